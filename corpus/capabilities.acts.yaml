@@ -1,0 +1,218 @@
+acts_version: "1.0"
+spec_version: "1.0"
+
+suites:
+  - id: capabilities
+    name: Optional capabilities
+    description: >-
+      What an agent answers when asked for something that its card does not offer, and the extended
+      card.
+    tests:
+      - id: CORE-CAP-501
+        name: Without streaming, a streamed message is refused
+        spec_ref: "specification.md#334-capability-validation"
+        level: must
+        preconditions:
+          capabilities:
+            streaming: false
+        steps:
+          - id: stream
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: Hello
+            expect_error:
+              error_type: UnsupportedOperationError
+
+      - id: CORE-CAP-502
+        name: Without streaming, a subscription is refused
+        spec_ref: "specification.md#334-capability-validation"
+        level: must
+        preconditions:
+          capabilities:
+            streaming: false
+        requires_behaviors: [tck-multi-turn]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: watch
+            operation: subscribe_to_task
+            params:
+              id: "{{start.taskId}}"
+            expect_error:
+              error_type: UnsupportedOperationError
+
+      - id: CORE-CAP-503
+        name: Without push, a configuration cannot be created
+        spec_ref: "specification.md#334-capability-validation"
+        level: must
+        preconditions:
+          capabilities:
+            pushNotifications: false
+        requires_behaviors: [tck-multi-turn]
+        runner_requirements: [webhook_endpoint]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: create
+            operation: create_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              url: "{{webhookUrl}}"
+            expect_error:
+              error_type: PushNotificationNotSupportedError
+
+      - id: CORE-CAP-504
+        name: Without push, a configuration cannot be read
+        spec_ref: "specification.md#334-capability-validation"
+        level: must
+        preconditions:
+          capabilities:
+            pushNotifications: false
+        requires_behaviors: [tck-multi-turn]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: read
+            operation: get_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: acts-any
+            expect_error:
+              error_type: PushNotificationNotSupportedError
+
+      - id: CORE-CAP-505
+        name: Without push, configurations cannot be listed
+        spec_ref: "specification.md#334-capability-validation"
+        level: must
+        preconditions:
+          capabilities:
+            pushNotifications: false
+        requires_behaviors: [tck-multi-turn]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: list
+            operation: list_push_configs
+            params:
+              taskId: "{{start.taskId}}"
+            expect_error:
+              error_type: PushNotificationNotSupportedError
+
+      - id: CORE-CAP-506
+        name: Without push, a configuration cannot be deleted
+        spec_ref: "specification.md#334-capability-validation"
+        level: must
+        preconditions:
+          capabilities:
+            pushNotifications: false
+        requires_behaviors: [tck-multi-turn]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: delete
+            operation: delete_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: acts-any
+            expect_error:
+              error_type: PushNotificationNotSupportedError
+
+      - id: CORE-CAP-507
+        name: Without an extended card, asking for it is refused
+        spec_ref: "specification.md#334-capability-validation"
+        level: must
+        preconditions:
+          capabilities:
+            extendedAgentCard: false
+        steps:
+          - id: card
+            operation: get_extended_agent_card
+            params: {}
+            expect_error:
+              error_type: UnsupportedOperationError
+
+      - id: CARD-EXT-501
+        name: The extended card is a complete card
+        description: Assumes that an agent which offers an extended card has configured one.
+        spec_ref: "specification.md#3111-get-extended-agent-card"
+        level: must
+        preconditions:
+          capabilities:
+            extendedAgentCard: true
+        steps:
+          - id: card
+            operation: get_extended_agent_card
+            params: {}
+            expect:
+              body:
+                name: {type: string, not: ""}
+                description: {type: string}
+                version: {type: string, not: ""}
+                supportedInterfaces: {count_gte: 1}
+                capabilities: {type: object}
+                defaultInputModes: {count_gte: 1}
+                defaultOutputModes: {count_gte: 1}
+                skills: {type: array}

@@ -1,0 +1,447 @@
+acts_version: "1.0"
+spec_version: "1.0"
+
+suites:
+  - id: conversations
+    name: Tasks and contexts across turns
+    description: Who makes identifiers, and how later messages refer to them.
+    tests:
+      - id: CORE-ID-501
+        name: Each new task gets an id of its own
+        spec_ref: "specification.md#342-task-identifier-semantics"
+        level: must
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  id: {type: string, not: ""}
+            capture:
+              taskId: task.id
+          - id: second
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  id: {type: string, not: {one_of: ["", "{{start.taskId}}"]}}
+
+      - id: CORE-ID-502
+        name: A client cannot choose the id of a new task
+        spec_ref: "specification.md#342-task-identifier-semantics"
+        level: must
+        steps:
+          - id: send
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{$uuid}}"
+                parts:
+                  - text: Hello
+            expect_error:
+              error_type: TaskNotFoundError
+
+      - id: CORE-CTX-501
+        name: The context that a task was given is in the reply
+        spec_ref: "specification.md#341-context-identifier-semantics"
+        level: must
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  contextId: {type: string, not: ""}
+            capture:
+              taskId: task.id
+              contextId: task.contextId
+          - id: get
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                contextId: "{{start.contextId}}"
+
+      - id: CORE-CTX-502
+        name: A direct reply names its context
+        description: The Message table asks for a context on every message from a server.
+        spec_ref: "specification.md#341-context-identifier-semantics"
+        level: must
+        requires_behaviors: [tck-message-response]
+        steps:
+          - id: send
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-message-response
+            expect:
+              body:
+                message:
+                  contextId: {type: string, not: ""}
+
+      - id: CORE-CTX-503
+        name: A context chosen by a JSON-RPC client is never replaced
+        description: >-
+          The agent may keep the context or refuse the message. It may not substitute one of its
+          own.
+        spec_ref: "specification.md#341-context-identifier-semantics"
+        level: must
+        transport: [jsonrpc]
+        preconditions:
+          authentication: false
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: send
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: SendMessage
+                params:
+                  message:
+                    messageId: "{{$uuid}}"
+                    role: ROLE_USER
+                    contextId: acts-chosen-over-jsonrpc
+                    parts:
+                      - text: tck-complete-task
+            expect:
+              body:
+                any_of:
+                  - result:
+                      task:
+                        contextId: acts-chosen-over-jsonrpc
+                  - error:
+                      code: {type: number}
+
+      - id: CORE-CTX-504
+        name: A context chosen by a REST client is never replaced
+        description: >-
+          The agent may keep the context or refuse the message. It may not substitute one of its
+          own.
+        spec_ref: "specification.md#341-context-identifier-semantics"
+        level: must
+        transport: [rest]
+        preconditions:
+          authentication: false
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: send
+            raw:
+              method: POST
+              path: "/message:send"
+              headers:
+                Content-Type: application/a2a+json
+                A2A-Version: "{{specVersion}}"
+              body:
+                message:
+                  messageId: "{{$uuid}}"
+                  role: ROLE_USER
+                  contextId: acts-chosen-over-rest
+                  parts:
+                    - text: tck-complete-task
+            expect:
+              body:
+                any_of:
+                  - task:
+                      contextId: acts-chosen-over-rest
+                  - error:
+                      code: {gte: 400, lte: 499}
+
+      - id: CORE-CTX-505
+        name: A context without a task id starts a new task in that context
+        spec_ref: "specification.md#341-context-identifier-semantics"
+        level: must
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              taskId: task.id
+              contextId: task.contextId
+          - id: second
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  id: {type: string, not: "{{start.taskId}}"}
+                  contextId: "{{start.contextId}}"
+
+      - id: CORE-MULTI-501
+        name: The context is inferred from the task
+        spec_ref: "specification.md#343-multi-turn-conversation-patterns"
+        level: must
+        requires_behaviors: [tck-multi-turn]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+              contextId: task.contextId
+          - id: more
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: one more thing
+            expect:
+              body:
+                task:
+                  id: "{{start.taskId}}"
+                  contextId: "{{start.contextId}}"
+
+      - id: CORE-MULTI-502
+        name: A task goes on over several turns that name task and context
+        spec_ref: "specification.md#343-multi-turn-conversation-patterns"
+        level: may
+        requires_behaviors: [tck-multi-turn]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+              contextId: task.contextId
+          - id: more
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: one more thing
+            expect:
+              body:
+                task:
+                  id: "{{start.taskId}}"
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+          - id: finish
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: done
+            expect:
+              body:
+                task:
+                  id: "{{start.taskId}}"
+                  contextId: "{{start.contextId}}"
+                  status:
+                    state: TASK_STATE_COMPLETED
+
+      - id: CORE-MULTI-503
+        name: A task paired with the wrong context is refused over JSON-RPC
+        description: A2A does not say which error, so any that blames the request passes.
+        spec_ref: "specification.md#343-multi-turn-conversation-patterns"
+        level: must
+        transport: [jsonrpc]
+        requires_behaviors: [tck-multi-turn, tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+              contextId: task.contextId
+          - id: other
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              contextId: task.contextId
+          - id: mixed
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                contextId: "{{other.contextId}}"
+                parts:
+                  - text: done
+            expect_error:
+              error_type:
+                one_of: [InvalidParamsError, InvalidRequestError, TaskNotFoundError, UnsupportedOperationError]
+          - id: get
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                contextId: "{{start.contextId}}"
+                status:
+                  state: TASK_STATE_INPUT_REQUIRED
+
+      - id: CORE-MULTI-504
+        name: A task paired with the wrong context is refused over gRPC and REST
+        description: A2A does not say which error, so any that blames the request passes.
+        spec_ref: "specification.md#343-multi-turn-conversation-patterns"
+        level: must
+        transport: [grpc, rest]
+        requires_behaviors: [tck-multi-turn, tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+              contextId: task.contextId
+          - id: other
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              contextId: task.contextId
+          - id: mixed
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                contextId: "{{other.contextId}}"
+                parts:
+                  - text: done
+            expect:
+              status: {gte: 400, lte: 499}
+          - id: get
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                contextId: "{{start.contextId}}"
+                status:
+                  state: TASK_STATE_INPUT_REQUIRED
+
+      - id: CORE-AUTHREQ-501
+        name: A task that needs authorization stops and explains why
+        spec_ref: "specification.md#761-in-task-authorization-agent-responsibilities"
+        level: must
+        requires_behaviors: [tck-auth-required]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-auth-required
+            expect:
+              body:
+                task:
+                  id: {type: string, not: ""}
+                  status:
+                    state: TASK_STATE_AUTH_REQUIRED
+                    message:
+                      role: ROLE_AGENT
+                      parts: {count_gte: 1}
+            capture:
+              taskId: task.id
+          - id: get
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                status:
+                  state: TASK_STATE_AUTH_REQUIRED

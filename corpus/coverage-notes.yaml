@@ -1,0 +1,25 @@
+# Sections of A2A v1.0.1 that hold a MUST and that no test cites, each with the reason.
+format: 1
+sections:
+  "1.4": {reason: not-a-server-rule, note: "It governs how the specification and the code derived from it are maintained."}
+  "2.1": {reason: not-a-server-rule, note: "It only defines the keywords."}
+  "3.2.6": {reason: not-a-server-rule, note: "Its one rule is for the authors of custom bindings."}
+  "3.6.1": {reason: client-only, note: "Sending the version is up to the client; what a server does with it is tested under 3.6.2."}
+  "3.6.3": {reason: not-a-server-rule, note: "It asks SDKs for a way to manage versions, which does not show on the wire."}
+  "3.7": {reason: client-only, note: "It tells clients not to count on messages being delivered or kept."}
+  "5.8": {reason: not-a-server-rule, note: "It tells the authors of a custom binding when to change its URI."}
+  "7.1": {reason: not-expressible, note: "A test can see neither TLS nor whether an agent is in production."}
+  "8.3.2": {reason: client-only, note: "It says how a client picks an interface from the card."}
+  "8.4.1": {reason: not-expressible, note: "Checking the canonical form means verifying a signature, which no assertion can do."}
+  "8.4.2": {reason: not-expressible, note: "The required parameters are inside a base64url value, which no assertion can decode."}
+  "8.4.3": {reason: client-only, note: "It says how a client verifies a signed card."}
+  "12": {reason: not-expressible, note: "It applies to custom bindings, and ACTS runs only on the three standard ones."}
+  "12.1": {reason: not-expressible, note: "ACTS cannot call operations over a custom binding."}
+  "12.2": {reason: not-a-server-rule, note: "It asks the specification of a custom binding to define its data types."}
+  "12.3": {reason: not-a-server-rule, note: "It asks the specification of a custom binding to say how service parameters travel."}
+  "12.4": {reason: not-a-server-rule, note: "It asks the specification of a custom binding to map the errors."}
+  "12.5": {reason: not-expressible, note: "ACTS cannot find out whether a custom binding streams."}
+  "12.6": {reason: not-expressible, note: "ACTS cannot present credentials over a custom binding."}
+  "12.7": {reason: not-expressible, note: "A test cannot discover a custom binding that the card leaves out."}
+  "14.2.1": {reason: client-only, note: "The client writes the header whose format it fixes."}
+  "A.3": {reason: not-a-server-rule, note: "It says how an appendix of the specification is edited."}

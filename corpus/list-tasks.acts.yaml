@@ -1,0 +1,555 @@
+acts_version: "1.0"
+spec_version: "1.0"
+
+suites:
+  - id: list-tasks
+    name: Listing tasks
+    description: Filters, order and pages. Each test lists only a context that it started.
+    tests:
+      - id: CORE-LIST-501
+        name: A list has its tasks, sizes and an empty token on the last page
+        spec_ref: "specification.md#314-list-tasks"
+        level: must
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              taskId: task.id
+              contextId: task.contextId
+          - id: list
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+            expect:
+              body:
+                tasks:
+                  - id: "{{start.taskId}}"
+                    status:
+                      state: TASK_STATE_COMPLETED
+                nextPageToken: ""
+                pageSize: {gte: 1, lte: 100}
+                totalSize: 1
+
+      - id: CORE-LIST-502
+        name: A list with no match still has every required field
+        spec_ref: "specification.md#314-list-tasks"
+        level: must
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              contextId: task.contextId
+          - id: list
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              status: TASK_STATE_REJECTED
+            expect:
+              body:
+                tasks: {count: 0}
+                nextPageToken: ""
+                pageSize: {type: number}
+                totalSize: 0
+
+      - id: CORE-LIST-503
+        name: The context filter leaves out other contexts
+        spec_ref: "specification.md#314-list-tasks"
+        level: must
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              taskId: task.id
+              contextId: task.contextId
+          - id: elsewhere
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: list
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    id: "{{start.taskId}}"
+                    contextId: "{{start.contextId}}"
+
+      - id: CORE-LIST-504
+        name: The status filter leaves out other states
+        spec_ref: "specification.md#314-list-tasks"
+        level: must
+        requires_behaviors: [tck-multi-turn, tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+              contextId: task.contextId
+          - id: second
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: list
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              status: TASK_STATE_INPUT_REQUIRED
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    id: "{{start.taskId}}"
+                    status:
+                      state: TASK_STATE_INPUT_REQUIRED
+
+      - id: CORE-LIST-505
+        name: Artifacts are left out by default
+        description: An empty array or a null is not enough.
+        spec_ref: "specification.md#314-list-tasks"
+        level: must
+        requires_behaviors: [tck-artifact-text]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-artifact-text
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              contextId: task.contextId
+          - id: list
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    artifacts: {absent: true}
+
+      - id: CORE-LIST-506
+        name: Artifacts are left out when includeArtifacts is false
+        spec_ref: "specification.md#314-list-tasks"
+        level: must
+        requires_behaviors: [tck-artifact-text]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-artifact-text
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              contextId: task.contextId
+          - id: list
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              includeArtifacts: false
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    artifacts: {absent: true}
+
+      - id: CORE-LIST-507
+        name: Artifacts are included on request
+        spec_ref: "specification.md#314-list-tasks"
+        level: should
+        requires_behaviors: [tck-artifact-text]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-artifact-text
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              contextId: task.contextId
+          - id: list
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              includeArtifacts: true
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    artifacts: {count_gte: 1}
+
+      - id: CORE-LIST-508
+        name: Newer tasks come first
+        description: The pause separates timestamps that have only whole seconds.
+        spec_ref: "specification.md#314-list-tasks"
+        level: must
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              taskId: task.id
+              contextId: task.contextId
+          - id: second
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              taskId: task.id
+            delay_ms: 1100
+          - id: list
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+            expect:
+              body:
+                tasks:
+                  - id: "{{second.taskId}}"
+                  - id: "{{start.taskId}}"
+
+      - id: CORE-LIST-509
+        name: Tasks are ordered by their last update, not by their creation
+        description: The pause separates timestamps that have only whole seconds.
+        spec_ref: "specification.md#314-list-tasks"
+        level: must
+        requires_behaviors: [tck-complete-task, tck-multi-turn]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              contextId: task.contextId
+          - id: middle
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: last
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: finish
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{middle.taskId}}"
+                parts:
+                  - text: done
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            delay_ms: 1100
+          - id: list
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+            expect:
+              body:
+                tasks:
+                  count: 3
+                  items:
+                    - id: "{{middle.taskId}}"
+
+      - id: CORE-LIST-510
+        name: A page token leads to the rest of the list
+        spec_ref: "specification.md#314-list-tasks"
+        level: must
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              contextId: task.contextId
+          - id: second
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: page1
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 1
+            expect:
+              body:
+                tasks: {count: 1}
+                nextPageToken: {type: string, not: ""}
+                totalSize: 2
+            capture:
+              token: nextPageToken
+              firstId: "tasks[0].id"
+          - id: page2
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 1
+              pageToken: "{{page1.token}}"
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    id: {not: "{{page1.firstId}}"}
+                    contextId: "{{start.contextId}}"
+                nextPageToken: ""
+
+      - id: CORE-LIST-511
+        name: A task created between two pages does not shift the second
+        description: A token that is only an offset would repeat the task from the first page.
+        spec_ref: "specification.md#314-list-tasks"
+        level: must
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              contextId: task.contextId
+          - id: second
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: page1
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 1
+            expect:
+              body:
+                tasks: {count: 1}
+                nextPageToken: {type: string, not: ""}
+            capture:
+              token: nextPageToken
+              firstId: "tasks[0].id"
+          - id: third
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: page2
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 1
+              pageToken: "{{page1.token}}"
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    id: {not: "{{page1.firstId}}"}
+
+      - id: CORE-LIST-512
+        name: The timestamp filter is parsed and applied
+        spec_ref: "specification.md#561-timestamps"
+        level: must
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              contextId: task.contextId
+          - id: past
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              statusTimestampAfter: "2001-02-03T04:05:06.789Z"
+            expect:
+              body:
+                tasks: {count: 1}
+          - id: future
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              statusTimestampAfter: "2201-02-03T04:05:06Z"
+            expect:
+              body:
+                tasks: {count: 0}

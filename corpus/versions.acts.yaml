@@ -1,0 +1,235 @@
+acts_version: "1.0"
+spec_version: "1.0"
+
+suites:
+  - id: versions
+    name: Versions and extensions
+    description: The A2A-Version and A2A-Extensions service parameters.
+    tests:
+      - id: VER-NEG-501
+        name: An unknown major version is refused
+        spec_ref: "specification.md#362-server-responsibilities"
+        level: must
+        transport: [jsonrpc, rest]
+        steps:
+          - id: send
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: Hello
+            expect_error:
+              error_type: VersionNotSupportedError
+            a2a_version: "99.0"
+
+      - id: VER-NEG-502
+        name: An unknown minor version is refused
+        description: Both numbers have to match. Sharing the major version is not enough.
+        spec_ref: "specification.md#362-server-responsibilities"
+        level: must
+        transport: [jsonrpc, rest]
+        steps:
+          - id: send
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: Hello
+            expect_error:
+              error_type: VersionNotSupportedError
+            a2a_version: "1.99"
+
+      - id: VER-NEG-503
+        name: The version is read from gRPC metadata
+        spec_ref: "specification.md#102-service-parameter-transmission"
+        level: must
+        transport: [grpc]
+        steps:
+          - id: list
+            operation: list_tasks
+            params:
+              pageSize: 1
+            expect_error:
+              error_type: VersionNotSupportedError
+            a2a_version: "99.0"
+
+      - id: VER-NEG-504
+        name: A patch number plays no part in choosing the version
+        spec_ref: "specification.md#36-versioning"
+        level: must
+        transport: [jsonrpc]
+        preconditions:
+          authentication: false
+        steps:
+          - id: list
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "1.0.99"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: ListTasks
+                params:
+                  pageSize: 1
+            expect:
+              body:
+                result:
+                  tasks: {type: array}
+
+      - id: VER-NEG-505
+        name: A JSON-RPC call with no version is read as 0.3
+        description: >-
+          Either the agent does not serve 0.3, or it does and finds no method of this name there.
+        spec_ref: "specification.md#362-server-responsibilities"
+        level: must
+        transport: [jsonrpc]
+        preconditions:
+          authentication: false
+        steps:
+          - id: send
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: SendMessage
+                params:
+                  message:
+                    messageId: "{{$uuid}}"
+                    role: ROLE_USER
+                    parts:
+                      - text: Hello
+            expect_error:
+              error_type: {one_of: [VersionNotSupportedError, MethodNotFoundError]}
+
+      - id: VER-NEG-506
+        name: A REST call with no version is read as 0.3
+        description: >-
+          Either the agent does not serve 0.3, or it does and finds no such route or body there.
+        spec_ref: "specification.md#362-server-responsibilities"
+        level: must
+        transport: [rest]
+        preconditions:
+          authentication: false
+        steps:
+          - id: send
+            raw:
+              method: POST
+              path: "/message:send"
+              headers:
+                Content-Type: application/a2a+json
+              body:
+                message:
+                  messageId: "{{$uuid}}"
+                  role: ROLE_USER
+                  parts:
+                    - text: Hello
+            expect:
+              status: {one_of: [400, 404]}
+
+      - id: VER-NEG-507
+        name: The version can be given in the query
+        description: Section 3.6.1 lets a client request its version this way.
+        spec_ref: "specification.md#362-server-responsibilities"
+        level: must
+        transport: [rest]
+        preconditions:
+          authentication: false
+        steps:
+          - id: list
+            raw:
+              method: GET
+              path: "/tasks?pageSize=1&A2A-Version={{specVersion}}"
+              headers:
+                Accept: application/a2a+json, application/json
+            expect:
+              status: 200
+              body:
+                tasks: {type: array}
+
+      - id: VER-HDR-501
+        name: JSON-RPC reads the version header in any case
+        spec_ref: "specification.md#92-service-parameter-transmission"
+        level: must
+        transport: [jsonrpc]
+        preconditions:
+          authentication: false
+        steps:
+          - id: list
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                a2a-version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: ListTasks
+                params:
+                  pageSize: 1
+            expect:
+              body:
+                result:
+                  tasks: {type: array}
+
+      - id: VER-HDR-502
+        name: REST reads the version header in any case
+        spec_ref: "specification.md#112-service-parameter-transmission"
+        level: must
+        transport: [rest]
+        preconditions:
+          authentication: false
+        steps:
+          - id: list
+            raw:
+              method: GET
+              path: "/tasks?pageSize=1"
+              headers:
+                a2a-version: "{{specVersion}}"
+            expect:
+              status: 200
+              body:
+                tasks: {type: array}
+
+      - id: VER-EXT-501
+        name: Extensions that the agent does not know are ignored
+        spec_ref: "specification.md#463-extension-versioning-and-compatibility"
+        level: should
+        transport: [jsonrpc]
+        preconditions:
+          authentication: false
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: send
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+                A2A-Extensions: "urn:example:acts:unknown:v1,urn:example:acts:unheard-of:v2"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: SendMessage
+                params:
+                  message:
+                    messageId: "{{$uuid}}"
+                    role: ROLE_USER
+                    parts:
+                      - text: tck-complete-task
+            expect:
+              body:
+                result:
+                  task:
+                    status:
+                      state: TASK_STATE_COMPLETED
