@@ -1,0 +1,64 @@
+"""gRPC: the SDK's servicer behind our access check."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import grpc
+from a2a.auth.user import User
+from a2a.server.request_handlers import (
+    DefaultGrpcServerCallContextBuilder,
+    GrpcHandler,
+    RequestHandler,
+)
+from a2a.types.a2a_pb2_grpc import add_A2AServiceServicer_to_server
+from a2a.utils.errors import A2AError
+
+from acts_tool.agent import access
+from acts_tool.agent.faults.hooks import Fault, GrpcContext
+
+
+def create_server(profile: str, fault: Fault) -> grpc.aio.Server:
+    # With SO_REUSEPORT, gRPC's default, two agents could be given the same port.
+    return grpc.aio.server(interceptors=[_Gate(profile, fault)], options=[("grpc.so_reuseport", 0)])
+
+
+def add_service(server: grpc.aio.Server, handler: RequestHandler, fault: Fault) -> None:
+    add_A2AServiceServicer_to_server(_Servicer(handler, fault), server)  # type: ignore[no-untyped-call]
+
+
+def _token(metadata: Iterable[Any] | None) -> str:
+    values = (value for key, value in metadata or () if key == "authorization")
+    return access.bearer_token(next(values, ""))
+
+
+class _Gate(grpc.aio.ServerInterceptor):
+    def __init__(self, profile: str, fault: Fault) -> None:
+        self._profile = profile
+        self._fault = fault
+
+    async def intercept_service(self, continuation: Any, handler_call_details: Any) -> Any:
+        extended_card = handler_call_details.method.endswith("/GetExtendedAgentCard")
+        token = self._fault.token(_token(handler_call_details.invocation_metadata), extended_card)
+        refusal = access.refusal(self._profile, token, extended_card=extended_card)
+        if refusal is None:
+            return await continuation(handler_call_details)
+
+        async def refuse(request: object, context: GrpcContext) -> None:
+            await context.abort(grpc.StatusCode[refusal.grpc_status], refusal.message)
+
+        return grpc.unary_unary_rpc_method_handler(refuse)
+
+
+class _ContextBuilder(DefaultGrpcServerCallContextBuilder):
+    def build_user(self, context: GrpcContext) -> User:
+        return access.caller(_token(context.invocation_metadata()))
+
+
+class _Servicer(GrpcHandler):
+    def __init__(self, handler: RequestHandler, fault: Fault) -> None:
+        super().__init__(handler, _ContextBuilder())
+        self._fault = fault
+
+    async def abort_context(self, error: A2AError, context: GrpcContext) -> None:
+        await self._fault.grpc_error(error, context)
+        await super().abort_context(error, context)

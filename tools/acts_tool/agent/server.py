@@ -1,0 +1,125 @@
+"""Put one agent together, start it and stop it."""
+
+import logging
+import os
+import socket
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from copy import deepcopy
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+import httpx
+from a2a.server.context import ServerCallContext
+from a2a.server.request_handlers import DefaultRequestHandlerV2
+from a2a.server.tasks import (
+    BasePushNotificationSender,
+    InMemoryPushNotificationConfigStore,
+    InMemoryTaskStore,
+)
+from a2a.types import AgentCard, Message, Part, Role, TaskState
+
+from acts_tool.agent import access, grpc_binding, http_binding, webhooks
+from acts_tool.agent.behaviors import BEHAVIORS, BehaviorExecutor, new_task
+from acts_tool.agent.card import PROFILES, extended_card, public_card
+from acts_tool.agent.faults import FAULTS
+from acts_tool.agent.faults.hooks import Fault, with_fault
+from acts_tool.errors import ToolError
+
+_HOST = "127.0.0.1"
+
+# Tests send wrong requests on purpose; without a handler, Python prints each one to stderr.
+for _library in ("a2a", "uvicorn"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
+
+
+@dataclass(frozen=True)
+class Agent:
+    """A running agent. `url` serves the card, JSON-RPC and HTTP+JSON."""
+
+    url: str
+    grpc_address: str
+    profile: str
+    fault: str | None
+    token: str = access.TOKEN
+    insufficient_token: str = access.INSUFFICIENT_TOKEN
+    other_user_token: str = access.OTHER_USER_TOKEN
+    other_user_task_id: str = access.OTHER_USER_TASK_ID
+    behaviors: tuple[str, ...] = BEHAVIORS
+
+
+@asynccontextmanager
+async def serve(
+    profile: str = "full", fault: str | None = None, port: int = 0
+) -> AsyncIterator[Agent]:
+    """Run an agent in this event loop. `port` is for HTTP (0: any); gRPC takes any free port."""
+    if profile not in PROFILES:
+        raise ToolError(f"There is no profile {profile!r}. Choose from {', '.join(PROFILES)}.")
+    hooks = Fault() if fault is None else _find_fault(fault)()
+    async with AsyncExitStack() as stack:
+        listener = stack.enter_context(_listen(port))
+        url = f"http://{_HOST}:{listener.getsockname()[1]}"
+        grpc_server = grpc_binding.create_server(profile, hooks)
+        grpc_address = f"{_HOST}:{grpc_server.add_insecure_port(f'{_HOST}:0')}"
+        card = public_card(profile, url, grpc_address)
+
+        webhook_client = await stack.enter_async_context(webhooks.webhook_client(hooks))
+        sound = await _create_handler(card, hooks, webhook_client)
+        stack.push_async_callback(sound.aclose)
+        handler = sound if fault is None else with_fault(sound, hooks)
+
+        grpc_binding.add_service(grpc_server, handler, hooks)
+        stack.push_async_callback(grpc_server.stop, None)
+        await grpc_server.start()
+        app = http_binding.create_app(handler, card, profile, hooks)
+        await stack.enter_async_context(http_binding.serve_http(app, listener))
+        yield Agent(url, grpc_address, profile, fault)
+
+
+def _find_fault(name: str) -> type[Fault]:
+    if name not in FAULTS:
+        names = get_close_matches(name, FAULTS) or sorted(FAULTS)
+        raise ToolError(f"There is no fault {name!r}. Try one of: {', '.join(names)}.")
+    return FAULTS[name]
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((_HOST, port))
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise ToolError(f"Cannot listen on {_HOST}:{port}: {cause}. Choose another port.") from None
+    # Connections inherit this; without it, each reply waits 40 ms for a delayed ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+async def _create_handler(
+    card: AgentCard, fault: Fault, webhook_client: httpx.AsyncClient
+) -> DefaultRequestHandlerV2:
+    tasks = InMemoryTaskStore()
+    opening = Message(
+        message_id="other-user-message",
+        task_id=access.OTHER_USER_TASK_ID,
+        context_id="other-user-context",
+        role=Role.ROLE_USER,
+        parts=[Part(text="tck-multi-turn")],
+    )
+    await tasks.save(
+        new_task(opening, TaskState.TASK_STATE_INPUT_REQUIRED),
+        ServerCallContext(user=access.OTHER_USER),
+    )
+    enforced = deepcopy(card)
+    fault.enforced_card(enforced)
+    push_configs = InMemoryPushNotificationConfigStore()
+    return DefaultRequestHandlerV2(
+        BehaviorExecutor(),
+        tasks,
+        enforced,
+        push_config_store=push_configs,
+        push_sender=BasePushNotificationSender(webhook_client, push_configs),
+        push_url_validator=webhooks.may_register,
+        extended_agent_card=extended_card(card),
+        validate_input_modes=True,
+        validate_required_extensions=True,
+    )
