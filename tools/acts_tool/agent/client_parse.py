@@ -51,6 +51,7 @@ async def parse_with_client(order: Any) -> dict[str, Any]:
         raise ValueError(f"Send a data part whose operation is one of {', '.join(_OPERATIONS)}.")
     if "wire_payload" not in order and not isinstance(order.get("wire_stream"), list):
         raise ValueError("The data part needs a wire_payload, or a list as wire_stream.")
+    order = json.loads(json.dumps(order), parse_float=_number)
     operation = order["operation"]
     if operation == "send_message" and "wire_payload" not in order:
         operation = "send_streaming_message"
@@ -74,6 +75,12 @@ async def parse_with_client(order: Any) -> dict[str, Any]:
             if isinstance(error, A2AError) and type(error) in JSON_RPC_ERROR_CODE_MAP:
                 parsed["error"]["code"] = JSON_RPC_ERROR_CODE_MAP[type(error)]
     return parsed
+
+
+def _number(text: str) -> int | float:
+    """A data part holds every number as a float, but the payload was written with integers."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
 
 
 def _as_json(result: Any) -> dict[str, Any]:

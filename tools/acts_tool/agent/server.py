@@ -27,6 +27,7 @@ from acts_tool.agent.faults.hooks import Fault, with_fault
 from acts_tool.errors import ToolError
 
 _HOST = "127.0.0.1"
+_GRPC_GRACE_SECONDS = 1
 
 # Tests send wrong requests on purpose; without a handler, Python prints each one to stderr.
 for _library in ("a2a", "uvicorn"):
@@ -65,11 +66,13 @@ async def serve(
 
         webhook_client = await stack.enter_async_context(webhooks.webhook_client(hooks))
         sound = await _create_handler(card, hooks, webhook_client)
-        stack.push_async_callback(sound.aclose)
         handler = sound if fault is None else with_fault(sound, hooks)
 
         grpc_binding.add_service(grpc_server, handler, hooks)
-        stack.push_async_callback(grpc_server.stop, None)
+        # Ending the tasks ends their streams, so gRPC can stop gracefully; its clients log to
+        # stderr when it does not.
+        stack.push_async_callback(grpc_server.stop, _GRPC_GRACE_SECONDS)
+        stack.push_async_callback(sound.aclose)
         await grpc_server.start()
         app = http_binding.create_app(handler, card, profile, hooks)
         await stack.enter_async_context(http_binding.serve_http(app, listener))
@@ -116,7 +119,7 @@ async def _create_handler(
         BehaviorExecutor(),
         tasks,
         enforced,
-        push_config_store=push_configs,
+        push_config_store=push_configs if enforced.capabilities.push_notifications else None,
         push_sender=BasePushNotificationSender(webhook_client, push_configs),
         push_url_validator=webhooks.may_register,
         extended_agent_card=extended_card(card),

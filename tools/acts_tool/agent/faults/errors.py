@@ -21,7 +21,7 @@ class ErrorWithoutMessage(Fault):
     section = "3.3.2"
 
     async def refused(self, call: Call, error: A2AError) -> Any:
-        error.message = ""
+        error.message, error.args = "", ()
         raise error
 
 

@@ -1,0 +1,47 @@
+"""`acts-tool agent`."""
+
+import signal
+import socket
+import subprocess
+import sys
+
+import httpx
+import pytest
+from click.testing import CliRunner
+
+from acts_tool.cli import main
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_serves_what_it_prints_until_stopped(stop):
+    program = [sys.executable, "-c", "from acts_tool.cli import main; main()"]
+    options = ["agent", "--profile", "auth", "--fault", "get-invents-task"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(program + options, text=True, **pipes) as process:
+        try:
+            facts = dict(process.stdout.readline().split(":", 1) for _ in range(9))
+            headers = {"Authorization": f"Bearer {facts['Token'].strip()}", "A2A-Version": "1.0"}
+            with httpx.Client(base_url=facts["URL"].strip(), trust_env=False) as http:
+                assert http.get("/tasks/none").status_code == 401
+                assert http.get("/tasks/none", headers=headers).json()["id"] == "none"
+                assert http.post("/", content="{", headers=headers).json()["error"]
+                process.send_signal(stop)
+                assert process.wait(30) == 0
+            assert process.stderr.read() == "Press Ctrl-C to stop.\n"
+        finally:
+            process.kill()
+
+
+def test_a_busy_port_is_a_clear_error():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = CliRunner().invoke(main, ["agent", "--port", str(port)])
+    assert result.exit_code == 2
+    assert f"Cannot listen on 127.0.0.1:{port}" in result.stderr
+
+
+def test_an_unknown_fault_offers_names():
+    result = CliRunner().invoke(main, ["agent", "--fault", "ignore-history"])
+    assert result.exit_code == 2
+    assert "ignores-history-length" in result.stderr
