@@ -1,0 +1,3 @@
+from acts_tool.cli import main
+
+main()

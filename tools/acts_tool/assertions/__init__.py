@@ -1,0 +1,1 @@
+"""One assertion tree, with `evaluate`, `describe` and `witness` over it."""

@@ -1,0 +1,95 @@
+"""An assertion in plain English."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from acts_tool.assertions.events import ORDERINGS
+from acts_tool.assertions.operators import COUNTS, OPERATORS, TYPE_NAMES
+from acts_tool.assertions.tree import Assertion
+from acts_tool.values import KeyPath, dotted, show
+from acts_tool.wording import listed, plural
+
+
+class Clause(NamedTuple):
+    """A sentence. One that ends in a colon introduces its parts."""
+
+    text: str
+    parts: tuple["Clause", ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.text} ({'; '.join(map(str, self.parts))})" if self.parts else self.text
+
+
+def describe(
+    tree: Assertion, subject: str = "the value", literal: Callable[[str], str] = str
+) -> list[Clause]:
+    """Sentences that all must hold. All of the author's text passes through `literal`."""
+    return _Describer(subject, literal).clauses(tree, ())
+
+
+def sentence(tree: Assertion, subject: str = "the value") -> str:
+    return "; ".join(map(str, describe(tree, subject)))
+
+
+class _Describer(NamedTuple):
+    subject: str
+    literal: Callable[[str], str]
+
+    def clauses(self, tree: Assertion, path: KeyPath) -> list[Clause]:
+        name = self.literal(dotted(path)) if path else self.subject
+        if predicate := self.predicate(tree):
+            return [Clause(f"{name} {predicate}")]
+        first = tree.parts[0]
+        match tree.op:
+            case "member":
+                return self.clauses(first, (*path, tree.arg))
+            case "payload":
+                return self.clauses(first, path)
+            case "all":
+                simple = [text for part in tree.parts if (text := self.predicate(part))]
+                rest = [part for part in tree.parts if not self.predicate(part)]
+                own = [Clause(f"{name} {listed(simple)}")] if simple else []
+                return own + [clause for part in rest for clause in self.clauses(part, path)]
+            case "any":
+                options = [self.clauses(part, path) for part in tree.parts]
+                grouped = (o[0] if len(o) == 1 else Clause("all of these:", (*o,)) for o in options)
+                return [Clause("at least one of these holds:", (*grouped,))]
+            case "not" if first.op != "some":
+                return [Clause("it is not so that:", (*self.clauses(first, path),))]
+        quantifier = {"items": "every", "some": "at least one", "not": "no"}[tree.op]
+        element = first.parts[0] if tree.op == "not" else first
+        inner = self._replace(subject="it").clauses(element, ())
+        return [Clause(f"in {quantifier} element of {name}:", (*inner,))]
+
+    def predicate(self, tree: Assertion) -> str | None:
+        """The words after the subject, if the tree is only about the value itself."""
+        op, arg = tree.op, tree.arg
+        if op == "equals":
+            return f"is {self.value(tree)}"
+        if op == "ordering":
+            return ORDERINGS[arg][1]
+        if op in ("exists", "absent"):
+            return "is present" if (op == "exists") == arg else "is absent"
+        if op == "type":
+            return f"is {TYPE_NAMES[arg]}"
+        if op in COUNTS:
+            return OPERATORS[op].english.format(plural(arg, "element"))
+        if op in OPERATORS and OPERATORS[op].test:
+            return OPERATORS[op].english.format(self.value(tree))
+        if op == "not":
+            inner = tree.parts[0]
+            is_plain = not inner.parts and (text := self.predicate(inner) or "").startswith("is ")
+            return f"is not {text[3:]}" if is_plain else None
+        if op not in ("all", "any"):
+            return None
+        if not tree.parts:
+            return "may be anything" if op == "all" else "is one of no values"
+        if op == "any" and all(part.op == "equals" for part in tree.parts):
+            return f"is {listed(map(self.value, tree.parts), 'or')}"
+        if any(part.parts for part in tree.parts):
+            return None
+        texts = [self.predicate(part) or "" for part in tree.parts]
+        return listed(texts) if op == "all" else f"either {listed(texts, 'or')}"
+
+    def value(self, tree: Assertion) -> str:
+        return self.literal(tree.arg if tree.op == "matches" else show(tree.arg, 10_000))

@@ -1,0 +1,118 @@
+"""Assertions on events. A stream, or a run of webhook deliveries, is judged as an array."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from acts_tool.assertions.operators import as_number
+from acts_tool.assertions.tree import Assertion, FieldReader, all_of, member, parse, plain_field
+from acts_tool.protocol.prose import TERMINAL_STATES
+from acts_tool.values import MISSING, Json, KeyPath, child, lookup
+
+KINDS = ("task", "message", "statusUpdate", "artifactUpdate", "messageUpdate", "error")
+KIND_SPELLINGS = {
+    **{kind: kind for kind in KINDS},
+    **{f"{stem}_update": f"{stem}Update" for stem in ("status", "artifact", "message")},
+}
+ENTRY_KEYS = ("description", "match", "index")
+
+
+def event_field(name: str, data: Json, at: KeyPath) -> Assertion:
+    """A kind's name means that kind; any other name is a field of the payload."""
+    if name in KIND_SPELLINGS:
+        return plain_field(KIND_SPELLINGS[name], data, at)
+    return Assertion("payload", None, (plain_field(name, data, at),), at)
+
+
+def parsed_field(name: str, data: Json, at: KeyPath) -> Assertion:
+    """For `expect_parsed`, where `events` lists a stream's events."""
+    if name == "events":
+        return member(name, parse(data, at, element_field=event_field), at)
+    return plain_field(name, data, at)
+
+
+def payload(event: Json) -> Json:
+    return next((event[kind] for kind in KINDS if child(event, kind) is not MISSING), event)
+
+
+def event_assertion(entry: Json, at: KeyPath, field: FieldReader = event_field) -> Assertion:
+    """What an entry of `events` asks of its event."""
+    return parse({key: value for key, value in entry.items() if key not in ENTRY_KEYS}, at, field)
+
+
+def event_position(entry: Json, position: int) -> int | None:
+    """Which event an entry of `events` is about; None for any."""
+    if "index" in entry:
+        return int(entry["index"])
+    return None if entry.get("match") == "any_position" else position
+
+
+def stream_assertion(block: Json, at: KeyPath, field: FieldReader = event_field) -> Assertion:
+    """All that `expect_stream`, one of its `streams` or `expect_webhook` asks of the events."""
+    parts = [
+        Assertion(op, int(block[key]), (), (*at, key))
+        for key, op in (("min_count", "count_gte"), ("max_count", "count_lte"))
+        if key in block
+    ]
+    rules = block.get("ordering", [])
+    for rule in [rules] if isinstance(rules, str) else rules:
+        parts.append(Assertion("ordering", rule, (), (*at, "ordering")))
+
+    def at_least(count: int, here: KeyPath) -> Assertion:
+        return Assertion("count_gte", count, (), here)
+
+    for position, entry in enumerate(block.get("events", [])):
+        here = (*at, "events", position)
+        event, index = event_assertion(entry, here, field), event_position(entry, position)
+        if index is None:
+            parts.append(Assertion("some", None, (event,), here))
+        else:
+            parts += [at_least(index + 1, here), member(index, event, here)]
+    if "each_event" in block:
+        here = (*at, "each_event")
+        each = Assertion("items", None, (parse(block["each_event"], here, field),), here)
+        parts += [at_least(1, here), each]
+    if "final_event" in block:
+        here = (*at, "final_event")
+        parts += [at_least(1, here), member(-1, parse(block["final_event"], here, field), here)]
+    return all_of(*parts, at=at)
+
+
+def _unwrapped(event: Json) -> Json:
+    """A raw JSON-RPC stream keeps its envelopes."""
+    return event if child(event, "result") is MISSING else event["result"]
+
+
+def _monotonic_state(events: list[Json]) -> bool:
+    found = (lookup(payload(_unwrapped(event)), ("status", "state")) for event in events)
+    states = [state for state in found if state is not MISSING]
+    return not any(
+        before != after and (before in TERMINAL_STATES or after == "TASK_STATE_SUBMITTED")
+        for before, after in pairwise(states)
+    )
+
+
+def _generations(follows: Callable[[float, float], bool]) -> Callable[[list[Json]], bool]:
+    def test(events: list[Json]) -> bool:
+        last = None
+        for event in map(_unwrapped, events):
+            current = as_number(child(payload(event), "generation"))
+            is_update = any(child(event, k) is not MISSING for k in KINDS if k.endswith("Update"))
+            if is_update and (current is None or (last is not None and not follows(last, current))):
+                return False
+            last = last if current is None else current
+        return True
+
+    return test
+
+
+ORDERINGS: dict[str, tuple[Callable[[list[Json]], bool], str]] = {
+    "monotonic_state": (_monotonic_state, "never returns to SUBMITTED or leaves a terminal state"),
+    "monotonic_generation": (
+        _generations(lambda last, current: current > last),
+        "has a higher generation in each update",
+    ),
+    "contiguous_generation": (
+        _generations(lambda last, current: current == last + 1),
+        "has a generation exactly one higher in each update",
+    ),
+}

@@ -1,0 +1,84 @@
+"""The `acts-tool` command. Each subcommand is a module here, imported only when it runs."""
+
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from acts_tool import __version__
+from acts_tool.errors import ToolError
+from acts_tool.wording import printable
+
+_SECTIONS = {
+    "Write": ("lint", "explain", "fmt", "new"),
+    "Review and read": ("diff", "catalogue", "list", "show"),
+    "Vendor and report": ("mirror", "verify", "receipt"),
+    "Try against an agent": ("run", "agent", "card", "prove"),
+    "Follow the protocol": ("protocol",),
+}
+_RUN_EXTRA = {
+    "a2a",
+    "google",
+    "grpc",
+    "grpc_status",
+    "httpx",
+    "sse_starlette",
+    "starlette",
+    "uvicorn",
+}
+
+
+class _Failure(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in _SECTIONS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in _SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{n:9}", c.get_short_help_str(66)) for n, c in commands.items() if c]
+                )
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ToolError as error:
+            raise _Failure(printable(str(error))) from error
+        except ModuleNotFoundError as error:
+            if (error.name or "").partition(".")[0] not in _RUN_EXTRA:
+                raise
+            raise _Failure(
+                f"`acts-tool {ctx.invoked_subcommand}` needs the extra acts-tool[run]; "
+                'in a clone of acts-tool, run: pip install ".[run]"'
+            ) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="acts-tool", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Write, review, vendor and read ACTS tests.
+
+    ACTS is the proposed YAML language for conformance tests of the A2A agent protocol.
+
+    Exit codes: 0 clean, 1 findings, 2 wrong usage or the job could not be done.
+    """
+
+
+def main() -> None:
+    # A hundred levels of YAML, the most that is allowed, take a few thousand frames to check.
+    sys.setrecursionlimit(10_000)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    cli()

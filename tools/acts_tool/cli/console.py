@@ -1,0 +1,32 @@
+"""Output that all commands share. Results go to stdout, notices to stderr."""
+
+import json
+import os
+from difflib import unified_diff
+from typing import Any
+
+import click
+
+from acts_tool.values import Json
+from acts_tool.wording import printable
+
+
+def styled(text: str, **style: Any) -> str:
+    """Text made safe for a terminal. `click.echo` strips the colour from anything but one."""
+    text = printable(text)
+    return text if os.environ.get("NO_COLOR") or not style else click.style(text, **style)
+
+
+def notice(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def print_json(document: Json) -> None:
+    click.echo(json.dumps(document, indent=2))
+
+
+def print_diff(name: str, old: str, new: str) -> None:
+    colours = {"+": "green", "-": "red", "@": "cyan"}
+    before, after = (text.replace("\r\n", "\n").split("\n") for text in (old, new))
+    for line in unified_diff(before, after, name, name, lineterm=""):
+        click.echo(styled(line, **({"fg": colours[line[0]]} if line[0] in colours else {})))

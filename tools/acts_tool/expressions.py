@@ -1,0 +1,163 @@
+"""Paths, templates and `until` conditions, parsed by grammar/acts.lark; and regular expressions."""
+
+import json
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import regress
+
+from acts_tool.resources import GRAMMAR
+from acts_tool.values import Json, KeyPath, child
+from acts_tool.wording import code
+
+if TYPE_CHECKING:
+    from lark import Lark
+
+WILDCARD = "*"
+
+_FORMS = {
+    "path": "a path is names joined by dots, with `[0]` for an element: `task.artifacts[0].name`",
+    "template": "a reference is `{{name}}`, `{{step.name}}`, `{{env.NAME}}` or `{{$uuid}}`",
+    "until": "write `PATH == VALUE`, `PATH != VALUE` or `PATH in [VALUE, …]`",
+}
+_JSON_WORD = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?")
+
+
+class ExpressionError(Exception):
+    def __init__(self, message: str, help: str = "") -> None:
+        super().__init__(message)
+        self.help = help
+
+
+class Reference(NamedTuple):
+    """`{{name}}`, or `{{scope.name}}` where the scope is a step's id or `env`."""
+
+    scope: str | None
+    name: str
+
+    def __str__(self) -> str:
+        return "{{" + (f"{self.scope}.{self.name}" if self.scope else self.name) + "}}"
+
+
+class Until(NamedTuple):
+    path: KeyPath
+    negated: bool
+    values: tuple[Json, ...]
+
+
+@cache
+def _parser() -> "Lark":
+    from lark import Lark
+
+    grammar = (GRAMMAR / "acts.lark").read_text("utf-8")
+    return Lark(grammar, parser="lalr", start=list(_FORMS))
+
+
+def _parse(text: str, language: str) -> Any:
+    from lark import UnexpectedInput
+
+    try:
+        return _parser().parse(text, start=language)
+    except UnexpectedInput as error:
+        ended = getattr(getattr(error, "token", None), "type", "") == "$END"
+        if language == "template" and "}}" not in text.rpartition("{{")[2]:
+            cause = "has a `{{` that is never closed"
+        elif ended:
+            cause = "ends too soon"
+        else:
+            cause = f"goes wrong at {code(text[error.pos_in_stream or 0 :])}"
+        name = "condition" if language == "until" else language
+        raise ExpressionError(f"the {name} {code(text)} {cause}", _FORMS[language]) from None
+
+
+def _key_path(tree: Any) -> KeyPath:
+    return tuple(int(token) if token.type == "INDEX" else str(token) for token in tree.children)
+
+
+@lru_cache(maxsize=4096)
+def parse_path(text: str) -> KeyPath:
+    """`[*]` becomes WILDCARD, which no name can be."""
+    return _key_path(_parse(text.strip(), "path"))
+
+
+@lru_cache(maxsize=4096)
+def parse_template(text: str) -> tuple[str | Reference, ...]:
+    if "{{" not in text:
+        return (text,)
+    parts: list[str | Reference] = []
+    for part in _parse(text, "template").children:
+        if isinstance(part, str):
+            parts.append(str(part))
+        else:
+            *scope, name = map(str, part.children)
+            parts.append(Reference(scope[0] if scope else None, name))
+    return tuple(parts)
+
+
+@lru_cache(maxsize=4096)
+def parse_until(text: str) -> Until:
+    path, *tokens = _parse(text.strip(), "until").children
+    values = []
+    for token in tokens:
+        if token.type == "QUOTED":
+            values.append(token[1:-1])
+        elif token.type != "COMPARISON":
+            word = token.strip()
+            values.append(json.loads(word) if _JSON_WORD.fullmatch(word) else word)
+    return Until(_key_path(path), tokens[0].strip() == "!=", tuple(values))
+
+
+def is_template(value: Json) -> bool:
+    return isinstance(value, str) and "{{" in value
+
+
+def references(value: Json) -> list[Reference]:
+    """The references in a string; none if it is not a well-formed template."""
+    try:
+        parts = parse_template(value) if is_template(value) else ()
+    except ExpressionError:
+        return []
+    return [part for part in parts if isinstance(part, Reference)]
+
+
+def sole_reference(value: Json) -> Reference | None:
+    """The reference, if the value is exactly one. Such a value keeps the type of what it names."""
+    found = references(value)
+    return found[0] if found and len(parse_template(value)) == 1 else None
+
+
+def substitute(value: Json, resolve: Callable[[Reference], Json]) -> Json:
+    """Fill in every template of a value. Keys stay, and results are not expanded again."""
+    if isinstance(value, dict):
+        return {key: substitute(item, resolve) for key, item in value.items()}
+    if isinstance(value, list):
+        return [substitute(item, resolve) for item in value]
+    if not references(value):
+        return value
+    parts = [resolve(p) if isinstance(p, Reference) else p for p in parse_template(value)]
+    if len(parts) == 1:
+        return parts[0]
+    return "".join(part if isinstance(part, str) else json.dumps(part) for part in parts)
+
+
+def reach(value: Json, path: KeyPath) -> list[Json]:
+    """What a path leads to: one value (maybe MISSING), or with wildcards one for each element."""
+    found = [value]
+    for key in path:
+        if key == WILDCARD:
+            found = [item for array in found if isinstance(array, list) for item in array]
+        else:
+            found = [child(parent, key) for parent in found]
+    return found
+
+
+@lru_cache(maxsize=4096)
+def compile_regex(pattern: str) -> regress.Regex:
+    """An ECMA-262 regular expression, which Python's `re` is not."""
+    try:
+        return regress.Regex(pattern)
+    except regress.RegressError as error:
+        message = f"{code(pattern)} is not a valid regular expression: {str(error).lower()}"
+        raise ExpressionError(message, "`matches` takes ECMA-262 (JavaScript) syntax") from None

@@ -1,0 +1,152 @@
+"""What a step asks of the agent, whether it names an operation or writes the request out."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from urllib.parse import parse_qsl
+
+from acts_tool.assertions.evaluate import holds
+from acts_tool.assertions.tree import ANYTHING, Assertion, parse, project
+from acts_tool.language.model import Step, Test
+from acts_tool.language.vocabulary import LIVE, LIVE_OPERATION, OPERATIONS, Operation
+from acts_tool.protocol.model import Model, built_in_model
+from acts_tool.protocol.prose import CARD_PATH
+from acts_tool.values import MISSING, Json, KeyPath, child, lookup
+
+_BY_METHOD = {operation.rpc: name for name, operation in OPERATIONS.items() if operation.rpc}
+_BY_METHOD[LIVE.rpc or ""] = LIVE_OPERATION
+_SUCCESSES = (200, 201, 202, 204, 304)
+_FAILURES = (400, 401, 403, 404, 405, 406, 409, 413, 415, 422, 429, 500, 501, 502, 503)
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    step: Step
+    operation: str | None = None
+    """The ACTS name; None if the step calls nothing, or nothing that A2A has."""
+    binding: str | None = None
+    """`jsonrpc` or `rest` for a raw step, where that can be told."""
+    params: Json = MISSING
+    params_at: KeyPath = ()
+    url_params: dict[str, str] = field(default_factory=dict)
+    """The fields that a raw step gives in its path and query."""
+
+    @property
+    def facts(self) -> Operation:
+        if self.operation == LIVE_OPERATION:
+            return LIVE
+        return OPERATIONS.get(self.operation or "", Operation(None))
+
+    @property
+    def is_sent(self) -> bool:
+        return self.step.kind in ("operation", "raw", "live")
+
+    @property
+    def named_at(self) -> KeyPath:
+        """Where the step says what it calls."""
+        if self.step.kind != "raw":
+            return (*self.step.at, self.step.kind or "id")
+        has_method = lookup(self.step.data, ("raw", "body", "method")) is not MISSING
+        return (*self.step.at, "raw", *(("body", "method") if has_method else ("path",)))
+
+    def header(self, name: str) -> tuple[KeyPath, str] | None:
+        """A raw step's header, named in lower case, and where it is written."""
+        for key, value in self.step.data.get("raw", {}).get("headers", {}).items():
+            if key.lower() == name:
+                return (*self.step.at, "raw", "headers", key), value
+        return None
+
+    @property
+    def version(self) -> tuple[KeyPath, str] | None:
+        """The A2A version that the step itself states."""
+        if "a2a_version" in self.step.data:
+            return (*self.step.at, "a2a_version"), self.step.data["a2a_version"]
+        in_query = [value for key, value in self.url_params.items() if key.lower() == "a2a-version"]
+        query = ((*self.step.at, "raw", "path"), in_query[0]) if in_query else None
+        return self.header("a2a-version") or query
+
+    def _expected(self, key: str) -> Assertion:
+        expect = self.step.data.get("expect", {})
+        return parse(expect[key], (*self.step.at, "expect", key)) if key in expect else ANYTHING
+
+    @cached_property
+    def status(self) -> Assertion:
+        return self._expected("status")
+
+    @cached_property
+    def body(self) -> Assertion:
+        return self._expected("body")
+
+    @cached_property
+    def accepts_success(self) -> bool:
+        if "expect_error" in self.step.data:
+            return False
+        if self.step.kind == "raw" and not holds(project(self.body, ("error",)), MISSING):
+            return False
+        return any(holds(self.status, status) for status in _SUCCESSES) or not self._status_may_fail
+
+    @cached_property
+    def accepts_error(self) -> bool:
+        data = self.step.data
+        if not self.accepts_success:
+            return True
+        if "expect_stream" in data or "capture" in data:
+            return False
+        if self.binding == "jsonrpc":  # its errors come with status 200
+            return holds(project(self.body, ("result",)), MISSING)
+        if self.status is not ANYTHING:
+            return self._status_may_fail
+        names_error = any(node.arg == "error" for node in self.body.nodes() if node.op == "member")
+        return self.step.kind == "raw" and (self.body is ANYTHING or names_error)
+
+    @cached_property
+    def _status_may_fail(self) -> bool:
+        if self.status.op == "equals":
+            return type(self.status.arg) is int and self.status.arg >= 400
+        return self.status is not ANYTHING and any(holds(self.status, s) for s in _FAILURES)
+
+    @property
+    def names_refusal(self) -> bool:
+        """Whether the status singles out 401 or 403, for which A2A fixes no body."""
+        if not self._status_may_fail:
+            return False
+        return (holds(self.status, 401) or holds(self.status, 403)) and not holds(self.status, 418)
+
+
+def call_of(test: Test, step: Step, model: Model | None = None) -> Call:
+    data = step.data
+    match step.kind:
+        case "operation":
+            return Call(step, data["operation"], None, data.get("params", {}), (*step.at, "params"))
+        case "live":
+            within = ("live", "open", "send_message")
+            return Call(step, LIVE_OPERATION, None, lookup(data, within), step.at + within)
+        case "client_response":
+            return Call(step, data["client_response"].get("operation"))
+        case "raw":
+            return _raw_call(test, step, model or built_in_model())
+    return Call(step)
+
+
+def _raw_call(test: Test, step: Step, model: Model) -> Call:
+    raw, at = step.data["raw"], (*step.at, "raw", "body")
+    path, _, query = raw.get("path", "").partition("?")
+    path = "/" + path.removeprefix("{{baseUrl}}").lstrip("/")
+    body, in_query = raw.get("body", MISSING), dict(parse_qsl(query, keep_blank_values=True))
+    if path.endswith(CARD_PATH) and raw.get("method") == "GET":
+        return Call(step, "get_agent_card", "rest", url_params=in_query)
+    bindings = [name for name in test.transports if name != "grpc"]
+    is_envelope = isinstance(body, dict) and not body.keys().isdisjoint(("jsonrpc", "method"))
+    if (is_envelope and bindings != ["rest"]) or (bindings == ["jsonrpc"] and path == "/"):
+        method = child(body, "method")
+        name = _BY_METHOD.get(method) if isinstance(method, str) else None
+        return Call(step, name, "jsonrpc", child(body, "params"), (*at, "params"), in_query)
+    matches = [
+        ("tenant" in fields, rpc.name, fields)
+        for rpc in model.rpcs.values()
+        for route in rpc.routes
+        if route.method == raw.get("method") and (fields := route.match(path)) is not None
+    ]
+    if matches:
+        _, method, in_path = min(matches, key=lambda match: match[0])
+        return Call(step, _BY_METHOD.get(method), "rest", body, at, in_query | in_path)
+    return Call(step, None, "rest" if bindings == ["rest"] else None, url_params=in_query)

@@ -1,0 +1,41 @@
+"""Which files are ACTS files, and where a tree keeps its corpus."""
+
+from pathlib import Path
+
+from acts_tool.errors import ToolError
+from acts_tool.source import Source
+
+SUFFIXES = (".acts.yaml", ".acts.yml", ".acts.json")
+MANIFESTS = tuple(f"suite{suffix}" for suffix in SUFFIXES)
+BEHAVIOR_FILES = ("sut-behaviors.yaml", "sut-behaviors.yml", "sut-behaviors.json")
+MIRROR_MARKS = ("provenance.json", "PROVENANCE.md")
+
+_FIXTURE_FOLDERS = {"fixtures", "fixture", "testdata", "test-data", "test_data", "__fixtures__"}
+
+
+def is_acts_file(path: Path) -> bool:
+    return path.name.endswith(SUFFIXES) and not path.name.startswith(".")
+
+
+def corpus_folder(source: Source, root: Path) -> Path:
+    """The one corpus of a repository. Fixtures and mirrors count only if there is nothing else."""
+    paths = list(source.walk(root))
+    mirrors = {path.parent for path in paths if path.name in MIRROR_MARKS}
+    files = [path for path in paths if is_acts_file(path)]
+    own = [
+        path
+        for path in files
+        if mirrors.isdisjoint(path.parents)
+        and _FIXTURE_FOLDERS.isdisjoint(path.relative_to(root).parts)
+    ] or files
+    folders = {path.parent for path in own if path.name in MANIFESTS} or {p.parent for p in own}
+    outermost = sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
+    # Beside a corpus outside `tests/`, one inside it is a fixture.
+    outside = [f for f in outermost if {"test", "tests"}.isdisjoint(f.relative_to(root).parts)]
+    found = outside or outermost
+    if not found:
+        raise ToolError("found no ACTS files (*.acts.yaml); name the corpus's folder with `--path`")
+    if len(found) > 1:
+        names = ", ".join(folder.relative_to(root).as_posix() for folder in found)
+        raise ToolError(f"found several corpora: {names}; choose one with `--path`")
+    return found[0]

@@ -1,0 +1,149 @@
+"""The first draft's forms that need no A2A types to spot. They are read as their replacements."""
+
+import re
+
+from acts_tool.language.faults import Draft, Fault, Fix
+from acts_tool.protocol.prose import ERRORS
+from acts_tool.syntax.edits import Edit, add, change, move, remove, rename
+from acts_tool.values import MISSING, Json, KeyPath, child, descendants, lookup
+from acts_tool.wording import code
+
+OLD_FORM_RULES = frozenset(
+    ("authentication-capability", "old-operation", "old-expectation", "old-error-name"),
+) | {"old-variable", "old-field", "old-value"}
+
+_OPERATIONS = {
+    "set_push_notification_config": "create_push_config",
+    "get_push_notification_config": "get_push_config",
+    "delete_push_notification_config": "delete_push_config",
+    "list_push_notification_configs": "list_push_configs",
+}
+_ERROR_KEYS = {"error_type": "code", "details": "data"}
+_BASE_URL = re.compile(r"\{\{\s*SUT_BASE_URL\s*\}\}")
+
+
+def migrate_test(draft: Draft, reply_fields: frozenset[str]) -> None:
+    """The data has not met the schema yet, so it may have any shape."""
+    gate = ("preconditions", "capabilities", "authentication")
+    if lookup(draft.data, gate) is not MISSING:
+        _authentication(draft, gate)
+    steps = child(draft.data, "steps")
+    for index, step in enumerate(steps if isinstance(steps, list) else ()):
+        if isinstance(step, dict):
+            at = ("steps", index)
+            _operation(draft, at, step)
+            if isinstance(step.get("expect"), dict):
+                _expect(draft, (*at, "expect"), reply_fields)
+            if isinstance(lookup(draft.data, (*at, "expect_error")), dict):
+                _expect_error(draft, (*at, "expect_error"))
+
+
+def migrate_base_url(draft: Draft, at: KeyPath) -> None:
+    for path, value in descendants(lookup(draft.data, at), at):
+        is_text = isinstance(value, str) and path[-1:] not in (("description",), ("name",))
+        if is_text and _BASE_URL.search(value):
+            message = "`{{SUT_BASE_URL}}` names no variable: the environment is read through `env.`"
+            edit = change(path, _BASE_URL.sub("{{env.SUT_BASE_URL}}", value))
+            _migrate(draft, "old-variable", path, message, "write `{{env.SUT_BASE_URL}}`", edit)
+
+
+def _migrate(
+    draft: Draft, rule: str, path: KeyPath, message: str, now: str, *edits: Edit, safe: bool = True
+) -> None:
+    on_key = edits[0].action != "replace"
+    draft.report(Fault(rule, path, message, now, on_key, Fix(now, edits, safe)))
+
+
+def _leaving(draft: Draft, *paths: KeyPath) -> list[Edit]:
+    """Remove the map that these keys are leaving, if they are all that it holds."""
+    parent = paths[0][:-1]
+    return [remove(parent)] if len(lookup(draft.data, parent)) == len(paths) else []
+
+
+def _authentication(draft: Draft, gate: KeyPath) -> None:
+    target = ("preconditions", "authentication")
+    stated = lookup(draft.data, target)
+    edit = remove(gate) if stated is lookup(draft.data, gate) else move(gate, target)
+    message = "no agent has the capability `authentication`, so this gate does not do its job"
+    if lookup(draft.data, gate) is True:
+        message = "no agent has the capability `authentication`, so this test never runs"
+    now = "write `authentication` directly under `preconditions`"
+    _migrate(draft, "authentication-capability", gate, message, now, edit, *_leaving(draft, gate))
+
+
+def _operation(draft: Draft, at: KeyPath, step: dict[str, Json]) -> None:
+    for within in (("operation",), ("client_response", "operation")):
+        name, path = lookup(step, within), at + within
+        if isinstance(name, str) and name in _OPERATIONS:
+            message = f"{code(name)} is the first draft's name, which runners refuse"
+            now = _OPERATIONS[name]
+            _migrate(draft, "old-operation", path, message, f"write {code(now)}", change(path, now))
+    extended = lookup(step, ("params", "extended"))
+    if step.get("operation") == "get_agent_card" and isinstance(extended, bool):
+        path = (*at, "params", "extended")
+        message = "`get_agent_card` has no `extended`, and always fetches the public card"
+        edits, now = [remove(path)], "remove `extended`"
+        if extended:
+            edits.append(change((*at, "operation"), "get_extended_agent_card"))
+            now = "use the operation `get_extended_agent_card`"
+        _migrate(draft, "old-operation", path, message, now, *edits)
+
+
+def _expect(draft: Draft, at: KeyPath, reply_fields: frozenset[str]) -> None:
+    expect = lookup(draft.data, at)
+    failures = [(*at, "error")] if "error" in expect else []
+    failures += [(*at, "status")] if expect.get("status") == "error" else []
+    if failures:
+        _failure(draft, at, failures)
+    for key, value in expect.items():
+        is_task_status = key == "status" and child(value, "state") is not MISSING
+        if (key in reply_fields and key not in ("status", "error")) or is_task_status:
+            message = f"{code(key)} stands directly under `expect`, where it checks no reply"
+            edit = move((*at, key), (*at, "body", key))
+            now = f"move {code(key)} under `expect.body`"
+            _migrate(draft, "old-expectation", edit.path, message, now, edit, safe=key != "status")
+
+
+def _failure(draft: Draft, at: KeyPath, paths: list[KeyPath]) -> None:
+    """`expect.error` and `status: error`."""
+    target = (*at[:-1], "expect_error")
+    error = lookup(draft.data, (*at, "error"))
+    edits = [remove(path) for path in paths]
+    safe = True
+    if error in ({"absent": True}, {"exists": False}, False, None):
+        safe = False  # this asks for success, so there is no error to expect
+    elif isinstance(error, dict) and error.keys() & {"code", "message", "data", *_ERROR_KEYS}:
+        edits[0] = move(paths[0], target)
+        edits += [remove((*target, key)) for key in ("exists", "type") if key in error]
+    elif lookup(draft.data, target) is MISSING:
+        edits.insert(0, add(target, {"error_type": error} if isinstance(error, str) else {}))
+        safe = error in (MISSING, True, {"exists": True}, {}) or isinstance(error, str)
+    safe &= "body" not in lookup(draft.data, at)
+    message = "`expect` cannot expect a failure: it has no `error`, and a status is a number"
+    now = "expect the failure with `expect_error`"
+    fix = Fix(now, (*edits, *_leaving(draft, *paths)), safe)
+    draft.report(Fault("old-expectation", paths[0], message, now, True, fix))
+
+
+def _expect_error(draft: Draft, at: KeyPath) -> None:
+    for new, old in _ERROR_KEYS.items():
+        value, path = lookup(draft.data, (*at, old)), (*at, old)
+        if value is not MISSING:
+            names = {
+                inner: error.name
+                for inner, number in descendants(value, (*at, new))
+                for error in ERRORS.values()
+                if old == "code" and number == error.code
+            }
+            edits = (rename(path, new), *(change(inner, name) for inner, name in names.items()))
+            message = f"`expect_error` has no {code(old)}, so runners refuse the file"
+            _migrate(draft, "old-expectation", path, message, f"write {code(new)}", *edits)
+    path = (*at, "error_type")
+    for inner, name in descendants(lookup(draft.data, path), path):
+        if name in ("StreamingNotSupportedError", "ExtendedCardNotSupportedError"):
+            now = "write `UnsupportedOperationError`"
+            if not (is_certain := name.startswith("Streaming")):
+                now += ", or `ExtendedAgentCardNotConfiguredError` if the capability is on"
+            edit = change(inner, "UnsupportedOperationError")
+            message = f"A2A has no {code(name)}, so no agent can answer with it"
+            _migrate(draft, "old-error-name", inner, message, now, edit, safe=is_certain)

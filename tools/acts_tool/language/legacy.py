@@ -1,0 +1,127 @@
+"""Old fields and values inside protocol data: those of A2A 0.3, and the first draft's params."""
+
+import re
+from collections.abc import Iterator
+
+from acts_tool.assertions.evaluate import holds
+from acts_tool.language.calls import Call
+from acts_tool.language.faults import Fault, Fix
+from acts_tool.language.sites import Sites
+from acts_tool.language.walk import walk_assertion, walk_data
+from acts_tool.protocol.prose import LEGACY_KINDS, LEGACY_METHODS, MOVED_FIELDS, REPLACED_FIELDS
+from acts_tool.protocol.types import Type
+from acts_tool.syntax.edits import Edit, change, move, remove, rename
+from acts_tool.values import MISSING, Json, KeyPath, lookup
+from acts_tool.wording import code
+
+_ONCE_HAD_KIND = ("Part", "Message", "Task", "SendMessageResponse", "StreamResponse", "an event")
+_ONCE_HAD_FINAL = ("TaskStatusUpdateEvent", "an event")
+_FILE_KEYS = {"url", "raw", "filename", "mediaType", *MOVED_FIELDS["Part"]}
+
+
+def respell(data: Json, at: KeyPath, old: str, new: str, *, is_key: bool) -> Edit:
+    """Change a name, be it a key, a whole value, or a word in a path or a condition."""
+    if is_key and at[-1] == old and at[-2] != "capture":
+        return rename(at, new)
+    text = lookup(data, at)
+    if not isinstance(text, str) or text == old:
+        return change(at, new)
+    return change(at, re.sub(rf"(?<![\w-]){re.escape(old)}(?![\w-])", new, text))
+
+
+def modern_value(value: Json, of: Type) -> str | None:
+    """The 1.0 name for a role or a state of 0.3, such as `user` or `input-required`."""
+    if not (of.values and isinstance(value, str) and value.islower()):
+        return None
+    prefix = {"Role": "ROLE_", "TaskState": "TASK_STATE_"}.get(of.name, "?")
+    name = prefix + value.upper().replace("-", "_")
+    return name if name in of.values else None
+
+
+def old_forms(sites: Sites) -> Iterator[Fault]:
+    data = sites.test.data
+    for call in sites.calls:
+        if call.step.kind == "raw" and not (call.version and call.version[1].startswith("0.")):
+            yield from _address(call, data)
+    for payload in sites.payloads:
+        # In a request that is meant to fail, the old form may be the very point.
+        safe = payload.call.step.kind != "raw" or payload.call.accepts_success
+        for at, value, of in walk_data(payload.value, payload.type, payload.at):
+            if isinstance(value, dict):
+                for key in value:
+                    if not of.member(key) and (fault := old_field(data, (*at, key), key, of)):
+                        yield fault
+            elif now := modern_value(value, of):
+                yield _old_value(data, at, value, now, safe)
+    for check in sites.checks:
+        for node, of, _, negated in walk_assertion(check.tree, check.type):
+            if negated and check.role not in ("assertions", "until"):
+                continue
+            if node.op == "equals" and (now := modern_value(node.arg, of)):
+                yield _old_value(data, node.at, node.arg, now, True)
+            elif node.op == "member" and isinstance(node.arg, str) and not of.member(node.arg):
+                shows_absence = holds(node.parts[0], MISSING)
+                fault = old_field(data, node.at, node.arg, of, is_check=True)
+                if fault and not shows_absence:
+                    yield fault
+
+
+def _old_value(data: Json, at: KeyPath, old: str, new: str, safe: bool) -> Fault:
+    message = f"{code(old)} is A2A 0.3's name, which a 1.0 agent neither sends nor takes"
+    fix = Fix(f"write {code(new)}", (respell(data, at, old, new, is_key=False),), safe)
+    return Fault("old-value", at, message, fix.title, fix=fix)
+
+
+def _address(call: Call, data: Json) -> Iterator[Fault]:
+    at = call.named_at
+    old = lookup(data, at)
+    if call.binding == "jsonrpc" and isinstance(old, str) and old in LEGACY_METHODS:
+        yield _old_value(data, at, old, LEGACY_METHODS[old], call.accepts_success)
+    elif call.url_params.get("tenant") == "v1" and str(old).startswith("/v1/"):
+        fix = Fix("remove `/v1`", (change(at, old.removeprefix("/v1")),), safe=False)
+        message = "the prefix `/v1` is A2A 0.3's; a 1.0 agent reads it as a tenant"
+        yield Fault("old-value", at, message, fix.title, fix=fix)
+
+
+def old_field(
+    data: Json, at: KeyPath, key: str, owner: Type, *, is_check: bool = False
+) -> Fault | None:
+    """The fault of a key that its owner does not have, if that is an old form."""
+    value, parent = lookup(data, at), at[:-1]
+    edits: list[Edit] = []
+    safe, consequence = True, "no reply can match" if is_check else "it is dropped unread"
+    if target := MOVED_FIELDS.get(owner.name, {}).get(key):
+        now, edits = f"write it as {code(target)}", [move(at, (*parent, *target.split(".")))]
+    elif replacement := REPLACED_FIELDS.get(owner.name, {}).get(key):
+        now = f"write {replacement}"
+        if key == "blocking" and isinstance(value, bool):
+            edits = [change(at, not value), rename(at, "returnImmediately")]
+    elif owner.name == "TaskPushNotificationConfig" and key == "pushNotificationConfig":
+        now = "write its fields one level up"
+        edits = _hoisted(at, value, {}) if isinstance(value, dict) else []
+    elif owner.name == "Part" and key in ("file", "fileUrl"):
+        now = "a part is flat: write `raw` or `url` in it, with `filename` and `mediaType`"
+        if isinstance(value, dict) and value and value.keys() <= _FILE_KEYS:
+            edits = _hoisted(at, value, MOVED_FIELDS["Part"])
+            safe = not value.keys().isdisjoint(("url", "uri", "raw", "bytes")) or is_check
+        elif isinstance(value, str) or value == {"exists": True}:
+            edits, safe = [rename(at, "url" if key == "fileUrl" else "raw")], key == "fileUrl"
+    elif key == "kind" and (owner.name in _ONCE_HAD_KIND or owner.name.endswith("UpdateEvent")):
+        now, edits, safe = "remove it: the keys tell the kind", [remove(at)], not is_check
+        wrapper = LEGACY_KINDS.get(value) if isinstance(value, str) else None
+        if owner.oneofs and wrapper in owner.oneofs[0] and at[-1] == key:
+            now = f"remove it, and put the other fields under {code(wrapper)}"
+            others = [name for name in lookup(data, parent) if name not in (key, wrapper)]
+            edits[:0] = [move((*parent, name), (*parent, wrapper, name)) for name in others]
+    elif key == "final" and owner.name in _ONCE_HAD_FINAL:
+        now, edits, safe = "remove it: the stream's end says so", [remove(at)], not is_check
+    else:
+        return None
+    is_key = at[-1:] == (key,) and at[-2:-1] != ("capture",)
+    fix = Fix(now, tuple(edits), safe) if edits and is_key else None
+    message = f"{owner.name} has no {code(key)} in A2A 1.0, so {consequence}"
+    return Fault("old-field", at, message, now, is_key, fix)
+
+
+def _hoisted(at: KeyPath, inner: dict[str, Json], names: dict[str, str]) -> list[Edit]:
+    return [*(move((*at, key), (*at[:-1], names.get(key, key))) for key in inner), remove(at)]

@@ -1,0 +1,171 @@
+"""Load what a user names, each file within the corpus that includes it."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from acts_tool.errors import ToolError
+from acts_tool.language.discover import BEHAVIOR_FILES, MANIFESTS, is_acts_file
+from acts_tool.language.faults import Fault
+from acts_tool.language.model import Corpus, File, Test
+from acts_tool.language.read import read_document, read_file, read_tests
+from acts_tool.source import Source
+from acts_tool.syntax.document import Document
+from acts_tool.wording import code, near_miss
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    source: Source
+    files: list[File] = field(default_factory=list)
+    """Those that were named, or lie in a named folder, or that such a file includes."""
+    corpora: list[Corpus] = field(default_factory=list)
+    """The corpora that those files belong to, whole."""
+    forgotten: dict[File, File] = field(default_factory=dict)
+    """Each file that no manifest includes, with the manifest above it."""
+    behaviors: list[File] = field(default_factory=list)
+    """The `sut-behaviors.yaml` files."""
+
+    @property
+    def tests(self) -> list[Test]:
+        """What a runner would load: not the tests of a file that its manifest forgot."""
+        is_all_forgotten = all(file in self.forgotten for file in self.files)
+        files = [file for file in self.files if is_all_forgotten or file not in self.forgotten]
+        return [test for file in files for test in file.tests]
+
+
+def load(source: Source, paths: Sequence[Path]) -> Selection:
+    """Paths are absolute. Raises ToolError if one does not exist or holds no ACTS file."""
+    named: list[Path] = []
+    for path in paths:
+        if source.is_dir(path):
+            found = [p for p in source.walk(path) if is_acts_file(p) or p.name in BEHAVIOR_FILES]
+            if not found:
+                raise ToolError(f"no ACTS files (*.acts.yaml) in {source.display(path)}")
+            named += sorted(filter(source.is_file, found))
+        elif source.is_file(path):
+            named.append(path)
+        else:
+            raise ToolError(f"{source.display(path)}: no such file or folder")
+    return _Loader(source).select(list(dict.fromkeys(named)))
+
+
+class _Loader:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.documents: dict[Path, Document] = {}
+        self.corpora: dict[Path, Corpus] = {}
+        self.members: dict[Corpus, dict[Path, File]] = {}
+        self.included: dict[File, list[Path]] = {}
+
+    def select(self, named: list[Path]) -> Selection:
+        selection = Selection(self.source)
+        chosen: dict[Path, File] = {}
+        corpora: dict[Corpus, None] = {}
+        for path in sorted(named, key=self.includers_first):
+            if path.name in BEHAVIOR_FILES:
+                selection.behaviors.append(self.file(path, {}, "behaviors"))
+            elif self.source.real(path) not in chosen:
+                corpus, manifest = self.home(path)
+                corpora[corpus] = None
+                file = self.members[corpus][self.source.real(path)]
+                if manifest:
+                    selection.forgotten[file] = manifest
+                pending = [self.source.real(path)]
+                for real in pending:  # grows as includes are found
+                    if real not in chosen:
+                        chosen[real] = self.members[corpus][real]
+                        pending += self.included[chosen[real]]
+        for corpus in corpora:
+            selection.corpora.append(corpus)
+            for real, file in self.members[corpus].items():
+                read_tests(file)
+                if chosen.get(real) is file:
+                    selection.files.append(file)
+        for manifest in [file for file in selection.files if file.path.name in MANIFESTS]:
+            for path in filter(is_acts_file, sorted(self.source.walk(manifest.path.parent))):
+                if self.source.real(path) not in chosen and self.home(path)[1] is manifest:
+                    selection.forgotten[self.corpus(path).files[0]] = manifest
+        return selection
+
+    def includers_first(self, path: Path) -> tuple[bool, int, bool]:
+        data = self.document(path).data
+        includes = path.name in MANIFESTS or (isinstance(data, dict) and "include" in data)
+        return not includes, len(path.parts) if includes else 0, path.name not in MANIFESTS
+
+    def home(self, path: Path) -> tuple[Corpus, File | None]:
+        """The file's corpus, and the manifest that forgot the file if one did."""
+        above = [
+            folder / name
+            for folder in path.parents
+            for name in MANIFESTS
+            if self.source.is_file(folder / name)
+        ]
+        for manifest in [] if path in above else above:
+            if self.source.real(path) in self.members[self.corpus(manifest)]:
+                return self.corpus(manifest), None
+        if not above or path in above:
+            return self.corpus(path), None
+        nearest = self.corpus(above[0])
+        # It gets the variables that it was written for, so that one slip stays one finding.
+        corpus = self.corpus(path, nearest.files[0].variables)
+        knows_includes = all(file.data for file in nearest.files if file.path.name in MANIFESTS)
+        return corpus, nearest.files[0] if knows_includes and is_acts_file(path) else None
+
+    def document(self, path: Path) -> Document:
+        if path not in self.documents:
+            self.documents[path] = read_document(self.source, path)
+        return self.documents[path]
+
+    def file(self, path: Path, variables: dict[str, str], part: str = "document") -> File:
+        return read_file(path, self.source.display(path), self.document(path), variables, part)
+
+    def corpus(self, root: Path, inherited: dict[str, str] | None = None) -> Corpus:
+        if root not in self.corpora:
+            members: dict[Path, File] = {}
+            variables = dict(inherited or {})
+            pending = [root]
+            while pending:
+                path = pending.pop()
+                if (real := self.source.real(path)) not in members:
+                    file = members[real] = self.file(path, variables)
+                    variables.update(file.data.get("variables", {}))
+                    targets = self.includes(file, root.parent)
+                    self.included[file] = [self.source.real(target) for target in targets]
+                    pending += reversed(targets)
+            self.corpora[root] = Corpus(list(members.values()))
+            self.members[self.corpora[root]] = members
+        return self.corpora[root]
+
+    def includes(self, file: File, folder: Path) -> list[Path]:
+        targets = []
+        for index, name in enumerate(file.data.get("include", ())):
+            at = ("include", index)
+            target = Path(os.path.normpath(file.path.parent / name.replace("\0", "?")))
+            is_inside = self.source.real(target).is_relative_to(self.source.real(folder))
+            if Path(name).is_absolute() or not is_inside:
+                message = f"{code(name)} is not a relative path inside the manifest's folder"
+                file.faults.append(Fault("bad-include", at, message, "runners refuse to load it"))
+            elif self.source.is_file(target):
+                targets.append(target)
+            else:
+                meant = self.lookalike(target)
+                hint = f"did you mean {code(meant.name)}?" if meant else ""
+                message = f"the included file {code(name)} does not exist"
+                file.faults.append(Fault("bad-include", at, message, hint))
+                targets += [meant] if meant else []
+        return targets
+
+    def lookalike(self, missing: Path) -> Path | None:
+        """The file beside a missing one that a misspelt include was surely meant for."""
+        stem = missing.name.partition(".")[0]
+        beside = {
+            path.name.partition(".")[0]: path
+            for path in self.source.walk(missing.parent)
+            if path.parent == missing.parent
+            and is_acts_file(path)
+            and self.source.real(path) == path
+        }
+        meant = near_miss(stem, beside)
+        return beside[meant] if meant and (meant == stem or len(stem) > 5) else None

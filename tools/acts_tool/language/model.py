@@ -1,0 +1,159 @@
+"""Files, suites, tests and steps.
+
+Every `data` is what was written, with old forms and plain misspellings replaced and invalid parts
+dropped; each such change is in `faults`. So a key that is present has the schema's type, but a
+required key may be missing.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from acts_tool.language.faults import Fault, written_path
+from acts_tool.language.vocabulary import FIRST_VERSION, STEP_KINDS, TRANSPORTS, version_number
+from acts_tool.syntax.document import Document, Span
+from acts_tool.syntax.edits import Edit
+from acts_tool.values import Json, KeyPath
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    path: Path
+    name: str
+    """The path to print."""
+    document: Document
+    data: dict[str, Json]
+    """Empty if the file could not be read. Its tests are as written: use `suites` for them."""
+    faults: list[Fault]
+    variables: dict[str, str] = field(default_factory=dict)
+    """Those of the whole corpus."""
+    suites: list["Suite"] = field(default_factory=list)
+    moves: tuple[Edit, ...] = ()
+
+    @property
+    def tests(self) -> list["Test"]:
+        return [test for suite in self.suites for test in suite.tests]
+
+
+@dataclass(frozen=True, eq=False)
+class Suite:
+    at: KeyPath
+    data: dict[str, Json]
+    tests: list["Test"] = field(default_factory=list)
+
+    @property
+    def id(self) -> str:
+        return str(self.data.get("id", ""))
+
+    @property
+    def name(self) -> str:
+        return str(self.data.get("name", self.id))
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    index: int
+    data: dict[str, Json]
+
+    @property
+    def at(self) -> KeyPath:
+        return ("steps", self.index)
+
+    @property
+    def id(self) -> str:
+        return str(self.data.get("id", ""))
+
+    @property
+    def kind(self) -> str | None:
+        """None if the step is too broken to tell."""
+        return next((kind for kind in STEP_KINDS if kind in self.data), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Test:
+    __test__ = False  # not one of pytest's
+
+    file: File
+    suite: Suite
+    at: KeyPath
+    """Where the test is written in its file."""
+    written: Json
+    data: dict[str, Json]
+    faults: tuple[Fault, ...] = ()
+    moves: tuple[Edit, ...] = ()
+    damaged: bool = False
+    """Whether `data` lacks something that was written, or that is required."""
+
+    @property
+    def id(self) -> str:
+        return str(self.data.get("id", ""))
+
+    @property
+    def name(self) -> str:
+        return str(self.data.get("name", ""))
+
+    @property
+    def level(self) -> str:
+        return str(self.data.get("level", ""))
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return [Step(index, data) for index, data in enumerate(self.data.get("steps", ()))]
+
+    @property
+    def tags(self) -> list[str]:
+        return list(dict.fromkeys(self.suite.data.get("tags", []) + self.data.get("tags", [])))
+
+    @property
+    def preconditions(self) -> dict[str, Json]:
+        return dict(self.data.get("preconditions", {}))
+
+    @property
+    def capabilities(self) -> dict[str, Json]:
+        return dict(self.preconditions.get("capabilities", {}))
+
+    @property
+    def behaviors(self) -> list[str]:
+        return list(self.data.get("requires_behaviors", ()))
+
+    @property
+    def requirements(self) -> list[str]:
+        return list(self.data.get("runner_requirements", ()))
+
+    @cached_property
+    def transports(self) -> tuple[str, ...]:
+        """The bindings that both `transport` and the preconditions allow."""
+        lists = [block.get("transport", TRANSPORTS) for block in (self.data, self.preconditions)]
+        return tuple(name for name in TRANSPORTS if all(name in allowed for allowed in lists))
+
+    @property
+    def lowest_version(self) -> str:
+        highest = self.data.get("max_spec_version", FIRST_VERSION)
+        default = min(FIRST_VERSION, highest, key=version_number)
+        return str(self.data.get("min_spec_version", default))
+
+    def runs_at(self, version: str) -> bool:
+        low, high = (self.data.get(f"{end}_spec_version", version) for end in ("min", "max"))
+        return version_number(low) <= version_number(version) <= version_number(high)
+
+    def span(self, path: KeyPath = (), *, key: bool = False) -> Span:
+        """Where a path of `data` is written."""
+        return self.file.document.span(self.at + written_path(path, self.moves), key=key)
+
+    def line(self, path: KeyPath = ()) -> int:
+        return self.file.document.position(self.span(path).start)[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """A manifest and all that it includes, in the order of loading; or a file that stands alone."""
+
+    files: list[File]
+
+    @property
+    def is_complete(self) -> bool:
+        """False if a file, or its includes or variables, could not be read."""
+        return not any(
+            not file.data or any(f.path[:1] in (("include",), ("variables",)) for f in file.faults)
+            for file in self.files
+        )

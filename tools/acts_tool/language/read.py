@@ -1,0 +1,94 @@
+"""One file's bytes to the model, tolerantly."""
+
+import re
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+
+from acts_tool.language import first_draft, legacy
+from acts_tool.language.faults import Draft, Fault, written_path
+from acts_tool.language.model import File, Suite, Test
+from acts_tool.language.sites import Sites
+from acts_tool.language.structure import conform
+from acts_tool.language.vocabulary import FIRST_VERSION, version_number
+from acts_tool.protocol.model import built_in_model
+from acts_tool.source import Source
+from acts_tool.syntax.document import PLAIN, Document, Remark, Span
+from acts_tool.syntax.parse import decode
+from acts_tool.values import Json, KeyPath, child
+
+_MOST_PASSES = 6
+
+
+def read_document(source: Source, path: Path) -> Document:
+    try:
+        return decode(source.read(path))
+    except OSError as error:
+        message = f"cannot read the file: {error.strerror}"
+        return Document("", remarks=[Remark("unreadable-file", Span(0, 0), message)])
+
+
+def read_file(
+    path: Path, name: str, document: Document, variables: dict[str, str], part: str = "document"
+) -> File:
+    """The file without its tests, which `read_tests` adds once all variables are known."""
+    data, version = document.data, child(document.data, "acts_version")
+    if document.root is None:
+        return File(path, name, document, {}, [], variables)
+    if data is None:
+        hint = "an ACTS file has `acts_version`, `spec_version`, and `suites` or `include`"
+        fault = Fault("unreadable-file", (), "the file is empty", hint)
+        return File(path, name, document, {}, [fault], variables)
+    if isinstance(version, str) and re.fullmatch(r"(?!1\.)\d+\.\d+", version):
+        message = f"this is ACTS {version[:20]}, and acts-tool reads only ACTS 1"
+        fault = Fault("unreadable-file", ("acts_version",), message)
+        return File(path, name, document, {}, [fault], variables)
+    draft = Draft(data)
+    conform(draft, part, _source_text(document, (), draft))
+    declared = draft.data.get("variables", {})
+    if declared and "SUT_BASE_URL" not in declared:
+        first_draft.migrate_base_url(draft, ("variables",))
+    faults = list(draft.faults.values())
+    return File(path, name, document, draft.data, faults, variables, moves=tuple(draft.moves))
+
+
+def read_tests(file: File) -> None:
+    has_base_url = "SUT_BASE_URL" in file.document.text and "SUT_BASE_URL" not in file.variables
+    for index, data in enumerate(file.data.get("suites", ())):
+        suite = Suite(("suites", index), data)
+        file.suites.append(suite)
+        for position, written in enumerate(data.get("tests", ())):
+            at = written_path((*suite.at, "tests", position), file.moves)
+            suite.tests.append(_read_test(file, suite, at, written, has_base_url))
+
+
+@cache
+def _reply_fields() -> frozenset[str]:
+    replies = [rpc.response for rpc in built_in_model().rpcs.values() if not rpc.streaming]
+    return frozenset(["jsonrpc", "result", *(name for reply in replies for name in reply.fields)])
+
+
+def _read_test(file: File, suite: Suite, at: KeyPath, written: Json, has_base_url: bool) -> Test:
+    draft = Draft(written)
+    migrate = partial(first_draft.migrate_test, reply_fields=_reply_fields())
+    conform(draft, "test", _source_text(file.document, at, draft), migrate)
+    if has_base_url:
+        first_draft.migrate_base_url(draft, ())
+    # One old form can wrap another. They are those of 0.3, whatever version the test is for.
+    for _ in range(_MOST_PASSES):
+        test, revisions = Test(file, suite, at, written, draft.data), draft.revisions
+        if version_number(test.lowest_version) >= version_number(FIRST_VERSION):
+            for fault in list(legacy.old_forms(Sites(test, built_in_model()))):
+                draft.report(fault)
+        if draft.revisions == revisions:
+            break
+    faults, moves = tuple(draft.faults.values()), tuple(draft.moves)
+    return Test(file, suite, at, written, draft.data, faults, moves, draft.damaged)
+
+
+def _source_text(document: Document, at: KeyPath, draft: Draft) -> Callable[[KeyPath], str]:
+    def text(path: KeyPath) -> str:
+        node = document.trail(at + written_path(path, draft.moves))[-1][1]
+        return document.text[node.start : node.end].split()[-1] if node.style == PLAIN else ""
+
+    return text

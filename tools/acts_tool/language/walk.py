@@ -1,0 +1,52 @@
+"""Walk data and assertions alongside their A2A types."""
+
+from typing import NamedTuple
+
+from acts_tool.assertions.tree import Assertion
+from acts_tool.protocol.types import ANY, Type
+from acts_tool.protocol.wire import payload_of
+from acts_tool.values import Json, KeyPath
+
+
+class Visit(NamedTuple):
+    node: Assertion
+    type: Type
+    """Of the value that the node tests."""
+    optional: bool
+    """Whether the node is in one of several alternatives."""
+    negated: bool
+
+
+def walk_data(value: Json, of: Type, at: KeyPath) -> list[tuple[KeyPath, Json, Type]]:
+    """Each value whose type is known."""
+    found = [] if of is ANY else [(at, value, of)]
+    for path, parent, parent_type in found:  # grows as it goes
+        if isinstance(parent, dict):
+            for key, item in parent.items():
+                if (member := parent_type.member(key)) and member is not ANY:
+                    found.append(((*path, key), item, member))
+        elif isinstance(parent, list) and (element := parent_type.element) is not ANY:
+            found += [((*path, index), item, element) for index, item in enumerate(parent)]
+    return found
+
+
+def part_type(node: Assertion, of: Type) -> Type:
+    """The type of the value that a node's parts test."""
+    if node.op == "member":
+        return (of.member(node.arg) or ANY) if isinstance(node.arg, str) else of.element
+    if node.op == "payload":
+        return payload_of(of)
+    return of.element if node.op in ("items", "some") else of
+
+
+def walk_assertion(tree: Assertion, of: Type) -> list[Visit]:
+    """Each node, parents first."""
+    found = [Visit(tree, of, False, False)]
+    for node, node_type, optional, negated in found:  # grows as it goes
+        if node.parts:
+            inner = part_type(node, node_type)
+            optional |= node.op == "any" and len(node.parts) > 1
+            negated ^= node.op == "not"
+            for part in node.parts:
+                found.append(Visit(part, inner, optional, negated))
+    return found

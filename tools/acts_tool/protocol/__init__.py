@@ -1,0 +1,1 @@
+"""The A2A protocol as data: a generated model, and the facts that only its prose gives."""

@@ -1,0 +1,157 @@
+"""Extract a model from a revision of A2A's repository: names and numbers, no prose."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from markdown.extensions.toc import slugify, unique
+from proto_schema_parser import ast
+from proto_schema_parser.parser import Parser
+
+from acts_tool.errors import ToolError
+from acts_tool.protocol.model import FORMAT
+from acts_tool.protocol.sections import Section
+from acts_tool.source.git import Revision
+from acts_tool.values import Json
+
+_FENCED = re.compile(r"^[ \t]*```.*?^[ \t]*```[ \t]*$", re.MULTILINE | re.DOTALL)
+# Anchors just above a heading belong to it.
+_HEADING = re.compile(r'^((?:<\w+ id="[^"]+"></\w+>\s*)*)^#+ +(.+)$', re.MULTILINE)
+_NUMBERED = re.compile(r"(?:Appendix )?((?:\d+|[A-Z](?=\.))(?:\.\d+)*)\.? +(.+)")
+
+
+def import_model(revision: Revision, ref: str, version: str | None) -> Json:
+    specification = _read(revision, "docs/specification.md")
+    named = re.search(r"(?:^v|-v?|^)(\d+\.\d+)", ref) or re.search(r"`(\d+\.\d+)", specification)
+    version = version or (named[1] if named else None)
+    if version is None:
+        raise ToolError("cannot tell which version of A2A this is; give `--a2a-version`")
+    return {
+        "format": FORMAT,
+        "version": version,
+        "ref": ref,
+        "commit": str(revision.commit.id),
+        **_definitions(_read(revision, "specification/a2a.proto")),
+        "sections": [asdict(section) for section in _sections(specification)],
+    }
+
+
+def dump_model(model: Json) -> str:
+    """One fact to a line, so that a new import gives a readable diff."""
+
+    def lines(value: Json, depth: int, levels: int) -> str:
+        if levels == 0 or not value or not isinstance(value, dict | list):
+            return json.dumps(value)
+        if isinstance(value, list):
+            brackets, items = "[]", [json.dumps(item) for item in value]
+        else:
+            brackets = "{}"
+            items = [f'"{k}": {lines(v, depth + 1, levels - 1)}' for k, v in value.items()]
+        inner, outer = "\n" + "  " * (depth + 1), "\n" + "  " * depth
+        return brackets[0] + inner + f",{inner}".join(items) + outer + brackets[1]
+
+    return lines(model, 0, 3) + "\n"
+
+
+def _read(revision: Revision, name: str) -> str:
+    try:
+        return revision.read(revision.root / name).decode("utf-8-sig").replace("\r\n", "\n")
+    except (OSError, UnicodeDecodeError) as error:
+        message = f"cannot read {name} at that revision; is this a2aproject/A2A at 1.0 or later?"
+        raise ToolError(message) from error
+
+
+def _only(kind: type, parent: list[Any]) -> list[Any]:
+    return [element for element in parent if isinstance(element, kind)]
+
+
+def _camel(name: str) -> str:
+    return re.sub(r"_(.)", lambda match: match[1].upper(), name)
+
+
+def _parse(proto: str) -> list[Any]:
+    parsers: list[Any] = []
+    try:
+        file = Parser(setup_parser=parsers.append).parse(proto)
+    except AttributeError:  # how the library fails on a tree that ANTLR had to patch up
+        file = None
+    if file is None or parsers[0].getNumberOfSyntaxErrors():
+        raise ToolError("specification/a2a.proto has syntax errors at that revision")
+    return list(file.file_elements)
+
+
+def _definitions(proto: str) -> Json:
+    elements = _parse(proto)
+    services = _only(ast.Service, elements)
+    if not services:
+        raise ToolError("specification/a2a.proto defines no service at that revision")
+    scope = [package.name for package in _only(ast.Package, elements)]
+    messages, enums = {}, {}
+    for definition in elements:  # grows as nested definitions are found
+        if isinstance(definition, ast.Message):
+            messages[definition.name] = dict(_fields(definition.elements, {}))
+            elements += definition.elements
+        elif isinstance(definition, ast.Enum):
+            enums[definition.name] = [v.name for v in _only(ast.EnumValue, definition.elements)]
+    rpcs = {
+        method.name: {
+            "request": method.input_type.type,
+            "response": method.output_type.type,
+            "streaming": method.output_type.stream,
+            "routes": [
+                route
+                for option in _only(ast.Option, method.elements)
+                if option.name == "(google.api.http)"
+                for route in _routes(option.value)
+            ],
+        }
+        for method in _only(ast.Method, services[0].elements)
+    }
+    service = ".".join([*scope, services[0].name])
+    return {"service": service, "rpcs": rpcs, "messages": messages, "enums": enums}
+
+
+def _fields(elements: list[Any], shared: Json) -> Iterator[tuple[str, Json]]:
+    for field in elements:
+        if isinstance(field, ast.OneOf):
+            yield from _fields(field.elements, {"oneof": field.name})
+        elif isinstance(field, ast.Field | ast.MapField):
+            options = [(o.name, getattr(o.value, "name", o.value)) for o in field.options]
+            flags = {
+                "map": isinstance(field, ast.MapField),
+                "repeated": getattr(field, "cardinality", None) == ast.FieldCardinality.REPEATED,
+                "required": ("(google.api.field_behavior)", "REQUIRED") in options,
+            }
+            name = dict(options).get("json_name", _camel(field.name))
+            kind = field.value_type if isinstance(field, ast.MapField) else field.type
+            yield str(name), {"type": kind, **{k: v for k, v in flags.items() if v}, **shared}
+
+
+def _routes(rule: Any) -> Iterator[str]:
+    for part in _only(ast.MessageLiteralField, rule.elements):
+        if part.name == "additional_bindings":
+            yield from _routes(part.value)
+        elif part.name in ("get", "post", "put", "patch", "delete"):
+            path = re.sub(r"\{(\w+)[^}]*\}", lambda match: f"{{{_camel(match[1])}}}", part.value)
+            yield f"{part.name.upper()} {path}"
+
+
+def _sections(specification: str) -> Iterator[Section]:
+    _, *parts = _HEADING.split(_FENCED.sub("", specification))
+    anchors: set[str] = set()
+    for above, heading, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        heading = heading.replace("`", "").strip()
+        numbered = _NUMBERED.fullmatch(heading)
+        yield Section(
+            number=numbered[1] if numbered else "",
+            title=numbered[2] if numbered else heading,
+            anchor=unique(slugify(heading, "-"), anchors),
+            must=len(re.findall(r"\bMUST\b", text)),
+            should=len(re.findall(r"\bSHOULD\b", text)),
+            may=len(re.findall(r"\bMAY\b", text)),
+            aliases=re.findall(r'<\w+ id="([^"]+)"', above + text),
+            links=sorted(set(re.findall(r"\]\(#([^)]+)\)", text))),
+            tables=re.findall(r'proto_\w*to_table\("(\w+)"', text),
+        )

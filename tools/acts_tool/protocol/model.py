@@ -1,0 +1,109 @@
+"""One version of A2A, as `protocol import` writes it."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from acts_tool.errors import ToolError
+from acts_tool.protocol.prose import EXTRA_ROUTES
+from acts_tool.protocol.sections import Section, Sections
+from acts_tool.protocol.types import ANY, PROTO_TYPES, Type, array, record, scalar
+from acts_tool.resources import GRAMMAR
+from acts_tool.values import Json
+
+FORMAT = 1
+BUILT_IN = GRAMMAR / "protocol" / "a2a-1.0.json"
+
+
+class Route(NamedTuple):
+    method: str
+    path: str
+    """With the JSON names of the request's fields in braces: `/tasks/{id}:cancel`."""
+
+    def match(self, path: str) -> dict[str, str] | None:
+        found = _route_pattern(self.path).fullmatch(path)
+        return found.groupdict() if found else None
+
+    def __str__(self) -> str:
+        return f"{self.method} {self.path}"
+
+
+@cache
+def _route_pattern(path: str) -> re.Pattern[str]:
+    return re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>[^/:]+)", re.escape(path)))
+
+
+@dataclass(frozen=True)
+class Rpc:
+    name: str
+    request: Type
+    response: Type
+    streaming: bool
+    routes: tuple[Route, ...]
+    """The usual route first."""
+
+
+class Model:
+    def __init__(self, data: Json) -> None:
+        self.data = data
+        self.version: str = data["version"]
+        self.ref: str = data["ref"]
+        self.commit: str = data["commit"]
+        self.service: str = data["service"]
+        self.sections = Sections(Section(**section) for section in data["sections"])
+        self.types = {name: record(name, {}) for name in data["messages"]}
+        for name, values in data["enums"].items():
+            self.types[name] = scalar(name, "string", values=tuple(values))
+        for name, fields in data["messages"].items():
+            self._fill(self.types[name], fields)
+        self.rpcs = {name: self._rpc(name, rpc) for name, rpc in data["rpcs"].items()}
+
+    def type(self, name: str) -> Type:
+        """What the model does not know can be anything."""
+        return self.types.get(name) or PROTO_TYPES.get(name, ANY)
+
+    def section_url(self, section: Section) -> str:
+        """The section as it was at the model's commit."""
+        page = f"https://github.com/a2aproject/A2A/blob/{self.commit}/docs/specification.md"
+        return f"{page}#{section.anchor}"
+
+    def _fill(self, message: Type, fields: Json) -> None:
+        oneofs: dict[str, list[str]] = {}
+        for name, facts in fields.items():
+            member = self.type(facts["type"])
+            if facts.get("map"):
+                member = record("an object", {}, others=member)
+            message.fields[name] = array(member) if facts.get("repeated") else member
+            if "oneof" in facts:
+                oneofs.setdefault(facts["oneof"], []).append(name)
+        message.required = tuple(name for name, facts in fields.items() if facts.get("required"))
+        message.oneofs = tuple(map(tuple, oneofs.values()))
+
+    def _rpc(self, name: str, rpc: Json) -> Rpc:
+        written = rpc["routes"]
+        if self.version == "1.0" and name in EXTRA_ROUTES:
+            written = [EXTRA_ROUTES[name], *written]
+        routes = tuple(Route(*route.split(" ", 1)) for route in written)
+        request, response = self.type(rpc["request"]), self.type(rpc["response"])
+        return Rpc(name, request, response, rpc["streaming"], routes)
+
+
+def load_model(path: Path) -> Model:
+    try:
+        data = json.loads(path.read_bytes())
+        if data["format"] != FORMAT:
+            raise ToolError(f"{path} has format {data['format']}, which needs a newer acts-tool")
+        return Model(data)
+    except OSError as error:
+        raise ToolError(f"cannot read the protocol model {path}: {error.strerror}") from error
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        message = f"{path} is not a protocol model; make one with `acts-tool protocol import`"
+        raise ToolError(message) from error
+
+
+@cache
+def built_in_model() -> Model:
+    return load_model(BUILT_IN)

@@ -1,0 +1,41 @@
+"""The hand-kept facts of grammar/protocol/prose.toml."""
+
+import re
+import tomllib
+from typing import NamedTuple
+
+from acts_tool.resources import GRAMMAR
+
+
+class A2AError(NamedTuple):
+    name: str
+    code: int
+    grpc: str | None = None
+    http: int | None = None
+    since: str = "1.0"
+
+    @property
+    def is_jsonrpc_only(self) -> bool:
+        return self.http is None
+
+    @property
+    def reason(self) -> str | None:
+        """ErrorInfo's `reason`. A2A gives JSON-RPC's own errors none."""
+        words = re.findall("[A-Z][a-z]+", self.name.removesuffix("Error"))
+        return None if self.is_jsonrpc_only else "_".join(words).upper()
+
+
+_FACTS = tomllib.loads((GRAMMAR / "protocol" / "prose.toml").read_text("utf-8"))
+
+ERRORS = {name: A2AError(name, **facts) for name, facts in _FACTS["errors"].items()}
+TERMINAL_STATES: tuple[str, ...] = tuple(_FACTS["terminal_states"])
+CARD_PATH: str = _FACTS["card_path"]
+ERROR_DOMAIN: str = _FACTS["error_domain"]
+KNOWN_VERSIONS: list[str] = _FACTS["known_versions"]
+EXTRA_ROUTES: dict[str, str] = _FACTS["extra_routes"]
+BINDINGS: dict[str, str] = _FACTS["bindings"]
+CAPABILITY_ERRORS: dict[str, str] = _FACTS["capability_errors"]
+LEGACY_METHODS: dict[str, str] = _FACTS["legacy_methods"]
+LEGACY_KINDS: dict[str, str] = _FACTS["legacy_kinds"]
+MOVED_FIELDS: dict[str, dict[str, str]] = _FACTS["moved_fields"]
+REPLACED_FIELDS: dict[str, dict[str, str]] = _FACTS["replaced_fields"]

@@ -1,0 +1,53 @@
+"""The sections of the specification, and which one a `spec_ref` names."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Section:
+    """The counts and links are of the section's own text, without its subsections."""
+
+    number: str
+    title: str
+    anchor: str
+    must: int
+    should: int
+    may: int
+    aliases: list[str]
+    """Other anchors that lead here."""
+    links: list[str]
+    """The anchors that the text links to."""
+    tables: list[str]
+    """The messages and enums whose table is generated into the text."""
+
+    def __str__(self) -> str:
+        return f"{self.number} {self.title}".strip()
+
+
+def _key(text: str) -> str:
+    return re.sub(r"[^\w.]+", " ", text.lower().replace(". ", " ")).strip(" .")
+
+
+class Sections:
+    def __init__(self, sections: Iterable[Section]) -> None:
+        self.all = list(sections)
+        self._named: dict[str, Section] = {}
+        for section in self.all:
+            for name in (section.anchor, section.number, str(section)):
+                self._named.setdefault(_key(name), section)
+        for section in self.all:
+            for name in (section.title, *section.aliases):
+                self._named.setdefault(_key(name), section)
+        self._named.pop("", None)
+
+    def find(self, spec_ref: str) -> Section | None:
+        """By anchor, number or title, after an optional `specification.md#` or `A2A §`."""
+        name = re.sub(r"(?i)^(a2a\b)?\s*(section|§)?\s*(?=\d)", "", spec_ref.rpartition("#")[2])
+        number = re.match(r"(\d+(\.\d+)*)\.?[\s,:;(]", name)
+        return self._named.get(_key(name)) or self._named.get(number[1] if number else "")
+
+    def with_subsections(self, section: Section) -> list[Section]:
+        below = section.number + "."
+        return [other for other in self.all if other is section or other.number.startswith(below)]

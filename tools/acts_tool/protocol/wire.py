@@ -1,0 +1,66 @@
+"""The types that the bindings wrap around the protocol's messages."""
+
+from functools import cache
+
+from acts_tool.protocol.types import ANY, INTEGER, STRING, Type, array, record, scalar
+
+GRPC_STATUS = scalar(
+    "a gRPC status name",
+    "string",
+    values=(
+        *("OK", "CANCELLED", "UNKNOWN", "INVALID_ARGUMENT", "DEADLINE_EXCEEDED", "NOT_FOUND"),
+        *("ALREADY_EXISTS", "PERMISSION_DENIED", "RESOURCE_EXHAUSTED", "FAILED_PRECONDITION"),
+        *("ABORTED", "OUT_OF_RANGE", "UNIMPLEMENTED", "INTERNAL", "UNAVAILABLE", "DATA_LOSS"),
+        "UNAUTHENTICATED",
+    ),
+)
+JSONRPC_VERSION = scalar("the JSON-RPC version", "string", values=("2.0",))
+HEADERS = record("the headers", {}, others=STRING)
+DETAIL = record(
+    "an error detail",
+    {"@type": STRING, "reason": STRING, "domain": STRING, "metadata": ANY},
+    required=("@type",),
+    others=ANY,
+)
+DETAILS = array(DETAIL)
+JSONRPC_ERROR = record(
+    "a JSON-RPC error", {"code": INTEGER, "message": STRING, "data": DETAILS}, ("code", "message")
+)
+REST_ERROR = record(
+    "a REST error",
+    {"code": INTEGER, "status": GRPC_STATUS, "message": STRING, "details": DETAILS},
+    required=("code",),
+)
+REST_FAILURE = record("a REST error body", {"error": REST_ERROR}, required=("error",))
+
+
+@cache
+def jsonrpc_request(params: Type) -> Type:
+    fields = {"jsonrpc": JSONRPC_VERSION, "id": ANY, "method": STRING, "params": params}
+    required = ("jsonrpc", "method", *(["params"] if params.required else []))
+    return record("a JSON-RPC request", fields, required)
+
+
+@cache
+def jsonrpc_response(result: Type) -> Type:
+    fields = {"jsonrpc": JSONRPC_VERSION, "id": ANY, "result": result, "error": JSONRPC_ERROR}
+    return record("a JSON-RPC response", fields, ("jsonrpc",), (("result", "error"),))
+
+
+@cache
+def or_error(result: Type, error: Type) -> Type:
+    """A body that is the result, or holds `error` instead."""
+    fields = {**result.fields, "error": error}
+    return Type(result.name, result.kinds, fields, (), result.oneofs, others=result.others)
+
+
+@cache
+def payload_of(event: Type) -> Type:
+    """What an event's payload may hold, whichever its kind."""
+    if event is ANY:
+        return ANY
+    fields: dict[str, Type] = {}
+    for kind in event.fields.values():
+        for name, member in kind.fields.items():
+            fields[name] = member if fields.get(name, member).name == member.name else ANY
+    return record("an event", fields)

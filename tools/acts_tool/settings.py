@@ -1,0 +1,100 @@
+"""A project's settings: `acts-tool.toml`, or `[tool.acts-tool]` in pyproject.toml."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from acts_tool.errors import ToolError
+from acts_tool.source.disk import absolute
+from acts_tool.values import Json
+from acts_tool.wording import code, suggestion
+
+FORMAT = 1
+
+_SHAPE = {
+    "format": 0,
+    "corpus": "",
+    "select": [""],
+    "ignore": [""],
+    "baseline": "",
+    "protocol": [""],
+    "forbid": [{"path": "", "message": ""}],
+    "mirror": {"repo": "", "path": "", "dest": ""},
+}
+_SHAPE_NAMES = {int: "a number", str: "text", list: "a list", dict: "a table"}
+
+
+class Forbidden(NamedTuple):
+    path: str
+    message: str = "this project forbids it"
+
+
+@dataclass(frozen=True)
+class Settings:
+    folder: Path
+    """Where the settings file lies; its paths are relative to that."""
+    corpus: Path | None = None
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    baseline: Path | None = None
+    protocol: tuple[Path, ...] = ()
+    forbid: tuple[Forbidden, ...] = ()
+    mirror: dict[str, str] = field(default_factory=dict)
+
+
+def find_settings(near: Path | None = None) -> Settings:
+    """The nearest settings at or above a path, else at or above the current folder."""
+    here = Path.cwd()
+    for folder in (*([near, *near.parents] if near else []), here, *here.parents):
+        for name in ("acts-tool.toml", "pyproject.toml"):
+            table = _read(folder / name)
+            if table is not None:
+                return _settings(folder / name, table)
+    return Settings(here)
+
+
+def _read(path: Path) -> Json:
+    try:
+        text = path.read_text("utf-8-sig")
+        if path.name == "pyproject.toml" and "acts-tool" not in text:
+            return None
+        table = tomllib.loads(text)
+    except OSError:
+        return None
+    except (ValueError, RecursionError) as error:
+        raise ToolError(f"{path} is not valid TOML in UTF-8: {error}") from error
+    own = table.get("tool", {}).get("acts-tool") if isinstance(table.get("tool"), dict) else None
+    return table if own is None and path.name == "acts-tool.toml" else own
+
+
+def _settings(path: Path, table: Json) -> Settings:
+    if isinstance(table, dict) and table.get("format", FORMAT) != FORMAT:
+        raise ToolError(f"{path} has format {table['format']}; this acts-tool reads {FORMAT}")
+    _check(table, _SHAPE, "the settings", path)
+    if not all(entry.get("path") for entry in table.get("forbid", ())):
+        raise ToolError(f"{path}: each entry of `forbid` needs a `path`")
+    paths = {
+        key: absolute(path.parent / table[key]) for key in ("corpus", "baseline") if key in table
+    }
+    return Settings(
+        folder=path.parent,
+        corpus=paths.get("corpus"),
+        select=tuple(table.get("select", ())),
+        ignore=tuple(table.get("ignore", ())),
+        baseline=paths.get("baseline"),
+        protocol=tuple(path.parent / name for name in table.get("protocol", ())),
+        forbid=tuple(Forbidden(**entry) for entry in table.get("forbid", ())),
+        mirror=table.get("mirror", {}),
+    )
+
+
+def _check(value: Json, shape: Json, name: str, path: Path) -> None:
+    if type(value) is not type(shape):
+        raise ToolError(f"{path}: {name} must be {_SHAPE_NAMES[type(shape)]}")
+    for item in value if isinstance(value, list) else ():
+        _check(item, shape[0], f"each entry of {name}", path)
+    for key, item in value.items() if isinstance(value, dict) else ():
+        if key not in shape:
+            raise ToolError(f"{path}: unknown setting {code(key)}; {suggestion(key, shape)}")
+        _check(item, shape[key], code(key), path)

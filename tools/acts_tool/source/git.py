@@ -1,0 +1,114 @@
+"""Files as they are at a git revision, read from the repository's objects."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pygit2
+from pygit2.enums import FileMode
+
+from acts_tool.errors import ToolError
+from acts_tool.source import check_size, is_searched
+from acts_tool.source.disk import absolute
+from acts_tool.wording import code
+
+_DEEPEN = "this clone is shallow: run `git fetch --unshallow` (in GitHub Actions, `fetch-depth: 0`)"
+
+
+def open_repository(place: Path) -> pygit2.Repository:
+    """The repository that holds a folder."""
+    try:
+        found = pygit2.discover_repository(place)
+        if found is None:
+            raise ToolError(f"{place} is not in a git repository")
+        return pygit2.Repository(found)
+    except pygit2.GitError as error:
+        raise ToolError(f"cannot open the git repository at {place}: {error}") from error
+
+
+def find_commit(repository: pygit2.Repository, revision: str) -> pygit2.Commit:
+    try:
+        return repository.revparse_single(revision).peel(pygit2.Commit)
+    except (KeyError, ValueError, pygit2.GitError) as error:
+        if "ambiguous" in str(error):
+            advice = "it is ambiguous: give more digits"
+        elif repository.is_shallow:
+            advice = _DEEPEN
+        elif repository.references.get(f"refs/remotes/origin/{revision}".replace("~", "")):
+            advice = f"did you mean {code('origin/' + revision)}?"
+        else:
+            advice = "check its name, or run `git fetch`"
+        raise ToolError(f"unknown revision {code(revision)}; {advice}") from error
+
+
+@contextmanager
+def _objects_present() -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, pygit2.GitError) as error:
+        raise ToolError(
+            "this clone lacks some objects of that revision; if it is a partial clone, "
+            "clone it again without `--filter`"
+        ) from error
+
+
+@dataclass(frozen=True)
+class Revision:
+    repository: pygit2.Repository
+    commit: pygit2.Commit
+
+    @classmethod
+    def open(cls, place: Path, revision: str) -> "Revision":
+        repository = open_repository(place)
+        return cls(repository, find_commit(repository, revision))
+
+    @property
+    def root(self) -> Path:
+        return absolute(self.repository.workdir or self.repository.path)
+
+    def entry(self, path: Path) -> pygit2.Object | None:
+        if not path.is_relative_to(self.root):
+            return None
+        with _objects_present():
+            found: pygit2.Object = self.commit.tree
+            for name in path.relative_to(self.root).parts:
+                if not isinstance(found, pygit2.Tree) or name not in found:
+                    return None
+                found = found[name]
+            return found
+
+    def read(self, path: Path) -> bytes:
+        blob = self.entry(self.real(path))
+        if not isinstance(blob, pygit2.Blob) or blob.filemode == FileMode.LINK:
+            raise OSError(0, "there is no such file at this revision")
+        with _objects_present():
+            check_size(blob.size)
+            return blob.data
+
+    def is_file(self, path: Path) -> bool:
+        return isinstance(self.entry(path), pygit2.Blob)
+
+    def is_dir(self, path: Path) -> bool:
+        return isinstance(self.entry(path), pygit2.Tree)
+
+    def walk(self, folder: Path) -> Iterator[Path]:
+        pending = [(folder, self.entry(folder))]
+        with _objects_present():
+            while pending:
+                path, entry = pending.pop()
+                if isinstance(entry, pygit2.Blob):
+                    yield path
+                elif isinstance(entry, pygit2.Tree) and (path == folder or is_searched(path.name)):
+                    pending += [(path / os.fsdecode(item.raw_name or b""), item) for item in entry]
+
+    def real(self, path: Path) -> Path:
+        link = self.entry(path)
+        if isinstance(link, pygit2.Blob) and link.filemode == FileMode.LINK:
+            with _objects_present():
+                return absolute(path.parent / os.fsdecode(link.data))
+        return path
+
+    def display(self, path: Path) -> str:
+        return Path(os.path.relpath(path, self.root)).as_posix()

@@ -1,0 +1,117 @@
+"""A parsed YAML file: its plain data, and where each part of that is written."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from acts_tool.values import Json, KeyPath
+
+PLAIN, ALIAS, BLOCK, FLOW = "", "*", "block", "flow"
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """`start` and `end` count characters, and include an anchor or a tag."""
+
+    value: Json
+    start: int
+    end: int
+    style: str
+    """PLAIN, ALIAS, BLOCK, FLOW, or the scalar's quote or block indicator."""
+    children: list["Node"] | None = None
+    """A list's items, or a map's keys and values in turn. An alias has those of its anchor."""
+
+    def entries(self) -> list[tuple["Node", "Node"]]:
+        children = self.children if isinstance(self.value, dict) and self.children else []
+        return list(zip(children[::2], children[1::2], strict=True))
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+class Remark(NamedTuple):
+    """Something wrong with the YAML itself. `kind` is the name of the lint rule."""
+
+    kind: str
+    span: Span
+    message: str
+    help: str = ""
+    replacement: str | None = None
+
+
+@dataclass(eq=False)
+class Document:
+    text: str
+    encoding: str = "utf-8"
+    root: Node | None = None
+    """None when the file could not be parsed; `remarks` says why."""
+    remarks: list[Remark] = field(default_factory=list)
+    _keys: dict[Node, dict[str, tuple[Node, Node]]] = field(default_factory=dict, repr=False)
+
+    @property
+    def data(self) -> Json:
+        return self.root.value if self.root else None
+
+    @property
+    def newline(self) -> str:
+        return "\r\n" if self.text.partition("\n")[0].endswith("\r") else "\n"
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer(r"\r\n?|\n", self.text))]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """Line and column, both from 1."""
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1
+
+    def line(self, offset: int) -> Span:
+        """The line that holds the offset, without its line break."""
+        starts = self._line_starts
+        number = bisect_right(starts, offset)
+        if number == len(starts):
+            return Span(starts[-1], len(self.text))
+        after = starts[number]
+        return Span(starts[number - 1], after - (2 if self.text.endswith("\r\n", 0, after) else 1))
+
+    def trail(self, path: KeyPath) -> list[tuple[Node | None, Node]]:
+        """The key (None in a list) and value at the root, then down the path while it exists."""
+        if self.root is None:
+            return []
+        found: list[tuple[Node | None, Node]] = [(None, self.root)]
+        for part in path:
+            node = found[-1][1]
+            if isinstance(part, str) and part in self._entries_of(node):
+                found.append(self._entries_of(node)[part])
+            elif isinstance(part, int) and isinstance(node.value, list) and part < len(node.value):
+                found.append((None, (node.children or [])[part]))
+            else:
+                break
+        return found
+
+    def _entries_of(self, node: Node) -> dict[str, tuple[Node, Node]]:
+        if node not in self._keys:
+            self._keys[node] = {key.value: (key, value) for key, value in node.entries()}
+        return self._keys[node]
+
+    def span(self, path: KeyPath, *, key: bool = False) -> Span:
+        """What to underline for a path: a scalar, else the key above it, else its first key."""
+        trail = self.trail(path)
+        if not trail:
+            return Span(0, 0)
+        name, node = trail[-1]
+        is_scalar = node.children is None and node.end > node.start
+        if name and (key or not is_scalar or len(trail) <= len(path)):
+            node = name
+        elif node.style == BLOCK and node.children:
+            node = node.children[0]
+        return Span(node.start, node.end)
+
+    def extent(self, path: KeyPath) -> Span:
+        """All the text of the entry or item at a path."""
+        name, node = self.trail(path)[-1]
+        return Span((name or node).start, node.end)

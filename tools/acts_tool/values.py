@@ -1,0 +1,81 @@
+"""JSON values: the one equality, the missing value, and paths into them."""
+
+import json
+from collections.abc import Hashable, Iterator
+from enum import Enum
+from typing import Any, TypeAlias
+
+Json: TypeAlias = Any
+KeyPath: TypeAlias = tuple[str | int, ...]
+
+
+class _Missing(Enum):
+    MISSING = "missing"
+
+
+MISSING = _Missing.MISSING
+"""The value of a field that is not there. It is not null: null exists."""
+
+_KINDS = {
+    str: "string",
+    int: "number",
+    float: "number",
+    bool: "boolean",
+    list: "array",
+    dict: "object",
+    type(None): "null",
+    _Missing: "missing",
+}
+
+
+def kind_of(value: Json) -> str:
+    """The name that the `type` operator has for the value, or "missing"."""
+    return _KINDS[type(value)]
+
+
+def frozen(value: Json) -> Hashable:
+    """A hashable form that is equal exactly when the JSON is: `true` is not `1`, `1.0` is."""
+    if isinstance(value, dict):
+        return frozenset((key, frozen(item)) for key, item in value.items())
+    if isinstance(value, list):
+        return tuple(map(frozen, value))
+    return (bool, value) if isinstance(value, bool) else value
+
+
+def same(left: Json, right: Json) -> bool:
+    return bool(left == right) and frozen(left) == frozen(right)
+
+
+def child(value: Json, key: str | int) -> Json:
+    if isinstance(key, str):
+        return value.get(key, MISSING) if isinstance(value, dict) else MISSING
+    return value[key] if isinstance(value, list) and -len(value) <= key < len(value) else MISSING
+
+
+def lookup(value: Json, path: KeyPath) -> Json:
+    for key in path:
+        value = child(value, key)
+    return value
+
+
+def descendants(value: Json, at: KeyPath = ()) -> Iterator[tuple[KeyPath, Json]]:
+    """The value and all that it holds, in written order."""
+    pending = [(at, value)]
+    while pending:
+        at, value = entry = pending.pop()
+        yield entry
+        if isinstance(value, dict):
+            pending += [((*at, key), item) for key, item in reversed(value.items())]
+        elif isinstance(value, list):
+            pending += [((*at, index), value[index]) for index in reversed(range(len(value)))]
+
+
+def dotted(path: KeyPath) -> str:
+    """A key path as people write it: `task.artifacts[0].name`."""
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).lstrip(".")
+
+
+def show(value: Json, limit: int = 80) -> str:
+    """The value on one line, for a message."""
+    text = "missing" if value is MISSING else json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= limit else text[: limit - 1] + "…"

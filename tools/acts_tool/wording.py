@@ -1,0 +1,80 @@
+"""Small pieces of English that messages share."""
+
+import re
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def printable(text: str) -> str:
+    """Users' text with nothing in it that a terminal would obey. Keeps newlines and tabs."""
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def listed(items: Iterable[str], last: str = "and") -> str:
+    """`a, b and c`."""
+    *others, final = list(items) or [""]
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def code(text: object) -> str:
+    """A name in backticks, cut short if it is long."""
+    name = str(text)
+    return f"`{name}`" if len(name) <= 80 else f"`{name[:79]}…`"
+
+
+def letters(name: str) -> str:
+    """A name without its case and separators, so that `task_id` and `taskId` compare equal."""
+    return re.sub(r"[-_ ]", "", name).lower()
+
+
+def _slips(left: str, right: str) -> int:
+    """How many characters were added, dropped, changed or swapped."""
+    rows = [list(range(len(right) + 1))]
+    for i, a in enumerate(left, 1):
+        row = [i]
+        for j, b in enumerate(right, 1):
+            cost = min(rows[-1][j] + 1, row[-1] + 1, rows[-1][j - 1] + (a != b))
+            if i > 1 and j > 1 and a == right[j - 2] and b == left[i - 2]:
+                cost = min(cost, rows[-2][j - 2] + 1)
+            row.append(cost)
+        rows.append(row)
+    return rows[-1][-1]
+
+
+def near_miss(written: str, names: Iterable[str]) -> str | None:
+    """The name that `written` is almost certainly a slip for."""
+    word = letters(written)
+    allowed = 1 if len(word) < 9 else 2
+    close = [
+        (_slips(word, other), name)
+        for name in names
+        if abs(len(other := letters(name)) - len(word)) <= allowed
+    ]
+    slips, name = min(close, default=(allowed + 1, None))
+    return name if slips <= allowed else None
+
+
+def suggestion(written: str, names: Iterable[str]) -> str:
+    """Help for an unknown name: the likeliest one, else the valid ones."""
+    names = list(names)
+    word = letters(written[:80])
+    scores = {name: SequenceMatcher(None, word, letters(name)).ratio() for name in names[:200]}
+    best = near_miss(written, names[:200]) or max(scores, key=scores.__getitem__, default=None)
+    if best is None:
+        return ""
+    if scores[best] >= 0.7 or near_miss(written, [best]):
+        return f"did you mean {code(best)}?"
+    shown = [code(name) for name in names[:16]] + (["others"] if len(names) > 16 else [])
+    return f"expected {listed(shown, 'or')}"
