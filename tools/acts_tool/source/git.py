@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pygit2
-from pygit2.enums import FileMode
+from pygit2.enums import FileMode, FileStatus
 
 from acts_tool.errors import ToolError
 from acts_tool.source import check_size, is_searched
 from acts_tool.source.disk import absolute
+from acts_tool.source.urls import is_remote, without_credentials
 from acts_tool.wording import code
 
 _DEEPEN = "this clone is shallow: run `git fetch --unshallow` (in GitHub Actions, `fetch-depth: 0`)"
@@ -26,6 +27,16 @@ def open_repository(place: Path) -> pygit2.Repository:
         return pygit2.Repository(found)
     except pygit2.GitError as error:
         raise ToolError(f"cannot open the git repository at {place}: {error}") from error
+
+
+def repository_name(repository: pygit2.Repository) -> str:
+    """A name that is the same on any machine: the URL of `origin`, else the folder's name."""
+    # Not `remotes["origin"].url`, which the user's `insteadOf` rules have rewritten.
+    origin = next(iter(repository.config.get_multivar("remote.origin.url")), "")
+    if is_remote(origin):
+        return without_credentials(origin)
+    folder = absolute(repository.workdir or repository.path)
+    return folder.parent.name if folder.name == ".git" else folder.name
 
 
 def find_commit(repository: pygit2.Repository, revision: str) -> pygit2.Commit:
@@ -89,6 +100,13 @@ class Revision:
 
     def is_file(self, path: Path) -> bool:
         return isinstance(self.entry(path), pygit2.Blob)
+
+    def is_edited(self, path: Path) -> bool:
+        """Whether `git status` lists or ignores a file of the working tree."""
+        try:
+            return self.repository.status_file(self.display(path)) != FileStatus.CURRENT
+        except (KeyError, ValueError, pygit2.GitError):
+            return True
 
     def is_dir(self, path: Path) -> bool:
         return isinstance(self.entry(path), pygit2.Tree)
