@@ -3,11 +3,21 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from acts_tool.assertions.evaluate import holds
 from acts_tool.assertions.events import ORDERINGS
 from acts_tool.assertions.operators import COUNTS, OPERATORS, TYPE_NAMES
 from acts_tool.assertions.tree import Assertion
-from acts_tool.values import KeyPath, dotted, show
+from acts_tool.values import MISSING, KeyPath, dotted, show
 from acts_tool.wording import listed, plural
+
+_DENIED = {
+    "is": "is not",
+    "has": "does not have",
+    "contains": "does not contain",
+    "starts": "does not start",
+    "ends": "does not end",
+    "matches": "does not match",
+}
 
 
 class Clause(NamedTuple):
@@ -47,15 +57,22 @@ class _Describer(NamedTuple):
                 return self.clauses(first, path)
             case "all":
                 simple = [text for part in tree.parts if (text := self.predicate(part))]
+                if simple == ["is an array"] and any(map(_needs_element, tree.parts)):
+                    simple = []
                 rest = [part for part in tree.parts if not self.predicate(part)]
-                own = [Clause(f"{name} {listed(simple)}")] if simple else []
+                # "is A or B and contains C" could be read in two ways.
+                has_choice = any(part.op == "any" for part in tree.parts)
+                groups = simple if has_choice or not simple else [listed(simple)]
+                own = [Clause(f"{name} {text}") for text in groups]
                 return own + [clause for part in rest for clause in self.clauses(part, path)]
             case "any":
                 options = [self.clauses(part, path) for part in tree.parts]
                 grouped = (o[0] if len(o) == 1 else Clause("all of these:", (*o,)) for o in options)
                 return [Clause("at least one of these holds:", (*grouped,))]
             case "not" if first.op != "some":
-                return [Clause("it is not so that:", (*self.clauses(first, path),))]
+                denied = self.clauses(first, path)
+                lead = "it is not so that:" if len(denied) == 1 else "not all of these hold:"
+                return [Clause(lead, (*denied,))]
         quantifier = {"items": "every", "some": "at least one", "not": "no"}[tree.op]
         element = first.parts[0] if tree.op == "not" else first
         inner = self._replace(subject="it").clauses(element, ())
@@ -77,9 +94,7 @@ class _Describer(NamedTuple):
         if op in OPERATORS and OPERATORS[op].test:
             return OPERATORS[op].english.format(self.value(tree))
         if op == "not":
-            inner = tree.parts[0]
-            is_plain = not inner.parts and (text := self.predicate(inner) or "").startswith("is ")
-            return f"is not {text[3:]}" if is_plain else None
+            return self.denial(tree.parts[0])
         if op not in ("all", "any"):
             return None
         if not tree.parts:
@@ -89,7 +104,21 @@ class _Describer(NamedTuple):
         if any(part.parts for part in tree.parts):
             return None
         texts = [self.predicate(part) or "" for part in tree.parts]
-        return listed(texts) if op == "all" else f"either {listed(texts, 'or')}"
+        if op == "all" or len(texts) == 1:
+            return listed(texts)
+        return f"either {listed(texts, 'or')}"
+
+    def denial(self, tree: Assertion) -> str | None:
+        if tree.op == "any" and tree.parts and all(part.op == "equals" for part in tree.parts):
+            values = listed(map(self.value, tree.parts), "nor")
+            return f"is neither {values}" if len(tree.parts) > 1 else f"is not {values}"
+        verb, _, rest = ("" if tree.parts else self.predicate(tree) or "").partition(" ")
+        return f"{_DENIED[verb]} {rest}" if verb in _DENIED else None
 
     def value(self, tree: Assertion) -> str:
         return self.literal(tree.arg if tree.op == "matches" else show(tree.arg, 10_000))
+
+
+def _needs_element(tree: Assertion) -> bool:
+    """Whether it goes without saying that the value is an array."""
+    return tree.op == "member" and isinstance(tree.arg, int) and not holds(tree, MISSING)

@@ -92,4 +92,5 @@ def searchable_text(test: Test) -> str:
     for call in (call_of(test, step) for step in test.steps):
         texts += [call.operation or "", call.facts.rpc or ""]
     texts += [f"{error.name} {error.code} {error.reason or ''}" for error in errors_of(test)]
-    return " ".join(dict.fromkeys(" ".join(texts).lower().split()))
+    words = (word for text in dict.fromkeys(texts) for word in text.lower().split())
+    return " ".join(dict.fromkeys(words))
