@@ -5,6 +5,7 @@ import re
 from acts_tool.syntax.document import ALIAS, Document, Span
 
 _COMMENT = re.compile(r"(?<![^\s,\[\]{}\"'])#[^\r\n]*")
+_PROPERTIES = re.compile(r"(?:[&!]\S*(?:\s|#[^\r\n]*)*)*")
 
 
 def comments(document: Document) -> list[Span]:
@@ -16,8 +17,10 @@ def comments(document: Document) -> list[Span]:
         if node.children is not None and node.style != ALIAS:
             pending += reversed(node.children)
             continue
-        # The header line of a block scalar may end in a comment.
-        start = document.line(node.start).end if node.style in ("|", ">") else node.start
+        # A comment may follow a scalar's anchor or tag, and the header of a block scalar.
+        properties = _PROPERTIES.match(text, node.start, node.end)
+        start = properties.end() if properties else node.start
+        start = document.line(start).end if node.style in ("|", ">") else start
         found += [Span(*match.span()) for match in _COMMENT.finditer(text, position, start)]
         position = node.end
     return found + [Span(*match.span()) for match in _COMMENT.finditer(text, position)]
