@@ -1,5 +1,6 @@
 """Which files are ACTS files, and where a tree keeps its corpus."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from acts_tool.errors import ToolError
@@ -15,6 +16,22 @@ _FIXTURE_FOLDERS = {"fixtures", "fixture", "testdata", "test-data", "test_data",
 
 def is_acts_file(path: Path) -> bool:
     return path.name.endswith(SUFFIXES) and not path.name.startswith(".")
+
+
+def named_files(source: Source, paths: Sequence[Path]) -> list[Path]:
+    """Each named file, and the ACTS and behaviour files below each named folder."""
+    named: list[Path] = []
+    for path in paths:
+        if source.is_dir(path):
+            found = [p for p in source.walk(path) if is_acts_file(p) or p.name in BEHAVIOR_FILES]
+            if not found:
+                raise ToolError(f"no ACTS files (*.acts.yaml) in {source.display(path)}")
+            named += sorted(filter(source.is_file, found))
+        elif source.is_file(path):
+            named.append(path)
+        else:
+            raise ToolError(f"{source.display(path)}: no such file or folder")
+    return list(dict.fromkeys(named))
 
 
 def corpus_folder(source: Source, root: Path) -> Path:

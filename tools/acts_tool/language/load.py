@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from acts_tool.errors import ToolError
-from acts_tool.language.discover import BEHAVIOR_FILES, MANIFESTS, is_acts_file
+from acts_tool.language.discover import BEHAVIOR_FILES, MANIFESTS, is_acts_file, named_files
 from acts_tool.language.faults import Fault
 from acts_tool.language.model import Corpus, File, Test
 from acts_tool.language.read import read_document, read_file, read_tests
@@ -37,18 +36,7 @@ class Selection:
 
 def load(source: Source, paths: Sequence[Path]) -> Selection:
     """Paths are absolute. Raises ToolError if one does not exist or holds no ACTS file."""
-    named: list[Path] = []
-    for path in paths:
-        if source.is_dir(path):
-            found = [p for p in source.walk(path) if is_acts_file(p) or p.name in BEHAVIOR_FILES]
-            if not found:
-                raise ToolError(f"no ACTS files (*.acts.yaml) in {source.display(path)}")
-            named += sorted(filter(source.is_file, found))
-        elif source.is_file(path):
-            named.append(path)
-        else:
-            raise ToolError(f"{source.display(path)}: no such file or folder")
-    return _Loader(source).select(list(dict.fromkeys(named)))
+    return _Loader(source).select(named_files(source, paths))
 
 
 class _Loader:
