@@ -2,7 +2,6 @@
 
 import json
 import os
-from difflib import unified_diff
 from typing import Any
 
 import click
@@ -26,7 +25,9 @@ def print_json(document: Json) -> None:
 
 
 def print_diff(name: str, old: str, new: str) -> None:
+    from acts_tool.source.patch import hunks
+
     colours = {"+": "green", "-": "red", "@": "cyan"}
-    before, after = (text.replace("\r\n", "\n").split("\n") for text in (old, new))
-    for line in unified_diff(before, after, name, name, lineterm=""):
+    lines = hunks(*(text.replace("\r\n", "\n") for text in (old, new)))
+    for line in [f"--- {name}", f"+++ {name}", *lines] if lines else ():
         click.echo(styled(line, **({"fg": colours[line[0]]} if line[0] in colours else {})))
