@@ -1,0 +1,58 @@
+"""A document as it is written, less its indentation. Comments hang on the entries they describe."""
+
+from dataclasses import dataclass, field
+
+BLANK = ""
+"""An empty line, in a list of comments."""
+
+
+class FormatError(Exception):
+    """Why a file is left as it is."""
+
+
+@dataclass(slots=True, eq=False)
+class Value:
+    style: str
+    properties: str = ""
+    """The anchor and the tag."""
+    lines: list[str] = field(default_factory=list)
+    """A scalar's text. The first line of a block scalar is its header."""
+    entries: list["Entry"] = field(default_factory=list)
+    brackets: str = ""
+    is_broken: bool = False
+    """Whether a flow collection has a line for each entry."""
+    starts_below: bool = False
+    """Whether the value starts on a line after its key."""
+    beside: str = ""
+    """The comment on the key's line, where the value starts below."""
+    between: list[str] = field(default_factory=list)
+    """Further comments between the key and the value."""
+    opening: str = ""
+    """The comment after the opening bracket, or after a block scalar's header."""
+    closing: list[str] = field(default_factory=list)
+    """The comments above the closing bracket."""
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """A map's key and value, or a list's item."""
+
+    above: list[str]
+    name: str | None
+    lead: str
+    """The key with its colon, or the dash. Empty for an item in brackets."""
+    value: Value
+    references: list[str]
+    """Each `&anchor` and `*alias` within the entry."""
+    trailing: list[str] = field(default_factory=list)
+    """The comment after the value, and those lined up under it."""
+    below: list[str] = field(default_factory=list)
+    """The comments that follow, indented deeper than the entry."""
+
+
+@dataclass(slots=True)
+class Page:
+    head: list[str]
+    """Comments, directives and `---`."""
+    root: Entry
+    tail: list[str]
