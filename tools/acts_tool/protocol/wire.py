@@ -4,16 +4,23 @@ from functools import cache
 
 from acts_tool.protocol.types import ANY, INTEGER, STRING, Type, array, record, scalar
 
-GRPC_STATUS = scalar(
-    "a gRPC status name",
-    "string",
-    values=(
-        *("OK", "CANCELLED", "UNKNOWN", "INVALID_ARGUMENT", "DEADLINE_EXCEEDED", "NOT_FOUND"),
-        *("ALREADY_EXISTS", "PERMISSION_DENIED", "RESOURCE_EXHAUSTED", "FAILED_PRECONDITION"),
-        *("ABORTED", "OUT_OF_RANGE", "UNIMPLEMENTED", "INTERNAL", "UNAVAILABLE", "DATA_LOSS"),
-        "UNAUTHENTICATED",
-    ),
-)
+HTTP_STATUS_OF = {
+    "OK": 200,
+    **dict.fromkeys(("INVALID_ARGUMENT", "FAILED_PRECONDITION", "OUT_OF_RANGE"), 400),
+    "UNAUTHENTICATED": 401,
+    "PERMISSION_DENIED": 403,
+    "NOT_FOUND": 404,
+    **dict.fromkeys(("ALREADY_EXISTS", "ABORTED"), 409),
+    "RESOURCE_EXHAUSTED": 429,
+    "CANCELLED": 499,
+    **dict.fromkeys(("UNKNOWN", "INTERNAL", "DATA_LOSS"), 500),
+    "UNIMPLEMENTED": 501,
+    "UNAVAILABLE": 503,
+    "DEADLINE_EXCEEDED": 504,
+}
+"""Each gRPC status, with its HTTP equivalent from google.rpc.Code."""
+
+GRPC_STATUS = scalar("a gRPC status name", "string", values=tuple(HTTP_STATUS_OF))
 JSONRPC_VERSION = scalar("the JSON-RPC version", "string", values=("2.0",))
 HEADERS = record("the headers", {}, others=STRING)
 DETAIL = record(

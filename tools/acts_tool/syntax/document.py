@@ -115,3 +115,17 @@ class Document:
         """All the text of the entry or item at a path."""
         name, node = self.trail(path)[-1]
         return Span((name or node).start, node.end)
+
+    def path_at(self, offset: int) -> KeyPath:
+        """The path of the innermost entry or item that has begun at an offset."""
+        path: KeyPath = ()
+        node = self.root
+        while node and (children := node.children) and node.style != ALIAS:
+            index = bisect_right(children, offset, key=lambda child: child.start) - 1
+            if index < 0:
+                break
+            if isinstance(node.value, list):
+                path, node = (*path, index), children[index]
+            else:
+                path, node = (*path, children[index & ~1].value), children[index | 1]
+        return path

@@ -1,0 +1,172 @@
+"""`acts-tool lint`."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from acts_tool.cli.console import notice, print_diff, print_json, styled
+from acts_tool.cli.inputs import (
+    STDIN,
+    Inputs,
+    open_inputs,
+    rev_option,
+    skip_garbage_collection,
+    stdin_name_option,
+)
+from acts_tool.source.disk import Disk, write_file
+from acts_tool.wording import plural
+
+if TYPE_CHECKING:
+    from acts_tool.language.load import Selection
+    from acts_tool.lint import Finding, Options
+    from acts_tool.lint.baseline import Baseline
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command("lint")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@rev_option
+@click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
+@click.option(
+    "--format",
+    "output",
+    type=click.Choice(["text", "json", "github", "sarif"]),
+    default="text",
+    help="How to print the findings.",
+)
+@click.option("--select", multiple=True, metavar="RULE,...", help="Report only these rules.")
+@click.option("--ignore", multiple=True, metavar="RULE,...", help="Do not report these rules.")
+@click.option("--fix", is_flag=True, help="Mend what has one right answer, and list each change.")
+@click.option("--unsafe-fixes", is_flag=True, help="With --fix: also guess at what was meant.")
+@click.option("--diff", is_flag=True, help="With --fix: show the changes, and write nothing.")
+@click.option("--baseline", type=_FILE, help="Do not report the findings that this file lists.")
+@click.option("--update-baseline", is_flag=True, help="Write today's findings to the baseline.")
+@click.option("--protocol", multiple=True, type=_FILE, help="A model from `protocol import`.")
+@stdin_name_option
+def command(
+    paths: tuple[str, ...],
+    rev: str | None,
+    strict: bool,
+    output: str,
+    select: tuple[str, ...],
+    ignore: tuple[str, ...],
+    fix: bool,
+    unsafe_fixes: bool,
+    diff: bool,
+    baseline: Path | None,
+    update_baseline: bool,
+    protocol: tuple[Path, ...],
+    stdin_filename: str | None,
+) -> None:
+    """Find tests that cannot load, pass, fail or run.
+
+    PATH is a folder, a file, a manifest, or - for standard input. With none, the `corpus` of the
+    settings is checked, else the current folder. `acts-tool explain` lists the rules.
+    """
+    skip_garbage_collection()
+    from acts_tool.language.load import load
+    from acts_tool.lint import Options, lint
+    from acts_tool.lint import baseline as baselines
+
+    if (unsafe_fixes or diff) and not fix:
+        raise click.UsageError("--diff and --unsafe-fixes go with --fix")
+    if fix and rev:
+        raise click.UsageError("a revision cannot be changed; leave out --rev or --fix")
+    inputs = open_inputs(paths, rev, stdin_filename)
+    settings = replace(
+        inputs.settings,
+        select=_names(select) or inputs.settings.select,
+        ignore=_names(ignore) + tuple(n for n in inputs.settings.ignore if n not in _names(select)),
+        protocol=protocol + inputs.settings.protocol,
+    )
+    options, baseline = Options.from_settings(settings), baseline or settings.baseline
+    if update_baseline and not baseline:
+        raise click.UsageError("--update-baseline needs --baseline FILE")
+    known = baselines.Baseline.read(baseline) if baseline and not update_baseline else None
+    if fix:
+        inputs = _fix(inputs, options, known, unsafe_fixes, diff, STDIN in paths)
+    selection = load(inputs.source, inputs.paths)
+    findings = lint(selection, options)
+    if baseline and update_baseline:
+        count = baselines.update_baseline(baseline, findings, selection, options)
+        notice(f"Wrote {plural(count, 'finding')} to {baseline}.")
+        known = baselines.Baseline.read(baseline)
+    if known:
+        findings = known.without_known(findings) + known.stale(findings, selection, options)
+    if not (fix and STDIN in paths):  # there the mended text is the result
+        _report(findings, selection, output)
+    failing = ("error", "warning") if strict else ("error",)
+    click.get_current_context().exit(any(finding.severity in failing for finding in findings))
+
+
+def _names(options: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name for option in options for name in option.replace(",", " ").split())
+
+
+def _fix(
+    inputs: Inputs,
+    options: "Options",
+    known: "Baseline | None",
+    unsafe: bool,
+    only_show: bool,
+    is_piped: bool,
+) -> Inputs:
+    from acts_tool.lint.fix import fix
+
+    assert isinstance(inputs.source, Disk)
+    result = fix(inputs.source, inputs.paths, options, known, unsafe=unsafe)
+    for name in result.mirrored:
+        notice(f"{name} is part of a mirror, so it is left alone")
+    for change in result.changes:
+        notice(change)
+    for mended in result.files:
+        if only_show:
+            print_diff(mended.name, mended.old, mended.new)
+        elif mended.path not in inputs.source.unsaved:
+            write_file(mended.path, result.source.read(mended.path))
+    verb = "Would make" if only_show else "Made"
+    notice(
+        f"{verb} {plural(len(result.changes), 'change')} in {plural(len(result.files), 'file')}."
+    )
+    if only_show:
+        click.get_current_context().exit(bool(result.files))
+    for path in inputs.source.unsaved if is_piped else ():
+        click.echo(result.source.read(path), nl=False)
+    return inputs._replace(source=result.source)
+
+
+def _report(findings: "list[Finding]", selection: "Selection", output: str) -> None:
+    from acts_tool.cli.findings import annotation, print_findings, sarif
+
+    # A slip under an anchor is found in every test that uses it, but is one slip.
+    findings = list({(f.file, f.span, f.message): f for f in reversed(findings)}.values())[::-1]
+    counts = Counter(finding.severity for finding in findings)
+    summary = {
+        "files": len(selection.files) or len(selection.behaviors),
+        "tests": sum(len(file.tests) for file in selection.files),
+        "errors": counts["error"],
+        "warnings": counts["warning"],
+    }
+    if output == "json":
+        print_json({"format": 1, "findings": [f.as_json() for f in findings], "summary": summary})
+        return
+    if output == "sarif":
+        print_json(sarif(findings))
+        return
+    if output == "github":
+        click.echo("".join(annotation(finding) + "\n" for finding in findings), nl=False)
+    else:
+        print_findings(findings)
+    files, tests, errors, warnings = (plural(n, noun[:-1]) for noun, n in summary.items())
+    verdict = f"{errors}, {warnings}" if counts["error"] + counts["warning"] else "No findings"
+    line = styled(f"{verdict} in {tests} ({files}).", bold=True)
+    fixes = Counter(finding.fix_safety for finding in findings)
+    if fixes["safe"]:
+        line += f" `--fix` mends {fixes['safe']}."
+    if fixes["unsafe"]:
+        line += f" `--fix --unsafe-fixes` has a guess for {fixes['unsafe']}."
+    click.echo(line, err=output == "github")

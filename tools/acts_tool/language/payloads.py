@@ -1,0 +1,172 @@
+"""Hold data that is sent, or fed to a client, to its A2A type."""
+
+import re
+from collections.abc import Iterator
+
+from acts_tool.assertions.operators import as_number
+from acts_tool.expressions import is_template, sole_reference
+from acts_tool.language.faults import Fault, Fix
+from acts_tool.protocol import types
+from acts_tool.protocol.types import ANY, Type
+from acts_tool.protocol.wire import DETAILS
+from acts_tool.syntax.edits import change, move, rename
+from acts_tool.values import Json, KeyPath, dotted, kind_of, lookup, show
+from acts_tool.wording import code, letters, listed, near_miss, suggestion
+
+_FORMATS = {
+    types.TIMESTAMP: re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)"),
+    types.BYTES: re.compile(r"[\w+/\s-]*={0,2}\s*", re.ASCII),
+}
+
+
+def english(of: Type) -> str:
+    """A type as it stands in a sentence."""
+    if of is DETAILS:
+        return "an array of objects with `@type`"
+    if not of.name[0].isupper():
+        return of.name
+    return f"{'an' if of.name[0] in 'AEIO' else 'a'} {of.name}"
+
+
+def homes(name: str, within: Type, depth: int = 3) -> Iterator[KeyPath]:
+    """The paths below a type that have a field of this name, nearest first."""
+    level: list[tuple[KeyPath, Type]] = [((), within)]
+    for _ in range(depth):
+        yield from (path for path, of in level if name in of.fields)
+        level = [
+            ((*path, key, 0), member.element) if "array" in member.kinds else ((*path, key), member)
+            for path, of in level
+            for key, member in of.fields.items()
+        ]
+
+
+def unknown_value(value: str, of: Type) -> tuple[str, str, str | None]:
+    """The message and help for a name that an enum lacks, and the name that was meant."""
+    prefixed = [name for name in of.values if name.endswith(f"_{value.upper()}")]
+    meant = prefixed[0] if len(prefixed) == 1 else near_miss(value, of.values)
+    hint = f"did you mean {code(meant)}?" if meant else suggestion(value, of.values)
+    return f"{code(value)} is not {english(of)}", hint, meant
+
+
+def check_data(
+    value: Json, of: Type, at: KeyPath = (), supplied: frozenset[KeyPath] = frozenset()
+) -> Iterator[Fault]:
+    """`supplied` are required fields that need not be written.
+
+    An unknown field that is neither misplaced nor a near miss may be meant, so it is `doubtful`.
+    """
+    return iter(_Checker(value, at, set(supplied)).run(of))
+
+
+class _Checker:
+    def __init__(self, root: Json, at: KeyPath, excused: set[KeyPath]) -> None:
+        self.root, self.at, self.excused = root, at, excused
+        self.faults: list[Fault] = []
+        self.objects: dict[KeyPath, tuple[dict[str, Json], Type]] = {}
+        self.strays: set[tuple[KeyPath, KeyPath]] = set()
+
+    def run(self, of: Type) -> list[Fault]:
+        self.visit(self.root, of, self.at)
+        # Last, because a field that is misspelt or misplaced is not missing as well.
+        for at, (value, owner) in self.objects.items():
+            self.required(value, owner, at)
+        return self.faults
+
+    def visit(self, value: Json, of: Type, at: KeyPath) -> None:
+        if of is ANY or value is None or sole_reference(value):
+            return
+        kind = kind_of(value)
+        if kind == "object" and kind in of.kinds:
+            self.object(value, of, at)
+        elif kind == "array" and kind in of.kinds:
+            for index, item in enumerate(value):
+                self.visit(item, of.element, (*at, index))
+        elif is_template(value) and ("string" in of.kinds or "number" in of.kinds):
+            return
+        elif kind == "string" and of.values:
+            if value not in of.values:
+                message, hint, meant = unknown_value(value, of)
+                edits = (change(at, meant),)
+                fix = Fix(f"write {code(meant)}", edits, safe=False) if meant else None
+                self.faults.append(Fault("unknown-value", at, message, hint, fix=fix))
+        elif not _fits(value, of):
+            name = code(dotted(at[-1:] if isinstance(at[-1], str) else at[-2:])) if at else "it"
+            found = {"object": "a map", "array": "a list"}.get(kind, show(value))
+            message = f"{name} must be {english(of)}, but is {found}"
+            hint = "put it in quotes" if kind == "number" and "string" in of.kinds else ""
+            self.faults.append(Fault("wrong-type", at, message, hint))
+
+    def object(self, value: dict[str, Json], of: Type, at: KeyPath) -> None:
+        self.objects[at] = value, of
+        for key, item in value.items():
+            member = of.member(key) or self.unknown(key, value, of, at)
+            self.visit(item, member, (*at, key))
+        for arms in of.oneofs:
+            first, *others = [k for k in value if k in arms and value[k] is not None] or [""]
+            for other in others:
+                message = f"{english(of)} holds {code(first)} or {code(other)}, never both"
+                self.faults.append(Fault("oneof-conflict", (*at, other), message, on_key=True))
+
+    def unknown(self, key: str, value: dict[str, Json], of: Type, at: KeyPath) -> Type:
+        """Report the field, and give the type that it was meant to have."""
+        path, message = (*at, key), f"{english(of)} has no field {code(key)}"
+        if meant := near_miss(key, [name for name in of.fields if name not in value]):
+            is_respelt = letters(key) == letters(meant)
+            hint = f"did you mean {code(meant)}?" + is_respelt * " A2A's JSON names are camelCase"
+            fix = Fix(f"rename to {code(meant)}", (rename(path, meant),), is_respelt)
+            self.faults.append(Fault("unknown-field", path, message, hint, True, fix))
+            self.excused.add((*at, meant))
+            return of.fields[meant]
+        home = self.home(key, at)
+        if home is None:
+            hint = suggestion(key, of.fields)
+            self.faults.append(Fault("unknown-field", path, message, hint, True, doubtful=True))
+            if hint.startswith("did"):
+                self.excused.add((*at, hint.split("`")[1]))
+            self.excused.update((*at, arm) for arms in of.oneofs for arm in arms)
+            return ANY
+        target = (*home, key)
+        self.excused.update(target[:length] for length in range(len(self.at), len(target) + 1))
+        if (at, home) not in self.strays:  # fields that strayed together are one slip
+            self.strays.add((at, home))
+            self.excused.update((*home, other) for other in value)
+            hint = f"it belongs in {code(dotted(home[len(self.at) :] or home[-1:]))}"
+            fix = Fix(f"move {code(key)}", (move(path, target),), safe=False)
+            self.faults.append(Fault("unknown-field", path, message, hint, True, fix))
+        return ANY
+
+    def home(self, key: str, at: KeyPath) -> KeyPath | None:
+        """A place just below or beside this object that has such a field, and lacks it."""
+        parent = at[:-2] if at and isinstance(at[-1], int) else at[:-1]
+        for start in (at, parent) if at != self.at and parent in self.objects else (at,):
+            value, of = self.objects[start]
+            for path in homes(key, of, depth=2):
+                # In a list that is there already, the name is more likely a coincidence.
+                taken = path[:-1] if path[-1:] == (0,) else (*path, key)
+                if kind_of(lookup(value, taken)) == "missing":
+                    return start + path
+        return None
+
+    def required(self, value: dict[str, Json], of: Type, at: KeyPath) -> None:
+        def is_absent(name: str) -> bool:
+            return value.get(name) is None and (*at, name) not in self.excused
+
+        needs = [code(name) for name in of.required if is_absent(name)]
+        for arms in of.oneofs:
+            if all(arm not in value and is_absent(arm) for arm in arms):
+                needs.append(f"one of {listed(map(code, arms), 'or')}")
+        if needs:
+            message = f"{english(of)} needs {listed(needs)}"
+            self.faults.append(Fault("missing-field", at, message, on_key=True))
+        if "parts" in of.required and value.get("parts") == []:
+            message = f"{english(of)} needs at least one part"
+            self.faults.append(Fault("missing-field", (*at, "parts"), message))
+
+
+def _fits(value: Json, of: Type) -> bool:
+    if of.is_whole:  # ProtoJSON also takes an integer as text
+        number = as_number(value)
+        return number is not None and number == int(number)
+    return kind_of(value) in of.kinds and (
+        of not in _FORMATS or bool(_FORMATS[of].fullmatch(value))
+    )

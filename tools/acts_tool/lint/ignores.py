@@ -1,0 +1,68 @@
+"""`# acts: ignore[rule] reason`, at the end of a line or on the line above."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from acts_tool.language.model import File
+from acts_tool.lint.finding import Finding, place_remarks
+from acts_tool.lint.options import unknown_rule
+from acts_tool.lint.rules import RULES
+from acts_tool.lint.rules.upkeep import BAD_IGNORE, UNUSED_IGNORE
+from acts_tool.syntax.comments import comments
+from acts_tool.syntax.document import ALIAS, Document, Remark, Span
+from acts_tool.wording import code
+
+_DIRECTIVE = re.compile(r"#\s*acts:\s*(?:ignore\s*\[(?P<rules>[^\]]+)\](?P<reason>.*))?")
+_FORM = "write `# acts: ignore[rule] reason`"
+
+
+def apply_ignores(file: File, findings: list[Finding], *, is_checked: bool) -> list[Finding]:
+    """The findings that no comment covers, and findings about the comments themselves."""
+    document = file.document
+    if document.root is None or not _DIRECTIVE.search(document.text):
+        return findings
+    remarks: list[Remark] = []
+    by_line = defaultdict(list)
+    for finding in findings:
+        by_line[finding.line].append(finding)
+    ignored: set[Finding] = set()
+    for span, lines in _directives(document):
+        match = _DIRECTIVE.search(document.text, *span)
+        if not (match and match["rules"]):
+            remarks.append(Remark(BAD_IGNORE.name, span, "this is not a valid ignore", _FORM))
+        elif not re.search(r"\w", match["reason"]):
+            message = "this ignore gives no reason, so it has no effect"
+            remarks.append(Remark(BAD_IGNORE.name, span, message, _FORM))
+        else:
+            for name in map(str.strip, match["rules"].split(",")):
+                covered = [f for line in lines for f in by_line.get(line, ()) if f.rule == name]
+                ignored.update(covered)
+                if name not in RULES:
+                    remarks.append(Remark(BAD_IGNORE.name, span, unknown_rule(name)))
+                elif not covered:
+                    message = f"there is no {code(name)} finding here to ignore"
+                    remarks.append(Remark(UNUSED_IGNORE.name, span, message, "remove the ignore"))
+    kept = [finding for finding in findings if finding not in ignored]
+    return kept + place_remarks(remarks if is_checked else [], file)
+
+
+def _directives(document: Document) -> Iterator[tuple[Span, range]]:
+    """Each `acts:` comment, with the lines of the outermost entry that begins on or below it."""
+    last_lines: dict[int, int] = {}
+    pending = [document.root] if document.root else []
+    for node in pending:  # grows as it goes
+        if node.children and node.style != ALIAS:
+            pending += node.children
+            for first, last in node.entries() or zip(node.children, node.children, strict=True):
+                line, end = (document.position(n)[0] for n in (first.start, last.end - 1))
+                last_lines[line] = max(last_lines.get(line, line), end)
+    final = max(last_lines, default=0)
+    below = 0
+    for span in comments(document):
+        if _DIRECTIVE.search(document.text, *span):
+            line = document.position(span.start)[0]
+            if not document.text[document.line(span.start).start : span.start].strip(" \t-"):
+                starts = (n for n in range(max(line, below), final + 1) if n in last_lines)
+                line = below = next(starts, line)
+            yield span, range(line, last_lines.get(line, line) + 1)

@@ -1,0 +1,41 @@
+"""What a lint run is told."""
+
+from dataclasses import dataclass
+
+from acts_tool.errors import ToolError
+from acts_tool.lint.rules import RULES
+from acts_tool.protocol.model import Model, built_in_model, load_model
+from acts_tool.settings import Forbidden, Settings
+from acts_tool.wording import code, suggestion
+
+
+@dataclass(frozen=True)
+class Options:
+    select: tuple[str, ...] = ()
+    """The only rules to report; all if empty."""
+    ignore: tuple[str, ...] = ()
+    models: tuple[Model, ...] = ()
+    """Imported models, which beat the built-in one."""
+    forbid: tuple[Forbidden, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in (*self.select, *self.ignore):
+            if name not in RULES:
+                raise ToolError(unknown_rule(name))
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> "Options":
+        models = tuple(map(load_model, settings.protocol))
+        return cls(settings.select, settings.ignore, models, settings.forbid)
+
+    def reports(self, rule: str) -> bool:
+        return rule not in self.ignore and (not self.select or rule in self.select)
+
+    def model(self, version: str) -> Model | None:
+        return next((m for m in (*self.models, built_in_model()) if m.version == version), None)
+
+
+def unknown_rule(name: str) -> str:
+    hint = suggestion(name, RULES)
+    listing = "`acts-tool explain` lists them"
+    return f"there is no rule {code(name)}; {hint if hint.startswith('did') else listing}"

@@ -1,0 +1,229 @@
+"""Can an assertion pass on a conformant agent? Each part against its A2A type, then together."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from acts_tool.assertions.describe import sentence
+from acts_tool.assertions.evaluate import holds
+from acts_tool.assertions.events import ENTRY_KEYS, KIND_SPELLINGS
+from acts_tool.assertions.operators import COMPARISONS
+from acts_tool.assertions.tree import ANYTHING, Assertion, all_of
+from acts_tool.assertions.witness import EMPTY, witness
+from acts_tool.expressions import ExpressionError, compile_regex, is_template
+from acts_tool.language.faults import Fault, Fix
+from acts_tool.language.legacy import modern_value, respell
+from acts_tool.language.payloads import english, unknown_value
+from acts_tool.language.sites import Check
+from acts_tool.language.walk import part_type
+from acts_tool.lint.names import misused_operator, unknown_field
+from acts_tool.lint.rule import Rule
+from acts_tool.lint.rules.requests import misnamed_binding
+from acts_tool.lint.subject import Subject
+from acts_tool.protocol.types import ANY, STRING, TIMESTAMP, Type
+from acts_tool.values import MISSING, kind_of, lookup
+from acts_tool.wording import code
+
+BAD_OPERATOR = Rule(
+    "bad-operator",
+    "error",
+    "An operator is misspelt, or its argument has the wrong shape.",
+    "A key is an operator only when its argument fits. Otherwise it silently names a field: "
+    "`count_gt: 1`, `type: integer` and an unquoted `type: null` all do.",
+    """
+      operation: list_tasks
+    < expect: {body: {tasks: {count_gt: 0}}}
+    > expect: {body: {tasks: {count_gte: 1}}}
+    """,
+)
+CONTRADICTION = Rule(
+    "contradiction",
+    "error",
+    "No reply of a conformant agent can pass an assertion or an `until`.",
+    "The test fails every agent. A branch of `any_of` or `one_of` that cannot hold is only a "
+    "warning while another one can.",
+    """
+      operation: list_tasks
+    < expect: {body: {pageSize: {gte: 100, lte: 1}}}
+    > expect: {body: {pageSize: {gte: 1, lte: 100}}}
+    """,
+)
+ERROR_SHAPE = Rule(
+    "error-shape",
+    "error",
+    "An assertion expects an error body of another shape than A2A's.",
+    "On REST an error is a google.rpc.Status under `error`, not RFC 7807 problem details. Its "
+    "details are an array: `error.details` on REST, `error.data` on JSON-RPC.",
+    """
+      transport: [rest]
+      steps:
+        - id: get
+          raw: {method: GET, path: /tasks/no-such-task, headers: {A2A-Version: "1.0"}}
+          expect:
+            status: 404
+    <       body: {title: {type: string}}
+    >       body: {error: {message: {type: string}}}
+    """,
+)
+
+_MOST_PARTS_TO_NARROW = 12
+
+
+def check(subject: Subject) -> Iterator[Fault]:
+    for site in subject.sites.checks:
+        checker = _Checker(subject, site)
+        faults = checker.visit(site.tree, site.type, optional=False, wanted=True)
+        if site.role == "until" and site.call and site.call.body is not ANYTHING and not faults:
+            is_sound = witness(site.call.body, site.type) is not EMPTY
+            if is_sound and witness(all_of(site.tree, site.call.body), site.type) is EMPTY:
+                message = "a reply that meets `until` cannot also meet `expect`"
+                faults.append(CONTRADICTION.at(site.at, message))
+        yield from faults
+
+
+def _softened(faults: list[Fault]) -> list[Fault]:
+    return [replace(fault, doubtful=True) for fault in faults]
+
+
+class _Checker:
+    def __init__(self, subject: Subject, site: Check) -> None:
+        self.subject, self.site = subject, site
+
+    def visit(self, node: Assertion, of: Type, optional: bool, wanted: bool) -> list[Fault]:
+        """`wanted` is false under a `not`, where what cannot hold passes instead of failing."""
+        op = node.op
+        if op == "member" and type(node.arg) is str:
+            return self.field(node, of, wanted)
+        if not node.parts and op not in ("all", "any"):
+            return self.leaf(node, of, optional, wanted)
+        if op in ("member", "items", "some"):
+            if "array" not in of.kinds:
+                return self.mismatch(node, of, "treats it as an array") if wanted else []
+            optional = op == "member"
+        inner, sense = part_type(node, of), wanted != (op == "not")
+        branches = [self.visit(part, inner, optional, sense) for part in node.parts]
+        faults = [fault for branch in branches for fault in branch]
+        if faults:
+            is_choice = op == ("any" if wanted else "all")
+            if is_choice and any(all(fault.doubtful for fault in branch) for branch in branches):
+                return _softened(faults)
+            return faults
+        if wanted and _parts_interact(node, of) and witness(node, of, optional=optional) is EMPTY:
+            return self.contradiction(node, of, optional)
+        return []
+
+    def field(self, node: Assertion, of: Type, wanted: bool) -> list[Fault]:
+        name, part, data = node.arg, node.parts[0], self.subject.test.data
+        member = of.member(name)
+        if member is not None and name in of.fields:
+            faults = self.visit(part, member, name not in of.required, wanted)
+            return faults + self.bindings(part, wanted) if name == "protocolBinding" else faults
+        is_open = member is not None
+        if misuse := misused_operator(node, of, data, is_typed=self.subject.model is not None):
+            return [misuse if wanted else replace(misuse, doubtful=True)]
+        if is_open:
+            return self.visit(part, member or ANY, True, wanted)
+        is_entry = node.at[-3:-2] == ("events",) and self.site.role != "expect_parsed"
+        extra = [*KIND_SPELLINGS] * (of.name == "an event") + [*ENTRY_KEYS] * is_entry
+        fault, meant = unknown_field(node, of, self.site.type, data, extra)
+        is_key = node.at[-1:] == (name,) or name in KIND_SPELLINGS.values()
+        if is_key and self.site.role != "capture" and holds(part, MISSING) == wanted:
+            # Showing that a field is not there is fair, but not if it is a typo of one that is.
+            is_typo = meant and not (fault.fix and fault.fix.safe and not part.parts)
+            return _softened([replace(fault, fix=None)]) if is_typo else []
+        faults = [
+            fault,
+            *(self.visit(part, of.fields[meant], True, wanted) if meant in of.fields else ()),
+        ]
+        return faults if wanted else _softened(faults)
+
+    def bindings(self, tree: Assertion, wanted: bool) -> list[Fault]:
+        leaves = [node for node in tree.nodes() if node.op == "equals"]
+        if not wanted or any(node.op == "not" for node in tree.nodes()):
+            return []
+        faults = [fault for leaf in leaves for fault in misnamed_binding(leaf.at, leaf.arg, False)]
+        names = [leaf.arg for leaf in leaves]
+        # Beside the right name, the wrong one is only a branch that cannot hold.
+        return [
+            replace(f, doubtful=f.fix is not None and f.fix.edits[0].value in names) for f in faults
+        ]
+
+    def leaf(self, node: Assertion, of: Type, optional: bool, wanted: bool) -> list[Fault]:
+        op, arg = node.op, node.arg
+        if op == "matches" and not is_template(arg):
+            try:
+                compile_regex(arg)
+            except ExpressionError as error:
+                return [Fault("bad-expression", node.at, str(error), error.help)]
+        if of is ANY or (op == "type" and arg in of.kinds) or (op == "exists" and arg):
+            return []
+        if op == "equals" and kind_of(arg) in of.kinds:
+            if of.values and arg not in of.values and not is_template(arg):
+                return self.unknown_name(node, of, wanted)
+            if self.site.role == "status" and not 100 <= arg < 600:
+                return [Fault("unknown-value", node.at, f"{arg} is not an HTTP status")]
+            if not of.is_whole or type(arg) is not float:
+                return []
+        if not wanted:
+            return []
+        if op in COMPARISONS and of in (STRING, TIMESTAMP) and self.site.role != "headers":
+            faults = self.mismatch(node, of, "compares it as a number")
+            return faults if of is TIMESTAMP else _softened(faults)
+        if witness(node, of, optional=optional) is not EMPTY:
+            return []
+        if op in ("absent", "exists"):
+            return [CONTRADICTION.at(node.at, "A2A requires this field, so it is never absent")]
+        return self.mismatch(node, of, f"demands that {sentence(node, 'it')}")
+
+    def unknown_name(self, node: Assertion, of: Type, wanted: bool) -> list[Fault]:
+        if not wanted and modern_value(node.arg, of):
+            return []  # shows that the old spelling is gone
+        message, hint, meant = unknown_value(node.arg, of)
+        edit = respell(self.subject.test.data, node.at, node.arg, meant or "", is_key=False)
+        fix = Fix(f"write {code(meant)}", (edit,), safe=False) if meant else None
+        return [Fault("unknown-value", node.at, message, hint, fix=fix, doubtful=not wanted)]
+
+    def mismatch(self, node: Assertion, of: Type, demand: str) -> list[Fault]:
+        message = f"this value is {english(of)}, but the test {demand}"
+        hint = ""
+        if node.op == "equals" and kind_of(node.arg) == "number" and "string" in of.kinds:
+            hint = "put it in quotes"
+        elif node.op == "equals" and "object" in of.kinds and node.arg is None:
+            hint = "a key with no value means null; to check that it is there, write `exists: true`"
+        return [Fault("wrong-type", node.at, message, hint)]
+
+    def contradiction(self, node: Assertion, of: Type, optional: bool) -> list[Fault]:
+        """Name only the parts that clash, and point at the last of them."""
+        if node.op != "all":
+            return [CONTRADICTION.at(node.at, f"nothing can pass this: {sentence(node, 'it')}")]
+        parts = list(node.parts)
+        for part in node.parts if len(parts) <= _MOST_PARTS_TO_NARROW else ():
+            others = [other for other in parts if other is not part]
+            if witness(all_of(*others), of, optional=optional) is EMPTY:
+                parts = others
+        if {part.at[-1] for part in parts} == {"min_count", "max_count"}:
+            return []  # impossible-bounds says it better
+        written = lookup(self.subject.test.data, node.at)
+        order = list(written) if isinstance(written, dict) else []
+        last = max(parts, key=lambda part: _rank(part, node, order))
+        arms = [p.arg for p in parts if p.op == "member" and any(p.arg in o for o in of.oneofs)]
+        if len(arms) == len(parts) > 1:
+            message = f"{english(of)} holds {code(arms[0])} or {code(arms[1])}, never both"
+            return [Fault("oneof-conflict", last.at, message, "use `any_of`", on_key=True)]
+        subject = "the stream" if node is self.site.tree and "array" in of.kinds else "it"
+        message = f"these cannot all hold: {sentence(all_of(*parts), subject)[:300]}"
+        return [CONTRADICTION.at(last.at, message, key=True)]
+
+
+def _rank(part: Assertion, parent: Assertion, order: list[str]) -> int:
+    key = part.at[len(parent.at) : len(parent.at) + 1]
+    return order.index(str(key[0])) if key and key[0] in order else -1
+
+
+def _parts_interact(node: Assertion, of: Type) -> bool:
+    """Checks on different fields cannot clash, and most maps are only that."""
+    if node.op != "all":
+        return node.op == "not" or (node.op == "any" and not node.parts)
+    names = {part.arg for part in node.parts if part.op == "member" and type(part.arg) is str}
+    if len(names) == len(node.parts):
+        return any(len(names.intersection(arms)) > 1 for arms in of.oneofs)
+    return True

@@ -1,0 +1,197 @@
+"""Paths, templates, conditions and patterns, and what templates refer to."""
+
+from collections.abc import Callable, Iterator
+
+from acts_tool.expressions import (
+    WILDCARD,
+    ExpressionError,
+    Reference,
+    is_template,
+    parse_path,
+    parse_template,
+    parse_until,
+    references,
+    sole_reference,
+)
+from acts_tool.language.faults import Fault
+from acts_tool.language.model import File, Step
+from acts_tool.language.sites import QUANTIFIERS
+from acts_tool.language.vocabulary import RUNNER_VARIABLES
+from acts_tool.lint.rule import Rule
+from acts_tool.lint.subject import Subject
+from acts_tool.values import Json, KeyPath
+from acts_tool.wording import code, suggestion
+
+_LIST_AND_GET = """
+      steps:
+        - id: list
+          operation: list_tasks
+          capture: {first: "tasks[0].id"}"""
+
+BAD_EXPRESSION = Rule(
+    "bad-expression",
+    "error",
+    "A path, template, `until` or pattern has a syntax error.",
+    "A runner finds out only when it reaches the step, or sends the text as it stands.",
+    """
+      operation: list_tasks
+    < repeat: {until: totalSize > 0}
+    > repeat: {until: totalSize != 0}
+    """,
+)
+UNKNOWN_REFERENCE = Rule(
+    "unknown-reference",
+    "error",
+    "A template names a step, capture or variable that does not exist.",
+    "The step cannot be carried out, so the test errs for every agent.",
+    _LIST_AND_GET
+    + """
+        - id: get
+          operation: get_task
+    <     params: {id: "{{list.frist}}"}
+    >     params: {id: "{{list.first}}"}
+    """,
+)
+USE_BEFORE_CAPTURE = Rule(
+    "use-before-capture",
+    "error",
+    "A template uses a value before its step has captured it.",
+    "Captures are visible to their step's own assertions and to later steps. Only a `background` "
+    "step, which is judged last, may check against later captures.",
+    _LIST_AND_GET
+    + """
+    <     params: {pageToken: "{{list.first}}"}
+    >     expect: {body: {tasks: [{id: "{{list.first}}"}]}}
+    """,
+)
+UNUSED_CAPTURE = Rule(
+    "unused-capture",
+    "warning",
+    "Nothing uses a capture.",
+    "A later step may be using the wrong value. To check that a field is there, assert it.",
+    """
+      operation: list_tasks
+    < capture: {total: totalSize}
+    > expect: {body: {totalSize: {exists: true}}}
+    """,
+)
+
+_BEFORE_THE_REPLY = ("params", "raw", "a2a_version", "client_response", "repeat")
+
+
+def check(subject: Subject) -> Iterator[Fault]:
+    test = subject.test
+    for at, text in subject.templates:
+        yield from _syntax(parse_template, text, at)
+    for step in test.steps:
+        for name, path in step.data.get("capture", {}).items():
+            yield from _single(parse_path, path, (*step.at, "capture", name))
+        if "until" in step.data.get("repeat", ()):
+            at, until = (*step.at, "repeat", "until"), step.data["repeat"]["until"]
+            yield from _single(lambda text: parse_until(text).path, until, at)
+        if "assertion" in step.data:
+            yield from _entry(step.data["assertion"], (*step.at, "assertion"))
+    for at, owner in [*((step.at, step.data) for step in test.steps), ((), test.data)]:
+        for index, entry in enumerate(owner.get("assertions", ())):
+            yield from _entry(entry, (*at, "assertions", index))
+    steps = {step.id: step for step in reversed(test.steps)}
+    is_certain = not test.damaged and len(steps) == len(test.steps)
+    for at, reference in subject.references:
+        if reference.scope is None and subject.knows_variables:
+            yield from _variable(reference, at, test.file, test.steps)
+        elif reference.scope not in (None, "env"):
+            yield from _captured(reference, at, steps, is_certain)
+
+
+def check_variables(file: File, knows_variables: bool) -> Iterator[Fault]:
+    for name, text in file.data.get("variables", {}).items():
+        yield from _syntax(parse_template, text, ("variables", name))
+        for reference in references(text):
+            if reference.scope is None and knows_variables:
+                yield from _variable(reference, ("variables", name), file, [])
+
+
+def check_captures_are_used(subject: Subject) -> Iterator[Fault]:
+    used = {reference for _, reference in subject.references}
+    captured = {
+        Reference(step.id, name): (*step.at, "capture", name)
+        for step in subject.test.steps
+        for name in step.data.get("capture", ())
+    }
+    unused = [reference for reference in captured if reference not in used]
+    # A reference that is broken was probably meant for the capture that seems unused.
+    if unused and not any(check(subject)):
+        for reference in unused:
+            message = f"{code(reference.name)} is captured but never used"
+            hint = f"use it as {code(reference)}, or remove it"
+            yield UNUSED_CAPTURE.at(captured[reference], message, hint, key=True)
+
+
+def _syntax(parse: Callable[[str], object], text: str, at: KeyPath) -> Iterator[Fault]:
+    try:
+        parse(text)
+    except ExpressionError as error:
+        yield BAD_EXPRESSION.at(at, str(error), error.help)
+
+
+def _single(parse: Callable[[str], KeyPath], text: str, at: KeyPath) -> Iterator[Fault]:
+    """A path that must lead to one value."""
+    faults = list(_syntax(parse, text, at))
+    if not faults and WILDCARD in parse(text):
+        message = "`[*]` works only in the `path` of `any`, `all` or `none`"
+        yield BAD_EXPRESSION.at(at, message, "name one element, as in `[0]` or `[-1]`")
+    yield from faults
+
+
+def _entry(entry: Json, at: KeyPath) -> Iterator[Fault]:
+    if "path" in entry:
+        yield from _single(parse_path, entry["path"], (*at, "path"))
+    for quantifier in QUANTIFIERS:
+        if "path" in entry.get(quantifier, ()):
+            here, path = (*at, quantifier, "path"), entry[quantifier]["path"]
+            faults = list(_syntax(parse_path, path, here))
+            if not faults and WILDCARD not in parse_path(path):
+                message = f"this path has no `[*]`, so {code(quantifier)} sees one value, not each"
+                yield BAD_EXPRESSION.at(
+                    here, message, "end an array's name in `[*]`", doubtful=True
+                )
+            yield from faults
+    source = entry.get("source")
+    if source is not None and not sole_reference(source):
+        message = "`source` is text here, not a reply or a captured value"
+        if not is_template(source) or references(source):
+            yield UNKNOWN_REFERENCE.at((*at, "source"), message, "write `{{step.response}}`")
+
+
+def _variable(reference: Reference, at: KeyPath, file: File, steps: list[Step]) -> Iterator[Fault]:
+    name = reference.name
+    if name not in file.variables and name not in RUNNER_VARIABLES and name != "$uuid":
+        owners = [step.id for step in steps if name in step.data.get("capture", ())]
+        hint = suggestion(name, [*RUNNER_VARIABLES, "$uuid", *file.variables])
+        if owners or name.isupper():
+            hint = f"did you mean {code(Reference(owners[-1] if owners else 'env', name))}?"
+        yield UNKNOWN_REFERENCE.at(at, f"there is no variable {code(name)}", hint)
+
+
+def _captured(
+    reference: Reference, at: KeyPath, steps: dict[str, Step], is_certain: bool
+) -> Iterator[Fault]:
+    scope, name = reference.scope or "", reference.name
+    source = steps.get(scope)
+    if source is None:
+        if is_certain or ("" not in steps and all(step.kind for step in steps.values())):
+            hint = suggestion(scope, [*filter(None, reversed(steps)), "env"])
+            yield UNKNOWN_REFERENCE.at(at, f"this test has no step {code(scope)}", hint)
+        return
+    names = [*source.data.get("capture", ()), "response"]
+    if name not in names:
+        if is_certain:
+            message = f"the step {code(scope)} captures no {code(name)}"
+            yield UNKNOWN_REFERENCE.at(at, message, suggestion(name, names))
+    elif at[0] == "steps" and isinstance(at[1], int) and at[1] <= source.index:
+        is_request = at[2] in _BEFORE_THE_REPLY or at[2:4] == ("live", "open")
+        user = next((step for step in steps.values() if step.index == at[1]), source)
+        if is_request or not (user is source or user.data.get("background")):
+            when = "by this same step" if user is source else "by a later step"
+            message = f"{code(reference)} has no value yet: it is captured {when}"
+            yield USE_BEFORE_CAPTURE.at(at, message)

@@ -1,0 +1,149 @@
+"""Tests that cannot fail, or that check less than they seem to."""
+
+from collections.abc import Iterator
+
+from acts_tool.assertions.evaluate import holds
+from acts_tool.assertions.tree import ANYTHING, Assertion, negate, parse
+from acts_tool.assertions.witness import EMPTY, witness
+from acts_tool.language.calls import Call
+from acts_tool.language.faults import Fault
+from acts_tool.lint import negative
+from acts_tool.lint.rule import Rule
+from acts_tool.lint.subject import Subject
+from acts_tool.values import MISSING, show
+from acts_tool.wording import code
+
+VACUOUS_ASSERTION = Rule(
+    "vacuous-assertion",
+    "warning",
+    "An assertion is true of anything, even of a missing field.",
+    "It looks like a check and is none. A bound or a pattern that rules nothing out, such as "
+    "`count_gte: 0`, is reported too.",
+    """
+      operation: get_agent_card
+    < expect: {body: {capabilities: {}}}
+    > expect: {body: {capabilities: {type: object}}}
+    """,
+)
+NO_ASSERTION = Rule(
+    "no-assertion",
+    "warning",
+    "A step or a whole test checks nothing.",
+    "It passes whatever the agent answers. A step that captures a value is set-up, and is fine.",
+    """
+      operation: get_agent_card
+    > expect: {body: {name: {type: string}}}
+    """,
+)
+ANY_ERROR = Rule(
+    "any-error",
+    "warning",
+    "An `expect_error` takes any error.",
+    "A crash, a bad credential or a slip in the request passes as well. Where A2A names no error, "
+    "list those that make sense in `error_type: {one_of: […]}`, or ignore this with a reason.",
+    """
+      operation: get_task
+      params: {id: no-such-task}
+    < expect_error: {message: {type: string}}
+    > expect_error: {error_type: TaskNotFoundError}
+    """,
+)
+PROSE_ONLY = Rule(
+    "prose-only",
+    "warning",
+    "A `runner-special` test has its real check only in its description.",
+    "A runner does not read prose. It runs the steps, and reports a pass for something that it "
+    "never checked.",
+    """
+      description: The runner must verify that the card has an ETag.
+    < tags: [runner-special]
+    > runner_requirements: [header_inspection]
+      steps:
+        - id: card
+          operation: get_agent_card
+    <     expect: {status: 200}
+    >     expect: {headers: {ETag: {exists: true}}}
+    """,
+)
+
+_CHECKING_KEYS = (
+    *("expect", "expect_stream", "expect_parsed", "expect_webhook", "assertion", "assertions"),
+    *("repeat", "min_duration_ms", "max_duration_ms"),
+)
+_NO_RESTRICTION: dict[str, tuple[object, ...]] = {
+    **dict.fromkeys(("contains", "starts_with", "ends_with"), ("",)),
+    "matches": ("", ".*", "^.*", "^", "$"),
+    "count_gte": (0,),
+}
+
+
+def check_vacuity(subject: Subject) -> Iterator[Fault]:
+    for site in subject.sites.checks:
+        is_bare_stream = (
+            site.role in ("expect_stream", "expect_webhook") and site.tree.at == site.at
+        )
+        pending = list(site.tree.parts) if is_bare_stream else [site.tree]
+        for node in pending:  # grows as it goes
+            if node.parts and node.op not in ("any", "not"):
+                pending += node.parts
+            elif node.op in _NO_RESTRICTION and node.arg in _NO_RESTRICTION[node.op]:
+                message = f"{code(f'{node.at[-1]}: {show(node.arg)}')} rules out no value"
+                yield VACUOUS_ASSERTION.at(node.at, message, key=True)
+            elif node.op in ("all", "any", "not") and _is_vacuous(node):
+                message = "this is true of any value, even a missing one"
+                hint = "to check that the field is there, write `exists: true`"
+                yield VACUOUS_ASSERTION.at(node.at, message, "" if node.parts else hint, key=True)
+
+
+def _is_vacuous(node: Assertion) -> bool:
+    return node is not ANYTHING and holds(node, MISSING) and witness(negate(node)) is EMPTY
+
+
+def check(subject: Subject) -> Iterator[Fault]:
+    test = subject.test
+    silent = [call for call in subject.sites.calls if not _checks_something(call)]
+    if len(silent) == len(test.steps) and "assertions" not in test.data:
+        at = silent[0].step.at if len(silent) == 1 else ("id",)
+        yield NO_ASSERTION.at(at, "this test checks nothing", "add `expect` to a step")
+    else:
+        used = {reference.scope for _, reference in subject.references}
+        for step in (call.step for call in silent):
+            if step.id not in used and "capture" not in step.data:
+                message = f"the step {code(step.id)} checks nothing"
+                yield NO_ASSERTION.at(step.at, message, "add `expect`")
+    for call in subject.sent:
+        if "expect_error" in call.step.data and _takes_any_error(subject, call):
+            at = (*call.step.at, "expect_error")
+            yield ANY_ERROR.at(at, "any error passes this step", "name one in `error_type`")
+    if "runner-special" in test.tags and not any(map(_is_special, subject.sites.calls)):
+        message = "the test is tagged `runner-special`, and its steps do nothing special"
+        hint = "write the description's check as steps; if they are all of it, remove the tag"
+        yield PROSE_ONLY.at(("tags",), message, hint)
+
+
+def _checks_something(call: Call) -> bool:
+    data = call.step.data
+    return "expect_error" in data or any(data.get(key) for key in _CHECKING_KEYS)
+
+
+def _takes_any_error(subject: Subject, call: Call) -> bool:
+    if "error_type" in call.step.data["expect_error"]:
+        tree = parse(call.step.data["expect_error"]["error_type"])
+        return tree.op in ("type", "exists")
+    message = parse(call.step.data["expect_error"].get("message", {}))
+    is_narrowed = call.names_refusal or (call.status.op == "equals" and call.status.arg != 200)
+    identifies = any(claim.identifies for claim in negative.claims(subject, call))
+    return holds(message, "Something went wrong") and not (is_narrowed or identifies)
+
+
+def _is_special(call: Call) -> bool:
+    """Whether a step uses one of the constructs that made the tag unnecessary."""
+    data = call.step.data
+    return bool(
+        call.step.kind in ("expect_webhook", "live")
+        or call.names_refusal
+        or data.get("background")
+        or "headers" in data.get("expect", ())
+        or "streams" in data.get("expect_stream", ())
+        or "otherUserTaskId" in str(call.params)
+    )
