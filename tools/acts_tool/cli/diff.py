@@ -1,0 +1,129 @@
+"""`acts-tool diff`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from acts_tool.cli.console import notice, print_json, styled
+from acts_tool.cli.inputs import skip_garbage_collection
+from acts_tool.settings import find_settings
+from acts_tool.wording import code, suggestion
+
+if TYPE_CHECKING:
+    from acts_tool.diff import Comparison
+
+_COLOURS = {
+    **dict.fromkeys(("removed", "weaker"), "red"),
+    **dict.fromkeys(("mixed", "unknown", "different"), "yellow"),
+    **dict.fromkeys(("stricter", "added"), "green"),
+}
+
+
+def _verdicts(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str]:
+    from acts_tool.diff.changes import VERDICTS
+
+    names = [name.strip() for value in values for name in value.split(",") if name.strip()]
+    for name in names:
+        if name not in VERDICTS:
+            raise click.BadParameter(f"unknown verdict {code(name)}; {suggestion(name, VERDICTS)}")
+    return names
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new", required=False)
+@click.option(
+    "--repo",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The local git repository of the revisions.  [default: the current one]",
+)
+@click.option("--path", metavar="PATH", help="The corpus's folder or file within the repository.")
+@click.option(
+    "--format",
+    "output",
+    type=click.Choice(["text", "markdown", "json"]),
+    default="text",
+    show_default=True,
+    help="Markdown is for a pull-request comment.",
+)
+@click.option(
+    "--fail-on",
+    metavar="VERDICT,…",
+    multiple=True,
+    callback=_verdicts,
+    help="Exit 1 if a test has one of these verdicts. Mixed and unknown count as both stricter "
+    "and weaker.",
+)
+def command(
+    old: str, new: str | None, repo: Path | None, path: str | None, output: str, fail_on: list[str]
+) -> None:
+    """Show which tests became stricter or weaker, and why.
+
+    OLD and NEW are each a folder, a file or a git revision. NEW defaults to the working tree.
+
+    \b
+      acts-tool diff HEAD                  what you have not committed
+      acts-tool diff main...HEAD           what your branch changes
+      acts-tool diff v1/ v2/ --fail-on weaker,removed
+
+    Verdicts: added, removed, renamed, prose, equivalent, stricter, weaker, mixed, different (the
+    requests changed), unknown.
+    """
+    from acts_tool.diff import compare
+    from acts_tool.diff.comment import comment
+    from acts_tool.diff.document import document
+    from acts_tool.diff.sides import open_sides
+    from acts_tool.lint import Options
+
+    skip_garbage_collection()
+    before, after = open_sides(old, new, repo, path)
+    for side, verdict in ((before, "added"), (after, "removed")):
+        if not side.selection.files:
+            notice(f"{side.name} has no corpus there, so every test counts as {verdict}")
+    near = next((file.path for side in (after, before) for file in side.selection.files), None)
+    options = Options.from_settings(find_settings(near))
+    comparison = compare(before.selection, after.selection, options)
+    if output == "json":
+        print_json(document(comparison, before.name, after.name))
+    elif output == "markdown":
+        click.echo(comment(comparison, before.name, after.name))
+    else:
+        click.echo("\n".join(_text(comparison)))
+    if matched := [verdict for verdict in fail_on if comparison.has(verdict)]:
+        notice(f"failing because of --fail-on {','.join(matched)}")
+        raise SystemExit(1)
+
+
+def _text(comparison: "Comparison") -> Iterator[str]:
+    from acts_tool.diff import summary
+
+    for line in summary.summary_lines(comparison):
+        is_urgent = line.startswith(("Can an agent", "Removed", "Weakened", "  MUST "))
+        yield styled(line, bold=True) if is_urgent else styled(line)
+    previous = None
+    for test in comparison.tests:
+        if test.changes or test.verdict != previous:
+            yield ""
+        previous = test.verdict
+        name = styled(summary.name_of(test), bold=True)
+        about = f"{summary.level_of(test).upper()}  {summary.clipped(test.test.name)}"
+        place = summary.clipped(f"{test.test.file.name}:{test.test.line()}", 300)
+        yield f"{_verdict(test.verdict)} {name}  {about}  {styled(place, dim=True)}"
+        if test.variables:
+            yield styled(f"  uses changed variables: {summary.some(test.variables)}")
+        for change in test.changes:
+            yield f"  {_verdict(change.effect)} {summary.change_line(change)}"
+    if comparison.added_findings:
+        yield from ("", "Lint findings added")
+    for finding in comparison.added_findings:
+        place = f"{finding.file.name}:{finding.line}:{finding.column}"
+        line = f"{place}: {finding.severity}[{finding.rule}]: {finding.message}"
+        yield f"  {summary.clipped(line, 500)}"
+    if comparison.tests:
+        yield from ("", summary.tally(comparison))
+
+
+def _verdict(name: str) -> str:
+    return styled(f"{name:10}", fg=_COLOURS.get(name))

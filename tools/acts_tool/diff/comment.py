@@ -1,0 +1,117 @@
+"""A comparison as a pull-request comment."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from acts_tool.diff import summary
+from acts_tool.diff.changes import ChangedTest
+from acts_tool.diff.corpora import Comparison
+from acts_tool.diff.summary import MOST_LISTED, Group, change_line, clipped, level_of, name_of
+from acts_tool.lint import Finding
+from acts_tool.markdown import code, text
+
+LIMIT = 65_536
+"""GitHub's, in characters. Counting bytes keeps within it however they are counted."""
+_MOST_CHANGES = 25
+_TOP_SHARE = 6_000
+_RESERVE = 4_000
+"""For the frame of each folded section."""
+_CUT = "More is left out to fit a comment: `acts-tool diff` prints it all."
+
+
+def comment(comparison: Comparison, old: str, new: str) -> str:
+    lines = [f"### ACTS changes: {code(clipped(old))} → {code(clipped(new))}", ""]
+    for _, question, answer, why in summary.effects(comparison):
+        lines.append(f"- {question} **{answer.capitalize()}**" + (f": {why}" if why else ""))
+    for group in summary.groups(comparison):
+        if group.tests:
+            lines += ["", f"**{group.title}**", "", *_within(_group(group), _TOP_SHARE)]
+    if comparison.tests:
+        head, *rows = summary.count_rows(comparison)
+        lines += ["", _row(head), "|---|--:|--:|--:|--:|", *map(_row, rows)]
+    else:
+        lines += ["", f"{summary.tally(comparison)}."]
+    notes = summary.notes(comparison, lambda name: code(clipped(name, 60)))
+    lines += ["", *_within((f"- {note}" for note in notes), 2 * _TOP_SHARE)]
+    room = LIMIT - _RESERVE - _size(lines)
+    for title, entries in _sections(comparison):
+        body = _within(entries, room)
+        room -= _size(body)
+        lines += ["", f"<details><summary>{title}</summary>", "", *body, "", "</details>"]
+    return "\n".join(lines).strip()
+
+
+def _size(lines: Iterable[str]) -> int:
+    return sum(len(line.encode()) + 1 for line in lines)
+
+
+def _within(lines: Iterable[str], room: int) -> list[str]:
+    """As many whole lines as fit."""
+    kept: list[str] = []
+    for line in lines:
+        room -= _size([line])
+        if room < 0:
+            return [*kept, "", _CUT]
+        kept.append(line)
+    return kept
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _level(test: ChangedTest) -> str:
+    level = level_of(test).upper()
+    return f"**{level}**" if level == "MUST" else level
+
+
+def _group(group: Group) -> Iterator[str]:
+    if not group.is_detailed:
+        yield summary.some(code(name_of(test)) for test in group.tests)
+        return
+    yield from ("| Level | Test | What |", "|---|---|---|")
+    for test in group.tests[:MOST_LISTED]:
+        change = summary.reason(test)
+        why = change_line(summary.brief(change), code, text) if change else _name(test)
+        yield _row([_level(test), code(name_of(test)), why])
+    if len(group.tests) > MOST_LISTED:
+        yield from ("", f"And {len(group.tests) - MOST_LISTED} more.")
+
+
+def _name(test: ChangedTest) -> str:
+    return text(clipped(test.test.name, 120))
+
+
+def _sections(comparison: Comparison) -> Iterator[tuple[str, Iterable[str]]]:
+    """In the order in which they get room."""
+    sections: list[tuple[str, Iterable[str]]] = []
+    for verdict, found in groupby(comparison.tests, key=lambda test: test.verdict):
+        tests = list(found)
+        sections.append((f"{verdict.capitalize()}: {len(tests)}", _tests(tests)))
+    if added := comparison.added_findings:
+        yield f"Lint findings added: {len(added)}", _findings(added)
+    yield from sections
+    if mended := comparison.mended_findings:
+        yield f"Lint findings mended: {len(mended)}", _findings(mended)
+
+
+def _tests(tests: list[ChangedTest]) -> Iterator[str]:
+    for test in tests:
+        yield f"- {code(name_of(test))} {_level(test)} {_name(test)}"
+        if test.variables:
+            names = summary.some(code(clipped(name)) for name in test.variables)
+            yield f"  - uses changed variables: {names}"
+        for change in test.changes[:_MOST_CHANGES]:
+            yield f"  - *{change.effect}* {change_line(change, code, text)}"
+        if len(test.changes) > _MOST_CHANGES:
+            yield f"  - and {len(test.changes) - _MOST_CHANGES} more"
+
+
+def _findings(findings: list[Finding]) -> Iterator[str]:
+    errors_first = sorted(findings, key=lambda finding: finding.severity != "error")
+    for finding in errors_first[:MOST_LISTED]:
+        place = code(f"{clipped(finding.file.name)}:{finding.line}")
+        message = text(clipped(finding.message, 200))
+        yield f"- {finding.severity} {code(finding.rule)} {place}: {message}"
+    if len(findings) > MOST_LISTED:
+        yield f"- and {len(findings) - MOST_LISTED} more"

@@ -1,0 +1,181 @@
+"""Two corpora, test by test."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from acts_tool.diff.changes import VERDICTS, Change, ChangedTest
+from acts_tool.diff.matching import match, repeated
+from acts_tool.diff.outline import content
+from acts_tool.diff.references import is_from_runner, used_references
+from acts_tool.diff.versions import compare_versions
+from acts_tool.language.load import Selection
+from acts_tool.language.model import File, Test
+from acts_tool.language.vocabulary import LEVELS
+from acts_tool.lint import Finding, Options, lint
+
+
+class Demands(NamedTuple):
+    """What a corpus needs from an agent, a runner and whoever starts it."""
+
+    behaviors: list[str]
+    runner_requirements: list[str]
+    variables: list[str]
+
+
+class Unread(NamedTuple):
+    """A changed file of which nothing could be read."""
+
+    side: str
+    file: File
+
+
+@dataclass(frozen=True)
+class Comparison:
+    tests: list[ChangedTest]
+    """Those that differ: by verdict, MUST first."""
+    unchanged: list[Test]
+    demanded: Demands
+    """By the new side only."""
+    added_findings: list[Finding]
+    mended_findings: list[Finding]
+    unread: list[Unread]
+
+    def has(self, verdict: str) -> bool:
+        if self.unread and verdict in ("unknown", "stricter", "weaker"):
+            return True
+        return any(test.counts_as(verdict) for test in self.tests)
+
+
+def compare(old: Selection, new: Selection, options: Options | None = None) -> Comparison:
+    """`options` are for the lint of both sides."""
+    before, after = old.tests, new.tests
+    pairs = _match_tests(before, after)
+    changed, unchanged = [], []
+    for first, second in pairs.items():
+        if found := compare_versions(before[first], after[second]):
+            changed.append(found)
+        else:
+            unchanged.append(after[second])
+    kept = set(pairs.values())
+    gone = [test for position, test in enumerate(before) if position not in pairs]
+    come = [test for position, test in enumerate(after) if position not in kept]
+    changed += [ChangedTest(test, None, why) for test, why in _absences(gone, new, "new")]
+    changed += [ChangedTest(None, test, why) for test, why in _absences(come, old, "old")]
+    changed.sort(key=_reading_order)
+    demanded = _newly_demanded(before, [each.new for each in changed if each.new])
+    renames = {before[first].id: after[second].id for first, second in pairs.items()}
+    added, mended = _lint_changes(old, new, options or Options(), renames)
+    return Comparison(changed, unchanged, demanded, added, mended, _unread(old, new))
+
+
+def _match_tests(old: list[Test], new: list[Test]) -> dict[int, int]:
+    unclear = repeated([test.id for test in old], [test.id for test in new])
+    content_of = cache(content)
+    return match(
+        old,
+        new,
+        lambda test: None if test.id in unclear else test.id,
+        lambda test: (test.id, test.name, test.level, content_of(test)),
+        lambda test: (test.id, content_of(test)),
+        lambda test: test.id or None,
+        lambda test: (test.name, content_of(test)) if test.steps else None,
+        lambda test: content_of(test) if test.steps else None,
+    )
+
+
+def _reading_order(changed: ChangedTest) -> tuple[int, int, str]:
+    level = (changed.old or changed.test).level
+    return VERDICTS.index(changed.verdict), (*LEVELS, "").index(level), changed.test.id
+
+
+def _absences(
+    tests: list[Test], side: Selection, name: str
+) -> Iterator[tuple[Test, tuple[Change, ...]]]:
+    """Each test that a side lacks, with a doubt if it may be in what could not be read there."""
+    broken = [file for file in side.files if tests and _has_lost_tests(file)]
+    by_word = {word: f for f in broken for word in re.findall(r"[\w-]+", f.document.text)}
+    by_name = {file.path.name: file for file in broken if not file.data}
+    # A file that includes others, or that has no text to search, may hide any test.
+    hides_any = next((f for f in broken if _may_hide_any(f, side)), None)
+    forgotten = {test.id: file for file in side.forgotten for test in file.tests}
+    for test in tests:
+        file = by_word.get(test.id) or by_name.get(test.file.path.name) or hides_any
+        if file:
+            note = f"it may be in what cannot be read of {file.name} on the {name} side"
+            yield test, (Change("unknown", "opaque", None, "", note=note),)
+        elif test.id in forgotten:
+            note = f"on the {name} side, no manifest includes {forgotten[test.id].name}"
+            effect = "removed" if name == "new" else "added"
+            yield test, (Change(effect, "applicability", None, "", note=note),)
+        else:
+            yield test, ()
+
+
+def _has_lost_tests(file: File) -> bool:
+    is_damaged = any(test.damaged and not test.id for test in file.tests)
+    return not file.data or is_damaged or any(not fault.fix for fault in file.faults)
+
+
+def _may_hide_any(file: File, side: Selection) -> bool:
+    return not file.data and len(side.files) == 1
+
+
+def _unread(old: Selection, new: Selection) -> list[Unread]:
+    sides = {
+        name: {(file.path.name, file.document.text): file for file in side.files if not file.data}
+        for name, side in (("old", old), ("new", new))
+    }
+    return [
+        Unread(name, file)
+        for name, other in (("old", "new"), ("new", "old"))
+        for key, file in sides[name].items()
+        if key not in sides[other] or not file.document.text
+    ]
+
+
+def _newly_demanded(old: list[Test], changed: list[Test]) -> Demands:
+    now = _demands(changed)
+    before = _demands(old) if any(now) else now
+    return Demands(*(sorted(names - known) for names, known in zip(now, before, strict=True)))
+
+
+def _demands(tests: Iterable[Test]) -> tuple[set[str], set[str], set[str]]:
+    behaviors, requirements, variables = set(), set(), set()
+    for test in tests:
+        behaviors.update(test.behaviors)
+        requirements.update(test.requirements)
+        for reference in used_references([test.data.get("steps"), test.data.get("assertions")]):
+            is_undefined = reference.scope is None and reference.name not in test.file.variables
+            if (is_from_runner(reference) or is_undefined) and reference.name != "$uuid":
+                variables.add(str(reference).strip("{}"))
+    return behaviors, requirements, variables
+
+
+def _lint_changes(
+    old: Selection, new: Selection, options: Options, renames: dict[str, str]
+) -> tuple[list[Finding], list[Finding]]:
+    def identified(side: Selection, ids: dict[str, str]) -> list[tuple[Hashable, Finding]]:
+        found: list[tuple[Hashable, Finding]] = []
+        for finding in lint(side, options) if side.files else ():
+            rule, owner, path = finding.identity
+            found.append(((rule, ids.get(owner, owner), path, finding.severity), finding))
+        return found
+
+    before, after = identified(old, renames), identified(new, {})
+    return _surplus(after, before), _surplus(before, after)
+
+
+def _surplus(
+    side: list[tuple[Hashable, Finding]], other: list[tuple[Hashable, Finding]]
+) -> list[Finding]:
+    spare = Counter(key for key, _ in other)
+    found = []
+    for key, finding in side:
+        spare[key] -= 1
+        if spare[key] < 0:
+            found.append(finding)
+    return found

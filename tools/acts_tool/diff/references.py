@@ -1,0 +1,116 @@
+"""References, rewritten so that two sides spell the same value the same way."""
+
+import re
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from acts_tool.expressions import ExpressionError, Reference, parse_path, references, substitute
+from acts_tool.language.model import Test
+from acts_tool.language.vocabulary import RUNNER_VARIABLES
+from acts_tool.values import Json, KeyPath
+
+_BRACED = re.compile(r"\{\{[^{}]*\}\}")
+
+
+def used_references(value: Json) -> Iterator[Reference]:
+    """Those in keys and prose too: this only has to be quick and to miss none."""
+    for text in _BRACED.findall(repr(value)):
+        yield from references(re.sub(r"\\[nrt]", " ", text))
+
+
+def is_from_runner(reference: Reference) -> bool:
+    if reference.scope is None:
+        return reference.name in RUNNER_VARIABLES or reference.name == "$uuid"
+    return reference.scope == "env"
+
+
+class Origin(NamedTuple):
+    """The step whose reply a reference reads, and where in it; no path for the whole reply."""
+
+    step: int
+    path: KeyPath | None
+
+
+@dataclass
+class Names:
+    """One test's references. A capture is known by its step's label and its path."""
+
+    test: Test
+    labels: list[str]
+    """For each step, a name that it shares with its counterpart."""
+    version: str
+    symbols: dict[Hashable, str] = field(default_factory=dict)
+    """Shared between the sides."""
+    doubts: dict[str, Json] = field(default_factory=dict)
+    """The references that name nothing, or two things."""
+
+    def __post_init__(self) -> None:
+        self._origins: dict[Reference, Origin] = {}
+        taken = set(self.symbols.values())
+        for step in reversed(self.test.steps):
+            self._origins[Reference(step.id, "response")] = Origin(step.index, None)
+            for name, text in step.data.get("capture", {}).items():
+                origin = Origin(step.index, capture_path(text))
+                self._origins[Reference(step.id, name)] = origin
+                self._origins[Reference(None, name)] = origin
+                label = self.labels[step.index]
+                if (label, origin.path) not in self.symbols:
+                    while (symbol := str(Reference(label, name))) in taken:
+                        name = f"old-{name}"
+                    self.symbols[label, origin.path] = symbol
+                    taken.add(symbol)
+
+    def origin(self, reference: Reference, done: int) -> Origin | None:
+        """None unless it is one of the first `done` steps."""
+        found = None if is_from_runner(reference) else self._origins.get(reference)
+        return found if found and found.step < done else None
+
+    def symbol(self, reference: Reference, done: int) -> str:
+        origin = self.origin(reference, done)
+        if origin is None or reference.scope is None:
+            return str(reference)
+        label = self.labels[origin.step]
+        return self.symbols.get((label, origin.path)) or str(Reference(label, "response"))
+
+    def resolver(self, done: int) -> Callable[[Reference], str]:
+        """Gives a variable's value, and for any other reference a symbol."""
+
+        def resolve(reference: Reference) -> str:
+            if reference == (None, "specVersion"):
+                return self.version
+            if is_from_runner(reference):
+                return str(reference)
+            origin = self.origin(reference, done)
+            value = None if reference.scope else self.test.file.variables.get(reference.name)
+            if origin and reference.scope:
+                return self.symbol(reference, done)
+            if origin or value is None:
+                self.doubts[str(reference)] = f"the capture of {origin.path}" if origin else "used"
+            # A value is not expanded again, so its braces must not read as a reference.
+            return str(reference) if value is None else value.replace("{{", "{\u2060{")
+
+        return resolve
+
+    def resolved(self, value: Json, done: int) -> Json:
+        return substitute(value, self.resolver(done)) if "{{" in repr(value) else value
+
+    def spelt(self, value: Json) -> Json:
+        """With variables left as they are written."""
+        return substitute(value, lambda reference: self.symbol(reference, len(self.labels)))
+
+    def anonymous(self, value: Json) -> Json:
+        """With each capture named by its path alone, for steps that are not matched yet."""
+
+        def by_path(reference: Reference) -> str:
+            origin = self.origin(reference, len(self.labels))
+            return "{{" + str(origin.path) + "}}" if origin else str(reference)
+
+        return substitute(value, by_path)
+
+
+def capture_path(text: str) -> KeyPath:
+    with suppress(ExpressionError):
+        return parse_path(text)
+    return (text,)

@@ -1,0 +1,191 @@
+"""From what a user names (folders, files, revisions, a range) to the two corpora."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from acts_tool.errors import ToolError
+from acts_tool.language.discover import MANIFESTS, SUFFIXES, corpus_folder, is_acts_file
+from acts_tool.language.load import Selection, load
+from acts_tool.settings import find_settings
+from acts_tool.source import Source
+from acts_tool.source.disk import Disk, absolute
+from acts_tool.wording import code
+
+if TYPE_CHECKING:
+    from pygit2 import Repository
+
+WORKING_TREE = "the working tree"
+
+
+class Side(NamedTuple):
+    name: str
+    selection: Selection
+    """Without files if this side has no corpus."""
+
+
+def open_sides(old: str, new: str | None, repo: Path | None, path: str | None) -> list[Side]:
+    """The old side, then the new. Raises ToolError if neither has a corpus."""
+    names = [old, new]
+    places = [_on_disk(name, repo, path) for name in names]
+    named = next(filter(None, places), None)
+    if all(places):
+        return [Side(str(n), _load(Disk(), p)) for n, p in zip(names, places, strict=True)]
+    if new is None and named and not repo and not _repository_at(Path.cwd()):
+        here = Path.cwd()
+        corpus = here / path if path else find_settings().corpus or corpus_folder(Disk(), here)
+        return [Side(old, _load(Disk(), named)), Side(WORKING_TREE, _load(Disk(), corpus))]
+    repository = _repository(names, places, repo)
+    root = absolute(repository.workdir or repository.path)
+    sides = _sources(repository, names, places)
+    trees = [source for (_, source), place in zip(sides, places, strict=True) if not place]
+    counterpart = named.resolve() if named and new else None
+    found = iter(_corpora(trees, root, path, counterpart))
+    return [
+        Side(name, _load(source, place or next(found)))
+        for (name, source), place in zip(sides, places, strict=True)
+    ]
+
+
+def _load(source: Source, place: Path | None) -> Selection:
+    return load(source, [place]) if place else Selection(source)
+
+
+def _on_disk(name: str | None, repo: Path | None, path: str | None) -> Path | None:
+    """The folder or file that a name stands for. A branch beats a folder without ACTS files."""
+    if not name or not (Disk().is_dir(place := absolute(name)) or Disk().is_file(place)):
+        return None
+    is_unclear = repo is not None or not _holds_tests(Disk(), place)
+    if is_unclear and (repository := _repository_at(repo or Path.cwd())):
+        from acts_tool.source.git import find_commit
+
+        with suppress(ToolError):
+            find_commit(repository, name)
+            return None
+    return absolute(place / path) if path and _holds_tests(Disk(), place / path) else place
+
+
+def _holds_tests(source: Source, place: Path) -> bool:
+    return source.is_file(place) or any(map(is_acts_file, source.walk(place)))
+
+
+def _repository_at(place: Path) -> "Repository | None":
+    from acts_tool.source.git import open_repository
+
+    with suppress(ToolError):
+        return open_repository(place if place.is_dir() else place.parent)
+    return None
+
+
+def _repository(
+    names: list[str | None], places: list[Path | None], repo: Path | None
+) -> "Repository":
+    from acts_tool.source.git import open_repository
+
+    if repo:
+        return open_repository(absolute(repo))
+    for place in (Path.cwd(), *filter(None, places)):
+        if repository := _repository_at(place):
+            return repository
+    name = next(name for name, place in zip(names, places, strict=True) if not place)
+    raise ToolError(
+        f"{code(name)} is no file or folder, and there is no git repository here in which it "
+        "could be a revision; check the name, or give the repository with `--repo`"
+    )
+
+
+def _sources(
+    repository: "Repository", names: list[str | None], places: list[Path | None]
+) -> list[tuple[str, Source]]:
+    from acts_tool.source.git import Revision, find_commit
+
+    if not places[0] and _is_range(str(names[0])):
+        if names[1] is not None:
+            raise ToolError(f"{code(names[0])} names both sides; leave out {code(names[1])}")
+        return _range(repository, str(names[0]))
+    sides: list[tuple[str, Source]] = []
+    for name, place in zip(names, places, strict=True):
+        if name is None and repository.workdir is None:
+            raise ToolError("this repository has no working tree; name NEW as well")
+        if name is None or place:
+            sides.append((name or WORKING_TREE, Disk()))
+        elif name.endswith(SUFFIXES) or name.startswith(("/", "./", "../")):
+            raise ToolError(f"{name}: no such file or folder")
+        else:
+            try:
+                sides.append((name, Revision(repository, find_commit(repository, name))))
+            except ToolError as error:
+                raise ToolError(f"{error} (nor is there such a file or folder)") from error
+    return sides
+
+
+def _is_range(name: str) -> bool:
+    return ".." in name and "../" not in name
+
+
+def _range(repository: "Repository", written: str) -> list[tuple[str, Source]]:
+    """As in git: `A..B` is A against B, and `A...B` is where B left A, against B."""
+    from pygit2 import GitError
+
+    from acts_tool.source.git import Revision, find_commit
+
+    dots = "..." if "..." in written else ".."
+    old, new = (name or "HEAD" for name in written.split(dots, 1))
+    first, second = find_commit(repository, old), find_commit(repository, new)
+    if dots == "...":
+        base = None
+        with suppress(KeyError, GitError):
+            base = repository.merge_base(first.id, second.id)
+        if base is None:
+            advice = f"compare them directly: {code(f'{old}..{new}')}"
+            if repository.is_shallow:
+                advice = (
+                    "this clone is shallow: run `git fetch --unshallow` "
+                    "(in GitHub Actions, `fetch-depth: 0`)"
+                )
+            raise ToolError(f"found no commit that {code(old)} and {code(new)} share; {advice}")
+        if base != first.id:
+            old = f"{old} (at {str(base)[:8]})"
+        first = find_commit(repository, str(base))
+    return [(old, Revision(repository, first)), (new, Revision(repository, second))]
+
+
+def _corpora(
+    trees: list[Source], root: Path, path: str | None, counterpart: Path | None
+) -> list[Path | None]:
+    """Where each tree keeps the corpus; None for one that has none."""
+    here = Path.cwd() if Path.cwd().is_relative_to(root) else root
+    if path:
+        places = [absolute(here / path), absolute(root / path)]
+    else:
+        places = [place for place in (counterpart, find_settings(here).corpus) if place]
+        places += [
+            folder
+            for folder in (here, *here.parents)
+            if any(tree.is_file(folder / name) for tree in trees for name in MANIFESTS)
+        ]
+    for place in places:
+        found = [place if _holds_tests(tree, place) else None for tree in trees]
+        is_new_file = place == counterpart and place.is_file()
+        if place.is_relative_to(root) and (any(found) or is_new_file):
+            return found
+    if path:
+        raise ToolError(f"found no ACTS files (*.acts.yaml) at {code(path)}; check `--path`")
+    for start in (here, root):
+        if found := _discovered(trees, start):
+            return found
+    if counterpart and counterpart.is_relative_to(root):
+        return [None]
+    raise ToolError("found no ACTS files (*.acts.yaml); name the corpus's folder with `--path`")
+
+
+def _discovered(trees: list[Source], start: Path) -> list[Path | None]:
+    """The second tree looks first where the first has its corpus; it may hold build output too."""
+    found: list[Path | None] = []
+    for tree in trees:
+        known = next(filter(None, found), None)
+        if known and _holds_tests(tree, known):
+            found.append(known)
+        else:
+            found.append(corpus_folder(tree, start) if _holds_tests(tree, start) else None)
+    return found if any(found) else []

@@ -1,0 +1,225 @@
+"""What a reviewer needs first, in words that every format shares."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from acts_tool.diff.changes import VERDICTS, Change, ChangedTest
+from acts_tool.diff.corpora import Comparison
+from acts_tool.language.vocabulary import LEVELS
+from acts_tool.lint import Finding
+from acts_tool.wording import listed, one_line, plural
+
+MOST_LISTED = 20
+_WIDEST_VALUE = 90
+_DOUBTFUL = ("different", "unknown")
+
+
+class Effect(NamedTuple):
+    key: str
+    question: str
+    answer: str
+    """`yes`, `maybe` or `no`."""
+    reason: str
+
+
+class Group(NamedTuple):
+    key: str
+    title: str
+    tests: list[ChangedTest]
+    is_detailed: bool
+    """Whether each test deserves a line of its own."""
+
+
+def effects(comparison: Comparison) -> list[Effect]:
+    def effect(key: str, question: str, *certain: str) -> Effect:
+        tests = [test for test in comparison.tests if test.verdict in (*certain, *_DOUBTFUL)]
+        counts = Counter(test.verdict for test in tests)
+        answer = "maybe" if tests or comparison.unread else "no"
+        parts = [f"{counts[name]} {name}" for name in (*certain, *_DOUBTFUL) if counts[name]]
+        is_certain = any(counts[name] for name in certain)
+        return Effect(key, question, "yes" if is_certain else answer, ", ".join(parts))
+
+    return [
+        effect("may_now_fail", "Can an agent that passed now fail?", "added", "stricter", "mixed"),
+        effect("may_now_pass", "Can an agent that failed now pass?", "removed", "weaker", "mixed"),
+    ]
+
+
+def was_must(test: ChangedTest) -> bool:
+    return test.old is not None and test.old.level == "must"
+
+
+def level_of(test: ChangedTest) -> str:
+    """The higher of its two levels, so that a demoted MUST is still seen as one."""
+    return next((x for x in LEVELS if any(t and t.level == x for t in (test.old, test.new))), "")
+
+
+def groups(comparison: Comparison) -> list[Group]:
+    """The tests that ask less than before. Each is in one group at most."""
+    found: dict[str, list[ChangedTest]] = {}
+    for test in comparison.tests:
+        kinds = {change.kind for change in test.loosenings}
+        if test.verdict == "removed":
+            key = "removed"
+        elif not kinds or not test.old:
+            continue
+        elif kinds == {"applicability"}:
+            key = "narrowed"
+        elif test.verdict == "weaker" or ("level" in kinds and test.test.level):
+            key = "weakened"
+        else:
+            key = "rewritten" if test.verdict == "different" else "loosened"
+        if was_must(test) or key in ("removed", "weakened"):
+            found.setdefault(key, []).append(test)
+    titles = {
+        "removed": "Removed",
+        "weakened": "Weakened",
+        "loosened": "MUST tests that are weaker in part, or may be",
+        "rewritten": "MUST tests with other requests, and a check that is looser",
+        "narrowed": "MUST tests that apply less widely, and accept no more",
+    }
+    result = []
+    for key, title in titles.items():
+        tests = sorted(found.get(key, ()), key=lambda test: not was_must(test))
+        is_detailed, count = key in ("removed", "weakened"), str(len(tests))
+        if is_detailed:
+            count = f"{plural(len(tests), 'test')}, {sum(map(was_must, tests))} MUST"
+        result.append(Group(key, f"{title}: {count}", tests, is_detailed))
+    return result
+
+
+def counts(comparison: Comparison) -> dict[str, Counter[str]]:
+    """By verdict, then by level."""
+    table: dict[str, Counter[str]] = {name: Counter() for name in (*VERDICTS, "unchanged")}
+    for test in comparison.tests:
+        table[test.verdict][level_of(test)] += 1
+    table["unchanged"].update(test.level for test in comparison.unchanged)
+    return table
+
+
+def count_rows(comparison: Comparison) -> list[list[str]]:
+    """With a heading; verdicts that no test has are left out."""
+    rows = [
+        [verdict, *(str(row[level]) for level in LEVELS), str(row.total())]
+        for verdict, row in counts(comparison).items()
+        if row
+    ]
+    return [["", *(level.upper() for level in LEVELS), "all"], *rows]
+
+
+def tally(comparison: Comparison) -> str:
+    totals = {verdict: row.total() for verdict, row in counts(comparison).items() if row}
+    if not comparison.tests and not comparison.unread:
+        return f"No test changed ({len(comparison.unchanged)} compared)"
+    return ", ".join(f"{count} {verdict}" for verdict, count in totals.items()) or "No test read"
+
+
+def notes(comparison: Comparison, literal: Callable[[str], str]) -> list[str]:
+    """The rest of the summary, a sentence each. Users' text passes through `literal`."""
+    behaviors, requirements, variables = comparison.demanded
+    lines = [
+        f"Newly demanded {what}: {some(map(literal, names))}"
+        for what, names in (
+            ("behaviours", behaviors),
+            ("runner requirements", requirements),
+            ("variables", variables),
+        )
+        if names
+    ]
+    added, mended = comparison.added_findings, comparison.mended_findings
+    if added or mended:
+        lines.append(f"Lint: adds {_findings(added)}; mends {_findings(mended)}")
+    if comparison.unread:
+        names = (f"{literal(file.name)} ({side})" for side, file in comparison.unread)
+        lines.append(f"Not compared, because it cannot be read: {some(names)}")
+    return lines
+
+
+def _findings(findings: list[Finding]) -> str:
+    found = Counter(finding.severity for finding in findings)
+    kinds = [plural(found[name], name) for name in ("error", "warning", "note") if found[name]]
+    return listed(kinds) or "nothing"
+
+
+def some(items: Iterable[str]) -> str:
+    names = list(items)
+    rest = len(names) - MOST_LISTED
+    return ", ".join(names[:MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def clipped(text: str, width: int = _WIDEST_VALUE) -> str:
+    return one_line(text if len(text) <= width else text[: width - 1] + "…")
+
+
+def name_of(test: ChangedTest) -> str:
+    return clipped(test.test.id) or "(no id)"
+
+
+def _sides(old: str, new: str) -> tuple[str, str]:
+    """Two long values, cut so that where they differ stays in sight."""
+    unequal = (n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    start = next(unequal, min(len(old), len(new))) - _WIDEST_VALUE // 4
+    if start > 0 and max(len(old), len(new)) > _WIDEST_VALUE:
+        old, new = f"…{old[start:]}", f"…{new[start:]}"
+    return clipped(old), clipped(new)
+
+
+def change_line(
+    change: Change, literal: Callable[[str], str] = str, words: Callable[[str], str] = str
+) -> str:
+    """Step, path, old → new, and what that means. `literal` and `words` make users' text safe."""
+    place = " ".join(literal(clipped(part)) for part in (change.step, change.path) if part)
+    values = ""
+    if change.old is not None or change.new is not None:
+        old, new = _sides(change.old or "", change.new or "")
+        values = " → ".join(literal(text) if text else "(none)" for text in (old, new))
+    remarks = "; ".join(words(clipped(r, 160)) for r in (*change.examples, change.note) if r)
+    if values and remarks:
+        values, remarks = f"{values} ({remarks})", ""
+    return ": ".join(filter(None, (place, values, remarks)))
+
+
+def reason(test: ChangedTest) -> Change | None:
+    """The change that says best how a test asks less."""
+    ranked = sorted(test.loosenings, key=lambda c: (c.kind != "level", c.kind == "applicability"))
+    return next(iter(ranked or test.changes), None)
+
+
+def brief(change: Change) -> Change:
+    """Only the example, where there is one."""
+    if change.examples:
+        return change._replace(path="", old=None, new=None, note="", examples=change.examples[-1:])
+    return change
+
+
+def summary_lines(comparison: Comparison) -> list[str]:
+    """Plain text, safe for a terminal."""
+    lines = []
+    for _, question, answer, why in effects(comparison):
+        lines.append(f"{question} {answer.capitalize()}" + (f": {why}" if why else ""))
+    for group in groups(comparison):
+        if group.tests:
+            lines += ["", group.title, *(f"  {line}" for line in _group_lines(group))]
+    if comparison.tests:
+        lines.append("")
+        for first, *cells in count_rows(comparison):
+            lines.append(f"{first:10}" + "".join(f"{cell:>8}" for cell in cells))
+    else:
+        lines += ["", tally(comparison)]
+    rest = notes(comparison, clipped)
+    return lines + ([""] if rest else []) + rest
+
+
+def _group_lines(group: Group) -> list[str]:
+    if not group.is_detailed:
+        return [some(map(name_of, group.tests))]
+    tests = group.tests[:MOST_LISTED]
+    width = max(len(name_of(test)) for test in tests)
+    lines = []
+    for test in tests:
+        change = reason(test)
+        why = change_line(brief(change)) if change else clipped(test.test.name)
+        lines.append(f"{level_of(test).upper():6}  {name_of(test):{width}}  {why}")
+    rest = len(group.tests) - len(tests)
+    return lines + ([f"and {rest} more"] if rest else [])
