@@ -1,5 +1,6 @@
 """Files as they are at a git revision, read from the repository's objects."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,10 @@ from acts_tool.wording import code
 _DEEPEN = "this clone is shallow: run `git fetch --unshallow` (in GitHub Actions, `fetch-depth: 0`)"
 
 
+class UnknownRevision(ToolError):
+    """The repository was reached, and does not have it."""
+
+
 def open_repository(place: Path) -> pygit2.Repository:
     """The repository that holds a folder."""
     try:
@@ -32,7 +37,7 @@ def open_repository(place: Path) -> pygit2.Repository:
 def repository_name(repository: pygit2.Repository) -> str:
     """A name that is the same on any machine: the URL of `origin`, else the folder's name."""
     # Not `remotes["origin"].url`, which the user's `insteadOf` rules have rewritten.
-    origin = next(iter(repository.config.get_multivar("remote.origin.url")), "")
+    origin = next(iter(repository.config.get_multivar("remote.origin.url")), None) or ""
     if is_remote(origin):
         return without_credentials(origin)
     folder = absolute(repository.workdir or repository.path)
@@ -49,9 +54,11 @@ def find_commit(repository: pygit2.Repository, revision: str) -> pygit2.Commit:
             advice = _DEEPEN
         elif repository.references.get(f"refs/remotes/origin/{revision}".replace("~", "")):
             advice = f"did you mean {code('origin/' + revision)}?"
+        elif revision.startswith("refs/pull/"):
+            advice = f"run `git fetch origin {revision}:{revision}` first"
         else:
             advice = "check its name, or run `git fetch`"
-        raise ToolError(f"unknown revision {code(revision)}; {advice}") from error
+        raise UnknownRevision(f"unknown revision {code(revision)}; {advice}") from error
 
 
 @contextmanager
@@ -63,6 +70,33 @@ def _objects_present() -> Iterator[None]:
             "this clone lacks some objects of that revision; if it is a partial clone, "
             "clone it again without `--filter`"
         ) from error
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file, a symbolic link or a submodule of a revision."""
+
+    stored: pygit2.Object
+
+    @property
+    def is_link(self) -> bool:
+        return self.stored.filemode == FileMode.LINK
+
+    @property
+    def is_submodule(self) -> bool:
+        return self.stored.filemode == FileMode.COMMIT
+
+    def read(self) -> bytes:
+        """Raises OSError if it is over the size limit."""
+        with _objects_present():
+            blob = self.stored.peel(pygit2.Blob)
+            check_size(blob.size)
+            return blob.data
+
+
+def blob_id(content: bytes) -> str:
+    header = b"blob %d\0" % len(content)
+    return hashlib.sha1(header + content, usedforsecurity=False).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -120,6 +154,20 @@ class Revision:
                     yield path
                 elif isinstance(entry, pygit2.Tree) and (path == folder or is_searched(path.name)):
                     pending += [(path / os.fsdecode(item.raw_name or b""), item) for item in entry]
+
+    def entries(self, folder: Path, *, deep: bool = True) -> dict[str, Entry]:
+        """All that a folder holds, hidden or not, by names that nothing has checked or tidied."""
+        found, pending = {}, [("", self.entry(folder))]
+        with _objects_present():
+            while pending:
+                prefix, tree = pending.pop()
+                for item in tree if isinstance(tree, pygit2.Tree) else ():
+                    name = prefix + (item.raw_name or b"").decode(errors="surrogateescape")
+                    if not isinstance(item, pygit2.Tree):
+                        found[name] = Entry(item)
+                    elif deep:
+                        pending.append((f"{name}/", item))
+        return dict(sorted(found.items()))
 
     def real(self, path: Path) -> Path:
         link = self.entry(path)

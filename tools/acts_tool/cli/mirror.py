@@ -1,0 +1,144 @@
+"""`acts-tool mirror`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from acts_tool.cli.console import notice, styled
+from acts_tool.settings import find_settings
+from acts_tool.source.disk import Disk
+from acts_tool.wording import one_line, plural
+
+if TYPE_CHECKING:
+    from acts_tool.mirror.update import Change, Outcome
+    from acts_tool.values import Json
+
+_COLOURS = {"added": "green", "changed": "yellow", "removed": "red"}
+
+
+@click.command("mirror")
+@click.option(
+    "--rev",
+    required=True,
+    metavar="REV",
+    help="A full or short SHA, a tag, a branch or refs/pull/N/head.",
+)
+@click.option(
+    "--repo",
+    metavar="PATH|URL",
+    help="The source. Default: the settings', else the one that the mirror records, "
+    "else this repository.",
+)
+@click.option(
+    "--path",
+    metavar="FOLDER",
+    help="The corpus's folder, from the source's root. Default: found at that revision.",
+)
+@click.option(
+    "--dest",
+    type=click.Path(path_type=Path),
+    metavar="FOLDER",
+    help="Where to write. Default: the settings', else acts-mirror.",
+)
+@click.option(
+    "--all/--acts-only",
+    "whole_folder",
+    default=None,
+    help="Take every file of the folder, or only the ACTS files. An update keeps the choice.",
+)
+@click.option("--strict", is_flag=True, help="Refuse a revision with lint errors (exit 1).")
+@click.option("--force", is_flag=True, help="Overwrite local edits, and files that are in the way.")
+def command(
+    rev: str,
+    repo: str | None,
+    path: str | None,
+    dest: Path | None,
+    whole_folder: bool | None,
+    strict: bool,
+    force: bool,
+) -> None:
+    """Copy a corpus byte for byte from a commit, with provenance.
+
+    The files come from git's objects, never from a working tree. Beside them go provenance.json,
+    PROVENANCE.md and a .gitattributes. Run it again to update: the folder is swapped whole, and
+    files of your own in it are kept.
+
+    \b
+    Examples:
+      acts-tool mirror --repo https://github.com/a2aproject/A2A --rev refs/pull/1882/head
+      acts-tool mirror --rev main
+    """
+    from acts_tool.cli.findings import print_findings
+    from acts_tool.mirror.update import Request, destination, install, prepare, restore, source
+
+    settings = find_settings()
+    dest = destination(dest, settings)
+    path = path or settings.mirror.get("path")
+    request = Request(rev, repo or source(settings), path, dest, whole_folder, force)
+    name = Disk().display(dest)
+    if restore(dest):
+        notice(f"Restored {name}, which an interrupted run had moved aside.")
+    mirror, left_out = prepare(request, show_progress)
+    errors = plural(len(mirror.errors), "lint error")
+    if strict and mirror.errors:
+        print_findings(mirror.errors)
+        notice(f"Not mirrored: {mirror.record['commit'][:8]} has {errors}, and `--strict` is on.")
+        sys.exit(1)
+    _print_outcome(name, mirror.record, outcome := install(request, mirror))
+    for file in left_out:
+        notice(f"note: left out the source's {file}, which would clash with the mirror's own")
+    for file, what in outcome.overwritten.items():
+        notice(f"warning: overwrote {file}: {what}")
+    for file in outcome.strangers:
+        notice(f"warning: kept {file}, which is no part of the mirror; `verify` calls it extra")
+    if mirror.errors:
+        notice(f"warning: mirrored as it is, with {errors}; see them with `acts-tool lint {name}`")
+
+
+def show_progress(what: str, done: int, total: int) -> None:
+    """A line for each fetch, and on a terminal a count that runs below it."""
+    if not total:
+        notice(f"Fetching {what}")
+    elif sys.stderr.isatty():
+        count = f"  {done * 100 // total}% of {plural(total, 'object')}" if done < total else ""
+        click.echo(f"\r{count:40}\r", nl=False, err=True)
+
+
+def print_origin(record: "Json") -> None:
+    from acts_tool.mirror.notes import contents
+
+    ref = f" ({record['ref']})" if record["ref"] else ""
+    facts = {
+        "source": f"{record['source']}, {record['path']}",
+        "commit": f"{record['commit']}{ref}, {record['commit_date'][:10]}",
+        "corpus": contents(record),
+        "digest": record["digest"],
+    }
+    for label, fact in facts.items():
+        click.echo(f"  {styled(label, dim=True)}  {one_line(fact)}")
+
+
+def print_change(change: "Change") -> None:
+    for name, kind in change.files.items():
+        click.echo(f"  {styled(f'{kind:7}', fg=_COLOURS[kind])}  {styled(name)}")
+    if change.summary:
+        click.echo(("\n" if change.files else "") + styled("\n".join(change.summary)))
+
+
+def _print_outcome(name: str, record: "Json", outcome: "Outcome") -> None:
+    new = record["commit"][:8]
+    if not outcome.written:
+        headline = f"{name} is up to date at {new}"
+    elif outcome.previous and outcome.previous["commit"] != record["commit"]:
+        headline = f"Updated {name} from {outcome.previous['commit'][:8]} to {new}"
+    else:
+        headline = f"Mirrored {new} into {name}"
+    click.echo(styled(headline, bold=True))
+    print_origin(record)
+    if outcome.change.files:
+        click.echo()
+        print_change(outcome.change)
+    elif outcome.previous and outcome.written:
+        click.echo("\nNo file of the corpus changed.")

@@ -1,0 +1,87 @@
+"""`acts-tool receipt`."""
+
+import re
+from pathlib import Path
+
+import click
+
+from acts_tool.cli.console import print_json
+from acts_tool.source.disk import absolute
+
+
+def _text(_context: click.Context, _option: click.Parameter, value: str | None) -> str | None:
+    """An empty variable in a script is as good as no option."""
+    return (value or "").strip() or None
+
+
+def _sha(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
+    sha = _text(context, option, value)
+    if sha and not re.fullmatch("[0-9a-fA-F]{7,64}", sha):
+        raise click.BadParameter("give a commit's SHA; a branch or a tag can move")
+    return sha and sha.lower()
+
+
+@click.command("receipt")
+@click.argument("reports", metavar="REPORT...", nargs=-1, required=True)
+@click.option(
+    "--corpus",
+    required=True,
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The corpus that ran: a mirror, a folder in a git working tree, or a plain folder.",
+)
+@click.option(
+    "--build",
+    callback=_text,
+    help="The build that was tested: a commit, an image digest or a package. Always needed.",
+)
+@click.option(
+    "--endpoint-mode", callback=_text, help="How the agent was reached: loopback, deployed, …"
+)
+@click.option("--runner", metavar="NAME", callback=_text, help="The runner's name.")
+@click.option("--runner-commit", metavar="SHA", callback=_sha, help="The runner's commit.")
+@click.option(
+    "--corpus-commit", metavar="SHA", callback=_sha, help="The commit of a plain folder's corpus."
+)
+@click.option(
+    "--deviation",
+    "deviations",
+    multiple=True,
+    help="A departure from the plain run that the reports do not show. May be repeated.",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["markdown", "json"]),
+    default="markdown",
+    show_default=True,
+    help="How to print the receipt.",
+)
+def command(
+    reports: tuple[str, ...],
+    corpus: Path,
+    deviations: tuple[str, ...],
+    form: str,
+    **facts: str | None,
+) -> None:
+    """Turn ACTS reports into a result that can be published.
+
+    Checks each JSON report against the corpus, then states what ran against what, what passed, what
+    was left out, and a claim no broader than that. Options give what the reports do not; an error
+    names those that are needed. Failed tests make a receipt too: the exit code is then still 0.
+
+    \b
+    Example:
+      acts-tool receipt jsonrpc.json rest.json --corpus acts-mirror --build 4f2a91c
+    """
+    from acts_tool.mirror.verify import require_intact
+    from acts_tool.receipt import Stated, make_receipt
+    from acts_tool.receipt.page import markdown
+
+    require_intact(absolute(corpus))
+    stated = Stated(**facts, deviations=deviations)
+    receipt = make_receipt([absolute(name) for name in reports], absolute(corpus), stated)
+    if form == "json":
+        print_json(receipt)
+    else:
+        click.echo(markdown(receipt).encode(), nl=False)  # UTF-8 whatever the locale

@@ -1,0 +1,86 @@
+"""`acts-tool verify`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from acts_tool.cli.console import print_json, styled
+from acts_tool.cli.mirror import print_change, print_origin, show_progress
+from acts_tool.source.disk import absolute
+from acts_tool.values import Json
+from acts_tool.wording import plural
+
+if TYPE_CHECKING:
+    from acts_tool.mirror.verify import Verdict
+
+
+@click.command("verify")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--repo",
+    metavar="PATH|URL",
+    help="Check against the commit in this repository too, and say whether the ref has moved.",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    show_default=True,
+    help="How to print the result.",
+)
+def command(folder: Path, repo: str | None, form: str) -> None:
+    """Check that a mirror still holds its commit's bytes.
+
+    Names each changed, missing and extra ACTS file, and exits with 1 if there is one. It works
+    offline, from provenance.json. With --repo it trusts only the commit, and also checks a folder
+    that has just a PROVENANCE.md with a line `owner/repo @ SHA`. A moved ref is no failure.
+    """
+    from acts_tool.mirror.verify import verify_against, verify_offline
+
+    path = absolute(folder)
+    verdict = verify_against(path, repo, show_progress) if repo else verify_offline(path)
+    if form == "json":
+        print_json(_as_json(verdict))
+    else:
+        _print_verdict(str(folder), verdict, "the commit" if repo else "its provenance")
+    sys.exit(1 if verdict.problems else 0)
+
+
+def _as_json(verdict: "Verdict") -> Json:
+    drift = verdict.drift
+    return {
+        "format": 1,
+        "ok": not verdict.problems,
+        "commit": verdict.record and verdict.record["commit"],
+        "problems": [problem._asdict() for problem in verdict.problems],
+        "ref": drift and {"name": drift.ref, "commit": drift.commit, "files": drift.change.files},
+    }
+
+
+def _print_verdict(name: str, verdict: "Verdict", standard: str) -> None:
+    record, problems, drift = verdict
+    if problems:
+        headline = f"{name} departs from {standard} in {plural(len(problems), 'file')}"
+        click.echo(styled(headline, fg="red", bold=True))
+        for kind, path, detail in problems:
+            line = f"{path}: {detail}" if detail else path
+            click.echo(f"  {styled(f'{kind:7}', fg='red')}  {styled(line)}")
+        if any(problem.kind != "extra" for problem in problems):
+            click.echo("To restore the files, run `acts-tool mirror` with `--force`.")
+        if any(problem.kind == "extra" for problem in problems):
+            click.echo("A runner may load an extra file: move it out of the mirror.")
+    else:
+        click.echo(styled(f"{name} matches {standard}", fg="green", bold=True))
+        print_origin(record)
+    if drift and drift.commit is None:
+        click.echo(styled(f"\n{drift.ref} is no longer in that repository."))
+    elif drift and drift.commit == record["commit"]:
+        click.echo(styled(f"\n{drift.ref} has not moved."))
+    elif drift:
+        is_same = not drift.change.files and not drift.change.summary
+        effect = "No file of the corpus would change." if is_same else "An update would bring:"
+        click.echo(styled(f"\n{drift.ref} has moved to {drift.commit}. {effect}"))
+        print_change(drift.change)

@@ -1,0 +1,47 @@
+"""Reports from any ACTS runner, checked against their corpus and stated for publication."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from acts_tool import __version__
+from acts_tool.language.load import load
+from acts_tool.language.vocabulary import TRANSPORTS
+from acts_tool.provenance import identify
+from acts_tool.receipt.claim import claim, deviation, deviations
+from acts_tool.receipt.evidence import Evidence, operations
+from acts_tool.receipt.origin import Stated, check_same_corpus, origin
+from acts_tool.receipt.reports import check_against, read_report
+from acts_tool.source.disk import Disk
+from acts_tool.values import Json
+
+__all__ = ["Stated", "make_receipt"]
+
+
+def make_receipt(paths: Sequence[Path], corpus: Path, stated: Stated) -> Json:
+    """Raises ToolError for a report that cannot be trusted, or a fact that nothing gives."""
+    reports = [read_report(path) for path in dict.fromkeys(paths)]
+    selection = load(Disk(), [corpus])
+    tests = {test.id: test for test in selection.tests}
+    identity = identify(selection)
+    for report in reports:
+        check_same_corpus(report, identity)
+        check_against(report, tests)
+    facts = origin(reports, identity, stated)
+    version = reports[0].version
+    bindings = [
+        Evidence(binding, version, tests, on_binding)
+        for binding in TRANSPORTS
+        if (on_binding := [report for report in reports if report.data["transport"] == binding])
+    ]
+    receipt = {
+        "format": 1,
+        **facts,
+        "results": [evidence.summary() for evidence in bindings],
+        "deviations": [
+            *deviations(bindings, selection, facts["corpus"]),
+            *map(deviation, stated.deviations),
+        ],
+        "operations": operations(bindings, version),
+        "tool": {"name": "acts-tool", "version": __version__},
+    }
+    return receipt | {"claim": claim(receipt)}

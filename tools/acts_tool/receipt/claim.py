@@ -1,0 +1,84 @@
+"""How the run departed from the plain one, and what may be said of it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from acts_tool.language.load import Selection
+from acts_tool.language.vocabulary import TRANSPORTS
+from acts_tool.receipt.evidence import Evidence
+from acts_tool.source.urls import short_name
+from acts_tool.values import Json
+from acts_tool.wording import listed, plural
+
+BINDINGS = {"jsonrpc": "JSON-RPC", "grpc": "gRPC", "rest": "HTTP+JSON"}
+OUTCOMES = {"passed": "passed", "failed": "failed", "skipped": "skipped", "errors": "errored"}
+
+
+def deviation(text: str, binding: str | None = None, tests: list[str] | None = None) -> Json:
+    return {"binding": binding, "text": text, "tests": tests or []}
+
+
+def deviations(bindings: list[Evidence], selection: Selection, corpus: Json) -> Iterator[Json]:
+    if corpus["dirty"]:
+        yield deviation(
+            "The corpus had uncommitted changes: its digest names it, its commit does not."
+        )
+    if not all(corpus.is_complete for corpus in selection.corpora):
+        yield deviation("Some files of the corpus cannot be read, so more tests may be missing.")
+    for evidence in bindings:
+        for chosen in dict.fromkeys(filter(None, (r.says("selection") for r in evidence.reports))):
+            yield deviation(f"Only a selection was run: {chosen}.", evidence.binding)
+        groups = defaultdict(list)
+        for name, tries in evidence.attempts.items():
+            for configuration in dict.fromkeys(
+                filter(None, (t.get("configuration") for t in tries))
+            ):
+                groups[f"Run under another configuration, {configuration}."].append(name)
+            if len(tries) > 1:
+                results = ", then ".join(attempt["result"] for attempt in tries)
+                counted = evidence.results[name]["result"]
+                groups[f"Reported more than once ({results}), and counted as {counted}."].append(
+                    name
+                )
+            if name not in evidence.applicable and evidence.results[name]["result"] != "skip":
+                text = "Run though not for this binding or version, and left out of the claim."
+                groups[text].append(name)
+        yield from (deviation(text, evidence.binding, names) for text, names in groups.items())
+
+
+def claim(receipt: Json) -> str:
+    agent, corpus, runner = receipt["implementation"], receipt["corpus"], receipt["runner"]
+    is_commit = corpus["commit"] and not corpus["dirty"]
+    revision = f"commit {corpus['commit']}" if is_commit else f"digest {corpus['digest']}"
+    source = f" of {short_name(corpus['source'])}" if corpus["source"] else ""
+    sentences = [
+        f"{agent['name']} {agent['version']}, build {agent['build']}, was tested for A2A "
+        f"{receipt['protocol']['spec_version']} by {runner['name']} "
+        f"{runner['commit'] or runner['version']} with the ACTS corpus{source} at {revision}.",
+        *map(_on_binding, receipt["results"]),
+    ]
+    if count := len(receipt["deviations"]):
+        sentences.append(f"This holds with the {plural(count, 'deviation')} listed.")
+    unknown = [BINDINGS[name] for name in TRANSPORTS if name not in receipt["protocol"]["bindings"]]
+    if any(result["skips"] or result["missing"] for result in receipt["results"]):
+        unknown.append("what the skipped and missing tests check")
+    unknown.append("anything that this corpus does not test")
+    sentences.append(f"Nothing is claimed about {listed(unknown, 'or')}.")
+    return " ".join([*sentences, "ACTS is a proposal, and this is not a certification."])
+
+
+def _on_binding(result: Json) -> str:
+    parts = []
+    for level, scope in result["scope"].items():
+        if scope["applicable"]:
+            notes = [f"{scope[key]} {OUTCOMES[key]}" for key in list(OUTCOMES)[1:] if scope[key]]
+            if scope["missing"]:
+                notes.append(f"{scope['missing']} missing")
+            if scope["reconfigured"]:
+                notes.append(f"{scope['reconfigured']} passed under another configuration")
+            tests = plural(scope["applicable"], f"applicable {level.upper()} test")
+            parts.append(
+                f"{scope['passed']} of {tests}" + (f" ({', '.join(notes)})" if notes else "")
+            )
+    binding = BINDINGS[result["binding"]]
+    return f"On {binding} it passed {listed(parts)}." if parts else f"No test applies on {binding}."
