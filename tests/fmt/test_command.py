@@ -1,6 +1,8 @@
 """Files, folders, standard input and exit codes."""
 
 import itertools
+import json
+from textwrap import indent
 
 import pytest
 
@@ -129,3 +131,30 @@ def test_wrong_usage(acts, arguments):
 
 def test_our_corpus_is_formatted(acts, root):
     assert acts("fmt", "--diff", root / "corpus").stdout == ""
+
+
+_IGNORE = "# acts: ignore[unknown-key] from a later draft"
+
+
+@pytest.mark.parametrize(
+    ("test", "left"),
+    [
+        (f"- name: n {_IGNORE}\n  odd: 1\n  id: CORE-GET-001", 0),
+        (f"{_IGNORE}\n- name: n\n  odd: 1\n  id: CORE-GET-001", 0),
+        (f"- name: n\n  odd: 1\n  id: CORE-GET-001 {_IGNORE}", 1),
+        (f"- name: n\n  odd: 1\n  {_IGNORE}\n  id: CORE-GET-001", 1),
+        (f"- name: n\n  metadata: 1\n      {_IGNORE}\n  odd: 1\n  id: CORE-GET-001", 1),
+    ],
+)
+def test_an_ignore_covers_what_it_did(acts, messy, test, left):
+    def findings():
+        found = json.loads(acts("lint", "--format", "json").stdout)["findings"]
+        return sorted((finding["rule"], finding["message"]) for finding in found)
+
+    rest = "\n  steps: [{id: s, operation: list_tasks}]\n  level: must\n"
+    text = f"{TIDY}suites:\n- id: s\n  name: S\n  tests:\n{indent(test + rest, '  ')}"
+    messy.write_bytes(text.encode())
+    before = findings()
+    assert [rule for rule, _ in before].count("unknown-key") == left
+    assert acts("fmt").stdout == "formatted a.acts.yaml\n"
+    assert findings() == before

@@ -2,14 +2,15 @@
 
 from collections.abc import Collection
 
-from acts_tool.fmt.tree import BLANK, Entry, Value
+from acts_tool.fmt.tree import BLANK, IGNORE, Entry, Value
+from acts_tool.syntax.document import BLOCK
 from acts_tool.values import Json
 
 _ASSERTION = "#/$defs/assertion"
 _SPACED = ("#/$defs/suite", "#/$defs/test")
 
 
-def arrange(value: Value, shape: Json, schema: Json) -> None:
+def arrange(value: Value, shape: Json, schema: Json, is_item: bool = False) -> None:
     """Rearrange a value in place. `shape` is the part of the schema that describes it."""
     entries = value.entries
     if not entries:
@@ -18,13 +19,16 @@ def arrange(value: Value, shape: Json, schema: Json) -> None:
     if entries[0].name is not None and value.brackets != "[]":
         known = shape.get("properties", {})
         value.entries = _in_order(entries, list(known))
+        # On an item's first line an ignore covers the whole item, and elsewhere one key.
+        if is_item and value.style == BLOCK and any(map(_ignores, (entries[0], value.entries[0]))):
+            value.entries = entries[:1] + _in_order(entries[1:], list(known))
         for entry in entries:
             if entry.name in known:
                 arrange(entry.value, known[entry.name], schema)
     elif items := shape.get("items"):
         for entry in entries:
             if entry.name is None:
-                arrange(entry.value, items, schema)
+                arrange(entry.value, items, schema, is_item=True)
             if items.get("$ref") in _SPACED:
                 entry.above.insert(0, BLANK)
 
@@ -47,6 +51,11 @@ def _in_order(entries: list[Entry], names: list[str]) -> list[Entry]:
     ranked = iter(sorted(own, key=lambda entry: names.index(entry.name or "")))
     ordered = [next(ranked) if entry.name in names else entry for entry in entries]
     return ordered if ordered != entries and _bindings(ordered) == _bindings(entries) else entries
+
+
+def _ignores(entry: Entry) -> bool:
+    comments = (*entry.above, entry.value.beside, entry.value.opening, *entry.trailing)
+    return any(map(IGNORE.search, comments))
 
 
 def _bindings(entries: list[Entry]) -> dict[tuple[Entry, str], Entry | None]:

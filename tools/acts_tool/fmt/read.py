@@ -6,17 +6,17 @@ and its two implementations put an empty value in different places.
 
 import re
 from collections import deque
+from itertools import takewhile
 from typing import NamedTuple
 
 from acts_tool.fmt.scalars import LINE_BREAK, block_lines, folded_lines
-from acts_tool.fmt.tree import BLANK, Entry, FormatError, Page, Value
+from acts_tool.fmt.tree import BLANK, IGNORE, Entry, FormatError, Page, Value
 from acts_tool.syntax.document import ALIAS, BLOCK, FLOW, PLAIN, Document, Node
 
 _GAP = re.compile(r"([ \t\r\n]*)(#[^\r\n]*)?")
 _PROPERTY = re.compile(r"!<[^>]*>|[&!][^\s,\[\]{}]*")
 _MARKER = re.compile(r"(?<![^\r\n])(%\S+([ \t]+[^\s#]\S*)*|(---|\.\.\.)(?!\S))")
 _EXPLICIT_KEY = re.compile(r"\?\s")
-_IGNORE = re.compile(r"#\s*acts:")
 _SCHEMA_LINE = re.compile(r"#\s*yaml-language-server:")
 
 
@@ -43,7 +43,9 @@ class _Reader:
         head = self.markers()
         # What touches the first key is that key's; the rest is about the file.
         notes = [note.text for note in self.notes]
-        ends = [i for i, note in enumerate(notes, 1) if not note or _SCHEMA_LINE.match(note)]
+        general = takewhile(lambda note: not IGNORE.search(note), notes)
+        ends = [i for i, note in enumerate(general, 1) if note == BLANK]
+        ends += [i for i, note in enumerate(notes, 1) if _SCHEMA_LINE.match(note)]
         head += [self.notes.popleft().text for _ in range(max(ends, default=0))]
         is_map = self.root.style == BLOCK and self.text[self.at] not in "&!"
         above = [] if is_map else self.claim_all()
@@ -95,12 +97,12 @@ class _Reader:
         return self.notes.popleft().text if self.notes and self.notes[0].is_inline else ""
 
     def claim_trailing(self, value: Value) -> list[str]:
-        if not (self.notes and self.notes[0].is_inline):
+        if value.style == BLOCK or not (self.notes and self.notes[0].is_inline):
             return []
         first = self.notes.popleft()
         claimed = [first.text]
         while value.lines and self.notes and self.notes[0].column == first.column:
-            if _IGNORE.match(self.notes[0].text):
+            if IGNORE.search(self.notes[0].text):
                 break
             claimed.append(self.notes.popleft().text)
         return claimed
@@ -111,7 +113,7 @@ class _Reader:
         while self.notes:
             count = 2 if self.notes[0].text == BLANK and len(self.notes) > 1 else 1
             note = self.notes[count - 1]
-            if note.column <= column or _IGNORE.match(note.text):
+            if note.column <= column or IGNORE.search(note.text):
                 break
             claimed += [self.notes.popleft().text for _ in range(count)]
         return claimed
@@ -155,7 +157,7 @@ class _Reader:
         if key.style in (BLOCK, "|", ">") or self.has_break(start, self.at):
             line = self.document.position(start)[0]
             raise FormatError(f"the key at line {line} is not text on one line")
-        text = self.text[start : self.at]
+        text = self.text[start : self.at].rstrip(" \t")
         has_colon = self.take(":")
         if not has_colon and self.text.startswith((",", "}"), self.at):
             return text

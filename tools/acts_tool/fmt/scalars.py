@@ -2,6 +2,8 @@
 
 import re
 
+from acts_tool.fmt.tree import FormatError
+
 LINE_BREAK = re.compile(r"\r\n?|\n")
 
 _HEADER = re.compile(r"([|>][-+0-9]*)[ \t]*(.*)")
@@ -21,7 +23,9 @@ def folded_lines(source: str) -> list[str]:
 def block_lines(source: str, parent_column: int) -> tuple[list[str], str, int]:
     """A block scalar's header and content, the header's comment, and the characters they take."""
     first, *written = LINE_BREAK.split(source)
-    header, comment = _HEADER.findall(first)[0]
+    if not (match := _HEADER.match(first)):
+        raise FormatError("a block scalar stands where a key should")
+    header, comment = match.groups()
     if digit := header.strip("|>+-"):
         indent = parent_column + int(digit)
         header = header.replace(digit, "2")
