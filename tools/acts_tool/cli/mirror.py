@@ -28,7 +28,7 @@ _COLOURS = {"added": "green", "changed": "yellow", "removed": "red"}
 @click.option(
     "--repo",
     metavar="PATH|URL",
-    help="The source. Default: the settings', else the one that the mirror records, "
+    help="The source. Default: from the settings, else the one that the mirror records, "
     "else this repository.",
 )
 @click.option(
@@ -40,7 +40,7 @@ _COLOURS = {"added": "green", "changed": "yellow", "removed": "red"}
     "--dest",
     type=click.Path(path_type=Path),
     metavar="FOLDER",
-    help="Where to write. Default: the settings', else acts-mirror.",
+    help="Where to write. Default: from the settings, else acts-mirror.",
 )
 @click.option(
     "--all/--acts-only",
@@ -67,7 +67,7 @@ def command(
 
     \b
     Examples:
-      acts-tool mirror --repo https://github.com/a2aproject/A2A --rev refs/pull/1882/head
+      acts-tool mirror --repo https://github.com/a2aproject/A2A --rev dbcabfba
       acts-tool mirror --rev main
     """
     from acts_tool.cli.findings import print_findings

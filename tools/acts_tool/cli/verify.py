@@ -1,13 +1,15 @@
 """`acts-tool verify`."""
 
+import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from acts_tool.cli.console import print_json, styled
+from acts_tool.cli.console import notice, print_json, styled
 from acts_tool.cli.mirror import print_change, print_origin, show_progress
+from acts_tool.provenance import RECORD
 from acts_tool.source.disk import absolute
 from acts_tool.values import Json
 from acts_tool.wording import plural
@@ -61,20 +63,23 @@ def _as_json(verdict: "Verdict") -> Json:
 
 
 def _print_verdict(name: str, verdict: "Verdict", standard: str) -> None:
-    record, problems, drift = verdict
+    record, problems, drift, checked_in = verdict
     if problems:
         headline = f"{name} departs from {standard} in {plural(len(problems), 'file')}"
         click.echo(styled(headline, fg="red", bold=True))
         for kind, path, detail in problems:
             line = f"{path}: {detail}" if detail else path
             click.echo(f"  {styled(f'{kind:7}', fg='red')}  {styled(line)}")
-        if any(problem.kind != "extra" for problem in problems):
-            click.echo("To restore the files, run `acts-tool mirror` with `--force`.")
+        if record and any(p.kind != "extra" and p.path != RECORD for p in problems):
+            options = f"--rev {record['commit'][:12]} --dest {shlex.quote(name)} --force"
+            click.echo(styled(f"To restore the files: acts-tool mirror {options}"))
         if any(problem.kind == "extra" for problem in problems):
             click.echo("A runner may load an extra file: move it out of the mirror.")
     else:
         click.echo(styled(f"{name} matches {standard}", fg="green", bold=True))
         print_origin(record)
+    if checked_in and checked_in != record["source"]:
+        notice(f"note: checked in {checked_in}; the recorded source is {record['source']}")
     if drift and drift.commit is None:
         click.echo(styled(f"\n{drift.ref} is no longer in that repository."))
     elif drift and drift.commit == record["commit"]:

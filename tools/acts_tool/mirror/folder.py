@@ -93,15 +93,15 @@ class Folder:
             if key := next((key for key in actual if actual[key] != entry[key]), None):
                 return f"the {code(key)} of {code(entry['path'])} is not that file's"
         measured = measure(Snapshot.of(files).selection, len(record["files"]))
-        note = self.content(NOTE) or b""
         if measured["digest"] != record["digest"]:
             return "its `digest` is not that of the files"
         if record["tool"]["version"] != __version__:  # which may count and word things otherwise
-            pin = read_pin(note.decode(errors="replace"))
+            pin = read_pin((self.content(NOTE) or b"").decode(errors="replace"))
             return None if pin and pin.commit == record["commit"] else f"{NOTE} pins another commit"
         if measured["counts"] != record["counts"]:
             return "its `counts` are not those of the files"
-        return None if companions(record)[NOTE] == note else f"it disagrees with {NOTE}"
+        wrong = [name for name, text in companions(record).items() if self.content(name) != text]
+        return f"it disagrees with {wrong[0]}" if wrong else None
 
 
 def recorded_hashes(record: Json) -> dict[str, str]:

@@ -30,6 +30,8 @@ class Verdict(NamedTuple):
     """As recorded; for a folder with only a note, as the commit gives it. None if neither."""
     problems: list[Problem]
     drift: Drift | None = None
+    checked_in: str | None = None
+    """The name of the repository, which may be a fork or a clone of the recorded one."""
 
 
 def verify_offline(path: Path) -> Verdict:
@@ -71,7 +73,7 @@ def verify_against(path: Path, repo: str, progress: Progress) -> Verdict:
             problems.append(Problem("changed", RECORD, f"the commit has another {listed(keys)}"))
         drift = _drift(upstream, pin.ref, true) if pin.ref else None
     once = {problem.path: problem for problem in problems}
-    return Verdict(record or true.record, list(once.values()), drift)
+    return Verdict(record or true.record, list(once.values()), drift, upstream.name)
 
 
 def require_intact(path: Path) -> None:

@@ -1,5 +1,6 @@
 """The repository that a user names, by path or by URL, and its revisions."""
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -31,19 +32,21 @@ Progress = Callable[[str, int, int], None]
 """Told what is being fetched, and how many objects have come of how many; 0 of 0 at the start."""
 
 _Credentials = pygit2.Username | pygit2.UserPass | pygit2.Keypair
+_SCHEMES = re.compile(r"(https?|git|(git\+)?ssh)://")
 _SHA = re.compile("[0-9a-fA-F]{4,40}")
 _EXPLANATIONS = {
+    "proxy": "the proxy refused; check `http.proxy` and https_proxy",
     "status code: 404|not exported|not found|not appear to be": "there is no such repository, "
     "or you may not read it",
     "status code: 403": "the server forbids access; check what your credentials may read",
     "resolve address": "the host is unknown; check the URL and your network",
     "timed out|timeout": "the server does not answer",
-    "failed to connect": "cannot connect; check the URL, your network and your proxy settings",
+    "failed to connect": "cannot connect; check the URL and your network. A proxy is used for "
+    "https:// URLs only",
     "hostkey": "the host's key is not in ~/.ssh/known_hosts; connect once with `ssh`",
-    "certificate": "its certificate is not trusted; name your authority's file in SSL_CERT_FILE",
+    "certificate": "its certificate is not trusted; name your authority's file in `http.sslCAInfo`",
     "redirect": "it redirects to another host; name that URL instead",
     "content-type": "that is not a git server's answer; give the URL that `git clone` takes",
-    "unsupported url|malformed url": "give a path, or an https://, ssh:// or git:// URL",
 }
 
 
@@ -64,6 +67,9 @@ class Upstream(Protocol):
 def open_upstream(location: str, progress: Progress) -> Iterator[Upstream]:
     """What is fetched from a URL lasts until the block ends."""
     if is_remote(location):
+        if "://" in location and not _SCHEMES.match(location):  # libgit2 would try it over SSH
+            name = without_credentials(location)
+            raise ToolError(f"cannot fetch from {name}: give an https://, ssh:// or git:// URL")
         with TemporaryDirectory(prefix="acts-tool-", ignore_cleanup_errors=True) as scratch:
             yield _Remote(location, scratch, progress)
         return
@@ -94,6 +100,11 @@ class _Remote:
         self.name = without_credentials(url)
         pygit2.settings.server_connect_timeout = TIMEOUT_SECONDS * 1000
         pygit2.settings.server_timeout = TIMEOUT_SECONDS * 1000
+        configured = list(self.empty_repository().config.get_multivar("http.sslCAInfo"))
+        authority = os.environ.get("GIT_SSL_CAINFO") or (configured[-1] if configured else None)
+        if authority and url.startswith("https:"):
+            with self.explained():
+                pygit2.settings.set_ssl_cert_locations(str(Path(authority).expanduser()), None)
 
     def find(self, rev: str) -> Found:
         self.progress(f"{rev} from {self.name}", 0, 0)
@@ -186,11 +197,13 @@ class _Callbacks(pygit2.RemoteCallbacks):
         super().__init__()
         self.upstream, self.what = upstream, what
         self.untried: Iterator[_Credentials] | None = None
-        self.has_tried = False
+        self.has_tried, self.percent = False, -1
 
     def transfer_progress(self, stats: TransferProgress) -> None:
-        if stats.total_objects:
-            self.upstream.progress(self.what, stats.received_objects, stats.total_objects)
+        done, total = stats.received_objects, stats.total_objects
+        if total and done * 100 // total != self.percent:
+            self.percent = done * 100 // total
+            self.upstream.progress(self.what, done, total)
 
     def credentials(
         self, url: str, username_from_url: str | None, allowed_types: CredentialType
