@@ -56,9 +56,7 @@ class _Describer(NamedTuple):
             case "payload":
                 return self.clauses(first, path)
             case "all":
-                simple = [text for part in tree.parts if (text := self.predicate(part))]
-                if simple == ["is an array"] and any(map(_needs_element, tree.parts)):
-                    simple = []
+                simple = [text for part in _worth_saying(tree) if (text := self.predicate(part))]
                 rest = [part for part in tree.parts if not self.predicate(part)]
                 # "is A or B and contains C" could be read in two ways.
                 has_choice = any(part.op == "any" for part in tree.parts)
@@ -89,6 +87,8 @@ class _Describer(NamedTuple):
             return "is present" if (op == "exists") == arg else "is absent"
         if op == "type":
             return f"is {TYPE_NAMES[arg]}"
+        if op in ("count", "count_lte") and arg == 0:
+            return "is an empty array"
         if op in COUNTS:
             return OPERATORS[op].english.format(plural(arg, "element"))
         if op in OPERATORS and OPERATORS[op].test:
@@ -103,10 +103,8 @@ class _Describer(NamedTuple):
             return f"is {listed(map(self.value, tree.parts), 'or')}"
         if any(part.parts for part in tree.parts):
             return None
-        texts = [self.predicate(part) or "" for part in tree.parts]
-        if op == "all" or len(texts) == 1:
-            return listed(texts)
-        return f"either {listed(texts, 'or')}"
+        texts = [self.predicate(part) or "" for part in _worth_saying(tree)]
+        return listed(texts, "and" if op == "all" else "or")
 
     def denial(self, tree: Assertion) -> str | None:
         if tree.op == "any" and tree.parts and all(part.op == "equals" for part in tree.parts):
@@ -119,6 +117,14 @@ class _Describer(NamedTuple):
         return self.literal(tree.arg if tree.op == "matches" else show(tree.arg, 10_000))
 
 
-def _needs_element(tree: Assertion) -> bool:
-    """Whether it goes without saying that the value is an array."""
-    return tree.op == "member" and isinstance(tree.arg, int) and not holds(tree, MISSING)
+def _worth_saying(tree: Assertion) -> list[Assertion]:
+    """The parts, but not "is an array" where another part says as much."""
+    is_implied = tree.op == "all" and any(map(_implies_array, tree.parts))
+    return [
+        part for part in tree.parts if not is_implied or (part.op, part.arg) != ("type", "array")
+    ]
+
+
+def _implies_array(tree: Assertion) -> bool:
+    is_element = tree.op == "member" and isinstance(tree.arg, int)
+    return tree.op in COUNTS or (is_element and not holds(tree, MISSING))

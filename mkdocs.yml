@@ -1,0 +1,32 @@
+INHERIT: tools/acts_tool/catalogue/theme.yml
+
+site_name: acts-tool
+site_description: Lint, format, diff, mirror, run and publish ACTS tests for the A2A agent protocol
+site_url: !ENV [SITE_URL, null]
+
+theme:
+  features: [navigation.tabs, navigation.sections, toc.follow, content.code.copy]
+
+hooks:
+  - tools/acts_tool/catalogue/plugin.py
+
+extra:
+  catalogue:
+    corpus: corpus
+    folder: tests
+    proof: !ENV [ACTS_TOOL_PROOF, null]
+
+markdown_extensions:
+  - admonition
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc:
+      permalink: true
+
+validation:
+  omitted_files: warn
+  anchors: warn
+
+nav:
+  - Manual:
+      - catalogue.md

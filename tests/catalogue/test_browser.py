@@ -1,0 +1,170 @@
+"""The site in a real Chromium. Any console error or outside request fails a test."""
+
+import json
+import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+PATIENCE_MS = 30_000
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("needs chromium on PATH")
+    playwright.expect.set_options(timeout=PATIENCE_MS)
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program, args=FLAGS)
+
+
+@pytest.fixture
+def visit(browser, tmp_path_factory):
+    """Open a page of a site, which is served from a folder below the server's root."""
+    base, problems = tmp_path_factory.getbasetemp(), []
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=base))
+    threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+    origin = f"http://127.0.0.1:{server.server_port}/"
+    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
+
+    def block(route):
+        problems.append(route.request.url)
+        route.abort()
+
+    context.route(lambda url: not url.startswith(origin), block)
+    context.on("console", lambda line: line.type == "error" and problems.append(line.text))
+    context.on("weberror", lambda error: problems.append(str(error.error)))
+    page = context.new_page()
+
+    def go(site, address):
+        page.goto(f"{origin}{site.relative_to(base)}/{address}")
+        return page
+
+    yield go
+    context.close()
+    server.shutdown()
+    server.server_close()
+    assert problems == []
+
+
+def shown_ids(page):
+    return page.locator(".tests tr:visible .id").all_inner_texts()
+
+
+def search(page, query):
+    page.get_by_role("textbox", name="Search").fill(query)
+    page.keyboard.press("End")  # the theme reads the box when a key comes up
+    outcome = "matching document" if query else "Type to start"
+    expect(page.locator(".md-search-result__meta")).to_contain_text(outcome)
+
+
+def test_the_filters_agree_with_list_and_live_in_the_url(visit, own_site, acts, root):
+    def listed(*options):
+        output = acts("list", root / "corpus", *options).stdout
+        return [line.split()[0] for line in output.splitlines()]
+
+    page = visit(own_site, "index.html")
+    everything = shown_ids(page)
+    for name, option, value in [
+        ("level", "--level", "should"),
+        ("binding", "--transport", "grpc"),
+        ("operation", "--operation", "cancel_task"),
+        ("tag", "--tag", "smoke"),
+        ("behavior", "--behavior", "tck-cancel"),
+        ("capability", "--capability", "streaming=false"),
+    ]:
+        page.select_option(f"[name={name}]", value)
+        assert everything != shown_ids(page) == listed(option, value) != []
+        page.get_by_text("Clear the filters").click()
+        expect(page.locator("output")).to_have_text(f"{len(everything)} tests")
+
+    page.fill("[name=text]", "TaskNotFound -32001")
+    page.select_option("[name=binding]", "rest")
+    ids = listed("--text", "TaskNotFound -32001", "--transport", "rest")
+    query = dict(parse_qsl(urlsplit(page.url).query))
+    assert query == {"text": "TaskNotFound -32001", "binding": "rest"}
+    page.reload()
+    assert shown_ids(page) == ids
+    expect(page.locator("output")).to_have_text(f"{len(ids)} of {len(everything)} tests")
+    expect(visit(own_site, "index.html?tag=unheard-of").locator(".empty")).to_be_visible()
+
+
+def test_versions_compare_as_numbers(visit, build, write_corpus, tmp_path):
+    bounds = [{"id": "OLD", "max_spec_version": "1.9"}, {"id": "NEW", "min_spec_version": "1.10"}]
+    page = visit(build(write_corpus(tmp_path / "a.acts.json", *bounds)), "index.html?version=1.10")
+    assert shown_ids(page) == ["NEW"]
+    page.select_option("[name=version]", "1.9")
+    assert shown_ids(page) == ["OLD"]
+
+
+def test_search_finds_what_is_inside_steps(visit, own_site):
+    tests = json.loads((own_site / "catalogue.json").read_text())["tests"]
+    page = visit(own_site, "coverage.html")
+    for query, is_wanted in {
+        "-32009": lambda test: "VersionNotSupportedError" in test["errors"],
+        "cancel_task": lambda test: "cancel_task" in test["operations"],
+        "CORE-HIST-503": lambda test: test["id"] == "CORE-HIST-503",
+        "TaskNotFoundError": lambda test: "TaskNotFoundError" in test["errors"],
+    }.items():
+        search(page, "")
+        expect(page.locator(".md-search-result__link")).to_have_count(0)
+        search(page, query)
+        links = page.locator(".md-search-result__link[href*='#']")
+        wanted = {test["id"] for test in tests if is_wanted(test)}
+        expect(page.locator(f".md-search-result__link[href$='#{min(wanted)}']")).to_be_attached()
+        found = set(links.evaluate_all("links => links.map(link => link.hash.slice(1))"))
+        assert found <= wanted, query
+
+
+def test_a_permalink_leads_to_a_request_to_copy(visit, own_site):
+    page = visit(own_site, "index.html#CORE-HIST-503")
+    page.wait_for_url("**/suites/tasks.html#CORE-HIST-503")
+    expect(page.locator("#CORE-HIST-503")).to_be_in_viewport()
+    test = page.locator(".test:has(#CORE-HIST-503)")
+    test.get_by_text("On the wire").first.click()
+    test.get_by_role("button", name="REST").click()
+    expect(test.locator(".message:visible")).to_contain_text("POST /message:send")
+    test.get_by_role("button", name="Copy").click()
+    expect(test.get_by_role("button", name="Copied")).to_be_visible()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied.startswith('curl -sS -X POST "$A2A_URL"/message:send ')
+
+
+def test_a_phone_never_scrolls_sideways(visit, own_site):
+    for address in ("index.html", "coverage.html", "suites/streaming.html"):
+        page = visit(own_site, address)
+        page.set_viewport_size({"width": 360, "height": 740})
+        page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_hostile_text_stays_text(visit, build, hostile_corpus):
+    site = build(hostile_corpus, "--proof", hostile_corpus / "proof.json")
+    pages = [path.relative_to(site) for path in site.rglob("*.html") if path.stem != "404"]
+    assert len(pages) == 5
+    for address in pages:
+        page = visit(site, address)
+        search(page, "owned")
+        assert "<script>window.owned=1</script>" in page.locator(".acts").text_content()
+        assert page.evaluate("window.owned") is None
+        assert page.locator("img, .acts script, .acts strong:text('bold')").count() == 0

@@ -1,0 +1,1 @@
+"""A corpus for people to read: its facts as plain data, and a static site made of them."""

@@ -1,0 +1,76 @@
+"""When a test applies, and what it needs of the agent and the runner, in English."""
+
+from acts_tool.catalogue.literals import literal, value
+from acts_tool.expressions import references
+from acts_tool.language.model import Test
+from acts_tool.language.vocabulary import BEHAVIORS, RUNNER_VARIABLES, TRANSPORTS
+from acts_tool.values import descendants, show
+from acts_tool.wording import listed, one_line
+
+BINDING_NAMES = {"jsonrpc": "JSON-RPC", "grpc": "gRPC", "rest": "REST"}
+_RUNNER_NEEDS = {
+    "webhook_endpoint": "to receive webhooks",
+    "concurrent_streams": "to hold several streams open at once",
+    "stream_disconnect": "to hang up on a stream",
+    "auth_credentials": "credentials for the agent",
+    "header_inspection": "to see the reply's HTTP headers",
+    "concurrent_requests": "to have several requests in flight",
+    "live_stream": "to hold a two-way live exchange",
+}
+
+
+def versions(test: Test) -> str:
+    low, high = test.data.get("min_spec_version"), test.data.get("max_spec_version")
+    if low and high:
+        return f"A2A {low} only" if low == high else f"A2A {low} to {high}"
+    if low or high:
+        return f"A2A {low} or later" if low else f"A2A {high} or earlier"
+    return "any version of A2A"
+
+
+def conditions(test: Test) -> list[str]:
+    bindings = listed((BINDING_NAMES[name] for name in test.transports), "or") or "no binding"
+    where = "any binding" if test.transports == TRANSPORTS else bindings
+    found, given = [f"On {where}, at {versions(test)}"], test.preconditions
+    for name, wanted in test.capabilities.items():
+        if isinstance(wanted, bool):
+            verb = "declares" if wanted else "does not declare"
+            found.append(f"If the card {verb} {literal(name)}")
+        else:
+            found.append(f"If the card declares {literal(name)} as {value(wanted)}")
+    if "authentication" in given:
+        verb = "requires" if given["authentication"] else "does not require"
+        found.append(f"If the card {verb} authentication")
+    lists = {
+        "the skill": [skill["id"] for skill in given.get("skills", ()) if "id" in skill],
+        "the extension": given.get("extensions", ()),
+        "A2A version": given.get("protocol_versions", ()),
+    }
+    found += [f"If the card lists {noun} {literal(n)}" for noun, ns in lists.items() for n in ns]
+    if "description" in given:
+        found.append(f"In the author's words: {one_line(given['description'])}")
+    return found
+
+
+def agent_needs(test: Test) -> list[str]:
+    return [
+        f"{literal(name)}: it {BEHAVIORS[name]}"
+        if name in BEHAVIORS
+        else f"{literal(name)}, which is not a standard behaviour"
+        for name in test.behaviors
+    ]
+
+
+def runner_needs(test: Test) -> list[str]:
+    found = [f"{_RUNNER_NEEDS[name]} ({literal(name)})" for name in test.requirements]
+    texts = [text for _, text in descendants(test.data.get("steps", []))]
+    texts += [text for _, text in descendants(test.data.get("assertions", []))]
+    for reference in dict.fromkeys(each for text in texts for each in references(text)):
+        if reference.scope == "env":
+            found.append(f"the environment variable {literal(reference.name)}")
+        elif reference.scope is None and reference.name in RUNNER_VARIABLES:
+            found.append(f"a value for {literal(reference)}")
+        elif reference.scope is None and reference.name in test.file.variables:
+            given = show(test.file.variables[reference.name], 200)
+            found.append(f"{literal(reference)}, which the corpus sets to {literal(given)}")
+    return [text[0].upper() + text[1:] for text in found]

@@ -1,0 +1,60 @@
+"""Load a corpus that is about to be published, and nothing that lies outside it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from acts_tool.errors import ToolError
+from acts_tool.language.load import Selection, load
+from acts_tool.language.model import File, Test
+from acts_tool.source import Source
+
+
+@dataclass(frozen=True)
+class Confined:
+    """A source that does not follow a symbolic link out of the folder that was named."""
+
+    source: Source
+    top: Path
+
+    def read(self, path: Path) -> bytes:
+        bound = self.top if path.is_relative_to(self.top) else path.parent
+        if not self.real(path).is_relative_to(self.real(bound)):
+            raise OSError(0, "it is a link to a file outside the corpus")
+        return self.source.read(path)
+
+    def is_file(self, path: Path) -> bool:
+        return self.source.is_file(path)
+
+    def is_dir(self, path: Path) -> bool:
+        return self.source.is_dir(path)
+
+    def walk(self, folder: Path) -> Iterator[Path]:
+        return self.source.walk(folder)
+
+    def real(self, path: Path) -> Path:
+        return self.source.real(path)
+
+    def display(self, path: Path) -> str:
+        return self.source.display(path)
+
+
+def read_corpus(source: Source, path: Path) -> Selection:
+    """Raises ToolError if it holds no test."""
+    selection = replace(load(Confined(source, path), [path]), source=source)
+    if not all_tests(selection):
+        reasons = (f": {file.name}: {why}" for file in selection.files if (why := failure(file)))
+        raise ToolError(f"no tests in {source.display(path)}{next(reasons, '')}")
+    return selection
+
+
+def all_tests(selection: Selection) -> list[Test]:
+    """Also those of a file that its manifest forgot, which a reader should learn of."""
+    return [test for file in selection.files for test in file.tests]
+
+
+def failure(file: File) -> str | None:
+    """Why nothing of a file could be read."""
+    problems = [problem.message for problem in file.document.remarks]
+    problems += [problem.message for problem in file.faults]
+    return None if file.data else next(iter(problems), "it is not an ACTS document")

@@ -1,0 +1,53 @@
+"""`acts-tool catalogue`."""
+
+from pathlib import Path
+from shlex import quote
+
+import click
+
+from acts_tool.cli.console import notice
+from acts_tool.cli.inputs import open_inputs, rev_option
+from acts_tool.wording import plural, printable
+
+
+@click.command("catalogue")
+@click.argument("path", required=False)
+@rev_option
+@click.option(
+    "--out",
+    required=True,
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="Where to put the site: a new or empty folder, or an earlier catalogue.",
+)
+@click.option(
+    "--proof",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="Add a page for this output of `acts-tool prove --format json`.",
+)
+def command(path: str | None, rev: str | None, out: Path, proof: Path | None) -> None:
+    """Build a static site that explains each test in plain English.
+
+    It has filters, search, each request as it goes on the wire, coverage of the specification,
+    and catalogue.json. PATH is the corpus: by default that of the settings, else this folder.
+    """
+    from acts_tool.catalogue.build import build_site, earlier_files
+    from acts_tool.catalogue.facts import gather
+    from acts_tool.catalogue.proof import read_proof
+    from acts_tool.lint import Options
+
+    earlier_files(out)
+    source, paths, settings = open_inputs([path] if path else [], rev)
+    proven = read_proof(proof) if proof else None
+    catalogue = gather(source, paths[0], Options.from_settings(settings), proven)
+    build_site(catalogue, out)
+    for file in catalogue.files:
+        if file.failure:
+            notice(f"{file.name} is broken, and its tests cannot be shown: {file.failure}")
+    if proven and proven.corpus_digest != catalogue.identity.digest:
+        notice(f"{proof} is the proof of another corpus or revision; its page says so.")
+    broken = sum(test.broken for test in catalogue.tests)
+    tests = plural(len(catalogue.tests), "test") + (f" ({broken} broken)" if broken else "")
+    click.echo(printable(f"Wrote {tests} in {plural(len(catalogue.suites), 'suite')} to {out}."))
+    notice(f"To read it: python -m http.server --bind 127.0.0.1 --directory {quote(str(out))}")

@@ -1,0 +1,135 @@
+"""`acts-tool list`."""
+
+import re
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from acts_tool.cli.console import notice, print_json, styled
+from acts_tool.cli.inputs import open_inputs, rev_option, skip_garbage_collection
+from acts_tool.errors import ToolError
+from acts_tool.language.vocabulary import LEVELS, LIVE_OPERATION, OPERATIONS, TRANSPORTS
+from acts_tool.wording import one_line, plural
+
+if TYPE_CHECKING:
+    from acts_tool.language.model import Test
+
+_WIDEST_ID = 40
+
+
+def _version(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
+    if text is not None and not re.fullmatch(r"[0-9]{1,9}\.[0-9]{1,9}", text):
+        raise click.BadParameter("write Major.Minor, as 1.0")
+    return text
+
+
+@click.command("list")
+@click.argument("path", required=False)
+@rev_option
+@click.option("--text", metavar="WORDS", help="Words that must all occur somewhere in the test.")
+@click.option("--id", "ids", multiple=True, metavar="ID", help="An id, or a pattern: 'CORE-*'.")
+@click.option(
+    "--level",
+    "levels",
+    multiple=True,
+    type=click.Choice(LEVELS, case_sensitive=False),
+    help="How strongly A2A demands it.",
+)
+@click.option(
+    "--transport",
+    "--binding",
+    "transports",
+    multiple=True,
+    type=click.Choice(TRANSPORTS, case_sensitive=False),
+    help="A binding that it runs on.",
+)
+@click.option(
+    "--operation",
+    "operations",
+    multiple=True,
+    metavar="NAME",
+    type=click.Choice([*OPERATIONS, LIVE_OPERATION]),
+    help="An operation that it calls, such as cancel_task.",
+)
+@click.option(
+    "--tag", "tags", multiple=True, metavar="TAG", help="A tag of its own or its suite's."
+)
+@click.option(
+    "--behavior",
+    "--behaviour",
+    "behaviors",
+    multiple=True,
+    metavar="NAME",
+    help="A behaviour that it needs, such as tck-cancel.",
+)
+@click.option(
+    "--capability",
+    "capabilities",
+    multiple=True,
+    metavar="NAME",
+    help="A precondition on the card, such as streaming or streaming=false.",
+)
+@click.option(
+    "--spec-version",
+    "version",
+    metavar="X.Y",
+    callback=_version,
+    help="A version of A2A that it runs at.",
+)
+@click.option(
+    "--format",
+    "output",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    show_default=True,
+    help="One test a line, or JSON.",
+)
+def command(path: str | None, rev: str | None, output: str, **wanted: Any) -> None:
+    """List the tests of a corpus, or those that suit some filters.
+
+    A test must suit every filter. Repeat a filter to accept any of several values.
+    """
+    from acts_tool.catalogue.reading import all_tests, failure, read_corpus
+    from acts_tool.language.filters import Filter
+
+    skip_garbage_collection()
+    source, paths, _ = open_inputs([path] if path else [], rev)
+    selection = read_corpus(source, paths[0])
+    for file in selection.files:
+        if why := failure(file):
+            notice(f"{file.name} is broken, and its tests cannot be listed: {why}")
+    everything = all_tests(selection)
+    tests = list(filter(Filter(**wanted).matches, everything))
+    if not tests:
+        raise ToolError(f"no test matches these filters (of {plural(len(everything), 'test')})")
+    broken = {test for test in tests if test.damaged or test.file in selection.forgotten}
+    if output == "json":
+        print_json({"format": 1, "tests": [_facts(test, test in broken) for test in tests]})
+        return
+    width = min(max(len(test.id) for test in tests), _WIDEST_ID)
+    for test in tests:
+        bindings = "all" if test.transports == TRANSPORTS else ",".join(test.transports) or "none"
+        name = styled(f"{one_line(test.id) or '(no id)':{width}}", bold=True)
+        mark = styled("(broken) ", fg="red") if test in broken else ""
+        click.echo(f"{name}  {test.level:6}  {bindings:12}  {mark}{one_line(test.name)}")
+    total = plural(len(everything), "test")
+    notice(total if len(tests) == len(everything) else f"{len(tests)} of {total}")
+
+
+def _facts(test: "Test", is_broken: bool) -> dict[str, object]:
+    from acts_tool.language.filters import capabilities_of, operations_of
+
+    return {
+        "id": test.id,
+        "name": test.name,
+        "suite": test.suite.id,
+        "level": test.level,
+        "tags": test.tags,
+        "transports": test.transports,
+        "operations": operations_of(test),
+        "behaviors": test.behaviors,
+        "capabilities": capabilities_of(test),
+        "broken": is_broken,
+        "file": test.file.name,
+        "line": test.line(),
+    }

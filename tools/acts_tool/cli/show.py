@@ -1,0 +1,126 @@
+"""`acts-tool show`."""
+
+from collections.abc import Iterable
+from textwrap import indent
+from typing import TYPE_CHECKING
+
+import click
+
+from acts_tool.catalogue.literals import pieces
+from acts_tool.cli.console import print_json, styled
+from acts_tool.cli.inputs import open_inputs, rev_option
+from acts_tool.language.vocabulary import TRANSPORTS
+from acts_tool.wording import one_line
+
+if TYPE_CHECKING:
+    from acts_tool.assertions.describe import Clause
+    from acts_tool.catalogue.entries import Entry
+    from acts_tool.catalogue.steps import StepEntry
+
+
+@click.command("show")
+@click.argument("test_id", metavar="ID")
+@click.argument("path", required=False)
+@rev_option
+@click.option(
+    "--transport",
+    "--binding",
+    type=click.Choice(TRANSPORTS, case_sensitive=False),
+    help="Give the requests of this binding only, and in full.",
+)
+@click.option(
+    "--format",
+    "output",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    show_default=True,
+    help="English, or the test's entry in catalogue.json.",
+)
+def command(
+    test_id: str, path: str | None, rev: str | None, transport: str | None, output: str
+) -> None:
+    """Explain one test: what it sends, what it expects, and why."""
+    from acts_tool.catalogue.facts import entry_json, find_entries
+    from acts_tool.lint import Options
+
+    source, paths, settings = open_inputs([path] if path else [], rev)
+    entries = find_entries(source, paths[0], Options.from_settings(settings), test_id)
+    if output == "json":
+        print_json({"format": 1, "tests": list(map(entry_json, entries))})
+        return
+    for number, entry in enumerate(entries):
+        click.echo("\n" * bool(number), nl=False)
+        _print_facts(entry)
+        for position, step in enumerate(entry.steps, 1):
+            _print_step(position, step, transport)
+        if entry.assertions:
+            click.echo(f"\n{styled('After the last step', bold=True)}")
+            _print_row("   Expect", _lines(entry.assertions))
+        click.echo(f"\n{styled('Source', bold=True)}\n{indent(styled(entry.source), '   ')}")
+
+
+def _print_facts(entry: "Entry") -> None:
+    click.echo(styled(one_line(f"{entry.id or '(no id)'}: {entry.name}"), bold=True))
+    if entry.description:
+        click.echo(click.wrap_text(one_line(entry.description), 100))
+    if entry.broken:
+        click.echo(styled("This test is broken.", fg="red", bold=True))
+    for caveat in entry.caveats:
+        click.echo(styled(caveat, fg="yellow"))
+    cited = [one_line(entry.spec_ref or "it cites no section of A2A")]
+    if section := entry.section:
+        cited = [f"A2A section {section.number} {section.title}", section.url]
+    rows = {
+        "Level": [entry.level.upper()] if entry.level else [],
+        "Specification": cited,
+        "Applies": map(_sentence, entry.conditions),
+        "Agent needs": map(_sentence, entry.agent_needs),
+        "Runner needs": map(_sentence, entry.runner_needs),
+        "Suite": [one_line(entry.suite)],
+        "Tags": [one_line(", ".join(entry.tags))] if entry.tags else [],
+        "Origin": [one_line(entry.origin)] if entry.origin else [],
+        "Written at": [one_line(f"{entry.file}:{entry.line}")],
+        "Lint": [
+            one_line(f"{f.severity}[{f.rule}] line {f.line}: {f.message}") for f in entry.findings
+        ],
+    }
+    click.echo()
+    for label, lines in rows.items():
+        _print_row(label, lines)
+
+
+def _print_step(number: int, step: "StepEntry", transport: str | None) -> None:
+    name = styled(f"  (step {one_line(step.id)})", dim=True) if step.id else ""
+    click.echo(f"\n{styled(f'{number}.', bold=True)} {_sentence(step.action.text)}{name}")
+    if step.description:
+        click.echo(f"   {one_line(step.description)}")
+    for label, clauses in (
+        ("With", step.action.parts),
+        ("Timing", step.timing),
+        ("Expect", step.expects),
+        ("Keep", step.keeps),
+    ):
+        _print_row(f"   {label}", _lines(clauses))
+    for request in step.requests:
+        if transport in (None, request.binding):
+            lines = request.wire.split("\n") if transport or not request.command else []
+            lines += [""] * bool(lines and request.command) + [request.command or ""]
+            _print_row(f"   {request.binding}", [styled(line, dim=True) for line in lines])
+
+
+def _print_row(label: str, lines: Iterable[str]) -> None:
+    for number, line in enumerate(lines):
+        click.echo(f"{'' if number else label:15}{line}".rstrip())
+
+
+def _lines(clauses: Iterable["Clause"]) -> list[str]:
+    return [
+        line
+        for clause in clauses
+        for line in (_sentence(clause.text), *(f"  {part}" for part in _lines(clause.parts)))
+    ]
+
+
+def _sentence(text: str) -> str:
+    parts = pieces(text.replace("\n", "\\n"))
+    return "".join(styled(words, fg="cyan") if is_literal else words for words, is_literal in parts)
