@@ -79,6 +79,11 @@ class ChangedTest:
         """The changes by which the test asks less, or may."""
         return [c for c in self.changes if c.effect in ("weaker", "mixed", "unknown")]
 
+    @property
+    def is_only_narrowed(self) -> bool:
+        """Whether it asks less only by being skipped more often."""
+        return {change.kind for change in self.loosenings} == {"applicability"}
+
     def counts_as(self, verdict: str) -> bool:
         if verdict == self.verdict or (verdict == "renamed" and self.is_renamed):
             return True

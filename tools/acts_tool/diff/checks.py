@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from acts_tool.assertions.tree import EXISTS, Assertion, all_of, along, bind, member, parse
 from acts_tool.diff.alignment import Side
-from acts_tool.diff.judge import Subject
+from acts_tool.diff.judge import UNWRITTEN, Subject
 from acts_tool.diff.references import is_from_runner
 from acts_tool.expressions import Reference, sole_reference
 from acts_tool.language.calls import Call
@@ -15,17 +15,22 @@ from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.types import ANY, INTEGER, STRING, array, record
 from acts_tool.values import Json, KeyPath, dotted, lookup
 
+_TOKEN_HEADER = "x-a2a-notification-token"
 _EVENTS = array(ANY)
 _ERROR = record(
     "an error",
     {"error_type": ERROR_NAME, "message": STRING, "details": wire.DETAILS},
     required=("error_type", "message"),
 )
-SUCCESS = parse({"gte": 200, "lt": 300})
+SUCCESS = parse({"gte": 200, "lt": 300}, UNWRITTEN)
 
 
 def status(step: str) -> Subject:
     return Subject(step, "status", INTEGER)
+
+
+def headers(step: str) -> Subject:
+    return Subject(step, "headers", wire.HEADERS)
 
 
 def error(step: str) -> Subject:
@@ -95,7 +100,7 @@ class Checks:
             case "status":
                 self.trees[status(step)].append(tree)
             case "headers":
-                self.trees[Subject(step, "headers", wire.HEADERS)].append(tree)
+                self.trees[headers(step)].append(tree)
             case "error_type" | "message" | "details":
                 self.trees[error(step)].append(member(check.role, tree))
             case "expect_stream":
@@ -118,26 +123,28 @@ class Checks:
         return Subject(self.names.labels[call.step.index], name)
 
     def _add_captured(self, call: Call, tree: Assertion) -> None:
-        is_stream = call.facts.streams and call.step.kind != "raw"
-        if "expect_stream" in call.step.data or is_stream:
+        if _is_stream(call):
             first = all_of(Assertion("count_gte", 1), member(0, tree))
             self.trees[events(self.names.labels[call.step.index])].append(first)
         else:
             self.trees[self._reply(call)].append(tree)
 
     def _add_named(self, source: str, tree: Assertion, done: int) -> None:
+        source = source if "{{" in source else "{{" + source + "}}"
         reference = sole_reference(source)
-        origin = self.names.origin(reference, done) if reference and reference.scope else None
+        origin = self.names.origin(reference, done) if reference else None
         if origin is None:
             self.trees[Subject(None, self.names.resolved(source, done))].append(tree)
             return
         call = self.sites.calls[origin.step]
         if origin.path is not None:
             self._add_captured(call, along(origin.path, tree))
-        elif call.step.kind == "client_response" or not _has_series(call):
-            self.trees[self._reply(call)].append(tree)
+        elif call.step.kind == "expect_webhook":
+            self.trees[events(self.names.labels[origin.step], "deliveries")].append(tree)
+        elif _is_stream(call):
+            self.trees[events(self.names.labels[origin.step])].append(tree)
         else:
-            self.trees[Subject(self.names.labels[origin.step], "response")].append(tree)
+            self.trees[self._reply(call)].append(tree)
 
     def _add_implied(self, call: Call) -> None:
         step, data = self.names.labels[call.step.index], call.step.data
@@ -149,10 +156,10 @@ class Checks:
                 self.trees[events(step, "deliveries")].append(Assertion("count_gte", 1))
             if "token" in block:
                 token = Assertion("equals", self.names.resolved(block["token"], call.step.index))
-                self.trees[Subject(step, "token")].append(token)
+                self.trees[headers(step)].append(member(_TOKEN_HEADER, token))
 
 
-def _has_series(call: Call) -> bool:
-    return call.facts.streams or not call.step.data.keys().isdisjoint(
-        ("expect_stream", "expect_webhook")
-    )
+def _is_stream(call: Call) -> bool:
+    data = call.step.data
+    streams = call.facts.streams and call.step.kind in ("operation", "live")
+    return "expect_stream" in data or (streams and "expect_error" not in data)

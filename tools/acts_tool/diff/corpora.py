@@ -10,12 +10,14 @@ from typing import NamedTuple
 from acts_tool.diff.changes import VERDICTS, Change, ChangedTest
 from acts_tool.diff.matching import match, repeated
 from acts_tool.diff.outline import content
-from acts_tool.diff.references import is_from_runner, used_references
+from acts_tool.diff.references import is_from_runner, reached_variables, used_references
 from acts_tool.diff.versions import compare_versions
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File, Test
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.lint import Finding, Options, lint
+
+_INCLUDE = re.compile(r"""^[ \t"']*include["']?\s*:""", re.MULTILINE)
 
 
 class Demands(NamedTuple):
@@ -87,9 +89,9 @@ def _match_tests(old: list[Test], new: list[Test]) -> dict[int, int]:
     )
 
 
-def _reading_order(changed: ChangedTest) -> tuple[int, int, str]:
-    level = (changed.old or changed.test).level
-    return VERDICTS.index(changed.verdict), (*LEVELS, "").index(level), changed.test.id
+def _reading_order(changed: ChangedTest) -> tuple[int, bool, int, str]:
+    level = (*LEVELS, "").index((changed.old or changed.test).level)
+    return VERDICTS.index(changed.verdict), changed.is_only_narrowed, level, changed.test.id
 
 
 def _absences(
@@ -99,8 +101,7 @@ def _absences(
     broken = [file for file in side.files if tests and _has_lost_tests(file)]
     by_word = {word: f for f in broken for word in re.findall(r"[\w-]+", f.document.text)}
     by_name = {file.path.name: file for file in broken if not file.data}
-    # A file that includes others, or that has no text to search, may hide any test.
-    hides_any = next((f for f in broken if _may_hide_any(f, side)), None)
+    hides_any = next(filter(_may_hide_any, broken), None)
     forgotten = {test.id: file for file in side.forgotten for test in file.tests}
     for test in tests:
         file = by_word.get(test.id) or by_name.get(test.file.path.name) or hides_any
@@ -120,8 +121,10 @@ def _has_lost_tests(file: File) -> bool:
     return not file.data or is_damaged or any(not fault.fix for fault in file.faults)
 
 
-def _may_hide_any(file: File, side: Selection) -> bool:
-    return not file.data and len(side.files) == 1
+def _may_hide_any(file: File) -> bool:
+    """Whether it has no text to search, or includes that were lost."""
+    has_lost_includes = "include" not in file.data and _INCLUDE.search(file.document.text)
+    return bool(has_lost_includes) or (file.document.root is None and not file.document.text)
 
 
 def _unread(old: Selection, new: Selection) -> list[Unread]:
@@ -148,7 +151,9 @@ def _demands(tests: Iterable[Test]) -> tuple[set[str], set[str], set[str]]:
     for test in tests:
         behaviors.update(test.behaviors)
         requirements.update(test.requirements)
-        for reference in used_references([test.data.get("steps"), test.data.get("assertions")]):
+        used = [test.data.get("steps"), test.data.get("assertions")]
+        used += map(test.file.variables.get, reached_variables(test.file.variables, used))
+        for reference in used_references(used):
             is_undefined = reference.scope is None and reference.name not in test.file.variables
             if (is_from_runner(reference) or is_undefined) and reference.name != "$uuid":
                 variables.add(str(reference).strip("{}"))

@@ -16,6 +16,8 @@ from acts_tool.protocol.types import ANY, INTEGER, Type
 from acts_tool.values import Json, KeyPath, child, dotted, show
 from acts_tool.wording import plural
 
+UNWRITTEN = ("unwritten",)
+"""The place of an assertion that a step makes by saying nothing."""
 _PAYLOAD = "\0payload"
 _EVERY = "\0every"
 _MOST_PLACES = 50
@@ -72,7 +74,8 @@ def judge(
 
 
 def _written(leaves: list[Assertion]) -> str | None:
-    return notation(leaves) if leaves else None
+    written = [leaf for leaf in leaves if leaf.at[:1] != UNWRITTEN]
+    return notation(written) if written else None
 
 
 def _clauses(trees: Iterable[Assertion]) -> dict[Hashable, _Clause]:
@@ -144,7 +147,7 @@ def _change(
     doubts = [way for way, value in zip(("less", "more"), found, strict=True) if value is UNKNOWN]
     note = _UNDECIDED.format(" or ".join(doubts)) if doubts else ""
     if effect == "equivalent" and not doubts:
-        note = "the same replies pass"
+        note = "the same replies pass all checks"
     elif all("capture" in clause.leaf.at[2:3] for clause in here) and here[0].leaf.op == "exists":
         note = note or "a capture needs its value"
     is_count = all(clause.leaf.op in COUNTS for clause in here)
@@ -165,10 +168,11 @@ def _name(root: str, path: KeyPath) -> str:
 
 def _instance(root: str, path: KeyPath, value: Json, is_count: bool) -> str:
     """The part of an example that matters, with its name."""
-    if _EVERY in path:
-        path, is_count = path[: path.index(_EVERY)], False
-    for key in path:
-        value = payload(value) if key == _PAYLOAD else child(value, key)
+    for depth, key in enumerate(path):
+        if key == _EVERY and not (isinstance(value, list) and len(value) == 1):
+            path, is_count = path[:depth], False
+            break
+        value = payload(value) if key == _PAYLOAD else child(value, 0 if key == _EVERY else key)
     if is_count and isinstance(value, list):
         return f"{_name(root, path)} with {plural(len(value), 'element')}"
-    return f"{_name(root, path)} {show(value, 200)}"
+    return f"{_name(root, path)} {show(value, 500)}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from acts_tool.assertions.tree import EXISTS, Assertion
+from acts_tool.assertions.tree import EXISTS, Assertion, all_of
 from acts_tool.diff import checks, timing
 from acts_tool.diff.alignment import Alignment, Side
 from acts_tool.diff.changes import Change, shown, value_changes
@@ -151,15 +151,16 @@ def _streams(label: str, old: Checks, new: Checks, before: Step, after: Step) ->
         name = "events" if len(news) == 1 else f"streams[{second}].events"
         old.trees[checks.events(label, name)] += olds[first][1]
         new.trees[checks.events(label, name)] += news[second][1]
-        if had and has:
-            yield from timing.stays_open(label, olds[first][0], news[second][0])
+        yield from timing.stays_open(label, olds[first][0], news[second][0])
 
 
 def _polling(label: str, old: Checks, new: Checks, before: Step, after: Step) -> Iterator[Change]:
     conditions = old.until.get(before.index), new.until.get(after.index)
+    if "repeat" in before.data and "repeat" in after.data:
+        awaited = all_of(*(until or EXISTS for until in conditions))
+        yield from timing.patience(label, before.data["repeat"], after.data["repeat"], awaited)
     if conditions[0] is None or conditions[1] is None:
         return
-    yield from timing.patience(label, before.data["repeat"], after.data["repeat"], conditions[1])
     found = judge(Subject(label, "until"), [conditions[0]], [conditions[1]], lambda _: False)
     if any(change.effect != "equivalent" for change in found) and not (
         _is_bare_poll(old, before) and _is_bare_poll(new, after)

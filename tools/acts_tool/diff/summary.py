@@ -36,7 +36,13 @@ def effects(comparison: Comparison) -> list[Effect]:
         tests = [test for test in comparison.tests if test.verdict in (*certain, *_DOUBTFUL)]
         counts = Counter(test.verdict for test in tests)
         answer = "maybe" if tests or comparison.unread else "no"
-        parts = [f"{counts[name]} {name}" for name in (*certain, *_DOUBTFUL) if counts[name]]
+        narrowed = sum(test.verdict == "weaker" and test.is_only_narrowed for test in tests)
+        asides = {"weaker": f" ({narrowed} only in where they apply)"} if narrowed else {}
+        parts = [
+            f"{counts[name]} {name}{asides.get(name, '')}"
+            for name in (*certain, *_DOUBTFUL)
+            if counts[name]
+        ]
         is_certain = any(counts[name] for name in certain)
         return Effect(key, question, "yes" if is_certain else answer, ", ".join(parts))
 
@@ -64,7 +70,7 @@ def groups(comparison: Comparison) -> list[Group]:
             key = "removed"
         elif not kinds or not test.old:
             continue
-        elif kinds == {"applicability"}:
+        elif test.is_only_narrowed:
             key = "narrowed"
         elif test.verdict == "weaker" or ("level" in kinds and test.test.level):
             key = "weakened"
@@ -77,16 +83,20 @@ def groups(comparison: Comparison) -> list[Group]:
         "weakened": "Weakened",
         "loosened": "MUST tests that are weaker in part, or may be",
         "rewritten": "MUST tests with other requests, and a check that is looser",
-        "narrowed": "MUST tests that apply less widely, and accept no more",
+        "narrowed": "MUST tests that only apply less widely",
     }
     result = []
     for key, title in titles.items():
-        tests = sorted(found.get(key, ()), key=lambda test: not was_must(test))
+        tests = sorted(found.get(key, ()), key=_must_first)
         is_detailed, count = key in ("removed", "weakened"), str(len(tests))
         if is_detailed:
             count = f"{plural(len(tests), 'test')}, {sum(map(was_must, tests))} MUST"
         result.append(Group(key, f"{title}: {count}", tests, is_detailed))
     return result
+
+
+def _must_first(test: ChangedTest) -> tuple[int, str]:
+    return (*LEVELS, "").index((test.old or test.test).level), test.test.id
 
 
 def counts(comparison: Comparison) -> dict[str, Counter[str]]:
@@ -169,7 +179,8 @@ def change_line(
     change: Change, literal: Callable[[str], str] = str, words: Callable[[str], str] = str
 ) -> str:
     """Step, path, old → new, and what that means. `literal` and `words` make users' text safe."""
-    place = " ".join(literal(clipped(part)) for part in (change.step, change.path) if part)
+    path = "" if change.path in (change.old, change.new) else change.path
+    place = " ".join(literal(clipped(part)) for part in (change.step, path) if part)
     values = ""
     if change.old is not None or change.new is not None:
         old, new = _sides(change.old or "", change.new or "")

@@ -49,7 +49,7 @@ def stays_open(step: str, old: Json, new: Json) -> Iterator[Change]:
 
 def patience(step: str, old: Json, new: Json, until: Assertion) -> Iterator[Change]:
     """Longer pauses only help an agent if they cannot miss what the step waits for."""
-    leaves = [node for node in until.nodes() if node.op not in ("member", "any")]
+    leaves = [node for node in until.nodes() if node.op not in ("member", "any", "all")]
     lasts = all(leaf.op == "equals" and leaf.arg in _RESTING_STATES for leaf in leaves)
     for key, default in (("max_attempts", 10), ("delay_ms", 1000), ("backoff", "none")):
         values = [side.get(key, default) for side in (old, new)]

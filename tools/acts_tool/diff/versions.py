@@ -6,7 +6,7 @@ from acts_tool.diff.alignment import Alignment, align
 from acts_tool.diff.applicability import applicability_changes
 from acts_tool.diff.changes import VERDICTS, Change, ChangedTest, value_changes
 from acts_tool.diff.outline import Outline, spelling
-from acts_tool.diff.references import is_from_runner, used_references
+from acts_tool.diff.references import reached_variables
 from acts_tool.diff.steps import step_changes
 from acts_tool.diff.written import written_changes
 from acts_tool.language.model import Test
@@ -23,15 +23,14 @@ def compare_versions(old: Test, new: Test) -> ChangedTest | None:
         changes += _changes(
             align(old, new), is_same_data=not variables and same(old.data, new.data)
         )
-    changes.sort(key=lambda change: VERDICTS.index(change.effect))
+    changes.sort(key=lambda change: (change.effect != "different", VERDICTS.index(change.effect)))
     return ChangedTest(old, new, tuple(changes), variables) if changes else None
 
 
 def _changed_variables(old: Test, new: Test) -> tuple[str, ...]:
     before, after = old.file.variables, new.file.variables
-    used = used_references(new.written) if before or after else ()
-    names = {ref.name for ref in used if ref.scope is None and not is_from_runner(ref)}
-    return tuple(sorted(name for name in names if before.get(name) != after.get(name)))
+    names = reached_variables(after, new.written) if before or after else ()
+    return tuple(name for name in names if before.get(name) != after.get(name))
 
 
 def _tags(old: Test, new: Test) -> list[Change]:

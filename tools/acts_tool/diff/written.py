@@ -54,6 +54,8 @@ def _mending(side: Side, place: Place, fault: Fault, *, is_old: bool) -> Change:
     else:
         change = Change("unknown", "opaque", *place, note=fault.message)
     edit = fault.fix.edits[0]
+    if edit.path[len(fault.path) :] and edit.action == "move":
+        return change
     if edit.action == "move":
         texts = place[1], _place(side, edit.target)[1]
     elif edit.action == "replace":
@@ -61,7 +63,8 @@ def _mending(side: Side, place: Place, fault: Fault, *, is_old: bool) -> Change:
     else:
         return change
     was, now = texts if is_old else texts[::-1]
-    return change._replace(old=was, new=now)
+    note = change.note.partition(":")[0] if change.kind == "migration" else change.note
+    return change._replace(old=was, new=now, note=note)
 
 
 def _dropped(side: Side) -> dict[Place, tuple[Json, bool]]:
