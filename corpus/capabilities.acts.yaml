@@ -30,10 +30,10 @@ suites:
         name: Without streaming, a subscription is refused
         spec_ref: "specification.md#334-capability-validation"
         level: must
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             streaming: false
-        requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
             operation: send_message
@@ -60,11 +60,11 @@ suites:
         name: Without push, a configuration cannot be created
         spec_ref: "specification.md#334-capability-validation"
         level: must
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             pushNotifications: false
-        requires_behaviors: [tck-multi-turn]
-        runner_requirements: [webhook_endpoint]
         steps:
           - id: start
             operation: send_message
@@ -92,10 +92,10 @@ suites:
         name: Without push, a configuration cannot be read
         spec_ref: "specification.md#334-capability-validation"
         level: must
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             pushNotifications: false
-        requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
             operation: send_message
@@ -123,10 +123,10 @@ suites:
         name: Without push, configurations cannot be listed
         spec_ref: "specification.md#334-capability-validation"
         level: must
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             pushNotifications: false
-        requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
             operation: send_message
@@ -153,10 +153,10 @@ suites:
         name: Without push, a configuration cannot be deleted
         spec_ref: "specification.md#334-capability-validation"
         level: must
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             pushNotifications: false
-        requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
             operation: send_message

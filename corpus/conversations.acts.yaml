@@ -108,9 +108,9 @@ suites:
         spec_ref: "specification.md#341-context-identifier-semantics"
         level: must
         transport: [jsonrpc]
+        requires_behaviors: [tck-complete-task]
         preconditions:
           authentication: false
-        requires_behaviors: [tck-complete-task]
         steps:
           - id: send
             raw:
@@ -147,9 +147,9 @@ suites:
         spec_ref: "specification.md#341-context-identifier-semantics"
         level: must
         transport: [rest]
+        requires_behaviors: [tck-complete-task]
         preconditions:
           authentication: false
-        requires_behaviors: [tck-complete-task]
         steps:
           - id: send
             raw:

@@ -237,9 +237,9 @@ suites:
         spec_ref: "specification.md#57-field-presence-and-optionality"
         level: should
         transport: [jsonrpc]
+        requires_behaviors: [tck-complete-task]
         preconditions:
           authentication: false
-        requires_behaviors: [tck-complete-task]
         steps:
           - id: send
             raw:
@@ -272,9 +272,9 @@ suites:
         spec_ref: "specification.md#57-field-presence-and-optionality"
         level: should
         transport: [rest]
+        requires_behaviors: [tck-complete-task]
         preconditions:
           authentication: false
-        requires_behaviors: [tck-complete-task]
         steps:
           - id: send
             raw:

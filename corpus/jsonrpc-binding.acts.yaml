@@ -11,9 +11,9 @@ suites:
         spec_ref: "specification.md#93-base-request-structure"
         level: must
         transport: [jsonrpc]
+        requires_behaviors: [tck-complete-task]
         preconditions:
           authentication: false
-        requires_behaviors: [tck-complete-task]
         steps:
           - id: send
             raw:
@@ -77,9 +77,9 @@ suites:
         spec_ref: "specification.md#91-protocol-requirements"
         level: should
         transport: [jsonrpc]
+        runner_requirements: [header_inspection]
         preconditions:
           authentication: false
-        runner_requirements: [header_inspection]
         steps:
           - id: list
             raw:
@@ -106,11 +106,11 @@ suites:
         spec_ref: "specification.md#93-base-request-structure"
         level: must
         transport: [jsonrpc]
+        requires_behaviors: [tck-stream-basic]
         preconditions:
           capabilities:
             streaming: true
           authentication: false
-        requires_behaviors: [tck-stream-basic]
         steps:
           - id: stream
             raw:

@@ -285,6 +285,7 @@ suites:
               taskId: task.id
               contextId: task.contextId
           - id: second
+            delay_ms: 1100
             operation: send_message
             params:
               message:
@@ -299,7 +300,6 @@ suites:
                     state: TASK_STATE_COMPLETED
             capture:
               taskId: task.id
-            delay_ms: 1100
           - id: list
             operation: list_tasks
             params:
@@ -360,6 +360,7 @@ suites:
                   status:
                     state: TASK_STATE_COMPLETED
           - id: finish
+            delay_ms: 1100
             operation: send_message
             params:
               message:
@@ -372,7 +373,6 @@ suites:
                 task:
                   status:
                     state: TASK_STATE_COMPLETED
-            delay_ms: 1100
           - id: list
             operation: list_tasks
             params:

@@ -12,11 +12,11 @@ suites:
         name: A new configuration is returned with an id
         spec_ref: "specification.md#317-create-push-notification-config"
         level: must
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             pushNotifications: true
-        requires_behaviors: [tck-multi-turn]
-        runner_requirements: [webhook_endpoint]
         steps:
           - id: start
             operation: send_message
@@ -47,11 +47,11 @@ suites:
         name: A configuration lasts from one turn to the next
         spec_ref: "specification.md#317-create-push-notification-config"
         level: must
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             pushNotifications: true
-        requires_behaviors: [tck-multi-turn]
-        runner_requirements: [webhook_endpoint]
         steps:
           - id: start
             operation: send_message
@@ -103,10 +103,10 @@ suites:
         name: An unknown task takes no configuration
         spec_ref: "specification.md#317-create-push-notification-config"
         level: must
+        runner_requirements: [webhook_endpoint]
         preconditions:
           capabilities:
             pushNotifications: true
-        runner_requirements: [webhook_endpoint]
         steps:
           - id: create
             operation: create_push_config
@@ -121,11 +121,11 @@ suites:
         description: The credentials are not checked, since an agent may keep them secret.
         spec_ref: "specification.md#318-get-push-notification-config"
         level: must
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             pushNotifications: true
-        requires_behaviors: [tck-multi-turn]
-        runner_requirements: [webhook_endpoint]
         steps:
           - id: start
             operation: send_message
@@ -172,11 +172,11 @@ suites:
         description: The task has another configuration, which must not be returned in its place.
         spec_ref: "specification.md#318-get-push-notification-config"
         level: must
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             pushNotifications: true
-        requires_behaviors: [tck-multi-turn]
-        runner_requirements: [webhook_endpoint]
         steps:
           - id: start
             operation: send_message
@@ -212,11 +212,11 @@ suites:
         name: Every configuration of a task is listed
         spec_ref: "specification.md#319-list-push-notification-configs"
         level: must
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             pushNotifications: true
-        requires_behaviors: [tck-multi-turn]
-        runner_requirements: [webhook_endpoint]
         steps:
           - id: start
             operation: send_message
@@ -280,11 +280,11 @@ suites:
         name: A list leaves out the configurations of other tasks
         spec_ref: "specification.md#319-list-push-notification-configs"
         level: must
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             pushNotifications: true
-        requires_behaviors: [tck-multi-turn]
-        runner_requirements: [webhook_endpoint]
         steps:
           - id: start
             operation: send_message
@@ -338,11 +338,11 @@ suites:
         name: Deleting removes that configuration and no other
         spec_ref: "specification.md#3110-delete-push-notification-config"
         level: must
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             pushNotifications: true
-        requires_behaviors: [tck-multi-turn]
-        runner_requirements: [webhook_endpoint]
         steps:
           - id: start
             operation: send_message
@@ -409,11 +409,11 @@ suites:
         name: A configuration can be deleted twice
         spec_ref: "specification.md#3110-delete-push-notification-config"
         level: must
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             pushNotifications: true
-        requires_behaviors: [tck-multi-turn]
-        runner_requirements: [webhook_endpoint]
         steps:
           - id: start
             operation: send_message
@@ -469,11 +469,11 @@ suites:
         name: A webhook hears that its task completed
         spec_ref: "specification.md#433-push-notification-payload"
         level: must
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             pushNotifications: true
-        requires_behaviors: [tck-multi-turn]
-        runner_requirements: [webhook_endpoint]
         steps:
           - id: start
             operation: send_message
@@ -523,11 +523,11 @@ suites:
         name: Each delivery is a stream response about the task
         spec_ref: "specification.md#433-push-notification-payload"
         level: must
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             pushNotifications: true
-        requires_behaviors: [tck-multi-turn]
-        runner_requirements: [webhook_endpoint]
         steps:
           - id: start
             operation: send_message
@@ -590,11 +590,11 @@ suites:
         name: A webhook given with the message is notified
         spec_ref: "specification.md#433-push-notification-payload"
         level: must
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-complete-task]
         preconditions:
           capabilities:
             pushNotifications: true
-        requires_behaviors: [tck-complete-task]
-        runner_requirements: [webhook_endpoint]
         steps:
           - id: start
             operation: send_message
@@ -628,11 +628,11 @@ suites:
           Canceling makes one update, so two deliveries mean that both webhooks were called.
         spec_ref: "specification.md#433-push-notification-payload"
         level: must
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-cancel]
         preconditions:
           capabilities:
             pushNotifications: true
-        requires_behaviors: [tck-cancel]
-        runner_requirements: [webhook_endpoint]
         steps:
           - id: start
             operation: send_message
@@ -692,18 +692,18 @@ suites:
           - id: delivered
             expect_webhook:
               task_id: "{{start.taskId}}"
-              timeout_ms: 5000
               min_count: 2
+              timeout_ms: 5000
 
       - id: PUSH-HOOK-505
         name: A delivery carries the configured bearer token
         spec_ref: "specification.md#433-push-notification-payload"
         level: must
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             pushNotifications: true
-        requires_behaviors: [tck-multi-turn]
-        runner_requirements: [webhook_endpoint]
         steps:
           - id: start
             operation: send_message
@@ -746,19 +746,19 @@ suites:
           - id: delivered
             expect_webhook:
               task_id: "{{start.taskId}}"
-              timeout_ms: 5000
               headers:
                 Authorization: {matches: "^[Bb]earer acts-hook-token$"}
+              timeout_ms: 5000
 
       - id: PUSH-HOOK-506
         name: A delivery uses the configured authentication scheme
         spec_ref: "specification.md#132-push-notification-security"
         level: must
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             pushNotifications: true
-        requires_behaviors: [tck-multi-turn]
-        runner_requirements: [webhook_endpoint]
         steps:
           - id: start
             operation: send_message
@@ -801,9 +801,9 @@ suites:
           - id: delivered
             expect_webhook:
               task_id: "{{start.taskId}}"
-              timeout_ms: 5000
               headers:
                 Authorization: {matches: "^[Bb]asic YWN0czpob29r$"}
+              timeout_ms: 5000
 
       - id: PUSH-HOOK-507
         name: A deleted webhook hears nothing more
@@ -812,11 +812,11 @@ suites:
           away.
         spec_ref: "specification.md#3110-delete-push-notification-config"
         level: must
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             pushNotifications: true
-        requires_behaviors: [tck-multi-turn]
-        runner_requirements: [webhook_endpoint]
         steps:
           - id: start
             operation: send_message
@@ -878,10 +878,10 @@ suites:
           - id: delivered
             expect_webhook:
               task_id: "{{start.taskId}}"
+              headers:
+                Authorization: {not: {contains: acts-dropped-token}}
               timeout_ms: 5000
               events:
                 - match: any_position
                   status:
                     state: TASK_STATE_COMPLETED
-              headers:
-                Authorization: {not: {contains: acts-dropped-token}}

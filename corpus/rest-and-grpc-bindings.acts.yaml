@@ -11,10 +11,10 @@ suites:
         spec_ref: "specification.md#111-protocol-requirements"
         level: should
         transport: [rest]
+        runner_requirements: [header_inspection]
+        requires_behaviors: [tck-complete-task]
         preconditions:
           authentication: false
-        requires_behaviors: [tck-complete-task]
-        runner_requirements: [header_inspection]
         steps:
           - id: send
             raw:
@@ -71,9 +71,9 @@ suites:
         spec_ref: "specification.md#115-query-parameter-naming-for-request-parameters"
         level: must
         transport: [rest]
+        requires_behaviors: [tck-artifact-text]
         preconditions:
           authentication: false
-        requires_behaviors: [tck-artifact-text]
         steps:
           - id: start
             operation: send_message
@@ -158,9 +158,9 @@ suites:
         spec_ref: "specification.md#116-error-handling"
         level: must
         transport: [rest]
+        requires_behaviors: [tck-complete-task]
         preconditions:
           authentication: false
-        requires_behaviors: [tck-complete-task]
         steps:
           - id: start
             operation: send_message

@@ -196,9 +196,9 @@ suites:
         spec_ref: "specification.md#332-error-handling"
         level: must
         transport: [jsonrpc]
+        runner_requirements: [auth_credentials]
         preconditions:
           authentication: true
-        runner_requirements: [auth_credentials]
         steps:
           - id: allowed
             description: The same call succeeds with the runner's credentials
@@ -244,9 +244,9 @@ suites:
         spec_ref: "specification.md#332-error-handling"
         level: must
         transport: [rest]
+        runner_requirements: [auth_credentials]
         preconditions:
           authentication: true
-        runner_requirements: [auth_credentials]
         steps:
           - id: allowed
             description: The same call succeeds with the runner's credentials
@@ -285,9 +285,9 @@ suites:
         spec_ref: "specification.md#74-server-authentication-responsibilities"
         level: must
         transport: [rest]
+        requires_behaviors: [tck-complete-task]
         preconditions:
           authentication: true
-        requires_behaviors: [tck-complete-task]
         steps:
           - id: start
             operation: send_message
@@ -324,9 +324,9 @@ suites:
         spec_ref: "specification.md#74-server-authentication-responsibilities"
         level: should
         transport: [rest]
+        runner_requirements: [header_inspection]
         preconditions:
           authentication: true
-        runner_requirements: [header_inspection]
         steps:
           - id: allowed
             operation: list_tasks
@@ -410,10 +410,10 @@ suites:
         description: Any other error would reveal that the task exists.
         spec_ref: "specification.md#131-data-access-and-authorization-scoping"
         level: must
+        runner_requirements: [auth_credentials]
+        requires_behaviors: [tck-complete-task]
         preconditions:
           authentication: true
-        requires_behaviors: [tck-complete-task]
-        runner_requirements: [auth_credentials]
         steps:
           - id: start
             operation: send_message
@@ -448,10 +448,10 @@ suites:
         description: No filter is given, so only the scope of the caller keeps the task out.
         spec_ref: "specification.md#131-data-access-and-authorization-scoping"
         level: must
+        runner_requirements: [auth_credentials]
+        requires_behaviors: [tck-complete-task]
         preconditions:
           authentication: true
-        requires_behaviors: [tck-complete-task]
-        runner_requirements: [auth_credentials]
         steps:
           - id: start
             operation: send_message
@@ -484,10 +484,10 @@ suites:
         name: Another user's task cannot be canceled
         spec_ref: "specification.md#131-data-access-and-authorization-scoping"
         level: must
+        runner_requirements: [auth_credentials]
+        requires_behaviors: [tck-cancel]
         preconditions:
           authentication: true
-        requires_behaviors: [tck-cancel]
-        runner_requirements: [auth_credentials]
         steps:
           - id: start
             operation: send_message
@@ -525,10 +525,10 @@ suites:
         name: Another user's task takes no message
         spec_ref: "specification.md#131-data-access-and-authorization-scoping"
         level: must
+        runner_requirements: [auth_credentials]
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           authentication: true
-        requires_behaviors: [tck-multi-turn]
-        runner_requirements: [auth_credentials]
         steps:
           - id: start
             operation: send_message
@@ -572,12 +572,12 @@ suites:
         name: Another user's task cannot be subscribed to
         spec_ref: "specification.md#131-data-access-and-authorization-scoping"
         level: must
+        runner_requirements: [stream_disconnect, auth_credentials]
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             streaming: true
           authentication: true
-        requires_behaviors: [tck-multi-turn]
-        runner_requirements: [stream_disconnect, auth_credentials]
         steps:
           - id: start
             operation: send_message
@@ -615,12 +615,12 @@ suites:
         name: Another user's task takes no webhook
         spec_ref: "specification.md#131-data-access-and-authorization-scoping"
         level: must
+        runner_requirements: [webhook_endpoint, auth_credentials]
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             pushNotifications: true
           authentication: true
-        requires_behaviors: [tck-multi-turn]
-        runner_requirements: [webhook_endpoint, auth_credentials]
         steps:
           - id: start
             operation: send_message

@@ -12,10 +12,10 @@ suites:
         name: A task stream begins with the task and holds no bare message
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
+        requires_behaviors: [tck-stream-basic]
         preconditions:
           capabilities:
             streaming: true
-        requires_behaviors: [tck-stream-basic]
         steps:
           - id: stream
             operation: send_streaming_message
@@ -41,10 +41,10 @@ suites:
         name: A message stream holds one message and closes
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
+        requires_behaviors: [tck-message-response]
         preconditions:
           capabilities:
             streaming: true
-        requires_behaviors: [tck-message-response]
         steps:
           - id: stream
             operation: send_streaming_message
@@ -66,10 +66,10 @@ suites:
         name: A stream closes when its task completes
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
+        requires_behaviors: [tck-long-running]
         preconditions:
           capabilities:
             streaming: true
-        requires_behaviors: [tck-long-running]
         steps:
           - id: stream
             operation: send_streaming_message
@@ -88,10 +88,10 @@ suites:
         name: A stream closes when its task fails
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
+        requires_behaviors: [tck-task-failure]
         preconditions:
           capabilities:
             streaming: true
-        requires_behaviors: [tck-task-failure]
         steps:
           - id: stream
             operation: send_streaming_message
@@ -110,10 +110,10 @@ suites:
         name: A stream that continues a task also begins with the task
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             streaming: true
-        requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
             operation: send_message
@@ -152,11 +152,11 @@ suites:
           The task works until it is canceled, so an agent that holds events back sends nothing.
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
+        runner_requirements: [stream_disconnect]
+        requires_behaviors: [tck-cancel]
         preconditions:
           capabilities:
             streaming: true
-        requires_behaviors: [tck-cancel]
-        runner_requirements: [stream_disconnect]
         steps:
           - id: start
             operation: send_streaming_message
@@ -165,6 +165,8 @@ suites:
                 role: ROLE_USER
                 parts:
                   - text: tck-cancel
+            capture:
+              taskId: task.id
             expect_stream:
               timeout_ms: 8000
               streams:
@@ -173,8 +175,6 @@ suites:
                     - task:
                         status:
                           state: {one_of: [TASK_STATE_SUBMITTED, TASK_STATE_WORKING]}
-            capture:
-              taskId: task.id
           - id: cancel
             operation: cancel_task
             params:
@@ -189,10 +189,10 @@ suites:
         name: A finished task takes no streamed message
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
+        requires_behaviors: [tck-complete-task]
         preconditions:
           capabilities:
             streaming: true
-        requires_behaviors: [tck-complete-task]
         steps:
           - id: start
             operation: send_message
@@ -242,10 +242,10 @@ suites:
         name: Events arrive in the order in which they were made
         spec_ref: "specification.md#352-streaming-event-delivery"
         level: must
+        requires_behaviors: [tck-stream-basic]
         preconditions:
           capabilities:
             streaming: true
-        requires_behaviors: [tck-stream-basic]
         steps:
           - id: stream
             operation: send_streaming_message
@@ -276,10 +276,10 @@ suites:
         name: A status update names its task and context
         spec_ref: "specification.md#421-taskstatusupdateevent"
         level: must
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             streaming: true
-        requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
             operation: send_message
@@ -320,10 +320,10 @@ suites:
         description: One chunk starts the artifact and at least one more is appended to it.
         spec_ref: "specification.md#422-taskartifactupdateevent"
         level: must
+        requires_behaviors: [tck-stream-chunked]
         preconditions:
           capabilities:
             streaming: true
-        requires_behaviors: [tck-stream-chunked]
         steps:
           - id: stream
             operation: send_streaming_message
@@ -358,11 +358,11 @@ suites:
         name: A subscription begins with the task as it stands
         spec_ref: "specification.md#316-subscribe-to-task"
         level: must
+        runner_requirements: [stream_disconnect]
+        requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
             streaming: true
-        requires_behaviors: [tck-multi-turn]
-        runner_requirements: [stream_disconnect]
         steps:
           - id: start
             operation: send_message
@@ -398,10 +398,10 @@ suites:
         name: A subscription closes when its task completes
         spec_ref: "specification.md#316-subscribe-to-task"
         level: must
+        requires_behaviors: [tck-long-running]
         preconditions:
           capabilities:
             streaming: true
-        requires_behaviors: [tck-long-running]
         steps:
           - id: start
             operation: send_message
@@ -436,11 +436,11 @@ suites:
         name: A subscription closes when its task is canceled
         spec_ref: "specification.md#316-subscribe-to-task"
         level: must
+        runner_requirements: [concurrent_requests]
+        requires_behaviors: [tck-cancel]
         preconditions:
           capabilities:
             streaming: true
-        requires_behaviors: [tck-cancel]
-        runner_requirements: [concurrent_requests]
         steps:
           - id: start
             operation: send_message
@@ -460,6 +460,7 @@ suites:
               taskId: task.id
           - id: watch
             operation: subscribe_to_task
+            background: true
             params:
               id: "{{start.taskId}}"
             expect_stream:
@@ -467,7 +468,6 @@ suites:
               final_event:
                 status:
                   state: TASK_STATE_CANCELED
-            background: true
           - id: cancel
             operation: cancel_task
             params:
@@ -482,10 +482,10 @@ suites:
         name: A finished task cannot be subscribed to
         spec_ref: "specification.md#316-subscribe-to-task"
         level: must
+        requires_behaviors: [tck-complete-task]
         preconditions:
           capabilities:
             streaming: true
-        requires_behaviors: [tck-complete-task]
         steps:
           - id: start
             operation: send_message
@@ -527,11 +527,11 @@ suites:
         name: Every subscriber gets the events of the task
         spec_ref: "specification.md#352-streaming-event-delivery"
         level: must
+        runner_requirements: [concurrent_streams]
+        requires_behaviors: [tck-long-running]
         preconditions:
           capabilities:
             streaming: true
-        requires_behaviors: [tck-long-running]
-        runner_requirements: [concurrent_streams]
         steps:
           - id: start
             operation: send_message
@@ -570,11 +570,11 @@ suites:
         name: A subscriber that leaves does not disturb another
         spec_ref: "specification.md#352-streaming-event-delivery"
         level: must
+        runner_requirements: [stream_disconnect, concurrent_requests]
+        requires_behaviors: [tck-cancel]
         preconditions:
           capabilities:
             streaming: true
-        requires_behaviors: [tck-cancel]
-        runner_requirements: [stream_disconnect, concurrent_requests]
         steps:
           - id: start
             operation: send_message
@@ -594,6 +594,7 @@ suites:
               taskId: task.id
           - id: stay
             operation: subscribe_to_task
+            background: true
             params:
               id: "{{start.taskId}}"
             expect_stream:
@@ -601,7 +602,6 @@ suites:
               final_event:
                 status:
                   state: TASK_STATE_CANCELED
-            background: true
           - id: leave
             operation: subscribe_to_task
             params:
@@ -627,11 +627,11 @@ suites:
         name: A task outlives the stream that started it
         spec_ref: "specification.md#352-streaming-event-delivery"
         level: must
+        runner_requirements: [stream_disconnect]
+        requires_behaviors: [tck-long-running]
         preconditions:
           capabilities:
             streaming: true
-        requires_behaviors: [tck-long-running]
-        runner_requirements: [stream_disconnect]
         steps:
           - id: start
             operation: send_streaming_message
@@ -640,6 +640,8 @@ suites:
                 role: ROLE_USER
                 parts:
                   - text: tck-long-running
+            capture:
+              taskId: task.id
             expect_stream:
               timeout_ms: 8000
               streams:
@@ -647,8 +649,6 @@ suites:
                   events:
                     - task:
                         id: {type: string, not: ""}
-            capture:
-              taskId: task.id
           - id: poll
             operation: get_task
             params:

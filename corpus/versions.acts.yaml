@@ -14,6 +14,7 @@ suites:
         steps:
           - id: send
             operation: send_message
+            a2a_version: "99.0"
             params:
               message:
                 role: ROLE_USER
@@ -21,7 +22,6 @@ suites:
                   - text: Hello
             expect_error:
               error_type: VersionNotSupportedError
-            a2a_version: "99.0"
 
       - id: VER-NEG-502
         name: An unknown minor version is refused
@@ -32,6 +32,7 @@ suites:
         steps:
           - id: send
             operation: send_message
+            a2a_version: "1.99"
             params:
               message:
                 role: ROLE_USER
@@ -39,7 +40,6 @@ suites:
                   - text: Hello
             expect_error:
               error_type: VersionNotSupportedError
-            a2a_version: "1.99"
 
       - id: VER-NEG-503
         name: The version is read from gRPC metadata
@@ -49,11 +49,11 @@ suites:
         steps:
           - id: list
             operation: list_tasks
+            a2a_version: "99.0"
             params:
               pageSize: 1
             expect_error:
               error_type: VersionNotSupportedError
-            a2a_version: "99.0"
 
       - id: VER-NEG-504
         name: A patch number plays no part in choosing the version
@@ -205,9 +205,9 @@ suites:
         spec_ref: "specification.md#463-extension-versioning-and-compatibility"
         level: should
         transport: [jsonrpc]
+        requires_behaviors: [tck-complete-task]
         preconditions:
           authentication: false
-        requires_behaviors: [tck-complete-task]
         steps:
           - id: send
             raw:
