@@ -7,7 +7,7 @@ from typing import Literal
 import click
 
 from acts_tool.cli.console import notice, print_diff, styled
-from acts_tool.cli.inputs import STDIN, open_inputs, skip_garbage_collection, stdin_name_option
+from acts_tool.cli.inputs import STDIN, open_inputs, skip_garbage_collection
 from acts_tool.errors import ToolError
 from acts_tool.source import Source
 from acts_tool.source.disk import write_file
@@ -20,7 +20,7 @@ _Outcome = Literal["changed", "unchanged", "mirrored", "failed"]
 @click.argument("names", nargs=-1, metavar="[PATH]...")
 @click.option("--check", is_flag=True, help="Write nothing; name the files that would change.")
 @click.option("--diff", is_flag=True, help="Write nothing; show what would change.")
-@stdin_name_option
+@click.option("--stdin-filename", metavar="PATH", help="The file that standard input stands for.")
 def command(names: tuple[str, ...], check: bool, diff: bool, stdin_filename: str | None) -> None:
     """Give ACTS files one layout, keeping their data and comments.
 
