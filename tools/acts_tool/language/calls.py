@@ -5,7 +5,8 @@ from functools import cached_property
 from urllib.parse import parse_qsl
 
 from acts_tool.assertions.evaluate import holds
-from acts_tool.assertions.tree import ANYTHING, Assertion, parse, project
+from acts_tool.assertions.tree import ANYTHING, Assertion, all_of, parse, project
+from acts_tool.assertions.witness import EMPTY, witness
 from acts_tool.language.model import Step, Test
 from acts_tool.language.vocabulary import LIVE, LIVE_OPERATION, OPERATIONS, Operation
 from acts_tool.protocol.model import Model, built_in_model
@@ -80,7 +81,7 @@ class Call:
     def accepts_success(self) -> bool:
         if "expect_error" in self.step.data:
             return False
-        if self.step.kind == "raw" and not holds(project(self.body, ("error",)), MISSING):
+        if self.step.kind == "raw" and not self._body_takes("result", instead_of="error"):
             return False
         return any(holds(self.status, status) for status in _SUCCESSES) or not self._status_may_fail
 
@@ -92,11 +93,23 @@ class Call:
         if "expect_stream" in data or "capture" in data:
             return False
         if self.binding == "jsonrpc":  # its errors come with status 200
-            return holds(project(self.body, ("result",)), MISSING)
+            return self._body_takes("error", instead_of="result")
         if self.status is not ANYTHING:
             return self._status_may_fail
         names_error = any(node.arg == "error" for node in self.body.nodes() if node.op == "member")
         return self.step.kind == "raw" and (self.body is ANYTHING or names_error)
+
+    def _body_takes(self, key: str, *, instead_of: str) -> bool:
+        """Whether the body may be of one kind: a result with no error, or the reverse."""
+        if not holds(project(self.body, (instead_of,)), MISSING):
+            return False
+        if self.binding != "jsonrpc" or all(n.op not in ("any", "not") for n in self.body.nodes()):
+            return True
+        names = {n.arg for n in self.body.nodes() if n.op == "member" and isinstance(n.arg, str)}
+        absent = {name: {"absent": True} for name in names - {key, "jsonrpc", "id"}}
+        shape = parse({"all_of": [absent, {key: {"exists": True}}]})
+        is_sound = witness(self.body) is not EMPTY
+        return not is_sound or witness(all_of(self.body, shape)) is not EMPTY
 
     @cached_property
     def _status_may_fail(self) -> bool:

@@ -34,7 +34,7 @@ def named_files(source: Source, paths: Sequence[Path]) -> list[Path]:
     return list(dict.fromkeys(named))
 
 
-def corpus_folder(source: Source, root: Path) -> Path:
+def corpus_folder(source: Source, root: Path, option: str = "`--path`") -> Path:
     """The one corpus of a repository. Fixtures and mirrors count only if there is nothing else."""
     paths = list(source.walk(root))
     mirrors = {path.parent for path in paths if path.name in MIRROR_MARKS}
@@ -51,8 +51,10 @@ def corpus_folder(source: Source, root: Path) -> Path:
     outside = [f for f in outermost if {"test", "tests"}.isdisjoint(f.relative_to(root).parts)]
     found = outside or outermost
     if not found:
-        raise ToolError("found no ACTS files (*.acts.yaml); name the corpus's folder with `--path`")
+        raise ToolError(
+            f"found no ACTS files (*.acts.yaml); name the corpus's folder with {option}"
+        )
     if len(found) > 1:
         names = ", ".join(folder.relative_to(root).as_posix() for folder in found)
-        raise ToolError(f"found several corpora: {names}; choose one with `--path`")
+        raise ToolError(f"found several corpora: {names}; choose one with {option}")
     return found[0]

@@ -115,7 +115,9 @@ class _Checker:
             hint = f"did you mean {code(meant)}?" + is_respelt * " A2A's JSON names are camelCase"
             fix = Fix(f"rename to {code(meant)}", (rename(path, meant),), is_respelt)
             self.faults.append(Fault("unknown-field", path, message, hint, True, fix))
-            self.excused.add((*at, meant))
+            depth, intended = len(path), (*at, meant)
+            below = [path + other[depth:] for other in self.excused if other[:depth] == intended]
+            self.excused.update([intended, *below])
             return of.fields[meant]
         home = self.home(key, at)
         if home is None:

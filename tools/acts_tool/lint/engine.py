@@ -19,13 +19,11 @@ from acts_tool.wording import listed, plural
 
 def lint(selection: Selection, options: Options) -> list[Finding]:
     """The findings in the selected files, in the order of files and lines."""
-    return in_order(find(selection, options), selection)
-
-
-def in_order(findings: list[Finding], selection: Selection) -> list[Finding]:
+    # A test that uses an anchor twice has the anchor's faults twice.
+    findings = {(f.file, f.span, f.test, f.message): f for f in reversed(find(selection, options))}
     rank = {file: index for index, file in enumerate(selection.files)}
     return sorted(
-        findings,
+        findings.values(),
         key=lambda f: (
             f.severity == "note",
             rank.get(f.file, len(rank)),
@@ -90,7 +88,7 @@ def _one_per_place(findings: list[Finding]) -> list[Finding]:
     for finding in findings:
         first = errors.get((finding.span, finding.test), finding)
         if (first.rule, first.severity) == (finding.rule, finding.severity):
-            kept.setdefault((finding.span, finding.test, finding.message), finding)
+            kept.setdefault((finding.span, finding.test, finding.path, finding.message), finding)
     return list(kept.values())
 
 

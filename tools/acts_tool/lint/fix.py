@@ -99,9 +99,15 @@ def _mend(file: File, findings: list[Finding]) -> tuple[str, list[Finding]]:
         text, made = splice(document.text, slips)
         if same(parse(text).data, document.data):
             return text, [slips[change] for change in made]
-    fixes = [(finding, finding.fix.edits) for finding in findings if finding.fix]
-    result, done = rewrite(document, [edits for _, edits in fixes])
-    return result.text, [fixes[index][0] for index in done]
+    # What an anchor shares is found once for each use, and only all the fixes together are true.
+    by_place: dict[object, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        if finding.fix:
+            by_place[finding.span, finding.message].append(finding)
+    groups = list(by_place.values())
+    fixes = [tuple(e for f in group if f.fix for e in f.fix.edits) for group in groups]
+    result, done = rewrite(document, fixes)
+    return result.text, [finding for index in done for finding in groups[index]]
 
 
 def _worse(

@@ -20,7 +20,7 @@ _FOREIGN_TYPES = {
     "bool": "boolean",
     "list": "array",
 }
-_DISTINCTIVE = [name for name in OPERATORS if len(name) > 5]
+_DISTINCTIVE = [name for name in OPERATORS if len(name) > 5 or name == "type"]
 
 
 def misused_operator(node: Assertion, of: Type, data: Json, *, is_typed: bool) -> Fault | None:
@@ -46,7 +46,8 @@ def misused_operator(node: Assertion, of: Type, data: Json, *, is_typed: bool) -
         fix = None if is_free else fix or None
         return Fault("bad-operator", at, message, hint, fix=fix, doubtful=is_free)
     is_container = "object" in of.kinds
-    operator = near_miss(name, _DISTINCTIVE if is_open else OPERATORS)
+    operator = near_miss(name, OPERATORS if _FREE_FORM.isdisjoint(at) else _DISTINCTIVE)
+    is_free |= is_open and operator == "not"  # `note` and `nod` may well be fields
     if not is_open and near_miss(name, of.fields):
         return None
     if operator and (not is_container or OPERATORS[operator].argument.fits(argument)):

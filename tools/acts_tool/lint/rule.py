@@ -31,10 +31,16 @@ class Rule:
     def good(self) -> str:
         return self._without("<")
 
-    def _without(self, mark: str) -> str:
-        lines = dedent(self.example).strip("\n").splitlines()
-        margin = 2 if any(line[:1] in ("<", ">") for line in lines) else 0
-        return "".join(line[margin:] + "\n" for line in lines if not line.startswith(mark))
+    @property
+    def as_diff(self) -> str:
+        marks = {"<": "-", ">": "+"}
+        return "".join(f"{marks.get(mark, mark)} {line}\n" for mark, line in self._lines())
+
+    def _without(self, unwanted: str) -> str:
+        return "".join(f"{line}\n" for mark, line in self._lines() if mark != unwanted)
+
+    def _lines(self) -> list[tuple[str, str]]:
+        return [(line[0], line[2:]) for line in dedent(self.example).splitlines() if line]
 
     def at(
         self,

@@ -106,8 +106,8 @@ class Splicer:
                 return Splice(start, end, " " * (self._column(key) - self._column_at(start)) + "{}")
             return Splice(before, end, " {}")
         if not self._starts_line(key):  # the first key of a list's item
-            is_bare = following and not text[end : following.start].strip()
-            return Splice(key.start, following.start if following and is_bare else end, "")
+            gap = text[end : following.start] if following else ""
+            return Splice(key.start, end + len(gap) - len(gap.lstrip()), "")
         comment = _TRAILING_COMMENT.match(text, end, self._line_end(node))
         if comment and keep_comments:
             return Splice(key.start, comment.start(1), "")

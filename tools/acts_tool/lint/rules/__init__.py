@@ -33,6 +33,7 @@ CHECKS: list[Check] = [
     requests.check,
     expectations.check,
     strength.check_vacuity,
+    strength.check_absences,
     applicability.check_exclusions,
     traceability.check,
 ]

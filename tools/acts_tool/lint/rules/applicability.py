@@ -9,6 +9,7 @@ from acts_tool.language.model import Test
 from acts_tool.language.vocabulary import FIRST_VERSION, RUNNER_VARIABLES, version_number
 from acts_tool.lint import negative
 from acts_tool.lint.rule import Rule
+from acts_tool.lint.rules import references
 from acts_tool.lint.subject import Subject
 from acts_tool.protocol.prose import CAPABILITY_ERRORS, ERRORS
 from acts_tool.syntax.edits import Edit, add
@@ -242,7 +243,8 @@ def _requirements(subject: Subject) -> Iterator[Fault]:
     if any("headers" in step.data.get("expect_webhook", ()) for step in test.steps):
         used.add("header_inspection")
     for index, requirement in enumerate(test.requirements):
-        if requirement not in used:
+        # A reference that is broken may have been meant for the runner's variable.
+        if requirement not in used and not any(references.check(subject)):
             message = f"no step needs {code(requirement)}"
             yield UNUSED_REQUIREMENT.at(("runner_requirements", index), message)
 

@@ -9,6 +9,7 @@ from acts_tool.language.model import File
 from acts_tool.language.payloads import unknown_value
 from acts_tool.lint.rule import Rule
 from acts_tool.lint.rules.applicability import append
+from acts_tool.lint.rules.requests import request_faults
 from acts_tool.lint.subject import Subject
 from acts_tool.protocol.model import built_in_model
 from acts_tool.values import MISSING, KeyPath, lookup
@@ -63,7 +64,7 @@ def check(subject: Subject) -> Iterator[Fault]:
             yield UNKNOWN_BEHAVIOR.at(("requires_behaviors", index), message, hint)
             declared[index] = near_miss(name, known) or name
     used: set[str] = set()
-    is_certain = True
+    is_certain = True  # that each message's text is known
     for at, text, starts_task in _texts(subject):
         names = [name for name in (*known, *test.behaviors) if text.startswith(name)]
         name = max(names, key=len, default="")
@@ -81,9 +82,17 @@ def check(subject: Subject) -> Iterator[Fault]:
             yield UNDECLARED_BEHAVIOR.at(at, message, fix.title, fix=fix)
         used.add(name)
     for index, name in enumerate(test.behaviors):
-        if is_certain and name in known and name not in used:
+        # A message that is written wrongly may still hold the name, where it was not looked for.
+        if is_certain and name in known and name not in used and not _is_mentioned(subject, name):
             message = f"no message of this test starts with {code(name)}"
             yield UNUSED_BEHAVIOR.at(("requires_behaviors", index), message)
+
+
+def _is_mentioned(subject: Subject, name: str) -> bool:
+    return any(
+        name in str(payload.value) and request_faults(subject, payload.call)
+        for payload in subject.sites.payloads
+    )
 
 
 def _texts(subject: Subject) -> Iterator[tuple[KeyPath, str, bool]]:

@@ -21,7 +21,7 @@ from acts_tool.lint.rules.requests import misnamed_binding
 from acts_tool.lint.subject import Subject
 from acts_tool.protocol.types import ANY, STRING, TIMESTAMP, Type
 from acts_tool.values import MISSING, kind_of, lookup
-from acts_tool.wording import code
+from acts_tool.wording import code, near_miss
 
 BAD_OPERATOR = Rule(
     "bad-operator",
@@ -122,6 +122,8 @@ class _Checker:
             return [misuse if wanted else replace(misuse, doubtful=True)]
         if is_open:
             return self.visit(part, member or ANY, True, wanted)
+        if part.op == "member" and near_miss(str(part.arg), ["absent"]):
+            return self.visit(part, STRING, True, wanted)  # the slip is there, not in this name
         is_entry = node.at[-3:-2] == ("events",) and self.site.role != "expect_parsed"
         extra = [*KIND_SPELLINGS] * (of.name == "an event") + [*ENTRY_KEYS] * is_entry
         fault, meant = unknown_field(node, of, self.site.type, data, extra)

@@ -109,7 +109,7 @@ def _success_expected(call: Call, cause: Cause) -> Fault:
         return MISSING_VERSION.at(cause.at, f"{cause.text}, so it gets {due}", fix.title, fix=fix)
     keys = [key for key in ("expect", "expect_stream") if key in call.step.data]
     at = (*call.step.at, keys[0]) if keys and cause.kind in ("state", "capability") else cause.at
-    message = f"the step expects success, but {cause.text}, so it gets {due}"
+    message = f"{cause.text}, so {due} is due, but this step expects success"
     hint = "expect that error, or change the request"
     return ERROR_IS_DUE.at(at, message, hint, doubtful=cause.kind == "task")
 
@@ -118,7 +118,7 @@ def _fault(claim: Claim, errors: list[A2AError], why: str) -> Fault:
     values = dict.fromkeys(show(getattr(error, claim.aspect)).strip('"') for error in errors)
     message = f"{why}, but the test demands that {sentence(claim.tree, _ASPECTS[claim.aspect])}"
     values.pop("null", None)
-    hint = f"{_ASPECTS[claim.aspect]} is then {listed(values, 'or')}" if values else ""
+    hint = f"expect {listed(map(code, values), 'or')}" if values else ""
     return WRONG_ERROR.at(claim.tree.at, message, hint)
 
 
@@ -181,6 +181,7 @@ def _against(
         faults = request_faults(subject, call)
         if any(fault.rule == "unknown-route" and fault.help.startswith("did") for fault in faults):
             return  # a misspelt method, which is reported where it is written
+        faults = [fault for fault in faults if fault.rule != "unknown-route"]
         is_invalid = bool(faults) or all(cause.kind in ("task", "state") for cause in causes)
         names_one = any(claim.identifies for claim in stated)
         has_more = isinstance(call.params, dict) and len(call.params) + len(call.url_params) > 1
@@ -192,7 +193,7 @@ def _against(
         ):
             due = [ERRORS[name] for cause in causes for name in cause.errors]
             claim = next((c for c in stated if not any(map(c.admits, due))), stated[-1])
-            yield _fault(claim, due, f"{causes[0].text}, so the agent answers {due[0].name}")
+            yield _fault(claim, due, f"{causes[0].text}, so {due[0].name} is due")
             return
     for cause in others:
         if cause.kind != "method":

@@ -14,7 +14,7 @@ from acts_tool.lint.subject import Subject
 from acts_tool.protocol.model import Model
 from acts_tool.protocol.prose import BINDINGS, CARD_PATH
 from acts_tool.syntax.edits import add, change
-from acts_tool.values import MISSING, Json, KeyPath, child, descendants
+from acts_tool.values import MISSING, Json, KeyPath, child, descendants, lookup
 from acts_tool.wording import code, letters, listed, near_miss, suggestion
 
 UNKNOWN_FIELD = Rule(
@@ -176,8 +176,8 @@ def _in_a_negative_step(subject: Subject, call: Call, faults: list[Fault]) -> It
     is_explained = any(not expected.isdisjoint(cause.errors) for cause in causes)
     is_refused_as_invalid = not (call.accepts_success or call.names_refusal or is_explained)
     if is_refused_as_invalid and stated and not expected.isdisjoint(negative.VALIDATION_ERRORS):
-        # An agent ignores unknown fields, and a forgotten `messageId` is seldom the point.
-        reasons = [fault for fault in faults if fault.rule != UNKNOWN_FIELD.name]
+        # An agent ignores unknown fields; a typo or a forgotten `messageId` is seldom the point.
+        reasons = [f for f in faults if f.rule != UNKNOWN_FIELD.name and not _is_typo(subject, f)]
         reason = min(reasons, key=lambda fault: "`messageId`" in fault.message, default=None)
         faults = [fault for fault in faults if fault is not reason]
     for fault in faults:
@@ -189,6 +189,12 @@ def _in_a_negative_step(subject: Subject, call: Call, faults: list[Fault]) -> It
             stated, expected
         ):
             yield replace(fault, doubtful=True)
+
+
+def _is_typo(subject: Subject, fault: Fault) -> bool:
+    if fault.rule != UNKNOWN_VALUE.name or fault.fix is None:
+        return False
+    return bool(near_miss(lookup(subject.test.data, fault.path), [fault.fix.edits[0].value]))
 
 
 def _pinned(stated: list[negative.Claim], expected: set[str]) -> set[str]:

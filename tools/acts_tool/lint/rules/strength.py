@@ -1,5 +1,6 @@
 """Tests that cannot fail, or that check less than they seem to."""
 
+import re
 from collections.abc import Iterator
 
 from acts_tool.assertions.evaluate import holds
@@ -7,10 +8,11 @@ from acts_tool.assertions.tree import ANYTHING, Assertion, negate, parse
 from acts_tool.assertions.witness import EMPTY, witness
 from acts_tool.language.calls import Call
 from acts_tool.language.faults import Fault
+from acts_tool.language.payloads import homes
 from acts_tool.lint import negative
 from acts_tool.lint.rule import Rule
 from acts_tool.lint.subject import Subject
-from acts_tool.values import MISSING, show
+from acts_tool.values import MISSING, dotted, show
 from acts_tool.wording import code
 
 VACUOUS_ASSERTION = Rule(
@@ -90,9 +92,24 @@ def check_vacuity(subject: Subject) -> Iterator[Fault]:
                 message = f"{code(f'{node.at[-1]}: {show(node.arg)}')} rules out no value"
                 yield VACUOUS_ASSERTION.at(node.at, message, key=True)
             elif node.op in ("all", "any", "not") and _is_vacuous(node):
+                if not node.parts and any(f.path[:-1] == node.at for f in subject.test.faults):
+                    continue  # it held only an old form, which the loader took out
                 message = "this is true of any value, even a missing one"
                 hint = "to check that the field is there, write `exists: true`"
                 yield VACUOUS_ASSERTION.at(node.at, message, "" if node.parts else hint, key=True)
+
+
+def check_absences(subject: Subject) -> Iterator[Fault]:
+    """A field shown absent from the wrapper, where it would not be even if it were wrong."""
+    for site in subject.sites.checks:
+        if site.role == "body" and site.type.oneofs:
+            for node in site.tree.parts if site.tree.op == "all" else (site.tree,):
+                name = node.arg if node.op == "member" and node.parts[0].op == "absent" else ""
+                camel = re.sub(r"_(.)", lambda match: match[1].upper(), str(name))
+                if home := next(homes(camel, site.type, depth=5), None):
+                    message = f"{code(name)} could never be here, so this shows nothing"
+                    hint = f"{code(camel)} is under {code(dotted(home))}"
+                    yield VACUOUS_ASSERTION.at(node.at, message, hint, key=True)
 
 
 def _is_vacuous(node: Assertion) -> bool:

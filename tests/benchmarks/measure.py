@@ -1,0 +1,104 @@
+"""Whole-process CPU time and memory of acts-tool beside check-jsonschema.
+
+python tests/benchmarks/measure.py [CORPUS] [--scales 1,10,100] [--runs 5] [--lint-only]
+"""
+
+import argparse
+import os
+import platform
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(sys.executable).parent
+LARGEST_FOR_OTHER_COMMANDS = 10
+
+
+def scaled(corpus, folder, copies, edit=str):
+    """Copies of each file under one manifest, with the ids of tests and suites made unique."""
+    folder.mkdir()
+    names = []
+    for copy in range(copies):
+        for path in sorted(set(corpus.glob("*.acts.yaml")) - {corpus / "suite.acts.yaml"}):
+            text = path.read_text()
+            if copy:
+                text = re.sub(r"(?m)^(  - id: [\w-]+)", rf"\1-{copy}", text)
+                text = re.sub(r"(?m)^(      - id: [A-Z]+)", rf"\1-C{copy}", text)
+            names.append(f"{copy}-{path.name}")
+            (folder / names[-1]).write_text(edit(text))
+    head = (corpus / "suite.acts.yaml").read_text().partition("\ninclude:")[0]
+    includes = "".join(f"  - {name}\n" for name in names)
+    (folder / "suite.acts.yaml").write_text(f"{head}\ninclude:\n{includes}")
+    return folder
+
+
+def once(command, allowed):
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in allowed:
+        sys.exit(f"{command[:3]} exited with {process.returncode}")
+    kilobytes = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
+    return usage.ru_utime + usage.ru_stime, kilobytes / 1024
+
+
+def measure(commands, runs):
+    """Median seconds and peak megabytes. The commands take turns, so that noise hits all alike."""
+    samples = [{name: once(*command) for name, command in commands.items()} for _ in range(runs)]
+    return {
+        name: (statistics.median(s[name][0] for s in samples), max(s[name][1] for s in samples))
+        for name in commands
+    }
+
+
+def commands_for(corpus, work, scale, lint_only):
+    old, tool = scaled(corpus, work / "old", scale), BIN / "acts-tool"
+    peer = [BIN / "check-jsonschema", "--schemafile", ROOT / "grammar/acts.schema.json"]
+    commands = {
+        "check-jsonschema": ([*peer, *old.iterdir()], (0,)),
+        "lint": ([tool, "lint", old], (0,)),
+    }
+    if scale <= LARGEST_FOR_OTHER_COMMANDS and not lint_only:
+        # This changes nearly every test, which is the most work that a diff can be.
+        wider = "status: {gte: 200, lt: 300}"
+        new = scaled(corpus, work / "new", scale, lambda text: text.replace("status: 200", wider))
+        commands["diff"] = ([tool, "diff", old, new], (0,))
+        commands["fmt --check"] = ([tool, "fmt", "--check", old], (0, 1))
+        commands["catalogue"] = ([tool, "catalogue", old, "--out", work / "site"], (0,))
+    return commands
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", nargs="?", type=Path, default=ROOT / "corpus")
+    parser.add_argument("--scales", default="1,10,100")
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--lint-only", action="store_true")
+    arguments = parser.parse_args()
+    import _ruamel_yaml  # noqa: F401 (without its C parser the peer would be unfairly slow)
+
+    print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
+    print("| Size | Command | CPU (s) | Ratio | Peak memory (MB) |\n|---|---|--:|---|--:|")
+    for scale in map(int, arguments.scales.split(",")):
+        with tempfile.TemporaryDirectory() as folder:
+            work = Path(folder)
+            commands = commands_for(arguments.corpus, work, scale, arguments.lint_only)
+            results = measure(commands, arguments.runs)
+            site = sum(path.stat().st_size for path in (work / "site").rglob("*") if path.is_file())
+        for name, (seconds, megabytes) in results.items():
+            base = "check-jsonschema" if name == "lint" else "lint"
+            ratio = f"{seconds / results[base][0]:.2f} of `{base}`"
+            ratio = {"check-jsonschema": "", "catalogue": f"site of {site / 1e6:.0f} MB"}.get(
+                name, ratio
+            )
+            print(
+                f"| {scale}x | `{name}` | {seconds:.2f} | {ratio} | {megabytes:.0f} |", flush=True
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,81 @@
+"""Ignores and baselines."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.samples import document, findings, manifest, rules, write
+
+IGNORE = "# acts: ignore[unknown-field] the proposal renames it"
+TWO_FAULTS = document("""
+    steps:
+      - id: one
+        operation: list_tasks
+        params:
+          page_size: 1
+        expect: {status: 200}
+      - id: two
+        operation: list_tasks
+        params: {page_token: x}
+        expect: {status: 200}
+""")
+
+
+@pytest.mark.parametrize("above", [False, True])
+@pytest.mark.parametrize(
+    ("line", "left"),
+    [("page_size: 1", 1), ("params:\n", 1), ("- id: one", 1), ("- id: CORE-TEST-501", 0)],
+)
+def test_an_ignore_covers_its_key_step_or_test(acts, line, left, above):
+    commented = (
+        f"{IGNORE}\n{{}}{line}"
+        if above
+        else line.replace("\n", "") + f"  {IGNORE}" + "\n" * line.endswith("\n")
+    )
+    margin = TWO_FAULTS[: TWO_FAULTS.index(line)].rpartition("\n")[2]
+    text = TWO_FAULTS.replace(line, commented.format(margin), 1)
+    assert rules(acts, "-", input=text) == ["unknown-field"] * left
+
+
+def test_an_ignore_without_a_reason_has_no_effect(acts):
+    text = TWO_FAULTS.replace(
+        "- id: CORE-TEST-501", "- id: CORE-TEST-501  # acts: ignore[unknown-field]"
+    )
+    assert rules(acts, "-", input=text) == ["bad-ignore", "unknown-field", "unknown-field"]
+
+
+def test_text_that_looks_like_an_ignore_is_not_one(acts):
+    text = TWO_FAULTS.replace("page_size: 1", f'page_token: "x {IGNORE}"')
+    assert rules(acts, "-", input=text) == ["unknown-field"] * 2
+
+
+def test_a_baseline_survives_moves_and_reports_what_is_new_or_stale(acts):
+    path = write("a.acts.yaml", TWO_FAULTS)
+    assert acts("lint", "--baseline", "known.json").exit_code == 2
+    assert acts("lint", "--baseline", "known.json", "--update-baseline").exit_code == 0
+    path.unlink()
+    first = "- {id: zero, operation: list_tasks, expect: {status: 200}}\n          - id: one"
+    moved = "# a new line\n" + TWO_FAULTS.replace("- id: one", first)
+    write("b.acts.yaml", moved)
+    assert rules(acts, "--baseline", "known.json") == []
+    write("b.acts.yaml", moved.replace("page_size", "history_length"))
+    new, stale = findings(acts, "--baseline", "known.json")
+    assert (new["rule"], stale["rule"], stale["file"]) == (
+        "unknown-field",
+        "stale-baseline",
+        "known.json",
+    )
+    assert "page_size" in Path("known.json").read_text().splitlines()[stale["line"] - 1]
+
+
+def test_a_run_on_one_file_leaves_the_other_entries_alone(acts):
+    write("suite.acts.yaml", manifest("a.acts.yaml", "b.acts.yaml"))
+    write("a.acts.yaml", TWO_FAULTS)
+    write(
+        "b.acts.yaml", TWO_FAULTS.replace("501", "502").replace("sample", "b").replace(": x", ": y")
+    )
+    acts("lint", "--baseline", "known.json", "--update-baseline")
+    assert rules(acts, "a.acts.yaml", "--baseline", "known.json") == []
+    acts("lint", "a.acts.yaml", "--baseline", "known.json", "--update-baseline")
+    assert len(json.loads(Path("known.json").read_text())["findings"]) == 4

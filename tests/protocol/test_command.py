@@ -1,0 +1,82 @@
+"""`protocol import` and `protocol diff`, on a small repository laid out like A2A's."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.samples import document, rules, write
+
+PROTO = """
+syntax = "proto3";
+package lf.a2a.v1;
+service A2AService {
+  rpc ListTasks(ListTasksRequest) returns (ListTasksResponse) {
+    option (google.api.http) = { get: "/tasks" };
+  }
+}
+message ListTasksRequest { optional int32 page_size = 1; }
+message ListTasksResponse { int32 total_size = 1 [(google.api.field_behavior) = REQUIRED]; }
+"""
+SPECIFICATION = """
+# Title
+## 1. Listing
+A server MUST list, and MAY [sort](#11-order).
+```
+# Not a heading, and not a MUST
+```
+### 1.1 `Order`
+"""
+TEST = document("""
+    min_spec_version: "1.1"
+    steps: [{id: a, operation: list_tasks, params: {pageSize: 1}, expect: {status: 200}}]
+""")
+
+
+@pytest.fixture
+def repository(acts, git, tmp_path):
+    git(tmp_path, "init")
+    write("docs/specification.md", SPECIFICATION)
+    for tag, proto in (
+        ("v1.0.0", PROTO),
+        ("v1.1.0", PROTO.replace("page_size", "limit")),
+        ("v9.0", "message {"),
+    ):
+        write("specification/a2a.proto", proto)
+        git(tmp_path, "add", ".")
+        git(tmp_path, "commit", "-m", tag)
+        git(tmp_path, "tag", tag)
+    for tag in ("v1.0.0", "v1.1.0"):
+        acts("protocol", "import", "--repo", ".", "--rev", tag, "--out", f"{tag}.json")
+    return tmp_path
+
+
+def test_import_records_the_facts_and_the_commit(repository, git):
+    model = json.loads(Path("v1.0.0.json").read_text())
+    assert (model["version"], model["commit"]) == ("1.0", git(repository, "rev-parse", "v1.0.0"))
+    assert model["messages"]["ListTasksResponse"] == {
+        "totalSize": {"type": "int32", "required": True}
+    }
+    sections = [(s["number"], s["anchor"], s["must"], s["may"]) for s in model["sections"]]
+    assert sections == [("", "title", 0, 0), ("1", "1-listing", 1, 1), ("1.1", "11-order", 0, 0)]
+
+
+def test_a_broken_proto_is_refused(acts, repository):
+    result = acts("protocol", "import", "--repo", ".", "--rev", "v9.0")
+    assert (result.exit_code, result.stdout) == (2, "")
+
+
+def test_an_imported_model_checks_the_tests_of_its_version(acts, repository):
+    assert rules(acts, "-", input=TEST) == ["no-model"]
+    assert rules(acts, "-", "--protocol", "v1.1.0.json", input=TEST) == ["unknown-field"]
+
+
+def test_diff_names_the_tests_that_touch_a_change(acts, repository):
+    path = write("a.acts.yaml", TEST)
+    result = acts("protocol", "diff", "v1.0.0.json", "v1.1.0.json", path, "--format", "json")
+    assert [(c["change"], c["name"], c["tests"]) for c in json.loads(result.stdout)["changes"]] == [
+        ("added", "ListTasksRequest.limit", []),
+        ("removed", "ListTasksRequest.pageSize", ["CORE-TEST-501"]),
+    ]
+    assert acts("protocol", "diff", "built-in", "built-in").stdout.startswith("0 changes")
+    assert acts("protocol", "diff", "built-in", path).exit_code == 2

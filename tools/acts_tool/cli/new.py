@@ -1,0 +1,49 @@
+"""`acts-tool new`."""
+
+from pathlib import Path
+
+import click
+
+from acts_tool.language.vocabulary import LEVELS, OPERATIONS
+from acts_tool.settings import find_settings
+from acts_tool.source.disk import Disk, absolute
+from acts_tool.wording import printable
+
+
+@click.command("new")
+@click.argument("prefix")
+@click.argument("path", metavar="[FILE]", required=False, type=click.Path(path_type=Path))
+@click.option(
+    "--operation",
+    type=click.Choice(list(OPERATIONS)),
+    default="send_message",
+    show_default=True,
+    metavar="NAME",
+    help=f"The call to test: {', '.join(OPERATIONS)}.",
+)
+@click.option("--name", help="What the test shows, in a line.")
+@click.option("--level", type=click.Choice(LEVELS), default="must", show_default=True)
+@click.option("--file", type=click.Path(path_type=Path), help="Another way to give FILE.")
+def command(
+    prefix: str, path: Path | None, operation: str, name: str | None, level: str, file: Path | None
+) -> None:
+    """Start a test, with the next free id for a prefix such as CORE-SEND.
+
+    The test goes to the end of FILE; a new file is added to its manifest. With no FILE, or with a
+    folder, it goes to the file that has most tests with the prefix, or to a new one.
+    """
+    from acts_tool.language.discover import corpus_folder, is_acts_file
+    from acts_tool.scaffold import new_test
+
+    given, disk = file or path, Disk()
+    target = absolute(given) if given and not given.is_dir() else None
+    folder = absolute(given) if given else find_settings().corpus
+    if folder is None:
+        here = Path.cwd()
+        folder = (
+            corpus_folder(disk, here, "FILE") if any(map(is_acts_file, disk.walk(here))) else here
+        )
+    added = new_test(prefix, operation, name, level, target, folder)
+    click.echo(printable(f"Added {added.test_id} to {disk.display(added.file)}."))
+    if added.manifest:
+        click.echo(printable(f"Added the file to {disk.display(added.manifest)}."))

@@ -1,0 +1,75 @@
+"""`acts-tool protocol`."""
+
+from pathlib import Path
+
+import click
+
+from acts_tool.cli.console import notice, print_json, styled
+from acts_tool.source.disk import Disk, absolute, write_file
+from acts_tool.wording import plural, printable
+
+_MARKS = {"added": ("+", "green"), "removed": ("-", "red"), "changed": ("~", "yellow")}
+
+
+@click.group("protocol")
+def command() -> None:
+    """Import and compare models of the A2A protocol."""
+
+
+@command.command("import")
+@click.option("--repo", required=True, metavar="PATH", help="A clone of a2aproject/A2A.")
+@click.option("--rev", required=True, metavar="REV", help="A tag, a branch or a commit.")
+@click.option("--a2a-version", metavar="X.Y", help="Which A2A this is, if REV's name does not say.")
+@click.option(
+    "--out",
+    "-o",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the model here instead of printing it.",
+)
+def import_command(repo: str, rev: str, a2a_version: str | None, out: Path | None) -> None:
+    """Make a model for `lint --protocol` from A2A's proto and specification."""
+    from acts_tool.protocol.importer import dump_model, import_model
+    from acts_tool.source.git import Revision
+
+    model = import_model(Revision.open(absolute(repo), rev), rev, a2a_version)
+    if out:
+        write_file(out, dump_model(model).encode())
+    else:
+        click.echo(dump_model(model), nl=False)
+    counts = (plural(len(model[f"{noun}s"]), noun) for noun in ("rpc", "message", "section"))
+    notice(f"A2A {model['version']} at {model['commit'][:12]}: {', '.join(counts)}.")
+
+
+@command.command("diff")
+@click.argument("old")
+@click.argument("new")
+@click.argument("path", required=False)
+@click.option(
+    "--format", "output", type=click.Choice(["text", "json"]), default="text", help="How to print."
+)
+def diff_command(old: str, new: str, path: str | None, output: str) -> None:
+    """List what changed between two models, and which tests at PATH touch it.
+
+    OLD and NEW are files from `protocol import`, or `built-in` for the model of A2A v1.0.1.
+    """
+    from acts_tool.impact import changes
+    from acts_tool.language.load import load
+    from acts_tool.protocol.model import BUILT_IN, load_model
+
+    before, after = (load_model(BUILT_IN if n == "built-in" else Path(n)) for n in (old, new))
+    found = changes(before, after, load(Disk(), [absolute(path)]).tests if path else [])
+    if output == "json":
+        print_json({"format": 1, "changes": [change._asdict() for change in found]})
+        return
+    for change in found:
+        mark, colour = _MARKS[change.change]
+        detail = f": {change.detail}" if change.detail else ""
+        click.echo(styled(f"{mark} {change.kind} {change.name}", fg=colour) + printable(detail))
+        if change.tests:
+            names = f"{plural(len(change.tests), 'test')}: {', '.join(change.tests)}"
+            click.echo(click.wrap_text(printable(names), 96, " " * 4, " " * 4))
+    touched = {test for change in found for test in change.tests}
+    summary = f"{plural(len(found), 'change')} from {before.ref} to {after.ref}"
+    click.echo(
+        printable(summary + (f", touching {plural(len(touched), 'test')}." if path else "."))
+    )

@@ -1,0 +1,93 @@
+"""What changed between two protocol models, and which tests touch it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+from acts_tool.language.model import Test
+from acts_tool.language.sites import Sites
+from acts_tool.language.walk import walk_assertion, walk_data
+from acts_tool.protocol.model import Model
+from acts_tool.protocol.sections import Section
+from acts_tool.protocol.types import Type
+from acts_tool.values import Json
+
+Use: TypeAlias = tuple[str, str]
+"""What kind of thing a test touches, and its name."""
+
+
+class Change(NamedTuple):
+    change: str
+    """`added`, `removed` or `changed`."""
+    kind: str
+    name: str
+    detail: str
+    tests: list[str]
+
+
+def changes(old: Model, new: Model, tests: Sequence[Test]) -> list[Change]:
+    users: dict[Use, dict[str, None]] = defaultdict(dict)
+    for test in tests:
+        for use in (*_uses(test, old), *_uses(test, new)):
+            users[use][test.id] = None
+    before, after = dict(_facts(old)), dict(_facts(new))
+    found = []
+    for use in after | before:
+        (kind, name), was, now = use, before.get(use), after.get(use)
+        owner = ("message" if kind == "field" else "enum", name.partition(".")[0])
+        is_part = kind in ("field", "value")
+        if was == now or (is_part and (owner not in before or owner not in after)):
+            continue
+        change = "added" if was is None else "removed" if now is None else "changed"
+        detail = f"{was} → {now}" if change == "changed" else was or now or ""
+        touched = dict(users[use])
+        if kind == "field" and "required" in (now or "") and "required" not in (was or ""):
+            touched |= users[owner]  # those that leave it out are affected most
+        found.append(Change(change, kind, name, detail, list(touched)))
+    return found
+
+
+def _facts(model: Model) -> Iterator[tuple[Use, str]]:
+    for name, rpc in model.data["rpcs"].items():
+        result = "stream of " * rpc["streaming"] + rpc["response"]
+        yield ("rpc", name), f"{rpc['request']} to {result}; {', '.join(rpc['routes'])}"
+    for name, fields in model.data["messages"].items():
+        yield ("message", name), ""
+        for field, facts in fields.items():
+            flags = [flag for flag in ("required", "repeated", "map") if facts.get(flag)]
+            oneof = [f"in oneof {facts['oneof']}"] if "oneof" in facts else []
+            yield ("field", f"{name}.{field}"), " ".join([*flags, facts["type"], *oneof])
+    for name, values in model.data["enums"].items():
+        yield ("enum", name), ""
+        yield from ((("value", f"{name}.{value}"), "") for value in values)
+    for section in model.sections.all:
+        yield _cited(section), f"{section.must} MUST, {section.should} SHOULD, {section.may} MAY"
+
+
+def _cited(section: Section) -> Use:
+    return "section", str(section)
+
+
+def _uses(test: Test, model: Model) -> Iterator[Use]:
+    if section := model.sections.find(test.data.get("spec_ref", "")):
+        yield _cited(section)
+    sites = Sites(test, model)
+    yield from (("rpc", call.facts.rpc) for call in sites.calls if call.facts.rpc)
+    for payload in sites.payloads:
+        for _, value, of in walk_data(payload.value, payload.type, payload.at):
+            for name in value if isinstance(value, dict) else [value]:
+                yield from _named(name, of, model)
+    for check in sites.checks:
+        for node, of, _, _ in walk_assertion(check.tree, check.type):
+            if node.op in ("member", "equals"):
+                yield from _named(node.arg, of, model)
+
+
+def _named(name: Json, of: Type, model: Model) -> Iterator[Use]:
+    """A field of a message, or a value of an enum."""
+    # An event's payload is one of several messages.
+    owners = model.type("StreamResponse").fields.values() if of.name == "an event" else [of]
+    for owner in owners:
+        yield "enum" if owner.values else "message", owner.name
+        if isinstance(name, str):
+            yield "value" if owner.values else "field", f"{owner.name}.{name}"
