@@ -136,9 +136,10 @@ def test_an_update_follows_upstream_and_keeps_other_files(mirror, dest, tmp_path
     assert "up to date" in mirror("main").stdout
 
 
-def test_an_update_says_what_it_means_for_the_tests(mirror):
-    mirror("v1")
-    assert "now fail? Yes: 2 added" in mirror("main").stdout
+def test_an_update_says_what_it_means_for_the_tests(mirror, upstream):
+    mirror("main")
+    upstream.commit({"x.yml": suite("included", "CARD-INC-001", level="may")})
+    assert "1 weaker" in mirror("main").stdout
 
 
 @pytest.mark.parametrize(

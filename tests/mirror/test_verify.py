@@ -31,6 +31,11 @@ def forge(dest, **changes):
     write(dest, beside | {"provenance.json": record_bytes(forged)})
 
 
+def test_the_layout_of_the_record_does_not_matter(verify, dest):
+    write(dest, {"provenance.json": json.dumps(record(dest), sort_keys=True).encode("utf-8-sig")})
+    assert verify() == []
+
+
 def test_files_of_ones_own_are_no_tampering(verify, dest):
     write(dest, {"notes.md": b"Mine", "ours/sut-behaviors.yaml": b"Mine"})
     assert verify() == verify("--repo", "upstream") == []

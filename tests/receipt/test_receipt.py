@@ -125,10 +125,10 @@ def test_it_states_the_five_things_the_operations_and_a_claim(receipt, acts, sou
         "cancel_task": "passed",
     }
     assert "On JSON-RPC it passed 1 of 2 applicable MUST tests (1 failed)" in made["claim"]
-    assert "(1 skipped, 1 passed under another configuration)" in made["claim"]
+    assert "(1 skipped, 1 of the passes under another configuration)" in made["claim"]
     assert "Nothing is claimed about gRPC" in made["claim"]
     page = receipt(first, second, corpus="acts-mirror", form="markdown")
-    assert "| `CancelTask` | not tested | not tested | passed, refusals only (1) |" in page
+    assert "| CancelTask | not tested | not tested | passed, refusals only (1) |" in page
     assert source.sha in page.split("## Claim")[1]
     assert "conformant" not in page
 

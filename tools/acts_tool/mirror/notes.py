@@ -4,6 +4,7 @@ import re
 import shlex
 from typing import NamedTuple
 
+from acts_tool.language.vocabulary import LEVELS
 from acts_tool.markdown import code
 from acts_tool.source.urls import is_remote, short_name
 from acts_tool.values import Json
@@ -76,7 +77,7 @@ def companions(record: Json) -> dict[str, bytes]:
 
 def contents(record: Json) -> str:
     counts = record["counts"]
-    levels = ", ".join(f"{count} {level}" for level, count in counts["by_level"].items())
+    levels = ", ".join(f"{counts['by_level'][level]} {level}" for level in LEVELS)
     return f"{plural(counts['files'], 'file')}, {plural(counts['tests'], 'test')} ({levels})"
 
 

@@ -1,7 +1,7 @@
 """How the run departed from the plain one, and what may be said of it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from acts_tool.language.load import Selection
 from acts_tool.language.vocabulary import TRANSPORTS
@@ -46,15 +46,19 @@ def deviations(bindings: list[Evidence], selection: Selection, corpus: Json) -> 
         yield from (deviation(text, evidence.binding, names) for text, names in groups.items())
 
 
-def claim(receipt: Json) -> str:
+def claim(receipt: Json, quote: Callable[[str], str] = str) -> str:
+    """`quote` is applied to all that came from users."""
     agent, corpus, runner = receipt["implementation"], receipt["corpus"], receipt["runner"]
-    is_commit = corpus["commit"] and not corpus["dirty"]
-    revision = f"commit {corpus['commit']}" if is_commit else f"digest {corpus['digest']}"
-    source = f" of {short_name(corpus['source'])}" if corpus["source"] else ""
+    revision = f"digest {quote(corpus['digest'])}"
+    if corpus["commit"] and not corpus["dirty"]:
+        stated = "" if corpus["commit_checked"] else f" (as stated; {revision})"
+        revision = f"commit {quote(corpus['commit'])}{stated}"
+    source = f" of {quote(short_name(corpus['source']))}" if corpus["source"] else ""
     sentences = [
-        f"{agent['name']} {agent['version']}, build {agent['build']}, was tested for A2A "
-        f"{receipt['protocol']['spec_version']} by {runner['name']} "
-        f"{runner['commit'] or runner['version']} with the ACTS corpus{source} at {revision}.",
+        f"{quote(agent['name'] + ' ' + agent['version'])}, build {quote(agent['build'])}, was "
+        f"tested for A2A {receipt['protocol']['spec_version']} by {quote(runner['name'])} at "
+        f"{quote(runner['commit'] or runner['version'])}, with the ACTS corpus{source} at "
+        f"{revision}.",
         *map(_on_binding, receipt["results"]),
     ]
     if count := len(receipt["deviations"]):
@@ -75,7 +79,7 @@ def _on_binding(result: Json) -> str:
             if scope["missing"]:
                 notes.append(f"{scope['missing']} missing")
             if scope["reconfigured"]:
-                notes.append(f"{scope['reconfigured']} passed under another configuration")
+                notes.append(f"{scope['reconfigured']} of the passes under another configuration")
             tests = plural(scope["applicable"], f"applicable {level.upper()} test")
             parts.append(
                 f"{scope['passed']} of {tests}" + (f" ({', '.join(notes)})" if notes else "")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from acts_tool.markdown import code, text
-from acts_tool.receipt.claim import BINDINGS, OUTCOMES
+from acts_tool.receipt.claim import BINDINGS, OUTCOMES, claim
 from acts_tool.values import Json
 from acts_tool.wording import listed, plural
 
@@ -19,7 +19,7 @@ def markdown(receipt: Json) -> str:
         for entry in receipt["deviations"]
     ]
     operations = [
-        [code(row["method"] or "Agent Card"), *(_cell(row[name]) for name in BINDINGS)]
+        [row["method"] or "Agent Card", *(_cell(row[name]) for name in BINDINGS)]
         for row in receipt["operations"]
     ]
     blocks = [
@@ -42,7 +42,7 @@ def markdown(receipt: Json) -> str:
         "## Operations",
         _table(["Operation", *BINDINGS.values()], operations),
         "## Claim",
-        text(receipt["claim"]),
+        claim(receipt, code),
     ]
     return "\n\n".join(blocks) + "\n"
 
