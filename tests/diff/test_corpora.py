@@ -1,6 +1,7 @@
 """Matching tests, variables, files that cannot be read, and the summary."""
 
 import json
+import shutil
 
 import pytest
 
@@ -146,6 +147,15 @@ def test_upstreams_correction(acts, shared):
     assert {test["id"]: test["verdict"] for test in back["tests"]} == {
         name: opposite.get(verdict, verdict) for name, verdict in found.items()
     }
+
+
+def test_a_corpus_against_its_formatted_self(acts, shared, tmp_path):
+    original = shared / "upstream/dbcabfba"
+    shutil.copytree(original, tmp_path / "copy", copy_function=shutil.copyfile)
+    (tmp_path / "copy").chmod(0o755)
+    assert acts("fmt", "--check", "copy").exit_code == 1
+    assert acts("fmt", "copy").exit_code == 0
+    assert acts("diff", original, "copy").stdout.endswith("No test changed (111 compared)\n")
 
 
 def test_upstreams_additions(acts, shared):

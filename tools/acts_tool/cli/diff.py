@@ -81,7 +81,10 @@ def command(
     before, after = open_sides(old, new, repo, path)
     for side, verdict in ((before, "added"), (after, "removed")):
         if not side.selection.files:
-            notice(f"{side.name} has no corpus there, so every test counts as {verdict}")
+            notice(
+                f"found no corpus in {side.name}, so every test counts as {verdict}; "
+                "if it is elsewhere, name it with `--path`"
+            )
     near = next((file.path for side in (after, before) for file in side.selection.files), None)
     options = Options.from_settings(find_settings(near))
     comparison = compare(before.selection, after.selection, options)

@@ -26,6 +26,7 @@ Kind: TypeAlias = Literal[
     "prose",
     "opaque",
 ]
+STEP_REMOVED = "step removed"
 _WHOLE = 1_000_000
 
 
@@ -77,12 +78,14 @@ class ChangedTest:
     @property
     def loosenings(self) -> list[Change]:
         """The changes by which the test asks less, or may."""
-        return [c for c in self.changes if c.effect in ("weaker", "mixed", "unknown")]
+        loose = ("weaker", "mixed", "unknown")
+        return [c for c in self.changes if c.effect in loose or c.note == STEP_REMOVED]
 
     @property
     def is_only_narrowed(self) -> bool:
         """Whether it asks less only by being skipped more often."""
-        return {change.kind for change in self.loosenings} == {"applicability"}
+        kinds = {change.kind for change in self.loosenings}
+        return kinds == {"applicability"} and self.verdict != "different"
 
     def counts_as(self, verdict: str) -> bool:
         if verdict == self.verdict or (verdict == "renamed" and self.is_renamed):

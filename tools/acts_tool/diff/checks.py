@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from acts_tool.assertions.tree import EXISTS, Assertion, all_of, along, bind, member, parse
 from acts_tool.diff.alignment import Side
@@ -58,14 +59,17 @@ class Checks:
 
     def is_text(self, template: str) -> bool:
         reference = sole_reference(template)
-        if reference is None or is_from_runner(reference):
-            return True
-        for step in self.sites.test.steps:
-            for name in step.data.get("capture", ()):
-                written = Reference(step.id, name)
-                if self.names.symbol(written, step.index + 1) == template:
-                    return self.sites.source_type(str(written)).kinds == STRING.kinds
-        return False
+        return reference is None or is_from_runner(reference) or template in self._text_captures
+
+    @cached_property
+    def _text_captures(self) -> set[str]:
+        steps = self.sites.test.steps
+        captures = (Reference(s.id, name) for s in steps for name in s.data.get("capture", ()))
+        return {
+            self.names.symbol(capture, len(steps))
+            for capture in captures
+            if self.sites.source_type(str(capture)).kinds == STRING.kinds
+        }
 
     def unparsed(self) -> dict[str | None, dict[str, Json]]:
         """By step, the captures, conditions and assertions whose expression is broken."""

@@ -1,10 +1,9 @@
 """A comparison as a pull-request comment."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 
 from acts_tool.diff import summary
-from acts_tool.diff.changes import ChangedTest
+from acts_tool.diff.changes import VERDICTS, ChangedTest
 from acts_tool.diff.corpora import Comparison
 from acts_tool.diff.summary import MOST_LISTED, Group, change_line, clipped, level_of, name_of
 from acts_tool.lint import Finding
@@ -84,13 +83,11 @@ def _name(test: ChangedTest) -> str:
 
 def _sections(comparison: Comparison) -> Iterator[tuple[str, Iterable[str]]]:
     """In the order in which they get room."""
-    sections: list[tuple[str, Iterable[str]]] = []
-    for verdict, found in groupby(comparison.tests, key=lambda test: test.verdict):
-        tests = list(found)
-        sections.append((f"{verdict.capitalize()}: {len(tests)}", _tests(tests)))
-    if added := comparison.added_findings:
-        yield f"Lint findings added: {len(added)}", _findings(added)
-    yield from sections
+    for verdict in VERDICTS:
+        if verdict == "different" and (added := comparison.added_findings):
+            yield f"Lint findings added: {len(added)}", _findings(added)
+        if tests := [test for test in comparison.tests if test.verdict == verdict]:
+            yield f"{verdict.capitalize()}: {len(tests)}", _tests(tests)
     if mended := comparison.mended_findings:
         yield f"Lint findings mended: {len(mended)}", _findings(mended)
 

@@ -13,7 +13,7 @@ from acts_tool.diff.notation import notation
 from acts_tool.diff.symbols import Facts
 from acts_tool.expressions import WILDCARD
 from acts_tool.protocol.types import ANY, INTEGER, Type
-from acts_tool.values import Json, KeyPath, child, dotted, show
+from acts_tool.values import MISSING, Json, KeyPath, child, dotted, show
 from acts_tool.wording import plural
 
 UNWRITTEN = ("unwritten",)
@@ -173,6 +173,8 @@ def _instance(root: str, path: KeyPath, value: Json, is_count: bool) -> str:
             path, is_count = path[:depth], False
             break
         value = payload(value) if key == _PAYLOAD else child(value, 0 if key == _EVERY else key)
+    if value is MISSING:
+        return f"a missing {_name(root, path)}"
     if is_count and isinstance(value, list):
         return f"{_name(root, path)} with {plural(len(value), 'element')}"
     return f"{_name(root, path)} {show(value, 500)}"

@@ -99,7 +99,8 @@ class Names:
             if reference.scope is None and reference.name in self.test.file.variables:
                 return self._variable(reference.name, done, depth)
             self.doubts[str(reference)] = "used"
-            return str(reference)
+            # Marked, or it could equal the symbol of a capture that only the other side has.
+            return str(reference).replace("}}", "?}}") if reference.scope else str(reference)
 
         return resolve
 

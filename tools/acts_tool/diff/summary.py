@@ -82,7 +82,7 @@ def groups(comparison: Comparison) -> list[Group]:
         "removed": "Removed",
         "weakened": "Weakened",
         "loosened": "MUST tests that are weaker in part, or may be",
-        "rewritten": "MUST tests with other requests, and a check that is looser",
+        "rewritten": "MUST tests with other requests, that also drop or loosen something",
         "narrowed": "MUST tests that only apply less widely",
     }
     result = []
