@@ -1,6 +1,7 @@
 """The agent's profiles, and the cards that declare them."""
 
 from copy import deepcopy
+from typing import Any
 
 from a2a.types import AgentCard
 from google.protobuf.json_format import ParseDict
@@ -19,6 +20,10 @@ _MEDIA_TYPES = [
 
 
 def public_card(profile: str, url: str, grpc_address: str) -> AgentCard:
+    return ParseDict(published_card(profile, url, grpc_address), AgentCard())
+
+
+def published_card(profile: str, url: str, grpc_address: str) -> dict[str, Any]:
     capable = profile != "reduced"
     interfaces = {"JSONRPC": url, "HTTP+JSON": url, "GRPC": grpc_address}
     card = {
@@ -50,7 +55,7 @@ def public_card(profile: str, url: str, grpc_address: str) -> AgentCard:
         card["securitySchemes"] = {"bearer": {"httpAuthSecurityScheme": {"scheme": "Bearer"}}}
     if profile == "auth":
         card["securityRequirements"] = [{"schemes": {"bearer": {}}}]
-    return ParseDict(card, AgentCard())
+    return card
 
 
 def extended_card(public: AgentCard) -> AgentCard:

@@ -51,35 +51,41 @@ class Agent:
 
 @asynccontextmanager
 async def serve(
-    profile: str = "full", fault: str | None = None, port: int = 0
+    profile: str = "full", fault: str | None = None, port: int = 0, *, with_grpc: bool = True
 ) -> AsyncIterator[Agent]:
-    """Run an agent in this event loop. `port` is for HTTP (0: any); gRPC takes any free port."""
+    """Run an agent in this event loop. `port` is for HTTP (0: any); gRPC takes any free port.
+
+    Without gRPC it starts and stops sooner. Its card still lists gRPC, on port 0.
+    """
     if profile not in PROFILES:
         raise ToolError(f"There is no profile {profile!r}. Choose from {', '.join(PROFILES)}.")
-    hooks = Fault() if fault is None else _find_fault(fault)()
+    hooks = Fault() if fault is None else find_fault(fault)()
     async with AsyncExitStack() as stack:
         listener = stack.enter_context(_listen(port))
         url = f"http://{_HOST}:{listener.getsockname()[1]}"
-        grpc_server = grpc_binding.create_server(profile, hooks)
-        grpc_address = f"{_HOST}:{grpc_server.add_insecure_port(f'{_HOST}:0')}"
+        grpc_server = grpc_binding.create_server(profile, hooks) if with_grpc else None
+        grpc_address = (
+            f"{_HOST}:{grpc_server.add_insecure_port(f'{_HOST}:0') if grpc_server else 0}"
+        )
         card = public_card(profile, url, grpc_address)
 
         webhook_client = await stack.enter_async_context(webhooks.webhook_client(hooks))
         sound = await _create_handler(card, hooks, webhook_client)
         handler = sound if fault is None else with_fault(sound, hooks)
 
-        grpc_binding.add_service(grpc_server, handler, hooks)
+        if grpc_server:
+            grpc_binding.add_service(grpc_server, handler, hooks)
+            await grpc_server.start()
+            stack.push_async_callback(grpc_server.stop, _GRPC_GRACE_SECONDS)
         # Ending the tasks ends their streams, so gRPC can stop gracefully; its clients log to
         # stderr when it does not.
-        stack.push_async_callback(grpc_server.stop, _GRPC_GRACE_SECONDS)
         stack.push_async_callback(sound.aclose)
-        await grpc_server.start()
         app = http_binding.create_app(handler, card, profile, hooks)
         await stack.enter_async_context(http_binding.serve_http(app, listener))
         yield Agent(url, grpc_address, profile, fault)
 
 
-def _find_fault(name: str) -> type[Fault]:
+def find_fault(name: str) -> type[Fault]:
     if name not in FAULTS:
         names = get_close_matches(name, FAULTS) or sorted(FAULTS)
         raise ToolError(f"There is no fault {name!r}. Try one of: {', '.join(names)}.")

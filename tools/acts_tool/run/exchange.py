@@ -1,0 +1,108 @@
+"""One request and its reply, in the same form on every binding."""
+
+import asyncio
+import json
+import time
+from dataclasses import dataclass, field
+from typing import NamedTuple, NoReturn
+
+from acts_tool.protocol.prose import ERRORS
+from acts_tool.run.access import Access
+from acts_tool.run.results import FAIL, Problem
+from acts_tool.values import MISSING, Json, child, descendants
+
+MAX_BYTES = 10 * 1024 * 1024
+MAX_EVENTS = 10_000
+_MAX_DEPTH = 100
+_MAX_LINES = 60
+
+_BY_CODE = {error.code: name for name, error in ERRORS.items()}
+_BY_REASON = {error.reason: name for name, error in ERRORS.items() if error.reason} | {
+    # A2A gives these no reason, but the official SDKs do.
+    "INVALID_PARAMS": "InvalidParamsError",
+    "INVALID_REQUEST": "InvalidRequestError",
+    "METHOD_NOT_FOUND": "MethodNotFoundError",
+    "INTERNAL_ERROR": "InternalError",
+}
+
+
+class AgentError(NamedTuple):
+    """Each part may be MISSING."""
+
+    name: Json
+    message: Json
+    details: Json
+
+
+@dataclass
+class Exchange:
+    """A transport fills it in, and yields the events if the reply is a stream."""
+
+    access: Access
+    lines: list[str] = field(default_factory=list)
+    status: int = 0
+    """On gRPC, the HTTP equivalent."""
+    headers: dict[str, str] = field(default_factory=dict)
+    body: Json = MISSING
+    """Unwrapped, unless the step is raw. Text, if `is_json` is false. A stream's first event."""
+    is_json: bool = True
+    is_stream: bool = False
+    events: list[Json] = field(default_factory=list)
+    error: AgentError | None = None
+    sent_at: float = 0
+    ended_at: float = 0
+    is_sent: asyncio.Event = field(default_factory=asyncio.Event)
+    has_event: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def mark_sent(self) -> None:
+        self.sent_at = time.monotonic()
+        self.is_sent.set()
+
+    def note(self, line: str) -> None:
+        if len(self.lines) < _MAX_LINES:
+            self.lines.append(self.access.masked(line))
+        elif len(self.lines) == _MAX_LINES:
+            self.lines.append("< … and more")
+
+
+def error_in(body: Json, *, is_jsonrpc: bool) -> AgentError | None:
+    """An error is named by its JSON-RPC code or by ErrorInfo's reason, never by its status."""
+    error = child(body, "error")
+    if not isinstance(error, dict):
+        return None
+    details = child(error, "data" if is_jsonrpc else "details")
+    if is_jsonrpc:
+        code = error.get("code")
+        name = _BY_CODE.get(code, MISSING) if isinstance(code, int) else MISSING
+    else:
+        reasons = [
+            str(child(detail, "reason"))
+            for detail in (details if isinstance(details, list) else ())
+            if str(child(detail, "@type")).endswith("google.rpc.ErrorInfo")
+        ]
+        name = next((_BY_REASON[reason] for reason in reasons if reason in _BY_REASON), MISSING)
+    return AgentError(name, child(error, "message"), details)
+
+
+def parse_json(content: bytes) -> Json:
+    """MISSING if it is not JSON."""
+
+    def refuse(constant: str) -> NoReturn:
+        raise ValueError(constant)
+
+    too_deep = Problem(FAIL, f"the agent sent JSON that is nested over {_MAX_DEPTH} levels deep")
+    try:
+        value = json.loads(content, parse_constant=refuse)
+    except ValueError:
+        return MISSING
+    except RecursionError:
+        raise too_deep from None
+    may_be_deep = content.count(b"[") + content.count(b"{") > _MAX_DEPTH
+    if may_be_deep and any(len(path) > _MAX_DEPTH for path, _ in descendants(value)):
+        raise too_deep
+    return value
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise Problem(FAIL, "the reply is over the size limit of 10 MB")

@@ -1,0 +1,83 @@
+"""Which tests a run is about, and which of those it refuses."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from acts_tool.errors import ToolError
+from acts_tool.language.filters import Filter
+from acts_tool.language.load import Selection
+from acts_tool.language.model import Test
+from acts_tool.language.read import read_document, read_file
+from acts_tool.language.vocabulary import FIRST_VERSION, TRANSPORTS
+from acts_tool.lint import Finding, Options, lint
+from acts_tool.run.results import ERROR, Problem, Result
+from acts_tool.source import Source
+from acts_tool.values import same
+from acts_tool.wording import code, listed, plural, suggestion
+
+
+@dataclass(frozen=True)
+class Plan:
+    selection: Selection
+    tests: list[Test]
+    left_out: int
+    """The tests that suit the filters, but not A2A 1.0."""
+    errors: list[Finding]
+    """The lint errors of `tests`."""
+
+    def pairs(self, bindings: list[str]) -> list[tuple[Test, str]]:
+        found = [
+            (test, binding)
+            for binding in bindings
+            for test in self.tests
+            if binding in test.data.get("transport", TRANSPORTS)
+        ]
+        if not found:
+            raise ToolError(f"no selected test runs on {listed(bindings, 'or')}")
+        return found
+
+    def refusal(self, test: Test, binding: str) -> Result | None:
+        """Also when lint is told to ignore it: a test never runs other than as it is written."""
+        reasons = [finding.message for finding in self.errors if finding.test is test]
+        if test.damaged or not same(test.data, test.written):
+            reasons += [fault.message for fault in test.faults]
+        if not reasons:
+            return None
+        return Result(test, binding, Problem(ERROR, f"refused for a lint error: {reasons[0]}"))
+
+
+def make_plan(selection: Selection, wanted: Filter, options: Options) -> Plan:
+    matching = list(filter(wanted.matches, selection.tests))
+    tests = [test for test in matching if test.runs_at(FIRST_VERSION)]
+    errors = [f for f in lint(selection, options) if f.severity == "error"]
+    unconcerned = {test.file for test in selection.tests} - {test.file for test in tests}
+    for error in errors:
+        if error.test is None and error.file not in unconcerned:
+            raise ToolError(
+                f"{error.file.name}:{error.line}: {error.message}; `acts-tool lint` shows more"
+            )
+    for name in wanted.ids:
+        if not any(map(Filter(ids=(name,)).matches, selection.tests)):
+            hint = suggestion(name, [test.id for test in selection.tests])
+            likely = f"; {hint}" if hint.startswith("did") else ""
+            raise ToolError(f"no test has the id {code(name)}{likely}")
+    if matching and not tests:
+        raise ToolError(f"only A2A {FIRST_VERSION} can be run, and no selected test is for it")
+    if not tests:
+        raise ToolError(f"no test matches (of {plural(len(selection.tests), 'test')})")
+    chosen = set(tests)
+    return Plan(
+        selection, tests, len(matching) - len(tests), [e for e in errors if e.test in chosen]
+    )
+
+
+def declared_behaviors(source: Source, path: Path) -> frozenset[str]:
+    """The prefixes of a `sut-behaviors.yaml`."""
+    file = read_file(path, source.display(path), read_document(source, path), {}, "behaviors")
+    entries = file.data.get("behaviors", ())
+    prefixes = frozenset(entry["prefix"] for entry in entries if "prefix" in entry)
+    if not prefixes:
+        complaints = [r.message for r in file.document.remarks] + [f.message for f in file.faults]
+        why = f": {complaints[0]}" if complaints else ""
+        raise ToolError(f"{file.name} does not declare any behaviour{why}")
+    return prefixes

@@ -1,0 +1,89 @@
+"""Run a plan against the reference agent. Each test gets a new one, so that none sees another's."""
+
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import version
+
+import httpx
+
+from acts_tool.agent import PROFILES, published_card, serve
+from acts_tool.language.model import Test
+from acts_tool.language.preconditions import unmet_precondition
+from acts_tool.language.vocabulary import TRANSPORTS
+from acts_tool.run.access import Access
+from acts_tool.run.departures import known_departures
+from acts_tool.run.engine import run_test
+from acts_tool.run.pacing import paced
+from acts_tool.run.plan import Plan
+from acts_tool.run.results import Result, Run, Watcher
+from acts_tool.run.target import Target
+from acts_tool.values import Json
+
+_DEFAULT_PROFILE = "full"
+
+
+@cache
+def _card(profile: str) -> Json:
+    return published_card(profile, "", "")
+
+
+def profile_for(test: Test) -> str:
+    """The default, unless only another meets the test's preconditions."""
+    suitable = (name for name in PROFILES if not unmet_precondition(test, _card(name)))
+    return next(suitable, _DEFAULT_PROFILE)
+
+
+async def try_on_reference(
+    test: Test,
+    binding: str,
+    access: Access,
+    *,
+    behaviors: frozenset[str] | None = None,
+    timeout: float = Target.timeout,
+    fault: str | None = None,
+    deadline: float | None = None,
+) -> Result:
+    profile = profile_for(test)
+    async with serve(profile, fault, with_grpc=binding == "grpc") as agent:
+        access = replace(
+            access,
+            headers={"authorization": f"Bearer {agent.token}"},
+            insufficient_token=agent.insufficient_token,
+            other_user_task=agent.other_user_task_id,
+        )
+        card = published_card(profile, agent.url, agent.grpc_address)
+        declared = behaviors or frozenset(agent.behaviors)
+        target = Target(httpx.URL(agent.url), card, access, declared, timeout)
+        result = await run_test(test, binding, target, deadline)
+    return replace(result, configuration=None if profile == _DEFAULT_PROFILE else profile)
+
+
+async def run_on_reference(
+    plan: Plan,
+    wanted: list[str],
+    watcher: Watcher,
+    *,
+    access: Access,
+    jobs: int,
+    behaviors: frozenset[str] | None = None,
+    timeout: float = Target.timeout,
+) -> Run:
+    pairs, departures = plan.pairs(wanted or list(TRANSPORTS)), known_departures(plan.selection)
+
+    async def one(pair: tuple[Test, str]) -> Result:
+        test, binding = pair
+        result = plan.refusal(test, binding) or await try_on_reference(
+            test, binding, access, behaviors=behaviors, timeout=timeout
+        )
+        advance()
+        return replace(result, departure=departures.get((test.id, binding)))
+
+    sdk = {
+        "name": "a2a-python",
+        "version": version("a2a-sdk"),
+        "language": "python",
+        "repository": "https://github.com/a2aproject/a2a-python",
+    }
+    with watcher(len(pairs), "tests") as advance:
+        results = await paced(one, pairs, jobs)
+    return Run(results, sdk, "loopback, the reference agent of acts-tool")

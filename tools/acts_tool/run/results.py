@@ -1,0 +1,104 @@
+"""How a test ended. All text in a result is masked already."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+
+from acts_tool.language.model import Test
+from acts_tool.values import KeyPath
+
+PASS, FAIL, SKIP, ERROR = "pass", "fail", "skip", "error"
+
+
+@dataclass(eq=False)
+class Problem(Exception):
+    """What ends a test: the agent's wrong answer (FAIL), the runner's trouble (ERROR), or SKIP."""
+
+    result: str
+    message: str
+    at: KeyPath = ()
+    """The place in the test."""
+    expected: str | None = None
+    actual: str | None = None
+    path: str | None = None
+    """The place in the reply."""
+    step_id: str | None = None
+
+
+@dataclass(frozen=True)
+class StepResult:
+    id: str
+    result: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """One exchange, as lines that start with `>` if sent and `<` if received."""
+
+    step_id: str
+    lines: list[str]
+
+
+@dataclass(frozen=True)
+class Result:
+    test: Test = field(repr=False)  # it leads to the whole corpus, and asyncio.run takes a repr
+    binding: str
+    problem: Problem | None = None
+    seconds: float = 0
+    steps: list[StepResult] = field(default_factory=list)
+    transcripts: list[Transcript] = field(default_factory=list)
+    configuration: str | None = None
+    """The reference agent's profile, unless that is its default."""
+    departure: str | None = None
+    """Why the reference agent is known to fail this test."""
+
+    @property
+    def result(self) -> str:
+        return self.problem.result if self.problem else PASS
+
+    @property
+    def is_known_failure(self) -> bool:
+        return self.departure is not None and self.result == FAIL
+
+    @property
+    def is_unexpected_pass(self) -> bool:
+        return self.departure is not None and self.result == PASS
+
+    @property
+    def is_as_expected(self) -> bool:
+        return self.result in (SKIP, PASS if self.departure is None else FAIL)
+
+    @property
+    def details(self) -> list[str]:
+        """What went wrong and where, in a few lines."""
+        if not (problem := self.problem):
+            return []
+        step = f"step {problem.step_id}: " if problem.step_id else ""
+        lines = [f"{self.test.file.name}:{self.test.line(problem.at)}: {step}{problem.message}"]
+        compared = {"expected:": problem.expected, "actual:": problem.actual}
+        return lines + [f"{label:10}{text}" for label, text in compared.items() if text]
+
+    @property
+    def evidence(self) -> list[Transcript]:
+        """The exchanges of the step that went wrong; if it made none, the last one before it."""
+        step_id = self.problem.step_id if self.problem else None
+        return [t for t in self.transcripts if t.step_id == step_id] or self.transcripts[-1:]
+
+
+@dataclass(frozen=True)
+class Run:
+    results: list[Result]
+    sdk: dict[str, str]
+    """What was tested, as a report's `sdk`."""
+    endpoint_mode: str
+
+    def by_binding(self) -> dict[str, list[Result]]:
+        grouped: dict[str, list[Result]] = {}
+        for result in self.results:
+            grouped.setdefault(result.binding, []).append(result)
+        return grouped
+
+
+Watcher = Callable[[int, str], AbstractContextManager[Callable[[], None]]]
+"""Shows progress: given the number of jobs and a label, it provides what to call after each."""
