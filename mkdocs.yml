@@ -29,4 +29,14 @@ validation:
 
 nav:
   - Manual:
-      - catalogue.md
+      - Write:
+          - fmt.md
+          - workflow.md
+      - Review and read:
+          - diff.md
+          - catalogue.md
+      - Vendor and report:
+          - mirror.md
+          - receipt.md
+      - Try against an agent:
+          - agent.md

@@ -120,6 +120,11 @@ def test_curl_sends_an_operation_as_written(send, hostile_text, binding):
     )
 
 
+def test_curl_fills_in_the_version(send):
+    raw = {"method": "POST", "path": "/?v={{specVersion}}&task={{get.id}}"}
+    assert send({"id": "s", "raw": raw}, "rest")[0] == "/?v=1.0&task={{get.id}}"
+
+
 def test_curl_sends_a_raw_step_as_written(send, hostile_text):
     headers = {"X-Odd": "$(touch owned)'", "X-Empty": ""}
     for text in (hostile_text, "@a.acts.json"):
@@ -135,7 +140,10 @@ def test_curl_sends_a_raw_step_as_written(send, hostile_text):
         assert {"A2A-Version", "Content-Type"}.isdisjoint(arrived)
 
 
-@pytest.mark.parametrize("headers", [{"@a.acts.json": ""}, {"X": "a\r\nY: b"}])
-def test_a_header_that_curl_would_obey_gets_no_command(send, headers):
-    raw = {"method": "POST", "path": "/", "headers": headers}
+@pytest.mark.parametrize(
+    "odd",
+    [{"headers": {"@a.acts.json": ""}}, {"headers": {"X": "a\r\nY: b"}}, {"path": "file:///x"}],
+)
+def test_what_curl_would_obey_gets_no_command(send, odd):
+    raw = {"method": "POST", "path": "/", **odd}
     assert send({"id": "s", "raw": raw}, "rest") is None

@@ -52,6 +52,12 @@ def _message(text: str) -> Markup:
     return Markup().join(Markup("<code>{}</code>" if i % 2 else "{}").format(t) for i, t in parts)
 
 
+def _unsaid(words: str, english: str) -> list[str]:
+    """The words that the English lacks, so that a search result rarely has to quote a bare list."""
+    said = set(re.findall(r"\w+", english.lower()))
+    return [word for word in words.split() if not said.issuperset(re.findall(r"\w+", word))]
+
+
 @cache
 def _templates() -> Environment:
     environment = Environment(
@@ -61,7 +67,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(sentence=_sentence, message=_message, plural=plural)
+    environment.filters.update(sentence=_sentence, message=_message, plural=plural, unsaid=_unsaid)
     environment.filters["lines"] = re.compile(r"\r\n?|\n").split
     environment.filters["unmarked"] = lambda text: "".join(words for words, _ in pieces(text))
     environment.globals.update(bindings=BINDING_NAMES, levels=LEVELS, model=built_in_model())

@@ -43,7 +43,11 @@ def read_corpus(source: Source, path: Path) -> Selection:
     """Raises ToolError if it holds no test."""
     selection = replace(load(Confined(source, path), [path]), source=source)
     if not all_tests(selection):
-        reasons = (f": {file.name}: {why}" for file in selection.files if (why := failure(file)))
+        reasons = (
+            f"; {file.path.name} is broken: {why}"
+            for file in selection.files
+            if (why := failure(file))
+        )
         raise ToolError(f"no tests in {source.display(path)}{next(reasons, '')}")
     return selection
 
@@ -55,6 +59,11 @@ def all_tests(selection: Selection) -> list[Test]:
 
 def failure(file: File) -> str | None:
     """Why nothing of a file could be read."""
-    problems = [problem.message for problem in file.document.remarks]
-    problems += [problem.message for problem in file.faults]
-    return None if file.data else next(iter(problems), "it is not an ACTS document")
+    if file.data:
+        return None
+    document = file.document
+    if document.root is None and document.remarks:
+        remark = document.remarks[0]
+        place = f" (line {document.position(remark.span.start)[0]})" if document.text else ""
+        return remark.message + place
+    return file.faults[0].message if file.faults else "it is not an ACTS document"

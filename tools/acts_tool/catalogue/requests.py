@@ -3,7 +3,9 @@
 import json
 import re
 import shlex
+import string
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from acts_tool.expressions import Reference, substitute
 from acts_tool.language.calls import Call
@@ -17,6 +19,8 @@ from acts_tool.wording import printable
 
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _LONGEST_VARIABLE = 200
+_MEDIA_TYPES = {"jsonrpc": "application/json", "rest": "application/a2a+json"}
+_BASE_URL = "{{baseUrl}}"
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,8 @@ def requests_of(test: Test, call: Call) -> list[Request]:
     if call.step.kind == "raw":
         raw = _filled(data["raw"], test)
         bindings = [name for name in test.transports if name != "grpc"]
-        return [_raw(binding, raw, call) for binding in bindings] if "path" in raw else []
+        is_whole = "method" in raw and "path" in raw
+        return [_raw(binding, raw, call) for binding in bindings if is_whole]
     if call.step.kind != "operation":
         return []  # A2A does not yet say how a live exchange goes over each binding
     params = _filled(call.params, test)
@@ -46,6 +51,8 @@ def _filled(data: Json, test: Test) -> Json:
     """With the corpus's variables filled in. Other references are known only during a run."""
 
     def resolve(reference: Reference) -> str:
+        if reference == Reference(None, "specVersion"):
+            return test.lowest_version
         is_own = reference.scope is None and reference.name not in RUNNER_VARIABLES
         text = test.file.variables.get(reference.name) if is_own else None
         return text if text is not None and len(text) <= _LONGEST_VARIABLE else str(reference)
@@ -64,18 +71,15 @@ def _operation(binding: str, call: Call, params: Json, version: str) -> Request:
     method, path, body = http_request(call.operation or "", params, binding, model)
     body = MISSING if body is None else body
     if body is not MISSING:
-        headers["Content-Type"] = "application/json"
+        headers["Content-Type"] = _MEDIA_TYPES[binding]
     if call.facts.streams:
         headers["Accept"] = "text/event-stream"
     return _http(binding, method, path, headers, body, call)
 
 
 def _raw(binding: str, raw: Json, call: Call) -> Request:
-    path, headers = raw["path"].removeprefix("{{baseUrl}}"), raw.get("headers", {})
-    method, body = raw.get("method", "GET"), raw.get("body", MISSING)
-    if "body" in raw and "content-type" not in map(str.lower, headers):
-        headers = {**headers, "Content-Type": "application/json"}
-    return _http(binding, method, path, headers, body, call, raw.get("body_raw"))
+    headers, body = raw.get("headers", {}), raw.get("body", MISSING)
+    return _http(binding, raw["method"], raw["path"], headers, body, call, raw.get("body_raw"))
 
 
 def _http(
@@ -87,21 +91,18 @@ def _http(
     call: Call,
     text: str | None = None,
 ) -> Request:
-    # With the slash, no path can run on into the name of another host.
-    path = "/" + path.removeprefix("/")
     shown, sent = (text, text) if body is MISSING else (_json(body, 2), _json(body))
     lines = [f"{method} {path}", *(f"{name}: {value}" for name, value in headers.items())]
     wire = printable("\n".join(lines if shown is None else [*lines, "", shown]))
     # curl reads a file for a header that starts with @, and passes on a line break in one.
     is_sendable = all(_HEADER_NAME.fullmatch(n) and v.isprintable() for n, v in headers.items())
-    if not is_sendable or "\0" in f"{path}{sent}":
+    url = _url(path)
+    if not url or not is_sendable or "\0" in (sent or ""):
         return Request(binding, wire, None)
-    base = '"$A2A_ORIGIN"' if path.partition("?")[0] == CARD_PATH else '"$A2A_URL"'
     words = ["curl", "-sSN" if call.facts.streams else "-sS", "-X", method]
     words += ["--globoff"] if re.search(r"[\[\]{}]", path) else []
     words += ["--path-as-is"] if "/." in path and path != CARD_PATH else []
-    is_endpoint = binding == "jsonrpc" and path == "/"
-    words.append(base if is_endpoint else base + _quoted(path.replace(" ", "%20")))
+    words.append(url)
     for name, value in headers.items():
         words += ["-H", _quoted(f"{name}: {value}" if value.strip() else f"{name};")]
     if sent is not None:
@@ -109,6 +110,18 @@ def _http(
             words += ["-H", "'Content-Type:'"]  # or curl would add its own
         words += ["--data-raw", _quoted(sent)]
     return Request(binding, wire, " ".join(words))
+
+
+def _url(path: str) -> str | None:
+    """A word for the shell. None for a host of the corpus's choosing."""
+    route, mark, query = path.removeprefix(_BASE_URL).partition("?")
+    if "://" in route or route.startswith("{{"):
+        return None
+    is_at_origin = path.startswith(_BASE_URL) or route == CARD_PATH
+    # With the slash, no path can run on into the name of another host.
+    rest = ("" if route in ("", "/") else f"/{route.removeprefix('/')}") + mark + query
+    rest = quote(rest, safe=string.punctuation.replace("#", ""), errors="replace")
+    return ('"$A2A_ORIGIN"' if is_at_origin else '"$A2A_URL"') + (rest and shlex.quote(rest))
 
 
 def _json(data: Json, indent: int | None = None) -> str:
