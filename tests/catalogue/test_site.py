@@ -162,15 +162,16 @@ def test_coverage_tells_gaps_from_explained_sections(build, write_corpus, tmp_pa
     assert "No test sees TLS." in (site / "coverage.html").read_text()
 
 
-def test_a_proof_of_another_corpus_says_so(build, write_corpus, tmp_path):
-    corpus = write_corpus(tmp_path / "a.acts.json")
+def test_a_partial_proof_or_that_of_another_corpus_says_so(build, write_corpus, tmp_path):
+    corpus = write_corpus(tmp_path / "a.acts.json", {}, {})
     fault = {"name": "finds-all", "summary": "s", "section": "3.1.3", "caught_by": ["CORE-GET-001"]}
-    proof = {"format": 1, "faults": [fault], "uncaught": [], "idle_tests": []}
+    proof = {"format": 1, "faults": [fault], "uncaught": [], "idle_tests": [], "tests": 1}
     for digest, is_own in ((facts(build(corpus))["corpus"]["digest"], True), ("sha256:0", False)):
         (tmp_path / "proof.json").write_text(json.dumps({**proof, "corpus_digest": digest}))
         site = build(corpus, "--proof", tmp_path / "proof.json")
         assert facts(site)["proof"]["is_of_this_corpus"] == is_own
         assert ("of another corpus" not in (site / "proof.html").read_text()) == is_own
+        assert ("only 1 of the 2 tests" in (site / "proof.html").read_text()) == is_own
         assert ("finds-all" in (site / "suites/tasks.html").read_text()) == is_own
 
 

@@ -27,6 +27,8 @@ class Proof:
     faults: list[FaultEntry]
     uncaught: list[str]
     idle_tests: list[str]
+    tests: int | None
+    """How many were tried, if the file says."""
 
 
 def read_proof(path: Path) -> Proof:
@@ -44,8 +46,9 @@ def read_proof(path: Path) -> Proof:
             )
             for fault in data["faults"]
         ]
-        digest = _text(data["corpus_digest"])
-        return Proof(digest, faults, _texts(data["uncaught"]), _texts(data["idle_tests"]))
+        digest, tried = _text(data["corpus_digest"]), data.get("tests")
+        uncaught, idle = _texts(data["uncaught"]), _texts(data["idle_tests"])
+        return Proof(digest, faults, uncaught, idle, tried if isinstance(tried, int) else None)
     except (KeyError, TypeError) as error:
         raise ToolError(f"{path} is not the output of `acts-tool prove --format json`") from error
 
