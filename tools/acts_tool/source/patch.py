@@ -5,6 +5,8 @@ from pygit2 import Patch
 
 def hunks(old: str, new: str) -> list[str]:
     """The lines of a unified diff, without the names of its files."""
-    text = Patch.create_from(old.encode(), new.encode()).text or ""
+    # A Patch points into these without owning them, so they must outlive the reading of its text.
+    before, after = old.encode(), new.encode()
+    text = Patch.create_from(before, after).text or ""
     _, marker, body = text.partition("\n@@")
     return (marker + body).split("\n")[1:-1]
