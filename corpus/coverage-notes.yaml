@@ -22,4 +22,5 @@ sections:
   "12.6": {reason: not-expressible, note: "ACTS cannot present credentials over a custom binding."}
   "12.7": {reason: not-expressible, note: "A test cannot discover a custom binding that the card leaves out."}
   "14.2.1": {reason: client-only, note: "The client writes the header whose format it fixes."}
+  "A": {reason: not-a-server-rule, note: "It asks the specification to keep its old names and anchors resolvable."}
   "A.3": {reason: not-a-server-rule, note: "It says how an appendix of the specification is edited."}

@@ -240,3 +240,44 @@ suites:
                       - {absent: true}
                       - items:
                           "@type": {type: string, not: ""}
+
+      - id: JSONRPC-ERR-505
+        name: A task that cannot be canceled maps to the code -32002
+        spec_ref: "specification.md#54-error-code-mappings"
+        level: must
+        transport: [jsonrpc]
+        requires_behaviors: [tck-complete-task]
+        preconditions:
+          authentication: false
+        steps:
+          - id: finish
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              taskId: task.id
+          - id: cancel
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: CancelTask
+                params:
+                  id: "{{finish.taskId}}"
+            expect:
+              body:
+                error:
+                  code: -32002

@@ -11,6 +11,8 @@ departures:
   - section: "3.6.2"
     reason: The SDK serves any 1.x version.
     tests: [VER-NEG-502]
+    transport: [jsonrpc, rest]
   - section: "3.6.2"
     reason: The SDK ignores the version on gRPC.
-    tests: [VER-NEG-503]
+    tests: [VER-NEG-501, VER-NEG-502, VER-NEG-503]
+    transport: [grpc]

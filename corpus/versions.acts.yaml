@@ -10,7 +10,6 @@ suites:
         name: An unknown major version is refused
         spec_ref: "specification.md#362-server-responsibilities"
         level: must
-        transport: [jsonrpc, rest]
         steps:
           - id: send
             operation: send_message
@@ -28,7 +27,6 @@ suites:
         description: Both numbers have to match. Sharing the major version is not enough.
         spec_ref: "specification.md#362-server-responsibilities"
         level: must
-        transport: [jsonrpc, rest]
         steps:
           - id: send
             operation: send_message
@@ -155,6 +153,25 @@ suites:
               body:
                 tasks: {type: array}
 
+      - id: VER-NEG-508
+        name: A patch number plays no part in choosing the version over REST
+        spec_ref: "specification.md#36-versioning"
+        level: must
+        transport: [rest]
+        preconditions:
+          authentication: false
+        steps:
+          - id: list
+            raw:
+              method: GET
+              path: "/tasks?pageSize=1"
+              headers:
+                A2A-Version: "1.0.99"
+            expect:
+              status: 200
+              body:
+                tasks: {type: array}
+
       - id: VER-HDR-501
         name: JSON-RPC reads the version header in any case
         spec_ref: "specification.md#92-service-parameter-transmission"
@@ -233,3 +250,32 @@ suites:
                   task:
                     status:
                       state: TASK_STATE_COMPLETED
+
+      - id: VER-EXT-502
+        name: Extensions that the agent does not know are ignored over REST
+        spec_ref: "specification.md#463-extension-versioning-and-compatibility"
+        level: should
+        transport: [rest]
+        requires_behaviors: [tck-complete-task]
+        preconditions:
+          authentication: false
+        steps:
+          - id: send
+            raw:
+              method: POST
+              path: "/message:send"
+              headers:
+                Content-Type: application/a2a+json
+                A2A-Version: "{{specVersion}}"
+                A2A-Extensions: "urn:example:acts:unknown:v1,urn:example:acts:unheard-of:v2"
+              body:
+                message:
+                  messageId: "{{$uuid}}"
+                  role: ROLE_USER
+                  parts:
+                    - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED

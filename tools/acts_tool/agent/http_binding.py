@@ -1,6 +1,5 @@
 """The card, JSON-RPC and HTTP+JSON: the SDK's routes behind our access check, on uvicorn."""
 
-import asyncio
 import json
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -25,6 +24,7 @@ from starlette.routing import BaseRoute, Mount, Route
 
 from acts_tool.agent import access
 from acts_tool.agent.faults.hooks import Fault, HttpReply
+from acts_tool.agent.stopping import cancel_until_done
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
@@ -146,6 +146,4 @@ async def serve_http(app: Starlette, listener: socket.socket) -> AsyncIterator[N
             acceptor.close()
         for connection in list(server.server_state.connections):
             connection.transport.abort()
-        for request in server.server_state.tasks:
-            request.cancel()
-        await asyncio.gather(*server.server_state.tasks, return_exceptions=True)
+        await cancel_until_done(server.server_state.tasks)

@@ -1,5 +1,6 @@
 """Put one agent together, start it and stop it."""
 
+import asyncio
 import logging
 import os
 import socket
@@ -24,10 +25,11 @@ from acts_tool.agent.behaviors import BEHAVIORS, BehaviorExecutor, new_task
 from acts_tool.agent.card import PROFILES, extended_card, public_card
 from acts_tool.agent.faults import FAULTS
 from acts_tool.agent.faults.hooks import Fault, with_fault
+from acts_tool.agent.stopping import cancel_until_done
 from acts_tool.errors import ToolError
 
 _HOST = "127.0.0.1"
-_GRPC_GRACE_SECONDS = 1
+_GRACE_SECONDS = 1
 
 # Tests send wrong requests on purpose; without a handler, Python prints each one to stderr.
 for _library in ("a2a", "uvicorn"):
@@ -76,13 +78,19 @@ async def serve(
         if grpc_server:
             grpc_binding.add_service(grpc_server, handler, hooks)
             await grpc_server.start()
-            stack.push_async_callback(grpc_server.stop, _GRPC_GRACE_SECONDS)
+            stack.push_async_callback(grpc_server.stop, _GRACE_SECONDS)
         # Ending the tasks ends their streams, so gRPC can stop gracefully; its clients log to
         # stderr when it does not.
-        stack.push_async_callback(sound.aclose)
+        stack.push_async_callback(_close, sound)
         app = http_binding.create_app(handler, card, profile, hooks)
         await stack.enter_async_context(http_binding.serve_http(app, listener))
         yield Agent(url, grpc_address, profile, fault)
+
+
+async def _close(handler: DefaultRequestHandlerV2) -> None:
+    closing = asyncio.ensure_future(handler.aclose())
+    _, pending = await asyncio.wait([closing], timeout=_GRACE_SECONDS)
+    await cancel_until_done(pending)
 
 
 def find_fault(name: str) -> type[Fault]:

@@ -32,7 +32,7 @@ def print_run(run: Run, left_out: int, seconds: float, *, verbose: bool) -> None
         click.echo(f"{binding + ':':9}{plural(len(results), 'test')}: {_tally(results)}")
     if left_out:
         click.echo(f"Left out: {plural(left_out, 'test')} for another version of A2A, such as 1.1.")
-    click.echo(f"Ran at A2A 1.0 in {seconds:.1f} s.")
+    click.echo(f"Ran at A2A 1.0 in {seconds:.1f} s; endpoint: {one_line(run.endpoint_mode)}.")
 
 
 def _label(kind: str) -> str:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from acts_tool.run.access import Access
     from acts_tool.run.plan import Plan
 
-_HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+):\s*([ -~]+)", re.ASCII)
+_HEADER = re.compile(r"([\w.-]+):\s*([ -~]+)", re.ASCII)
 
 
 class _Lines(click.types.StringParamType):

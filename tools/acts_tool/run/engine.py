@@ -98,7 +98,7 @@ class _Run:
                 await self._all_steps()
         except Problem as problem:
             return problem
-        except ExpressionError as error:
+        except (ExpressionError, OverflowError) as error:
             return Problem(ERROR, str(error))
         except TimeoutError:
             message = f"the test did not end within {deadline or _LONGEST_TEST_SECONDS:.3g} s"

@@ -149,17 +149,19 @@ async def _send(exchange: Exchange, request: httpx.Request, *, follows_redirects
                     exchange.note(f"< {name}: {'***' if name == 'set-cookie' else value}")
                 moved = response.next_request
                 if follows_redirects and moved and moved.method == request.method:
-                    is_own = exchange.access.may_follow(moved.url, home)
-                    exchange.access.admit(moved.url, "a redirect", is_own=is_own)
+                    url = parse_url(str(moved.url), "a redirect")
+                    exchange.access.admit(
+                        url, "a redirect", is_own=exchange.access.may_follow(url, home)
+                    )
                     kept = {k: v for k, v in request.headers.items() if k != "host"}
-                    request = _request(request.method, moved.url, kept, request.content or None)
+                    request = _request(request.method, url, kept, request.content or None)
                     continue
                 async with aclosing(_read(exchange, response)) as events:
                     async for event in events:
                         yield event
                 return
         raise Problem(FAIL, f"the agent redirected the request over {_MOST_REDIRECTS} times")
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         cause = str(error) or type(error).__name__
         if isinstance(error, httpx.LocalProtocolError):
             raise Problem(ERROR, f"HTTP cannot carry this request: {cause}") from None

@@ -5,10 +5,10 @@ import time
 from contextlib import aclosing
 
 from acts_tool.language.model import Step
-from acts_tool.run.exchange import MAX_EVENTS, Exchange, error_in
+from acts_tool.run.exchange import MAX_EVENTS, Exchange
 from acts_tool.run.http_transport import Events
 from acts_tool.run.results import ERROR, FAIL, Problem
-from acts_tool.values import Json, child
+from acts_tool.values import Json
 from acts_tool.wording import plural
 
 
@@ -33,9 +33,6 @@ async def read_reply(
             message = f"the stream did not end within {seconds:g} s; it sent {count}"
         raise Problem(FAIL, message, (*at, "timeout_ms") if block else step.at) from None
     exchange.ended_at = time.monotonic()
-    if step.kind == "raw" and ("expect_stream" not in step.data or not exchange.is_stream):
-        is_jsonrpc = child(exchange.body, "jsonrpc") == "2.0" or exchange.status == 200
-        exchange.error = error_in(exchange.body, is_jsonrpc=is_jsonrpc)
     if stays_open is not None and exchange.is_stream and not is_open and not exchange.error:
         expected, actual = f"open {stays_open} ms after its last event", "closed"
         raise Problem(FAIL, "the agent closed the stream", (*at, "stays_open_ms"), expected, actual)

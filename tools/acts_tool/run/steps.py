@@ -15,7 +15,7 @@ from acts_tool.language.calls import Call
 from acts_tool.language.model import Step
 from acts_tool.language.vocabulary import FIRST_VERSION, OPERATIONS
 from acts_tool.run import judge
-from acts_tool.run.exchange import MAX_BYTES, Exchange
+from acts_tool.run.exchange import MAX_BYTES, Exchange, error_in
 from acts_tool.run.http_transport import Events, send_raw
 from acts_tool.run.reading import read_reply
 from acts_tool.run.results import ERROR, FAIL, Problem, Transcript
@@ -82,6 +82,8 @@ class Steps:
                 )
 
     def judge(self, call: Call, exchanges: list[Exchange]) -> None:
+        if call.step.kind == "raw":  # it is not unwrapped, so its transport has not looked
+            exchanges[0].error = error_in(exchanges[0].body, is_jsonrpc=self.binding == "jsonrpc")
         judge.judge_reply(self.scope, call, exchanges)
         judge.judge_duration(call, exchanges[0].ended_at - exchanges[0].sent_at)
 
