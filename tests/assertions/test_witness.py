@@ -7,7 +7,7 @@ import pytest
 from acts_tool.assertions.evaluate import holds
 from acts_tool.assertions.events import event_field
 from acts_tool.assertions.tree import all_of, collection, negate, parse
-from acts_tool.assertions.witness import EMPTY, UNKNOWN, witness
+from acts_tool.assertions.witness import EMPTY, UNKNOWN, is_impossible, witness
 from acts_tool.values import MISSING
 
 TEXTS = ["", "a", "ab", "ba", "1", "02"]
@@ -66,6 +66,7 @@ def test_examples_pass_and_no_sample_passes_what_is_called_empty():
     for _ in range(2500):
         both = all_of(tree(chance), negate(tree(chance)))
         outcomes.append(found := witness(both))
+        assert is_impossible(both) == (found is EMPTY)
         if found is EMPTY:
             assert [sample for sample in samples if holds(both, sample)] == [], both
         elif found is not UNKNOWN:

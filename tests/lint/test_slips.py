@@ -21,8 +21,10 @@ PATHS = {"path", "until", "source"}
 def words(test):
     """Where each ACTS key, A2A field, enum value, operator, path and reference is written."""
     document = test.file.document
+    is_client_test = any(step.kind == "client_response" for step in test.steps)
+    invented = {"moonPhase"} if is_client_test else ()
     for path, value in descendants(test.written):
-        if not path:
+        if not path or path[-1] in invented:
             continue
         key, node = document.trail(test.at + path)[-1]
         text = document.text[node.start : node.end]
@@ -30,8 +32,7 @@ def words(test):
             "assertions" in path and "error" in str(test.written)
         )
         shows_absence = isinstance(value, dict) and re.search("absent|'not'", str(value))
-        is_invented = re.search(r"(?i:future|unknown)|\bx[A-Z_-]", ".".join(map(str, path)))
-        if key and not (is_free or shows_absence or is_invented or "not" in path[:-1]):
+        if key and not (is_free or shows_absence or "not" in path[:-1]):
             yield key.start + key.style.count('"'), key.value
         if isinstance(value, str) and not NAMED.isdisjoint(path[-2:]):
             yield node.start + text.index(value), value
@@ -41,7 +42,7 @@ def words(test):
             if (is_path and not is_free) or path[-2:-1] == ("capture",):
                 pattern += r"|[A-Za-z]\w+(?![\w-]*(\.\w+)?\}\})"
             for match in re.finditer(pattern, text):
-                if not is_invented and "not" not in path and "env." not in text:
+                if "not" not in path and "env." not in text:
                     yield node.start + match.start(), match[0]
 
 

@@ -113,13 +113,17 @@ def is_template(value: Json) -> bool:
     return isinstance(value, str) and "{{" in value
 
 
-def references(value: Json) -> list[Reference]:
+def references(value: Json) -> tuple[Reference, ...]:
     """The references in a string; none if it is not a well-formed template."""
+    return _references(value) if is_template(value) else ()
+
+
+@lru_cache(maxsize=4096)
+def _references(text: str) -> tuple[Reference, ...]:
     try:
-        parts = parse_template(value) if is_template(value) else ()
+        return tuple(part for part in parse_template(text) if isinstance(part, Reference))
     except ExpressionError:
-        return []
-    return [part for part in parts if isinstance(part, Reference)]
+        return ()
 
 
 def sole_reference(value: Json) -> Reference | None:

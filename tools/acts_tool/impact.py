@@ -78,7 +78,7 @@ def _uses(test: Test, model: Model) -> Iterator[Use]:
             for name in value if isinstance(value, dict) else [value]:
                 yield from _named(name, of, model)
     for check in sites.checks:
-        for node, of, _, _ in walk_assertion(check.tree, check.type):
+        for node, of, _ in walk_assertion(check.tree, check.type):
             if node.op in ("member", "equals"):
                 yield from _named(node.arg, of, model)
 

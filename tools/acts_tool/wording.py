@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -34,6 +35,7 @@ def code(text: object) -> str:
     return f"`{name}`" if len(name) <= 80 else f"`{name[:79]}…`"
 
 
+@lru_cache(maxsize=4096)
 def letters(name: str) -> str:
     """A name without its case and separators, so that `task_id` and `taskId` compare equal."""
     return re.sub(r"[-_ ]", "", name).lower()
@@ -55,12 +57,18 @@ def _slips(left: str, right: str) -> int:
 
 def near_miss(written: str, names: Iterable[str]) -> str | None:
     """The name that `written` is almost certainly a slip for."""
+    return _near_miss(written, tuple(names)) if len(written) < 200 else None
+
+
+@lru_cache(maxsize=4096)
+def _near_miss(written: str, names: tuple[str, ...]) -> str | None:
     word = letters(written)
     allowed = 1 if len(word) < 9 else 2
     close = [
         (_slips(word, other), name)
         for name in names
         if abs(len(other := letters(name)) - len(word)) <= allowed
+        and len(set(other) ^ set(word)) <= 2 * allowed
     ]
     slips, name = min(close, default=(allowed + 1, None))
     return name if slips <= allowed else None

@@ -66,7 +66,7 @@ def member(key: str | int, part: Assertion, at: KeyPath = ()) -> Assertion:
 
 
 def plain_field(name: str, data: Json, at: KeyPath) -> Assertion:
-    return member(name, parse(data, at), at)
+    return Assertion("member", name, (parse(data, at),), at)
 
 
 def header_field(name: str, data: Json, at: KeyPath) -> Assertion:
@@ -81,14 +81,14 @@ def parse(
     element_field: FieldReader = plain_field,
 ) -> Assertion:
     """The tree of any written assertion. The readers apply to its top level and its elements'."""
+    if not isinstance(data, (dict, list)):
+        return Assertion("equals", data, (), at)
     if isinstance(data, list):
         positions = [
             member(index, parse(item, (*at, index), element_field), (*at, index))
             for index, item in enumerate(data)
         ]
         return all_of(Assertion("type", "array", (), at), *positions, at=at)
-    if not isinstance(data, dict):
-        return Assertion("equals", data, (), at)
     parts = []
     for key, arg in data.items():
         here = (*at, key)
@@ -104,7 +104,7 @@ def parse(
         else:
             branches = (parse(item, (*here, i), field, element_field) for i, item in enumerate(arg))
             parts.append(Assertion("all" if key == "all_of" else "any", None, (*branches,), here))
-    return all_of(*parts, at=at)
+    return parts[0] if len(parts) == 1 else Assertion("all", None, tuple(parts), at)
 
 
 def along(path: KeyPath, inner: Assertion, at: KeyPath = ()) -> Assertion:

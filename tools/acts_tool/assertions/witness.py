@@ -21,7 +21,7 @@ from acts_tool.values import MISSING, Json, kind_of
 
 _STEPS = 50_000
 _LONGEST_ARRAY = 200
-_KIND_ORDER = ("missing", "string", "number", "boolean", "object", "array", "null")
+_KIND_ORDER = ("string", "number", "boolean", "object", "array", "null")
 _DISORDER = [
     parse({"statusUpdate": {"status": {"state": state}, "generation": 1}}, field=event_field)
     for state in ("TASK_STATE_WORKING", "TASK_STATE_SUBMITTED")
@@ -43,23 +43,22 @@ def witness(tree: Assertion, of: Type = ANY, *, optional: bool = True) -> Json |
     template stands for itself in it.
     """
     try:
-        return _Search().solve([Demand(tree, True)], of, optional, optional)
+        return _Search(wants_example=True).solve([Demand(tree, True)], of, optional, optional)
     except _TooHardError:
         return UNKNOWN
 
 
+def is_impossible(tree: Assertion, of: Type = ANY, *, optional: bool = True) -> bool:
+    """Whether `witness` gives EMPTY, without the work of finding text that fits a pattern."""
+    try:
+        found = _Search(wants_example=False).solve([Demand(tree, True)], of, optional, optional)
+    except _TooHardError:
+        return False
+    return found is EMPTY
+
+
 class _TooHardError(Exception):
     pass
-
-
-def _first(results: Iterable[Json]) -> Json:
-    """The first example; EMPTY only if every alternative is."""
-    verdict = EMPTY
-    for result in results:
-        if not isinstance(result, NoExample):
-            return result
-        verdict = UNKNOWN if result is UNKNOWN else verdict
-    return verdict
 
 
 def _together(results: list[Json]) -> NoExample | None:
@@ -77,12 +76,11 @@ def _is_template(tree: Assertion) -> bool:
 def _settled(tree: Assertion, kind: str) -> bool | None:
     """The assertion's result on every value of a kind, if that is always the same."""
     if tree.op == "equals":
-        is_open = kind != "missing" and sole_reference(tree.arg)
-        return None if is_open or kind == kind_of(tree.arg) else False
+        return None if kind == kind_of(tree.arg) or sole_reference(tree.arg) else False
     if tree.op == "type":
         return bool(tree.arg == kind)
     if tree.op in ("exists", "absent"):
-        return holds(tree, MISSING if kind == "missing" else None)
+        return holds(tree, None)
     if tree.op == "member":
         is_parent = kind == ("array" if isinstance(tree.arg, int) else "object")
         return None if is_parent else holds(tree, MISSING)
@@ -91,7 +89,8 @@ def _settled(tree: Assertion, kind: str) -> bool | None:
 
 
 class _Search:
-    def __init__(self) -> None:
+    def __init__(self, wants_example: bool) -> None:
+        self.wants_example = wants_example
         self.steps = 0
 
     def spend(self, steps: int) -> None:
@@ -99,13 +98,24 @@ class _Search:
         if self.steps > _STEPS:
             raise _TooHardError
 
+    def first(self, results: Iterable[Json]) -> Json:
+        """The first example; EMPTY only if every alternative is."""
+        verdict = EMPTY
+        for result in results:
+            if result is not EMPTY and not (result is UNKNOWN and self.wants_example):
+                return result
+            verdict = UNKNOWN if result is UNKNOWN else verdict
+        return verdict
+
     def solve(self, demands: list[Demand], of: Type, missing: bool, null: bool) -> Json:
-        allowed = of.kinds | {k for k, on in (("missing", missing), ("null", null)) if on}
-        return _first(
+        self.spend(len(demands) + 1)
+        if missing and _passes(demands, MISSING):
+            return MISSING
+        kinds = [kind for kind in _KIND_ORDER if kind in of.kinds or (null and kind == "null")]
+        return self.first(
             self.of_kind(plain, kind, of)
             for plain in self.alternatives(demands, of)
-            for kind in _KIND_ORDER
-            if kind in allowed
+            for kind in kinds
         )
 
     def alternatives(self, demands: list[Demand], of: Type) -> Iterator[list[Demand]]:
@@ -147,12 +157,12 @@ class _Search:
                 undecided.append(demand)
             elif result != demand.wanted:
                 return EMPTY
-        if kind == "missing":
-            return MISSING
         if kind not in ("object", "array"):
             return self.scalar(undecided, kind, of)
         found = self.object(undecided, of) if kind == "object" else self.array(undecided, of)
-        return found if isinstance(found, NoExample) or _passes(undecided, found) else UNKNOWN
+        if isinstance(found, NoExample) or not self.wants_example:
+            return found
+        return found if _passes(undecided, found) else UNKNOWN
 
     def scalar(self, demands: list[Demand], kind: str, of: Type) -> Json:
         def candidates(of_demands: list[Demand]) -> Iterable[Json]:
@@ -185,6 +195,8 @@ class _Search:
             return UNKNOWN
         if pinned and search(known, candidates(known)) is EMPTY:
             return EMPTY
+        if len(exact) < len(demands) and not self.wants_example:
+            return UNKNOWN
         # What a template stands for must not decide the answer.
         rivals = [d for d in demands if d in templates or d.tree.op == "equals"]
         if templates and (
@@ -240,8 +252,10 @@ class _Search:
         enough = max([0, *indexes]) + 1 - min([0, *indexes]) + len(some)
         lengths = {size.tree.arg + step for size in sizes for step in (-1, 0, 1)}
         lengths |= {enough, *range(min(enough, _LONGEST_ARRAY + 2))}
-        fitting = (n for n in sorted(lengths) if n >= 0 and all(_fits(n, size) for size in sizes))
-        return _first(self.of_length(n, placed, every, some, of) for n in fitting)
+        # The best example is the shortest; the quickest to find has room for everything.
+        order = sorted(lengths, key=None if self.wants_example else lambda n: abs(n - enough))
+        fitting = (n for n in order if n >= 0 and all(_fits(n, size) for size in sizes))
+        return self.first(self.of_length(n, placed, every, some, of) for n in fitting)
 
     def of_length(
         self, length: int, placed: list[Demand], every: list[Demand], some: list[Demand], of: Type
@@ -257,10 +271,6 @@ class _Search:
                 return EMPTY
         spare = [index for index in range(length) if index not in slots]
         places = spare[: len(some)] + list(slots)
-        # What fails on its own fails in every arrangement, and there are many of those.
-        alone = [*slots.values(), *([demand] for demand in some)]
-        if any(self.solve(every + own, of, False, False) is EMPTY for own in alone):
-            return EMPTY
 
         def arranged(choice: Iterable[int]) -> Json:
             wants = {index: list(slots.get(index, ())) for index in places}
@@ -272,10 +282,14 @@ class _Search:
             return _together(array) or array
 
         one_each = [places[: len(some)]] if len(places) >= len(some) else []
-        found = _first(map(arranged, one_each))
-        if isinstance(found, NoExample):
-            return _first(map(arranged, product(places, repeat=len(some))))
-        return found
+        found = self.first(map(arranged, one_each))
+        if not some or not (found is EMPTY or (found is UNKNOWN and self.wants_example)):
+            return found
+        # What fails on its own fails in every arrangement, and there are many of those.
+        alone = [*slots.values(), *([demand] for demand in some)]
+        if any(self.solve(every + own, of, False, False) is EMPTY for own in alone):
+            return EMPTY
+        return self.first(map(arranged, product(places, repeat=len(some))))
 
 
 def _fits(length: int, size: Demand) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from typing import Any
 
 import click
@@ -11,9 +12,10 @@ from acts_tool.wording import printable
 
 
 def styled(text: str, **style: Any) -> str:
-    """Text made safe for a terminal. `click.echo` strips the colour from anything but one."""
+    """Text made safe for a terminal, and in colour if the results go to one."""
     text = printable(text)
-    return text if os.environ.get("NO_COLOR") or not style else click.style(text, **style)
+    is_coloured = style and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return click.style(text, **style) if is_coloured else text
 
 
 def notice(text: str) -> None:

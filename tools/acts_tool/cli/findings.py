@@ -19,8 +19,7 @@ _WIDEST_SOURCE = 120
 
 
 def print_findings(findings: Iterable[Finding]) -> None:
-    for finding in findings:
-        click.echo(_text(finding))
+    click.echo("".join(_text(finding) + "\n" for finding in findings), nl=False)
 
 
 def _flat(text: str) -> str:

@@ -1,25 +1,25 @@
 """What a step asks of the agent, whether it names an operation or writes the request out."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from urllib.parse import parse_qsl
 
 from acts_tool.assertions.evaluate import holds
 from acts_tool.assertions.tree import ANYTHING, Assertion, all_of, parse, project
-from acts_tool.assertions.witness import EMPTY, witness
+from acts_tool.assertions.witness import is_impossible
 from acts_tool.language.model import Step, Test
 from acts_tool.language.vocabulary import LIVE, LIVE_OPERATION, OPERATIONS, Operation
 from acts_tool.protocol.model import Model, built_in_model
 from acts_tool.protocol.prose import CARD_PATH
 from acts_tool.values import MISSING, Json, KeyPath, child, lookup
 
-_BY_METHOD = {operation.rpc: name for name, operation in OPERATIONS.items() if operation.rpc}
-_BY_METHOD[LIVE.rpc or ""] = LIVE_OPERATION
+_FACTS = OPERATIONS | {LIVE_OPERATION: LIVE}
+_NO_FACTS = Operation(None)
+_BY_METHOD = {facts.rpc: name for name, facts in _FACTS.items() if facts.rpc}
 _SUCCESSES = (200, 201, 202, 204, 304)
 _FAILURES = (400, 401, 403, 404, 405, 406, 409, 413, 415, 422, 429, 500, 501, 502, 503)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Call:
     step: Step
     operation: str | None = None
@@ -31,15 +31,16 @@ class Call:
     url_params: dict[str, str] = field(default_factory=dict)
     """The fields that a raw step gives in its path and query."""
 
-    @property
-    def facts(self) -> Operation:
-        if self.operation == LIVE_OPERATION:
-            return LIVE
-        return OPERATIONS.get(self.operation or "", Operation(None))
-
-    @property
-    def is_sent(self) -> bool:
-        return self.step.kind in ("operation", "raw", "live")
+    def __post_init__(self) -> None:
+        self.facts = _FACTS.get(self.operation or "", _NO_FACTS)
+        self.is_sent = self.step.kind in ("operation", "raw", "live")
+        self.version = self._version()
+        self.is_legacy = self.version is not None and self.version[1].startswith("0.")
+        """Whether the step speaks A2A 0.x on purpose."""
+        self.status, self.body = self._expected("status"), self._expected("body")
+        self._status_may_fail = self._takes_a_failing_status()
+        self.accepts_success = self._takes_success()
+        self.accepts_error = self._takes_an_error()
 
     @property
     def named_at(self) -> KeyPath:
@@ -56,11 +57,12 @@ class Call:
                 return (*self.step.at, "raw", "headers", key), value
         return None
 
-    @property
-    def version(self) -> tuple[KeyPath, str] | None:
+    def _version(self) -> tuple[KeyPath, str] | None:
         """The A2A version that the step itself states."""
         if "a2a_version" in self.step.data:
             return (*self.step.at, "a2a_version"), self.step.data["a2a_version"]
+        if self.step.kind != "raw":
+            return None
         in_query = [value for key, value in self.url_params.items() if key.lower() == "a2a-version"]
         query = ((*self.step.at, "raw", "path"), in_query[0]) if in_query else None
         return self.header("a2a-version") or query
@@ -69,24 +71,14 @@ class Call:
         expect = self.step.data.get("expect", {})
         return parse(expect[key], (*self.step.at, "expect", key)) if key in expect else ANYTHING
 
-    @cached_property
-    def status(self) -> Assertion:
-        return self._expected("status")
-
-    @cached_property
-    def body(self) -> Assertion:
-        return self._expected("body")
-
-    @cached_property
-    def accepts_success(self) -> bool:
+    def _takes_success(self) -> bool:
         if "expect_error" in self.step.data:
             return False
         if self.step.kind == "raw" and not self._body_takes("result", instead_of="error"):
             return False
-        return any(holds(self.status, status) for status in _SUCCESSES) or not self._status_may_fail
+        return not self._status_may_fail or any(holds(self.status, s) for s in _SUCCESSES)
 
-    @cached_property
-    def accepts_error(self) -> bool:
+    def _takes_an_error(self) -> bool:
         data = self.step.data
         if not self.accepts_success:
             return True
@@ -96,8 +88,10 @@ class Call:
             return self._body_takes("error", instead_of="result")
         if self.status is not ANYTHING:
             return self._status_may_fail
-        names_error = any(node.arg == "error" for node in self.body.nodes() if node.op == "member")
-        return self.step.kind == "raw" and (self.body is ANYTHING or names_error)
+        if self.step.kind != "raw":
+            return False
+        names = (node.arg for node in self.body.nodes() if node.op == "member")
+        return self.body is ANYTHING or "error" in names
 
     def _body_takes(self, key: str, *, instead_of: str) -> bool:
         """Whether the body may be of one kind: a result with no error, or the reverse."""
@@ -108,11 +102,10 @@ class Call:
         names = {n.arg for n in self.body.nodes() if n.op == "member" and isinstance(n.arg, str)}
         absent = {name: {"absent": True} for name in names - {key, "jsonrpc", "id"}}
         shape = parse({"all_of": [absent, {key: {"exists": True}}]})
-        is_sound = witness(self.body) is not EMPTY
-        return not is_sound or witness(all_of(self.body, shape)) is not EMPTY
+        is_sound = not is_impossible(self.body)
+        return not is_sound or not is_impossible(all_of(self.body, shape))
 
-    @cached_property
-    def _status_may_fail(self) -> bool:
+    def _takes_a_failing_status(self) -> bool:
         if self.status.op == "equals":
             return type(self.status.arg) is int and self.status.arg >= 400
         return self.status is not ANYTHING and any(holds(self.status, s) for s in _FAILURES)

@@ -41,7 +41,7 @@ def modern_value(value: Json, of: Type) -> str | None:
 def old_forms(sites: Sites) -> Iterator[Fault]:
     data = sites.test.data
     for call in sites.calls:
-        if call.step.kind == "raw" and not (call.version and call.version[1].startswith("0.")):
+        if call.step.kind == "raw" and not call.is_legacy:
             yield from _address(call, data)
     for payload in sites.payloads:
         # In a request that is meant to fail, the old form may be the very point.
@@ -49,15 +49,19 @@ def old_forms(sites: Sites) -> Iterator[Fault]:
         for at, value, of in walk_data(payload.value, payload.type, payload.at):
             if isinstance(value, dict):
                 for key in value:
-                    if not of.member(key) and (fault := old_field(data, (*at, key), key, of)):
+                    if (
+                        key not in of.fields
+                        and not of.member(key)
+                        and (fault := old_field(data, (*at, key), key, of))
+                    ):
                         yield fault
-            elif now := modern_value(value, of):
+            elif of.values and (now := modern_value(value, of)):
                 yield _old_value(data, at, value, now, safe)
     for check in sites.checks:
-        for node, of, _, negated in walk_assertion(check.tree, check.type):
+        for node, of, negated in walk_assertion(check.tree, check.type):
             if negated and check.role not in ("assertions", "until"):
                 continue
-            if node.op == "equals" and (now := modern_value(node.arg, of)):
+            if of.values and node.op == "equals" and (now := modern_value(node.arg, of)):
                 yield _old_value(data, node.at, node.arg, now, True)
             elif node.op == "member" and isinstance(node.arg, str) and not of.member(node.arg):
                 shows_absence = holds(node.parts[0], MISSING)

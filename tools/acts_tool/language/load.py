@@ -3,12 +3,13 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from acts_tool.language.discover import BEHAVIOR_FILES, MANIFESTS, is_acts_file, named_files
 from acts_tool.language.faults import Fault
 from acts_tool.language.model import Corpus, File, Test
-from acts_tool.language.read import read_document, read_file, read_tests
+from acts_tool.language.read import read_document, read_file
 from acts_tool.source import Source
 from acts_tool.syntax.document import Document
 from acts_tool.wording import code, near_miss
@@ -42,6 +43,7 @@ def load(source: Source, paths: Sequence[Path]) -> Selection:
 class _Loader:
     def __init__(self, source: Source) -> None:
         self.source = source
+        self.real = cache(source.real)
         self.documents: dict[Path, Document] = {}
         self.corpora: dict[Path, Corpus] = {}
         self.members: dict[Corpus, dict[Path, File]] = {}
@@ -54,13 +56,13 @@ class _Loader:
         for path in sorted(named, key=self.includers_first):
             if path.name in BEHAVIOR_FILES:
                 selection.behaviors.append(self.file(path, {}, "behaviors"))
-            elif self.source.real(path) not in chosen:
+            elif self.real(path) not in chosen:
                 corpus, manifest = self.home(path)
                 corpora[corpus] = None
-                file = self.members[corpus][self.source.real(path)]
+                file = self.members[corpus][self.real(path)]
                 if manifest:
                     selection.forgotten[file] = manifest
-                pending = [self.source.real(path)]
+                pending = [self.real(path)]
                 for real in pending:  # grows as includes are found
                     if real not in chosen:
                         chosen[real] = self.members[corpus][real]
@@ -68,12 +70,11 @@ class _Loader:
         for corpus in corpora:
             selection.corpora.append(corpus)
             for real, file in self.members[corpus].items():
-                read_tests(file)
                 if chosen.get(real) is file:
                     selection.files.append(file)
         for manifest in [file for file in selection.files if file.path.name in MANIFESTS]:
             for path in filter(is_acts_file, sorted(self.source.walk(manifest.path.parent))):
-                if self.source.real(path) not in chosen and self.home(path)[1] is manifest:
+                if self.real(path) not in chosen and self.home(path)[1] is manifest:
                     selection.forgotten[self.corpus(path).files[0]] = manifest
         return selection
 
@@ -91,7 +92,7 @@ class _Loader:
             if self.source.is_file(folder / name)
         ]
         for manifest in [] if path in above else above:
-            if self.source.real(path) in self.members[self.corpus(manifest)]:
+            if self.real(path) in self.members[self.corpus(manifest)]:
                 return self.corpus(manifest), None
         if not above or path in above:
             return self.corpus(path), None
@@ -116,11 +117,11 @@ class _Loader:
             pending = [root]
             while pending:
                 path = pending.pop()
-                if (real := self.source.real(path)) not in members:
+                if (real := self.real(path)) not in members:
                     file = members[real] = self.file(path, variables)
                     variables.update(file.data.get("variables", {}))
                     targets = self.includes(file, root.parent)
-                    self.included[file] = [self.source.real(target) for target in targets]
+                    self.included[file] = [self.real(target) for target in targets]
                     pending += reversed(targets)
             self.corpora[root] = Corpus(list(members.values()))
             self.members[self.corpora[root]] = members
@@ -131,7 +132,7 @@ class _Loader:
         for index, name in enumerate(file.data.get("include", ())):
             at = ("include", index)
             target = Path(os.path.normpath(file.path.parent / name.replace("\0", "?")))
-            is_inside = self.source.real(target).is_relative_to(self.source.real(folder))
+            is_inside = self.real(target).is_relative_to(self.real(folder))
             if Path(name).is_absolute() or not is_inside:
                 message = f"{code(name)} is not a relative path inside the manifest's folder"
                 file.faults.append(Fault("bad-include", at, message, "runners refuse to load it"))
@@ -151,9 +152,7 @@ class _Loader:
         beside = {
             path.name.partition(".")[0]: path
             for path in self.source.walk(missing.parent)
-            if path.parent == missing.parent
-            and is_acts_file(path)
-            and self.source.real(path) == path
+            if path.parent == missing.parent and is_acts_file(path) and self.real(path) == path
         }
         meant = near_miss(stem, beside)
         return beside[meant] if meant and (meant == stem or len(stem) > 5) else None

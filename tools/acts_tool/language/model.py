@@ -5,6 +5,7 @@ dropped; each such change is in `faults`. So a key that is present has the schem
 required key may be missing.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -27,8 +28,13 @@ class File:
     faults: list[Fault]
     variables: dict[str, str] = field(default_factory=dict)
     """Those of the whole corpus."""
-    suites: list["Suite"] = field(default_factory=list)
     moves: tuple[Edit, ...] = ()
+    read_suites: Callable[["File"], list["Suite"]] = lambda _: []
+
+    @cached_property
+    def suites(self) -> list["Suite"]:
+        """Read on first use, when the corpus's variables are all known."""
+        return self.read_suites(self)
 
     @property
     def tests(self) -> list["Test"]:
@@ -50,23 +56,19 @@ class Suite:
         return str(self.data.get("name", self.id))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Step:
     index: int
     data: dict[str, Json]
+    at: KeyPath
+    id: str
+    kind: str | None
+    """None if the step is too broken to tell."""
 
-    @property
-    def at(self) -> KeyPath:
-        return ("steps", self.index)
-
-    @property
-    def id(self) -> str:
-        return str(self.data.get("id", ""))
-
-    @property
-    def kind(self) -> str | None:
-        """None if the step is too broken to tell."""
-        return next((kind for kind in STEP_KINDS if kind in self.data), None)
+    @classmethod
+    def of(cls, index: int, data: dict[str, Json]) -> "Step":
+        kind = next((kind for kind in STEP_KINDS if kind in data), None)
+        return cls(index, data, ("steps", index), data.get("id", ""), kind)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +100,7 @@ class Test:
 
     @cached_property
     def steps(self) -> list[Step]:
-        return [Step(index, data) for index, data in enumerate(self.data.get("steps", ()))]
+        return [Step.of(index, data) for index, data in enumerate(self.data.get("steps", ()))]
 
     @property
     def tags(self) -> list[str]:
@@ -128,8 +130,8 @@ class Test:
 
     @property
     def lowest_version(self) -> str:
-        highest = self.data.get("max_spec_version", FIRST_VERSION)
-        default = min(FIRST_VERSION, highest, key=version_number)
+        highest = self.data.get("max_spec_version")
+        default = min(FIRST_VERSION, highest, key=version_number) if highest else FIRST_VERSION
         return str(self.data.get("min_spec_version", default))
 
     def runs_at(self, version: str) -> bool:

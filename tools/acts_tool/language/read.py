@@ -8,9 +8,8 @@ from pathlib import Path
 from acts_tool.language import first_draft, legacy
 from acts_tool.language.faults import Draft, Fault, written_path
 from acts_tool.language.model import File, Suite, Test
-from acts_tool.language.sites import Sites
+from acts_tool.language.sites import sites_of
 from acts_tool.language.structure import conform
-from acts_tool.language.vocabulary import FIRST_VERSION, version_number
 from acts_tool.protocol.model import built_in_model
 from acts_tool.source import Source
 from acts_tool.syntax.document import PLAIN, Document, Remark, Span
@@ -31,7 +30,6 @@ def read_document(source: Source, path: Path) -> Document:
 def read_file(
     path: Path, name: str, document: Document, variables: dict[str, str], part: str = "document"
 ) -> File:
-    """The file without its tests, which `read_tests` adds once all variables are known."""
     data, version = document.data, child(document.data, "acts_version")
     if document.root is None:
         return File(path, name, document, {}, [], variables)
@@ -49,17 +47,21 @@ def read_file(
     if declared and "SUT_BASE_URL" not in declared:
         first_draft.migrate_base_url(draft, ("variables",))
     faults = list(draft.faults.values())
-    return File(path, name, document, draft.data, faults, variables, moves=tuple(draft.moves))
+    return File(
+        path, name, document, draft.data, faults, variables, tuple(draft.moves), _read_suites
+    )
 
 
-def read_tests(file: File) -> None:
+def _read_suites(file: File) -> list[Suite]:
+    suites = []
     has_base_url = "SUT_BASE_URL" in file.document.text and "SUT_BASE_URL" not in file.variables
     for index, data in enumerate(file.data.get("suites", ())):
         suite = Suite(("suites", index), data)
-        file.suites.append(suite)
+        suites.append(suite)
         for position, written in enumerate(data.get("tests", ())):
             at = written_path((*suite.at, "tests", position), file.moves)
             suite.tests.append(_read_test(file, suite, at, written, has_base_url))
+    return suites
 
 
 @cache
@@ -74,16 +76,20 @@ def _read_test(file: File, suite: Suite, at: KeyPath, written: Json, has_base_ur
     conform(draft, "test", _source_text(file.document, at, draft), migrate)
     if has_base_url:
         first_draft.migrate_base_url(draft, ())
+
+    def snapshot() -> Test:
+        faults, moves = tuple(draft.faults.values()), tuple(draft.moves)
+        return Test(file, suite, at, written, draft.data, faults, moves, draft.damaged)
+
     # One old form can wrap another. They are those of 0.3, whatever version the test is for.
-    for _ in range(_MOST_PASSES):
-        test, revisions = Test(file, suite, at, written, draft.data), draft.revisions
-        if version_number(test.lowest_version) >= version_number(FIRST_VERSION):
-            for fault in list(legacy.old_forms(Sites(test, built_in_model()))):
-                draft.report(fault)
-        if draft.revisions == revisions:
+    test = snapshot()
+    for _ in range(_MOST_PASSES if not test.lowest_version.startswith("0.") else 0):
+        for fault in list(legacy.old_forms(sites_of(test, built_in_model()))):
+            draft.report(fault)
+        if draft.data is test.data and len(draft.faults) == len(test.faults):
             break
-    faults, moves = tuple(draft.faults.values()), tuple(draft.moves)
-    return Test(file, suite, at, written, draft.data, faults, moves, draft.damaged)
+        test = snapshot()
+    return test
 
 
 def _source_text(document: Document, at: KeyPath, draft: Draft) -> Callable[[KeyPath], str]:

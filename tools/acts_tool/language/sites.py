@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
+from functools import lru_cache
 from typing import NamedTuple
 
 from acts_tool.assertions.events import event_field, parsed_field, stream_assertion
@@ -21,13 +23,25 @@ from acts_tool.expressions import WILDCARD, ExpressionError, parse_path, parse_u
 from acts_tool.language.calls import Call, call_of
 from acts_tool.language.model import Test
 from acts_tool.protocol import wire
-from acts_tool.protocol.model import Model
+from acts_tool.protocol.model import Model, built_in_model
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.types import ANY, INTEGER, STRING, Type, array, record, scalar
 from acts_tool.values import MISSING, Json, KeyPath
 
 ERROR_NAME = scalar("an error's name", "string", values=tuple(ERRORS))
 QUANTIFIERS = ("any", "all", "none")
+
+_FIXED_TYPES: list[tuple[str, str, Type, FieldReader]] = [
+    ("expect", "headers", wire.HEADERS, header_field),
+    ("expect_webhook", "headers", wire.HEADERS, header_field),
+    ("expect_error", "error_type", ERROR_NAME, plain_field),
+    ("expect_error", "message", STRING, plain_field),
+    ("expect_error", "details", wire.DETAILS, plain_field),
+]
+_UNMODELLED = {
+    **dict.fromkeys(("body", "expect_parsed", "capture", "until", "assertions"), ANY),
+    **dict.fromkeys(("expect_stream", "expect_webhook"), array(ANY)),
+}
 
 
 class Payload(NamedTuple):
@@ -88,9 +102,18 @@ class Sites:
         self.checks = [check for call in self.calls for check in self._checks(call)]
         self.checks += self._assertions(None, test.data, ())
 
+    def without_model(self) -> "Sites":
+        """The same as `Sites(test, None)`, without parsing the assertions again."""
+        untyped = copy(self)
+        untyped.model = None
+        untyped.payloads = [payload._replace(type=ANY) for payload in self.payloads]
+        untyped.checks = [
+            check._replace(type=_UNMODELLED.get(check.role, check.type)) for check in self.checks
+        ]
+        return untyped
+
     def _model_for(self, call: Call) -> Model | None:
-        """None also for a step that speaks A2A 0.x on purpose."""
-        return None if call.version and call.version[1].startswith("0.") else self.model
+        return None if call.is_legacy else self.model
 
     def request_type(self, call: Call) -> Type:
         model = self._model_for(call)
@@ -162,20 +185,13 @@ class Sites:
         data, at = call.step.data, call.step.at
         reply = self.reply_type(call)
 
-        def within(block: str, key: str, of: Type, read: FieldReader = plain_field) -> list[Check]:
-            if key not in data.get(block, ()):
-                return []
-            here = (*at, block, key)
-            return [Check(call, key, here, parse(data[block][key], here, read), of)]
-
         for key, tree, of in (("status", call.status, INTEGER), ("body", call.body, reply)):
             if tree is not ANYTHING:
                 yield Check(call, key, (*at, "expect", key), tree, of)
-        yield from within("expect", "headers", wire.HEADERS, header_field)
-        yield from within("expect_webhook", "headers", wire.HEADERS, header_field)
-        yield from within("expect_error", "error_type", ERROR_NAME)
-        yield from within("expect_error", "message", STRING)
-        yield from within("expect_error", "details", wire.DETAILS)
+        for block, key, of, read in _FIXED_TYPES:
+            if block in data and key in data[block]:
+                here = (*at, block, key)
+                yield Check(call, key, here, parse(data[block][key], here, read), of)
         if "expect_parsed" in data:
             tree = parse(data["expect_parsed"], (*at, "expect_parsed"), parsed_field)
             yield Check(call, "expect_parsed", (*at, "expect_parsed"), tree, reply)
@@ -220,3 +236,9 @@ class Sites:
             with suppress(ExpressionError):
                 source = self.source_type(entry.get("source", ""))
                 yield Check(call, "assertions", here, named_assertion(entry, here), source)
+
+
+@lru_cache(maxsize=256)
+def sites_of(test: Test, model: Model | None) -> Sites:
+    """Lint wants a file's sites just after the loader did. Keeping them all would double memory."""
+    return Sites(test, model) if model else sites_of(test, built_in_model()).without_model()

@@ -1,20 +1,9 @@
 """Walk data and assertions alongside their A2A types."""
 
-from typing import NamedTuple
-
 from acts_tool.assertions.tree import Assertion
 from acts_tool.protocol.types import ANY, Type
 from acts_tool.protocol.wire import payload_of
 from acts_tool.values import Json, KeyPath
-
-
-class Visit(NamedTuple):
-    node: Assertion
-    type: Type
-    """Of the value that the node tests."""
-    optional: bool
-    """Whether the node is in one of several alternatives."""
-    negated: bool
 
 
 def walk_data(value: Json, of: Type, at: KeyPath) -> list[tuple[KeyPath, Json, Type]]:
@@ -39,14 +28,12 @@ def part_type(node: Assertion, of: Type) -> Type:
     return of.element if node.op in ("items", "some") else of
 
 
-def walk_assertion(tree: Assertion, of: Type) -> list[Visit]:
-    """Each node, parents first."""
-    found = [Visit(tree, of, False, False)]
-    for node, node_type, optional, negated in found:  # grows as it goes
-        if node.parts:
-            inner = part_type(node, node_type)
-            optional |= node.op == "any" and len(node.parts) > 1
+def walk_assertion(tree: Assertion, of: Type) -> list[tuple[Assertion, Type, bool]]:
+    """Each node whose value has a known type, that type, and whether the node is negated."""
+    found = [] if of is ANY else [(tree, of, False)]
+    for node, node_type, negated in found:  # grows as it goes
+        if node.parts and (inner := part_type(node, node_type)) is not ANY:
             negated ^= node.op == "not"
             for part in node.parts:
-                found.append(Visit(part, inner, optional, negated))
+                found.append((part, inner, negated))
     return found

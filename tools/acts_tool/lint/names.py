@@ -27,8 +27,10 @@ def misused_operator(node: Assertion, of: Type, data: Json, *, is_typed: bool) -
     name, at = node.arg, node.at
     if at[-1:] != (name,) or at[-2:-1] == ("capture",) or (name == "type" and _is_rest_body(of)):
         return None
-    argument = lookup(data, at)
     is_open = of.member(name) is not None
+    if is_open and name not in OPERATORS and "." not in name and not near_miss(name, OPERATORS):
+        return None
+    argument = lookup(data, at)
     # Free-form data may have any key, so there this is at most a suspicion.
     is_free = is_open and (is_typed or not _FREE_FORM.isdisjoint(at) or "assertions" in at)
     if name in OPERATORS:

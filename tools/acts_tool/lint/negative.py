@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from acts_tool.assertions.evaluate import holds
 from acts_tool.assertions.tree import ANYTHING, Assertion, all_of, negate, parse, project
-from acts_tool.assertions.witness import EMPTY, witness
+from acts_tool.assertions.witness import is_impossible
 from acts_tool.expressions import (
     WILDCARD,
     ExpressionError,
@@ -49,11 +50,17 @@ class Claim(NamedTuple):
     def admits(self, error: A2AError) -> bool:
         value = None if error is OTHER_ERROR else getattr(error, self.aspect)
         if value is not None:
-            return holds(self.tree, value)
+            return (
+                bool(self.tree.arg == value)
+                if self.tree.op == "equals"
+                else holds(self.tree, value)
+            )
         if not self.identifies:
             return True
+        if self.tree.op == "equals":
+            return all(getattr(other, self.aspect) != self.tree.arg for other in ERRORS.values())
         known = parse({"one_of": [getattr(other, self.aspect) for other in ERRORS.values()]})
-        return witness(all_of(self.tree, negate(known)), optional=False) is not EMPTY
+        return not is_impossible(all_of(self.tree, negate(known)), optional=False)
 
 
 class Cause(NamedTuple):
@@ -65,6 +72,7 @@ class Cause(NamedTuple):
     text: str
 
 
+@lru_cache(maxsize=16)
 def claims(subject: Subject, call: Call) -> list[Claim]:
     """Those that identify the error come first."""
     found: list[tuple[str, Assertion]] = []
@@ -147,7 +155,7 @@ def _envelope(call: Call) -> Iterator[Cause]:
 
 
 def _version(subject: Subject, call: Call) -> Iterator[Cause]:
-    if call.operation in (None, "get_agent_card"):
+    if call.operation in (None, "get_agent_card") or not (call.step.kind == "raw" or call.version):
         return
     at, version = call.version or ((*call.step.at, "raw", "headers"), "")
     test = subject.test
@@ -171,8 +179,8 @@ def _finished(subject: Subject, call: Call, task: Reference | None) -> tuple[str
         if earlier.step.data.get("background") or not _is_about(earlier, task):
             continue
         for tree in _state_checks(subject, earlier):
-            allowed = [state for state in states if holds(tree, state)]
-            if allowed and set(allowed) <= set(TERMINAL_STATES) and not holds(tree, MISSING):
+            allowed = [] if holds(tree, MISSING) else [s for s in states if holds(tree, s)]
+            if allowed and set(allowed) <= set(TERMINAL_STATES):
                 return earlier.step.id, allowed
     return "", []
 
@@ -187,7 +195,8 @@ def _is_about(call: Call, task: Reference | None) -> bool:
 
 def _state_checks(subject: Subject, call: Call) -> Iterator[Assertion]:
     trees = [c.tree for c in subject.sites.checks if c.call is call and c.role in ("body", "until")]
-    trees.append(parse(call.step.data.get("expect_stream", {}).get("final_event", {})))
+    if "final_event" in call.step.data.get("expect_stream", ()):
+        trees.append(parse(call.step.data["expect_stream"]["final_event"]))
     envelope = ("result",) if call.binding == "jsonrpc" else ()
     for tree in trees:
         for wrapper in ((), ("task",), ("statusUpdate",), ("status_update",)):

@@ -1,12 +1,10 @@
 """One test, with all that the rules want to know about it worked out once."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
-from acts_tool.expressions import Reference, references
-from acts_tool.language.calls import Call
+from acts_tool.expressions import references
 from acts_tool.language.model import Test
-from acts_tool.language.sites import Sites
+from acts_tool.language.sites import sites_of
 from acts_tool.protocol.model import Model
 from acts_tool.settings import Forbidden
 from acts_tool.values import Json, KeyPath
@@ -23,25 +21,14 @@ class Subject:
     """The standard ones, and those of the corpus's `sut-behaviors.yaml`."""
     forbid: tuple[Forbidden, ...]
 
-    @cached_property
-    def sites(self) -> Sites:
-        return Sites(self.test, self.model)
-
-    @cached_property
-    def sent(self) -> list[Call]:
-        return [call for call in self.sites.calls if call.is_sent]
-
-    @cached_property
-    def templates(self) -> list[tuple[KeyPath, str]]:
+    def __post_init__(self) -> None:
+        self.sites = sites_of(self.test, self.model)
+        self.sent = [call for call in self.sites.calls if call.is_sent]
+        self.templates: list[tuple[KeyPath, str]] = []
         """Each string with a `{{` that a runner would fill in."""
-        found: list[tuple[KeyPath, str]] = []
         for key in ("steps", "assertions"):
-            _find_templates(self.test.data.get(key, []), (key,), found)
-        return found
-
-    @cached_property
-    def references(self) -> list[tuple[KeyPath, Reference]]:
-        return [(at, found) for at, text in self.templates for found in references(text)]
+            _find_templates(self.test.data.get(key, []), (key,), self.templates)
+        self.references = [(at, ref) for at, text in self.templates for ref in references(text)]
 
 
 def _find_templates(parent: Json, at: KeyPath, found: list[tuple[KeyPath, str]]) -> None:

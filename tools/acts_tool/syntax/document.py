@@ -1,9 +1,12 @@
 """A parsed YAML file: its plain data, and where each part of that is written."""
 
-import re
+from array import array
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from io import StringIO
+from itertools import accumulate
 from typing import NamedTuple
 
 from acts_tool.values import Json, KeyPath
@@ -17,14 +20,19 @@ class Node:
 
     value: Json
     start: int
-    end: int
+    length: int
+    """Kept instead of the end because a small number takes no memory, and nodes are many."""
     style: str
     """PLAIN, ALIAS, BLOCK, FLOW, or the scalar's quote or block indicator."""
-    children: list["Node"] | None = None
+    children: tuple["Node", ...] | None = None
     """A list's items, or a map's keys and values in turn. An alias has those of its anchor."""
 
+    @property
+    def end(self) -> int:
+        return self.start + self.length
+
     def entries(self) -> list[tuple["Node", "Node"]]:
-        children = self.children if isinstance(self.value, dict) and self.children else []
+        children = self.children if isinstance(self.value, dict) and self.children else ()
         return list(zip(children[::2], children[1::2], strict=True))
 
 
@@ -61,8 +69,10 @@ class Document:
         return "\r\n" if self.text.partition("\n")[0].endswith("\r") else "\n"
 
     @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer(r"\r\n?|\n", self.text))]
+    def _line_starts(self) -> Sequence[int]:
+        lengths = map(len, StringIO(self.text, newline=""))
+        starts = array("q", accumulate(lengths, initial=0))
+        return starts if self.text[-1:] in ("", "\n", "\r") else starts[:-1]
 
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column, both from 1."""
@@ -88,7 +98,7 @@ class Document:
             if isinstance(part, str) and part in self._entries_of(node):
                 found.append(self._entries_of(node)[part])
             elif isinstance(part, int) and isinstance(node.value, list) and part < len(node.value):
-                found.append((None, (node.children or [])[part]))
+                found.append((None, (node.children or ())[part]))
             else:
                 break
         return found

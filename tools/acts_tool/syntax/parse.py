@@ -7,9 +7,11 @@ end positions, and its C composer crashes the process on deep nesting.
 import json
 import re
 from collections.abc import Iterable
+from sys import intern
 from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML, events
+from ruamel.yaml.cyaml import CParser  # type: ignore[attr-defined]
 from ruamel.yaml.error import YAMLError
 
 from acts_tool.syntax.document import ALIAS, BLOCK, FLOW, PLAIN, Document, Node, Remark, Span
@@ -22,6 +24,9 @@ MAX_NODES = 1_000_000
 
 _CORE_TAG = re.compile(r"!|tag:yaml\.org,2002:(str|int|float|bool|null|map|seq)")
 _REFERENCE = re.compile(r"\{\{[^{}]*\}\}")
+_MOST_WORDS = 10_000
+_KNOWN_WORDS: dict[str, Json] = {}
+"""Plain scalars that gave no remark, with their values. Files repeat the same few hundred."""
 
 
 class _RefusedError(Exception):
@@ -50,10 +55,10 @@ def decode(content: bytes) -> Document:
 
 def parse(text: str) -> Document:
     # The C parser refuses some valid YAML, so the slow one has the last word on an error.
-    for pure in (False, True):
+    for read_events in (_quick_events, _careful_events):
         builder = _Builder(text)
         try:
-            root = builder.build(YAML(typ="safe", pure=pure).parse(text))
+            root = builder.build(read_events(text))
         except _RefusedError as refusal:
             return Document(text, remarks=[refusal.args[0]])
         except (YAMLError, ValueError, OverflowError, AssertionError) as error:
@@ -63,6 +68,14 @@ def parse(text: str) -> Document:
     document = Document(text)
     document.remarks.append(_explain(failure, document))
     return document
+
+
+def _quick_events(text: str) -> Iterable[Any]:
+    return iter(CParser(text).get_event, None)
+
+
+def _careful_events(text: str) -> Iterable[Any]:
+    yield from YAML(typ="safe", pure=True).parse(text)
 
 
 def _explain(error: Exception, document: Document) -> Remark:
@@ -106,7 +119,6 @@ class _Builder:
         self.text = text
         self.remarks: list[Remark] = []
         self.anchors: dict[str, _Anchor] = {}
-        self.plain: dict[str, Json] = {}
 
     def build(self, stream: Iterable[Any]) -> Node:
         documents: list[Node] = []
@@ -114,13 +126,18 @@ class _Builder:
         # For each open collection: its start event, its siblings, and both counters before it.
         parents: list[tuple[Any, list[Node], int, int]] = []
         size = deepest = 0
-        plain = self.plain
+        plain, scalar = _KNOWN_WORDS, events.ScalarEvent
         for event in stream:
             kind = type(event)
-            if kind is events.ScalarEvent:
+            if kind is scalar:
                 start, end = event.start_mark.index, event.end_mark.index
-                if event.value in plain and not (event.style or event.anchor or event.ctag):
-                    siblings.append(Node(plain[event.value], start, end, PLAIN))
+                text, style = event.value, event.style
+                if event.anchor or event.ctag:
+                    siblings.append(self._scalar(event, Span(start, end)))
+                elif not style and text in plain:
+                    siblings.append(Node(plain[text], start, end - start, PLAIN))
+                elif style and text.isascii():
+                    siblings.append(Node(intern(text), start, end - start, style))
                 else:
                     siblings.append(self._scalar(event, Span(start, end)))
             elif kind is events.MappingStartEvent or kind is events.SequenceStartEvent:
@@ -138,7 +155,8 @@ class _Builder:
             elif kind is events.AliasEvent:
                 anchor = self._anchor_of(event)
                 target = anchor.node
-                siblings.append(Node(target.value, *_span(event), ALIAS, target.children))
+                start, end = _span(event)
+                siblings.append(Node(target.value, start, end - start, ALIAS, target.children))
                 size, deepest = size + anchor.size - 1, max(deepest, len(parents) + anchor.height)
             elif kind is events.DocumentStartEvent and documents:
                 message = "a second YAML document starts here; a file holds one"
@@ -162,7 +180,7 @@ class _Builder:
             value = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         if tag.endswith(("int", "float", "bool", "null")) or not (tag or event.style):
             value = self._resolve(text, span)
-        node = Node(value, *span, event.style or PLAIN)
+        node = Node(value, span.start, span.end - span.start, event.style or PLAIN)
         if event.anchor:
             self.anchors[event.anchor] = _Anchor(node, 1, 0)
         return node
@@ -181,8 +199,8 @@ class _Builder:
             safe = meant if self.text[slice(*span)] == text != meant else None
             hint = f"write {code(meant)}"
             self.remarks.append(Remark("yaml-1-1", span, f"{message} in YAML 1.1", hint, safe))
-        else:
-            self.plain[text] = value
+        elif len(_KNOWN_WORDS) < _MOST_WORDS and len(text) < 100:
+            _KNOWN_WORDS[text] = value
         return value
 
     def _tag(self, event: Any) -> str:
@@ -197,32 +215,37 @@ class _Builder:
             self._tag(opening)
         start = opening.start_mark.index
         if opening.flow_style:
-            node = Node(None, start, closing.end_mark.index, FLOW, children)
+            node = Node(None, start, closing.end_mark.index - start, FLOW, tuple(children))
         else:
-            node = Node(None, start, children[-1].end, BLOCK, children)
+            node = Node(None, start, children[-1].end - start, BLOCK, tuple(children))
         if type(opening) is events.SequenceStartEvent:
             node.value = [item.value for item in children]
             return node
         data = node.value = {}
         nodes = iter(children)
-        for key, item in zip(nodes, nodes, strict=True):
-            if type(key.value) is not str:
-                if key.children is not None and _REFERENCE.fullmatch(self.text, start, node.end):
-                    text = self.text[start : node.end]
-                    self.remarks.append(_unquoted(Span(start, node.end), text, json.dumps(text)))
-                    return Node(text, start, node.end, PLAIN)
-                self._name_key(key)
-            if key.value in data:
-                message = f"the key {code(key.value)} is written twice; only the last one counts"
-                hint = "merge the two, or remove one"
-                self.remarks.append(
-                    Remark("duplicate-key", Span(key.start, key.end), message, hint)
-                )
-            if key.value == "<<" and key.style == PLAIN:
-                self._merge(data, key, item)
+        for key in nodes:
+            name, item = key.value, next(nodes)
+            if type(name) is str and name not in data and name != "<<":
+                data[name] = item.value
+            elif key.children is not None and _REFERENCE.fullmatch(self.text, start, node.end):
+                text = self.text[start : node.end]
+                self.remarks.append(_unquoted(Span(start, node.end), text, json.dumps(text)))
+                return Node(text, start, node.length, PLAIN)
             else:
-                data[key.value] = item.value
+                self._unusual_entry(data, key, item)
         return node
+
+    def _unusual_entry(self, data: dict[str, Json], key: Node, item: Node) -> None:
+        if type(key.value) is not str:
+            self._name_key(key)
+        if key.value in data:
+            message = f"the key {code(key.value)} is written twice; only the last one counts"
+            hint = "merge the two, or remove one"
+            self.remarks.append(Remark("duplicate-key", Span(key.start, key.end), message, hint))
+        if key.value == "<<" and key.style == PLAIN:
+            self._merge(data, key, item)
+        else:
+            data[key.value] = item.value
 
     def _name_key(self, key: Node) -> None:
         """JSON keys are text, so `200:` is the key "200"."""

@@ -91,7 +91,7 @@ class Splicer:
     def remove(self, path: KeyPath, *, keep_comments: bool) -> Splice:
         key, node = self._entry(path)
         parent, text = self.document.trail(path[:-1])[-1][1], self.document.text
-        siblings = parent.children or []
+        siblings = parent.children or ()
         index = siblings.index(key)
         following = siblings[index + 2] if index + 2 < len(siblings) else None
         if parent.style != BLOCK:
@@ -115,7 +115,7 @@ class Splicer:
         return Splice(previous_line.end, self._line_end(node), "")
 
     def _insert(self, parent: Node, lines: list[str], flow: str, before: Node | None) -> Splice:
-        children, newline = parent.children or [], self.document.newline
+        children, newline = parent.children or (), self.document.newline
         if parent.style != BLOCK:
             if not children:
                 return Splice(parent.end - 1, parent.end - 1, flow)

@@ -152,7 +152,9 @@ def _substance(test: Test) -> str:
     actions = [{k: v for k, v in part.items() if k not in ("id", "description")} for part in parts]
     conditions = {k: v for k, v in test.preconditions.items() if k != "description"}
     versions = [test.data.get(f"{end}_spec_version") for end in ("min", "max")]
-    text = json.dumps([actions, conditions, test.transports, versions], sort_keys=True)
+    text = json.dumps(
+        [actions, conditions, test.transports, versions], sort_keys=True, check_circular=False
+    )
     return re.sub(r"\{\{\s*([\w-]+)\.", lambda name: "{{" + numbers.get(name[1], name[1]), text)
 
 

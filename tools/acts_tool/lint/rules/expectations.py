@@ -6,9 +6,9 @@ from dataclasses import replace
 from acts_tool.assertions.describe import sentence
 from acts_tool.assertions.evaluate import holds
 from acts_tool.assertions.events import ENTRY_KEYS, KIND_SPELLINGS
-from acts_tool.assertions.operators import COMPARISONS
+from acts_tool.assertions.operators import COMPARISONS, COUNTS, OPERATORS
 from acts_tool.assertions.tree import ANYTHING, Assertion, all_of
-from acts_tool.assertions.witness import EMPTY, witness
+from acts_tool.assertions.witness import is_impossible
 from acts_tool.expressions import ExpressionError, compile_regex, is_template
 from acts_tool.language.faults import Fault, Fix
 from acts_tool.language.legacy import modern_value, respell
@@ -73,8 +73,8 @@ def check(subject: Subject) -> Iterator[Fault]:
         checker = _Checker(subject, site)
         faults = checker.visit(site.tree, site.type, optional=False, wanted=True)
         if site.role == "until" and site.call and site.call.body is not ANYTHING and not faults:
-            is_sound = witness(site.call.body, site.type) is not EMPTY
-            if is_sound and witness(all_of(site.tree, site.call.body), site.type) is EMPTY:
+            both = all_of(site.tree, site.call.body)
+            if is_impossible(both, site.type) and not is_impossible(site.call.body, site.type):
                 message = "a reply that meets `until` cannot also meet `expect`"
                 faults.append(CONTRADICTION.at(site.at, message))
         yield from faults
@@ -92,6 +92,9 @@ class _Checker:
         """`wanted` is false under a `not`, where what cannot hold passes instead of failing."""
         op = node.op
         if op == "member" and type(node.arg) is str:
+            if node.arg in of.fields and node.arg != "protocolBinding":
+                is_optional = node.arg not in of.required
+                return self.visit(node.parts[0], of.fields[node.arg], is_optional, wanted)
             return self.field(node, of, wanted)
         if not node.parts and op not in ("all", "any"):
             return self.leaf(node, of, optional, wanted)
@@ -107,16 +110,15 @@ class _Checker:
             if is_choice and any(all(fault.doubtful for fault in branch) for branch in branches):
                 return _softened(faults)
             return faults
-        if wanted and _parts_interact(node, of) and witness(node, of, optional=optional) is EMPTY:
+        if wanted and _parts_interact(node, of) and is_impossible(node, of, optional=optional):
             return self.contradiction(node, of, optional)
         return []
 
     def field(self, node: Assertion, of: Type, wanted: bool) -> list[Fault]:
         name, part, data = node.arg, node.parts[0], self.subject.test.data
         member = of.member(name)
-        if member is not None and name in of.fields:
-            faults = self.visit(part, member, name not in of.required, wanted)
-            return faults + self.bindings(part, wanted) if name == "protocolBinding" else faults
+        if name in of.fields:
+            return self.visit(part, of.fields[name], False, wanted) + self.bindings(part, wanted)
         is_open = member is not None
         if misuse := misused_operator(node, of, data, is_typed=self.subject.model is not None):
             return [misuse if wanted else replace(misuse, doubtful=True)]
@@ -156,6 +158,8 @@ class _Checker:
                 compile_regex(arg)
             except ExpressionError as error:
                 return [Fault("bad-expression", node.at, str(error), error.help)]
+        if op in COUNTS and arg < 0 and op != "count_gte":
+            return [CONTRADICTION.at(node.at, "no array has fewer than no elements")]
         if of is ANY or (op == "type" and arg in of.kinds) or (op == "exists" and arg):
             return []
         if op == "equals" and kind_of(arg) in of.kinds:
@@ -170,7 +174,12 @@ class _Checker:
         if op in COMPARISONS and of in (STRING, TIMESTAMP) and self.site.role != "headers":
             faults = self.mismatch(node, of, "compares it as a number")
             return faults if of is TIMESTAMP else _softened(faults)
-        if witness(node, of, optional=optional) is not EMPTY:
+        has_room = op in OPERATORS and op != "type" and not of.values
+        if has_room and (
+            optional if op in ("absent", "exists") else OPERATORS[op].kinds & of.kinds
+        ):
+            return []
+        if op == "ordering" or not is_impossible(node, of, optional=optional):
             return []
         if op in ("absent", "exists"):
             return [CONTRADICTION.at(node.at, "A2A requires this field, so it is never absent")]
@@ -200,7 +209,7 @@ class _Checker:
         parts = list(node.parts)
         for part in node.parts if len(parts) <= _MOST_PARTS_TO_NARROW else ():
             others = [other for other in parts if other is not part]
-            if witness(all_of(*others), of, optional=optional) is EMPTY:
+            if is_impossible(all_of(*others), of, optional=optional):
                 parts = others
         if {part.at[-1] for part in parts} == {"min_count", "max_count"}:
             return []  # impossible-bounds says it better
@@ -222,10 +231,22 @@ def _rank(part: Assertion, parent: Assertion, order: list[str]) -> int:
 
 
 def _parts_interact(node: Assertion, of: Type) -> bool:
-    """Checks on different fields cannot clash, and most maps are only that."""
+    """Whether parts that can each pass might not together. Most cannot, and search is slow."""
     if node.op != "all":
         return node.op == "not" or (node.op == "any" and not node.parts)
-    names = {part.arg for part in node.parts if part.op == "member" and type(part.arg) is str}
-    if len(names) == len(node.parts):
+    parts = [p for part in node.parts for p in (part.parts if part.op == "all" else (part,))]
+    keys = [part.arg for part in parts if part.op == "member"]
+    names = {key for key in keys if type(key) is str}
+    ops = {f"type {part.arg}" if part.op == "type" else part.op for part in parts}
+    ops -= {"exists"} if all(part.arg for part in parts if part.op == "exists") else set()
+    if len(set(keys)) < len(keys):
+        return True
+    if len(names) == len(keys) and ops <= {"member", "type object"}:
         return any(len(names.intersection(arms)) > 1 for arms in of.oneofs)
-    return True
+    # With no upper bound, an array has room for each element that is asked for.
+    ops -= {"type array", "count_gte", "ordering"}
+    counts = [part for part in parts if part.op in COUNTS]
+    if ops == {"member", "count"} and len(counts) == 1 and not names:
+        return not all(0 <= index < counts[0].arg for index in keys)
+    is_one_items = ops == {"items"} and sum(part.op == "items" for part in parts) == 1
+    return bool(names) or not (ops <= {"member", "some"} or is_one_items)

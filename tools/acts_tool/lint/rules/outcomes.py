@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from acts_tool.assertions.describe import sentence
 from acts_tool.assertions.evaluate import holds
 from acts_tool.assertions.tree import ANYTHING, all_of
-from acts_tool.assertions.witness import EMPTY, witness
+from acts_tool.assertions.witness import is_impossible
 from acts_tool.language.calls import Call
 from acts_tool.language.faults import Fault, Fix
 from acts_tool.lint import negative
@@ -142,7 +142,7 @@ def _disagreement(call: Call, stated: list[Claim]) -> Iterator[Fault]:
             return
         remaining = fitting
     statuses = [claim.tree for claim in stated if claim.aspect == "http"]
-    if len(statuses) > 1 and witness(all_of(*statuses)) is EMPTY:
+    if len(statuses) > 1 and is_impossible(all_of(*statuses)):
         yield WRONG_ERROR.at(
             statuses[-1].at, "`error.code` repeats the HTTP status, but differs here"
         )

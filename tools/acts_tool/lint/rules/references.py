@@ -82,7 +82,8 @@ _BEFORE_THE_REPLY = ("params", "raw", "a2a_version", "client_response", "repeat"
 def check(subject: Subject) -> Iterator[Fault]:
     test = subject.test
     for at, text in subject.templates:
-        yield from _syntax(parse_template, text, at)
+        if not references(text):
+            yield from _syntax(parse_template, text, at)
     for step in test.steps:
         for name, path in step.data.get("capture", {}).items():
             yield from _single(parse_path, path, (*step.at, "capture", name))

@@ -203,7 +203,7 @@ def _pinned(stated: list[negative.Claim], expected: set[str]) -> set[str]:
 
 def _address(subject: Subject, call: Call) -> Iterator[Fault]:
     raw, model = call.step.data["raw"], subject.model
-    if model is None or (call.version and call.version[1].startswith("0.")):
+    if model is None or call.is_legacy:
         return
     request = subject.sites.request_type(call)
     if call.binding == "jsonrpc":

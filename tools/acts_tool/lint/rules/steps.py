@@ -58,6 +58,7 @@ _EXCLUSIONS: list[tuple[KeyPath, KeyPath]] = [
     ),
     (("background",), ("repeat",)),
 ]
+_EXCLUDING_KEYS = {first[0] for first, _ in _EXCLUSIONS}
 
 
 def check(subject: Subject) -> Iterator[Fault]:
@@ -71,7 +72,8 @@ def check(subject: Subject) -> Iterator[Fault]:
             message = f"the step id {code(step.id)} is taken by line {test.line(seen[step.id])}"
             yield Fault("duplicate-id", (*step.at, "id"), message)
         yield from _exclusions(call)
-        yield from _ordered(step.data, step.data, step.at, "min_duration_ms", "max_duration_ms")
+        if "min_duration_ms" in step.data:
+            yield from _ordered(step.data, step.data, step.at, "min_duration_ms", "max_duration_ms")
         if step.data.get("repeat", {}).get("max_attempts") == 0:
             at = (*step.at, "repeat", "max_attempts")
             yield IMPOSSIBLE_BOUNDS.at(at, "with no attempt, `until` can never hold")
@@ -81,7 +83,7 @@ def check(subject: Subject) -> Iterator[Fault]:
 
 def _exclusions(call: Call) -> Iterator[Fault]:
     data, at = call.step.data, call.step.at
-    for pair in _EXCLUSIONS:
+    for pair in () if _EXCLUDING_KEYS.isdisjoint(data) else _EXCLUSIONS:
         if data.get(str(pair[0][0]), False) is not False and lookup(data, pair[1]) is not MISSING:
             first, second = sorted(pair, key=lambda path: list(data).index(str(path[0])))
             message = f"a step cannot have both {code(dotted(first))} and {code(dotted(second))}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from acts_tool.assertions.evaluate import holds
 from acts_tool.assertions.tree import ANYTHING, Assertion, negate, parse
-from acts_tool.assertions.witness import EMPTY, witness
+from acts_tool.assertions.witness import is_impossible
 from acts_tool.language.calls import Call
 from acts_tool.language.faults import Fault
 from acts_tool.language.payloads import homes
@@ -104,8 +104,10 @@ def check_absences(subject: Subject) -> Iterator[Fault]:
     for site in subject.sites.checks:
         if site.role == "body" and site.type.oneofs:
             for node in site.tree.parts if site.tree.op == "all" else (site.tree,):
-                name = node.arg if node.op == "member" and node.parts[0].op == "absent" else ""
-                camel = re.sub(r"_(.)", lambda match: match[1].upper(), str(name))
+                if node.op != "member" or node.parts[0].op != "absent":
+                    continue
+                name = str(node.arg)
+                camel = re.sub(r"_(.)", lambda match: match[1].upper(), name)
                 if home := next(homes(camel, site.type, depth=5), None):
                     message = f"{code(name)} could never be here, so this shows nothing"
                     hint = f"{code(camel)} is under {code(dotted(home))}"
@@ -113,7 +115,7 @@ def check_absences(subject: Subject) -> Iterator[Fault]:
 
 
 def _is_vacuous(node: Assertion) -> bool:
-    return node is not ANYTHING and holds(node, MISSING) and witness(negate(node)) is EMPTY
+    return node is not ANYTHING and holds(node, MISSING) and is_impossible(negate(node))
 
 
 def check(subject: Subject) -> Iterator[Fault]:
