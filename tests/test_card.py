@@ -4,7 +4,7 @@ import pytest
 
 INTERFACE = {"url": "https://a.example/rpc", "protocolBinding": "JSONRPC", "protocolVersion": "1.0"}
 CARD = {
-    "name": "Agent {{x",
+    "name": "Agent {{x \N{ROBOT FACE}",
     "description": "Does things",
     "version": "1",
     "supportedInterfaces": [INTERFACE],
@@ -77,14 +77,15 @@ def test_each_old_field_is_named_with_its_replacement(check):
         "security": ([], "securityRequirements"),
         "supportsAuthenticatedExtendedCard": (True, "capabilities.extendedAgentCard"),
     }
-    schemes = {"securitySchemes": {"b": {"type": "http", "scheme": "bearer"}}}
+    schemes = {"securitySchemes": {"b": {"type": "apiKey", "in": "header", "name": "K"}}}
     code, facts = check(CARD | schemes | {name: value for name, (value, _) in old.items()})
     helps = {finding["path"]: finding["help"] for finding in facts["findings"]}
-    assert code == 1 and helps.keys() == {*old, "securitySchemes.b.type"}
+    assert code == 1 and helps.keys() == {*old, "securitySchemes.b.type", "securitySchemes.b.in"}
+    assert "apiKeySecurityScheme" in helps["securitySchemes.b.type"]
     assert all(replacement in helps[name] for name, (_, replacement) in old.items())
 
 
-@pytest.mark.parametrize("text", ["", "[]", "{", "<html>"])
+@pytest.mark.parametrize("text", ["", "[]", "{", "<html>", '{"name": "a",}'])
 def test_what_is_no_card(acts, text):
     done = acts("card", "-", input=text)
     assert done.exit_code == 2 and "not an Agent Card" in done.stderr

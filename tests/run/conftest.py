@@ -14,7 +14,8 @@ class Handler(BaseHTTPRequestHandler):
         agent = self.server
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if self.path == "/.well-known/agent-card.json":
-            return self.send(agent.card)
+            self.send(agent.card)
+            return
         agent.requests.append(self)
         with suppress(OSError):
             agent.script(self)

@@ -18,6 +18,14 @@ from acts_tool.syntax.edits import apply, remove
 from acts_tool.values import Json, KeyPath, child, lookup
 from acts_tool.wording import code, letters, listed
 
+_SCHEME_OF_TYPE = {
+    "apiKey": "apiKeySecurityScheme",
+    "http": "httpAuthSecurityScheme",
+    "oauth2": "oauth2SecurityScheme",
+    "openIdConnect": "openIdConnectSecurityScheme",
+    "mutualTLS": "mtlsSecurityScheme",
+}
+
 
 class Applicability(NamedTuple):
     applying: list[Test]
@@ -29,12 +37,7 @@ class Applicability(NamedTuple):
 def check_card(card: dict[str, Json]) -> list[Fault]:
     """A field that A2A lacks may be an extension's, so it is only `doubtful`."""
     of = built_in_model().type("AgentCard")
-    old = [
-        Fault("old-field", (*at, key), f"{code(key)} is a field of A2A 0.3", fault.help, True)
-        for at, value, owner in walk_data(card, of, ())
-        for key in (value if isinstance(value, dict) else ())
-        if not owner.member(key) and (fault := old_field(card, (*at, key), key, owner))
-    ]
+    old = [fault for place in walk_data(card, of, ()) for fault in _old_fields(card, *place)]
     # The other fields of an old security scheme move along with its `type`.
     schemes = [fault.path[:-1] for fault in old if fault.path[-1] == "type"]
     current = _without_templates(card)
@@ -46,6 +49,17 @@ def check_card(card: dict[str, Json]) -> list[Fault]:
         *faults,
         *(f for place in walk_data(card, of, ()) for f in _meaning(card, *place)),
     ]
+
+
+def _old_fields(card: Json, at: KeyPath, value: Json, of: Type) -> Iterator[Fault]:
+    keys = [key for key in value if not of.member(key)] if isinstance(value, dict) else []
+    hints = {key: fault.help for key in keys if (fault := old_field(card, (*at, key), key, of))}
+    if of.name == "SecurityScheme" and "type" in hints:
+        if wrapper := _SCHEME_OF_TYPE.get(str(value["type"])):
+            hints["type"] = f"remove it, and put the other fields under {code(wrapper)}"
+        hints |= {"in": "write it as `location`"} if "in" in keys else {}
+    for key, hint in hints.items():
+        yield Fault("old-field", (*at, key), f"{code(key)} is a field of A2A 0.3", hint, True)
 
 
 def _without_templates(value: Json) -> Json:

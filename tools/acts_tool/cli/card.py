@@ -100,7 +100,13 @@ def _read(name: str) -> "Document":
     source = Disk({path: sys.stdin.buffer.read(MAX_BYTES + 1)} if name == STDIN else {})
     if not source.is_file(path):
         raise ToolError(f"{name}: no such file; a URL starts with http:// or https://")
-    return read_document(source, path)
+    document = read_document(source, path)
+    if document.text.lstrip("\ufeff \t\r\n").startswith("{"):
+        try:  # YAML forgives a trailing comma or a comment; a client will not
+            json.loads(document.text.removeprefix("\ufeff"))
+        except (ValueError, RecursionError) as error:
+            raise ToolError(f"{name} is not an Agent Card: invalid JSON: {error}") from None
+    return document
 
 
 def _fetched(text: str, timeout: float, entrusted: dict[str, Any]) -> "Document":

@@ -1,6 +1,7 @@
 """Run many jobs at once, but not too many."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Iterable
 from typing import TypeVar
 
@@ -8,7 +9,9 @@ Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
 _MOST_BUSY = 3
-_BUSY_SECONDS = 0.25
+_MOMENT_SECONDS = 0.1
+_LAG_SECONDS = 0.015
+_MOST_MOMENTS = 15
 
 
 async def paced(
@@ -25,7 +28,16 @@ async def paced(
         async with open_slots:
             async with busy_slots:
                 running = asyncio.ensure_future(work(job))
-                await asyncio.wait([running], timeout=_BUSY_SECONDS)
+                await _until_done_or_waiting(running)
             return await running
 
     return await asyncio.gather(*map(one, jobs))
+
+
+async def _until_done_or_waiting(job: asyncio.Future[Outcome]) -> None:
+    """While the event loop lags, a job that is still open may only be waiting for its turn."""
+    for _ in range(_MOST_MOMENTS):
+        due = time.monotonic() + _MOMENT_SECONDS
+        await asyncio.wait([job], timeout=_MOMENT_SECONDS)
+        if job.done() or time.monotonic() - due < _LAG_SECONDS:
+            return
