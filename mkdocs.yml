@@ -29,7 +29,11 @@ validation:
 
 nav:
   - Manual:
+      - index.md
       - Write:
+          - language.md
+          - lint.md
+          - rules.md
           - fmt.md
           - workflow.md
       - Review and read:
@@ -39,4 +43,13 @@ nav:
           - mirror.md
           - receipt.md
       - Try against an agent:
+          - run.md
+          - card.md
           - agent.md
+          - prove.md
+      - Reference:
+          - settings.md
+          - protocol.md
+          - corpus.md
+          - benchmarks.md
+          - architecture.md
