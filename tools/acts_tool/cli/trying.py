@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from acts_tool.run.access import Access
     from acts_tool.run.plan import Plan
 
+_SECONDS_A_LINE = 5
 _HEADER = re.compile(r"([\w.-]+):\s*([ -~]+)", re.ASCII)
 
 
@@ -121,14 +123,15 @@ def access_from(
 
 @contextmanager
 def progress(total: int, label: str) -> Iterator[Callable[[], None]]:
-    """A bar on a terminal; in a log, a line for each quarter of a long job."""
-    done, is_terminal = 0, sys.stderr.isatty()
+    """A bar on a terminal; in a log, a line every few seconds."""
+    done, is_terminal, last_line = 0, sys.stderr.isatty(), time.monotonic()
 
     def advance() -> None:
-        nonlocal done
+        nonlocal done, last_line
         done += 1
         bar.update(1)
-        if not is_terminal and total >= 40 and 4 * done // total > 4 * (done - 1) // total:
+        if not is_terminal and time.monotonic() - last_line > _SECONDS_A_LINE:
+            last_line = time.monotonic()
             click.echo(f"{done} of {total} {label}", err=True)
 
     with click.progressbar(
