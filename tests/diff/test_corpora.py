@@ -34,6 +34,15 @@ def test_a_new_id_does_not_hide_a_lower_level(diff, document):
     assert result["summary"]["must"]["weakened"] == ["CORE-GET-009"]
 
 
+def test_a_new_id_does_not_hide_a_looser_check(verdicts, document):
+    test = "id: CORE-GET-00%d\nsteps: [{id: get, operation: get_task, expect: {status: %s}}]"
+    old, new = test % (3, 200), test % (4, "{lt: 300}")
+    assert verdicts(document(old), document(new)) == {"CORE-GET-004": "weaker"}
+    # A name that another test has too is no evidence.
+    found = verdicts(document(ONE, old), document(ONE, new))
+    assert found == {"CORE-GET-003": "removed", "CORE-GET-004": "added"}
+
+
 def test_other_content_is_added_and_removed(diff, document):
     result = diff(document(ONE), document(TWO))
     assert [test["verdict"] for test in result["tests"]] == ["removed", "added"]
@@ -121,6 +130,27 @@ def test_new_demands_and_lint_findings(diff, document):
 def test_fail_on(diff, acts, document, new, fail_on, code):
     diff(document(ONE), document(f"{new}\n{ONE}"))
     assert acts("diff", "old", "new", "--fail-on", fail_on).exit_code == code
+
+
+@pytest.mark.parametrize(
+    ("steps", "matches"),
+    [
+        ("{id: get, operation: get_task, params: {id: b}, expect: {status: 200}}", []),
+        (
+            "{id: get, operation: get_task, params: {id: b}, expect: {status: {lt: 300}}}",
+            ["weaker"],
+        ),
+        ("{id: list, operation: list_tasks}", ["stricter", "weaker"]),
+    ],
+)
+def test_other_requests_do_not_carry_a_check_past_the_gate(
+    verdicts, acts, document, steps, matches
+):
+    old = "steps: [{id: get, operation: get_task, params: {id: a}, expect: {status: 200}}]"
+    assert verdicts(document(old), document(f"steps: [{steps}]")) == {"CORE-GET-001": "different"}
+    for way in ("stricter", "weaker"):
+        result = acts("diff", "old", "new", "--fail-on", way)
+        assert result.exit_code == ("CORE-GET-001" in result.stderr) == (way in matches)
 
 
 def test_our_corpus_against_itself(acts, root):

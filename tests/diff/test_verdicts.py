@@ -3,7 +3,7 @@
 import pytest
 
 from acts_tool.diff import outline
-from acts_tool.language.structure import schema
+from acts_tool.language.schema import schema
 
 OPPOSITE = {"stricter": "weaker", "weaker": "stricter"}
 
@@ -30,6 +30,7 @@ CASES = [
     (STATUS, "{one_of: [401, 403]}", "401", "stricter"),
     (STATUS, "{one_of: [401, 403]}", "{any_of: [403, 401]}", "equivalent"),
     (STATUS, "200", "201", "mixed"),
+    (HEAD, "", "preconditions: {description: Any agent}", "prose"),
     (GET, "", "expect: {status: 200}", "stricter"),
     (GET, "", "expect: {status: 404}", "mixed"),
     (GET, "", "expect: {status: {one_of: [200, 404]}}", "mixed"),
@@ -109,6 +110,8 @@ CASES = [
     (STREAM, "stays_open_ms: 5", "stays_open_ms: 9", "stricter"),
     (STREAM, "", "stays_open_ms: 9", "mixed"),
     (STREAM, "", "ordering: monotonic_state", "stricter"),
+    (STREAM % "final_event: {status: {state: a}}, %s", "", "ordering: monotonic_state", "stricter"),
+    (STREAM, "final_event: {id: a}", "final_event: {status_update: {id: a}}", "stricter"),
     (STREAM, "ordering: monotonic_state", "ordering: [monotonic_state]", "equivalent"),
     (STREAM, "events: [{task: {id: a}}]", "events: [{task: {id: a}, index: 1}]", "mixed"),
     (STREAM, "events: [{id: a}]", "events: [{id: a, match: any_position}]", "weaker"),

@@ -54,7 +54,7 @@ def _verdicts(_: click.Context, __: click.Parameter, values: tuple[str, ...]) ->
     multiple=True,
     callback=_verdicts,
     help="Exit 1 if a test has one of these verdicts. Mixed and unknown count as both stricter "
-    "and weaker.",
+    "and weaker, and a different test as whichever way its checks moved.",
 )
 def command(
     old: str, new: str | None, repo: Path | None, path: str | None, output: str, fail_on: list[str]
@@ -75,6 +75,7 @@ def command(
     from acts_tool.diff.comment import comment
     from acts_tool.diff.document import document
     from acts_tool.diff.sides import open_sides
+    from acts_tool.diff.summary import name_of, some
     from acts_tool.lint import Options
 
     skip_garbage_collection()
@@ -95,7 +96,9 @@ def command(
     else:
         click.echo("\n".join(_text(comparison)))
     if matched := [verdict for verdict in fail_on if comparison.has(verdict)]:
-        notice(f"failing because of --fail-on {','.join(matched)}")
+        tests = [test for test in comparison.tests if any(map(test.counts_as, matched))]
+        names = some(map(name_of, tests)) or "a file cannot be read"
+        notice(f"failing because of --fail-on {','.join(matched)}: {names}")
         raise SystemExit(1)
 
 

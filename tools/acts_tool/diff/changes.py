@@ -26,7 +26,7 @@ Kind: TypeAlias = Literal[
     "prose",
     "opaque",
 ]
-STEP_REMOVED = "step removed"
+STEP_ADDED, STEP_REMOVED = "step added", "step removed"
 _WHOLE = 1_000_000
 
 
@@ -41,6 +41,11 @@ class Change(NamedTuple):
     new: str | None = None
     note: str = ""
     examples: tuple[str, ...] = ()
+
+    def leans(self, way: str) -> bool:
+        """Whether it makes a test `stricter` or `weaker` in some respect, or may."""
+        whole_step = STEP_ADDED if way == "stricter" else STEP_REMOVED
+        return self.effect in (way, "mixed", "unknown") or self.note == whole_step
 
 
 @dataclass(frozen=True)
@@ -78,8 +83,7 @@ class ChangedTest:
     @property
     def loosenings(self) -> list[Change]:
         """The changes by which the test asks less, or may."""
-        loose = ("weaker", "mixed", "unknown")
-        return [c for c in self.changes if c.effect in loose or c.note == STEP_REMOVED]
+        return [change for change in self.changes if change.leans("weaker")]
 
     @property
     def is_only_narrowed(self) -> bool:
@@ -92,7 +96,10 @@ class ChangedTest:
             return True
         if verdict == "removed":
             return self.new is None
-        return verdict in ("stricter", "weaker") and self.verdict in ("mixed", "unknown")
+        # Change by change, or touching a request would carry a loosened check past a gate.
+        return verdict in ("stricter", "weaker") and (
+            self.verdict == "unknown" or any(change.leans(verdict) for change in self.changes)
+        )
 
 
 def direction(tightens: bool, loosens: bool) -> str:
@@ -120,6 +127,8 @@ def differences(old: Json, new: Json, at: KeyPath = ()) -> Iterator[tuple[KeyPat
 def value_changes(
     effect: str, kind: Kind, step: str | None, old: Json, new: Json, note: str = ""
 ) -> list[Change]:
+    if repr(old) == repr(new):  # the usual case, told quickly; `==` would take true for 1
+        return []
     return [
         Change(effect, kind, step, dotted(path), shown(before), shown(after), note)
         for path, before, after in differences(old, new)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from acts_tool.assertions.events import KINDS
 from acts_tool.assertions.tree import EXISTS, Assertion, all_of, along, bind, member, parse
 from acts_tool.diff.alignment import Side
 from acts_tool.diff.judge import UNWRITTEN, Subject
@@ -13,11 +14,12 @@ from acts_tool.language.calls import Call
 from acts_tool.language.sites import ERROR_NAME, Check, Sites
 from acts_tool.protocol import wire
 from acts_tool.protocol.model import built_in_model
-from acts_tool.protocol.types import ANY, INTEGER, STRING, array, record
+from acts_tool.protocol.types import ALL_KINDS, ANY, INTEGER, STRING, Type, array, record
 from acts_tool.values import Json, KeyPath, dotted, lookup
 
 _TOKEN_HEADER = "x-a2a-notification-token"
-_EVENTS = array(ANY)
+_EVENTS = array(Type("an event", ALL_KINDS, oneofs=(KINDS,), others=ANY))
+"""An event may hold anything, but is of one kind at most."""
 _ERROR = record(
     "an error",
     {"error_type": ERROR_NAME, "message": STRING, "details": wire.DETAILS},

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+from acts_tool.diff.alignment import Side
 from acts_tool.diff.changes import VERDICTS, Change, ChangedTest
 from acts_tool.diff.matching import match, repeated
 from acts_tool.diff.outline import content
@@ -76,6 +77,7 @@ def compare(old: Selection, new: Selection, options: Options | None = None) -> C
 
 def _match_tests(old: list[Test], new: list[Test]) -> dict[int, int]:
     unclear = repeated([test.id for test in old], [test.id for test in new])
+    common = repeated([test.name for test in old], [test.name for test in new])
     content_of = cache(content)
     return match(
         old,
@@ -86,7 +88,14 @@ def _match_tests(old: list[Test], new: list[Test]) -> dict[int, int]:
         lambda test: test.id or None,
         lambda test: (test.name, content_of(test)) if test.steps else None,
         lambda test: content_of(test) if test.steps else None,
+        # With a new id and other checks, a test is still known by its name and what it sends.
+        lambda test: None if test.name in common else (test.name, _requests(test)),
     )
+
+
+def _requests(test: Test) -> Hashable:
+    side = Side(test)
+    return tuple(side.requests[step.index] for step in side.actions)
 
 
 def _reading_order(changed: ChangedTest) -> tuple[int, bool, int, str]:

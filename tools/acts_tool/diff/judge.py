@@ -1,6 +1,8 @@
 """Where two sets of assertions on one value differ, and whether each place takes more or less."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from acts_tool.assertions.evaluate import holds
@@ -43,6 +45,14 @@ class _Clause(NamedTuple):
     path: KeyPath
     leaf: Assertion
     tree: Assertion
+
+
+@dataclass(frozen=True)
+class _Question:
+    """Equal wherever it is asked, because one edit is often made to many tests."""
+
+    key: Hashable
+    tree: Assertion = field(compare=False)
 
 
 def judge(
@@ -128,16 +138,20 @@ def _example(
     subject: Subject, facts: Facts, context: list[Assertion], gained: list[Assertion]
 ) -> Json | NoExample:
     """A value that passes the context and fails what the other side has in addition."""
-    question = all_of(negate(all_of(*gained)), *context)
-    informed, optional = facts.added_to(question), subject.type is ANY
-    found = witness(informed, subject.type, optional=optional)
+    tree = facts.added_to(all_of(negate(all_of(*gained)), *context))
+    return _answer(_Question(tree.key, tree), subject.type, subject.usual)
+
+
+@lru_cache(maxsize=1024)
+def _answer(question: _Question, of: Type, usual: Type | None) -> Json | NoExample:
+    found = witness(question.tree, of, optional=of is ANY)
     if isinstance(found, NoExample):
         return found
-    nicer: list[Json] = list(_USUAL_STATUSES) if subject.type is INTEGER else []
-    if subject.usual:
-        nicer.append(witness(informed, subject.usual, optional=False))
+    nicer: list[Json] = list(_USUAL_STATUSES) if of is INTEGER else []
+    if usual:
+        nicer.append(witness(question.tree, usual, optional=False))
     examples = (value for value in (*nicer, found) if not isinstance(value, NoExample))
-    return next((value for value in examples if holds(question, value)), UNKNOWN)
+    return next((value for value in examples if holds(question.tree, value)), UNKNOWN)
 
 
 def _change(

@@ -83,7 +83,9 @@ def outline_of(part: Test | Step) -> Outline:
 
 
 def spelling(data: dict[str, Json]) -> dict[str, Json]:
-    """An outline's data without the names of its captures."""
+    """An outline's data without the names of its captures, or preconditions that were all prose."""
+    if data.get("preconditions") == {}:
+        return _without(data, "preconditions")
     if "capture" not in data:
         return data
     paths = {dotted(capture_path(text)) for text in data["capture"].values()}

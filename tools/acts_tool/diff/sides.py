@@ -125,28 +125,15 @@ def _is_range(name: str) -> bool:
 
 def _range(repository: "Repository", written: str) -> list[tuple[str, Source]]:
     """As in git: `A..B` is A against B, and `A...B` is where B left A, against B."""
-    from pygit2 import GitError
-
-    from acts_tool.source.git import Revision, find_commit
+    from acts_tool.source.git import Revision, find_commit, merge_base
 
     dots = "..." if "..." in written else ".."
     old, new = (name or "HEAD" for name in written.split(dots, 1))
     first, second = find_commit(repository, old), find_commit(repository, new)
     if dots == "...":
-        base = None
-        with suppress(KeyError, GitError):
-            base = repository.merge_base(first.id, second.id)
-        if base is None:
-            advice = f"compare them directly: {code(f'{old}..{new}')}"
-            if repository.is_shallow:
-                advice = (
-                    "this clone is shallow: run `git fetch --unshallow` "
-                    "(in GitHub Actions, `fetch-depth: 0`)"
-                )
-            raise ToolError(f"found no commit that {code(old)} and {code(new)} share; {advice}")
-        if base != first.id:
-            old = f"{old} (at {str(base)[:8]})"
-        first = find_commit(repository, str(base))
+        base = merge_base(repository, old, new)
+        if base.id != first.id:
+            old, first = f"{old} (at {str(base.id)[:8]})", base
     return [(old, Revision(repository, first)), (new, Revision(repository, second))]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from acts_tool.assertions.tree import EXISTS, Assertion, all_of
 from acts_tool.diff import checks, timing
 from acts_tool.diff.alignment import Alignment, Side
-from acts_tool.diff.changes import STEP_REMOVED, Change, shown, value_changes
+from acts_tool.diff.changes import STEP_ADDED, STEP_REMOVED, Change, shown, value_changes
 from acts_tool.diff.checks import Checks
 from acts_tool.diff.judge import Subject, judge
 from acts_tool.diff.matching import match
@@ -53,7 +53,7 @@ def _sequence(alignment: Alignment) -> Iterator[Change]:
             yield _lone_step(old, step, "weaker")._replace(old=_title(step), note=STEP_REMOVED)
     for step in new.actions:
         if step.index not in kept:
-            yield _lone_step(new, step, "stricter")._replace(new=_title(step), note="step added")
+            yield _lone_step(new, step, "stricter")._replace(new=_title(step), note=STEP_ADDED)
     order = [pairs[step.index] for step in old.actions if step.index in pairs]
     if order != sorted(order):
         before, after = (

@@ -1,11 +1,11 @@
 """Files as they are at a git revision, read from the repository's objects."""
 
-import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
 import pygit2
 from pygit2.enums import FileMode, FileStatus
@@ -41,6 +41,8 @@ def repository_name(repository: pygit2.Repository) -> str:
     if is_remote(origin):
         return without_credentials(origin)
     folder = absolute(repository.workdir or repository.path)
+    if origin:  # a path is not the same on any machine, but clones of it should agree
+        folder = absolute(folder / unquote(origin.removeprefix("file://")))
     return folder.parent.name if folder.name == ".git" else folder.name
 
 
@@ -59,6 +61,16 @@ def find_commit(repository: pygit2.Repository, revision: str) -> pygit2.Commit:
         else:
             advice = "check its name, or run `git fetch`"
         raise UnknownRevision(f"unknown revision {code(revision)}; {advice}") from error
+
+
+def merge_base(repository: pygit2.Repository, old: str, new: str) -> pygit2.Commit:
+    """The commit at which one revision left the other."""
+    tips = (find_commit(repository, name).id for name in (old, new))
+    with suppress(KeyError, pygit2.GitError):
+        if base := repository.merge_base(*tips):
+            return find_commit(repository, str(base))
+    advice = _DEEPEN if repository.is_shallow else f"compare them directly: {code(f'{old}..{new}')}"
+    raise ToolError(f"found no commit that {code(old)} and {code(new)} share; {advice}")
 
 
 @contextmanager
@@ -95,8 +107,7 @@ class Entry:
 
 
 def blob_id(content: bytes) -> str:
-    header = b"blob %d\0" % len(content)
-    return hashlib.sha1(header + content, usedforsecurity=False).hexdigest()
+    return str(pygit2.hash(content))
 
 
 @dataclass(frozen=True)
@@ -128,9 +139,7 @@ class Revision:
         blob = self.entry(self.real(path))
         if not isinstance(blob, pygit2.Blob) or blob.filemode == FileMode.LINK:
             raise OSError(0, "there is no such file at this revision")
-        with _objects_present():
-            check_size(blob.size)
-            return blob.data
+        return Entry(blob).read()
 
     def is_file(self, path: Path) -> bool:
         return isinstance(self.entry(path), pygit2.Blob)
