@@ -76,6 +76,14 @@ def test_bytes_depend_on_no_path_setting_or_credential(mirror, acts, upstream, g
     assert "    own/repo @ " in (tmp_path / "one/PROVENANCE.md").read_text()
 
 
+def test_clones_of_a_folder_are_named_by_it(mirror, acts, upstream, git, tmp_path, dest):
+    mirror("main")
+    for name, origin in (("a", upstream.path / ".git"), ("b", upstream.path.as_uri())):
+        git(tmp_path, "clone", origin, name)
+        acts("mirror", "--repo", name, "--rev", "main", "--dest", f"from-{name}")
+        assert contents(tmp_path / f"from-{name}") == contents(dest)
+
+
 def test_the_source_is_the_settings_else_the_records_else_this_repository(
     acts, upstream, tmp_path, monkeypatch
 ):

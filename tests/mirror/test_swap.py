@@ -89,3 +89,19 @@ def test_a_folder_written_since_a_kill_is_not_taken_for_the_new_mirror(mirror, d
     write(dest.with_name(".acts-mirror.acts-old"), MINE)
     assert "keep what you need" in mirror("main").stderr
     assert contents(dest.with_name(".acts-mirror.acts-old")) == MINE
+
+
+def test_a_read_only_folder_leaves_nothing_behind(mirror, dest, monkeypatch):
+    def unlink(name, *, dir_fd=None, real=os.unlink):
+        """Refuses as it would anyone but root."""
+        if dir_fd is not None and not os.fstat(dir_fd).st_mode & 0o200:
+            raise PermissionError(errno.EACCES, "Permission denied")
+        real(name, dir_fd=dir_fd)
+
+    mirror("v1")
+    write(dest, MINE)
+    (dest / "notes").chmod(0o555)
+    monkeypatch.setattr(os, "unlink", unlink)
+    assert mirror("main").exit_code == 0
+    assert not list(dest.parent.glob(".acts-mirror.*"))
+    assert (dest / "notes").stat().st_mode & 0o777 == 0o555

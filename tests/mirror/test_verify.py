@@ -52,6 +52,7 @@ def test_files_of_ones_own_are_no_tampering(verify, dest):
         (".gitattributes", None, "missing"),
         ("provenance.json", None, "missing"),
         ("deep/more.acts.json", b"{}", "extra"),
+        (".hidden/more.acts.yaml", b"", "extra"),
     ],
 )
 def test_each_departure_is_named(verify, dest, name, content, kind):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from acts_tool import __version__
 from acts_tool.errors import ToolError
+from acts_tool.language.discover import SUFFIXES
 from acts_tool.mirror.notes import NOTE, companions, read_pin
 from acts_tool.mirror.record import file_entry, measure
 from acts_tool.mirror.snapshot import Snapshot
@@ -62,7 +63,13 @@ class Folder:
 
     def extras(self, expected: Iterable[str]) -> list[Problem]:
         """A sut-behaviors.yaml is none: it describes the user's agent, and holds no test."""
-        return [Problem("extra", name) for name in sorted(self.snapshot.test_files - {*expected})]
+        snapshot = self.snapshot
+        # Also where our loader would not look: another runner's search may go further.
+        named = {
+            snapshot.display(path) for path in snapshot.readers if path.name.endswith(SUFFIXES)
+        }
+        names = (snapshot.test_files | named) - {*expected}
+        return [Problem("extra", name) for name in sorted(names)]
 
     def departures(self, hashes: Mapping[str, str]) -> Iterator[Problem]:
         for name, expected in hashes.items():

@@ -49,9 +49,9 @@ def recover(dest: Path) -> bool:
         if is_halfway:
             old.replace(dest)
         for leftover in filter(Path.exists, (staged, old)):
-            shutil.rmtree(leftover)
+            _delete(leftover)
     except OSError as error:
-        raise ToolError(f"cannot clear up {error.filename}: {error.strerror}") from error
+        raise ToolError(f"cannot clear up beside {dest}: {_reason(error)}") from error
     return is_halfway
 
 
@@ -91,11 +91,19 @@ def _link(source: str, target: str) -> None:
         shutil.copy2(source, target)
 
 
+def _delete(folder: Path) -> None:
+    """A read-only folder would keep its files. Their own modes stay: the mirror shares them."""
+    for parent, _, _ in os.walk(folder):
+        with suppress(OSError):
+            Path(parent).chmod(0o700)
+    shutil.rmtree(folder)
+
+
 def _remove(root: Path, name: str) -> None:
     """With the folders that it leaves empty."""
     path = root / name
     if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
+        _delete(path)
     else:
         path.unlink(missing_ok=True)
     for folder in (root / parent for parent in Path(name).parents[:-1]):
