@@ -239,3 +239,12 @@ def test_a_reports_text_stays_text(receipt):
     page = receipt(data, form="markdown")
     for markup in ("<script>", "\n# Claim", "[x](y)", "@everyone", "\x1b"):
         assert markup not in page
+
+
+@pytest.mark.parametrize(
+    ("head", "count"),
+    [(b'variables: {baseUrl: "{{SUT_BASE_URL}}"}\n', 0), (b"include: [gone.acts.yaml]\n", 1)],
+)
+def test_only_a_fault_that_may_hide_tests_is_a_deviation(receipt, source, head, count):
+    source.commit({"all.acts.yaml": head + CORPUS})
+    assert len(receipt(report(result("SEND")))["deviations"]) == count

@@ -1,9 +1,10 @@
 """How the run departed from the plain one, and what may be said of it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from acts_tool.language.load import Selection
+from acts_tool.language.model import File
 from acts_tool.language.vocabulary import TRANSPORTS
 from acts_tool.receipt.evidence import Evidence
 from acts_tool.source.urls import short_name
@@ -23,27 +24,34 @@ def deviations(bindings: list[Evidence], selection: Selection, corpus: Json) -> 
         yield deviation(
             "The corpus had uncommitted changes: its digest names it, its commit does not."
         )
-    if not all(corpus.is_complete for corpus in selection.corpora):
+    if any(_may_lack_tests(file) for each in selection.corpora for file in each.files):
         yield deviation("Some files of the corpus cannot be read, so more tests may be missing.")
     for evidence in bindings:
-        for chosen in dict.fromkeys(filter(None, (r.says("selection") for r in evidence.reports))):
+        for chosen in _distinct(report.says("selection") for report in evidence.reports):
             yield deviation(f"Only a selection was run: {chosen}.", evidence.binding)
         groups = defaultdict(list)
         for name, tries in evidence.attempts.items():
-            for configuration in dict.fromkeys(
-                filter(None, (t.get("configuration") for t in tries))
-            ):
+            for configuration in _distinct(attempt.get("configuration") for attempt in tries):
                 groups[f"Run under another configuration, {configuration}."].append(name)
             if len(tries) > 1:
                 results = ", then ".join(attempt["result"] for attempt in tries)
                 counted = evidence.results[name]["result"]
-                groups[f"Reported more than once ({results}), and counted as {counted}."].append(
-                    name
-                )
+                text = f"Reported more than once ({results}), and counted as {counted}."
+                groups[text].append(name)
             if name not in evidence.applicable and evidence.results[name]["result"] != "skip":
                 text = "Run though not for this binding or version, and left out of the claim."
                 groups[text].append(name)
         yield from (deviation(text, evidence.binding, names) for text, names in groups.items())
+
+
+def _distinct(texts: Iterable[str | None]) -> Iterable[str]:
+    return dict.fromkeys(filter(None, texts))
+
+
+def _may_lack_tests(file: File) -> bool:
+    """A fault that the loader could mend, such as an old form, loses nothing."""
+    lost = (fault.path[:1] for fault in file.faults if not fault.fix)
+    return not file.data or not {("include",), ("suites",)}.isdisjoint(lost)
 
 
 def claim(receipt: Json, quote: Callable[[str], str] = str) -> str:
