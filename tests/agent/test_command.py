@@ -9,7 +9,7 @@ import httpx
 import pytest
 from click.testing import CliRunner
 
-from acts_tool.cli import main
+from acts_tool.cli import cli
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -36,12 +36,12 @@ def test_serves_what_it_prints_until_stopped(stop):
 def test_a_busy_port_is_a_clear_error():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        result = CliRunner().invoke(main, ["agent", "--port", str(port)])
+        result = CliRunner().invoke(cli, ["agent", "--port", str(port)])
     assert result.exit_code == 2
     assert f"Cannot listen on 127.0.0.1:{port}" in result.stderr
 
 
 def test_an_unknown_fault_offers_names():
-    result = CliRunner().invoke(main, ["agent", "--fault", "ignore-history"])
+    result = CliRunner().invoke(cli, ["agent", "--fault", "ignore-history"])
     assert result.exit_code == 2
     assert "ignores-history-length" in result.stderr
