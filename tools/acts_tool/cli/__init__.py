@@ -22,6 +22,7 @@ _RUN_EXTRA = {
     "google",
     "grpc",
     "grpc_status",
+    "h11",
     "httpx",
     "sse_starlette",
     "starlette",
