@@ -12,7 +12,7 @@ from acts_tool.assertions.tree import parse
 from acts_tool.catalogue.entries import entry_of
 from acts_tool.catalogue.facts import entry_json
 from acts_tool.language.load import load
-from acts_tool.language.structure import schema
+from acts_tool.language.schema import schema
 from acts_tool.source.disk import Disk
 from acts_tool.syntax.edits import apply, remove
 from acts_tool.values import descendants

@@ -6,6 +6,7 @@ import re
 
 from acts_tool.language.load import load
 from acts_tool.lint import Options, lint
+from acts_tool.protocol.model import built_in_model
 from acts_tool.source.disk import Disk
 from acts_tool.values import descendants
 from tests.samples import HEAD
@@ -16,15 +17,25 @@ SAMPLES = int(os.environ.get("ACTS_TOOL_SLIPS", "1500"))
 FREE_FORM = {"metadata", "data", "headers", "capture", "details", "securitySchemes", "schemes"}
 NAMED = {"operation", "level", "transport", "runner_requirements", "ordering", "error_type"}
 PATHS = {"path", "until", "source"}
+AS_WRITTEN = {"wire_payload", "wire_stream", "body"}
+WIRE_NAMES = {name for of in built_in_model().types.values() for name in of.fields}
+WIRE_NAMES |= {"jsonrpc", "method", "params", "result", "error", "code"}
+
+
+def is_invented(path):
+    """A name that A2A lacks, in data that is sent as written, is there to be tolerated."""
+    for holder in AS_WRITTEN.intersection(path):
+        if holder != "body" or "raw" in path:
+            below = path[path.index(holder) + 1 :]
+            return any(isinstance(key, str) and key not in WIRE_NAMES for key in below)
+    return False
 
 
 def words(test):
     """Where each ACTS key, A2A field, enum value, operator, path and reference is written."""
     document = test.file.document
-    is_client_test = any(step.kind == "client_response" for step in test.steps)
-    invented = {"moonPhase"} if is_client_test else ()
     for path, value in descendants(test.written):
-        if not path or path[-1] in invented:
+        if not path or is_invented(path):
             continue
         key, node = document.trail(test.at + path)[-1]
         text = document.text[node.start : node.end]
@@ -53,22 +64,33 @@ def misspelt(word, chance):
     return chance.choice([slip for slip in slips if slip != word and len(slip) > 2])
 
 
-def test_a_planted_slip_is_reported_on_its_line(root, tmp_path):
-    tests = load(Disk(), [root / "corpus"]).tests
+def findings_in(text, folder):
+    path = folder / "slip.acts.yaml"
+    found = lint(load(Disk({path: text.encode()}), [path]), Options())
+    return {(finding.line, finding.rule, finding.message) for finding in found}
+
+
+def plant_slips(tests, samples, folder):
+    """The slips that were not reported on their line, and those that gave several findings."""
     places = [(test, *word) for test in tests for word in words(test) if len(word[1]) > 1]
-    assert len(places) > 5000
-    chance, missed, noisy = random.Random(501), [], []
-    for test, offset, word in chance.sample(places, min(SAMPLES, len(places))):
+    assert len(places) > 4000
+    chance, missed, noisy, known = random.Random(501), [], [], {}
+    for test, offset, word in chance.sample(places, min(samples, len(places))):
         document, slip = test.file.document, misspelt(word, chance)
         start, end = document.extent(test.at)
         before = HEAD + "      - " + document.text[start:offset]
-        text = before + slip + document.text[offset + len(word) : end] + "\n"
-        path = tmp_path / "slip.acts.yaml"
-        found = lint(load(Disk({path: text.encode()}), [path]), Options())
-        case = (test.id, word, slip, [(finding.line, finding.message) for finding in found])
-        if before.count("\n") + 1 not in [finding.line for finding in found]:
-            missed.append(case)
+        after = document.text[offset + len(word) : end] + "\n"
+        if test not in known:
+            known[test] = findings_in(before + word + after, folder)
+        found = findings_in(before + slip + after, folder) - known[test]
+        line = before.count("\n") + 1
+        if line not in [number for number, _, _ in found]:
+            missed.append((test.id, word, slip, line, found))
         elif len(found) > 1:
-            noisy.append(case)
-    assert missed == []
-    assert noisy == []
+            noisy.append((test.id, word, slip, line, found))
+    return missed, noisy
+
+
+def test_a_planted_slip_is_reported_on_its_line(root, tmp_path):
+    tests = load(Disk(), [root / "corpus"]).tests
+    assert plant_slips(tests, SAMPLES, tmp_path) == ([], [])

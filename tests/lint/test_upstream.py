@@ -73,7 +73,8 @@ def test_fix_migrates_the_first_corpus_as_upstream_did(acts, shared, tmp_path):
     # A card's `url` has no one replacement.
     assert [f["test"] for f in after if f["rule"] in OLD_FORM_RULES] == ["CARD-DISC-007"]
     old, new = ({(f["test"], f["rule"]) for f in found} for found in (before, after))
-    assert new < old
+    # `error: {exists: true}` names no error, and neither can its replacement.
+    assert {rule for _, rule in new - old} == {"any-error"}
     ours, theirs = steps_by_id(copy), steps_by_id(shared / "upstream/pr2468")
     for test in ("CORE-ERR-001", "CORE-MULTI-001", "PUSH-ERR-001"):
         assert ours[test] == theirs[test]

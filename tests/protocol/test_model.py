@@ -62,7 +62,7 @@ def test_rpcs():
 
 
 def test_the_hand_kept_table_fits_the_model_and_the_schema():
-    from acts_tool.language.structure import schema
+    from acts_tool.language.schema import schema
 
     for table in (MOVED_FIELDS, REPLACED_FIELDS):
         assert all(MODEL.types[name].fields.keys().isdisjoint(old) for name, old in table.items())

@@ -10,7 +10,7 @@ from acts_tool.errors import ToolError
 from acts_tool.language.discover import MANIFESTS, is_acts_file
 from acts_tool.language.load import load
 from acts_tool.language.model import File, Test
-from acts_tool.language.structure import schema
+from acts_tool.language.schema import schema
 from acts_tool.language.vocabulary import FIRST_VERSION, OPERATIONS
 from acts_tool.protocol.model import built_in_model
 from acts_tool.provenance import is_mirrored

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from difflib import SequenceMatcher
+from difflib import get_close_matches
 from functools import lru_cache
+from itertools import islice
 
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -74,15 +75,22 @@ def _near_miss(written: str, names: tuple[str, ...]) -> str | None:
     return name if slips <= allowed else None
 
 
+def likeliest(written: str, names: Iterable[str]) -> str | None:
+    """The name that `written` is a slip for, or at least resembles."""
+    names = list(names)
+    if meant := near_miss(written, names):
+        return meant
+    by_letters = {letters(name): name for name in names}
+    similar = get_close_matches(letters(written[:80]), by_letters, n=1, cutoff=0.7)
+    return by_letters[similar[0]] if similar else None
+
+
+def did_you_mean(name: str | None, otherwise: str = "") -> str:
+    return f"did you mean {code(name)}?" if name else otherwise
+
+
 def suggestion(written: str, names: Iterable[str]) -> str:
     """Help for an unknown name: the likeliest one, else the valid ones."""
-    names = list(names)
-    word = letters(written[:80])
-    scores = {name: SequenceMatcher(None, word, letters(name)).ratio() for name in names[:200]}
-    best = near_miss(written, names[:200]) or max(scores, key=scores.__getitem__, default=None)
-    if best is None:
-        return ""
-    if scores[best] >= 0.7 or near_miss(written, [best]):
-        return f"did you mean {code(best)}?"
+    names = list(islice(names, 200))
     shown = [code(name) for name in names[:16]] + (["others"] if len(names) > 16 else [])
-    return f"expected {listed(shown, 'or')}"
+    return did_you_mean(likeliest(written, names), f"expected {listed(shown, 'or')}" * bool(names))

@@ -14,7 +14,7 @@ from acts_tool.assertions.evaluate import holds
 from acts_tool.assertions.events import KINDS, event_field
 from acts_tool.assertions.operators import COMPARISONS, COUNTS, OPERATORS
 from acts_tool.assertions.samples import Demand
-from acts_tool.assertions.tree import EXISTS, Assertion, member, parse
+from acts_tool.assertions.tree import EXISTS, Assertion, member, negate, parse
 from acts_tool.expressions import is_template, sole_reference
 from acts_tool.protocol.types import ANY, Type
 from acts_tool.values import MISSING, Json, kind_of
@@ -55,6 +55,11 @@ def is_impossible(tree: Assertion, of: Type = ANY, *, optional: bool = True) -> 
     except _TooHardError:
         return False
     return found is EMPTY
+
+
+def is_vacuous(tree: Assertion) -> bool:
+    """Whether every value passes, even a missing one."""
+    return holds(tree, MISSING) and is_impossible(negate(tree))
 
 
 class _TooHardError(Exception):

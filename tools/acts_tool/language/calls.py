@@ -35,8 +35,10 @@ class Call:
         self.facts = _FACTS.get(self.operation or "", _NO_FACTS)
         self.is_sent = self.step.kind in ("operation", "raw", "live")
         self.version = self._version()
-        self.is_legacy = self.version is not None and self.version[1].startswith("0.")
-        """Whether the step speaks A2A 0.x on purpose."""
+        self.is_legacy = self.version is not None and (
+            self.version[1].startswith("0.") or not (self.version[1] or self.operation)
+        )
+        """Whether the step speaks A2A 0.x on purpose. An empty version means 0.3."""
         self.status, self.body = self._expected("status"), self._expected("body")
         self._status_may_fail = self._takes_a_failing_status()
         self.accepts_success = self._takes_success()

@@ -1,5 +1,6 @@
 """What is wrong with a part of a document, and the draft that the loader mends as it reads."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
@@ -27,13 +28,37 @@ class Fault:
     fix: Fix | None = None
     doubtful: bool = False
     """A warning, even if the rule gives errors."""
+    meant: str | None = None
+    """The name that a misspelt one stands for."""
+    home: KeyPath = ()
+    """Where a misplaced field of an assertion belongs."""
+    lacks: tuple[str, ...] = ()
+    """The required fields that are missing."""
 
 
-def written_path(path: KeyPath, moves: list[Edit] | tuple[Edit, ...]) -> KeyPath:
+class Moves:
+    """The keys that the loader moved or renamed, in order."""
+
+    def __init__(self) -> None:
+        self.edits: list[Edit] = []
+        self.by_target: dict[KeyPath, list[int]] = {}
+
+    def add(self, move: Edit) -> None:
+        self.by_target.setdefault(move.target, []).append(len(self.edits))
+        self.edits.append(move)
+
+    def last_above(self, path: KeyPath, before: int) -> int | None:
+        """The number of the last move, before another, to the path or to a map that holds it."""
+        arrivals = (self.by_target.get(path[: depth + 1], ()) for depth in range(len(path)))
+        return max((ns[i - 1] for ns in arrivals if (i := bisect_left(ns, before))), default=None)
+
+
+def written_path(path: KeyPath, moves: Moves) -> KeyPath:
     """Where the value that is now at a path was before the moves."""
-    for move in reversed(moves):
-        if path[: len(move.target)] == move.target:
-            path = move.path + path[len(move.target) :]
+    number: int | None = len(moves.edits)
+    while number and (number := moves.last_above(path, number)) is not None:
+        move = moves.edits[number]
+        path = move.path + path[len(move.target) :]
     return path
 
 
@@ -43,7 +68,7 @@ class Draft:
 
     data: Json
     faults: dict[tuple[KeyPath, str], Fault] = field(default_factory=dict)
-    moves: list[Edit] = field(default_factory=list)
+    moves: Moves = field(default_factory=Moves)
     revisions: int = 0
     dropped: set[KeyPath] = field(default_factory=set)
     damaged: bool = False
@@ -51,7 +76,9 @@ class Draft:
 
     def revise(self, *edits: Edit) -> None:
         self.data = reduce(apply, edits, self.data)
-        self.moves += [edit for edit in edits if edit.action == "move"]
+        for edit in edits:
+            if edit.action == "move":
+                self.moves.add(edit)
         self.revisions += len(edits)
 
     def report(self, fault: Fault, *edits: Edit) -> None:

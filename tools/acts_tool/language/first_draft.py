@@ -115,6 +115,9 @@ def _failure(draft: Draft, at: KeyPath, paths: list[KeyPath]) -> None:
     elif isinstance(error, dict) and error.keys() & {"code", "message", "data", *_ERROR_KEYS}:
         edits[0] = move(paths[0], target)
         edits += [remove((*target, key)) for key in ("exists", "type") if key in error]
+        for new, old in _ERROR_KEYS.items():
+            if old in error and new not in error:
+                edits += _respelt(target, old, new, error[old])
     elif lookup(draft.data, target) is MISSING:
         edits.insert(0, add(target, {"error_type": error} if isinstance(error, str) else {}))
         safe = error in (MISSING, True, {"exists": True}, {}) or isinstance(error, str)
@@ -122,20 +125,26 @@ def _failure(draft: Draft, at: KeyPath, paths: list[KeyPath]) -> None:
     message = "`expect` cannot expect a failure: it has no `error`, and a status is a number"
     now = "expect the failure with `expect_error`"
     fix = Fix(now, (*edits, *_leaving(draft, *paths)), safe)
-    draft.report(Fault("old-expectation", paths[0], message, now, True, fix))
+    hint = f"{now}, and name it in `error_type`"
+    draft.report(Fault("old-expectation", paths[0], message, hint, True, fix))
+
+
+def _respelt(at: KeyPath, old: str, new: str, value: Json) -> list[Edit]:
+    """Rename a key of `expect_error`, and write each JSON-RPC code as its error's name."""
+    names = [
+        change(inner, error.name)
+        for inner, number in descendants(value, (*at, new))
+        for error in ERRORS.values()
+        if old == "code" and number == error.code
+    ]
+    return [rename((*at, old), new), *names]
 
 
 def _expect_error(draft: Draft, at: KeyPath) -> None:
     for new, old in _ERROR_KEYS.items():
         value, path = lookup(draft.data, (*at, old)), (*at, old)
         if value is not MISSING:
-            names = {
-                inner: error.name
-                for inner, number in descendants(value, (*at, new))
-                for error in ERRORS.values()
-                if old == "code" and number == error.code
-            }
-            edits = (rename(path, new), *(change(inner, name) for inner, name in names.items()))
+            edits = _respelt(at, old, new, value)
             message = f"`expect_error` has no {code(old)}, so runners refuse the file"
             _migrate(draft, "old-expectation", path, message, f"write {code(new)}", *edits)
     path = (*at, "error_type")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from acts_tool.assertions.evaluate import holds
 from acts_tool.language.calls import Call
 from acts_tool.language.faults import Fault, Fix
-from acts_tool.language.sites import Sites
+from acts_tool.language.sites import Check, Payload, Sites
 from acts_tool.language.walk import walk_assertion, walk_data
 from acts_tool.protocol.prose import LEGACY_KINDS, LEGACY_METHODS, MOVED_FIELDS, REPLACED_FIELDS
 from acts_tool.protocol.types import Type
@@ -44,30 +44,34 @@ def old_forms(sites: Sites) -> Iterator[Fault]:
         if call.step.kind == "raw" and not call.is_legacy:
             yield from _address(call, data)
     for payload in sites.payloads:
-        # In a request that is meant to fail, the old form may be the very point.
-        safe = payload.call.step.kind != "raw" or payload.call.accepts_success
-        for at, value, of in walk_data(payload.value, payload.type, payload.at):
-            if isinstance(value, dict):
-                for key in value:
-                    if (
-                        key not in of.fields
-                        and not of.member(key)
-                        and (fault := old_field(data, (*at, key), key, of))
-                    ):
-                        yield fault
-            elif of.values and (now := modern_value(value, of)):
-                yield _old_value(data, at, value, now, safe)
+        yield from _in_payload(payload, data)
     for check in sites.checks:
-        for node, of, negated in walk_assertion(check.tree, check.type):
-            if negated and check.role not in ("assertions", "until"):
-                continue
-            if of.values and node.op == "equals" and (now := modern_value(node.arg, of)):
-                yield _old_value(data, node.at, node.arg, now, True)
-            elif node.op == "member" and isinstance(node.arg, str) and not of.member(node.arg):
-                shows_absence = holds(node.parts[0], MISSING)
-                fault = old_field(data, node.at, node.arg, of, is_check=True)
-                if fault and not shows_absence:
+        yield from _in_check(check, data)
+
+
+def _in_payload(payload: Payload, data: Json) -> Iterator[Fault]:
+    # In a request that is meant to fail, the old form may be the very point.
+    safe = payload.call.step.kind != "raw" or payload.call.accepts_success
+    for at, value, of in walk_data(payload.value, payload.type, payload.at):
+        if isinstance(value, dict):
+            for key in value:
+                is_unknown = key not in of.fields and not of.member(key)
+                if is_unknown and (fault := old_field(data, (*at, key), key, of)):
                     yield fault
+        elif of.values and (now := modern_value(value, of)):
+            yield _old_value(data, at, value, now, safe)
+
+
+def _in_check(check: Check, data: Json) -> Iterator[Fault]:
+    """A test may show that an old form is gone, but `!=` or `none` on one is only vacuous."""
+    for node, of, negated in walk_assertion(check.tree, check.type):
+        if of.values and node.op == "equals" and (now := modern_value(node.arg, of)):
+            if not negated or check.role in ("assertions", "until"):
+                yield _old_value(data, node.at, node.arg, now, True)
+        elif node.op == "member" and isinstance(node.arg, str) and not of.member(node.arg):
+            fault = old_field(data, node.at, node.arg, of, is_check=True)
+            if fault and not (negated or holds(node.parts[0], MISSING)):
+                yield fault
 
 
 def _old_value(data: Json, at: KeyPath, old: str, new: str, safe: bool) -> Fault:

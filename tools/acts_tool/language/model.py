@@ -10,10 +10,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from acts_tool.language.faults import Fault, written_path
+from acts_tool.language.faults import Fault, Moves, written_path
 from acts_tool.language.vocabulary import FIRST_VERSION, STEP_KINDS, TRANSPORTS, version_number
 from acts_tool.syntax.document import Document, Span
-from acts_tool.syntax.edits import Edit
 from acts_tool.values import Json, KeyPath
 
 
@@ -28,7 +27,7 @@ class File:
     faults: list[Fault]
     variables: dict[str, str] = field(default_factory=dict)
     """Those of the whole corpus."""
-    moves: tuple[Edit, ...] = ()
+    moves: Moves = field(default_factory=Moves)
     read_suites: Callable[["File"], list["Suite"]] = lambda _: []
 
     @cached_property
@@ -82,7 +81,7 @@ class Test:
     written: Json
     data: dict[str, Json]
     faults: tuple[Fault, ...] = ()
-    moves: tuple[Edit, ...] = ()
+    moves: Moves = field(default_factory=Moves)
     damaged: bool = False
     """Whether `data` lacks something that was written, or that is required."""
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from acts_tool.assertions.operators import as_number
 from acts_tool.expressions import is_template, sole_reference
@@ -10,13 +11,19 @@ from acts_tool.protocol import types
 from acts_tool.protocol.types import ANY, Type
 from acts_tool.protocol.wire import DETAILS
 from acts_tool.syntax.edits import change, move, rename
-from acts_tool.values import Json, KeyPath, dotted, kind_of, lookup, show
-from acts_tool.wording import code, letters, listed, near_miss, suggestion
+from acts_tool.values import MISSING, Json, KeyPath, dotted, kind_of, lookup, show
+from acts_tool.wording import code, did_you_mean, letters, likeliest, listed, near_miss, suggestion
 
 _FORMATS = {
     types.TIMESTAMP: re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)"),
     types.BYTES: re.compile(r"[\w+/\s-]*={0,2}\s*", re.ASCII),
 }
+_INVENTED = re.compile(r"(?i)x[-_]|.*(unknown|unrecogni|future|extra|custom|ignored)")
+
+
+def looks_invented(name: str) -> bool:
+    """Whether a name says of itself that it is made up, to test that it is tolerated."""
+    return bool(_INVENTED.match(name))
 
 
 def english(of: Type) -> str:
@@ -44,7 +51,7 @@ def unknown_value(value: str, of: Type) -> tuple[str, str, str | None]:
     """The message and help for a name that an enum lacks, and the name that was meant."""
     prefixed = [name for name in of.values if name.endswith(f"_{value.upper()}")]
     meant = prefixed[0] if len(prefixed) == 1 else near_miss(value, of.values)
-    hint = f"did you mean {code(meant)}?" if meant else suggestion(value, of.values)
+    hint = did_you_mean(meant, suggestion(value, of.values))
     return f"{code(value)} is not {english(of)}", hint, meant
 
 
@@ -64,6 +71,7 @@ class _Checker:
         self.faults: list[Fault] = []
         self.objects: dict[KeyPath, tuple[dict[str, Json], Type]] = {}
         self.strays: set[tuple[KeyPath, KeyPath]] = set()
+        """Pairs of where fields are and where they belong."""
 
     def run(self, of: Type) -> list[Fault]:
         self.visit(self.root, of, self.at)
@@ -88,12 +96,13 @@ class _Checker:
                 message, hint, meant = unknown_value(value, of)
                 edits = (change(at, meant),)
                 fix = Fix(f"write {code(meant)}", edits, safe=False) if meant else None
-                self.faults.append(Fault("unknown-value", at, message, hint, fix=fix))
+                self.faults.append(Fault("unknown-value", at, message, hint, fix=fix, meant=meant))
         elif not _fits(value, of):
             name = code(dotted(at[-1:] if isinstance(at[-1], str) else at[-2:])) if at else "it"
             found = {"object": "a map", "array": "a list"}.get(kind, show(value))
             message = f"{name} must be {english(of)}, but is {found}"
             hint = "put it in quotes" if kind == "number" and "string" in of.kinds else ""
+            hint = suggestion(found, of.values) if of.values else hint
             self.faults.append(Fault("wrong-type", at, message, hint))
 
     def object(self, value: dict[str, Json], of: Type, at: KeyPath) -> None:
@@ -109,33 +118,47 @@ class _Checker:
 
     def unknown(self, key: str, value: dict[str, Json], of: Type, at: KeyPath) -> Type:
         """Report the field, and give the type that it was meant to have."""
-        path, message = (*at, key), f"{english(of)} has no field {code(key)}"
-        if meant := near_miss(key, [name for name in of.fields if name not in value]):
-            is_respelt = letters(key) == letters(meant)
-            hint = f"did you mean {code(meant)}?" + is_respelt * " A2A's JSON names are camelCase"
-            fix = Fix(f"rename to {code(meant)}", (rename(path, meant),), is_respelt)
-            self.faults.append(Fault("unknown-field", path, message, hint, True, fix))
-            depth, intended = len(path), (*at, meant)
-            below = [path + other[depth:] for other in self.excused if other[:depth] == intended]
-            self.excused.update([intended, *below])
+        message = f"{english(of)} has no field {code(key)}"
+        fault = Fault("unknown-field", (*at, key), message, on_key=True)
+        absent = [name for name in of.fields if name not in value]
+        needed = [n for n in absent if n in of.required and (*at, n) not in self.excused]
+        if meant := near_miss(key, absent):
+            self.misnamed(fault, meant)
             return of.fields[meant]
-        home = self.home(key, at)
-        if home is None:
-            hint = suggestion(key, of.fields)
-            self.faults.append(Fault("unknown-field", path, message, hint, True, doubtful=True))
-            if hint.startswith("did"):
-                self.excused.add((*at, hint.split("`")[1]))
+        if home := self.home(key, at):
+            self.misplaced(fault, home)
+        elif isinstance(value[key], dict) and _wraps(key, value[key], needed):
+            self.faults.append(replace(fault, help="write its fields one level up"))
+            self.excused.update((*at, name) for name in value[key])
+        elif meant := _stands_for(key, value[key], needed, of):
+            self.misnamed(fault, meant)
+        else:
+            self.faults.append(replace(fault, help=suggestion(key, of.fields), doubtful=True))
             self.excused.update((*at, arm) for arms in of.oneofs for arm in arms)
-            return ANY
+        return ANY
+
+    def misnamed(self, fault: Fault, meant: str) -> None:
+        path, intended = fault.path, (*fault.path[:-1], meant)
+        is_respelt = letters(str(path[-1])) == letters(meant)
+        hint = did_you_mean(meant) + is_respelt * " A2A's JSON names are camelCase"
+        fix = Fix(f"rename to {code(meant)}", (rename(path, meant),), is_respelt)
+        self.faults.append(replace(fault, help=hint, fix=fix, meant=meant))
+        below = [other[len(path) :] for other in self.excused if other[: len(path)] == intended]
+        self.excused.update([intended, *(path + rest for rest in below)])
+
+    def misplaced(self, fault: Fault, home: KeyPath) -> None:
+        at, key = fault.path[:-1], fault.path[-1]
         target = (*home, key)
         self.excused.update(target[:length] for length in range(len(self.at), len(target) + 1))
-        if (at, home) not in self.strays:  # fields that strayed together are one slip
-            self.strays.add((at, home))
-            self.excused.update((*home, other) for other in value)
-            hint = f"it belongs in {code(dotted(home[len(self.at) :] or home[-1:]))}"
-            fix = Fix(f"move {code(key)}", (move(path, target),), safe=False)
-            self.faults.append(Fault("unknown-field", path, message, hint, True, fix))
-        return ANY
+        if (at, home) in self.strays:
+            return  # fields that strayed together are one slip
+        self.strays.add((at, home))
+        self.excused.update((*home, other) for other in self.objects[at][0])
+        if home == (*at, "result"):
+            self.excused.add((*at, "jsonrpc"))  # the whole envelope was left out
+        hint = f"it belongs in {code(dotted(home[len(self.at) :] or home[-1:]))}"
+        fix = Fix(f"move {code(key)}", (move(fault.path, target),), safe=False)
+        self.faults.append(replace(fault, help=hint, fix=fix))
 
     def home(self, key: str, at: KeyPath) -> KeyPath | None:
         """A place just below or beside this object that has such a field, and lacks it."""
@@ -143,9 +166,11 @@ class _Checker:
         for start in (at, parent) if at != self.at and parent in self.objects else (at,):
             value, of = self.objects[start]
             for path in homes(key, of, depth=2):
-                # In a list that is there already, the name is more likely a coincidence.
-                taken = path[:-1] if path[-1:] == (0,) else (*path, key)
-                if kind_of(lookup(value, taken)) == "missing":
+                if path[-1:] == (0,):  # a coincidence, unless the list is needed and not there
+                    is_vacant = path[0] in of.required and path[0] not in value
+                else:
+                    is_vacant = lookup(value, (*path, key)) is MISSING
+                if is_vacant:
                     return start + path
         return None
 
@@ -153,16 +178,34 @@ class _Checker:
         def is_absent(name: str) -> bool:
             return value.get(name) is None and (*at, name) not in self.excused
 
-        needs = [code(name) for name in of.required if is_absent(name)]
+        lacks = tuple(filter(is_absent, of.required))
+        needs = [code(name) for name in lacks]
         for arms in of.oneofs:
             if all(arm not in value and is_absent(arm) for arm in arms):
                 needs.append(f"one of {listed(map(code, arms), 'or')}")
         if needs:
             message = f"{english(of)} needs {listed(needs)}"
-            self.faults.append(Fault("missing-field", at, message, on_key=True))
+            self.faults.append(Fault("missing-field", at, message, on_key=True, lacks=lacks))
         if "parts" in of.required and value.get("parts") == []:
             message = f"{english(of)} needs at least one part"
             self.faults.append(Fault("missing-field", (*at, "parts"), message))
+
+
+def _wraps(key: str, inner: dict[str, Json], needed: list[str]) -> bool:
+    """Whether an unknown field holds the required fields that its parent lacks."""
+    return bool(needed) and inner.keys() >= set(needed) and not looks_invented(key)
+
+
+def _stands_for(key: str, value: Json, needed: list[str], of: Type) -> str | None:
+    """The missing field that an unknown one is another name for, as `taskId` for `id`."""
+    if looks_invented(key):
+        return None
+    for name in needed:
+        shorter, longer = sorted((letters(key), letters(name)), key=len)
+        is_alike = isinstance(value, dict | list) or (shorter and longer.endswith(shorter))
+        if is_alike and value and not any(check_data(value, of.fields[name])):
+            return name
+    return likeliest(key, needed)
 
 
 def _fits(value: Json, of: Type) -> bool:

@@ -47,9 +47,7 @@ def read_file(
     if declared and "SUT_BASE_URL" not in declared:
         first_draft.migrate_base_url(draft, ("variables",))
     faults = list(draft.faults.values())
-    return File(
-        path, name, document, draft.data, faults, variables, tuple(draft.moves), _read_suites
-    )
+    return File(path, name, document, draft.data, faults, variables, draft.moves, _read_suites)
 
 
 def _read_suites(file: File) -> list[Suite]:
@@ -78,8 +76,8 @@ def _read_test(file: File, suite: Suite, at: KeyPath, written: Json, has_base_ur
         first_draft.migrate_base_url(draft, ())
 
     def snapshot() -> Test:
-        faults, moves = tuple(draft.faults.values()), tuple(draft.moves)
-        return Test(file, suite, at, written, draft.data, faults, moves, draft.damaged)
+        faults = tuple(draft.faults.values())
+        return Test(file, suite, at, written, draft.data, faults, draft.moves, draft.damaged)
 
     # One old form can wrap another. They are those of 0.3, whatever version the test is for.
     test = snapshot()

@@ -97,7 +97,7 @@ class Sites:
     def __init__(self, test: Test, model: Model | None) -> None:
         self.test, self.model = test, model
         self.calls = [call_of(test, step, model) for step in test.steps]
-        self._by_id = {call.step.id: call for call in reversed(self.calls)}
+        self.by_id = {call.step.id: call for call in reversed(self.calls)}
         self.payloads = [payload for call in self.calls for payload in self._payloads(call)]
         self.checks = [check for call in self.calls for check in self._checks(call)]
         self.checks += self._assertions(None, test.data, ())
@@ -147,12 +147,14 @@ class Sites:
             if "wire_stream" in call.step.data["client_response"]:
                 result = record("a parsed stream", {"events": array(result)})
             return wire.or_error(result, ANY)
+        if not call.accepts_success and self.test.transports == ("rest",):
+            return wire.REST_FAILURE
         return ANY if call.accepts_error else result
 
     def source_type(self, source: str) -> Type:
         """The type of `{{step.response}}` or of a captured value."""
         reference = sole_reference(source)
-        call = self._by_id.get(reference.scope or "") if reference else None
+        call = self.by_id.get(reference.scope or "") if reference else None
         if reference is None or call is None:
             return ANY
         captures = call.step.data.get("capture", {})
@@ -178,8 +180,19 @@ class Sites:
             if "body" in step.data["raw"] and self._model_for(call):
                 envelope = wire.jsonrpc_request(self.request_type(call))
                 yield Payload(call, call.params_at[:-1], step.data["raw"]["body"], envelope)
-        elif call.params is not MISSING and step.kind != "live":
+        elif step.kind == "live":
+            yield from self._live_messages(call)
+        elif call.params is not MISSING:
             yield Payload(call, call.params_at, call.params, self.request_type(call))
+
+    def _live_messages(self, call: Call) -> Iterator[Payload]:
+        live, at = call.step.data["live"], (*call.step.at, "live")
+        requests = [((*at, "open"), live.get("open", {}))]
+        requests += [((*at, "uplink", i), entry) for i, entry in enumerate(live.get("uplink", ()))]
+        of = self.model.type("SendMessageRequest") if self.model else ANY
+        for here, request in requests:
+            if "send_message" in request:
+                yield Payload(call, (*here, "send_message"), request["send_message"], of)
 
     def _checks(self, call: Call) -> Iterator[Check]:
         data, at = call.step.data, call.step.at

@@ -6,7 +6,7 @@ from acts_tool.errors import ToolError
 from acts_tool.lint.rules import RULES
 from acts_tool.protocol.model import Model, built_in_model, load_model
 from acts_tool.settings import Forbidden, Settings
-from acts_tool.wording import code, suggestion
+from acts_tool.wording import code, did_you_mean, likeliest
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,5 @@ class Options:
 
 
 def unknown_rule(name: str) -> str:
-    hint = suggestion(name, RULES)
-    listing = "`acts-tool explain` lists them"
-    return f"there is no rule {code(name)}; {hint if hint.startswith('did') else listing}"
+    hint = did_you_mean(likeliest(name, RULES), "`acts-tool explain` lists them")
+    return f"there is no rule {code(name)}; {hint}"

@@ -15,6 +15,7 @@ from acts_tool.lint.rules import (
     references,
     refusals,
     requests,
+    requirements,
     steps,
     strength,
     traceability,
@@ -43,6 +44,7 @@ WHOLE_TEST_CHECKS: list[Check] = [
     refusals.check,
     strength.check,
     applicability.check,
+    requirements.check,
     behaviors.check,
 ]
 """These reason from what a test lacks, so they wait until none of it has to be dropped."""
@@ -56,7 +58,7 @@ TOPICS: dict[str, list[Rule]] = {
         "Types": (requests, expectations),
         "Errors and refusals": (outcomes, refusals),
         "Weak tests": (strength,),
-        "Where a test runs": (applicability, behaviors),
+        "Where a test runs": (applicability, requirements, behaviors),
         "Traceability": (traceability,),
         "Ignores and baselines": (upkeep,),
     }.items()

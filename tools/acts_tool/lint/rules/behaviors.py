@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from acts_tool.expressions import is_template, substitute
+from acts_tool.expressions import is_template
 from acts_tool.language.faults import Fault, Fix
 from acts_tool.language.model import File
 from acts_tool.language.payloads import unknown_value
+from acts_tool.lint.requests import request_faults
 from acts_tool.lint.rule import Rule
-from acts_tool.lint.rules.applicability import append
-from acts_tool.lint.rules.requests import request_faults
+from acts_tool.lint.rules.requirements import append
 from acts_tool.lint.subject import Subject
 from acts_tool.protocol.model import built_in_model
 from acts_tool.values import MISSING, KeyPath, lookup
-from acts_tool.wording import code, near_miss, suggestion
+from acts_tool.wording import code, did_you_mean, likeliest, near_miss, suggestion
 
 _SEND = """
       steps:
@@ -59,8 +59,7 @@ def check(subject: Subject) -> Iterator[Fault]:
     for index, name in enumerate(test.behaviors):
         if name not in known:
             message = f"{code(name)} is not a standard behaviour"
-            hint = suggestion(name, known)
-            hint = hint if hint.startswith("did") else "describe it in `sut-behaviors.yaml`"
+            hint = did_you_mean(likeliest(name, known), "describe it in `sut-behaviors.yaml`")
             yield UNKNOWN_BEHAVIOR.at(("requires_behaviors", index), message, hint)
             declared[index] = near_miss(name, known) or name
     used: set[str] = set()
@@ -97,13 +96,12 @@ def _is_mentioned(subject: Subject, name: str) -> bool:
 
 def _texts(subject: Subject) -> Iterator[tuple[KeyPath, str, bool]]:
     """The first text of each message, and whether the message starts a task that should run."""
-    variables = subject.test.file.variables
     for call in subject.sent:
         parts = lookup(call.params, ("message", "parts"))
         starts_task = lookup(call.params, ("message", "taskId")) is MISSING and call.accepts_success
         for index in range(len(parts)) if isinstance(parts, list) else ():
             if isinstance(text := lookup(parts, (index, "text")), str):
-                text = substitute(text, lambda r: variables.get(str(r)[2:-2], str(r)))
+                text = subject.filled_in(text)
                 yield (*call.params_at, "message", "parts", index, "text"), text, starts_task
                 break
         for word in re.findall(r"tck-[\w-]+", call.step.data.get("raw", {}).get("body_raw", "")):

@@ -1,27 +1,21 @@
-"""Can an assertion pass on a conformant agent? Each part against its A2A type, then together."""
+"""Can an assertion pass on a conformant agent?"""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 
-from acts_tool.assertions.describe import sentence
-from acts_tool.assertions.evaluate import holds
-from acts_tool.assertions.events import ENTRY_KEYS, KIND_SPELLINGS
-from acts_tool.assertions.operators import COMPARISONS, COUNTS, OPERATORS
-from acts_tool.assertions.tree import ANYTHING, Assertion, all_of
+from acts_tool.assertions.evaluate import evaluate
+from acts_tool.assertions.tree import ANYTHING, all_of
 from acts_tool.assertions.witness import is_impossible
-from acts_tool.expressions import ExpressionError, compile_regex, is_template
-from acts_tool.language.faults import Fault, Fix
-from acts_tool.language.legacy import modern_value, respell
-from acts_tool.language.payloads import english, unknown_value
-from acts_tool.language.sites import Check
-from acts_tool.language.walk import part_type
-from acts_tool.lint.names import misused_operator, unknown_field
+from acts_tool.expressions import WILDCARD, is_template, parse_path
+from acts_tool.language.calls import Call
+from acts_tool.language.faults import Fault
+from acts_tool.language.sites import QUANTIFIERS, Check, type_at
+from acts_tool.lint.impossible import impossible_parts
+from acts_tool.lint.requests import request_faults
 from acts_tool.lint.rule import Rule
-from acts_tool.lint.rules.requests import misnamed_binding
 from acts_tool.lint.subject import Subject
-from acts_tool.protocol.types import ANY, STRING, TIMESTAMP, Type
-from acts_tool.values import MISSING, kind_of, lookup
-from acts_tool.wording import code, near_miss
+from acts_tool.protocol.types import STRING
+from acts_tool.values import MISSING, child, lookup, show
+from acts_tool.wording import code
 
 BAD_OPERATOR = Rule(
     "bad-operator",
@@ -65,188 +59,56 @@ ERROR_SHAPE = Rule(
     """,
 )
 
-_MOST_PARTS_TO_NARROW = 12
-
 
 def check(subject: Subject) -> Iterator[Fault]:
     for site in subject.sites.checks:
-        checker = _Checker(subject, site)
-        faults = checker.visit(site.tree, site.type, optional=False, wanted=True)
-        if site.role == "until" and site.call and site.call.body is not ANYTHING and not faults:
-            both = all_of(site.tree, site.call.body)
-            if is_impossible(both, site.type) and not is_impossible(site.call.body, site.type):
-                message = "a reply that meets `until` cannot also meet `expect`"
-                faults.append(CONTRADICTION.at(site.at, message))
-        yield from faults
+        faults = impossible_parts(subject, site)
+        if faults and site.role == "assertions":
+            faults = _unopened_array(subject, site) or faults
+        elif not faults and site.call and site.role == "until":
+            faults = _until_against_expect(site, site.call)
+        elif not faults and site.call and site.role == "expect_parsed":
+            faults = _parsed_against_payload(subject, site, site.call)
+        yield from _one_per_home(faults) if faults else ()
 
 
-def _softened(faults: list[Fault]) -> list[Fault]:
-    return [replace(fault, doubtful=True) for fault in faults]
+def _one_per_home(faults: list[Fault]) -> Iterable[Fault]:
+    """Fields that strayed together are one slip."""
+    first = {fault.home: fault for fault in reversed(faults)}
+    return (fault for fault in faults if not fault.home or first[fault.home] is fault)
 
 
-class _Checker:
-    def __init__(self, subject: Subject, site: Check) -> None:
-        self.subject, self.site = subject, site
+def _unopened_array(subject: Subject, site: Check) -> list[Fault]:
+    """A collection whose path stops at the array. Its `match` is wrong only because of that."""
+    entry = lookup(subject.test.data, site.at)
+    for quantifier in QUANTIFIERS:
+        if "path" in entry.get(quantifier, ()) and "match" in entry[quantifier]:
+            text = entry[quantifier]["path"]
+            path = (parse_path(entry["path"]) if "path" in entry else ()) + parse_path(text)
+            if WILDCARD not in path and type_at(site.type, path).kinds == {"array"}:
+                message = f"this path has no `[*]`, so {code(quantifier)} sees the whole array"
+                at = (*site.at, quantifier, "path")
+                return [Fault("bad-expression", at, message, f"write {code(text + '[*]')}")]
+    return []
 
-    def visit(self, node: Assertion, of: Type, optional: bool, wanted: bool) -> list[Fault]:
-        """`wanted` is false under a `not`, where what cannot hold passes instead of failing."""
-        op = node.op
-        if op == "member" and type(node.arg) is str:
-            if node.arg in of.fields and node.arg != "protocolBinding":
-                is_optional = node.arg not in of.required
-                return self.visit(node.parts[0], of.fields[node.arg], is_optional, wanted)
-            return self.field(node, of, wanted)
-        if not node.parts and op not in ("all", "any"):
-            return self.leaf(node, of, optional, wanted)
-        if op in ("member", "items", "some"):
-            if "array" not in of.kinds:
-                return self.mismatch(node, of, "treats it as an array") if wanted else []
-            optional = op == "member"
-        inner, sense = part_type(node, of), wanted != (op == "not")
-        branches = [self.visit(part, inner, optional, sense) for part in node.parts]
-        faults = [fault for branch in branches for fault in branch]
-        if faults:
-            is_choice = op == ("any" if wanted else "all")
-            if is_choice and any(all(fault.doubtful for fault in branch) for branch in branches):
-                return _softened(faults)
-            return faults
-        if wanted and _parts_interact(node, of) and is_impossible(node, of, optional=optional):
-            return self.contradiction(node, of, optional)
+
+def _until_against_expect(site: Check, call: Call) -> list[Fault]:
+    if call.body is ANYTHING or not is_impossible(all_of(site.tree, call.body), site.type):
         return []
-
-    def field(self, node: Assertion, of: Type, wanted: bool) -> list[Fault]:
-        name, part, data = node.arg, node.parts[0], self.subject.test.data
-        member = of.member(name)
-        if name in of.fields:
-            return self.visit(part, of.fields[name], False, wanted) + self.bindings(part, wanted)
-        is_open = member is not None
-        if misuse := misused_operator(node, of, data, is_typed=self.subject.model is not None):
-            return [misuse if wanted else replace(misuse, doubtful=True)]
-        if is_open:
-            return self.visit(part, member or ANY, True, wanted)
-        if part.op == "member" and near_miss(str(part.arg), ["absent"]):
-            return self.visit(part, STRING, True, wanted)  # the slip is there, not in this name
-        is_entry = node.at[-3:-2] == ("events",) and self.site.role != "expect_parsed"
-        extra = [*KIND_SPELLINGS] * (of.name == "an event") + [*ENTRY_KEYS] * is_entry
-        fault, meant = unknown_field(node, of, self.site.type, data, extra)
-        is_key = node.at[-1:] == (name,) or name in KIND_SPELLINGS.values()
-        if is_key and self.site.role != "capture" and holds(part, MISSING) == wanted:
-            # Showing that a field is not there is fair, but not if it is a typo of one that is.
-            is_typo = meant and not (fault.fix and fault.fix.safe and not part.parts)
-            return _softened([replace(fault, fix=None)]) if is_typo else []
-        faults = [
-            fault,
-            *(self.visit(part, of.fields[meant], True, wanted) if meant in of.fields else ()),
-        ]
-        return faults if wanted else _softened(faults)
-
-    def bindings(self, tree: Assertion, wanted: bool) -> list[Fault]:
-        leaves = [node for node in tree.nodes() if node.op == "equals"]
-        if not wanted or any(node.op == "not" for node in tree.nodes()):
-            return []
-        faults = [fault for leaf in leaves for fault in misnamed_binding(leaf.at, leaf.arg, False)]
-        names = [leaf.arg for leaf in leaves]
-        # Beside the right name, the wrong one is only a branch that cannot hold.
-        return [
-            replace(f, doubtful=f.fix is not None and f.fix.edits[0].value in names) for f in faults
-        ]
-
-    def leaf(self, node: Assertion, of: Type, optional: bool, wanted: bool) -> list[Fault]:
-        op, arg = node.op, node.arg
-        if op == "matches" and not is_template(arg):
-            try:
-                compile_regex(arg)
-            except ExpressionError as error:
-                return [Fault("bad-expression", node.at, str(error), error.help)]
-        if op in COUNTS and arg < 0 and op != "count_gte":
-            return [CONTRADICTION.at(node.at, "no array has fewer than no elements")]
-        if of is ANY or (op == "type" and arg in of.kinds) or (op == "exists" and arg):
-            return []
-        if op == "equals" and kind_of(arg) in of.kinds:
-            if of.values and arg not in of.values and not is_template(arg):
-                return self.unknown_name(node, of, wanted)
-            if self.site.role == "status" and not 100 <= arg < 600:
-                return [Fault("unknown-value", node.at, f"{arg} is not an HTTP status")]
-            if not of.is_whole or type(arg) is not float:
-                return []
-        if not wanted:
-            return []
-        if op in COMPARISONS and of in (STRING, TIMESTAMP) and self.site.role != "headers":
-            faults = self.mismatch(node, of, "compares it as a number")
-            return faults if of is TIMESTAMP else _softened(faults)
-        has_room = op in OPERATORS and op != "type" and not of.values
-        if has_room and (
-            optional if op in ("absent", "exists") else OPERATORS[op].kinds & of.kinds
-        ):
-            return []
-        if op == "ordering" or not is_impossible(node, of, optional=optional):
-            return []
-        if op in ("absent", "exists"):
-            return [CONTRADICTION.at(node.at, "A2A requires this field, so it is never absent")]
-        return self.mismatch(node, of, f"demands that {sentence(node, 'it')}")
-
-    def unknown_name(self, node: Assertion, of: Type, wanted: bool) -> list[Fault]:
-        if not wanted and modern_value(node.arg, of):
-            return []  # shows that the old spelling is gone
-        message, hint, meant = unknown_value(node.arg, of)
-        edit = respell(self.subject.test.data, node.at, node.arg, meant or "", is_key=False)
-        fix = Fix(f"write {code(meant)}", (edit,), safe=False) if meant else None
-        return [Fault("unknown-value", node.at, message, hint, fix=fix, doubtful=not wanted)]
-
-    def mismatch(self, node: Assertion, of: Type, demand: str) -> list[Fault]:
-        message = f"this value is {english(of)}, but the test {demand}"
-        hint = ""
-        if node.op == "equals" and kind_of(node.arg) == "number" and "string" in of.kinds:
-            hint = "put it in quotes"
-        elif node.op == "equals" and "object" in of.kinds and node.arg is None:
-            hint = "a key with no value means null; to check that it is there, write `exists: true`"
-        return [Fault("wrong-type", node.at, message, hint)]
-
-    def contradiction(self, node: Assertion, of: Type, optional: bool) -> list[Fault]:
-        """Name only the parts that clash, and point at the last of them."""
-        if node.op != "all":
-            return [CONTRADICTION.at(node.at, f"nothing can pass this: {sentence(node, 'it')}")]
-        parts = list(node.parts)
-        for part in node.parts if len(parts) <= _MOST_PARTS_TO_NARROW else ():
-            others = [other for other in parts if other is not part]
-            if is_impossible(all_of(*others), of, optional=optional):
-                parts = others
-        if {part.at[-1] for part in parts} == {"min_count", "max_count"}:
-            return []  # impossible-bounds says it better
-        written = lookup(self.subject.test.data, node.at)
-        order = list(written) if isinstance(written, dict) else []
-        last = max(parts, key=lambda part: _rank(part, node, order))
-        arms = [p.arg for p in parts if p.op == "member" and any(p.arg in o for o in of.oneofs)]
-        if len(arms) == len(parts) > 1:
-            message = f"{english(of)} holds {code(arms[0])} or {code(arms[1])}, never both"
-            return [Fault("oneof-conflict", last.at, message, "use `any_of`", on_key=True)]
-        subject = "the stream" if node is self.site.tree and "array" in of.kinds else "it"
-        message = f"these cannot all hold: {sentence(all_of(*parts), subject)[:300]}"
-        return [CONTRADICTION.at(last.at, message, key=True)]
+    message = "a reply that meets `until` cannot also meet `expect`"
+    return [] if is_impossible(call.body, site.type) else [CONTRADICTION.at(site.at, message)]
 
 
-def _rank(part: Assertion, parent: Assertion, order: list[str]) -> int:
-    key = part.at[len(parent.at) : len(parent.at) + 1]
-    return order.index(str(key[0])) if key and key[0] in order else -1
-
-
-def _parts_interact(node: Assertion, of: Type) -> bool:
-    """Whether parts that can each pass might not together. Most cannot, and search is slow."""
-    if node.op != "all":
-        return node.op == "not" or (node.op == "any" and not node.parts)
-    parts = [p for part in node.parts for p in (part.parts if part.op == "all" else (part,))]
-    keys = [part.arg for part in parts if part.op == "member"]
-    names = {key for key in keys if type(key) is str}
-    ops = {f"type {part.arg}" if part.op == "type" else part.op for part in parts}
-    ops -= {"exists"} if all(part.arg for part in parts if part.op == "exists") else set()
-    if len(set(keys)) < len(keys):
-        return True
-    if len(names) == len(keys) and ops <= {"member", "type object"}:
-        return any(len(names.intersection(arms)) > 1 for arms in of.oneofs)
-    # With no upper bound, an array has room for each element that is asked for.
-    ops -= {"type array", "count_gte", "ordering"}
-    counts = [part for part in parts if part.op in COUNTS]
-    if ops == {"member", "count"} and len(counts) == 1 and not names:
-        return not all(0 <= index < counts[0].arg for index in keys)
-    is_one_items = ops == {"items"} and sum(part.op == "items" for part in parts) == 1
-    return bool(names) or not (ops <= {"member", "some"} or is_one_items)
+def _parsed_against_payload(subject: Subject, site: Check, call: Call) -> list[Fault]:
+    """A client may fill in defaults and respell times and numbers, but keeps text as it is."""
+    payload = lookup(call.step.data, ("client_response", "wire_payload"))
+    result = child(payload, "result") if child(payload, "jsonrpc") is not MISSING else payload
+    failure = evaluate(site.tree, result)
+    if failure is None or failure.assertion.op != "equals":
+        return []
+    of, texts = type_at(site.type, failure.path), (failure.actual, failure.assertion.arg)
+    is_plain = all(isinstance(text, str) and not is_template(text) for text in texts)
+    if not is_plain or not (of is STRING or of.values) or request_faults(subject, call):
+        return []
+    message = f"the payload has {show(failure.actual)} here, so no correct client passes"
+    return [CONTRADICTION.at(failure.assertion.at, message)]

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 
 from acts_tool.assertions.describe import sentence
 from acts_tool.assertions.evaluate import holds
-from acts_tool.assertions.tree import ANYTHING, all_of
+from acts_tool.assertions.tree import all_of
 from acts_tool.assertions.witness import is_impossible
 from acts_tool.language.calls import Call
 from acts_tool.language.faults import Fault, Fix
-from acts_tool.lint import negative
-from acts_tool.lint.negative import OTHER_ERROR, VALIDATION_ERRORS, Cause, Claim
+from acts_tool.lint.causes import VALIDATION_ERRORS, Cause, causes_of, ruled_out
+from acts_tool.lint.claims import EVERY_ERROR, OTHER_ERROR, Claim, Expected, expected_error
+from acts_tool.lint.requests import request_faults
 from acts_tool.lint.rule import Rule
-from acts_tool.lint.rules.requests import request_faults
 from acts_tool.lint.subject import Subject
 from acts_tool.protocol.prose import CAPABILITY_ERRORS, ERRORS, A2AError
 from acts_tool.protocol.wire import HTTP_STATUS_OF
 from acts_tool.syntax.edits import add
 from acts_tool.values import show
-from acts_tool.wording import code, listed, near_miss
+from acts_tool.wording import code, did_you_mean, listed, near_miss
 
 WRONG_ERROR = Rule(
     "wrong-error",
@@ -88,17 +88,24 @@ _ASPECTS = {
     "grpc": "the gRPC status",
 }
 # What an agent may answer for reasons that the test does not show.
-_UNFORESEEABLE = {"ContentTypeNotSupportedError", "ExtensionSupportRequiredError"}
+_UNFORESEEABLE = ("ContentTypeNotSupportedError", "ExtensionSupportRequiredError")
+_REASONS = [error.reason for error in ERRORS.values() if error.reason]
 
 
 def check(subject: Subject) -> Iterator[Fault]:
     for call in subject.sent if subject.model else ():
-        causes = list(negative.causes(subject, call))
+        causes = causes_of(subject, call)
         if not call.accepts_error:
-            yield from (_success_expected(call, c) for c in causes[:1] if c.kind != "method")
+            if causes and causes[0].kind != "method":  # that is an unknown-route
+                yield _success_expected(call, causes[0])
         elif not call.names_refusal:
-            stated = negative.claims(subject, call)
-            yield from list(_disagreement(call, stated)) or _against(subject, call, stated, causes)
+            expected = expected_error(subject, call)
+            fault = (
+                _clashing_claim(expected.claims)
+                or _clashing_status(call, expected)
+                or _groundless(subject, call, expected, causes)
+            )
+            yield from [fault] if fault else _against_causes(subject, call, expected, causes)
 
 
 def _success_expected(call: Call, cause: Cause) -> Fault:
@@ -108,10 +115,11 @@ def _success_expected(call: Call, cause: Cause) -> Fault:
         fix = Fix('add the header `A2A-Version: "{{specVersion}}"`', (header,), safe=False)
         return MISSING_VERSION.at(cause.at, f"{cause.text}, so it gets {due}", fix.title, fix=fix)
     keys = [key for key in ("expect", "expect_stream") if key in call.step.data]
-    at = (*call.step.at, keys[0]) if keys and cause.kind in ("state", "capability") else cause.at
+    is_doubtful = cause.kind == "task"
+    at = (*call.step.at, keys[0]) if keys and not is_doubtful else cause.at
     message = f"{cause.text}, so {due} is due, but this step expects success"
     hint = "expect that error, or change the request"
-    return ERROR_IS_DUE.at(at, message, hint, doubtful=cause.kind == "task")
+    return ERROR_IS_DUE.at(at, message, hint, doubtful=is_doubtful)
 
 
 def _fault(claim: Claim, errors: list[A2AError], why: str) -> Fault:
@@ -122,80 +130,98 @@ def _fault(claim: Claim, errors: list[A2AError], why: str) -> Fault:
     return WRONG_ERROR.at(claim.tree.at, message, hint)
 
 
-def _disagreement(call: Call, stated: list[Claim]) -> Iterator[Fault]:
+def _clashing_claim(claims: list[Claim]) -> Fault | None:
     """The first thing that the step demands of the error that rules out what it demanded before."""
-    remaining = [*ERRORS.values(), OTHER_ERROR]
-    reasons = [error.reason for error in ERRORS.values() if error.reason]
-    for claim in stated:
-        written = claim.tree.arg if claim.tree.op == "equals" else None
-        if claim.aspect == "reason" and isinstance(written, str) and written not in reasons:
-            meant = near_miss(written.upper().removesuffix("ERROR"), reasons)
-            if meant:
-                message = f"no A2A error has the reason {code(written)}"
-                yield Fault("unknown-value", claim.tree.at, message, f"did you mean {code(meant)}?")
-                return
-        fitting = [error for error in remaining if claim.admits(error)]
+    remaining = list(EVERY_ERROR)
+    for claim in claims:
+        if fault := _misspelt_reason(claim):
+            return fault
+        fitting = list(filter(claim.admits, remaining))
+        if not fitting and len(remaining) == len(EVERY_ERROR):
+            return None  # the claim is at fault by itself, which another rule reports
         if not fitting:
-            if len(remaining) <= len(ERRORS):  # else the claim is at fault by itself
-                names = listed((error.name for error in remaining), "or")
-                yield _fault(claim, remaining, f"the step expects {names}")
-            return
+            names = listed((error.name for error in remaining), "or")
+            return _fault(claim, remaining, f"the step expects {names}")
         remaining = fitting
-    statuses = [claim.tree for claim in stated if claim.aspect == "http"]
+    return None
+
+
+def _misspelt_reason(claim: Claim) -> Fault | None:
+    written = claim.tree.arg if claim.aspect == "reason" and claim.tree.op == "equals" else None
+    if not isinstance(written, str) or written in _REASONS:
+        return None
+    meant = near_miss(written.upper().removesuffix("ERROR"), _REASONS)
+    message = f"no A2A error has the reason {code(written)}"
+    return Fault("unknown-value", claim.tree.at, message, did_you_mean(meant)) if meant else None
+
+
+def _clashing_status(call: Call, expected: Expected) -> Fault | None:
+    statuses = [claim.tree for claim in expected.claims if claim.aspect == "http"]
     if len(statuses) > 1 and is_impossible(all_of(*statuses)):
-        yield WRONG_ERROR.at(
-            statuses[-1].at, "`error.code` repeats the HTTP status, but differs here"
-        )
-    for grpc in (claim.tree for claim in stated if claim.aspect == "grpc"):
+        message = "`error.code` repeats the HTTP status, but differs here"
+        return WRONG_ERROR.at(statuses[-1].at, message)
+    for grpc in (claim.tree for claim in expected.claims if claim.aspect == "grpc"):
         fits = [status for name, status in HTTP_STATUS_OF.items() if holds(grpc, name)]
         if fits and not any(holds(all_of(*statuses), status) for status in fits):
             message = f"this gRPC status goes with HTTP {fits[0]}, which the step rules out"
-            yield WRONG_ERROR.at(grpc.at, message, doubtful=holds(grpc, "INVALID_ARGUMENT"))
-    is_identified = any(claim.identifies for claim in stated) and OTHER_ERROR not in remaining
-    if call.binding == "jsonrpc" and is_identified and not holds(call.status, 200):
+            return WRONG_ERROR.at(grpc.at, message, doubtful=holds(grpc, "INVALID_ARGUMENT"))
+    is_known_error = expected.names and not expected.takes(OTHER_ERROR.name)
+    if call.binding == "jsonrpc" and is_known_error and not holds(call.status, 200):
         message = "JSON-RPC errors usually come with HTTP 200, and A2A demands no other status"
-        yield WRONG_ERROR.at(call.status.at, message, doubtful=True)
+        return WRONG_ERROR.at(call.status.at, message, doubtful=True)
+    return None
 
 
-def _against(
-    subject: Subject, call: Call, stated: list[Claim], causes: list[Cause]
+def _groundless(
+    subject: Subject, call: Call, expected: Expected, causes: list[Cause]
+) -> Fault | None:
+    """The one error that the step expects is one that its request cannot cause."""
+    for name, why in ruled_out(subject, call):
+        if expected.names == {name} and not call.accepts_success:
+            hint = f"{causes[0].text}, so {causes[0].errors[0]} is due" if causes else ""
+            message = f"the step expects {name}, but {why}"
+            return WRONG_ERROR.at(expected.claims[0].tree.at, message, hint)
+    return None
+
+
+def _against_causes(
+    subject: Subject, call: Call, expected: Expected, causes: list[Cause]
 ) -> Iterator[Fault]:
-    """What the step expects against what its request must cause."""
-    expected = {error.name for error in negative.admitted(stated)}
-    capability = call.facts.capability or ""
-    gate = subject.test.capabilities.get(capability)
-    is_off = bool(capability) and expected == {CAPABILITY_ERRORS[capability]}
-    if is_off and gate is True and capability != "streaming":
-        message = f"the step expects the error for {code(capability)} being off, but it is on"
-        yield WRONG_ERROR.at(stated[0].tree.at, message)
+    """The error is wrong if no cause leads to it. Any other cause is a second fault."""
+    lacks_credentials = call.step.kind == "raw" and subject.test.preconditions.get("authentication")
+    if not expected.names or (lacks_credentials and expected.takes(OTHER_ERROR.name)):
+        return  # at fault by itself, or refused before anything else is looked at
+    unmet = [cause for cause in causes if not expected.takes(*cause.errors)]
+    if call.accepts_success:  # the step takes nearly any answer, but none of A2A 0.3
+        unmet = [cause for cause in causes if cause.kind == "no-version"]
+    elif causes and unmet == causes and not _may_still_come(subject, call, expected, causes):
+        due = [ERRORS[name] for cause in causes for name in cause.errors]
+        clashing = (claim for claim in expected.claims if not any(map(claim.admits, due)))
+        why = f"{causes[0].text}, so {due[0].name} is due"
+        yield _fault(next(clashing, expected.claims[-1]), due, why)
         return
-    if not expected or (
-        call.step.kind == "raw" and subject.test.preconditions.get("authentication")
-    ):
-        return  # at fault by itself, or refused for its credentials before anything else
-    if (call.accepts_success and call.status is not ANYTHING) or not stated:
-        others = [cause for cause in causes if cause.kind == "no-version" and call.accepts_success]
-    else:
-        others = [cause for cause in causes if expected.isdisjoint(cause.errors)]
-    if others and len(others) == len(causes) and not call.accepts_success:
-        faults = request_faults(subject, call)
-        if any(fault.rule == "unknown-route" and fault.help.startswith("did") for fault in faults):
-            return  # a misspelt method, which is reported where it is written
-        faults = [fault for fault in faults if fault.rule != "unknown-route"]
-        is_invalid = bool(faults) or all(cause.kind in ("task", "state") for cause in causes)
-        names_one = any(claim.identifies for claim in stated)
-        has_more = isinstance(call.params, dict) and len(call.params) + len(call.url_params) > 1
-        if not (
-            (is_off and gate is None)
-            or (is_invalid and expected & VALIDATION_ERRORS and (names_one or faults or has_more))
-            or (names_one and expected & _UNFORESEEABLE and causes[0].kind in ("task", "state"))
-            or (causes[0].kind == "no-version" and not names_one)
-        ):
-            due = [ERRORS[name] for cause in causes for name in cause.errors]
-            claim = next((c for c in stated if not any(map(c.admits, due))), stated[-1])
-            yield _fault(claim, due, f"{causes[0].text}, so {due[0].name} is due")
-            return
-    for cause in others:
+    for cause in unmet:
         if cause.kind != "method":
             message = f"{cause.text}, so the agent may answer {cause.errors[0]} instead"
             yield SECOND_FAULT.at(cause.at, message, "make the request wrong in one way only")
+
+
+def _may_still_come(subject: Subject, call: Call, expected: Expected, causes: list[Cause]) -> bool:
+    """Whether the expected error may have a ground that is not among the causes."""
+    first, faults = causes[0], request_faults(subject, call)
+    capability = call.facts.capability
+    if first.kind == "method":
+        # Put right, a misspelt method or `method` key may well give that error.
+        return any(fault.meant for fault in faults)
+    if first.kind == "no-version" and not expected.identifies:
+        return True  # an agent that speaks 0.3 may answer with any status
+    is_ungated = capability and capability not in subject.test.capabilities
+    if capability and is_ungated and expected.names == {CAPABILITY_ERRORS[capability]}:
+        return True
+    if expected.identifies and first.is_about_the_task and expected.takes(*_UNFORESEEABLE):
+        return True
+    if not expected.takes(*VALIDATION_ERRORS):
+        return False
+    # A field beside the task's id may hold a value that the agent refuses, whatever its type.
+    has_more = isinstance(call.params, dict) and len(call.params) + len(call.url_params) > 1
+    return bool(faults) or (first.is_about_the_task and (expected.identifies or has_more))

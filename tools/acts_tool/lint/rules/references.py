@@ -1,6 +1,7 @@
 """Paths, templates, conditions and patterns, and what templates refer to."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from acts_tool.expressions import (
     WILDCARD,
@@ -14,13 +15,13 @@ from acts_tool.expressions import (
     sole_reference,
 )
 from acts_tool.language.faults import Fault
-from acts_tool.language.model import File, Step
+from acts_tool.language.model import File, Test
 from acts_tool.language.sites import QUANTIFIERS
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.lint.rule import Rule
 from acts_tool.lint.subject import Subject
 from acts_tool.values import Json, KeyPath
-from acts_tool.wording import code, suggestion
+from acts_tool.wording import code, did_you_mean, suggestion
 
 _LIST_AND_GET = """
       steps:
@@ -77,6 +78,7 @@ UNUSED_CAPTURE = Rule(
 )
 
 _BEFORE_THE_REPLY = ("params", "raw", "a2a_version", "client_response", "repeat")
+_MOST_STEPS_TO_SUGGEST = 15
 
 
 def check(subject: Subject) -> Iterator[Fault]:
@@ -95,13 +97,23 @@ def check(subject: Subject) -> Iterator[Fault]:
     for at, owner in [*((step.at, step.data) for step in test.steps), ((), test.data)]:
         for index, entry in enumerate(owner.get("assertions", ())):
             yield from _entry(entry, (*at, "assertions", index))
-    steps = {step.id: step for step in reversed(test.steps)}
-    is_certain = not test.damaged and len(steps) == len(test.steps)
+    scope = _Scope(test)
     for at, reference in subject.references:
         if reference.scope is None and subject.knows_variables:
-            yield from _variable(reference, at, test.file, test.steps)
+            yield from _variable(reference, at, test.file, scope.capturers)
         elif reference.scope not in (None, "env"):
-            yield from _captured(reference, at, steps, is_certain)
+            yield from _captured(reference, at, scope)
+
+
+class _Scope:
+    """What the steps of a test give its templates."""
+
+    def __init__(self, test: Test) -> None:
+        self.steps = test.steps
+        self.by_id = {step.id: step for step in reversed(test.steps)}
+        self.capturers = {n: step.id for step in test.steps for n in step.data.get("capture", ())}
+        self.knows_captures = not test.damaged and len(self.by_id) == len(test.steps)
+        self.knows_steps = self.knows_captures or all(step.id and step.kind for step in test.steps)
 
 
 def check_variables(file: File, knows_variables: bool) -> Iterator[Fault]:
@@ -109,7 +121,7 @@ def check_variables(file: File, knows_variables: bool) -> Iterator[Fault]:
         yield from _syntax(parse_template, text, ("variables", name))
         for reference in references(text):
             if reference.scope is None and knows_variables:
-                yield from _variable(reference, ("variables", name), file, [])
+                yield from _variable(reference, ("variables", name), file, {})
 
 
 def check_captures_are_used(subject: Subject) -> Iterator[Fault]:
@@ -164,34 +176,35 @@ def _entry(entry: Json, at: KeyPath) -> Iterator[Fault]:
             yield UNKNOWN_REFERENCE.at((*at, "source"), message, "write `{{step.response}}`")
 
 
-def _variable(reference: Reference, at: KeyPath, file: File, steps: list[Step]) -> Iterator[Fault]:
+def _variable(
+    reference: Reference, at: KeyPath, file: File, capturers: dict[str, str]
+) -> Iterator[Fault]:
     name = reference.name
     if name not in file.variables and name not in RUNNER_VARIABLES and name != "$uuid":
-        owners = [step.id for step in steps if name in step.data.get("capture", ())]
-        hint = suggestion(name, [*RUNNER_VARIABLES, "$uuid", *file.variables])
-        if owners or name.isupper():
-            hint = f"did you mean {code(Reference(owners[-1] if owners else 'env', name))}?"
+        if name in capturers or name.isupper():
+            hint = did_you_mean(str(Reference(capturers.get(name, "env"), name)))
+        else:
+            hint = suggestion(name, chain(RUNNER_VARIABLES, ["$uuid"], file.variables))
         yield UNKNOWN_REFERENCE.at(at, f"there is no variable {code(name)}", hint)
 
 
-def _captured(
-    reference: Reference, at: KeyPath, steps: dict[str, Step], is_certain: bool
-) -> Iterator[Fault]:
-    scope, name = reference.scope or "", reference.name
-    source = steps.get(scope)
+def _captured(reference: Reference, at: KeyPath, scope: _Scope) -> Iterator[Fault]:
+    step_id, name = reference.scope or "", reference.name
+    source = scope.by_id.get(step_id)
+    user = scope.steps[int(at[1])] if at[0] == "steps" else None
     if source is None:
-        if is_certain or ("" not in steps and all(step.kind for step in steps.values())):
-            hint = suggestion(scope, [*filter(None, reversed(steps)), "env"])
-            yield UNKNOWN_REFERENCE.at(at, f"this test has no step {code(scope)}", hint)
-        return
-    names = [*source.data.get("capture", ()), "response"]
-    if name not in names:
-        if is_certain:
-            message = f"the step {code(scope)} captures no {code(name)}"
-            yield UNKNOWN_REFERENCE.at(at, message, suggestion(name, names))
-    elif at[0] == "steps" and isinstance(at[1], int) and at[1] <= source.index:
+        if scope.knows_steps:
+            end = user.index + 1 if user else len(scope.steps)
+            nearby = scope.steps[max(0, end - _MOST_STEPS_TO_SUGGEST) : end]
+            hint = suggestion(step_id, [*(step.id for step in nearby), "env"])
+            yield UNKNOWN_REFERENCE.at(at, f"this test has no step {code(step_id)}", hint)
+    elif name != "response" and name not in source.data.get("capture", ()):
+        if scope.knows_captures:
+            hint = suggestion(name, chain(source.data.get("capture", ()), ["response"]))
+            message = f"the step {code(step_id)} captures no {code(name)}"
+            yield UNKNOWN_REFERENCE.at(at, message, hint)
+    elif user and user.index <= source.index:
         is_request = at[2] in _BEFORE_THE_REPLY or at[2:4] == ("live", "open")
-        user = next((step for step in steps.values() if step.index == at[1]), source)
         if is_request or not (user is source or user.data.get("background")):
             when = "by this same step" if user is source else "by a later step"
             message = f"{code(reference)} has no value yet: it is captured {when}"

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from acts_tool.assertions.evaluate import holds
 from acts_tool.language.calls import Call
 from acts_tool.language.faults import Fault
-from acts_tool.lint import negative
+from acts_tool.lint.causes import causes_of
+from acts_tool.lint.claims import expected_error
 from acts_tool.lint.rule import Rule
 from acts_tool.lint.subject import Subject
 from acts_tool.protocol.prose import ERRORS
@@ -44,15 +45,10 @@ WEAK_REFUSAL = Rule(
 
 
 def check(subject: Subject) -> Iterator[Fault]:
-    needs_authentication = subject.test.preconditions.get("authentication") is True
-    for call in subject.sent:
-        if call.step.kind != "raw" or not call.operation:
-            continue
-        if not call.names_refusal:
-            identifies = needs_authentication and not call.accepts_success
-            if not identifies or any(c.identifies for c in negative.claims(subject, call)):
-                continue
-        if not any(_is_control(other, call) for other in subject.sent):
+    refused = [call for call in subject.sent if _is_refusal(subject, call)]
+    served = {call.operation for call in {*subject.sent} - {*refused} if _is_control(call)}
+    for call in refused:
+        if call.operation not in served:
             message = f"no step shows that {code(call.operation)} works with credentials"
             hint = "first make the same call as an operation step, which carries them"
             yield NO_POSITIVE_CONTROL.at((*call.step.at, "raw"), message, hint)
@@ -62,20 +58,27 @@ def check(subject: Subject) -> Iterator[Fault]:
             yield WEAK_REFUSAL.at((*call.step.at, "expect"), message, hint)
 
 
-def _is_control(other: Call, refused: Call) -> bool:
-    has_credentials = other.step.kind == "operation" or other.accepts_success
-    is_served = other is not refused and not other.names_refusal
-    return other.operation == refused.operation and has_credentials and is_served
+def _is_refusal(subject: Subject, call: Call) -> bool:
+    """A raw step has no credentials, so on an agent that wants them any vague error means this."""
+    if call.step.kind != "raw" or not call.operation:
+        return False
+    if subject.test.preconditions.get("authentication") and not call.accepts_success:
+        return call.names_refusal or not expected_error(subject, call).identifies
+    return call.names_refusal
+
+
+def _is_control(call: Call) -> bool:
+    return (call.step.kind == "operation" or call.accepts_success) and not call.names_refusal
 
 
 def _unauthenticated_answer(subject: Subject, call: Call) -> str | None:
-    causes = list(negative.causes(subject, call))
+    causes = causes_of(subject, call)
     if not causes:
         return "the step accepts a success" if call.accepts_success else None
-    expected = negative.admitted(negative.claims(subject, call))
+    expected = expected_error(subject, call)
     for cause in causes:
         error = ERRORS[cause.errors[0]]
         status = 200 if call.binding == "jsonrpc" else error.http
-        if error in expected and holds(call.status, status):
+        if expected.takes(error.name) and holds(call.status, status):
             return f"{cause.text}, so it answers {error.name}"
     return None

@@ -1,21 +1,19 @@
 """What a step sends, or feeds to a client, against the A2A model."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from acts_tool.expressions import is_template
+from acts_tool.assertions.evaluate import holds
+from acts_tool.assertions.tree import ANYTHING, project
 from acts_tool.language.calls import Call
-from acts_tool.language.faults import Fault, Fix
-from acts_tool.language.payloads import check_data
-from acts_tool.lint import negative
+from acts_tool.language.faults import Fault
+from acts_tool.lint.causes import VALIDATION_ERRORS, causes_of, ruled_out
+from acts_tool.lint.claims import expected_error
+from acts_tool.lint.requests import request_faults
 from acts_tool.lint.rule import Rule
 from acts_tool.lint.subject import Subject
-from acts_tool.protocol.model import Model
-from acts_tool.protocol.prose import BINDINGS, CARD_PATH
-from acts_tool.syntax.edits import add, change
-from acts_tool.values import MISSING, Json, KeyPath, child, descendants, lookup
-from acts_tool.wording import code, letters, listed, near_miss, suggestion
+from acts_tool.values import MISSING, child, lookup
+from acts_tool.wording import near_miss
 
 UNKNOWN_FIELD = Rule(
     "unknown-field",
@@ -113,123 +111,61 @@ BINDING_NAME = Rule(
     """,
 )
 
-_INVENTED = re.compile(r"(?i)x[-_]|.*(unknown|unrecogni|future|extra|custom|ignored)")
-
 
 def check(subject: Subject) -> Iterator[Fault]:
     for call in subject.sites.calls if subject.model else ():
         faults = request_faults(subject, call)
         if faults and call.is_sent and call.accepts_error:
             yield from _in_a_negative_step(subject, call, faults)
-        else:
+        elif not _tests_a_refusing_client(subject, call):
             yield from faults
 
 
-def request_faults(subject: Subject, call: Call) -> list[Fault]:
-    faults = list(_address(subject, call)) if call.step.kind == "raw" else []
-    supplied = {(*call.params_at, name) for name in call.url_params}
-    if call.step.kind == "operation":
-        supplied.add((*call.params_at, "message", "messageId"))
-    for payload in subject.sites.payloads:
-        if payload.call is call:
-            for fault in check_data(payload.value, payload.type, payload.at, frozenset(supplied)):
-                if not fault.doubtful:
-                    faults.append(_with_message_id(fault))
-                elif call.step.kind == "operation":
-                    faults.append(
-                        replace(fault, doubtful=bool(_INVENTED.match(str(fault.path[-1]))))
-                    )
-            if (call.operation or "").endswith("card"):
-                for at, value in descendants(payload.value, payload.at):
-                    faults += (
-                        misnamed_binding(at, value, True) if at[-1] == "protocolBinding" else []
-                    )
-    return faults
-
-
-def misnamed_binding(at: KeyPath, name: Json, doubtful: bool) -> list[Fault]:
-    if not isinstance(name, str) or name in BINDINGS.values():
-        return []
-    meant = near_miss(name, BINDINGS.values())
-    if letters(name) in ("rest", "http"):
-        meant = BINDINGS["rest"]
-    if meant is None:
-        return []  # a custom binding
-    fix = Fix(f"write {code(meant)}", (change(at, meant),), safe=False)
-    message = f"no card names a binding {code(name)}"
-    return [BINDING_NAME.at(at, message, fix.title, fix=fix, doubtful=doubtful)]
-
-
-def _with_message_id(fault: Fault) -> Fault:
-    if fault.message.endswith("needs `messageId`") and "raw" in fault.path[2:3]:
-        fix = Fix("add a `messageId`", (add((*fault.path, "messageId"), "{{$uuid}}"),), safe=False)
-        hint = 'a raw step is sent as written; add `messageId: "{{$uuid}}"`'
-        return replace(fault, help=hint, fix=fix)
-    return fault
+def _tests_a_refusing_client(subject: Subject, call: Call) -> bool:
+    """Whether a client is fed a result, and is to turn it into an error."""
+    if call.step.kind != "client_response":
+        return False
+    errors = (project(check.tree, ("error",)) for check in subject.checks_of[call])
+    results = (child(payload.value, "result") for payload in subject.payloads_of[call])
+    return any(not holds(error, MISSING) for error in errors) and MISSING not in results
 
 
 def _in_a_negative_step(subject: Subject, call: Call, faults: list[Fault]) -> Iterator[Fault]:
     """A fault is a warning here, and nothing if it is the reason for the expected error."""
-    stated = negative.claims(subject, call)
-    expected = {error.name for error in negative.admitted(stated)}
-    causes = negative.causes(subject, call)
-    is_explained = any(not expected.isdisjoint(cause.errors) for cause in causes)
-    is_refused_as_invalid = not (call.accepts_success or call.names_refusal or is_explained)
-    if is_refused_as_invalid and stated and not expected.isdisjoint(negative.VALIDATION_ERRORS):
-        # An agent ignores unknown fields; a typo or a forgotten `messageId` is seldom the point.
-        reasons = [f for f in faults if f.rule != UNKNOWN_FIELD.name and not _is_typo(subject, f)]
-        reason = min(reasons, key=lambda fault: "`messageId`" in fault.message, default=None)
-        faults = [fault for fault in faults if fault is not reason]
+    expected = expected_error(subject, call)
+    reason = _likeliest_reason(subject, faults) if _is_to_be_invalid(subject, call) else None
     for fault in faults:
-        if fault.rule != UNKNOWN_ROUTE.name:
+        if fault.rule == UNKNOWN_ROUTE.name:
+            is_the_point = expected.identifies and expected.takes("MethodNotFoundError")
+            is_the_point |= call.status is not ANYTHING and holds(call.status, 405)
+            if fault.meant and not is_the_point:
+                yield replace(fault, doubtful=True)
+        elif fault is not reason and "method" not in fault.lacks:  # that is a cause of its own
             message = f"{fault.message}, so the request may be refused for the wrong reason"
             fix = fault.fix and replace(fault.fix, safe=False)
             yield replace(fault, rule="second-fault", message=message, fix=fix, doubtful=True)
-        elif fault.help.startswith("did") and "MethodNotFoundError" not in _pinned(
-            stated, expected
-        ):
-            yield replace(fault, doubtful=True)
 
 
-def _is_typo(subject: Subject, fault: Fault) -> bool:
-    if fault.rule != UNKNOWN_VALUE.name or fault.fix is None:
+def _is_to_be_invalid(subject: Subject, call: Call) -> bool:
+    """Whether only a fault in the request's data can be what the step expects an error for."""
+    expected = expected_error(subject, call)
+    if call.accepts_success or call.names_refusal or not expected.claims:
         return False
-    return bool(near_miss(lookup(subject.test.data, fault.path), [fault.fix.edits[0].value]))
+    causes = causes_of(subject, call)
+    if any(expected.takes(*cause.errors) for cause in causes):
+        return False
+    is_misnamed = expected.names <= {name for name, _ in ruled_out(subject, call)}
+    return is_misnamed or expected.takes(*VALIDATION_ERRORS)
 
 
-def _pinned(stated: list[negative.Claim], expected: set[str]) -> set[str]:
-    return expected if any(claim.identifies for claim in stated) else set()
+def _likeliest_reason(subject: Subject, faults: list[Fault]) -> Fault | None:
+    """An agent ignores unknown fields; a typo or a forgotten `messageId` is seldom the point."""
 
+    def is_typo(fault: Fault) -> bool:
+        written = lookup(subject.test.data, fault.path)
+        is_name = fault.rule == UNKNOWN_VALUE.name and fault.path[-1] != "jsonrpc"
+        return bool(is_name and fault.meant and near_miss(str(written), [fault.meant]))
 
-def _address(subject: Subject, call: Call) -> Iterator[Fault]:
-    raw, model = call.step.data["raw"], subject.model
-    if model is None or call.is_legacy:
-        return
-    request = subject.sites.request_type(call)
-    if call.binding == "jsonrpc":
-        method = child(raw.get("body"), "method")
-        if isinstance(method, str) and method not in model.rpcs and not is_template(method):
-            hint = suggestion(method, model.rpcs)
-            yield UNKNOWN_ROUTE.at(call.named_at, f"A2A has no method {code(method)}", hint)
-    elif call.operation:
-        for key in call.url_params:
-            if key not in request.fields and (meant := near_miss(key, request.fields)):
-                message = f"{request.name} has no field {code(key)}"
-                yield UNKNOWN_FIELD.at(call.named_at, message, f"did you mean {code(meant)}?")
-        missing = [code(field) for field in request.required if field not in call.url_params]
-        if missing and call.params is MISSING and "body_raw" not in raw:
-            yield MISSING_FIELD.at(
-                call.params_at, f"the request needs a body with {listed(missing)}"
-            )
-    elif "method" in raw and re.match(r"(?!\{\{|\w+://)", raw.get("path", "{{")):
-        yield _unknown_route(f"{raw['method']} {raw['path']}", call, model)
-
-
-def _unknown_route(written: str, call: Call, model: Model) -> Fault:
-    routes = [str(r) for rpc in model.rpcs.values() for r in rpc.routes if "tenant" not in r.path]
-    general = re.sub(r"(?<=s/)[^/:]+", "{id}", written.partition("?")[0])
-    shapes = {re.sub(r"\{\w+\}", "{id}", route): route for route in [*routes, f"GET {CARD_PATH}"]}
-    meant = near_miss(general, shapes)
-    hint = f"did you mean {code(shapes[meant])}?" if meant else "see section 11.3 of A2A"
-    at = (*call.step.at, "raw", "path")
-    return UNKNOWN_ROUTE.at(at, f"A2A has no route {code(written)}", hint)
+    ignored = (UNKNOWN_FIELD.name, UNKNOWN_ROUTE.name)
+    reasons = [fault for fault in faults if fault.rule not in ignored and not is_typo(fault)]
+    return min(reasons, key=lambda fault: "messageId" in fault.lacks, default=None)

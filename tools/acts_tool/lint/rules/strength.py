@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator
 
 from acts_tool.assertions.evaluate import holds
-from acts_tool.assertions.tree import ANYTHING, Assertion, negate, parse
-from acts_tool.assertions.witness import is_impossible
+from acts_tool.assertions.tree import ANYTHING, parse, project
+from acts_tool.assertions.witness import is_vacuous
 from acts_tool.language.calls import Call
 from acts_tool.language.faults import Fault
 from acts_tool.language.payloads import homes
-from acts_tool.lint import negative
+from acts_tool.lint.causes import causes_of
+from acts_tool.lint.claims import expected_error
 from acts_tool.lint.rule import Rule
 from acts_tool.lint.subject import Subject
-from acts_tool.values import MISSING, dotted, show
+from acts_tool.protocol.prose import ERRORS
+from acts_tool.values import MISSING, dotted, lookup, show
 from acts_tool.wording import code
 
 VACUOUS_ASSERTION = Rule(
@@ -80,6 +82,7 @@ _NO_RESTRICTION: dict[str, tuple[object, ...]] = {
 
 
 def check_vacuity(subject: Subject) -> Iterator[Fault]:
+    emptied = {fault.path[:-1] for fault in subject.test.faults}
     for site in subject.sites.checks:
         is_bare_stream = (
             site.role in ("expect_stream", "expect_webhook") and site.tree.at == site.at
@@ -91,8 +94,8 @@ def check_vacuity(subject: Subject) -> Iterator[Fault]:
             elif node.op in _NO_RESTRICTION and node.arg in _NO_RESTRICTION[node.op]:
                 message = f"{code(f'{node.at[-1]}: {show(node.arg)}')} rules out no value"
                 yield VACUOUS_ASSERTION.at(node.at, message, key=True)
-            elif node.op in ("all", "any", "not") and _is_vacuous(node):
-                if not node.parts and any(f.path[:-1] == node.at for f in subject.test.faults):
+            elif node.op in ("all", "any", "not") and node is not ANYTHING and is_vacuous(node):
+                if not node.parts and node.at in emptied:
                     continue  # it held only an old form, which the loader took out
                 message = "this is true of any value, even a missing one"
                 hint = "to check that the field is there, write `exists: true`"
@@ -114,10 +117,6 @@ def check_absences(subject: Subject) -> Iterator[Fault]:
                     yield VACUOUS_ASSERTION.at(node.at, message, hint, key=True)
 
 
-def _is_vacuous(node: Assertion) -> bool:
-    return node is not ANYTHING and holds(node, MISSING) and is_impossible(negate(node))
-
-
 def check(subject: Subject) -> Iterator[Fault]:
     test = subject.test
     silent = [call for call in subject.sites.calls if not _checks_something(call)]
@@ -131,9 +130,8 @@ def check(subject: Subject) -> Iterator[Fault]:
                 message = f"the step {code(step.id)} checks nothing"
                 yield NO_ASSERTION.at(step.at, message, "add `expect`")
     for call in subject.sent:
-        if "expect_error" in call.step.data and _takes_any_error(subject, call):
-            at = (*call.step.at, "expect_error")
-            yield ANY_ERROR.at(at, "any error passes this step", "name one in `error_type`")
+        if not call.accepts_success and not call.names_refusal:
+            yield from _any_error(subject, call)
     if "runner-special" in test.tags and not any(map(_is_special, subject.sites.calls)):
         message = "the test is tagged `runner-special`, and its steps do nothing special"
         hint = "write the description's check as steps; if they are all of it, remove the tag"
@@ -145,14 +143,25 @@ def _checks_something(call: Call) -> bool:
     return "expect_error" in data or any(data.get(key) for key in _CHECKING_KEYS)
 
 
-def _takes_any_error(subject: Subject, call: Call) -> bool:
-    if "error_type" in call.step.data["expect_error"]:
-        tree = parse(call.step.data["expect_error"]["error_type"])
-        return tree.op in ("type", "exists")
-    message = parse(call.step.data["expect_error"].get("message", {}))
-    is_narrowed = call.names_refusal or (call.status.op == "equals" and call.status.arg != 200)
-    identifies = any(claim.identifies for claim in negative.claims(subject, call))
-    return holds(message, "Something went wrong") and not (is_narrowed or identifies)
+def _any_error(subject: Subject, call: Call) -> Iterator[Fault]:
+    expected, causes = expected_error(subject, call), causes_of(subject, call)
+    is_narrowed = call.status.op == "equals" and call.status.arg != 200
+    if is_narrowed or not all(expected.takes(name) for name in ERRORS):
+        return
+    at, block = (*call.step.at, "expect_error"), call.step.data.get("expect_error")
+    due = f"; here {causes[0].errors[0]} is due" if causes else ""
+    if block is None:
+        error = project(call.body, ("error",))
+        is_bare = error.op in ("exists", "type") and call.status.op != "any"
+        if is_bare and causes and not subject.test.preconditions.get("authentication"):
+            yield ANY_ERROR.at(error.at[:-1], "any error passes this step", f"check its code{due}")
+    elif lookup(subject.test.written, at) is MISSING and not block:
+        return  # the loader made it from an old form, which is reported
+    elif "{{" not in str(block.get("error_type")):
+        is_worded = not holds(parse(block.get("message", {})), "Something went wrong")
+        message = "any error " + "with this wording " * is_worded + "passes this step"
+        at += ("error_type",) * ("error_type" in block)
+        yield ANY_ERROR.at(at, message, f"name one in `error_type`{due}")
 
 
 def _is_special(call: Call) -> bool:

@@ -1,0 +1,173 @@
+"""Put a schema's error in the author's words, and mend or drop the part that is at fault."""
+
+from collections.abc import Callable
+from typing import Any
+
+from acts_tool.language.faults import Draft, Fault, Fix
+from acts_tool.language.schema import key_homes
+from acts_tool.syntax.edits import Edit, change, remove, rename
+from acts_tool.values import MISSING, KeyPath, kind_of, lookup, show
+from acts_tool.wording import code, did_you_mean, letters, listed, near_miss, suggestion
+
+_KINDS = {
+    "string": "text",
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "`true` or `false`",
+    "array": "a list",
+    "object": "a map",
+    "null": "empty",
+}
+_LISTS_OF_MAPS = ("suites", "tests", "steps")
+
+
+class Departure:
+    """One error of jsonschema's, at a path of the draft."""
+
+    def __init__(
+        self, draft: Draft, path: KeyPath, error: Any, written: Callable[[KeyPath], str]
+    ) -> None:
+        self.draft, self.path, self.written = draft, path, written
+        self.keyword, self.demand = error.validator, error.validator_value
+        self.value, self.schema = error.instance, error.schema
+        self.key = next((key for key in reversed(path) if isinstance(key, str)), "")
+        if not path:
+            self.subject = "the document" if "title" in self.schema else "a test"
+        elif isinstance(path[-1], int):
+            self.subject = f"an entry of {code(self.key)}"
+        else:
+            self.subject = code(self.key)
+
+    def report(self) -> None:
+        match self.keyword:
+            case "additionalProperties":
+                known = self.schema["properties"]
+                self.unknown_keys([key for key in self.value if key not in known], list(known))
+            case "required":
+                self.lacks([key for key in self.demand if key not in self.value], "and")
+            case "oneOf" | "anyOf" if isinstance(self.value, dict):
+                self.choose([option["required"][0] for option in self.demand])
+            case "not":
+                self.choose(self.demand["required"])
+            case "type":
+                self.wrong_type()
+            case "enum":
+                self.unknown_name()
+            case "pattern" if self.key == "acts_version":
+                self.invalid(f"{show(self.value)} is not a known version of ACTS", 'write "1.0"')
+            case "pattern":
+                self.invalid(f"{show(self.value)} is not a version", 'write Major.Minor, as "1.0"')
+            case "minimum":
+                self.invalid(f"{self.subject} cannot be negative")
+            case "const":
+                self.invalid(f"{self.subject} can only be {code(show(self.demand))}")
+            case "minItems" | "minLength":
+                self.invalid(f"{self.subject} cannot be empty")
+
+    def dropped(self) -> Edit:
+        """An entry of a list of maps keeps its place, so that its neighbours keep their paths."""
+        self.draft.damaged = True
+        if self.path and isinstance(self.path[-1], str):
+            return remove(self.path)
+        if self.schema.get("type") == "object":
+            return change(self.path, {})
+        return remove(self.path[:-1])
+
+    def invalid(self, message: str, help: str = "") -> None:
+        self.draft.report(Fault("invalid-value", self.path, message, help), self.dropped())
+
+    def lacks(self, keys: list[str], joint: str) -> None:
+        self.draft.damaged = True
+        if self.draft.dropped.isdisjoint([self.path, *((*self.path, key) for key in keys)]):
+            message = f"{self.subject} needs {listed(map(code, keys), joint)}"
+            self.draft.report(Fault("missing-key", self.path, message))
+
+    def unknown_keys(self, keys: list[str], known: list[str]) -> None:
+        """Rename those that are misspelt, and drop the others."""
+        faults = [self.unknown_key(key, known) for key in keys]
+        for fault in faults:
+            self.draft.report(fault)
+        strangers = {fault.path[-1] for fault in faults if fault.fix is None}
+        if strangers and (present := lookup(self.draft.data, self.path)) is not MISSING:
+            kept = {key: value for key, value in present.items() if key not in strangers}
+            self.draft.revise(change(self.path, kept))
+            self.draft.damaged = True
+            # One may have been meant as a key that is now missing; that is the same slip.
+            self.draft.dropped.add(self.path)
+
+    def unknown_key(self, key: str, known: list[str]) -> Fault:
+        path, homes = (*self.path, key), key_homes().get(key, [])
+        rule, message = "unknown-key", f"{code(key)} is not a key of {self.subject}"
+        if self.key == "capabilities":
+            rule = "unknown-capability"
+            message = f"no agent has the capability {code(key)}, so this test never runs"
+        if self.key == "steps" and "a step" in homes:
+            kind = next(name for name in self.schema["required"] if name != "id")
+            hint = f"a step with {code(kind)} cannot also have {code(key)}"
+        elif meant := near_miss(key, [name for name in known if name not in self.value]):
+            is_respelt = letters(key) == letters(meant)
+            fix = Fix(f"rename to {code(meant)}", (rename(path, meant),), is_respelt)
+            return Fault(rule, path, message, did_you_mean(meant), on_key=True, fix=fix)
+        elif homes and self.key != "capabilities":
+            hint = f"it belongs in {listed(homes[:3], 'or')}; check its indentation"
+        else:
+            hint = suggestion(key, known)
+        return Fault(rule, path, message, hint, on_key=True)
+
+    def choose(self, keys: list[str]) -> None:
+        """A map takes exactly one of these keys."""
+        present = [key for key in self.value if key in keys]
+        for key in present[1:]:
+            message = f"{self.subject} takes {code(present[0])} or {code(key)}, not both"
+            path = (*self.path, key)
+            self.draft.report(Fault("conflicting-keys", path, message, on_key=True), remove(path))
+            self.draft.damaged = True
+        if present:
+            return
+        if self.path[-2:-1] == ("steps",):
+            self.step_without_kind(keys)
+        else:
+            self.lacks(keys, "or")
+
+    def step_without_kind(self, kinds: list[str]) -> None:
+        strangers = [key for key in self.value if key not in key_homes()]
+        misspelt = [key for key in strangers if near_miss(key, kinds)]
+        if strangers:
+            self.unknown_keys(misspelt[:1] or strangers, kinds)
+            return
+        self.lacks(kinds, "or")
+        # Without a kind, the schema checked none of the step's keys.
+        kept = {k: v for k, v in self.value.items() if k == "id" and isinstance(v, str)}
+        if kept != self.value:
+            self.draft.revise(change(self.path, kept))
+
+    def wrong_type(self) -> None:
+        wanted = [self.demand] if isinstance(self.demand, str) else self.demand
+        kind = kind_of(self.value)
+        english = listed((_KINDS[name] for name in wanted), "or")
+        found = "a boolean" if kind == "boolean" else _KINDS[kind]
+        rule, message = "invalid-value", f"{self.subject} must be {english}, but is {found}"
+        fix = None
+        if "string" in wanted and kind in ("number", "boolean"):
+            text = self.written(self.path) or show(self.value)
+            fix = Fix(f"write {code(show(text))}", (change(self.path, text),))
+            if "version" in self.key.lower() and kind == "number":
+                rule = "numeric-version"
+                message = f"the version {text} is written as a number, in which 1.10 equals 1.1"
+        elif wanted == ["array"] and kind == "string" and self.key not in _LISTS_OF_MAPS:
+            fix = Fix("put it in a list", (change(self.path, [self.value]),), "," not in self.value)
+        if fix:
+            self.draft.report(Fault(rule, self.path, message, fix.title, fix=fix))
+        else:
+            self.invalid(message)
+
+    def unknown_name(self) -> None:
+        name = self.value if isinstance(self.value, str) else show(self.value)
+        noun = self.key.replace("error_type", "error").replace("_", " ").removesuffix("s")
+        message, hint = f"unknown {noun} {code(name)}", suggestion(name, self.demand)
+        if meant := near_miss(name, self.demand):
+            edits = (change(self.path, meant),)
+            fix = Fix(f"write {code(meant)}", edits, letters(name) == letters(meant))
+            self.draft.report(Fault("invalid-value", self.path, message, hint, fix=fix))
+        else:
+            self.invalid(message, hint)

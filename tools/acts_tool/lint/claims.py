@@ -1,0 +1,94 @@
+"""Which errors a step's assertions let pass."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from acts_tool.assertions.evaluate import holds
+from acts_tool.assertions.tree import ANYTHING, Assertion, all_of, negate, parse, project
+from acts_tool.assertions.witness import is_impossible
+from acts_tool.expressions import WILDCARD, is_template
+from acts_tool.language.calls import Call
+from acts_tool.lint.subject import Subject
+from acts_tool.protocol.prose import ERRORS, A2AError
+from acts_tool.values import KeyPath
+
+OTHER_ERROR = A2AError("another error", 0)
+EVERY_ERROR = (*ERRORS.values(), OTHER_ERROR)
+
+_JSONRPC_ASPECTS: dict[KeyPath, str] = {("code",): "code", ("data", WILDCARD, "reason"): "reason"}
+_REST_ASPECTS: dict[KeyPath, str] = {
+    ("details", WILDCARD, "reason"): "reason",
+    ("code",): "http",
+    ("status",): "grpc",
+}
+
+
+class Claim(NamedTuple):
+    """What a step demands of one side of an error: `aspect` is an attribute of A2AError."""
+
+    aspect: str
+    tree: Assertion
+
+    @property
+    def identifies(self) -> bool:
+        """A status alone never tells which error it is."""
+        return self.aspect in ("name", "code", "reason")
+
+    def admits(self, error: A2AError) -> bool:
+        value = None if error is OTHER_ERROR else getattr(error, self.aspect)
+        if value is not None:
+            return (
+                bool(self.tree.arg == value)
+                if self.tree.op == "equals"
+                else holds(self.tree, value)
+            )
+        if not self.identifies:
+            return True
+        if self.tree.op == "equals":
+            return all(getattr(other, self.aspect) != self.tree.arg for other in ERRORS.values())
+        known = parse({"one_of": [getattr(other, self.aspect) for other in ERRORS.values()]})
+        return not is_impossible(all_of(self.tree, negate(known)), optional=False)
+
+
+class Expected(NamedTuple):
+    claims: list[Claim]
+    """Those that identify the error come first."""
+    names: set[str]
+    """The errors that meet every claim."""
+
+    @property
+    def identifies(self) -> bool:
+        return any(claim.identifies for claim in self.claims)
+
+    def takes(self, *names: str) -> bool:
+        return not self.names.isdisjoint(names)
+
+
+@lru_cache(maxsize=16)
+def expected_error(subject: Subject, call: Call) -> Expected:
+    claims = [
+        claim
+        for claim in _claims(subject, call)
+        if claim.tree is not ANYTHING and not any(is_template(n.arg) for n in claim.tree.nodes())
+    ]
+    claims.sort(key=lambda claim: not claim.identifies)
+    names = {error.name for error in EVERY_ERROR if all(claim.admits(error) for claim in claims)}
+    return Expected(claims, names)
+
+
+def _claims(subject: Subject, call: Call) -> Iterator[Claim]:
+    checks, transports = subject.checks_of[call], subject.test.transports
+    for check in checks:
+        if check.role == "error_type":
+            yield Claim("name", check.tree)
+        elif check.role == "details":
+            yield Claim("reason", project(check.tree, (WILDCARD, "reason")))
+    is_jsonrpc = call.binding == "jsonrpc" or transports == ("jsonrpc",)
+    # JSON-RPC answers every error with status 200, so there the status tells nothing.
+    if not (is_jsonrpc or ("jsonrpc" in transports and holds(call.status, 200))):
+        yield Claim("http", call.status)
+    if call.binding:
+        bodies = [check.tree for check in checks if check.role in ("body", "assertions")]
+        for path, aspect in (_JSONRPC_ASPECTS if is_jsonrpc else _REST_ASPECTS).items():
+            yield from (Claim(aspect, project(body, ("error", *path))) for body in bodies)

@@ -1,0 +1,44 @@
+"""Why a text is not YAML, in the author's words."""
+
+import re
+
+from acts_tool.syntax.document import Document, Remark, Span
+from acts_tool.wording import code
+
+REFERENCE = re.compile(r"\{\{[^{}]*\}\}")
+
+
+def explain(error: Exception, document: Document) -> Remark:
+    """ruamel tells its errors apart only by their wording."""
+    mark, context = getattr(error, "problem_mark", None), getattr(error, "context_mark", None)
+    if mark is None and hasattr(error, "position"):
+        message = "the file holds a control character: it is binary, or was damaged"
+        return Remark("unreadable-file", Span(error.position, error.position + 1), message)
+    problem = str(getattr(error, "problem", None) or error)
+    offset = mark.index if mark else 0
+    hint = "check the indentation, and quote text that holds `: ` or starts with punctuation"
+    if context and "expected ':'" in problem:
+        offset, problem = context.index, "this line has no `: ` after its key"
+    elif context and ("end of stream" in problem or "<stream end>" in problem):
+        offset, problem, hint = context.index, "this quote or bracket is never closed", ""
+    elif "'\\t'" in problem:
+        problem, hint = "a tab is used to indent", "YAML indents with spaces only"
+    elif "escape" in problem:
+        hint = "in double quotes write `\\\\` for a backslash, or use single quotes"
+    elif "expected <block end>" in problem:
+        problem = "this does not line up with the entries before it"
+    elif "mapping values are not allowed" in problem:
+        problem = "a key cannot start here"
+    line = document.line(offset)
+    for match in REFERENCE.finditer(document.text, *line):
+        before = document.text[line.start : match.start()]
+        if match.start() <= offset and before.count('"') % 2 == before.count("'") % 2 == 0:
+            return unquoted(Span(*match.span()), match[0], None)
+        if match.start() > offset:
+            break
+    return Remark("yaml-syntax", Span(offset, offset + 1), f"invalid YAML: {problem}", hint)
+
+
+def unquoted(span: Span, reference: str, replacement: str | None) -> Remark:
+    message = f"{code(reference)} has no quotes, so YAML reads its braces as a map"
+    return Remark("unquoted-template", span, message, "put the whole value in quotes", replacement)
