@@ -55,6 +55,8 @@ class Comparison:
 
 def compare(old: Selection, new: Selection, options: Options | None = None) -> Comparison:
     """`options` are for the lint of both sides."""
+    # First, because lint reuses the loader's work on a test only while that is fresh.
+    findings = [lint(side, options or Options()) if side.files else [] for side in (old, new)]
     before, after = old.tests, new.tests
     pairs = _match_tests(before, after)
     changed, unchanged = [], []
@@ -71,7 +73,7 @@ def compare(old: Selection, new: Selection, options: Options | None = None) -> C
     changed.sort(key=_reading_order)
     demanded = _newly_demanded(before, [each.new for each in changed if each.new])
     renames = {before[first].id: after[second].id for first, second in pairs.items()}
-    added, mended = _lint_changes(old, new, options or Options(), renames)
+    added, mended = _lint_changes(findings[0], findings[1], renames)
     return Comparison(changed, unchanged, demanded, added, mended, _unread(old, new))
 
 
@@ -170,11 +172,11 @@ def _demands(tests: Iterable[Test]) -> tuple[set[str], set[str], set[str]]:
 
 
 def _lint_changes(
-    old: Selection, new: Selection, options: Options, renames: dict[str, str]
+    old: list[Finding], new: list[Finding], renames: dict[str, str]
 ) -> tuple[list[Finding], list[Finding]]:
-    def identified(side: Selection, ids: dict[str, str]) -> list[tuple[Hashable, Finding]]:
+    def identified(side: list[Finding], ids: dict[str, str]) -> list[tuple[Hashable, Finding]]:
         found: list[tuple[Hashable, Finding]] = []
-        for finding in lint(side, options) if side.files else ():
+        for finding in side:
             rule, owner, path = finding.identity
             found.append(((rule, ids.get(owner, owner), path, finding.severity), finding))
         return found
