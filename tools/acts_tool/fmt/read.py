@@ -17,6 +17,7 @@ _GAP = re.compile(r"([ \t\r\n]*)(#[^\r\n]*)?")
 _PROPERTY = re.compile(r"!<[^>]*>|[&!][^\s,\[\]{}]*")
 _MARKER = re.compile(r"(?<![^\r\n])(%\S+([ \t]+[^\s#]\S*)*|(---|\.\.\.)(?!\S))")
 _EXPLICIT_KEY = re.compile(r"\?\s")
+_SIMPLE_KEY = re.compile(r"\w+:(?=[ \r\n])")
 _SCHEMA_LINE = re.compile(r"#\s*yaml-language-server:")
 
 
@@ -153,6 +154,10 @@ class _Reader:
 
     def key(self, key: Node) -> str:
         start = self.at
+        simple = _SIMPLE_KEY.match(self.text, start)  # nearly all are, so worth a short cut
+        if simple and key.style == PLAIN and simple.end() == key.end + 1:
+            self.at = simple.end()
+            return simple[0]
         written = self.value(key, start)
         if key.style in (BLOCK, "|", ">") or self.has_break(start, self.at):
             line = self.document.position(start)[0]
