@@ -230,6 +230,7 @@ def test_what_is_not_a_plain_portable_file_is_refused(mirror, upstream, dest, mo
     [
         (["nowhere"], "unknown revision `nowhere`"),
         (["a b:c"], "unknown revision"),
+        (["\udcff"], "unknown revision"),
         (["refs/pull/9/head"], "git fetch origin refs/pull/9/head"),
         (["v1", "--path", "act"], "did you mean `--path acts`?"),
         (["v1", "--path", "../acts"], "from the repository's root"),

@@ -54,7 +54,7 @@ def find_commit(repository: pygit2.Repository, revision: str) -> pygit2.Commit:
             advice = "it is ambiguous: give more digits"
         elif repository.is_shallow:
             advice = _DEEPEN
-        elif repository.references.get(f"refs/remotes/origin/{revision}".replace("~", "")):
+        elif f"origin/{revision}" in list(repository.branches.remote):
             advice = f"did you mean {code('origin/' + revision)}?"
         elif revision.startswith("refs/pull/"):
             advice = f"run `git fetch origin {revision}:{revision}` first"
