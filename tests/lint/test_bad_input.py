@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 import random
 
 import pytest
@@ -12,7 +13,7 @@ from ruamel.yaml import YAML
 from acts_tool.language.load import load
 from acts_tool.source.disk import Disk
 from acts_tool.values import descendants, lookup
-from tests.samples import document, findings, write
+from tests.samples import document, findings, manifest, write
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 60))
 CHAIN = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 200))
@@ -39,6 +40,7 @@ SAMPLE = document("""
         pytest.param(b"a: &a [*a]", "anchor", id="cycle"),
         pytest.param(b"a: 1\n---\nb: 2\n", "second YAML document", id="two-documents"),
         pytest.param(b"a:\n\tb: 1\n", "tab", id="tab"),
+        pytest.param("a:\u00a0b\nc: d\n".encode(), "no-break space", id="no-break-space"),
         pytest.param(b'a: "b\n', "never closed", id="quote"),
         pytest.param(b"a: {{b}} and more\n", "no quotes", id="template"),
         pytest.param(b"- a\n", "must be a map", id="list"),
@@ -121,3 +123,16 @@ def test_any_structure_gives_findings_and_fixes_that_converge(acts, root):
     assert 100 < len(after) < len(before)
     assert json.loads(path.read_text())
     assert acts("lint", path, "--fix", "--unsafe-fixes", "--diff").exit_code == 0
+
+
+def test_a_syntax_error_keeps_its_place_after_much_good_text(acts):
+    text = "a:\n" + "  - {b: é, c: [1, 2]}\n" * 500 + "  - d: 1\n    e: 2\n    f: g: h\n"
+    [finding] = findings(acts, write("a.acts.yaml", text))
+    assert (finding["rule"], finding["line"], finding["column"]) == ("yaml-syntax", 504, 9)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="this system has no named pipes")
+def test_a_pipe_or_an_impossible_name_is_not_a_file(acts):
+    os.mkfifo("pipe.acts.yaml")
+    write("suite.acts.yaml", manifest("pipe.acts.yaml", '"\\ud800"', '"a\\0"', "x" * 300))
+    assert [finding["rule"] for finding in findings(acts)] == ["bad-include"] * 4

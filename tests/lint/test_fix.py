@@ -1,6 +1,7 @@
 """`lint --fix` changes what it must, and nothing else."""
 
 import json
+import re
 
 import pytest
 from ruamel.yaml import YAML
@@ -91,6 +92,22 @@ def test_json_stays_json(acts, indent):
     )
     acts("lint", "--fix")
     assert json.loads(path.read_text()) == load(NEW)
+
+
+@pytest.mark.parametrize(
+    "layout", ["{line}  # c{n}\n", "# c{n}\n{line}\n\n", "{pad}# c{n}\n{line}\n"]
+)
+def test_no_comment_stands_in_the_way_or_is_lost(acts, layout):
+    lines = [line.partition("#")[0].rstrip() for line in OLD.splitlines()]
+    text = "".join(
+        layout.format(line=line, n=n, pad=line[: -len(line.lstrip())])
+        for n, line in enumerate(filter(None, lines))
+    )
+    path = write("a.acts.yaml", text)
+    acts("lint", "--fix")
+    load, comments = YAML(typ="safe").load, re.compile(r"# c\d+").findall
+    assert load(path) == load(NEW)
+    assert sorted(comments(path.read_text())) == sorted(comments(text))
 
 
 def test_diff_shows_and_writes_nothing(acts):

@@ -1,6 +1,7 @@
 """`acts-tool protocol`."""
 
 from pathlib import Path
+from textwrap import fill, indent
 
 import click
 
@@ -67,7 +68,7 @@ def diff_command(old: str, new: str, path: str | None, output: str) -> None:
         click.echo(styled(f"{mark} {change.kind} {change.name}", fg=colour) + printable(detail))
         if change.tests:
             names = f"{plural(len(change.tests), 'test')}: {', '.join(change.tests)}"
-            click.echo(click.wrap_text(printable(names), 96, " " * 4, " " * 4))
+            click.echo(indent(fill(printable(names), 92, break_on_hyphens=False), " " * 4))
     touched = {test for change in found for test in change.tests}
     summary = f"{plural(len(found), 'change')} from {before.ref} to {after.ref}"
     click.echo(

@@ -33,6 +33,8 @@ class Departure:
         self.key = next((key for key in reversed(path) if isinstance(key, str)), "")
         if not path:
             self.subject = "the document" if "title" in self.schema else "a test"
+        elif isinstance(path[-1], int) and self.key in _LISTS_OF_MAPS:
+            self.subject = f"a {self.key.removesuffix('s')}"
         elif isinstance(path[-1], int):
             self.subject = f"an entry of {code(self.key)}"
         else:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from acts_tool.assertions.evaluate import holds
 from acts_tool.language.calls import Call
@@ -95,41 +96,57 @@ def old_field(
     data: Json, at: KeyPath, key: str, owner: Type, *, is_check: bool = False
 ) -> Fault | None:
     """The fault of a key that its owner does not have, if that is an old form."""
-    value, parent = lookup(data, at), at[:-1]
-    edits: list[Edit] = []
-    safe, consequence = True, "no reply can match" if is_check else "it is dropped unread"
-    if target := MOVED_FIELDS.get(owner.name, {}).get(key):
-        now, edits = f"write it as {code(target)}", [move(at, (*parent, *target.split(".")))]
-    elif replacement := REPLACED_FIELDS.get(owner.name, {}).get(key):
-        now = f"write {replacement}"
-        if key == "blocking" and isinstance(value, bool):
-            edits = [change(at, not value), rename(at, "returnImmediately")]
-    elif owner.name == "TaskPushNotificationConfig" and key == "pushNotificationConfig":
-        now = "write its fields one level up"
-        edits = _hoisted(at, value, {}) if isinstance(value, dict) else []
-    elif owner.name == "Part" and key in ("file", "fileUrl"):
-        now = "a part is flat: write `raw` or `url` in it, with `filename` and `mediaType`"
-        if isinstance(value, dict) and value and value.keys() <= _FILE_KEYS:
-            edits = _hoisted(at, value, MOVED_FIELDS["Part"])
-            safe = not value.keys().isdisjoint(("url", "uri", "raw", "bytes")) or is_check
-        elif isinstance(value, str) or value == {"exists": True}:
-            edits, safe = [rename(at, "url" if key == "fileUrl" else "raw")], key == "fileUrl"
-    elif key == "kind" and (owner.name in _ONCE_HAD_KIND or owner.name.endswith("UpdateEvent")):
-        now, edits, safe = "remove it: the keys tell the kind", [remove(at)], not is_check
-        wrapper = LEGACY_KINDS.get(value) if isinstance(value, str) else None
-        if owner.oneofs and wrapper in owner.oneofs[0] and at[-1] == key:
-            now = f"remove it, and put the other fields under {code(wrapper)}"
-            others = [name for name in lookup(data, parent) if name not in (key, wrapper)]
-            edits[:0] = [move((*parent, name), (*parent, wrapper, name)) for name in others]
-    elif key == "final" and owner.name in _ONCE_HAD_FINAL:
-        now, edits, safe = "remove it: the stream's end says so", [remove(at)], not is_check
-    else:
+    now = _replacement(data, at, key, owner, is_check)
+    if now is None:
         return None
     is_key = at[-1:] == (key,) and at[-2:-1] != ("capture",)
-    fix = Fix(now, tuple(edits), safe) if edits and is_key else None
+    consequence = "no reply can match" if is_check else "it is dropped unread"
     message = f"{owner.name} has no {code(key)} in A2A 1.0, so {consequence}"
-    return Fault("old-field", at, message, now, is_key, fix)
+    return Fault("old-field", at, message, now.title, is_key, now if now.edits and is_key else None)
 
 
-def _hoisted(at: KeyPath, inner: dict[str, Json], names: dict[str, str]) -> list[Edit]:
-    return [*(move((*at, key), (*at[:-1], names.get(key, key))) for key in inner), remove(at)]
+def _replacement(data: Json, at: KeyPath, key: str, owner: Type, is_check: bool) -> Fix | None:
+    """What to write instead; without edits if that takes a person."""
+    value = lookup(data, at)
+    if target := MOVED_FIELDS.get(owner.name, {}).get(key):
+        return Fix(f"write it as {code(target)}", (move(at, (*at[:-1], *target.split("."))),))
+    if advice := REPLACED_FIELDS.get(owner.name, {}).get(key):
+        if key == "blocking" and isinstance(value, bool):
+            return Fix(f"write {advice}", (change(at, not value), rename(at, "returnImmediately")))
+        return Fix(f"write {advice}", ())
+    if owner.name == "TaskPushNotificationConfig" and key == "pushNotificationConfig":
+        edits = _hoisted(at, value, {}) if isinstance(value, dict) else ()
+        return Fix("write its fields one level up", edits)
+    if owner.name == "Part" and key in ("file", "fileUrl"):
+        return _flat_part(at, key, value, is_check)
+    # Removing an assertion weakens the test, so that is no safe fix.
+    if key == "kind" and (owner.name in _ONCE_HAD_KIND or owner.name.endswith("UpdateEvent")):
+        return replace(_without_kind(data, at, owner), safe=not is_check)
+    if key == "final" and owner.name in _ONCE_HAD_FINAL:
+        return Fix("remove it: the stream's end says so", (remove(at),), safe=not is_check)
+    return None
+
+
+def _flat_part(at: KeyPath, key: str, value: Json, is_check: bool) -> Fix:
+    title = "a part is flat: write `raw` or `url` in it, with `filename` and `mediaType`"
+    if isinstance(value, dict) and value and value.keys() <= _FILE_KEYS:
+        has_content = not value.keys().isdisjoint(("url", "uri", "raw", "bytes"))
+        return Fix(title, _hoisted(at, value, MOVED_FIELDS["Part"]), has_content or is_check)
+    if isinstance(value, str) or value == {"exists": True}:
+        is_url = key == "fileUrl"
+        return Fix(title, (rename(at, "url" if is_url else "raw"),), safe=is_url)
+    return Fix(title, ())
+
+
+def _without_kind(data: Json, at: KeyPath, owner: Type) -> Fix:
+    kind, parent = lookup(data, at), at[:-1]
+    wrapper = LEGACY_KINDS.get(kind) if isinstance(kind, str) and at[-1] == "kind" else None
+    if not (wrapper and owner.oneofs and wrapper in owner.oneofs[0]):
+        return Fix("remove it: the keys tell the kind", (remove(at),))
+    others = [name for name in lookup(data, parent) if name not in ("kind", wrapper)]
+    moves = (move((*parent, name), (*parent, wrapper, name)) for name in others)
+    return Fix(f"remove it, and put the other fields under {code(wrapper)}", (*moves, remove(at)))
+
+
+def _hoisted(at: KeyPath, inner: dict[str, Json], names: dict[str, str]) -> tuple[Edit, ...]:
+    return (*(move((*at, key), (*at[:-1], names.get(key, key))) for key in inner), remove(at))

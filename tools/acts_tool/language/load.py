@@ -74,7 +74,8 @@ class _Loader:
                     selection.files.append(file)
         for manifest in [file for file in selection.files if file.path.name in MANIFESTS]:
             for path in filter(is_acts_file, sorted(self.source.walk(manifest.path.parent))):
-                if self.real(path) not in chosen and self.home(path)[1] is manifest:
+                is_unread = self.real(path) not in chosen and self.source.is_file(path)
+                if is_unread and self.home(path)[1] is manifest:
                     selection.forgotten[self.corpus(path).files[0]] = manifest
         return selection
 
@@ -154,5 +155,5 @@ class _Loader:
             for path in self.source.walk(missing.parent)
             if path.parent == missing.parent and is_acts_file(path) and self.real(path) == path
         }
-        meant = near_miss(stem, beside)
+        meant = near_miss(stem, [name for name in beside if self.source.is_file(beside[name])])
         return beside[meant] if meant and (meant == stem or len(stem) > 5) else None

@@ -133,8 +133,10 @@ class Sites:
     def reply_type(self, call: Call) -> Type:
         """What the step's assertions and captures start at."""
         result = self.result_type(call)
-        if call.names_refusal or not self._model_for(call) or "expect_error" in call.step.data:
+        if not self._model_for(call) or "expect_error" in call.step.data:
             return ANY
+        if call.names_refusal:
+            return wire.REFUSAL
         if call.binding == "jsonrpc":
             return wire.jsonrpc_response(result)
         if call.binding == "rest" and call.operation:
@@ -146,7 +148,7 @@ class Sites:
         if call.step.kind == "client_response":
             if "wire_stream" in call.step.data["client_response"]:
                 result = record("a parsed stream", {"events": array(result)})
-            return wire.or_error(result, ANY)
+            return wire.or_error(result, wire.PARSED_ERROR)
         if not call.accepts_success and self.test.transports == ("rest",):
             return wire.REST_FAILURE
         return ANY if call.accepts_error else result

@@ -16,6 +16,8 @@ from acts_tool.lint.subject import Subject
 from acts_tool.values import descendants
 from acts_tool.wording import listed, plural
 
+_GARBLING_RULES = ("bad-operator", "bad-expression", "unknown-reference", "unknown-value")
+
 
 def lint(selection: Selection, options: Options) -> list[Finding]:
     """The findings in the selected files, in the order of files and lines."""
@@ -74,8 +76,17 @@ def find(selection: Selection, options: Options) -> list[Finding]:
 def _check(subject: Subject) -> Iterator[Finding]:
     test = subject.test
     yield from (place(fault, test.file, test, written=True) for fault in test.faults)
-    for check in CHECKS if test.damaged else CHECKS + WHOLE_TEST_CHECKS:
-        yield from (place(fault, test.file, test) for fault in check(subject))
+    faults = [fault for check in CHECKS for fault in check(subject)]
+    if not test.damaged:
+        # What is concluded from a step that does not say what was meant is only an echo of that.
+        garbled = {fault.path[:2] for fault in faults if fault.rule in _GARBLING_RULES}
+        faults += [
+            fault
+            for check in WHOLE_TEST_CHECKS
+            for fault in check(subject)
+            if not garbled or (fault.path[0] == "steps" and fault.path[:2] not in garbled)
+        ]
+    yield from (place(fault, test.file, test) for fault in faults)
 
 
 def _one_per_place(findings: list[Finding]) -> list[Finding]:

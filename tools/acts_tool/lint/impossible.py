@@ -17,9 +17,9 @@ from acts_tool.language.walk import part_type
 from acts_tool.lint.names import misused_operator, unknown_field
 from acts_tool.lint.requests import misnamed_binding
 from acts_tool.lint.subject import Subject
-from acts_tool.protocol.types import ANY, STRING, TIMESTAMP, Type
+from acts_tool.protocol.types import ALL_KINDS, ANY, STRING, TIMESTAMP, Type
 from acts_tool.values import MISSING, kind_of, lookup
-from acts_tool.wording import code, letters, near_miss
+from acts_tool.wording import code, did_you_mean, letters, near_miss
 
 _MOST_PARTS_TO_NARROW = 12
 _HAVE_OWN_RULES = ("protocolBinding", "contextId")
@@ -77,7 +77,7 @@ class _Checker:
         if misuse := misused_operator(node, of, data, is_typed=self.subject.model is not None):
             return [misuse if wanted else replace(misuse, doubtful=True)]
         if is_open:
-            return self.visit(part, member or ANY, True, wanted)
+            return self.lookalike(node, of) + self.visit(part, member or ANY, True, wanted)
         if part.op == "member" and near_miss(str(part.arg), ["absent"]):
             return self.visit(part, STRING, True, wanted)  # the slip is there, not in this name
         is_entry = node.at[-3:-2] == ("events",) and self.site.role != "expect_parsed"
@@ -94,6 +94,14 @@ class _Checker:
         if meant in of.fields:
             faults += self.visit(part, of.fields[meant], True, wanted)
         return faults if wanted else _softened(faults)
+
+    def lookalike(self, node: Assertion, of: Type) -> list[Fault]:
+        """An object that may have any key still has its usual ones."""
+        meant = near_miss(node.arg, of.fields) if of.fields else None
+        if meant is None or letters(node.arg) == meant.lstrip("@") or holds(node, {}):
+            return []
+        message = f"{english(of)} is not known to have {code(node.arg)}"
+        return [Fault("unknown-field", node.at, message, did_you_mean(meant), True, doubtful=True)]
 
     def bindings(self, tree: Assertion, wanted: bool) -> list[Fault]:
         leaves = [node for node in tree.nodes() if node.op == "equals"]
@@ -113,7 +121,7 @@ class _Checker:
                 return [Fault("bad-expression", node.at, str(error), error.help)]
         if op in COUNTS and arg < 0 and op != "count_gte":
             return [Fault("contradiction", node.at, "no array has fewer than no elements")]
-        if of is ANY or (op == "type" and arg in of.kinds) or (op == "exists" and arg):
+        if of.kinds == ALL_KINDS or (op == "type" and arg in of.kinds) or (op == "exists" and arg):
             return []
         if op == "equals" and kind_of(arg) in of.kinds:
             if of.values and arg not in of.values and not is_template(arg):
@@ -127,12 +135,7 @@ class _Checker:
         if op in COMPARISONS and of in (STRING, TIMESTAMP) and self.site.role != "headers":
             faults = self.mismatch(node, of, "compares it as a number")
             return faults if of is TIMESTAMP else _softened(faults)
-        has_room = op in OPERATORS and op != "type" and not of.values
-        if has_room and (
-            optional if op in ("absent", "exists") else OPERATORS[op].kinds & of.kinds
-        ):
-            return []
-        if op == "ordering" or not is_impossible(node, of, optional=optional):
+        if _plainly_fits(op, of, optional) or not is_impossible(node, of, optional=optional):
             return []
         if op in ("absent", "exists"):
             return [
@@ -180,6 +183,13 @@ class _Checker:
         subject = "the stream" if node is self.site.tree and "array" in of.kinds else "it"
         message = f"these cannot all hold: {sentence(all_of(*parts), subject)[:300]}"
         return [Fault("contradiction", last.at, message, on_key=True)]
+
+
+def _plainly_fits(op: str, of: Type, optional: bool) -> bool:
+    """Whether an operator can pass on a type whatever its argument, which spares a search."""
+    if op not in OPERATORS or op == "type" or of.values:
+        return op == "ordering"
+    return optional if op in ("absent", "exists") else bool(OPERATORS[op].kinds & of.kinds)
 
 
 def _rank(part: Assertion, parent: Assertion, order: list[str]) -> int:

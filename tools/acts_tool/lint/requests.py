@@ -89,7 +89,9 @@ def _address(call: Call, model: Model, request: Type) -> Iterator[Fault]:
             message = f"the request needs a body with {listed(missing)}"
             yield Fault("missing-field", call.params_at, message)
     elif "method" in raw and "path" in raw and not re.match(r"\{\{|\w+://", raw["path"]):
-        yield _unknown_route(f"{raw['method']} {raw['path']}", call, model)
+        route = f"{raw['method']} {raw['path']}"
+        if route != "GET /":  # no rpc has it, but an agent may serve its card there
+            yield _unknown_route(route, call, model)
 
 
 def _query(call: Call, request: Type) -> Iterator[Fault]:

@@ -82,7 +82,8 @@ def _terminal_states(subject: Subject, call: Call) -> list[str]:
             state = project(tree, (*envelope, *holder, "status", "state"))
             if state is not ANYTHING and not holds(state, MISSING):
                 allowed = [name for name in states if holds(state, name)]
-                if allowed and set(allowed) <= set(TERMINAL_STATES):
+                is_sound = all(n.arg in states for n in state.nodes() if n.op == "equals")
+                if allowed and is_sound and set(allowed) <= set(TERMINAL_STATES):
                     return allowed
     return []
 

@@ -26,6 +26,11 @@ def add(path: KeyPath, value: Json) -> Edit:
     return Edit("add", path, value)
 
 
+def append(data: dict[str, Json], key: str, item: Json) -> Edit:
+    """A new last item of the list under a key, which need not exist yet."""
+    return add((key, len(data[key])), item) if key in data else add((key,), [item])
+
+
 def change(path: KeyPath, value: Json) -> Edit:
     return Edit("replace", path, value)
 

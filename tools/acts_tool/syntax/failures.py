@@ -6,6 +6,7 @@ from acts_tool.syntax.document import Document, Remark, Span
 from acts_tool.wording import code
 
 REFERENCE = re.compile(r"\{\{[^{}]*\}\}")
+_NO_BREAK_SPACE = re.compile(r"(?m)(^ *|^ *-|:)\u00a0")
 
 
 def explain(error: Exception, document: Document) -> Remark:
@@ -25,11 +26,15 @@ def explain(error: Exception, document: Document) -> Remark:
         problem, hint = "a tab is used to indent", "YAML indents with spaces only"
     elif "escape" in problem:
         hint = "in double quotes write `\\\\` for a backslash, or use single quotes"
-    elif "expected <block end>" in problem:
+    elif "expected <block end>" in problem or "expected '<document start>'" in problem:
         problem = "this does not line up with the entries before it"
     elif "mapping values are not allowed" in problem:
         problem = "a key cannot start here"
     line = document.line(offset)
+    previous = document.line(max(line.start - 1, 0))
+    if space := _NO_BREAK_SPACE.search(document.text, previous.start, line.end):
+        offset, problem = space.end() - 1, "this is a no-break space, which YAML takes for text"
+        hint = "write a plain space"
     for match in REFERENCE.finditer(document.text, *line):
         before = document.text[line.start : match.start()]
         if match.start() <= offset and before.count('"') % 2 == before.count("'") % 2 == 0:

@@ -98,4 +98,6 @@ def _splice_for(splicer: Splicer, action: str, edit: Edit) -> Splice:
             return splicer.rename(edit.path, str(edit.target[-1]))
         case "copy":
             return splicer.copy(edit.path, edit.target)
-    return splicer.remove(edit.path, keep_comments=action == "remove")
+        case "cut":
+            return splicer.cut(edit.path, edit.target)
+    return splicer.remove(edit.path)

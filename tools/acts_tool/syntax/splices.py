@@ -2,10 +2,13 @@
 
 import json
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
-from acts_tool.syntax.document import ALIAS, BLOCK, Document, Node
+from acts_tool.syntax.comments import comments
+from acts_tool.syntax.document import ALIAS, BLOCK, Document, Node, Span
 from acts_tool.syntax.edits import EditError
 from acts_tool.syntax.scalars import written
 from acts_tool.values import Json, KeyPath
@@ -79,7 +82,7 @@ class Splicer:
             above_it = text[self._with_comments(key) : self.document.line(key.start).start]
             first, *rest = re.split(r"\r?\n", text[key.end : self._line_end(node)])
             lines = [line[margin:] for line in above_it.splitlines()]
-            lines += [label + first, *(line[margin:] for line in rest)]
+            lines += [label + first, *(line[:margin].lstrip() + line[margin:] for line in rest)]
         for wrapper in reversed(above):
             flow = f"{self._flow(wrapper)}: {{{flow}}}"
             lines = [f"{written(wrapper)}:", *(line and f"  {line}" for line in lines)]
@@ -88,7 +91,38 @@ class Splicer:
         before = next((k for k, _ in parent.entries() if id(k) in holders), None)
         return self._insert(parent, lines, flow, before)
 
-    def remove(self, path: KeyPath, *, keep_comments: bool) -> Splice:
+    def remove(self, path: KeyPath) -> Splice:
+        """Take an entry out, and leave its comments."""
+        return self._sparing_comments(self._without(path, keep_comments=True), path)
+
+    def cut(self, path: KeyPath, target: KeyPath) -> Splice:
+        """Take out an entry that was copied. Only from block to block did its comments go along."""
+        if any(self.document.trail(end[:-1])[-1][1].style != BLOCK for end in (path, target)):
+            return self.remove(path)
+        change = self._without(path, keep_comments=False)
+        key, node = self._entry(path)
+        copied = range(self._with_comments(key), self._line_end(node))
+        return self._sparing_comments(change, path, copied)
+
+    @cached_property
+    def _comments(self) -> list[Span]:
+        return comments(self.document)
+
+    def _sparing_comments(self, change: Splice, path: KeyPath, copied: range = range(0)) -> Splice:
+        """The change, with each comment that it would delete on a line of its own."""
+        (start, end, new), text = change, self.document.text
+        if "#" not in text[start:end]:
+            return change
+        first, last = (bisect_left(self._comments, (offset,)) for offset in (start, end))
+        margin, newline = " " * self._column(self._entry(path)[0]), self.document.newline
+        spared = [span for span in self._comments[first:last] if span.start not in copied]
+        lines = [margin + text[span.start : span.end] for span in spared]
+        line = self.document.line(start)
+        if end == self.document.line(end).end:
+            return Splice(start, end, newline.join([new, *lines]))
+        return Splice(line.start, end, newline.join([*lines, text[line.start : start] + new]))
+
+    def _without(self, path: KeyPath, *, keep_comments: bool) -> Splice:
         key, node = self._entry(path)
         parent, text = self.document.trail(path[:-1])[-1][1], self.document.text
         siblings = parent.children or ()

@@ -9,9 +9,9 @@ from acts_tool.language.model import File
 from acts_tool.language.payloads import unknown_value
 from acts_tool.lint.requests import request_faults
 from acts_tool.lint.rule import Rule
-from acts_tool.lint.rules.requirements import append
 from acts_tool.lint.subject import Subject
 from acts_tool.protocol.model import built_in_model
+from acts_tool.syntax.edits import append
 from acts_tool.values import MISSING, KeyPath, lookup
 from acts_tool.wording import code, did_you_mean, likeliest, near_miss, suggestion
 
@@ -75,7 +75,7 @@ def check(subject: Subject) -> Iterator[Fault]:
                 yield UNKNOWN_BEHAVIOR.at(at, message, suggestion(word, declared or known))
             is_certain = False
         elif name and starts_task and name not in (*declared, *test.behaviors, *used):
-            edit = append(test, "requires_behaviors", name)
+            edit = append(test.data, "requires_behaviors", name)
             fix = Fix(f"add {code(name)} to `requires_behaviors`", (edit,), safe=False)
             message = f"this message picks {code(name)}, which the test does not declare"
             yield UNDECLARED_BEHAVIOR.at(at, message, fix.title, fix=fix)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from acts_tool.assertions.evaluate import evaluate
-from acts_tool.assertions.tree import ANYTHING, all_of
+from acts_tool.assertions.samples import may_hang
+from acts_tool.assertions.tree import ANYTHING, all_of, project
 from acts_tool.assertions.witness import is_impossible
 from acts_tool.expressions import WILDCARD, is_template, parse_path
 from acts_tool.language.calls import Call
@@ -69,6 +70,8 @@ def check(subject: Subject) -> Iterator[Fault]:
             faults = _until_against_expect(site, site.call)
         elif not faults and site.call and site.role == "expect_parsed":
             faults = _parsed_against_payload(subject, site, site.call)
+        elif site.role == "headers":
+            faults += _problem_details(site)
         yield from _one_per_home(faults) if faults else ()
 
 
@@ -92,6 +95,15 @@ def _unopened_array(subject: Subject, site: Check) -> list[Fault]:
     return []
 
 
+def _problem_details(site: Check) -> list[Fault]:
+    """Only a warning, since two of A2A's own examples still show that media type."""
+    content_type = project(site.tree, ("content-type",))
+    if content_type.parts or "problem+json" not in str(content_type.arg):
+        return []
+    message = "an A2A error is a google.rpc.Status, not RFC 7807 problem details"
+    return [ERROR_SHAPE.at(content_type.at, message, "expect `json` in the type", doubtful=True)]
+
+
 def _until_against_expect(site: Check, call: Call) -> list[Fault]:
     if call.body is ANYTHING or not is_impossible(all_of(site.tree, call.body), site.type):
         return []
@@ -103,6 +115,8 @@ def _parsed_against_payload(subject: Subject, site: Check, call: Call) -> list[F
     """A client may fill in defaults and respell times and numbers, but keeps text as it is."""
     payload = lookup(call.step.data, ("client_response", "wire_payload"))
     result = child(payload, "result") if child(payload, "jsonrpc") is not MISSING else payload
+    if any(node.op == "matches" and may_hang(node.arg) for node in site.tree.nodes()):
+        return []
     failure = evaluate(site.tree, result)
     if failure is None or failure.assertion.op != "equals":
         return []

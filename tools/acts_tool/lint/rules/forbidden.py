@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 from acts_tool.language.faults import Fault
 from acts_tool.language.model import File
@@ -139,6 +140,8 @@ def check_file(file: File, forbid: tuple[Forbidden, ...]) -> Iterator[Fault]:
 @cache
 def _pattern(path: str) -> re.Pattern[str]:
     keys = re.sub(r"\[[^\]]*\]", "", path).split(".")
+    # The end of a path is matched anyway, and each `**` in a row would multiply the search.
+    keys = [key for before, key in pairwise(["**", *keys]) if not before == key == "**"]
     wild = {"*": r"(\.[^.]+)", "**": r"(\.[^.]+)*"}
     # `steps.*.delay_ms` is how many would write a list's entries, so `*` may match a position.
     steps = (wild.get(key, r"\." + re.escape(key)) + r"(\.\d+)?" for key in keys)

@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from acts_tool.language.faults import Fault, Fix
-from acts_tool.language.model import Test
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.lint.rule import Rule
-from acts_tool.lint.rules import references
 from acts_tool.lint.subject import Subject
-from acts_tool.syntax.edits import Edit, add
+from acts_tool.syntax.edits import append
 from acts_tool.values import KeyPath
 from acts_tool.wording import code
 
@@ -59,24 +57,16 @@ def check(subject: Subject) -> Iterator[Fault]:
         needs.setdefault(need.requirement, need)
     for requirement, at, what, is_enforced in needs.values():
         if requirement not in test.requirements:
-            edit = append(test, "runner_requirements", requirement)
+            edit = append(test.data, "runner_requirements", requirement)
             fix = Fix(f"add {code(requirement)} to `runner_requirements`", (edit,), is_enforced)
             message = f"{what} needs the runner requirement {code(requirement)}"
             yield MISSING_REQUIREMENT.at(
                 at, message, fix.title, key=is_enforced, fix=fix, doubtful=not is_enforced
             )
-    unused = set(test.requirements) - needs.keys()
-    unused -= set(_implied(subject)) if unused else set()
-    # A reference that is broken may have been meant for the runner's variable.
-    if unused and not any(references.check(subject)):
-        for index, requirement in enumerate(test.requirements):
-            if requirement in unused:
-                message = f"no step needs {code(requirement)}"
-                yield UNUSED_REQUIREMENT.at(("runner_requirements", index), message)
-
-
-def append(test: Test, key: str, name: str) -> Edit:
-    return add((key, len(test.data[key])), name) if key in test.data else add((key,), [name])
+    for index, requirement in enumerate(test.requirements):
+        if requirement not in needs and requirement not in _implied(subject):
+            message = f"no step needs {code(requirement)}"
+            yield UNUSED_REQUIREMENT.at(("runner_requirements", index), message)
 
 
 def _needs(subject: Subject) -> Iterator[_Need]:

@@ -159,8 +159,8 @@ def _any_error(subject: Subject, call: Call) -> Iterator[Fault]:
         return  # the loader made it from an old form, which is reported
     elif "{{" not in str(block.get("error_type")):
         is_worded = not holds(parse(block.get("message", {})), "Something went wrong")
-        message = "any error " + "with this wording " * is_worded + "passes this step"
-        at += ("error_type",) * ("error_type" in block)
+        message = f"any error {'with this wording ' if is_worded else ''}passes this step"
+        at = (*at, "error_type") if "error_type" in block else at
         yield ANY_ERROR.at(at, message, f"name one in `error_type`{due}")
 
 
