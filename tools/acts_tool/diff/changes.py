@@ -80,7 +80,7 @@ class ChangedTest:
         ranked = ("mixed", "unknown", "stricter", "weaker", "renamed", "equivalent")
         return next((verdict for verdict in ranked if verdict in effects), "prose")
 
-    @property
+    @cached_property
     def loosenings(self) -> list[Change]:
         """The changes by which the test asks less, or may."""
         return [change for change in self.changes if change.leans("weaker")]

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from acts_tool.diff.alignment import Side
@@ -152,23 +153,27 @@ def _unread(old: Selection, new: Selection) -> list[Unread]:
 
 
 def _newly_demanded(old: list[Test], changed: list[Test]) -> Demands:
-    now = _demands(changed)
-    before = _demands(old) if any(now) else now
-    return Demands(*(sorted(names - known) for names, known in zip(now, before, strict=True)))
+    def surplus(needs: Callable[[Test], Iterable[str]]) -> list[str]:
+        names = {name for test in changed for name in needs(test)}
+        for test in takewhile(lambda _: names, old):
+            names.difference_update(needs(test))
+        return sorted(names)
+
+    return Demands(
+        surplus(lambda test: test.behaviors),
+        surplus(lambda test: test.requirements),
+        surplus(_outside_variables),
+    )
 
 
-def _demands(tests: Iterable[Test]) -> tuple[set[str], set[str], set[str]]:
-    behaviors, requirements, variables = set(), set(), set()
-    for test in tests:
-        behaviors.update(test.behaviors)
-        requirements.update(test.requirements)
-        used = [test.data.get("steps"), test.data.get("assertions")]
-        used += map(test.file.variables.get, reached_variables(test.file.variables, used))
-        for reference in used_references(used):
-            is_undefined = reference.scope is None and reference.name not in test.file.variables
-            if (is_from_runner(reference) or is_undefined) and reference.name != "$uuid":
-                variables.add(str(reference).strip("{}"))
-    return behaviors, requirements, variables
+def _outside_variables(test: Test) -> Iterator[str]:
+    variables = test.file.variables
+    used = list(map(str, used_references([test.data.get("steps"), test.data.get("assertions")])))
+    used += [variables.get(name, "") for name in reached_variables(variables, used)]
+    for reference in used_references(used):
+        is_undefined = reference.scope is None and reference.name not in variables
+        if (is_from_runner(reference) or is_undefined) and reference.name != "$uuid":
+            yield str(reference).strip("{}")
 
 
 def _lint_changes(

@@ -18,8 +18,8 @@ _DEEPEST, _LONGEST = 20, 10_000
 
 def used_references(value: Json) -> Iterator[Reference]:
     """Those in keys and prose too: this only has to be quick and to miss none."""
-    for text in _BRACED.findall(repr(value)):
-        yield from references(re.sub(r"\\[nrt]", " ", text))
+    for text in set(_BRACED.findall(repr(value))):
+        yield from references(re.sub(r"\\[nrt]", " ", text) if "\\" in text else text)
 
 
 def is_from_runner(reference: Reference) -> bool:

@@ -13,7 +13,7 @@ from acts_tool.source.disk import Disk, absolute
 from acts_tool.wording import code
 
 if TYPE_CHECKING:
-    from pygit2 import Repository
+    from acts_tool.source.git import Repository
 
 WORKING_TREE = "the working tree"
 

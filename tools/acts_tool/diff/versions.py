@@ -29,7 +29,9 @@ def compare_versions(old: Test, new: Test) -> ChangedTest | None:
 
 def _changed_variables(old: Test, new: Test) -> tuple[str, ...]:
     before, after = old.file.variables, new.file.variables
-    names = reached_variables(after, new.written) if before or after else ()
+    if before == after:
+        return ()
+    names = reached_variables(after, new.written)
     return tuple(name for name in names if before.get(name) != after.get(name))
 
 

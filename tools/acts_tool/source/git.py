@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 from urllib.parse import unquote
 
 import pygit2
@@ -15,6 +16,8 @@ from acts_tool.source import check_size, is_searched
 from acts_tool.source.disk import absolute
 from acts_tool.source.urls import is_remote, without_credentials
 from acts_tool.wording import code
+
+Repository: TypeAlias = pygit2.Repository
 
 _DEEPEN = "this clone is shallow: run `git fetch --unshallow` (in GitHub Actions, `fetch-depth: 0`)"
 
