@@ -169,7 +169,8 @@ class _Checker:
                 if path[-1:] == (0,):  # a coincidence, unless the list is needed and not there
                     is_vacant = path[0] in of.required and path[0] not in value
                 else:
-                    is_vacant = lookup(value, (*path, key)) is MISSING
+                    rivals = [arm for arms in of.oneofs if key in arms for arm in arms] or [key]
+                    is_vacant = all(lookup(value, (*path, name)) is MISSING for name in rivals)
                 if is_vacant:
                     return start + path
         return None

@@ -17,7 +17,7 @@ from acts_tool.language.walk import part_type
 from acts_tool.lint.names import misused_operator, unknown_field
 from acts_tool.lint.requests import misnamed_binding
 from acts_tool.lint.subject import Subject
-from acts_tool.protocol.types import ALL_KINDS, ANY, STRING, TIMESTAMP, Type
+from acts_tool.protocol.types import ALL_KINDS, ANY, EMPTY, STRING, TIMESTAMP, Type
 from acts_tool.values import MISSING, kind_of, lookup
 from acts_tool.wording import code, did_you_mean, letters, near_miss
 
@@ -28,7 +28,8 @@ _AGENT_MESSAGES = (("body", "message"), ("result", "message"))
 
 
 def impossible_parts(subject: Subject, site: Check) -> list[Fault]:
-    return _Checker(subject, site).visit(site.tree, site.type, optional=False, wanted=True)
+    may_be_missing = site.role == "details" or site.type is EMPTY
+    return _Checker(subject, site).visit(site.tree, site.type, may_be_missing, wanted=True)
 
 
 def _softened(faults: list[Fault]) -> list[Fault]:

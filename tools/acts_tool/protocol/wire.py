@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from acts_tool.protocol.types import ANY, INTEGER, STRING, Type, array, record, scalar
+from acts_tool.protocol.types import ALL_KINDS, ANY, INTEGER, STRING, Type, array, record, scalar
 
 HTTP_STATUS_OF = {
     "OK": 200,
@@ -39,6 +39,9 @@ REST_ERROR = record(
     required=("code",),
 )
 REST_FAILURE = record("a REST error body", {"error": REST_ERROR}, required=("error",))
+# A2A fixes neither of these, so their fields only serve to spot a misspelling.
+REFUSAL = Type("a refusal", ALL_KINDS, {"error": ANY}, others=ANY)
+PARSED_ERROR = Type("a parsed error", ALL_KINDS, {"code": ANY, "message": ANY}, others=ANY)
 
 
 @cache

@@ -42,7 +42,7 @@ NO_ASSERTION = Rule(
 ANY_ERROR = Rule(
     "any-error",
     "warning",
-    "An `expect_error` takes any error.",
+    "A step that expects an error takes any error.",
     "A crash, a bad credential or a slip in the request passes as well. Where A2A names no error, "
     "list those that make sense in `error_type: {one_of: […]}`, or ignore this with a reason.",
     """
