@@ -37,7 +37,8 @@ def test_an_installed_copy_lints_its_own_corpus(root, git, tmp_path, origin):
     shutil.rmtree(source)
     # With -S, the libraries are there but the editable install of the checkout is not.
     start = f"import sys; sys.path[:0] = {[str(target), sysconfig.get_path('purelib')]}"
-    script = f"{start}; import runpy; runpy.run_path({str(target / 'bin/acts-tool')!r}, run_name='__main__')"
+    program = str(target / "bin/acts-tool")
+    script = f"{start}; import runpy; runpy.run_path({program!r}, run_name='__main__')"
     command = [sys.executable, "-S", "-c", script, "lint", "--strict", target / "acts_tool/corpus"]
     printed = subprocess.check_output(command, cwd=tmp_path, text=True)
     assert printed.startswith("No findings in ")

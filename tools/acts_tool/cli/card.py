@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from acts_tool.cli.console import print_json, styled
+from acts_tool.cli.console import format_option, print_json, styled
 from acts_tool.cli.inputs import STDIN, open_inputs
 from acts_tool.cli.trying import access_from, agent_options
 from acts_tool.errors import ToolError
@@ -24,14 +24,7 @@ if TYPE_CHECKING:
 @click.argument("card", metavar="FILE|URL")
 @click.argument("path", required=False)
 @agent_options
-@click.option(
-    "--format",
-    "output",
-    type=click.Choice(["text", "json"]),
-    default="text",
-    show_default=True,
-    help="JSON also names each skipped test.",
-)
+@format_option("text", "json", help="JSON also names each skipped test.")
 def command(card: str, path: str | None, output: str, timeout: float, **entrusted: Any) -> None:
     """Check an Agent Card, and count the tests that apply to it.
 

@@ -3,12 +3,23 @@
 import json
 import os
 import sys
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import click
 
 from acts_tool.values import Json
 from acts_tool.wording import printable
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def format_option(*formats: str, help: str) -> Callable[[Command], Command]:
+    """`--format`, whose default is the first."""
+    choice = click.Choice(formats)
+    return click.option(
+        "--format", "output", type=choice, default=formats[0], show_default=True, help=help
+    )
 
 
 def styled(text: str, **style: Any) -> str:

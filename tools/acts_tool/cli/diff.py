@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from acts_tool.cli.console import notice, print_json, styled
+from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.cli.inputs import skip_garbage_collection
 from acts_tool.settings import find_settings
 from acts_tool.wording import code, suggestion
@@ -40,14 +40,7 @@ def _verdicts(_: click.Context, __: click.Parameter, values: tuple[str, ...]) ->
     help="The local git repository of the revisions.  [default: the current one]",
 )
 @click.option("--path", metavar="PATH", help="The corpus's folder or file within the repository.")
-@click.option(
-    "--format",
-    "output",
-    type=click.Choice(["text", "markdown", "json"]),
-    default="text",
-    show_default=True,
-    help="Markdown is for a pull-request comment.",
-)
+@format_option("text", "markdown", "json", help="Markdown is for a pull-request comment.")
 @click.option(
     "--fail-on",
     metavar="VERDICT,…",

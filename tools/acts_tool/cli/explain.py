@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from acts_tool.cli.console import styled
+from acts_tool.cli.console import format_option, styled
 from acts_tool.errors import ToolError
 
 if TYPE_CHECKING:
@@ -14,13 +14,7 @@ if TYPE_CHECKING:
 
 @click.command("explain")
 @click.argument("name", metavar="[RULE]", required=False)
-@click.option(
-    "--format",
-    "output",
-    type=click.Choice(["text", "markdown"]),
-    default="text",
-    help="Markdown is the manual's page.",
-)
+@format_option("text", "markdown", help="Markdown is the manual's page.")
 def command(name: str | None, output: str) -> None:
     """List the lint rules, or explain one with examples."""
     from acts_tool.lint.manual import rule_section, rules_page

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from acts_tool.cli.console import notice, print_diff, print_json, styled
+from acts_tool.cli.console import format_option, notice, print_diff, print_json, styled
 from acts_tool.cli.inputs import (
     STDIN,
     Inputs,
@@ -31,13 +31,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @rev_option
 @click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
-@click.option(
-    "--format",
-    "output",
-    type=click.Choice(["text", "json", "github", "sarif"]),
-    default="text",
-    help="How to print the findings.",
-)
+@format_option("text", "json", "github", "sarif", help="How to print the findings.")
 @click.option("--select", multiple=True, metavar="RULE,...", help="Report only these rules.")
 @click.option("--ignore", multiple=True, metavar="RULE,...", help="Do not report these rules.")
 @click.option("--fix", is_flag=True, help="Mend what has one right answer, and list each change.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from acts_tool.cli.console import notice, print_json, styled
+from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.cli.inputs import open_inputs, rev_option, skip_garbage_collection
 from acts_tool.errors import ToolError
 from acts_tool.language.vocabulary import LEVELS, LIVE_OPERATION, OPERATIONS, TRANSPORTS
@@ -76,14 +76,7 @@ def _version(_context: click.Context, _option: click.Parameter, text: str | None
     callback=_version,
     help="A version of A2A that it runs at.",
 )
-@click.option(
-    "--format",
-    "output",
-    type=click.Choice(["text", "json"]),
-    default="text",
-    show_default=True,
-    help="One test a line, or JSON.",
-)
+@format_option("text", "json", help="One test a line, or JSON.")
 def command(path: str | None, rev: str | None, output: str, **wanted: Any) -> None:
     """List the tests of a corpus, or those that suit some filters.
 

@@ -27,10 +27,11 @@ from acts_tool.wording import printable
 def command(
     prefix: str, path: Path | None, operation: str, name: str | None, level: str, file: Path | None
 ) -> None:
-    """Start a test, with the next free id for a prefix such as CORE-SEND.
+    """Start a test, with the next free id and a working skeleton.
 
-    The test goes to the end of FILE; a new file is added to its manifest. With no FILE, or with a
-    folder, it goes to the file that has most tests with the prefix, or to a new one.
+    PREFIX is an id without its number, such as CORE-SEND. The test goes to the end of FILE; a new
+    file is added to its manifest. With no FILE, or with a folder, it goes to the file that has most
+    tests with the prefix, or to a new one.
     """
     from acts_tool.language.discover import corpus_folder, is_acts_file
     from acts_tool.scaffold import new_test

@@ -5,7 +5,7 @@ from textwrap import fill, indent
 
 import click
 
-from acts_tool.cli.console import notice, print_json, styled
+from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.source.disk import Disk, absolute, write_file
 from acts_tool.wording import plural, printable
 
@@ -45,9 +45,7 @@ def import_command(repo: str, rev: str, a2a_version: str | None, out: Path | Non
 @click.argument("old")
 @click.argument("new")
 @click.argument("path", required=False)
-@click.option(
-    "--format", "output", type=click.Choice(["text", "json"]), default="text", help="How to print."
-)
+@format_option("text", "json", help="How to print.")
 def diff_command(old: str, new: str, path: str | None, output: str) -> None:
     """List what changed between two models, and which tests at PATH touch it.
 

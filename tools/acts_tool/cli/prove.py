@@ -4,7 +4,7 @@ from textwrap import fill
 
 import click
 
-from acts_tool.cli.console import print_json, styled
+from acts_tool.cli.console import format_option, print_json, styled
 from acts_tool.cli.trying import access_from, filter_options, plan_for, progress
 from acts_tool.values import Json
 from acts_tool.wording import listed, one_line, plural
@@ -22,13 +22,8 @@ _MOST_NAMED = 3
     metavar="NAME",
     help="Try only this fault. An unknown name lists the faults.",
 )
-@click.option(
-    "--format",
-    "output",
-    type=click.Choice(["text", "json"]),
-    default="text",
-    show_default=True,
-    help="`acts-tool catalogue --proof FILE` turns the JSON into a page.",
+@format_option(
+    "text", "json", help="`acts-tool catalogue --proof FILE` turns the JSON into a page."
 )
 @click.option("-v", "--verbose", is_flag=True, help="Name every test that catches a fault.")
 def command(

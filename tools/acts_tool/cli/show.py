@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from acts_tool.catalogue.literals import pieces
-from acts_tool.cli.console import print_json, styled
+from acts_tool.cli.console import format_option, print_json, styled
 from acts_tool.cli.inputs import open_inputs, rev_option
 from acts_tool.language.vocabulary import TRANSPORTS
 from acts_tool.wording import one_line
@@ -28,14 +28,7 @@ if TYPE_CHECKING:
     type=click.Choice(TRANSPORTS, case_sensitive=False),
     help="Give the requests of this binding only, and in full.",
 )
-@click.option(
-    "--format",
-    "output",
-    type=click.Choice(["text", "json"]),
-    default="text",
-    show_default=True,
-    help="English, or the test's entry in catalogue.json.",
-)
+@format_option("text", "json", help="English, or the test's entry in catalogue.json.")
 def command(
     test_id: str, path: str | None, rev: str | None, transport: str | None, output: str
 ) -> None:

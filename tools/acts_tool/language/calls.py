@@ -1,6 +1,8 @@
 """What a step asks of the agent, whether it names an operation or writes the request out."""
 
+import json
 from dataclasses import dataclass, field
+from functools import lru_cache
 from urllib.parse import parse_qsl
 
 from acts_tool.assertions.evaluate import holds
@@ -110,7 +112,9 @@ class Call:
     def _takes_a_failing_status(self) -> bool:
         if self.status.op == "equals":
             return type(self.status.arg) is int and self.status.arg >= 400
-        return self.status is not ANYTHING and any(holds(self.status, s) for s in _FAILURES)
+        if self.status is ANYTHING:
+            return False
+        return _takes_a_failure(json.dumps(self.step.data["expect"]["status"]))
 
     @property
     def names_refusal(self) -> bool:
@@ -118,6 +122,12 @@ class Call:
         if not self._status_may_fail:
             return False
         return (holds(self.status, 401) or holds(self.status, 403)) and not holds(self.status, 418)
+
+
+@lru_cache(maxsize=256)
+def _takes_a_failure(written_status: str) -> bool:
+    tree = parse(json.loads(written_status))
+    return any(holds(tree, status) for status in _FAILURES)
 
 
 def call_of(test: Test, step: Step, model: Model | None = None) -> Call:

@@ -154,7 +154,7 @@ class Corpus:
     @property
     def is_complete(self) -> bool:
         """False if a file, or its includes or variables, could not be read."""
-        return not any(
-            not file.data or any(f.path[:1] in (("include",), ("variables",)) for f in file.faults)
-            for file in self.files
+        unmended = (fault for file in self.files for fault in file.faults if fault.fix is None)
+        return all(file.data for file in self.files) and not any(
+            fault.path[:1] in (("include",), ("variables",)) for fault in unmended
         )

@@ -16,24 +16,13 @@ from acts_tool.language.vocabulary import OPERATIONS
 from acts_tool.language.walk import walk_data
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.types import ANY, Type
+from acts_tool.protocol.wire import HTTP_STATUS_OF
 from acts_tool.run.access import is_local, port_of
 from acts_tool.run.exchange import MAX_BYTES, Exchange, check_size, error_in
 from acts_tool.run.results import ERROR, FAIL, SKIP, Problem
 from acts_tool.values import Json
 from acts_tool.wording import letters
 
-_HTTP_STATUS = {  # google/rpc/code.proto; every other code is 500
-    **dict.fromkeys(("INVALID_ARGUMENT", "FAILED_PRECONDITION", "OUT_OF_RANGE"), 400),
-    **dict.fromkeys(("ALREADY_EXISTS", "ABORTED"), 409),
-    "UNAUTHENTICATED": 401,
-    "PERMISSION_DENIED": 403,
-    "NOT_FOUND": 404,
-    "RESOURCE_EXHAUSTED": 429,
-    "CANCELLED": 499,
-    "UNIMPLEMENTED": 501,
-    "UNAVAILABLE": 503,
-    "DEADLINE_EXCEEDED": 504,
-}
 _DETAIL_TYPES = error_details_pb2.DESCRIPTOR.pool
 _UNKNOWN_FIELD = b"\xf8\xff\x03\x01"  # field 8191, which A2A does not use, holding 1
 _UNREADABLE = (DecodeError, json_format.Error, TypeError, ValueError)
@@ -138,7 +127,7 @@ def _record(exchange: Exchange, error: grpc.aio.AioRpcError, channel: grpc.aio.C
         check_size(MAX_BYTES + 1)
     if name == "UNAVAILABLE" and channel.get_state() is not grpc.ChannelConnectivity.READY:
         raise Problem(FAIL, f"the agent broke off its reply: {message}")
-    exchange.status = _HTTP_STATUS.get(name, 500)
+    exchange.status = HTTP_STATUS_OF[name]
     status = {"code": exchange.status, "status": name, "message": message}
     if packed := error.trailing_metadata().get("grpc-status-details-bin"):
         try:

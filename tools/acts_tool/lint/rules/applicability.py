@@ -139,7 +139,7 @@ def _gate(subject: Subject, call: Call, capability: str) -> bool | None:
     if not expected.takes(when_off):
         return True
     if len(expected.names) > 1:
-        return None
+        return None if expected.identifies or call.accepts_success else True
     return any(when_off in cause.errors for cause in causes_of(subject, call))
 
 
