@@ -4,6 +4,7 @@ python tests/benchmarks/measure.py [CORPUS] [--scales 1,10,100] [--runs 5] [--li
 """
 
 import argparse
+import compileall
 import os
 import platform
 import re
@@ -80,6 +81,8 @@ def main():
     parser.add_argument("--lint-only", action="store_true")
     arguments = parser.parse_args()
     import _ruamel_yaml  # noqa: F401 (without its C parser the peer would be unfairly slow)
+
+    compileall.compile_dir(ROOT / "tools", quiet=1)
 
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
     print("| Size | Command | CPU (s) | Ratio | Peak memory (MB) |\n|---|---|--:|---|--:|")

@@ -4,7 +4,8 @@ import json
 import os
 import sys
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import lru_cache
+from typing import Any, TextIO, TypeVar
 
 import click
 
@@ -25,8 +26,12 @@ def format_option(*formats: str, help: str) -> Callable[[Command], Command]:
 def styled(text: str, **style: Any) -> str:
     """Text made safe for a terminal, and in colour if the results go to one."""
     text = printable(text)
-    is_coloured = style and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    return click.style(text, **style) if is_coloured else text
+    return click.style(text, **style) if style and _takes_colour(sys.stdout) else text
+
+
+@lru_cache(maxsize=1)
+def _takes_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR")
 
 
 def notice(text: str) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from acts_tool.cli.console import print_json
+from acts_tool.cli.console import format_option, print_json
 from acts_tool.source.disk import absolute
 
 
@@ -49,19 +49,12 @@ def _sha(context: click.Context, option: click.Parameter, value: str | None) -> 
     multiple=True,
     help="A departure from the plain run that the reports do not show. May be repeated.",
 )
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["markdown", "json"]),
-    default="markdown",
-    show_default=True,
-    help="How to print the receipt.",
-)
+@format_option("markdown", "json", help="How to print the receipt.")
 def command(
     reports: tuple[str, ...],
     corpus: Path,
     deviations: tuple[str, ...],
-    form: str,
+    output: str,
     **facts: str | None,
 ) -> None:
     """Turn ACTS reports into a result that can be published.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from acts_tool.cli.console import notice, print_json, styled
+from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.cli.mirror import print_change, print_origin, show_progress
 from acts_tool.provenance import RECORD
 from acts_tool.source.disk import absolute
@@ -25,15 +25,8 @@ if TYPE_CHECKING:
     metavar="PATH|URL",
     help="Check against the commit in this repository too, and say whether the ref has moved.",
 )
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "json"]),
-    default="text",
-    show_default=True,
-    help="How to print the result.",
-)
-def command(folder: Path, repo: str | None, form: str) -> None:
+@format_option("text", "json", help="How to print the result.")
+def command(folder: Path, repo: str | None, output: str) -> None:
     """Check that a mirror still holds its commit's bytes.
 
     Names each changed, missing and extra ACTS file, and exits with 1 if there is one. It works
