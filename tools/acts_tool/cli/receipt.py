@@ -74,7 +74,7 @@ def command(
     require_intact(absolute(corpus))
     stated = Stated(**facts, deviations=deviations)
     receipt = make_receipt([absolute(name) for name in reports], absolute(corpus), stated)
-    if form == "json":
+    if output == "json":
         print_json(receipt)
     else:
         click.echo(markdown(receipt).encode(), nl=False)  # UTF-8 whatever the locale

@@ -37,7 +37,7 @@ def command(folder: Path, repo: str | None, output: str) -> None:
 
     path = absolute(folder)
     verdict = verify_against(path, repo, show_progress) if repo else verify_offline(path)
-    if form == "json":
+    if output == "json":
         print_json(_as_json(verdict))
     else:
         _print_verdict(str(folder), verdict, "the commit" if repo else "its provenance")
