@@ -9,6 +9,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from tests.samples import document, write
+
 
 @pytest.fixture
 def corpus(write_corpus, tmp_path):
@@ -147,3 +149,10 @@ def test_curl_sends_a_raw_step_as_written(send, hostile_text):
 def test_what_curl_would_obey_gets_no_command(send, odd):
     raw = {"method": "POST", "path": "/", **odd}
     assert send({"id": "s", "raw": raw}, "rest") is None
+
+
+def test_with_no_path_a_mirror_is_not_listed_beside_its_source(acts):
+    for folder in ("own", "acts-mirror"):
+        write(f"{folder}/a.acts.yaml", document("operation: list_tasks"))
+    write("acts-mirror/provenance.json", "{}")
+    assert acts("list").stdout.count("CORE-TEST-501") == 1

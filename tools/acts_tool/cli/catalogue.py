@@ -6,7 +6,7 @@ from shlex import quote
 import click
 
 from acts_tool.cli.console import notice
-from acts_tool.cli.inputs import open_inputs, rev_option
+from acts_tool.cli.inputs import open_corpus, rev_option
 from acts_tool.wording import plural, printable
 
 
@@ -30,7 +30,7 @@ def command(path: str | None, rev: str | None, out: Path, proof: Path | None) ->
     """Build a static site that explains each test in plain English.
 
     It has filters, search, each request as it goes on the wire, coverage of the specification,
-    and catalogue.json. PATH is the corpus: by default that of the settings, else this folder.
+    and catalogue.json. PATH is the corpus: by default that of the settings, else the one found here.
     """
     from acts_tool.catalogue.build import build_site, earlier_files
     from acts_tool.catalogue.facts import gather
@@ -38,7 +38,7 @@ def command(path: str | None, rev: str | None, out: Path, proof: Path | None) ->
     from acts_tool.lint import Options
 
     earlier_files(out)
-    source, paths, settings = open_inputs([path] if path else [], rev)
+    source, paths, settings = open_corpus(path, rev)
     proven = read_proof(proof) if proof else None
     catalogue = gather(source, paths[0], Options.from_settings(settings), proven)
     build_site(catalogue, out)

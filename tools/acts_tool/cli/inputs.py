@@ -51,6 +51,16 @@ def open_inputs(
     return Inputs(Revision.open(place, rev), [path.resolve() for path in paths], settings)
 
 
+def open_corpus(name: str | None, rev: str | None) -> Inputs:
+    """One corpus. With no name and no setting: the one below the current folder, not its mirror."""
+    from acts_tool.language.discover import corpus_folder
+
+    inputs = open_inputs([name] if name else [], rev)
+    if name or inputs.settings.corpus:
+        return inputs
+    return inputs._replace(paths=[corpus_folder(inputs.source, inputs.paths[0], "PATH")])
+
+
 def skip_garbage_collection() -> None:
     """For a command that loads a corpus and ends: collecting would cost a third of its time."""
     gc.disable()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from acts_tool.cli.console import format_option, notice, print_json, styled
-from acts_tool.cli.inputs import open_inputs, rev_option, skip_garbage_collection
+from acts_tool.cli.inputs import open_corpus, rev_option, skip_garbage_collection
 from acts_tool.errors import ToolError
 from acts_tool.language.vocabulary import LEVELS, LIVE_OPERATION, OPERATIONS, TRANSPORTS
 from acts_tool.wording import one_line, plural
@@ -86,7 +86,7 @@ def command(path: str | None, rev: str | None, output: str, **wanted: Any) -> No
     from acts_tool.language.filters import Filter
 
     skip_garbage_collection()
-    source, paths, _ = open_inputs([path] if path else [], rev)
+    source, paths, _ = open_corpus(path, rev)
     selection = read_corpus(source, paths[0])
     for file in selection.files:
         if why := failure(file):

@@ -8,7 +8,7 @@ import click
 
 from acts_tool.catalogue.literals import pieces
 from acts_tool.cli.console import format_option, print_json, styled
-from acts_tool.cli.inputs import open_inputs, rev_option
+from acts_tool.cli.inputs import open_corpus, rev_option
 from acts_tool.language.vocabulary import TRANSPORTS
 from acts_tool.wording import one_line
 
@@ -36,7 +36,7 @@ def command(
     from acts_tool.catalogue.facts import entry_json, find_entries
     from acts_tool.lint import Options
 
-    source, paths, settings = open_inputs([path] if path else [], rev)
+    source, paths, settings = open_corpus(path, rev)
     entries = find_entries(source, paths[0], Options.from_settings(settings), test_id)
     if output == "json":
         print_json({"format": 1, "tests": list(map(entry_json, entries))})
