@@ -30,7 +30,7 @@ def command(path: str | None, rev: str | None, out: Path, proof: Path | None) ->
     """Build a static site that explains each test in plain English.
 
     It has filters, search, each request as it goes on the wire, coverage of the specification,
-    and catalogue.json. PATH is the corpus: by default that of the settings, else the one found here.
+    and catalogue.json. PATH is the corpus: by default that of the settings, else the one here.
     """
     from acts_tool.catalogue.build import build_site, earlier_files
     from acts_tool.catalogue.facts import gather
