@@ -16,7 +16,7 @@ from acts_tool.protocol.prose import BINDINGS
 from acts_tool.protocol.types import Type
 from acts_tool.syntax.edits import apply, remove
 from acts_tool.values import Json, KeyPath, child, lookup
-from acts_tool.wording import code, letters, listed
+from acts_tool.wording import code, did_you_mean, letters, listed
 
 _SCHEME_OF_TYPE = {
     "apiKey": "apiKeySecurityScheme",
@@ -97,7 +97,7 @@ def _interface(interface: dict[str, Json], at: KeyPath) -> Iterator[Fault]:
     spellings = {letters(name): known for key, known in BINDINGS.items() for name in (key, known)}
     if isinstance(binding, str) and binding not in BINDINGS.values() and ":" not in binding:
         meant = spellings.get(letters(binding))
-        hint = f"did you mean {code(meant)}?" if meant else "a custom binding should be a URI"
+        hint = did_you_mean(meant, "a custom binding should be a URI")
         message = f"{code(binding)} is not {listed(map(code, BINDINGS.values()), 'or')}"
         yield Fault("unknown-value", (*at, "protocolBinding"), message, hint, doubtful=not meant)
     if binding in (BINDINGS["jsonrpc"], BINDINGS["rest"]) and isinstance(url, str):

@@ -6,7 +6,7 @@ from pathlib import Path
 import jsonschema_rs
 
 from acts_tool.errors import ToolError
-from acts_tool.resources import GRAMMAR
+from acts_tool.resources import read_schema
 from acts_tool.source import Source
 from acts_tool.values import Json, dotted
 from acts_tool.wording import code
@@ -23,9 +23,8 @@ def read_json(source: Source, path: Path) -> Json:
 
 def first_departure(data: Json, schema: str) -> str | None:
     """What is wrong with the data by grammar/SCHEMA.schema.json, if anything."""
-    rules = json.loads((GRAMMAR / f"{schema}.schema.json").read_bytes())
     try:
-        jsonschema_rs.Draft202012Validator(rules).validate(data)
+        jsonschema_rs.Draft202012Validator(read_schema(schema)).validate(data)
     except jsonschema_rs.ValidationError as error:
         place = f"at {code(dotted(tuple(error.instance_path)))}, " if error.instance_path else ""
         message = error.message

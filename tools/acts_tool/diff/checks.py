@@ -11,7 +11,7 @@ from acts_tool.diff.judge import UNWRITTEN, Subject
 from acts_tool.diff.references import is_from_runner
 from acts_tool.expressions import Reference, sole_reference
 from acts_tool.language.calls import Call
-from acts_tool.language.sites import ERROR_NAME, Check, Sites
+from acts_tool.language.sites import ERROR_NAME, Check, sites_of
 from acts_tool.protocol import wire
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.types import ALL_KINDS, ANY, INTEGER, STRING, Type, array, record
@@ -49,7 +49,7 @@ class Checks:
 
     def __init__(self, side: Side) -> None:
         self.names, self.data = side.names, side.test.data
-        self.sites = Sites(side.test, built_in_model())
+        self.sites = sites_of(side.test, built_in_model())
         self.trees: dict[Subject, list[Assertion]] = defaultdict(list)
         self.streams: dict[KeyPath, Assertion] = {}
         """Each `expect_stream` and each of its `streams`, by where it is written."""

@@ -1,9 +1,7 @@
 """One layout for ACTS files, proved before it is used."""
 
 import codecs
-import json
 from collections import Counter
-from functools import cache
 from typing import NamedTuple
 
 from acts_tool.fmt.arrange import arrange
@@ -11,11 +9,11 @@ from acts_tool.fmt.read import read
 from acts_tool.fmt.scalars import LINE_BREAK
 from acts_tool.fmt.tree import FormatError
 from acts_tool.fmt.write import write
-from acts_tool.resources import GRAMMAR
+from acts_tool.resources import read_schema
 from acts_tool.syntax.comments import comments
 from acts_tool.syntax.document import Document
 from acts_tool.syntax.parse import decode, parse
-from acts_tool.values import Json, same
+from acts_tool.values import same
 
 __all__ = ["FormatError", "Formatted", "format_file"]
 
@@ -50,16 +48,13 @@ def _lay_out(document: Document) -> str:
     page = read(document, document.root)
     # By content, since standard input may have no name.
     keys = {entry.name for entry in page.root.value.entries}
-    schema = _schema("sut-behaviors" if "behaviors" in keys and "suites" not in keys else "acts")
+    schema = read_schema(
+        "sut-behaviors" if "behaviors" in keys and "suites" not in keys else "acts"
+    )
     arrange(page.root.value, schema, schema)
     first_break = LINE_BREAK.search(document.text)
     newline = first_break[0] if first_break else "\n"
     return "".join(line + newline for line in write(page))
-
-
-@cache
-def _schema(name: str) -> Json:
-    return json.loads((GRAMMAR / f"{name}.schema.json").read_bytes())
 
 
 def _prove(old: Document, new: Document) -> None:

@@ -12,7 +12,7 @@ from acts_tool.language.model import Corpus, File, Test
 from acts_tool.language.read import read_document, read_file
 from acts_tool.source import Source
 from acts_tool.syntax.document import Document
-from acts_tool.wording import code, near_miss
+from acts_tool.wording import code, did_you_mean, near_miss
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +141,7 @@ class _Loader:
                 targets.append(target)
             else:
                 meant = self.lookalike(target)
-                hint = f"did you mean {code(meant.name)}?" if meant else ""
+                hint = did_you_mean(meant.name if meant else None)
                 message = f"the included file {code(name)} does not exist"
                 file.faults.append(Fault("bad-include", at, message, hint))
                 targets += [meant] if meant else []

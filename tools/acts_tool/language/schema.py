@@ -1,11 +1,10 @@
 """The JSON Schemas of ACTS files and of `sut-behaviors.yaml`."""
 
-import json
 from functools import cache
 
 import jsonschema_rs
 
-from acts_tool.resources import GRAMMAR
+from acts_tool.resources import read_schema
 from acts_tool.values import Json
 from acts_tool.wording import code
 
@@ -14,11 +13,11 @@ from acts_tool.wording import code
 def schema(part: str = "whole") -> Json:
     """The `whole` schema, or that of a `test`, a `document` without its tests, or `behaviors`."""
     name = "sut-behaviors" if part == "behaviors" else "acts"
-    whole = json.loads((GRAMMAR / f"{name}.schema.json").read_bytes())
+    whole = read_schema(name)
     if part == "test":
         return {"$schema": whole["$schema"], "$defs": whole["$defs"], "$ref": "#/$defs/test"}
     if part == "document":
-        whole["$defs"]["test"] = True
+        return {**whole, "$defs": {**whole["$defs"], "test": True}}
     return whole
 
 

@@ -13,7 +13,7 @@ from acts_tool.lint import Finding, Options, lint
 from acts_tool.run.results import ERROR, Problem, Result
 from acts_tool.source import Source
 from acts_tool.values import same
-from acts_tool.wording import code, listed, plural, suggestion
+from acts_tool.wording import code, did_you_mean, likeliest, listed, plural
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ def make_plan(selection: Selection, wanted: Filter, options: Options) -> Plan:
             )
     for name in wanted.ids:
         if not any(map(Filter(ids=(name,)).matches, selection.tests)):
-            hint = suggestion(name, [test.id for test in selection.tests])
-            likely = f"; {hint}" if hint.startswith("did") else ""
+            meant = likeliest(name, [test.id for test in selection.tests])
+            likely = f"; {did_you_mean(meant)}" if meant else ""
             raise ToolError(f"no test has the id {code(name)}{likely}")
     if matching and not tests:
         raise ToolError(f"only A2A {FIRST_VERSION} can be run, and no selected test is for it")
