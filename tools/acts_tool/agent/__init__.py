@@ -1,4 +1,4 @@
-"""The reference agent: the official A2A SDK on loopback, sound or with one fault switched on."""
+"""The reference agent: the official A2A SDK on loopback, sound, with a fault or as a variant."""
 
 import os
 
@@ -8,16 +8,20 @@ os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")
 from acts_tool.agent.behaviors import BEHAVIORS
 from acts_tool.agent.card import PROFILES, published_card
 from acts_tool.agent.faults import FAULTS
-from acts_tool.agent.faults.hooks import Fault
-from acts_tool.agent.server import Agent, find_fault, serve
+from acts_tool.agent.hooks import SeededFault, Variant
+from acts_tool.agent.server import Agent, find_fault, find_variant, serve
+from acts_tool.agent.variants import VARIANTS
 
 __all__ = [
     "BEHAVIORS",
     "FAULTS",
     "PROFILES",
+    "VARIANTS",
     "Agent",
-    "Fault",
+    "SeededFault",
+    "Variant",
     "find_fault",
+    "find_variant",
     "published_card",
     "serve",
 ]

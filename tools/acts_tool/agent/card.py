@@ -4,7 +4,6 @@ from copy import deepcopy
 from typing import Any
 
 from a2a.types import AgentCard
-from google.protobuf.json_format import ParseDict
 
 from acts_tool import __version__
 
@@ -17,10 +16,6 @@ _MEDIA_TYPES = [
     "application/pdf",
     "image/png",
 ]
-
-
-def public_card(profile: str, url: str, grpc_address: str) -> AgentCard:
-    return ParseDict(published_card(profile, url, grpc_address), AgentCard())
 
 
 def published_card(profile: str, url: str, grpc_address: str) -> dict[str, Any]:

@@ -7,10 +7,11 @@ from typing import Any
 import httpx
 from a2a import types
 from a2a.client import A2ACardResolver, Client, ClientConfig, ClientFactory
+from a2a.types import AgentCard
 from a2a.utils.errors import JSON_RPC_ERROR_CODE_MAP, A2AError
-from google.protobuf.json_format import MessageToDict
+from google.protobuf.json_format import MessageToDict, ParseDict
 
-from acts_tool.agent.card import public_card
+from acts_tool.agent.card import published_card
 
 _URL = "http://canned.invalid"
 _SEND = types.SendMessageRequest(
@@ -60,7 +61,9 @@ async def parse_with_client(order: Any) -> dict[str, Any]:
     transport = httpx.MockTransport(lambda request: _canned_reply(order, request))
     async with httpx.AsyncClient(transport=transport) as http:
         config = ClientConfig(httpx_client=http, streaming=operation in _STREAMS)
-        client = ClientFactory(config).create(public_card("full", _URL, ""))
+        client = ClientFactory(config).create(
+            ParseDict(published_card("full", _URL, ""), AgentCard())
+        )
         try:
             if operation == "get_agent_card":
                 parsed = _as_json(await A2ACardResolver(http, _URL).get_agent_card())

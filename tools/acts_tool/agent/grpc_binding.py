@@ -14,16 +14,16 @@ from a2a.types.a2a_pb2_grpc import add_A2AServiceServicer_to_server
 from a2a.utils.errors import A2AError
 
 from acts_tool.agent import access
-from acts_tool.agent.faults.hooks import Fault, GrpcContext
+from acts_tool.agent.hooks import GrpcContext, Hooks
 
 
-def create_server(profile: str, fault: Fault) -> grpc.aio.Server:
+def create_server(profile: str, hooks: Hooks) -> grpc.aio.Server:
     # With SO_REUSEPORT, gRPC's default, two agents could be given the same port.
-    return grpc.aio.server(interceptors=[_Gate(profile, fault)], options=[("grpc.so_reuseport", 0)])
+    return grpc.aio.server(interceptors=[_Gate(profile, hooks)], options=[("grpc.so_reuseport", 0)])
 
 
-def add_service(server: grpc.aio.Server, handler: RequestHandler, fault: Fault) -> None:
-    add_A2AServiceServicer_to_server(_Servicer(handler, fault), server)  # type: ignore[no-untyped-call]
+def add_service(server: grpc.aio.Server, handler: RequestHandler, hooks: Hooks) -> None:
+    add_A2AServiceServicer_to_server(_Servicer(handler, hooks), server)  # type: ignore[no-untyped-call]
 
 
 def _token(metadata: Iterable[Any] | None) -> str:
@@ -32,13 +32,13 @@ def _token(metadata: Iterable[Any] | None) -> str:
 
 
 class _Gate(grpc.aio.ServerInterceptor):
-    def __init__(self, profile: str, fault: Fault) -> None:
+    def __init__(self, profile: str, hooks: Hooks) -> None:
         self._profile = profile
-        self._fault = fault
+        self._hooks = hooks
 
     async def intercept_service(self, continuation: Any, handler_call_details: Any) -> Any:
         extended_card = handler_call_details.method.endswith("/GetExtendedAgentCard")
-        token = self._fault.token(_token(handler_call_details.invocation_metadata), extended_card)
+        token = self._hooks.token(_token(handler_call_details.invocation_metadata), extended_card)
         refusal = access.refusal(self._profile, token, extended_card=extended_card)
         if refusal is None:
             return await continuation(handler_call_details)
@@ -55,10 +55,10 @@ class _ContextBuilder(DefaultGrpcServerCallContextBuilder):
 
 
 class _Servicer(GrpcHandler):
-    def __init__(self, handler: RequestHandler, fault: Fault) -> None:
+    def __init__(self, handler: RequestHandler, hooks: Hooks) -> None:
         super().__init__(handler, _ContextBuilder())
-        self._fault = fault
+        self._hooks = hooks
 
     async def abort_context(self, error: A2AError, context: GrpcContext) -> None:
-        await self._fault.grpc_error(error, context)
+        await self._hooks.grpc_error(error, context)
         await super().abort_context(error, context)

@@ -23,7 +23,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 
 from acts_tool.agent import access
-from acts_tool.agent.faults.hooks import Fault, HttpReply
+from acts_tool.agent.hooks import Hooks, HttpReply
 from acts_tool.agent.stopping import cancel_until_done
 
 Endpoint = Callable[[Request], Awaitable[Response]]
@@ -31,15 +31,15 @@ Endpoint = Callable[[Request], Awaitable[Response]]
 _JSONRPC_SERVER_ERROR = -32000
 
 
-def create_app(handler: RequestHandler, card: AgentCard, profile: str, fault: Fault) -> Starlette:
+def create_app(handler: RequestHandler, card: AgentCard, profile: str, hooks: Hooks) -> Starlette:
     def wrapped(routes: list[Any], binding: str) -> list[BaseRoute]:
         return [
-            Route(r.path, _wrap(r.endpoint, binding, profile, fault), methods=r.methods)
+            Route(r.path, _wrap(r.endpoint, binding, profile, hooks), methods=r.methods)
             for r in routes
             if isinstance(r, Route)
         ]
 
-    contexts = _ContextBuilder(fault)
+    contexts = _ContextBuilder(hooks)
     rest = wrapped(create_rest_routes(handler, contexts), "rest")
     return Starlette(
         routes=[
@@ -56,35 +56,35 @@ def _token(request: Request) -> str:
 
 
 class _ContextBuilder(DefaultServerCallContextBuilder):
-    def __init__(self, fault: Fault) -> None:
-        self._fault = fault
+    def __init__(self, hooks: Hooks) -> None:
+        self._hooks = hooks
 
     def build(self, request: Request) -> ServerCallContext:
         context = super().build(request)
         context.user = access.caller(_token(request))
         headers = context.state["headers"]
-        headers["a2a-version"] = self._fault.version(headers.get("a2a-version", ""))
+        headers["a2a-version"] = self._hooks.version(headers.get("a2a-version", ""))
         return context
 
 
-def _wrap(endpoint: Endpoint, binding: str, profile: str, fault: Fault) -> Endpoint:
+def _wrap(endpoint: Endpoint, binding: str, profile: str, hooks: Hooks) -> Endpoint:
     async def answer(request: Request) -> Response:
-        if binding != "card" and (refused := await _refuse(request, binding, profile, fault)):
+        if binding != "card" and (refused := await _refuse(request, binding, profile, hooks)):
             return refused
         response = await endpoint(request)
-        if type(fault).http_reply is Fault.http_reply:
+        if type(hooks).http_reply is Hooks.http_reply:
             return response
-        return _distort(response, binding, fault)
+        return _distort(response, binding, hooks)
 
     return answer
 
 
-async def _refuse(request: Request, binding: str, profile: str, fault: Fault) -> Response | None:
+async def _refuse(request: Request, binding: str, profile: str, hooks: Hooks) -> Response | None:
     envelope = await _envelope(request) if binding == "jsonrpc" else {}
     extended_card = envelope.get("method") == "GetExtendedAgentCard" or request.url.path.endswith(
         "/extendedAgentCard"
     )
-    token = fault.token(_token(request), extended_card)
+    token = hooks.token(_token(request), extended_card)
     refusal = access.refusal(profile, token, extended_card=extended_card)
     if refusal is None:
         return None
@@ -106,12 +106,12 @@ async def _envelope(request: Request) -> dict[str, Any]:
     return body if isinstance(body, dict) else {}
 
 
-def _distort(response: Response, binding: str, fault: Fault) -> Response:
-    """Let the fault rewrite a JSON reply, or each event of a stream."""
+def _distort(response: Response, binding: str, hooks: Hooks) -> Response:
+    """Let the hooks rewrite a JSON reply, or each event of a stream."""
 
     def rewritten(text: str | bytes) -> HttpReply:
         reply = HttpReply(binding, response.status_code, response.media_type, json.loads(text))
-        fault.http_reply(reply)
+        hooks.http_reply(reply)
         return reply
 
     async def rewritten_events(events: Any) -> AsyncIterator[Any]:

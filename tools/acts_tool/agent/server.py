@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import AsyncExitStack, asynccontextmanager
 from copy import deepcopy
 from dataclasses import dataclass
@@ -19,14 +19,17 @@ from a2a.server.tasks import (
     InMemoryTaskStore,
 )
 from a2a.types import AgentCard, Message, Part, Role, TaskState
+from google.protobuf.json_format import ParseDict
 
 from acts_tool.agent import access, grpc_binding, http_binding, webhooks
 from acts_tool.agent.behaviors import BEHAVIORS, BehaviorExecutor, new_task
-from acts_tool.agent.card import PROFILES, extended_card, public_card
+from acts_tool.agent.card import PROFILES, extended_card, published_card
 from acts_tool.agent.faults import FAULTS
-from acts_tool.agent.faults.hooks import Fault, with_fault
+from acts_tool.agent.hooks import Hooks, SeededFault, Variant, with_hooks
 from acts_tool.agent.stopping import cancel_until_done
+from acts_tool.agent.variants import VARIANTS
 from acts_tool.errors import ToolError
+from acts_tool.values import Json
 
 _HOST = "127.0.0.1"
 _GRACE_SECONDS = 1
@@ -44,6 +47,8 @@ class Agent:
     grpc_address: str
     profile: str
     fault: str | None
+    variant: str | None
+    card: Json
     token: str = access.TOKEN
     insufficient_token: str = access.INSUFFICIENT_TOKEN
     other_user_token: str = access.OTHER_USER_TOKEN
@@ -53,7 +58,12 @@ class Agent:
 
 @asynccontextmanager
 async def serve(
-    profile: str = "full", fault: str | None = None, port: int = 0, *, with_grpc: bool = True
+    profile: str = "full",
+    fault: str | None = None,
+    port: int = 0,
+    *,
+    variant: str | None = None,
+    with_grpc: bool = True,
 ) -> AsyncIterator[Agent]:
     """Run an agent in this event loop. `port` is for HTTP (0: any); gRPC takes any free port.
 
@@ -61,7 +71,9 @@ async def serve(
     """
     if profile not in PROFILES:
         raise ToolError(f"There is no profile {profile!r}. Choose from {', '.join(PROFILES)}.")
-    hooks = Fault() if fault is None else find_fault(fault)()
+    if fault and variant:
+        raise ToolError("The agent takes a fault or a variant, not both.")
+    hooks = (find_fault(fault) if fault else find_variant(variant) if variant else Hooks)()
     async with AsyncExitStack() as stack:
         listener = stack.enter_context(_listen(port))
         url = f"http://{_HOST}:{listener.getsockname()[1]}"
@@ -69,11 +81,13 @@ async def serve(
         grpc_address = (
             f"{_HOST}:{grpc_server.add_insecure_port(f'{_HOST}:0') if grpc_server else 0}"
         )
-        card = public_card(profile, url, grpc_address)
+        published = published_card(profile, url, grpc_address)
+        hooks.published_card(published)
+        card = ParseDict(published, AgentCard())
 
         webhook_client = await stack.enter_async_context(webhooks.webhook_client(hooks))
         sound = await _create_handler(card, hooks, webhook_client)
-        handler = sound if fault is None else with_fault(sound, hooks)
+        handler = sound if type(hooks) is Hooks else with_hooks(sound, hooks)
 
         if grpc_server:
             grpc_binding.add_service(grpc_server, handler, hooks)
@@ -84,7 +98,7 @@ async def serve(
         stack.push_async_callback(_close, sound)
         app = http_binding.create_app(handler, card, profile, hooks)
         await stack.enter_async_context(http_binding.serve_http(app, listener))
-        yield Agent(url, grpc_address, profile, fault)
+        yield Agent(url, grpc_address, profile, fault, variant, published)
 
 
 async def _close(handler: DefaultRequestHandlerV2) -> None:
@@ -93,11 +107,20 @@ async def _close(handler: DefaultRequestHandlerV2) -> None:
     await cancel_until_done(pending)
 
 
-def find_fault(name: str) -> type[Fault]:
-    if name not in FAULTS:
-        names = get_close_matches(name, FAULTS) or sorted(FAULTS)
-        raise ToolError(f"There is no fault {name!r}. Try one of: {', '.join(names)}.")
+def find_fault(name: str) -> type[SeededFault]:
+    _require_known("fault", name, FAULTS)
     return FAULTS[name]
+
+
+def find_variant(name: str) -> type[Variant]:
+    _require_known("variant", name, VARIANTS)
+    return VARIANTS[name]
+
+
+def _require_known(kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        names = get_close_matches(name, known) or sorted(known)
+        raise ToolError(f"There is no {kind} {name!r}. Try one of: {', '.join(names)}.")
 
 
 def _listen(port: int) -> socket.socket:
@@ -112,7 +135,7 @@ def _listen(port: int) -> socket.socket:
 
 
 async def _create_handler(
-    card: AgentCard, fault: Fault, webhook_client: httpx.AsyncClient
+    card: AgentCard, hooks: Hooks, webhook_client: httpx.AsyncClient
 ) -> DefaultRequestHandlerV2:
     tasks = InMemoryTaskStore()
     opening = Message(
@@ -127,7 +150,7 @@ async def _create_handler(
         ServerCallContext(user=access.OTHER_USER),
     )
     enforced = deepcopy(card)
-    fault.enforced_card(enforced)
+    hooks.enforced_card(enforced)
     push_configs = InMemoryPushNotificationConfigStore()
     return DefaultRequestHandlerV2(
         BehaviorExecutor(),

@@ -5,7 +5,7 @@ from ipaddress import ip_address
 
 import httpx
 
-from acts_tool.agent.faults.hooks import Fault
+from acts_tool.agent.hooks import Hooks
 
 
 async def may_register(url: str) -> bool:
@@ -34,11 +34,11 @@ def _is_loopback(host: str) -> bool | None:
 
 
 class _LoopbackTransport(httpx.AsyncBaseTransport):
-    def __init__(self, fault: Fault) -> None:
-        self._fault = fault
+    def __init__(self, hooks: Hooks) -> None:
+        self._hooks = hooks
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        delivery = self._fault.webhook(request)
+        delivery = self._hooks.webhook(request)
         if delivery is None or not may_deliver(delivery.url):
             raise httpx.ConnectError("Not delivered", request=request)
         # TLS is never used, and an empty context spares loading the system's certificates.
@@ -48,7 +48,7 @@ class _LoopbackTransport(httpx.AsyncBaseTransport):
         return httpx.Response(reply.status_code)
 
 
-def webhook_client(fault: Fault) -> httpx.AsyncClient:
+def webhook_client(hooks: Hooks) -> httpx.AsyncClient:
     return httpx.AsyncClient(
-        transport=_LoopbackTransport(fault), timeout=10, follow_redirects=False, trust_env=False
+        transport=_LoopbackTransport(hooks), timeout=10, follow_redirects=False, trust_env=False
     )

@@ -7,7 +7,7 @@ from a2a.utils.errors import A2A_ERROR_MAPPING, A2AError, InternalError, TaskNot
 from google.rpc.error_details_pb2 import ErrorInfo  # type: ignore[import-untyped]
 from google.rpc.status_pb2 import Status  # type: ignore[import-untyped]
 
-from acts_tool.agent.faults.hooks import Call, Fault, GrpcContext, HttpReply
+from acts_tool.agent.hooks import Call, GrpcContext, HttpReply, SeededFault
 
 
 def _recode(reply: HttpReply, right: int, wrong: int) -> None:
@@ -15,7 +15,7 @@ def _recode(reply: HttpReply, right: int, wrong: int) -> None:
         reply.body["error"] = {"code": wrong, "message": reply.body["error"]["message"]}
 
 
-class ErrorWithoutMessage(Fault):
+class ErrorWithoutMessage(SeededFault):
     """Sends errors with an empty message."""
 
     section = "3.3.2"
@@ -25,7 +25,7 @@ class ErrorWithoutMessage(Fault):
         raise error
 
 
-class WrongErrorType(Fault):
+class WrongErrorType(SeededFault):
     """Reports a missing task as an internal error."""
 
     section = "3.3.2"
@@ -34,7 +34,7 @@ class WrongErrorType(Fault):
         raise InternalError(error.message) if isinstance(error, TaskNotFoundError) else error
 
 
-class WrongJsonrpcCode(Fault):
+class WrongJsonrpcCode(SeededFault):
     """Gives TaskNotCancelableError the code of UnsupportedOperationError."""
 
     section = "5.4"
@@ -45,7 +45,7 @@ class WrongJsonrpcCode(Fault):
         _recode(reply, -32002, -32004)
 
 
-class WrongHttpStatus(Fault):
+class WrongHttpStatus(SeededFault):
     """Sends TaskNotFoundError with status 400, not 404."""
 
     section = "5.4"
@@ -56,7 +56,7 @@ class WrongHttpStatus(Fault):
             reply.status = reply.body["error"]["code"] = 400
 
 
-class WrongGrpcStatus(Fault):
+class WrongGrpcStatus(SeededFault):
     """Sends TaskNotFoundError with INVALID_ARGUMENT, not NOT_FOUND."""
 
     section = "5.4"
@@ -70,7 +70,7 @@ class WrongGrpcStatus(Fault):
             await context.abort(grpc.StatusCode.INVALID_ARGUMENT, error.message, details)
 
 
-class WrongParseErrorCode(Fault):
+class WrongParseErrorCode(SeededFault):
     """Reports broken JSON as an internal error, not -32700."""
 
     section = "9.5"
@@ -80,7 +80,7 @@ class WrongParseErrorCode(Fault):
         _recode(reply, -32700, -32603)
 
 
-class WrongUnknownMethodCode(Fault):
+class WrongUnknownMethodCode(SeededFault):
     """Reports an unknown method as an internal error, not -32601."""
 
     section = "9.5"
@@ -90,7 +90,7 @@ class WrongUnknownMethodCode(Fault):
         _recode(reply, -32601, -32603)
 
 
-class DetailsWithoutType(Fault):
+class DetailsWithoutType(SeededFault):
     """Leaves `@type` out of a JSON-RPC error's details."""
 
     section = "9.5"
@@ -102,7 +102,7 @@ class DetailsWithoutType(Fault):
                 detail.pop("@type", None)
 
 
-class GrpcNoErrorInfo(Fault):
+class GrpcNoErrorInfo(SeededFault):
     """Sends gRPC errors without ErrorInfo."""
 
     section = "10.6"
@@ -114,7 +114,7 @@ class GrpcNoErrorInfo(Fault):
         )
 
 
-class RestNoErrorInfo(Fault):
+class RestNoErrorInfo(SeededFault):
     """Sends HTTP+JSON errors without ErrorInfo."""
 
     section = "11.6"

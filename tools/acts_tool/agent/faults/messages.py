@@ -7,10 +7,10 @@ from a2a.types import AgentCard, Message, Task, TaskState, TaskStatus, TaskStatu
 from a2a.utils.errors import A2AError, TaskNotFoundError, UnsupportedOperationError
 
 from acts_tool.agent.behaviors import first_text
-from acts_tool.agent.faults.hooks import SENDS, Call, Fault
+from acts_tool.agent.hooks import SENDS, Call, SeededFault
 
 
-class RevivesFinishedTask(Fault):
+class RevivesFinishedTask(SeededFault):
     """Takes a message for a finished task and reports it as working again."""
 
     section = "3.1.1"
@@ -24,7 +24,7 @@ class RevivesFinishedTask(Fault):
         return task
 
 
-class AcceptsAnyMediaType(Fault):
+class AcceptsAnyMediaType(SeededFault):
     """Takes parts of a media type that its card does not list."""
 
     section = "3.1.1"
@@ -34,7 +34,7 @@ class AcceptsAnyMediaType(Fault):
         card.ClearField("default_input_modes")
 
 
-class NeverBlocks(Fault):
+class NeverBlocks(SeededFault):
     """Answers a blocking send before the task has finished."""
 
     section = "3.2.2"
@@ -44,7 +44,7 @@ class NeverBlocks(Fault):
         call.params.configuration.return_immediately = True
 
 
-class AlwaysBlocks(Fault):
+class AlwaysBlocks(SeededFault):
     """Waits for the task to finish despite `returnImmediately`."""
 
     section = "3.2.2"
@@ -56,7 +56,7 @@ class AlwaysBlocks(Fault):
             call.params.configuration.return_immediately = False
 
 
-class OmitsContextId(Fault):
+class OmitsContextId(SeededFault):
     """Leaves the `contextId` that it generated out of its answer."""
 
     section = "3.4.1"
@@ -67,7 +67,7 @@ class OmitsContextId(Fault):
             result.ClearField("context_id")
 
 
-class ReplacesContextId(Fault):
+class ReplacesContextId(SeededFault):
     """Swaps the client's `contextId` for a new one, without an error."""
 
     section = "3.4.1"
@@ -78,7 +78,7 @@ class ReplacesContextId(Fault):
             call.params.message.ClearField("context_id")
 
 
-class ReusesTaskId(Fault):
+class ReusesTaskId(SeededFault):
     """Gives the same id to every task that completes in one turn."""
 
     section = "3.4.2"
@@ -95,7 +95,7 @@ class ReusesTaskId(Fault):
             result.id = "task-1"
 
 
-class AcceptsClientTaskId(Fault):
+class AcceptsClientTaskId(SeededFault):
     """Starts a task under an unknown `taskId` that the client made up."""
 
     section = "3.4.2"
@@ -108,7 +108,7 @@ class AcceptsClientTaskId(Fault):
         return Task(id=call.params.message.task_id, context_id=str(uuid4()), status=status)
 
 
-class AcceptsMismatchedContext(Fault):
+class AcceptsMismatchedContext(SeededFault):
     """Takes a message whose `contextId` is not that of its task."""
 
     section = "3.4.3"
@@ -119,7 +119,7 @@ class AcceptsMismatchedContext(Fault):
             call.params.message.ClearField("context_id")
 
 
-class ContextNotInferred(Fault):
+class ContextNotInferred(SeededFault):
     """Answers with a new `contextId` when a message gives only its `taskId`."""
 
     section = "3.4.3"
@@ -134,7 +134,7 @@ class ContextNotInferred(Fault):
             result.context_id = str(uuid4())
 
 
-class AcceptsEmptyMessage(Fault):
+class AcceptsEmptyMessage(SeededFault):
     """Takes a message that has no parts."""
 
     section = "5.7"
@@ -145,7 +145,7 @@ class AcceptsEmptyMessage(Fault):
             call.params.message.parts.add(text="")
 
 
-class AuthRequiredWithoutMessage(Fault):
+class AuthRequiredWithoutMessage(SeededFault):
     """Asks for authorization with no status message to explain it."""
 
     section = "7.6.1"

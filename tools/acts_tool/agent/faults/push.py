@@ -16,12 +16,12 @@ from a2a.utils.errors import (
     TaskNotFoundError,
 )
 
-from acts_tool.agent.faults.hooks import CAPABLE, PUSH_CONFIGS, SENDS, Call, Fault
+from acts_tool.agent.hooks import CAPABLE, PUSH_CONFIGS, SENDS, Call, SeededFault
 
 _REGISTRATIONS = (*SENDS, "create_push_config")
 
 
-class PushConfigNotKept(Fault):
+class PushConfigNotKept(SeededFault):
     """Confirms a push config and then forgets it."""
 
     section = "3.1.7"
@@ -33,7 +33,7 @@ class PushConfigNotKept(Fault):
         await call.handler.on_delete_task_push_notification_config(config, call.context)
 
 
-class PushConfigForUnknownTask(Fault):
+class PushConfigForUnknownTask(SeededFault):
     """Confirms a push config for a task that does not exist."""
 
     section = "3.1.7"
@@ -46,7 +46,7 @@ class PushConfigForUnknownTask(Fault):
         return call.params
 
 
-class PushGetInventsConfig(Fault):
+class PushGetInventsConfig(SeededFault):
     """Returns a push config for an id that does not exist."""
 
     section = "3.1.8"
@@ -61,7 +61,7 @@ class PushGetInventsConfig(Fault):
         )
 
 
-class PushListIncomplete(Fault):
+class PushListIncomplete(SeededFault):
     """Lists only the first of a task's push configs."""
 
     section = "3.1.9"
@@ -72,7 +72,7 @@ class PushListIncomplete(Fault):
         del result.configs[1:]
 
 
-class PushDeleteKeepsConfig(Fault):
+class PushDeleteKeepsConfig(SeededFault):
     """Confirms the deletion of a push config but keeps it."""
 
     section = "3.1.10"
@@ -84,7 +84,7 @@ class PushDeleteKeepsConfig(Fault):
             call.params.id = str(uuid4())
 
 
-class PushDeleteNotIdempotent(Fault):
+class PushDeleteNotIdempotent(SeededFault):
     """Refuses to delete a push config a second time."""
 
     section = "3.1.10"
@@ -101,7 +101,7 @@ class PushDeleteNotIdempotent(Fault):
         self._deleted.add(config)
 
 
-class UndeclaredPush(Fault):
+class UndeclaredPush(SeededFault):
     """Serves push configs though its card says that it does not."""
 
     section = "3.3.4"
@@ -112,7 +112,7 @@ class UndeclaredPush(Fault):
         card.capabilities.push_notifications = True
 
 
-class WebhookDropsCredentials(Fault):
+class WebhookDropsCredentials(SeededFault):
     """Calls a webhook without the config's credentials."""
 
     section = "4.3.3"
@@ -124,7 +124,7 @@ class WebhookDropsCredentials(Fault):
         return request
 
 
-class WebhookNeverCalled(Fault):
+class WebhookNeverCalled(SeededFault):
     """Never calls a webhook."""
 
     section = "4.3.3"
@@ -135,7 +135,7 @@ class WebhookNeverCalled(Fault):
         return None
 
 
-class WebhookBarePayload(Fault):
+class WebhookBarePayload(SeededFault):
     """Posts an event without the StreamResponse around it."""
 
     section = "4.3.3"

@@ -6,10 +6,10 @@ from a2a.server.context import ServerCallContext
 from a2a.types import AgentCard
 
 from acts_tool.agent import access
-from acts_tool.agent.faults.hooks import CAPABLE, Call, Fault
+from acts_tool.agent.hooks import CAPABLE, Call, SeededFault
 
 
-class IgnoresPermissions(Fault):
+class IgnoresPermissions(SeededFault):
     """Serves a token that lacks permission."""
 
     section = "3.3.2"
@@ -19,7 +19,7 @@ class IgnoresPermissions(Fault):
         return access.TOKEN if token == access.INSUFFICIENT_TOKEN else token
 
 
-class UndeclaredExtendedCard(Fault):
+class UndeclaredExtendedCard(SeededFault):
     """Serves an extended card though its card says that it has none."""
 
     section = "3.3.4"
@@ -30,7 +30,7 @@ class UndeclaredExtendedCard(Fault):
         card.capabilities.extended_agent_card = True
 
 
-class ServesWithoutCredentials(Fault):
+class ServesWithoutCredentials(SeededFault):
     """Serves a request that has no credentials."""
 
     section = "7.4"
@@ -40,7 +40,7 @@ class ServesWithoutCredentials(Fault):
         return token if token or extended_card else access.TOKEN
 
 
-class AcceptsAnyToken(Fault):
+class AcceptsAnyToken(SeededFault):
     """Serves a token that it never issued."""
 
     section = "7.4"
@@ -50,7 +50,7 @@ class AcceptsAnyToken(Fault):
         return token if token in ("", access.INSUFFICIENT_TOKEN) else access.TOKEN
 
 
-class RevealsOtherUsersTask(Fault):
+class RevealsOtherUsersTask(SeededFault):
     """Returns another user's task."""
 
     section = "13.1"
@@ -61,7 +61,7 @@ class RevealsOtherUsersTask(Fault):
             call.context.user = access.OTHER_USER
 
 
-class ListsOtherUsersTasks(Fault):
+class ListsOtherUsersTasks(SeededFault):
     """Lists another user's tasks with the caller's."""
 
     section = "13.1"
@@ -79,7 +79,7 @@ class CancelsOtherUsersTask(RevealsOtherUsersTask):
     operations = ("cancel_task",)
 
 
-class ExtendedCardWithoutCredentials(Fault):
+class ExtendedCardWithoutCredentials(SeededFault):
     """Serves the extended card to a caller with no credentials."""
 
     section = "13.3"

@@ -16,11 +16,11 @@ from a2a.utils.errors import (
     UnsupportedOperationError,
 )
 
-from acts_tool.agent.faults.hooks import (
+from acts_tool.agent.hooks import (
     CAPABLE,
     STREAMS,
     Call,
-    Fault,
+    SeededFault,
 )
 
 
@@ -28,7 +28,7 @@ def _is_terminal(event: Any) -> bool:
     return isinstance(event, TaskStatusUpdateEvent) and event.status.state in TERMINAL_TASK_STATES
 
 
-class StreamSkipsTask(Fault):
+class StreamSkipsTask(SeededFault):
     """Starts a message's stream with an update, not with the task."""
 
     section = "3.1.2"
@@ -41,7 +41,7 @@ class StreamSkipsTask(Fault):
                 yield event
 
 
-class StreamNeverCloses(Fault):
+class StreamNeverCloses(SeededFault):
     """Keeps a message's stream open after the task has finished."""
 
     section = "3.1.2"
@@ -55,7 +55,7 @@ class StreamNeverCloses(Fault):
                 await asyncio.Event().wait()
 
 
-class StreamEndsEarly(Fault):
+class StreamEndsEarly(SeededFault):
     """Closes a message's stream without the task's last update."""
 
     section = "3.1.2"
@@ -68,7 +68,7 @@ class StreamEndsEarly(Fault):
                 yield event
 
 
-class MessageStreamRepeats(Fault):
+class MessageStreamRepeats(SeededFault):
     """Sends two messages on a message-only stream."""
 
     section = "3.1.2"
@@ -96,7 +96,7 @@ class SubscribeNeverCloses(StreamNeverCloses):
     operations = ("subscribe_to_task",)
 
 
-class SubscribesToFinishedTask(Fault):
+class SubscribesToFinishedTask(SeededFault):
     """Accepts a subscription to a finished task."""
 
     section = "3.1.6"
@@ -112,7 +112,7 @@ class SubscribesToFinishedTask(Fault):
         return await call.task(call.params.id)
 
 
-class UndeclaredStreaming(Fault):
+class UndeclaredStreaming(SeededFault):
     """Streams though its card says that it does not."""
 
     section = "3.3.4"
@@ -123,7 +123,7 @@ class UndeclaredStreaming(Fault):
         card.capabilities.streaming = True
 
 
-class ReordersStream(Fault):
+class ReordersStream(SeededFault):
     """Sends a task's updates in reverse order."""
 
     section = "3.5.2"
@@ -136,7 +136,7 @@ class ReordersStream(Fault):
             yield event
 
 
-class OnlyFirstStreamServed(Fault):
+class OnlyFirstStreamServed(SeededFault):
     """Sends no updates to a subscriber while the task has another."""
 
     section = "3.5.2"
@@ -158,7 +158,7 @@ class OnlyFirstStreamServed(Fault):
             self._served.remove(call.params.id)
 
 
-class ClosingStreamClosesOthers(Fault):
+class ClosingStreamClosesOthers(SeededFault):
     """Ends a task's other subscriptions, without their updates, once one is dropped."""
 
     section = "3.5.2"

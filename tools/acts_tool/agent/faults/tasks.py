@@ -5,10 +5,10 @@ from typing import Any
 from a2a.types import Task, TaskState, TaskStatus
 from a2a.utils.errors import A2AError, TaskNotCancelableError, TaskNotFoundError
 
-from acts_tool.agent.faults.hooks import HTTP, SENDS, Call, Fault, HttpReply
+from acts_tool.agent.hooks import HTTP, SENDS, Call, HttpReply, SeededFault
 
 
-class GetInventsTask(Fault):
+class GetInventsTask(SeededFault):
     """Returns a task for an id that does not exist."""
 
     section = "3.1.3"
@@ -20,7 +20,7 @@ class GetInventsTask(Fault):
         return Task(id=call.params.id, status=TaskStatus(state=TaskState.TASK_STATE_SUBMITTED))
 
 
-class GetDropsArtifacts(Fault):
+class GetDropsArtifacts(SeededFault):
     """Returns a task without its artifacts."""
 
     section = "3.1.3"
@@ -30,7 +30,7 @@ class GetDropsArtifacts(Fault):
         result.ClearField("artifacts")
 
 
-class ListOldestFirst(Fault):
+class ListOldestFirst(SeededFault):
     """Lists the least recently updated task first."""
 
     section = "3.1.4"
@@ -40,7 +40,7 @@ class ListOldestFirst(Fault):
         result.tasks.reverse()
 
 
-class ListIncludesArtifacts(Fault):
+class ListIncludesArtifacts(SeededFault):
     """Lists artifacts though `includeArtifacts` is false."""
 
     section = "3.1.4"
@@ -50,7 +50,7 @@ class ListIncludesArtifacts(Fault):
         call.params.include_artifacts = True
 
 
-class ListOmitsPageToken(Fault):
+class ListOmitsPageToken(SeededFault):
     """Leaves `nextPageToken` out of the last page."""
 
     section = "3.1.4"
@@ -63,7 +63,7 @@ class ListOmitsPageToken(Fault):
             del page["nextPageToken"]
 
 
-class ListIgnoresPageToken(Fault):
+class ListIgnoresPageToken(SeededFault):
     """Returns the first page whatever `pageToken` says."""
 
     section = "3.1.4"
@@ -73,7 +73,7 @@ class ListIgnoresPageToken(Fault):
         call.params.ClearField("page_token")
 
 
-class ListIgnoresPageSize(Fault):
+class ListIgnoresPageSize(SeededFault):
     """Returns more tasks than `pageSize` allows."""
 
     section = "3.1.4"
@@ -84,7 +84,7 @@ class ListIgnoresPageSize(Fault):
             call.params.page_size = 100
 
 
-class ListIgnoresContext(Fault):
+class ListIgnoresContext(SeededFault):
     """Lists tasks of other contexts than the one asked for."""
 
     section = "3.1.4"
@@ -94,7 +94,7 @@ class ListIgnoresContext(Fault):
         call.params.ClearField("context_id")
 
 
-class ListIgnoresStatus(Fault):
+class ListIgnoresStatus(SeededFault):
     """Lists tasks in other states than the one asked for."""
 
     section = "3.1.4"
@@ -104,7 +104,7 @@ class ListIgnoresStatus(Fault):
         call.params.ClearField("status")
 
 
-class CancelsFinishedTask(Fault):
+class CancelsFinishedTask(SeededFault):
     """Reports a finished task as canceled."""
 
     section = "3.1.5"
@@ -118,7 +118,7 @@ class CancelsFinishedTask(Fault):
         return task
 
 
-class CancelDoesNothing(Fault):
+class CancelDoesNothing(SeededFault):
     """Accepts a cancellation, but goes on reporting the task as working."""
 
     section = "3.1.5"
@@ -129,7 +129,7 @@ class CancelDoesNothing(Fault):
             result.status.state = TaskState.TASK_STATE_WORKING
 
 
-class IgnoresHistoryLength(Fault):
+class IgnoresHistoryLength(SeededFault):
     """Returns the whole history whatever `historyLength` says."""
 
     section = "3.2.4"
@@ -141,7 +141,7 @@ class IgnoresHistoryLength(Fault):
             options.ClearField("history_length")
 
 
-class HistoryKeepsOldest(Fault):
+class HistoryKeepsOldest(SeededFault):
     """Cuts the history down to its oldest messages, not its most recent."""
 
     section = "3.2.4"
@@ -153,7 +153,7 @@ class HistoryKeepsOldest(Fault):
         result.history.extend(oldest)
 
 
-class AcceptsInvalidParams(Fault):
+class AcceptsInvalidParams(SeededFault):
     """Takes a negative `historyLength`, and a `pageSize` outside 1 to 100."""
 
     section = "3.3.2"

@@ -5,7 +5,7 @@ from typing import Any
 
 from a2a.types import TaskArtifactUpdateEvent
 
-from acts_tool.agent.faults.hooks import HTTP, SENDS, Call, Fault, HttpReply
+from acts_tool.agent.hooks import HTTP, SENDS, Call, HttpReply, SeededFault
 
 
 def _objects(value: Any) -> Iterator[dict[str, Any]]:
@@ -18,7 +18,7 @@ def _objects(value: Any) -> Iterator[dict[str, Any]]:
             yield from _objects(member)
 
 
-class PatchVersionRefused(Fault):
+class PatchVersionRefused(SeededFault):
     """Refuses a version that carries a patch number, such as 1.0.1."""
 
     section = "3.6"
@@ -28,7 +28,7 @@ class PatchVersionRefused(Fault):
         return "0.0" if version.count(".") == 2 else version
 
 
-class ServesAnyVersion(Fault):
+class ServesAnyVersion(SeededFault):
     """Serves an `A2A-Version` that it does not support."""
 
     section = "3.6.2"
@@ -38,7 +38,7 @@ class ServesAnyVersion(Fault):
         return version and "1.0"
 
 
-class MissingVersionIsCurrent(Fault):
+class MissingVersionIsCurrent(SeededFault):
     """Takes a request with no `A2A-Version` for 1.0, not 0.3."""
 
     section = "3.6.2"
@@ -48,7 +48,7 @@ class MissingVersionIsCurrent(Fault):
         return version or "1.0"
 
 
-class CardMissingRequiredField(Fault):
+class CardMissingRequiredField(SeededFault):
     """Publishes a card without its `description`."""
 
     section = "4.4.1"
@@ -59,7 +59,7 @@ class CardMissingRequiredField(Fault):
             del reply.body["description"]
 
 
-class SnakeCaseFields(Fault):
+class SnakeCaseFields(SeededFault):
     """Writes `context_id`, `message_id` and `artifact_id` in snake case."""
 
     section = "5.5"
@@ -71,7 +71,7 @@ class SnakeCaseFields(Fault):
                 node[name.replace("Id", "_id")] = node.pop(name)
 
 
-class LowercaseEnums(Fault):
+class LowercaseEnums(SeededFault):
     """Writes a message's role as `user` or `agent`."""
 
     section = "5.5"
@@ -83,7 +83,7 @@ class LowercaseEnums(Fault):
                 node["role"] = node["role"].removeprefix("ROLE_").lower()
 
 
-class TimestampWithOffset(Fault):
+class TimestampWithOffset(SeededFault):
     """Ends timestamps with `+00:00`, not `Z`."""
 
     section = "5.6.1"
@@ -95,7 +95,7 @@ class TimestampWithOffset(Fault):
                 node["timestamp"] = node["timestamp"].replace("Z", "+00:00")
 
 
-class ArtifactWithoutId(Fault):
+class ArtifactWithoutId(SeededFault):
     """Leaves the required `artifactId` out of artifacts."""
 
     section = "5.7"
@@ -108,7 +108,7 @@ class ArtifactWithoutId(Fault):
             artifact.ClearField("artifact_id")
 
 
-class CardInterfaceIncomplete(Fault):
+class CardInterfaceIncomplete(SeededFault):
     """Adds an interface to its card that names no binding or version."""
 
     section = "8.3.1"
@@ -120,7 +120,7 @@ class CardInterfaceIncomplete(Fault):
             interfaces.append({"url": interfaces[0]["url"]})
 
 
-class JsonrpcWrongId(Fault):
+class JsonrpcWrongId(SeededFault):
     """Answers with another `id` than the request's."""
 
     section = "9.3"
@@ -131,7 +131,7 @@ class JsonrpcWrongId(Fault):
             reply.body["id"] = "another-request"
 
 
-class JsonrpcNoVersion(Fault):
+class JsonrpcNoVersion(SeededFault):
     """Leaves the `jsonrpc` member out of its replies."""
 
     section = "9.3"
@@ -142,7 +142,7 @@ class JsonrpcNoVersion(Fault):
             del reply.body["jsonrpc"]
 
 
-class WrongContentType(Fault):
+class WrongContentType(SeededFault):
     """Labels JSON-RPC replies as `text/plain`."""
 
     section = "9.1"

@@ -1,4 +1,4 @@
-"""What a fault is: a few overridden hooks, each of which changes nothing by default."""
+"""What a seeded fault or a variant is: a few overridden hooks, which by default change nothing."""
 
 import re
 from collections.abc import AsyncIterator
@@ -6,7 +6,8 @@ from contextlib import aclosing
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
 
 import grpc
 import httpx
@@ -16,6 +17,7 @@ from a2a.types import AgentCard, GetTaskRequest, Task
 from a2a.utils.errors import A2AError
 
 from acts_tool.agent.card import PROFILES
+from acts_tool.values import Json
 
 if TYPE_CHECKING:
     GrpcContext = grpc.aio.ServicerContext[Any, Any]
@@ -67,8 +69,8 @@ class HttpReply:
     body: Any
 
 
-class Fault:
-    """A subclass's name, in kebab case, is the fault's name, and its docstring the summary."""
+class Hooks:
+    """A subclass's name, in kebab case, is its public name, and its docstring the summary."""
 
     name: ClassVar[str]
     summary: ClassVar[str]
@@ -81,6 +83,9 @@ class Fault:
     def __init_subclass__(cls) -> None:
         cls.name = re.sub(r"(?<=.)(?=[A-Z])", "-", cls.__name__).lower()
         cls.summary = cls.__doc__ or ""
+
+    def published_card(self, card: Json) -> None:
+        """Edit the card, as it is both published and enforced."""
 
     def enforced_card(self, card: AgentCard) -> None:
         """Edit the card that requests are checked against. The published card stays as it is."""
@@ -118,44 +123,73 @@ class Fault:
         return request
 
 
-class _FaultyHandler:
-    def __init__(self, handler: DefaultRequestHandlerV2, fault: Fault) -> None:
+class SeededFault(Hooks):
+    """Something that A2A forbids or advises against, which a test should catch."""
+
+    # The ids, in the table of requirements, of what it breaks.
+    requirements: ClassVar[Names] = ()
+    # The URL of a public report of this bug in a real server.
+    report: ClassVar[str | None] = None
+
+
+class Variant(Hooks):
+    """Something that `section` allows, on which no `must` test may fail."""
+
+
+Kind = TypeVar("Kind", bound=Hooks)
+
+
+def by_name(kind: type[Kind], *modules: ModuleType) -> dict[str, type[Kind]]:
+    """The public subclasses that the modules define, in the order of their sections."""
+    found = [
+        member
+        for module in modules
+        for name, member in vars(module).items()
+        if isinstance(member, type) and issubclass(member, kind)
+        if member.__module__ == module.__name__ and not name.startswith("_")
+    ]
+    found.sort(key=lambda member: [int(number) for number in member.section.split(".")])
+    return {member.name: member for member in found}
+
+
+class _HookedHandler:
+    def __init__(self, handler: DefaultRequestHandlerV2, hooks: Hooks) -> None:
         self._handler = handler
-        self._fault = fault
+        self._hooks = hooks
 
     def __getattr__(self, name: str) -> Any:
         method, operation = getattr(self._handler, name), _OPERATION_OF_METHOD.get(name)
-        if operation not in self._fault.operations:
+        if operation not in self._hooks.operations:
             return method
         return partial(self._stream if operation in STREAMS else self._answer, method)
 
     async def _answer(self, method: Any, params: Any, context: ServerCallContext) -> Any:
         call = Call(params, context, self._handler)
-        self._fault.before(call)
+        self._hooks.before(call)
         try:
             result = await method(params, context)
         except A2AError as error:
-            return await self._fault.refused(call, error)
+            return await self._hooks.refused(call, error)
         return await self._edited(call, result)
 
     async def _stream(
         self, method: Any, params: Any, context: ServerCallContext
     ) -> AsyncIterator[Any]:
         call = Call(params, context, self._handler)
-        self._fault.before(call)
+        self._hooks.before(call)
         try:
             async with aclosing(method(params, context)) as events:
-                async for event in self._fault.stream(call, events):
+                async for event in self._hooks.stream(call, events):
                     yield await self._edited(call, event)
         except A2AError as error:
-            yield await self._fault.refused(call, error)
+            yield await self._hooks.refused(call, error)
 
     async def _edited(self, call: Call, result: Any) -> Any:
         # The SDK shares results with its stores and with other streams.
         result = deepcopy(result)
-        await self._fault.after(call, result)
+        await self._hooks.after(call, result)
         return result
 
 
-def with_fault(handler: DefaultRequestHandlerV2, fault: Fault) -> RequestHandler:
-    return cast(RequestHandler, _FaultyHandler(handler, fault))
+def with_hooks(handler: DefaultRequestHandlerV2, hooks: Hooks) -> RequestHandler:
+    return cast(RequestHandler, _HookedHandler(handler, hooks))
