@@ -5,7 +5,7 @@ from a2a.types import a2a_pb2
 from google.api import annotations_pb2, field_behavior_pb2
 from google.protobuf.descriptor_pb2 import FieldDescriptorProto
 
-from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.model import Model, built_in_model, model_for
 from acts_tool.protocol.prose import ERRORS, MOVED_FIELDS, REPLACED_FIELDS
 
 SDK, MODEL = a2a_pb2.DESCRIPTOR, built_in_model()
@@ -85,3 +85,19 @@ def test_the_hand_kept_table_fits_the_model_and_the_schema():
 )
 def test_the_ways_to_name_a_section(spec_ref):
     assert MODEL.sections.find(spec_ref).number == "3.1.3"
+
+
+def test_a_version_picks_its_model():
+    imported = Model({**MODEL.data, "version": "1.1"})
+    assert [model_for(version) for version in ("1.0", "0.3")] == [MODEL, None]
+    assert model_for("1.1", [imported]) is imported
+    assert model_for("1.1").draft and not MODEL.draft
+    assert str(model_for("1.1").sections.find("3.1.12")) == "3.1.12 Send Live Message"
+
+
+def test_only_a_clients_artifact_update_may_lack_its_ids():
+    draft = built_in_model("1.1")
+    assert draft.type("SendMessageRequest").fields["artifactUpdates"].element.required == (
+        "artifact",
+    )
+    assert "taskId" in draft.type("StreamResponse").fields["artifactUpdate"].required

@@ -49,13 +49,18 @@ def import_command(repo: str, rev: str, a2a_version: str | None, out: Path | Non
 def diff_command(old: str, new: str, path: str | None, output: str) -> None:
     """List what changed between two models, and which tests at PATH touch it.
 
-    OLD and NEW are files from `protocol import`, or `built-in` for the model of A2A v1.0.1.
+    OLD and NEW are files from `protocol import`, or built-in models: `1.0` (also `built-in`)
+    for A2A v1.0.1, and `1.1` for its draft.
     """
     from acts_tool.impact import changes
     from acts_tool.language.load import load
-    from acts_tool.protocol.model import BUILT_IN, load_model
+    from acts_tool.protocol.model import BUILT_IN_VERSIONS, built_in_model, load_model
 
-    before, after = (load_model(BUILT_IN if n == "built-in" else Path(n)) for n in (old, new))
+    names = ("1.0" if name == "built-in" else name for name in (old, new))
+    before, after = (
+        built_in_model(name) if name in BUILT_IN_VERSIONS else load_model(Path(name))
+        for name in names
+    )
     found = changes(before, after, load(Disk(), [absolute(path)]).tests if path else [])
     if output == "json":
         print_json({"format": 1, "changes": [change._asdict() for change in found]})

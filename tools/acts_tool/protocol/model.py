@@ -2,20 +2,21 @@
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from acts_tool.errors import ToolError
-from acts_tool.protocol.prose import EXTRA_ROUTES
+from acts_tool.protocol.prose import EXTRA_ROUTES, OPTIONAL_FIELDS
 from acts_tool.protocol.sections import Section, Sections
 from acts_tool.protocol.types import ANY, PROTO_TYPES, Type, array, record, scalar
 from acts_tool.resources import GRAMMAR
 from acts_tool.values import Json
 
 FORMAT = 1
-BUILT_IN = GRAMMAR / "protocol" / "a2a-1.0.json"
+BUILT_IN_VERSIONS = ("1.0", "1.1")
 
 
 class Route(NamedTuple):
@@ -52,6 +53,8 @@ class Model:
         self.version: str = data["version"]
         self.ref: str = data["ref"]
         self.commit: str = data["commit"]
+        self.draft: str | None = data.get("draft")
+        """How the model was made, if it is of no release."""
         self.service: str = data["service"]
         self.sections = Sections(Section(**section) for section in data["sections"])
         self.types = {name: record(name, {}) for name in data["messages"]}
@@ -59,6 +62,8 @@ class Model:
             self.types[name] = scalar(name, "string", values=tuple(values))
         for name, fields in data["messages"].items():
             self._fill(self.types[name], fields)
+        for field, optional in OPTIONAL_FIELDS.get(self.version, {}).items():
+            self._relax(field, optional)
         self.rpcs = {name: self._rpc(name, rpc) for name, rpc in data["rpcs"].items()}
 
     def type(self, name: str) -> Type:
@@ -82,6 +87,15 @@ class Model:
         message.required = tuple(name for name, facts in fields.items() if facts.get("required"))
         message.oneofs = tuple(map(tuple, oneofs.values()))
 
+    def _relax(self, field: str, optional: list[str]) -> None:
+        """Let the elements of one repeated field lack what their message requires elsewhere."""
+        owner, name = field.split(".")
+        fields = self.type(owner).fields
+        if name in fields:
+            element = fields[name].element
+            required = tuple(each for each in element.required if each not in optional)
+            fields[name] = array(replace(element, required=required))
+
     def _rpc(self, name: str, rpc: Json) -> Rpc:
         written = rpc["routes"]
         if self.version == "1.0" and name in EXTRA_ROUTES:
@@ -104,6 +118,16 @@ def load_model(path: Path) -> Model:
         raise ToolError(message) from error
 
 
-@cache
-def built_in_model() -> Model:
-    return load_model(BUILT_IN)
+def built_in_model(version: str = "1.0") -> Model:
+    return _built_in(version)
+
+
+@cache  # apart from its caller, so that the default and "1.0" give the same object
+def _built_in(version: str) -> Model:
+    return load_model(GRAMMAR / "protocol" / f"a2a-{version}.json")
+
+
+def model_for(version: str, imported: Iterable[Model] = ()) -> Model | None:
+    """The model of a version of A2A. An imported one beats the built-in one."""
+    built_in = built_in_model(version) if version in BUILT_IN_VERSIONS else None
+    return next((model for model in imported if model.version == version), built_in)

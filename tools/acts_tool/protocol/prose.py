@@ -32,6 +32,7 @@ TERMINAL_STATES: tuple[str, ...] = tuple(_FACTS["terminal_states"])
 CARD_PATH: str = _FACTS["card_path"]
 KNOWN_VERSIONS: list[str] = _FACTS["known_versions"]
 EXTRA_ROUTES: dict[str, str] = _FACTS["extra_routes"]
+OPTIONAL_FIELDS: dict[str, dict[str, list[str]]] = _FACTS["optional_fields"]
 BINDINGS: dict[str, str] = _FACTS["bindings"]
 CAPABILITY_ERRORS: dict[str, str] = _FACTS["capability_errors"]
 LEGACY_METHODS: dict[str, str] = _FACTS["legacy_methods"]
