@@ -11,10 +11,10 @@ from acts_tool.assertions.describe import sentence
 from acts_tool.assertions.tree import parse
 from acts_tool.catalogue.entries import entry_of
 from acts_tool.catalogue.facts import entry_json
+from acts_tool.edits import apply, remove
 from acts_tool.language.load import load
 from acts_tool.language.schema import schema
 from acts_tool.source.disk import Disk
-from acts_tool.syntax.edits import apply, remove
 from acts_tool.values import descendants
 
 FIXTURE = Path(__file__).with_name("every-key.acts.yaml")
@@ -61,8 +61,8 @@ def test_the_fixture_is_valid_and_uses_every_key_of_the_schema(file):
         if (id(rules), key) not in used
     ]
     assert unused == [("properties", "include")]
-    assert not file.faults
-    assert not any(test.faults for test in file.tests)
+    assert not file.diagnostics
+    assert not any(test.diagnostics for test in file.tests)
 
 
 def test_leaving_out_any_key_changes_the_english(file):

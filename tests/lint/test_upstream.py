@@ -71,7 +71,7 @@ def test_fix_migrates_the_first_corpus_as_upstream_did(acts, shared, tmp_path):
     before = findings(acts, copy)
     after = findings(acts, copy, "--fix")
     # A card's `url` has no one replacement.
-    assert [f["test"] for f in after if f["rule"] in OLD_FORM_RULES] == ["CARD-DISC-007"]
+    assert [f["test"] for f in after if f["rule"] in map(str, OLD_FORM_RULES)] == ["CARD-DISC-007"]
     old, new = ({(f["test"], f["rule"]) for f in found} for found in (before, after))
     # `error: {exists: true}` names no error, and neither can its replacement.
     assert {rule for _, rule in new - old} == {"any-error"}

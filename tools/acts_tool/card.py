@@ -4,17 +4,23 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from acts_tool.language.faults import Fault
-from acts_tool.language.legacy import old_field
+from acts_tool.diagnostics import Diagnostic
+from acts_tool.edits import apply, remove
+from acts_tool.language.legacy import OLD_FIELD, old_field
 from acts_tool.language.model import Test
-from acts_tool.language.payloads import check_data, english
+from acts_tool.language.payloads import (
+    MISSING_FIELD,
+    UNKNOWN_VALUE,
+    WRONG_TYPE,
+    check_data,
+    english,
+)
 from acts_tool.language.preconditions import bindings_of, unfit_binding, unmet_precondition
 from acts_tool.language.vocabulary import FIRST_VERSION, TRANSPORTS
 from acts_tool.language.walk import walk_data
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.prose import BINDINGS
 from acts_tool.protocol.types import Type
-from acts_tool.syntax.edits import apply, remove
 from acts_tool.values import Json, KeyPath, child, lookup
 from acts_tool.wording import code, did_you_mean, letters, listed
 
@@ -34,32 +40,36 @@ class Applicability(NamedTuple):
     """By reason."""
 
 
-def check_card(card: dict[str, Json]) -> list[Fault]:
-    """A field that A2A lacks may be an extension's, so it is only `doubtful`."""
+def check_card(card: dict[str, Json]) -> list[Diagnostic]:
+    """A field that A2A lacks may be an extension's, so it is only a warning."""
     of = built_in_model().type("AgentCard")
-    old = [fault for place in walk_data(card, of, ()) for fault in _old_fields(card, *place)]
+    old = [
+        diagnostic for place in walk_data(card, of, ()) for diagnostic in _old_fields(card, *place)
+    ]
     # The other fields of an old security scheme move along with its `type`.
-    schemes = [fault.path[:-1] for fault in old if fault.path[-1] == "type"]
+    schemes = [diagnostic.path[:-1] for diagnostic in old if diagnostic.path[-1] == "type"]
     current = _without_templates(card)
-    for fault in old:
-        current = apply(current, remove(fault.path))
-    faults = [f for f in check_data(current, of) if f.path[:2] not in schemes]
+    for diagnostic in old:
+        current = apply(current, remove(diagnostic.path))
+    diagnostics = [f for f in check_data(current, of) if f.path[:2] not in schemes]
     return [
         *old,
-        *faults,
+        *diagnostics,
         *(f for place in walk_data(card, of, ()) for f in _meaning(card, *place)),
     ]
 
 
-def _old_fields(card: Json, at: KeyPath, value: Json, of: Type) -> Iterator[Fault]:
+def _old_fields(card: Json, at: KeyPath, value: Json, of: Type) -> Iterator[Diagnostic]:
     keys = [key for key in value if not of.member(key)] if isinstance(value, dict) else []
-    hints = {key: fault.help for key in keys if (fault := old_field(card, (*at, key), key, of))}
+    hints = {
+        key: diagnostic.help for key in keys if (diagnostic := old_field(card, (*at, key), key, of))
+    }
     if of.name == "SecurityScheme" and "type" in hints:
         if wrapper := _SCHEME_OF_TYPE.get(str(value["type"])):
             hints["type"] = f"remove it, and put the other fields under {code(wrapper)}"
         hints |= {"in": "write it as `location`"} if "in" in keys else {}
     for key, hint in hints.items():
-        yield Fault("old-field", (*at, key), f"{code(key)} is a field of A2A 0.3", hint, True)
+        yield Diagnostic(OLD_FIELD, (*at, key), f"{code(key)} is a field of A2A 0.3", hint, True)
 
 
 def _without_templates(value: Json) -> Json:
@@ -71,17 +81,17 @@ def _without_templates(value: Json) -> Json:
     return value.replace("{{", "{ {") if isinstance(value, str) else value
 
 
-def _meaning(card: Json, at: KeyPath, value: Json, of: Type) -> Iterator[Fault]:
+def _meaning(card: Json, at: KeyPath, value: Json, of: Type) -> Iterator[Diagnostic]:
     """What has the right type and still cannot work."""
     if value is None and at and isinstance(at[-1], int):
-        yield Fault("wrong-type", at, f"an entry must be {english(of)}, but is null")
+        yield Diagnostic(WRONG_TYPE, at, f"an entry must be {english(of)}, but is null")
     if not isinstance(value, dict):
         return
     for name in of.required:
         if value.get(name) == []:
             message = f"{code(name)} is empty; a required list needs an entry (section 5.7)"
-            yield Fault(
-                "missing-field", (*at, name), message, doubtful=name != "supportedInterfaces"
+            yield Diagnostic(
+                MISSING_FIELD, (*at, name), message, is_warning=name != "supportedInterfaces"
             )
     if of.name == "AgentInterface":
         yield from _interface(value, at)
@@ -89,28 +99,30 @@ def _meaning(card: Json, at: KeyPath, value: Json, of: Type) -> Iterator[Fault]:
         for name in value["schemes"]:
             if not isinstance(lookup(card, ("securitySchemes", name)), dict):
                 message = f"`securitySchemes` does not define {code(name)}"
-                yield Fault("unknown-value", (*at, "schemes", name), message, on_key=True)
+                yield Diagnostic(UNKNOWN_VALUE, (*at, "schemes", name), message, on_key=True)
 
 
-def _interface(interface: dict[str, Json], at: KeyPath) -> Iterator[Fault]:
+def _interface(interface: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:
     binding, url = interface.get("protocolBinding"), interface.get("url")
     spellings = {letters(name): known for key, known in BINDINGS.items() for name in (key, known)}
     if isinstance(binding, str) and binding not in BINDINGS.values() and ":" not in binding:
         meant = spellings.get(letters(binding))
         hint = did_you_mean(meant, "a custom binding should be a URI")
         message = f"{code(binding)} is not {listed(map(code, BINDINGS.values()), 'or')}"
-        yield Fault("unknown-value", (*at, "protocolBinding"), message, hint, doubtful=not meant)
+        yield Diagnostic(
+            UNKNOWN_VALUE, (*at, "protocolBinding"), message, hint, is_warning=not meant
+        )
     if binding in (BINDINGS["jsonrpc"], BINDINGS["rest"]) and isinstance(url, str):
         try:
             is_absolute = urlsplit(url).scheme in ("http", "https") and urlsplit(url).hostname
         except ValueError:
             is_absolute = False
         if not is_absolute:
-            yield Fault("wrong-type", (*at, "url"), "`url` is not an absolute http or https URL")
+            yield Diagnostic(WRONG_TYPE, (*at, "url"), "`url` is not an absolute http or https URL")
     version = child(interface, "protocolVersion")
     if isinstance(version, str) and [n.isdigit() for n in version.split(".")] != [True, True]:
         message = f"{code(version)} is not Major.Minor, such as `1.0` (section 3.6)"
-        yield Fault("unknown-value", (*at, "protocolVersion"), message, doubtful=True)
+        yield Diagnostic(UNKNOWN_VALUE, (*at, "protocolVersion"), message, is_warning=True)
 
 
 def applicability(card: Json, tests: list[Test]) -> Applicability:

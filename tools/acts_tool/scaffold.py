@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from acts_tool.edits import Edit, add
 from acts_tool.errors import ToolError
 from acts_tool.language.discover import MANIFESTS, is_acts_file
 from acts_tool.language.load import load
@@ -15,7 +16,6 @@ from acts_tool.language.vocabulary import FIRST_VERSION, OPERATIONS
 from acts_tool.protocol.model import built_in_model
 from acts_tool.provenance import is_mirrored
 from acts_tool.source.disk import Disk, write_file
-from acts_tool.syntax.edits import Edit, add
 from acts_tool.syntax.rewrite import rewrite
 from acts_tool.syntax.splices import block_lines
 from acts_tool.values import Json

@@ -75,8 +75,8 @@ def read_notes(source: Source, folder: Path) -> dict[str, Note]:
     if not source.is_file(path):
         return {}
     document, name = read_document(source, path), source.display(path)
-    if document.root is None and document.remarks:
-        remark = document.remarks[0]
+    if document.root is None and document.diagnostics:
+        remark = document.diagnostics[0]
         raise ToolError(f"{name}:{document.position(remark.span.start)[0]}: {remark.message}")
     written = child(document.data, "sections")
     if child(document.data, "format") != FORMAT or not isinstance(written, dict):

@@ -10,7 +10,7 @@ from acts_tool.catalogue.expectations import named
 from acts_tool.catalogue.steps import StepEntry, step_entry
 from acts_tool.language import filters
 from acts_tool.language.model import Test
-from acts_tool.lint import Finding
+from acts_tool.lint import LocatedDiagnostic
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.sections import Section
 from acts_tool.values import descendants
@@ -41,9 +41,9 @@ class FindingEntry:
     line: int
 
     @classmethod
-    def of(cls, finding: Finding, file: str) -> "FindingEntry":
+    def of(cls, finding: LocatedDiagnostic, file: str) -> "FindingEntry":
         severity = str(finding.severity)
-        return cls(finding.rule, severity, finding.message, finding.help, file, finding.line)
+        return cls(finding.rule.name, severity, finding.message, finding.help, file, finding.line)
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Entry:
     source: str
 
 
-def entry_of(test: Test, file: str, findings: list[Finding], is_forgotten: bool) -> Entry:
+def entry_of(test: Test, file: str, findings: list[LocatedDiagnostic], is_forgotten: bool) -> Entry:
     data, source = test.data, _source(test)
     size = sum(len(str(path[-1:])) + _length(item) for path, item in descendants(data))
     is_vast = size > _ALWAYS_ALLOWED + _MOST_GROWTH * len(source)
@@ -86,7 +86,7 @@ def entry_of(test: Test, file: str, findings: list[Finding], is_forgotten: bool)
         "No manifest includes its file, so a runner never loads it.": is_forgotten,
         "Parts of it are missing or invalid, and the steps below leave those out.": test.damaged,
         "The steps below read its old forms and slips as what they seem to mean; the source "
-        "shows what is written.": test.faults and not test.damaged,
+        "shows what is written.": test.diagnostics and not test.damaged,
         "Its aliases expand to more than a page can show, so only its source is given.": is_vast,
     }
     section = built_in_model().sections.find(data.get("spec_ref", ""))

@@ -20,7 +20,7 @@ from acts_tool.language.filters import searchable_text
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File, Test
 from acts_tool.language.vocabulary import LEVELS, TRANSPORTS, version_number
-from acts_tool.lint import Finding, Options, lint
+from acts_tool.lint import LocatedDiagnostic, Options, lint
 from acts_tool.protocol.model import built_in_model
 from acts_tool.provenance import Identity, find_mirror, identify, loaded_files
 from acts_tool.source import Source
@@ -172,8 +172,10 @@ def corpus_root(selection: Selection) -> Path:
     return Path(os.path.commonpath([f.path.parent for c in selection.corpora for f in c.files]))
 
 
-def findings_by_place(selection: Selection, options: Options) -> dict[Test | File, list[Finding]]:
-    found: dict[Test | File, list[Finding]] = defaultdict(list)
+def findings_by_place(
+    selection: Selection, options: Options
+) -> dict[Test | File, list[LocatedDiagnostic]]:
+    found: dict[Test | File, list[LocatedDiagnostic]] = defaultdict(list)
     for finding in lint(selection, options):
         found[finding.test or finding.file].append(finding)
     return found

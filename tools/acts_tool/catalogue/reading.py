@@ -62,8 +62,8 @@ def failure(file: File) -> str | None:
     if file.data:
         return None
     document = file.document
-    if document.root is None and document.remarks:
-        remark = document.remarks[0]
+    if document.root is None and document.diagnostics:
+        remark = document.diagnostics[0]
         place = f" (line {document.position(remark.span.start)[0]})" if document.text else ""
         return remark.message + place
-    return file.faults[0].message if file.faults else "it is not an ACTS document"
+    return file.diagnostics[0].message if file.diagnostics else "it is not an ACTS document"

@@ -33,11 +33,12 @@ def command(card: str, path: str | None, output: str, timeout: float, **entruste
     """
     from acts_tool.card import applicability, check_card
     from acts_tool.language.load import load
+    from acts_tool.syntax.builder import DUPLICATE_KEY
 
     is_url = card.lower().startswith(("http://", "https://"))
     document = _fetched(card, timeout, entrusted) if is_url else _read(card)
     if document.root is None or not isinstance(document.data, dict):
-        why = document.remarks[0].message if document.remarks else "it is not a JSON object"
+        why = document.diagnostics[0].message if document.diagnostics else "it is not a JSON object"
         raise ToolError(f"{card} is not an Agent Card: {why}")
     source, paths, _ = open_inputs([path or str(CORPUS)])
     tests = load(source, paths).tests
@@ -48,11 +49,11 @@ def command(card: str, path: str | None, output: str, timeout: float, **entruste
         return None if is_url else document.position(offset)[0]
 
     findings = [
-        _finding(r.kind, False, r.message, r.help, "", line(r.span.start))
-        for r in document.remarks
-        if r.kind == "duplicate-key"
+        _finding(r.rule.name, False, r.message, r.help, "", line(r.span.start))
+        for r in document.diagnostics
+        if r.rule is DUPLICATE_KEY
     ] + [
-        _finding(f.rule, f.doubtful, f.message, f.help, dotted(f.path), line(place.start))
+        _finding(f.rule.name, f.is_warning, f.message, f.help, dotted(f.path), line(place.start))
         for f in check_card(document.data)
         for place in [document.span(f.path, key=f.on_key)]
     ]

@@ -9,7 +9,7 @@ from acts_tool.cli.console import format_option, styled
 from acts_tool.errors import ToolError
 
 if TYPE_CHECKING:
-    from acts_tool.lint.rule import Rule
+    from acts_tool.diagnostics import Rule
 
 
 @click.command("explain")

@@ -21,7 +21,7 @@ from acts_tool.wording import plural
 
 if TYPE_CHECKING:
     from acts_tool.language.load import Selection
-    from acts_tool.lint import Finding, Options
+    from acts_tool.lint import LocatedDiagnostic, Options
     from acts_tool.lint.baseline import Baseline
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -84,17 +84,21 @@ def command(
     if fix:
         inputs = _fix(inputs, options, known, unsafe_fixes, diff, STDIN in paths)
     selection = load(inputs.source, inputs.paths)
-    findings = lint(selection, options)
+    diagnostics = lint(selection, options)
     if baseline and update_baseline:
-        count = baselines.update_baseline(baseline, findings, selection, options)
+        count = baselines.update_baseline(baseline, diagnostics, selection, options)
         notice(f"Wrote {plural(count, 'finding')} to {baseline}.")
         known = baselines.Baseline.read(baseline)
     if known:
-        findings = known.without_known(findings) + known.stale(findings, selection, options)
+        diagnostics = known.without_known(diagnostics) + known.stale(
+            diagnostics, selection, options
+        )
     if not (fix and STDIN in paths):  # there the mended text is the result
-        _report(findings, selection, output)
+        _report(diagnostics, selection, output)
     failing = ("error", "warning") if strict else ("error",)
-    click.get_current_context().exit(any(finding.severity in failing for finding in findings))
+    click.get_current_context().exit(
+        any(diagnostic.severity in failing for diagnostic in diagnostics)
+    )
 
 
 def _names(options: tuple[str, ...]) -> tuple[str, ...]:
@@ -117,11 +121,11 @@ def _fix(
         notice(f"{name} is part of a mirror, so it is left alone")
     for change in result.changes:
         notice(change)
-    for mended in result.files:
+    for fixed in result.files:
         if only_show:
-            print_diff(mended.name, mended.old, mended.new)
-        elif mended.path not in inputs.source.unsaved:
-            write_file(mended.path, result.source.read(mended.path))
+            print_diff(fixed.name, fixed.old, fixed.new)
+        elif fixed.path not in inputs.source.unsaved:
+            write_file(fixed.path, result.source.read(fixed.path))
     verb = "Would make" if only_show else "Made"
     notice(
         f"{verb} {plural(len(result.changes), 'change')} in {plural(len(result.files), 'file')}."
@@ -133,12 +137,14 @@ def _fix(
     return inputs._replace(source=result.source)
 
 
-def _report(findings: "list[Finding]", selection: "Selection", output: str) -> None:
-    from acts_tool.cli.findings import annotation, print_findings, sarif
+def _report(diagnostics: "list[LocatedDiagnostic]", selection: "Selection", output: str) -> None:
+    from acts_tool.cli.diagnostics import annotation, print_diagnostics, sarif
 
     # A slip under an anchor is found in every test that uses it, but is one slip.
-    findings = list({(f.file, f.span, f.message): f for f in reversed(findings)}.values())[::-1]
-    counts = Counter(finding.severity for finding in findings)
+    diagnostics = list({(f.file, f.span, f.message): f for f in reversed(diagnostics)}.values())[
+        ::-1
+    ]
+    counts = Counter(diagnostic.severity for diagnostic in diagnostics)
     summary = {
         "files": len(selection.files) or len(selection.behaviors),
         "tests": sum(len(file.tests) for file in selection.files),
@@ -146,19 +152,21 @@ def _report(findings: "list[Finding]", selection: "Selection", output: str) -> N
         "warnings": counts["warning"],
     }
     if output == "json":
-        print_json({"format": 1, "findings": [f.as_json() for f in findings], "summary": summary})
+        print_json(
+            {"format": 1, "findings": [f.as_json() for f in diagnostics], "summary": summary}
+        )
         return
     if output == "sarif":
-        print_json(sarif(findings))
+        print_json(sarif(diagnostics))
         return
     if output == "github":
-        click.echo("".join(annotation(finding) + "\n" for finding in findings), nl=False)
+        click.echo("".join(annotation(diagnostic) + "\n" for diagnostic in diagnostics), nl=False)
     else:
-        print_findings(findings)
+        print_diagnostics(diagnostics)
     files, tests, errors, warnings = (plural(n, noun[:-1]) for noun, n in summary.items())
     verdict = f"{errors}, {warnings}" if counts["error"] + counts["warning"] else "No findings"
     line = styled(f"{verdict} in {tests} ({files}).", bold=True)
-    fixes = Counter(finding.fix_safety for finding in findings)
+    fixes = Counter(diagnostic.fix_safety for diagnostic in diagnostics)
     if fixes["safe"]:
         line += f" `--fix` mends {fixes['safe']}."
     if fixes["unsafe"]:

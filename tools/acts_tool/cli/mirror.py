@@ -70,7 +70,7 @@ def command(
       acts-tool mirror --repo https://github.com/a2aproject/A2A --rev dbcabfba
       acts-tool mirror --rev main
     """
-    from acts_tool.cli.findings import print_findings
+    from acts_tool.cli.diagnostics import print_diagnostics
     from acts_tool.mirror.update import Request, destination, install, prepare, restore, source
 
     settings = find_settings()
@@ -83,7 +83,7 @@ def command(
     mirror, left_out = prepare(request, show_progress)
     errors = plural(len(mirror.errors), "lint error")
     if strict and mirror.errors:
-        print_findings(mirror.errors)
+        print_diagnostics(mirror.errors)
         notice(f"Not mirrored: {mirror.record['commit'][:8]} has {errors}, and `--strict` is on.")
         sys.exit(1)
     _print_outcome(name, mirror.record, outcome := install(request, mirror))

@@ -96,7 +96,7 @@ def command(
     """
     import asyncio
 
-    from acts_tool.cli.findings import print_findings
+    from acts_tool.cli.diagnostics import print_diagnostics
     from acts_tool.cli.results import print_run
     from acts_tool.language.filters import Filter
     from acts_tool.run.junit import junit as as_junit
@@ -105,7 +105,7 @@ def command(
 
     wanted, access = Filter(ids, tags, levels), access_from(**entrusted)
     plan, bindings = plan_for(path, wanted), list(dict.fromkeys(transports))
-    print_findings(plan.errors)
+    print_diagnostics(plan.errors)
     declared = _behaviors(behaviors, plan.selection if url and path else None)
     how: dict[str, Any] = {
         "access": access,

@@ -6,7 +6,7 @@ from acts_tool.diff import summary
 from acts_tool.diff.changes import VERDICTS, ChangedTest
 from acts_tool.diff.corpora import Comparison
 from acts_tool.diff.summary import MOST_LISTED, Group, change_line, clipped, level_of, name_of
-from acts_tool.lint import Finding
+from acts_tool.lint import LocatedDiagnostic
 from acts_tool.markdown import code, text
 
 LIMIT = 65_536
@@ -104,11 +104,11 @@ def _tests(tests: list[ChangedTest]) -> Iterator[str]:
             yield f"  - and {len(test.changes) - _MOST_CHANGES} more"
 
 
-def _findings(findings: list[Finding]) -> Iterator[str]:
+def _findings(findings: list[LocatedDiagnostic]) -> Iterator[str]:
     errors_first = sorted(findings, key=lambda finding: finding.severity != "error")
     for finding in errors_first[:MOST_LISTED]:
         place = code(f"{clipped(finding.file.name)}:{finding.line}")
         message = text(clipped(finding.message, 200))
-        yield f"- {finding.severity} {code(finding.rule)} {place}: {message}"
+        yield f"- {finding.severity} {code(finding.rule.name)} {place}: {message}"
     if len(findings) > MOST_LISTED:
         yield f"- and {len(findings) - MOST_LISTED} more"

@@ -17,7 +17,7 @@ from acts_tool.diff.versions import compare_versions
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File, Test
 from acts_tool.language.vocabulary import LEVELS
-from acts_tool.lint import Finding, Options, lint
+from acts_tool.lint import LocatedDiagnostic, Options, lint
 
 _INCLUDE = re.compile(r"""^[ \t"']*include["']?\s*:""", re.MULTILINE)
 
@@ -44,8 +44,8 @@ class Comparison:
     unchanged: list[Test]
     demanded: Demands
     """By the new side only."""
-    added_findings: list[Finding]
-    mended_findings: list[Finding]
+    added_findings: list[LocatedDiagnostic]
+    mended_findings: list[LocatedDiagnostic]
     unread: list[Unread]
 
     def has(self, verdict: str) -> bool:
@@ -130,7 +130,7 @@ def _absences(
 
 def _has_lost_tests(file: File) -> bool:
     is_damaged = any(test.damaged and not test.id for test in file.tests)
-    return not file.data or is_damaged or any(not fault.fix for fault in file.faults)
+    return not file.data or is_damaged or any(not fault.fix for fault in file.diagnostics)
 
 
 def _may_hide_any(file: File) -> bool:
@@ -177,10 +177,12 @@ def _outside_variables(test: Test) -> Iterator[str]:
 
 
 def _lint_changes(
-    old: list[Finding], new: list[Finding], renames: dict[str, str]
-) -> tuple[list[Finding], list[Finding]]:
-    def identified(side: list[Finding], ids: dict[str, str]) -> list[tuple[Hashable, Finding]]:
-        found: list[tuple[Hashable, Finding]] = []
+    old: list[LocatedDiagnostic], new: list[LocatedDiagnostic], renames: dict[str, str]
+) -> tuple[list[LocatedDiagnostic], list[LocatedDiagnostic]]:
+    def identified(
+        side: list[LocatedDiagnostic], ids: dict[str, str]
+    ) -> list[tuple[Hashable, LocatedDiagnostic]]:
+        found: list[tuple[Hashable, LocatedDiagnostic]] = []
         for finding in side:
             rule, owner, path = finding.identity
             found.append(((rule, ids.get(owner, owner), path, finding.severity), finding))
@@ -191,8 +193,8 @@ def _lint_changes(
 
 
 def _surplus(
-    side: list[tuple[Hashable, Finding]], other: list[tuple[Hashable, Finding]]
-) -> list[Finding]:
+    side: list[tuple[Hashable, LocatedDiagnostic]], other: list[tuple[Hashable, LocatedDiagnostic]]
+) -> list[LocatedDiagnostic]:
     spare = Counter(key for key, _ in other)
     found = []
     for key, finding in side:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from acts_tool.diff.changes import VERDICTS, Change, ChangedTest
 from acts_tool.diff.corpora import Comparison
 from acts_tool.language.vocabulary import LEVELS
-from acts_tool.lint import Finding
+from acts_tool.lint import LocatedDiagnostic
 from acts_tool.wording import listed, one_line, plural
 
 MOST_LISTED = 20
@@ -146,7 +146,7 @@ def notes(comparison: Comparison, literal: Callable[[str], str]) -> list[str]:
     return lines
 
 
-def _findings(findings: list[Finding]) -> str:
+def _findings(findings: list[LocatedDiagnostic]) -> str:
     found = Counter(finding.severity for finding in findings)
     kinds = [plural(found[name], name) for name in ("error", "warning", "note") if found[name]]
     return listed(kinds) or "nothing"

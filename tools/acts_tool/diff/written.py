@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import TypeAlias
 
+from acts_tool.diagnostics import Diagnostic
 from acts_tool.diff.alignment import Alignment, Side
 from acts_tool.diff.changes import Change, shown
-from acts_tool.language.faults import Fault, written_path
+from acts_tool.language.draft import written_path
 from acts_tool.language.first_draft import OLD_FORM_RULES
 from acts_tool.values import MISSING, Json, KeyPath, descendants, dotted, lookup, same
 
@@ -39,11 +40,11 @@ def _place(side: Side, path: KeyPath) -> Place:
     return None, dotted(path)
 
 
-def _mended(side: Side) -> dict[Place, Fault]:
-    return {_place(side, fault.path): fault for fault in side.test.faults if fault.fix}
+def _mended(side: Side) -> dict[Place, Diagnostic]:
+    return {_place(side, fault.path): fault for fault in side.test.diagnostics if fault.fix}
 
 
-def _mending(side: Side, place: Place, fault: Fault, *, is_old: bool) -> Change:
+def _mending(side: Side, place: Place, fault: Diagnostic, *, is_old: bool) -> Change:
     """The change for something that only one side had to have mended."""
     assert fault.fix is not None
     if fault.rule in OLD_FORM_RULES:
@@ -74,9 +75,9 @@ def _dropped(side: Side) -> dict[Place, tuple[Json, bool]]:
     for path, _ in descendants(test.data):
         origin = written_path(path, test.moves)
         kept.update(origin[:length] for length in range(len(origin) + 1))
-    mended = {fault.path for fault in test.faults if fault.fix}
+    mended = {fault.path for fault in test.diagnostics if fault.fix}
     mended |= {path[:length] for path in mended for length in range(len(path))}
-    invalid = {f.path[:n] for f in test.faults if not f.fix for n in range(len(f.path) + 1)}
+    invalid = {f.path[:n] for f in test.diagnostics if not f.fix for n in range(len(f.path) + 1)}
     found = {}
     for path, value in descendants(test.written):
         # An entry that is not a map is kept as an empty one, so that its neighbours stay put.

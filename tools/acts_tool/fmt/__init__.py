@@ -41,7 +41,7 @@ def format_file(content: bytes) -> Formatted:
 
 def _lay_out(document: Document) -> str:
     if document.root is None:
-        remark = document.remarks[0]
+        remark = document.diagnostics[0]
         line, column = document.position(remark.span.start)
         hint = f"; {remark.help}" if remark.help else ""
         raise FormatError(f"line {line}, column {column}: {remark.message}{hint}")

@@ -2,15 +2,89 @@
 
 import re
 
-from acts_tool.language.faults import Draft, Fault, Fix
+from acts_tool.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.edits import Edit, add, change, move, remove, rename
+from acts_tool.language import legacy
+from acts_tool.language.draft import Draft
 from acts_tool.protocol.prose import ERRORS
-from acts_tool.syntax.edits import Edit, add, change, move, remove, rename
 from acts_tool.values import MISSING, Json, KeyPath, child, descendants, lookup
 from acts_tool.wording import code
 
-OLD_FORM_RULES = frozenset(
-    ("authentication-capability", "old-operation", "old-expectation", "old-error-name"),
-) | {"old-variable", "old-field", "old-value"}
+AUTHENTICATION_CAPABILITY = Rule(
+    "authentication-capability",
+    "error",
+    "A precondition asks for `capabilities.authentication`.",
+    "AgentCapabilities has no such member, so the test is skipped for every agent. Authentication "
+    "is declared by the card's `securitySchemes` and `securityRequirements`.",
+    """
+      preconditions:
+    <   capabilities:
+    <     authentication: true
+    >   authentication: true
+      steps:
+        - {id: list, operation: list_tasks}
+    """,
+)
+OLD_OPERATION = Rule(
+    "old-operation",
+    "error",
+    "An operation has the first draft's name, or `get_agent_card` has `extended`.",
+    "Runners know only `create_`, `get_` and `delete_push_config`, `list_push_configs` and "
+    "`get_extended_agent_card`.",
+    """
+    < operation: get_agent_card
+    < params: {extended: true}
+    > operation: get_extended_agent_card
+    """,
+)
+OLD_EXPECTATION = Rule(
+    "old-expectation",
+    "error",
+    "An expectation is in the first draft's form.",
+    "`expect_error` takes `error_type` and `details`, not `code` and `data`. A reply's fields go "
+    "under `expect.body`. A failure is expected with `expect_error`, not with `expect.error` or "
+    "`status: error`. A runner refuses the old forms, or rewrites them and may then check nothing.",
+    """
+      operation: get_task
+      params: {id: no-such-task}
+      expect_error:
+    <   code: TaskNotFoundError
+    >   error_type: TaskNotFoundError
+    """,
+)
+OLD_ERROR_NAME = Rule(
+    "old-error-name",
+    "error",
+    "An error is named StreamingNotSupportedError or ExtendedCardNotSupportedError.",
+    "A2A has neither. With the capability off, an agent answers UnsupportedOperationError; with "
+    "the extended card on but not set up, ExtendedAgentCardNotConfiguredError.",
+    """
+      preconditions: {capabilities: {extendedAgentCard: false}}
+      steps:
+        - id: get
+          operation: get_extended_agent_card
+    <     expect_error: {error_type: ExtendedCardNotSupportedError}
+    >     expect_error: {error_type: UnsupportedOperationError}
+    """,
+)
+OLD_VARIABLE = Rule(
+    "old-variable",
+    "error",
+    "`{{SUT_BASE_URL}}` lacks its `env.`.",
+    "Without the prefix it names a variable that nothing defines.",
+    """
+      operation: get_agent_card
+      expect:
+        body:
+    <     supportedInterfaces: [{url: "{{SUT_BASE_URL}}"}]
+    >     supportedInterfaces: [{url: "{{env.SUT_BASE_URL}}"}]
+    """,
+)
+
+OLD_FORM_RULES = (
+    *(AUTHENTICATION_CAPABILITY, OLD_OPERATION, OLD_EXPECTATION, OLD_ERROR_NAME, OLD_VARIABLE),
+    *(legacy.OLD_FIELD, legacy.OLD_VALUE),
+)
 
 _OPERATIONS = {
     "set_push_notification_config": "create_push_config",
@@ -44,14 +118,14 @@ def migrate_base_url(draft: Draft, at: KeyPath) -> None:
         if is_text and _BASE_URL.search(value):
             message = "`{{SUT_BASE_URL}}` names no variable: the environment is read through `env.`"
             edit = change(path, _BASE_URL.sub("{{env.SUT_BASE_URL}}", value))
-            _migrate(draft, "old-variable", path, message, "write `{{env.SUT_BASE_URL}}`", edit)
+            _migrate(draft, OLD_VARIABLE, path, message, "write `{{env.SUT_BASE_URL}}`", edit)
 
 
 def _migrate(
-    draft: Draft, rule: str, path: KeyPath, message: str, now: str, *edits: Edit, safe: bool = True
+    draft: Draft, rule: Rule, path: KeyPath, message: str, now: str, *edits: Edit, safe: bool = True
 ) -> None:
     on_key = edits[0].action != "replace"
-    draft.report(Fault(rule, path, message, now, on_key, Fix(now, edits, safe)))
+    draft.report(Diagnostic(rule, path, message, now, on_key, Fix(now, edits, safe)))
 
 
 def _leaving(draft: Draft, *paths: KeyPath) -> list[Edit]:
@@ -68,7 +142,7 @@ def _authentication(draft: Draft, gate: KeyPath) -> None:
     if lookup(draft.data, gate) is True:
         message = "no agent has the capability `authentication`, so this test never runs"
     now = "write `authentication` directly under `preconditions`"
-    _migrate(draft, "authentication-capability", gate, message, now, edit, *_leaving(draft, gate))
+    _migrate(draft, AUTHENTICATION_CAPABILITY, gate, message, now, edit, *_leaving(draft, gate))
 
 
 def _operation(draft: Draft, at: KeyPath, step: dict[str, Json]) -> None:
@@ -77,7 +151,7 @@ def _operation(draft: Draft, at: KeyPath, step: dict[str, Json]) -> None:
         if isinstance(name, str) and name in _OPERATIONS:
             message = f"{code(name)} is the first draft's name, which runners refuse"
             now = _OPERATIONS[name]
-            _migrate(draft, "old-operation", path, message, f"write {code(now)}", change(path, now))
+            _migrate(draft, OLD_OPERATION, path, message, f"write {code(now)}", change(path, now))
     extended = lookup(step, ("params", "extended"))
     if step.get("operation") == "get_agent_card" and isinstance(extended, bool):
         path = (*at, "params", "extended")
@@ -86,7 +160,7 @@ def _operation(draft: Draft, at: KeyPath, step: dict[str, Json]) -> None:
         if extended:
             edits.append(change((*at, "operation"), "get_extended_agent_card"))
             now = "use the operation `get_extended_agent_card`"
-        _migrate(draft, "old-operation", path, message, now, *edits)
+        _migrate(draft, OLD_OPERATION, path, message, now, *edits)
 
 
 def _expect(draft: Draft, at: KeyPath, reply_fields: frozenset[str]) -> None:
@@ -101,7 +175,7 @@ def _expect(draft: Draft, at: KeyPath, reply_fields: frozenset[str]) -> None:
             message = f"{code(key)} stands directly under `expect`, where it checks no reply"
             edit = move((*at, key), (*at, "body", key))
             now = f"move {code(key)} under `expect.body`"
-            _migrate(draft, "old-expectation", edit.path, message, now, edit, safe=key != "status")
+            _migrate(draft, OLD_EXPECTATION, edit.path, message, now, edit, safe=key != "status")
 
 
 def _failure(draft: Draft, at: KeyPath, paths: list[KeyPath]) -> None:
@@ -126,7 +200,7 @@ def _failure(draft: Draft, at: KeyPath, paths: list[KeyPath]) -> None:
     now = "expect the failure with `expect_error`"
     fix = Fix(now, (*edits, *_leaving(draft, *paths)), safe)
     hint = f"{now}, and name it in `error_type`"
-    draft.report(Fault("old-expectation", paths[0], message, hint, True, fix))
+    draft.report(Diagnostic(OLD_EXPECTATION, paths[0], message, hint, True, fix))
 
 
 def _respelt(at: KeyPath, old: str, new: str, value: Json) -> list[Edit]:
@@ -146,7 +220,7 @@ def _expect_error(draft: Draft, at: KeyPath) -> None:
         if value is not MISSING:
             edits = _respelt(at, old, new, value)
             message = f"`expect_error` has no {code(old)}, so runners refuse the file"
-            _migrate(draft, "old-expectation", path, message, f"write {code(new)}", *edits)
+            _migrate(draft, OLD_EXPECTATION, path, message, f"write {code(new)}", *edits)
     path = (*at, "error_type")
     for inner, name in descendants(lookup(draft.data, path), path):
         if name in ("StreamingNotSupportedError", "ExtendedCardNotSupportedError"):
@@ -155,4 +229,4 @@ def _expect_error(draft: Draft, at: KeyPath) -> None:
                 now += ", or `ExtendedAgentCardNotConfiguredError` if the capability is on"
             edit = change(inner, "UnsupportedOperationError")
             message = f"A2A has no {code(name)}, so no agent can answer with it"
-            _migrate(draft, "old-error-name", inner, message, now, edit, safe=is_certain)
+            _migrate(draft, OLD_ERROR_NAME, inner, message, now, edit, safe=is_certain)

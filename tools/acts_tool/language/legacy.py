@@ -2,18 +2,48 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from acts_tool.assertions.evaluate import holds
+from acts_tool.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.edits import Edit, change, move, remove, rename
 from acts_tool.language.calls import Call
-from acts_tool.language.faults import Fault, Fix
 from acts_tool.language.sites import Check, Payload, Sites
 from acts_tool.language.walk import walk_assertion, walk_data
 from acts_tool.protocol.prose import LEGACY_KINDS, LEGACY_METHODS, MOVED_FIELDS, REPLACED_FIELDS
 from acts_tool.protocol.types import Type
-from acts_tool.syntax.edits import Edit, change, move, remove, rename
 from acts_tool.values import MISSING, Json, KeyPath, lookup
 from acts_tool.wording import code
+
+OLD_FIELD = Rule(
+    "old-field",
+    "error",
+    "A field has its name or place from A2A 0.3 or from the first draft.",
+    "SDKs drop unknown fields silently, so the request means something else, and no reply can "
+    "match the assertion. This covers `taskId` and `contextId` beside `message`, "
+    "`pushNotificationConfig`, `cursor`, a part's `file` and `fileUrl`, `kind`, `final`, and a "
+    "card's `url`. Asserting that such a field is absent is fine.",
+    """
+      operation: send_message
+      params:
+    <   contextId: "{{$uuid}}"
+        message:
+          role: ROLE_USER
+    >     contextId: "{{$uuid}}"
+          parts: [{text: hello}]
+    """,
+)
+OLD_VALUE = Rule(
+    "old-value",
+    "error",
+    "A role, state, method or route is spelt as in A2A 0.3.",
+    "A 1.0 agent neither takes nor sends `user`, `completed` or `message/send`. A step that states "
+    "version 0.3 itself may use them.",
+    """
+      operation: list_tasks
+    < params: {status: completed}
+    > params: {status: TASK_STATE_COMPLETED}
+    """,
+)
 
 _ONCE_HAD_KIND = ("Part", "Message", "Task", "SendMessageResponse", "StreamResponse", "an event")
 _ONCE_HAD_FINAL = ("TaskStatusUpdateEvent", "an event")
@@ -39,7 +69,7 @@ def modern_value(value: Json, of: Type) -> str | None:
     return name if name in of.values else None
 
 
-def old_forms(sites: Sites) -> Iterator[Fault]:
+def old_forms(sites: Sites) -> Iterator[Diagnostic]:
     data = sites.test.data
     for call in sites.calls:
         if call.step.kind == "raw" and not call.is_legacy:
@@ -50,38 +80,38 @@ def old_forms(sites: Sites) -> Iterator[Fault]:
         yield from _in_check(check, data)
 
 
-def _in_payload(payload: Payload, data: Json) -> Iterator[Fault]:
+def _in_payload(payload: Payload, data: Json) -> Iterator[Diagnostic]:
     # In a request that is meant to fail, the old form may be the very point.
     safe = payload.call.step.kind != "raw" or payload.call.accepts_success
     for at, value, of in walk_data(payload.value, payload.type, payload.at):
         if isinstance(value, dict):
             for key in value:
                 is_unknown = key not in of.fields and not of.member(key)
-                if is_unknown and (fault := old_field(data, (*at, key), key, of)):
-                    yield fault
+                if is_unknown and (diagnostic := old_field(data, (*at, key), key, of)):
+                    yield diagnostic
         elif of.values and (now := modern_value(value, of)):
             yield _old_value(data, at, value, now, safe)
 
 
-def _in_check(check: Check, data: Json) -> Iterator[Fault]:
+def _in_check(check: Check, data: Json) -> Iterator[Diagnostic]:
     """A test may show that an old form is gone, but `!=` or `none` on one is only vacuous."""
     for node, of, negated in walk_assertion(check.tree, check.type):
         if of.values and node.op == "equals" and (now := modern_value(node.arg, of)):
             if not negated or check.role in ("assertions", "until"):
                 yield _old_value(data, node.at, node.arg, now, True)
         elif node.op == "member" and isinstance(node.arg, str) and not of.member(node.arg):
-            fault = old_field(data, node.at, node.arg, of, is_check=True)
-            if fault and not (negated or holds(node.parts[0], MISSING)):
-                yield fault
+            diagnostic = old_field(data, node.at, node.arg, of, is_check=True)
+            if diagnostic and not (negated or holds(node.parts[0], MISSING)):
+                yield diagnostic
 
 
-def _old_value(data: Json, at: KeyPath, old: str, new: str, safe: bool) -> Fault:
+def _old_value(data: Json, at: KeyPath, old: str, new: str, safe: bool) -> Diagnostic:
     message = f"{code(old)} is A2A 0.3's name, which a 1.0 agent neither sends nor takes"
     fix = Fix(f"write {code(new)}", (respell(data, at, old, new, is_key=False),), safe)
-    return Fault("old-value", at, message, fix.title, fix=fix)
+    return Diagnostic(OLD_VALUE, at, message, fix.title, fix=fix)
 
 
-def _address(call: Call, data: Json) -> Iterator[Fault]:
+def _address(call: Call, data: Json) -> Iterator[Diagnostic]:
     at = call.named_at
     old = lookup(data, at)
     if call.binding == "jsonrpc" and isinstance(old, str) and old in LEGACY_METHODS:
@@ -89,12 +119,12 @@ def _address(call: Call, data: Json) -> Iterator[Fault]:
     elif call.url_params.get("tenant") == "v1" and str(old).startswith("/v1/"):
         fix = Fix("remove `/v1`", (change(at, old.removeprefix("/v1")),), safe=False)
         message = "the prefix `/v1` is A2A 0.3's; a 1.0 agent reads it as a tenant"
-        yield Fault("old-value", at, message, fix.title, fix=fix)
+        yield Diagnostic(OLD_VALUE, at, message, fix.title, fix=fix)
 
 
 def old_field(
     data: Json, at: KeyPath, key: str, owner: Type, *, is_check: bool = False
-) -> Fault | None:
+) -> Diagnostic | None:
     """The fault of a key that its owner does not have, if that is an old form."""
     now = _replacement(data, at, key, owner, is_check)
     if now is None:
@@ -102,7 +132,9 @@ def old_field(
     is_key = at[-1:] == (key,) and at[-2:-1] != ("capture",)
     consequence = "no reply can match" if is_check else "it is dropped unread"
     message = f"{owner.name} has no {code(key)} in A2A 1.0, so {consequence}"
-    return Fault("old-field", at, message, now.title, is_key, now if now.edits and is_key else None)
+    return Diagnostic(
+        OLD_FIELD, at, message, now.title, is_key, now if now.edits and is_key else None
+    )
 
 
 def _replacement(data: Json, at: KeyPath, key: str, owner: Type, is_check: bool) -> Fix | None:
@@ -121,7 +153,7 @@ def _replacement(data: Json, at: KeyPath, key: str, owner: Type, is_check: bool)
         return _flat_part(at, key, value, is_check)
     # Removing an assertion weakens the test, so that is no safe fix.
     if key == "kind" and (owner.name in _ONCE_HAD_KIND or owner.name.endswith("UpdateEvent")):
-        return replace(_without_kind(data, at, owner), safe=not is_check)
+        return _without_kind(data, at, owner)._replace(safe=not is_check)
     if key == "final" and owner.name in _ONCE_HAD_FINAL:
         return Fix("remove it: the stream's end says so", (remove(at),), safe=not is_check)
     return None

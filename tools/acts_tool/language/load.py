@@ -6,13 +6,38 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.language.discover import BEHAVIOR_FILES, MANIFESTS, is_acts_file, named_files
-from acts_tool.language.faults import Fault
 from acts_tool.language.model import Corpus, File, Test
 from acts_tool.language.read import read_document, read_file
 from acts_tool.source import Source
 from acts_tool.syntax.document import Document
 from acts_tool.wording import code, did_you_mean, near_miss
+
+BAD_INCLUDE = Rule(
+    "bad-include",
+    "error",
+    "An included file does not exist, or lies outside the manifest's folder.",
+    "A runner refuses the corpus, and a mirror of the folder would be incomplete.",
+    """
+      # suite.acts.yaml
+      acts_version: "1.0"
+      spec_version: "1.0"
+    < include: [../card.acts.yaml]
+    > include: [card.acts.yaml]
+      # card.acts.yaml
+      acts_version: "1.0"
+      spec_version: "1.0"
+      suites:
+        - id: card
+          name: Card
+          tests:
+            - id: CARD-DISC-501
+              name: The card is served
+              level: must
+              steps: [{id: get, operation: get_agent_card}]
+    """,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,14 +161,16 @@ class _Loader:
             is_inside = self.real(target).is_relative_to(self.real(folder))
             if Path(name).is_absolute() or not is_inside:
                 message = f"{code(name)} is not a relative path inside the manifest's folder"
-                file.faults.append(Fault("bad-include", at, message, "runners refuse to load it"))
+                file.diagnostics.append(
+                    Diagnostic(BAD_INCLUDE, at, message, "runners refuse to load it")
+                )
             elif self.source.is_file(target):
                 targets.append(target)
             else:
                 meant = self.lookalike(target)
                 hint = did_you_mean(meant.name if meant else None)
                 message = f"the included file {code(name)} does not exist"
-                file.faults.append(Fault("bad-include", at, message, hint))
+                file.diagnostics.append(Diagnostic(BAD_INCLUDE, at, message, hint))
                 targets += [meant] if meant else []
         return targets
 

@@ -1,7 +1,7 @@
 """Files, suites, tests and steps.
 
 Every `data` is what was written, with old forms and plain misspellings replaced and invalid parts
-dropped; each such change is in `faults`. So a key that is present has the schema's type, but a
+dropped; each such change is in `diagnostics`. So a key that is present has the schema's type, but a
 required key may be missing.
 """
 
@@ -10,9 +10,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from acts_tool.language.faults import Fault, Moves, written_path
+from acts_tool.diagnostics import Diagnostic, Span
+from acts_tool.language.draft import Moves, written_path
 from acts_tool.language.vocabulary import FIRST_VERSION, STEP_KINDS, TRANSPORTS, version_number
-from acts_tool.syntax.document import Document, Span
+from acts_tool.syntax.document import Document
 from acts_tool.values import Json, KeyPath
 
 
@@ -24,7 +25,7 @@ class File:
     document: Document
     data: dict[str, Json]
     """Empty if the file could not be read. Its tests are as written: use `suites` for them."""
-    faults: list[Fault]
+    diagnostics: list[Diagnostic]
     variables: dict[str, str] = field(default_factory=dict)
     """Those of the whole corpus."""
     moves: Moves = field(default_factory=Moves)
@@ -80,7 +81,7 @@ class Test:
     """Where the test is written in its file."""
     written: Json
     data: dict[str, Json]
-    faults: tuple[Fault, ...] = ()
+    diagnostics: tuple[Diagnostic, ...] = ()
     moves: Moves = field(default_factory=Moves)
     damaged: bool = False
     """Whether `data` lacks something that was written, or that is required."""
@@ -154,7 +155,12 @@ class Corpus:
     @property
     def is_complete(self) -> bool:
         """False if a file, or its includes or variables, could not be read."""
-        unmended = (fault for file in self.files for fault in file.faults if fault.fix is None)
+        unfixed = (
+            diagnostic
+            for file in self.files
+            for diagnostic in file.diagnostics
+            if diagnostic.fix is None
+        )
         return all(file.data for file in self.files) and not any(
-            fault.path[:1] in (("include",), ("variables",)) for fault in unmended
+            diagnostic.path[:1] in (("include",), ("variables",)) for diagnostic in unfixed
         )

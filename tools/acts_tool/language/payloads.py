@@ -5,14 +5,78 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from acts_tool.assertions.operators import as_number
+from acts_tool.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.edits import change, move, rename
 from acts_tool.expressions import is_template, sole_reference
-from acts_tool.language.faults import Fault, Fix
 from acts_tool.protocol import types
 from acts_tool.protocol.types import ANY, Type
 from acts_tool.protocol.wire import DETAILS
-from acts_tool.syntax.edits import change, move, rename
 from acts_tool.values import MISSING, Json, KeyPath, dotted, kind_of, lookup, show
 from acts_tool.wording import code, did_you_mean, letters, likeliest, listed, near_miss, suggestion
+
+UNKNOWN_FIELD = Rule(
+    "unknown-field",
+    "error",
+    "A field is misspelt, misplaced, in snake_case, or not in A2A.",
+    "SDKs drop unknown fields silently, so the request changes its meaning; and no reply can match "
+    "an assertion on one. In a raw body or a client's payload, an invented field is taken as a "
+    "test of tolerance. Any key may stand in `metadata` and `data`, or be asserted `absent`.",
+    """
+      operation: list_tasks
+    < params: {page_size: 1}
+    > params: {pageSize: 1}
+    """,
+)
+WRONG_TYPE = Rule(
+    "wrong-type",
+    "error",
+    "A value or an assertion does not fit the field's type.",
+    "A conformant agent refuses such a request, and never sends such a reply.",
+    """
+      operation: list_tasks
+    < expect: {body: {tasks: {type: object}}}
+    > expect: {body: {tasks: {type: array}}}
+    """,
+)
+UNKNOWN_VALUE = Rule(
+    "unknown-value",
+    "error",
+    "A state, role or other name is not one of its enum's.",
+    "A conformant agent neither takes nor sends it.",
+    """
+      operation: list_tasks
+    < params: {status: TASK_STATE_CANCELLED}
+    > params: {status: TASK_STATE_CANCELED}
+    """,
+)
+ONEOF_CONFLICT = Rule(
+    "oneof-conflict",
+    "error",
+    "Two fields are set of which A2A allows one.",
+    "A part has one content, and a reply or an event is of one kind.",
+    """
+      operation: send_message
+      params:
+        message:
+          role: ROLE_USER
+    <     parts: [{text: hello, data: {a: 1}}]
+    >     parts: [{text: hello}, {data: {a: 1}}]
+    """,
+)
+MISSING_FIELD = Rule(
+    "missing-field",
+    "error",
+    "A request or a client's payload lacks a field that A2A requires.",
+    "A conformant agent or client refuses it. The runner adds `messageId` to operation steps, but "
+    "sends a raw step as written.",
+    """
+      operation: send_message
+      params:
+        message:
+    >     role: ROLE_USER
+          parts: [{text: hello}]
+    """,
+)
 
 _FORMATS = {
     types.TIMESTAMP: re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)"),
@@ -57,10 +121,10 @@ def unknown_value(value: str, of: Type) -> tuple[str, str, str | None]:
 
 def check_data(
     value: Json, of: Type, at: KeyPath = (), supplied: frozenset[KeyPath] = frozenset()
-) -> Iterator[Fault]:
+) -> Iterator[Diagnostic]:
     """`supplied` are required fields that need not be written.
 
-    An unknown field that is neither misplaced nor a near miss may be meant, so it is `doubtful`.
+    An unknown field that is neither misplaced nor a near miss may be meant, so it is a warning.
     """
     return iter(_Checker(value, at, set(supplied)).run(of))
 
@@ -68,17 +132,17 @@ def check_data(
 class _Checker:
     def __init__(self, root: Json, at: KeyPath, excused: set[KeyPath]) -> None:
         self.root, self.at, self.excused = root, at, excused
-        self.faults: list[Fault] = []
+        self.diagnostics: list[Diagnostic] = []
         self.objects: dict[KeyPath, tuple[dict[str, Json], Type]] = {}
         self.strays: set[tuple[KeyPath, KeyPath]] = set()
         """Pairs of where fields are and where they belong."""
 
-    def run(self, of: Type) -> list[Fault]:
+    def run(self, of: Type) -> list[Diagnostic]:
         self.visit(self.root, of, self.at)
         # Last, because a field that is misspelt or misplaced is not missing as well.
         for at, (value, owner) in self.objects.items():
             self.required(value, owner, at)
-        return self.faults
+        return self.diagnostics
 
     def visit(self, value: Json, of: Type, at: KeyPath) -> None:
         if of is ANY or value is None or sole_reference(value):
@@ -96,14 +160,16 @@ class _Checker:
                 message, hint, meant = unknown_value(value, of)
                 edits = (change(at, meant),)
                 fix = Fix(f"write {code(meant)}", edits, safe=False) if meant else None
-                self.faults.append(Fault("unknown-value", at, message, hint, fix=fix, meant=meant))
+                self.diagnostics.append(
+                    Diagnostic(UNKNOWN_VALUE, at, message, hint, fix=fix, meant=meant)
+                )
         elif not _fits(value, of):
             name = code(dotted(at[-1:] if isinstance(at[-1], str) else at[-2:])) if at else "it"
             found = {"object": "a map", "array": "a list"}.get(kind, show(value))
             message = f"{name} must be {english(of)}, but is {found}"
             hint = "put it in quotes" if kind == "number" and "string" in of.kinds else ""
             hint = suggestion(found, of.values) if of.values else hint
-            self.faults.append(Fault("wrong-type", at, message, hint))
+            self.diagnostics.append(Diagnostic(WRONG_TYPE, at, message, hint))
 
     def object(self, value: dict[str, Json], of: Type, at: KeyPath) -> None:
         self.objects[at] = value, of
@@ -114,40 +180,44 @@ class _Checker:
             first, *others = [k for k in value if k in arms and value[k] is not None] or [""]
             for other in others:
                 message = f"{english(of)} holds {code(first)} or {code(other)}, never both"
-                self.faults.append(Fault("oneof-conflict", (*at, other), message, on_key=True))
+                self.diagnostics.append(
+                    Diagnostic(ONEOF_CONFLICT, (*at, other), message, on_key=True)
+                )
 
     def unknown(self, key: str, value: dict[str, Json], of: Type, at: KeyPath) -> Type:
         """Report the field, and give the type that it was meant to have."""
         message = f"{english(of)} has no field {code(key)}"
-        fault = Fault("unknown-field", (*at, key), message, on_key=True)
+        diagnostic = Diagnostic(UNKNOWN_FIELD, (*at, key), message, on_key=True)
         absent = [name for name in of.fields if name not in value]
         needed = [n for n in absent if n in of.required and (*at, n) not in self.excused]
         if meant := near_miss(key, absent):
-            self.misnamed(fault, meant)
+            self.misnamed(diagnostic, meant)
             return of.fields[meant]
         if home := self.home(key, at):
-            self.misplaced(fault, home)
+            self.misplaced(diagnostic, home)
         elif isinstance(value[key], dict) and _wraps(key, value[key], needed):
-            self.faults.append(replace(fault, help="write its fields one level up"))
+            self.diagnostics.append(replace(diagnostic, help="write its fields one level up"))
             self.excused.update((*at, name) for name in value[key])
         elif meant := _stands_for(key, value[key], needed, of):
-            self.misnamed(fault, meant)
+            self.misnamed(diagnostic, meant)
         else:
-            self.faults.append(replace(fault, help=suggestion(key, of.fields), doubtful=True))
+            self.diagnostics.append(
+                replace(diagnostic, help=suggestion(key, of.fields), is_warning=True)
+            )
             self.excused.update((*at, arm) for arms in of.oneofs for arm in arms)
         return ANY
 
-    def misnamed(self, fault: Fault, meant: str) -> None:
-        path, intended = fault.path, (*fault.path[:-1], meant)
+    def misnamed(self, diagnostic: Diagnostic, meant: str) -> None:
+        path, intended = diagnostic.path, (*diagnostic.path[:-1], meant)
         is_respelt = letters(str(path[-1])) == letters(meant)
         hint = did_you_mean(meant) + is_respelt * " A2A's JSON names are camelCase"
         fix = Fix(f"rename to {code(meant)}", (rename(path, meant),), is_respelt)
-        self.faults.append(replace(fault, help=hint, fix=fix, meant=meant))
+        self.diagnostics.append(replace(diagnostic, help=hint, fix=fix, meant=meant))
         below = [other[len(path) :] for other in self.excused if other[: len(path)] == intended]
         self.excused.update([intended, *(path + rest for rest in below)])
 
-    def misplaced(self, fault: Fault, home: KeyPath) -> None:
-        at, key = fault.path[:-1], fault.path[-1]
+    def misplaced(self, diagnostic: Diagnostic, home: KeyPath) -> None:
+        at, key = diagnostic.path[:-1], diagnostic.path[-1]
         target = (*home, key)
         self.excused.update(target[:length] for length in range(len(self.at), len(target) + 1))
         if (at, home) in self.strays:
@@ -157,8 +227,8 @@ class _Checker:
         if home == (*at, "result"):
             self.excused.add((*at, "jsonrpc"))  # the whole envelope was left out
         hint = f"it belongs in {code(dotted(home[len(self.at) :] or home[-1:]))}"
-        fix = Fix(f"move {code(key)}", (move(fault.path, target),), safe=False)
-        self.faults.append(replace(fault, help=hint, fix=fix))
+        fix = Fix(f"move {code(key)}", (move(diagnostic.path, target),), safe=False)
+        self.diagnostics.append(replace(diagnostic, help=hint, fix=fix))
 
     def home(self, key: str, at: KeyPath) -> KeyPath | None:
         """A place just below or beside this object that has such a field, and lacks it."""
@@ -186,10 +256,12 @@ class _Checker:
                 needs.append(f"one of {listed(map(code, arms), 'or')}")
         if needs:
             message = f"{english(of)} needs {listed(needs)}"
-            self.faults.append(Fault("missing-field", at, message, on_key=True, lacks=lacks))
+            self.diagnostics.append(
+                Diagnostic(MISSING_FIELD, at, message, on_key=True, lacks=lacks)
+            )
         if "parts" in of.required and value.get("parts") == []:
             message = f"{english(of)} needs at least one part"
-            self.faults.append(Fault("missing-field", (*at, "parts"), message))
+            self.diagnostics.append(Diagnostic(MISSING_FIELD, (*at, "parts"), message))
 
 
 def _wraps(key: str, inner: dict[str, Json], needed: list[str]) -> bool:

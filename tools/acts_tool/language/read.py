@@ -5,14 +5,16 @@ from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
+from acts_tool.diagnostics import Diagnostic, Span
 from acts_tool.language import first_draft, legacy
-from acts_tool.language.faults import Draft, Fault, written_path
+from acts_tool.language.draft import Draft, written_path
 from acts_tool.language.model import File, Suite, Test
 from acts_tool.language.sites import sites_of
 from acts_tool.language.structure import conform
 from acts_tool.protocol.model import built_in_model
 from acts_tool.source import Source
-from acts_tool.syntax.document import PLAIN, Document, Remark, Span
+from acts_tool.syntax.document import PLAIN, Document
+from acts_tool.syntax.failures import UNREADABLE_FILE
 from acts_tool.syntax.parse import decode
 from acts_tool.values import Json, KeyPath, child
 
@@ -24,7 +26,7 @@ def read_document(source: Source, path: Path) -> Document:
         return decode(source.read(path))
     except OSError as error:
         message = f"cannot read the file: {error.strerror}"
-        return Document("", remarks=[Remark("unreadable-file", Span(0, 0), message)])
+        return Document("", diagnostics=[UNREADABLE_FILE.in_text(Span(0, 0), message)])
 
 
 def read_file(
@@ -35,19 +37,19 @@ def read_file(
         return File(path, name, document, {}, [], variables)
     if data is None:
         hint = "an ACTS file has `acts_version`, `spec_version`, and `suites` or `include`"
-        fault = Fault("unreadable-file", (), "the file is empty", hint)
-        return File(path, name, document, {}, [fault], variables)
+        diagnostic = Diagnostic(UNREADABLE_FILE, (), "the file is empty", hint)
+        return File(path, name, document, {}, [diagnostic], variables)
     if isinstance(version, str) and re.fullmatch(r"(?!1\.)\d+\.\d+", version):
         message = f"this is ACTS {version[:20]}, and acts-tool reads only ACTS 1"
-        fault = Fault("unreadable-file", ("acts_version",), message)
-        return File(path, name, document, {}, [fault], variables)
+        diagnostic = Diagnostic(UNREADABLE_FILE, ("acts_version",), message)
+        return File(path, name, document, {}, [diagnostic], variables)
     draft = Draft(data)
     conform(draft, part, _source_text(document, (), draft))
     declared = draft.data.get("variables", {})
     if declared and "SUT_BASE_URL" not in declared:
         first_draft.migrate_base_url(draft, ("variables",))
-    faults = list(draft.faults.values())
-    return File(path, name, document, draft.data, faults, variables, draft.moves, _read_suites)
+    diagnostics = list(draft.diagnostics.values())
+    return File(path, name, document, draft.data, diagnostics, variables, draft.moves, _read_suites)
 
 
 def _read_suites(file: File) -> list[Suite]:
@@ -76,15 +78,15 @@ def _read_test(file: File, suite: Suite, at: KeyPath, written: Json, has_base_ur
         first_draft.migrate_base_url(draft, ())
 
     def snapshot() -> Test:
-        faults = tuple(draft.faults.values())
-        return Test(file, suite, at, written, draft.data, faults, draft.moves, draft.damaged)
+        diagnostics = tuple(draft.diagnostics.values())
+        return Test(file, suite, at, written, draft.data, diagnostics, draft.moves, draft.damaged)
 
     # One old form can wrap another. They are those of 0.3, whatever version the test is for.
     test = snapshot()
     for _ in range(_MOST_PASSES if not test.lowest_version.startswith("0.") else 0):
-        for fault in list(legacy.old_forms(sites_of(test, built_in_model()))):
-            draft.report(fault)
-        if draft.data is test.data and len(draft.faults) == len(test.faults):
+        for diagnostic in list(legacy.old_forms(sites_of(test, built_in_model()))):
+            draft.report(diagnostic)
+        if draft.data is test.data and len(draft.diagnostics) == len(test.diagnostics):
             break
         test = snapshot()
     return test

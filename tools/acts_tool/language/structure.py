@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from acts_tool.language.faults import Draft
+from acts_tool.language.draft import Draft
 from acts_tool.language.schema import is_valid, schema
 from acts_tool.values import KeyPath, lookup
 
@@ -26,7 +26,7 @@ def conform(
             return
         from jsonschema import Draft202012Validator
 
-        from acts_tool.language.departures import Departure
+        from acts_tool.language.schema_errors import SchemaError
 
         revisions = draft.revisions
         errors = list(Draft202012Validator(schema(part)).iter_errors(draft.data))
@@ -37,7 +37,7 @@ def conform(
             if path in misspelt and error.validator in ("required", "oneOf", "anyOf"):
                 continue  # the key that is missing may be the one that is misspelt
             if lookup(draft.data, path) is error.instance or isinstance(error.instance, dict):
-                Departure(draft, path, error, written).report()
+                SchemaError(draft, path, error, written).report()
         if draft.revisions == revisions:
             return
     draft.data, draft.damaged = {}, True

@@ -5,15 +5,16 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from acts_tool.diagnostics import Span
 from acts_tool.errors import ToolError
 from acts_tool.language.discover import MANIFESTS
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File
-from acts_tool.lint.finding import Finding
+from acts_tool.lint.located import LocatedDiagnostic, locate_in_text
 from acts_tool.lint.options import Options
 from acts_tool.lint.rules.upkeep import STALE_BASELINE
 from acts_tool.source.disk import Disk, write_file
-from acts_tool.syntax.document import Document, Span
+from acts_tool.syntax.document import Document
 from acts_tool.wording import code
 
 FORMAT = 1
@@ -45,13 +46,13 @@ class Baseline:
             raise ToolError(f"{path} is not a baseline that `--update-baseline` wrote") from error
         return cls(path, content.decode(json.detect_encoding(content)), entries)
 
-    def without_known(self, findings: list[Finding]) -> list[Finding]:
-        return self._match(findings)[0]
+    def without_known(self, diagnostics: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
+        return self._match(diagnostics)[0]
 
     def stale(
-        self, findings: list[Finding], selection: Selection, options: Options
-    ) -> list[Finding]:
-        unmatched, covers = self._match(findings)[1], _Scope(selection, options).covers
+        self, diagnostics: list[LocatedDiagnostic], selection: Selection, options: Options
+    ) -> list[LocatedDiagnostic]:
+        unmatched, covers = self._match(diagnostics)[1], _Scope(selection, options).covers
         file = File(self.path, Disk().display(self.path), Document(self.text), {}, [])
         found, position = [], 0
         for entry in self.entries if options.reports(STALE_BASELINE.name) else ():
@@ -62,27 +63,29 @@ class Baseline:
                 message = f"{test} no longer has the {code(rule)} finding at {code(path)}"
                 span = Span(max(position - 1, 0), file.document.line(position).end)
                 hint = "run `acts-tool lint --update-baseline`"
-                found.append(Finding(STALE_BASELINE.name, "warning", message, hint, file, span))
+                found += locate_in_text([STALE_BASELINE.in_text(span, message, hint)], file)
         return found
 
-    def _match(self, findings: list[Finding]) -> tuple[list[Finding], Counter[Identity]]:
+    def _match(
+        self, diagnostics: list[LocatedDiagnostic]
+    ) -> tuple[list[LocatedDiagnostic], Counter[Identity]]:
         unmatched, new = Counter(self.entries), []
-        for finding in findings:
-            if unmatched[finding.identity] > 0:
-                unmatched[finding.identity] -= 1
+        for diagnostic in diagnostics:
+            if unmatched[diagnostic.identity] > 0:
+                unmatched[diagnostic.identity] -= 1
             else:
-                new.append(finding)
+                new.append(diagnostic)
         return new, unmatched
 
 
 def update_baseline(
-    path: Path, findings: list[Finding], selection: Selection, options: Options
+    path: Path, diagnostics: list[LocatedDiagnostic], selection: Selection, options: Options
 ) -> int:
     """Record the findings, and keep the entries that this run had no chance to see."""
     covers = _Scope(selection, options).covers
     is_new = not path.exists() or not path.stat().st_size
     entries = [] if is_new else [e for e in Baseline.read(path).entries if not covers(e)]
-    entries += [finding.identity for finding in findings if finding.severity != "note"]
+    entries += [diagnostic.identity for diagnostic in diagnostics if diagnostic.severity != "note"]
     rows = [
         json.dumps(dict(zip(("rule", "test", "path"), entry, strict=True)))
         for entry in sorted(entries, key=lambda entry: (entry[1], entry))

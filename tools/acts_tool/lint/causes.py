@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from acts_tool.expressions import is_template, sole_reference
 from acts_tool.language.calls import Call
-from acts_tool.lint.subject import Subject
+from acts_tool.lint.context import Context
 from acts_tool.lint.tasks import SENDS, finished_before, task_of
 from acts_tool.protocol.prose import CAPABILITY_ERRORS, KNOWN_VERSIONS
 from acts_tool.values import MISSING, KeyPath, child
@@ -31,24 +31,24 @@ class Cause(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def causes_of(subject: Subject, call: Call) -> list[Cause]:
+def causes_of(context: Context, call: Call) -> list[Cause]:
     """In the order in which an agent would notice them."""
     finders = (_syntax, _method, _version, _capability, _task)
-    return [cause for find in finders if (cause := find(subject, call))]
+    return [cause for find in finders if (cause := find(context, call))]
 
 
-def ruled_out(subject: Subject, call: Call) -> Iterator[tuple[str, str]]:
+def ruled_out(context: Context, call: Call) -> Iterator[tuple[str, str]]:
     """Each error that the request gives no ground for, and why not."""
     capability = call.facts.capability or ""
     # Streaming's error is also the one for a finished task.
-    if capability != "streaming" and subject.test.capabilities.get(capability) is True:
+    if capability != "streaming" and context.test.capabilities.get(capability) is True:
         yield CAPABILITY_ERRORS[capability], f"the capability {code(capability)} is on"
     if call.binding is None or not call.operation:
         return
     has_json_body = isinstance(call.step.data["raw"].get("body"), dict)
     if call.binding == "jsonrpc" and has_json_body and _is_labelled_json(call):
         yield "JSONParseError", "the body is valid JSON"
-    if call.version and call.version[1] in (subject.test.lowest_version, "{{specVersion}}"):
+    if call.version and call.version[1] in (context.test.lowest_version, "{{specVersion}}"):
         yield "VersionNotSupportedError", "the request has the version that is being tested"
         if call.binding == "jsonrpc" and not capability:
             yield "MethodNotFoundError", f"every agent has the method {code(call.facts.rpc)}"
@@ -59,7 +59,7 @@ def _is_labelled_json(call: Call) -> bool:
     return content_type is None or "json" in content_type[1].lower()
 
 
-def _syntax(_: Subject, call: Call) -> Cause | None:
+def _syntax(_: Context, call: Call) -> Cause | None:
     text = call.step.data.get("raw", {}).get("body_raw")
     is_read = call.binding == "jsonrpc" or (call.operation and text)
     if text is None or not is_read or is_template(text) or not _is_labelled_json(call):
@@ -72,7 +72,7 @@ def _syntax(_: Subject, call: Call) -> Cause | None:
     return None
 
 
-def _method(_: Subject, call: Call) -> Cause | None:
+def _method(_: Context, call: Call) -> Cause | None:
     if call.binding != "jsonrpc" or call.operation or call.is_legacy:
         return None
     body = call.step.data["raw"].get("body")
@@ -87,12 +87,12 @@ def _method(_: Subject, call: Call) -> Cause | None:
     return None
 
 
-def _version(subject: Subject, call: Call) -> Cause | None:
-    is_raw, test = call.step.kind == "raw", subject.test
+def _version(context: Context, call: Call) -> Cause | None:
+    is_raw, test = call.step.kind == "raw", context.test
     if call.operation in (None, "get_agent_card") or not (is_raw or call.version):
         return None
     at, version = call.version or ((*call.step.at, "raw", "headers"), "")
-    version, refusal = subject.filled_in(version), ("VersionNotSupportedError",)
+    version, refusal = context.filled_in(version), ("VersionNotSupportedError",)
     if is_raw and not version:
         errors = refusal if call.binding == "rest" else (*refusal, "MethodNotFoundError")
         text = "with no `A2A-Version` the request is one of A2A 0.3"
@@ -104,21 +104,21 @@ def _version(subject: Subject, call: Call) -> Cause | None:
     return None
 
 
-def _capability(subject: Subject, call: Call) -> Cause | None:
+def _capability(context: Context, call: Call) -> Cause | None:
     capability = call.facts.capability
-    if capability and subject.test.capabilities.get(capability) is False:
+    if capability and context.test.capabilities.get(capability) is False:
         text = f"the capability {code(capability)} is off"
         return Cause("capability", (CAPABILITY_ERRORS[capability],), call.named_at, text)
     return None
 
 
-def _task(subject: Subject, call: Call) -> Cause | None:
+def _task(context: Context, call: Call) -> Cause | None:
     at, task = task_of(call)
     if isinstance(task, str) and task and (not is_template(task) or "$uuid" in task):
         return Cause("task", ("TaskNotFoundError",), at, f"no step created the task {code(task)}")
     needs_an_open_task = call.operation in (*SENDS, "subscribe_to_task", "cancel_task")
     reference = sole_reference(task)
-    ending = finished_before(subject, call, reference) if needs_an_open_task and reference else None
+    ending = finished_before(context, call, reference) if needs_an_open_task and reference else None
     if ending is None:
         return None
     text = f"the step {code(ending.step.id)} shows that the task has finished"

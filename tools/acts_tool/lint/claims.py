@@ -9,7 +9,7 @@ from acts_tool.assertions.tree import ANYTHING, Assertion, all_of, negate, parse
 from acts_tool.assertions.witness import is_impossible
 from acts_tool.expressions import WILDCARD, is_template
 from acts_tool.language.calls import Call
-from acts_tool.lint.subject import Subject
+from acts_tool.lint.context import Context
 from acts_tool.protocol.prose import ERRORS, A2AError
 from acts_tool.values import KeyPath
 
@@ -66,10 +66,10 @@ class Expected(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def expected_error(subject: Subject, call: Call) -> Expected:
+def expected_error(context: Context, call: Call) -> Expected:
     claims = [
         claim
-        for claim in _claims(subject, call)
+        for claim in _claims(context, call)
         if claim.tree is not ANYTHING and not any(is_template(n.arg) for n in claim.tree.nodes())
     ]
     claims.sort(key=lambda claim: not claim.identifies)
@@ -77,8 +77,8 @@ def expected_error(subject: Subject, call: Call) -> Expected:
     return Expected(claims, names)
 
 
-def _claims(subject: Subject, call: Call) -> Iterator[Claim]:
-    checks, transports = subject.checks_of[call], subject.test.transports
+def _claims(context: Context, call: Call) -> Iterator[Claim]:
+    checks, transports = context.checks_of[call], context.test.transports
     for check in checks:
         if check.role == "error_type":
             yield Claim("name", check.tree)

@@ -9,7 +9,7 @@ from acts_tool.language.load import load
 from acts_tool.language.model import File
 from acts_tool.lint.baseline import Baseline
 from acts_tool.lint.engine import find
-from acts_tool.lint.finding import Finding
+from acts_tool.lint.located import LocatedDiagnostic
 from acts_tool.lint.options import Options
 from acts_tool.provenance import is_mirrored
 from acts_tool.source.disk import Disk
@@ -22,7 +22,7 @@ from acts_tool.wording import one_line
 _MOST_PASSES = 10
 
 
-class Mended(NamedTuple):
+class FixedFile(NamedTuple):
     path: Path
     name: str
     old: str
@@ -33,88 +33,92 @@ class Mended(NamedTuple):
 class Fixed:
     source: Disk
     """Has the mended files in place of those on disk."""
-    files: list[Mended]
+    files: list[FixedFile]
     changes: list[str]
     mirrored: list[str]
     """The files with something to fix that belong to a mirror."""
 
 
-def _owner(finding: Finding) -> tuple[Path, KeyPath]:
-    return finding.file.path, finding.test.at if finding.test else ()
+def _owner(diagnostic: LocatedDiagnostic) -> tuple[Path, KeyPath]:
+    return diagnostic.file.path, diagnostic.test.at if diagnostic.test else ()
 
 
 def fix(
     source: Disk, paths: list[Path], options: Options, baseline: Baseline | None, *, unsafe: bool
 ) -> Fixed:
     every_rule = replace(options, select=(), ignore=())
-    findings = find(load(source, paths), every_rule)
-    files: dict[Path, Mended] = {}
+    diagnostics = find(load(source, paths), every_rule)
+    files: dict[Path, FixedFile] = {}
     changes: list[str] = []
-    mirrored = {f.file.path: f.file.name for f in findings if f.fix_safety}
+    mirrored = {f.file.path: f.file.name for f in diagnostics if f.fix_safety}
     mirrored = {path: name for path, name in mirrored.items() if is_mirrored(path)}
     barred: set[tuple[Path, KeyPath, bool]] = set()
     for _ in range(_MOST_PASSES):
-        wanted: dict[File, list[Finding]] = defaultdict(list)
-        for finding in baseline.without_known(findings) if baseline else findings:
-            is_safe = finding.fix_safety == "safe"
+        wanted: dict[File, list[LocatedDiagnostic]] = defaultdict(list)
+        for diagnostic in baseline.without_known(diagnostics) if baseline else diagnostics:
+            is_safe = diagnostic.fix_safety == "safe"
             is_allowed = (
-                finding.fix_safety and (is_safe or unsafe) and options.reports(finding.rule)
+                diagnostic.fix_safety
+                and (is_safe or unsafe)
+                and options.reports(diagnostic.rule.name)
             )
-            is_barred = finding.file.path in mirrored or (*_owner(finding), is_safe) in barred
+            is_barred = diagnostic.file.path in mirrored or (*_owner(diagnostic), is_safe) in barred
             if is_allowed and not is_barred:
-                wanted[finding.file].append(finding)
-        edited = {file: _mend(file, in_file) for file, in_file in wanted.items()}
-        made = [finding for _, done in edited.values() for finding in done]
+                wanted[diagnostic.file].append(diagnostic)
+        edited = {file: _fixed_text(file, in_file) for file, in_file in wanted.items()}
+        made = [diagnostic for _, done in edited.values() for diagnostic in done]
         if not made:
             break
         contents = {f.path: text.encode(f.document.encoding) for f, (text, _) in edited.items()}
         trial = replace(source, unsaved={**source.unsaved, **contents})
         after = find(load(trial, paths), every_rule)
-        if worse := _worse(findings, after, made):
+        if worse := _worse(diagnostics, after, made):
             barred |= worse  # try again without the fixes of the tests that gained an error
             continue
         for file, (text, done) in edited.items():
             if done:
                 old = files[file.path].old if file.path in files else file.document.text
-                files[file.path] = Mended(file.path, file.name, old, text)
+                files[file.path] = FixedFile(file.path, file.name, old, text)
         changes += [
-            _change(finding) for finding in sorted(made, key=lambda f: (f.file.name, f.span))
+            _change(diagnostic) for diagnostic in sorted(made, key=lambda f: (f.file.name, f.span))
         ]
-        source, findings = trial, after
+        source, diagnostics = trial, after
     return Fixed(
         source, list(files.values()), list(dict.fromkeys(changes)), list(mirrored.values())
     )
 
 
-def _change(finding: Finding) -> str:
-    what = finding.fix.title if finding.fix else f"write `{finding.replacement}`"
-    return one_line(f"{finding.file.name}:{finding.line}: {finding.rule}: {what}")
+def _change(diagnostic: LocatedDiagnostic) -> str:
+    what = diagnostic.fix and diagnostic.fix.title
+    return one_line(f"{diagnostic.file.name}:{diagnostic.line}: {diagnostic.rule}: {what}")
 
 
-def _mend(file: File, findings: list[Finding]) -> tuple[str, list[Finding]]:
+def _fixed_text(
+    file: File, diagnostics: list[LocatedDiagnostic]
+) -> tuple[str, list[LocatedDiagnostic]]:
     """Slips in the YAML itself come first; the edits by key path follow in the next pass."""
     document = file.document
-    slips = {Splice(*f.span, f.replacement): f for f in findings if f.replacement is not None}
+    slips = {Splice(*f.span, f.fix.text): f for f in diagnostics if f.fix and f.fix.text}
     if slips:
         text, made = splice(document.text, slips)
         if same(parse(text).data, document.data):
             return text, [slips[change] for change in made]
     # What an anchor shares is found once for each use, and only all the fixes together are true.
-    by_place: dict[object, list[Finding]] = defaultdict(list)
-    for finding in findings:
-        if finding.fix:
-            by_place[finding.span, finding.message].append(finding)
+    by_place: dict[object, list[LocatedDiagnostic]] = defaultdict(list)
+    for diagnostic in diagnostics:
+        if diagnostic.fix and diagnostic.fix.edits:
+            by_place[diagnostic.span, diagnostic.message].append(diagnostic)
     groups = list(by_place.values())
     fixes = [tuple(e for f in group if f.fix for e in f.fix.edits) for group in groups]
     result, done = rewrite(document, fixes)
-    return result.text, [finding for index in done for finding in groups[index]]
+    return result.text, [diagnostic for index in done for diagnostic in groups[index]]
 
 
 def _worse(
-    before: list[Finding], after: list[Finding], made: list[Finding]
+    before: list[LocatedDiagnostic], after: list[LocatedDiagnostic], made: list[LocatedDiagnostic]
 ) -> set[tuple[Path, KeyPath, bool]]:
     """The tests with more errors than before, and whether to blame their safe fixes."""
     old, new = (Counter(_owner(f) for f in fs if f.severity == "error") for fs in (before, after))
-    guessed = {_owner(finding) for finding in made if finding.fix_safety == "unsafe"}
-    edited = {_owner(finding) for finding in made}
+    guessed = {_owner(diagnostic) for diagnostic in made if diagnostic.fix_safety == "unsafe"}
+    edited = {_owner(diagnostic) for diagnostic in made}
     return {(*owner, owner not in guessed) for owner in (new - old).keys() & edited}

@@ -4,47 +4,52 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from acts_tool.diagnostics import Diagnostic, Span
 from acts_tool.language.model import File
-from acts_tool.lint.finding import Finding, place_remarks
+from acts_tool.lint.located import LocatedDiagnostic, locate_in_text
 from acts_tool.lint.options import unknown_rule
 from acts_tool.lint.rules import RULES
 from acts_tool.lint.rules.upkeep import BAD_IGNORE, UNUSED_IGNORE
 from acts_tool.syntax.comments import comments
-from acts_tool.syntax.document import ALIAS, Document, Remark, Span
+from acts_tool.syntax.document import ALIAS, Document
 from acts_tool.wording import code
 
 _DIRECTIVE = re.compile(r"#\s*acts:\s*(?:ignore\s*\[(?P<rules>[^\]]+)\](?P<reason>.*))?")
 _FORM = "write `# acts: ignore[rule] reason`"
 
 
-def apply_ignores(file: File, findings: list[Finding], *, is_checked: bool) -> list[Finding]:
+def apply_ignores(
+    file: File, diagnostics: list[LocatedDiagnostic], *, is_checked: bool
+) -> list[LocatedDiagnostic]:
     """The findings that no comment covers, and findings about the comments themselves."""
     document = file.document
     if document.root is None or not _DIRECTIVE.search(document.text):
-        return findings
-    remarks: list[Remark] = []
+        return diagnostics
+    own: list[Diagnostic] = []
     by_line = defaultdict(list)
-    for finding in findings:
-        by_line[finding.line].append(finding)
-    ignored: set[Finding] = set()
+    for diagnostic in diagnostics:
+        by_line[diagnostic.line].append(diagnostic)
+    ignored: set[LocatedDiagnostic] = set()
     for span, lines in _directives(document):
         match = _DIRECTIVE.search(document.text, *span)
         if not (match and match["rules"]):
-            remarks.append(Remark(BAD_IGNORE.name, span, "this is not a valid ignore", _FORM))
+            own.append(BAD_IGNORE.in_text(span, "this is not a valid ignore", _FORM))
         elif not re.search(r"\w", match["reason"]):
             message = "this ignore gives no reason, so it has no effect"
-            remarks.append(Remark(BAD_IGNORE.name, span, message, _FORM))
+            own.append(BAD_IGNORE.in_text(span, message, _FORM))
         else:
             for name in map(str.strip, match["rules"].split(",")):
-                covered = [f for line in lines for f in by_line.get(line, ()) if f.rule == name]
+                covered = [
+                    f for line in lines for f in by_line.get(line, ()) if f.rule.name == name
+                ]
                 ignored.update(covered)
                 if name not in RULES:
-                    remarks.append(Remark(BAD_IGNORE.name, span, unknown_rule(name)))
+                    own.append(BAD_IGNORE.in_text(span, unknown_rule(name)))
                 elif not covered:
                     message = f"there is no {code(name)} finding here to ignore"
-                    remarks.append(Remark(UNUSED_IGNORE.name, span, message, "remove the ignore"))
-    kept = [finding for finding in findings if finding not in ignored]
-    return kept + place_remarks(remarks if is_checked else [], file)
+                    own.append(UNUSED_IGNORE.in_text(span, message, "remove the ignore"))
+    kept = [diagnostic for diagnostic in diagnostics if diagnostic not in ignored]
+    return kept + locate_in_text(own if is_checked else [], file)
 
 
 def _directives(document: Document) -> Iterator[tuple[Span, range]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from textwrap import fill
 
-from acts_tool.lint.rule import Rule
+from acts_tool.diagnostics import Rule
 from acts_tool.lint.rules import TOPICS
 
 _INTRODUCTION = """\

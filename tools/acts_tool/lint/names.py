@@ -4,14 +4,44 @@ from dataclasses import replace
 
 from acts_tool.assertions.operators import OPERATORS
 from acts_tool.assertions.tree import Assertion
-from acts_tool.language.faults import Fault, Fix
+from acts_tool.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.edits import change, rename
 from acts_tool.language.legacy import respell
-from acts_tool.language.payloads import english, homes
+from acts_tool.language.payloads import UNKNOWN_FIELD, english, homes
 from acts_tool.protocol import wire
 from acts_tool.protocol.types import ANY, Type
-from acts_tool.syntax.edits import change, rename
 from acts_tool.values import Json, dotted, lookup, show
 from acts_tool.wording import code, did_you_mean, letters, near_miss, suggestion
+
+BAD_OPERATOR = Rule(
+    "bad-operator",
+    "error",
+    "An operator is misspelt, or its argument has the wrong shape.",
+    "A key is an operator only when its argument fits. Otherwise it silently names a field: "
+    "`count_gt: 1`, `type: integer` and an unquoted `type: null` all do.",
+    """
+      operation: list_tasks
+    < expect: {body: {tasks: {count_gt: 0}}}
+    > expect: {body: {tasks: {count_gte: 1}}}
+    """,
+)
+ERROR_SHAPE = Rule(
+    "error-shape",
+    "error",
+    "An assertion expects an error body of another shape than A2A's.",
+    "On REST an error is a google.rpc.Status under `error`, not RFC 7807 problem details. Its "
+    "details are an array: `error.details` on REST, `error.data` on JSON-RPC.",
+    """
+      transport: [rest]
+      steps:
+        - id: get
+          raw: {method: GET, path: /tasks/no-such-task, headers: {A2A-Version: "1.0"}}
+          expect:
+            status: 404
+    <       body: {title: {type: string}}
+    >       body: {error: {message: {type: string}}}
+    """,
+)
 
 _FREE_FORM = frozenset(("metadata", "data", "params", "header"))
 _PROBLEM_DETAILS = ("type", "title", "detail", "instance", "status", "code", "message", "details")
@@ -26,7 +56,7 @@ _COMMON_FIELD_NAMES = ("type", "count", "items", "contains", "matches")
 _DISTINCTIVE = [name for name in OPERATORS if len(name) > 5 or name == "type"]
 
 
-def misused_operator(node: Assertion, of: Type, data: Json, *, is_typed: bool) -> Fault | None:
+def misused_operator(node: Assertion, of: Type, data: Json, *, is_typed: bool) -> Diagnostic | None:
     """The fault of a key that looks for a field, but was meant as an operator."""
     name, at = node.arg, node.at
     if not _is_key(node) or (name == "type" and _is_rest_body(of)):
@@ -40,8 +70,8 @@ def misused_operator(node: Assertion, of: Type, data: Json, *, is_typed: bool) -
         return _bad_argument(node, of, lookup(data, at), is_free)
     if not is_open and near_miss(name, of.fields):
         return None
-    if fault := _misspelt_operator(node, of, lookup(data, at), is_free):
-        return fault
+    if diagnostic := _misspelt_operator(node, of, lookup(data, at), is_free):
+        return diagnostic
     if "object" not in of.kinds:
         return _field_of_no_object(node, of)
     if of is ANY and not is_free and "." in name and "/" not in name:
@@ -49,7 +79,7 @@ def misused_operator(node: Assertion, of: Type, data: Json, *, is_typed: bool) -
     return None
 
 
-def _bad_argument(node: Assertion, of: Type, argument: Json, is_free: bool) -> Fault | None:
+def _bad_argument(node: Assertion, of: Type, argument: Json, is_free: bool) -> Diagnostic | None:
     name = node.arg
     if isinstance(argument, dict) and "object" in of.kinds:
         return None  # an assertion on a field of that name
@@ -61,7 +91,7 @@ def _bad_argument(node: Assertion, of: Type, argument: Json, is_free: bool) -> F
     if meant:
         hint = f"write {code(show(meant))}"
         fix = None if is_free else Fix(hint, (change(node.at, meant),), safe=argument is None)
-    return Fault("bad-operator", node.at, message, hint, fix=fix, doubtful=is_free)
+    return Diagnostic(BAD_OPERATOR, node.at, message, hint, fix=fix, is_warning=is_free)
 
 
 def _type_meant(argument: Json) -> str | None:
@@ -70,28 +100,32 @@ def _type_meant(argument: Json) -> str | None:
     return _FOREIGN_TYPES.get(str(argument)) or near_miss(str(argument), _FOREIGN_TYPES.values())
 
 
-def _misspelt_operator(node: Assertion, of: Type, argument: Json, is_free: bool) -> Fault | None:
+def _misspelt_operator(
+    node: Assertion, of: Type, argument: Json, is_free: bool
+) -> Diagnostic | None:
     name, at = node.arg, node.at
     meant = near_miss(name, OPERATORS if _FREE_FORM.isdisjoint(at) else _DISTINCTIVE)
     if meant is None or ("object" in of.kinds and not OPERATORS[meant].argument.fits(argument)):
         return None
-    is_doubtful = is_free or (meant == "not" and of.member(name) is not None)  # as `note` may be
-    fault = Fault("bad-operator", at, f"{code(name)} is not an operator", did_you_mean(meant), True)
+    is_warning = is_free or (meant == "not" and of.member(name) is not None)  # as `note` may be
+    diagnostic = Diagnostic(
+        BAD_OPERATOR, at, f"{code(name)} is not an operator", did_you_mean(meant), True
+    )
     fix = Fix(f"rename to {code(meant)}", (rename(at, meant),), letters(name) == letters(meant))
-    return replace(fault, doubtful=True) if is_doubtful else replace(fault, fix=fix)
+    return replace(diagnostic, is_warning=True) if is_warning else replace(diagnostic, fix=fix)
 
 
-def _field_of_no_object(node: Assertion, of: Type) -> Fault:
+def _field_of_no_object(node: Assertion, of: Type) -> Diagnostic:
     message = f"{code(node.arg)} is not an operator, and {english(of)} has no fields"
     hint = suggestion(node.arg, [name for name, row in OPERATORS.items() if row.kinds & of.kinds])
     if node.arg in of.element.fields:
         hint = "to check each element, put it under `items`; for the first, in a list"
-    return Fault("bad-operator", node.at, message, hint, on_key=True)
+    return Diagnostic(BAD_OPERATOR, node.at, message, hint, on_key=True)
 
 
-def _dotted_key(node: Assertion) -> Fault:
+def _dotted_key(node: Assertion) -> Diagnostic:
     message = f"{code(node.arg)} is read as one key, not as a path"
-    return Fault("unknown-field", node.at, message, "nest the keys instead", on_key=True)
+    return Diagnostic(UNKNOWN_FIELD, node.at, message, "nest the keys instead", on_key=True)
 
 
 def _is_key(node: Assertion) -> bool:
@@ -103,26 +137,30 @@ def _is_rest_body(of: Type) -> bool:
     return of.fields.get("error") is wire.REST_ERROR
 
 
-def unknown_field(node: Assertion, of: Type, root: Type, data: Json, extra: list[str]) -> Fault:
+def unknown_field(
+    node: Assertion, of: Type, root: Type, data: Json, extra: list[str]
+) -> Diagnostic:
     """`root` is the type that the whole assertion starts at, and `extra` are other valid keys."""
     name, names = node.arg, [*of.fields, *extra]
     message = f"{english(of)} has no field {code(name)}"
-    fault = Fault("unknown-field", node.at, message, on_key=_is_key(node))
+    diagnostic = Diagnostic(UNKNOWN_FIELD, node.at, message, on_key=_is_key(node))
     if meant := near_miss(name, names):
         edit = respell(data, node.at, name, meant, is_key=True)
         fix = Fix(f"write {code(meant)}", (edit,), letters(name) == letters(meant))
-        return replace(fault, help=did_you_mean(meant), fix=fix, meant=meant)
+        return replace(diagnostic, help=did_you_mean(meant), fix=fix, meant=meant)
     if "." in name or "[" in name:
         return _dotted_key(node)
     is_tasks_status = name == "status" and of is not wire.REST_FAILURE
     if _is_rest_body(of) and name in _PROBLEM_DETAILS and not is_tasks_status:
         hint = "an error is under `error`: `code`, `status`, `message`, `details`"
-        return replace(fault, rule="error-shape", help=hint)
+        return replace(diagnostic, rule=ERROR_SHAPE, help=hint)
     if of in (wire.REST_ERROR, wire.JSONRPC_ERROR):
-        return replace(fault, rule="error-shape", help=suggestion(name, names))
+        return replace(diagnostic, rule=ERROR_SHAPE, help=suggestion(name, names))
     if name != "error" and (home := next(homes(name, of), None)) is not None:
-        return replace(fault, help=f"it is under {code(dotted(home))}", home=node.at[:-1] + home)
-    return replace(fault, help=_other_place(name, of, root) or suggestion(name, names))
+        return replace(
+            diagnostic, help=f"it is under {code(dotted(home))}", home=node.at[:-1] + home
+        )
+    return replace(diagnostic, help=_other_place(name, of, root) or suggestion(name, names))
 
 
 def _other_place(name: str, of: Type, root: Type) -> str | None:

@@ -10,7 +10,7 @@ from acts_tool.assertions.tree import ANYTHING, Assertion, parse, project
 from acts_tool.expressions import ExpressionError, Reference, parse_path, sole_reference
 from acts_tool.language.calls import Call
 from acts_tool.language.model import Step
-from acts_tool.lint.subject import Subject
+from acts_tool.lint.context import Context
 from acts_tool.protocol.prose import TERMINAL_STATES
 from acts_tool.values import MISSING, Json, KeyPath, lookup
 
@@ -44,17 +44,17 @@ def task_of(call: Call) -> tuple[KeyPath, Json]:
     return call.params_at + path, lookup(call.params, path)
 
 
-def finished_before(subject: Subject, call: Call, task: Reference) -> Ending | None:
-    ending = _endings(subject).get(task)
+def finished_before(context: Context, call: Call, task: Reference) -> Ending | None:
+    ending = _endings(context).get(task)
     return ending if ending and ending.step.index < call.step.index else None
 
 
 @lru_cache(maxsize=1)
-def _endings(subject: Subject) -> dict[Reference, Ending]:
+def _endings(context: Context) -> dict[Reference, Ending]:
     endings: dict[Reference, Ending] = {}
-    for call in subject.sites.calls:
+    for call in context.sites.calls:
         tasks = [] if call.step.data.get("background") else list(_names_for_its_task(call))
-        if tasks and (states := _terminal_states(subject, call)):
+        if tasks and (states := _terminal_states(context, call)):
             for task in tasks:
                 endings.setdefault(task, Ending(call.step, states))
     return endings
@@ -73,11 +73,11 @@ def _names_for_its_task(call: Call) -> Iterator[Reference]:
                 yield Reference(call.step.id, name)
 
 
-def _terminal_states(subject: Subject, call: Call) -> list[str]:
+def _terminal_states(context: Context, call: Call) -> list[str]:
     """The states that the step allows, if all of them are terminal."""
-    states = subject.model.type("TaskState").values if subject.model else ()
+    states = context.model.type("TaskState").values if context.model else ()
     envelope = ("result",) if call.binding == "jsonrpc" else ()
-    for tree in _reply_checks(subject, call):
+    for tree in _reply_checks(context, call):
         for holder in _STATE_HOLDERS:
             state = project(tree, (*envelope, *holder, "status", "state"))
             if state is not ANYTHING and not holds(state, MISSING):
@@ -88,9 +88,9 @@ def _terminal_states(subject: Subject, call: Call) -> list[str]:
     return []
 
 
-def _reply_checks(subject: Subject, call: Call) -> Iterator[Assertion]:
+def _reply_checks(context: Context, call: Call) -> Iterator[Assertion]:
     """Assertions that the reply, or one of its events, has met by the end of the step."""
-    for check in subject.checks_of[call]:
+    for check in context.checks_of[call]:
         is_own = check.call is call
         if check.role in ("body", "until") or (check.role == "assertions" and is_own):
             yield check.tree

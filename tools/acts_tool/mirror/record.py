@@ -7,7 +7,7 @@ from acts_tool import __version__
 from acts_tool.errors import ToolError
 from acts_tool.language.load import Selection
 from acts_tool.language.vocabulary import LEVELS
-from acts_tool.lint import Finding, Options, lint
+from acts_tool.lint import LocatedDiagnostic, Options, lint
 from acts_tool.mirror.notes import companions
 from acts_tool.mirror.snapshot import Snapshot
 from acts_tool.mirror.take import Taken, find_license
@@ -22,7 +22,7 @@ class Mirror(NamedTuple):
     files: dict[str, bytes]
     """The record and its companions too."""
     selection: Selection
-    errors: list[Finding]
+    errors: list[LocatedDiagnostic]
 
 
 def make_mirror(source: str, found: Found, taken: Taken) -> Mirror:

@@ -9,7 +9,7 @@ from acts_tool.language.load import Selection
 from acts_tool.language.model import Test
 from acts_tool.language.read import read_document, read_file
 from acts_tool.language.vocabulary import FIRST_VERSION, TRANSPORTS
-from acts_tool.lint import Finding, Options, lint
+from acts_tool.lint import LocatedDiagnostic, Options, lint
 from acts_tool.run.results import ERROR, Problem, Result
 from acts_tool.source import Source
 from acts_tool.values import same
@@ -22,7 +22,7 @@ class Plan:
     tests: list[Test]
     left_out: int
     """The tests that suit the filters, but not A2A 1.0."""
-    errors: list[Finding]
+    errors: list[LocatedDiagnostic]
     """The lint errors of `tests`."""
 
     def pairs(self, bindings: list[str]) -> list[tuple[Test, str]]:
@@ -40,7 +40,7 @@ class Plan:
         """Also when lint is told to ignore it: a test never runs other than as it is written."""
         reasons = [finding.message for finding in self.errors if finding.test is test]
         if test.damaged or not same(test.data, test.written):
-            reasons += [fault.message for fault in test.faults]
+            reasons += [fault.message for fault in test.diagnostics]
         if not reasons:
             return None
         return Result(test, binding, Problem(ERROR, f"refused for a lint error: {reasons[0]}"))
@@ -77,7 +77,9 @@ def declared_behaviors(source: Source, path: Path) -> frozenset[str]:
     entries = file.data.get("behaviors", ())
     prefixes = frozenset(entry["prefix"] for entry in entries if "prefix" in entry)
     if not prefixes:
-        complaints = [r.message for r in file.document.remarks] + [f.message for f in file.faults]
+        complaints = [r.message for r in file.document.diagnostics] + [
+            f.message for f in file.diagnostics
+        ]
         why = f": {complaints[0]}" if complaints else ""
         raise ToolError(f"{file.name} does not declare any behaviour{why}")
     return prefixes

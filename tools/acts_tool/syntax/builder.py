@@ -12,11 +12,55 @@ from typing import Any, NamedTuple
 
 from ruamel.yaml import events
 
-from acts_tool.syntax.document import ALIAS, BLOCK, FLOW, PLAIN, Node, Remark, Span
-from acts_tool.syntax.failures import REFERENCE, unquoted
+from acts_tool.diagnostics import Diagnostic, Rule, Span
+from acts_tool.syntax.document import ALIAS, BLOCK, FLOW, PLAIN, Node
+from acts_tool.syntax.failures import REFERENCE, UNREADABLE_FILE, YAML_SYNTAX, unquoted
 from acts_tool.syntax.scalars import old_reading, resolve
 from acts_tool.values import Json
 from acts_tool.wording import code
+
+DUPLICATE_KEY = Rule(
+    "duplicate-key",
+    "error",
+    "A map has the same key twice.",
+    "Most YAML loaders keep the last one without a word, so a check silently disappears.",
+    """
+      operation: get_agent_card
+      expect:
+        body:
+    <     skills: {count_gte: 1}
+    <     skills: {type: array}
+    >     skills: {type: array, count_gte: 1}
+    """,
+)
+MERGE_KEY = Rule(
+    "merge-key",
+    "error",
+    "A map uses `<<`.",
+    "Merge keys belong to YAML 1.1. One runner merges, and another sees a key named `<<`. Anchors "
+    "and aliases are fine.",
+    """
+      operation: get_agent_card
+      expect:
+        body:
+          name: &text {type: string}
+    <     version: {<<: *text}
+    >     version: *text
+    """,
+)
+YAML_1_1 = Rule(
+    "yaml-1-1",
+    "warning",
+    "YAML 1.1 reads a plain scalar differently.",
+    "ACTS is YAML 1.2, but the official runner reads 1.1, where `no` is false, `010` is eight and "
+    "a date is not text.",
+    """
+      operation: list_tasks
+      params:
+    <   statusTimestampAfter: 2026-01-01T00:00:00Z
+    >   statusTimestampAfter: "2026-01-01T00:00:00Z"
+    """,
+)
 
 MAX_DEPTH = 100
 MAX_NODES = 1_000_000
@@ -28,7 +72,7 @@ _KNOWN_WORDS: dict[str, Json] = {}
 
 
 class RefusedError(Exception):
-    """Carries the Remark that ends the parse."""
+    """Carries the Diagnostic that ends the parse."""
 
 
 class _Anchor(NamedTuple):
@@ -40,7 +84,7 @@ class _Anchor(NamedTuple):
 class Builder:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.remarks: list[Remark] = []
+        self.diagnostics: list[Diagnostic] = []
         self.anchors: dict[str, _Anchor] = {}
         self.parents: list[tuple[Any, list[Node], int, int]] = []
         """For each open collection: its start event, its siblings, and both counters before it."""
@@ -102,7 +146,7 @@ class Builder:
                 size, deepest = size + anchor.size - 1, max(deepest, len(parents) + anchor.height)
             elif kind is events.DocumentStartEvent and documents:
                 message = "a second YAML document starts here; a file holds one"
-                raise RefusedError(Remark("yaml-syntax", _span(event), message))
+                raise RefusedError(YAML_SYNTAX.in_text(_span(event), message))
             size += 1
             if size > MAX_NODES or deepest > MAX_DEPTH:
                 raise RefusedError(_over_limit(event, deepest))
@@ -111,7 +155,7 @@ class Builder:
     def _anchor_of(self, event: Any) -> _Anchor:
         if event.anchor not in self.anchors:
             message = f"no anchor {code('&' + event.anchor)} is complete before this alias"
-            raise RefusedError(Remark("yaml-syntax", _span(event), message))
+            raise RefusedError(YAML_SYNTAX.in_text(_span(event), message))
         return self.anchors[event.anchor]
 
     def _scalar(self, event: Any, span: Span) -> Node:
@@ -132,7 +176,7 @@ class Builder:
             value = resolve(text)
         except ValueError:
             message = f"JSON has no number {code(text)}"
-            self.remarks.append(Remark("yaml-syntax", span, message, "quote it to make it text"))
+            self.diagnostics.append(YAML_SYNTAX.in_text(span, message, "quote it to make it text"))
             return text
         if reading := old_reading(text, value):
             is_text = isinstance(value, str)
@@ -140,7 +184,7 @@ class Builder:
             message = f"{code(text)} is {'text' if is_text else meant} here, but {reading}"
             safe = meant if self.text[slice(*span)] == text != meant else None
             hint = f"write {code(meant)}"
-            self.remarks.append(Remark("yaml-1-1", span, f"{message} in YAML 1.1", hint, safe))
+            self.diagnostics.append(YAML_1_1.in_text(span, f"{message} in YAML 1.1", hint, safe))
         elif len(_KNOWN_WORDS) < _MOST_WORDS and len(text) < 100:
             _KNOWN_WORDS[text] = value
         return value
@@ -149,7 +193,7 @@ class Builder:
         tag = str(event.tag or "")
         if tag and not _CORE_TAG.fullmatch(tag):
             message = f"the tag {code(tag)} is not in YAML's core schema"
-            self.remarks.append(Remark("yaml-syntax", _span(event), message, "remove the tag"))
+            self.diagnostics.append(YAML_SYNTAX.in_text(_span(event), message, "remove the tag"))
         return tag
 
     def _collection(self, opening: Any, closing: Any, children: list[Node]) -> Node:
@@ -171,7 +215,7 @@ class Builder:
                 data[name] = item.value
             elif key.children is not None and REFERENCE.fullmatch(self.text, start, node.end):
                 text = self.text[start : node.end]
-                self.remarks.append(unquoted(Span(start, node.end), text, json.dumps(text)))
+                self.diagnostics.append(unquoted(Span(start, node.end), text, json.dumps(text)))
                 return Node(text, start, node.length, PLAIN)
             else:
                 self._unusual_entry(data, key, item)
@@ -183,7 +227,7 @@ class Builder:
         if key.value in data:
             message = f"the key {code(key.value)} is written twice; only the last one counts"
             hint = "merge the two, or remove one"
-            self.remarks.append(Remark("duplicate-key", Span(key.start, key.end), message, hint))
+            self.diagnostics.append(DUPLICATE_KEY.in_text(Span(key.start, key.end), message, hint))
         if key.value == "<<" and key.style == PLAIN:
             self._merge(data, key, item)
         else:
@@ -193,13 +237,13 @@ class Builder:
         """JSON keys are text, so `200:` is the key "200"."""
         if key.children is not None:
             message = "a key must be text, not a map or a list"
-            self.remarks.append(Remark("yaml-syntax", Span(key.start, key.end), message))
+            self.diagnostics.append(YAML_SYNTAX.in_text(Span(key.start, key.end), message))
         key.value = self.text[key.start : min(key.end, key.start + 200)]
 
     def _merge(self, data: dict[str, Json], key: Node, item: Node) -> None:
         message = "merge keys are not YAML 1.2, so runners disagree on what `<<` means"
         hint = "write the keys out, or alias the whole map"
-        self.remarks.append(Remark("merge-key", Span(key.start, key.end), message, hint))
+        self.diagnostics.append(MERGE_KEY.in_text(Span(key.start, key.end), message, hint))
         # Merged all the same, so that the keys are not reported as missing too.
         for source in item.value if isinstance(item.value, list) else [item.value]:
             for name, value in source.items() if isinstance(source, dict) else ():
@@ -210,9 +254,9 @@ def _span(event: Any) -> Span:
     return Span(event.start_mark.index, event.end_mark.index)
 
 
-def _over_limit(event: Any, depth: int) -> Remark:
+def _over_limit(event: Any, depth: int) -> Diagnostic:
     if depth > MAX_DEPTH:
         message = f"the file nests deeper than the limit of {MAX_DEPTH} levels"
     else:
         message = f"the file is over the limit of {MAX_NODES:,} nodes once aliases are expanded"
-    return Remark("unreadable-file", _span(event), message)
+    return UNREADABLE_FILE.in_text(_span(event), message)

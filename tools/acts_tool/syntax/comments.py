@@ -2,7 +2,8 @@
 
 import re
 
-from acts_tool.syntax.document import ALIAS, Document, Span
+from acts_tool.diagnostics import Span
+from acts_tool.syntax.document import ALIAS, Document
 
 _COMMENT = re.compile(r"(?<![^\s,\[\]{}\"'])#[^\r\n]*")
 _PROPERTIES = re.compile(r"(?:[&!]\S*(?:\s|#[^\r\n]*)*)*")

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from io import StringIO
 from itertools import accumulate
-from typing import NamedTuple
 
+from acts_tool.diagnostics import Diagnostic, Span
 from acts_tool.values import Json, KeyPath
 
 PLAIN, ALIAS, BLOCK, FLOW = "", "*", "block", "flow"
@@ -36,28 +36,13 @@ class Node:
         return list(zip(children[::2], children[1::2], strict=True))
 
 
-class Span(NamedTuple):
-    start: int
-    end: int
-
-
-class Remark(NamedTuple):
-    """Something wrong with the YAML itself. `kind` is the name of the lint rule."""
-
-    kind: str
-    span: Span
-    message: str
-    help: str = ""
-    replacement: str | None = None
-
-
 @dataclass(eq=False)
 class Document:
     text: str
     encoding: str = "utf-8"
     root: Node | None = None
-    """None when the file could not be parsed; `remarks` says why."""
-    remarks: list[Remark] = field(default_factory=list)
+    """None when the file could not be parsed; `diagnostics` says why."""
+    diagnostics: list[Diagnostic] = field(default_factory=list)
     _keys: dict[Node, dict[str, tuple[Node, Node]]] = field(default_factory=dict, repr=False)
 
     @property

@@ -2,19 +2,64 @@
 
 import re
 
-from acts_tool.syntax.document import Document, Remark, Span
+from acts_tool.diagnostics import Diagnostic, Rule, Span
+from acts_tool.syntax.document import Document
 from acts_tool.wording import code
+
+UNREADABLE_FILE = Rule(
+    "unreadable-file",
+    "error",
+    "A file is empty, binary, over a limit, or for another major version of ACTS.",
+    "None of its tests can load. The limits are 10 MB a file, 100 levels of nesting, and a million "
+    "nodes once aliases are expanded.",
+    """
+    < acts_version: "2.0"
+    > acts_version: "1.0"
+      spec_version: "1.0"
+      suites:
+        - id: card
+          name: Card
+          tests:
+            - id: CARD-DISC-501
+              name: The card is served
+              level: must
+              steps: [{id: get, operation: get_agent_card}]
+    """,
+)
+YAML_SYNTAX = Rule(
+    "yaml-syntax",
+    "error",
+    "The file is not one valid YAML 1.2 document that JSON could hold.",
+    "A runner refuses the file, and with it every test in it.",
+    """
+    < description: Expect this: a card
+    > description: "Expect this: a card"
+      operation: get_agent_card
+    """,
+)
+UNQUOTED_TEMPLATE = Rule(
+    "unquoted-template",
+    "error",
+    "A value starts with `{{` and has no quotes.",
+    "YAML reads the braces as a map inside a map, not as a reference.",
+    """
+      operation: list_tasks
+      params:
+    <   contextId: {{$uuid}}
+    >   contextId: "{{$uuid}}"
+    """,
+)
 
 REFERENCE = re.compile(r"\{\{[^{}]*\}\}")
 _NO_BREAK_SPACE = re.compile(r"(?m)(^ *|^ *-|:)\u00a0")
 
 
-def explain(error: Exception, document: Document) -> Remark:
+def explain(error: Exception, document: Document) -> Diagnostic:
     """ruamel tells its errors apart only by their wording."""
     mark, context = getattr(error, "problem_mark", None), getattr(error, "context_mark", None)
     if mark is None and hasattr(error, "position"):
         message = "the file holds a control character: it is binary, or was damaged"
-        return Remark("unreadable-file", Span(error.position, error.position + 1), message)
+        return UNREADABLE_FILE.in_text(Span(error.position, error.position + 1), message)
     problem = str(getattr(error, "problem", None) or error)
     offset = mark.index if mark else 0
     hint = "check the indentation, and quote text that holds `: ` or starts with punctuation"
@@ -41,9 +86,9 @@ def explain(error: Exception, document: Document) -> Remark:
             return unquoted(Span(*match.span()), match[0], None)
         if match.start() > offset:
             break
-    return Remark("yaml-syntax", Span(offset, offset + 1), f"invalid YAML: {problem}", hint)
+    return YAML_SYNTAX.in_text(Span(offset, offset + 1), f"invalid YAML: {problem}", hint)
 
 
-def unquoted(span: Span, reference: str, replacement: str | None) -> Remark:
+def unquoted(span: Span, reference: str, replacement: str | None) -> Diagnostic:
     message = f"{code(reference)} has no quotes, so YAML reads its braces as a map"
-    return Remark("unquoted-template", span, message, "put the whole value in quotes", replacement)
+    return UNQUOTED_TEMPLATE.in_text(span, message, "put the whole value in quotes", replacement)

@@ -10,9 +10,10 @@ from ruamel.yaml import YAML
 from ruamel.yaml.cyaml import CParser  # type: ignore[attr-defined]
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
+from acts_tool.diagnostics import Span
 from acts_tool.syntax.builder import Builder, RefusedError
-from acts_tool.syntax.document import Document, Remark, Span
-from acts_tool.syntax.failures import explain
+from acts_tool.syntax.document import Document
+from acts_tool.syntax.failures import UNREADABLE_FILE, explain
 
 # ruamel raises the last three on a bad escape or %YAML line.
 _PARSER_ERRORS = (YAMLError, ValueError, OverflowError, AssertionError)
@@ -27,8 +28,10 @@ def decode(content: bytes) -> Document:
     except UnicodeDecodeError as error:
         readable = content[: error.start].decode(encoding, "replace")
         message = f"the file is not {encoding.upper()} text: it is binary, or in another encoding"
-        remark = Remark("unreadable-file", Span(*[len(readable)] * 2), message, "save it as UTF-8")
-        return Document(readable, remarks=[remark])
+        diagnostic = UNREADABLE_FILE.in_text(
+            Span(*[len(readable)] * 2), message, "save it as UTF-8"
+        )
+        return Document(readable, diagnostics=[diagnostic])
     document.encoding = encoding
     return document
 
@@ -38,13 +41,17 @@ def parse(text: str) -> Document:
     quick, careful = Builder(text), Builder(text)
     try:
         with suppress(*_PARSER_ERRORS):
-            return Document(text, root=quick.build(_quick_events(text)), remarks=quick.remarks)
+            return Document(
+                text, root=quick.build(_quick_events(text)), diagnostics=quick.diagnostics
+            )
         _check_without(quick.finished(), text)
-        return Document(text, root=careful.build(_careful_events(text)), remarks=careful.remarks)
+        return Document(
+            text, root=careful.build(_careful_events(text)), diagnostics=careful.diagnostics
+        )
     except RefusedError as refusal:
-        return Document(text, remarks=[refusal.args[0]])
+        return Document(text, diagnostics=[refusal.args[0]])
     except _PARSER_ERRORS as error:
-        return Document(text, remarks=[explain(error, Document(text))])
+        return Document(text, diagnostics=[explain(error, Document(text))])
 
 
 def _check_without(gaps: list[Span], text: str) -> None:

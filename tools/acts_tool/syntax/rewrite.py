@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 from typing import TypeAlias
 
+from acts_tool.edits import Edit, EditError, apply
 from acts_tool.syntax.comments import comments
 from acts_tool.syntax.document import Document
-from acts_tool.syntax.edits import Edit, EditError, apply
 from acts_tool.syntax.parse import parse
 from acts_tool.syntax.splices import Splice, Splicer
 from acts_tool.values import KeyPath, same

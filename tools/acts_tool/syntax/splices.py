@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from acts_tool.diagnostics import Span
+from acts_tool.edits import EditError
 from acts_tool.syntax.comments import comments
-from acts_tool.syntax.document import ALIAS, BLOCK, Document, Node, Span
-from acts_tool.syntax.edits import EditError
+from acts_tool.syntax.document import ALIAS, BLOCK, Document, Node
 from acts_tool.syntax.scalars import written
 from acts_tool.values import Json, KeyPath
 

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from acts_tool.assertions.evaluate import holds
+from acts_tool.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.edits import add
 from acts_tool.language.calls import Call
-from acts_tool.language.faults import Fault, Fix
 from acts_tool.language.vocabulary import FIRST_VERSION, version_number
 from acts_tool.lint.causes import causes_of
 from acts_tool.lint.claims import expected_error
-from acts_tool.lint.rule import Rule
-from acts_tool.lint.subject import Subject
+from acts_tool.lint.context import Context
 from acts_tool.protocol.prose import CAPABILITY_ERRORS, ERRORS
-from acts_tool.syntax.edits import add
 from acts_tool.values import MISSING, KeyPath, lookup, show
 from acts_tool.wording import code, listed
 
@@ -83,8 +82,8 @@ _HTTP_BINDINGS = ("jsonrpc", "rest")
 _INLINE_PUSH_CONFIG = ("configuration", "taskPushNotificationConfig")
 
 
-def check_exclusions(subject: Subject) -> Iterator[Fault]:
-    test = subject.test
+def check_exclusions(context: Context) -> Iterator[Diagnostic]:
+    test = context.test
     low, high = (test.data.get(f"{end}_spec_version") for end in ("min", "max"))
     if low and high and version_number(low) > version_number(high):
         last = [key for key in test.data if key.endswith("_spec_version")][-1]
@@ -101,18 +100,18 @@ def check_exclusions(subject: Subject) -> Iterator[Fault]:
         yield NEVER_RUNS.at(("preconditions", "extensions"), message)
 
 
-def check(subject: Subject) -> Iterator[Fault]:
-    yield from _gates(subject)
-    yield from _transports(subject)
-    if subject.test.lowest_version == FIRST_VERSION:
-        yield from _too_early(subject)
+def check(context: Context) -> Iterator[Diagnostic]:
+    yield from _gates(context)
+    yield from _transports(context)
+    if context.test.lowest_version == FIRST_VERSION:
+        yield from _too_early(context)
 
 
-def _gates(subject: Subject) -> Iterator[Fault]:
-    test, gated = subject.test, set(subject.test.capabilities)
-    for call in subject.sent:
+def _gates(context: Context) -> Iterator[Diagnostic]:
+    test, gated = context.test, set(context.test.capabilities)
+    for call in context.sent:
         for capability, at in _capabilities_used(call):
-            if capability not in gated and (wanted := _gate(subject, call, capability)) is not None:
+            if capability not in gated and (wanted := _gate(context, call, capability)) is not None:
                 gated.add(capability)
                 gate = code(f"{capability}: {show(wanted)}")
                 edit = add(("preconditions", "capabilities", capability), wanted)
@@ -121,7 +120,9 @@ def _gates(subject: Subject) -> Iterator[Fault]:
                 yield MISSING_GATE.at(at, message, fix.title, fix=fix)
     if test.capabilities.get("extendedAgentCard") and test.preconditions.get("authentication"):
         message = "the extended card needs credentials whatever else the card says"
-        yield NEEDLESS_GATE.at(("preconditions", "authentication"), message, "remove it", key=True)
+        yield NEEDLESS_GATE.at(
+            ("preconditions", "authentication"), message, "remove it", on_key=True
+        )
 
 
 def _capabilities_used(call: Call) -> Iterator[tuple[str, KeyPath]]:
@@ -131,16 +132,16 @@ def _capabilities_used(call: Call) -> Iterator[tuple[str, KeyPath]]:
         yield "pushNotifications", call.params_at + _INLINE_PUSH_CONFIG
 
 
-def _gate(subject: Subject, call: Call, capability: str) -> bool | None:
+def _gate(context: Context, call: Call, capability: str) -> bool | None:
     """Whether the step needs the capability on or off; None if it passes either way."""
     if not call.accepts_error:
         return True
-    expected, when_off = expected_error(subject, call), CAPABILITY_ERRORS[capability]
+    expected, when_off = expected_error(context, call), CAPABILITY_ERRORS[capability]
     if not expected.takes(when_off):
         return True
     if len(expected.names) > 1:
         return None if expected.identifies or call.accepts_success else True
-    return any(when_off in cause.errors for cause in causes_of(subject, call))
+    return any(when_off in cause.errors for cause in causes_of(context, call))
 
 
 class _Detail(NamedTuple):
@@ -151,14 +152,14 @@ class _Detail(NamedTuple):
     bindings: tuple[str, ...]
 
 
-def _transports(subject: Subject) -> Iterator[Fault]:
+def _transports(context: Context) -> Iterator[Diagnostic]:
     """One finding a test, since one `transport` mends them all."""
-    test = subject.test
+    test = context.test
     must_name = "transport" not in test.data and all(step.kind == "raw" for step in test.steps)
-    for call in subject.sent:
+    for call in context.sent:
         if call.step.kind == "raw" and test.transports == ("grpc",):
             continue  # that is a never-runs
-        detail = _raw_detail(call) if call.step.kind == "raw" else _expected_detail(subject, call)
+        detail = _raw_detail(call) if call.step.kind == "raw" else _expected_detail(context, call)
         others = [name for name in test.transports if detail and name not in detail.bindings]
         if detail and (others or must_name):
             message = f"{detail.what}, but the test also runs on {listed(others)}"
@@ -167,7 +168,7 @@ def _transports(subject: Subject) -> Iterator[Fault]:
             hint = f"write `transport: [{', '.join(detail.bindings)}]`"
             edit = add(("transport",), list(detail.bindings))
             fix = None if "transport" in test.data else Fix(hint, (edit,), safe=False)
-            yield MISSING_TRANSPORT.at(detail.at, message, hint, fix=fix, doubtful=not must_name)
+            yield MISSING_TRANSPORT.at(detail.at, message, hint, fix=fix, is_warning=not must_name)
             return
 
 
@@ -178,10 +179,10 @@ def _raw_detail(call: Call) -> _Detail:
     return _Detail(at, f"this request is written for {call.binding}", (call.binding,))
 
 
-def _expected_detail(subject: Subject, call: Call) -> _Detail | None:
+def _expected_detail(context: Context, call: Call) -> _Detail | None:
     data, status = call.step.data, call.status
     if "expect_error" in data:
-        for claim in expected_error(subject, call).claims[:1]:
+        for claim in expected_error(context, call).claims[:1]:
             errors = list(filter(claim.admits, ERRORS.values())) if claim.aspect == "name" else []
             if errors and all(error.is_jsonrpc_only for error in errors):
                 return _Detail(claim.tree.at, f"only JSON-RPC has {errors[0].name}", ("jsonrpc",))
@@ -197,22 +198,22 @@ def _expected_detail(subject: Subject, call: Call) -> _Detail | None:
     return None
 
 
-def _too_early(subject: Subject) -> Iterator[Fault]:
-    if found := next(_newer_constructs(subject), None):
+def _too_early(context: Context) -> Iterator[Diagnostic]:
+    if found := next(_newer_constructs(context), None):
         at, what = found
-        is_only_at_first = subject.test.data.get("max_spec_version") == FIRST_VERSION
+        is_only_at_first = context.test.data.get("max_spec_version") == FIRST_VERSION
         rule = NEVER_RUNS if is_only_at_first and at[0] == "preconditions" else TOO_EARLY
         message = f"{what} exists only from A2A 1.1, but this test runs at 1.0"
-        yield rule.at(at, message, 'add `min_spec_version: "1.1"`', key=True)
+        yield rule.at(at, message, 'add `min_spec_version: "1.1"`', on_key=True)
 
 
-def _newer_constructs(subject: Subject) -> Iterator[tuple[KeyPath, str]]:
-    if subject.test.capabilities.get("userArtifacts"):
+def _newer_constructs(context: Context) -> Iterator[tuple[KeyPath, str]]:
+    if context.test.capabilities.get("userArtifacts"):
         yield ("preconditions", "capabilities", "userArtifacts"), "`userArtifacts`"
-    for call in subject.sites.calls:
+    for call in context.sites.calls:
         if call.operation == "send_live_message":
             yield call.named_at, "a live exchange"
-    for site in subject.sites.checks:
+    for site in context.sites.checks:
         if site.role == "expect_stream":
             orderings = (node for node in site.tree.nodes() if node.op == "ordering")
             yield from ((n.at, code(n.arg)) for n in orderings if n.arg != "monotonic_state")

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from acts_tool.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.edits import append
 from acts_tool.expressions import is_template
-from acts_tool.language.faults import Fault, Fix
 from acts_tool.language.model import File
-from acts_tool.language.payloads import unknown_value
-from acts_tool.lint.requests import request_faults
-from acts_tool.lint.rule import Rule
-from acts_tool.lint.subject import Subject
+from acts_tool.language.payloads import UNKNOWN_VALUE, unknown_value
+from acts_tool.lint.context import Context
+from acts_tool.lint.rules.corpus import DUPLICATE_ID
+from acts_tool.lint.sent import request_diagnostics
 from acts_tool.protocol.model import built_in_model
-from acts_tool.syntax.edits import append
 from acts_tool.values import MISSING, KeyPath, lookup
 from acts_tool.wording import code, did_you_mean, likeliest, near_miss, suggestion
 
@@ -53,8 +53,8 @@ UNKNOWN_BEHAVIOR = Rule(
 )
 
 
-def check(subject: Subject) -> Iterator[Fault]:
-    test, known = subject.test, subject.behaviors
+def check(context: Context) -> Iterator[Diagnostic]:
+    test, known = context.test, context.behaviors
     declared = list(test.behaviors)
     for index, name in enumerate(test.behaviors):
         if name not in known:
@@ -64,7 +64,7 @@ def check(subject: Subject) -> Iterator[Fault]:
             declared[index] = near_miss(name, known) or name
     used: set[str] = set()
     is_certain = True  # that each message's text is known
-    for at, text, starts_task in _texts(subject):
+    for at, text, starts_task in _texts(context):
         names = [name for name in (*known, *test.behaviors) if text.startswith(name)]
         name = max(names, key=len, default="")
         is_certain &= not text.startswith("{{")
@@ -82,41 +82,41 @@ def check(subject: Subject) -> Iterator[Fault]:
         used.add(name)
     for index, name in enumerate(test.behaviors):
         # A message that is written wrongly may still hold the name, where it was not looked for.
-        if is_certain and name in known and name not in used and not _is_mentioned(subject, name):
+        if is_certain and name in known and name not in used and not _is_mentioned(context, name):
             message = f"no message of this test starts with {code(name)}"
             yield UNUSED_BEHAVIOR.at(("requires_behaviors", index), message)
 
 
-def _is_mentioned(subject: Subject, name: str) -> bool:
+def _is_mentioned(context: Context, name: str) -> bool:
     return any(
-        name in str(payload.value) and request_faults(subject, payload.call)
-        for payload in subject.sites.payloads
+        name in str(payload.value) and request_diagnostics(context, payload.call)
+        for payload in context.sites.payloads
     )
 
 
-def _texts(subject: Subject) -> Iterator[tuple[KeyPath, str, bool]]:
+def _texts(context: Context) -> Iterator[tuple[KeyPath, str, bool]]:
     """The first text of each message, and whether the message starts a task that should run."""
-    for call in subject.sent:
+    for call in context.sent:
         parts = lookup(call.params, ("message", "parts"))
         starts_task = lookup(call.params, ("message", "taskId")) is MISSING and call.accepts_success
         for index in range(len(parts)) if isinstance(parts, list) else ():
             if isinstance(text := lookup(parts, (index, "text")), str):
-                text = subject.filled_in(text)
+                text = context.filled_in(text)
                 yield (*call.params_at, "message", "parts", index, "text"), text, starts_task
                 break
         for word in re.findall(r"tck-[\w-]+", call.step.data.get("raw", {}).get("body_raw", "")):
             yield (*call.step.at, "raw", "body_raw"), word, False
 
 
-def check_file(file: File) -> Iterator[Fault]:
+def check_file(file: File) -> Iterator[Diagnostic]:
     """`sut-behaviors.yaml`, beyond its schema."""
     states, seen = built_in_model().type("TaskState"), set()
     for index, behavior in enumerate(file.data.get("behaviors", ())):
         prefix, state = behavior.get("prefix"), behavior.get("terminal_state")
         if prefix and prefix in seen:
             message = f"the prefix {code(prefix)} is already taken"
-            yield Fault("duplicate-id", ("behaviors", index, "prefix"), message)
+            yield Diagnostic(DUPLICATE_ID, ("behaviors", index, "prefix"), message)
         seen.add(prefix)
         if state is not None and state not in states.values:
             message, hint, _ = unknown_value(state, states)
-            yield Fault("unknown-value", ("behaviors", index, "terminal_state"), message, hint)
+            yield Diagnostic(UNKNOWN_VALUE, ("behaviors", index, "terminal_state"), message, hint)

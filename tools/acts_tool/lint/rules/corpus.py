@@ -5,10 +5,9 @@ import re
 from collections.abc import Collection, Hashable, Iterator
 from typing import TypeAlias
 
-from acts_tool.language.faults import Fault
+from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.language.model import Corpus, File, Test
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
-from acts_tool.lint.rule import Rule
 from acts_tool.values import KeyPath
 from acts_tool.wording import code
 
@@ -40,16 +39,6 @@ DUPLICATE_ID = Rule(
         - {id: get, operation: get_agent_card}
     <   - {id: get, operation: list_tasks}
     >   - {id: list, operation: list_tasks}
-    """,
-)
-BAD_INCLUDE = Rule(
-    "bad-include",
-    "error",
-    "An included file does not exist, or lies outside the manifest's folder.",
-    "A runner refuses the corpus, and a mirror of the folder would be incomplete.",
-    f"""{_MANIFEST}\
-    < include: [../card.acts.yaml]
-    > include: [card.acts.yaml]{_CARD_FILE}
     """,
 )
 FORGOTTEN_FILE = Rule(
@@ -101,19 +90,13 @@ NO_MODEL = Rule(
     """,
 )
 
-Located: TypeAlias = tuple[File, Test | None, Fault]
+Located: TypeAlias = tuple[File, Test | None, Diagnostic]
 
 
-def forgotten(file: File, manifest: File) -> Fault:
+def forgotten(file: File, manifest: File) -> Diagnostic:
     name = file.path.relative_to(manifest.path.parent).as_posix()
     message = f"{manifest.path.name} does not include {code(name)}, so its tests never run"
     return FORGOTTEN_FILE.at((), message, f"add it to `include` in {manifest.name}")
-
-
-def check_suites(file: File) -> Iterator[Fault]:
-    for suite in file.suites:
-        if suite.id and not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", suite.id):
-            yield Fault("id-style", (*suite.at, "id"), f"{code(suite.id)} is not in kebab-case")
 
 
 def check(corpus: Corpus, selected: Collection[File]) -> Iterator[Located]:
@@ -169,4 +152,4 @@ def _unused_variables(corpus: Corpus, selected: Collection[File]) -> Iterator[Lo
     for file in declaring:
         for name in (n for n in file.data["variables"] if n not in used):
             message = f"the variable {code(name)} is never used"
-            yield file, None, UNUSED_VARIABLE.at(("variables", name), message, key=True)
+            yield file, None, UNUSED_VARIABLE.at(("variables", name), message, on_key=True)

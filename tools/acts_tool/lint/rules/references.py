@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import chain
 
+from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.expressions import (
     WILDCARD,
     ExpressionError,
@@ -14,12 +15,10 @@ from acts_tool.expressions import (
     references,
     sole_reference,
 )
-from acts_tool.language.faults import Fault
 from acts_tool.language.model import File, Test
 from acts_tool.language.sites import QUANTIFIERS
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
-from acts_tool.lint.rule import Rule
-from acts_tool.lint.subject import Subject
+from acts_tool.lint.context import Context
 from acts_tool.values import Json, KeyPath
 from acts_tool.wording import code, did_you_mean, suggestion
 
@@ -81,9 +80,9 @@ _BEFORE_THE_REPLY = ("params", "raw", "a2a_version", "client_response", "repeat"
 _MOST_STEPS_TO_SUGGEST = 15
 
 
-def check(subject: Subject) -> Iterator[Fault]:
-    test = subject.test
-    for at, text in subject.templates:
+def check(context: Context) -> Iterator[Diagnostic]:
+    test = context.test
+    for at, text in context.templates:
         if not references(text):
             yield from _syntax(parse_template, text, at)
     for step in test.steps:
@@ -98,8 +97,8 @@ def check(subject: Subject) -> Iterator[Fault]:
         for index, entry in enumerate(owner.get("assertions", ())):
             yield from _entry(entry, (*at, "assertions", index))
     scope = _Scope(test)
-    for at, reference in subject.references:
-        if reference.scope is None and subject.knows_variables:
+    for at, reference in context.references:
+        if reference.scope is None and context.knows_variables:
             yield from _variable(reference, at, test.file, scope.capturers)
         elif reference.scope not in (None, "env"):
             yield from _captured(reference, at, scope)
@@ -116,7 +115,7 @@ class _Scope:
         self.knows_steps = self.knows_captures or all(step.id and step.kind for step in test.steps)
 
 
-def check_variables(file: File, knows_variables: bool) -> Iterator[Fault]:
+def check_variables(file: File, knows_variables: bool) -> Iterator[Diagnostic]:
     for name, text in file.data.get("variables", {}).items():
         yield from _syntax(parse_template, text, ("variables", name))
         for reference in references(text):
@@ -124,51 +123,51 @@ def check_variables(file: File, knows_variables: bool) -> Iterator[Fault]:
                 yield from _variable(reference, ("variables", name), file, {})
 
 
-def check_captures_are_used(subject: Subject) -> Iterator[Fault]:
-    used = {reference for _, reference in subject.references}
+def check_captures_are_used(context: Context) -> Iterator[Diagnostic]:
+    used = {reference for _, reference in context.references}
     captured = {
         Reference(step.id, name): (*step.at, "capture", name)
-        for step in subject.test.steps
+        for step in context.test.steps
         for name in step.data.get("capture", ())
     }
     unused = [reference for reference in captured if reference not in used]
     # A reference that is broken was probably meant for the capture that seems unused.
-    if unused and not any(check(subject)):
+    if unused and not any(check(context)):
         for reference in unused:
             message = f"{code(reference.name)} is captured but never used"
             hint = f"use it as {code(reference)}, or remove it"
-            yield UNUSED_CAPTURE.at(captured[reference], message, hint, key=True)
+            yield UNUSED_CAPTURE.at(captured[reference], message, hint, on_key=True)
 
 
-def _syntax(parse: Callable[[str], object], text: str, at: KeyPath) -> Iterator[Fault]:
+def _syntax(parse: Callable[[str], object], text: str, at: KeyPath) -> Iterator[Diagnostic]:
     try:
         parse(text)
     except ExpressionError as error:
         yield BAD_EXPRESSION.at(at, str(error), error.help)
 
 
-def _single(parse: Callable[[str], KeyPath], text: str, at: KeyPath) -> Iterator[Fault]:
+def _single(parse: Callable[[str], KeyPath], text: str, at: KeyPath) -> Iterator[Diagnostic]:
     """A path that must lead to one value."""
-    faults = list(_syntax(parse, text, at))
-    if not faults and WILDCARD in parse(text):
+    diagnostics = list(_syntax(parse, text, at))
+    if not diagnostics and WILDCARD in parse(text):
         message = "`[*]` works only in the `path` of `any`, `all` or `none`"
         yield BAD_EXPRESSION.at(at, message, "name one element, as in `[0]` or `[-1]`")
-    yield from faults
+    yield from diagnostics
 
 
-def _entry(entry: Json, at: KeyPath) -> Iterator[Fault]:
+def _entry(entry: Json, at: KeyPath) -> Iterator[Diagnostic]:
     if "path" in entry:
         yield from _single(parse_path, entry["path"], (*at, "path"))
     for quantifier in QUANTIFIERS:
         if "path" in entry.get(quantifier, ()):
             here, path = (*at, quantifier, "path"), entry[quantifier]["path"]
-            faults = list(_syntax(parse_path, path, here))
-            if not faults and WILDCARD not in parse_path(path):
+            diagnostics = list(_syntax(parse_path, path, here))
+            if not diagnostics and WILDCARD not in parse_path(path):
                 message = f"this path has no `[*]`, so {code(quantifier)} sees one value, not each"
                 yield BAD_EXPRESSION.at(
-                    here, message, "end an array's name in `[*]`", doubtful=True
+                    here, message, "end an array's name in `[*]`", is_warning=True
                 )
-            yield from faults
+            yield from diagnostics
     source = entry.get("source")
     if source is not None and not sole_reference(source):
         message = "`source` is text here, not a reply or a captured value"
@@ -178,7 +177,7 @@ def _entry(entry: Json, at: KeyPath) -> Iterator[Fault]:
 
 def _variable(
     reference: Reference, at: KeyPath, file: File, capturers: dict[str, str]
-) -> Iterator[Fault]:
+) -> Iterator[Diagnostic]:
     name = reference.name
     if name not in file.variables and name not in RUNNER_VARIABLES and name != "$uuid":
         if name in capturers or name.isupper():
@@ -188,7 +187,7 @@ def _variable(
         yield UNKNOWN_REFERENCE.at(at, f"there is no variable {code(name)}", hint)
 
 
-def _captured(reference: Reference, at: KeyPath, scope: _Scope) -> Iterator[Fault]:
+def _captured(reference: Reference, at: KeyPath, scope: _Scope) -> Iterator[Diagnostic]:
     step_id, name = reference.scope or "", reference.name
     source = scope.by_id.get(step_id)
     user = scope.steps[int(at[1])] if at[0] == "steps" else None

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from acts_tool.language.faults import Fault, Fix
+from acts_tool.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.edits import append
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
-from acts_tool.lint.rule import Rule
-from acts_tool.lint.subject import Subject
-from acts_tool.syntax.edits import append
+from acts_tool.lint.context import Context
 from acts_tool.values import KeyPath
 from acts_tool.wording import code
 
@@ -50,10 +49,10 @@ class _Need(NamedTuple):
     """Whether runners refuse a file that does not declare it."""
 
 
-def check(subject: Subject) -> Iterator[Fault]:
-    test = subject.test
+def check(context: Context) -> Iterator[Diagnostic]:
+    test = context.test
     needs: dict[str, _Need] = {}
-    for need in _needs(subject):
+    for need in _needs(context):
         needs.setdefault(need.requirement, need)
     for requirement, at, what, is_enforced in needs.values():
         if requirement not in test.requirements:
@@ -61,16 +60,16 @@ def check(subject: Subject) -> Iterator[Fault]:
             fix = Fix(f"add {code(requirement)} to `runner_requirements`", (edit,), is_enforced)
             message = f"{what} needs the runner requirement {code(requirement)}"
             yield MISSING_REQUIREMENT.at(
-                at, message, fix.title, key=is_enforced, fix=fix, doubtful=not is_enforced
+                at, message, fix.title, on_key=is_enforced, fix=fix, is_warning=not is_enforced
             )
     for index, requirement in enumerate(test.requirements):
-        if requirement not in needs and requirement not in _implied(subject):
+        if requirement not in needs and requirement not in _implied(context):
             message = f"no step needs {code(requirement)}"
             yield UNUSED_REQUIREMENT.at(("runner_requirements", index), message)
 
 
-def _needs(subject: Subject) -> Iterator[_Need]:
-    for step in subject.test.steps:
+def _needs(context: Context) -> Iterator[_Need]:
+    for step in context.test.steps:
         for key, requirement in _BY_STEP_KEY.items():
             if step.data.get(key):
                 yield _Need(requirement, (*step.at, key), code(key))
@@ -85,16 +84,16 @@ def _needs(subject: Subject) -> Iterator[_Need]:
         if "headers" in step.data.get("expect", ()):
             at = (*step.at, "expect", "headers")
             yield _Need("header_inspection", at, "`expect.headers`", is_enforced=False)
-    for at, reference in subject.references:
+    for at, reference in context.references:
         if reference.scope is None and (needed := RUNNER_VARIABLES.get(reference.name)):
             yield _Need(needed, at, code(reference), is_enforced=False)
 
 
-def _implied(subject: Subject) -> Iterator[str]:
+def _implied(context: Context) -> Iterator[str]:
     """Requirements that a test may list, though no key of it demands them."""
-    if subject.test.preconditions.get("authentication"):
+    if context.test.preconditions.get("authentication"):
         yield "auth_credentials"
-    for call in subject.sites.calls:
+    for call in context.sites.calls:
         if call.names_refusal or call.operation == "get_extended_agent_card":
             yield "auth_credentials"
         if "headers" in call.step.data.get("expect_webhook", ()):

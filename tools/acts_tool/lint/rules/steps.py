@@ -3,25 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.language.calls import Call
-from acts_tool.language.faults import Fault
-from acts_tool.lint.rule import Rule
-from acts_tool.lint.subject import Subject
+from acts_tool.language.model import File
+from acts_tool.language.schema_errors import CONFLICTING_KEYS
+from acts_tool.lint.context import Context
+from acts_tool.lint.rules.corpus import DUPLICATE_ID
 from acts_tool.values import MISSING, Json, KeyPath, dotted, lookup
 from acts_tool.wording import code
 
-CONFLICTING_KEYS = Rule(
-    "conflicting-keys",
-    "error",
-    "Two keys of a step exclude each other.",
-    "A runner refuses the file, or finds out halfway through the test that it cannot do both.",
-    """
-      operation: get_task
-      params: {id: no-such-task}
-    < expect: {body: {id: no-such-task}}
-      expect_error: {error_type: TaskNotFoundError}
-    """,
-)
 IMPOSSIBLE_BOUNDS = Rule(
     "impossible-bounds",
     "error",
@@ -61,16 +51,16 @@ _EXCLUSIONS: list[tuple[KeyPath, KeyPath]] = [
 _EXCLUDING_KEYS = {first[0] for first, _ in _EXCLUSIONS}
 
 
-def check(subject: Subject) -> Iterator[Fault]:
-    test = subject.test
+def check(context: Context) -> Iterator[Diagnostic]:
+    test = context.test
     if test.id and not re.fullmatch(r"[A-Z][A-Z0-9]*(-[A-Z0-9]+)+", test.id):
         yield ID_STYLE.at(("id",), f"{code(test.id)} is not an id like `CORE-SEND-001`")
     seen: dict[str, KeyPath] = {}
-    for call in subject.sites.calls:
+    for call in context.sites.calls:
         step = call.step
         if step.id and seen.setdefault(step.id, step.at) != step.at:
             message = f"the step id {code(step.id)} is taken by line {test.line(seen[step.id])}"
-            yield Fault("duplicate-id", (*step.at, "id"), message)
+            yield Diagnostic(DUPLICATE_ID, (*step.at, "id"), message)
         yield from _exclusions(call)
         if "min_duration_ms" in step.data:
             yield from _ordered(step.data, step.data, step.at, "min_duration_ms", "max_duration_ms")
@@ -81,13 +71,19 @@ def check(subject: Subject) -> Iterator[Fault]:
             yield from _streams(step.data["expect_stream"], (*step.at, "expect_stream"))
 
 
-def _exclusions(call: Call) -> Iterator[Fault]:
+def check_suites(file: File) -> Iterator[Diagnostic]:
+    for suite in file.suites:
+        if suite.id and not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", suite.id):
+            yield Diagnostic(ID_STYLE, (*suite.at, "id"), f"{code(suite.id)} is not in kebab-case")
+
+
+def _exclusions(call: Call) -> Iterator[Diagnostic]:
     data, at = call.step.data, call.step.at
     for pair in () if _EXCLUDING_KEYS.isdisjoint(data) else _EXCLUSIONS:
         if data.get(str(pair[0][0]), False) is not False and lookup(data, pair[1]) is not MISSING:
             first, second = sorted(pair, key=lambda path: list(data).index(str(path[0])))
             message = f"a step cannot have both {code(dotted(first))} and {code(dotted(second))}"
-            yield CONFLICTING_KEYS.at(at + second, message, key=True)
+            yield CONFLICTING_KEYS.at(at + second, message, on_key=True)
     if "repeat" in data and (call.facts.streams or "expect_stream" in data):
         yield CONFLICTING_KEYS.at((*at, "repeat"), "a stream cannot be polled with `repeat`")
     if "capture" in data and len(data.get("expect_stream", {}).get("streams", ())) > 1:
@@ -98,7 +94,7 @@ def _exclusions(call: Call) -> Iterator[Fault]:
         yield CONFLICTING_KEYS.at((*at, "expect_stream"), message, "check it with `expect`")
 
 
-def _streams(shared: Json, at: KeyPath) -> Iterator[Fault]:
+def _streams(shared: Json, at: KeyPath) -> Iterator[Diagnostic]:
     """The keys beside `streams` apply to each of its entries too."""
     plans = [((*at, "streams", i), plan) for i, plan in enumerate(shared.get("streams", ()))]
     for here, own in [(at, shared), *plans]:
@@ -109,12 +105,12 @@ def _streams(shared: Json, at: KeyPath) -> Iterator[Fault]:
         for other in ("max_count", "stays_open_ms"):
             if "disconnect_after" in own and other in both:
                 message = f"a stream that is hung up on cannot show {code(other)}"
-                yield CONFLICTING_KEYS.at((*here, "disconnect_after"), message, key=True)
+                yield CONFLICTING_KEYS.at((*here, "disconnect_after"), message, on_key=True)
 
 
 def _ordered(
     both: Json, own: Json, at: KeyPath, low: str, high: str, gap: int = 0
-) -> Iterator[Fault]:
+) -> Iterator[Diagnostic]:
     written = [key for key in own if key in (low, high)]
     if written and low in both and high in both and both[low] + gap > both[high]:
         relation = "must be below" if gap else "is above"

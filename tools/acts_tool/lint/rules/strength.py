@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from acts_tool.assertions.evaluate import holds
 from acts_tool.assertions.tree import ANYTHING, parse, project
 from acts_tool.assertions.witness import is_vacuous
+from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.language.calls import Call
-from acts_tool.language.faults import Fault
 from acts_tool.language.payloads import homes
 from acts_tool.lint.causes import causes_of
 from acts_tool.lint.claims import expected_error
-from acts_tool.lint.rule import Rule
-from acts_tool.lint.subject import Subject
+from acts_tool.lint.context import Context
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.values import MISSING, dotted, lookup, show
 from acts_tool.wording import code
@@ -81,9 +80,9 @@ _NO_RESTRICTION: dict[str, tuple[object, ...]] = {
 }
 
 
-def check_vacuity(subject: Subject) -> Iterator[Fault]:
-    emptied = {fault.path[:-1] for fault in subject.test.faults}
-    for site in subject.sites.checks:
+def check_vacuity(context: Context) -> Iterator[Diagnostic]:
+    emptied = {diagnostic.path[:-1] for diagnostic in context.test.diagnostics}
+    for site in context.sites.checks:
         is_bare_stream = (
             site.role in ("expect_stream", "expect_webhook") and site.tree.at == site.at
         )
@@ -93,18 +92,20 @@ def check_vacuity(subject: Subject) -> Iterator[Fault]:
                 pending += node.parts
             elif node.op in _NO_RESTRICTION and node.arg in _NO_RESTRICTION[node.op]:
                 message = f"{code(f'{node.at[-1]}: {show(node.arg)}')} rules out no value"
-                yield VACUOUS_ASSERTION.at(node.at, message, key=True)
+                yield VACUOUS_ASSERTION.at(node.at, message, on_key=True)
             elif node.op in ("all", "any", "not") and node is not ANYTHING and is_vacuous(node):
                 if not node.parts and node.at in emptied:
                     continue  # it held only an old form, which the loader took out
                 message = "this is true of any value, even a missing one"
                 hint = "to check that the field is there, write `exists: true`"
-                yield VACUOUS_ASSERTION.at(node.at, message, "" if node.parts else hint, key=True)
+                yield VACUOUS_ASSERTION.at(
+                    node.at, message, "" if node.parts else hint, on_key=True
+                )
 
 
-def check_absences(subject: Subject) -> Iterator[Fault]:
+def check_absences(context: Context) -> Iterator[Diagnostic]:
     """A field shown absent from the wrapper, where it would not be even if it were wrong."""
-    for site in subject.sites.checks:
+    for site in context.sites.checks:
         if site.role == "body" and site.type.oneofs:
             for node in site.tree.parts if site.tree.op == "all" else (site.tree,):
                 if node.op != "member" or node.parts[0].op != "absent":
@@ -114,25 +115,25 @@ def check_absences(subject: Subject) -> Iterator[Fault]:
                 if home := next(homes(camel, site.type, depth=5), None):
                     message = f"{code(name)} could never be here, so this shows nothing"
                     hint = f"{code(camel)} is under {code(dotted(home))}"
-                    yield VACUOUS_ASSERTION.at(node.at, message, hint, key=True)
+                    yield VACUOUS_ASSERTION.at(node.at, message, hint, on_key=True)
 
 
-def check(subject: Subject) -> Iterator[Fault]:
-    test = subject.test
-    silent = [call for call in subject.sites.calls if not _checks_something(call)]
+def check(context: Context) -> Iterator[Diagnostic]:
+    test = context.test
+    silent = [call for call in context.sites.calls if not _checks_something(call)]
     if len(silent) == len(test.steps) and "assertions" not in test.data:
         at = silent[0].step.at if len(silent) == 1 else ("id",)
         yield NO_ASSERTION.at(at, "this test checks nothing", "add `expect` to a step")
     else:
-        used = {reference.scope for _, reference in subject.references}
+        used = {reference.scope for _, reference in context.references}
         for step in (call.step for call in silent):
             if step.id not in used and "capture" not in step.data:
                 message = f"the step {code(step.id)} checks nothing"
                 yield NO_ASSERTION.at(step.at, message, "add `expect`")
-    for call in subject.sent:
+    for call in context.sent:
         if not call.accepts_success and not call.names_refusal:
-            yield from _any_error(subject, call)
-    if "runner-special" in test.tags and not any(map(_is_special, subject.sites.calls)):
+            yield from _any_error(context, call)
+    if "runner-special" in test.tags and not any(map(_is_special, context.sites.calls)):
         message = "the test is tagged `runner-special`, and its steps do nothing special"
         hint = "write the description's check as steps; if they are all of it, remove the tag"
         yield PROSE_ONLY.at(("tags",), message, hint)
@@ -143,8 +144,8 @@ def _checks_something(call: Call) -> bool:
     return "expect_error" in data or any(data.get(key) for key in _CHECKING_KEYS)
 
 
-def _any_error(subject: Subject, call: Call) -> Iterator[Fault]:
-    expected, causes = expected_error(subject, call), causes_of(subject, call)
+def _any_error(context: Context, call: Call) -> Iterator[Diagnostic]:
+    expected, causes = expected_error(context, call), causes_of(context, call)
     is_narrowed = call.status.op == "equals" and call.status.arg != 200
     if is_narrowed or not all(expected.takes(name) for name in ERRORS):
         return
@@ -153,9 +154,9 @@ def _any_error(subject: Subject, call: Call) -> Iterator[Fault]:
     if block is None:
         error = project(call.body, ("error",))
         is_bare = error.op in ("exists", "type") and call.status.op != "any"
-        if is_bare and causes and not subject.test.preconditions.get("authentication"):
+        if is_bare and causes and not context.test.preconditions.get("authentication"):
             yield ANY_ERROR.at(error.at[:-1], "any error passes this step", f"check its code{due}")
-    elif lookup(subject.test.written, at) is MISSING and not block:
+    elif lookup(context.test.written, at) is MISSING and not block:
         return  # the loader made it from an old form, which is reported
     elif "{{" not in str(block.get("error_type")):
         is_worded = not holds(parse(block.get("message", {})), "Something went wrong")

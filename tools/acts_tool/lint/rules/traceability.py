@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from acts_tool.language.faults import Fault
-from acts_tool.lint.rule import Rule
-from acts_tool.lint.subject import Subject
+from acts_tool.diagnostics import Diagnostic, Rule
+from acts_tool.lint.context import Context
 from acts_tool.protocol.model import Model
 from acts_tool.protocol.sections import Section
 from acts_tool.wording import code, near_miss
@@ -41,8 +40,8 @@ UNFOUNDED_MUST = Rule(
 )
 
 
-def check(subject: Subject) -> Iterator[Fault]:
-    spec_ref, model = subject.test.data.get("spec_ref"), subject.model
+def check(context: Context) -> Iterator[Diagnostic]:
+    spec_ref, model = context.test.data.get("spec_ref"), context.model
     if spec_ref is None or model is None:
         return
     found = (model.sections.find(part.strip()) for part in [spec_ref, *re.split("[,;]", spec_ref)])
@@ -50,7 +49,7 @@ def check(subject: Subject) -> Iterator[Fault]:
     if not sections and not _names_something_else(spec_ref, model):
         message = f"{code(spec_ref)} names no section of A2A {model.ref}"
         yield UNKNOWN_SECTION.at(("spec_ref",), message, _hint(spec_ref, model))
-    is_must = subject.test.level == "must"
+    is_must = context.test.level == "must"
     if sections and is_must and not any(_is_binding(s.anchor, model) for s in sections):
         message = f"the level is `must`, but section {sections[0]} has no MUST"
         yield UNFOUNDED_MUST.at(("spec_ref",), message, "lower the level, or cite the MUST")

@@ -1,6 +1,6 @@
 """The rules that keep ignores and baselines honest."""
 
-from acts_tool.lint.rule import Rule
+from acts_tool.diagnostics import Rule
 
 BAD_IGNORE = Rule(
     "bad-ignore",

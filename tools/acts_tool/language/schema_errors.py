@@ -3,11 +3,84 @@
 from collections.abc import Callable
 from typing import Any
 
-from acts_tool.language.faults import Draft, Fault, Fix
+from acts_tool.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.edits import Edit, change, remove, rename
+from acts_tool.language.draft import Draft
 from acts_tool.language.schema import key_homes
-from acts_tool.syntax.edits import Edit, change, remove, rename
 from acts_tool.values import MISSING, KeyPath, kind_of, lookup, show
 from acts_tool.wording import code, did_you_mean, letters, listed, near_miss, suggestion
+
+NUMERIC_VERSION = Rule(
+    "numeric-version",
+    "error",
+    "A version has no quotes.",
+    "Versions are text. As numbers, 1.10 and 1.1 are the same.",
+    """
+    < max_spec_version: 1.0
+    > max_spec_version: "1.0"
+      steps:
+        - {id: card, operation: get_agent_card}
+    """,
+)
+UNKNOWN_KEY = Rule(
+    "unknown-key",
+    "error",
+    "A key is not part of ACTS, or not at that place.",
+    "A strict runner refuses the file. A lax one skips the key, and passes a check that it never "
+    "made.",
+    """
+      operation: get_agent_card
+    < expects: {status: 200}
+    > expect: {status: 200}
+    """,
+)
+MISSING_KEY = Rule(
+    "missing-key",
+    "error",
+    "A required key is missing.",
+    "A runner refuses the file.",
+    """
+      operation: list_tasks
+    < repeat: {max_attempts: 3}
+    > repeat: {until: totalSize != 0, max_attempts: 3}
+    """,
+)
+INVALID_VALUE = Rule(
+    "invalid-value",
+    "error",
+    "A value of an ACTS key has the wrong type, or is not one of its names.",
+    "A runner refuses the file. This covers operations, error names, levels, transports and runner "
+    "requirements.",
+    """
+    < operation: list_task
+    > operation: list_tasks
+    """,
+)
+UNKNOWN_CAPABILITY = Rule(
+    "unknown-capability",
+    "error",
+    "A precondition names a capability that A2A does not have.",
+    "No card can meet it, so the test is skipped for every agent, and nothing turns red.",
+    """
+      preconditions:
+    <   capabilities: {push: true}
+    >   capabilities: {pushNotifications: true}
+      steps:
+        - {id: card, operation: get_agent_card}
+    """,
+)
+CONFLICTING_KEYS = Rule(
+    "conflicting-keys",
+    "error",
+    "Two keys of a step exclude each other.",
+    "A runner refuses the file, or finds out halfway through the test that it cannot do both.",
+    """
+      operation: get_task
+      params: {id: no-such-task}
+    < expect: {body: {id: no-such-task}}
+      expect_error: {error_type: TaskNotFoundError}
+    """,
+)
 
 _KINDS = {
     "string": "text",
@@ -21,7 +94,7 @@ _KINDS = {
 _LISTS_OF_MAPS = ("suites", "tests", "steps")
 
 
-class Departure:
+class SchemaError:
     """One error of jsonschema's, at a path of the draft."""
 
     def __init__(
@@ -76,32 +149,32 @@ class Departure:
         return remove(self.path[:-1])
 
     def invalid(self, message: str, help: str = "") -> None:
-        self.draft.report(Fault("invalid-value", self.path, message, help), self.dropped())
+        self.draft.report(Diagnostic(INVALID_VALUE, self.path, message, help), self.dropped())
 
     def lacks(self, keys: list[str], joint: str) -> None:
         self.draft.damaged = True
         if self.draft.dropped.isdisjoint([self.path, *((*self.path, key) for key in keys)]):
             message = f"{self.subject} needs {listed(map(code, keys), joint)}"
-            self.draft.report(Fault("missing-key", self.path, message))
+            self.draft.report(Diagnostic(MISSING_KEY, self.path, message))
 
     def unknown_keys(self, keys: list[str], known: list[str]) -> None:
         """Rename those that are misspelt, and drop the others."""
-        faults = [self.unknown_key(key, known) for key in keys]
-        for fault in faults:
-            self.draft.report(fault)
-        strangers = {fault.path[-1] for fault in faults if fault.fix is None}
-        if strangers and (present := lookup(self.draft.data, self.path)) is not MISSING:
-            kept = {key: value for key, value in present.items() if key not in strangers}
+        diagnostics = [self.unknown_key(key, known) for key in keys]
+        for diagnostic in diagnostics:
+            self.draft.report(diagnostic)
+        unknown_keys = {diagnostic.path[-1] for diagnostic in diagnostics if diagnostic.fix is None}
+        if unknown_keys and (present := lookup(self.draft.data, self.path)) is not MISSING:
+            kept = {key: value for key, value in present.items() if key not in unknown_keys}
             self.draft.revise(change(self.path, kept))
             self.draft.damaged = True
             # One may have been meant as a key that is now missing; that is the same slip.
             self.draft.dropped.add(self.path)
 
-    def unknown_key(self, key: str, known: list[str]) -> Fault:
+    def unknown_key(self, key: str, known: list[str]) -> Diagnostic:
         path, homes = (*self.path, key), key_homes().get(key, [])
-        rule, message = "unknown-key", f"{code(key)} is not a key of {self.subject}"
+        rule, message = UNKNOWN_KEY, f"{code(key)} is not a key of {self.subject}"
         if self.key == "capabilities":
-            rule = "unknown-capability"
+            rule = UNKNOWN_CAPABILITY
             message = f"no agent has the capability {code(key)}, so this test never runs"
         if self.key == "steps" and "a step" in homes:
             kind = next(name for name in self.schema["required"] if name != "id")
@@ -109,12 +182,12 @@ class Departure:
         elif meant := near_miss(key, [name for name in known if name not in self.value]):
             is_respelt = letters(key) == letters(meant)
             fix = Fix(f"rename to {code(meant)}", (rename(path, meant),), is_respelt)
-            return Fault(rule, path, message, did_you_mean(meant), on_key=True, fix=fix)
+            return Diagnostic(rule, path, message, did_you_mean(meant), on_key=True, fix=fix)
         elif homes and self.key != "capabilities":
             hint = f"it belongs in {listed(homes[:3], 'or')}; check its indentation"
         else:
             hint = suggestion(key, known)
-        return Fault(rule, path, message, hint, on_key=True)
+        return Diagnostic(rule, path, message, hint, on_key=True)
 
     def choose(self, keys: list[str]) -> None:
         """A map takes exactly one of these keys."""
@@ -122,7 +195,9 @@ class Departure:
         for key in present[1:]:
             message = f"{self.subject} takes {code(present[0])} or {code(key)}, not both"
             path = (*self.path, key)
-            self.draft.report(Fault("conflicting-keys", path, message, on_key=True), remove(path))
+            self.draft.report(
+                Diagnostic(CONFLICTING_KEYS, path, message, on_key=True), remove(path)
+            )
             self.draft.damaged = True
         if present:
             return
@@ -132,10 +207,10 @@ class Departure:
             self.lacks(keys, "or")
 
     def step_without_kind(self, kinds: list[str]) -> None:
-        strangers = [key for key in self.value if key not in key_homes()]
-        misspelt = [key for key in strangers if near_miss(key, kinds)]
-        if strangers:
-            self.unknown_keys(misspelt[:1] or strangers, kinds)
+        unknown_keys = [key for key in self.value if key not in key_homes()]
+        misspelt = [key for key in unknown_keys if near_miss(key, kinds)]
+        if unknown_keys:
+            self.unknown_keys(misspelt[:1] or unknown_keys, kinds)
             return
         self.lacks(kinds, "or")
         # Without a kind, the schema checked none of the step's keys.
@@ -148,18 +223,18 @@ class Departure:
         kind = kind_of(self.value)
         english = listed((_KINDS[name] for name in wanted), "or")
         found = "a boolean" if kind == "boolean" else _KINDS[kind]
-        rule, message = "invalid-value", f"{self.subject} must be {english}, but is {found}"
+        rule, message = INVALID_VALUE, f"{self.subject} must be {english}, but is {found}"
         fix = None
         if "string" in wanted and kind in ("number", "boolean"):
             text = self.written(self.path) or show(self.value)
             fix = Fix(f"write {code(show(text))}", (change(self.path, text),))
             if "version" in self.key.lower() and kind == "number":
-                rule = "numeric-version"
+                rule = NUMERIC_VERSION
                 message = f"the version {text} is written as a number, in which 1.10 equals 1.1"
         elif wanted == ["array"] and kind == "string" and self.key not in _LISTS_OF_MAPS:
             fix = Fix("put it in a list", (change(self.path, [self.value]),), "," not in self.value)
         if fix:
-            self.draft.report(Fault(rule, self.path, message, fix.title, fix=fix))
+            self.draft.report(Diagnostic(rule, self.path, message, fix.title, fix=fix))
         else:
             self.invalid(message)
 
@@ -170,6 +245,6 @@ class Departure:
         if meant := near_miss(name, self.demand):
             edits = (change(self.path, meant),)
             fix = Fix(f"write {code(meant)}", edits, letters(name) == letters(meant))
-            self.draft.report(Fault("invalid-value", self.path, message, hint, fix=fix))
+            self.draft.report(Diagnostic(INVALID_VALUE, self.path, message, hint, fix=fix))
         else:
             self.invalid(message, hint)

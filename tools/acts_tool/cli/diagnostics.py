@@ -1,4 +1,4 @@
-"""Findings as text, GitHub annotations and SARIF."""
+"""Diagnostics as text, GitHub annotations and SARIF."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,7 +9,7 @@ import click
 
 from acts_tool import __version__
 from acts_tool.cli.console import styled
-from acts_tool.lint import Finding
+from acts_tool.lint import LocatedDiagnostic
 from acts_tool.lint.rules import RULES
 from acts_tool.values import Json
 from acts_tool.wording import printable
@@ -18,8 +18,8 @@ _COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
 _WIDEST_SOURCE = 120
 
 
-def print_findings(findings: Iterable[Finding]) -> None:
-    click.echo("".join(_text(finding) + "\n" for finding in findings), nl=False)
+def print_diagnostics(diagnostics: Iterable[LocatedDiagnostic]) -> None:
+    click.echo("".join(_text(diagnostic) + "\n" for diagnostic in diagnostics), nl=False)
 
 
 def _flat(text: str) -> str:
@@ -33,53 +33,61 @@ def _width(text: str) -> int:
     return sum(2 if east_asian_width(c) in "WF" else not combining(c) for c in text)
 
 
-def _text(finding: Finding) -> str:
-    document, colour, number = finding.file.document, _COLOURS[finding.severity], str(finding.line)
+def _text(diagnostic: LocatedDiagnostic) -> str:
+    document, colour, number = (
+        diagnostic.file.document,
+        _COLOURS[diagnostic.severity],
+        str(diagnostic.line),
+    )
     gutter, bar = " " * len(number), styled("|", fg="blue")
-    place = f"{finding.file.name}:{number}:{finding.column}"
-    place += f" ({finding.test_id})" if finding.test_id else ""
+    place = f"{diagnostic.file.name}:{number}:{diagnostic.column}"
+    place += f" ({diagnostic.test_id})" if diagnostic.test_id else ""
     lines = [
-        styled(f"{finding.severity}[{finding.rule}]", fg=colour, bold=True)
-        + styled(f": {_flat(finding.message)}", bold=True),
+        styled(f"{diagnostic.severity}[{diagnostic.rule}]", fg=colour, bold=True)
+        + styled(f": {_flat(diagnostic.message)}", bold=True),
         f"{gutter}{styled('-->', fg='blue')} {printable(_flat(place))}",
     ]
-    start, end = document.line(finding.span.start)
-    if end > start and finding.severity != "note":
-        first = finding.span.start
+    start, end = document.line(diagnostic.span.start)
+    if end > start and diagnostic.severity != "note":
+        first = diagnostic.span.start
         if end - start > _WIDEST_SOURCE:
             start = max(start, first - _WIDEST_SOURCE // 2)
             end = min(end, start + _WIDEST_SOURCE)
         source = printable(document.text[start:end].replace("\t", " "))
-        lead, marked = source[: first - start], source[first - start : finding.span.end - start]
+        lead, marked = source[: first - start], source[first - start : diagnostic.span.end - start]
         carets = styled("^" * max(_width(marked), 1), fg=colour, bold=True)
         lines.append(f"{styled(number, fg='blue')} {bar} {source}")
         lines.append(f"{gutter} {bar} {' ' * _width(lead)}{carets}")
-    if finding.help:
-        lines.append(f"{gutter} {styled('= help:', fg='cyan')} {printable(_flat(finding.help))}")
+    if diagnostic.help:
+        lines.append(f"{gutter} {styled('= help:', fg='cyan')} {printable(_flat(diagnostic.help))}")
     return "\n".join(lines) + "\n"
 
 
-def _with_help(finding: Finding) -> str:
-    return f"{finding.message}\nhelp: {finding.help}" if finding.help else finding.message
+def _with_help(diagnostic: LocatedDiagnostic) -> str:
+    return (
+        f"{diagnostic.message}\nhelp: {diagnostic.help}" if diagnostic.help else diagnostic.message
+    )
 
 
-def annotation(finding: Finding) -> str:
+def annotation(diagnostic: LocatedDiagnostic) -> str:
     """A GitHub Actions workflow command."""
 
     def escape(text: object, special: str = "") -> str:
         return printable(str(text)).translate({ord(c): f"%{ord(c):02X}" for c in "%\n" + special})
 
-    facts = finding.as_json()
-    properties = {"file": finding.file.name, "line": finding.line, "col": finding.column}
-    if facts["end_line"] == finding.line:
-        properties |= {"endLine": finding.line, "endColumn": facts["end_column"]}
-    properties["title"] = finding.rule + (f" ({finding.test_id})" if finding.test_id else "")
+    facts = diagnostic.as_json()
+    properties = {"file": diagnostic.file.name, "line": diagnostic.line, "col": diagnostic.column}
+    if facts["end_line"] == diagnostic.line:
+        properties |= {"endLine": diagnostic.line, "endColumn": facts["end_column"]}
+    properties["title"] = diagnostic.rule.name + (
+        f" ({diagnostic.test_id})" if diagnostic.test_id else ""
+    )
     written = ",".join(f"{key}={escape(value, ':,')}" for key, value in properties.items())
-    level = finding.severity.replace("note", "notice")
-    return f"::{level} {written}::{escape(_with_help(finding))}"
+    level = diagnostic.severity.replace("note", "notice")
+    return f"::{level} {written}::{escape(_with_help(diagnostic))}"
 
 
-def sarif(findings: list[Finding]) -> Json:
+def sarif(diagnostics: list[LocatedDiagnostic]) -> Json:
     rules = [
         {
             "id": rule.name,
@@ -92,24 +100,24 @@ def sarif(findings: list[Finding]) -> Json:
     run = {
         "tool": {"driver": {"name": "acts-tool", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "results": list(map(_sarif_result, findings)),
+        "results": list(map(_sarif_result, diagnostics)),
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return {"$schema": schema, "version": "2.1.0", "runs": [run]}
 
 
-def _sarif_result(finding: Finding) -> Json:
-    facts, path = finding.as_json(), Path(finding.file.name)
-    uri = path.as_uri() if path.is_absolute() else quote(finding.file.name, errors="replace")
+def _sarif_result(diagnostic: LocatedDiagnostic) -> Json:
+    facts, path = diagnostic.as_json(), Path(diagnostic.file.name)
+    uri = path.as_uri() if path.is_absolute() else quote(diagnostic.file.name, errors="replace")
     region = {
-        "startLine": finding.line,
-        "startColumn": finding.column,
+        "startLine": diagnostic.line,
+        "startColumn": diagnostic.column,
         "endLine": facts["end_line"],
         "endColumn": facts["end_column"],
     }
     return {
-        "ruleId": finding.rule,
-        "level": finding.severity,
-        "message": {"text": _with_help(finding)},
+        "ruleId": diagnostic.rule.name,
+        "level": diagnostic.severity,
+        "message": {"text": _with_help(diagnostic)},
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
     }

@@ -1,39 +1,12 @@
-"""What is wrong with a part of a document, and the draft that the loader mends as it reads."""
+"""The draft that the loader repairs as it reads, and where each part of it was written."""
 
 from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
-from acts_tool.syntax.edits import Edit, EditError, apply
+from acts_tool.diagnostics import Diagnostic
+from acts_tool.edits import Edit, EditError, apply
 from acts_tool.values import MISSING, Json, KeyPath, lookup
-
-
-@dataclass(frozen=True)
-class Fix:
-    title: str
-    edits: tuple[Edit, ...]
-    safe: bool = True
-    """False if it guesses at what the author meant."""
-
-
-@dataclass(frozen=True)
-class Fault:
-    """Paths, the fix's too, start at the test; outside a test, at the document."""
-
-    rule: str
-    path: KeyPath
-    message: str
-    help: str = ""
-    on_key: bool = False
-    fix: Fix | None = None
-    doubtful: bool = False
-    """A warning, even if the rule gives errors."""
-    meant: str | None = None
-    """The name that a misspelt one stands for."""
-    home: KeyPath = ()
-    """Where a misplaced field of an assertion belongs."""
-    lacks: tuple[str, ...] = ()
-    """The required fields that are missing."""
 
 
 class Moves:
@@ -67,7 +40,7 @@ class Draft:
     """Data on its way to the model. Nothing in it changes without a fault that says so."""
 
     data: Json
-    faults: dict[tuple[KeyPath, str], Fault] = field(default_factory=dict)
+    diagnostics: dict[tuple[KeyPath, str], Diagnostic] = field(default_factory=dict)
     moves: Moves = field(default_factory=Moves)
     revisions: int = 0
     dropped: set[KeyPath] = field(default_factory=set)
@@ -81,16 +54,16 @@ class Draft:
                 self.moves.add(edit)
         self.revisions += len(edits)
 
-    def report(self, fault: Fault, *edits: Edit) -> None:
+    def report(self, diagnostic: Diagnostic, *edits: Edit) -> None:
         """Note a fault, and read on as if its fix, or else these edits, had been made."""
-        if lookup(self.data, fault.path) is MISSING:
+        if lookup(self.data, diagnostic.path) is MISSING:
             return  # an earlier edit of this pass moved it; the next pass finds it again
-        path = written_path(fault.path, self.moves)
+        path = written_path(diagnostic.path, self.moves)
         try:
-            self.revise(*(fault.fix.edits if fault.fix else edits))
+            self.revise(*(diagnostic.fix.edits if diagnostic.fix else edits))
         except EditError:
-            fault = replace(fault, fix=None)
+            diagnostic = replace(diagnostic, fix=None)
         else:
-            if not fault.fix:
+            if not diagnostic.fix:
                 self.dropped.update(edit.path for edit in edits)
-        self.faults.setdefault((path, fault.message), replace(fault, path=path))
+        self.diagnostics.setdefault((path, diagnostic.message), replace(diagnostic, path=path))

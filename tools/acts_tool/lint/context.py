@@ -16,7 +16,7 @@ _DESCRIBED = ("steps", "assertions", "events", "streams", "uplink")
 
 
 @dataclass(eq=False)
-class Subject:
+class Context:
     test: Test
     model: Model | None
     """None if there is none for the test's version, which leaves the language checks."""
