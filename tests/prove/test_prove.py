@@ -7,10 +7,10 @@ from acts_tool.language.filters import Filter
 from acts_tool.language.preconditions import unfit_binding
 from acts_tool.protocol.model import built_in_model
 from acts_tool.prove import trials, workers
-from acts_tool.run.access import Access
 from acts_tool.run.pacing import paced
 from acts_tool.run.reference import try_on_reference
 from acts_tool.run.results import FAIL, Problem, Result
+from acts_tool.run.target import Provided
 
 DRAFT = """\
 acts_version: "1.0"
@@ -62,13 +62,13 @@ def test_a_single_test(acts, tmp_path):
 
 
 def caught_given(monkeypatch, faulty, sound):
-    async def scripted(test, binding, access, fault, deadline):
+    async def scripted(test, binding, provided, fault, deadline):
         result = next(faulty if fault else sound)
         return Result(test, binding, None if result == "pass" else Problem(result, ""), seconds=1)
 
     monkeypatch.setattr(trials, "try_on_reference", scripted)
     faulty, sound = iter(faulty), iter(sound)
-    return asyncio.run(trials.is_caught(trials.Trial(None, "rest", "fault", 1), Access()))
+    return asyncio.run(trials.is_caught(trials.Trial(None, "rest", "fault", 1), Provided()))
 
 
 def test_an_error_or_a_flake_is_no_catch(monkeypatch):
@@ -85,7 +85,7 @@ def test_our_corpus_catches_every_fault():
 
     async def sound(test, binding):
         if (test, binding) not in passes:
-            passes[test, binding] = await try_on_reference(test, binding, Access())
+            passes[test, binding] = await try_on_reference(test, binding, Provided())
         return passes[test, binding]
 
     async def is_caught(name):
@@ -101,7 +101,7 @@ def test_our_corpus_catches_every_fault():
             for trial in trials.trials_of(untried, [name]):
                 result = await sound(test, trial.binding)
                 trial = trial._replace(sound_seconds=result.seconds)
-                if not result.problem and await trials.is_caught(trial, Access()):
+                if not result.problem and await trials.is_caught(trial, Provided()):
                     return True
         return False
 

@@ -24,6 +24,7 @@ _RUN_EXTRA = {
     "grpc_status",
     "h11",
     "httpx",
+    "socksio",
     "sse_starlette",
     "starlette",
     "uvicorn",

@@ -106,19 +106,11 @@ def _read(name: str) -> "Document":
 def _fetched(text: str, timeout: float, entrusted: dict[str, Any]) -> "Document":
     import asyncio
 
-    from acts_tool.run.results import Problem
-    from acts_tool.run.target import agent_url, find_card, read_card
+    from acts_tool.client.discovery import connect
     from acts_tool.syntax.parse import decode
 
     access = access_from(**entrusted)
-    try:
-        url = agent_url(text)
-        if url.path.endswith(".json"):
-            card = asyncio.run(read_card(url, access, timeout))
-        else:
-            _, card = asyncio.run(find_card(url, access, timeout))
-    except Problem as problem:
-        raise ToolError(problem.message) from None
+    card = asyncio.run(connect(text, access, timeout)).card
     text = access.masked(json.dumps(card, ensure_ascii=False, indent=1), MAX_BYTES)
     return decode(text.encode(errors="replace"))
 

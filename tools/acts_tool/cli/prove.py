@@ -5,7 +5,7 @@ from textwrap import fill
 import click
 
 from acts_tool.cli.console import format_option, print_json, styled
-from acts_tool.cli.trying import access_from, filter_options, plan_for, progress
+from acts_tool.cli.trying import filter_options, plan_for, progress, provided_from
 from acts_tool.values import Json
 from acts_tool.wording import listed, one_line, plural
 
@@ -48,7 +48,7 @@ def command(
     from acts_tool.prove import prove
 
     plan = plan_for(path, Filter(ids, tags, levels))
-    proof = prove(plan, list(faults), access_from(variables=variables), progress)
+    proof = prove(plan, list(faults), provided_from(variables), progress)
     if output == "json":
         print_json(proof)
     else:

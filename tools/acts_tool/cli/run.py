@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from acts_tool.cli.console import notice
-from acts_tool.cli.trying import access_from, agent_options, filter_options, plan_for, progress
+from acts_tool.cli.trying import (
+    access_from,
+    agent_options,
+    filter_options,
+    plan_for,
+    progress,
+    provided_from,
+)
 from acts_tool.errors import ToolError
 from acts_tool.language.vocabulary import TRANSPORTS
 from acts_tool.source.disk import Disk, absolute, write_file
@@ -82,6 +89,9 @@ def command(
     report: Path | None,
     junit: Path | None,
     verbose: bool,
+    variables: tuple[str, ...],
+    insufficient_token: str | None,
+    other_user_task: str | None,
     **entrusted: Any,
 ) -> None:
     """Run tests against an agent, at A2A 1.0.
@@ -108,13 +118,13 @@ def command(
     print_diagnostics(plan.errors)
     declared = _behaviors(behaviors, plan.selection if url and path else None)
     how: dict[str, Any] = {
-        "access": access,
+        "provided": provided_from(variables, insufficient_token, other_user_task),
         "behaviors": declared,
         "timeout": timeout,
         "jobs": jobs,
     }
     if url is not None:
-        running = run_remotely(plan, bindings, progress, url=url, **how)
+        running = run_remotely(plan, bindings, progress, url=url, access=access, **how)
     else:
         from acts_tool.run.reference import run_on_reference
 

@@ -16,9 +16,10 @@ from acts_tool.language.vocabulary import LEVELS
 from acts_tool.resources import CORPUS
 
 if TYPE_CHECKING:
+    from acts_tool.client.access import Access
     from acts_tool.language.filters import Filter
-    from acts_tool.run.access import Access
     from acts_tool.run.plan import Plan
+    from acts_tool.run.target import Provided
 
 _SECONDS_A_LINE = 5
 _HEADER = re.compile(r"([\w.-]+):\s*([ -~]+)", re.ASCII)
@@ -106,19 +107,26 @@ def access_from(
     token: str | None = None,
     headers: tuple[str, ...] = (),
     hosts: tuple[str, ...] = (),
-    variables: tuple[str, ...] = (),
-    insufficient_token: str | None = None,
-    other_user_task: str | None = None,
 ) -> "Access":
-    from acts_tool.run.access import Access
+    from acts_tool.client.access import Access
 
     bearer = [f"Authorization: Bearer {token.strip().removeprefix('Bearer ')}"] if token else []
     written = [_HEADER.fullmatch(line.strip()) for line in (*bearer, *headers) if line.strip()]
     if not all(written):  # The message must not repeat it.
         raise ToolError("a token must be printable ASCII, and a header 'NAME: VALUE' in it")
     credentials = {header[1].lower(): header[2] for header in written if header}
+    return Access(credentials, hosts)
+
+
+def provided_from(
+    variables: tuple[str, ...],
+    insufficient_token: str | None = None,
+    other_user_task: str | None = None,
+) -> "Provided":
+    from acts_tool.run.target import Provided
+
     environment = {name: os.environ.get(name) for name in variables}
-    return Access(credentials, insufficient_token, other_user_task, environment, hosts)
+    return Provided(environment, insufficient_token, other_user_task)
 
 
 @contextmanager

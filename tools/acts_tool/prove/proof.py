@@ -8,19 +8,19 @@ from acts_tool.language.model import Test
 from acts_tool.prove.trials import trials_of
 from acts_tool.prove.workers import MOST_OPEN, run_trials
 from acts_tool.provenance import identify
-from acts_tool.run.access import Access
 from acts_tool.run.plan import Plan
 from acts_tool.run.reference import run_on_reference
 from acts_tool.run.results import PASS, Result, Watcher
+from acts_tool.run.target import Provided
 from acts_tool.values import Json
 
 FORMAT = 1
 
 
-def prove(plan: Plan, wanted: list[str], access: Access, watcher: Watcher) -> Json:
+def prove(plan: Plan, wanted: list[str], provided: Provided, watcher: Watcher) -> Json:
     """With the wanted faults, or else with all."""
     faults = [find_fault(name).name for name in dict.fromkeys(wanted or FAULTS)]
-    sound = asyncio.run(run_on_reference(plan, [], watcher, access=access, jobs=MOST_OPEN))
+    sound = asyncio.run(run_on_reference(plan, [], watcher, provided=provided, jobs=MOST_OPEN))
     passes: dict[Test, list[Result]] = {}
     for result in sound.results:
         if result.result == PASS:
@@ -35,7 +35,7 @@ def prove(plan: Plan, wanted: list[str], access: Access, watcher: Watcher) -> Js
         raise ToolError(f"no test passes on the sound agent ({test_id}, {reason})")
     trials = [t for test in plan.tests if test in passes for t in trials_of(passes[test], faults)]
     with watcher(len(trials), "trials with a fault") as advance:
-        catches = run_trials(trials, access, advance)
+        catches = run_trials(trials, provided, advance)
     caught_by = {name: [c.test.id for c in catches if c.fault == name] for name in faults}
     catching = {catch.test for catch in catches}
     return {

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from acts_tool.agent import FAULTS
 from acts_tool.language.filters import operations_of
 from acts_tool.language.model import Test
-from acts_tool.run.access import Access
 from acts_tool.run.reference import profile_for, try_on_reference
 from acts_tool.run.results import FAIL, PASS, Result
+from acts_tool.run.target import Provided
 
 _GRACE_SECONDS = 3
 _WAITS_SECONDS = 0.5
@@ -38,13 +38,13 @@ def trials_of(passes: list[Result], faults: list[str]) -> list[Trial]:
     return trials
 
 
-async def is_caught(trial: Trial, access: Access) -> bool:
+async def is_caught(trial: Trial, provided: Provided) -> bool:
     """The test must fail twice. One that outlasts its sound run by far hangs, and has failed."""
 
     async def attempt(fault: str | None) -> Result:
         deadline = trial.sound_seconds + _GRACE_SECONDS
         return await try_on_reference(
-            trial.test, trial.binding, access, fault=fault, deadline=deadline
+            trial.test, trial.binding, provided, fault=fault, deadline=deadline
         )
 
     first = await attempt(trial.fault)

@@ -6,19 +6,20 @@ from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager
 from typing import NamedTuple
 
+from acts_tool.client.errors import ClientError
+from acts_tool.client.exchange import Exchange
+from acts_tool.client.urls import is_local
+from acts_tool.client.webhook import receiving
 from acts_tool.expressions import ExpressionError, references
 from acts_tool.language.calls import Call, call_of
 from acts_tool.language.model import Step, Test
 from acts_tool.language.preconditions import unfit_binding, unmet_precondition
 from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.run import judge
-from acts_tool.run.access import is_local
-from acts_tool.run.exchange import Exchange
-from acts_tool.run.results import ERROR, FAIL, PASS, SKIP, Problem, Result, StepResult
+from acts_tool.run.results import ERROR, FAIL, PASS, SKIP, Problem, Result, StepResult, problem_of
 from acts_tool.run.scope import RUNNER_OPTIONS, Scope
 from acts_tool.run.steps import Steps
 from acts_tool.run.target import Target
-from acts_tool.run.webhook import receiving
 from acts_tool.values import descendants
 from acts_tool.wording import code
 
@@ -28,19 +29,19 @@ _LONGEST_TEST_SECONDS = 600
 class _Background(NamedTuple):
     call: Call
     exchanges: list[Exchange]
-    reading: asyncio.Task[None]
+    reading: asyncio.Task[list[Exchange]]
 
 
 async def run_test(
     test: Test, binding: str, target: Target, deadline: float | None = None
 ) -> Result:
     """With a deadline, a test that takes more seconds than that fails."""
-    started, access = time.monotonic(), target.access
+    started, access, given = time.monotonic(), target.client.access, target.provided
     provided = {
-        "baseUrl": str(target.url).rstrip("/"),
+        "baseUrl": str(target.client.url).rstrip("/"),
         "specVersion": FIRST_VERSION,
-        "insufficientAuthToken": access.insufficient_token,
-        "otherUserTaskId": access.other_user_task,
+        "insufficientAuthToken": given.insufficient_token,
+        "otherUserTaskId": given.other_user_task,
     }
     used = _variables_used(test)
     lacking = [name for name in RUNNER_OPTIONS if name in used and not provided[name]]
@@ -49,7 +50,7 @@ async def run_test(
     async with AsyncExitStack() as stack:
         receiver = await stack.enter_async_context(receiving()) if "webhookUrl" in used else None
         provided["webhookUrl"] = receiver.url if receiver else None
-        scope = Scope(provided, test.file.variables, access.environment)
+        scope = Scope(provided, test.file.variables, given.environment)
         run = _Run(test, Steps(target, binding, scope, receiver))
         problem = await run.to_end(deadline)
     if problem:
@@ -71,11 +72,11 @@ def _variables_used(test: Test) -> set[str]:
 
 
 def _obstacle(test: Test, binding: str, target: Target, lacking: list[str]) -> Problem | None:
-    if reason := unmet_precondition(test, target.card) or unfit_binding(test, binding):
+    if reason := unmet_precondition(test, target.client.card) or unfit_binding(test, binding):
         return Problem(SKIP, reason)
     if "live_stream" in test.requirements or any(step.kind == "live" for step in test.steps):
         return Problem(SKIP, "a live exchange needs A2A 1.1")
-    if "webhook_endpoint" in test.requirements and not is_local(target.url):
+    if "webhook_endpoint" in test.requirements and not is_local(target.client.url):
         return Problem(SKIP, "needs a webhook, and the runner's listens only on loopback")
     if "auth_credentials" in test.requirements and lacking:
         return Problem(SKIP, f"needs {code(RUNNER_OPTIONS[lacking[0]])}")
@@ -133,10 +134,11 @@ class _Run:
         started = time.monotonic()
         try:
             yield
-        except Problem as problem:
+        except (Problem, ClientError) as error:
+            problem = error if isinstance(error, Problem) else problem_of(error)
             problem.at, problem.step_id = problem.at or step.at, step.id
             self.results[step.id] = StepResult(step.id, problem.result, time.monotonic() - started)
-            raise
+            raise problem from None
         self.results[step.id] = StepResult(step.id, PASS, time.monotonic() - started)
 
     async def _carry_out(self, step: Step) -> None:
@@ -153,8 +155,9 @@ class _Run:
 
     async def _start(self, call: Call) -> None:
         """Go on once the request is sent, or for a stream once its first event has come."""
-        send, exchanges = self.steps.sender(call.step), self.steps.exchanges_for(call.step)
-        reading = asyncio.create_task(self.steps.read(call.step, send, exchanges))
+        calls = self.steps.prepare(call.step)
+        exchanges = [each.exchange for each in calls]
+        reading = asyncio.create_task(self.steps.read(call.step, calls))
         self.background.append(_Background(call, exchanges, reading))
         for exchange in exchanges:
             sign = exchange.has_event if call.facts.streams else exchange.is_sent

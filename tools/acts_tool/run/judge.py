@@ -2,9 +2,9 @@
 
 from acts_tool.assertions.events import stream_assertion
 from acts_tool.assertions.tree import ANYTHING, header_field, parse
+from acts_tool.client.exchange import MAX_BYTES, Exchange
 from acts_tool.language.calls import Call
 from acts_tool.language.sites import event_reader, named_assertion
-from acts_tool.run.exchange import MAX_BYTES, Exchange
 from acts_tool.run.results import ERROR, FAIL, Problem
 from acts_tool.run.scope import Scope
 from acts_tool.values import MISSING, Json, KeyPath, show

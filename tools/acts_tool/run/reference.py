@@ -7,16 +7,17 @@ from importlib.metadata import version
 import httpx
 
 from acts_tool.agent import PROFILES, published_card, serve
+from acts_tool.client.access import Access
+from acts_tool.client.agent import DEFAULT_TIMEOUT, Client
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import unmet_precondition
 from acts_tool.language.vocabulary import TRANSPORTS
-from acts_tool.run.access import Access
 from acts_tool.run.departures import known_departures
 from acts_tool.run.engine import run_test
 from acts_tool.run.pacing import paced
 from acts_tool.run.plan import Plan
 from acts_tool.run.results import Result, Run, Watcher
-from acts_tool.run.target import Target
+from acts_tool.run.target import Provided, Target
 from acts_tool.values import Json
 
 _DEFAULT_PROFILE = "full"
@@ -36,24 +37,24 @@ def profile_for(test: Test) -> str:
 async def try_on_reference(
     test: Test,
     binding: str,
-    access: Access,
+    provided: Provided,
     *,
     behaviors: frozenset[str] | None = None,
-    timeout: float = Target.timeout,
+    timeout: float = DEFAULT_TIMEOUT,
     fault: str | None = None,
+    variant: str | None = None,
     deadline: float | None = None,
 ) -> Result:
     profile = profile_for(test)
-    async with serve(profile, fault, with_grpc=binding == "grpc") as agent:
-        access = replace(
-            access,
-            headers={"authorization": f"Bearer {agent.token}"},
-            insufficient_token=agent.insufficient_token,
-            other_user_task=agent.other_user_task_id,
+    async with serve(profile, fault, variant=variant, with_grpc=binding == "grpc") as agent:
+        provided = Provided(
+            provided.environment, agent.insufficient_token, agent.other_user_task_id
         )
-        card = published_card(profile, agent.url, agent.grpc_address)
+        access = Access({"authorization": f"Bearer {agent.token}"}, other_secrets=provided.secrets)
+        # A fault in the card must not turn the tests that would catch it into skips.
+        card = published_card(profile, agent.url, agent.grpc_address) if fault else agent.card
         declared = behaviors or frozenset(agent.behaviors)
-        target = Target(httpx.URL(agent.url), card, access, declared, timeout)
+        target = Target(Client(httpx.URL(agent.url), card, access, timeout), provided, declared)
         result = await run_test(test, binding, target, deadline)
     return replace(result, configuration=None if profile == _DEFAULT_PROFILE else profile)
 
@@ -63,17 +64,17 @@ async def run_on_reference(
     wanted: list[str],
     watcher: Watcher,
     *,
-    access: Access,
+    provided: Provided,
     jobs: int,
     behaviors: frozenset[str] | None = None,
-    timeout: float = Target.timeout,
+    timeout: float = DEFAULT_TIMEOUT,
 ) -> Run:
     pairs, departures = plan.pairs(wanted or list(TRANSPORTS)), known_departures(plan.selection)
 
     async def one(pair: tuple[Test, str]) -> Result:
         test, binding = pair
         result = plan.refusal(test, binding) or await try_on_reference(
-            test, binding, access, behaviors=behaviors, timeout=timeout
+            test, binding, provided, behaviors=behaviors, timeout=timeout
         )
         advance()
         return replace(result, departure=departures.get((test.id, binding)))

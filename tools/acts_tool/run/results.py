@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
+from acts_tool.client.errors import BadReply, CannotCarry, ClientError
 from acts_tool.language.model import Test
 from acts_tool.values import KeyPath
 
@@ -23,6 +24,11 @@ class Problem(Exception):
     path: str | None = None
     """The place in the reply."""
     step_id: str | None = None
+
+
+def problem_of(error: ClientError) -> Problem:
+    blame = FAIL if isinstance(error, BadReply) else ERROR
+    return Problem(SKIP if isinstance(error, CannotCarry) else blame, str(error))
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from uuid import uuid4
 from acts_tool.assertions.describe import sentence
 from acts_tool.assertions.evaluate import evaluate
 from acts_tool.assertions.tree import Assertion, bind
+from acts_tool.client.exchange import MAX_BYTES
 from acts_tool.expressions import Reference, parse_path, substitute
 from acts_tool.language.model import Step
-from acts_tool.run.exchange import MAX_BYTES
 from acts_tool.run.results import ERROR, FAIL, Problem
 from acts_tool.values import MISSING, Json, dotted, lookup, show
 from acts_tool.wording import code

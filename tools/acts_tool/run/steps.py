@@ -1,27 +1,27 @@
 """Carry out each kind of step."""
 
 import asyncio
+import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from uuid import uuid4
 
 from acts_tool.assertions.evaluate import holds
 from acts_tool.assertions.events import parsed_field, stream_assertion
 from acts_tool.assertions.tree import bind, condition, header_field, member, parse
+from acts_tool.client.call import Call as Sending
+from acts_tool.client.exchange import MAX_BYTES, Exchange
+from acts_tool.client.webhook import Delivery, Receiver
 from acts_tool.expressions import parse_path, parse_until, reach
 from acts_tool.language.calls import Call
 from acts_tool.language.model import Step
 from acts_tool.language.vocabulary import FIRST_VERSION, OPERATIONS
 from acts_tool.run import judge
-from acts_tool.run.exchange import MAX_BYTES, Exchange, error_in
-from acts_tool.run.http_transport import Events, send_raw
 from acts_tool.run.reading import read_reply
-from acts_tool.run.results import ERROR, FAIL, Problem, Transcript
+from acts_tool.run.results import ERROR, FAIL, Problem, Transcript, problem_of
 from acts_tool.run.scope import Scope
 from acts_tool.run.target import Target
-from acts_tool.run.webhook import Delivery, Receiver
 from acts_tool.values import Json, show
 from acts_tool.wording import plural
 
@@ -30,6 +30,7 @@ _BACKOFF: dict[str, Callable[[int], int]] = {
     "linear": lambda attempt: attempt,
     "exponential": lambda attempt: 1 << min(attempt - 1, 20),
 }
+_MOST_SHOWN = 8
 _TOKEN_HEADER = "x-a2a-notification-token"
 
 
@@ -43,47 +44,52 @@ class Steps:
     receiver: Receiver | None
     transcripts: list[Transcript] = field(default_factory=list)
 
-    def exchanges_for(self, step: Step) -> list[Exchange]:
-        """One for each stream. Of a step that repeats, only the last attempt's are kept."""
+    def prepare(self, step: Step) -> list[Sending]:
+        """One for each stream. The request is filled in once, so that all send the same."""
         plans = step.data.get("expect_stream", {}).get("streams", [{}])
-        exchanges = [Exchange(self.target.access) for _ in plans]
-        self.transcripts[:] = [kept for kept in self.transcripts if kept.step_id != step.id]
-        self.transcripts += [Transcript(step.id, exchange.lines) for exchange in exchanges]
-        return exchanges
-
-    def sender(self, step: Step) -> Callable[[Exchange], Events]:
-        """The request is filled in once, so that concurrent streams all send the same."""
+        client = self.target.client
         if step.kind == "raw":
-            raw, base = self.scope.fill(step.data["raw"]), self.target.address(self.binding)
-            return partial(send_raw, base=base, home=self.target.url, raw=raw)
+            raw = self.scope.fill(step.data["raw"])
+            content = None
+            if "body" in raw or "body_raw" in raw:
+                text = _text(raw["body_raw"]) if "body_raw" in raw else json.dumps(raw["body"])
+                content = text.encode(errors="replace")
+            headers = {name: _text(value) for name, value in raw.get("headers", {}).items()}
+            path = str(raw["path"])
+            calls = [client.raw(self.binding, raw["method"], path, headers, content) for _ in plans]
+            return self._recorded(step, calls)
         version = str(self.scope.fill(step.data.get("a2a_version", FIRST_VERSION)))
         params = self.scope.fill(step.data.get("params", {}))
-        return self._operation(step.data["operation"], params, version)
+        return self._operation(step, step.data["operation"], params, version, len(plans))
 
-    def _operation(self, name: str, params: Json, version: str) -> Callable[[Exchange], Events]:
+    def _operation(
+        self, step: Step, name: str, params: Json, version: str, count: int
+    ) -> list[Sending]:
         if name not in OPERATIONS or not isinstance(params, dict):
             raise Problem(ERROR, "the step is not a request of A2A 1.0")
         if isinstance(params.get("message"), dict):
             params = {**params, "message": {"messageId": str(uuid4()), **params["message"]}}
-        return lambda exchange: self.target.call(exchange, self.binding, name, params, version)
+        client = self.target.client
+        calls = [client.operation(self.binding, name, params, version) for _ in range(count)]
+        return self._recorded(step, calls)
 
-    async def read(
-        self, step: Step, send: Callable[[Exchange], Events], exchanges: list[Exchange]
-    ) -> None:
+    def _recorded(self, step: Step, calls: list[Sending]) -> list[Sending]:
+        """Of a step that repeats, only the last attempt is kept."""
+        self.transcripts[:] = [kept for kept in self.transcripts if kept.step_id != step.id]
+        self.transcripts += [Transcript(step.id, call.exchange.lines) for call in calls]
+        return calls
+
+    async def read(self, step: Step, calls: list[Sending]) -> list[Exchange]:
         plans = step.data.get("expect_stream", {}).get("streams", [{}])
-        readings = [
-            read_reply(step, plan, exchange, send(exchange), self.target.timeout)
-            for plan, exchange in zip(plans, exchanges, strict=True)
-        ]
+        readings = [read_reply(step, plan, call) for plan, call in zip(plans, calls, strict=True)]
         for index, raised in enumerate(await asyncio.gather(*readings, return_exceptions=True)):
             if raised:
                 raise (
                     judge.of_stream(raised, plans, index) if isinstance(raised, Problem) else raised
                 )
+        return [call.exchange for call in calls]
 
     def judge(self, call: Call, exchanges: list[Exchange]) -> None:
-        if call.step.kind == "raw":  # it is not unwrapped, so its transport has not looked
-            exchanges[0].error = error_in(exchanges[0].body, is_jsonrpc=self.binding == "jsonrpc")
         judge.judge_reply(self.scope, call, exchanges)
         judge.judge_duration(call, exchanges[0].ended_at - exchanges[0].sent_at)
 
@@ -92,8 +98,7 @@ class Steps:
         step, attempt = call.step, 1
         repeat = step.data.get("repeat")
         while True:
-            exchanges = self.exchanges_for(step)
-            await self.read(step, self.sender(step), exchanges)
+            exchanges = await self.read(step, self.prepare(step))
             if not repeat:
                 break
             until = condition(parse_until(repeat["until"]), (*step.at, "repeat", "until"))
@@ -113,8 +118,8 @@ class Steps:
         order = self.scope.fill(step.data["client_response"])
         parts = [{"text": "tck-client-parse"}, {"data": order}]
         params = {"message": {"role": "ROLE_USER", "parts": parts}}
-        [exchange] = self.exchanges_for(step)
-        await self.read(step, self._operation("send_message", params, FIRST_VERSION), [exchange])
+        calls = self._operation(step, "send_message", params, FIRST_VERSION, 1)
+        [exchange] = await self.read(step, calls)
         judge.judge_refusal(Call(step), exchange)
         found = reach(exchange.body, parse_path("task.artifacts[*].parts[*].data"))
         # An agent that echoes its input has parsed nothing.
@@ -157,14 +162,19 @@ class Steps:
 
         with suppress(TimeoutError):
             async with asyncio.timeout(block.get("timeout_ms", 10_000) / 1000):
-                while not (receiver.problem or holds(arrived, [each.event for each in own()])):
+                while not (receiver.error or holds(arrived, [each.event for each in own()])):
                     receiver.changed.clear()
                     await receiver.changed.wait()
-        [exchange] = self.exchanges_for(step)
-        exchange.note(f"< {plural(len(receiver.deliveries), 'POST')} to {receiver.url}")
-        for delivery in receiver.deliveries:
-            for line in (*map(": ".join, delivery.headers.items()), delivery.text):
-                exchange.note(f"< {line}")
-        if receiver.problem:
-            raise receiver.problem
+        lines = [f"{plural(len(receiver.deliveries), 'POST')} to {receiver.url}"]
+        for delivery in receiver.deliveries[:_MOST_SHOWN]:
+            lines += [*map(": ".join, delivery.headers.items()), delivery.text]
+        masked = self.target.client.access.masked
+        self.transcripts.append(Transcript(step.id, [masked(f"< {line}") for line in lines]))
+        if receiver.error:
+            raise problem_of(receiver.error)
         return own()
+
+
+def _text(value: Json) -> str:
+    """A value that is one reference keeps its type, but a header is text."""
+    return value if isinstance(value, str) else json.dumps(value)

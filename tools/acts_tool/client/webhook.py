@@ -1,4 +1,4 @@
-"""A receiver for one test's push notifications, on loopback."""
+"""A receiver for push notifications, on loopback."""
 
 import asyncio
 import socket
@@ -10,8 +10,8 @@ from uuid import uuid4
 import h11
 
 from acts_tool.assertions.events import payload
-from acts_tool.run.exchange import MAX_BYTES, MAX_EVENTS, parse_json
-from acts_tool.run.results import FAIL, Problem
+from acts_tool.client.errors import BadReply
+from acts_tool.client.exchange import MAX_BYTES, MAX_EVENTS, parse_json
 from acts_tool.values import Json, child
 
 
@@ -29,7 +29,7 @@ class Receiver:
         self._path = f"/{uuid4()}"
         self.url = f"http://127.0.0.1:{port}{self._path}"
         self.deliveries: list[Delivery] = []
-        self.problem: Problem | None = None
+        self.error: BadReply | None = None
         self.changed = asyncio.Event()
         self.callers: set[asyncio.StreamWriter] = set()
         self._size = 0
@@ -42,8 +42,8 @@ class Receiver:
                 writer.write(
                     b"HTTP/1.1 %b\r\nContent-Length: 0\r\nConnection: close\r\n\r\n" % status
                 )
-            except Problem as problem:
-                self.problem = problem
+            except BadReply as error:
+                self.error = error
         self.changed.set()
         self.callers.remove(writer)
         writer.close()
@@ -61,7 +61,7 @@ class Receiver:
             else:
                 return b"404 Not Found"
             if self._size > MAX_BYTES or len(self.deliveries) >= MAX_EVENTS:
-                raise Problem(FAIL, f"the deliveries are over the limit of 10 MB or {MAX_EVENTS}")
+                raise BadReply(f"the deliveries are over the limit of 10 MB or {MAX_EVENTS}")
         if request and request.method == b"POST":
             headers = {name.decode(): value.decode("latin-1") for name, value in request.headers}
             text = body.decode(errors="replace")

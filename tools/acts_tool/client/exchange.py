@@ -3,12 +3,15 @@
 import asyncio
 import json
 import time
+from collections.abc import AsyncGenerator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, NoReturn
 
+import httpx
+
+from acts_tool.client.access import Access
+from acts_tool.client.errors import BadReply
 from acts_tool.protocol.prose import ERRORS
-from acts_tool.run.access import Access
-from acts_tool.run.results import FAIL, Problem
 from acts_tool.values import MISSING, Json, child, descendants
 
 MAX_BYTES = 10 * 1024 * 1024
@@ -34,25 +37,60 @@ class AgentError(NamedTuple):
     details: Json
 
 
+Events = AsyncGenerator[Json, None]
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    """On gRPC, the name of the RPC."""
+    url: httpx.URL
+    headers: Mapping[str, str] = field(repr=False)
+    content: bytes | None
+    binding: str
+    operation: str | None = None
+    """None for a raw or plain request."""
+    params: Json = None
+    follows_redirects: bool = True
+
+
 @dataclass
 class Exchange:
-    """A transport fills it in, and yields the events if the reply is a stream."""
+    """Only `lines` is masked. Pass any other text through `access.masked` before showing it."""
 
-    access: Access
+    request: Request
+    access: Access = field(repr=False)
+    home: httpx.URL
+    """The agent's URL, as the user gave it."""
     lines: list[str] = field(default_factory=list)
+    """What was sent (`>`) and received (`<`), cut short."""
     status: int = 0
     """On gRPC, the HTTP equivalent."""
     headers: dict[str, str] = field(default_factory=dict)
     body: Json = MISSING
-    """Unwrapped, unless the step is raw. Text, if `is_json` is false. A stream's first event."""
+    """An operation's is unwrapped. Text, if `is_json` is false. Of a stream, the first event."""
     is_json: bool = True
     is_stream: bool = False
     events: list[Json] = field(default_factory=list)
+    envelopes: list[Json] = field(default_factory=list)
+    """On HTTP, the body or each event of an operation before it was unwrapped."""
     error: AgentError | None = None
+    is_complete: bool = False
+    """Whether the agent ended the reply before the client stopped reading."""
     sent_at: float = 0
     ended_at: float = 0
     is_sent: asyncio.Event = field(default_factory=asyncio.Event)
     has_event: asyncio.Event = field(default_factory=asyncio.Event)
+
+    @property
+    def is_refusal(self) -> bool:
+        return self.error is not None or self.status >= 300
+
+    def add_event(self, event: Json) -> None:
+        if not self.events:
+            self.body = event
+        self.events.append(event)
+        self.has_event.set()
 
     def mark_sent(self) -> None:
         self.sent_at = time.monotonic()
@@ -90,7 +128,7 @@ def parse_json(content: bytes) -> Json:
     def refuse(constant: str) -> NoReturn:
         raise ValueError(constant)
 
-    too_deep = Problem(FAIL, f"the agent sent JSON that is nested over {_MAX_DEPTH} levels deep")
+    too_deep = BadReply(f"the agent sent JSON that is nested over {_MAX_DEPTH} levels deep")
     try:
         value = json.loads(content, parse_constant=refuse)
     except ValueError:
@@ -105,4 +143,4 @@ def parse_json(content: bytes) -> Json:
 
 def check_size(size: int) -> None:
     if size > MAX_BYTES:
-        raise Problem(FAIL, "the reply is over the size limit of 10 MB")
+        raise BadReply("the reply is over the size limit of 10 MB")

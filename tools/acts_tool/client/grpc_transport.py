@@ -1,7 +1,6 @@
 """gRPC, read as the ProtoJSON that assertions are written for."""
 
 import json
-from collections.abc import AsyncGenerator
 from copy import deepcopy
 from typing import Any
 
@@ -12,14 +11,13 @@ from google.protobuf import json_format, message_factory
 from google.protobuf.message import DecodeError
 from google.rpc import error_details_pb2, status_pb2  # type: ignore[import-untyped]
 
-from acts_tool.language.vocabulary import OPERATIONS
+from acts_tool.client.errors import BadReply, CannotCarry, ClientError
+from acts_tool.client.exchange import MAX_BYTES, Events, Exchange, check_size, error_in
+from acts_tool.client.urls import host_and_port, is_local
 from acts_tool.language.walk import walk_data
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.types import ANY, Type
 from acts_tool.protocol.wire import HTTP_STATUS_OF
-from acts_tool.run.access import is_local, port_of
-from acts_tool.run.exchange import MAX_BYTES, Exchange, check_size, error_in
-from acts_tool.run.results import ERROR, FAIL, SKIP, Problem
 from acts_tool.values import Json
 from acts_tool.wording import letters
 
@@ -29,25 +27,23 @@ _UNREADABLE = (DecodeError, json_format.Error, TypeError, ValueError)
 _SETTLED = (grpc.ChannelConnectivity.READY, grpc.ChannelConnectivity.TRANSIENT_FAILURE)
 
 
-async def call(
-    exchange: Exchange, url: httpx.URL, operation: str, params: Json, version: str
-) -> AsyncGenerator[Json, None]:
-    model = built_in_model()
-    rpc = model.rpcs[OPERATIONS[operation].rpc or ""]
+async def send(exchange: Exchange) -> Events:
+    url, params, model = exchange.request.url, exchange.request.params, built_in_model()
+    rpc = model.rpcs[exchange.request.method]
     method = a2a_pb2.DESCRIPTOR.services_by_name["A2AService"].methods_by_name[rpc.name]
     request = _encode(params, message_factory.GetMessageClass(method.input_type), rpc.request)
-    headers = {"a2a-version": version, **exchange.access.headers}
-    metadata = [(name.lower(), value) for name, value in headers.items()]
+    metadata = [(name.lower(), value) for name, value in exchange.request.headers.items()]
     exchange.note(f"> gRPC {url.netloc.decode()} {model.service}/{rpc.name}")
     for line in (*map(": ".join, metadata), json.dumps(params)):
         exchange.note(f"> {line}")
-    if not (version.isascii() and version.isprintable()):
-        raise Problem(ERROR, "gRPC cannot carry this version")
+    for name, value in metadata:
+        if not (value.isascii() and value.isprintable()):
+            raise ClientError(f"gRPC cannot carry this {name}")
     async with _channel(url) as channel:
         while (state := channel.get_state(try_to_connect=True)) not in _SETTLED:
             await channel.wait_for_state_change(state)
         if state is not grpc.ChannelConnectivity.READY:
-            raise Problem(ERROR, f"cannot connect to {url.netloc.decode()} over gRPC")
+            raise ClientError(f"cannot connect to {url.netloc.decode()} over gRPC")
         # On the wire, a single reply is a stream of one.
         stub: Any = channel.unary_stream(f"/{model.service}/{rpc.name}")
         replies = stub(request, metadata=tuple(metadata))
@@ -55,6 +51,8 @@ async def call(
         exchange.status, exchange.is_stream = 200, rpc.streaming
         size = count = 0
         try:
+            headers = await replies.initial_metadata()
+            exchange.headers = {name: value for name, value in headers if isinstance(value, str)}
             while (content := await replies.read()) is not grpc.aio.EOF:
                 check_size(size := size + len(content))
                 reply = _decode(content, method.output_type, rpc.response)
@@ -72,18 +70,17 @@ async def call(
         finally:
             replies.cancel()
         if not rpc.streaming and count != 1:
-            raise Problem(FAIL, "the agent did not answer with exactly one message")
+            raise BadReply("the agent did not answer with exactly one message")
 
 
 def _channel(url: httpx.URL) -> grpc.aio.Channel:
-    host = f"[{url.host}]" if ":" in url.host else url.host
     options = [
         ("grpc.max_receive_message_length", MAX_BYTES),
         ("grpc.enable_http_proxy", int(not is_local(url))),
         # Its own connection, so that hanging up really closes one.
         ("grpc.use_local_subchannel_pool", 1),
     ]
-    target = f"dns:///{host}:{port_of(url)}"
+    target = f"dns:///{host_and_port(url)}"
     if url.scheme == "https":
         return grpc.aio.secure_channel(target, grpc.ssl_channel_credentials(), options)
     return grpc.aio.insecure_channel(target, options)
@@ -101,7 +98,7 @@ def _encode(params: Json, message: Any, of: Type) -> bytes:
     try:
         content: bytes = json_format.ParseDict(params, message()).SerializeToString()
     except _UNREADABLE as error:
-        raise Problem(SKIP, f"protobuf cannot carry this request: {error}") from None
+        raise CannotCarry(f"protobuf cannot carry this request: {error}") from None
     return content + extra
 
 
@@ -111,7 +108,7 @@ def _decode(content: bytes, descriptor: Any, of: Type) -> Json:
         message = message_factory.GetMessageClass(descriptor).FromString(content)
         reply = json_format.MessageToDict(message)
     except _UNREADABLE as error:
-        raise Problem(FAIL, f"the reply is not a valid {descriptor.name}: {error}") from None
+        raise BadReply(f"the reply is not a valid {descriptor.name}: {error}") from None
     for _, value, owner in walk_data(reply, of, ()):
         for name in owner.required:
             field = owner.fields[name]
@@ -126,14 +123,14 @@ def _record(exchange: Exchange, error: grpc.aio.AioRpcError, channel: grpc.aio.C
     if name == "RESOURCE_EXHAUSTED" and "larger than max" in message and str(MAX_BYTES) in message:
         check_size(MAX_BYTES + 1)
     if name == "UNAVAILABLE" and channel.get_state() is not grpc.ChannelConnectivity.READY:
-        raise Problem(FAIL, f"the agent broke off its reply: {message}")
+        raise BadReply(f"the agent broke off its reply: {message}")
     exchange.status = HTTP_STATUS_OF[name]
     status = {"code": exchange.status, "status": name, "message": message}
     if packed := error.trailing_metadata().get("grpc-status-details-bin"):
         try:
             status["details"] = list(map(_detail, status_pb2.Status.FromString(packed).details))
         except _UNREADABLE as cause:
-            raise Problem(FAIL, f"the error's details cannot be read: {cause}") from None
+            raise BadReply(f"the error's details cannot be read: {cause}") from None
     exchange.body = {"error": status}
     exchange.error = error_in(exchange.body, is_jsonrpc=False)
     exchange.note(f"< {json.dumps(status)}")

@@ -1,0 +1,71 @@
+"""What the user entrusts to us, where that may go, and how it is kept out of the output."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from urllib.parse import quote
+
+import httpx
+
+from acts_tool.client.errors import ClientError
+from acts_tool.client.urls import host_and_port, host_of, is_local, same_host, same_origin
+
+
+@dataclass(frozen=True)
+class Access:
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """The credentials, by lower-case header name."""
+    hosts: tuple[str, ...] = ()
+    """Each HOST or HOST:PORT that may be called besides the agent's own."""
+    other_secrets: tuple[str, ...] = ()
+    """What else a request may hold that must not be shown."""
+
+    @cached_property
+    def secrets(self) -> tuple[str, ...]:
+        # After a scheme such as Bearer, the last word is the credential.
+        credentials = [word for value in self.headers.values() for word in value.split()[-1:]]
+        return (*credentials, *self.headers.values(), *self.other_secrets)
+
+    @cached_property
+    def _spellings(self) -> re.Pattern[str]:
+        forms = {
+            form
+            for secret in self.secrets
+            for form in (
+                secret,
+                json.dumps(secret)[1:-1],
+                json.dumps(secret)[1:-1].replace("/", "\\/"),
+                json.dumps(secret, ensure_ascii=False)[1:-1],
+                quote(secret, safe="", errors="replace"),
+                quote(secret, safe="/:@!$&'()*+,;=%?", errors="replace"),
+            )
+        }
+        longest_first = sorted(forms, key=len, reverse=True)
+        return re.compile("|".join(map(re.escape, longest_first)) or "(?!)", re.IGNORECASE)
+
+    def masked(self, text: str, limit: int = 2000) -> str:
+        """Masked first and then cut short, so that no cut leaves half a secret."""
+        text = self._spellings.sub("***", text)
+        return text if len(text) <= limit else f"{text[:limit]}… ({len(text)} characters)"
+
+    def admit(self, url: httpx.URL, source: str, home: httpx.URL, *, is_own: bool) -> None:
+        """Raise unless the address is the agent's own or allowed, and as safe as `home` is."""
+        address = host_and_port(url)
+        if url.scheme not in ("http", "https") or not url.host or url.userinfo:
+            raise ClientError(f"{source} is not a plain http or https address")
+        if self.secrets and (home.scheme, url.scheme) == ("https", "http") and not is_local(url):
+            raise ClientError(
+                f"{source} leads to {address} without TLS; "
+                "credentials for an https agent are never sent that way"
+            )
+        if not is_own and {host_of(url), address}.isdisjoint(name.lower() for name in self.hosts):
+            raise ClientError(
+                f"{source} leads to {address}, which is not the address that you gave; "
+                f"to trust it, add `--allow-host {address}`"
+            )
+
+    def may_follow(self, url: httpx.URL, home: httpx.URL) -> bool:
+        """An agent may point to another port of its host, as long as no secret would go there."""
+        return same_origin(url, home) or (same_host(url, home) and not self.secrets)

@@ -1,0 +1,19 @@
+"""Why an exchange did not come to a reply. An error that the agent answers with is a reply."""
+
+from acts_tool.errors import ToolError
+
+
+class ClientError(ToolError):
+    """The request was not sent: no connection, or an address that is not allowed."""
+
+
+class CannotCarry(ClientError):
+    """The binding has no way to say this request."""
+
+
+class BadReply(ClientError):
+    """The agent's fault: it broke off, sent rubbish, or went over a limit."""
+
+
+class ReplyTimeout(BadReply):
+    """The reply or the stream did not end in time."""

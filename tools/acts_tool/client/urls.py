@@ -1,0 +1,63 @@
+"""Read, join and compare addresses."""
+
+import httpx
+
+from acts_tool.client.errors import ClientError
+
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "::")
+
+
+def parse_url(text: str, source: str) -> httpx.URL:
+    try:
+        url = httpx.URL(text)
+        if (url.port or 0) > 65535 or (url.host and not url.host.strip(".")):
+            raise httpx.InvalidURL("Invalid host or port")
+    except (httpx.InvalidURL, ValueError) as error:
+        raise ClientError(f"{source} is not a valid URL: {error}") from None
+    return url
+
+
+def agent_url(text: str) -> httpx.URL:
+    """The address that a user gives: the agent's, or that of its card."""
+    url = parse_url(text, "the agent's URL")
+    if url.scheme not in ("http", "https") or not url.host:
+        raise ClientError("the agent's URL must start with http:// or https://")
+    if url.userinfo or url.query:
+        raise ClientError(
+            "the agent's URL takes no user or query; give credentials with `--header`"
+        )
+    return url
+
+
+def below(base: httpx.URL, path: str) -> httpx.URL:
+    """A path within an interface. The path `/` is the interface's own URL, slash or no slash."""
+    address, _, own_query = str(base.copy_with(fragment=None)).partition("?")
+    path, _, query = path.partition("?")
+    if path not in ("", "/"):
+        address = f"{address.rstrip('/')}/{path.removeprefix('/')}"
+    query = "&".join(filter(None, (own_query, query)))
+    return parse_url(f"{address}?{query}" if query else address, "the path")
+
+
+def is_local(url: httpx.URL) -> bool:
+    return url.host in _THIS_MACHINE
+
+
+def host_of(url: httpx.URL) -> str:
+    return f"[{url.host}]" if ":" in url.host else url.host
+
+
+def host_and_port(url: httpx.URL) -> str:
+    return f"{host_of(url)}:{_port(url)}"
+
+
+def _port(url: httpx.URL) -> int:
+    return url.port or (443 if url.scheme == "https" else 80)
+
+
+def same_host(left: httpx.URL, right: httpx.URL) -> bool:
+    return left.host == right.host or (is_local(left) and is_local(right))
+
+
+def same_origin(left: httpx.URL, right: httpx.URL) -> bool:
+    return same_host(left, right) and (left.scheme, _port(left)) == (right.scheme, _port(right))
