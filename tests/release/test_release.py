@@ -1,0 +1,93 @@
+"""All that release 0.1.0 offered still works. Additions pass.
+
+0.1.0.json is what interface.py printed at that release. In testdata/, the release wrote the
+baseline, model, mirror, proof, report and receipt, and read the rest. Never write them anew.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.release.interface import make_project, outcome, parameters
+
+RELEASE = json.loads(Path(__file__).with_name("0.1.0.json").read_bytes())
+
+
+@pytest.fixture
+def project(acts, tmp_path):
+    make_project(tmp_path)
+
+
+def stored(name):
+    return json.loads(Path(name).read_bytes())
+
+
+def holds(new, old):
+    """Whether all of the old value is in the new one."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], item) for key, item in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+def test_commands_and_flags():
+    assert set(RELEASE["parameters"]) - set(parameters()) == set()
+
+
+def test_rule_names(acts, project):
+    assert [rule for rule in RELEASE["rules"] if acts("explain", rule).exit_code] == []
+    assert acts("lint", "--ignore", ",".join(RELEASE["rules"])).exit_code == 0
+
+
+@pytest.mark.parametrize("call", RELEASE["calls"])
+def test_exit_codes_and_json_keys(project, call):
+    old, new = RELEASE["calls"][call], outcome(call)
+    assert new["exit"] == old["exit"]
+    assert set(old["keys"]) - set(new["keys"]) == set()
+
+
+@pytest.mark.parametrize("settings", ["acts-tool.toml", "pyproject.toml"])
+def test_settings_and_baseline(acts, project, settings):
+    if settings == "pyproject.toml":
+        text = Path("acts-tool.toml").rename(settings).read_text()
+        Path(settings).write_text("[tool.acts-tool]\n" + text.replace("[[", "[[tool.acts-tool."))
+    assert json.loads(acts("lint", "--format", "json").stdout)["findings"] == []
+    assert "poll with `repeat`" in acts("lint", "--baseline", "empty-baseline.json").stdout
+
+
+def test_model(acts, project):
+    sample = Path("tests/sample.acts.yaml")
+    sample.write_text(sample.read_text().replace("limit: 1", "limitt: 1"))
+    [finding] = json.loads(acts("lint", "--format", "json").stdout)["findings"]
+    assert (finding["rule"], finding["test"]) == ("unknown-field", "CORE-LIST-901")
+    assert "ListTasksRequest.limit" in acts("protocol", "diff", "built-in", "model.json").stdout
+
+
+def test_provenance(acts, project):
+    old = stored("mirror/provenance.json")
+    assert acts("verify", "mirror").exit_code == 0
+    assert acts("mirror", "--rev", "main").exit_code == 0
+    new = stored("mirror/provenance.json")
+    assert all(holds(new[key], old[key]) for key in ("commit", "digest", "files", "counts"))
+
+
+def test_proof(acts, project):
+    result = acts("catalogue", "--out", "site", "--proof", "proof.json")
+    assert result.exit_code == 0 and "warning" not in result.stderr
+    assert any("get-invents-task" in page.read_text() for page in Path("site").rglob("*.html"))
+
+
+def test_report_and_receipt(acts, project):
+    options = ["--corpus", "mirror", "--build", "4f2a91c", "--format", "json"]
+    new, old = json.loads(acts("receipt", "report.json", *options).stdout), stored("receipt.json")
+    del old["tool"]["version"]
+    assert holds(new, old)
+
+
+def test_known_departures(acts, project):
+    result = acts("run", "tests", "--transport", "rest")
+    assert result.exit_code == 0 and "The SDK serves any 1.x version." in result.stdout
+    Path("tests/known-departures.yaml").unlink()
+    assert acts("run", "tests", "--transport", "rest").exit_code == 1
