@@ -1,4 +1,4 @@
-"""Extract a model from a revision of A2A's repository: names and numbers, no prose."""
+"""Extract a model from a revision of A2A's repository: names, numbers and hashes, no prose."""
 
 import json
 import re
@@ -13,6 +13,7 @@ from proto_schema_parser.parser import Parser
 from acts_tool.errors import ToolError
 from acts_tool.protocol.model import FORMAT
 from acts_tool.protocol.sections import Section
+from acts_tool.protocol.sentences import Sentence, sentences
 from acts_tool.source.git import Revision
 from acts_tool.values import Json
 
@@ -28,13 +29,17 @@ def import_model(revision: Revision, ref: str, version: str | None) -> Json:
     version = version or (named[1] if named else None)
     if version is None:
         raise ToolError("cannot tell which version of A2A this is; give `--a2a-version`")
+    elements = _parse(_read(revision, "specification/a2a.proto"))
+    sections = list(_sections(specification))
+    texts = [(section.number or section.anchor, text) for section, text in sections]
     return {
         "format": FORMAT,
         "version": version,
         "ref": ref,
         "commit": str(revision.commit.id),
-        **_definitions(_read(revision, "specification/a2a.proto")),
-        "sections": [asdict(section) for section in _sections(specification)],
+        **_definitions(elements),
+        "sections": [asdict(section) for section, _ in sections],
+        "sentences": _hashes([*texts, *_comments(elements, "")]),
     }
 
 
@@ -82,8 +87,8 @@ def _parse(proto: str) -> list[Any]:
     return list(file.file_elements)
 
 
-def _definitions(proto: str) -> Json:
-    elements = _parse(proto)
+def _definitions(parsed: list[Any]) -> Json:
+    elements = list(parsed)
     services = _only(ast.Service, elements)
     if not services:
         raise ToolError("specification/a2a.proto defines no service at that revision")
@@ -138,13 +143,43 @@ def _routes(rule: Any) -> Iterator[str]:
             yield f"{part.name.upper()} {path}"
 
 
-def _sections(specification: str) -> Iterator[Section]:
+def _comments(elements: list[Any], owner: str) -> Iterator[tuple[str, str]]:
+    """The comment above each definition, which the specification's tables show."""
+    lines: list[str] = []
+    for element in elements:
+        if isinstance(element, ast.Comment):
+            if "protolint:" not in element.text:
+                lines.append(element.text.strip("/* "))
+            continue
+        name = getattr(element, "name", "")
+        is_field = isinstance(element, ast.Field | ast.MapField)
+        yield f"{owner}.{_camel(name)}" if is_field else name, "\n".join(lines)
+        lines = []
+        if isinstance(element, ast.Message | ast.Enum | ast.Service | ast.OneOf):
+            yield from _comments(
+                element.elements, owner if isinstance(element, ast.OneOf) else name
+            )
+
+
+def _hashes(texts: list[tuple[str, str]]) -> dict[str, str]:
+    """For each place, its sentences as `HASH` or `HASH:LEVEL`, apart by spaces."""
+    found: dict[str, list[Sentence]] = {}
+    for place, text in texts:
+        for sentence, _ in sentences(place, text):
+            found.setdefault(place, []).append(sentence)
+    return {
+        place: " ".join(f"{s.hash}:{s.level}" if s.level else s.hash for s in each)
+        for place, each in found.items()
+    }
+
+
+def _sections(specification: str) -> Iterator[tuple[Section, str]]:
     _, *parts = _HEADING.split(_FENCED.sub("", specification))
     anchors: set[str] = set()
     for above, heading, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         heading = heading.replace("`", "").strip()
         numbered = _NUMBERED.fullmatch(heading)
-        yield Section(
+        section = Section(
             number=numbered[1] if numbered else "",
             title=numbered[2] if numbered else heading,
             anchor=unique(slugify(heading, "-"), anchors),
@@ -155,3 +190,4 @@ def _sections(specification: str) -> Iterator[Section]:
             links=sorted(set(re.findall(r"\]\(#([^)]+)\)", text))),
             tables=re.findall(r'proto_\w*to_table\("(\w+)"', text),
         )
+        yield section, text

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from acts_tool.errors import ToolError
 from acts_tool.protocol.prose import EXTRA_ROUTES, OPTIONAL_FIELDS
 from acts_tool.protocol.sections import Section, Sections
+from acts_tool.protocol.sentences import Sentence
 from acts_tool.protocol.types import ANY, PROTO_TYPES, Type, array, record, scalar
 from acts_tool.resources import GRAMMAR
 from acts_tool.values import Json
@@ -69,6 +70,14 @@ class Model:
     def type(self, name: str) -> Type:
         """What the model does not know can be anything."""
         return self.types.get(name) or PROTO_TYPES.get(name, ANY)
+
+    def sentences(self) -> list[Sentence]:
+        """In the order of the text; none if the model was made without them."""
+        return [
+            Sentence(place, *each.split(":")[:2])
+            for place, hashes in self.data.get("sentences", {}).items()
+            for each in hashes.split()
+        ]
 
     def section_url(self, section: Section) -> str:
         """The section as it was at the model's commit."""

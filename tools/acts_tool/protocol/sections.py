@@ -26,6 +26,11 @@ class Section:
         return f"{self.number} {self.title}".strip()
 
 
+def is_within(number: str, outer: str) -> bool:
+    """Whether a section's number is `outer`, or that of one of its subsections."""
+    return f"{number}.".startswith(f"{outer}.")
+
+
 def _key(text: str) -> str:
     return re.sub(r"[^\w.]+", " ", text.lower().replace(". ", " ")).strip(" .")
 

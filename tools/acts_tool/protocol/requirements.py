@@ -1,0 +1,72 @@
+"""What A2A requires, from grammar/protocol/requirements.toml, which is read on first use."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import NamedTuple
+
+from acts_tool.protocol.sections import is_within
+from acts_tool.resources import GRAMMAR
+from acts_tool.wording import code, did_you_mean, likeliest
+
+TAG_PREFIX = "req:"
+
+
+class Requirement(NamedTuple):
+    id: str
+    section: str
+    """Its number in A2A v1.0.1."""
+    level: str
+    """`must`, `should` or `may`."""
+    binds: str
+    """`server`, `client`, the author of a `binding` or an `extension`, or a `maintainer`."""
+    summary: str
+    hash: str
+    """Of the source sentence."""
+    implied: bool = False
+    """Whether the text states it as a plain fact, so that the level is our reading."""
+    proto: str | None = None
+    """What the source sentence is a comment on, if it is in the proto."""
+    same_as: str | None = None
+    """The requirement that this one repeats."""
+
+    @property
+    def tag(self) -> str:
+        return TAG_PREFIX + self.id
+
+    @property
+    def original(self) -> "Requirement":
+        """The requirement that this one repeats, or else itself."""
+        return requirements()[self.same_as] if self.same_as else self
+
+    def __str__(self) -> str:
+        return f"{self.id} (A2A {self.section})"
+
+
+@cache
+def requirements() -> Mapping[str, Requirement]:
+    """By id, in the order of the specification's sections."""
+    text = (GRAMMAR / "protocol" / "requirements.toml").read_text("utf-8")
+    rows = tomllib.loads(text)["requirements"]
+    found = {}
+    for name, row in rows.items():
+        original = rows[row.get("same_as", name)]
+        shared = {key: original[key] for key in ("level", "binds", "summary")}
+        found[name] = Requirement(name, **shared | row)
+    return found
+
+
+def in_section(number: str) -> list[Requirement]:
+    """Those of a section and its subsections."""
+    return [each for each in requirements().values() if is_within(each.section, number)]
+
+
+def tagged(tags: Iterable[str]) -> list[Requirement]:
+    """The requirements that some tags name. A tag that names none is passed over."""
+    names = (tag.removeprefix(TAG_PREFIX) for tag in tags if tag.startswith(TAG_PREFIX))
+    return [requirements()[name] for name in names if name in requirements()]
+
+
+def unknown_requirement(name: str) -> str:
+    hint = did_you_mean(likeliest(name, requirements()), "`acts-tool explain SECTION` lists them")
+    return f"there is no requirement {code(name)}; {hint}"
