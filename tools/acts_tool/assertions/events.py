@@ -4,7 +4,15 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from acts_tool.assertions.operators import as_number
-from acts_tool.assertions.tree import Assertion, FieldReader, all_of, member, parse, plain_field
+from acts_tool.assertions.tree import (
+    IMPLIED,
+    Assertion,
+    FieldReader,
+    all_of,
+    member,
+    parse,
+    plain_field,
+)
 from acts_tool.protocol.prose import TERMINAL_STATES
 from acts_tool.values import MISSING, Json, KeyPath, child, lookup
 
@@ -14,24 +22,63 @@ KIND_SPELLINGS = {
     **{f"{stem}_update": f"{stem}Update" for stem in ("status", "artifact", "message")},
 }
 ENTRY_KEYS = ("description", "match", "index")
+_COMBINATORS = ("all", "any", "not")
+
+
+def on_event(tree: Assertion) -> Assertion:
+    """The tree, read as about one event.
+
+    A kind's name, in either spelling, means that kind; any other name is a field of the payload.
+    """
+    if tree.op in _COMBINATORS:
+        return tree.with_parts(on_event)
+    if tree.op != "member" or isinstance(tree.arg, int):
+        return tree
+    if tree.arg in KIND_SPELLINGS:
+        return Assertion("member", KIND_SPELLINGS[tree.arg], tree.parts, tree.at, tree.written)
+    return Assertion("payload", None, (tree,), tree.at)
+
+
+def on_events(tree: Assertion) -> Assertion:
+    """The tree, read as about an array of events."""
+    if tree.op in _COMBINATORS:
+        return tree.with_parts(on_events)
+    is_on_element = tree.op in ("items", "some") or (tree.op == "member" and type(tree.arg) is int)
+    return tree.with_parts(on_event) if is_on_element else tree
+
+
+def on_parsed(tree: Assertion) -> Assertion:
+    """The tree, read as about what a client parsed, where `events` lists a stream's events."""
+    if tree.op in _COMBINATORS:
+        return tree.with_parts(on_parsed)
+    return tree.with_parts(on_events) if (tree.op, tree.arg) == ("member", "events") else tree
 
 
 def event_field(name: str, data: Json, at: KeyPath) -> Assertion:
-    """A kind's name means that kind; any other name is a field of the payload."""
-    if name in KIND_SPELLINGS:
-        return plain_field(KIND_SPELLINGS[name], data, at)
-    return Assertion("payload", None, (plain_field(name, data, at),), at)
+    return on_event(plain_field(name, data, at))
 
 
 def parsed_field(name: str, data: Json, at: KeyPath) -> Assertion:
-    """For `expect_parsed`, where `events` lists a stream's events."""
-    if name == "events":
-        return member(name, parse(data, at, element_field=event_field), at)
-    return plain_field(name, data, at)
+    return on_parsed(plain_field(name, data, at))
+
+
+def event_path(path: KeyPath) -> KeyPath:
+    """A path into an event, with its kind spelt as on the wire."""
+    return (KIND_SPELLINGS[str(path[0])], *path[1:]) if path[0] in KIND_SPELLINGS else path
+
+
+def event_lookup(event: Json, path: KeyPath) -> Json:
+    """What a path leads to in an event, read as `on_event` reads it."""
+    return lookup(event if path[0] in KIND_SPELLINGS else payload(event), event_path(path))
+
+
+def kind_of_event(event: Json) -> str | None:
+    return next((kind for kind in KINDS if child(event, kind) is not MISSING), None)
 
 
 def payload(event: Json) -> Json:
-    return next((event[kind] for kind in KINDS if child(event, kind) is not MISSING), event)
+    kind = kind_of_event(event)
+    return event[kind] if kind else event
 
 
 def event_assertion(entry: Json, at: KeyPath, field: FieldReader = event_field) -> Assertion:
@@ -49,7 +96,7 @@ def event_position(entry: Json, position: int) -> int | None:
 def stream_assertion(block: Json, at: KeyPath, field: FieldReader = event_field) -> Assertion:
     """All that `expect_stream`, one of its `streams` or `expect_webhook` asks of the events."""
     parts = [
-        Assertion(op, int(block[key]), (), (*at, key))
+        Assertion(op, int(block[key]), (), (*at, key), key)
         for key, op in (("min_count", "count_gte"), ("max_count", "count_lte"))
         if key in block
     ]
@@ -58,7 +105,7 @@ def stream_assertion(block: Json, at: KeyPath, field: FieldReader = event_field)
         parts.append(Assertion("ordering", rule, (), (*at, "ordering")))
 
     def at_least(count: int, here: KeyPath) -> Assertion:
-        return Assertion("count_gte", count, (), here)
+        return Assertion("count_gte", count, (), here, IMPLIED)
 
     for position, entry in enumerate(block.get("events", [])):
         here = (*at, "events", position)

@@ -2,12 +2,27 @@
 
 import json
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, replace
-from typing import TypeAlias
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 from acts_tool.assertions.operators import OPERATORS
 from acts_tool.expressions import WILDCARD, Reference, Until, is_template, substitute
 from acts_tool.values import Json, KeyPath, frozen
+
+IMPLIED = "implied"
+"""As `written`: nobody wrote the node. It follows from others, or from saying nothing."""
+
+
+class Collection(NamedTuple):
+    """`any`, `all` or `none`, as written. Its node stands where the path has its first `[*]`."""
+
+    quantifier: str
+    path: KeyPath
+    match: "Assertion"
+
+    @property
+    def fork(self) -> int:
+        return self.path.index(WILDCARD) if WILDCARD in self.path else len(self.path)
 
 
 @dataclass(slots=True, eq=False)
@@ -27,14 +42,37 @@ class Assertion:
     parts: tuple["Assertion", ...] = ()
     at: KeyPath = ()
     """Where it is written."""
+    written: str | Collection = ""
+    """How it is written, where `op` does not say: a key such as `one_of`, or IMPLIED."""
     _key: Hashable = None
+    _literals: dict[Hashable, Json] | None = None
 
     @property
     def key(self) -> Hashable:
-        """Equal for trees that differ only in order and place."""
+        """Equal for trees that differ only in order, place and spelling."""
         if self._key is None:
-            self._key = (self.op, frozen(self.arg), frozenset(part.key for part in self.parts))
+            arg = substitute(self.arg, str) if self.has_template else frozen(self.arg)
+            self._key = (self.op, arg, frozenset([part.key for part in self.parts]))
         return self._key
+
+    @property
+    def has_template(self) -> bool:
+        return is_template(self.arg) and self.op != "member"
+
+    @property
+    def literals(self) -> dict[Hashable, Json]:
+        """The values, by their frozen form, if the node does nothing but list scalars."""
+        if self._literals is None:
+            options = self.parts if self.op == "any" else (self,)
+            is_plain = all(
+                part.op == "equals" and not (part.has_template or isinstance(part.arg, dict | list))
+                for part in options
+            )
+            self._literals = {frozen(part.arg): part.arg for part in options} if is_plain else {}
+        return self._literals
+
+    def with_parts(self, change: Callable[["Assertion"], "Assertion"]) -> "Assertion":
+        return Assertion(self.op, self.arg, tuple(map(change, self.parts)), self.at, self.written)
 
     def nodes(self) -> Iterator["Assertion"]:
         yield self
@@ -74,21 +112,14 @@ def header_field(name: str, data: Json, at: KeyPath) -> Assertion:
     return plain_field(name.lower(), data, at)
 
 
-def parse(
-    data: Json,
-    at: KeyPath = (),
-    field: FieldReader = plain_field,
-    element_field: FieldReader = plain_field,
-) -> Assertion:
-    """The tree of any written assertion. The readers apply to its top level and its elements'."""
+def parse(data: Json, at: KeyPath = (), field: FieldReader = plain_field) -> Assertion:
+    """The tree of any written assertion. `field` reads the names at its top level."""
     if not isinstance(data, (dict, list)):
         return Assertion("equals", data, (), at)
     if isinstance(data, list):
-        positions = [
-            member(index, parse(item, (*at, index), element_field), (*at, index))
-            for index, item in enumerate(data)
-        ]
-        return all_of(Assertion("type", "array", (), at), *positions, at=at)
+        positions = [member(i, parse(item, (*at, i)), (*at, i)) for i, item in enumerate(data)]
+        is_array = Assertion("type", "array", (), at, IMPLIED if data else "")
+        return all_of(is_array, *positions, at=at)
     parts = []
     for key, arg in data.items():
         here = (*at, key)
@@ -97,13 +128,13 @@ def parse(
         elif OPERATORS[key].test:
             parts.append(Assertion(key, arg, (), here))
         elif key == "not":
-            parts.append(negate(parse(arg, here, field, element_field), here))
+            parts.append(negate(parse(arg, here, field), here))
         elif key == "items":
-            each = parse(arg, here, element_field, element_field)
+            each = parse(arg, here)
             parts.append(each if isinstance(arg, list) else Assertion(key, None, (each,), here))
         else:
-            branches = (parse(item, (*here, i), field, element_field) for i, item in enumerate(arg))
-            parts.append(Assertion("all" if key == "all_of" else "any", None, (*branches,), here))
+            branches = tuple(parse(item, (*here, i), field) for i, item in enumerate(arg))
+            parts.append(Assertion("all" if key == "all_of" else "any", None, branches, here, key))
     return parts[0] if len(parts) == 1 else Assertion("all", None, tuple(parts), at)
 
 
@@ -116,31 +147,37 @@ def along(path: KeyPath, inner: Assertion, at: KeyPath = ()) -> Assertion:
 
 def collection(quantifier: str, path: KeyPath, match: Assertion, at: KeyPath = ()) -> Assertion:
     """`any`, `all` or `none` of the values that a path reaches. Reaching nothing suits `none`."""
+    written = Collection(quantifier, path, match)
 
     def reached(inner: Assertion) -> Assertion:
-        return along(path, inner if path[-1] == WILDCARD else all_of(EXISTS, inner), at)
+        there = inner if path[-1] == WILDCARD else all_of(EXISTS, inner)
+        return along(path[written.fork :], there, at)
 
     if quantifier == "any":
-        return reached(match)
-    if quantifier == "none":
-        return negate(reached(match), at)
-    return all_of(reached(ANYTHING), negate(reached(negate(match, at)), at), at=at)
+        tree = reached(match)
+    elif quantifier == "none":
+        tree = negate(reached(match))
+    else:
+        tree = all_of(reached(ANYTHING), negate(reached(negate(match, at)), at))
+    return along(path[: written.fork], Assertion(tree.op, tree.arg, tree.parts, at, written), at)
 
 
 def condition(until: Until, at: KeyPath = ()) -> Assertion:
-    options = [Assertion("equals", value, (), at) for value in until.values]
-    test = options[0] if len(options) == 1 else any_of(*options, at=at)
+    options = tuple(Assertion("equals", value, (), at) for value in until.values)
+    test = options[0] if len(options) == 1 else Assertion("any", None, options, at, "one_of")
     return along(until.path, negate(test, at) if until.negated else test, at)
 
 
 def bind(tree: Assertion, resolve: Callable[[Reference], Json]) -> Assertion:
     """The tree with its templates filled in. What they yield is compared, never interpreted."""
-    arg = tree.arg
-    if tree.op != "member" and is_template(arg):
+    arg, written = tree.arg, tree.written
+    if isinstance(written, Collection):
+        written = written._replace(match=bind(written.match, resolve))
+    if tree.has_template:
         arg = substitute(arg, resolve)
         if tree.op != "equals" and not OPERATORS[tree.op].argument.fits(arg):
             arg = arg if isinstance(arg, str) else json.dumps(arg)
-    return replace(tree, arg=arg, parts=tuple(bind(p, resolve) for p in tree.parts), _key=None)
+    return Assertion(tree.op, arg, tuple(bind(p, resolve) for p in tree.parts), tree.at, written)
 
 
 def project(tree: Assertion, path: KeyPath) -> Assertion:
