@@ -15,8 +15,8 @@ from acts_tool.catalogue.entries import Entry, FindingEntry, entry_of
 from acts_tool.catalogue.literals import with_backticks
 from acts_tool.catalogue.proof import Proof
 from acts_tool.catalogue.reading import Confined, all_tests, failure, read_corpus
+from acts_tool.catalogue.search import searchable_text
 from acts_tool.errors import ToolError
-from acts_tool.language.filters import searchable_text
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File, Test
 from acts_tool.language.vocabulary import LEVELS, TRANSPORTS, version_number

@@ -77,12 +77,15 @@ def _version(_context: click.Context, _option: click.Parameter, text: str | None
     help="A version of A2A that it runs at.",
 )
 @format_option("text", "json", help="One test a line, or JSON.")
-def command(path: str | None, rev: str | None, output: str, **wanted: Any) -> None:
+def command(
+    path: str | None, rev: str | None, output: str, text: str | None, **wanted: Any
+) -> None:
     """List the tests of a corpus, or those that suit some filters.
 
     A test must suit every filter. Repeat a filter to accept any of several values.
     """
     from acts_tool.catalogue.reading import all_tests, failure, read_corpus
+    from acts_tool.catalogue.search import holds, searchable_text
     from acts_tool.language.filters import Filter
 
     skip_garbage_collection()
@@ -93,6 +96,7 @@ def command(path: str | None, rev: str | None, output: str, **wanted: Any) -> No
             notice(f"{file.name} is broken, and its tests cannot be listed: {why}")
     everything = all_tests(selection)
     tests = list(filter(Filter(**wanted).matches, everything))
+    tests = [test for test in tests if not text or holds(searchable_text(test), text)]
     if not tests:
         raise ToolError(f"no test matches these filters (of {plural(len(everything), 'test')})")
     broken = {test for test in tests if test.damaged or test.file in selection.forgotten}

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from acts_tool.language.calls import call_of
 from acts_tool.language.model import Test
 from acts_tool.protocol.prose import ERRORS, A2AError
-from acts_tool.values import descendants, show
+from acts_tool.values import descendants
 
 _ERROR_BY_SIGN = {
     sign: error
@@ -31,8 +31,6 @@ class Filter:
     capabilities: tuple[str, ...] = ()
     version: str | None = None
     """Major.Minor."""
-    text: str | None = None
-    """Words that must all occur in the test, in any case."""
 
     def matches(self, test: Test) -> bool:
         name = test.id.lower()
@@ -44,8 +42,6 @@ class Filter:
             (self.behaviors, test.behaviors),
             (self.capabilities, capabilities_of(test)),
         )
-        words = (self.text or "").lower().split()
-        text = searchable_text(test) if words else ""
         return (
             (
                 not self.ids
@@ -53,7 +49,6 @@ class Filter:
             )
             and all(not wanted or not set(wanted).isdisjoint(has) for wanted, has in facets)
             and (not self.version or test.runs_at(self.version))
-            and all(word in text for word in words)
         )
 
 
@@ -80,17 +75,3 @@ def errors_of(test: Test) -> list[A2AError]:
         if isinstance(value, str | int) and "not" not in path and "none" not in path
     )
     return list(dict.fromkeys(_ERROR_BY_SIGN[sign] for sign in signs if sign in _ERROR_BY_SIGN))
-
-
-def searchable_text(test: Test) -> str:
-    """Each word of the test once, in lower case, with the other names of its calls and errors."""
-    texts = [test.suite.id, *test.tags]
-    for path, value in descendants([test.written, test.data]):
-        texts += [key for key in path[-1:] if isinstance(key, str)]
-        if not isinstance(value, dict | list):
-            texts.append(value if isinstance(value, str) else show(value))
-    for call in (call_of(test, step) for step in test.steps):
-        texts += [call.operation or "", call.facts.rpc or ""]
-    texts += [f"{error.name} {error.code} {error.reason or ''}" for error in errors_of(test)]
-    words = (word for text in dict.fromkeys(texts) for word in text.lower().split())
-    return " ".join(dict.fromkeys(words))
