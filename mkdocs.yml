@@ -32,6 +32,8 @@ nav:
       - index.md
       - Write:
           - language.md
+          - recipes.md
+          - keys.md
           - lint.md
           - rules.md
           - fmt.md

@@ -2,18 +2,29 @@
 
 import re
 import shlex
+from textwrap import indent
 
 import pytest
 
-from tests.samples import write
+from tests.samples import HEAD, write
 
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 
 
-def test_the_rules_page_is_fresh(acts, root):
-    fresh = acts("explain", "--format", "markdown").stdout
-    hint = "run: acts-tool explain --format markdown > docs/rules.md"
-    assert (root / "docs/rules.md").read_text() == fresh, hint
+@pytest.mark.parametrize(("page", "command"), [("rules", "explain"), ("keys", "explain keys")])
+def test_a_generated_page_is_fresh(acts, root, page, command):
+    fresh = acts(*command.split(), "--format", "markdown").stdout
+    hint = f"run: acts-tool {command} --format markdown > docs/{page}.md"
+    assert (root / f"docs/{page}.md").read_text() == fresh, hint
+
+
+def test_the_recipes_lint_clean_and_pass(acts, root):
+    recipes = [text for _, _, text in BLOCK.findall((root / "docs/recipes.md").read_text())]
+    write("recipes.acts.yaml", HEAD + indent("".join(recipes), " " * 6))
+    linted = acts("lint", "--strict", "recipes.acts.yaml")
+    assert linted.exit_code == 0, linted.output
+    ran = acts("run", "recipes.acts.yaml", "--transport", "jsonrpc")
+    assert f"{len(recipes)} passed" in ran.output
 
 
 @pytest.mark.parametrize("page", ["index.md", "settings.md"])

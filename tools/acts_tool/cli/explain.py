@@ -7,23 +7,37 @@ import click
 
 from acts_tool.cli.console import format_option, styled
 from acts_tool.errors import ToolError
+from acts_tool.wording import code, did_you_mean, likeliest
 
 if TYPE_CHECKING:
     from acts_tool.diagnostics import Rule
 
 
 @click.command("explain")
-@click.argument("name", metavar="[RULE]", required=False)
+@click.argument("name", metavar="[RULE|KEY]", required=False)
 @format_option("text", "markdown", help="Markdown is the manual's page.")
 def command(name: str | None, output: str) -> None:
-    """List the lint rules, or explain one with examples."""
+    """Explain a lint rule with examples, or a key of the language such as expect_stream.
+
+    With no name it lists the rules, and `explain keys` lists the keys. A dotted name such as
+    expect_webhook.min_count picks one of a key's meanings.
+    """
+    from acts_tool.language.keys import key_names, keys_named
+    from acts_tool.language.manual import key_section, keys_page
     from acts_tool.lint.manual import rule_section, rules_page
-    from acts_tool.lint.options import unknown_rule
     from acts_tool.lint.rules import RULES, TOPICS
 
-    if name and name not in RULES:
-        raise ToolError(unknown_rule(name))
-    if output == "markdown":
+    if name == "keys" and output == "markdown":
+        click.echo(keys_page(), nl=False)
+    elif name == "keys":
+        _list_keys()
+    elif name and name not in RULES:
+        if not keys_named(name):
+            meant = likeliest(name.rpartition(".")[2], [*RULES, *key_names()])
+            hint = did_you_mean(meant, "`acts-tool explain` and `explain keys` list them")
+            raise ToolError(f"there is no rule or key {code(name)}; {hint}")
+        click.echo(key_section(name) if output == "markdown" else _key_text(name), nl=False)
+    elif output == "markdown":
         click.echo(rule_section(RULES[name]) if name else rules_page(), nl=False)
     elif name:
         _explain(RULES[name])
@@ -34,6 +48,7 @@ def command(name: str | None, output: str) -> None:
                 click.echo(f"  {rule.name:26} {rule.severity:8} {rule.summary}")
             click.echo()
         click.echo("`acts-tool explain RULE` says why a rule matters, with examples.")
+        click.echo("`acts-tool explain KEY` describes a key of the language, as `expect_stream`.")
 
 
 def _explain(rule: "Rule") -> None:
@@ -41,3 +56,32 @@ def _explain(rule: "Rule") -> None:
     click.echo(f"{fill(rule.summary, 88)}\n\n{fill(rule.why, 88)}")
     for title, colour, example in (("Bad:", "red", rule.bad), ("Good:", "green", rule.good)):
         click.echo(f"\n{styled(title, fg=colour, bold=True)}\n{indent(example, '    ')}", nl=False)
+
+
+def _list_keys() -> None:
+    from acts_tool.language.keys import blocks
+
+    for block in blocks():
+        click.echo(f"{styled(block.title, bold=True)}\n{_wrapped(', '.join(block.keys), 2)}\n")
+    click.echo("`acts-tool explain KEY` describes one.")
+
+
+def _key_text(name: str) -> str:
+    from acts_tool.language.keys import keys_named
+    from acts_tool.language.manual import own_blocks, where
+
+    parts = []
+    for key, homes in keys_named(name).items():
+        about = _wrapped(f"{where(homes)}: {key.summary}.", 2)
+        parts += [f"{styled(key.name, bold=True)}\n{about}", _wrapped(key.description, 2)]
+        for block in own_blocks(key):
+            if block.kind or block.is_open:
+                parts.append(_wrapped(f"{block.title}. {block.description}", 2))
+            for inner in () if block.kind else block.keys.values():
+                text = _wrapped(f"{inner.description} ({inner.summary})", 6)
+                parts.append(f"  {styled(inner.name, fg='cyan')}\n{text}")
+    return "\n\n".join(parts) + "\n"
+
+
+def _wrapped(text: str, depth: int) -> str:
+    return indent(fill(text, 88 - depth, break_on_hyphens=False), " " * depth)
