@@ -16,7 +16,7 @@ def test_our_corpus_is_clean(acts, root):
     assert result.exit_code == 0, result.output
 
 
-def test_the_corrected_corpus_has_no_error_and_one_note(acts, shared):
+def test_the_corrected_corpus_has_no_error_and_no_note(acts, shared):
     result = acts("lint", shared / "upstream/pr2468", "--format", "json")
     report = json.loads(result.stdout)
     assert result.exit_code == 0
@@ -26,7 +26,7 @@ def test_the_corrected_corpus_has_no_error_and_one_note(acts, shared):
         "errors": 0,
         "warnings": 0,
     }
-    assert [f["rule"] for f in report["findings"] if f["severity"] == "note"] == ["no-model"]
+    assert [f["rule"] for f in report["findings"] if f["severity"] == "note"] == []
     assert [f["test"] for f in report["findings"] if f["rule"] == "weak-refusal"] == [
         "SEC-AUTH-004"
     ]

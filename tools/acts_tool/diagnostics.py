@@ -36,7 +36,7 @@ class Related(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Diagnostic:
     """Paths, those of `fix` and `related` too, start at the test, or else at the document."""
 

@@ -1,30 +1,45 @@
-"""Diagnostics as text, GitHub annotations and SARIF."""
+"""Diagnostics in the terminal."""
 
-from collections.abc import Iterable
-from pathlib import Path
+import re
+from collections.abc import Iterable, Iterator
 from unicodedata import combining, east_asian_width
-from urllib.parse import quote
 
 import click
 
-from acts_tool import __version__
 from acts_tool.cli.console import styled
-from acts_tool.lint import LocatedDiagnostic
-from acts_tool.lint.rules import RULES
-from acts_tool.values import Json
+from acts_tool.lint.located import LocatedDiagnostic, Location
 from acts_tool.wording import printable
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
 _WIDEST_SOURCE = 120
+_FEWEST_TO_GROUP = 3
+_NAME = re.compile(r"`[^`]*`")
 
 
 def print_diagnostics(diagnostics: Iterable[LocatedDiagnostic]) -> None:
-    click.echo("".join(_text(diagnostic) + "\n" for diagnostic in diagnostics), nl=False)
+    """Of those that differ only in their names and places, all but the first get one line."""
+    blocks = ("\n".join(_block(*group)) + "\n\n" for group in _grouped(list(diagnostics)))
+    click.echo("".join(blocks), nl=False)
+
+
+def _grouped(diagnostics: list[LocatedDiagnostic]) -> Iterator[list[LocatedDiagnostic]]:
+    alike: dict[object, list[LocatedDiagnostic]] = {}
+    groups = [
+        alike.setdefault((d.rule, d.severity, _NAME.sub("", d.message), *d.notes), [])
+        for d in diagnostics
+    ]
+    for diagnostic, group in zip(diagnostics, groups, strict=True):
+        group.append(diagnostic)
+    for diagnostic, group in zip(diagnostics, groups, strict=True):
+        if len(group) < _FEWEST_TO_GROUP:
+            yield [diagnostic]
+        elif diagnostic is group[0]:
+            yield group
 
 
 def _flat(text: str) -> str:
     """Users' text cannot start a line of its own, where CI would take `::` for a command."""
-    return text.replace("\n", "\\n")
+    return printable(text.replace("\n", "\\n"))
 
 
 def _width(text: str) -> int:
@@ -33,91 +48,47 @@ def _width(text: str) -> int:
     return sum(2 if east_asian_width(c) in "WF" else not combining(c) for c in text)
 
 
-def _text(diagnostic: LocatedDiagnostic) -> str:
-    document, colour, number = (
-        diagnostic.file.document,
-        _COLOURS[diagnostic.severity],
-        str(diagnostic.line),
-    )
-    gutter, bar = " " * len(number), styled("|", fg="blue")
-    place = f"{diagnostic.file.name}:{number}:{diagnostic.column}"
-    place += f" ({diagnostic.test_id})" if diagnostic.test_id else ""
-    lines = [
-        styled(f"{diagnostic.severity}[{diagnostic.rule}]", fg=colour, bold=True)
-        + styled(f": {_flat(diagnostic.message)}", bold=True),
-        f"{gutter}{styled('-->', fg='blue')} {printable(_flat(place))}",
-    ]
-    start, end = document.line(diagnostic.span.start)
-    if end > start and diagnostic.severity != "note":
-        first = diagnostic.span.start
-        if end - start > _WIDEST_SOURCE:
-            start = max(start, first - _WIDEST_SOURCE // 2)
-            end = min(end, start + _WIDEST_SOURCE)
-        source = printable(document.text[start:end].replace("\t", " "))
-        lead, marked = source[: first - start], source[first - start : diagnostic.span.end - start]
-        carets = styled("^" * max(_width(marked), 1), fg=colour, bold=True)
-        lines.append(f"{styled(number, fg='blue')} {bar} {source}")
-        lines.append(f"{gutter} {bar} {' ' * _width(lead)}{carets}")
-    if diagnostic.help:
-        lines.append(f"{gutter} {styled('= help:', fg='cyan')} {printable(_flat(diagnostic.help))}")
-    return "\n".join(lines) + "\n"
+def _place(diagnostic: LocatedDiagnostic) -> str:
+    return f"{diagnostic.location}" + (f" ({diagnostic.test_id})" if diagnostic.test_id else "")
 
 
-def _with_help(diagnostic: LocatedDiagnostic) -> str:
-    return (
-        f"{diagnostic.message}\nhelp: {diagnostic.help}" if diagnostic.help else diagnostic.message
-    )
+def _arrow(gutter: str, place: str) -> str:
+    return f"{gutter}{styled('-->', fg='blue')} {_flat(place)}"
 
 
-def annotation(diagnostic: LocatedDiagnostic) -> str:
-    """A GitHub Actions workflow command."""
-
-    def escape(text: object, special: str = "") -> str:
-        return printable(str(text)).translate({ord(c): f"%{ord(c):02X}" for c in "%\n" + special})
-
-    facts = diagnostic.as_json()
-    properties = {"file": diagnostic.file.name, "line": diagnostic.line, "col": diagnostic.column}
-    if facts["end_line"] == diagnostic.line:
-        properties |= {"endLine": diagnostic.line, "endColumn": facts["end_column"]}
-    properties["title"] = diagnostic.rule.name + (
-        f" ({diagnostic.test_id})" if diagnostic.test_id else ""
-    )
-    written = ",".join(f"{key}={escape(value, ':,')}" for key, value in properties.items())
-    level = diagnostic.severity.replace("note", "notice")
-    return f"::{level} {written}::{escape(_with_help(diagnostic))}"
-
-
-def sarif(diagnostics: list[LocatedDiagnostic]) -> Json:
-    rules = [
-        {
-            "id": rule.name,
-            "shortDescription": {"text": rule.summary},
-            "fullDescription": {"text": rule.why},
-            "defaultConfiguration": {"level": rule.severity},
-        }
-        for rule in RULES.values()
-    ]
-    run = {
-        "tool": {"driver": {"name": "acts-tool", "version": __version__, "rules": rules}},
-        "columnKind": "unicodeCodePoints",
-        "results": list(map(_sarif_result, diagnostics)),
-    }
-    schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    return {"$schema": schema, "version": "2.1.0", "runs": [run]}
+def _block(diagnostic: LocatedDiagnostic, *repeats: LocatedDiagnostic) -> Iterator[str]:
+    colour, related = _COLOURS[diagnostic.severity], diagnostic.related_locations
+    last = max(at.as_json()["line"] for at in (diagnostic.location, *(at for at, _ in related)))
+    gutter = " " * len(str(last))
+    label = styled(f"{diagnostic.severity}[{diagnostic.rule}]", fg=colour, bold=True)
+    yield label + styled(f": {_flat(diagnostic.message)}", bold=True)
+    yield _arrow(gutter, _place(diagnostic))
+    if diagnostic.severity != "note":
+        yield from _excerpt(diagnostic.location, gutter, "^", colour)
+    for location, text in related:
+        yield from _excerpt(location, gutter, "-", "blue", f" {_flat(text)}")
+    for name, text in diagnostic.notes + [("also", f"{len(repeats)} more like this")] * bool(
+        repeats
+    ):
+        yield f"{gutter} {styled(f'= {name}:', fg='cyan')} {_flat(text)}"
+    usual = _NAME.findall(diagnostic.message)
+    for repeat in repeats:
+        names = [name for name in _NAME.findall(repeat.message) if name not in usual]
+        yield _arrow(gutter, " ".join([_place(repeat), *names]))
 
 
-def _sarif_result(diagnostic: LocatedDiagnostic) -> Json:
-    facts, path = diagnostic.as_json(), Path(diagnostic.file.name)
-    uri = path.as_uri() if path.is_absolute() else quote(diagnostic.file.name, errors="replace")
-    region = {
-        "startLine": diagnostic.line,
-        "startColumn": diagnostic.column,
-        "endLine": facts["end_line"],
-        "endColumn": facts["end_column"],
-    }
-    return {
-        "ruleId": diagnostic.rule.name,
-        "level": diagnostic.severity,
-        "message": {"text": _with_help(diagnostic)},
-        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
-    }
+def _excerpt(at: Location, gutter: str, mark: str, colour: str, label: str = "") -> Iterator[str]:
+    """The source line, with the span underlined."""
+    document, (first, last) = at.file.document, at.span
+    start, end = document.line(first)
+    if end == start:
+        return
+    if end - start > _WIDEST_SOURCE:
+        start = max(start, first - _WIDEST_SOURCE // 2)
+        end = min(end, start + _WIDEST_SOURCE)
+    source = printable(document.text[start:end].replace("\t", " "))
+    lead, marked = source[: first - start], source[first - start : last - start]
+    number, bar = str(document.position(first)[0]).rjust(len(gutter)), styled("|", fg="blue")
+    underline = styled(mark * max(_width(marked), 1) + label, fg=colour, bold=True)
+    yield f"{styled(number, fg='blue')} {bar} {source}"
+    yield f"{gutter} {bar} {' ' * _width(lead)}{underline}"

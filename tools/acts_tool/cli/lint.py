@@ -34,7 +34,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @format_option("text", "json", "github", "sarif", help="How to print the findings.")
 @click.option("--select", multiple=True, metavar="RULE,...", help="Report only these rules.")
 @click.option("--ignore", multiple=True, metavar="RULE,...", help="Do not report these rules.")
-@click.option("--fix", is_flag=True, help="Mend what has one right answer, and list each change.")
+@click.option("--fix", is_flag=True, help="Fix what has one right answer, and list each change.")
 @click.option("--unsafe-fixes", is_flag=True, help="With --fix: also guess at what was meant.")
 @click.option("--diff", is_flag=True, help="With --fix: show the changes, and write nothing.")
 @click.option("--baseline", type=_FILE, help="Do not report the findings that this file lists.")
@@ -93,7 +93,7 @@ def command(
         diagnostics = known.without_known(diagnostics) + known.stale(
             diagnostics, selection, options
         )
-    if not (fix and STDIN in paths):  # there the mended text is the result
+    if not (fix and STDIN in paths):  # there the fixed text is the result
         _report(diagnostics, selection, output)
     failing = ("error", "warning") if strict else ("error",)
     click.get_current_context().exit(
@@ -138,7 +138,8 @@ def _fix(
 
 
 def _report(diagnostics: "list[LocatedDiagnostic]", selection: "Selection", output: str) -> None:
-    from acts_tool.cli.diagnostics import annotation, print_diagnostics, sarif
+    from acts_tool.cli.diagnostics import print_diagnostics
+    from acts_tool.lint.formats import annotation, sarif
 
     # A slip under an anchor is found in every test that uses it, but is one slip.
     diagnostics = list({(f.file, f.span, f.message): f for f in reversed(diagnostics)}.values())[
@@ -168,7 +169,7 @@ def _report(diagnostics: "list[LocatedDiagnostic]", selection: "Selection", outp
     line = styled(f"{verdict} in {tests} ({files}).", bold=True)
     fixes = Counter(diagnostic.fix_safety for diagnostic in diagnostics)
     if fixes["safe"]:
-        line += f" `--fix` mends {fixes['safe']}."
+        line += f" `--fix` fixes {fixes['safe']}."
     if fixes["unsafe"]:
         line += f" `--fix --unsafe-fixes` has a guess for {fixes['unsafe']}."
     click.echo(line, err=output == "github")

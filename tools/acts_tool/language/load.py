@@ -1,17 +1,17 @@
 """Load what a user names, each file within the corpus that includes it."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 from pathlib import Path
 
 from acts_tool.diagnostics import Diagnostic, Rule
+from acts_tool.language.cache import Cache
 from acts_tool.language.discover import BEHAVIOR_FILES, MANIFESTS, is_acts_file, named_files
 from acts_tool.language.model import Corpus, File, Test
 from acts_tool.language.read import read_document, read_file
 from acts_tool.source import Source
-from acts_tool.syntax.document import Document
 from acts_tool.wording import code, did_you_mean, near_miss
 
 BAD_INCLUDE = Rule(
@@ -60,16 +60,20 @@ class Selection:
         return [test for file in files for test in file.tests]
 
 
-def load(source: Source, paths: Sequence[Path]) -> Selection:
+def load(source: Source, paths: Sequence[Path], cache: Cache | None = None) -> Selection:
     """Paths are absolute. Raises ToolError if one does not exist or holds no ACTS file."""
-    return _Loader(source).select(named_files(source, paths))
+    return _Loader(source, cache or Cache()).select(named_files(source, paths))
+
+
+_Include = tuple[Path | None, Diagnostic | None]
+"""The file that an entry of `include` stands for, and what is wrong with the entry."""
 
 
 class _Loader:
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.real = cache(source.real)
-        self.documents: dict[Path, Document] = {}
+    def __init__(self, source: Source, cache: Cache) -> None:
+        self.source, self.cache = source, cache
+        self.real = lru_cache(None)(source.real)
+        self.files: dict[tuple[Path, str], File] = {}
         self.corpora: dict[Path, Corpus] = {}
         self.members: dict[Corpus, dict[Path, File]] = {}
         self.included: dict[File, list[Path]] = {}
@@ -80,7 +84,7 @@ class _Loader:
         corpora: dict[Corpus, None] = {}
         for path in sorted(named, key=self.includers_first):
             if path.name in BEHAVIOR_FILES:
-                selection.behaviors.append(self.file(path, {}, "behaviors"))
+                selection.behaviors.append(self.file(path, "behaviors"))
             elif self.real(path) not in chosen:
                 corpus, manifest = self.home(path)
                 corpora[corpus] = None
@@ -105,7 +109,7 @@ class _Loader:
         return selection
 
     def includers_first(self, path: Path) -> tuple[bool, int, bool]:
-        data = self.document(path).data
+        data = read_document(self.source, path, self.cache).data
         includes = path.name in MANIFESTS or (isinstance(data, dict) and "include" in data)
         return not includes, len(path.parts) if includes else 0, path.name not in MANIFESTS
 
@@ -128,51 +132,59 @@ class _Loader:
         knows_includes = all(file.data for file in nearest.files if file.path.name in MANIFESTS)
         return corpus, nearest.files[0] if knows_includes and is_acts_file(path) else None
 
-    def document(self, path: Path) -> Document:
-        if path not in self.documents:
-            self.documents[path] = read_document(self.source, path)
-        return self.documents[path]
+    def file(self, path: Path, part: str = "document") -> File:
+        """The file by itself, outside any corpus."""
+        if (path, part) not in self.files:
+            inputs = path, self.source.display(path), read_document(self.source, path, self.cache)
+            read = partial(read_file, *inputs, part)
+            self.files[path, part] = self.cache.get(path, part, inputs, read)
+        return self.files[path, part]
 
-    def file(self, path: Path, variables: dict[str, str], part: str = "document") -> File:
-        return read_file(path, self.source.display(path), self.document(path), variables, part)
-
-    def corpus(self, root: Path, inherited: dict[str, str] | None = None) -> Corpus:
+    def corpus(self, root: Path, inherited: Mapping[str, str] | None = None) -> Corpus:
         if root not in self.corpora:
-            members: dict[Path, File] = {}
+            reached: dict[Path, tuple[File, list[_Include]]] = {}
             variables = dict(inherited or {})
             pending = [root]
             while pending:
                 path = pending.pop()
-                if (real := self.real(path)) not in members:
-                    file = members[real] = self.file(path, variables)
-                    variables.update(file.data.get("variables", {}))
-                    targets = self.includes(file, root.parent)
-                    self.included[file] = [self.real(target) for target in targets]
-                    pending += reversed(targets)
+                if (real := self.real(path)) not in reached:
+                    file = self.file(path)
+                    includes = list(self.includes(file, root.parent))
+                    reached[real] = file, includes
+                    variables.update(file.variables)
+                    pending += [target for target, _ in reversed(includes) if target]
+            members = {real: self.member(root, variables, *each) for real, each in reached.items()}
             self.corpora[root] = Corpus(list(members.values()))
             self.members[self.corpora[root]] = members
         return self.corpora[root]
 
-    def includes(self, file: File, folder: Path) -> list[Path]:
-        targets = []
+    def member(
+        self, root: Path, variables: dict[str, str], file: File, includes: list[_Include]
+    ) -> File:
+        """The file with what its corpus adds: the variables, and whether its includes exist."""
+        diagnostics = (*file.diagnostics, *(bad for _, bad in includes if bad))
+        within = partial(replace, file, variables=variables, diagnostics=diagnostics)
+        member = self.cache.get(file.path, root, (file, variables, includes), within)
+        self.included[member] = [self.real(target) for target, _ in includes if target]
+        return member
+
+    def includes(self, file: File, folder: Path) -> Iterator[_Include]:
         for index, name in enumerate(file.data.get("include", ())):
             at = ("include", index)
             target = Path(os.path.normpath(file.path.parent / name.replace("\0", "?")))
             is_inside = self.real(target).is_relative_to(self.real(folder))
             if Path(name).is_absolute() or not is_inside:
                 message = f"{code(name)} is not a relative path inside the manifest's folder"
-                file.diagnostics.append(
-                    Diagnostic(BAD_INCLUDE, at, message, "runners refuse to load it")
-                )
+                yield None, BAD_INCLUDE.at(at, message, "runners refuse to load it")
             elif self.source.is_file(target):
-                targets.append(target)
+                yield target, None
             else:
                 meant = self.lookalike(target)
-                hint = did_you_mean(meant.name if meant else None)
                 message = f"the included file {code(name)} does not exist"
-                file.diagnostics.append(Diagnostic(BAD_INCLUDE, at, message, hint))
-                targets += [meant] if meant else []
-        return targets
+                yield (
+                    meant,
+                    BAD_INCLUDE.at(at, message, did_you_mean(meant.name if meant else None)),
+                )
 
     def lookalike(self, missing: Path) -> Path | None:
         """The file beside a missing one that a misspelt include was surely meant for."""

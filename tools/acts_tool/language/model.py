@@ -25,7 +25,7 @@ class File:
     document: Document
     data: dict[str, Json]
     """Empty if the file could not be read. Its tests are as written: use `suites` for them."""
-    diagnostics: list[Diagnostic]
+    diagnostics: tuple[Diagnostic, ...] = ()
     variables: dict[str, str] = field(default_factory=dict)
     """Those of the whole corpus."""
     moves: Moves = field(default_factory=Moves)
@@ -33,7 +33,7 @@ class File:
 
     @cached_property
     def suites(self) -> list["Suite"]:
-        """Read on first use, when the corpus's variables are all known."""
+        """Read on first use."""
         return self.read_suites(self)
 
     @property

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
-from acts_tool.diagnostics import Diagnostic, Span
 from acts_tool.language import first_draft, legacy
+from acts_tool.language.cache import Cache
 from acts_tool.language.draft import Draft, written_path
 from acts_tool.language.model import File, Suite, Test
 from acts_tool.language.sites import sites_of
@@ -14,41 +14,39 @@ from acts_tool.language.structure import conform
 from acts_tool.protocol.model import built_in_model
 from acts_tool.source import Source
 from acts_tool.syntax.document import PLAIN, Document
-from acts_tool.syntax.failures import UNREADABLE_FILE
+from acts_tool.syntax.failures import unreadable
 from acts_tool.syntax.parse import decode
 from acts_tool.values import Json, KeyPath, child
 
 _MOST_PASSES = 6
 
 
-def read_document(source: Source, path: Path) -> Document:
+def read_document(source: Source, path: Path, cache: Cache | None = None) -> Document:
     try:
-        return decode(source.read(path))
+        content = source.read(path)
     except OSError as error:
-        message = f"cannot read the file: {error.strerror}"
-        return Document("", diagnostics=[UNREADABLE_FILE.in_text(Span(0, 0), message)])
+        return Document("", diagnostics=[unreadable(f"cannot read the file: {error.strerror}")])
+    return (cache or Cache()).get(path, "document", content, lambda: decode(content))
 
 
-def read_file(
-    path: Path, name: str, document: Document, variables: dict[str, str], part: str = "document"
-) -> File:
+def read_file(path: Path, name: str, document: Document, part: str = "document") -> File:
+    """The file by itself. The loader gives a copy of it the variables of its corpus."""
     data, version = document.data, child(document.data, "acts_version")
     if document.root is None:
-        return File(path, name, document, {}, [], variables)
+        return File(path, name, document, {})
     if data is None:
         hint = "an ACTS file has `acts_version`, `spec_version`, and `suites` or `include`"
-        diagnostic = Diagnostic(UNREADABLE_FILE, (), "the file is empty", hint)
-        return File(path, name, document, {}, [diagnostic], variables)
+        return File(path, name, document, {}, (unreadable("the file is empty", hint),))
     if isinstance(version, str) and re.fullmatch(r"(?!1\.)\d+\.\d+", version):
         message = f"this is ACTS {version[:20]}, and acts-tool reads only ACTS 1"
-        diagnostic = Diagnostic(UNREADABLE_FILE, ("acts_version",), message)
-        return File(path, name, document, {}, [diagnostic], variables)
+        return File(path, name, document, {}, (unreadable(message, at=("acts_version",)),))
     draft = Draft(data)
     conform(draft, part, _source_text(document, (), draft))
     declared = draft.data.get("variables", {})
     if declared and "SUT_BASE_URL" not in declared:
         first_draft.migrate_base_url(draft, ("variables",))
-    diagnostics = list(draft.diagnostics.values())
+    diagnostics = tuple(draft.diagnostics.values())
+    variables = draft.data.get("variables", {})
     return File(path, name, document, draft.data, diagnostics, variables, draft.moves, _read_suites)
 
 

@@ -53,7 +53,7 @@ class Baseline:
         self, diagnostics: list[LocatedDiagnostic], selection: Selection, options: Options
     ) -> list[LocatedDiagnostic]:
         unmatched, covers = self._match(diagnostics)[1], _Scope(selection, options).covers
-        file = File(self.path, Disk().display(self.path), Document(self.text), {}, [])
+        file = File(self.path, Disk().display(self.path), Document(self.text), {})
         found, position = [], 0
         for entry in self.entries if options.reports(STALE_BASELINE.name) else ():
             position = self.text.find('"rule"', position) + 1

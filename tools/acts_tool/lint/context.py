@@ -1,32 +1,37 @@
 """One test, with all that the rules want to know about it worked out once."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from acts_tool.expressions import Reference, references, sole_reference, substitute
 from acts_tool.language.calls import Call
 from acts_tool.language.model import Test
 from acts_tool.language.sites import Check, Payload, sites_of
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
-from acts_tool.protocol.model import Model
+from acts_tool.protocol.model import Model, model_for
 from acts_tool.settings import Forbidden
 from acts_tool.values import Json, KeyPath, lookup
 
 _DESCRIBED = ("steps", "assertions", "events", "streams", "uplink")
 
 
-@dataclass(eq=False)
-class Context:
-    test: Test
-    model: Model | None
-    """None if there is none for the test's version, which leaves the language checks."""
+class Environment(NamedTuple):
+    """What the analysis of a file depends on, beside the file and its corpus's variables."""
+
+    models: tuple[Model, ...]
+    """The imported ones."""
+    forbid: tuple[Forbidden, ...]
     knows_variables: bool
     """False if some file of the corpus could not be read."""
-    behaviors: list[str]
-    """The standard ones, and those of the corpus's `sut-behaviors.yaml`."""
-    forbid: tuple[Forbidden, ...]
+    declared_behaviors: list[Json]
+    """The entries of the corpus's `sut-behaviors.yaml`. Each has a `prefix`."""
 
-    def __post_init__(self) -> None:
+
+class Context:
+    def __init__(self, test: Test, environment: Environment) -> None:
+        self.test, self.environment = test, environment
+        self.model = model_for(test.lowest_version, environment.models)
+        """None if there is none for the test's version, which leaves the language checks."""
         self.sites = sites_of(self.test, self.model)
         self.sent = [call for call in self.sites.calls if call.is_sent]
         self.checks_of: dict[Call | None, list[Check]] = defaultdict(list)

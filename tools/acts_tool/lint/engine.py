@@ -1,15 +1,16 @@
-"""Run every rule over a selection."""
+"""Run every rule over a selection: each file by itself, then the corpus from their summaries."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
+from acts_tool.language.cache import Cache
 from acts_tool.language.discover import BEHAVIOR_FILES
 from acts_tool.language.load import Selection
-from acts_tool.language.model import Corpus, File, Test
+from acts_tool.language.model import Corpus, File
 from acts_tool.language.payloads import UNKNOWN_VALUE
 from acts_tool.language.read import read_document
-from acts_tool.language.vocabulary import BEHAVIORS
-from acts_tool.lint.context import Context
+from acts_tool.lint.context import Context, Environment
 from acts_tool.lint.ignores import apply_ignores
 from acts_tool.lint.located import LocatedDiagnostic, locate, locate_in_text
 from acts_tool.lint.names import BAD_OPERATOR
@@ -24,66 +25,82 @@ from acts_tool.lint.rules import (
     steps,
 )
 from acts_tool.lint.rules.references import BAD_EXPRESSION, UNKNOWN_REFERENCE
-from acts_tool.values import descendants
-from acts_tool.wording import listed, plural
+from acts_tool.values import Json, child
 
 _MISREADINGS = (BAD_OPERATOR, BAD_EXPRESSION, UNKNOWN_REFERENCE, UNKNOWN_VALUE)
 
 
-def lint(selection: Selection, options: Options) -> list[LocatedDiagnostic]:
-    """The findings in the selected files, in the order of files and lines."""
-    # A test that uses an anchor twice has the anchor's faults twice.
-    diagnostics = {
-        (f.file, f.span, f.test, f.message): f for f in reversed(find(selection, options))
-    }
+def lint(
+    selection: Selection, options: Options, cache: Cache | None = None
+) -> list[LocatedDiagnostic]:
+    """The diagnostics of the selected files, in the order of files and lines.
+
+    With the cache that `load` was given, only what has changed is analysed again.
+    """
+    # A test that uses an anchor twice has the anchor's diagnostics twice.
+    found = {(d.location, d.test, d.message): d for d in reversed(find(selection, options, cache))}
     rank = {file: index for index, file in enumerate(selection.files)}
     return sorted(
-        diagnostics.values(),
-        key=lambda f: (
-            f.severity == "note",
-            rank.get(f.file, len(rank)),
-            f.file.name,
-            f.span.start,
+        found.values(),
+        key=lambda d: (
+            d.severity == "note",
+            rank.get(d.file, len(rank)),
+            d.file.name,
+            d.span.start,
         ),
     )
 
 
-def find(selection: Selection, options: Options) -> list[LocatedDiagnostic]:
-    """The findings in the order in which their fixes build on each other."""
-    found: dict[File, list[LocatedDiagnostic]] = {
-        file: [
-            *locate_in_text(file.document.diagnostics, file),
-            *(locate(diagnostic, file, written=True) for diagnostic in file.diagnostics),
-        ]
-        for file in (*selection.files, *selection.behaviors)
-    }
-    for file in selection.behaviors:
-        found[file] += [locate(diagnostic, file) for diagnostic in behaviors.check_file(file)]
+def find(
+    selection: Selection, options: Options, cache: Cache | None = None
+) -> list[LocatedDiagnostic]:
+    """The diagnostics in the order in which their fixes build on each other."""
+    cache = cache or Cache()
+    selected = {*selection.files, *selection.behaviors}
+    found: dict[File, list[LocatedDiagnostic]] = {}
     for whole in selection.corpora:
-        known, is_complete = _behaviors(selection, whole), whole.is_complete
+        declared = _declared_behaviors(selection, whole, cache)
+        environment = Environment(options.models, options.forbid, whole.is_complete, declared)
+        summaries = []
         for file in whole.files:
-            if file in found:
-                own = [
-                    *references.check_variables(file, is_complete),
-                    *steps.check_suites(file),
-                    *forbidden.check_file(file, options.forbid),
-                ]
-                found[file] += [locate(diagnostic, file) for diagnostic in own]
-                for test in file.tests:
-                    model = options.model(test.lowest_version)
-                    found[file] += _check(Context(test, model, is_complete, known, options.forbid))
-        for file, owner, diagnostic in corpus.check(whole, found.keys()):
-            found[file].append(locate(diagnostic, file, owner))
+            if file in selected:
+                analysis = partial(analyse, file, environment)
+                found[file] = [*cache.get(file.path, "analysis", (file, environment), analysis)]
+            summaries.append(cache.get(file.path, "summary", file, partial(corpus.summarise, file)))
+        for diagnostic in corpus.check(summaries, selected, whole.is_complete):
+            found[diagnostic.file].append(diagnostic)
+    for file in selection.behaviors:
+        found[file] = [*_from_loading(file), *(locate(d, file) for d in behaviors.check_file(file))]
     for file, manifest in selection.forgotten.items():
         found.setdefault(file, []).append(locate(corpus.forgotten(file, manifest), file))
-    selected = {*selection.files, *selection.behaviors}
     diagnostics = [
         diagnostic
         for file, in_file in found.items()
         for diagnostic in apply_ignores(file, _one_per_place(in_file), is_checked=file in selected)
     ]
-    diagnostics += _unmodelled([test for file in selection.files for test in file.tests], options)
+    tests = [test for file in selection.files for test in file.tests]
+    for test, note in corpus.unmodelled(tests, options.models):
+        diagnostics.append(replace(locate(note, test.file, test), test=None, path=()))
     return [diagnostic for diagnostic in diagnostics if options.reports(diagnostic.rule.name)]
+
+
+def analyse(file: File, environment: Environment) -> tuple[LocatedDiagnostic, ...]:
+    """All that one file shows. It depends on nothing but the arguments, and changes nothing."""
+    own = [
+        *references.check_variables(file, environment.knows_variables),
+        *steps.check_suites(file),
+        *forbidden.check_file(file, environment.forbid),
+    ]
+    return (
+        *_from_loading(file),
+        *(locate(diagnostic, file) for diagnostic in own),
+        *(diagnostic for test in file.tests for diagnostic in _check(Context(test, environment))),
+    )
+
+
+def _from_loading(file: File) -> Iterator[LocatedDiagnostic]:
+    yield from locate_in_text(file.document.diagnostics, file)
+    yield from (locate(diagnostic, file, written=True) for diagnostic in file.diagnostics)
 
 
 def _check(context: Context) -> Iterator[LocatedDiagnostic]:
@@ -122,25 +139,11 @@ def _one_per_place(diagnostics: list[LocatedDiagnostic]) -> list[LocatedDiagnost
     return list(kept.values())
 
 
-def _behaviors(selection: Selection, whole: Corpus) -> list[str]:
-    known = list(BEHAVIORS)
-    for path in (whole.files[0].path.with_name(name) for name in BEHAVIOR_FILES):
-        if selection.source.is_file(path):
-            entries = descendants(read_document(selection.source, path).data)
-            known += [v for at, v in entries if at[2:] == ("prefix",) and isinstance(v, str)]
-    return known
-
-
-def _unmodelled(tests: list[Test], options: Options) -> list[LocatedDiagnostic]:
-    """One note for all the tests whose A2A version has no model."""
-    tests = [test for test in tests if options.model(test.lowest_version) is None]
-    if not tests:
-        return []
-    versions = listed(sorted({test.lowest_version for test in tests}), "or")
-    diagnostic = corpus.NO_MODEL.at(
-        ("min_spec_version",),
-        f"there is no model of A2A {versions}, so {plural(len(tests), 'test')} got only the "
-        "language checks",
-        "make one with `acts-tool protocol import`, and pass it with `--protocol`",
+def _declared_behaviors(selection: Selection, whole: Corpus, cache: Cache) -> list[Json]:
+    paths = (whole.files[0].path.with_name(name) for name in BEHAVIOR_FILES)
+    lists = (
+        child(read_document(selection.source, path, cache).data, "behaviors")
+        for path in filter(selection.source.is_file, paths)
     )
-    return [replace(locate(diagnostic, tests[0].file, tests[0]), test=None, path=())]
+    entries = (entry for entries in lists if isinstance(entries, list) for entry in entries)
+    return [entry for entry in entries if isinstance(child(entry, "prefix"), str)]

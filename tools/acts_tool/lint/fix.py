@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from acts_tool.language.cache import Cache
 from acts_tool.language.load import load
 from acts_tool.language.model import File
 from acts_tool.lint.baseline import Baseline
@@ -32,7 +33,7 @@ class FixedFile(NamedTuple):
 @dataclass(frozen=True)
 class Fixed:
     source: Disk
-    """Has the mended files in place of those on disk."""
+    """Has the fixed files in place of those on disk."""
     files: list[FixedFile]
     changes: list[str]
     mirrored: list[str]
@@ -46,8 +47,8 @@ def _owner(diagnostic: LocatedDiagnostic) -> tuple[Path, KeyPath]:
 def fix(
     source: Disk, paths: list[Path], options: Options, baseline: Baseline | None, *, unsafe: bool
 ) -> Fixed:
-    every_rule = replace(options, select=(), ignore=())
-    diagnostics = find(load(source, paths), every_rule)
+    every_rule, cache = replace(options, select=(), ignore=()), Cache()
+    diagnostics = find(load(source, paths, cache), every_rule, cache)
     files: dict[Path, FixedFile] = {}
     changes: list[str] = []
     mirrored = {f.file.path: f.file.name for f in diagnostics if f.fix_safety}
@@ -71,7 +72,7 @@ def fix(
             break
         contents = {f.path: text.encode(f.document.encoding) for f, (text, _) in edited.items()}
         trial = replace(source, unsaved={**source.unsaved, **contents})
-        after = find(load(trial, paths), every_rule)
+        after = find(load(trial, paths, cache), every_rule, cache)
         if worse := _worse(diagnostics, after, made):
             barred |= worse  # try again without the fixes of the tests that gained an error
             continue

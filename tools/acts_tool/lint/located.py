@@ -13,6 +13,10 @@ class Location(NamedTuple):
     file: File
     span: Span
 
+    def __str__(self) -> str:
+        line, column = self.file.document.position(self.span.start)
+        return f"{self.file.name}:{line}:{column}"
+
     def as_json(self) -> Json:
         start, end = map(self.file.document.position, self.span)
         numbers = zip(("line", "column", "end_line", "end_column"), start + end, strict=True)
@@ -26,6 +30,8 @@ class LocatedDiagnostic(Diagnostic):
     file: File
     test: Test | None = None
     related_locations: tuple[tuple[Location, str], ...] = ()
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
 
     @property
     def location(self) -> Location:
@@ -42,6 +48,12 @@ class LocatedDiagnostic(Diagnostic):
     @property
     def test_id(self) -> str | None:
         return (self.test.id or None) if self.test else None
+
+    @property
+    def notes(self) -> list[tuple[str, str]]:
+        """What follows the message, each with its label."""
+        notes = {"requirement": self.requirement, "help": self.help}
+        return [(label, text) for label, text in notes.items() if text]
 
     @property
     def identity(self) -> tuple[str, str, str]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from acts_tool.errors import ToolError
 from acts_tool.lint.rules import RULES
-from acts_tool.protocol.model import Model, built_in_model, load_model
+from acts_tool.protocol.model import Model, load_model, model_for
 from acts_tool.settings import Forbidden, Settings
 from acts_tool.wording import code, did_you_mean, likeliest
 
@@ -32,7 +32,7 @@ class Options:
         return rule not in self.ignore and (not self.select or rule in self.select)
 
     def model(self, version: str) -> Model | None:
-        return next((m for m in (*self.models, built_in_model()) if m.version == version), None)
+        return model_for(version, self.models)
 
 
 def unknown_rule(name: str) -> str:

@@ -73,7 +73,7 @@ def make_plan(selection: Selection, wanted: Filter, options: Options) -> Plan:
 
 def declared_behaviors(source: Source, path: Path) -> frozenset[str]:
     """The prefixes of a `sut-behaviors.yaml`."""
-    file = read_file(path, source.display(path), read_document(source, path), {}, "behaviors")
+    file = read_file(path, source.display(path), read_document(source, path), "behaviors")
     entries = file.data.get("behaviors", ())
     prefixes = frozenset(entry["prefix"] for entry in entries if "prefix" in entry)
     if not prefixes:

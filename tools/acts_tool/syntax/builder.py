@@ -14,7 +14,12 @@ from ruamel.yaml import events
 
 from acts_tool.diagnostics import Diagnostic, Rule, Span
 from acts_tool.syntax.document import ALIAS, BLOCK, FLOW, PLAIN, Node
-from acts_tool.syntax.failures import REFERENCE, UNREADABLE_FILE, YAML_SYNTAX, unquoted
+from acts_tool.syntax.failures import (
+    REFERENCE,
+    invalid,
+    unquoted,
+    unreadable,
+)
 from acts_tool.syntax.scalars import old_reading, resolve
 from acts_tool.values import Json
 from acts_tool.wording import code
@@ -146,7 +151,7 @@ class Builder:
                 size, deepest = size + anchor.size - 1, max(deepest, len(parents) + anchor.height)
             elif kind is events.DocumentStartEvent and documents:
                 message = "a second YAML document starts here; a file holds one"
-                raise RefusedError(YAML_SYNTAX.in_text(_span(event), message))
+                raise RefusedError(invalid(_span(event), message))
             size += 1
             if size > MAX_NODES or deepest > MAX_DEPTH:
                 raise RefusedError(_over_limit(event, deepest))
@@ -155,7 +160,7 @@ class Builder:
     def _anchor_of(self, event: Any) -> _Anchor:
         if event.anchor not in self.anchors:
             message = f"no anchor {code('&' + event.anchor)} is complete before this alias"
-            raise RefusedError(YAML_SYNTAX.in_text(_span(event), message))
+            raise RefusedError(invalid(_span(event), message))
         return self.anchors[event.anchor]
 
     def _scalar(self, event: Any, span: Span) -> Node:
@@ -176,7 +181,7 @@ class Builder:
             value = resolve(text)
         except ValueError:
             message = f"JSON has no number {code(text)}"
-            self.diagnostics.append(YAML_SYNTAX.in_text(span, message, "quote it to make it text"))
+            self.diagnostics.append(invalid(span, message, "quote it to make it text"))
             return text
         if reading := old_reading(text, value):
             is_text = isinstance(value, str)
@@ -193,7 +198,7 @@ class Builder:
         tag = str(event.tag or "")
         if tag and not _CORE_TAG.fullmatch(tag):
             message = f"the tag {code(tag)} is not in YAML's core schema"
-            self.diagnostics.append(YAML_SYNTAX.in_text(_span(event), message, "remove the tag"))
+            self.diagnostics.append(invalid(_span(event), message, "remove the tag"))
         return tag
 
     def _collection(self, opening: Any, closing: Any, children: list[Node]) -> Node:
@@ -208,6 +213,7 @@ class Builder:
             node.value = [item.value for item in children]
             return node
         data = node.value = {}
+        merged: set[str] = set()
         nodes = iter(children)
         for key in nodes:
             name, item = key.value, next(nodes)
@@ -218,26 +224,32 @@ class Builder:
                 self.diagnostics.append(unquoted(Span(start, node.end), text, json.dumps(text)))
                 return Node(text, start, node.length, PLAIN)
             else:
-                self._unusual_entry(data, key, item)
+                self._unusual_entry(data, merged, key, item)
         return node
 
-    def _unusual_entry(self, data: dict[str, Json], key: Node, item: Node) -> None:
+    def _unusual_entry(
+        self, data: dict[str, Json], merged: set[str], key: Node, item: Node
+    ) -> None:
+        """`merged` are the keys that came from `<<`, which the map's own may override."""
         if type(key.value) is not str:
             self._name_key(key)
-        if key.value in data:
+        if key.value in data and key.value not in merged:
             message = f"the key {code(key.value)} is written twice; only the last one counts"
             hint = "merge the two, or remove one"
             self.diagnostics.append(DUPLICATE_KEY.in_text(Span(key.start, key.end), message, hint))
         if key.value == "<<" and key.style == PLAIN:
+            written = set(data)
             self._merge(data, key, item)
+            merged |= data.keys() - written
         else:
+            merged.discard(key.value)
             data[key.value] = item.value
 
     def _name_key(self, key: Node) -> None:
         """JSON keys are text, so `200:` is the key "200"."""
         if key.children is not None:
             message = "a key must be text, not a map or a list"
-            self.diagnostics.append(YAML_SYNTAX.in_text(Span(key.start, key.end), message))
+            self.diagnostics.append(invalid(Span(key.start, key.end), message))
         key.value = self.text[key.start : min(key.end, key.start + 200)]
 
     def _merge(self, data: dict[str, Json], key: Node, item: Node) -> None:
@@ -259,4 +271,4 @@ def _over_limit(event: Any, depth: int) -> Diagnostic:
         message = f"the file nests deeper than the limit of {MAX_DEPTH} levels"
     else:
         message = f"the file is over the limit of {MAX_NODES:,} nodes once aliases are expanded"
-    return UNREADABLE_FILE.in_text(_span(event), message)
+    return unreadable(message, at=_span(event))

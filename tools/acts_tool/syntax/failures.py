@@ -4,6 +4,7 @@ import re
 
 from acts_tool.diagnostics import Diagnostic, Rule, Span
 from acts_tool.syntax.document import Document
+from acts_tool.values import KeyPath
 from acts_tool.wording import code
 
 UNREADABLE_FILE = Rule(
@@ -54,12 +55,22 @@ REFERENCE = re.compile(r"\{\{[^{}]*\}\}")
 _NO_BREAK_SPACE = re.compile(r"(?m)(^ *|^ *-|:)\u00a0")
 
 
+def unreadable(message: str, help: str = "", at: Span | KeyPath = ()) -> Diagnostic:
+    if isinstance(at, Span):
+        return UNREADABLE_FILE.in_text(at, message, help)
+    return UNREADABLE_FILE.at(at, message, help)
+
+
+def invalid(span: Span, message: str, help: str = "") -> Diagnostic:
+    return YAML_SYNTAX.in_text(span, message, help)
+
+
 def explain(error: Exception, document: Document) -> Diagnostic:
     """ruamel tells its errors apart only by their wording."""
     mark, context = getattr(error, "problem_mark", None), getattr(error, "context_mark", None)
     if mark is None and hasattr(error, "position"):
         message = "the file holds a control character: it is binary, or was damaged"
-        return UNREADABLE_FILE.in_text(Span(error.position, error.position + 1), message)
+        return unreadable(message, at=Span(error.position, error.position + 1))
     problem = str(getattr(error, "problem", None) or error)
     offset = mark.index if mark else 0
     hint = "check the indentation, and quote text that holds `: ` or starts with punctuation"
@@ -86,7 +97,7 @@ def explain(error: Exception, document: Document) -> Diagnostic:
             return unquoted(Span(*match.span()), match[0], None)
         if match.start() > offset:
             break
-    return YAML_SYNTAX.in_text(Span(offset, offset + 1), f"invalid YAML: {problem}", hint)
+    return invalid(Span(offset, offset + 1), f"invalid YAML: {problem}", hint)
 
 
 def unquoted(span: Span, reference: str, replacement: str | None) -> Diagnostic:

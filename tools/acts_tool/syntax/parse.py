@@ -13,7 +13,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from acts_tool.diagnostics import Span
 from acts_tool.syntax.builder import Builder, RefusedError
 from acts_tool.syntax.document import Document
-from acts_tool.syntax.failures import UNREADABLE_FILE, explain
+from acts_tool.syntax.failures import explain, unreadable
 
 # ruamel raises the last three on a bad escape or %YAML line.
 _PARSER_ERRORS = (YAMLError, ValueError, OverflowError, AssertionError)
@@ -28,9 +28,7 @@ def decode(content: bytes) -> Document:
     except UnicodeDecodeError as error:
         readable = content[: error.start].decode(encoding, "replace")
         message = f"the file is not {encoding.upper()} text: it is binary, or in another encoding"
-        diagnostic = UNREADABLE_FILE.in_text(
-            Span(*[len(readable)] * 2), message, "save it as UTF-8"
-        )
+        diagnostic = unreadable(message, "save it as UTF-8", Span(len(readable), len(readable)))
         return Document(readable, diagnostics=[diagnostic])
     document.encoding = encoding
     return document

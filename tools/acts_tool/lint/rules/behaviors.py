@@ -8,6 +8,7 @@ from acts_tool.edits import append
 from acts_tool.expressions import is_template
 from acts_tool.language.model import File
 from acts_tool.language.payloads import UNKNOWN_VALUE, unknown_value
+from acts_tool.language.vocabulary import BEHAVIORS
 from acts_tool.lint.context import Context
 from acts_tool.lint.rules.corpus import DUPLICATE_ID
 from acts_tool.lint.sent import request_diagnostics
@@ -54,7 +55,8 @@ UNKNOWN_BEHAVIOR = Rule(
 
 
 def check(context: Context) -> Iterator[Diagnostic]:
-    test, known = context.test, context.behaviors
+    test = context.test
+    known = [*BEHAVIORS, *(entry["prefix"] for entry in context.environment.declared_behaviors)]
     declared = list(test.behaviors)
     for index, name in enumerate(test.behaviors):
         if name not in known:

@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Collection, Hashable, Iterator
-from typing import TypeAlias
+from typing import NamedTuple
 
 from acts_tool.diagnostics import Diagnostic, Rule
-from acts_tool.language.model import Corpus, File, Test
+from acts_tool.language.model import File, Test
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
+from acts_tool.lint.located import LocatedDiagnostic, locate
+from acts_tool.protocol.model import Model, model_for
 from acts_tool.values import KeyPath
-from acts_tool.wording import code
+from acts_tool.wording import code, listed, plural
 
 _CARD_FILE = """
       # card.acts.yaml
@@ -84,13 +86,11 @@ NO_MODEL = Rule(
     "Such a test gets the language checks only: a model of another version would give false "
     "errors. Import one with `acts-tool protocol import`, and pass it with `--protocol`.",
     """
-    < min_spec_version: "1.1"
+    < min_spec_version: "1.2"
       steps:
         - {id: card, operation: get_agent_card}
     """,
 )
-
-Located: TypeAlias = tuple[File, Test | None, Diagnostic]
 
 
 def forgotten(file: File, manifest: File) -> Diagnostic:
@@ -99,10 +99,25 @@ def forgotten(file: File, manifest: File) -> Diagnostic:
     return FORGOTTEN_FILE.at((), message, f"add it to `include` in {manifest.name}")
 
 
-def check(corpus: Corpus, selected: Collection[File]) -> Iterator[Located]:
-    """Faults in the selected files. Of two twins the later is at fault, unless only the earlier
-    is selected."""
-    files = sorted(corpus.files, key=lambda file: file in selected)
+class Summary(NamedTuple):
+    """What the rules across files need of one file."""
+
+    file: File
+    substances: dict[Test, bytes]
+    """A digest of what each test does."""
+    used_variables: frozenset[str]
+
+
+def summarise(file: File) -> Summary:
+    substances = {test: _substance(test).encode() for test in file.tests if not test.damaged}
+    used = re.findall(r"\{\{\s*([\w@$-]+)\s*\}\}", file.document.text)
+    return Summary(file, substances, frozenset(used))
+
+
+def check(
+    summaries: list[Summary], selected: Collection[File], is_complete: bool
+) -> Iterator[LocatedDiagnostic]:
+    """Of two twins the later is at fault, unless only the earlier is selected."""
     first: dict[Hashable, tuple[File, KeyPath, str]] = {}
 
     def twin(key: Hashable, file: File, at: KeyPath, name: str) -> tuple[str, str] | None:
@@ -112,20 +127,25 @@ def check(corpus: Corpus, selected: Collection[File]) -> Iterator[Located]:
         line, _ = other.document.position(other.document.span(other_at).start)
         return other_name, f"{other.name}:{line}"
 
-    for file in files:
+    for file, substances, _ in sorted(summaries, key=lambda summary: summary.file in selected):
         for suite in file.suites:
             at = (*suite.at, "id")
             if suite.id and (found := twin(("suite", suite.id), file, at, suite.id)):
                 message = f"the suite id {code(suite.id)} is already taken"
-                yield file, None, DUPLICATE_ID.at(at, message, f"the other is at {found[1]}")
+                yield locate(DUPLICATE_ID.at(at, message, f"the other is at {found[1]}"), file)
         for test in file.tests:
             if test.id and (found := twin(("test", test.id), file, test.at, test.id)):
                 message = f"the test id {code(test.id)} is already taken"
-                yield file, test, DUPLICATE_ID.at(("id",), message, f"the other is at {found[1]}")
-            elif not test.damaged and (found := twin(_substance(test), file, test.at, test.id)):
+                yield locate(
+                    DUPLICATE_ID.at(("id",), message, f"the other is at {found[1]}"), file, test
+                )
+            elif test in substances and (found := twin(substances[test], file, test.at, test.id)):
                 message = f"this test has the same steps and conditions as {found[0]}"
-                yield file, test, DUPLICATE_TEST.at(("id",), message, f"that is at {found[1]}")
-    yield from _unused_variables(corpus, selected)
+                yield locate(
+                    DUPLICATE_TEST.at(("id",), message, f"that is at {found[1]}"), file, test
+                )
+    if is_complete:
+        yield from _unused_variables(summaries, selected)
 
 
 def _substance(test: Test) -> str:
@@ -141,15 +161,22 @@ def _substance(test: Test) -> str:
     return re.sub(r"\{\{\s*([\w-]+)\.", lambda name: "{{" + numbers.get(name[1], name[1]), text)
 
 
-def _unused_variables(corpus: Corpus, selected: Collection[File]) -> Iterator[Located]:
-    declaring = [file for file in corpus.files if file in selected and "variables" in file.data]
-    if not declaring or not corpus.is_complete:
-        return
-    texts = (file.document.text for file in corpus.files)
-    used = {name for text in texts for name in re.findall(r"\{\{\s*([\w@$-]+)\s*\}\}", text)}
+def _unused_variables(
+    summaries: list[Summary], selected: Collection[File]
+) -> Iterator[LocatedDiagnostic]:
     # A runner's own variable may be declared as the default for runners that lack it.
-    used.update(RUNNER_VARIABLES)
-    for file in declaring:
-        for name in (n for n in file.data["variables"] if n not in used):
+    used = set(RUNNER_VARIABLES).union(*(summary.used_variables for summary in summaries))
+    for file in (summary.file for summary in summaries if summary.file in selected):
+        for name in (n for n in file.data.get("variables", ()) if n not in used):
             message = f"the variable {code(name)} is never used"
-            yield file, None, UNUSED_VARIABLE.at(("variables", name), message, on_key=True)
+            yield locate(UNUSED_VARIABLE.at(("variables", name), message, on_key=True), file)
+
+
+def unmodelled(tests: list[Test], models: tuple[Model, ...]) -> Iterator[tuple[Test, Diagnostic]]:
+    """One note for all the tests whose A2A version has no model."""
+    if tests := [test for test in tests if model_for(test.lowest_version, models) is None]:
+        versions = listed(sorted({test.lowest_version for test in tests}), "or")
+        count = plural(len(tests), "test")
+        message = f"there is no model of A2A {versions}, so {count} got only the language checks"
+        hint = "make one with `acts-tool protocol import`, and pass it with `--protocol`"
+        yield tests[0], NO_MODEL.at(("min_spec_version",), message, hint)

@@ -28,7 +28,7 @@ FORBIDDEN_KEY = Rule(
 
 
 def check(context: Context) -> Iterator[Diagnostic]:
-    return _forbidden(context.test.data, context.forbid, ".suites.0.tests.0")
+    return _forbidden(context.test.data, context.environment.forbid, ".suites.0.tests.0")
 
 
 def check_file(file: File, forbid: tuple[Forbidden, ...]) -> Iterator[Diagnostic]:

@@ -98,7 +98,7 @@ def check(context: Context) -> Iterator[Diagnostic]:
             yield from _entry(entry, (*at, "assertions", index))
     scope = _Scope(test)
     for at, reference in context.references:
-        if reference.scope is None and context.knows_variables:
+        if reference.scope is None and context.environment.knows_variables:
             yield from _variable(reference, at, test.file, scope.capturers)
         elif reference.scope not in (None, "env"):
             yield from _captured(reference, at, scope)
