@@ -46,6 +46,7 @@ nav:
           - receipt.md
       - Try against an agent:
           - run.md
+          - credentials.md
           - card.md
           - agent.md
           - prove.md

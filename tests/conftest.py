@@ -12,6 +12,9 @@ from acts_tool.cli import cli
 
 ROOT = Path(__file__).resolve().parents[1]
 
+# No test may read or change the keyring of whoever runs it.
+os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -2,7 +2,7 @@ import asyncio
 import json
 
 from acts_tool.agent import FAULTS
-from acts_tool.cli.trying import plan_for
+from acts_tool.cli.options import plan_for
 from acts_tool.language.filters import Filter
 from acts_tool.language.preconditions import unfit_binding
 from acts_tool.protocol.model import built_in_model

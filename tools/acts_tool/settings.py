@@ -12,6 +12,7 @@ from acts_tool.wording import code, suggestion
 
 FORMAT = 1
 
+_ANY_NAME = "*"
 _SHAPE = {
     "format": 0,
     "corpus": "",
@@ -21,6 +22,7 @@ _SHAPE = {
     "protocol": [""],
     "forbid": [{"path": "", "message": ""}],
     "mirror": {"repo": "", "path": "", "dest": ""},
+    "env": {_ANY_NAME: {"url": ""}},
 }
 _SHAPE_NAMES = {int: "a number", str: "text", list: "a list", dict: "a table"}
 
@@ -41,6 +43,15 @@ class Settings:
     protocol: tuple[Path, ...] = ()
     forbid: tuple[Forbidden, ...] = ()
     mirror: dict[str, str] = field(default_factory=dict)
+    env: dict[str, dict[str, str]] = field(default_factory=dict)
+    """Agents by name. Settings come with a repository, so they never hold or pick a secret."""
+
+    def url_of(self, name: str) -> str:
+        if "url" not in self.env.get(name, ()):
+            others = suggestion(name, (other for other in self.env if other != name))
+            hint = others or f'add `[env.{name}]` with `url = "…"` to acts-tool.toml'
+            raise ToolError(f"the settings have no URL for the environment {code(name)}; {hint}")
+        return self.env[name]["url"]
 
 
 def find_settings(near: Path | None = None) -> Settings:
@@ -86,6 +97,7 @@ def _settings(path: Path, table: Json) -> Settings:
         protocol=tuple(path.parent / name for name in table.get("protocol", ())),
         forbid=tuple(Forbidden(**entry) for entry in table.get("forbid", ())),
         mirror=table.get("mirror", {}),
+        env=table.get("env", {}),
     )
 
 
@@ -95,6 +107,6 @@ def _check(value: Json, shape: Json, name: str, path: Path) -> None:
     for item in value if isinstance(value, list) else ():
         _check(item, shape[0], f"each entry of {name}", path)
     for key, item in value.items() if isinstance(value, dict) else ():
-        if key not in shape:
+        if key not in shape and _ANY_NAME not in shape:
             raise ToolError(f"{path}: unknown setting {code(key)}; {suggestion(key, shape)}")
-        _check(item, shape[key], code(key), path)
+        _check(item, shape.get(key, shape.get(_ANY_NAME)), code(key), path)

@@ -14,7 +14,7 @@ _SECTIONS = {
     "Write": ("lint", "explain", "fmt", "new"),
     "Review and read": ("diff", "catalogue", "list", "show"),
     "Vendor and report": ("mirror", "verify", "receipt"),
-    "Try against an agent": ("run", "agent", "card", "prove"),
+    "Try against an agent": ("run", "agent", "card", "prove", "token"),
     "Follow the protocol": ("protocol",),
 }
 _RUN_EXTRA = {
@@ -24,6 +24,7 @@ _RUN_EXTRA = {
     "grpc_status",
     "h11",
     "httpx",
+    "keyring",
     "socksio",
     "sse_starlette",
     "starlette",

@@ -8,7 +8,7 @@ import click
 
 from acts_tool.cli.console import format_option, print_json, styled
 from acts_tool.cli.inputs import STDIN, open_inputs
-from acts_tool.cli.trying import access_from, agent_options
+from acts_tool.cli.options import agent_from, agent_options, url_from
 from acts_tool.errors import ToolError
 from acts_tool.resources import CORPUS
 from acts_tool.source import MAX_BYTES
@@ -21,11 +21,13 @@ if TYPE_CHECKING:
 
 
 @click.command("card")
-@click.argument("card", metavar="FILE|URL")
+@click.argument("card", metavar="FILE|URL", required=False)
 @click.argument("path", required=False)
 @agent_options
 @format_option("text", "json", help="JSON also names each skipped test.")
-def command(card: str, path: str | None, output: str, timeout: float, **entrusted: Any) -> None:
+def command(
+    card: str | None, path: str | None, output: str, timeout: float, **entrusted: Any
+) -> None:
     """Check an Agent Card, and count the tests that apply to it.
 
     URL is the agent's or the card's, and needs acts-tool[run]. PATH is a corpus; by default, the
@@ -35,6 +37,9 @@ def command(card: str, path: str | None, output: str, timeout: float, **entruste
     from acts_tool.language.load import load
     from acts_tool.syntax.builder import DUPLICATE_KEY
 
+    if entrusted["env"] or card is None:  # the only argument is then the corpus
+        card, path = url_from(path and card, entrusted["env"]), card
+        entrusted["env"] = None
     is_url = card.lower().startswith(("http://", "https://"))
     document = _fetched(card, timeout, entrusted) if is_url else _read(card)
     if document.root is None or not isinstance(document.data, dict):
@@ -109,7 +114,7 @@ def _fetched(text: str, timeout: float, entrusted: dict[str, Any]) -> "Document"
     from acts_tool.client.discovery import connect
     from acts_tool.syntax.parse import decode
 
-    access = access_from(**entrusted)
+    text, access = agent_from(text, **entrusted)
     card = asyncio.run(connect(text, access, timeout)).card
     text = access.masked(json.dumps(card, ensure_ascii=False, indent=1), MAX_BYTES)
     return decode(text.encode(errors="replace"))

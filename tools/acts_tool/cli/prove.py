@@ -5,7 +5,7 @@ from textwrap import fill
 import click
 
 from acts_tool.cli.console import format_option, print_json, styled
-from acts_tool.cli.trying import filter_options, plan_for, progress, provided_from
+from acts_tool.cli.options import filter_options, plan_for, progress, provided_from
 from acts_tool.values import Json
 from acts_tool.wording import listed, one_line, plural
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from acts_tool.cli.console import notice
-from acts_tool.cli.trying import (
-    access_from,
+from acts_tool.cli.options import (
+    agent_from,
     agent_options,
     filter_options,
     plan_for,
@@ -113,7 +113,9 @@ def command(
     from acts_tool.run.remote import run_remotely
     from acts_tool.run.report import reports
 
-    wanted, access = Filter(ids, tags, levels), access_from(**entrusted)
+    wanted, access = Filter(ids, tags, levels), None
+    if url is not None or entrusted["env"]:
+        url, access = agent_from(url, **entrusted)
     plan, bindings = plan_for(path, wanted), list(dict.fromkeys(transports))
     print_diagnostics(plan.errors)
     declared = _behaviors(behaviors, plan.selection if url and path else None)
@@ -123,7 +125,7 @@ def command(
         "timeout": timeout,
         "jobs": jobs,
     }
-    if url is not None:
+    if url and access:
         running = run_remotely(plan, bindings, progress, url=url, access=access, **how)
     else:
         from acts_tool.run.reference import run_on_reference

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import quote
@@ -11,6 +11,19 @@ import httpx
 
 from acts_tool.client.errors import ClientError
 from acts_tool.client.urls import host_and_port, host_of, is_local, same_host, same_origin
+from acts_tool.errors import ToolError
+
+_HEADER = re.compile(r"([\w.-]+):\s*([ -~]+)", re.ASCII)
+
+
+def credential_headers(token: str | None, lines: Iterable[str]) -> dict[str, str]:
+    """A Bearer token and `NAME: VALUE` lines, by lower-case name."""
+    token = (token or "").strip().removeprefix("Bearer ")
+    bearer = [f"Authorization: Bearer {token}"] if token else []
+    written = [_HEADER.fullmatch(line.strip()) for line in (*bearer, *lines) if line.strip()]
+    if not all(written):  # The message must not repeat it.
+        raise ToolError("a token must be printable ASCII, and a header 'NAME: VALUE' in it")
+    return {header[1].lower(): header[2] for header in written if header}
 
 
 @dataclass(frozen=True)
@@ -21,6 +34,8 @@ class Access:
     """Each HOST or HOST:PORT that may be called besides the agent's own."""
     other_secrets: tuple[str, ...] = ()
     """What else a request may hold that must not be shown."""
+    is_bound: bool = False
+    """Whether a credential is a stored token, which not even an allowed host may get."""
 
     @cached_property
     def secrets(self) -> tuple[str, ...]:
@@ -59,6 +74,11 @@ class Access:
             raise ClientError(
                 f"{source} leads to {address} without TLS; "
                 "credentials for an https agent are never sent that way"
+            )
+        if not is_own and self.is_bound:
+            raise ClientError(
+                f"{source} leads to {address}, which the stored token is not for; to trust it, "
+                f"add `--allow-host {address}` and either `--token` or `--no-stored-token`"
             )
         if not is_own and {host_of(url), address}.isdisjoint(name.lower() for name in self.hosts):
             raise ClientError(

@@ -37,7 +37,7 @@ class Client:
 
     def without_credentials(self) -> "Client":
         """It still masks them, and goes nowhere that they could not."""
-        access = replace(self.access, headers={}, other_secrets=self.access.secrets)
+        access = Access({}, self.access.hosts, self.access.secrets)
         return replace(self, access=access)
 
     def operation(

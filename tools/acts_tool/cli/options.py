@@ -1,7 +1,6 @@
-"""What `run`, `card` and `prove` share: their corpus, their options and their progress bar."""
+"""The options and the progress bar of the commands that call an agent."""
 
 import os
-import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -10,10 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from acts_tool.cli.console import notice
 from acts_tool.cli.inputs import open_inputs
 from acts_tool.errors import ToolError
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.resources import CORPUS
+from acts_tool.settings import find_settings
+from acts_tool.wording import one_line
 
 if TYPE_CHECKING:
     from acts_tool.client.access import Access
@@ -22,7 +24,6 @@ if TYPE_CHECKING:
     from acts_tool.run.target import Provided
 
 _SECONDS_A_LINE = 5
-_HEADER = re.compile(r"([\w.-]+):\s*([ -~]+)", re.ASCII)
 
 
 class _Lines(click.types.StringParamType):
@@ -56,13 +57,20 @@ filter_options = _together(
         help="An environment variable that tests may read as {{env.NAME}}.",
     ),
 )
+env_option = click.option(
+    "--env", metavar="NAME", help="Take the agent's URL from [env.NAME] in the settings."
+)
 agent_options = _together(
+    env_option,
     click.option(
         "--token",
         envvar="ACTS_TOKEN",
         show_envvar=True,
         metavar="TOKEN",
         help="A Bearer token for the agent.",
+    ),
+    click.option(
+        "--no-stored-token", is_flag=True, help="Do not use the token of `acts-tool token set`."
     ),
     click.option(
         "--header",
@@ -103,19 +111,39 @@ def plan_for(path: str | None, wanted: "Filter") -> "Plan":
     return make_plan(load(source, paths), wanted, options)
 
 
-def access_from(
-    token: str | None = None,
-    headers: tuple[str, ...] = (),
-    hosts: tuple[str, ...] = (),
-) -> "Access":
-    from acts_tool.client.access import Access
+def url_from(url: str | None, env: str | None) -> str:
+    if env is None and url is not None:
+        return url
+    if env is None or url is not None:
+        raise click.UsageError("give either the agent's URL or `--env NAME`")
+    return find_settings().url_of(env)
 
-    bearer = [f"Authorization: Bearer {token.strip().removeprefix('Bearer ')}"] if token else []
-    written = [_HEADER.fullmatch(line.strip()) for line in (*bearer, *headers) if line.strip()]
-    if not all(written):  # The message must not repeat it.
-        raise ToolError("a token must be printable ASCII, and a header 'NAME: VALUE' in it")
-    credentials = {header[1].lower(): header[2] for header in written if header}
-    return Access(credentials, hosts)
+
+def agent_from(
+    url: str | None,
+    *,
+    env: str | None,
+    token: str | None,
+    no_stored_token: bool,
+    headers: tuple[str, ...],
+    hosts: tuple[str, ...],
+) -> tuple[str, "Access"]:
+    """The agent's URL and the access to it, from all of `agent_options` but the timeout."""
+    from acts_tool.client.access import Access, credential_headers
+    from acts_tool.client.tokens import origin_of, stored_token
+
+    url = url_from(url, env)
+    origin, given = origin_of(url), credential_headers(token, headers)
+    if env:
+        notice(one_line(f"Using {url}, the environment {env} of the settings"))
+    try:
+        stored = None if no_stored_token or "authorization" in given else stored_token(origin)
+    except ToolError as error:  # most agents need no token
+        stored = None
+        notice(one_line(f"Note: {error}"))
+    if stored:
+        notice(f"Using the stored token for {origin}")
+    return url, Access(given | credential_headers(stored, ()), hosts, is_bound=bool(stored))
 
 
 def provided_from(
