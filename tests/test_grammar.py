@@ -7,8 +7,8 @@ import sys
 import pytest
 from jsonschema import Draft202012Validator
 
-from acts_tool.assertions.events import ORDERINGS
 from acts_tool.assertions.operators import OPERATORS
+from acts_tool.assertions.orderings import ORDERINGS
 from acts_tool.language.schema import schema
 from acts_tool.language.vocabulary import LEVELS, OPERATIONS, TRANSPORTS
 from acts_tool.values import descendants

@@ -3,8 +3,9 @@
 import pytest
 
 from acts_tool.assertions.evaluate import evaluate, holds
-from acts_tool.assertions.events import stream_assertion
+from acts_tool.assertions.events import event_lookup, on_events, stream_assertion
 from acts_tool.assertions.operators import OPERATORS
+from acts_tool.assertions.orderings import ORDERINGS
 from acts_tool.assertions.tree import bind, collection, condition, parse
 from acts_tool.expressions import ExpressionError, parse_path, parse_template, parse_until
 from acts_tool.values import MISSING
@@ -123,3 +124,40 @@ def update(state):
 def test_streams(block, passing, failing):
     tree = stream_assertion(block, ())
     assert (holds(tree, passing), holds(tree, failing)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("generations", "kept"),
+    [
+        ("task=1 statusUpdate=2 message=- task=2 artifactUpdate=3", "monotonic contiguous"),
+        ("statusUpdate=4 task=7 messageUpdate=8", "monotonic contiguous"),
+        ("task=1 statusUpdate=3", "monotonic"),
+        ("statusUpdate=0", ""),
+        ("task=0", ""),
+        ("statusUpdate=-", ""),
+        ("task=2 statusUpdate=2", ""),
+        ("statusUpdate=3 task=2", ""),
+    ],
+)
+def test_generations(generations, kept):
+    written = (each.split("=") for each in generations.split())
+    events = [{kind: {} if number == "-" else {"generation": number}} for kind, number in written]
+    rules = ("monotonic", "contiguous")
+    assert [rule for rule in rules if ORDERINGS[f"{rule}_generation"].test(events)] == kept.split()
+
+
+@pytest.mark.parametrize("path", ["status_update.status", "statusUpdate.status", "status"])
+def test_each_spelling_of_an_event(path):
+    event, path = update("WORKING"), parse_path(path)
+    assert event_lookup(event, path) == event["statusUpdate"]["status"]
+    assert not holds(on_events(collection("none", ("*", *path), parse({}))), [event])
+
+
+def test_a_pattern_that_backtracks_runs_out_of_time(monkeypatch):
+    words = parse({"matches": "^([a-z0-9]+-?)+$"})
+    with monkeypatch.context() as patch:
+        patch.setattr("acts_tool.assertions.patterns.TIMEOUT", 0.1)
+        with pytest.raises(ExpressionError, match="gave no answer"):
+            evaluate(words, "a" * 40 + "=")
+        assert not holds(words, "a" * 40 + "=")
+    assert (holds(words, "some-words"), holds(words, "a=")) == (True, False)

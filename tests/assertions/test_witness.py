@@ -6,22 +6,22 @@ import pytest
 
 from acts_tool.assertions.evaluate import holds
 from acts_tool.assertions.events import event_field
-from acts_tool.assertions.tree import all_of, collection, negate, parse
+from acts_tool.assertions.operators import OPERATORS, TYPE_NAMES
+from acts_tool.assertions.orderings import ORDERINGS, Ordering
+from acts_tool.assertions.tree import Assertion, all_of, bind, collection, negate, parse
 from acts_tool.assertions.witness import EMPTY, UNKNOWN, is_impossible, witness
+from acts_tool.protocol.model import built_in_model
 from acts_tool.values import MISSING
 
 TEXTS = ["", "a", "ab", "ba", "1", "02"]
 NUMBERS = [-1, 0, 1, 1.5, 2]
 SCALARS = [*TEXTS, *NUMBERS, True, False, None]
 NAMES = ["a", "b", "task", "statusUpdate"]
+ARGUMENTS = [*SCALARS, *TYPE_NAMES, "^a", "b$", "[0-9]"]
 LEAVES = {
-    "type": ["string", "number", "boolean", "array", "object", "null"],
-    **dict.fromkeys(("exists", "absent"), (True, False)),
-    **dict.fromkeys(("contains", "starts_with", "ends_with"), TEXTS),
-    "matches": ["^a", "b$", "[0-9]"],
-    **dict.fromkeys(("gt", "gte", "lt", "lte"), NUMBERS),
-    **dict.fromkeys(("count", "count_gte", "count_lte"), (0, 1, 2)),
+    name: list(filter(row.argument.fits, ARGUMENTS)) for name, row in OPERATORS.items() if row.test
 }
+NESTING = [name for name in OPERATORS if name not in LEAVES]
 
 
 def assertion(chance, depth):
@@ -29,7 +29,7 @@ def assertion(chance, depth):
         return assertion(chance, depth - 1)
 
     def entry():
-        key = chance.choice([*LEAVES, *[*NAMES, "not", "items", "any_of", "all_of"] * 2 * depth])
+        key = chance.choice([*LEAVES, *[*NAMES, *NESTING] * 2 * depth])
         if key in LEAVES:
             return key, chance.choice(LEAVES[key])
         if key.endswith("_of"):
@@ -81,13 +81,76 @@ def test_examples_pass_and_no_sample_passes_what_is_called_empty():
     [
         ({"gte": 200, "lt": 300, "type": "number"}, 200, 201),
         ({"matches": "(a+)+$"}, {"matches": "(a+)+$"}, EMPTY),
-        ({"matches": "^ab"}, {"matches": "^a"}, UNKNOWN),
+        ({"matches": "^ab"}, {"matches": "^a"}, EMPTY),
+        ({"matches": "^ab"}, {"matches": "^[a-c]"}, UNKNOWN),
         ({"matches": "^a$"}, {"matches": "^b"}, "a"),
         ("a" * 60 + "!", {"matches": "^(a+)+$"}, UNKNOWN),
         ("{{a.id}}", "{{b.id}}", UNKNOWN),
+        ("{{a.id}}", "{{ a.id }}", EMPTY),
+        ("{{a.id}}", {"one_of": ["{{b.id}}", "{{a.id}}"]}, EMPTY),
+        ({"a": "{{a.id}}"}, {"a": "{{b.id}}", "b": {"absent": True}}, {"a": "{{a.id}}", "b": "x"}),
+        ("{{a.id}}", {"not": "{{b.id}}"}, UNKNOWN),
         ("{{a.id}}", {"exists": True}, EMPTY),
         ({"count": 10**9}, [1], UNKNOWN),
     ],
 )
-def test_what_one_assertion_accepts_and_another_does_not(passes, fails, expected):
+def test_what_one_assertion_accepts_and_another_does_not(passes, fails, expected, monkeypatch):
+    monkeypatch.setattr("acts_tool.assertions.patterns.TIMEOUT", 0.1)
     assert witness(all_of(parse(passes), negate(parse(fails)))) == expected
+
+
+def test_what_is_called_empty_is_so_whatever_templates_stand_for(monkeypatch):
+    monkeypatch.setitem(globals(), "SCALARS", ["{{x}}", "{{y}}", "a", 1])
+    chance = random.Random(502)
+    samples = [MISSING, "a", "b", 1, *(value(chance, 2) for _ in range(40))]
+    trees = (all_of(tree(chance), negate(tree(chance))) for _ in range(800))
+    empty = [each for each in trees if is_impossible(each)]
+    assert len(empty) > 100
+    for values in ({"x": "a", "y": "a"}, {"x": "b", "y": 1}):
+        for each in empty:
+            bound = bind(each, lambda reference, values=values: values[reference.name])
+            assert not any(holds(bound, sample) for sample in samples), each
+
+
+def test_an_example_does_not_lean_on_a_required_field_that_it_leaves_out():
+    either = parse({"any_of": [{"id": {"absent": True}}, {"status": {"absent": True}}]})
+    assert witness(either, built_in_model().type("Task"), optional=False) is EMPTY
+
+
+def pairs(count, **more):
+    return {"any_of": [{"a": n, "b": f"x{n}", **more} for n in range(count)]}
+
+
+@pytest.mark.parametrize(
+    ("narrow", "wide"),
+    [
+        (pairs(200), pairs(201)),
+        (pairs(200, c=True), pairs(200)),
+        ({f"f{n}": {"gt": n + 1} for n in range(200)}, {f"f{n}": {"gt": n} for n in range(200)}),
+        ([{"gt": n + 1} for n in range(200)], [{"gt": n} for n in range(200)]),
+        (
+            {"all_of": [{"gt": n + 0.5} for n in range(200)]},
+            {"all_of": [{"gt": n} for n in range(200)]},
+        ),
+        ({"one_of": list(range(6000))}, {"one_of": list(range(6001))}),
+    ],
+    ids=["branch", "branches", "fields", "elements", "bounds", "one_of"],
+)
+def test_large_assertions_are_decided(narrow, wide):
+    narrow, wide = parse(narrow), parse(wide)
+    assert witness(all_of(narrow, negate(wide))) is EMPTY
+    assert holds(wide, found := witness(all_of(wide, negate(narrow)))) and not holds(narrow, found)
+
+
+@pytest.mark.parametrize("rule", ORDERINGS)
+def test_each_ordering_rule_can_be_broken(rule):
+    assert not ORDERINGS[rule].test(witness(broken(rule)))
+
+
+def broken(rule):
+    return all_of(parse({"type": "array"}), negate(Assertion("ordering", rule)))
+
+
+def test_a_bare_ordering_rule_is_never_called_empty(monkeypatch):
+    monkeypatch.setitem(ORDERINGS, "short", Ordering(lambda events: len(events) < 9, "is short"))
+    assert witness(broken("short")) is UNKNOWN

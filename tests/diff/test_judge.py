@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from acts_tool.assertions.evaluate import holds
+from acts_tool.assertions.operators import OPERATORS, Operator
 from acts_tool.assertions.tree import parse
 from acts_tool.diff.judge import Subject, judge
 from acts_tool.values import MISSING
@@ -63,3 +64,13 @@ def test_no_direction_is_missed_and_swapping_swaps_it(shared_part, first, second
 @given(ASSERTIONS, ASSERTIONS)
 def test_one_more_assertion_is_never_weaker(first, second):
     assert not effects([parse(first)], [parse(first), parse(second)]) & {"weaker", "mixed"}
+
+
+def test_an_operator_with_a_bare_row_is_never_proved_anything(monkeypatch, document, verdicts):
+    integer, strings = OPERATORS["count"].argument, frozenset(["string"])
+    row = Operator(integer, strings, lambda text, most: len(text) <= most)
+    monkeypatch.setitem(OPERATORS, "length_lte", row)
+    test = (
+        "steps: [{id: a, operation: list_tasks, expect: {body: {nextPageToken: {length_lte: %d}}}}]"
+    )
+    assert verdicts(document(test % 8), document(test % 80)) == {"CORE-GET-001": "unknown"}

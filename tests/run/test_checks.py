@@ -6,8 +6,8 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
-from acts_tool.assertions.events import ORDERINGS
 from acts_tool.assertions.operators import OPERATORS
+from acts_tool.assertions.orderings import ORDERINGS
 
 GET = {"operation": "get_task", "params": {"id": "t"}}
 SUBSCRIBE = {"operation": "subscribe_to_task", "params": {"id": "t"}}

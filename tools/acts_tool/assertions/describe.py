@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from acts_tool.assertions.evaluate import holds
-from acts_tool.assertions.events import ORDERINGS
-from acts_tool.assertions.operators import COUNTS, OPERATORS, TYPE_NAMES
-from acts_tool.assertions.tree import Assertion
+from acts_tool.assertions.operators import COUNTS, OPERATORS, says
+from acts_tool.assertions.orderings import ORDERINGS
+from acts_tool.assertions.tree import Assertion, Collection
+from acts_tool.expressions import WILDCARD
 from acts_tool.values import MISSING, KeyPath, dotted, show
-from acts_tool.wording import listed, plural
+from acts_tool.wording import listed
 
 _DENIED = {
     "is": "is not",
@@ -17,6 +18,11 @@ _DENIED = {
     "starts": "does not start",
     "ends": "does not end",
     "matches": "does not match",
+}
+_QUANTIFIERS = {
+    "any": "in at least one {}:",
+    "all": "in every {}, of which there is at least one:",
+    "none": "in no {}:",
 }
 
 
@@ -49,6 +55,8 @@ class _Describer(NamedTuple):
         name = self.literal(dotted(path)) if path else self.subject
         if predicate := self.predicate(tree):
             return [Clause(f"{name} {predicate}")]
+        if isinstance(tree.written, Collection):
+            return [self.collection(tree.written, path)]
         first = tree.parts[0]
         match tree.op:
             case "member":
@@ -76,23 +84,27 @@ class _Describer(NamedTuple):
         inner = self._replace(subject="it").clauses(element, ())
         return [Clause(f"in {quantifier} element of {name}:", (*inner,))]
 
+    def collection(self, written: Collection, path: KeyPath) -> Clause:
+        reached = (*path, *written.path[written.fork :])
+        if reached[-1:] == (WILDCARD,) and reached.count(WILDCARD) == 1:
+            each = f"element of {self.literal(dotted(reached[:-1])) if path else self.subject}"
+        else:
+            name = dotted(reached).replace(f".{WILDCARD}", WILDCARD).replace(WILDCARD, "[*]")
+            each = f"value at {self.literal(name)}"
+        lead = _QUANTIFIERS[written.quantifier].format(each)
+        return Clause(lead, (*self._replace(subject="it").clauses(written.match, ()),))
+
     def predicate(self, tree: Assertion) -> str | None:
         """The words after the subject, if the tree is only about the value itself."""
         op, arg = tree.op, tree.arg
+        if isinstance(tree.written, Collection):
+            return None
         if op == "equals":
             return f"is {self.value(tree)}"
         if op == "ordering":
-            return ORDERINGS[arg][1]
-        if op in ("exists", "absent"):
-            return "is present" if (op == "exists") == arg else "is absent"
-        if op == "type":
-            return f"is {TYPE_NAMES[arg]}"
-        if op in ("count", "count_lte") and arg == 0:
-            return "is an empty array"
-        if op in COUNTS:
-            return OPERATORS[op].english.format(plural(arg, "element"))
+            return ORDERINGS[arg].english
         if op in OPERATORS and OPERATORS[op].test:
-            return OPERATORS[op].english.format(self.value(tree))
+            return (OPERATORS[op].english or says(f"passes {op}"))(arg, self.literal)
         if op == "not":
             return self.denial(tree.parts[0])
         if op not in ("all", "any"):
@@ -114,7 +126,7 @@ class _Describer(NamedTuple):
         return f"{_DENIED[verb]} {rest}" if verb in _DENIED else None
 
     def value(self, tree: Assertion) -> str:
-        return self.literal(tree.arg if tree.op == "matches" else show(tree.arg, 10_000))
+        return self.literal(show(tree.arg, 10_000))
 
 
 def _worth_saying(tree: Assertion) -> list[Assertion]:

@@ -1,9 +1,5 @@
 """Assertions on events. A stream, or a run of webhook deliveries, is judged as an array."""
 
-from collections.abc import Callable
-from itertools import pairwise
-
-from acts_tool.assertions.operators import as_number
 from acts_tool.assertions.tree import (
     IMPLIED,
     Assertion,
@@ -13,7 +9,6 @@ from acts_tool.assertions.tree import (
     parse,
     plain_field,
 )
-from acts_tool.protocol.prose import TERMINAL_STATES
 from acts_tool.values import MISSING, Json, KeyPath, child, lookup
 
 KINDS = ("task", "message", "statusUpdate", "artifactUpdate", "messageUpdate", "error")
@@ -122,44 +117,3 @@ def stream_assertion(block: Json, at: KeyPath, field: FieldReader = event_field)
         here = (*at, "final_event")
         parts += [at_least(1, here), member(-1, parse(block["final_event"], here, field), here)]
     return all_of(*parts, at=at)
-
-
-def _unwrapped(event: Json) -> Json:
-    """A raw JSON-RPC stream keeps its envelopes."""
-    return event if child(event, "result") is MISSING else event["result"]
-
-
-def _monotonic_state(events: list[Json]) -> bool:
-    found = (lookup(payload(_unwrapped(event)), ("status", "state")) for event in events)
-    states = [state for state in found if state is not MISSING]
-    return not any(
-        before != after and (before in TERMINAL_STATES or after == "TASK_STATE_SUBMITTED")
-        for before, after in pairwise(states)
-    )
-
-
-def _generations(follows: Callable[[float, float], bool]) -> Callable[[list[Json]], bool]:
-    def test(events: list[Json]) -> bool:
-        last = None
-        for event in map(_unwrapped, events):
-            current = as_number(child(payload(event), "generation"))
-            is_update = any(child(event, k) is not MISSING for k in KINDS if k.endswith("Update"))
-            if is_update and (current is None or (last is not None and not follows(last, current))):
-                return False
-            last = last if current is None else current
-        return True
-
-    return test
-
-
-ORDERINGS: dict[str, tuple[Callable[[list[Json]], bool], str]] = {
-    "monotonic_state": (_monotonic_state, "never returns to SUBMITTED or leaves a terminal state"),
-    "monotonic_generation": (
-        _generations(lambda last, current: current > last),
-        "has a higher generation in each update",
-    ),
-    "contiguous_generation": (
-        _generations(lambda last, current: current == last + 1),
-        "has a generation exactly one higher in each update",
-    ),
-}

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from acts_tool.assertions.describe import Clause, describe
 from acts_tool.assertions.events import (
-    ORDERINGS,
     event_assertion,
     event_field,
     event_position,
     parsed_field,
 )
+from acts_tool.assertions.orderings import ORDERINGS
 from acts_tool.assertions.tree import FieldReader, along, parse, plain_field
 from acts_tool.catalogue.literals import literal, value
 from acts_tool.expressions import ExpressionError, parse_path, sole_reference
@@ -119,7 +119,7 @@ def _stream(block: Json, field: FieldReader) -> Iterator[Clause]:
             yield Clause(f"the stream has {bound} {plural(block[key], 'event')}")
     rules = block.get("ordering", [])
     for rule in [rules] if isinstance(rules, str) else rules:
-        yield Clause(f"the stream {ORDERINGS[rule][1]}")
+        yield Clause(f"the stream {ORDERINGS[rule].english}")
     yield from _events(block, "event", field)
     if "stays_open_ms" in block:
         yield Clause(f"the stream stays open {duration(block['stays_open_ms'])} after that")

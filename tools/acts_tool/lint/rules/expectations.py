@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from acts_tool.assertions.evaluate import evaluate
-from acts_tool.assertions.samples import may_hang
+from acts_tool.assertions.patterns import PatternTimeoutError
 from acts_tool.assertions.tree import ANYTHING, all_of, project
 from acts_tool.assertions.witness import is_impossible
 from acts_tool.diagnostics import Diagnostic
@@ -78,9 +78,10 @@ def _parsed_against_payload(context: Context, site: Check, call: Call) -> list[D
     """A client may fill in defaults and respell times and numbers, but keeps text as it is."""
     payload = lookup(call.step.data, ("client_response", "wire_payload"))
     result = child(payload, "result") if child(payload, "jsonrpc") is not MISSING else payload
-    if any(node.op == "matches" and may_hang(node.arg) for node in site.tree.nodes()):
+    try:
+        failure = evaluate(site.tree, result)
+    except PatternTimeoutError:
         return []
-    failure = evaluate(site.tree, result)
     if failure is None or failure.assertion.op != "equals":
         return []
     of, texts = type_at(site.type, failure.path), (failure.actual, failure.assertion.arg)
