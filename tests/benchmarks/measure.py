@@ -1,4 +1,4 @@
-"""Whole-process CPU time and memory of acts-tool beside check-jsonschema.
+"""Whole-process CPU time and memory of acts-tool beside yamllint.
 
 python tests/benchmarks/measure.py [CORPUS] [--scales 1,10,100] [--runs 5] [--lint-only]
 """
@@ -17,18 +17,36 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
 LARGEST_FOR_OTHER_COMMANDS = 10
+FLOOR = """
+import sys
+from _ruamel_yaml import CParser
+for name in sys.argv[1:]:
+    for _ in iter(CParser(open(name, encoding="utf-8").read()).get_event, None):
+        pass
+"""
+BASES = {"lint": ("yamllint", "floor"), "diff": ("lint",), "fmt --check": ("lint",)}
+
+
+def varied(text, copy):
+    """Other ids, step names, templates, paths and messages, so that no memo serves two copies."""
+    text = re.sub(r"(?m)^(  - id: [\w-]+)", rf"\1-{copy}", text)
+    text = re.sub(r"(?m)^(      - id: [A-Z]+)", rf"\1-C{copy}", text)
+    text = re.sub(r"(?m)^(          - id: [\w-]+)", rf"\1-{copy}", text)
+    text = re.sub(r"\{\{(?!env\.)([\w-]+)\.", rf"{{{{\1-{copy}.", text)
+    text = re.sub(r"(text: \"tck-[^\"]*)\"", rf'\1 {copy}"', text)
+    text = re.sub(r"(?<=[a-z])\[0\]", f"[{copy}]", text)
+    # A field has one name, but spaces may follow a path, and the memo tells them apart.
+    path = r'(?m)^( +(?:path|until|\w+Id\d?): "[a-z]\w*(?:[.\[][^"{]*|id))"$'
+    return re.sub(path, lambda match: f'{match[1]}{" " * copy}"', text)
 
 
 def scaled(corpus, folder, copies, edit=str):
-    """Copies of each file under one manifest, with the ids of tests and suites made unique."""
+    """Copies of each file under one manifest."""
     folder.mkdir()
     names = []
     for copy in range(copies):
         for path in sorted(set(corpus.glob("*.acts.yaml")) - {corpus / "suite.acts.yaml"}):
-            text = path.read_text()
-            if copy:
-                text = re.sub(r"(?m)^(  - id: [\w-]+)", rf"\1-{copy}", text)
-                text = re.sub(r"(?m)^(      - id: [A-Z]+)", rf"\1-C{copy}", text)
+            text = varied(path.read_text(), copy) if copy else path.read_text()
             names.append(f"{copy}-{path.name}")
             (folder / names[-1]).write_text(edit(text))
     head = (corpus / "suite.acts.yaml").read_text().partition("\ninclude:")[0]
@@ -58,9 +76,9 @@ def measure(commands, runs):
 
 def commands_for(corpus, work, scale, lint_only):
     old, tool = scaled(corpus, work / "old", scale), BIN / "acts-tool"
-    peer = [BIN / "check-jsonschema", "--schemafile", ROOT / "grammar/acts.schema.json"]
     commands = {
-        "check-jsonschema": ([*peer, *old.iterdir()], (0,)),
+        "floor": ([sys.executable, "-c", FLOOR, *old.iterdir()], (0,)),
+        "yamllint": ([BIN / "yamllint", "-d", "relaxed", old], (0, 1)),
         "lint": ([tool, "lint", old], (0,)),
     }
     if scale <= LARGEST_FOR_OTHER_COMMANDS and not lint_only:
@@ -80,8 +98,6 @@ def main():
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--lint-only", action="store_true")
     arguments = parser.parse_args()
-    import _ruamel_yaml  # noqa: F401 (without its C parser the peer would be unfairly slow)
-
     compileall.compile_dir(ROOT / "tools", quiet=1)
 
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
@@ -93,11 +109,8 @@ def main():
             results = measure(commands, arguments.runs)
             site = sum(path.stat().st_size for path in (work / "site").rglob("*") if path.is_file())
         for name, (seconds, megabytes) in results.items():
-            base = "check-jsonschema" if name == "lint" else "lint"
-            ratio = f"{seconds / results[base][0]:.2f} of `{base}`"
-            ratio = {"check-jsonschema": "", "catalogue": f"site of {site / 1e6:.0f} MB"}.get(
-                name, ratio
-            )
+            ratios = (f"{seconds / results[b][0]:.3g} of `{b}`" for b in BASES.get(name, ()))
+            ratio = f"site of {site / 1e6:.0f} MB" if name == "catalogue" else ", ".join(ratios)
             print(
                 f"| {scale}x | `{name}` | {seconds:.2f} | {ratio} | {megabytes:.0f} |", flush=True
             )

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -39,9 +40,14 @@ def test_the_first_corpus_gives_its_known_errors(acts, shared):
     assert broken >= set(expected["unloadable"])
     assert broken.isdisjoint(expected["clean"])
     assert sum(finding["rule"] == "authentication-capability" for finding in found) == 5
-    places = {(Path(f["file"]).name, f["line"] + near) for f in found for near in range(-2, 3)}
+
+    def gravest(defect):
+        in_file = (f for f in found if Path(f["file"]).name == defect["file"])
+        near = (f["severity"] for f in in_file if abs(f["line"] - defect["line"]) <= 2)
+        return min(near, default=None)
+
     errors = [defect for defect in expected["defects"] if defect["severity"] == "error"]
-    assert sum((defect["file"], defect["line"]) in places for defect in errors) >= 70
+    assert Counter(map(gravest, errors)) == {"error": 70, "warning": 3}
 
 
 @pytest.mark.parametrize("revision", ["39ce5a7b", "8503eb39"])

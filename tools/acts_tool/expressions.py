@@ -22,6 +22,11 @@ _FORMS = {
     "template": "a reference is `{{name}}`, `{{step.name}}`, `{{env.NAME}}` or `{{$uuid}}`",
     "until": "write `PATH == VALUE`, `PATH != VALUE` or `PATH in [VALUE, …]`",
 }
+# Starting Lark takes a fifth of a lint's time. So, as with YAML and the schema, something quick
+# reads the plainest forms, and the grammar has the last word on all else and on every error.
+_PLAIN_PATH = re.compile(r"\w+(?:\.\w+|\[(?:-?[0-9]{1,9}|\*)\])*")
+_PLAIN_REFERENCE = re.compile(r"\{\{(?:([\w-]+)\.)?([\w$-]+)\}\}")
+_PLAIN_UNTIL = re.compile(r"(\S+) (?:([=!])= ([\w:-]+)|in \[(\w+(?:, \w+)*)\])")
 _JSON_WORD = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?")
 
 
@@ -79,7 +84,10 @@ def _key_path(tree: Any) -> KeyPath:
 @lru_cache(maxsize=4096)
 def parse_path(text: str) -> KeyPath:
     """`[*]` becomes WILDCARD, which no name can be."""
-    return _key_path(_parse(text.strip(), "path"))
+    if _PLAIN_PATH.fullmatch(text := text.strip()):
+        keys = re.findall(r"\[(-?\d+)\]|([\w*]+)", text)
+        return tuple(name or int(index) for index, name in keys)
+    return _key_path(_parse(text, "path"))
 
 
 @lru_cache(maxsize=4096)
@@ -87,6 +95,11 @@ def parse_template(text: str) -> tuple[str | Reference, ...]:
     if "{{" not in text:
         return (text,)
     parts: list[str | Reference] = []
+    *pieces, rest = _PLAIN_REFERENCE.split(text)
+    if not any("{{" in between for between in (*pieces[::3], rest)):
+        for start in range(0, len(pieces), 3):
+            parts += [pieces[start], Reference(*pieces[start + 1 : start + 3])]
+        return tuple(filter(None, [*parts, rest]))
     for part in _parse(text, "template").children:
         if isinstance(part, str):
             parts.append(str(part))
@@ -98,15 +111,21 @@ def parse_template(text: str) -> tuple[str | Reference, ...]:
 
 @lru_cache(maxsize=4096)
 def parse_until(text: str) -> Until:
+    if (plain := _PLAIN_UNTIL.fullmatch(text.strip())) and _PLAIN_PATH.fullmatch(plain[1]):
+        words = (plain[3] or plain[4]).split(", ")
+        return Until(parse_path(plain[1]), plain[2] == "!", tuple(map(_bare, words)))
     path, *tokens = _parse(text.strip(), "until").children
     values = []
     for token in tokens:
         if token.type == "QUOTED":
             values.append(token[1:-1])
         elif token.type != "COMPARISON":
-            word = token.strip()
-            values.append(json.loads(word) if _JSON_WORD.fullmatch(word) else word)
+            values.append(_bare(token.strip()))
     return Until(_key_path(path), tokens[0].strip() == "!=", tuple(values))
+
+
+def _bare(word: str) -> Json:
+    return json.loads(word) if _JSON_WORD.fullmatch(word) else word
 
 
 def is_template(value: Json) -> bool:

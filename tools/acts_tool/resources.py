@@ -2,12 +2,13 @@
 
 import json
 from functools import cache
-from importlib.resources import files
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-GRAMMAR = Path(str(files("acts_tool.grammar")))
-CORPUS = Path(str(files("acts_tool.corpus")))
+# Not importlib.resources, which is slow to import and gives these same folders.
+GRAMMAR = Path(import_module("acts_tool.grammar").__path__[0])
+CORPUS = Path(import_module("acts_tool.corpus").__path__[0])
 
 
 @cache

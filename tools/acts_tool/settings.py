@@ -1,6 +1,5 @@
 """A project's settings: `acts-tool.toml`, or `[tool.acts-tool]` in pyproject.toml."""
 
-import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -70,6 +69,8 @@ def _read(path: Path) -> Json:
         text = path.read_text("utf-8-sig")
         if path.name == "pyproject.toml" and "acts-tool" not in text:
             return None
+        import tomllib
+
         table = tomllib.loads(text)
     except OSError:
         return None

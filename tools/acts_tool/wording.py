@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from difflib import get_close_matches
 from functools import lru_cache
 from itertools import islice
 
@@ -80,6 +79,8 @@ def likeliest(written: str, names: Iterable[str]) -> str | None:
     names = list(names)
     if meant := near_miss(written, names):
         return meant
+    from difflib import get_close_matches
+
     by_letters = {letters(name): name for name in names}
     similar = get_close_matches(letters(written[:80]), by_letters, n=1, cutoff=0.7)
     return by_letters[similar[0]] if similar else None
