@@ -75,6 +75,11 @@ def dotted(path: KeyPath) -> str:
     return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).lstrip(".")
 
 
+def as_text(value: Json) -> str:
+    """Text as it is, and any other value as JSON."""
+    return value if isinstance(value, str) else json.dumps(value)
+
+
 def show(value: Json, limit: int = 80) -> str:
     """The value on one line, for a message."""
     text = "missing" if value is MISSING else json.dumps(value, ensure_ascii=False)

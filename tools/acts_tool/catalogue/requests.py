@@ -11,6 +11,7 @@ from acts_tool.expressions import Reference, substitute
 from acts_tool.language.calls import Call
 from acts_tool.language.model import Test
 from acts_tool.language.requests import http_request
+from acts_tool.language.steps import Invocation
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.prose import CARD_PATH
@@ -68,7 +69,7 @@ def _operation(binding: str, call: Call, params: Json, version: str) -> Request:
         wire = printable(f"{method}\n{metadata}\n\n{_json(params, 2)}")
         words = ["grpcurl -H", _quoted(metadata), "-d", _quoted(_json(params)), '"$A2A_GRPC"']
         return Request(binding, wire, " ".join([*words, method]))
-    method, path, body = http_request(call.operation or "", params, binding, model)
+    method, path, _, body = http_request(Invocation(call.operation or "", params, version), binding)
     body = MISSING if body is None else body
     if body is not MISSING:
         headers["Content-Type"] = _MEDIA_TYPES[binding]

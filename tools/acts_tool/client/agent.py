@@ -13,8 +13,8 @@ from acts_tool.client.exchange import Exchange, Request
 from acts_tool.client.urls import below, parse_url, same_host, same_origin
 from acts_tool.language.preconditions import interface_for
 from acts_tool.language.requests import http_request
+from acts_tool.language.steps import Invocation
 from acts_tool.language.vocabulary import FIRST_VERSION, OPERATIONS
-from acts_tool.protocol.model import built_in_model
 from acts_tool.values import Json
 
 DEFAULT_TIMEOUT = 30
@@ -55,16 +55,12 @@ class Client:
             base = self.address(binding, version)
             if tenant := interface_for(self.card, binding, version).get("tenant"):
                 params = {"tenant": tenant, **params}
-        sent = {"A2A-Version": version}
         if binding == "grpc":
             method, url, content = OPERATIONS[name].rpc or "", base, None
+            sent = {"A2A-Version": version}
         else:
-            method, path, body = http_request(name, params, binding, built_in_model())
+            method, path, sent, body = http_request(Invocation(name, params, version), binding)
             url, content = below(base, path), _encoded(body)
-            preferred = "application/json" if binding == "jsonrpc" else "application/a2a+json"
-            accepted = ", ".join(dict.fromkeys((preferred, "application/json")))
-            sent["Accept"] = "text/event-stream" if OPERATIONS[name].streams else accepted
-            sent |= {} if content is None else {"Content-Type": preferred}
         sent |= {**(headers or {}), **self.access.headers}
         return self._call(Request(method, url, sent, content, binding, name, params))
 

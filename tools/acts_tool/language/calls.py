@@ -9,13 +9,13 @@ from acts_tool.assertions.evaluate import holds
 from acts_tool.assertions.tree import ANYTHING, Assertion, all_of, parse, project
 from acts_tool.assertions.witness import is_impossible
 from acts_tool.language.model import Step, Test
-from acts_tool.language.vocabulary import LIVE, LIVE_OPERATION, OPERATIONS, Operation
+from acts_tool.language.vocabulary import LIVE, LIVE_OPERATION, OPERATIONS, OperationFacts
 from acts_tool.protocol.model import Model, built_in_model
 from acts_tool.protocol.prose import CARD_PATH
 from acts_tool.values import MISSING, Json, KeyPath, child, lookup
 
 _FACTS = OPERATIONS | {LIVE_OPERATION: LIVE}
-_NO_FACTS = Operation(None)
+_NO_FACTS = OperationFacts(None)
 _BY_METHOD = {facts.rpc: name for name, facts in _FACTS.items() if facts.rpc}
 _SUCCESSES = (200, 201, 202, 204, 304)
 _FAILURES = (400, 401, 403, 404, 405, 406, 409, 413, 415, 422, 429, 500, 501, 502, 503)

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from acts_tool.language.calls import call_of
 from acts_tool.language.model import Test
+from acts_tool.language.steps import Client, RequestStep
 from acts_tool.protocol.prose import ERRORS, A2AError
-from acts_tool.values import descendants
 
 _ERROR_BY_SIGN = {
     sign: error
@@ -14,7 +13,6 @@ _ERROR_BY_SIGN = {
     for sign in (error.name, error.code, error.reason)
     if sign
 }
-_EXPECTATIONS = ("expect", "expect_error", "expect_stream", "expect_parsed", "live", "assertions")
 
 
 @dataclass(frozen=True)
@@ -48,14 +46,14 @@ class Filter:
                 or any(name == i or fnmatchcase(name, i) for i in map(str.lower, self.ids))
             )
             and all(not wanted or not set(wanted).isdisjoint(has) for wanted, has in facets)
-            and (not self.version or test.runs_at(self.version))
+            and (not self.version or test.is_for(self.version))
         )
 
 
 def operations_of(test: Test) -> list[str]:
     """Also those that a raw step calls."""
-    named = (call_of(test, step).operation for step in test.steps)
-    return list(dict.fromkeys(filter(None, named)))
+    calls = [step.call for step in test.scenario.steps if isinstance(step, RequestStep | Client)]
+    return list(dict.fromkeys(filter(None, (call.operation for call in calls))))
 
 
 def capabilities_of(test: Test) -> list[str]:
@@ -68,10 +66,10 @@ def capabilities_of(test: Test) -> list[str]:
 
 def errors_of(test: Test) -> list[A2AError]:
     """The errors that the test accepts by name, by JSON-RPC code or by ErrorInfo's reason."""
-    blocks = [step.data[key] for step in test.steps for key in _EXPECTATIONS if key in step.data]
     signs = (
-        value
-        for path, value in descendants(blocks)
-        if isinstance(value, str | int) and "not" not in path and "none" not in path
+        node.arg
+        for check in test.scenario.checks
+        for node in check.match.nodes()
+        if node.op == "equals" and check.quantifier != "none" and "not" not in node.at
     )
     return list(dict.fromkeys(_ERROR_BY_SIGN[sign] for sign in signs if sign in _ERROR_BY_SIGN))

@@ -12,7 +12,10 @@ from pathlib import Path
 
 from acts_tool.diagnostics import Diagnostic, Span
 from acts_tool.language.draft import Moves, written_path
+from acts_tool.language.lowering import lower
+from acts_tool.language.scenario import Scenario
 from acts_tool.language.vocabulary import FIRST_VERSION, STEP_KINDS, TRANSPORTS, version_number
+from acts_tool.protocol.model import Model, model_for
 from acts_tool.syntax.document import Document
 from acts_tool.values import Json, KeyPath
 
@@ -98,6 +101,31 @@ class Test:
     def level(self) -> str:
         return str(self.data.get("level", ""))
 
+    @property
+    def description(self) -> str:
+        return str(self.data.get("description", ""))
+
+    @property
+    def spec_ref(self) -> str | None:
+        return self.data.get("spec_ref")
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        """What the test means at its `version`, by the built-in model."""
+        return self._lowered(model_for(self.version))
+
+    def scenario_with(self, model: Model | None) -> Scenario:
+        return self.scenario if model is model_for(self.version) else self._lowered(model)
+
+    def _lowered(self, model: Model | None) -> Scenario:
+        return lower(self.data, self.file.variables, self.transports, self.version, model)
+
+    @cached_property
+    def damaged_steps(self) -> frozenset[int]:
+        """Those that lack something that was written, or that is required."""
+        paths = (each.path for each in self.diagnostics if self.damaged and not each.fix)
+        return frozenset(int(path[1]) for path in paths if path[1:] and path[0] == "steps")
+
     @cached_property
     def steps(self) -> list[Step]:
         return [Step.of(index, data) for index, data in enumerate(self.data.get("steps", ()))]
@@ -122,6 +150,11 @@ class Test:
     def requirements(self) -> list[str]:
         return list(self.data.get("runner_requirements", ()))
 
+    @property
+    def declared_transports(self) -> tuple[str, ...]:
+        """On other bindings, the test is left out of a report rather than skipped."""
+        return tuple(self.data.get("transport", TRANSPORTS))
+
     @cached_property
     def transports(self) -> tuple[str, ...]:
         """The bindings that both `transport` and the preconditions allow."""
@@ -130,13 +163,30 @@ class Test:
 
     @property
     def lowest_version(self) -> str:
-        highest = self.data.get("max_spec_version")
-        default = min(FIRST_VERSION, highest, key=version_number) if highest else FIRST_VERSION
-        return str(self.data.get("min_spec_version", default))
+        bounds = FIRST_VERSION, self.max_version, self.file.data.get("spec_version")
+        return self.min_version or min(filter(None, bounds), key=version_number)
+
+    @property
+    def min_version(self) -> str | None:
+        return self.data.get("min_spec_version")
+
+    @property
+    def max_version(self) -> str | None:
+        return self.data.get("max_spec_version")
+
+    @cached_property
+    def version(self) -> str:
+        """The version of A2A that the test is read at: 1.0 if it runs there, else its lowest."""
+        return FIRST_VERSION if self.runs_at(FIRST_VERSION) else self.lowest_version
+
+    def is_for(self, version: str) -> bool:
+        low, high = self.min_version or version, self.max_version or version
+        return version_number(low) <= version_number(version) <= version_number(high)
 
     def runs_at(self, version: str) -> bool:
-        low, high = (self.data.get(f"{end}_spec_version", version) for end in ("min", "max"))
-        return version_number(low) <= version_number(version) <= version_number(high)
+        """No runner runs a document at a version above its `spec_version` (ACTS 3.4)."""
+        highest = self.file.data.get("spec_version", version)
+        return self.is_for(version) and version_number(version) <= version_number(highest)
 
     def span(self, path: KeyPath = (), *, key: bool = False) -> Span:
         """Where a path of `data` is written."""

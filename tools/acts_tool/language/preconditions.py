@@ -1,11 +1,15 @@
 """What an Agent Card offers, and whether that suits a test. The card may be any JSON."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from acts_tool.language.model import Test
-from acts_tool.language.vocabulary import FIRST_VERSION, TRANSPORTS
+from acts_tool.language.scenario import Scenario
+from acts_tool.language.steps import Live, Raw, RequestStep, Webhook, Written
+from acts_tool.language.vocabulary import FIRST_VERSION, RUNNER_VARIABLES, TRANSPORTS
 from acts_tool.protocol.prose import BINDINGS
-from acts_tool.values import MISSING, Json, child, lookup, same, show
+from acts_tool.values import MISSING, Json, KeyPath, child, lookup, same, show
 from acts_tool.wording import code
 
 
@@ -40,12 +44,16 @@ def bindings_of(card: Json) -> list[str]:
 
 
 def asks_for_credentials(card: Json) -> bool:
+    return all(_security_fields(card))
+
+
+def _security_fields(card: Json) -> list[bool]:
     values = [child(card, key) for key in ("securitySchemes", "securityRequirements")]
-    return all(value is not MISSING and value for value in values)
+    return [value is not MISSING and bool(value) for value in values]
 
 
-def unmet_precondition(test: Test, card: Json) -> str | None:
-    """Why the test does not apply to an agent with this card, on any binding."""
+def unmet_precondition(test: Test, card: Json, binding: str | None = None) -> str | None:
+    """Why the test does not apply to an agent with this card, on this binding or else on any."""
     wanted = test.preconditions
     for name, value in test.capabilities.items():
         declared = lookup(card, ("capabilities", name))
@@ -54,7 +62,8 @@ def unmet_precondition(test: Test, card: Json) -> str | None:
                 return f"needs the capability {code(name)} to be {show(value)}"
         elif value != (declared is True or (name == "extensions" and _is_filled(declared))):
             return f"needs an agent {'with' if value else 'without'} the capability {code(name)}"
-    if wanted.get("authentication", asks_for_credentials(card)) != asks_for_credentials(card):
+    # A card with only one of the two fields meets neither value (ACTS 3.3).
+    if "authentication" in wanted and set(_security_fields(card)) != {wanted["authentication"]}:
         kind = "credentials" if wanted["authentication"] else "no credentials"
         return f"needs an agent whose card asks for {kind}"
     offers: dict[str, tuple[list[Json], list[Json]]] = {
@@ -66,9 +75,13 @@ def unmet_precondition(test: Test, card: Json) -> str | None:
             wanted.get("extensions", ()),
             [entry.get("uri") for entry in _entries(card, "capabilities", "extensions")],
         ),
-        "an interface for A2A": (
+        f"{f'a {BINDINGS[binding]}' if binding else 'an'} interface for A2A": (
             wanted.get("protocol_versions", ()),
-            [_version(entry) for entry in _entries(card, "supportedInterfaces")],
+            [
+                _version(entry)
+                for entry in _entries(card, "supportedInterfaces")
+                if binding is None or entry.get("protocolBinding") == BINDINGS[binding]
+            ],
         ),
     }
     for noun, (needed, offered) in offers.items():
@@ -86,10 +99,45 @@ def unfit_binding(test: Test, binding: str) -> str | None:
     """Why a test whose `transport` allows the binding still cannot run on it."""
     if binding not in test.transports:
         return "its preconditions ask for another binding"
-    for step in test.steps if binding == "grpc" else ():
-        if step.kind == "raw":
-            return "a raw step cannot run on gRPC"
-        is_plain_http = step.data.get("operation") == "get_agent_card"
-        if "headers" in step.data.get("expect", ()) and not is_plain_http:
-            return "gRPC has no HTTP headers to check"
-    return None
+    part = next(http_only(test.scenario), None) if binding == "grpc" else None
+    return part.text if part else None
+
+
+def http_only(scenario: Scenario) -> Iterator[Written]:
+    """What keeps a test off gRPC, and why."""
+    for step in scenario.requests:
+        if isinstance(step, Raw):
+            yield Written("a raw step cannot run on gRPC", (*step.at, "raw"))
+        elif step.call.facts.rpc:  # the public card is plain HTTP on every binding
+            places = (check.at for check in step.checks if check.role == "headers")
+            yield from (Written("gRPC has no HTTP headers to check", at) for at in places)
+
+
+class Need(NamedTuple):
+    """Something in a test that takes a runner requirement."""
+
+    requirement: str
+    at: KeyPath
+    what: str
+    is_enforced: bool = True
+    """Whether runners refuse a file that does not declare it."""
+
+
+def runner_needs(scenario: Scenario) -> Iterator[Need]:
+    for step in scenario.steps:
+        if step.is_background:
+            yield Need("concurrent_requests", (*step.at, "background"), "`background`")
+        if isinstance(step, Live):
+            yield Need("live_stream", (*step.at, "live"), "`live`")
+        if isinstance(step, Webhook):
+            yield Need("webhook_endpoint", (*step.at, "expect_webhook"), "`expect_webhook`")
+        if isinstance(step, RequestStep) and step.streams[1:]:
+            yield Need("concurrent_streams", step.streams[0].at[:-1], "a second stream")
+        for check in step.checks:
+            if check.role == "disconnect_after":
+                yield Need("stream_disconnect", check.at, "`disconnect_after`")
+            elif check.subject.aspect == "headers":
+                yield Need("header_inspection", check.at, "`expect.headers`", is_enforced=False)
+    for at, reference, _ in scenario.scope.uses:
+        if reference.scope is None and (needed := RUNNER_VARIABLES.get(reference.name)):
+            yield Need(needed, at, code(reference), is_enforced=False)

@@ -8,7 +8,7 @@ STEP_KINDS = ("operation", "raw", "client_response", "expect_webhook", "assertio
 FIRST_VERSION = "1.0"
 
 
-class Operation(NamedTuple):
+class OperationFacts(NamedTuple):
     rpc: str | None
     """None for the public card, which is plain HTTP on every binding."""
     capability: str | None = None
@@ -19,21 +19,24 @@ class Operation(NamedTuple):
 
 
 OPERATIONS = {
-    "send_message": Operation("SendMessage"),
-    "send_streaming_message": Operation("SendStreamingMessage", "streaming"),
-    "get_task": Operation("GetTask"),
-    "list_tasks": Operation("ListTasks"),
-    "cancel_task": Operation("CancelTask"),
-    "subscribe_to_task": Operation("SubscribeToTask", "streaming"),
-    "get_agent_card": Operation(None),
-    "get_extended_agent_card": Operation("GetExtendedAgentCard", "extendedAgentCard"),
-    "create_push_config": Operation("CreateTaskPushNotificationConfig", "pushNotifications"),
-    "get_push_config": Operation("GetTaskPushNotificationConfig", "pushNotifications"),
-    "list_push_configs": Operation("ListTaskPushNotificationConfigs", "pushNotifications"),
-    "delete_push_config": Operation("DeleteTaskPushNotificationConfig", "pushNotifications"),
+    "send_message": OperationFacts("SendMessage"),
+    "send_streaming_message": OperationFacts("SendStreamingMessage", "streaming"),
+    "get_task": OperationFacts("GetTask"),
+    "list_tasks": OperationFacts("ListTasks"),
+    "cancel_task": OperationFacts("CancelTask"),
+    "subscribe_to_task": OperationFacts("SubscribeToTask", "streaming"),
+    "get_agent_card": OperationFacts(None),
+    "get_extended_agent_card": OperationFacts("GetExtendedAgentCard", "extendedAgentCard"),
+    "create_push_config": OperationFacts("CreateTaskPushNotificationConfig", "pushNotifications"),
+    "get_push_config": OperationFacts("GetTaskPushNotificationConfig", "pushNotifications"),
+    "list_push_configs": OperationFacts("ListTaskPushNotificationConfigs", "pushNotifications"),
+    "delete_push_config": OperationFacts("DeleteTaskPushNotificationConfig", "pushNotifications"),
 }
 LIVE_OPERATION = "send_live_message"
-LIVE = Operation("SendLiveMessage", "streaming")
+LIVE = OperationFacts("SendLiveMessage", "streaming")
+
+CLIENT_PARSE = "tck-client-parse"
+TOKEN_HEADER = "x-a2a-notification-token"
 
 RUNNER_VARIABLES = {
     "baseUrl": None,

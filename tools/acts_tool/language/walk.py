@@ -1,6 +1,7 @@
 """Walk data and assertions alongside their A2A types."""
 
 from acts_tool.assertions.tree import Assertion
+from acts_tool.expressions import WILDCARD
 from acts_tool.protocol.types import ANY, Type
 from acts_tool.protocol.wire import payload_of
 from acts_tool.values import Json, KeyPath
@@ -37,3 +38,10 @@ def walk_assertion(tree: Assertion, of: Type) -> list[tuple[Assertion, Type, boo
             for part in node.parts:
                 found.append((part, inner, negated))
     return found
+
+
+def type_at(start: Type, path: KeyPath) -> Type:
+    for key in path:
+        is_name = isinstance(key, str) and key != WILDCARD
+        start = (start.member(str(key)) or ANY) if is_name else start.element
+    return start

@@ -1,0 +1,83 @@
+"""A check: one thing that a test demands of one side of a reply."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+from acts_tool.assertions.events import event_lookup
+from acts_tool.assertions.tree import Assertion
+from acts_tool.language.walk import type_at
+from acts_tool.protocol import wire
+from acts_tool.protocol.prose import ERRORS
+from acts_tool.protocol.types import STRING, Type, record, scalar
+from acts_tool.values import Json, KeyPath, lookup
+
+Aspect: TypeAlias = Literal[
+    "status",  # the HTTP status; on gRPC, its equivalent
+    "headers",  # by lower-case name
+    "body",  # unwrapped unless the step is raw; a stream's first event; what a client parsed
+    "error",  # `error_type`, `message` and `details`; missing unless the agent refused
+    "events",  # of a stream, or a webhook's deliveries; missing if the reply is no stream
+    "response",  # `events` if the reply turns out to be a stream, else `body`
+    "duration_ms",
+    "delivery_headers",  # an array, with the headers of each delivery to a webhook
+    "ack",  # the answer to one uplink request of a live exchange
+    "value",  # no reply, but the value of the check's `source`
+]
+Quantifier: TypeAlias = Literal["any", "all", "none"]
+QUANTIFIERS: tuple[Quantifier, ...] = ("any", "all", "none")
+
+ERROR_NAME = scalar("an error's name", "string", values=tuple(ERRORS))
+ERROR = record(
+    "an error",
+    {"error_type": ERROR_NAME, "message": STRING, "details": wire.DETAILS},
+    required=("error_type", "message"),
+)
+
+
+class Subject(NamedTuple):
+    step: int | None
+    """The index of the step whose reply it is. A check may be written in a later one."""
+    aspect: Aspect
+    part: int | None = None
+    """Which of the step's streams or uplink requests. None for every stream."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Check:
+    """`match` holds at `path` of the subject; with wildcards, for `quantifier` of the values."""
+
+    subject: Subject
+    tree: Assertion
+    """All of that as one assertion on the subject."""
+    type: Type
+    """Of the subject, on a conformant agent."""
+    role: str
+    """The key that holds it, such as `status`, `until`, `capture`, `events` or `assertions`.
+
+    IMPLIED for what a step demands by saying nothing, such as that the call succeeds.
+    """
+    at: KeyPath
+    match: Assertion
+    path: KeyPath = ()
+    quantifier: Quantifier | None = None
+    source: str = ""
+    """In `assertions`: the template that names the subject, as it is written."""
+    name: str = ""
+    description: str = ""
+
+    @property
+    def match_type(self) -> Type:
+        return type_at(self.type, self.path)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Capture:
+    name: str
+    path: KeyPath
+    """Into the step's `body`. A kind of event is spelt as on the wire."""
+    at: KeyPath
+    type: Type
+    is_from_event: bool = False
+
+    def value_in(self, body: Json) -> Json:
+        return (event_lookup if self.is_from_event else lookup)(body, self.path)

@@ -1,0 +1,52 @@
+"""Lower a test's data to typed steps and checks. No other code reads a step's map."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from acts_tool.language.lowering.expectations import Expectations
+from acts_tool.language.lowering.kinds import lower_step
+from acts_tool.language.scenario import Scenario
+from acts_tool.language.scope import Scope
+from acts_tool.protocol.model import Model
+from acts_tool.values import Json, KeyPath
+
+_DESCRIBED = ("steps", "assertions", "events", "streams", "uplink")
+
+
+def lower(
+    test: Mapping[str, Json],
+    variables: Mapping[str, str],
+    transports: tuple[str, ...],
+    version: str,
+    model: Model | None,
+) -> Scenario:
+    """`test` is as the loader left it: a key that is there has its type, but any may be missing."""
+    expectations, written = Expectations(), test.get("steps", ())
+    steps = [
+        lower_step(index, data, transports, model, expectations)
+        for index, data in enumerate(written)
+    ]
+    templates: list[tuple[KeyPath, str]] = []
+    for key in ("steps", "assertions"):
+        _find_templates(test.get(key, []), (key,), templates)
+    expectations.parse_templates(templates)
+    scope = Scope(steps, templates, variables, version)
+    # An entry of `assertions` is about a step's reply, so these come once all steps are known.
+    has_entries = False
+    for step, data in zip(steps, written, strict=True):
+        if entries := expectations.named(data, step.at, scope):
+            steps[step.index], has_entries = replace(step, checks=step.checks + entries), True
+    last = expectations.named(test, (), scope)
+    if has_entries:
+        scope = Scope(steps, templates, variables, version)
+    return Scenario(tuple(steps), last, scope, model, tuple(expectations.unparsed))
+
+
+def _find_templates(parent: Json, at: KeyPath, found: list[tuple[KeyPath, str]]) -> None:
+    for key, value in parent.items() if type(parent) is dict else enumerate(parent):
+        if type(value) is str:
+            # A step's or an entry's description is prose; one deeper in is protocol data.
+            if "{{" in value and not (key == "description" and at[-2] in _DESCRIBED):
+                found.append(((*at, key), value))
+        elif type(value) is dict or type(value) is list:
+            _find_templates(value, (*at, key), found)

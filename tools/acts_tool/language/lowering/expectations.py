@@ -1,0 +1,230 @@
+"""Every block that demands something of a reply, as checks."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple, TypeVar
+
+from acts_tool.assertions.events import (
+    ENTRY_KEYS,
+    KIND_SPELLINGS,
+    event_path,
+    on_event,
+    on_events,
+    on_parsed,
+)
+from acts_tool.assertions.tree import (
+    ANYTHING,
+    EXISTS,
+    IMPLIED,
+    Assertion,
+    all_of,
+    along,
+    collection,
+    condition,
+    member,
+    parse,
+)
+from acts_tool.expressions import (
+    WILDCARD,
+    ExpressionError,
+    parse_path,
+    parse_template,
+    parse_until,
+    references,
+    sole_reference,
+)
+from acts_tool.language.checks import (
+    QUANTIFIERS,
+    Capture,
+    Check,
+    Quantifier,
+    Subject,
+)
+from acts_tool.language.scenario import Unparsed
+from acts_tool.language.scope import Origin, Scope
+from acts_tool.language.steps import Call, Client, RequestStep, Shapes, Webhook
+from acts_tool.language.walk import type_at
+from acts_tool.protocol import wire
+from acts_tool.protocol.types import ANY, Type, array
+from acts_tool.values import Json, KeyPath
+
+T = TypeVar("T")
+EVERY: KeyPath = (WILDCARD,)
+
+
+class Side(NamedTuple):
+    """A subject, with its type."""
+
+    subject: Subject
+    type: Type
+    spelling: Callable[[Assertion], Assertion] | None = None
+    """Reads a tree by section 7 of ACTS, if the subject is or holds events."""
+
+    def check(
+        self,
+        role: str,
+        at: KeyPath,
+        match: Assertion,
+        path: KeyPath = (),
+        quantifier: Quantifier | None = None,
+        *,
+        tree: Assertion | None = None,
+        entry: Mapping[str, Json] = {},
+    ) -> Check:
+        """`entry` is the map that may name and describe the check."""
+        tree = tree or along(path, match, at)
+        tree = self.spelling(tree) if self.spelling else tree
+        source, name, description = (entry.get(key, "") for key in ("source", "id", "description"))
+        subject, of = self.subject, self.type
+        return Check(
+            subject, tree, of, role, at, match, path, quantifier, source, name, description
+        )
+
+    def leaf(self, role: str, at: KeyPath, op: str, arg: Json) -> Check:
+        """A check that is written as one key with a plain value, or not at all."""
+        return self.check(role, at, Assertion(op, arg, (), at, role))
+
+
+def body_side(index: int, call: Call, shapes: Shapes) -> Side:
+    # A raw JSON-RPC stream is a series of envelopes, and a failure's body is no event.
+    is_event = call.facts.streams and call.binding != "jsonrpc"
+    is_event &= shapes.body not in (wire.REST_FAILURE, wire.REFUSAL)
+    return Side(Subject(index, "body"), shapes.body, on_event if is_event else None)
+
+
+def events_side(index: int, call: Call, shapes: Shapes, part: int | None = None) -> Side:
+    spelling = None if call.binding == "jsonrpc" else on_events
+    return Side(Subject(index, "events", part), array(shapes.event), spelling)
+
+
+def parsed_side(index: int, shapes: Shapes) -> Side:
+    return Side(Subject(index, "body"), shapes.body, on_parsed)
+
+
+def deliveries_side(index: int, event: Type) -> Side:
+    return Side(Subject(index, "events"), array(event), on_events)
+
+
+def event_checks(side: Side, block: Json, at: KeyPath) -> Iterator[Check]:
+    """All that `expect_stream`, one of its `streams` or `expect_webhook` asks of the events."""
+    for key, op in (("min_count", "count_gte"), ("max_count", "count_lte")):
+        if key in block:
+            yield side.leaf(key, (*at, key), op, int(block[key]))
+    rules, here = block.get("ordering", []), (*at, "ordering")
+    for rule in [rules] if isinstance(rules, str) else rules:
+        yield side.leaf("ordering", here, "ordering", rule)
+    for position, entry in enumerate(block.get("events", ())):
+        here, prose = (*at, "events", position), {"description": entry.get("description", "")}
+        match = parse({key: value for key, value in entry.items() if key not in ENTRY_KEYS}, here)
+        if "index" not in entry and entry.get("match") == "any_position":
+            yield side.check("events", here, match, EVERY, "any", entry=prose)
+        else:
+            index = int(entry.get("index", position))
+            tree = _with_events(index + 1, member(index, match, here))
+            yield side.check("events", here, match, (index,), tree=tree, entry=prose)
+    if "each_event" in block:
+        here = (*at, "each_event")
+        match = parse(block["each_event"], here)
+        tree = _with_events(1, Assertion("items", None, (match,), here))
+        yield side.check("each_event", here, match, EVERY, "all", tree=tree)
+    if "final_event" in block:
+        here = (*at, "final_event")
+        match = parse(block["final_event"], here)
+        tree = _with_events(1, member(-1, match, here))
+        yield side.check("final_event", here, match, (-1,), tree=tree)
+
+
+def _with_events(count: int, tree: Assertion) -> Assertion:
+    """Unlike an array's element, an event that is asked about must be there."""
+    return all_of(Assertion("count_gte", count, (), tree.at, IMPLIED), tree, at=tree.at)
+
+
+class Expectations:
+    """Reads the blocks that hold expressions, and keeps those that do not parse."""
+
+    def __init__(self) -> None:
+        self.unparsed: list[Unparsed] = []
+
+    def parsed(self, parser: Callable[[str], T], text: str, at: KeyPath) -> T | None:
+        try:
+            return parser(text)
+        except ExpressionError as error:
+            self.unparsed.append(Unparsed(at, text, str(error), error.help))
+            return None
+
+    def parse_templates(self, templates: Iterable[tuple[KeyPath, str]]) -> None:
+        for at, text in templates:
+            if not references(text):
+                self.parsed(parse_template, text, at)
+
+    def captures(self, data: Json, at: KeyPath, body: Side) -> Iterator[tuple[Capture, Check]]:
+        """A capture is a check too: the step fails if the value is not there."""
+        for name, text in data.get("capture", {}).items():
+            here = (*at, "capture", name)
+            if path := self.parsed(_single_path, text, here):
+                is_event = body.spelling is on_event
+                is_direct = is_event and path[0] not in KIND_SPELLINGS
+                start = wire.payload_of(body.type) if is_direct else body.type
+                path = event_path(path) if is_event else path
+                capture = Capture(name, path, here, type_at(start, path), is_event)
+                yield capture, body.check("capture", here, EXISTS, path, entry={"id": name})
+
+    def until(self, text: str, at: KeyPath, body: Side) -> Check | None:
+        until = self.parsed(parse_until, text, at)
+        if until is None or not self.parsed(lambda _: _without_wildcard(until.path), text, at):
+            return None
+        return body.check("until", at, condition(until, at))
+
+    def named(self, owner: Json, at: KeyPath, scope: Scope) -> tuple[Check, ...]:
+        """Of a step or a test: the entries of `assertions`, and an assertion step's own."""
+        entries = [((*at, "assertion"), owner["assertion"])] if "assertion" in owner else []
+        entries += [((*at, "assertions", i), e) for i, e in enumerate(owner.get("assertions", ()))]
+        return tuple(filter(None, (self._entry(entry, here, scope) for here, entry in entries)))
+
+    def _entry(self, entry: Json, at: KeyPath, scope: Scope) -> Check | None:
+        reference = sole_reference(entry.get("source"))
+        origin = scope.origins.get(reference) if reference else None
+        side, count = _source_side(origin), len(self.unparsed)
+        path = self.parsed(_single_path, entry["path"], (*at, "path")) if "path" in entry else ()
+        match = parse(entry["match"], (*at, "match")) if "match" in entry else ANYTHING
+        tree, within = match, None
+        quantifier = next((name for name in QUANTIFIERS if name in entry), None)
+        if quantifier and entry[quantifier].keys() >= {"path", "match"}:
+            block, here = entry[quantifier], (*at, quantifier, "path")
+            within = self.parsed(parse_path, block["path"], here)
+            match = parse(block["match"], (*at, quantifier, "match"))
+            tree = collection(quantifier, within, match, here) if within else match
+        if path is None or len(self.unparsed) > count or tree is ANYTHING:
+            return None
+        tree = along(path, tree, (*at, "path"))
+        if capture := origin and origin.capture:
+            tree, path = along(capture.path, tree, capture.at), capture.path + path
+        path += within or ()
+        return side.check("assertions", at, match, path, quantifier, tree=tree, entry=entry)
+
+
+def _source_side(origin: Origin | None) -> Side:
+    """What `{{step.response}}` is, or what a capture was taken from."""
+    step = origin.step if origin else None
+    if isinstance(step, Client):
+        return parsed_side(step.index, step.shapes)
+    if isinstance(step, Webhook):
+        return deliveries_side(step.index, step.event)
+    if origin is None or not isinstance(step, RequestStep):
+        return Side(Subject(None, "value"), ANY)
+    if origin.capture is None and step.expects_stream:
+        return events_side(step.index, step.call, step.shapes, 0 if step.streams[1:] else None)
+    if origin.capture is None and step.call.facts.streams and step.outcome.accepts_success:
+        events = events_side(step.index, step.call, step.shapes)
+        return Side(Subject(step.index, "response"), ANY, events.spelling)
+    return body_side(step.index, step.call, step.shapes)
+
+
+def _single_path(text: str) -> KeyPath:
+    return _without_wildcard(parse_path(text))
+
+
+def _without_wildcard(path: KeyPath) -> KeyPath:
+    if WILDCARD in path:
+        message = "`[*]` works only in the `path` of `any`, `all` or `none`"
+        raise ExpressionError(message, "name one element, as in `[0]` or `[-1]`")
+    return path

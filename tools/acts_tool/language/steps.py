@@ -1,0 +1,230 @@
+"""The typed steps that every feature reads. Defaults are applied, and `at` is a key path."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+from acts_tool.assertions.tree import Assertion
+from acts_tool.language.checks import Capture, Check
+from acts_tool.language.vocabulary import CLIENT_PARSE, OperationFacts
+from acts_tool.protocol.types import Type
+from acts_tool.values import MISSING, Json, KeyPath, as_text
+
+
+class Written(NamedTuple):
+    text: str
+    at: KeyPath
+
+
+class Payload(NamedTuple):
+    """Data that a step sends, or feeds to a client, with the A2A type that is due there."""
+
+    at: KeyPath
+    value: Json
+    type: Type
+
+
+class Invocation(NamedTuple):
+    """An operation as the runner calls it, with what the runner adds. It may hold templates."""
+
+    operation: str
+    params: Json
+    version: str
+
+    @classmethod
+    def of(cls, operation: str, params: Json, version: str = "{{specVersion}}") -> "Invocation":
+        if isinstance(message := params.get("message"), dict):
+            params = {**params, "message": {"messageId": "{{$uuid}}", **message}}
+        return cls(operation, params, version)
+
+    def filled(self, fill: Callable[[Json], Json]) -> "Invocation":
+        return Invocation(self.operation, fill(self.params), as_text(fill(self.version)))
+
+
+class RawRequest(NamedTuple):
+    method: str
+    path: str
+    headers: dict[str, str]
+    body: Json = MISSING
+    text: str | None = None
+    """`body_raw`."""
+
+    def filled(self, fill: Callable[[Json], Json]) -> "RawRequest":
+        headers = {name: as_text(fill(value)) for name, value in self.headers.items()}
+        text = self.text and as_text(fill(self.text))
+        return RawRequest(self.method, as_text(fill(self.path)), headers, fill(self.body), text)
+
+    def header(self, name: str) -> str | None:
+        """The name under which a header is written, given its name in lower case."""
+        return next((key for key in self.headers if key.lower() == name), None)
+
+
+class Outcome(NamedTuple):
+    """Which kinds of answer a step lets pass."""
+
+    accepts_success: bool = True
+    accepts_error: bool = False
+    names_refusal: bool = False
+    """Whether its status singles out 401 or 403, for which A2A fixes no body."""
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    """What a step asks of the agent, whether it names an operation or writes the request out."""
+
+    operation: str | None
+    """The ACTS name; None for a request that A2A does not have."""
+    facts: OperationFacts
+    named_at: KeyPath
+    binding: str | None = None
+    """`jsonrpc` or `rest` for a raw step, where that can be told."""
+    params: Json = MISSING
+    """As written."""
+    params_at: KeyPath = ()
+    url_params: dict[str, str] = field(default_factory=dict)
+    """The fields that a raw step gives in its path and query."""
+    version: Written | None = None
+    """The A2A version that the step itself states."""
+
+    @property
+    def is_legacy(self) -> bool:
+        """Whether the step speaks A2A 0.x on purpose. An empty version means 0.3."""
+        text = self.version.text if self.version else None
+        return text is not None and (text.startswith("0.") or not (text or self.operation))
+
+
+class Shapes(NamedTuple):
+    """A2A's types for a call. Without a model, each may be anything."""
+
+    request: Type
+    result: Type
+    """The operation's result, or one event of its stream."""
+    body: Type
+    """What the step's assertions and captures start at."""
+    event: Type
+
+
+class Stream(NamedTuple):
+    """One connection of a step. Most steps have one."""
+
+    at: KeyPath
+    description: str = ""
+    disconnect_after: int | None = None
+    stays_open_ms: int | None = None
+    """The longer of its own and the step's."""
+    stays_open_at: KeyPath = ()
+
+
+class Repeat(NamedTuple):
+    until: Assertion | None
+    """On the body; None if it cannot be parsed. It is among the step's checks too."""
+    text: str
+    max_attempts: int
+    delay_ms: int
+    backoff: Literal["none", "linear", "exponential"]
+
+    def pause_ms(self, attempt: int) -> int:
+        """After the attempt with this number, from 1."""
+        factors = {"none": 1, "linear": attempt, "exponential": 1 << min(attempt - 1, 20)}
+        return self.delay_ms * factors[self.backoff]
+
+
+class LiveRequest(NamedTuple):
+    kind: Literal["send_message", "subscribe", "unrecognized"] | None
+    params: Json
+    at: KeyPath
+    name: str = ""
+    description: str = ""
+    after_event: Assertion | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BaseStep:
+    index: int
+    id: str
+    at: KeyPath
+    keys: tuple[str, ...]
+    """The step's own keys, in written order."""
+    description: str
+    delay_ms: int
+    checks: tuple[Check, ...] = ()
+    """Those that are written in the step or implied by it, in the order of judging."""
+    captures: tuple[Capture, ...] = ()
+    payloads: tuple[Payload, ...] = ()
+    is_background: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RequestStep(BaseStep):
+    """A step that sends a request and judges the reply."""
+
+    call: Call
+    outcome: Outcome
+    shapes: Shapes
+    status: Assertion
+    """`expect.status` as written, which is among the checks too."""
+    body: Assertion
+    """`expect.body` as written, which is among the checks too."""
+    expects_error: bool
+    """Whether it has `expect_error`."""
+    expects_stream: bool
+    """Whether only a stream can pass."""
+    streams: tuple[Stream, ...]
+    timeout_ms: int | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Operation(RequestStep):
+    invocation: Invocation
+    repeat: Repeat | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Raw(RequestStep):
+    request: RawRequest
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Live(RequestStep):
+    opening: LiveRequest
+    uplink: tuple[LiveRequest, ...]
+    version: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Client(BaseStep):
+    """Feeds its `payloads` to the SDK's client, as the reply to `call`."""
+
+    call: Call
+    shapes: Shapes
+    is_stream: bool
+    order: Json
+    """The operation and the payloads, as a scripted agent takes them."""
+
+    @property
+    def invocation(self) -> Invocation:
+        """The message that has a scripted agent run the payloads through its client."""
+        parts = [{"text": CLIENT_PARSE}, {"data": self.order}]
+        return Invocation.of("send_message", {"message": {"role": "ROLE_USER", "parts": parts}})
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Webhook(BaseStep):
+    task_id: str
+    timeout_ms: int
+    event: Type
+    awaited: Assertion
+    """The waiting ends when the task's deliveries meet this, or when the time is up."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Assert(BaseStep):
+    pass
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Unreadable(BaseStep):
+    """Too broken to tell what it does."""
+
+
+Step: TypeAlias = Operation | Raw | Client | Webhook | Assert | Live | Unreadable
