@@ -5,9 +5,11 @@ import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
+
+from acts_tool.protocol.prose import ERRORS
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -20,7 +22,7 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-PATIENCE_MS = 30_000
+TIMEOUT_MS = 30_000
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -33,7 +35,7 @@ def browser():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if not program:
         pytest.skip("needs chromium on PATH")
-    playwright.expect.set_options(timeout=PATIENCE_MS)
+    playwright.expect.set_options(timeout=TIMEOUT_MS)
     with playwright.sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=program, args=FLAGS)
 
@@ -65,6 +67,22 @@ def visit(browser, tmp_path_factory):
     server.shutdown()
     server.server_close()
     assert problems == []
+
+
+@pytest.fixture(scope="module")
+def small_corpus(write_corpus, tmp_path_factory):
+    cancel = {"id": "c", "operation": "cancel_task", "params": {"id": "x"}}
+    return write_corpus(
+        tmp_path_factory.mktemp("small") / "a.acts.json",
+        {"id": "CORE-A-001", "spec_ref": "3.1.1", "tags": ["smoke"], "name": "`pageSize` holds"},
+        {"id": "CORE-B-001", "spec_ref": "3.1.10", "description": "See `id`."},
+        {"id": "CORE-C-001", "steps": [cancel], "preconditions": {"description": "Has `x`"}},
+    )
+
+
+@pytest.fixture(scope="module")
+def small_site(build, small_corpus):
+    return build(small_corpus)
 
 
 def shown_ids(page):
@@ -123,7 +141,12 @@ def test_search_finds_what_is_inside_steps(visit, own_site):
     for query, is_wanted in {
         "-32009": lambda test: "VersionNotSupportedError" in test["errors"],
         "cancel_task": lambda test: "cancel_task" in test["operations"],
-        "CORE-HIST-503": lambda test: test["id"] == "CORE-HIST-503",
+        '"code":-32009,': lambda test: "VersionNotSupportedError" in test["errors"],
+        "CORE-HIST-503:": lambda test: test["id"] == "CORE-HIST-503",
+        "3.1.5": lambda test: "3.1.5" in json.dumps(test),
+        "FAILED_PRECONDITION": lambda test: (
+            "FAILED_PRECONDITION" in json.dumps([test, [ERRORS[e] for e in test["errors"]]])
+        ),
         "TaskNotFoundError": lambda test: "TaskNotFoundError" in test["errors"],
     }.items():
         search(page, "")
@@ -134,6 +157,68 @@ def test_search_finds_what_is_inside_steps(visit, own_site):
         expect(page.locator(f".md-search-result__link[href$='#{min(wanted)}']")).to_be_attached()
         found = set(links.evaluate_all("links => links.map(link => link.hash.slice(1))"))
         assert found <= wanted, query
+
+
+@pytest.mark.parametrize(
+    ("pasted", "ids"),
+    [
+        ('"code":-32001,', "AB"),
+        ("(CORE-B-001):", "B"),
+        ("NOT_FOUND.", "AB"),
+        ("§3.1.1", "A"),
+        ("3.1.10", "B"),
+    ],
+)
+def test_the_text_filter_takes_pasted_text(visit, small_site, small_corpus, acts, pasted, ids):
+    page = visit(small_site, f"index.html?{urlencode({'text': pasted})}")
+    listed = acts("list", small_corpus, "--text", pasted).stdout.splitlines()
+    assert shown_ids(page) == [line.split()[0] for line in listed] == [f"CORE-{i}-001" for i in ids]
+
+
+def test_an_address_works_in_any_case_and_an_unknown_id_says_so(visit, small_site):
+    page = visit(small_site, "index.html?Level=MUST&binding=json-rpc&tag=SMOKE")
+    assert shown_ids(page) == ["CORE-A-001"]
+    for address in ("index.html#core-b-001", "suites/tasks.html#Core-B-001"):
+        visit(small_site, address).wait_for_url("**/suites/tasks.html#CORE-B-001")
+    page = visit(small_site, "suites/tasks.html#CORE-GONE-001")
+    expect(page.get_by_role("alert")).to_contain_text("no test CORE-GONE-001")
+
+
+def test_a_fold_that_opens_without_a_click_has_a_tab_and_tabs_follow(visit, small_site):
+    page = visit(small_site, "suites/tasks.html")
+    page.evaluate("document.querySelectorAll('.wire').forEach(fold => fold.open = true)")
+    chosen = page.locator("[aria-pressed=true]")
+    expect(chosen).to_have_text(["JSON-RPC"] * 3)
+    page.get_by_role("button", name="REST").last.click()
+    expect(chosen).to_have_text(["REST"] * 3)
+    expect(page.locator(".message:visible")).to_contain_text(["/tasks/"] * 3)
+    page.reload()
+    expect(chosen).to_have_text(["REST"] * 3)
+
+
+def test_backticks_become_code(visit, small_site):
+    for address in ("index.html", "suites/tasks.html"):
+        page = visit(small_site, address)
+        assert "`" not in page.locator(".acts").inner_text()
+        assert "pageSize" in page.locator(".acts code").all_inner_texts()
+
+
+def test_the_page_for_a_dead_link_leads_back_to_the_test(visit, small_site):
+    page = visit(small_site, "index.html")
+    dead = page.url.replace("index.html", "suites/renamed.html")
+    page.route(dead, lambda route: route.fulfill(path=small_site / "404.html"))
+    page.goto(f"{dead}#CORE-B-001")
+    page.get_by_role("link").click()
+    page.wait_for_url("**/suites/tasks.html#CORE-B-001")
+
+
+def test_the_manual_finds_options_and_copies_only_commands(visit, manual):
+    page = visit(manual, "")
+    page.locator(".highlight:has-text('$ acts-tool lint tests --fix') button").click()
+    assert page.evaluate("navigator.clipboard.readText()") == "acts-tool lint tests --fix"
+    for option, address in {"--fix": "/lint/#", "--fail-on": "/diff/#"}.items():
+        search(page, option)
+        expect(page.locator(f".md-search-result__link[href*='{address}']").first).to_be_attached()
 
 
 def test_a_permalink_leads_to_a_request_to_copy(visit, own_site):
@@ -150,12 +235,17 @@ def test_a_permalink_leads_to_a_request_to_copy(visit, own_site):
     assert copied.startswith('curl -sS -X POST "$A2A_URL"/message:send ')
 
 
-def test_a_phone_never_scrolls_sideways(visit, own_site):
+def test_a_phone_has_room_for_everything_and_for_a_finger(visit, own_site):
     for address in ("index.html", "coverage.html", "suites/streaming.html"):
         page = visit(own_site, address)
-        page.set_viewport_size({"width": 360, "height": 740})
+        page.set_viewport_size({"width": 320, "height": 740})
         page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320
+        spills = "panels => panels.filter(panel => panel.scrollWidth > panel.clientWidth).length"
+        assert page.locator(".panel").evaluate_all(spills) == 0
+        targets = page.locator(".acts :is(button, select, summary, td > a, .badges > a, a.cell)")
+        sizes = targets.evaluate_all("all => all.flatMap(e => [e.offsetWidth, e.offsetHeight])")
+        assert min(filter(None, sizes)) >= 44
 
 
 def test_hostile_text_stays_text(visit, build, hostile_corpus):

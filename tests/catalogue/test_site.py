@@ -1,9 +1,6 @@
 """`acts-tool catalogue`, judged by the files that it writes."""
 
 import json
-import os
-import subprocess
-import sys
 from html.parser import HTMLParser
 from urllib.parse import unquote, urlsplit
 
@@ -59,18 +56,12 @@ def test_no_link_is_dead(own_site):
     assert list(dead_links(own_site)) == []
 
 
-def test_the_manual_holds_the_catalogue_and_needs_no_run_extra(root, tmp_path):
-    proof = {"format": 1, "corpus_digest": "x", "faults": [], "uncaught": [], "idle_tests": []}
-    (tmp_path / "proof.json").write_text(json.dumps(proof))
-    hide = "import sys; sys.modules.update(dict.fromkeys(['a2a', 'grpc', 'httpx', 'uvicorn']))"
-    command = [sys.executable, "-c", f"{hide}; from mkdocs.__main__ import cli; cli()"]
-    environment = {**os.environ, "ACTS_TOOL_PROOF": str(tmp_path / "proof.json")}
-    site = tmp_path / "site"
-    subprocess.run([*command, "build", "-q", "-d", site], cwd=root, env=environment, check=True)
-    assert "CORE-GET-501" in Markup(site / "tests/suites/tasks/index.html").ids
-    assert (site / "catalogue/index.html").is_file()
-    assert (site / "tests/proof/index.html").is_file()
-    assert list(dead_links(site / "tests")) == []
+def test_the_manual_holds_the_catalogue_and_links_to_it(manual):
+    assert "CORE-GET-501" in Markup(manual / "tests/suites/tasks/index.html").ids
+    assert (manual / "catalogue/index.html").is_file()
+    assert '<a href="tests/">the catalogue' in (manual / "index.html").read_text()
+    assert (manual / "tests/proof/index.html").is_file()
+    assert list(dead_links(manual / "tests")) == []
 
 
 def test_it_names_the_revision_and_links_to_its_lines(build, write_corpus, git, tmp_path):

@@ -25,6 +25,8 @@ from acts_tool.wording import one_line, plural, printable
 
 _VALUE = re.compile(r'["\[{]|-?[0-9]|(true|false|null)$')
 
+_TOKEN = re.compile(r"(?:\w|(?<=\d)\.(?=\d))+")
+
 
 class Page(NamedTuple):
     name: str
@@ -41,21 +43,21 @@ class Page(NamedTuple):
 def _sentence(text: str) -> Markup:
     def piece(words: str, is_literal: bool) -> Markup:
         tag = '<code class="value">{}</code>' if _VALUE.match(words) else "<code>{}</code>"
-        return Markup(tag if is_literal else "{}").format(words)
+        return Markup(tag).format(words) if is_literal else _message(words)
 
     return Markup().join(piece(*each) for each in pieces(text))
 
 
 def _message(text: str) -> Markup:
-    """A finding's message has its names in backticks."""
+    """Authors and diagnostics put names in backticks. No other Markdown is obeyed."""
     parts = enumerate(re.split(r"`([^`]+)`", printable(text)))
     return Markup().join(Markup("<code>{}</code>" if i % 2 else "{}").format(t) for i, t in parts)
 
 
 def _unsaid(words: str, english: str) -> list[str]:
     """The words that the English lacks, so that a search result rarely has to quote a bare list."""
-    said = set(re.findall(r"\w+", english.lower()))
-    return [word for word in words.split() if not said.issuperset(re.findall(r"\w+", word))]
+    said = set(_TOKEN.findall(english.lower()))
+    return [word for word in words.split() if not said.issuperset(_TOKEN.findall(word))]
 
 
 @cache
@@ -115,6 +117,9 @@ class Site:
         for test, url in zip(document["tests"], urls, strict=True):
             test["url"] = url
         return json.dumps(document)
+
+    def not_found(self) -> str:
+        return printable(_templates().get_template("404.html").render(site=self))
 
     def pages(self) -> Iterator[Page]:
         catalogue = self.catalogue

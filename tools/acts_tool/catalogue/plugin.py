@@ -74,6 +74,10 @@ class CataloguePlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
             page.toc = TableOfContents(links)
         return context
 
+    def on_post_template(self, output: str, /, *, template_name: str, **_: Any) -> str:
+        # Without a `site_url`, the theme's page takes the site to be at the server's root.
+        return self.site.not_found() if template_name == "404.html" and not self.folder else output
+
 
 def on_config(config: MkDocsConfig) -> None:
     wanted, here = config.extra["catalogue"], Path(config.config_file_path).parent

@@ -20,8 +20,8 @@ theme:
 
 plugins:
   search:
-    # Not at an underscore, so that `cancel_task` is one word.
-    separator: '(?:[\s\-,:;!?=\[\](){}"''`/.]|&[lg]t;|&amp;)+'
+    # Any punctuation, but `cancel_task` and `3.1.5` are one word each, and `*` is the wildcard.
+    separator: '(?:&#?\w+;|(?<!\d)\.|\.(?!\d)|[^\w.*\u00c0-\u1fff\u2c00-\uffff])+'
     pipeline: []
 
 extra:

@@ -1,7 +1,9 @@
-// The front page's filters. They mirror language/filters.py, and live in the URL.
+// The front page's filters. They mirror language/filters.py and search.py, and live in the URL.
 (() => {
   const form = document.querySelector(".acts .filters");
   if (!form) return;
+  const WORD = /[\p{L}\p{N}_]+(?:[.-][\p{L}\p{N}_]+)*/gu;
+  const SECTION_NUMBER = /^[0-9]+(?:\.[0-9]+)+$/;
   const fields = [...form.querySelectorAll("[name]")];
   const groups = [...document.querySelectorAll(".acts .tests tbody")].map((body) => ({
     body,
@@ -15,10 +17,17 @@
 
   const compare = (a, b) => a.localeCompare(b, "en", { numeric: true });
 
+  function holds(text, query) {
+    const words = query.toLowerCase().match(WORD) ?? query.split(/\s+/);
+    return words.every((word) =>
+      SECTION_NUMBER.test(word)
+        ? new RegExp(`(?<![0-9.])${word.replaceAll(".", "\\.")}(?![0-9])`).test(text)
+        : text.includes(word),
+    );
+  }
+
   function suits(test, { name, value }) {
-    if (name === "text") {
-      return value.toLowerCase().split(/\s+/).every((word) => test.text.includes(word));
-    }
+    if (name === "text") return holds(test.text, value);
     if (name === "version") {
       const [low, high] = test.facets.bounds;
       return compare(low ?? value, value) <= 0 && compare(value, high ?? value) <= 0;
@@ -47,30 +56,30 @@
     history.replaceState(null, "", url);
   }
 
-  function restore() {
-    const query = new URLSearchParams(location.search);
-    for (const field of fields) {
-      const value = query.get(field.name) ?? "";
-      // A value that no test has must show no tests, rather than all of them.
-      if (field.options && ![...field.options].some((option) => option.value === value)) {
-        field.add(new Option(value, value));
-      }
-      field.value = value;
-    }
-    apply();
+  // A value that no test has must show no tests, rather than all of them.
+  function optionFor(field, wanted) {
+    const options = [...field.options];
+    const isAlike = (text) => text.toLowerCase() === wanted.toLowerCase();
+    return (
+      options.find(({ value }) => value === wanted) ??
+      options.find(({ value, label }) => isAlike(value) || isAlike(label)) ??
+      field.appendChild(new Option(wanted, wanted))
+    );
   }
 
-  // #ID here leads to the test, whichever suite it is in.
-  function forward() {
-    const test = tests.find(({ row }) => `#${row.dataset.anchor}` === location.hash);
-    if (test) location.replace(test.row.querySelector("a").href);
+  function restore() {
+    const query = new URLSearchParams(location.search);
+    const given = new Map([...query].map(([name, value]) => [name.toLowerCase(), value]));
+    for (const field of fields) {
+      const wanted = given.get(field.name) ?? "";
+      field.value = field.options ? optionFor(field, wanted).value : wanted;
+    }
+    apply();
   }
 
   form.addEventListener("input", changed);
   form.addEventListener("reset", () => setTimeout(changed));
   form.addEventListener("submit", (event) => event.preventDefault());
   addEventListener("popstate", restore);
-  addEventListener("hashchange", forward);
   restore();
-  forward();
 })();

@@ -4,7 +4,7 @@
     message: /(?<key>"(?:[^"\\\n]|\\.)*"(?=:))|(?<text>"(?:[^"\\\n]|\\.)*")|^[\w-]+(?=: )/gm,
     yaml: /(?<note>(?<!\S)#.*)|(?<text>"(?:[^"\\\n]|\\.)*")|(?<key>(?<![^\s{])[\w@$-]+(?=:(?:\s|$)))/gm,
   };
-  let preferred;
+  const folds = [...document.querySelectorAll(".acts .wire")];
 
   // Done on opening, which keeps the pages small.
   function colour(block) {
@@ -23,13 +23,23 @@
     block.replaceChildren(coloured, text.slice(done));
   }
 
-  function choose(fold) {
-    const buttons = [...fold.querySelectorAll(".choices button")];
-    const chosen = buttons.find((button) => button.value === preferred) ?? buttons[0];
-    for (const button of buttons) button.setAttribute("aria-pressed", button === chosen);
-    for (const panel of fold.querySelectorAll("[data-binding]")) {
-      panel.hidden = panel.dataset.binding !== chosen.value;
+  // One choice holds for every request that has the binding, also on the next page.
+  function choose(binding) {
+    for (const fold of folds) {
+      const buttons = [...fold.querySelectorAll(".choices button")];
+      const chosen = buttons.find((button) => button.value === binding) ?? buttons[0];
+      for (const button of buttons) button.setAttribute("aria-pressed", button === chosen);
+      for (const panel of fold.querySelectorAll("[data-binding]")) {
+        panel.hidden = panel.dataset.binding !== chosen.value && "until-found";
+      }
     }
+  }
+
+  function prefer(binding, pressed) {
+    const before = pressed.getBoundingClientRect().top;
+    choose(binding);
+    scrollBy(0, pressed.getBoundingClientRect().top - before); // folds above may have grown
+    __md_set("binding", binding);
   }
 
   async function copy(button) {
@@ -45,12 +55,13 @@
   }
 
   document.addEventListener("click", ({ target }) => {
-    const fold = target.closest?.(".acts .fold");
-    if (!fold) return;
-    if (target.matches(".command button")) return copy(target);
-    if (target.matches(".choices button")) preferred = target.value;
-    else if (!target.closest("summary")) return;
-    fold.querySelectorAll("pre").forEach(colour);
-    choose(fold);
+    if (target.matches(".acts .command button")) copy(target);
+    if (target.matches(".acts .choices button")) prefer(target.value, target);
   });
+  // Find-in-page opens folds and hidden panels without a click.
+  for (const fold of document.querySelectorAll(".acts .fold")) {
+    fold.addEventListener("toggle", () => fold.querySelectorAll("pre").forEach(colour));
+    fold.addEventListener("beforematch", ({ target }) => choose(target.dataset.binding));
+  }
+  choose(__md_get("binding"));
 })();
