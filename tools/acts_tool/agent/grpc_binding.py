@@ -12,9 +12,11 @@ from a2a.server.request_handlers import (
 )
 from a2a.types.a2a_pb2_grpc import add_A2AServiceServicer_to_server
 from a2a.utils.errors import A2AError
+from grpc_reflection.v1alpha import reflection  # type: ignore[import-untyped]
 
 from acts_tool.agent import access
 from acts_tool.agent.hooks import GrpcContext, Hooks
+from acts_tool.protocol.model import built_in_model
 
 
 def create_server(profile: str, hooks: Hooks) -> grpc.aio.Server:
@@ -24,6 +26,8 @@ def create_server(profile: str, hooks: Hooks) -> grpc.aio.Server:
 
 def add_service(server: grpc.aio.Server, handler: RequestHandler, hooks: Hooks) -> None:
     add_A2AServiceServicer_to_server(_Servicer(handler, hooks), server)  # type: ignore[no-untyped-call]
+    # So that grpcurl needs no copy of a2a.proto.
+    reflection.enable_server_reflection([built_in_model().service], server)
 
 
 def _token(metadata: Iterable[Any] | None) -> str:

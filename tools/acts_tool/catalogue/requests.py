@@ -67,7 +67,13 @@ def _operation(binding: str, call: Call, params: Json, version: str) -> Request:
         method = f"{model.service}/{call.facts.rpc}"
         metadata = f"a2a-version: {version}"
         wire = printable(f"{method}\n{metadata}\n\n{_json(params, 2)}")
-        words = ["grpcurl $A2A_GRPC_FLAG -H", _quoted(metadata), "-d", _quoted(_json(params)), '"$A2A_GRPC"']
+        words = [
+            "grpcurl $A2A_GRPC_FLAG -H",
+            _quoted(metadata),
+            "-d",
+            _quoted(_json(params)),
+            '"$A2A_GRPC"',
+        ]
         return Request(binding, wire, " ".join([*words, method]))
     method, path, _, body = http_request(Invocation(call.operation or "", params, version), binding)
     body = MISSING if body is None else body
