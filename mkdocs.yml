@@ -41,6 +41,7 @@ nav:
       - Review and read:
           - diff.md
           - catalogue.md
+          - coverage.md
       - Vendor and report:
           - mirror.md
           - receipt.md

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.requirements import requirements
 from tests.samples import document, rules, write
 
 PROTO = """
@@ -67,7 +69,7 @@ def test_a_broken_proto_is_refused(acts, repository):
 
 
 def test_an_imported_model_checks_the_tests_of_its_version(acts, repository):
-    assert rules(acts, "-", input=TEST) == ["no-model"]
+    assert rules(acts, "-", input=TEST) == []
     assert rules(acts, "-", "--protocol", "v1.1.0.json", input=TEST) == ["unknown-field"]
 
 
@@ -80,3 +82,45 @@ def test_diff_names_the_tests_that_touch_a_change(acts, repository):
     ]
     assert acts("protocol", "diff", "built-in", "built-in").stdout.startswith("0 changes")
     assert acts("protocol", "diff", "built-in", path).exit_code == 2
+
+
+def test_diff_names_the_requirements_whose_sentence_changed(acts, git, tmp_path):
+    git(tmp_path, "init")
+    write("specification/a2a.proto", PROTO)
+    texts = {
+        "v1.0.0": "## 1. A\nIt MUST go. It **MUST** [stay](#a).\n## 2. B\nIt MUST sing.\nSo.\n\n"
+        "## 3. C\nPlain.\n\nIt MAY hum.",
+        "v1.0.1": "## 4. A\nIt MUST [stay](#b).\n## 2. B\nIt SHOULD sing.\nSo.\n\n"
+        "## 3. C\nIt MUST jump. Plain.\n\nIt MAY hum.",
+    }
+    for tag, text in texts.items():
+        write("docs/specification.md", text)
+        git(tmp_path, "add", ".")
+        git(tmp_path, "commit", "-m", tag)
+        acts("protocol", "import", "--repo=.", "--rev=HEAD", "--a2a-version=1.0", "-o", tag)
+    done = acts("protocol", "diff", *texts, "--format", "json")
+    changes = [c for c in json.loads(done.stdout)["changes"] if c["kind"] == "requirement"]
+    assert [(change["change"], change["detail"]) for change in changes] == [
+        ("removed", "MUST in 1"),
+        ("changed", "SHOULD in 2, was MUST in 2"),
+        ("added", "MUST in 3"),
+    ]
+
+
+def test_diff_gives_a_changed_requirement_its_id_and_its_tests(acts):
+    reworded = requirements()["subscribe.task-first"].hash
+    write("new.json", json.dumps(built_in_model().data).replace(reworded, "00000000"))
+    path = write("a.acts.yaml", document('tags: ["req:subscribe.task-first"]\nsteps: []'))
+    done = acts("protocol", "diff", "1.0", "new.json", path, "--format", "json")
+    assert [(c["change"], c["name"], c["tests"]) for c in json.loads(done.stdout)["changes"]] == [
+        ("changed", "subscribe.task-first", ["CORE-TEST-501"])
+    ]
+    assert "no sentence hashes" in acts("protocol", "diff", "1.0", "1.1").stderr
+
+
+def test_explain_shows_a_requirement_or_those_of_a_section(acts):
+    assert "3.1.6 Subscribe to Task" in acts("explain", "req:subscribe.task-first").stdout
+    listing = acts("explain", "3.1.1").stdout
+    assert "send.terminal-task-refused" in listing and "push.delete" not in listing
+    assert "`subscribe.task-first`?" in acts("explain", "subscribe.task-frist").stderr
+    assert acts("explain", "3.1.99").exit_code == 2

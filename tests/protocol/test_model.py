@@ -29,6 +29,7 @@ def facts(field):
         "map": is_map,
         "repeated": field.is_repeated and not is_map,
         "required": field_behavior_pb2.REQUIRED in behaviors,
+        "optional": bool(oneof and oneof.name.startswith("_")),
         "oneof": oneof and not oneof.name.startswith("_") and oneof.name,
     }
     return {key: value for key, value in found.items() if value}

@@ -7,8 +7,10 @@ from typing import NamedTuple, TypeAlias
 from acts_tool.language.model import Test
 from acts_tool.language.sites import Sites
 from acts_tool.language.walk import walk_assertion, walk_data
-from acts_tool.protocol.model import Model
+from acts_tool.protocol.model import Model, built_in_model
+from acts_tool.protocol.requirements import requirements, tagged
 from acts_tool.protocol.sections import Section
+from acts_tool.protocol.sentences import Sentence, successors
 from acts_tool.protocol.types import Type
 from acts_tool.values import Json
 
@@ -16,7 +18,7 @@ Use: TypeAlias = tuple[str, str]
 """What kind of thing a test touches, and its name."""
 
 
-class Change(NamedTuple):
+class ProtocolChange(NamedTuple):
     change: str
     """`added`, `removed` or `changed`."""
     kind: str
@@ -25,7 +27,7 @@ class Change(NamedTuple):
     tests: list[str]
 
 
-def changes(old: Model, new: Model, tests: Sequence[Test]) -> list[Change]:
+def changes(old: Model, new: Model, tests: Sequence[Test]) -> list[ProtocolChange]:
     users: dict[Use, dict[str, None]] = defaultdict(dict)
     for test in tests:
         for use in (*_uses(test, old), *_uses(test, new)):
@@ -43,8 +45,50 @@ def changes(old: Model, new: Model, tests: Sequence[Test]) -> list[Change]:
         touched = dict(users[use])
         if kind == "field" and "required" in (now or "") and "required" not in (was or ""):
             touched |= users[owner]  # those that leave it out are affected most
-        found.append(Change(change, kind, name, detail, list(touched)))
+        found.append(ProtocolChange(change, kind, name, detail, list(touched)))
+    for change, name, detail in _requirement_changes(old.sentences(), new.sentences()):
+        original = requirements()[name].original.id if name in requirements() else name
+        touching = list(users["requirement", original])
+        found.append(ProtocolChange(change, "requirement", name, detail, touching))
     return found
+
+
+def _requirement_changes(
+    old: list[Sentence], new: list[Sentence]
+) -> Iterator[tuple[str, str, str]]:
+    """Nothing unless both models have sentences. One that only moved has not changed."""
+    if not (old and new):
+        return
+    became, old_names, new_names = successors(old, new), _names(old), _names(new)
+    for sentence, names in old_names.items():
+        now = became.get(sentence)
+        if now is None:
+            yield from (("removed", name, _described(sentence)) for name in names)
+        elif now.hash != sentence.hash:
+            was = "reworded" if now.level == sentence.level else f"was {_described(sentence)}"
+            yield from (("changed", name, f"{_described(now)}, {was}") for name in names)
+    told = {became.get(sentence) for sentence in old_names}
+    for sentence, names in new_names.items():
+        if sentence not in told:
+            yield from (("added", name, _described(sentence)) for name in names)
+
+
+def _names(sentences: list[Sentence]) -> dict[Sentence, list[str]]:
+    """The ids of what each sentence requires; `PLACE#HASH` for a keyword that has no id."""
+    known = successors(built_in_model().sentences(), sentences)
+    by_source = {(was.place, was.hash): now for was, now in known.items()}
+    ids = defaultdict(list)
+    for requirement in requirements().values():
+        ids[by_source.get(requirement.source)].append(requirement.id)
+    return {
+        sentence: ids[sentence] or [f"{sentence.place}#{sentence.hash}"]
+        for sentence in sentences
+        if ids[sentence] or sentence.level
+    }
+
+
+def _described(sentence: Sentence) -> str:
+    return f"{(sentence.level or '').upper() or 'a statement'} in {sentence.place}"
 
 
 def _facts(model: Model) -> Iterator[tuple[Use, str]]:
@@ -71,6 +115,7 @@ def _cited(section: Section) -> Use:
 def _uses(test: Test, model: Model) -> Iterator[Use]:
     if section := model.sections.find(test.data.get("spec_ref", "")):
         yield _cited(section)
+    yield from (("requirement", each.original.id) for each in tagged(test.tags))
     sites = Sites(test, model)
     yield from (("rpc", call.facts.rpc) for call in sites.calls if call.facts.rpc)
     for payload in sites.payloads:

@@ -12,7 +12,7 @@ from acts_tool.wording import printable
 
 _SECTIONS = {
     "Write": ("lint", "explain", "fmt", "new"),
-    "Review and read": ("diff", "catalogue", "list", "show"),
+    "Review and read": ("diff", "catalogue", "list", "show", "coverage"),
     "Vendor and report": ("mirror", "verify", "receipt"),
     "Try against an agent": ("run", "agent", "card", "prove", "token"),
     "Follow the protocol": ("protocol",),

@@ -1,5 +1,6 @@
 """`acts-tool explain`."""
 
+import re
 from textwrap import fill, indent
 from typing import TYPE_CHECKING
 
@@ -11,31 +12,39 @@ from acts_tool.wording import code, did_you_mean, likeliest
 
 if TYPE_CHECKING:
     from acts_tool.diagnostics import Rule
+    from acts_tool.protocol.requirements import Requirement
 
 
 @click.command("explain")
-@click.argument("name", metavar="[RULE|KEY]", required=False)
+@click.argument("name", metavar="[RULE|KEY|REQUIREMENT|SECTION]", required=False)
 @format_option("text", "markdown", help="Markdown is the manual's page.")
 def command(name: str | None, output: str) -> None:
-    """Explain a lint rule with examples, or a key of the language such as expect_stream.
+    """Explain a lint rule, a key of the language, or a requirement of A2A.
 
     With no name it lists the rules, and `explain keys` lists the keys. A dotted name such as
-    expect_webhook.min_count picks one of a key's meanings.
+    expect_webhook.min_count picks one of a key's meanings. A section's number, such as 3.1.6,
+    lists its requirements, and an id such as subscribe.task-first shows one.
     """
     from acts_tool.language.keys import key_names, keys_named
     from acts_tool.language.manual import key_section, keys_page
     from acts_tool.lint.manual import rule_section, rules_page
     from acts_tool.lint.rules import RULES, TOPICS
+    from acts_tool.protocol.requirements import TAG_PREFIX, requirements
 
-    if name == "keys" and output == "markdown":
+    if name and (requirement := requirements().get(name.removeprefix(TAG_PREFIX))):
+        _show_requirement(requirement, output)
+    elif name and re.fullmatch(r"§?(\d+|[AB])(\.\d+)*\.?", name):
+        _show_section(name, output)
+    elif name == "keys" and output == "markdown":
         click.echo(keys_page(), nl=False)
     elif name == "keys":
         _list_keys()
     elif name and name not in RULES:
         if not keys_named(name):
-            meant = likeliest(name.rpartition(".")[2], [*RULES, *key_names()])
+            meant = likeliest(name.removeprefix(TAG_PREFIX), requirements() if "." in name else ())
+            meant = meant or likeliest(name.rpartition(".")[2], [*RULES, *key_names()])
             hint = did_you_mean(meant, "`acts-tool explain` and `explain keys` list them")
-            raise ToolError(f"there is no rule or key {code(name)}; {hint}")
+            raise ToolError(f"there is no rule, key or requirement {code(name)}; {hint}")
         click.echo(key_section(name) if output == "markdown" else _key_text(name), nl=False)
     elif output == "markdown":
         click.echo(rule_section(RULES[name]) if name else rules_page(), nl=False)
@@ -49,6 +58,7 @@ def command(name: str | None, output: str) -> None:
             click.echo()
         click.echo("`acts-tool explain RULE` says why a rule matters, with examples.")
         click.echo("`acts-tool explain KEY` describes a key of the language, as `expect_stream`.")
+        click.echo("`acts-tool explain SECTION` lists what a section of A2A requires, as `3.1.6`.")
 
 
 def _explain(rule: "Rule") -> None:
@@ -56,6 +66,51 @@ def _explain(rule: "Rule") -> None:
     click.echo(f"{fill(rule.summary, 88)}\n\n{fill(rule.why, 88)}")
     for title, colour, example in (("Bad:", "red", rule.bad), ("Good:", "green", rule.good)):
         click.echo(f"\n{styled(title, fg=colour, bold=True)}\n{indent(example, '    ')}", nl=False)
+
+
+def _show_requirement(requirement: "Requirement", output: str) -> None:
+    from acts_tool.protocol.model import built_in_model
+    from acts_tool.protocol.requirements import requirements, section_named
+
+    model, section = built_in_model(), section_named(requirement.section)
+    repeats = [str(each) for each in requirements().values() if each.same_as == requirement.id]
+    facts = {
+        "Level": requirement.level.upper() + ", implied without the keyword" * requirement.implied,
+        "Binds": f"the {requirement.binds}",
+        "Section": f"{section}, of A2A {model.ref}",
+        "Comment on": requirement.proto and f"`{requirement.proto}` in a2a.proto",
+        "Repeats": requirement.same_as and str(requirement.original),
+        "Repeated by": ", ".join(repeats),
+        "Tag": f"`{requirement.tag}`",
+        "Text": model.section_url(section),
+    }
+    is_markdown = output == "markdown"
+    click.echo(f"### {requirement.id}" if is_markdown else styled(requirement.id, bold=True))
+    click.echo(f"\n{fill(requirement.summary, 88)}\n")
+    for label, fact in facts.items():
+        if fact:
+            click.echo(f"- {label}: {fact}" if is_markdown else f"  {label:13}{fact}")
+
+
+def _show_section(name: str, output: str) -> None:
+    from acts_tool.protocol.model import built_in_model
+    from acts_tool.protocol.requirements import in_section, section_named
+
+    section, is_markdown = section_named(name), output == "markdown"
+    found = in_section(section.number)
+    click.echo(f"### {section}\n" if is_markdown else f"{styled(str(section), bold=True)}\n")
+    for each in found:
+        facts = f"{each.section}, {each.keyword}, {each.binds}"
+        facts += f", repeats {each.same_as}" if each.same_as else ""
+        if is_markdown:
+            click.echo(f"- `{each.id}` ({facts}): {each.summary}")
+        else:
+            click.echo(f"{styled(each.id, fg='cyan')} ({facts})\n{_wrapped(each.summary, 4)}")
+    if not found:
+        click.echo("It requires nothing that shows on the wire.")
+    elif any(each.keyword.islower() for each in found):
+        click.echo("\nA level in lower case is implied: the text states it without the keyword.")
+    click.echo(f"\n{built_in_model().section_url(section)}")
 
 
 def _list_keys() -> None:

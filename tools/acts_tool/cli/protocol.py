@@ -56,12 +56,14 @@ def diff_command(old: str, new: str, path: str | None, output: str) -> None:
     from acts_tool.language.load import load
     from acts_tool.protocol.model import BUILT_IN_VERSIONS, built_in_model, load_model
 
-    names = ("1.0" if name == "built-in" else name for name in (old, new))
+    sides = ("1.0" if name == "built-in" else name for name in (old, new))
     before, after = (
         built_in_model(name) if name in BUILT_IN_VERSIONS else load_model(Path(name))
-        for name in names
+        for name in sides
     )
     found = changes(before, after, load(Disk(), [absolute(path)]).tests if path else [])
+    if lacking := [model.ref for model in (before, after) if not model.sentences()]:
+        notice(f"Requirements are not compared: the model of {lacking[0]} has no sentence hashes.")
     if output == "json":
         print_json({"format": 1, "changes": [change._asdict() for change in found]})
         return

@@ -2,11 +2,11 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from markdown.extensions.toc import slugify, unique
 from proto_schema_parser import ast
 from proto_schema_parser.parser import Parser
 
@@ -124,9 +124,11 @@ def _fields(elements: list[Any], shared: Json) -> Iterator[tuple[str, Json]]:
             yield from _fields(field.elements, {"oneof": field.name})
         elif isinstance(field, ast.Field | ast.MapField):
             options = [(o.name, getattr(o.value, "name", o.value)) for o in field.options]
+            cardinality = getattr(field, "cardinality", None)
             flags = {
                 "map": isinstance(field, ast.MapField),
-                "repeated": getattr(field, "cardinality", None) == ast.FieldCardinality.REPEATED,
+                "repeated": cardinality == ast.FieldCardinality.REPEATED,
+                "optional": cardinality == ast.FieldCardinality.OPTIONAL,
                 "required": ("(google.api.field_behavior)", "REQUIRED") in options,
             }
             name = dict(options).get("json_name", _camel(field.name))
@@ -175,14 +177,15 @@ def _hashes(texts: list[tuple[str, str]]) -> dict[str, str]:
 
 def _sections(specification: str) -> Iterator[tuple[Section, str]]:
     _, *parts = _HEADING.split(_FENCED.sub("", specification))
-    anchors: set[str] = set()
+    slugs: Counter[str] = Counter()
     for above, heading, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         heading = heading.replace("`", "").strip()
         numbered = _NUMBERED.fullmatch(heading)
+        slug = re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")  # as GitHub makes it
         section = Section(
             number=numbered[1] if numbered else "",
             title=numbered[2] if numbered else heading,
-            anchor=unique(slugify(heading, "-"), anchors),
+            anchor=f"{slug}-{slugs[slug]}" if slugs[slug] else slug,
             must=len(re.findall(r"\bMUST\b", text)),
             should=len(re.findall(r"\bSHOULD\b", text)),
             may=len(re.findall(r"\bMAY\b", text)),
@@ -190,4 +193,5 @@ def _sections(specification: str) -> Iterator[tuple[Section, str]]:
             links=sorted(set(re.findall(r"\]\(#([^)]+)\)", text))),
             tables=re.findall(r'proto_\w*to_table\("(\w+)"', text),
         )
+        slugs[slug] += 1
         yield section, text

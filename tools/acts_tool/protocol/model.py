@@ -94,6 +94,7 @@ class Model:
             if "oneof" in facts:
                 oneofs.setdefault(facts["oneof"], []).append(name)
         message.required = tuple(name for name, facts in fields.items() if facts.get("required"))
+        message.optional = tuple(name for name, facts in fields.items() if facts.get("optional"))
         message.oneofs = tuple(map(tuple, oneofs.values()))
 
     def _relax(self, field: str, optional: list[str]) -> None:

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from acts_tool.protocol.sections import is_within
+from acts_tool.errors import ToolError
+from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.sections import Section, is_within
 from acts_tool.resources import GRAMMAR
 from acts_tool.wording import code, did_you_mean, likeliest
 
@@ -29,6 +31,16 @@ class Requirement(NamedTuple):
     """What the source sentence is a comment on, if it is in the proto."""
     same_as: str | None = None
     """The requirement that this one repeats."""
+
+    @property
+    def source(self) -> tuple[str, str]:
+        """The place and the hash of its sentence."""
+        return self.proto or self.section, self.hash
+
+    @property
+    def keyword(self) -> str:
+        """The level: in capitals if the text has that word, else in lower case."""
+        return self.level if self.original.implied else self.level.upper()
 
     @property
     def tag(self) -> str:
@@ -70,3 +82,11 @@ def tagged(tags: Iterable[str]) -> list[Requirement]:
 def unknown_requirement(name: str) -> str:
     hint = did_you_mean(likeliest(name, requirements()), "`acts-tool explain SECTION` lists them")
     return f"there is no requirement {code(name)}; {hint}"
+
+
+def section_named(name: str) -> Section:
+    """The section of A2A v1.0.1 that a user gave by number, title or anchor."""
+    section = built_in_model().sections.find(name)
+    if section is None or not section.number:
+        raise ToolError(f"A2A {built_in_model().ref} has no numbered section {code(name)}")
+    return section

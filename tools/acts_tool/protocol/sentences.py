@@ -1,6 +1,7 @@
 """The sentences of the specification, as hashes: enough to tell that one changed."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from hashlib import sha256
@@ -64,8 +65,15 @@ def successors(old: Sequence[Sentence], new: Sequence[Sentence]) -> dict[Sentenc
     for _, i, i_end, j, j_end in matcher.get_opcodes():
         gone = [sentence for sentence in old[i:i_end] if sentence not in found]
         come = [sentence for sentence in new[j:j_end] if sentence not in taken]
-        # In a rewritten passage, a rule can only have become a rule.
-        for is_rule in (True, False):
-            alike = ([s for s in side if bool(s.level) == is_rule] for side in (gone, come))
-            found.update(zip(*alike, strict=False))
+        found.update(_rewordings(gone, come))
     return found
+
+
+def _rewordings(gone: list[Sentence], come: list[Sentence]) -> dict[Sentence, Sentence]:
+    """Where a passage grew or shrank, only places and keywords tell which became which."""
+    if len(gone) == len(come):
+        return dict(zip(gone, come, strict=True))
+    waiting = defaultdict(list)
+    for sentence in reversed(come):
+        waiting[sentence.place, bool(sentence.level)].append(sentence)
+    return {s: alike.pop() for s in gone if (alike := waiting[s.place, bool(s.level)])}

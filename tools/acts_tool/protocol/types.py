@@ -18,6 +18,8 @@ class Type:
     """All that an enum can be."""
     others: "Type | None" = None
     """The type of an array's elements, or of an open object's unlisted keys."""
+    optional: tuple[str, ...] = ()
+    """The fields with proto's `optional` keyword, for which the default differs from unset."""
 
     def member(self, name: str) -> "Type | None":
         """The type of a field; None if there can be no such field."""

@@ -20,6 +20,7 @@ from acts_tool.lint.rules import (
     requirements,
     steps,
     strength,
+    tags,
     traceability,
     upkeep,
 )
@@ -39,6 +40,7 @@ CHECKS: list[Check] = [
     strength.check_absences,
     applicability.check_exclusions,
     traceability.check,
+    tags.check,
 ]
 WHOLE_TEST_CHECKS: list[Check] = [
     references.check_captures_are_used,
@@ -70,7 +72,7 @@ TOPICS: dict[str, list[Rule]] = {
         "Errors and refusals": (outcomes, refusals),
         "Weak tests": (strength,),
         "Where a test runs": (applicability, requirements, behaviors),
-        "Traceability": (traceability,),
+        "Traceability": (traceability, tags),
         "Ignores and baselines": (upkeep,),
     }.items()
 }

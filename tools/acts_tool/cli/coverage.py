@@ -1,0 +1,131 @@
+"""`acts-tool coverage`."""
+
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from acts_tool.cli.console import format_option, notice, print_json, styled
+from acts_tool.cli.inputs import open_corpus, rev_option
+from acts_tool.errors import ToolError
+from acts_tool.language.discover import is_acts_file
+from acts_tool.language.vocabulary import LEVELS
+from acts_tool.resources import CORPUS
+from acts_tool.settings import find_settings
+from acts_tool.source.disk import Disk
+from acts_tool.wording import one_line, plural
+
+if TYPE_CHECKING:
+    from acts_tool.coverage import Covered, Tally
+
+_COLOURS = {"tested": "green", "explained": "yellow", "untested": "red"}
+
+
+@click.command("coverage")
+@click.argument("path", required=False)
+@click.option("--uncovered", is_flag=True, help="Only what an agent can break and no test names.")
+@click.option(
+    "--section",
+    "sections",
+    multiple=True,
+    metavar="N",
+    help="Only this section of A2A, with its subsections.",
+)
+@click.option(
+    "--level",
+    "levels",
+    multiple=True,
+    type=click.Choice(LEVELS, case_sensitive=False),
+    help="Only requirements of this level.",
+)
+@click.option(
+    "--all", "lists_all", is_flag=True, help="Also list repeats, MAYs, and what binds no server."
+)
+@click.option("--strict", is_flag=True, help="Exit with 1 if a MUST has no test and no reason.")
+@rev_option
+@format_option("text", "json", help="How to print. JSON lists as --all does.")
+def command(
+    path: str | None,
+    uncovered: bool,
+    sections: tuple[str, ...],
+    levels: tuple[str, ...],
+    lists_all: bool,
+    strict: bool,
+    rev: str | None,
+    output: str,
+) -> None:
+    """List A2A's requirements, and the tests of each.
+
+    A test names a requirement with the tag `req:ID`. The corpus's coverage-notes.yaml says why
+    some can have no test. PATH is a corpus or one of its files; by default the one below the
+    current folder, or else the one in the package.
+    """
+    from acts_tool.coverage import FORMAT, coverage, read_notes, tallies
+    from acts_tool.language.load import load
+    from acts_tool.protocol.requirements import in_section, section_named
+
+    wanted = {each for name in sections for each in in_section(section_named(name).number)}
+    if not (path or rev or _has_corpus()):
+        notice("There is no corpus here, so this is the one in the package.")
+        path = str(CORPUS)
+    source, paths, _ = open_corpus(path, rev)
+    selection = load(source, paths)
+    if not selection.tests:
+        raise ToolError("there is no test to count; `acts-tool lint` tells if a file is broken")
+    if not all(corpus.is_complete for corpus in selection.corpora):
+        notice("Some files cannot be read, so tests may be missing; run `acts-tool lint`.")
+    notes = read_notes(source, selection.corpora[0].files[0].path.parent)
+    chosen = [
+        each
+        for each in coverage(selection.tests, notes)
+        if (not sections or each.requirement in wanted)
+        and (not levels or each.requirement.level in levels)
+    ]
+    shown = [each for each in chosen if not uncovered or (each.is_counted and not each.tests)]
+    counts = tallies(chosen)
+    if output == "json":
+        rows, summary = [each.as_json() for each in shown], [each._asdict() for each in counts]
+        print_json({"format": FORMAT, "requirements": rows, "summary": summary})
+    else:
+        lists_all = lists_all or "may" in levels or not counts
+        _print([each for each in shown if lists_all or each.is_counted or each.tests], counts)
+    if not any(each.tests for each in chosen) and any(each.cited_by for each in chosen):
+        notice("Citing a section does not count: tag a test `req:ID` to name what it tests.")
+    if strict and any(count.untested for count in counts if count.level == "must"):
+        raise click.exceptions.Exit(1)
+
+
+def _has_corpus() -> bool:
+    return bool(find_settings().corpus) or any(map(is_acts_file, Disk().walk(Path.cwd())))
+
+
+def _print(covered: "list[Covered]", counts: "list[Tally]") -> None:
+    from acts_tool.protocol.requirements import section_named
+
+    for number, group in groupby(covered, lambda each: each.requirement.section):
+        click.echo(styled(str(section_named(number)), bold=True))
+        for each in group:
+            name = f"  {each.requirement.id:42}{each.requirement.keyword:8}"
+            click.echo(styled(name, fg=_COLOURS.get(each.status)) + styled(_state(each)))
+    click.echo("\n" * bool(covered), nl=False)
+    for count in counts:
+        kind = f"{'implied ' * count.implied}{count.level.upper()}"
+        rest = f"{count.explained} explained, {count.untested} untested"
+        click.echo(f"{count.tested} of {plural(count.total, kind)} for a server tested; {rest}.")
+    if not counts:
+        click.echo("Nothing here binds a server.")
+
+
+def _state(covered: "Covered") -> str:
+    requirement = covered.requirement
+    if requirement.same_as:
+        return f"repeats {requirement.same_as}"
+    if covered.tests:
+        return one_line(", ".join(covered.tests))
+    if requirement.binds != "server":
+        return f"binds the {requirement.binds}"
+    if covered.note:
+        return one_line(f"no test, {covered.note.reason}: {covered.note.note}")
+    cited = f" ({plural(len(covered.cited_by), 'test')} of its section)" * bool(covered.cited_by)
+    return f"no test{cited}: {requirement.summary}"
