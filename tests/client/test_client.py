@@ -85,3 +85,8 @@ def test_an_unusable_proxy_is_named(acts, proxy, monkeypatch):
     monkeypatch.setenv("ALL_PROXY", f"socks4://me:hush@{proxy[1]}")
     done = acts("card", "http://agent.invalid")
     assert done.exit_code == 2 and "ALL_PROXY" in done.stderr and "hush" not in done.stderr
+
+
+def test_a_secret_that_a_message_cut_short_is_masked():
+    access = Access({"authorization": "Bearer eyJhbGci.eyJzdWIi.c2ln"})
+    assert access.masked("got `x eyJhbGci.eyJz…`, and so on…") == "got `x ***…`, and so on…"

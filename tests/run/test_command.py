@@ -106,7 +106,7 @@ def test_a_known_departure_must_go_on_failing(acts, tmp_path, state, code, text)
         (["--id", "CORE-DRAFT-002"], "did you mean `CORE-DRAFT-001`"),
         (["--tag", "none"], "no test matches"),
         (["--url", "localhost"], "http://"),
-        (["--url", "http://agent.invalid", "--header", "secret"], "NAME: VALUE"),
+        (["--header", "secret"], "NAME: VALUE"),
         (["--behaviors", "d.acts.yaml"], "does not declare"),
     ],
 )

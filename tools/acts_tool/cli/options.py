@@ -26,8 +26,14 @@ if TYPE_CHECKING:
 _SECONDS_A_LINE = 5
 
 
-class _Lines(click.types.StringParamType):
+class _HeaderLines(click.types.StringParamType):
     envvar_list_splitter = "\n"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from acts_tool.client.access import credential_headers
+
+        credential_headers(None, [value])  # refuses a malformed one, used or not
+        return value
 
 
 def _together(*options: Any) -> Callable[[Any], Any]:
@@ -75,7 +81,7 @@ agent_options = _together(
     click.option(
         "--header",
         "headers",
-        type=_Lines(),
+        type=_HeaderLines(),
         multiple=True,
         envvar="ACTS_HEADERS",
         show_envvar=True,

@@ -33,7 +33,7 @@ def import_command(repo: str, rev: str, a2a_version: str | None, out: Path | Non
     from acts_tool.source.git import Revision
 
     model = import_model(Revision.open(absolute(repo), rev), rev, a2a_version)
-    if out:
+    if out and str(out) != "-":
         write_file(out, dump_model(model).encode())
     else:
         click.echo(dump_model(model), nl=False)

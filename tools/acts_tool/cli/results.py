@@ -5,29 +5,27 @@ from collections import Counter
 import click
 
 from acts_tool.cli.console import styled
-from acts_tool.run.departures import NAME
+from acts_tool.run.causes import by_cause
 from acts_tool.run.results import ERROR, FAIL, PASS, SKIP, Result, Run
 from acts_tool.wording import listed, one_line, plural
 
 _COLOURS = {PASS: "green", FAIL: "red", ERROR: "magenta", SKIP: "yellow", "known": "yellow"}
 _MOST_NAMED = 8
+_ORDINARY = """\
+This agent is not scripted: it does not know the `tck-` behaviours of ACTS. Tests that need them
+are skipped, unless you add `--assume-scripted`. For a verdict on any agent, use `acts-tool check`.
+"""
 
 
 def print_run(run: Run, left_out: int, seconds: float, *, verbose: bool) -> None:
-    """A failure stands alone. Results that share one cause are listed under it."""
-    causes: dict[tuple[str, str], list[Result]] = {}
-    for result in run.results:
-        if result.problem and result.result != FAIL:
-            causes.setdefault((result.result, result.problem.message), []).append(result)
-        elif result.is_known_failure:
-            causes.setdefault(("known", result.departure or ""), []).append(result)
-    for result in run.results:
-        is_alone = result.problem and len(causes.get((ERROR, result.problem.message), ())) == 1
-        if verbose or is_alone or (result.result != ERROR and not result.is_as_expected):
-            _print_result(result, verbose)
-    for (kind, reason), results in causes.items():
-        if not verbose and (kind != ERROR or len(results) > 1):
-            click.echo(f"{_label(kind)} {one_line(reason)}\n      {_names(results)}\n")
+    if run.is_unscripted:
+        click.echo(_ORDINARY)
+    if verbose:
+        for result in run.results:
+            _print_result(result, [], verbose=True)
+    else:
+        for results in by_cause(run.results):
+            _print_group(results)
     for binding, results in run.by_binding().items():
         click.echo(f"{binding + ':':9}{plural(len(results), 'test')}: {_tally(results)}")
     if left_out:
@@ -35,40 +33,56 @@ def print_run(run: Run, left_out: int, seconds: float, *, verbose: bool) -> None
     click.echo(f"Ran at A2A 1.0 in {seconds:.1f} s; endpoint: {one_line(run.endpoint_mode)}.")
 
 
+def _print_group(results: list[Result]) -> None:
+    first, *others = results
+    if first.known and first.is_known_failure:
+        kind, reason = "known", first.known.reason
+    elif first.problem and (first.result == SKIP or (first.result == ERROR and others)):
+        kind, reason = first.result, first.problem.message
+    else:
+        _print_result(first, others, verbose=False)
+        return
+    click.echo(f"{_label(kind)} {one_line(reason)}")
+    click.echo(f"{_indented(_names(results))}\n")
+
+
 def _label(kind: str) -> str:
     return styled(f"{kind.upper():5}", fg=_COLOURS[kind], bold=True)
 
 
-def _print_result(result: Result, verbose: bool) -> None:
-    test = result.test
+def _print_result(result: Result, alike: list[Result], *, verbose: bool) -> None:
+    test, known = result.test, result.known
     kind = "known" if result.is_known_failure else FAIL if result.is_unexpected_pass else None
     facts = ", ".join(filter(None, (result.binding, test.level, result.configuration)))
     title = f"{styled(one_line(test.id), bold=True)} ({facts}) {one_line(test.name)}"
     click.echo(f"{_label(kind or result.result)} {title}")
     lines = result.details
-    if result.is_unexpected_pass:
-        lines = [f"it passes now; take it out of {NAME}, which says: {result.departure}"]
-    elif result.is_known_failure:
-        lines.append(f"known:    {result.departure}")
+    if known and result.is_unexpected_pass:
+        lines = [f"it passes now; take it out of {known.file}, which says: {known.reason}"]
+    elif known and result.is_known_failure:
+        lines.append(f"known:    {known.reason}")
+    if alike:
+        lines.append(f"likewise: {_names(alike, len(alike))}")
     for line in lines:
-        click.echo(styled(f"      {_flat(line)}"))
+        click.echo(_indented(line))
     for transcript in result.transcripts if verbose else result.evidence:
-        click.echo(f"      step {one_line(transcript.step_id)}:")
+        click.echo(_indented(f"step {transcript.step_id}:"))
         for line in transcript.lines:
-            click.echo(styled(f"        {_flat(line)}", dim=True))
+            click.echo(_indented(f"  {line}", dim=True))
     click.echo()
 
 
-def _flat(text: str) -> str:
-    """An agent's text cannot start a line of its own, where CI would take `::` for a command."""
-    return text.replace("\r", "\\r").replace("\n", "\\n")
+def _indented(text: str, **style: bool) -> str:
+    """No text of a test or an agent starts a line with `::`, which CI would take for a command."""
+    flat = text.replace("\r", "\\r").replace("\n", "\\n")
+    return styled(f"      {'| ' if flat.lstrip().startswith('::') else ''}{flat}", **style)
 
 
-def _names(results: list[Result]) -> str:
-    names = list(dict.fromkeys(one_line(result.test.id) for result in results))
-    more = [f"{len(names) - _MOST_NAMED} more"] if len(names) > _MOST_NAMED else []
+def _names(results: list[Result], most: int = _MOST_NAMED) -> str:
+    names = list(dict.fromkeys(result.test.id for result in results))
+    more = [f"{len(names) - most} more"] if len(names) > most else []
     bindings = dict.fromkeys(result.binding for result in results)
-    return f"{listed(names[:_MOST_NAMED] + more)} ({', '.join(bindings)})"
+    return f"{listed(names[:most] + more)} ({', '.join(bindings)})"
 
 
 def _tally(results: list[Result]) -> str:

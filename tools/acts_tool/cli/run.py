@@ -1,14 +1,15 @@
 """`acts-tool run`."""
 
 import json
+import sys
 import time
-from collections import Counter
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from acts_tool.cli.console import notice
+from acts_tool.cli.console import format_option, notice, print_json
 from acts_tool.cli.options import (
     agent_from,
     agent_options,
@@ -20,11 +21,11 @@ from acts_tool.cli.options import (
 from acts_tool.errors import ToolError
 from acts_tool.language.vocabulary import TRANSPORTS
 from acts_tool.source.disk import Disk, absolute, write_file
+from acts_tool.wording import code, listed, one_line
 
-if TYPE_CHECKING:
-    from acts_tool.language.load import Selection
-
-_OUTPUT = click.Path(dir_okay=False, path_type=Path)
+_STDOUT = "-"
+_INPUT = click.Path(exists=True, dir_okay=False)
+_OUTPUT = click.Path(dir_okay=False, allow_dash=True)
 
 
 @click.command("run")
@@ -56,8 +57,28 @@ _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 @click.option(
     "--behaviors",
     "--behaviours",
-    type=click.Path(exists=True, dir_okay=False),
+    type=_INPUT,
     help="The agent's sut-behaviors.yaml. With --url, by default the one beside the corpus.",
+)
+@click.option(
+    "--assume-scripted",
+    is_flag=True,
+    help="Try the tests that need `tck-` behaviours, without asking whether the agent has any.",
+)
+@click.option(
+    "--known-failures",
+    type=_INPUT,
+    help="The tests that the agent is known to fail. One that passes fails the run.",
+)
+@click.option(
+    "--webhook-listen",
+    metavar="[HOST:]PORT",
+    help="Where to receive push notifications. By default, a free port on 127.0.0.1.",
+)
+@click.option(
+    "--webhook-url",
+    metavar="URL",
+    help="The public URL that leads to --webhook-listen, such as a tunnel's.",
 )
 @click.option(
     "-j",
@@ -72,9 +93,10 @@ _OUTPUT = click.Path(dir_okay=False, path_type=Path)
     "--report",
     type=_OUTPUT,
     help="Write the ACTS report. It holds one binding, so with several, r.json becomes "
-    "r.jsonrpc.json and so on.",
+    "r.jsonrpc.json and so on. `-` is standard output.",
 )
-@click.option("--junit", type=_OUTPUT, help="Write JUnit XML.")
+@click.option("--junit", type=_OUTPUT, help="Write JUnit XML. `-` is standard output.")
+@format_option("text", "json", help="JSON is the ACTS report; of several bindings, as `reports`.")
 @click.option("-v", "--verbose", is_flag=True, help="Show every test and every exchange.")
 def command(
     path: str | None,
@@ -85,9 +107,14 @@ def command(
     levels: tuple[str, ...],
     timeout: float,
     behaviors: str | None,
+    assume_scripted: bool,
+    known_failures: str | None,
+    webhook_listen: str | None,
+    webhook_url: str | None,
     jobs: int,
-    report: Path | None,
-    junit: Path | None,
+    report: str | None,
+    junit: str | None,
+    output: str,
     verbose: bool,
     variables: tuple[str, ...],
     insufficient_token: str | None,
@@ -97,7 +124,8 @@ def command(
     """Run tests against an agent, at A2A 1.0.
 
     PATH is a corpus or one of its files; by default, the corpus in the package. Needs
-    acts-tool[run]. A quick check of a live agent:
+    acts-tool[run]. Most tests need an agent with the scripted `tck-` behaviours; for any other,
+    see `acts-tool check`.
 
     \b
         acts-tool run --url https://agent.example.com --tag smoke
@@ -110,56 +138,64 @@ def command(
     from acts_tool.cli.results import print_run
     from acts_tool.language.filters import Filter
     from acts_tool.run.junit import junit as as_junit
-    from acts_tool.run.remote import run_remotely
-    from acts_tool.run.report import reports
+    from acts_tool.run.known import expecting, read_known, unknown_ids
+    from acts_tool.run.plan import behaviors_beside, declared_behaviors
+    from acts_tool.run.remote import Remote, run_remotely
+    from acts_tool.run.report import as_one, reports
 
-    wanted, access = Filter(ids, tags, levels), None
-    if url is not None or entrusted["env"]:
-        url, access = agent_from(url, **entrusted)
-    plan, bindings = plan_for(path, wanted), list(dict.fromkeys(transports))
-    print_diagnostics(plan.errors)
-    declared = _behaviors(behaviors, plan.selection if url and path else None)
+    prints_json, is_remote = (
+        output == "json" or report == _STDOUT,
+        url is not None or entrusted["env"],
+    )
+    if prints_json and junit == _STDOUT:
+        raise click.UsageError("standard output takes either the report or JUnit XML")
+    if (webhook_listen and not is_remote) or (webhook_url and not webhook_listen):
+        raise click.UsageError("--webhook-url needs --webhook-listen, and that needs --url")
+    wanted, bindings = Filter(ids, tags, levels), list(dict.fromkeys(transports))
+    plan = plan_for(path, wanted)
+    known = read_known(Disk(), absolute(known_failures)) if known_failures else {}
+    if unknown := unknown_ids(known, plan.selection):
+        notice(one_line(f"Note: no test has the known failure's id {listed(map(code, unknown))}"))
     how: dict[str, Any] = {
         "provided": provided_from(variables, insufficient_token, other_user_task),
-        "behaviors": declared,
+        "behaviors": declared_behaviors(Disk(), absolute(behaviors)) if behaviors else None,
         "timeout": timeout,
         "jobs": jobs,
     }
-    if url and access:
-        running = run_remotely(plan, bindings, progress, url=url, access=access, **how)
+    if is_remote:
+        if path and not behaviors:
+            how["behaviors"] = behaviors_beside(plan.selection)
+        is_scripted = assume_scripted or bool(behaviors)
+        remote = Remote(*agent_from(url, **entrusted), is_scripted, webhook_listen, webhook_url)
+        running = run_remotely(plan, bindings, progress, remote, **how)
     else:
         from acts_tool.run.reference import run_on_reference
 
         running = run_on_reference(plan, bindings, progress, **how)
     started = time.monotonic()
-    run = asyncio.run(running)
+    run = expecting(asyncio.run(running), known)
     seconds = time.monotonic() - started
-    print_run(run, plan.left_out, seconds, verbose=verbose)
 
-    if junit:
-        write_file(junit, as_junit(run))
-    if report:
-        documents = reports(run, plan.selection, wanted, seconds)
-        for binding, document in documents.items():
-            is_single = len(documents) == 1
-            file = report if is_single else report.with_suffix(f".{binding}{report.suffix}")
-            write_file(file, (json.dumps(document, indent=2) + "\n").encode())
-            notice(f"Wrote the {binding} report to {file}")
-    counts = Counter(result.result for result in run.results)
-    if not counts["pass"] and not counts["fail"]:
+    with redirect_stdout(sys.stderr if prints_json or junit == _STDOUT else sys.stdout):
+        print_diagnostics(plan.errors)
+        print_run(run, plan.left_out, seconds, verbose=verbose)
+    if junit == _STDOUT:
+        click.echo(as_junit(run), nl=False)
+    elif junit:
+        write_file(Path(junit), as_junit(run))
+    documents = reports(run, plan.selection, wanted, seconds) if prints_json or report else {}
+    if prints_json:
+        print_json(as_one(documents))
+    if report and report != _STDOUT:
+        _write_reports(documents, Path(report))
+    if not run.has_verdict:
         raise ToolError("no test could be run")
-    if not all(result.is_as_expected for result in run.results):
+    if not run.is_as_expected:
         raise click.exceptions.Exit(1)
 
 
-def _behaviors(name: str | None, beside: "Selection | None") -> frozenset[str] | None:
-    from acts_tool.language.discover import BEHAVIOR_FILES
-    from acts_tool.run.plan import declared_behaviors
-
-    if name:
-        return declared_behaviors(Disk(), absolute(name))
-    for corpus in beside.corpora[:1] if beside else ():
-        for path in map(corpus.files[0].path.with_name, BEHAVIOR_FILES):
-            if path.is_file():
-                return declared_behaviors(Disk(), path)
-    return None
+def _write_reports(documents: dict[str, Any], path: Path) -> None:
+    for binding, document in documents.items():
+        file = path if len(documents) == 1 else path.with_suffix(f".{binding}{path.suffix}")
+        write_file(file, (json.dumps(document, indent=2) + "\n").encode())
+        notice(f"Wrote the {binding} report to {file}")

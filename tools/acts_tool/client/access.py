@@ -13,6 +13,7 @@ from acts_tool.client.errors import ClientError
 from acts_tool.client.urls import host_and_port, host_of, is_local, same_host, same_origin
 from acts_tool.errors import ToolError
 
+_SHORTEST_CUT = 4
 _HEADER = re.compile(r"([\w.-]+):\s*([ -~]+)", re.ASCII)
 
 
@@ -44,7 +45,8 @@ class Access:
         return (*credentials, *self.headers.values(), *self.other_secrets)
 
     @cached_property
-    def _spellings(self) -> re.Pattern[str]:
+    def _spellings(self) -> list[str]:
+        """The longest first."""
         forms = {
             form
             for secret in self.secrets
@@ -57,12 +59,25 @@ class Access:
                 quote(secret, safe="/:@!$&'()*+,;=%?", errors="replace"),
             )
         }
-        longest_first = sorted(forms, key=len, reverse=True)
-        return re.compile("|".join(map(re.escape, longest_first)) or "(?!)", re.IGNORECASE)
+        return sorted(forms, key=len, reverse=True)
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(re.escape, self._spellings)) or "(?!)", re.IGNORECASE)
+
+    def _without_cut_secret(self, text: str) -> str:
+        """A message may have cut a value short before it is masked."""
+        for form in self._spellings:
+            tail = text[-len(form) :]
+            for start in re.finditer(f"(?={re.escape(form[:_SHORTEST_CUT])})", tail, re.IGNORECASE):
+                if form.lower().startswith((cut := tail[start.start() :]).lower()):
+                    return text.removesuffix(cut) + "***"
+        return text
 
     def masked(self, text: str, limit: int = 2000) -> str:
         """Masked first and then cut short, so that no cut leaves half a secret."""
-        text = self._spellings.sub("***", text)
+        *cuts, rest = self._pattern.sub("***", text).split("…")
+        text = "…".join([*map(self._without_cut_secret, cuts), rest])
         return text if len(text) <= limit else f"{text[:limit]}… ({len(text)} characters)"
 
     def admit(self, url: httpx.URL, source: str, home: httpx.URL, *, is_own: bool) -> None:

@@ -6,7 +6,7 @@ import httpx
 
 from acts_tool.client.access import Access
 from acts_tool.client.agent import DEFAULT_TIMEOUT, Client
-from acts_tool.client.errors import ClientError
+from acts_tool.client.errors import CardNotFound, ClientError
 from acts_tool.client.exchange import Exchange
 from acts_tool.client.urls import agent_url, below
 from acts_tool.language.vocabulary import FIRST_VERSION
@@ -31,7 +31,7 @@ async def connect(url: str, access: Access, timeout: float = DEFAULT_TIMEOUT) ->
     telling = next((miss for miss in misses if miss.status in (401, 403)), misses[0])
     is_found = telling.status == 200
     cause = "it is not a JSON object" if is_found else f"the status is {telling.status}"
-    raise ClientError(f"cannot get the card at {telling.request.url}: {cause}")
+    raise CardNotFound(f"cannot get the card at {telling.request.url}: {cause}")
 
 
 def _places(url: httpx.URL) -> Iterator[tuple[httpx.URL, httpx.URL]]:

@@ -7,12 +7,20 @@ class ClientError(ToolError):
     """The request was not sent: no connection, or an address that is not allowed."""
 
 
+class CardNotFound(ClientError):
+    """The server answered, but with no card."""
+
+
 class CannotCarry(ClientError):
     """The binding has no way to say this request."""
 
 
 class BadReply(ClientError):
     """The agent's fault: it broke off, sent rubbish, or went over a limit."""
+
+
+class BrokenOff(BadReply):
+    """The connection ended before the reply did."""
 
 
 class ReplyTimeout(BadReply):

@@ -11,7 +11,7 @@ from google.protobuf import json_format, message_factory
 from google.protobuf.message import DecodeError
 from google.rpc import error_details_pb2, status_pb2  # type: ignore[import-untyped]
 
-from acts_tool.client.errors import BadReply, CannotCarry, ClientError
+from acts_tool.client.errors import BadReply, BrokenOff, CannotCarry, ClientError
 from acts_tool.client.exchange import MAX_BYTES, Events, Exchange, check_size, error_in
 from acts_tool.client.urls import host_and_port, is_local
 from acts_tool.language.walk import walk_data
@@ -123,7 +123,7 @@ def _record(exchange: Exchange, error: grpc.aio.AioRpcError, channel: grpc.aio.C
     if name == "RESOURCE_EXHAUSTED" and "larger than max" in message and str(MAX_BYTES) in message:
         check_size(MAX_BYTES + 1)
     if name == "UNAVAILABLE" and channel.get_state() is not grpc.ChannelConnectivity.READY:
-        raise BadReply(f"the agent broke off its reply: {message}")
+        raise BrokenOff(f"the agent broke off its reply: {message}")
     exchange.status = HTTP_STATUS_OF[name]
     status = {"code": exchange.status, "status": name, "message": message}
     if packed := error.trailing_metadata().get("grpc-status-details-bin"):

@@ -9,7 +9,7 @@ from typing import Any
 import httpx
 from socksio import SOCKSError
 
-from acts_tool.client.errors import BadReply, ClientError
+from acts_tool.client.errors import BadReply, BrokenOff, ClientError
 from acts_tool.client.exchange import Events, Exchange, check_size, error_in, parse_json
 from acts_tool.client.urls import is_local, parse_url
 from acts_tool.values import MISSING, Json, child
@@ -128,7 +128,7 @@ async def _send(exchange: Exchange) -> Events:
             raise ClientError(f"HTTP cannot carry this request: {cause}") from None
         if not is_connected:
             raise ClientError(f"cannot connect to {first.url.netloc.decode()}: {cause}") from None
-        raise BadReply(f"the agent broke off or garbled its reply: {cause}") from None
+        raise BrokenOff(f"the agent broke off or garbled its reply: {cause}") from None
 
 
 def _note_request(exchange: Exchange, request: httpx.Request) -> None:
@@ -182,4 +182,4 @@ async def _event_data(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
                     yield b"\n".join(data)
                 data = []
     if any(data) or line.startswith(b"data:"):
-        raise BadReply("the stream ended in the middle of an event")
+        raise BrokenOff("the stream ended in the middle of an event")

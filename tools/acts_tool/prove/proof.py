@@ -26,7 +26,8 @@ def prove(plan: Plan, wanted: list[str], provided: Provided, watcher: Watcher) -
         if result.result == PASS:
             passes.setdefault(result.test, []).append(result)
     not_counted = {
-        result.test.id: f"{result.result}: {result.departure or result.problem.message}"
+        result.test.id: f"{result.result}: "
+        + (result.known.reason if result.known else result.problem.message)
         for result in reversed(sound.results)
         if result.problem and result.test not in passes
     }

@@ -29,6 +29,9 @@ def deviations(bindings: list[Evidence], selection: Selection, corpus: Json) -> 
     for evidence in bindings:
         for chosen in _distinct(report.says("selection") for report in evidence.reports):
             yield deviation(f"Only a selection was run: {chosen}.", evidence.binding)
+        if any(report.says("scripted") == "false" for report in evidence.reports):
+            text = "The agent is not scripted, so tests that need a `tck-` behaviour were skipped."
+            yield deviation(text, evidence.binding)
         groups = defaultdict(list)
         for name, tries in evidence.attempts.items():
             for configuration in _distinct(attempt.get("configuration") for attempt in tries):

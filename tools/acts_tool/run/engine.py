@@ -9,7 +9,7 @@ from typing import NamedTuple
 from acts_tool.client.errors import ClientError
 from acts_tool.client.exchange import Exchange
 from acts_tool.client.urls import is_local
-from acts_tool.client.webhook import receiving
+from acts_tool.client.webhook import listening
 from acts_tool.expressions import ExpressionError, references
 from acts_tool.language.calls import Call, call_of
 from acts_tool.language.model import Step, Test
@@ -24,6 +24,7 @@ from acts_tool.values import descendants
 from acts_tool.wording import code
 
 _LONGEST_TEST_SECONDS = 600
+_WEBHOOK_HINT = "give one with `--webhook-listen` and `--webhook-url`"
 
 
 class _Background(NamedTuple):
@@ -48,7 +49,10 @@ async def run_test(
     if obstacle := _obstacle(test, binding, target, lacking):
         return Result(test, binding, obstacle)
     async with AsyncExitStack() as stack:
-        receiver = await stack.enter_async_context(receiving()) if "webhookUrl" in used else None
+        receiver = None
+        if "webhookUrl" in used:
+            listener = target.listener or await stack.enter_async_context(listening())
+            receiver = stack.enter_context(listener.receiver())
         provided["webhookUrl"] = receiver.url if receiver else None
         scope = Scope(provided, test.file.variables, given.environment)
         run = _Run(test, Steps(target, binding, scope, receiver))
@@ -64,6 +68,10 @@ async def run_test(
     return Result(test, binding, problem, time.monotonic() - started, steps, run.steps.transcripts)
 
 
+def needs_script(test: Test) -> bool:
+    return bool(test.behaviors) or any(step.kind == "client_response" for step in test.steps)
+
+
 def _variables_used(test: Test) -> set[str]:
     texts = [value for _, value in descendants(test.data.get("steps"))]
     names = {reference.name for text in texts for reference in references(text)}
@@ -76,8 +84,11 @@ def _obstacle(test: Test, binding: str, target: Target, lacking: list[str]) -> P
         return Problem(SKIP, reason)
     if "live_stream" in test.requirements or any(step.kind == "live" for step in test.steps):
         return Problem(SKIP, "a live exchange needs A2A 1.1")
-    if "webhook_endpoint" in test.requirements and not is_local(target.client.url):
-        return Problem(SKIP, "needs a webhook, and the runner's listens only on loopback")
+    if target.is_unscripted and needs_script(test):
+        return Problem(SKIP, "needs a scripted agent, and this one knows no `tck-` behaviour")
+    is_loopback = target.listener is None or is_local(target.listener.url)
+    if "webhook_endpoint" in test.requirements and is_loopback and not is_local(target.client.url):
+        return Problem(SKIP, f"needs a webhook that the agent can reach; {_WEBHOOK_HINT}")
     if "auth_credentials" in test.requirements and lacking:
         return Problem(SKIP, f"needs {code(RUNNER_OPTIONS[lacking[0]])}")
     for index, name in enumerate(test.behaviors):

@@ -60,7 +60,8 @@ def _unexpected(call: Call, exchange: Exchange, message: str, expected: str) -> 
     name = exchange.error.name if exchange.error else MISSING
     label = f"status {exchange.status}" if name is MISSING else name
     body = "" if exchange.body is MISSING else f": {show(exchange.body, 2 * MAX_BYTES)}"
-    return Problem(FAIL, message, (*call.step.at, *keys[:1]), expected, label + body)
+    at, gist = (*call.step.at, *keys[:1]), label if exchange.is_refusal else "a result"
+    return Problem(FAIL, message, at, expected, label + body, gist=gist)
 
 
 def _judge_outcome(scope: Scope, call: Call, exchange: Exchange) -> None:

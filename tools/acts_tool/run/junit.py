@@ -33,10 +33,10 @@ def junit(run: Run) -> bytes:
 
 def _verdict(result: Result) -> tuple[str, str] | None:
     """The element and its message. CI sees a known failure as skipped, as it does pytest's."""
-    if result.is_known_failure:
-        return "skipped", f"a known departure of the SDK: {result.departure}"
-    if result.is_unexpected_pass:
-        return "failure", f"passes, though it is listed as a departure: {result.departure}"
+    if result.known and result.is_known_failure:
+        return "skipped", f"a known failure: {result.known.reason}"
+    if result.known and result.is_unexpected_pass:
+        return "failure", f"passes, though it is a known failure: {result.known.reason}"
     return (_ELEMENTS[result.result], result.problem.message) if result.problem else None
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from acts_tool.errors import ToolError
+from acts_tool.language.discover import BEHAVIOR_FILES
 from acts_tool.language.filters import Filter
 from acts_tool.language.load import Selection
 from acts_tool.language.model import Test
@@ -13,7 +14,7 @@ from acts_tool.lint import LocatedDiagnostic, Options, lint
 from acts_tool.run.results import ERROR, Problem, Result
 from acts_tool.source import Source
 from acts_tool.values import same
-from acts_tool.wording import code, did_you_mean, likeliest, listed, plural
+from acts_tool.wording import code, did_you_mean, likeliest, listed, one_line, plural
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,8 @@ def make_plan(selection: Selection, wanted: Filter, options: Options) -> Plan:
     unconcerned = {test.file for test in selection.tests} - {test.file for test in tests}
     for error in errors:
         if error.test is None and error.file not in unconcerned:
-            raise ToolError(
-                f"{error.file.name}:{error.line}: {error.message}; `acts-tool lint` shows more"
-            )
+            place = f"{error.file.name}:{error.line}"
+            raise ToolError(one_line(f"{place}: {error.message}; `acts-tool lint` shows more"))
     for name in wanted.ids:
         if not any(map(Filter(ids=(name,)).matches, selection.tests)):
             meant = likeliest(name, [test.id for test in selection.tests])
@@ -71,6 +71,13 @@ def make_plan(selection: Selection, wanted: Filter, options: Options) -> Plan:
     )
 
 
+def behaviors_beside(selection: Selection) -> frozenset[str] | None:
+    """Those of the file beside the first corpus, if there is one."""
+    paths = map(selection.corpora[0].files[0].path.with_name, BEHAVIOR_FILES)
+    path = next(filter(selection.source.is_file, paths), None)
+    return declared_behaviors(selection.source, path) if path else None
+
+
 def declared_behaviors(source: Source, path: Path) -> frozenset[str]:
     """The prefixes of a `sut-behaviors.yaml`."""
     file = read_file(path, source.display(path), read_document(source, path), "behaviors")
@@ -81,5 +88,5 @@ def declared_behaviors(source: Source, path: Path) -> frozenset[str]:
             f.message for f in file.diagnostics
         ]
         why = f": {complaints[0]}" if complaints else ""
-        raise ToolError(f"{file.name} does not declare any behaviour{why}")
+        raise ToolError(one_line(f"{file.name} does not declare any behaviour{why}"))
     return prefixes

@@ -12,8 +12,8 @@ from acts_tool.client.agent import DEFAULT_TIMEOUT, Client
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import unmet_precondition
 from acts_tool.language.vocabulary import TRANSPORTS
-from acts_tool.run.departures import known_departures
 from acts_tool.run.engine import run_test
+from acts_tool.run.known import known_departures
 from acts_tool.run.pacing import paced
 from acts_tool.run.plan import Plan
 from acts_tool.run.results import Result, Run, Watcher
@@ -77,7 +77,7 @@ async def run_on_reference(
             test, binding, provided, behaviors=behaviors, timeout=timeout
         )
         advance()
-        return replace(result, departure=departures.get((test.id, binding)))
+        return replace(result, known=departures.get((test.id, binding)))
 
     sdk = {
         "name": "a2a-python",

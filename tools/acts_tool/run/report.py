@@ -32,6 +32,7 @@ def reports(run: Run, selection: Selection, wanted: Filter, seconds: float) -> d
         "corpus_dirty": json.dumps(corpus.dirty),
         "endpoint_mode": run.endpoint_mode,
         "selection": " ".join(filters),
+        "scripted": "false" if run.is_unscripted else None,
     }
     return {
         binding: {
@@ -56,6 +57,12 @@ def reports(run: Run, selection: Selection, wanted: Filter, seconds: float) -> d
         }
         for binding, results in run.by_binding().items()
     }
+
+
+def as_one(documents: dict[str, Json]) -> Json:
+    """For standard output, which takes one document however many bindings ran."""
+    first, *others = documents.values()
+    return {"format": 1, "reports": [first, *others]} if others else first
 
 
 def by_suite(results: list[Result]) -> dict[Suite, list[Result]]:
@@ -100,6 +107,7 @@ def _test(result: Result) -> Json:
         "failure": failure,
         "steps": steps,
         "configuration": result.configuration,
+        "known_failure": result.known and result.known.reason,
     }
     return {
         "id": result.test.id,

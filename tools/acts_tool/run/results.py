@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from acts_tool.client.errors import BadReply, CannotCarry, ClientError
 from acts_tool.language.model import Test
@@ -24,6 +25,8 @@ class Problem(Exception):
     path: str | None = None
     """The place in the reply."""
     step_id: str | None = None
+    gist: str | None = None
+    """What in `actual` tells the cause, if not all of it does."""
 
 
 def problem_of(error: ClientError) -> Problem:
@@ -46,6 +49,11 @@ class Transcript:
     lines: list[str]
 
 
+class KnownFailure(NamedTuple):
+    reason: str
+    file: str
+
+
 @dataclass(frozen=True)
 class Result:
     test: Test = field(repr=False)  # it leads to the whole corpus, and asyncio.run takes a repr
@@ -56,8 +64,8 @@ class Result:
     transcripts: list[Transcript] = field(default_factory=list)
     configuration: str | None = None
     """The reference agent's profile, unless that is its default."""
-    departure: str | None = None
-    """Why the reference agent is known to fail this test."""
+    known: KnownFailure | None = None
+    """Set if the agent is expected to fail this test."""
 
     @property
     def result(self) -> str:
@@ -65,15 +73,15 @@ class Result:
 
     @property
     def is_known_failure(self) -> bool:
-        return self.departure is not None and self.result == FAIL
+        return self.known is not None and self.result == FAIL
 
     @property
     def is_unexpected_pass(self) -> bool:
-        return self.departure is not None and self.result == PASS
+        return self.known is not None and self.result == PASS
 
     @property
     def is_as_expected(self) -> bool:
-        return self.result in (SKIP, PASS if self.departure is None else FAIL)
+        return self.result in (SKIP, PASS if self.known is None else FAIL)
 
     @property
     def details(self) -> list[str]:
@@ -98,6 +106,16 @@ class Run:
     sdk: dict[str, str]
     """What was tested, as a report's `sdk`."""
     endpoint_mode: str
+    is_unscripted: bool = False
+    """Whether the agent was found not to know the `tck-` behaviours."""
+
+    @property
+    def has_verdict(self) -> bool:
+        return any(result.result in (PASS, FAIL) for result in self.results)
+
+    @property
+    def is_as_expected(self) -> bool:
+        return all(result.is_as_expected for result in self.results)
 
     def by_binding(self) -> dict[str, list[Result]]:
         grouped: dict[str, list[Result]] = {}

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from acts_tool.client.agent import Client
+from acts_tool.client.webhook import Listener
 
 _SHORTEST_SECRET = 4
 
@@ -29,3 +30,6 @@ class Target:
     provided: Provided
     behaviors: frozenset[str] | None = None
     """None if the agent has not declared them."""
+    listener: Listener | None = None
+    """For webhooks. With none, a test that needs one starts its own, on loopback."""
+    is_unscripted: bool = False

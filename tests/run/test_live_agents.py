@@ -1,0 +1,134 @@
+"""What a run offers for somebody's own agent: scripts, known failures, causes and outputs."""
+
+import json
+import socket
+from urllib.request import urlopen
+from uuid import uuid4
+from xml.etree import ElementTree
+
+import pytest
+
+from acts_tool.resources import CORPUS
+
+GET = {"operation": "get_task", "params": {"id": "t"}}
+SCRIPTED = {"requires_behaviors": ["tck-complete-task"]}
+HOOKED = {
+    "runner_requirements": ["webhook_endpoint"],
+    "preconditions": {"capabilities": {"pushNotifications": True}},
+}
+HOOK = [
+    {"operation": "create_push_config", "params": {"taskId": "t", "url": "{{webhookUrl}}"}},
+    {"expect_webhook": {"task_id": "t"}},
+]
+
+
+def task(state):
+    return {"task": {"id": str(uuid4()), "status": {"state": f"TASK_STATE_{state}"}}}
+
+
+def hello(request):
+    request.send({"message": {"messageId": str(uuid4()), "parts": [{"text": "Hello"}]}})
+
+
+@pytest.mark.parametrize(
+    ("script", "result"),
+    [
+        (hello, "skip"),
+        (lambda r: r.send(task("COMPLETED")), "skip"),
+        (lambda r: r.send(task("FAILED")), "skip"),
+        (lambda r: r.send(task("SUBMITTED")), "skip"),
+        (lambda r: r.send(task("FAILED" if b"failure" in r.body else "WORKING")), "pass"),
+        (lambda r: r.send({}, 500 if r.body else 200), "pass"),
+    ],
+)
+def test_only_an_agent_that_shows_no_script_is_spared(mock, attempt, script, result):
+    done = attempt(mock(script), [GET], **SCRIPTED)
+    assert done.result == result
+    assert done.output.startswith("This agent is not scripted") == (result == "skip")
+
+
+def test_the_question_can_be_left_out(mock, attempt):
+    agent = mock(hello)
+    assert attempt(agent, [GET], "--assume-scripted", **SCRIPTED).result == "pass"
+    assert attempt(agent, [GET]).result == "pass"
+    assert len(agent.requests) == 2
+
+
+def test_the_receipt_says_that_the_agent_is_not_scripted(acts, mock):
+    acts("run", "--url", mock(hello).url, "--transport", "rest", "--id", "CORE-*", "--report", "r")
+    assert "is not scripted" in acts("receipt", "r", "--corpus", CORPUS, "--build", "b").stdout
+
+
+def test_failures_with_one_cause_are_told_once(acts, mock):
+    agent = mock(lambda r: r.send({"error": {"code": -32603, "message": str(uuid4())}}))
+    done = acts("run", "--url", agent.url, "--transport", "jsonrpc", "--id", "CORE-SEND-*")
+    assert done.stdout.count("the agent answered with an error") == 1
+    assert "likewise: CORE-SEND-" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("status", "entry", "code", "text"),
+    [
+        (500, "", 0, "KNOWN Not yet"),
+        (200, "", 1, "take it out of known.yaml"),
+        (500, ", transport: [grpc]", 1, "FAIL"),
+    ],
+)
+def test_a_known_failure_must_go_on_failing(mock, attempt, tmp_path, status, entry, code, text):
+    known = f"format: 1\nfailures: [{{reason: Not yet, tests: [CORE-TRY-001, GONE-001]{entry}}}]"
+    (tmp_path / "known.yaml").write_text(known)
+    done = attempt(mock(lambda r: r.send({}, status)), [GET], "--known-failures", "known.yaml")
+    assert done.exit_code == code and text in done.output and "`GONE-001`" in done.output
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ("format: 2", "has format 2"),
+        ("failures: []", "`format: 1`"),
+        ("format: 1\nfailures: [{tests: [A]}]", "`reason`"),
+        ("format: 1\nfailures: [{tests: [A], reason: x, transports: []}]", "`transport`?"),
+        ("format: 1\nfailures: [{tests: [A], reason: x, transport: [GRPC]}]", "`grpc`?"),
+    ],
+)
+def test_a_bad_list_of_known_failures_is_refused(acts, tmp_path, content, text):
+    (tmp_path / "known.yaml").write_text(content)
+    done = acts("run", "--known-failures", "known.yaml")
+    assert done.exit_code == 2 and text in done.stderr
+
+
+def test_standard_output_holds_one_document(acts, mock, tmp_path):
+    def out(*options):
+        return acts("run", "--url", mock().url, "--tag", "smoke", *options).stdout
+
+    assert json.loads(out("--report", "-", "--transport", "rest"))["transport"] == "rest"
+    both = json.loads(out("--format", "json"))
+    assert [report["transport"] for report in both["reports"]] == ["jsonrpc", "rest"]
+    assert ElementTree.fromstring(out("--junit", "-")).tag == "testsuites"
+    assert not list(tmp_path.iterdir())
+
+
+def test_no_text_starts_a_line_of_its_own(acts, mock, attempt, tmp_path):
+    text = "\n::error::INJECTED"
+    echo = mock(lambda r: r.send(text.encode(), 500))
+    outputs = [attempt(echo, [{**GET, "params": {"id": text}}], name=text).output]
+    file = tmp_path / "t.acts.json"
+    file.write_text(
+        json.dumps({**json.loads(file.read_text()), "variables": {"v": f"{{{{*{text}"}})
+    )
+    for output in (*outputs, acts("run", file).output):
+        assert "INJECTED" in output
+        assert not any(line.lstrip().startswith("::") for line in output.splitlines())
+
+
+def test_the_receiver_takes_an_address_and_a_public_url(mock, attempt):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+
+    def tunnel(request):
+        path = json.loads(request.body)["url"].removeprefix("https://hooks.invalid/in")
+        urlopen(f"http://127.0.0.1:{port}{path}", b'{"task": {"id": "t"}}').close()
+        request.send({})
+
+    options = ["--webhook-listen", port, "--webhook-url", "https://hooks.invalid/in"]
+    assert attempt(mock(tunnel), HOOK, *options, **HOOKED).result == "pass"

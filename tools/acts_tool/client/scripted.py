@@ -1,0 +1,40 @@
+"""Find out whether an agent knows the `tck-` behaviours of ACTS at all."""
+
+from uuid import uuid4
+
+from acts_tool.client.agent import Client
+from acts_tool.client.errors import ClientError
+from acts_tool.values import lookup
+
+_MESSAGE = "message"
+_USUAL = "tck-complete-task"
+_TELLING = {"tck-message-response": _MESSAGE, "tck-task-failure": "TASK_STATE_FAILED"}
+"""Outcomes that an ordinary agent would not choose for these words and not for the usual ones."""
+
+
+async def is_scripted(client: Client, binding: str) -> bool | None:
+    """It sends at most three messages. None if the agent's answers do not tell.
+
+    One telling outcome is enough, so that a scripted agent with a bug is still tested.
+    """
+    if (usual := await _outcome(client, binding, _USUAL)) is None:
+        return None
+    outcomes = []
+    for behavior, promised in _TELLING.items():
+        outcomes.append(await _outcome(client, binding, behavior))
+        if outcomes[-1] == promised != usual:
+            return True
+    return None if None in outcomes else False
+
+
+async def _outcome(client: Client, binding: str, text: str) -> str | None:
+    message = {"messageId": str(uuid4()), "role": "ROLE_USER", "parts": [{"text": text}]}
+    try:
+        exchange = await client.operation(binding, "send_message", {"message": message}).read()
+    except ClientError:
+        return None
+    if exchange.is_refusal:
+        return None
+    if isinstance(state := lookup(exchange.body, ("task", "status", "state")), str):
+        return state
+    return _MESSAGE if isinstance(lookup(exchange.body, ("message",)), dict) else None

@@ -1,0 +1,30 @@
+"""Group the results that share a cause, so that each cause is told once."""
+
+import re
+from collections.abc import Hashable
+
+from acts_tool.run.results import ERROR, FAIL, SKIP, Result
+
+_INCIDENTAL = re.compile(
+    r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT[\d:.]+Z?|^\d+ ms$", re.IGNORECASE
+)
+"""Ids and times, which differ each time that the same thing goes wrong."""
+
+
+def by_cause(results: list[Result]) -> list[list[Result]]:
+    """All but the plain passes. What went against expectation comes first."""
+    groups: dict[Hashable, list[Result]] = {}
+    for result in results:
+        if result.problem or result.is_unexpected_pass:
+            groups.setdefault(_cause(result), []).append(result)
+    return sorted(groups.values(), key=lambda group: group[0].is_as_expected)
+
+
+def _cause(result: Result) -> Hashable:
+    problem = result.problem
+    if problem is None or result.is_known_failure:
+        return result.result, result.known
+    if problem.result in (SKIP, ERROR):
+        return problem.result, problem.message
+    told = (problem.message, problem.expected, problem.gist or problem.actual)
+    return FAIL, *(_INCIDENTAL.sub("", text or "") for text in told)
