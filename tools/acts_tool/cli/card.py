@@ -6,129 +6,139 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from acts_tool.cli.console import format_option, print_json, styled
+from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.cli.inputs import STDIN, open_inputs
 from acts_tool.cli.options import agent_from, agent_options, url_from
 from acts_tool.errors import ToolError
 from acts_tool.resources import CORPUS
 from acts_tool.source import MAX_BYTES
 from acts_tool.source.disk import Disk, absolute
-from acts_tool.values import Json, dotted
+from acts_tool.values import Json
 from acts_tool.wording import one_line, plural
 
 if TYPE_CHECKING:
-    from acts_tool.syntax.document import Document
+    from joserfc.jwk import Key
+
+    from acts_tool.check.card.report import Card
+
+_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+
+jwks_option = click.option(
+    "--jwks", metavar="FILE", help="Verify the card's signatures with this JSON Web Key Set."
+)
 
 
 @click.command("card")
-@click.argument("card", metavar="FILE|URL", required=False)
+@click.argument("name", metavar="FILE|URL", required=False)
 @click.argument("path", required=False)
+@click.option("--migrate", is_flag=True, help="Print a card of A2A 0.x as one of 1.0.")
+@jwks_option
 @agent_options
 @format_option("text", "json", help="JSON also names each skipped test.")
 def command(
-    card: str | None, path: str | None, output: str, timeout: float, **entrusted: Any
+    name: str | None,
+    path: str | None,
+    migrate: bool,
+    jwks: str | None,
+    output: str,
+    timeout: float,
+    **given: Any,
 ) -> None:
-    """Check an Agent Card, and count the tests that apply to it.
+    """Check or migrate an Agent Card, and count the tests that apply.
 
     URL is the agent's or the card's, and needs acts-tool[run]. PATH is a corpus; by default, the
     one in the package. The exit code is 1 if the card has errors.
     """
-    from acts_tool.card import applicability, check_card
+    from acts_tool.check.card.applicability import applicability
+    from acts_tool.check.card.old import is_old
+    from acts_tool.check.card.report import card_report
     from acts_tool.language.load import load
-    from acts_tool.syntax.builder import DUPLICATE_KEY
 
-    if entrusted["env"] or card is None:  # the only argument is then the corpus
-        card, path = url_from(path and card, entrusted["env"]), card
-        entrusted["env"] = None
-    is_url = card.lower().startswith(("http://", "https://"))
-    document = _fetched(card, timeout, entrusted) if is_url else _read(card)
-    if document.root is None or not isinstance(document.data, dict):
-        why = document.diagnostics[0].message if document.diagnostics else "it is not a JSON object"
-        raise ToolError(f"{card} is not an Agent Card: {why}")
+    if given["env"] or name is None:  # the only argument is then the corpus
+        name, path = url_from(path and name, given["env"]), name
+        given["env"] = None
+    if migrate and (path or jwks):
+        raise click.UsageError("`--migrate` takes neither a corpus nor `--jwks`")
+    keys = keys_from(jwks)
+    is_url = name.lower().startswith(("http://", "https://"))
+    card = _fetched(name, timeout, given) if is_url else _read(name)
+    if migrate:
+        _migrate(card)
+        return
     source, paths, _ = open_inputs([path or str(CORPUS)])
     tests = load(source, paths).tests
     if not tests:
         raise ToolError(f"found no test in {path}; `acts-tool lint` says more")
-
-    def line(offset: int) -> int | None:
-        return None if is_url else document.position(offset)[0]
-
-    findings = [
-        _finding(r.rule.name, False, r.message, r.help, "", line(r.span.start))
-        for r in document.diagnostics
-        if r.rule is DUPLICATE_KEY
-    ] + [
-        _finding(f.rule.name, f.is_warning, f.message, f.help, dotted(f.path), line(place.start))
-        for f in check_card(document.data)
-        for place in [document.span(f.path, key=f.on_key)]
-    ]
-    findings.sort(key=lambda finding: finding["line"] or 0)
-    errors = sum(finding["severity"] == "error" for finding in findings)
-    fit = applicability(document.data, tests)
-    skipped = sorted(fit.skipped.items(), key=lambda entry: -len(entry[1]))
-    facts = {
-        "format": 1,
-        "findings": findings,
-        "summary": {"errors": errors, "warnings": len(findings) - errors},
-        "tests": {
-            "total": len(tests),
-            "apply": len(fit.applying),
-            "by_binding": fit.by_binding,
-            "skipped": [{"reason": why, "tests": [t.id for t in some]} for why, some in skipped],
-        },
-    }
+    report = card_report(card, keys, applicability(card.data, tests))
     if output == "json":
-        print_json(facts)
+        print_json(report)
     else:
-        _print(card, facts)
-    if errors:
+        _print(name, report)
+    if is_old(card.data):
+        notice("This is a card of A2A 0.x; `--migrate` prints it as one of 1.0.")
+    if report["summary"]["errors"]:
         raise click.exceptions.Exit(1)
 
 
-def _finding(
-    rule: str, is_doubt: bool, message: str, help: str, path: str, line: int | None
-) -> Json:
-    facts = {"rule": rule, "severity": "warning" if is_doubt else "error", "message": message}
-    return {**facts, "help": help or None, "path": path, "line": line}
+def keys_from(jwks: str | None) -> "list[Key] | None":
+    from acts_tool.check.card.signatures import load_keys
+    from acts_tool.schemas import read_json
+
+    return None if jwks is None else load_keys(read_json(Disk(), absolute(jwks)), jwks)
 
 
-def _read(name: str) -> "Document":
-    from acts_tool.language.read import read_document
+def _read(name: str) -> "Card":
+    from acts_tool.check.card.report import parse_card
 
     path = absolute(name)
     source = Disk({path: sys.stdin.buffer.read(MAX_BYTES + 1)} if name == STDIN else {})
     if not source.is_file(path):
         raise ToolError(f"{name}: no such file; a URL starts with http:// or https://")
-    document = read_document(source, path)
-    if document.text.lstrip("\ufeff \t\r\n").startswith("{"):
-        try:  # YAML forgives a trailing comma or a comment; a client will not
-            json.loads(document.text.removeprefix("\ufeff"))
-        except (ValueError, RecursionError) as error:
-            raise ToolError(f"{name} is not an Agent Card: invalid JSON: {error}") from None
-    return document
+    try:
+        return parse_card(source.read(path), name)
+    except OSError as error:
+        raise ToolError(f"cannot read {name}: {error.strerror}") from None
 
 
-def _fetched(text: str, timeout: float, entrusted: dict[str, Any]) -> "Document":
+def _fetched(url: str, timeout: float, given: dict[str, Any]) -> "Card":
     import asyncio
 
+    from acts_tool.check.card.report import Card
     from acts_tool.client.discovery import connect
-    from acts_tool.syntax.parse import decode
 
-    text, access = agent_from(text, **entrusted)
-    card = asyncio.run(connect(text, access, timeout)).card
-    text = access.masked(json.dumps(card, ensure_ascii=False, indent=1), MAX_BYTES)
-    return decode(text.encode(errors="replace"))
+    url, access = agent_from(url, **given)
+    client = asyncio.run(connect(url, access, timeout))
+    return Card(client.card, url=url, masked=lambda text: access.masked(text, sys.maxsize))
 
 
-def _print(name: str, facts: Json) -> None:
-    for finding in facts["findings"]:
-        colour = "red" if finding["severity"] == "error" else "yellow"
+def _migrate(old: "Card") -> None:
+    from acts_tool.check.card.migrate import migrate
+    from acts_tool.check.card.report import findings
+
+    new = migrate(old.data)
+    click.echo(old.masked(json.dumps(new.card, indent=2)))
+    errors = [
+        f"{finding['message']} ({finding['path'] or 'the card'})"
+        for finding in findings(old._replace(data=new.card, document=None))
+        if finding["severity"] == "error"
+    ]
+    lists = {"Not carried over": new.dropped, "To confirm": new.assumed, "To fix": errors}
+    for title, lines in lists.items():
+        if lines:
+            notice("\n  ".join([f"{title}:", *(one_line(old.masked(line)) for line in lines)]))
+    if errors:
+        raise click.exceptions.Exit(1)
+
+
+def _print(name: str, report: Json) -> None:
+    for finding in report["findings"]:
+        severity = finding["severity"]
         place = f"{name}:{finding['line']}" if finding["line"] else name
         within = f" ({finding['path']})" if finding["path"] else ""
-        label = styled(f"{finding['severity']}[{finding['rule']}]", fg=colour, bold=True)
+        label = styled(f"{severity}[{finding['rule']}]", fg=_COLOURS[severity], bold=True)
         click.echo(f"{label}: {one_line(finding['message'])}\n  --> {one_line(place + within)}")
         click.echo(f"  = help: {one_line(finding['help'])}\n" if finding["help"] else "")
-    summary, tests = facts["summary"], facts["tests"]
+    summary, tests = report["summary"], report["tests"]
     counts = f"{plural(summary['errors'], 'error')} and {plural(summary['warnings'], 'warning')}"
     click.echo(f"The card has {counts}, by the A2A 1.0 model.")
     bindings = ", ".join(f"{count} on {binding}" for binding, count in tests["by_binding"].items())

@@ -1,0 +1,1 @@
+"""For any agent, scripted or not: `check`, `watch` and `card`."""

@@ -1,0 +1,1 @@
+"""A2UI, the extension by which an agent sends user interfaces."""

@@ -1,0 +1,43 @@
+"""Which tests apply to an agent with this card."""
+
+from typing import NamedTuple
+
+from acts_tool.language.model import Test
+from acts_tool.language.preconditions import bindings_of, unfit_binding, unmet_precondition
+from acts_tool.language.vocabulary import FIRST_VERSION, TRANSPORTS
+from acts_tool.protocol.prose import BINDINGS
+from acts_tool.values import Json
+from acts_tool.wording import listed
+
+
+class Applicability(NamedTuple):
+    applying: list[Test]
+    by_binding: dict[str, int]
+    skipped: dict[str, list[Test]]
+    """By reason."""
+
+
+def applicability(card: Json, tests: list[Test]) -> Applicability:
+    """A test applies if it would run, at A2A 1.0, on a binding that the card offers."""
+    offered = bindings_of(card)
+    found = Applicability([], dict.fromkeys(offered, 0), {})
+    for test in tests:
+        wanted = test.data.get("transport", TRANSPORTS)
+        unfit = {name: unfit_binding(test, name) for name in offered if name in wanted}
+        if not test.runs_at(FIRST_VERSION):
+            reason: str | None = f"is not for A2A {FIRST_VERSION}"
+        elif not unfit:
+            names = listed((BINDINGS[name] for name in wanted), "or")
+            reason = f"needs an A2A {FIRST_VERSION} interface for {names}"
+        else:
+            is_unfit = all(unfit.values())
+            reason = unmet_precondition(test, card) or (
+                next(iter(unfit.values())) if is_unfit else None
+            )
+        if reason:
+            found.skipped.setdefault(reason, []).append(test)
+            continue
+        found.applying.append(test)
+        for name, why in unfit.items():
+            found.by_binding[name] += why is None
+    return found
