@@ -135,4 +135,5 @@ def test_a_syntax_error_keeps_its_place_after_much_good_text(acts):
 def test_a_pipe_or_an_impossible_name_is_not_a_file(acts):
     os.mkfifo("pipe.acts.yaml")
     write("suite.acts.yaml", manifest("pipe.acts.yaml", '"\\ud800"', '"a\\0"', "x" * 300))
-    assert [finding["rule"] for finding in findings(acts)] == ["bad-include"] * 4
+    rules = [finding["rule"] for finding in findings(acts)]
+    assert rules == [*["bad-include"] * 4, "unreadable-file"]

@@ -13,7 +13,7 @@ from mkdocs.config import load_config
 from acts_tool.catalogue.facts import Catalogue
 from acts_tool.catalogue.plugin import CataloguePlugin
 from acts_tool.errors import ToolError
-from acts_tool.source.disk import write_file
+from acts_tool.source.disk import temporary_file, write_file
 from acts_tool.values import child
 
 FORMAT = 1
@@ -24,7 +24,7 @@ RECORD = ".acts-catalogue.json"
 def earlier_files(out: Path) -> list[str]:
     """Raises ToolError unless the folder is new, empty or a catalogue."""
     try:
-        if not os.path.lexists(out) or not any(out.iterdir()):
+        if not os.path.lexists(out) or set(out.iterdir()) <= {temporary_file(out / RECORD)}:
             return []
     except OSError as error:
         raise ToolError(f"cannot write the catalogue to {out}: {error.strerror}") from error
@@ -36,11 +36,17 @@ def earlier_files(out: Path) -> list[str]:
 
 
 def build_site(catalogue: Catalogue, out: Path) -> None:
-    earlier = earlier_files(out)
+    try:
+        _build(catalogue, out, earlier_files(out))
+    except OSError as error:
+        raise ToolError(f"cannot build the catalogue: {error.strerror or error}") from error
+
+
+def _build(catalogue: Catalogue, out: Path, earlier: list[str]) -> None:
     with TemporaryDirectory() as scratch:
         docs, site = Path(scratch, "docs"), Path(scratch, "site")
         docs.mkdir()
-        logging.getLogger("mkdocs").setLevel(logging.ERROR)
+        logging.getLogger("mkdocs").setLevel(logging.CRITICAL)  # it logs what it also raises
         config = load_config(
             str(Path(__file__).with_name("theme.yml")),
             site_name="ACTS test catalogue",
@@ -66,6 +72,7 @@ def _install(site: Path, out: Path, earlier: list[str]) -> None:
     for name in set(earlier).difference(names):
         with suppress(OSError, ValueError):
             if (path := top / name).resolve() == path and top in path.parents:
+                temporary_file(path).unlink(missing_ok=True)
                 path.unlink()
     _record(top, names)
 

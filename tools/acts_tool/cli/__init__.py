@@ -1,13 +1,15 @@
 """The `acts-tool` command. Each subcommand is a module here, imported only when it runs."""
 
 import sys
+import warnings
 from importlib import import_module
 from typing import Any
 
 import click
 
 from acts_tool import __version__
-from acts_tool.errors import ToolError
+from acts_tool.cli.streams import checked_streams
+from acts_tool.errors import ToolError, ToolWarning
 from acts_tool.wording import printable
 
 _SECTIONS = {
@@ -17,19 +19,23 @@ _SECTIONS = {
     "Try against an agent": ("run", "agent", "card", "prove", "token"),
     "Follow the protocol": ("protocol",),
 }
-_RUN_EXTRA = {
-    "a2a",
-    "google",
-    "grpc",
-    "grpc_status",
-    "h11",
-    "httpx",
-    "keyring",
-    "socksio",
-    "sse_starlette",
-    "starlette",
-    "uvicorn",
+_EXTRAS = {
+    "run": (
+        "a2a",
+        "google",
+        "grpc",
+        "grpc_status",
+        "h11",
+        "httpx",
+        "keyring",
+        "socksio",
+        "sse_starlette",
+        "starlette",
+        "uvicorn",
+    ),
+    "a2ui": ("a2ui",),
 }
+"""The modules that each optional part of the package installs."""
 
 
 class _Failure(click.ClickException):
@@ -56,16 +62,27 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings(action="default", category=ToolWarning):
+                warnings.showwarning = _show_warning
+                return super().invoke(ctx)
         except ToolError as error:
             raise _Failure(printable(str(error))) from error
+        except OSError as error:  # a full disk, say, where no command expected one
+            place = f"{error.filename}: " if error.filename else ""
+            raise _Failure(printable(f"{place}{error.strerror or error}")) from error
         except ModuleNotFoundError as error:
-            if (error.name or "").partition(".")[0] not in _RUN_EXTRA:
+            module = (error.name or "").partition(".")[0]
+            extra = next((name for name in _EXTRAS if module in _EXTRAS[name]), None)
+            if extra is None:
                 raise
             raise _Failure(
-                f"`acts-tool {ctx.invoked_subcommand}` needs the extra acts-tool[run]; "
-                'in a clone of acts-tool, run: pip install ".[run]"'
+                f"this use of `acts-tool {ctx.invoked_subcommand}` needs the extra "
+                f'acts-tool[{extra}]; in a clone of acts-tool, run: pip install ".[{extra}]"'
             ) from error
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    click.echo(printable(f"warning: {message}"), err=True)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -82,6 +99,5 @@ def cli() -> None:
 def main() -> None:
     # A hundred levels of YAML, the most that is allowed, take a few thousand frames to check.
     sys.setrecursionlimit(10_000)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    cli()
+    with checked_streams():
+        cli()

@@ -14,8 +14,12 @@ MIRROR_MARKS = ("provenance.json", "PROVENANCE.md")
 _FIXTURE_FOLDERS = {"fixtures", "fixture", "testdata", "test-data", "test_data", "__fixtures__"}
 
 
+def has_acts_suffix(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES)
+
+
 def is_acts_file(path: Path) -> bool:
-    return path.name.endswith(SUFFIXES) and not path.name.startswith(".")
+    return has_acts_suffix(path.name) and not path.name.startswith(".")
 
 
 def named_files(source: Source, paths: Sequence[Path]) -> list[Path]:
@@ -26,7 +30,7 @@ def named_files(source: Source, paths: Sequence[Path]) -> list[Path]:
             found = [p for p in source.walk(path) if is_acts_file(p) or p.name in BEHAVIOR_FILES]
             if not found:
                 raise ToolError(f"no ACTS files (*.acts.yaml) in {source.display(path)}")
-            named += sorted(filter(source.is_file, found))
+            named += sorted(found)  # also what cannot be read, so that it is reported
         elif source.is_file(path):
             named.append(path)
         else:
@@ -35,14 +39,15 @@ def named_files(source: Source, paths: Sequence[Path]) -> list[Path]:
 
 
 def corpus_folder(source: Source, root: Path, option: str = "`--path`") -> Path:
-    """The one corpus of a repository. Fixtures and mirrors count only if there is nothing else."""
+    """The one corpus of a repository. Fixtures, mirrors and submodules are the last resort."""
     paths = list(source.walk(root))
-    mirrors = {path.parent for path in paths if path.name in MIRROR_MARKS}
+    vendored = {path.parent for path in paths if path.name in MIRROR_MARKS}
+    vendored |= {path.parent for path in paths if path.name == ".git"} - {root}
     files = [path for path in paths if is_acts_file(path)]
     own = [
         path
         for path in files
-        if mirrors.isdisjoint(path.parents)
+        if vendored.isdisjoint(path.parents)
         and _FIXTURE_FOLDERS.isdisjoint(path.relative_to(root).parts)
     ] or files
     folders = {path.parent for path in own if path.name in MANIFESTS} or {p.parent for p in own}

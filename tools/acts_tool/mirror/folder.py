@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from acts_tool import __version__
 from acts_tool.errors import ToolError
-from acts_tool.language.discover import SUFFIXES
+from acts_tool.language.discover import has_acts_suffix
 from acts_tool.mirror.notes import NOTE, companions, read_pin
 from acts_tool.mirror.record import file_entry, measure
 from acts_tool.mirror.snapshot import Snapshot
@@ -58,16 +58,14 @@ class Folder:
         for parent, folders, names in os.walk(self.path):
             folders[:] = [name for name in folders if name != ".git"]
             for path in (Path(parent, name) for name in names):
-                readers[path.relative_to(self.path).as_posix()] = partial(_read_plain, path)
+                readers[path.relative_to(self.path).as_posix()] = partial(Disk().read, path)
         return Snapshot(readers)
 
     def extras(self, expected: Iterable[str]) -> list[Problem]:
         """A sut-behaviors.yaml is none: it describes the user's agent, and holds no test."""
         snapshot = self.snapshot
         # Also where our loader would not look: another runner's search may go further.
-        named = {
-            snapshot.display(path) for path in snapshot.readers if path.name.endswith(SUFFIXES)
-        }
+        named = {snapshot.display(path) for path in snapshot.readers if has_acts_suffix(path.name)}
         names = (snapshot.test_files | named) - {*expected}
         return [Problem("extra", name) for name in sorted(names)]
 
@@ -113,9 +111,3 @@ class Folder:
 
 def recorded_hashes(record: Json) -> dict[str, str]:
     return {**{entry["path"]: entry["sha256"] for entry in record["files"]}, **record["companions"]}
-
-
-def _read_plain(path: Path) -> bytes:
-    if not path.is_file():  # opening a pipe would wait for ever
-        raise OSError(0, "it is not a plain file")
-    return Disk().read(path)

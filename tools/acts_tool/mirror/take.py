@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from acts_tool.errors import ToolError
-from acts_tool.language.discover import SUFFIXES, corpus_folder, is_acts_file
+from acts_tool.language.discover import corpus_folder, has_acts_suffix, is_acts_file
 from acts_tool.mirror.notes import ATTRIBUTES, NOTE
 from acts_tool.mirror.snapshot import Snapshot
 from acts_tool.provenance import RECORD
@@ -41,7 +41,7 @@ def take(revision: Revision, path: str | None, whole_folder: bool) -> Taken:
     for name, entry in entries.items():
         if entry.is_submodule or (entry.is_link and _may_be_folder(revision, path, name)):
             _read(name, entry)
-        if name.endswith(SUFFIXES):
+        if has_acts_suffix(name):
             _check_names([name])
     snapshot = Snapshot({name: partial(_read, name, entry) for name, entry in entries.items()})
     wanted = snapshot.test_files | snapshot.behavior_files

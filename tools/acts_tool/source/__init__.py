@@ -32,5 +32,10 @@ def check_size(size: int) -> None:
         raise OSError(0, "it is over the size limit of 10 MB a file")
 
 
+def is_lfs_pointer(content: bytes) -> bool:
+    """Whether this is the stub that Git LFS keeps in place of a file."""
+    return content.startswith(b"version https://git-lfs.github.com/spec/")
+
+
 def is_searched(folder_name: str) -> bool:
     return not folder_name.startswith(".") and folder_name not in ("node_modules", "site-packages")
