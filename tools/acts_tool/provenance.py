@@ -3,19 +3,23 @@
 import hashlib
 import json
 import os
+import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from acts_tool.errors import ToolError
+from acts_tool.errors import ToolError, ToolWarning
+from acts_tool.language.discover import is_acts_file
+from acts_tool.resources import CORPUS
 from acts_tool.source import Source
 from acts_tool.source.disk import Disk
 from acts_tool.values import Json
 
 if TYPE_CHECKING:
     from acts_tool.language.load import Selection
+    from acts_tool.source.git import Revision
 
 FORMAT = 1
 RECORD = "provenance.json"
@@ -54,6 +58,18 @@ def loaded_files(selection: "Selection") -> tuple[Path, dict[str, bytes]]:
     return folder, contents
 
 
+def digests(selection: "Selection") -> set[str]:
+    """Those that the corpus may have had elsewhere, since git converts line endings."""
+    files = loaded_files(selection)[1]
+    with_lf = {name: _with_lf(content) for name, content in files.items()}
+    with_crlf = {name: content.replace(b"\n", b"\r\n") for name, content in with_lf.items()}
+    return {identify(selection).digest, *map(corpus_digest, (files, with_lf, with_crlf))}
+
+
+def _with_lf(content: bytes) -> bytes:
+    return content.replace(b"\r\n", b"\n")
+
+
 def identify(selection: "Selection") -> Identity:
     """Name a corpus that lies in a mirror, a git working tree, a revision or a plain folder."""
     folder, files = loaded_files(selection)
@@ -66,7 +82,8 @@ def identify(selection: "Selection") -> Identity:
         digest = digest if dirty else record["digest"]
         return Identity(record["source"], record["path"], record["commit"], digest, dirty)
 
-    from acts_tool.source.git import Revision, repository_name
+    from acts_tool.source.git import Revision
+    from acts_tool.source.repository import NoRepository, UnknownRevision, repository_name
 
     plain = Identity(None, folder.name, None, digest, False)
     if isinstance(selection.source, Revision):
@@ -74,17 +91,33 @@ def identify(selection: "Selection") -> Identity:
     else:
         folder = folder.resolve()
         try:
-            revision = Revision.open(folder, "HEAD")
-        except ToolError:
+            revision = Revision.open(folder, "HEAD", is_literal=True)
+        except (NoRepository, UnknownRevision):
             return plain
-        paths = [folder / name for name in files]
-        if not any(map(revision.is_file, paths)):
+        except ToolError as error:
+            if not folder.is_relative_to(CORPUS.resolve()):
+                warnings.warn(f"no commit is recorded: {error}", ToolWarning, stacklevel=1)
+            return plain
+        if not any(revision.is_file(folder / name) for name in files):
             return plain  # it only happens to lie below a repository, as an installed one can
-        dirty = any(map(revision.is_edited, paths)) or any(
-            ".acts." in path.name and not path.exists() for path in revision.walk(folder)
+        same = {name: _as_committed(revision, folder / name, files[name]) for name in files}
+        digest = corpus_digest({name: same[name] or files[name] for name in files})
+        dirty = None in same.values() or any(
+            is_acts_file(path) and not path.exists() for path in revision.walk(folder)
         )
     name, commit = repository_name(revision.repository), str(revision.commit.id)
     return Identity(name, revision.display(folder), commit, digest, dirty)
+
+
+def _as_committed(revision: "Revision", path: Path, content: bytes) -> bytes | None:
+    """The commit's bytes, if the file has them but for line endings.
+
+    Not by `git status`, which overlooks the edits of a file that is marked to be skipped.
+    """
+    with suppress(OSError, ToolError):
+        committed = revision.read(path.resolve())
+        return committed if _with_lf(committed) == _with_lf(content) else None
+    return None
 
 
 def is_mirrored(path: Path) -> bool:

@@ -25,10 +25,10 @@ def _sha(context: click.Context, option: click.Parameter, value: str | None) -> 
 @click.argument("reports", metavar="REPORT...", nargs=-1, required=True)
 @click.option(
     "--corpus",
-    required=True,
     type=click.Path(path_type=Path),
     metavar="DIR",
-    help="The corpus that ran: a mirror, a folder in a git working tree, or a plain folder.",
+    help="The corpus that ran: a mirror, a folder in a git working tree, or a plain folder. "
+    "By default, the corpus in the package.",
 )
 @click.option(
     "--build",
@@ -52,7 +52,7 @@ def _sha(context: click.Context, option: click.Parameter, value: str | None) -> 
 @format_option("markdown", "json", help="How to print the receipt.")
 def command(
     reports: tuple[str, ...],
-    corpus: Path,
+    corpus: Path | None,
     deviations: tuple[str, ...],
     output: str,
     **facts: str | None,
@@ -71,9 +71,10 @@ def command(
     from acts_tool.receipt import Stated, make_receipt
     from acts_tool.receipt.page import markdown
 
-    require_intact(absolute(corpus))
+    if corpus := corpus and absolute(corpus):
+        require_intact(corpus)
     stated = Stated(**facts, deviations=deviations)
-    receipt = make_receipt([absolute(name) for name in reports], absolute(corpus), stated)
+    receipt = make_receipt([absolute(name) for name in reports], corpus, stated)
     if output == "json":
         print_json(receipt)
     else:

@@ -1,19 +1,25 @@
 """From what a user names (folders, files, revisions, a range) to the two corpora."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from acts_tool.errors import ToolError
-from acts_tool.language.discover import MANIFESTS, SUFFIXES, corpus_folder, is_acts_file
+from acts_tool.language.discover import MANIFESTS, corpus_folder, has_acts_suffix, is_acts_file
 from acts_tool.language.load import Selection, load
+from acts_tool.language.model import File
 from acts_tool.settings import find_settings
 from acts_tool.source import Source
 from acts_tool.source.disk import Disk, absolute
 from acts_tool.wording import code
 
 if TYPE_CHECKING:
-    from acts_tool.source.git import Repository
+    from acts_tool.source.git import Revision
+    from acts_tool.source.repository import Repository
+    from acts_tool.source.worktree import WorkingTree
+
+    Tree = Revision | WorkingTree
 
 WORKING_TREE = "the working tree"
 
@@ -31,7 +37,7 @@ def open_sides(old: str, new: str | None, repo: Path | None, path: str | None) -
     named = next(filter(None, places), None)
     if all(places):
         return [Side(str(n), _load(Disk(), p)) for n, p in zip(names, places, strict=True)]
-    if new is None and named and not repo and not _repository_at(Path.cwd()):
+    if new is None and named and not repo and not _can_open(Path.cwd()):
         here = Path.cwd()
         corpus = here / path if path else find_settings().corpus or corpus_folder(Disk(), here)
         return [Side(old, _load(Disk(), named)), Side(WORKING_TREE, _load(Disk(), corpus))]
@@ -41,14 +47,46 @@ def open_sides(old: str, new: str | None, repo: Path | None, path: str | None) -
     trees = [source for (_, source), place in zip(sides, places, strict=True) if not place]
     counterpart = named.resolve() if named and new else None
     found = iter(_corpora(trees, root, path, counterpart))
+    corpora = [place or next(found) for place in places]
+    _check_submodules([source for _, source in sides], corpora, root)
     return [
-        Side(name, _load(source, place or next(found)))
-        for (name, source), place in zip(sides, places, strict=True)
+        Side(name, _load(source, place))
+        for (name, source), place in zip(sides, corpora, strict=True)
     ]
 
 
 def _load(source: Source, place: Path | None) -> Selection:
-    return load(source, [place]) if place else Selection(source)
+    if place is None:
+        return Selection(source)
+    selection = load(source, [place])
+    reasons = [_why_no_corpus(file) for file in selection.files] or ["a list of behaviours"]
+    if all(reasons):
+        raise ToolError(f"{source.display(place)} is no corpus of tests: it holds {reasons[0]}")
+    return selection
+
+
+def _why_no_corpus(file: File) -> str | None:
+    """A broken ACTS file is still compared, as far as it can be."""
+    data = file.document.data if isinstance(file.document.data, dict) else {}
+    if "summary" in data and not {"sdk", "transport", "generated_at"}.isdisjoint(data):
+        return "an ACTS report, which is the result of a run"
+    has_tests = file.document.root is None or "suites" in data or "include" in data
+    if is_acts_file(file.path) or (has_tests and "acts_version" in file.document.text):
+        return None
+    return "no ACTS document, which has `acts_version`, and `suites` or `include`"
+
+
+def _check_submodules(trees: list["Tree"], corpora: list[Path | None], root: Path) -> None:
+    """One that cannot be read is harmless only if both sides have it at the same commit."""
+    from acts_tool.source.git import AbsentSubmodule
+
+    first = next(filter(None, corpora))
+    old, new = (
+        tree.absent_submodules(place or first).items()
+        for tree, place in zip(trees, corpora, strict=True)
+    )
+    for path, commit in sorted(old ^ new):
+        raise AbsentSubmodule(path.relative_to(root).as_posix(), commit)
 
 
 def _on_disk(name: str | None, repo: Path | None, path: str | None) -> Path | None:
@@ -56,11 +94,11 @@ def _on_disk(name: str | None, repo: Path | None, path: str | None) -> Path | No
     if not name or not (Disk().is_dir(place := absolute(name)) or Disk().is_file(place)):
         return None
     is_unclear = repo is not None or not _holds_tests(Disk(), place)
-    if is_unclear and (repository := _repository_at(repo or Path.cwd())):
-        from acts_tool.source.git import find_commit
+    if is_unclear:
+        from acts_tool.source.repository import find_commit, open_repository
 
         with suppress(ToolError):
-            find_commit(repository, name)
+            find_commit(open_repository(repo or Path.cwd()), name)
             return None
     return absolute(place / path) if path and _holds_tests(Disk(), place / path) else place
 
@@ -69,24 +107,25 @@ def _holds_tests(source: Source, place: Path) -> bool:
     return source.is_file(place) or any(map(is_acts_file, source.walk(place)))
 
 
-def _repository_at(place: Path) -> "Repository | None":
-    from acts_tool.source.git import open_repository
+def _can_open(place: Path) -> bool:
+    from acts_tool.source.repository import open_repository
 
     with suppress(ToolError):
-        return open_repository(place if place.is_dir() else place.parent)
-    return None
+        open_repository(place)
+        return True
+    return False
 
 
 def _repository(
     names: list[str | None], places: list[Path | None], repo: Path | None
 ) -> "Repository":
-    from acts_tool.source.git import open_repository
+    from acts_tool.source.repository import NoRepository, open_repository
 
     if repo:
         return open_repository(absolute(repo))
     for place in (Path.cwd(), *filter(None, places)):
-        if repository := _repository_at(place):
-            return repository
+        with suppress(NoRepository):
+            return open_repository(place if place.is_dir() else place.parent)
     name = next(name for name, place in zip(names, places, strict=True) if not place)
     raise ToolError(
         f"{code(name)} is no file or folder, and there is no git repository here in which it "
@@ -96,20 +135,22 @@ def _repository(
 
 def _sources(
     repository: "Repository", names: list[str | None], places: list[Path | None]
-) -> list[tuple[str, Source]]:
-    from acts_tool.source.git import Revision, find_commit
+) -> list[tuple[str, "Tree"]]:
+    from acts_tool.source.git import Revision
+    from acts_tool.source.repository import find_commit
+    from acts_tool.source.worktree import WorkingTree
 
     if not places[0] and _is_range(str(names[0])):
         if names[1] is not None:
             raise ToolError(f"{code(names[0])} names both sides; leave out {code(names[1])}")
         return _range(repository, str(names[0]))
-    sides: list[tuple[str, Source]] = []
+    sides: list[tuple[str, Tree]] = []
     for name, place in zip(names, places, strict=True):
         if name is None and repository.workdir is None:
             raise ToolError("this repository has no working tree; name NEW as well")
         if name is None or place:
-            sides.append((name or WORKING_TREE, Disk()))
-        elif name.endswith(SUFFIXES) or name.startswith(("/", "./", "../")):
+            sides.append((name or WORKING_TREE, WorkingTree.of(repository)))
+        elif has_acts_suffix(name) or name.startswith(("/", "./", "../")):
             raise ToolError(f"{name}: no such file or folder")
         else:
             try:
@@ -123,9 +164,10 @@ def _is_range(name: str) -> bool:
     return ".." in name and "../" not in name
 
 
-def _range(repository: "Repository", written: str) -> list[tuple[str, Source]]:
+def _range(repository: "Repository", written: str) -> list[tuple[str, "Tree"]]:
     """As in git: `A..B` is A against B, and `A...B` is where B left A, against B."""
-    from acts_tool.source.git import Revision, find_commit, merge_base
+    from acts_tool.source.git import Revision
+    from acts_tool.source.repository import find_commit, merge_base
 
     dots = "..." if "..." in written else ".."
     old, new = (name or "HEAD" for name in written.split(dots, 1))
@@ -138,7 +180,7 @@ def _range(repository: "Repository", written: str) -> list[tuple[str, Source]]:
 
 
 def _corpora(
-    trees: list[Source], root: Path, path: str | None, counterpart: Path | None
+    trees: Sequence[Source], root: Path, path: str | None, counterpart: Path | None
 ) -> list[Path | None]:
     """Where each tree keeps the corpus; None for one that has none."""
     here = Path.cwd() if Path.cwd().is_relative_to(root) else root
@@ -166,7 +208,7 @@ def _corpora(
     raise ToolError("found no ACTS files (*.acts.yaml); name the corpus's folder with `--path`")
 
 
-def _discovered(trees: list[Source], start: Path) -> list[Path | None]:
+def _discovered(trees: Sequence[Source], start: Path) -> list[Path | None]:
     """The second tree looks first where the first has its corpus; it may hold build output too."""
     found: list[Path | None] = []
     for tree in trees:

@@ -13,7 +13,7 @@ from acts_tool.language.discover import corpus_folder, has_acts_suffix, is_acts_
 from acts_tool.mirror.notes import ATTRIBUTES, NOTE
 from acts_tool.mirror.snapshot import Snapshot
 from acts_tool.provenance import RECORD
-from acts_tool.source.git import Entry, Revision
+from acts_tool.source.git import Entry, Revision, without_lfs
 from acts_tool.wording import code
 
 _UNSAFE_PART = re.compile(
@@ -53,6 +53,8 @@ def take(revision: Revision, path: str | None, whole_folder: bool) -> Taken:
     names = [name for name in entries if name in wanted or (whole_folder and not _is_own(name))]
     _check_names(names)
     files = {name: _read(name, entries[name]) for name in names}
+    for name in sorted(wanted):
+        without_lfs(files[name], name)
     return Taken(path, whole_folder, files, own if whole_folder else [])
 
 

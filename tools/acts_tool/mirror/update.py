@@ -17,8 +17,8 @@ from acts_tool.mirror.take import has_corpus, take
 from acts_tool.provenance import RECORD, read_record, sha256
 from acts_tool.settings import Settings
 from acts_tool.source.disk import Disk
-from acts_tool.source.git import open_repository, repository_name
 from acts_tool.source.remote import Progress, open_upstream
+from acts_tool.source.repository import NoRepository, open_repository, repository_name
 from acts_tool.source.urls import is_remote
 from acts_tool.values import Json
 from acts_tool.wording import code, plural
@@ -153,7 +153,7 @@ def _recorded_source(previous: Json) -> str:
     """This repository stands for the recorded source if it has that name."""
     name: str | None = previous.get("source")
     here = None
-    with suppress(ToolError):
+    with suppress(ToolError if name and is_remote(name) else NoRepository):
         here = repository_name(open_repository(Path.cwd()))
     if here and name in (None, here):
         return "."

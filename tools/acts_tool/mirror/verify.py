@@ -12,8 +12,8 @@ from acts_tool.mirror.take import has_corpus, take
 from acts_tool.mirror.update import Change, describe_change
 from acts_tool.provenance import RECORD, find_mirror, read_record
 from acts_tool.source.disk import Disk
-from acts_tool.source.git import UnknownRevision
 from acts_tool.source.remote import Progress, Upstream, open_upstream
+from acts_tool.source.repository import UnknownRevision
 from acts_tool.values import Json
 from acts_tool.wording import code, listed
 

@@ -24,14 +24,14 @@ class Stated(NamedTuple):
     deviations: tuple[str, ...] = ()
 
 
-def check_same_corpus(report: Report, corpus: Identity) -> None:
+def check_same_corpus(report: Report, corpus: Identity, digests: set[str]) -> None:
     digest, commit = report.says("corpus_digest"), report.says("corpus_commit")
     if commit and corpus.commit and not _is_same_commit(commit, corpus.commit):
         raise ToolError(
             f"{report.name} is of the corpus at commit {commit}, but `--corpus` is at "
             f"{corpus.commit}; `acts-tool mirror --rev {commit}` gives the one that ran"
         )
-    if digest and digest != corpus.digest:
+    if digest and digest not in digests:
         raise ToolError(
             f"{report.name} is of a corpus with the digest {digest}, but `--corpus` has "
             f"{corpus.digest}; name the files that ran, as they were"

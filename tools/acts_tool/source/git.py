@@ -1,79 +1,29 @@
 """Files as they are at a git revision, read from the repository's objects."""
 
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
-from urllib.parse import unquote
 
 import pygit2
-from pygit2.enums import FileMode, FileStatus
+from pygit2.enums import FileMode
 
-from acts_tool.errors import ToolError
-from acts_tool.source import check_size, is_searched
+from acts_tool.errors import ToolError, ToolWarning
+from acts_tool.source import check_size, is_lfs_pointer, is_searched
 from acts_tool.source.disk import absolute
-from acts_tool.source.urls import is_remote, without_credentials
-from acts_tool.wording import code
+from acts_tool.source.repository import find_commit, open_repository
 
-Repository: TypeAlias = pygit2.Repository
-
-_DEEPEN = "this clone is shallow: run `git fetch --unshallow` (in GitHub Actions, `fetch-depth: 0`)"
+_MOST_LINKS = 40
 
 
-class UnknownRevision(ToolError):
-    """The repository was reached, and does not have it."""
-
-
-def open_repository(place: Path) -> pygit2.Repository:
-    """The repository that holds a folder."""
-    try:
-        found = pygit2.discover_repository(place)
-        if found is None:
-            raise ToolError(f"{place} is not in a git repository")
-        return pygit2.Repository(found)
-    except pygit2.GitError as error:
-        raise ToolError(f"cannot open the git repository at {place}: {error}") from error
-
-
-def repository_name(repository: pygit2.Repository) -> str:
-    """A name that is the same on any machine: the URL of `origin`, else the folder's name."""
-    # Not `remotes["origin"].url`, which the user's `insteadOf` rules have rewritten.
-    origin = next(iter(repository.config.get_multivar("remote.origin.url")), None) or ""
-    if is_remote(origin):
-        return without_credentials(origin)
-    folder = absolute(repository.workdir or repository.path)
-    if origin:  # a path is not the same on any machine, but clones of it should agree
-        folder = absolute(folder / unquote(origin.removeprefix("file://")))
-    return folder.parent.name if folder.name == ".git" else folder.name
-
-
-def find_commit(repository: pygit2.Repository, revision: str) -> pygit2.Commit:
-    try:
-        return repository.revparse_single(revision).peel(pygit2.Commit)
-    except (KeyError, ValueError, pygit2.GitError) as error:
-        if "ambiguous" in str(error):
-            advice = "it is ambiguous: give more digits"
-        elif repository.is_shallow:
-            advice = _DEEPEN
-        elif f"origin/{revision}" in list(repository.branches.remote):
-            advice = f"did you mean {code('origin/' + revision)}?"
-        elif revision.startswith("refs/pull/"):
-            advice = f"run `git fetch origin {revision}:{revision}` first"
-        else:
-            advice = "check its name, or run `git fetch`"
-        raise UnknownRevision(f"unknown revision {code(revision)}; {advice}") from error
-
-
-def merge_base(repository: pygit2.Repository, old: str, new: str) -> pygit2.Commit:
-    """The commit at which one revision left the other."""
-    tips = (find_commit(repository, name).id for name in (old, new))
-    with suppress(KeyError, pygit2.GitError):
-        if base := repository.merge_base(*tips):
-            return find_commit(repository, str(base))
-    advice = _DEEPEN if repository.is_shallow else f"compare them directly: {code(f'{old}..{new}')}"
-    raise ToolError(f"found no commit that {code(old)} and {code(new)} share; {advice}")
+class AbsentSubmodule(ToolError):
+    def __init__(self, name: str, commit: str) -> None:
+        super().__init__(
+            f"cannot read the submodule {name} at {commit[:8]}; "
+            "run `git submodule update --init --recursive`, and `git fetch` in it"
+        )
 
 
 @contextmanager
@@ -109,63 +59,127 @@ class Entry:
             return blob.data
 
 
+def read_blob(repository: pygit2.Repository, object_id: str, name: str) -> bytes:
+    with _objects_present():
+        return without_lfs(Entry(repository[object_id]).read(), name)
+
+
+def without_lfs(content: bytes, name: str) -> bytes:
+    if is_lfs_pointer(content):
+        raise ToolError(
+            f"{name} is kept in Git LFS, so git holds only a pointer to it; "
+            "use a folder in which it is checked out, or take it out of LFS"
+        )
+    return content
+
+
 def blob_id(content: bytes) -> str:
     return str(pygit2.hash(content))
 
 
 @dataclass(frozen=True)
 class Revision:
+    """Reads as a checkout of it would: through symbolic links, and into submodules."""
+
     repository: pygit2.Repository
     commit: pygit2.Commit
+    is_literal: bool = False
+    """Whether it shows only the commit's own tree, in which nothing lies below either."""
+    _submodules: dict[Path, pygit2.Tree | None] = field(default_factory=dict, compare=False)
 
     @classmethod
-    def open(cls, place: Path, revision: str) -> "Revision":
+    def open(cls, place: Path, revision: str, *, is_literal: bool = False) -> "Revision":
         repository = open_repository(place)
-        return cls(repository, find_commit(repository, revision))
+        return cls(repository, find_commit(repository, revision), is_literal)
 
     @property
     def root(self) -> Path:
         return absolute(self.repository.workdir or self.repository.path)
 
     def entry(self, path: Path) -> pygit2.Object | None:
-        if not path.is_relative_to(self.root):
-            return None
+        if self.is_literal:
+            return self._descend(path)[1]
+        place, found = self._follow(path)
+        if found is not None and found.filemode == FileMode.COMMIT:
+            raise AbsentSubmodule(self.display(place), str(found.id))
+        return found
+
+    def _descend(self, path: Path) -> tuple[Path, pygit2.Object | None]:
+        """Unless literal, it stops early at a link, or at a submodule that cannot be read."""
+        if not path.is_relative_to(place := self.root):
+            return path, None
         with _objects_present():
             found: pygit2.Object = self.commit.tree
-            for name in path.relative_to(self.root).parts:
+            for name in path.relative_to(place).parts:
                 if not isinstance(found, pygit2.Tree) or name not in found:
-                    return None
-                found = found[name]
-            return found
+                    return path, None
+                place /= name
+                found = self._entered(place, found[name])
+                if not self.is_literal and found.filemode in (FileMode.LINK, FileMode.COMMIT):
+                    break
+            return place, found
+
+    def _follow(self, path: Path) -> tuple[Path, pygit2.Object | None]:
+        for _ in range(_MOST_LINKS):
+            place, found = self._descend(path)
+            if found is None or found.filemode != FileMode.LINK:
+                return place, found
+            path = absolute(_target(place, found) / path.relative_to(place))
+        return path, None
+
+    def _entered(self, path: Path, item: pygit2.Object) -> pygit2.Object:
+        """A submodule's tree, if its checkout has the commit; else the item itself."""
+        if self.is_literal or item.filemode != FileMode.COMMIT:
+            return item
+        if path not in self._submodules:
+            self._submodules[path] = None
+            with suppress(KeyError, pygit2.GitError):
+                if os.path.lexists(path / ".git"):
+                    self._submodules[path] = open_repository(path)[item.id].peel(pygit2.Tree)
+        tree = self._submodules[path]
+        return item if tree is None else tree
 
     def read(self, path: Path) -> bytes:
         blob = self.entry(self.real(path))
         if not isinstance(blob, pygit2.Blob) or blob.filemode == FileMode.LINK:
+            if self.real(path) != path:
+                raise OSError(0, "it is a symbolic link to no file of this revision")
             raise OSError(0, "there is no such file at this revision")
-        return Entry(blob).read()
+        return without_lfs(Entry(blob).read(), self.display(path))
 
     def is_file(self, path: Path) -> bool:
         return isinstance(self.entry(path), pygit2.Blob)
-
-    def is_edited(self, path: Path) -> bool:
-        """Whether `git status` lists or ignores a file of the working tree."""
-        try:
-            return self.repository.status_file(self.display(path)) != FileStatus.CURRENT
-        except (KeyError, ValueError, pygit2.GitError):
-            return True
 
     def is_dir(self, path: Path) -> bool:
         return isinstance(self.entry(path), pygit2.Tree)
 
     def walk(self, folder: Path) -> Iterator[Path]:
-        pending = [(folder, self.entry(folder))]
+        for path, item in self._leaves(folder, self.entry(folder)):
+            if item.filemode != FileMode.COMMIT:
+                yield path
+            elif not self.is_literal:
+                error = AbsentSubmodule(self.display(path), str(item.id))
+                warnings.warn(str(error), ToolWarning, stacklevel=1)
+
+    def absent_submodules(self, place: Path) -> dict[Path, str]:
+        """The commit of each one at, above or below a place that cannot be read."""
+        leaves = self._leaves(*self._follow(place))
+        return {path: str(item.id) for path, item in leaves if item.filemode == FileMode.COMMIT}
+
+    def _leaves(
+        self, top: Path, tree: pygit2.Object | None
+    ) -> Iterator[tuple[Path, pygit2.Object]]:
+        pending = [] if tree is None else [(top, tree)]
         with _objects_present():
             while pending:
-                path, entry = pending.pop()
-                if isinstance(entry, pygit2.Blob):
-                    yield path
-                elif isinstance(entry, pygit2.Tree) and (path == folder or is_searched(path.name)):
-                    pending += [(path / os.fsdecode(item.raw_name or b""), item) for item in entry]
+                path, item = pending.pop()
+                if not isinstance(item, pygit2.Tree):
+                    yield path, item
+                elif path == top or is_searched(path.name):
+                    if self._submodules.get(path) is item:
+                        yield path / ".git", item  # which marks a submodule on disk too
+                    children = ((path / os.fsdecode(each.raw_name or b""), each) for each in item)
+                    pending += [(at, self._entered(at, each)) for at, each in children]
 
     def entries(self, folder: Path, *, deep: bool = True) -> dict[str, Entry]:
         """All that a folder holds, hidden or not, by names that nothing has checked or tidied."""
@@ -182,11 +196,17 @@ class Revision:
         return dict(sorted(found.items()))
 
     def real(self, path: Path) -> Path:
+        """If literal, one step along a link."""
+        if not self.is_literal:
+            place, found = self._follow(path)
+            return path if found is not None and found.filemode == FileMode.COMMIT else place
         link = self.entry(path)
-        if isinstance(link, pygit2.Blob) and link.filemode == FileMode.LINK:
-            with _objects_present():
-                return absolute(path.parent / os.fsdecode(link.data))
-        return path
+        return _target(path, link) if link is not None and link.filemode == FileMode.LINK else path
 
     def display(self, path: Path) -> str:
         return Path(os.path.relpath(path, self.root)).as_posix()
+
+
+def _target(path: Path, link: pygit2.Object) -> Path:
+    with _objects_present():
+        return absolute(path.parent / os.fsdecode(link.peel(pygit2.Blob).data))

@@ -16,8 +16,9 @@ from pygit2.remotes import TransferProgress
 
 from acts_tool.errors import ToolError
 from acts_tool.source.credentials import keys, passwords
-from acts_tool.source.git import (
-    Revision,
+from acts_tool.source.git import Revision
+from acts_tool.source.proxy import proxy_for
+from acts_tool.source.repository import (
     UnknownRevision,
     find_commit,
     open_repository,
@@ -35,7 +36,7 @@ _Credentials = pygit2.Username | pygit2.UserPass | pygit2.Keypair
 _SCHEMES = re.compile(r"(https?|git|(git\+)?ssh)://")
 _SHA = re.compile("[0-9a-fA-F]{4,40}")
 _EXPLANATIONS = {
-    "proxy": "the proxy refused; check `http.proxy` and https_proxy",
+    "proxy": "the proxy refused; check `http.proxy`, https_proxy and all_proxy",
     "status code: 404|not exported|not found|not appear to be": "there is no such repository, "
     "or you may not read it",
     "status code: 403": "the server forbids access; check what your credentials may read",
@@ -82,12 +83,17 @@ def open_upstream(location: str, progress: Progress) -> Iterator[Upstream]:
     yield _Local(open_repository(path.absolute()))
 
 
+def _revision(repository: pygit2.Repository, rev: str) -> Revision:
+    """Literal, so that a clone and its URL give the same files."""
+    return Revision(repository, find_commit(repository, rev), is_literal=True)
+
+
 class _Local:
     def __init__(self, repository: pygit2.Repository) -> None:
         self.repository, self.name = repository, repository_name(repository)
 
     def find(self, rev: str) -> Found:
-        revision = Revision(self.repository, find_commit(self.repository, rev))
+        revision = _revision(self.repository, rev)
         with suppress(KeyError, ValueError, pygit2.GitError):
             self.repository.lookup_reference_dwim(rev)
             return Found(revision, rev)
@@ -100,7 +106,9 @@ class _Remote:
         self.name = without_credentials(url)
         pygit2.settings.server_connect_timeout = TIMEOUT_SECONDS * 1000
         pygit2.settings.server_timeout = TIMEOUT_SECONDS * 1000
-        configured = list(self.empty_repository().config.get_multivar("http.sslCAInfo"))
+        config = self.empty_repository().config
+        self.proxy = proxy_for(url, config)
+        configured = list(config.get_multivar("http.sslCAInfo"))
         authority = os.environ.get("GIT_SSL_CAINFO") or (configured[-1] if configured else None)
         if authority and url.startswith("https:"):
             with self.explained():
@@ -130,7 +138,7 @@ class _Remote:
     def refs(self) -> dict[str, str]:
         with self.explained():
             remote = self.empty_repository().remotes.create_anonymous(self.url)
-            heads = remote.list_heads(_Callbacks(self, ""), proxy=True)
+            heads = remote.list_heads(_Callbacks(self, ""), proxy=self.proxy)
         return {head.name: str(head.oid) for head in heads if head.name}
 
     def tip(self, ref: str) -> Revision:
@@ -142,7 +150,7 @@ class _Remote:
                 if "shallow" not in str(error):
                     raise
                 self.fetch(repository, [refspec], ref)
-        return Revision(repository, find_commit(repository, "refs/fetched"))
+        return _revision(repository, "refs/fetched")
 
     def commit(self, rev: str) -> Revision:
         """As cheaply as the server allows: a ref's tip, the commit alone, or all of history."""
@@ -155,14 +163,14 @@ class _Remote:
             with suppress(pygit2.GitError, OSError, ValueError, UnknownRevision):
                 repository = self.empty_repository()
                 self.fetch(repository, [rev.lower()], rev, depth=1)
-                return Revision(repository, find_commit(repository, rev))
+                return _revision(repository, rev)
         repository = self.empty_repository()
         for kinds, title in ((("heads/", "tags/"), "branches and tags"), (("",), "all refs")):
             self.progress(f"the history of {title}, to look for {rev}", 0, 0)
             with self.explained():
                 self.fetch(repository, [f"+refs/{kind}*:refs/{kind}*" for kind in kinds], title)
             try:
-                return Revision(repository, find_commit(repository, rev))
+                return _revision(repository, rev)
             except UnknownRevision as error:
                 if "ambiguous" in str(error):
                     raise
@@ -178,7 +186,7 @@ class _Remote:
         self, into: pygit2.Repository, refspecs: list[str], what: str, depth: int = 0
     ) -> None:
         remote = into.remotes.create_anonymous(self.url)
-        remote.fetch(refspecs, callbacks=_Callbacks(self, what), proxy=True, depth=depth)
+        remote.fetch(refspecs, callbacks=_Callbacks(self, what), proxy=self.proxy, depth=depth)
 
     @contextmanager
     def explained(self) -> Iterator[None]:
