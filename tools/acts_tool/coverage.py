@@ -86,7 +86,7 @@ class Tally(NamedTuple):
 
 def cited_section(test: Test) -> Section | None:
     """In A2A v1.0.1, whose sections the requirements have."""
-    return built_in_model().sections.find(test.data.get("spec_ref", ""))
+    return built_in_model().sections.find(test.spec_ref or "")
 
 
 def coverage(tests: Iterable[Test], notes: Notes) -> list[Covered]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from acts_tool.language.model import Test
-from acts_tool.language.sites import Sites
+from acts_tool.language.steps import Client, RequestStep
 from acts_tool.language.walk import walk_assertion, walk_data
 from acts_tool.protocol.model import Model, built_in_model
 from acts_tool.protocol.requirements import requirements, tagged
@@ -113,16 +113,17 @@ def _cited(section: Section) -> Use:
 
 
 def _uses(test: Test, model: Model) -> Iterator[Use]:
-    if section := model.sections.find(test.data.get("spec_ref", "")):
+    if section := model.sections.find(test.spec_ref or ""):
         yield _cited(section)
     yield from (("requirement", each.original.id) for each in tagged(test.tags))
-    sites = Sites(test, model)
-    yield from (("rpc", call.facts.rpc) for call in sites.calls if call.facts.rpc)
-    for payload in sites.payloads:
+    scenario = test.scenario_with(model)
+    calls = [step.call for step in scenario.steps if isinstance(step, RequestStep | Client)]
+    yield from (("rpc", call.facts.rpc) for call in calls if call.facts.rpc)
+    for payload in (payload for step in scenario.steps for payload in step.payloads):
         for _, value, of in walk_data(payload.value, payload.type, payload.at):
             for name in value if isinstance(value, dict) else [value]:
                 yield from _named(name, of, model)
-    for check in sites.checks:
+    for check in scenario.checks:
         for node, of, _ in walk_assertion(check.tree, check.type):
             if node.op in ("member", "equals"):
                 yield from _named(node.arg, of, model)
