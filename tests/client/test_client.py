@@ -9,7 +9,7 @@ import pytest
 
 from acts_tool.agent import serve
 from acts_tool.client.access import Access
-from acts_tool.client.agent import Client
+from acts_tool.client.agent import AgentClient
 from acts_tool.client.discovery import connect
 from acts_tool.client.errors import ClientError
 
@@ -44,8 +44,8 @@ def test_credentials_for_https_never_go_without_tls(binding, name, url):
     card = {"supportedInterfaces": [{"url": url, "protocolBinding": name}]}
     home, hosts = httpx.URL("https://agent.invalid"), ("agent.invalid", "other.invalid")
     with pytest.raises(ClientError, match="without TLS"):
-        Client(home, card, Access({"authorization": "Bearer t"}, hosts)).address(binding)
-    assert Client(home, card, Access({}, hosts)).address(binding).scheme == "http"
+        AgentClient(home, card, Access({"authorization": "Bearer t"}, hosts)).address(binding)
+    assert AgentClient(home, card, Access({}, hosts)).address(binding).scheme == "http"
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import httpx
 
 from acts_tool.client.access import Access
-from acts_tool.client.call import Call
+from acts_tool.client.call import PendingCall
 from acts_tool.client.errors import ClientError
 from acts_tool.client.exchange import Exchange, Request
 from acts_tool.client.urls import below, parse_url, same_host, same_origin
@@ -24,7 +24,7 @@ Headers = Mapping[str, str]
 
 
 @dataclass(frozen=True)
-class Client:
+class AgentClient:
     """Its methods prepare a call, and raise ClientError if that would go where it may not."""
 
     url: httpx.URL
@@ -35,7 +35,7 @@ class Client:
     """Seconds for a whole reply."""
     card_exchange: Exchange | None = field(default=None, repr=False)
 
-    def without_credentials(self) -> "Client":
+    def without_credentials(self) -> "AgentClient":
         """It still masks them, and goes nowhere that they could not."""
         access = Access({}, self.access.hosts, self.access.secrets)
         return replace(self, access=access)
@@ -47,7 +47,7 @@ class Client:
         params: Json,
         version: str = FIRST_VERSION,
         headers: Headers | None = None,
-    ) -> Call:
+    ) -> PendingCall:
         """One of OPERATIONS, with the interface's tenant unless the params have their own."""
         if OPERATIONS[name].rpc is None:
             binding, base = "rest", self.url
@@ -66,7 +66,7 @@ class Client:
 
     def raw(
         self, binding: str, method: str, path: str, headers: Headers, content: bytes | None
-    ) -> Call:
+    ) -> PendingCall:
         """A request to an interface exactly as given: no credentials, and no redirect."""
         base = self.address(binding)
         if "://" in path.partition("?")[0]:
@@ -79,7 +79,7 @@ class Client:
 
     def http(
         self, method: str, url: str, headers: Headers | None = None, body: Json = None
-    ) -> Call:
+    ) -> PendingCall:
         """Plain HTTP with the credentials, such as to an agent of A2A 0.3. Nothing is unwrapped."""
         place = self._admitted(url, "the address")
         sent = {} if body is None else {"Content-Type": "application/json"}
@@ -87,7 +87,9 @@ class Client:
         binding = "jsonrpc" if isinstance(body, dict) and "jsonrpc" in body else "rest"
         return self._call(Request(method, place, sent, _encoded(body), binding))
 
-    def jsonrpc(self, url: str, method: str, params: Json, headers: Headers | None = None) -> Call:
+    def jsonrpc(
+        self, url: str, method: str, params: Json, headers: Headers | None = None
+    ) -> PendingCall:
         envelope = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
         return self.http("POST", url, headers, envelope)
 
@@ -112,8 +114,8 @@ class Client:
         self.access.admit(url, source, self.url, is_own=self.access.may_follow(url, self.url))
         return url
 
-    def _call(self, request: Request) -> Call:
-        return Call(Exchange(request, self.access, self.url), self.timeout)
+    def _call(self, request: Request) -> PendingCall:
+        return PendingCall(Exchange(request, self.access, self.url), self.timeout)
 
 
 def _encoded(body: Json) -> bytes | None:

@@ -12,7 +12,7 @@ from acts_tool.wording import plural
 
 
 @dataclass(frozen=True)
-class Call:
+class PendingCall:
     """Use it once. If it raises ClientError, the exchange holds what came until then."""
 
     exchange: Exchange

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import httpx
 
 from acts_tool.client.access import Access
-from acts_tool.client.agent import DEFAULT_TIMEOUT, Client
+from acts_tool.client.agent import DEFAULT_TIMEOUT, AgentClient
 from acts_tool.client.errors import CardNotFound, ClientError
 from acts_tool.client.exchange import Exchange
 from acts_tool.client.urls import agent_url, below
@@ -16,17 +16,17 @@ OLD_CARD_PATH = "/.well-known/agent.json"
 """Where A2A before 0.3 has the card, and where many agents still do."""
 
 
-async def connect(url: str, access: Access, timeout: float = DEFAULT_TIMEOUT) -> Client:
+async def connect(url: str, access: Access, timeout: float = DEFAULT_TIMEOUT) -> AgentClient:
     """`url` is the agent's, its card's, or that of one of its interfaces."""
     misses: list[Exchange] = []
     for home, place in _places(agent_url(url)):
-        asker = Client(home, {}, access, timeout)
+        asker = AgentClient(home, {}, access, timeout)
         try:
             exchange = await asker.http("GET", str(place), {"A2A-Version": FIRST_VERSION}).read()
         except ClientError as error:
             raise ClientError(f"cannot get the card at {place}: {error}") from None
         if exchange.status == 200 and isinstance(exchange.body, dict):
-            return Client(home, exchange.body, access, timeout, exchange)
+            return AgentClient(home, exchange.body, access, timeout, exchange)
         misses.append(exchange)
     telling = next((miss for miss in misses if miss.status in (401, 403)), misses[0])
     is_found = telling.status == 200

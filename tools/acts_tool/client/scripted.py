@@ -2,7 +2,7 @@
 
 from uuid import uuid4
 
-from acts_tool.client.agent import Client
+from acts_tool.client.agent import AgentClient
 from acts_tool.client.errors import ClientError
 from acts_tool.values import lookup
 
@@ -12,7 +12,7 @@ _TELLING = {"tck-message-response": _MESSAGE, "tck-task-failure": "TASK_STATE_FA
 """Outcomes that an ordinary agent would not choose for these words and not for the usual ones."""
 
 
-async def is_scripted(client: Client, binding: str) -> bool | None:
+async def is_scripted(client: AgentClient, binding: str) -> bool | None:
     """It sends at most three messages. None if the agent's answers do not tell.
 
     One telling outcome is enough, so that a scripted agent with a bug is still tested.
@@ -27,7 +27,7 @@ async def is_scripted(client: Client, binding: str) -> bool | None:
     return None if None in outcomes else False
 
 
-async def _outcome(client: Client, binding: str, text: str) -> str | None:
+async def _outcome(client: AgentClient, binding: str, text: str) -> str | None:
     message = {"messageId": str(uuid4()), "role": "ROLE_USER", "parts": [{"text": text}]}
     try:
         exchange = await client.operation(binding, "send_message", {"message": message}).read()

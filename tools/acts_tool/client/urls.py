@@ -1,5 +1,7 @@
 """Read, join and compare addresses."""
 
+from ipaddress import ip_address
+
 import httpx
 
 from acts_tool.client.errors import ClientError
@@ -41,6 +43,13 @@ def below(base: httpx.URL, path: str) -> httpx.URL:
 
 def is_local(url: httpx.URL) -> bool:
     return url.host in _THIS_MACHINE
+
+
+def is_private(url: httpx.URL) -> bool:
+    try:
+        return ip_address(url.host).is_private
+    except ValueError:
+        return is_local(url)
 
 
 def host_of(url: httpx.URL) -> str:

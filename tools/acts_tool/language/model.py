@@ -14,6 +14,7 @@ from acts_tool.diagnostics import Diagnostic, Span
 from acts_tool.language.draft import Moves, written_path
 from acts_tool.language.lowering import lower
 from acts_tool.language.scenario import Scenario
+from acts_tool.language.steps import Client
 from acts_tool.language.vocabulary import FIRST_VERSION, STEP_KINDS, TRANSPORTS, version_number
 from acts_tool.protocol.model import Model, model_for
 from acts_tool.syntax.document import Document
@@ -145,6 +146,11 @@ class Test:
     @property
     def behaviors(self) -> list[str]:
         return list(self.data.get("requires_behaviors", ()))
+
+    @property
+    def needs_script(self) -> bool:
+        """Whether only an agent with the `tck-` behaviours can pass."""
+        return bool(self.behaviors) or any(isinstance(s, Client) for s in self.scenario.steps)
 
     @property
     def requirements(self) -> list[str]:

@@ -1,153 +1,133 @@
-"""Hold what came back to what a step expects. Each function raises Problem, or finds no fault."""
+"""Evaluate checks on what came back, and say what failed. Each function may raise Problem."""
 
-from acts_tool.assertions.events import stream_assertion
-from acts_tool.assertions.tree import ANYTHING, header_field, parse
+from collections.abc import Iterable, Sequence
+
+from acts_tool.assertions.describe import sentence
+from acts_tool.assertions.evaluate import Failure, evaluate
+from acts_tool.assertions.tree import bind
 from acts_tool.client.exchange import MAX_BYTES, Exchange
-from acts_tool.language.calls import Call
-from acts_tool.language.sites import event_reader, named_assertion
+from acts_tool.language.checks import Aspect, Check
+from acts_tool.language.scenario import Scenario
+from acts_tool.language.steps import Operation, Raw, RequestStep, Step, Stream, Webhook
+from acts_tool.run.replies import Replies
 from acts_tool.run.results import ERROR, FAIL, Problem
-from acts_tool.run.scope import Scope
-from acts_tool.values import MISSING, Json, KeyPath, show
-from acts_tool.wording import plural
+from acts_tool.values import MISSING, Json, KeyPath, dotted, show
+from acts_tool.wording import code, plural
+
+_WHOLE = 2 * MAX_BYTES  # values are masked before they are cut short
+_NOUNS: dict[Aspect, str] = {"error": "the error", "events": "the stream"}
+_ROOTS: dict[Aspect, KeyPath] = {
+    "status": ("status",),
+    "headers": ("headers",),
+    "events": ("events",),
+    "delivery_headers": ("headers",),
+}
 
 
-def judge_reply(scope: Scope, call: Call, exchanges: list[Exchange]) -> None:
-    """There is one exchange, or one for each of the step's `streams`."""
-    step, first = call.step, exchanges[0]
-    missed = remember(scope, call, first)
-    plans = step.data.get("expect_stream", {}).get("streams", [{}])
-    for index, (exchange, plan) in enumerate(zip(exchanges, plans, strict=True)):
-        try:
-            _judge_outcome(scope, call, exchange)
-            _judge_expect(scope, call, exchange)
-            if "expect_stream" in step.data:
-                _judge_stream(scope, call, exchange, index, plan)
-        except Problem as problem:
-            raise of_stream(problem, plans, index) from None
-    if missed:
-        raise missed
+def judge(checks: Iterable[Check], scenario: Scenario, replies: Replies) -> None:
+    for check in checks:
+        tree = bind(check.tree, replies.resolver.resolve)
+        index, aspect, part = check.subject
+        if index is None:
+            if failure := evaluate(tree, replies.resolver.fill(check.source)):
+                raise _mismatch(failure, check.source)
+            continue
+        step, received = scenario.steps[index], replies.by_step.get(index, [{}])
+        for number, reply in enumerate(received):
+            if aspect not in reply:
+                raise Problem(ERROR, f"{check.source} has no value", check.at)
+            if part in (None, number) and (failure := evaluate(tree, reply[aspect])):
+                problem = _explained(check, failure, step, reply[aspect], reply.get("body"))
+                raise of_stream(
+                    problem, step.streams if isinstance(step, RequestStep) else (), number
+                )
 
 
-def remember(scope: Scope, call: Call, exchange: Exchange) -> Problem | None:
-    response = exchange.events if exchange.events else exchange.body
-    return scope.remember(call.step, response, exchange.body)
-
-
-def of_stream(problem: Problem, plans: list[Json], index: int) -> Problem:
-    """Say which of several streams it was."""
-    if len(plans) > 1:
-        described = f" ({plans[index]['description']})" if "description" in plans[index] else ""
-        problem.message = f"stream {index + 1}{described}: {problem.message}"
+def _explained(check: Check, failure: Failure, step: Step, value: Json, body: Json) -> Problem:
+    aspect = check.subject.aspect
+    if check.source:
+        return _mismatch(failure, check.source)
+    noun = _NOUNS.get(aspect, "the reply")
+    if isinstance(step, Webhook):
+        noun = f"the task's deliveries ({len(value)} came)"
+    elif isinstance(step, Operation) and step.repeat and check.role == "until":
+        noun = f"the reply, after {plural(step.repeat.max_attempts, 'attempt')},"
+    elif check.role == "expect_parsed":
+        noun = "the parsed result"
+    problem = _mismatch(failure._replace(path=_ROOTS.get(aspect, ()) + failure.path), noun)
+    match check.role:
+        case "capture":
+            problem.message = f"the reply has no {code(dotted(check.path))} to capture"
+            problem.actual, problem.gist = show(body, _WHOLE), "missing"
+        case "error_type" if failure.actual is MISSING:
+            problem.message = "the error has no A2A code or ErrorInfo reason to name it"
+            problem.actual, problem.gist = show(body, _WHOLE), "missing"
+        case _ if aspect == "events" and value is MISSING:
+            problem.message, problem.expected = "the reply is not an event stream", "a stream"
+            problem.actual, problem.gist = show(body, _WHOLE), "no stream"
+        case "disconnect_after":
+            problem.message = "the stream ended before the runner could hang up"
+        case "min_duration_ms" | "max_duration_ms":
+            when, bound = ("soon", "least") if check.match.op == "gte" else ("late", "most")
+            problem.message, problem.actual = f"the reply came too {when}", f"{value} ms"
+            problem.expected = f"at {bound} {check.match.arg} ms"
     return problem
 
 
-def judge_refusal(call: Call, exchange: Exchange) -> None:
-    """An operation that the agent refuses fails, unless the step accepts an error."""
-    if call.step.kind == "raw" or not (exchange.error or exchange.status >= 300):
+def _mismatch(failure: Failure, noun: str) -> Problem:
+    path = dotted(failure.path)
+    message = f"{f'{code(path)} in {noun}' if path else noun} is not as expected"
+    expected, actual = sentence(failure.assertion, path or "it"), show(failure.actual, _WHOLE)
+    return Problem(FAIL, message, failure.assertion.at, expected, actual, path or None)
+
+
+def of_stream(problem: Problem, streams: Sequence[Stream], number: int) -> Problem:
+    """Say which of several streams it was."""
+    if streams[1:]:
+        described = f" ({streams[number].description})" if streams[number].description else ""
+        problem.message = f"stream {number + 1}{described}: {problem.message}"
+    return problem
+
+
+def judge_kind(step: Operation | Raw, exchange: Exchange) -> None:
+    """A result, an error or a stream: if the kind is wrong, no single check says it as well."""
+    is_operation, outcome = isinstance(step, Operation), step.outcome
+    if is_operation:
+        judge_refusal(step, exchange, outcome.accepts_error, outcome.names_refusal)
+    is_stream_due = is_operation and step.call.facts.streams and not exchange.is_refusal
+    if step.expects_error:
+        at = (*step.at, "expect_error")
+        if not exchange.is_refusal:
+            raise _unexpected(exchange, at, "the agent did not answer with an error", "an error")
+        if exchange.error is None and exchange.status not in (401, 403):
+            raise _unexpected(exchange, at, "the reply holds no error object", "an error")
+    elif is_stream_due and not exchange.is_stream:
+        raise _unexpected(exchange, step.at, "the reply is not an event stream", "a stream")
+    elif is_operation and exchange.is_stream and not step.call.facts.streams:
+        raise _unexpected(exchange, step.at, "the reply is an event stream", "a single result")
+    # Text has no fields, so `absent` would hold of any rubbish.
+    is_rubbish = not exchange.is_json and exchange.status not in range(400, 500)
+    if is_rubbish and any(node.op == "member" for node in step.body.nodes()):
+        raise _unexpected(exchange, step.at, "the reply is not JSON", "JSON")
+
+
+def judge_refusal(
+    step: Step, exchange: Exchange, accepts_error: bool = False, names_refusal: bool = False
+) -> None:
+    if not exchange.is_refusal:
         return
-    if exchange.status == 401 and not call.names_refusal:
+    if exchange.status == 401 and not names_refusal:
         if exchange.access.headers:
             raise Problem(ERROR, "the agent does not accept the credentials that it was given")
         raise Problem(ERROR, "the agent asks for credentials; give `--token` or `--header`")
     if exchange.events:
-        raise _unexpected(call, exchange, "the stream ended with an error", "only events")
-    if not call.accepts_error:
-        raise _unexpected(call, exchange, "the agent answered with an error", "a result")
+        raise _unexpected(exchange, step.at, "the stream ended with an error", "only events")
+    if not accepts_error:
+        raise _unexpected(exchange, step.at, "the agent answered with an error", "a result")
 
 
-def _unexpected(call: Call, exchange: Exchange, message: str, expected: str) -> Problem:
-    keys = [key for key in ("expect_error", "expect_stream", "expect") if key in call.step.data]
+def _unexpected(exchange: Exchange, at: KeyPath, message: str, expected: str) -> Problem:
     name = exchange.error.name if exchange.error else MISSING
     label = f"status {exchange.status}" if name is MISSING else name
-    body = "" if exchange.body is MISSING else f": {show(exchange.body, 2 * MAX_BYTES)}"
-    at, gist = (*call.step.at, *keys[:1]), label if exchange.is_refusal else "a result"
-    return Problem(FAIL, message, at, expected, label + body, gist=gist)
-
-
-def _judge_outcome(scope: Scope, call: Call, exchange: Exchange) -> None:
-    data = call.step.data
-    judge_refusal(call, exchange)
-    if "expect_error" in data:
-        _judge_error(scope, call, exchange)
-    elif not exchange.is_stream and (
-        "expect_stream" in data
-        or (call.step.kind == "operation" and call.facts.streams and _succeeded(exchange))
-    ):
-        raise _unexpected(call, exchange, "the reply is not an event stream", "a stream")
-    elif call.step.kind == "operation" and exchange.is_stream and not call.facts.streams:
-        raise _unexpected(call, exchange, "the reply is an event stream", "a single result")
-
-
-def _succeeded(exchange: Exchange) -> bool:
-    return exchange.error is None and exchange.status < 300
-
-
-def _judge_error(scope: Scope, call: Call, exchange: Exchange) -> None:
-    block, at = call.step.data["expect_error"], (*call.step.at, "expect_error")
-    name = block.get("error_type")
-    expected = name if isinstance(name, str) else "an error"
-    if _succeeded(exchange):
-        raise _unexpected(call, exchange, "the agent did not answer with an error", expected)
-    # A2A fixes no body for these two.
-    if exchange.error is None and exchange.status not in (401, 403):
-        raise _unexpected(call, exchange, "the reply holds no error object", expected)
-    parts = exchange.error or (MISSING,) * 3
-    for key, value in zip(("error_type", "message", "details"), parts, strict=True):
-        if key in block:
-            try:
-                scope.check(parse(block[key], (*at, key)), value, "the error", key)
-            except Problem as problem:
-                if key == "error_type" and value is MISSING and problem.result == FAIL:
-                    problem.message = "the error has no A2A code or ErrorInfo reason to name it"
-                    problem.actual = show(exchange.body, 2 * MAX_BYTES)
-                raise
-
-
-def _judge_expect(scope: Scope, call: Call, exchange: Exchange) -> None:
-    expect, at = call.step.data.get("expect", {}), (*call.step.at, "expect")
-    scope.check(call.status, exchange.status, "the reply", "status")
-    if "headers" in expect:
-        tree = parse(expect["headers"], (*at, "headers"), header_field)
-        scope.check(tree, exchange.headers, "the reply", "headers")
-    if call.body is not ANYTHING:
-        # Text has no fields, so `absent` would hold of any rubbish.
-        is_rubbish = not exchange.is_json and exchange.status not in range(400, 500)
-        if is_rubbish and any(node.op == "member" for node in call.body.nodes()):
-            raise _unexpected(call, exchange, "the reply is not JSON", "JSON")
-        scope.check(call.body, exchange.body, "the reply")
-
-
-def _judge_stream(scope: Scope, call: Call, exchange: Exchange, index: int, plan: Json) -> None:
-    block, at = call.step.data["expect_stream"], (*call.step.at, "expect_stream")
-    own = (*at, "streams", index)
-    for part, place in ((block, at), (plan, own)):
-        tree = stream_assertion(part, place, event_reader(call))
-        scope.check(tree, exchange.events, "the stream", "events")
-    if len(exchange.events) < plan.get("disconnect_after", 0):
-        expected = f"at least {plural(plan['disconnect_after'], 'event')}"
-        message = "the stream ended before the runner could hang up"
-        actual = plural(len(exchange.events), "event")
-        raise Problem(FAIL, message, (*own, "disconnect_after"), expected, actual)
-
-
-def judge_duration(call: Call, seconds: float) -> None:
-    data, took = call.step.data, round(seconds * 1000)
-    bounds = (
-        ("min_duration_ms", "soon", "at least", took < data.get("min_duration_ms", took)),
-        ("max_duration_ms", "late", "at most", took > data.get("max_duration_ms", took)),
-    )
-    for key, when, bound, is_broken in bounds:
-        if is_broken:
-            at, expected = (*call.step.at, key), f"{bound} {data[key]} ms"
-            raise Problem(FAIL, f"the reply came too {when}", at, expected, f"{took} ms")
-
-
-def judge_assertion(scope: Scope, entry: Json, at: KeyPath) -> None:
-    """An entry of `assertions`, or an assertion step. Its source may lack the braces."""
-    source = entry["source"] if "{{" in entry["source"] else "{{" + entry["source"] + "}}"
-    scope.check(named_assertion(entry, at), scope.fill(source), source)
-
-
-def judge_assertions(scope: Scope, owner: Json, at: KeyPath) -> None:
-    for index, entry in enumerate(owner.get("assertions", ())):
-        judge_assertion(scope, entry, (*at, "assertions", index))
+    body = "" if exchange.body is MISSING else f": {show(exchange.body, _WHOLE)}"
+    return Problem(FAIL, message, at, expected, label + body, gist=label)

@@ -9,7 +9,7 @@ from acts_tool.language.filters import Filter
 from acts_tool.language.load import Selection
 from acts_tool.language.model import Test
 from acts_tool.language.read import read_document, read_file
-from acts_tool.language.vocabulary import FIRST_VERSION, TRANSPORTS
+from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.lint import LocatedDiagnostic, Options, lint
 from acts_tool.run.results import ERROR, Problem, Result
 from acts_tool.source import Source
@@ -31,7 +31,7 @@ class Plan:
             (test, binding)
             for binding in bindings
             for test in self.tests
-            if binding in test.data.get("transport", TRANSPORTS)
+            if binding in test.declared_transports
         ]
         if not found:
             raise ToolError(f"no selected test runs on {listed(bindings, 'or')}")

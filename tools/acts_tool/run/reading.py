@@ -1,39 +1,57 @@
-"""Read a reply for as long as its step asks."""
+"""Read the replies to a step for as long as it asks."""
 
-from acts_tool.client.call import Call
+import asyncio
+
+from acts_tool.client.call import PendingCall
 from acts_tool.client.errors import ClientError, ReplyTimeout
-from acts_tool.language.model import Step
+from acts_tool.language.scenario import Scenario
+from acts_tool.language.steps import Raw, RequestStep
+from acts_tool.run.judge import of_stream
 from acts_tool.run.results import FAIL, Problem, problem_of
-from acts_tool.values import Json
 
 
-async def read_reply(step: Step, plan: Json, call: Call) -> None:
-    """`plan` is one entry of `streams`, or empty."""
-    block, at = step.data.get("expect_stream", {}), (*step.at, "expect_stream")
-    stays_open = plan.get("stays_open_ms", block.get("stays_open_ms"))
-    timeout = max(stays_open or 0, step.data.get("min_duration_ms", 0)) / 1000 + call.timeout
-    timeout = max(timeout, step.data.get("max_duration_ms", 0) / 1000)
-    seconds = block["timeout_ms"] / 1000 if "timeout_ms" in block else timeout
-    quiet = None if stays_open is None else stays_open / 1000
+async def read_replies(scenario: Scenario, step: RequestStep, calls: list[PendingCall]) -> None:
+    """One call for each of the step's streams, all at once."""
+    readings = [_read(scenario, step, number, call) for number, call in enumerate(calls)]
+    for number, raised in enumerate(await asyncio.gather(*readings, return_exceptions=True)):
+        if raised:
+            raise of_stream(raised, step.streams, number) if isinstance(raised, Problem) else raised
+
+
+async def _read(scenario: Scenario, step: RequestStep, number: int, call: PendingCall) -> None:
+    stream, stop_after = step.streams[number], _enough(scenario, step, number)
+    quiet = None if stream.stays_open_ms is None else stream.stays_open_ms / 1000
     try:
-        exchange = await call.read(seconds, stop_after=_enough(step, plan), quiet_seconds=quiet)
+        timeout = _timeout(step, quiet or 0, call.timeout)
+        exchange = await call.read(timeout, stop_after=stop_after, quiet_seconds=quiet)
     except ReplyTimeout as error:
-        raise Problem(FAIL, str(error), (*at, "timeout_ms") if block else step.at) from None
+        at = step.at if step.timeout_ms is None else (*step.at, "expect_stream", "timeout_ms")
+        raise Problem(FAIL, str(error), at) from None
     except ClientError as error:
         raise problem_of(error) from None
     if quiet is not None and exchange.is_stream and exchange.is_complete and not exchange.error:
-        expected, actual = f"open {stays_open} ms after its last event", "closed"
-        raise Problem(FAIL, "the agent closed the stream", (*at, "stays_open_ms"), expected, actual)
+        expected = f"open {stream.stays_open_ms} ms after its last event"
+        raise Problem(FAIL, "the agent closed the stream", stream.stays_open_at, expected, "closed")
 
 
-def _enough(step: Step, plan: Json) -> int | None:
-    """The number of events after which no more can change the verdict."""
-    data = step.data
-    if "expect_stream" not in data:
-        is_read_whole = "assertions" in data or (step.kind != "raw" and "expect_error" not in data)
-        return None if is_read_whole else 1
-    limits = [
-        part["max_count"] + 1 for part in (data["expect_stream"], plan) if "max_count" in part
+def _timeout(step: RequestStep, quiet: float, usual: float) -> float:
+    """The step's own, or else the usual one beyond all that the step waits for on purpose."""
+    if step.timeout_ms is not None:
+        return step.timeout_ms / 1000
+    timed = (check.match for check in step.checks if check.subject.aspect == "duration_ms")
+    bounds = [each.arg / 1000 + (usual if each.op == "gte" else 0) for each in timed]
+    return float(max([quiet + usual, *bounds]))
+
+
+def _enough(scenario: Scenario, step: RequestStep, number: int) -> int | None:
+    """The number of events after which no more can change the result."""
+    checks = [
+        check
+        for check in scenario.checks_about(step)
+        if check.subject.aspect in ("events", "response") and check.subject.part in (None, number)
     ]
-    limits += [plan["disconnect_after"]] if "disconnect_after" in plan else []
-    return min(limits, default=None)
+    is_used = any(use.reference == (step.id, "response") for use in scenario.scope.uses)
+    if step.expects_error or (isinstance(step, Raw) and not checks and not is_used):
+        return 1
+    limits = [check.match.arg + 1 for check in checks if check.role == "max_count"]
+    return min(filter(None, [*limits, step.streams[number].disconnect_after]), default=None)

@@ -8,7 +8,7 @@ import httpx
 
 from acts_tool.agent import PROFILES, published_card, serve
 from acts_tool.client.access import Access
-from acts_tool.client.agent import DEFAULT_TIMEOUT, Client
+from acts_tool.client.agent import DEFAULT_TIMEOUT, AgentClient
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import unmet_precondition
 from acts_tool.language.vocabulary import TRANSPORTS
@@ -54,7 +54,9 @@ async def try_on_reference(
         # A fault in the card must not turn the tests that would catch it into skips.
         card = published_card(profile, agent.url, agent.grpc_address) if fault else agent.card
         declared = behaviors or frozenset(agent.behaviors)
-        target = Target(Client(httpx.URL(agent.url), card, access, timeout), provided, declared)
+        target = Target(
+            AgentClient(httpx.URL(agent.url), card, access, timeout), provided, declared
+        )
         result = await run_test(test, binding, target, deadline)
     return replace(result, configuration=None if profile == _DEFAULT_PROFILE else profile)
 

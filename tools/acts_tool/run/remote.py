@@ -11,7 +11,7 @@ from acts_tool.client.webhook import listening
 from acts_tool.errors import ToolError
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import bindings_of
-from acts_tool.run.engine import needs_script, run_test
+from acts_tool.run.engine import run_test
 from acts_tool.run.pacing import paced
 from acts_tool.run.plan import Plan
 from acts_tool.run.results import Result, Run, Watcher, problem_of
@@ -64,7 +64,7 @@ async def run_remotely(
     async with listening(remote.webhook_address, remote.webhook_url) as listener:
         is_ordinary = (
             not remote.assume_scripted
-            and any(needs_script(test) for test, _ in pairs)
+            and any(test.needs_script for test, _ in pairs)
             and await is_scripted(client, pairs[0][1]) is False
         )
         target = Target(client, provided, behaviors, listener, is_ordinary)

@@ -28,6 +28,12 @@ class Problem(Exception):
     gist: str | None = None
     """What in `actual` tells the cause, if not all of it does."""
 
+    def mask(self, masked: Callable[[str, int], str]) -> None:
+        self.message = masked(self.message, 2000)
+        self.expected, self.actual, self.path = (
+            text and masked(text, 1000) for text in (self.expected, self.actual, self.path)
+        )
+
 
 def problem_of(error: ClientError) -> Problem:
     blame = FAIL if isinstance(error, BadReply) else ERROR

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from acts_tool.client.agent import Client
+from acts_tool.client.agent import AgentClient
 from acts_tool.client.webhook import Listener
 
 _SHORTEST_SECRET = 4
@@ -26,7 +26,7 @@ class Provided:
 
 @dataclass(frozen=True)
 class Target:
-    client: Client
+    client: AgentClient
     provided: Provided
     behaviors: frozenset[str] | None = None
     """None if the agent has not declared them."""
