@@ -6,7 +6,7 @@ from contextlib import aclosing
 from dataclasses import dataclass
 
 from acts_tool.client import http_transport
-from acts_tool.client.errors import BadReply, ClientError, ReplyTimeout
+from acts_tool.client.errors import ClientError, OverLimit, ReplyTimeout
 from acts_tool.client.exchange import MAX_EVENTS, Events, Exchange
 from acts_tool.wording import plural
 
@@ -50,7 +50,7 @@ class PendingCall:
             async with aclosing(_send(exchange)) as events:
                 async for event in events:
                     if len(exchange.events) == MAX_EVENTS:
-                        raise BadReply(f"the stream is over the limit of {MAX_EVENTS} events")
+                        raise OverLimit(f"the stream is over the limit of {MAX_EVENTS} events")
                     exchange.add_event(event)
                     yield event
             exchange.is_complete = True

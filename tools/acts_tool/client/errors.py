@@ -23,5 +23,9 @@ class BrokenOff(BadReply):
     """The connection ended before the reply did."""
 
 
+class OverLimit(BadReply):
+    """Too large, too deep, or too many events or redirects, by our limits and not A2A's."""
+
+
 class ReplyTimeout(BadReply):
     """The reply or the stream did not end in time."""

@@ -10,7 +10,7 @@ from typing import NamedTuple, NoReturn
 import httpx
 
 from acts_tool.client.access import Access
-from acts_tool.client.errors import BadReply
+from acts_tool.client.errors import OverLimit
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.values import MISSING, Json, child, descendants
 
@@ -128,7 +128,7 @@ def parse_json(content: bytes) -> Json:
     def refuse(constant: str) -> NoReturn:
         raise ValueError(constant)
 
-    too_deep = BadReply(f"the agent sent JSON that is nested over {_MAX_DEPTH} levels deep")
+    too_deep = OverLimit(f"the agent sent JSON that is nested over {_MAX_DEPTH} levels deep")
     try:
         value = json.loads(content, parse_constant=refuse)
     except ValueError:
@@ -143,4 +143,4 @@ def parse_json(content: bytes) -> Json:
 
 def check_size(size: int) -> None:
     if size > MAX_BYTES:
-        raise BadReply("the reply is over the size limit of 10 MB")
+        raise OverLimit("the reply is over the size limit of 10 MB")

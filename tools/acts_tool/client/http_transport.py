@@ -9,7 +9,7 @@ from typing import Any
 import httpx
 from socksio import SOCKSError
 
-from acts_tool.client.errors import BadReply, BrokenOff, ClientError
+from acts_tool.client.errors import BadReply, BrokenOff, ClientError, OverLimit
 from acts_tool.client.exchange import Events, Exchange, check_size, error_in, parse_json
 from acts_tool.client.urls import is_local, parse_url
 from acts_tool.values import MISSING, Json, child
@@ -121,7 +121,7 @@ async def _send(exchange: Exchange) -> Events:
                     async for event in events:
                         yield event
                 return
-        raise BadReply(f"the agent redirected the request over {_MOST_REDIRECTS} times")
+        raise OverLimit(f"the agent redirected the request over {_MOST_REDIRECTS} times")
     except (httpx.HTTPError, httpx.InvalidURL, SOCKSError, UnicodeError) as error:
         cause = str(error) or type(error).__name__
         if isinstance(error, httpx.LocalProtocolError):

@@ -11,7 +11,7 @@ import h11
 import httpx
 
 from acts_tool.assertions.events import payload
-from acts_tool.client.errors import BadReply, ClientError
+from acts_tool.client.errors import BadReply, ClientError, OverLimit
 from acts_tool.client.exchange import MAX_BYTES, MAX_EVENTS, parse_json
 from acts_tool.client.urls import below, parse_url
 from acts_tool.values import Json, child
@@ -37,7 +37,7 @@ class Receiver:
     def count(self, size: int) -> None:
         self._size += size
         if self._size > MAX_BYTES or len(self.deliveries) >= MAX_EVENTS:
-            raise BadReply(f"the deliveries are over the limit of 10 MB or {MAX_EVENTS}")
+            raise OverLimit(f"the deliveries are over the limit of 10 MB or {MAX_EVENTS}")
 
 
 class Listener:

@@ -115,6 +115,10 @@ class Test:
         """What the test means at its `version`, by the built-in model."""
         return self._lowered(model_for(self.version))
 
+    def __getstate__(self) -> dict[str, Json]:
+        """Another process lowers it again: a scenario holds objects that compare by identity."""
+        return {key: value for key, value in vars(self).items() if key != "scenario"}
+
     def scenario_with(self, model: Model | None) -> Scenario:
         return self.scenario if model is model_for(self.version) else self._lowered(model)
 
