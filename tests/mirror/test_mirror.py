@@ -249,3 +249,17 @@ def test_a_mistake_is_told_with_its_remedy(mirror, options, message):
 def test_upstreams_first_draft_has_15_files_and_111_tests(mirror, upstream, shared):
     upstream.commit(contents(shared / "upstream/dbcabfba"), "tests/acts")
     assert "15 files, 111 tests" in mirror("main", "--path", "tests/acts").stdout
+
+
+def test_a_dry_run_says_what_a_real_one_does(mirror, dest):
+    result = mirror("v1", "--dry-run", "--dest", "new/mirror")
+    assert result.stdout.startswith("Would mirror") and "added" in result.stdout
+    assert not dest.with_name("new").exists()
+    mirror("v1")
+    before, dry = contents(dest), mirror("main", "--dry-run")
+    assert dry.exit_code == 0 and contents(dest) == before
+    assert dry.stdout.replace("Would update", "Updated") == mirror("main").stdout
+    (dest / "suite.acts.yaml").write_text("edited")
+    assert mirror("main", "--dry-run").exit_code == 2
+    assert "would overwrite suite.acts.yaml" in mirror("main", "--dry-run", "--force").stderr
+    assert (dest / "suite.acts.yaml").read_text() == "edited"

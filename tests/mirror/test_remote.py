@@ -207,9 +207,12 @@ def test_the_proxy_settings_are_used(run, closed_port, tmp_path):
     assert "cannot connect" in run(*arguments).stderr
     with serving(ThreadingHTTPServer, Proxy) as proxy:
         assert "the proxy refused" in run(*arguments, https_proxy=f"http://{proxy}").stderr
+        assert "the proxy refused" in run(*arguments, ALL_PROXY=proxy).stderr
+        assert "a socks5 proxy" in run(*arguments, ALL_PROXY=f"socks5://{proxy}").stderr
+        assert "cannot connect" in run(*arguments, ALL_PROXY=proxy, no_proxy="127.0.0.1").stderr
         (tmp_path / ".gitconfig").write_text(f"[http]\nproxy = http://{proxy}\n")
         assert "the proxy refused" in run(*arguments).stderr
-    assert asked == [closed_port] * 2
+    assert asked == [closed_port] * 3
 
 
 @pytest.mark.parametrize(

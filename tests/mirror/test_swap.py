@@ -11,7 +11,7 @@ import pytest
 
 from acts_tool.errors import ToolError
 from acts_tool.mirror.swap import recover
-from acts_tool.mirror.update import Request, install, prepare
+from acts_tool.mirror.update import MirrorOptions, install, prepare
 from tests.mirror.sources import contents, write
 
 STEPS = ("mkdir", "link", "rename", "replace", "unlink", "rmdir", "fsync", "chmod", "utime")
@@ -52,7 +52,7 @@ def test_a_fault_at_any_step_leaves_one_whole_mirror(
     if is_update:
         mirror("v1", "--dest", start)
     write(start, MINE)
-    request = Request("main", str(upstream.path), None, dest, None, False)
+    request = MirrorOptions("main", str(upstream.path), None, dest, None, False)
     wanted, _ = prepare(request, print)
     old, new, seen = contents(start), wanted.files | MINE, []
     for step in count():

@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 
@@ -152,3 +153,12 @@ def test_what_is_no_mirror_cannot_be_verified(acts, dest, files, message):
     result = acts("verify", dest, "--repo", "upstream")
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_the_restore_command_works_as_printed(acts, mirror, upstream, dest):
+    mirror("v1")
+    (dest / "suite.acts.yaml").write_text("edited")
+    assert "--repo PATH/TO/upstream " in acts("verify", dest).stdout
+    printed = acts("verify", dest, "--repo", upstream.path).stdout
+    assert acts(*shlex.split(printed.partition(": acts-tool ")[2].splitlines()[0])).exit_code == 0
+    assert acts("verify", dest).exit_code == 0

@@ -1,19 +1,16 @@
 """`acts-tool fmt`."""
 
 from collections import Counter
-from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING
 
 import click
 
 from acts_tool.cli.console import notice, print_diff, styled
 from acts_tool.cli.inputs import STDIN, open_inputs, skip_garbage_collection
-from acts_tool.errors import ToolError
-from acts_tool.source import Source
-from acts_tool.source.disk import write_file
 from acts_tool.wording import plural
 
-_Outcome = Literal["changed", "unchanged", "mirrored", "failed"]
+if TYPE_CHECKING:
+    from acts_tool.fmt.files import FileResult, FileStatus
 
 
 @click.command("fmt")
@@ -29,7 +26,7 @@ def command(names: tuple[str, ...], check: bool, diff: bool, stdin_filename: str
 
     Exit codes: 0 done, 1 a file would change (--check, --diff), 2 a file could not be formatted.
     """
-    from acts_tool.language.discover import named_files
+    from acts_tool.fmt.files import format_files
 
     is_piped, is_dry = STDIN in names, check or diff
     if is_piped and len(names) > 1:
@@ -38,43 +35,32 @@ def command(names: tuple[str, ...], check: bool, diff: bool, stdin_filename: str
         raise click.UsageError("--stdin-filename names standard input; add `-` to read it")
     skip_garbage_collection()
     source, paths, _ = open_inputs(names, stdin_name=stdin_filename)
-    files = {source.real(path): path for path in named_files(source, paths)}
-    counts = Counter(_format(source, path, is_piped, is_dry, diff) for path in files.values())
+    counts: Counter[FileStatus] = Counter()
+    for result in format_files(source, paths, write=not (is_dry or is_piped)):
+        counts[result.status] += 1
+        _print_result(result, is_piped, is_dry, diff)
     if not is_piped:
         notice(_summary(counts, is_dry))
     if counts["failed"] or (is_dry and counts["changed"]):
         raise SystemExit(2 if counts["failed"] else 1)
 
 
-def _format(source: Source, path: Path, is_piped: bool, is_dry: bool, diff: bool) -> _Outcome:
-    from acts_tool.fmt import FormatError, format_file
-    from acts_tool.provenance import is_mirrored
-
-    name = source.display(path)
-    try:
-        content = source.read(path)
-        result = None if is_mirrored(path) else format_file(content)
-        if is_piped and not is_dry:
-            click.echo(result.content if result else content, nl=False)
-        if result is None:
-            notice(f"{name}: left alone, because it is part of a mirror")
-            return "mirrored"
-        if result.content == content:
-            return "unchanged"
-        if not (is_dry or is_piped):
-            write_file(path, result.content)
-    except (FormatError, ToolError, OSError) as error:
-        notice(f"{name}: not formatted: {error.strerror if isinstance(error, OSError) else error}")
-        return "failed"
-    if diff:
-        print_diff(name, result.old, result.new)
-    elif is_dry or not is_piped:
+def _print_result(result: "FileResult", is_piped: bool, is_dry: bool, diff: bool) -> None:
+    name, status, formatted, error = result
+    if is_piped and not is_dry:
+        click.echo(formatted.content, nl=False)
+    if status == "failed":
+        notice(f"{name}: not formatted: {error}")
+    elif status == "mirrored":
+        notice(f"{name}: left alone, because it is part of a mirror")
+    elif status == "changed" and diff:
+        print_diff(name, formatted.old, formatted.new)
+    elif status == "changed" and (is_dry or not is_piped):
         click.echo(styled(f"{'would format' if is_dry else 'formatted'} {name}"))
-    return "changed"
 
 
-def _summary(counts: Counter[_Outcome], is_dry: bool) -> str:
-    words: dict[_Outcome, str] = {
+def _summary(counts: Counter["FileStatus"], is_dry: bool) -> str:
+    words: dict[FileStatus, str] = {
         "changed": "would change" if is_dry else "formatted",
         "unchanged": "already formatted",
         "mirrored": "in a mirror",

@@ -12,7 +12,7 @@ from acts_tool.source.disk import Disk
 from acts_tool.wording import one_line, plural
 
 if TYPE_CHECKING:
-    from acts_tool.mirror.update import Change, Outcome
+    from acts_tool.mirror.update import FileChanges, Update
     from acts_tool.values import Json
 
 _COLOURS = {"added": "green", "changed": "yellow", "removed": "red"}
@@ -50,6 +50,7 @@ _COLOURS = {"added": "green", "changed": "yellow", "removed": "red"}
 )
 @click.option("--strict", is_flag=True, help="Refuse a revision with lint errors (exit 1).")
 @click.option("--force", is_flag=True, help="Overwrite local edits, and files that are in the way.")
+@click.option("--dry-run", is_flag=True, help="Write nothing; show what would change.")
 def command(
     rev: str,
     repo: str | None,
@@ -58,6 +59,7 @@ def command(
     whole_folder: bool | None,
     strict: bool,
     force: bool,
+    dry_run: bool,
 ) -> None:
     """Copy a corpus byte for byte from a commit, with provenance.
 
@@ -71,29 +73,34 @@ def command(
       acts-tool mirror --rev main
     """
     from acts_tool.cli.diagnostics import print_diagnostics
-    from acts_tool.mirror.update import Request, destination, install, prepare, restore, source
+    from acts_tool.mirror.places import configured_source, destination
+    from acts_tool.mirror.update import MirrorOptions, install, prepare, restore
 
     settings = find_settings()
     dest = destination(dest, settings)
     path = path or settings.mirror.get("path")
-    request = Request(rev, repo or source(settings), path, dest, whole_folder, force)
+    repo = repo or configured_source(settings)
+    options = MirrorOptions(rev, repo, path, dest, whole_folder, force, dry_run)
     name = Disk().display(dest)
-    if restore(dest):
+    if restore(options):
         notice(f"Restored {name}, which an interrupted run had moved aside.")
-    mirror, left_out = prepare(request, show_progress)
+    mirror, left_out = prepare(options, show_progress)
     errors = plural(len(mirror.errors), "lint error")
     if strict and mirror.errors:
         print_diagnostics(mirror.errors)
         notice(f"Not mirrored: {mirror.record['commit'][:8]} has {errors}, and `--strict` is on.")
         sys.exit(1)
-    _print_outcome(name, mirror.record, outcome := install(request, mirror))
+    update = install(options, mirror)
+    _print_update(name, mirror.record, update, dry_run)
     for file in left_out:
         notice(f"note: left out the source's {file}, which would clash with the mirror's own")
-    for file, what in outcome.overwritten.items():
-        notice(f"warning: overwrote {file}: {what}")
-    for file in outcome.strangers:
+    for file, what in update.overwritten.items():
+        notice(f"warning: {'would overwrite' if dry_run else 'overwrote'} {file}: {what}")
+    for file in update.extra_files:
         notice(f"warning: kept {file}, which is no part of the mirror; `verify` calls it extra")
-    if mirror.errors:
+    if mirror.errors and dry_run:
+        notice(f"warning: it would be mirrored as it is, with {errors}")
+    elif mirror.errors:
         notice(f"warning: mirrored as it is, with {errors}; see them with `acts-tool lint {name}`")
 
 
@@ -120,25 +127,25 @@ def print_origin(record: "Json") -> None:
         click.echo(f"  {styled(label, dim=True)}  {one_line(fact)}")
 
 
-def print_change(change: "Change") -> None:
+def print_change(change: "FileChanges") -> None:
     for name, kind in change.files.items():
         click.echo(f"  {styled(f'{kind:7}', fg=_COLOURS[kind])}  {styled(name)}")
     if change.summary:
         click.echo(("\n" if change.files else "") + styled("\n".join(change.summary)))
 
 
-def _print_outcome(name: str, record: "Json", outcome: "Outcome") -> None:
-    new = record["commit"][:8]
-    if not outcome.written:
+def _print_update(name: str, record: "Json", update: "Update", dry_run: bool) -> None:
+    new, old = record["commit"][:8], update.previous and update.previous["commit"][:8]
+    if not update.is_needed:
         headline = f"{name} is up to date at {new}"
-    elif outcome.previous and outcome.previous["commit"] != record["commit"]:
-        headline = f"Updated {name} from {outcome.previous['commit'][:8]} to {new}"
+    elif old and old != new:
+        headline = f"{'Would update' if dry_run else 'Updated'} {name} from {old} to {new}"
     else:
-        headline = f"Mirrored {new} into {name}"
+        headline = f"{'Would mirror' if dry_run else 'Mirrored'} {new} into {name}"
     click.echo(styled(headline, bold=True))
     print_origin(record)
-    if outcome.change.files:
+    if update.change.files:
         click.echo()
-        print_change(outcome.change)
-    elif outcome.previous and outcome.written:
-        click.echo("\nNo file of the corpus changed.")
+        print_change(update.change)
+    elif update.previous and update.is_needed:
+        click.echo(f"\nNo file of the corpus {'would change' if dry_run else 'changed'}.")

@@ -1,6 +1,5 @@
 """`acts-tool verify`."""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,13 +8,11 @@ import click
 
 from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.cli.mirror import print_change, print_origin, show_progress
-from acts_tool.provenance import RECORD
 from acts_tool.source.disk import absolute
-from acts_tool.values import Json
 from acts_tool.wording import plural
 
 if TYPE_CHECKING:
-    from acts_tool.mirror.verify import Verdict
+    from acts_tool.mirror.verify import Verification
 
 
 @click.command("verify")
@@ -36,36 +33,27 @@ def command(folder: Path, repo: str | None, output: str) -> None:
     from acts_tool.mirror.verify import verify_against, verify_offline
 
     path = absolute(folder)
-    verdict = verify_against(path, repo, show_progress) if repo else verify_offline(path)
+    verification = verify_against(path, repo, show_progress) if repo else verify_offline(path)
     if output == "json":
-        print_json(_as_json(verdict))
+        print_json(verification.as_json())
     else:
-        _print_verdict(str(folder), verdict, "the commit" if repo else "its provenance")
-    sys.exit(1 if verdict.problems else 0)
+        _print_verification(str(folder), verification, repo)
+    sys.exit(1 if verification.problems else 0)
 
 
-def _as_json(verdict: "Verdict") -> Json:
-    drift = verdict.drift
-    return {
-        "format": 1,
-        "ok": not verdict.problems,
-        "commit": verdict.record and verdict.record["commit"],
-        "problems": [problem._asdict() for problem in verdict.problems],
-        "ref": drift and {"name": drift.ref, "commit": drift.commit, "files": drift.change.files},
-    }
+def _print_verification(name: str, verification: "Verification", repo: str | None) -> None:
+    from acts_tool.mirror.verify import restore_command
 
-
-def _print_verdict(name: str, verdict: "Verdict", standard: str) -> None:
-    record, problems, drift, checked_in = verdict
+    standard = "the commit" if repo else "its provenance"
+    record, problems, drift, checked_in = verification
     if problems:
         headline = f"{name} departs from {standard} in {plural(len(problems), 'file')}"
         click.echo(styled(headline, fg="red", bold=True))
         for kind, path, detail in problems:
             line = f"{path}: {detail}" if detail else path
             click.echo(f"  {styled(f'{kind:7}', fg='red')}  {styled(line)}")
-        if record and any(p.kind != "extra" and p.path != RECORD for p in problems):
-            options = f"--rev {record['commit'][:12]} --dest {shlex.quote(name)} --force"
-            click.echo(styled(f"To restore the files: acts-tool mirror {options}"))
+        if restore := restore_command(verification, name, repo):
+            click.echo(styled(f"To restore the files: {restore}"))
         if any(problem.kind == "extra" for problem in problems):
             click.echo("A runner may load an extra file: move it out of the mirror.")
     else:

@@ -24,23 +24,26 @@ if TYPE_CHECKING:
 WORKING_TREE = "the working tree"
 
 
-class Side(NamedTuple):
+class NamedCorpus(NamedTuple):
     name: str
     selection: Selection
     """Without files if this side has no corpus."""
 
 
-def open_sides(old: str, new: str | None, repo: Path | None, path: str | None) -> list[Side]:
+def open_sides(old: str, new: str | None, repo: Path | None, path: str | None) -> list[NamedCorpus]:
     """The old side, then the new. Raises ToolError if neither has a corpus."""
     names = [old, new]
     places = [_on_disk(name, repo, path) for name in names]
     named = next(filter(None, places), None)
     if all(places):
-        return [Side(str(n), _load(Disk(), p)) for n, p in zip(names, places, strict=True)]
+        return [NamedCorpus(str(n), _load(Disk(), p)) for n, p in zip(names, places, strict=True)]
     if new is None and named and not repo and not _can_open(Path.cwd()):
         here = Path.cwd()
         corpus = here / path if path else find_settings().corpus or corpus_folder(Disk(), here)
-        return [Side(old, _load(Disk(), named)), Side(WORKING_TREE, _load(Disk(), corpus))]
+        return [
+            NamedCorpus(old, _load(Disk(), named)),
+            NamedCorpus(WORKING_TREE, _load(Disk(), corpus)),
+        ]
     repository = _repository(names, places, repo)
     root = absolute(repository.workdir or repository.path)
     sides = _sources(repository, names, places)
@@ -50,7 +53,7 @@ def open_sides(old: str, new: str | None, repo: Path | None, path: str | None) -
     corpora = [place or next(found) for place in places]
     _check_submodules([source for _, source in sides], corpora, root)
     return [
-        Side(name, _load(source, place))
+        NamedCorpus(name, _load(source, place))
         for (name, source), place in zip(sides, corpora, strict=True)
     ]
 

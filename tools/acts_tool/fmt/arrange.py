@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from acts_tool.fmt.tree import BLANK, IGNORE, Entry, Value
+from acts_tool.fmt.tree import BLANK, IGNORE, Member, Value
 from acts_tool.syntax.document import BLOCK
 from acts_tool.values import Json
 
@@ -45,7 +45,7 @@ def _resolve(shape: Json, keys: Collection[str | None], schema: Json) -> Json:
     return {}
 
 
-def _in_order(entries: list[Entry], names: list[str]) -> list[Entry]:
+def _in_order(entries: list[Member], names: list[str]) -> list[Member]:
     """The language's keys change places with each other; any other key keeps its place."""
     own = [entry for entry in entries if entry.name in names]
     ranked = iter(sorted(own, key=lambda entry: names.index(entry.name or "")))
@@ -53,14 +53,14 @@ def _in_order(entries: list[Entry], names: list[str]) -> list[Entry]:
     return ordered if ordered != entries and _bindings(ordered) == _bindings(entries) else entries
 
 
-def _ignores(entry: Entry) -> bool:
+def _ignores(entry: Member) -> bool:
     comments = (*entry.above, entry.value.beside, entry.value.opening, *entry.trailing)
     return any(map(IGNORE.search, comments))
 
 
-def _bindings(entries: list[Entry]) -> dict[tuple[Entry, str], Entry | None]:
+def _bindings(entries: list[Member]) -> dict[tuple[Member, str], Member | None]:
     """For each anchor and alias of an entry, the last entry before it that defines the name."""
-    defined: dict[str, Entry] = {}
+    defined: dict[str, Member] = {}
     bindings = {}
     for entry in entries:
         bindings.update({(entry, mark): defined.get(mark[1:]) for mark in entry.references})

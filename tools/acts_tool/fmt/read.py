@@ -1,4 +1,4 @@
-"""From a parsed document to a Page: follow its nodes through the text, and gather what is between.
+"""From a parsed document to a Layout: follow its nodes, and gather the text between them.
 
 The parser's marks are trusted only for the ends of scalars. It gives no position for punctuation,
 and its two implementations put an empty value in different places.
@@ -10,7 +10,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from acts_tool.fmt.scalars import LINE_BREAK, block_lines, folded_lines
-from acts_tool.fmt.tree import BLANK, IGNORE, Entry, FormatError, Page, Value
+from acts_tool.fmt.tree import BLANK, IGNORE, FormatError, Layout, Member, Value
 from acts_tool.syntax.document import ALIAS, BLOCK, FLOW, PLAIN, Document, Node
 
 _GAP = re.compile(r"([ \t\r\n]*)(#[^\r\n]*)?")
@@ -27,7 +27,7 @@ class _Note(NamedTuple):
     is_inline: bool = False
 
 
-def read(document: Document, root: Node) -> Page:
+def read(document: Document, root: Node) -> Layout:
     return _Reader(document, root).page()
 
 
@@ -40,7 +40,7 @@ class _Reader:
         self.references: list[str] = []
         self.is_minified = root.style == FLOW and not self.has_break(root.start, root.end)
 
-    def page(self) -> Page:
+    def page(self) -> Layout:
         head = self.markers()
         # What touches the first key is that key's; the rest is about the file.
         notes = [note.text for note in self.notes]
@@ -50,10 +50,10 @@ class _Reader:
         head += [self.notes.popleft().text for _ in range(max(ends, default=0))]
         is_map = self.root.style == BLOCK and self.text[self.at] not in "&!"
         above = [] if is_map else self.claim_all()
-        root = Entry(above, None, "", self.value(self.root, 0), [])
+        root = Member(above, None, "", self.value(self.root, 0), [])
         self.skip()
         root.trailing = self.claim_trailing(root.value)
-        return Page(head, root, self.markers() + self.claim_all())
+        return Layout(head, root, self.markers() + self.claim_all())
 
     def markers(self) -> list[str]:
         """Directives, `---` and `...`, with the comments above and beside them."""
@@ -119,12 +119,12 @@ class _Reader:
             claimed += [self.notes.popleft().text for _ in range(count)]
         return claimed
 
-    def entries(self, node: Node, in_flow: bool) -> list[Entry]:
+    def entries(self, node: Node, in_flow: bool) -> list[Member]:
         if isinstance(node.value, dict):
             return [self.entry(key, item, in_flow) for key, item in node.entries()]
         return [self.entry(None, item, in_flow) for item in node.children or ()]
 
-    def entry(self, key: Node | None, node: Node, in_flow: bool) -> Entry:
+    def entry(self, key: Node | None, node: Node, in_flow: bool) -> Member:
         self.skip()
         start, first_reference = self.at, len(self.references)
         if key is None and in_flow and self.is_bare_pair(node):
@@ -136,7 +136,7 @@ class _Reader:
         lead = self.key(key) if key else "-" if not in_flow and self.take("-") else ""
         value = self.value(node, start)
         name = key.value if key else None
-        entry = Entry(above, name, lead, value, self.references[first_reference:])
+        entry = Member(above, name, lead, value, self.references[first_reference:])
         if in_flow:
             self.take(",")
         self.skip()

@@ -20,7 +20,7 @@ class Value:
     """The anchor and the tag."""
     lines: list[str] = field(default_factory=list)
     """A scalar's text. The first line of a block scalar is its header."""
-    entries: list["Entry"] = field(default_factory=list)
+    entries: list["Member"] = field(default_factory=list)
     brackets: str = ""
     is_broken: bool = False
     """Whether a flow collection has a line for each entry."""
@@ -37,7 +37,7 @@ class Value:
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class Member:
     """A map's key and value, or a list's item."""
 
     above: list[str]
@@ -54,8 +54,8 @@ class Entry:
 
 
 @dataclass(slots=True)
-class Page:
+class Layout:
     head: list[str]
     """Comments, directives and `---`."""
-    root: Entry
+    root: Member
     tail: list[str]

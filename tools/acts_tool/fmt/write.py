@@ -1,16 +1,16 @@
-"""From a Page to its lines."""
+"""From a Layout to its lines."""
 
 from collections.abc import Iterable
 from itertools import dropwhile
 from operator import not_
 
-from acts_tool.fmt.tree import BLANK, Entry, Page, Value
+from acts_tool.fmt.tree import BLANK, Layout, Member, Value
 from acts_tool.syntax.document import BLOCK, FLOW
 
 _STEP = "  "
 
 
-def write(page: Page) -> list[str]:
+def write(page: Layout) -> list[str]:
     writer = _Writer()
     writer.comments(page.head, "")
     writer.root(page.root)
@@ -39,7 +39,7 @@ class _Writer:
             elif len(self.lines) != self.no_blank_at and self.lines[-1] != BLANK:
                 self.lines.append(BLANK)
 
-    def above(self, entry: Entry, entries: list[Entry], indent: str) -> None:
+    def above(self, entry: Member, entries: list[Member], indent: str) -> None:
         """A collection does not start with a blank line."""
         is_first = entry is entries[0]
         self.comments(dropwhile(not_, entry.above) if is_first else entry.above, indent)
@@ -49,7 +49,7 @@ class _Writer:
             self.add(comments[0])
             self.comments(comments[1:], " " * (len(self.lines[-1]) - len(comments[0])))
 
-    def root(self, root: Entry) -> None:
+    def root(self, root: Member) -> None:
         value = root.value
         self.comments(root.above, "")
         if value.properties:
@@ -63,7 +63,7 @@ class _Writer:
             self.content(value, "", _STEP)
         self.trailing(root.trailing)
 
-    def block(self, entries: list[Entry], indent: str, after_dash: bool = False) -> None:
+    def block(self, entries: list[Member], indent: str, after_dash: bool = False) -> None:
         for entry in entries:
             self.above(entry, entries, indent)
             if after_dash and entry is entries[0] and not any(entry.above):
@@ -74,7 +74,7 @@ class _Writer:
             self.trailing(entry.trailing)
             self.comments(entry.below, indent + _STEP)
 
-    def value(self, entry: Entry, indent: str) -> None:
+    def value(self, entry: Member, indent: str) -> None:
         value, inner = entry.value, indent + _STEP
         self.add(value.properties)
         self.add(value.beside)
@@ -115,7 +115,7 @@ class _Writer:
         self.lines.append(indent + value.brackets[1])
 
 
-def _ends_open(entry: Entry) -> bool:
+def _ends_open(entry: Member) -> bool:
     """Whether a comma or a bracket would run into the colon or tag of an empty value."""
     value = entry.value
     is_empty = not value.lines and value.style != FLOW

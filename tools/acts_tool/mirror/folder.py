@@ -19,7 +19,7 @@ from acts_tool.values import Json
 from acts_tool.wording import code
 
 
-class Problem(NamedTuple):
+class Mismatch(NamedTuple):
     kind: str
     """`changed`, `missing` or `extra`."""
     path: str
@@ -61,33 +61,33 @@ class Folder:
                 readers[path.relative_to(self.path).as_posix()] = partial(Disk().read, path)
         return Snapshot(readers)
 
-    def extras(self, expected: Iterable[str]) -> list[Problem]:
+    def extras(self, expected: Iterable[str]) -> list[Mismatch]:
         """A sut-behaviors.yaml is none: it describes the user's agent, and holds no test."""
         snapshot = self.snapshot
         # Also where our loader would not look: another runner's search may go further.
         named = {snapshot.display(path) for path in snapshot.readers if has_acts_suffix(path.name)}
         names = (snapshot.test_files | named) - {*expected}
-        return [Problem("extra", name) for name in sorted(names)]
+        return [Mismatch("extra", name) for name in sorted(names)]
 
-    def departures(self, hashes: Mapping[str, str]) -> Iterator[Problem]:
+    def mismatches(self, hashes: Mapping[str, str]) -> Iterator[Mismatch]:
         for name, expected in hashes.items():
             content = self.content(name)
             if content is None and not self.has(name):
-                yield Problem("missing", name)
+                yield Mismatch("missing", name)
             elif content is None:
-                yield Problem("changed", name, "a link, a folder or a huge file is in its place")
+                yield Mismatch("changed", name, "a link, a folder or a huge file is in its place")
             elif sha256(content) != expected:
                 plain = content.replace(b"\r\n", b"\n")
                 is_converted = expected in (sha256(plain), sha256(plain.replace(b"\n", b"\r\n")))
-                yield Problem("changed", name, "only its line endings" if is_converted else "")
+                yield Mismatch("changed", name, "only its line endings" if is_converted else "")
 
-    def problems(self, record: Json) -> list[Problem]:
+    def problems(self, record: Json) -> list[Mismatch]:
         """All that can be told without the source."""
         hashes = recorded_hashes(record)
-        found = [*self.departures(hashes), *self.extras(hashes)]
+        found = [*self.mismatches(hashes), *self.extras(hashes)]
         is_intact = all(problem.kind == "extra" for problem in found)
         if is_intact and (detail := self._contradiction(record)):
-            found.append(Problem("changed", RECORD, detail))
+            found.append(Mismatch("changed", RECORD, detail))
         return found
 
     def _contradiction(self, record: Json) -> str | None:

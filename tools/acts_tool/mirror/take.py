@@ -13,7 +13,7 @@ from acts_tool.language.discover import corpus_folder, has_acts_suffix, is_acts_
 from acts_tool.mirror.notes import ATTRIBUTES, NOTE
 from acts_tool.mirror.snapshot import Snapshot
 from acts_tool.provenance import RECORD
-from acts_tool.source.git import Entry, Revision, without_lfs
+from acts_tool.source.git import Revision, TreeEntry, without_lfs
 from acts_tool.wording import code
 
 _UNSAFE_PART = re.compile(
@@ -104,7 +104,7 @@ def _is_own(name: str) -> bool:
     return parts[0] in (RECORD, NOTE.lower()) or ATTRIBUTES in parts
 
 
-def _read(name: str, entry: Entry) -> bytes:
+def _read(name: str, entry: TreeEntry) -> bytes:
     if entry.is_link or entry.is_submodule:
         kind = "symbolic link" if entry.is_link else "submodule"
         raise ToolError(

@@ -1,6 +1,5 @@
 """Write a mirror, or bring one to another commit."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -10,23 +9,19 @@ from acts_tool.errors import ToolError
 from acts_tool.language.load import Selection
 from acts_tool.mirror.folder import Folder, recorded_hashes
 from acts_tool.mirror.notes import ATTRIBUTES, NOTE
+from acts_tool.mirror.places import recorded_source
 from acts_tool.mirror.record import Mirror, make_mirror
 from acts_tool.mirror.snapshot import Snapshot
-from acts_tool.mirror.swap import locked, recover, swap_in
+from acts_tool.mirror.swap import is_interrupted, locked, recover, swap_in
 from acts_tool.mirror.take import has_corpus, take
 from acts_tool.provenance import RECORD, read_record, sha256
-from acts_tool.settings import Settings
 from acts_tool.source.disk import Disk
 from acts_tool.source.remote import Progress, open_upstream
-from acts_tool.source.repository import NoRepository, open_repository, repository_name
-from acts_tool.source.urls import is_remote
 from acts_tool.values import Json
-from acts_tool.wording import code, plural
-
-DEFAULT_DEST = "acts-mirror"
+from acts_tool.wording import plural
 
 
-class Request(NamedTuple):
+class MirrorOptions(NamedTuple):
     rev: str
     repo: str | None
     path: str | None
@@ -34,9 +29,10 @@ class Request(NamedTuple):
     """With symbolic links followed."""
     whole_folder: bool | None
     force: bool
+    dry_run: bool = False
 
 
-class Change(NamedTuple):
+class FileChanges(NamedTuple):
     """From one set of mirrored files to another."""
 
     files: dict[str, str]
@@ -44,51 +40,32 @@ class Change(NamedTuple):
     summary: list[str]
 
 
-class Outcome(NamedTuple):
+class Update(NamedTuple):
     previous: Json
     """The record that was there, or None."""
-    written: bool
-    change: Change
+    is_needed: bool
+    """Whether any file is written or removed."""
+    change: FileChanges
     overwritten: dict[str, str]
-    """What `force` destroyed, each with what it was."""
-    strangers: list[str]
-    """ACTS files that were kept, though they are no part of the mirror."""
+    """What `force` destroys, each with what it was."""
+    extra_files: list[str]
+    """ACTS files that are kept, though they are no part of the mirror."""
 
 
-def source(settings: Settings) -> str | None:
-    """The settings' repository. A path starts at their folder."""
-    repo = settings.mirror.get("repo")
-    if not repo or is_remote(repo) or repo.startswith("file://"):
-        return repo
-    return str(settings.folder / Path(repo).expanduser())
-
-
-def destination(dest: Path | None, settings: Settings) -> Path:
-    if dest is None and "dest" in settings.mirror:
-        dest = settings.folder / settings.mirror["dest"]
-    dest = Path(os.path.realpath(dest or DEFAULT_DEST))
-    if Path.cwd().is_relative_to(dest):
-        raise ToolError(
-            "the mirror's folder is replaced whole, so it cannot be or hold the current one; "
-            "run this from outside it, or choose another `--dest`"
-        )
-    if os.path.lexists(dest) and not Disk().is_dir(dest):
-        raise ToolError(f"{Disk().display(dest)} is not a folder; choose another `--dest`")
-    return dest
-
-
-def restore(dest: Path) -> bool:
+def restore(options: MirrorOptions) -> bool:
     """Put back the mirror that a killed run had moved aside."""
-    with locked(dest):
-        return recover(dest)
+    if options.dry_run and is_interrupted(options.dest):
+        raise ToolError("an earlier update was interrupted; a run without `--dry-run` restores it")
+    with locked(options.dest):
+        return not options.dry_run and recover(options.dest)
 
 
-def prepare(request: Request, progress: Progress) -> tuple[Mirror, list[str]]:
+def prepare(options: MirrorOptions, progress: Progress) -> tuple[Mirror, list[str]]:
     """The mirror in memory, and the names that had to be left out of it."""
-    previous = _previous(request) or {}
-    with open_upstream(request.repo or _recorded_source(previous), progress) as upstream:
-        found = upstream.find(request.rev)
-        path, whole_folder = request.path, request.whole_folder
+    previous = _previous(options) or {}
+    with open_upstream(options.repo or recorded_source(previous), progress) as upstream:
+        found = upstream.find(options.rev)
+        path, whole_folder = options.path, options.whole_folder
         if path is None and previous and has_corpus(found.revision, previous["path"]):
             path = previous["path"]
         if whole_folder is None:
@@ -97,74 +74,71 @@ def prepare(request: Request, progress: Progress) -> tuple[Mirror, list[str]]:
         return make_mirror(upstream.name, found, taken), taken.left_out
 
 
-def install(request: Request, mirror: Mirror) -> Outcome:
+def install(options: MirrorOptions, mirror: Mirror) -> Update:
+    if options.dry_run:
+        return _plan(options, mirror)[0]
     with suppress(OSError):  # writing will fail too, and say why
-        request.dest.parent.mkdir(parents=True, exist_ok=True)
-    with locked(request.dest):
-        recover(request.dest)
-        previous, folder = _previous(request), Folder(request.dest)
-        ours = recorded_hashes(previous) if previous else {}
-        at_risk = _at_risk(folder, previous, mirror)
-        if at_risk and not request.force:
-            lines = "".join(f"\n  {name}: {what}" for name, what in at_risk.items())
-            raise ToolError(
-                f"this would overwrite {plural(len(at_risk), 'file')} in "
-                f"{Disk().display(request.dest)}:{lines}\n"
-                "Nothing was changed. Move what you want to keep, or pass `--force`."
-            )
-        before = {name: folder.content(name) for name in [*ours, *mirror.files]}
-        stale = [name for name in before if before[name] != mirror.files.get(name)]
-        change = Change({}, [])
-        if previous:
-            old = {name: content for name in ours if (content := before[name]) is not None}
-            hashes = {name: sha256(content) for name, content in old.items()}
-            change = describe_change(hashes, Snapshot.of(old).selection, mirror)
-        if stale or at_risk:
+        options.dest.parent.mkdir(parents=True, exist_ok=True)
+    with locked(options.dest):
+        recover(options.dest)
+        update, stale = _plan(options, mirror)
+        if update.is_needed:
             # A link goes itself: nothing is written or removed through it.
-            remove = {folder.obstacle(name) or name for name in [*stale, *at_risk]}
+            folder = Folder(options.dest)
+            remove = {folder.obstacle(name) or name for name in [*stale, *update.overwritten]}
             files = {name: mirror.files[name] for name in stale if name in mirror.files}
-            swap_in(request.dest, files, sorted(remove, reverse=True))
-        strangers = [extra.path for extra in Folder(request.dest).extras(mirror.files)]
-    return Outcome(previous, bool(stale or at_risk), change, at_risk, strangers)
+            swap_in(options.dest, files, sorted(remove, reverse=True))
+    return update
 
 
-def describe_change(hashes: dict[str, str], old: Selection, new: Mirror) -> Change:
+def _plan(options: MirrorOptions, mirror: Mirror) -> tuple[Update, list[str]]:
+    """What installing does, and the names that it writes or removes."""
+    previous, folder = _previous(options), Folder(options.dest)
+    ours = recorded_hashes(previous) if previous else {}
+    at_risk = _at_risk(folder, previous, mirror)
+    if at_risk and not options.force:
+        lines = "".join(f"\n  {name}: {what}" for name, what in at_risk.items())
+        raise ToolError(
+            f"this would overwrite {plural(len(at_risk), 'file')} in "
+            f"{Disk().display(options.dest)}:{lines}\n"
+            "Nothing was changed. Move what you want to keep, or pass `--force`."
+        )
+    before = {name: folder.content(name) for name in [*ours, *mirror.files]}
+    stale = [name for name in before if before[name] != mirror.files.get(name)]
+    change = FileChanges({}, [])
+    if previous or options.dry_run:
+        old = {name: content for name in ours if (content := before[name]) is not None}
+        hashes = {name: sha256(content) for name, content in old.items()}
+        change = describe_change(hashes, Snapshot.of(old).selection, mirror)
+    extra_files = [
+        extra.path
+        for extra in folder.extras(before)
+        if not any(Path(extra.path).is_relative_to(name) for name in at_risk)
+    ]
+    return Update(previous, bool(stale or at_risk), change, at_risk, extra_files), stale
+
+
+def describe_change(hashes: dict[str, str], old: Selection, new: Mirror) -> FileChanges:
     after, files = recorded_hashes(new.record), {}
     for name in sorted((hashes.keys() | after.keys()) - {NOTE, ATTRIBUTES}):
         if hashes.get(name) != after.get(name):
             files[name] = (
                 "added" if name not in hashes else "changed" if name in after else "removed"
             )
-    return Change(files, summary_lines(compare(old, new.selection)) if files and old.files else [])
+    return FileChanges(
+        files, summary_lines(compare(old, new.selection)) if files and old.files else []
+    )
 
 
-def _previous(request: Request) -> Json:
-    if not Folder(request.dest).has(RECORD):
+def _previous(options: MirrorOptions) -> Json:
+    if not Folder(options.dest).has(RECORD):
         return None
     try:
-        return read_record(Disk(), request.dest)
+        return read_record(Disk(), options.dest)
     except ToolError as error:
-        if request.force:
+        if options.force:
             return None
         raise ToolError(f"{error}\nNothing was changed. To replace it, pass `--force`.") from error
-
-
-def _recorded_source(previous: Json) -> str:
-    """This repository stands for the recorded source if it has that name."""
-    name: str | None = previous.get("source")
-    here = None
-    with suppress(ToolError if name and is_remote(name) else NoRepository):
-        here = repository_name(open_repository(Path.cwd()))
-    if here and name in (None, here):
-        return "."
-    if name is None:
-        raise ToolError("the current folder is not in a git repository; name one with `--repo`")
-    if not is_remote(name):
-        raise ToolError(
-            f"the mirror came from a local repository, {code(name)}, and records no path to it; "
-            "name it with `--repo`, or as `mirror.repo` in acts-tool.toml"
-        )
-    return name
 
 
 def _at_risk(folder: Folder, previous: Json, mirror: Mirror) -> dict[str, str]:

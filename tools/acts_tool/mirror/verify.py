@@ -1,19 +1,23 @@
 """Check a mirror against its record, and both against the source."""
 
+import shlex
 from pathlib import Path
 from typing import NamedTuple
 
 from acts_tool.errors import ToolError
-from acts_tool.mirror.folder import Folder, Problem, recorded_hashes
+from acts_tool.mirror.folder import Folder, Mismatch, recorded_hashes
 from acts_tool.mirror.notes import NOTE, Pin, is_our_note, read_pin
+from acts_tool.mirror.places import configured_source, recorded_source
 from acts_tool.mirror.record import Mirror, make_mirror
 from acts_tool.mirror.swap import is_interrupted
 from acts_tool.mirror.take import has_corpus, take
-from acts_tool.mirror.update import Change, describe_change
+from acts_tool.mirror.update import FileChanges, describe_change
 from acts_tool.provenance import RECORD, find_mirror, read_record
+from acts_tool.settings import find_settings
 from acts_tool.source.disk import Disk
 from acts_tool.source.remote import Progress, Upstream, open_upstream
 from acts_tool.source.repository import UnknownRevision
+from acts_tool.source.urls import without_credentials
 from acts_tool.values import Json
 from acts_tool.wording import code, listed
 
@@ -22,31 +26,42 @@ class Drift(NamedTuple):
     ref: str
     commit: str | None
     """Where the ref is now; None if it is gone."""
-    change: Change
+    change: FileChanges
 
 
-class Verdict(NamedTuple):
+class Verification(NamedTuple):
     record: Json
     """As recorded; for a folder with only a note, as the commit gives it. None if neither."""
-    problems: list[Problem]
+    problems: list[Mismatch]
     drift: Drift | None = None
     checked_in: str | None = None
     """The name of the repository, which may be a fork or a clone of the recorded one."""
 
+    def as_json(self) -> Json:
+        drift = self.drift
+        ref = drift and {"name": drift.ref, "commit": drift.commit, "files": drift.change.files}
+        return {
+            "format": 1,
+            "ok": not self.problems,
+            "commit": self.record and self.record["commit"],
+            "problems": [problem._asdict() for problem in self.problems],
+            "ref": ref,
+        }
 
-def verify_offline(path: Path) -> Verdict:
+
+def verify_offline(path: Path) -> Verification:
     folder = Folder(path)
     if record := _record(folder):
-        return Verdict(record, folder.problems(record))
+        return Verification(record, folder.problems(record))
     if lost := _lost_record(folder):
-        return Verdict(None, lost)
+        return Verification(None, lost)
     raise ToolError(
         f"{Disk().display(path)} has a {NOTE} but no {RECORD}, so no hashes to check offline; "
         "name its source with `--repo`"
     )
 
 
-def verify_against(path: Path, repo: str, progress: Progress) -> Verdict:
+def verify_against(path: Path, repo: str, progress: Progress) -> Verification:
     folder = Folder(path)
     record = _record(folder)
     pin = Pin(record["commit"], record["ref"], record["path"]) if record else _pin(folder)
@@ -56,24 +71,38 @@ def verify_against(path: Path, repo: str, progress: Progress) -> Verdict:
         try:
             found = upstream.find(pin.commit)
         except UnknownRevision as error:
-            unknown = Problem("changed", RECORD if record else NOTE, str(error))
-            return Verdict(record, [*problems, unknown])
+            unknown = Mismatch("changed", RECORD if record else NOTE, str(error))
+            return Verification(record, [*problems, unknown])
         is_there = has_corpus(found.revision, pin.path or ".")
         if record and not is_there:
             detail = f"the commit has no corpus in {code(pin.path)}"
-            return Verdict(record, [*problems, Problem("changed", RECORD, detail)])
+            return Verification(record, [*problems, Mismatch("changed", RECORD, detail)])
         taken = take(found.revision, pin.path if is_there else None, whole_folder)
         true = make_mirror(upstream.name, found, taken)
         hashes = {entry["path"]: entry["sha256"] for entry in true.record["files"]}
         if not record:  # a copy made by hand need not have taken the behaviours
             absent = {file.name for file in true.selection.behaviors if not folder.has(file.name)}
             hashes = {name: hashes[name] for name in hashes if name not in absent}
-        problems = [*folder.departures(hashes), *folder.extras(hashes), *problems]
+        problems = [*folder.mismatches(hashes), *folder.extras(hashes), *problems]
         if record and (keys := _false_keys(record, true.record)):
-            problems.append(Problem("changed", RECORD, f"the commit has another {listed(keys)}"))
+            problems.append(Mismatch("changed", RECORD, f"the commit has another {listed(keys)}"))
         drift = _drift(upstream, pin.ref, true) if pin.ref else None
     once = {problem.path: problem for problem in problems}
-    return Verdict(record or true.record, list(once.values()), drift, upstream.name)
+    return Verification(record or true.record, list(once.values()), drift, upstream.name)
+
+
+def restore_command(verification: Verification, dest: str, repo: str | None) -> str | None:
+    """The command that brings back the changed and missing files, if there are any."""
+    record = verification.record
+    if not record or all(p.kind == "extra" or p.path == RECORD for p in verification.problems):
+        return None
+    try:
+        repo = repo or configured_source(find_settings()) or recorded_source(record)
+    except ToolError:  # a local source, to which no path is recorded
+        repo = f"PATH/TO/{record['source']}"
+    source = ["--repo", without_credentials(repo), "--rev", record["commit"]]
+    places = ["--path", record["path"], "--dest", dest]
+    return shlex.join(["acts-tool", "mirror", *source, *places, "--force"])
 
 
 def require_intact(path: Path) -> None:
@@ -90,8 +119,8 @@ def require_intact(path: Path) -> None:
         )
 
 
-def _lost_record(folder: Folder) -> list[Problem]:
-    return [Problem("missing", RECORD)] if is_our_note(folder.content(NOTE) or b"") else []
+def _lost_record(folder: Folder) -> list[Mismatch]:
+    return [Mismatch("missing", RECORD)] if is_our_note(folder.content(NOTE) or b"") else []
 
 
 def _record(folder: Folder) -> Json:
@@ -126,15 +155,15 @@ def _drift(upstream: Upstream, ref: str, pinned: Mirror) -> Drift:
     try:
         found = upstream.find(ref)
     except UnknownRevision:
-        return Drift(ref, None, Change({}, []))
+        return Drift(ref, None, FileChanges({}, []))
     commit, path = str(found.revision.commit.id), pinned.record["path"]
     if commit == pinned.record["commit"]:
-        return Drift(ref, commit, Change({}, []))
+        return Drift(ref, commit, FileChanges({}, []))
     try:
         path = path if has_corpus(found.revision, path) else None
         taken = take(found.revision, path, pinned.record["whole_folder"])
     except ToolError as error:
-        return Drift(ref, commit, Change({}, [f"It cannot be mirrored: {error}"]))
+        return Drift(ref, commit, FileChanges({}, [f"It cannot be mirrored: {error}"]))
     new = make_mirror(upstream.name, found, taken)
     hashes = recorded_hashes(pinned.record)
     return Drift(ref, commit, describe_change(hashes, pinned.selection, new))

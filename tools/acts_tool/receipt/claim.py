@@ -52,7 +52,7 @@ def _distinct(texts: Iterable[str | None]) -> Iterable[str]:
 
 
 def _may_lack_tests(file: File) -> bool:
-    """A fault that the loader could mend, such as an old form, loses nothing."""
+    """What the loader could fix, such as an old form, loses nothing."""
     lost = (fault.path[:1] for fault in file.diagnostics if not fault.fix)
     return not file.data or not {("include",), ("suites",)}.isdisjoint(lost)
 

@@ -38,7 +38,7 @@ def _objects_present() -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class Entry:
+class TreeEntry:
     """A file, a symbolic link or a submodule of a revision."""
 
     stored: pygit2.Object
@@ -61,7 +61,7 @@ class Entry:
 
 def read_blob(repository: pygit2.Repository, object_id: str, name: str) -> bytes:
     with _objects_present():
-        return without_lfs(Entry(repository[object_id]).read(), name)
+        return without_lfs(TreeEntry(repository[object_id]).read(), name)
 
 
 def without_lfs(content: bytes, name: str) -> bytes:
@@ -145,7 +145,7 @@ class Revision:
             if self.real(path) != path:
                 raise OSError(0, "it is a symbolic link to no file of this revision")
             raise OSError(0, "there is no such file at this revision")
-        return without_lfs(Entry(blob).read(), self.display(path))
+        return without_lfs(TreeEntry(blob).read(), self.display(path))
 
     def is_file(self, path: Path) -> bool:
         return isinstance(self.entry(path), pygit2.Blob)
@@ -181,7 +181,7 @@ class Revision:
                     children = ((path / os.fsdecode(each.raw_name or b""), each) for each in item)
                     pending += [(at, self._entered(at, each)) for at, each in children]
 
-    def entries(self, folder: Path, *, deep: bool = True) -> dict[str, Entry]:
+    def entries(self, folder: Path, *, deep: bool = True) -> dict[str, TreeEntry]:
         """All that a folder holds, hidden or not, by names that nothing has checked or tidied."""
         found, pending = {}, [("", self.entry(folder))]
         with _objects_present():
@@ -190,7 +190,7 @@ class Revision:
                 for item in tree if isinstance(tree, pygit2.Tree) else ():
                     name = prefix + (item.raw_name or b"").decode(errors="surrogateescape")
                     if not isinstance(item, pygit2.Tree):
-                        found[name] = Entry(item)
+                        found[name] = TreeEntry(item)
                     elif deep:
                         pending.append((f"{name}/", item))
         return dict(sorted(found.items()))
