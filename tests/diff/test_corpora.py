@@ -60,7 +60,7 @@ def test_tests_that_share_an_id_are_matched_by_content(verdicts, document):
         ("{{a}}", "a: x", "a: y", "different"),
         ("{{a}}", "a: '{{b}}', b: x", "a: '{{b}}', b: y", "different"),
         ("{{a}}", "a: '{{b}}', b: x", "a: x", None),
-        ("{{a}}", "a: '{{a}}x'", "a: '{{a}}y'", "different"),
+        ("{{a}}", "a: '{{a}}x'", "a: '{{a}}y'", "unknown"),
         ("{{a}}", "a: x, b: x", "a: x, b: y", None),
         ("{{webhookUrl}}", "webhookUrl: x", "webhookUrl: y", None),
     ],

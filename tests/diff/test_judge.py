@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from acts_tool.assertions.evaluate import holds
 from acts_tool.assertions.operators import OPERATORS, Operator
 from acts_tool.assertions.tree import parse
-from acts_tool.diff.judge import Subject, judge
+from acts_tool.diff.clauses import split
+from acts_tool.diff.judge import Domain, judge
 from acts_tool.values import MISSING
 
 SCALARS = [0, 1, "a", "ab", "b", "", True, None]
@@ -44,7 +45,8 @@ ASSERTIONS = st.recursive(
 
 
 def effects(old, new):
-    return {change.effect for change in judge(Subject("s", "body"), old, new, lambda _: False)}
+    sides = ([clause for tree in side for clause in split(tree)] for side in (old, new))
+    return {change.effect for change in judge("s", "body", Domain(), *sides)}
 
 
 @settings(max_examples=400)

@@ -2,9 +2,6 @@
 
 import pytest
 
-from acts_tool.diff import outline
-from acts_tool.language.schema import schema
-
 OPPOSITE = {"stricter": "weaker", "weaker": "stricter"}
 
 SEND = "{id: send, operation: send_message, capture: {taskId: task.id}}"
@@ -273,21 +270,6 @@ def test_an_old_form_says_that_it_was_migrated(diff, document):
     )
     [test] = diff(old, new)["tests"]
     assert [change["note"] for change in test["changes"]] == ["migrated"]
-
-
-def test_a_key_that_diff_does_not_know_is_unknown(verdicts, document, monkeypatch):
-    old, new = (document(GET % f"expect: {{headers: {{{name}: x}}}}") for name in ("etag", "ETag"))
-    monkeypatch.setitem(outline._JUDGED, "expect", ("status", "body"))
-    assert verdicts(old, new) == {"CORE-GET-001": "unknown"}
-
-
-def test_diff_knows_every_key_of_a_test_and_a_step():
-    definitions = schema()["$defs"]
-    for name, definition in definitions.items():
-        known = "steps" if name.endswith("_step") else name
-        if known in outline._JUDGED and "properties" in definition and name != "assertion":
-            keys = {*outline._JUDGED[known], *outline._PROSE.get(known, ())}
-            assert definition["properties"].keys() <= keys, name
 
 
 def test_a_value_with_very_many_changes_is_judged_whole(diff, document):

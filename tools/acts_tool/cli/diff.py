@@ -1,8 +1,6 @@
 """`acts-tool diff`."""
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -11,13 +9,12 @@ from acts_tool.cli.inputs import skip_garbage_collection
 from acts_tool.settings import find_settings
 from acts_tool.wording import code, suggestion
 
-if TYPE_CHECKING:
-    from acts_tool.diff import Comparison
-
-_COLOURS = {
-    **dict.fromkeys(("removed", "weaker"), "red"),
-    **dict.fromkeys(("mixed", "unknown", "different"), "yellow"),
-    **dict.fromkeys(("stricter", "added"), "green"),
+_STYLES: dict[str, dict[str, object]] = {
+    "urgent": {"bold": True},
+    "aside": {"dim": True},
+    **{verdict: {"fg": "red"} for verdict in ("removed", "weaker")},
+    **{verdict: {"fg": "yellow"} for verdict in ("mixed", "unknown", "different")},
+    **{verdict: {"fg": "green"} for verdict in ("stricter", "added")},
 }
 
 
@@ -64,11 +61,10 @@ def command(
     Verdicts: added, removed, renamed, prose, equivalent, stricter, weaker, mixed, different (the
     requests changed), unknown.
     """
-    from acts_tool.diff import compare
+    from acts_tool.diff import compare, summary, terminal
     from acts_tool.diff.comment import comment
     from acts_tool.diff.document import document
     from acts_tool.diff.sides import open_sides
-    from acts_tool.diff.summary import name_of, some
     from acts_tool.lint import Options
 
     skip_garbage_collection()
@@ -87,42 +83,11 @@ def command(
     elif output == "markdown":
         click.echo(comment(comparison, before.name, after.name))
     else:
-        click.echo("\n".join(_text(comparison)))
-    if matched := [verdict for verdict in fail_on if comparison.has(verdict)]:
-        tests = [test for test in comparison.tests if any(map(test.counts_as, matched))]
-        names = some(map(name_of, tests)) or "a file cannot be read"
-        notice(f"failing because of --fail-on {','.join(matched)}: {names}")
+        lines = (
+            "".join(styled(text, **_STYLES.get(role, {})) for text, role in line)
+            for line in terminal.lines(comparison)
+        )
+        click.echo("\n".join(lines))
+    if why := summary.refusal(comparison, fail_on):
+        notice(why)
         raise SystemExit(1)
-
-
-def _text(comparison: "Comparison") -> Iterator[str]:
-    from acts_tool.diff import summary
-
-    for line in summary.summary_lines(comparison):
-        is_urgent = line.startswith(("Can an agent", "Removed", "Weakened", "  MUST "))
-        yield styled(line, bold=True) if is_urgent else styled(line)
-    previous = None
-    for test in comparison.tests:
-        if test.changes or test.verdict != previous:
-            yield ""
-        previous = test.verdict
-        name = styled(summary.name_of(test), bold=True)
-        about = f"{summary.level_of(test).upper()}  {summary.clipped(test.test.name)}"
-        place = summary.clipped(f"{test.test.file.name}:{test.test.line()}", 300)
-        yield f"{_verdict(test.verdict)} {name}  {about}  {styled(place, dim=True)}"
-        if test.variables:
-            yield styled(f"  uses changed variables: {summary.some(test.variables)}")
-        for change in test.changes:
-            yield f"  {_verdict(change.effect)} {summary.change_line(change)}"
-    if comparison.added_findings:
-        yield from ("", "Lint findings added")
-    for finding in comparison.added_findings:
-        place = f"{finding.file.name}:{finding.line}:{finding.column}"
-        line = f"{place}: {finding.severity}[{finding.rule}]: {finding.message}"
-        yield f"  {summary.clipped(line, 500)}"
-    if comparison.tests:
-        yield from ("", summary.tally(comparison))
-
-
-def _verdict(name: str) -> str:
-    return styled(f"{name:10}", fg=_COLOURS.get(name))

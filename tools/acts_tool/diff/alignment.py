@@ -1,72 +1,36 @@
-"""Two versions of a test, with their steps matched and their references spelt alike."""
+"""Two versions of a test, with their steps matched."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from acts_tool.diff.matching import match, repeated
-from acts_tool.diff.outline import content, outline_of, request_of
-from acts_tool.diff.references import Names
-from acts_tool.language.model import Step, Test
+from acts_tool.diff.symbols import Side
+from acts_tool.language.model import Test
+from acts_tool.language.scenario import action_of
+from acts_tool.language.steps import Assert, Operation, Step
 from acts_tool.language.vocabulary import version_number
 from acts_tool.values import frozen
-
-
-@dataclass(eq=False)
-class Side:
-    test: Test
-
-    def __post_init__(self) -> None:
-        self.head = outline_of(self.test)
-        self.outlines = [outline_of(step) for step in self.test.steps]
-
-    @cached_property
-    def names(self) -> Names:
-        """Until `align` replaces them: by this side's own step ids."""
-        return Names(self.test, [step.id for step in self.test.steps], "")
-
-    @cached_property
-    def contents(self) -> tuple[Hashable, ...]:
-        return content(self.test)
-
-    @cached_property
-    def requests(self) -> list[Hashable]:
-        sent = (request_of(outline.data, "") for outline in self.outlines)
-        return [frozen(self.names.anonymous(request)) for request in sent]
-
-    @property
-    def actions(self) -> list[Step]:
-        """The steps that have a place in time: an assertion step could stand anywhere."""
-        return [step for step in self.test.steps if step.kind != "assertion"]
 
 
 class Alignment(NamedTuple):
     old: Side
     new: Side
     pairs: dict[int, int]
-    """Old steps to new ones, by position."""
+    """Old steps to new ones, by position. Two steps that are matched have one label."""
 
     def matched(self) -> Iterator[tuple[str, Step, Step]]:
         for before, after in self.pairs.items():
-            yield (
-                self.new.names.labels[after],
-                self.old.test.steps[before],
-                self.new.test.steps[after],
-            )
+            yield self.new.labels[after], self.old.steps[before], self.new.steps[after]
 
 
 def compared_version(old: Test, new: Test) -> str:
     """The highest A2A version that both sides were checked against, within the tests' bounds."""
-    tests = (old, new)
-    ceilings = [test.file.data.get("spec_version", test.lowest_version) for test in tests]
-    ceilings += [test.data["max_spec_version"] for test in tests if "max_spec_version" in test.data]
-    highest = min(ceilings, key=version_number)
-    return str(max(highest, old.lowest_version, new.lowest_version, key=version_number))
+    ceilings = [test.file.data.get("spec_version", test.version) for test in (old, new)]
+    ceilings += filter(None, (old.max_version, new.max_version))
+    return str(max(min(ceilings, key=version_number), old.version, new.version, key=version_number))
 
 
-def align(old_test: Test, new_test: Test) -> Alignment:
-    old, new = Side(old_test), Side(new_test)
+def align(old: Test, new: Test) -> Alignment:
     pairs = _match_steps(old, new)
     taken: set[str] = set()
 
@@ -77,28 +41,52 @@ def align(old_test: Test, new_test: Test) -> Alignment:
         taken.add(name)
         return name
 
-    new_labels = [label(step) for step in new_test.steps]
+    new_labels = [label(step) for step in new.scenario.steps]
     old_labels = [
         new_labels[pairs[step.index]] if step.index in pairs else label(step)
-        for step in old_test.steps
+        for step in old.scenario.steps
     ]
-    version = compared_version(old_test, new_test)
-    new.names = Names(new_test, new_labels, version)
-    old.names = Names(old_test, old_labels, version, new.names.symbols)
-    return Alignment(old, new, pairs)
+    version, numbers = compared_version(old, new), dict[Hashable, int]()
+    sides = Side(old, old_labels, version, numbers), Side(new, new_labels, version, numbers)
+    return Alignment(*sides, pairs)
 
 
-def _match_steps(old: Side, new: Side) -> dict[int, int]:
-    ids = [[step.id for step in side.test.steps] for side in (old, new)]
-    kinds = [[step.kind for step in side.test.steps] for side in (old, new)]
-    if kinds[0] == kinds[1] and (ids[0] == ids[1] or old.requests == new.requests):
-        return {index: index for index in range(len(ids[0]))}
-    unclear = repeated(*ids)
+class _Outline(NamedTuple):
+    """What a step can be known by."""
+
+    step: Step
+    action: Hashable
+    checks: Hashable
+
+
+def _outlines(test: Test, numbers: dict[Hashable, int]) -> list[_Outline]:
+    # No step has a counterpart yet, so a capture is known by its path alone.
+    side = Side(test, [""] * len(test.scenario.steps), "", numbers)
+    return [
+        _Outline(
+            step,
+            frozen(side.filled(action_of(step))),
+            frozenset((check.subject.aspect, side.bound(check.tree).key) for check in step.checks),
+        )
+        for step in side.steps
+    ]
+
+
+def _match_steps(old: Test, new: Test) -> dict[int, int]:
+    names = [[(step.id, type(step)) for step in test.scenario.steps] for test in (old, new)]
+    in_order = {index: index for index in range(len(names[0]))}
+    if names[0] == names[1]:
+        return in_order
+    numbers: dict[Hashable, int] = {}
+    before, after = _outlines(old, numbers), _outlines(new, numbers)
+    if [each.action for each in before] == [each.action for each in after]:
+        return in_order
+    unclear = repeated(*([name for name, _ in side] for side in names))
     return match(
-        [(old, step) for step in old.test.steps],
-        [(new, step) for step in new.test.steps],
-        lambda at: None if at[1].id in unclear else (at[1].id, at[1].kind == "assertion"),
-        lambda at: at[0].contents[at[1].index],
-        lambda at: (at[1].kind, at[0].requests[at[1].index]),
-        lambda at: at[1].data.get("operation"),
+        before,
+        after,
+        lambda it: None if it.step.id in unclear else (it.step.id, isinstance(it.step, Assert)),
+        lambda it: (it.action, it.checks),
+        lambda it: it.action,
+        lambda it: it.step.call.operation if isinstance(it.step, Operation) else None,
     )

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from acts_tool.diff.changes import Change, differences, direction, shown
 from acts_tool.language.model import Test
-from acts_tool.language.vocabulary import LEVELS, version_number
+from acts_tool.language.preconditions import unfit_binding
+from acts_tool.language.vocabulary import FIRST_VERSION, LEVELS, version_number
 from acts_tool.values import MISSING, Json, KeyPath, child, dotted, lookup
 
 _NOTES = {
@@ -47,6 +48,21 @@ def applicability_changes(old: Test, new: Test) -> Iterator[Change]:
         yield Change(effect, "behavior", None, "requires_behaviors", *texts, note)
 
 
+def file_version_changes(old: Test, new: Test) -> Iterator[Change]:
+    """A file's `spec_version` counts only where it decides whether the test runs at its version."""
+    versions = [v for v in {old.version, new.version} if old.is_for(v) and new.is_for(v)]
+    if effect := _growth(filter(old.runs_at, versions), filter(new.runs_at, versions)):
+        stated = [child(test.file.data, "spec_version") for test in (old, new)]
+        yield _scope(effect, ("spec_version",), *stated)
+
+
+def grpc_changes(old: Test, new: Test) -> Iterator[Change]:
+    """A check on headers keeps a test off gRPC, even if it asks nothing."""
+    if bool(why := unfit_binding(old, "grpc")) != bool(why_now := unfit_binding(new, "grpc")):
+        note = f"{_NOTES['stricter' if why else 'weaker']}: {why or why_now}"
+        yield Change("stricter" if why else "weaker", "applicability", None, "", note=note)
+
+
 def _flags(test: Test) -> dict[str, Json]:
     authentication = child(test.preconditions, "authentication")
     return {"capabilities": test.capabilities, "authentication": authentication}
@@ -64,10 +80,10 @@ def _growth(old: Iterable[str], new: Iterable[str]) -> str:
 
 def _versions(old: Test, new: Test) -> Iterator[Change]:
     def highest(test: Test) -> tuple[float, ...]:
-        stated = test.data.get("max_spec_version")
+        stated = test.max_version
         return version_number(stated) if stated else (math.inf,)
 
-    lows = version_number(old.lowest_version), version_number(new.lowest_version)
+    lows = [version_number(test.min_version or FIRST_VERSION) for test in (old, new)]
     # Swapped, so that for both bounds the second being higher means wider.
     bounds = {"min_spec_version": lows[::-1], "max_spec_version": (highest(old), highest(new))}
     for key, (first, second) in bounds.items():

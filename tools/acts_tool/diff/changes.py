@@ -27,6 +27,7 @@ Kind: TypeAlias = Literal[
     "opaque",
 ]
 STEP_ADDED, STEP_REMOVED = "step added", "step removed"
+OUTCOMES = ("passed, now fails", "failed, now passes")
 _WHOLE = 1_000_000
 
 

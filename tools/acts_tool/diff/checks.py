@@ -1,171 +1,175 @@
-"""All that a test asks of each reply, gathered from wherever it is written."""
+"""What changed in what a test asks of each reply, wherever that is written."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 from acts_tool.assertions.events import KINDS
-from acts_tool.assertions.tree import EXISTS, Assertion, all_of, along, bind, member, parse
-from acts_tool.diff.alignment import Side
-from acts_tool.diff.judge import UNWRITTEN, Subject
-from acts_tool.diff.references import is_from_runner
-from acts_tool.expressions import Reference, sole_reference
-from acts_tool.language.calls import Call
-from acts_tool.language.sites import ERROR_NAME, Check, sites_of
+from acts_tool.assertions.tree import IMPLIED, Assertion, all_of, any_of, member, negate
+from acts_tool.diff.alignment import Alignment
+from acts_tool.diff.changes import Change, shown
+from acts_tool.diff.clauses import Clause, place_name, split
+from acts_tool.diff.judge import Domain, judge
+from acts_tool.diff.matching import match
+from acts_tool.diff.notation import notation, path_text
+from acts_tool.diff.symbols import Side
+from acts_tool.diff.timing import stays_open
+from acts_tool.language.checks import ERROR, Aspect, Check
+from acts_tool.language.steps import Client, Operation, RequestStep, Step, Stream, Webhook
 from acts_tool.protocol import wire
-from acts_tool.protocol.model import built_in_model
-from acts_tool.protocol.types import ALL_KINDS, ANY, INTEGER, STRING, Type, array, record
-from acts_tool.values import Json, KeyPath, dotted, lookup
+from acts_tool.protocol.types import ALL_KINDS, ANY, INTEGER, Type, array
 
-_TOKEN_HEADER = "x-a2a-notification-token"
-_EVENTS = array(Type("an event", ALL_KINDS, oneofs=(KINDS,), others=ANY))
-"""An event may hold anything, but is of one kind at most."""
-_ERROR = record(
-    "an error",
-    {"error_type": ERROR_NAME, "message": STRING, "details": wire.DETAILS},
-    required=("error_type", "message"),
-)
-SUCCESS = parse({"gte": 200, "lt": 300}, UNWRITTEN)
-
-
-def status(step: str) -> Subject:
-    return Subject(step, "status", INTEGER)
+_USUAL_STATUSES = (200, 204, 201, 202, 400, 401, 403, 404, 409, 415, 422, 500)
+_DOMAINS: dict[Aspect, Domain] = {
+    "status": Domain(INTEGER, False, favourites=_USUAL_STATUSES),
+    "headers": Domain(wire.HEADERS, False),
+    "delivery_headers": Domain(array(wire.HEADERS), False),
+    "error": Domain(usual=ERROR),
+    "duration_ms": Domain(INTEGER, False),
+    # An event may hold anything, but is of one kind at most.
+    "events": Domain(array(Type("an event", ALL_KINDS, oneofs=(KINDS,), others=ANY))),
+}
+_IS_STREAM = Assertion("type", "array")
+_NOT_NEGATIVE = Assertion("gte", 0, written=IMPLIED)
 
 
-def headers(step: str) -> Subject:
-    return Subject(step, "headers", wire.HEADERS)
+class _Value(NamedTuple):
+    """What checks are about. It is the same on both sides."""
+
+    step: str | None
+    name: str
+    aspect: Aspect
 
 
-def error(step: str) -> Subject:
-    return Subject(step, "error", ANY, _ERROR)
+_Clauses = dict[_Value, list[Clause]]
 
 
-def events(step: str, name: str = "events") -> Subject:
-    return Subject(step, name, _EVENTS)
+def check_changes(alignment: Alignment) -> Iterator[Change]:
+    old, new, _ = alignment
+    for label, before, after in alignment.matched():
+        steps = (old, before), (new, after)
+        view = _view(steps)
+        streams = _match_streams(steps)
+        for first, second in streams.items():
+            yield from stays_open(label, _streams(before)[first], _streams(after)[second])
+        own = {second: second for second in streams.values()}
+        clauses = _gather(old, before, view, streams), _gather(new, after, view, own)
+        yield from _without_echoes([*_outcome(label, before, after), *_judged(*clauses)])
+    yield from _judged(_on_values(old), _on_values(new))
 
 
-class Checks:
-    """One side's assertions by subject. Captures and `until` are assertions too: they can fail."""
-
-    def __init__(self, side: Side) -> None:
-        self.names, self.data = side.names, side.test.data
-        self.sites = sites_of(side.test, built_in_model())
-        self.trees: dict[Subject, list[Assertion]] = defaultdict(list)
-        self.streams: dict[KeyPath, Assertion] = {}
-        """Each `expect_stream` and each of its `streams`, by where it is written."""
-        self.until: dict[int, Assertion] = {}
-        for check in self.sites.checks:
-            self._add(check)
-        for call in self.sites.calls:
-            self._add_implied(call)
-
-    def is_text(self, template: str) -> bool:
-        reference = sole_reference(template)
-        return reference is None or is_from_runner(reference) or template in self._text_captures
-
-    @cached_property
-    def _text_captures(self) -> set[str]:
-        steps = self.sites.test.steps
-        captures = (Reference(s.id, name) for s in steps for name in s.data.get("capture", ()))
-        return {
-            self.names.symbol(capture, len(steps))
-            for capture in captures
-            if self.sites.source_type(str(capture)).kinds == STRING.kinds
-        }
-
-    def unparsed(self) -> dict[str | None, dict[str, Json]]:
-        """By step, the captures, conditions and assertions whose expression is broken."""
-        parsed = {check.at for check in self.sites.checks}
-        found: dict[str | None, dict[str, Json]] = defaultdict(dict)
-        for at in self._expressions():
-            if at not in parsed:
-                step, path = (self.names.labels[int(at[1])], at[2:]) if at[2:] else (None, at)
-                found[step][dotted(path)] = self.names.spelt(lookup(self.data, at))
-        return found
-
-    def _expressions(self) -> Iterator[KeyPath]:
-        for at, data in [((), self.data), *((s.at, s.data) for s in self.sites.test.steps)]:
-            yield from ((*at, "assertions", i) for i in range(len(data.get("assertions", ()))))
-            yield from ((*at, "capture", name) for name in data.get("capture", ()))
-            if "assertion" in data:
-                yield (*at, "assertion")
-            if "until" in data.get("repeat", ()):
-                yield (*at, "repeat", "until")
-
-    def _add(self, check: Check) -> None:
-        call, tree, done = check.call, check.tree, len(self.names.labels)
-        if call and not call.step.data.get("background"):
-            done = call.step.index + 1
-        if "{{" in repr(lookup(self.data, check.at)):
-            tree = bind(tree, self.names.resolver(done))
-        if call is None or check.role == "assertions":
-            self._add_named(lookup(self.data, check.at).get("source", ""), tree, done)
-            return
-        step = self.names.labels[call.step.index]
-        match check.role:
-            case "status":
-                self.trees[status(step)].append(tree)
-            case "headers":
-                self.trees[headers(step)].append(tree)
-            case "error_type" | "message" | "details":
-                self.trees[error(step)].append(member(check.role, tree))
-            case "expect_stream":
-                self.streams[check.at] = tree
-            case "expect_webhook":
-                self.trees[events(step, "deliveries")].append(tree)
-            case "capture":
-                self._add_captured(call, tree)
-            case "body" | "expect_parsed" | "until":
-                self.trees[self._reply(call)].append(tree)
-                if check.role == "until":
-                    self.until[call.step.index] = tree
-            case "after_event":
-                pass  # it decides when a request is sent, so it is part of that
-            case _:
-                self.trees[Subject(step, dotted(check.at[2:]))].append(tree)
-
-    def _reply(self, call: Call) -> Subject:
-        name = "parsed" if call.step.kind == "client_response" else "body"
-        return Subject(self.names.labels[call.step.index], name)
-
-    def _add_captured(self, call: Call, tree: Assertion) -> None:
-        if _is_stream(call):
-            first = all_of(Assertion("count_gte", 1), member(0, tree))
-            self.trees[events(self.names.labels[call.step.index])].append(first)
-        else:
-            self.trees[self._reply(call)].append(tree)
-
-    def _add_named(self, source: str, tree: Assertion, done: int) -> None:
-        source = source if "{{" in source else "{{" + source + "}}"
-        reference = sole_reference(source)
-        origin = self.names.origin(reference, done) if reference else None
-        if origin is None:
-            self.trees[Subject(None, self.names.resolved(source, done))].append(tree)
-            return
-        call = self.sites.calls[origin.step]
-        if origin.path is not None:
-            self._add_captured(call, along(origin.path, tree))
-        elif call.step.kind == "expect_webhook":
-            self.trees[events(self.names.labels[origin.step], "deliveries")].append(tree)
-        elif _is_stream(call):
-            self.trees[events(self.names.labels[origin.step])].append(tree)
-        else:
-            self.trees[self._reply(call)].append(tree)
-
-    def _add_implied(self, call: Call) -> None:
-        step, data = self.names.labels[call.step.index], call.step.data
-        if "expect_error" in data:
-            self.trees[error(step)].insert(0, EXISTS)
-        if "expect_webhook" in data:
-            block = data["expect_webhook"]
-            if "min_count" not in block:
-                self.trees[events(step, "deliveries")].append(Assertion("count_gte", 1))
-            if "token" in block:
-                token = Assertion("equals", self.names.resolved(block["token"], call.step.index))
-                self.trees[headers(step)].append(member(_TOKEN_HEADER, token))
+def _judged(old: _Clauses, new: _Clauses) -> Iterator[Change]:
+    for value in {**old, **new}:
+        domain = _DOMAINS.get(value.aspect, Domain())
+        given = [*split(_NOT_NEGATIVE)] if value.aspect == "duration_ms" else []
+        yield from judge(value.step, value.name, domain, old[value] + given, new[value] + given)
 
 
-def _is_stream(call: Call) -> bool:
-    data = call.step.data
-    streams = call.facts.streams and call.step.kind in ("operation", "live")
-    return "expect_stream" in data or (streams and "expect_error" not in data)
+def _without_echoes(changes: list[Change]) -> list[Change]:
+    """A change in what nobody wrote is told only if no other says as much."""
+    written = [change for change in changes if change.old or change.new or change.kind != "check"]
+    ways = [way for way in ("stricter", "weaker") if not any(c.leans(way) for c in written)]
+    return [c for c in changes if c in written or any(map(c.leans, ways))]
+
+
+def _outcome(label: str, before: Step, after: Step) -> Iterator[Change]:
+    if not (isinstance(before, RequestStep) and isinstance(after, RequestStep)):
+        return
+    for step, other in ((before, after), (after, before)):
+        is_by_body = any(check.role == "body" for check in step.checks)
+        if (
+            is_by_body
+            and other.expects_error
+            and not (step.expects_error or step.outcome.accepts_success)
+        ):
+            note = "one side checks the error's body, the other has `expect_error`"
+            yield Change("unknown", "opaque", label, "expect_error", note=note)
+
+
+_Steps = tuple[tuple[Side, Step], tuple[Side, Step]]
+
+
+def _view(steps: _Steps) -> Aspect:
+    """Which value of the reply holds its `body` on both sides, so that they can be compared."""
+    checks = [side.scenario.checks_about(step) for side, step in steps]
+    if all(any(c.subject.aspect == "events" and c.role == IMPLIED for c in it) for it in checks):
+        return "events"
+    is_open = any(check.subject.aspect == "response" for each in checks for check in each)
+    return "response" if is_open else "body"
+
+
+def _streams(step: Step) -> tuple[Stream, ...]:
+    return step.streams if isinstance(step, RequestStep) else ()
+
+
+def _match_streams(steps: _Steps) -> dict[int, int]:
+    """Concurrent streams have no order."""
+
+    def plans(side: Side, step: Step) -> list[tuple[Stream, Hashable]]:
+        own: dict[int | None, set[Hashable]] = defaultdict(set)
+        for check in side.scenario.checks_about(step):
+            if check.subject.part is not None:
+                own[check.subject.part].add(side.bound(check.tree).key)
+        return [(stream, frozenset(own[part])) for part, stream in enumerate(_streams(step))]
+
+    return match(
+        plans(*steps[0]),
+        plans(*steps[1]),
+        lambda plan: (plan[1], plan[0].disconnect_after, plan[0].stays_open_ms),
+        lambda plan: (plan[0].disconnect_after,),
+        lambda _: True,
+    )
+
+
+def _gather(side: Side, step: Step, view: Aspect, streams: dict[int, int]) -> _Clauses:
+    """`streams` gives the number that each of the step's streams has on the new side."""
+    found: _Clauses = defaultdict(list)
+    for check in side.scenario.checks_about(step):
+        _, aspect, part = check.subject
+        clauses = _clauses(side, step, check)
+        if aspect == "body" and view != "body":
+            aspect, clauses = view, [_on_first_event(clause, view) for clause in clauses]
+        names = [str(aspect)]
+        if aspect == "ack":
+            names = [f"uplink[{part}].ack"]
+        elif isinstance(step, Client | Webhook) and aspect in ("body", "events"):
+            names = ["parsed" if isinstance(step, Client) else "deliveries"]
+        elif aspect == "events" and len(streams) > 1:
+            names = [f"streams[{n}].events" for own, n in streams.items() if part in (None, own)]
+        for name in names:
+            found[_Value(side.labels[step.index], name, aspect)] += clauses
+    return found
+
+
+def _on_first_event(clause: Clause, view: Aspect) -> Clause:
+    """A stream's body is its first event."""
+    first = member(0, clause.tree)
+    if view == "events":
+        return clause._replace(path=(0, *clause.path), tree=first)
+    either = any_of(all_of(_IS_STREAM, first), all_of(negate(_IS_STREAM), clause.tree))
+    key = clause.key or place_name("body", clause.path)
+    return Clause((), either, either, key, clause.text or notation([clause.leaf]))
+
+
+def _on_values(side: Side) -> _Clauses:
+    found: _Clauses = defaultdict(list)
+    for check in side.scenario.checks:
+        if check.subject.step is None:
+            name = str(side.filled(check.source))
+            found[_Value(None, name, "value")] += split(side.bound(check.tree))
+    return found
+
+
+def _clauses(side: Side, step: Step, check: Check) -> list[Clause]:
+    """Those that are not written as assertions are shown under their own keys."""
+    key = text = ""
+    if check.role == "capture":
+        key, text = f"capture.{check.name}", path_text(check.path)
+    elif check.role == "until" and isinstance(step, Operation) and step.repeat:
+        key, text = "repeat.until", step.repeat.text
+    elif check.role == "expect_error":
+        key, text = check.role, "an error"
+    elif check.role == check.match.written != IMPLIED:
+        arg = check.match.arg
+        key, text = check.role, arg if isinstance(arg, str) else str(shown(arg))
+    return [clause._replace(key=key, text=text) for clause in split(side.bound(check.tree))]

@@ -84,12 +84,12 @@ def _name(test: ChangedTest) -> str:
 def _sections(comparison: Comparison) -> Iterator[tuple[str, Iterable[str]]]:
     """In the order in which they get room."""
     for verdict in VERDICTS:
-        if verdict == "different" and (added := comparison.added_findings):
-            yield f"Lint findings added: {len(added)}", _findings(added)
+        if verdict == "different" and (added := comparison.added_diagnostics):
+            yield f"Lint diagnostics added: {len(added)}", _diagnostics(added)
         if tests := [test for test in comparison.tests if test.verdict == verdict]:
             yield f"{verdict.capitalize()}: {len(tests)}", _tests(tests)
-    if mended := comparison.mended_findings:
-        yield f"Lint findings mended: {len(mended)}", _findings(mended)
+    if fixed := comparison.fixed_diagnostics:
+        yield f"Lint diagnostics fixed: {len(fixed)}", _diagnostics(fixed)
 
 
 def _tests(tests: list[ChangedTest]) -> Iterator[str]:
@@ -104,11 +104,11 @@ def _tests(tests: list[ChangedTest]) -> Iterator[str]:
             yield f"  - and {len(test.changes) - _MOST_CHANGES} more"
 
 
-def _findings(findings: list[LocatedDiagnostic]) -> Iterator[str]:
-    errors_first = sorted(findings, key=lambda finding: finding.severity != "error")
-    for finding in errors_first[:MOST_LISTED]:
-        place = code(f"{clipped(finding.file.name)}:{finding.line}")
-        message = text(clipped(finding.message, 200))
-        yield f"- {finding.severity} {code(finding.rule.name)} {place}: {message}"
-    if len(findings) > MOST_LISTED:
-        yield f"- and {len(findings) - MOST_LISTED} more"
+def _diagnostics(diagnostics: list[LocatedDiagnostic]) -> Iterator[str]:
+    errors_first = sorted(diagnostics, key=lambda diagnostic: diagnostic.severity != "error")
+    for diagnostic in errors_first[:MOST_LISTED]:
+        place = code(f"{clipped(diagnostic.file.name)}:{diagnostic.line}")
+        message = text(clipped(diagnostic.message, 200))
+        yield f"- {diagnostic.severity} {code(diagnostic.rule.name)} {place}: {message}"
+    if len(diagnostics) > MOST_LISTED:
+        yield f"- and {len(diagnostics) - MOST_LISTED} more"

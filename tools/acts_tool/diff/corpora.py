@@ -8,14 +8,12 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from acts_tool.diff.alignment import Side
 from acts_tool.diff.changes import VERDICTS, Change, ChangedTest
 from acts_tool.diff.matching import match, repeated
-from acts_tool.diff.outline import content
-from acts_tool.diff.references import is_from_runner, reached_variables, used_references
 from acts_tool.diff.versions import compare_versions
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File, Test
+from acts_tool.language.scope import UUID, is_from_runner
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.lint import LocatedDiagnostic, Options, lint
 
@@ -44,8 +42,8 @@ class Comparison:
     unchanged: list[Test]
     demanded: Demands
     """By the new side only."""
-    added_findings: list[LocatedDiagnostic]
-    mended_findings: list[LocatedDiagnostic]
+    added_diagnostics: list[LocatedDiagnostic]
+    fixed_diagnostics: list[LocatedDiagnostic]
     unread: list[Unread]
 
     def has(self, verdict: str) -> bool:
@@ -56,8 +54,7 @@ class Comparison:
 
 def compare(old: Selection, new: Selection, options: Options | None = None) -> Comparison:
     """`options` are for the lint of both sides."""
-    # First, because lint reuses the loader's work on a test only while that is fresh.
-    findings = [lint(side, options or Options()) if side.files else [] for side in (old, new)]
+    diagnostics = [lint(side, options or Options()) if side.files else [] for side in (old, new)]
     before, after = old.tests, new.tests
     pairs = _match_tests(before, after)
     changed, unchanged = [], []
@@ -74,14 +71,14 @@ def compare(old: Selection, new: Selection, options: Options | None = None) -> C
     changed.sort(key=_reading_order)
     demanded = _newly_demanded(before, [each.new for each in changed if each.new])
     renames = {before[first].id: after[second].id for first, second in pairs.items()}
-    added, mended = _lint_changes(findings[0], findings[1], renames)
-    return Comparison(changed, unchanged, demanded, added, mended, _unread(old, new))
+    added, fixed = _lint_changes(diagnostics[0], diagnostics[1], renames)
+    return Comparison(changed, unchanged, demanded, added, fixed, _unread(old, new))
 
 
 def _match_tests(old: list[Test], new: list[Test]) -> dict[int, int]:
     unclear = repeated([test.id for test in old], [test.id for test in new])
     common = repeated([test.name for test in old], [test.name for test in new])
-    content_of = cache(content)
+    content_of = cache(lambda test: test.scenario.fingerprint())
     return match(
         old,
         new,
@@ -89,16 +86,15 @@ def _match_tests(old: list[Test], new: list[Test]) -> dict[int, int]:
         lambda test: (test.id, test.name, test.level, content_of(test)),
         lambda test: (test.id, content_of(test)),
         lambda test: test.id or None,
-        lambda test: (test.name, content_of(test)) if test.steps else None,
-        lambda test: content_of(test) if test.steps else None,
+        lambda test: (test.name, content_of(test)) if test.scenario.steps else None,
+        lambda test: content_of(test) if test.scenario.steps else None,
         # With a new id and other checks, a test is still known by its name and what it sends.
         lambda test: None if test.name in common else (test.name, _requests(test)),
     )
 
 
 def _requests(test: Test) -> Hashable:
-    side = Side(test)
-    return tuple(side.requests[step.index] for step in side.actions)
+    return test.scenario.fingerprint(with_checks=False)
 
 
 def _reading_order(changed: ChangedTest) -> tuple[int, bool, int, str]:
@@ -130,7 +126,7 @@ def _absences(
 
 def _has_lost_tests(file: File) -> bool:
     is_damaged = any(test.damaged and not test.id for test in file.tests)
-    return not file.data or is_damaged or any(not fault.fix for fault in file.diagnostics)
+    return not file.data or is_damaged or any(not diagnostic.fix for diagnostic in file.diagnostics)
 
 
 def _may_hide_any(file: File) -> bool:
@@ -167,12 +163,9 @@ def _newly_demanded(old: list[Test], changed: list[Test]) -> Demands:
 
 
 def _outside_variables(test: Test) -> Iterator[str]:
-    variables = test.file.variables
-    used = list(map(str, used_references([test.data.get("steps"), test.data.get("assertions")])))
-    used += [variables.get(name, "") for name in reached_variables(variables, used)]
-    for reference in used_references(used):
-        is_undefined = reference.scope is None and reference.name not in variables
-        if (is_from_runner(reference) or is_undefined) and reference.name != "$uuid":
+    for _, reference, _ in test.scenario.scope.uses:
+        is_undefined = reference.scope is None and reference.name not in test.file.variables
+        if (is_from_runner(reference) or is_undefined) and reference != UUID:
             yield str(reference).strip("{}")
 
 
@@ -183,9 +176,9 @@ def _lint_changes(
         side: list[LocatedDiagnostic], ids: dict[str, str]
     ) -> list[tuple[Hashable, LocatedDiagnostic]]:
         found: list[tuple[Hashable, LocatedDiagnostic]] = []
-        for finding in side:
-            rule, owner, path = finding.identity
-            found.append(((rule, ids.get(owner, owner), path, finding.severity), finding))
+        for diagnostic in side:
+            rule, owner, path = diagnostic.identity
+            found.append(((rule, ids.get(owner, owner), path, diagnostic.severity), diagnostic))
         return found
 
     before, after = identified(old, renames), identified(new, {})
@@ -197,8 +190,8 @@ def _surplus(
 ) -> list[LocatedDiagnostic]:
     spare = Counter(key for key, _ in other)
     found = []
-    for key, finding in side:
+    for key, diagnostic in side:
         spare[key] -= 1
         if spare[key] < 0:
-            found.append(finding)
+            found.append(diagnostic)
     return found

@@ -30,8 +30,8 @@ def document(comparison: Comparison, old: str, new: str) -> Json:
         },
         "tests": list(map(_test, comparison.tests)),
         "lint": {
-            "added": [finding.as_json() for finding in comparison.added_findings],
-            "mended": [finding.as_json() for finding in comparison.mended_findings],
+            "added": [diagnostic.as_json() for diagnostic in comparison.added_diagnostics],
+            "mended": [diagnostic.as_json() for diagnostic in comparison.fixed_diagnostics],
         },
     }
 

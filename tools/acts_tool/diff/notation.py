@@ -1,33 +1,58 @@
-"""An assertion tree, back in the language's own short notation."""
+"""An assertion tree, back in the language's own short notation: only what its author wrote."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from acts_tool.assertions.tree import Assertion
+from acts_tool.assertions.tree import IMPLIED, Assertion, Collection
 from acts_tool.diff.changes import shown
+from acts_tool.expressions import WILDCARD
+from acts_tool.values import KeyPath, dotted
+
+
+def path_text(path: KeyPath) -> str:
+    return dotted(path).replace(f".{WILDCARD}", WILDCARD).replace(WILDCARD, f"[{WILDCARD}]")
 
 
 def notation(trees: Iterable[Assertion]) -> str:
     """Assertions that all hold of one value."""
-    parts = list(trees)
+    parts = list(_conjuncts(trees))
     if len(parts) == 1 and parts[0].op == "equals":
         return str(shown(parts[0].arg))
-    if len(parts) == 1 and parts[0].op in ("all", "payload"):
-        return notation(parts[0].parts)
+    if parts and [(part.op, part.arg) for part in parts] == [
+        ("member", i) for i in range(len(parts))
+    ]:
+        return _sequence(part.parts[0] for part in parts)
     return "{" + ", ".join(map(_entry, parts)) + "}"
 
 
+def _conjuncts(trees: Iterable[Assertion]) -> Iterator[Assertion]:
+    for tree in trees:
+        if tree.op in ("all", "payload") and not tree.written:
+            yield from _conjuncts(tree.parts)
+        elif tree.written != IMPLIED:
+            yield tree
+
+
+def _sequence(trees: Iterable[Assertion]) -> str:
+    return f"[{', '.join(notation([tree]) for tree in trees)}]"
+
+
 def _entry(tree: Assertion) -> str:
+    if isinstance(tree.written, Collection):
+        quantifier, path, match = tree.written
+        return f"{quantifier}: {{path: {path_text(path)}, match: {notation([match])}}}"
+    name = tree.written or tree.op
     match tree.op:
-        case "all" | "payload":
-            return ", ".join(map(_entry, tree.parts))
         case "member":
-            name = tree.arg if isinstance(tree.arg, str) else f"[{tree.arg}]"
+            key = tree.arg if isinstance(tree.arg, str) else f"[{tree.arg}]"
+            return f"{key}: {notation(tree.parts)}"
+        case "all" | "any":
+            return f"{name}: {_sequence(tree.parts)}"
+        case "some":  # outside a collection, only an entry of `events` says this
+            return ", ".join(["match: any_position", *map(_entry, _conjuncts(tree.parts))])
+        case "not" | "items":
             return f"{name}: {notation(tree.parts)}"
-        case "any":
-            name = "one_of" if all(part.op == "equals" for part in tree.parts) else "any_of"
-            return f"{name}: [{', '.join(notation([part]) for part in tree.parts)}]"
-        case "not" | "items" | "some":
-            return f"{tree.op}: {notation(tree.parts)}"
         case "type" | "ordering":
-            return f"{tree.op}: {tree.arg}"
-    return f"{tree.op}: {shown(tree.arg)}"
+            return f"{name}: {tree.arg}"
+        case "equals":  # beside other assertions on the same value
+            return str(shown(tree.arg))
+    return f"{name}: {shown(tree.arg)}"

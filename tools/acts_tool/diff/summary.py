@@ -137,17 +137,17 @@ def notes(comparison: Comparison, literal: Callable[[str], str]) -> list[str]:
         )
         if names
     ]
-    added, mended = comparison.added_findings, comparison.mended_findings
-    if added or mended:
-        lines.append(f"Lint: adds {_findings(added)}; mends {_findings(mended)}")
+    added, fixed = comparison.added_diagnostics, comparison.fixed_diagnostics
+    if added or fixed:
+        lines.append(f"Lint: adds {_diagnostics(added)}; fixes {_diagnostics(fixed)}")
     if comparison.unread:
         names = (f"{literal(file.name)} ({side})" for side, file in comparison.unread)
         lines.append(f"Not compared, because it cannot be read: {some(names)}")
     return lines
 
 
-def _findings(findings: list[LocatedDiagnostic]) -> str:
-    found = Counter(finding.severity for finding in findings)
+def _diagnostics(diagnostics: list[LocatedDiagnostic]) -> str:
+    found = Counter(diagnostic.severity for diagnostic in diagnostics)
     kinds = [plural(found[name], name) for name in ("error", "warning", "note") if found[name]]
     return listed(kinds) or "nothing"
 
@@ -204,33 +204,9 @@ def brief(change: Change) -> Change:
     return change
 
 
-def summary_lines(comparison: Comparison) -> list[str]:
-    """Plain text, safe for a terminal."""
-    lines = []
-    for _, question, answer, why in effects(comparison):
-        lines.append(f"{question} {answer.capitalize()}" + (f": {why}" if why else ""))
-    for group in groups(comparison):
-        if group.tests:
-            lines += ["", group.title, *(f"  {line}" for line in _group_lines(group))]
-    if comparison.tests:
-        lines.append("")
-        for first, *cells in count_rows(comparison):
-            lines.append(f"{first:10}" + "".join(f"{cell:>8}" for cell in cells))
-    else:
-        lines += ["", tally(comparison)]
-    rest = notes(comparison, clipped)
-    return lines + ([""] if rest else []) + rest
-
-
-def _group_lines(group: Group) -> list[str]:
-    if not group.is_detailed:
-        return [some(map(name_of, group.tests))]
-    tests = group.tests[:MOST_LISTED]
-    width = max(len(name_of(test)) for test in tests)
-    lines = []
-    for test in tests:
-        change = reason(test)
-        why = change_line(brief(change)) if change else clipped(test.test.name)
-        lines.append(f"{level_of(test).upper():6}  {name_of(test):{width}}  {why}")
-    rest = len(group.tests) - len(tests)
-    return lines + ([f"and {rest} more"] if rest else [])
+def refusal(comparison: Comparison, fail_on: list[str]) -> str | None:
+    """Why a gate on these verdicts stops the change, if it does."""
+    matched = [verdict for verdict in fail_on if comparison.has(verdict)]
+    tests = [test for test in comparison.tests if any(map(test.counts_as, matched))]
+    names = some(map(name_of, tests)) or "a file cannot be read"
+    return f"failing because of --fail-on {','.join(matched)}: {names}" if matched else None

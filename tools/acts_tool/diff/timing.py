@@ -1,81 +1,115 @@
-"""Bounds on time, and how patiently a step polls."""
+"""What changed in how long a step waits, and for what."""
 
-import math
 from collections.abc import Iterator
 
 from acts_tool.assertions.tree import Assertion
-from acts_tool.diff.changes import Change, shown
+from acts_tool.diff.alignment import Alignment
+from acts_tool.diff.changes import OUTCOMES, Change, shown
+from acts_tool.diff.clauses import split
+from acts_tool.diff.judge import Domain, judge
+from acts_tool.diff.symbols import Side
+from acts_tool.language.steps import Operation, Repeat, RequestStep, Step, Stream, Webhook
 from acts_tool.protocol.prose import TERMINAL_STATES
-from acts_tool.values import MISSING, Json, KeyPath, child, dotted, lookup
+from acts_tool.values import Json
 
-_CEILINGS: dict[KeyPath, float | None] = {
-    ("max_duration_ms",): math.inf,
-    ("expect_stream", "timeout_ms"): None,
-    ("expect_webhook", "timeout_ms"): 10_000,
-}
-"""Each with its default; None where that is up to the runner."""
-_BACKOFFS = ("none", "linear", "exponential")
 _RESTING_STATES = (*TERMINAL_STATES, "TASK_STATE_INPUT_REQUIRED", "TASK_STATE_AUTH_REQUIRED")
+_LATE_ATTEMPT = 10
 
 
-def limits(step: str, old: Json, new: Json) -> Iterator[Change]:
-    for path, default in _CEILINGS.items():
-        written = lookup(old, path), lookup(new, path)
-        is_on_both = all(lookup(side, path[:-1]) is not MISSING for side in (old, new))
-        if is_on_both and written[0] != written[1]:
-            before, after = (default if value is MISSING else value for value in written)
-            if before is None or after is None:
-                yield _change("unknown", step, path, written, "without it, the runner decides")
-            elif before != after:
-                instance = f"taking {min(before, after) + 1} ms"
-                yield _bound(after < before, step, path, written, instance)
-    floors = old.get("min_duration_ms", 0), new.get("min_duration_ms", 0)
-    if floors[0] != floors[1]:
-        written = child(old, "min_duration_ms"), child(new, "min_duration_ms")
-        instance = f"taking {max(floors) - 1} ms"
-        yield _bound(floors[1] > floors[0], step, ("min_duration_ms",), written, instance)
+def timing_changes(alignment: Alignment) -> Iterator[Change]:
+    old, new, _ = alignment
+    for label, before, after in alignment.matched():
+        if isinstance(before, Webhook) and isinstance(after, Webhook):
+            yield from _timeout(label, "expect_webhook", before.timeout_ms, after.timeout_ms)
+            roles = [
+                {c.role for c in s.scenario.checks_about(step)}
+                for s, step in ((old, before), (new, after))
+            ]
+            is_read_later = roles[0] & roles[1] & {"final_event", "assertions"}
+            if is_read_later and _differ(old.bound(before.awaited), new.bound(after.awaited)):
+                note = "the waiting may end at another delivery, which other checks then see"
+                yield Change("unknown", "check", label, "expect_webhook", note=note)
+        if isinstance(before, RequestStep) and isinstance(after, RequestStep):
+            yield from _timeout(label, "expect_stream", before.timeout_ms, after.timeout_ms)
+        if isinstance(before, Operation) and isinstance(after, Operation):
+            yield from _polling(label, (old, before), (new, after))
 
 
-def stays_open(step: str, old: Json, new: Json) -> Iterator[Change]:
-    path = ("expect_stream", "stays_open_ms")
-    before, after = written = child(old, path[1]), child(new, path[1])
+def _timeout(step: str, block: str, before: int | None, after: int | None) -> Iterator[Change]:
+    path = f"{block}.timeout_ms"
     if before == after:
         return
-    if MISSING in written:
-        yield _change("mixed", step, path, written, "without it, the stream must end")
+    if before is None or after is None:
+        yield _change("unknown", step, path, before, after, "without it, the runner decides")
     else:
-        yield _bound(after > before, step, path, written, f"closing after {max(written) - 1} ms")
+        instance = f"taking {min(before, after) + 1} ms"
+        yield _bound(after < before, step, path, before, after, instance)
 
 
-def patience(step: str, old: Json, new: Json, until: Assertion) -> Iterator[Change]:
-    """Longer pauses only help an agent if they cannot miss what the step waits for."""
-    leaves = [node for node in until.nodes() if node.op not in ("member", "any", "all")]
+def stays_open(step: str, old: Stream, new: Stream) -> Iterator[Change]:
+    path, before, after = "expect_stream.stays_open_ms", old.stays_open_ms, new.stays_open_ms
+    if before == after:
+        return
+    if before is None or after is None:
+        yield _change("mixed", step, path, before, after, "without it, the stream must end")
+    else:
+        instance = f"closing after {max(before, after) - 1} ms"
+        yield _bound(after > before, step, path, before, after, instance)
+
+
+def _polling(label: str, *steps: tuple[Side, Operation]) -> Iterator[Change]:
+    (old, before), (new, after) = steps
+    if not (before.repeat and after.repeat and before.repeat.until and after.repeat.until):
+        return
+    conditions = old.bound(before.repeat.until), new.bound(after.repeat.until)
+    leaves = (
+        node for tree in conditions for node in tree.nodes() if node.op not in ("member", "any")
+    )
     lasts = all(leaf.op == "equals" and leaf.arg in _RESTING_STATES for leaf in leaves)
-    for key, default in (("max_attempts", 10), ("delay_ms", 1000), ("backoff", "none")):
-        values = [side.get(key, default) for side in (old, new)]
-        before, after = [_BACKOFFS.index(v) for v in values] if key == "backoff" else values
-        path, written = ("repeat", key), (child(old, key), child(new, key))
-        if before == after:
-            continue
-        if key == "max_attempts":
-            instance = f"needing {min(before, after) + 1} attempts"
-            yield _bound(after < before, step, path, written, instance)
-        elif lasts:
-            effect, more = ("stricter", "less") if after < before else ("weaker", "more")
-            yield _change(effect, step, path, written, f"the agent has {more} time")
-        else:
-            yield _change("unknown", step, path, written, "other pauses may see other states")
+    yield from _pace(label, before.repeat, after.repeat, lasts)
+    if _differ(*conditions) and not all(_is_bare_poll(*each) for each in steps):
+        note = "polling may stop at another reply, which other checks then see"
+        yield Change(
+            "unknown", "opaque", label, "repeat.until", before.repeat.text, after.repeat.text, note
+        )
 
 
-def _bound(
-    is_tighter: bool, step: str, path: KeyPath, written: tuple[Json, Json], instance: str
-) -> Change:
-    example = f"{instance} {'passed, now fails' if is_tighter else 'failed, now passes'}"
-    change = _change("stricter" if is_tighter else "weaker", step, path, written)
-    return change._replace(examples=(example,))
+def _pace(step: str, old: Repeat, new: Repeat, lasts: bool) -> Iterator[Change]:
+    """Longer pauses only help an agent if what the step waits for lasts, and cannot be missed."""
+    if (before := old.max_attempts) != (after := new.max_attempts):
+        instance = f"needing {min(before, after) + 1} attempts"
+        yield _bound(after < before, step, "repeat.max_attempts", before, after, instance)
+    growth = [each._replace(delay_ms=1).pause_ms(_LATE_ATTEMPT) for each in (old, new)]
+    for key, was, now, is_sooner in (
+        ("repeat.delay_ms", old.delay_ms, new.delay_ms, new.delay_ms < old.delay_ms),
+        ("repeat.backoff", old.backoff, new.backoff, growth[1] < growth[0]),
+    ):
+        if was != now and lasts:
+            effect, more = ("stricter", "less") if is_sooner else ("weaker", "more")
+            yield _change(effect, step, key, was, now, f"the agent has {more} time")
+        elif was != now:
+            yield _change("unknown", step, key, was, now, "other pauses may see other states")
 
 
-def _change(
-    effect: str, step: str, path: KeyPath, written: tuple[Json, Json], note: str = ""
-) -> Change:
-    return Change(effect, "check", step, dotted(path), shown(written[0]), shown(written[1]), note)
+def _differ(old: Assertion, new: Assertion) -> bool:
+    changes = judge(None, "", Domain(), [*split(old)], [*split(new)])
+    return any(change.effect != "equivalent" for change in changes)
+
+
+def _is_bare_poll(side: Side, step: Step) -> bool:
+    """Whether nothing but the condition depends on when the polling stops."""
+    on_body = (
+        check for check in side.scenario.checks_about(step) if check.subject.aspect == "body"
+    )
+    is_last = step is side.steps[-1] and not side.scenario.final_checks
+    return is_last and all(check.role == "until" for check in on_body)
+
+
+def _bound(is_tighter: bool, step: str, path: str, old: int, new: int, instance: str) -> Change:
+    change = _change("stricter" if is_tighter else "weaker", step, path, old, new)
+    return change._replace(examples=(f"{instance} {OUTCOMES[not is_tighter]}",))
+
+
+def _change(effect: str, step: str, path: str, old: Json, new: Json, note: str = "") -> Change:
+    was, now = (None if value is None else shown(value) for value in (old, new))
+    return Change(effect, "check", step, path, was, now, note)

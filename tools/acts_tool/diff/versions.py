@@ -3,26 +3,28 @@
 from collections.abc import Iterator
 
 from acts_tool.diff.alignment import Alignment, align
-from acts_tool.diff.applicability import applicability_changes
+from acts_tool.diff.applicability import applicability_changes, file_version_changes, grpc_changes
 from acts_tool.diff.changes import VERDICTS, Change, ChangedTest, value_changes
-from acts_tool.diff.outline import Outline, spelling
-from acts_tool.diff.references import reached_variables
-from acts_tool.diff.steps import step_changes
-from acts_tool.diff.written import written_changes
+from acts_tool.diff.checks import check_changes
+from acts_tool.diff.prose import prose_changes, respellings
+from acts_tool.diff.steps import request_changes
+from acts_tool.diff.timing import timing_changes
+from acts_tool.diff.written import unlowered_changes, written_changes
 from acts_tool.language.model import Test
+from acts_tool.language.scope import is_from_runner
 from acts_tool.values import MISSING, same
-
-_NOTHING = Outline({}, {}, {})
 
 
 def compare_versions(old: Test, new: Test) -> ChangedTest | None:
     """None if nothing that counts has changed."""
     variables = _changed_variables(old, new)
-    changes = _tags(old, new)
+    changes = [*_tags(old, new), *file_version_changes(old, new)]
     if variables or not same(old.written, new.written):
-        changes += _changes(
-            align(old, new), is_same_data=not variables and same(old.data, new.data)
-        )
+        alignment = align(old, new)
+        found = list(written_changes(alignment))
+        if variables or not same(old.data, new.data):
+            found = _changes(alignment, found)
+        changes += [_spelt(alignment, change) for change in found]
     changes.sort(key=lambda change: (change.effect != "different", VERDICTS.index(change.effect)))
     return ChangedTest(old, new, tuple(changes), variables) if changes else None
 
@@ -31,8 +33,9 @@ def _changed_variables(old: Test, new: Test) -> tuple[str, ...]:
     before, after = old.file.variables, new.file.variables
     if before == after:
         return ()
-    names = reached_variables(after, new.written)
-    return tuple(name for name in names if before.get(name) != after.get(name))
+    used = (use.reference for use in new.scenario.scope.uses)
+    names = {each.name for each in used if each.scope is None and not is_from_runner(each)}
+    return tuple(sorted(name for name in names if before.get(name) != after.get(name)))
 
 
 def _tags(old: Test, new: Test) -> list[Change]:
@@ -45,40 +48,44 @@ def _tags(old: Test, new: Test) -> list[Change]:
     return value_changes("prose", "prose", None, before, after)
 
 
-def _changes(alignment: Alignment, *, is_same_data: bool) -> list[Change]:
+def _changes(alignment: Alignment, written: list[Change]) -> list[Change]:
     old, new = alignment.old.test, alignment.new.test
-    changes = list(written_changes(alignment))
-    if is_same_data:
-        return changes
-    judged = [*applicability_changes(old, new), *step_changes(alignment)]
-    for step, before, after in _outlines(alignment):
-        note = "diff does not know what this key means"
-        judged += value_changes("unknown", "opaque", step, before.strangers, after.strangers, note)
-        if _NOTHING not in (before, after):
-            prose = ({**side.prose, "tags": None} for side in (before, after))
-            changes += value_changes("prose", "prose", step, next(prose), next(prose))
-    if old.id != new.id:
-        changes.append(Change("renamed", "id", None, "id", old.id or None, new.id or None))
-    changes += [
-        Change("equivalent", "id", label, "id", before.id or None, after.id or None)
-        for label, before, after in alignment.matched()
-        if before.id != after.id
+    judged = [
+        *applicability_changes(old, new),
+        *request_changes(alignment),
+        *timing_changes(alignment),
+        *check_changes(alignment),
+        *unlowered_changes(alignment),
     ]
-    return (judged or list(_respellings(alignment))) + changes
+    if all(change.effect == "equivalent" for change in judged):
+        judged += grpc_changes(old, new)
+    return [
+        *(judged or respellings(alignment)),
+        *written,
+        *prose_changes(alignment),
+        *_ids(alignment),
+    ]
 
 
-def _outlines(alignment: Alignment) -> Iterator[tuple[str | None, Outline, Outline]]:
-    """Of the test and of each step, on both sides."""
+def _ids(alignment: Alignment) -> Iterator[Change]:
+    old, new = alignment.old.test, alignment.new.test
+    if old.id != new.id:
+        yield Change("renamed", "id", None, "id", old.id or None, new.id or None)
+    for label, before, after in alignment.matched():
+        if before.id != after.id:
+            yield Change("equivalent", "id", label, "id", before.id or None, after.id or None)
+
+
+def _spelt(alignment: Alignment, change: Change) -> Change:
+    """With each symbol as its side writes it. If the sides then read alike, with what it reads."""
     old, new, _ = alignment
-    before, after = (dict(zip(s.names.labels, s.outlines, strict=True)) for s in (old, new))
-    yield None, old.head, new.head
-    for label in {**before, **after}:
-        yield label, before.get(label, _NOTHING), after.get(label, _NOTHING)
-
-
-def _respellings(alignment: Alignment) -> Iterator[Change]:
-    """For a test that was rewritten to the same effect: where."""
-    for step, before, after in _outlines(alignment):
-        old = alignment.old.names.spelt(spelling(before.data))
-        new = alignment.new.names.spelt(spelling(after.data))
-        yield from value_changes("equivalent", "spelling", step, old, new)
+    was, now, note = (
+        change.old and old.spelt(change.old),
+        change.new and new.spelt(change.new),
+        change.note,
+    )
+    if change.old and change.new and was == now and change.old != change.new:
+        note = "; ".join(filter(None, (f"what {now} is captured from", note)))
+        was, now = ", ".join(old.sources(change.old)), ", ".join(new.sources(change.new))
+    path, *examples = (old.spelt(new.spelt(text)) for text in (change.path, *change.examples))
+    return change._replace(path=path, old=was, new=now, note=note, examples=tuple(examples))
