@@ -50,6 +50,7 @@ CASES = [
     (BODY, "{a: {matches: '(a+)+'}, b: 1}", "{a: {matches: '(a+)+'}}", "weaker"),
     (GET, "expect: {headers: {ETag: x}}", "expect: {headers: {etag: x}}", "equivalent"),
     (GET, "", "expect: {headers: {etag: x}}", "stricter"),
+    (GET, "", "expect: {headers: {}}", "weaker"),
     (GET, "", "expect_error: {}", "mixed"),
     (GET, "expect_error: {}", "expect_error: {error_type: TaskNotFoundError}", "stricter"),
     (GET, "expect_error: {message: {contains: x}}", "expect_error: {}", "weaker"),
@@ -107,6 +108,7 @@ CASES = [
     (STREAM, "stays_open_ms: 5", "stays_open_ms: 9", "stricter"),
     (STREAM, "", "stays_open_ms: 9", "mixed"),
     (STREAM, "", "ordering: monotonic_state", "stricter"),
+    (STREAM % "ordering: %s_generation", "monotonic", "contiguous", "stricter"),
     (STREAM % "final_event: {status: {state: a}}, %s", "", "ordering: monotonic_state", "stricter"),
     (STREAM, "final_event: {id: a}", "final_event: {status_update: {id: a}}", "stricter"),
     (STREAM, "ordering: monotonic_state", "ordering: [monotonic_state]", "equivalent"),
@@ -132,6 +134,7 @@ CASES = [
     (HOOK, "", "min_count: 0", "weaker"),
     (HOOK, "", "timeout_ms: 5", "stricter"),
     (HOOK, "", "token: a", "stricter"),
+    (HOOK % "final_event: {id: a}, %s", "", "min_count: 2", "unknown"),
     (HOOK, "token: a", "token: b", "mixed"),
     (HOOK, "headers: {a: b}", "", "weaker"),
     (HOOK, "final_event: {id: a}", "", "weaker"),
@@ -272,7 +275,85 @@ def test_an_old_form_says_that_it_was_migrated(diff, document):
     assert [change["note"] for change in test["changes"]] == ["migrated"]
 
 
-def test_a_value_with_very_many_changes_is_judged_whole(diff, document):
-    fields = ", ".join(f"f{n}: 1" for n in range(200))
-    [test] = diff(document(BODY % f"{{{fields}}}"), document(BODY % "{}"))["tests"]
-    assert (test["verdict"], len(test["changes"])) == ("weaker", 1)
+def lines(diff, document, frame, old, new):
+    [test] = diff(document(frame % old), document(frame % new))["tests"]
+    return [
+        tuple(each[key] for key in ("effect", "path", "old", "new")) for each in test["changes"]
+    ]
+
+
+def test_a_changed_capture_shows_its_paths(diff, document):
+    frame = (
+        "steps: [{id: start, operation: send_message, capture: {taskId: %s}},"
+        " {id: get, operation: get_task, params: {id: '{{start.taskId}}'}}]"
+    )
+    assert lines(diff, document, frame, "task.id", "task.contextId") == [
+        ("different", "params.id", "task.id", "task.contextId"),
+        ("mixed", "capture.taskId", "task.id", "task.contextId"),
+    ]
+
+
+ANY_X, ALL_X = (f"{name}: {{path: 'a[*].x', match: 1}}" for name in ("any", "all"))
+
+
+@pytest.mark.parametrize(
+    ("frame", "old", "new", "expected"),
+    [
+        (
+            HEAD % f"assertions: [{ON_GET}]",
+            ANY_X,
+            ALL_X,
+            [("stricter", "body.a", *("{" + x.replace("'", "") + "}" for x in (ANY_X, ALL_X)))],
+        ),
+        (
+            BODY,
+            "{any_of: [{a: 1}, {b: 1}]}",
+            "{a: 1}",
+            [("stricter", "body", "{any_of: [{a: 1}, {b: 1}]}", "{a: 1}")],
+        ),
+        (
+            STATUS,
+            "{any_of: [200, 204]}",
+            "{one_of: [200]}",
+            [("stricter", "status", "{any_of: [200, 204]}", "200")],
+        ),
+        (BODY, "{not: [1]}", "{not: [2]}", [("mixed", "body", "{not: [1]}", "{not: [2]}")]),
+        (STREAM, "min_count: 1", "min_count: 2", [("stricter", "min_count", "1", "2")]),
+        (STREAM, "", "final_event: {id: 1}", [("stricter", "events[-1].id", None, "1")]),
+        (
+            STREAM,
+            "final_event: {id: 1}",
+            "each_event: {id: 1}",
+            [("stricter", "events[-1].id", "1", None), ("stricter", "events[*].id", None, "1")],
+        ),
+        (GET, "", "expect_error: {}", [("mixed", "expect_error", None, "an error")]),
+    ],
+)
+def test_only_what_the_author_wrote_is_shown(diff, document, frame, old, new, expected):
+    assert lines(diff, document, frame, old, new) == expected
+
+
+def test_many_bounds_and_branches_are_decided(diff, document):
+    bounds = (", ".join(f"f{n}: {{gt: {n + more}}}" for n in range(200)) for more in (0, 1))
+    assert [line[0] for line in lines(diff, document, BODY % "{%s}", *bounds)] == ["stricter"]
+    branches = (", ".join(f"{{a: {n}, b: x{n}}}" for n in range(count)) for count in (200, 201))
+    assert lines(diff, document, BODY % "{any_of: [%s]}", *branches)[0][0] == "weaker"
+
+
+def test_a_file_for_an_older_version_no_longer_runs(verdicts, document):
+    old = document(GET % "")
+    as_of = {v: old.replace('spec_version: "1.0"', f'spec_version: "{v}"') for v in ("0.3", "1.1")}
+    assert verdicts(old, as_of["0.3"]) == {"CORE-GET-001": "weaker"}
+    assert verdicts(old, as_of["1.1"]) == {}
+
+
+def test_a_test_of_1_1_is_typed_by_that_version(diff, document):
+    frame = (
+        "min_spec_version: '1.1'\nsteps: [{id: get, operation: get_task, params: {id: t},"
+        " expect: {body: {%s: {gte: 1}}}}]"
+    )
+    sides = (
+        document(frame % name).replace('"1.0"\n\n', '"1.1"\n\n')
+        for name in ("generation", "generaton")
+    )
+    assert [each["rule"] for each in diff(*sides)["lint"]["added"]] == ["unknown-field"]

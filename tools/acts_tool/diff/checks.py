@@ -167,8 +167,8 @@ def _clauses(side: Side, step: Step, check: Check) -> list[Clause]:
         key, text = f"capture.{check.name}", path_text(check.path)
     elif check.role == "until" and isinstance(step, Operation) and step.repeat:
         key, text = "repeat.until", step.repeat.text
-    elif check.role == "expect_error":
-        key, text = check.role, "an error"
+    elif check.subject.aspect == "error" and not check.path:
+        key, text = "expect_error", "an error"
     elif check.role == check.match.written != IMPLIED:
         arg = check.match.arg
         key, text = check.role, arg if isinstance(arg, str) else str(shown(arg))

@@ -1,6 +1,6 @@
 """A comparison as a pull-request comment."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from acts_tool.diff import summary
 from acts_tool.diff.changes import VERDICTS, ChangedTest
@@ -18,7 +18,8 @@ _RESERVE = 4_000
 _CUT = "More is left out to fit a comment: `acts-tool diff` prints it all."
 
 
-def comment(comparison: Comparison, old: str, new: str) -> str:
+def comment(comparison: Comparison, old: str, new: str, extra: Sequence[str] = ()) -> str:
+    """`extra` is lines of ready Markdown, for the end of the summary."""
     lines = [f"### ACTS changes: {code(clipped(old))} → {code(clipped(new))}", ""]
     for _, question, answer, why in summary.effects(comparison):
         lines.append(f"- {question} **{answer.capitalize()}**" + (f": {why}" if why else ""))
@@ -32,6 +33,7 @@ def comment(comparison: Comparison, old: str, new: str) -> str:
         lines += ["", f"{summary.tally(comparison)}."]
     notes = summary.notes(comparison, lambda name: code(clipped(name, 60)))
     lines += ["", *_within((f"- {note}" for note in notes), 2 * _TOP_SHARE)]
+    lines += ["", *_within(extra, 2 * _TOP_SHARE)] if extra else []
     room = LIMIT - _RESERVE - _size(lines)
     for title, entries in _sections(comparison):
         body = _within(entries, room)

@@ -47,9 +47,8 @@ class Comparison:
     unread: list[Unread]
 
     def has(self, verdict: str) -> bool:
-        if self.unread and verdict in ("unknown", "stricter", "weaker"):
-            return True
-        return any(test.counts_as(verdict) for test in self.tests)
+        """A file that cannot be read may hide any verdict."""
+        return bool(self.unread) or any(test.counts_as(verdict) for test in self.tests)
 
 
 def compare(old: Selection, new: Selection, options: Options | None = None) -> Comparison:

@@ -1,6 +1,6 @@
 """Where two sets of clauses on one value differ, and whether each place takes more or less."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from acts_tool.assertions.evaluate import holds
@@ -50,19 +50,23 @@ class _Judge:
             yield self.change([clause for here in places.values() for clause in here])
             return
         judged = {place: self.change(here) for place, here in places.items()}
-        # An alternative that only the changes below it make needless is a part of those changes.
         for place in [place for place, change in judged.items() if change.effect == "equivalent"]:
-            if (
-                place in judged
-                and isinstance(place, tuple)
-                and any(c.leaf.parts for c in places[place])
-            ):
-                below = [p for p in judged if isinstance(p, tuple) and p[: len(place)] == place]
-                if any(judged[other].effect != "equivalent" for other in below):
-                    places[place] = [clause for other in below for clause in places[other]]
-                    judged = {p: change for p, change in judged.items() if p not in below}
-                    judged[place] = self.change(places[place])
+            if place not in judged or not self.leans_on_changes(places[place]):
+                continue
+            # It says nothing only because of other changes, so it is a part of those.
+            below = [other for other in judged if _is_below(other, place)]
+            if any(judged[other].effect != "equivalent" for other in below):
+                places[place] = [clause for other in below for clause in places[other]]
+                judged = {p: change for p, change in judged.items() if p not in below}
+                judged[place] = self.change(places[place])
+            else:
+                judged[place] = _as_part_of(judged[place], judged.values())
         yield from judged.values()
+
+    def leans_on_changes(self, here: list[Clause]) -> bool:
+        """Whether clauses that add nothing would add something to the unchanged ones alone."""
+        unchanged = [clause for clause in self.sides[0] if clause.tree.key in self.keys[1]]
+        return self.example(unchanged, here, set()) is not EMPTY
 
     def change(self, here: list[Clause]) -> Change:
         """`here` has clauses that only one side has."""
@@ -96,6 +100,19 @@ class _Judge:
         context = bearing_on(common_path(gained), passed)
         fails = negate(all_of(*(clause.tree for clause in gained)))
         return _example(all_of(fails, *(clause.tree for clause in context)), self.domain)
+
+
+def _is_below(place: str | KeyPath, top: str | KeyPath) -> bool:
+    return isinstance(place, tuple) and isinstance(top, tuple) and place[: len(top)] == top
+
+
+def _as_part_of(change: Change, others: Iterable[Change]) -> Change:
+    """A check that went because new ones cover it, or that came because those went."""
+    way, side = ("stricter", "new") if change.new is None else ("weaker", "old")
+    is_lone = change.old is None or change.new is None
+    if is_lone and any(other.effect in (way, "mixed") for other in others):
+        return change._replace(effect=way, note=f"the {side} checks demand it, and more")
+    return change
 
 
 def _example(tree: Assertion, domain: Domain) -> Json:
