@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from acts_tool.cli.console import notice
 from acts_tool.language.vocabulary import LEVELS, OPERATIONS
 from acts_tool.settings import find_settings
 from acts_tool.source.disk import Disk, absolute
@@ -11,31 +12,46 @@ from acts_tool.wording import printable
 
 
 @click.command("new")
-@click.argument("prefix")
+@click.argument("prefix", required=False)
 @click.argument("path", metavar="[FILE]", required=False, type=click.Path(path_type=Path))
 @click.option(
     "--operation",
     type=click.Choice(list(OPERATIONS)),
-    default="send_message",
-    show_default=True,
     metavar="NAME",
-    help=f"The call to test: {', '.join(OPERATIONS)}.",
+    help=f"The call to test: {', '.join(OPERATIONS)}.  [default: send_message]",
+)
+@click.option(
+    "--requirement",
+    metavar="ID",
+    help="The requirement of A2A to test. `acts-tool coverage --uncovered` lists some.",
 )
 @click.option("--name", help="What the test shows, in a line.")
-@click.option("--level", type=click.Choice(LEVELS), default="must", show_default=True)
+@click.option("--level", type=click.Choice(LEVELS), help="[default: the requirement's, or must]")
 @click.option("--file", type=click.Path(path_type=Path), help="Another way to give FILE.")
 def command(
-    prefix: str, path: Path | None, operation: str, name: str | None, level: str, file: Path | None
+    prefix: str | None,
+    path: Path | None,
+    operation: str | None,
+    requirement: str | None,
+    name: str | None,
+    level: str | None,
+    file: Path | None,
 ) -> None:
     """Start a test, with the next free id and a working skeleton.
 
     PREFIX is an id without its number, such as CORE-SEND. The test goes to the end of FILE; a new
     file is added to its manifest. With no FILE, or with a folder, it goes to the file that has most
-    tests with the prefix, or to a new one.
+    tests with the prefix, or to a new one. With --requirement, PREFIX can be left out too.
     """
     from acts_tool.language.discover import corpus_folder, is_acts_file
+    from acts_tool.protocol.requirements import requirement_named
     from acts_tool.scaffold import new_test
+    from acts_tool.scaffold.skeleton import Wanted
 
+    about = requirement_named(requirement) if requirement is not None else None
+    if about and prefix and not path and (is_acts_file(Path(prefix)) or Path(prefix).is_dir()):
+        path, prefix = Path(prefix), None
+    wanted = Wanted(about, operation, name, level)
     given, disk = file or path, Disk()
     target = absolute(given) if given and not given.is_dir() else None
     folder = absolute(given) if given else find_settings().corpus
@@ -44,7 +60,11 @@ def command(
         folder = (
             corpus_folder(disk, here, "FILE") if any(map(is_acts_file, disk.walk(here))) else here
         )
-    added = new_test(prefix, operation, name, level, target, folder)
+    added = new_test(prefix, wanted, target, folder)
     click.echo(printable(f"Added {added.test_id} to {disk.display(added.file)}."))
     if added.manifest:
         click.echo(printable(f"Added the file to {disk.display(added.manifest)}."))
+    if about and about.binds != "server":
+        notice(f"{about.id} binds the {about.binds}, and a test sees only what an agent does.")
+    if wanted.is_unfinished:
+        notice("Its steps do not check the requirement yet: see the TODO in its description.")

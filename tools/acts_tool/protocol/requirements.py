@@ -84,6 +84,14 @@ def unknown_requirement(name: str) -> str:
     return f"there is no requirement {code(name)}; {hint}"
 
 
+def requirement_named(name: str) -> Requirement:
+    """The one that a user gave by id or by tag."""
+    name = name.removeprefix(TAG_PREFIX)
+    if name not in requirements():
+        raise ToolError(unknown_requirement(name))
+    return requirements()[name]
+
+
 def section_named(name: str) -> Section:
     """The section of A2A v1.0.1 that a user gave by number, title or anchor."""
     section = built_in_model().sections.find(name)
