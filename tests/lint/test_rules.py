@@ -1,6 +1,7 @@
 """Every rule's examples behave as its page says."""
 
 import re
+from collections import defaultdict
 
 import pytest
 
@@ -31,6 +32,18 @@ def test_the_bad_example_breaks_the_rule_and_no_other_error(acts, rule):
 def test_the_good_example_keeps_it(acts, rule):
     found = lint_example(acts, rule.good)
     assert [f for f in found if f["rule"] == rule.name or f["severity"] == "error"] == []
+
+
+def test_a_rule_fires_only_from_the_file_that_declares_it(root):
+    declared, fired = {}, defaultdict(set)
+    for package in ("syntax", "language", "lint"):
+        for path in (root / "tools/acts_tool" / package).rglob("*.py"):
+            text = path.read_text()
+            declared |= {name: {path} for name in re.findall(r"(?m)^(\w+) = Rule\(", text)}
+            for name in re.findall(r"\b([A-Z][A-Z_0-9]+)\.(?:at|in_text)\(", text):
+                fired[name].add(path)
+    assert fired
+    assert [name for name in fired if fired[name] != declared[name]] == []
 
 
 def test_explain_lists_and_explains_every_rule(acts):

@@ -54,8 +54,6 @@ class Diagnostic:
     """The id of the requirement of A2A that it rests on."""
     meant: str | None = None
     """The name that a misspelt one stands for."""
-    home: KeyPath = ()
-    """Where a misplaced field of an assertion belongs."""
     lacks: tuple[str, ...] = ()
     """The required fields that are missing."""
     span: Span = START

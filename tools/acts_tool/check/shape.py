@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from acts_tool.diagnostics import Diagnostic
 from acts_tool.language.legacy import OLD_FIELD, old_field
-from acts_tool.language.payloads import (
+from acts_tool.language.mismatches import (
     MISSING_FIELD,
     UNKNOWN_FIELD,
     UNKNOWN_VALUE,
     WRONG_TYPE,
-    check_data,
     english,
 )
+from acts_tool.language.payloads import check_data
 from acts_tool.language.walk import walk_data
 from acts_tool.protocol.types import BYTES, TIMESTAMP, Type
 from acts_tool.values import Json, KeyPath

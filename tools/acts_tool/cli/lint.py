@@ -86,12 +86,12 @@ def command(
     selection = load(inputs.source, inputs.paths)
     diagnostics = lint(selection, options)
     if baseline and update_baseline:
-        count = baselines.update_baseline(baseline, diagnostics, selection, options)
+        count = baselines.update_baseline(baseline, diagnostics, selection, options.reports)
         notice(f"Wrote {plural(count, 'finding')} to {baseline}.")
         known = baselines.Baseline.read(baseline)
     if known:
         diagnostics = known.without_known(diagnostics) + known.stale(
-            diagnostics, selection, options
+            diagnostics, selection, options.reports
         )
     if not (fix and STDIN in paths):  # there the fixed text is the result
         _report(diagnostics, selection, output)

@@ -4,12 +4,20 @@ import re
 from collections.abc import Iterator
 
 from acts_tool.assertions.evaluate import holds
+from acts_tool.assertions.tree import IMPLIED
 from acts_tool.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.edits import Edit, change, move, remove, rename
-from acts_tool.language.calls import Call
-from acts_tool.language.sites import Check, Payload, Sites
+from acts_tool.language.checks import Check
+from acts_tool.language.scenario import Scenario
+from acts_tool.language.steps import Payload, Raw, RequestStep, Step
 from acts_tool.language.walk import walk_assertion, walk_data
-from acts_tool.protocol.prose import LEGACY_KINDS, LEGACY_METHODS, MOVED_FIELDS, REPLACED_FIELDS
+from acts_tool.protocol.prose import (
+    ERRORS,
+    LEGACY_KINDS,
+    LEGACY_METHODS,
+    MOVED_FIELDS,
+    REPLACED_FIELDS,
+)
 from acts_tool.protocol.types import Type
 from acts_tool.values import MISSING, Json, KeyPath, lookup
 from acts_tool.wording import code
@@ -37,7 +45,7 @@ OLD_VALUE = Rule(
     "error",
     "A role, state, method or route is spelt as in A2A 0.3.",
     "A 1.0 agent neither takes nor sends `user`, `completed` or `message/send`. A step that states "
-    "version 0.3 itself may use them.",
+    "version 0.3 itself may use them, and so may one that expects their refusal.",
     """
       operation: list_tasks
     < params: {status: completed}
@@ -45,6 +53,7 @@ OLD_VALUE = Rule(
     """,
 )
 
+_INVALID = ("InvalidParamsError", "InvalidRequestError", "INVALID_ARGUMENT", 400)
 _ONCE_HAD_KIND = ("Part", "Message", "Task", "SendMessageResponse", "StreamResponse", "an event")
 _ONCE_HAD_FINAL = ("TaskStatusUpdateEvent", "an event")
 _FILE_KEYS = {"url", "raw", "filename", "mediaType", *MOVED_FIELDS["Part"]}
@@ -69,27 +78,38 @@ def modern_value(value: Json, of: Type) -> str | None:
     return name if name in of.values else None
 
 
-def old_forms(sites: Sites) -> Iterator[Diagnostic]:
-    data = sites.test.data
-    for call in sites.calls:
-        if call.step.kind == "raw" and not call.is_legacy:
-            yield from _address(call, data)
-    for payload in sites.payloads:
-        yield from _in_payload(payload, data)
-    for check in sites.checks:
-        yield from _in_check(check, data)
+def old_forms(scenario: Scenario, data: Json) -> Iterator[Diagnostic]:
+    """`data` is the test as the fixes will find it."""
+    for step in scenario.steps:
+        if isinstance(step, Raw) and not step.call.is_legacy:
+            yield from _address(step, data)
+        for payload in step.payloads:
+            yield from _in_payload(step, payload, data)
+    for check in scenario.checks:
+        if check.role != IMPLIED:
+            yield from _in_check(check, data)
 
 
-def _in_payload(payload: Payload, data: Json) -> Iterator[Diagnostic]:
-    # In a request that is meant to fail, the old form may be the very point.
-    safe = payload.call.step.kind != "raw" or payload.call.accepts_success
+def _shows_refusal(step: Step, *signs: str | int) -> bool:
+    """Whether a step expects the very error that an old form causes, which is then its point."""
+    if not isinstance(step, RequestStep) or step.outcome.accepts_success:
+        return False
+    named = {n.arg for check in step.checks for n in check.tree.nodes() if n.op == "equals"}
+    errors = [e for e in ERRORS.values() if not named.isdisjoint((e.name, e.code, e.reason or ""))]
+    return not {*([error.name for error in errors] or named)}.isdisjoint(signs)
+
+
+def _in_payload(step: Step, payload: Payload, data: Json) -> Iterator[Diagnostic]:
+    safe = not isinstance(step, Raw) or step.outcome.accepts_success
     for at, value, of in walk_data(payload.value, payload.type, payload.at):
         if isinstance(value, dict):
             for key in value:
                 is_unknown = key not in of.fields and not of.member(key)
-                if is_unknown and (diagnostic := old_field(data, (*at, key), key, of)):
-                    yield diagnostic
-        elif of.values and (now := modern_value(value, of)):
+                found = old_field(data, (*at, key), key, of) if is_unknown else None
+                # Any other old field is only dropped, but this leaves its part empty.
+                if found and not (key == "file" and _shows_refusal(step, *_INVALID)):
+                    yield found
+        elif (now := modern_value(value, of)) and not _shows_refusal(step, *_INVALID):
             yield _old_value(data, at, value, now, safe)
 
 
@@ -111,12 +131,16 @@ def _old_value(data: Json, at: KeyPath, old: str, new: str, safe: bool) -> Diagn
     return Diagnostic(OLD_VALUE, at, message, fix.title, fix=fix)
 
 
-def _address(call: Call, data: Json) -> Iterator[Diagnostic]:
-    at = call.named_at
+def _address(step: Raw, data: Json) -> Iterator[Diagnostic]:
+    call, at = step.call, step.call.named_at
     old = lookup(data, at)
     if call.binding == "jsonrpc" and isinstance(old, str) and old in LEGACY_METHODS:
-        yield _old_value(data, at, old, LEGACY_METHODS[old], call.accepts_success)
+        refusals = ["MethodNotFoundError"] + ["VersionNotSupportedError"] * (call.version is None)
+        if not _shows_refusal(step, *refusals):
+            yield _old_value(data, at, old, LEGACY_METHODS[old], step.outcome.accepts_success)
     elif call.url_params.get("tenant") == "v1" and str(old).startswith("/v1/"):
+        if "id" not in call.url_params and _shows_refusal(step, 404):
+            return
         fix = Fix("remove `/v1`", (change(at, old.removeprefix("/v1")),), safe=False)
         message = "the prefix `/v1` is A2A 0.3's; a 1.0 agent reads it as a tenant"
         yield Diagnostic(OLD_VALUE, at, message, fix.title, fix=fix)

@@ -3,80 +3,23 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from acts_tool.assertions.operators import as_number
-from acts_tool.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.diagnostics import Diagnostic, Fix
 from acts_tool.edits import change, move, rename
 from acts_tool.expressions import is_template, sole_reference
+from acts_tool.language.mismatches import (
+    missing_field,
+    oneof_conflict,
+    unknown_field,
+    unknown_value,
+    wrong_type,
+)
 from acts_tool.protocol import types
 from acts_tool.protocol.types import ANY, Type
-from acts_tool.protocol.wire import DETAILS
 from acts_tool.values import MISSING, Json, KeyPath, dotted, kind_of, lookup, show
 from acts_tool.wording import code, did_you_mean, letters, likeliest, listed, near_miss, suggestion
-
-UNKNOWN_FIELD = Rule(
-    "unknown-field",
-    "error",
-    "A field is misspelt, misplaced, in snake_case, or not in A2A.",
-    "SDKs drop unknown fields silently, so the request changes its meaning; and no reply can match "
-    "an assertion on one. In a raw body or a client's payload, an invented field is taken as a "
-    "test of tolerance. Any key may stand in `metadata` and `data`, or be asserted `absent`.",
-    """
-      operation: list_tasks
-    < params: {page_size: 1}
-    > params: {pageSize: 1}
-    """,
-)
-WRONG_TYPE = Rule(
-    "wrong-type",
-    "error",
-    "A value or an assertion does not fit the field's type.",
-    "A conformant agent refuses such a request, and never sends such a reply.",
-    """
-      operation: list_tasks
-    < expect: {body: {tasks: {type: object}}}
-    > expect: {body: {tasks: {type: array}}}
-    """,
-)
-UNKNOWN_VALUE = Rule(
-    "unknown-value",
-    "error",
-    "A state, role or other name is not one of its enum's.",
-    "A conformant agent neither takes nor sends it.",
-    """
-      operation: list_tasks
-    < params: {status: TASK_STATE_CANCELLED}
-    > params: {status: TASK_STATE_CANCELED}
-    """,
-)
-ONEOF_CONFLICT = Rule(
-    "oneof-conflict",
-    "error",
-    "Two fields are set of which A2A allows one.",
-    "A part has one content, and a reply or an event is of one kind.",
-    """
-      operation: send_message
-      params:
-        message:
-          role: ROLE_USER
-    <     parts: [{text: hello, data: {a: 1}}]
-    >     parts: [{text: hello}, {data: {a: 1}}]
-    """,
-)
-MISSING_FIELD = Rule(
-    "missing-field",
-    "error",
-    "A request or a client's payload lacks a field that A2A requires.",
-    "A conformant agent or client refuses it. The runner adds `messageId` to operation steps, but "
-    "sends a raw step as written.",
-    """
-      operation: send_message
-      params:
-        message:
-    >     role: ROLE_USER
-          parts: [{text: hello}]
-    """,
-)
 
 _FORMATS = {
     types.TIMESTAMP: re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)"),
@@ -90,15 +33,6 @@ def looks_invented(name: str) -> bool:
     return bool(_INVENTED.match(name))
 
 
-def english(of: Type) -> str:
-    """A type as it stands in a sentence."""
-    if of is DETAILS:
-        return "an array of objects with `@type`"
-    if not of.name[0].isupper():
-        return of.name
-    return f"{'an' if of.name[0] in 'AEIO' else 'a'} {of.name}"
-
-
 def homes(name: str, within: Type, depth: int = 3) -> Iterator[KeyPath]:
     """The paths below a type that have a field of this name, nearest first."""
     level: list[tuple[KeyPath, Type]] = [((), within)]
@@ -109,14 +43,6 @@ def homes(name: str, within: Type, depth: int = 3) -> Iterator[KeyPath]:
             for path, of in level
             for key, member in of.fields.items()
         ]
-
-
-def unknown_value(value: str, of: Type) -> tuple[str, str, str | None]:
-    """The message and help for a name that an enum lacks, and the name that was meant."""
-    prefixed = [name for name in of.values if name.endswith(f"_{value.upper()}")]
-    meant = prefixed[0] if len(prefixed) == 1 else near_miss(value, of.values)
-    hint = did_you_mean(meant, suggestion(value, of.values))
-    return f"{code(value)} is not {english(of)}", hint, meant
 
 
 def check_data(
@@ -157,19 +83,13 @@ class _Checker:
             return
         elif kind == "string" and of.values:
             if value not in of.values:
-                message, hint, meant = unknown_value(value, of)
-                edits = (change(at, meant),)
-                fix = Fix(f"write {code(meant)}", edits, safe=False) if meant else None
-                self.diagnostics.append(
-                    Diagnostic(UNKNOWN_VALUE, at, message, hint, fix=fix, meant=meant)
-                )
+                self.diagnostics.append(unknown_value(at, value, of, partial(change, at)))
         elif not _fits(value, of):
             name = code(dotted(at[-1:] if isinstance(at[-1], str) else at[-2:])) if at else "it"
             found = {"object": "a map", "array": "a list"}.get(kind, show(value))
-            message = f"{name} must be {english(of)}, but is {found}"
             hint = "put it in quotes" if kind == "number" and "string" in of.kinds else ""
             hint = suggestion(found, of.values) if of.values else hint
-            self.diagnostics.append(Diagnostic(WRONG_TYPE, at, message, hint))
+            self.diagnostics.append(wrong_type(at, name, of, f"is {found}", hint))
 
     def object(self, value: dict[str, Json], of: Type, at: KeyPath) -> None:
         self.objects[at] = value, of
@@ -179,15 +99,11 @@ class _Checker:
         for arms in of.oneofs:
             first, *others = [k for k in value if k in arms and value[k] is not None] or [""]
             for other in others:
-                message = f"{english(of)} holds {code(first)} or {code(other)}, never both"
-                self.diagnostics.append(
-                    Diagnostic(ONEOF_CONFLICT, (*at, other), message, on_key=True)
-                )
+                self.diagnostics.append(oneof_conflict((*at, other), of, first, other))
 
     def unknown(self, key: str, value: dict[str, Json], of: Type, at: KeyPath) -> Type:
         """Report the field, and give the type that it was meant to have."""
-        message = f"{english(of)} has no field {code(key)}"
-        diagnostic = Diagnostic(UNKNOWN_FIELD, (*at, key), message, on_key=True)
+        diagnostic = unknown_field((*at, key), key, of)
         absent = [name for name in of.fields if name not in value]
         needed = [n for n in absent if n in of.required and (*at, n) not in self.excused]
         if meant := near_miss(key, absent):
@@ -255,13 +171,9 @@ class _Checker:
             if all(arm not in value and is_absent(arm) for arm in arms):
                 needs.append(f"one of {listed(map(code, arms), 'or')}")
         if needs:
-            message = f"{english(of)} needs {listed(needs)}"
-            self.diagnostics.append(
-                Diagnostic(MISSING_FIELD, at, message, on_key=True, lacks=lacks)
-            )
+            self.diagnostics.append(replace(missing_field(at, of, needs), lacks=lacks))
         if "parts" in of.required and value.get("parts") == []:
-            message = f"{english(of)} needs at least one part"
-            self.diagnostics.append(Diagnostic(MISSING_FIELD, (*at, "parts"), message))
+            self.diagnostics.append(missing_field((*at, "parts"), of, ["at least one part"]))
 
 
 def _wraps(key: str, inner: dict[str, Json], needed: list[str]) -> bool:
@@ -282,7 +194,9 @@ def _stands_for(key: str, value: Json, needed: list[str], of: Type) -> str | Non
 
 
 def _fits(value: Json, of: Type) -> bool:
-    if of.is_whole:  # ProtoJSON also takes an integer as text
+    if of.values and type(value) is int:  # ProtoJSON also takes an enum's number
+        return of.name[0].isupper() and 0 <= value < len(of.values)
+    if of.is_whole:  # and an integer as text
         number = as_number(value)
         return number is not None and number == int(number)
     return kind_of(value) in of.kinds and (

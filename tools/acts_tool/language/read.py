@@ -9,9 +9,8 @@ from acts_tool.language import first_draft, legacy
 from acts_tool.language.cache import Cache
 from acts_tool.language.draft import Draft, written_path
 from acts_tool.language.model import File, Suite, Test
-from acts_tool.language.sites import sites_of
 from acts_tool.language.structure import conform
-from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.model import built_in_model, model_for
 from acts_tool.source import Source
 from acts_tool.syntax.document import PLAIN, Document
 from acts_tool.syntax.failures import unreadable
@@ -26,7 +25,7 @@ def read_document(source: Source, path: Path, cache: Cache | None = None) -> Doc
         content = source.read(path)
     except OSError as error:
         return Document("", diagnostics=[unreadable(f"cannot read the file: {error.strerror}")])
-    return (cache or Cache()).get(path, "document", content, lambda: decode(content))
+    return (cache or Cache()).get(path, "parsed", content, lambda: decode(content))
 
 
 def read_file(path: Path, name: str, document: Document, part: str = "document") -> File:
@@ -81,8 +80,9 @@ def _read_test(file: File, suite: Suite, at: KeyPath, written: Json, has_base_ur
 
     # One old form can wrap another. They are those of 0.3, whatever version the test is for.
     test = snapshot()
-    for _ in range(_MOST_PASSES if not test.lowest_version.startswith("0.") else 0):
-        for diagnostic in list(legacy.old_forms(sites_of(test, built_in_model()))):
+    for _ in range(_MOST_PASSES if not test.version.startswith("0.") else 0):
+        scenario = test.scenario_with(model_for(test.version) or built_in_model())
+        for diagnostic in list(legacy.old_forms(scenario, test.data)):
             draft.report(diagnostic)
         if draft.data is test.data and len(draft.diagnostics) == len(test.diagnostics):
             break

@@ -52,6 +52,13 @@ class Scenario:
         return [step for step in self.steps if isinstance(step, Operation | Raw | Live)]
 
     @cached_property
+    def by_id(self) -> dict[str, list[Step]]:
+        found: dict[str, list[Step]] = {}
+        for step in self.steps:
+            found.setdefault(step.id, []).append(step)
+        return found
+
+    @cached_property
     def _by_step(self) -> dict[int | None, list[Check]]:
         found: dict[int | None, list[Check]] = {}
         for check in self.checks:

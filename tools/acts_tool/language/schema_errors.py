@@ -5,6 +5,7 @@ from typing import Any
 
 from acts_tool.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.edits import Edit, change, remove, rename
+from acts_tool.language.conflicts import not_both
 from acts_tool.language.draft import Draft
 from acts_tool.language.schema import key_homes
 from acts_tool.values import MISSING, KeyPath, kind_of, lookup, show
@@ -67,18 +68,6 @@ UNKNOWN_CAPABILITY = Rule(
     >   capabilities: {pushNotifications: true}
       steps:
         - {id: card, operation: get_agent_card}
-    """,
-)
-CONFLICTING_KEYS = Rule(
-    "conflicting-keys",
-    "error",
-    "Two keys of a step exclude each other.",
-    "A runner refuses the file, or finds out halfway through the test that it cannot do both.",
-    """
-      operation: get_task
-      params: {id: no-such-task}
-    < expect: {body: {id: no-such-task}}
-      expect_error: {error_type: TaskNotFoundError}
     """,
 )
 
@@ -193,11 +182,8 @@ class SchemaError:
         """A map takes exactly one of these keys."""
         present = [key for key in self.value if key in keys]
         for key in present[1:]:
-            message = f"{self.subject} takes {code(present[0])} or {code(key)}, not both"
             path = (*self.path, key)
-            self.draft.report(
-                Diagnostic(CONFLICTING_KEYS, path, message, on_key=True), remove(path)
-            )
+            self.draft.report(not_both(path, self.subject, present[0], key), remove(path))
             self.draft.damaged = True
         if present:
             return

@@ -172,6 +172,13 @@ class RequestStep(BaseStep):
     streams: tuple[Stream, ...]
     timeout_ms: int | None
 
+    def checks_on(self, stream: Stream) -> list[Check]:
+        """The stream's own, and those that the step makes on each of its streams."""
+        on_events = (check for check in self.checks if check.subject[:2] == (self.index, "events"))
+        return [
+            c for c in on_events if c.subject.part is None or self.streams[c.subject.part] is stream
+        ]
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Operation(RequestStep):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from acts_tool.language.draft import Draft
 from acts_tool.language.schema import is_valid, schema
+from acts_tool.language.schema_errors import SchemaError
 from acts_tool.values import KeyPath, lookup
 
 _MOST_PASSES = 12
@@ -25,8 +26,6 @@ def conform(
         if is_valid(draft.data, part):
             return
         from jsonschema import Draft202012Validator
-
-        from acts_tool.language.schema_errors import SchemaError
 
         revisions = draft.revisions
         errors = list(Draft202012Validator(schema(part)).iter_errors(draft.data))

@@ -2,24 +2,37 @@
 
 import json
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from acts_tool.diagnostics import Span
+from acts_tool.diagnostics import Rule, Span
 from acts_tool.errors import ToolError
 from acts_tool.language.discover import MANIFESTS
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File
 from acts_tool.lint.located import LocatedDiagnostic, locate_in_text
-from acts_tool.lint.options import Options
-from acts_tool.lint.rules.upkeep import STALE_BASELINE
 from acts_tool.source.disk import Disk, write_file
 from acts_tool.syntax.document import Document
 from acts_tool.wording import code
 
+STALE_BASELINE = Rule(
+    "stale-baseline",
+    "warning",
+    "A baseline lists a finding that is gone.",
+    "It would hide the fault if that came back. Run `lint --update-baseline`.",
+    """
+      # baseline.json
+    < {"format": 1, "findings": [{"rule": "any-error", "test": "CARD-DISC-501", "path": "id"}]}
+    > {"format": 1, "findings": []}
+    """,
+)
+
 FORMAT = 1
 
 Identity = tuple[str, str, str]
+Reports = Callable[[str], bool]
+"""Whether a run reports the rule of this name."""
 
 
 @dataclass(frozen=True)
@@ -50,12 +63,12 @@ class Baseline:
         return self._match(diagnostics)[0]
 
     def stale(
-        self, diagnostics: list[LocatedDiagnostic], selection: Selection, options: Options
+        self, diagnostics: list[LocatedDiagnostic], selection: Selection, reports: Reports
     ) -> list[LocatedDiagnostic]:
-        unmatched, covers = self._match(diagnostics)[1], _Scope(selection, options).covers
+        unmatched, covers = self._match(diagnostics)[1], _Scope(selection, reports).covers
         file = File(self.path, Disk().display(self.path), Document(self.text), {})
         found, position = [], 0
-        for entry in self.entries if options.reports(STALE_BASELINE.name) else ():
+        for entry in self.entries if reports(STALE_BASELINE.name) else ():
             position = self.text.find('"rule"', position) + 1
             if unmatched[entry] > 0 and covers(entry):
                 unmatched[entry] -= 1
@@ -79,10 +92,10 @@ class Baseline:
 
 
 def update_baseline(
-    path: Path, diagnostics: list[LocatedDiagnostic], selection: Selection, options: Options
+    path: Path, diagnostics: list[LocatedDiagnostic], selection: Selection, reports: Reports
 ) -> int:
     """Record the findings, and keep the entries that this run had no chance to see."""
-    covers = _Scope(selection, options).covers
+    covers = _Scope(selection, reports).covers
     is_new = not path.exists() or not path.stat().st_size
     entries = [] if is_new else [e for e in Baseline.read(path).entries if not covers(e)]
     entries += [diagnostic.identity for diagnostic in diagnostics if diagnostic.severity != "note"]
@@ -98,9 +111,9 @@ def update_baseline(
 class _Scope:
     """Which entries a run can judge. A run on one file says nothing about the others."""
 
-    def __init__(self, selection: Selection, options: Options) -> None:
+    def __init__(self, selection: Selection, reports: Reports) -> None:
         files = {*selection.files, *selection.behaviors, *selection.forgotten}
-        self.options = options
+        self.reports = reports
         self.names = {file.path.name for file in files}
         self.names |= {test.id for file in files for test in file.tests}
         roots = [corpus.files[0] for corpus in selection.corpora]
@@ -110,4 +123,4 @@ class _Scope:
         )
 
     def covers(self, entry: Identity) -> bool:
-        return self.options.reports(entry[0]) and (self.is_whole or entry[1] in self.names)
+        return self.reports(entry[0]) and (self.is_whole or entry[1] in self.names)

@@ -1,14 +1,13 @@
 """Which errors a step's assertions let pass."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from acts_tool.assertions.evaluate import holds
 from acts_tool.assertions.tree import ANYTHING, Assertion, all_of, negate, parse, project
 from acts_tool.assertions.witness import is_impossible
 from acts_tool.expressions import WILDCARD, is_template
-from acts_tool.language.calls import Call
+from acts_tool.language.steps import RequestStep
 from acts_tool.lint.context import Context
 from acts_tool.protocol.prose import ERRORS, A2AError
 from acts_tool.values import KeyPath
@@ -65,11 +64,10 @@ class Expected(NamedTuple):
         return not self.names.isdisjoint(names)
 
 
-@lru_cache(maxsize=16)
-def expected_error(context: Context, call: Call) -> Expected:
+def expected_error(context: Context, step: RequestStep) -> Expected:
     claims = [
         claim
-        for claim in _claims(context, call)
+        for claim in _claims(context, step)
         if claim.tree is not ANYTHING and not any(is_template(n.arg) for n in claim.tree.nodes())
     ]
     claims.sort(key=lambda claim: not claim.identifies)
@@ -77,18 +75,18 @@ def expected_error(context: Context, call: Call) -> Expected:
     return Expected(claims, names)
 
 
-def _claims(context: Context, call: Call) -> Iterator[Claim]:
-    checks, transports = context.checks_of[call], context.test.transports
+def _claims(context: Context, step: RequestStep) -> Iterator[Claim]:
+    checks, transports = context.scenario.checks_about(step), context.test.transports
     for check in checks:
         if check.role == "error_type":
-            yield Claim("name", check.tree)
+            yield Claim("name", check.match)
         elif check.role == "details":
-            yield Claim("reason", project(check.tree, (WILDCARD, "reason")))
-    is_jsonrpc = call.binding == "jsonrpc" or transports == ("jsonrpc",)
+            yield Claim("reason", project(check.match, (WILDCARD, "reason")))
+    is_jsonrpc = step.call.binding == "jsonrpc" or transports == ("jsonrpc",)
     # JSON-RPC answers every error with status 200, so there the status tells nothing.
-    if not (is_jsonrpc or ("jsonrpc" in transports and holds(call.status, 200))):
-        yield Claim("http", call.status)
-    if call.binding:
+    if not (is_jsonrpc or ("jsonrpc" in transports and holds(step.status, 200))):
+        yield Claim("http", step.status)
+    if step.call.binding:
         bodies = [check.tree for check in checks if check.role in ("body", "assertions")]
         for path, aspect in (_JSONRPC_ASPECTS if is_jsonrpc else _REST_ASPECTS).items():
             yield from (Claim(aspect, project(body, ("error", *path))) for body in bodies)

@@ -7,27 +7,29 @@ from functools import partial
 from acts_tool.language.cache import Cache
 from acts_tool.language.discover import BEHAVIOR_FILES
 from acts_tool.language.load import Selection
+from acts_tool.language.mismatches import UNKNOWN_VALUE
 from acts_tool.language.model import Corpus, File
-from acts_tool.language.payloads import UNKNOWN_VALUE
 from acts_tool.language.read import read_document
 from acts_tool.lint.context import Context, Environment
 from acts_tool.lint.ignores import apply_ignores
 from acts_tool.lint.located import LocatedDiagnostic, locate, locate_in_text
-from acts_tool.lint.names import BAD_OPERATOR
 from acts_tool.lint.options import Options
-from acts_tool.lint.rules import (
-    CHECKS,
-    WHOLE_TEST_CHECKS,
-    behaviors,
-    corpus,
-    forbidden,
-    references,
-    steps,
-)
-from acts_tool.lint.rules.references import BAD_EXPRESSION, UNKNOWN_REFERENCE
+from acts_tool.lint.rules import FILE_FINDERS, FINDERS, RULES, behaviors, corpus
+from acts_tool.lint.rules.expressions import BAD_EXPRESSION
+from acts_tool.lint.rules.operators import BAD_OPERATOR
+from acts_tool.lint.rules.references import UNKNOWN_REFERENCE
 from acts_tool.values import Json, child
 
 _MISREADINGS = (BAD_OPERATOR, BAD_EXPRESSION, UNKNOWN_REFERENCE, UNKNOWN_VALUE)
+_SELF_CONTAINED = {
+    (),
+    ("steps",),
+    ("assertions",),
+    ("id",),
+    ("name",),
+    ("level",),
+    ("description",),
+}
 
 
 def lint(
@@ -67,7 +69,7 @@ def find(
                 analysis = partial(analyse, file, environment)
                 found[file] = [*cache.get(file.path, "analysis", (file, environment), analysis)]
             summaries.append(cache.get(file.path, "summary", file, partial(corpus.summarise, file)))
-        for diagnostic in corpus.check(summaries, selected, whole.is_complete):
+        for diagnostic in corpus.across_files(summaries, selected, whole.is_complete):
             found[diagnostic.file].append(diagnostic)
     for file in selection.behaviors:
         found[file] = [*_from_loading(file), *(locate(d, file) for d in behaviors.check_file(file))]
@@ -76,7 +78,9 @@ def find(
     diagnostics = [
         diagnostic
         for file, in_file in found.items()
-        for diagnostic in apply_ignores(file, _one_per_place(in_file), is_checked=file in selected)
+        for diagnostic in apply_ignores(
+            file, _one_per_place(in_file), RULES, is_checked=file in selected
+        )
     ]
     tests = [test for file in selection.files for test in file.tests]
     for test, note in corpus.unmodelled(tests, options.models):
@@ -86,11 +90,7 @@ def find(
 
 def analyse(file: File, environment: Environment) -> tuple[LocatedDiagnostic, ...]:
     """All that one file shows. It depends on nothing but the arguments, and changes nothing."""
-    own = [
-        *references.check_variables(file, environment.knows_variables),
-        *steps.check_suites(file),
-        *forbidden.check_file(file, environment.forbid),
-    ]
+    own = (d for finder in FILE_FINDERS for d in finder.find(file, environment))
     return (
         *_from_loading(file),
         *(locate(diagnostic, file) for diagnostic in own),
@@ -105,22 +105,18 @@ def _from_loading(file: File) -> Iterator[LocatedDiagnostic]:
 
 def _check(context: Context) -> Iterator[LocatedDiagnostic]:
     test = context.test
-    yield from (
-        locate(diagnostic, test.file, test, written=True) for diagnostic in test.diagnostics
-    )
-    diagnostics = [diagnostic for check in CHECKS for diagnostic in check(context)]
-    if not test.damaged:
-        # What is concluded from a step that does not say what was meant is only an echo of that.
-        misread = {
-            diagnostic.path[:2] for diagnostic in diagnostics if diagnostic.rule in _MISREADINGS
-        }
-        diagnostics += [
-            diagnostic
-            for check in WHOLE_TEST_CHECKS
-            for diagnostic in check(context)
-            if not misread or (diagnostic.path[0] == "steps" and diagnostic.path[:2] not in misread)
+    yield from (locate(each, test.file, test, written=True) for each in test.diagnostics)
+    found = [d for finder in FINDERS if not finder.infers for d in finder.find(context)]
+    lost = (d for d in test.diagnostics if test.damaged and not d.fix)
+    broken = {d.path[:2] for d in (*lost, *(d for d in found if d.rule in _MISREADINGS))}
+    # A broken step says nothing about the others, but a lost condition bears on them all.
+    if all(path[:1] in _SELF_CONTAINED for path in broken) and context.scenario.steps:
+        broken = {path for path in broken if path[:1] in (("steps",), ("assertions",))}
+        inferred = (d for finder in FINDERS if finder.infers for d in finder.find(context))
+        found += [
+            d for d in inferred if not broken or (d.path[0] == "steps" and d.path[:2] not in broken)
         ]
-    yield from (locate(diagnostic, test.file, test) for diagnostic in diagnostics)
+    yield from (locate(diagnostic, test.file, test) for diagnostic in found)
 
 
 def _one_per_place(diagnostics: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:

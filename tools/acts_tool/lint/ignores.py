@@ -2,24 +2,46 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from acts_tool.diagnostics import Diagnostic, Span
+from acts_tool.diagnostics import Diagnostic, Rule, Span
 from acts_tool.language.model import File
 from acts_tool.lint.located import LocatedDiagnostic, locate_in_text
-from acts_tool.lint.options import unknown_rule
-from acts_tool.lint.rules import RULES
-from acts_tool.lint.rules.upkeep import BAD_IGNORE, UNUSED_IGNORE
 from acts_tool.syntax.comments import comments
 from acts_tool.syntax.document import ALIAS, Document
-from acts_tool.wording import code
+from acts_tool.wording import code, did_you_mean, likeliest
+
+BAD_IGNORE = Rule(
+    "bad-ignore",
+    "warning",
+    "An ignore has no reason, names no known rule, or is malformed.",
+    "It has no effect. The reason is for the next reader, who must judge whether it still holds.",
+    """
+      operation: get_task
+      params: {id: no-such-task}
+    < expect_error: {}  # acts: ignore[any-error]
+    > expect_error: {}  # acts: ignore[any-error] only the refusal matters here
+    """,
+)
+UNUSED_IGNORE = Rule(
+    "unused-ignore",
+    "warning",
+    "An ignore covers no finding.",
+    "It would hide the next real one.",
+    """
+      operation: get_task
+      params: {id: no-such-task}
+    < # acts: ignore[any-error] only the refusal matters here
+      expect_error: {error_type: TaskNotFoundError}
+    """,
+)
 
 _DIRECTIVE = re.compile(r"#\s*acts:\s*(?:ignore\s*\[(?P<rules>[^\]]+)\](?P<reason>.*))?")
 _FORM = "write `# acts: ignore[rule] reason`"
 
 
 def apply_ignores(
-    file: File, diagnostics: list[LocatedDiagnostic], *, is_checked: bool
+    file: File, diagnostics: list[LocatedDiagnostic], rules: Collection[str], *, is_checked: bool
 ) -> list[LocatedDiagnostic]:
     """The findings that no comment covers, and findings about the comments themselves."""
     document = file.document
@@ -43,8 +65,9 @@ def apply_ignores(
                     f for line in lines for f in by_line.get(line, ()) if f.rule.name == name
                 ]
                 ignored.update(covered)
-                if name not in RULES:
-                    own.append(BAD_IGNORE.in_text(span, unknown_rule(name)))
+                if name not in rules:
+                    hint = did_you_mean(likeliest(name, rules), "`acts-tool explain` lists them")
+                    own.append(BAD_IGNORE.in_text(span, f"there is no rule {code(name)}", hint))
                 elif not covered:
                     message = f"there is no {code(name)} finding here to ignore"
                     own.append(UNUSED_IGNORE.in_text(span, message, "remove the ignore"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from acts_tool.check.shape import check_shape
 from acts_tool.diagnostics import Diagnostic, Rule
-from acts_tool.language.payloads import UNKNOWN_FIELD
+from acts_tool.language.mismatches import UNKNOWN_FIELD
 from acts_tool.protocol.types import BOOLEAN, STRING, array, record
 from acts_tool.values import Json, KeyPath
 from acts_tool.wording import code

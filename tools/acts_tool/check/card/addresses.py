@@ -6,7 +6,7 @@ from ipaddress import ip_address
 from urllib.parse import SplitResult, urlsplit
 
 from acts_tool.diagnostics import Diagnostic, Rule
-from acts_tool.language.payloads import WRONG_TYPE
+from acts_tool.language.mismatches import WRONG_TYPE
 from acts_tool.values import Json, KeyPath
 from acts_tool.wording import code
 

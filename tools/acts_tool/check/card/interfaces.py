@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from acts_tool.check.card.addresses import UNREACHABLE, check_endpoint, is_uri
 from acts_tool.check.card.old import standard_binding
 from acts_tool.diagnostics import Diagnostic
-from acts_tool.language.payloads import UNKNOWN_VALUE
+from acts_tool.language.mismatches import UNKNOWN_VALUE
 from acts_tool.protocol.prose import BINDINGS, CARD_PATH, KNOWN_VERSIONS, OLD_CARD_PATH
 from acts_tool.values import Json, KeyPath
 from acts_tool.wording import code, did_you_mean, listed

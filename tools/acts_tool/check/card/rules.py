@@ -13,7 +13,7 @@ from acts_tool.check.card.signatures import check_signature
 from acts_tool.check.shape import check_shape
 from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.language.legacy import OLD_FIELD
-from acts_tool.language.payloads import MISSING_FIELD, UNKNOWN_VALUE, WRONG_TYPE
+from acts_tool.language.mismatches import MISSING_FIELD, UNKNOWN_VALUE, WRONG_TYPE
 from acts_tool.language.walk import walk_data
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.types import Type

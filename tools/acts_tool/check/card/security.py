@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from acts_tool.check.card.addresses import UNREACHABLE, check_endpoint
 from acts_tool.diagnostics import Diagnostic, Rule
-from acts_tool.language.payloads import MISSING_FIELD, UNKNOWN_VALUE
+from acts_tool.language.mismatches import MISSING_FIELD, UNKNOWN_VALUE
 from acts_tool.protocol.types import Type
 from acts_tool.values import Json, KeyPath, child, lookup
 from acts_tool.wording import code, suggestion

@@ -1,78 +1,60 @@
-"""The rules, by topic. Each module declares its rules beside the checks that report them."""
+"""The rules, by topic. Each stands beside the code that finds it, in the loader or here."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from types import ModuleType
+from typing import TypeVar
 
-from acts_tool.diagnostics import Diagnostic, Rule
-from acts_tool.language import first_draft, legacy, load, payloads, schema_errors
-from acts_tool.lint import impossible, names, sent
-from acts_tool.lint.context import Context
+from acts_tool.diagnostics import Rule
+from acts_tool.language import conflicts, first_draft, legacy, load, mismatches, schema_errors
+from acts_tool.lint import baseline, ignores
+from acts_tool.lint.context import FileFinder, Finder
 from acts_tool.lint.rules import (
     applicability,
     behaviors,
+    bindings,
+    contradictions,
     corpus,
-    expectations,
+    error_shape,
+    expressions,
     forbidden,
+    gates,
+    ids,
+    operators,
     outcomes,
     references,
     refusals,
-    requests,
     requirements,
+    routes,
     steps,
     strength,
-    tags,
     traceability,
-    upkeep,
+    types,
 )
 from acts_tool.syntax import builder, failures
 
-__all__ = ["CHECKS", "RULES", "TOPICS", "WHOLE_TEST_CHECKS"]
+T = TypeVar("T")
 
-Check = Callable[[Context], Iterable[Diagnostic]]
-
-CHECKS: list[Check] = [
-    steps.check,
-    references.check,
-    forbidden.check,
-    requests.check,
-    expectations.check,
-    strength.check_vacuity,
-    strength.check_absences,
-    applicability.check_exclusions,
-    traceability.check,
-    tags.check,
-]
-WHOLE_TEST_CHECKS: list[Check] = [
-    references.check_captures_are_used,
-    outcomes.check,
-    refusals.check,
-    strength.check,
-    applicability.check,
-    requirements.check,
-    behaviors.check,
-]
-"""These reason from what a test lacks, so they wait until none of it has to be dropped."""
-
-
-def _declared_in(module: ModuleType) -> list[Rule]:
-    found = [rule for rule in vars(module).values() if isinstance(rule, Rule)]
-    new = [rule for rule in found if rule.name not in RULES]
-    RULES.update({rule.name: rule for rule in new})
-    return new
-
-
-RULES: dict[str, Rule] = {}
-TOPICS: dict[str, list[Rule]] = {
-    title: [rule for module in modules for rule in _declared_in(module)]
-    for title, modules in {
-        "YAML and structure": (failures, builder, schema_errors, load, steps, corpus),
-        "Forbidden constructs": (first_draft, legacy, forbidden),
-        "References": (references,),
-        "Types": (payloads, sent, names, impossible),
-        "Errors and refusals": (outcomes, refusals),
-        "Weak tests": (strength,),
-        "Where a test runs": (applicability, requirements, behaviors),
-        "Traceability": (traceability, tags),
-        "Ignores and baselines": (upkeep,),
-    }.items()
+_MODULES = {
+    "YAML and structure": (failures, builder, schema_errors, conflicts, load, steps, ids, corpus),
+    "Forbidden constructs": (first_draft, legacy, forbidden),
+    "References": (expressions, references),
+    "Types": (mismatches, routes, bindings, operators, contradictions, error_shape, types),
+    "Errors and refusals": (outcomes, refusals),
+    "Weak tests": (strength,),
+    "Where a test runs": (applicability, gates, requirements, behaviors),
+    "Traceability": (traceability,),
+    "Ignores and baselines": (ignores, baseline),
 }
+
+
+def _all(kind: type[T], modules: Iterable[ModuleType]) -> list[T]:
+    values = (value for module in modules for value in vars(module).values())
+    return list(dict.fromkeys(value for value in values if isinstance(value, kind)))
+
+
+_EVERY_MODULE = [module for modules in _MODULES.values() for module in modules]
+FINDERS, FILE_FINDERS = _all(Finder, _EVERY_MODULE), _all(FileFinder, _EVERY_MODULE)
+RULES = {rule.name: rule for rule in _all(Rule, _EVERY_MODULE)}
+# A rule that a later module only refers to belongs to the first topic that has it.
+_TOPIC_OF = {rule: title for title in reversed(_MODULES) for rule in _all(Rule, _MODULES[title])}
+TOPICS = {title: [r for r in RULES.values() if _TOPIC_OF[r] == title] for title in _MODULES}

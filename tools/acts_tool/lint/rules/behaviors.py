@@ -2,18 +2,24 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from acts_tool.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.edits import append
 from acts_tool.expressions import is_template
+from acts_tool.language.mismatches import unknown_value
 from acts_tool.language.model import File
-from acts_tool.language.payloads import UNKNOWN_VALUE, unknown_value
-from acts_tool.language.vocabulary import BEHAVIORS
-from acts_tool.lint.context import Context
-from acts_tool.lint.rules.corpus import DUPLICATE_ID
-from acts_tool.lint.sent import request_diagnostics
+from acts_tool.language.sent import check_sent
+from acts_tool.language.steps import Raw
+from acts_tool.language.vocabulary import BEHAVIORS, CLIENT_PARSE
+from acts_tool.lint.context import Context, finds
+from acts_tool.lint.rules.ids import duplicate_id
 from acts_tool.protocol.model import built_in_model
-from acts_tool.values import MISSING, KeyPath, lookup
+from acts_tool.values import (
+    MISSING,
+    KeyPath,
+    child,
+)
 from acts_tool.wording import code, did_you_mean, likeliest, near_miss, suggestion
 
 _SEND = """
@@ -24,6 +30,47 @@ _SEND = """
             message: {role: ROLE_USER, parts: [{text: tck-complete-task}]}
     """
 
+
+class _Message(NamedTuple):
+    """A message, by its first text."""
+
+    at: KeyPath
+    text: str
+    starts_task: bool
+    """Whether it starts a task that should run."""
+
+
+def _messages(context: Context) -> Iterator[_Message]:
+    for step in context.scenario.requests:
+        call, message = step.call, child(step.call.params, "message")
+        parts = child(message, "parts")
+        starts_task = child(message, "taskId") is MISSING and step.outcome.accepts_success
+        for index, part in enumerate(parts) if isinstance(parts, list) else ():
+            if isinstance(text := child(part, "text"), str):
+                at = (*call.params_at, "message", "parts", index, "text")
+                yield _Message(at, str(context.scenario.scope.filled(text)), starts_task)
+                break
+        if isinstance(step, Raw):
+            for word in re.findall(r"tck-[\w-]+", step.request.text or ""):
+                yield _Message((*step.at, "raw", "body_raw"), word, False)
+
+
+def _known(context: Context) -> tuple[str, ...]:
+    return (*BEHAVIORS, *(entry["prefix"] for entry in context.environment.declared_behaviors))
+
+
+def _picked(context: Context, text: str) -> str | None:
+    names = filter(text.startswith, (*_known(context), *context.test.behaviors))
+    return max(names, key=len, default=None)
+
+
+def _misspelt(context: Context, text: str) -> str | None:
+    """The first word of a text that picks no behaviour, if it was meant to."""
+    word = "".join(text.split(maxsplit=1)[:1])
+    is_meant = word.startswith("tck-") or near_miss(word, _known(context))
+    return word if is_meant and not _picked(context, text) else None
+
+
 UNDECLARED_BEHAVIOR = Rule(
     "undeclared-behavior",
     "warning",
@@ -32,6 +79,25 @@ UNDECLARED_BEHAVIOR = Rule(
     "looks like a protocol fault.",
     "\n    > requires_behaviors: [tck-complete-task]" + _SEND,
 )
+
+
+@finds(UNDECLARED_BEHAVIOR, infers=True)
+def undeclared_behavior(context: Context) -> Iterator[Diagnostic]:
+    test, known = context.test, _known(context)
+    declared = {name if name in known else near_miss(name, known) for name in test.behaviors}
+    for at, text, starts_task in _messages(context):
+        if (
+            starts_task
+            and (name := _picked(context, text))
+            and name not in (*declared, *test.behaviors)
+        ):
+            declared.add(name)
+            edit = append(test.data, "requires_behaviors", name)
+            fix = Fix(f"add {code(name)} to `requires_behaviors`", (edit,), safe=False)
+            message = f"this message picks {code(name)}, which the test does not declare"
+            yield UNDECLARED_BEHAVIOR.at(at, message, fix.title, fix=fix)
+
+
 UNUSED_BEHAVIOR = Rule(
     "unused-behavior",
     "warning",
@@ -42,6 +108,25 @@ UNUSED_BEHAVIOR = Rule(
     > requires_behaviors: [tck-complete-task]"""
     + _SEND,
 )
+
+
+@finds(UNUSED_BEHAVIOR, infers=True)
+def unused_behavior(context: Context) -> Iterator[Diagnostic]:
+    texts = [message.text for message in _messages(context)] if context.test.behaviors else []
+    used = {_picked(context, text) for text in texts}
+    for index, name in enumerate(context.test.behaviors):
+        if name in used or name not in _known(context):
+            continue
+        # A message that is written wrongly may still hold the name, where it was not looked for.
+        is_hidden = any(text.startswith("{{") or _misspelt(context, text) for text in texts) or any(
+            name in str([each.value for each in step.payloads]) and check_sent(step)
+            for step in context.scenario.requests
+        )
+        if not is_hidden:
+            message = f"no message of this test starts with {code(name)}"
+            yield UNUSED_BEHAVIOR.at(("requires_behaviors", index), message)
+
+
 UNKNOWN_BEHAVIOR = Rule(
     "unknown-behavior",
     "warning",
@@ -54,71 +139,29 @@ UNKNOWN_BEHAVIOR = Rule(
 )
 
 
-def check(context: Context) -> Iterator[Diagnostic]:
-    test = context.test
-    known = [*BEHAVIORS, *(entry["prefix"] for entry in context.environment.declared_behaviors)]
-    declared = list(test.behaviors)
-    for index, name in enumerate(test.behaviors):
+@finds(UNKNOWN_BEHAVIOR)
+def unknown_behavior(context: Context) -> Iterator[Diagnostic]:
+    declared, known = context.test.behaviors, _known(context)
+    for index, name in enumerate(declared):
         if name not in known:
             message = f"{code(name)} is not a standard behaviour"
             hint = did_you_mean(likeliest(name, known), "describe it in `sut-behaviors.yaml`")
             yield UNKNOWN_BEHAVIOR.at(("requires_behaviors", index), message, hint)
-            declared[index] = near_miss(name, known) or name
-    used: set[str] = set()
-    is_certain = True  # that each message's text is known
-    for at, text, starts_task in _texts(context):
-        names = [name for name in (*known, *test.behaviors) if text.startswith(name)]
-        name = max(names, key=len, default="")
-        is_certain &= not text.startswith("{{")
-        word = text.split()[0] if text.strip() else ""
-        if not name and (word.startswith("tck-") or near_miss(word, known)):
-            if not word.startswith("tck-client-parse") and not is_template(word):
-                message = f"{code(word)} picks no known behaviour"
-                yield UNKNOWN_BEHAVIOR.at(at, message, suggestion(word, declared or known))
-            is_certain = False
-        elif name and starts_task and name not in (*declared, *test.behaviors, *used):
-            edit = append(test.data, "requires_behaviors", name)
-            fix = Fix(f"add {code(name)} to `requires_behaviors`", (edit,), safe=False)
-            message = f"this message picks {code(name)}, which the test does not declare"
-            yield UNDECLARED_BEHAVIOR.at(at, message, fix.title, fix=fix)
-        used.add(name)
-    for index, name in enumerate(test.behaviors):
-        # A message that is written wrongly may still hold the name, where it was not looked for.
-        if is_certain and name in known and name not in used and not _is_mentioned(context, name):
-            message = f"no message of this test starts with {code(name)}"
-            yield UNUSED_BEHAVIOR.at(("requires_behaviors", index), message)
-
-
-def _is_mentioned(context: Context, name: str) -> bool:
-    return any(
-        name in str(payload.value) and request_diagnostics(context, payload.call)
-        for payload in context.sites.payloads
-    )
-
-
-def _texts(context: Context) -> Iterator[tuple[KeyPath, str, bool]]:
-    """The first text of each message, and whether the message starts a task that should run."""
-    for call in context.sent:
-        parts = lookup(call.params, ("message", "parts"))
-        starts_task = lookup(call.params, ("message", "taskId")) is MISSING and call.accepts_success
-        for index in range(len(parts)) if isinstance(parts, list) else ():
-            if isinstance(text := lookup(parts, (index, "text")), str):
-                text = context.filled_in(text)
-                yield (*call.params_at, "message", "parts", index, "text"), text, starts_task
-                break
-        for word in re.findall(r"tck-[\w-]+", call.step.data.get("raw", {}).get("body_raw", "")):
-            yield (*call.step.at, "raw", "body_raw"), word, False
+    for at, text, _ in _messages(context):
+        word = _misspelt(context, text)
+        if word and not word.startswith(CLIENT_PARSE) and not is_template(word):
+            hint = suggestion(word, declared or known)
+            yield UNKNOWN_BEHAVIOR.at(at, f"{code(word)} picks no known behaviour", hint)
 
 
 def check_file(file: File) -> Iterator[Diagnostic]:
     """`sut-behaviors.yaml`, beyond its schema."""
-    states, seen = built_in_model().type("TaskState"), set()
+    states = built_in_model().type("TaskState")
+    first: dict[str, KeyPath] = {}
     for index, behavior in enumerate(file.data.get("behaviors", ())):
-        prefix, state = behavior.get("prefix"), behavior.get("terminal_state")
-        if prefix and prefix in seen:
-            message = f"the prefix {code(prefix)} is already taken"
-            yield Diagnostic(DUPLICATE_ID, ("behaviors", index, "prefix"), message)
-        seen.add(prefix)
-        if state is not None and state not in states.values:
-            message, hint, _ = unknown_value(state, states)
-            yield Diagnostic(UNKNOWN_VALUE, ("behaviors", index, "terminal_state"), message, hint)
+        at, prefix = ("behaviors", index), behavior.get("prefix")
+        if prefix and first.setdefault(prefix, at) != at:
+            line, _ = file.document.position(file.document.span(first[prefix]).start)
+            yield duplicate_id((*at, "prefix"), "prefix", prefix, f"line {line}")
+        if (state := behavior.get("terminal_state")) is not None and state not in states.values:
+            yield unknown_value((*at, "terminal_state"), state, states)

@@ -1,6 +1,5 @@
-"""The rules across the files of a corpus."""
+"""The rules across the files of a corpus. They see only a summary of each file."""
 
-import json
 import re
 from collections.abc import Collection, Hashable, Iterator
 from typing import NamedTuple
@@ -9,8 +8,12 @@ from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.language.model import File, Test
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.lint.located import LocatedDiagnostic, locate
+from acts_tool.lint.rules.ids import duplicate_id
 from acts_tool.protocol.model import Model, model_for
-from acts_tool.values import KeyPath
+from acts_tool.values import (
+    KeyPath,
+    frozen,
+)
 from acts_tool.wording import code, listed, plural
 
 _CARD_FILE = """
@@ -31,38 +34,33 @@ _MANIFEST = """
       spec_version: "1.0"
 """
 
-DUPLICATE_ID = Rule(
-    "duplicate-id",
-    "error",
-    "Two tests or suites of a corpus, or two steps of a test, share an id.",
-    "Reports and references go by id, so one of the two is lost.",
-    """
-      steps:
-        - {id: get, operation: get_agent_card}
-    <   - {id: get, operation: list_tasks}
-    >   - {id: list, operation: list_tasks}
-    """,
-)
-FORGOTTEN_FILE = Rule(
-    "forgotten-file",
-    "warning",
-    "An ACTS file lies under a manifest that does not include it.",
-    "A runner starts from the manifest, so the file's tests never run.",
-    f"""{_MANIFEST}\
-    < include: [suite.acts.yaml]
-    > include: [card.acts.yaml]{_CARD_FILE}
-    """,
-)
-UNUSED_VARIABLE = Rule(
-    "unused-variable",
-    "warning",
-    "No test of the corpus uses a variable.",
-    "It is left over, or a test that should use it has the value written out.",
-    f"""{_MANIFEST}\
-    < variables: {{greeting: hello}}
-      include: [card.acts.yaml]{_CARD_FILE}
-    """,
-)
+
+class Summary(NamedTuple):
+    file: File
+    substances: dict[Test, Hashable]
+    """What each test does, and under which conditions."""
+    used_variables: frozenset[str]
+
+
+def summarise(file: File) -> Summary:
+    substances = {test: _substance(test) for test in file.tests if not test.damaged}
+    used = re.findall(r"\{\{\s*([\w@$-]+)\s*\}\}", file.document.text)
+    return Summary(file, substances, frozenset(used))
+
+
+def _substance(test: Test) -> Hashable:
+    conditions = frozen({k: v for k, v in test.preconditions.items() if k != "description"})
+    versions = test.min_version, test.max_version
+    return test.scenario.fingerprint(), conditions, test.transports, versions
+
+
+def across_files(
+    summaries: list[Summary], selected: Collection[File], is_complete: bool
+) -> Iterator[LocatedDiagnostic]:
+    yield from _duplicates(summaries, selected)
+    yield from _unused_variables(summaries, selected) if is_complete else ()
+
+
 DUPLICATE_TEST = Rule(
     "duplicate-test",
     "warning",
@@ -79,43 +77,10 @@ DUPLICATE_TEST = Rule(
     >             expect: {{headers: {{ETag: {{exists: true}}}}}}
     """,
 )
-NO_MODEL = Rule(
-    "no-model",
-    "note",
-    "There is no model of the lowest A2A version that a test runs at.",
-    "Such a test gets the language checks only: a model of another version would give false "
-    "errors. Import one with `acts-tool protocol import`, and pass it with `--protocol`.",
-    """
-    < min_spec_version: "1.2"
-      steps:
-        - {id: card, operation: get_agent_card}
-    """,
-)
 
 
-def forgotten(file: File, manifest: File) -> Diagnostic:
-    name = file.path.relative_to(manifest.path.parent).as_posix()
-    message = f"{manifest.path.name} does not include {code(name)}, so its tests never run"
-    return FORGOTTEN_FILE.at((), message, f"add it to `include` in {manifest.name}")
-
-
-class Summary(NamedTuple):
-    """What the rules across files need of one file."""
-
-    file: File
-    substances: dict[Test, bytes]
-    """A digest of what each test does."""
-    used_variables: frozenset[str]
-
-
-def summarise(file: File) -> Summary:
-    substances = {test: _substance(test).encode() for test in file.tests if not test.damaged}
-    used = re.findall(r"\{\{\s*([\w@$-]+)\s*\}\}", file.document.text)
-    return Summary(file, substances, frozenset(used))
-
-
-def check(
-    summaries: list[Summary], selected: Collection[File], is_complete: bool
+def _duplicates(
+    summaries: list[Summary], selected: Collection[File]
 ) -> Iterator[LocatedDiagnostic]:
     """Of two twins the later is at fault, unless only the earlier is selected."""
     first: dict[Hashable, tuple[File, KeyPath, str]] = {}
@@ -131,34 +96,26 @@ def check(
         for suite in file.suites:
             at = (*suite.at, "id")
             if suite.id and (found := twin(("suite", suite.id), file, at, suite.id)):
-                message = f"the suite id {code(suite.id)} is already taken"
-                yield locate(DUPLICATE_ID.at(at, message, f"the other is at {found[1]}"), file)
+                yield locate(duplicate_id(at, "suite id", *found), file)
         for test in file.tests:
             if test.id and (found := twin(("test", test.id), file, test.at, test.id)):
-                message = f"the test id {code(test.id)} is already taken"
-                yield locate(
-                    DUPLICATE_ID.at(("id",), message, f"the other is at {found[1]}"), file, test
-                )
+                yield locate(duplicate_id(("id",), "test id", *found), file, test)
             elif test in substances and (found := twin(substances[test], file, test.at, test.id)):
                 message = f"this test has the same steps and conditions as {found[0]}"
-                yield locate(
-                    DUPLICATE_TEST.at(("id",), message, f"that is at {found[1]}"), file, test
-                )
-    if is_complete:
-        yield from _unused_variables(summaries, selected)
+                hint = f"that is at {found[1]}"
+                yield locate(DUPLICATE_TEST.at(("id",), message, hint), file, test)
 
 
-def _substance(test: Test) -> str:
-    """What a test does, without its ids and prose."""
-    numbers = {step.id: str(step.index) for step in test.steps}
-    parts = [*(step.data for step in test.steps), *test.data.get("assertions", ())]
-    actions = [{k: v for k, v in part.items() if k not in ("id", "description")} for part in parts]
-    conditions = {k: v for k, v in test.preconditions.items() if k != "description"}
-    versions = [test.data.get(f"{end}_spec_version") for end in ("min", "max")]
-    text = json.dumps(
-        [actions, conditions, test.transports, versions], sort_keys=True, check_circular=False
-    )
-    return re.sub(r"\{\{\s*([\w-]+)\.", lambda name: "{{" + numbers.get(name[1], name[1]), text)
+UNUSED_VARIABLE = Rule(
+    "unused-variable",
+    "warning",
+    "No test of the corpus uses a variable.",
+    "It is left over, or a test that should use it has the value written out.",
+    f"""{_MANIFEST}\
+    < variables: {{greeting: hello}}
+      include: [card.acts.yaml]{_CARD_FILE}
+    """,
+)
 
 
 def _unused_variables(
@@ -172,10 +129,42 @@ def _unused_variables(
             yield locate(UNUSED_VARIABLE.at(("variables", name), message, on_key=True), file)
 
 
+FORGOTTEN_FILE = Rule(
+    "forgotten-file",
+    "warning",
+    "An ACTS file lies under a manifest that does not include it.",
+    "A runner starts from the manifest, so the file's tests never run.",
+    f"""{_MANIFEST}\
+    < include: [suite.acts.yaml]
+    > include: [card.acts.yaml]{_CARD_FILE}
+    """,
+)
+
+
+def forgotten(file: File, manifest: File) -> Diagnostic:
+    name = file.path.relative_to(manifest.path.parent).as_posix()
+    message = f"{manifest.path.name} does not include {code(name)}, so its tests never run"
+    return FORGOTTEN_FILE.at((), message, f"add it to `include` in {manifest.name}")
+
+
+NO_MODEL = Rule(
+    "no-model",
+    "note",
+    "There is no model of the lowest A2A version that a test runs at.",
+    "Such a test gets the language checks only: a model of another version would give false "
+    "errors. Import one with `acts-tool protocol import`, and pass it with `--protocol`.",
+    """
+    < min_spec_version: "1.2"
+      steps:
+        - {id: card, operation: get_agent_card}
+    """,
+)
+
+
 def unmodelled(tests: list[Test], models: tuple[Model, ...]) -> Iterator[tuple[Test, Diagnostic]]:
     """One note for all the tests whose A2A version has no model."""
-    if tests := [test for test in tests if model_for(test.lowest_version, models) is None]:
-        versions = listed(sorted({test.lowest_version for test in tests}), "or")
+    if tests := [test for test in tests if model_for(test.version, models) is None]:
+        versions = listed(sorted({test.version for test in tests}), "or")
         count = plural(len(tests), "test")
         message = f"there is no model of A2A {versions}, so {count} got only the language checks"
         hint = "make one with `acts-tool protocol import`, and pass it with `--protocol`"

@@ -1,4 +1,4 @@
-"""Forbidden constructs: the first draft's forms, which the loader finds, and a project's own."""
+"""The keys that a project forbids."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.language.model import File
-from acts_tool.lint.context import Context
+from acts_tool.lint.context import Context, Environment, finds, finds_in_file
 from acts_tool.settings import Forbidden
 from acts_tool.values import Json, descendants
 from acts_tool.wording import code
@@ -27,13 +27,17 @@ FORBIDDEN_KEY = Rule(
 )
 
 
-def check(context: Context) -> Iterator[Diagnostic]:
+@finds(FORBIDDEN_KEY)
+def in_test(context: Context) -> Iterator[Diagnostic]:
     return _forbidden(context.test.data, context.environment.forbid, ".suites.0.tests.0")
 
 
-def check_file(file: File, forbid: tuple[Forbidden, ...]) -> Iterator[Diagnostic]:
+@finds_in_file(FORBIDDEN_KEY)
+def in_file(file: File, environment: Environment) -> Iterator[Diagnostic]:
     suites = [{**suite.data, "tests": []} for suite in file.suites]
-    return _forbidden({**file.data, "suites": suites} if suites else file.data, forbid, "")
+    return _forbidden(
+        {**file.data, "suites": suites} if suites else file.data, environment.forbid, ""
+    )
 
 
 @cache

@@ -1,48 +1,37 @@
-"""Paths, templates, conditions and patterns, and what templates refer to."""
+"""What templates refer to."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain
 
-from acts_tool.diagnostics import Diagnostic, Rule
+from acts_tool.diagnostics import Diagnostic, Related, Rule
 from acts_tool.expressions import (
-    WILDCARD,
     ExpressionError,
     Reference,
     is_template,
-    parse_path,
-    parse_template,
-    parse_until,
     references,
     sole_reference,
 )
-from acts_tool.language.model import File, Test
-from acts_tool.language.sites import QUANTIFIERS
+from acts_tool.language.model import File
+from acts_tool.language.scope import is_from_runner
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
-from acts_tool.lint.context import Context
-from acts_tool.values import Json, KeyPath
+from acts_tool.lint.context import Context, Environment, finds, finds_in_file
+from acts_tool.values import (
+    MISSING,
+    KeyPath,
+)
 from acts_tool.wording import code, did_you_mean, suggestion
 
+_MOST_STEPS_TO_SUGGEST = 15
 _LIST_AND_GET = """
       steps:
         - id: list
           operation: list_tasks
           capture: {first: "tasks[0].id"}"""
 
-BAD_EXPRESSION = Rule(
-    "bad-expression",
-    "error",
-    "A path, template, `until` or pattern has a syntax error.",
-    "A runner finds out only when it reaches the step, or sends the text as it stands.",
-    """
-      operation: list_tasks
-    < repeat: {until: totalSize > 0}
-    > repeat: {until: totalSize != 0}
-    """,
-)
 UNKNOWN_REFERENCE = Rule(
     "unknown-reference",
     "error",
-    "A template names a step, capture or variable that does not exist.",
+    "A template names a step, capture or variable that does not exist, or one that needs itself.",
     "The step cannot be carried out, so the test errs for every agent.",
     _LIST_AND_GET
     + """
@@ -52,18 +41,100 @@ UNKNOWN_REFERENCE = Rule(
     >     params: {id: "{{list.first}}"}
     """,
 )
+
+
+@finds(UNKNOWN_REFERENCE)
+def unknown_reference(context: Context) -> Iterator[Diagnostic]:
+    scenario, scope = context.scenario, context.scenario.scope
+    resolver = scope.resolver(lambda _: MISSING)
+    for at, reference, through in scope.uses:
+        if is_from_runner(reference) or reference in scope.origins:
+            continue
+        if reference.scope is not None:
+            yield from _unknown_capture(context, reference, at)
+        elif through is None and reference.name in scope.variables:
+            try:
+                resolver.resolve(reference)
+            except ExpressionError as error:
+                yield UNKNOWN_REFERENCE.at(at, str(error), error.help)
+        elif through is None and context.environment.knows_variables:
+            captured = (other for other in scope.origins if other.name == reference.name)
+            yield _unknown_variable(reference.name, at, scope.variables, next(captured, None))
+    for check in scenario.checks:
+        is_text = check.source and not sole_reference(check.source)
+        if is_text and (not is_template(check.source) or references(check.source)):
+            message = "`source` is text here, not a reply or a captured value"
+            yield UNKNOWN_REFERENCE.at((*check.at, "source"), message, "write `{{step.response}}`")
+
+
+@finds_in_file(UNKNOWN_REFERENCE)
+def in_variables(file: File, environment: Environment) -> Iterator[Diagnostic]:
+    for name, text in file.data.get("variables", {}).items() if environment.knows_variables else ():
+        for used in references(text):
+            if not (used.scope or is_from_runner(used) or used.name in file.variables):
+                yield _unknown_variable(used.name, ("variables", name), file.variables, None)
+
+
+def _unknown_variable(
+    name: str, at: KeyPath, variables: Mapping[str, str], captured: Reference | None
+) -> Diagnostic:
+    if captured or name.isupper():
+        hint = did_you_mean(str(captured or Reference("env", name)))
+    else:
+        hint = suggestion(name, chain(RUNNER_VARIABLES, ["$uuid"], variables))
+    return UNKNOWN_REFERENCE.at(at, f"there is no variable {code(name)}", hint)
+
+
+def _unknown_capture(context: Context, reference: Reference, at: KeyPath) -> Iterator[Diagnostic]:
+    """Nothing, if a step that is broken may have been meant to give it."""
+    scenario, step_id, name = context.scenario, reference.scope or "", reference.name
+    sources = scenario.by_id.get(step_id, ())
+    if not sources and "" not in scenario.by_id:
+        end = int(at[1]) + 1 if at[0] == "steps" else len(scenario.steps)
+        nearby = scenario.steps[max(0, end - _MOST_STEPS_TO_SUGGEST) : end]
+        hint = suggestion(step_id, [*(step.id for step in nearby), "env"])
+        yield UNKNOWN_REFERENCE.at(at, f"this test has no step {code(step_id)}", hint)
+    elif len(sources) == 1 and sources[0].index not in context.test.damaged_steps:
+        hint = suggestion(name, [*(capture.name for capture in sources[0].captures), "response"])
+        if all(each.at != (*sources[0].at, "capture", name) for each in scenario.unparsed):
+            yield UNKNOWN_REFERENCE.at(
+                at, f"the step {code(step_id)} captures no {code(name)}", hint
+            )
+
+
 USE_BEFORE_CAPTURE = Rule(
     "use-before-capture",
     "error",
     "A template uses a value before its step has captured it.",
     "Captures are visible to their step's own assertions and to later steps. Only a `background` "
-    "step, which is judged last, may check against later captures.",
+    "step, which is judged last, may check against later captures; its own come too late "
+    "for other steps, unless it streams.",
     _LIST_AND_GET
     + """
     <     params: {pageToken: "{{list.first}}"}
     >     expect: {body: {tasks: [{id: "{{list.first}}"}]}}
     """,
 )
+
+
+@finds(USE_BEFORE_CAPTURE)
+def use_before_capture(context: Context) -> Iterator[Diagnostic]:
+    scope = context.scenario.scope
+    for at, reference, _ in scope.uses:
+        origin = scope.origins.get(reference)
+        if origin and not scope.is_ready(origin, at):
+            step, user = origin.step, int(at[1])
+            if step.index < user:
+                why, place = "its step runs in the background, and is judged last", "background"
+            else:
+                why = f"it is captured by {'this same' if step.index == user else 'a later'} step"
+                place = "capture" if origin.capture else "id"
+            related = (Related((*step.at, place), f"the step {code(step.id)}"),)
+            yield USE_BEFORE_CAPTURE.at(
+                at, f"{code(reference)} has no value yet: {why}", related=related
+            )
+
+
 UNUSED_CAPTURE = Rule(
     "unused-capture",
     "warning",
@@ -76,135 +147,17 @@ UNUSED_CAPTURE = Rule(
     """,
 )
 
-_BEFORE_THE_REPLY = ("params", "raw", "a2a_version", "client_response", "repeat")
-_MOST_STEPS_TO_SUGGEST = 15
 
-
-def check(context: Context) -> Iterator[Diagnostic]:
-    test = context.test
-    for at, text in context.templates:
-        if not references(text):
-            yield from _syntax(parse_template, text, at)
-    for step in test.steps:
-        for name, path in step.data.get("capture", {}).items():
-            yield from _single(parse_path, path, (*step.at, "capture", name))
-        if "until" in step.data.get("repeat", ()):
-            at, until = (*step.at, "repeat", "until"), step.data["repeat"]["until"]
-            yield from _single(lambda text: parse_until(text).path, until, at)
-        if "assertion" in step.data:
-            yield from _entry(step.data["assertion"], (*step.at, "assertion"))
-    for at, owner in [*((step.at, step.data) for step in test.steps), ((), test.data)]:
-        for index, entry in enumerate(owner.get("assertions", ())):
-            yield from _entry(entry, (*at, "assertions", index))
-    scope = _Scope(test)
-    for at, reference in context.references:
-        if reference.scope is None and context.environment.knows_variables:
-            yield from _variable(reference, at, test.file, scope.capturers)
-        elif reference.scope not in (None, "env"):
-            yield from _captured(reference, at, scope)
-
-
-class _Scope:
-    """What the steps of a test give its templates."""
-
-    def __init__(self, test: Test) -> None:
-        self.steps = test.steps
-        self.by_id = {step.id: step for step in reversed(test.steps)}
-        self.capturers = {n: step.id for step in test.steps for n in step.data.get("capture", ())}
-        self.knows_captures = not test.damaged and len(self.by_id) == len(test.steps)
-        self.knows_steps = self.knows_captures or all(step.id and step.kind for step in test.steps)
-
-
-def check_variables(file: File, knows_variables: bool) -> Iterator[Diagnostic]:
-    for name, text in file.data.get("variables", {}).items():
-        yield from _syntax(parse_template, text, ("variables", name))
-        for reference in references(text):
-            if reference.scope is None and knows_variables:
-                yield from _variable(reference, ("variables", name), file, {})
-
-
-def check_captures_are_used(context: Context) -> Iterator[Diagnostic]:
-    used = {reference for _, reference in context.references}
-    captured = {
-        Reference(step.id, name): (*step.at, "capture", name)
-        for step in context.test.steps
-        for name in step.data.get("capture", ())
-    }
-    unused = [reference for reference in captured if reference not in used]
-    # A reference that is broken was probably meant for the capture that seems unused.
-    if unused and not any(check(context)):
-        for reference in unused:
+@finds(UNUSED_CAPTURE, infers=True)
+def unused_capture(context: Context) -> Iterator[Diagnostic]:
+    scenario, scope = context.scenario, context.scenario.scope
+    used = {use.reference for use in scope.uses}
+    unused = [(r, o.capture) for r, o in scope.origins.items() if o.capture and r not in used]
+    # What is broken was probably meant to use the capture that seems unused.
+    if not unused or context.test.damaged or scenario.unparsed:
+        return
+    if not any(unknown_reference.find(context)):
+        for reference, capture in unused:
             message = f"{code(reference.name)} is captured but never used"
             hint = f"use it as {code(reference)}, or remove it"
-            yield UNUSED_CAPTURE.at(captured[reference], message, hint, on_key=True)
-
-
-def _syntax(parse: Callable[[str], object], text: str, at: KeyPath) -> Iterator[Diagnostic]:
-    try:
-        parse(text)
-    except ExpressionError as error:
-        yield BAD_EXPRESSION.at(at, str(error), error.help)
-
-
-def _single(parse: Callable[[str], KeyPath], text: str, at: KeyPath) -> Iterator[Diagnostic]:
-    """A path that must lead to one value."""
-    diagnostics = list(_syntax(parse, text, at))
-    if not diagnostics and WILDCARD in parse(text):
-        message = "`[*]` works only in the `path` of `any`, `all` or `none`"
-        yield BAD_EXPRESSION.at(at, message, "name one element, as in `[0]` or `[-1]`")
-    yield from diagnostics
-
-
-def _entry(entry: Json, at: KeyPath) -> Iterator[Diagnostic]:
-    if "path" in entry:
-        yield from _single(parse_path, entry["path"], (*at, "path"))
-    for quantifier in QUANTIFIERS:
-        if "path" in entry.get(quantifier, ()):
-            here, path = (*at, quantifier, "path"), entry[quantifier]["path"]
-            diagnostics = list(_syntax(parse_path, path, here))
-            if not diagnostics and WILDCARD not in parse_path(path):
-                message = f"this path has no `[*]`, so {code(quantifier)} sees one value, not each"
-                yield BAD_EXPRESSION.at(
-                    here, message, "end an array's name in `[*]`", is_warning=True
-                )
-            yield from diagnostics
-    source = entry.get("source")
-    if source is not None and not sole_reference(source):
-        message = "`source` is text here, not a reply or a captured value"
-        if not is_template(source) or references(source):
-            yield UNKNOWN_REFERENCE.at((*at, "source"), message, "write `{{step.response}}`")
-
-
-def _variable(
-    reference: Reference, at: KeyPath, file: File, capturers: dict[str, str]
-) -> Iterator[Diagnostic]:
-    name = reference.name
-    if name not in file.variables and name not in RUNNER_VARIABLES and name != "$uuid":
-        if name in capturers or name.isupper():
-            hint = did_you_mean(str(Reference(capturers.get(name, "env"), name)))
-        else:
-            hint = suggestion(name, chain(RUNNER_VARIABLES, ["$uuid"], file.variables))
-        yield UNKNOWN_REFERENCE.at(at, f"there is no variable {code(name)}", hint)
-
-
-def _captured(reference: Reference, at: KeyPath, scope: _Scope) -> Iterator[Diagnostic]:
-    step_id, name = reference.scope or "", reference.name
-    source = scope.by_id.get(step_id)
-    user = scope.steps[int(at[1])] if at[0] == "steps" else None
-    if source is None:
-        if scope.knows_steps:
-            end = user.index + 1 if user else len(scope.steps)
-            nearby = scope.steps[max(0, end - _MOST_STEPS_TO_SUGGEST) : end]
-            hint = suggestion(step_id, [*(step.id for step in nearby), "env"])
-            yield UNKNOWN_REFERENCE.at(at, f"this test has no step {code(step_id)}", hint)
-    elif name != "response" and name not in source.data.get("capture", ()):
-        if scope.knows_captures:
-            hint = suggestion(name, chain(source.data.get("capture", ()), ["response"]))
-            message = f"the step {code(step_id)} captures no {code(name)}"
-            yield UNKNOWN_REFERENCE.at(at, message, hint)
-    elif user and user.index <= source.index:
-        is_request = at[2] in _BEFORE_THE_REPLY or at[2:4] == ("live", "open")
-        if is_request or not (user is source or user.data.get("background")):
-            when = "by this same step" if user is source else "by a later step"
-            message = f"{code(reference)} has no value yet: it is captured {when}"
-            yield USE_BEFORE_CAPTURE.at(at, message)
+            yield UNUSED_CAPTURE.at(capture.at, message, hint, on_key=True)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from acts_tool.assertions.evaluate import holds
 from acts_tool.diagnostics import Diagnostic, Rule
-from acts_tool.language.calls import Call
+from acts_tool.language.steps import Raw, RequestStep
 from acts_tool.lint.causes import causes_of
 from acts_tool.lint.claims import expected_error
-from acts_tool.lint.context import Context
+from acts_tool.lint.context import Context, finds
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.wording import code
 
@@ -43,41 +43,48 @@ WEAK_REFUSAL = Rule(
 )
 
 
-def check(context: Context) -> Iterator[Diagnostic]:
-    refused = [call for call in context.sent if _is_refusal(context, call)]
-    served = {call.operation for call in {*context.sent} - {*refused} if _is_control(call)}
-    for call in refused:
-        if call.operation not in served:
-            message = f"no step shows that {code(call.operation)} works with credentials"
+@finds(NO_POSITIVE_CONTROL, WEAK_REFUSAL, infers=True)
+def refusal(context: Context) -> Iterator[Diagnostic]:
+    refused = [step for step in context.scenario.requests if _is_refusal(context, step)]
+    served = {
+        step.call.operation
+        for step in {*context.scenario.requests} - {*refused}
+        if _is_control(step)
+    }
+    for step in refused:
+        if step.call.operation not in served and not context.test.damaged:
+            message = f"no step shows that {code(step.call.operation)} works with credentials"
             hint = "first make the same call as an operation step, which carries them"
-            yield NO_POSITIVE_CONTROL.at((*call.step.at, "raw"), message, hint)
-        if answer := _unauthenticated_answer(context, call):
+            yield NO_POSITIVE_CONTROL.at((*step.at, "raw"), message, hint)
+        if answer := _unauthenticated_answer(context, step):
             message = f"an agent that checks no credentials passes too: {answer}"
             hint = "make a request that would succeed, and accept only a refusal"
-            yield WEAK_REFUSAL.at((*call.step.at, "expect"), message, hint)
+            yield WEAK_REFUSAL.at((*step.at, "expect"), message, hint)
 
 
-def _is_refusal(context: Context, call: Call) -> bool:
+def _is_refusal(context: Context, step: RequestStep) -> bool:
     """A raw step has no credentials, so on an agent that wants them any vague error means this."""
-    if call.step.kind != "raw" or not call.operation:
+    if not isinstance(step, Raw) or not step.call.operation:
         return False
-    if context.test.preconditions.get("authentication") and not call.accepts_success:
-        return call.names_refusal or not expected_error(context, call).identifies
-    return call.names_refusal
+    if context.test.preconditions.get("authentication") and not step.outcome.accepts_success:
+        return step.outcome.names_refusal or not expected_error(context, step).identifies
+    return step.outcome.names_refusal
 
 
-def _is_control(call: Call) -> bool:
-    return (call.step.kind == "operation" or call.accepts_success) and not call.names_refusal
+def _is_control(step: RequestStep) -> bool:
+    return (
+        not isinstance(step, Raw) or step.outcome.accepts_success
+    ) and not step.outcome.names_refusal
 
 
-def _unauthenticated_answer(context: Context, call: Call) -> str | None:
-    causes = causes_of(context, call)
+def _unauthenticated_answer(context: Context, step: RequestStep) -> str | None:
+    causes = causes_of(context, step)
     if not causes:
-        return "the step accepts a success" if call.accepts_success else None
-    expected = expected_error(context, call)
+        return "the step accepts a success" if step.outcome.accepts_success else None
+    expected = expected_error(context, step)
     for cause in causes:
         error = ERRORS[cause.errors[0]]
-        status = 200 if call.binding == "jsonrpc" else error.http
-        if expected.takes(error.name) and holds(call.status, status):
+        status = 200 if step.call.binding == "jsonrpc" else error.http
+        if expected.takes(error.name) and holds(step.status, status):
             return f"{cause.text}, so it answers {error.name}"
     return None

@@ -1,14 +1,14 @@
 """What a test needs of the runner, against its `runner_requirements`."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from acts_tool.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.edits import append
-from acts_tool.language.vocabulary import RUNNER_VARIABLES
-from acts_tool.lint.context import Context
-from acts_tool.values import KeyPath
-from acts_tool.wording import code
+from acts_tool.language.preconditions import runner_needs
+from acts_tool.lint.context import Context, finds
+from acts_tool.wording import (
+    code,
+)
 
 MISSING_REQUIREMENT = Rule(
     "missing-requirement",
@@ -22,6 +22,23 @@ MISSING_REQUIREMENT = Rule(
         - {id: list, operation: list_tasks, background: true}
     """,
 )
+
+
+@finds(MISSING_REQUIREMENT, infers=True)
+def missing_requirement(context: Context) -> Iterator[Diagnostic]:
+    test, declared = context.test, set(context.test.requirements)
+    needs = sorted(runner_needs(context.scenario), key=lambda need: not need.is_enforced)
+    for requirement, at, what, is_enforced in needs:
+        if requirement not in declared:
+            declared.add(requirement)
+            edit = append(test.data, "runner_requirements", requirement)
+            fix = Fix(f"add {code(requirement)} to `runner_requirements`", (edit,), is_enforced)
+            message = f"{what} needs the runner requirement {code(requirement)}"
+            yield MISSING_REQUIREMENT.at(
+                at, message, fix.title, on_key=is_enforced, fix=fix, is_warning=not is_enforced
+            )
+
+
 UNUSED_REQUIREMENT = Rule(
     "unused-requirement",
     "warning",
@@ -34,67 +51,23 @@ UNUSED_REQUIREMENT = Rule(
     """,
 )
 
-_BY_STEP_KEY = {
-    "background": "concurrent_requests",
-    "live": "live_stream",
-    "expect_webhook": "webhook_endpoint",
-}
 
-
-class _Need(NamedTuple):
-    requirement: str
-    at: KeyPath
-    what: str
-    is_enforced: bool = True
-    """Whether runners refuse a file that does not declare it."""
-
-
-def check(context: Context) -> Iterator[Diagnostic]:
-    test = context.test
-    needs: dict[str, _Need] = {}
-    for need in _needs(context):
-        needs.setdefault(need.requirement, need)
-    for requirement, at, what, is_enforced in needs.values():
-        if requirement not in test.requirements:
-            edit = append(test.data, "runner_requirements", requirement)
-            fix = Fix(f"add {code(requirement)} to `runner_requirements`", (edit,), is_enforced)
-            message = f"{what} needs the runner requirement {code(requirement)}"
-            yield MISSING_REQUIREMENT.at(
-                at, message, fix.title, on_key=is_enforced, fix=fix, is_warning=not is_enforced
-            )
-    for index, requirement in enumerate(test.requirements):
-        if requirement not in needs and requirement not in _implied(context):
+@finds(UNUSED_REQUIREMENT, infers=True)
+def unused_requirement(context: Context) -> Iterator[Diagnostic]:
+    for index, requirement in enumerate(context.test.requirements):
+        if requirement not in _useful(context):
             message = f"no step needs {code(requirement)}"
             yield UNUSED_REQUIREMENT.at(("runner_requirements", index), message)
 
 
-def _needs(context: Context) -> Iterator[_Need]:
-    for step in context.test.steps:
-        for key, requirement in _BY_STEP_KEY.items():
-            if step.data.get(key):
-                yield _Need(requirement, (*step.at, key), code(key))
-        at = (*step.at, "expect_stream", "streams")
-        streams = step.data.get("expect_stream", {}).get("streams", ())
-        if len(streams) > 1:
-            yield _Need("concurrent_streams", at, "a second stream")
-        for index, stream in enumerate(streams):
-            if "disconnect_after" in stream:
-                here = (*at, index, "disconnect_after")
-                yield _Need("stream_disconnect", here, "`disconnect_after`")
-        if "headers" in step.data.get("expect", ()):
-            at = (*step.at, "expect", "headers")
-            yield _Need("header_inspection", at, "`expect.headers`", is_enforced=False)
-    for at, reference in context.references:
-        if reference.scope is None and (needed := RUNNER_VARIABLES.get(reference.name)):
-            yield _Need(needed, at, code(reference), is_enforced=False)
-
-
-def _implied(context: Context) -> Iterator[str]:
-    """Requirements that a test may list, though no key of it demands them."""
-    if context.test.preconditions.get("authentication"):
+def _useful(context: Context) -> Iterator[str]:
+    """The requirements that a test needs, and those that it may list though no key demands them."""
+    scenario = context.scenario
+    yield from (need.requirement for need in runner_needs(scenario))
+    if context.test.preconditions.get("authentication") or any(
+        step.outcome.names_refusal or step.call.operation == "get_extended_agent_card"
+        for step in scenario.requests
+    ):
         yield "auth_credentials"
-    for call in context.sites.calls:
-        if call.names_refusal or call.operation == "get_extended_agent_card":
-            yield "auth_credentials"
-        if "headers" in call.step.data.get("expect_webhook", ()):
-            yield "header_inspection"
+    if any(check.role == "headers" for check in scenario.checks):
+        yield "header_inspection"

@@ -2,13 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from acts_tool.diagnostics import Diagnostic, Rule
-from acts_tool.lint.context import Context
+from acts_tool.lint.context import Context, finds
 from acts_tool.protocol.model import Model
 from acts_tool.protocol.sections import Section
-from acts_tool.wording import code, near_miss
+from acts_tool.wording import (
+    code,
+    near_miss,
+)
+
+
+def _cited(spec_ref: str, model: Model) -> list[Section]:
+    parts = dict.fromkeys([spec_ref, *re.split("[,;]", spec_ref)])
+    return [section for part in parts if (section := model.sections.find(part.strip()))]
+
 
 UNKNOWN_SECTION = Rule(
     "unknown-section",
@@ -24,35 +32,17 @@ UNKNOWN_SECTION = Rule(
         - {id: list, operation: list_tasks}
     """,
 )
-UNFOUNDED_MUST = Rule(
-    "unfounded-must",
-    "warning",
-    "A `must` test cites a section that has no MUST and links to none.",
-    "Either the level fails agents that A2A allows, or the citation is wrong. A table of the data "
-    "model counts as binding.",
-    """
-      spec_ref: "specification.md#861-server-requirements"
-    < level: must
-    > level: should
-      steps:
-        - {id: card, operation: get_agent_card}
-    """,
-)
 
 
-def check(context: Context) -> Iterator[Diagnostic]:
-    spec_ref, model = context.test.data.get("spec_ref"), context.model
-    if spec_ref is None or model is None:
+@finds(UNKNOWN_SECTION)
+def unknown_section(context: Context) -> Iterator[Diagnostic]:
+    spec_ref, model = context.test.spec_ref, context.model
+    if spec_ref is None or model is None or _cited(spec_ref, model):
         return
-    found = (model.sections.find(part.strip()) for part in [spec_ref, *re.split("[,;]", spec_ref)])
-    sections = [section for section in found if section]
-    if not sections and not _names_something_else(spec_ref, model):
-        message = f"{code(spec_ref)} names no section of A2A {model.ref}"
+    if not _names_something_else(spec_ref, model):
+        version = f"the draft of A2A {model.version}" if model.draft else f"A2A {model.ref}"
+        message = f"{code(spec_ref)} names no section of {version}"
         yield UNKNOWN_SECTION.at(("spec_ref",), message, _hint(spec_ref, model))
-    is_must = context.test.level == "must"
-    if sections and is_must and not any(_is_binding(s.anchor, model) for s in sections):
-        message = f"the level is `must`, but section {sections[0]} has no MUST"
-        yield UNFOUNDED_MUST.at(("spec_ref",), message, "lower the level, or cite the MUST")
 
 
 def _names_something_else(spec_ref: str, model: Model) -> bool:
@@ -76,7 +66,33 @@ def _hint(spec_ref: str, model: Model) -> str:
     return "cite a section, as in `specification.md#313-get-task`"
 
 
-@cache
+UNFOUNDED_MUST = Rule(
+    "unfounded-must",
+    "warning",
+    "A `must` test cites a section that has no MUST and links to none.",
+    "Either the level fails agents that A2A allows, or the citation is wrong. A table of the data "
+    "model counts as binding.",
+    """
+      spec_ref: "specification.md#861-server-requirements"
+    < level: must
+    > level: should
+      steps:
+        - {id: card, operation: get_agent_card}
+    """,
+)
+
+
+@finds(UNFOUNDED_MUST)
+def unfounded_must(context: Context) -> Iterator[Diagnostic]:
+    test, model = context.test, context.model
+    if test.spec_ref is None or model is None or test.level != "must":
+        return
+    sections = _cited(test.spec_ref, model)
+    if sections and not any(s.must or _is_binding(s.anchor, model) for s in sections):
+        message = f"the level is `must`, but section {sections[0]} has no MUST"
+        yield UNFOUNDED_MUST.at(("spec_ref",), message, "lower the level, or cite the MUST")
+
+
 def _is_binding(anchor: str, model: Model) -> bool:
     def within(name: str) -> list[Section]:
         section = model.sections.find(name)
