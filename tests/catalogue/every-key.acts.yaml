@@ -24,7 +24,6 @@ suites:
         max_spec_version: "1.10"
         tags: [of-the-test]
         origin: a bug report
-        transport: [jsonrpc, rest]
         runner_requirements:
           - webhook_endpoint
           - concurrent_streams
@@ -114,6 +113,7 @@ suites:
       - id: KEY-OTHER-001
         name: The other kinds of step
         level: may
+        transport: [rest]
         steps:
           - id: raw
             description: Written out.

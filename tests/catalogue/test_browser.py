@@ -127,6 +127,15 @@ def test_the_filters_agree_with_list_and_live_in_the_url(visit, own_site, acts, 
     expect(visit(own_site, "index.html?tag=unheard-of").locator(".empty")).to_be_visible()
 
 
+def test_a_count_on_the_coverage_page_is_that_of_the_list_it_links_to(visit, own_site):
+    for column in (0, 1):
+        page = visit(own_site, "coverage.html")
+        link = page.locator(".meters tr:has-text('get_task') a").nth(column)
+        count = int(link.inner_text())
+        link.click()
+        expect(page.locator(".tests tr:visible .id")).to_have_count(count)
+
+
 def test_versions_compare_as_numbers(visit, build, write_corpus, tmp_path):
     bounds = [{"id": "OLD", "max_spec_version": "1.9"}, {"id": "NEW", "min_spec_version": "1.10"}]
     page = visit(build(write_corpus(tmp_path / "a.acts.json", *bounds)), "index.html?version=1.10")

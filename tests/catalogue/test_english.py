@@ -14,6 +14,8 @@ from acts_tool.catalogue.facts import entry_json
 from acts_tool.edits import apply, remove
 from acts_tool.language.load import load
 from acts_tool.language.schema import schema
+from acts_tool.lint import Options
+from acts_tool.lint.health import Health
 from acts_tool.source.disk import Disk
 from acts_tool.values import descendants
 
@@ -21,14 +23,18 @@ FIXTURE = Path(__file__).with_name("every-key.acts.yaml")
 NOT_ENGLISH = {"source", "requests", "operations", "capabilities", "errors", "behaviors", "kind"}
 NOT_ENGLISH |= {"min_spec_version", "max_spec_version", "transports", "section", "spec_ref", "file"}
 
+NOT_ENGLISH |= {"findings", "caveats", "edition"}
+SELECTION = load(Disk(), [FIXTURE])
+HEALTH = Health(SELECTION, Options())
+
 
 @pytest.fixture(scope="module")
 def file():
-    return load(Disk(), [FIXTURE]).files[0]
+    return SELECTION.files[0]
 
 
 def english(test):
-    entry = entry_json(entry_of(test, "", [], False))
+    entry = entry_json(entry_of(test, "", HEALTH))
     texts = descendants(entry)
     found = [t for path, t in texts if isinstance(t, str) and NOT_ENGLISH.isdisjoint(path)]
     return found + ([entry["section"]["title"]] if entry["section"] else [])

@@ -6,6 +6,8 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
+from acts_tool.protocol.requirements import requirements
+
 
 def facts(site):
     return json.loads((site / "catalogue.json").read_text())
@@ -130,7 +132,8 @@ def test_aliases_cannot_swell_the_site(build, tmp_path):
 def test_coverage_tells_gaps_from_explained_sections(build, write_corpus, tmp_path):
     envelope = {"jsonrpc": "2.0", "id": 1, "method": "CancelTask", "params": {"id": "x"}}
     raw = {"id": "r", "raw": {"method": "POST", "path": "/", "body": envelope}}
-    raw["expect"] = {"body": {"error": {"code": {"one_of": [-32002], "not": -32603}}}}
+    raw["raw"]["headers"] = {"A2A-Version": "1.0", "Content-Type": "application/json"}
+    raw["expect"] = {"body": {"error": {"code": {"one_of": [-32001, -32002], "not": -32603}}}}
     write_corpus(
         tmp_path / "a.acts.json",
         {"spec_ref": "specification.md#332-error-handling", "requires_behaviors": ["tck-own"]},
@@ -151,6 +154,53 @@ def test_coverage_tells_gaps_from_explained_sections(build, write_corpus, tmp_pa
         {"name": "tck-own", "meaning": None, "tests": ["CORE-GET-001"]}
     ]
     assert "No test sees TLS." in (site / "coverage.html").read_text()
+
+
+def test_a_sound_test_is_broken_if_runners_refuse_its_file(build, write_corpus, tmp_path):
+    old = {"id": "s", "operation": "list_tasks", "expect_error": {"code": "InternalError"}}
+    write_corpus(tmp_path / "a.acts.json", {}, {"steps": [old]})
+    write_corpus(tmp_path / "b.acts.json", {"id": "CORE-FINE-001"}, suite={"id": "fine"})
+    first, _, elsewhere = facts(build(tmp_path))["tests"]
+    assert (first["broken"], elsewhere["broken"]) == (True, False)
+    assert "refuse its whole file" in first["caveats"][0]
+    assert "CORE-GET-002" in first["caveats"][0]
+
+
+def test_only_sound_tests_of_this_version_cover_anything(acts, build, write_corpus, tmp_path):
+    first, second = [each for each in requirements().values() if each.binds == "server"][:2]
+    named = {"tags": [first.tag], "spec_ref": "3.1.3"}
+    uncounted = {"tags": [second.tag], "spec_ref": "3.1.5"}
+    broken = {**uncounted, "steps": [{"id": "s", "operation": "get_task", "params": {"di": "x"}}]}
+    tests = named, broken, {**uncounted, "min_spec_version": "1.1"}
+    site = build(write_corpus(tmp_path / "a.acts.json", *tests, spec_version="1.1"))
+    coverage = facts(site)["coverage"]
+    assert [row["section"]["number"] for row in coverage["sections"] if row["tests"]] == ["3.1.3"]
+    assert {row["id"] for row in coverage["requirements"] if row["tests"]} >= {first.id}
+    assert {test for row in coverage["requirements"] for test in row["tests"]} == {"CORE-GET-001"}
+    listed = json.loads(acts("coverage", "--format", "json").stdout)
+    assert [coverage[key] == listed[key] for key in ("requirements", "summary")] == [True, True]
+    assert f"../coverage.html#{first.id}" in Markup(site / "suites/tasks.html").links
+    assert "#appendix-a-migration--legacy-compatibility" in (site / "coverage.html").read_text()
+
+
+def test_a_proof_shows_subjects_and_variants(build, write_corpus, tmp_path):
+    corpus, ids = write_corpus(tmp_path / "a.acts.json"), ["CORE-GET-001"]
+    about = {"summary": "s", "section": "3.1.3"}
+    proof = {"format": 1, "corpus_digest": facts(build(corpus))["corpus"]["digest"]}
+    proof |= {"uncaught": ["own"], "idle_tests": [], "unproven": ids}
+    proof["faults"] = [
+        {"name": "own", **about, "caught_by": [], "report": "javascript:alert(1)"},
+        {"name": "other", **about, "caught_by": ids, "report": "https://example.org/1"},
+    ]
+    proof["subjects"] = [{"id": ids[0], "catches": [], "misses": ["own"], "incidental": ["other"]}]
+    proof["variants"] = [{"name": "lawful", **about, "fails": ids}]
+    (tmp_path / "proof.json").write_text(json.dumps(proof))
+    site = build(corpus, "--proof", tmp_path / "proof.json")
+    page, test = (site / "proof.html").read_text(), (site / "suites/tasks.html").read_text()
+    assert all(text in page for text in ("1 test, incidentally", "lawful", "example.org/1"))
+    assert "javascript:alert" not in page
+    assert ("<dt>Misses" in test, "<dt>Catches" in test) == (True, False)
+    assert list(dead_links(site)) == []
 
 
 def test_a_partial_proof_or_that_of_another_corpus_says_so(build, write_corpus, tmp_path):

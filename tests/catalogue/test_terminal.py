@@ -4,8 +4,10 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -156,3 +158,60 @@ def test_with_no_path_a_mirror_is_not_listed_beside_its_source(acts):
         write(f"{folder}/a.acts.yaml", document("operation: list_tasks"))
     write("acts-mirror/provenance.json", "{}")
     assert acts("list").stdout.count("CORE-TEST-501") == 1
+
+
+def shown_steps(acts, *arguments):
+    return json.loads(acts("show", "--format", "json", *arguments).stdout)["tests"][0]["steps"]
+
+
+def test_a_request_has_the_version_of_a_run_and_only_bindings_that_can_run(acts, write_corpus):
+    steps = [{"id": "a", "operation": "list_tasks"}, {"id": "b", "operation": "get_agent_card"}]
+    steps.append({"id": "c", "raw": {"method": "GET", "path": "/"}})
+    write_corpus(Path("a.acts.json"), {"min_spec_version": "0.3", "steps": steps})
+    listing, card, raw = (step["requests"] for step in shown_steps(acts, "CORE-GET-001"))
+    assert [request["binding"] for request in listing] == ["jsonrpc", "rest"]
+    assert "A2A-Version: 1.0" in listing[0]["wire"]
+    assert [each[0]["takes_credentials"] for each in (listing, card, raw)] == [True, False, False]
+
+
+def test_a_test_for_the_next_version_cites_it(acts, write_corpus):
+    test = {"min_spec_version": "1.1", "spec_ref": "specification.md#3112-send-live-message"}
+    write_corpus(Path("a.acts.json"), test, spec_version="1.1")
+    shown = acts("show", "CORE-GET-001").stdout
+    assert "A2A 1.1 (draft), section 3.1.12" in shown
+    assert "A2A-Version: 1.1" in shown
+
+
+@pytest.mark.parametrize(
+    ("keys", "is_altered", "is_read"),
+    [
+        ("params: {taskId: t, message: {role: ROLE_USER, parts: [{text: a}]}}", True, True),
+        ("params: 7", True, True),
+        ("expect: 7", False, False),
+        ("expect_error: {error_type: Nonsense}", False, False),
+        ("assertions: [{source: '{{step.response}}', path: 'a[', match: 1}]", False, False),
+    ],
+)
+def test_a_broken_step_says_where_it_is_not_as_written(acts, keys, is_altered, is_read):
+    write("a.acts.yaml", document(f"operation: send_message\n{keys}"))
+    (step,) = shown_steps(acts, "CORE-TEST-501")
+    assert step["caveats"]
+    assert {request["is_altered"] for request in step["requests"]} == {is_altered}
+    assert ("cannot be read" not in step["expects"][-1]["text"]) == is_read
+    assert ("succeeds" in str(step["expects"])) == is_read
+
+
+def test_checks_that_streams_share_are_said_to_be_on_each(acts):
+    streams = "{min_count: 1, streams: [{description: one}, {disconnect_after: 1}]}"
+    write("a.acts.yaml", document(f"operation: subscribe_to_task\nexpect_stream: {streams}"))
+    expects = shown_steps(acts, "CORE-TEST-501")[0]["expects"]
+    assert [(clause["text"], len(clause["parts"])) for clause in expects] == [
+        ("the same request opens stream 1 (one) and stream 2, all at once", 0),
+        ("on each stream:", 1),
+        ("on stream 2:", 1),
+    ]
+
+
+def test_a_steps_english_needs_no_site_builder():
+    script = "import sys, acts_tool.catalogue.english; print({'mkdocs', 'jinja2'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

@@ -1,37 +1,22 @@
-"""What a corpus covers: the specification's sections, operations, errors and behaviours."""
+"""What a corpus covers: A2A's requirements and sections, its operations, errors and behaviours."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
-from typing import NamedTuple
 
-from acts_tool.catalogue.entries import SectionEntry
-from acts_tool.errors import ToolError
-from acts_tool.language.calls import call_of
-from acts_tool.language.filters import errors_of
+from acts_tool.catalogue.citations import Citation, cite
+from acts_tool.catalogue.entries import Entry
+from acts_tool.coverage import Covered, Notes, Tally, cited_section, coverage, tallies
 from acts_tool.language.model import Test
-from acts_tool.language.read import read_document
-from acts_tool.language.vocabulary import BEHAVIORS, OPERATIONS, TRANSPORTS
+from acts_tool.language.vocabulary import BEHAVIORS, FIRST_VERSION, OPERATIONS, TRANSPORTS
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.sections import Section
-from acts_tool.source import Source
-from acts_tool.values import child
-from acts_tool.wording import code
-
-NOTES = "coverage-notes.yaml"
-FORMAT = 1
-
-
-class Note(NamedTuple):
-    reason: str | None = None
-    note: str | None = None
 
 
 @dataclass(frozen=True)
 class SectionCoverage:
-    section: SectionEntry
+    section: Citation | None
     chapter: str
     musts: int
     status: str
@@ -61,56 +46,42 @@ class BehaviorCoverage:
 
 @dataclass(frozen=True)
 class Coverage:
+    """Only `behaviors` counts a broken test."""
+
+    requirements: list[Covered]
+    summary: list[Tally]
     sections: list[SectionCoverage]
     uncited: list[str]
     """The tests whose `spec_ref` is missing, or names no section."""
+    other_versions: list[str]
+    """The tests that do not run at A2A 1.0, and so count for none of its requirements."""
     operations: dict[str, dict[str, int]]
-    """How many tests send each operation on each binding."""
+    """How many tests have each operation on each binding."""
     errors: list[ErrorCoverage]
     behaviors: list[BehaviorCoverage]
 
 
-def read_notes(source: Source, folder: Path) -> dict[str, Note]:
-    path = folder / NOTES
-    if not source.is_file(path):
-        return {}
-    document, name = read_document(source, path), source.display(path)
-    if document.root is None and document.diagnostics:
-        remark = document.diagnostics[0]
-        raise ToolError(f"{name}:{document.position(remark.span.start)[0]}: {remark.message}")
-    written = child(document.data, "sections")
-    if child(document.data, "format") != FORMAT or not isinstance(written, dict):
-        raise ToolError(f"{name} needs `format: {FORMAT}` and a map `sections`")
-    notes, model = {}, built_in_model()
-    for key, entry in written.items():
-        section, note = model.sections.find(key), Note(child(entry, "reason"), child(entry, "note"))
-        if section is None:
-            raise ToolError(f"{name}: A2A {model.ref} has no section {code(key)}")
-        if not all(isinstance(text, str) for text in note):
-            raise ToolError(f"{name}: section {code(key)} needs a `reason` and a `note`, as text")
-        notes[section.anchor] = note
-    return notes
-
-
-def coverage_of(tests: list[Test], notes: dict[str, Note]) -> Coverage:
-    sections = built_in_model().sections
-    cited = _by_name(
-        (section.anchor if (section := sections.find(test.data.get("spec_ref", ""))) else "", test)
-        for test in tests
-    )
-    errors = _by_name((error.name, test) for test in tests for error in errors_of(test))
-    behaviors = _by_name((name, test) for test in tests for name in dict.fromkeys(test.behaviors))
-    sent = Counter(pair for test in tests for pair in _sent(test))
+def coverage_of(entries: dict[Test, Entry], notes: Notes) -> Coverage:
+    sound = {test: entry for test, entry in entries.items() if not entry.broken}
+    current = dict.fromkeys(test for test in sound if test.runs_at(FIRST_VERSION))
+    covered = coverage(current, notes)
+    cited = _by_name((found.anchor, test) for test in current if (found := cited_section(test)))
+    errors = _by_name((name, test) for test, entry in sound.items() for name in entry.errors)
+    behaviors = _by_name((name, test) for test in entries for name in dict.fromkeys(test.behaviors))
+    used = Counter((o, b) for e in sound.values() for o in e.operations for b in e.transports)
     return Coverage(
+        requirements=covered,
+        summary=tallies(covered),
         sections=[
-            _section(section, cited[section.anchor], notes.get(section.anchor, Note()))
-            for section in sections.all
+            _section(section, cited[section.anchor], notes)
+            for section in built_in_model().sections.all
             if section.must
         ],
-        uncited=cited[""],
+        uncited=[entry.id for entry in entries.values() if not entry.section],
+        other_versions=[test.id for test in entries if not test.runs_at(FIRST_VERSION)],
         operations={
-            name: {binding: sent[name, binding] for binding in TRANSPORTS}
-            for name in dict.fromkeys([*OPERATIONS, *sorted(name for name, _ in sent)])
+            name: {binding: used[name, binding] for binding in TRANSPORTS}
+            for name in dict.fromkeys([*OPERATIONS, *sorted(name for name, _ in used)])
         },
         errors=[ErrorCoverage(*error, errors[name]) for name, error in ERRORS.items()],
         behaviors=[BehaviorCoverage(n, BEHAVIORS.get(n), behaviors[n]) for n in sorted(behaviors)],
@@ -124,17 +95,10 @@ def _by_name(pairs: Iterable[tuple[str, Test]]) -> defaultdict[str, list[str]]:
     return ids
 
 
-def _section(section: Section, tests: list[str], note: Note) -> SectionCoverage:
+def _section(section: Section, tests: list[str], notes: Notes) -> SectionCoverage:
     number = section.number.partition(".")[0]
     chapter = built_in_model().sections.find(number)
-    status = "cited" if tests else "explained" if note.note else "gap"
     title = str(chapter) if chapter else f"Appendix {number}"
-    return SectionCoverage(SectionEntry.of(section), title, section.must, status, tests, *note)
-
-
-def _sent(test: Test) -> set[tuple[str, str]]:
-    """A test with a raw step cannot run on gRPC."""
-    is_raw = any(step.kind == "raw" for step in test.steps)
-    bindings = [name for name in test.transports if not (is_raw and name == "grpc")]
-    calls = [call_of(test, step) for step in test.steps]
-    return {(c.operation, name) for c in calls if c.is_sent and c.operation for name in bindings}
+    reason, note = notes.sections.get(section.number, (None, None))
+    status = "cited" if tests else "explained" if note else "gap"
+    return SectionCoverage(cite(section.anchor), title, section.must, status, tests, reason, note)

@@ -1,19 +1,23 @@
 """All that the catalogue says about one test."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from textwrap import dedent
 
 from acts_tool.assertions.describe import Clause
 from acts_tool.catalogue import needs
+from acts_tool.catalogue.citations import Citation, citation, edition
+from acts_tool.catalogue.english import StepEntry, step_entry, unread_parts
 from acts_tool.catalogue.expectations import named
-from acts_tool.catalogue.steps import StepEntry, step_entry
 from acts_tool.language import filters
 from acts_tool.language.model import Test
+from acts_tool.language.preconditions import bindings_for
 from acts_tool.lint import LocatedDiagnostic
-from acts_tool.protocol.model import built_in_model
-from acts_tool.protocol.sections import Section
+from acts_tool.lint.health import Health
+from acts_tool.protocol.requirements import tagged
 from acts_tool.values import descendants
+from acts_tool.wording import one_line
 
 # YAML aliases can make a few lines stand for gigabytes.
 _MOST_GROWTH, _ALWAYS_ALLOWED = 20, 100_000
@@ -21,18 +25,7 @@ _LONGEST_INDENT = 200
 
 
 @dataclass(frozen=True)
-class SectionEntry:
-    number: str
-    title: str
-    url: str
-
-    @classmethod
-    def of(cls, section: Section) -> "SectionEntry":
-        return cls(section.number, section.title, built_in_model().section_url(section))
-
-
-@dataclass(frozen=True)
-class FindingEntry:
+class DiagnosticEntry:
     rule: str
     severity: str
     message: str
@@ -41,9 +34,15 @@ class FindingEntry:
     line: int
 
     @classmethod
-    def of(cls, finding: LocatedDiagnostic, file: str) -> "FindingEntry":
-        severity = str(finding.severity)
-        return cls(finding.rule.name, severity, finding.message, finding.help, file, finding.line)
+    def of(cls, found: LocatedDiagnostic, file: str) -> "DiagnosticEntry":
+        return cls(found.rule.name, found.severity, found.message, found.help, file, found.line)
+
+
+@dataclass(frozen=True)
+class RequirementEntry:
+    id: str
+    section: str
+    summary: str
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,10 @@ class Entry:
     capabilities: list[str]
     errors: list[str]
     spec_ref: str | None
-    section: SectionEntry | None
+    section: Citation | None
+    edition: str
+    """Of A2A, which the test is read at."""
+    requirements: list[RequirementEntry]
     origin: str | None
     conditions: list[str]
     agent_needs: list[str]
@@ -72,53 +74,73 @@ class Entry:
     broken: bool
     caveats: list[str]
     """Where the English is not the whole truth about the test."""
-    findings: list[FindingEntry]
+    findings: list[DiagnosticEntry]
     file: str
     line: int
     source: str
 
 
-def entry_of(test: Test, file: str, findings: list[LocatedDiagnostic], is_forgotten: bool) -> Entry:
-    data, source = test.data, _source(test)
-    size = sum(len(str(path[-1:])) + _length(item) for path, item in descendants(data))
+def entry_of(test: Test, file: str, health: Health) -> Entry:
+    scenario, source = test.scenario, _source(test)
+    size = sum(len(str(path[-1:])) + _length(item) for path, item in descendants(test.written))
     is_vast = size > _ALWAYS_ALLOWED + _MOST_GROWTH * len(source)
-    caveats = {
-        "No manifest includes its file, so a runner never loads it.": is_forgotten,
-        "Parts of it are missing or invalid, and the steps below leave those out.": test.damaged,
-        "The steps below read its old forms and slips as what they seem to mean; the source "
-        "shows what is written.": test.diagnostics and not test.damaged,
-        "Its aliases expand to more than a page can show, so only its source is given.": is_vast,
-    }
-    section = built_in_model().sections.find(data.get("spec_ref", ""))
+    caveats = list(_caveats(test, health))
+    if is_vast:
+        caveats.append(
+            "Its aliases expand to more than a page can show, so only its source is given."
+        )
+    unread = unread_parts(test, ("assertions",)).values()
+    last = [
+        *(named(check, scenario) for check in scenario.final_checks if not is_vast),
+        *(Clause(f"something that cannot be read: {one_line(why)}") for why in unread),
+    ]
+    requirements = dict.fromkeys(each.original for each in tagged(test.tags))
     return Entry(
         id=test.id,
         name=test.name,
-        description=data.get("description", "").strip(),
+        description=test.description.strip(),
         suite=test.suite.id,
         level=test.level,
         tags=test.tags,
-        transports=list(test.transports),
-        min_spec_version=data.get("min_spec_version"),
-        max_spec_version=data.get("max_spec_version"),
+        transports=bindings_for(test),
+        min_spec_version=test.min_version,
+        max_spec_version=test.max_version,
         operations=filters.operations_of(test),
         behaviors=test.behaviors,
         capabilities=filters.capabilities_of(test),
         errors=[error.name for error in filters.errors_of(test)],
-        spec_ref=data.get("spec_ref"),
-        section=SectionEntry.of(section) if section else None,
-        origin=data.get("origin"),
+        spec_ref=test.spec_ref,
+        section=citation(test),
+        edition=edition(scenario.model),
+        requirements=[RequirementEntry(r.id, r.section, r.summary) for r in requirements],
+        origin=test.data.get("origin"),
         conditions=needs.conditions(test),
         agent_needs=needs.agent_needs(test),
         runner_needs=needs.runner_needs(test),
-        steps=[] if is_vast else [step_entry(test, step) for step in test.steps],
-        assertions=[] if is_vast else list(map(named, data.get("assertions", ()))),
-        broken=is_forgotten or test.damaged or any(f.severity == "error" for f in findings),
-        caveats=[text for text, applies in caveats.items() if applies],
-        findings=[FindingEntry.of(finding, file) for finding in findings],
+        steps=[step_entry(test, step) for step in scenario.steps if not is_vast],
+        assertions=last,
+        broken=health.is_broken(test),
+        caveats=caveats,
+        findings=[DiagnosticEntry.of(each, file) for each in health.diagnostics[test]],
         file=file,
         line=test.line(),
         source=source,
     )
+
+
+def _caveats(test: Test, health: Health) -> Iterator[str]:
+    if test.file in health.forgotten:
+        yield "No manifest includes its file, so a runner never loads it."
+    if (cause := health.refusals.get(test.file)) and cause.test is not test:
+        place = f"line {cause.line}{f', in {one_line(cause.test.id)}' if cause.test else ''}"
+        yield f"Runners refuse its whole file, for an error on {place}: {one_line(cause.message)}."
+    if test.damaged:
+        yield "Parts of it are missing or invalid, and the steps below leave those out."
+    elif test.diagnostics:
+        yield (
+            "The steps below read its old forms and slips as what they seem to mean; the source "
+            "shows what is written."
+        )
 
 
 def _length(item: object) -> int:

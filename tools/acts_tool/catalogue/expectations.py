@@ -1,29 +1,30 @@
-"""What a step expects, in English. `describe` words each assertion; this says what it is about."""
+"""A step's checks in English. `describe` words each assertion; this says what it is about."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import assert_never
 
 from acts_tool.assertions.describe import Clause, describe
-from acts_tool.assertions.events import (
-    event_assertion,
-    event_field,
-    event_position,
-    parsed_field,
-)
 from acts_tool.assertions.orderings import ORDERINGS
-from acts_tool.assertions.tree import FieldReader, along, parse, plain_field
-from acts_tool.catalogue.literals import literal, value
-from acts_tool.expressions import ExpressionError, parse_path, sole_reference
-from acts_tool.language.calls import Call
-from acts_tool.language.sites import event_reader
+from acts_tool.assertions.tree import IMPLIED, Assertion
+from acts_tool.catalogue.literals import literal
+from acts_tool.language.checks import Check
+from acts_tool.language.scenario import Scenario
+from acts_tool.language.steps import (
+    Client,
+    Live,
+    Operation,
+    Raw,
+    RequestStep,
+    Step,
+    Stream,
+    Webhook,
+)
 from acts_tool.protocol.prose import ERRORS
-from acts_tool.values import Json
-from acts_tool.wording import one_line, plural
+from acts_tool.wording import listed, one_line, plural
 
-_QUANTIFIERS = {
-    "any": "at least one {} in {}:",
-    "all": "every {} in {}, of which there is at least one:",
-    "none": "no {} in {}:",
-}
+# These are said where they belong: with the captures, the timing, the request or its stream.
+_SAID_ELSEWHERE = (IMPLIED, "capture", "until", "after_event", "disconnect_after")
+_BOUNDS = {"count_gte": "at least", "gte": "at least", "count_lte": "at most", "lte": "at most"}
 
 
 def duration(milliseconds: float) -> str:
@@ -31,130 +32,123 @@ def duration(milliseconds: float) -> str:
     return f"{count // 1000} s" if count and count % 1000 == 0 else f"{count} ms"
 
 
-def about(subject: str, data: Json, field: FieldReader = plain_field) -> tuple[Clause, ...]:
-    return tuple(describe(parse(data, (), field), subject, literal))
+def about(subject: str, tree: Assertion) -> tuple[Clause, ...]:
+    return tuple(describe(tree, subject, literal))
 
 
-def remark(block: Json) -> str:
+def aside(name: str, description: str) -> str:
     """An entry's own name and description, in brackets."""
-    words = [literal(block["id"])] if "id" in block else []
-    words += [one_line(block["description"])] if "description" in block else []
+    words = [literal(name)] * bool(name) + [one_line(description)] * bool(description)
     return f" ({': '.join(words)})" if words else ""
 
 
-def expectations(call: Call) -> Iterator[Clause]:
-    data = call.step.data
-    expect = data.get("expect", {})
-    if "status" in expect:
-        yield from about("the HTTP status", expect["status"])
-    if "headers" in expect:
-        yield Clause("in the reply's headers:", about("the set of headers", expect["headers"]))
-    if "body" in expect:
-        yield from about("the body" if call.step.kind == "raw" else "the reply", expect["body"])
-    if "expect_error" in data:
-        yield from _error(data["expect_error"])
-    if "expect_stream" in data:
-        yield from _stream(data["expect_stream"], event_reader(call))
-    if "expect_webhook" in data:
-        yield from _deliveries(data["expect_webhook"])
-    if "expect_parsed" in data:
-        parsed = about("the result", data["expect_parsed"], parsed_field)
-        yield Clause("in what the client makes of it:", parsed)
-    for key, bound in (("min_duration_ms", "at least"), ("max_duration_ms", "at most")):
-        if key in data:
-            yield Clause(f"the reply takes {bound} {duration(data[key])}")
-    if "assertion" in data:
-        yield named(data["assertion"])
-    yield from map(named, data.get("assertions", ()))
+def expectations(step: Step, scenario: Scenario) -> Iterator[Clause]:
+    """What is written. That a call succeeds goes without saying."""
+    own = [check for check in step.checks if check.role not in (*_SAID_ELSEWHERE, "assertions")]
+    if isinstance(step, RequestStep) and step.expects_stream:
+        on_events = [check for check in own if check.subject.aspect == "events"]
+        yield from _clauses(step, (check for check in own if check not in on_events))
+        yield from _streams(step, on_events)
+    else:
+        yield from _clauses(step, own)
+    yield from (named(check, scenario) for check in step.checks if check.role == "assertions")
 
 
-def named(entry: Json) -> Clause:
+def named(check: Check, scenario: Scenario) -> Clause:
     """An entry of `assertions`, or an assertion step's."""
-    written = entry.get("source", "")
-    reference = sole_reference(written)
-    source = literal(written)
-    if reference and reference.scope and reference.name == "response":
-        source = f"the reply of step {literal(reference.scope)}"
-    path = entry.get("path")
-    for quantifier, lead in _QUANTIFIERS.items():
-        block = entry.get(quantifier, {})
-        if "path" in block and "match" in block:
-            within = f"{literal(path)} of {source}" if path else source
-            text = lead.format(literal(block["path"]), within + remark(entry))
-            return Clause(f"for {text}", about("it", block["match"]))
-    if "match" not in entry:
-        return Clause(f"a check of {source}{remark(entry)} that cannot be read")
-    try:
-        tree = along(parse_path(path) if path else (), parse(entry["match"]))
-    except ExpressionError:
-        source, tree = f"{literal(path)} of {source}", parse(entry["match"])
-    return Clause(f"in {source}{remark(entry)}:", tuple(describe(tree, "it", literal)))
+    index, aspect, _ = check.subject
+    source = literal(check.source)
+    if index is not None:
+        noun = "events" if aspect == "events" else "reply"
+        source = f"the {noun} of step {literal(scenario.steps[index].id)}"
+    subject = "the list" if aspect == "events" else "it"
+    return Clause(f"in {source}{aside(check.name, check.description)}:", about(subject, check.tree))
 
 
-def _error(block: Json) -> Iterator[Clause]:
-    name = block.get("error_type")
-    if isinstance(name, str):
-        error = ERRORS[name]
+def _clauses(step: Step, checks: Iterable[Check]) -> Iterator[Clause]:
+    for check in checks:
+        tree, aspect = check.match, check.subject.aspect
+        match aspect:
+            case "status":
+                yield from about("the HTTP status", tree)
+            case "headers":
+                yield Clause("in the reply's headers:", about("the set of headers", tree))
+            case "delivery_headers":
+                yield Clause("in the headers of each:", about("the set of headers", tree))
+            case "body" if isinstance(step, Client):
+                yield Clause("in what the client makes of it:", about("the result", tree))
+            case "body" | "response" | "value":
+                yield from about("the body" if isinstance(step, Raw) else "the reply", tree)
+            case "error":
+                yield from _error(step, check)
+            case "events":
+                yield _events(step, check)
+            case "duration_ms":
+                yield Clause(f"the reply takes {_BOUNDS[tree.op]} {duration(tree.arg)}")
+            case "ack":
+                lead = f"in the acknowledgement of further request {(check.subject.part or 0) + 1}:"
+                yield Clause(lead, about("the acknowledgement", tree))
+            case _:
+                assert_never(aspect)
+
+
+def _error(step: Step, check: Check) -> Iterator[Clause]:
+    tree = check.match
+    if check.role == "message":
+        yield from about("the error's message", tree)
+    elif check.role == "details":
+        yield Clause("in the error's details:", about("the list", tree))
+    elif check.role != "error_type":
+        if all(other.role != "error_type" for other in step.checks):
+            yield Clause("the call fails, with any error")
+    elif tree.op == "equals" and (error := ERRORS.get(tree.arg)):
         forms = [f"JSON-RPC {error.code}"]
         forms += [] if error.is_jsonrpc_only else [f"gRPC {error.grpc}", f"HTTP {error.http}"]
-        yield Clause(f"the call fails with {literal(name)} ({', '.join(forms)})")
-    elif name is None:
-        yield Clause("the call fails, with any error")
+        yield Clause(f"the call fails with {literal(error.name)} ({', '.join(forms)})")
     else:
-        yield Clause("the call fails")
-        yield from about("the error's name", name)
-    if "message" in block:
-        yield from about("the error's message", block["message"])
-    if "details" in block:
-        yield Clause("in the error's details:", about("the list", block["details"]))
+        yield Clause("the call fails, and:", about("the error's name", tree))
 
 
-def _stream(block: Json, field: FieldReader) -> Iterator[Clause]:
-    if not block:
-        yield Clause("the reply is a stream")
-    if "disconnect_after" in block:
-        yield Clause(f"the runner hangs up after {plural(block['disconnect_after'], 'event')}")
-    for key, bound in (("min_count", "at least"), ("max_count", "at most")):
-        if key in block:
-            yield Clause(f"the stream has {bound} {plural(block[key], 'event')}")
-    rules = block.get("ordering", [])
-    for rule in [rules] if isinstance(rules, str) else rules:
-        yield Clause(f"the stream {ORDERINGS[rule].english}")
-    yield from _events(block, "event", field)
-    if "stays_open_ms" in block:
-        yield Clause(f"the stream stays open {duration(block['stays_open_ms'])} after that")
-    plans = block.get("streams", ())
-    for number, plan in enumerate(plans, 1):
-        lead = (
-            f"on stream {number} of {len(plans)}, all open at once"
-            if plans[1:]
-            else "on the stream"
-        )
-        yield Clause(f"{lead}{remark(plan)}:", tuple(_stream(plan, field)))
-    if "timeout_ms" in block:
-        yield Clause(f"all this within {duration(block['timeout_ms'])}")
+def _events(step: Step, check: Check) -> Clause:
+    tree, noun = check.match, "delivery" if isinstance(step, Webhook) else "event"
+    if check.role == "ordering":
+        return Clause(f"the stream {ORDERINGS[tree.arg].english}")
+    if not check.path and isinstance(step, Webhook):
+        arrive = "1 delivery arrives" if tree.arg == 1 else f"{tree.arg} deliveries arrive"
+        return Clause(f"at least {arrive} within {duration(step.timeout_ms)}")
+    if not check.path:
+        return Clause(f"the stream has {_BOUNDS[tree.op]} {plural(tree.arg, noun)}")
+    words = {"any": "at least one", "all": "every", 0: "the first", -1: "the last"}
+    position = check.quantifier or check.path[0]
+    which = (
+        f"{words[position]} {noun}" if position in words else f"{noun} number {int(position) + 1}"
+    )
+    return Clause(f"in {which}{aside('', check.description)}:", about(f"the {noun}", tree))
 
 
-def _deliveries(block: Json) -> Iterator[Clause]:
-    count = block.get("min_count", 1)
-    arrive = "1 delivery arrives" if count == 1 else f"{count} deliveries arrive"
-    yield Clause(f"at least {arrive} within {duration(block.get('timeout_ms', 10_000))}")
-    if "token" in block:
-        yield Clause(f"each carries the notification token {value(block['token'])}")
-    if "headers" in block:
-        yield Clause("in the headers of each:", about("the set of headers", block["headers"]))
-    yield from _events(block, "delivery", event_field)
+def _streams(step: Operation | Raw | Live, checks: list[Check]) -> Iterator[Clause]:
+    by_part: dict[int | None, list[Check]] = {}
+    for check in checks:
+        by_part.setdefault(check.subject.part, []).append(check)
+    shared = tuple(_clauses(step, by_part.get(None, ())))
+    names = [f"stream {n}{aside('', each.description)}" for n, each in enumerate(step.streams, 1)]
+    if step.streams[1:]:
+        yield Clause(f"the same request opens {listed(names)}, all at once")
+        yield from [Clause("on each stream:", shared)] * bool(shared)
+        for part, stream in enumerate(step.streams):
+            if own := (*_clauses(step, by_part.get(part, ())), *_ending(stream)):
+                yield Clause(f"on stream {part + 1}:", own)
+    else:
+        (stream,) = step.streams
+        if stream.description or not shared:
+            yield Clause(f"the reply is a stream{aside('', stream.description)}")
+        yield from (*shared, *_ending(stream))
+    if step.timeout_ms is not None:
+        yield Clause(f"all this within {duration(step.timeout_ms)}")
 
 
-def _events(block: Json, noun: str, field: FieldReader) -> Iterator[Clause]:
-    subject = f"the {noun}"
-    for position, entry in enumerate(block.get("events", ())):
-        index = event_position(entry, position)
-        which = f"the first {noun}" if index == 0 else f"{noun} number {(index or 0) + 1}"
-        which = f"at least one {noun}" if index is None else which
-        clauses = describe(event_assertion(entry, (), field), subject, literal)
-        said = remark({key: entry[key] for key in ("description",) if key in entry})
-        yield Clause(f"in {which}{said}:", tuple(clauses))
-    for key, which in (("each_event", "every"), ("final_event", "the last")):
-        if key in block:
-            yield Clause(f"in {which} {noun}:", about(subject, block[key], field))
+def _ending(stream: Stream) -> Iterator[Clause]:
+    if stream.disconnect_after is not None:
+        yield Clause(f"the runner hangs up after {plural(stream.disconnect_after, 'event')}")
+    if stream.stays_open_ms is not None:
+        yield Clause(f"the stream stays open {duration(stream.stays_open_ms)} after its last event")

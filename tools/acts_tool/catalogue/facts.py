@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, is_dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,17 +10,19 @@ from urllib.parse import quote
 
 from acts_tool import __version__
 from acts_tool.assertions.describe import Clause
-from acts_tool.catalogue.coverage import Coverage, coverage_of, read_notes
-from acts_tool.catalogue.entries import Entry, FindingEntry, entry_of
+from acts_tool.catalogue.coverage import Coverage, coverage_of
+from acts_tool.catalogue.entries import DiagnosticEntry, Entry, entry_of
 from acts_tool.catalogue.literals import with_backticks
 from acts_tool.catalogue.proof import Proof
 from acts_tool.catalogue.reading import Confined, all_tests, failure, read_corpus
 from acts_tool.catalogue.search import searchable_text
+from acts_tool.coverage import Covered, Tally, read_notes
 from acts_tool.errors import ToolError
 from acts_tool.language.load import Selection
-from acts_tool.language.model import File, Test
+from acts_tool.language.model import Test
 from acts_tool.language.vocabulary import LEVELS, TRANSPORTS, version_number
-from acts_tool.lint import LocatedDiagnostic, Options, lint
+from acts_tool.lint import Options
+from acts_tool.lint.health import Health
 from acts_tool.protocol.model import built_in_model
 from acts_tool.provenance import Identity, find_mirror, identify, loaded_files
 from acts_tool.source import Source
@@ -41,7 +43,7 @@ class FileEntry:
     url: str | None
     """Where the web has exactly this text."""
     failure: str | None
-    findings: list[FindingEntry]
+    findings: list[DiagnosticEntry]
     """Those outside its tests."""
 
 
@@ -104,12 +106,13 @@ class Names:
 def gather(source: Source, path: Path, options: Options, proof: Proof | None = None) -> Catalogue:
     selection = read_corpus(source, path)
     identity, folder = identify(selection), corpus_root(selection)
-    findings = findings_by_place(selection, options)
+    health = Health(selection, options)
     found = _GITHUB.fullmatch(identity.repo or "")
     web = f"https://github.com/{found[1]}" if found and identity.commit else None
     loaded = loaded_files(selection)[0]
     mirror = find_mirror(source, loaded)
     files, suites, words, sources, anchors, pages = [], [], {}, {}, Names(), Names()
+    entries: dict[Test, Entry] = {}
     for file in selection.files:
         name, url = file.path.relative_to(folder).as_posix(), None
         if web and not identity.dirty and file not in selection.forgotten:
@@ -118,28 +121,27 @@ def gather(source: Source, path: Path, options: Options, proof: Proof | None = N
             url = f"{web}/blob/{identity.commit}/{place}"
         elif file.tests:
             sources[name] = file.document.text
-        remarks = [FindingEntry.of(finding, name) for finding in findings[file]]
+        outside_tests = [DiagnosticEntry.of(each, name) for each in health.diagnostics[file]]
         data = file.data
         about = data.get("metadata", {}), data.get("spec_version"), data.get("spec_ref")
-        files.append(FileEntry(name, *about, url, failure(file), remarks))
+        files.append(FileEntry(name, *about, url, failure(file), outside_tests))
         for suite in file.suites:
             tests = {}
             for test in suite.tests:
                 anchor = anchors.take(test.id)
                 words[anchor] = searchable_text(test)
-                tests[anchor] = entry_of(test, name, findings[test], file in selection.forgotten)
+                tests[anchor] = entries[test] = entry_of(test, name, health)
             text, tags = suite.data.get("description", "").strip(), suite.data.get("tags", [])
             page = pages.take(page_name(suite.id))
             suites.append(SuiteEntry(suite.id, suite.name, text, tags, files[-1], page, tests))
-    everything = all_tests(selection)
     return Catalogue(
         identity=identity,
         commit_url=f"{web}/commit/{identity.commit}" if web else None,
         metadata=files[0].metadata if _has_one_root(selection) else {},
         files=files,
         suites=suites,
-        versions=_versions(everything),
-        coverage=coverage_of(everything, read_notes(Confined(source, folder), folder)),
+        versions=_versions(all_tests(selection)),
+        coverage=coverage_of(entries, read_notes(Confined(source, folder), folder)),
         proof=proof,
         words=words,
         sources=sources,
@@ -158,8 +160,8 @@ def find_entries(source: Source, path: Path, options: Options, test_id: str) -> 
         raise ToolError(
             f"no test {code(test_id)} in {source.display(path)}{''.join(unread)}; {hint}"
         )
-    findings = findings_by_place(selection, options)
-    return [entry_of(t, t.file.name, findings[t], t.file in selection.forgotten) for t in tests]
+    health = Health(selection, options)
+    return [entry_of(test, test.file.name, health) for test in tests]
 
 
 def page_name(text: str) -> str:
@@ -172,21 +174,12 @@ def corpus_root(selection: Selection) -> Path:
     return Path(os.path.commonpath([f.path.parent for c in selection.corpora for f in c.files]))
 
 
-def findings_by_place(
-    selection: Selection, options: Options
-) -> dict[Test | File, list[LocatedDiagnostic]]:
-    found: dict[Test | File, list[LocatedDiagnostic]] = defaultdict(list)
-    for finding in lint(selection, options):
-        found[finding.test or finding.file].append(finding)
-    return found
-
-
 def _has_one_root(selection: Selection) -> bool:
     return sum(corpus.files[0] not in selection.forgotten for corpus in selection.corpora) <= 1
 
 
 def _versions(tests: list[Test]) -> list[str]:
-    named = {test.data.get(f"{end}_spec_version") for test in tests for end in ("min", "max")}
+    named = {bound for test in tests for bound in (test.min_version, test.max_version)}
     return sorted(filter(None, named | {built_in_model().version}), key=version_number)
 
 
@@ -219,6 +212,10 @@ def entry_json(entry: Entry) -> Json:
 def plain(data: object) -> Json:
     if isinstance(data, Clause):
         return {"text": with_backticks(data.text), "parts": plain(list(data.parts))}
+    if isinstance(data, Covered):
+        return data.as_json()
+    if isinstance(data, Tally):
+        return data._asdict()
     if isinstance(data, list):
         return list(map(plain, data))
     return {key: plain(item) for key, item in vars(data).items()} if is_dataclass(data) else data

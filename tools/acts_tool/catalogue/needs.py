@@ -1,10 +1,10 @@
 """When a test applies, and what it needs of the agent and the runner, in English."""
 
 from acts_tool.catalogue.literals import literal, value
-from acts_tool.expressions import references
 from acts_tool.language.model import Test
-from acts_tool.language.vocabulary import BEHAVIORS, RUNNER_VARIABLES, TRANSPORTS
-from acts_tool.values import descendants, show
+from acts_tool.language.preconditions import bindings_for
+from acts_tool.language.vocabulary import BEHAVIORS, FIRST_VERSION, RUNNER_VARIABLES, TRANSPORTS
+from acts_tool.values import show
 from acts_tool.wording import listed, one_line
 
 BINDING_NAMES = {"jsonrpc": "JSON-RPC", "grpc": "gRPC", "rest": "REST"}
@@ -20,7 +20,7 @@ _RUNNER_NEEDS = {
 
 
 def versions(test: Test) -> str:
-    low, high = test.data.get("min_spec_version"), test.data.get("max_spec_version")
+    low, high = test.min_version, test.max_version
     if low and high:
         return f"A2A {low} only" if low == high else f"A2A {low} to {high}"
     if low or high:
@@ -29,9 +29,11 @@ def versions(test: Test) -> str:
 
 
 def conditions(test: Test) -> list[str]:
-    bindings = listed((BINDING_NAMES[name] for name in test.transports), "or") or "no binding"
-    where = "any binding" if test.transports == TRANSPORTS else bindings
+    names = [BINDING_NAMES[name] for name in bindings_for(test)]
+    where = "any binding" if len(names) == len(TRANSPORTS) else listed(names, "or") or "no binding"
     found, given = [f"On {where}, at {versions(test)}"], test.preconditions
+    if test.is_for(FIRST_VERSION) and not test.runs_at(FIRST_VERSION):
+        found.append(f"Not at A2A {FIRST_VERSION}, since its file is for an earlier version")
     for name, wanted in test.capabilities.items():
         if isinstance(wanted, bool):
             verb = "declares" if wanted else "does not declare"
@@ -63,9 +65,7 @@ def agent_needs(test: Test) -> list[str]:
 
 def runner_needs(test: Test) -> list[str]:
     found = [f"{_RUNNER_NEEDS[name]} ({literal(name)})" for name in test.requirements]
-    texts = [text for _, text in descendants(test.data.get("steps", []))]
-    texts += [text for _, text in descendants(test.data.get("assertions", []))]
-    for reference in dict.fromkeys(each for text in texts for each in references(text)):
+    for reference in dict.fromkeys(use.reference for use in test.scenario.scope.uses):
         if reference.scope == "env":
             found.append(f"the environment variable {literal(reference.name)}")
         elif reference.scope is None and reference.name in RUNNER_VARIABLES:

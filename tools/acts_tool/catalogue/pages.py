@@ -15,12 +15,14 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from acts_tool.catalogue.citations import cite
 from acts_tool.catalogue.entries import Entry
 from acts_tool.catalogue.facts import Catalogue, Names, as_json, page_name
 from acts_tool.catalogue.literals import pieces
 from acts_tool.catalogue.needs import BINDING_NAMES
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.requirements import TAG_PREFIX
 from acts_tool.wording import one_line, plural, printable
 
 _VALUE = re.compile(r'["\[{]|-?[0-9]|(true|false|null)$')
@@ -73,6 +75,7 @@ def _templates() -> Environment:
     environment.filters["lines"] = re.compile(r"\r\n?|\n").split
     environment.filters["unmarked"] = lambda text: "".join(words for words, _ in pieces(text))
     environment.globals.update(bindings=BINDING_NAMES, levels=LEVELS, model=built_in_model())
+    environment.globals.update(cite=cite, tag_prefix=TAG_PREFIX)
     return environment
 
 
@@ -88,11 +91,16 @@ class Site:
         names = Names()
         self.source_pages = {n: f"source/{names.take(page_name(n))}" for n in catalogue.sources}
         self.file_urls = {file.name: file.url for file in catalogue.files}
-        self.caught: dict[str, list[str]] = defaultdict(list)
-        if catalogue.proof and catalogue.proof.corpus_digest == catalogue.identity.digest:
-            for fault in catalogue.proof.faults:
+        self.faults: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        """For each test, the seeded faults under each label of its page."""
+        proof = catalogue.proof
+        if proof and proof.corpus_digest == catalogue.identity.digest:
+            for each in proof.subjects:
+                labels = {"Catches": each.catches, "Misses": each.misses}
+                self.faults[each.id] = {**labels, "Also catches": each.incidental}
+            for fault in () if proof.subjects else proof.faults:
                 for test_id in fault.caught_by:
-                    self.caught[test_id].append(fault.name)
+                    self.faults[test_id]["Catches"].append(fault.name)
 
     @property
     def title(self) -> str:
@@ -124,11 +132,13 @@ class Site:
     def pages(self) -> Iterator[Page]:
         catalogue = self.catalogue
         yield self._page("index", "All tests", "index", {}, facets=_facets(catalogue))
-        topics = ("Specification", "Operations", "Errors", "Behaviours")
+        topics = ("Requirements", "Specification", "Operations", "Errors", "Behaviours")
         yield self._page("coverage", "Coverage", "coverage", {t.lower(): t for t in topics})
-        if catalogue.proof:
+        if proof := catalogue.proof:
             contents = {"faults": "Faults", "idle": "Tests that catch nothing"}
-            yield self._page("proof", "Faults caught", "proof", contents, proof=catalogue.proof)
+            contents |= {"unproven": "Tests that miss their subject"} if proof.subjects else {}
+            contents |= {"variants": "Lawful variants"} if proof.variants else {}
+            yield self._page("proof", "Faults caught", "proof", contents, proof=proof)
         for suite in catalogue.suites:
             contents = {anchor: one_line(test.id) or anchor for anchor, test in suite.tests.items()}
             title = one_line(suite.name) or suite.page

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from acts_tool.catalogue.entries import SectionEntry
+from acts_tool.catalogue.citations import Citation, cite
 from acts_tool.errors import ToolError
-from acts_tool.protocol.model import built_in_model
 from acts_tool.schemas import read_json
 from acts_tool.source.disk import Disk
 from acts_tool.values import Json, child
@@ -17,45 +16,88 @@ FORMAT = 1
 class FaultEntry:
     name: str
     summary: str
-    section: SectionEntry | None
+    section: Citation | None
     caught_by: list[str]
+    caught_on_subject_by: list[str]
+    """Those of `caught_by` that are about the rule which the fault breaks."""
+    requirements: list[str]
+    report: str | None
+    """Where someone reported it of a real agent."""
+
+
+@dataclass(frozen=True)
+class SubjectEntry:
+    """The faults of one test's own requirements or section, and the others that it catches."""
+
+    id: str
+    catches: list[str]
+    misses: list[str]
+    incidental: list[str]
+
+
+@dataclass(frozen=True)
+class VariantEntry:
+    name: str
+    summary: str
+    section: Citation | None
+    fails: list[str]
 
 
 @dataclass(frozen=True)
 class Proof:
+    """A proof from release 0.1.0 has no subjects and no variants."""
+
     corpus_digest: str
     faults: list[FaultEntry]
     uncaught: list[str]
     idle_tests: list[str]
     tests: int | None
     """How many were tried, if the file says."""
+    subjects: list[SubjectEntry]
+    unproven: list[str]
+    variants: list[VariantEntry]
 
 
 def read_proof(path: Path) -> Proof:
     data = read_json(Disk(), path)
-    written = child(data, "format")
+    written, tried = child(data, "format"), child(data, "tests")
     if isinstance(written, int) and written != FORMAT:
         raise ToolError(f"{path} has format {written}, and this acts-tool reads {FORMAT}")
     try:
-        faults = [
-            FaultEntry(
-                _text(fault["name"]),
-                _text(fault["summary"]),
-                _section(_text(fault["section"])),
-                _texts(fault["caught_by"]),
-            )
-            for fault in data["faults"]
-        ]
-        digest, tried = _text(data["corpus_digest"]), data.get("tests")
-        uncaught, idle = _texts(data["uncaught"]), _texts(data["idle_tests"])
-        return Proof(digest, faults, uncaught, idle, tried if isinstance(tried, int) else None)
+        return Proof(
+            corpus_digest=_text(data["corpus_digest"]),
+            faults=list(map(_fault, data["faults"])),
+            uncaught=_texts(data["uncaught"]),
+            idle_tests=_texts(data["idle_tests"]),
+            tests=tried if isinstance(tried, int) else None,
+            subjects=list(map(_subject, data.get("subjects", ()))),
+            unproven=_texts(data.get("unproven", [])),
+            variants=[
+                VariantEntry(*_about(each), _texts(each["fails"]))
+                for each in data.get("variants", ())
+            ],
+        )
     except (KeyError, TypeError) as error:
         raise ToolError(f"{path} is not the output of `acts-tool prove --format json`") from error
 
 
-def _section(number: str) -> SectionEntry | None:
-    section = built_in_model().sections.find(number)
-    return SectionEntry.of(section) if section else None
+def _about(entry: Json) -> tuple[str, str, Citation | None]:
+    return _text(entry["name"]), _text(entry["summary"]), cite(_text(entry["section"]))
+
+
+def _fault(entry: Json) -> FaultEntry:
+    return FaultEntry(
+        *_about(entry),
+        caught_by=_texts(entry["caught_by"]),
+        caught_on_subject_by=_texts(entry.get("caught_on_subject_by", [])),
+        requirements=_texts(entry.get("requirements", [])),
+        report=_text(entry.get("report") or "") or None,
+    )
+
+
+def _subject(entry: Json) -> SubjectEntry:
+    faults = (_texts(entry[key]) for key in ("catches", "misses", "incidental"))
+    return SubjectEntry(_text(entry["id"]), *faults)
 
 
 def _text(value: Json) -> str:

@@ -2,10 +2,9 @@
 
 import re
 
-from acts_tool.language.calls import call_of
-from acts_tool.language.filters import errors_of
+from acts_tool.catalogue.citations import citation
+from acts_tool.language.filters import errors_of, operations_of
 from acts_tool.language.model import Test
-from acts_tool.protocol.model import built_in_model
 from acts_tool.values import descendants, show
 
 # Pasted text comes with quotes, brackets and other punctuation around its words.
@@ -20,13 +19,13 @@ def searchable_text(test: Test) -> str:
         texts += [key for key in path[-1:] if isinstance(key, str)]
         if not isinstance(value, dict | list):
             texts.append(value if isinstance(value, str) else show(value))
-    for call in (call_of(test, step) for step in test.steps):
-        texts += [call.operation or "", f"method {call.facts.rpc}" if call.facts.rpc else ""]
+    texts += operations_of(test)
+    texts += [f"method {rpc}" for step in test.scenario.requests if (rpc := step.call.facts.rpc)]
     for error in errors_of(test):
         texts.append(f"error {error.name} code {error.code}")
         if not error.is_jsonrpc_only:
             texts.append(f"reason {error.reason} status {error.grpc} {error.http}")
-    if section := built_in_model().sections.find(test.data.get("spec_ref", "")):
+    if section := citation(test):
         texts.append(f"section {section.number}")
     words = (word for text in dict.fromkeys(texts) for word in text.lower().split())
     return " ".join(dict.fromkeys(words))

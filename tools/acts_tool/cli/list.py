@@ -1,18 +1,14 @@
 """`acts-tool list`."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.cli.inputs import open_corpus, rev_option, skip_garbage_collection
-from acts_tool.errors import ToolError
 from acts_tool.language.vocabulary import LEVELS, LIVE_OPERATION, OPERATIONS, TRANSPORTS
 from acts_tool.wording import one_line, plural
-
-if TYPE_CHECKING:
-    from acts_tool.language.model import Test
 
 _WIDEST_ID = 40
 
@@ -84,49 +80,27 @@ def command(
 
     A test must suit every filter. Repeat a filter to accept any of several values.
     """
+    from acts_tool.catalogue.listing import list_tests
     from acts_tool.catalogue.reading import all_tests, failure, read_corpus
-    from acts_tool.catalogue.search import holds, searchable_text
     from acts_tool.language.filters import Filter
+    from acts_tool.lint import Options
 
     skip_garbage_collection()
-    source, paths, _ = open_corpus(path, rev)
+    source, paths, settings = open_corpus(path, rev)
     selection = read_corpus(source, paths[0])
     for file in selection.files:
         if why := failure(file):
             notice(f"{file.name} is broken, and its tests cannot be listed: {why}")
-    everything = all_tests(selection)
-    tests = list(filter(Filter(**wanted).matches, everything))
-    tests = [test for test in tests if not text or holds(searchable_text(test), text)]
-    if not tests:
-        raise ToolError(f"no test matches these filters (of {plural(len(everything), 'test')})")
-    broken = {test for test in tests if test.damaged or test.file in selection.forgotten}
+    tests = list_tests(selection, Filter(**wanted), text or "", Options.from_settings(settings))
     if output == "json":
-        print_json({"format": 1, "tests": [_facts(test, test in broken) for test in tests]})
+        print_json({"format": 1, "tests": list(map(vars, tests))})
         return
     width = min(max(len(test.id) for test in tests), _WIDEST_ID)
     for test in tests:
-        bindings = "all" if test.transports == TRANSPORTS else ",".join(test.transports) or "none"
+        is_all = len(test.transports) == len(TRANSPORTS)
+        bindings = "all" if is_all else ",".join(test.transports) or "none"
         name = styled(f"{one_line(test.id) or '(no id)':{width}}", bold=True)
-        mark = styled("(broken) ", fg="red") if test in broken else ""
+        mark = styled("(broken) ", fg="red") if test.broken else ""
         click.echo(f"{name}  {test.level:6}  {bindings:12}  {mark}{one_line(test.name)}")
-    total = plural(len(everything), "test")
-    notice(total if len(tests) == len(everything) else f"{len(tests)} of {total}")
-
-
-def _facts(test: "Test", is_broken: bool) -> dict[str, object]:
-    from acts_tool.language.filters import capabilities_of, operations_of
-
-    return {
-        "id": test.id,
-        "name": test.name,
-        "suite": test.suite.id,
-        "level": test.level,
-        "tags": test.tags,
-        "transports": test.transports,
-        "operations": operations_of(test),
-        "behaviors": test.behaviors,
-        "capabilities": capabilities_of(test),
-        "broken": is_broken,
-        "file": test.file.name,
-        "line": test.line(),
-    }
+    total = len(all_tests(selection))
+    notice(f"{len(tests)} of " * (len(tests) < total) + plural(total, "test"))

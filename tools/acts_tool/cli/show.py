@@ -14,8 +14,8 @@ from acts_tool.wording import one_line
 
 if TYPE_CHECKING:
     from acts_tool.assertions.describe import Clause
+    from acts_tool.catalogue.english import StepEntry
     from acts_tool.catalogue.entries import Entry
-    from acts_tool.catalogue.steps import StepEntry
 
 
 @click.command("show")
@@ -62,10 +62,11 @@ def _print_facts(entry: "Entry") -> None:
         click.echo(styled(caveat, fg="yellow"))
     cited = [one_line(entry.spec_ref or "it cites no section of A2A")]
     if section := entry.section:
-        cited = [f"A2A section {section.number} {section.title}", section.url]
+        cited = [f"A2A {section.edition}, section {section.number} {section.title}", section.url]
     rows = {
         "Level": [entry.level.upper()] if entry.level else [],
         "Specification": cited,
+        "Requirements": [f"{each.id}: {each.summary}" for each in entry.requirements],
         "Applies": map(_sentence, entry.conditions),
         "Agent needs": map(_sentence, entry.agent_needs),
         "Runner needs": map(_sentence, entry.runner_needs),
@@ -88,6 +89,7 @@ def _print_step(number: int, step: "StepEntry", transport: str | None) -> None:
     if step.description:
         click.echo(f"   {one_line(step.description)}")
     for label, clauses in (
+        ("Caveat", step.caveats),
         ("With", step.action.parts),
         ("Timing", step.timing),
         ("Expect", step.expects),
@@ -98,6 +100,7 @@ def _print_step(number: int, step: "StepEntry", transport: str | None) -> None:
         if transport in (None, request.binding):
             lines = request.wire.split("\n") if transport or not request.command else []
             lines += [""] * bool(lines and request.command) + [request.command or ""]
+            lines = ["(not as written: see the caveat)"] * request.is_altered + lines
             _print_row(f"   {request.binding}", [styled(line, dim=True) for line in lines])
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from acts_tool.language.model import Test
+from acts_tool.language.preconditions import bindings_for
 from acts_tool.language.steps import Client, RequestStep
 from acts_tool.protocol.prose import ERRORS, A2AError
 
@@ -35,7 +36,7 @@ class Filter:
         facets = (
             (self.tags, test.tags),
             (self.levels, [test.level]),
-            (self.transports, test.transports),
+            (self.transports, bindings_for(test) if self.transports else ()),
             (self.operations, operations_of(test) if self.operations else ()),
             (self.behaviors, test.behaviors),
             (self.capabilities, capabilities_of(test)),

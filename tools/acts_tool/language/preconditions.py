@@ -103,6 +103,11 @@ def unfit_binding(test: Test, binding: str) -> str | None:
     return part.text if part else None
 
 
+def bindings_for(test: Test) -> list[str]:
+    """Those that the test can run on."""
+    return [binding for binding in test.transports if not unfit_binding(test, binding)]
+
+
 def http_only(scenario: Scenario) -> Iterator[Written]:
     """What keeps a test off gRPC, and why."""
     for step in scenario.requests:
