@@ -168,13 +168,13 @@ def test_a_sound_test_is_broken_if_runners_refuse_its_file(build, write_corpus, 
 
 def test_only_sound_tests_of_this_version_cover_anything(acts, build, write_corpus, tmp_path):
     first, second = [each for each in requirements().values() if each.binds == "server"][:2]
-    named = {"tags": [first.tag], "spec_ref": "3.1.3"}
-    uncounted = {"tags": [second.tag], "spec_ref": "3.1.5"}
+    named = {"tags": [first.tag], "spec_ref": "3.3.2"}
+    uncounted = {"tags": [second.tag], "spec_ref": "3.1.1"}
     broken = {**uncounted, "steps": [{"id": "s", "operation": "get_task", "params": {"di": "x"}}]}
     tests = named, broken, {**uncounted, "min_spec_version": "1.1"}
     site = build(write_corpus(tmp_path / "a.acts.json", *tests, spec_version="1.1"))
     coverage = facts(site)["coverage"]
-    assert [row["section"]["number"] for row in coverage["sections"] if row["tests"]] == ["3.1.3"]
+    assert [row["section"]["number"] for row in coverage["sections"] if row["tests"]] == ["3.3.2"]
     assert {row["id"] for row in coverage["requirements"] if row["tests"]} >= {first.id}
     assert {test for row in coverage["requirements"] for test in row["tests"]} == {"CORE-GET-001"}
     listed = json.loads(acts("coverage", "--format", "json").stdout)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from acts_tool.errors import ToolError
 from acts_tool.language.model import Test
 from acts_tool.language.read import read_document
+from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.requirements import Requirement, requirements, tagged, unknown_requirement
 from acts_tool.protocol.sections import Section
@@ -90,10 +91,10 @@ def cited_section(test: Test) -> Section | None:
 
 
 def coverage(tests: Iterable[Test], notes: Notes) -> list[Covered]:
-    """Every requirement, in the order of the specification."""
+    """Every requirement, in the order of the specification. They are those of A2A 1.0."""
     naming: dict[str, dict[str, None]] = defaultdict(dict)
     citing = defaultdict(list)
-    for test in tests:
+    for test in (test for test in tests if test.runs_at(FIRST_VERSION)):
         named = tagged(test.tags)
         for requirement in named:
             naming[requirement.original.id][test.id] = None

@@ -63,22 +63,28 @@ def command(
     """
     from acts_tool.coverage import FORMAT, coverage, read_notes, tallies
     from acts_tool.language.load import load
+    from acts_tool.lint import Options
+    from acts_tool.lint.health import Health
     from acts_tool.protocol.requirements import in_section, section_named
 
     wanted = {each for name in sections for each in in_section(section_named(name).number)}
     if not (path or rev or _has_corpus()):
         notice("There is no corpus here, so this is the one in the package.")
         path = str(CORPUS)
-    source, paths, _ = open_corpus(path, rev)
+    source, paths, settings = open_corpus(path, rev)
     selection = load(source, paths)
     if not selection.tests:
         raise ToolError("there is no test to count; `acts-tool lint` tells if a file is broken")
     if not all(corpus.is_complete for corpus in selection.corpora):
         notice("Some files cannot be read, so tests may be missing; run `acts-tool lint`.")
+    health = Health(selection, Options.from_settings(settings))
+    sound = [test for test in selection.tests if not health.is_broken(test)]
+    if broken := len(selection.tests) - len(sound):
+        notice(f"This leaves out {plural(broken, 'broken test')}; run `acts-tool lint`.")
     notes = read_notes(source, selection.corpora[0].files[0].path.parent)
     chosen = [
         each
-        for each in coverage(selection.tests, notes)
+        for each in coverage(sound, notes)
         if (not sections or each.requirement in wanted)
         and (not levels or each.requirement.level in levels)
     ]
