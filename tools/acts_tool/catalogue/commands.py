@@ -9,8 +9,6 @@ from functools import partial
 from urllib.parse import quote
 
 from acts_tool.expressions import Reference, substitute
-from acts_tool.language.model import Test
-from acts_tool.language.preconditions import bindings_for
 from acts_tool.language.requests import http_request
 from acts_tool.language.scope import Scope
 from acts_tool.language.steps import Invocation, Operation, Raw, RawRequest, Step
@@ -36,15 +34,17 @@ class ShownRequest:
     """Whether the loader fixed or dropped a part of what is written."""
 
 
-def shown_requests(test: Test, step: Step, *, is_altered: bool = False) -> list[ShownRequest]:
-    """One for each binding that the test can run on. Only operations and raw steps have any."""
+def shown_requests(
+    step: Step, scope: Scope, bindings: list[str], *, is_altered: bool
+) -> list[ShownRequest]:
+    """One for each binding. Only operations and raw steps have any."""
     if not isinstance(step, Operation | Raw):
         return []
-    fill = partial(substitute, resolve=partial(_known, test.scenario.scope))
+    fill = partial(substitute, resolve=partial(_known, scope))
     facts, shown = step.call.facts, []
     is_refusal = step.outcome.names_refusal and not step.outcome.accepts_success
     takes_credentials = isinstance(step, Operation) and bool(facts.rpc) and not is_refusal
-    for binding in bindings_for(test):
+    for binding in bindings:
         if isinstance(step, Raw):
             if not step.request.method:
                 continue

@@ -1,16 +1,18 @@
 """A step as a reader needs it: what is done, what is sent, and what must come of it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import assert_never
+from typing import NamedTuple, assert_never
 
 from acts_tool.assertions.describe import Clause
 from acts_tool.catalogue.commands import ShownRequest, shown_requests
 from acts_tool.catalogue.expectations import about, aside, duration, expectations
 from acts_tool.catalogue.literals import literal, value
-from acts_tool.diagnostics import Diagnostic
 from acts_tool.expressions import Reference
 from acts_tool.language.model import Test
+from acts_tool.language.preconditions import bindings_for
+from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import (
     Assert,
     Call,
@@ -27,6 +29,8 @@ from acts_tool.language.steps import (
 from acts_tool.values import MISSING, Json, KeyPath, descendants, dotted
 from acts_tool.wording import one_line, plural
 
+_CHECKING_KEYS = ("expect", "assert", "capture", "repeat")
+_SENDING_KEYS = ("operation", "params", "raw", "a2a_version")
 _BACKOFF = {
     "none": "apart",
     "linear": "apart at first, the pause growing linearly",
@@ -55,26 +59,59 @@ class StepEntry:
     requests: list[ShownRequest]
 
 
-def step_entry(test: Test, step: Step) -> StepEntry:
-    departures = [each for each in test.diagnostics if each.path[:2] == step.at]
-    unread = unread_parts(test, step.at)
-    expects = list(expectations(step, test.scenario))
-    if unread and any(not _is_sent(path) for path in unread):
+class Departure(NamedTuple):
+    """A place where a test's meaning is not what is written."""
+
+    path: KeyPath
+    clause: Clause
+    is_fixed: bool
+
+    @property
+    def is_in_request(self) -> bool:
+        """Of one within a step. An unknown key may have been meant for either side."""
+        return not any(str(key).startswith(_CHECKING_KEYS) for key in self.path[2:3])
+
+    @property
+    def is_in_checks(self) -> bool:
+        return any(key not in _SENDING_KEYS for key in self.path[2:3])
+
+
+def step_entries(test: Test) -> list[StepEntry]:
+    bindings, found = bindings_for(test), defaultdict(list)
+    for each in departures(test):
+        found[each.path[:2]].append(each)
+    return [_entry(step, test.scenario, bindings, found[step.at]) for step in test.scenario.steps]
+
+
+def departures(test: Test) -> Iterator[Departure]:
+    for each in test.diagnostics:
+        if each.fix:
+            text = f"Shown as if it were fixed: {each.message}; {each.fix.title}"
+            yield Departure(each.path, Clause(one_line(text)), is_fixed=True)
+        elif test.damaged:
+            yield _unread(each.path, each.message)
+    yield from (_unread(each.at, each.message) for each in test.scenario.unparsed)
+
+
+def _unread(path: KeyPath, why: str) -> Departure:
+    return Departure(path, Clause(f"A part cannot be read: {one_line(why)}"), is_fixed=False)
+
+
+def _entry(step: Step, scenario: Scenario, bindings: list[str], own: list[Departure]) -> StepEntry:
+    expects = list(expectations(step, scenario))
+    if any(not each.is_fixed and each.is_in_checks for each in own):
         expects = [Clause("as far as it can be read:", (*expects,))] * bool(expects)
         expects.append(Clause("something that cannot be read: see the source"))
     elif not expects and isinstance(step, RequestStep):
         expects = [Clause("any reply" if isinstance(step, Raw) else "the call succeeds")]
     kind, action = _action(step)
     origin = "the first event's " * (isinstance(step, RequestStep) and step.expects_stream)
-    is_altered = any(_is_sent(each.path) for each in departures)
+    is_altered = any(each.is_in_request for each in own)
     return StepEntry(
         id=step.id,
         kind=kind,
         description=step.description.strip(),
-        caveats=[
-            *(_repair(each) for each in departures if each.path not in unread),
-            *(Clause(f"Left out: {one_line(message)}") for message in unread.values()),
-        ],
+        caveats=[each.clause for each in own],
         action=action,
         timing=list(_timing(step)),
         expects=expects,
@@ -82,26 +119,7 @@ def step_entry(test: Test, step: Step) -> StepEntry:
             Clause(f"{origin}{literal(dotted(c.path))} as {literal(Reference(step.id, c.name))}")
             for c in step.captures
         ],
-        requests=shown_requests(test, step, is_altered=is_altered),
-    )
-
-
-def unread_parts(test: Test, at: KeyPath) -> dict[KeyPath, str]:
-    """The parts below a path that the test's meaning lacks, each with the reason."""
-    dropped = {d.path: d.message for d in test.diagnostics if test.damaged and not d.fix}
-    found = dropped | {each.at: each.message for each in test.scenario.unparsed}
-    return {path: message for path, message in found.items() if path[: len(at)] == at}
-
-
-def _repair(diagnostic: Diagnostic) -> Clause:
-    change = f"; {diagnostic.fix.title}" if diagnostic.fix else ""
-    return Clause(f"Shown as if it were fixed: {one_line(diagnostic.message + change)}")
-
-
-def _is_sent(path: KeyPath) -> bool:
-    """Whether a path within a step may bear on its request, as a misspelt key may."""
-    return not any(
-        str(key).startswith(("expect", "assert", "capture", "repeat")) for key in path[2:3]
+        requests=shown_requests(step, scenario.scope, bindings, is_altered=is_altered),
     )
 
 

@@ -8,7 +8,7 @@ from textwrap import dedent
 from acts_tool.assertions.describe import Clause
 from acts_tool.catalogue import needs
 from acts_tool.catalogue.citations import Citation, citation, edition
-from acts_tool.catalogue.english import StepEntry, step_entry, unread_parts
+from acts_tool.catalogue.english import StepEntry, departures, step_entries
 from acts_tool.catalogue.expectations import named
 from acts_tool.language import filters
 from acts_tool.language.model import Test
@@ -89,10 +89,9 @@ def entry_of(test: Test, file: str, health: Health) -> Entry:
         caveats.append(
             "Its aliases expand to more than a page can show, so only its source is given."
         )
-    unread = unread_parts(test, ("assertions",)).values()
     last = [
         *(named(check, scenario) for check in scenario.final_checks if not is_vast),
-        *(Clause(f"something that cannot be read: {one_line(why)}") for why in unread),
+        *(each.clause for each in departures(test) if each.path[:1] == ("assertions",)),
     ]
     requirements = dict.fromkeys(each.original for each in tagged(test.tags))
     return Entry(
@@ -117,7 +116,7 @@ def entry_of(test: Test, file: str, health: Health) -> Entry:
         conditions=needs.conditions(test),
         agent_needs=needs.agent_needs(test),
         runner_needs=needs.runner_needs(test),
-        steps=[step_entry(test, step) for step in scenario.steps if not is_vast],
+        steps=[] if is_vast else step_entries(test),
         assertions=last,
         broken=health.is_broken(test),
         caveats=caveats,
@@ -136,7 +135,7 @@ def _caveats(test: Test, health: Health) -> Iterator[str]:
         yield f"Runners refuse its whole file, for an error on {place}: {one_line(cause.message)}."
     if test.damaged:
         yield "Parts of it are missing or invalid, and the steps below leave those out."
-    elif test.diagnostics:
+    elif any(each.fix for each in test.diagnostics):
         yield (
             "The steps below read its old forms and slips as what they seem to mean; the source "
             "shows what is written."

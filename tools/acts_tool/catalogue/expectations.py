@@ -46,9 +46,8 @@ def expectations(step: Step, scenario: Scenario) -> Iterator[Clause]:
     """What is written. That a call succeeds goes without saying."""
     own = [check for check in step.checks if check.role not in (*_SAID_ELSEWHERE, "assertions")]
     if isinstance(step, RequestStep) and step.expects_stream:
-        on_events = [check for check in own if check.subject.aspect == "events"]
-        yield from _clauses(step, (check for check in own if check not in on_events))
-        yield from _streams(step, on_events)
+        yield from _clauses(step, (check for check in own if check.subject.aspect != "events"))
+        yield from _streams(step, [check for check in own if check.subject.aspect == "events"])
     else:
         yield from _clauses(step, own)
     yield from (named(check, scenario) for check in step.checks if check.role == "assertions")
