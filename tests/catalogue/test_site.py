@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from acts_tool.protocol.requirements import requirements
+from acts_tool.provenance import corpus_digest
 
 
 def facts(site):
@@ -201,6 +202,16 @@ def test_a_proof_shows_subjects_and_variants(build, write_corpus, tmp_path):
     assert "javascript:alert" not in page
     assert ("<dt>Misses" in test, "<dt>Catches" in test) == (True, False)
     assert list(dead_links(site)) == []
+
+
+def test_a_proof_from_a_clone_with_other_line_endings_is_of_this_corpus(
+    build, write_corpus, tmp_path
+):
+    corpus = write_corpus(tmp_path / "a.acts.json")
+    digest = corpus_digest({corpus.name: corpus.read_bytes().replace(b"\n", b"\r\n")})
+    proof = {"corpus_digest": digest, "faults": [], "uncaught": [], "idle_tests": []}
+    (tmp_path / "proof.json").write_text(json.dumps(proof))
+    assert facts(build(corpus, "--proof", tmp_path / "proof.json"))["proof"]["is_of_this_corpus"]
 
 
 def test_a_partial_proof_or_that_of_another_corpus_says_so(build, write_corpus, tmp_path):

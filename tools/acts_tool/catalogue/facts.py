@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, is_dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from urllib.parse import quote
@@ -24,7 +24,7 @@ from acts_tool.language.vocabulary import LEVELS, TRANSPORTS, version_number
 from acts_tool.lint import Options
 from acts_tool.lint.health import Health
 from acts_tool.protocol.model import built_in_model
-from acts_tool.provenance import Identity, find_mirror, identify, loaded_files
+from acts_tool.provenance import Identity, digests, find_mirror, identify, loaded_files
 from acts_tool.source import Source
 from acts_tool.values import Json
 from acts_tool.wording import code
@@ -106,6 +106,8 @@ class Names:
 def gather(source: Source, path: Path, options: Options, proof: Proof | None = None) -> Catalogue:
     selection = read_corpus(source, path)
     identity, folder = identify(selection), corpus_root(selection)
+    if proof and proof.corpus_digest in digests(selection):
+        proof = replace(proof, corpus_digest=identity.digest)
     health = Health(selection, options)
     found = _GITHUB.fullmatch(identity.repo or "")
     web = f"https://github.com/{found[1]}" if found and identity.commit else None

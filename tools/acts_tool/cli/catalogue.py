@@ -45,7 +45,7 @@ def command(path: str | None, rev: str | None, out: Path, proof: Path | None) ->
     for file in catalogue.files:
         if file.failure:
             notice(f"{file.name} is broken, and its tests cannot be shown: {file.failure}")
-    if proven and proven.corpus_digest != catalogue.identity.digest:
+    if catalogue.proof and catalogue.proof.corpus_digest != catalogue.identity.digest:
         notice(f"{proof} is the proof of another corpus or revision; its page says so.")
     broken = sum(test.broken for test in catalogue.tests)
     tests = plural(len(catalogue.tests), "test") + (f" ({broken} broken)" if broken else "")

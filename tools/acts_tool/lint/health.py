@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from acts_tool.language import first_draft, schema_errors
+from acts_tool.language.conflicts import CONFLICTING_KEYS
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File, Test
 from acts_tool.lint.engine import lint
@@ -18,7 +19,7 @@ _REFUSED = (
     schema_errors.UNKNOWN_KEY,
     schema_errors.MISSING_KEY,
     schema_errors.INVALID_VALUE,
-    schema_errors.CONFLICTING_KEYS,
+    CONFLICTING_KEYS,
     first_draft.OLD_ERROR_NAME,
     IMPOSSIBLE_BOUNDS,
     MISSING_REQUIREMENT,
