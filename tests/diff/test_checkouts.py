@@ -167,3 +167,12 @@ def test_no_file_of_a_folder_is_passed_over(acts, origin, diff, commit):
     for call in ("lint origin", "lint origin --rev HEAD", "fmt origin"):
         result = acts(*call.split())
         assert result.exit_code and "symbolic link" in result.output
+
+
+def test_a_link_to_another_folder_of_tests_is_named(acts, origin, commit):
+    write(origin / "more/b.acts.yaml", STRICT)
+    (origin / "acts/linked").symlink_to("../more")
+    commit(origin)
+    for more in ([], ["--rev", "HEAD"]):
+        assert "linked is a link to a folder" in acts("lint", origin / "acts", *more).stderr
+        assert "link to a folder" not in acts("lint", origin, *more).stderr

@@ -1,9 +1,11 @@
 """Which files are ACTS files, and where a tree keeps its corpus."""
 
+import warnings
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
-from acts_tool.errors import ToolError
+from acts_tool.errors import ToolError, ToolWarning
 from acts_tool.source import Source
 
 SUFFIXES = (".acts.yaml", ".acts.yml", ".acts.json")
@@ -27,7 +29,9 @@ def named_files(source: Source, paths: Sequence[Path]) -> list[Path]:
     named: list[Path] = []
     for path in paths:
         if source.is_dir(path):
-            found = [p for p in source.walk(path) if is_acts_file(p) or p.name in BEHAVIOR_FILES]
+            below = list(source.walk(path))
+            _warn_of_linked_folders(source, path, below)
+            found = [p for p in below if is_acts_file(p) or p.name in BEHAVIOR_FILES]
             if not found:
                 raise ToolError(f"no ACTS files (*.acts.yaml) in {source.display(path)}")
             named += sorted(found)  # also what cannot be read, so that it is reported
@@ -36,6 +40,15 @@ def named_files(source: Source, paths: Sequence[Path]) -> list[Path]:
         else:
             raise ToolError(f"{source.display(path)}: no such file or folder")
     return list(dict.fromkeys(named))
+
+
+def _warn_of_linked_folders(source: Source, folder: Path, below: list[Path]) -> None:
+    """A search follows no link to a folder, which could lead anywhere, or round in a circle."""
+    for link in filter(source.is_dir, below):
+        is_searched_anyway = source.real(link).is_relative_to(source.real(folder))
+        if not is_searched_anyway and any(map(is_acts_file, islice(source.walk(link), 1000))):
+            message = f"{source.display(link)} is a link to a folder; its ACTS files are left out"
+            warnings.warn(message, ToolWarning, stacklevel=1)
 
 
 def corpus_folder(source: Source, root: Path, option: str = "`--path`") -> Path:

@@ -18,7 +18,7 @@ class Source(Protocol):
     def is_dir(self, path: Path) -> bool: ...
 
     def walk(self, folder: Path) -> Iterator[Path]:
-        """Every file below the folder, but not in hidden or dependency folders."""
+        """Every file and link below the folder, but not in hidden or dependency folders."""
 
     def real(self, path: Path) -> Path:
         """The path with symbolic links followed."""

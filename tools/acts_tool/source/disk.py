@@ -48,7 +48,8 @@ class Disk:
     def walk(self, folder: Path) -> Iterator[Path]:
         for parent, folders, names in os.walk(folder, onerror=self._warn_of_folder):
             folders[:] = filter(is_searched, folders)
-            yield from (Path(parent, name) for name in names)
+            links = [name for name in folders if Path(parent, name).is_symlink()]
+            yield from (Path(parent, name) for name in [*names, *links])
 
     def _warn_of_folder(self, error: OSError) -> None:
         if not isinstance(error, FileNotFoundError | NotADirectoryError):
