@@ -72,6 +72,7 @@ _Include = tuple[Path | None, Diagnostic | None]
 class _Loader:
     def __init__(self, source: Source, cache: Cache) -> None:
         self.source, self.cache = source, cache
+        self.document = lru_cache(None)(partial(read_document, source, cache=cache))
         self.real = lru_cache(None)(source.real)
         self.files: dict[tuple[Path, str], File] = {}
         self.corpora: dict[Path, Corpus] = {}
@@ -109,7 +110,7 @@ class _Loader:
         return selection
 
     def includers_first(self, path: Path) -> tuple[bool, int, bool]:
-        data = read_document(self.source, path, self.cache).data
+        data = self.document(path).data
         includes = path.name in MANIFESTS or (isinstance(data, dict) and "include" in data)
         return not includes, len(path.parts) if includes else 0, path.name not in MANIFESTS
 
@@ -135,7 +136,7 @@ class _Loader:
     def file(self, path: Path, part: str = "document") -> File:
         """The file by itself, outside any corpus."""
         if (path, part) not in self.files:
-            inputs = path, self.source.display(path), read_document(self.source, path, self.cache)
+            inputs = path, self.source.display(path), self.document(path)
             read = partial(read_file, *inputs, part)
             self.files[path, part] = self.cache.get(path, part, inputs, read)
         return self.files[path, part]

@@ -75,7 +75,7 @@ class Scenario:
         def by_place(reference: Reference) -> Json:
             origin = self.scope.origins.get(reference)
             path = origin.capture.path if origin and origin.capture else ()
-            return f"{{{{{origin.step.index}.{dotted(path)}}}}}" if origin else MISSING
+            return f"\0{origin.step.index}.{dotted(path)}\0" if origin else MISSING
 
         resolver = self.scope.resolver(by_place)
         try:

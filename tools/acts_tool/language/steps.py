@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from acts_tool.assertions.tree import Assertion
 from acts_tool.language.checks import Capture, Check
+from acts_tool.language.record import Record
 from acts_tool.language.vocabulary import CLIENT_PARSE, OperationFacts
 from acts_tool.protocol.types import Type
 from acts_tool.values import MISSING, Json, KeyPath, as_text
@@ -138,8 +139,7 @@ class LiveRequest(NamedTuple):
     after_event: Assertion | None = None
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class BaseStep:
+class BaseStep(Record):
     index: int
     id: str
     at: KeyPath
@@ -154,7 +154,6 @@ class BaseStep:
     is_background: bool = False
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class RequestStep(BaseStep):
     """A step that sends a request and judges the reply."""
 
@@ -180,25 +179,21 @@ class RequestStep(BaseStep):
         ]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Operation(RequestStep):
     invocation: Invocation
     repeat: Repeat | None
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Raw(RequestStep):
     request: RawRequest
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Live(RequestStep):
     opening: LiveRequest
     uplink: tuple[LiveRequest, ...]
     version: str
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Client(BaseStep):
     """Feeds its `payloads` to the SDK's client, as the reply to `call`."""
 
@@ -215,7 +210,6 @@ class Client(BaseStep):
         return Invocation.of("send_message", {"message": {"role": "ROLE_USER", "parts": parts}})
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Webhook(BaseStep):
     task_id: str
     timeout_ms: int
@@ -224,12 +218,10 @@ class Webhook(BaseStep):
     """The waiting ends when the task's deliveries meet this, or when the time is up."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Assert(BaseStep):
     pass
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Unreadable(BaseStep):
     """Too broken to tell what it does."""
 

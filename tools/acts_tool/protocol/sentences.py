@@ -3,8 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
-from hashlib import sha256
 from typing import NamedTuple
 
 _LEVELS = {
@@ -29,6 +27,8 @@ def sentences(place: str, text: str) -> Iterator[tuple[Sentence, str]]:
 
     One that introduces a list or a table with a colon is hashed along with it.
     """
+    from hashlib import sha256
+
     blocks = [block.strip("\n") for block in re.split(r"\n\s*\n", text)]
     for block, following in zip(blocks, [*blocks[1:], ""], strict=True):
         found = [each for item in _ITEM.split(block) for each in _END.split(_plain(item))]
@@ -52,6 +52,8 @@ def _plain(markdown: str) -> str:
 
 def successors(old: Sequence[Sentence], new: Sequence[Sentence]) -> dict[Sentence, Sentence]:
     """What became of each old sentence that was kept, moved or reworded."""
+    from difflib import SequenceMatcher
+
     matcher = SequenceMatcher(None, [s.hash for s in old], [s.hash for s in new], autojunk=False)
     found: dict[Sentence, Sentence] = {}
     for i, j, size in matcher.get_matching_blocks():

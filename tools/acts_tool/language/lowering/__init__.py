@@ -1,7 +1,6 @@
 """Lower a test's data to typed steps and checks. No other code reads a step's map."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from acts_tool.language.lowering.expectations import Expectations
 from acts_tool.language.lowering.kinds import lower_step
@@ -35,7 +34,7 @@ def lower(
     has_entries = False
     for step, data in zip(steps, written, strict=True):
         if entries := expectations.named(data, step.at, scope):
-            steps[step.index], has_entries = replace(step, checks=step.checks + entries), True
+            steps[step.index], has_entries = step.replaced(checks=step.checks + entries), True
     last = expectations.named(test, (), scope)
     if has_entries:
         scope = Scope(steps, templates, variables, version)

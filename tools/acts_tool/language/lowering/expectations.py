@@ -73,10 +73,18 @@ class Side(NamedTuple):
         """`entry` is the map that may name and describe the check."""
         tree = tree or along(path, match, at)
         tree = self.spelling(tree) if self.spelling else tree
-        source, name, description = (entry.get(key, "") for key in ("source", "id", "description"))
-        subject, of = self.subject, self.type
         return Check(
-            subject, tree, of, role, at, match, path, quantifier, source, name, description
+            subject=self.subject,
+            tree=tree,
+            type=self.type,
+            role=role,
+            at=at,
+            match=match,
+            path=path,
+            quantifier=quantifier,
+            source=entry.get("source", ""),
+            name=entry.get("id", ""),
+            description=entry.get("description", ""),
         )
 
     def leaf(self, role: str, at: KeyPath, op: str, arg: Json) -> Check:

@@ -27,6 +27,7 @@ from acts_tool.lint.rules import (
     routes,
     steps,
     strength,
+    tags,
     traceability,
     types,
 )
@@ -42,7 +43,7 @@ _MODULES = {
     "Errors and refusals": (outcomes, refusals),
     "Weak tests": (strength,),
     "Where a test runs": (applicability, gates, requirements, behaviors),
-    "Traceability": (traceability,),
+    "Traceability": (traceability, tags),
     "Ignores and baselines": (ignores, baseline),
 }
 

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Collection, Hashable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from acts_tool.diagnostics import Diagnostic, Rule
+from acts_tool.expressions import is_template
 from acts_tool.language.model import File, Test
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.lint.located import LocatedDiagnostic, locate
@@ -13,9 +15,11 @@ from acts_tool.protocol.model import Model, model_for
 from acts_tool.values import (
     KeyPath,
     frozen,
+    lookup,
 )
 from acts_tool.wording import code, listed, plural
 
+_FIRST_TEXT = ("message", "parts", 0, "text")
 _CARD_FILE = """
       # card.acts.yaml
       acts_version: "1.0"
@@ -35,23 +39,44 @@ _MANIFEST = """
 """
 
 
+class _Substance:
+    """What a test does, and under which conditions.
+
+    The hash is of a quick outline, so that only tests which look alike are compared in full.
+    """
+
+    def __init__(self, test: Test) -> None:
+        self.test, scenario = test, test.scenario
+        conditions = frozen({k: v for k, v in test.preconditions.items() if k != "description"})
+        texts = (lookup(step.call.params, _FIRST_TEXT) for step in scenario.requests)
+        self.outline = (
+            *(conditions, test.transports, test.min_version, test.max_version),
+            *(step.call.operation for step in scenario.requests),
+            *(text for text in texts if isinstance(text, str) and not is_template(text)),
+            frozenset((check.subject, len(check.tree.parts)) for check in scenario.checks),
+        )
+
+    @cached_property
+    def in_full(self) -> Hashable:
+        return self.outline, self.test.scenario.fingerprint()
+
+    def __hash__(self) -> int:
+        return hash(self.outline)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Substance) and self.in_full == other.in_full
+
+
 class Summary(NamedTuple):
     file: File
-    substances: dict[Test, Hashable]
-    """What each test does, and under which conditions."""
+    substances: dict[Test, _Substance]
     used_variables: frozenset[str]
 
 
 def summarise(file: File) -> Summary:
-    substances = {test: _substance(test) for test in file.tests if not test.damaged}
+    substances = {test: _Substance(test) for test in file.tests if not test.damaged}
     used = re.findall(r"\{\{\s*([\w@$-]+)\s*\}\}", file.document.text)
     return Summary(file, substances, frozenset(used))
-
-
-def _substance(test: Test) -> Hashable:
-    conditions = frozen({k: v for k, v in test.preconditions.items() if k != "description"})
-    versions = test.min_version, test.max_version
-    return test.scenario.fingerprint(), conditions, test.transports, versions
 
 
 def across_files(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from acts_tool.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.edits import change
-from acts_tool.lint.context import Context
+from acts_tool.lint.context import Context, finds
 from acts_tool.protocol.requirements import TAG_PREFIX, requirements
 from acts_tool.wording import code, did_you_mean, likeliest
 
@@ -22,7 +22,8 @@ UNKNOWN_REQUIREMENT_TAG = Rule(
 )
 
 
-def check(context: Context) -> Iterator[Diagnostic]:
+@finds(UNKNOWN_REQUIREMENT_TAG)
+def unknown_requirement_tag(context: Context) -> Iterator[Diagnostic]:
     test = context.test
     own = test.data.get("tags", [])
     for tag in test.tags:

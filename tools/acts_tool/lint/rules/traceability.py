@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.lint.context import Context, finds
 from acts_tool.protocol.model import Model
+from acts_tool.protocol.requirements import tagged
 from acts_tool.protocol.sections import Section
 from acts_tool.wording import (
     code,
@@ -88,7 +89,10 @@ def unfounded_must(context: Context) -> Iterator[Diagnostic]:
     if test.spec_ref is None or model is None or test.level != "must":
         return
     sections = _cited(test.spec_ref, model)
-    if sections and not any(s.must or _is_binding(s.anchor, model) for s in sections):
+    if not sections or any(s.must or _is_binding(s.anchor, model) for s in sections):
+        return
+    # A2A states some demands without the keyword.
+    if all(requirement.level != "must" for requirement in tagged(test.tags)):
         message = f"the level is `must`, but section {sections[0]} has no MUST"
         yield UNFOUNDED_MUST.at(("spec_ref",), message, "lower the level, or cite the MUST")
 
