@@ -285,3 +285,23 @@ def test_a_check_that_grpc_cannot_make_is_skipped(attempt):
     step = {"operation": "list_tasks", "expect": {"headers": {"ETag": {"absent": True}}}}
     done = attempt(None, [step], transport="grpc")
     assert (done.result, done.exit_code) == ("skip", 2)
+
+
+def test_both_the_steps_and_a_streams_own_wait_apply(mock, attempt):
+    agent = mock(lambda r: (r.stream([TASK]), time.sleep(0.3)))
+    for outer, own in ((10, 60_000), (60_000, 10)):
+        block = {"stays_open_ms": outer, "streams": [{"stays_open_ms": own}]}
+        assert "closed" in attempt(agent, [{**SUBSCRIBE, "expect_stream": block}], **NEEDS).why
+
+
+def test_null_is_left_out_of_a_query(mock, attempt):
+    agent = mock()
+    attempt(agent, [{"operation": "list_tasks", "params": {"pageSize": None, "historyLength": 0}}])
+    assert agent.requests[0].path == "/rest/tasks?historyLength=0"
+
+
+def test_a_raw_stream_is_read_whole_for_a_later_assertion(mock, attempt):
+    agent = mock(lambda r: r.stream([TASK, DONE]))
+    raw = {"method": "GET", "path": "/tasks/t:subscribe", "headers": {"A2A-Version": "1.0"}}
+    check = {"source": "{{s1.response}}", "none": {"path": "[*]", "match": IS_DONE}}
+    assert attempt(agent, [{"raw": raw}, {"assertion": check}], **NEEDS).result == "fail"

@@ -131,3 +131,17 @@ def test_without_the_extra_only_a_card_file_can_be_checked(tmp_path):
         done = subprocess.run([*command, *arguments], capture_output=True, text=True)
         assert done.returncode == code and "Traceback" not in done.stderr
         assert ("acts-tool[run]" in done.stderr) == (code == 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "results"),
+    [
+        ("event-spellings", ["pass", "fail", "pass", "fail"]),
+        ("version-on-another-binding", ["skip"]),
+        ("webhook-variable-new", ["pass"]),
+    ],
+)
+def test_a_test_has_the_meaning_that_acts_gives_it(acts, shared, name, results):
+    [path] = (shared / "inputs" / "meaning").glob(f"{name}.*")
+    report = json.loads(acts("run", path, "--transport", "jsonrpc", "--report", "-").stdout)
+    assert [test["result"] for test in report["suites"][0]["tests"]] == results

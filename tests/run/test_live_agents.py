@@ -132,3 +132,28 @@ def test_the_receiver_takes_an_address_and_a_public_url(mock, attempt):
 
     options = ["--webhook-listen", port, "--webhook-url", "https://hooks.invalid/in"]
     assert attempt(mock(tunnel), HOOK, *options, **HOOKED).result == "pass"
+
+
+def refusal(reason):
+    info = {"@type": "type.googleapis.com/google.rpc.ErrorInfo", "reason": reason}
+    return lambda r: r.send({"error": {"code": 400, "message": "no", "details": [info]}}, 400)
+
+
+@pytest.mark.parametrize(
+    ("reason", "result"), [("INVALID_PARAMS", "skip"), ("TASK_NOT_FOUND", "fail")]
+)
+def test_an_agent_may_refuse_a_webhook_on_loopback(mock, attempt, reason, result):
+    done = attempt(mock(refusal(reason)), HOOK, **HOOKED)
+    assert done.result == result and ("--webhook-url" in done.why) == (result == "skip")
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "result"),
+    [("/tasks", 200, "pass"), ("/tasks", 404, "skip"), ("/acme/tasks", 404, "fail")],
+)
+def test_a_raw_request_cannot_fail_for_want_of_a_tenant(mock, attempt, path, status, result):
+    agent = mock(lambda r: r.send({}, status))
+    agent.card["supportedInterfaces"][1]["tenant"] = "acme"
+    raw = {"method": "GET", "path": path, "headers": {"A2A-Version": "1.0"}}
+    assert attempt(agent, [{"raw": raw, "expect": {"status": 200}}]).result == result
+    assert agent.requests[0].path == f"/rest{path}"

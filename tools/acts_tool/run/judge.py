@@ -7,7 +7,7 @@ from acts_tool.assertions.evaluate import Failure, evaluate
 from acts_tool.assertions.tree import bind
 from acts_tool.client.exchange import MAX_BYTES, Exchange
 from acts_tool.language.checks import Aspect, Check
-from acts_tool.language.scenario import Scenario
+from acts_tool.language.scenario import Scenario, action_of
 from acts_tool.language.steps import Operation, Raw, RequestStep, Step, Stream, Webhook
 from acts_tool.run.replies import Replies
 from acts_tool.run.results import ERROR, FAIL, Problem
@@ -96,11 +96,7 @@ def judge_kind(step: Operation | Raw, exchange: Exchange) -> None:
         judge_refusal(step, exchange, outcome.accepts_error, outcome.names_refusal)
     is_stream_due = is_operation and step.call.facts.streams and not exchange.is_refusal
     if step.expects_error:
-        at = (*step.at, "expect_error")
-        if not exchange.is_refusal:
-            raise _unexpected(exchange, at, "the agent did not answer with an error", "an error")
-        if exchange.error is None and exchange.status not in (401, 403):
-            raise _unexpected(exchange, at, "the reply holds no error object", "an error")
+        _judge_error_kind(step, exchange)
     elif is_stream_due and not exchange.is_stream:
         raise _unexpected(exchange, step.at, "the reply is not an event stream", "a stream")
     elif is_operation and exchange.is_stream and not step.call.facts.streams:
@@ -109,6 +105,17 @@ def judge_kind(step: Operation | Raw, exchange: Exchange) -> None:
     is_rubbish = not exchange.is_json and exchange.status not in range(400, 500)
     if is_rubbish and any(node.op == "member" for node in step.body.nodes()):
         raise _unexpected(exchange, step.at, "the reply is not JSON", "JSON")
+
+
+def _judge_error_kind(step: Operation | Raw, exchange: Exchange) -> None:
+    names = (c.match.arg for c in step.checks if (c.role, c.match.op) == ("error_type", "equals"))
+    at, expected = (*step.at, "expect_error"), str(next(names, "an error"))
+    if not exchange.is_refusal:
+        problem = _unexpected(exchange, at, "the agent did not answer with an error", expected)
+        problem.gist = repr(action_of(step))  # each request that it lets through is its own cause
+        raise problem
+    if exchange.error is None and exchange.status not in (401, 403):
+        raise _unexpected(exchange, at, "the reply holds no error object", expected)
 
 
 def judge_refusal(
