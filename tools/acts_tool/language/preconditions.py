@@ -12,6 +12,8 @@ from acts_tool.protocol.prose import BINDINGS
 from acts_tool.values import MISSING, Json, KeyPath, child, lookup, same, show
 from acts_tool.wording import code
 
+UNSCRIPTED = "needs a scripted agent, and this one knows no `tck-` behaviour"
+
 
 def _entries(card: Json, *path: str) -> list[dict[str, Json]]:
     found = lookup(card, path)

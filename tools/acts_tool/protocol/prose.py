@@ -29,6 +29,7 @@ _FACTS = tomllib.loads((GRAMMAR / "protocol" / "prose.toml").read_text("utf-8"))
 
 ERRORS = {name: A2AError(name, **facts) for name, facts in _FACTS["errors"].items()}
 TERMINAL_STATES: tuple[str, ...] = tuple(_FACTS["terminal_states"])
+INTERRUPTED_STATES: tuple[str, ...] = tuple(_FACTS["interrupted_states"])
 CARD_PATH: str = _FACTS["card_path"]
 OLD_CARD_PATH: str = _FACTS["old_card_path"]
 KNOWN_VERSIONS: list[str] = _FACTS["known_versions"]

@@ -6,6 +6,7 @@ from acts_tool.client.exchange import Exchange
 from acts_tool.client.urls import is_local, is_private, parse_url
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import (
+    UNSCRIPTED,
     interface_for,
     runner_needs,
     unfit_binding,
@@ -31,7 +32,7 @@ def obstacle(
     if "live_stream" in needs:
         return Problem(SKIP, "a live exchange needs A2A 1.1")
     if target.is_unscripted and test.needs_script:
-        return Problem(SKIP, "needs a scripted agent, and this one knows no `tck-` behaviour")
+        return Problem(SKIP, UNSCRIPTED)
     is_loopback = target.listener is None or is_local(target.listener.url)
     if "webhook_endpoint" in needs and is_loopback and not is_local(client.url):
         return Problem(SKIP, f"the agent cannot reach a webhook on loopback; {_WEBHOOK_HINT}")
