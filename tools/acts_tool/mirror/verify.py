@@ -145,9 +145,10 @@ def _pin(folder: Folder) -> Pin:
 
 
 def _false_keys(record: Json, true: Json) -> list[str]:
+    """Not `strict_load`: it changes with the lint rules, though the commit does not."""
     keys = ["commit", "commit_date", "files", "digest", "license"]
-    if record["tool"] == true["tool"]:  # another version has other rules
-        keys += ["counts", "strict_load"]
+    if record["tool"] == true["tool"]:  # another version may count otherwise
+        keys.append("counts")
     return [code(key) for key in keys if record[key] != true[key]]
 
 
