@@ -154,7 +154,7 @@ def test_search_finds_what_is_inside_steps(visit, own_site):
         "CORE-HIST-503:": lambda test: test["id"] == "CORE-HIST-503",
         "3.1.5": lambda test: "3.1.5" in json.dumps(test),
         "FAILED_PRECONDITION": lambda test: (
-            "FAILED_PRECONDITION" in json.dumps([test, [ERRORS[e] for e in test["errors"]]])
+            "FAILED_PRECONDITION" in str([test["source"], [ERRORS[e] for e in test["errors"]]])
         ),
         "TaskNotFoundError": lambda test: "TaskNotFoundError" in test["errors"],
     }.items():

@@ -5,6 +5,7 @@ import re
 from acts_tool.catalogue.citations import citation
 from acts_tool.language.filters import errors_of, operations_of
 from acts_tool.language.model import Test
+from acts_tool.protocol.requirements import tagged
 from acts_tool.values import descendants, show
 
 # Pasted text comes with quotes, brackets and other punctuation around its words.
@@ -27,6 +28,7 @@ def searchable_text(test: Test) -> str:
             texts.append(f"reason {error.reason} status {error.grpc} {error.http}")
     if section := citation(test):
         texts.append(f"section {section.number}")
+    texts += [f"section {each.original.section}" for each in tagged(test.tags)]
     words = (word for text in dict.fromkeys(texts) for word in text.lower().split())
     return " ".join(dict.fromkeys(words))
 
