@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
+
+_PUNCTUATION = re.compile(r"[^\w.]+")
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ def is_within(number: str, outer: str) -> bool:
 
 
 def _key(text: str) -> str:
-    return re.sub(r"[^\w.]+", " ", text.lower().replace(". ", " ")).strip(" .")
+    return _PUNCTUATION.sub(" ", text.lower().replace(". ", " ")).strip(" .")
 
 
 class Sections:
@@ -46,8 +49,9 @@ class Sections:
             for name in (section.title, *section.aliases):
                 self._named.setdefault(_key(name), section)
         self._named.pop("", None)
+        self.find = lru_cache(maxsize=512)(self._find)
 
-    def find(self, spec_ref: str) -> Section | None:
+    def _find(self, spec_ref: str) -> Section | None:
         """By anchor, number or title, after an optional `specification.md#` or `A2A §`."""
         name = re.sub(r"(?i)^(a2a\b)?\s*(section|§)?\s*(?=\d)", "", spec_ref.rpartition("#")[2])
         number = re.match(r"(\d+(\.\d+)*)\.?[\s,:;(]", name)

@@ -1,11 +1,13 @@
-"""The rules across the keys of one step."""
+"""Steps that cannot be carried out as they are written."""
 
+import re
 from collections.abc import Iterator
 
 from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.language.conflicts import CONFLICTING_KEYS, conflicts
-from acts_tool.language.steps import Operation, RequestStep
+from acts_tool.language.steps import Operation, Raw, RequestStep, Webhook, Written
 from acts_tool.lint.context import Context, finds
+from acts_tool.lint.rules.references import unknown_reference
 from acts_tool.values import (
     Json,
     KeyPath,
@@ -66,3 +68,69 @@ def _clashes(step: RequestStep) -> Iterator[tuple[_Bound, str, _Bound]]:
         if wait is not None and limit is not None and wait >= limit:
             at = (*step.at, "expect_stream", "timeout_ms")
             yield (stream.stays_open_at, wait), "must be below", (at, limit)
+
+
+BAD_HEADER = Rule(
+    "bad-header",
+    "error",
+    "A header's name or value is one that HTTP cannot carry.",
+    "No runner can send the request, so the test errs for every agent.",
+    """
+      transport: [rest]
+      steps:
+        - id: list
+    <     raw: {method: GET, path: /tasks, headers: {A2A-Version: "1.0", X Trace: a}}
+    >     raw: {method: GET, path: /tasks, headers: {A2A-Version: "1.0", X-Trace: a}}
+          expect: {status: 200}
+    """,
+)
+
+
+@finds(BAD_HEADER)
+def bad_header(context: Context) -> Iterator[Diagnostic]:
+    for step in context.scenario.requests:
+        values = [step.call.version] if step.call.version and not isinstance(step, Raw) else []
+        for name, text in step.request.headers.items() if isinstance(step, Raw) else ():
+            values.append(Written(text, at := (*step.at, "raw", "headers", name)))
+            if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
+                yield BAD_HEADER.at(at, f"{code(name)} cannot be a header's name", on_key=True)
+        for text, at in values:
+            if re.search(r"[\r\n\0]|^[ \t]|[ \t]$", str(context.scenario.scope.filled(text))):
+                message = (
+                    "a header's value cannot hold a line break or NUL, or have a blank at an end"
+                )
+                yield BAD_HEADER.at(at, message)
+
+
+NO_WEBHOOK = Rule(
+    "no-webhook",
+    "error",
+    "A step waits for deliveries, but no step gives the agent `{{webhookUrl}}`.",
+    "The runner listens only there, so nothing can arrive.",
+    """
+      preconditions: {capabilities: {pushNotifications: true}}
+      runner_requirements: [webhook_endpoint]
+      steps:
+        - id: set
+          operation: create_push_config
+    <     params: {taskId: "{{env.TASK}}", url: "https://example.org/hook"}
+    >     params: {taskId: "{{env.TASK}}", url: "{{webhookUrl}}"}
+        - {id: wait, expect_webhook: {task_id: "{{env.TASK}}"}}
+    """,
+)
+
+
+@finds(NO_WEBHOOK, infers=True)
+def no_webhook(context: Context) -> Iterator[Diagnostic]:
+    test, scenario = context.test, context.scenario
+    first = next((step for step in scenario.steps if isinstance(step, Webhook)), None)
+    if (
+        first is None
+        or test.damaged
+        or scenario.unparsed
+        or scenario.scope.uses_variable("webhookUrl")
+    ):
+        return
+    if not any(unknown_reference.find(context)):
+        message = "no step gives the agent `{{webhookUrl}}`, so no delivery can arrive"
+        yield NO_WEBHOOK.at((*first.at, "expect_webhook"), message, "make it a push config's `url`")
