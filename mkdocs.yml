@@ -48,6 +48,7 @@ nav:
       - Try against an agent:
           - run.md
           - credentials.md
+          - check.md
           - card.md
           - agent.md
           - prove.md

@@ -33,6 +33,11 @@ jwks_option = click.option(
 @click.argument("path", required=False)
 @click.option("--migrate", is_flag=True, help="Print a card of A2A 0.x as one of 1.0.")
 @jwks_option
+@click.option(
+    "--assume-scripted",
+    is_flag=True,
+    help="Send no message to find out whether the agent knows the tck- behaviours.",
+)
 @agent_options
 @format_option("text", "json", help="JSON also names each skipped test.")
 def command(
@@ -40,6 +45,7 @@ def command(
     path: str | None,
     migrate: bool,
     jwks: str | None,
+    assume_scripted: bool,
     output: str,
     timeout: float,
     **given: Any,
@@ -61,7 +67,9 @@ def command(
         raise click.UsageError("`--migrate` takes neither a corpus nor `--jwks`")
     keys = keys_from(jwks)
     is_url = name.lower().startswith(("http://", "https://"))
-    card = _fetched(name, timeout, given) if is_url else _read(name)
+    card = (
+        _fetched(name, timeout, given, not (migrate or assume_scripted)) if is_url else _read(name)
+    )
     if migrate:
         _migrate(card)
         return
@@ -69,7 +77,7 @@ def command(
     tests = load(source, paths).tests
     if not tests:
         raise ToolError(f"found no test in {path}; `acts-tool lint` says more")
-    report = card_report(card, keys, applicability(card.data, tests))
+    report = card_report(card, keys, applicability(card.data, tests, card.is_scripted))
     if output == "json":
         print_json(report)
     else:
@@ -100,15 +108,23 @@ def _read(name: str) -> "Card":
         raise ToolError(f"cannot read {name}: {error.strerror}") from None
 
 
-def _fetched(url: str, timeout: float, given: dict[str, Any]) -> "Card":
+def _fetched(url: str, timeout: float, given: dict[str, Any], asks: bool) -> "Card":
     import asyncio
 
     from acts_tool.check.card.report import Card
     from acts_tool.client.discovery import connect
+    from acts_tool.client.scripted import is_scripted
+    from acts_tool.language.preconditions import bindings_of
 
     url, access = agent_from(url, **given)
     client = asyncio.run(connect(url, access, timeout))
-    return Card(client.card, url=url, masked=lambda text: access.masked(text, sys.maxsize))
+    card = Card(client.card, url=url, masked=lambda text: access.masked(text, sys.maxsize))
+    if asks and (bindings := bindings_of(client.card)):
+        notice(
+            "Sending up to 3 messages to see if the agent is scripted (`--assume-scripted`: none)"
+        )
+        return card._replace(is_scripted=asyncio.run(is_scripted(client, bindings[0])))
+    return card
 
 
 def _migrate(old: "Card") -> None:
@@ -144,6 +160,8 @@ def _print(name: str, report: Json) -> None:
     bindings = ", ".join(f"{count} on {binding}" for binding, count in tests["by_binding"].items())
     applying = f"{tests['apply']} of {plural(tests['total'], 'test')} apply to it"
     click.echo(f"{applying}: {bindings}." if bindings else f"{applying}.")
+    if tests["need_script"]:
+        click.echo(f"Of those, {tests['need_script']} need an agent with the `tck-` behaviours.")
     if tests["skipped"]:
         click.echo("Would be skipped:")
     for group in tests["skipped"]:

@@ -3,8 +3,13 @@
 from typing import NamedTuple
 
 from acts_tool.language.model import Test
-from acts_tool.language.preconditions import bindings_of, unfit_binding, unmet_precondition
-from acts_tool.language.vocabulary import FIRST_VERSION, TRANSPORTS
+from acts_tool.language.preconditions import (
+    UNSCRIPTED,
+    bindings_of,
+    unfit_binding,
+    unmet_precondition,
+)
+from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.protocol.prose import BINDINGS
 from acts_tool.values import Json
 from acts_tool.wording import listed
@@ -17,23 +22,26 @@ class Applicability(NamedTuple):
     """By reason."""
 
 
-def applicability(card: Json, tests: list[Test]) -> Applicability:
+def applicability(card: Json, tests: list[Test], is_scripted: bool | None = None) -> Applicability:
     """A test applies if it would run, at A2A 1.0, on a binding that the card offers."""
     offered = bindings_of(card)
     found = Applicability([], dict.fromkeys(offered, 0), {})
     for test in tests:
-        wanted = test.data.get("transport", TRANSPORTS)
-        unfit = {name: unfit_binding(test, name) for name in offered if name in wanted}
+        wanted = test.declared_transports
+        unfit = {
+            name: unmet_precondition(test, card, name) or unfit_binding(test, name)
+            for name in offered
+            if name in wanted
+        }
         if not test.runs_at(FIRST_VERSION):
             reason: str | None = f"is not for A2A {FIRST_VERSION}"
         elif not unfit:
             names = listed((BINDINGS[name] for name in wanted), "or")
             reason = f"needs an A2A {FIRST_VERSION} interface for {names}"
+        elif all(unfit.values()):
+            reason = next(iter(unfit.values()))
         else:
-            is_unfit = all(unfit.values())
-            reason = unmet_precondition(test, card) or (
-                next(iter(unfit.values())) if is_unfit else None
-            )
+            reason = UNSCRIPTED if test.needs_script and is_scripted is False else None
         if reason:
             found.skipped.setdefault(reason, []).append(test)
             continue

@@ -29,6 +29,8 @@ class Card(NamedTuple):
     url: str | None = None
     masked: Callable[[str], str] = str
     """Hides the credentials that a fetched card may echo."""
+    is_scripted: bool | None = None
+    """None if the agent was not asked, or its answers do not tell."""
 
 
 def parse_card(content: bytes, name: str) -> Card:
@@ -93,6 +95,7 @@ def card_report(card: Card, keys: "list[Key] | None", fit: Applicability) -> dic
         "tests": {
             "total": len(fit.applying) + sum(len(tests) for _, tests in skipped),
             "apply": len(fit.applying),
+            "need_script": sum(test.needs_script for test in fit.applying),
             "by_binding": fit.by_binding,
             "skipped": [{"reason": why, "tests": [t.id for t in some]} for why, some in skipped],
         },

@@ -1,0 +1,83 @@
+import pytest
+
+BEARER = {"securitySchemes": {"b": {"httpAuthSecurityScheme": {"scheme": "Bearer"}}}}
+DEMANDS = BEARER | {"securityRequirements": [{"schemes": {"b": {}}}]}
+
+
+def guard(agent, lets_in=lambda value: value == "Bearer right", challenge="Bearer"):
+    def answer(request):
+        if lets_in(request.headers.get("Authorization")):
+            return agent.answer(request)
+        return request.send({}, 401, **{"WWW-Authenticate": challenge})
+
+    agent.server.script = answer
+    return agent
+
+
+def test_a_guarded_agent_with_the_right_a_wrong_and_no_token(hello, check):
+    agent = guard(hello(**DEMANDS))
+    done = check(agent, "--token", "right")
+    assert (done.exit_code, done.faults) == (0, [])
+    done = check(agent, "--token", "wrong")
+    assert done.exit_code == 2 and "refuses your credentials" in done.faults[0][2]
+    done = check(agent)
+    assert done.exit_code == 0 and "--token" in done.faults[0][2]
+
+
+@pytest.mark.parametrize("lets_in", [lambda value: True, bool], ids=["nobody", "any token"])
+def test_credentials_that_are_demanded_and_not_checked(hello, check, lets_in):
+    done = check(guard(hello(**DEMANDS), lets_in), "--token", "right")
+    [failed] = [row for row in done.checks if row["result"] == "fail"]
+    assert failed["requirement"] == "auth.bad-credentials-refused"
+
+
+def test_an_empty_requirement_lets_anybody_in(hello, check):
+    requirements = [*DEMANDS["securityRequirements"], {}]
+    assert check(hello(**BEARER, securityRequirements=requirements)).faults == []
+
+
+@pytest.mark.parametrize(
+    ("card", "challenge", "named"),
+    [
+        ({}, "Bearer", "securitySchemes"),
+        (BEARER, "Bearer", "Requirements"),
+        (DEMANDS, "Basic", "Basic"),
+    ],
+)
+def test_a_demand_that_the_card_does_not_declare(hello, check, card, challenge, named):
+    done = check(guard(hello(**card), challenge=challenge), "--token", "right")
+    [(result, _, message)] = done.faults
+    assert result == "warn" and named in message
+
+
+def test_an_extended_card_for_anybody(hello, check):
+    agent = hello(**BEARER, capabilities={"extendedAgentCard": True})
+    agent.GetExtendedAgentCard = lambda params: agent.server.card
+    assert [row[:2] for row in check(agent).faults] == [("fail", "extended-card")]
+
+
+def test_metadata_is_compared_with_the_card_and_gets_no_credential(hello, mock, check):
+    issuer = mock(lambda request: request.send(metadata), host="127.0.0.2")
+    metadata = {
+        "issuer": issuer.url,
+        "response_types_supported": ["code"],
+        "token_endpoint": f"{issuer.url}/token",
+        "grant_types_supported": ["client_credentials"],
+        "scopes_supported": ["read"],
+    }
+    flow = {"tokenUrl": f"{issuer.url}/token", "scopes": {"read": ""}}
+    url = f"{issuer.url}/.well-known/oauth-authorization-server"
+    scheme = {"flows": {"clientCredentials": flow}, "oauth2MetadataUrl": url}
+    agent = hello(securitySchemes={"o": {"oauth2SecurityScheme": scheme}})
+
+    def rows(*options):
+        done = check(agent, "--token", "right", *options)
+        return [(result, words) for result, name, words in done.rows if name == "auth-metadata"]
+
+    assert rows()[0][0] == "skip" and not issuer.requests
+    assert rows("--allow-host", "127.0.0.2")[0][0] == "pass"
+    metadata |= {"issuer": "urn:x", "token_endpoint": "x", "scopes_supported": []}
+    metadata["grant_types_supported"] = []
+    assert [result for result, _ in rows("--allow-host", "127.0.0.2")] == ["warn"] * 4
+    seen = {(one.command, one.headers.get("Authorization")) for one in issuer.requests}
+    assert seen == {("GET", None)}

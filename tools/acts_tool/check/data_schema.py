@@ -1,0 +1,51 @@
+"""Hold an extension's data parts to a JSON Schema that the user gives."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NoReturn
+
+import jsonschema_rs
+
+from acts_tool.check.parts import essence
+from acts_tool.diagnostics import Diagnostic, Rule
+from acts_tool.errors import ToolError
+from acts_tool.values import Json, KeyPath
+from acts_tool.wording import code
+
+SCHEMA = Rule(
+    "schema",
+    "error",
+    "A data part does not follow the schema of its media type.",
+    "The extension's clients rely on that schema.",
+    "",
+)
+_MOST_ERRORS = 10
+
+
+def _offline(uri: str) -> NoReturn:
+    raise LookupError("acts-tool fetches no schema; put it under `$defs`")
+
+
+class DataSchema:
+    def __init__(self, media_type: str, schema: Json, name: str) -> None:
+        self.media_type = essence(media_type)
+        try:
+            if not isinstance(schema, dict | bool):
+                raise ValueError("it is not an object")
+            # An error then quotes none of the data, which may be long or hold a credential.
+            self._validator = jsonschema_rs.validator_for(
+                schema, retriever=_offline, mask="the value"
+            )
+        except (ValueError, jsonschema_rs.ReferencingError) as error:
+            cause = str(error).partition("\n")[0]
+            raise ToolError(f"{name} is not a usable JSON Schema: {cause}") from None
+
+    def check(self, part: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:
+        if "data" not in part:
+            yield SCHEMA.at(at, f"this part of type {code(self.media_type)} has no `data`")
+            return
+        try:
+            for error in islice(self._validator.iter_errors(part["data"]), _MOST_ERRORS):
+                yield SCHEMA.at((*at, "data", *error.instance_path), error.message)
+        except ValueError as error:  # text that is not Unicode
+            yield SCHEMA.at((*at, "data"), f"the data cannot be read: {error}")

@@ -1,0 +1,163 @@
+"""An agent of A2A 0.x: a round trip in its own version, and what it must change for 1.0."""
+
+from collections.abc import Iterator
+from uuid import uuid4
+
+from acts_tool.check.card.migrate import migrate
+from acts_tool.check.card.old import old_interfaces
+from acts_tool.check.extensions import Extensions
+from acts_tool.check.interfaces import declared_interfaces
+from acts_tool.check.parts import as_words
+from acts_tool.check.replies import (
+    UNAUTHORIZED,
+    error_name,
+    refusal_words,
+    status_words,
+    trouble_outcome,
+)
+from acts_tool.check.verdict import Outcome, Verdict
+from acts_tool.client.agent import AgentClient
+from acts_tool.client.call import PendingCall
+from acts_tool.client.errors import ClientError
+from acts_tool.client.exchange import Exchange
+from acts_tool.language.legacy import modern_value
+from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.prose import BINDINGS, CARD_PATH, LEGACY_METHODS
+from acts_tool.values import Json, child, descendants, lookup, show
+from acts_tool.wording import code, listed
+
+_METHODS = ("message/send", "message/stream", "tasks/get", "tasks/cancel", "tasks/resubscribe")
+
+
+async def check_old_agent(
+    client: AgentClient,
+    text: str,
+    transports: tuple[str, ...],
+    extensions: Extensions,
+    verdict: Verdict,
+) -> bool:
+    """Whether there was a round trip."""
+    card, results = client.card, []
+    interfaces = declared_interfaces(card) or old_interfaces(card)
+    for binding in dict.fromkeys(transports or BINDINGS):
+        name = BINDINGS[binding]
+        urls = [one.get("url") for one in interfaces if one.get("protocolBinding") == name]
+        if urls and binding == "grpc":
+            verdict.add("send", Outcome("skip", "acts-tool does not speak 0.3 on gRPC"), binding)
+        elif urls:
+            try:
+                exchange = await _send(client, binding, str(urls[0]), text, extensions, verdict)
+            except ClientError:
+                continue
+            result = child(exchange.body, "result") if binding == "jsonrpc" else exchange.body
+            outcome = _outcome(exchange, result)
+            verdict.add("send", outcome, binding)
+            if not exchange.is_refusal and outcome.result != "fail":
+                results.append(result)
+                extensions.take([_wrapped(result)], exchange, binding)
+    for name, advice in _checklist(client, results):
+        verdict.add(f"1.0 {name}", Outcome("warn", advice))
+    return bool(results)
+
+
+async def _send(
+    client: AgentClient, binding: str, url: str, text: str, extensions: Extensions, verdict: Verdict
+) -> Exchange:
+    """Raises ClientError, after saying why."""
+    headers = extensions.headers("X-A2A-Extensions")
+    message = {"messageId": str(uuid4()), **extensions.message_fields()}
+
+    async def read(call: PendingCall) -> Exchange:
+        try:
+            return await call.read()
+        except ClientError as error:
+            outcome = trouble_outcome(error, call.exchange)
+            verdict.add("send", outcome._replace(exchange=call.exchange.lines), binding)
+            raise
+        finally:
+            verdict.messages_sent += bool(call.exchange.sent_at) and not call.exchange.is_refusal
+
+    try:
+        if binding == "rest":
+            message |= {"role": "ROLE_USER", "content": [{"text": text}]}
+            body = {"message": message, "configuration": {"blocking": True}}
+            call = client.http("POST", f"{url.rstrip('/')}/v1/message:send", headers, body)
+        else:
+            message |= {
+                "kind": "message",
+                "role": "user",
+                "parts": [{"kind": "text", "text": text}],
+            }
+            call = client.jsonrpc(url, "message/send", {"message": message}, headers)
+    except ClientError as error:
+        verdict.add("send", Outcome("skip", str(error)), binding)
+        raise
+    exchange = await read(call)
+    if error_name(exchange) == "MethodNotFoundError" and "protocolVersion" not in client.card:
+        first = {"role": "user", "parts": [{"type": "text", "text": text}]}  # of A2A 0.1
+        return await read(client.jsonrpc(url, "tasks/send", {"id": str(uuid4()), "message": first}))
+    return exchange
+
+
+def _wrapped(result: Json) -> Json:
+    """As 1.0 wraps it, which HTTP+JSON did in 0.3 already."""
+    if not isinstance(result, dict) or "task" in result or "message" in result:
+        return result
+    return {"task" if "status" in result else "message": result}
+
+
+def _outcome(exchange: Exchange, result: Json) -> Outcome:
+    lines, reply = exchange.lines, _wrapped(result)
+    if exchange.status in UNAUTHORIZED:
+        return Outcome("warn", "it needs other credentials; see `--token`", exchange=lines)
+    if error_name(exchange) == "MethodNotFoundError" or exchange.status in (404, 405):
+        message = f"the card's URL does not take a message of A2A 0.3: {refusal_words(exchange)}"
+        return Outcome("fail", message, "card.interfaces-accurate", exchange=lines)
+    if exchange.is_refusal:
+        message = f"the agent answered the message with {refusal_words(exchange)}"
+        return Outcome("warn", message, exchange=lines)
+    status = lookup(reply, ("task", "status"))
+    if isinstance(state := child(status, "state"), str):
+        words = f"in A2A 0.3, the task is {show(state)}"
+        if state.lower().endswith(("failed", "rejected")):
+            reason = status_words(status) or "it gives no reason"
+            return Outcome("warn", f"{words}: {reason}", exchange=lines)
+        return Outcome("pass", words, cause="pass")
+    for key in ("parts", "content"):
+        if isinstance(parts := lookup(reply, ("message", key)), list):
+            words = f"in A2A 0.3, it answered with a message: {show(as_words(parts), 50)}"
+            return Outcome("pass", words, cause="pass")
+    message = "the reply is neither a task nor a message of A2A 0.3"
+    return Outcome("fail", message, "send.returns-task-or-message", exchange=lines)
+
+
+def _checklist(client: AgentClient, results: list[Json]) -> Iterator[tuple[str, str]]:
+    """With the agent's own values as the examples, where it has shown some."""
+    card, model = client.card, built_in_model()
+    new = migrate(card).card
+    gone = [code(key) for key in card if key not in new]
+    change = f"replace {listed(gone)}" if gone else "declare a 1.0 interface"
+    yield "card", f"{change}, and serve it at {CARD_PATH}; `acts-tool card URL --migrate` helps"
+    renamed = listed(f"{code(old)} to {code(LEGACY_METHODS[old])}" for old in _METHODS)
+    yield (
+        "methods",
+        f"rename {renamed}; add `ListTasks`; read the header A2A-Version; drop `/v1` from routes",
+    )
+    yield (
+        "parts",
+        "drop `kind` and `final`; wrap each result as `task`, `message`, `statusUpdate` or "
+        "`artifactUpdate`; a file part is flat, with `raw` or `url`, `filename` and `mediaType`",
+    )
+    types = {"role": model.type("Role"), "state": model.type("TaskState")}
+    seen = [(at[-1], value) for at, value in descendants(results) if at and at[-1] in types]
+    examples = {
+        f"{code(value)} as {code(now)}": None
+        for key, value in [*seen, ("role", "user"), ("state", "input-required")]
+        if (now := modern_value(value, types[str(key)]))
+    }
+    yield "enums", f"write each role and state by its proto name: {listed(examples)}"
+    yield (
+        "errors",
+        "make an error's `data` an array of objects with `@type`, such as an ErrorInfo; "
+        "refuse an unknown version with -32009, and a missing required extension with -32008",
+    )

@@ -1,0 +1,87 @@
+"""Judge an exchange: by the types of the A2A model, and by the rules of behaviour."""
+
+from collections.abc import Iterator
+
+from acts_tool.check.parts import as_words
+from acts_tool.check.shape import check_shape
+from acts_tool.check.verdict import Outcome
+from acts_tool.client.errors import BadReply, BrokenOff, ClientError, OverLimit, ReplyTimeout
+from acts_tool.client.exchange import Exchange
+from acts_tool.diagnostics import Diagnostic
+from acts_tool.language.vocabulary import OPERATIONS
+from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.requirements import requirements
+from acts_tool.protocol.types import Type
+from acts_tool.values import Json, child, dotted, lookup, show
+from acts_tool.wording import one_line
+
+UNAUTHORIZED = (401, 403)
+BUSY = (429, 502, 503, 504)
+"""What any server, or a gateway before it, may answer at any time."""
+
+
+def outcome_of(found: Diagnostic) -> Outcome:
+    """Only a broken MUST fails. A client ignores a field that it does not know, so that warns."""
+    is_must = found.requirement and requirements()[found.requirement].level == "must"
+    field = next((key for key in reversed(found.path) if isinstance(key, str)), None)
+    is_missing = found.message if found.lacks else None
+    return Outcome(
+        "fail" if is_must and found.severity == "error" else "warn",
+        f"{found.message}; {found.help}" if found.help else found.message,
+        found.requirement,
+        dotted(found.path) or None,
+        cause=is_missing or (found.rule.name, found.requirement, field),
+    )
+
+
+def shape_outcomes(value: Json, of: Type) -> list[Outcome]:
+    return list(map(outcome_of, check_shape(value, of)))
+
+
+def reply_type(operation: str) -> Type:
+    return built_in_model().rpcs[OPERATIONS[operation].rpc or ""].response
+
+
+def replies_of(exchange: Exchange) -> list[Json]:
+    """The result, or each event before any error."""
+    if exchange.is_stream:
+        return exchange.events
+    return [] if exchange.is_refusal or not exchange.is_complete else [exchange.body]
+
+
+def typed_outcomes(exchange: Exchange) -> Iterator[Outcome]:
+    if operation := exchange.request.operation:
+        for reply in replies_of(exchange):
+            yield from shape_outcomes(reply, reply_type(operation))
+
+
+def trouble_outcome(error: ClientError, exchange: Exchange) -> Outcome:
+    """A slow agent is lawful, our limits are our own, and any line may drop a long stream."""
+    if isinstance(error, ReplyTimeout):
+        return Outcome("warn", f"{error}; `--timeout` waits longer", cause="timeout")
+    if isinstance(error, OverLimit) or not isinstance(error, BadReply):
+        return Outcome("warn", str(error))
+    if not isinstance(error, BrokenOff):
+        return Outcome("fail", str(error), "data.same-model")
+    if exchange.is_stream:
+        return Outcome("warn", str(error))
+    return Outcome("fail", str(error), "error.fits-cause")
+
+
+def refusal_words(exchange: Exchange) -> str:
+    """Such as `TaskNotFoundError ("no such task")`."""
+    name, message, _ = exchange.error or (None, None, None)
+    code = lookup(exchange.body, ("error", "code"))
+    if not isinstance(name, str):
+        is_coded = exchange.request.binding == "jsonrpc" and isinstance(code, int)
+        name = f"the error {code}" if is_coded else f"status {exchange.status}"
+    return f"{name} ({show(message, 200)})" if isinstance(message, str) and message else name
+
+
+def error_name(exchange: Exchange) -> Json:
+    return exchange.error.name if exchange.error else None
+
+
+def status_words(status: Json) -> str:
+    """What the agent says with a status."""
+    return one_line(as_words(child(child(status, "message"), "parts")))

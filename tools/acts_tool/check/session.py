@@ -1,0 +1,137 @@
+"""Send the probes of one binding, and hold each reply to the model and the rules."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+from acts_tool.check.extensions import Extensions
+from acts_tool.check.replies import (
+    BUSY,
+    UNAUTHORIZED,
+    refusal_words,
+    trouble_outcome,
+    typed_outcomes,
+)
+from acts_tool.check.rules import Rules
+from acts_tool.check.verdict import Outcome, Result, Verdict
+from acts_tool.client.agent import AgentClient
+from acts_tool.client.call import PendingCall
+from acts_tool.client.errors import ClientError, ReplyTimeout
+from acts_tool.client.exchange import Exchange
+from acts_tool.language.vocabulary import FIRST_VERSION
+from acts_tool.values import Json, lookup
+
+
+class NoAnswer(Exception):
+    """It ends a probe, whose outcomes say why."""
+
+
+@dataclass
+class Session:
+    client: AgentClient
+    binding: str
+    verdict: Verdict
+    extensions: Extensions
+    rules: Rules
+    part: dict[str, Json]
+    """What each message holds."""
+    task: dict[str, Json] = field(default_factory=dict)
+    """The `id`, `contextId` and `state` of the last task that this session made."""
+    made: dict[str, Json] = field(default_factory=dict)
+    """The last known state of each."""
+    is_slow: bool = False
+    """Whether a message has timed out, so that no other waits for its task."""
+    is_open: bool = False
+    """Whether the interface answers this caller."""
+    is_excused: bool = False
+    """Whether it only lacks the credentials that the card demands, and the user gave none."""
+    has_round_trip: bool = False
+    timeouts: int = 0
+    _outcomes: list[Outcome] = field(default_factory=list)
+
+    async def run(self, name: str, probe: "Callable[[Session], Awaitable[str | None]]") -> None:
+        """A probe that returns some words passes with them, unless something in it failed."""
+        self._outcomes = []
+        try:
+            words = await probe(self)
+        except NoAnswer:
+            words = None
+        if words and all(outcome.result != "fail" for outcome in self._outcomes):
+            self._outcomes.insert(0, Outcome("pass", words, cause="pass"))
+        for outcome in self._outcomes:
+            self.verdict.add(name, outcome, self.binding)
+
+    def say(
+        self,
+        result: Result,
+        message: str,
+        exchange: Exchange | None = None,
+        requirement: str | None = None,
+    ) -> None:
+        self.note(Outcome(result, message, requirement), exchange)
+
+    def note(self, outcome: Outcome, exchange: Exchange | None = None) -> None:
+        self._outcomes.append(outcome._replace(exchange=exchange.lines if exchange else ()))
+
+    def has_failed(self, exchange: Exchange) -> bool:
+        return any(o.result == "fail" and o.exchange is exchange.lines for o in self._outcomes)
+
+    def offers(self, capability: str) -> bool:
+        return lookup(self.client.card, ("capabilities", capability)) is True
+
+    def message(self, **fields: Json) -> dict[str, Json]:
+        message = {"messageId": str(uuid4()), "role": "ROLE_USER", "parts": [self.part]}
+        return {"message": message | self.extensions.message_fields() | fields}
+
+    def prepare(
+        self,
+        operation: str,
+        params: Json,
+        *,
+        client: AgentClient | None = None,
+        version: str = FIRST_VERSION,
+        activates: bool = True,
+    ) -> PendingCall:
+        headers = self.extensions.headers() if activates else {}
+        return (client or self.client).operation(self.binding, operation, params, version, headers)
+
+    async def ask(self, operation: str, params: Json, stop_after: int | None = None) -> Exchange:
+        return await self.judged(self.prepare(operation, params), stop_after)
+
+    async def read(self, call: PendingCall, stop_after: int | None = None) -> Exchange:
+        """The reply, unjudged. Raises NoAnswer if there is none."""
+        exchange = call.exchange
+        try:
+            await call.read(stop_after=stop_after)
+        except ClientError as error:
+            outcome = trouble_outcome(error, exchange)
+            if not (exchange.sent_at or self.is_open):
+                message = f"the card declares this interface, but: {error}"
+                outcome = Outcome("fail", message, "card.interfaces-accurate")
+            self.note(outcome, exchange)
+            if isinstance(error, ReplyTimeout):
+                self.timeouts += not exchange.events
+                self.is_slow = True
+            if not exchange.events:
+                raise NoAnswer from None
+        finally:
+            is_message = "message" in (exchange.request.params or ())
+            self.verdict.messages_sent += is_message and not exchange.is_refusal
+        if exchange.status in BUSY:
+            message = f"the agent is busy or down: {refusal_words(exchange)}"
+            self.note(Outcome("warn", message, cause="busy"), exchange)
+            raise NoAnswer
+        return exchange
+
+    async def judged(self, call: PendingCall, stop_after: int | None = None) -> Exchange:
+        exchange = await self.read(call, stop_after)
+        if exchange.status in UNAUTHORIZED:
+            message = f"the caller may not do this: {refusal_words(exchange)}"
+            self.note(Outcome("warn", message, cause="unauthorized"), exchange)
+            raise NoAnswer
+        self.judge(exchange)
+        return exchange
+
+    def judge(self, exchange: Exchange) -> None:
+        for outcome in (*typed_outcomes(exchange), *self.rules.broken_by(exchange)):
+            self.note(outcome, exchange)

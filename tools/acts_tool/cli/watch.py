@@ -1,0 +1,132 @@
+"""`acts-tool watch`."""
+
+import asyncio
+import json
+import time
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from acts_tool.cli.check import extension_option, label, source_of
+from acts_tool.cli.console import format_option, notice, styled
+from acts_tool.cli.options import agent_from, agent_options
+from acts_tool.errors import ToolError
+from acts_tool.language.vocabulary import TRANSPORTS
+from acts_tool.values import Json, child
+from acts_tool.wording import one_line, plural
+
+if TYPE_CHECKING:
+    from acts_tool.client.access import Access
+
+_INTERRUPTED = 130
+
+
+@click.command("watch")
+@click.argument("arguments", nargs=-1, required=True, metavar="URL TASK")
+@click.option(
+    "--transport",
+    type=click.Choice(TRANSPORTS, case_sensitive=False),
+    help="The binding; by default, the one that the card prefers.",
+)
+@click.option(
+    "--interval",
+    type=click.FloatRange(0.05, 3600),
+    default=1,
+    show_default=True,
+    metavar="SECONDS",
+    help="How often to poll an agent that does not stream.",
+)
+@click.option("--stop-at-input", is_flag=True, help="Also stop when the task waits for its client.")
+@extension_option
+@agent_options
+@format_option("text", "json", help="JSON is one object a line.")
+def command(
+    arguments: tuple[str, ...],
+    transport: str | None,
+    interval: float,
+    stop_at_input: bool,
+    uris: tuple[str, ...],
+    output: str,
+    timeout: float,
+    **given: Any,
+) -> None:
+    """Show a task's events as they come, and flag what is wrong.
+
+    It follows the task TASK of the agent at URL until it ends, or until Ctrl-C. The exit code is
+    1 if the agent broke a rule, whatever became of the task.
+    """
+    from acts_tool.check.extensions import Extensions, Wanted
+    from acts_tool.check.interfaces import preferred_binding
+    from acts_tool.check.watch import Watch
+    from acts_tool.client.discovery import connect
+
+    *urls, task = arguments
+    if len(urls) > 1 or not task or not (urls or given["env"]):
+        raise click.UsageError("give the agent's URL or `--env NAME`, and the task's id")
+    url, access = agent_from(urls[0] if urls else None, **given)
+    client = asyncio.run(connect(url, access, timeout))
+    extensions = Extensions(client.card, Wanted(uris))
+    for uri, reason in extensions.active.items():
+        notice(access.masked(f"Activated {uri}, {reason}"))
+    show = partial(_print_json if output == "json" else _print_text, access=access)
+    binding = preferred_binding(client.card, transport)
+    watch = Watch(client, binding, task, extensions, show, interval, stop_at_input)
+    code = 0
+    try:
+        asyncio.run(watch.follow())
+    except KeyboardInterrupt:
+        code = _INTERRUPTED
+    except ToolError as error:
+        if not (watch.progress.states or watch.flags):
+            raise
+        notice(one_line(f"Error: {error}"))
+        code = 2
+    show(summary := watch.summary())
+    raise click.exceptions.Exit(1 if summary["failures"] else code)
+
+
+def _masked(value: Json, access: "Access") -> Json:
+    if isinstance(value, dict):
+        return {_masked(key, access): _masked(item, access) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_masked(item, access) for item in value]
+    return access.masked(value, len(value) * 3) if isinstance(value, str) else value
+
+
+def _print_json(entry: dict[str, Json], access: "Access") -> None:
+    fields = {key: item if key == "type" else _masked(item, access) for key, item in entry.items()}
+    click.echo(json.dumps({"format": 1, **fields}))
+
+
+def _print_text(entry: dict[str, Json], access: "Access") -> None:
+    from acts_tool.check.parts import as_words
+
+    def say(head: str, words: str = "") -> None:
+        words = one_line(access.masked(words))
+        click.echo(f"{time.strftime('%H:%M:%S')}  {head}  {words}".rstrip())
+
+    def name(value: Json) -> str:
+        return one_line(access.masked(str(value).removeprefix("TASK_STATE_"), 80))
+
+    match entry["type"]:
+        case "status":
+            parts = child(entry["status"].get("message"), "parts")
+            say(styled(name(entry["state"]), bold=True), as_words(parts))
+        case "artifact":
+            artifact = entry["artifact"]
+            title = name(artifact.get("name") or artifact.get("artifactId"))
+            say(f"artifact {title}{' +' * entry['append']}", as_words(artifact["parts"]))
+        case "message":
+            say("message", as_words(entry["message"].get("parts")))
+        case "flag":
+            say(label(entry["result"]), "; ".join([entry["message"], *source_of(entry)]))
+        case "notice":
+            notice(one_line(access.masked(entry["message"])))
+        case "summary":
+            states = " → ".join(map(name, entry["transitions"])) or "none"
+            counts = [
+                plural(entry[f"{noun}s"], noun) for noun in ("failure", "warning", "reconnect")
+            ]
+            click.echo(f"\nTransitions: {states}{'' if entry['ended'] else ' (not ended)'}")
+            click.echo(f"{', '.join(counts)}.")
