@@ -54,7 +54,8 @@ def child(value: Json, key: str | int) -> Json:
 
 def lookup(value: Json, path: KeyPath) -> Json:
     for key in path:
-        value = child(value, key)
+        if (value := child(value, key)) is MISSING:
+            break
     return value
 
 

@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from acts_tool.assertions.events import event_lookup
 from acts_tool.assertions.tree import Assertion
-from acts_tool.language.record import Record
 from acts_tool.language.walk import type_at
 from acts_tool.protocol import wire
 from acts_tool.protocol.prose import ERRORS
@@ -43,7 +42,8 @@ class Subject(NamedTuple):
     """Which of the step's streams or uplink requests. None for every stream."""
 
 
-class Check(Record):
+@dataclass(eq=False, slots=True)  # never changed; but checks are many, and frozen ones are slow
+class Check:
     """`match` holds at `path` of the subject; with wildcards, for `quantifier` of the values."""
 
     subject: Subject

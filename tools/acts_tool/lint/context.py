@@ -1,13 +1,15 @@
 """What a rule's function is given, and how it is tied to its rule."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.language.model import File, Test
 from acts_tool.protocol.model import Model, model_for
 from acts_tool.settings import Forbidden
 from acts_tool.values import Json
+
+T = TypeVar("T")
 
 
 class Environment(NamedTuple):
@@ -30,6 +32,14 @@ class Context:
         self.model = model_for(test.version, environment.models)
         """None if there is none for the test's version, which leaves the language checks."""
         self.scenario = test.scenario_with(self.model)
+        self._shared: dict[object, Any] = {}
+
+    def once(self, compute: Callable[["Context"], T]) -> T:
+        """What several rules want to know of the test, worked out for the first that asks."""
+        if compute not in self._shared:
+            self._shared[compute] = compute(self)
+        result: T = self._shared[compute]
+        return result
 
 
 OnTest: TypeAlias = Callable[[Context], Iterable[Diagnostic]]

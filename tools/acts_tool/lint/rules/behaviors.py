@@ -10,13 +10,12 @@ from acts_tool.expressions import is_template
 from acts_tool.language.mismatches import unknown_value
 from acts_tool.language.model import File
 from acts_tool.language.sent import check_sent
-from acts_tool.language.steps import Raw
+from acts_tool.language.steps import Raw, RequestStep
 from acts_tool.language.vocabulary import BEHAVIORS, CLIENT_PARSE
 from acts_tool.lint.context import Context, finds
 from acts_tool.lint.rules.ids import duplicate_id
 from acts_tool.protocol.model import built_in_model
 from acts_tool.values import (
-    MISSING,
     KeyPath,
     child,
 )
@@ -35,40 +34,52 @@ class _Message(NamedTuple):
     """A message, by its first text."""
 
     at: KeyPath
-    text: str
+    word: str
+    behavior: str | None
+    """The one that it picks."""
     starts_task: bool
     """Whether it starts a task that should run."""
 
 
-def _messages(context: Context) -> Iterator[_Message]:
-    for step in context.scenario.requests:
-        call, message = step.call, child(step.call.params, "message")
-        parts = child(message, "parts")
-        starts_task = child(message, "taskId") is MISSING and step.outcome.accepts_success
-        for index, part in enumerate(parts) if isinstance(parts, list) else ():
-            if isinstance(text := child(part, "text"), str):
-                at = (*call.params_at, "message", "parts", index, "text")
-                yield _Message(at, str(context.scenario.scope.filled(text)), starts_task)
-                break
-        if isinstance(step, Raw):
-            for word in re.findall(r"tck-[\w-]+", step.request.text or ""):
-                yield _Message((*step.at, "raw", "body_raw"), word, False)
+def _messages(context: Context) -> list[_Message]:
+    names = (*_known(context), *context.test.behaviors)
+    return [
+        _Message(
+            at,
+            "".join(text.split(maxsplit=1)[:1]),
+            max(filter(text.startswith, names), key=len, default=None),
+            starts_task,
+        )
+        for step in context.scenario.requests
+        for at, text, starts_task in _texts(context, step)
+    ]
+
+
+def _texts(context: Context, step: RequestStep) -> Iterator[tuple[KeyPath, str, bool]]:
+    message = child(step.call.params, "message")
+    for index, part in (
+        enumerate(parts) if isinstance(parts := child(message, "parts"), list) else ()
+    ):
+        if isinstance(text := child(part, "text"), str):
+            at = (*step.call.params_at, "message", "parts", index, "text")
+            starts_task = message.get("taskId") is None and step.outcome.accepts_success
+            yield at, str(context.scenario.scope.filled(text)), starts_task
+            break
+    if isinstance(step, Raw) and step.request.text:
+        for word in re.findall(r"tck-[\w-]+", step.request.text):
+            yield (*step.at, "raw", "body_raw"), word, False
 
 
 def _known(context: Context) -> tuple[str, ...]:
-    return (*BEHAVIORS, *(entry["prefix"] for entry in context.environment.declared_behaviors))
+    return (*BEHAVIORS, *[entry["prefix"] for entry in context.environment.declared_behaviors])
 
 
-def _picked(context: Context, text: str) -> str | None:
-    names = filter(text.startswith, (*_known(context), *context.test.behaviors))
-    return max(names, key=len, default=None)
-
-
-def _misspelt(context: Context, text: str) -> str | None:
-    """The first word of a text that picks no behaviour, if it was meant to."""
-    word = "".join(text.split(maxsplit=1)[:1])
-    is_meant = word.startswith("tck-") or near_miss(word, _known(context))
-    return word if is_meant and not _picked(context, text) else None
+def _is_misspelt(context: Context, message: _Message) -> bool:
+    """Whether it picks no behaviour, but was meant to."""
+    word = message.word
+    return not message.behavior and bool(
+        word.startswith("tck-") or near_miss(word, _known(context))
+    )
 
 
 UNDECLARED_BEHAVIOR = Rule(
@@ -85,12 +96,8 @@ UNDECLARED_BEHAVIOR = Rule(
 def undeclared_behavior(context: Context) -> Iterator[Diagnostic]:
     test, known = context.test, _known(context)
     declared = {name if name in known else near_miss(name, known) for name in test.behaviors}
-    for at, text, starts_task in _messages(context):
-        if (
-            starts_task
-            and (name := _picked(context, text))
-            and name not in (*declared, *test.behaviors)
-        ):
+    for at, _, name, starts_task in context.once(_messages):
+        if starts_task and name and name not in declared and name not in test.behaviors:
             declared.add(name)
             edit = append(test.data, "requires_behaviors", name)
             fix = Fix(f"add {code(name)} to `requires_behaviors`", (edit,), safe=False)
@@ -112,13 +119,15 @@ UNUSED_BEHAVIOR = Rule(
 
 @finds(UNUSED_BEHAVIOR, infers=True)
 def unused_behavior(context: Context) -> Iterator[Diagnostic]:
-    texts = [message.text for message in _messages(context)] if context.test.behaviors else []
-    used = {_picked(context, text) for text in texts}
+    messages = context.once(_messages)
+    used = {message.behavior for message in messages}
     for index, name in enumerate(context.test.behaviors):
         if name in used or name not in _known(context):
             continue
         # A message that is written wrongly may still hold the name, where it was not looked for.
-        is_hidden = any(text.startswith("{{") or _misspelt(context, text) for text in texts) or any(
+        is_hidden = any(
+            m.word.startswith("{{") or _is_misspelt(context, m) for m in messages
+        ) or any(
             name in str([each.value for each in step.payloads]) and check_sent(step)
             for step in context.scenario.requests
         )
@@ -147,9 +156,13 @@ def unknown_behavior(context: Context) -> Iterator[Diagnostic]:
             message = f"{code(name)} is not a standard behaviour"
             hint = did_you_mean(likeliest(name, known), "describe it in `sut-behaviors.yaml`")
             yield UNKNOWN_BEHAVIOR.at(("requires_behaviors", index), message, hint)
-    for at, text, _ in _messages(context):
-        word = _misspelt(context, text)
-        if word and not word.startswith(CLIENT_PARSE) and not is_template(word):
+    for each in context.once(_messages):
+        at, word = each.at, each.word
+        if (
+            _is_misspelt(context, each)
+            and not word.startswith(CLIENT_PARSE)
+            and not is_template(word)
+        ):
             hint = suggestion(word, declared or known)
             yield UNKNOWN_BEHAVIOR.at(at, f"{code(word)} picks no known behaviour", hint)
 

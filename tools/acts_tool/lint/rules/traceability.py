@@ -15,7 +15,7 @@ from acts_tool.wording import (
 
 
 def _cited(spec_ref: str, model: Model) -> list[Section]:
-    parts = dict.fromkeys([spec_ref, *re.split("[,;]", spec_ref)])
+    parts = dict.fromkeys([spec_ref, *spec_ref.replace(";", ",").split(",")])
     return [section for part in parts if (section := model.sections.find(part.strip()))]
 
 
