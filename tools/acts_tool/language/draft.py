@@ -37,7 +37,7 @@ def written_path(path: KeyPath, moves: Moves) -> KeyPath:
 
 @dataclass
 class Draft:
-    """Data on its way to the model. Nothing in it changes without a fault that says so."""
+    """Data on its way to the model. Nothing in it changes without a diagnostic."""
 
     data: Json
     diagnostics: dict[tuple[KeyPath, str], Diagnostic] = field(default_factory=dict)
@@ -55,7 +55,7 @@ class Draft:
         self.revisions += len(edits)
 
     def report(self, diagnostic: Diagnostic, *edits: Edit) -> None:
-        """Note a fault, and read on as if its fix, or else these edits, had been made."""
+        """Note a diagnostic, and read on as if its fix, or else these edits, had been made."""
         if lookup(self.data, diagnostic.path) is MISSING:
             return  # an earlier edit of this pass moved it; the next pass finds it again
         path = written_path(diagnostic.path, self.moves)

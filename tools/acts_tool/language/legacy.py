@@ -149,7 +149,7 @@ def _address(step: Raw, data: Json) -> Iterator[Diagnostic]:
 def old_field(
     data: Json, at: KeyPath, key: str, owner: Type, *, is_check: bool = False
 ) -> Diagnostic | None:
-    """The fault of a key that its owner does not have, if that is an old form."""
+    """The diagnostic for a key that its owner does not have, if that is an old form."""
     now = _replacement(data, at, key, owner, is_check)
     if now is None:
         return None

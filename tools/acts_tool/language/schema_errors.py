@@ -1,4 +1,4 @@
-"""Put a schema's error in the author's words, and mend or drop the part that is at fault."""
+"""Put a schema's error in the author's words, and fix or drop the part that is at fault."""
 
 from collections.abc import Callable
 from typing import Any

@@ -16,7 +16,7 @@ def conform(
     written: Callable[[KeyPath], str],
     migrate: Callable[[Draft], None] = lambda _: None,
 ) -> None:
-    """Report each departure from the schema, and mend or drop it so that it hides no other.
+    """Report each error against the schema, and fix or drop it so that it hides no other.
 
     `written` gives a scalar's source text. jsonschema-rs says quickly whether there is anything
     to find; jsonschema, which is slow to import and to run, finds it.

@@ -20,7 +20,7 @@ STALE_BASELINE = Rule(
     "stale-baseline",
     "warning",
     "A baseline lists a finding that is gone.",
-    "It would hide the fault if that came back. Run `lint --update-baseline`.",
+    "It would hide the finding if that came back. Run `lint --update-baseline`.",
     """
       # baseline.json
     < {"format": 1, "findings": [{"rule": "any-error", "test": "CARD-DISC-501", "path": "id"}]}

@@ -21,15 +21,9 @@ from acts_tool.lint.rules.references import UNKNOWN_REFERENCE
 from acts_tool.values import Json, child
 
 _MISREADINGS = (BAD_OPERATOR, BAD_EXPRESSION, UNKNOWN_REFERENCE, UNKNOWN_VALUE)
-_SELF_CONTAINED = {
-    (),
-    ("steps",),
-    ("assertions",),
-    ("id",),
-    ("name",),
-    ("level",),
-    ("description",),
-}
+"""After one of these, a step does not say what was meant."""
+_PARTS = ("steps", "assertions")
+_LABELS = ("id", "name", "level", "description", "spec_ref", "origin", "tags")
 
 
 def lint(
@@ -108,30 +102,24 @@ def _check(context: Context) -> Iterator[LocatedDiagnostic]:
     yield from (locate(each, test.file, test, written=True) for each in test.diagnostics)
     found = [d for finder in FINDERS if not finder.infers for d in finder.find(context)]
     lost = (d for d in test.diagnostics if test.damaged and not d.fix)
-    broken = {d.path[:2] for d in (*lost, *(d for d in found if d.rule in _MISREADINGS))}
+    misread = (d for d in found if d.rule in _MISREADINGS)
+    broken = {d.path[:2] for d in (*lost, *misread) if d.path and d.path[0] not in _LABELS}
     # A broken step says nothing about the others, but a lost condition bears on them all.
-    if all(path[:1] in _SELF_CONTAINED for path in broken) and context.scenario.steps:
-        broken = {path for path in broken if path[:1] in (("steps",), ("assertions",))}
+    if context.scenario.steps and all(path[0] in _PARTS for path in broken):
         inferred = (d for finder in FINDERS if finder.infers for d in finder.find(context))
-        found += [
-            d for d in inferred if not broken or (d.path[0] == "steps" and d.path[:2] not in broken)
-        ]
+        intact = {step.at for step in context.scenario.steps} - broken
+        found += [d for d in inferred if not broken or d.path[:2] in intact]
     yield from (locate(diagnostic, test.file, test) for diagnostic in found)
 
 
-def _one_per_place(diagnostics: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
+def _one_per_place(found: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
     """An error says all there is to say about its place; a later rule only sees its effects."""
-    errors: dict[object, LocatedDiagnostic] = {}
-    for diagnostic in diagnostics:
-        if diagnostic.severity == "error":
-            errors.setdefault((diagnostic.span, diagnostic.test), diagnostic)
+    errors = {(d.span, d.test): d for d in reversed(found) if d.severity == "error"}
     kept: dict[object, LocatedDiagnostic] = {}
-    for diagnostic in diagnostics:
-        first = errors.get((diagnostic.span, diagnostic.test), diagnostic)
-        if (first.rule, first.severity) == (diagnostic.rule, diagnostic.severity):
-            kept.setdefault(
-                (diagnostic.span, diagnostic.test, diagnostic.path, diagnostic.message), diagnostic
-            )
+    for each in found:
+        first = errors.get((each.span, each.test), each)
+        if (first.rule, first.severity) == (each.rule, each.severity):
+            kept.setdefault((each.span, each.test, each.path, each.message), each)
     return list(kept.values())
 
 

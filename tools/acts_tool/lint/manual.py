@@ -18,7 +18,7 @@ gives a warning where there is doubt. `acts-tool explain RULE` prints a rule in 
 
 
 def rule_section(rule: Rule) -> str:
-    """In the example, the lines with `-` are the fault and those with `+` the repair."""
+    """In the example, the lines with `-` break the rule and those with `+` keep it."""
     text = fill(
         f"**{rule.severity.capitalize()}.** {rule.summary} {rule.why}", 100, break_on_hyphens=False
     )

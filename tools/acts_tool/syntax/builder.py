@@ -20,7 +20,7 @@ from acts_tool.syntax.failures import (
     unquoted,
     unreadable,
 )
-from acts_tool.syntax.scalars import old_reading, resolve
+from acts_tool.syntax.scalars import ambiguity, resolve
 from acts_tool.values import Json
 from acts_tool.wording import code
 
@@ -53,19 +53,6 @@ MERGE_KEY = Rule(
     >     version: *text
     """,
 )
-YAML_1_1 = Rule(
-    "yaml-1-1",
-    "warning",
-    "YAML 1.1 reads a plain scalar differently.",
-    "ACTS is YAML 1.2, but the official runner reads 1.1, where `no` is false, `010` is eight and "
-    "a date is not text.",
-    """
-      operation: list_tasks
-      params:
-    <   statusTimestampAfter: 2026-01-01T00:00:00Z
-    >   statusTimestampAfter: "2026-01-01T00:00:00Z"
-    """,
-)
 
 MAX_DEPTH = 100
 MAX_NODES = 1_000_000
@@ -73,7 +60,7 @@ MAX_NODES = 1_000_000
 _CORE_TAG = re.compile(r"!|tag:yaml\.org,2002:(str|int|float|bool|null|map|seq)")
 _MOST_WORDS = 10_000
 _KNOWN_WORDS: dict[str, Json] = {}
-"""Plain scalars that gave no remark, with their values. Files repeat the same few hundred."""
+"""Plain scalars that gave no diagnostic, with their values. Files repeat the same few hundred."""
 
 
 class RefusedError(Exception):
@@ -183,13 +170,8 @@ class Builder:
             message = f"JSON has no number {code(text)}"
             self.diagnostics.append(invalid(span, message, "quote it to make it text"))
             return text
-        if reading := old_reading(text, value):
-            is_text = isinstance(value, str)
-            meant = json.dumps(value)
-            message = f"{code(text)} is {'text' if is_text else meant} here, but {reading}"
-            safe = meant if self.text[slice(*span)] == text != meant else None
-            hint = f"write {code(meant)}"
-            self.diagnostics.append(YAML_1_1.in_text(span, f"{message} in YAML 1.1", hint, safe))
+        if found := ambiguity(span, text, value, is_bare=self.text[slice(*span)] == text):
+            self.diagnostics.append(found)
         elif len(_KNOWN_WORDS) < _MOST_WORDS and len(text) < 100:
             _KNOWN_WORDS[text] = value
         return value

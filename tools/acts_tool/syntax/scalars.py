@@ -4,7 +4,23 @@ import json
 import math
 import re
 
+from acts_tool.diagnostics import Diagnostic, Rule, Span
 from acts_tool.values import Json
+from acts_tool.wording import code
+
+YAML_1_1 = Rule(
+    "yaml-1-1",
+    "warning",
+    "YAML 1.1 reads a plain scalar differently.",
+    "ACTS is YAML 1.2, but the official runner reads 1.1, where `no` is false, `010` is eight and "
+    "a date is not text.",
+    """
+      operation: list_tasks
+      params:
+    <   statusTimestampAfter: 2026-01-01T00:00:00Z
+    >   statusTimestampAfter: "2026-01-01T00:00:00Z"
+    """,
+)
 
 _WORDS: dict[str, Json] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -52,6 +68,17 @@ def old_reading(text: str, value: Json) -> str | None:
     if text in _WORDS or _SHARED_NUMBER.fullmatch(text):
         return None
     return "an octal number" if re.fullmatch(r"[-+]?0[0-7]+", text) else "text"
+
+
+def ambiguity(span: Span, text: str, value: Json, *, is_bare: bool) -> Diagnostic | None:
+    """Only a scalar that `is_bare` of any anchor or tag can be written over."""
+    if not (reading := old_reading(text, value)):
+        return None
+    meant = json.dumps(value)
+    here = "text" if isinstance(value, str) else meant
+    message = f"{code(text)} is {here} here, but {reading} in YAML 1.1"
+    replacement = meant if is_bare and text != meant else None
+    return YAML_1_1.in_text(span, message, f"write {code(meant)}", replacement)
 
 
 def written(value: Json) -> str:

@@ -31,12 +31,22 @@ from acts_tool.lint.rules import (
     traceability,
     types,
 )
-from acts_tool.syntax import builder, failures
+from acts_tool.syntax import builder, failures, scalars
 
 T = TypeVar("T")
 
 _MODULES = {
-    "YAML and structure": (failures, builder, schema_errors, conflicts, load, steps, ids, corpus),
+    "YAML and structure": (
+        failures,
+        builder,
+        scalars,
+        schema_errors,
+        conflicts,
+        load,
+        steps,
+        ids,
+        corpus,
+    ),
     "Forbidden constructs": (first_draft, legacy, forbidden),
     "References": (expressions, references),
     "Types": (mismatches, routes, bindings, operators, contradictions, error_shape, types),

@@ -87,7 +87,7 @@ UNDECLARED_BEHAVIOR = Rule(
     "warning",
     "A message picks a behaviour that `requires_behaviors` does not list.",
     "SDK authors learn from that list what their agent must implement. Without it, the failure "
-    "looks like a protocol fault.",
+    "looks like a breach of the protocol.",
     "\n    > requires_behaviors: [tck-complete-task]" + _SEND,
 )
 
