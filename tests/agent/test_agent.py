@@ -158,7 +158,7 @@ async def test_full_asks_for_credentials_only_for_the_extended_card(client):
     task = await client.task("tck-complete-task")
     assert (await client.call("GetTask", bearer="", id=task["id"])).outcome == "OK"
     assert (await client.call("GetExtendedAgentCard", bearer="")).outcome == "UNAUTHENTICATED"
-    assert len((await client.call("GetExtendedAgentCard")).result["skills"]) == 2
+    assert len((await client.call("GetExtendedAgentCard")).result["skills"]) == 3
 
 
 @in_a_loop

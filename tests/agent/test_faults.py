@@ -1,4 +1,7 @@
-"""Each fault changes the wire as it says, on the profiles and bindings that it names alone."""
+"""Seen with the SDK's own client, faults change the wire as they say, on their bindings alone.
+
+The rest are shown by `acts-tool prove`, where a test of its own subject has to catch each.
+"""
 
 import asyncio
 import re
@@ -6,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from acts_tool.agent import FAULTS, PROFILES, serve
+from acts_tool.agent import FAULTS, VARIANTS, serve
 from tests.agent import probes as p
 from tests.agent.wire import BINDINGS, connect, message, state
 
@@ -183,23 +186,23 @@ CASES = {
 }
 
 
-async def observe(probe, fault):
+async def observe(probe, fault, places):
     async def on(profile, binding):
         async with serve(profile, fault) as agent, connect(agent, binding) as client:
             return await probe(client)
 
-    places = [(profile, binding) for profile in PROFILES for binding in BINDINGS]
     async with asyncio.timeout(60):
         return dict(zip(places, await asyncio.gather(*(on(*at) for at in places)), strict=True))
 
 
-@pytest.mark.parametrize("name", FAULTS)
+@pytest.mark.parametrize("name", CASES)
 def test_fault_changes_the_wire_where_it_says(name):
     probe, right, wrong = CASES[name]
-    sound, faulty = (asyncio.run(observe(probe, fault)) for fault in (None, name))
+    places = [(FAULTS[name].profiles[0], binding) for binding in BINDINGS]
+    sound, faulty = (asyncio.run(observe(probe, fault, places)) for fault in (None, name))
     for profile, binding in sound:
         at = (profile, binding)
-        if profile in FAULTS[name].profiles and binding in FAULTS[name].bindings:
+        if binding in FAULTS[name].bindings:
             assert (sound[at], faulty[at]) == (right, wrong), at
         else:
             assert faulty[at] == sound[at], at
@@ -214,7 +217,10 @@ def test_a_fault_in_json_reaches_stream_events(binding):
     assert "context_id" in asyncio.run(first_event())["task"]
 
 
-def test_the_manual_lists_every_fault():
+def test_the_manual_lists_every_fault_and_variant():
     manual = (Path(__file__).parents[2] / "docs" / "agent.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| `([a-z-]+)` \| ([\d.]+) \| (.+?) \|", manual, re.MULTILINE)
-    assert rows == [(fault.name, fault.section, fault.summary) for fault in FAULTS.values()]
+    rows = re.findall(r"^\| `([a-z0-9-]+)` \| ([\d.]+) \| (.+?) \|(.*)", manual, re.MULTILINE)
+    listed = [*VARIANTS.values(), *FAULTS.values()]
+    assert [row[:3] for row in rows] == [(each.name, each.section, each.summary) for each in listed]
+    reports = [url for row in rows for url in re.findall(r"\((https://.+?)\)", row[3])]
+    assert reports == [fault.report for fault in FAULTS.values() if fault.report]

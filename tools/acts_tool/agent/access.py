@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from a2a.auth.user import User
 
+from acts_tool.agent.card import WITH_EXTENDED_CARD
+
 # The first two are the tokens that the official runner presents.
 TOKEN = "itk-valid-token"
 INSUFFICIENT_TOKEN = "itk-insufficient-token"
@@ -51,7 +53,7 @@ def caller(token: str) -> Caller:
 
 
 def refusal(profile: str, token: str, *, extended_card: bool) -> Refusal | None:
-    guarded = profile == "auth" or (profile == "full" and extended_card)
+    guarded = profile == "auth" or (extended_card and profile in WITH_EXTENDED_CARD)
     if not guarded or token in (TOKEN, OTHER_USER_TOKEN):
         return None
     return FORBIDDEN if token == INSUFFICIENT_TOKEN else UNAUTHENTICATED

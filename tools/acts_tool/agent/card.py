@@ -7,7 +7,10 @@ from a2a.types import AgentCard
 
 from acts_tool import __version__
 
-PROFILES = ("full", "reduced", "auth")
+# A test runs on the first that meets its preconditions.
+PROFILES = ("full", "reduced", "auth", "open", "extension", "unconfigured", "corrected")
+WITH_EXTENDED_CARD = ("full", "auth", "unconfigured")
+REQUIRED_EXTENSION = "urn:example:acts:required:v1"
 
 _MEDIA_TYPES = [
     "text/plain",
@@ -21,7 +24,7 @@ _MEDIA_TYPES = [
 def published_card(profile: str, url: str, grpc_address: str) -> dict[str, Any]:
     capable = profile != "reduced"
     interfaces = {"JSONRPC": url, "HTTP+JSON": url, "GRPC": grpc_address}
-    card = {
+    card: dict[str, Any] = {
         "name": "acts-tool reference agent",
         "description": f"Acts out the standard ACTS behaviours, in the profile '{profile}'.",
         "version": __version__,
@@ -32,25 +35,35 @@ def published_card(profile: str, url: str, grpc_address: str) -> dict[str, Any]:
         "capabilities": {
             "streaming": capable,
             "pushNotifications": capable,
-            "extendedAgentCard": capable,
+            "extendedAgentCard": profile in WITH_EXTENDED_CARD,
         },
         "defaultInputModes": _MEDIA_TYPES,
         "defaultOutputModes": _MEDIA_TYPES,
         "skills": [
-            {
-                "id": "acts-behaviors",
-                "name": "ACTS behaviours",
-                "description": "Does what the tck- prefix of a task's first message names.",
-                "tags": ["acts"],
-            }
+            _skill(
+                "acts-behaviors",
+                "ACTS behaviours",
+                "Does what the tck- prefix of a task's first message names.",
+            ),
+            _skill("tck-client-parse", "Client parsing", "Runs a canned reply through its client."),
         ],
     }
-    if capable:
+    if profile in WITH_EXTENDED_CARD:
         # The extended card must use a declared scheme, even where no other call needs one.
         card["securitySchemes"] = {"bearer": {"httpAuthSecurityScheme": {"scheme": "Bearer"}}}
     if profile == "auth":
         card["securityRequirements"] = [{"schemes": {"bearer": {}}}]
+    if profile == "extension":
+        card["capabilities"]["extensions"] = [{"uri": REQUIRED_EXTENSION, "required": True}]
+    if profile == "unconfigured":
+        # Nothing else on a card could tell a test's preconditions so.
+        about = "Declares an extended card, and has none."
+        card["skills"].append(_skill("acts-no-extended-card", "No extended card", about))
     return card
+
+
+def _skill(skill_id: str, name: str, description: str) -> dict[str, Any]:
+    return {"id": skill_id, "name": name, "description": description, "tags": ["acts"]}
 
 
 def extended_card(public: AgentCard) -> AgentCard:

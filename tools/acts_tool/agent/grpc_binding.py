@@ -1,31 +1,37 @@
 """gRPC: the SDK's servicer behind our access check."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import grpc
 from a2a.auth.user import User
+from a2a.server.context import ServerCallContext
 from a2a.server.request_handlers import (
     DefaultGrpcServerCallContextBuilder,
+    DefaultRequestHandlerV2,
     GrpcHandler,
-    RequestHandler,
 )
 from a2a.types.a2a_pb2_grpc import add_A2AServiceServicer_to_server
 from a2a.utils.errors import A2AError
 from grpc_reflection.v1alpha import reflection  # type: ignore[import-untyped]
 
 from acts_tool.agent import access
+from acts_tool.agent.hooked_handler import with_hooks
 from acts_tool.agent.hooks import GrpcContext, Hooks
 from acts_tool.protocol.model import built_in_model
 
 
-def create_server(profile: str, hooks: Hooks) -> grpc.aio.Server:
+def create_server(profile: str, layers: Sequence[Hooks]) -> grpc.aio.Server:
     # With SO_REUSEPORT, gRPC's default, two agents could be given the same port.
-    return grpc.aio.server(interceptors=[_Gate(profile, hooks)], options=[("grpc.so_reuseport", 0)])
+    return grpc.aio.server(
+        interceptors=[_Gate(profile, layers)], options=[("grpc.so_reuseport", 0)]
+    )
 
 
-def add_service(server: grpc.aio.Server, handler: RequestHandler, hooks: Hooks) -> None:
-    add_A2AServiceServicer_to_server(_Servicer(handler, hooks), server)  # type: ignore[no-untyped-call]
+def add_service(
+    server: grpc.aio.Server, handler: DefaultRequestHandlerV2, layers: Sequence[Hooks]
+) -> None:
+    add_A2AServiceServicer_to_server(_Servicer(handler, layers), server)  # type: ignore[no-untyped-call]
     # So that grpcurl needs no copy of a2a.proto.
     reflection.enable_server_reflection([built_in_model().service], server)
 
@@ -36,13 +42,15 @@ def _token(metadata: Iterable[Any] | None) -> str:
 
 
 class _Gate(grpc.aio.ServerInterceptor):
-    def __init__(self, profile: str, hooks: Hooks) -> None:
+    def __init__(self, profile: str, layers: Sequence[Hooks]) -> None:
         self._profile = profile
-        self._hooks = hooks
+        self._layers = layers
 
     async def intercept_service(self, continuation: Any, handler_call_details: Any) -> Any:
         extended_card = handler_call_details.method.endswith("/GetExtendedAgentCard")
-        token = self._hooks.token(_token(handler_call_details.invocation_metadata), extended_card)
+        token = _token(handler_call_details.invocation_metadata)
+        for hooks in self._layers:
+            token = hooks.token(token, extended_card)
         refusal = access.refusal(self._profile, token, extended_card=extended_card)
         if refusal is None:
             return await continuation(handler_call_details)
@@ -54,15 +62,21 @@ class _Gate(grpc.aio.ServerInterceptor):
 
 
 class _ContextBuilder(DefaultGrpcServerCallContextBuilder):
+    def build(self, context: GrpcContext) -> ServerCallContext:
+        built = super().build(context)
+        built.state["headers"] = dict(context.invocation_metadata() or ())  # as on HTTP
+        return built
+
     def build_user(self, context: GrpcContext) -> User:
         return access.caller(_token(context.invocation_metadata()))
 
 
 class _Servicer(GrpcHandler):
-    def __init__(self, handler: RequestHandler, hooks: Hooks) -> None:
-        super().__init__(handler, _ContextBuilder())
-        self._hooks = hooks
+    def __init__(self, handler: DefaultRequestHandlerV2, layers: Sequence[Hooks]) -> None:
+        super().__init__(with_hooks(handler, layers, "grpc"), _ContextBuilder())
+        self._layers = layers
 
     async def abort_context(self, error: A2AError, context: GrpcContext) -> None:
-        await self._hooks.grpc_error(error, context)
+        for hooks in self._layers:
+            await hooks.grpc_error(error, context)
         await super().abort_context(error, context)

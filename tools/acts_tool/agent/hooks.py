@@ -2,21 +2,20 @@
 
 import re
 from collections.abc import AsyncIterator
-from contextlib import aclosing
-from copy import deepcopy
 from dataclasses import dataclass
-from functools import partial
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import grpc
 import httpx
 from a2a.server.context import ServerCallContext
-from a2a.server.request_handlers import DefaultRequestHandlerV2, RequestHandler
+from a2a.server.request_handlers import DefaultRequestHandlerV2
 from a2a.types import AgentCard, GetTaskRequest, Task
 from a2a.utils.errors import A2AError
 
 from acts_tool.agent.card import PROFILES
+from acts_tool.language.vocabulary import OPERATIONS
+from acts_tool.protocol.requirements import requirements
 from acts_tool.values import Json
 
 if TYPE_CHECKING:
@@ -24,49 +23,88 @@ if TYPE_CHECKING:
 else:
     GrpcContext = grpc.aio.ServicerContext
 
-_OPERATION_OF_METHOD = {
-    "on_message_send": "send_message",
-    "on_message_send_stream": "send_streaming_message",
-    "on_get_task": "get_task",
-    "on_list_tasks": "list_tasks",
-    "on_cancel_task": "cancel_task",
-    "on_subscribe_to_task": "subscribe_to_task",
-    "on_create_task_push_notification_config": "create_push_config",
-    "on_get_task_push_notification_config": "get_push_config",
-    "on_list_task_push_notification_configs": "list_push_configs",
-    "on_delete_task_push_notification_config": "delete_push_config",
-    "on_get_extended_agent_card": "get_extended_agent_card",
-}
-
 Names = tuple[str, ...]
 SENDS: Names = ("send_message", "send_streaming_message")
 STREAMS: Names = ("send_streaming_message", "subscribe_to_task")
-PUSH_CONFIGS: Names = tuple(name for name in _OPERATION_OF_METHOD.values() if "push" in name)
+PUSH_CONFIGS: Names = tuple(name for name in OPERATIONS if "push" in name)
+REGISTRATIONS: Names = (*SENDS, "create_push_config")
 HTTP: Names = ("jsonrpc", "rest")
-CAPABLE: Names = ("full", "auth")
+CAPABLE: Names = tuple(name for name in PROFILES if name != "reduced")
 
 
 @dataclass(frozen=True)
 class Call:
     """One request on its way to the SDK's handler."""
 
+    operation: str
     params: Any
     context: ServerCallContext
     handler: DefaultRequestHandlerV2
 
-    async def task(self, task_id: str) -> Task:
-        task: Task = await self.handler.on_get_task(GetTaskRequest(id=task_id), self.context)
+    @property
+    def task_id(self) -> str:
+        """The task that the request names, if it does."""
+        named = getattr(self.params, "message", self.params)
+        return str(getattr(named, "task_id", getattr(named, "id", "")))
+
+    async def task(self, task_id: str = "") -> Task:
+        request = GetTaskRequest(id=task_id or self.task_id)
+        task: Task = await self.handler.on_get_task(request, self.context)
         return task
+
+    async def save(self, task: Task) -> None:
+        store: Any = self.handler.task_store
+        await store.save(task, self.context)
+
+
+@dataclass
+class HttpRequest:
+    """`binding` is jsonrpc, rest or card. `body` is MISSING if it is not JSON."""
+
+    binding: str
+    operation: str | None
+    method: str
+    headers: dict[str, str]
+    query: dict[str, str]
+    body: Json
+
+    @property
+    def envelope(self) -> dict[str, Json]:
+        return self.body if isinstance(self.body, dict) else {}
+
+    @property
+    def params(self) -> dict[str, Json]:
+        """The fields of the request message, wherever this binding puts them."""
+        if self.binding == "rest":
+            return self.envelope if self.method == "POST" else self.query
+        params = self.envelope.get("params")
+        return params if isinstance(params, dict) else {}
 
 
 @dataclass
 class HttpReply:
-    """A JSON reply, or one event of a stream. `binding` is jsonrpc, rest or card."""
+    """A JSON reply, or one event of a stream."""
 
-    binding: str
+    request: HttpRequest
     status: int
-    media_type: str | None
-    body: Any
+    headers: dict[str, str]
+    body: Json
+
+    @property
+    def error(self) -> dict[str, Json]:
+        error: dict[str, Json] = self.body.get("error", {})
+        return error
+
+    @property
+    def result(self) -> Json:
+        """Without JSON-RPC's envelope. Empty, if the reply is an error."""
+        if self.error:
+            return {}
+        return (self.body.get("result") or {}) if self.request.binding == "jsonrpc" else self.body
+
+    @result.setter
+    def result(self, value: Json) -> None:
+        self.body = {**self.body, "result": value} if self.request.binding == "jsonrpc" else value
 
 
 class Hooks:
@@ -75,10 +113,10 @@ class Hooks:
     name: ClassVar[str]
     summary: ClassVar[str]
     section: ClassVar[str]
-    # Outside these profiles, bindings and ACTS operations the agent stays sound.
+    # Outside these profiles, bindings and ACTS operations the agent stays as it is.
     profiles: ClassVar[Names] = PROFILES
     bindings: ClassVar[Names] = (*HTTP, "grpc")
-    operations: ClassVar[Names] = (*_OPERATION_OF_METHOD.values(), "get_agent_card")
+    operations: ClassVar[Names] = tuple(OPERATIONS)
 
     def __init_subclass__(cls) -> None:
         cls.name = re.sub(r"(?<=.)(?=[A-Z])", "-", cls.__name__).lower()
@@ -90,16 +128,18 @@ class Hooks:
     def enforced_card(self, card: AgentCard) -> None:
         """Edit the card that requests are checked against. The published card stays as it is."""
 
+    def served_card(self, card: Json) -> None:
+        """Edit the JSON that the card's address sends."""
+
     def token(self, token: str, extended_card: bool) -> str:
         """The token that the access check sees."""
         return token
 
-    def version(self, version: str) -> str:
-        """The A2A-Version header that the SDK sees."""
-        return version
+    def http_request(self, request: HttpRequest) -> None:
+        """Edit a request over HTTP, before even the access check."""
 
     def before(self, call: Call) -> None:
-        """Edit a request."""
+        """Edit a request, or refuse it by raising an error."""
 
     async def after(self, call: Call, result: Any) -> None:
         """Edit a result, or one event of a stream."""
@@ -118,18 +158,25 @@ class Hooks:
     async def grpc_error(self, error: A2AError, context: GrpcContext) -> None:
         """Abort a gRPC call before the SDK does."""
 
-    def webhook(self, request: httpx.Request) -> httpx.Request | None:
-        """The push notification that is sent, if any."""
-        return request
+    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
+        """The push notifications that are sent in place of this one."""
+        return [request]
 
 
 class SeededFault(Hooks):
     """Something that A2A forbids or advises against, which a test should catch."""
 
-    # The ids, in the table of requirements, of what it breaks.
+    # The ids, in the table of requirements, of what it breaks. The first gives the default section.
     requirements: ClassVar[Names] = ()
     # The URL of a public report of this bug in a real server.
     report: ClassVar[str | None] = None
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        own = vars(cls)
+        cls.report = own.get("report")
+        if "requirements" in own and "section" not in own:
+            cls.section = requirements()[cls.requirements[0]].section
 
 
 class Variant(Hooks):
@@ -150,46 +197,3 @@ def by_name(kind: type[Kind], *modules: ModuleType) -> dict[str, type[Kind]]:
     ]
     found.sort(key=lambda member: [int(number) for number in member.section.split(".")])
     return {member.name: member for member in found}
-
-
-class _HookedHandler:
-    def __init__(self, handler: DefaultRequestHandlerV2, hooks: Hooks) -> None:
-        self._handler = handler
-        self._hooks = hooks
-
-    def __getattr__(self, name: str) -> Any:
-        method, operation = getattr(self._handler, name), _OPERATION_OF_METHOD.get(name)
-        if operation not in self._hooks.operations:
-            return method
-        return partial(self._stream if operation in STREAMS else self._answer, method)
-
-    async def _answer(self, method: Any, params: Any, context: ServerCallContext) -> Any:
-        call = Call(params, context, self._handler)
-        self._hooks.before(call)
-        try:
-            result = await method(params, context)
-        except A2AError as error:
-            return await self._hooks.refused(call, error)
-        return await self._edited(call, result)
-
-    async def _stream(
-        self, method: Any, params: Any, context: ServerCallContext
-    ) -> AsyncIterator[Any]:
-        call = Call(params, context, self._handler)
-        self._hooks.before(call)
-        try:
-            async with aclosing(method(params, context)) as events:
-                async for event in self._hooks.stream(call, events):
-                    yield await self._edited(call, event)
-        except A2AError as error:
-            yield await self._hooks.refused(call, error)
-
-    async def _edited(self, call: Call, result: Any) -> Any:
-        # The SDK shares results with its stores and with other streams.
-        result = deepcopy(result)
-        await self._hooks.after(call, result)
-        return result
-
-
-def with_hooks(handler: DefaultRequestHandlerV2, hooks: Hooks) -> RequestHandler:
-    return cast(RequestHandler, _HookedHandler(handler, hooks))

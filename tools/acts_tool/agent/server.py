@@ -24,8 +24,9 @@ from google.protobuf.json_format import ParseDict
 from acts_tool.agent import access, grpc_binding, http_binding, webhooks
 from acts_tool.agent.behaviors import BEHAVIORS, BehaviorExecutor, new_task
 from acts_tool.agent.card import PROFILES, extended_card, published_card
+from acts_tool.agent.corrections import Corrections
 from acts_tool.agent.faults import FAULTS
-from acts_tool.agent.hooks import Hooks, SeededFault, Variant, with_hooks
+from acts_tool.agent.hooks import Hooks, SeededFault, Variant
 from acts_tool.agent.stopping import cancel_until_done
 from acts_tool.agent.variants import VARIANTS
 from acts_tool.errors import ToolError
@@ -63,40 +64,47 @@ async def serve(
     port: int = 0,
     *,
     variant: str | None = None,
+    hooks: Hooks | None = None,
     with_grpc: bool = True,
 ) -> AsyncIterator[Agent]:
     """Run an agent in this event loop. `port` is for HTTP (0: any); gRPC takes any free port.
 
     Without gRPC it starts and stops sooner. Its card still lists gRPC, on port 0.
+    `hooks` is an instance of the caller's own, used like a fault or a variant.
     """
     if profile not in PROFILES:
         raise ToolError(f"There is no profile {profile!r}. Choose from {', '.join(PROFILES)}.")
     if fault and variant:
         raise ToolError("The agent takes a fault or a variant, not both.")
-    hooks = (find_fault(fault) if fault else find_variant(variant) if variant else Hooks)()
+    layers: list[Hooks] = [Corrections()] if profile == "corrected" else []
+    chosen = find_fault(fault) if fault else find_variant(variant) if variant else None
+    if chosen and profile in chosen.profiles:
+        layers.append(chosen())
+    if hooks:
+        layers.append(hooks)
     async with AsyncExitStack() as stack:
         listener = stack.enter_context(_listen(port))
         url = f"http://{_HOST}:{listener.getsockname()[1]}"
-        grpc_server = grpc_binding.create_server(profile, hooks) if with_grpc else None
+        grpc_server = grpc_binding.create_server(profile, layers) if with_grpc else None
         grpc_address = (
             f"{_HOST}:{grpc_server.add_insecure_port(f'{_HOST}:0') if grpc_server else 0}"
         )
         published = published_card(profile, url, grpc_address)
-        hooks.published_card(published)
+        for layer in layers:
+            layer.published_card(published)
         card = ParseDict(published, AgentCard())
 
-        webhook_client = await stack.enter_async_context(webhooks.webhook_client(hooks))
-        sound = await _create_handler(card, hooks, webhook_client)
-        handler = sound if type(hooks) is Hooks else with_hooks(sound, hooks)
+        webhook_client = await stack.enter_async_context(webhooks.webhook_client(layers))
+        handler = await _create_handler(card, profile, layers, webhook_client)
 
         if grpc_server:
-            grpc_binding.add_service(grpc_server, handler, hooks)
+            grpc_binding.add_service(grpc_server, handler, layers)
             await grpc_server.start()
             stack.push_async_callback(grpc_server.stop, _GRACE_SECONDS)
         # Ending the tasks ends their streams, so gRPC can stop gracefully; its clients log to
         # stderr when it does not.
-        stack.push_async_callback(_close, sound)
-        app = http_binding.create_app(handler, card, profile, hooks)
+        stack.push_async_callback(_close, handler)
+        app = http_binding.create_app(handler, card, profile, layers)
         await stack.enter_async_context(http_binding.serve_http(app, listener))
         yield Agent(url, grpc_address, profile, fault, variant, published)
 
@@ -135,7 +143,7 @@ def _listen(port: int) -> socket.socket:
 
 
 async def _create_handler(
-    card: AgentCard, hooks: Hooks, webhook_client: httpx.AsyncClient
+    card: AgentCard, profile: str, layers: list[Hooks], webhook_client: httpx.AsyncClient
 ) -> DefaultRequestHandlerV2:
     tasks = InMemoryTaskStore()
     opening = Message(
@@ -150,7 +158,8 @@ async def _create_handler(
         ServerCallContext(user=access.OTHER_USER),
     )
     enforced = deepcopy(card)
-    hooks.enforced_card(enforced)
+    for hooks in layers:
+        hooks.enforced_card(enforced)
     push_configs = InMemoryPushNotificationConfigStore()
     return DefaultRequestHandlerV2(
         BehaviorExecutor(),
@@ -159,7 +168,7 @@ async def _create_handler(
         push_config_store=push_configs if enforced.capabilities.push_notifications else None,
         push_sender=BasePushNotificationSender(webhook_client, push_configs),
         push_url_validator=webhooks.may_register,
-        extended_agent_card=extended_card(card),
+        extended_agent_card=None if profile == "unconfigured" else extended_card(card),
         validate_input_modes=True,
         validate_required_extensions=True,
     )

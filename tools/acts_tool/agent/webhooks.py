@@ -1,6 +1,7 @@
 """Where push notifications may go: plain HTTP on loopback, and nowhere else."""
 
 import ssl
+from collections.abc import Sequence
 from ipaddress import ip_address
 
 import httpx
@@ -17,15 +18,15 @@ async def may_register(url: str) -> bool:
     return (
         parsed.scheme in ("http", "https")
         and bool(parsed.host)
-        and _is_loopback(parsed.host) is not False
+        and is_loopback(parsed.host) is not False
     )
 
 
 def may_deliver(url: httpx.URL) -> bool:
-    return url.scheme == "http" and _is_loopback(url.host) is True
+    return url.scheme == "http" and is_loopback(url.host) is True
 
 
-def _is_loopback(host: str) -> bool | None:
+def is_loopback(host: str) -> bool | None:
     """None for a name, which is never looked up."""
     try:
         return host == "localhost" or ip_address(host).is_loopback
@@ -34,21 +35,23 @@ def _is_loopback(host: str) -> bool | None:
 
 
 class _LoopbackTransport(httpx.AsyncBaseTransport):
-    def __init__(self, hooks: Hooks) -> None:
-        self._hooks = hooks
+    def __init__(self, layers: Sequence[Hooks]) -> None:
+        self._layers = layers
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        delivery = self._hooks.webhook(request)
-        if delivery is None or not may_deliver(delivery.url):
-            raise httpx.ConnectError("Not delivered", request=request)
+        deliveries = [request]
+        for hooks in self._layers:
+            deliveries = [sent for delivery in deliveries for sent in hooks.webhook(delivery)]
         # TLS is never used, and an empty context spares loading the system's certificates.
         async with httpx.AsyncHTTPTransport(verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)) as http:
-            reply = await http.handle_async_request(delivery)
-            await reply.aclose()
-        return httpx.Response(reply.status_code)
+            for delivery in deliveries:
+                if may_deliver(delivery.url):
+                    await (await http.handle_async_request(delivery)).aclose()
+        # The SDK does nothing with a failed delivery but log it.
+        return httpx.Response(200)
 
 
-def webhook_client(hooks: Hooks) -> httpx.AsyncClient:
+def webhook_client(layers: Sequence[Hooks]) -> httpx.AsyncClient:
     return httpx.AsyncClient(
-        transport=_LoopbackTransport(hooks), timeout=10, follow_redirects=False, trust_env=False
+        transport=_LoopbackTransport(layers), timeout=10, follow_redirects=False, trust_env=False
     )

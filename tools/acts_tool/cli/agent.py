@@ -10,11 +10,14 @@ import click
 @click.command("agent")
 @click.option(
     "--profile",
-    type=click.Choice(["full", "reduced", "auth"]),
+    type=click.Choice(["full", "reduced", "auth", "open", "extension", "unconfigured", "corrected"]),
     default="full",
     show_default=True,
     help="full: every capability. reduced: no streaming, push or extended card. "
-    "auth: like full, and every call needs a token.",
+    "auth: like full, and every call needs a token. open: like full, with no extended card. "
+    "extension: like open, and one extension is required. "
+    "unconfigured: like full, and the extended card is not set up. "
+    "corrected: like open, with the SDK's departures from A2A put right.",
 )
 @click.option(
     "--port",

@@ -1,82 +1,169 @@
-"""Faults in push notification configs and their delivery."""
+"""Faults in push notification configs."""
 
-import json
-from typing import Any
+from typing import Any, ClassVar
 from uuid import uuid4
 
-import httpx
 from a2a.types import (
-    AgentCard,
     DeleteTaskPushNotificationConfigRequest,
+    ListTaskPushNotificationConfigsResponse,
     TaskPushNotificationConfig,
 )
-from a2a.utils.errors import (
-    A2AError,
-    InternalError,
-    TaskNotFoundError,
-)
+from a2a.utils.errors import InternalError, TaskNotFoundError
 
-from acts_tool.agent.hooks import CAPABLE, PUSH_CONFIGS, SENDS, Call, SeededFault
-
-_REGISTRATIONS = (*SENDS, "create_push_config")
+from acts_tool.agent.faults.kinds import DropsFields, HidesError
+from acts_tool.agent.hooks import CAPABLE, HTTP, PUSH_CONFIGS, Call, HttpReply, Names, SeededFault
 
 
-class PushConfigNotKept(SeededFault):
+class _InPush(SeededFault):
+    profiles = CAPABLE
+
+
+async def _delete(call: Call, config: TaskPushNotificationConfig) -> None:
+    request = DeleteTaskPushNotificationConfigRequest(task_id=config.task_id, id=config.id)
+    await call.handler.on_delete_task_push_notification_config(request, call.context)
+
+
+class PushConfigNotKept(_InPush):
     """Confirms a push config and then forgets it."""
 
     section = "3.1.7"
-    profiles = CAPABLE
-    operations = ("create_push_config",)
+    requirements: ClassVar[Names] = ("push.config-persists", "push.create-registers")
+    operations: ClassVar[Names] = ("create_push_config",)
 
     async def after(self, call: Call, result: Any) -> None:
-        config = DeleteTaskPushNotificationConfigRequest(task_id=result.task_id, id=result.id)
-        await call.handler.on_delete_task_push_notification_config(config, call.context)
+        await _delete(call, result)
 
 
-class PushConfigForUnknownTask(SeededFault):
+class ReadingConsumesPushConfig(PushConfigNotKept):
+    """Forgets a push config once it has been read."""
+
+    requirements = ("push.config-persists", "idempotency.reads")
+    operations = ("get_push_config",)
+
+
+class PushConfigWithoutId(DropsFields):
+    """Returns a new push config without the id that it stored it under."""
+
+    requirements = ("push.create-returns-config",)
+    report = "https://github.com/a2aproject/a2a-python/issues/1237"
+    profiles = CAPABLE
+    operations = ("create_push_config",)
+    owner, fields = TaskPushNotificationConfig, ("id",)
+
+
+class PushConfigsShareId(_InPush):
+    """Gives each push config the id of its task, so that a second replaces the first."""
+
+    requirements = ("push.config-persists", "push.create-returns-config")
+    report = "https://github.com/a2aproject/a2a-js/pull/543"
+    operations = ("create_push_config",)
+
+    def before(self, call: Call) -> None:
+        call.params.id = call.params.task_id
+
+
+class PushConfigForUnknownTask(HidesError):
     """Confirms a push config for a task that does not exist."""
 
     section = "3.1.7"
+    requirements = ("push.create-unknown-task-not-found",)
     profiles = CAPABLE
     operations = ("create_push_config",)
+    right = TaskNotFoundError
 
-    async def refused(self, call: Call, error: A2AError) -> Any:
-        if not isinstance(error, TaskNotFoundError):
-            raise error
+    async def answer(self, call: Call) -> Any:
         return call.params
 
 
-class PushGetInventsConfig(SeededFault):
+class PushGetInventsConfig(HidesError):
     """Returns a push config for an id that does not exist."""
 
     section = "3.1.8"
+    requirements = ("push.get-missing-fails", "push.get-missing-not-found")
     profiles = CAPABLE
     operations = ("get_push_config",)
+    right = TaskNotFoundError
 
-    async def refused(self, call: Call, error: A2AError) -> Any:
-        if not isinstance(error, TaskNotFoundError):
-            raise error
-        return TaskPushNotificationConfig(
-            task_id=call.params.task_id, id=call.params.id, url="https://example.com/hook"
-        )
+    async def answer(self, call: Call) -> Any:
+        url = "https://example.com/hook"
+        return TaskPushNotificationConfig(task_id=call.task_id, id=call.params.id, url=url)
 
 
-class PushListIncomplete(SeededFault):
+class PushGetDropsSettings(DropsFields):
+    """Returns a push config without its URL and authentication."""
+
+    requirements = ("push.get-returns-config",)
+    profiles = CAPABLE
+    operations = ("get_push_config",)
+    owner, fields = TaskPushNotificationConfig, ("url", "authentication")
+
+
+class PushListIncomplete(_InPush):
     """Lists only the first of a task's push configs."""
 
     section = "3.1.9"
-    profiles = CAPABLE
+    requirements = ("push.list-returns-all",)
     operations = ("list_push_configs",)
 
     async def after(self, call: Call, result: Any) -> None:
         del result.configs[1:]
 
 
-class PushDeleteKeepsConfig(SeededFault):
+class PushListIsBareArray(_InPush):
+    """Lists push configs as a bare array."""
+
+    requirements = ("push.list-returns-all", "rest.bodies-are-messages")
+    report = "https://github.com/a2aproject/a2a-go/pull/338"
+    bindings = HTTP
+    operations = ("list_push_configs",)
+
+    def http_reply(self, reply: HttpReply) -> None:
+        if not reply.error:
+            reply.result = reply.result.get("configs", [])
+
+
+class PushConfigsSharedByTasks(_InPush):
+    """Keeps the push configs of all tasks under the first task that had one."""
+
+    requirements = ("push.list-returns-all", "push.get-missing-fails")
+    operations = PUSH_CONFIGS
+
+    def __init__(self) -> None:
+        self._first = ""
+
+    def before(self, call: Call) -> None:
+        self._first = call.params.task_id = self._first or call.task_id
+
+
+class PushListForUnknownTask(HidesError):
+    """Lists no push configs, and gives no error, for a task that does not exist."""
+
+    requirements = ("push.list-unknown-task-not-found",)
+    profiles = CAPABLE
+    operations = ("list_push_configs",)
+    right = TaskNotFoundError
+
+    async def answer(self, call: Call) -> Any:
+        return ListTaskPushNotificationConfigsResponse()
+
+
+class PushDeleteForUnknownTask(HidesError):
+    """Confirms the deletion of a push config of a task that does not exist."""
+
+    requirements = ("push.delete-unknown-task-not-found",)
+    profiles = CAPABLE
+    operations = ("delete_push_config",)
+    right = TaskNotFoundError
+
+    async def answer(self, call: Call) -> Any:
+        return None
+
+
+class PushDeleteKeepsConfig(_InPush):
     """Confirms the deletion of a push config but keeps it."""
 
     section = "3.1.10"
-    profiles = CAPABLE
+    requirements = ("push.delete-removes", "push.delete-stops-delivery")
     operations = ("delete_push_config",)
 
     def before(self, call: Call) -> None:
@@ -84,67 +171,18 @@ class PushDeleteKeepsConfig(SeededFault):
             call.params.id = str(uuid4())
 
 
-class PushDeleteNotIdempotent(SeededFault):
+class PushDeleteNotIdempotent(_InPush):
     """Refuses to delete a push config a second time."""
 
     section = "3.1.10"
-    profiles = CAPABLE
+    requirements = ("push.delete-idempotent",)
     operations = ("delete_push_config",)
 
     def __init__(self) -> None:
         self._deleted: set[tuple[str, str]] = set()
 
     async def after(self, call: Call, result: Any) -> None:
-        config = (call.params.task_id, call.params.id)
+        config = (call.task_id, call.params.id)
         if config in self._deleted:
             raise InternalError("The config is already deleted")
         self._deleted.add(config)
-
-
-class UndeclaredPush(SeededFault):
-    """Serves push configs though its card says that it does not."""
-
-    section = "3.3.4"
-    profiles = ("reduced",)
-    operations = PUSH_CONFIGS
-
-    def enforced_card(self, card: AgentCard) -> None:
-        card.capabilities.push_notifications = True
-
-
-class WebhookDropsCredentials(SeededFault):
-    """Calls a webhook without the config's credentials."""
-
-    section = "4.3.3"
-    profiles = CAPABLE
-    operations = _REGISTRATIONS
-
-    def webhook(self, request: httpx.Request) -> httpx.Request | None:
-        request.headers.pop("Authorization", None)
-        return request
-
-
-class WebhookNeverCalled(SeededFault):
-    """Never calls a webhook."""
-
-    section = "4.3.3"
-    profiles = CAPABLE
-    operations = _REGISTRATIONS
-
-    def webhook(self, request: httpx.Request) -> httpx.Request | None:
-        return None
-
-
-class WebhookBarePayload(SeededFault):
-    """Posts an event without the StreamResponse around it."""
-
-    section = "4.3.3"
-    profiles = CAPABLE
-    operations = _REGISTRATIONS
-
-    def webhook(self, request: httpx.Request) -> httpx.Request | None:
-        (event,) = json.loads(request.content).values()
-        del request.headers["Content-Length"]
-        return httpx.Request(
-            "POST", request.url, headers=request.headers, json=event, extensions=request.extensions
-        )

@@ -1,39 +1,47 @@
-"""Faults in streams."""
+"""Faults in the stream of a message."""
 
 import asyncio
 from collections.abc import AsyncIterator
-from typing import Any
+from typing import Any, ClassVar
 
-from a2a.types import (
-    AgentCard,
-    Message,
-    Task,
-    TaskStatusUpdateEvent,
-)
-from a2a.utils.constants import TERMINAL_TASK_STATES
-from a2a.utils.errors import (
-    A2AError,
-    UnsupportedOperationError,
-)
+from a2a.types import Message, Task, TaskArtifactUpdateEvent, TaskState, TaskStatusUpdateEvent
+from a2a.utils.errors import UnsupportedOperationError
 
-from acts_tool.agent.hooks import (
-    CAPABLE,
-    STREAMS,
-    Call,
-    SeededFault,
-)
+from acts_tool.agent.faults.kinds import DropsFields, EditsJson
+from acts_tool.agent.hooks import CAPABLE, STREAMS, Call, Names, SeededFault
+from acts_tool.agent.replies import is_terminal, state_of
+from acts_tool.values import Json
 
 
-def _is_terminal(event: Any) -> bool:
-    return isinstance(event, TaskStatusUpdateEvent) and event.status.state in TERMINAL_TASK_STATES
+class _InStream(SeededFault):
+    profiles = CAPABLE
+    operations: ClassVar[Names] = ("send_streaming_message",)
 
 
-class StreamSkipsTask(SeededFault):
+class _DropsEventFields(DropsFields):
+    profiles = CAPABLE
+    operations = STREAMS
+
+
+class StreamingNotImplemented(_InStream):
+    """Declares streaming, and opens no stream for a message."""
+
+    requirements = (
+        "stream.opens",
+        "jsonrpc.stream-is-sse",
+        "rest.stream-is-sse",
+        "rest.message-routes",
+    )
+
+    def before(self, call: Call) -> None:
+        raise UnsupportedOperationError("Not implemented")
+
+
+class StreamSkipsTask(_InStream):
     """Starts a message's stream with an update, not with the task."""
 
     section = "3.1.2"
-    profiles = CAPABLE
-    operations = ("send_streaming_message",)
+    requirements: ClassVar[Names] = ("stream.task-first",)
 
     async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
@@ -41,39 +49,57 @@ class StreamSkipsTask(SeededFault):
                 yield event
 
 
-class StreamNeverCloses(SeededFault):
+class StreamNeverCloses(_InStream):
     """Keeps a message's stream open after the task has finished."""
 
     section = "3.1.2"
-    profiles = CAPABLE
-    operations = ("send_streaming_message",)
+    requirements: ClassVar[Names] = ("stream.closes-at-terminal", "rest.stream-ends")
 
     async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
             yield event
-            if _is_terminal(event):
+            if is_terminal(event):
                 await asyncio.Event().wait()
 
 
-class StreamEndsEarly(SeededFault):
+class StreamEndsEarly(_InStream):
     """Closes a message's stream without the task's last update."""
 
     section = "3.1.2"
-    profiles = CAPABLE
-    operations = ("send_streaming_message",)
+    requirements = ("stream.closes-at-terminal",)
 
     async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
-            if not _is_terminal(event):
+            if not is_terminal(event):
                 yield event
 
 
-class MessageStreamRepeats(SeededFault):
+class StreamHidesInterruption(_InStream):
+    """Closes a message's stream without saying that the task needs input."""
+
+    requirements = ("rest.stream-ends", "stream.prompt-updates")
+
+    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        async for event in events:
+            if state_of(event) != TaskState.TASK_STATE_INPUT_REQUIRED:
+                yield event
+
+
+class StreamHeldBack(_InStream):
+    """Sends a message's events only once they are all there."""
+
+    requirements = ("stream.prompt-updates",)
+
+    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        for event in [event async for event in events]:
+            yield event
+
+
+class MessageStreamRepeats(_InStream):
     """Sends two messages on a message-only stream."""
 
     section = "3.1.2"
-    profiles = CAPABLE
-    operations = ("send_streaming_message",)
+    requirements = ("stream.message-alone",)
 
     async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
@@ -82,52 +108,23 @@ class MessageStreamRepeats(SeededFault):
                 yield event
 
 
-class SubscribeSkipsTask(StreamSkipsTask):
-    """Starts a subscription with an update, not with the task."""
+class TaskStreamHoldsMessage(_InStream):
+    """Sends a bare message in the stream of a task."""
 
-    section = "3.1.6"
-    operations = ("subscribe_to_task",)
+    requirements = ("stream.one-of-two-patterns",)
 
-
-class SubscribeNeverCloses(StreamNeverCloses):
-    """Keeps a subscription open after the task has finished."""
-
-    section = "3.1.6"
-    operations = ("subscribe_to_task",)
+    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        async for event in events:
+            if is_terminal(event):
+                yield event.status.message
+            yield event
 
 
-class SubscribesToFinishedTask(SeededFault):
-    """Accepts a subscription to a finished task."""
-
-    section = "3.1.6"
-    profiles = CAPABLE
-    operations = ("subscribe_to_task",)
-
-    async def refused(self, call: Call, error: A2AError) -> Any:
-        if not (
-            isinstance(error, UnsupportedOperationError)
-            and call.handler.agent_card.capabilities.streaming
-        ):
-            raise error
-        return await call.task(call.params.id)
-
-
-class UndeclaredStreaming(SeededFault):
-    """Streams though its card says that it does not."""
-
-    section = "3.3.4"
-    profiles = ("reduced",)
-    operations = STREAMS
-
-    def enforced_card(self, card: AgentCard) -> None:
-        card.capabilities.streaming = True
-
-
-class ReordersStream(SeededFault):
+class ReordersStream(_InStream):
     """Sends a task's updates in reverse order."""
 
     section = "3.5.2"
-    profiles = CAPABLE
+    requirements = ("events.in-order",)
     operations = STREAMS
 
     async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
@@ -136,45 +133,78 @@ class ReordersStream(SeededFault):
             yield event
 
 
-class OnlyFirstStreamServed(SeededFault):
-    """Sends no updates to a subscriber while the task has another."""
+class DisconnectCancelsTask(_InStream):
+    """Cancels a task when the client of its stream goes away."""
 
-    section = "3.5.2"
-    profiles = CAPABLE
-    operations = ("subscribe_to_task",)
-
-    def __init__(self) -> None:
-        self._served: set[str] = set()
-
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        yield await anext(events)
-        if call.params.id in self._served:
-            return
-        self._served.add(call.params.id)
-        try:
-            async for event in events:
-                yield event
-        finally:
-            self._served.remove(call.params.id)
-
-
-class ClosingStreamClosesOthers(SeededFault):
-    """Ends a task's other subscriptions, without their updates, once one is dropped."""
-
-    section = "3.5.2"
-    profiles = CAPABLE
-    operations = ("subscribe_to_task",)
+    requirements = ("events.task-outlives-stream",)
+    report = "https://github.com/a2aproject/a2a-python/issues/296"
+    operations = (*STREAMS, "get_task")
 
     def __init__(self) -> None:
-        self._dropped: set[str] = set()
+        self._abandoned: set[str] = set()
 
     async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        try:
-            yield await anext(events)
-            async for event in events:
-                if call.params.id in self._dropped:
-                    return
-                yield event
-        except (asyncio.CancelledError, GeneratorExit):
-            self._dropped.add(call.params.id)
-            raise
+        async for event in events:
+            if isinstance(event, Task):
+                self._abandoned.add(event.id)
+            elif is_terminal(event):
+                self._abandoned.discard(event.task_id)
+            yield event
+
+    async def after(self, call: Call, result: Any) -> None:
+        if call.operation == "get_task" and result.id in self._abandoned:
+            result.status.state = TaskState.TASK_STATE_CANCELED
+
+
+class StatusUpdateWithoutContext(_DropsEventFields):
+    """Leaves `contextId` out of status updates."""
+
+    requirements = ("events.status-names-task",)
+    report = "https://github.com/a2aproject/a2a-dotnet/issues/347"
+    owner, fields = TaskStatusUpdateEvent, ("context_id",)
+
+
+class ArtifactUpdateWithoutContext(_DropsEventFields):
+    """Leaves `contextId` out of artifact updates."""
+
+    requirements = ("events.artifact-names-task",)
+    owner, fields = TaskArtifactUpdateEvent, ("context_id",)
+
+
+class ChunksWithoutAppend(_DropsEventFields):
+    """Does not mark chunks as appended."""
+
+    requirements = ("events.append-extends",)
+    owner, fields = TaskArtifactUpdateEvent, ("append",)
+
+
+class EveryChunkIsLast(_InStream):
+    """Marks every chunk of an artifact as the last."""
+
+    requirements = ("events.last-chunk",)
+
+    async def after(self, call: Call, result: Any) -> None:
+        if isinstance(result, TaskArtifactUpdateEvent):
+            result.last_chunk = True
+
+
+class EventsOfTwoKinds(EditsJson):
+    """Sends a task beside each status update, in one event."""
+
+    requirements: ClassVar[Names] = ("stream.one-payload",)
+    profiles = CAPABLE
+    operations = STREAMS
+    key = "statusUpdate"
+
+    def edit(self, node: dict[str, Json]) -> None:
+        node["task"] = {"id": node[self.key]["taskId"], "status": node[self.key]["status"]}
+
+
+class StatusUpdateHasFinal(EventsOfTwoKinds):
+    """Writes 0.3's field `final` in status updates."""
+
+    requirements = ("data.same-model",)
+    report = "https://github.com/a2aproject/a2a-java/pull/813"
+
+    def edit(self, node: dict[str, Json]) -> None:
+        node[self.key]["final"] = False
