@@ -1,6 +1,5 @@
 acts_version: "1.0"
 spec_version: "1.0"
-
 suites:
   - id: capabilities
     name: Optional capabilities
@@ -12,6 +11,7 @@ suites:
         name: Without streaming, a streamed message is refused
         spec_ref: "specification.md#334-capability-validation"
         level: must
+        tags: [req:capability.streaming-off-refused, req:capability.undeclared-refused]
         preconditions:
           capabilities:
             streaming: false
@@ -30,6 +30,7 @@ suites:
         name: Without streaming, a subscription is refused
         spec_ref: "specification.md#334-capability-validation"
         level: must
+        tags: [req:capability.streaming-off-refused]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -60,7 +61,7 @@ suites:
         name: Without push, a configuration cannot be created
         spec_ref: "specification.md#334-capability-validation"
         level: must
-        runner_requirements: [webhook_endpoint]
+        tags: [req:capability.push-off-refused]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -84,7 +85,7 @@ suites:
             operation: create_push_config
             params:
               taskId: "{{start.taskId}}"
-              url: "{{webhookUrl}}"
+              url: "{{storedWebhookUrl}}"
             expect_error:
               error_type: PushNotificationNotSupportedError
 
@@ -92,6 +93,7 @@ suites:
         name: Without push, a configuration cannot be read
         spec_ref: "specification.md#334-capability-validation"
         level: must
+        tags: [req:capability.push-off-refused]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -123,6 +125,7 @@ suites:
         name: Without push, configurations cannot be listed
         spec_ref: "specification.md#334-capability-validation"
         level: must
+        tags: [req:capability.push-off-refused]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -153,6 +156,7 @@ suites:
         name: Without push, a configuration cannot be deleted
         spec_ref: "specification.md#334-capability-validation"
         level: must
+        tags: [req:capability.push-off-refused]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -184,6 +188,7 @@ suites:
         name: Without an extended card, asking for it is refused
         spec_ref: "specification.md#334-capability-validation"
         level: must
+        tags: [req:capability.extended-card-off-refused]
         preconditions:
           capabilities:
             extendedAgentCard: false
@@ -196,9 +201,11 @@ suites:
 
       - id: CARD-EXT-501
         name: The extended card is a complete card
-        description: Assumes that an agent which offers an extended card has configured one.
+        description: >-
+          An agent that declares an extended card may also say that it has not configured one.
         spec_ref: "specification.md#3111-get-extended-agent-card"
         level: must
+        tags: [req:extended-card.returns-card, req:rest.extended-card-route]
         preconditions:
           capabilities:
             extendedAgentCard: true
@@ -207,12 +214,43 @@ suites:
             operation: get_extended_agent_card
             params: {}
             expect:
+              status: {one_of: [200, 400]}
               body:
-                name: {type: string, not: ""}
-                description: {type: string}
-                version: {type: string, not: ""}
-                supportedInterfaces: {count_gte: 1}
-                capabilities: {type: object}
-                defaultInputModes: {count_gte: 1}
-                defaultOutputModes: {count_gte: 1}
-                skills: {type: array}
+                any_of:
+                  - name: {type: string, not: ""}
+                    description: {type: string}
+                    version: {type: string, not: ""}
+                    supportedInterfaces: {count_gte: 1}
+                    capabilities: {type: object}
+                    defaultInputModes: {count_gte: 1}
+                    defaultOutputModes: {count_gte: 1}
+                    skills: {type: array}
+                  - error:
+                      any_of:
+                        - code: -32007
+                        - details:
+                            type: array
+                            not:
+                              items:
+                                not:
+                                  reason: EXTENDED_AGENT_CARD_NOT_CONFIGURED
+
+      - id: CARD-EXT-502
+        name: An extended card that is not set up is reported as such
+        description: An agent lists this skill to say that it has no extended card.
+        spec_ref: "specification.md#334-capability-validation"
+        level: must
+        tags: [req:capability.extended-card-not-configured, req:error.card-not-configured-codes]
+        preconditions:
+          capabilities:
+            extendedAgentCard: true
+          skills:
+            - id: acts-no-extended-card
+        steps:
+          - id: card
+            operation: get_extended_agent_card
+            params: {}
+            expect:
+              status: {one_of: [200, 400]}
+            expect_error:
+              error_type: ExtendedAgentCardNotConfiguredError

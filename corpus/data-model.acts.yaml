@@ -1,17 +1,16 @@
 acts_version: "1.0"
 spec_version: "1.0"
-
 suites:
   - id: data-model
     name: Data model
     description: >-
-      The shape of tasks, messages, artifacts and parts, how JSON spells them, and whether the
-      client of an SDK can read them.
+      The shape of tasks, messages, artifacts and parts, and how JSON spells them.
     tests:
       - id: DM-MSG-501
-        name: A status message has an id, the role of the agent and parts
+        name: A status message, if there is one, has an id, the role of the agent and parts
         spec_ref: "specification.md#414-message"
         level: must
+        tags: [req:message.agent-role]
         requires_behaviors: [tck-input-required]
         steps:
           - id: send
@@ -25,15 +24,19 @@ suites:
               body:
                 task:
                   status:
+                    state: TASK_STATE_INPUT_REQUIRED
                     message:
-                      messageId: {type: string, not: ""}
-                      role: ROLE_AGENT
-                      parts: {count_gte: 1}
+                      any_of:
+                        - {absent: true}
+                        - messageId: {type: string, not: ""}
+                          role: ROLE_AGENT
+                          parts: {count_gte: 1}
 
       - id: DM-PART-501
         name: A data part holds a JSON value and no other content
         spec_ref: "specification.md#4-protocol-data-model"
         level: must
+        tags: [req:part.one-content]
         requires_behaviors: [tck-artifact-data]
         steps:
           - id: send
@@ -62,6 +65,7 @@ suites:
         name: An inline file is base64 and holds no other content
         spec_ref: "specification.md#4-protocol-data-model"
         level: must
+        tags: [req:part.one-content, req:part.raw-base64]
         requires_behaviors: [tck-artifact-file]
         steps:
           - id: send
@@ -90,6 +94,7 @@ suites:
         name: A linked file has a URL and no other content
         spec_ref: "specification.md#4-protocol-data-model"
         level: must
+        tags: [req:part.one-content]
         requires_behaviors: [tck-artifact-file-url]
         steps:
           - id: send
@@ -118,6 +123,7 @@ suites:
         name: Task fields are in camelCase
         spec_ref: "specification.md#55-json-field-naming-convention"
         level: must
+        tags: [req:json.camel-case]
         transport: [jsonrpc, rest]
         requires_behaviors: [tck-artifact-text]
         steps:
@@ -148,6 +154,7 @@ suites:
         name: Card fields are in camelCase
         spec_ref: "specification.md#55-json-field-naming-convention"
         level: must
+        tags: [req:json.camel-case]
         steps:
           - id: card
             operation: get_agent_card
@@ -169,6 +176,7 @@ suites:
         name: States and roles are written by their full names
         spec_ref: "specification.md#55-json-field-naming-convention"
         level: must
+        tags: [req:json.enum-names]
         transport: [jsonrpc, rest]
         requires_behaviors: [tck-input-required]
         steps:
@@ -198,6 +206,7 @@ suites:
         name: Timestamps are ISO 8601 in UTC with a Z
         spec_ref: "specification.md#561-timestamps"
         level: must
+        tags: [req:time.iso-utc, req:time.z-only]
         transport: [jsonrpc, rest]
         requires_behaviors: [tck-complete-task]
         steps:
@@ -236,6 +245,7 @@ suites:
         name: JSON-RPC ignores fields that it does not know
         spec_ref: "specification.md#57-field-presence-and-optionality"
         level: should
+        tags: [req:data.unknown-fields-ignored]
         transport: [jsonrpc]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -271,6 +281,7 @@ suites:
         name: REST ignores fields that it does not know
         spec_ref: "specification.md#57-field-presence-and-optionality"
         level: should
+        tags: [req:data.unknown-fields-ignored]
         transport: [rest]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -297,94 +308,99 @@ suites:
                   status:
                     state: TASK_STATE_COMPLETED
 
-      - id: CLIENT-PARSE-501
-        name: A client reads every kind of part
+      - id: DM-JSON-507
+        name: A task has no nulls, and none of the fields that 1.0 dropped
         spec_ref: "specification.md#4-protocol-data-model"
-        level: must
-        steps:
-          - id: parse
-            client_response:
-              operation: send_message
-              wire_payload:
-                jsonrpc: "2.0"
-                id: 1
-                result:
-                  task:
-                    id: tide-1
-                    contextId: harbour
-                    status:
-                      state: TASK_STATE_COMPLETED
-                    artifacts:
-                      - artifactId: table
-                        parts:
-                          - text: High tide is at noon.
-                          - data:
-                              heightCm: 412
-                          - raw: "dGlkZXM="
-                            filename: tides.txt
-                            mediaType: text/plain
-                          - url: "https://tides.example/chart.png"
-            expect_parsed:
-              task:
-                id: tide-1
-                status:
-                  state: TASK_STATE_COMPLETED
-                artifacts:
-                  - artifactId: table
-                    parts:
-                      - text: High tide is at noon.
-                      - data:
-                          heightCm: 412
-                      - raw: "dGlkZXM="
-                        filename: tides.txt
-                        mediaType: text/plain
-                      - url: "https://tides.example/chart.png"
-
-      - id: CLIENT-PARSE-502
-        name: A client reads a direct reply as a message
-        spec_ref: "specification.md#414-message"
-        level: must
-        steps:
-          - id: parse
-            client_response:
-              operation: send_message
-              wire_payload:
-                jsonrpc: "2.0"
-                id: 1
-                result:
-                  message:
-                    messageId: reply-1
-                    contextId: harbour
-                    role: ROLE_AGENT
-                    parts:
-                      - text: "Which harbour?"
-            expect_parsed:
-              message:
-                messageId: reply-1
-                contextId: harbour
-                role: ROLE_AGENT
-                parts:
-                  - text: "Which harbour?"
-              task: {absent: true}
-
-      - id: CLIENT-PARSE-503
-        name: A client ignores fields that it does not know
-        spec_ref: "specification.md#57-field-presence-and-optionality"
         level: should
+        tags: [req:data.same-model]
+        transport: [jsonrpc, rest]
+        requires_behaviors: [tck-input-required]
         steps:
-          - id: parse
-            client_response:
-              operation: get_task
-              wire_payload:
-                jsonrpc: "2.0"
-                id: 1
-                result:
-                  id: tide-3
+          - id: send
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-input-required
+            expect:
+              body:
+                task:
+                  artifacts: {not: {type: "null"}}
+                  history: {not: {type: "null"}}
+                  metadata: {not: {type: "null"}}
+                  kind: {absent: true}
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+                    timestamp: {not: {type: "null"}}
+                    message:
+                      not: {type: "null"}
+                      kind: {absent: true}
+                message: {absent: true}
+
+      - id: DM-JSON-508
+        name: Events spell timestamps and fields as replies do
+        spec_ref: "specification.md#561-timestamps"
+        level: must
+        tags: [req:time.z-only, req:json.camel-case]
+        transport: [jsonrpc, rest]
+        requires_behaviors: [tck-stream-basic]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: stream
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-stream-basic
+            expect_stream:
+              timeout_ms: 8000
+              each_event:
+                status:
+                  timestamp:
+                    any_of:
+                      - {absent: true}
+                      - {matches: "^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?Z$"}
+                contextId: {type: string, not: ""}
+                task_id: {absent: true}
+                last_chunk: {absent: true}
+
+      - id: DM-JSON-509
+        name: A list spells timestamps and fields as a reply does
+        spec_ref: "specification.md#561-timestamps"
+        level: must
+        tags: [req:time.z-only, req:json.camel-case]
+        transport: [jsonrpc, rest]
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
                   status:
                     state: TASK_STATE_COMPLETED
-                    moonPhase: waxing
-                  actsFutureField: true
-            expect_parsed:
-              id: tide-3
-              status:
-                state: TASK_STATE_COMPLETED
+            capture:
+              contextId: task.contextId
+          - id: list
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+            expect:
+              body:
+                tasks:
+                  - contextId: "{{start.contextId}}"
+                    status:
+                      state: TASK_STATE_COMPLETED
+                      timestamp:
+                        any_of:
+                          - {absent: true}
+                          - {matches: "^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?Z$"}

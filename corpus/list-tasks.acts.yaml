@@ -1,6 +1,5 @@
 acts_version: "1.0"
 spec_version: "1.0"
-
 suites:
   - id: list-tasks
     name: Listing tasks
@@ -10,6 +9,12 @@ suites:
         name: A list has its tasks, sizes and an empty token on the last page
         spec_ref: "specification.md#314-list-tasks"
         level: must
+        tags:
+          - req:list.next-token-present
+          - req:list.last-token-empty
+          - req:list.holds-matches
+          - req:list.reports-total
+          - req:list.reports-page-size
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -45,6 +50,7 @@ suites:
         name: A list with no match still has every required field
         spec_ref: "specification.md#314-list-tasks"
         level: must
+        tags: [req:list.next-token-present, req:list.status-filter]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -77,6 +83,7 @@ suites:
         name: The context filter leaves out other contexts
         spec_ref: "specification.md#314-list-tasks"
         level: must
+        tags: [req:list.context-filter]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -122,6 +129,7 @@ suites:
         name: The status filter leaves out other states
         spec_ref: "specification.md#314-list-tasks"
         level: must
+        tags: [req:list.status-filter]
         requires_behaviors: [tck-multi-turn, tck-complete-task]
         steps:
           - id: start
@@ -171,6 +179,7 @@ suites:
         description: An empty array or a null is not enough.
         spec_ref: "specification.md#314-list-tasks"
         level: must
+        tags: [req:list.artifacts-omitted]
         requires_behaviors: [tck-artifact-text]
         steps:
           - id: start
@@ -202,6 +211,7 @@ suites:
         name: Artifacts are left out when includeArtifacts is false
         spec_ref: "specification.md#314-list-tasks"
         level: must
+        tags: [req:list.artifacts-omitted, req:rest.query-values]
         requires_behaviors: [tck-artifact-text]
         steps:
           - id: start
@@ -234,6 +244,7 @@ suites:
         name: Artifacts are included on request
         spec_ref: "specification.md#314-list-tasks"
         level: should
+        tags: [req:list.artifacts-included]
         requires_behaviors: [tck-artifact-text]
         steps:
           - id: start
@@ -267,6 +278,7 @@ suites:
         description: The pause separates timestamps that have only whole seconds.
         spec_ref: "specification.md#314-list-tasks"
         level: must
+        tags: [req:list.newest-first]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -282,7 +294,6 @@ suites:
                   status:
                     state: TASK_STATE_COMPLETED
             capture:
-              taskId: task.id
               contextId: task.contextId
           - id: second
             delay_ms: 1100
@@ -308,13 +319,14 @@ suites:
               body:
                 tasks:
                   - id: "{{second.taskId}}"
-                  - id: "{{start.taskId}}"
+                totalSize: 2
 
       - id: CORE-LIST-509
         name: Tasks are ordered by their last update, not by their creation
         description: The pause separates timestamps that have only whole seconds.
         spec_ref: "specification.md#314-list-tasks"
         level: must
+        tags: [req:list.newest-first]
         requires_behaviors: [tck-complete-task, tck-multi-turn]
         steps:
           - id: start
@@ -380,14 +392,14 @@ suites:
             expect:
               body:
                 tasks:
-                  count: 3
-                  items:
-                    - id: "{{middle.taskId}}"
+                  - id: "{{middle.taskId}}"
+                totalSize: 3
 
       - id: CORE-LIST-510
         name: A page token leads to the rest of the list
         spec_ref: "specification.md#314-list-tasks"
         level: must
+        tags: [req:list.cursor-pages, req:list.page-size-capped]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -450,6 +462,7 @@ suites:
         description: A token that is only an offset would repeat the task from the first page.
         spec_ref: "specification.md#314-list-tasks"
         level: must
+        tags: [req:list.cursor-pages]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -521,6 +534,7 @@ suites:
         name: The timestamp filter is parsed and applied
         spec_ref: "specification.md#561-timestamps"
         level: must
+        tags: [req:time.parsed, req:list.time-filter]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -553,3 +567,319 @@ suites:
             expect:
               body:
                 tasks: {count: 0}
+
+      - id: CORE-LIST-513
+        name: A list with no filter has tasks, and at most 50
+        spec_ref: "specification.md#314-list-tasks"
+        level: must
+        tags: [req:list.holds-matches, req:list.default-page-size]
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: list
+            operation: list_tasks
+            params: {}
+            expect:
+              body:
+                tasks:
+                  count_gte: 1
+                  count_lte: 50
+                  items:
+                    id: {type: string, not: ""}
+                pageSize: {lte: 50}
+                totalSize: {gte: 1}
+
+      - id: CORE-LIST-514
+        name: Three pages give three tasks, and the same total
+        spec_ref: "specification.md#314-list-tasks"
+        level: must
+        tags: [req:list.reports-total, req:list.cursor-pages]
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              contextId: task.contextId
+          - id: second
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: third
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: page1
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 1
+            expect:
+              body:
+                totalSize: 3
+                pageSize: 1
+            capture:
+              token: nextPageToken
+              id: "tasks[0].id"
+          - id: page2
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 1
+              pageToken: "{{page1.token}}"
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    id: {not: "{{page1.id}}"}
+                totalSize: 3
+            capture:
+              token: nextPageToken
+              id: "tasks[0].id"
+          - id: page3
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 1
+              pageToken: "{{page2.token}}"
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    id: {not: {one_of: ["{{page1.id}}", "{{page2.id}}"]}}
+                totalSize: 3
+                nextPageToken: ""
+
+      - id: CORE-LIST-515
+        name: A context that has no tasks gives an empty list
+        spec_ref: "specification.md#314-list-tasks"
+        level: must
+        tags: [req:list.context-filter]
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: list
+            operation: list_tasks
+            params:
+              contextId: "{{$uuid}}"
+            expect:
+              body:
+                tasks: {count: 0}
+                totalSize: 0
+                nextPageToken: ""
+
+      - id: CORE-LIST-516
+        name: The status filter applies before paging, and to the present state
+        spec_ref: "specification.md#314-list-tasks"
+        level: must
+        tags: [req:list.status-filter, req:rest.query-values]
+        requires_behaviors: [tck-multi-turn]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+              contextId: task.contextId
+          - id: second
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: finish
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{second.taskId}}"
+                parts:
+                  - text: done
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: list
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              status: TASK_STATE_INPUT_REQUIRED
+              pageSize: 1
+            expect:
+              body:
+                tasks:
+                  - id: "{{start.taskId}}"
+                totalSize: 1
+                nextPageToken: ""
+
+      - id: CORE-LIST-517
+        name: A page size of 100 is taken
+        spec_ref: "specification.md#314-list-tasks"
+        level: must
+        tags: [req:list.page-size-max]
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              contextId: task.contextId
+          - id: list
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 100
+            expect:
+              body:
+                tasks: {count: 1}
+
+      - id: CORE-LIST-518
+        name: The timestamp filter includes its own moment
+        description: It needs an agent that gives timestamps, which are optional.
+        spec_ref: "specification.md#314-list-tasks"
+        level: may
+        tags: [req:list.time-filter, req:rest.query-encoded]
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              taskId: task.id
+              contextId: task.contextId
+          - id: get
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                id: "{{start.taskId}}"
+            capture:
+              time: status.timestamp
+          - id: list
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              statusTimestampAfter: "{{get.time}}"
+            expect:
+              body:
+                tasks: {count: 1}
+
+      - id: CORE-LIST-519
+        name: The unspecified state and an empty token are no filter
+        spec_ref: "specification.md#314-list-tasks"
+        level: should
+        tags: [req:list.holds-matches]
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              contextId: task.contextId
+          - id: list
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              status: TASK_STATE_UNSPECIFIED
+              pageToken: ""
+            expect:
+              body:
+                tasks: {count: 1}

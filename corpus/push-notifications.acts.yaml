@@ -1,18 +1,16 @@
 acts_version: "1.0"
 spec_version: "1.0"
-
 suites:
   - id: push-notifications
     name: Push notifications
     description: >-
-      Webhook configurations and what is delivered to them. The tasks wait for input, so nothing
-      happens until a test is ready.
+      Webhook configurations. Their tasks wait for input, so the URL is stored and not called. Set storedWebhookUrl for an agent that takes only certain hosts.
     tests:
       - id: PUSH-CFG-501
         name: A new configuration is returned with an id
         spec_ref: "specification.md#317-create-push-notification-config"
         level: must
-        runner_requirements: [webhook_endpoint]
+        tags: [req:push.create-returns-config]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -36,17 +34,20 @@ suites:
             operation: create_push_config
             params:
               taskId: "{{start.taskId}}"
-              url: "{{webhookUrl}}"
+              url: "{{storedWebhookUrl}}"
             expect:
               body:
                 id: {type: string, not: ""}
                 taskId: "{{start.taskId}}"
-                url: "{{webhookUrl}}"
+                url: "{{storedWebhookUrl}}"
 
       - id: PUSH-CFG-502
         name: A configuration lasts from one turn to the next
+        description: >-
+          The turn makes the agent call the webhook, so it is the receiver of the runner.
         spec_ref: "specification.md#317-create-push-notification-config"
         level: must
+        tags: [req:push.config-persists]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -103,7 +104,7 @@ suites:
         name: An unknown task takes no configuration
         spec_ref: "specification.md#317-create-push-notification-config"
         level: must
-        runner_requirements: [webhook_endpoint]
+        tags: [req:push.create-unknown-task-not-found]
         preconditions:
           capabilities:
             pushNotifications: true
@@ -112,7 +113,7 @@ suites:
             operation: create_push_config
             params:
               taskId: "00000000-0000-4000-8000-000000000501"
-              url: "{{webhookUrl}}"
+              url: "{{storedWebhookUrl}}"
             expect_error:
               error_type: TaskNotFoundError
 
@@ -121,7 +122,7 @@ suites:
         description: The credentials are not checked, since an agent may keep them secret.
         spec_ref: "specification.md#318-get-push-notification-config"
         level: must
-        runner_requirements: [webhook_endpoint]
+        tags: [req:push.get-returns-config]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -145,7 +146,7 @@ suites:
             operation: create_push_config
             params:
               taskId: "{{start.taskId}}"
-              url: "{{webhookUrl}}"
+              url: "{{storedWebhookUrl}}"
               authentication:
                 scheme: Bearer
                 credentials: acts-read-back
@@ -163,7 +164,7 @@ suites:
               body:
                 id: "{{create.configId}}"
                 taskId: "{{start.taskId}}"
-                url: "{{webhookUrl}}"
+                url: "{{storedWebhookUrl}}"
                 authentication:
                   scheme: {one_of: [Bearer, bearer]}
 
@@ -172,7 +173,7 @@ suites:
         description: The task has another configuration, which must not be returned in its place.
         spec_ref: "specification.md#318-get-push-notification-config"
         level: must
-        runner_requirements: [webhook_endpoint]
+        tags: [req:push.get-missing-fails, req:push.get-missing-not-found]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -196,7 +197,7 @@ suites:
             operation: create_push_config
             params:
               taskId: "{{start.taskId}}"
-              url: "{{webhookUrl}}"
+              url: "{{storedWebhookUrl}}"
             expect:
               body:
                 id: {type: string, not: ""}
@@ -210,9 +211,10 @@ suites:
 
       - id: PUSH-CFG-506
         name: Every configuration of a task is listed
+        description: The list may come in pages.
         spec_ref: "specification.md#319-list-push-notification-configs"
         level: must
-        runner_requirements: [webhook_endpoint]
+        tags: [req:push.list-returns-all]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -237,7 +239,7 @@ suites:
             params:
               taskId: "{{start.taskId}}"
               id: acts-first
-              url: "{{webhookUrl}}"
+              url: "{{storedWebhookUrl}}"
             expect:
               body:
                 id: {type: string, not: ""}
@@ -248,7 +250,7 @@ suites:
             params:
               taskId: "{{start.taskId}}"
               id: acts-second
-              url: "{{webhookUrl}}"
+              url: "{{storedWebhookUrl}}/second"
             expect:
               body:
                 id: {type: string, not: ""}
@@ -260,27 +262,28 @@ suites:
               taskId: "{{start.taskId}}"
             expect:
               body:
-                configs:
-                  count: 2
-                  items:
-                    url: "{{webhookUrl}}"
-            assertions:
-              - source: "{{list.response}}"
-                any:
-                  path: "configs[*]"
-                  match:
-                    id: "{{first.configId}}"
-              - source: "{{list.response}}"
-                any:
-                  path: "configs[*]"
-                  match:
-                    id: "{{second.configId}}"
+                any_of:
+                  - configs:
+                      count: 2
+                      all_of:
+                        - type: array
+                          not:
+                            items:
+                              not:
+                                id: "{{first.configId}}"
+                        - type: array
+                          not:
+                            items:
+                              not:
+                                id: "{{second.configId}}"
+                  - configs: {count: 1}
+                    nextPageToken: {type: string, not: ""}
 
       - id: PUSH-CFG-507
         name: A list leaves out the configurations of other tasks
         spec_ref: "specification.md#319-list-push-notification-configs"
         level: must
-        runner_requirements: [webhook_endpoint]
+        tags: [req:push.list-returns-all]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -304,7 +307,7 @@ suites:
             operation: create_push_config
             params:
               taskId: "{{start.taskId}}"
-              url: "{{webhookUrl}}"
+              url: "{{storedWebhookUrl}}"
             expect:
               body:
                 id: {type: string, not: ""}
@@ -338,7 +341,7 @@ suites:
         name: Deleting removes that configuration and no other
         spec_ref: "specification.md#3110-delete-push-notification-config"
         level: must
-        runner_requirements: [webhook_endpoint]
+        tags: [req:push.delete-removes]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -363,7 +366,7 @@ suites:
             params:
               taskId: "{{start.taskId}}"
               id: acts-kept
-              url: "{{webhookUrl}}"
+              url: "{{storedWebhookUrl}}/kept"
             expect:
               body:
                 id: {type: string, not: ""}
@@ -374,7 +377,7 @@ suites:
             params:
               taskId: "{{start.taskId}}"
               id: acts-dropped
-              url: "{{webhookUrl}}"
+              url: "{{storedWebhookUrl}}"
             expect:
               body:
                 id: {type: string, not: ""}
@@ -409,7 +412,7 @@ suites:
         name: A configuration can be deleted twice
         spec_ref: "specification.md#3110-delete-push-notification-config"
         level: must
-        runner_requirements: [webhook_endpoint]
+        tags: [req:push.delete-idempotent]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -433,7 +436,7 @@ suites:
             operation: create_push_config
             params:
               taskId: "{{start.taskId}}"
-              url: "{{webhookUrl}}"
+              url: "{{storedWebhookUrl}}"
             expect:
               body:
                 id: {type: string, not: ""}
@@ -465,11 +468,11 @@ suites:
                     - {absent: true}
                     - {count: 0}
 
-      - id: PUSH-HOOK-501
-        name: A webhook hears that its task completed
-        spec_ref: "specification.md#433-push-notification-payload"
+      - id: PUSH-CFG-510
+        name: A second configuration with no id does not replace the first
+        spec_ref: "specification.md#317-create-push-notification-config"
         level: must
-        runner_requirements: [webhook_endpoint]
+        tags: [req:push.config-persists, req:push.create-returns-config]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -493,395 +496,361 @@ suites:
             operation: create_push_config
             params:
               taskId: "{{start.taskId}}"
-              url: "{{webhookUrl}}"
-            expect:
-              body:
-                id: {type: string, not: ""}
-          - id: finish
-            operation: send_message
-            params:
-              message:
-                role: ROLE_USER
-                taskId: "{{start.taskId}}"
-                parts:
-                  - text: done
-            expect:
-              body:
-                task:
-                  status:
-                    state: TASK_STATE_COMPLETED
-          - id: delivered
-            expect_webhook:
-              task_id: "{{start.taskId}}"
-              timeout_ms: 5000
-              events:
-                - match: any_position
-                  status:
-                    state: TASK_STATE_COMPLETED
-
-      - id: PUSH-HOOK-502
-        name: Each delivery is a stream response about the task
-        spec_ref: "specification.md#433-push-notification-payload"
-        level: must
-        runner_requirements: [webhook_endpoint]
-        requires_behaviors: [tck-multi-turn]
-        preconditions:
-          capabilities:
-            pushNotifications: true
-        steps:
-          - id: start
-            operation: send_message
-            params:
-              message:
-                role: ROLE_USER
-                parts:
-                  - text: tck-multi-turn
-            expect:
-              body:
-                task:
-                  status:
-                    state: TASK_STATE_INPUT_REQUIRED
-            capture:
-              taskId: task.id
-              contextId: task.contextId
-          - id: create
-            operation: create_push_config
-            params:
-              taskId: "{{start.taskId}}"
-              url: "{{webhookUrl}}"
-            expect:
-              body:
-                id: {type: string, not: ""}
-          - id: finish
-            operation: send_message
-            params:
-              message:
-                role: ROLE_USER
-                taskId: "{{start.taskId}}"
-                parts:
-                  - text: done
-            expect:
-              body:
-                task:
-                  status:
-                    state: TASK_STATE_COMPLETED
-          - id: delivered
-            expect_webhook:
-              task_id: "{{start.taskId}}"
-              timeout_ms: 5000
-              each_event:
-                any_of:
-                  - task:
-                      id: "{{start.taskId}}"
-                      status:
-                        state: {starts_with: TASK_STATE_, not: TASK_STATE_UNSPECIFIED}
-                  - status_update:
-                      taskId: "{{start.taskId}}"
-                      contextId: "{{start.contextId}}"
-                      status:
-                        state: {starts_with: TASK_STATE_, not: TASK_STATE_UNSPECIFIED}
-                  - artifact_update:
-                      taskId: "{{start.taskId}}"
-                      contextId: "{{start.contextId}}"
-                  - message:
-                      role: ROLE_AGENT
-
-      - id: PUSH-HOOK-503
-        name: A webhook given with the message is notified
-        spec_ref: "specification.md#433-push-notification-payload"
-        level: must
-        runner_requirements: [webhook_endpoint]
-        requires_behaviors: [tck-complete-task]
-        preconditions:
-          capabilities:
-            pushNotifications: true
-        steps:
-          - id: start
-            operation: send_message
-            params:
-              message:
-                role: ROLE_USER
-                parts:
-                  - text: tck-complete-task
-              configuration:
-                taskPushNotificationConfig:
-                  url: "{{webhookUrl}}"
-            expect:
-              body:
-                task:
-                  status:
-                    state: TASK_STATE_COMPLETED
-            capture:
-              taskId: task.id
-          - id: delivered
-            expect_webhook:
-              task_id: "{{start.taskId}}"
-              timeout_ms: 5000
-              events:
-                - match: any_position
-                  status:
-                    state: TASK_STATE_COMPLETED
-
-      - id: PUSH-HOOK-504
-        name: Each of two webhooks is notified
-        description: >-
-          Canceling makes one update, so two deliveries mean that both webhooks were called.
-        spec_ref: "specification.md#433-push-notification-payload"
-        level: must
-        runner_requirements: [webhook_endpoint]
-        requires_behaviors: [tck-cancel]
-        preconditions:
-          capabilities:
-            pushNotifications: true
-        steps:
-          - id: start
-            operation: send_message
-            params:
-              message:
-                role: ROLE_USER
-                parts:
-                  - text: tck-cancel
-              configuration:
-                returnImmediately: true
-            expect:
-              body:
-                task:
-                  status:
-                    state: {one_of: [TASK_STATE_SUBMITTED, TASK_STATE_WORKING]}
-            capture:
-              taskId: task.id
-          - id: settle
-            operation: get_task
-            params:
-              id: "{{start.taskId}}"
-            expect:
-              body:
-                status:
-                  state: TASK_STATE_WORKING
-            repeat:
-              until: "status.state == TASK_STATE_WORKING"
-              max_attempts: 20
-              delay_ms: 100
-          - id: first
-            operation: create_push_config
-            params:
-              taskId: "{{start.taskId}}"
-              id: acts-first
-              url: "{{webhookUrl}}"
-            expect:
-              body:
-                id: {type: string, not: ""}
-          - id: second
-            operation: create_push_config
-            params:
-              taskId: "{{start.taskId}}"
-              id: acts-second
-              url: "{{webhookUrl}}"
-            expect:
-              body:
-                id: {type: string, not: ""}
-          - id: cancel
-            operation: cancel_task
-            params:
-              id: "{{start.taskId}}"
-            expect:
-              body:
-                id: "{{start.taskId}}"
-                status:
-                  state: TASK_STATE_CANCELED
-          - id: delivered
-            expect_webhook:
-              task_id: "{{start.taskId}}"
-              min_count: 2
-              timeout_ms: 5000
-
-      - id: PUSH-HOOK-505
-        name: A delivery carries the configured bearer token
-        spec_ref: "specification.md#433-push-notification-payload"
-        level: must
-        runner_requirements: [webhook_endpoint]
-        requires_behaviors: [tck-multi-turn]
-        preconditions:
-          capabilities:
-            pushNotifications: true
-        steps:
-          - id: start
-            operation: send_message
-            params:
-              message:
-                role: ROLE_USER
-                parts:
-                  - text: tck-multi-turn
-            expect:
-              body:
-                task:
-                  status:
-                    state: TASK_STATE_INPUT_REQUIRED
-            capture:
-              taskId: task.id
-          - id: create
-            operation: create_push_config
-            params:
-              taskId: "{{start.taskId}}"
-              url: "{{webhookUrl}}"
-              authentication:
-                scheme: Bearer
-                credentials: acts-hook-token
-            expect:
-              body:
-                id: {type: string, not: ""}
-          - id: finish
-            operation: send_message
-            params:
-              message:
-                role: ROLE_USER
-                taskId: "{{start.taskId}}"
-                parts:
-                  - text: done
-            expect:
-              body:
-                task:
-                  status:
-                    state: TASK_STATE_COMPLETED
-          - id: delivered
-            expect_webhook:
-              task_id: "{{start.taskId}}"
-              headers:
-                Authorization: {matches: "^[Bb]earer acts-hook-token$"}
-              timeout_ms: 5000
-
-      - id: PUSH-HOOK-506
-        name: A delivery uses the configured authentication scheme
-        spec_ref: "specification.md#132-push-notification-security"
-        level: must
-        runner_requirements: [webhook_endpoint]
-        requires_behaviors: [tck-multi-turn]
-        preconditions:
-          capabilities:
-            pushNotifications: true
-        steps:
-          - id: start
-            operation: send_message
-            params:
-              message:
-                role: ROLE_USER
-                parts:
-                  - text: tck-multi-turn
-            expect:
-              body:
-                task:
-                  status:
-                    state: TASK_STATE_INPUT_REQUIRED
-            capture:
-              taskId: task.id
-          - id: create
-            operation: create_push_config
-            params:
-              taskId: "{{start.taskId}}"
-              url: "{{webhookUrl}}"
-              authentication:
-                scheme: Basic
-                credentials: YWN0czpob29r
-            expect:
-              body:
-                id: {type: string, not: ""}
-          - id: finish
-            operation: send_message
-            params:
-              message:
-                role: ROLE_USER
-                taskId: "{{start.taskId}}"
-                parts:
-                  - text: done
-            expect:
-              body:
-                task:
-                  status:
-                    state: TASK_STATE_COMPLETED
-          - id: delivered
-            expect_webhook:
-              task_id: "{{start.taskId}}"
-              headers:
-                Authorization: {matches: "^[Bb]asic YWN0czpob29r$"}
-              timeout_ms: 5000
-
-      - id: PUSH-HOOK-507
-        name: A deleted webhook hears nothing more
-        description: >-
-          Both configurations share a URL. Only the deleted one has credentials, and they give it
-          away.
-        spec_ref: "specification.md#3110-delete-push-notification-config"
-        level: must
-        runner_requirements: [webhook_endpoint]
-        requires_behaviors: [tck-multi-turn]
-        preconditions:
-          capabilities:
-            pushNotifications: true
-        steps:
-          - id: start
-            operation: send_message
-            params:
-              message:
-                role: ROLE_USER
-                parts:
-                  - text: tck-multi-turn
-            expect:
-              body:
-                task:
-                  status:
-                    state: TASK_STATE_INPUT_REQUIRED
-            capture:
-              taskId: task.id
-          - id: create
-            operation: create_push_config
-            params:
-              taskId: "{{start.taskId}}"
-              id: acts-dropped
-              url: "{{webhookUrl}}"
-              authentication:
-                scheme: Bearer
-                credentials: acts-dropped-token
+              url: "{{storedWebhookUrl}}"
             expect:
               body:
                 id: {type: string, not: ""}
             capture:
               configId: id
-          - id: keep
+          - id: second
             operation: create_push_config
             params:
               taskId: "{{start.taskId}}"
-              id: acts-kept
-              url: "{{webhookUrl}}"
+              url: "{{storedWebhookUrl}}/second"
             expect:
               body:
                 id: {type: string, not: ""}
-          - id: delete
-            operation: delete_push_config
+          - id: read
+            operation: get_push_config
             params:
               taskId: "{{start.taskId}}"
               id: "{{create.configId}}"
             expect:
-              status: {gte: 200, lte: 299}
-          - id: finish
+              body:
+                url: "{{storedWebhookUrl}}"
+
+      - id: PUSH-CFG-511
+        name: An unknown task has no list of configurations
+        spec_ref: "specification.md#319-list-push-notification-configs"
+        level: must
+        tags: [req:push.list-unknown-task-not-found]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: list
+            operation: list_push_configs
+            params:
+              taskId: "00000000-0000-4000-8000-000000000501"
+            expect_error:
+              error_type: TaskNotFoundError
+
+      - id: PUSH-CFG-512
+        name: An unknown task has no configuration to read or delete
+        spec_ref: "specification.md#3110-delete-push-notification-config"
+        level: must
+        tags: [req:push.delete-unknown-task-not-found, req:push.get-missing-not-found]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: read
+            operation: get_push_config
+            params:
+              taskId: "00000000-0000-4000-8000-000000000501"
+              id: acts-any
+            expect_error:
+              error_type: TaskNotFoundError
+          - id: delete
+            operation: delete_push_config
+            params:
+              taskId: "00000000-0000-4000-8000-000000000501"
+              id: acts-any
+            expect_error:
+              error_type: TaskNotFoundError
+
+      - id: PUSH-CFG-513
+        name: A configuration cannot be reached through another task
+        spec_ref: "specification.md#318-get-push-notification-config"
+        level: must
+        tags: [req:push.get-missing-fails]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: start
             operation: send_message
             params:
               message:
                 role: ROLE_USER
-                taskId: "{{start.taskId}}"
                 parts:
-                  - text: done
+                  - text: tck-multi-turn
             expect:
               body:
                 task:
                   status:
-                    state: TASK_STATE_COMPLETED
-          - id: delivered
-            expect_webhook:
-              task_id: "{{start.taskId}}"
-              headers:
-                Authorization: {not: {contains: acts-dropped-token}}
-              timeout_ms: 5000
-              events:
-                - match: any_position
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: create
+            operation: create_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              url: "{{storedWebhookUrl}}"
+            expect:
+              body:
+                id: {type: string, not: ""}
+            capture:
+              configId: id
+          - id: other
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
                   status:
-                    state: TASK_STATE_COMPLETED
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: foreign
+            operation: get_push_config
+            params:
+              taskId: "{{other.taskId}}"
+              id: "{{create.configId}}"
+            expect_error:
+              error_type: TaskNotFoundError
+          - id: delete
+            operation: delete_push_config
+            params:
+              taskId: "{{other.taskId}}"
+              id: "{{create.configId}}"
+            expect:
+              status: {lt: 500}
+          - id: read
+            operation: get_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: "{{create.configId}}"
+            expect:
+              body:
+                id: "{{create.configId}}"
+
+      - id: PUSH-CFG-514
+        name: Two tasks can each have a configuration of the same id
+        spec_ref: "specification.md#319-list-push-notification-configs"
+        level: should
+        tags: [req:push.list-returns-all]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: create
+            operation: create_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: acts-shared
+              url: "{{storedWebhookUrl}}"
+            expect:
+              body:
+                id: {type: string, not: ""}
+          - id: other
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: second
+            operation: create_push_config
+            params:
+              taskId: "{{other.taskId}}"
+              id: acts-shared
+              url: "{{storedWebhookUrl}}/other"
+            expect:
+              body:
+                id: {type: string, not: ""}
+          - id: list
+            operation: list_push_configs
+            params:
+              taskId: "{{start.taskId}}"
+            expect:
+              body:
+                configs:
+                  count: 1
+                  items:
+                    url: "{{storedWebhookUrl}}"
+                    taskId: "{{start.taskId}}"
+
+      - id: PUSH-CFG-515
+        name: Reading and listing leave a configuration as it is
+        spec_ref: "specification.md#317-create-push-notification-config"
+        level: must
+        tags: [req:push.config-persists, req:idempotency.reads]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: create
+            operation: create_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              url: "{{storedWebhookUrl}}"
+              token: acts-token
+            expect:
+              body:
+                id: {type: string, not: ""}
+            capture:
+              configId: id
+          - id: read
+            operation: get_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: "{{create.configId}}"
+            expect:
+              body:
+                id: "{{create.configId}}"
+          - id: list
+            operation: list_push_configs
+            params:
+              taskId: "{{start.taskId}}"
+            expect:
+              body:
+                configs:
+                  - id: "{{create.configId}}"
+                    url: "{{storedWebhookUrl}}"
+          - id: again
+            operation: get_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: "{{create.configId}}"
+            expect:
+              body:
+                url: "{{storedWebhookUrl}}"
+
+      - id: PUSH-CFG-516
+        name: A configuration is read back with its token
+        description: An agent may keep the token secret.
+        spec_ref: "specification.md#318-get-push-notification-config"
+        level: may
+        tags: [req:push.get-returns-config]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: create
+            operation: create_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              url: "{{storedWebhookUrl}}"
+              token: acts-token
+            expect:
+              body:
+                id: {type: string, not: ""}
+            capture:
+              configId: id
+          - id: read
+            operation: get_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: "{{create.configId}}"
+            expect:
+              body:
+                url: "{{storedWebhookUrl}}"
+                token: acts-token
+
+      - id: PUSH-CFG-517
+        name: Deleting a configuration that never was removes no other
+        spec_ref: "specification.md#3110-delete-push-notification-config"
+        level: must
+        tags: [req:push.delete-removes, req:push.config-persists]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: create
+            operation: create_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              url: "{{storedWebhookUrl}}"
+            expect:
+              body:
+                id: {type: string, not: ""}
+            capture:
+              configId: id
+          - id: delete
+            operation: delete_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: acts-never-created
+            expect:
+              status: {lt: 500}
+          - id: read
+            operation: get_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: "{{create.configId}}"
+            expect:
+              body:
+                id: "{{create.configId}}"

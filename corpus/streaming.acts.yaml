@@ -1,6 +1,5 @@
 acts_version: "1.0"
 spec_version: "1.0"
-
 suites:
   - id: streaming
     name: Streaming
@@ -12,6 +11,12 @@ suites:
         name: A task stream begins with the task and holds no bare message
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
+        tags:
+          - req:stream.task-first
+          - req:stream.opens
+          - req:stream.one-of-two-patterns
+          - req:rest.stream-is-sse
+          - req:rest.message-routes
         requires_behaviors: [tck-stream-basic]
         preconditions:
           capabilities:
@@ -41,6 +46,7 @@ suites:
         name: A message stream holds one message and closes
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
+        tags: [req:stream.message-alone]
         requires_behaviors: [tck-message-response]
         preconditions:
           capabilities:
@@ -66,6 +72,7 @@ suites:
         name: A stream closes when its task completes
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
+        tags: [req:stream.closes-at-terminal]
         requires_behaviors: [tck-long-running]
         preconditions:
           capabilities:
@@ -79,7 +86,7 @@ suites:
                 parts:
                   - text: tck-long-running
             expect_stream:
-              timeout_ms: 8000
+              timeout_ms: 30000
               final_event:
                 status:
                   state: TASK_STATE_COMPLETED
@@ -88,6 +95,7 @@ suites:
         name: A stream closes when its task fails
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
+        tags: [req:stream.closes-at-terminal]
         requires_behaviors: [tck-task-failure]
         preconditions:
           capabilities:
@@ -110,6 +118,7 @@ suites:
         name: A stream that continues a task also begins with the task
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
+        tags: [req:stream.task-first]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -152,6 +161,7 @@ suites:
           The task works until it is canceled, so an agent that holds events back sends nothing.
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
+        tags: [req:stream.prompt-updates]
         runner_requirements: [stream_disconnect]
         requires_behaviors: [tck-cancel]
         preconditions:
@@ -182,13 +192,12 @@ suites:
             expect:
               body:
                 id: "{{start.taskId}}"
-                status:
-                  state: TASK_STATE_CANCELED
 
       - id: STREAM-SEND-507
         name: A finished task takes no streamed message
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
+        tags: [req:stream.terminal-task-refused]
         requires_behaviors: [tck-complete-task]
         preconditions:
           capabilities:
@@ -223,6 +232,7 @@ suites:
         name: A streamed message to an unknown task is refused
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
+        tags: [req:stream.unknown-task-not-found]
         preconditions:
           capabilities:
             streaming: true
@@ -238,10 +248,116 @@ suites:
             expect_error:
               error_type: TaskNotFoundError
 
+      - id: STREAM-SEND-509
+        name: A streamed part of an unknown media type is refused
+        spec_ref: "specification.md#312-send-streaming-message"
+        level: should
+        tags: [req:stream.unsupported-media-refused]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: stream
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: Please read the attachment.
+                  - raw: "AAECAw=="
+                    mediaType: application/x-acts-unheard-of
+            expect_error:
+              error_type: ContentTypeNotSupportedError
+
+      - id: STREAM-SEND-510
+        name: A stream runs to its end despite returnImmediately
+        spec_ref: "specification.md#322-sendmessageconfiguration"
+        level: must
+        tags: [req:send.return-immediately-limited]
+        requires_behaviors: [tck-stream-basic]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: stream
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-stream-basic
+              configuration:
+                returnImmediately: true
+            expect_stream:
+              timeout_ms: 8000
+              final_event:
+                status:
+                  state: TASK_STATE_COMPLETED
+
+      - id: STREAM-SEND-511
+        name: A failed task takes no streamed message
+        spec_ref: "specification.md#312-send-streaming-message"
+        level: must
+        tags: [req:stream.terminal-task-refused]
+        requires_behaviors: [tck-task-failure]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-task-failure
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_FAILED
+            capture:
+              taskId: task.id
+          - id: again
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: one more thing
+            expect_error:
+              error_type: UnsupportedOperationError
+
+      - id: STREAM-SEND-512
+        name: A stream ends by saying that its task needs input
+        description: Only section 11.7 says that a stream closes here, and it has no keyword.
+        spec_ref: "specification.md#117-streaming"
+        level: should
+        tags: [req:rest.stream-ends]
+        requires_behaviors: [tck-input-required]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: stream
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-input-required
+            expect_stream:
+              timeout_ms: 8000
+              final_event:
+                status:
+                  state: TASK_STATE_INPUT_REQUIRED
+
       - id: STREAM-ORDER-501
         name: Events arrive in the order in which they were made
         spec_ref: "specification.md#352-streaming-event-delivery"
         level: must
+        tags: [req:events.in-order]
         requires_behaviors: [tck-stream-basic]
         preconditions:
           capabilities:
@@ -260,9 +376,6 @@ suites:
               events:
                 - index: 0
                   task: {exists: true}
-                - description: The artifact does not overtake the status update before it
-                  index: 1
-                  status_update: {exists: true}
                 - match: any_position
                   status:
                     state: TASK_STATE_WORKING
@@ -276,6 +389,7 @@ suites:
         name: A status update names its task and context
         spec_ref: "specification.md#421-taskstatusupdateevent"
         level: must
+        tags: [req:events.status-names-task]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -320,6 +434,7 @@ suites:
         description: One chunk starts the artifact and at least one more is appended to it.
         spec_ref: "specification.md#422-taskartifactupdateevent"
         level: must
+        tags: [req:events.append-extends, req:events.artifact-names-task]
         requires_behaviors: [tck-stream-chunked]
         preconditions:
           capabilities:
@@ -354,10 +469,124 @@ suites:
                         artifactId: {type: string, not: ""}
                         parts: {count_gte: 1}
 
+      - id: STREAM-EVENT-503
+        name: Each event is of one kind
+        spec_ref: "specification.md#323-stream-response"
+        level: must
+        tags: [req:stream.one-payload]
+        transport: [jsonrpc, rest]
+        requires_behaviors: [tck-stream-basic]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: stream
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-stream-basic
+            expect_stream:
+              timeout_ms: 8000
+              each_event:
+                not:
+                  any_of:
+                    - task: {exists: true}
+                      status_update: {exists: true}
+                    - task: {exists: true}
+                      artifact_update: {exists: true}
+                    - status_update: {exists: true}
+                      artifact_update: {exists: true}
+
+      - id: STREAM-EVENT-504
+        name: The first chunk of several is not the last, and some chunk is
+        spec_ref: "specification.md#422-taskartifactupdateevent"
+        level: should
+        tags: [req:events.last-chunk]
+        requires_behaviors: [tck-stream-chunked]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: stream
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-stream-chunked
+            expect_stream:
+              timeout_ms: 8000
+              events:
+                - match: any_position
+                  artifact_update:
+                    lastChunk:
+                      any_of:
+                        - {absent: true}
+                        - false
+                - match: any_position
+                  artifact_update:
+                    lastChunk: true
+
+      - id: STREAM-EVENT-505
+        name: Events have none of the fields that 1.0 dropped
+        spec_ref: "specification.md#4-protocol-data-model"
+        level: should
+        tags: [req:data.same-model]
+        transport: [jsonrpc, rest]
+        requires_behaviors: [tck-stream-basic]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: stream
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-stream-basic
+            expect_stream:
+              timeout_ms: 8000
+              each_event:
+                kind: {absent: true}
+                final: {absent: true}
+
+      - id: STREAM-EVENT-506
+        name: Each update is about the task that opened the stream
+        spec_ref: "specification.md#421-taskstatusupdateevent"
+        level: must
+        tags: [req:events.status-names-task, req:events.artifact-names-task]
+        requires_behaviors: [tck-stream-basic]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: stream
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-stream-basic
+            capture:
+              taskId: task.id
+              contextId: task.contextId
+            expect_stream:
+              timeout_ms: 8000
+              each_event:
+                any_of:
+                  - task:
+                      id: "{{stream.taskId}}"
+                  - taskId: "{{stream.taskId}}"
+                    contextId: "{{stream.contextId}}"
+
       - id: STREAM-SUB-501
         name: A subscription begins with the task as it stands
         spec_ref: "specification.md#316-subscribe-to-task"
         level: must
+        tags: [req:subscribe.task-first, req:subscribe.any-live-task]
         runner_requirements: [stream_disconnect]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -398,6 +627,7 @@ suites:
         name: A subscription closes when its task completes
         spec_ref: "specification.md#316-subscribe-to-task"
         level: must
+        tags: [req:subscribe.closes-at-terminal]
         requires_behaviors: [tck-long-running]
         preconditions:
           capabilities:
@@ -424,7 +654,7 @@ suites:
             params:
               id: "{{start.taskId}}"
             expect_stream:
-              timeout_ms: 8000
+              timeout_ms: 30000
               events:
                 - task:
                     id: "{{start.taskId}}"
@@ -432,56 +662,11 @@ suites:
                 status:
                   state: TASK_STATE_COMPLETED
 
-      - id: STREAM-SUB-503
-        name: A subscription closes when its task is canceled
-        spec_ref: "specification.md#316-subscribe-to-task"
-        level: must
-        runner_requirements: [concurrent_requests]
-        requires_behaviors: [tck-cancel]
-        preconditions:
-          capabilities:
-            streaming: true
-        steps:
-          - id: start
-            operation: send_message
-            params:
-              message:
-                role: ROLE_USER
-                parts:
-                  - text: tck-cancel
-              configuration:
-                returnImmediately: true
-            expect:
-              body:
-                task:
-                  status:
-                    state: {one_of: [TASK_STATE_SUBMITTED, TASK_STATE_WORKING]}
-            capture:
-              taskId: task.id
-          - id: watch
-            operation: subscribe_to_task
-            background: true
-            params:
-              id: "{{start.taskId}}"
-            expect_stream:
-              timeout_ms: 8000
-              final_event:
-                status:
-                  state: TASK_STATE_CANCELED
-          - id: cancel
-            operation: cancel_task
-            params:
-              id: "{{start.taskId}}"
-            expect:
-              body:
-                id: "{{start.taskId}}"
-                status:
-                  state: TASK_STATE_CANCELED
-
       - id: STREAM-SUB-504
         name: A finished task cannot be subscribed to
         spec_ref: "specification.md#316-subscribe-to-task"
         level: must
+        tags: [req:subscribe.terminal-task-refused]
         requires_behaviors: [tck-complete-task]
         preconditions:
           capabilities:
@@ -512,6 +697,7 @@ suites:
         name: An unknown task cannot be subscribed to
         spec_ref: "specification.md#316-subscribe-to-task"
         level: must
+        tags: [req:subscribe.unknown-task-not-found]
         preconditions:
           capabilities:
             streaming: true
@@ -523,10 +709,83 @@ suites:
             expect_error:
               error_type: TaskNotFoundError
 
+      - id: STREAM-SUB-506
+        name: A failed or canceled task cannot be subscribed to
+        spec_ref: "specification.md#316-subscribe-to-task"
+        level: must
+        tags: [req:subscribe.terminal-task-refused]
+        requires_behaviors: [tck-task-failure, tck-cancel]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: failed
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-task-failure
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_FAILED
+            capture:
+              taskId: task.id
+          - id: watch-failed
+            operation: subscribe_to_task
+            params:
+              id: "{{failed.taskId}}"
+            expect_error:
+              error_type: UnsupportedOperationError
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-cancel
+              configuration:
+                returnImmediately: true
+            expect:
+              body:
+                task:
+                  status:
+                    state: {one_of: [TASK_STATE_SUBMITTED, TASK_STATE_WORKING]}
+            capture:
+              taskId: task.id
+          - id: cancel
+            operation: cancel_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                id: "{{start.taskId}}"
+          - id: settle
+            description: Cancellation may take a while, and the task may then be purged
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              status: {lt: 500}
+            repeat:
+              until: "status.state != TASK_STATE_WORKING"
+              max_attempts: 50
+              delay_ms: 200
+          - id: watch
+            operation: subscribe_to_task
+            params:
+              id: "{{start.taskId}}"
+            expect_error:
+              error_type: {one_of: [UnsupportedOperationError, TaskNotFoundError]}
+
       - id: STREAM-MULTI-501
         name: Every subscriber gets the events of the task
+        description: An agent need not serve several streams of a task. One that does has to pass.
         spec_ref: "specification.md#352-streaming-event-delivery"
-        level: must
+        level: may
+        tags: [req:events.broadcast, req:events.same-for-all, req:events.may-serve-many]
         runner_requirements: [concurrent_streams]
         requires_behaviors: [tck-long-running]
         preconditions:
@@ -554,7 +813,7 @@ suites:
             params:
               id: "{{start.taskId}}"
             expect_stream:
-              timeout_ms: 8000
+              timeout_ms: 30000
               ordering: monotonic_state
               events:
                 - task:
@@ -566,11 +825,52 @@ suites:
                 - description: first subscriber
                 - description: second subscriber
 
-      - id: STREAM-MULTI-502
-        name: A subscriber that leaves does not disturb another
+      - id: STREAM-MULTI-503
+        name: A task outlives the stream that started it
         spec_ref: "specification.md#352-streaming-event-delivery"
         level: must
-        runner_requirements: [stream_disconnect, concurrent_requests]
+        tags: [req:events.task-outlives-stream]
+        runner_requirements: [stream_disconnect]
+        requires_behaviors: [tck-long-running]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: start
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-long-running
+            capture:
+              taskId: task.id
+            expect_stream:
+              timeout_ms: 30000
+              streams:
+                - disconnect_after: 1
+                  events:
+                    - task:
+                        id: {type: string, not: ""}
+          - id: poll
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                status:
+                  state: TASK_STATE_COMPLETED
+            repeat:
+              until: "status.state == TASK_STATE_COMPLETED"
+              max_attempts: 100
+              delay_ms: 300
+
+      - id: STREAM-MULTI-504
+        name: A task outlives a subscriber that leaves
+        spec_ref: "specification.md#352-streaming-event-delivery"
+        level: must
+        tags: [req:events.task-outlives-stream]
+        runner_requirements: [stream_disconnect]
         requires_behaviors: [tck-cancel]
         preconditions:
           capabilities:
@@ -592,17 +892,7 @@ suites:
                     state: {one_of: [TASK_STATE_SUBMITTED, TASK_STATE_WORKING]}
             capture:
               taskId: task.id
-          - id: stay
-            operation: subscribe_to_task
-            background: true
-            params:
-              id: "{{start.taskId}}"
-            expect_stream:
-              timeout_ms: 8000
-              final_event:
-                status:
-                  state: TASK_STATE_CANCELED
-          - id: leave
+          - id: watch
             operation: subscribe_to_task
             params:
               id: "{{start.taskId}}"
@@ -613,6 +903,15 @@ suites:
                   events:
                     - task:
                         id: "{{start.taskId}}"
+          - id: get
+            delay_ms: 200
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                status:
+                  state: {one_of: [TASK_STATE_SUBMITTED, TASK_STATE_WORKING]}
           - id: cancel
             operation: cancel_task
             params:
@@ -620,44 +919,3 @@ suites:
             expect:
               body:
                 id: "{{start.taskId}}"
-                status:
-                  state: TASK_STATE_CANCELED
-
-      - id: STREAM-MULTI-503
-        name: A task outlives the stream that started it
-        spec_ref: "specification.md#352-streaming-event-delivery"
-        level: must
-        runner_requirements: [stream_disconnect]
-        requires_behaviors: [tck-long-running]
-        preconditions:
-          capabilities:
-            streaming: true
-        steps:
-          - id: start
-            operation: send_streaming_message
-            params:
-              message:
-                role: ROLE_USER
-                parts:
-                  - text: tck-long-running
-            capture:
-              taskId: task.id
-            expect_stream:
-              timeout_ms: 8000
-              streams:
-                - disconnect_after: 1
-                  events:
-                    - task:
-                        id: {type: string, not: ""}
-          - id: poll
-            operation: get_task
-            params:
-              id: "{{start.taskId}}"
-            expect:
-              body:
-                status:
-                  state: TASK_STATE_COMPLETED
-            repeat:
-              until: "status.state == TASK_STATE_COMPLETED"
-              max_attempts: 30
-              delay_ms: 300

@@ -1,62 +1,15 @@
 acts_version: "1.0"
 spec_version: "1.0"
-
 suites:
   - id: versions
     name: Versions and extensions
     description: The A2A-Version and A2A-Extensions service parameters.
     tests:
-      - id: VER-NEG-501
-        name: An unknown major version is refused
-        spec_ref: "specification.md#362-server-responsibilities"
-        level: must
-        steps:
-          - id: send
-            operation: send_message
-            a2a_version: "99.0"
-            params:
-              message:
-                role: ROLE_USER
-                parts:
-                  - text: Hello
-            expect_error:
-              error_type: VersionNotSupportedError
-
-      - id: VER-NEG-502
-        name: An unknown minor version is refused
-        description: Both numbers have to match. Sharing the major version is not enough.
-        spec_ref: "specification.md#362-server-responsibilities"
-        level: must
-        steps:
-          - id: send
-            operation: send_message
-            a2a_version: "1.99"
-            params:
-              message:
-                role: ROLE_USER
-                parts:
-                  - text: Hello
-            expect_error:
-              error_type: VersionNotSupportedError
-
-      - id: VER-NEG-503
-        name: The version is read from gRPC metadata
-        spec_ref: "specification.md#102-service-parameter-transmission"
-        level: must
-        transport: [grpc]
-        steps:
-          - id: list
-            operation: list_tasks
-            a2a_version: "99.0"
-            params:
-              pageSize: 1
-            expect_error:
-              error_type: VersionNotSupportedError
-
       - id: VER-NEG-504
         name: A patch number plays no part in choosing the version
         spec_ref: "specification.md#36-versioning"
         level: must
+        tags: [req:version.patch-ignored]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -85,6 +38,7 @@ suites:
           Either the agent does not serve 0.3, or it does and finds no method of this name there.
         spec_ref: "specification.md#362-server-responsibilities"
         level: must
+        tags: [req:version.empty-is-0-3]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -114,6 +68,7 @@ suites:
           Either the agent does not serve 0.3, or it does and finds no such route or body there.
         spec_ref: "specification.md#362-server-responsibilities"
         level: must
+        tags: [req:version.empty-is-0-3]
         transport: [rest]
         preconditions:
           authentication: false
@@ -135,9 +90,11 @@ suites:
 
       - id: VER-NEG-507
         name: The version can be given in the query
-        description: Section 3.6.1 lets a client request its version this way.
+        description: >-
+          Section 3.6.1 lets a client request its version this way, and says nothing of the server.
         spec_ref: "specification.md#362-server-responsibilities"
-        level: must
+        level: may
+        tags: [req:rest.parameters-in-url]
         transport: [rest]
         preconditions:
           authentication: false
@@ -147,7 +104,7 @@ suites:
               method: GET
               path: "/tasks?pageSize=1&A2A-Version={{specVersion}}"
               headers:
-                Accept: application/a2a+json, application/json
+                Accept: "application/a2a+json, application/json"
             expect:
               status: 200
               body:
@@ -157,6 +114,7 @@ suites:
         name: A patch number plays no part in choosing the version over REST
         spec_ref: "specification.md#36-versioning"
         level: must
+        tags: [req:version.patch-ignored]
         transport: [rest]
         preconditions:
           authentication: false
@@ -172,10 +130,49 @@ suites:
               body:
                 tasks: {type: array}
 
+      - id: VER-NEG-513
+        name: An empty version is read as 0.3, and a senseless one is refused
+        spec_ref: "specification.md#362-server-responsibilities"
+        level: must
+        tags: [req:version.empty-is-0-3, req:version.unsupported-refused]
+        transport: [jsonrpc]
+        preconditions:
+          authentication: false
+        steps:
+          - id: empty
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: ""
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: ListTasks
+                params: {}
+            expect_error:
+              error_type: {one_of: [VersionNotSupportedError, MethodNotFoundError]}
+          - id: senseless
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: latest-and-greatest
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: ListTasks
+                params: {}
+            expect_error:
+              error_type: {one_of: [VersionNotSupportedError, InvalidRequestError, InvalidParamsError]}
+
       - id: VER-HDR-501
         name: JSON-RPC reads the version header in any case
         spec_ref: "specification.md#92-service-parameter-transmission"
         level: must
+        tags: [req:jsonrpc.parameters-in-headers, req:parameters.names-ignore-case]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -202,6 +199,7 @@ suites:
         name: REST reads the version header in any case
         spec_ref: "specification.md#112-service-parameter-transmission"
         level: must
+        tags: [req:rest.parameters-in-headers, req:parameters.names-ignore-case]
         transport: [rest]
         preconditions:
           authentication: false
@@ -221,6 +219,7 @@ suites:
         name: Extensions that the agent does not know are ignored
         spec_ref: "specification.md#463-extension-versioning-and-compatibility"
         level: should
+        tags: [req:extension.unsupported-ignored]
         transport: [jsonrpc]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -255,6 +254,7 @@ suites:
         name: Extensions that the agent does not know are ignored over REST
         spec_ref: "specification.md#463-extension-versioning-and-compatibility"
         level: should
+        tags: [req:extension.unsupported-ignored]
         transport: [rest]
         requires_behaviors: [tck-complete-task]
         preconditions:

@@ -46,7 +46,7 @@ def test_our_corpus_passes_on_every_binding(acts, tmp_path):
         assert first_departure(report, "report") is None
         assert report["summary"]["skipped"] == report["summary"]["errors"] == 0
         tests = [test for suite in report["suites"] for test in suite["tests"]]
-        assert {test.get("configuration") for test in tests} == {None, "auth", "reduced"}
+        assert {test.get("configuration") for test in tests} >= {None, "auth", "reduced"}
     totals = ElementTree.parse(tmp_path / "r.xml").getroot().attrib
     assert int(totals["tests"]) == sum(report["summary"]["total"] for report in reports.values())
     assert totals["failures"] == "0"

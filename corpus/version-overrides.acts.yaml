@@ -1,0 +1,214 @@
+acts_version: "1.0"
+spec_version: "1.0"
+suites:
+  - id: version-overrides
+    name: Unsupported versions
+    description: These need a runner that knows a2a_version.
+    tests:
+      - id: VER-NEG-501
+        name: An unknown major version is refused
+        spec_ref: "specification.md#362-server-responsibilities"
+        level: must
+        tags: [req:version.unsupported-refused]
+        steps:
+          - id: send
+            operation: send_message
+            a2a_version: "99.0"
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: Hello
+            expect_error:
+              error_type: VersionNotSupportedError
+
+      - id: VER-NEG-502
+        name: An unknown minor version is refused
+        description: Both numbers have to match. Sharing the major version is not enough.
+        spec_ref: "specification.md#362-server-responsibilities"
+        level: must
+        tags: [req:version.unsupported-refused, req:version.requested-semantics]
+        steps:
+          - id: send
+            operation: send_message
+            a2a_version: "1.99"
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: Hello
+            expect_error:
+              error_type: VersionNotSupportedError
+
+      - id: VER-NEG-503
+        name: The version is read from gRPC metadata
+        spec_ref: "specification.md#102-service-parameter-transmission"
+        level: must
+        tags: [req:grpc.metadata-read]
+        transport: [grpc]
+        steps:
+          - id: list
+            operation: list_tasks
+            a2a_version: "99.0"
+            params:
+              pageSize: 1
+            expect_error:
+              error_type: VersionNotSupportedError
+
+      - id: VER-NEG-509
+        name: Reading, listing and canceling check the version too
+        spec_ref: "specification.md#362-server-responsibilities"
+        level: must
+        tags: [req:version.unsupported-refused]
+        requires_behaviors: [tck-multi-turn]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: get
+            operation: get_task
+            a2a_version: "99.0"
+            params:
+              id: "{{start.taskId}}"
+            expect_error:
+              error_type: VersionNotSupportedError
+          - id: list
+            operation: list_tasks
+            a2a_version: "99.0"
+            params:
+              pageSize: 1
+            expect_error:
+              error_type: VersionNotSupportedError
+          - id: cancel
+            operation: cancel_task
+            a2a_version: "99.0"
+            params:
+              id: "{{start.taskId}}"
+            expect_error:
+              error_type: VersionNotSupportedError
+
+      - id: VER-NEG-510
+        name: Streams check the version too
+        spec_ref: "specification.md#362-server-responsibilities"
+        level: must
+        tags: [req:version.unsupported-refused]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: stream
+            operation: send_streaming_message
+            a2a_version: "99.0"
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: Hello
+            expect_error:
+              error_type: VersionNotSupportedError
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: watch
+            operation: subscribe_to_task
+            a2a_version: "99.0"
+            params:
+              id: "{{start.taskId}}"
+            expect_error:
+              error_type: VersionNotSupportedError
+
+      - id: VER-NEG-511
+        name: Push configurations check the version too
+        spec_ref: "specification.md#362-server-responsibilities"
+        level: must
+        tags: [req:version.unsupported-refused]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: create
+            operation: create_push_config
+            a2a_version: "99.0"
+            params:
+              taskId: "{{start.taskId}}"
+              url: "{{storedWebhookUrl}}"
+            expect_error:
+              error_type: VersionNotSupportedError
+          - id: read
+            operation: get_push_config
+            a2a_version: "99.0"
+            params:
+              taskId: "{{start.taskId}}"
+              id: acts-any
+            expect_error:
+              error_type: VersionNotSupportedError
+          - id: list
+            operation: list_push_configs
+            a2a_version: "99.0"
+            params:
+              taskId: "{{start.taskId}}"
+            expect_error:
+              error_type: VersionNotSupportedError
+          - id: delete
+            operation: delete_push_config
+            a2a_version: "99.0"
+            params:
+              taskId: "{{start.taskId}}"
+              id: acts-any
+            expect_error:
+              error_type: VersionNotSupportedError
+
+      - id: VER-NEG-512
+        name: An unsupported version maps to status 400
+        spec_ref: "specification.md#54-error-code-mappings"
+        level: must
+        tags: [req:error.version-codes]
+        transport: [grpc, rest]
+        steps:
+          - id: list
+            operation: list_tasks
+            a2a_version: "99.0"
+            params:
+              pageSize: 1
+            expect:
+              status: 400
+            expect_error:
+              error_type: VersionNotSupportedError
