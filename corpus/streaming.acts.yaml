@@ -459,6 +459,7 @@ suites:
                       any_of:
                         - {absent: true}
                         - false
+                    artifact: {exists: true}
               each_event:
                 any_of:
                   - artifact_update: {absent: true}
@@ -525,6 +526,7 @@ suites:
                       any_of:
                         - {absent: true}
                         - false
+                    artifact: {exists: true}
                 - match: any_position
                   artifact_update:
                     lastChunk: true

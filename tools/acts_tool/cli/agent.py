@@ -10,7 +10,9 @@ import click
 @click.command("agent")
 @click.option(
     "--profile",
-    type=click.Choice(["full", "reduced", "auth", "open", "extension", "unconfigured", "corrected"]),
+    type=click.Choice(
+        ["full", "reduced", "auth", "open", "extension", "unconfigured", "corrected"]
+    ),
     default="full",
     show_default=True,
     help="full: every capability. reduced: no streaming, push or extended card. "

@@ -122,6 +122,21 @@ class ListIgnoresPageToken(_IgnoresField):
     field = "page_token"
 
 
+class PageTokenIsOffset(_InList):
+    """Pages by position, so that a new task shifts the pages after it."""
+
+    requirements = ("list.cursor-pages",)
+
+    async def after(self, call: Call, result: Any) -> None:
+        if call.params.page_token:
+            offset = len(result.tasks)
+            call.params.ClearField("page_token")
+            call.params.page_size = 100
+            listed = await call.handler.on_list_tasks(call.params, call.context)
+            result.ClearField("tasks")
+            result.tasks.extend(listed.tasks[offset : 2 * offset])
+
+
 class BadPageTokenRestarts(_InList):
     """Starts the list again for a `pageToken` that it never gave."""
 
