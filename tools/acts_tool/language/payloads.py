@@ -17,7 +17,7 @@ from acts_tool.language.mismatches import (
     wrong_type,
 )
 from acts_tool.protocol import types
-from acts_tool.protocol.types import ANY, Type
+from acts_tool.protocol.types import ANY, STRING, Type
 from acts_tool.values import MISSING, Json, KeyPath, dotted, kind_of, lookup, show
 from acts_tool.wording import code, did_you_mean, letters, likeliest, listed, near_miss, suggestion
 
@@ -71,9 +71,13 @@ class _Checker:
         return self.diagnostics
 
     def visit(self, value: Json, of: Type, at: KeyPath) -> None:
-        if of is ANY or value is None or sole_reference(value):
-            return
         kind = kind_of(value)
+        if (
+            of is ANY
+            or value is None
+            or (kind == "string" and (of is STRING or sole_reference(value)))
+        ):
+            return
         if kind == "object" and kind in of.kinds:
             self.object(value, of, at)
         elif kind == "array" and kind in of.kinds:
@@ -94,7 +98,7 @@ class _Checker:
     def object(self, value: dict[str, Json], of: Type, at: KeyPath) -> None:
         self.objects[at] = value, of
         for key, item in value.items():
-            member = of.member(key) or self.unknown(key, value, of, at)
+            member = of.fields.get(key) or of.others or self.unknown(key, value, of, at)
             self.visit(item, member, (*at, key))
         for arms in of.oneofs:
             first, *others = [k for k in value if k in arms and value[k] is not None] or [""]
@@ -168,7 +172,7 @@ class _Checker:
         lacks = tuple(filter(is_absent, of.required))
         needs = [code(name) for name in lacks]
         for arms in of.oneofs:
-            if all(arm not in value and is_absent(arm) for arm in arms):
+            if value.keys().isdisjoint(arms) and all(map(is_absent, arms)):
                 needs.append(f"one of {listed(map(code, arms), 'or')}")
         if needs:
             self.diagnostics.append(replace(missing_field(at, of, needs), lacks=lacks))

@@ -121,6 +121,8 @@ def _parts_interact(node: Assertion, of: Type) -> bool:
     """Whether parts that can each pass might not together. Most cannot, and search is slow."""
     if node.op != "all":
         return node.op == "not" or (node.op == "any" and not node.parts)
+    if not of.oneofs and all(part.op == "member" for part in node.parts):  # the usual case
+        return len({part.arg for part in node.parts}) < len(node.parts)
     parts = [p for part in node.parts for p in (part.parts if part.op == "all" else (part,))]
     keys = [part.arg for part in parts if part.op == "member"]
     names = {key for key in keys if type(key) is str}
