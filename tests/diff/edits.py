@@ -161,8 +161,8 @@ EDITS = [
 
 
 def edited(chance, document):
-    """A copy with one edit."""
-    while True:
+    """A copy with one edit, unless none applies."""
+    for _ in range(100):
         copy = deepcopy(document)
         try:
             chance.choice(EDITS)(chance, copy)
@@ -170,3 +170,4 @@ def edited(chance, document):
             continue
         if copy != document:
             return json.loads(json.dumps(copy))
+    return document
