@@ -60,7 +60,8 @@ async def enter(session: Session) -> str | None:
         session.say("warn", f"it refuses your credentials: {refusal_words(known)}", known)
         return None
     session.is_open = True
-    await _try_wrong_credentials(session)
+    if demands_credentials(client.card):
+        await _try_wrong_credentials(session)
     return "it refuses a caller without credentials, and serves one with them"
 
 
