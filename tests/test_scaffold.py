@@ -64,7 +64,7 @@ def skeletons(names):
 def test_every_requirement_has_a_clean_start(acts):
     assert RECIPES.keys() <= requirements().keys()
     # Requirements that share a recipe start alike.
-    assert rules(acts, skeletons(requirements()), "--ignore", "duplicate-test,unfounded-must") == []
+    assert rules(acts, skeletons(requirements()), "--ignore", "duplicate-test") == []
 
 
 def test_every_recipe_passes_on_the_reference_agent(acts):

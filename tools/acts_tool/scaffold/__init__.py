@@ -6,14 +6,13 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from acts_tool.coverage import cited_section
 from acts_tool.edits import Edit, add, append
 from acts_tool.errors import ToolError
 from acts_tool.language.discover import MANIFESTS, is_acts_file
 from acts_tool.language.load import load
 from acts_tool.language.model import File, Test
 from acts_tool.language.vocabulary import FIRST_VERSION
-from acts_tool.protocol.requirements import section_named
+from acts_tool.protocol.model import built_in_model
 from acts_tool.provenance import is_mirrored
 from acts_tool.scaffold.skeleton import Wanted, skeleton
 from acts_tool.source.disk import Disk, write_file
@@ -72,8 +71,9 @@ def _prefix_for(wanted: Wanted, tests: list[Test]) -> str:
     """That of most tests of the requirement's section, or else one made from its id."""
     if wanted.requirement is None:
         raise ToolError("give an id's prefix, such as CORE-SEND, or `--requirement`")
-    section = section_named(wanted.requirement.section)
-    citing = (test.id.rpartition("-")[0] for test in tests if cited_section(test) is section)
+    find = built_in_model().sections.find
+    section = find(wanted.requirement.section)
+    citing = (test.id.rpartition("-")[0] for test in tests if find(test.spec_ref or "") is section)
     usual = Counter(filter(_PREFIX.fullmatch, citing)).most_common(1)
     area = wanted.requirement.id.partition(".")[0].replace("-", "").upper()
     return usual[0][0] if usual else f"CORE-{area}"
