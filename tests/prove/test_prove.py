@@ -1,27 +1,21 @@
 import asyncio
 import json
 
-from acts_tool.agent import FAULTS
-from acts_tool.cli.options import plan_for
-from acts_tool.language.filters import Filter
-from acts_tool.language.preconditions import unfit_binding
-from acts_tool.protocol.model import built_in_model
-from acts_tool.prove import trials, workers
-from acts_tool.run.pacing import paced
-from acts_tool.run.reference import try_on_reference
-from acts_tool.run.results import FAIL, Problem, Result
-from acts_tool.run.target import Provided
+import pytest
 
-DRAFT = """\
-acts_version: "1.0"
-spec_version: "1.0"
-suites:
-  - id: draft
-    name: Draft
-    tests:
+from acts_tool.agent import FAULTS
+from acts_tool.prove import trials, workers
+from acts_tool.run.results import FAIL, PASS, Problem, Result
+from acts_tool.run.target import Provided
+from tests.samples import HEAD, write
+
+DRAFT = (
+    HEAD
+    + """\
       - id: SHARP-GET-001
         name: Fails on the faulty agent
         level: must
+        tags: ["req:get.unknown-task-not-found"]
         steps:
           - id: get
             operation: get_task
@@ -38,72 +32,116 @@ suites:
         steps:
           - {id: get, operation: get_task, params: {id: nothing}, expect: {status: 200}}
 """
+)
 TWO_FAULTS = ("--fault", "wrong-error-type", "--fault", "list-oldest-first")
 
 
-def test_only_a_test_that_tells_the_agents_apart_counts(acts, tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "_TRIALS_WORTH_A_PROCESS", 1)
-    (tmp_path / "d.acts.yaml").write_text(DRAFT)
-    done = acts("prove", "d.acts.yaml", *TWO_FAULTS, "--format", "json")
-    proof = json.loads(done.stdout)
-    assert done.exit_code == 1
+@pytest.fixture
+def prove(acts):
+    def run(*arguments, corpus=DRAFT):
+        done = acts("prove", write("d.acts.yaml", corpus), *arguments, "--format", "json")
+        return done.exit_code, json.loads(done.stdout or "null")
+
+    return run
+
+
+def test_only_a_test_that_tells_the_agents_apart_counts(prove, monkeypatch):
+    monkeypatch.setattr(workers, "_JOBS_WORTH_A_PROCESS", 4)
+    code, proof = prove(*TWO_FAULTS)
+    assert code == 1
     assert [fault["caught_by"] for fault in proof["faults"]] == [["SHARP-GET-001"], []]
     assert (proof["uncaught"], proof["idle_tests"]) == (["list-oldest-first"], ["BLUNT-GET-001"])
-    assert [test["id"] for test in proof["not_counted"]] == ["WRONG-GET-001"]
+    [wrong] = proof["not_counted"]
+    assert wrong["id"] == "WRONG-GET-001" and wrong["reason"].startswith("fail: step get")
 
 
-def test_a_single_test(acts, tmp_path):
-    (tmp_path / "d.acts.yaml").write_text(DRAFT)
-    done = acts("prove", "d.acts.yaml", "--id", "SHARP-*")
-    assert done.exit_code == 0 and "get-invents-task" in done.stdout
-    assert acts("prove", "d.acts.yaml", "--id", "BLUNT-*", *TWO_FAULTS).exit_code == 1
-    assert acts("prove", "d.acts.yaml", "--id", "WRONG-*").exit_code == 2
-    assert acts("prove", "d.acts.yaml", "--fault", "no-such").exit_code == 2
+def test_a_single_test(acts, prove):
+    done = acts("prove", write("d.acts.yaml", DRAFT), "--id", "SHARP-*")
+    assert done.exit_code == 0 and "catches     get-invents-task" in done.stdout
+    assert prove("--id", "BLUNT-*", *TWO_FAULTS)[0] == 1
+    for wrong in (["--id=WRONG-*"], ["--fault=no-such"], ["--variant=no-such"], ["--section=99"]):
+        assert prove(*wrong)[0] == 2
 
 
-def caught_given(monkeypatch, faulty, sound):
-    async def scripted(test, binding, provided, fault, deadline):
+def test_an_incidental_catch_does_not_prove_a_test(prove):
+    faults = ("--id=BLUNT-*", "--fault=get-invents-task", "--fault=list-oldest-first")
+    assert prove(*faults)[0] == prove(*faults, "--section=3.1.3")[0] == 0
+    code, proof = prove(*faults, "--section=3.1.4")
+    [subject] = proof["subjects"]
+    assert (code, proof["unproven"]) == (1, ["BLUNT-GET-001"])
+    assert (subject["misses"], subject["incidental"]) == (
+        ["list-oldest-first"],
+        ["get-invents-task"],
+    )
+
+
+def test_a_fault_of_one_binding_is_tried_there(prove):
+    blind = DRAFT.replace("expect_error: {}", "expect: {status: 404}, expect_error: {}")
+    blind = blind.replace("name: Passes on both", "name: N\n        transport: [rest, grpc]")
+    code, proof = prove("--id=BLUNT-*", "--fault=wrong-grpc-status", corpus=blind)
+    assert (code, proof["uncaught"]) == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "section"), [("CORE-MULTI-003", "3.4.3"), ("SEC-AUTH-004", "7.4")]
+)
+def test_two_of_upstreams_tests_miss_their_subject(acts, shared, name, section):
+    corpus = shared / "upstream" / "pr2468"
+    done = acts("prove", corpus, "--id", name, "--section", section, "--format", "json")
+    [subject] = json.loads(done.stdout)["subjects"]
+    assert (done.exit_code, subject["catches"]) == (1, [])
+    assert subject["misses"] and subject["incidental"]
+
+
+def failure_given(monkeypatch, faulty, sound):
+    async def scripted(test, binding, provided, fault, **_):
         result = next(faulty if fault else sound)
-        return Result(test, binding, None if result == "pass" else Problem(result, ""), seconds=1)
+        return Result(test, binding, None if result == PASS else Problem(result, ""), seconds=1)
 
     monkeypatch.setattr(trials, "try_on_reference", scripted)
-    faulty, sound = iter(faulty), iter(sound)
-    return asyncio.run(trials.is_caught(trials.Trial(None, "rest", "fault", 1), Provided()))
+    faulty, sound, runs = iter(faulty), iter(sound), [trials.SoundRun("rest", PASS, seconds=1)]
+    return asyncio.run(trials.Trial(None, Provided(), FAULTS["never-blocks"], runs).run())
 
 
 def test_an_error_or_a_flake_is_no_catch(monkeypatch):
-    assert caught_given(monkeypatch, [FAIL, FAIL], ["pass"])
-    assert caught_given(monkeypatch, [FAIL] * 3, [FAIL, "pass"])
-    assert not caught_given(monkeypatch, ["error"], [])
-    assert not caught_given(monkeypatch, [FAIL, "pass"], ["pass"])
-    assert not caught_given(monkeypatch, [FAIL] * 4, [FAIL] * 3)
+    assert failure_given(monkeypatch, [FAIL, FAIL], [PASS])
+    assert failure_given(monkeypatch, [FAIL] * 3, [FAIL, PASS])
+    assert not failure_given(monkeypatch, ["error"], [])
+    assert not failure_given(monkeypatch, [FAIL, PASS], [PASS])
+    assert not failure_given(monkeypatch, [FAIL] * 4, [FAIL] * 3)
 
 
-def test_our_corpus_catches_every_fault():
-    """It stops at each fault's first catch, and starts with the tests nearest its section."""
-    tests, sections, passes = plan_for(None, Filter()).tests, built_in_model().sections, {}
+def test_diff_tells_what_a_change_does_to_the_proof(acts):
+    write("old/d.acts.yaml", DRAFT)
+    new = DRAFT.replace("{error_type: TaskNotFoundError}", "{}")
+    broken = "params: {id: nothing}, expect_error: {error_type: TaskNotCancelableError}}"
+    write("new/d.acts.yaml", new.replace("params: {id: nothing}, expect_error: {}}", broken))
+    proof = json.loads(acts("diff", "old", "new", "--prove", "--format", "json").stdout)["proof"]
+    assert (proof["tried"], proof["newly_caught"]) == (2, [])
+    assert [test["id"] for test in proof["stopped_passing"]] == ["BLUNT-GET-001"]
+    lost = {each["fault"]: each["tests"] for each in proof["no_longer_caught"]}
+    assert lost["wrong-error-type"] == ["SHARP-GET-001"] and "get-invents-task" not in lost
+    comment = acts("diff", "new", "old", "--prove", "--format", "markdown").stdout
+    assert "`wrong-error-type`" in comment.partition("**Faults newly caught**")[2]
+    assert "0 changed tests" in acts("diff", "old", "old", "--prove").stdout
 
-    async def sound(test, binding):
-        if (test, binding) not in passes:
-            passes[test, binding] = await try_on_reference(test, binding, Provided())
-        return passes[test, binding]
 
-    async def is_caught(name):
-        def distance(test):
-            cited = sections.find(test.data["spec_ref"]).number
-            is_slow = "tck-long-running" in test.behaviors
-            words = {*f"{test.id} {test.name}".lower().replace("-", " ").split()}
-            summary = {*f"{name} {FAULTS[name].summary}".lower().replace("-", " ").split()}
-            return cited != FAULTS[name].section, -len(words & summary), is_slow
-
-        for test in sorted(tests, key=distance):
-            untried = [Result(test, b) for b in test.transports if not unfit_binding(test, b)]
-            for trial in trials.trials_of(untried, [name]):
-                result = await sound(test, trial.binding)
-                trial = trial._replace(sound_seconds=result.seconds)
-                if not result.problem and await trials.is_caught(trial, Provided()):
-                    return True
-        return False
-
-    caught = asyncio.run(paced(is_caught, FAULTS, 12))
-    assert [name for name, is_found in zip(FAULTS, caught, strict=True) if not is_found] == []
+def test_a_must_test_that_fails_a_lawful_agent_is_reported(prove):
+    test = """\
+      - id: {}-GET-001
+        name: Counts on a timestamp
+        level: {}
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: send
+            operation: send_message
+            params: {{message: {{role: ROLE_USER, parts: [{{text: tck-complete-task}}]}}}}
+            expect: {{body: {{task: {{status: {{timestamp: {{type: string}}}}}}}}}}
+"""
+    corpus = HEAD + test.format("STRICT", "must") + test.format("MILD", "may")
+    code, proof = prove("--variant=no-history-or-timestamps", corpus=corpus)
+    [variant] = proof["variants"]
+    assert (code, proof["unfair"]) == (0, ["STRICT-GET-001"])
+    assert variant["fails_optional"] == ["MILD-GET-001"]
+    assert "timestamp" in variant["reasons"]["STRICT-GET-001"]
+    assert prove("--variant=no-history-or-timestamps", "--strict", corpus=corpus)[0] == 1

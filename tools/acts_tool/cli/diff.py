@@ -46,8 +46,21 @@ def _verdicts(_: click.Context, __: click.Parameter, values: tuple[str, ...]) ->
     help="Exit 1 if a test has one of these verdicts. Mixed and unknown count as both stricter "
     "and weaker, and a different test as whichever way its checks moved.",
 )
+@click.option(
+    "--prove",
+    "proves",
+    is_flag=True,
+    help="Run the changed tests, old and new, on the reference agent and its seeded faults. "
+    "Needs acts-tool[run].",
+)
 def command(
-    old: str, new: str | None, repo: Path | None, path: str | None, output: str, fail_on: list[str]
+    old: str,
+    new: str | None,
+    repo: Path | None,
+    path: str | None,
+    output: str,
+    fail_on: list[str],
+    proves: bool,
 ) -> None:
     """Show which tests became stricter or weaker, and why.
 
@@ -67,7 +80,8 @@ def command(
     from acts_tool.diff.sides import open_sides
     from acts_tool.lint import Options
 
-    skip_garbage_collection()
+    if not proves:  # agents leave garbage
+        skip_garbage_collection()
     before, after = open_sides(old, new, repo, path)
     for side, verdict in ((before, "added"), (after, "removed")):
         if not side.selection.files:
@@ -78,16 +92,24 @@ def command(
     near = next((file.path for side in (after, before) for file in side.selection.files), None)
     options = Options.from_settings(find_settings(near))
     comparison = compare(before.selection, after.selection, options)
+    proof = None
+    if proves:
+        from acts_tool.cli.options import progress
+        from acts_tool.prove.review import review
+
+        proof = review(comparison, before.selection, after.selection, options, progress)
     if output == "json":
-        print_json(document(comparison, before.name, after.name))
+        proved = {"proof": proof.as_json()} if proof else {}
+        print_json(document(comparison, before.name, after.name) | proved)
     elif output == "markdown":
-        click.echo(comment(comparison, before.name, after.name))
+        extra = list(proof.as_markdown()) if proof else []
+        click.echo(comment(comparison, before.name, after.name, extra))
     else:
         lines = (
             "".join(styled(text, **_STYLES.get(role, {})) for text, role in line)
             for line in terminal.lines(comparison)
         )
-        click.echo("\n".join(lines))
+        click.echo("\n".join([*lines, *map(styled, proof.as_text() if proof else ())]))
     if why := summary.refusal(comparison, fail_on):
         notice(why)
         raise SystemExit(1)

@@ -1,87 +1,98 @@
 """`acts-tool prove`."""
 
-from textwrap import fill
-
 import click
 
-from acts_tool.cli.console import format_option, print_json, styled
+from acts_tool.cli.console import format_option, notice, print_json
 from acts_tool.cli.options import filter_options, plan_for, progress, provided_from
-from acts_tool.values import Json
-from acts_tool.wording import listed, one_line, plural
-
-_MOST_NAMED = 3
+from acts_tool.cli.proofs import print_proof
+from acts_tool.errors import ToolError
+from acts_tool.wording import one_line
 
 
 @click.command("prove")
 @click.argument("path", required=False)
 @filter_options
 @click.option(
+    "--section", metavar="N", help="The section of A2A that a test is about, if it cites none."
+)
+@click.option(
     "--fault",
     "faults",
     multiple=True,
     metavar="NAME",
-    help="Try only this fault. An unknown name lists the faults.",
+    help="Try only this seeded fault. An unknown name lists the faults.",
+)
+@click.option(
+    "--variant", "variants", multiple=True, metavar="NAME", help="Try only this lawful variant."
+)
+@click.option(
+    "--subjects-only",
+    is_flag=True,
+    help="Try each test only on the faults of its subject, and on no variant. Much quicker.",
+)
+@click.option(
+    "--strict",
+    is_flag=True,
+    help="Also exit with 1 if any test misses its subject, or a MUST test fails a variant.",
 )
 @format_option(
     "text", "json", help="`acts-tool catalogue --proof FILE` turns the JSON into a page."
 )
-@click.option("-v", "--verbose", is_flag=True, help="Name every test that catches a fault.")
+@click.option("-v", "--verbose", is_flag=True, help="List by test and by fault, and cut nothing.")
 def command(
     path: str | None,
     ids: tuple[str, ...],
     tags: tuple[str, ...],
     levels: tuple[str, ...],
     variables: tuple[str, ...],
+    section: str | None,
     faults: tuple[str, ...],
+    variants: tuple[str, ...],
+    subjects_only: bool,
+    strict: bool,
     output: str,
     verbose: bool,
 ) -> None:
-    """Show which faults of an agent a corpus catches.
+    """Show which faults tests catch, and whether they are fair.
 
-    Runs the tests against the reference agent, then against it with one fault at a time. A test
-    catches a fault if it passes on the first and fails on the second. PATH is a corpus or one of
-    its files; by default, the corpus in the package. Needs acts-tool[run].
+    Runs the tests against the reference agent, then against it with one seeded fault or one lawful
+    variant at a time. A test catches a fault if it passes on the first and fails on the second.
+    Its subject is the requirements in its `req:` tags, or else the section in its `spec_ref`. PATH
+    is a corpus or one of its files; by default, the corpus in the package. Needs acts-tool[run].
 
-    The exit code is 1 if a fault goes uncaught; with --id, if a test catches nothing.
+    The exit code is 1 if a fault goes uncaught; with --id, if a test catches no fault of its
+    subject, or none at all.
     """
+    from acts_tool.agent import FAULTS, VARIANTS, find_fault, find_variant
     from acts_tool.language.filters import Filter
-    from acts_tool.prove import prove
+    from acts_tool.protocol.requirements import section_named
+    from acts_tool.prove.document import document
+    from acts_tool.prove.proof import prove
+    from acts_tool.prove.subjects import subject_of
+    from acts_tool.provenance import identify
 
+    number = section and section_named(section).number
+    named = dict.fromkeys([*map(find_fault, faults), *map(find_variant, variants)])
+    if subjects_only and variants:
+        raise click.UsageError("--subjects-only tries no variant; leave out one of the two")
+    agents = list(named) or [*FAULTS.values(), *(() if subjects_only else VARIANTS.values())]
     plan = plan_for(path, Filter(ids, tags, levels))
-    proof = prove(plan, list(faults), provided_from(variables), progress)
+    if section and all(map(subject_of, plan.tests)):
+        notice("--section has no effect: each test names its own subject.")
+    provided = provided_from(variables)
+    proofs = prove(
+        [plan], agents, provided, progress, fallback_section=number, subjects_only=subjects_only
+    )
+    if not any(proof.passes for proof in proofs):
+        why = f"{proofs[0].test.id}, {proofs[0].why_not_counted}"
+        raise ToolError(one_line(f"no test passes on the sound agent ({why})"))
+    proof = document(proofs, agents, identify(plan.selection).digest)
     if output == "json":
         print_json(proof)
     else:
-        _print(proof, verbose=verbose, lists_uncaught=verbose or not ids)
-    if (proof["idle_tests"] or proof["not_counted"]) if ids else proof["uncaught"]:
+        print_proof(
+            proof, by_test=bool(ids) or verbose, by_fault=not ids or verbose, verbose=verbose
+        )
+    failing = ["unproven", "idle_tests", "not_counted"] if ids else ["uncaught"]
+    if any(proof[key] for key in [*failing, *(["unproven", "unfair"] if strict else [])]):
         raise click.exceptions.Exit(1)
-
-
-def _print(proof: Json, *, verbose: bool, lists_uncaught: bool) -> None:
-    caught = [fault for fault in proof["faults"] if fault["caught_by"]]
-    uncaught = [fault for fault in proof["faults"] if not fault["caught_by"] and lists_uncaught]
-
-    def section(title: str, colour: str, lines: list[str]) -> None:
-        if lines:
-            click.echo(styled(title, fg=colour, bold=True))
-            click.echo("".join(f"{styled(line)}\n" for line in lines))
-
-    def row(fault: Json, text: str) -> str:
-        return f"  {fault['section']:7}{fault['name']:35}{text}"
-
-    def catchers(fault: Json) -> str:
-        names = list(map(one_line, fault["caught_by"]))
-        more = 0 if verbose else len(names) - _MOST_NAMED
-        return listed([*names[:_MOST_NAMED], f"{more} more"] if more > 0 else names)
-
-    idle = fill(one_line(" ".join(proof["idle_tests"])), 98, break_on_hyphens=False).splitlines()
-    section("Caught", "green", [row(fault, catchers(fault)) for fault in caught])
-    section("Not caught", "red", [row(fault, fault["summary"]) for fault in uncaught])
-    section("Tests that catch nothing", "yellow", [f"  {line}" for line in idle])
-    section(
-        "Tests that do not pass on the sound agent, and so do not count",
-        "yellow",
-        [f"  {one_line(test['id'])}  {one_line(test['reason'])}" for test in proof["not_counted"]],
-    )
-    score = f"{len(caught)} of {plural(len(proof['faults']), 'fault')}"
-    click.echo(f"{score} caught by {plural(proof['tests'], 'test')}.")

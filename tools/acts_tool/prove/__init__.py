@@ -1,5 +1,1 @@
-"""Which faults of the reference agent a corpus catches. Needs acts-tool[run]."""
-
-from acts_tool.prove.proof import prove
-
-__all__ = ["prove"]
+"""Which seeded faults a corpus catches, and which variants it fails. Needs acts-tool[run]."""

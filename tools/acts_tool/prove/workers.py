@@ -1,66 +1,69 @@
-"""Share many trials among the machine's cores."""
+"""Share many jobs among the machine's cores."""
 
 import asyncio
 import gc
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from queue import Empty
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from acts_tool.errors import ToolError
-from acts_tool.prove.trials import Trial, is_caught
 from acts_tool.run.pacing import paced
-from acts_tool.run.target import Provided
+from acts_tool.run.results import Watcher
 
-MOST_OPEN = 32
-_TRIALS_WORTH_A_PROCESS = 300
+_MOST_OPEN = 48
+_JOBS_WORTH_A_PROCESS = 150
 _MOST_PROCESSES = 8
 
-
-def run_trials(trials: list[Trial], provided: Provided, advance: Callable[[], None]) -> list[Trial]:
-    """Those in which the test catches the fault."""
-    caught: set[int] = set()
-
-    def record(outcome: tuple[int, bool]) -> None:
-        caught.update([outcome[0]] if outcome[1] else [])
-        advance()
-
-    # Slow ones first, so that their waiting overlaps with the others' work.
-    numbered = sorted(enumerate(trials), key=lambda entry: -entry[1].sound_seconds)
-    count = min(os.cpu_count() or 1, _MOST_PROCESSES, len(trials) // _TRIALS_WORTH_A_PROCESS)
-    if count < 2:
-        _try_all(numbered, provided, record)
-    else:
-        for outcome in _in_processes([numbered[i::count] for i in range(count)], provided):
-            record(outcome)
-    return [trial for number, trial in enumerate(trials) if number in caught]
+Outcome = TypeVar("Outcome", covariant=True)
 
 
-def _try_all(
-    share: list[tuple[int, Trial]], provided: Provided, record: Callable[[tuple[int, bool]], None]
-) -> None:
-    async def one(entry: tuple[int, Trial]) -> None:
-        record((entry[0], await is_caught(entry[1], provided)))
-
-    asyncio.run(paced(one, share, MOST_OPEN))
+class Job(Protocol[Outcome]):
+    async def run(self) -> Outcome: ...
 
 
-def _work(share: list[tuple[int, Trial]], provided: Provided, outcomes: Any) -> None:
+Share = list[tuple[int, Job[Any]]]
+
+
+def run_jobs(jobs: Sequence[Job[Outcome]], watcher: Watcher, label: str) -> list[Outcome]:
+    """Each job's outcome, in order. Both must survive pickling."""
+    outcomes: dict[int, Outcome] = {}
+    numbered: Share = list(enumerate(jobs))
+    count = min(os.cpu_count() or 1, _MOST_PROCESSES, len(jobs) // _JOBS_WORTH_A_PROCESS)
+    with watcher(len(jobs), label) as advance:
+
+        def record(entry: tuple[int, Outcome]) -> None:
+            outcomes[entry[0]] = entry[1]
+            advance()
+
+        if count < 2:
+            _run_all(numbered, record)
+        else:
+            for entry in _in_processes([numbered[i::count] for i in range(count)]):
+                record(entry)
+    return [outcomes[number] for number in range(len(jobs))]
+
+
+def _run_all(share: Share, record: Callable[[tuple[int, Any]], None]) -> None:
+    async def one(entry: tuple[int, Job[Any]]) -> None:
+        record((entry[0], await entry[1].run()))
+
+    asyncio.run(paced(one, share, _MOST_OPEN))
+
+
+def _work(share: Share, outcomes: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
     gc.freeze()
-    _try_all(share, provided, outcomes.put)
+    _run_all(share, outcomes.put)
 
 
-def _in_processes(
-    shares: list[list[tuple[int, Trial]]], provided: Provided
-) -> Iterator[tuple[int, bool]]:
+def _in_processes(shares: list[Share]) -> Iterator[tuple[int, Any]]:
     context = multiprocessing.get_context("spawn")  # gRPC does not survive a fork
     outcomes = context.Queue()
     workers = [
-        context.Process(target=_work, args=(share, provided, outcomes), daemon=True)
-        for share in shares
+        context.Process(target=_work, args=(share, outcomes), daemon=True) for share in shares
     ]
     for worker in workers:
         worker.start()

@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 import httpx
 
-from acts_tool.agent import PROFILES, published_card, serve
+from acts_tool.agent import PROFILES, Hooks, published_card, serve
 from acts_tool.client.access import Access
 from acts_tool.client.agent import DEFAULT_TIMEOUT, AgentClient
 from acts_tool.language.model import Test
@@ -20,7 +20,7 @@ from acts_tool.run.results import Result, Run, Watcher
 from acts_tool.run.target import Provided, Target
 from acts_tool.values import Json
 
-_DEFAULT_PROFILE = "full"
+DEFAULT_PROFILE = "full"
 
 
 @cache
@@ -31,7 +31,7 @@ def _card(profile: str) -> Json:
 def profile_for(test: Test) -> str:
     """The default, unless only another meets the test's preconditions."""
     suitable = (name for name in PROFILES if not unmet_precondition(test, _card(name)))
-    return next(suitable, _DEFAULT_PROFILE)
+    return next(suitable, DEFAULT_PROFILE)
 
 
 async def try_on_reference(
@@ -43,10 +43,12 @@ async def try_on_reference(
     timeout: float = DEFAULT_TIMEOUT,
     fault: str | None = None,
     variant: str | None = None,
+    hooks: Hooks | None = None,
+    profile: str | None = None,
     deadline: float | None = None,
 ) -> Result:
-    profile = profile_for(test)
-    async with serve(profile, fault, variant=variant, with_grpc=binding == "grpc") as agent:
+    profile, with_grpc = profile or profile_for(test), binding == "grpc"
+    async with serve(profile, fault, variant=variant, hooks=hooks, with_grpc=with_grpc) as agent:
         provided = Provided(
             provided.environment, agent.insufficient_token, agent.other_user_task_id
         )
@@ -58,7 +60,7 @@ async def try_on_reference(
             AgentClient(httpx.URL(agent.url), card, access, timeout), provided, declared
         )
         result = await run_test(test, binding, target, deadline)
-    return replace(result, configuration=None if profile == _DEFAULT_PROFILE else profile)
+    return replace(result, configuration=None if profile == DEFAULT_PROFILE else profile)
 
 
 async def run_on_reference(

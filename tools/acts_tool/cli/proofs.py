@@ -1,0 +1,119 @@
+"""The JSON of `acts-tool prove`, printed for a terminal."""
+
+from collections.abc import Iterable, Iterator
+from textwrap import wrap
+
+import click
+
+from acts_tool.cli.console import styled
+from acts_tool.values import Json
+from acts_tool.wording import listed, one_line, plural
+
+_MOST_NAMED = 3
+
+
+def print_proof(proof: Json, *, by_test: bool, by_fault: bool, verbose: bool) -> None:
+    def group(title: str, colour: str | None, lines: Iterable[str]) -> None:
+        if text := "".join(f"{styled(line)}\n" for line in lines):
+            click.echo(f"{styled(one_line(title), fg=colour, bold=True)}\n{text}")
+
+    def row(fault: Json, text: str) -> str:
+        return f"  {fault['section']:7}{fault['name']:38} {text}"
+
+    def catchers(fault: Json) -> str:
+        own = fault["caught_on_subject_by"]
+        others = [name for name in fault["caught_by"] if name not in own]
+        if not others or (own and not verbose):
+            return _some(own, verbose)
+        return f"{_some(own, verbose)}{'; ' * bool(own)}incidentally {_some(others, verbose)}"
+
+    faults = {fault["name"]: fault for fault in proof["faults"]}
+    subjects = {subject["id"]: subject for subject in proof["subjects"]}
+    if by_fault:
+        caught = [fault for fault in faults.values() if fault["caught_by"]]
+        group("Caught", "green", [row(fault, catchers(fault)) for fault in caught])
+        group(
+            "Not caught", "red", [row(faults[n], faults[n]["summary"]) for n in proof["uncaught"]]
+        )
+    for name, subject in subjects.items() if by_test and faults else ():
+        group(f"{name}, {_about(subject)}", None, _subject_lines(subject, faults))
+    unproven = [subjects[name] for name in proof["unproven"]]
+    group(
+        "Tests that catch no fault of their subject",
+        "red",
+        [
+            f"  {one_line(s['id'])}, {_about(s)}, misses {_some(s['misses'], verbose)}"
+            for s in unproven
+        ],
+    )
+    group("Tests that catch nothing", "yellow", _wrapped(" ".join(proof["idle_tests"])))
+    group("MUST tests that fail a lawful agent", "red", _variant_lines(proof, "fails", verbose))
+    group(
+        "SHOULD and MAY tests that fail a lawful agent, as such tests can",
+        "yellow",
+        _variant_lines(proof, "fails_optional", verbose),
+    )
+    group(
+        "Tests that do not pass on the sound agent, and so do not count",
+        "yellow",
+        [f"  {one_line(test['id'])}  {one_line(test['reason'])}" for test in proof["not_counted"]],
+    )
+    click.echo("\n".join(_scores(proof, by_origin=by_fault)))
+
+
+def _some(names: list[str], verbose: bool) -> str:
+    more = 0 if verbose else len(names) - _MOST_NAMED
+    return one_line(listed([*names[:_MOST_NAMED], f"{more} more"] if more > 0 else names))
+
+
+def _wrapped(text: str, label: str = "") -> list[str]:
+    first, later = f"  {label}", " " * (2 + len(label))
+    return wrap(
+        one_line(text), 100, initial_indent=first, subsequent_indent=later, break_on_hyphens=False
+    )
+
+
+def _about(subject: Json) -> str:
+    if subject["requirements"]:
+        return f"on {listed(subject['requirements'])}"
+    return f"on section {subject['section']}" if subject["section"] else "with no subject"
+
+
+def _subject_lines(subject: Json, faults: dict[str, Json]) -> Iterator[str]:
+    if not (subject["requirements"] or subject["section"]):
+        yield "  Give it one with a `req:` tag, a `spec_ref` or --section."
+    elif not (subject["catches"] or subject["misses"]):
+        yield "  No fault that was tried is of its subject."
+    for verb in ("catches", "misses"):
+        yield from (f"  {verb:12}{name:38} {faults[name]['summary']}" for name in subject[verb])
+    yield from _wrapped(", ".join(subject["incidental"]), "incidental  ")
+
+
+def _variant_lines(proof: Json, key: str, verbose: bool) -> Iterator[str]:
+    for variant in proof["variants"]:
+        if failing := variant[key]:
+            yield f"  {variant['name']} ({variant['section']}): {variant['summary']}"
+            shown = failing if verbose else failing[:_MOST_NAMED]
+            yield from (f"    {one_line(f'{n}: ' + variant['reasons'][n])}" for n in shown)
+            yield from _wrapped(" ".join(failing[len(shown) :]), "  also ")
+
+
+def _scores(proof: Json, *, by_origin: bool) -> Iterator[str]:
+    def score(faults: list[Json]) -> str:
+        return f"{sum(bool(fault['caught_by']) for fault in faults)} of {len(faults)}"
+
+    faults, subjects = proof["faults"], proof["subjects"]
+    if by_origin and (reported := [fault for fault in faults if fault["report"]]):
+        own = [fault for fault in faults if not fault["report"]]
+        yield f"Faults from public reports: {score(reported)} caught. Our own: {score(own)}."
+    if judged := [subject for subject in subjects if subject["catches"] or subject["misses"]]:
+        proven = len(judged) - len(proof["unproven"])
+        rest = len(subjects) - len(judged)
+        unjudged = f"; {rest} more with no subject, or no fault in it" * bool(rest)
+        yield f"Tests that catch a fault of their subject: {proven} of {len(judged)}{unjudged}."
+    if proof["variants"]:
+        variants = plural(len(proof["variants"]), "lawful variant")
+        yield f"MUST tests that fail on any of {variants}: {len(proof['unfair'])}."
+    if faults:
+        caught = f"{len(faults) - len(proof['uncaught'])} of {plural(len(faults), 'fault')}"
+        yield f"{caught} caught by {plural(proof['tests'], 'test')}."
