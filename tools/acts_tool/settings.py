@@ -55,13 +55,17 @@ class Settings:
 
 def find_settings(near: Path | None = None) -> Settings:
     """The nearest settings at or above a path, else at or above the current folder."""
+    for path in settings_files(near):
+        if (table := _read(path)) is not None:
+            return _settings(path, table)
+    return Settings(Path.cwd())
+
+
+def settings_files(near: Path | None) -> list[Path]:
+    """Where settings may be, in the order of searching."""
     here = Path.cwd()
-    for folder in (*([near, *near.parents] if near else []), here, *here.parents):
-        for name in ("acts-tool.toml", "pyproject.toml"):
-            table = _read(folder / name)
-            if table is not None:
-                return _settings(folder / name, table)
-    return Settings(here)
+    folders = (*([near, *near.parents] if near else []), here, *here.parents)
+    return [folder / name for folder in folders for name in ("acts-tool.toml", "pyproject.toml")]
 
 
 def _read(path: Path) -> Json:

@@ -83,7 +83,7 @@ def command(
     known = baselines.Baseline.read(baseline) if baseline and not update_baseline else None
     if fix:
         inputs = _fix(inputs, options, known, unsafe_fixes, diff, STDIN in paths)
-    selection = load(inputs.source, inputs.paths)
+    selection = load(inputs.source, inputs.paths, recover=True)
     diagnostics = lint(selection, options)
     if baseline and update_baseline:
         count = baselines.update_baseline(baseline, diagnostics, selection, options.reports)
@@ -140,11 +140,9 @@ def _fix(
 def _report(diagnostics: "list[LocatedDiagnostic]", selection: "Selection", output: str) -> None:
     from acts_tool.cli.diagnostics import print_diagnostics
     from acts_tool.lint.formats import annotation, sarif
+    from acts_tool.lint.located import distinct
 
-    # A slip under an anchor is found in every test that uses it, but is one slip.
-    diagnostics = list({(f.file, f.span, f.message): f for f in reversed(diagnostics)}.values())[
-        ::-1
-    ]
+    diagnostics = distinct(diagnostics)
     counts = Counter(diagnostic.severity for diagnostic in diagnostics)
     summary = {
         "files": len(selection.files) or len(selection.behaviors),

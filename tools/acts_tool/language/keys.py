@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from acts_tool.language.schema import schema
-from acts_tool.values import MISSING, Json, KeyPath, child, show
+from acts_tool.values import MISSING, Json, KeyPath, child, lookup, show
 from acts_tool.wording import code, listed
 
 _NOUNS = {
@@ -28,6 +28,12 @@ class Key:
     is_required: bool
     blocks: tuple["Block", ...] = field(compare=False)
     """The maps that its value, or each element of it, may be."""
+    values: tuple[Json, ...] = field(default=(), compare=False)
+    """All that its value, or each element of it, may be, if the schema lists that."""
+
+    @property
+    def is_list(self) -> bool:
+        return self.type.startswith("list of")
 
     @property
     def summary(self) -> str:
@@ -50,8 +56,11 @@ class Block:
 
 
 @cache
-def blocks() -> list[Block]:
-    """Each once, beginning with the document's and ending with the operators."""
+def blocks(part: str = "whole") -> list[Block]:
+    """Each once, beginning with the document's and ending with the operators.
+
+    For the `behaviors` file, there are no operators.
+    """
     found: dict[str, Block] = {}
 
     def read(rules: Json, title: str, kind: str | None) -> Block:
@@ -66,27 +75,42 @@ def blocks() -> list[Block]:
         rules = parent["properties"][name]
         inner = tuple(read(*each) for each in _maps(rules, code(name)))
         facts = rules["description"], _type(rules), rules.get("default", MISSING)
-        return Key(name, *facts, name in parent.get("required", ()), inner)
+        return Key(name, *facts, name in parent.get("required", ()), inner, _values(rules))
 
-    read(schema(), "", None)
+    read(schema(part), "", None)
+    if part == "behaviors":
+        return list(found.values())
     operators = found.pop(schema()["$defs"]["assertion"]["title"])
     return [*found.values(), operators]
 
 
-def key_at(path: KeyPath, document: Json = None) -> Key | None:
+def key_at(path: KeyPath, document: Json = None, part: str = "whole") -> Key | None:
     """The key at a path from the top of a file. None for a name of the author's or of A2A's.
 
     The document's data, if it is at hand, tells the kinds of step apart.
     """
-    here, key = [blocks()[0]], None
+    return _follow(path, document, part)[0]
+
+
+def blocks_at(path: KeyPath, document: Json, part: str = "whole") -> list[Block]:
+    """The maps that the value at a path may be."""
+    return _of_kind(_follow(path, document, part)[1], lookup(document, path))
+
+
+def _of_kind(candidates: list[Block], data: Json) -> list[Block]:
+    return [b for b in candidates if child(data, b.kind or "") is not MISSING] or candidates
+
+
+def _follow(path: KeyPath, document: Json, part: str) -> tuple[Key | None, list[Block]]:
+    here, key = [blocks(part)[0]], None
     for name in path:
         if isinstance(name, str):
-            here = [b for b in here if child(document, b.kind or "") is not MISSING] or here
+            here = _of_kind(here, document)
             key = next((block.keys[name] for block in here if name in block.keys), None)
             operators = [blocks()[-1]] if any(block.is_open for block in here) else []
             here = list(key.blocks) if key else operators
         document = child(document, name)
-    return key
+    return key, here
 
 
 def keys_named(name: str) -> dict[Key, list[Block]]:
@@ -140,6 +164,16 @@ def _type(rules: Json) -> str:
         other = "a list of these" if "items" in rules["then"] else "an assertion"
         return f"{_type(rules['else'])}, or {other}"
     return "any value"
+
+
+def _values(rules: Json) -> tuple[Json, ...]:
+    if "$ref" in rules:
+        return () if rules["$ref"].endswith("/assertion") else _values(_definition(rules))
+    if inner := rules.get("items") or rules.get("else"):
+        return _values(inner)
+    if "const" in rules:
+        return (rules["const"],)
+    return tuple(rules.get("enum", (True, False) if "boolean" in rules.get("type", ()) else ()))
 
 
 def _value(value: Json) -> str:

@@ -10,8 +10,9 @@ from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.language.cache import Cache
 from acts_tool.language.discover import BEHAVIOR_FILES, MANIFESTS, is_acts_file, named_files
 from acts_tool.language.model import Corpus, File, Test
-from acts_tool.language.read import read_document, read_file
+from acts_tool.language.read import past_syntax_errors, read_document, read_file
 from acts_tool.source import Source
+from acts_tool.syntax.document import Document
 from acts_tool.wording import code, did_you_mean, near_miss
 
 BAD_INCLUDE = Rule(
@@ -60,9 +61,26 @@ class Selection:
         return [test for file in files for test in file.tests]
 
 
-def load(source: Source, paths: Sequence[Path], cache: Cache | None = None) -> Selection:
-    """Paths are absolute. Raises ToolError if one does not exist or holds no ACTS file."""
-    return _Loader(source, cache or Cache()).select(named_files(source, paths))
+def load(
+    source: Source, paths: Sequence[Path], cache: Cache | None = None, *, recover: bool = False
+) -> Selection:
+    """Paths are absolute. Raises ToolError if one does not exist or holds no ACTS file.
+
+    A file with a syntax error has no tests, as for a runner. With `recover`, which is for whoever
+    helps to fix it, it has all that can be read.
+    """
+    return _Loader(source, cache or Cache(), recover).select(named_files(source, paths))
+
+
+# An editor loads a corpus on each keystroke, and pathlib would take most of that time.
+@lru_cache(maxsize=4096)
+def _target(includer: Path, name: str) -> Path:
+    return Path(os.path.normpath(includer.parent / name.replace("\0", "?")))
+
+
+@lru_cache(maxsize=4096)
+def _is_inside(name: str, real_target: Path, real_folder: Path) -> bool:
+    return not Path(name).is_absolute() and real_target.is_relative_to(real_folder)
 
 
 _Include = tuple[Path | None, Diagnostic | None]
@@ -70,14 +88,20 @@ _Include = tuple[Path | None, Diagnostic | None]
 
 
 class _Loader:
-    def __init__(self, source: Source, cache: Cache) -> None:
-        self.source, self.cache = source, cache
-        self.document = lru_cache(None)(partial(read_document, source, cache=cache))
+    def __init__(self, source: Source, cache: Cache, recover: bool) -> None:
+        self.source, self.cache, self.recover = source, cache, recover
+        self.document = lru_cache(None)(self.parsed)
         self.real = lru_cache(None)(source.real)
         self.files: dict[tuple[Path, str], File] = {}
         self.corpora: dict[Path, Corpus] = {}
         self.members: dict[Corpus, dict[Path, File]] = {}
         self.included: dict[File, list[Path]] = {}
+
+    def parsed(self, path: Path) -> Document:
+        document = read_document(self.source, path, self.cache)
+        if document.root or not self.recover:
+            return document
+        return self.cache.get(path, "recovered", document, partial(past_syntax_errors, document))
 
     def select(self, named: list[Path]) -> Selection:
         selection = Selection(self.source)
@@ -130,7 +154,7 @@ class _Loader:
         nearest = self.corpus(above[0])
         # It gets the variables that it was written for, so that one slip stays one finding.
         corpus = self.corpus(path, nearest.files[0].variables)
-        knows_includes = all(file.data for file in nearest.files if file.path.name in MANIFESTS)
+        knows_includes = all(file.is_read for file in nearest.files if file.path.name in MANIFESTS)
         return corpus, nearest.files[0] if knows_includes and is_acts_file(path) else None
 
     def file(self, path: Path, part: str = "document") -> File:
@@ -145,12 +169,12 @@ class _Loader:
         if root not in self.corpora:
             reached: dict[Path, tuple[File, list[_Include]]] = {}
             variables = dict(inherited or {})
-            pending = [root]
+            pending, folder = [root], root.parent
             while pending:
                 path = pending.pop()
                 if (real := self.real(path)) not in reached:
                     file = self.file(path)
-                    includes = list(self.includes(file, root.parent))
+                    includes = list(self.includes(file, folder))
                     reached[real] = file, includes
                     variables.update(file.variables)
                     pending += [target for target, _ in reversed(includes) if target]
@@ -172,9 +196,8 @@ class _Loader:
     def includes(self, file: File, folder: Path) -> Iterator[_Include]:
         for index, name in enumerate(file.data.get("include", ())):
             at = ("include", index)
-            target = Path(os.path.normpath(file.path.parent / name.replace("\0", "?")))
-            is_inside = self.real(target).is_relative_to(self.real(folder))
-            if Path(name).is_absolute() or not is_inside:
+            target = _target(file.path, name)
+            if not _is_inside(name, self.real(target), self.real(folder)):
                 message = f"{code(name)} is not a relative path inside the manifest's folder"
                 yield None, BAD_INCLUDE.at(at, message, "runners refuse to load it")
             elif self.source.is_file(target):

@@ -41,6 +41,11 @@ class File:
         return self.read_suites(self)
 
     @property
+    def is_read(self) -> bool:
+        """False if a syntax error, say, may hide what stands outside its tests."""
+        return bool(self.data) and not self.document.has_loose_gap
+
+    @property
     def tests(self) -> list["Test"]:
         return [test for suite in self.suites for test in suite.tests]
 
@@ -89,6 +94,11 @@ class Test:
     moves: Moves = field(default_factory=Moves)
     damaged: bool = False
     """Whether `data` lacks something that was written, or that is required."""
+
+    @property
+    def has_syntax_error(self) -> bool:
+        document = self.file.document
+        return any(gap.spoils(document.extent(self.at)) for gap in document.gaps)
 
     @property
     def id(self) -> str:
@@ -221,6 +231,6 @@ class Corpus:
             for diagnostic in file.diagnostics
             if diagnostic.fix is None
         )
-        return all(file.data for file in self.files) and not any(
+        return all(file.is_read for file in self.files) and not any(
             diagnostic.path[:1] in (("include",), ("variables",)) for diagnostic in unfixed
         )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -15,7 +16,8 @@ from acts_tool.source import Source
 from acts_tool.syntax.document import PLAIN, Document
 from acts_tool.syntax.failures import unreadable
 from acts_tool.syntax.parse import decode
-from acts_tool.values import Json, KeyPath, child
+from acts_tool.syntax.recover import recover
+from acts_tool.values import MISSING, Json, KeyPath, child, lookup
 
 _MOST_PASSES = 6
 
@@ -26,6 +28,11 @@ def read_document(source: Source, path: Path, cache: Cache | None = None) -> Doc
     except OSError as error:
         return Document("", diagnostics=[unreadable(f"cannot read the file: {error.strerror}")])
     return (cache or Cache()).get(path, "parsed", content, lambda: decode(content))
+
+
+def past_syntax_errors(document: Document) -> Document:
+    """Each then costs at most the test that it is in."""
+    return recover(document, "tests")
 
 
 def read_file(path: Path, name: str, document: Document, part: str = "document") -> File:
@@ -47,6 +54,14 @@ def read_file(path: Path, name: str, document: Document, part: str = "document")
     diagnostics = tuple(draft.diagnostics.values())
     variables = draft.data.get("variables", {})
     return File(path, name, document, draft.data, diagnostics, variables, draft.moves, _read_suites)
+
+
+def read_test_at(file: File, at: KeyPath) -> Test | None:
+    """The test that is written at a path, without the cost of reading the others."""
+    suite, written = lookup(file.data, at[:2]), lookup(file.data, at)
+    if at[:3:2] != ("suites", "tests") or len(at) != 4 or written is MISSING:
+        return None
+    return _read_test(file, Suite(at[:2], suite), at, written, has_base_url=False)
 
 
 def _read_suites(file: File) -> list[Suite]:
@@ -87,7 +102,7 @@ def _read_test(file: File, suite: Suite, at: KeyPath, written: Json, has_base_ur
         if draft.data is test.data and len(draft.diagnostics) == len(test.diagnostics):
             break
         test = snapshot()
-    return test
+    return replace(test, damaged=True) if test.has_syntax_error else test
 
 
 def _source_text(document: Document, at: KeyPath, draft: Draft) -> Callable[[KeyPath], str]:

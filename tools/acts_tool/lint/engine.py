@@ -55,7 +55,7 @@ def find(
     selected = {*selection.files, *selection.behaviors}
     found: dict[File, list[LocatedDiagnostic]] = {}
     for whole in selection.corpora:
-        declared = _declared_behaviors(selection, whole, cache)
+        declared = declared_behaviors(selection, whole, cache)
         environment = Environment(options.models, options.forbid, whole.is_complete, declared)
         summaries = []
         for file in whole.files:
@@ -63,7 +63,9 @@ def find(
                 analysis = partial(analyse, file, environment)
                 found[file] = [*cache.get(file.path, "analysis", (file, environment), analysis)]
             summaries.append(cache.get(file.path, "summary", file, partial(corpus.summarise, file)))
-        for diagnostic in corpus.across_files(summaries, selected, whole.is_complete):
+        if not options.twins_in_order:
+            summaries.sort(key=lambda summary: summary.file in selected)
+        for diagnostic in corpus.across_files(summaries, selected, environment.knows_variables):
             found[diagnostic.file].append(diagnostic)
     for file in selection.behaviors:
         found[file] = [*_from_loading(file), *(locate(d, file) for d in behaviors.check_file(file))]
@@ -72,8 +74,8 @@ def find(
     diagnostics = [
         diagnostic
         for file, in_file in found.items()
-        for diagnostic in apply_ignores(
-            file, _one_per_place(in_file), RULES, is_checked=file in selected
+        for diagnostic in _around_gaps(
+            file, apply_ignores(file, _one_per_place(in_file), RULES, is_checked=file in selected)
         )
     ]
     tests = [test for file in selection.files for test in file.tests]
@@ -112,6 +114,21 @@ def _check(context: Context) -> Iterator[LocatedDiagnostic]:
     yield from (locate(diagnostic, test.file, test) for diagnostic in found)
 
 
+def _around_gaps(file: File, found: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
+    """A syntax error stands alone in its test, since all else may echo it. No comment hides it."""
+    gaps = file.document.gaps
+    if not gaps:
+        return found
+    errors = [LocatedDiagnostic(**vars(gap.error), file=file) for gap in gaps if gap.error]
+    spoilt = {test for test in file.tests if test.has_syntax_error}
+    return errors + [
+        each
+        for each in found
+        if (each.test not in spoilt if each.test else file.is_read)
+        and not any(gap.spoils(each.span) for gap in gaps)
+    ]
+
+
 def _one_per_place(found: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
     """An error says all there is to say about its place; a later rule only sees its effects."""
     errors = {(d.span, d.test): d for d in reversed(found) if d.severity == "error"}
@@ -123,7 +140,8 @@ def _one_per_place(found: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
     return list(kept.values())
 
 
-def _declared_behaviors(selection: Selection, whole: Corpus, cache: Cache) -> list[Json]:
+def declared_behaviors(selection: Selection, whole: Corpus, cache: Cache) -> list[Json]:
+    """The entries of the behaviours file beside a corpus."""
     paths = (whole.files[0].path.with_name(name) for name in BEHAVIOR_FILES)
     lists = (
         child(read_document(selection.source, path, cache).data, "behaviors")

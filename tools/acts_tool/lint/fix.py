@@ -14,6 +14,7 @@ from acts_tool.lint.located import LocatedDiagnostic
 from acts_tool.lint.options import Options
 from acts_tool.provenance import is_mirrored
 from acts_tool.source.disk import Disk
+from acts_tool.syntax.document import Document
 from acts_tool.syntax.parse import parse
 from acts_tool.syntax.rewrite import rewrite, splice
 from acts_tool.syntax.splices import Splice
@@ -45,9 +46,15 @@ def _owner(diagnostic: LocatedDiagnostic) -> tuple[Path, KeyPath]:
 
 
 def fix(
-    source: Disk, paths: list[Path], options: Options, baseline: Baseline | None, *, unsafe: bool
+    source: Disk,
+    paths: list[Path],
+    options: Options,
+    baseline: Baseline | None,
+    *,
+    unsafe: bool,
+    cache: Cache | None = None,
 ) -> Fixed:
-    every_rule, cache = replace(options, select=(), ignore=()), Cache()
+    every_rule, cache = replace(options, select=(), ignore=()), cache or Cache()
     diagnostics = find(load(source, paths, cache), every_rule, cache)
     files: dict[Path, FixedFile] = {}
     changes: list[str] = []
@@ -66,7 +73,7 @@ def fix(
             is_barred = diagnostic.file.path in mirrored or (*_owner(diagnostic), is_safe) in barred
             if is_allowed and not is_barred:
                 wanted[diagnostic.file].append(diagnostic)
-        edited = {file: _fixed_text(file, in_file) for file, in_file in wanted.items()}
+        edited = {file: fixed_text(file.document, in_file) for file, in_file in wanted.items()}
         made = [diagnostic for _, done in edited.values() for diagnostic in done]
         if not made:
             break
@@ -94,11 +101,10 @@ def _change(diagnostic: LocatedDiagnostic) -> str:
     return one_line(f"{diagnostic.file.name}:{diagnostic.line}: {diagnostic.rule}: {what}")
 
 
-def _fixed_text(
-    file: File, diagnostics: list[LocatedDiagnostic]
+def fixed_text(
+    document: Document, diagnostics: list[LocatedDiagnostic]
 ) -> tuple[str, list[LocatedDiagnostic]]:
     """Slips in the YAML itself come first; the edits by key path follow in the next pass."""
-    document = file.document
     slips = {Splice(*f.span, f.fix.text): f for f in diagnostics if f.fix and f.fix.text}
     if slips:
         text, made = splice(document.text, slips)

@@ -68,7 +68,10 @@ class LocatedDiagnostic(Diagnostic):
 
     @property
     def fix_safety(self) -> str | None:
-        return ("safe" if self.fix.safe else "unsafe") if self.fix else None
+        """None also in a file with a syntax error, which `--fix` leaves alone."""
+        if self.fix is None or self.file.document.gaps:
+            return None
+        return "safe" if self.fix.safe else "unsafe"
 
     def as_json(self) -> Json:
         return {
@@ -83,6 +86,11 @@ class LocatedDiagnostic(Diagnostic):
             "related": [{"message": text, **at.as_json()} for at, text in self.related_locations],
             "requirement": self.requirement,
         }
+
+
+def distinct(diagnostics: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
+    """A slip under an anchor is found in every test that uses it, but is one slip."""
+    return list({(d.file, d.span, d.message): d for d in reversed(diagnostics)}.values())[::-1]
 
 
 def locate(

@@ -17,6 +17,8 @@ class Options:
     models: tuple[Model, ...] = ()
     """Imported models, which beat the built-in one."""
     forbid: tuple[Forbidden, ...] = ()
+    twins_in_order: bool = False
+    """Of two twins the later is at fault. Unless this is set, a selected file counts as later."""
 
     def __post_init__(self) -> None:
         for name in (*self.select, *self.ignore):

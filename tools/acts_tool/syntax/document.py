@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from io import StringIO
 from itertools import accumulate
+from typing import NamedTuple
 
 from acts_tool.diagnostics import Diagnostic, Span
 from acts_tool.values import Json, KeyPath
@@ -36,6 +37,20 @@ class Node:
         return list(zip(children[::2], children[1::2], strict=True))
 
 
+class Gap(NamedTuple):
+    """Text that was left out so that the rest parses."""
+
+    span: Span
+    item: Span | None
+    """The list item that it spoils; None if it is in none."""
+    error: Diagnostic | None
+    """None if that of an earlier gap covers it."""
+
+    def spoils(self, span: Span) -> bool:
+        start, end = self.item or self.span
+        return start < span.end and span.start < end
+
+
 @dataclass(eq=False)
 class Document:
     text: str
@@ -43,11 +58,17 @@ class Document:
     root: Node | None = None
     """None when the file could not be parsed; `diagnostics` says why."""
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    gaps: tuple[Gap, ...] = ()
+    """Only `recover` makes a document with any. No runner reads such a file."""
     _keys: dict[Node, dict[str, tuple[Node, Node]]] = field(default_factory=dict, repr=False)
 
     @property
     def data(self) -> Json:
         return self.root.value if self.root else None
+
+    @property
+    def has_loose_gap(self) -> bool:
+        return any(gap.item is None for gap in self.gaps)
 
     @property
     def newline(self) -> str:
@@ -63,6 +84,11 @@ class Document:
         """Line and column, both from 1."""
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
+
+    def line_start(self, number: int) -> int:
+        """Of a line counted from 1; past the last one, the end of the text."""
+        starts = self._line_starts
+        return starts[number - 1] if number <= len(starts) else len(self.text)
 
     def line(self, offset: int) -> Span:
         """The line that holds the offset, without its line break."""

@@ -191,7 +191,7 @@ class Expectations:
     def _entry(self, entry: Json, at: KeyPath, scope: Scope) -> Check | None:
         reference = sole_reference(entry.get("source"))
         origin = scope.origins.get(reference) if reference else None
-        side, count = _source_side(origin), len(self.unparsed)
+        side, count = source_side(origin), len(self.unparsed)
         path = self.parsed(_single_path, entry["path"], (*at, "path")) if "path" in entry else ()
         match = parse(entry["match"], (*at, "match")) if "match" in entry else ANYTHING
         tree, within = match, None
@@ -210,7 +210,7 @@ class Expectations:
         return side.check("assertions", at, match, path, quantifier, tree=tree, entry=entry)
 
 
-def _source_side(origin: Origin | None) -> Side:
+def source_side(origin: Origin | None) -> Side:
     """What `{{step.response}}` is, or what a capture was taken from."""
     step = origin.step if origin else None
     if isinstance(step, Client):

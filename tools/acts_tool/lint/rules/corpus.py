@@ -71,12 +71,16 @@ class Summary(NamedTuple):
     file: File
     substances: dict[Test, _Substance]
     used_variables: frozenset[str]
+    hashes: frozenset[int]
+    """Of its ids and substances. Two files that share none have no twins."""
 
 
 def summarise(file: File) -> Summary:
     substances = {test: _Substance(test) for test in file.tests if not test.damaged}
     used = re.findall(r"\{\{\s*([\w@$-]+)\s*\}\}", file.document.text)
-    return Summary(file, substances, frozenset(used))
+    keys = [*(each.id for each in file.suites), *(each.id for each in file.tests)]
+    hashes = frozenset(map(hash, [*keys, *substances.values()]))
+    return Summary(file, substances, frozenset(used), hashes)
 
 
 def across_files(
@@ -107,7 +111,7 @@ DUPLICATE_TEST = Rule(
 def _duplicates(
     summaries: list[Summary], selected: Collection[File]
 ) -> Iterator[LocatedDiagnostic]:
-    """Of two twins the later is at fault, unless only the earlier is selected."""
+    """Of two twins the later is at fault."""
     first: dict[Hashable, tuple[File, KeyPath, str]] = {}
 
     def twin(key: Hashable, file: File, at: KeyPath, name: str) -> tuple[str, str] | None:
@@ -117,7 +121,8 @@ def _duplicates(
         line, _ = other.document.position(other.document.span(other_at).start)
         return other_name, f"{other.name}:{line}"
 
-    for file, substances, _ in sorted(summaries, key=lambda summary: summary.file in selected):
+    wanted = {n for summary in summaries if summary.file in selected for n in summary.hashes}
+    for file, substances, *_ in (each for each in summaries if not wanted.isdisjoint(each.hashes)):
         for suite in file.suites:
             at = (*suite.at, "id")
             if suite.id and (found := twin(("suite", suite.id), file, at, suite.id)):
