@@ -3,11 +3,12 @@
 import pytest
 
 from acts_tool.assertions.evaluate import evaluate, holds
-from acts_tool.assertions.events import event_lookup, on_events, stream_assertion
+from acts_tool.assertions.events import event_lookup, on_events
 from acts_tool.assertions.operators import OPERATORS
 from acts_tool.assertions.orderings import ORDERINGS
-from acts_tool.assertions.tree import bind, collection, condition, parse
+from acts_tool.assertions.tree import all_of, bind, collection, condition, parse
 from acts_tool.expressions import ExpressionError, parse_path, parse_template, parse_until
+from acts_tool.language.lowering import lower
 from acts_tool.values import MISSING
 
 # An assertion, values that pass it, and values that fail it.
@@ -122,7 +123,9 @@ def update(state):
     ],
 )
 def test_streams(block, passing, failing):
-    tree = stream_assertion(block, ())
+    step = {"operation": "subscribe_to_task", "expect_stream": block}
+    checks = lower({"steps": [step]}, {}, ("rest",), "1.0", None).checks
+    tree = all_of(*(check.tree for check in checks if check.subject.aspect == "events"))
     assert (holds(tree, passing), holds(tree, failing)) == (True, False)
 
 

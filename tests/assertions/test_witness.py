@@ -5,7 +5,7 @@ import random
 import pytest
 
 from acts_tool.assertions.evaluate import holds
-from acts_tool.assertions.events import event_field
+from acts_tool.assertions.events import on_event
 from acts_tool.assertions.operators import OPERATORS, TYPE_NAMES
 from acts_tool.assertions.orderings import ORDERINGS, Ordering
 from acts_tool.assertions.tree import Assertion, all_of, bind, collection, negate, parse
@@ -56,7 +56,7 @@ def tree(chance):
     if roll < 0.2:
         path = chance.choice([("*",), ("a", "*"), ("*", "a"), (-1,)])
         return collection(chance.choice(["any", "all", "none"]), path, parse(data))
-    return parse(data, field=event_field) if roll < 0.4 else parse(data)
+    return on_event(parse(data)) if roll < 0.4 else parse(data)
 
 
 def test_examples_pass_and_no_sample_passes_what_is_called_empty():

@@ -79,7 +79,7 @@ def agrees(verdict, before, after):
 
 def test_a_verdict_is_what_a_run_shows(tmp_path):
     chance, seen, wrong = Random(1103), Counter(), []
-    pairs = judged_pairs(chance, tmp_path / "edited.acts.json")
+    pairs = judged_pairs(Random(1104), tmp_path / "edited.acts.json")
     for verdict, old, new in (next(pairs) for _ in range(PAIRS)):
         binding = chance.choice(old.transports)
         for fault in (None, *faults_for(chance, old, binding)):

@@ -70,6 +70,16 @@ def test_a_variable_counts_for_the_tests_that_use_it(verdicts, document, used, o
     assert verdicts(*sides) == ({"CORE-GET-001": verdict} if verdict else {})
 
 
+def test_a_runners_variable_may_be_reached_through_others(verdicts, document):
+    indirect = document(GET % "{{a}}", head="variables: {a: '{{b}}', b: '{{webhookUrl}}'}")
+    assert verdicts(document(GET % "{{webhookUrl}}"), indirect) == {"CORE-GET-001": "equivalent"}
+
+
+def test_a_variable_keeps_the_uuid_that_it_drew(verdicts, document):
+    kept = document(GET % "{{a}}{{a}}", head="variables: {a: '{{$uuid}}'}")
+    assert verdicts(document(GET % "{{$uuid}}{{$uuid}}"), kept) == {"CORE-GET-001": "different"}
+
+
 def test_variables_that_multiply_are_not_filled_in(verdicts, document):
     chain = "".join(f"v{n}: '" + f"{{{{v{n + 1}}}}}" * 9 + "', " for n in range(40))
     old, new = (document(GET % "{{v0}}", head=f"variables: {{{chain}v40: {x}}}") for x in "ab")
@@ -92,7 +102,8 @@ def test_a_file_that_is_unparsable_on_both_sides_is_named(diff, acts):
     result = diff("suites: [a\n", "suites: [b\n")
     assert [entry["side"] for entry in result["summary"]["unread"]] == ["old", "new"]
     assert result["summary"]["may_now_pass"] == "maybe"
-    assert acts("diff", "old", "new", "--fail-on", "weaker").exit_code == 1
+    for verdict in ("weaker", "removed"):
+        assert acts("diff", "old", "new", "--fail-on", verdict).exit_code == 1
 
 
 def test_a_file_that_leaves_the_manifest_loses_its_tests(diff, document):

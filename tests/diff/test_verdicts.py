@@ -58,6 +58,18 @@ CASES = [
     (RAW_REPLY, "", "expect_error: {}", "stricter"),
     (RAW_REPLY, "expect: {body: {error: {code: 404}}}", "expect_error: {}", "unknown"),
     (RAW_REPLY, "", "expect_stream: {}", "stricter"),
+    (
+        RAW_REPLY,
+        "expect: {body: {a: {absent: true}}}",
+        "assertions: [{source: '{{r.response}}', match: {a: {absent: true}}}]",
+        "weaker",
+    ),
+    (
+        "transport: [rest]\nsteps: [{id: r, raw: {method: POST, path: '/message:stream'}, %s}]",
+        "expect: {body: {task: {id: a}}}",
+        "assertions: [{source: '{{r.response}}', match: {task: {id: a}}}]",
+        "stricter",
+    ),
     # Requests
     (RAW, "headers: {Accept: x}", "headers: {accept: x}", "equivalent"),
     (

@@ -12,7 +12,7 @@ from acts_tool.assertions.demands import (
     samples_of,
     together,
 )
-from acts_tool.assertions.events import event_field
+from acts_tool.assertions.events import on_event
 from acts_tool.assertions.operators import OPERATORS
 from acts_tool.assertions.orderings import ORDERINGS
 from acts_tool.assertions.tree import Assertion, member, parse
@@ -37,7 +37,7 @@ def find_array(search: Search, demands: list[Demand], of: Type) -> Json:
     broken = [tree.arg for tree, wanted in demands if tree.op == "ordering" and not wanted]
     if found is EMPTY or not broken:
         return found
-    events = [parse(event, field=event_field) for event in ORDERINGS[broken[0]].broken_by]
+    events = [on_event(parse(event)) for event in ORDERINGS[broken[0]].broken_by]
     for start in range(_PLANTING_PLACES):
         planted = [Demand(member(start + i, event), True) for i, event in enumerate(events)]
         found = _Array(search, demands + planted, of.element).find()

@@ -1,14 +1,6 @@
 """Assertions on events. A stream, or a run of webhook deliveries, is judged as an array."""
 
-from acts_tool.assertions.tree import (
-    IMPLIED,
-    Assertion,
-    FieldReader,
-    all_of,
-    member,
-    parse,
-    plain_field,
-)
+from acts_tool.assertions.tree import Assertion
 from acts_tool.values import MISSING, Json, KeyPath, child, lookup
 
 KINDS = ("task", "message", "statusUpdate", "artifactUpdate", "messageUpdate", "error")
@@ -49,14 +41,6 @@ def on_parsed(tree: Assertion) -> Assertion:
     return tree.with_parts(on_events) if (tree.op, tree.arg) == ("member", "events") else tree
 
 
-def event_field(name: str, data: Json, at: KeyPath) -> Assertion:
-    return on_event(plain_field(name, data, at))
-
-
-def parsed_field(name: str, data: Json, at: KeyPath) -> Assertion:
-    return on_parsed(plain_field(name, data, at))
-
-
 def event_path(path: KeyPath) -> KeyPath:
     """A path into an event, with its kind spelt as on the wire."""
     return (KIND_SPELLINGS[str(path[0])], *path[1:]) if path[0] in KIND_SPELLINGS else path
@@ -74,46 +58,3 @@ def kind_of_event(event: Json) -> str | None:
 def payload(event: Json) -> Json:
     kind = kind_of_event(event)
     return event[kind] if kind else event
-
-
-def event_assertion(entry: Json, at: KeyPath, field: FieldReader = event_field) -> Assertion:
-    """What an entry of `events` asks of its event."""
-    return parse({key: value for key, value in entry.items() if key not in ENTRY_KEYS}, at, field)
-
-
-def event_position(entry: Json, position: int) -> int | None:
-    """Which event an entry of `events` is about; None for any."""
-    if "index" in entry:
-        return int(entry["index"])
-    return None if entry.get("match") == "any_position" else position
-
-
-def stream_assertion(block: Json, at: KeyPath, field: FieldReader = event_field) -> Assertion:
-    """All that `expect_stream`, one of its `streams` or `expect_webhook` asks of the events."""
-    parts = [
-        Assertion(op, int(block[key]), (), (*at, key), key)
-        for key, op in (("min_count", "count_gte"), ("max_count", "count_lte"))
-        if key in block
-    ]
-    rules = block.get("ordering", [])
-    for rule in [rules] if isinstance(rules, str) else rules:
-        parts.append(Assertion("ordering", rule, (), (*at, "ordering")))
-
-    def at_least(count: int, here: KeyPath) -> Assertion:
-        return Assertion("count_gte", count, (), here, IMPLIED)
-
-    for position, entry in enumerate(block.get("events", [])):
-        here = (*at, "events", position)
-        event, index = event_assertion(entry, here, field), event_position(entry, position)
-        if index is None:
-            parts.append(Assertion("some", None, (event,), here))
-        else:
-            parts += [at_least(index + 1, here), member(index, event, here)]
-    if "each_event" in block:
-        here = (*at, "each_event")
-        each = Assertion("items", None, (parse(block["each_event"], here, field),), here)
-        parts += [at_least(1, here), each]
-    if "final_event" in block:
-        here = (*at, "final_event")
-        parts += [at_least(1, here), member(-1, parse(block["final_event"], here, field), here)]
-    return all_of(*parts, at=at)

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
+from acts_tool.assertions.evaluate import holds
 from acts_tool.assertions.events import KINDS
 from acts_tool.assertions.tree import IMPLIED, Assertion, all_of, any_of, member, negate
 from acts_tool.diff.alignment import Alignment
-from acts_tool.diff.changes import Change, shown
+from acts_tool.diff.changes import OUTCOMES, Change, shown
 from acts_tool.diff.clauses import Clause, place_name, split
 from acts_tool.diff.judge import Domain, judge
 from acts_tool.diff.matching import match
@@ -15,7 +16,7 @@ from acts_tool.diff.notation import notation, path_text
 from acts_tool.diff.symbols import Side
 from acts_tool.diff.timing import stays_open
 from acts_tool.language.checks import ERROR, Aspect, Check
-from acts_tool.language.steps import Client, Operation, RequestStep, Step, Stream, Webhook
+from acts_tool.language.steps import Client, Operation, Raw, RequestStep, Step, Stream, Webhook
 from acts_tool.protocol import wire
 from acts_tool.protocol.types import ALL_KINDS, ANY, INTEGER, Type, array
 
@@ -29,6 +30,7 @@ _DOMAINS: dict[Aspect, Domain] = {
     # An event may hold anything, but is of one kind at most.
     "events": Domain(array(Type("an event", ALL_KINDS, oneofs=(KINDS,), others=ANY))),
 }
+_HEAD = ("status", "headers", "duration_ms")
 _IS_STREAM = Assertion("type", "array")
 _NOT_NEGATIVE = Assertion("gte", 0, written=IMPLIED)
 
@@ -42,20 +44,29 @@ class _Value(NamedTuple):
 
 
 _Clauses = dict[_Value, list[Clause]]
+_Steps = tuple[tuple[Side, Step], tuple[Side, Step]]
 
 
 def check_changes(alignment: Alignment) -> Iterator[Change]:
     old, new, _ = alignment
     for label, before, after in alignment.matched():
         steps = (old, before), (new, after)
-        view = _view(steps)
         streams = _match_streams(steps)
         for first, second in streams.items():
             yield from stays_open(label, _streams(before)[first], _streams(after)[second])
-        own = {second: second for second in streams.values()}
+        yield from _outcome(label, steps)
+        is_in_order = all(first == second for first, second in streams.items())
+        if is_in_order and _keys(old, before) == _keys(new, after):
+            continue
+        view, own = _view(steps), {second: second for second in streams.values()}
         clauses = _gather(old, before, view, streams), _gather(new, after, view, own)
-        yield from _without_echoes([*_outcome(label, before, after), *_judged(*clauses)])
+        yield from _without_echoes(list(_judged(*clauses)))
     yield from _judged(_on_values(old), _on_values(new))
+
+
+def _keys(side: Side, step: Step) -> list[Hashable]:
+    checks = side.scenario.checks_about(step)
+    return [(check.subject[1:], side.bound(check.tree).key) for check in checks]
 
 
 def _judged(old: _Clauses, new: _Clauses) -> Iterator[Change]:
@@ -67,26 +78,25 @@ def _judged(old: _Clauses, new: _Clauses) -> Iterator[Change]:
 
 def _without_echoes(changes: list[Change]) -> list[Change]:
     """A change in what nobody wrote is told only if no other says as much."""
-    written = [change for change in changes if change.old or change.new or change.kind != "check"]
+    written = [change for change in changes if change.old or change.new]
     ways = [way for way in ("stricter", "weaker") if not any(c.leans(way) for c in written)]
     return [c for c in changes if c in written or any(map(c.leans, ways))]
 
 
-def _outcome(label: str, before: Step, after: Step) -> Iterator[Change]:
-    if not (isinstance(before, RequestStep) and isinstance(after, RequestStep)):
-        return
-    for step, other in ((before, after), (after, before)):
-        is_by_body = any(check.role == "body" for check in step.checks)
-        if (
-            is_by_body
-            and other.expects_error
-            and not (step.expects_error or step.outcome.accepts_success)
-        ):
+def _outcome(label: str, steps: _Steps) -> Iterator[Change]:
+    """What a step demands of the kind of answer, apart from its checks."""
+    for way, (_, step), (side, other) in (("weaker", *steps), ("stricter", *steps[::-1])):
+        if not (isinstance(step, RequestStep) and isinstance(other, RequestStep)):
+            return
+        is_by_body = not (step.expects_error or step.outcome.accepts_success)
+        if is_by_body and other.expects_error and any(c.role == "body" for c in step.checks):
             note = "one side checks the error's body, the other has `expect_error`"
             yield Change("unknown", "opaque", label, "expect_error", note=note)
-
-
-_Steps = tuple[tuple[Side, Step], tuple[Side, Step]]
+        elif isinstance(other, Raw) and step.needs_json and not other.needs_json:
+            checks = side.scenario.checks_about(other)
+            if all(holds(c.tree, "text") for c in checks if c.subject.aspect not in _HEAD):
+                example = f"a reply that is not JSON {OUTCOMES[way == 'weaker']}"
+                yield Change(way, "check", label, "body", examples=(example,))
 
 
 def _view(steps: _Steps) -> Aspect:
@@ -104,6 +114,9 @@ def _streams(step: Step) -> tuple[Stream, ...]:
 
 def _match_streams(steps: _Steps) -> dict[int, int]:
     """Concurrent streams have no order."""
+
+    if len(_streams(steps[0][1])) == len(_streams(steps[1][1])) == 1:
+        return {0: 0}
 
     def plans(side: Side, step: Step) -> list[tuple[Stream, Hashable]]:
         own: dict[int | None, set[Hashable]] = defaultdict(set)

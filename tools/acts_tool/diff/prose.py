@@ -10,24 +10,31 @@ from acts_tool.diff.alignment import Alignment
 from acts_tool.diff.changes import Change, value_changes
 from acts_tool.diff.symbols import Side
 from acts_tool.expressions import Reference, substitute
-from acts_tool.language.checks import Check
+from acts_tool.language.checks import Capture, Check
 from acts_tool.language.steps import Live, RequestStep, Step
 from acts_tool.values import MISSING, Json, KeyPath, dotted, lookup
 
-_PROSE = ("name", "description", "spec_ref", "origin")
+_PROSE: list[KeyPath] = [(key,) for key in ("name", "description", "spec_ref", "origin")]
+_PROSE.append(("preconditions", "description"))
 
 
 class _Text(NamedTuple):
     """Of a step, or of a test without its steps."""
 
-    prose: dict[str, Json]
-    rest: Json
+    at: KeyPath
+    prose: list[KeyPath]
+    ignored: tuple[str, ...]
+    captures: tuple[Capture, ...] = ()
 
 
 def prose_changes(alignment: Alignment) -> Iterator[Change]:
+    def prose(side: Side, text: _Text) -> dict[str, Json]:
+        return {dotted(path[len(text.at) :]): lookup(side.test.data, path) for path in text.prose}
+
     old, new = _texts(alignment.old), _texts(alignment.new)
     for label in [label for label in old if label in new]:
-        yield from value_changes("prose", "prose", label, old[label].prose, new[label].prose)
+        was, now = prose(alignment.old, old[label]), prose(alignment.new, new[label])
+        yield from value_changes("prose", "prose", label, was, now)
 
 
 def respellings(alignment: Alignment) -> Iterator[Change]:
@@ -36,34 +43,33 @@ def respellings(alignment: Alignment) -> Iterator[Change]:
     texts = [_texts(side) for side in sides]
     for label in {**texts[0], **texts[1]}:
         old, new = (
-            _by_origin(side, own[label].rest if label in own else {})
+            _spelling(side, own[label]) if label in own else dict[str, Json]()
             for side, own in zip(sides, texts, strict=True)
         )
         yield from value_changes("equivalent", "spelling", label, old, new)
 
 
-def _by_origin(side: Side, value: Json) -> Json:
+def _spelling(side: Side, text: _Text) -> Json:
+    """Without prose, ids and the names of captures."""
+
     def symbol(reference: Reference) -> Json:
         found = side.captured(reference)
         return str(reference) if found is MISSING else found
 
-    return substitute(value, symbol)
+    left_out = {*text.prose, *((*text.at, key) for key in text.ignored)}
+    rest = _without(lookup(side.test.data, text.at), text.at, left_out)
+    if rest.get("preconditions") == {}:
+        del rest["preconditions"]
+    if text.captures:
+        rest["capture"] = sorted({dotted(each.path) for each in text.captures})
+    return substitute(rest, symbol)
 
 
 def _texts(side: Side) -> dict[str | None, _Text]:
-    def text(at: KeyPath, prose: list[KeyPath], ignored: list[KeyPath]) -> _Text:
-        written = {dotted(path[len(at) :]): lookup(side.test.data, path) for path in prose}
-        return _Text(written, _without(lookup(side.test.data, at), at, {*prose, *ignored}))
-
-    prose: list[KeyPath] = [(key,) for key in _PROSE]
-    prose += [("preconditions", "description"), *_entries(side.scenario.final_checks)]
-    texts: dict[str | None, _Text] = {None: text((), prose, [("id",), ("tags",), ("steps",)])}
-    if texts[None].rest.get("preconditions") == {}:
-        del texts[None].rest["preconditions"]
+    prose = [*_PROSE, *_entries(side.scenario.final_checks)]
+    texts: dict[str | None, _Text] = {None: _Text((), prose, ("id", "tags", "steps"))}
     for label, step in zip(side.labels, side.steps, strict=True):
-        texts[label] = text(step.at, _prose_of(step), [(*step.at, "id")])
-        if step.captures:  # their names are no change
-            texts[label].rest["capture"] = sorted({dotted(each.path) for each in step.captures})
+        texts[label] = _Text(step.at, _prose_of(step), ("id",), step.captures)
     return texts
 
 

@@ -171,6 +171,11 @@ class RequestStep(BaseStep):
     streams: tuple[Stream, ...]
     timeout_ms: int | None
 
+    @property
+    def needs_json(self) -> bool:
+        """Text has no fields, so `absent` in `expect.body` would hold of any rubbish."""
+        return any(node.op == "member" for node in self.body.nodes())
+
     def checks_on(self, stream: Stream) -> list[Check]:
         """The stream's own, and those that the step makes on each of its streams."""
         on_events = (check for check in self.checks if check.subject[:2] == (self.index, "events"))

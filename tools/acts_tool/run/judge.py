@@ -101,9 +101,8 @@ def judge_kind(step: Operation | Raw, exchange: Exchange) -> None:
         raise _unexpected(exchange, step.at, "the reply is not an event stream", "a stream")
     elif is_operation and exchange.is_stream and not step.call.facts.streams:
         raise _unexpected(exchange, step.at, "the reply is an event stream", "a single result")
-    # Text has no fields, so `absent` would hold of any rubbish.
     is_rubbish = not exchange.is_json and exchange.status not in range(400, 500)
-    if is_rubbish and any(node.op == "member" for node in step.body.nodes()):
+    if is_rubbish and step.needs_json:
         raise _unexpected(exchange, step.at, "the reply is not JSON", "JSON")
 
 
