@@ -55,7 +55,7 @@ suites:
         description: >-
           Section 3.1.6 keeps a subscription open until the task ends, but 11.7 lets it close here.
         spec_ref: "specification.md#316-subscribe-to-task"
-        level: should
+        level: may
         tags: [req:subscribe.any-live-task]
         runner_requirements: [concurrent_requests]
         requires_behaviors: [tck-multi-turn]

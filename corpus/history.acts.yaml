@@ -483,7 +483,7 @@ suites:
 
       - id: CORE-HIST-510
         name: Sending with a history length does not shorten the history for good
-        description: It needs an agent that keeps more than one message.
+        description: An agent that keeps just one message looks the same, so this is a may.
         spec_ref: "specification.md#324-history-length-semantics"
         level: may
         tags: [req:history.unset-is-default]
@@ -538,7 +538,11 @@ suites:
               historyLength: 50
             expect:
               body:
-                history: {count_gte: 2}
+                history:
+                  any_of:
+                    - {absent: true}
+                    - {count: 0}
+                    - {count_gte: 2}
 
       - id: CORE-HIST-511
         name: A stream returns no more history than was asked for
@@ -907,6 +911,60 @@ suites:
                     parts:
                       - text: one more thing
 
+      - id: CORE-HIST-518
+        name: The messages in a history name no other task or context
+        spec_ref: "specification.md#411-task"
+        level: should
+        tags: [req:task.own-history, req:task.keeps-context]
+        requires_behaviors: [tck-multi-turn]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+              contextId: task.contextId
+          - id: finish
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: done
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: get
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                history:
+                  any_of:
+                    - {absent: true}
+                    - items:
+                        taskId:
+                          any_of:
+                            - {absent: true}
+                            - {one_of: ["", "{{start.taskId}}"]}
+                        contextId:
+                          any_of:
+                            - {absent: true}
+                            - {one_of: ["", "{{start.contextId}}"]}
+
       - id: DM-TRIP-501
         name: Metadata may hold any JSON
         spec_ref: "specification.md#325-metadata"
@@ -1223,3 +1281,85 @@ suites:
                             - role: ROLE_AGENT
                             - parts:
                                 - text: "tck-complete-task <b>1 & \"2\"</b>\nGrüße \\n"
+
+      - id: DM-TRIP-508
+        name: Empty text and a null are content too
+        description: The agent may refuse this kind of part.
+        spec_ref: "specification.md#416-part"
+        level: should
+        tags: [req:part.one-content, req:part.data-any-json]
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: send
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+                  - text: ""
+                  - data: null
+            expect:
+              status: {lt: 500}
+              body:
+                any_of:
+                  - task:
+                      status:
+                        state: TASK_STATE_COMPLETED
+                      history:
+                        any_of:
+                          - {absent: true}
+                          - items:
+                              any_of:
+                                - role: ROLE_AGENT
+                                - parts:
+                                    - {exists: true}
+                                    - text: ""
+                                    - data: {type: "null"}
+                  - error:
+                      any_of:
+                        - code: -32005
+                        - details:
+                            type: array
+                            not:
+                              items:
+                                not:
+                                  reason: CONTENT_TYPE_NOT_SUPPORTED
+
+      - id: DM-TRIP-509
+        name: A linked file keeps its URL, name and media type
+        description: The agent may refuse this kind of part, or a host that does not exist.
+        spec_ref: "specification.md#4-protocol-data-model"
+        level: should
+        tags: [req:data.same-model]
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: send
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+                  - url: "https://files.invalid/a%20b.txt?v=1&w=2"
+                    filename: a b.txt
+                    mediaType: text/plain
+            expect:
+              status: {lt: 500}
+              body:
+                any_of:
+                  - task:
+                      history:
+                        any_of:
+                          - {absent: true}
+                          - items:
+                              any_of:
+                                - role: ROLE_AGENT
+                                - parts:
+                                    - {exists: true}
+                                    - url: "https://files.invalid/a%20b.txt?v=1&w=2"
+                                      filename: a b.txt
+                                      mediaType: text/plain
+                      id: {type: string, not: ""}
+                  - error:
+                      code: {one_of: [-32005, -32602, 400]}

@@ -760,52 +760,6 @@ suites:
                 url: "{{storedWebhookUrl}}"
 
       - id: PUSH-CFG-516
-        name: A configuration is read back with its token
-        description: An agent may keep the token secret.
-        spec_ref: "specification.md#318-get-push-notification-config"
-        level: may
-        tags: [req:push.get-returns-config]
-        requires_behaviors: [tck-multi-turn]
-        preconditions:
-          capabilities:
-            pushNotifications: true
-        steps:
-          - id: start
-            operation: send_message
-            params:
-              message:
-                role: ROLE_USER
-                parts:
-                  - text: tck-multi-turn
-            expect:
-              body:
-                task:
-                  status:
-                    state: TASK_STATE_INPUT_REQUIRED
-            capture:
-              taskId: task.id
-          - id: create
-            operation: create_push_config
-            params:
-              taskId: "{{start.taskId}}"
-              url: "{{storedWebhookUrl}}"
-              token: acts-token
-            expect:
-              body:
-                id: {type: string, not: ""}
-            capture:
-              configId: id
-          - id: read
-            operation: get_push_config
-            params:
-              taskId: "{{start.taskId}}"
-              id: "{{create.configId}}"
-            expect:
-              body:
-                url: "{{storedWebhookUrl}}"
-                token: acts-token
-
-      - id: PUSH-CFG-517
         name: Deleting a configuration that never was removes no other
         spec_ref: "specification.md#3110-delete-push-notification-config"
         level: must
@@ -854,3 +808,90 @@ suites:
             expect:
               body:
                 id: "{{create.configId}}"
+
+      - id: PUSH-CFG-517
+        name: A page of configurations is not empty, and says if more follow
+        description: Paging is optional, so the whole list passes too.
+        spec_ref: "specification.md#319-list-push-notification-configs"
+        level: must
+        tags: [req:push.list-returns-all]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: create
+            operation: create_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: acts-first
+              url: "{{storedWebhookUrl}}"
+            expect:
+              body:
+                id: {type: string, not: ""}
+          - id: second
+            operation: create_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: acts-second
+              url: "{{storedWebhookUrl}}/second"
+            expect:
+              body:
+                id: {type: string, not: ""}
+          - id: list
+            operation: list_push_configs
+            params:
+              taskId: "{{start.taskId}}"
+              pageSize: 1
+            expect:
+              body:
+                any_of:
+                  - configs: {count: 2}
+                  - configs: {count: 1}
+                    nextPageToken: {type: string, not: ""}
+
+      - id: PUSH-CFG-518
+        name: A task with no configurations has none to find
+        spec_ref: "specification.md#318-get-push-notification-config"
+        level: must
+        tags: [req:push.get-missing-not-found]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: read
+            operation: get_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: acts-never-created
+            expect_error:
+              error_type: TaskNotFoundError

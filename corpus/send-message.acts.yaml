@@ -117,6 +117,18 @@ suites:
                     state: {one_of: [TASK_STATE_SUBMITTED, TASK_STATE_WORKING]}
             capture:
               taskId: task.id
+          - id: working
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                status:
+                  state: TASK_STATE_WORKING
+            repeat:
+              until: "status.state == TASK_STATE_WORKING"
+              max_attempts: 50
+              delay_ms: 200
           - id: cancel
             operation: cancel_task
             params:

@@ -584,6 +584,35 @@ suites:
                   - taskId: "{{stream.taskId}}"
                     contextId: "{{stream.contextId}}"
 
+      - id: STREAM-EVENT-507
+        name: The last chunk is appended too
+        description: A last chunk that is not appended replaces the others. An agent may mean that.
+        spec_ref: "specification.md#422-taskartifactupdateevent"
+        level: may
+        tags: [req:events.append-extends]
+        requires_behaviors: [tck-stream-chunked]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: stream
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-stream-chunked
+            expect_stream:
+              timeout_ms: 8000
+              each_event:
+                not:
+                  artifact_update:
+                    lastChunk: true
+                    append:
+                      any_of:
+                        - {absent: true}
+                        - false
+
       - id: STREAM-SUB-501
         name: A subscription begins with the task as it stands
         spec_ref: "specification.md#316-subscribe-to-task"
@@ -757,6 +786,18 @@ suites:
                     state: {one_of: [TASK_STATE_SUBMITTED, TASK_STATE_WORKING]}
             capture:
               taskId: task.id
+          - id: working
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                status:
+                  state: TASK_STATE_WORKING
+            repeat:
+              until: "status.state == TASK_STATE_WORKING"
+              max_attempts: 50
+              delay_ms: 200
           - id: cancel
             operation: cancel_task
             params:

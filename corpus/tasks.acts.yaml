@@ -376,8 +376,8 @@ suites:
       - id: CORE-CANCEL-501
         name: A canceled task is returned and stays canceled
         description: >-
-          The section has no keyword, and does not promise that cancellation succeeds or that the
-          task is kept.
+          The section has no keyword and does not promise that cancellation succeeds at once. The
+          task may then be purged.
         spec_ref: "specification.md#315-cancel-task"
         level: should
         tags: [req:cancel.returns-task, req:task.terminal-is-final]
@@ -406,18 +406,27 @@ suites:
             expect:
               body:
                 id: "{{start.taskId}}"
+                status:
+                  state: TASK_STATE_CANCELED
           - id: get
             operation: get_task
             params:
               id: "{{start.taskId}}"
             expect:
+              status: {lt: 500}
               body:
-                status:
-                  state: TASK_STATE_CANCELED
-            repeat:
-              until: "status.state == TASK_STATE_CANCELED"
-              max_attempts: 50
-              delay_ms: 200
+                any_of:
+                  - status:
+                      state: TASK_STATE_CANCELED
+                  - error:
+                      any_of:
+                        - code: -32001
+                        - details:
+                            type: array
+                            not:
+                              items:
+                                not:
+                                  reason: TASK_NOT_FOUND
 
       - id: CORE-CANCEL-502
         name: A completed task cannot be canceled
@@ -496,16 +505,27 @@ suites:
             expect:
               body:
                 id: "{{start.taskId}}"
-          - id: poll
+          - id: get
             operation: get_task
             params:
               id: "{{start.taskId}}"
             expect:
+              status: {lt: 500}
               body:
-                status:
-                  state: TASK_STATE_CANCELED
+                any_of:
+                  - status:
+                      state: TASK_STATE_CANCELED
+                  - error:
+                      any_of:
+                        - code: -32001
+                        - details:
+                            type: array
+                            not:
+                              items:
+                                not:
+                                  reason: TASK_NOT_FOUND
             repeat:
-              until: "status.state == TASK_STATE_CANCELED"
+              until: "status.state != TASK_STATE_INPUT_REQUIRED"
               max_attempts: 10
               delay_ms: 200
 
@@ -570,6 +590,18 @@ suites:
                     state: {one_of: [TASK_STATE_SUBMITTED, TASK_STATE_WORKING]}
             capture:
               taskId: task.id
+          - id: working
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                status:
+                  state: TASK_STATE_WORKING
+            repeat:
+              until: "status.state == TASK_STATE_WORKING"
+              max_attempts: 50
+              delay_ms: 200
           - id: cancel
             operation: cancel_task
             params:
@@ -712,9 +744,20 @@ suites:
             params:
               id: "{{start.taskId}}"
             expect:
+              status: {lt: 500}
               body:
-                status:
-                  state: TASK_STATE_CANCELED
+                any_of:
+                  - status:
+                      state: TASK_STATE_CANCELED
+                  - error:
+                      any_of:
+                        - code: -32001
+                        - details:
+                            type: array
+                            not:
+                              items:
+                                not:
+                                  reason: TASK_NOT_FOUND
 
       - id: CORE-OPS-501
         name: Each binding can send, read, list and cancel

@@ -540,15 +540,6 @@ suites:
                 parts: Hello
             expect_error:
               error_type: {one_of: [InvalidParamsError, InvalidRequestError]}
-          - id: unknown-role
-            operation: send_message
-            params:
-              message:
-                role: ROLE_BYSTANDER
-                parts:
-                  - text: Hello
-            expect_error:
-              error_type: {one_of: [InvalidParamsError, InvalidRequestError]}
 
       - id: CORE-VALID-523
         name: A message that does not fit the schema is refused over REST
@@ -574,15 +565,6 @@ suites:
               message:
                 role: ROLE_USER
                 parts: Hello
-            expect:
-              status: 400
-          - id: unknown-role
-            operation: send_message
-            params:
-              message:
-                role: ROLE_BYSTANDER
-                parts:
-                  - text: Hello
             expect:
               status: 400
 
@@ -707,5 +689,39 @@ suites:
             params:
               taskId: "{{start.taskId}}"
               url: not a URL
+            expect:
+              status: 400
+
+      - id: CORE-VALID-528
+        name: A role that A2A does not have is refused over JSON-RPC
+        spec_ref: "specification.md#57-field-presence-and-optionality"
+        level: should
+        tags: [req:validation.required-fields]
+        transport: [jsonrpc]
+        steps:
+          - id: send
+            operation: send_message
+            params:
+              message:
+                role: ROLE_BYSTANDER
+                parts:
+                  - text: Hello
+            expect_error:
+              error_type: InvalidParamsError
+
+      - id: CORE-VALID-529
+        name: A role that A2A does not have is refused over REST
+        spec_ref: "specification.md#57-field-presence-and-optionality"
+        level: should
+        tags: [req:validation.required-fields]
+        transport: [rest]
+        steps:
+          - id: send
+            operation: send_message
+            params:
+              message:
+                role: ROLE_BYSTANDER
+                parts:
+                  - text: Hello
             expect:
               status: 400

@@ -268,3 +268,82 @@ suites:
                 - match: any_position
                   status:
                     state: TASK_STATE_CANCELED
+
+      - id: PUSH-HOOK-516
+        name: A webhook hears that its task needs input
+        spec_ref: "specification.md#317-create-push-notification-config"
+        level: should
+        tags: [req:push.create-registers]
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+              configuration:
+                taskPushNotificationConfig:
+                  url: "{{webhookUrl}}"
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: delivered
+            expect_webhook:
+              task_id: "{{start.taskId}}"
+              timeout_ms: 5000
+              events:
+                - match: any_position
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+
+      - id: PUSH-HOOK-517
+        name: The last thing that a webhook hears is the outcome
+        description: A delivery that is tried again may lawfully come late.
+        spec_ref: "specification.md#352-streaming-event-delivery"
+        level: should
+        tags: [req:events.in-order]
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-artifact-text]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-artifact-text
+              configuration:
+                taskPushNotificationConfig:
+                  url: "{{webhookUrl}}"
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              taskId: task.id
+          - id: delivered
+            delay_ms: 200
+            expect_webhook:
+              task_id: "{{start.taskId}}"
+              timeout_ms: 5000
+              events:
+                - match: any_position
+                  status:
+                    state: TASK_STATE_COMPLETED
+              final_event:
+                status:
+                  state: TASK_STATE_COMPLETED

@@ -267,12 +267,29 @@ suites:
                     state: TASK_STATE_INPUT_REQUIRED
             capture:
               taskId: task.id
+          - id: finish
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: done
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
           - id: delivered
             expect_webhook:
               task_id: "{{start.taskId}}"
               headers:
                 Authorization: {matches: "^[Bb]earer acts-one$"}
               timeout_ms: 5000
+              events:
+                - match: any_position
+                  status:
+                    state: TASK_STATE_COMPLETED
           - id: other
             operation: send_message
             params:

@@ -1,18 +1,12 @@
-"""Faults in a task's history, and in what it gives back of a message."""
+"""Faults in a task's history."""
 
-from base64 import b64encode
 from typing import Any, ClassVar
 
-from a2a.types import Message, Part, Role, Task
-from a2a.utils.errors import A2AError, InternalError, InvalidParamsError, TaskNotFoundError
-from google.protobuf.json_format import MessageToDict
+from a2a.types import Role, Task
+from a2a.utils.errors import A2AError, InternalError, TaskNotFoundError
 
-from acts_tool.agent.faults.kinds import DropsFields, EditsJson
 from acts_tool.agent.hooks import CAPABLE, SENDS, Call, Names, SeededFault
 from acts_tool.agent.replies import within
-from acts_tool.values import Json
-
-_READS = ("send_message", "get_task")
 
 
 def _options(call: Call) -> Any:
@@ -114,7 +108,7 @@ class TurnErasesHistory(SeededFault):
 
     requirements = ("task.own-history",)
     report = "https://github.com/a2aproject/a2a-js/issues/136"
-    operations = _READS
+    operations = ("send_message", "get_task")
 
     async def after(self, call: Call, result: Any) -> None:
         for task in within(result, Task):
@@ -156,81 +150,3 @@ class RefusedMessageKept(SeededFault):
             task.history.append(call.params.message)
             await call.save(task)
         raise error
-
-
-class DropsMessageExtensions(DropsFields):
-    """Loses a message's `extensions` and `referenceTaskIds`."""
-
-    requirements = ("data.same-model",)
-    report = "https://github.com/a2aproject/a2a-java/pull/411"
-    operations = _READS
-    owner, fields = Message, ("extensions", "reference_task_ids")
-
-
-class DropsFileDetails(DropsFields):
-    """Loses a part's `filename` and `mediaType`."""
-
-    requirements = ("data.same-model",)
-    report = "https://github.com/a2aproject/a2a-python/pull/408"
-    operations = _READS
-    owner, fields = Part, ("filename", "media_type")
-
-
-class MetadataLosesNull(EditsJson):
-    """Loses the nulls in metadata."""
-
-    requirements = ("metadata.any-json",)
-    report = "https://github.com/a2aproject/a2a-js/pull/578"
-    operations = _READS
-    key = "metadata"
-
-    def edit(self, node: dict[str, Json]) -> None:
-        node["metadata"] = {k: v for k, v in node["metadata"].items() if v is not None}
-
-
-class EmptyObjectFails(SeededFault):
-    """Fails on an empty object in a message's metadata."""
-
-    requirements = ("metadata.any-json",)
-    report = "https://github.com/a2aproject/a2a-java/pull/619"
-    operations = SENDS
-
-    def before(self, call: Call) -> None:
-        if {} in MessageToDict(call.params.message.metadata).values():
-            raise InternalError("Null pointer")
-
-
-class DataMustBeObject(SeededFault):
-    """Refuses a data part that holds an array or a scalar."""
-
-    requirements = ("part.data-any-json",)
-    operations = SENDS
-
-    def before(self, call: Call) -> None:
-        kinds = {part.data.WhichOneof("kind") for part in call.params.message.parts}
-        if kinds - {None, "struct_value"}:
-            raise InvalidParamsError("`data` must be an object")
-
-
-class RawEncodedTwice(SeededFault):
-    """Takes the base64 of a file that it is sent for the file."""
-
-    requirements = ("part.raw-base64",)
-    operations = SENDS
-
-    def before(self, call: Call) -> None:
-        for part in call.params.message.parts:
-            if part.raw:
-                part.raw = b64encode(part.raw)
-
-
-class TextNotUtf8(SeededFault):
-    """Reads text as Latin-1."""
-
-    requirements = ("json.utf-8",)
-    operations = SENDS
-
-    def before(self, call: Call) -> None:
-        for part in call.params.message.parts:
-            if part.text:
-                part.text = part.text.encode().decode("latin-1")

@@ -144,6 +144,18 @@ class StatusMessageOfOtherTask(SeededFault):
             result.status.message.task_id = result.status.message.context_id = str(uuid4())
 
 
+class HistoryInOtherContext(SeededFault):
+    """Stores the first message of a task with a `contextId` that is not the task's."""
+
+    requirements = ("task.keeps-context", "task.own-history")
+    report = "https://github.com/a2aproject/a2a-js/issues/41"
+    operations = ("get_task",)
+
+    async def after(self, call: Call, result: Any) -> None:
+        if result.history:
+            result.history[0].context_id = "another-context"
+
+
 class ReplyReusesMessageId(SeededFault):
     """Gives a direct reply the id of the message that it answers."""
 

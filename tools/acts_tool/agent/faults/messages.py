@@ -156,7 +156,7 @@ class RejectedStateUnmapped(SeededFault):
     """Reports a rejected task's state as unspecified."""
 
     requirements: ClassVar[Names] = ("data.same-model", "data.required-present")
-    report = "https://github.com/a2aproject/a2a-python/pull/668"
+    report = "https://github.com/a2aproject/a2a-python/issues/625"
     operations: ClassVar[Names] = (*SENDS, "get_task")
     state: ClassVar[TaskState] = TaskState.TASK_STATE_REJECTED
 

@@ -10,7 +10,7 @@ from a2a.types import (
 )
 from a2a.utils.errors import InternalError, TaskNotFoundError
 
-from acts_tool.agent.faults.kinds import DropsFields, HidesError
+from acts_tool.agent.faults.kinds import DropsFields, HidesError, SwapsError
 from acts_tool.agent.hooks import CAPABLE, HTTP, PUSH_CONFIGS, Call, HttpReply, Names, SeededFault
 
 
@@ -89,6 +89,16 @@ class PushGetInventsConfig(HidesError):
         return TaskPushNotificationConfig(task_id=call.task_id, id=call.params.id, url=url)
 
 
+class MissingConfigIsInternal(SwapsError):
+    """Reports a push config that does not exist as an internal error."""
+
+    requirements = ("push.get-missing-not-found",)
+    report = "https://github.com/a2aproject/a2a-js/pull/630"
+    profiles = CAPABLE
+    operations = ("get_push_config",)
+    right = TaskNotFoundError
+
+
 class PushGetDropsSettings(DropsFields):
     """Returns a push config without its URL and authentication."""
 
@@ -107,6 +117,18 @@ class PushListIncomplete(_InPush):
 
     async def after(self, call: Call, result: Any) -> None:
         del result.configs[1:]
+
+
+class PushPageOneShort(_InPush):
+    """Lists one push config fewer than `pageSize`, and no token for the rest."""
+
+    requirements = ("push.list-returns-all",)
+    report = "https://github.com/a2aproject/a2a-java/pull/552"
+    operations = ("list_push_configs",)
+
+    async def after(self, call: Call, result: Any) -> None:
+        if call.params.page_size:
+            del result.configs[call.params.page_size - 1 :]
 
 
 class PushListIsBareArray(_InPush):

@@ -78,6 +78,7 @@ class StreamHidesInterruption(_InStream):
     """Closes a message's stream without saying that the task needs input."""
 
     requirements = ("rest.stream-ends", "stream.prompt-updates")
+    report = "https://github.com/topcheer/ggcode/issues/1073"
 
     async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
@@ -176,6 +177,17 @@ class ChunksWithoutAppend(_DropsEventFields):
 
     requirements = ("events.append-extends",)
     owner, fields = TaskArtifactUpdateEvent, ("append",)
+
+
+class LastChunkReplaces(_InStream):
+    """Does not mark the last chunk as appended, so that it replaces the others."""
+
+    requirements = ("events.append-extends",)
+    report = "https://github.com/google/adk-python/pull/6686"
+
+    async def after(self, call: Call, result: Any) -> None:
+        if isinstance(result, TaskArtifactUpdateEvent) and result.last_chunk:
+            result.append = False
 
 
 class EveryChunkIsLast(_InStream):

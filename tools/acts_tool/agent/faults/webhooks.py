@@ -84,6 +84,31 @@ class OnlyFirstWebhookCalled(_InDelivery):
         return [request] if request.url == first else []
 
 
+class WebhookMissesInterruption(_InDelivery):
+    """Does not tell a webhook that its task needs input."""
+
+    requirements = ("push.create-registers",)
+
+    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
+        return [] if b"TASK_STATE_INPUT_REQUIRED" in request.content else [request]
+
+
+class WebhookOutOfOrder(_InDelivery):
+    """Tells a webhook that its task is working after it has told it of the end."""
+
+    requirements = ("events.in-order",)
+    report = "https://github.com/a2aproject/a2a-java/pull/775"
+
+    def __init__(self) -> None:
+        self._late: list[httpx.Request] = []
+
+    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
+        if b"TASK_STATE_WORKING" in request.content:
+            self._late = [request]
+            return []
+        return [request, *self._late] if b"TASK_STATE_COMPLETED" in request.content else [request]
+
+
 class WebhookBarePayload(_InDelivery):
     """Posts an event without the StreamResponse around it."""
 
