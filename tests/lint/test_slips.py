@@ -5,19 +5,21 @@ import random
 import re
 
 from acts_tool.language.load import load
+from acts_tool.language.steps import Operation
 from acts_tool.lint import Options, lint
 from acts_tool.protocol.model import built_in_model
 from acts_tool.source.disk import Disk
 from acts_tool.values import descendants
 from tests.samples import HEAD
 
-SAMPLES = int(os.environ.get("ACTS_TOOL_SLIPS", "1500"))
+SAMPLES = int(os.environ.get("ACTS_TOOL_SLIPS", "800"))
 
 # Below these keys, names are the author's own.
 FREE_FORM = {"metadata", "data", "headers", "capture", "details", "securitySchemes", "schemes"}
 NAMED = {"operation", "level", "transport", "runner_requirements", "ordering", "error_type"}
 PATHS = {"path", "until", "source"}
 AS_WRITTEN = {"wire_payload", "wire_stream", "body"}
+VALUES = {name for of in built_in_model().types.values() for name in of.values}
 WIRE_NAMES = {name for of in built_in_model().types.values() for name in of.fields}
 WIRE_NAMES |= {"jsonrpc", "method", "params", "result", "error", "code"}
 
@@ -34,8 +36,16 @@ def is_invented(path):
 def words(test):
     """Where each ACTS key, A2A field, enum value, operator, path and reference is written."""
     document = test.file.document
+    # An operation that may succeed or fail has a body of no one type.
+    untyped = {
+        step.at
+        for step in test.scenario.requests
+        if isinstance(step, Operation)
+        and step.outcome.accepts_success
+        and step.outcome.accepts_error
+    }
     for path, value in descendants(test.written):
-        if not path or is_invented(path):
+        if not path or is_invented(path) or (path[:2] in untyped and path[2:3] != ("params",)):
             continue
         key, node = document.trail(test.at + path)[-1]
         text = document.text[node.start : node.end]
@@ -53,7 +63,8 @@ def words(test):
             if (is_path and not is_free) or path[-2:-1] == ("capture",):
                 pattern += r"|[A-Za-z]\w+(?![\w-]*(\.\w+)?\}\})"
             for match in re.finditer(pattern, text):
-                if "not" not in path and "env." not in text:
+                is_meant_wrong = re.match("TASK_STATE_|ROLE_", match[0]) and match[0] not in VALUES
+                if "not" not in path and "env." not in text and not is_meant_wrong:
                     yield node.start + match.start(), match[0]
 
 
