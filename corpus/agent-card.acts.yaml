@@ -9,7 +9,7 @@ suites:
         name: The agent publishes a card
         spec_ref: "specification.md#81-purpose"
         level: must
-        tags: [smoke, req:card.available, req:card.well-known-path]
+        tags: [smoke, "req:card.available", "req:card.well-known-path"]
         steps:
           - id: card
             operation: get_agent_card
@@ -26,7 +26,7 @@ suites:
           An empty description or skill list passes, because the example in section 8.4.1 has both.
         spec_ref: "specification.md#143-well-known-uri-registration"
         level: must
-        tags: [req:card.well-known-is-card, req:data.required-present]
+        tags: ["req:card.well-known-is-card", "req:data.required-present"]
         steps:
           - id: card
             operation: get_agent_card
@@ -46,7 +46,7 @@ suites:
         name: The optional parts of the card are well formed
         spec_ref: "specification.md#143-well-known-uri-registration"
         level: must
-        tags: [req:card.well-known-is-card, req:data.required-present]
+        tags: ["req:card.well-known-is-card", "req:data.required-present"]
         steps:
           - id: card
             operation: get_agent_card
@@ -96,7 +96,7 @@ suites:
         name: Each interface gives its URL, binding and version
         spec_ref: "specification.md#446-agentinterface"
         level: must
-        tags: [req:card.interface-version, req:data.required-present]
+        tags: ["req:card.interface-version", "req:data.required-present"]
         steps:
           - id: card
             operation: get_agent_card
@@ -117,7 +117,7 @@ suites:
           binding, since a runner would not find the misspelt one.
         spec_ref: "specification.md#52-protocol-selection-and-negotiation"
         level: must
-        tags: [req:card.declares-all-bindings, req:card.binding-names]
+        tags: ["req:card.declares-all-bindings", "req:card.binding-names"]
         steps:
           - id: card
             operation: get_agent_card
@@ -138,7 +138,7 @@ suites:
           binding, since a runner would not find the misspelt one.
         spec_ref: "specification.md#52-protocol-selection-and-negotiation"
         level: must
-        tags: [req:card.declares-all-bindings, req:card.binding-names]
+        tags: ["req:card.declares-all-bindings", "req:card.binding-names"]
         steps:
           - id: card
             operation: get_agent_card
@@ -159,7 +159,7 @@ suites:
           binding, since a runner would not find the misspelt one.
         spec_ref: "specification.md#52-protocol-selection-and-negotiation"
         level: must
-        tags: [req:card.declares-all-bindings, req:card.binding-names]
+        tags: ["req:card.declares-all-bindings", "req:card.binding-names"]
         steps:
           - id: card
             operation: get_agent_card
@@ -177,7 +177,7 @@ suites:
         name: The card declares the protocol version that is being served
         spec_ref: "specification.md#83-protocol-declaration-requirements"
         level: must
-        tags: [req:card.interface-version]
+        tags: ["req:card.interface-version"]
         steps:
           - id: card
             operation: get_agent_card
@@ -196,7 +196,7 @@ suites:
         name: An HTTP interface has an absolute HTTP URL
         spec_ref: "specification.md#831-supported-interfaces-declaration"
         level: must
-        tags: [req:card.interface-url]
+        tags: ["req:card.interface-url"]
         steps:
           - id: card
             operation: get_agent_card
@@ -215,7 +215,7 @@ suites:
         description: A server listens on 0.0.0.0, but no client can reach it there.
         spec_ref: "specification.md#831-supported-interfaces-declaration"
         level: must
-        tags: [req:card.interfaces-accurate]
+        tags: ["req:card.interfaces-accurate"]
         steps:
           - id: card
             operation: get_agent_card
@@ -230,7 +230,7 @@ suites:
         name: Versions have a major and a minor number, and no patch
         spec_ref: "specification.md#36-versioning"
         level: should
-        tags: [req:version.no-patch]
+        tags: ["req:version.no-patch"]
         steps:
           - id: card
             operation: get_agent_card
@@ -245,7 +245,7 @@ suites:
         name: Each skill has an id, a name, a description and tags
         spec_ref: "specification.md#445-agentskill"
         level: must
-        tags: [req:data.required-arrays-filled, req:data.required-present]
+        tags: ["req:data.required-arrays-filled", "req:data.required-present"]
         steps:
           - id: card
             operation: get_agent_card
@@ -264,7 +264,7 @@ suites:
         description: An assertion cannot compare all pairs, so this looks at the first four.
         spec_ref: "specification.md#445-agentskill"
         level: should
-        tags: [req:card.skill-id-unique]
+        tags: ["req:card.skill-id-unique"]
         steps:
           - id: card
             operation: get_agent_card
@@ -294,7 +294,7 @@ suites:
         name: The card says how long it may be cached
         spec_ref: "specification.md#861-server-requirements"
         level: should
-        tags: [req:card.cache-control]
+        tags: ["req:card.cache-control"]
         runner_requirements: [header_inspection]
         steps:
           - id: card
@@ -308,7 +308,7 @@ suites:
         name: The card has an ETag
         spec_ref: "specification.md#861-server-requirements"
         level: should
-        tags: [req:card.etag]
+        tags: ["req:card.etag"]
         runner_requirements: [header_inspection]
         steps:
           - id: card
@@ -322,7 +322,7 @@ suites:
         name: Input and output modes are media types
         spec_ref: "specification.md#441-agentcard"
         level: should
-        tags: [req:card.modes-are-media-types]
+        tags: ["req:card.modes-are-media-types"]
         steps:
           - id: card
             operation: get_agent_card
@@ -350,7 +350,7 @@ suites:
           An entry may be empty, to make credentials optional, so one with the wrapper is enough.
         spec_ref: "specification.md#441-agentcard"
         level: must
-        tags: [req:card.security-requirement-shape]
+        tags: ["req:card.security-requirement-shape"]
         steps:
           - id: card
             operation: get_agent_card
@@ -386,7 +386,7 @@ suites:
           An assertion cannot visit every key of a map, so this looks at the usual names.
         spec_ref: "specification.md#441-agentcard"
         level: must
-        tags: [req:card.security-requirement-shape]
+        tags: ["req:card.security-requirement-shape"]
         steps:
           - id: card
             operation: get_agent_card
@@ -413,7 +413,7 @@ suites:
           An assertion cannot visit every key of a map, so this looks at the usual names.
         spec_ref: "specification.md#4-protocol-data-model"
         level: must
-        tags: [req:data.same-model]
+        tags: ["req:data.same-model"]
         steps:
           - id: card
             operation: get_agent_card
@@ -475,7 +475,7 @@ suites:
         description: A card that also serves 0.3 may have both names.
         spec_ref: "specification.md#4-protocol-data-model"
         level: should
-        tags: [req:data.same-model]
+        tags: ["req:data.same-model"]
         steps:
           - id: card
             operation: get_agent_card
@@ -490,7 +490,7 @@ suites:
         name: A card that offers an extended card declares a scheme for getting it
         spec_ref: "specification.md#133-extended-agent-card-access-control"
         level: should
-        tags: [req:extended-card.declared-schemes]
+        tags: ["req:extended-card.declared-schemes"]
         preconditions:
           capabilities:
             extendedAgentCard: true
@@ -508,7 +508,7 @@ suites:
           The patterns are "alg" and "kid" in base64url, at each of the three possible offsets.
         spec_ref: "specification.md#842-signature-format"
         level: must
-        tags: [req:signature.protected-header]
+        tags: ["req:signature.protected-header"]
         steps:
           - id: card
             operation: get_agent_card

@@ -9,7 +9,7 @@ suites:
         name: A subscription closes when its task is canceled
         spec_ref: "specification.md#316-subscribe-to-task"
         level: must
-        tags: [req:subscribe.closes-at-terminal]
+        tags: ["req:subscribe.closes-at-terminal"]
         runner_requirements: [concurrent_requests]
         requires_behaviors: [tck-cancel]
         preconditions:
@@ -56,7 +56,7 @@ suites:
           Section 3.1.6 keeps a subscription open until the task ends, but 11.7 lets it close here.
         spec_ref: "specification.md#316-subscribe-to-task"
         level: may
-        tags: [req:subscribe.any-live-task]
+        tags: ["req:subscribe.any-live-task"]
         runner_requirements: [concurrent_requests]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -108,7 +108,7 @@ suites:
           An agent that serves one stream at a time may not yet have seen the first one close.
         spec_ref: "specification.md#352-streaming-event-delivery"
         level: should
-        tags: [req:events.task-outlives-stream, req:subscribe.any-live-task]
+        tags: ["req:events.task-outlives-stream", "req:subscribe.any-live-task"]
         runner_requirements: [stream_disconnect, concurrent_requests]
         requires_behaviors: [tck-cancel]
         preconditions:
@@ -154,7 +154,7 @@ suites:
         name: A subscriber hears only its own task, and nothing from the past
         spec_ref: "specification.md#421-taskstatusupdateevent"
         level: must
-        tags: [req:events.status-names-task]
+        tags: ["req:events.status-names-task"]
         runner_requirements: [concurrent_requests]
         requires_behaviors: [tck-cancel, tck-artifact-text]
         preconditions:
@@ -230,7 +230,7 @@ suites:
         description: An agent need not serve several streams of a task. One that does has to pass.
         spec_ref: "specification.md#352-streaming-event-delivery"
         level: may
-        tags: [req:events.close-is-private, req:events.may-serve-many]
+        tags: ["req:events.close-is-private", "req:events.may-serve-many"]
         runner_requirements: [stream_disconnect, concurrent_requests]
         requires_behaviors: [tck-cancel]
         preconditions:

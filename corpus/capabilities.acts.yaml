@@ -11,7 +11,7 @@ suites:
         name: Without streaming, a streamed message is refused
         spec_ref: "specification.md#334-capability-validation"
         level: must
-        tags: [req:capability.streaming-off-refused, req:capability.undeclared-refused]
+        tags: ["req:capability.streaming-off-refused", "req:capability.undeclared-refused"]
         preconditions:
           capabilities:
             streaming: false
@@ -30,7 +30,7 @@ suites:
         name: Without streaming, a subscription is refused
         spec_ref: "specification.md#334-capability-validation"
         level: must
-        tags: [req:capability.streaming-off-refused]
+        tags: ["req:capability.streaming-off-refused"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -61,7 +61,7 @@ suites:
         name: Without push, a configuration cannot be created
         spec_ref: "specification.md#334-capability-validation"
         level: must
-        tags: [req:capability.push-off-refused]
+        tags: ["req:capability.push-off-refused"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -93,7 +93,7 @@ suites:
         name: Without push, a configuration cannot be read
         spec_ref: "specification.md#334-capability-validation"
         level: must
-        tags: [req:capability.push-off-refused]
+        tags: ["req:capability.push-off-refused"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -125,7 +125,7 @@ suites:
         name: Without push, configurations cannot be listed
         spec_ref: "specification.md#334-capability-validation"
         level: must
-        tags: [req:capability.push-off-refused]
+        tags: ["req:capability.push-off-refused"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -156,7 +156,7 @@ suites:
         name: Without push, a configuration cannot be deleted
         spec_ref: "specification.md#334-capability-validation"
         level: must
-        tags: [req:capability.push-off-refused]
+        tags: ["req:capability.push-off-refused"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -188,7 +188,7 @@ suites:
         name: Without an extended card, asking for it is refused
         spec_ref: "specification.md#334-capability-validation"
         level: must
-        tags: [req:capability.extended-card-off-refused]
+        tags: ["req:capability.extended-card-off-refused"]
         preconditions:
           capabilities:
             extendedAgentCard: false
@@ -205,7 +205,7 @@ suites:
           An agent that declares an extended card may also say that it has not configured one.
         spec_ref: "specification.md#3111-get-extended-agent-card"
         level: must
-        tags: [req:extended-card.returns-card, req:rest.extended-card-route]
+        tags: ["req:extended-card.returns-card", "req:rest.extended-card-route"]
         preconditions:
           capabilities:
             extendedAgentCard: true
@@ -240,7 +240,7 @@ suites:
         description: An agent lists this skill to say that it has no extended card.
         spec_ref: "specification.md#334-capability-validation"
         level: must
-        tags: [req:capability.extended-card-not-configured, req:error.card-not-configured-codes]
+        tags: ["req:capability.extended-card-not-configured", "req:error.card-not-configured-codes"]
         preconditions:
           capabilities:
             extendedAgentCard: true

@@ -11,7 +11,7 @@ suites:
         name: A client reads every kind of part
         spec_ref: "specification.md#4-protocol-data-model"
         level: must
-        tags: [req:data.same-model]
+        tags: ["req:data.same-model"]
         preconditions:
           skills:
             - id: tck-client-parse
@@ -58,7 +58,7 @@ suites:
         name: A client reads a direct reply as a message
         spec_ref: "specification.md#414-message"
         level: must
-        tags: [req:data.same-model]
+        tags: ["req:data.same-model"]
         preconditions:
           skills:
             - id: tck-client-parse
@@ -89,7 +89,7 @@ suites:
         name: A client ignores fields that it does not know
         spec_ref: "specification.md#57-field-presence-and-optionality"
         level: should
-        tags: [req:data.unknown-fields-ignored]
+        tags: ["req:data.unknown-fields-ignored"]
         preconditions:
           skills:
             - id: tck-client-parse

@@ -9,7 +9,7 @@ suites:
         name: Each new task gets an id of its own
         spec_ref: "specification.md#342-task-identifier-semantics"
         level: must
-        tags: [req:task.id-unique, req:task.id-returned]
+        tags: ["req:task.id-unique", "req:task.id-returned"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -41,7 +41,7 @@ suites:
         name: A client cannot choose the id of a new task
         spec_ref: "specification.md#342-task-identifier-semantics"
         level: must
-        tags: [req:task.unknown-id-not-found, req:task.client-id-creates-nothing]
+        tags: ["req:task.unknown-id-not-found", "req:task.client-id-creates-nothing"]
         steps:
           - id: send
             operation: send_message
@@ -58,7 +58,7 @@ suites:
         name: A reply has a message id of its own
         spec_ref: "specification.md#414-message"
         level: must
-        tags: [req:message.id-unique]
+        tags: ["req:message.id-unique"]
         requires_behaviors: [tck-complete-task, tck-message-response]
         steps:
           - id: start
@@ -92,7 +92,7 @@ suites:
         name: The context that a task was given is in the reply
         spec_ref: "specification.md#341-context-identifier-semantics"
         level: must
-        tags: [req:context.generated-returned]
+        tags: ["req:context.generated-returned"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -122,7 +122,7 @@ suites:
         description: The Message table asks for a context on every message from a server.
         spec_ref: "specification.md#341-context-identifier-semantics"
         level: must
-        tags: [req:context.generated-returned, req:message.agent-gives-context]
+        tags: ["req:context.generated-returned", "req:message.agent-gives-context"]
         requires_behaviors: [tck-message-response]
         steps:
           - id: send
@@ -144,7 +144,7 @@ suites:
           own.
         spec_ref: "specification.md#341-context-identifier-semantics"
         level: must
-        tags: [req:context.kept-or-refused]
+        tags: ["req:context.kept-or-refused"]
         transport: [jsonrpc]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -184,7 +184,7 @@ suites:
           own.
         spec_ref: "specification.md#341-context-identifier-semantics"
         level: must
-        tags: [req:context.kept-or-refused]
+        tags: ["req:context.kept-or-refused"]
         transport: [rest]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -216,7 +216,7 @@ suites:
         name: A context without a task id starts a new task in that context
         spec_ref: "specification.md#341-context-identifier-semantics"
         level: must
-        tags: [req:turn.context-starts-task, req:context.kept-or-refused]
+        tags: ["req:turn.context-starts-task", "req:context.kept-or-refused"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -254,7 +254,7 @@ suites:
           The agent may keep the context or refuse the message, but not with an internal error.
         spec_ref: "specification.md#341-context-identifier-semantics"
         level: must
-        tags: [req:context.kept-or-refused]
+        tags: ["req:context.kept-or-refused"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: send
@@ -278,7 +278,7 @@ suites:
         name: A direct reply stays in the context that it was asked in
         spec_ref: "specification.md#341-context-identifier-semantics"
         level: must
-        tags: [req:context.kept-or-refused]
+        tags: ["req:context.kept-or-refused"]
         requires_behaviors: [tck-complete-task, tck-message-response]
         steps:
           - id: start
@@ -313,9 +313,9 @@ suites:
         spec_ref: "specification.md#341-context-identifier-semantics"
         level: must
         tags:
-          - req:context.kept-or-refused
-          - req:events.artifact-names-task
-          - req:events.status-names-task
+          - "req:context.kept-or-refused"
+          - "req:events.artifact-names-task"
+          - "req:events.status-names-task"
         requires_behaviors: [tck-complete-task, tck-stream-basic]
         preconditions:
           capabilities:
@@ -352,7 +352,7 @@ suites:
         name: A status message names no other task or context
         spec_ref: "specification.md#414-message"
         level: must
-        tags: [req:message.agent-gives-context]
+        tags: ["req:message.agent-gives-context"]
         requires_behaviors: [tck-input-required]
         steps:
           - id: start
@@ -393,7 +393,7 @@ suites:
         name: Every message of the agent names its context
         spec_ref: "specification.md#414-message"
         level: should
-        tags: [req:message.agent-gives-context]
+        tags: ["req:message.agent-gives-context"]
         requires_behaviors: [tck-auth-required]
         steps:
           - id: start
@@ -425,7 +425,7 @@ suites:
         name: The context is inferred from the task
         spec_ref: "specification.md#343-multi-turn-conversation-patterns"
         level: must
-        tags: [req:turn.context-inferred]
+        tags: ["req:turn.context-inferred"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
@@ -461,7 +461,7 @@ suites:
         name: A task goes on over several turns that name task and context
         spec_ref: "specification.md#343-multi-turn-conversation-patterns"
         level: may
-        tags: [req:turn.task-id-continues, req:turn.input-resumes]
+        tags: ["req:turn.task-id-continues", "req:turn.input-resumes"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
@@ -516,7 +516,7 @@ suites:
         description: A2A does not say which error, so any that blames the request passes.
         spec_ref: "specification.md#343-multi-turn-conversation-patterns"
         level: must
-        tags: [req:turn.mismatch-refused]
+        tags: ["req:turn.mismatch-refused"]
         transport: [jsonrpc]
         requires_behaviors: [tck-multi-turn, tck-complete-task]
         steps:
@@ -576,7 +576,7 @@ suites:
         description: A2A does not say which error, so any that blames the request passes.
         spec_ref: "specification.md#343-multi-turn-conversation-patterns"
         level: must
-        tags: [req:turn.mismatch-refused]
+        tags: ["req:turn.mismatch-refused"]
         transport: [grpc, rest]
         requires_behaviors: [tck-multi-turn, tck-complete-task]
         steps:
@@ -634,7 +634,7 @@ suites:
         name: A stream pairs no task with the wrong context
         spec_ref: "specification.md#343-multi-turn-conversation-patterns"
         level: must
-        tags: [req:turn.mismatch-refused]
+        tags: ["req:turn.mismatch-refused"]
         requires_behaviors: [tck-multi-turn, tck-complete-task]
         preconditions:
           capabilities:
@@ -692,7 +692,7 @@ suites:
         name: A message that names task and context goes to that task
         spec_ref: "specification.md#343-multi-turn-conversation-patterns"
         level: must
-        tags: [req:turn.task-id-continues]
+        tags: ["req:turn.task-id-continues"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
@@ -737,7 +737,7 @@ suites:
         name: A task that needs authorization stops and explains why
         spec_ref: "specification.md#761-in-task-authorization-agent-responsibilities"
         level: must
-        tags: [req:in-task-auth.uses-task, req:in-task-auth.state, req:in-task-auth.explained]
+        tags: ["req:in-task-auth.uses-task", "req:in-task-auth.state", "req:in-task-auth.explained"]
         requires_behaviors: [tck-auth-required]
         steps:
           - id: start
@@ -771,7 +771,7 @@ suites:
         name: A task that awaits authorization takes a message
         spec_ref: "specification.md#761-in-task-authorization-agent-responsibilities"
         level: should
-        tags: [req:in-task-auth.takes-messages]
+        tags: ["req:in-task-auth.takes-messages"]
         requires_behaviors: [tck-auth-required]
         steps:
           - id: start

@@ -10,7 +10,7 @@ suites:
         name: A status message, if there is one, has an id, the role of the agent and parts
         spec_ref: "specification.md#414-message"
         level: must
-        tags: [req:message.agent-role]
+        tags: ["req:message.agent-role"]
         requires_behaviors: [tck-input-required]
         steps:
           - id: send
@@ -36,7 +36,7 @@ suites:
         name: A data part holds a JSON value and no other content
         spec_ref: "specification.md#4-protocol-data-model"
         level: must
-        tags: [req:part.one-content]
+        tags: ["req:part.one-content"]
         requires_behaviors: [tck-artifact-data]
         steps:
           - id: send
@@ -65,7 +65,7 @@ suites:
         name: An inline file is base64 and holds no other content
         spec_ref: "specification.md#4-protocol-data-model"
         level: must
-        tags: [req:part.one-content, req:part.raw-base64]
+        tags: ["req:part.one-content", "req:part.raw-base64"]
         requires_behaviors: [tck-artifact-file]
         steps:
           - id: send
@@ -94,7 +94,7 @@ suites:
         name: A linked file has a URL and no other content
         spec_ref: "specification.md#4-protocol-data-model"
         level: must
-        tags: [req:part.one-content]
+        tags: ["req:part.one-content"]
         requires_behaviors: [tck-artifact-file-url]
         steps:
           - id: send
@@ -123,7 +123,7 @@ suites:
         name: Task fields are in camelCase
         spec_ref: "specification.md#55-json-field-naming-convention"
         level: must
-        tags: [req:json.camel-case]
+        tags: ["req:json.camel-case"]
         transport: [jsonrpc, rest]
         requires_behaviors: [tck-artifact-text]
         steps:
@@ -154,7 +154,7 @@ suites:
         name: Card fields are in camelCase
         spec_ref: "specification.md#55-json-field-naming-convention"
         level: must
-        tags: [req:json.camel-case]
+        tags: ["req:json.camel-case"]
         steps:
           - id: card
             operation: get_agent_card
@@ -176,7 +176,7 @@ suites:
         name: States and roles are written by their full names
         spec_ref: "specification.md#55-json-field-naming-convention"
         level: must
-        tags: [req:json.enum-names]
+        tags: ["req:json.enum-names"]
         transport: [jsonrpc, rest]
         requires_behaviors: [tck-input-required]
         steps:
@@ -206,7 +206,7 @@ suites:
         name: Timestamps are ISO 8601 in UTC with a Z
         spec_ref: "specification.md#561-timestamps"
         level: must
-        tags: [req:time.iso-utc, req:time.z-only]
+        tags: ["req:time.iso-utc", "req:time.z-only"]
         transport: [jsonrpc, rest]
         requires_behaviors: [tck-complete-task]
         steps:
@@ -245,7 +245,7 @@ suites:
         name: JSON-RPC ignores fields that it does not know
         spec_ref: "specification.md#57-field-presence-and-optionality"
         level: should
-        tags: [req:data.unknown-fields-ignored]
+        tags: ["req:data.unknown-fields-ignored"]
         transport: [jsonrpc]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -281,7 +281,7 @@ suites:
         name: REST ignores fields that it does not know
         spec_ref: "specification.md#57-field-presence-and-optionality"
         level: should
-        tags: [req:data.unknown-fields-ignored]
+        tags: ["req:data.unknown-fields-ignored"]
         transport: [rest]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -312,7 +312,7 @@ suites:
         name: A task has no nulls, and none of the fields that 1.0 dropped
         spec_ref: "specification.md#4-protocol-data-model"
         level: should
-        tags: [req:data.same-model]
+        tags: ["req:data.same-model"]
         transport: [jsonrpc, rest]
         requires_behaviors: [tck-input-required]
         steps:
@@ -342,7 +342,7 @@ suites:
         name: Events spell timestamps and fields as replies do
         spec_ref: "specification.md#561-timestamps"
         level: must
-        tags: [req:time.z-only, req:json.camel-case]
+        tags: ["req:time.z-only", "req:json.camel-case"]
         transport: [jsonrpc, rest]
         requires_behaviors: [tck-stream-basic]
         preconditions:
@@ -372,7 +372,7 @@ suites:
         name: A list spells timestamps and fields as a reply does
         spec_ref: "specification.md#561-timestamps"
         level: must
-        tags: [req:time.z-only, req:json.camel-case]
+        tags: ["req:time.z-only", "req:json.camel-case"]
         transport: [jsonrpc, rest]
         requires_behaviors: [tck-complete-task]
         steps:

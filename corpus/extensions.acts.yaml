@@ -11,7 +11,7 @@ suites:
         name: A message without the required extension is refused
         spec_ref: "specification.md#334-capability-validation"
         level: must
-        tags: [req:capability.required-extension-refused, req:error.extension-required-codes]
+        tags: ["req:capability.required-extension-refused", "req:error.extension-required-codes"]
         preconditions:
           capabilities:
             streaming: true
@@ -42,7 +42,7 @@ suites:
         name: JSON-RPC finds the required extension in a list
         spec_ref: "specification.md#92-service-parameter-transmission"
         level: must
-        tags: [req:jsonrpc.parameters-in-headers]
+        tags: ["req:jsonrpc.parameters-in-headers"]
         transport: [jsonrpc]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -78,7 +78,7 @@ suites:
         name: REST finds the required extension in a list
         spec_ref: "specification.md#112-service-parameter-transmission"
         level: must
-        tags: [req:rest.parameters-in-headers]
+        tags: ["req:rest.parameters-in-headers"]
         transport: [rest]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -109,7 +109,7 @@ suites:
         name: Another version of the required extension is refused over JSON-RPC
         spec_ref: "specification.md#463-extension-versioning-and-compatibility"
         level: must
-        tags: [req:extension.required-version-refused, req:extension.no-fallback]
+        tags: ["req:extension.required-version-refused", "req:extension.no-fallback"]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -142,7 +142,7 @@ suites:
         name: Another version of the required extension is refused over REST
         spec_ref: "specification.md#463-extension-versioning-and-compatibility"
         level: must
-        tags: [req:extension.required-version-refused, req:extension.no-fallback]
+        tags: ["req:extension.required-version-refused", "req:extension.no-fallback"]
         transport: [rest]
         preconditions:
           authentication: false

@@ -12,7 +12,7 @@ suites:
         description: The rule is in the description of historyLength in the request table.
         spec_ref: "specification.md#313-get-task"
         level: must
-        tags: [req:get.history-capped]
+        tags: ["req:get.history-capped"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
@@ -73,7 +73,7 @@ suites:
         description: Zero is a limit, and an agent that reads it as unset returns everything.
         spec_ref: "specification.md#313-get-task"
         level: must
-        tags: [req:get.history-capped]
+        tags: ["req:get.history-capped"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
@@ -120,7 +120,7 @@ suites:
         name: A history length of zero leaves the field out
         spec_ref: "specification.md#324-history-length-semantics"
         level: should
-        tags: [req:history.zero-omits]
+        tags: ["req:history.zero-omits"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -151,7 +151,7 @@ suites:
         name: A shortened history keeps the recent messages
         spec_ref: "specification.md#324-history-length-semantics"
         level: should
-        tags: [req:history.most-recent]
+        tags: ["req:history.most-recent"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
@@ -213,7 +213,7 @@ suites:
         name: SendMessage returns no more history than was asked for
         spec_ref: "specification.md#322-sendmessageconfiguration"
         level: must
-        tags: [req:send.history-capped]
+        tags: ["req:send.history-capped"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
@@ -267,7 +267,7 @@ suites:
         name: SendMessage with a history length of zero returns no messages
         spec_ref: "specification.md#322-sendmessageconfiguration"
         level: must
-        tags: [req:send.history-capped]
+        tags: ["req:send.history-capped"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: send
@@ -293,7 +293,7 @@ suites:
         name: ListTasks returns no more history than was asked for
         spec_ref: "specification.md#324-history-length-semantics"
         level: should
-        tags: [req:list.history-capped]
+        tags: ["req:list.history-capped"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
@@ -356,7 +356,7 @@ suites:
         name: Reading a task with a history length does not shorten it for good
         spec_ref: "specification.md#331-idempotency"
         level: should
-        tags: [req:idempotency.reads, req:history.unset-is-default]
+        tags: ["req:idempotency.reads", "req:history.unset-is-default"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
@@ -437,7 +437,7 @@ suites:
         name: Listing a task takes nothing from it
         spec_ref: "specification.md#331-idempotency"
         level: should
-        tags: [req:idempotency.reads]
+        tags: ["req:idempotency.reads"]
         requires_behaviors: [tck-artifact-text]
         steps:
           - id: start
@@ -486,7 +486,7 @@ suites:
         description: An agent that keeps just one message looks the same, so this is a may.
         spec_ref: "specification.md#324-history-length-semantics"
         level: may
-        tags: [req:history.unset-is-default]
+        tags: ["req:history.unset-is-default"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
@@ -548,7 +548,7 @@ suites:
         name: A stream returns no more history than was asked for
         spec_ref: "specification.md#322-sendmessageconfiguration"
         level: must
-        tags: [req:send.history-capped]
+        tags: ["req:send.history-capped"]
         requires_behaviors: [tck-stream-basic]
         preconditions:
           capabilities:
@@ -576,7 +576,7 @@ suites:
         name: ListTasks with a history length of zero returns no messages
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.history-capped]
+        tags: ["req:list.history-capped"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -612,7 +612,7 @@ suites:
         name: A history length beyond the history is no error
         spec_ref: "specification.md#324-history-length-semantics"
         level: should
-        tags: [req:history.most-recent]
+        tags: ["req:history.most-recent"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -643,7 +643,7 @@ suites:
         description: An agent chooses which messages it keeps.
         spec_ref: "specification.md#411-task"
         level: may
-        tags: [req:task.own-history]
+        tags: ["req:task.own-history"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
@@ -719,7 +719,7 @@ suites:
           Each pattern is a repeat or a swap, with or without messages of the agent in between.
         spec_ref: "specification.md#414-message"
         level: should
-        tags: [req:message.id-unique, req:history.most-recent]
+        tags: ["req:message.id-unique", "req:history.most-recent"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
@@ -818,7 +818,7 @@ suites:
         name: A new task does not get the history of an earlier one
         spec_ref: "specification.md#411-task"
         level: should
-        tags: [req:task.own-history]
+        tags: ["req:task.own-history"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -869,7 +869,7 @@ suites:
         name: A refused message is not added to the history
         spec_ref: "specification.md#332-error-handling"
         level: should
-        tags: [req:validation.parameters]
+        tags: ["req:validation.parameters"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -915,7 +915,7 @@ suites:
         name: The messages in a history name no other task or context
         spec_ref: "specification.md#411-task"
         level: should
-        tags: [req:task.own-history, req:task.keeps-context]
+        tags: ["req:task.own-history", "req:task.keeps-context"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
@@ -969,7 +969,7 @@ suites:
         name: Metadata may hold any JSON
         spec_ref: "specification.md#325-metadata"
         level: must
-        tags: [req:metadata.any-json]
+        tags: ["req:metadata.any-json"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: send
@@ -1025,7 +1025,7 @@ suites:
         name: Metadata comes back as it was sent
         spec_ref: "specification.md#325-metadata"
         level: should
-        tags: [req:metadata.any-json]
+        tags: ["req:metadata.any-json"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: send
@@ -1080,7 +1080,7 @@ suites:
         name: A message keeps its id, references and extensions
         spec_ref: "specification.md#4-protocol-data-model"
         level: should
-        tags: [req:data.same-model]
+        tags: ["req:data.same-model"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -1129,7 +1129,7 @@ suites:
         description: The agent may refuse this kind of part.
         spec_ref: "specification.md#416-part"
         level: should
-        tags: [req:part.raw-base64, req:data.same-model]
+        tags: ["req:part.raw-base64", "req:data.same-model"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: send
@@ -1175,7 +1175,7 @@ suites:
         description: The agent may refuse this kind of part.
         spec_ref: "specification.md#416-part"
         level: should
-        tags: [req:part.data-any-json]
+        tags: ["req:part.data-any-json"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: send
@@ -1230,7 +1230,7 @@ suites:
         name: Text outside ASCII survives on every binding
         spec_ref: "specification.md#1411-applicationa2ajson"
         level: must
-        tags: [req:json.utf-8]
+        tags: ["req:json.utf-8"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: send
@@ -1258,7 +1258,7 @@ suites:
         name: Markup, quotes and line ends in text stay as they are
         spec_ref: "specification.md#1411-applicationa2ajson"
         level: should
-        tags: [req:json.utf-8]
+        tags: ["req:json.utf-8"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: send
@@ -1287,7 +1287,7 @@ suites:
         description: The agent may refuse this kind of part.
         spec_ref: "specification.md#416-part"
         level: should
-        tags: [req:part.one-content, req:part.data-any-json]
+        tags: ["req:part.one-content", "req:part.data-any-json"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: send
@@ -1331,7 +1331,7 @@ suites:
         description: The agent may refuse this kind of part, or a host that does not exist.
         spec_ref: "specification.md#4-protocol-data-model"
         level: should
-        tags: [req:data.same-model]
+        tags: ["req:data.same-model"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: send

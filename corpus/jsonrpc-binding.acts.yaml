@@ -9,7 +9,7 @@ suites:
         name: A result comes in an envelope with the id of the request
         spec_ref: "specification.md#93-base-request-structure"
         level: must
-        tags: [req:jsonrpc.envelope]
+        tags: ["req:jsonrpc.envelope"]
         transport: [jsonrpc]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -46,7 +46,7 @@ suites:
         name: An error comes in an envelope with the id of the request
         spec_ref: "specification.md#93-base-request-structure"
         level: must
-        tags: [req:jsonrpc.envelope, req:error.task-not-found-codes]
+        tags: ["req:jsonrpc.envelope", "req:error.task-not-found-codes"]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -77,7 +77,7 @@ suites:
         name: Replies are sent as application/json
         spec_ref: "specification.md#91-protocol-requirements"
         level: should
-        tags: [req:jsonrpc.content-type]
+        tags: ["req:jsonrpc.content-type"]
         transport: [jsonrpc]
         runner_requirements: [header_inspection]
         preconditions:
@@ -107,7 +107,7 @@ suites:
         name: Each streamed event has its own envelope
         spec_ref: "specification.md#93-base-request-structure"
         level: must
-        tags: [req:jsonrpc.stream-is-sse]
+        tags: ["req:jsonrpc.stream-is-sse"]
         transport: [jsonrpc]
         requires_behaviors: [tck-stream-basic]
         preconditions:
@@ -150,7 +150,7 @@ suites:
         name: An id comes back with its value and type
         spec_ref: "specification.md#93-base-request-structure"
         level: must
-        tags: [req:jsonrpc.envelope]
+        tags: ["req:jsonrpc.envelope"]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -250,7 +250,7 @@ suites:
         name: Every kind of refusal has the id of the request
         spec_ref: "specification.md#93-base-request-structure"
         level: must
-        tags: [req:jsonrpc.envelope]
+        tags: ["req:jsonrpc.envelope"]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -299,7 +299,7 @@ suites:
         name: A subscription has the id of the request, in its events and in a refusal
         spec_ref: "specification.md#942-sendstreamingmessage"
         level: must
-        tags: [req:jsonrpc.stream-is-sse, req:jsonrpc.envelope]
+        tags: ["req:jsonrpc.stream-is-sse", "req:jsonrpc.envelope"]
         transport: [jsonrpc]
         runner_requirements: [stream_disconnect]
         requires_behaviors: [tck-multi-turn]
@@ -368,7 +368,7 @@ suites:
         name: A method that needs no params can be called without
         spec_ref: "specification.md#91-protocol-requirements"
         level: should
-        tags: [req:jsonrpc.envelope]
+        tags: ["req:jsonrpc.envelope"]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -393,7 +393,7 @@ suites:
         name: A charset is taken, and an error is sent as application/json
         spec_ref: "specification.md#91-protocol-requirements"
         level: should
-        tags: [req:jsonrpc.content-type]
+        tags: ["req:jsonrpc.content-type"]
         transport: [jsonrpc]
         runner_requirements: [header_inspection]
         preconditions:
@@ -423,7 +423,7 @@ suites:
         name: Broken JSON is a parse error
         spec_ref: "specification.md#95-error-handling"
         level: must
-        tags: [req:jsonrpc.parse-error]
+        tags: ["req:jsonrpc.parse-error"]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -446,7 +446,7 @@ suites:
         name: A request with no method is invalid
         spec_ref: "specification.md#95-error-handling"
         level: must
-        tags: [req:jsonrpc.invalid-request]
+        tags: ["req:jsonrpc.invalid-request"]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -469,7 +469,7 @@ suites:
         name: An unknown method is not found
         spec_ref: "specification.md#95-error-handling"
         level: must
-        tags: [req:jsonrpc.method-not-found]
+        tags: ["req:jsonrpc.method-not-found"]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -493,7 +493,7 @@ suites:
         name: Error data, if any, is an array of typed objects
         spec_ref: "specification.md#95-error-handling"
         level: must
-        tags: [req:jsonrpc.details-typed, req:jsonrpc.error-object, req:error.details-typed]
+        tags: ["req:jsonrpc.details-typed", "req:jsonrpc.error-object", "req:error.details-typed"]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -525,7 +525,7 @@ suites:
         name: A task that cannot be canceled maps to the code -32002
         spec_ref: "specification.md#54-error-code-mappings"
         level: must
-        tags: [req:error.not-cancelable-codes, req:error.mapped]
+        tags: ["req:error.not-cancelable-codes", "req:error.mapped"]
         transport: [jsonrpc]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -567,7 +567,7 @@ suites:
         name: An id that is an object, an array or a boolean is an invalid request
         spec_ref: "specification.md#95-error-handling"
         level: must
-        tags: [req:jsonrpc.invalid-request]
+        tags: ["req:jsonrpc.invalid-request"]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -632,7 +632,7 @@ suites:
         name: A request that is not JSON-RPC 2.0 is invalid
         spec_ref: "specification.md#95-error-handling"
         level: must
-        tags: [req:jsonrpc.invalid-request]
+        tags: ["req:jsonrpc.invalid-request"]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -686,7 +686,7 @@ suites:
         description: Parsers differ on whether a bare value is JSON, so either code passes.
         spec_ref: "specification.md#95-error-handling"
         level: must
-        tags: [req:jsonrpc.invalid-request]
+        tags: ["req:jsonrpc.invalid-request"]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -748,7 +748,7 @@ suites:
         name: Params of the wrong kind are refused
         spec_ref: "specification.md#95-error-handling"
         level: must
-        tags: [req:jsonrpc.invalid-params]
+        tags: ["req:jsonrpc.invalid-params"]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -815,7 +815,7 @@ suites:
         name: An error has no members but code, message and data
         spec_ref: "specification.md#95-error-handling"
         level: should
-        tags: [req:jsonrpc.error-object, req:error.native-form]
+        tags: ["req:jsonrpc.error-object", "req:error.native-form"]
         transport: [jsonrpc]
         steps:
           - id: get
@@ -835,7 +835,7 @@ suites:
         description: A refusal for want of credentials passes too, so this runs on every agent.
         spec_ref: "specification.md#95-error-handling"
         level: must
-        tags: [req:jsonrpc.invalid-request]
+        tags: ["req:jsonrpc.invalid-request"]
         transport: [jsonrpc]
         steps:
           - id: object-id
@@ -898,7 +898,7 @@ suites:
         description: Unlike JSONRPC-ERR-504, this also runs with credentials.
         spec_ref: "specification.md#95-error-handling"
         level: must
-        tags: [req:jsonrpc.error-object, req:error.details-typed]
+        tags: ["req:jsonrpc.error-object", "req:error.details-typed"]
         transport: [jsonrpc]
         steps:
           - id: get

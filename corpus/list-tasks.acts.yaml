@@ -10,11 +10,11 @@ suites:
         spec_ref: "specification.md#314-list-tasks"
         level: must
         tags:
-          - req:list.next-token-present
-          - req:list.last-token-empty
-          - req:list.holds-matches
-          - req:list.reports-total
-          - req:list.reports-page-size
+          - "req:list.next-token-present"
+          - "req:list.last-token-empty"
+          - "req:list.holds-matches"
+          - "req:list.reports-total"
+          - "req:list.reports-page-size"
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -50,7 +50,7 @@ suites:
         name: A list with no match still has every required field
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.next-token-present, req:list.status-filter]
+        tags: ["req:list.next-token-present", "req:list.status-filter"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -83,7 +83,7 @@ suites:
         name: The context filter leaves out other contexts
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.context-filter]
+        tags: ["req:list.context-filter"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -129,7 +129,7 @@ suites:
         name: The status filter leaves out other states
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.status-filter]
+        tags: ["req:list.status-filter"]
         requires_behaviors: [tck-multi-turn, tck-complete-task]
         steps:
           - id: start
@@ -179,7 +179,7 @@ suites:
         description: An empty array or a null is not enough.
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.artifacts-omitted]
+        tags: ["req:list.artifacts-omitted"]
         requires_behaviors: [tck-artifact-text]
         steps:
           - id: start
@@ -211,7 +211,7 @@ suites:
         name: Artifacts are left out when includeArtifacts is false
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.artifacts-omitted, req:rest.query-values]
+        tags: ["req:list.artifacts-omitted", "req:rest.query-values"]
         requires_behaviors: [tck-artifact-text]
         steps:
           - id: start
@@ -244,7 +244,7 @@ suites:
         name: Artifacts are included on request
         spec_ref: "specification.md#314-list-tasks"
         level: should
-        tags: [req:list.artifacts-included]
+        tags: ["req:list.artifacts-included"]
         requires_behaviors: [tck-artifact-text]
         steps:
           - id: start
@@ -278,7 +278,7 @@ suites:
         description: The pause separates timestamps that have only whole seconds.
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.newest-first]
+        tags: ["req:list.newest-first"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -326,7 +326,7 @@ suites:
         description: The pause separates timestamps that have only whole seconds.
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.newest-first]
+        tags: ["req:list.newest-first"]
         requires_behaviors: [tck-complete-task, tck-multi-turn]
         steps:
           - id: start
@@ -399,7 +399,7 @@ suites:
         name: A page token leads to the rest of the list
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.cursor-pages, req:list.page-size-capped]
+        tags: ["req:list.cursor-pages", "req:list.page-size-capped"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -462,7 +462,7 @@ suites:
         description: A token that is only an offset would repeat the task from the first page.
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.cursor-pages]
+        tags: ["req:list.cursor-pages"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -534,7 +534,7 @@ suites:
         name: The timestamp filter is parsed and applied
         spec_ref: "specification.md#561-timestamps"
         level: must
-        tags: [req:time.parsed, req:list.time-filter]
+        tags: ["req:time.parsed", "req:list.time-filter"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -572,7 +572,7 @@ suites:
         name: A list with no filter has tasks, and at most 50
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.holds-matches, req:list.default-page-size]
+        tags: ["req:list.holds-matches", "req:list.default-page-size"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -604,7 +604,7 @@ suites:
         name: Three pages give three tasks, and the same total
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.reports-total, req:list.cursor-pages]
+        tags: ["req:list.reports-total", "req:list.cursor-pages"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -694,7 +694,7 @@ suites:
         name: A context that has no tasks gives an empty list
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.context-filter]
+        tags: ["req:list.context-filter"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -723,7 +723,7 @@ suites:
         name: The status filter applies before paging, and to the present state
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.status-filter, req:rest.query-values]
+        tags: ["req:list.status-filter", "req:rest.query-values"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
@@ -786,7 +786,7 @@ suites:
         name: A page size of 100 is taken
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.page-size-max]
+        tags: ["req:list.page-size-max"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -817,7 +817,7 @@ suites:
         description: It needs an agent that gives timestamps, which are optional.
         spec_ref: "specification.md#314-list-tasks"
         level: may
-        tags: [req:list.time-filter, req:rest.query-encoded]
+        tags: ["req:list.time-filter", "req:rest.query-encoded"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -857,7 +857,7 @@ suites:
         name: The unspecified state and an empty token are no filter
         spec_ref: "specification.md#314-list-tasks"
         level: should
-        tags: [req:list.holds-matches]
+        tags: ["req:list.holds-matches"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start

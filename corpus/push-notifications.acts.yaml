@@ -10,7 +10,7 @@ suites:
         name: A new configuration is returned with an id
         spec_ref: "specification.md#317-create-push-notification-config"
         level: must
-        tags: [req:push.create-returns-config]
+        tags: ["req:push.create-returns-config"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -47,7 +47,7 @@ suites:
           The turn makes the agent call the webhook, so it is the receiver of the runner.
         spec_ref: "specification.md#317-create-push-notification-config"
         level: must
-        tags: [req:push.config-persists]
+        tags: ["req:push.config-persists"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -104,7 +104,7 @@ suites:
         name: An unknown task takes no configuration
         spec_ref: "specification.md#317-create-push-notification-config"
         level: must
-        tags: [req:push.create-unknown-task-not-found]
+        tags: ["req:push.create-unknown-task-not-found"]
         preconditions:
           capabilities:
             pushNotifications: true
@@ -122,7 +122,7 @@ suites:
         description: The credentials are not checked, since an agent may keep them secret.
         spec_ref: "specification.md#318-get-push-notification-config"
         level: must
-        tags: [req:push.get-returns-config]
+        tags: ["req:push.get-returns-config"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -173,7 +173,7 @@ suites:
         description: The task has another configuration, which must not be returned in its place.
         spec_ref: "specification.md#318-get-push-notification-config"
         level: must
-        tags: [req:push.get-missing-fails, req:push.get-missing-not-found]
+        tags: ["req:push.get-missing-fails", "req:push.get-missing-not-found"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -214,7 +214,7 @@ suites:
         description: The list may come in pages.
         spec_ref: "specification.md#319-list-push-notification-configs"
         level: must
-        tags: [req:push.list-returns-all]
+        tags: ["req:push.list-returns-all"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -283,7 +283,7 @@ suites:
         name: A list leaves out the configurations of other tasks
         spec_ref: "specification.md#319-list-push-notification-configs"
         level: must
-        tags: [req:push.list-returns-all]
+        tags: ["req:push.list-returns-all"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -341,7 +341,7 @@ suites:
         name: Deleting removes that configuration and no other
         spec_ref: "specification.md#3110-delete-push-notification-config"
         level: must
-        tags: [req:push.delete-removes]
+        tags: ["req:push.delete-removes"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -412,7 +412,7 @@ suites:
         name: A configuration can be deleted twice
         spec_ref: "specification.md#3110-delete-push-notification-config"
         level: must
-        tags: [req:push.delete-idempotent]
+        tags: ["req:push.delete-idempotent"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -472,7 +472,7 @@ suites:
         name: A second configuration with no id does not replace the first
         spec_ref: "specification.md#317-create-push-notification-config"
         level: must
-        tags: [req:push.config-persists, req:push.create-returns-config]
+        tags: ["req:push.config-persists", "req:push.create-returns-config"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -523,7 +523,7 @@ suites:
         name: An unknown task has no list of configurations
         spec_ref: "specification.md#319-list-push-notification-configs"
         level: must
-        tags: [req:push.list-unknown-task-not-found]
+        tags: ["req:push.list-unknown-task-not-found"]
         preconditions:
           capabilities:
             pushNotifications: true
@@ -539,7 +539,7 @@ suites:
         name: An unknown task has no configuration to read or delete
         spec_ref: "specification.md#3110-delete-push-notification-config"
         level: must
-        tags: [req:push.delete-unknown-task-not-found, req:push.get-missing-not-found]
+        tags: ["req:push.delete-unknown-task-not-found", "req:push.get-missing-not-found"]
         preconditions:
           capabilities:
             pushNotifications: true
@@ -563,7 +563,7 @@ suites:
         name: A configuration cannot be reached through another task
         spec_ref: "specification.md#318-get-push-notification-config"
         level: must
-        tags: [req:push.get-missing-fails]
+        tags: ["req:push.get-missing-fails"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -634,7 +634,7 @@ suites:
         name: Two tasks can each have a configuration of the same id
         spec_ref: "specification.md#319-list-push-notification-configs"
         level: should
-        tags: [req:push.list-returns-all]
+        tags: ["req:push.list-returns-all"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -702,7 +702,7 @@ suites:
         name: Reading and listing leave a configuration as it is
         spec_ref: "specification.md#317-create-push-notification-config"
         level: must
-        tags: [req:push.config-persists, req:idempotency.reads]
+        tags: ["req:push.config-persists", "req:idempotency.reads"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -763,7 +763,7 @@ suites:
         name: Deleting a configuration that never was removes no other
         spec_ref: "specification.md#3110-delete-push-notification-config"
         level: must
-        tags: [req:push.delete-removes, req:push.config-persists]
+        tags: ["req:push.delete-removes", "req:push.config-persists"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -814,7 +814,7 @@ suites:
         description: Paging is optional, so the whole list passes too.
         spec_ref: "specification.md#319-list-push-notification-configs"
         level: must
-        tags: [req:push.list-returns-all]
+        tags: ["req:push.list-returns-all"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -868,7 +868,7 @@ suites:
         name: A task with no configurations has none to find
         spec_ref: "specification.md#318-get-push-notification-config"
         level: must
-        tags: [req:push.get-missing-not-found]
+        tags: ["req:push.get-missing-not-found"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:

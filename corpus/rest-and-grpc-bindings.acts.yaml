@@ -9,7 +9,7 @@ suites:
         name: Replies are sent as application/a2a+json
         spec_ref: "specification.md#111-protocol-requirements"
         level: should
-        tags: [req:rest.content-type]
+        tags: ["req:rest.content-type"]
         transport: [rest]
         runner_requirements: [header_inspection]
         requires_behaviors: [tck-complete-task]
@@ -42,7 +42,7 @@ suites:
         description: An agent need not keep the message, but what it keeps has to be what was sent.
         spec_ref: "specification.md#1411-applicationa2ajson"
         level: must
-        tags: [req:json.utf-8]
+        tags: ["req:json.utf-8"]
         transport: [rest]
         requires_behaviors: [tck-complete-task]
         steps:
@@ -71,7 +71,7 @@ suites:
         name: A message can also be sent as application/json
         spec_ref: "specification.md#111-protocol-requirements"
         level: should
-        tags: [req:rest.content-type]
+        tags: ["req:rest.content-type"]
         transport: [rest]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -100,7 +100,7 @@ suites:
         name: A cancellation needs no body
         spec_ref: "specification.md#1132-task-operations"
         level: should
-        tags: [req:rest.task-routes]
+        tags: ["req:rest.task-routes"]
         transport: [rest]
         requires_behaviors: [tck-cancel]
         preconditions:
@@ -138,7 +138,7 @@ suites:
         description: The prose of v1.0.1 says POST and its proto says GET, so clients use both.
         spec_ref: "specification.md#1132-task-operations"
         level: should
-        tags: [req:rest.task-routes]
+        tags: ["req:rest.task-routes"]
         transport: [rest]
         runner_requirements: [stream_disconnect]
         requires_behaviors: [tck-multi-turn]
@@ -179,7 +179,7 @@ suites:
         name: A configuration takes its task from the path
         spec_ref: "specification.md#1133-push-notification-configuration"
         level: should
-        tags: [req:rest.push-routes]
+        tags: ["req:rest.push-routes"]
         transport: [rest]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -220,7 +220,7 @@ suites:
         name: Query parameters are read by their camelCase names
         spec_ref: "specification.md#115-query-parameter-naming-for-request-parameters"
         level: must
-        tags: [req:rest.query-camel-case, req:rest.parameters-in-url]
+        tags: ["req:rest.query-camel-case", "req:rest.parameters-in-url"]
         transport: [rest]
         requires_behaviors: [tck-artifact-text]
         preconditions:
@@ -276,7 +276,7 @@ suites:
         name: Query values are decoded
         spec_ref: "specification.md#115-query-parameter-naming-for-request-parameters"
         level: must
-        tags: [req:rest.query-encoded]
+        tags: ["req:rest.query-encoded"]
         transport: [rest]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -312,10 +312,10 @@ suites:
         spec_ref: "specification.md#116-error-handling"
         level: must
         tags:
-          - req:rest.error-info
-          - req:rest.error-body
-          - req:rest.details-typed
-          - req:error.task-not-found-codes
+          - "req:rest.error-info"
+          - "req:rest.error-body"
+          - "req:rest.details-typed"
+          - "req:error.task-not-found-codes"
         transport: [rest]
         preconditions:
           authentication: false
@@ -348,7 +348,7 @@ suites:
         name: ErrorInfo tells apart the errors that share status 400
         spec_ref: "specification.md#116-error-handling"
         level: must
-        tags: [req:rest.error-info, req:error.not-cancelable-codes]
+        tags: ["req:rest.error-info", "req:error.not-cancelable-codes"]
         transport: [rest]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -394,7 +394,7 @@ suites:
         name: A body that is not JSON is a bad request
         spec_ref: "specification.md#332-error-handling"
         level: must
-        tags: [req:validation.parameters]
+        tags: ["req:validation.parameters"]
         transport: [rest]
         preconditions:
           authentication: false
@@ -414,7 +414,7 @@ suites:
         name: JSON that is not an object is a bad request
         spec_ref: "specification.md#332-error-handling"
         level: must
-        tags: [req:validation.parameters]
+        tags: ["req:validation.parameters"]
         transport: [rest]
         preconditions:
           authentication: false
@@ -444,7 +444,7 @@ suites:
         name: A validation error is a google.rpc.Status too
         spec_ref: "specification.md#116-error-handling"
         level: must
-        tags: [req:rest.error-body, req:grpc.error-status]
+        tags: ["req:rest.error-body", "req:grpc.error-status"]
         transport: [grpc, rest]
         steps:
           - id: list
@@ -467,7 +467,7 @@ suites:
           The double negative asks for one such entry, at any position among the details.
         spec_ref: "specification.md#106-error-handling"
         level: must
-        tags: [req:grpc.error-info, req:error.task-not-found-codes]
+        tags: ["req:grpc.error-info", "req:error.task-not-found-codes"]
         transport: [grpc]
         steps:
           - id: get
@@ -491,7 +491,7 @@ suites:
         description: ACTS sees a gRPC status through its HTTP equivalent.
         spec_ref: "specification.md#54-error-code-mappings"
         level: must
-        tags: [req:error.not-cancelable-codes, req:error.mapped]
+        tags: ["req:error.not-cancelable-codes", "req:error.mapped"]
         transport: [grpc]
         requires_behaviors: [tck-complete-task]
         steps:
@@ -522,7 +522,7 @@ suites:
         name: An unsupported operation maps to status 400
         spec_ref: "specification.md#54-error-code-mappings"
         level: must
-        tags: [req:error.unsupported-operation-codes, req:error.mapped]
+        tags: ["req:error.unsupported-operation-codes", "req:error.mapped"]
         transport: [grpc, rest]
         requires_behaviors: [tck-complete-task]
         steps:
@@ -557,7 +557,7 @@ suites:
         name: An unknown task maps to status 404 on every operation
         spec_ref: "specification.md#54-error-code-mappings"
         level: must
-        tags: [req:error.task-not-found-codes, req:error.mapped]
+        tags: ["req:error.task-not-found-codes", "req:error.mapped"]
         transport: [grpc, rest]
         steps:
           - id: get
@@ -600,7 +600,7 @@ suites:
         name: A stream that is refused has the status of its error
         spec_ref: "specification.md#54-error-code-mappings"
         level: should
-        tags: [req:error.task-not-found-codes]
+        tags: ["req:error.task-not-found-codes"]
         transport: [grpc, rest]
         preconditions:
           capabilities:
@@ -631,7 +631,7 @@ suites:
         name: Push that is not supported maps to status 400
         spec_ref: "specification.md#54-error-code-mappings"
         level: must
-        tags: [req:error.push-not-supported-codes]
+        tags: ["req:error.push-not-supported-codes"]
         transport: [grpc, rest]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -666,7 +666,7 @@ suites:
         description: The agent may also take the part.
         spec_ref: "specification.md#54-error-code-mappings"
         level: must
-        tags: [req:error.content-type-codes]
+        tags: ["req:error.content-type-codes"]
         transport: [grpc, rest]
         requires_behaviors: [tck-complete-task]
         steps:
@@ -687,7 +687,7 @@ suites:
         description: Unlike REST-ERR-502, this also runs with credentials.
         spec_ref: "specification.md#54-error-code-mappings"
         level: must
-        tags: [req:error.not-cancelable-codes]
+        tags: ["req:error.not-cancelable-codes"]
         transport: [grpc, rest]
         requires_behaviors: [tck-complete-task]
         steps:

@@ -14,7 +14,7 @@ suites:
           no result.
         spec_ref: "specification.md#74-server-authentication-responsibilities"
         level: must
-        tags: [smoke, req:auth.every-request, req:auth.bad-credentials-refused]
+        tags: [smoke, "req:auth.every-request", "req:auth.bad-credentials-refused"]
         transport: [jsonrpc]
         preconditions:
           authentication: true
@@ -61,7 +61,7 @@ suites:
         name: A call without credentials is refused over REST
         spec_ref: "specification.md#74-server-authentication-responsibilities"
         level: must
-        tags: [smoke, req:auth.every-request, req:auth.bad-credentials-refused]
+        tags: [smoke, "req:auth.every-request", "req:auth.bad-credentials-refused"]
         transport: [rest]
         preconditions:
           authentication: true
@@ -104,7 +104,7 @@ suites:
           no result.
         spec_ref: "specification.md#332-error-handling"
         level: must
-        tags: [req:auth.bad-credentials-refused]
+        tags: ["req:auth.bad-credentials-refused"]
         transport: [jsonrpc]
         preconditions:
           authentication: true
@@ -152,7 +152,7 @@ suites:
         name: A made-up token is refused over REST
         spec_ref: "specification.md#332-error-handling"
         level: must
-        tags: [req:auth.bad-credentials-refused]
+        tags: ["req:auth.bad-credentials-refused"]
         transport: [rest]
         preconditions:
           authentication: true
@@ -196,7 +196,7 @@ suites:
           no result.
         spec_ref: "specification.md#332-error-handling"
         level: must
-        tags: [req:auth.no-permission-refused, req:access.checked-each-time]
+        tags: ["req:auth.no-permission-refused", "req:access.checked-each-time"]
         transport: [jsonrpc]
         runner_requirements: [auth_credentials]
         preconditions:
@@ -245,7 +245,7 @@ suites:
         name: A token without permission is refused over REST
         spec_ref: "specification.md#332-error-handling"
         level: must
-        tags: [req:auth.no-permission-refused, req:access.checked-each-time]
+        tags: ["req:auth.no-permission-refused", "req:access.checked-each-time"]
         transport: [rest]
         runner_requirements: [auth_credentials]
         preconditions:
@@ -287,7 +287,7 @@ suites:
         name: Reading a task needs credentials too
         spec_ref: "specification.md#74-server-authentication-responsibilities"
         level: must
-        tags: [req:auth.every-request]
+        tags: ["req:auth.every-request"]
         transport: [rest]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -327,7 +327,7 @@ suites:
         name: A refusal says how to authenticate
         spec_ref: "specification.md#74-server-authentication-responsibilities"
         level: should
-        tags: [req:auth.challenge, req:auth.names-scheme, req:auth.binding-codes]
+        tags: ["req:auth.challenge", "req:auth.names-scheme", "req:auth.binding-codes"]
         transport: [rest]
         runner_requirements: [header_inspection]
         preconditions:
@@ -354,7 +354,7 @@ suites:
         name: Reading, listing and canceling need credentials over JSON-RPC
         spec_ref: "specification.md#74-server-authentication-responsibilities"
         level: must
-        tags: [req:auth.every-request]
+        tags: ["req:auth.every-request"]
         transport: [jsonrpc]
         requires_behaviors: [tck-cancel]
         preconditions:
@@ -455,7 +455,7 @@ suites:
         name: Listing and canceling need credentials over REST
         spec_ref: "specification.md#74-server-authentication-responsibilities"
         level: must
-        tags: [req:auth.every-request]
+        tags: ["req:auth.every-request"]
         transport: [rest]
         requires_behaviors: [tck-cancel]
         preconditions:
@@ -514,7 +514,7 @@ suites:
         name: Streams need credentials over JSON-RPC
         spec_ref: "specification.md#74-server-authentication-responsibilities"
         level: must
-        tags: [req:auth.every-request]
+        tags: ["req:auth.every-request"]
         transport: [jsonrpc]
         runner_requirements: [stream_disconnect]
         requires_behaviors: [tck-stream-basic, tck-multi-turn]
@@ -603,7 +603,7 @@ suites:
         name: Streams need credentials over REST
         spec_ref: "specification.md#74-server-authentication-responsibilities"
         level: must
-        tags: [req:auth.every-request]
+        tags: ["req:auth.every-request"]
         transport: [rest]
         runner_requirements: [stream_disconnect]
         requires_behaviors: [tck-stream-basic, tck-multi-turn]
@@ -677,7 +677,7 @@ suites:
         name: Push configurations need credentials over JSON-RPC
         spec_ref: "specification.md#74-server-authentication-responsibilities"
         level: must
-        tags: [req:auth.every-request]
+        tags: ["req:auth.every-request"]
         transport: [jsonrpc]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -811,7 +811,7 @@ suites:
         name: Push configurations need credentials over REST
         spec_ref: "specification.md#74-server-authentication-responsibilities"
         level: must
-        tags: [req:auth.every-request]
+        tags: ["req:auth.every-request"]
         transport: [rest]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -908,7 +908,7 @@ suites:
           no result.
         spec_ref: "specification.md#133-extended-agent-card-access-control"
         level: must
-        tags: [req:extended-card.needs-authentication]
+        tags: ["req:extended-card.needs-authentication"]
         transport: [jsonrpc]
         preconditions:
           capabilities:
@@ -954,7 +954,7 @@ suites:
         description: An agent that has not configured the card may say so first, with status 400.
         spec_ref: "specification.md#133-extended-agent-card-access-control"
         level: must
-        tags: [req:extended-card.needs-authentication]
+        tags: ["req:extended-card.needs-authentication"]
         transport: [rest]
         preconditions:
           capabilities:
@@ -990,7 +990,7 @@ suites:
         name: A made-up token gets no extended card over JSON-RPC
         spec_ref: "specification.md#133-extended-agent-card-access-control"
         level: must
-        tags: [req:extended-card.needs-authentication]
+        tags: ["req:extended-card.needs-authentication"]
         transport: [jsonrpc]
         preconditions:
           capabilities:
@@ -1036,7 +1036,7 @@ suites:
         name: A made-up token gets no extended card over REST
         spec_ref: "specification.md#133-extended-agent-card-access-control"
         level: must
-        tags: [req:extended-card.needs-authentication]
+        tags: ["req:extended-card.needs-authentication"]
         transport: [rest]
         preconditions:
           capabilities:
@@ -1074,7 +1074,7 @@ suites:
         description: Any other error would reveal that the task exists.
         spec_ref: "specification.md#131-data-access-and-authorization-scoping"
         level: must
-        tags: [req:access.get-checked, req:access.scoped]
+        tags: ["req:access.get-checked", "req:access.scoped"]
         runner_requirements: [auth_credentials]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -1113,7 +1113,7 @@ suites:
         description: No filter is given, so only the scope of the caller keeps the task out.
         spec_ref: "specification.md#131-data-access-and-authorization-scoping"
         level: must
-        tags: [req:list.only-visible, req:access.scoped]
+        tags: ["req:list.only-visible", "req:access.scoped"]
         runner_requirements: [auth_credentials]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -1150,7 +1150,7 @@ suites:
         name: Another user's task cannot be canceled
         spec_ref: "specification.md#131-data-access-and-authorization-scoping"
         level: must
-        tags: [req:access.task-operations-checked]
+        tags: ["req:access.task-operations-checked"]
         runner_requirements: [auth_credentials]
         requires_behaviors: [tck-cancel]
         preconditions:
@@ -1190,7 +1190,7 @@ suites:
         name: Another user's task takes no message
         spec_ref: "specification.md#131-data-access-and-authorization-scoping"
         level: must
-        tags: [req:access.scoped]
+        tags: ["req:access.scoped"]
         runner_requirements: [auth_credentials]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -1239,10 +1239,10 @@ suites:
         spec_ref: "specification.md#131-data-access-and-authorization-scoping"
         level: must
         tags:
-          - req:access.task-operations-checked
-          - req:access.existence-hidden
-          - req:access.checked-first
-          - req:access.same-as-absent
+          - "req:access.task-operations-checked"
+          - "req:access.existence-hidden"
+          - "req:access.checked-first"
+          - "req:access.same-as-absent"
         runner_requirements: [stream_disconnect, auth_credentials]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -1286,7 +1286,7 @@ suites:
         name: Another user's task takes no webhook
         spec_ref: "specification.md#131-data-access-and-authorization-scoping"
         level: must
-        tags: [req:access.task-operations-checked]
+        tags: ["req:access.task-operations-checked"]
         runner_requirements: [auth_credentials]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -1328,7 +1328,7 @@ suites:
         name: The push configurations of another user's task cannot be listed or deleted
         spec_ref: "specification.md#131-data-access-and-authorization-scoping"
         level: must
-        tags: [req:access.task-operations-checked]
+        tags: ["req:access.task-operations-checked"]
         runner_requirements: [auth_credentials]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -1392,7 +1392,7 @@ suites:
         name: Another user's task takes no streamed message
         spec_ref: "specification.md#131-data-access-and-authorization-scoping"
         level: must
-        tags: [req:access.scoped, req:access.existence-hidden]
+        tags: ["req:access.scoped", "req:access.existence-hidden"]
         runner_requirements: [auth_credentials]
         requires_behaviors: [tck-multi-turn]
         preconditions:

@@ -10,7 +10,7 @@ suites:
         description: Needs no scripted behaviour, so it suits any agent.
         spec_ref: "specification.md#311-send-message"
         level: must
-        tags: [smoke, req:send.returns-task-or-message, req:rest.bodies-are-messages]
+        tags: [smoke, "req:send.returns-task-or-message", "req:rest.bodies-are-messages"]
         steps:
           - id: send
             operation: send_message
@@ -37,7 +37,7 @@ suites:
         name: A direct reply is a message with no task
         spec_ref: "specification.md#311-send-message"
         level: must
-        tags: [req:send.returns-task-or-message, req:message.agent-role]
+        tags: ["req:send.returns-task-or-message", "req:message.agent-role"]
         requires_behaviors: [tck-message-response]
         steps:
           - id: send
@@ -58,7 +58,7 @@ suites:
         name: A completed task takes no more messages
         spec_ref: "specification.md#311-send-message"
         level: must
-        tags: [req:send.terminal-task-refused, req:task.terminal-is-final]
+        tags: ["req:send.terminal-task-refused", "req:task.terminal-is-final"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -98,7 +98,7 @@ suites:
         name: A canceled task takes no more messages
         spec_ref: "specification.md#311-send-message"
         level: must
-        tags: [req:send.terminal-task-refused]
+        tags: ["req:send.terminal-task-refused"]
         requires_behaviors: [tck-cancel]
         steps:
           - id: start
@@ -162,7 +162,7 @@ suites:
         name: A part of an unknown media type is refused
         spec_ref: "specification.md#134-general-security-best-practices"
         level: should
-        tags: [req:validation.media-types, req:send.unsupported-media-refused]
+        tags: ["req:validation.media-types", "req:send.unsupported-media-refused"]
         steps:
           - id: send
             operation: send_message
@@ -180,7 +180,7 @@ suites:
         name: A failed task takes no more messages
         spec_ref: "specification.md#311-send-message"
         level: must
-        tags: [req:send.terminal-task-refused]
+        tags: ["req:send.terminal-task-refused"]
         requires_behaviors: [tck-task-failure]
         steps:
           - id: start
@@ -221,7 +221,7 @@ suites:
         description: ACTS also lets an agent act this behaviour out with an error.
         spec_ref: "specification.md#311-send-message"
         level: may
-        tags: [req:send.terminal-task-refused, req:data.same-model]
+        tags: ["req:send.terminal-task-refused", "req:data.same-model"]
         requires_behaviors: [tck-reject-task]
         steps:
           - id: start
@@ -253,7 +253,7 @@ suites:
         name: A send waits for the task to finish by default
         spec_ref: "specification.md#322-sendmessageconfiguration"
         level: must
-        tags: [req:send.blocks-by-default]
+        tags: ["req:send.blocks-by-default"]
         requires_behaviors: [tck-long-running]
         steps:
           - id: send
@@ -273,7 +273,7 @@ suites:
         name: A blocking send returns when the task needs input
         spec_ref: "specification.md#322-sendmessageconfiguration"
         level: must
-        tags: [req:send.blocks-by-default]
+        tags: ["req:send.blocks-by-default"]
         requires_behaviors: [tck-input-required]
         steps:
           - id: send
@@ -293,7 +293,7 @@ suites:
         name: A blocking send returns the artifacts of the task
         spec_ref: "specification.md#322-sendmessageconfiguration"
         level: must
-        tags: [req:send.blocking-reply-complete, req:data.required-present]
+        tags: ["req:send.blocking-reply-complete", "req:data.required-present"]
         requires_behaviors: [tck-artifact-text]
         steps:
           - id: send
@@ -318,7 +318,7 @@ suites:
         name: A non-blocking send returns while the work goes on
         spec_ref: "specification.md#322-sendmessageconfiguration"
         level: must
-        tags: [req:send.returns-immediately]
+        tags: ["req:send.returns-immediately"]
         requires_behaviors: [tck-long-running]
         steps:
           - id: start
@@ -355,7 +355,7 @@ suites:
         name: A send waits when its configuration does not ask otherwise
         spec_ref: "specification.md#322-sendmessageconfiguration"
         level: must
-        tags: [req:send.blocks-by-default]
+        tags: ["req:send.blocks-by-default"]
         requires_behaviors: [tck-long-running]
         steps:
           - id: start
@@ -378,7 +378,7 @@ suites:
         name: A task that fails is a result, not an error
         spec_ref: "specification.md#322-sendmessageconfiguration"
         level: must
-        tags: [req:send.blocks-by-default]
+        tags: ["req:send.blocks-by-default"]
         requires_behaviors: [tck-task-failure]
         steps:
           - id: start
@@ -408,7 +408,7 @@ suites:
         name: A non-blocking send can still get a direct reply
         spec_ref: "specification.md#322-sendmessageconfiguration"
         level: must
-        tags: [req:send.return-immediately-limited]
+        tags: ["req:send.return-immediately-limited"]
         requires_behaviors: [tck-message-response]
         steps:
           - id: send
@@ -429,7 +429,7 @@ suites:
         name: A non-blocking send can continue a task
         spec_ref: "specification.md#322-sendmessageconfiguration"
         level: must
-        tags: [req:send.returns-immediately, req:turn.input-resumes]
+        tags: ["req:send.returns-immediately", "req:turn.input-resumes"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start

@@ -12,11 +12,11 @@ suites:
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
         tags:
-          - req:stream.task-first
-          - req:stream.opens
-          - req:stream.one-of-two-patterns
-          - req:rest.stream-is-sse
-          - req:rest.message-routes
+          - "req:stream.task-first"
+          - "req:stream.opens"
+          - "req:stream.one-of-two-patterns"
+          - "req:rest.stream-is-sse"
+          - "req:rest.message-routes"
         requires_behaviors: [tck-stream-basic]
         preconditions:
           capabilities:
@@ -46,7 +46,7 @@ suites:
         name: A message stream holds one message and closes
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
-        tags: [req:stream.message-alone]
+        tags: ["req:stream.message-alone"]
         requires_behaviors: [tck-message-response]
         preconditions:
           capabilities:
@@ -72,7 +72,7 @@ suites:
         name: A stream closes when its task completes
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
-        tags: [req:stream.closes-at-terminal]
+        tags: ["req:stream.closes-at-terminal"]
         requires_behaviors: [tck-long-running]
         preconditions:
           capabilities:
@@ -95,7 +95,7 @@ suites:
         name: A stream closes when its task fails
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
-        tags: [req:stream.closes-at-terminal]
+        tags: ["req:stream.closes-at-terminal"]
         requires_behaviors: [tck-task-failure]
         preconditions:
           capabilities:
@@ -118,7 +118,7 @@ suites:
         name: A stream that continues a task also begins with the task
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
-        tags: [req:stream.task-first]
+        tags: ["req:stream.task-first"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -161,7 +161,7 @@ suites:
           The task works until it is canceled, so an agent that holds events back sends nothing.
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
-        tags: [req:stream.prompt-updates]
+        tags: ["req:stream.prompt-updates"]
         runner_requirements: [stream_disconnect]
         requires_behaviors: [tck-cancel]
         preconditions:
@@ -197,7 +197,7 @@ suites:
         name: A finished task takes no streamed message
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
-        tags: [req:stream.terminal-task-refused]
+        tags: ["req:stream.terminal-task-refused"]
         requires_behaviors: [tck-complete-task]
         preconditions:
           capabilities:
@@ -232,7 +232,7 @@ suites:
         name: A streamed message to an unknown task is refused
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
-        tags: [req:stream.unknown-task-not-found]
+        tags: ["req:stream.unknown-task-not-found"]
         preconditions:
           capabilities:
             streaming: true
@@ -252,7 +252,7 @@ suites:
         name: A streamed part of an unknown media type is refused
         spec_ref: "specification.md#312-send-streaming-message"
         level: should
-        tags: [req:stream.unsupported-media-refused]
+        tags: ["req:stream.unsupported-media-refused"]
         preconditions:
           capabilities:
             streaming: true
@@ -273,7 +273,7 @@ suites:
         name: A stream runs to its end despite returnImmediately
         spec_ref: "specification.md#322-sendmessageconfiguration"
         level: must
-        tags: [req:send.return-immediately-limited]
+        tags: ["req:send.return-immediately-limited"]
         requires_behaviors: [tck-stream-basic]
         preconditions:
           capabilities:
@@ -298,7 +298,7 @@ suites:
         name: A failed task takes no streamed message
         spec_ref: "specification.md#312-send-streaming-message"
         level: must
-        tags: [req:stream.terminal-task-refused]
+        tags: ["req:stream.terminal-task-refused"]
         requires_behaviors: [tck-task-failure]
         preconditions:
           capabilities:
@@ -334,7 +334,7 @@ suites:
         description: Only section 11.7 says that a stream closes here, and it has no keyword.
         spec_ref: "specification.md#117-streaming"
         level: should
-        tags: [req:rest.stream-ends]
+        tags: ["req:rest.stream-ends"]
         requires_behaviors: [tck-input-required]
         preconditions:
           capabilities:
@@ -357,7 +357,7 @@ suites:
         name: Events arrive in the order in which they were made
         spec_ref: "specification.md#352-streaming-event-delivery"
         level: must
-        tags: [req:events.in-order]
+        tags: ["req:events.in-order"]
         requires_behaviors: [tck-stream-basic]
         preconditions:
           capabilities:
@@ -389,7 +389,7 @@ suites:
         name: A status update names its task and context
         spec_ref: "specification.md#421-taskstatusupdateevent"
         level: must
-        tags: [req:events.status-names-task]
+        tags: ["req:events.status-names-task"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -434,7 +434,7 @@ suites:
         description: One chunk starts the artifact and at least one more is appended to it.
         spec_ref: "specification.md#422-taskartifactupdateevent"
         level: must
-        tags: [req:events.append-extends, req:events.artifact-names-task]
+        tags: ["req:events.append-extends", "req:events.artifact-names-task"]
         requires_behaviors: [tck-stream-chunked]
         preconditions:
           capabilities:
@@ -474,7 +474,7 @@ suites:
         name: Each event is of one kind
         spec_ref: "specification.md#323-stream-response"
         level: must
-        tags: [req:stream.one-payload]
+        tags: ["req:stream.one-payload"]
         transport: [jsonrpc, rest]
         requires_behaviors: [tck-stream-basic]
         preconditions:
@@ -504,7 +504,7 @@ suites:
         name: The first chunk of several is not the last, and some chunk is
         spec_ref: "specification.md#422-taskartifactupdateevent"
         level: should
-        tags: [req:events.last-chunk]
+        tags: ["req:events.last-chunk"]
         requires_behaviors: [tck-stream-chunked]
         preconditions:
           capabilities:
@@ -535,7 +535,7 @@ suites:
         name: Events have none of the fields that 1.0 dropped
         spec_ref: "specification.md#4-protocol-data-model"
         level: should
-        tags: [req:data.same-model]
+        tags: ["req:data.same-model"]
         transport: [jsonrpc, rest]
         requires_behaviors: [tck-stream-basic]
         preconditions:
@@ -559,7 +559,7 @@ suites:
         name: Each update is about the task that opened the stream
         spec_ref: "specification.md#421-taskstatusupdateevent"
         level: must
-        tags: [req:events.status-names-task, req:events.artifact-names-task]
+        tags: ["req:events.status-names-task", "req:events.artifact-names-task"]
         requires_behaviors: [tck-stream-basic]
         preconditions:
           capabilities:
@@ -589,7 +589,7 @@ suites:
         description: A last chunk that is not appended replaces the others. An agent may mean that.
         spec_ref: "specification.md#422-taskartifactupdateevent"
         level: may
-        tags: [req:events.append-extends]
+        tags: ["req:events.append-extends"]
         requires_behaviors: [tck-stream-chunked]
         preconditions:
           capabilities:
@@ -617,7 +617,7 @@ suites:
         name: A subscription begins with the task as it stands
         spec_ref: "specification.md#316-subscribe-to-task"
         level: must
-        tags: [req:subscribe.task-first, req:subscribe.any-live-task]
+        tags: ["req:subscribe.task-first", "req:subscribe.any-live-task"]
         runner_requirements: [stream_disconnect]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -658,7 +658,7 @@ suites:
         name: A subscription closes when its task completes
         spec_ref: "specification.md#316-subscribe-to-task"
         level: must
-        tags: [req:subscribe.closes-at-terminal]
+        tags: ["req:subscribe.closes-at-terminal"]
         requires_behaviors: [tck-long-running]
         preconditions:
           capabilities:
@@ -697,7 +697,7 @@ suites:
         name: A finished task cannot be subscribed to
         spec_ref: "specification.md#316-subscribe-to-task"
         level: must
-        tags: [req:subscribe.terminal-task-refused]
+        tags: ["req:subscribe.terminal-task-refused"]
         requires_behaviors: [tck-complete-task]
         preconditions:
           capabilities:
@@ -728,7 +728,7 @@ suites:
         name: An unknown task cannot be subscribed to
         spec_ref: "specification.md#316-subscribe-to-task"
         level: must
-        tags: [req:subscribe.unknown-task-not-found]
+        tags: ["req:subscribe.unknown-task-not-found"]
         preconditions:
           capabilities:
             streaming: true
@@ -744,7 +744,7 @@ suites:
         name: A failed or canceled task cannot be subscribed to
         spec_ref: "specification.md#316-subscribe-to-task"
         level: must
-        tags: [req:subscribe.terminal-task-refused]
+        tags: ["req:subscribe.terminal-task-refused"]
         requires_behaviors: [tck-task-failure, tck-cancel]
         preconditions:
           capabilities:
@@ -828,7 +828,7 @@ suites:
         description: An agent need not serve several streams of a task. One that does has to pass.
         spec_ref: "specification.md#352-streaming-event-delivery"
         level: may
-        tags: [req:events.broadcast, req:events.same-for-all, req:events.may-serve-many]
+        tags: ["req:events.broadcast", "req:events.same-for-all", "req:events.may-serve-many"]
         runner_requirements: [concurrent_streams]
         requires_behaviors: [tck-long-running]
         preconditions:
@@ -872,7 +872,7 @@ suites:
         name: A task outlives the stream that started it
         spec_ref: "specification.md#352-streaming-event-delivery"
         level: must
-        tags: [req:events.task-outlives-stream]
+        tags: ["req:events.task-outlives-stream"]
         runner_requirements: [stream_disconnect]
         requires_behaviors: [tck-long-running]
         preconditions:
@@ -912,7 +912,7 @@ suites:
         name: A task outlives a subscriber that leaves
         spec_ref: "specification.md#352-streaming-event-delivery"
         level: must
-        tags: [req:events.task-outlives-stream]
+        tags: ["req:events.task-outlives-stream"]
         runner_requirements: [stream_disconnect]
         requires_behaviors: [tck-cancel]
         preconditions:

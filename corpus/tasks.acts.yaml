@@ -9,7 +9,7 @@ suites:
         name: A task is read back with its state and artifacts
         spec_ref: "specification.md#313-get-task"
         level: must
-        tags: [req:get.returns-current-task]
+        tags: ["req:get.returns-current-task"]
         requires_behaviors: [tck-artifact-text]
         steps:
           - id: start
@@ -50,12 +50,12 @@ suites:
         level: must
         tags:
           - smoke
-          - req:get.unknown-task-not-found
-          - req:error.not-found
-          - req:error.code-and-message
-          - req:error.fits-cause
-          - req:bindings.method-names
-          - req:jsonrpc.method-names
+          - "req:get.unknown-task-not-found"
+          - "req:error.not-found"
+          - "req:error.code-and-message"
+          - "req:error.fits-cause"
+          - "req:bindings.method-names"
+          - "req:jsonrpc.method-names"
         steps:
           - id: get
             operation: get_task
@@ -69,7 +69,7 @@ suites:
         name: A task can be read while it is at work
         spec_ref: "specification.md#313-get-task"
         level: must
-        tags: [req:get.returns-current-task]
+        tags: ["req:get.returns-current-task"]
         requires_behaviors: [tck-cancel]
         steps:
           - id: start
@@ -110,7 +110,7 @@ suites:
         description: The task may be not found, or the id invalid.
         spec_ref: "specification.md#332-error-handling"
         level: must
-        tags: [req:error.fits-cause, req:error.not-found]
+        tags: ["req:error.fits-cause", "req:error.not-found"]
         steps:
           - id: get
             operation: get_task
@@ -135,7 +135,7 @@ suites:
         name: A streamed task is stored with its outcome
         spec_ref: "specification.md#313-get-task"
         level: must
-        tags: [req:get.returns-current-task]
+        tags: ["req:get.returns-current-task"]
         requires_behaviors: [tck-stream-basic]
         preconditions:
           capabilities:
@@ -173,7 +173,7 @@ suites:
         name: The chunks of an artifact are stored under one id, once
         spec_ref: "specification.md#417-artifact"
         level: must
-        tags: [req:artifact.id-unique, req:artifact.has-parts, req:events.append-extends]
+        tags: ["req:artifact.id-unique", "req:artifact.has-parts", "req:events.append-extends"]
         requires_behaviors: [tck-stream-chunked]
         preconditions:
           capabilities:
@@ -219,7 +219,7 @@ suites:
           An agent may also join chunks into one part, which a test cannot tell from losing one.
         spec_ref: "specification.md#422-taskartifactupdateevent"
         level: may
-        tags: [req:events.append-extends]
+        tags: ["req:events.append-extends"]
         requires_behaviors: [tck-stream-chunked]
         preconditions:
           capabilities:
@@ -256,7 +256,7 @@ suites:
         name: A new task does not get the artifacts of an earlier one
         spec_ref: "specification.md#411-task"
         level: must
-        tags: [req:task.own-artifacts]
+        tags: ["req:task.own-artifacts"]
         requires_behaviors: [tck-artifact-file-url, tck-artifact-text]
         steps:
           - id: start
@@ -332,7 +332,7 @@ suites:
           Timestamps are optional. The pause separates those that have only whole seconds.
         spec_ref: "specification.md#412-taskstatus"
         level: may
-        tags: [req:task.status-time]
+        tags: ["req:task.status-time"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
@@ -380,7 +380,7 @@ suites:
           task may then be purged.
         spec_ref: "specification.md#315-cancel-task"
         level: should
-        tags: [req:cancel.returns-task, req:task.terminal-is-final]
+        tags: ["req:cancel.returns-task", "req:task.terminal-is-final"]
         requires_behaviors: [tck-cancel]
         steps:
           - id: start
@@ -432,7 +432,7 @@ suites:
         name: A completed task cannot be canceled
         spec_ref: "specification.md#332-error-handling"
         level: must
-        tags: [req:cancel.ended-task-refused]
+        tags: ["req:cancel.ended-task-refused"]
         requires_behaviors: [tck-complete-task]
         steps:
           - id: start
@@ -468,7 +468,7 @@ suites:
         name: An unknown task cannot be canceled
         spec_ref: "specification.md#332-error-handling"
         level: must
-        tags: [req:cancel.unknown-task-not-found]
+        tags: ["req:cancel.unknown-task-not-found"]
         steps:
           - id: cancel
             operation: cancel_task
@@ -481,7 +481,7 @@ suites:
         name: A task that waits for input can be canceled
         spec_ref: "specification.md#315-cancel-task"
         level: should
-        tags: [req:cancel.returns-task]
+        tags: ["req:cancel.returns-task"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
@@ -533,7 +533,7 @@ suites:
         name: A failed task cannot be canceled
         spec_ref: "specification.md#315-cancel-task"
         level: must
-        tags: [req:cancel.ended-task-refused]
+        tags: ["req:cancel.ended-task-refused"]
         requires_behaviors: [tck-task-failure]
         steps:
           - id: start
@@ -571,7 +571,7 @@ suites:
           A2A allows three answers: the canceled task, a refusal, and not found if it was purged.
         spec_ref: "specification.md#331-idempotency"
         level: should
-        tags: [req:idempotency.cancel]
+        tags: ["req:idempotency.cancel"]
         requires_behaviors: [tck-cancel]
         steps:
           - id: start
@@ -653,7 +653,7 @@ suites:
         name: Cancellation touches one task, and leaves it in its context
         spec_ref: "specification.md#315-cancel-task"
         level: must
-        tags: [req:cancel.returns-task, req:task.keeps-context]
+        tags: ["req:cancel.returns-task", "req:task.keeps-context"]
         requires_behaviors: [tck-multi-turn, tck-cancel]
         steps:
           - id: start
@@ -712,7 +712,7 @@ suites:
         description: It sees the fault if the work would have ended within the pause.
         spec_ref: "specification.md#413-taskstate"
         level: should
-        tags: [req:task.terminal-is-final]
+        tags: ["req:task.terminal-is-final"]
         requires_behaviors: [tck-long-running]
         steps:
           - id: start
@@ -766,7 +766,7 @@ suites:
           should, since A2A does not promise that a cancellation succeeds.
         spec_ref: "specification.md#51-functional-equivalence-requirements"
         level: should
-        tags: [req:bindings.equivalent, req:grpc.service]
+        tags: ["req:bindings.equivalent", "req:grpc.service"]
         requires_behaviors: [tck-cancel]
         steps:
           - id: start

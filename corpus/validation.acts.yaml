@@ -12,9 +12,9 @@ suites:
         spec_ref: "specification.md#332-error-handling"
         level: must
         tags:
-          - req:validation.parameters
-          - req:jsonrpc.invalid-params
-          - req:data.required-arrays-filled
+          - "req:validation.parameters"
+          - "req:jsonrpc.invalid-params"
+          - "req:data.required-arrays-filled"
         transport: [jsonrpc]
         steps:
           - id: send
@@ -30,7 +30,7 @@ suites:
         name: A message with no parts is refused over gRPC and REST
         spec_ref: "specification.md#332-error-handling"
         level: must
-        tags: [req:validation.parameters, req:data.required-arrays-filled]
+        tags: ["req:validation.parameters", "req:data.required-arrays-filled"]
         transport: [grpc, rest]
         steps:
           - id: send
@@ -46,7 +46,7 @@ suites:
         name: A page size above 100 is refused over JSON-RPC
         spec_ref: "specification.md#134-general-security-best-practices"
         level: must
-        tags: [req:list.page-size-max, req:validation.parameters]
+        tags: ["req:list.page-size-max", "req:validation.parameters"]
         transport: [jsonrpc]
         steps:
           - id: list
@@ -60,7 +60,7 @@ suites:
         name: A page size above 100 is refused over gRPC and REST
         spec_ref: "specification.md#134-general-security-best-practices"
         level: must
-        tags: [req:list.page-size-max, req:validation.parameters]
+        tags: ["req:list.page-size-max", "req:validation.parameters"]
         transport: [grpc, rest]
         steps:
           - id: list
@@ -74,7 +74,7 @@ suites:
         name: A message with no id is refused
         spec_ref: "specification.md#57-field-presence-and-optionality"
         level: should
-        tags: [req:validation.required-fields]
+        tags: ["req:validation.required-fields"]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -102,7 +102,7 @@ suites:
         name: A page token that the agent never gave is refused over JSON-RPC
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.page-token-valid, req:validation.parameters]
+        tags: ["req:list.page-token-valid", "req:validation.parameters"]
         transport: [jsonrpc]
         requires_behaviors: [tck-complete-task]
         steps:
@@ -135,7 +135,7 @@ suites:
         name: A page token that the agent never gave is refused over gRPC and REST
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.page-token-valid, req:validation.parameters]
+        tags: ["req:list.page-token-valid", "req:validation.parameters"]
         transport: [grpc, rest]
         requires_behaviors: [tck-complete-task]
         steps:
@@ -168,7 +168,7 @@ suites:
         name: A negative page size is refused over JSON-RPC
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.page-size-min]
+        tags: ["req:list.page-size-min"]
         transport: [jsonrpc]
         steps:
           - id: list
@@ -182,7 +182,7 @@ suites:
         name: A negative page size is refused over gRPC and REST
         spec_ref: "specification.md#314-list-tasks"
         level: must
-        tags: [req:list.page-size-min]
+        tags: ["req:list.page-size-min"]
         transport: [grpc, rest]
         steps:
           - id: list
@@ -197,7 +197,7 @@ suites:
         description: The minimum is 1, but protobuf makes it easy to take zero for no size at all.
         spec_ref: "specification.md#314-list-tasks"
         level: should
-        tags: [req:list.page-size-min]
+        tags: ["req:list.page-size-min"]
         transport: [jsonrpc]
         steps:
           - id: list
@@ -212,7 +212,7 @@ suites:
         description: The minimum is 1, but protobuf makes it easy to take zero for no size at all.
         spec_ref: "specification.md#314-list-tasks"
         level: should
-        tags: [req:list.page-size-min]
+        tags: ["req:list.page-size-min"]
         transport: [grpc, rest]
         steps:
           - id: list
@@ -227,7 +227,7 @@ suites:
         description: Only an example, in section 6.5, says that it cannot be negative.
         spec_ref: "specification.md#332-error-handling"
         level: should
-        tags: [req:validation.parameters]
+        tags: ["req:validation.parameters"]
         transport: [jsonrpc]
         requires_behaviors: [tck-complete-task]
         steps:
@@ -275,7 +275,7 @@ suites:
         description: Only an example, in section 6.5, says that it cannot be negative.
         spec_ref: "specification.md#332-error-handling"
         level: should
-        tags: [req:validation.parameters]
+        tags: ["req:validation.parameters"]
         transport: [grpc, rest]
         requires_behaviors: [tck-complete-task]
         steps:
@@ -322,7 +322,7 @@ suites:
         name: A filter or size that cannot be read is refused over JSON-RPC
         spec_ref: "specification.md#1411-applicationa2ajson"
         level: must
-        tags: [req:validation.schema, req:validation.parameters]
+        tags: ["req:validation.schema", "req:validation.parameters"]
         transport: [jsonrpc]
         steps:
           - id: size
@@ -348,7 +348,7 @@ suites:
         name: A filter or size that cannot be read is refused over REST
         spec_ref: "specification.md#1411-applicationa2ajson"
         level: must
-        tags: [req:validation.schema, req:validation.parameters]
+        tags: ["req:validation.schema", "req:validation.parameters"]
         transport: [rest]
         steps:
           - id: size
@@ -375,7 +375,7 @@ suites:
         description: Section 6.5 refuses this very value, but ProtoJSON lets a parser pass over it.
         spec_ref: "specification.md#332-error-handling"
         level: should
-        tags: [req:validation.parameters]
+        tags: ["req:validation.parameters"]
         transport: [jsonrpc]
         steps:
           - id: list
@@ -390,7 +390,7 @@ suites:
         description: Section 6.5 refuses this very value, but ProtoJSON lets a parser pass over it.
         spec_ref: "specification.md#332-error-handling"
         level: should
-        tags: [req:validation.parameters]
+        tags: ["req:validation.parameters"]
         transport: [rest]
         steps:
           - id: list
@@ -404,7 +404,7 @@ suites:
         name: A message that lacks a required field is refused over JSON-RPC
         spec_ref: "specification.md#57-field-presence-and-optionality"
         level: should
-        tags: [req:validation.required-fields]
+        tags: ["req:validation.required-fields"]
         transport: [jsonrpc]
         steps:
           - id: no-id
@@ -444,7 +444,7 @@ suites:
         name: A message that lacks a required field is refused over gRPC and REST
         spec_ref: "specification.md#57-field-presence-and-optionality"
         level: should
-        tags: [req:validation.required-fields]
+        tags: ["req:validation.required-fields"]
         transport: [grpc, rest]
         steps:
           - id: no-id
@@ -484,7 +484,7 @@ suites:
         name: A part with no content is refused over JSON-RPC
         spec_ref: "specification.md#416-part"
         level: should
-        tags: [req:part.one-content]
+        tags: ["req:part.one-content"]
         transport: [jsonrpc]
         steps:
           - id: send
@@ -501,7 +501,7 @@ suites:
         name: A part with no content is refused over gRPC and REST
         spec_ref: "specification.md#416-part"
         level: should
-        tags: [req:part.one-content]
+        tags: ["req:part.one-content"]
         transport: [grpc, rest]
         steps:
           - id: send
@@ -518,7 +518,7 @@ suites:
         name: A message that does not fit the schema is refused over JSON-RPC
         spec_ref: "specification.md#1411-applicationa2ajson"
         level: must
-        tags: [req:validation.schema, req:part.one-content]
+        tags: ["req:validation.schema", "req:part.one-content"]
         transport: [jsonrpc]
         steps:
           - id: two-contents
@@ -545,7 +545,7 @@ suites:
         name: A message that does not fit the schema is refused over REST
         spec_ref: "specification.md#1411-applicationa2ajson"
         level: must
-        tags: [req:validation.schema, req:part.one-content]
+        tags: ["req:validation.schema", "req:part.one-content"]
         transport: [rest]
         steps:
           - id: two-contents
@@ -572,7 +572,7 @@ suites:
         name: A streamed message with no parts is refused
         spec_ref: "specification.md#332-error-handling"
         level: must
-        tags: [req:validation.parameters]
+        tags: ["req:validation.parameters"]
         preconditions:
           capabilities:
             streaming: true
@@ -592,7 +592,7 @@ suites:
         name: A request with an empty task id is refused
         spec_ref: "specification.md#57-field-presence-and-optionality"
         level: should
-        tags: [req:validation.required-fields]
+        tags: ["req:validation.required-fields"]
         transport: [jsonrpc, grpc]
         steps:
           - id: get
@@ -618,7 +618,7 @@ suites:
         name: A webhook with no usable URL is refused over JSON-RPC
         spec_ref: "specification.md#57-field-presence-and-optionality"
         level: should
-        tags: [req:validation.required-fields, req:validation.parameters]
+        tags: ["req:validation.required-fields", "req:validation.parameters"]
         transport: [jsonrpc]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -657,7 +657,7 @@ suites:
         name: A webhook with no usable URL is refused over gRPC and REST
         spec_ref: "specification.md#57-field-presence-and-optionality"
         level: should
-        tags: [req:validation.required-fields, req:validation.parameters]
+        tags: ["req:validation.required-fields", "req:validation.parameters"]
         transport: [grpc, rest]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -696,7 +696,7 @@ suites:
         name: A role that A2A does not have is refused over JSON-RPC
         spec_ref: "specification.md#57-field-presence-and-optionality"
         level: should
-        tags: [req:validation.required-fields]
+        tags: ["req:validation.required-fields"]
         transport: [jsonrpc]
         steps:
           - id: send
@@ -713,7 +713,7 @@ suites:
         name: A role that A2A does not have is refused over REST
         spec_ref: "specification.md#57-field-presence-and-optionality"
         level: should
-        tags: [req:validation.required-fields]
+        tags: ["req:validation.required-fields"]
         transport: [rest]
         steps:
           - id: send

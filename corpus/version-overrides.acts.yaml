@@ -9,7 +9,7 @@ suites:
         name: An unknown major version is refused
         spec_ref: "specification.md#362-server-responsibilities"
         level: must
-        tags: [req:version.unsupported-refused]
+        tags: ["req:version.unsupported-refused"]
         steps:
           - id: send
             operation: send_message
@@ -27,7 +27,7 @@ suites:
         description: Both numbers have to match. Sharing the major version is not enough.
         spec_ref: "specification.md#362-server-responsibilities"
         level: must
-        tags: [req:version.unsupported-refused, req:version.requested-semantics]
+        tags: ["req:version.unsupported-refused", "req:version.requested-semantics"]
         steps:
           - id: send
             operation: send_message
@@ -44,7 +44,7 @@ suites:
         name: The version is read from gRPC metadata
         spec_ref: "specification.md#102-service-parameter-transmission"
         level: must
-        tags: [req:grpc.metadata-read]
+        tags: ["req:grpc.metadata-read"]
         transport: [grpc]
         steps:
           - id: list
@@ -59,7 +59,7 @@ suites:
         name: Reading, listing and canceling check the version too
         spec_ref: "specification.md#362-server-responsibilities"
         level: must
-        tags: [req:version.unsupported-refused]
+        tags: ["req:version.unsupported-refused"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start
@@ -102,7 +102,7 @@ suites:
         name: Streams check the version too
         spec_ref: "specification.md#362-server-responsibilities"
         level: must
-        tags: [req:version.unsupported-refused]
+        tags: ["req:version.unsupported-refused"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -144,7 +144,7 @@ suites:
         name: Push configurations check the version too
         spec_ref: "specification.md#362-server-responsibilities"
         level: must
-        tags: [req:version.unsupported-refused]
+        tags: ["req:version.unsupported-refused"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:
@@ -200,7 +200,7 @@ suites:
         name: An unsupported version maps to status 400
         spec_ref: "specification.md#54-error-code-mappings"
         level: must
-        tags: [req:error.version-codes]
+        tags: ["req:error.version-codes"]
         transport: [grpc, rest]
         steps:
           - id: list

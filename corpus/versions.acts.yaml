@@ -9,7 +9,7 @@ suites:
         name: A patch number plays no part in choosing the version
         spec_ref: "specification.md#36-versioning"
         level: must
-        tags: [req:version.patch-ignored]
+        tags: ["req:version.patch-ignored"]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -38,7 +38,7 @@ suites:
           Either the agent does not serve 0.3, or it does and finds no method of this name there.
         spec_ref: "specification.md#362-server-responsibilities"
         level: must
-        tags: [req:version.empty-is-0-3]
+        tags: ["req:version.empty-is-0-3"]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -68,7 +68,7 @@ suites:
           Either the agent does not serve 0.3, or it does and finds no such route or body there.
         spec_ref: "specification.md#362-server-responsibilities"
         level: must
-        tags: [req:version.empty-is-0-3]
+        tags: ["req:version.empty-is-0-3"]
         transport: [rest]
         preconditions:
           authentication: false
@@ -94,7 +94,7 @@ suites:
           Section 3.6.1 lets a client request its version this way, and says nothing of the server.
         spec_ref: "specification.md#362-server-responsibilities"
         level: may
-        tags: [req:rest.parameters-in-url]
+        tags: ["req:rest.parameters-in-url"]
         transport: [rest]
         preconditions:
           authentication: false
@@ -114,7 +114,7 @@ suites:
         name: A patch number plays no part in choosing the version over REST
         spec_ref: "specification.md#36-versioning"
         level: must
-        tags: [req:version.patch-ignored]
+        tags: ["req:version.patch-ignored"]
         transport: [rest]
         preconditions:
           authentication: false
@@ -134,7 +134,7 @@ suites:
         name: An empty version is read as 0.3, and a senseless one is refused
         spec_ref: "specification.md#362-server-responsibilities"
         level: must
-        tags: [req:version.empty-is-0-3, req:version.unsupported-refused]
+        tags: ["req:version.empty-is-0-3", "req:version.unsupported-refused"]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -172,7 +172,7 @@ suites:
         name: JSON-RPC reads the version header in any case
         spec_ref: "specification.md#92-service-parameter-transmission"
         level: must
-        tags: [req:jsonrpc.parameters-in-headers, req:parameters.names-ignore-case]
+        tags: ["req:jsonrpc.parameters-in-headers", "req:parameters.names-ignore-case"]
         transport: [jsonrpc]
         preconditions:
           authentication: false
@@ -199,7 +199,7 @@ suites:
         name: REST reads the version header in any case
         spec_ref: "specification.md#112-service-parameter-transmission"
         level: must
-        tags: [req:rest.parameters-in-headers, req:parameters.names-ignore-case]
+        tags: ["req:rest.parameters-in-headers", "req:parameters.names-ignore-case"]
         transport: [rest]
         preconditions:
           authentication: false
@@ -219,7 +219,7 @@ suites:
         name: Extensions that the agent does not know are ignored
         spec_ref: "specification.md#463-extension-versioning-and-compatibility"
         level: should
-        tags: [req:extension.unsupported-ignored]
+        tags: ["req:extension.unsupported-ignored"]
         transport: [jsonrpc]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -254,7 +254,7 @@ suites:
         name: Extensions that the agent does not know are ignored over REST
         spec_ref: "specification.md#463-extension-versioning-and-compatibility"
         level: should
-        tags: [req:extension.unsupported-ignored]
+        tags: ["req:extension.unsupported-ignored"]
         transport: [rest]
         requires_behaviors: [tck-complete-task]
         preconditions:

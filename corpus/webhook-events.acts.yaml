@@ -9,7 +9,7 @@ suites:
         name: A webhook hears that its task completed
         spec_ref: "specification.md#433-push-notification-payload"
         level: must
-        tags: [req:webhook.at-least-once, req:push.create-registers, req:webhook.posted]
+        tags: ["req:webhook.at-least-once", "req:push.create-registers", "req:webhook.posted"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -64,7 +64,7 @@ suites:
         name: Each delivery, up to the last, is a whole stream response
         spec_ref: "specification.md#433-push-notification-payload"
         level: must
-        tags: [req:webhook.payload]
+        tags: ["req:webhook.payload"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -147,7 +147,7 @@ suites:
         name: A webhook given with the message is notified
         spec_ref: "specification.md#433-push-notification-payload"
         level: must
-        tags: [req:send.push-config-registers]
+        tags: ["req:send.push-config-registers"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -184,7 +184,7 @@ suites:
         name: A webhook given with a non-blocking message hears how the task ends
         spec_ref: "specification.md#322-sendmessageconfiguration"
         level: must
-        tags: [req:send.push-config-registers, req:send.return-immediately-limited]
+        tags: ["req:send.push-config-registers", "req:send.return-immediately-limited"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-long-running]
         preconditions:
@@ -222,7 +222,7 @@ suites:
         name: A webhook hears that its task was canceled
         spec_ref: "specification.md#433-push-notification-payload"
         level: must
-        tags: [req:webhook.at-least-once]
+        tags: ["req:webhook.at-least-once"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-cancel]
         preconditions:
@@ -273,7 +273,7 @@ suites:
         name: A webhook hears that its task needs input
         spec_ref: "specification.md#317-create-push-notification-config"
         level: should
-        tags: [req:push.create-registers]
+        tags: ["req:push.create-registers"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -311,7 +311,7 @@ suites:
         description: A delivery that is tried again may lawfully come late.
         spec_ref: "specification.md#352-streaming-event-delivery"
         level: should
-        tags: [req:events.in-order]
+        tags: ["req:events.in-order"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-artifact-text]
         preconditions:

@@ -11,7 +11,7 @@ suites:
         name: A delivery carries the configured bearer token
         spec_ref: "specification.md#433-push-notification-payload"
         level: must
-        tags: [req:webhook.credentials-sent]
+        tags: ["req:webhook.credentials-sent"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -67,7 +67,7 @@ suites:
         name: A delivery uses the configured authentication scheme
         spec_ref: "specification.md#132-push-notification-security"
         level: must
-        tags: [req:webhook.credentials-sent]
+        tags: ["req:webhook.credentials-sent"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -126,7 +126,7 @@ suites:
           away.
         spec_ref: "specification.md#3110-delete-push-notification-config"
         level: must
-        tags: [req:push.delete-stops-delivery]
+        tags: ["req:push.delete-stops-delivery"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -205,7 +205,7 @@ suites:
         name: A delivery is labelled as JSON
         spec_ref: "specification.md#433-push-notification-payload"
         level: must
-        tags: [req:webhook.posted]
+        tags: ["req:webhook.posted"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-complete-task]
         preconditions:
@@ -240,7 +240,7 @@ suites:
         name: Each task uses its own webhook and credentials
         spec_ref: "specification.md#433-push-notification-payload"
         level: must
-        tags: [req:webhook.credentials-sent, req:security.credentials-secret]
+        tags: ["req:webhook.credentials-sent", "req:security.credentials-secret"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-multi-turn, tck-complete-task]
         preconditions:

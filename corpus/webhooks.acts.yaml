@@ -11,7 +11,7 @@ suites:
           A test cannot tell which webhook a delivery was for. So each task has one that the runner hears, and one on the same server that it does not: first in one order, then in the other.
         spec_ref: "specification.md#433-push-notification-payload"
         level: must
-        tags: [req:webhook.at-least-once]
+        tags: ["req:webhook.at-least-once"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -121,7 +121,7 @@ suites:
         name: A webhook given with a streamed message is notified
         spec_ref: "specification.md#322-sendmessageconfiguration"
         level: must
-        tags: [req:send.push-config-registers]
+        tags: ["req:send.push-config-registers"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-stream-basic]
         preconditions:
@@ -155,7 +155,7 @@ suites:
         name: A webhook given with a later message is kept, and notified
         spec_ref: "specification.md#322-sendmessageconfiguration"
         level: must
-        tags: [req:send.push-config-registers]
+        tags: ["req:send.push-config-registers"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -225,7 +225,7 @@ suites:
           travels.
         spec_ref: "specification.md#317-create-push-notification-config"
         level: should
-        tags: [req:push.create-registers]
+        tags: ["req:push.create-registers"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-multi-turn]
         preconditions:
@@ -279,7 +279,7 @@ suites:
         description: Unlike PUSH-HOOK-501, this needs no newer runner.
         spec_ref: "specification.md#433-push-notification-payload"
         level: must
-        tags: [req:webhook.at-least-once, req:webhook.posted]
+        tags: ["req:webhook.at-least-once", "req:webhook.posted"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-multi-turn]
         preconditions:
