@@ -157,3 +157,17 @@ def test_a_raw_request_cannot_fail_for_want_of_a_tenant(mock, attempt, path, sta
     raw = {"method": "GET", "path": path, "headers": {"A2A-Version": "1.0"}}
     assert attempt(agent, [{"raw": raw, "expect": {"status": 200}}]).result == result
     assert agent.requests[0].path == f"/rest{path}"
+
+
+@pytest.mark.parametrize(
+    ("is_required", "options", "result"),
+    [
+        (True, [], "skip"),
+        (False, [], "fail"),
+        (True, ["--header", "A2A-Extensions: urn:x"], "fail"),
+    ],
+)
+def test_an_agent_may_require_an_extension(mock, attempt, is_required, options, result):
+    agent = mock(refusal("EXTENSION_SUPPORT_REQUIRED"))
+    agent.card["capabilities"]["extensions"] = [{"uri": "urn:x", "required": is_required}]
+    assert attempt(agent, [GET], *options).result == result

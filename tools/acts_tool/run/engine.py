@@ -15,7 +15,7 @@ from acts_tool.run.judge import judge
 from acts_tool.run.replies import Replies
 from acts_tool.run.results import ERROR, FAIL, PASS, Problem, Result, StepResult, problem_of
 from acts_tool.run.session import Session
-from acts_tool.run.skips import missing_tenant, obstacle, refused_webhook
+from acts_tool.run.skips import missing_extension, missing_tenant, obstacle, refused_webhook
 from acts_tool.run.target import Target
 
 _LONGEST_TEST_SECONDS = 600
@@ -41,7 +41,7 @@ async def run_test(
             receiver = stack.enter_context(listener.receiver())
             from_runner["webhookUrl"] = receiver.url
         replies = Replies(scenario.scope, from_runner, target.provided.environment)
-        attempt = _Attempt(session := Session(scenario, client, binding, replies, receiver))
+        attempt = _Attempt(test, session := Session(scenario, client, binding, replies, receiver))
         problem = await attempt.to_end(deadline)
     if problem:
         problem.mask(client.access.masked)
@@ -51,8 +51,8 @@ async def run_test(
 
 
 class _Attempt:
-    def __init__(self, session: Session) -> None:
-        self.session = session
+    def __init__(self, test: Test, session: Session) -> None:
+        self.test, self.session = test, session
         self.results: dict[int, StepResult] = {}
         self._background: dict[Step, asyncio.Task[None]] = {}
 
@@ -119,4 +119,9 @@ class _Attempt:
         own = session.exchanges.get(step.index, ()) if step else ()
         sent = [session.scenario.steps[index] for index in session.exchanges]
         refused = refused_webhook(own, session.receiver.url) if session.receiver else None
-        return refused or missing_tenant(sent, session.client.card, session.binding)
+        card = session.client.card
+        return (
+            refused
+            or missing_extension(own, self.test, card)
+            or missing_tenant(sent, card, session.binding)
+        )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from acts_tool.client.exchange import Exchange
 from acts_tool.client.urls import is_local, is_private, parse_url
+from acts_tool.expressions import parse_path, reach
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import (
     UNSCRIPTED,
@@ -60,6 +61,20 @@ def refused_webhook(exchanges: Iterable[Exchange], webhook_url: str) -> Problem 
         if is_about_the_request and webhook_url in repr((request.params, request.content)):
             message = "the agent refuses a webhook at a private address, as A2A 13.2 advises"
             return Problem(SKIP, f"{message}; {_WEBHOOK_HINT}")
+    return None
+
+
+def missing_extension(exchanges: Iterable[Exchange], test: Test, card: Json) -> Problem | None:
+    """An agent must refuse a client that lacks an extension which its card requires (3.3.4)."""
+    declared = reach(card, parse_path("capabilities.extensions[*]"))
+    required = [str(child(each, "uri")) for each in declared if child(each, "required") is True]
+    for exchange in exchanges:
+        if exchange.error and exchange.error.name == "ExtensionSupportRequiredError":
+            known = repr((exchange.request.headers, test.preconditions.get("extensions")))
+            if lacking := [uri for uri in required if uri not in known]:
+                option = f"--header 'A2A-Extensions: {','.join(required)}'"
+                hint = f"; activate it with `{option}`" * bool(exchange.request.operation)
+                return Problem(SKIP, f"the agent requires the extension {code(lacking[0])}{hint}")
     return None
 
 
