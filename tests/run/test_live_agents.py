@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from acts_tool.resources import CORPUS
+from tests.samples import document, write
 
 GET = {"operation": "get_task", "params": {"id": "t"}}
 SCRIPTED = {"requires_behaviors": ["tck-complete-task"]}
@@ -54,16 +54,21 @@ def test_the_question_can_be_left_out(mock, attempt):
     assert len(agent.requests) == 2
 
 
-def test_the_receipt_says_that_the_agent_is_not_scripted(acts, mock):
-    acts("run", "--url", mock(hello).url, "--transport", "rest", "--id", "CORE-*", "--report", "r")
-    assert "is not scripted" in acts("receipt", "r", "--corpus", CORPUS, "--build", "b").stdout
+def test_the_receipt_says_that_the_agent_is_not_scripted(acts, attempt, mock):
+    attempt(mock(hello), [GET], **SCRIPTED)
+    receipt = acts("receipt", "r.json", "--corpus", "t.acts.json", "--build", "b")
+    assert "is not scripted" in receipt.stdout
 
 
 def test_failures_with_one_cause_are_told_once(acts, mock):
     agent = mock(lambda r: r.send({"error": {"code": -32603, "message": str(uuid4())}}))
-    done = acts("run", "--url", agent.url, "--transport", "jsonrpc", "--id", "CORE-SEND-*")
+    other = (
+        "      - {id: CORE-TEST-502, name: B, level: may, steps: [{id: s, operation: list_tasks}]}"
+    )
+    path = write("t.acts.yaml", document("operation: get_task\nparams: {id: t}") + other)
+    done = acts("run", path, "--url", agent.url, "--transport", "jsonrpc")
     assert done.stdout.count("the agent answered with an error") == 1
-    assert "likewise: CORE-SEND-" in done.stdout
+    assert "likewise: CORE-TEST-502" in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -93,19 +98,26 @@ def test_a_known_failure_must_go_on_failing(mock, attempt, tmp_path, status, ent
 )
 def test_a_bad_list_of_known_failures_is_refused(acts, tmp_path, content, text):
     (tmp_path / "known.yaml").write_text(content)
-    done = acts("run", "--known-failures", "known.yaml")
+    done = acts(
+        "run",
+        write("t.acts.yaml", document("operation: list_tasks")),
+        "--known-failures",
+        "known.yaml",
+    )
     assert done.exit_code == 2 and text in done.stderr
 
 
 def test_standard_output_holds_one_document(acts, mock, tmp_path):
+    path = write("t.acts.yaml", document("operation: list_tasks"))
+
     def out(*options):
-        return acts("run", "--url", mock().url, "--tag", "smoke", *options).stdout
+        return acts("run", path, "--url", mock().url, *options).stdout
 
     assert json.loads(out("--report", "-", "--transport", "rest"))["transport"] == "rest"
     both = json.loads(out("--format", "json"))
     assert [report["transport"] for report in both["reports"]] == ["jsonrpc", "rest"]
     assert ElementTree.fromstring(out("--junit", "-")).tag == "testsuites"
-    assert not list(tmp_path.iterdir())
+    assert not (tmp_path / "-").exists()
 
 
 def test_no_text_starts_a_line_of_its_own(acts, mock, attempt, tmp_path):

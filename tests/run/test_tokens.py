@@ -5,6 +5,8 @@ import pytest
 from keyring.backend import KeyringBackend
 from keyring.backends import null
 
+from tests.samples import document, write
+
 GET = {"operation": "get_task", "params": {"id": "t"}}
 
 
@@ -60,9 +62,10 @@ def test_with_no_keyring_the_variable_is_named(acts, use_keyring):
 def test_the_settings_name_an_agent_but_no_secret(acts, mock, tmp_path):
     agent, settings = mock(), tmp_path / "acts-tool.toml"
     settings.write_text(f'[env.staging]\nurl = "{agent.url}"\n')
-    acts("run", "--env", "staging", "--tag", "smoke")
+    path = write("t.acts.yaml", document("operation: list_tasks"))
+    acts("run", path, "--env", "staging")
     assert agent.requests
-    assert "did you mean `staging`" in acts("run", "--env", "stagin").stderr
-    assert "either" in acts("run", "--env", "staging", "--url", agent.url).stderr
+    assert "did you mean `staging`" in acts("run", path, "--env", "stagin").stderr
+    assert "either" in acts("run", path, "--env", "staging", "--url", agent.url).stderr
     settings.write_text('[env.staging]\ntoken = "x"\n')
-    assert "unknown setting `token`" in acts("run", "--env", "staging").stderr
+    assert "unknown setting `token`" in acts("run", path, "--env", "staging").stderr
