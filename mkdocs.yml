@@ -50,6 +50,7 @@ nav:
           - credentials.md
           - check.md
           - card.md
+          - interop.md
           - agent.md
           - prove.md
       - Reference:

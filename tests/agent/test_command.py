@@ -45,3 +45,22 @@ def test_an_unknown_fault_offers_names():
     result = CliRunner().invoke(cli, ["agent", "--fault", "ignore-history"])
     assert result.exit_code == 2
     assert "ignores-history-length" in result.stderr
+
+
+def test_serves_several_agents_each_in_its_own_way():
+    program = [sys.executable, "-m", "acts_tool", "agent", "--profile", "reduced"]
+    agents = ["slim", "odd:profile=full,fault=get-invents-task,legacy=yes"]
+    with subprocess.Popen(program + agents, text=True, stdout=subprocess.PIPE) as process:
+        try:
+            blocks = "".join(process.stdout.readline() for _ in range(20)).split("\n\n")
+            seen = {}
+            for block in blocks:
+                facts = dict(map(str.strip, line.split(":", 1)) for line in block.splitlines())
+                with httpx.Client(trust_env=False, headers={"A2A-Version": "1.0"}) as http:
+                    card = http.get(facts["Card"]).json()
+                    status = http.get(f"{facts['URL']}/tasks/none").status_code
+                versions = {one["protocolVersion"] for one in card["supportedInterfaces"]}
+                seen[facts["Name"]] = (card["capabilities"]["streaming"], status, versions)
+        finally:
+            process.kill()
+    assert seen == {"slim": (False, 404, {"1.0"}), "odd": (True, 200, {"1.0", "0.3"})}

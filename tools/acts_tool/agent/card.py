@@ -6,7 +6,10 @@ from typing import Any
 from a2a.types import AgentCard
 
 from acts_tool import __version__
+from acts_tool.client import instruction
+from acts_tool.client.old import OLD_VERSION
 
+NAME = "acts-tool reference agent"
 # A test runs on the first that meets its preconditions.
 PROFILES = ("full", "reduced", "auth", "open", "extension", "unconfigured", "corrected")
 WITH_EXTENDED_CARD = ("full", "auth", "unconfigured")
@@ -18,6 +21,7 @@ _MEDIA_TYPES = [
     "application/octet-stream",
     "application/pdf",
     "image/png",
+    instruction.MEDIA_TYPE,
 ]
 
 
@@ -25,7 +29,7 @@ def published_card(profile: str, url: str, grpc_address: str) -> dict[str, Any]:
     capable = profile != "reduced"
     interfaces = {"JSONRPC": url, "HTTP+JSON": url, "GRPC": grpc_address}
     card: dict[str, Any] = {
-        "name": "acts-tool reference agent",
+        "name": NAME,
         "description": f"Acts out the standard ACTS behaviours, in the profile '{profile}'.",
         "version": __version__,
         "supportedInterfaces": [
@@ -60,6 +64,13 @@ def published_card(profile: str, url: str, grpc_address: str) -> dict[str, Any]:
         about = "Declares an extended card, and has none."
         card["skills"].append(_skill("acts-no-extended-card", "No extended card", about))
     return card
+
+
+def add_old_interfaces(card: dict[str, Any]) -> None:
+    current = card.get("supportedInterfaces", [])
+    card["supportedInterfaces"] = current + [
+        {**one, "protocolVersion": OLD_VERSION} for one in current
+    ]
 
 
 def _skill(skill_id: str, name: str, description: str) -> dict[str, Any]:

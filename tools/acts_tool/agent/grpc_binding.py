@@ -5,6 +5,8 @@ from typing import Any
 
 import grpc
 from a2a.auth.user import User
+from a2a.compat.v0_3 import a2a_v0_3_pb2_grpc
+from a2a.compat.v0_3.grpc_handler import CompatGrpcHandler
 from a2a.server.context import ServerCallContext
 from a2a.server.request_handlers import (
     DefaultGrpcServerCallContextBuilder,
@@ -29,9 +31,16 @@ def create_server(profile: str, layers: Sequence[Hooks]) -> grpc.aio.Server:
 
 
 def add_service(
-    server: grpc.aio.Server, handler: DefaultRequestHandlerV2, layers: Sequence[Hooks]
+    server: grpc.aio.Server,
+    handler: DefaultRequestHandlerV2,
+    layers: Sequence[Hooks],
+    *,
+    with_legacy: bool,
 ) -> None:
     add_A2AServiceServicer_to_server(_Servicer(handler, layers), server)  # type: ignore[no-untyped-call]
+    if with_legacy:
+        legacy = CompatGrpcHandler(with_hooks(handler, layers, "grpc"), _ContextBuilder())
+        a2a_v0_3_pb2_grpc.add_A2AServiceServicer_to_server(legacy, server)  # type: ignore[no-untyped-call]
     # So that grpcurl needs no copy of a2a.proto.
     reflection.enable_server_reflection([built_in_model().service], server)
 

@@ -30,7 +30,12 @@ _JSONRPC_SERVER_ERROR = -32000
 
 
 def create_app(
-    handler: DefaultRequestHandlerV2, card: AgentCard, profile: str, layers: Sequence[Hooks]
+    handler: DefaultRequestHandlerV2,
+    card: AgentCard,
+    profile: str,
+    layers: Sequence[Hooks],
+    *,
+    with_legacy: bool,
 ) -> Starlette:
     def wrapped(endpoint: Endpoint, binding: str, route: str) -> Endpoint:
         if binding != "card":
@@ -47,8 +52,15 @@ def create_app(
         ]
 
     contexts = _ContextBuilder()
-    jsonrpc = create_jsonrpc_routes(with_hooks(handler, layers, "jsonrpc"), "/", contexts)
-    rest = served(create_rest_routes(with_hooks(handler, layers, "rest"), contexts), "rest")
+    jsonrpc = create_jsonrpc_routes(
+        with_hooks(handler, layers, "jsonrpc"), "/", contexts, enable_v0_3_compat=with_legacy
+    )
+    rest = served(
+        create_rest_routes(
+            with_hooks(handler, layers, "rest"), contexts, enable_v0_3_compat=with_legacy
+        ),
+        "rest",
+    )
     return Starlette(
         routes=[
             *served(create_agent_card_routes(card, cache_control="public, max-age=300"), "card"),

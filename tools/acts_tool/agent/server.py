@@ -22,12 +22,14 @@ from a2a.types import AgentCard, Message, Part, Role, TaskState
 from google.protobuf.json_format import ParseDict
 
 from acts_tool.agent import access, grpc_binding, http_binding, webhooks
-from acts_tool.agent.behaviors import BEHAVIORS, BehaviorExecutor, new_task
-from acts_tool.agent.card import PROFILES, extended_card, published_card
+from acts_tool.agent.behaviors import BEHAVIORS, new_task
+from acts_tool.agent.card import PROFILES, add_old_interfaces, extended_card, published_card
 from acts_tool.agent.corrections import Corrections
 from acts_tool.agent.faults import FAULTS
+from acts_tool.agent.forwarding import Forwarding
 from acts_tool.agent.hooks import Hooks, SeededFault, Variant
 from acts_tool.agent.stopping import cancel_until_done
+from acts_tool.agent.traversal import TraversalExecutor
 from acts_tool.agent.variants import VARIANTS
 from acts_tool.errors import ToolError
 from acts_tool.values import Json
@@ -66,11 +68,14 @@ async def serve(
     variant: str | None = None,
     hooks: Hooks | None = None,
     with_grpc: bool = True,
+    with_legacy: bool = False,
+    forwarding: Forwarding | None = None,
 ) -> AsyncIterator[Agent]:
     """Run an agent in this event loop. `port` is for HTTP (0: any); gRPC takes any free port.
 
     Without gRPC it starts and stops sooner. Its card still lists gRPC, on port 0.
     `hooks` is an instance of the caller's own, used like a fault or a variant.
+    `with_legacy` also serves A2A 0.3. By default it forwards instructions only to loopback.
     """
     if profile not in PROFILES:
         raise ToolError(f"There is no profile {profile!r}. Choose from {', '.join(PROFILES)}.")
@@ -92,19 +97,22 @@ async def serve(
         published = published_card(profile, url, grpc_address)
         for layer in layers:
             layer.published_card(published)
+        if with_legacy:
+            add_old_interfaces(published)
         card = ParseDict(published, AgentCard())
 
         webhook_client = await stack.enter_async_context(webhooks.webhook_client(layers))
-        handler = await _create_handler(card, profile, layers, webhook_client)
+        executor = TraversalExecutor(forwarding or Forwarding())
+        handler = await _create_handler(executor, card, profile, layers, webhook_client)
 
         if grpc_server:
-            grpc_binding.add_service(grpc_server, handler, layers)
+            grpc_binding.add_service(grpc_server, handler, layers, with_legacy=with_legacy)
             await grpc_server.start()
             stack.push_async_callback(grpc_server.stop, _GRACE_SECONDS)
         # Ending the tasks ends their streams, so gRPC can stop gracefully; its clients log to
         # stderr when it does not.
         stack.push_async_callback(_close, handler)
-        app = http_binding.create_app(handler, card, profile, layers)
+        app = http_binding.create_app(handler, card, profile, layers, with_legacy=with_legacy)
         await stack.enter_async_context(http_binding.serve_http(app, listener))
         yield Agent(url, grpc_address, profile, fault, variant, published)
 
@@ -143,7 +151,11 @@ def _listen(port: int) -> socket.socket:
 
 
 async def _create_handler(
-    card: AgentCard, profile: str, layers: list[Hooks], webhook_client: httpx.AsyncClient
+    executor: TraversalExecutor,
+    card: AgentCard,
+    profile: str,
+    layers: list[Hooks],
+    webhook_client: httpx.AsyncClient,
 ) -> DefaultRequestHandlerV2:
     tasks = InMemoryTaskStore()
     opening = Message(
@@ -162,7 +174,7 @@ async def _create_handler(
         hooks.enforced_card(enforced)
     push_configs = InMemoryPushNotificationConfigStore()
     return DefaultRequestHandlerV2(
-        BehaviorExecutor(),
+        executor,
         tasks,
         enforced,
         push_config_store=push_configs if enforced.capabilities.push_notifications else None,

@@ -20,6 +20,7 @@ from acts_tool.client.agent import AgentClient
 from acts_tool.client.call import PendingCall
 from acts_tool.client.errors import ClientError
 from acts_tool.client.exchange import Exchange
+from acts_tool.client.old import OLD_BINDINGS, old_send, wrapped
 from acts_tool.language.legacy import modern_value
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.prose import BINDINGS, CARD_PATH, LEGACY_METHODS
@@ -42,7 +43,7 @@ async def check_old_agent(
     for binding in dict.fromkeys(transports or BINDINGS):
         name = BINDINGS[binding]
         urls = [one.get("url") for one in interfaces if one.get("protocolBinding") == name]
-        if urls and binding == "grpc":
+        if urls and binding not in OLD_BINDINGS:
             verdict.add("send", Outcome("skip", "acts-tool does not speak 0.3 on gRPC"), binding)
         elif urls:
             try:
@@ -54,7 +55,7 @@ async def check_old_agent(
             verdict.add("send", outcome, binding)
             if not exchange.is_refusal and outcome.result != "fail":
                 results.append(result)
-                extensions.take([_wrapped(result)], exchange, binding)
+                extensions.take([wrapped(result)], exchange, binding)
     for name, advice in _checklist(client, results):
         verdict.add(f"1.0 {name}", Outcome("warn", advice))
     return bool(results)
@@ -65,7 +66,7 @@ async def _send(
 ) -> Exchange:
     """Raises ClientError, after saying why."""
     headers = extensions.headers("X-A2A-Extensions")
-    message = {"messageId": str(uuid4()), **extensions.message_fields()}
+    message = {"parts": [{"text": text}], **extensions.message_fields()}
 
     async def read(call: PendingCall) -> Exchange:
         try:
@@ -78,17 +79,7 @@ async def _send(
             verdict.messages_sent += bool(call.exchange.sent_at) and not call.exchange.is_refusal
 
     try:
-        if binding == "rest":
-            message |= {"role": "ROLE_USER", "content": [{"text": text}]}
-            body = {"message": message, "configuration": {"blocking": True}}
-            call = client.http("POST", f"{url.rstrip('/')}/v1/message:send", headers, body)
-        else:
-            message |= {
-                "kind": "message",
-                "role": "user",
-                "parts": [{"kind": "text", "text": text}],
-            }
-            call = client.jsonrpc(url, "message/send", {"message": message}, headers)
+        call = old_send(client, binding, url, message, headers)
     except ClientError as error:
         verdict.add("send", Outcome("skip", str(error)), binding)
         raise
@@ -99,15 +90,8 @@ async def _send(
     return exchange
 
 
-def _wrapped(result: Json) -> Json:
-    """As 1.0 wraps it, which HTTP+JSON did in 0.3 already."""
-    if not isinstance(result, dict) or "task" in result or "message" in result:
-        return result
-    return {"task" if "status" in result else "message": result}
-
-
 def _outcome(exchange: Exchange, result: Json) -> Outcome:
-    lines, reply = exchange.lines, _wrapped(result)
+    lines, reply = exchange.lines, wrapped(result)
     if exchange.status in UNAUTHORIZED:
         return Outcome("warn", "it needs other credentials; see `--token`", exchange=lines)
     if error_name(exchange) == "MethodNotFoundError" or exchange.status in (404, 405):

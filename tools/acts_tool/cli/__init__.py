@@ -16,7 +16,7 @@ _SECTIONS = {
     "Write": ("lint", "explain", "fmt", "new"),
     "Review and read": ("diff", "catalogue", "list", "show", "coverage"),
     "Vendor and report": ("mirror", "verify", "receipt"),
-    "Try against an agent": ("check", "watch", "run", "agent", "card", "prove", "token"),
+    "Try against an agent": ("check", "watch", "run", "interop", "agent", "card", "prove", "token"),
     "Follow the protocol": ("protocol",),
 }
 _EXTRAS = {

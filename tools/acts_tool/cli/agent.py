@@ -2,12 +2,20 @@
 
 import asyncio
 import signal
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
+from typing import TYPE_CHECKING
 
 import click
 
+from acts_tool.cli.console import notice
+
+if TYPE_CHECKING:
+    from acts_tool.agent import Agent
+    from acts_tool.agent.lineup import Choice
+
 
 @click.command("agent")
+@click.argument("agents", nargs=-1, metavar="[NAME[:KEY=VALUE,...]]...")
 @click.option(
     "--profile",
     type=click.Choice(
@@ -26,7 +34,8 @@ import click
     type=click.IntRange(0, 65535),
     default=0,
     metavar="PORT",
-    help="Port for the card, JSON-RPC and HTTP+JSON. By default, and for gRPC, any free port.",
+    help="Port for the card, JSON-RPC and HTTP+JSON. By default, and for gRPC, any free port. "
+    "Further agents take the ports after it.",
 )
 @click.option(
     "--fault",
@@ -40,41 +49,80 @@ import click
     help="Take one freedom that A2A leaves, such as schemes-without-requirements. "
     "An unknown name lists the variants.",
 )
-def command(profile: str, port: int, fault: str | None, variant: str | None) -> None:
+@click.option("--legacy", is_flag=True, help="Also serve A2A 0.3.")
+@click.option(
+    "--allow-host",
+    "hosts",
+    multiple=True,
+    metavar="HOST[:PORT]",
+    help="A host besides loopback that an instruction of `acts-tool interop` may have it call.",
+)
+def command(
+    agents: tuple[str, ...],
+    profile: str,
+    port: int,
+    fault: str | None,
+    variant: str | None,
+    legacy: bool,
+    hosts: tuple[str, ...],
+) -> None:
     """Serve the reference agent on loopback, until Ctrl-C.
 
     It is built on the official a2a-sdk, speaks A2A 1.0 over JSON-RPC, HTTP+JSON and gRPC, and acts
     out the standard tck- behaviours. Needs acts-tool[run].
+
+    For several agents, name each. The keys profile, fault, variant, port and legacy (yes or no)
+    set one agent apart from what the options say.
+
+    \b
+        acts-tool agent sound locked:profile=auth odd:fault=ignores-history-length
     """
+    from acts_tool.agent.lineup import Choice, check_names
+
+    written = [agent.partition(":") for agent in agents]
+    check_names(name for name, _, _ in written)
+    lineup = {
+        name: Choice(profile, fault, variant, port and port + index, legacy).amended(settings)
+        for index, (name, _, settings) in enumerate(written or [("", "", "")])
+    }
     with suppress(KeyboardInterrupt):
-        asyncio.run(_serve_until_stopped(profile, port, fault, variant))
+        asyncio.run(_serve_until_stopped(lineup, hosts))
 
 
-async def _serve_until_stopped(
-    profile: str, port: int, fault: str | None, variant: str | None
-) -> None:
-    from acts_tool.agent import FAULTS, VARIANTS, serve
+async def _serve_until_stopped(lineup: dict[str, "Choice"], hosts: tuple[str, ...]) -> None:
+    from acts_tool.agent.forwarding import Forwarding
 
     stopped = asyncio.Event()
     with suppress(NotImplementedError):  # Windows has only Ctrl-C.
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stopped.set)
-    async with serve(profile, fault, port, variant=variant) as agent:
-        facts = {
-            "URL": agent.url,
-            "Card": f"{agent.url}/.well-known/agent-card.json",
-            "gRPC": agent.grpc_address,
-            "Profile": profile,
-            "Token": agent.token,
-            "Insufficient token": agent.insufficient_token,
-            "Other user's token": agent.other_user_token,
-            "Other user's task": agent.other_user_task_id,
+    async with AsyncExitStack() as stack:
+        agents = {
+            name: await stack.enter_async_context(choice.serve(Forwarding(hosts)))
+            for name, choice in lineup.items()
         }
-        if name := fault or variant:
-            label, chosen = ("Fault", FAULTS[name]) if fault else ("Variant", VARIANTS[name])
-            facts[label] = f"{name} (section {chosen.section}): {chosen.summary}"
-            if profile not in chosen.profiles:
-                click.echo(f"{name} shows only with --profile {chosen.profiles[0]}.", err=True)
-        click.echo("\n".join(f"{label + ':':<20}{value}" for label, value in facts.items()))
-        click.echo("Press Ctrl-C to stop.", err=True)
+        click.echo("\n\n".join(_described(name, agent) for name, agent in agents.items()))
+        notice("Press Ctrl-C to stop.")
         await stopped.wait()
+
+
+def _described(name: str, agent: "Agent") -> str:
+    from acts_tool.agent import FAULTS, VARIANTS
+
+    facts = {
+        **({"Name": name} if name else {}),
+        "URL": agent.url,
+        "Card": f"{agent.url}/.well-known/agent-card.json",
+        "gRPC": agent.grpc_address,
+        "Profile": agent.profile,
+        "Token": agent.token,
+        "Insufficient token": agent.insufficient_token,
+        "Other user's token": agent.other_user_token,
+        "Other user's task": agent.other_user_task_id,
+    }
+    if quirk := agent.fault or agent.variant:
+        label, chosen = ("Fault", FAULTS[quirk]) if agent.fault else ("Variant", VARIANTS[quirk])
+        facts[label] = f"{quirk} (section {chosen.section}): {chosen.summary}"
+        if agent.profile not in chosen.profiles:
+            notice(f"{quirk} shows only with --profile {chosen.profiles[0]}.")
+    return "\n".join(f"{label + ':':<20}{value}" for label, value in facts.items())

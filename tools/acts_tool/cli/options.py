@@ -104,6 +104,18 @@ agent_options = _together(
         help="How long to wait for a reply.",
     ),
 )
+webhook_options = _together(
+    click.option(
+        "--webhook-listen",
+        metavar="[HOST:]PORT",
+        help="Where to receive push notifications. By default, a free port on 127.0.0.1.",
+    ),
+    click.option(
+        "--webhook-url",
+        metavar="URL",
+        help="The public URL that leads to --webhook-listen, such as a tunnel's.",
+    ),
+)
 
 
 def plan_for(path: str | None, wanted: "Filter") -> "Plan":

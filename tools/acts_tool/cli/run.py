@@ -17,6 +17,7 @@ from acts_tool.cli.options import (
     plan_for,
     progress,
     provided_from,
+    webhook_options,
 )
 from acts_tool.errors import ToolError
 from acts_tool.language.vocabulary import TRANSPORTS
@@ -70,16 +71,7 @@ _OUTPUT = click.Path(dir_okay=False, allow_dash=True)
     type=_INPUT,
     help="The tests that the agent is known to fail. One that passes fails the run.",
 )
-@click.option(
-    "--webhook-listen",
-    metavar="[HOST:]PORT",
-    help="Where to receive push notifications. By default, a free port on 127.0.0.1.",
-)
-@click.option(
-    "--webhook-url",
-    metavar="URL",
-    help="The public URL that leads to --webhook-listen, such as a tunnel's.",
-)
+@webhook_options
 @click.option(
     "-j",
     "--jobs",

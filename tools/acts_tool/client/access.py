@@ -10,7 +10,7 @@ from urllib.parse import quote
 import httpx
 
 from acts_tool.client.errors import ClientError
-from acts_tool.client.urls import host_and_port, host_of, is_local, same_host, same_origin
+from acts_tool.client.urls import host_and_port, is_among, is_local, same_host, same_origin
 from acts_tool.errors import ToolError
 
 _SHORTEST_CUT = 4
@@ -95,7 +95,7 @@ class Access:
                 f"{source} leads to {address}, which the stored token is not for; to trust it, "
                 f"add `--allow-host {address}` and either `--token` or `--no-stored-token`"
             )
-        if not is_own and {host_of(url), address}.isdisjoint(name.lower() for name in self.hosts):
+        if not is_own and not is_among(url, self.hosts):
             raise ClientError(
                 f"{source} leads to {address}, which is not the address that you gave; "
                 f"to trust it, add `--allow-host {address}`"

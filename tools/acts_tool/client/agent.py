@@ -10,7 +10,7 @@ from acts_tool.client.access import Access
 from acts_tool.client.call import PendingCall
 from acts_tool.client.errors import ClientError
 from acts_tool.client.exchange import Exchange, Request
-from acts_tool.client.urls import below, parse_url, same_host, same_origin
+from acts_tool.client.urls import below, grpc_url, parse_url, same_host, same_origin
 from acts_tool.language.preconditions import interface_for
 from acts_tool.language.requests import http_request
 from acts_tool.language.steps import Invocation
@@ -18,7 +18,6 @@ from acts_tool.language.vocabulary import FIRST_VERSION, OPERATIONS
 from acts_tool.values import Json
 
 DEFAULT_TIMEOUT = 30
-_GRPC_SCHEMES = {"grpc": "http", "grpcs": "https"}
 
 Headers = Mapping[str, str]
 
@@ -99,9 +98,7 @@ class AgentClient:
             raise ClientError(f"the card offers no {binding} interface")
         if binding != "grpc":
             return self._admitted(interface["url"], source)
-        scheme, _, place = interface["url"].removeprefix("dns:///").rpartition("://")
-        scheme = _GRPC_SCHEMES.get(scheme, scheme or self.url.scheme)
-        url = parse_url(f"{scheme}://{place}", source)
+        url = grpc_url(interface["url"], self.url.scheme, source)
         # gRPC usually has a port of its own.
         is_beside = same_host(url, self.url) and url.scheme in (self.url.scheme, "https")
         is_own = is_beside or self.access.may_follow(url, self.url)

@@ -39,7 +39,7 @@ async def send(exchange: Exchange) -> Events:
     for name, value in metadata:
         if not (value.isascii() and value.isprintable()):
             raise ClientError(f"gRPC cannot carry this {name}")
-    async with _channel(url) as channel:
+    async with open_channel(url, through_proxy=not is_local(url)) as channel:
         while (state := channel.get_state(try_to_connect=True)) not in _SETTLED:
             await channel.wait_for_state_change(state)
         if state is not grpc.ChannelConnectivity.READY:
@@ -73,10 +73,10 @@ async def send(exchange: Exchange) -> Events:
             raise BadReply("the agent did not answer with exactly one message")
 
 
-def _channel(url: httpx.URL) -> grpc.aio.Channel:
+def open_channel(url: httpx.URL, *, through_proxy: bool) -> grpc.aio.Channel:
     options = [
         ("grpc.max_receive_message_length", MAX_BYTES),
-        ("grpc.enable_http_proxy", int(not is_local(url))),
+        ("grpc.enable_http_proxy", int(through_proxy)),
         # Its own connection, so that hanging up really closes one.
         ("grpc.use_local_subchannel_pool", 1),
     ]

@@ -19,7 +19,7 @@ _CONNECT_SECONDS = 10
 
 
 @cache
-def _tls() -> ssl.SSLContext:
+def tls_context() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
@@ -79,7 +79,7 @@ def _request(
 
 def _connection(url: httpx.URL) -> httpx.AsyncClient:
     try:
-        return httpx.AsyncClient(verify=_tls(), trust_env=not is_local(url))
+        return httpx.AsyncClient(verify=tls_context(), trust_env=not is_local(url))
     except (ValueError, httpx.InvalidURL):  # its text may hold the proxy's password
         raise ClientError(
             "HTTP_PROXY, HTTPS_PROXY and ALL_PROXY must be http://, https:// or socks5:// URLs, "

@@ -1,5 +1,6 @@
 """Read, join and compare addresses."""
 
+from collections.abc import Iterable
 from ipaddress import ip_address
 
 import httpx
@@ -7,6 +8,7 @@ import httpx
 from acts_tool.client.errors import ClientError
 
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "::")
+_GRPC_SCHEMES = {"grpc": "http", "grpcs": "https"}
 
 
 def parse_url(text: str, source: str) -> httpx.URL:
@@ -29,6 +31,12 @@ def agent_url(text: str) -> httpx.URL:
             "the agent's URL takes no user or query; give credentials with `--header`"
         )
     return url
+
+
+def grpc_url(address: str, card_scheme: str, source: str) -> httpx.URL:
+    """A card's gRPC address. Unless it says otherwise, it has TLS if the card has."""
+    scheme, _, place = address.removeprefix("dns:///").rpartition("://")
+    return parse_url(f"{_GRPC_SCHEMES.get(scheme, scheme or card_scheme)}://{place}", source)
 
 
 def below(base: httpx.URL, path: str) -> httpx.URL:
@@ -58,6 +66,11 @@ def host_of(url: httpx.URL) -> str:
 
 def host_and_port(url: httpx.URL) -> str:
     return f"{host_of(url)}:{_port(url)}"
+
+
+def is_among(url: httpx.URL, hosts: Iterable[str]) -> bool:
+    """Each of `hosts` is HOST or HOST:PORT."""
+    return not {host_of(url), host_and_port(url)}.isdisjoint(name.lower() for name in hosts)
 
 
 def _port(url: httpx.URL) -> int:

@@ -10,7 +10,7 @@ from acts_tool.language.model import Test
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.schemas import first_departure, read_json
 from acts_tool.source.disk import Disk
-from acts_tool.values import Json
+from acts_tool.values import Json, child
 from acts_tool.wording import code
 
 COUNTS = {"pass": "passed", "fail": "failed", "skip": "skipped", "error": "errors"}
@@ -36,6 +36,11 @@ class Report(NamedTuple):
 
 def read_report(path: Path) -> Report:
     report = Report(Disk().display(path), read_json(Disk(), path))
+    if child(report.data, "kind") == "interop":
+        raise ToolError(
+            f"{report.name} is a report of `acts-tool interop`, not an ACTS report: it shows who "
+            "can talk to whom, and says nothing about an ACTS corpus"
+        )
     if not isinstance(report.data, dict) or "acts_version" not in report.data:
         raise ToolError(
             f"{report.name} is not an ACTS report: it has no `acts_version`. Other results, such "

@@ -1,0 +1,131 @@
+"""The instructions of the A2A Integration Testing Kit (ITK), which tell an agent whom to call.
+
+The field numbers and the conventions are those of a2aproject/a2a-itk. An agent carries out the
+steps in order, and answers with their results, one a line.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+from google.protobuf.message import DecodeError
+
+MEDIA_TYPE = "application/x-protobuf"
+FILENAME = "instruction.bin"
+HELD = "task-finished"
+"""Follows the answer of a task that is kept working, so that a subscriber knows it has all."""
+PUSH_PATH = "/notifications"
+"""What a caller adds to the push URL."""
+TRANSPORT_NAMES = {"jsonrpc": "jsonrpc", "grpc": "grpc", "rest": "http_json"}
+"""The one spelling of each binding that all of ITK's agents know."""
+
+_BINDING_OF = {name: key for key, name in TRANSPORT_NAMES.items()} | {"http+json": "rest"}
+_CONCATENATE = 1
+# Each field as (number, name, type).
+_MESSAGES = {
+    "Instruction": ((1, "call", "Call"), (2, "reply", "Reply"), (3, "series", "Series")),
+    "Reply": ((1, "text", "string"), (2, "holds", "bool")),
+    "Series": ((1, "steps", "Instruction"), (2, "generator", "int32")),
+    "Call": (
+        (1, "transport", "string"),
+        (2, "url", "string"),
+        (3, "instruction", "Instruction"),
+        (4, "streams", "bool"),
+        (5, "send", "Empty"),
+        (6, "push", "Push"),
+        (7, "resubscribe", "Empty"),
+    ),
+    "Push": ((1, "url", "string"),),
+    "Empty": (),
+}
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    holds: bool = False
+    """Whether the task stays working after its answer."""
+
+
+@dataclass(frozen=True)
+class Call:
+    url: str
+    """What the card's well-known path is relative to."""
+    binding: str
+    instruction: "Instruction"
+    streams: bool = False
+    resubscribes: bool = False
+    push_url: str | None = None
+
+
+Instruction = tuple[Reply | Call, ...]
+
+
+def _message_class() -> Any:
+    field = descriptor_pb2.FieldDescriptorProto
+    file = descriptor_pb2.FileDescriptorProto(name="instruction", syntax="proto3")
+    for name, fields in _MESSAGES.items():
+        message = file.message_type.add(name=name)
+        for number, key, kind in fields:
+            label = field.LABEL_REPEATED if key == "steps" else field.LABEL_OPTIONAL
+            added = message.field.add(name=key, number=number, label=label)
+            if kind in _MESSAGES:
+                added.type, added.type_name = field.TYPE_MESSAGE, f".{kind}"
+            else:
+                added.type = field.Type.Value(f"TYPE_{kind.upper()}")
+    pool = descriptor_pool.DescriptorPool()
+    pool.AddSerializedFile(file.SerializeToString())
+    return message_factory.GetMessageClass(pool.FindMessageTypeByName("Instruction"))
+
+
+_Message = _message_class()
+
+
+def encode(instruction: Instruction) -> bytes:
+    content: bytes = _Message(**_series(instruction)).SerializeToString()
+    return content
+
+
+def _series(instruction: Instruction) -> dict[str, Any]:
+    return {"series": {"steps": list(map(_step, instruction)), "generator": _CONCATENATE}}
+
+
+def _step(step: Reply | Call) -> dict[str, Any]:
+    if isinstance(step, Reply):
+        return {"reply": {"text": step.text, "holds": step.holds}}
+    call = {
+        "transport": TRANSPORT_NAMES[step.binding],
+        "url": step.url,
+        "instruction": _series(step.instruction),
+        "streams": step.streams,
+    }
+    if step.push_url is not None:
+        return {"call": {**call, "push": {"url": step.push_url}}}
+    return {"call": {**call, "resubscribe" if step.resubscribes else "send": {}}}
+
+
+def decode(content: bytes) -> Instruction:
+    """Raises ValueError."""
+    try:
+        return tuple(_steps(_Message.FromString(content)))
+    except DecodeError:
+        raise ValueError("it is not protobuf, or is nested too deeply") from None
+
+
+def _steps(message: Any) -> Iterator[Reply | Call]:
+    if message.HasField("reply"):
+        yield Reply(message.reply.text, message.reply.holds)
+    elif message.HasField("series"):
+        for step in message.series.steps:
+            yield from _steps(step)
+    elif message.HasField("call"):
+        call = message.call
+        name = call.transport.lower()
+        if (binding := _BINDING_OF.get(name, name)) not in TRANSPORT_NAMES:
+            raise ValueError(f"there is no transport {call.transport!r}")
+        nested = tuple(_steps(call.instruction))
+        push_url = call.push.url if call.HasField("push") else None
+        yield Call(call.url, binding, nested, call.streams, call.HasField("resubscribe"), push_url)
+    else:
+        raise ValueError("a step is empty")

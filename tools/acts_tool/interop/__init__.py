@@ -1,0 +1,1 @@
+"""Whether each agent's client can talk to each other agent's server. Needs acts-tool[run]."""

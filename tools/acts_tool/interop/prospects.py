@@ -1,0 +1,50 @@
+"""What can be said of an edge before it is tried."""
+
+from acts_tool.client.old import OLD_VERSION
+from acts_tool.interop.edges import Edge, Finding
+from acts_tool.interop.participant import Participant
+
+
+def foregone(
+    edge: Edge, caller: Participant, callee: Participant, *, can_push: bool
+) -> Finding | None:
+    """The finding for an edge that there is no use in trying."""
+    for agent in (caller, callee):
+        if agent.client and edge.binding not in agent.versions:
+            return Finding("skip", f"{agent.name} does not offer {edge.binding}")
+    if (
+        callee.client
+        and edge.mode in ("stream", "resubscribe")
+        and not callee.declares("streaming")
+    ):
+        return Finding("skip", f"{callee.name} does not declare streaming")
+    if trouble := caller.trouble or callee.trouble:
+        return Finding("fail", trouble)
+    if _spoken(caller) == {OLD_VERSION} and OLD_VERSION not in callee.versions[edge.binding]:
+        reason = f"{caller.name} speaks only A2A 0.3, which {callee.name} does not offer"
+    elif not caller.entry:
+        reason = f"{caller.name} offers only gRPC of A2A 0.3, on which we give no instruction"
+    elif callee.is_local and not caller.is_local:
+        reason = f"{callee.name} is on this machine's loopback, which {caller.name} cannot reach"
+    elif edge.mode == "push" and not can_push:
+        reason = f"{callee.name} cannot reach a webhook on loopback; see `--webhook-url`"
+    else:
+        return None
+    return Finding("skip", reason)
+
+
+def excuse(edge: Edge, caller: Participant, callee: Participant) -> str | None:
+    """Why the cards do not promise this edge. It may still pass, but it cannot fail."""
+    # A card tells only what its server speaks. Our client is known to speak both versions.
+    if not caller.is_reference and _spoken(caller).isdisjoint(callee.versions[edge.binding]):
+        return f"{caller.name} and {callee.name} offer no version of A2A in common"
+    if edge.mode == "push" and not callee.declares("pushNotifications"):
+        return f"{callee.name} does not declare push notifications"
+    is_locked = callee.card.get("securityRequirements") or callee.card.get("security")
+    if is_locked and not (caller.is_reference and callee.is_reference):
+        return f"{callee.name} asks for credentials, which an instruction cannot carry"
+    return None
+
+
+def _spoken(agent: Participant) -> set[str]:
+    return set().union(*agent.versions.values())
