@@ -3,6 +3,7 @@
 from acts_tool.protocol.prose import CAPABILITY_ERRORS, ERRORS
 from acts_tool.scaffold.operations import BY_OPERATION
 from acts_tool.scaffold.steps import (
+    ABSENT,
     TASK,
     TEXT,
     UNKNOWN,
@@ -25,6 +26,10 @@ _OTHERS = {"id": "{{otherUserTaskId}}"}
 _ODD_PART = message(parts=[{"raw": "AA==", "mediaType": "application/x-acts-unsupported"}])
 _GET_NOTHING = rpc("get_task", _NO_TASK)
 _AUTHENTICATED = {"authentication": True}
+_JSONRPC_ERROR = {"code": {"type": "number"}, "data": {"any_of": [ABSENT, {"type": "array"}]}}
+_WITH_MESSAGE = call(
+    "get_task", _NO_TASK, expect_error={"error_type": _NOT_FOUND, "message": {"not": ""}}
+)
 _INFO = {"reason": ERRORS[_NOT_FOUND].reason, "domain": "a2a-protocol.org"}
 
 
@@ -68,30 +73,27 @@ def _typed(recipe: Recipe, key: str) -> Recipe:
 
 # Each key holds the ids of the requirements that share the recipe.
 REFUSALS = {
-    "send.unsupported-media-refused error.content-type-codes validation.media-types": _refusal(
+    "send.unsupported-media-refused validation.media-types": _refusal(
         "send_message", _ODD_PART, "ContentTypeNotSupportedError"
     ),
     "stream.unsupported-media-refused": _refusal(
         "send_streaming_message", _ODD_PART, "ContentTypeNotSupportedError"
     ),
-    "send.terminal-task-refused error.unsupported-operation-codes": _refusal(
-        "send_message", message(taskId=TASK), _UNSUPPORTED
-    ),
+    "send.terminal-task-refused": _refusal("send_message", message(taskId=TASK), _UNSUPPORTED),
     "stream.terminal-task-refused": _refusal(
         "send_streaming_message", message(taskId=TASK), _UNSUPPORTED
     ),
     "subscribe.terminal-task-refused": _refusal("subscribe_to_task", {"id": TASK}, _UNSUPPORTED),
-    "cancel.ended-task-refused error.not-cancelable-codes": _refusal(
-        "cancel_task", {"id": TASK}, "TaskNotCancelableError"
-    ),
+    "cancel.ended-task-refused": _refusal("cancel_task", {"id": TASK}, "TaskNotCancelableError"),
     "task.unknown-id-not-found task.client-id-creates-nothing": _refusal(
         "send_message", message(taskId=UNKNOWN), _NOT_FOUND
     ),
     "stream.unknown-task-not-found": _refusal(
         "send_streaming_message", message(taskId=UNKNOWN), _NOT_FOUND
     ),
-    "get.unknown-task-not-found error.not-found error.fits-cause error.mapped "
-    "error.task-not-found-codes error.code-and-message": _refusal("get_task", _NO_TASK, _NOT_FOUND),
+    "get.unknown-task-not-found error.not-found error.fits-cause": _refusal(
+        "get_task", _NO_TASK, _NOT_FOUND
+    ),
     "cancel.unknown-task-not-found": _refusal("cancel_task", _NO_TASK, _NOT_FOUND),
     "subscribe.unknown-task-not-found": _refusal("subscribe_to_task", _NO_TASK, _NOT_FOUND),
     "push.create-unknown-task-not-found": _refusal(
@@ -119,7 +121,7 @@ REFUSALS = {
     "subscribe.needs-capability": _without("streaming", "subscribe_to_task", {"id": TASK})._replace(
         behavior="tck-multi-turn"
     ),
-    "capability.push-off-refused error.push-not-supported-codes push.list-needs-capability": (
+    "capability.push-off-refused push.list-needs-capability": (
         _without("pushNotifications", "list_push_configs", {"taskId": TASK})
     ),
     "push.create-needs-capability": _without("pushNotifications", "create_push_config", WEBHOOK),
@@ -132,8 +134,7 @@ REFUSALS = {
     "capability.extended-card-off-refused": _without(
         "extendedAgentCard", "get_extended_agent_card", None
     ),
-    "access.get-checked access.scoped access.existence-hidden access.same-as-absent "
-    "access.checked-first": _refusal("get_task", _OTHERS, _NOT_FOUND),
+    "access.get-checked access.scoped": _refusal("get_task", _OTHERS, _NOT_FOUND),
     "access.task-operations-checked": _refusal("cancel_task", _OTHERS, _NOT_FOUND),
     "auth.every-request auth.binding-codes": _unauthenticated("/tasks"),
     "auth.bad-credentials-refused": _unauthenticated("/tasks", Authorization=f"Bearer {UNKNOWN}"),
@@ -143,22 +144,40 @@ REFUSALS = {
     "extended-card.needs-authentication": _unauthenticated("/extendedAgentCard")._replace(
         preconditions={"capabilities": {"extendedAgentCard": True}}
     ),
-    "version.unsupported-refused error.version-codes jsonrpc.parameters-in-headers": _coded(
+    "version.unsupported-refused": _coded(
         rpc("list_tasks", {}), "VersionNotSupportedError", A2A_Version="99.0"
     ),
-    "rest.parameters-in-headers": rest("GET", "/tasks", {"status": 400}, A2A_Version="99.0"),
+    "error.version-codes": rest("GET", "/tasks", {"status": 400}, A2A_Version="99.0"),
     "jsonrpc.parse-error": _coded('{"jsonrpc": ', "JSONParseError"),
     "jsonrpc.invalid-request jsonrpc.request-format": _coded({}, "InvalidRequestError"),
     "jsonrpc.method-not-found": _coded({"method": "NoSuchMethod"}, "MethodNotFoundError"),
-    "jsonrpc.invalid-params validation.schema": _coded(rpc("get_task", {"id": [1]}), _INVALID),
+    "jsonrpc.invalid-params": _coded(rpc("get_task", {"id": [1]}), _INVALID),
     "validation.required-fields": _coded(rpc("get_task", {}), _INVALID),
-    "jsonrpc.error-object error.native-form": jsonrpc(
-        _GET_NOTHING, {"body": {"error": {"code": ERRORS[_NOT_FOUND].code, "message": TEXT}}}
-    ),
+    "jsonrpc.error-object": jsonrpc(_GET_NOTHING, {"body": {"error": _JSONRPC_ERROR}}),
+    "jsonrpc.method-names": _coded(_GET_NOTHING, _NOT_FOUND),
     "jsonrpc.details-typed": _typed(_coded(_GET_NOTHING, _NOT_FOUND), "data"),
     "rest.error-body": _rest_error(code=404, message=TEXT),
     "rest.details-typed error.details-typed": _typed(_rest_error(code=404), "details"),
     "rest.error-info": _error_info("rest"),
     "grpc.error-info": _error_info("grpc"),
-    "grpc.error-status": _refusal("get_task", _NO_TASK, _NOT_FOUND, transport="grpc"),
+    "error.code-and-message error.native-form": Recipe([_WITH_MESSAGE]),
+    "grpc.error-status": Recipe([_WITH_MESSAGE], transport="grpc"),
+}
+
+
+def _with_status(requirement: str) -> Recipe:
+    """That requirement's refusal, held to the HTTP status of its error."""
+    recipe = next(recipe for names, recipe in REFUSALS.items() if requirement in names.split())
+    [step] = recipe.steps
+    status = ERRORS[step["expect_error"]["error_type"]].http
+    checked = call(step["operation"], step["params"], expect={"status": status}) | step
+    return recipe._replace(steps=[checked], transport="rest")
+
+
+REFUSALS |= {
+    "error.mapped error.task-not-found-codes": _with_status("get.unknown-task-not-found"),
+    "error.not-cancelable-codes": _with_status("cancel.ended-task-refused"),
+    "error.push-not-supported-codes": _with_status("capability.push-off-refused"),
+    "error.unsupported-operation-codes": _with_status("send.terminal-task-refused"),
+    "error.content-type-codes": _with_status("send.unsupported-media-refused"),
 }

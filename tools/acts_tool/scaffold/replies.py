@@ -62,7 +62,7 @@ def _pushed() -> Recipe:
 
 # Each key holds the ids of the requirements that share the recipe.
 REPLIES = {
-    "send.returns-task-or-message send.blocks-by-default json.enum-names": _send(
+    "send.returns-task-or-message send.blocks-by-default": _send(
         state("COMPLETED"), message("tck-long-running")
     ),
     "send.blocking-reply-complete output.in-artifacts artifact.has-parts": _send(
@@ -70,13 +70,13 @@ REPLIES = {
     ),
     "send.returns-immediately": _send(
         {"status": {"state": {"one_of": ["TASK_STATE_SUBMITTED", "TASK_STATE_WORKING"]}}},
-        message("tck-cancel", {"returnImmediately": True}),
+        message("tck-long-running", {"returnImmediately": True}),
     ),
     "send.history-capped": _send({"history": _NO_HISTORY}, message(_TURNS, {"historyLength": 0})),
     "task.id-returned data.required-present": _send({"id": TEXT, "status": {"state": TEXT}}),
-    "task.id-unique": _send({"id": {"type": "string", "not": TASK}}),
+    "task.id-unique": _send({"id": {"type": "string", "not": TASK}}, behavior="tck-complete-task"),
     "turn.task-id-continues turn.input-resumes": _send(
-        {"id": TASK, **state("COMPLETED")}, message("done", taskId=TASK)
+        {"id": TASK, **state("COMPLETED")}, message("done", taskId=TASK, contextId=CONTEXT)
     ),
     "turn.context-inferred": _send({"contextId": CONTEXT}, message("done", taskId=TASK)),
     "turn.context-starts-task": _send(
@@ -89,7 +89,7 @@ REPLIES = {
     "in-task-auth.explained": _send(
         {"status": {"message": {"parts": FILLED}}}, message("tck-auth-required")
     ),
-    "message.agent-role": Recipe(
+    "message.agent-role json.enum-names": Recipe(
         [call("send_message", message("tck-message-response"), {"message": {"role": "ROLE_AGENT"}})]
     ),
     "message.agent-gives-context": Recipe(
@@ -118,7 +118,10 @@ REPLIES = {
     ),
     "list.artifacts-omitted": _listed({"artifacts": ABSENT}),
     "list.artifacts-included": _listed({"artifacts": FILLED}, includeArtifacts=True),
-    "list.context-filter list.holds-matches": _listed({"id": TASK}),
+    "list.holds-matches": _listed({"id": TASK}),
+    "list.context-filter": Recipe(
+        [*BY_OPERATION["send_message"].steps, *_listed({"id": TASK}).steps]
+    ),
     "list.history-capped": _listed({"history": _NO_HISTORY}, historyLength=0),
     "list.next-token-present list.last-token-empty": _page({"nextPageToken": ""}),
     "list.reports-total": _page({"totalSize": 1}),
@@ -131,13 +134,19 @@ REPLIES = {
         [_DELETE, refused("get_push_config", _CONFIG, "TaskNotFoundError")], _TURNS
     ),
     "push.delete-idempotent": Recipe([_DELETE, _DELETE | {"id": "again"}], _TURNS),
-    "push.create-registers webhook.posted webhook.payload webhook.at-least-once": _pushed(),
+    "push.create-registers webhook.posted webhook.at-least-once": _pushed(),
     "card.available card.well-known-path card.well-known-is-card": _card(
-        {"name": TEXT, "version": TEXT, "supportedInterfaces": FILLED, "skills": FILLED}
+        {
+            "name": TEXT,
+            "description": TEXT,
+            "version": TEXT,
+            "supportedInterfaces": FILLED,
+            "skills": FILLED,
+        }
     ),
     "card.cache-control": _card(headers={"Cache-Control": {"contains": "max-age"}}),
     "card.etag": _card(headers={"ETag": TEXT}),
-    "jsonrpc.envelope jsonrpc.method-names": jsonrpc(
+    "jsonrpc.envelope jsonrpc.parameters-in-headers": jsonrpc(
         rpc("list_tasks", {}), {"body": {"jsonrpc": "2.0", "id": 1, "result": {"type": "object"}}}
     ),
     "jsonrpc.content-type": jsonrpc(
@@ -146,10 +155,10 @@ REPLIES = {
     "rest.content-type": rest(
         "GET", "/tasks", {"headers": {"Content-Type": {"starts_with": "application/a2a+json"}}}
     ),
-    "rest.task-routes rest.bodies-are-messages rest.parameters-in-url json.camel-case": rest(
+    "rest.task-routes rest.bodies-are-messages rest.parameters-in-headers json.camel-case": rest(
         "GET", f"/tasks/{TASK}", {"status": 200, "body": {"id": TASK, "contextId": CONTEXT}}
     ),
-    "rest.query-camel-case rest.query-values": rest(
+    "rest.query-camel-case rest.parameters-in-url": rest(
         "GET", "/tasks?pageSize=1", {"status": 200, "body": {"pageSize": 1}}
     ),
     "rest.message-routes": rest(
