@@ -145,3 +145,9 @@ def test_a_must_test_that_fails_a_lawful_agent_is_reported(prove):
     assert variant["fails_optional"] == ["MILD-GET-001"]
     assert "timestamp" in variant["reasons"]["STRICT-GET-001"]
     assert prove("--variant=no-history-or-timestamps", "--strict", corpus=corpus)[0] == 1
+
+
+def test_each_test_of_ours_and_each_fault_meet_on_their_subject(acts):
+    proof = json.loads(acts("prove", "--subjects-only", "--format", "json").stdout)
+    assert (proof["uncaught"], proof["not_counted"]) == ([], [])
+    assert [test["id"] for test in proof["subjects"] if not test["catches"]] == []

@@ -58,6 +58,7 @@ class Model:
         """How the model was made, if it is of no release."""
         self.service: str = data["service"]
         self.sections = Sections(Section(**section) for section in data["sections"])
+        self._hashes = {place: text.split() for place, text in data.get("sentences", {}).items()}
         self.types = {name: record(name, {}) for name in data["messages"]}
         for name, values in data["enums"].items():
             self.types[name] = scalar(name, "string", values=tuple(values))
@@ -75,8 +76,8 @@ class Model:
         """In the order of the text; none if the model was made without them."""
         return [
             Sentence(place, *each.split(":")[:2])
-            for place, hashes in self.data.get("sentences", {}).items()
-            for each in hashes.split()
+            for place, hashes in self._hashes.items()
+            for each in hashes
         ]
 
     def section_url(self, section: Section) -> str:

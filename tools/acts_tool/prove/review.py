@@ -12,7 +12,7 @@ from acts_tool.language.model import Test
 from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.lint import Options, lint
 from acts_tool.prove.proof import Proof, prove
-from acts_tool.prove.subjects import subject_of
+from acts_tool.prove.subjects import Subject, subject_of
 from acts_tool.run.plan import Plan
 from acts_tool.run.results import PASS, SKIP, Watcher
 from acts_tool.run.target import Provided
@@ -32,6 +32,8 @@ class Catch(NamedTuple):
     fault: str
     tests: list[str]
     on_subject: bool
+    unchanged_tests: list[str]
+    """Those whose subject has the fault. They were not run."""
 
 
 class Trouble(NamedTuple):
@@ -81,7 +83,10 @@ class Review:
             tests = listed(code(one_line(name)) for name in entry.tests[:3])
             how = f" and {len(entry.tests) - 3} more" * (len(entry.tests) > 3)
             how += "" if entry.on_subject else ", incidentally"
-            return f"{code(entry.fault)}, by {tests}{how}: {text(FAULTS[entry.fault].summary)}"
+            others = len(entry.unchanged_tests)
+            about = plural(others, "unchanged test") if others else "no unchanged test"
+            summary = FAULTS[entry.fault].summary  # ours, and Markdown already
+            return f"{code(entry.fault)}, by {tests}{how}: {summary} (The subject of {about}.)"
 
         titled: dict[str, list[Catch] | list[Trouble]] = {
             "Tests that stopped passing, or are new and do not pass": self.stopped_passing,
@@ -114,19 +119,21 @@ def review(
     by_test: dict[Test | None, Proof] = {proof.test: proof for proof in proofs}
     pairs = [(by_test.get(before), by_test.get(after)) for before, after in changed]
     tried = [pair for pair in pairs if any(pair)]
+    replaced = {after for _, after in changed}
+    subjects = {test: subject_of(test) for test in new.tests if test not in replaced}
     now = [after for _, after in tried if after]
     return Review(
         tried=len(tried),
         left_out=len(pairs) - len(tried),
         stopped_passing=list(filter(None, map(_stopped_passing, tried))),
-        no_longer_caught=_only_first(tried),
+        no_longer_caught=_only_first(tried, subjects),
         unproven=[
             Trouble(p.test.id, f"it misses {listed(p.misses)}") for p in now if p.is_unproven
         ],
         unfair=[
             Trouble(p.test.id, f"it fails {listed(p.failed_variants)}") for p in now if p.is_unfair
         ],
-        newly_caught=_only_first([(after, before) for before, after in tried]),
+        newly_caught=_only_first([(after, before) for before, after in tried], subjects),
     )
 
 
@@ -150,11 +157,11 @@ def _stopped_passing(pair: Pair) -> Trouble | None:
     return None
 
 
-def _only_first(pairs: list[Pair]) -> list[Catch]:
+def _only_first(pairs: list[Pair], unchanged: dict[Test, Subject | None]) -> list[Catch]:
     """An incidental catch counts only if no test of the other side makes it."""
     caught_by_others = {name for _, other in pairs if other for name in other.caught}
     catches = []
-    for name in FAULTS:
+    for name, fault in FAULTS.items():
         alone = [
             proof
             for proof, other in pairs
@@ -162,5 +169,9 @@ def _only_first(pairs: list[Pair]) -> list[Catch]:
         ]
         on_subject = [proof for proof in alone if name in proof.subject_faults]
         if on_subject or (alone and name not in caught_by_others):
-            catches.append(Catch(name, [p.test.id for p in on_subject or alone], bool(on_subject)))
+            tests = [proof.test.id for proof in on_subject or alone]
+            others = [
+                test.id for test, subject in unchanged.items() if subject and subject.has(fault)
+            ]
+            catches.append(Catch(name, tests, bool(on_subject), others))
     return sorted(catches, key=lambda catch: not catch.on_subject)
