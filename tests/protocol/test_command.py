@@ -32,7 +32,7 @@ A server MUST list, and MAY [sort](#11-order).
 TEST = document("""
     min_spec_version: "1.1"
     steps: [{id: a, operation: list_tasks, params: {pageSize: 1}, expect: {status: 200}}]
-""")
+""").replace('spec_version: "1.0"', 'spec_version: "1.1"')
 
 
 @pytest.fixture
