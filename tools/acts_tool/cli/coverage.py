@@ -130,7 +130,7 @@ def _state(covered: "Covered") -> str:
     if covered.tests:
         return one_line(", ".join(covered.tests))
     if requirement.binds != "server":
-        return f"binds the {requirement.binds}"
+        return f"binds {requirement.whom}"
     if covered.note:
         return one_line(f"no test, {covered.note.reason}: {covered.note.note}")
     cited = f" ({plural(len(covered.cited_by), 'test')} of its section)" * bool(covered.cited_by)

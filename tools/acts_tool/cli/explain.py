@@ -76,7 +76,7 @@ def _show_requirement(requirement: "Requirement", output: str) -> None:
     repeats = [str(each) for each in requirements().values() if each.same_as == requirement.id]
     facts = {
         "Level": requirement.level.upper() + ", implied without the keyword" * requirement.implied,
-        "Binds": f"the {requirement.binds}",
+        "Binds": requirement.whom,
         "Section": f"{section}, of A2A {model.ref}",
         "Comment on": requirement.proto and f"`{requirement.proto}` in a2a.proto",
         "Repeats": requirement.same_as and str(requirement.original),

@@ -65,6 +65,6 @@ def command(
     if added.manifest:
         click.echo(printable(f"Added the file to {disk.display(added.manifest)}."))
     if about and about.binds != "server":
-        notice(f"{about.id} binds the {about.binds}, and a test sees only what an agent does.")
+        notice(f"{about.id} binds {about.whom}, and a test sees only what an agent does.")
     if wanted.is_unfinished:
         notice("Its steps do not check the requirement yet: see the TODO in its description.")

@@ -12,6 +12,11 @@ from acts_tool.resources import GRAMMAR
 from acts_tool.wording import code, did_you_mean, likeliest
 
 TAG_PREFIX = "req:"
+_WHOM = {
+    "binding": "a custom binding's author",
+    "extension": "an extension's author",
+    "maintainer": "a maintainer of A2A or of an SDK",
+}
 
 
 class Requirement(NamedTuple):
@@ -41,6 +46,11 @@ class Requirement(NamedTuple):
     def keyword(self) -> str:
         """The level: in capitals if the text has that word, else in lower case."""
         return self.level if self.original.implied else self.level.upper()
+
+    @property
+    def whom(self) -> str:
+        """`binds`, in English."""
+        return _WHOM.get(self.binds, f"the {self.binds}")
 
     @property
     def tag(self) -> str:
