@@ -44,12 +44,28 @@ def test_options_choose_edges(interop):
 )
 def test_a_failed_circuit_is_narrowed_to_its_edges(interop, monkeypatch, fault, mode, words):
     monkeypatch.setattr("acts_tool.interop.engine._PUSH_SECONDS", 1)
+    monkeypatch.setattr("acts_tool.agent.traversal._CANCEL_POLLS", 1)
     options = ("--binding", "rest", "--mode", "send", "--mode", mode)
     done = interop(*OURS, f"c=reference:fault={fault}", *options)
     assert done.exit_code == 1
     assert done.where("fail") == {("a", "c", "rest", mode), ("b", "c", "rest", mode)}
     assert words in done.edges["a", "c", "rest", mode]["message"]
     assert len(done.where("pass")) == 10
+
+
+@pytest.mark.parametrize(
+    ("variant", "mode", "result"),
+    [
+        ("cancels-later", "resubscribe", "pass"),
+        ("short-history", "resubscribe", "pass"),
+        ("schemes-without-requirements", "send", "pass"),
+        ("refuses-loopback-webhooks", "push", "skip"),
+    ],
+)
+def test_a_lawful_callee_does_not_fail(interop, variant, mode, result):
+    options = ("--edge", "a:b", "--binding", "rest", "--mode", mode)
+    done = interop("a=reference", f"b=reference:variant={variant}", *options)
+    assert done.pairs(result) == {("a", "b")}
 
 
 def test_what_the_cards_do_not_offer_is_skipped_with_the_reason(interop, mock, monkeypatch):

@@ -16,6 +16,7 @@ from a2a.types import Message, Part, Role, StreamResponse, TaskState
 
 from acts_tool.agent.access import TOKEN
 from acts_tool.agent.behaviors import BehaviorExecutor, Turn, new_task
+from acts_tool.agent.card import NAME
 from acts_tool.agent.forwarding import Forwarding
 from acts_tool.client import instruction as itk
 from acts_tool.client.exchange import check_size
@@ -24,6 +25,7 @@ from acts_tool.errors import ToolError
 from acts_tool.protocol.prose import BINDINGS
 
 _HOLD_SECONDS = 60
+_CANCEL_POLLS, _POLL_SECONDS = 30, 0.1
 _GOING_WELL = (
     TaskState.TASK_STATE_SUBMITTED,
     TaskState.TASK_STATE_WORKING,
@@ -105,7 +107,8 @@ async def _call(call: itk.Call, forwarding: Forwarding) -> str:
         if streams and not card.capabilities.streaming:  # The SDK would quietly not stream.
             raise ToolError("its card does not declare streaming")
         # The token of ITK's agents and ours, which is no secret.
-        headers = {"Authorization": f"Bearer {TOKEN}"} if card.security_requirements else None
+        needs_token = card.security_requirements or card.name == NAME
+        headers = {"Authorization": f"Bearer {TOKEN}"} if needs_token else None
         context = ClientCallContext(service_parameters=headers)
         async with factory.create(card) as client:
             talk = _Conversation(client, context, partial(forwarding.observe, call))
@@ -142,6 +145,11 @@ class _Conversation:
         await self._read(events, lambda: any(itk.HELD in text for text in self._texts))
         self.say("> CancelTask")
         task = await client.cancel_task(types.CancelTaskRequest(id=task_id), context=context)
+        for _ in range(_CANCEL_POLLS):  # It may take a moment to stop.
+            if task.status.state != TaskState.TASK_STATE_WORKING:
+                break
+            await asyncio.sleep(_POLL_SECONDS)
+            task = await client.get_task(types.GetTaskRequest(id=task_id), context=context)
         self.say(f"< task {(state := TaskState.Name(task.status.state))}")
         if task.status.state != TaskState.TASK_STATE_CANCELED:
             raise ToolError(f"after CancelTask, its task is {state}")

@@ -62,7 +62,11 @@ _COLOURS = {"pass": "green", "fail": "red", "skip": "cyan"}
     metavar="N",
     help="The most instructions to have under way at a time.",
 )
-@click.option("--report", type=click.Path(dir_okay=False), help="Write the JSON to a file.")
+@click.option(
+    "--report",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    help="Write the JSON to a file. `-` is standard output.",
+)
 @format_option("text", "json", "markdown", help="Each has the whole matrix.")
 @click.option("-v", "--verbose", is_flag=True, help="Show the agents talk, hop by hop.")
 def command(
@@ -100,6 +104,8 @@ def command(
 
     if webhook_url and not webhook_listen:
         raise click.UsageError("--webhook-url needs --webhook-listen")
+    if report == "-":
+        report, output = None, "json"
     if env:
         agents += (f"{env}={url_from(None, env)}",)
     lineup = _lineup(agents or _PLAYGROUND, given)

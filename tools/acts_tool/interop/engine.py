@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from acts_tool.client.errors import ClientError
 from acts_tool.client.instruction import Call, Instruction
+from acts_tool.client.urls import is_private
 from acts_tool.client.webhook import Listener, Receiver
 from acts_tool.interop.circuits import Circuit, Hop, circuits_over
 from acts_tool.interop.edges import Edge, Finding
@@ -47,6 +48,7 @@ class Engine:
             if edge not in found and (edge.caller, edge.binding) in pretenders:
                 claim = "answers for its callee: it also did so for an address that has no agent"
                 found[edge] = Finding("fail", f"{edge.caller} {claim}")
+        await self._offer_webhooks(edge for edge in edges if edge not in found)
         excuses = {edge: excuse(edge, *self._ends(edge)) for edge in edges if edge not in found}
 
         # What the cards do not promise goes alone, so that it spoils no circuit.
@@ -92,6 +94,15 @@ class Engine:
         callers = list(dict.fromkeys((edge.caller, edge.binding) for edge in edges))
         verdicts = await asyncio.gather(*(pretends(*caller) for caller in callers))
         return {caller for caller, verdict in zip(callers, verdicts, strict=True) if verdict}
+
+    async def _offer_webhooks(self, edges: Iterable[Edge]) -> None:
+        async def offer(callee: Participant) -> None:
+            if (listener := self._listener_for(callee)) and is_private(listener.url):
+                with listener.receiver() as receiver:
+                    await callee.offer_webhook(receiver.url)
+
+        callees = {edge.callee for edge in edges if edge.mode == "push"}
+        await asyncio.gather(*(offer(self.agents[name]) for name in callees))
 
     async def _try(self, circuits: list[Circuit]) -> None:
         self.circuits += circuits

@@ -2,16 +2,18 @@
 
 import asyncio
 from base64 import b64encode
+from contextlib import suppress
 from dataclasses import dataclass, field
 from uuid import uuid4
 
 from acts_tool.agent.card import NAME
 from acts_tool.check.card.old import old_interfaces
 from acts_tool.check.interfaces import declared_interfaces, usable_interfaces
-from acts_tool.check.replies import UNAUTHORIZED, refusal_words
+from acts_tool.check.replies import UNAUTHORIZED, error_name, refusal_words
 from acts_tool.client import instruction as itk
 from acts_tool.client.access import Access
 from acts_tool.client.agent import AgentClient
+from acts_tool.client.call import PendingCall
 from acts_tool.client.discovery import connect
 from acts_tool.client.errors import BadReply, ClientError
 from acts_tool.client.old import OLD_BINDINGS, OLD_VERSION, old_send, wrapped
@@ -41,6 +43,7 @@ class Participant:
     """The mark of that instruction."""
     trouble: str | None = None
     """Why none of its edges can pass."""
+    refuses_webhook: bool = False
 
     @property
     def card(self) -> Json:
@@ -90,24 +93,23 @@ class Participant:
             return str(error)
         return None if mark in marks_in(reply) else self.words_of(reply)
 
+    async def offer_webhook(self, url: str) -> None:
+        """A2A advises an agent to refuse a private address, as any invalid parameter."""
+        if self.entry and FIRST_VERSION in self.versions[self.entry]:
+            push = {"taskPushNotificationConfig": {"url": url}}
+            with suppress(ClientError):
+                exchange = await self._send(saying(new_mark()), self.entry, push).read()
+                self.refuses_webhook = error_name(exchange) == "InvalidParamsError"
+
     async def instruct(self, instruction: itk.Instruction, binding: str | None = None) -> Json:
         """Its reply. Raises ClientError, also for a refusal or a task that ended badly."""
         binding = binding or self.entry
-        assert self.client
         assert binding
-        raw = b64encode(itk.encode(instruction)).decode()
-        message = {"parts": [{"raw": raw, "mediaType": itk.MEDIA_TYPE, "filename": itk.FILENAME}]}
-        is_new = FIRST_VERSION in self.versions[binding]
-        if is_new:
-            params = {"message": {"messageId": str(uuid4()), "role": "ROLE_USER", **message}}
-            call = self.client.operation(binding, "send_message", params)
-        else:
-            call = old_send(self.client, binding, self._old_addresses()[binding], message)
-        exchange = await call.read()
+        exchange = await self._send(instruction, binding).read()
         if exchange.is_refusal:
             advice = "; see `--token`" if exchange.status in UNAUTHORIZED else ""
             raise BadReply(f"it answered with {refusal_words(exchange)}{advice}")
-        is_enveloped = binding == "jsonrpc" and not is_new
+        is_enveloped = binding == "jsonrpc" and not exchange.request.operation
         reply = wrapped(child(exchange.body, "result") if is_enveloped else exchange.body)
         status = lookup(reply, ("task", "status"))
         state = str(child(status, "state")).lower().removeprefix("task_state_")
@@ -115,6 +117,18 @@ class Participant:
             reason = one_line(words_in(status)) or "it gives no reason; see its log"
             raise BadReply(f"{self.name} ended its task as {state}: {reason}")
         return reply
+
+    def _send(
+        self, instruction: itk.Instruction, binding: str, configuration: Json = None
+    ) -> PendingCall:
+        assert self.client
+        raw = b64encode(itk.encode(instruction)).decode()
+        message = {"parts": [{"raw": raw, "mediaType": itk.MEDIA_TYPE, "filename": itk.FILENAME}]}
+        if FIRST_VERSION not in self.versions[binding]:
+            return old_send(self.client, binding, self._old_addresses()[binding], message)
+        params = {"message": {"messageId": str(uuid4()), "role": "ROLE_USER", **message}}
+        params |= {"configuration": configuration} if configuration else {}
+        return self.client.operation(binding, "send_message", params)
 
     def words_of(self, reply: Json) -> str:
         text = one_line(self.access.masked(words_in(reply)))

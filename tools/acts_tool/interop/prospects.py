@@ -40,6 +40,8 @@ def excuse(edge: Edge, caller: Participant, callee: Participant) -> str | None:
         return f"{caller.name} and {callee.name} offer no version of A2A in common"
     if edge.mode == "push" and not callee.declares("pushNotifications"):
         return f"{callee.name} does not declare push notifications"
+    if edge.mode == "push" and callee.refuses_webhook:
+        return f"{callee.name} refuses a webhook on a private address; see `--webhook-url`"
     is_locked = callee.card.get("securityRequirements") or callee.card.get("security")
     if is_locked and not (caller.is_reference and callee.is_reference):
         return f"{callee.name} asks for credentials, which an instruction cannot carry"

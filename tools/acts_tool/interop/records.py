@@ -30,6 +30,7 @@ async def records_of(agent: Participant, marks: set[str], timeout: float) -> Rec
     if not (agent.client and agent.entry and FIRST_VERSION in agent.versions[agent.entry]):
         return Records(states)
     ids: set[str] = set()
+    keeps_openings = True
     params: dict[str, Json] = {"pageSize": _PAGE_SIZE}
     deadline = time.monotonic() + timeout
     with suppress(ClientError):
@@ -40,13 +41,15 @@ async def records_of(agent: Participant, marks: set[str], timeout: float) -> Rec
                 break
             for task in tasks:
                 ids.add(str(child(task, "id")))
+                keeps_openings &= lookup(task, ("history", 0, "role")) == "ROLE_USER"
                 states |= dict.fromkeys(_marks_of(task), lookup(task, ("status", "state")))
             if marks <= states.keys():
                 break
             if not page.get("nextPageToken"):
                 # With credentials we may be another user than the caller, and see other tasks.
-                shows_ours = agent.first_mark in states and not agent.access.headers
-                return Records(states, shows_ours and page.get("totalSize") == len(ids))
+                is_same_user = agent.is_reference or not agent.access.headers
+                is_complete = agent.first_mark in states and page.get("totalSize") == len(ids)
+                return Records(states, is_same_user and is_complete and keeps_openings)
             params = {**params, "pageToken": page["nextPageToken"]}
     return Records(states)
 

@@ -14,7 +14,6 @@ from acts_tool.interop.circuits import Circuit
 from acts_tool.interop.edges import Edge, Finding
 from acts_tool.interop.engine import Engine
 from acts_tool.interop.participant import Participant
-from acts_tool.language.preconditions import asks_for_credentials
 
 _SHARE_OF_TIMEOUT = 0.9
 """Ours gives up on a callee before we give up on it, so that it can say who hangs."""
@@ -67,8 +66,7 @@ async def traverse(
                 engine.agents[name] = Participant(name, *agent)
                 continue
             ours = await stack.enter_async_context(agent.serve(forwarding))
-            token = ours.token if asks_for_credentials(ours.card) else None
-            access = Access(credential_headers(token, ()))
+            access = Access(credential_headers(ours.token, ()))
             engine.agents[name] = Participant(name, ours.url, access, is_started_by_us=True)
         findings = await engine.findings(edges)
         return Traversal(list(engine.agents.values()), findings, engine.circuits)
