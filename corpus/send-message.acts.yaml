@@ -293,7 +293,10 @@ suites:
         name: A blocking send returns the artifacts of the task
         spec_ref: "specification.md#322-sendmessageconfiguration"
         level: must
-        tags: ["req:send.blocking-reply-complete", "req:data.required-present"]
+        tags:
+          - "req:send.blocking-reply-complete"
+          - "req:data.required-present"
+          - "req:artifact.has-parts"
         requires_behaviors: [tck-artifact-text]
         steps:
           - id: send

@@ -617,7 +617,7 @@ suites:
         name: A subscription begins with the task as it stands
         spec_ref: "specification.md#316-subscribe-to-task"
         level: must
-        tags: ["req:subscribe.task-first", "req:subscribe.any-live-task"]
+        tags: ["req:subscribe.task-first", "req:subscribe.any-live-task", "req:rest.task-routes"]
         runner_requirements: [stream_disconnect]
         requires_behaviors: [tck-multi-turn]
         preconditions:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from types import ModuleType
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import grpc
@@ -186,14 +187,15 @@ class Variant(Hooks):
 Kind = TypeVar("Kind", bound=Hooks)
 
 
-def by_name(kind: type[Kind], *modules: ModuleType) -> dict[str, type[Kind]]:
-    """The public subclasses that the modules define, in the order of their sections."""
+def by_name(kind: type[Kind], package: str) -> dict[str, type[Kind]]:
+    """The subclasses that a package's modules define and give a section, in that order."""
+    names = [f"{package}.{module.name}" for module in iter_modules(import_module(package).__path__)]
     found = [
         member
-        for module in modules
-        for name, member in vars(module).items()
+        for name in names
+        for member in vars(import_module(name)).values()
         if isinstance(member, type) and issubclass(member, kind)
-        if member.__module__ == module.__name__ and not name.startswith("_")
+        if member.__module__ == name and hasattr(member, "section")
     ]
     found.sort(key=lambda member: [int(number) for number in member.section.split(".")])
     return {member.name: member for member in found}

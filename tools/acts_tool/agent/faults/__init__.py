@@ -1,45 +1,5 @@
 """Deliberate departures from A2A v1.0.1, to be switched on one at a time."""
 
-from acts_tool.agent.faults import (
-    capabilities,
-    cards,
-    errors,
-    history,
-    identifiers,
-    jsonrpc,
-    lists,
-    messages,
-    push,
-    rest,
-    round_trips,
-    security,
-    streams,
-    subscriptions,
-    tasks,
-    validation,
-    webhooks,
-    wire,
-)
 from acts_tool.agent.hooks import SeededFault, by_name
 
-FAULTS = by_name(
-    SeededFault,
-    capabilities,
-    cards,
-    errors,
-    history,
-    identifiers,
-    jsonrpc,
-    lists,
-    messages,
-    push,
-    rest,
-    round_trips,
-    security,
-    streams,
-    subscriptions,
-    tasks,
-    validation,
-    webhooks,
-    wire,
-)
+FAULTS = by_name(SeededFault, __name__)

@@ -227,6 +227,17 @@ class CardWithoutEtag(_DropsHeader):
     header = "etag"
 
 
+class ExtendedCardRefused(SeededFault):
+    """Declares an extended card, and tells a caller with credentials that it supports none."""
+
+    requirements = ("extended-card.returns-card",)
+    profiles = WITH_EXTENDED_CARD
+    operations = ("get_extended_agent_card",)
+
+    def enforced_card(self, card: AgentCard) -> None:
+        card.capabilities.extended_agent_card = False
+
+
 class ExtendedCardIncomplete(DropsFields):
     """Gives only the extra skills as its extended card."""
 

@@ -193,6 +193,16 @@ class PushDeleteKeepsConfig(_InPush):
             call.params.id = str(uuid4())
 
 
+class PushDeleteFails(_InPush):
+    """Answers the deletion of a push config with an internal error."""
+
+    requirements = ("push.delete-removes",)
+    operations = ("delete_push_config",)
+
+    def before(self, call: Call) -> None:
+        raise InternalError("The config cannot be deleted")
+
+
 class PushDeleteNotIdempotent(_InPush):
     """Refuses to delete a push config a second time."""
 

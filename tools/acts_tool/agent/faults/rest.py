@@ -1,12 +1,13 @@
 """Faults in the HTTP+JSON binding."""
 
+from typing import ClassVar
 from urllib.parse import quote
 
 from a2a.utils.errors import InvalidParamsError
 
 from acts_tool.agent.card import WITH_EXTENDED_CARD
 from acts_tool.agent.faults.kinds import EditsJson, crash
-from acts_tool.agent.hooks import CAPABLE, SENDS, Call, HttpReply, HttpRequest, SeededFault
+from acts_tool.agent.hooks import CAPABLE, SENDS, Call, HttpReply, HttpRequest, Names, SeededFault
 
 
 class _InRest(SeededFault):
@@ -97,13 +98,23 @@ class CancelNeedsContentType(_InRest):
 class SubscribeNeedsPost(_LacksRoute):
     """Has no route for subscribing by GET, which the proto prescribes."""
 
-    requirements = ("rest.task-routes",)
+    requirements: ClassVar[Names] = ("rest.task-routes",)
     report = "https://github.com/a2aproject/a2a-go/pull/381"
     profiles = CAPABLE
     operations = ("subscribe_to_task",)
 
     def is_lacking(self, request: HttpRequest) -> bool:
         return request.method == "GET"
+
+
+class SubscribeNeedsGet(SubscribeNeedsPost):
+    """Has no route for subscribing by POST, which the text prescribes."""
+
+    requirements = ("rest.task-routes",)
+    report = "https://github.com/a2aproject/a2a-python/pull/843"
+
+    def is_lacking(self, request: HttpRequest) -> bool:
+        return request.method == "POST"
 
 
 class ExtendedCardAtOldRoute(_LacksRoute):

@@ -40,6 +40,17 @@ class GetDropsArtifacts(DropsFields):
     owner, fields = Task, ("artifacts",)
 
 
+class GetReportsStaleState(SeededFault):
+    """Reports a completed task as working."""
+
+    requirements = ("get.returns-current-task",)
+    operations = ("get_task",)
+
+    async def after(self, call: Call, result: Any) -> None:
+        if state_of(result) == TaskState.TASK_STATE_COMPLETED:
+            result.status.state = TaskState.TASK_STATE_WORKING
+
+
 class TaskUnknownUntilDone(SeededFault):
     """Does not find a task while it is at work."""
 

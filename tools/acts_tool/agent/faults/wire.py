@@ -5,7 +5,7 @@ from typing import Any
 from a2a.types import Artifact
 
 from acts_tool.agent.behaviors import first_text
-from acts_tool.agent.faults.kinds import EditsJson
+from acts_tool.agent.faults.kinds import DropsFields, EditsJson
 from acts_tool.agent.hooks import HTTP, SENDS, Call, HttpReply, SeededFault
 from acts_tool.agent.replies import objects, within
 from acts_tool.values import Json
@@ -55,6 +55,14 @@ class UnsetFieldsAreNull(EditsJson):
 
     def edit(self, node: dict[str, Json]) -> None:
         node.update({"artifacts": None, "metadata": None} | node)
+
+
+class ArtifactWithoutParts(DropsFields):
+    """Returns artifacts that have no parts."""
+
+    requirements = ("artifact.has-parts", "data.required-arrays-filled")
+    operations = (*SENDS, "get_task")
+    owner, fields = Artifact, ("parts",)
 
 
 class PartsHaveEveryKind(EditsJson):

@@ -60,6 +60,16 @@ class ExtendedCardNotConfigured(Variant):
         raise ExtendedAgentCardNotConfiguredError
 
 
+class RequiresExtension(Variant):
+    """Requires an extension that no test knows of."""
+
+    section = "4.4.4"
+    profiles = ("full", "reduced", "auth", "open")
+
+    def published_card(self, card: Json) -> None:
+        card["capabilities"]["extensions"] = [{"uri": "urn:example:other:v1", "required": True}]
+
+
 class SparseCard(Variant):
     """Leaves out capabilities that are off, and has an empty description."""
 
