@@ -2,12 +2,14 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass
 
 from acts_tool.client import http_transport
 from acts_tool.client.errors import ClientError, OverLimit, ReplyTimeout
 from acts_tool.client.exchange import MAX_EVENTS, Events, Exchange
+from acts_tool.values import Json
 from acts_tool.wording import plural
 
 
@@ -24,8 +26,10 @@ class PendingCall:
         *,
         stop_after: int | None = None,
         quiet_seconds: float | None = None,
+        may_be_last: Callable[[Json], bool] = lambda _: True,
     ) -> Exchange:
-        """All of the reply. It hangs up after `stop_after` events, or a silence after an event."""
+        """All of the reply. It hangs up after `stop_after` events, or a silence after an event
+        that `may_be_last`."""
         exchange, seconds = self.exchange, self.timeout if timeout is None else timeout
         try:
             async with (
@@ -33,11 +37,12 @@ class PendingCall:
                 asyncio.timeout(None) as quiet,
                 aclosing(self.events()) as events,
             ):
-                async for _ in events:
+                async for event in events:
                     if stop_after is not None and len(exchange.events) >= stop_after:
                         break
                     if quiet_seconds is not None:
-                        quiet.reschedule(asyncio.get_running_loop().time() + quiet_seconds)
+                        end = asyncio.get_running_loop().time() + quiet_seconds
+                        quiet.reschedule(end if may_be_last(event) else None)
         except TimeoutError:
             if not quiet.expired():
                 raise _too_slow(exchange, seconds) from None

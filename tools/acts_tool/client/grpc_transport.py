@@ -141,4 +141,4 @@ def _detail(packed: Any) -> Json:
         _DETAIL_TYPES.FindMessageTypeByName(packed.TypeName())
     except KeyError:
         return {"@type": packed.type_url}
-    return json_format.MessageToDict(packed)
+    return dict(json_format.MessageToDict(packed))  # an Any comes as an OrderedDict
