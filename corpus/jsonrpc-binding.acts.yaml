@@ -742,7 +742,7 @@ suites:
               body:
                 id: {type: "null"}
                 error:
-                  code: {one_of: [-32600, -32700]}
+                  code: -32700
 
       - id: JSONRPC-ERR-509
         name: Params of the wrong kind are refused

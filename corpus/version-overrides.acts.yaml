@@ -164,6 +164,16 @@ suites:
                     state: TASK_STATE_INPUT_REQUIRED
             capture:
               taskId: task.id
+          - id: own
+            operation: create_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              url: "{{storedWebhookUrl}}"
+            expect:
+              body:
+                id: {type: string, not: ""}
+            capture:
+              configId: id
           - id: create
             operation: create_push_config
             a2a_version: "99.0"
@@ -177,7 +187,7 @@ suites:
             a2a_version: "99.0"
             params:
               taskId: "{{start.taskId}}"
-              id: acts-any
+              id: "{{own.configId}}"
             expect_error:
               error_type: VersionNotSupportedError
           - id: list
@@ -192,7 +202,7 @@ suites:
             a2a_version: "99.0"
             params:
               taskId: "{{start.taskId}}"
-              id: acts-any
+              id: "{{own.configId}}"
             expect_error:
               error_type: VersionNotSupportedError
 

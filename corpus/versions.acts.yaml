@@ -166,7 +166,7 @@ suites:
                 method: ListTasks
                 params: {}
             expect_error:
-              error_type: {one_of: [VersionNotSupportedError, InvalidRequestError, InvalidParamsError]}
+              error_type: VersionNotSupportedError
 
       - id: VER-HDR-501
         name: JSON-RPC reads the version header in any case
