@@ -11,11 +11,11 @@ from acts_tool.syntax.parse import parse
 from tests.samples import HEAD, findings, write
 
 SLIPS = ["expe", 'name: "open', "name: 'open", "tags: [a, ", "body: {a: 1", "a: b: c", "\tid: x"]
-SLIPS += ["id: {{a.b}} c", "x: *nowhere", "- - -: ]", "@"]
+SLIPS += ["id: {{a.b}} c", "x: *nowhere", "- - -: ]", "@", "requ\nires:", "\nstray"]
 TEST = """\
       - id: CORE-GET-50{n}
         name: "Number {n}"
-        level: must
+        level: may
         steps:
           - id: get
             operation: get_task
@@ -39,14 +39,26 @@ def test_the_other_tests_are_still_checked(acts, slip, newline):
     assert (before["test"], after["test"]) == ("CORE-GET-501", "CORE-GET-503")
     assert "historyLenght" in before["message"] and "historyLenght" in after["message"]
     assert error["rule"] in ("yaml-syntax", "unquoted-template")
-    assert 21 <= error["line"] <= 23
+    assert 21 <= error["line"] <= 26
 
 
 def test_each_broken_test_has_its_error(acts):
-    write("a.acts.yaml", three_tests("expe").replace("level: must", "level", 1))
+    write("a.acts.yaml", three_tests("expe").replace("level: may", "level", 1))
     assert [(f["rule"], f["line"]) for f in findings(acts)][:2] == [
         ("yaml-syntax", 10),
         ("yaml-syntax", 21),
+    ]
+
+
+def test_an_error_outside_the_tests_costs_none_and_has_no_echo(acts):
+    suite = "  - id: more\n    {}\n    tags:\n      - a\n    tests:\n"
+    text = HEAD + TEST.format(n=1) + suite.format("name: More") + TEST.format(n=2)
+    write("a.acts.yaml", text + suite.format("na").replace("more", "last") + TEST.format(n=3))
+    assert [f["test"] for f in findings(acts)] == [
+        "CORE-GET-501",
+        "CORE-GET-502",
+        None,
+        "CORE-GET-503",
     ]
 
 

@@ -55,12 +55,16 @@ class Block:
     keys: dict[str, Key] = field(default_factory=dict, repr=False)
 
 
-@cache
 def blocks(part: str = "whole") -> list[Block]:
     """Each once, beginning with the document's and ending with the operators.
 
     For the `behaviors` file, there are no operators.
     """
+    return _blocks(part)
+
+
+@cache  # apart from its caller, so that the default and "whole" give the same objects
+def _blocks(part: str) -> list[Block]:
     found: dict[str, Block] = {}
 
     def read(rules: Json, title: str, kind: str | None) -> Block:

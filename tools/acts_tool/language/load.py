@@ -74,7 +74,7 @@ def load(
 
 # An editor loads a corpus on each keystroke, and pathlib would take most of that time.
 @lru_cache(maxsize=4096)
-def _target(includer: Path, name: str) -> Path:
+def include_target(includer: Path, name: str) -> Path:
     return Path(os.path.normpath(includer.parent / name.replace("\0", "?")))
 
 
@@ -196,7 +196,7 @@ class _Loader:
     def includes(self, file: File, folder: Path) -> Iterator[_Include]:
         for index, name in enumerate(file.data.get("include", ())):
             at = ("include", index)
-            target = _target(file.path, name)
+            target = include_target(file.path, name)
             if not _is_inside(name, self.real(target), self.real(folder)):
                 message = f"{code(name)} is not a relative path inside the manifest's folder"
                 yield None, BAD_INCLUDE.at(at, message, "runners refuse to load it")

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from acts_tool.diagnostics import Diagnostic
 from acts_tool.language.cache import Cache
 from acts_tool.language.discover import BEHAVIOR_FILES
 from acts_tool.language.load import Selection
 from acts_tool.language.mismatches import UNKNOWN_VALUE
-from acts_tool.language.model import Corpus, File
+from acts_tool.language.model import Corpus, File, Test
 from acts_tool.language.read import read_document
 from acts_tool.lint.context import Context, Environment
 from acts_tool.lint.ignores import apply_ignores
@@ -18,6 +19,7 @@ from acts_tool.lint.rules import FILE_FINDERS, FINDERS, RULES, behaviors, corpus
 from acts_tool.lint.rules.expressions import BAD_EXPRESSION
 from acts_tool.lint.rules.operators import BAD_OPERATOR
 from acts_tool.lint.rules.references import UNKNOWN_REFERENCE
+from acts_tool.lint.unchanged import UnchangedTests
 from acts_tool.values import Json, child
 
 _MISREADINGS = (BAD_OPERATOR, BAD_EXPRESSION, UNKNOWN_REFERENCE, UNKNOWN_VALUE)
@@ -51,7 +53,7 @@ def find(
     selection: Selection, options: Options, cache: Cache | None = None
 ) -> list[LocatedDiagnostic]:
     """The diagnostics in the order in which their fixes build on each other."""
-    cache = cache or Cache()
+    kept, cache = cache, cache or Cache()
     selected = {*selection.files, *selection.behaviors}
     found: dict[File, list[LocatedDiagnostic]] = {}
     for whole in selection.corpora:
@@ -60,7 +62,7 @@ def find(
         summaries = []
         for file in whole.files:
             if file in selected:
-                analysis = partial(analyse, file, environment)
+                analysis = partial(analyse, file, environment, kept)
                 found[file] = [*cache.get(file.path, "analysis", (file, environment), analysis)]
             summaries.append(cache.get(file.path, "summary", file, partial(corpus.summarise, file)))
         if not options.twins_in_order:
@@ -84,14 +86,28 @@ def find(
     return [diagnostic for diagnostic in diagnostics if options.reports(diagnostic.rule.name)]
 
 
-def analyse(file: File, environment: Environment) -> tuple[LocatedDiagnostic, ...]:
-    """All that one file shows. It depends on nothing but the arguments, and changes nothing."""
+def analyse(
+    file: File, environment: Environment, cache: Cache | None = None
+) -> tuple[LocatedDiagnostic, ...]:
+    """All that one file shows. It depends on nothing but the file and the environment."""
+    tests = [test for test in file.tests if not test.has_syntax_error]
+    check = partial(_check, environment=environment)
+    if cache:
+        inputs = environment, file.variables, file.data.get("spec_version")
+        found = cache.get(file.path, "tests", inputs, UnchangedTests).checked(tests, check)
+    else:
+        found = {test: check(test) for test in tests}
     own = (d for finder in FILE_FINDERS for d in finder.find(file, environment))
     return (
         *_from_loading(file),
         *(locate(diagnostic, file) for diagnostic in own),
-        *(diagnostic for test in file.tests for diagnostic in _check(Context(test, environment))),
+        *(located for test in tests for located in _located(test, found[test])),
     )
+
+
+def _located(test: Test, found: list[Diagnostic]) -> Iterator[LocatedDiagnostic]:
+    yield from (locate(each, test.file, test, written=True) for each in test.diagnostics)
+    yield from (locate(each, test.file, test) for each in found)
 
 
 def _from_loading(file: File) -> Iterator[LocatedDiagnostic]:
@@ -99,9 +115,8 @@ def _from_loading(file: File) -> Iterator[LocatedDiagnostic]:
     yield from (locate(diagnostic, file, written=True) for diagnostic in file.diagnostics)
 
 
-def _check(context: Context) -> Iterator[LocatedDiagnostic]:
-    test = context.test
-    yield from (locate(each, test.file, test, written=True) for each in test.diagnostics)
+def _check(test: Test, environment: Environment) -> list[Diagnostic]:
+    context = Context(test, environment)
     found = [d for finder in FINDERS if not finder.infers for d in finder.find(context)]
     lost = (d for d in test.diagnostics if test.damaged and not d.fix)
     misread = (d for d in found if d.rule in _MISREADINGS)
@@ -111,7 +126,7 @@ def _check(context: Context) -> Iterator[LocatedDiagnostic]:
         inferred = (d for finder in FINDERS if finder.infers for d in finder.find(context))
         intact = {step.at for step in context.scenario.steps} - broken
         found += [d for d in inferred if not broken or d.path[:2] in intact]
-    yield from (locate(diagnostic, test.file, test) for diagnostic in found)
+    return found
 
 
 def _around_gaps(file: File, found: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:

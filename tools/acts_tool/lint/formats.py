@@ -12,11 +12,6 @@ from acts_tool.values import Json
 from acts_tool.wording import printable
 
 
-def _in_full(diagnostic: LocatedDiagnostic) -> str:
-    notes = (f"{label}: {text}" for label, text in diagnostic.notes)
-    return "\n".join([diagnostic.message, *notes])
-
-
 def annotation(diagnostic: LocatedDiagnostic) -> str:
     """A GitHub Actions workflow command."""
 
@@ -31,7 +26,7 @@ def annotation(diagnostic: LocatedDiagnostic) -> str:
     written = ",".join(f"{key}={escape(value, ':,')}" for key, value in properties.items())
     related = "".join(f"\n{location}: {text}" for location, text in diagnostic.related_locations)
     level = diagnostic.severity.replace("note", "notice")
-    return f"::{level} {written}::{escape(_in_full(diagnostic) + related)}"
+    return f"::{level} {written}::{escape(diagnostic.in_full + related)}"
 
 
 def sarif(diagnostics: list[LocatedDiagnostic]) -> Json:
@@ -69,7 +64,7 @@ def _result(diagnostic: LocatedDiagnostic) -> Json:
     return {
         "ruleId": diagnostic.rule.name,
         "level": diagnostic.severity,
-        "message": _message(_in_full(diagnostic)),
+        "message": _message(diagnostic.in_full),
         "locations": [_location(diagnostic.location)],
         "relatedLocations": related,
     }

@@ -56,6 +56,10 @@ class LocatedDiagnostic(Diagnostic):
         return [(label, text) for label, text in notes.items() if text]
 
     @property
+    def in_full(self) -> str:
+        return "\n".join([self.message, *(f"{label}: {text}" for label, text in self.notes)])
+
+    @property
     def identity(self) -> tuple[str, str, str]:
         """Rule, test (or else file) and key path: what stays the same when lines move."""
         value = self.test.written if self.test else self.file.document.data

@@ -6,6 +6,7 @@ their indentation, and each is parsed alone: an open quote cannot swallow the ne
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 
 from acts_tool.diagnostics import Diagnostic, Span
 from acts_tool.syntax.document import Document, Gap
@@ -16,6 +17,7 @@ _MOST_ERRORS = 25
 _MOST_GAPS_IN_AN_ITEM = 2
 _LONGEST_TEXT = 500_000  # each error costs a few parses of the whole
 _LINE = re.compile(r"(?<![^\r\n])( *)([^\s#][^\r\n]*|\t[^\r\n]*)")
+_ENTRY = re.compile(r"- +\w+:")
 _DASHES = re.compile(r"(?:- +)*")
 
 
@@ -34,6 +36,7 @@ def recover(document: Document, key: str) -> Document:
             break
         begun = (item for item in reversed(items) if item.start <= error.span.start)
         found = next(filter(None, (_gaps_in_item(text, item) for item in begun)), None)
+        found = found or _gap_between_items(text, error, items, key, gaps)
         found = found or _loose_gap(text, error, items, gaps)
         if not found:
             break
@@ -55,9 +58,12 @@ def blanked(text: str, spans: Iterable[Span]) -> str:
     return text
 
 
+def _opening(key: str) -> re.Pattern[str]:
+    return re.compile(rf"""(- +)?["']?{key}["']? *: *\[? *(#.*)?""")
+
+
 def _items(text: str, key: str) -> Iterator[Span]:
     """Whole lines, in block style or in JSON with one entry to a line."""
-    opening = re.compile(rf"""(- +)?["']?{key}["']? *: *\[? *(#.*)?""")
     column: int | None = None
     start, end, is_first = None, 0, False
     for line in _LINE.finditer(text):
@@ -69,7 +75,7 @@ def _items(text: str, key: str) -> Iterator[Span]:
             start = None
         if indent == column and content[0] in "-{":
             start = line.start()
-        is_first = start is None and bool(opening.fullmatch(content))
+        is_first = start is None and bool(_opening(key).fullmatch(content))
         end = line.end()
     if start is not None:
         yield Span(start, end)
@@ -97,7 +103,7 @@ def _gaps_in_item(whole: str, item: Span) -> list[Gap]:
         rest = blanked(text, spans)
         span, error = _best(rest, _suspects(rest, error), _error_in_item)
         spans.append(span)
-    mark = len(text) - len(text.lstrip(" "))
+    mark = _column(whole, item)
     if error or any(span.start <= mark for span in spans):
         end = max(text.rfind("}"), mark + 1) if text[mark] == "{" else len(text)
         after_first_line = min(Document(text).line(0).end, end)
@@ -113,6 +119,28 @@ def _gaps_in_item(whole: str, item: Span) -> list[Gap]:
     ]
 
 
+def _gap_between_items(
+    text: str, error: Diagnostic, items: list[Span], key: str, earlier: list[Gap]
+) -> list[Gap]:
+    """A line with too little indentation cuts an item short. The rest of that item goes."""
+    for item, following in pairwise(items):
+        rest = Span(item.end, following.start)
+        lines = list(_LINE.finditer(text, *rest))
+        column = _column(text, following)
+        ends_list = any(
+            _opening(key).fullmatch(line[2]) or (len(line[1]) < column and _ENTRY.match(line[2]))
+            for line in lines
+        )
+        if lines and not ends_list and rest.start <= error.span.start:
+            is_echo = any(gap.item == item for gap in earlier)
+            return [Gap(rest, Span(item.start, rest.end), None if is_echo else error)]
+    return []
+
+
+def _column(text: str, item: Span) -> int:
+    return item.end - item.start - len(text[item.start : item.end].lstrip(" "))
+
+
 def _loose_gap(text: str, error: Diagnostic, items: list[Span], earlier: list[Gap]) -> list[Gap]:
     """For an error that no item has by itself. After another gap, it may only be an echo."""
     spans = [
@@ -120,6 +148,10 @@ def _loose_gap(text: str, error: Diagnostic, items: list[Span], earlier: list[Ga
         for span in _suspects(text, error)
         if not any(span.start <= item.start < span.end for item in items)
     ]
+    # What is left of the last item of a list, up to the next list or the end.
+    before = [item.end for item in items if item.end <= error.span.start]
+    after = [item.start for item in items if before and item.start >= before[-1]]
+    spans += [Span(before[-1], [*after, len(text)][0])] if before else []
     if not spans:
         return []
     span = _best(text, spans, _error)[0]
