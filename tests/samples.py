@@ -40,9 +40,10 @@ def manifest(*includes, extra=""):
 
 
 def findings(acts, *arguments, input=None):
+    """Samples cite nothing, to stay short, so the note on that is left out."""
     result = acts("lint", *arguments, "--format", "json", input=input)
     assert result.exit_code in (0, 1), result.output
-    return json.loads(result.stdout)["findings"]
+    return [f for f in json.loads(result.stdout)["findings"] if f["rule"] != "uncited-must"]
 
 
 def rules(acts, *arguments, input=None):

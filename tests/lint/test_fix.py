@@ -141,7 +141,7 @@ def test_a_header_or_status_check_never_moves_into_the_body(acts, key):
 def test_an_anchor_is_fixed_once_unless_an_alias_means_something_else(acts):
     text = document("""
         steps:
-          - {id: a, operation: list_tasks, params: &p {cursor: x}, expect: {status: 200}}
+          - {id: a, operation: list_tasks, params: &p {cursor: "{{env.X}}"}, expect: {status: 200}}
           - {id: b, operation: list_tasks, params: *p, expect: {status: 200}}
           - {id: c, operation: list_tasks, params: &q {page_size: 1}, expect: {status: 200}}
           - id: d
@@ -155,7 +155,7 @@ def test_an_anchor_is_fixed_once_unless_an_alias_means_something_else(acts):
 
 
 def test_a_fix_that_would_overwrite_a_value_is_not_made(acts):
-    step = "operation: list_tasks\nparams: {cursor: a, pageToken: b}\nexpect: {status: 200}"
+    step = "operation: list_tasks\nparams: {cursor: a, pageToken: '{{env.B}}'}\nexpect: {status: 200}"
     path = write("a.acts.yaml", document(step))
     assert rules(acts, "--fix") == ["old-field"]
     assert path.read_text() == document(step)

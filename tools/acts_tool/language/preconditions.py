@@ -45,6 +45,17 @@ def bindings_of(card: Json) -> list[str]:
     return [binding for binding in TRANSPORTS if interface_for(card, binding)]
 
 
+def served_versions(card: Json) -> list[str]:
+    return list(map(_version, _entries(card, "supportedInterfaces")))
+
+
+def required_extensions(card: Json) -> list[str]:
+    entries = _entries(card, "capabilities", "extensions")
+    return [
+        e["uri"] for e in entries if e.get("required") is True and isinstance(e.get("uri"), str)
+    ]
+
+
 def asks_for_credentials(card: Json) -> bool:
     return all(_security_fields(card))
 

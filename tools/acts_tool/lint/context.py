@@ -1,11 +1,18 @@
 """What a rule's function is given, and how it is tied to its rule."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.language.model import File, Test
+from acts_tool.language.steps import RequestStep
+from acts_tool.lint.clashes import Comparison, comparisons
+from acts_tool.lint.expected_errors import ExpectedError, expected_error
 from acts_tool.protocol.model import Model, model_for
+from acts_tool.semantics.behaviors import Behavior, known_behaviors
+from acts_tool.semantics.forecast import Forecast, forecasts
+from acts_tool.semantics.rule import Refusal
 from acts_tool.settings import Forbidden
 from acts_tool.values import Json
 
@@ -40,6 +47,31 @@ class Context:
             self._shared[compute] = compute(self)
         result: T = self._shared[compute]
         return result
+
+    @cached_property
+    def behaviors(self) -> Mapping[str, Behavior]:
+        return known_behaviors(self.environment.declared_behaviors)
+
+    @cached_property
+    def forecasts(self) -> dict[int, Forecast]:
+        """What A2A's rules say of each step that they can follow, by its index."""
+        return forecasts(self.test, self.scenario, self.behaviors)
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        steps = self.scenario.steps
+        return [
+            c for index, said in self.forecasts.items() for c in comparisons(steps[index], said)
+        ]
+
+    @cached_property
+    def expected_errors(self) -> dict[int, ExpectedError]:
+        """For each step that accepts an error, by its index."""
+        steps = (step for step in self.scenario.requests if step.outcome.accepts_error)
+        return {s.index: expected_error(self.scenario, s, self.test.transports) for s in steps}
+
+    def causes(self, step: RequestStep) -> list[Refusal]:
+        return self.forecasts[step.index].causes if step.index in self.forecasts else []
 
 
 OnTest: TypeAlias = Callable[[Context], Iterable[Diagnostic]]

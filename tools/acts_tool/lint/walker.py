@@ -26,8 +26,6 @@ from acts_tool.values import MISSING, KeyPath, dotted, kind_of
 from acts_tool.wording import code, did_you_mean, letters, near_miss, suggestion
 
 _HTTP_STATUS = scalar("an HTTP status", "number")
-# A `contextId` is optional in a client's Message, but A2A demands it in an agent's.
-_AGENT_MESSAGES = (("body", "message"), ("result", "message"))
 
 
 def impossible_parts(context: Context, check: Check) -> list[Diagnostic]:
@@ -50,10 +48,7 @@ class _Walker:
         if op == "member" and type(name) is str:
             if name not in of.fields:
                 return self.stray(node, of, wanted)
-            is_due = name in of.required or (
-                name == "contextId" and node.at[-3:-1] in _AGENT_MESSAGES
-            )
-            return self.visit(node.parts[0], of.fields[name], not is_due, wanted)
+            return self.visit(node.parts[0], of.fields[name], name not in of.required, wanted)
         if not node.parts and op not in ("all", "any"):
             return self.leaf(node, of, optional, wanted)
         if op in ("member", "items", "some"):

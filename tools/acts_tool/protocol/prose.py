@@ -32,6 +32,7 @@ TERMINAL_STATES: tuple[str, ...] = tuple(_FACTS["terminal_states"])
 INTERRUPTED_STATES: tuple[str, ...] = tuple(_FACTS["interrupted_states"])
 CARD_PATH: str = _FACTS["card_path"]
 OLD_CARD_PATH: str = _FACTS["old_card_path"]
+ERROR_DOMAIN: str = _FACTS["error_domain"]
 KNOWN_VERSIONS: list[str] = _FACTS["known_versions"]
 EXTRA_ROUTES: dict[str, str] = _FACTS["extra_routes"]
 OPTIONAL_FIELDS: dict[str, dict[str, list[str]]] = _FACTS["optional_fields"]

@@ -9,7 +9,6 @@ from acts_tool.edits import add
 from acts_tool.language.preconditions import http_only
 from acts_tool.language.steps import Client, Live, Raw, RequestStep
 from acts_tool.language.vocabulary import FIRST_VERSION, version_number
-from acts_tool.lint.claims import expected_error
 from acts_tool.lint.context import Context, finds
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.values import KeyPath
@@ -108,10 +107,12 @@ def _raw_detail(step: Raw) -> _Detail:
 
 def _expected_detail(context: Context, step: RequestStep) -> _Detail | None:
     status, outcome = step.status, step.outcome
-    for claim in expected_error(context, step).claims[:1] if step.expects_error else ():
-        errors = list(filter(claim.admits, ERRORS.values())) if claim.aspect == "name" else []
+    for criterion in context.expected_errors[step.index].criteria[:1] if step.expects_error else ():
+        errors = (
+            list(filter(criterion.admits, ERRORS.values())) if criterion.aspect == "name" else []
+        )
         if errors and all(error.is_jsonrpc_only for error in errors):
-            return _Detail(claim.tree.at, f"only JSON-RPC has {errors[0].name}", ("jsonrpc",))
+            return _Detail(criterion.tree.at, f"only JSON-RPC has {errors[0].name}", ("jsonrpc",))
     if step.call.operation == "get_agent_card":
         return None  # plain HTTP on every binding
     if outcome.accepts_error and not outcome.names_refusal and not holds(status, 200):

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from acts_tool.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.edits import add
 from acts_tool.language.steps import Call, RequestStep
-from acts_tool.lint.causes import causes_of
-from acts_tool.lint.claims import expected_error
 from acts_tool.lint.context import Context, finds
 from acts_tool.protocol.prose import CAPABILITY_ERRORS
 from acts_tool.values import (
@@ -57,12 +55,12 @@ def _gate(context: Context, step: RequestStep, capability: str) -> bool | None:
     """Whether the step needs the capability on or off; None if it passes either way."""
     if not step.outcome.accepts_error:
         return True
-    expected, when_off = expected_error(context, step), CAPABILITY_ERRORS[capability]
+    expected, when_off = context.expected_errors[step.index], CAPABILITY_ERRORS[capability]
     if not expected.takes(when_off):
         return True
     if len(expected.names) > 1:
         return None if expected.identifies or step.outcome.accepts_success else True
-    return any(when_off in cause.errors for cause in causes_of(context, step))
+    return any(when_off in cause.errors for cause in context.causes(step))
 
 
 NEEDLESS_GATE = Rule(

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from acts_tool.assertions.evaluate import holds
 from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.language.steps import Raw, RequestStep
-from acts_tool.lint.causes import causes_of
-from acts_tool.lint.claims import expected_error
 from acts_tool.lint.context import Context, finds
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.wording import code
@@ -67,7 +65,7 @@ def _is_refusal(context: Context, step: RequestStep) -> bool:
     if not isinstance(step, Raw) or not step.call.operation:
         return False
     if context.test.preconditions.get("authentication") and not step.outcome.accepts_success:
-        return step.outcome.names_refusal or not expected_error(context, step).identifies
+        return step.outcome.names_refusal or not context.expected_errors[step.index].identifies
     return step.outcome.names_refusal
 
 
@@ -78,13 +76,13 @@ def _is_control(step: RequestStep) -> bool:
 
 
 def _unauthenticated_answer(context: Context, step: RequestStep) -> str | None:
-    causes = causes_of(context, step)
+    causes = [cause for cause in context.causes(step) if cause.errors]
     if not causes:
         return "the step accepts a success" if step.outcome.accepts_success else None
-    expected = expected_error(context, step)
+    expected = context.expected_errors.get(step.index)
     for cause in causes:
         error = ERRORS[cause.errors[0]]
         status = 200 if step.call.binding == "jsonrpc" else error.http
-        if expected.takes(error.name) and holds(step.status, status):
-            return f"{cause.text}, so it answers {error.name}"
+        if expected and expected.takes(error.name) and holds(step.status, status):
+            return f"{cause.why}, so it answers {error.name}"
     return None

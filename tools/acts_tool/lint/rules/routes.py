@@ -9,7 +9,6 @@ from acts_tool.assertions.tree import ANYTHING
 from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.expressions import is_template
 from acts_tool.language.steps import Raw
-from acts_tool.lint.claims import expected_error
 from acts_tool.lint.context import Context, finds
 from acts_tool.protocol.model import Model
 from acts_tool.protocol.prose import CARD_PATH
@@ -51,7 +50,7 @@ def unknown_route(context: Context) -> Iterator[Diagnostic]:
 
 
 def _is_the_point(context: Context, step: Raw) -> bool:
-    expected = expected_error(context, step)
+    expected = context.expected_errors[step.index]
     if expected.identifies and expected.takes("MethodNotFoundError"):
         return True
     return step.status is not ANYTHING and holds(step.status, 405)

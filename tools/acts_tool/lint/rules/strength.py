@@ -11,8 +11,6 @@ from acts_tool.language.checks import Check
 from acts_tool.language.payloads import homes
 from acts_tool.language.preconditions import runner_needs
 from acts_tool.language.steps import Raw, RequestStep
-from acts_tool.lint.causes import causes_of
-from acts_tool.lint.claims import expected_error
 from acts_tool.lint.context import Context, finds
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.values import dotted, show
@@ -108,8 +106,8 @@ ANY_ERROR = Rule(
     "any-error",
     "warning",
     "A step that expects an error takes any error.",
-    "A crash, a bad credential or a slip in the request passes as well. Where A2A names no error, "
-    "list those that make sense in `error_type: {one_of: […]}`, or ignore this with a reason.",
+    "A crash, a bad credential or a slip in the request passes as well. A request that A2A wants "
+    "refused with no particular error is not reported.",
     """
       operation: get_task
       params: {id: no-such-task}
@@ -125,13 +123,15 @@ def any_error(context: Context) -> Iterator[Diagnostic]:
         is_narrowed = step.status.op == "equals" and step.status.arg != 200
         if step.outcome.accepts_success or step.outcome.names_refusal or is_narrowed:
             continue
-        if expected_error(context, step).names >= ERRORS.keys():
+        if context.expected_errors[step.index].names >= ERRORS.keys():
             yield from _any_error(context, step)
 
 
 def _any_error(context: Context, step: RequestStep) -> Iterator[Diagnostic]:
-    test, causes, at = context.test, causes_of(context, step), (*step.at, "expect_error")
-    due = f"; here {causes[0].errors[0]} is due" if len(causes) == 1 else ""
+    test, causes, at = context.test, context.causes(step), (*step.at, "expect_error")
+    if causes[1:] or (causes and not causes[0].errors):
+        return  # A2A names no error, or two, of which second-fault tells
+    due = f"; here {causes[0].errors[0]} is due" if causes else ""
     asked = {check.role: check.match for check in step.checks if check.at[:-1] == at}
     if not step.expects_error:
         error = project(step.body, ("error",))

@@ -1,13 +1,16 @@
 """Does a test point at the part of the specification that demands it?"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from acts_tool.diagnostics import Diagnostic, Rule
+from acts_tool.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.edits import Edit, add, change
 from acts_tool.lint.context import Context, finds
 from acts_tool.protocol.model import Model
-from acts_tool.protocol.requirements import tagged
+from acts_tool.protocol.requirements import TAG_PREFIX, requirements, section_named, tagged
 from acts_tool.protocol.sections import Section
+from acts_tool.semantics.subject import likely_requirement
+from acts_tool.values import Json, KeyPath
 from acts_tool.wording import (
     code,
     near_miss,
@@ -18,6 +21,8 @@ def _cited(spec_ref: str, model: Model) -> list[Section]:
     parts = dict.fromkeys([spec_ref, *spec_ref.replace(";", ",").split(",")])
     return [section for part in parts if (section := model.sections.find(part.strip()))]
 
+
+_CITE_ONE = "cite a section, as in `specification.md#313-get-task`"
 
 UNKNOWN_SECTION = Rule(
     "unknown-section",
@@ -43,7 +48,9 @@ def unknown_section(context: Context) -> Iterator[Diagnostic]:
     if not _names_something_else(spec_ref, model):
         version = f"the draft of A2A {model.version}" if model.draft else f"A2A {model.ref}"
         message = f"{code(spec_ref)} names no section of {version}"
-        yield UNKNOWN_SECTION.at(("spec_ref",), message, _hint(spec_ref, model))
+        meant = _misspelt(spec_ref, model) or _exercised(context, model)
+        fix = _citing(meant, change) if meant else None
+        yield UNKNOWN_SECTION.at(("spec_ref",), message, fix.title if fix else _CITE_ONE, fix=fix)
 
 
 def _names_something_else(spec_ref: str, model: Model) -> bool:
@@ -55,16 +62,55 @@ def _names_something_else(spec_ref: str, model: Model) -> bool:
     return bool(is_foreign) or spec_ref.endswith("specification.md")
 
 
-def _hint(spec_ref: str, model: Model) -> str:
-    anchor = spec_ref.rpartition("#")[2]
-    if "#" in spec_ref:
-        anchors = [section.anchor for section in model.sections.all]
-        same_part = (
-            a for a in anchors for i in (0, 2) if a.partition("-")[i] == anchor.partition("-")[i]
+def _misspelt(spec_ref: str, model: Model) -> Section | None:
+    anchor, anchors = spec_ref.rpartition("#")[2], [each.anchor for each in model.sections.all]
+    same_part = (
+        a for a in anchors for i in (0, 2) if a.partition("-")[i] == anchor.partition("-")[i]
+    )
+    meant = (near_miss(anchor, anchors) or next(same_part, None)) if "#" in spec_ref else None
+    return model.sections.find(meant) if meant else None
+
+
+def _exercised(context: Context, model: Model) -> Section | None:
+    named = tagged(context.test.tags)
+    name = named[0].id if named else likely_requirement(context.scenario, context.forecasts)
+    if name is None:
+        return None
+    # Another version may number its sections in another way.
+    section = section_named(requirements()[name].section)
+    return model.sections.find(str(section)) if model.sections.find(section.title) else None
+
+
+def _citing(section: Section, edit: Callable[[KeyPath, Json], Edit]) -> Fix:
+    spec_ref = f"specification.md#{section.anchor}"
+    title = f"it seems to test {section}; write {code(f'spec_ref: {spec_ref}')}"
+    return Fix(title, (edit(("spec_ref",), spec_ref),), safe=False)
+
+
+UNCITED_MUST = Rule(
+    "uncited-must",
+    "note",
+    "A `must` test has no `spec_ref`, and no tag that names a requirement.",
+    "An agent that fails it is called non-conformant, and its owner cannot look up why.",
+    """
+    > spec_ref: "specification.md#314-list-tasks"
+      steps:
+        - {id: list, operation: list_tasks}
+    """,
+)
+
+
+@finds(UNCITED_MUST, infers=True)
+def uncited_must(context: Context) -> Iterator[Diagnostic]:
+    test, model = context.test, context.model
+    is_cited = test.spec_ref is not None or any(tag.startswith(TAG_PREFIX) for tag in test.tags)
+    if model and test.level == "must" and not is_cited:
+        meant = _exercised(context, model)
+        fix, message = (
+            _citing(meant, add) if meant else None,
+            "this `must` test cites no section of A2A",
         )
-        if meant := near_miss(anchor, anchors) or next(same_part, None):
-            return f"did you mean {code('specification.md#' + meant)}?"
-    return "cite a section, as in `specification.md#313-get-task`"
+        yield UNCITED_MUST.at(("level",), message, fix.title if fix else _CITE_ONE, fix=fix)
 
 
 UNFOUNDED_MUST = Rule(

@@ -7,9 +7,10 @@ from acts_tool.assertions.evaluate import holds
 from acts_tool.assertions.tree import ANYTHING, Assertion, all_of, negate, parse, project
 from acts_tool.assertions.witness import is_impossible
 from acts_tool.expressions import WILDCARD, is_template
+from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import RequestStep
-from acts_tool.lint.context import Context
 from acts_tool.protocol.prose import ERRORS, A2AError
+from acts_tool.semantics.rule import Refusal
 from acts_tool.values import KeyPath
 
 OTHER_ERROR = A2AError("another error", 0)
@@ -23,7 +24,7 @@ _REST_ASPECTS: dict[KeyPath, str] = {
 }
 
 
-class Claim(NamedTuple):
+class Criterion(NamedTuple):
     """What a step demands of one side of an error: `aspect` is an attribute of A2AError."""
 
     aspect: str
@@ -50,43 +51,55 @@ class Claim(NamedTuple):
         return not is_impossible(all_of(self.tree, negate(known)), optional=False)
 
 
-class Expected(NamedTuple):
-    claims: list[Claim]
+class ExpectedError(NamedTuple):
+    criteria: list[Criterion]
     """Those that identify the error come first."""
     names: set[str]
-    """The errors that meet every claim."""
+    """The errors that meet every criterion."""
 
     @property
     def identifies(self) -> bool:
-        return any(claim.identifies for claim in self.claims)
+        return any(criterion.identifies for criterion in self.criteria)
 
     def takes(self, *names: str) -> bool:
         return not self.names.isdisjoint(names)
 
+    def meets(self, refusal: Refusal) -> bool:
+        return self.takes(*refusal.errors) if refusal.errors else bool(self.names)
 
-def expected_error(context: Context, step: RequestStep) -> Expected:
-    claims = [
-        claim
-        for claim in _claims(context, step)
-        if claim.tree is not ANYTHING and not any(is_template(n.arg) for n in claim.tree.nodes())
+
+def expected_error(
+    scenario: Scenario, step: RequestStep, transports: tuple[str, ...]
+) -> ExpectedError:
+    criteria = [
+        criterion
+        for criterion in _criteria(scenario, step, transports)
+        if criterion.tree is not ANYTHING
+        and not any(is_template(n.arg) for n in criterion.tree.nodes())
     ]
-    claims.sort(key=lambda claim: not claim.identifies)
-    names = {error.name for error in EVERY_ERROR if all(claim.admits(error) for claim in claims)}
-    return Expected(claims, names)
+    criteria.sort(key=lambda criterion: not criterion.identifies)
+    names = {
+        error.name
+        for error in EVERY_ERROR
+        if all(criterion.admits(error) for criterion in criteria)
+    }
+    return ExpectedError(criteria, names)
 
 
-def _claims(context: Context, step: RequestStep) -> Iterator[Claim]:
-    checks, transports = context.scenario.checks_about(step), context.test.transports
+def _criteria(
+    scenario: Scenario, step: RequestStep, transports: tuple[str, ...]
+) -> Iterator[Criterion]:
+    checks = scenario.checks_about(step)
     for check in checks:
         if check.role == "error_type":
-            yield Claim("name", check.match)
+            yield Criterion("name", check.match)
         elif check.role == "details":
-            yield Claim("reason", project(check.match, (WILDCARD, "reason")))
+            yield Criterion("reason", project(check.match, (WILDCARD, "reason")))
     is_jsonrpc = step.call.binding == "jsonrpc" or transports == ("jsonrpc",)
     # JSON-RPC answers every error with status 200, so there the status tells nothing.
     if not (is_jsonrpc or ("jsonrpc" in transports and holds(step.status, 200))):
-        yield Claim("http", step.status)
+        yield Criterion("http", step.status)
     if step.call.binding:
         bodies = [check.tree for check in checks if check.role in ("body", "assertions")]
         for path, aspect in (_JSONRPC_ASPECTS if is_jsonrpc else _REST_ASPECTS).items():
-            yield from (Claim(aspect, project(body, ("error", *path))) for body in bodies)
+            yield from (Criterion(aspect, project(body, ("error", *path))) for body in bodies)

@@ -1,0 +1,148 @@
+"""Hold what a step demands of its reply to what the rules say of that reply."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from acts_tool.assertions.tree import Assertion, all_of, member
+from acts_tool.assertions.witness import is_impossible
+from acts_tool.diagnostics import Related
+from acts_tool.language.steps import Raw, RequestStep, Step
+from acts_tool.protocol.types import Type
+from acts_tool.semantics.actions import Action
+from acts_tool.semantics.forecast import Forecast
+from acts_tool.semantics.rule import Freedom, Prediction, Refusal
+from acts_tool.values import KeyPath
+
+Wrap: TypeAlias = Callable[[Assertion], Assertion]
+
+_COMBINATORS = ("all", "any", "not")
+
+
+class Said(NamedTuple):
+    statement: Prediction | Freedom
+    tree: Assertion
+    """Its tree, on the reply as the step sees it."""
+
+    @property
+    def is_binding(self) -> bool:
+        statement = self.statement
+        return isinstance(statement, Prediction) and statement.strength in ("must", "assumed")
+
+
+@dataclass(eq=False)
+class Comparison:
+    """All that a step demands of one side of its reply, and all that is said of that side."""
+
+    demands: list[Assertion]
+    type: Type
+    predictions: list[Said]
+    freedoms: list[Said]
+
+    def excludes(self, *trees: Assertion) -> bool:
+        return is_impossible(all_of(*trees), self.type, optional=False)
+
+    @cached_property
+    def clashing(self) -> list[Said]:
+        """As few predictions as may be that the demands contradict. Binding ones if they do."""
+
+        def clash(said: list[Said]) -> bool:
+            return bool(said) and self.excludes(*self.demands, *(each.tree for each in said))
+
+        if not clash(self.predictions) or self.excludes(*self.demands):  # the type rules say so
+            return []
+        binding = [each for each in self.predictions if each.is_binding]
+        kept = binding if clash(binding) else self.predictions
+        for each in kept[::-1]:
+            if clash(others := [other for other in kept if other is not each]):
+                kept = others
+        return kept
+
+    def place(self, said: Sequence[Said]) -> KeyPath:
+        """The smallest part of the step's checks that cannot hold together with these."""
+        trees = [each.tree for each in said]
+        for demand in self.demands:
+            if self.excludes(demand, *trees):
+                found = (leaf for wrap, leaf in leaves(demand) if self.excludes(wrap(leaf), *trees))
+                return next((leaf.at for leaf in found if leaf.at), demand.at)
+        return self.demands[-1].at
+
+
+def leaves(tree: Assertion, wrap: Wrap = lambda tree: tree) -> Iterator[tuple[Wrap, Assertion]]:
+    """Each thing that a tree demands outright, with the way from the root to where it does."""
+    if tree.op == "all":
+        yield from (leaf for part in tree.parts for leaf in leaves(part, wrap))
+    elif tree.op in ("member", "payload", "items", "some"):
+        yield from leaves(tree.parts[0], lambda inner: wrap(Assertion(tree.op, tree.arg, (inner,))))
+    else:
+        yield wrap, tree
+
+
+def comparisons(step: Step, forecast: Forecast) -> Iterator[Comparison]:
+    said: dict[str, list[Said]] = {}
+    for statement in forecast.statements:
+        if isinstance(statement, Prediction | Freedom) and _applies(statement, step, forecast):
+            for aspect, tree in _as_seen_by(step, statement):
+                said.setdefault(aspect, []).append(Said(statement, tree))
+    streams = {demand.stream for demand in forecast.demands} - {None} or {None}
+    for aspect, on_aspect in said.items():
+        predictions = [each for each in on_aspect if isinstance(each.statement, Prediction)]
+        freedoms = [each for each in on_aspect if isinstance(each.statement, Freedom)]
+        for stream in streams if aspect == "events" else (None,):
+            own = [d for d in forecast.demands if d.aspect == aspect and d.stream in (None, stream)]
+            if own:
+                yield Comparison([d.tree for d in own], own[0].type, predictions, freedoms)
+
+
+def _applies(statement: Prediction | Freedom, step: Step, forecast: Forecast) -> bool:
+    if not isinstance(step, RequestStep) or statement.when == "always":
+        return statement.when in ("always", "success")
+    outcome = step.outcome
+    if statement.when == "success":
+        return not outcome.accepts_error and not forecast.causes and forecast.action.is_understood
+    is_refusal = outcome.names_refusal or forecast.lacks_credentials
+    return not outcome.accepts_success and is_refusal == (statement.when == "refusal")
+
+
+def _as_seen_by(step: Step, statement: Prediction | Freedom) -> Iterator[tuple[str, Assertion]]:
+    """A raw step sees the whole body, with its envelope."""
+    aspect, tree = statement.aspect, statement.tree
+    is_jsonrpc = isinstance(step, Raw) and step.call.binding == "jsonrpc"
+    if aspect == "envelope":
+        yield from [("body", tree), ("events", Assertion("items", None, (tree,)))]
+    elif aspect == "body" and is_jsonrpc:
+        yield aspect, member("result", tree)
+    elif aspect == "events" and is_jsonrpc:
+        yield aspect, _in_envelopes(tree)
+    else:
+        yield aspect, tree
+    if aspect == "error" and isinstance(step, Raw):
+        yield "body", member("error", _with_data(tree) if is_jsonrpc else tree)
+
+
+def _in_envelopes(tree: Assertion) -> Assertion:
+    if tree.op in _COMBINATORS:
+        return tree.with_parts(_in_envelopes)
+    return tree.with_parts(lambda event: member("result", event))
+
+
+def _with_data(tree: Assertion) -> Assertion:
+    """JSON-RPC keeps an error's details in `data`."""
+    if tree.op in _COMBINATORS:
+        return tree.with_parts(_with_data)
+    return member("data", tree.parts[0]) if (tree.op, tree.arg) == ("member", "details") else tree
+
+
+def place_of(step: RequestStep, refusal: Refusal) -> KeyPath:
+    """Where the step says what the agent finds fault with."""
+    call, path = step.call, refusal.path
+    if path == "version":
+        return call.version.at if call.version else (*step.at, "raw", "headers")
+    if isinstance(path, str):
+        return (*step.at, "raw", "body_raw") if path == "text" else call.named_at
+    return (*step.at, "raw", "path") if path[0] in call.url_params else call.params_at + path
+
+
+def decided_by(cause: Action | None) -> tuple[Related, ...]:
+    return (Related(("steps", cause.index, "id"), f"{cause.name} decides this"),) if cause else ()

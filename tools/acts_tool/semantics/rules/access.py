@@ -1,0 +1,62 @@
+"""What becomes of a request without credentials, or with too few rights."""
+
+from collections.abc import Iterator
+
+from acts_tool.assertions.tree import member
+from acts_tool.semantics.actions import CARD, DELIVERIES, EXTENDED_CARD
+from acts_tool.semantics.rule import Freedom, Prediction, Refusal, rule
+from acts_tool.semantics.situation import Situation
+from acts_tool.semantics.trees import ABSENT, equals, one_of
+
+_NOT_CREDENTIALS = ("a2a-", "accept", "content-", "cache-", "if-", "user-agent")
+
+
+def _credentials(s: Situation) -> list[str]:
+    """The headers of a raw request that may be some."""
+    headers = s.action.raw.headers.items() if s.action.raw else ()
+    return [value for name, value in headers if not name.lower().startswith(_NOT_CREDENTIALS)]
+
+
+def _are_demanded(s: Situation) -> bool | None:
+    is_extended = s.action.operation == EXTENDED_CARD and s.world.capabilities.get(
+        "extendedAgentCard"
+    )
+    return True if is_extended else s.world.authenticates
+
+
+@rule()
+def credentials_are_checked(s: Situation) -> Iterator[Refusal]:
+    if not s.action.raw or s.action.operation in (None, CARD) or not _are_demanded(s):
+        return
+    given, is_extended = _credentials(s), s.action.operation == EXTENDED_CARD
+    if not given and "?" not in s.action.raw.path:  # an API key may be in the query
+        requirement = "extended-card.needs-authentication" if is_extended else "auth.every-request"
+        yield Refusal(requirement, (), "a raw step has no credentials, and the agent demands some")
+    elif any("{{insufficientAuthToken}}" in value for value in given):
+        yield Refusal("auth.no-permission-refused", (), "this token lacks the rights", "probable")
+
+
+@rule(about="status-code www-authenticate")
+def refusal_has_its_status(s: Situation) -> Iterator[Prediction | Freedom]:
+    action, given = s.action, _credentials(s)
+    if action.operation in (None, DELIVERIES) or action.task_id == "{{otherUserTaskId}}":
+        return
+    if not action.raw:
+        why = "an operation step carries valid credentials"
+        tree = one_of([200, 400, 404])
+        yield Prediction("auth.every-request", "status", tree, why, None, "likely", "refusal")
+    elif not _are_demanded(s):
+        why = "without `authentication: true`, the agent may ask for no credentials"
+        yield Freedom("auth.every-request", "status", one_of([200, 400, 404]), why, when="refusal")
+    elif not given:
+        why = "a request without credentials gets 401"
+        yield Prediction(
+            "auth.binding-codes", "status", one_of([200, 401]), why, None, "likely", "refusal"
+        )
+        why = "a challenge is only recommended"
+        yield Freedom(
+            "auth.challenge", "headers", member("www-authenticate", ABSENT), why, when="refusal"
+        )
+    elif any("{{insufficientAuthToken}}" in value for value in given):
+        why = "a caller who is known, but lacks a permission, gets 403"
+        yield Freedom("auth.no-permission-refused", "status", equals(403), why, when="refusal")

@@ -1,0 +1,67 @@
+"""What a card holds, and how it is served."""
+
+from collections.abc import Iterator
+
+from acts_tool.assertions.tree import all_of, along, any_of, member
+from acts_tool.expressions import WILDCARD
+from acts_tool.protocol.prose import CAPABILITY_ERRORS
+from acts_tool.semantics.actions import CARD, EXTENDED_CARD
+from acts_tool.semantics.rule import Freedom, Prediction, rule
+from acts_tool.semantics.situation import Situation
+from acts_tool.semantics.trees import ABSENT, UNSET, at_least, equals, wherever
+from acts_tool.wording import code
+
+_OPTIONAL = "provider documentationUrl iconUrl signatures"
+_INTERFACES = "supportedInterfaces"
+
+
+@rule(CARD, about=" ".join(CAPABILITY_ERRORS))
+def card_has_the_capabilities(s: Situation) -> Iterator[Prediction | Freedom]:
+    for name in CAPABILITY_ERRORS:
+        is_on, path = s.world.capabilities.get(name), ("capabilities", name)
+        if is_on is not None:
+            tree = along(path, equals(True) if is_on else any_of(UNSET, equals(False)))
+            why = f"the test runs only if {code(name)} is {'on' if is_on else 'off'}"
+            yield Prediction("capability.undeclared-refused", "body", tree, why, None, "assumed")
+        if not is_on:
+            why = f"a card may leave out {code(name)}"
+            yield Freedom("capability.undeclared-refused", "body", along(path, ABSENT), why)
+        if is_on is None:
+            why = f"a card may declare {code(name)}"
+            yield Freedom("capability.undeclared-refused", "body", along(path, equals(True)), why)
+
+
+@rule(CARD, EXTENDED_CARD, about=_OPTIONAL)
+def card_may_be_bare(s: Situation) -> Iterator[Freedom]:
+    for name in _OPTIONAL.split():
+        requirement = "signature.optional" if name == "signatures" else "data.required-present"
+        yield Freedom(requirement, "body", member(name, ABSENT), f"{code(name)} is optional")
+
+
+@rule(CARD, EXTENDED_CARD, about=f"{_INTERFACES} skills defaultInputModes defaultOutputModes")
+def required_lists_are_filled(s: Situation) -> Iterator[Prediction]:
+    for name in (_INTERFACES, "skills", "defaultInputModes", "defaultOutputModes"):
+        why, tree = f"{code(name)} has at least one entry", wherever((name,), at_least(1))
+        yield Prediction("data.required-arrays-filled", "body", tree, why, None, "assumed")
+
+
+@rule(CARD, EXTENDED_CARD, about="protocolBinding protocolVersion")
+def interfaces_may_be_any(s: Situation) -> Iterator[Freedom]:
+    custom = member("protocolBinding", equals("https://example.com/bindings/websocket/v1"))
+    why = "a card may also list a custom binding"
+    yield Freedom("card.custom-binding-uri", "body", along((_INTERFACES, WILDCARD), custom), why)
+    why = "a card may also list an interface for another version, in any place"
+    older = along((_INTERFACES, 0, "protocolVersion"), equals("0.3"))
+    yield Freedom("card.interfaces-by-preference", "body", older, why)
+    if len(s.action.bindings) > 1:
+        for name in ("JSONRPC", "HTTP+JSON"):
+            only = wherever((_INTERFACES, WILDCARD, "protocolBinding"), equals(name))
+            why = "an agent needs only one binding, of its own choice"
+            yield Freedom("card.declares-all-bindings", "body", all_of(only), why)
+
+
+@rule(CARD, about="etag cache-control last-modified")
+def caching_is_optional(s: Situation) -> Iterator[Freedom]:
+    for name in ("etag", "cache-control", "last-modified"):
+        why = f"the header {code(name)} is not required"
+        yield Freedom(f"card.{name}", "headers", member(name, ABSENT), why)

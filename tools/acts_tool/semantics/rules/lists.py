@@ -1,0 +1,204 @@
+"""What a page of tasks holds, and in which order."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from acts_tool.assertions.tree import Assertion, all_of, along, any_of, member, negate
+from acts_tool.expressions import WILDCARD
+from acts_tool.semantics.actions import LIST, Action
+from acts_tool.semantics.rule import Freedom, Prediction, Strength, rule
+from acts_tool.semantics.rules.ids import context_ids, exactly, task_ids
+from acts_tool.semantics.situation import Situation
+from acts_tool.semantics.states import ANY_STATE, english
+from acts_tool.semantics.trees import (
+    ABSENT,
+    STATE,
+    at_least,
+    at_most,
+    equals,
+    in_states,
+    on_task,
+    one_of,
+    wherever,
+)
+from acts_tool.semantics.world import Task
+from acts_tool.values import lookup
+from acts_tool.wording import plural
+
+_DEFAULT_PAGE_SIZE = 50
+_MOST_TASKS = 100
+"""In a fuller context, the tasks are not followed one by one."""
+
+
+class _Matches(NamedTuple):
+    """The tasks of the context that a list is filtered by."""
+
+    sure: list[Task]
+    possible: list[Task] | None
+    """None if there may be others."""
+    cause: Action | None
+
+
+def _page_size(action: Action) -> int:
+    size = action.number("pageSize")
+    return _DEFAULT_PAGE_SIZE if not action.has("pageSize") else size if size and size > 0 else 100
+
+
+def _matches(s: Situation) -> _Matches | None:
+    action, name = s.action, s.action.text("contextId")
+    context = s.world.contexts.get(name or "")
+    if context is None:
+        is_unused = name and s.world.is_complete and s.world.absence(name) == "certain"
+        return _Matches([], [], None) if is_unused else None
+    if len(context.tasks) > _MOST_TASKS:
+        return None
+    state = action.text("status")
+    wanted = frozenset([state]) if state in ANY_STATE and state else ANY_STATE
+    is_exact = not action.has("statusTimestampAfter") and (
+        state in ANY_STATE or not action.has("status")
+    )
+    sure = [t for t in context.tasks if t.exists and t.course.states <= wanted and is_exact]
+    possible = [task for task in context.tasks if task.course.states & wanted]
+    # An agent that is not scripted may add tasks of its own.
+    is_closed = (
+        context.is_private and s.world.is_complete and all(t.is_scripted for t in context.tasks)
+    )
+    return _Matches(sure, possible if is_closed else None, context.origin)
+
+
+@rule(LIST, about="artifacts")
+def artifacts_are_left_out(s: Situation) -> Iterator[Prediction]:
+    if lookup(s.action.params, ("includeArtifacts",)) is False or not s.action.has(
+        "includeArtifacts"
+    ):
+        why = "without `includeArtifacts: true`, a listed task has no `artifacts` at all"
+        tree = wherever(("tasks", WILDCARD), member("artifacts", ABSENT))
+        yield Prediction("list.artifacts-omitted", "body", tree, why)
+
+
+@rule(LIST, about="tasks")
+def page_is_capped(s: Situation) -> Iterator[Prediction | Freedom]:
+    size, is_given = _page_size(s.action), s.action.has("pageSize")
+    requirement = "list.page-size-capped" if is_given else "list.default-page-size"
+    why = f"this page holds at most {plural(size, 'task')}"
+    yield Prediction(requirement, "body", wherever(("tasks",), at_most(size)), why)
+    if is_given and size > 1:
+        why = "an agent may return fewer tasks than `pageSize`"
+        yield Freedom(requirement, "body", member("tasks", at_most(size - 1)), why)
+
+
+@rule(LIST, about="pageSize totalSize nextPageToken")
+def page_describes_itself(s: Situation) -> Iterator[Prediction]:
+    why = "every page has `nextPageToken`, which is empty on the last"
+    tree = member("nextPageToken", Assertion("type", "string"))
+    yield Prediction("list.next-token-present", "body", tree, why)
+    why = f"the page size that is applied is at most {_page_size(s.action)}"
+    tree = wherever(("pageSize",), Assertion("lte", _page_size(s.action)))
+    yield Prediction("list.reports-page-size", "body", tree, why, strength="assumed")
+    tree = wherever(("totalSize",), Assertion("gte", 0))
+    yield Prediction("list.reports-total", "body", tree, "a total is never negative")
+
+
+@rule(LIST, about="contextId state")
+def filters_hold(s: Situation) -> Iterator[Prediction]:
+    if name := s.action.text("contextId"):
+        tree = on_task(
+            s.action,
+            ("contextId",),
+            exactly(name, context_ids(s) if name in s.world.contexts else ()),
+        )
+        yield Prediction("list.context-filter", "body", tree, "the list is filtered by `contextId`")
+    if (state := s.action.text("status")) and state in ANY_STATE:
+        why = f"the list is filtered by the state {english([state])}"
+        yield Prediction("list.status-filter", "body", on_task(s.action, STATE, equals(state)), why)
+
+
+@rule(LIST, about="tasks totalSize nextPageToken")
+def list_holds_no_more_than_the_context(s: Situation) -> Iterator[Prediction]:
+    matches = _matches(s)
+    if matches is None or matches.possible is None:
+        return
+    count, cause, action = len(matches.possible), matches.cause, s.action
+    why = f"at most {plural(count, 'task')} of this test can match the filter"
+    trees = [
+        wherever(("tasks",), at_most(count)),
+        wherever(("totalSize",), Assertion("lte", count)),
+    ]
+    yield Prediction("list.holds-matches", "body", all_of(*trees), why, cause)
+    if count <= 1 and _page_size(action) > count:
+        why = f"{why}, so this is the last page"
+        tree = member("nextPageToken", equals(""))
+        yield Prediction("list.last-token-empty", "body", tree, why, cause)
+    elif count < _page_size(action):
+        why = f"{why}, so they fit on this page"
+        tree = member("nextPageToken", equals(""))
+        yield Prediction("list.last-token-empty", "body", tree, why, cause, "likely")
+    inside = {task.id for task in matches.possible}
+    if outside := [name for name in task_ids(s) if name and name not in inside]:
+        why = "that task does not match the filter"
+        tree = on_task(action, ("id",), negate(one_of(outside)))
+        yield Prediction("list.holds-matches", "body", tree, why, cause, "assumed")
+    if states := frozenset().union(*(task.course.states for task in matches.possible)):
+        why = f"the tasks that match are {english(states)}"
+        tree = on_task(action, STATE, in_states(states))
+        yield Prediction("list.holds-matches", "body", tree, why, cause, "assumed")
+
+
+@rule(LIST, about="tasks totalSize nextPageToken")
+def list_holds_what_matches(s: Situation) -> Iterator[Prediction]:
+    matches, action = _matches(s), s.action
+    if matches is None or not matches.sure:
+        return
+    count, cause, size = len(matches.sure), matches.cause, _page_size(action)
+    why = f"{plural(count, 'task')} of this test {'matches' if count == 1 else 'match'} the filter"
+    # An agent may have purged a task that has ended.
+    strength: Strength = (
+        "assumed" if any(task.course.has_ended for task in matches.sure) else "must"
+    )
+    tree = wherever(("totalSize",), Assertion("gte", count))
+    yield Prediction("list.reports-total", "body", tree, why, cause, strength)
+    if action.has("pageToken"):
+        return
+    more = member("nextPageToken", negate(equals("")))
+    names = [task.id for task in matches.sure if task.id]
+    listed = [along(("tasks", WILDCARD, "id"), equals(name)) for name in names]
+    whole = all_of(member("tasks", at_least(count)), *listed)
+    yield Prediction("list.holds-matches", "body", any_of(whole, more), why, cause, strength)
+    if count > size:
+        why = f"{why}, which is more than a page"
+        yield Prediction("list.cursor-pages", "body", more, why, cause, "assumed")
+    tree = whole if count <= size else member("tasks", at_least(size))
+    if matches.possible is not None:
+        yield Prediction("list.holds-matches", "body", tree, why, cause, "assumed")
+
+
+@rule(LIST, about="id state")
+def newest_comes_first(s: Situation) -> Iterator[Prediction]:
+    matches = _matches(s)
+    if not matches or matches.possible != matches.sure or s.action.has("pageToken"):
+        return
+    # The order is known only if each task came to rest within the request that changed it.
+    if not all(
+        task.course.is_settled and task.decided_by is task.changed_by for task in matches.sure
+    ):
+        return
+    ordered = sorted(matches.sure, key=lambda task: -(task.changed_by or task.origin).index)
+    for position, task in enumerate(ordered[:5] if ordered[1:] else ()):
+        cause = task.changed_by or task.origin
+        why = f"the latest task comes first, so number {position + 1} is that of {cause.name}"
+        others = [other.id for other in ordered if other is not task and other.id]
+        trees = [wherever(("tasks", position, *STATE), in_states(task.course.states))]
+        trees += [wherever(("tasks", position, "id"), negate(one_of(others)))] if others else []
+        yield Prediction("list.newest-first", "body", all_of(*trees), why, cause, "assumed")
+
+
+@rule(LIST, about="tasks totalSize nextPageToken")
+def other_tests_share_the_list(s: Situation) -> Iterator[Freedom]:
+    if not any(map(s.action.has, ("contextId", "statusTimestampAfter", "pageToken"))):
+        why = "without a `contextId`, the list also holds the tasks of other tests"
+        busy = all_of(
+            member("tasks", at_least(min(_page_size(s.action), 10))),
+            member("totalSize", Assertion("gte", 1000)),
+            member("nextPageToken", negate(equals(""))),
+        )
+        yield Freedom("list.holds-matches", "body", busy, why, is_race=True)

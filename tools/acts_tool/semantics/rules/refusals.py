@@ -1,0 +1,345 @@
+"""The grounds on which an agent must, or may, refuse an operation."""
+
+import re
+from collections.abc import Iterator
+
+from acts_tool.language.vocabulary import FIRST_VERSION
+from acts_tool.protocol.prose import CAPABILITY_ERRORS
+from acts_tool.semantics.actions import (
+    CANCEL,
+    CREATE_CONFIG,
+    DELETE_CONFIG,
+    EXTENDED_CARD,
+    GET,
+    GET_CONFIG,
+    INLINE_CONFIG,
+    LIST,
+    LIST_CONFIGS,
+    SEND,
+    SENDS,
+    STREAM,
+    SUBSCRIBE,
+)
+from acts_tool.semantics.rule import Certainty, Refusal, rule
+from acts_tool.semantics.situation import Situation
+from acts_tool.semantics.states import CANCELED, IN_PROGRESS, TERMINAL, WORKING, english
+from acts_tool.values import Json, child, descendants, lookup
+from acts_tool.wording import code
+
+NOT_FOUND = ("TaskNotFoundError",)
+INVALID = ("InvalidParamsError",)
+UNSUPPORTED = ("UnsupportedOperationError",)
+DISCRETIONARY = (
+    *(*UNSUPPORTED, *INVALID, "InvalidRequestError", "InternalError"),
+    *("ContentTypeNotSupportedError", "InvalidAgentResponseError", "ExtensionSupportRequiredError"),
+)
+"""An agent may answer these for reasons of its own, unless a behaviour says what it does."""
+
+_PLAIN_FIELDS = frozenset(
+    [
+        "id",
+        "taskId",
+        "contextId",
+        "message",
+        "role",
+        "parts",
+        "text",
+        "configuration",
+        "returnImmediately",
+        "pageSize",
+        "includeArtifacts",
+        "historyLength",
+    ]
+)
+_CAPABILITY_REQUIREMENTS = {
+    "streaming": "capability.streaming-off-refused",
+    "pushNotifications": "capability.push-off-refused",
+    "extendedAgentCard": "capability.extended-card-off-refused",
+}
+_UNKNOWN_TASK_REQUIREMENTS = {
+    SEND: "task.unknown-id-not-found",
+    STREAM: "stream.unknown-task-not-found",
+    GET: "get.unknown-task-not-found",
+    CANCEL: "cancel.unknown-task-not-found",
+    SUBSCRIBE: "subscribe.unknown-task-not-found",
+    CREATE_CONFIG: "push.create-unknown-task-not-found",
+    GET_CONFIG: "push.get-missing-not-found",
+    LIST_CONFIGS: "push.list-unknown-task-not-found",
+    DELETE_CONFIG: "push.delete-unknown-task-not-found",
+}
+_ENDED_TASK_REQUIREMENTS = {
+    SEND: "send.terminal-task-refused",
+    STREAM: "stream.terminal-task-refused",
+    SUBSCRIBE: "subscribe.terminal-task-refused",
+    CANCEL: "cancel.ended-task-refused",
+}
+
+
+@rule()
+def capability_is_on(s: Situation) -> Iterator[Refusal]:
+    if capability := s.action.capability:
+        is_on, errors = s.world.capabilities.get(capability), (CAPABILITY_ERRORS[capability],)
+        if not is_on:
+            why = f"the capability {code(capability)} is off"
+            certainty: Certainty = "unknown" if is_on is None else "due"
+            yield Refusal(_CAPABILITY_REQUIREMENTS[capability], errors, why, certainty)
+    if s.action.has(*INLINE_CONFIG) and not s.world.capabilities.get("pushNotifications"):
+        errors = (CAPABILITY_ERRORS["pushNotifications"],)
+        yield Refusal("capability.undeclared-refused", errors, "", "unknown", INLINE_CONFIG)
+
+
+@rule(EXTENDED_CARD)
+def extended_card_is_configured(s: Situation) -> Iterator[Refusal]:
+    if s.world.capabilities.get("extendedAgentCard") is not False:
+        errors = ("ExtendedAgentCardNotConfiguredError",)
+        why = "an agent that declares an extended card may have set one up or not"
+        yield Refusal("capability.extended-card-not-configured", errors, why, "unlikely")
+
+
+@rule()
+def required_extensions_are_asked_for(s: Situation) -> Iterator[Refusal]:
+    requirement, errors = (
+        "capability.required-extension-refused",
+        ("ExtensionSupportRequiredError",),
+    )
+    required = s.world.required_extensions
+    if required is None:
+        yield Refusal(requirement, errors, "", "unknown")
+    elif missing := sorted(required.difference(s.action.extensions)):
+        why = f"the request does not ask for the required extension {code(missing[0])}"
+        # A2A does not say which calls other than a send an extension bears on.
+        yield Refusal(requirement, errors, why, "due" if s.action.operation in SENDS else "unknown")
+
+
+@rule(*_UNKNOWN_TASK_REQUIREMENTS)
+def task_exists(s: Situation) -> Iterator[Refusal]:
+    action, name = s.action, s.action.task_id
+    requirement, path = _UNKNOWN_TASK_REQUIREMENTS[action.operation or ""], action.task_path
+    if name is None:
+        yield from [] if action.starts_task else [Refusal(None, INVALID + NOT_FOUND, "", "unknown")]
+        return
+    if s.known:
+        if s.known.course.states & TERMINAL:
+            why = "only an agent that has purged the finished task can fail to find it"
+            yield Refusal(requirement, NOT_FOUND, why, "unlikely", path, s.known.decided_by)
+        return
+    match s.world.absence(name):
+        case "foreign":
+            why = "the task is another user's"
+            yield Refusal("error.not-found", NOT_FOUND, why, "due", path)
+        case None:
+            yield Refusal(requirement, NOT_FOUND, "", "unknown", path)
+        case absence:
+            why = "the agent made no task with this id"
+            certainty: Certainty = "due" if absence == "certain" else "probable"
+            # An agent may find fault with the form of an id that it did not make.
+            yield Refusal(requirement, NOT_FOUND, why, certainty, path, tolerated=INVALID)
+
+
+@rule(*_ENDED_TASK_REQUIREMENTS)
+def task_has_not_ended(s: Situation) -> Iterator[Refusal]:
+    task, operation = s.known, s.action.operation or ""
+    if task is None:
+        return
+    course, cause, path = task.course, task.decided_by or task.origin, s.action.task_path
+    requirement = _ENDED_TASK_REQUIREMENTS[operation]
+    errors = ("TaskNotCancelableError",) if operation == CANCEL else UNSUPPORTED
+    likely = s.world.likely_states(task, course)
+    if course.has_ended and operation == CANCEL and course.states & CANCELED:
+        why = f"{cause.name} canceled the task, and a second cancel may succeed or be refused"
+        yield Refusal("idempotency.cancel", (*errors, *NOT_FOUND), why, "choice", path, cause)
+    elif course.has_ended:
+        why = f"{cause.name} ended the task"
+        yield Refusal(requirement, errors, why, "due", path, cause, NOT_FOUND)
+    elif not likely:
+        yield Refusal(requirement, errors, "", "unknown", path)
+    elif likely <= TERMINAL:
+        why = f"the task of {cause.name} has had the time to end"
+        yield Refusal(requirement, errors, why, "probable", path, cause, NOT_FOUND)
+    elif likely & TERMINAL and course.is_settled:
+        yield Refusal(requirement, errors, "", "unknown", path)
+    elif likely & TERMINAL:
+        why = f"{cause.name} did not wait for the task, which may or may not have ended by now"
+        yield Refusal(requirement, errors, why, "race", path, cause)
+    elif course.states & TERMINAL:
+        why = f"{cause.name} did not wait for the task, which is most likely still at work"
+        yield Refusal(requirement, errors, why, "unlikely", path, cause)
+
+
+@rule(CANCEL)
+def cancel_may_fail(s: Situation) -> Iterator[Refusal]:
+    is_promised = s.behavior and s.behavior.rests_in == WORKING
+    if s.known and not s.known.course.has_ended and not is_promised:
+        why = "a task that has not ended can usually be canceled"
+        errors, path = ("TaskNotCancelableError",), s.action.task_path
+        yield Refusal("cancel.ended-task-refused", errors, why, "unlikely", path, s.cause)
+
+
+@rule(*SENDS)
+def task_takes_messages(s: Situation) -> Iterator[Refusal]:
+    task, path = s.known, s.action.task_path
+    if task is None or task.course.has_ended:
+        return
+    likely, cause = s.world.likely_states(task, task.course), task.decided_by
+    takes_any = task.behavior and task.behavior.after_message
+    if likely and likely <= IN_PROGRESS and not takes_any:
+        why = f"the task is {english(likely)}, and an agent need not take a message then"
+        yield Refusal("send.live-task-may-accept", (), why, "choice", path, cause)
+    elif likely & IN_PROGRESS and not likely & TERMINAL and not likely <= IN_PROGRESS and cause:
+        why = f"{cause.name} did not wait for the task, which may not be asking for input yet"
+        yield Refusal("send.live-task-may-accept", (), why, "race", path, cause)
+    elif not takes_any:
+        yield Refusal(None, DISCRETIONARY, "", "unknown", path)
+
+
+@rule(*SENDS)
+def context_is_acceptable(s: Situation) -> Iterator[Refusal]:
+    world, path = s.world, ("message", "contextId")
+    given = s.action.text(*path)
+    if given is None or (s.known and s.known.context == given):
+        return
+    is_distinct = given in world.contexts or bool(world.absence(given))
+    if s.action.starts_task:
+        if given not in world.contexts:
+            why = "an agent may accept a context id of the client's making, or refuse it"
+            yield Refusal(
+                "context.may-accept", (), why, "choice" if is_distinct else "unknown", path
+            )
+    elif s.known and is_distinct and _is_another_context(s, given):
+        why = f"this is not the context of the task of {s.known.origin.name}"
+        yield Refusal("turn.mismatch-refused", (), why, "due", path, s.known.origin)
+    else:
+        yield Refusal("turn.mismatch-refused", (), "", "unknown", path)
+
+
+def _is_another_context(s: Situation, given: str) -> bool:
+    """With its id unseen, a context that the agent made still differs from any other."""
+    own, origin = s.task.context, s.task.origin
+    if own is None:
+        return origin.starts_task and not origin.has("message", "contextId")
+    return own in s.world.contexts and own != given
+
+
+@rule(*SENDS)
+def content_is_acceptable(s: Situation) -> Iterator[Refusal]:
+    action, parts = s.action, lookup(s.action.params, ("message", "parts"))
+    is_plain = isinstance(parts, list) and all(
+        isinstance(child(part, "text"), str) and part.get("mediaType", "text/plain") == "text/plain"
+        for part in parts
+    )
+    if not is_plain or action.has("configuration", "acceptedOutputModes"):
+        errors = ("ContentTypeNotSupportedError", *INVALID, *UNSUPPORTED)
+        yield Refusal("send.unsupported-media-refused", errors, "", "unknown", ("message", "parts"))
+    is_unscripted = action.starts_task and (s.behavior is None or s.behavior.may_refuse)
+    is_odd = action.text("message", "role") != "ROLE_USER" or action.has("message", "extensions")
+    if is_unscripted or is_odd or s.twin:
+        yield Refusal(None, DISCRETIONARY, "", "unknown")
+    if action.has("message", "referenceTaskIds"):
+        yield Refusal(None, NOT_FOUND, "", "unknown")
+
+
+@rule(LIST)
+def page_is_valid(s: Situation) -> Iterator[Refusal]:
+    size, token = s.action.number("pageSize"), s.action.text("pageToken")
+    # Agents that follow Google's API guidelines serve the nearest size instead.
+    if size is not None and size < 1:
+        why = "`pageSize` is at least 1"
+        certainty: Certainty = "due" if size < 0 else "probable"
+        yield Refusal("list.page-size-min", INVALID, why, certainty, ("pageSize",))
+    elif size is not None and size > 100:
+        why = "`pageSize` is at most 100"
+        yield Refusal("list.page-size-max", INVALID, why, "probable", ("pageSize",))
+    if token:
+        why = "no page gave this token"
+        certainty = "probable" if s.world.absence(token) else "unknown"
+        yield Refusal("list.page-token-valid", INVALID, why, certainty, ("pageToken",))
+
+
+@rule(*SENDS)
+def message_has_parts(s: Situation) -> Iterator[Refusal]:
+    if lookup(s.action.params, path := ("message", "parts")) == []:
+        why = "a message has at least one part"
+        yield Refusal("validation.parameters", INVALID, why, "probable", path)
+
+
+@rule()
+def values_are_plain(s: Situation) -> Iterator[Refusal]:
+    """Beyond these fields, an agent may find fault with a value that has the right type."""
+    action, plain = s.action, _PLAIN_FIELDS
+    is_plain = (
+        action.is_understood
+        and not action.raw
+        and all(
+            (path[-1] in plain or type(path[-1]) is int) and _is_ordinary(value)
+            for path, value in descendants(action.params)
+            if path
+        )
+    )
+    if s.world.version != FIRST_VERSION:  # it has grounds that these rules do not know
+        yield Refusal(None, (), "", "unknown")
+    elif not is_plain:
+        yield Refusal(None, (*INVALID, "InvalidRequestError"), "", "unknown")
+
+
+def _is_ordinary(value: Json) -> bool:
+    return abs(value) < 10_000 if type(value) is int else value is not None and value != ""
+
+
+@rule(*SENDS, GET, LIST)
+def history_length_is_valid(s: Situation) -> Iterator[Refusal]:
+    path = ("configuration",) * (s.action.operation in SENDS) + ("historyLength",)
+    if (s.action.number(*path) or 0) < 0:
+        why = "a negative `historyLength` has no meaning"
+        yield Refusal("validation.parameters", INVALID, why, "probable", path)
+
+
+@rule(SUBSCRIBE, STREAM)
+def streams_may_be_limited(s: Situation) -> Iterator[Refusal]:
+    if s.action.streams > 1:
+        why = "an agent need not serve several streams of one task"
+        yield Refusal("events.may-serve-many", (), why, "choice")
+
+
+_PRIVATE_HOST = re.compile(
+    r"(?i)\w+://(localhost|\[::1\]|(127|10)\.\d|(169\.254|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d)"
+)
+
+
+@rule(CREATE_CONFIG, *SENDS)
+def webhook_is_acceptable(s: Situation) -> Iterator[Refusal]:
+    path = (*(INLINE_CONFIG if s.action.operation in SENDS else ()), "url")
+    if url := s.action.text(*path):
+        why = "an agent should refuse a webhook at a private address, but need not"
+        certainty: Certainty = "choice" if _PRIVATE_HOST.match(url) else "unknown"
+        errors = () if certainty == "choice" or s.task.course.states & TERMINAL else INVALID
+        yield Refusal("webhook.private-urls-refused", errors, why, certainty, path)
+
+
+@rule(GET_CONFIG, DELETE_CONFIG)
+def config_exists(s: Situation) -> Iterator[Refusal]:
+    name, config, task = s.action.text("id"), s.config, s.known
+    if task is None or name is None or (config and not config.deleted_by):
+        return
+    if s.world.capabilities.get("pushNotifications") is False:
+        return  # no config can exist, so the agent has none to look for
+    if s.action.operation == DELETE_CONFIG:
+        why = "deleting a config again has the effect of deleting it once"
+        cause = config.deleted_by if config else None
+        certainty: Certainty = "unlikely" if config else "unknown"
+        yield Refusal("push.delete-idempotent", NOT_FOUND, why, certainty, ("id",), cause)
+        return
+    requirement, others = "push.get-missing-not-found", s.world.latest[-20:]
+    owner = next((other for other in others if name in other.configs), None)
+    has_unnamed = any(each.id is None for each in task.configs.values())
+    if config and config.deleted_by:
+        why = f"{config.deleted_by.name} deleted the config"
+        yield Refusal(requirement, NOT_FOUND, why, "due", ("id",), config.deleted_by)
+    elif task.knows_configs and not task.configs:
+        why = f"the task of {task.origin.name} has no config"
+        yield Refusal(requirement, NOT_FOUND, why, "due", ("id",), task.origin)
+    elif task.knows_configs and (owner or s.world.absence(name)):
+        why = "that is another task's config" if owner else "the task has no config with this id"
+        is_sure = s.world.absence(name) == "certain" and not has_unnamed
+        yield Refusal(requirement, NOT_FOUND, why, "due" if is_sure else "probable", ("id",))
+    else:
+        yield Refusal(requirement, NOT_FOUND, "", "unknown", ("id",))
