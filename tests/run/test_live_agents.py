@@ -183,3 +183,17 @@ def test_an_agent_may_require_an_extension(mock, attempt, is_required, options, 
     agent = mock(refusal("EXTENSION_SUPPORT_REQUIRED"))
     agent.card["capabilities"]["extensions"] = [{"uri": "urn:x", "required": is_required}]
     assert attempt(agent, [GET], *options).result == result
+
+
+def test_a_broken_rule_is_shown_and_changes_no_result(mock, attempt):
+    def forgets(request):
+        started = task("COMPLETED")
+        request.send(started if request.body else {**started["task"], "id": "another"})
+
+    message = {"role": "ROLE_USER", "parts": [{"text": "Hello"}]}
+    send = {"operation": "send_message", "params": {"message": message}}
+    steps = [{**send, "capture": {"id": "task.id"}}, {**GET, "params": {"id": "{{s1.id}}"}}]
+    done = attempt(mock(forgets), steps)
+    [rule] = [rule for rule in done.entry["broken_rules"] if '"another"' in rule["message"]]
+    assert (done.result, done.exit_code, rule["step_id"]) == ("pass", 0, "s2")
+    assert f"RULE  {rule['requirement']} (A2A" in done.output

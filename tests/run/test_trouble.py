@@ -149,7 +149,8 @@ def test_a_test_with_a_lint_error_is_not_sent(mock, attempt, tmp_path):
 
 
 def test_what_the_runner_lacks_is_a_skip_with_its_reason(mock, attempt):
-    agent, step = mock(), {"operation": "get_task", "params": {"id": "{{otherUserTaskId}}"}}
+    agent = mock(lambda r: r.send({"error": {"code": 404}}, 404))
+    step = {"operation": "get_task", "params": {"id": "{{otherUserTaskId}}"}, "expect_error": {}}
     needs = {"runner_requirements": ["auth_credentials"]}
     done = attempt(agent, [step], **needs)
     assert (done.result, done.exit_code) == ("skip", 2) and "--other-user-task" in done.output

@@ -5,11 +5,19 @@ from collections import Counter
 import click
 
 from acts_tool.cli.console import styled
-from acts_tool.run.causes import by_cause
-from acts_tool.run.results import ERROR, FAIL, PASS, SKIP, Result, Run
+from acts_tool.protocol.requirements import requirements
+from acts_tool.run.causes import by_broken_rule, by_cause
+from acts_tool.run.results import ERROR, FAIL, PASS, SKIP, BrokenRule, Result, Run
 from acts_tool.wording import listed, one_line, plural
 
-_COLOURS = {PASS: "green", FAIL: "red", ERROR: "magenta", SKIP: "yellow", "known": "yellow"}
+_COLOURS = {
+    PASS: "green",
+    FAIL: "red",
+    ERROR: "magenta",
+    SKIP: "yellow",
+    "known": "yellow",
+    "rule": "cyan",
+}
 _MOST_NAMED = 8
 _ORDINARY = """\
 This agent is not scripted: it does not know the `tck-` behaviours of ACTS. Tests that need them
@@ -20,14 +28,20 @@ are skipped, unless you add `--assume-scripted`. For a verdict on any agent, use
 def print_run(run: Run, left_out: int, seconds: float, *, verbose: bool) -> None:
     if run.is_unscripted:
         click.echo(_ORDINARY)
+    broken = by_broken_rule(run.results)
     if verbose:
         for result in run.results:
             _print_result(result, [], verbose=True)
     else:
         for results in by_cause(run.results):
             _print_group(results)
+        for rule, results in broken:
+            click.echo(f"{_label('rule')} {one_line(_told(rule))}")
+            click.echo(f"{_indented(_names(results))}\n")
     for binding, results in run.by_binding().items():
         click.echo(f"{binding + ':':9}{plural(len(results), 'test')}: {_tally(results)}")
+    if broken:
+        click.echo(f"Replies broke {plural(len(broken), 'rule')} of A2A, which changes no result.")
     if left_out:
         click.echo(f"Left out: {plural(left_out, 'test')} for another version of A2A, such as 1.1.")
     click.echo(f"Ran at A2A 1.0 in {seconds:.1f} s; endpoint: {one_line(run.endpoint_mode)}.")
@@ -46,6 +60,11 @@ def _print_group(results: list[Result]) -> None:
     click.echo(f"{_indented(_names(results))}\n")
 
 
+def _told(rule: BrokenRule) -> str:
+    severity = "warning" if rule.is_warning else "broken"
+    return f"{requirements()[rule.requirement]}, {severity}: {rule.message}"
+
+
 def _label(kind: str) -> str:
     return styled(f"{kind.upper():5}", fg=_COLOURS[kind], bold=True)
 
@@ -61,6 +80,7 @@ def _print_result(result: Result, alike: list[Result], *, verbose: bool) -> None
         lines = [f"it passes now; take it out of {known.file}, which says: {known.reason}"]
     elif known and result.is_known_failure:
         lines.append(f"known:    {known.reason}")
+    lines += [f"rule:     step {rule.step_id}: {_told(rule)}" for rule in result.broken_rules]
     if alike:
         lines.append(f"likewise: {_names(alike, len(alike))}")
     for line in lines:

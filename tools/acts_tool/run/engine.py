@@ -11,6 +11,7 @@ from acts_tool.expressions import ExpressionError
 from acts_tool.language.model import Test
 from acts_tool.language.steps import Operation, Raw, Step
 from acts_tool.language.vocabulary import FIRST_VERSION
+from acts_tool.run.breaches import broken_rules
 from acts_tool.run.judge import judge
 from acts_tool.run.replies import Replies
 from acts_tool.run.results import ERROR, FAIL, PASS, Problem, Result, StepResult, problem_of
@@ -47,7 +48,8 @@ async def run_test(
         problem.mask(client.access.masked)
     steps = [result for _, result in sorted(attempt.results.items())]
     transcripts = [each for some in session.transcripts.values() for each in some]
-    return Result(test, binding, problem, time.monotonic() - started, steps, transcripts)
+    seconds, broken = time.monotonic() - started, broken_rules(test, target, session.sent)
+    return Result(test, binding, problem, seconds, steps, transcripts, broken)
 
 
 class _Attempt:

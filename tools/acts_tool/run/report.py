@@ -11,7 +11,7 @@ from acts_tool.language.load import Selection
 from acts_tool.language.model import Suite
 from acts_tool.language.vocabulary import FIRST_VERSION, LEVELS
 from acts_tool.provenance import identify
-from acts_tool.run.results import ERROR, FAIL, PASS, SKIP, Problem, Result, Run
+from acts_tool.run.results import ERROR, FAIL, PASS, SKIP, BrokenRule, Problem, Result, Run
 from acts_tool.values import Json, lookup
 
 _TOTALS = {PASS: "passed", FAIL: "failed", SKIP: "skipped", ERROR: "errors"}
@@ -107,6 +107,7 @@ def _test(result: Result) -> Json:
         "failure": failure,
         "steps": steps,
         "configuration": result.configuration,
+        "broken_rules": list(map(_broken_rule, result.broken_rules)),
         "known_failure": result.known and result.known.reason,
     }
     return {
@@ -116,6 +117,15 @@ def _test(result: Result) -> Json:
         "result": result.result,
         "duration_ms": round(result.seconds * 1000),
         **_present(optional),
+    }
+
+
+def _broken_rule(rule: BrokenRule) -> Json:
+    return {
+        "requirement": rule.requirement,
+        "severity": "warning" if rule.is_warning else "error",
+        "message": rule.message,
+        "step_id": rule.step_id,
     }
 
 

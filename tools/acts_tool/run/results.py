@@ -55,6 +55,13 @@ class Transcript:
     lines: list[str]
 
 
+class BrokenRule(NamedTuple):
+    requirement: str
+    message: str
+    is_warning: bool
+    step_id: str
+
+
 class KnownFailure(NamedTuple):
     reason: str
     file: str
@@ -68,6 +75,8 @@ class Result:
     seconds: float = 0
     steps: list[StepResult] = field(default_factory=list)
     transcripts: list[Transcript] = field(default_factory=list)
+    broken_rules: list[BrokenRule] = field(default_factory=list)
+    """Of A2A, by any reply. They never change the result."""
     configuration: str | None = None
     """The reference agent's profile, unless that is its default."""
     known: KnownFailure | None = None

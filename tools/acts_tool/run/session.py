@@ -36,6 +36,8 @@ class Session:
     receiver: Receiver | None
     exchanges: dict[int, list[Exchange]] = field(default_factory=dict)
     """By step. Of a step that repeats, only the last attempt is kept."""
+    sent: list[tuple[str, Exchange]] = field(default_factory=list)
+    """Every attempt, with its step's id."""
     transcripts: dict[int, list[Transcript]] = field(default_factory=dict)
 
     async def carry_out(self, step: Step) -> None:
@@ -94,6 +96,7 @@ class Session:
         else:
             raise Problem(ERROR, "the step is not a request of A2A 1.0")
         self.exchanges[step.index] = [call.exchange for call in calls]
+        self.sent += [(step.id, call.exchange) for call in calls]
         self.transcripts[step.index] = [Transcript(step.id, call.exchange.lines) for call in calls]
         return calls
 
