@@ -42,6 +42,14 @@ def test_no_lawful_variant_fails(variant, binding):
     assert failures(VARIANTS[variant].profiles[0], (binding,), variant=variant) == []
 
 
+@pytest.mark.parametrize(
+    ("profile", "fault", "name"),
+    [("full", "serves-any-version", "version"), ("auth", "lists-without-credentials", "access")],
+)
+def test_a_seeded_fault_fails_its_own_check(profile, fault, name):
+    assert [row["name"] for row in failures(profile, ("jsonrpc",), fault=fault)] == [name]
+
+
 def test_a_lawful_agent_gets_few_messages_and_only_its_own_tasks_are_touched(hello, check):
     agent = hello()
     agent.server.card["supportedInterfaces"][0]["tenant"] = "acme"
@@ -121,7 +129,7 @@ def test_each_fault_is_listed_once_with_its_requirement_and_exchange(hello, chec
         ({"task": task("COMPLETED", id="")}, "data.required-present"),
         ({"message": {**SAID, "task_id": "t"}}, "json.camel-case"),
         ({"message": {**SAID, "parts": [{"kind": "file", "file": {}}]}}, "data.required-present"),
-        ("MethodNotFoundError", "card.interfaces-accurate"),
+        ("MethodNotFoundError", "error.fits-cause"),
     ],
 )
 def test_a_reply_outside_the_model(hello, check, result, requirement):
@@ -129,6 +137,24 @@ def test_a_reply_outside_the_model(hello, check, result, requirement):
     agent.SendMessage = lambda params: result
     done = check(agent)
     assert requirement in [row["requirement"] for row in done.checks if row["result"] == "fail"]
+
+
+@pytest.mark.parametrize(("state", "code"), [("COMPLETED", 1), ("AUTH_REQUIRED", 0)])
+def test_a_stream_may_stay_open_only_while_its_task_lives(hello, check, state, code):
+    def events(params):
+        yield {"task": agent.task}
+        agent.request.hang()
+
+    agent = hello(capabilities={"streaming": True})
+    agent.SendMessage = lambda params: {"message": SAID}
+    agent.task, agent.SendStreamingMessage = task(state, "Sign in"), events
+    agent.SubscribeToTask = lambda params: (
+        events(params)
+        if agent.task == task("AUTH_REQUIRED", "Sign in")
+        else "UnsupportedOperationError"
+    )
+    done = check(agent, "--timeout", 2)
+    assert (done.exit_code, len(done.faults)) == (code, code)
 
 
 def test_an_interface_that_is_not_there(hello, check):

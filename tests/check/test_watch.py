@@ -128,6 +128,7 @@ def test_it_polls_where_there_is_no_streaming(hello, watch, card):
     ("states", "requirement"),
     [
         (["UNSPECIFIED", "COMPLETED"], "data.required-present"),
+        (["COMPLETED", "WORKING"], "task.terminal-is-final"),
         (["PAUSED", "PAUSED", "COMPLETED"], "json.enum-names"),
     ],
 )

@@ -14,13 +14,13 @@ from acts_tool.check.interfaces import declared_interfaces, is_old_agent, usable
 from acts_tool.check.metadata import check_metadata
 from acts_tool.check.old_agent import check_old_agent
 from acts_tool.check.replies import outcome_of
-from acts_tool.check.rules import Rules
 from acts_tool.check.session import Session
 from acts_tool.check.verdict import Outcome, Verdict
 from acts_tool.client.access import Access
 from acts_tool.client.agent import AgentClient
 from acts_tool.client.discovery import connect
 from acts_tool.client.errors import CardNotFound, ClientError
+from acts_tool.client.monitor import Monitor
 from acts_tool.errors import ToolError
 from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.protocol.prose import CARD_PATH, OLD_CARD_PATH
@@ -72,9 +72,9 @@ async def check_agent(
             client, text, transports, extensions, verdict
         )
     else:
-        rules = Rules(card)
+        monitor = Monitor(card, absence=lambda _: "certain")  # an id is the agent's, or made up
         sessions = [
-            Session(client, binding, verdict, extensions, rules, {"text": text})
+            Session(client, binding, verdict, extensions, monitor, {"text": text})
             for binding in _bindings(client, transports, verdict)
         ]
         await asyncio.gather(*(session.run("access", auth.enter) for session in sessions))

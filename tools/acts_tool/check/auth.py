@@ -61,6 +61,7 @@ async def enter(session: Session) -> str | None:
         return None
     session.is_open = True
     if demands_credentials(client.card):
+        await _try_other_operations(session)
         await _try_wrong_credentials(session)
     return "it refuses a caller without credentials, and serves one with them"
 
@@ -76,6 +77,18 @@ async def _guards_messages(session: Session, knock: Exchange) -> bool:
         message = "the card demands credentials, but a message without them is served"
         session.say("fail", message, exchange, _MUST_REFUSE)
     return exchange.is_refusal and not is_unserved(exchange)
+
+
+async def _try_other_operations(session: Session) -> None:
+    anonymous = session.client.without_credentials()
+    requests = {"list_tasks": {"contextId": unknown_id()}, "send_message": session.message()}
+    if session.offers("streaming"):
+        requests["send_streaming_message"] = session.message()
+    for operation, params in requests.items():
+        call = session.prepare(operation, params, client=anonymous)
+        if not (exchange := await session.read(call, stop_after=1)).is_refusal:
+            message = f"the card demands credentials, but {operation} is served without them"
+            session.say("fail", message, exchange, _MUST_REFUSE)
 
 
 async def _try_wrong_credentials(session: Session) -> None:

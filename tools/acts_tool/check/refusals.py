@@ -3,6 +3,7 @@
 from uuid import uuid4
 
 from acts_tool.check.probes import has_ended
+from acts_tool.check.replies import error_name
 from acts_tool.check.session import Session
 from acts_tool.client.call import PendingCall
 from acts_tool.language.vocabulary import FIRST_VERSION
@@ -61,7 +62,18 @@ async def ended_task(session: Session) -> str | None:
 
 
 async def version(session: Session) -> str | None:
-    call = session.prepare("get_task", {"id": unknown_id()}, version=_NO_VERSION)
+    """With nothing else wrong, so that only one error is due."""
+    if session.task:
+        call = session.prepare("get_task", {"id": session.task["id"]}, version=_NO_VERSION)
+    else:
+        call = session.prepare("list_tasks", {"contextId": unknown_id()}, version=_NO_VERSION)
+    if session.binding == "grpc":  # section 10.2 makes it a SHOULD to look at the version there
+        exchange = await session.read(call)
+        if error_name(exchange) != "VersionNotSupportedError":
+            message = f"A2A {_NO_VERSION} does not get VersionNotSupportedError"
+            session.say("warn", message, exchange, "grpc.parameters-validated")
+            return None
+        return "an unknown one is refused"
     return await _refused(session, {f"A2A {_NO_VERSION}": call}, "an unknown one is refused")
 
 

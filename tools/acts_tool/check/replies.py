@@ -1,12 +1,14 @@
 """Judge an exchange: by the types of the A2A model, and by the rules of behaviour."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable
 
+from acts_tool.assertions.events import payload
 from acts_tool.check.parts import as_words
 from acts_tool.check.shape import check_shape
 from acts_tool.check.verdict import Outcome
 from acts_tool.client.errors import BadReply, BrokenOff, ClientError, OverLimit, ReplyTimeout
 from acts_tool.client.exchange import Exchange
+from acts_tool.client.monitor import Monitor
 from acts_tool.diagnostics import Diagnostic
 from acts_tool.language.vocabulary import OPERATIONS
 from acts_tool.protocol.model import built_in_model
@@ -15,6 +17,7 @@ from acts_tool.protocol.types import Type
 from acts_tool.values import Json, child, dotted, lookup, show
 from acts_tool.wording import one_line
 
+SECONDS_TO_CLOSE = 5
 UNAUTHORIZED = (401, 403)
 BUSY = (429, 502, 503, 504)
 """What any server, or a gateway before it, may answer at any time."""
@@ -49,10 +52,33 @@ def replies_of(exchange: Exchange) -> list[Json]:
     return [] if exchange.is_refusal or not exchange.is_complete else [exchange.body]
 
 
-def typed_outcomes(exchange: Exchange) -> Iterator[Outcome]:
-    if operation := exchange.request.operation:
-        for reply in replies_of(exchange):
-            yield from shape_outcomes(reply, reply_type(operation))
+def reply_outcomes(monitor: Monitor, exchange: Exchange) -> list[Outcome]:
+    """A value of the wrong type breaks the rules about it too, and is still one fault."""
+    found: dict[Hashable, Outcome] = {}
+    operation = exchange.request.operation
+    for reply in replies_of(exchange) if operation else ():
+        for outcome in shape_outcomes(reply, reply_type(operation or "")):
+            found.setdefault(outcome.identity, outcome)
+    typed = [outcome for outcome in found.values() if outcome.result == "fail"]
+    for breach in monitor.observe(exchange):
+        broken = requirements()[breach.requirement].original if breach.requirement else None
+        name = broken.id if broken else None
+        if not any(name == one.requirement or f"{one.path}` is" in breach.message for one in typed):
+            is_must = broken and broken.level == "must" and not breach.is_warning
+            outcome = Outcome("fail" if is_must else "warn", breach.message, name, cause=name)
+            found.setdefault(outcome.identity, outcome)
+    return list(found.values())
+
+
+def state_in(event: Json) -> Json:
+    return lookup(payload(event), ("status", "state"))
+
+
+def left_open(exchange: Exchange) -> Outcome:
+    """For a stream on which we hung up some seconds after its task had ended."""
+    is_subscription = exchange.request.operation == "subscribe_to_task"
+    broken = "subscribe.closes-at-terminal" if is_subscription else "stream.closes-at-terminal"
+    return Outcome("fail", "the stream stays open after the task has ended", broken)
 
 
 def trouble_outcome(error: ClientError, exchange: Exchange) -> Outcome:

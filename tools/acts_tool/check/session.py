@@ -7,18 +7,22 @@ from uuid import uuid4
 from acts_tool.check.extensions import Extensions
 from acts_tool.check.replies import (
     BUSY,
+    SECONDS_TO_CLOSE,
     UNAUTHORIZED,
+    left_open,
     refusal_words,
+    reply_outcomes,
+    state_in,
     trouble_outcome,
-    typed_outcomes,
 )
-from acts_tool.check.rules import Rules
 from acts_tool.check.verdict import Outcome, Result, Verdict
 from acts_tool.client.agent import AgentClient
 from acts_tool.client.call import PendingCall
 from acts_tool.client.errors import ClientError, ReplyTimeout
 from acts_tool.client.exchange import Exchange
+from acts_tool.client.monitor import Monitor
 from acts_tool.language.vocabulary import FIRST_VERSION
+from acts_tool.protocol.prose import INTERRUPTED_STATES, TERMINAL_STATES
 from acts_tool.values import Json, lookup
 
 
@@ -32,7 +36,7 @@ class Session:
     binding: str
     verdict: Verdict
     extensions: Extensions
-    rules: Rules
+    monitor: Monitor
     part: dict[str, Json]
     """What each message holds."""
     task: dict[str, Json] = field(default_factory=dict)
@@ -102,7 +106,18 @@ class Session:
         """The reply, unjudged. Raises NoAnswer if there is none."""
         exchange = call.exchange
         try:
-            await call.read(stop_after=stop_after)
+            grace = min(SECONDS_TO_CLOSE, call.timeout / 2)
+            await call.read(stop_after=stop_after, quiet_seconds=grace, may_be_last=_may_be_last)
+            is_left_open = not (exchange.is_complete or stop_after) and exchange.events
+            if is_left_open and state_in(exchange.events[-1]) in TERMINAL_STATES:
+                self.note(left_open(exchange), exchange)
+            elif is_left_open and "message" in exchange.events[0]:
+                self.say(
+                    "fail",
+                    "the stream stays open after a message",
+                    exchange,
+                    "stream.message-alone",
+                )
         except ClientError as error:
             outcome = trouble_outcome(error, exchange)
             if not (exchange.sent_at or self.is_open):
@@ -129,9 +144,10 @@ class Session:
             message = f"the caller may not do this: {refusal_words(exchange)}"
             self.note(Outcome("warn", message, cause="unauthorized"), exchange)
             raise NoAnswer
-        self.judge(exchange)
+        for outcome in reply_outcomes(self.monitor, exchange):
+            self.note(outcome, exchange)
         return exchange
 
-    def judge(self, exchange: Exchange) -> None:
-        for outcome in (*typed_outcomes(exchange), *self.rules.broken_by(exchange)):
-            self.note(outcome, exchange)
+
+def _may_be_last(event: Json) -> bool:
+    return "message" in event or state_in(event) in (*TERMINAL_STATES, *INTERRUPTED_STATES)

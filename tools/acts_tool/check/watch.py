@@ -8,19 +8,22 @@ from dataclasses import dataclass, field
 from acts_tool.check.extensions import Extensions
 from acts_tool.check.progress import Progress
 from acts_tool.check.replies import (
+    SECONDS_TO_CLOSE,
     UNAUTHORIZED,
     error_name,
+    left_open,
     refusal_words,
+    reply_outcomes,
     reply_type,
     shape_outcomes,
     trouble_outcome,
 )
-from acts_tool.check.rules import Rules
 from acts_tool.check.verdict import MOST_OF_A_RESULT, Outcome, outcome_json
 from acts_tool.client.agent import AgentClient
 from acts_tool.client.call import PendingCall
 from acts_tool.client.errors import BadReply, BrokenOff, ClientError, OverLimit, ReplyTimeout
 from acts_tool.client.exchange import Exchange
+from acts_tool.client.monitor import Monitor
 from acts_tool.errors import ToolError
 from acts_tool.protocol.prose import INTERRUPTED_STATES
 from acts_tool.values import Json, child, lookup
@@ -28,7 +31,6 @@ from acts_tool.wording import code
 
 _FIRST_DELAY, _LONGEST_DELAY = 0.25, 15
 _MOST_FAILURES = 8
-_SECONDS_TO_CLOSE = 2
 
 
 class _Unavailable(Exception):
@@ -50,7 +52,7 @@ class Watch:
     _news: int = 0
 
     def __post_init__(self) -> None:
-        self._rules = Rules(self.client.card)
+        self._monitor = Monitor(self.client.card)
         self._streams = lookup(self.client.card, ("capabilities", "streaming")) is True
 
     @property
@@ -110,7 +112,7 @@ class Watch:
         if exchange.is_refusal:
             raise self._refusal(exchange)
         self._take({"task": exchange.body}, exchange)
-        self._flag(self._rules.broken_by(exchange), exchange)
+        self._flag(reply_outcomes(self._monitor, exchange), exchange)
 
     async def _subscribe(self) -> None:
         call = self._prepare("subscribe_to_task")
@@ -121,7 +123,9 @@ class Watch:
         except ClientError as error:
             trouble = self._trouble(error, exchange)
         if exchange.events:
-            self._flag(self._rules.broken_by(exchange), exchange)
+            # A proxy may close a stream as cleanly as the agent would.
+            exchange.is_complete &= self.progress.has_ended
+            self._flag(reply_outcomes(self._monitor, exchange), exchange)
         if self.is_over:
             return
         if trouble and not exchange.events:
@@ -131,7 +135,7 @@ class Watch:
         elif not exchange.events:  # a task that has ended cannot be subscribed to
             await self._poll()
             if exchange.is_refusal and not self.is_over and not _may_pass(exchange):
-                self._flag(self._rules.broken_by(exchange), exchange)
+                self._flag(reply_outcomes(self._monitor, exchange), exchange)
                 self._notice(
                     f"the agent refuses to stream, with {refusal_words(exchange)}; polling"
                 )
@@ -148,10 +152,12 @@ class Watch:
                     if self.is_over and not self.progress.has_ended:
                         return
                     if not has_ended:
-                        wait = _SECONDS_TO_CLOSE if self.progress.has_ended else seconds
+                        wait = SECONDS_TO_CLOSE if self.progress.has_ended else seconds
                         limit.reschedule(loop.time() + wait)
         except TimeoutError:
-            if not call.exchange.events and not call.exchange.is_stream:
+            if self.progress.has_ended:
+                self._flag([left_open(call.exchange)], call.exchange)
+            elif not call.exchange.events and not call.exchange.is_stream:
                 raise ReplyTimeout(f"no reply came within {seconds:g} s") from None
 
     def _take(self, event: Json, exchange: Exchange) -> None:
