@@ -37,6 +37,7 @@ nav:
           - lint.md
           - rules.md
           - fmt.md
+          - editors.md
           - workflow.md
       - Review and read:
           - diff.md

@@ -13,7 +13,7 @@ from acts_tool.errors import ToolError, ToolWarning
 from acts_tool.wording import printable
 
 _SECTIONS = {
-    "Write": ("lint", "explain", "fmt", "new"),
+    "Write": ("lint", "explain", "fmt", "new", "lsp"),
     "Review and read": ("diff", "catalogue", "list", "show", "coverage"),
     "Vendor and report": ("mirror", "verify", "receipt"),
     "Try against an agent": ("check", "watch", "run", "interop", "agent", "card", "prove", "token"),

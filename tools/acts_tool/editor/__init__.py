@@ -1,0 +1,1 @@
+"""What an editor wants to know, as functions of text and offsets. `lsp` translates it."""

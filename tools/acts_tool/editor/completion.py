@@ -1,0 +1,93 @@
+"""What may be written at the cursor, and how to write it there."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from acts_tool.diagnostics import Span
+from acts_tool.editor import choices
+from acts_tool.editor.choices import Choice
+from acts_tool.editor.cursor import Cursor, cursor_at
+from acts_tool.editor.snippets import step_snippets
+from acts_tool.editor.value_choices import values_at
+from acts_tool.editor.workspace import View
+from acts_tool.syntax.scalars import written
+from acts_tool.values import Json, as_text
+
+_CONDITION = re.compile(r"\s*(\S+?)\s*(?:[=!]=|\sin\s*\[)")
+
+
+class Completion(NamedTuple):
+    choice: Choice
+    span: Span
+    text: str
+    """What replaces the span. For a snippet, in the syntax of TextMate."""
+
+
+def completions(view: View, text: str, offset: int) -> list[Completion]:
+    """The likeliest first. `text` is the buffer, which may be newer than the view."""
+    cursor = cursor_at(view, text, offset)
+    if cursor is None:
+        return []
+    if cursor.in_reference:
+        found = _references(cursor, text)
+    else:
+        found = _keys(cursor) if cursor.place.is_key else _scalars(cursor)
+    unique: dict[tuple[str, str], Completion] = {}
+    for each in found:
+        unique.setdefault((each.choice.label, each.choice.kind), each)
+    return list(unique.values())
+
+
+def _spelt(cursor: Cursor, value: Json) -> str:
+    if cursor.is_quoted:
+        return as_text(value)
+    return json.dumps(value) if cursor.place.file.path.suffix == ".json" else written(value)
+
+
+def _references(cursor: Cursor, text: str) -> Iterator[Completion]:
+    """Braces cannot start a plain scalar, so there the reference brings its quotes."""
+    start, end = cursor.word
+    needs_quotes = not (cursor.is_quoted or cursor.before)
+    for choice in choices.references(cursor.place):
+        if needs_quotes:
+            whole = "{{" + choice.label + "}}"
+            yield Completion(choice._replace(keywords=whole), cursor.word, json.dumps(whole))
+        else:
+            name_start = end - len(text[start + 2 : end].lstrip(" "))
+            yield Completion(choice, Span(name_start, end), choice.label + "}}")
+
+
+def _keys(cursor: Cursor) -> Iterator[Completion]:
+    place, lead, parent = cursor.place, cursor.lead, cursor.place.path[:-1]
+    if cursor.before:
+        return
+    colon = "" if cursor.has_colon or cursor.is_quoted else ": "
+    if cursor.starts_item:
+        for choice in values_at(place, parent):
+            yield Completion(choice, cursor.word, lead + _spelt(cursor, choice.written))
+    for choice in choices.keys(place, parent):
+        yield Completion(choice, cursor.word, lead + _spelt(cursor, choice.label) + colon)
+    if cursor.starts_item and place.in_test[:-2] == ("steps",):
+        for choice, snippet in step_snippets(place):
+            yield Completion(choice, cursor.word, lead + snippet)
+
+
+def _scalars(cursor: Cursor) -> Iterator[Completion]:
+    place, (start, end) = cursor.place, cursor.word
+    if subject := place.path_start():
+        if condition := _CONDITION.match(cursor.before):
+            found = choices.of_type(subject.along_text(condition[1]).type)
+        else:
+            found = choices.paths(subject, cursor.before, place.path[-2])
+        yield from (Completion(choice, cursor.word, choice.label) for choice in found)
+        return
+    if "\n" in cursor.before or place.node.style in ("|", ">"):
+        return
+    scalar = Span(max(start - len(cursor.before), place.node.start), end)
+    key = place.key(place.path)
+    needs_list = key and key.is_list and isinstance(place.path[-1], str) and not cursor.is_quoted
+    for choice in values_at(place, place.path):
+        text = _spelt(cursor, choice.written)
+        yield Completion(choice, scalar, f"[{text}]" if needs_list else text)

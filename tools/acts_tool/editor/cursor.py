@@ -1,0 +1,124 @@
+"""Where the cursor is in a text that is being typed.
+
+The word at the cursor is replaced by a mark, and its line is completed until it parses. The parser
+then says where the mark is, so that flow style, JSON and any indentation need no code here.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from acts_tool.diagnostics import Span
+from acts_tool.editor.place import Place, place_at
+from acts_tool.editor.workspace import View
+from acts_tool.language.read import past_syntax_errors, read_file
+from acts_tool.syntax.document import PLAIN, Document
+from acts_tool.syntax.parse import parse
+
+MARK = "AtTheCursor"
+
+_WORD = re.compile(r"[\w@$-]*")
+_OPEN_REFERENCE = re.compile(r"\{\{ *([\w@$.-]{0,200})$")
+_REST_OF_REFERENCE = re.compile(r"[\w@$.-]*( *\}\}?)?")
+_START_OF_ENTRY = re.compile(r" *(?:- +)*([\"']?)")
+_CLOSERS = {"[": "]", "{": "}", '"': '"', "'": "'"}
+
+
+class Cursor(NamedTuple):
+    place: Place
+    word: Span
+    """In the real text: the name that is being typed, or a whole reference with its braces."""
+    before: str
+    """What the scalar holds before the word."""
+    in_reference: bool
+    has_colon: bool
+    """Whether the word is a key that has its colon already."""
+    lead: str
+    """The dash that a new item of a list still needs."""
+
+    @property
+    def is_quoted(self) -> bool:
+        return self.place.node.style != PLAIN
+
+    @property
+    def starts_item(self) -> bool:
+        """The first word of a list's item may become its first key, or all of it."""
+        path = self.place.path
+        is_in_item = self.place.is_key and len(path) > 1 and isinstance(path[-2], int)
+        return is_in_item and len(self.place.data(path[:-1])) == 1 and not self.has_colon
+
+
+def cursor_at(view: View, text: str, offset: int) -> Cursor | None:
+    """`text` is the buffer, which may be newer than the view."""
+    line = Document(text).line(offset)
+    if reference := _OPEN_REFERENCE.search(text, line.start, offset):
+        word = Span(reference.start(), _end_of(_REST_OF_REFERENCE, text, offset))
+    else:
+        typed = _end_of(_WORD, text[line.start : offset][::-1], 0)
+        word = Span(offset - typed, _end_of(_WORD, text, offset))
+    head, tail = text[line.start : word.start], text[word.end : line.end]
+    has_colon = bool(re.match(r"[\"']? *:", tail))
+    for lead, ending in _completions(head, tail, has_colon, is_value=bool(reference)):
+        document = parse(text[: word.start] + lead + MARK + ending + text[line.end :])
+        place = _marked(view, past_syntax_errors(document), word.start + len(lead))
+        if place and (lead or head.strip() or not _lacks_dash(place)):
+            before = str(place.node.value).partition(MARK)[0]
+            return Cursor(place, word, before, bool(reference), has_colon, lead)
+    return None
+
+
+def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
+    match = pattern.match(text, start)
+    return match.end() if match else start
+
+
+def _completions(
+    head: str, tail: str, has_colon: bool, *, is_value: bool
+) -> Iterator[tuple[str, str]]:
+    """What to try before and after the mark, the likeliest first."""
+    if (closers := _closers(head)) is None:
+        return
+    if (start := _START_OF_ENTRY.fullmatch(head)) and not (has_colon or is_value):
+        yield "", f"{start[1]}: "
+        yield ("", f"{start[1]}: ,") if head.strip() else ("- ", ": ")
+        yield "", f"{start[1]},"
+        return
+    endings = [closers, tail] if _closers(head + MARK + tail) else [tail, closers]
+    for ending in dict.fromkeys([*endings, endings[0] + ","]):
+        yield "", ending
+
+
+def _closers(line: str) -> str | None:
+    """What closes the quotes and brackets that a line leaves open. None if it ends in a comment."""
+    closers, previous, is_escaped = "", ":", False
+    for index, char in enumerate(line):
+        if closers[:1] in ('"', "'"):
+            closers = closers[1:] if char == closers[0] and not is_escaped else closers
+            is_escaped = char == "\\" and closers[:1] == '"' and not is_escaped
+        elif char == "#" and not line[index - 1 : index].strip():
+            return None
+        elif char in _CLOSERS and previous in ":-,[{":
+            closers = _CLOSERS[char] + closers
+        elif char == closers[:1]:
+            closers = closers[1:]
+        previous = char.strip() or previous
+    return closers
+
+
+def _marked(view: View, document: Document, offset: int) -> Place | None:
+    part = "behaviors" if view.schema_part == "behaviors" else "document"
+    file = read_file(view.file.path, view.file.name, document, part)
+    place = place_at(view, offset, replace(file, variables=view.file.variables | file.variables))
+    return place if place and MARK in str(place.node.value) else None
+
+
+def _lacks_dash(place: Place) -> bool:
+    """Whether the mark became the only key of a map that should be a list."""
+    parent = place.path[:-1]
+    if not (place.is_key and parent and isinstance(parent[-1], str)):
+        return False
+    if key := place.key(parent):
+        return key.is_list
+    slot = place.slot(parent)
+    return bool(slot and not slot.is_assertion and slot.type.kinds == {"array"})

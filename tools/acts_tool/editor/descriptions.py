@@ -1,0 +1,110 @@
+"""The Markdown that hover and completion share."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from acts_tool import markdown
+from acts_tool.assertions.describe import Clause
+from acts_tool.assertions.operators import OPERATORS
+from acts_tool.catalogue.literals import pieces
+from acts_tool.editor.slots import Slot
+from acts_tool.editor.workspace import View
+from acts_tool.expressions import Reference
+from acts_tool.language.keys import Key, blocks
+from acts_tool.language.scope import UUID, Origin
+from acts_tool.language.vocabulary import BEHAVIORS, RUNNER_VARIABLES
+from acts_tool.protocol.prose import A2AError
+from acts_tool.protocol.requirements import Requirement
+from acts_tool.protocol.types import ANY, Type
+from acts_tool.values import dotted, show
+from acts_tool.wording import listed
+
+
+def sentence(text: str) -> str:
+    """From English with marked literals, or from a message with names in backticks."""
+    parts = pieces(text)
+    if len(parts) == 1:
+        parts = [(part, index % 2 == 1) for index, part in enumerate(text.split("`"))]
+    # The commas keep the spaces at a part's ends, and say that it starts no line.
+    return "".join(
+        markdown.code(part) if is_code else markdown.text(f",{part},")[1:-1]
+        for part, is_code in parts
+    )
+
+
+def bullets(clauses: Iterable[Clause], depth: int = 0) -> Iterator[str]:
+    for clause in clauses:
+        yield f"{'  ' * depth}- {sentence(clause.text)}"
+        yield from bullets(clause.parts, depth + 1)
+
+
+def fenced(text: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def type_name(of: Type) -> str:
+    if of.kinds == {"array"} and of.element is not ANY:
+        return f"an array of {type_name(of.element).removeprefix('an ').removeprefix('a ')}"
+    return of.name
+
+
+def about_key(key: Key) -> str:
+    is_operator = key is blocks()[-1].keys.get(key.name)
+    summary = f"takes {OPERATORS[key.name].argument.english}" if is_operator else key.summary
+    return f"**{key.name}**: {summary}\n\n{key.description}"
+
+
+def field_summary(slot: Slot) -> str:
+    is_required = slot.owner is not None and slot.name in slot.owner.required
+    return type_name(slot.type) + ", required" * is_required
+
+
+def about_field(slot: Slot) -> str:
+    owner = f" of {slot.owner.name}" if slot.owner else ""
+    parts = [f"**{markdown.text(slot.name)}**{owner}: {field_summary(slot)}"]
+    for group in slot.owner.oneofs if slot.owner else ():
+        if slot.name in group:
+            parts.append(f"At most one of {listed(map(markdown.code, group))} is set.")
+    inner = slot.type.element if slot.type.kinds == {"array"} else slot.type
+    if inner.values:
+        parts.append(f"One of {listed(map(markdown.code, inner.values), 'or')}.")
+    fields = (f"- `{name}`: {field_summary(Slot(inner).into(name))}" for name in inner.fields)
+    return "\n\n".join(filter(None, [*parts, "\n".join(fields)]))
+
+
+def about_error(error: A2AError) -> str:
+    codes = {"JSON-RPC": error.code, "gRPC": error.grpc, "HTTP": error.http, "reason": error.reason}
+    return ", ".join(f"{label} {value}" for label, value in codes.items() if value)
+
+
+def about_requirement(requirement: Requirement) -> str:
+    facts = f"A2A {requirement.section}, {requirement.keyword}, {requirement.binds}"
+    return f"`{requirement.id}` ({facts}): {requirement.summary}"
+
+
+def behaviors(view: View) -> dict[str, str]:
+    """What the agent does for each prefix. The text may be the corpus's own."""
+    declared = {
+        each["prefix"]: str(each.get("description", "")) for each in view.declared_behaviors
+    }
+    return declared | {name: f"The agent {effect}." for name, effect in BEHAVIORS.items()}
+
+
+def about_origin(origin: Origin) -> str:
+    """Plain text, as is the next."""
+    if origin.capture is None:
+        return f"the whole reply to step {origin.step.id}"
+    path, of = dotted(origin.capture.path), type_name(origin.capture.type)
+    return f"{path} of step {origin.step.id}: {of}"
+
+
+def about_variable(reference: Reference, variables: dict[str, str]) -> str | None:
+    if reference.scope:
+        return "from the runner's environment" if reference.scope == "env" else None
+    if reference == UUID:
+        return "a new UUID for each use"
+    if reference.name in RUNNER_VARIABLES:
+        needed = RUNNER_VARIABLES[reference.name]
+        return "from the runner" + (f", which needs {needed}" if needed else "")
+    return show(variables[reference.name]) if reference.name in variables else None

@@ -1,0 +1,128 @@
+"""What to say about the key or the value at an offset, in Markdown."""
+
+import re
+from collections.abc import Iterator
+
+from acts_tool import markdown
+from acts_tool.assertions.describe import Clause
+from acts_tool.assertions.operators import OPERATORS
+from acts_tool.catalogue.english import step_entries
+from acts_tool.diagnostics import Span
+from acts_tool.editor import descriptions
+from acts_tool.editor.names import references_in
+from acts_tool.editor.place import Place, place_at
+from acts_tool.editor.predictions import predictions
+from acts_tool.editor.workspace import View
+from acts_tool.expressions import Reference
+from acts_tool.language.model import Test
+from acts_tool.language.scenario import Scenario
+from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.prose import ERRORS
+from acts_tool.protocol.requirements import in_section, tagged
+
+_MOST_REQUIREMENTS = 40
+_LONGEST = 20_000
+_START_OF_PATH = re.compile(r"[\"']?([\w@$.*\[\]-]*)")
+
+
+def hover(view: View, offset: int) -> tuple[Span, str] | None:
+    place = place_at(view, offset)
+    if place is None:
+        return None
+    for span, reference in references_in(view.file.document, place.node):
+        if span.start - 2 <= offset <= span.end + 2:
+            return span, _reference(place, reference)
+    text = _step(place) or (_key(place) if place.is_key else _value(place, offset))
+    return (place.span, text[:_LONGEST]) if text else None
+
+
+def _reference(place: Place, reference: Reference) -> str:
+    origin = place.scenario and place.scenario.scope.origins.get(reference)
+    variable = descriptions.about_variable(reference, place.file.variables)
+    about = descriptions.about_origin(origin) if origin else variable or "nothing defines it"
+    return f"{markdown.code(str(reference))}: {markdown.text(about)}"
+
+
+def _key(place: Place) -> str | None:
+    slot, key = place.slot(place.path), place.key(place.path)
+    if slot and slot.is_field and (key is None or key.name in OPERATORS):
+        return descriptions.about_field(slot)
+    if key:
+        due = slot and not slot.operator and (slot.type.fields or slot.type.others is None)
+        return descriptions.about_key(key) + (
+            f"\n\nHere: {slot.type.name}." if slot and due else ""
+        )
+    if place.path[:-1] == ("variables",):
+        return _reference(place, Reference(None, str(place.path[-1])))
+    if place.in_test[2:-1] == ("capture",):
+        step = place.data((*place.path[:-2], "id"))
+        return _reference(place, Reference(str(step), str(place.path[-1])))
+    return None
+
+
+def _value(place: Place, offset: int) -> str | None:
+    value, key = str(place.node.value), place.key(place.path)
+    if start := place.path_start():
+        typed = _START_OF_PATH.match(place.file.document.text, place.node.start)
+        cut = typed and re.compile(r"[.\[]|$").search(typed[1], max(offset - typed.start(1), 0))
+        field = start.along_text(typed[1][: cut.start()]) if typed and cut else start
+        return descriptions.about_field(field) if field.is_field else None
+    if key and key.name == "spec_ref":
+        return _section(place, value)
+    if key and key.name == "tags" and (found := tagged([value])):
+        return descriptions.about_requirement(found[0])
+    if value in ERRORS:
+        return f"**{value}**: {descriptions.about_error(ERRORS[value])}"
+    behaviors, word = descriptions.behaviors(place.view), value.partition(" ")[0]
+    if word in behaviors:
+        return f"{markdown.code(word)}: {markdown.text(behaviors[word])}"
+    slot = place.slot(place.path)
+    return (
+        descriptions.about_field(slot)
+        if slot and slot.owner and value in slot.type.values
+        else None
+    )
+
+
+def _section(place: Place, spec_ref: str) -> str | None:
+    section = place.model.sections.find(spec_ref)
+    if section is None:
+        return None
+    # The requirements are those of A2A 1.0, whose numbers a later version may have changed.
+    first = built_in_model().sections
+    original = first.find(section.anchor) or first.find(section.title)
+    found = in_section(original.number) if original and original.number else []
+    lines = [f"- {descriptions.about_requirement(each)}" for each in found[:_MOST_REQUIREMENTS]]
+    if original and len(found) > _MOST_REQUIREMENTS:
+        lines.append(f"- `acts-tool explain {original.number}` lists all {len(found)}")
+    title = f"[A2A {markdown.text(str(section))}]({place.model.section_url(section)})"
+    return f"**{title}**\n\n" + "\n".join(lines)
+
+
+def _step(place: Place) -> str | None:
+    """On its id, and on the name of its operation."""
+    path, test, scenario = place.in_test, place.test, place.scenario
+    is_on_step = path[2:] == ("id",) or (path[2:] == ("operation",) and not place.is_key)
+    if not (is_on_step and path[0] == "steps" and test and scenario):
+        return None
+    if path[1] not in range(len(scenario.steps)):
+        return None
+    return "\n\n".join(_about_step(place.view, test, scenario, int(path[1])))
+
+
+def _about_step(view: View, test: Test, scenario: Scenario, index: int) -> Iterator[str]:
+    entry = step_entries(test)[index]
+    yield f"**{descriptions.sentence(entry.action.text)}**"
+    if test.has_syntax_error:
+        yield "This test has a syntax error, so a part of it is left out."
+    parts: dict[str, list[Clause]] = {
+        "": [*entry.caveats, *entry.action.parts, *entry.timing],
+        "**Expects**\n": entry.expects,
+        "**Keeps**\n": entry.keeps,
+        "**A2A's rules predict**\n": predictions(view, test, scenario, index),
+    }
+    for title, clauses in parts.items():
+        if clauses:
+            yield title + "\n".join(descriptions.bullets(clauses))
+    for request in entry.requests[:1]:
+        yield f"**Request** on {request.binding}\n{descriptions.fenced(request.wire, 'http')}"

@@ -1,0 +1,101 @@
+"""Where steps, captures and variables are defined and used."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from acts_tool.diagnostics import Span
+from acts_tool.editor.place import TEST_DEPTH
+from acts_tool.editor.workspace import View
+from acts_tool.expressions import Reference, references
+from acts_tool.language.keys import key_at
+from acts_tool.language.model import File
+from acts_tool.syntax.document import ALIAS, Document, Node
+from acts_tool.values import KeyPath, child, descendants, lookup
+
+_BRACES = re.compile(r"\{\{\s*([^{}\s]+)\s*\}\}")
+_PROSE = ("description", "name")
+
+
+class Name(NamedTuple):
+    kind: Literal["step", "capture", "variable"]
+    text: str
+    step: str = ""
+    """The id of the step that makes a capture."""
+
+
+class Occurrence(NamedTuple):
+    name: Name
+    file: File
+    span: Span
+    path: KeyPath
+    is_definition: bool = False
+
+
+def references_in(document: Document, node: Node) -> Iterator[tuple[Span, Reference]]:
+    """Each with the span of what stands between its braces."""
+    for match in _BRACES.finditer(document.text, node.start, node.end):
+        yield from ((Span(*match.span(1)), reference) for reference in references(match[0]))
+
+
+def occurrence_at(view: View, offset: int) -> Occurrence | None:
+    owner = view.file.document.path_at(offset)[:TEST_DEPTH]
+    found = occurrences_in(view.file, owner if owner[:1] == ("suites",) else ("variables",))
+    return next((each for each in found if each.span.start <= offset <= each.span.end), None)
+
+
+def occurrences_of(view: View, one: Occurrence) -> list[Occurrence]:
+    """A variable belongs to the corpus, and any other name to its test."""
+    if one.name.kind == "variable":
+        files = (file for file in view.corpus if one.name.text in file.document.text)
+        found = [each for file in files for each in occurrences_in(file, ())]
+    else:
+        found = list(occurrences_in(one.file, one.path[:TEST_DEPTH]))
+    return list({(o.file, o.span): o for o in found if o.name == one.name}.values())
+
+
+def occurrences_in(file: File, under: KeyPath) -> Iterator[Occurrence]:
+    document = file.document
+    for path, value in descendants(lookup(document.data, under), under):
+        if name := _defined_at(document, path):
+            key, node = document.trail(path)[-1]
+            node = node if name.kind == "step" or key is None else key
+            start = document.text.rfind(name.text, node.start, node.end)
+            if start >= 0 and node.style != ALIAS:
+                yield Occurrence(name, file, Span(start, start + len(name.text)), path, True)
+        if isinstance(value, str) and "{{" in value and not _is_prose(document, path):
+            for span, reference in references_in(document, document.trail(path)[-1][1]):
+                for name, part in _named_by(reference, span):
+                    yield Occurrence(name, file, part, path)
+
+
+def _defined_at(document: Document, path: KeyPath) -> Name | None:
+    match path:
+        case ("variables", str(name)):
+            return Name("variable", name)
+        case ("suites", _, "tests", _, "steps", _, "id"):
+            step = lookup(document.data, path)
+            return Name("step", step) if isinstance(step, str) and step else None
+        case ("suites", _, "tests", _, "steps", _, "capture", str(name)):
+            return Name("capture", name, str(child(lookup(document.data, path[:-2]), "id")))
+    return None
+
+
+def _is_prose(document: Document, path: KeyPath) -> bool:
+    return path[-1] in _PROSE and key_at(path, document.data) is not None
+
+
+def _named_by(reference: Reference, span: Span) -> Iterator[tuple[Name, Span]]:
+    scope, name = reference
+    if scope is None:
+        yield Name("variable", name), span
+    elif scope != "env":
+        yield Name("step", scope), Span(span.start, span.start + len(scope))
+        yield Name("capture", name, scope), Span(span.end - len(name), span.end)
+
+
+def definitions(view: View, one: Occurrence) -> list[Occurrence]:
+    """A step stands for its own whole reply."""
+    if one.name.kind == "capture" and one.name.text == "response":
+        one = one._replace(name=Name("step", one.name.step))
+    return [each for each in occurrences_of(view, one) if each.is_definition]

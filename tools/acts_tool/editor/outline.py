@@ -1,0 +1,62 @@
+"""A file's suites, tests and steps, and the files that it includes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from acts_tool.diagnostics import Span
+from acts_tool.editor.workspace import View
+from acts_tool.language.load import include_target
+from acts_tool.language.model import File
+from acts_tool.language.vocabulary import STEP_KINDS
+from acts_tool.values import KeyPath, child, lookup
+from acts_tool.wording import one_line
+
+Level = Literal["suite", "test", "step"]
+
+_BELOW: dict[Level | None, Level] = {None: "suite", "suite": "test", "test": "step"}
+
+
+class Symbol(NamedTuple):
+    level: Level
+    id: str
+    detail: str
+    extent: Span
+    id_span: Span
+    children: list["Symbol"]
+
+
+def symbols(file: File, at: KeyPath = (), above: Level | None = None) -> list[Symbol]:
+    """From what is written, so that a broken test keeps its place."""
+    if above not in _BELOW:
+        return []
+    level, document = _BELOW[above], file.document
+    items, found = lookup(document.data, (*at, f"{level}s")), []
+    for index, item in enumerate(items if isinstance(items, list) else ()):
+        path, name = (*at, f"{level}s", index), child(item, "id")
+        if isinstance(name, str) and one_line(name):
+            kind = next((kind for kind in STEP_KINDS if kind in item), "")
+            detail = one_line(str(item.get("name") or item.get("operation") or kind))
+            extent, id_span = document.extent(path), document.span((*path, "id"))
+            # What an alias stands for is written elsewhere.
+            is_here = extent.start <= id_span.start <= extent.end
+            inner = symbols(file, path, level) if is_here else []
+            span = id_span if is_here else extent
+            found.append(Symbol(level, one_line(name), detail, extent, span, inner))
+    return found
+
+
+def matching(file: File, query: str) -> Iterator[tuple[Symbol, str | None]]:
+    """The suites and tests whose id or name has each word, with the id of a test's suite."""
+    words = query.lower().split()
+    for suite in symbols(file):
+        for symbol in (suite, *suite.children):
+            if all(word in f"{symbol.id} {symbol.detail}".lower() for word in words):
+                yield symbol, None if symbol is suite else suite.id
+
+
+def includes(view: View) -> Iterator[tuple[Span, Path]]:
+    file = view.file
+    for index, name in enumerate(file.data.get("include", ())):
+        if view.selection.source.is_file(target := include_target(file.path, name)):
+            yield file.document.span(("include", index)), target

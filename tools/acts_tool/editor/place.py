@@ -1,0 +1,84 @@
+"""What is written at an offset, and what the language and A2A expect there."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from acts_tool.diagnostics import Span
+from acts_tool.editor.slots import Slot, path_start, slot_at
+from acts_tool.editor.workspace import View
+from acts_tool.language.keys import Block, Key, blocks_at, key_at
+from acts_tool.language.model import File, Test
+from acts_tool.language.read import read_test_at
+from acts_tool.language.scenario import Scenario
+from acts_tool.protocol.model import Model, built_in_model
+from acts_tool.syntax.document import Node
+from acts_tool.values import Json, KeyPath, lookup
+
+TEST_DEPTH = 4  # suites, its index, tests, its index
+
+
+@dataclass(frozen=True)
+class Place:
+    """A key or a scalar. The methods take a path, since completion asks about the map around it."""
+
+    view: View
+    file: File
+    """The view's, or a copy in which the line of the cursor was completed."""
+    path: KeyPath
+    node: Node
+    is_key: bool
+
+    @property
+    def span(self) -> Span:
+        return Span(self.node.start, self.node.end)
+
+    @property
+    def in_test(self) -> KeyPath:
+        return self.path[TEST_DEPTH:]
+
+    @cached_property
+    def test(self) -> Test | None:
+        return read_test_at(self.file, self.path[:TEST_DEPTH])
+
+    @cached_property
+    def scenario(self) -> Scenario | None:
+        options = self.view.project.options
+        return self.test.scenario_with(options.model(self.test.version)) if self.test else None
+
+    @property
+    def model(self) -> Model:
+        return (self.scenario and self.scenario.model) or built_in_model()
+
+    def data(self, path: KeyPath) -> Json:
+        return lookup(self.file.document.data, path)
+
+    def key(self, path: KeyPath) -> Key | None:
+        return key_at(path, self.data(()), self.view.schema_part)
+
+    def blocks(self, path: KeyPath) -> list[Block]:
+        return blocks_at(path, self.data(()), self.view.schema_part)
+
+    def slot(self, path: KeyPath) -> Slot | None:
+        if len(path) < TEST_DEPTH + 3 or not self.scenario:
+            return None
+        return slot_at(self.scenario, self.data(path[:TEST_DEPTH]), path[TEST_DEPTH:])
+
+    def path_start(self) -> Slot | None:
+        """Where the path starts, if the scalar is a path or a condition."""
+        key = self.key(self.path[:-1] if self.path[-2:-1] == ("capture",) else self.path)
+        if not (key and key.name in ("capture", "until", "path") and self.scenario):
+            return None
+        return path_start(self.scenario, self.data(self.path[:TEST_DEPTH]), self.in_test)
+
+
+def place_at(view: View, offset: int, file: File | None = None) -> Place | None:
+    """The offset may be just behind the key or the scalar."""
+    file = file or view.file
+    path = file.document.path_at(offset)
+    with suppress(IndexError):  # no tree
+        key, value = file.document.trail(path)[-1]
+        for node in filter(None, (key, value)):
+            if node.children is None and node.start <= offset <= node.end:
+                return Place(view, file, path, node, node is key)
+    return None

@@ -1,0 +1,55 @@
+"""What A2A's rules predict of the reply to a step, as sentences."""
+
+from typing import assert_never
+
+from acts_tool.assertions.describe import Clause
+from acts_tool.editor.workspace import View
+from acts_tool.language.model import Test
+from acts_tool.language.scenario import Scenario
+from acts_tool.semantics.behaviors import known_behaviors
+from acts_tool.semantics.forecast import Forecast, forecasts
+from acts_tool.semantics.rule import Freedom, Hang, Prediction, Refusal, Statement
+from acts_tool.wording import code, listed
+
+_REFUSALS = {
+    "due": "the agent refuses",
+    "probable": "nearly every agent refuses",
+    "race": "depending on timing, the agent refuses",
+    "choice": "the agent may refuse",
+}
+
+
+def predictions(view: View, test: Test, scenario: Scenario, index: int) -> list[Clause]:
+    behaviors = known_behaviors(view.declared_behaviors)
+    forecast = forecasts(test, scenario, behaviors, in_full=True).get(index)
+    if forecast is None:
+        return []
+    certain: dict[str, Clause] = {}
+    free: dict[str, Clause] = {}
+    # What an earlier step or a behaviour decides is news; the rest holds for any such call.
+    for each in sorted(forecast.statements, key=_is_general):
+        if line := _said(each, forecast):
+            cited = f" ({code(each.requirement)})" if each.requirement else ""
+            (free if isinstance(each, Freedom) else certain).setdefault(line, Clause(line + cited))
+    choices = [Clause("left to the agent:", (*free.values(),))] if free else []
+    return [*certain.values(), *choices]
+
+
+def _is_general(statement: Statement) -> tuple[bool, bool]:
+    is_outcome = isinstance(statement, Refusal | Hang)
+    return not is_outcome, statement.cause is None and statement.requirement is not None
+
+
+def _said(statement: Statement, forecast: Forecast) -> str | None:
+    """None for what is only conceivable, or is about the kind of reply that will not come."""
+    match statement:
+        case Refusal(errors=errors, certainty=certainty, why=why):
+            named = f" with {listed(map(code, errors), 'or')}" if errors else ""
+            return f"{_REFUSALS[certainty]}{named}: {why}" if certainty in _REFUSALS else None
+        case Hang(why=why):
+            return why
+        case Prediction(when=when, why=why) | Freedom(when=when, why=why):
+            outcome = "refusal" if forecast.lacks_credentials else "error"
+            return why if when in ("always", outcome if forecast.causes else "success") else None
+        case _:
+            assert_never(statement)

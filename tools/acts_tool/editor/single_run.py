@@ -1,0 +1,115 @@
+"""Run one test of a buffer on the reference agent.
+
+That happens in a process of its own, this module: the server goes on answering, needs no extra,
+and loses nothing if the run hangs.
+"""
+
+import asyncio
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from acts_tool.diagnostics import Span
+from acts_tool.editor.workspace import View, Workspace
+from acts_tool.errors import ToolError
+from acts_tool.source.disk import Disk
+from acts_tool.values import Json
+
+_NO_EXTRA = (
+    "running a test needs the extra acts-tool[run]; "
+    'in a clone of acts-tool, run: pip install ".[run]"'
+)
+
+
+class RunSummary(NamedTuple):
+    summary: str
+    has_passed: bool
+    failures: list[tuple[Span, str]]
+
+
+async def try_test(workspace: Workspace, view: View, test_id: str) -> RunSummary:
+    """Raises ToolError if the test cannot be run."""
+    unsaved = workspace.files.as_disk(view.file.path).unsaved
+    buffers = {str(path): content.decode("latin-1") for path, content in unsaved.items()}
+    order = {"path": str(view.file.path), "id": test_id, "buffers": buffers}
+    pipe = asyncio.subprocess.PIPE
+    # -P: no module of the project that is open may stand in for one of ours.
+    process = await asyncio.create_subprocess_exec(
+        sys.executable, "-P", "-m", __name__, stdin=pipe, stdout=pipe
+    )
+    try:
+        output, _ = await process.communicate(json.dumps(order).encode())
+    finally:
+        if process.returncode is None:
+            process.kill()
+    answer = json.loads(output or '{"error": "the run ended early; see the log of the server"}')
+    if "error" in answer:
+        raise ToolError(answer["error"])
+    return _summary(test_id, answer["results"])
+
+
+def _summary(test_id: str, results: list[Json]) -> RunSummary:
+    outcomes: dict[str, list[str]] = {}
+    failures: dict[tuple[Span, str], list[str]] = {}
+    for each in results:
+        outcomes.setdefault(each["outcome"], []).append(each["binding"])
+        if "span" in each:
+            failures.setdefault((Span(*each["span"]), each["message"]), []).append(each["binding"])
+    verdicts = "; ".join(f"{outcome} on {', '.join(on)}" for outcome, on in outcomes.items())
+    return RunSummary(
+        f"{test_id} with the reference agent: {verdicts}",
+        not failures,
+        [(span, f"on {', '.join(on)}: {text}") for (span, text), on in failures.items()],
+    )
+
+
+def _run(path: Path, test_id: str, disk: Disk) -> Iterator[Json]:
+    from acts_tool.language.filters import Filter
+    from acts_tool.language.load import load
+    from acts_tool.lint import Options
+    from acts_tool.run.plan import make_plan
+    from acts_tool.run.reference import run_on_reference
+    from acts_tool.run.results import SKIP
+    from acts_tool.run.target import Provided
+    from acts_tool.settings import find_settings
+
+    options = Options.from_settings(find_settings(path))
+    plan = make_plan(load(disk, [path]), Filter(ids=(test_id,)), options)
+    run = asyncio.run(run_on_reference(plan, [], _unwatched, provided=Provided(), jobs=3))
+    for result in (each for each in run.results if each.test.id == test_id):
+        answer: Json = {"binding": result.binding, "outcome": result.result}
+        if (problem := result.problem) and result.result == SKIP:
+            answer["outcome"] += f" ({problem.message})"
+        elif problem:
+            errors = (each.span for each in plan.errors if each.test is result.test)
+            if plan.refusal(result.test, result.binding):
+                answer["outcome"] = "refused for a lint error"
+            known = [f"known failure: {result.known.reason}"] if result.known else []
+            answer["message"] = "\n".join([problem.message, *result.details[1:], *known])
+            answer["span"] = next(errors, result.test.span(problem.at))
+        yield answer
+
+
+@contextmanager
+def _unwatched(_total: int, _label: str) -> Iterator[Callable[[], None]]:
+    yield lambda: None
+
+
+def _main() -> None:
+    sys.setrecursionlimit(10_000)  # as for the command line
+    order = json.load(sys.stdin)
+    disk = Disk({Path(name): text.encode("latin-1") for name, text in order["buffers"].items()})
+    try:
+        answer: Json = {"results": list(_run(Path(order["path"]), order["id"], disk))}
+    except ToolError as error:
+        answer = {"error": str(error)}
+    except ModuleNotFoundError as error:
+        answer = {"error": f"{_NO_EXTRA} (there is no module {error.name})"}
+    print(json.dumps(answer))
+
+
+if __name__ == "__main__":
+    _main()

@@ -1,0 +1,133 @@
+"""The open files, each within its corpus and under its project's settings."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from acts_tool.editor.overlay import Overlay
+from acts_tool.errors import ToolError
+from acts_tool.language.cache import Cache
+from acts_tool.language.discover import BEHAVIOR_FILES, is_acts_file
+from acts_tool.language.load import Selection, load
+from acts_tool.language.model import File
+from acts_tool.lint import LocatedDiagnostic, Options, lint
+from acts_tool.lint.baseline import Baseline
+from acts_tool.lint.engine import declared_behaviors
+from acts_tool.lint.located import distinct
+from acts_tool.settings import find_settings, settings_files
+from acts_tool.values import Json
+
+
+class Project(NamedTuple):
+    options: Options
+    baseline: Baseline | None = None
+    problem: str | None = None
+    """Why the settings could not be applied, or not all of them."""
+
+
+@dataclass(frozen=True)
+class View:
+    """One file as it is now, and what bears on it."""
+
+    file: File
+    selection: Selection
+    """Of this file alone, but with its whole corpus."""
+    project: Project
+    cache: Cache
+
+    @property
+    def corpus(self) -> list[File]:
+        return self.selection.corpora[0].files if self.selection.corpora else [self.file]
+
+    @property
+    def schema_part(self) -> str:
+        return "behaviors" if self.selection.behaviors else "whole"
+
+    @property
+    def declared_behaviors(self) -> list[Json]:
+        corpora = self.selection.corpora
+        return declared_behaviors(self.selection, corpora[0], self.cache) if corpora else []
+
+    def diagnostics(self) -> list[LocatedDiagnostic]:
+        """Those that `lint` of the whole corpus has for the file."""
+        found = lint(self.selection, self.project.options, self.cache)
+        baseline = self.project.baseline
+        return distinct(baseline.without_known(found) if baseline else found)
+
+
+class Workspace:
+    def __init__(self) -> None:
+        self.files, self.cache = Overlay(), Cache()
+        self._projects: dict[Path, Project] = {}
+        self._latest: dict[Path, View] = {}
+        self._current: set[Path] = set()
+        """The paths whose latest view no edit has outdated."""
+
+    def edit(self, path: Path, text: str) -> None:
+        self.files.buffers[self.files.real(path)] = text.encode(errors="replace")
+        self._current.clear()
+
+    def close(self, path: Path) -> None:
+        self.files.buffers.pop(self.files.real(path), None)
+        self._latest.pop(path, None)
+        self._current.clear()
+        self.cache.forget(path)
+
+    def refresh(self) -> bool:
+        """Whether something has changed on disk that a view rests on."""
+        changed = self.files.refresh()
+        for path in changed:
+            if not self.files.is_file(path):
+                self.cache.forget(path)
+        if changed:
+            self._projects.clear()
+            self._current.clear()
+        return bool(changed)
+
+    def is_ours(self, path: Path) -> bool:
+        """An editor may send every YAML file."""
+        if is_acts_file(path) or path.name in BEHAVIOR_FILES:
+            return True
+        is_data = path.suffix in (".yaml", ".yml", "")
+        return is_data and b"acts_version:" in self.files.buffers.get(self.files.real(path), b"")
+
+    def view(self, path: Path) -> View:
+        if path not in self._current:
+            self._latest[path] = self._load(path)
+            self._current.add(path)
+        return self._latest[path]
+
+    def recent_view(self, path: Path) -> View:
+        """It may lack the last keystrokes, and costs nothing."""
+        return self._latest.get(path) or self.view(path)
+
+    def all_files(self, folders: Iterable[Path]) -> Iterator[File]:
+        """The ACTS files below some folders, and those that are open."""
+        below = (path for folder in folders for path in self.files.walk(folder))
+        paths = filter(self.files.is_file, filter(is_acts_file, [*below, *self._latest]))
+        with suppress(ToolError):  # a file may be gone by now
+            yield from load(self.files, list(paths), self.cache, recover=True).files
+
+    def _load(self, path: Path) -> View:
+        loaded, real = load(self.files, [path], self.cache, recover=True), self.files.real(path)
+        file = next(f for f in loaded.behaviors + loaded.files if self.files.real(f.path) == real)
+        forgotten = {key: value for key, value in loaded.forgotten.items() if key is file}
+        alone = replace(loaded, files=[] if loaded.behaviors else [file], forgotten=forgotten)
+        if path.parent not in self._projects:
+            self._projects[path.parent] = self._project(path.parent)
+        return View(file, alone, self._projects[path.parent], self.cache)
+
+    def _project(self, folder: Path) -> Project:
+        for path in settings_files(folder):
+            self.files.watch(path)
+        options = Options(twins_in_order=True)
+        try:
+            settings = find_settings(folder)
+            for path in filter(None, (settings.baseline, *settings.protocol)):
+                self.files.watch(path)
+            options = replace(Options.from_settings(settings), twins_in_order=True)
+            return Project(options, Baseline.read(settings.baseline) if settings.baseline else None)
+        except ToolError as error:
+            return Project(options, problem=str(error))
