@@ -155,7 +155,9 @@ def test_an_anchor_is_fixed_once_unless_an_alias_means_something_else(acts):
 
 
 def test_a_fix_that_would_overwrite_a_value_is_not_made(acts):
-    step = "operation: list_tasks\nparams: {cursor: a, pageToken: '{{env.B}}'}\nexpect: {status: 200}"
+    step = (
+        "operation: list_tasks\nparams: {cursor: a, pageToken: '{{env.B}}'}\nexpect: {status: 200}"
+    )
     path = write("a.acts.yaml", document(step))
     assert rules(acts, "--fix") == ["old-field"]
     assert path.read_text() == document(step)

@@ -13,13 +13,14 @@ from starlette.responses import JSONResponse, Response
 
 from acts_tool.agent.hooks import Hooks, HttpReply, HttpRequest
 from acts_tool.language.vocabulary import OPERATIONS
+from acts_tool.protocol.prose import CARD_PATH
 from acts_tool.values import MISSING, Json, child
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 _OPERATION_OF_RPC = {facts.rpc: name for name, facts in OPERATIONS.items() if facts.rpc}
 _OPERATION_OF_ROUTE = {
-    ("GET", "/.well-known/agent-card.json"): "get_agent_card",
+    ("GET", CARD_PATH): "get_agent_card",
     ("POST", "/message:send"): "send_message",
     ("POST", "/message:stream"): "send_streaming_message",
     ("GET", "/tasks/{id}"): "get_task",

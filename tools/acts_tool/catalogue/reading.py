@@ -63,7 +63,7 @@ def failure(file: File) -> str | None:
         return None
     document = file.document
     if document.root is None and document.diagnostics:
-        remark = document.diagnostics[0]
-        place = f" (line {document.position(remark.span.start)[0]})" if document.text else ""
-        return remark.message + place
+        diagnostic = document.diagnostics[0]
+        place = f" (line {document.position(diagnostic.span.start)[0]})" if document.text else ""
+        return diagnostic.message + place
     return file.diagnostics[0].message if file.diagnostics else "it is not an ACTS document"

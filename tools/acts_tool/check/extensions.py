@@ -14,6 +14,7 @@ from acts_tool.check.verdict import Outcome, Verdict
 from acts_tool.client.exchange import Exchange
 from acts_tool.diagnostics import Diagnostic
 from acts_tool.errors import ToolError
+from acts_tool.language.preconditions import required_extensions
 from acts_tool.values import Json, KeyPath, child, dotted, lookup
 from acts_tool.wording import code, plural
 
@@ -59,7 +60,7 @@ class Extensions:
 
     @cached_property
     def required(self) -> list[str]:
-        return [uri for uri, entry in self.declared.items() if entry.get("required") is True]
+        return list(filter(can_activate, required_extensions(self.card)))
 
     @cached_property
     def a2ui_uri(self) -> str | None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from acts_tool.cli.console import notice
+from acts_tool.protocol.prose import CARD_PATH
 
 if TYPE_CHECKING:
     from acts_tool.agent import Agent
@@ -112,7 +113,7 @@ def _described(name: str, agent: "Agent") -> str:
     facts = {
         **({"Name": name} if name else {}),
         "URL": agent.url,
-        "Card": f"{agent.url}/.well-known/agent-card.json",
+        "Card": agent.url + CARD_PATH,
         "gRPC": agent.grpc_address,
         "Profile": agent.profile,
         "Token": agent.token,

@@ -10,10 +10,7 @@ from acts_tool.client.errors import CardNotFound, ClientError
 from acts_tool.client.exchange import Exchange
 from acts_tool.client.urls import agent_url, below
 from acts_tool.language.vocabulary import FIRST_VERSION
-from acts_tool.protocol.prose import CARD_PATH
-
-OLD_CARD_PATH = "/.well-known/agent.json"
-"""Where A2A before 0.3 has the card, and where many agents still do."""
+from acts_tool.protocol.prose import CARD_PATH, OLD_CARD_PATH
 
 
 async def connect(url: str, access: Access, timeout: float = DEFAULT_TIMEOUT) -> AgentClient:

@@ -120,11 +120,3 @@ async def listening(
         server.close()
         for caller in listener.callers:
             caller.transport.abort()
-
-
-@asynccontextmanager
-async def receiving() -> AsyncIterator[Receiver]:
-    """One receiver, on loopback."""
-    async with listening() as listener:
-        with listener.receiver() as receiver:
-            yield receiver

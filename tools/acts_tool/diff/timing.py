@@ -9,10 +9,9 @@ from acts_tool.diff.clauses import split
 from acts_tool.diff.judge import Domain, judge
 from acts_tool.diff.symbols import Side
 from acts_tool.language.steps import Operation, Repeat, RequestStep, Step, Stream, Webhook
-from acts_tool.protocol.prose import TERMINAL_STATES
+from acts_tool.semantics.states import AT_REST
 from acts_tool.values import Json
 
-_RESTING_STATES = (*TERMINAL_STATES, "TASK_STATE_INPUT_REQUIRED", "TASK_STATE_AUTH_REQUIRED")
 _LATE_ATTEMPT = 10
 
 
@@ -65,7 +64,7 @@ def _polling(label: str, *steps: tuple[Side, Operation]) -> Iterator[Change]:
     leaves = (
         node for tree in conditions for node in tree.nodes() if node.op not in ("member", "any")
     )
-    lasts = all(leaf.op == "equals" and leaf.arg in _RESTING_STATES for leaf in leaves)
+    lasts = all(leaf.op == "equals" and str(leaf.arg) in AT_REST for leaf in leaves)
     yield from _pace(label, before.repeat, after.repeat, lasts)
     if _differ(*conditions) and not all(_is_bare_poll(*each) for each in steps):
         note = "polling may stop at another reply, which other checks then see"

@@ -41,10 +41,10 @@ def format_file(content: bytes) -> Formatted:
 
 def _lay_out(document: Document) -> str:
     if document.root is None:
-        remark = document.diagnostics[0]
-        line, column = document.position(remark.span.start)
-        hint = f"; {remark.help}" if remark.help else ""
-        raise FormatError(f"line {line}, column {column}: {remark.message}{hint}")
+        diagnostic = document.diagnostics[0]
+        line, column = document.position(diagnostic.span.start)
+        hint = f"; {diagnostic.help}" if diagnostic.help else ""
+        raise FormatError(f"line {line}, column {column}: {diagnostic.message}{hint}")
     page = read(document, document.root)
     # By content, since standard input may have no name.
     keys = {entry.name for entry in page.root.value.entries}

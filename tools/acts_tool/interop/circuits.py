@@ -23,7 +23,7 @@ class Hop:
     talk: list[str] = field(default_factory=list)
     """What went over the wire, if the caller is one of ours."""
     evidence: list[str] = field(default_factory=list)
-    remark: str | None = None
+    note: str | None = None
 
 
 @dataclass(eq=False)

@@ -17,7 +17,7 @@ class Edge(NamedTuple):
     mode: str
 
 
-class Finding(NamedTuple):
+class EdgeResult(NamedTuple):
     result: Literal["pass", "fail", "skip"]
     message: str | None = None
     """Why it failed or was skipped; of a pass, what else the user should know."""

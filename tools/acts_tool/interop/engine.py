@@ -11,7 +11,7 @@ from acts_tool.client.instruction import Call, Instruction
 from acts_tool.client.urls import is_private
 from acts_tool.client.webhook import Listener, Receiver
 from acts_tool.interop.circuits import Circuit, Hop, circuits_over
-from acts_tool.interop.edges import Edge, Finding
+from acts_tool.interop.edges import Edge, EdgeResult
 from acts_tool.interop.marks import mark_of, marks_in, new_mark, saying
 from acts_tool.interop.participant import Participant
 from acts_tool.interop.prospects import excuse, foregone
@@ -39,15 +39,15 @@ class Engine:
         if hop := self._hops.get(mark_of(call.instruction)):
             hop.talk.append(line)
 
-    async def findings(self, edges: list[Edge]) -> dict[Edge, Finding]:
+    async def results(self, edges: list[Edge]) -> dict[Edge, EdgeResult]:
         self.notify(f"Trying {plural(len(edges), 'edge')} among {len(self.agents)} agents")
         await asyncio.gather(*(agent.join(self.timeout) for agent in self.agents.values()))
-        found = {edge: finding for edge in edges if (finding := self._foregone(edge))}
+        found = {edge: outcome for edge in edges if (outcome := self._foregone(edge))}
         pretenders = await self._pretenders(edge for edge in edges if edge not in found)
         for edge in edges:
             if edge not in found and (edge.caller, edge.binding) in pretenders:
                 claim = "answers for its callee: it also did so for an address that has no agent"
-                found[edge] = Finding("fail", f"{edge.caller} {claim}")
+                found[edge] = EdgeResult("fail", f"{edge.caller} {claim}")
         await self._offer_webhooks(edge for edge in edges if edge not in found)
         excuses = {edge: excuse(edge, *self._ends(edge)) for edge in edges if edge not in found}
 
@@ -63,13 +63,13 @@ class Engine:
             await self._try(singles)
         for circuit in (*circuits, *singles):  # a later word on an edge replaces an earlier one
             for hop in circuit.hops:
-                found[hop.edge] = _finding(hop, circuit.error, excuses[hop.edge])
+                found[hop.edge] = _result(hop, circuit.error, excuses[hop.edge])
         return {edge: found[edge] for edge in edges}
 
     def _ends(self, edge: Edge) -> tuple[Participant, Participant]:
         return self.agents[edge.caller], self.agents[edge.callee]
 
-    def _foregone(self, edge: Edge) -> Finding | None:
+    def _foregone(self, edge: Edge) -> EdgeResult | None:
         caller, callee = self._ends(edge)
         return foregone(edge, caller, callee, can_push=bool(self._listener_for(callee)))
 
@@ -171,7 +171,7 @@ class Engine:
                 if hop.edge.mode == "resubscribe" and is_canceled:
                     hop.evidence.append("cancel")
                 elif hop.edge.mode == "resubscribe":
-                    hop.remark = f"{caller} resubscribed, but left its callee's task uncanceled"
+                    hop.note = f"{caller} resubscribed, but left its callee's task uncanceled"
             elif records.are_whole:
                 circuit.error = f"{caller} gave the token, but {callee} lists no task for the call"
 
@@ -204,10 +204,12 @@ async def _notification(hop: Hop, receiver: Receiver) -> None:
         await receiver.changed.wait()
 
 
-def _finding(hop: Hop, error: str | None, excuse: str | None) -> Finding:
+def _result(hop: Hop, error: str | None, excuse: str | None) -> EdgeResult:
     if not error:
-        remark = hop.remark or (excuse and f"it works, though {excuse}")
-        return Finding("pass", remark, tuple(hop.evidence))
+        note = hop.note or (excuse and f"it works, though {excuse}")
+        return EdgeResult("pass", note, tuple(hop.evidence))
     return (
-        Finding("skip", f"{excuse} (tried anyway: {error})") if excuse else Finding("fail", error)
+        EdgeResult("skip", f"{excuse} (tried anyway: {error})")
+        if excuse
+        else EdgeResult("fail", error)
     )

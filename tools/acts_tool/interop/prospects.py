@@ -1,25 +1,25 @@
 """What can be said of an edge before it is tried."""
 
 from acts_tool.client.old import OLD_VERSION
-from acts_tool.interop.edges import Edge, Finding
+from acts_tool.interop.edges import Edge, EdgeResult
 from acts_tool.interop.participant import Participant
 
 
 def foregone(
     edge: Edge, caller: Participant, callee: Participant, *, can_push: bool
-) -> Finding | None:
-    """The finding for an edge that there is no use in trying."""
+) -> EdgeResult | None:
+    """The result of an edge that there is no use in trying."""
     for agent in (caller, callee):
         if agent.client and edge.binding not in agent.versions:
-            return Finding("skip", f"{agent.name} does not offer {edge.binding}")
+            return EdgeResult("skip", f"{agent.name} does not offer {edge.binding}")
     if (
         callee.client
         and edge.mode in ("stream", "resubscribe")
         and not callee.declares("streaming")
     ):
-        return Finding("skip", f"{callee.name} does not declare streaming")
+        return EdgeResult("skip", f"{callee.name} does not declare streaming")
     if trouble := caller.trouble or callee.trouble:
-        return Finding("fail", trouble)
+        return EdgeResult("fail", trouble)
     if _spoken(caller) == {OLD_VERSION} and OLD_VERSION not in callee.versions[edge.binding]:
         reason = f"{caller.name} speaks only A2A 0.3, which {callee.name} does not offer"
     elif not caller.entry:
@@ -30,7 +30,7 @@ def foregone(
         reason = f"{callee.name} cannot reach a webhook on loopback; see `--webhook-url`"
     else:
         return None
-    return Finding("skip", reason)
+    return EdgeResult("skip", reason)
 
 
 def excuse(edge: Edge, caller: Participant, callee: Participant) -> str | None:

@@ -16,7 +16,7 @@ def report_of(traversal: Traversal, seconds: float) -> Json:
     def masked(text: Json) -> str | None:
         return traversal.masked(text) if isinstance(text, str) else None
 
-    counts: Counter[str] = Counter(finding.result for finding in traversal.findings.values())
+    counts: Counter[str] = Counter(outcome.result for outcome in traversal.results.values())
     return {
         "format": 1,
         "kind": "interop",
@@ -39,11 +39,11 @@ def report_of(traversal: Traversal, seconds: float) -> Json:
                 "to": edge.callee,
                 "binding": edge.binding,
                 "mode": edge.mode,
-                "result": finding.result,
-                "message": masked(finding.message),
-                "evidence": list(finding.evidence),
+                "result": outcome.result,
+                "message": masked(outcome.message),
+                "evidence": list(outcome.evidence),
             }
-            for edge, finding in traversal.findings.items()
+            for edge, outcome in traversal.results.items()
         ],
         "circuits": [
             {
@@ -52,7 +52,7 @@ def report_of(traversal: Traversal, seconds: float) -> Json:
                 "hops": [[hop.edge.caller, hop.edge.callee] for hop in hops],
                 "error": masked(circuit.error),
                 "fails_only_whole": bool(circuit.error)
-                and all(traversal.findings[hop.edge].result == "pass" for hop in hops),
+                and all(traversal.results[hop.edge].result == "pass" for hop in hops),
             }
             for circuit in traversal.circuits
             if len(hops := circuit.hops) > 1
@@ -78,7 +78,7 @@ class Cause(NamedTuple):
 
 
 def causes(report: Json) -> Iterator[Cause]:
-    """Each message once, with the edges that have it: failures, then skips, then remarks."""
+    """Each message once, with the edges that have it: failures, then skips, then notes."""
     for result in ("fail", "skip", "pass"):
         groups: dict[str, list[Json]] = defaultdict(list)
         for edge in report["edges"]:

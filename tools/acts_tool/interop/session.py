@@ -11,7 +11,7 @@ from acts_tool.client.access import Access, credential_headers
 from acts_tool.client.urls import agent_url, host_of
 from acts_tool.client.webhook import listening
 from acts_tool.interop.circuits import Circuit
-from acts_tool.interop.edges import Edge, Finding
+from acts_tool.interop.edges import Edge, EdgeResult
 from acts_tool.interop.engine import Engine
 from acts_tool.interop.participant import Participant
 
@@ -28,7 +28,7 @@ class Running(NamedTuple):
 
 class Traversal(NamedTuple):
     agents: list[Participant]
-    findings: dict[Edge, Finding]
+    results: dict[Edge, EdgeResult]
     circuits: list[Circuit]
 
     def masked(self, text: str) -> str:
@@ -68,5 +68,5 @@ async def traverse(
             ours = await stack.enter_async_context(agent.serve(forwarding))
             access = Access(credential_headers(ours.token, ()))
             engine.agents[name] = Participant(name, ours.url, access, is_started_by_us=True)
-        findings = await engine.findings(edges)
-        return Traversal(list(engine.agents.values()), findings, engine.circuits)
+        results = await engine.results(edges)
+        return Traversal(list(engine.agents.values()), results, engine.circuits)

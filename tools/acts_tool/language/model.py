@@ -1,4 +1,4 @@
-"""Files, suites, tests and steps.
+"""Files, suites and tests.
 
 Every `data` is what was written, with old forms and plain misspellings replaced and invalid parts
 dropped; each such change is in `diagnostics`. So a key that is present has the schema's type, but a
@@ -15,7 +15,7 @@ from acts_tool.language.draft import Moves, written_path
 from acts_tool.language.lowering import lower
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Client
-from acts_tool.language.vocabulary import FIRST_VERSION, STEP_KINDS, TRANSPORTS, version_number
+from acts_tool.language.vocabulary import FIRST_VERSION, TRANSPORTS, version_number
 from acts_tool.protocol.model import Model, model_for
 from acts_tool.syntax.document import Document
 from acts_tool.values import Json, KeyPath
@@ -63,21 +63,6 @@ class Suite:
     @property
     def name(self) -> str:
         return str(self.data.get("name", self.id))
-
-
-@dataclass(frozen=True, eq=False, slots=True)
-class Step:
-    index: int
-    data: dict[str, Json]
-    at: KeyPath
-    id: str
-    kind: str | None
-    """None if the step is too broken to tell."""
-
-    @classmethod
-    def of(cls, index: int, data: dict[str, Json]) -> "Step":
-        kind = next((kind for kind in STEP_KINDS if kind in data), None)
-        return cls(index, data, ("steps", index), data.get("id", ""), kind)
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,10 +125,6 @@ class Test:
         """Those that lack something that was written, or that is required."""
         paths = (each.path for each in self.diagnostics if self.damaged and not each.fix)
         return frozenset(int(path[1]) for path in paths if path[1:] and path[0] == "steps")
-
-    @cached_property
-    def steps(self) -> list[Step]:
-        return [Step.of(index, data) for index, data in enumerate(self.data.get("steps", ()))]
 
     @property
     def tags(self) -> list[str]:

@@ -56,10 +56,6 @@ def required_extensions(card: Json) -> list[str]:
     ]
 
 
-def asks_for_credentials(card: Json) -> bool:
-    return all(_security_fields(card))
-
-
 def _security_fields(card: Json) -> list[bool]:
     values = [child(card, key) for key in ("securitySchemes", "securityRequirements")]
     return [value is not MISSING and bool(value) for value in values]

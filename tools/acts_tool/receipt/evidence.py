@@ -1,12 +1,12 @@
 """What the results show on each binding, and what they leave open."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from acts_tool.language.calls import Call, call_of
 from acts_tool.language.model import Test
+from acts_tool.language.steps import RequestStep
 from acts_tool.language.vocabulary import (
     FIRST_VERSION,
     LEVELS,
@@ -95,9 +95,10 @@ class Evidence:
         """For each test and operation: the result, and whether the call was meant to succeed."""
         for name, test in self.applicable.items():
             if result := self.results.get(name):
-                calls = _judged_calls(test, result)
-                for operation in {call.operation for call in calls if call.operation}:
-                    works = any(c.operation == operation and c.accepts_success for c in calls)
+                steps = _judged_steps(test, result)
+                succeeding = {s.call.operation for s in steps if s.outcome.accepts_success}
+                for operation in {s.call.operation for s in steps if s.call.operation}:
+                    works = operation in succeeding
                     yield operation, result["result"], works
 
 
@@ -131,11 +132,11 @@ def _gravity(result: Json) -> tuple[int, bool]:
     return _GRAVITY.index(result["result"]), not result.get("configuration")
 
 
-def _judged_calls(test: Test, result: Json) -> list[Call]:
+def _judged_steps(test: Test, result: Json) -> Sequence[RequestStep]:
     """A failure that names a call counts against that one alone. A client step calls nothing."""
-    calls = [call for step in test.steps if (call := call_of(test, step)).is_sent]
+    steps = test.scenario.requests
     if result["result"] not in ("fail", "error"):
-        return calls
+        return steps
     blamed = {s["id"] for s in result.get("steps") or () if s["result"] in ("fail", "error")}
     blamed.add((result.get("failure") or {}).get("step_id"))
-    return [call for call in calls if call.step.id in blamed] or calls
+    return [step for step in steps if step.id in blamed] or steps

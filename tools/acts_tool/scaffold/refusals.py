@@ -1,6 +1,6 @@
 """Recipes for the requirements that an error meets."""
 
-from acts_tool.protocol.prose import CAPABILITY_ERRORS, ERRORS
+from acts_tool.protocol.prose import CAPABILITY_ERRORS, ERROR_DOMAIN, ERRORS
 from acts_tool.scaffold.operations import BY_OPERATION
 from acts_tool.scaffold.steps import (
     ABSENT,
@@ -30,7 +30,7 @@ _JSONRPC_ERROR = {"code": {"type": "number"}, "data": {"any_of": [ABSENT, {"type
 _WITH_MESSAGE = call(
     "get_task", _NO_TASK, expect_error={"error_type": _NOT_FOUND, "message": {"not": ""}}
 )
-_INFO = {"reason": ERRORS[_NOT_FOUND].reason, "domain": "a2a-protocol.org"}
+_INFO = {"reason": ERRORS[_NOT_FOUND].reason, "domain": ERROR_DOMAIN}
 
 
 def _refusal(operation: str, params: Json, error: Json, **keys: Json) -> Recipe:

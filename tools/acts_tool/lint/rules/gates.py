@@ -7,12 +7,8 @@ from acts_tool.edits import add
 from acts_tool.language.steps import Call, RequestStep
 from acts_tool.lint.context import Context, finds
 from acts_tool.protocol.prose import CAPABILITY_ERRORS
-from acts_tool.values import (
-    MISSING,
-    KeyPath,
-    lookup,
-    show,
-)
+from acts_tool.semantics.actions import INLINE_CONFIG
+from acts_tool.values import MISSING, KeyPath, lookup, show
 from acts_tool.wording import code
 
 MISSING_GATE = Rule(
@@ -26,8 +22,6 @@ MISSING_GATE = Rule(
         - {id: card, operation: get_extended_agent_card}
     """,
 )
-
-_INLINE_PUSH_CONFIG = ("configuration", "taskPushNotificationConfig")
 
 
 @finds(MISSING_GATE, infers=True)
@@ -47,8 +41,8 @@ def missing_gate(context: Context) -> Iterator[Diagnostic]:
 def _capabilities_used(call: Call) -> Iterator[tuple[str, KeyPath]]:
     if call.facts.capability:
         yield call.facts.capability, call.named_at
-    if lookup(call.params, _INLINE_PUSH_CONFIG) is not MISSING:
-        yield "pushNotifications", call.params_at + _INLINE_PUSH_CONFIG
+    if lookup(call.params, INLINE_CONFIG) is not MISSING:
+        yield "pushNotifications", call.params_at + INLINE_CONFIG
 
 
 def _gate(context: Context, step: RequestStep, capability: str) -> bool | None:
