@@ -39,11 +39,15 @@ def manifest(*includes, extra=""):
     return f'acts_version: "1.0"\nspec_version: "1.0"\n{extra}include: [{", ".join(includes)}]\n'
 
 
-def findings(acts, *arguments, input=None):
-    """Samples cite nothing, to stay short, so the note on that is left out."""
+def all_findings(acts, *arguments, input=None):
     result = acts("lint", *arguments, "--format", "json", input=input)
     assert result.exit_code in (0, 1), result.output
-    return [f for f in json.loads(result.stdout)["findings"] if f["rule"] != "uncited-must"]
+    return json.loads(result.stdout)["findings"]
+
+
+def findings(acts, *arguments, input=None):
+    """Samples cite nothing, to stay short, so the note on that is left out."""
+    return [f for f in all_findings(acts, *arguments, input=input) if f["rule"] != "uncited-must"]
 
 
 def rules(acts, *arguments, input=None):

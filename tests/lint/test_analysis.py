@@ -31,7 +31,8 @@ EDITS = {
 
 def analysed(folder, texts, cache=None):
     source = Disk({folder / name: text.encode() for name, text in texts.items()})
-    return lint(load(source, [folder / "suite.acts.yaml"], cache), Options(), cache)
+    found = lint(load(source, [folder / "suite.acts.yaml"], cache), Options(), cache)
+    return [diagnostic for diagnostic in found if diagnostic.severity != "note"]
 
 
 def shown(diagnostics):

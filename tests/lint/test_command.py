@@ -37,7 +37,8 @@ def test_text_underlines_the_place(acts):
 
 def test_sarif_and_annotations_carry_the_place(acts):
     write("a,b.acts.yaml", BAD)
-    [result] = json.loads(acts("lint", "--format", "sarif").stdout)["runs"][0]["results"]
+    result, note = json.loads(acts("lint", "--format", "sarif").stdout)["runs"][0]["results"]
+    assert (note["ruleId"], note["level"]) == ("uncited-must", "note")
     assert (result["ruleId"], result["level"]) == ("unknown-field", "error")
     assert result["locations"][0]["physicalLocation"]["region"]["startColumn"] == 22
     assert acts("lint", "--format", "github").stdout.startswith(

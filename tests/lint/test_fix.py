@@ -126,7 +126,8 @@ def test_a_guess_needs_unsafe_fixes(acts):
     path = write("a.acts.yaml", text)
     assert rules(acts, "--fix") == ["unknown-field"]
     assert rules(acts, "--fix", "--unsafe-fixes") == []
-    assert path.read_text() == text.replace("Szie", "Size")
+    cited = 'must\n        spec_ref: "specification.md#314-list-tasks"\n'
+    assert path.read_text() == text.replace("Szie", "Size").replace("must\n", cited)
 
 
 @pytest.mark.parametrize("key", ["headers", "header", "Content-Type", "status_code", "any_of"])

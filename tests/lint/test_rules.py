@@ -6,7 +6,7 @@ from collections import defaultdict
 import pytest
 
 from acts_tool.lint.rules import RULES, TOPICS
-from tests.samples import document, findings, write
+from tests.samples import all_findings, document, write
 
 
 def lint_example(acts, example):
@@ -17,8 +17,8 @@ def lint_example(acts, example):
         write(name, text)
     if "baseline.json" in files:
         write("a.acts.yaml", document("operation: get_agent_card"))
-        return findings(acts, "--baseline", "baseline.json")
-    return findings(acts)
+        return all_findings(acts, "--baseline", "baseline.json")
+    return all_findings(acts)
 
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)

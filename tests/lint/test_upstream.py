@@ -17,7 +17,7 @@ def test_our_corpus_is_clean(acts, root):
     assert result.exit_code == 0, result.output
 
 
-def test_the_corrected_corpus_has_no_error_and_no_note(acts, shared):
+def test_the_corrected_corpus_has_no_error(acts, shared):
     result = acts("lint", shared / "upstream/pr2468", "--format", "json")
     report = json.loads(result.stdout)
     assert result.exit_code == 0
@@ -27,7 +27,8 @@ def test_the_corrected_corpus_has_no_error_and_no_note(acts, shared):
         "errors": 0,
         "warnings": 0,
     }
-    assert [f["rule"] for f in report["findings"] if f["severity"] == "note"] == []
+    notes = Counter(f["rule"] for f in report["findings"] if f["severity"] == "note")
+    assert notes == {"uncited-must": 25}
     assert [f["test"] for f in report["findings"] if f["rule"] == "weak-refusal"] == [
         "SEC-AUTH-004"
     ]

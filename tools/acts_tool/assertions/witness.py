@@ -209,9 +209,13 @@ def _by_event_kind(demands: list[Demand], of: Type) -> Iterator[list[Demand]]:
     """The demands once for each kind that the event may have, and once for none."""
     others = [demand for demand in demands if demand.tree.op != "payload"]
     inner = [Demand(tree.parts[0], wanted) for tree, wanted in demands if tree.op == "payload"]
+    names = {tree.arg for tree, _ in inner if tree.op == "member" and type(tree.arg) is str}
     for kind in KINDS:
-        if of.member(kind):
+        if own := of.member(kind):
             moved = [Demand(member(kind, tree), wanted) for tree, wanted in inner]
+            # A Message has no `status`, though the other kinds make that a field of an event.
+            foreign = (name for name in sorted(names) if not own.member(name))
+            moved += [Demand(member(kind, member(name, EXISTS)), False) for name in foreign]
             yield [*others, Demand(member(kind, EXISTS), True), *moved]
         others = [*others, Demand(member(kind, EXISTS), False)]
     if of.others:

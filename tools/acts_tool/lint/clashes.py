@@ -1,7 +1,7 @@
 """Hold what a step demands of its reply to what the rules say of that reply."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -18,6 +18,7 @@ from acts_tool.values import KeyPath
 Wrap: TypeAlias = Callable[[Assertion], Assertion]
 
 _COMBINATORS = ("all", "any", "not")
+_MOST_LEAVES = 30
 
 
 class Said(NamedTuple):
@@ -64,9 +65,26 @@ class Comparison:
         trees = [each.tree for each in said]
         for demand in self.demands:
             if self.excludes(demand, *trees):
-                found = (leaf for wrap, leaf in leaves(demand) if self.excludes(wrap(leaf), *trees))
-                return next((leaf.at for leaf in found if leaf.at), demand.at)
+                return self._culprit(demand, trees) or demand.at
         return self.demands[-1].at
+
+    def _culprit(self, demand: Assertion, trees: list[Assertion]) -> KeyPath:
+        """A leaf that clashes by itself, or else the one that completes the clash."""
+        parts = [(wrap(leaf), leaf.at) for wrap, leaf in leaves(demand)]
+        alone = (at for part, at in parts if at and self.excludes(part, *trees))
+        together = (
+            at
+            for count, (_, at) in enumerate(parts[:_MOST_LEAVES], 1)
+            if self.excludes(*(part for part, _ in parts[:count]), *trees)
+        )
+        return next(alone, ()) or next(together, ())
+
+    @cached_property
+    def on_elements(self) -> "Comparison | None":
+        """The same, if the lists whose every element is checked are to hold an element."""
+        found = [somewhere(wrap(leaf)) for tree in self.demands for wrap, leaf in leaves(tree)]
+        has_lists = any(node.op == "items" for tree in self.demands for node in tree.nodes())
+        return replace(self, demands=found) if has_lists else None
 
 
 def leaves(tree: Assertion, wrap: Wrap = lambda tree: tree) -> Iterator[tuple[Wrap, Assertion]]:
@@ -77,6 +95,15 @@ def leaves(tree: Assertion, wrap: Wrap = lambda tree: tree) -> Iterator[tuple[Wr
         yield from leaves(tree.parts[0], lambda inner: wrap(Assertion(tree.op, tree.arg, (inner,))))
     else:
         yield wrap, tree
+
+
+def somewhere(tree: Assertion) -> Assertion:
+    """What each element must be, as what some element is."""
+    if tree.op not in ("member", "payload", "items", "some"):
+        return tree
+    return Assertion(
+        "some" if tree.op == "items" else tree.op, tree.arg, (somewhere(tree.parts[0]),)
+    )
 
 
 def comparisons(step: Step, forecast: Forecast) -> Iterator[Comparison]:

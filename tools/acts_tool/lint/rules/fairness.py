@@ -7,7 +7,7 @@ from acts_tool.assertions.witness import NoExample, witness
 from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.language.steps import RequestStep
 from acts_tool.language.vocabulary import FIRST_VERSION
-from acts_tool.lint.clashes import Comparison, Said, decided_by, leaves, place_of
+from acts_tool.lint.clashes import Comparison, Said, decided_by, leaves, place_of, somewhere
 from acts_tool.lint.context import Context, finds
 from acts_tool.lint.expected_errors import OTHER_ERROR
 from acts_tool.protocol.prose import ERRORS
@@ -191,7 +191,7 @@ def _forbidden_branches(comparison: Comparison) -> Iterator[Diagnostic]:
         if leaf.op not in ("any", "count_lte"):
             continue
         for branch in leaf.parts or [Assertion("count", leaf.arg, (), leaf.at)]:
-            accepted = _somewhere(wrap(branch))
+            accepted = somewhere(wrap(branch))
             if not comparison.excludes(accepted, *(said.tree for said in rules)):
                 continue
             broken = (said.statement for said in rules if comparison.excludes(accepted, said.tree))
@@ -201,15 +201,6 @@ def _forbidden_branches(comparison: Comparison) -> Iterator[Diagnostic]:
                 message = f"{rule.why}, but this lets another reply pass"
                 yield TOO_LAX.at(branch.at, message, "remove it", requirement=rule.requirement)
                 break
-
-
-def _somewhere(tree: Assertion) -> Assertion:
-    """What each element may be, as what some element is."""
-    if tree.op not in ("member", "payload", "items", "some"):
-        return tree
-    return Assertion(
-        "some" if tree.op == "items" else tree.op, tree.arg, (_somewhere(tree.parts[0]),)
-    )
 
 
 def _other_outcomes(context: Context, step: RequestStep, cause: Refusal) -> Iterator[Diagnostic]:

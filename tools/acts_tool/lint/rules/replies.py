@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.language.steps import RequestStep, Step
-from acts_tool.lint.clashes import decided_by
+from acts_tool.lint.clashes import Comparison, decided_by
 from acts_tool.lint.context import Context, finds
 from acts_tool.semantics.rule import Hang
 from acts_tool.values import KeyPath
@@ -14,7 +14,8 @@ IMPOSSIBLE_REPLY = Rule(
     "error",
     "A check contradicts what A2A, or the behaviour in play, says of this reply.",
     "It is well typed, but the request or an earlier step rules it out, so every correct agent "
-    "fails. It is a warning if it contradicts only a SHOULD, or what agents usually do.",
+    "fails. It is a warning if it contradicts only a SHOULD or what agents usually do, or if an "
+    "empty list would still pass.",
     """
       operation: list_tasks
       params: {pageSize: 2}
@@ -27,20 +28,25 @@ IMPOSSIBLE_REPLY = Rule(
 @finds(IMPOSSIBLE_REPLY, infers=True)
 def impossible_reply(context: Context) -> Iterator[Diagnostic]:
     for comparison in context.comparisons:
-        if clashing := comparison.clashing:
-            first = clashing[0].statement
-            is_doubtful = not all(each.is_binding for each in clashing)
-            reasons = "; ".join(dict.fromkeys(each.statement.why for each in clashing))
-            verdict = (
-                "so a correct agent will hardly pass" if is_doubtful else "so this cannot hold"
-            )
-            yield IMPOSSIBLE_REPLY.at(
-                comparison.place(clashing),
-                f"{reasons}{'' if first.requirement else ' (ACTS 11)'}, {verdict}",
-                is_warning=is_doubtful,
-                related=decided_by(first.cause),
-                requirement=first.requirement,
-            )
+        if comparison.clashing and all(each.is_binding for each in comparison.clashing):
+            yield _clash(comparison, "this cannot hold", is_warning=False)
+        elif comparison.clashing:
+            yield _clash(comparison, "a correct agent will hardly pass", is_warning=True)
+        elif comparison.on_elements and comparison.on_elements.clashing:
+            yield _clash(comparison.on_elements, "only an empty list passes", is_warning=True)
+
+
+def _clash(comparison: Comparison, verdict: str, *, is_warning: bool) -> Diagnostic:
+    clashing = comparison.clashing
+    first = clashing[0].statement
+    reasons = "; ".join(dict.fromkeys(each.statement.why for each in clashing))
+    return IMPOSSIBLE_REPLY.at(
+        comparison.place(clashing),
+        f"{reasons}{'' if first.requirement else ' (ACTS 11)'}, so {verdict}",
+        is_warning=is_warning,
+        related=decided_by(first.cause),
+        requirement=first.requirement,
+    )
 
 
 NEVER_RETURNS = Rule(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from acts_tool.assertions.evaluate import holds
-from acts_tool.assertions.tree import ANYTHING, IMPLIED, project
+from acts_tool.assertions.tree import ANYTHING, IMPLIED, Assertion, project
 from acts_tool.assertions.witness import is_vacuous
 from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.language.checks import Check
@@ -46,7 +46,7 @@ def vacuous_assertion(context: Context) -> Iterator[Diagnostic]:
         for node in pending:  # grows as it goes
             if node.parts and node.op not in ("any", "not"):
                 pending += node.parts
-            elif node.op in _NO_RESTRICTION and node.arg in _NO_RESTRICTION[node.op]:
+            elif _is_no_restriction(node):
                 message = f"{code(f'{node.at[-1]}: {show(node.arg)}')} rules out no value"
                 yield VACUOUS_ASSERTION.at(node.at, message, on_key=True)
             elif node.op in ("all", "any", "not") and node is not ANYTHING and is_vacuous(node):
@@ -57,6 +57,12 @@ def vacuous_assertion(context: Context) -> Iterator[Diagnostic]:
                 yield VACUOUS_ASSERTION.at(
                     node.at, message, "" if node.parts else hint, on_key=True
                 )
+            elif node.op == "any":
+                pending += filter(_is_no_restriction, node.parts)
+
+
+def _is_no_restriction(node: Assertion) -> bool:
+    return node.op in _NO_RESTRICTION and node.arg in _NO_RESTRICTION[node.op]
 
 
 def _misplaced_absences(check: Check) -> Iterator[Diagnostic]:
