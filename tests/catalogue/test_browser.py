@@ -232,7 +232,7 @@ def test_the_manual_finds_options_and_copies_only_commands(visit, manual):
 
 def test_a_permalink_leads_to_a_request_to_copy(visit, own_site):
     page = visit(own_site, "index.html#CORE-HIST-503")
-    page.wait_for_url("**/suites/tasks.html#CORE-HIST-503")
+    page.wait_for_url("**/suites/history.html#CORE-HIST-503")
     expect(page.locator("#CORE-HIST-503")).to_be_in_viewport()
     test = page.locator(".test:has(#CORE-HIST-503)")
     test.get_by_text("On the wire").first.click()

@@ -84,12 +84,13 @@ def _run(path: Path, test_id: str, disk: Disk) -> Iterator[Json]:
         if (problem := result.problem) and result.result == SKIP:
             answer["outcome"] += f" ({problem.message})"
         elif problem:
-            errors = (each.span for each in plan.errors if each.test is result.test)
+            span = result.test.span(problem.at)
             if plan.refusal(result.test, result.binding):
                 answer["outcome"] = "refused for a lint error"
+                span = next((each.span for each in plan.errors if each.test is result.test), span)
             known = [f"known failure: {result.known.reason}"] if result.known else []
             answer["message"] = "\n".join([problem.message, *result.details[1:], *known])
-            answer["span"] = next(errors, result.test.span(problem.at))
+            answer["span"] = span
         yield answer
 
 

@@ -10,8 +10,10 @@ from acts_tool.lint.engine import lint
 from acts_tool.lint.located import LocatedDiagnostic
 from acts_tool.lint.options import Options
 from acts_tool.lint.rules.applicability import MISSING_TRANSPORT
+from acts_tool.lint.rules.identifiers import FRESH_UUID
+from acts_tool.lint.rules.replies import IMPOSSIBLE_REPLY, NEVER_RETURNS
 from acts_tool.lint.rules.requirements import MISSING_REQUIREMENT
-from acts_tool.lint.rules.steps import IMPOSSIBLE_BOUNDS
+from acts_tool.lint.rules.steps import IMPOSSIBLE_BOUNDS, NO_WEBHOOK
 
 # A runner validates a file as a whole, so one of these errors costs every test in it.
 _REFUSED = (
@@ -30,6 +32,12 @@ _REFUSED_UNDER = {
     first_draft.OLD_OPERATION: "operation",
     first_draft.OLD_EXPECTATION: "expect_error",
 }
+_PREDICTED = (IMPOSSIBLE_REPLY, NEVER_RETURNS, NO_WEBHOOK, FRESH_UUID)
+
+
+def is_prediction(diagnostic: LocatedDiagnostic) -> bool:
+    """Whether it says how the test will end, and not that it is unclear or cannot be sent."""
+    return diagnostic.rule in _PREDICTED or diagnostic.requirement is not None
 
 
 class Health:

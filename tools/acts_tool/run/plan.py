@@ -11,6 +11,7 @@ from acts_tool.language.model import Test
 from acts_tool.language.read import read_document, read_file
 from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.lint import LocatedDiagnostic, Options, lint
+from acts_tool.lint.health import is_prediction
 from acts_tool.run.results import ERROR, Problem, Result
 from acts_tool.source import Source
 from acts_tool.values import same
@@ -39,7 +40,7 @@ class Plan:
 
     def refusal(self, test: Test, binding: str) -> Result | None:
         """Also when lint is told to ignore it: a test never runs other than as it is written."""
-        reasons = [finding.message for finding in self.errors if finding.test is test]
+        reasons = [d.message for d in self.errors if d.test is test and not is_prediction(d)]
         if test.damaged or not same(test.data, test.written):
             reasons += [fault.message for fault in test.diagnostics]
         if not reasons:

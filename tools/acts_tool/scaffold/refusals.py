@@ -27,6 +27,10 @@ _ODD_PART = message(parts=[{"raw": "AA==", "mediaType": "application/x-acts-unsu
 _GET_NOTHING = rpc("get_task", _NO_TASK)
 _AUTHENTICATED = {"authentication": True}
 _JSONRPC_ERROR = {"code": {"type": "number"}, "data": {"any_of": [ABSENT, {"type": "array"}]}}
+_TYPED_DATA = {
+    "code": ERRORS[_NOT_FOUND].code,
+    "data": {"any_of": [ABSENT, {"items": {"@type": TEXT}}]},
+}
 _WITH_MESSAGE = call(
     "get_task", _NO_TASK, expect_error={"error_type": _NOT_FOUND, "message": {"not": ""}}
 )
@@ -67,8 +71,8 @@ def _unauthenticated(path: str, status: int = 401, **headers: str) -> Recipe:
     return recipe._replace(steps=[*control.steps, *recipe.steps], preconditions=_AUTHENTICATED)
 
 
-def _typed(recipe: Recipe, key: str) -> Recipe:
-    return recipe._replace(steps=[every(recipe.steps[0], f"error.{key}[*]", {"@type": TEXT})])
+def _typed(recipe: Recipe) -> Recipe:
+    return recipe._replace(steps=[every(recipe.steps[0], "error.details[*]", {"@type": TEXT})])
 
 
 # Each key holds the ids of the requirements that share the recipe.
@@ -155,9 +159,9 @@ REFUSALS = {
     "validation.required-fields": _coded(rpc("get_task", {}), _INVALID),
     "jsonrpc.error-object": jsonrpc(_GET_NOTHING, {"body": {"error": _JSONRPC_ERROR}}),
     "jsonrpc.method-names": _coded(_GET_NOTHING, _NOT_FOUND),
-    "jsonrpc.details-typed": _typed(_coded(_GET_NOTHING, _NOT_FOUND), "data"),
+    "jsonrpc.details-typed": jsonrpc(_GET_NOTHING, {"body": {"error": _TYPED_DATA}}),
     "rest.error-body": _rest_error(code=404, message=TEXT),
-    "rest.details-typed error.details-typed": _typed(_rest_error(code=404), "details"),
+    "rest.details-typed error.details-typed": _typed(_rest_error(code=404)),
     "rest.error-info": _error_info("rest"),
     "grpc.error-info": _error_info("grpc"),
     "error.code-and-message error.native-form": Recipe([_WITH_MESSAGE]),
