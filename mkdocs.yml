@@ -39,21 +39,21 @@ nav:
           - fmt.md
           - editors.md
           - workflow.md
+      - Vendor and report:
+          - mirror.md
+          - receipt.md
       - Review and read:
           - diff.md
           - catalogue.md
           - coverage.md
-      - Vendor and report:
-          - mirror.md
-          - receipt.md
-      - Try against an agent:
-          - run.md
-          - credentials.md
+          - prove.md
+      - Try an agent:
           - check.md
           - card.md
+          - run.md
+          - credentials.md
           - interop.md
           - agent.md
-          - prove.md
       - Reference:
           - settings.md
           - protocol.md

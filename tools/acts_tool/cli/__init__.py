@@ -14,9 +14,9 @@ from acts_tool.wording import printable
 
 _SECTIONS = {
     "Write": ("lint", "explain", "fmt", "new", "lsp"),
-    "Review and read": ("diff", "catalogue", "list", "show", "coverage"),
     "Vendor and report": ("mirror", "verify", "receipt"),
-    "Try against an agent": ("check", "watch", "run", "interop", "agent", "card", "prove", "token"),
+    "Review and read": ("diff", "catalogue", "list", "show", "coverage", "prove"),
+    "Try an agent": ("check", "card", "watch", "run", "interop", "agent", "token"),
     "Follow the protocol": ("protocol",),
 }
 _EXTRAS = {
@@ -88,9 +88,15 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="acts-tool", message="%(prog)s %(version)s")
 def cli() -> None:
-    """Write, review, vendor and read ACTS tests.
+    """Write, review, vendor and read ACTS tests, the proposed YAML language for conformance
+    tests of the A2A agent protocol.
 
-    ACTS is the proposed YAML language for conformance tests of the A2A agent protocol.
+    \b
+    You write tests:    acts-tool lint corpus/
+    You vendor tests:   acts-tool mirror --repo URL --rev SHA
+    You review tests:   acts-tool diff main...HEAD
+    You read tests:     acts-tool catalogue corpus/ --out site
+    You own an agent:   acts-tool check URL
 
     Exit codes: 0 clean, 1 findings, 2 wrong usage or the job could not be done.
     """

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @click.argument("name", metavar="[RULE|KEY|REQUIREMENT|SECTION]", required=False)
 @format_option("text", "markdown", help="Markdown is the manual's page.")
 def command(name: str | None, output: str) -> None:
-    """Explain a lint rule, a key of the language, or a requirement of A2A.
+    """Explain a lint rule, a key of ACTS or a requirement of A2A.
 
     With no name it lists the rules, and `explain keys` lists the keys. A dotted name such as
     expect_webhook.min_count picks one of a key's meanings. A section's number, such as 3.1.6,
