@@ -179,9 +179,10 @@ class RequestStep(BaseStep):
     def checks_on(self, stream: Stream) -> list[Check]:
         """The stream's own, and those that the step makes on each of its streams."""
         on_events = (check for check in self.checks if check.subject[:2] == (self.index, "events"))
-        return [
-            c for c in on_events if c.subject.part is None or self.streams[c.subject.part] is stream
-        ]
+        return [check for check in on_events if self.is_on(check, stream)]
+
+    def is_on(self, check: Check, stream: Stream) -> bool:
+        return check.subject.part is None or self.streams[check.subject.part] is stream
 
 
 class Operation(RequestStep):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from acts_tool.assertions.tree import Assertion, all_of, member
+from acts_tool.assertions.tree import Assertion, all_of, any_of, member, negate
 from acts_tool.assertions.witness import is_impossible
 from acts_tool.diagnostics import Related
 from acts_tool.language.steps import Raw, RequestStep, Step
@@ -25,6 +25,10 @@ class Said(NamedTuple):
     statement: Prediction | Freedom
     tree: Assertion
     """Its tree, on the reply as the step sees it."""
+
+    @property
+    def is_must(self) -> bool:
+        return isinstance(self.statement, Prediction) and self.statement.strength == "must"
 
     @property
     def is_binding(self) -> bool:
@@ -79,12 +83,19 @@ class Comparison:
         )
         return next(alone, ()) or next(together, ())
 
-    @cached_property
-    def on_elements(self) -> "Comparison | None":
-        """The same, if the lists whose every element is checked are to hold an element."""
-        found = [somewhere(wrap(leaf)) for tree in self.demands for wrap, leaf in leaves(tree)]
-        has_lists = any(node.op == "items" for tree in self.demands for node in tree.nodes())
-        return replace(self, demands=found) if has_lists else None
+    def with_elements(self, *, of_any_kind: bool = False) -> "Comparison":
+        """The same, if each list whose every element is checked is to hold an element."""
+        trees = [
+            wrap(negate(any_of(), leaf.at) if of_any_kind else leaf)
+            for tree in self.demands
+            for wrap, leaf in leaves(tree)
+        ]
+        return replace(self, demands=list(map(somewhere, trees)))
+
+    @property
+    def checks_elements(self) -> bool:
+        """Whether it checks every element of some list that may be empty."""
+        return any(node.op == "items" for tree in self.demands for node in tree.nodes())
 
 
 def leaves(tree: Assertion, wrap: Wrap = lambda tree: tree) -> Iterator[tuple[Wrap, Assertion]]:

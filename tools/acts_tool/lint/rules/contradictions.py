@@ -14,16 +14,10 @@ from acts_tool.language.checks import Check
 from acts_tool.language.mismatches import oneof_conflict
 from acts_tool.language.model import Test
 from acts_tool.language.sent import check_sent
-from acts_tool.language.steps import (
-    Client,
-    Operation,
-    RequestStep,
-    Step,
-    Webhook,
-)
+from acts_tool.language.steps import Client, RequestStep, Step, Webhook
 from acts_tool.language.walk import type_at
 from acts_tool.protocol.types import STRING, Type
-from acts_tool.values import MISSING, child, show
+from acts_tool.values import MISSING, Json, child, show
 
 CONTRADICTION = Rule(
     "contradiction",
@@ -71,9 +65,8 @@ def clash(
     return [CONTRADICTION.at(last.at, message, on_key=True)]
 
 
-def clashes_between(test: Test, step: Step, sound: set[Check]) -> Iterator[Diagnostic]:
-    """Among a step's checks that are `sound`, each by itself."""
-    checks = [check for check in step.checks if check in sound]
+def clashes_between(test: Test, step: Step, checks: list[Check]) -> Iterator[Diagnostic]:
+    """Among checks on a step's reply, each of which can pass by itself."""
     if isinstance(step, Client):
         yield from (d for check in checks[:1] for d in _against_payload(step, check))
     elif isinstance(step, Webhook):
@@ -82,13 +75,29 @@ def clashes_between(test: Test, step: Step, sound: set[Check]) -> Iterator[Diagn
         )
     elif isinstance(step, RequestStep) and step.expects_stream:
         for stream in step.streams:
-            yield from _on_events(test, [c for c in step.checks_on(stream) if c in sound])
-    elif isinstance(step, Operation) and step.repeat:
-        both = [check for check in checks if check.role in ("until", "body")]
-        if both[1:] and is_impossible(all_of(*(check.tree for check in both)), step.shapes.body):
-            yield CONTRADICTION.at(
-                both[0].at, "a reply that meets `until` cannot also meet `expect`"
-            )
+            on_stream = (c for c in checks if c.subject.aspect == "events")
+            yield from _on_events(test, [c for c in on_stream if step.is_on(c, stream)])
+    elif isinstance(step, RequestStep):
+        yield from _on_body(test, [check for check in checks if check.subject.aspect == "body"])
+
+
+def _on_body(test: Test, checks: list[Check]) -> list[Diagnostic]:
+    """`expect`, `until`, captures and `assertions` all speak of one reply."""
+    both = [check for check in checks if check.role in ("until", "body")]
+    if both[1:] and is_impossible(all_of(*(check.tree for check in both)), both[0].type):
+        message = "a reply that meets `until` cannot also meet `expect`"
+        return [CONTRADICTION.at(both[0].at, message)]
+    roots = {part.arg for check in checks for part in _conjuncts(check.tree) if part.op == "member"}
+    # Captures only ask that fields be there, so they clash only over the arms of a oneof.
+    has_rivals = any(len(roots.intersection(arms)) > 1 for c in checks for arms in c.type.oneofs)
+    if checks[1:] and (has_rivals or any(check.role == "assertions" for check in checks)):
+        parts = [part for check in checks for part in _conjuncts(check.tree)]
+        return clash(test, all_of(*parts), checks[0].type, False, "the reply")
+    return []
+
+
+def _conjuncts(tree: Assertion) -> tuple[Assertion, ...]:
+    return tree.parts if tree.op == "all" else (tree,)
 
 
 def _on_events(test: Test, checks: list[Check]) -> list[Diagnostic]:
@@ -101,20 +110,27 @@ def _on_events(test: Test, checks: list[Check]) -> list[Diagnostic]:
 
 def _against_payload(step: Client, check: Check) -> Iterator[Diagnostic]:
     """A client may fill in defaults and respell times and numbers, but keeps text as it is."""
-    if check.role != "expect_parsed" or step.is_stream or not step.payloads:
+    payloads = [payload.value for payload in step.payloads]
+    results = [p if child(p, "jsonrpc") is MISSING else child(p, "result") for p in payloads]
+    if check.role != "expect_parsed" or not results or MISSING in results:
         return
-    payload = step.payloads[0].value
-    result = child(payload, "result") if child(payload, "jsonrpc") is not MISSING else payload
     try:
-        failure = evaluate(check.tree, result)
+        failure = evaluate(check.tree, {"events": results} if step.is_stream else results[0])
     except PatternTimeoutError:
         return
-    if failure and failure.assertion.op == "equals":
-        of, texts = type_at(check.type, failure.path), (failure.actual, failure.assertion.arg)
-        is_plain = all(isinstance(text, str) and not is_template(text) for text in texts)
-        if is_plain and (of is STRING or of.values) and not check_sent(step):
-            message = f"the payload has {show(failure.actual)} here, so no correct client passes"
-            yield CONTRADICTION.at(failure.assertion.at, message)
+    if not failure or failure.assertion.op != "equals" or "error" in failure.path:
+        return
+    of, found, wanted = type_at(check.type, failure.path), failure.actual, failure.assertion.arg
+    is_default = wanted in ("", *of.values[:1])
+    is_other = _is_plain_text(found) or (found is MISSING and not is_default)
+    if is_other and _is_plain_text(wanted) and (of is STRING or of.values) and not check_sent(step):
+        what = "nothing" if found is MISSING else show(found)
+        message = f"the payload has {what} here, so no correct client passes"
+        yield CONTRADICTION.at(failure.assertion.at, message)
+
+
+def _is_plain_text(value: Json) -> bool:
+    return isinstance(value, str) and not is_template(value)
 
 
 def _parts_interact(node: Assertion, of: Type) -> bool:
@@ -123,7 +139,7 @@ def _parts_interact(node: Assertion, of: Type) -> bool:
         return node.op == "not" or (node.op == "any" and not node.parts)
     if not of.oneofs and all(part.op == "member" for part in node.parts):  # the usual case
         return len({part.arg for part in node.parts}) < len(node.parts)
-    parts = [p for part in node.parts for p in (part.parts if part.op == "all" else (part,))]
+    parts = [inner for part in node.parts for inner in _conjuncts(part)]
     keys = [part.arg for part in parts if part.op == "member"]
     names = {key for key in keys if type(key) is str}
     ops = {f"type {part.arg}" if part.op == "type" else part.op for part in parts}

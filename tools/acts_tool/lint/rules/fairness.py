@@ -25,9 +25,9 @@ def _denied(comparison: Comparison, *, is_race: bool) -> Said | None:
     for said in comparison.freedoms:
         is_wanted = isinstance(said.statement, Freedom) and said.statement.is_race == is_race
         if is_wanted and comparison.excludes(said.tree, *comparison.demands):
-            binding = [each.tree for each in comparison.predictions if each.is_binding]
+            musts = [each.tree for each in comparison.predictions if each.is_must]
             is_echo = comparison.clashing or comparison.excludes(*comparison.demands)
-            if not is_echo and not comparison.excludes(said.tree, *binding):
+            if not is_echo and not comparison.excludes(said.tree, *musts):
                 return said
     return None
 

@@ -32,8 +32,11 @@ def impossible_reply(context: Context) -> Iterator[Diagnostic]:
             yield _clash(comparison, "this cannot hold", is_warning=False)
         elif comparison.clashing:
             yield _clash(comparison, "a correct agent will hardly pass", is_warning=True)
-        elif comparison.on_elements and comparison.on_elements.clashing:
-            yield _clash(comparison.on_elements, "only an empty list passes", is_warning=True)
+        elif comparison.checks_elements and (filled := comparison.with_elements()).clashing:
+            if (anyhow := comparison.with_elements(of_any_kind=True)).clashing:
+                yield _clash(anyhow, "this checks the elements of an empty list", is_warning=True)
+            else:
+                yield _clash(filled, "only an empty list passes", is_warning=True)
 
 
 def _clash(comparison: Comparison, verdict: str, *, is_warning: bool) -> Diagnostic:

@@ -15,10 +15,7 @@ from acts_tool.lint.rules.error_shape import ERROR_SHAPE
 from acts_tool.lint.rules.expressions import BAD_EXPRESSION, stops_at_array
 from acts_tool.lint.rules.operators import BAD_OPERATOR
 from acts_tool.lint.walker import impossible_parts
-from acts_tool.values import (
-    MISSING,
-    child,
-)
+from acts_tool.values import MISSING, child
 
 _ABOUT_TOLERANCE = re.compile(
     r"(?i)(unknown|unrecogni[sz]ed|unexpected|extra)\W+(\w+\W+)?fields?\b"
@@ -55,4 +52,5 @@ def in_checks(context: Context) -> Iterator[Diagnostic]:
             else:
                 sound.add(check)
     for step in context.scenario.steps:
-        yield from clashes_between(context.test, step, sound)
+        checks = [check for check in context.scenario.checks_about(step) if check in sound]
+        yield from clashes_between(context.test, step, checks) if checks else ()
