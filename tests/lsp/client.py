@@ -36,7 +36,7 @@ def applied(text, edits):
 
 
 class Editor:
-    def __init__(self, folder, command=COMMAND, snippets=True):
+    def __init__(self, folder, command=COMMAND, is_minimal=False):
         self.folder, self.texts, self.versions = Path(folder), {}, {}
         self.published, self.messages = {}, []
         self.loop, self.news = asyncio.new_event_loop(), asyncio.Event()
@@ -55,13 +55,17 @@ class Editor:
         self.wait(self.client.start_io(*command, cwd=folder))
         self.process = self.client._server
         self.log = self.loop.create_task(self.process.stderr.read())
-        item = types.ClientCompletionItemOptions(snippet_support=snippets)
+        item = types.ClientCompletionItemOptions(snippet_support=True)
+        symbols = types.DocumentSymbolClientCapabilities(hierarchical_document_symbol_support=True)
         capabilities = types.ClientCapabilities(
             text_document=types.TextDocumentClientCapabilities(
-                completion=types.CompletionClientCapabilities(completion_item=item)
+                completion=types.CompletionClientCapabilities(completion_item=item),
+                document_symbol=symbols,
             )
         )
         hello = types.InitializeParams(capabilities, root_uri=self.folder.as_uri())
+        if is_minimal:
+            hello = types.InitializeParams(types.ClientCapabilities())
         self.request(types.INITIALIZE, hello)
         self.notify(types.INITIALIZED, types.InitializedParams())
 

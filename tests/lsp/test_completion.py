@@ -43,6 +43,10 @@ PLACES = [
     ("tags: [req:‸]" + CARD, "req:send.terminal-task-refused", ""),
     (GET + "params:\n  ‸", "id historyLength", "message exists"),
     (GET + "params: {id: x, hist‸", "historyLength", "id"),
+    ("steps:\n  - {id: a, operation: get_task,\n     params: {‸", "historyLength", "raw"),
+    ("steps:\n  - {id: a, operation: get_task,\n     par‸}", "params", "raw"),
+    (SEND + "params: {message: {\n  role: ROLE_USER,\n  ‸", "parts", "role configuration"),
+    (GET + "params: {\n  id: x\n  ‸\n}", "historyLength", "id"),
     (SEND + "params:\n  message:\n    role: ‸", "ROLE_USER", "TASK_STATE_FAILED"),
     (SEND + "params:\n  message:\n    parts:\n      - ‸", "text url", "role"),
     (SEND + "params:\n  message:\n    parts:\n      - text: x\n        ‸", "mediaType", "url"),
@@ -135,12 +139,19 @@ def test_fields_are_those_of_the_tests_version(editor):
         (START + '    params: {id: "😀 {{start.t‸}}"}', "start.taskId", '"😀 {{start.taskId}}"}'),
         ("transport: ‸" + CARD, "rest", "transport: [rest]\n"),
         ("transport:\n  ‸" + CARD, "rest", "  - rest\n"),
+        (GET + "expect: {body: {status: {state: {one_of: ‸}}}}", "TASK_STATE_FAILED", "FAILED]}"),
+        (GET + "expect:\n  body:\n    any_of:\n      ‸", "status", "  - status: \n"),
         ("tags: [a, req:se‸]" + CARD, "req:send.terminal-task-refused", '[a, "req:send.terminal-'),
         (GET + "expect: {body: {metadata: {a: {type: ‸}}}}", "null", '{type: "null"}'),
     ],
 )
 def test_what_is_written(editor, typed, label, result):
     assert result in accepted(editor, document(typed), label)
+
+
+def test_an_enums_zero_comes_last(editor):
+    found = items(editor, document(SEND + "params: {message: {role: ‸}}"))
+    assert found[-1].label == "ROLE_UNSPECIFIED"
 
 
 def test_another_error_in_the_file_is_no_obstacle(editor):
@@ -153,6 +164,8 @@ def test_json_and_other_files(editor):
     assert '"historyLength"' in accepted(
         editor, text.replace('"X": 1,', '"hi‸"'), "historyLength", "a.acts.json"
     )
+    no_comma = text.replace('"X": 1,', '"tenant": "t"\n' + " " * 16 + '"‸"')
+    assert "historyLength" in labels(editor, no_comma, "a.acts.json")
     behaviors = 'acts_version: "1.0"\nbehaviors:\n  - prefix: a\n    ‸'
     assert "terminal_state" in labels(editor, behaviors, "sut-behaviors.yaml")
     write("b.acts.yaml", document(GET))
@@ -178,9 +191,11 @@ def test_each_operation_has_a_snippet(editor, line):
         assert steps[2]["id"] != "get"
 
 
-def test_a_client_without_snippets_gets_plain_steps(tmp_path):
-    editor = Editor(tmp_path, snippets=False)
+def test_a_minimal_client_gets_plain_steps_and_flat_symbols(tmp_path):
+    editor = Editor(tmp_path, is_minimal=True)
     text = accepted(editor, document(START + "  - ‸"), "cancel_task")
+    suite, test, *_ = editor.ask(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, NAME)
+    assert test.container_name == suite.name
     assert editor.quit() == (0, "")
     assert parse(text).data["suites"][0]["tests"][0]["steps"][2]["params"] == {
         "id": "{{start.taskId}}"

@@ -80,7 +80,9 @@ def _keys(place: Place, parent: KeyPath) -> Iterator[Choice]:
 
 
 def of_type(of: Type) -> Iterator[Choice]:
-    for value in (True, False) if of.kinds == {"boolean"} else of.values:
+    """An enum's zero comes last, since a test seldom means it."""
+    values = (True, False) if of.kinds == {"boolean"} else of.values
+    for value in sorted(values, key=lambda value: str(value).endswith("_UNSPECIFIED")):
         error = ERRORS.get(str(value))
         yield plain(value, descriptions.about_error(error) if error else of.name)
 

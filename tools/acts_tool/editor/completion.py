@@ -86,8 +86,7 @@ def _scalars(cursor: Cursor) -> Iterator[Completion]:
     if "\n" in cursor.before or place.node.style in ("|", ">"):
         return
     scalar = Span(max(start - len(cursor.before), place.node.start), end)
-    key = place.key(place.path)
-    needs_list = key and key.is_list and isinstance(place.path[-1], str) and not cursor.is_quoted
+    needs_list = place.takes_list(place.path) and not cursor.is_quoted
     for choice in values_at(place, place.path):
         text = _spelt(cursor, choice.written)
         yield Completion(choice, scalar, f"[{text}]" if needs_list else text)

@@ -21,7 +21,8 @@ MARK = "AtTheCursor"
 _WORD = re.compile(r"[\w@$-]*")
 _OPEN_REFERENCE = re.compile(r"\{\{ *([\w@$.-]{0,200})$")
 _REST_OF_REFERENCE = re.compile(r"[\w@$.-]*( *\}\}?)?")
-_START_OF_ENTRY = re.compile(r" *(?:- +)*([\"']?)")
+_START_OF_ENTRY = re.compile(r"[ \t]*(?:- +)*([\"']?)")
+_MOST_CLOSERS = 4  # each try costs a parse
 _CLOSERS = {"[": "]", "{": "}", '"': '"', "'": "'"}
 
 
@@ -59,9 +60,16 @@ def cursor_at(view: View, text: str, offset: int) -> Cursor | None:
         word = Span(offset - typed, _end_of(_WORD, text, offset))
     head, tail = text[line.start : word.start], text[word.end : line.end]
     has_colon = bool(re.match(r"[\"']? *:", tail))
-    for lead, ending in _completions(head, tail, has_colon, is_value=bool(reference)):
-        document = parse(text[: word.start] + lead + MARK + ending + text[line.end :])
-        place = _marked(view, past_syntax_errors(document), word.start + len(lead))
+    brackets = _open_brackets(text[: line.start], head)
+    start = _with_comma(text[: line.start], head) if brackets else text[: word.start]
+    tries = list(_completions(head, tail, has_colon, is_value=bool(reference)))
+    if brackets and tries:
+        tries += _in_brackets(tries[0][1], tail, "".join(brackets.values()))
+    for lead, ending in dict.fromkeys(tries):
+        document = past_syntax_errors(parse(start + lead + MARK + ending + text[line.end :]))
+        if any(gap.span.start <= at < gap.span.end for gap in document.gaps for at in brackets):
+            continue  # without a line above it, the mark would belong to another map
+        place = _marked(view, document, word.start + len(lead))
         if place and (lead or head.strip() or not _lacks_dash(place)):
             before = str(place.node.value).partition(MARK)[0]
             return Cursor(place, word, before, bool(reference), has_colon, lead)
@@ -87,6 +95,38 @@ def _completions(
     endings = [closers, tail] if _closers(head + MARK + tail) else [tail, closers]
     for ending in dict.fromkeys([*endings, endings[0] + ","]):
         yield "", ending
+
+
+def _open_brackets(above: str, head: str) -> dict[int, str]:
+    """The lines that a line is indented under and that leave brackets open, from the inside out.
+
+    Each is given by the offset of its last character, with what closes it.
+    """
+    found, end, column = {}, len(above), len(head) - len(head.lstrip())
+    for line in reversed(above.splitlines(keepends=True)):
+        end, indent = end - len(line), len(line) - len(line.lstrip())
+        if indent < column and line.lstrip()[:1] not in ("", "#"):
+            column, closers = indent, _closers(line)
+            if closers and not closers.strip("]}"):
+                found[end + len(line.rstrip()) - 1] = closers
+    return found
+
+
+def _with_comma(above: str, head: str) -> str:
+    """Within brackets, the entry before a new one often lacks its comma. No offset changes."""
+    last_line = above.rstrip().rpartition("\n")[2]
+    is_complete = not last_line.endswith((*",:[{|>",)) and _closers(last_line) == ""
+    indent = len(head) - len(head.lstrip())
+    if is_complete and indent and _START_OF_ENTRY.fullmatch(head) and "-" not in head:
+        return f"{above}{head[: indent - 1]},{head[indent:]}"
+    return above + head
+
+
+def _in_brackets(ending: str, tail: str, closers: str) -> Iterator[tuple[str, str]]:
+    """The line may also have to close what the lines above it have opened."""
+    yield "", ending + tail
+    for count in range(1, min(len(closers), _MOST_CLOSERS) + 1):
+        yield "", ending + closers[:count]
 
 
 def _closers(line: str) -> str | None:
@@ -116,9 +156,4 @@ def _marked(view: View, document: Document, offset: int) -> Place | None:
 def _lacks_dash(place: Place) -> bool:
     """Whether the mark became the only key of a map that should be a list."""
     parent = place.path[:-1]
-    if not (place.is_key and parent and isinstance(parent[-1], str)):
-        return False
-    if key := place.key(parent):
-        return key.is_list
-    slot = place.slot(parent)
-    return bool(slot and not slot.is_assertion and slot.type.kinds == {"array"})
+    return place.is_key and place.takes_list(parent)

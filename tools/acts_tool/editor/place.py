@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from acts_tool.diagnostics import Span
-from acts_tool.editor.slots import Slot, path_start, slot_at
+from acts_tool.editor.slots import TAKING_A_LIST, Slot, path_start, slot_at
 from acts_tool.editor.workspace import View
 from acts_tool.language.keys import Block, Key, blocks_at, key_at
 from acts_tool.language.model import File, Test
@@ -63,6 +63,17 @@ class Place:
         if len(path) < TEST_DEPTH + 3 or not self.scenario:
             return None
         return slot_at(self.scenario, self.data(path[:TEST_DEPTH]), path[TEST_DEPTH:])
+
+    def takes_list(self, path: KeyPath) -> bool:
+        """Whether only a list may be written at a key."""
+        if not path or isinstance(path[-1], int):
+            return False
+        key, slot = self.key(path), self.slot(path)
+        if slot and slot.operator in TAKING_A_LIST:
+            return True
+        if key:
+            return key.is_list
+        return bool(slot and not slot.is_assertion and slot.type.kinds == {"array"})
 
     def path_start(self) -> Slot | None:
         """Where the path starts, if the scalar is a path or a condition."""

@@ -14,7 +14,8 @@ from acts_tool.protocol import wire
 from acts_tool.protocol.types import ANY, Type
 from acts_tool.values import Json, KeyPath, child, lookup
 
-_ON_THE_SAME_VALUE = ("one_of", "all_of", "any_of", "not")
+TAKING_A_LIST = ("one_of", "all_of", "any_of")
+_ON_THE_SAME_VALUE = (*TAKING_A_LIST, "not")
 
 
 class Slot(NamedTuple):

@@ -1,6 +1,6 @@
 """Definitions, references, renaming, links and symbols."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
@@ -84,7 +84,19 @@ def _links(server: Server, buffer: Buffer, _: types.DocumentLinkParams) -> objec
 
 
 def _symbols(server: Server, buffer: Buffer, _: types.DocumentSymbolParams) -> object:
-    return [_symbol(each, buffer.text) for each in outline.symbols(server.view(buffer).file)]
+    tree = [_symbol(each, buffer.text) for each in outline.symbols(server.view(buffer).file)]
+    if server.supports("text_document.document_symbol.hierarchical_document_symbol_support"):
+        return tree
+    return list(_flattened(tree, buffer.uri))
+
+
+def _flattened(
+    tree: Iterable[types.DocumentSymbol], uri: str, container: str | None = None
+) -> Iterator[types.SymbolInformation]:
+    for each in tree:
+        location = types.Location(uri, each.range)
+        yield types.SymbolInformation(location, each.name, each.kind, container_name=container)
+        yield from _flattened(each.children or (), uri, each.name)
 
 
 def _symbol(symbol: outline.Symbol, text: Text) -> types.DocumentSymbol:
