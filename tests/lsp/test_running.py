@@ -2,6 +2,7 @@
 
 from lsprotocol import types
 
+from acts_tool.editor.single_run import _summary
 from tests.lsp.client import Editor, text_in
 from tests.lsp.samples import document
 from tests.samples import write
@@ -34,6 +35,14 @@ def test_a_failure_shows_at_its_line_until_the_next_edit(editor):
     editor.wait(start_run(editor, TEST))
     assert not editor.diagnostics(NAME)
     assert editor.messages[-1].endswith("pass on jsonrpc")
+
+
+def test_one_failure_on_several_bindings_is_shown_once():
+    results = [
+        {"binding": binding, "outcome": "fail", "span": [1, 2], "message": f"no\nactual: {binding}"}
+        for binding in ("grpc", "rest")
+    ]
+    assert _summary("A", results).failures == [((1, 2), "on grpc, rest: no\nactual: grpc")]
 
 
 def test_without_the_extra_the_server_works_and_says_what_a_run_needs(tmp_path, monkeypatch):

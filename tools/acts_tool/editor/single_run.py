@@ -53,16 +53,21 @@ async def try_test(workspace: Workspace, view: View, test_id: str) -> RunSummary
 
 def _summary(test_id: str, results: list[Json]) -> RunSummary:
     outcomes: dict[str, list[str]] = {}
-    failures: dict[tuple[Span, str], list[str]] = {}
+    failures: dict[tuple[Span, str], list[Json]] = {}
     for each in results:
         outcomes.setdefault(each["outcome"], []).append(each["binding"])
         if "span" in each:
-            failures.setdefault((Span(*each["span"]), each["message"]), []).append(each["binding"])
+            # The details differ between bindings wherever they quote an id.
+            headline = each["message"].partition("\n")[0]
+            failures.setdefault((Span(*each["span"]), headline), []).append(each)
     verdicts = "; ".join(f"{outcome} on {', '.join(on)}" for outcome, on in outcomes.items())
     return RunSummary(
         f"{test_id} with the reference agent: {verdicts}",
         not failures,
-        [(span, f"on {', '.join(on)}: {text}") for (span, text), on in failures.items()],
+        [
+            (span, f"on {', '.join(each['binding'] for each in alike)}: {alike[0]['message']}")
+            for (span, _), alike in failures.items()
+        ],
     )
 
 
