@@ -68,6 +68,19 @@ def test_hover(editor, mark, said):
         assert words in hover.contents.value
 
 
+def test_a_hover_tells_musts_from_habits_and_leaves_out_idle_freedoms(editor):
+    text = with_cursor(TEST, "id: st‸art")
+    said = editor.at_cursor(types.TEXT_DOCUMENT_HOVER, NAME, text).contents.value
+    assert "history.may-be-partial" in said and "time.fraction-optional" not in said
+    assert "likely, not required: " in said
+
+
+def test_yaml_that_only_quotes_a_test_is_left_alone(editor):
+    editor.show("ci.yaml", 'run: |\n  acts_version: "1.0"\n')
+    editor.show("plain.yaml", '\ufeffacts_version: "1.0"\n')
+    assert editor.diagnostics("plain.yaml") and not editor.diagnostics("ci.yaml")
+
+
 def test_the_authors_text_stays_text_in_a_hover(editor):
     text = TEST.replace("😀", "``` [x](y) <img>").replace("id: start", "id: st‸art")
     said = editor.at_cursor(types.TEXT_DOCUMENT_HOVER, NAME, text).contents.value
@@ -125,7 +138,7 @@ SHARED = TEST.replace("params: {id", "params: &p {id") + SECOND.replace(
         (TEST, "{task‸Id:", "response", "taken"),
         (TEST, "{{w‸ho", "spare", "taken"),
         (TEST, "id: st‸art", "a.b", "not a name"),
-        (TEST, "id: st‸art", "true", "not a name"),
+        (TEST, "id: st‸art", "true", "would need quotes"),
         (TEST.replace("{{who}}", "{{baseUrl}}"), "{{base‸Url", "a", "runner"),
         (TEST.replace('taskId }}"}', "taskId"), "id: st‸art", "a", "syntax error"),
         (SHARED, "id: st‸art", "a", "anchor"),

@@ -17,6 +17,7 @@ _REFUSALS = {
     "race": "depending on timing, the agent refuses",
     "choice": "the agent may refuse",
 }
+_HEDGES = {"should": "recommended: ", "likely": "likely, not required: "}
 
 
 def predictions(view: View, test: Test, scenario: Scenario, index: int) -> list[Clause]:
@@ -24,13 +25,22 @@ def predictions(view: View, test: Test, scenario: Scenario, index: int) -> list[
     forecast = forecasts(test, scenario, behaviors, in_full=True).get(index)
     if forecast is None:
         return []
+    # A2A leaves much to the agent. Only what bears on the step's checks is worth reading.
+    narrow = forecasts(test, scenario, behaviors).get(index)
+    statements: list[Statement]
+    statements = [each for each in forecast.statements if not isinstance(each, Freedom)]
+    statements += (
+        [each for each in narrow.statements if isinstance(each, Freedom)] if narrow else []
+    )
     certain: dict[str, Clause] = {}
     free: dict[str, Clause] = {}
     # What an earlier step or a behaviour decides is news; the rest holds for any such call.
-    for each in sorted(forecast.statements, key=_is_general):
+    for each in sorted(statements, key=_is_general):
         if line := _said(each, forecast):
             cited = f" ({code(each.requirement)})" if each.requirement else ""
-            (free if isinstance(each, Freedom) else certain).setdefault(line, Clause(line + cited))
+            hedge = _HEDGES.get(each.strength, "") if isinstance(each, Prediction) else ""
+            clause = Clause(hedge + line + cited)
+            (free if isinstance(each, Freedom) else certain).setdefault(line, clause)
     choices = [Clause("left to the agent:", (*free.values(),))] if free else []
     return [*certain.values(), *choices]
 

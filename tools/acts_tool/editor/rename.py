@@ -66,9 +66,10 @@ def _is_behind_alias(one: Occurrence, test: KeyPath) -> bool:
 def rename(view: View, one: Occurrence, new: str) -> list[Occurrence]:
     """The places to write the new name at. Raises ToolError if it would change a meaning."""
     found, kind = renameable(view, one), one.name.kind
-    # Without quotes, YAML would read `true` or `1` as something other than text.
-    if not re.fullmatch(r"[\w-]+", new) or written(new) != new:
-        raise ToolError(f"{code(new)} is not a name; start with a letter, and add digits, - or _")
+    if not re.fullmatch(r"[\w-]+", new, re.ASCII):
+        raise ToolError(f"{code(new)} is not a name; use only A to Z, a to z, digits, - and _")
+    if written(new) != new:
+        raise ToolError(f"{code(new)} would need quotes in YAML; choose another name")
     is_reserved = {"step": new == "env", "capture": new == "response"}.get(
         kind, is_from_runner(Reference(None, new))
     )

@@ -1,5 +1,6 @@
 """The open files, each within its corpus and under its project's settings."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -18,6 +19,8 @@ from acts_tool.lint.engine import declared_behaviors
 from acts_tool.lint.located import distinct
 from acts_tool.settings import find_settings, settings_files
 from acts_tool.values import Json
+
+_VERSION_KEY = re.compile(rb"^(\xef\xbb\xbf)?acts_version:", re.MULTILINE)
 
 
 class Project(NamedTuple):
@@ -91,7 +94,8 @@ class Workspace:
         if is_acts_file(path) or path.name in BEHAVIOR_FILES:
             return True
         is_data = path.suffix in (".yaml", ".yml", "")
-        return is_data and b"acts_version:" in self.files.buffers.get(self.files.real(path), b"")
+        content = self.files.buffers.get(self.files.real(path), b"")
+        return is_data and bool(_VERSION_KEY.search(content))
 
     def view(self, path: Path) -> View:
         if path not in self._current:
