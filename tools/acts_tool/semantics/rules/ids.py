@@ -154,8 +154,10 @@ def message_is_the_agents(s: Situation) -> Iterator[Prediction]:
     why = "the agent's message has the role ROLE_AGENT"
     tree = wherever((*place, "role"), equals("ROLE_AGENT"))
     yield Prediction("message.agent-role", aspect, tree, why)
-    why = "the agent's message has a `contextId`"
-    yield Prediction("message.agent-gives-context", aspect, wherever(place, has("contextId")), why)
+    # The proto's comment demands it, but by section 3.4.1 an agent need not make a context.
+    why, tree = "the agent's message has a `contextId`", wherever(place, has("contextId"))
+    yield Prediction("message.agent-gives-context", aspect, tree, why, strength="should")
+    yield Prediction("message.agent-gives-context", aspect, tree, why, strength="assumed")
     if sent := action.text("message", "messageId"):
         tree = wherever((*place, "messageId"), negate(equals(sent)))
         yield Prediction("message.id-unique", aspect, tree, "the agent's message has its own id")

@@ -131,13 +131,13 @@ def artifact_may_be_bare(s: Situation) -> Iterator[Freedom]:
 @rule(*WITH_TASK, LIST, about="parts")
 def parts_are_never_empty(s: Situation) -> Iterator[Prediction]:
     action, aspect = s.action, aspect_of(s.action)
-    tree = on_task(action, ("artifacts", WILDCARD, "parts"), at_least(1))
+    filled = member("parts", at_least(1))  # ProtoJSON leaves out an empty list
+    tree = on_task(action, ("artifacts", WILDCARD), filled)
     if action.operation in EVENTFUL:
-        in_update = (WILDCARD, "artifactUpdate", "artifact", "parts")
-        tree = all_of(tree, wherever(in_update, at_least(1)))
+        tree = all_of(tree, wherever((WILDCARD, "artifactUpdate", "artifact"), filled))
     yield Prediction("artifact.has-parts", aspect, tree, "an artifact has at least one part")
-    trees = [on_status(action, ("message", "parts"), at_least(1))]
-    trees += [wherever(("message", "parts"), at_least(1))] if action.operation == SEND else []
+    trees = [on_status(action, ("message",), filled)]
+    trees += [wherever(("message",), filled)] if action.operation == SEND else []
     why = "a message has at least one part"
     yield Prediction("data.required-arrays-filled", aspect, all_of(*trees), why)
 
