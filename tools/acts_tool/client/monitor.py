@@ -59,6 +59,8 @@ class Monitor:
         if (action.version or "").startswith("0."):
             self._world.lose_track()
             return []
+        if self._may_be_turned_away(action, answer):
+            return []
         action.overlaps, action.reads_to_end = overlaps, exchange.is_complete and not exchange.error
         action.positions = range(1, min(len(exchange.events), _MOST_POSITIONS))
         found = judge(self._world, action, answer)
@@ -72,6 +74,18 @@ class Monitor:
         for exchange, following in zip(ordered, [*ordered[1:], None], strict=False):
             overlaps = following is not None and not 0 < exchange.ended_at <= following.sent_at
             yield from ((exchange, each) for each in self.observe(exchange, overlaps=overlaps))
+
+    def _may_be_turned_away(self, action: Action, answer: Answer) -> bool:
+        """A raw request goes as it is written, perhaps without the tenant or the credentials."""
+        if action.raw is None or (answer.error is MISSING and answer.status < 300):
+            return False
+        tenant = child(interface_for(self._card, action.bindings[0]), "tenant")
+        if action.operation and isinstance(tenant, str) and tenant and not action.has("tenant"):
+            return True
+        # JSON-RPC may refuse a caller with a code of the agent's own, and status 200 (A2A 3.3.2).
+        is_custom = answer.error is not MISSING and "error_type" not in answer.error
+        is_guarded = child(self._card, "securitySchemes") not in (MISSING, None, {})
+        return is_custom and is_guarded and action.bindings == ("jsonrpc",)
 
     def _action(self, exchange: Exchange) -> Action:
         request, raw = exchange.request, None

@@ -9,6 +9,7 @@ from acts_tool.semantics.actions import CONFIGS, LIST, Action
 from acts_tool.semantics.invariants import INVARIANTS, Answer, Breach
 from acts_tool.semantics.rule import Prediction, Refusal
 from acts_tool.semantics.rules import statements
+from acts_tool.semantics.rules.envelopes import VALIDATION_ERRORS
 from acts_tool.semantics.rules.refusals import DISCRETIONARY
 from acts_tool.semantics.situation import Ids, Situation
 from acts_tool.semantics.states import ANY_STATE
@@ -98,6 +99,10 @@ def _wrong_refusal(action: Action, answer: Answer, refusals: list[Refusal]) -> I
         return
     # Only JSON-RPC has names for the errors of a request that is malformed.
     is_nameless = name is MISSING and action.bindings != ("jsonrpc",)
+    is_invalid = name in VALIDATION_ERRORS or (is_nameless and answer.status == 400)
+    names_validation = any(error in VALIDATION_ERRORS for each in causes for error in each.errors)
+    if is_invalid and not (action.is_understood or names_validation):
+        return  # the params are at fault too, and an agent may notice that first
     for cause in causes:
         lawful = (*cause.errors, *cause.tolerated)
         may_be_nameless = "InvalidParamsError" in lawful or "MethodNotFoundError" in lawful
