@@ -7,6 +7,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from acts_tool.client.monitor import Monitor
+from acts_tool.protocol.requirements import requirements
 from acts_tool.resources import CORPUS
 from acts_tool.schemas import first_departure
 
@@ -31,13 +33,28 @@ suites:
                   status: {state: TASK_STATE_%s}
 """
 KNOWN = "format: 1\ndepartures: [{section: '1', reason: Why, tests: [CORE-DRAFT-001]}]"
+FOLLOW_UP_STREAMS = ("STREAM-SEND-505", "STREAM-EVENT-501", "SEC-SCOPE-508")
+"""The SDK starts such a stream without the task. Only the first test is about that."""
+
+
+@pytest.fixture
+def breaches(monkeypatch):
+    """All that a run finds. A report leaves out those of a behaviour's promise."""
+    found, observe = [], Monitor.observe
+
+    def spy(*arguments, **options):
+        found.extend(new := observe(*arguments, **options))
+        return new
+
+    monkeypatch.setattr(Monitor, "observe", spy)
+    return found
 
 
 def read_reports(folder):
     return {p.suffixes[0][1:]: json.loads(p.read_text()) for p in folder.glob("r.*.json")}
 
 
-def test_our_corpus_passes_on_every_binding(acts, tmp_path):
+def test_our_corpus_passes_on_every_binding(acts, tmp_path, breaches):
     done = acts("run", "--report", "r.json", "--junit", "r.xml", "--jobs", 32)
     assert done.exit_code == 0, done.output
     reports = read_reports(tmp_path)
@@ -47,6 +64,20 @@ def test_our_corpus_passes_on_every_binding(acts, tmp_path):
         assert report["summary"]["skipped"] == report["summary"]["errors"] == 0
         tests = [test for suite in report["suites"] for test in suite["tests"]]
         assert {test.get("configuration") for test in tests} >= {None, "auth", "reduced"}
+        for test in tests:
+            for rule in test.get("broken_rules", ()):
+                if test["id"] in FOLLOW_UP_STREAMS:
+                    assert rule["requirement"] == "stream.task-first", (test["id"], rule)
+                else:
+                    section = requirements()[rule["requirement"]].section
+                    assert f"(section {section})" in test.get("known_failure", ""), (
+                        test["id"],
+                        rule,
+                    )
+    assert {each.requirement for each in breaches} == {
+        "stream.task-first",
+        "version.unsupported-refused",
+    }, breaches
     totals = ElementTree.parse(tmp_path / "r.xml").getroot().attrib
     assert int(totals["tests"]) == sum(report["summary"]["total"] for report in reports.values())
     assert totals["failures"] == "0"
@@ -54,12 +85,13 @@ def test_our_corpus_passes_on_every_binding(acts, tmp_path):
     assert receipt.exit_code != 2, receipt.output
 
 
-def test_upstreams_corpus_passes_on_every_binding(acts, shared, tmp_path):
+def test_upstreams_corpus_passes_on_every_binding(acts, shared, tmp_path, breaches):
     done = acts("run", shared / "upstream" / "pr2468", "--report", "r.json", "--jobs", 32)
     assert done.exit_code == 0, done.output
     passed = {name: report["summary"]["passed"] for name, report in read_reports(tmp_path).items()}
     assert passed == {"jsonrpc": 101, "rest": 94, "grpc": 88}
     assert "Left out: 60 tests" in done.output
+    assert breaches == []
 
 
 def test_the_smoke_tests_suit_a_live_agent(acts):
