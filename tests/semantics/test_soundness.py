@@ -91,6 +91,8 @@ FAULTY_RUNS = {
 # A variant on which a rule once raised a false alarm, though the test is of another section.
 FALSE_ALARMS = [
     ("requires-extension", "REST-ERR-504", "rest"),
+    ("requires-extension", "CORE-VALID-505", "jsonrpc"),
+    ("requires-extension", "CORE-VALID-519", "rest"),
     ("has-tenant", "VER-EXT-506", "jsonrpc"),
 ]
 

@@ -262,6 +262,15 @@ def message_has_parts(s: Situation) -> Iterator[Refusal]:
         yield Refusal("validation.parameters", INVALID, why, "probable", path)
 
 
+@rule(*SENDS)
+def required_fields_may_be_missed(s: Situation) -> Iterator[Refusal]:
+    """In protobuf, a field at its default is unset. An operation step is given a `messageId`."""
+    action, path = s.action, ("message", "messageId")
+    lacks_id = not action.has(*path) if action.raw else lookup(action.params, path) == ""
+    if lacks_id or action.text("message", "role") == "ROLE_UNSPECIFIED":
+        yield Refusal("validation.required-fields", INVALID, "", "unknown", ("message",))
+
+
 @rule()
 def values_are_plain(s: Situation) -> Iterator[Refusal]:
     """Beyond these fields, an agent may find fault with a value that has the right type."""
