@@ -2,13 +2,15 @@ import asyncio
 import itertools
 import json
 import socket
+import time
+from unittest.mock import patch
 
 import pytest
 
 from acts_tool.agent import VARIANTS, serve
 from acts_tool.check.agent import check_agent
 from acts_tool.client.access import Access
-from tests.check.agents import task
+from tests.check.agents import task, update
 from tests.check.samples import CARDS, INTERFACE
 
 SAID = {"messageId": "m", "contextId": "c", "role": "ROLE_AGENT", "parts": [{"text": "Hi"}]}
@@ -220,3 +222,64 @@ def test_card_counts_no_scripted_test_for_an_ordinary_agent(hello, acts):
     assumed = tests("--assume-scripted")
     assert assumed["need_script"] and not agent.calls
     assert tests()["apply"] == assumed["apply"] - assumed["need_script"]
+
+
+@pytest.mark.parametrize("error", ["ContentTypeNotSupportedError", "InternalError"])
+def test_an_agent_may_refuse_a_message_before_it_looks_at_the_task(hello, check, error):
+    agent = hello()
+    usual = agent.result
+    agent.result = lambda method, params, headers: (
+        error if "message" in (params or ()) else usual(method, params, headers)
+    )
+    assert [row[:2] for row in check(agent).faults] == [("warn", "send")]
+
+
+@pytest.mark.parametrize(("is_down", "results"), [(True, {"warn"}), (False, {"fail"})])
+def test_an_internal_error_is_excused_only_if_every_request_gets_it(hello, check, is_down, results):
+    def result(method, params, headers):
+        agent.has_broken |= method == "CancelTask"
+        if method == "CancelTask" or (agent.has_broken and is_down):
+            return "InternalError"
+        return usual(method, params, headers)
+
+    agent = hello()
+    usual, agent.result, agent.has_broken = agent.result, result, False
+    assert {row[0] for row in check(agent).faults} == results
+
+
+def test_bad_requests_reach_an_agent_behind_a_redirect_and_a_tenant(hello, check):
+    agent = hello()
+    agent.server.card["supportedInterfaces"][0]["tenant"] = "acme"
+    agent.server.script = lambda request: (
+        request.send(b"", 307, Location="/rpc/")
+        if request.path == "/rpc"
+        else agent.answer(request)
+    )
+    assert check(agent).faults == [] and ("NoSuchMethod", {"tenant": "acme"}) in agent.calls
+
+
+def test_a_null_field_does_not_tell_the_kind_of_an_event(hello, check):
+    def events(params):
+        yield {"message": None, "task": task("WORKING")}
+        time.sleep(0.2)
+        yield {"message": None, "task": None} | update("COMPLETED")
+
+    agent = hello(capabilities={"streaming": True})
+    agent.SendMessage, agent.SendStreamingMessage = lambda params: {"message": SAID}, events
+    agent.SubscribeToTask = lambda params: "UnsupportedOperationError"
+    with patch("acts_tool.check.session.SECONDS_TO_CLOSE", 0.1):
+        assert check(agent).faults == []
+
+
+def test_a_subscription_may_be_served_only_on_get(mock, check, acts):
+    def answer(request):
+        if request.path.endswith(":subscribe") and request.command == "GET":
+            return request.stream([{"task": task("WORKING")}, update("COMPLETED")])
+        if request.path.endswith(":send"):
+            return request.send({"task": task("INPUT_REQUIRED")})
+        return request.send(b"", 405)
+
+    agent = mock(answer)
+    assert ("pass", "subscribe") in [row[:2] for row in check(agent, "--transport", "rest").rows]
+    done = acts("watch", agent.url, "t", "--transport", "rest")
+    assert done.exit_code == 0 and "WORKING → COMPLETED" in done.stdout

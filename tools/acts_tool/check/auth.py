@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from acts_tool.check.card.rules import check_card
-from acts_tool.check.probes import is_unserved, served
+from acts_tool.check.probes import served
 from acts_tool.check.refusals import unknown_id
-from acts_tool.check.replies import UNAUTHORIZED, error_name, outcome_of, refusal_words
+from acts_tool.check.replies import UNAUTHORIZED, error_name, is_unserved, outcome_of, refusal_words
 from acts_tool.check.session import Session
-from acts_tool.client.agent import AgentClient
 from acts_tool.client.exchange import Exchange
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.values import Json, child, descendants
@@ -33,15 +32,10 @@ def _is_turned_away(session: Session, exchange: Exchange) -> bool:
     return is_own_code and session.binding == "jsonrpc" and demands_credentials(session.client.card)
 
 
-async def _knock(session: Session, client: AgentClient) -> Exchange:
-    """A request that costs the agent nothing."""
-    return await session.read(session.prepare("get_task", {"id": unknown_id()}, client=client))
-
-
 async def enter(session: Session) -> str | None:
     """Sets `is_open` if the other probes can go on."""
     client = session.client
-    anonymous = await _knock(session, client.without_credentials())
+    anonymous = await session.knock(client.without_credentials())
     is_guarded = _is_turned_away(session, anonymous)
     if is_guarded:
         _compare_with_card(session, anonymous)
@@ -55,7 +49,7 @@ async def enter(session: Session) -> str | None:
         if child(client.card, "securitySchemes") and demands_credentials(client.card):
             session.is_excused = True
         return "it refuses a caller without credentials"
-    known = await _knock(session, client)
+    known = await session.knock()
     if _is_turned_away(session, known):
         session.say("warn", f"it refuses your credentials: {refusal_words(known)}", known)
         return None
@@ -99,7 +93,7 @@ async def _try_wrong_credentials(session: Session) -> None:
     }
     access = replace(access, headers=wrong, other_secrets=access.secrets)
     client = replace(session.client, access=access)
-    if error_name(await _knock(session, client)) != "TaskNotFoundError":
+    if error_name(await session.knock(client)) != "TaskNotFoundError":
         return
     params = session.message() | {"configuration": {"returnImmediately": True}}
     exchange = await session.read(session.prepare("send_message", params, client=client))

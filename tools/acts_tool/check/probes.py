@@ -3,7 +3,14 @@
 from uuid import uuid4
 
 from acts_tool.check.parts import as_words, essence
-from acts_tool.check.replies import error_name, refusal_words, replies_of, status_words
+from acts_tool.check.replies import (
+    error_kind,
+    error_name,
+    is_unserved,
+    refusal_words,
+    replies_of,
+    status_words,
+)
 from acts_tool.check.session import NoAnswer, Session
 from acts_tool.check.verdict import Outcome
 from acts_tool.client.exchange import Exchange, parse_json
@@ -33,6 +40,7 @@ async def send(session: Session) -> str | None:
         exchange = await session.ask("send_message", params())
     if error_name(exchange) == "ContentTypeNotSupportedError" and _turn_to_data(session):
         exchange = await session.ask("send_message", params())
+    session.message_error = error_kind(exchange)
     return _round_trip(session, exchange)
 
 
@@ -107,14 +115,6 @@ def _refused(session: Session, exchange: Exchange) -> None:
     hint = "; `--message` sends another" if _is_about_the_message(exchange) else ""
     message = f"the agent answered the message with {refusal_words(exchange)}{hint}"
     session.note(Outcome("warn", message, cause=("refused", hint)), exchange)
-
-
-def is_unserved(exchange: Exchange) -> bool:
-    """Whether the reply says that there is no such operation, or no A2A 1.0, here."""
-    name = error_name(exchange)
-    if isinstance(name, str):
-        return name in ("MethodNotFoundError", "VersionNotSupportedError")
-    return exchange.status in (404, 405, 501)
 
 
 def unserved(session: Session, exchange: Exchange) -> None:

@@ -1,18 +1,19 @@
 """Requests that any agent must refuse, whatever it does. The rules say with which error."""
 
+import json
 from uuid import uuid4
 
 from acts_tool.check.probes import has_ended
 from acts_tool.check.replies import error_name
 from acts_tool.check.session import Session
 from acts_tool.client.call import PendingCall
+from acts_tool.language.preconditions import interface_for
 from acts_tool.language.vocabulary import FIRST_VERSION
 
 _NO_VERSION = "99.0"
 _BAD_JSONRPC = {
     "a body that is not JSON": b'{"jsonrpc": "2.0", "id": 1, "method"',
     "a request without a method": b'{"jsonrpc": "2.0", "id": 1}',
-    "an unknown method": b'{"jsonrpc": "2.0", "id": 1, "method": "NoSuchMethod", "params": {}}',
 }
 
 
@@ -98,6 +99,11 @@ async def invalid_request(session: Session) -> str | None:
     if session.binding == "jsonrpc":
         headers = {"Content-Type": "application/json", "A2A-Version": FIRST_VERSION}
         headers |= {**session.extensions.headers(), **session.client.access.headers}
-        for what, body in _BAD_JSONRPC.items():
-            calls[what] = session.client.raw("jsonrpc", "POST", "/", headers, body)
+        tenant = interface_for(session.client.card, "jsonrpc").get("tenant")
+        unknown = {"jsonrpc": "2.0", "id": 1, "method": "NoSuchMethod"}
+        unknown["params"] = {"tenant": tenant} if tenant else {}
+        bodies = _BAD_JSONRPC | {"an unknown method": json.dumps(unknown).encode()}
+        for what, body in bodies.items():
+            call = session.client.raw("jsonrpc", "POST", "/", headers, body)
+            calls[what] = call.again(follows_redirects=True)
     return await _refused(session, calls, "each is refused")

@@ -6,6 +6,7 @@ from acts_tool.assertions.events import payload
 from acts_tool.check.parts import as_words
 from acts_tool.check.shape import check_shape
 from acts_tool.check.verdict import Outcome
+from acts_tool.client.call import PendingCall
 from acts_tool.client.errors import BadReply, BrokenOff, ClientError, OverLimit, ReplyTimeout
 from acts_tool.client.exchange import Exchange
 from acts_tool.client.monitor import Monitor
@@ -71,7 +72,13 @@ def reply_outcomes(monitor: Monitor, exchange: Exchange) -> list[Outcome]:
 
 
 def state_in(event: Json) -> Json:
-    return lookup(payload(event), ("status", "state"))
+    """A field that is null is not set, so it does not tell the kind of the event."""
+    filled = {key: value for key, value in event.items() if value is not None}
+    return lookup(payload(filled), ("status", "state"))
+
+
+def is_message(event: Json) -> bool:
+    return isinstance(child(event, "message"), dict)
 
 
 def left_open(exchange: Exchange) -> Outcome:
@@ -106,6 +113,33 @@ def refusal_words(exchange: Exchange) -> str:
 
 def error_name(exchange: Exchange) -> Json:
     return exchange.error.name if exchange.error else None
+
+
+def error_kind(exchange: Exchange) -> Json:
+    """What two refusals for one reason have in common. None for a success."""
+    if not exchange.is_refusal:
+        return None
+    name = error_name(exchange)
+    code = lookup(exchange.body, ("error", "code"))
+    return name if isinstance(name, str) else (exchange.status, code)
+
+
+def is_unserved(exchange: Exchange) -> bool:
+    """Whether the reply says that there is no such operation, or no A2A 1.0, here."""
+    name = error_name(exchange)
+    if isinstance(name, str):
+        return name in ("MethodNotFoundError", "VersionNotSupportedError")
+    return exchange.status in (404, 405, 501)
+
+
+def by_other_route(call: PendingCall) -> PendingCall | None:
+    """Section 11.3.2 subscribes with POST and the proto with GET, so an agent may serve either."""
+    exchange, request = call.exchange, call.exchange.request
+    is_post = (request.binding, request.method) == ("rest", "POST")
+    if is_post and request.operation == "subscribe_to_task" and is_unserved(exchange):
+        headers = {name: value for name, value in request.headers.items() if name != "Content-Type"}
+        return call.again(method="GET", content=None, headers=headers)
+    return None
 
 
 def status_words(status: Json) -> str:

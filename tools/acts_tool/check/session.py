@@ -9,6 +9,10 @@ from acts_tool.check.replies import (
     BUSY,
     SECONDS_TO_CLOSE,
     UNAUTHORIZED,
+    by_other_route,
+    error_kind,
+    error_name,
+    is_message,
     left_open,
     refusal_words,
     reply_outcomes,
@@ -51,6 +55,9 @@ class Session:
     """Whether it only lacks the credentials that the card demands, and the user gave none."""
     has_round_trip: bool = False
     timeouts: int = 0
+    message_error: Json = None
+    """The kind of error that a plain message got."""
+    _knows_unknown_tasks: bool = False
     _outcomes: list[Outcome] = field(default_factory=list)
 
     async def run(self, name: str, probe: "Callable[[Session], Awaitable[str | None]]") -> None:
@@ -111,7 +118,7 @@ class Session:
             is_left_open = not (exchange.is_complete or stop_after) and exchange.events
             if is_left_open and state_in(exchange.events[-1]) in TERMINAL_STATES:
                 self.note(left_open(exchange), exchange)
-            elif is_left_open and "message" in exchange.events[0]:
+            elif is_left_open and is_message(exchange.events[0]):
                 self.say(
                     "fail",
                     "the stream stays open after a message",
@@ -130,12 +137,16 @@ class Session:
             if not exchange.events:
                 raise NoAnswer from None
         finally:
-            is_message = "message" in (exchange.request.params or ())
-            self.verdict.messages_sent += is_message and not exchange.is_refusal
+            self.verdict.messages_sent += _sends_message(exchange) and not exchange.is_refusal
         if exchange.status in BUSY:
-            message = f"the agent is busy or down: {refusal_words(exchange)}"
-            self.note(Outcome("warn", message, cause="busy"), exchange)
-            raise NoAnswer
+            raise self._busy(exchange)
+        other = by_other_route(call)
+        return await self.read(other, stop_after) if other else exchange
+
+    async def knock(self, client: AgentClient | None = None) -> Exchange:
+        """A request that costs the agent nothing."""
+        exchange = await self.read(self.prepare("get_task", {"id": str(uuid4())}, client=client))
+        self._knows_unknown_tasks |= error_name(exchange) == "TaskNotFoundError"
         return exchange
 
     async def judged(self, call: PendingCall, stop_after: int | None = None) -> Exchange:
@@ -144,10 +155,30 @@ class Session:
             message = f"the caller may not do this: {refusal_words(exchange)}"
             self.note(Outcome("warn", message, cause="unauthorized"), exchange)
             raise NoAnswer
-        for outcome in reply_outcomes(self.monitor, exchange):
+        kind = error_kind(exchange)
+        if kind and kind == self.message_error and _sends_message(exchange):
+            return exchange  # it has two grounds for refusing, and A2A ranks neither first
+        outcomes = reply_outcomes(self.monitor, exchange)
+        if any(outcome.result == "fail" for outcome in outcomes) and await self._is_down(kind):
+            raise self._busy(exchange)
+        for outcome in outcomes:
             self.note(outcome, exchange)
         return exchange
 
+    async def _is_down(self, kind: Json) -> bool:
+        """Whether a request that it used to answer now gets this error too, as at a rate limit."""
+        is_systemic = kind == "InternalError" or isinstance(kind, tuple)
+        return is_systemic and self._knows_unknown_tasks and error_kind(await self.knock()) == kind
+
+    def _busy(self, exchange: Exchange) -> NoAnswer:
+        message = f"the agent is busy or down: {refusal_words(exchange)}"
+        self.note(Outcome("warn", message, cause="busy"), exchange)
+        return NoAnswer()
+
+
+def _sends_message(exchange: Exchange) -> bool:
+    return "message" in (exchange.request.params or ())
+
 
 def _may_be_last(event: Json) -> bool:
-    return "message" in event or state_in(event) in (*TERMINAL_STATES, *INTERRUPTED_STATES)
+    return is_message(event) or state_in(event) in (*TERMINAL_STATES, *INTERRUPTED_STATES)

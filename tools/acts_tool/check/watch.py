@@ -10,6 +10,7 @@ from acts_tool.check.progress import Progress
 from acts_tool.check.replies import (
     SECONDS_TO_CLOSE,
     UNAUTHORIZED,
+    by_other_route,
     error_name,
     left_open,
     refusal_words,
@@ -114,8 +115,8 @@ class Watch:
         self._take({"task": exchange.body}, exchange)
         self._flag(reply_outcomes(self._monitor, exchange), exchange)
 
-    async def _subscribe(self) -> None:
-        call = self._prepare("subscribe_to_task")
+    async def _subscribe(self, call: PendingCall | None = None) -> None:
+        call = call or self._prepare("subscribe_to_task")
         exchange, trouble = call.exchange, None
         self.progress.begin_stream()
         try:
@@ -132,6 +133,8 @@ class Watch:
             raise trouble
         if trouble:
             self._notice(f"{trouble}; subscribing again")
+        elif other := by_other_route(call):
+            await self._subscribe(other)
         elif not exchange.events:  # a task that has ended cannot be subscribed to
             await self._poll()
             if exchange.is_refusal and not self.is_over and not _may_pass(exchange):

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from acts_tool.client import http_transport
 from acts_tool.client.errors import ClientError, OverLimit, ReplyTimeout
@@ -63,6 +63,13 @@ class PendingCall:
             raise type(error)(exchange.access.masked(str(error))) from None
         finally:
             exchange.ended_at = time.monotonic()
+
+    def again(self, **changes: Json) -> "PendingCall":
+        """A new call, with some fields of the request changed."""
+        old = self.exchange
+        return PendingCall(
+            Exchange(replace(old.request, **changes), old.access, old.home), self.timeout
+        )
 
 
 def _send(exchange: Exchange) -> Events:
