@@ -74,6 +74,12 @@ def test_what_is_no_card(acts, text):
     assert done.exit_code == 2 and "not an Agent Card" in done.stderr
 
 
+def test_a_json_file_is_not_read_as_yaml(acts, tmp_path):
+    (tmp_path / "card.json").write_text(f"# Our card\n{json.dumps(CARD)}")
+    done = acts("card", "card.json")
+    assert done.exit_code == 2 and "invalid JSON" in done.stderr
+
+
 def test_text_names_the_line(acts):
     done = acts("card", "-", input=json.dumps({"url": "\x1b[2J", **CARD}, indent=1))
     assert "-:2 (url)" in done.stdout and "tests apply" in done.stdout

@@ -72,6 +72,12 @@ def test_an_agent_that_answers_with_a_message(hello, check):
     assert ("skip", "get", "the agent made no task") in done.rows
 
 
+def test_a_refused_operation_has_its_name_in_a2a(hello, check):
+    agent = hello()
+    agent.ListTasks = lambda params: "UnsupportedOperationError"
+    assert check(agent).faults[0][2].startswith("ListTasks was refused")
+
+
 def test_a_task_that_waits_is_canceled_afterwards(hello, check):
     agent = hello()
     agent.task = task("INPUT_REQUIRED", "Which port?")
@@ -193,7 +199,7 @@ def test_a_hostile_agents_text_stays_text_and_holds_no_token(hello, acts):
 
 
 @pytest.mark.parametrize("method", ["message/send", "tasks/send"])
-def test_an_old_agent_at_the_old_address(mock, check, method):
+def test_an_old_agent_at_the_old_address(mock, check, acts, method):
     def answer(request):
         if request.path == "/.well-known/agent.json":
             return request.send(card)
@@ -211,6 +217,7 @@ def test_an_old_agent_at_the_old_address(mock, check, method):
     steps = [name.removeprefix("1.0 ") for _, name, _ in done.faults]
     assert steps == ["card", "methods", "parts", "enums", "errors"]
     assert "`completed` as `TASK_STATE_COMPLETED`" in done.stdout
+    assert "no interface for rest" in acts("check", agent.url, "--transport", "rest").stderr
 
 
 def test_card_counts_no_scripted_test_for_an_ordinary_agent(hello, acts):

@@ -72,4 +72,4 @@ def test_a_public_key_is_never_taken_for_a_shared_secret(verified):
 def test_a_file_without_keys(acts, tmp_path):
     (tmp_path / "keys.json").write_text('{"keys": [1, {"kty": "EC"}]}')
     done = acts("card", "-", "--jwks", "keys.json", input=json.dumps(CARD))
-    assert done.exit_code == 2 and "no usable" in done.stderr
+    assert done.exit_code == 2 and "no usable JSON Web Key: " in done.stderr

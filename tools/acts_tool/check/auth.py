@@ -5,7 +5,14 @@ from dataclasses import replace
 from acts_tool.check.card.rules import check_card
 from acts_tool.check.probes import served
 from acts_tool.check.refusals import unknown_id
-from acts_tool.check.replies import UNAUTHORIZED, error_name, is_unserved, outcome_of, refusal_words
+from acts_tool.check.replies import (
+    UNAUTHORIZED,
+    error_name,
+    is_unserved,
+    outcome_of,
+    refusal_words,
+    rpc_name,
+)
 from acts_tool.check.session import Session
 from acts_tool.client.exchange import Exchange
 from acts_tool.protocol.prose import ERRORS
@@ -81,7 +88,9 @@ async def _try_other_operations(session: Session) -> None:
     for operation, params in requests.items():
         call = session.prepare(operation, params, client=anonymous)
         if not (exchange := await session.read(call, stop_after=1)).is_refusal:
-            message = f"the card demands credentials, but {operation} is served without them"
+            message = (
+                f"the card demands credentials, but {rpc_name(operation)} is served without them"
+            )
             session.say("fail", message, exchange, _MUST_REFUSE)
 
 

@@ -21,6 +21,7 @@ from acts_tool.client.call import PendingCall
 from acts_tool.client.errors import ClientError
 from acts_tool.client.exchange import Exchange
 from acts_tool.client.old import OLD_BINDINGS, old_send, wrapped
+from acts_tool.errors import ToolError
 from acts_tool.language.legacy import modern_value
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.prose import BINDINGS, CARD_PATH, LEGACY_METHODS
@@ -45,6 +46,8 @@ async def check_old_agent(
         urls = [one.get("url") for one in interfaces if one.get("protocolBinding") == name]
         if urls and binding not in OLD_BINDINGS:
             verdict.add("send", Outcome("skip", "acts-tool does not speak 0.3 on gRPC"), binding)
+        elif not urls and transports:
+            raise ToolError(f"the card offers no interface for {binding}")
         elif urls:
             try:
                 exchange = await _send(client, binding, str(urls[0]), text, extensions, verdict)

@@ -9,6 +9,7 @@ from acts_tool.check.replies import (
     is_unserved,
     refusal_words,
     replies_of,
+    rpc_name,
     status_words,
 )
 from acts_tool.check.session import NoAnswer, Session
@@ -119,7 +120,7 @@ def _refused(session: Session, exchange: Exchange) -> None:
 
 def unserved(session: Session, exchange: Exchange) -> None:
     if not session.has_failed(exchange):
-        operation = exchange.request.operation
+        operation = rpc_name(exchange.request.operation)
         message = f"this interface does not serve {operation} of A2A 1.0: {refusal_words(exchange)}"
         outcome = Outcome("fail", message, "card.interfaces-accurate", cause=operation)
         session.note(outcome, exchange)
@@ -135,7 +136,7 @@ async def served(
     if is_unserved(exchange):
         unserved(session, exchange)
     elif not session.has_failed(exchange):
-        message = f"{operation} was refused: {refusal_words(exchange)}"
+        message = f"{rpc_name(operation)} was refused: {refusal_words(exchange)}"
         session.note(Outcome("warn", message, cause=operation), exchange)
     raise NoAnswer
 

@@ -42,8 +42,13 @@ def shape_outcomes(value: Json, of: Type) -> list[Outcome]:
     return list(map(outcome_of, check_shape(value, of)))
 
 
+def rpc_name(operation: str | None) -> str:
+    """An agent's owner knows A2A's name for it, not that of ACTS."""
+    return OPERATIONS[operation or ""].rpc or ""
+
+
 def reply_type(operation: str) -> Type:
-    return built_in_model().rpcs[OPERATIONS[operation].rpc or ""].response
+    return built_in_model().rpcs[rpc_name(operation)].response
 
 
 def replies_of(exchange: Exchange) -> list[Json]:

@@ -43,7 +43,8 @@ def parse_card(content: bytes, name: str) -> Card:
     document = decode(content)
     data = document.data
     # YAML forgives a trailing comma or a comment; a client will not.
-    if document.text.lstrip("\ufeff \t\r\n").startswith("{"):
+    start = document.text.lstrip("\ufeff \t\r\n")
+    if start.startswith("{") or (start and name.lower().endswith(".json")):
         try:
             data = json.loads(content, parse_constant=refuse_constant)
         except (ValueError, RecursionError) as error:

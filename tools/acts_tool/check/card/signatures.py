@@ -78,13 +78,15 @@ def load_keys(jwks: Json, name: str) -> "list[Key]":
     from joserfc.jwk import import_key
 
     entries = child(jwks, "keys")
-    keys = []
+    keys, cause = [], ""
     for entry in entries if isinstance(entries, list) else [jwks]:
-        with suppress(JoseError, ValueError, TypeError, KeyError), warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            keys += [import_key(entry)] if isinstance(entry, dict) else []
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                keys += [import_key(entry)] if isinstance(entry, dict) else []
+        except (JoseError, ValueError, TypeError, KeyError) as error:
+            cause = cause or f": {error}"
     if not keys:
-        raise ToolError(f"{name} holds no usable JSON Web Key")
+        raise ToolError(f"{name} holds no usable JSON Web Key{cause}")
     return keys
 
 
