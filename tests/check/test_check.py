@@ -287,6 +287,7 @@ def test_a_subscription_may_be_served_only_on_get(mock, check, acts):
         return request.send(b"", 405)
 
     agent = mock(answer)
-    assert ("pass", "subscribe") in [row[:2] for row in check(agent, "--transport", "rest").rows]
+    rows = check(agent, "--transport", "rest").rows
+    assert [row[0] for row in rows if row[1] == "subscribe"] == ["pass", "warn"]
     done = acts("watch", agent.url, "t", "--transport", "rest")
     assert done.exit_code == 0 and "WORKING → COMPLETED" in done.stdout

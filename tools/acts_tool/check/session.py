@@ -13,6 +13,7 @@ from acts_tool.check.replies import (
     error_kind,
     error_name,
     is_message,
+    is_unserved,
     left_open,
     refusal_words,
     reply_outcomes,
@@ -140,8 +141,12 @@ class Session:
             self.verdict.messages_sent += _sends_message(exchange) and not exchange.is_refusal
         if exchange.status in BUSY:
             raise self._busy(exchange)
-        other = by_other_route(call)
-        return await self.read(other, stop_after) if other else exchange
+        if not (other := by_other_route(call)):
+            return exchange
+        if not is_unserved(await self.read(other, stop_after)):
+            message = "it serves a subscription on GET, as the proto says, but not on POST"
+            self.say("warn", message, exchange, "rest.task-routes")
+        return other.exchange
 
     async def knock(self, client: AgentClient | None = None) -> Exchange:
         """A request that costs the agent nothing."""
