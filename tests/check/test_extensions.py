@@ -102,6 +102,16 @@ def test_a_catalog_of_ones_own(sending, check, tmp_path):
         assert faults(done) == expected
 
 
+@pytest.mark.parametrize("fault", [{"type": "NUMBER"}, {"$ref": "#/$defs/No"}, {"$ref": "URL/a"}])
+def test_a_broken_catalog_is_refused_and_fetches_nothing(mock, acts, tmp_path, fault):
+    server, gauge = mock(), {"type": "object", "properties": {"level": fault}}
+    catalog = {"catalogId": "urn:ours", "protocolVersion": "1.0", "components": {"Gauge": gauge}}
+    (tmp_path / "ours.json").write_text(json.dumps(catalog).replace("URL", server.url))
+    done = acts("check", server.url, "--a2ui-catalog", "ours.json")
+    assert (done.exit_code, server.requests) == (2, []) and "ours.json" in done.stderr
+    assert ("Gauge.properties.level.type`" in done.stderr) == ("type" in fault)
+
+
 def test_without_the_extra_it_says_so(sending, check, acts, monkeypatch):
     monkeypatch.setattr(extensions, "has_a2ui_core", lambda: False)
     agent = sending({"data": surface(TEXT), **LABEL})

@@ -9,7 +9,7 @@ import jsonschema_rs
 from acts_tool.check.parts import essence
 from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.errors import ToolError
-from acts_tool.values import Json, KeyPath
+from acts_tool.values import Json, KeyPath, dotted
 from acts_tool.wording import code
 
 SCHEMA = Rule(
@@ -26,19 +26,24 @@ def _offline(uri: str) -> NoReturn:
     raise LookupError("acts-tool fetches no schema; put it under `$defs`")
 
 
+def validator_for(schema: Json, name: str) -> jsonschema_rs.Validator:
+    """Raises ToolError unless the schema is valid and whole."""
+    try:
+        if not isinstance(schema, dict | bool):
+            raise ValueError("it is not an object")
+        # An error then quotes none of the data, which may be long or hold a credential.
+        return jsonschema_rs.validator_for(schema, retriever=_offline, mask="the value")
+    except (ValueError, jsonschema_rs.ReferencingError) as error:
+        cause = str(error).partition("\n")[0]
+        path = dotted(tuple(getattr(error, "instance_path", ())))
+        place = f"at {code(path)}, " if path else ""
+        raise ToolError(f"{name} is not a usable JSON Schema: {place}{cause}") from None
+
+
 class DataSchema:
     def __init__(self, media_type: str, schema: Json, name: str) -> None:
         self.media_type = essence(media_type)
-        try:
-            if not isinstance(schema, dict | bool):
-                raise ValueError("it is not an object")
-            # An error then quotes none of the data, which may be long or hold a credential.
-            self._validator = jsonschema_rs.validator_for(
-                schema, retriever=_offline, mask="the value"
-            )
-        except (ValueError, jsonschema_rs.ReferencingError) as error:
-            cause = str(error).partition("\n")[0]
-            raise ToolError(f"{name} is not a usable JSON Schema: {cause}") from None
+        self._validator = validator_for(schema, name)
 
     def check(self, part: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:
         if "data" not in part:

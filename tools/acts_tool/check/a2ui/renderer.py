@@ -13,6 +13,7 @@ from a2ui.core.processing.adapters import VersionAdapterFactory
 from a2ui.core.validation import STRICT_VALIDATION, ValidationConfig
 
 from acts_tool.check.a2ui.declaration import A2UI
+from acts_tool.check.data_schema import validator_for
 from acts_tool.diagnostics import Diagnostic
 from acts_tool.errors import ToolError
 from acts_tool.values import MISSING, Json, KeyPath, child
@@ -38,9 +39,14 @@ def basic_catalogs() -> dict[str, CatalogApi]:
 
 def load_catalog(data: Json, name: str) -> CatalogApi:
     try:
-        return Catalog.from_json(data)
+        catalog = Catalog.from_json(data)
+        schema = catalog.validation_schema
+        entries = {**schema.get("functions", {}), **schema.get("components", {})}
     except _ERRORS as error:
         raise ToolError(f"{name} is not an A2UI catalog: {error}") from None
+    # The library would fetch a `$ref`, and blame a fault of the catalog on the agent.
+    validator_for({**schema, "properties": entries}, name)
+    return catalog
 
 
 def check_envelopes(
