@@ -345,6 +345,34 @@ def test_only_what_the_author_wrote_is_shown(diff, document, frame, old, new, ex
     assert lines(diff, document, frame, old, new) == expected
 
 
+@pytest.mark.parametrize(
+    ("frame", "old", "new", "examples"),
+    [
+        (
+            GET % "capture: {it: %s}",
+            "status.state",
+            "status.timestamp",
+            [
+                "a missing body.status.timestamp passed, now fails",
+                "a missing body.status.state failed, now passes",
+            ],
+        ),
+        (BODY, "{a: {gte: 1}}", "{a: {gte: 2}}", ["body.a 1 passed, now fails"]),
+    ],
+)
+def test_an_example_is_where_it_fails(diff, document, frame, old, new, examples):
+    [test] = diff(document(frame % old), document(frame % new))["tests"]
+    assert [change["examples"] for change in test["changes"]] == [examples]
+
+
+def test_many_changes_name_each_field_once(diff, document):
+    sides = (", ".join(f"f{n}: {{gt: {low}, lt: 9}}" for n in range(51)) for low in (0, 1))
+    [test] = diff(*(document(BODY % f"{{{side}}}") for side in sides))["tests"]
+    [change] = test["changes"]
+    assert change["new"].startswith("{f0: {gt: 1, lt: 9}, f1: ")
+    assert change["examples"] == ["body.f0 1 passed, now fails"]
+
+
 def test_many_bounds_and_branches_are_decided(diff, document):
     bounds = (", ".join(f"f{n}: {{gt: {n + more}}}" for n in range(200)) for more in (0, 1))
     assert [line[0] for line in lines(diff, document, BODY % "{%s}", *bounds)] == ["stricter"]
@@ -369,3 +397,10 @@ def test_a_test_of_1_1_is_typed_by_that_version(diff, document):
         for name in ("generation", "generaton")
     )
     assert [each["rule"] for each in diff(*sides)["lint"]["added"]] == ["unknown-field"]
+
+
+def test_a_pattern_that_backtracks_is_unknown(verdicts, document, monkeypatch):
+    monkeypatch.setattr("acts_tool.assertions.patterns.TIMEOUT", 0.1)
+    old, new = "{matches: '^([a-z0-9]+-?)+$'}", "c" * 40 + "="
+    sides = (document(BODY % f"{{a: {side}}}") for side in (old, new))
+    assert verdicts(*sides) == {"CORE-GET-001": "unknown"}

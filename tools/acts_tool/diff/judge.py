@@ -1,5 +1,6 @@
 """Where two sets of clauses on one value differ, and whether each place takes more or less."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -77,10 +78,9 @@ class _Judge:
         if doubts:
             effect, note = "unknown", f"cannot tell whether it accepts {' or '.join(doubts)}"
         path = common_path(here)
-        is_count = all(clause.leaf.op in COUNTS for clause in here)
         examples = tuple(
-            f"{instance(self.name, path, value, is_count)} {outcome}"
-            for value, outcome in zip(found, OUTCOMES, strict=True)
+            f"{self.failing_part(value, here, keys)} {outcome}"
+            for value, keys, outcome in zip(found, self.keys, OUTCOMES, strict=True)
             if not isinstance(value, NoExample)
         )
         places = {clause.place for clause in here}
@@ -91,6 +91,12 @@ class _Judge:
         )
         name = key or place_name(self.name, path)
         return Change(effect, "check", self.step, name, old, new, note, examples)
+
+    def failing_part(self, value: Json, here: list[Clause], keys: set[object]) -> str:
+        """Only where it fails: elsewhere an example need not pass the checks that it is said to."""
+        gained = [clause for clause in here if clause.tree.key not in keys]
+        clause = next((each for each in gained if not holds(each.tree, value)), gained[0])
+        return instance(self.name, clause.path, value, clause.leaf.op in COUNTS)
 
     def example(self, passed: list[Clause], here: list[Clause], keys: set[object]) -> Json:
         """A value that passes one side, and fails what the other side has in addition."""
@@ -120,8 +126,17 @@ def _example(tree: Assertion, domain: Domain) -> Json:
     if isinstance(found, NoExample):
         return found
     usual = [witness(tree, domain.usual, optional=False)] if domain.usual else []
-    nicer = (value for value in (*domain.favourites, *usual) if not isinstance(value, NoExample))
-    return next((value for value in nicer if holds(tree, value)), found)
+    nicer = [value for value in (*domain.favourites, *usual) if not isinstance(value, NoExample)]
+    return next((value for value in (*nicer, _with_numbers(found)) if holds(tree, value)), found)
+
+
+def _with_numbers(value: Json) -> Json:
+    """A bound also takes digits as text, but a reader expects a number."""
+    if isinstance(value, dict):
+        return {key: _with_numbers(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_numbers, value))
+    return int(value) if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,15}", value) else value
 
 
 def _written(clauses: list[Clause], key: str, depth: int) -> str | None:

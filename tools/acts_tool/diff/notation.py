@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from acts_tool.assertions.tree import IMPLIED, Assertion, Collection
+from acts_tool.assertions.tree import IMPLIED, Assertion, Collection, all_of
 from acts_tool.diff.changes import shown
 from acts_tool.expressions import WILDCARD
 from acts_tool.values import KeyPath, dotted
@@ -14,7 +14,7 @@ def path_text(path: KeyPath) -> str:
 
 def notation(trees: Iterable[Assertion]) -> str:
     """Assertions that all hold of one value."""
-    parts = list(_conjuncts(trees))
+    parts = _one_for_each_field(_conjuncts(trees))
     if len(parts) == 1 and parts[0].op == "equals":
         return str(shown(parts[0].arg))
     if parts and [(part.op, part.arg) for part in parts] == [
@@ -30,6 +30,19 @@ def _conjuncts(trees: Iterable[Assertion]) -> Iterator[Assertion]:
             yield from _conjuncts(tree.parts)
         elif tree.written != IMPLIED:
             yield tree
+
+
+def _one_for_each_field(trees: Iterable[Assertion]) -> list[Assertion]:
+    """Checks that were taken apart to be judged, together again under their field."""
+    groups: dict[object, list[Assertion]] = {}
+    for place, tree in enumerate(trees):
+        groups.setdefault(("member", tree.arg) if tree.op == "member" else place, []).append(tree)
+    return [
+        Assertion("member", first.arg, (all_of(*(each.parts[0] for each in (first, *rest))),))
+        if rest
+        else first
+        for first, *rest in groups.values()
+    ]
 
 
 def _sequence(trees: Iterable[Assertion]) -> str:
