@@ -215,3 +215,9 @@ def test_checks_that_streams_share_are_said_to_be_on_each(acts):
 def test_a_steps_english_needs_no_site_builder():
     script = "import sys, acts_tool.catalogue.english; print({'mkdocs', 'jinja2'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("command", [["list"], ["coverage"], ["catalogue", "--out", "site"]])
+def test_a_report_is_no_corpus(acts, root, command):
+    done = acts(*command, root / "tests" / "release" / "testdata" / "report.json")
+    assert done.exit_code == 2 and "it holds an ACTS report" in done.stderr

@@ -7,6 +7,7 @@ from pathlib import Path
 from acts_tool.errors import ToolError
 from acts_tool.language.load import Selection, load
 from acts_tool.language.model import File, Test
+from acts_tool.language.not_corpus import require_corpus
 from acts_tool.source import Source
 
 
@@ -42,6 +43,7 @@ class Confined:
 def read_corpus(source: Source, path: Path) -> Selection:
     """Raises ToolError if it holds no test."""
     selection = replace(load(Confined(source, path), [path]), source=source)
+    require_corpus(selection, source.display(path))
     if not all_tests(selection):
         reasons = (
             f"; {file.path.name} is broken: {why}"

@@ -63,6 +63,7 @@ def command(
     """
     from acts_tool.coverage import FORMAT, coverage, read_notes, tallies
     from acts_tool.language.load import load
+    from acts_tool.language.not_corpus import require_corpus
     from acts_tool.lint import Options
     from acts_tool.lint.health import Health
     from acts_tool.protocol.requirements import in_section, section_named
@@ -73,6 +74,7 @@ def command(
         path = str(CORPUS)
     source, paths, settings = open_corpus(path, rev)
     selection = load(source, paths)
+    require_corpus(selection, source.display(paths[0]))
     if not selection.tests:
         raise ToolError("there is no test to count; `acts-tool lint` tells if a file is broken")
     if not all(corpus.is_complete for corpus in selection.corpora):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from acts_tool.errors import ToolError
 from acts_tool.language.discover import MANIFESTS, corpus_folder, has_acts_suffix, is_acts_file
 from acts_tool.language.load import Selection, load
-from acts_tool.language.model import File
+from acts_tool.language.not_corpus import require_corpus
 from acts_tool.settings import find_settings
 from acts_tool.source import Source
 from acts_tool.source.disk import Disk, absolute
@@ -62,21 +62,8 @@ def _load(source: Source, place: Path | None) -> Selection:
     if place is None:
         return Selection(source)
     selection = load(source, [place])
-    reasons = [_why_no_corpus(file) for file in selection.files] or ["a list of behaviours"]
-    if all(reasons):
-        raise ToolError(f"{source.display(place)} is no corpus of tests: it holds {reasons[0]}")
+    require_corpus(selection, source.display(place))
     return selection
-
-
-def _why_no_corpus(file: File) -> str | None:
-    """A broken ACTS file is still compared, as far as it can be."""
-    data = file.document.data if isinstance(file.document.data, dict) else {}
-    if "summary" in data and not {"sdk", "transport", "generated_at"}.isdisjoint(data):
-        return "an ACTS report, which is the result of a run"
-    has_tests = file.document.root is None or "suites" in data or "include" in data
-    if is_acts_file(file.path) or (has_tests and "acts_version" in file.document.text):
-        return None
-    return "no ACTS document, which has `acts_version`, and `suites` or `include`"
 
 
 def _check_submodules(trees: list["Tree"], corpora: list[Path | None], root: Path) -> None:
