@@ -194,11 +194,12 @@ def test_a_proof_shows_subjects_and_variants(build, write_corpus, tmp_path):
         {"name": "other", **about, "caught_by": ids, "report": "https://example.org/1"},
     ]
     proof["subjects"] = [{"id": ids[0], "catches": [], "misses": ["own"], "incidental": ["other"]}]
-    proof["variants"] = [{"name": "lawful", **about, "fails": ids}]
+    proof["variants"] = [{"name": "lawful", **about, "fails": ids, "fails_optional": ids}]
     (tmp_path / "proof.json").write_text(json.dumps(proof))
     site = build(corpus, "--proof", tmp_path / "proof.json")
     page, test = (site / "proof.html").read_text(), (site / "suites/tasks.html").read_text()
     assert all(text in page for text in ("1 test, incidentally", "lawful", "example.org/1"))
+    assert "SHOULD and MAY tests: <" in page and "real agents, the tests catch 1." in page
     assert "javascript:alert" not in page
     assert ("<dt>Misses" in test, "<dt>Catches" in test) == (True, False)
     assert list(dead_links(site)) == []

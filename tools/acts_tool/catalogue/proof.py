@@ -41,6 +41,8 @@ class VariantEntry:
     summary: str
     section: Citation | None
     fails: list[str]
+    """The MUST tests that fail on it."""
+    fails_optional: list[str]
 
 
 @dataclass(frozen=True)
@@ -72,10 +74,7 @@ def read_proof(path: Path) -> Proof:
             tests=tried if isinstance(tried, int) else None,
             subjects=list(map(_subject, data.get("subjects", ()))),
             unproven=_texts(data.get("unproven", [])),
-            variants=[
-                VariantEntry(*_about(each), _texts(each["fails"]))
-                for each in data.get("variants", ())
-            ],
+            variants=list(map(_variant, data.get("variants", ()))),
         )
     except (KeyError, TypeError) as error:
         raise ToolError(f"{path} is not the output of `acts-tool prove --format json`") from error
@@ -98,6 +97,11 @@ def _fault(entry: Json) -> FaultEntry:
 def _subject(entry: Json) -> SubjectEntry:
     faults = (_texts(entry[key]) for key in ("catches", "misses", "incidental"))
     return SubjectEntry(_text(entry["id"]), *faults)
+
+
+def _variant(entry: Json) -> VariantEntry:
+    optional = _texts(entry.get("fails_optional", []))
+    return VariantEntry(*_about(entry), _texts(entry["fails"]), optional)
 
 
 def _text(value: Json) -> str:
