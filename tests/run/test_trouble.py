@@ -164,3 +164,11 @@ def test_an_undeclared_behaviour_fails(mock, attempt, tmp_path):
     (tmp_path / "sut-behaviors.yaml").write_text(f'acts_version: "1.0"\nbehaviors: [{entry}]')
     assert attempt(mock(), [GET], requires_behaviors=["tck-cancel"]).result == "pass"
     assert attempt(mock(), [GET], requires_behaviors=["tck-multi-turn"]).result == "fail"
+
+
+def test_a_pattern_that_backtracks_is_an_error(mock, attempt, monkeypatch):
+    monkeypatch.setattr("acts_tool.assertions.patterns.TIMEOUT", 0.1)
+    agent = mock(lambda request: request.send({"nextPageToken": "b" * 40 + "="}))
+    words = {"nextPageToken": {"matches": "^([a-z0-9]+-?)+$"}}
+    outcome = attempt(agent, [{"operation": "list_tasks", "expect": {"body": words}}])
+    assert outcome.result == "error" and "gave no answer" in outcome.why

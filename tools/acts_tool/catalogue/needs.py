@@ -21,6 +21,8 @@ _RUNNER_NEEDS = {
 
 def versions(test: Test) -> str:
     low, high = test.min_version, test.max_version
+    if test.is_for(FIRST_VERSION) and not test.runs_at(FIRST_VERSION):
+        return f"A2A {test.file.data['spec_version']} or earlier, as its file says"
     if low and high:
         return f"A2A {low} only" if low == high else f"A2A {low} to {high}"
     if low or high:
@@ -32,8 +34,6 @@ def conditions(test: Test) -> list[str]:
     names = [BINDING_NAMES[name] for name in bindings_for(test)]
     where = "any binding" if len(names) == len(TRANSPORTS) else listed(names, "or") or "no binding"
     found, given = [f"On {where}, at {versions(test)}"], test.preconditions
-    if test.is_for(FIRST_VERSION) and not test.runs_at(FIRST_VERSION):
-        found.append(f"Not at A2A {FIRST_VERSION}, since its file is for an earlier version")
     for name, wanted in test.capabilities.items():
         if isinstance(wanted, bool):
             verb = "declares" if wanted else "does not declare"

@@ -70,7 +70,7 @@ def _version(_context: click.Context, _option: click.Parameter, text: str | None
     "version",
     metavar="X.Y",
     callback=_version,
-    help="A version of A2A that it runs at.",
+    help="A version of A2A within its bounds.",
 )
 @format_option("text", "json", help="One test a line, or JSON.")
 def command(
