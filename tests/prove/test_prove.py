@@ -55,6 +55,12 @@ def test_only_a_test_that_tells_the_agents_apart_counts(prove, monkeypatch):
     assert wrong["id"] == "WRONG-GET-001" and wrong["reason"].startswith("fail: step get")
 
 
+def test_a_few_faults_do_not_make_a_test_idle(acts):
+    arguments = "prove", write("d.acts.yaml", DRAFT), "--fault=list-oldest-first"
+    assert "catch nothing" not in acts(*arguments).stdout
+    assert "catch nothing, of those tried" in acts(*arguments, "--id=BLUNT-*").stdout
+
+
 def test_a_single_test(acts, prove):
     done = acts("prove", write("d.acts.yaml", DRAFT), "--id", "SHARP-*")
     assert done.exit_code == 0 and "catches     get-invents-task" in done.stdout

@@ -12,7 +12,11 @@ from acts_tool.wording import listed, one_line, plural
 _MOST_NAMED = 3
 
 
-def print_proof(proof: Json, *, by_test: bool, by_fault: bool, verbose: bool) -> None:
+def print_proof(
+    proof: Json, *, by_test: bool, by_fault: bool, verbose: bool, tried_all: bool
+) -> None:
+    """Unless it `tried_all` faults on every test, a test may catch more than the proof shows."""
+
     def group(title: str, colour: str | None, lines: Iterable[str]) -> None:
         if text := "".join(f"{styled(line)}\n" for line in lines):
             click.echo(f"{styled(one_line(title), fg=colour, bold=True)}\n{text}")
@@ -38,15 +42,18 @@ def print_proof(proof: Json, *, by_test: bool, by_fault: bool, verbose: bool) ->
     for name, subject in subjects.items() if by_test and faults else ():
         group(f"{name}, {_about(subject)}", None, _subject_lines(subject, faults))
     unproven = [subjects[name] for name in proof["unproven"]]
+    of_tried = "" if tried_all else ", of those tried"
     group(
-        "Tests that catch no fault of their subject",
+        f"Tests that catch no fault of their subject{of_tried}",
         "red",
         [
             f"  {one_line(s['id'])}, {_about(s)}, misses {_some(s['misses'], verbose)}"
             for s in unproven
         ],
     )
-    group("Tests that catch nothing", "yellow", _wrapped(" ".join(proof["idle_tests"])))
+    if tried_all or by_test:
+        idle = _wrapped(" ".join(proof["idle_tests"]))
+        group(f"Tests that catch nothing{of_tried}", "yellow", idle)
     group("MUST tests that fail a lawful agent", "red", _variant_lines(proof, "fails", verbose))
     group(
         "SHOULD and MAY tests that fail a lawful agent, as such tests can",
@@ -112,8 +119,9 @@ def _scores(proof: Json, *, by_origin: bool) -> Iterator[str]:
         unjudged = f"; {rest} more with no subject, or no fault in it" * bool(rest)
         yield f"Tests that catch a fault of their subject: {proven} of {len(judged)}{unjudged}."
     if proof["variants"]:
-        variants = plural(len(proof["variants"]), "lawful variant")
-        yield f"MUST tests that fail on any of {variants}: {len(proof['unfair'])}."
+        [first, *rest] = proof["variants"]
+        which = f"any of {len(rest) + 1} lawful variants" if rest else first["name"]
+        yield f"MUST tests that fail on {which}: {len(proof['unfair'])}."
     if faults:
         caught = f"{len(faults) - len(proof['uncaught'])} of {plural(len(faults), 'fault')}"
         yield f"{caught} caught by {plural(proof['tests'], 'test')}."

@@ -91,8 +91,14 @@ def command(
         print_json(proof)
     else:
         print_proof(
-            proof, by_test=bool(ids) or verbose, by_fault=not ids or verbose, verbose=verbose
+            proof,
+            by_test=bool(ids) or verbose,
+            by_fault=not ids or verbose,
+            verbose=verbose,
+            tried_all=not (named or subjects_only),
         )
+        if subjects_only:
+            click.echo("Each test was tried only on the faults of its subject.")
     failing = ["unproven", "idle_tests", "not_counted"] if ids else ["uncaught"]
     if any(proof[key] for key in [*failing, *(["unproven", "unfair"] if strict else [])]):
         raise click.exceptions.Exit(1)
