@@ -252,5 +252,5 @@ suites:
             params: {}
             expect:
               status: {one_of: [200, 400]}
-            expect_error: # acts: ignore[wrong-error] the skill says that none is set up
+            expect_error:
               error_type: ExtendedAgentCardNotConfiguredError

@@ -96,7 +96,7 @@ FALSE_ALARMS = [
     ("has-tenant", "VER-EXT-506", "jsonrpc"),
 ]
 
-ENFORCED = {"must", "should", "due", "probable", ...}
+ENFORCED = {"must", "implied", "should", "due", "probable", ...}
 URL = httpx.URL("http://127.0.0.1/")
 HELLO = {"messageId": "m", "role": "ROLE_USER", "parts": [{"text": "Hello"}]}
 ANSWER = {"messageId": "a", "role": "ROLE_AGENT", "parts": [{"text": "Hi"}]}

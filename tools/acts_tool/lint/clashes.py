@@ -18,6 +18,7 @@ from acts_tool.values import KeyPath
 Wrap: TypeAlias = Callable[[Assertion], Assertion]
 
 _COMBINATORS = ("all", "any", "not")
+_BINDING = ("must", "implied", "assumed")
 _MOST_LEAVES = 30
 
 
@@ -33,7 +34,7 @@ class Said(NamedTuple):
     @property
     def is_binding(self) -> bool:
         statement = self.statement
-        return isinstance(statement, Prediction) and statement.strength in ("must", "assumed")
+        return isinstance(statement, Prediction) and statement.strength in _BINDING
 
 
 @dataclass(eq=False)

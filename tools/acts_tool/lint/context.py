@@ -34,8 +34,10 @@ class Environment(NamedTuple):
 class Context:
     """One test, lowered."""
 
-    def __init__(self, test: Test, environment: Environment) -> None:
-        self.test, self.environment = test, environment
+    def __init__(
+        self, test: Test, environment: Environment, misread: frozenset[int] = frozenset()
+    ) -> None:
+        self.test, self.environment, self._misread = test, environment, misread
         self.model = model_for(test.version, environment.models)
         """None if there is none for the test's version, which leaves the language checks."""
         self.scenario = test.scenario_with(self.model)
@@ -55,7 +57,7 @@ class Context:
     @cached_property
     def forecasts(self) -> dict[int, Forecast]:
         """What A2A's rules say of each step that they can follow, by its index."""
-        return forecasts(self.test, self.scenario, self.behaviors)
+        return forecasts(self.test, self.scenario, self.behaviors, misread=self._misread)
 
     @cached_property
     def comparisons(self) -> list[Comparison]:

@@ -1,6 +1,6 @@
 """Run every rule over a selection: each file by itself, then the corpus from their summaries."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -8,7 +8,7 @@ from acts_tool.diagnostics import Diagnostic
 from acts_tool.language.cache import Cache
 from acts_tool.language.discover import BEHAVIOR_FILES
 from acts_tool.language.load import Selection
-from acts_tool.language.mismatches import UNKNOWN_VALUE
+from acts_tool.language.mismatches import UNKNOWN_FIELD, UNKNOWN_VALUE
 from acts_tool.language.model import Corpus, File, Test
 from acts_tool.language.read import read_document
 from acts_tool.lint.context import Context, Environment
@@ -19,6 +19,7 @@ from acts_tool.lint.rules import FILE_FINDERS, FINDERS, RULES, behaviors, corpus
 from acts_tool.lint.rules.expressions import BAD_EXPRESSION
 from acts_tool.lint.rules.operators import BAD_OPERATOR
 from acts_tool.lint.rules.references import UNKNOWN_REFERENCE
+from acts_tool.lint.rules.second_fault import SECOND_FAULT
 from acts_tool.lint.unchanged import UnchangedTests
 from acts_tool.values import Json, child
 
@@ -123,10 +124,20 @@ def _check(test: Test, environment: Environment) -> list[Diagnostic]:
     broken = {d.path[:2] for d in (*lost, *misread) if d.path and d.path[0] not in _LABELS}
     # A broken step says nothing about the others, but a lost condition bears on them all.
     if context.scenario.steps and all(path[0] in _PARTS for path in broken):
+        if unclear := _steps_of(d for d in found if d.rule in _MISREADINGS or _is_typo(d)):
+            context = Context(test, environment, unclear)
         inferred = (d for finder in FINDERS if finder.infers for d in finder.find(context))
         intact = {step.at for step in context.scenario.steps} - broken
         found += [d for d in inferred if not broken or d.path[:2] in intact]
     return found
+
+
+def _is_typo(diagnostic: Diagnostic) -> bool:
+    return bool(diagnostic.meant) and diagnostic.rule in (UNKNOWN_FIELD, SECOND_FAULT)
+
+
+def _steps_of(found: Iterable[Diagnostic]) -> frozenset[int]:
+    return frozenset(int(d.path[1]) for d in found if d.path[1:] and d.path[0] == "steps")
 
 
 def _around_gaps(file: File, found: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:

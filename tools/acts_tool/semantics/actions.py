@@ -58,6 +58,8 @@ class Action:
     overlaps: bool = False
     """Whether later requests may change its task while it is still open."""
     reads_to_end: bool = True
+    stays_open: bool = False
+    """Whether the step fails if the agent closes the stream."""
     polls: Poll | None = None
     streams: int = 1
     positions: Collection[int] = ()

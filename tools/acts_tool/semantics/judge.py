@@ -56,7 +56,7 @@ def _ids(action: Action, subjects: list[Json]) -> Ids:
 
 
 def _broken(prediction: Prediction, answer: Answer) -> Iterator[Breach]:
-    if prediction.strength not in ("must", "should"):
+    if prediction.strength not in ("must", "implied", "should"):
         return
     is_envelope = prediction.aspect == "envelope"
     value = answer.envelopes if is_envelope else getattr(answer, prediction.aspect, MISSING)

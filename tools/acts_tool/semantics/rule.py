@@ -11,6 +11,7 @@ from acts_tool.values import KeyPath
 
 Strength: TypeAlias = Literal[
     "must",  # every conformant reply meets it
+    "implied",  # a test can count on it, but a real reply without it gets only a warning
     "should",  # A2A recommends it
     "assumed",  # no test can count on a reply that does not, though one may be lawful
     "likely",  # agents do so, though nothing obliges them

@@ -7,6 +7,7 @@ from acts_tool.semantics.actions import (
     CHANGES,
     CREATE_CONFIG,
     DELETE_CONFIG,
+    DELIVERIES,
     INLINE_CONFIG,
     SENDS,
     STREAMS,
@@ -67,6 +68,14 @@ class Situation:
             return Course()
         stale = frozenset() if action.starts_task else before.states
         return Course(stale | IN_PROGRESS | rests_in, rests_in)
+
+    @property
+    def possible_states(self) -> States:
+        """Those that the reply may show."""
+        course = self.shown
+        if self.action.operation in (CANCEL, DELIVERIES):
+            return ANY_STATE
+        return course.rests_in if self.action.blocks and course.rests_in else course.states
 
     @property
     def origin(self) -> Action | None:

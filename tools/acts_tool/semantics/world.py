@@ -15,6 +15,7 @@ from acts_tool.values import Json
 Absence: TypeAlias = Literal["certain", "probable", "foreign"]
 """An id surely or probably names nothing, or it names something of another user's."""
 
+FOREIGN_TASK = "{{otherUserTaskId}}"
 _MOMENT_MS = 500
 """What an agent may need for work that its behaviour does at once."""
 _WHILE_MS = 1000

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from acts_tool.assertions.describe import sentence
 from acts_tool.assertions.evaluate import evaluate
+from acts_tool.assertions.events import kind_of_event
 from acts_tool.assertions.operators import COUNTS
 from acts_tool.assertions.patterns import PatternTimeoutError
 from acts_tool.assertions.tree import Assertion, all_of
@@ -114,8 +115,9 @@ def _against_payload(step: Client, check: Check) -> Iterator[Diagnostic]:
     results = [p if child(p, "jsonrpc") is MISSING else child(p, "result") for p in payloads]
     if check.role != "expect_parsed" or not results or MISSING in results:
         return
+    events = list(filter(kind_of_event, results))  # a client skips a kind that it does not know
     try:
-        failure = evaluate(check.tree, {"events": results} if step.is_stream else results[0])
+        failure = evaluate(check.tree, {"events": events} if step.is_stream else results[0])
     except PatternTimeoutError:
         return
     if not failure or failure.assertion.op != "equals" or "error" in failure.path:

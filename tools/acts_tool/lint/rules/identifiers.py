@@ -114,7 +114,8 @@ def _invented(context: Context, step: RequestStep) -> Iterator[Diagnostic]:
             sent = (context.forecasts[index].action.params for index in context.forecasts)
             if not any(value == leaf.arg for params in sent for _, value in descendants(params)):
                 message = f"the agent makes the id of {kind}, so no test can know it beforehand"
-                yield WRONG_ID.at(leaf.at, message, "capture it", requirement="task.id-unique")
+                requirement = "task.id-unique" if kind == "a task" else "context.may-generate"
+                yield WRONG_ID.at(leaf.at, message, "capture it", requirement=requirement)
 
 
 SELF_COMPARISON = Rule(

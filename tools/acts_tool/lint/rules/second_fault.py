@@ -74,7 +74,10 @@ def invalid_data(context: Context) -> Iterator[Diagnostic]:
             if each is not reason and "method" not in each.lacks:  # that is a cause of its own
                 message = f"{each.message}, so the request may be refused for the wrong reason"
                 fix = each.fix and each.fix._replace(safe=False)
-                yield SECOND_FAULT.at(each.path, message, each.help, on_key=each.on_key, fix=fix)
+                at, hint = each.path, each.help
+                yield SECOND_FAULT.at(
+                    at, message, hint, on_key=each.on_key, fix=fix, meant=each.meant
+                )
 
 
 def _is_to_be_invalid(context: Context, step: RequestStep) -> bool:

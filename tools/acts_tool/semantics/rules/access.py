@@ -7,6 +7,7 @@ from acts_tool.semantics.actions import CARD, DELIVERIES, EXTENDED_CARD
 from acts_tool.semantics.rule import Freedom, Prediction, Refusal, rule
 from acts_tool.semantics.situation import Situation
 from acts_tool.semantics.trees import ABSENT, equals, one_of
+from acts_tool.semantics.world import FOREIGN_TASK
 
 _NOT_CREDENTIALS = ("a2a-", "accept", "content-", "cache-", "if-", "user-agent")
 
@@ -39,7 +40,7 @@ def credentials_are_checked(s: Situation) -> Iterator[Refusal]:
 @rule(about="status-code www-authenticate")
 def refusal_has_its_status(s: Situation) -> Iterator[Prediction | Freedom]:
     action, given = s.action, _credentials(s)
-    if action.operation in (None, DELIVERIES) or action.task_id == "{{otherUserTaskId}}":
+    if action.operation in (None, DELIVERIES) or action.task_id == FOREIGN_TASK:
         return
     if not action.raw:
         why = "an operation step carries valid credentials"

@@ -1,6 +1,7 @@
 """What the bindings demand around a request and its reply."""
 
 import json
+import re
 from collections.abc import Iterator
 
 from acts_tool.assertions.tree import Assertion, member
@@ -14,6 +15,7 @@ from acts_tool.semantics.actions import (
     Action,
 )
 from acts_tool.semantics.rule import Certainty, Freedom, Prediction, Refusal, Strength, rule
+from acts_tool.semantics.rules.ids import exactly, task_ids
 from acts_tool.semantics.situation import Situation
 from acts_tool.semantics.trees import equals, one_of
 from acts_tool.values import MISSING, child, kind_of, show
@@ -80,7 +82,7 @@ def version_is_served(s: Situation) -> Iterator[Refusal]:
     elif version and version not in s.world.versions:
         why = f"the agent does not serve A2A {code(action.version)}"
         yield Refusal("version.unsupported-refused", errors, why, path="version")
-    elif action.version != s.world.version:
+    elif re.sub(r"^(\d+\.\d+)\.\d+$", r"\1", action.version) != s.world.version:  # 3.6
         yield Refusal("version.unsupported-refused", errors, "", "unknown", "version")
 
 
@@ -110,7 +112,7 @@ def request_id_is_echoed(s: Situation) -> Iterator[Prediction]:
         yield Prediction("jsonrpc.envelope", "envelope", tree, why, when="always")
     elif kind_of(sent) in ("string", "number") and s.action.operation:
         why = f"a response has the id of its request, {show(sent)}"
-        tree = member("id", equals(sent))
+        tree = member("id", exactly(sent, () if is_template(sent) else task_ids(s)))
         is_sound = child(raw.body, "jsonrpc") == "2.0"  # or the id may go unread
         yield Prediction(
             "jsonrpc.envelope", "envelope", tree, why, when="always" if is_sound else "success"
@@ -159,6 +161,7 @@ def reply_has_its_media_type(s: Situation) -> Iterator[Prediction | Freedom]:
     if is_jsonrpc(action):
         yield from _media_type("jsonrpc.content-type", "application/json", why)
     elif "jsonrpc" in action.bindings:
+        why = "the test also runs on JSON-RPC, where a reply is `application/json`"
         yield Freedom("jsonrpc.content-type", "headers", plain, why)
     elif action.operation != DELETE_CONFIG:
         why = "a REST reply should be `application/a2a+json`"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from acts_tool.assertions.tree import Assertion, all_of, along, member, negate
+from acts_tool.assertions.tree import Assertion, all_of, along, any_of, member, negate
 from acts_tool.expressions import WILDCARD
 from acts_tool.semantics.actions import (
     CANCEL,
@@ -29,6 +29,7 @@ from acts_tool.semantics.trees import (
     task_place,
     wherever,
 )
+from acts_tool.wording import code
 
 _MOST_RIVALS = 20
 _SAME_TASK = {
@@ -85,6 +86,17 @@ def new_task_has_a_new_id(s: Situation) -> Iterator[Prediction | Freedom]:
         yield Prediction("task.id-unique", aspect_of(action), all_of(*trees), why, cause)
 
 
+@rule(*SENDS, about="pattern")
+def ids_may_have_any_form(s: Situation) -> Iterator[Freedom]:
+    action = s.action
+    keys = ("id",) if action.has("message", "contextId") else ("id", "contextId")
+    for key in keys if action.starts_task else ():
+        why = f"an agent may give its {code(key)} any form"
+        tree = along((*task_place(action), key), equals("Qx7"))
+        requirement = "task.id-unique" if key == "id" else "context.may-generate"
+        yield Freedom(requirement, aspect_of(action), tree, why)
+
+
 @rule(*WITH_TASK, about="id taskId")
 def reply_names_its_task(s: Situation) -> Iterator[Prediction]:
     action, name, aspect = s.action, s.task.id, aspect_of(s.action)
@@ -98,8 +110,8 @@ def reply_names_its_task(s: Situation) -> Iterator[Prediction]:
     for requirement, in_update in _in_updates(action, "taskId", tree):
         yield Prediction(requirement, aspect, in_update, "an update names its own task", cause)
     why = "a task's history holds only its own messages"
-    in_history = on_task(action, ("history", WILDCARD, "taskId"), tree)
-    yield Prediction("task.own-history", aspect, in_history, why, cause)
+    in_history = on_task(action, ("history", WILDCARD, "taskId"), any_of(equals(""), tree))
+    yield Prediction("task.own-history", aspect, in_history, why, cause, "implied")
 
 
 @rule(*SENDS, about="contextId")
@@ -143,7 +155,8 @@ def kept_context_is_returned(s: Situation) -> Iterator[Prediction]:
     if action.has("message", "contextId") or (s.known and s.known.context):
         requirement = "context.kept-or-refused" if action.starts_task else "turn.context-inferred"
         tree = wherever(task_place(action), has("contextId"))
-        yield Prediction(requirement, aspect_of(action), tree, "the task has this context")
+        why = "a task that has a context names it"
+        yield Prediction(requirement, aspect_of(action), tree, why)
 
 
 @rule(*SENDS, about="message payload")
@@ -155,9 +168,8 @@ def message_is_the_agents(s: Situation) -> Iterator[Prediction]:
     tree = wherever((*place, "role"), equals("ROLE_AGENT"))
     yield Prediction("message.agent-role", aspect, tree, why)
     # The proto's comment demands it, but by section 3.4.1 an agent need not make a context.
-    why, tree = "the agent's message has a `contextId`", wherever(place, has("contextId"))
-    yield Prediction("message.agent-gives-context", aspect, tree, why, strength="should")
-    yield Prediction("message.agent-gives-context", aspect, tree, why, strength="assumed")
+    why, tree = "an agent's message names its context", wherever(place, has("contextId"))
+    yield Prediction("message.agent-gives-context", aspect, tree, why, strength="implied")
     if sent := action.text("message", "messageId"):
         tree = wherever((*place, "messageId"), negate(equals(sent)))
         yield Prediction("message.id-unique", aspect, tree, "the agent's message has its own id")

@@ -1,5 +1,6 @@
 """What a page of tasks holds, and in which order."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -21,11 +22,13 @@ from acts_tool.semantics.trees import (
     one_of,
     wherever,
 )
-from acts_tool.semantics.world import Task
+from acts_tool.semantics.world import FOREIGN_TASK, Task
 from acts_tool.values import lookup
 from acts_tool.wording import plural
 
 _DEFAULT_PAGE_SIZE = 50
+_PRESENT = range(2025, 2080)
+"""The years in which a test may run. No finding depends on the clock."""
 _MOST_TASKS = 100
 """In a fuller context, the tasks are not followed one by one."""
 
@@ -46,7 +49,10 @@ def _page_size(action: Action) -> int:
 
 def _matches(s: Situation) -> _Matches | None:
     action, name = s.action, s.action.text("contextId")
-    context = s.world.contexts.get(name or "")
+    context, since = s.world.contexts.get(name or ""), action.text("statusTimestampAfter") or ""
+    year = int(since[:4]) if re.match(r"[0-9]{4}-", since) else None
+    if year and year > _PRESENT[-1]:
+        return _Matches([], [], None)
     if context is None:
         is_unused = name and s.world.is_complete and s.world.absence(name) == "certain"
         return _Matches([], [], None) if is_unused else None
@@ -54,9 +60,8 @@ def _matches(s: Situation) -> _Matches | None:
         return None
     state = action.text("status")
     wanted = frozenset([state]) if state in ANY_STATE and state else ANY_STATE
-    is_exact = not action.has("statusTimestampAfter") and (
-        state in ANY_STATE or not action.has("status")
-    )
+    is_timeless = not action.has("statusTimestampAfter") or (year and year < _PRESENT[0])
+    is_exact = is_timeless and (state in ANY_STATE or not action.has("status"))
     sure = [t for t in context.tasks if t.exists and t.course.states <= wanted and is_exact]
     possible = [task for task in context.tasks if task.course.states & wanted]
     # An agent that is not scripted may add tasks of its own.
@@ -119,7 +124,8 @@ def list_holds_no_more_than_the_context(s: Situation) -> Iterator[Prediction]:
     if matches is None or matches.possible is None:
         return
     count, cause, action = len(matches.possible), matches.cause, s.action
-    why = f"at most {plural(count, 'task')} of this test can match the filter"
+    how_many = f"at most {plural(count, 'task')}" if count else "no task"
+    why = f"{how_many} can match the filter"
     trees = [
         wherever(("tasks",), at_most(count)),
         wherever(("totalSize",), Assertion("lte", count)),
@@ -150,11 +156,10 @@ def list_holds_what_matches(s: Situation) -> Iterator[Prediction]:
     if matches is None or not matches.sure:
         return
     count, cause, size = len(matches.sure), matches.cause, _page_size(action)
-    why = f"{plural(count, 'task')} of this test {'matches' if count == 1 else 'match'} the filter"
-    # An agent may have purged a task that has ended.
-    strength: Strength = (
-        "assumed" if any(task.course.has_ended for task in matches.sure) else "must"
-    )
+    why = f"{plural(count, 'known task')} {'matches' if count == 1 else 'match'} the filter"
+    # An agent may purge a task that has ended, or list none to a caller whom it does not know.
+    has_ended = any(task.course.has_ended for task in matches.sure)
+    strength: Strength = "assumed" if has_ended else "implied"
     tree = wherever(("totalSize",), Assertion("gte", count))
     yield Prediction("list.reports-total", "body", tree, why, cause, strength)
     if action.has("pageToken"):
@@ -170,6 +175,13 @@ def list_holds_what_matches(s: Situation) -> Iterator[Prediction]:
     tree = whole if count <= size else member("tasks", at_least(size))
     if matches.possible is not None:
         yield Prediction("list.holds-matches", "body", tree, why, cause, "assumed")
+
+
+@rule(LIST, about="id")
+def list_hides_other_users_tasks(s: Situation) -> Iterator[Prediction]:
+    why = "a list holds only tasks that the caller may see"
+    tree = on_task(s.action, ("id",), negate(equals(FOREIGN_TASK)))
+    yield Prediction("list.only-visible", "body", tree, why, strength="assumed")
 
 
 @rule(LIST, about="id state")

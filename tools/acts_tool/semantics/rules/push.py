@@ -136,6 +136,16 @@ def webhook_is_called(s: Situation) -> Iterator[Hang]:
             yield Hang("push.create-registers", why, hint, cause, is_race)
 
 
+@rule(DELIVERIES, about="events")
+def deliveries_may_be_of_any_kind(s: Situation) -> Iterator[Freedom]:
+    for kind, noun in (("task", "the whole Task"), ("statusUpdate", "a status update")):
+        why = f"an agent may deliver {noun} each time"
+        tree = all_of(at_least(1), wherever((WILDCARD,), has(kind)))
+        yield Freedom("webhook.payload", "events", tree, why)
+    why = "an agent may deliver an update more than once"
+    yield Freedom("webhook.may-retry", "events", at_least(12), why)
+
+
 @rule(DELIVERIES, about="delivery_headers")
 def delivery_has_the_credentials(s: Situation) -> Iterator[Prediction]:
     configs = _receiving(s)

@@ -93,7 +93,8 @@ def extended_card_is_configured(s: Situation) -> Iterator[Refusal]:
     if s.world.capabilities.get("extendedAgentCard") is not False:
         errors = ("ExtendedAgentCardNotConfiguredError",)
         why = "an agent that declares an extended card may have set one up or not"
-        yield Refusal("capability.extended-card-not-configured", errors, why, "unlikely")
+        certainty: Certainty = "unknown" if s.world.has_skills else "unlikely"
+        yield Refusal("capability.extended-card-not-configured", errors, why, certainty)
 
 
 @rule()
@@ -138,12 +139,14 @@ def task_exists(s: Situation) -> Iterator[Refusal]:
 
 @rule(*_ENDED_TASK_REQUIREMENTS)
 def task_has_not_ended(s: Situation) -> Iterator[Refusal]:
-    task, operation = s.known, s.action.operation or ""
-    if task is None:
-        return
-    course, cause, path = task.course, task.decided_by or task.origin, s.action.task_path
+    task, operation, path = s.known, s.action.operation or "", s.action.task_path
     requirement = _ENDED_TASK_REQUIREMENTS[operation]
     errors = ("TaskNotCancelableError",) if operation == CANCEL else UNSUPPORTED
+    if task is None:
+        if (name := s.action.task_id) and not s.world.absence(name):
+            yield Refusal(requirement, errors, "", "unknown", path)
+        return
+    course, cause = task.course, task.decided_by or task.origin
     likely = s.world.likely_states(task, course)
     if course.has_ended and operation == CANCEL and course.states & CANCELED:
         why = f"{cause.name} canceled the task, and a second cancel may succeed or be refused"
@@ -327,7 +330,12 @@ def webhook_is_acceptable(s: Situation) -> Iterator[Refusal]:
 @rule(GET_CONFIG, DELETE_CONFIG)
 def config_exists(s: Situation) -> Iterator[Refusal]:
     name, config, task = s.action.text("id"), s.config, s.known
-    if task is None or name is None or (config and not config.deleted_by):
+    if task is None or name is None:
+        return
+    if config and not config.deleted_by:
+        if task.course.has_ended and s.action.operation == GET_CONFIG:
+            why, cause = "a config need not outlast its task, which has ended", task.decided_by
+            yield Refusal("push.config-persists", NOT_FOUND, why, "choice", ("id",), cause)
         return
     if s.world.capabilities.get("pushNotifications") is False:
         return  # no config can exist, so the agent has none to look for

@@ -47,6 +47,9 @@ def send_returns_task_or_message(s: Situation) -> Iterator[Prediction | Freedom]
         why = "a send returns a Task or a Message"
         either = any_of(has("task"), has("message"))
         yield Prediction("send.returns-task-or-message", aspect, either, why)
+        if s.behavior and s.behavior.after_message and s.shown.rests_in:
+            why = f"{code(s.behavior.name)} goes on with its Task"
+            yield Prediction(None, aspect, has("task"), why, s.cause, "assumed")
     if is_unscripted(s):
         why = "the message picks no behaviour, so the agent may answer with a {}"
         for kind in ("message", "task"):
@@ -96,8 +99,7 @@ def non_blocking_send_does_not_wait(s: Situation) -> Iterator[Prediction | Freed
 
 @rule(*WITH_TASK, about="state")
 def state_follows_the_course(s: Situation) -> Iterator[Prediction]:
-    action, course, cause = s.action, s.shown, s.cause
-    states = course.rests_in if action.blocks and course.rests_in else course.states
+    action, course, cause, states = s.action, s.shown, s.cause, s.possible_states
     if action.operation == CANCEL:
         return
 
@@ -109,7 +111,7 @@ def state_follows_the_course(s: Situation) -> Iterator[Prediction]:
         passed = s.task.passed
         yield predict(None, f"the task is never in another state than {english(passed)}", passed)
     elif course.has_ended and cause:
-        why = f"{cause.name} ended the task as {english(states)}, which is final"
+        why = f"the task is {english(states)} after {cause.name}, which is final"
         yield predict("task.terminal-is-final", why, states)
     elif s.behavior and course.rests_in:
         verb = "stays" if course.rests_in == WORKING else "leaves the task"
@@ -171,7 +173,7 @@ def unscripted_task_may_end_anyhow(s: Situation) -> Iterator[Freedom]:
 @rule(SEND, *STREAMS, about="duration_ms")
 def work_takes_its_time(s: Situation) -> Iterator[Prediction]:
     action, behavior = s.action, s.behavior
-    if not (behavior and behavior.work_ms and action.starts_task and s.shown.rests_in != WORKING):
+    if not (behavior and behavior.work_ms and action.starts_task) or behavior.rests_in == WORKING:
         return
     if action.blocks or (action.operation == STREAM and action.reads_to_end):
         why = (

@@ -77,8 +77,7 @@ def stream_runs_to_the_end(s: Situation) -> Iterator[Prediction]:
     if action.bindings == ("rest",):
         yield Prediction("rest.stream-ends", "events", tree, why)
     else:
-        yield Prediction(_closing(s), "events", tree, why, strength="should")
-        yield Prediction(_closing(s), "events", tree, why, strength="assumed")
+        yield Prediction(_closing(s), "events", tree, why, strength="implied")
 
 
 @rule(*STREAMS, about="last")
@@ -115,12 +114,16 @@ def stream_ends(s: Situation) -> Iterator[Hang]:
 
 
 @rule(*STREAMS, about="stays_open")
-def stream_does_not_stay_open(s: Situation) -> Iterator[Hang]:
+def stream_does_not_stay_open(s: Situation) -> Iterator[Hang | Prediction]:
     behavior, rests_in = s.behavior, s.shown.rests_in
     is_over = behavior and (behavior.reply == "message" or (rests_in and rests_in <= TERMINAL))
     if behavior and is_over and behavior.work_ms == 0:
         why = f"{code(behavior.name)} is done at once, and the stream must close then"
         yield Hang(_closing(s), why, "remove `stays_open_ms`", s.cause)
+    elif s.action.stays_open:
+        why = "the stream is to stay open, but it closes once the task has ended"
+        tree = wherever(_EVERY, negate(_ENDED))
+        yield Prediction(_closing(s), "events", tree, why, strength="assumed")
 
 
 @rule(STREAM, about="events")

@@ -123,7 +123,8 @@ def artifact_may_be_bare(s: Situation) -> Iterator[Freedom]:
         }
         for within, keys in fields.items():
             for key in keys:
-                why = f"{code(key)} is optional, and {code(s.behavior.name)} does not promise it"
+                owner, name = "a part" if within else "an artifact", code(s.behavior.name)
+                why = f"{owner} needs no {code(key)}, and {name} does not promise one"
                 tree = wherever(artifacts + within, member(key, ABSENT))
                 yield Freedom("data.required-present", "body", tree, why)
 
