@@ -46,10 +46,15 @@ def has(*path: str | int) -> Assertion:
 
 def wherever(path: KeyPath, inner: Assertion) -> Assertion:
     """`inner` on each value that a path reaches, if it reaches any."""
-    tree = any_of(UNSET, inner)
+    # Only a field can be unset. Saying so of a stream or an element would only slow the search.
+    tree = inner
     for key in reversed(path):
-        each = Assertion("items", None, (tree,))
-        tree = any_of(UNSET, each) if key == WILDCARD else member(key, tree)
+        is_field = tree is inner or tree.op == "items"
+        tree = (
+            Assertion("items", None, (tree,))
+            if key == WILDCARD
+            else member(key, any_of(UNSET, tree) if is_field else tree)
+        )
     return tree
 
 
