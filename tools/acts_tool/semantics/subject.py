@@ -44,7 +44,8 @@ def _candidates(step: RequestStep | Webhook, forecast: Forecast) -> Iterator[str
     if isinstance(step, RequestStep) and step.outcome.names_refusal and not forecast.causes:
         yield "auth.every-request"
     if isinstance(step, RequestStep) and step.outcome.accepts_error:
-        yield from (cause.requirement for cause in forecast.causes)
+        # What an agent notices last is the most particular.
+        yield from (cause.requirement for cause in reversed(forecast.causes))
         yield from (each.requirement for each in forecast.refusals if each.certainty == "choice")
         if not step.outcome.accepts_success:
             yield from (each.requirement for each in forecast.refusals if each.errors)
