@@ -13,6 +13,7 @@ from acts_tool.protocol.types import Type
 from acts_tool.semantics.actions import Action
 from acts_tool.semantics.forecast import Forecast
 from acts_tool.semantics.rule import Freedom, Prediction, Refusal
+from acts_tool.semantics.trees import ABSENT
 from acts_tool.values import KeyPath
 
 Wrap: TypeAlias = Callable[[Assertion], Assertion]
@@ -124,6 +125,9 @@ def comparisons(step: Step, forecast: Forecast) -> Iterator[Comparison]:
         if isinstance(statement, Prediction | Freedom) and _applies(statement, step, forecast):
             for aspect, tree in _as_seen_by(step, statement):
                 said.setdefault(aspect, []).append(Said(statement, tree))
+        elif isinstance(statement, Prediction) and _is_on_any_result(statement, step, forecast):
+            tree = member("result", any_of(ABSENT, statement.tree))
+            said.setdefault("body", []).append(Said(statement, tree))
     streams = {demand.stream for demand in forecast.demands} - {None} or {None}
     for aspect, on_aspect in said.items():
         predictions = [each for each in on_aspect if isinstance(each.statement, Prediction)]
@@ -142,6 +146,13 @@ def _applies(statement: Prediction | Freedom, step: Step, forecast: Forecast) ->
         return not outcome.accepts_error and not forecast.causes and forecast.action.is_understood
     is_refusal = outcome.names_refusal or forecast.lacks_credentials
     return not outcome.accepts_success and is_refusal == (statement.when == "refusal")
+
+
+def _is_on_any_result(prediction: Prediction, step: Step, forecast: Forecast) -> bool:
+    """A raw JSON-RPC step may take an error, and still have its `result` checked elsewhere."""
+    is_jsonrpc = isinstance(step, Raw) and step.call.binding == "jsonrpc"
+    is_sound = forecast.action.is_understood and not forecast.causes
+    return is_jsonrpc and is_sound and (prediction.aspect, prediction.when) == ("body", "success")
 
 
 def _as_seen_by(step: Step, statement: Prediction | Freedom) -> Iterator[tuple[str, Assertion]]:

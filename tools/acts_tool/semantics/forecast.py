@@ -15,10 +15,12 @@ from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.protocol.prose import KNOWN_VERSIONS
 from acts_tool.semantics.actions import (
     CANCEL,
+    CHANGES,
     CONFIGS,
     DELIVERIES,
     LIST,
     SENDS,
+    STREAMS,
     Action,
     Poll,
     is_understood,
@@ -153,6 +155,8 @@ class _Walk:
         if action.overlaps:
             self.overlapping.append((situation, said))
         forecast = Forecast(action, said, demands, situation.behavior is not None, situation.cause)
+        if _takes_a_while(situation):
+            self.world.lose_time()
         self.learn(step, situation, forecast)
         return forecast
 
@@ -207,6 +211,15 @@ class _Walk:
                 self.names[reference] = found[kind] = found[kind] or str(reference)
         return Ids(**found)
 
+    def turn_page(self, step: Step, action: Action) -> None:
+        named = [(c.path, str(Reference(step.id, c.name))) for c in step.captures]
+        ids = [name for path, name in named if path[-3:-2] + path[-1:] == ("tasks", "id")]
+        if action.operation in CHANGES:
+            self.world.pages.clear()
+        for path, name in named if action.operation == LIST else ():
+            if path[-1] == "nextPageToken":
+                self.world.pages[name] = action, ids
+
     def learn(self, step: Operation | Raw | Webhook, situation: Situation, said: Forecast) -> None:
         accepts_error = isinstance(step, RequestStep) and step.outcome.accepts_error
         is_doomed = any(isinstance(each, Hang) and not each.is_race for each in said.statements)
@@ -227,6 +240,7 @@ class _Walk:
             elif seen.isdisjoint(situation.possible_states):  # that check is reported
                 seen = ANY_STATE
             is_task = True if seen != ANY_STATE or situation.ids.task else None
+            self.turn_page(step, said.action)
             situation.accept(seen if seen != ANY_STATE else None, is_task=is_task)
 
 
@@ -242,6 +256,17 @@ def own_id(operation: str | None, capture: Capture) -> str | None:
     if key == "taskId" and "message" not in holders:
         return "task"
     return "context" if key == "contextId" else None
+
+
+def _takes_a_while(s: Situation) -> bool:
+    action, is_instant = s.action, s.behavior is not None and s.behavior.work_ms == 0
+    waits = action.blocks or (action.operation in STREAMS and action.reads_to_end)
+    return (
+        bool(action.polls)
+        or action.operation == DELIVERIES
+        or action.stays_open
+        or (waits and not (is_instant or action.overlaps))
+    )
 
 
 def _may_change_a_task(step: Step) -> bool:

@@ -78,6 +78,14 @@ class Situation:
         return course.rests_in if self.action.blocks and course.rests_in else course.states
 
     @property
+    def is_own(self) -> bool:
+        """Whether the request names a task by the id from the send that made it.
+
+        In a test, any other id may be a second name for one of those.
+        """
+        return self.known is not None and self.known.origin.starts_task
+
+    @property
     def origin(self) -> Action | None:
         """The earlier request that made the task."""
         return self.known.origin if self.known else None
@@ -93,13 +101,14 @@ class Situation:
         world, action, task = self.world, self.action, self.task
         if action.starts_task:
             self._start(is_task)
-        elif not self.known:
-            if action.operation in CHANGES:  # its id may be another name for a known task
+        elif not self.is_own:
+            if action.operation in CHANGES:
                 world.lose_track()
             if task.id is None:
                 return
-            world.tasks[task.id] = task
-            world.latest.append(task)
+            if not self.known or action.operation in CHANGES:
+                world.tasks[task.id] = task
+                world.latest.append(task)
         if task.context is None or action.starts_task:
             self._join(task.context or self.ids.context)
         if action.operation in CHANGES and not action.is_understood:
@@ -124,7 +133,7 @@ class Situation:
             self.task.behavior, self.task.passed = None, ANY_STATE
             self._start(None)
             self._join(self.task.context)
-        elif action.operation in CHANGES and self.known:
+        elif action.operation in CHANGES and self.known and self.is_own:
             self.world.forget(self.known)
             self.known.knows_configs, self.known.configs = False, {}
         elif action.operation in CHANGES and not self.world.absence(action.task_id or ""):
@@ -149,6 +158,9 @@ class Situation:
         if context_id is None:
             return
         is_generated = task.origin.starts_task and not task.origin.has("message", "contextId")
+        if not (is_generated or world.absence(context_id) or context_id in world.contexts):
+            world.is_complete = False  # it may be a second name for a known context
+            return
         is_private = is_generated or world.absence(context_id) == "certain"
         context = world.contexts.setdefault(context_id, Context(action, is_private))
         if not (task.behavior and task.behavior.reply == "message"):

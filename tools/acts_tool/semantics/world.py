@@ -3,6 +3,7 @@
 An id is a real one on the wire, and a template that stands for one in a test.
 """
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
@@ -16,6 +17,7 @@ Absence: TypeAlias = Literal["certain", "probable", "foreign"]
 """An id surely or probably names nothing, or it names something of another user's."""
 
 FOREIGN_TASK = "{{otherUserTaskId}}"
+_MOST_TIMED = 100
 _MOMENT_MS = 500
 """What an agent may need for work that its behaviour does at once."""
 _WHILE_MS = 1000
@@ -74,7 +76,8 @@ class Task:
     decided_by: Action | None = None
     """The last request to set its course, or to show it."""
     changed_by: Action | None = None
-    started_ms: int = 0
+    started_ms: int | None = 0
+    """None once an unknown time has passed."""
     may_be_stale: bool = False
     """Whether it may still show the state that it had before the last message."""
     exists: bool = True
@@ -113,6 +116,8 @@ class World:
     contexts: dict[str, Context] = field(default_factory=dict)
     messages: dict[str, Task] = field(default_factory=dict)
     """The task that each of the client's `messageId`s started."""
+    pages: dict[str, tuple[Action, list[str]]] = field(default_factory=dict)
+    """For each page token, the request that got it and the ids on that page."""
     latest: list[Task] = field(default_factory=list)
     """The tasks since the last request that could not be followed, the newest last."""
     is_complete: bool = True
@@ -125,6 +130,11 @@ class World:
             task.knows_configs, task.configs = False, {}
         self.latest, self.is_complete = [], False
 
+    def lose_time(self) -> None:
+        """After a wait of unknown length."""
+        for task in self.latest[-_MOST_TIMED:]:
+            task.started_ms = None
+
     def forget(self, task: Task) -> None:
         if not task.course.has_ended:
             task.course, task.behavior, task.passed = Course(), None, ANY_STATE
@@ -133,8 +143,10 @@ class World:
         """Those that agents really show by now, of all that are possible. Empty if unknown."""
         if task.behavior is None or course.rests_in is None or course.is_settled:
             return course.states if course.is_settled else frozenset()
-        elapsed = self.clock_ms - task.started_ms if elapsed_ms is None else elapsed_ms
-        work = task.behavior.work_ms
+        work, elapsed = task.behavior.work_ms, elapsed_ms
+        if elapsed is None and task.started_ms is None:
+            return course.states if work == math.inf else frozenset()
+        elapsed = self.clock_ms - (task.started_ms or 0) if elapsed is None else elapsed
         if work is not None and elapsed >= work + _MOMENT_MS:
             return course.rests_in
         if elapsed + _MOMENT_MS <= (_WHILE_MS if work is None else work):

@@ -22,9 +22,10 @@ _FOR_ANY_FAULT = (*VALIDATION_ERRORS, OTHER_ERROR.name)
 
 def _denied(comparison: Comparison, *, is_race: bool) -> Said | None:
     """The first kind of lawful reply of which the step fails every one."""
+    promised = [e.tree for e in comparison.predictions if e.is_must and not e.statement.requirement]
     for said in comparison.freedoms:
         is_wanted = isinstance(said.statement, Freedom) and said.statement.is_race == is_race
-        if is_wanted and comparison.excludes(said.tree, *comparison.demands):
+        if is_wanted and comparison.excludes(said.tree, *comparison.demands, *promised):
             musts = [each.tree for each in comparison.predictions if each.is_must]
             is_echo = comparison.clashing or comparison.excludes(*comparison.demands)
             if not is_echo and not comparison.excludes(said.tree, *musts):

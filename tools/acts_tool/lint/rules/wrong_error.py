@@ -136,6 +136,7 @@ def _groundless(
     name = min(expected.names) if len(expected.names) == 1 else "an error"
     why = grounds[0].why if grounds else "nothing in its request calls for that"
     is_discretionary = not forecast.is_promised and expected.takes(*DISCRETIONARY)
+    is_discretionary |= expected.takes("ExtensionSupportRequiredError")  # the card decides that
     return WRONG_ERROR.at(
         at,
         f"the step expects {name}, but {why}",

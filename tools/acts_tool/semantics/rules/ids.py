@@ -102,7 +102,7 @@ def reply_names_its_task(s: Situation) -> Iterator[Prediction]:
     action, name, aspect = s.action, s.task.id, aspect_of(s.action)
     if name is None or s.twin:
         return
-    tree = exactly(name, task_ids(s) if s.known else ())
+    tree = exactly(name, task_ids(s) if s.is_own else ())
     why, cause = "the reply is about the task that the request names", s.origin
     if not action.starts_task:
         requirement = _SAME_TASK[action.operation or ""]
@@ -130,7 +130,8 @@ def reply_names_its_context(s: Situation) -> Iterator[Prediction]:
     given = action.text("message", "contextId")
     if name is None or s.twin:
         return
-    tree, cause = exactly(name, context_ids(s) if given or s.known else ()), s.origin
+    is_distinct = name in s.world.contexts or s.world.absence(name)
+    tree, cause = exactly(name, context_ids(s) if is_distinct else ()), s.origin
     if action.starts_task and not given:
         requirement, why = "context.generated-returned", "the reply has one context"
     elif action.starts_task:

@@ -184,6 +184,15 @@ def list_hides_other_users_tasks(s: Situation) -> Iterator[Prediction]:
     yield Prediction("list.only-visible", "body", tree, why, strength="assumed")
 
 
+@rule(LIST, about="id")
+def next_page_repeats_nothing(s: Situation) -> Iterator[Prediction]:
+    cause, ids = s.world.pages.get(s.action.text("pageToken") or "", (None, []))
+    if cause and ids:
+        why = f"this page comes after that of {cause.name}, which held that task"
+        tree = on_task(s.action, ("id",), negate(one_of(ids)))
+        yield Prediction("list.cursor-pages", "body", tree, why, cause, "likely")
+
+
 @rule(LIST, about="id state")
 def newest_comes_first(s: Situation) -> Iterator[Prediction]:
     matches = _matches(s)

@@ -69,7 +69,7 @@ def config_names_its_task(s: Situation) -> Iterator[Prediction]:
         is_list = s.action.operation == LIST_CONFIGS
         path = (*_EACH_CONFIG * is_list, "taskId")
         requirement = "push.list-returns-all" if is_list else "push.get-returns-config"
-        tree = wherever(path, exactly(name, task_ids(s) if s.known else ()))
+        tree = wherever(path, exactly(name, task_ids(s) if s.is_own else ()))
         yield Prediction(requirement, "body", tree, "a config names its own task")
 
 

@@ -29,6 +29,7 @@ from acts_tool.semantics.trees import (
 )
 from acts_tool.wording import code
 
+_A_LONG_WHILE_MS = 3000
 _LONG_ENOUGH_MS = 1000
 """An agent's `returnImmediately` is no slower than work that takes this long."""
 
@@ -142,6 +143,8 @@ def polling_lasts_long_enough(s: Situation) -> Iterator[Hang]:
     poll, behavior = s.action.polls, s.behavior
     if not (poll and behavior and s.shown.rests_in and s.cause) or s.shown.is_settled:
         return
+    if s.task.started_ms is None:
+        return
     waited = s.world.clock_ms - s.task.started_ms + poll.longest_ms
     work = _LONG_ENOUGH_MS if behavior.work_ms is None else behavior.work_ms
     if poll.until & s.shown.rests_in and poll.until.isdisjoint(IN_PROGRESS) and waited < work * 0.9:
@@ -168,6 +171,15 @@ def unscripted_task_may_end_anyhow(s: Situation) -> Iterator[Freedom]:
         why = "the message picks no behaviour, so the agent may also ask for input"
         tree = along(("task", *STATE), in_states(named("INPUT_REQUIRED")))
         yield Freedom("send.blocks-by-default", "body", tree, why)
+
+
+@rule(*SENDS, about="duration_ms")
+def a_while_may_be_long(s: Situation) -> Iterator[Freedom]:
+    action, behavior = s.action, s.behavior
+    waits = action.blocks or (action.operation == STREAM and action.reads_to_end)
+    if behavior and behavior.work_ms is None and action.starts_task and waits:
+        why = f"nothing fixes how long {code(behavior.name)} works, which may be seconds"
+        yield Freedom(None, "duration_ms", Assertion("gte", _A_LONG_WHILE_MS), why, is_race=True)
 
 
 @rule(SEND, *STREAMS, about="duration_ms")

@@ -63,6 +63,8 @@ def stream_closes_at_the_end(s: Situation) -> Iterator[Prediction]:
         # Some agents send a Task that has already ended, and then its updates all the same.
         is_snapshot = member(0, _ENDED)
         yield Prediction(_closing(s), "events", any_of(is_open, last, is_snapshot), why)
+        tree = any_of(is_open, last)
+        yield Prediction(_closing(s), "events", tree, why, strength="assumed")
 
 
 @rule(*STREAMS, about="state")
@@ -111,6 +113,9 @@ def stream_ends(s: Situation) -> Iterator[Hang]:
             f"the task stays {english(rests_in)}, and a subscription need not close before it ends"
         )
         yield Hang(_closing(s), why, hint, s.cause, is_race=True)
+    elif action.reads_to_end and rests_in == named("AUTH_REQUIRED"):
+        why = "an agent may keep a stream open while it waits for a credential"
+        yield Hang("in-task-auth.stream-kept", why, hint, s.cause, is_race=True)
 
 
 @rule(*STREAMS, about="stays_open")
@@ -150,6 +155,14 @@ def behavior_streams_its_updates(s: Situation) -> Iterator[Prediction | Freedom]
     why = f"{name} may need only {plural(fewest, 'event')}"
     yield Freedom("stream.updates-optional", "events", at_most(fewest), why)
     yield Freedom("stream.prompt-updates", "events", at_least(12), "an agent may send more updates")
+
+
+@rule(*STREAMS, about="append lastChunk")
+def false_flags_may_be_left_out(s: Situation) -> Iterator[Freedom]:
+    for key in ("append", "lastChunk"):
+        unset = wherever((*_EVERY, "artifactUpdate"), member(key, any_of(ABSENT, equals(True))))
+        why = f"ProtoJSON leaves out {code(key)} when it is false"
+        yield Freedom("data.required-present", "events", unset, why)
 
 
 @rule(*STREAMS, about="state")

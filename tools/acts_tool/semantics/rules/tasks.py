@@ -90,7 +90,8 @@ def behavior_makes_its_artifacts(s: Situation) -> Iterator[Prediction | Freedom]
     parts, name = ("artifacts", WILDCARD, "parts", WILDCARD), code(behavior.name)
     requirement = "send.blocking-reply-complete" if action.blocks else "get.returns-current-task"
     for content in behavior.artifacts:
-        tree = along(task_place(action) + parts, member(content, negate(ABSENT)))
+        holds = member(content, negate(ABSENT)) if content == "data" else has(content)
+        tree = along(task_place(action) + parts, holds)
         why = f"{name} completes with an artifact that holds {code(content)}"
         yield Prediction(requirement, "body", tree, why, s.cause)
     if behavior.artifacts:
@@ -150,7 +151,7 @@ def status_may_be_unexplained(s: Situation) -> Iterator[Prediction | Freedom]:
     if behavior and behavior.explains and _is_finished(s):
         why = f"{code(behavior.name)} gives a status message"
         yield Prediction(None, "body", explained, why, s.cause)
-    elif behavior and behavior.reply == "task":
+    elif behavior and behavior.reply == "task" and not (behavior.explains and action.polls):
         why = f"a status needs no message, and {code(behavior.name)} does not promise one"
         yield Freedom("data.required-present", "body", _each_lacks(s, ("status", "message")), why)
 
