@@ -1,4 +1,4 @@
-"""The hand-kept table of requirements, held to the sentences of the generated model."""
+"""The table of requirements, held to the sentences of the generated model."""
 
 import re
 

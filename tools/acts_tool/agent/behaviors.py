@@ -13,6 +13,7 @@ from a2a.types import Message, Part, Role, Task, TaskState
 from google.protobuf.json_format import MessageToDict, ParseDict
 
 from acts_tool.agent.client_parse import parse_with_client
+from acts_tool.semantics.behaviors import prefix_of
 
 _TICK_SECONDS = 0.03
 _LONG_RUNNING_TICKS = 50
@@ -159,7 +160,7 @@ class BehaviorExecutor(AgentExecutor):
         message, task = context.message, context.current_task
         assert message is not None
         text = first_text(task.history[0] if task else message)
-        prefix = max(filter(text.startswith, BEHAVIORS), key=len, default="")
+        prefix = prefix_of(text, BEHAVIORS) or ""
         if prefix == _MESSAGE_RESPONSE:
             reply = Message(
                 message_id=str(uuid4()),

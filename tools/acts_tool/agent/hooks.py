@@ -17,6 +17,7 @@ from a2a.utils.errors import A2AError
 from acts_tool.agent.card import PROFILES
 from acts_tool.language.vocabulary import OPERATIONS
 from acts_tool.protocol.requirements import requirements
+from acts_tool.semantics import actions
 from acts_tool.values import Json
 
 if TYPE_CHECKING:
@@ -25,9 +26,9 @@ else:
     GrpcContext = grpc.aio.ServicerContext
 
 Names = tuple[str, ...]
-SENDS: Names = ("send_message", "send_streaming_message")
-STREAMS: Names = ("send_streaming_message", "subscribe_to_task")
-PUSH_CONFIGS: Names = tuple(name for name in OPERATIONS if "push" in name)
+SENDS: Names = actions.SENDS
+STREAMS: Names = actions.STREAMS
+PUSH_CONFIGS: Names = actions.CONFIGS
 REGISTRATIONS: Names = (*SENDS, "create_push_config")
 HTTP: Names = ("jsonrpc", "rest")
 CAPABLE: Names = tuple(name for name in PROFILES if name != "reduced")

@@ -54,7 +54,7 @@ def shown_requests(
         else:
             method, path, headers, body = http_request(step.invocation.filled(fill), binding)
             request = RawRequest(method, path, headers, MISSING if body is None else body)
-            texts = _http(request, facts.streams)
+            texts = _http(request, facts.streams, is_card=not facts.rpc)
         shown.append(ShownRequest(binding, *texts, takes_credentials, is_altered))
     return shown
 
@@ -72,14 +72,14 @@ def _grpc(invocation: Invocation, rpc: str) -> tuple[str, str]:
     return wire, f'grpcurl $A2A_GRPC_FLAG {options} "$A2A_GRPC" {method}'
 
 
-def _http(request: RawRequest, is_stream: bool) -> tuple[str, str | None]:
+def _http(request: RawRequest, is_stream: bool, *, is_card: bool = False) -> tuple[str, str | None]:
     method, path, headers, body, text = request
     shown, sent = (text, text) if body is MISSING else (_json(body, 2), _json(body))
     lines = [f"{method} {path}", *(f"{name}: {value}" for name, value in headers.items())]
     wire = printable("\n".join(lines if shown is None else [*lines, "", shown]))
     # curl reads a file for a header that starts with @, and passes on a line break in one.
     is_sendable = all(_HEADER_NAME.fullmatch(n) and v.isprintable() for n, v in headers.items())
-    url = _url(path)
+    url = _url(_BASE_URL + path if is_card else path)
     if not url or not is_sendable or "\0" in (sent or ""):
         return wire, None
     words = ["curl", "-sSN" if is_stream else "-sS", "-X", method]
@@ -100,7 +100,7 @@ def _url(path: str) -> str | None:
     route, mark, query = path.removeprefix(_BASE_URL).partition("?")
     if "://" in route or route.startswith("{{"):
         return None
-    is_at_origin = path.startswith(_BASE_URL) or route == CARD_PATH
+    is_at_origin = path.startswith(_BASE_URL)
     # With the slash, no path can run on into the name of another host.
     rest = ("" if route in ("", "/") else f"/{route.removeprefix('/')}") + mark + query
     rest = quote(rest, safe=string.punctuation.replace("#", ""), errors="replace")

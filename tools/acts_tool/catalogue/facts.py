@@ -105,7 +105,7 @@ class Names:
 
 def gather(source: Source, path: Path, options: Options, proof: Proof | None = None) -> Catalogue:
     selection = read_corpus(source, path)
-    identity, folder = identify(selection), corpus_root(selection)
+    identity, folder = identify(selection), selection.root
     if proof and proof.corpus_digest in digests(selection):
         proof = replace(proof, corpus_digest=identity.digest)
     health = Health(selection, options)
@@ -170,10 +170,6 @@ def page_name(text: str) -> str:
     """File systems may ignore case, and MkDocs takes two names for a folder's own page."""
     name = re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")
     return f"{name}-page" if name in ("index", "readme") else name
-
-
-def corpus_root(selection: Selection) -> Path:
-    return Path(os.path.commonpath([f.path.parent for c in selection.corpora for f in c.files]))
 
 
 def _has_one_root(selection: Selection) -> bool:

@@ -83,7 +83,7 @@ def command(
     sound = [test for test in selection.tests if not health.is_broken(test)]
     if broken := len(selection.tests) - len(sound):
         notice(f"This leaves out {plural(broken, 'broken test')}; run `acts-tool lint`.")
-    notes = read_notes(source, selection.corpora[0].files[0].path.parent)
+    notes = read_notes(source, selection.root)
     chosen = [
         each
         for each in coverage(sound, notes)

@@ -54,6 +54,11 @@ class Selection:
     """The `sut-behaviors.yaml` files."""
 
     @property
+    def root(self) -> Path:
+        """The folder that holds all of the corpora."""
+        return Path(os.path.commonpath([f.path.parent for c in self.corpora for f in c.files]))
+
+    @property
     def tests(self) -> list[Test]:
         """What a runner would load: not the tests of a file that its manifest forgot."""
         is_all_forgotten = all(file in self.forgotten for file in self.files)

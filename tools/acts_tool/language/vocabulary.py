@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 TRANSPORTS = ("jsonrpc", "grpc", "rest")
 LEVELS = ("must", "should", "may")
+RESULT_COUNTS = {"pass": "passed", "fail": "failed", "skip": "skipped", "error": "errors"}
+"""Each result in a report, with the key of its total."""
 STEP_KINDS = ("operation", "raw", "client_response", "expect_webhook", "assertion", "live")
 FIRST_VERSION = "1.0"
 

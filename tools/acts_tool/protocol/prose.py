@@ -1,4 +1,4 @@
-"""The hand-kept facts of grammar/protocol/prose.toml."""
+"""The facts of grammar/protocol/prose.toml."""
 
 import re
 import tomllib
@@ -32,6 +32,9 @@ TERMINAL_STATES: tuple[str, ...] = tuple(_FACTS["terminal_states"])
 INTERRUPTED_STATES: tuple[str, ...] = tuple(_FACTS["interrupted_states"])
 CARD_PATH: str = _FACTS["card_path"]
 OLD_CARD_PATH: str = _FACTS["old_card_path"]
+TIMESTAMP_PATTERN: str = _FACTS["timestamp_pattern"]
+DEFAULT_PAGE_SIZE: int = _FACTS["page_sizes"]["default"]
+LARGEST_PAGE_SIZE: int = _FACTS["page_sizes"]["largest"]
 ERROR_DOMAIN: str = _FACTS["error_domain"]
 KNOWN_VERSIONS: list[str] = _FACTS["known_versions"]
 EXTRA_ROUTES: dict[str, str] = _FACTS["extra_routes"]

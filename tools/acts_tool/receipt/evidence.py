@@ -13,10 +13,11 @@ from acts_tool.language.vocabulary import (
     LIVE,
     LIVE_OPERATION,
     OPERATIONS,
+    RESULT_COUNTS,
     TRANSPORTS,
     version_number,
 )
-from acts_tool.receipt.reports import COUNTS, Report, tally, totals
+from acts_tool.receipt.reports import Report, tally, totals
 from acts_tool.values import Json
 
 _GRAVITY = ("skip", "pass", "error", "fail")
@@ -84,7 +85,7 @@ class Evidence:
         counts = tally(results)
         return {
             "applicable": len(names),
-            **{name: counts[name] for name in COUNTS.values()},
+            **{name: counts[name] for name in RESULT_COUNTS.values()},
             "missing": len(names) - counts["total"],
             "reconfigured": sum(
                 r["result"] == "pass" and bool(r.get("configuration")) for r in results
@@ -110,7 +111,7 @@ def operations(bindings: list[Evidence], version: str) -> list[Json]:
     for evidence in bindings:
         for operation, result, works in evidence.testimony():
             counts[operation, evidence.binding].update(
-                {COUNTS[result]: 1, "working": works and result == "pass"}
+                {RESULT_COUNTS[result]: 1, "working": works and result == "pass"}
             )
     return [
         {"operation": name, "method": operation.rpc}
@@ -123,7 +124,7 @@ def _cell(counts: Counter[str]) -> Json:
     statuses = {"failed": "failed", "errors": "failed", "passed": "passed", "skipped": "skipped"}
     return {
         "status": next((statuses[name] for name in statuses if counts[name]), "not tested"),
-        **{name: counts[name] for name in COUNTS.values()},
+        **{name: counts[name] for name in RESULT_COUNTS.values()},
         "refusals_only": bool(counts["passed"] and not counts["working"]),
     }
 

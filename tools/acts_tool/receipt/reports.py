@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 from acts_tool.errors import ToolError
 from acts_tool.language.model import Test
-from acts_tool.language.vocabulary import LEVELS
+from acts_tool.language.vocabulary import LEVELS, RESULT_COUNTS
 from acts_tool.schemas import first_departure, read_json
 from acts_tool.source.disk import Disk
 from acts_tool.values import Json, child
 from acts_tool.wording import code
 
-COUNTS = {"pass": "passed", "fail": "failed", "skip": "skipped", "error": "errors"}
 _MOST_NAMED = 5
 
 
@@ -87,7 +86,7 @@ def check_against(report: Report, tests: Mapping[str, Test]) -> None:
 
 def tally(results: Iterable[Json]) -> dict[str, int]:
     counts = Counter(result["result"] for result in results)
-    return {"total": counts.total(), **{name: counts[key] for key, name in COUNTS.items()}}
+    return {"total": counts.total(), **{name: counts[key] for key, name in RESULT_COUNTS.items()}}
 
 
 def totals(results: list[Json]) -> Json:

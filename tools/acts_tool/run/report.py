@@ -9,12 +9,10 @@ from acts_tool import __version__
 from acts_tool.language.filters import Filter
 from acts_tool.language.load import Selection
 from acts_tool.language.model import Suite
-from acts_tool.language.vocabulary import FIRST_VERSION, LEVELS
+from acts_tool.language.vocabulary import FIRST_VERSION, LEVELS, RESULT_COUNTS
 from acts_tool.provenance import identify
-from acts_tool.run.results import ERROR, FAIL, PASS, SKIP, BrokenRule, Problem, Result, Run
+from acts_tool.run.results import ERROR, FAIL, SKIP, BrokenRule, Problem, Result, Run
 from acts_tool.values import Json, lookup
-
-_TOTALS = {PASS: "passed", FAIL: "failed", SKIP: "skipped", ERROR: "errors"}
 
 
 def reports(run: Run, selection: Selection, wanted: Filter, seconds: float) -> dict[str, Json]:
@@ -91,7 +89,10 @@ def _level(result: Result) -> str:
 
 def _counts(results: list[Result]) -> dict[str, int]:
     counts = Counter(result.result for result in results)
-    return {"total": len(results), **{name: counts[result] for result, name in _TOTALS.items()}}
+    return {
+        "total": len(results),
+        **{name: counts[result] for result, name in RESULT_COUNTS.items()},
+    }
 
 
 def _test(result: Result) -> Json:

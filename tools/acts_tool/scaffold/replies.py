@@ -1,5 +1,6 @@
 """Recipes for the requirements that a successful reply meets."""
 
+from acts_tool.protocol.prose import TIMESTAMP_PATTERN
 from acts_tool.scaffold.operations import BY_OPERATION
 from acts_tool.scaffold.steps import (
     ABSENT,
@@ -23,7 +24,7 @@ from acts_tool.values import Json
 
 _CONFIG = {"taskId": TASK, "id": CONFIG}
 _TURNS = "tck-multi-turn"
-_UTC = {"matches": r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$"}
+_UTC = {"matches": TIMESTAMP_PATTERN}
 _NO_HISTORY = {"any_of": [ABSENT, {"count": 0}]}
 _DELETE = BY_OPERATION["delete_push_config"].steps[0]
 

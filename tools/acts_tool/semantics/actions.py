@@ -101,6 +101,11 @@ class Action:
         return self.operation == SEND and flag in (MISSING, None, False)
 
     @property
+    def waits(self) -> bool:
+        """Whether it lasts until its task ends or is interrupted."""
+        return self.blocks or (self.operation in STREAMS and self.reads_to_end)
+
+    @property
     def first_text(self) -> str | None:
         return self.text("message", "parts", 0, "text")
 

@@ -109,9 +109,14 @@ def _declared(entry: Json) -> Behavior:
     )
 
 
+def prefix_of(text: str, names: Iterable[str]) -> str | None:
+    """The longest wins (ACTS 11.3)."""
+    return max(filter(text.startswith, names), key=len, default=None)
+
+
 def picked_by(text: str, behaviors: Mapping[str, Behavior]) -> Behavior | None:
-    """The longest prefix wins, and the next word may be its argument (ACTS 11.3)."""
-    name = max((name for name in behaviors if text.startswith(name)), key=len, default=None)
+    """The word after the prefix may be its argument."""
+    name = prefix_of(text, behaviors)
     # `tck-cancelled` may be a behaviour that this corpus does not describe.
     if name is None or re.match(r"[\w{-]", text[len(name) :]):
         return None

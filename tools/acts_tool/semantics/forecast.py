@@ -20,7 +20,6 @@ from acts_tool.semantics.actions import (
     DELIVERIES,
     LIST,
     SENDS,
-    STREAMS,
     Action,
     Poll,
     is_understood,
@@ -260,12 +259,11 @@ def own_id(operation: str | None, capture: Capture) -> str | None:
 
 def _takes_a_while(s: Situation) -> bool:
     action, is_instant = s.action, s.behavior is not None and s.behavior.work_ms == 0
-    waits = action.blocks or (action.operation in STREAMS and action.reads_to_end)
     return (
         bool(action.polls)
         or action.operation == DELIVERIES
         or action.stays_open
-        or (waits and not (is_instant or action.overlaps))
+        or (action.waits and not (is_instant or action.overlaps))
     )
 
 

@@ -10,7 +10,6 @@ from acts_tool.semantics.actions import (
     DELIVERIES,
     INLINE_CONFIG,
     SENDS,
-    STREAMS,
     Action,
 )
 from acts_tool.semantics.behaviors import picked_by
@@ -117,8 +116,7 @@ class Situation:
             self._change()
         self._configure()
         course = task.course
-        waits = action.blocks or (action.operation in STREAMS and action.reads_to_end)
-        if waits and course.rests_in and course.rests_in <= AT_REST and not action.overlaps:
+        if action.waits and course.rests_in and course.rests_in <= AT_REST and not action.overlaps:
             course, task.may_be_stale = Course(course.rests_in, course.rests_in), False
         if seen and not action.overlaps:
             is_doubtful = task.may_be_stale and not seen <= TERMINAL

@@ -1,4 +1,4 @@
-"""Lower a test's data to typed steps and checks. No other code reads a step's map."""
+"""Lower a test's data to typed steps and checks. No other code interprets a step's map."""
 
 from collections.abc import Mapping
 

@@ -15,6 +15,7 @@ from acts_tool.language.vocabulary import BEHAVIORS, CLIENT_PARSE
 from acts_tool.lint.context import Context, finds
 from acts_tool.lint.rules.ids import duplicate_id
 from acts_tool.protocol.model import built_in_model
+from acts_tool.semantics.behaviors import prefix_of
 from acts_tool.values import (
     KeyPath,
     child,
@@ -47,7 +48,7 @@ def _messages(context: Context) -> list[_Message]:
         _Message(
             at,
             "".join(text.split(maxsplit=1)[:1]),
-            max(filter(text.startswith, names), key=len, default=None),
+            prefix_of(text, names),
             starts_task,
         )
         for step in context.scenario.requests

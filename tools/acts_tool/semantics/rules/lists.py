@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from acts_tool.assertions.tree import Assertion, all_of, along, any_of, member, negate
 from acts_tool.expressions import WILDCARD
+from acts_tool.protocol.prose import DEFAULT_PAGE_SIZE, LARGEST_PAGE_SIZE
 from acts_tool.semantics.actions import LIST, Action
 from acts_tool.semantics.rule import Freedom, Prediction, Strength, rule
 from acts_tool.semantics.rules.ids import context_ids, exactly, task_ids
@@ -26,7 +27,6 @@ from acts_tool.semantics.world import FOREIGN_TASK, Task
 from acts_tool.values import lookup
 from acts_tool.wording import plural
 
-_DEFAULT_PAGE_SIZE = 50
 _PRESENT = range(2025, 2080)
 """The years in which a test may run. No finding depends on the clock."""
 _MOST_TASKS = 100
@@ -44,7 +44,9 @@ class _Matches(NamedTuple):
 
 def _page_size(action: Action) -> int:
     size = action.number("pageSize")
-    return _DEFAULT_PAGE_SIZE if not action.has("pageSize") else size if size and size > 0 else 100
+    if not action.has("pageSize"):
+        return DEFAULT_PAGE_SIZE
+    return size if size and size > 0 else LARGEST_PAGE_SIZE
 
 
 def _matches(s: Situation) -> _Matches | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from acts_tool.language.vocabulary import FIRST_VERSION
-from acts_tool.protocol.prose import CAPABILITY_ERRORS
+from acts_tool.protocol.prose import CAPABILITY_ERRORS, LARGEST_PAGE_SIZE
 from acts_tool.semantics.actions import (
     CANCEL,
     CREATE_CONFIG,
@@ -249,8 +249,8 @@ def page_is_valid(s: Situation) -> Iterator[Refusal]:
         why = "`pageSize` is at least 1"
         certainty: Certainty = "due" if size < 0 else "probable"
         yield Refusal("list.page-size-min", INVALID, why, certainty, ("pageSize",))
-    elif size is not None and size > 100:
-        why = "`pageSize` is at most 100"
+    elif size is not None and size > LARGEST_PAGE_SIZE:
+        why = f"`pageSize` is at most {LARGEST_PAGE_SIZE}"
         yield Refusal("list.page-size-max", INVALID, why, "probable", ("pageSize",))
     if token:
         why = "no page gave this token"

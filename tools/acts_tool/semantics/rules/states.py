@@ -176,8 +176,7 @@ def unscripted_task_may_end_anyhow(s: Situation) -> Iterator[Freedom]:
 @rule(*SENDS, about="duration_ms")
 def a_while_may_be_long(s: Situation) -> Iterator[Freedom]:
     action, behavior = s.action, s.behavior
-    waits = action.blocks or (action.operation == STREAM and action.reads_to_end)
-    if behavior and behavior.work_ms is None and action.starts_task and waits:
+    if behavior and behavior.work_ms is None and action.starts_task and action.waits:
         why = f"nothing fixes how long {code(behavior.name)} works, which may be seconds"
         yield Freedom(None, "duration_ms", Assertion("gte", _A_LONG_WHILE_MS), why, is_race=True)
 
@@ -187,7 +186,7 @@ def work_takes_its_time(s: Situation) -> Iterator[Prediction]:
     action, behavior = s.action, s.behavior
     if not (behavior and behavior.work_ms and action.starts_task) or behavior.rests_in == WORKING:
         return
-    if action.blocks or (action.operation == STREAM and action.reads_to_end):
+    if action.waits:
         why = (
             f"{code(behavior.name)} works for {behavior.work_ms:g} ms, and this step waits for that"
         )

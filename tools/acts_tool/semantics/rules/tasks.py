@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from acts_tool.assertions.tree import Assertion, all_of, along, any_of, member, negate
 from acts_tool.expressions import WILDCARD
+from acts_tool.protocol.prose import TIMESTAMP_PATTERN
 from acts_tool.semantics.actions import CANCEL, GET, LIST, SEND, SENDS, STREAM, SUBSCRIBE
 from acts_tool.semantics.rule import Freedom, Prediction, rule
 from acts_tool.semantics.situation import Situation
@@ -37,7 +38,7 @@ _HISTORY_LIMITS = {
 }
 _UTC = all_of(
     Assertion("ends_with", "Z"),
-    Assertion("matches", r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$"),
+    Assertion("matches", TIMESTAMP_PATTERN),
 )
 _CONTENTS = ("text", "raw", "url", "data")
 
