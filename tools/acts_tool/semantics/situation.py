@@ -14,7 +14,7 @@ from acts_tool.semantics.actions import (
 )
 from acts_tool.semantics.behaviors import picked_by
 from acts_tool.semantics.states import ANY_STATE, AT_REST, CANCELED, IN_PROGRESS, TERMINAL, States
-from acts_tool.semantics.world import Config, Context, Course, Task, World
+from acts_tool.semantics.world import MOST_FOLLOWED, Config, Context, Course, Task, World
 from acts_tool.values import child, lookup
 
 
@@ -199,6 +199,8 @@ class Situation:
                 task.knows_configs, task.configs = False, {}
 
     def _register(self, config: Config) -> None:
+        if len(self.task.configs) >= MOST_FOLLOWED:
+            self.task.knows_configs, self.task.configs = False, {}
         self.task.configs[config.id or config] = config
 
     @property

@@ -17,6 +17,8 @@ Absence: TypeAlias = Literal["certain", "probable", "foreign"]
 """An id surely or probably names nothing, or it names something of another user's."""
 
 FOREIGN_TASK = "{{otherUserTaskId}}"
+MOST_FOLLOWED = 20
+"""Of a task's configs, a context's tasks or the latest tasks. More would cost quadratic time."""
 _MOST_TIMED = 100
 _MOMENT_MS = 500
 """What an agent may need for work that its behaviour does at once."""

@@ -16,6 +16,7 @@ from acts_tool.semantics.rules import (
     states,
     streams,
     tasks,
+    validation,
 )
 from acts_tool.semantics.situation import Situation
 
@@ -26,6 +27,7 @@ RULES = {
         access,
         envelopes,
         refusals,
+        validation,
         states,
         ids,
         tasks,

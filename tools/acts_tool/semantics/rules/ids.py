@@ -29,9 +29,9 @@ from acts_tool.semantics.trees import (
     task_place,
     wherever,
 )
+from acts_tool.semantics.world import MOST_FOLLOWED
 from acts_tool.wording import code
 
-_MOST_RIVALS = 20
 _SAME_TASK = {
     SEND: "turn.task-id-continues",
     STREAM: "turn.task-id-continues",
@@ -49,11 +49,11 @@ def exactly(name: str, others: Iterable[str | None]) -> Assertion:
 
 
 def task_ids(s: Situation) -> list[str | None]:
-    return [task.id for task in s.world.latest[-_MOST_RIVALS:] if task.origin.starts_task]
+    return [task.id for task in s.world.latest[-MOST_FOLLOWED:] if task.origin.starts_task]
 
 
 def context_ids(s: Situation) -> list[str | None]:
-    contexts = (task.context for task in s.world.latest[-_MOST_RIVALS:])
+    contexts = (task.context for task in s.world.latest[-MOST_FOLLOWED:])
     return [name for name in contexts if name in s.world.contexts]
 
 

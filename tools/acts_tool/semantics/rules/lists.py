@@ -23,14 +23,12 @@ from acts_tool.semantics.trees import (
     one_of,
     wherever,
 )
-from acts_tool.semantics.world import FOREIGN_TASK, Task
+from acts_tool.semantics.world import FOREIGN_TASK, MOST_FOLLOWED, Task
 from acts_tool.values import lookup
 from acts_tool.wording import plural
 
 _PRESENT = range(2025, 2080)
 """The years in which a test may run. No finding depends on the clock."""
-_MOST_TASKS = 100
-"""In a fuller context, the tasks are not followed one by one."""
 
 
 class _Matches(NamedTuple):
@@ -58,7 +56,7 @@ def _matches(s: Situation) -> _Matches | None:
     if context is None:
         is_unused = name and s.world.is_complete and s.world.absence(name) == "certain"
         return _Matches([], [], None) if is_unused else None
-    if len(context.tasks) > _MOST_TASKS:
+    if len(context.tasks) > MOST_FOLLOWED:
         return None
     state = action.text("status")
     wanted = frozenset([state]) if state in ANY_STATE and state else ANY_STATE
