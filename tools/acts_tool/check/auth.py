@@ -5,17 +5,11 @@ from dataclasses import replace
 from acts_tool.check.card.rules import check_card
 from acts_tool.check.probes import served
 from acts_tool.check.refusals import unknown_id
-from acts_tool.check.replies import (
-    UNAUTHORIZED,
-    error_name,
-    is_unserved,
-    outcome_of,
-    refusal_words,
-    rpc_name,
-)
+from acts_tool.check.replies import error_name, is_unserved, outcome_of, refusal_words, rpc_name
 from acts_tool.check.session import Session
 from acts_tool.client.exchange import Exchange
 from acts_tool.protocol.prose import ERRORS
+from acts_tool.protocol.wire import UNAUTHORIZED
 from acts_tool.values import Json, child, descendants
 from acts_tool.wording import code
 

@@ -8,13 +8,7 @@ from acts_tool.check.card.old import old_interfaces
 from acts_tool.check.extensions import Extensions
 from acts_tool.check.interfaces import declared_interfaces
 from acts_tool.check.parts import as_words
-from acts_tool.check.replies import (
-    UNAUTHORIZED,
-    error_name,
-    refusal_words,
-    status_words,
-    trouble_outcome,
-)
+from acts_tool.check.replies import error_name, refusal_words, status_words, trouble_outcome
 from acts_tool.check.verdict import Outcome, Verdict
 from acts_tool.client.agent import AgentClient
 from acts_tool.client.call import PendingCall
@@ -25,6 +19,7 @@ from acts_tool.errors import ToolError
 from acts_tool.language.legacy import modern_value
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.prose import BINDINGS, CARD_PATH, LEGACY_METHODS
+from acts_tool.protocol.wire import UNAUTHORIZED
 from acts_tool.values import Json, child, descendants, lookup, show
 from acts_tool.wording import code, listed
 

@@ -19,9 +19,6 @@ from acts_tool.values import Json, child, dotted, lookup, show
 from acts_tool.wording import one_line
 
 SECONDS_TO_CLOSE = 5
-UNAUTHORIZED = (401, 403)
-BUSY = (429, 502, 503, 504)
-"""What any server, or a gateway before it, may answer at any time."""
 
 
 def outcome_of(found: Diagnostic) -> Outcome:

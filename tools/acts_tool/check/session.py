@@ -6,9 +6,7 @@ from uuid import uuid4
 
 from acts_tool.check.extensions import Extensions
 from acts_tool.check.replies import (
-    BUSY,
     SECONDS_TO_CLOSE,
-    UNAUTHORIZED,
     by_other_route,
     error_kind,
     error_name,
@@ -28,6 +26,7 @@ from acts_tool.client.exchange import Exchange
 from acts_tool.client.monitor import Monitor
 from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.protocol.prose import INTERRUPTED_STATES, TERMINAL_STATES
+from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
 from acts_tool.values import Json, lookup
 
 

@@ -9,7 +9,6 @@ from acts_tool.check.extensions import Extensions
 from acts_tool.check.progress import Progress
 from acts_tool.check.replies import (
     SECONDS_TO_CLOSE,
-    UNAUTHORIZED,
     by_other_route,
     error_name,
     left_open,
@@ -27,6 +26,7 @@ from acts_tool.client.exchange import Exchange
 from acts_tool.client.monitor import Monitor
 from acts_tool.errors import ToolError
 from acts_tool.protocol.prose import INTERRUPTED_STATES
+from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
 from acts_tool.values import Json, child, lookup
 from acts_tool.wording import code
 
@@ -201,5 +201,6 @@ class Watch:
 
 
 def _may_pass(refusal: Exchange) -> bool:
-    is_busy = refusal.status == 429 or (refusal.status >= 500 and refusal.status != 501)
-    return is_busy or error_name(refusal) == "InternalError"
+    """A fault of the server may pass too, though only a busy one is excused."""
+    is_fault = refusal.status >= 500 and refusal.status != 501
+    return refusal.status in BUSY or is_fault or error_name(refusal) == "InternalError"

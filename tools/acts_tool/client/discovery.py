@@ -11,6 +11,7 @@ from acts_tool.client.exchange import Exchange
 from acts_tool.client.urls import agent_url, below
 from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.protocol.prose import CARD_PATH, OLD_CARD_PATH
+from acts_tool.protocol.wire import UNAUTHORIZED
 
 
 async def connect(url: str, access: Access, timeout: float = DEFAULT_TIMEOUT) -> AgentClient:
@@ -25,7 +26,7 @@ async def connect(url: str, access: Access, timeout: float = DEFAULT_TIMEOUT) ->
         if exchange.status == 200 and isinstance(exchange.body, dict):
             return AgentClient(home, exchange.body, access, timeout, exchange)
         misses.append(exchange)
-    telling = next((miss for miss in misses if miss.status in (401, 403)), misses[0])
+    telling = next((miss for miss in misses if miss.status in UNAUTHORIZED), misses[0])
     is_found = telling.status == 200
     cause = "it is not a JSON object" if is_found else f"the status is {telling.status}"
     raise CardNotFound(f"cannot get the card at {telling.request.url}: {cause}")

@@ -13,6 +13,7 @@ from acts_tool.language.preconditions import interface_for, required_extensions,
 from acts_tool.language.steps import RawRequest
 from acts_tool.language.vocabulary import FIRST_VERSION, OPERATIONS
 from acts_tool.protocol.prose import CAPABILITY_ERRORS, KNOWN_VERSIONS
+from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
 from acts_tool.semantics.actions import Action, is_understood, raw_params
 from acts_tool.semantics.behaviors import Behavior
 from acts_tool.semantics.invariants import Answer, Breach
@@ -22,7 +23,7 @@ from acts_tool.values import MISSING, Json, child, descendants, lookup
 
 __all__ = ["Breach", "Monitor"]
 
-_NOT_BY_THE_RULES = (401, 403, 429)
+_NOT_BY_THE_RULES = (*UNAUTHORIZED, *BUSY)
 """The agent did not look at the request."""
 _MOST_POSITIONS = 200
 

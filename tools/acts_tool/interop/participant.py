@@ -9,7 +9,7 @@ from uuid import uuid4
 from acts_tool.agent.card import NAME
 from acts_tool.check.card.old import old_interfaces
 from acts_tool.check.interfaces import declared_interfaces, usable_interfaces
-from acts_tool.check.replies import UNAUTHORIZED, error_name, refusal_words
+from acts_tool.check.replies import error_name, refusal_words
 from acts_tool.client import instruction as itk
 from acts_tool.client.access import Access
 from acts_tool.client.agent import AgentClient
@@ -21,6 +21,7 @@ from acts_tool.client.urls import agent_url, is_local
 from acts_tool.interop.marks import marks_in, new_mark, saying, words_in
 from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.protocol.prose import BINDINGS
+from acts_tool.protocol.wire import UNAUTHORIZED
 from acts_tool.values import Json, child, lookup, show
 from acts_tool.wording import one_line
 

@@ -19,6 +19,10 @@ HTTP_STATUS_OF = {
     "DEADLINE_EXCEEDED": 504,
 }
 """Each gRPC status, with its HTTP equivalent from google.rpc.Code."""
+UNAUTHORIZED = (401, 403)
+"""A2A fixes no body for these."""
+BUSY = (429, 502, 503, 504)
+"""What any server, or a gateway before it, may answer at any time."""
 
 GRPC_STATUS = scalar("a gRPC status name", "string", values=tuple(HTTP_STATUS_OF))
 JSONRPC_VERSION = scalar("the JSON-RPC version", "string", values=("2.0",))

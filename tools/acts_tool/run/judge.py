@@ -9,6 +9,7 @@ from acts_tool.client.exchange import MAX_BYTES, Exchange
 from acts_tool.language.checks import Aspect, Check
 from acts_tool.language.scenario import Scenario, action_of
 from acts_tool.language.steps import Operation, Raw, RequestStep, Step, Stream, Webhook
+from acts_tool.protocol.wire import UNAUTHORIZED
 from acts_tool.run.replies import Replies
 from acts_tool.run.results import ERROR, FAIL, Problem
 from acts_tool.values import MISSING, Json, KeyPath, dotted, show
@@ -113,7 +114,7 @@ def _judge_error_kind(step: Operation | Raw, exchange: Exchange) -> None:
         problem = _unexpected(exchange, at, "the agent did not answer with an error", expected)
         problem.gist = repr(action_of(step))  # each request that it lets through is its own cause
         raise problem
-    if exchange.error is None and exchange.status not in (401, 403):
+    if exchange.error is None and exchange.status not in UNAUTHORIZED:
         raise _unexpected(exchange, at, "the reply holds no error object", expected)
 
 

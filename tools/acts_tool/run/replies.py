@@ -7,6 +7,7 @@ from acts_tool.client.exchange import Exchange
 from acts_tool.expressions import Reference
 from acts_tool.language.checks import Aspect
 from acts_tool.language.scope import UUID, Resolver, Scope
+from acts_tool.protocol.wire import UNAUTHORIZED
 from acts_tool.run.results import ERROR, FAIL, Problem
 from acts_tool.values import MISSING, Json, dotted
 from acts_tool.wording import code
@@ -17,7 +18,7 @@ Reply = Mapping[Aspect, Json]
 
 def reply_of(exchange: Exchange) -> Reply:
     events = exchange.events if exchange.is_stream else MISSING
-    error: Json = {} if exchange.status in (401, 403) else MISSING  # A2A fixes no body for these
+    error: Json = {} if exchange.status in UNAUTHORIZED else MISSING
     if exchange.error:
         parts = zip(("error_type", "message", "details"), exchange.error, strict=True)
         error = {key: value for key, value in parts if value is not MISSING}

@@ -68,7 +68,7 @@ def raw_call(
 def outcome_of(data: Json, call: Call, status: Assertion, body: Assertion) -> Outcome:
     is_raw, may_fail = "raw" in data, _takes_a_failure(status)
     names_refusal = (
-        may_fail and not holds(status, 418) and any(holds(status, s) for s in (401, 403))
+        may_fail and not holds(status, 418) and any(holds(status, s) for s in wire.UNAUTHORIZED)
     )
     if (
         "expect_error" in data
