@@ -10,7 +10,7 @@ from acts_tool.check.card.old import is_old
 from acts_tool.check.card.rules import check_card
 from acts_tool.check.card.signatures import BAD_SIGNATURE, SIGNATURE, verify
 from acts_tool.check.extensions import Extensions, Wanted
-from acts_tool.check.interfaces import declared_interfaces, is_old_agent, usable_interfaces
+from acts_tool.check.interfaces import is_old_agent, usable_interfaces
 from acts_tool.check.metadata import check_metadata
 from acts_tool.check.old_agent import check_old_agent
 from acts_tool.check.replies import outcome_of
@@ -22,6 +22,7 @@ from acts_tool.client.discovery import connect
 from acts_tool.client.errors import CardNotFound, ClientError
 from acts_tool.client.monitor import Monitor
 from acts_tool.errors import ToolError
+from acts_tool.language.cards import declared_interfaces
 from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.protocol.prose import CARD_PATH, OLD_CARD_PATH
 from acts_tool.values import Json, child

@@ -14,8 +14,8 @@ from acts_tool.check.verdict import Outcome, Verdict
 from acts_tool.client.exchange import Exchange
 from acts_tool.diagnostics import Diagnostic
 from acts_tool.errors import ToolError
-from acts_tool.language.preconditions import required_extensions
-from acts_tool.values import Json, KeyPath, child, dotted, lookup
+from acts_tool.language.cards import declared_extensions, required_extensions
+from acts_tool.values import Json, KeyPath, dotted, lookup
 from acts_tool.wording import code, plural
 
 NEEDS_A2UI = "checking A2UI against its catalog needs the extra acts-tool[a2ui]"
@@ -54,9 +54,8 @@ class Extensions:
 
     @cached_property
     def declared(self) -> dict[str, Json]:
-        entries = lookup(self.card, ("capabilities", "extensions"))
-        entries = entries if isinstance(entries, list) else []
-        return {entry["uri"]: entry for entry in entries if can_activate(child(entry, "uri"))}
+        entries = declared_extensions(self.card)
+        return {entry["uri"]: entry for entry in entries if can_activate(entry.get("uri"))}
 
     @cached_property
     def required(self) -> list[str]:

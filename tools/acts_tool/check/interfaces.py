@@ -4,21 +4,16 @@ import re
 
 from acts_tool.check.card.old import is_old
 from acts_tool.errors import ToolError
-from acts_tool.language.preconditions import interface_for
+from acts_tool.language.cards import declared_interfaces, interface_for, is_old_interface
 from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.protocol.prose import BINDINGS
 from acts_tool.values import Json, child
 from acts_tool.wording import listed
 
 
-def declared_interfaces(card: Json) -> list[dict[str, Json]]:
-    found = child(card, "supportedInterfaces")
-    return [one for one in found if isinstance(one, dict)] if isinstance(found, list) else []
-
-
 def is_old_agent(card: Json) -> bool:
-    versions = [str(one.get("protocolVersion")) for one in declared_interfaces(card)]
-    return all(version.startswith("0.") for version in versions) if versions else is_old(card)
+    declared = declared_interfaces(card)
+    return all(map(is_old_interface, declared)) if declared else is_old(card)
 
 
 def usable_interfaces(card: Json, wanted: tuple[str, ...] = ()) -> dict[str, Json]:

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from uuid import uuid4
 
 from acts_tool.check.card.migrate import migrate
-from acts_tool.check.card.old import old_interfaces
+from acts_tool.check.card.old import old_addresses
 from acts_tool.check.extensions import Extensions
-from acts_tool.check.interfaces import declared_interfaces
 from acts_tool.check.parts import as_words
 from acts_tool.check.replies import error_name, refusal_words, status_words, trouble_outcome
 from acts_tool.check.verdict import Outcome, Verdict
@@ -18,7 +17,7 @@ from acts_tool.client.old import OLD_BINDINGS, old_send, wrapped
 from acts_tool.errors import ToolError
 from acts_tool.language.legacy import modern_value
 from acts_tool.protocol.model import built_in_model
-from acts_tool.protocol.prose import BINDINGS, CARD_PATH, LEGACY_METHODS
+from acts_tool.protocol.prose import BINDINGS, CARD_PATH, ERRORS, LEGACY_METHODS
 from acts_tool.protocol.wire import UNAUTHORIZED
 from acts_tool.values import Json, child, descendants, lookup, show
 from acts_tool.wording import code, listed
@@ -34,18 +33,16 @@ async def check_old_agent(
     verdict: Verdict,
 ) -> bool:
     """Whether there was a round trip."""
-    card, results = client.card, []
-    interfaces = declared_interfaces(card) or old_interfaces(card)
+    addresses, results = old_addresses(client.card), []
     for binding in dict.fromkeys(transports or BINDINGS):
-        name = BINDINGS[binding]
-        urls = [one.get("url") for one in interfaces if one.get("protocolBinding") == name]
-        if urls and binding not in OLD_BINDINGS:
+        url = addresses.get(binding)
+        if url and binding not in OLD_BINDINGS:
             verdict.add("send", Outcome("skip", "acts-tool does not speak 0.3 on gRPC"), binding)
-        elif not urls and transports:
+        elif not url and transports:
             raise ToolError(f"the card offers no interface for {binding}")
-        elif urls:
+        elif url:
             try:
-                exchange = await _send(client, binding, str(urls[0]), text, extensions, verdict)
+                exchange = await _send(client, binding, url, text, extensions, verdict)
             except ClientError:
                 continue
             result = child(exchange.body, "result") if binding == "jsonrpc" else exchange.body
@@ -141,5 +138,6 @@ def _checklist(client: AgentClient, results: list[Json]) -> Iterator[tuple[str, 
     yield (
         "errors",
         "make an error's `data` an array of objects with `@type`, such as an ErrorInfo; "
-        "refuse an unknown version with -32009, and a missing required extension with -32008",
+        f"refuse an unknown version with {ERRORS['VersionNotSupportedError'].code}, and a missing "
+        f"required extension with {ERRORS['ExtensionSupportRequiredError'].code}",
     )

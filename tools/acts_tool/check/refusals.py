@@ -7,7 +7,7 @@ from acts_tool.check.probes import has_ended
 from acts_tool.check.replies import error_name
 from acts_tool.check.session import Session
 from acts_tool.client.call import PendingCall
-from acts_tool.language.preconditions import interface_for
+from acts_tool.language.cards import interface_for
 from acts_tool.language.vocabulary import FIRST_VERSION
 
 _NO_VERSION = "99.0"

@@ -24,10 +24,11 @@ from acts_tool.client.call import PendingCall
 from acts_tool.client.errors import ClientError, ReplyTimeout
 from acts_tool.client.exchange import Exchange
 from acts_tool.client.monitor import Monitor
+from acts_tool.language.cards import declares
 from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.protocol.prose import INTERRUPTED_STATES, TERMINAL_STATES
 from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
-from acts_tool.values import Json, lookup
+from acts_tool.values import Json
 
 
 class NoAnswer(Exception):
@@ -88,7 +89,7 @@ class Session:
         return any(o.result == "fail" and o.exchange is exchange.lines for o in self._outcomes)
 
     def offers(self, capability: str) -> bool:
-        return lookup(self.client.card, ("capabilities", capability)) is True
+        return declares(self.client.card, capability)
 
     def message(self, **fields: Json) -> dict[str, Json]:
         message = {"messageId": str(uuid4()), "role": "ROLE_USER", "parts": [self.part]}

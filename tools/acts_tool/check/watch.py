@@ -25,9 +25,10 @@ from acts_tool.client.errors import BadReply, BrokenOff, ClientError, OverLimit,
 from acts_tool.client.exchange import Exchange
 from acts_tool.client.monitor import Monitor
 from acts_tool.errors import ToolError
+from acts_tool.language.cards import declares
 from acts_tool.protocol.prose import INTERRUPTED_STATES
 from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
-from acts_tool.values import Json, child, lookup
+from acts_tool.values import Json, child
 from acts_tool.wording import code
 
 _FIRST_DELAY, _LONGEST_DELAY = 0.25, 15
@@ -54,7 +55,7 @@ class Watch:
 
     def __post_init__(self) -> None:
         self._monitor = Monitor(self.client.card)
-        self._streams = lookup(self.client.card, ("capabilities", "streaming")) is True
+        self._streams = declares(self.client.card, "streaming")
 
     @property
     def is_over(self) -> bool:

@@ -114,7 +114,7 @@ def _fetched(url: str, timeout: float, given: dict[str, Any], asks: bool) -> "Ca
     from acts_tool.check.card.report import Card
     from acts_tool.client.discovery import connect
     from acts_tool.client.scripted import is_scripted
-    from acts_tool.language.preconditions import bindings_of
+    from acts_tool.language.cards import bindings_of
 
     url, access = agent_from(url, **given)
     client = asyncio.run(connect(url, access, timeout))

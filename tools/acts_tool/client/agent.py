@@ -11,7 +11,7 @@ from acts_tool.client.call import PendingCall
 from acts_tool.client.errors import ClientError
 from acts_tool.client.exchange import Exchange, Request
 from acts_tool.client.urls import below, grpc_url, parse_url, same_host, same_origin
-from acts_tool.language.preconditions import interface_for
+from acts_tool.language.cards import interface_for
 from acts_tool.language.requests import http_request
 from acts_tool.language.steps import Invocation
 from acts_tool.language.vocabulary import FIRST_VERSION, OPERATIONS

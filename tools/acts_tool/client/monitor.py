@@ -8,8 +8,8 @@ from itertools import count
 import httpx
 
 from acts_tool.client.exchange import Exchange, error_in
+from acts_tool.language.cards import declares, interface_for, required_extensions, served_versions
 from acts_tool.language.lowering.calls import raw_call
-from acts_tool.language.preconditions import interface_for, required_extensions, served_versions
 from acts_tool.language.steps import RawRequest
 from acts_tool.language.vocabulary import FIRST_VERSION, OPERATIONS
 from acts_tool.protocol.prose import CAPABILITY_ERRORS, KNOWN_VERSIONS
@@ -19,7 +19,7 @@ from acts_tool.semantics.behaviors import Behavior
 from acts_tool.semantics.invariants import Answer, Breach
 from acts_tool.semantics.judge import judge
 from acts_tool.semantics.world import Absence, World
-from acts_tool.values import MISSING, Json, child, descendants, lookup
+from acts_tool.values import MISSING, Json, child, descendants
 
 __all__ = ["Breach", "Monitor"]
 
@@ -44,7 +44,7 @@ class Monitor:
         self._card, self._numbers = card, count()
         self._given: set[str] = set()
         self._world = World(
-            {name: lookup(card, ("capabilities", name)) is True for name in CAPABILITY_ERRORS},
+            {name: declares(card, name) for name in CAPABILITY_ERRORS},
             FIRST_VERSION,
             frozenset([*KNOWN_VERSIONS, *served_versions(card)]),
             behaviors,

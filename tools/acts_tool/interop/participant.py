@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from uuid import uuid4
 
 from acts_tool.agent.card import NAME
-from acts_tool.check.card.old import old_interfaces
-from acts_tool.check.interfaces import declared_interfaces, usable_interfaces
+from acts_tool.check.card.old import old_addresses
+from acts_tool.check.interfaces import usable_interfaces
 from acts_tool.check.replies import error_name, refusal_words
 from acts_tool.client import instruction as itk
 from acts_tool.client.access import Access
@@ -64,9 +64,6 @@ class Participant:
         """Whether it is our agent, whoever started it."""
         return bool(self.card.get("name") == NAME)
 
-    def declares(self, capability: str) -> bool:
-        return lookup(self.card, ("capabilities", capability)) is True
-
     async def join(self, timeout: float) -> None:
         """Read its card, and see that it follows an instruction that involves nobody else."""
         try:
@@ -74,7 +71,7 @@ class Participant:
         except ClientError as error:
             self.trouble = f"{self.name} cannot be reached: {error}"
             return
-        new, old = usable_interfaces(self.card), self._old_addresses()
+        new, old = usable_interfaces(self.card), old_addresses(self.card)
         for version, offered in ((FIRST_VERSION, new), (OLD_VERSION, old)):
             for binding in offered:
                 self.versions.setdefault(binding, set()).add(version)
@@ -126,7 +123,7 @@ class Participant:
         raw = b64encode(itk.encode(instruction)).decode()
         message = {"parts": [{"raw": raw, "mediaType": itk.MEDIA_TYPE, "filename": itk.FILENAME}]}
         if FIRST_VERSION not in self.versions[binding]:
-            return old_send(self.client, binding, self._old_addresses()[binding], message)
+            return old_send(self.client, binding, old_addresses(self.card)[binding], message)
         params = {"message": {"messageId": str(uuid4()), "role": "ROLE_USER", **message}}
         params |= {"configuration": configuration} if configuration else {}
         return self.client.operation(binding, "send_message", params)
@@ -134,13 +131,3 @@ class Participant:
     def words_of(self, reply: Json) -> str:
         text = one_line(self.access.masked(words_in(reply)))
         return f"it answered {show(text, 200)}" if text else "its answer has no other text"
-
-    def _old_addresses(self) -> dict[str, str]:
-        declared = declared_interfaces(self.card)
-        old = [one for one in declared if str(one.get("protocolVersion")).startswith("0.")]
-        return {
-            binding: interface["url"]
-            for interface in reversed(old if declared else old_interfaces(self.card))
-            for binding, name in BINDINGS.items()
-            if interface.get("protocolBinding") == name and isinstance(interface.get("url"), str)
-        }

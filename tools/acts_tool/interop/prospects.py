@@ -3,6 +3,7 @@
 from acts_tool.client.old import OLD_VERSION
 from acts_tool.interop.edges import Edge, EdgeResult
 from acts_tool.interop.participant import Participant
+from acts_tool.language.cards import declares
 
 
 def foregone(
@@ -15,7 +16,7 @@ def foregone(
     if (
         callee.client
         and edge.mode in ("stream", "resubscribe")
-        and not callee.declares("streaming")
+        and not declares(callee.card, "streaming")
     ):
         return EdgeResult("skip", f"{callee.name} does not declare streaming")
     if trouble := caller.trouble or callee.trouble:
@@ -38,7 +39,7 @@ def excuse(edge: Edge, caller: Participant, callee: Participant) -> str | None:
     # A card tells only what its server speaks. Our client is known to speak both versions.
     if not caller.is_reference and _spoken(caller).isdisjoint(callee.versions[edge.binding]):
         return f"{caller.name} and {callee.name} offer no version of A2A in common"
-    if edge.mode == "push" and not callee.declares("pushNotifications"):
+    if edge.mode == "push" and not declares(callee.card, "pushNotifications"):
         return f"{callee.name} does not declare push notifications"
     if edge.mode == "push" and callee.refuses_webhook:
         return f"{callee.name} refuses a webhook on a private address; see `--webhook-url`"

@@ -1,59 +1,23 @@
-"""What an Agent Card offers, and whether that suits a test. The card may be any JSON."""
+"""Whether what an Agent Card offers suits a test. The card may be any JSON."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from acts_tool.language.cards import (
+    declared_extensions,
+    declared_interfaces,
+    entries_at,
+    version_of,
+)
 from acts_tool.language.model import Test
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Live, Raw, RequestStep, Webhook, Written
-from acts_tool.language.vocabulary import FIRST_VERSION, RUNNER_VARIABLES, TRANSPORTS
+from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.prose import BINDINGS
 from acts_tool.values import MISSING, Json, KeyPath, child, lookup, same, show
 from acts_tool.wording import code
 
 UNSCRIPTED = "needs a scripted agent, and this one knows no `tck-` behaviour"
-
-
-def _entries(card: Json, *path: str) -> list[dict[str, Json]]:
-    found = lookup(card, path)
-    return [entry for entry in found if isinstance(entry, dict)] if isinstance(found, list) else []
-
-
-def _version(interface: Json) -> str:
-    """Major.Minor: A2A gives a patch number no meaning."""
-    found = re.match(r"\d+\.\d+", str(interface.get("protocolVersion")))
-    return found[0] if found else ""
-
-
-def interface_for(card: Json, binding: str, version: str = FIRST_VERSION) -> Json:
-    """The card's first interface of that version, else its first that is not for 0.x, or None."""
-    listed = [
-        entry
-        for entry in _entries(card, "supportedInterfaces")
-        if entry.get("protocolBinding") == BINDINGS[binding] and isinstance(entry.get("url"), str)
-    ]
-    ranked = [
-        *(entry for entry in listed if _version(entry) == version),
-        *(entry for entry in listed if _version(entry) == FIRST_VERSION),
-        *(entry for entry in listed if not _version(entry).startswith("0.")),
-    ]
-    return ranked[0] if ranked else None
-
-
-def bindings_of(card: Json) -> list[str]:
-    return [binding for binding in TRANSPORTS if interface_for(card, binding)]
-
-
-def served_versions(card: Json) -> list[str]:
-    return list(map(_version, _entries(card, "supportedInterfaces")))
-
-
-def required_extensions(card: Json) -> list[str]:
-    entries = _entries(card, "capabilities", "extensions")
-    return [
-        e["uri"] for e in entries if e.get("required") is True and isinstance(e.get("uri"), str)
-    ]
 
 
 def _security_fields(card: Json) -> list[bool]:
@@ -78,17 +42,17 @@ def unmet_precondition(test: Test, card: Json, binding: str | None = None) -> st
     offers: dict[str, tuple[list[Json], list[Json]]] = {
         "the skill": (
             [skill.get("id") for skill in wanted.get("skills", ())],
-            [skill.get("id") for skill in _entries(card, "skills")],
+            [skill.get("id") for skill in entries_at(card, "skills")],
         ),
         "the extension": (
             wanted.get("extensions", ()),
-            [entry.get("uri") for entry in _entries(card, "capabilities", "extensions")],
+            [entry.get("uri") for entry in declared_extensions(card)],
         ),
         f"{f'a {BINDINGS[binding]}' if binding else 'an'} interface for A2A": (
             wanted.get("protocol_versions", ()),
             [
-                _version(entry)
-                for entry in _entries(card, "supportedInterfaces")
+                version_of(entry)
+                for entry in declared_interfaces(card)
                 if binding is None or entry.get("protocolBinding") == BINDINGS[binding]
             ],
         ),

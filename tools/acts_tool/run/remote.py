@@ -9,8 +9,8 @@ from acts_tool.client.scripted import is_scripted
 from acts_tool.client.urls import agent_url, is_local
 from acts_tool.client.webhook import listening
 from acts_tool.errors import ToolError
+from acts_tool.language.cards import bindings_of
 from acts_tool.language.model import Test
-from acts_tool.language.preconditions import bindings_of
 from acts_tool.run.engine import run_test
 from acts_tool.run.pacing import paced
 from acts_tool.run.plan import Plan

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Mapping
 
 from acts_tool.client.exchange import Exchange
 from acts_tool.client.urls import is_local, is_private, parse_url
-from acts_tool.expressions import parse_path, reach
+from acts_tool.language.cards import interface_for, required_extensions
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import (
     UNSCRIPTED,
-    interface_for,
     runner_needs,
     unfit_binding,
     unmet_precondition,
@@ -66,8 +65,7 @@ def refused_webhook(exchanges: Iterable[Exchange], webhook_url: str) -> Problem 
 
 def missing_extension(exchanges: Iterable[Exchange], test: Test, card: Json) -> Problem | None:
     """An agent must refuse a client that lacks an extension which its card requires (3.3.4)."""
-    declared = reach(card, parse_path("capabilities.extensions[*]"))
-    required = [str(child(each, "uri")) for each in declared if child(each, "required") is True]
+    required = required_extensions(card)
     for exchange in exchanges:
         if exchange.error and exchange.error.name == "ExtensionSupportRequiredError":
             known = repr((exchange.request.headers, test.preconditions.get("extensions")))

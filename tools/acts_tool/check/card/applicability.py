@@ -2,13 +2,9 @@
 
 from typing import NamedTuple
 
+from acts_tool.language.cards import bindings_of
 from acts_tool.language.model import Test
-from acts_tool.language.preconditions import (
-    UNSCRIPTED,
-    bindings_of,
-    unfit_binding,
-    unmet_precondition,
-)
+from acts_tool.language.preconditions import UNSCRIPTED, unfit_binding, unmet_precondition
 from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.protocol.prose import BINDINGS
 from acts_tool.values import Json

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from acts_tool.check.card.addresses import UNREACHABLE, check_endpoint, is_uri
-from acts_tool.check.card.old import standard_binding
 from acts_tool.diagnostics import Diagnostic
+from acts_tool.language.cards import likely_binding, standard_binding
 from acts_tool.language.mismatches import UNKNOWN_VALUE
 from acts_tool.protocol.prose import BINDINGS, CARD_PATH, KNOWN_VERSIONS, OLD_CARD_PATH
 from acts_tool.values import Json, KeyPath
@@ -33,7 +33,7 @@ def _binding(name: str, at: KeyPath) -> Iterator[Diagnostic]:
     yield UNKNOWN_VALUE.at(
         at,
         f"{code(name)} is not {listed(map(code, BINDINGS.values()), 'or')}",
-        did_you_mean(meant, "a custom binding should be a URI"),
+        did_you_mean(likely_binding(name), "a custom binding should be a URI"),
         is_warning=not meant,
         requirement="card.binding-names" if meant else "card.custom-binding-uri",
     )

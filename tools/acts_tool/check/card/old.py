@@ -1,8 +1,8 @@
 """What the cards of A2A 0.x look like."""
 
+from acts_tool.language.cards import declared_interfaces, is_old_interface, standard_binding
 from acts_tool.protocol.prose import BINDINGS
 from acts_tool.values import Json
-from acts_tool.wording import letters
 
 SCHEME_OF_TYPE = {
     "apiKey": "apiKeySecurityScheme",
@@ -13,13 +13,6 @@ SCHEME_OF_TYPE = {
 }
 OLD_MODES = {"text": "text/plain", "data": "application/json", "file": "application/octet-stream"}
 """Kinds of part, which many old cards give as modes."""
-
-_SPELLINGS = {letters(name): known for key, known in BINDINGS.items() for name in (key, known)}
-
-
-def standard_binding(name: Json) -> str | None:
-    """The standard binding that a name such as `json-rpc` means."""
-    return _SPELLINGS.get(letters(name)) if isinstance(name, str) else None
 
 
 def is_old(card: dict[str, Json]) -> bool:
@@ -37,6 +30,18 @@ def old_interfaces(card: dict[str, Json]) -> list[dict[str, Json]]:
             binding = standard_binding(written) or written
             found[repr((entry["url"], binding))] = {"url": entry["url"], "protocolBinding": binding}
     return list(found.values())
+
+
+def old_addresses(card: dict[str, Json]) -> dict[str, str]:
+    """Where each standard binding first serves 0.x, by a card of either form."""
+    declared = declared_interfaces(card)
+    old = list(filter(is_old_interface, declared)) if declared else old_interfaces(card)
+    return {
+        binding: interface["url"]
+        for interface in reversed(old)
+        for binding, name in BINDINGS.items()
+        if interface.get("protocolBinding") == name and isinstance(interface.get("url"), str)
+    }
 
 
 def is_unwrapped(requirement: Json) -> bool:

@@ -12,6 +12,7 @@ from acts_tool.check.card.security import check_extended_card, check_requirement
 from acts_tool.check.card.signatures import check_signature
 from acts_tool.check.shape import check_shape
 from acts_tool.diagnostics import Diagnostic, Rule
+from acts_tool.language.cards import declared_interfaces, is_old_interface
 from acts_tool.language.legacy import OLD_FIELD
 from acts_tool.language.mismatches import MISSING_FIELD, UNKNOWN_VALUE, WRONG_TYPE
 from acts_tool.language.walk import walk_data
@@ -46,7 +47,7 @@ def check_card(card: dict[str, Json], served_from: str | None = None) -> list[Di
             found.append(diagnostic)
             explained.update(paths)
     found += check_shape(card, of, explained)
-    if _offers_0_x(card):
+    if any(map(is_old_interface, declared_interfaces(card))):
         found = [_as_kept(card, diagnostic) for diagnostic in found]
     for at, value, value_type in places:
         if isinstance(value, dict):
@@ -75,13 +76,6 @@ def _old_security(value: Json, of: Type, at: KeyPath) -> Iterator[tuple[Diagnost
             message = f"{code(key)} is a field of A2A 0.3"
             broken = None if is_wrapped else "data.same-model"
             yield OLD_FIELD.at((*at, key), message, hint, on_key=True, requirement=broken), paths
-
-
-def _offers_0_x(card: dict[str, Json]) -> bool:
-    interfaces = card.get("supportedInterfaces")
-    return isinstance(interfaces, list) and any(
-        str(child(interface, "protocolVersion")).startswith("0.") for interface in interfaces
-    )
 
 
 def _as_kept(card: dict[str, Json], found: Diagnostic) -> Diagnostic:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from acts_tool.assertions.tree import Assertion
 from acts_tool.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.edits import change
+from acts_tool.language.cards import likely_binding
 from acts_tool.language.steps import Client, RequestStep
 from acts_tool.language.walk import walk_assertion
 from acts_tool.lint.context import Context, finds
@@ -15,7 +16,7 @@ from acts_tool.values import (
     KeyPath,
     descendants,
 )
-from acts_tool.wording import code, letters, near_miss
+from acts_tool.wording import code
 
 BINDING_NAME = Rule(
     "binding-name",
@@ -64,9 +65,7 @@ def _asserted(tree: Assertion) -> Iterator[Diagnostic]:
 def _misnamed(at: KeyPath, name: Json) -> Diagnostic | None:
     if not isinstance(name, str) or name in BINDINGS.values():
         return None
-    is_rest = letters(name) in ("rest", "http")
-    meant = BINDINGS["rest"] if is_rest else near_miss(name, BINDINGS.values())
-    if meant is None:
+    if (meant := likely_binding(name)) is None:
         return None  # a custom binding
     fix = Fix(f"write {code(meant)}", (change(at, meant),), safe=False)
     message = f"no card names a binding {code(name)}"
