@@ -81,3 +81,10 @@ def test_metadata_is_compared_with_the_card_and_gets_no_credential(hello, mock, 
     assert [result for result, _ in rows("--allow-host", "127.0.0.2")] == ["warn"] * 4
     seen = {(one.command, one.headers.get("Authorization")) for one in issuer.requests}
     assert seen == {("GET", None)}
+
+
+def test_a_card_that_demands_credentials_is_not_said_to_need_none(hello, check):
+    agent = hello(**DEMANDS)
+    agent.SendMessage = lambda params: "MethodNotFoundError"
+    done = check(agent)
+    assert done.exit_code == 1 and "needs no credentials" not in done.stdout

@@ -64,3 +64,19 @@ def test_a_push_by_the_caller_is_not_the_callees(interop, mock, monkeypatch):
     options = ("--edge", "m:a", "--binding", "jsonrpc", "--mode", "push")
     done = interop("a=reference", f"m={other.url}", *options)
     assert (other.status, done.pairs("fail")) == (200, {("m", "a")})
+
+
+@pytest.mark.parametrize(
+    ("demand", "is_locked"),
+    [
+        ({"securityRequirements": [{}]}, False),
+        ({"securityRequirements": [{"schemes": {"b": {}}}]}, True),
+        ({"security": [{"b": []}, {}]}, False),
+        ({"security": [{"b": []}]}, True),
+    ],
+)
+def test_only_a_demand_for_credentials_excuses_an_edge(interop, mock, demand, is_locked):
+    callee = Honest(mock())
+    callee.server.card |= demand
+    done = interop(f"m={agents.DropsCalls(mock()).url}", f"n={callee.url}", *PLAIN)
+    assert (("m", "n") in done.pairs("fail")) != is_locked

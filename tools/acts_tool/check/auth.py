@@ -8,6 +8,7 @@ from acts_tool.check.refusals import unknown_id
 from acts_tool.check.replies import error_name, is_unserved, outcome_of, refusal_words, rpc_name
 from acts_tool.check.session import Session
 from acts_tool.client.exchange import Exchange
+from acts_tool.language.cards import demands_credentials
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.wire import UNAUTHORIZED
 from acts_tool.values import Json, child, descendants
@@ -15,14 +16,6 @@ from acts_tool.wording import code
 
 _HOW = "give them with `--token` or `--header`"
 _MUST_REFUSE = "auth.bad-credentials-refused"
-
-
-def demands_credentials(card: Json) -> bool:
-    """An empty requirement among the alternatives lets anybody in."""
-    requirements = child(card, "securityRequirements")
-    if not (isinstance(requirements, list) and requirements):
-        return False
-    return all(isinstance(one, dict) and one.get("schemes", one) for one in requirements)
 
 
 def _is_turned_away(session: Session, exchange: Exchange) -> bool:
@@ -44,6 +37,8 @@ async def enter(session: Session) -> str | None:
         is_guarded = await _guards_messages(session, anonymous)
     if not is_guarded:
         session.is_open = True
+        if demands_credentials(client.card):
+            return None  # it has failed, or `send` will: it serves no message to anybody
         return "it needs no credentials, as its card says"
     if not client.access.headers:
         session.say("warn", f"it needs credentials, so no message was tried; {_HOW}")

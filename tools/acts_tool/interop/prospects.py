@@ -3,7 +3,7 @@
 from acts_tool.client.old import OLD_VERSION
 from acts_tool.interop.edges import Edge, EdgeResult
 from acts_tool.interop.participant import Participant
-from acts_tool.language.cards import declares
+from acts_tool.language.cards import declares, demands_credentials
 
 
 def foregone(
@@ -43,7 +43,7 @@ def excuse(edge: Edge, caller: Participant, callee: Participant) -> str | None:
         return f"{callee.name} does not declare push notifications"
     if edge.mode == "push" and callee.refuses_webhook:
         return f"{callee.name} refuses a webhook on a private address; see `--webhook-url`"
-    is_locked = callee.card.get("securityRequirements") or callee.card.get("security")
+    is_locked = demands_credentials(callee.card) or demands_credentials(callee.card, "security")
     if is_locked and not (caller.is_reference and callee.is_reference):
         return f"{callee.name} asks for credentials, which an instruction cannot carry"
     return None

@@ -4,7 +4,7 @@ import re
 
 from acts_tool.language.vocabulary import FIRST_VERSION, TRANSPORTS
 from acts_tool.protocol.prose import BINDINGS
-from acts_tool.values import Json, lookup
+from acts_tool.values import Json, child, lookup
 from acts_tool.wording import letters, near_miss
 
 _SPELLINGS = {letters(name): known for key, known in BINDINGS.items() for name in (key, known)}
@@ -76,3 +76,11 @@ def likely_binding(name: str) -> str | None:
     """Also by a guess, since `HTTP` or `TRPC` may be a custom binding."""
     guess = BINDINGS["rest"] if letters(name) == "http" else near_miss(name, BINDINGS.values())
     return standard_binding(name) or guess
+
+
+def demands_credentials(card: Json, key: str = "securityRequirements") -> bool:
+    """An empty requirement among the alternatives lets anybody in."""
+    requirements = child(card, key)
+    if not (isinstance(requirements, list) and requirements):
+        return False
+    return all(isinstance(one, dict) and one.get("schemes", one) for one in requirements)
