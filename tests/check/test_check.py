@@ -291,3 +291,13 @@ def test_a_subscription_may_be_served_only_on_get(mock, check, acts):
     assert [row[0] for row in rows if row[1] == "subscribe"] == ["pass", "warn"]
     done = acts("watch", agent.url, "t", "--transport", "rest")
     assert done.exit_code == 0 and "WORKING → COMPLETED" in done.stdout
+
+
+def test_an_interface_of_a_later_version_is_tried_and_may_refuse(hello, check):
+    agent = hello()
+    agent.server.card["supportedInterfaces"][0]["protocolVersion"] = "1.1"
+    done = check(agent)
+    assert done.exit_code == 0 and ("pass", "send") in [row[:2] for row in done.rows]
+    agent.result = lambda *request: "VersionNotSupportedError"
+    done = check(agent)
+    assert done.exit_code == 2 and ("skip", "access") in [row[:2] for row in done.rows]

@@ -172,3 +172,9 @@ def test_a_pattern_that_backtracks_is_an_error(mock, attempt, monkeypatch):
     words = {"nextPageToken": {"matches": "^([a-z0-9]+-?)+$"}}
     outcome = attempt(agent, [{"operation": "list_tasks", "expect": {"body": words}}])
     assert outcome.result == "error" and "gave no answer" in outcome.why
+
+
+def test_an_interface_of_a_later_version_is_used(mock, attempt):
+    agent = mock()
+    agent.card["supportedInterfaces"][1]["protocolVersion"] = "1.1"
+    assert attempt(agent, [{"operation": "list_tasks"}]).result == "pass"

@@ -79,6 +79,7 @@ async def check_agent(
             for binding in _bindings(client, transports, verdict)
         ]
         await asyncio.gather(*(session.run("access", auth.enter) for session in sessions))
+        sessions = [session for session in sessions if not session.is_too_new]
         # One at a time: an agent may work on one message at a time, and each has its timeout.
         for session in filter(lambda session: session.is_open, sessions):
             session.is_slow = any(other.is_slow and other.is_open for other in sessions)

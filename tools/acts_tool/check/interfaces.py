@@ -1,13 +1,10 @@
 """Which of a card's interfaces can be checked or watched."""
 
-import re
-
 from acts_tool.check.card.old import is_old
 from acts_tool.errors import ToolError
-from acts_tool.language.cards import declared_interfaces, interface_for, is_old_interface
-from acts_tool.language.vocabulary import FIRST_VERSION
+from acts_tool.language.cards import declared_interfaces, interface_for, is_later, is_old_interface
 from acts_tool.protocol.prose import BINDINGS
-from acts_tool.values import Json, child
+from acts_tool.values import Json
 from acts_tool.wording import listed
 
 
@@ -17,19 +14,15 @@ def is_old_agent(card: Json) -> bool:
 
 
 def usable_interfaces(card: Json, wanted: tuple[str, ...] = ()) -> dict[str, Json]:
-    """The first for A2A 1.0 of each standard binding, or of each that is wanted; in card order."""
-    found = {}
-    for binding in wanted or BINDINGS:
-        interface = interface_for(card, binding)
-        version = re.match(r"\d+\.\d+", str(child(interface, "protocolVersion")))
-        if interface and (not version or version[0] == FIRST_VERSION):
-            found[binding] = interface
+    """That of each standard binding, or of each that is wanted; in card order."""
+    found = {name: one for name in wanted or BINDINGS if (one := interface_for(card, name))}
     if lacking := [binding for binding in wanted if binding not in found]:
         raise ToolError(f"the card offers no A2A 1.0 interface for {listed(lacking)}")
     return dict(sorted(found.items(), key=lambda entry: declared_interfaces(card).index(entry[1])))
 
 
 def preferred_binding(card: Json, wanted: str | None) -> str:
-    for binding in usable_interfaces(card, (wanted,) if wanted else ()):
+    usable = usable_interfaces(card, (wanted,) if wanted else ())
+    for binding in sorted(usable, key=lambda name: is_later(card, name)):
         return binding
     raise ToolError("the card offers no interface for A2A 1.0; `acts-tool check` says more")

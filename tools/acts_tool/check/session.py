@@ -24,7 +24,7 @@ from acts_tool.client.call import PendingCall
 from acts_tool.client.errors import ClientError, ReplyTimeout
 from acts_tool.client.exchange import Exchange
 from acts_tool.client.monitor import Monitor
-from acts_tool.language.cards import declares
+from acts_tool.language.cards import declares, is_later
 from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.protocol.prose import INTERRUPTED_STATES, TERMINAL_STATES
 from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
@@ -54,6 +54,8 @@ class Session:
     """Whether the interface answers this caller."""
     is_excused: bool = False
     """Whether it only lacks the credentials that the card demands, and the user gave none."""
+    is_too_new: bool = False
+    """Whether it refuses 1.0, which its card does not promise."""
     has_round_trip: bool = False
     timeouts: int = 0
     message_error: Json = None
@@ -151,6 +153,10 @@ class Session:
     async def knock(self, client: AgentClient | None = None) -> Exchange:
         """A request that costs the agent nothing."""
         exchange = await self.read(self.prepare("get_task", {"id": str(uuid4())}, client=client))
+        if is_later(self.client.card, self.binding) and is_unserved(exchange):
+            self.is_too_new = True
+            self.say("skip", "this interface is of a later version, and does not serve A2A 1.0")
+            raise NoAnswer
         self._knows_unknown_tasks |= error_name(exchange) == "TaskNotFoundError"
         return exchange
 

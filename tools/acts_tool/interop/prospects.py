@@ -3,7 +3,7 @@
 from acts_tool.client.old import OLD_VERSION
 from acts_tool.interop.edges import Edge, EdgeResult
 from acts_tool.interop.participant import Participant
-from acts_tool.language.cards import declares, demands_credentials
+from acts_tool.language.cards import declares, demands_credentials, is_later
 
 
 def foregone(
@@ -39,6 +39,8 @@ def excuse(edge: Edge, caller: Participant, callee: Participant) -> str | None:
     # A card tells only what its server speaks. Our client is known to speak both versions.
     if not caller.is_reference and _spoken(caller).isdisjoint(callee.versions[edge.binding]):
         return f"{caller.name} and {callee.name} offer no version of A2A in common"
+    if is_later(callee.card, edge.binding) and OLD_VERSION not in callee.versions[edge.binding]:
+        return f"{callee.name} offers {edge.binding} only for a later version of A2A"
     if edge.mode == "push" and not declares(callee.card, "pushNotifications"):
         return f"{callee.name} does not declare push notifications"
     if edge.mode == "push" and callee.refuses_webhook:

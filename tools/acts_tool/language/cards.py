@@ -52,6 +52,11 @@ def interface_for(card: Json, binding: str, version: str = FIRST_VERSION) -> Jso
     return ranked[0] if ranked else None
 
 
+def is_later(card: Json, binding: str) -> bool:
+    """Whether the binding's interface is of a later version, and so may refuse 1.0."""
+    return version_of(interface_for(card, binding) or {}) not in ("", FIRST_VERSION)
+
+
 def bindings_of(card: Json) -> list[str]:
     return [binding for binding in TRANSPORTS if interface_for(card, binding)]
 
