@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import grpc
 import httpx
 
-from acts_tool.agent.webhooks import is_loopback
 from acts_tool.client.grpc_transport import open_channel
 from acts_tool.client.http_transport import tls_context
 from acts_tool.client.instruction import Call
 from acts_tool.client.urls import grpc_url, host_and_port, is_among, parse_url
 from acts_tool.errors import ToolError
+from acts_tool.protocol.hosts import is_loopback
 
 
 @dataclass(frozen=True)

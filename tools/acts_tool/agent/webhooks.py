@@ -2,11 +2,11 @@
 
 import ssl
 from collections.abc import Sequence
-from ipaddress import ip_address
 
 import httpx
 
 from acts_tool.agent.hooks import Hooks
+from acts_tool.protocol.hosts import is_loopback
 
 
 async def may_register(url: str) -> bool:
@@ -24,14 +24,6 @@ async def may_register(url: str) -> bool:
 
 def may_deliver(url: httpx.URL) -> bool:
     return url.scheme == "http" and is_loopback(url.host) is True
-
-
-def is_loopback(host: str) -> bool | None:
-    """None for a name, which is never looked up."""
-    try:
-        return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return None
 
 
 class _LoopbackTransport(httpx.AsyncBaseTransport):

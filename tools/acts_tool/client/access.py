@@ -10,7 +10,7 @@ from urllib.parse import quote
 import httpx
 
 from acts_tool.client.errors import ClientError
-from acts_tool.client.urls import host_and_port, is_among, is_local, same_host, same_origin
+from acts_tool.client.urls import host_and_port, is_among, is_localhost, same_host, same_origin
 from acts_tool.errors import ToolError
 
 _SHORTEST_CUT = 4
@@ -85,7 +85,11 @@ class Access:
         address = host_and_port(url)
         if url.scheme not in ("http", "https") or not url.host or url.userinfo:
             raise ClientError(f"{source} is not a plain http or https address")
-        if self.secrets and (home.scheme, url.scheme) == ("https", "http") and not is_local(url):
+        if (
+            self.secrets
+            and (home.scheme, url.scheme) == ("https", "http")
+            and not is_localhost(url)
+        ):
             raise ClientError(
                 f"{source} leads to {address} without TLS; "
                 "credentials for an https agent are never sent that way"

@@ -6,8 +6,10 @@ from ipaddress import ip_address
 import httpx
 
 from acts_tool.client.errors import ClientError
+from acts_tool.protocol.hosts import is_loopback
 
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "::")
+_ALIASES = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "::")
+"""They count as one host, and so share its trust. Another loopback address does not."""
 _GRPC_SCHEMES = {"grpc": "http", "grpcs": "https"}
 
 
@@ -49,8 +51,12 @@ def below(base: httpx.URL, path: str) -> httpx.URL:
     return parse_url(f"{address}?{query}" if query else address, "the path")
 
 
+def is_localhost(url: httpx.URL) -> bool:
+    return url.host in _ALIASES
+
+
 def is_local(url: httpx.URL) -> bool:
-    return url.host in _THIS_MACHINE
+    return is_loopback(url.host) or is_localhost(url)
 
 
 def is_private(url: httpx.URL) -> bool:
@@ -78,7 +84,7 @@ def _port(url: httpx.URL) -> int:
 
 
 def same_host(left: httpx.URL, right: httpx.URL) -> bool:
-    return left.host == right.host or (is_local(left) and is_local(right))
+    return left.host == right.host or (is_localhost(left) and is_localhost(right))
 
 
 def same_origin(left: httpx.URL, right: httpx.URL) -> bool:

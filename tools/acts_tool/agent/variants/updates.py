@@ -13,7 +13,7 @@ from a2a.utils.errors import InvalidParamsError, UnsupportedOperationError
 
 from acts_tool.agent.hooks import CAPABLE, PUSH_CONFIGS, REGISTRATIONS, STREAMS, Call, Variant
 from acts_tool.agent.replies import is_terminal, state_of, with_body, within
-from acts_tool.agent.webhooks import is_loopback
+from acts_tool.protocol.hosts import is_loopback
 
 
 class _Capable(Variant):

@@ -7,6 +7,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.language.mismatches import WRONG_TYPE
+from acts_tool.protocol import hosts
 from acts_tool.values import Json, KeyPath
 from acts_tool.wording import code
 
@@ -53,11 +54,9 @@ def split_url(text: str) -> SplitResult | None:
 
 
 def is_loopback(url: SplitResult) -> bool:
+    """A client may also take a name below `localhost` for its own machine."""
     host = (url.hostname or "").rstrip(".")
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
+    return hosts.is_loopback(host) or host.endswith(".localhost")
 
 
 def _is_wildcard(url: SplitResult) -> bool:
