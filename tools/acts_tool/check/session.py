@@ -19,7 +19,7 @@ from acts_tool.check.replies import (
     trouble_outcome,
 )
 from acts_tool.check.verdict import Outcome, Result, Verdict
-from acts_tool.client.agent import AgentClient
+from acts_tool.client.agent import AgentClient, user_message
 from acts_tool.client.call import PendingCall
 from acts_tool.client.errors import ClientError, ReplyTimeout
 from acts_tool.client.exchange import Exchange
@@ -94,7 +94,7 @@ class Session:
         return declares(self.client.card, capability)
 
     def message(self, **fields: Json) -> dict[str, Json]:
-        message = {"messageId": str(uuid4()), "role": "ROLE_USER", "parts": [self.part]}
+        message = user_message(parts=[self.part])
         return {"message": message | self.extensions.message_fields() | fields}
 
     def prepare(

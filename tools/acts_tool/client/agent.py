@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from uuid import uuid4
 
 import httpx
 
@@ -113,6 +114,10 @@ class AgentClient:
 
     def _call(self, request: Request) -> PendingCall:
         return PendingCall(Exchange(request, self.access, self.url), self.timeout)
+
+
+def user_message(**fields: Json) -> dict[str, Json]:
+    return {"messageId": str(uuid4()), "role": "ROLE_USER", **fields}
 
 
 def _encoded(body: Json) -> bytes | None:

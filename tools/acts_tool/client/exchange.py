@@ -36,6 +36,11 @@ class AgentError(NamedTuple):
     message: Json
     details: Json
 
+    def as_aspect(self) -> dict[str, Json]:
+        """As `expect_error` sees it."""
+        parts = zip(("error_type", "message", "details"), self, strict=True)
+        return {key: value for key, value in parts if value is not MISSING}
+
 
 Events = AsyncGenerator[Json, None]
 

@@ -139,13 +139,12 @@ def _answer(exchange: Exchange) -> Answer:
         error = error_in(envelopes[-1], is_jsonrpc=is_jsonrpc) if envelopes else None
         unwrapped = [child(each, "result") if is_jsonrpc else each for each in envelopes]
         body, events = (unwrapped or [MISSING])[0], unwrapped[: -1 if error else None]
-    parts = zip(("error_type", "message", "details"), error or (), strict=False)
     is_streamed = exchange.is_stream and bool(events or not error)
     return Answer(
         exchange.status,
         {name: value.lower() for name, value in exchange.headers.items()},
         MISSING if error or exchange.is_stream else body,
         events if is_streamed else MISSING,
-        {key: value for key, value in parts if value is not MISSING} if error else MISSING,
+        error.as_aspect() if error else MISSING,
         [each for each in envelopes if isinstance(each, dict)],
     )

@@ -1,9 +1,8 @@
 """Send a message to an agent of A2A 0.3."""
 
 from base64 import b64encode
-from uuid import uuid4
 
-from acts_tool.client.agent import AgentClient, Headers
+from acts_tool.client.agent import AgentClient, Headers, user_message
 from acts_tool.client.call import PendingCall
 from acts_tool.values import Json
 
@@ -16,10 +15,10 @@ def old_send(
     client: AgentClient, binding: str, url: str, message: Json, headers: Headers | None = None
 ) -> PendingCall:
     """`message` is written as in 1.0, without its id and role. Its parts are `text` or `raw`."""
-    fields = {"messageId": str(uuid4()), **message}
+    fields = user_message(**message)
     parts = [_part(part, binding) for part in fields.pop("parts")]
     if binding == "rest":
-        fields |= {"role": "ROLE_USER", "content": parts}
+        fields["content"] = parts
         body = {"message": fields, "configuration": {"blocking": True}}
         return client.http("POST", f"{url.rstrip('/')}/v1/message:send", headers, body)
     fields |= {"kind": "message", "role": "user", "parts": parts}

@@ -1,8 +1,6 @@
 """Find out whether an agent knows the `tck-` behaviours of ACTS at all."""
 
-from uuid import uuid4
-
-from acts_tool.client.agent import AgentClient
+from acts_tool.client.agent import AgentClient, user_message
 from acts_tool.client.errors import ClientError
 from acts_tool.values import lookup
 
@@ -28,7 +26,7 @@ async def is_scripted(client: AgentClient, binding: str) -> bool | None:
 
 
 async def _outcome(client: AgentClient, binding: str, text: str) -> str | None:
-    message = {"messageId": str(uuid4()), "role": "ROLE_USER", "parts": [{"text": text}]}
+    message = user_message(parts=[{"text": text}])
     try:
         exchange = await client.operation(binding, "send_message", {"message": message}).read()
     except ClientError:

@@ -4,7 +4,6 @@ import asyncio
 from base64 import b64encode
 from contextlib import suppress
 from dataclasses import dataclass, field
-from uuid import uuid4
 
 from acts_tool.agent.card import NAME
 from acts_tool.check.card.old import old_addresses
@@ -12,7 +11,7 @@ from acts_tool.check.interfaces import usable_interfaces
 from acts_tool.check.replies import error_name, refusal_words
 from acts_tool.client import instruction as itk
 from acts_tool.client.access import Access
-from acts_tool.client.agent import AgentClient
+from acts_tool.client.agent import AgentClient, user_message
 from acts_tool.client.call import PendingCall
 from acts_tool.client.discovery import connect
 from acts_tool.client.errors import BadReply, ClientError
@@ -124,7 +123,7 @@ class Participant:
         message = {"parts": [{"raw": raw, "mediaType": itk.MEDIA_TYPE, "filename": itk.FILENAME}]}
         if FIRST_VERSION not in self.versions[binding]:
             return old_send(self.client, binding, old_addresses(self.card)[binding], message)
-        params = {"message": {"messageId": str(uuid4()), "role": "ROLE_USER", **message}}
+        params = {"message": user_message(**message)}
         params |= {"configuration": configuration} if configuration else {}
         return self.client.operation(binding, "send_message", params)
 

@@ -86,9 +86,14 @@ def http_only(scenario: Scenario) -> Iterator[Written]:
     for step in scenario.requests:
         if isinstance(step, Raw):
             yield Written("a raw step cannot run on gRPC", (*step.at, "raw"))
-        elif step.call.facts.rpc:  # the public card is plain HTTP on every binding
-            places = (check.at for check in step.checks if check.role == "headers")
-            yield from (Written("gRPC has no HTTP headers to check", at) for at in places)
+        else:
+            yield from header_checks(step)
+
+
+def header_checks(step: RequestStep) -> Iterator[Written]:
+    for check in step.checks if step.call.facts.rpc else ():  # the public card is always HTTP
+        if check.role == "headers":
+            yield Written("gRPC has no HTTP headers to check", check.at)
 
 
 class Need(NamedTuple):

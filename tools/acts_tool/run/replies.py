@@ -19,14 +19,11 @@ Reply = Mapping[Aspect, Json]
 def reply_of(exchange: Exchange) -> Reply:
     events = exchange.events if exchange.is_stream else MISSING
     error: Json = {} if exchange.status in UNAUTHORIZED else MISSING
-    if exchange.error:
-        parts = zip(("error_type", "message", "details"), exchange.error, strict=True)
-        error = {key: value for key, value in parts if value is not MISSING}
     return {
         "status": exchange.status,
         "headers": exchange.headers,
         "body": exchange.body,
-        "error": error,
+        "error": exchange.error.as_aspect() if exchange.error else error,
         "events": events,
         "response": events if exchange.is_stream and not exchange.error else exchange.body,
         "duration_ms": round((exchange.ended_at - exchange.sent_at) * 1000),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from acts_tool.assertions.evaluate import holds
 from acts_tool.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.edits import add
-from acts_tool.language.preconditions import http_only
+from acts_tool.language.preconditions import header_checks, http_only
 from acts_tool.language.steps import Client, Live, Raw, RequestStep
 from acts_tool.language.vocabulary import FIRST_VERSION, version_number
 from acts_tool.lint.context import Context, finds
@@ -119,8 +119,7 @@ def _expected_detail(context: Context, step: RequestStep) -> _Detail | None:
         return _Detail(status.at, "JSON-RPC errors come with status 200", ("rest", "grpc"))
     if step.expects_error and (status.op, status.arg) == ("equals", 200):
         return _Detail(status.at, "only JSON-RPC errors come with status 200", ("jsonrpc",))
-    places = (check.at for check in step.checks if check.role == "headers")
-    return next((_Detail(at, "gRPC has no HTTP headers", _HTTP_BINDINGS) for at in places), None)
+    return next((_Detail(part.at, part.text, _HTTP_BINDINGS) for part in header_checks(step)), None)
 
 
 TOO_EARLY = Rule(
