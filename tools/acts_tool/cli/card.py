@@ -109,22 +109,9 @@ def _read(name: str) -> "Card":
 
 
 def _fetched(url: str, timeout: float, given: dict[str, Any], asks: bool) -> "Card":
-    import asyncio
+    from acts_tool.check.card.fetch import fetch_card
 
-    from acts_tool.check.card.report import Card
-    from acts_tool.client.discovery import connect
-    from acts_tool.client.scripted import is_scripted
-    from acts_tool.language.cards import bindings_of
-
-    url, access = agent_from(url, **given)
-    client = asyncio.run(connect(url, access, timeout))
-    card = Card(client.card, url=url, masked=lambda text: access.masked(text, sys.maxsize))
-    if asks and (bindings := bindings_of(client.card)):
-        notice(
-            "Sending up to 3 messages to see if the agent is scripted (`--assume-scripted`: none)"
-        )
-        return card._replace(is_scripted=asyncio.run(is_scripted(client, bindings[0])))
-    return card
+    return fetch_card(*agent_from(url, **given), timeout, notice, asks=asks)
 
 
 def _migrate(old: "Card") -> None:

@@ -86,16 +86,10 @@ def command(
     raise click.exceptions.Exit(1 if summary["failures"] else code)
 
 
-def _masked(value: Json, access: "Access") -> Json:
-    if isinstance(value, dict):
-        return {_masked(key, access): _masked(item, access) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_masked(item, access) for item in value]
-    return access.masked(value, len(value) * 3) if isinstance(value, str) else value
-
-
 def _print_json(entry: dict[str, Json], access: "Access") -> None:
-    fields = {key: item if key == "type" else _masked(item, access) for key, item in entry.items()}
+    fields = {
+        key: item if key == "type" else access.masked_whole(item) for key, item in entry.items()
+    }
     click.echo(json.dumps({"format": 1, **fields}))
 
 

@@ -12,6 +12,7 @@ import httpx
 from acts_tool.client.errors import ClientError
 from acts_tool.client.urls import host_and_port, is_among, is_localhost, same_host, same_origin
 from acts_tool.errors import ToolError
+from acts_tool.values import Json
 
 _SHORTEST_CUT = 4
 _HEADER = re.compile(r"([\w.-]+):\s*([ -~]+)", re.ASCII)
@@ -74,11 +75,21 @@ class Access:
                     return text.removesuffix(cut) + "***"
         return text
 
-    def masked(self, text: str, limit: int = 2000) -> str:
+    def masked(self, text: str, limit: int | None = 2000) -> str:
         """Masked first and then cut short, so that no cut leaves half a secret."""
         *cuts, rest = self._pattern.sub("***", text).split("…")
         text = "…".join([*map(self._without_cut_secret, cuts), rest])
-        return text if len(text) <= limit else f"{text[:limit]}… ({len(text)} characters)"
+        if limit is None or len(text) <= limit:
+            return text
+        return f"{text[:limit]}… ({len(text)} characters)"
+
+    def masked_whole(self, value: Json) -> Json:
+        """Text or any other JSON, with its keys, and nothing cut."""
+        if isinstance(value, dict):
+            return {self.masked_whole(key): self.masked_whole(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return list(map(self.masked_whole, value))
+        return self.masked(value, None) if isinstance(value, str) else value
 
     def admit(self, url: httpx.URL, source: str, home: httpx.URL, *, is_own: bool) -> None:
         """Raise unless the address is the agent's own or allowed, and as safe as `home` is."""

@@ -34,7 +34,7 @@ class Traversal(NamedTuple):
     def masked(self, text: str) -> str:
         """One agent may repeat what another was sent."""
         for agent in self.agents:
-            text = text if agent.is_started_by_us else agent.access.masked(text, len(text) * 3)
+            text = text if agent.is_started_by_us else agent.access.masked_whole(text)
         return Access().masked(text, 1000)
 
 

@@ -1,1 +1,1 @@
-"""Agent Cards: read, check, verify and migrate. None of it needs the run extra."""
+"""Agent Cards: read, check, verify and migrate. Only `fetch` needs the run extra."""
