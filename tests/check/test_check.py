@@ -301,3 +301,21 @@ def test_an_interface_of_a_later_version_is_tried_and_may_refuse(hello, check):
     agent.result = lambda *request: "VersionNotSupportedError"
     done = check(agent)
     assert done.exit_code == 2 and ("skip", "access") in [row[:2] for row in done.rows]
+
+
+@pytest.mark.parametrize(("quota", "exit_code"), [(0, 2), (1, 0), (None, 1)])
+def test_a_code_of_its_own_fails_unless_any_message_gets_it(hello, check, quota, exit_code):
+    agent, sends = hello(), itertools.count()
+
+    def answer(request):
+        if b'"SendMessage"' in request.body and (
+            b"taskId" in request.body if quota is None else next(sends) >= quota
+        ):
+            envelope = {"jsonrpc": "2.0", "id": json.loads(request.body)["id"]}
+            return request.send(envelope | {"error": {"code": 4290, "message": "No"}})
+        return agent.answer(request)
+
+    agent.server.script = answer
+    done = check(agent)
+    assert done.exit_code == exit_code
+    assert ("as at a quota" in done.stdout) == (quota is not None)

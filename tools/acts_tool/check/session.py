@@ -61,6 +61,7 @@ class Session:
     message_error: Json = None
     """The kind of error that a plain message got."""
     _knows_unknown_tasks: bool = False
+    _has_sent_again: bool = False
     _outcomes: list[Outcome] = field(default_factory=list)
 
     async def run(self, name: str, probe: "Callable[[Session], Awaitable[str | None]]") -> None:
@@ -167,11 +168,16 @@ class Session:
             self.note(Outcome("warn", message, cause="unauthorized"), exchange)
             raise NoAnswer
         kind = error_kind(exchange)
-        if kind and kind == self.message_error and _sends_message(exchange):
+        may_be_quota = _may_be_quota(exchange)
+        if kind and kind == self.message_error and _sends_message(exchange) and not may_be_quota:
             return exchange  # it has two grounds for refusing, and A2A ranks neither first
         outcomes = reply_outcomes(self.monitor, exchange)
-        if any(outcome.result == "fail" for outcome in outcomes) and await self._is_down(kind):
-            raise self._busy(exchange)
+        if any(outcome.result == "fail" for outcome in outcomes):
+            if await self._is_down(kind):
+                raise self._busy(exchange)
+            if may_be_quota and await self._refuses_any_message(kind):
+                message = f"a plain message also gets {refusal_words(exchange)}, as at a quota"
+                outcomes = [Outcome("warn", message, cause="quota")]
         for outcome in outcomes:
             self.note(outcome, exchange)
         return exchange
@@ -181,6 +187,14 @@ class Session:
         is_systemic = kind == "InternalError" or isinstance(kind, tuple)
         return is_systemic and self._knows_unknown_tasks and error_kind(await self.knock()) == kind
 
+    async def _refuses_any_message(self, kind: Json) -> bool:
+        """A quota may have run out since the round trip, so it sends one more message to tell."""
+        if kind != self.message_error and not self._has_sent_again:
+            self._has_sent_again = True
+            params = self.message() | {"configuration": {"returnImmediately": True}}
+            self.message_error = error_kind(await self.read(self.prepare("send_message", params)))
+        return bool(kind == self.message_error)
+
     def _busy(self, exchange: Exchange) -> NoAnswer:
         message = f"the agent is busy or down: {refusal_words(exchange)}"
         self.note(Outcome("warn", message, cause="busy"), exchange)
@@ -189,6 +203,12 @@ class Session:
 
 def _sends_message(exchange: Exchange) -> bool:
     return "message" in (exchange.request.params or ())
+
+
+def _may_be_quota(exchange: Exchange) -> bool:
+    """JSON-RPC has no code for it, so an agent may refuse a send with one of its own."""
+    is_send = exchange.request.operation in ("send_message", "send_streaming_message")
+    return is_send and exchange.status == 200 and isinstance(error_kind(exchange), tuple)
 
 
 def _may_be_last(event: Json) -> bool:
