@@ -12,6 +12,7 @@ from socksio import SOCKSError
 from acts_tool.client.errors import BadReply, BrokenOff, ClientError, OverLimit
 from acts_tool.client.exchange import Events, Exchange, check_size, error_in, parse_json
 from acts_tool.client.urls import is_local, parse_url
+from acts_tool.language.vocabulary import OPERATIONS
 from acts_tool.values import MISSING, Json, child
 
 _MOST_REDIRECTS = 5
@@ -45,8 +46,13 @@ async def _unwrapped(exchange: Exchange) -> Events:
             if error := error_in(event, is_jsonrpc=is_jsonrpc):
                 exchange.error, exchange.body = error, {"error": event["error"]}
                 return
-            yield _result(event) if is_jsonrpc else event
+            if not isinstance(result := _result(event) if is_jsonrpc else event, dict):
+                raise BadReply("the result of an event is not a JSON object")
+            yield result
     if exchange.is_stream:
+        is_unary = not OPERATIONS[exchange.request.operation or ""].streams
+        if is_unary and not (exchange.events or exchange.is_refusal):
+            raise BadReply("the reply is an event stream, and an empty one")
         return
     exchange.envelopes.append(exchange.body)
     exchange.error = error_in(exchange.body, is_jsonrpc=is_jsonrpc)
