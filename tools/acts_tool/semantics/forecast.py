@@ -1,6 +1,7 @@
 """Walk a test before it runs, and say what the rules predict of each step."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Set
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
@@ -96,6 +97,10 @@ def _absence(name: str) -> Absence | None:
     return "certain" if "{{$uuid" in name else None if is_template(name) or not name else "probable"
 
 
+def _symbol(names: Mapping[Reference, str], fresh: Iterator[int], reference: Reference) -> Json:
+    return f"{{{{$uuid-{next(fresh)}}}}}" if reference == UUID else names.get(reference, MISSING)
+
+
 class _Walk:
     def __init__(
         self, test: Test, scenario: Scenario, behaviors: Mapping[str, Behavior], in_full: bool
@@ -122,16 +127,11 @@ class _Walk:
         self.names: dict[Reference, str] = {}
         """The one symbol for each capture that is known to be an id."""
         self.overlapping: list[tuple[Situation, list[Statement]]] = []
-        self.fresh = count(1)
-        self.resolver = scenario.scope.resolver(self.symbol)
+        # A bound method would make a cycle, which `lint` does not collect.
+        self.resolver = scenario.scope.resolver(partial(_symbol, self.names, count(1)))
         self.last_change = max(
             (step.index for step in scenario.steps if _may_change_a_task(step)), default=-1
         )
-
-    def symbol(self, reference: Reference) -> Json:
-        if reference == UUID:
-            return f"{{{{$uuid-{next(self.fresh)}}}}}"
-        return self.names.get(reference, MISSING)
 
     def step(self, step: Step, is_misread: bool) -> Forecast | None:
         self.world.clock_ms += step.delay_ms
