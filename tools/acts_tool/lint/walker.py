@@ -1,5 +1,6 @@
 """The parts of an assertion that cannot pass: each against its A2A type, then together."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -21,10 +22,11 @@ from acts_tool.lint.rules.contradictions import clash, never_holds
 from acts_tool.lint.rules.error_shape import foreign_field
 from acts_tool.lint.rules.expressions import bad_pattern
 from acts_tool.lint.rules.operators import is_key, misused_operator
-from acts_tool.protocol.types import ALL_KINDS, EMPTY, STRING, TIMESTAMP, Type, scalar
-from acts_tool.values import MISSING, KeyPath, dotted, kind_of
+from acts_tool.protocol.types import ALL_KINDS, BYTES, EMPTY, STRING, TIMESTAMP, Type, scalar
+from acts_tool.values import MISSING, Json, KeyPath, dotted, kind_of
 from acts_tool.wording import code, did_you_mean, letters, near_miss, suggestion
 
+_ON_TEXT = ("equals", "contains", "starts_with", "ends_with")
 _HTTP_STATUS = scalar("an HTTP status", "number")
 
 
@@ -112,6 +114,8 @@ class _Walker:
             return [found]
         if op in COUNTS and arg < 0 and op != "count_gte":
             return [never_holds(node)]
+        if of is BYTES and op in _ON_TEXT and wanted and _is_not_base64(arg):
+            return [_mismatch(node, of, f"demands that {sentence(node, 'it')}")]
         if of.kinds == ALL_KINDS or (op == "type" and arg in of.kinds) or (op == "exists" and arg):
             return []
         if op == "equals" and kind_of(arg) in of.kinds:
@@ -165,6 +169,10 @@ def _mismatch(node: Assertion, of: Type, demand: str) -> Diagnostic:
     elif node.op == "equals" and "object" in of.kinds and node.arg is None:
         hint = "a key with no value means null; to check that it is there, write `exists: true`"
     return wrong_type(node.at, "this value", of, f"the test {demand}", hint)
+
+
+def _is_not_base64(text: Json) -> bool:
+    return isinstance(text, str) and not is_template(text) and bool(re.search(r"[^\w+/=\s-]", text))
 
 
 def _plainly_fits(op: str, of: Type, optional: bool) -> bool:

@@ -193,7 +193,7 @@ class Situation:
             self._register(config)
         elif action.operation == DELETE_CONFIG:
             if gone := self.config:
-                gone.deleted_by = gone.deleted_by or action
+                gone.deleted_by, gone.saw = gone.deleted_by or action, gone.saw & task.passed
                 gone.updates = "racing" if gone.updates == "coming" else gone.updates
             elif not self.world.absence(action.text("id") or ""):
                 task.knows_configs, task.configs = False, {}

@@ -62,6 +62,8 @@ class Config:
     is_named: bool = False
     """Whether `id` is the one that the agent gave, and not only the one that was asked for."""
     deleted_by: Action | None = None
+    saw: States = ANY_STATE
+    """All that the task may have been in before the config was deleted."""
 
 
 @dataclass(slots=True, eq=False)

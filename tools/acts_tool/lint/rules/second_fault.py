@@ -44,6 +44,10 @@ def second_cause(context: Context) -> Iterator[Diagnostic]:
             continue
         expected = context.expected_errors[step.index]
         unmet = [cause for cause in causes if not expected.meets(cause)]
+        if causes[0].requirement == "version.unsupported-refused" and expected.names == set(
+            causes[0].errors
+        ):
+            continue  # without a version, an agent cannot read the rest
         if step.outcome.accepts_success:  # the step takes nearly any answer, but none of A2A 0.3
             unmet = [cause for cause in causes if cause.requirement == "version.empty-is-0-3"]
         elif not (unmet or causes[1:]) or not expected.names or wrong_error.diagnose(context, step):

@@ -16,7 +16,7 @@ from acts_tool.lint.expected_errors import EVERY_ERROR, OTHER_ERROR, Criterion, 
 from acts_tool.protocol.prose import ERRORS, A2AError
 from acts_tool.protocol.wire import HTTP_STATUS_OF
 from acts_tool.semantics.forecast import Forecast
-from acts_tool.semantics.rules.envelopes import VALIDATION_ERRORS
+from acts_tool.semantics.rules.envelopes import VALIDATION_ERRORS, is_json
 from acts_tool.semantics.rules.refusals import DISCRETIONARY
 from acts_tool.values import child, show
 from acts_tool.wording import code, did_you_mean, likeliest, listed, near_miss
@@ -63,6 +63,10 @@ def diagnose(context: Context, step: RequestStep) -> Diagnostic | None:
     found = _clashing_criterion(expected.criteria) or _clashing_status(step, expected)
     if found or not forecast or not expected.names or step.outcome.accepts_success:
         return found
+    if expected.names == {"JSONParseError"} and is_json(forecast.action):
+        message = "the step expects JSONParseError, but the body is valid JSON"
+        at, hint = expected.criteria[0].tree.at, "expect `InvalidRequestError`, or break the JSON"
+        return WRONG_ERROR.at(at, message, hint, requirement="jsonrpc.parse-error")
     if forecast.causes:
         return _not_due(context, step, expected, forecast)
     return _groundless(step, expected, forecast)

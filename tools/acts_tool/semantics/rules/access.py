@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from acts_tool.assertions.tree import member
-from acts_tool.semantics.actions import CARD, DELIVERIES, EXTENDED_CARD
+from acts_tool.semantics.actions import CARD, DELIVERIES, EXTENDED_CARD, is_understood
 from acts_tool.semantics.rule import Freedom, Prediction, Refusal, rule
 from acts_tool.semantics.situation import Situation
 from acts_tool.semantics.trees import ABSENT, equals, one_of
@@ -30,7 +30,10 @@ def credentials_are_checked(s: Situation) -> Iterator[Refusal]:
     if not s.action.raw or s.action.operation in (None, CARD) or not _are_demanded(s):
         return
     given, is_extended = _credentials(s), s.action.operation == EXTENDED_CARD
-    if not given and "?" not in s.action.raw.path:  # an API key may be in the query
+    may_hold_a_key = "?" in s.action.raw.path and not is_understood(
+        s.action.operation, s.action.params
+    )
+    if not given and not may_hold_a_key:
         requirement = "extended-card.needs-authentication" if is_extended else "auth.every-request"
         yield Refusal(requirement, (), "a raw step has no credentials, and the agent demands some")
     elif any("{{insufficientAuthToken}}" in value for value in given):

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 from acts_tool.assertions.tree import all_of, along, any_of, member
 from acts_tool.expressions import WILDCARD
-from acts_tool.protocol.prose import CAPABILITY_ERRORS
+from acts_tool.protocol.prose import BINDINGS, CAPABILITY_ERRORS
 from acts_tool.semantics.actions import CARD, EXTENDED_CARD
 from acts_tool.semantics.rule import Freedom, Prediction, rule
 from acts_tool.semantics.situation import Situation
-from acts_tool.semantics.trees import ABSENT, UNSET, at_least, equals, wherever
-from acts_tool.wording import code
+from acts_tool.semantics.trees import ABSENT, UNSET, at_least, equals, has, one_of, wherever
+from acts_tool.wording import code, listed
 
 _OPTIONAL = "provider documentationUrl iconUrl signatures"
+_SECURITY = "securitySchemes securityRequirements"
 _INTERFACES = "supportedInterfaces"
 
 
@@ -29,6 +30,21 @@ def card_has_the_capabilities(s: Situation) -> Iterator[Prediction | Freedom]:
         if is_on is None:
             why = f"a card may declare {code(name)}"
             yield Freedom("capability.undeclared-refused", "body", along(path, equals(True)), why)
+
+
+@rule(CARD, about=_SECURITY)
+def card_has_the_security(s: Situation) -> Iterator[Prediction]:
+    for name in _SECURITY.split() if s.world.authenticates else ():
+        why = f"the test runs only if the card has {code(name)}"
+        yield Prediction("auth.every-request", "body", has(name), why, None, "assumed")
+
+
+@rule(CARD, about="protocolBinding")
+def card_declares_the_binding(s: Situation) -> Iterator[Prediction]:
+    names = [BINDINGS[binding] for binding in s.action.bindings]
+    why = f"the test runs on {listed(names, 'or')}, which the card then declares"
+    tree = along((_INTERFACES, WILDCARD, "protocolBinding"), one_of(names))
+    yield Prediction("card.declares-all-bindings", "body", tree, why, None, "assumed")
 
 
 @rule(CARD, EXTENDED_CARD, about=_OPTIONAL)

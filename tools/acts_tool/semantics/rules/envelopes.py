@@ -33,15 +33,27 @@ def is_labelled_json(action: Action) -> bool:
     return not (action.raw and name) or "json" in action.raw.headers[name].lower()
 
 
+def is_json(action: Action) -> bool:
+    """Whether a raw request surely has JSON in its `body_raw`, and says so."""
+    text = action.raw.text if action.raw else None
+    return text is not None and not is_template(text) and is_labelled_json(action) and _parses(text)
+
+
+def _parses(text: str) -> bool:
+    try:
+        json.loads(text, parse_constant=int)  # which refuses NaN
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
 @rule()
 def body_is_json(s: Situation) -> Iterator[Refusal]:
     text = s.action.raw.text if s.action.raw else None
     is_read = is_jsonrpc(s.action) or (s.action.operation and text)
     if text is None or not is_read or is_template(text) or not is_labelled_json(s.action):
         return
-    try:
-        json.loads(text)
-    except (ValueError, RecursionError):
+    if not _parses(text):
         why = "the body is not JSON"
         if is_jsonrpc(s.action):
             yield Refusal("jsonrpc.parse-error", ("JSONParseError",), why, path="text")

@@ -18,6 +18,7 @@ from acts_tool.semantics.trees import (
     at_least,
     at_most,
     equals,
+    has,
     in_states,
     on_task,
     one_of,
@@ -223,3 +224,7 @@ def other_tests_share_the_list(s: Situation) -> Iterator[Freedom]:
             member("nextPageToken", negate(equals(""))),
         )
         yield Freedom("list.holds-matches", "body", busy, why, is_race=True)
+        if own := list(filter(None, task_ids(s))):
+            why = "without a `contextId`, the newest task may be that of another test"
+            first = along(("tasks", 0, "id"), all_of(has(), negate(one_of(own))))
+            yield Freedom("list.newest-first", "body", first, why, is_race=True)

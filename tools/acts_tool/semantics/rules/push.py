@@ -9,7 +9,7 @@ from acts_tool.semantics.actions import CREATE_CONFIG, DELIVERIES, GET_CONFIG, L
 from acts_tool.semantics.rule import Freedom, Hang, Prediction, rule
 from acts_tool.semantics.rules.ids import exactly, task_ids
 from acts_tool.semantics.situation import Situation
-from acts_tool.semantics.states import TERMINAL
+from acts_tool.semantics.states import TERMINAL, english
 from acts_tool.semantics.trees import (
     ABSENT,
     UNSET,
@@ -17,6 +17,8 @@ from acts_tool.semantics.trees import (
     at_most,
     equals,
     has,
+    in_states,
+    on_status,
     one_of,
     wherever,
 )
@@ -134,6 +136,18 @@ def webhook_is_called(s: Situation) -> Iterator[Hang]:
             cause, verb = config.created_by, "may have" if is_race else "had"
             why = f"the task {verb} had its last update before {cause.name} created the config"
             yield Hang("push.create-registers", why, hint, cause, is_race)
+
+
+@rule(DELIVERIES, about="state")
+def deleted_webhook_hears_no_more(s: Situation) -> Iterator[Prediction]:
+    configs = _receiving(s)
+    is_called = s.task.knows_configs and any(config.updates != "none" for config in configs)
+    if is_called and all(config.deleted_by for config in configs):
+        cause = configs[-1].deleted_by or configs[-1].created_by
+        states = frozenset().union(*(config.saw for config in configs))
+        why = f"until {cause.name} deleted the config, the task was only {english(states)}"
+        tree = on_status(s.action, ("state",), in_states(states))
+        yield Prediction("push.delete-stops-delivery", "events", tree, why, cause)
 
 
 @rule(DELIVERIES, about="events")

@@ -148,6 +148,9 @@ def behavior_streams_its_updates(s: Situation) -> Iterator[Prediction | Freedom]
     working = along(_EVERY, payload(along(STATE, in_states(WORKING))))
     if behavior.working_updates:
         yield Prediction(None, "events", working, f"{name} reports WORKING")
+        if (updates := behavior.working_updates) > 1:
+            why = f"{name} streams the Task, {updates} updates or more, and the end"
+            yield Prediction(None, "events", at_least(updates + 2), why)
     elif behavior.work_ms == 0:
         why = "a task may end without being reported as WORKING"
         yield Freedom("stream.updates-optional", "events", negate(working), why)
