@@ -29,7 +29,9 @@ def test_a_function_finds_only_the_rules_that_it_is_tied_to(tmp_path):
         tmp_path / f"{n}.acts.yaml": document(c).encode() for n, c in enumerate(CASES.values())
     }
     tests = load(Disk(files), list(files)).tests
-    contexts = [Context(test, Environment((), (), True, [])) for test in tests if not test.damaged]
+    contexts = [
+        Context(test, Environment((), (), True, []), {}) for test in tests if not test.damaged
+    ]
     for finder in FINDERS:
         found = {each.rule for context in contexts for each in finder.find(context)}
         assert found <= set(finder.rules), finder.find.__name__

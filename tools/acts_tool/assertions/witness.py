@@ -8,7 +8,7 @@ proves nothing.
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from acts_tool.assertions.arrays import find_array
 from acts_tool.assertions.demands import (
@@ -32,7 +32,9 @@ from acts_tool.assertions.tree import EXISTS, Assertion, member, negate
 from acts_tool.protocol.types import ANY, Type
 from acts_tool.values import MISSING, Json
 
-__all__ = ["EMPTY", "UNKNOWN", "NoExample", "is_impossible", "is_vacuous", "witness"]
+__all__ = ["EMPTY", "UNKNOWN", "NoExample", "Solved", "is_impossible", "is_vacuous", "witness"]
+
+Solved: TypeAlias = dict[Hashable, Json]
 
 _STEPS = 50_000
 _STEPS_PER_NODE = 400
@@ -47,9 +49,14 @@ def witness(tree: Assertion, of: Type = ANY, *, optional: bool = True) -> Json |
     return _Search(tree, wants_example=True).run(of, optional)
 
 
-def is_impossible(tree: Assertion, of: Type = ANY, *, optional: bool = True) -> bool:
-    """Whether `witness` gives EMPTY, without the work of finding an example."""
-    return _Search(tree, wants_example=False).run(of, optional) is EMPTY
+def is_impossible(
+    tree: Assertion, of: Type = ANY, *, optional: bool = True, solved: Solved | None = None
+) -> bool:
+    """Whether `witness` gives EMPTY, without the work of finding an example.
+
+    Calls that share `solved` work out the parts that they have in common only once.
+    """
+    return _Search(tree, wants_example=False, solved=solved).run(of, optional) is EMPTY
 
 
 def is_vacuous(tree: Assertion) -> bool:
@@ -97,10 +104,10 @@ class _Branch(NamedTuple):
 
 
 class _Search:
-    def __init__(self, tree: Assertion, wants_example: bool) -> None:
+    def __init__(self, tree: Assertion, wants_example: bool, solved: Solved | None = None) -> None:
         self.tree, self.wants_example = tree, wants_example
         self.steps_left, self.is_extended = _STEPS, False
-        self.solved: dict[Hashable, Json] = {}
+        self.solved = {} if solved is None else solved
         self.dead_ends: Counter[Hashable] = Counter()
 
     def run(self, of: Type, optional: bool) -> Json:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from acts_tool.assertions.tree import Assertion, all_of, any_of, member, negate
-from acts_tool.assertions.witness import is_impossible
+from acts_tool.assertions.witness import Solved, is_impossible
 from acts_tool.diagnostics import Related
 from acts_tool.language.steps import Raw, RequestStep, Step
 from acts_tool.protocol.types import Type
@@ -46,9 +46,10 @@ class Comparison:
     type: Type
     predictions: list[Said]
     freedoms: list[Said]
+    solved: Solved
 
     def excludes(self, *trees: Assertion) -> bool:
-        return is_impossible(all_of(*trees), self.type, optional=False)
+        return is_impossible(all_of(*trees), self.type, optional=False, solved=self.solved)
 
     @cached_property
     def clashing(self) -> list[Said]:
@@ -119,7 +120,7 @@ def somewhere(tree: Assertion) -> Assertion:
     )
 
 
-def comparisons(step: Step, forecast: Forecast) -> Iterator[Comparison]:
+def comparisons(step: Step, forecast: Forecast, solved: Solved) -> Iterator[Comparison]:
     said: dict[str, list[Said]] = {}
     for statement in forecast.statements:
         if isinstance(statement, Prediction | Freedom) and _applies(statement, step, forecast):
@@ -135,7 +136,7 @@ def comparisons(step: Step, forecast: Forecast) -> Iterator[Comparison]:
         for stream in streams if aspect == "events" else (None,):
             own = [d for d in forecast.demands if d.aspect == aspect and d.stream in (None, stream)]
             if own:
-                yield Comparison([d.tree for d in own], own[0].type, predictions, freedoms)
+                yield Comparison([d.tree for d in own], own[0].type, predictions, freedoms, solved)
 
 
 def _applies(statement: Prediction | Freedom, step: Step, forecast: Forecast) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+from acts_tool.assertions.witness import Solved
 from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.language.model import File, Test
 from acts_tool.language.steps import RequestStep
@@ -35,8 +36,14 @@ class Context:
     """One test, lowered."""
 
     def __init__(
-        self, test: Test, environment: Environment, misread: frozenset[int] = frozenset()
+        self,
+        test: Test,
+        environment: Environment,
+        solved: Solved,
+        misread: frozenset[int] = frozenset(),
     ) -> None:
+        self._solved = solved
+        """Shared by the tests of one file, which ask much the same of their replies."""
         self.test, self.environment, self._misread = test, environment, misread
         self.model = model_for(test.version, environment.models)
         """None if there is none for the test's version, which leaves the language checks."""
@@ -63,7 +70,9 @@ class Context:
     def comparisons(self) -> list[Comparison]:
         steps = self.scenario.steps
         return [
-            c for index, said in self.forecasts.items() for c in comparisons(steps[index], said)
+            c
+            for index, said in self.forecasts.items()
+            for c in comparisons(steps[index], said, self._solved)
         ]
 
     @cached_property

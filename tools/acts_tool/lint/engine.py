@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
+from acts_tool.assertions.witness import Solved
 from acts_tool.diagnostics import Diagnostic
 from acts_tool.language.cache import Cache
 from acts_tool.language.discover import BEHAVIOR_FILES
@@ -92,7 +93,7 @@ def analyse(
 ) -> tuple[LocatedDiagnostic, ...]:
     """All that one file shows. It depends on nothing but the file and the environment."""
     tests = [test for test in file.tests if not test.has_syntax_error]
-    check = partial(_check, environment=environment)
+    check = partial(_check, environment=environment, solved={})
     if cache:
         inputs = environment, file.variables, file.data.get("spec_version")
         found = cache.get(file.path, "tests", inputs, UnchangedTests).checked(tests, check)
@@ -116,8 +117,8 @@ def _from_loading(file: File) -> Iterator[LocatedDiagnostic]:
     yield from (locate(diagnostic, file, written=True) for diagnostic in file.diagnostics)
 
 
-def _check(test: Test, environment: Environment) -> list[Diagnostic]:
-    context = Context(test, environment)
+def _check(test: Test, environment: Environment, solved: Solved) -> list[Diagnostic]:
+    context = Context(test, environment, solved)
     found = [d for finder in FINDERS if not finder.infers for d in finder.find(context)]
     lost = (d for d in test.diagnostics if test.damaged and not d.fix)
     misread = (d for d in found if d.rule in _MISREADINGS)
@@ -125,7 +126,7 @@ def _check(test: Test, environment: Environment) -> list[Diagnostic]:
     # A broken step says nothing about the others, but a lost condition bears on them all.
     if context.scenario.steps and all(path[0] in _PARTS for path in broken):
         if unclear := _steps_of(d for d in found if d.rule in _MISREADINGS or _is_typo(d)):
-            context = Context(test, environment, unclear)
+            context = Context(test, environment, solved, unclear)
         inferred = (d for finder in FINDERS if finder.infers for d in finder.find(context))
         intact = {step.at for step in context.scenario.steps} - broken
         found += [d for d in inferred if not broken or d.path[:2] in intact]
