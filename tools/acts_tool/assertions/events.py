@@ -1,6 +1,6 @@
 """Assertions on events. A stream, or a run of webhook deliveries, is judged as an array."""
 
-from acts_tool.assertions.tree import Assertion
+from acts_tool.assertions.tree import COMBINATORS, Assertion
 from acts_tool.values import MISSING, Json, KeyPath, child, lookup
 
 KINDS = ("task", "message", "statusUpdate", "artifactUpdate", "messageUpdate", "error")
@@ -9,7 +9,6 @@ KIND_SPELLINGS = {
     **{f"{stem}_update": f"{stem}Update" for stem in ("status", "artifact", "message")},
 }
 ENTRY_KEYS = ("description", "match", "index")
-_COMBINATORS = ("all", "any", "not")
 
 
 def on_event(tree: Assertion) -> Assertion:
@@ -17,7 +16,7 @@ def on_event(tree: Assertion) -> Assertion:
 
     A kind's name, in either spelling, means that kind; any other name is a field of the payload.
     """
-    if tree.op in _COMBINATORS:
+    if tree.op in COMBINATORS:
         return tree.with_parts(on_event)
     if tree.op != "member" or isinstance(tree.arg, int):
         return tree
@@ -28,7 +27,7 @@ def on_event(tree: Assertion) -> Assertion:
 
 def on_events(tree: Assertion) -> Assertion:
     """The tree, read as about an array of events."""
-    if tree.op in _COMBINATORS:
+    if tree.op in COMBINATORS:
         return tree.with_parts(on_events)
     is_on_element = tree.op in ("items", "some") or (tree.op == "member" and type(tree.arg) is int)
     return tree.with_parts(on_event) if is_on_element else tree
@@ -36,7 +35,7 @@ def on_events(tree: Assertion) -> Assertion:
 
 def on_parsed(tree: Assertion) -> Assertion:
     """The tree, read as about what a client parsed, where `events` lists a stream's events."""
-    if tree.op in _COMBINATORS:
+    if tree.op in COMBINATORS:
         return tree.with_parts(on_parsed)
     return tree.with_parts(on_events) if (tree.op, tree.arg) == ("member", "events") else tree
 

@@ -9,6 +9,8 @@ from acts_tool.assertions.operators import OPERATORS
 from acts_tool.expressions import WILDCARD, Reference, Until, is_template, substitute
 from acts_tool.values import Json, KeyPath, frozen
 
+COMBINATORS = ("all", "any", "not")
+"""Their parts speak of the same value as they do."""
 IMPLIED = "implied"
 """As `written`: nobody wrote the node. It follows from others, or from saying nothing."""
 
@@ -70,6 +72,10 @@ class Assertion:
             )
             self._literals = {frozen(part.arg): part.arg for part in options} if is_plain else {}
         return self._literals
+
+    @property
+    def conjuncts(self) -> tuple["Assertion", ...]:
+        return self.parts if self.op == "all" else (self,)
 
     def with_parts(self, change: Callable[["Assertion"], "Assertion"]) -> "Assertion":
         return Assertion(self.op, self.arg, tuple(map(change, self.parts)), self.at, self.written)

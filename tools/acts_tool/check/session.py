@@ -28,6 +28,7 @@ from acts_tool.language.cards import declares, is_later
 from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.protocol.prose import INTERRUPTED_STATES, TERMINAL_STATES
 from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
+from acts_tool.semantics.actions import SENDS
 from acts_tool.values import Json
 
 
@@ -207,7 +208,7 @@ def _sends_message(exchange: Exchange) -> bool:
 
 def _may_be_quota(exchange: Exchange) -> bool:
     """JSON-RPC has no code for it, so an agent may refuse a send with one of its own."""
-    is_send = exchange.request.operation in ("send_message", "send_streaming_message")
+    is_send = exchange.request.operation in SENDS
     return is_send and exchange.status == 200 and isinstance(error_kind(exchange), tuple)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from acts_tool.assertions.tree import Assertion, all_of, any_of, member, negate
+from acts_tool.assertions.tree import COMBINATORS, Assertion, all_of, any_of, member, negate
 from acts_tool.assertions.witness import Solved, is_impossible
 from acts_tool.diagnostics import Related
 from acts_tool.language.steps import Raw, RequestStep, Step
@@ -18,7 +18,6 @@ from acts_tool.values import KeyPath
 
 Wrap: TypeAlias = Callable[[Assertion], Assertion]
 
-_COMBINATORS = ("all", "any", "not")
 _BINDING = ("must", "implied", "assumed")
 _MOST_LEAVES = 30
 
@@ -173,14 +172,14 @@ def _as_seen_by(step: Step, statement: Prediction | Freedom) -> Iterator[tuple[s
 
 
 def _in_envelopes(tree: Assertion) -> Assertion:
-    if tree.op in _COMBINATORS:
+    if tree.op in COMBINATORS:
         return tree.with_parts(_in_envelopes)
     return tree.with_parts(lambda event: member("result", event))
 
 
 def _with_data(tree: Assertion) -> Assertion:
     """JSON-RPC keeps an error's details in `data`."""
-    if tree.op in _COMBINATORS:
+    if tree.op in COMBINATORS:
         return tree.with_parts(_with_data)
     return member("data", tree.parts[0]) if (tree.op, tree.arg) == ("member", "details") else tree
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from acts_tool.assertions.evaluate import holds
-from acts_tool.assertions.tree import IMPLIED, Assertion, all_of, bind, member, project
+from acts_tool.assertions.tree import COMBINATORS, IMPLIED, Assertion, all_of, bind, member, project
 from acts_tool.language.checks import Aspect
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.scope import Resolver
@@ -61,7 +61,7 @@ def positions(demands: list[ReplyDemand]) -> list[int]:
     for tree in pending:  # grows as it goes
         if tree.op == "member" and type(tree.arg) is int and 0 < tree.arg < _FARTHEST_EVENT:
             found.add(tree.arg)
-        elif tree.op in ("all", "any", "not"):
+        elif tree.op in COMBINATORS:
             pending += tree.parts
     return sorted(found)
 

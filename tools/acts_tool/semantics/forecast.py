@@ -1,9 +1,9 @@
 """Walk a test before it runs, and say what the rules predict of each step."""
 
 from collections.abc import Iterator, Mapping, Set
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import count
-from typing import NamedTuple
 
 from acts_tool.expressions import ExpressionError, Reference, is_template
 from acts_tool.language.checks import Capture
@@ -18,6 +18,7 @@ from acts_tool.semantics.actions import (
     CANCEL,
     CHANGES,
     CONFIGS,
+    CREATE_CONFIG,
     DELIVERIES,
     LIST,
     SENDS,
@@ -46,7 +47,8 @@ from acts_tool.values import MISSING, Json
 from acts_tool.wording import code
 
 
-class Forecast(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Forecast:
     action: Action
     statements: list[Statement]
     demands: list[ReplyDemand]
@@ -55,11 +57,11 @@ class Forecast(NamedTuple):
     decided_by: Action | None
     """The earlier step that decides the state of its task."""
 
-    @property
+    @cached_property
     def refusals(self) -> list[Refusal]:
         return [each for each in self.statements if isinstance(each, Refusal)]
 
-    @property
+    @cached_property
     def causes(self) -> list[Refusal]:
         """The grounds for an error that a test can count on, as an agent would notice them."""
         return [refusal for refusal in self.refusals if refusal.is_expected]
@@ -200,7 +202,7 @@ class _Walk:
         found = {
             "task": action.task_id,
             "context": known.context if known else None,
-            "config": None if action.operation == "create_push_config" else action.text("id"),
+            "config": None if action.operation == CREATE_CONFIG else action.text("id"),
         }
         if action.starts_task:
             found["context"] = action.text("message", "contextId")

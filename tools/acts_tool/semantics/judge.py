@@ -7,7 +7,7 @@ from acts_tool.assertions.events import payload
 from acts_tool.assertions.tree import Assertion
 from acts_tool.semantics.actions import CONFIGS, LIST, Action
 from acts_tool.semantics.invariants import INVARIANTS, Answer, Breach
-from acts_tool.semantics.rule import Prediction, Refusal
+from acts_tool.semantics.rule import Prediction, Refusal, surest
 from acts_tool.semantics.rules import statements
 from acts_tool.semantics.rules.envelopes import VALIDATION_ERRORS
 from acts_tool.semantics.rules.refusals import DISCRETIONARY
@@ -15,7 +15,7 @@ from acts_tool.semantics.situation import Ids, Situation
 from acts_tool.semantics.states import ANY_STATE
 from acts_tool.semantics.world import World
 from acts_tool.values import MISSING, Json, child, dotted, lookup, show
-from acts_tool.wording import code, listed
+from acts_tool.wording import code
 
 
 def judge(world: World, action: Action, answer: Answer) -> list[Breach]:
@@ -83,10 +83,8 @@ def _deepest(
 
 
 def _not_refused(refusals: list[Refusal]) -> Iterator[Breach]:
-    expected = (each for each in refusals if each.is_expected)
-    if cause := min(expected, key=lambda each: each.certainty != "due", default=None):
-        due = listed(cause.errors, "or") or "an error"
-        message = f"{cause.why}, so {due} is due, but the request succeeded"
+    if cause := surest(refusals):
+        message = f"{cause.why}, so {cause.due} is due, but the request succeeded"
         yield Breach(cause.requirement, message, cause.certainty != "due")
 
 

@@ -8,6 +8,7 @@ from acts_tool.language.checks import Aspect
 from acts_tool.semantics.actions import Action
 from acts_tool.semantics.situation import Situation
 from acts_tool.values import KeyPath
+from acts_tool.wording import listed
 
 Strength: TypeAlias = Literal[
     "must",  # every conformant reply meets it
@@ -70,6 +71,17 @@ class Refusal(NamedTuple):
     @property
     def is_expected(self) -> bool:
         return self.certainty in ("due", "probable")
+
+    @property
+    def due(self) -> str:
+        """The errors, for a message."""
+        return listed(self.errors, "or") or "an error"
+
+
+def surest(refusals: Iterable[Refusal]) -> Refusal | None:
+    """Of those that a test can count on."""
+    expected = (each for each in refusals if each.is_expected)
+    return min(expected, key=lambda each: each.certainty != "due", default=None)
 
 
 class Hang(NamedTuple):

@@ -148,9 +148,10 @@ class World:
         if task.behavior is None or course.rests_in is None or course.is_settled:
             return course.states if course.is_settled else frozenset()
         work, elapsed = task.behavior.work_ms, elapsed_ms
-        if elapsed is None and task.started_ms is None:
-            return course.states if work == math.inf else frozenset()
-        elapsed = self.clock_ms - (task.started_ms or 0) if elapsed is None else elapsed
+        if elapsed is None:
+            if task.started_ms is None:
+                return course.states if work == math.inf else frozenset()
+            elapsed = self.clock_ms - task.started_ms
         if work is not None and elapsed >= work + _MOMENT_MS:
             return course.rests_in
         if elapsed + _MOMENT_MS <= (_WHILE_MS if work is None else work):

@@ -88,17 +88,13 @@ def _on_body(test: Test, checks: list[Check]) -> list[Diagnostic]:
     if both[1:] and is_impossible(all_of(*(check.tree for check in both)), both[0].type):
         message = "a reply that meets `until` cannot also meet `expect`"
         return [CONTRADICTION.at(both[0].at, message)]
-    roots = {part.arg for check in checks for part in _conjuncts(check.tree) if part.op == "member"}
+    roots = {part.arg for check in checks for part in check.tree.conjuncts if part.op == "member"}
     # Captures only ask that fields be there, so they clash only over the arms of a oneof.
     has_rivals = any(len(roots.intersection(arms)) > 1 for c in checks for arms in c.type.oneofs)
     if checks[1:] and (has_rivals or any(check.role == "assertions" for check in checks)):
-        parts = [part for check in checks for part in _conjuncts(check.tree)]
+        parts = [part for check in checks for part in check.tree.conjuncts]
         return clash(test, all_of(*parts), checks[0].type, False, "the reply")
     return []
-
-
-def _conjuncts(tree: Assertion) -> tuple[Assertion, ...]:
-    return tree.parts if tree.op == "all" else (tree,)
 
 
 def _on_events(test: Test, checks: list[Check]) -> list[Diagnostic]:
@@ -141,7 +137,7 @@ def _parts_interact(node: Assertion, of: Type) -> bool:
         return node.op == "not" or (node.op == "any" and not node.parts)
     if not of.oneofs and all(part.op == "member" for part in node.parts):  # the usual case
         return len({part.arg for part in node.parts}) < len(node.parts)
-    parts = [inner for part in node.parts for inner in _conjuncts(part)]
+    parts = [inner for part in node.parts for inner in part.conjuncts]
     keys = [part.arg for part in parts if part.op == "member"]
     names = {key for key in keys if type(key) is str}
     ops = {f"type {part.arg}" if part.op == "type" else part.op for part in parts}

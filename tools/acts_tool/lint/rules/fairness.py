@@ -11,10 +11,9 @@ from acts_tool.lint.clashes import Comparison, Said, decided_by, leaves, place_o
 from acts_tool.lint.context import Context, finds
 from acts_tool.lint.expected_errors import OTHER_ERROR
 from acts_tool.protocol.prose import ERRORS
-from acts_tool.semantics.rule import Certainty, Freedom, Prediction, Refusal
+from acts_tool.semantics.rule import Certainty, Freedom, Refusal
 from acts_tool.semantics.rules.envelopes import VALIDATION_ERRORS
 from acts_tool.values import show
-from acts_tool.wording import listed
 
 _LONGEST_EXAMPLE = 160
 _FOR_ANY_FAULT = (*VALIDATION_ERRORS, OTHER_ERROR.name)
@@ -86,9 +85,9 @@ RACE = Rule(
 def race(context: Context) -> Iterator[Diagnostic]:
     for comparison in context.comparisons:
         if said := _denied(comparison, is_race=True):
-            _, _, _, why, cause, *_ = statement = said.statement
-            at, related = comparison.place([said]), decided_by(cause)
-            message = f"{why}, and then this fails"
+            statement = said.statement
+            at, related = comparison.place([said]), decided_by(statement.cause)
+            message = f"{statement.why}, and then this fails"
             yield RACE.at(at, message, related=related, requirement=statement.requirement)
     for step, refusal in _open_outcomes(context, "race"):
         at, related = place_of(step, refusal), decided_by(refusal.cause)
@@ -117,13 +116,12 @@ def too_strict(context: Context) -> Iterator[Diagnostic]:
         return
     for comparison in context.comparisons:
         if said := _denied(comparison, is_race=False):
-            _, _, _, why, cause, *_ = statement = said.statement
-            at = comparison.place([said])
+            statement, at = said.statement, comparison.place([said])
             yield TOO_STRICT.at(
                 at,
-                f"{why}, but this `must` test fails {_example(comparison, said)}",
+                f"{statement.why}, but this `must` test fails {_example(comparison, said)}",
                 _LOWER_IT,
-                related=decided_by(cause),
+                related=decided_by(statement.cause),
                 requirement=statement.requirement,
             )
     for step, refusal in _open_outcomes(context, "choice"):
@@ -183,8 +181,7 @@ def _forbidden_branches(comparison: Comparison) -> Iterator[Diagnostic]:
     rules = [
         said
         for said in comparison.predictions
-        if isinstance(each := said.statement, Prediction) and each.strength == "must"
-        if each.requirement and not each.cause
+        if said.is_must and said.statement.requirement and not said.statement.cause
     ]
     for wrap, leaf in (
         (each for tree in comparison.demands for each in leaves(tree)) if rules else ()
@@ -209,7 +206,7 @@ def _other_outcomes(context: Context, step: RequestStep, cause: Refusal) -> Iter
     expected, forecast = context.expected_errors[step.index], context.forecasts[step.index]
     if step.outcome.names_refusal or forecast.lacks_credentials or not expected.meets(cause):
         return
-    due, found = listed(cause.errors, "or") or "an error", None
+    found = None
     if step.outcome.accepts_success:
         is_listed = step.call.binding != "jsonrpc" and "jsonrpc" not in context.test.transports
         options = step.status if is_listed and step.status.parts else step.body
@@ -229,7 +226,7 @@ def _other_outcomes(context: Context, step: RequestStep, cause: Refusal) -> Iter
             if others and None not in values:
                 found = others[0].at, show(others[0].arg).strip('"')
     if found:
-        message = f"{cause.why}, so {due} is due, but this also accepts {found[1]}"
+        message = f"{cause.why}, so {cause.due} is due, but this also accepts {found[1]}"
         related = decided_by(cause.cause)
         yield TOO_LAX.at(
             found[0], message, "remove it", related=related, requirement=cause.requirement

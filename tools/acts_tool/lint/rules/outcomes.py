@@ -7,7 +7,7 @@ from acts_tool.edits import add
 from acts_tool.language.steps import RequestStep
 from acts_tool.lint.clashes import decided_by, place_of
 from acts_tool.lint.context import Context, finds
-from acts_tool.semantics.rule import Refusal
+from acts_tool.semantics.rule import Refusal, surest
 from acts_tool.wording import listed
 
 _NO_VERSION = "version.empty-is-0-3"
@@ -18,8 +18,7 @@ _REPORTED = ("jsonrpc.method-not-found", "jsonrpc.invalid-request")
 def _unexpected(context: Context) -> Iterator[tuple[RequestStep, Refusal]]:
     """Each step that takes only success, with the surest cause of an error."""
     for step in context.scenario.requests:
-        causes = () if step.outcome.accepts_error else context.causes(step)
-        cause = min(causes, key=lambda cause: cause.certainty != "due", default=None)
+        cause = None if step.outcome.accepts_error else surest(context.causes(step))
         if cause and cause.requirement not in _REPORTED:
             yield step, cause
 
@@ -46,12 +45,12 @@ def error_is_due(context: Context) -> Iterator[Diagnostic]:
     for step, cause in _unexpected(context):
         if cause.requirement != _NO_VERSION:
             keys = [key for key in ("expect", "expect_stream") if key in step.keys]
-            is_warning, due = cause.certainty != "due", listed(cause.errors, "or") or "an error"
+            is_warning = cause.certainty != "due"
             is_about_the_id = cause.errors[:1] == ("TaskNotFoundError",) and not cause.cause
             is_in_request = not keys or is_warning or is_about_the_id
             yield ERROR_IS_DUE.at(
                 place_of(step, cause) if is_in_request else (*step.at, keys[0]),
-                f"{cause.why}, so {due} is due, but this step expects success",
+                f"{cause.why}, so {cause.due} is due, but this step expects success",
                 "expect that error, or change the request",
                 is_warning=is_warning,
                 related=decided_by(cause.cause),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from acts_tool.assertions.evaluate import holds
-from acts_tool.assertions.tree import ANYTHING, IMPLIED, Assertion, project
+from acts_tool.assertions.tree import ANYTHING, COMBINATORS, IMPLIED, Assertion, project
 from acts_tool.assertions.witness import is_vacuous
 from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.language.checks import Check
@@ -49,7 +49,7 @@ def vacuous_assertion(context: Context) -> Iterator[Diagnostic]:
             elif _is_no_restriction(node):
                 message = f"{code(f'{node.at[-1]}: {show(node.arg)}')} rules out no value"
                 yield VACUOUS_ASSERTION.at(node.at, message, on_key=True)
-            elif node.op in ("all", "any", "not") and node is not ANYTHING and is_vacuous(node):
+            elif node.op in COMBINATORS and node is not ANYTHING and is_vacuous(node):
                 if not node.parts and node.at in emptied:
                     continue  # it held only an old form, which the loader took out
                 message = "this is true of any value, even a missing one"
@@ -67,7 +67,7 @@ def _is_no_restriction(node: Assertion) -> bool:
 
 def _misplaced_absences(check: Check) -> Iterator[Diagnostic]:
     """A field shown absent from the wrapper, where it would not be even if it were wrong."""
-    for node in check.tree.parts if check.tree.op == "all" else (check.tree,):
+    for node in check.tree.conjuncts:
         if node.op == "member" and node.parts[0].op == "absent":
             camel = re.sub(r"_(.)", lambda match: match[1].upper(), str(node.arg))
             if home := next(homes(camel, check.type, depth=5), None):

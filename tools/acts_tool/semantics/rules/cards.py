@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from acts_tool.assertions.tree import all_of, along, any_of, member
+from acts_tool.assertions.tree import along, any_of, member
 from acts_tool.expressions import WILDCARD
 from acts_tool.protocol.prose import BINDINGS, CAPABILITY_ERRORS
 from acts_tool.semantics.actions import CARD, EXTENDED_CARD
@@ -73,7 +73,7 @@ def interfaces_may_be_any(s: Situation) -> Iterator[Freedom]:
         for name in ("JSONRPC", "HTTP+JSON"):
             only = wherever((_INTERFACES, WILDCARD, "protocolBinding"), equals(name))
             why = "an agent needs only one binding, of its own choice"
-            yield Freedom("card.declares-all-bindings", "body", all_of(only), why)
+            yield Freedom("card.declares-all-bindings", "body", only, why)
 
 
 @rule(CARD, about="etag cache-control last-modified")
