@@ -1,7 +1,7 @@
 """The assertion tree, and how written assertions become one."""
 
 import json
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -53,13 +53,16 @@ class Assertion:
     def key(self) -> Hashable:
         """Equal for trees that differ only in order, place and spelling."""
         if self._key is None:
-            arg = substitute(self.arg, str) if self.has_template else frozen(self.arg)
-            self._key = (self.op, arg, frozenset([part.key for part in self.parts]))
+            if self.parts:
+                self._key = (self.op, self.arg, frozenset([part.key for part in self.parts]))
+            else:
+                arg = substitute(self.arg, str) if self.has_template else frozen(self.arg)
+                self._key = (self.op, arg)
         return self._key
 
     @property
     def has_template(self) -> bool:
-        return is_template(self.arg) and self.op != "member"
+        return not self.parts and is_template(self.arg)
 
     @property
     def literals(self) -> dict[Hashable, Json]:
@@ -80,10 +83,13 @@ class Assertion:
     def with_parts(self, change: Callable[["Assertion"], "Assertion"]) -> "Assertion":
         return Assertion(self.op, self.arg, tuple(map(change, self.parts)), self.at, self.written)
 
-    def nodes(self) -> Iterator["Assertion"]:
-        yield self
-        for part in self.parts:
-            yield from part.nodes()
+    def nodes(self) -> list["Assertion"]:
+        """Each before its parts, in written order."""
+        found, pending = [], [self]
+        while pending:
+            found.append(node := pending.pop())
+            pending += node.parts[::-1]
+        return found
 
 
 FieldReader: TypeAlias = Callable[[str, Json, KeyPath], Assertion]

@@ -38,6 +38,7 @@ Solved: TypeAlias = dict[Hashable, Json]
 
 _STEPS = 50_000
 _STEPS_PER_NODE = 400
+_UNASKED = object()
 
 
 def witness(tree: Assertion, of: Type = ANY, *, optional: bool = True) -> Json | NoExample:
@@ -83,11 +84,11 @@ class _Branch(NamedTuple):
         pending = demands[::-1]
         while pending:
             tree, wanted = demand = pending.pop()
-            if tree.key in branch.decided:
-                if branch.decided[tree.key] != wanted:
+            if (earlier := branch.decided.get(key := tree.key)) is not None:
+                if earlier != wanted:
                     return None
                 continue
-            branch.decided[tree.key] = wanted
+            branch.decided[key] = wanted
             if tree.op == "not":
                 pending.append(Demand(tree.parts[0], not wanted))
             elif tree.op not in ("all", "any") or tree.literals:
@@ -121,7 +122,7 @@ class _Search:
         if self.steps_left < 0:
             if self.is_extended:
                 raise _TooHardError
-            self.steps_left += _STEPS_PER_NODE * sum(1 for _ in self.tree.nodes())
+            self.steps_left += _STEPS_PER_NODE * len(self.tree.nodes())
             self.is_extended = True
 
     def first(self, results: Iterable[Json]) -> Json:
@@ -135,12 +136,13 @@ class _Search:
 
     def solve(self, demands: list[Demand], of: Type, optional: bool) -> Json:
         self.spend(len(demands) + 1)
-        question = (frozenset([demand.key for demand in demands]), of, optional)
-        if question not in self.solved:
+        question = (frozenset([(tree.key, wanted) for tree, wanted in demands]), of, optional)
+        # Comparing equal questions goes through their whole trees, so it is done once.
+        if (found := self.solved.get(question, _UNASKED)) is _UNASKED:
             may_be_missing = optional and meets(MISSING, demands)
             found = MISSING if may_be_missing else self.first(self.branches(demands, of, optional))
             self.solved[question] = found
-        return self.solved[question]
+        return found
 
     def branches(self, demands: list[Demand], of: Type, null: bool) -> Iterator[Json]:
         """The result of each branch that is not empty."""
@@ -167,10 +169,12 @@ class _Search:
         if any(demand.tree.op == "payload" for demand in demands):
             ways = _by_event_kind(demands, of)
             return self.first(found for way in ways for found in self.branches(way, of, null))
-        kinds = (kind for kind in SIMPLEST if kind in of.kinds or (null and kind == "null"))
+        kinds = [kind for kind in SIMPLEST if kind in of.kinds or (null and kind == "null")]
         return self.first(self.of_kind(demands, kind, of) for kind in kinds)
 
     def of_kind(self, demands: list[Demand], kind: str, of: Type) -> Json:
+        if kind == "object" and all(_is_on_field(tree) for tree, _ in demands):  # the usual case
+            return self.object(demands, of)
         undecided = []
         for demand in demands:
             result = settled(demand.tree, kind)
@@ -179,7 +183,7 @@ class _Search:
             elif result != demand.wanted:
                 return EMPTY
         symbols = [d for d in undecided if not (d.tree.parts or samples_of(d.tree))]
-        if self.contradict([symbol for symbol in symbols if symbol.tree.op != "equals"]):
+        if symbols and self.contradict([symbol for symbol in symbols if symbol.tree.op != "equals"]):
             return EMPTY
         if kind not in ("object", "array"):
             return find_scalar(undecided, kind, of, self.wants_example, self.spend)
@@ -210,6 +214,10 @@ class _Search:
             found.update({arm: MISSING for arm in arms if arm in fields and arm not in needed})
         present = {name: found[name] for name in fields if found[name] is not MISSING}
         return together(list(present.values())) or present
+
+
+def _is_on_field(tree: Assertion) -> bool:
+    return tree.op == "member" and type(tree.arg) is str
 
 
 def _by_event_kind(demands: list[Demand], of: Type) -> Iterator[list[Demand]]:

@@ -84,7 +84,7 @@ def command(
     if fix:
         inputs = _fix(inputs, options, known, unsafe_fixes, diff, STDIN in paths)
     selection = load(inputs.source, inputs.paths, recover=True)
-    diagnostics = lint(selection, options)
+    diagnostics = lint(selection, replace(options, frees_scenarios=True))
     if baseline and update_baseline:
         count = baselines.update_baseline(baseline, diagnostics, selection, options.reports)
         notice(f"Wrote {plural(count, 'finding')} to {baseline}.")

@@ -110,6 +110,10 @@ class Test:
         """What the test means at its `version`, by the built-in model."""
         return self._lowered(model_for(self.version))
 
+    def free_scenario(self) -> None:
+        """It is lowered again if it is asked for."""
+        vars(self).pop("scenario", None)
+
     def __getstate__(self) -> dict[str, Json]:
         """Another process lowers it again: a scenario holds objects that compare by identity."""
         return {key: value for key, value in vars(self).items() if key != "scenario"}

@@ -135,10 +135,11 @@ class Scope:
 
     def resolver(self, symbol: Callable[[Reference], Json]) -> Resolver:
         """Fills in the variables and the version. Other references stay, or become `symbol`'s."""
+        version = self.version  # holding `self` would make a cycle, which `lint` does not collect
 
         def outside(reference: Reference) -> Json:
             if reference == RUN_VERSION:
-                return self.version
+                return version
             value = symbol(reference)
             return str(reference) if value is MISSING and is_from_runner(reference) else value
 

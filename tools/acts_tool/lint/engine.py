@@ -67,6 +67,8 @@ def find(
                 analysis = partial(analyse, file, environment, kept)
                 found[file] = [*cache.get(file.path, "analysis", (file, environment), analysis)]
             summaries.append(cache.get(file.path, "summary", file, partial(corpus.summarise, file)))
+            for test in file.tests if options.frees_scenarios else ():
+                test.free_scenario()
         if not options.twins_in_order:
             summaries.sort(key=lambda summary: summary.file in selected)
         for diagnostic in corpus.across_files(summaries, selected, environment.knows_variables):

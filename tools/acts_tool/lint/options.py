@@ -19,6 +19,8 @@ class Options:
     forbid: tuple[Forbidden, ...] = ()
     twins_in_order: bool = False
     """Of two twins the later is at fault. Unless this is set, a selected file counts as later."""
+    frees_scenarios: bool = False
+    """For a caller that wants only the diagnostics: a scenario is half of a test's memory."""
 
     def __post_init__(self) -> None:
         for name in (*self.select, *self.ignore):

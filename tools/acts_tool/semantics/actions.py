@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from acts_tool.language.payloads import check_data
@@ -64,6 +64,15 @@ class Action:
     streams: int = 1
     positions: Collection[int] = ()
     """The events that are worth a prediction of their own."""
+    task_id: str | None = field(init=False)
+    starts_task: bool = field(init=False)
+    blocks: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.task_id = self.text(*self.task_path) if self.task_path else None
+        self.starts_task = self.operation in SENDS and not self.has("message", "taskId")
+        flag = lookup(self.params, ("configuration", "returnImmediately"))
+        self.blocks = self.operation == SEND and flag in (MISSING, None, False)
 
     def text(self, *path: str | int) -> str | None:
         value = lookup(self.params, path)
@@ -86,19 +95,6 @@ class Action:
     @property
     def task_path(self) -> KeyPath:
         return _TASK_PATHS.get(self.operation, ())
-
-    @property
-    def task_id(self) -> str | None:
-        return self.text(*self.task_path) if self.task_path else None
-
-    @property
-    def starts_task(self) -> bool:
-        return self.operation in SENDS and not self.has("message", "taskId")
-
-    @property
-    def blocks(self) -> bool:
-        flag = lookup(self.params, ("configuration", "returnImmediately"))
-        return self.operation == SEND and flag in (MISSING, None, False)
 
     @property
     def waits(self) -> bool:

@@ -13,6 +13,7 @@ from acts_tool.values import Json, KeyPath
 ABSENT = Assertion("absent", True)
 UNSET = any_of(ABSENT, Assertion("equals", None))
 """ProtoJSON reads null as unset."""
+_SET = all_of(EXISTS, negate(Assertion("equals", None)))
 EVENTFUL = (*STREAMS, DELIVERIES)
 WITH_TASK = (SEND, GET, CANCEL, *EVENTFUL)
 """The operations whose reply is about one task."""
@@ -41,7 +42,7 @@ def at_least(count: int) -> Assertion:
 
 
 def has(*path: str | int) -> Assertion:
-    return along(path, all_of(EXISTS, negate(equals(None))))
+    return along(path, _SET)
 
 
 def wherever(path: KeyPath, inner: Assertion) -> Assertion:

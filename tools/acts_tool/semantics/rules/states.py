@@ -61,11 +61,11 @@ def send_returns_task_or_message(s: Situation) -> Iterator[Prediction | Freedom]
 def is_unscripted(s: Situation) -> bool:
     """Whether the message surely leaves the agent free to do as it likes."""
     action = s.action
-    looks_scripted = any(
-        mark in str(action.params) for mark in ("tck-", "{{env.", *s.world.behaviors)
-    )
     is_plain = action.first_text is not None and not action.first_text.startswith("{{")
-    return action.starts_task and is_plain and not (looks_scripted or s.world.has_skills or s.twin)
+    if not (action.starts_task and is_plain) or s.world.has_skills or s.twin:
+        return False
+    sent = str(action.params)
+    return not any(mark in sent for mark in ("tck-", "{{env.", *s.world.behaviors))
 
 
 @rule(SEND, about="state")
