@@ -217,6 +217,18 @@ def test_a_fault_in_json_reaches_stream_events(binding):
     assert "context_id" in asyncio.run(first_event())["task"]
 
 
+@pytest.mark.parametrize("binding", BINDINGS)
+def test_a_variant_that_wants_a_token_opens_no_stream_without_one(binding):
+    async def outcome():
+        async with (
+            serve("full", variant="schemes-without-requirements") as agent,
+            connect(agent, binding) as client,
+        ):
+            return (await client.call("SendStreamingMessage", "", message=message(DONE))).outcome
+
+    assert asyncio.run(outcome()) == "UNAUTHENTICATED"
+
+
 def test_the_manual_lists_every_fault_and_variant():
     manual = (Path(__file__).parents[2] / "docs" / "agent.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| `([a-z0-9-]+)` \| ([\d.]+) \| (.+?) \|(.*)", manual, re.MULTILINE)

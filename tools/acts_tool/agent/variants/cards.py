@@ -1,15 +1,18 @@
 """Variants in what the card declares."""
 
+import grpc
 from a2a.types import AgentCard
 from a2a.utils.errors import (
+    A2AError,
     ContentTypeNotSupportedError,
     ExtendedAgentCardNotConfiguredError,
     InvalidParamsError,
+    InvalidRequestError,
 )
 
 from acts_tool.agent.behaviors import first_text
 from acts_tool.agent.card import WITH_EXTENDED_CARD
-from acts_tool.agent.hooks import SENDS, Call, HttpReply, Variant
+from acts_tool.agent.hooks import SENDS, Call, GrpcContext, HttpReply, Variant
 from acts_tool.values import Json
 
 _TENANT = "acme"
@@ -29,10 +32,18 @@ class SchemesWithoutRequirements(Variant):
     def published_card(self, card: Json) -> None:
         card.pop("securityRequirements", None)
 
+    def before(self, call: Call) -> None:
+        if "authorization" not in call.context.state["headers"]:
+            raise InvalidRequestError("Who are you?")
+
     def http_reply(self, reply: HttpReply) -> None:
         request = reply.request
         if request.binding != "card" and "authorization" not in request.headers:
             reply.status, reply.body = 401, {"error": {"code": 401, "message": "Who are you?"}}
+
+    async def grpc_error(self, error: A2AError, context: GrpcContext) -> None:
+        if "authorization" not in dict(context.invocation_metadata() or ()):
+            await context.abort(grpc.StatusCode.UNAUTHENTICATED, error.message)
 
 
 class HasTenant(Variant):
