@@ -151,3 +151,8 @@ def test_the_behaviours_file_is_checked_and_extends_the_known_ones(acts):
     entry = "{prefix: tck-dance, description: Dances, terminal_state: DONE, delay: 1}"
     write("sut-behaviors.yaml", f'acts_version: "1.0"\nbehaviors: [{entry}]\n')
     assert rules(acts) == ["unknown-value", "unknown-key"]
+    entries = (
+        "  - prefix: tck-sing\n    descr\n    delay_ms: 1\n  - {prefix: tck-dance, description: D}"
+    )
+    write("sut-behaviors.yaml", f'acts_version: "1.0"\nbehaviors:\n{entries}\n')
+    assert rules(acts) == ["yaml-syntax"]

@@ -22,6 +22,7 @@ from acts_tool.lint.rules.operators import BAD_OPERATOR
 from acts_tool.lint.rules.references import UNKNOWN_REFERENCE
 from acts_tool.lint.rules.second_fault import SECOND_FAULT
 from acts_tool.lint.unchanged import UnchangedTests
+from acts_tool.syntax.recover import recover
 from acts_tool.values import Json, child
 
 _MISREADINGS = (BAD_OPERATOR, BAD_EXPRESSION, UNKNOWN_REFERENCE, UNKNOWN_VALUE)
@@ -170,10 +171,10 @@ def _one_per_place(found: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
 
 
 def declared_behaviors(selection: Selection, whole: Corpus, cache: Cache) -> list[Json]:
-    """The entries of the behaviours file beside a corpus."""
+    """The entries of the behaviours file beside a corpus, also past a syntax error."""
     paths = (whole.files[0].path.with_name(name) for name in BEHAVIOR_FILES)
     lists = (
-        child(read_document(selection.source, path, cache).data, "behaviors")
+        child(recover(read_document(selection.source, path, cache), "behaviors").data, "behaviors")
         for path in filter(selection.source.is_file, paths)
     )
     entries = (entry for entries in lists if isinstance(entries, list) for entry in entries)
