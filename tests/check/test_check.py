@@ -126,6 +126,32 @@ def test_each_fault_is_listed_once_with_its_requirement_and_exchange(hello, chec
     assert [row[0] for row in done.faults if "`kind`" in row[2]] == ["warn"]
     text = acts("check", agent.url).stdout
     assert "time.iso-utc (A2A 5.6.1)" in text and '"method": "SendMessage"' in text
+    assert "in UTC" in failed["task.status.timestamp"]["message"]
+
+
+def test_a_value_that_breaks_a_must_is_not_listed_again_for_a_should(hello, check):
+    agent = hello()
+    agent.GetTask = lambda params: task("COMPLETED", history=[SAID])
+    assert [row[:2] for row in check(agent).faults] == [("fail", "get")]
+
+
+def test_a_request_that_only_shows_the_end_of_a_task_is_not_said_to_end_it(hello, check):
+    agent = hello()
+    agent.SendMessage = lambda params: {"task": task("INPUT_REQUIRED", "Which port?")}
+    agent.CancelTask = lambda params: agent.task
+    [(_, _, message)] = check(agent).faults
+    assert message.startswith("an earlier GetTask shows that the task has ended")
+
+
+def test_an_error_page_is_no_proper_refusal(hello, check):
+    agent = hello()
+    agent.server.script = lambda request: (
+        request.send(b"Internal Server Error", 500)
+        if b'"SendMessage", "params": {}' in request.body
+        else agent.answer(request)
+    )
+    message = "it answers a send without a message with status 500"
+    assert check(agent).faults == [("warn", "invalid-request", message)]
 
 
 @pytest.mark.parametrize(
@@ -217,6 +243,9 @@ def test_an_old_agent_at_the_old_address(mock, check, acts, method):
     steps = [name.removeprefix("1.0 ") for _, name, _ in done.faults]
     assert steps == ["card", "methods", "parts", "enums", "errors"]
     assert "`completed` as `TASK_STATE_COMPLETED`" in done.stdout
+    assert "serve it at /.well-known/agent-card.json" in done.stdout
+    agent.card = card
+    assert "serve it at" not in check(agent).stdout
     assert "no interface for rest" in acts("check", agent.url, "--transport", "rest").stderr
 
 

@@ -183,7 +183,9 @@ class _Search:
             elif result != demand.wanted:
                 return EMPTY
         symbols = [d for d in undecided if not (d.tree.parts or samples_of(d.tree))]
-        if symbols and self.contradict([symbol for symbol in symbols if symbol.tree.op != "equals"]):
+        if symbols and self.contradict(
+            [symbol for symbol in symbols if symbol.tree.op != "equals"]
+        ):
             return EMPTY
         if kind not in ("object", "array"):
             return find_scalar(undecided, kind, of, self.wants_example, self.spend)

@@ -116,7 +116,9 @@ def _checklist(client: AgentClient, results: list[Json]) -> Iterator[tuple[str, 
     new = migrate(card).card
     gone = [code(key) for key in card if key not in new]
     change = f"replace {listed(gone)}" if gone else "declare a 1.0 interface"
-    yield "card", f"{change}, and serve it at {CARD_PATH}; `acts-tool card URL --migrate` helps"
+    if not (client.card_exchange and client.card_exchange.request.url.path.endswith(CARD_PATH)):
+        change += f", and serve it at {CARD_PATH}"
+    yield "card", f"{change}; `acts-tool card URL --migrate` helps"
     renamed = listed(f"{code(old)} to {code(LEGACY_METHODS[old])}" for old in _METHODS)
     yield (
         "methods",

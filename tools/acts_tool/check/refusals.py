@@ -4,7 +4,7 @@ import json
 from uuid import uuid4
 
 from acts_tool.check.probes import has_ended
-from acts_tool.check.replies import error_name
+from acts_tool.check.replies import error_name, is_crash, refusal_words
 from acts_tool.check.session import Session
 from acts_tool.client.call import PendingCall
 from acts_tool.language.cards import interface_for
@@ -30,6 +30,8 @@ async def _refused(session: Session, calls: dict[str, PendingCall], words: str) 
             is_sound = False
             if not session.has_failed(exchange):
                 session.say("warn", f"it accepts {what}", exchange)
+        elif is_crash(exchange) and not session.has_noted(exchange):
+            session.say("warn", f"it answers {what} with {refusal_words(exchange)}", exchange)
     return words if is_sound else None
 
 

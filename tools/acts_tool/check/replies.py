@@ -63,7 +63,9 @@ def reply_outcomes(monitor: Monitor, exchange: Exchange) -> list[Outcome]:
         for outcome in shape_outcomes(reply, reply_type(operation or "")):
             found.setdefault(outcome.identity, outcome)
     typed = [outcome for outcome in found.values() if outcome.result == "fail"]
-    for breach in monitor.observe(exchange):
+    breaches = monitor.observe(exchange)
+    faulty = {breach.path for breach in breaches if breach.path and not breach.is_warning}
+    for breach in (each for each in breaches if not (each.is_warning and each.path in faulty)):
         broken = requirements()[breach.requirement].original if breach.requirement else None
         name = broken.id if broken else None
         if not any(name == one.requirement or f"{one.path}` is" in breach.message for one in typed):
@@ -132,6 +134,11 @@ def is_unserved(exchange: Exchange) -> bool:
     if isinstance(name, str):
         return name in ("MethodNotFoundError", "VersionNotSupportedError")
     return exchange.status in (404, 405, 501)
+
+
+def is_crash(exchange: Exchange) -> bool:
+    """Whether it is a server's own error page, and no error of A2A."""
+    return exchange.status == 500 and not isinstance(child(exchange.body, "error"), dict)
 
 
 def by_other_route(call: PendingCall) -> PendingCall | None:

@@ -92,6 +92,9 @@ class Session:
     def has_failed(self, exchange: Exchange) -> bool:
         return any(o.result == "fail" and o.exchange is exchange.lines for o in self._outcomes)
 
+    def has_noted(self, exchange: Exchange) -> bool:
+        return any(outcome.exchange is exchange.lines for outcome in self._outcomes)
+
     def offers(self, capability: str) -> bool:
         return declares(self.client.card, capability)
 

@@ -93,6 +93,9 @@ class _Checker:
             found = {"object": "a map", "array": "a list"}.get(kind, show(value))
             hint = "put it in quotes" if kind == "number" and "string" in of.kinds else ""
             hint = suggestion(found, of.values) if of.values else hint
+            hint = (
+                "write it in UTC, as in `2026-01-31T12:00:00Z`" if of is types.TIMESTAMP else hint
+            )
             self.diagnostics.append(wrong_type(at, name, of, f"is {found}", hint))
 
     def object(self, value: dict[str, Json], of: Type, at: KeyPath) -> None:

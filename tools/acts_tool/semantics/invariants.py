@@ -12,7 +12,7 @@ from acts_tool.protocol.prose import ERRORS
 from acts_tool.semantics.actions import LIST, Action
 from acts_tool.semantics.states import TERMINAL
 from acts_tool.semantics.trees import task_place
-from acts_tool.values import MISSING, Json, child, lookup, show
+from acts_tool.values import MISSING, Json, KeyPath, child, lookup, show
 from acts_tool.wording import code
 
 
@@ -35,6 +35,8 @@ class Breach(NamedTuple):
     """None for the promise of a behaviour."""
     message: str
     is_warning: bool = False
+    path: KeyPath = ()
+    """Of the value at fault, where that is known."""
 
 
 def tasks_in(action: Action, answer: Answer) -> list[Json]:

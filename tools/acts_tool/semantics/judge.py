@@ -14,7 +14,7 @@ from acts_tool.semantics.rules.refusals import DISCRETIONARY
 from acts_tool.semantics.situation import Ids, Situation
 from acts_tool.semantics.states import ANY_STATE
 from acts_tool.semantics.world import World
-from acts_tool.values import MISSING, Json, child, dotted, lookup, show
+from acts_tool.values import MISSING, Json, KeyPath, child, dotted, lookup, show
 from acts_tool.wording import code
 
 
@@ -66,12 +66,11 @@ def _broken(prediction: Prediction, answer: Answer) -> Iterator[Breach]:
         found = (
             f", but {code(dotted(path))} is {show(actual)}" if path else ", but this reply does not"
         )
-        yield Breach(prediction.requirement, prediction.why + found, prediction.strength != "must")
+        is_warning = prediction.strength != "must"
+        yield Breach(prediction.requirement, prediction.why + found, is_warning, path)
 
 
-def _deepest(
-    tree: Assertion, value: Json, path: tuple[str | int, ...]
-) -> tuple[tuple[str | int, ...], Json]:
+def _deepest(tree: Assertion, value: Json, path: KeyPath) -> tuple[KeyPath, Json]:
     """A prediction on an optional value is a choice whose last option is the one that matters."""
     while (
         tree.op == "any"

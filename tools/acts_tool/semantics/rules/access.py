@@ -35,7 +35,8 @@ def credentials_are_checked(s: Situation) -> Iterator[Refusal]:
     )
     if not given and not may_hold_a_key:
         requirement = "extended-card.needs-authentication" if is_extended else "auth.every-request"
-        yield Refusal(requirement, (), "a raw step has no credentials, and the agent demands some")
+        need = "the extended card needs" if is_extended else "the agent demands"
+        yield Refusal(requirement, (), f"a raw step has no credentials, and {need} some")
     elif any("{{insufficientAuthToken}}" in value for value in given):
         yield Refusal("auth.no-permission-refused", (), "this token lacks the rights", "probable")
 

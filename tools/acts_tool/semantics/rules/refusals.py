@@ -133,7 +133,8 @@ def task_has_not_ended(s: Situation) -> Iterator[Refusal]:
         why = f"{cause.name} canceled the task, and a second cancel may succeed or be refused"
         yield Refusal("idempotency.cancel", (*errors, *NOT_FOUND), why, "choice", path, cause)
     elif course.has_ended:
-        why = f"{cause.name} ended the task"
+        did_it = cause.operation in SENDS or (cause.operation, course.states) == (CANCEL, CANCELED)
+        why = f"{cause.name} {'ended the task' if did_it else 'shows that the task has ended'}"
         yield Refusal(requirement, errors, why, "due", path, cause, NOT_FOUND)
     elif not likely:
         yield Refusal(requirement, errors, "", "unknown", path)
