@@ -9,7 +9,7 @@ import pytest
 
 from acts_tool.agent import serve
 from acts_tool.check import watch as watching
-from acts_tool.check.extensions import Extensions, Wanted
+from acts_tool.check.extensions import ExtensionOptions, Extensions
 from acts_tool.client.access import Access
 from acts_tool.client.discovery import connect
 from tests.check.agents import artifact, chunk, task, update
@@ -78,7 +78,7 @@ def test_through_a_proxy_that_cuts_each_stream():
                 url = f"http://127.0.0.1:{proxy.sockets[0].getsockname()[1]}"
                 interface = client.card["supportedInterfaces"][0] | {"url": url}
                 behind = replace(client, card=client.card | {"supportedInterfaces": [interface]})
-                entries, nothing = [], Extensions({}, Wanted())
+                entries, nothing = [], Extensions({}, ExtensionOptions())
                 watch = watching.Watch(behind, "jsonrpc", target["id"], nothing, entries.append)
                 await asyncio.wait_for(watch.follow(), 60)
                 return watch.summary(), [one["state"] for one in entries if "state" in one]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from acts_tool.client.instruction import Call, Reply, decode, encode
+from acts_tool.client.instruction import Forward, Reply, decode, encode
 
 
 def field(number, *content):
@@ -24,9 +24,9 @@ INNER = (Reply("hi", holds=True),)
 @pytest.mark.parametrize(
     ("step", "content"),
     [
-        (Call("u", "jsonrpc", INNER), call(b"jsonrpc", field(5))),
-        (Call("u", "rest", INNER, push_url="p"), call(b"http_json", field(6, field(1, b"p")))),
-        (Call("u", "grpc", INNER, True, True), call(b"grpc", b"\x20\x01", field(7))),
+        (Forward("u", "jsonrpc", INNER), call(b"jsonrpc", field(5))),
+        (Forward("u", "rest", INNER, push_url="p"), call(b"http_json", field(6, field(1, b"p")))),
+        (Forward("u", "grpc", INNER, True, True), call(b"grpc", b"\x20\x01", field(7))),
     ],
 )
 def test_the_wire_format(step, content):
@@ -36,7 +36,7 @@ def test_the_wire_format(step, content):
 
 @pytest.mark.parametrize("name", [b"HTTP+JSON", b"REST"])
 def test_other_names_of_a_transport(name):
-    assert decode(call(name)) == (Call("u", "rest", INNER),)
+    assert decode(call(name)) == (Forward("u", "rest", INNER),)
 
 
 @pytest.mark.parametrize(

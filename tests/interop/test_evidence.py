@@ -2,7 +2,7 @@
 
 import pytest
 
-from acts_tool.client.instruction import PUSH_PATH, Call, decode
+from acts_tool.client.instruction import PUSH_PATH, Forward, decode
 from tests.interop import agents
 from tests.interop.agents import DIRECT, Honest, completed
 
@@ -43,7 +43,7 @@ def test_a_circuit_that_fails_only_as_a_whole_is_noted(acts, mock):
     class NeverPassesOn(Honest):
         def answer(self, content, request):
             is_from_agent = "Accept-Encoding" in request.headers
-            calls = any(isinstance(step, Call) for step in decode(content))
+            calls = any(isinstance(step, Forward) for step in decode(content))
             return "no" if calls and is_from_agent else super().answer(content, request)
 
     done = acts("interop", "a=reference", f"m={NeverPassesOn(mock()).url}", *PLAIN)

@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from acts_tool.agent.forwarding import Forwarding
-from acts_tool.client.instruction import Call, Reply, encode
+from acts_tool.client.instruction import Forward, Reply, encode
 from acts_tool.client.urls import grpc_url
 from acts_tool.errors import ToolError
 from tests.interop.agents import Hangs, Honest, send, text_of
@@ -28,20 +28,20 @@ def foreign(address):
 def test_no_way_leads_to_a_host_that_was_not_named(running, mock, way, is_named):
     agent = running(forwarding=Forwarding(("localhost",) * is_named))
     near, far = Honest(mock()), Honest(mock())
-    call, [interface] = Call(near.url, "jsonrpc", HELLO), near.server.card["supportedInterfaces"]
+    call, [interface] = Forward(near.url, "jsonrpc", HELLO), near.server.card["supportedInterfaces"]
     if way == "url":
-        call = Call(foreign(far.url), "jsonrpc", HELLO)
+        call = Forward(foreign(far.url), "jsonrpc", HELLO)
     elif way == "card":
         interface["url"] = foreign(far.url)
     elif way == "grpc":
         interface |= {"protocolBinding": "GRPC", "url": foreign(agent.grpc_address)}
-        call = Call(near.url, "grpc", HELLO)
+        call = Forward(near.url, "grpc", HELLO)
     elif way == "push":
-        call = Call(far.url, "jsonrpc", HELLO, push_url=foreign(near.url))
+        call = Forward(far.url, "jsonrpc", HELLO, push_url=foreign(near.url))
     else:
         moved = foreign(far.url) + "/.well-known/agent-card.json" * (way == "card redirect")
         near.server.script = lambda request: request.send({}, 307, Location=moved)
-        call = Call(near.url + "/moved" * (way == "card redirect"), "jsonrpc", HELLO)
+        call = Forward(near.url + "/moved" * (way == "card redirect"), "jsonrpc", HELLO)
     answer = text_of(send(agent.url, encode((call,))))
     if is_named:
         assert answer == "hello"
@@ -79,7 +79,7 @@ def test_grpcs_other_kinds_of_target_are_refused(target):
 
 def test_a_callee_that_hangs_fails_the_task(running, mock):
     agent, callee = running(forwarding=Forwarding(timeout=0.2)), Hangs(mock())
-    task = send(agent.url, encode((Call(callee.url, "jsonrpc", HELLO),)))
+    task = send(agent.url, encode((Forward(callee.url, "jsonrpc", HELLO),)))
     assert task["status"]["state"] == "TASK_STATE_FAILED"
     assert "did not end within 0.2 s" in text_of(task)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 
-from acts_tool.agent import Call, Hooks
+from acts_tool.agent import HandlerCall, Hooks
 from acts_tool.prove.reach import Probe
 
 
@@ -45,7 +45,7 @@ def test_a_hook_is_reached_unless_it_does_nothing(after):
     probe, handler, result = Probe([candidate, elsewhere]), Live(), {"done": True}
 
     async def call():
-        await probe.after(Call("get_task", {}, None, handler), result)
+        await probe.after(HandlerCall("get_task", {}, None, handler), result)
 
     asyncio.run(call())
     assert probe.reached == (set() if after is only_looks else {candidate})

@@ -8,7 +8,7 @@ os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")
 from acts_tool.agent.behaviors import BEHAVIORS
 from acts_tool.agent.card import PROFILES, published_card
 from acts_tool.agent.faults import FAULTS
-from acts_tool.agent.hooks import Call, Hooks, SeededFault, Variant
+from acts_tool.agent.hooks import HandlerCall, Hooks, SeededFault, Variant
 from acts_tool.agent.server import Agent, find_fault, find_variant, serve
 from acts_tool.agent.variants import VARIANTS
 
@@ -18,7 +18,7 @@ __all__ = [
     "PROFILES",
     "VARIANTS",
     "Agent",
-    "Call",
+    "HandlerCall",
     "Hooks",
     "SeededFault",
     "Variant",

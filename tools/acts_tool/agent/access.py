@@ -31,14 +31,14 @@ OTHER_USER = Caller("other")
 
 
 @dataclass(frozen=True)
-class Refusal:
+class Denial:
     http_status: int
     grpc_status: str
     message: str
 
 
-UNAUTHENTICATED = Refusal(401, "UNAUTHENTICATED", "A valid Bearer token is required")
-FORBIDDEN = Refusal(403, "PERMISSION_DENIED", "The token lacks permission for this operation")
+UNAUTHENTICATED = Denial(401, "UNAUTHENTICATED", "A valid Bearer token is required")
+FORBIDDEN = Denial(403, "PERMISSION_DENIED", "The token lacks permission for this operation")
 
 
 def bearer_token(authorization: str) -> str:
@@ -52,7 +52,7 @@ def caller(token: str) -> Caller:
     return OTHER_USER if token == OTHER_USER_TOKEN else MAIN_USER
 
 
-def refusal(profile: str, token: str, *, extended_card: bool) -> Refusal | None:
+def refusal(profile: str, token: str, *, extended_card: bool) -> Denial | None:
     guarded = profile == "auth" or (extended_card and profile in WITH_EXTENDED_CARD)
     if not guarded or token in (TOKEN, OTHER_USER_TOKEN):
         return None

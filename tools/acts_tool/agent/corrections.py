@@ -8,20 +8,20 @@ import httpx
 from a2a.types import Task, TaskState
 from a2a.utils.errors import InvalidParamsError, VersionNotSupportedError
 
-from acts_tool.agent.hooks import SENDS, Call, Hooks, HttpRequest
+from acts_tool.agent.hooks import SENDS, HandlerCall, Hooks, IncomingRequest
 
 _NOT_A_STATE = -1
 
 
 class Corrections(Hooks):
-    def http_request(self, request: HttpRequest) -> None:
+    def http_request(self, request: IncomingRequest) -> None:
         request.headers.setdefault("a2a-version", request.query.get("A2A-Version", ""))
         status = request.params.get("status")
         if isinstance(status, str) and status not in TaskState.keys():  # noqa: SIM118
             # The SDK drops a name that it does not know, but keeps a number.
             request.params["status"] = _NOT_A_STATE
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.context.state["headers"].get("a2a-version", "").split(".")[:2] != ["1", "0"]:
             raise VersionNotSupportedError("This interface serves A2A 1.0 alone")
         if call.operation == "list_tasks" and call.params.status not in TaskState.values():
@@ -32,7 +32,7 @@ class Corrections(Hooks):
         if not all(part.WhichOneof("content") for part in parts):
             raise InvalidParamsError("A part has no content")
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         task = await call.task() if call.task_id else None
         first = await anext(events)
         if task and not isinstance(first, Task):

@@ -8,7 +8,7 @@ import httpx
 
 from acts_tool.client.grpc_transport import open_channel
 from acts_tool.client.http_transport import tls_context
-from acts_tool.client.instruction import Call
+from acts_tool.client.instruction import Forward
 from acts_tool.client.urls import grpc_url, host_and_port, is_among, parse_url
 from acts_tool.errors import ToolError
 from acts_tool.protocol.hosts import is_loopback
@@ -20,7 +20,7 @@ class Forwarding:
     """Each HOST or HOST:PORT besides loopback."""
     timeout: float = 60
     """Seconds for one call, with all the calls that it leads to."""
-    observe: Callable[[Call, str], None] = lambda call, line: None
+    observe: Callable[[Forward, str], None] = lambda call, line: None
     """Is told what each call sends (`>`) and receives (`<`)."""
 
     def admit(self, url: httpx.URL) -> None:

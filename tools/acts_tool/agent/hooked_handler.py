@@ -10,7 +10,7 @@ from a2a.server.context import ServerCallContext
 from a2a.server.request_handlers import DefaultRequestHandlerV2, RequestHandler
 from a2a.utils.errors import A2AError
 
-from acts_tool.agent.hooks import STREAMS, Call, Hooks
+from acts_tool.agent.hooks import STREAMS, HandlerCall, Hooks
 
 _OPERATION_OF_METHOD = {
     "on_message_send": "send_message",
@@ -53,7 +53,7 @@ class _HookedHandler:
     async def _answer(
         self, method: Any, operation: str, params: Any, context: ServerCallContext
     ) -> Any:
-        call = Call(operation, params, context, self._handler)
+        call = HandlerCall(operation, params, context, self._handler)
         self._hooks.before(call)
         try:
             result = await method(params, context)
@@ -64,7 +64,7 @@ class _HookedHandler:
     async def _stream(
         self, method: Any, operation: str, params: Any, context: ServerCallContext
     ) -> AsyncIterator[Any]:
-        call = Call(operation, params, context, self._handler)
+        call = HandlerCall(operation, params, context, self._handler)
         self._hooks.before(call)
         try:
             async with aclosing(method(params, context)) as events:
@@ -73,7 +73,7 @@ class _HookedHandler:
         except A2AError as error:
             yield await self._hooks.refused(call, error)
 
-    async def _edited(self, call: Call, result: Any) -> Any:
+    async def _edited(self, call: HandlerCall, result: Any) -> Any:
         # The SDK shares results with its stores and with other streams.
         result = deepcopy(result)
         await self._hooks.after(call, result)

@@ -11,7 +11,7 @@ from sse_starlette import EventSourceResponse
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from acts_tool.agent.hooks import Hooks, HttpReply, HttpRequest
+from acts_tool.agent.hooks import Hooks, IncomingRequest, OutgoingReply
 from acts_tool.language.vocabulary import OPERATIONS
 from acts_tool.protocol.prose import CARD_PATH
 from acts_tool.values import MISSING, Json, child
@@ -37,7 +37,7 @@ _OPERATION_OF_ROUTE = {
 _HTTP_HOOKS = ("http_request", "http_reply", "served_card")
 
 
-async def read_request(request: Request, binding: str, route: str) -> HttpRequest:
+async def read_request(request: Request, binding: str, route: str) -> IncomingRequest:
     body: Json = MISSING
     with suppress(ValueError, RecursionError):  # The SDK reports what is wrong with it.
         body = json.loads(await request.body())
@@ -46,7 +46,7 @@ async def read_request(request: Request, binding: str, route: str) -> HttpReques
     else:
         operation = _OPERATION_OF_ROUTE.get((request.method, route))
     headers, query = dict(request.headers), dict(request.query_params)
-    return HttpRequest(binding, operation, request.method, headers, query, body)
+    return IncomingRequest(binding, operation, request.method, headers, query, body)
 
 
 def with_http_hooks(endpoint: Endpoint, hooks: Hooks, binding: str, route: str) -> Endpoint:
@@ -67,7 +67,7 @@ def with_http_hooks(endpoint: Endpoint, hooks: Hooks, binding: str, route: str) 
     return answer
 
 
-async def _rebuilt(request: Request, edited: HttpRequest) -> Request:
+async def _rebuilt(request: Request, edited: IncomingRequest) -> Request:
     content = await request.body() if edited.body is MISSING else json.dumps(edited.body).encode()
     scope = {
         **request.scope,
@@ -81,11 +81,11 @@ async def _rebuilt(request: Request, edited: HttpRequest) -> Request:
     return Request(scope, receive)
 
 
-def _rewritten(response: Response, request: HttpRequest, hooks: Hooks) -> Response:
+def _rewritten(response: Response, request: IncomingRequest, hooks: Hooks) -> Response:
     headers = {name: value for name, value in response.headers.items() if name != "content-length"}
 
-    def rewrite(text: str | bytes) -> HttpReply:
-        reply = HttpReply(request, response.status_code, deepcopy(headers), json.loads(text))
+    def rewrite(text: str | bytes) -> OutgoingReply:
+        reply = OutgoingReply(request, response.status_code, deepcopy(headers), json.loads(text))
         if request.binding == "card":
             hooks.served_card(reply.body)
         hooks.http_reply(reply)

@@ -35,7 +35,7 @@ CAPABLE: Names = tuple(name for name in PROFILES if name != "reduced")
 
 
 @dataclass(frozen=True)
-class Call:
+class HandlerCall:
     """One request on its way to the SDK's handler."""
 
     operation: str
@@ -60,7 +60,7 @@ class Call:
 
 
 @dataclass
-class HttpRequest:
+class IncomingRequest:
     """`binding` is jsonrpc, rest or card. `body` is MISSING if it is not JSON."""
 
     binding: str
@@ -84,10 +84,10 @@ class HttpRequest:
 
 
 @dataclass
-class HttpReply:
+class OutgoingReply:
     """A JSON reply, or one event of a stream."""
 
-    request: HttpRequest
+    request: IncomingRequest
     status: int
     headers: dict[str, str]
     body: Json
@@ -137,24 +137,24 @@ class Hooks:
         """The token that the access check sees."""
         return token
 
-    def http_request(self, request: HttpRequest) -> None:
+    def http_request(self, request: IncomingRequest) -> None:
         """Edit a request over HTTP, before even the access check."""
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         """Edit a request, or refuse it by raising an error."""
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         """Edit a result, or one event of a stream."""
 
-    async def refused(self, call: Call, error: A2AError) -> Any:
+    async def refused(self, call: HandlerCall, error: A2AError) -> Any:
         """Return a result in place of an error, or raise an error."""
         raise error
 
-    def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         """The events that are sent."""
         return events
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         """Edit what JSON-RPC, HTTP+JSON or the card's address sends."""
 
     async def grpc_error(self, error: A2AError, context: GrpcContext) -> None:

@@ -23,7 +23,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from acts_tool.agent import access
 from acts_tool.agent.hooked_handler import with_hooks
 from acts_tool.agent.hooked_http import Endpoint, read_request, with_http_hooks
-from acts_tool.agent.hooks import Hooks, HttpRequest
+from acts_tool.agent.hooks import Hooks, IncomingRequest
 from acts_tool.agent.stopping import cancel_until_done
 
 _JSONRPC_SERVER_ERROR = -32000
@@ -96,7 +96,7 @@ def _guarded(
     return answer
 
 
-def _refuse(request: HttpRequest, refusal: access.Refusal) -> Response:
+def _refuse(request: IncomingRequest, refusal: access.Denial) -> Response:
     status = refusal.http_status
     challenge = {"WWW-Authenticate": 'Bearer realm="acts-tool"'}
     if request.binding == "rest":

@@ -14,14 +14,14 @@ _KEYS = ("profile", "fault", "variant", "port", "legacy")
 
 
 @dataclass(frozen=True)
-class Choice:
+class AgentSetup:
     profile: str = "full"
     fault: str | None = None
     variant: str | None = None
     port: int = 0
     with_legacy: bool = False
 
-    def amended(self, settings: str) -> "Choice":
+    def amended(self, settings: str) -> "AgentSetup":
         """`settings` is KEY=VALUE, any number of times, with commas between."""
         choice = self
         for setting in filter(None, settings.split(",")):

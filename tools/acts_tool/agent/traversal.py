@@ -63,7 +63,7 @@ class TraversalExecutor(BehaviorExecutor):
                 await asyncio.sleep(_HOLD_SECONDS)
             await turn.report(TaskState.TASK_STATE_COMPLETED, answer)
 
-    async def _result(self, step: itk.Reply | itk.Call) -> str:
+    async def _result(self, step: itk.Reply | itk.Forward) -> str:
         if isinstance(step, itk.Reply):
             return step.text
         timeout = self._forwarding.timeout
@@ -84,7 +84,7 @@ def _is_instruction(part: Part) -> bool:
     return is_named and part.HasField("raw")
 
 
-async def _call(call: itk.Call, forwarding: Forwarding) -> str:
+async def _call(call: itk.Forward, forwarding: Forwarding) -> str:
     home = parse_url(call.url, "the agent's URL")
     forwarding.admit(home)
     part = Part(raw=itk.encode(call.instruction), media_type=itk.MEDIA_TYPE, filename=itk.FILENAME)

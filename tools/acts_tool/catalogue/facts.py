@@ -13,7 +13,7 @@ from acts_tool.assertions.describe import Clause
 from acts_tool.catalogue.coverage import Coverage, coverage_of
 from acts_tool.catalogue.entries import DiagnosticEntry, Entry, entry_of
 from acts_tool.catalogue.literals import with_backticks
-from acts_tool.catalogue.proof import Proof
+from acts_tool.catalogue.proof import StoredProof
 from acts_tool.catalogue.reading import Confined, all_tests, failure, read_corpus
 from acts_tool.catalogue.search import searchable_text
 from acts_tool.coverage import Covered, Tally, read_notes
@@ -69,7 +69,7 @@ class Catalogue:
     versions: list[str]
     """The A2A versions that the corpus speaks of."""
     coverage: Coverage
-    proof: Proof | None
+    proof: StoredProof | None
     words: dict[str, str]
     """What the text filter finds in each test, by anchor."""
     sources: dict[str, str]
@@ -103,7 +103,9 @@ class Names:
         return name if self.used[name] == 1 else f"{name}~{self.used[name]}"
 
 
-def gather(source: Source, path: Path, options: Options, proof: Proof | None = None) -> Catalogue:
+def gather(
+    source: Source, path: Path, options: Options, proof: StoredProof | None = None
+) -> Catalogue:
     selection = read_corpus(source, path)
     identity, folder = identify(selection), selection.root
     if proof and proof.corpus_digest in digests(selection):

@@ -46,7 +46,7 @@ class VariantEntry:
 
 
 @dataclass(frozen=True)
-class Proof:
+class StoredProof:
     """A proof from release 0.1.0 has no subjects and no variants."""
 
     corpus_digest: str
@@ -60,13 +60,13 @@ class Proof:
     variants: list[VariantEntry]
 
 
-def read_proof(path: Path) -> Proof:
+def read_proof(path: Path) -> StoredProof:
     data = read_json(Disk(), path)
     written, tried = child(data, "format"), child(data, "tests")
     if isinstance(written, int) and written != FORMAT:
         raise ToolError(f"{path} has format {written}, and this acts-tool reads {FORMAT}")
     try:
-        return Proof(
+        return StoredProof(
             corpus_digest=_text(data["corpus_digest"]),
             faults=list(map(_fault, data["faults"])),
             uncaught=_texts(data["uncaught"]),

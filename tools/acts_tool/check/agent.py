@@ -9,7 +9,7 @@ from acts_tool.check.card.migrate import migrate
 from acts_tool.check.card.old import is_old
 from acts_tool.check.card.rules import check_card
 from acts_tool.check.card.signatures import BAD_SIGNATURE, SIGNATURE, verify
-from acts_tool.check.extensions import Extensions, Wanted
+from acts_tool.check.extensions import ExtensionOptions, Extensions
 from acts_tool.check.interfaces import is_old_agent, usable_interfaces
 from acts_tool.check.metadata import check_metadata
 from acts_tool.check.old_agent import check_old_agent
@@ -54,7 +54,7 @@ async def check_agent(
     timeout: float,
     text: str,
     transports: tuple[str, ...] = (),
-    wanted: Wanted = Wanted(),  # noqa: B008 (it is frozen)
+    wanted: ExtensionOptions = ExtensionOptions(),  # noqa: B008 (it is frozen)
     keys: "list[Key] | None" = None,
 ) -> Verdict:
     verdict = Verdict(access.masked)

@@ -32,7 +32,7 @@ def can_activate(uri: Json) -> bool:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class ExtensionOptions:
     """What the user asks for."""
 
     uris: tuple[str, ...] = ()
@@ -48,7 +48,7 @@ class Wanted:
 @dataclass
 class Extensions:
     card: Json
-    wanted: Wanted
+    wanted: ExtensionOptions
     outcomes: list[tuple[str, Outcome, str]] = field(default_factory=list)
     """With the check's name and the binding."""
 

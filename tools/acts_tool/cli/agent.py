@@ -12,7 +12,7 @@ from acts_tool.protocol.prose import CARD_PATH
 
 if TYPE_CHECKING:
     from acts_tool.agent import Agent
-    from acts_tool.agent.lineup import Choice
+    from acts_tool.agent.lineup import AgentSetup
 
 
 @click.command("agent")
@@ -78,19 +78,19 @@ def command(
     \b
         acts-tool agent sound locked:profile=auth odd:fault=ignores-history-length
     """
-    from acts_tool.agent.lineup import Choice, check_names
+    from acts_tool.agent.lineup import AgentSetup, check_names
 
     written = [agent.partition(":") for agent in agents]
     check_names(name for name, _, _ in written)
     lineup = {
-        name: Choice(profile, fault, variant, port and port + index, legacy).amended(settings)
+        name: AgentSetup(profile, fault, variant, port and port + index, legacy).amended(settings)
         for index, (name, _, settings) in enumerate(written or [("", "", "")])
     }
     with suppress(KeyboardInterrupt):
         asyncio.run(_serve_until_stopped(lineup, hosts))
 
 
-async def _serve_until_stopped(lineup: dict[str, "Choice"], hosts: tuple[str, ...]) -> None:
+async def _serve_until_stopped(lineup: dict[str, "AgentSetup"], hosts: tuple[str, ...]) -> None:
     from acts_tool.agent.forwarding import Forwarding
 
     stopped = asyncio.Event()

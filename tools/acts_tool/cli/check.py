@@ -15,7 +15,7 @@ from acts_tool.values import Json
 from acts_tool.wording import listed, one_line, plural
 
 if TYPE_CHECKING:
-    from acts_tool.check.extensions import Wanted
+    from acts_tool.check.extensions import ExtensionOptions
 
 _COLOURS = {"pass": "green", "fail": "red", "warn": "yellow", "skip": "cyan"}
 _INDENT = " " * 6
@@ -89,9 +89,9 @@ def command(
 
 def _wanted(
     uris: tuple[str, ...], a2ui: bool, catalogs: tuple[str, ...], schemas: tuple[str, ...]
-) -> "Wanted":
+) -> "ExtensionOptions":
     from acts_tool.check.data_schema import DataSchema
-    from acts_tool.check.extensions import NEEDS_A2UI, Wanted, has_a2ui_core
+    from acts_tool.check.extensions import NEEDS_A2UI, ExtensionOptions, has_a2ui_core
     from acts_tool.schemas import read_json
 
     if (a2ui or catalogs) and not has_a2ui_core():
@@ -106,7 +106,7 @@ def _wanted(
         if "/" not in media_type or not name:
             raise click.BadParameter("write it as MIME=FILE", param_hint="--schema")
         own_schemas.append(DataSchema(media_type, read_json(Disk(), absolute(name)), name))
-    return Wanted(uris, a2ui, tuple(own_catalogs), tuple(own_schemas))
+    return ExtensionOptions(uris, a2ui, tuple(own_catalogs), tuple(own_schemas))
 
 
 def label(result: str) -> str:

@@ -19,7 +19,7 @@ from acts_tool.values import Json
 from acts_tool.wording import one_line
 
 if TYPE_CHECKING:
-    from acts_tool.agent.lineup import Choice
+    from acts_tool.agent.lineup import AgentSetup
     from acts_tool.interop.session import Running, Traversal
 
 _REFERENCE = "reference"
@@ -144,8 +144,8 @@ def _among(known: tuple[str, ...], wanted: tuple[str, ...]) -> list[str]:
     return [name for name in known if name in wanted or not wanted]
 
 
-def _lineup(agents: tuple[str, ...], given: dict[str, Any]) -> dict[str, "Running | Choice"]:
-    from acts_tool.agent.lineup import Choice, check_names
+def _lineup(agents: tuple[str, ...], given: dict[str, Any]) -> dict[str, "Running | AgentSetup"]:
+    from acts_tool.agent.lineup import AgentSetup, check_names
     from acts_tool.interop.session import Running
 
     written = [agent.partition("=") for agent in agents]
@@ -154,12 +154,12 @@ def _lineup(agents: tuple[str, ...], given: dict[str, Any]) -> dict[str, "Runnin
     if len(written) < 2:
         raise click.UsageError(f"it takes two agents; `ours={_REFERENCE}` adds one of ours")
     check_names(name for name, _, _ in written)
-    lineup: dict[str, Running | Choice] = {}
+    lineup: dict[str, Running | AgentSetup] = {}
     for name, _, place in written:
         kind, _, settings = place.partition(":")
         try:
             if kind == _REFERENCE:
-                lineup[name] = Choice(with_legacy=True).amended(settings)
+                lineup[name] = AgentSetup(with_legacy=True).amended(settings)
             else:
                 lineup[name] = Running(*agent_from(place, env=None, **given))
         except ToolError as error:

@@ -56,7 +56,7 @@ def command(
     It follows the task TASK of the agent at URL until it ends, or until Ctrl-C. The exit code is
     1 if the agent broke a rule, whatever became of the task.
     """
-    from acts_tool.check.extensions import Extensions, Wanted
+    from acts_tool.check.extensions import ExtensionOptions, Extensions
     from acts_tool.check.interfaces import preferred_binding
     from acts_tool.check.watch import Watch
     from acts_tool.client.discovery import connect
@@ -66,7 +66,7 @@ def command(
         raise click.UsageError("give the agent's URL or `--env NAME`, and the task's id")
     url, access = agent_from(urls[0] if urls else None, **given)
     client = asyncio.run(connect(url, access, timeout))
-    extensions = Extensions(client.card, Wanted(uris))
+    extensions = Extensions(client.card, ExtensionOptions(uris))
     for uri, reason in extensions.active.items():
         notice(access.masked(f"Activated {uri}, {reason}"))
     show = partial(_print_json if output == "json" else _print_text, access=access)

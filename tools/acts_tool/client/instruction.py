@@ -49,7 +49,7 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Call:
+class Forward:
     url: str
     """What the card's well-known path is relative to."""
     binding: str
@@ -59,7 +59,7 @@ class Call:
     push_url: str | None = None
 
 
-Instruction = tuple[Reply | Call, ...]
+Instruction = tuple[Reply | Forward, ...]
 
 
 def _message_class() -> Any:
@@ -91,7 +91,7 @@ def _series(instruction: Instruction) -> dict[str, Any]:
     return {"series": {"steps": list(map(_step, instruction)), "generator": _CONCATENATE}}
 
 
-def _step(step: Reply | Call) -> dict[str, Any]:
+def _step(step: Reply | Forward) -> dict[str, Any]:
     if isinstance(step, Reply):
         return {"reply": {"text": step.text, "holds": step.holds}}
     call = {
@@ -113,7 +113,7 @@ def decode(content: bytes) -> Instruction:
         raise ValueError("it is not protobuf, or is nested too deeply") from None
 
 
-def _steps(message: Any) -> Iterator[Reply | Call]:
+def _steps(message: Any) -> Iterator[Reply | Forward]:
     if message.HasField("reply"):
         yield Reply(message.reply.text, message.reply.holds)
     elif message.HasField("series"):
@@ -126,6 +126,8 @@ def _steps(message: Any) -> Iterator[Reply | Call]:
             raise ValueError(f"there is no transport {call.transport!r}")
         nested = tuple(_steps(call.instruction))
         push_url = call.push.url if call.HasField("push") else None
-        yield Call(call.url, binding, nested, call.streams, call.HasField("resubscribe"), push_url)
+        yield Forward(
+            call.url, binding, nested, call.streams, call.HasField("resubscribe"), push_url
+        )
     else:
         raise ValueError("a step is empty")

@@ -9,7 +9,7 @@ from acts_tool.assertions.events import KINDS
 from acts_tool.assertions.tree import IMPLIED, Assertion, all_of, any_of, member, negate
 from acts_tool.diff.alignment import Alignment
 from acts_tool.diff.changes import OUTCOMES, Change, shown
-from acts_tool.diff.clauses import Clause, place_name, split
+from acts_tool.diff.clauses import Conjunct, place_name, split
 from acts_tool.diff.judge import Domain, judge
 from acts_tool.diff.matching import match
 from acts_tool.diff.notation import notation, path_text
@@ -43,7 +43,7 @@ class _Value(NamedTuple):
     aspect: Aspect
 
 
-_Clauses = dict[_Value, list[Clause]]
+_Clauses = dict[_Value, list[Conjunct]]
 _Steps = tuple[tuple[Side, Step], tuple[Side, Step]]
 
 
@@ -154,14 +154,14 @@ def _gather(side: Side, step: Step, view: Aspect, streams: dict[int, int]) -> _C
     return found
 
 
-def _on_first_event(clause: Clause, view: Aspect) -> Clause:
+def _on_first_event(clause: Conjunct, view: Aspect) -> Conjunct:
     """A stream's body is its first event."""
     first = member(0, clause.tree)
     if view == "events":
         return clause._replace(path=(0, *clause.path), tree=first)
     either = any_of(all_of(_IS_STREAM, first), all_of(negate(_IS_STREAM), clause.tree))
     key = clause.key or place_name("body", clause.path)
-    return Clause((), either, either, key, clause.text or notation([clause.leaf]))
+    return Conjunct((), either, either, key, clause.text or notation([clause.leaf]))
 
 
 def _on_values(side: Side) -> _Clauses:
@@ -173,7 +173,7 @@ def _on_values(side: Side) -> _Clauses:
     return found
 
 
-def _clauses(side: Side, step: Step, check: Check) -> list[Clause]:
+def _clauses(side: Side, step: Step, check: Check) -> list[Conjunct]:
     """Those that are not written as assertions are shown under their own keys."""
     key = text = ""
     if check.role == "capture":

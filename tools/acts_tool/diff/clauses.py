@@ -16,7 +16,7 @@ _PAYLOAD = "\0payload"
 _EVERY = "\0every"
 
 
-class Clause(NamedTuple):
+class Conjunct(NamedTuple):
     """`leaf` at `path`, which is `tree` on the whole value."""
 
     path: KeyPath
@@ -39,7 +39,7 @@ class Clause(NamedTuple):
         return tree
 
 
-def split(tree: Assertion) -> Iterator[Clause]:
+def split(tree: Assertion) -> Iterator[Conjunct]:
     is_whole = isinstance(tree.written, Collection)
     if not is_whole and (tree.op == "all" or (tree.op == "any" and len(tree.parts) == 1)):
         for part in tree.parts:
@@ -48,19 +48,19 @@ def split(tree: Assertion) -> Iterator[Clause]:
         key: str | int = {"payload": _PAYLOAD, "items": _EVERY}.get(tree.op) or tree.arg
         inner = list(split(tree.parts[0]))
         for each in inner:
-            yield Clause((key, *each.path), each.leaf, Assertion(tree.op, tree.arg, (each.tree,)))
+            yield Conjunct((key, *each.path), each.leaf, Assertion(tree.op, tree.arg, (each.tree,)))
         if tree.op == "items" and not inner:  # it still takes an array
-            yield Clause((), tree, tree)
+            yield Conjunct((), tree, tree)
     else:
-        yield Clause((), tree, tree)
+        yield Conjunct((), tree, tree)
 
 
-def common_path(clauses: list[Clause]) -> KeyPath:
+def common_path(clauses: list[Conjunct]) -> KeyPath:
     keys = zip(*(clause.path for clause in clauses), strict=False)
     return tuple(alike[0] for alike in takewhile(lambda alike: len(set(alike)) == 1, keys))
 
 
-def bearing_on(path: KeyPath, clauses: list[Clause]) -> list[Clause]:
+def bearing_on(path: KeyPath, clauses: list[Conjunct]) -> list[Conjunct]:
     """The clauses that bear on a place. Doubt about any other must not spread to it."""
     depth = next((n for n, key in enumerate(path) if not _is_field(key)), len(path))
     for clause in clauses:
@@ -70,7 +70,7 @@ def bearing_on(path: KeyPath, clauses: list[Clause]) -> list[Clause]:
     return [c for c in clauses if c.path[:depth] == path[: min(depth, len(c.path))]]
 
 
-def _reach(clause: Clause) -> int | None:
+def _reach(clause: Conjunct) -> int | None:
     """The depth from which a clause bears on places that are not on its own path."""
     for depth, key in enumerate(clause.path):
         if key in (_PAYLOAD, _EVERY) or (isinstance(key, int) and key < 0):

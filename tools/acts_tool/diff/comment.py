@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from acts_tool.diff import summary
 from acts_tool.diff.changes import VERDICTS, ChangedTest
-from acts_tool.diff.corpora import Comparison
+from acts_tool.diff.corpora import CorpusDiff
 from acts_tool.diff.summary import MOST_LISTED, Group, change_line, clipped, level_of, name_of
 from acts_tool.lint import LocatedDiagnostic
 from acts_tool.markdown import code, text
@@ -18,7 +18,7 @@ _RESERVE = 4_000
 _CUT = "More is left out to fit a comment: `acts-tool diff` prints it all."
 
 
-def comment(comparison: Comparison, old: str, new: str, extra: Sequence[str] = ()) -> str:
+def comment(comparison: CorpusDiff, old: str, new: str, extra: Sequence[str] = ()) -> str:
     """`extra` is lines of ready Markdown, for the end of the summary."""
     lines = [f"### ACTS changes: {code(clipped(old))} → {code(clipped(new))}", ""]
     for _, question, answer, why in summary.effects(comparison):
@@ -83,7 +83,7 @@ def _name(test: ChangedTest) -> str:
     return text(clipped(test.test.name, 120))
 
 
-def _sections(comparison: Comparison) -> Iterator[tuple[str, Iterable[str]]]:
+def _sections(comparison: CorpusDiff) -> Iterator[tuple[str, Iterable[str]]]:
     """In the order in which they get room."""
     for verdict in VERDICTS:
         if verdict == "different" and (added := comparison.added_diagnostics):

@@ -36,7 +36,7 @@ class Unread(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class CorpusDiff:
     tests: list[ChangedTest]
     """Those that differ: by verdict, MUST first."""
     unchanged: list[Test]
@@ -51,7 +51,7 @@ class Comparison:
         return bool(self.unread) or any(test.counts_as(verdict) for test in self.tests)
 
 
-def compare(old: Selection, new: Selection, options: Options | None = None) -> Comparison:
+def compare(old: Selection, new: Selection, options: Options | None = None) -> CorpusDiff:
     """`options` are for the lint of both sides."""
     diagnostics = [lint(side, options or Options()) if side.files else [] for side in (old, new)]
     before, after = old.tests, new.tests
@@ -71,7 +71,7 @@ def compare(old: Selection, new: Selection, options: Options | None = None) -> C
     demanded = _newly_demanded(before, [each.new for each in changed if each.new])
     renames = {before[first].id: after[second].id for first, second in pairs.items()}
     added, fixed = _lint_changes(diagnostics[0], diagnostics[1], renames)
-    return Comparison(changed, unchanged, demanded, added, fixed, _unread(old, new))
+    return CorpusDiff(changed, unchanged, demanded, added, fixed, _unread(old, new))
 
 
 def _match_tests(old: list[Test], new: list[Test]) -> dict[int, int]:

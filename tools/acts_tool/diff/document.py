@@ -2,7 +2,7 @@
 
 from acts_tool.diff import summary
 from acts_tool.diff.changes import ChangedTest
-from acts_tool.diff.corpora import Comparison
+from acts_tool.diff.corpora import CorpusDiff
 from acts_tool.language.model import Test
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.values import Json
@@ -10,7 +10,7 @@ from acts_tool.values import Json
 FORMAT = 1
 
 
-def document(comparison: Comparison, old: str, new: str) -> Json:
+def document(comparison: CorpusDiff, old: str, new: str) -> Json:
     return {
         "format": FORMAT,
         "old": old,

@@ -9,7 +9,7 @@ from acts_tool.assertions.operators import COUNTS
 from acts_tool.assertions.tree import IMPLIED, Assertion, all_of, negate
 from acts_tool.assertions.witness import EMPTY, UNKNOWN, NoExample, witness
 from acts_tool.diff.changes import OUTCOMES, Change, direction
-from acts_tool.diff.clauses import Clause, bearing_on, common_path, instance, place_name
+from acts_tool.diff.clauses import Conjunct, bearing_on, common_path, instance, place_name
 from acts_tool.diff.notation import notation
 from acts_tool.protocol.types import ANY, Type
 from acts_tool.values import Json, KeyPath
@@ -29,20 +29,24 @@ class Domain(NamedTuple):
 
 
 def judge(
-    step: str | None, name: str, domain: Domain, old: list[Clause], new: list[Clause]
+    step: str | None, name: str, domain: Domain, old: list[Conjunct], new: list[Conjunct]
 ) -> list[Change]:
     return list(_Judge(step, name, domain, (old, new)).changes())
 
 
 class _Judge:
     def __init__(
-        self, step: str | None, name: str, domain: Domain, sides: tuple[list[Clause], list[Clause]]
+        self,
+        step: str | None,
+        name: str,
+        domain: Domain,
+        sides: tuple[list[Conjunct], list[Conjunct]],
     ) -> None:
         self.step, self.name, self.domain, self.sides = step, name, domain, sides
         self.keys = [{clause.tree.key for clause in side} for side in sides]
 
     def changes(self) -> Iterator[Change]:
-        places: dict[str | KeyPath, list[Clause]] = {}
+        places: dict[str | KeyPath, list[Conjunct]] = {}
         for side, other in zip(self.sides, reversed(self.keys), strict=True):
             for clause in side:
                 if clause.tree.key not in other:
@@ -64,12 +68,12 @@ class _Judge:
                 judged[place] = _as_part_of(judged[place], judged.values())
         yield from judged.values()
 
-    def leans_on_changes(self, here: list[Clause]) -> bool:
+    def leans_on_changes(self, here: list[Conjunct]) -> bool:
         """Whether clauses that add nothing would add something to the unchanged ones alone."""
         unchanged = [clause for clause in self.sides[0] if clause.tree.key in self.keys[1]]
         return self.example(unchanged, here, set()) is not EMPTY
 
-    def change(self, here: list[Clause]) -> Change:
+    def change(self, here: list[Conjunct]) -> Change:
         """`here` has clauses that only one side has."""
         found = [self.example(self.sides[side], here, self.keys[side]) for side in (0, 1)]
         effect = direction(*(not isinstance(value, NoExample) for value in found))
@@ -92,13 +96,13 @@ class _Judge:
         name = key or place_name(self.name, path)
         return Change(effect, "check", self.step, name, old, new, note, examples)
 
-    def failing_part(self, value: Json, here: list[Clause], keys: set[object]) -> str:
+    def failing_part(self, value: Json, here: list[Conjunct], keys: set[object]) -> str:
         """Only where it fails: elsewhere an example need not pass the checks that it is said to."""
         gained = [clause for clause in here if clause.tree.key not in keys]
         clause = next((each for each in gained if not holds(each.tree, value)), gained[0])
         return instance(self.name, clause.path, value, clause.leaf.op in COUNTS)
 
-    def example(self, passed: list[Clause], here: list[Clause], keys: set[object]) -> Json:
+    def example(self, passed: list[Conjunct], here: list[Conjunct], keys: set[object]) -> Json:
         """A value that passes one side, and fails what the other side has in addition."""
         gained = [clause for clause in here if clause.tree.key not in keys]
         if not gained:
@@ -139,7 +143,7 @@ def _with_numbers(value: Json) -> Json:
     return int(value) if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,15}", value) else value
 
 
-def _written(clauses: list[Clause], key: str, depth: int) -> str | None:
+def _written(clauses: list[Conjunct], key: str, depth: int) -> str | None:
     written = {c.tree.key: c for c in clauses if c.leaf.written != IMPLIED}.values()
     if not written:
         return None

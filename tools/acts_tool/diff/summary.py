@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from acts_tool.diff.changes import VERDICTS, Change, ChangedTest
-from acts_tool.diff.corpora import Comparison
+from acts_tool.diff.corpora import CorpusDiff
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.lint import LocatedDiagnostic
 from acts_tool.wording import listed, one_line, plural
@@ -31,7 +31,7 @@ class Group(NamedTuple):
     """Whether each test deserves a line of its own."""
 
 
-def effects(comparison: Comparison) -> list[Effect]:
+def effects(comparison: CorpusDiff) -> list[Effect]:
     def effect(key: str, question: str, *certain: str) -> Effect:
         tests = [test for test in comparison.tests if test.verdict in (*certain, *_DOUBTFUL)]
         counts = Counter(test.verdict for test in tests)
@@ -61,7 +61,7 @@ def level_of(test: ChangedTest) -> str:
     return next((x for x in LEVELS if any(t and t.level == x for t in (test.old, test.new))), "")
 
 
-def groups(comparison: Comparison) -> list[Group]:
+def groups(comparison: CorpusDiff) -> list[Group]:
     """The tests that ask less than before. Each is in one group at most."""
     found: dict[str, list[ChangedTest]] = {}
     for test in comparison.tests:
@@ -99,7 +99,7 @@ def _must_first(test: ChangedTest) -> tuple[int, str]:
     return (*LEVELS, "").index((test.old or test.test).level), test.test.id
 
 
-def counts(comparison: Comparison) -> dict[str, Counter[str]]:
+def counts(comparison: CorpusDiff) -> dict[str, Counter[str]]:
     """By verdict, then by level."""
     table: dict[str, Counter[str]] = {name: Counter() for name in (*VERDICTS, "unchanged")}
     for test in comparison.tests:
@@ -108,7 +108,7 @@ def counts(comparison: Comparison) -> dict[str, Counter[str]]:
     return table
 
 
-def count_rows(comparison: Comparison) -> list[list[str]]:
+def count_rows(comparison: CorpusDiff) -> list[list[str]]:
     """With a heading; verdicts that no test has are left out."""
     rows = [
         [verdict, *(str(row[level]) for level in LEVELS), str(row.total())]
@@ -118,14 +118,14 @@ def count_rows(comparison: Comparison) -> list[list[str]]:
     return [["", *(level.upper() for level in LEVELS), "all"], *rows]
 
 
-def tally(comparison: Comparison) -> str:
+def tally(comparison: CorpusDiff) -> str:
     totals = {verdict: row.total() for verdict, row in counts(comparison).items() if row}
     if not comparison.tests and not comparison.unread:
         return f"No test changed ({len(comparison.unchanged)} compared)"
     return ", ".join(f"{count} {verdict}" for verdict, count in totals.items()) or "No test read"
 
 
-def notes(comparison: Comparison, literal: Callable[[str], str]) -> list[str]:
+def notes(comparison: CorpusDiff, literal: Callable[[str], str]) -> list[str]:
     """The rest of the summary, a sentence each. Users' text passes through `literal`."""
     behaviors, requirements, variables = comparison.demanded
     lines = [
@@ -204,7 +204,7 @@ def brief(change: Change) -> Change:
     return change
 
 
-def refusal(comparison: Comparison, fail_on: list[str]) -> str | None:
+def refusal(comparison: CorpusDiff, fail_on: list[str]) -> str | None:
     """Why a gate on these verdicts stops the change, if it does."""
     matched = [verdict for verdict in fail_on if comparison.has(verdict)]
     tests = [test for test in comparison.tests if any(map(test.counts_as, matched))]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from acts_tool.diff import summary
 from acts_tool.diff.changes import ChangedTest
-from acts_tool.diff.corpora import Comparison
+from acts_tool.diff.corpora import CorpusDiff
 from acts_tool.diff.summary import MOST_LISTED, Group, change_line, clipped, level_of, name_of
 
 
@@ -18,12 +18,12 @@ class Piece(NamedTuple):
 Line = list[Piece]
 
 
-def summary_lines(comparison: Comparison) -> list[str]:
+def summary_lines(comparison: CorpusDiff) -> list[str]:
     """Plain text, safe for a terminal."""
     return [piece.text for piece in _summary(comparison)]
 
 
-def lines(comparison: Comparison) -> Iterator[Line]:
+def lines(comparison: CorpusDiff) -> Iterator[Line]:
     yield from ([piece] for piece in _summary(comparison))
     previous = None
     for test in comparison.tests:
@@ -44,7 +44,7 @@ def lines(comparison: Comparison) -> Iterator[Line]:
         yield from ([], [Piece(summary.tally(comparison))])
 
 
-def _summary(comparison: Comparison) -> Iterator[Piece]:
+def _summary(comparison: CorpusDiff) -> Iterator[Piece]:
     for _, question, answer, why in summary.effects(comparison):
         yield Piece(f"{question} {answer.capitalize()}" + (f": {why}" if why else ""), "urgent")
     for group in summary.groups(comparison):

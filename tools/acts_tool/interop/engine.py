@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
 from acts_tool.client.errors import ClientError
-from acts_tool.client.instruction import Call, Instruction
+from acts_tool.client.instruction import Forward, Instruction
 from acts_tool.client.urls import is_private
 from acts_tool.client.webhook import Listener, Receiver
 from acts_tool.interop.circuits import Circuit, Hop, circuits_over
@@ -35,7 +35,7 @@ class Engine:
     """All that were sent."""
     _hops: dict[str | None, Hop] = field(default_factory=dict)
 
-    def observe(self, call: Call, line: str) -> None:
+    def observe(self, call: Forward, line: str) -> None:
         if hop := self._hops.get(mark_of(call.instruction)):
             hop.talk.append(line)
 
@@ -87,7 +87,7 @@ class Engine:
             nowhere = f"{str(listener.url).rstrip('/')}/no-agent" if listener else _NO_PORT
             async with self.jobs:
                 with suppress(ClientError):
-                    reply = await caller.instruct((Call(nowhere, binding, saying(mark)),))
+                    reply = await caller.instruct((Forward(nowhere, binding, saying(mark)),))
                     return mark in marks_in(reply)
             return False
 
@@ -148,7 +148,7 @@ class Engine:
 
     def _calls(self, hops: list[Hop], receivers: Mapping[Hop, Receiver]) -> Instruction:
         return tuple(
-            Call(
+            Forward(
                 self.agents[hop.edge.callee].home,
                 hop.edge.binding,
                 saying(hop.mark, holds=hop.edge.mode == "resubscribe")

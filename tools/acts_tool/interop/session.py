@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 from typing import NamedTuple
 
 from acts_tool.agent.forwarding import Forwarding
-from acts_tool.agent.lineup import Choice
+from acts_tool.agent.lineup import AgentSetup
 from acts_tool.client.access import Access, credential_headers
 from acts_tool.client.urls import agent_url, host_of
 from acts_tool.client.webhook import listening
@@ -39,7 +39,7 @@ class Traversal(NamedTuple):
 
 
 async def traverse(
-    agents: Mapping[str, Running | Choice],
+    agents: Mapping[str, Running | AgentSetup],
     edges: list[Edge],
     notify: Callable[[str], None],
     *,

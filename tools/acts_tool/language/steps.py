@@ -60,7 +60,7 @@ class RawRequest(NamedTuple):
         return next((key for key in self.headers if key.lower() == name), None)
 
 
-class Outcome(NamedTuple):
+class ExpectedOutcome(NamedTuple):
     """Which kinds of answer a step lets pass."""
 
     accepts_success: bool = True
@@ -158,7 +158,7 @@ class RequestStep(BaseStep):
     """A step that sends a request and judges the reply."""
 
     call: Call
-    outcome: Outcome
+    outcome: ExpectedOutcome
     shapes: Shapes
     status: Assertion
     """`expect.status` as written, which is among the checks too."""

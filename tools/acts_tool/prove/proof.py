@@ -7,7 +7,7 @@ from acts_tool.agent import FAULTS, Hooks, SeededFault, Variant
 from acts_tool.language.filters import operations_of
 from acts_tool.language.model import Test
 from acts_tool.language.steps import Client, Raw
-from acts_tool.prove.subjects import Subject, subject_of
+from acts_tool.prove.subjects import TestSubject, subject_of
 from acts_tool.prove.trials import Control, SoundRun, Trial
 from acts_tool.prove.workers import run_jobs
 from acts_tool.run.known import known_departures
@@ -25,7 +25,7 @@ class Proof:
     """What became of one test. Faults and variants go by name."""
 
     test: Test
-    subject: Subject | None
+    subject: TestSubject | None
     subject_faults: list[str]
     """Those of its subject, among the faults that were asked for."""
     sound_runs: list[SoundRun] = field(default_factory=list)

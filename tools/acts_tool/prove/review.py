@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from acts_tool import markdown
 from acts_tool.agent import FAULTS, VARIANTS
-from acts_tool.diff import Comparison
+from acts_tool.diff import CorpusDiff
 from acts_tool.language.load import Selection
 from acts_tool.language.model import Test
 from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.lint import Options, lint
 from acts_tool.prove.proof import Proof, prove
-from acts_tool.prove.subjects import Subject, subject_of
+from acts_tool.prove.subjects import TestSubject, subject_of
 from acts_tool.run.plan import Plan
 from acts_tool.run.results import PASS, SKIP, Watcher
 from acts_tool.run.target import Provided
@@ -102,7 +102,7 @@ class Review:
 
 
 def review(
-    comparison: Comparison, old: Selection, new: Selection, options: Options, watcher: Watcher
+    comparison: CorpusDiff, old: Selection, new: Selection, options: Options, watcher: Watcher
 ) -> Review:
     changed = [
         (each.old, each.new)
@@ -157,7 +157,7 @@ def _stopped_passing(pair: Pair) -> Trouble | None:
     return None
 
 
-def _only_first(pairs: list[Pair], unchanged: dict[Test, Subject | None]) -> list[Catch]:
+def _only_first(pairs: list[Pair], unchanged: dict[Test, TestSubject | None]) -> list[Catch]:
     """An incidental catch counts only if no test of the other side makes it."""
     caught_by_others = {name for _, other in pairs if other for name in other.caught}
     catches = []

@@ -9,7 +9,7 @@ from acts_tool.protocol.requirements import in_section, requirements, tagged
 from acts_tool.protocol.sections import is_within
 
 
-class Subject(NamedTuple):
+class TestSubject(NamedTuple):
     """The ids of some requirements, or else the number of a section."""
 
     requirements: tuple[str, ...] = ()
@@ -23,9 +23,9 @@ class Subject(NamedTuple):
         return is_within(fault.section, self.section) or not broken.isdisjoint(within)
 
 
-def subject_of(test: Test, fallback_section: str | None = None) -> Subject | None:
+def subject_of(test: Test, fallback_section: str | None = None) -> TestSubject | None:
     if named := tagged(test.tags):
-        return Subject(tuple(dict.fromkeys(each.original.id for each in named)))
+        return TestSubject(tuple(dict.fromkeys(each.original.id for each in named)))
     cited = cited_section(test)
     number = (cited and cited.number) or fallback_section
-    return Subject(section=number) if number else None
+    return TestSubject(section=number) if number else None

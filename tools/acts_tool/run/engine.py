@@ -15,7 +15,7 @@ from acts_tool.run.breaches import broken_rules
 from acts_tool.run.judge import judge
 from acts_tool.run.replies import Replies
 from acts_tool.run.results import ERROR, FAIL, PASS, Problem, Result, StepResult, problem_of
-from acts_tool.run.session import Session
+from acts_tool.run.session import Execution
 from acts_tool.run.skips import missing_extension, missing_tenant, obstacle, refused_webhook
 from acts_tool.run.target import Target
 
@@ -42,7 +42,7 @@ async def run_test(
             receiver = stack.enter_context(listener.receiver())
             from_runner["webhookUrl"] = receiver.url
         replies = Replies(scenario.scope, from_runner, target.provided.environment)
-        attempt = _Attempt(test, session := Session(scenario, client, binding, replies, receiver))
+        attempt = _Attempt(test, session := Execution(scenario, client, binding, replies, receiver))
         problem = await attempt.to_end(deadline)
     if problem:
         problem.mask(client.access.masked)
@@ -53,7 +53,7 @@ async def run_test(
 
 
 class _Attempt:
-    def __init__(self, test: Test, session: Session) -> None:
+    def __init__(self, test: Test, session: Execution) -> None:
         self.test, self.session = test, session
         self.results: dict[int, StepResult] = {}
         self._background: dict[Step, asyncio.Task[None]] = {}

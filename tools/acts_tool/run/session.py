@@ -28,7 +28,7 @@ _MOST_SHOWN = 8
 
 
 @dataclass
-class Session:
+class Execution:
     scenario: Scenario
     client: AgentClient
     binding: str

@@ -14,7 +14,7 @@ from acts_tool.semantics.actions import (
 )
 from acts_tool.semantics.behaviors import picked_by
 from acts_tool.semantics.states import ANY_STATE, AT_REST, CANCELED, IN_PROGRESS, TERMINAL, States
-from acts_tool.semantics.world import MOST_FOLLOWED, Config, Context, Course, Task, World
+from acts_tool.semantics.world import MOST_FOLLOWED, Config, Conversation, Course, Task, World
 from acts_tool.values import child, lookup
 
 
@@ -160,7 +160,7 @@ class Situation:
             world.is_complete = False  # it may be a second name for a known context
             return
         is_private = is_generated or world.absence(context_id) == "certain"
-        context = world.contexts.setdefault(context_id, Context(action, is_private))
+        context = world.contexts.setdefault(context_id, Conversation(action, is_private))
         if not (task.behavior and task.behavior.reply == "message"):
             context.tasks.append(task)
 

@@ -93,7 +93,7 @@ class Task:
 
 
 @dataclass(slots=True, eq=False)
-class Context:
+class Conversation:
     origin: Action
     is_private: bool
     """Whether nobody else can know its id, so that it holds only the tasks that are known."""
@@ -117,7 +117,7 @@ class World:
     has_skills: bool = False
     """Whether the agent may have been told in some other way what to do with a message."""
     tasks: dict[str, Task] = field(default_factory=dict)
-    contexts: dict[str, Context] = field(default_factory=dict)
+    contexts: dict[str, Conversation] = field(default_factory=dict)
     messages: dict[str, Task] = field(default_factory=dict)
     """The task that each of the client's `messageId`s started."""
     pages: dict[str, tuple[Action, list[str]]] = field(default_factory=dict)

@@ -17,8 +17,8 @@ from acts_tool.agent.hooks import (
     PUSH_CONFIGS,
     SENDS,
     STREAMS,
-    Call,
-    HttpRequest,
+    HandlerCall,
+    IncomingRequest,
     Names,
     SeededFault,
 )
@@ -31,7 +31,7 @@ class _RewritesHeader(SeededFault):
     def seen(self, value: str) -> str:
         return value and "1.0"
 
-    def http_request(self, request: HttpRequest) -> None:
+    def http_request(self, request: IncomingRequest) -> None:
         request.headers[self.header] = self.seen(request.headers.get(self.header, ""))
 
 
@@ -127,7 +127,7 @@ class RefusesUnknownExtension(SeededFault):
 
     requirements = ("extension.unsupported-ignored",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if set(call.context.requested_extensions) - {REQUIRED_EXTENSION}:
             raise InvalidParamsError("Unknown extension")
 
@@ -171,7 +171,7 @@ class GrpcIgnoresVersion(SeededFault):
     profiles = ("corrected",)
     bindings = ("grpc",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         call.context.state["headers"]["a2a-version"] = "1.0"
 
 
@@ -206,5 +206,5 @@ class VersionInQueryIgnored(SeededFault):
     profiles = ("corrected",)
     bindings = ("rest",)
 
-    def http_request(self, request: HttpRequest) -> None:
+    def http_request(self, request: IncomingRequest) -> None:
         request.query.pop("A2A-Version", None)

@@ -6,7 +6,7 @@ from a2a.types import AgentCard
 
 from acts_tool.agent.card import WITH_EXTENDED_CARD
 from acts_tool.agent.faults.kinds import DropsFields
-from acts_tool.agent.hooks import HttpReply, Names, SeededFault
+from acts_tool.agent.hooks import Names, OutgoingReply, SeededFault
 from acts_tool.values import Json
 
 
@@ -36,7 +36,7 @@ class _AddsToCard(_InCard):
 class _DropsHeader(_InCard):
     header: ClassVar[str]
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         del reply.headers[self.header]
 
 
@@ -45,7 +45,7 @@ class CardAtOldPath(_InCard):
 
     requirements = ("card.available", "card.well-known-path")
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         reply.status, reply.body = 404, "Not Found"
 
 

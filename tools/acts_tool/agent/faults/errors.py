@@ -15,7 +15,7 @@ from google.rpc.error_details_pb2 import ErrorInfo  # type: ignore[import-untype
 from google.rpc.status_pb2 import Status  # type: ignore[import-untyped]
 
 from acts_tool.agent.faults.kinds import SwapsCode, SwapsError, SwapsStatus
-from acts_tool.agent.hooks import Call, GrpcContext, Names, SeededFault
+from acts_tool.agent.hooks import GrpcContext, HandlerCall, Names, SeededFault
 
 
 class ErrorWithoutMessage(SeededFault):
@@ -24,7 +24,7 @@ class ErrorWithoutMessage(SeededFault):
     section = "3.3.2"
     requirements = ("error.code-and-message", "grpc.error-status", "error.native-form")
 
-    async def refused(self, call: Call, error: A2AError) -> Any:
+    async def refused(self, call: HandlerCall, error: A2AError) -> Any:
         error.message, error.args = "", ()
         raise error
 
@@ -137,5 +137,5 @@ class GrpcCannotList(SeededFault):
     bindings = ("grpc",)
     operations = ("list_tasks",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         raise UnsupportedOperationError("Not implemented")

@@ -5,11 +5,11 @@ from typing import Any, ClassVar
 from a2a.types import Role, Task
 from a2a.utils.errors import A2AError, InternalError, TaskNotFoundError
 
-from acts_tool.agent.hooks import CAPABLE, SENDS, Call, Names, SeededFault
+from acts_tool.agent.hooks import CAPABLE, SENDS, HandlerCall, Names, SeededFault
 from acts_tool.agent.replies import within
 
 
-def _options(call: Call) -> Any:
+def _options(call: HandlerCall) -> Any:
     return getattr(call.params, "configuration", call.params)
 
 
@@ -25,7 +25,7 @@ class IgnoresHistoryLength(SeededFault):
     )
     operations: ClassVar[Names] = (*SENDS, "get_task", "list_tasks")
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if _options(call).HasField("history_length") and _options(call).history_length >= 0:
             _options(call).ClearField("history_length")
 
@@ -54,7 +54,7 @@ class HistoryKeepsOldest(SeededFault):
     requirements = ("history.most-recent",)
     operations = ("get_task",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if call.params.history_length:
             oldest = (await call.task()).history[: len(result.history)]
             result.ClearField("history")
@@ -67,7 +67,7 @@ class LongHistoryLengthFails(SeededFault):
     requirements = ("history.most-recent",)
     operations = ("get_task",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if call.params.history_length > len(result.history):
             raise InternalError("Index out of range")
 
@@ -79,7 +79,7 @@ class GetTrimsStoredHistory(SeededFault):
     report = "https://github.com/a2aproject/a2a-dotnet/issues/91"
     operations: ClassVar[Names] = ("get_task",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if _options(call).HasField("history_length"):
             for task in within(result, Task):
                 await call.save(task)
@@ -98,7 +98,7 @@ class ListStripsStoredTasks(SeededFault):
     requirements = ("idempotency.reads",)
     operations = ("list_tasks",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         for task in result.tasks:
             await call.save(task)
 
@@ -110,7 +110,7 @@ class TurnErasesHistory(SeededFault):
     report = "https://github.com/a2aproject/a2a-js/issues/136"
     operations = ("send_message", "get_task")
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         for task in within(result, Task):
             turns = [n for n, message in enumerate(task.history) if message.role == Role.ROLE_USER]
             del task.history[: max(turns, default=0)]
@@ -122,7 +122,7 @@ class HistoryRepeatsMessage(SeededFault):
     requirements = ("message.id-unique", "task.own-history")
     operations = ("get_task",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if result.history and not call.params.HasField("history_length"):
             result.history.insert(0, result.history[0])
 
@@ -133,7 +133,7 @@ class HistoryNewestFirst(SeededFault):
     requirements = ("history.most-recent",)
     operations = ("get_task",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         result.history.reverse()
 
 
@@ -144,7 +144,7 @@ class RefusedMessageKept(SeededFault):
     report = "https://github.com/a2aproject/a2a-js/issues/684"
     operations = ("send_message",)
 
-    async def refused(self, call: Call, error: A2AError) -> Any:
+    async def refused(self, call: HandlerCall, error: A2AError) -> Any:
         if call.task_id and not isinstance(error, TaskNotFoundError):
             task = await call.task()
             task.history.append(call.params.message)

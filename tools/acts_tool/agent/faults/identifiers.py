@@ -7,7 +7,7 @@ from a2a.types import Artifact, Message, Role, Task, TaskState, TaskStatus
 from a2a.utils.errors import InternalError, TaskNotFoundError
 
 from acts_tool.agent.faults.kinds import DropsFields, HidesError
-from acts_tool.agent.hooks import SENDS, Call, SeededFault
+from acts_tool.agent.hooks import SENDS, HandlerCall, SeededFault
 from acts_tool.agent.replies import is_terminal, state_of, within
 
 
@@ -18,7 +18,7 @@ class OmitsContextId(SeededFault):
     requirements = ("context.generated-returned", "message.agent-gives-context")
     operations = SENDS
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if isinstance(result, Task | Message):
             result.ClearField("context_id")
 
@@ -30,7 +30,7 @@ class ReplacesContextId(SeededFault):
     requirements = ("context.kept-or-refused", "turn.context-starts-task")
     operations = SENDS
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if not call.task_id:
             call.params.message.ClearField("context_id")
 
@@ -42,7 +42,7 @@ class ContextIdMustBeUuid(SeededFault):
     report = "https://github.com/a2aproject/a2a-python/pull/429"
     operations = SENDS
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if len(call.params.message.context_id) not in (0, len(str(uuid4()))):
             raise InternalError("Badly formed UUID")
 
@@ -54,10 +54,10 @@ class ReusesTaskId(SeededFault):
     requirements = ("task.id-unique",)
     operations = ("send_message",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         self._is_new = not call.task_id
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if self._is_new and state_of(result) == TaskState.TASK_STATE_COMPLETED:
             result.id = "task-1"
 
@@ -82,7 +82,7 @@ class AcceptsClientTaskId(HidesError):
     operations = SENDS
     right = TaskNotFoundError
 
-    async def answer(self, call: Call) -> Any:
+    async def answer(self, call: HandlerCall) -> Any:
         status = TaskStatus(state=TaskState.TASK_STATE_SUBMITTED)
         return Task(id=call.task_id, context_id=str(uuid4()), status=status)
 
@@ -96,11 +96,11 @@ class FollowUpStartsNewTask(SeededFault):
     def __init__(self) -> None:
         self._waiting: set[tuple[str, str]] = set()
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if (call.task_id, call.params.message.context_id) in self._waiting:
             call.params.message.ClearField("task_id")
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if isinstance(result, Task) and not is_terminal(result):
             self._waiting.add((result.id, result.context_id))
 
@@ -112,7 +112,7 @@ class AcceptsMismatchedContext(SeededFault):
     requirements = ("turn.mismatch-refused",)
     operations = SENDS
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.task_id:
             call.params.message.ClearField("context_id")
 
@@ -124,10 +124,10 @@ class ContextNotInferred(SeededFault):
     requirements = ("turn.context-inferred",)
     operations = SENDS
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         self._is_inferred = bool(call.task_id) and not call.params.message.context_id
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if self._is_inferred:
             result.context_id = str(uuid4())
 
@@ -139,7 +139,7 @@ class StatusMessageOfOtherTask(SeededFault):
     report = "https://github.com/a2aproject/a2a-java/pull/976"
     operations = (*SENDS, "get_task")
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if state_of(result) and result.status.HasField("message"):
             result.status.message.task_id = result.status.message.context_id = str(uuid4())
 
@@ -151,7 +151,7 @@ class HistoryInOtherContext(SeededFault):
     report = "https://github.com/a2aproject/a2a-js/issues/41"
     operations = ("get_task",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if result.history:
             result.history[0].context_id = "another-context"
 
@@ -162,7 +162,7 @@ class ReplyReusesMessageId(SeededFault):
     requirements = ("message.id-unique",)
     operations = SENDS
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if isinstance(result, Message):
             result.message_id = call.params.message.message_id
 
@@ -173,7 +173,7 @@ class SpeaksAsUser(SeededFault):
     requirements = ("message.agent-role",)
     operations = (*SENDS, "get_task")
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         for message in within(result, Message):
             message.role = Role.ROLE_USER
 

@@ -1,7 +1,7 @@
 """Faults in JSON-RPC's envelope."""
 
 from acts_tool.agent.faults.kinds import EditsJson, SwapsCode, crash
-from acts_tool.agent.hooks import HttpReply, HttpRequest, SeededFault
+from acts_tool.agent.hooks import IncomingRequest, OutgoingReply, SeededFault
 from acts_tool.values import MISSING
 
 
@@ -15,7 +15,7 @@ class JsonrpcWrongId(_InJsonrpc):
     section = "9.3"
     requirements = ("jsonrpc.envelope", "jsonrpc.stream-is-sse")
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         reply.body["id"] = "another-request"
 
 
@@ -25,7 +25,7 @@ class JsonrpcNoVersion(_InJsonrpc):
     section = "9.3"
     requirements = ("jsonrpc.envelope",)
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         del reply.body["jsonrpc"]
 
 
@@ -34,7 +34,7 @@ class FalsyIdBecomesNull(_InJsonrpc):
 
     requirements = ("jsonrpc.envelope",)
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         reply.body["id"] = reply.body["id"] or None
 
 
@@ -43,7 +43,7 @@ class ErrorsLoseId(_InJsonrpc):
 
     requirements = ("jsonrpc.envelope",)
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         if reply.error:
             reply.body["id"] = None
 
@@ -54,7 +54,7 @@ class ObjectIdCrashes(_InJsonrpc):
     requirements = ("jsonrpc.invalid-request",)
     report = "https://github.com/a2aproject/a2a-python/issues/413"
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         if isinstance(reply.request.envelope.get("id"), dict | list):
             crash(reply)
 
@@ -65,7 +65,7 @@ class AcceptsAnyId(_InJsonrpc):
     requirements = ("jsonrpc.invalid-request",)
     report = "https://github.com/a2aproject/a2a-js/issues/151"
 
-    def http_request(self, request: HttpRequest) -> None:
+    def http_request(self, request: IncomingRequest) -> None:
         if isinstance(request.envelope.get("id"), dict | list | bool):
             request.envelope["id"] = None
 
@@ -75,7 +75,7 @@ class AcceptsAnyJsonrpcVersion(_InJsonrpc):
 
     requirements = ("jsonrpc.invalid-request",)
 
-    def http_request(self, request: HttpRequest) -> None:
+    def http_request(self, request: IncomingRequest) -> None:
         request.envelope["jsonrpc"] = "2.0"
 
 
@@ -84,7 +84,7 @@ class NonObjectBodyCrashes(_InJsonrpc):
 
     requirements = ("jsonrpc.invalid-request",)
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         if reply.request.body is not MISSING and not isinstance(reply.request.body, dict):
             crash(reply)
 
@@ -95,7 +95,7 @@ class BrokenJsonGetsHtml(_InJsonrpc):
     requirements = ("jsonrpc.parse-error",)
     report = "https://github.com/a2aproject/a2a-js/issues/146"
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         if reply.request.body is MISSING:
             reply.status, reply.body = 400, "<pre>SyntaxError</pre>"
             reply.headers["content-type"] = "text/html"
@@ -138,7 +138,7 @@ class ParamsRequired(_InJsonrpc):
     requirements = ("jsonrpc.envelope",)
     operations = ("list_tasks",)
 
-    def http_request(self, request: HttpRequest) -> None:
+    def http_request(self, request: IncomingRequest) -> None:
         request.envelope.setdefault("params", {"pageSize": -1})
 
 
@@ -148,7 +148,7 @@ class JsonrpcOldMethodNames(_InJsonrpc):
     requirements = ("jsonrpc.method-names", "bindings.method-names")
     operations = ("get_task",)
 
-    def http_request(self, request: HttpRequest) -> None:
+    def http_request(self, request: IncomingRequest) -> None:
         request.envelope["method"] = "Unknown"
 
 
@@ -158,7 +158,7 @@ class WrongContentType(_InJsonrpc):
     section = "9.1"
     requirements = ("jsonrpc.content-type",)
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         reply.headers["content-type"] = "text/plain; charset=utf-8"
 
 
@@ -177,7 +177,7 @@ class ErrorDataIsObject(_InJsonrpc):
     requirements = ("jsonrpc.error-object",)
     report = "https://github.com/a2aproject/a2a-python/pull/1058"
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         if reply.error.get("data"):
             reply.error["data"] = reply.error["data"][0]
 
@@ -188,6 +188,6 @@ class ErrorDataMisnamed(_InJsonrpc):
     requirements = ("jsonrpc.error-object", "error.native-form")
     report = "https://github.com/a2aproject/a2a-java/pull/790"
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         if "data" in reply.error:
             reply.error["details"] = reply.error.pop("data")

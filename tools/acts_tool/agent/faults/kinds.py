@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from a2a.types import TaskState
 from a2a.utils.errors import A2AError, InternalError
 
-from acts_tool.agent.hooks import HTTP, Call, HttpReply, Names, SeededFault
+from acts_tool.agent.hooks import HTTP, HandlerCall, Names, OutgoingReply, SeededFault
 from acts_tool.agent.replies import objects, within
 from acts_tool.values import Json
 
@@ -16,7 +16,7 @@ class SwapsError(SeededFault):
     right: ClassVar[type[A2AError]]
     wrong: ClassVar[type[A2AError]] = InternalError
 
-    async def refused(self, call: Call, error: A2AError) -> Any:
+    async def refused(self, call: HandlerCall, error: A2AError) -> Any:
         raise self.wrong(error.message) if isinstance(error, self.right) else error
 
 
@@ -27,10 +27,10 @@ class HidesError(SeededFault):
     # If any are named, only for a task in one of these.
     states: ClassVar[tuple[TaskState, ...]] = ()
 
-    async def answer(self, call: Call) -> Any:
+    async def answer(self, call: HandlerCall) -> Any:
         return await call.task()
 
-    async def refused(self, call: Call, error: A2AError) -> Any:
+    async def refused(self, call: HandlerCall, error: A2AError) -> Any:
         if not isinstance(error, self.right):
             raise error
         if self.states and (await call.task()).status.state not in self.states:
@@ -44,7 +44,7 @@ class DropsFields(SeededFault):
     owner: ClassVar[Any]
     fields: ClassVar[Names]
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         for found in list(within(result, self.owner)):
             for field in self.fields:
                 found.ClearField(field)
@@ -59,7 +59,7 @@ class EditsJson(SeededFault):
     def edit(self, node: dict[str, Json]) -> None:
         del node[self.key]
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         for node in objects(reply.body):
             if self.key in node:
                 self.edit(node)
@@ -72,7 +72,7 @@ class SwapsCode(SeededFault):
     right: ClassVar[int]
     wrong: ClassVar[int] = -32603
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         if reply.error.get("code") == self.right:
             reply.body["error"] = {"code": self.wrong, "message": reply.error["message"]}
 
@@ -84,12 +84,12 @@ class SwapsStatus(SeededFault):
     reason: ClassVar[str]
     wrong: ClassVar[int]
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         if any(node.get("reason") == self.reason for node in objects(reply.error)):
             reply.status = reply.error["code"] = self.wrong
 
 
-def crash(reply: HttpReply) -> None:
+def crash(reply: OutgoingReply) -> None:
     """What a web framework sends for an exception that nobody caught."""
     reply.status, reply.body = 500, "Internal Server Error"
     reply.headers = {"content-type": "text/plain"}

@@ -6,7 +6,7 @@ from a2a.types import ListTasksResponse
 from a2a.utils.errors import A2AError, InvalidParamsError
 
 from acts_tool.agent.faults.kinds import DropsFields
-from acts_tool.agent.hooks import HTTP, Call, HttpReply, SeededFault
+from acts_tool.agent.hooks import HTTP, HandlerCall, OutgoingReply, SeededFault
 
 
 class _InList(SeededFault):
@@ -16,7 +16,7 @@ class _InList(SeededFault):
 class _IgnoresField(_InList):
     field: ClassVar[str]
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         call.params.ClearField(self.field)
 
 
@@ -26,7 +26,7 @@ class ListOldestFirst(_InList):
     section = "3.1.4"
     requirements = ("list.newest-first",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         result.tasks.reverse()
 
 
@@ -36,7 +36,7 @@ class ListIncludesArtifacts(_InList):
     section = "3.1.4"
     requirements = ("list.artifacts-omitted",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         call.params.include_artifacts = True
 
 
@@ -46,7 +46,7 @@ class ListHasEmptyArtifacts(_InList):
     requirements = ("list.artifacts-omitted",)
     bindings = HTTP
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         for task in reply.result.get("tasks", ()):
             task.setdefault("artifacts", [])
 
@@ -65,7 +65,7 @@ class ListOmitsPageToken(_InList):
     requirements = ("list.next-token-present", "list.last-token-empty")
     bindings = HTTP
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         if reply.result.get("nextPageToken") == "":
             del reply.result["nextPageToken"]
 
@@ -86,7 +86,7 @@ class ListWrapsTasks(_InList):
     report = "https://github.com/a2aproject/a2a-java/pull/998"
     bindings = HTTP
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         if reply.result:
             reply.result["tasks"] = [{"task": task} for task in reply.result["tasks"]]
 
@@ -97,7 +97,7 @@ class UnfilteredListIsEmpty(_InList):
     requirements = ("list.holds-matches",)
     report = "https://github.com/a2aproject/a2a-js/pull/622"
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if not call.params.status:
             result.ClearField("tasks")
             result.total_size = 0
@@ -109,7 +109,7 @@ class TotalShrinksWithPages(_InList):
     requirements = ("list.reports-total",)
     report = "https://github.com/a2aproject/a2a-js/pull/383"
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if call.params.page_token:
             result.total_size -= result.page_size
 
@@ -127,7 +127,7 @@ class PageTokenIsOffset(_InList):
 
     requirements = ("list.cursor-pages",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if call.params.page_token:
             offset = len(result.tasks)
             call.params.ClearField("page_token")
@@ -143,7 +143,7 @@ class BadPageTokenRestarts(_InList):
     requirements = ("list.page-token-valid",)
     report = "https://github.com/topcheer/ggcode/issues/258"
 
-    async def refused(self, call: Call, error: A2AError) -> Any:
+    async def refused(self, call: HandlerCall, error: A2AError) -> Any:
         if not call.params.page_token:
             raise error
         call.params.ClearField("page_token")
@@ -156,7 +156,7 @@ class ListIgnoresPageSize(_InList):
     section = "3.1.4"
     requirements = ("list.page-size-capped",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if 0 < call.params.page_size < 100:
             call.params.page_size = 100
 
@@ -166,7 +166,7 @@ class DefaultPageTooLarge(_InList):
 
     requirements = ("list.default-page-size",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if not call.params.HasField("page_size"):
             call.params.page_size = 100
 
@@ -176,7 +176,7 @@ class LargestPageRefused(_InList):
 
     requirements = ("list.page-size-max",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.params.page_size == 100:
             raise InvalidParamsError("`pageSize` must be under 100")
 
@@ -209,7 +209,7 @@ class TimeFilterExclusive(_InList):
 
     requirements = ("list.time-filter",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.params.HasField("status_timestamp_after"):
             moment = call.params.status_timestamp_after
             moment.FromNanoseconds(moment.ToNanoseconds() + 1)

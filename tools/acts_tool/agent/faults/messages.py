@@ -8,7 +8,15 @@ from a2a.utils.errors import InternalError, InvalidRequestError, UnsupportedOper
 
 from acts_tool.agent.behaviors import first_text
 from acts_tool.agent.faults.kinds import DropsFields, HidesError
-from acts_tool.agent.hooks import CAPABLE, HTTP, SENDS, Call, HttpReply, Names, SeededFault
+from acts_tool.agent.hooks import (
+    CAPABLE,
+    HTTP,
+    SENDS,
+    HandlerCall,
+    Names,
+    OutgoingReply,
+    SeededFault,
+)
 from acts_tool.agent.replies import state_of
 
 
@@ -24,7 +32,7 @@ class RevivesFinishedTask(HidesError):
     operations = SENDS
     right = UnsupportedOperationError
 
-    async def answer(self, call: Call) -> Any:
+    async def answer(self, call: HandlerCall) -> Any:
         if not call.task_id:
             raise UnsupportedOperationError
         task = await call.task()
@@ -64,7 +72,7 @@ class SendResultUnwrapped(SeededFault):
     bindings = HTTP
     operations = ("send_message",)
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         reply.result = reply.result.get("task") or reply.result.get("message") or reply.body
 
 
@@ -75,7 +83,7 @@ class NeverBlocks(SeededFault):
     requirements: ClassVar[Names] = ("send.blocks-by-default",)
     operations = ("send_message",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         call.params.configuration.return_immediately = True
 
 
@@ -84,7 +92,7 @@ class ConfigurationStopsBlocking(NeverBlocks):
 
     requirements = ("send.blocks-by-default",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.params.HasField("configuration"):
             super().before(call)
 
@@ -96,7 +104,7 @@ class AlwaysBlocks(SeededFault):
     requirements = ("send.returns-immediately",)
     operations = ("send_message",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         # Waiting for a task that never ends would give no answer, rather than a wrong one.
         is_endless = first_text(call.params.message).startswith("tck-cancel")
         if call.params.configuration.return_immediately and not is_endless:
@@ -110,7 +118,7 @@ class NonBlockingFollowUpFails(SeededFault):
     report = "https://github.com/a2aproject/a2a-js/pull/160"
     operations = ("send_message",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.task_id and call.params.configuration.return_immediately:
             raise InternalError("The execution made no task")
 
@@ -121,11 +129,11 @@ class NonBlockingCutsShort(SeededFault):
     requirements = ("send.return-immediately-limited",)
     operations = SENDS
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if isinstance(result, Message) and call.params.configuration.return_immediately:
             raise InternalError("There is no task to return")
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
             yield event
             if call.params.configuration.return_immediately:
@@ -147,7 +155,7 @@ class FailedTaskIsError(SeededFault):
     requirements = ("send.blocks-by-default", "send.returns-task-or-message")
     operations = ("send_message",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if state_of(result) == TaskState.TASK_STATE_FAILED:
             raise InternalError("The task failed")
 
@@ -160,7 +168,7 @@ class RejectedStateUnmapped(SeededFault):
     operations: ClassVar[Names] = (*SENDS, "get_task")
     state: ClassVar[TaskState] = TaskState.TASK_STATE_REJECTED
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if state_of(result) == self.state:
             result.status.ClearField("state")
 
@@ -179,7 +187,7 @@ class AuthRequiredWithoutTask(SeededFault):
     requirements = ("in-task-auth.uses-task",)
     operations = SENDS
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if state_of(result) == TaskState.TASK_STATE_AUTH_REQUIRED:
             raise InvalidRequestError("Authorization is required")
 
@@ -191,7 +199,7 @@ class AuthRequiredWithoutMessage(SeededFault):
     requirements = ("in-task-auth.explained",)
     operations = (*SENDS, "get_task")
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if state_of(result) == TaskState.TASK_STATE_AUTH_REQUIRED:
             result.status.ClearField("message")
 
@@ -205,10 +213,10 @@ class AuthRequiredIsFinal(SeededFault):
     def __init__(self) -> None:
         self._waiting: set[str] = set()
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.task_id in self._waiting:
             raise UnsupportedOperationError("The task has ended")
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if state_of(result) == TaskState.TASK_STATE_AUTH_REQUIRED:
             self._waiting.add(result.id)

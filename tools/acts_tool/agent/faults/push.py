@@ -11,14 +11,22 @@ from a2a.types import (
 from a2a.utils.errors import InternalError, TaskNotFoundError
 
 from acts_tool.agent.faults.kinds import DropsFields, HidesError, SwapsError
-from acts_tool.agent.hooks import CAPABLE, HTTP, PUSH_CONFIGS, Call, HttpReply, Names, SeededFault
+from acts_tool.agent.hooks import (
+    CAPABLE,
+    HTTP,
+    PUSH_CONFIGS,
+    HandlerCall,
+    Names,
+    OutgoingReply,
+    SeededFault,
+)
 
 
 class _InPush(SeededFault):
     profiles = CAPABLE
 
 
-async def _delete(call: Call, config: TaskPushNotificationConfig) -> None:
+async def _delete(call: HandlerCall, config: TaskPushNotificationConfig) -> None:
     request = DeleteTaskPushNotificationConfigRequest(task_id=config.task_id, id=config.id)
     await call.handler.on_delete_task_push_notification_config(request, call.context)
 
@@ -30,7 +38,7 @@ class PushConfigNotKept(_InPush):
     requirements: ClassVar[Names] = ("push.config-persists", "push.create-registers")
     operations: ClassVar[Names] = ("create_push_config",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         await _delete(call, result)
 
 
@@ -58,7 +66,7 @@ class PushConfigsShareId(_InPush):
     report = "https://github.com/a2aproject/a2a-js/pull/543"
     operations = ("create_push_config",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         call.params.id = call.params.task_id
 
 
@@ -71,7 +79,7 @@ class PushConfigForUnknownTask(HidesError):
     operations = ("create_push_config",)
     right = TaskNotFoundError
 
-    async def answer(self, call: Call) -> Any:
+    async def answer(self, call: HandlerCall) -> Any:
         return call.params
 
 
@@ -84,7 +92,7 @@ class PushGetInventsConfig(HidesError):
     operations = ("get_push_config",)
     right = TaskNotFoundError
 
-    async def answer(self, call: Call) -> Any:
+    async def answer(self, call: HandlerCall) -> Any:
         url = "https://example.com/hook"
         return TaskPushNotificationConfig(task_id=call.task_id, id=call.params.id, url=url)
 
@@ -115,7 +123,7 @@ class PushListIncomplete(_InPush):
     requirements = ("push.list-returns-all",)
     operations = ("list_push_configs",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         del result.configs[1:]
 
 
@@ -126,7 +134,7 @@ class PushPageOneShort(_InPush):
     report = "https://github.com/a2aproject/a2a-java/pull/552"
     operations = ("list_push_configs",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if call.params.page_size:
             del result.configs[call.params.page_size - 1 :]
 
@@ -139,7 +147,7 @@ class PushListIsBareArray(_InPush):
     bindings = HTTP
     operations = ("list_push_configs",)
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         if not reply.error:
             reply.result = reply.result.get("configs", [])
 
@@ -153,7 +161,7 @@ class PushConfigsSharedByTasks(_InPush):
     def __init__(self) -> None:
         self._first = ""
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         self._first = call.params.task_id = self._first or call.task_id
 
 
@@ -165,7 +173,7 @@ class PushListForUnknownTask(HidesError):
     operations = ("list_push_configs",)
     right = TaskNotFoundError
 
-    async def answer(self, call: Call) -> Any:
+    async def answer(self, call: HandlerCall) -> Any:
         return ListTaskPushNotificationConfigsResponse()
 
 
@@ -177,7 +185,7 @@ class PushDeleteForUnknownTask(HidesError):
     operations = ("delete_push_config",)
     right = TaskNotFoundError
 
-    async def answer(self, call: Call) -> Any:
+    async def answer(self, call: HandlerCall) -> Any:
         return None
 
 
@@ -188,7 +196,7 @@ class PushDeleteKeepsConfig(_InPush):
     requirements = ("push.delete-removes", "push.delete-stops-delivery")
     operations = ("delete_push_config",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.params.id:
             call.params.id = str(uuid4())
 
@@ -199,7 +207,7 @@ class PushDeleteFails(_InPush):
     requirements = ("push.delete-removes",)
     operations = ("delete_push_config",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         raise InternalError("The config cannot be deleted")
 
 
@@ -213,7 +221,7 @@ class PushDeleteNotIdempotent(_InPush):
     def __init__(self) -> None:
         self._deleted: set[tuple[str, str]] = set()
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         config = (call.task_id, call.params.id)
         if config in self._deleted:
             raise InternalError("The config is already deleted")

@@ -7,7 +7,15 @@ from a2a.utils.errors import InvalidParamsError
 
 from acts_tool.agent.card import WITH_EXTENDED_CARD
 from acts_tool.agent.faults.kinds import EditsJson, crash
-from acts_tool.agent.hooks import CAPABLE, SENDS, Call, HttpReply, HttpRequest, Names, SeededFault
+from acts_tool.agent.hooks import (
+    CAPABLE,
+    SENDS,
+    HandlerCall,
+    IncomingRequest,
+    Names,
+    OutgoingReply,
+    SeededFault,
+)
 
 
 class _InRest(SeededFault):
@@ -15,10 +23,10 @@ class _InRest(SeededFault):
 
 
 class _LacksRoute(_InRest):
-    def is_lacking(self, request: HttpRequest) -> bool:
+    def is_lacking(self, request: IncomingRequest) -> bool:
         return True
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         if self.is_lacking(reply.request):
             reply.status, reply.body = 404, {"error": {"code": 404, "message": "No such route"}}
 
@@ -29,7 +37,7 @@ class RestNoErrorInfo(_InRest):
     section = "11.6"
     requirements = ("rest.error-info",)
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         reply.error.pop("details", None)
 
 
@@ -47,7 +55,7 @@ class RestErrorIsFlat(_InRest):
     requirements = ("rest.error-body",)
     report = "https://github.com/a2aproject/a2a-java/issues/727"
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         if reply.error:
             reply.body = {"error": reply.error["status"], "message": reply.error["message"]}
 
@@ -58,7 +66,7 @@ class RestBadBodyCrashes(_InRest):
     requirements = ("validation.parameters", "rest.error-body")
     operations = SENDS
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         if not isinstance(reply.request.body, dict):
             crash(reply)
 
@@ -68,7 +76,7 @@ class RestPlainText(_InRest):
 
     requirements = ("rest.content-type",)
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         reply.headers["content-type"] = "text/plain"
 
 
@@ -78,7 +86,7 @@ class RestRefusesPlainJson(_InRest):
     requirements = ("rest.content-type",)
     operations = ("send_message",)
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         if reply.request.headers.get("content-type", "").startswith("application/json"):
             reply.status, reply.body = 415, "Unsupported Media Type"
 
@@ -90,7 +98,7 @@ class CancelNeedsContentType(_InRest):
     report = "https://github.com/a2aproject/a2a-java/pull/759"
     operations = ("cancel_task",)
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         if "content-type" not in reply.request.headers:
             reply.status, reply.body = 415, "Unsupported Media Type"
 
@@ -103,7 +111,7 @@ class SubscribeNeedsPost(_LacksRoute):
     profiles = CAPABLE
     operations = ("subscribe_to_task",)
 
-    def is_lacking(self, request: HttpRequest) -> bool:
+    def is_lacking(self, request: IncomingRequest) -> bool:
         return request.method == "GET"
 
 
@@ -113,7 +121,7 @@ class SubscribeNeedsGet(SubscribeNeedsPost):
     requirements = ("rest.task-routes",)
     report = "https://github.com/a2aproject/a2a-python/pull/843"
 
-    def is_lacking(self, request: HttpRequest) -> bool:
+    def is_lacking(self, request: IncomingRequest) -> bool:
         return request.method == "POST"
 
 
@@ -134,7 +142,7 @@ class PushTaskIdFromBodyOnly(_InRest):
     profiles = CAPABLE
     operations = ("create_push_config",)
 
-    def http_request(self, request: HttpRequest) -> None:
+    def http_request(self, request: IncomingRequest) -> None:
         if "taskId" not in request.params:
             request.params.clear()
 
@@ -145,7 +153,7 @@ class QueryInSnakeCase(_InRest):
     requirements = ("rest.query-camel-case", "rest.parameters-in-url")
     operations = ("get_task", "list_tasks")
 
-    def http_request(self, request: HttpRequest) -> None:
+    def http_request(self, request: IncomingRequest) -> None:
         request.query = {name: value for name, value in request.query.items() if name.islower()}
 
 
@@ -156,7 +164,7 @@ class QueryBooleanRefused(_InRest):
     report = "https://github.com/a2aproject/a2a-python/pull/804"
     operations = ("list_tasks",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.params.HasField("include_artifacts"):
             raise InvalidParamsError("`includeArtifacts` is not a boolean")
 
@@ -167,7 +175,7 @@ class QueryFalseIsTrue(_InRest):
     requirements = ("rest.query-values",)
     operations = ("list_tasks",)
 
-    def http_request(self, request: HttpRequest) -> None:
+    def http_request(self, request: IncomingRequest) -> None:
         if "includeArtifacts" in request.query:
             request.query["includeArtifacts"] = "true"
 
@@ -179,7 +187,7 @@ class QueryStateByNumberOnly(_InRest):
     report = "https://github.com/a2aproject/a2a-js/pull/433"
     operations = ("list_tasks",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.params.status:
             raise InvalidParamsError("`status` must be a number")
 
@@ -190,5 +198,5 @@ class QueryNotDecoded(_InRest):
     requirements = ("rest.query-encoded",)
     operations = ("list_tasks",)
 
-    def http_request(self, request: HttpRequest) -> None:
+    def http_request(self, request: IncomingRequest) -> None:
         request.query = {name: quote(value, safe="=") for name, value in request.query.items()}

@@ -8,7 +8,7 @@ from a2a.utils.errors import InternalError, InvalidParamsError
 from google.protobuf.json_format import MessageToDict
 
 from acts_tool.agent.faults.kinds import DropsFields, EditsJson
-from acts_tool.agent.hooks import SENDS, Call, SeededFault
+from acts_tool.agent.hooks import SENDS, HandlerCall, SeededFault
 from acts_tool.agent.replies import within
 from acts_tool.values import Json
 
@@ -21,7 +21,7 @@ class DropsEmptyText(SeededFault):
     requirements = ("part.one-content",)
     operations = _READS
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         for part in within(result, Part):
             if part.HasField("text") and not part.text:
                 part.ClearField("text")
@@ -64,7 +64,7 @@ class EmptyObjectFails(SeededFault):
     report = "https://github.com/a2aproject/a2a-java/pull/619"
     operations = SENDS
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if {} in MessageToDict(call.params.message.metadata).values():
             raise InternalError("Null pointer")
 
@@ -76,7 +76,7 @@ class DataMustBeObject(SeededFault):
     report = "https://github.com/a2aproject/a2a-js/issues/338"
     operations = SENDS
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         kinds = {part.data.WhichOneof("kind") for part in call.params.message.parts}
         if kinds - {None, "struct_value"}:
             raise InvalidParamsError("`data` must be an object")
@@ -88,7 +88,7 @@ class RawEncodedTwice(SeededFault):
     requirements = ("part.raw-base64",)
     operations = SENDS
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         for part in call.params.message.parts:
             if part.raw:
                 part.raw = b64encode(part.raw)
@@ -100,7 +100,7 @@ class TextNotUtf8(SeededFault):
     requirements = ("json.utf-8",)
     operations = SENDS
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         for part in call.params.message.parts:
             if part.text:
                 part.text = part.text.encode().decode("latin-1")

@@ -13,10 +13,10 @@ from acts_tool.agent.hooks import (
     PUSH_CONFIGS,
     SENDS,
     STREAMS,
-    Call,
-    HttpReply,
-    HttpRequest,
+    HandlerCall,
+    IncomingRequest,
     Names,
+    OutgoingReply,
     SeededFault,
 )
 
@@ -25,7 +25,7 @@ class _Unguarded(SeededFault):
     profiles = ("auth",)
     bindings = HTTP
 
-    def http_request(self, request: HttpRequest) -> None:
+    def http_request(self, request: IncomingRequest) -> None:
         request.headers.setdefault("authorization", f"Bearer {access.TOKEN}")
 
 
@@ -94,7 +94,7 @@ class RefusesWithoutChallenge(SeededFault):
     profiles = ("auth",)
     bindings = HTTP
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         reply.headers.pop("www-authenticate", None)
 
 
@@ -105,7 +105,7 @@ class RevealsOtherUsersTask(SeededFault):
     requirements: ClassVar[Names] = ("access.get-checked", "access.scoped")
     operations: ClassVar[Names] = ("get_task",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.task_id == access.OTHER_USER_TASK_ID:
             call.context.user = access.OTHER_USER
 
@@ -117,7 +117,7 @@ class ListsOtherUsersTasks(SeededFault):
     requirements = ("list.only-visible", "access.scoped")
     operations = ("list_tasks",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         as_other_user = ServerCallContext(user=access.OTHER_USER, state=call.context.state)
         as_other_user.requested_extensions = call.context.requested_extensions
         result.tasks.extend((await call.handler.on_list_tasks(call.params, as_other_user)).tasks)
@@ -164,7 +164,7 @@ class RevealsThatTaskExists(SeededFault):
     profiles = CAPABLE
     operations = STREAMS
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.task_id == access.OTHER_USER_TASK_ID:
             raise UnsupportedOperationError("The task is not yours")
 

@@ -8,7 +8,7 @@ from a2a.types import Message, Task, TaskArtifactUpdateEvent, TaskState, TaskSta
 from a2a.utils.errors import UnsupportedOperationError
 
 from acts_tool.agent.faults.kinds import DropsFields, EditsJson
-from acts_tool.agent.hooks import CAPABLE, STREAMS, Call, Names, SeededFault
+from acts_tool.agent.hooks import CAPABLE, STREAMS, HandlerCall, Names, SeededFault
 from acts_tool.agent.replies import is_terminal, state_of
 from acts_tool.values import Json
 
@@ -33,7 +33,7 @@ class StreamingNotImplemented(_InStream):
         "rest.message-routes",
     )
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         raise UnsupportedOperationError("Not implemented")
 
 
@@ -43,7 +43,7 @@ class StreamSkipsTask(_InStream):
     section = "3.1.2"
     requirements: ClassVar[Names] = ("stream.task-first",)
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
             if not isinstance(event, Task):
                 yield event
@@ -55,7 +55,7 @@ class StreamNeverCloses(_InStream):
     section = "3.1.2"
     requirements: ClassVar[Names] = ("stream.closes-at-terminal", "rest.stream-ends")
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
             yield event
             if is_terminal(event):
@@ -68,7 +68,7 @@ class StreamEndsEarly(_InStream):
     section = "3.1.2"
     requirements = ("stream.closes-at-terminal",)
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
             if not is_terminal(event):
                 yield event
@@ -80,7 +80,7 @@ class StreamHidesInterruption(_InStream):
     requirements = ("rest.stream-ends", "stream.prompt-updates")
     report = "https://github.com/topcheer/ggcode/issues/1073"
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
             if state_of(event) != TaskState.TASK_STATE_INPUT_REQUIRED:
                 yield event
@@ -91,7 +91,7 @@ class StreamHeldBack(_InStream):
 
     requirements = ("stream.prompt-updates",)
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         for event in [event async for event in events]:
             yield event
 
@@ -102,7 +102,7 @@ class MessageStreamRepeats(_InStream):
     section = "3.1.2"
     requirements = ("stream.message-alone",)
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
             yield event
             if isinstance(event, Message):
@@ -114,7 +114,7 @@ class TaskStreamHoldsMessage(_InStream):
 
     requirements = ("stream.one-of-two-patterns",)
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
             if is_terminal(event):
                 yield event.status.message
@@ -128,7 +128,7 @@ class ReordersStream(_InStream):
     requirements = ("events.in-order",)
     operations = STREAMS
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         yield await anext(events)
         for event in reversed([event async for event in events]):
             yield event
@@ -144,7 +144,7 @@ class DisconnectCancelsTask(_InStream):
     def __init__(self) -> None:
         self._abandoned: set[str] = set()
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
             if isinstance(event, Task):
                 self._abandoned.add(event.id)
@@ -152,7 +152,7 @@ class DisconnectCancelsTask(_InStream):
                 self._abandoned.discard(event.task_id)
             yield event
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if call.operation == "get_task" and result.id in self._abandoned:
             result.status.state = TaskState.TASK_STATE_CANCELED
 
@@ -185,7 +185,7 @@ class LastChunkReplaces(_InStream):
     requirements = ("events.append-extends",)
     report = "https://github.com/google/adk-python/pull/6686"
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if isinstance(result, TaskArtifactUpdateEvent) and result.last_chunk:
             result.append = False
 
@@ -195,7 +195,7 @@ class EveryChunkIsLast(_InStream):
 
     requirements = ("events.last-chunk",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if isinstance(result, TaskArtifactUpdateEvent):
             result.last_chunk = True
 

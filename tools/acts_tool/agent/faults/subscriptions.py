@@ -9,7 +9,7 @@ from a2a.utils.errors import A2AError, TaskNotFoundError, UnsupportedOperationEr
 
 from acts_tool.agent.faults.kinds import HidesError, SwapsError
 from acts_tool.agent.faults.streams import StreamNeverCloses, StreamSkipsTask
-from acts_tool.agent.hooks import CAPABLE, STREAMS, Call, Names, SeededFault
+from acts_tool.agent.hooks import CAPABLE, STREAMS, HandlerCall, Names, SeededFault
 from acts_tool.agent.replies import is_terminal, state_of
 
 
@@ -70,7 +70,7 @@ class WaitingTaskRefusesSubscriber(_InSubscription):
     requirements = ("subscribe.any-live-task", "subscribe.task-first")
     report = "https://github.com/a2aproject/a2a-js/pull/542"
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if isinstance(result, Task) and state_of(result) == TaskState.TASK_STATE_INPUT_REQUIRED:
             raise UnsupportedOperationError("The task is not running")
 
@@ -81,7 +81,7 @@ class SubscriptionEndsAtSnapshot(_InSubscription):
     requirements = ("subscribe.any-live-task", "subscribe.closes-at-terminal")
     report = "https://github.com/a2aproject/a2a-java/issues/754"
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         yield await anext(events)
 
 
@@ -95,7 +95,7 @@ class ResubscriptionHangs(_InSubscription):
     def __init__(self) -> None:
         self._streamed: set[str] = set()
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
             if call.operation == "send_streaming_message" and isinstance(event, Task):
                 self._streamed.add(event.id)
@@ -109,7 +109,7 @@ class SubscriberHearsOtherTasks(_InSubscription):
 
     requirements = ("events.status-names-task",)
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
             if is_terminal(event):
                 working = TaskStatus(state=TaskState.TASK_STATE_WORKING)
@@ -126,7 +126,7 @@ class OnlyFirstStreamServed(_InSubscription):
     def __init__(self) -> None:
         self._served: set[str] = set()
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         yield await anext(events)
         if call.task_id in self._served:
             return
@@ -147,7 +147,7 @@ class ClosingStreamClosesOthers(_InSubscription):
     def __init__(self) -> None:
         self._dropped: set[str] = set()
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         try:
             yield await anext(events)
             async for event in events:

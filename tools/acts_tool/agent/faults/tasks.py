@@ -15,7 +15,7 @@ from a2a.types import (
 from a2a.utils.errors import InternalError, TaskNotCancelableError, TaskNotFoundError
 
 from acts_tool.agent.faults.kinds import DropsFields, HidesError, SwapsError
-from acts_tool.agent.hooks import CAPABLE, Call, Names, SeededFault
+from acts_tool.agent.hooks import CAPABLE, HandlerCall, Names, SeededFault
 from acts_tool.agent.replies import is_terminal, state_of, within
 
 
@@ -27,7 +27,7 @@ class GetInventsTask(HidesError):
     operations = ("get_task",)
     right = TaskNotFoundError
 
-    async def answer(self, call: Call) -> Any:
+    async def answer(self, call: HandlerCall) -> Any:
         return Task(id=call.task_id, status=TaskStatus(state=TaskState.TASK_STATE_SUBMITTED))
 
 
@@ -46,7 +46,7 @@ class GetReportsStaleState(SeededFault):
     requirements = ("get.returns-current-task",)
     operations = ("get_task",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if state_of(result) == TaskState.TASK_STATE_COMPLETED:
             result.status.state = TaskState.TASK_STATE_WORKING
 
@@ -58,7 +58,7 @@ class TaskUnknownUntilDone(SeededFault):
     report = "https://github.com/The-PR-Agent/pr-agent/pull/3166"
     operations = ("get_task",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if state_of(result) in (TaskState.TASK_STATE_SUBMITTED, TaskState.TASK_STATE_WORKING):
             raise TaskNotFoundError
 
@@ -74,7 +74,7 @@ class StreamedStateNotStored(SeededFault):
     def __init__(self) -> None:
         self._streamed: set[str] = set()
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if call.operation == "get_task" and result.id in self._streamed:
             result.status.state = TaskState.TASK_STATE_SUBMITTED
         elif isinstance(result, TaskStatusUpdateEvent):
@@ -88,7 +88,7 @@ class ChunksStoredApart(SeededFault):
     report = "https://github.com/a2aproject/a2a-rs/issues/295"
     operations = ("send_message", "get_task")
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         for artifact in list(getattr(result, "artifacts", ())):
             for part in artifact.parts[1:]:
                 result.artifacts.add(artifact_id=artifact.artifact_id, parts=[part])
@@ -102,7 +102,7 @@ class AppendedChunksLost(SeededFault):
     report = "https://github.com/a2aproject/a2a-python/issues/1038"
     operations = ("send_message", "get_task")
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         for artifact in within(result, Artifact):
             if len(artifact.parts) > 1:
                 artifact.ClearField("parts")
@@ -114,7 +114,7 @@ class AppendReplaces(SeededFault):
     requirements = ("events.append-extends",)
     operations = ("send_message", "get_task")
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         for artifact in within(result, Artifact):
             del artifact.parts[:-1]
 
@@ -130,7 +130,7 @@ class ArtifactsLeakIntoNextTask(SeededFault):
     def __init__(self) -> None:
         self._last = Task()
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if isinstance(result, Task) and result.id != self._last.id:
             inherited, self._last = getattr(self._last, self.field), deepcopy(result)
             if inherited:
@@ -152,7 +152,7 @@ class StatusTimeFrozen(SeededFault):
     requirements = ("task.status-time",)
     operations = ("send_message", "get_task")
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         for status in within(result, TaskStatus):
             status.timestamp.FromSeconds(1)
 
@@ -165,7 +165,7 @@ class CancelsFinishedTask(HidesError):
     operations = ("cancel_task",)
     right = TaskNotCancelableError
 
-    async def answer(self, call: Call) -> Any:
+    async def answer(self, call: HandlerCall) -> Any:
         task = await call.task()
         task.status.state = TaskState.TASK_STATE_CANCELED
         return task
@@ -178,7 +178,7 @@ class CancelDoesNothing(SeededFault):
     requirements = ("cancel.returns-task",)
     operations = ("cancel_task", "get_task")
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if result.status.state == TaskState.TASK_STATE_CANCELED:
             result.status.state = TaskState.TASK_STATE_WORKING
 
@@ -193,7 +193,7 @@ class CancelSkipsWaitingTask(SeededFault):
     def __init__(self) -> None:
         self._waiting: set[str] = set()
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if state_of(result) == TaskState.TASK_STATE_INPUT_REQUIRED:
             self._waiting.add(result.id)
         elif call.operation == "cancel_task" and result.id in self._waiting:
@@ -207,7 +207,7 @@ class CanceledTaskCompletes(SeededFault):
     requirements = ("task.terminal-is-final",)
     operations = ("get_task",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if state_of(result) == TaskState.TASK_STATE_CANCELED:
             result.status.state = TaskState.TASK_STATE_COMPLETED
 
@@ -219,7 +219,7 @@ class CancelChangesContext(SeededFault):
     report = "https://github.com/vellum-ai/vellum-assistant/pull/30506"
     operations = ("cancel_task",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         result.context_id = result.id
 
 
@@ -229,7 +229,7 @@ class CancelTakesWholeContext(SeededFault):
     requirements = ("cancel.returns-task", "get.returns-current-task")
     operations = ("cancel_task",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         request = ListTasksRequest(context_id=result.context_id)
         for task in (await call.handler.on_list_tasks(request, call.context)).tasks:
             if not is_terminal(task):
@@ -243,7 +243,7 @@ class SecondCancelFails(HidesError):
     operations = ("cancel_task",)
     right, states = TaskNotCancelableError, (TaskState.TASK_STATE_CANCELED,)
 
-    async def answer(self, call: Call) -> Any:
+    async def answer(self, call: HandlerCall) -> Any:
         raise InternalError("The task's queue is closed")
 
 

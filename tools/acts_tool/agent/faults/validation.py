@@ -8,7 +8,7 @@ from a2a.types import Role
 from a2a.utils.errors import InternalError, InvalidParamsError
 
 from acts_tool.agent.faults.kinds import HidesError, SwapsError
-from acts_tool.agent.hooks import CAPABLE, HTTP, SENDS, Call, HttpRequest, SeededFault
+from acts_tool.agent.hooks import CAPABLE, HTTP, SENDS, HandlerCall, IncomingRequest, SeededFault
 from acts_tool.agent.replies import objects
 
 
@@ -19,7 +19,7 @@ class AcceptsInvalidParams(SeededFault):
     requirements = ("validation.parameters", "list.page-size-min", "list.page-size-max")
     operations = ("get_task", "list_tasks")
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.params.history_length < 0:
             call.params.ClearField("history_length")
         if not 1 <= getattr(call.params, "page_size", 1) <= 100:
@@ -32,7 +32,7 @@ class SendTakesNegativeHistory(SeededFault):
     requirements = ("validation.parameters",)
     operations = SENDS
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.params.configuration.history_length < 0:
             call.params.configuration.ClearField("history_length")
 
@@ -44,7 +44,7 @@ class AcceptsEmptyMessage(SeededFault):
     requirements = ("validation.parameters", "data.required-arrays-filled")
     operations = SENDS
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.params.HasField("message") and not call.params.message.parts:
             call.params.message.parts.add(text="")
 
@@ -56,7 +56,7 @@ class AcceptsIncompleteMessage(SeededFault):
     report = "https://github.com/a2aproject/a2a-python/issues/876"
     operations = SENDS
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         message = call.params.message
         message.message_id = message.message_id or str(uuid4())
         message.role = message.role or Role.ROLE_USER
@@ -69,7 +69,7 @@ class AcceptsEmptyPart(SeededFault):
     profiles = ("corrected",)
     operations = SENDS
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         for part in call.params.message.parts:
             if not part.WhichOneof("content"):
                 part.text = ""
@@ -83,7 +83,7 @@ class AcceptsPartOfTwoKinds(SeededFault):
     bindings = HTTP
     operations = SENDS
 
-    def http_request(self, request: HttpRequest) -> None:
+    def http_request(self, request: IncomingRequest) -> None:
         for node in objects(request.params):
             if "text" in node:
                 node.pop("data", None)
@@ -121,7 +121,7 @@ class OddIdIsInternal(SeededFault):
     requirements = ("error.fits-cause", "error.not-found")
     operations = ("get_task", "cancel_task")
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if len(call.task_id) not in (0, len(str(uuid4()))):
             raise InternalError("Badly formed UUID")
 
@@ -133,7 +133,7 @@ class IgnoresUnreadableFilter(SeededFault):
     bindings = HTTP
     operations = ("list_tasks",)
 
-    def http_request(self, request: HttpRequest) -> None:
+    def http_request(self, request: IncomingRequest) -> None:
         for name, value in list(request.params.items()):
             if re.fullmatch("[a-z]+|TASK_STATE_RUNNING", str(value)) and name != "includeArtifacts":
                 del request.params[name]
@@ -147,7 +147,7 @@ class AcceptsAnyWebhookUrl(HidesError):
     operations = ("create_push_config",)
     right = InvalidParamsError
 
-    async def answer(self, call: Call) -> Any:
+    async def answer(self, call: HandlerCall) -> Any:
         return call.params
 
 
@@ -158,6 +158,6 @@ class RefusesUnknownFields(SeededFault):
     bindings = HTTP
     operations = SENDS
 
-    def http_request(self, request: HttpRequest) -> None:
+    def http_request(self, request: IncomingRequest) -> None:
         if request.params.keys() - {"tenant", "message", "configuration", "metadata"}:
             request.params.clear()

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import httpx
 
-from acts_tool.agent.hooks import CAPABLE, REGISTRATIONS, Call, Names, SeededFault
+from acts_tool.agent.hooks import CAPABLE, REGISTRATIONS, HandlerCall, Names, SeededFault
 from acts_tool.agent.replies import with_body
 
 
@@ -127,10 +127,10 @@ class SendIgnoresPushConfig(_InDelivery):
     report = "https://github.com/a2aproject/a2a-java/pull/483"
     operations = ("send_message",)
 
-    def applies(self, call: Call) -> bool:
+    def applies(self, call: HandlerCall) -> bool:
         return not call.params.configuration.return_immediately
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.params.HasField("configuration") and self.applies(call):
             call.params.configuration.ClearField("task_push_notification_config")
 
@@ -148,5 +148,5 @@ class NonBlockingSendNotPushed(SendIgnoresPushConfig):
     requirements = ("send.push-config-registers", "send.return-immediately-limited")
     report = "https://github.com/a2aproject/a2a-python/pull/394"
 
-    def applies(self, call: Call) -> bool:
+    def applies(self, call: HandlerCall) -> bool:
         return not super().applies(call)

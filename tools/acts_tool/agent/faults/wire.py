@@ -6,7 +6,7 @@ from a2a.types import Artifact
 
 from acts_tool.agent.behaviors import first_text
 from acts_tool.agent.faults.kinds import DropsFields, EditsJson
-from acts_tool.agent.hooks import HTTP, SENDS, Call, HttpReply, SeededFault
+from acts_tool.agent.hooks import HTTP, SENDS, HandlerCall, OutgoingReply, SeededFault
 from acts_tool.agent.replies import objects, within
 from acts_tool.values import Json
 
@@ -18,7 +18,7 @@ class SnakeCaseFields(SeededFault):
     requirements = ("json.camel-case",)
     bindings = HTTP
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         for node in objects(reply.body):
             for name in node.keys() & {"contextId", "messageId", "artifactId"}:
                 node[name.replace("Id", "_id")] = node.pop(name)
@@ -82,7 +82,7 @@ class ClientLosesFields(SeededFault):
     requirements = ("data.same-model", "data.unknown-fields-ignored")
     operations = ("send_message",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if first_text(call.params.message).startswith("tck-client-parse"):
             for artifact in within(result, Artifact):
                 artifact.parts[0].data.struct_value.Clear()

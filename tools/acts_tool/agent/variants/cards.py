@@ -12,7 +12,7 @@ from a2a.utils.errors import (
 
 from acts_tool.agent.behaviors import first_text
 from acts_tool.agent.card import WITH_EXTENDED_CARD
-from acts_tool.agent.hooks import SENDS, Call, GrpcContext, HttpReply, Variant
+from acts_tool.agent.hooks import SENDS, GrpcContext, HandlerCall, OutgoingReply, Variant
 from acts_tool.values import Json
 
 _TENANT = "acme"
@@ -32,11 +32,11 @@ class SchemesWithoutRequirements(Variant):
     def published_card(self, card: Json) -> None:
         card.pop("securityRequirements", None)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if "authorization" not in call.context.state["headers"]:
             raise InvalidRequestError("Who are you?")
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         request = reply.request
         if request.binding != "card" and "authorization" not in request.headers:
             reply.status, reply.body = 401, {"error": {"code": 401, "message": "Who are you?"}}
@@ -55,7 +55,7 @@ class HasTenant(Variant):
         for interface in card["supportedInterfaces"]:
             interface["tenant"] = _TENANT
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if _TENANT not in (call.params.tenant, call.context.tenant):
             raise InvalidParamsError("There is no such tenant")
 
@@ -67,7 +67,7 @@ class ExtendedCardNotConfigured(Variant):
     profiles = WITH_EXTENDED_CARD
     operations = ("get_extended_agent_card",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         raise ExtendedAgentCardNotConfiguredError
 
 
@@ -119,7 +119,7 @@ class TakesOnlyText(Variant):
         card["defaultInputModes"] = ["text/plain"]
         card["skills"] = [skill for skill in card["skills"] if skill["id"] != "tck-client-parse"]
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if {part.WhichOneof("content") for part in call.params.message.parts} - {"text", None}:
             raise ContentTypeNotSupportedError
 
@@ -146,6 +146,6 @@ class StandardBehaviorsOnly(Variant):
     def published_card(self, card: Json) -> None:
         card["skills"] = [skill for skill in card["skills"] if skill["id"] != "tck-client-parse"]
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if first_text(call.params.message).startswith("tck-client-parse"):
             call.params.message.parts[0].text = "Hello"

@@ -12,7 +12,7 @@ from a2a.utils.errors import (
 )
 
 from acts_tool.agent.behaviors import first_text
-from acts_tool.agent.hooks import SENDS, Call, Variant
+from acts_tool.agent.hooks import SENDS, HandlerCall, Variant
 from acts_tool.agent.replies import within
 
 
@@ -22,7 +22,7 @@ class RepliesWithMessages(Variant):
     section = "3.1.1"
     operations = SENDS
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         text = first_text(call.params.message)
         if text and not text.startswith("tck-") and not call.task_id:
             call.params.message.parts.insert(0, Part(text="tck-message-response"))
@@ -34,7 +34,7 @@ class RejectsWithError(Variant):
     section = "3.1.1"
     operations = SENDS
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if first_text(call.params.message).startswith("tck-reject-task"):
             raise UnsupportedOperationError("The task is rejected")
 
@@ -44,7 +44,7 @@ class NoStatusMessages(Variant):
 
     section = "4.1.2"
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         for status in within(result, TaskStatus):
             if status.state == TaskState.TASK_STATE_INPUT_REQUIRED:
                 status.ClearField("message")
@@ -55,7 +55,7 @@ class NoHistoryOrTimestamps(Variant):
 
     section = "3.7"
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         for task in within(result, Task):
             task.ClearField("history")
         for status in within(result, TaskStatus):
@@ -67,7 +67,7 @@ class ShortHistory(Variant):
 
     section = "3.2.4"
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         for task in within(result, Task):
             del task.history[:-1]
         for status in within(result, TaskStatus):
@@ -83,11 +83,11 @@ class RefusesClientContext(Variant):
     def __init__(self) -> None:
         self._known = {""}
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.params.message.context_id not in self._known:
             raise InvalidParamsError("There is no such context")
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         self._known.add(result.context_id)
 
 
@@ -96,7 +96,7 @@ class JoinsChunks(Variant):
 
     section = "4.1.7"
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         for artifact in within(result, Artifact):
             artifact.artifact_id = "result"
             if len(artifact.parts) > 1:
@@ -110,7 +110,7 @@ class CancelsLater(Variant):
     section = "3.1.5"
     operations = ("cancel_task",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         result.status.state = TaskState.TASK_STATE_WORKING
 
 
@@ -120,7 +120,7 @@ class CancelsTwice(Variant):
     section = "3.3.1"
     operations = ("cancel_task",)
 
-    async def refused(self, call: Call, error: A2AError) -> Any:
+    async def refused(self, call: HandlerCall, error: A2AError) -> Any:
         if isinstance(error, TaskNotCancelableError):
             task = await call.task()
             if task.status.state == TaskState.TASK_STATE_CANCELED:
@@ -136,11 +136,11 @@ class PurgesCanceledTasks(Variant):
     def __init__(self) -> None:
         self._purged: set[str] = set()
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.task_id in self._purged:
             raise TaskNotFoundError
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         if call.operation == "cancel_task":
             self._purged.add(call.task_id)
 
@@ -151,6 +151,6 @@ class ShortPages(Variant):
     section = "3.1.4"
     operations = ("list_tasks",)
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if 0 < call.params.page_size <= 100 or not call.params.HasField("page_size"):
             call.params.page_size = 1

@@ -11,7 +11,14 @@ import httpx
 from a2a.types import Task, TaskPushNotificationConfig, TaskState, TaskStatusUpdateEvent
 from a2a.utils.errors import InvalidParamsError, UnsupportedOperationError
 
-from acts_tool.agent.hooks import CAPABLE, PUSH_CONFIGS, REGISTRATIONS, STREAMS, Call, Variant
+from acts_tool.agent.hooks import (
+    CAPABLE,
+    PUSH_CONFIGS,
+    REGISTRATIONS,
+    STREAMS,
+    HandlerCall,
+    Variant,
+)
 from acts_tool.agent.replies import is_terminal, state_of, with_body, within
 from acts_tool.protocol.hosts import is_loopback
 
@@ -29,7 +36,7 @@ class OneStreamPerTask(_Capable):
     def __init__(self) -> None:
         self._served: set[str] = set()
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         if call.task_id in self._served:
             raise UnsupportedOperationError("The task has a stream already")
         self._served.add(call.task_id)
@@ -46,7 +53,7 @@ class EndsWithSnapshot(_Capable):
     section = "11.7"
     operations = STREAMS
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
             yield event
             if isinstance(event, TaskStatusUpdateEvent) and is_terminal(event):
@@ -61,7 +68,7 @@ class StartsWorking(_Capable):
     section = "3.1.2"
     operations = ("send_streaming_message",)
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
             if isinstance(event, Task):
                 event = deepcopy(event)
@@ -77,7 +84,7 @@ class ClosesWhenInterrupted(_Capable):
     section = "11.7"
     operations = ("subscribe_to_task",)
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
             yield event
             if state_of(event) == TaskState.TASK_STATE_INPUT_REQUIRED:
@@ -90,7 +97,7 @@ class StaysOpenForAuthorization(_Capable):
     section = "7.6.1"
     operations = ("send_streaming_message",)
 
-    async def stream(self, call: Call, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
             yield event
             if state_of(event) == TaskState.TASK_STATE_AUTH_REQUIRED:
@@ -103,7 +110,7 @@ class RefusesLoopbackWebhooks(_Capable):
     section = "13.2"
     operations = REGISTRATIONS
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         for config in within(call.params, TaskPushNotificationConfig):
             if is_loopback(httpx.URL(config.url).host):
                 raise InvalidParamsError("A webhook may not be on loopback")
@@ -115,11 +122,11 @@ class AssignsConfigIds(_Capable):
     section = "3.1.7"
     operations = PUSH_CONFIGS
 
-    def before(self, call: Call) -> None:
+    def before(self, call: HandlerCall) -> None:
         if call.operation == "create_push_config":
             call.params.id = str(uuid4())
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         for config in within(result, TaskPushNotificationConfig):
             config.ClearField("token")
             if config.HasField("authentication"):
@@ -132,7 +139,7 @@ class PagesPushConfigs(_Capable):
     section = "3.1.9"
     operations = ("list_push_configs",)
 
-    async def after(self, call: Call, result: Any) -> None:
+    async def after(self, call: HandlerCall, result: Any) -> None:
         start = int(call.params.page_token) if call.params.page_token.isdecimal() else 0
         result.next_page_token = str(start + 1) if start + 1 < len(result.configs) else ""
         del result.configs[start + 1 :]

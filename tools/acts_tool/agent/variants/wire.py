@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from acts_tool.agent.hooks import HTTP, HttpReply, Names, Variant
+from acts_tool.agent.hooks import HTTP, Names, OutgoingReply, Variant
 from acts_tool.agent.replies import objects
 
 _MORE_DETAIL = {"@type": "type.googleapis.com/google.rpc.Help", "links": []}
@@ -18,7 +18,7 @@ class WritesDefaults(_OverHttp):
 
     section = "5.7"
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         for node in objects(reply.result):
             if "messageId" in node:
                 node.update({"taskId": "", "extensions": [], "referenceTaskIds": []} | node)
@@ -36,7 +36,7 @@ class TerseJsonrpcErrors(_OverHttp):
     section = "9.5"
     bindings = ("jsonrpc",)
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         reply.error.pop("data", None)
         reply.status = 200
 
@@ -47,7 +47,7 @@ class JsonrpcErrorsWithStatus(_OverHttp):
     section = "9.5"
     bindings = ("jsonrpc",)
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         if reply.error and reply.status == 200:
             reply.status = 404 if reply.error["code"] in (-32001, -32601) else 400
 
@@ -57,7 +57,7 @@ class MoreErrorDetails(_OverHttp):
 
     section = "11.6"
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         for key in reply.error.keys() & {"data", "details"}:
             reply.error[key].insert(0, _MORE_DETAIL)
 
@@ -68,7 +68,7 @@ class PlainRest(_OverHttp):
     section = "11.1"
     bindings = ("rest",)
 
-    def http_reply(self, reply: HttpReply) -> None:
+    def http_reply(self, reply: OutgoingReply) -> None:
         reply.headers["content-type"] = "application/json; charset=utf-8"
         if reply.request.operation == "create_push_config" and not reply.error:
             reply.status = _CREATED

@@ -10,13 +10,13 @@ from acts_tool.values import MISSING, Json, descendants, dotted, lookup
 from acts_tool.wording import code, listed
 
 
-class Payload(NamedTuple):
+class CanonicalForm(NamedTuple):
     content: bytes
     departure: str = ""
     """How it differs from what A2A says is signed."""
 
 
-def payloads(card: dict[str, Json]) -> Iterator[Payload]:
+def payloads(card: dict[str, Json]) -> Iterator[CanonicalForm]:
     """A2A's own first. There is none if the card has no canonical form."""
     import rfc8785
 
@@ -32,7 +32,7 @@ def payloads(card: dict[str, Json]) -> Iterator[Payload]:
     ]
     for form, departure in forms:
         with suppress(rfc8785.CanonicalizationError, UnicodeError, OverflowError):
-            yield Payload(rfc8785.dumps(_with_doubles(form)), departure)
+            yield CanonicalForm(rfc8785.dumps(_with_doubles(form)), departure)
 
 
 def _present(value: Json, of: Type, keeps_unknown: bool) -> Json:

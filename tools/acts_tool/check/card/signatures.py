@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from acts_tool.check.card.addresses import INSECURE_URL, is_loopback, split_url
-from acts_tool.check.card.canonical import Payload, payloads
+from acts_tool.check.card.canonical import CanonicalForm, payloads
 from acts_tool.diagnostics import Diagnostic, Rule
 from acts_tool.errors import ToolError
 from acts_tool.values import Json, KeyPath, child
@@ -129,7 +129,9 @@ def _keys_for(signature: Json, keys: "list[Key]") -> "list[Key]":
     return [key for key in keys if header and key.kid in (None, header.get("kid"))]
 
 
-def _signed(signature: Json, keys: "list[Key]", candidates: list[Payload]) -> Payload | None:
+def _signed(
+    signature: Json, keys: "list[Key]", candidates: list[CanonicalForm]
+) -> CanonicalForm | None:
     """The payload that the signature is of, if any."""
     from joserfc import jws
     from joserfc.errors import JoseError

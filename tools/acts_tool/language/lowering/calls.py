@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 from acts_tool.assertions.evaluate import holds
 from acts_tool.assertions.tree import ANYTHING, Assertion, all_of, parse, project
 from acts_tool.assertions.witness import is_impossible
-from acts_tool.language.steps import Call, Outcome, RawRequest, Shapes, Written
+from acts_tool.language.steps import Call, ExpectedOutcome, RawRequest, Shapes, Written
 from acts_tool.language.vocabulary import LIVE, LIVE_OPERATION, OPERATIONS, OperationFacts
 from acts_tool.protocol import wire
 from acts_tool.protocol.model import Model, built_in_model
@@ -65,7 +65,7 @@ def raw_call(
     return call(None, "rest" if bindings == ["rest"] else None)
 
 
-def outcome_of(data: Json, call: Call, status: Assertion, body: Assertion) -> Outcome:
+def outcome_of(data: Json, call: Call, status: Assertion, body: Assertion) -> ExpectedOutcome:
     is_raw, may_fail = "raw" in data, _takes_a_failure(status)
     names_refusal = (
         may_fail and not holds(status, 418) and any(holds(status, s) for s in wire.UNAUTHORIZED)
@@ -75,7 +75,7 @@ def outcome_of(data: Json, call: Call, status: Assertion, body: Assertion) -> Ou
         or (is_raw and not _body_takes(call, body, "result", instead_of="error"))
         or (may_fail and not any(holds(status, success) for success in _SUCCESSES))
     ):
-        return Outcome(False, True, names_refusal)
+        return ExpectedOutcome(False, True, names_refusal)
     if "expect_stream" in data or "capture" in data:
         accepts_error = False
     elif call.binding == "jsonrpc":  # its errors come with status 200
@@ -85,7 +85,7 @@ def outcome_of(data: Json, call: Call, status: Assertion, body: Assertion) -> Ou
     else:
         names = (node.arg for node in body.nodes() if node.op == "member")
         accepts_error = is_raw and (body is ANYTHING or "error" in names)
-    return Outcome(True, accepts_error, names_refusal)
+    return ExpectedOutcome(True, accepts_error, names_refusal)
 
 
 def _takes_a_failure(status: Assertion) -> bool:
@@ -114,7 +114,11 @@ def _messages(call: Call, model: Model) -> tuple[Type, Type]:
 
 
 def shapes_of(
-    data: Json, call: Call, outcome: Outcome, transports: tuple[str, ...], model: Model | None
+    data: Json,
+    call: Call,
+    outcome: ExpectedOutcome,
+    transports: tuple[str, ...],
+    model: Model | None,
 ) -> Shapes:
     if model is None or call.is_legacy:
         return _UNTYPED

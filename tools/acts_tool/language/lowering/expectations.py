@@ -51,7 +51,7 @@ T = TypeVar("T")
 EVERY: KeyPath = (WILDCARD,)
 
 
-class Side(NamedTuple):
+class TypedSubject(NamedTuple):
     """A subject, with its type."""
 
     subject: Subject
@@ -92,27 +92,27 @@ class Side(NamedTuple):
         return self.check(role, at, Assertion(op, arg, (), at, role))
 
 
-def body_side(index: int, call: Call, shapes: Shapes) -> Side:
+def body_side(index: int, call: Call, shapes: Shapes) -> TypedSubject:
     # A raw JSON-RPC stream is a series of envelopes, and a failure's body is no event.
     is_event = call.facts.streams and call.binding != "jsonrpc"
     is_event &= shapes.body not in (wire.REST_FAILURE, wire.REFUSAL)
-    return Side(Subject(index, "body"), shapes.body, on_event if is_event else None)
+    return TypedSubject(Subject(index, "body"), shapes.body, on_event if is_event else None)
 
 
-def events_side(index: int, call: Call, shapes: Shapes, part: int | None = None) -> Side:
+def events_side(index: int, call: Call, shapes: Shapes, part: int | None = None) -> TypedSubject:
     spelling = None if call.binding == "jsonrpc" else on_events
-    return Side(Subject(index, "events", part), array(shapes.event), spelling)
+    return TypedSubject(Subject(index, "events", part), array(shapes.event), spelling)
 
 
-def parsed_side(index: int, shapes: Shapes) -> Side:
-    return Side(Subject(index, "body"), shapes.body, on_parsed)
+def parsed_side(index: int, shapes: Shapes) -> TypedSubject:
+    return TypedSubject(Subject(index, "body"), shapes.body, on_parsed)
 
 
-def deliveries_side(index: int, event: Type) -> Side:
-    return Side(Subject(index, "events"), array(event), on_events)
+def deliveries_side(index: int, event: Type) -> TypedSubject:
+    return TypedSubject(Subject(index, "events"), array(event), on_events)
 
 
-def event_checks(side: Side, block: Json, at: KeyPath) -> Iterator[Check]:
+def event_checks(side: TypedSubject, block: Json, at: KeyPath) -> Iterator[Check]:
     """All that `expect_stream`, one of its `streams` or `expect_webhook` asks of the events."""
     for key, op in (("min_count", "count_gte"), ("max_count", "count_lte")):
         if key in block:
@@ -164,7 +164,9 @@ class Expectations:
             if not references(text):
                 self.parsed(parse_template, text, at)
 
-    def captures(self, data: Json, at: KeyPath, body: Side) -> Iterator[tuple[Capture, Check]]:
+    def captures(
+        self, data: Json, at: KeyPath, body: TypedSubject
+    ) -> Iterator[tuple[Capture, Check]]:
         """A capture is a check too: the step fails if the value is not there."""
         for name, text in data.get("capture", {}).items():
             here = (*at, "capture", name)
@@ -176,7 +178,7 @@ class Expectations:
                 capture = Capture(name, path, here, type_at(start, path), is_event)
                 yield capture, body.check("capture", here, EXISTS, path, entry={"id": name})
 
-    def until(self, text: str, at: KeyPath, body: Side) -> Check | None:
+    def until(self, text: str, at: KeyPath, body: TypedSubject) -> Check | None:
         until = self.parsed(parse_until, text, at)
         if until is None or not self.parsed(lambda _: _without_wildcard(until.path), text, at):
             return None
@@ -210,7 +212,7 @@ class Expectations:
         return side.check("assertions", at, match, path, quantifier, tree=tree, entry=entry)
 
 
-def source_side(origin: Origin | None) -> Side:
+def source_side(origin: Origin | None) -> TypedSubject:
     """What `{{step.response}}` is, or what a capture was taken from."""
     step = origin.step if origin else None
     if isinstance(step, Client):
@@ -218,12 +220,12 @@ def source_side(origin: Origin | None) -> Side:
     if isinstance(step, Webhook):
         return deliveries_side(step.index, step.event)
     if origin is None or not isinstance(step, RequestStep):
-        return Side(Subject(None, "value"), ANY)
+        return TypedSubject(Subject(None, "value"), ANY)
     if origin.capture is None and step.expects_stream:
         return events_side(step.index, step.call, step.shapes, 0 if step.streams[1:] else None)
     if origin.capture is None and step.call.facts.streams and step.outcome.accepts_success:
         events = events_side(step.index, step.call, step.shapes)
-        return Side(Subject(step.index, "response"), ANY, events.spelling)
+        return TypedSubject(Subject(step.index, "response"), ANY, events.spelling)
     return body_side(step.index, step.call, step.shapes)
 
 

@@ -16,7 +16,7 @@ from acts_tool.language.lowering import calls
 from acts_tool.language.lowering.expectations import (
     EVERY,
     Expectations,
-    Side,
+    TypedSubject,
     body_side,
     deliveries_side,
     event_checks,
@@ -149,7 +149,9 @@ class _StepReader:
         model = None if call.is_legacy else self.model
         for part, (here, entry) in enumerate(entries[1:]):
             if "expect_ack" in entry:
-                side = Side(Subject(self.index, "ack", part), model.type("Task") if model else ANY)
+                side = TypedSubject(
+                    Subject(self.index, "ack", part), model.type("Task") if model else ANY
+                )
                 match = parse(entry["expect_ack"], (*here, "expect_ack"))
                 fields["checks"] += (side.check("expect_ack", (*here, "expect_ack"), match),)
             if "after_event" in entry:  # the step fails if no such event comes
@@ -200,7 +202,7 @@ class _StepReader:
         event = self.model.type("StreamResponse") if self.model else ANY
         checks = list(event_checks(deliveries_side(self.index, event), block, at))
         awaited = [check.tree for check in checks if check.role in ("min_count", "events")]
-        side = Side(Subject(self.index, "delivery_headers"), array(wire.HEADERS))
+        side = TypedSubject(Subject(self.index, "delivery_headers"), array(wire.HEADERS))
         for key in ("headers", "token"):
             if key in block:
                 here = (*at, key)

@@ -8,12 +8,12 @@ from acts_tool.language.checks import ERROR, Check, Subject
 from acts_tool.language.lowering.calls import outcome_of, shapes_of
 from acts_tool.language.lowering.expectations import (
     Expectations,
-    Side,
+    TypedSubject,
     body_side,
     event_checks,
     events_side,
 )
-from acts_tool.language.steps import Call, Outcome, Shapes, Stream
+from acts_tool.language.steps import Call, ExpectedOutcome, Shapes, Stream
 from acts_tool.protocol import wire
 from acts_tool.protocol.model import Model
 from acts_tool.protocol.types import INTEGER, NUMBER
@@ -42,7 +42,10 @@ def reply_fields(
         here = (*at, "expect_stream") if "expect_stream" in data else call.named_at
         checks.append(events_side(index, call, shapes).leaf(IMPLIED, here, "type", "array"))
     if "headers" in expect:
-        headers, here = Side(Subject(index, "headers"), wire.HEADERS), (*at, "expect", "headers")
+        headers, here = (
+            TypedSubject(Subject(index, "headers"), wire.HEADERS),
+            (*at, "expect", "headers"),
+        )
         checks.append(headers.check("headers", here, parse(expect["headers"], here, header_field)))
     side = body_side(index, call, shapes)
     if "body" in expect:
@@ -55,7 +58,7 @@ def reply_fields(
     checks += [check for _, check in captures]
     for key, op in (("min_duration_ms", "gte"), ("max_duration_ms", "lte")):
         if key in data:
-            duration = Side(Subject(index, "duration_ms"), NUMBER)
+            duration = TypedSubject(Subject(index, "duration_ms"), NUMBER)
             checks.append(duration.leaf(key, (*at, key), op, data[key]))
     return {
         "checks": tuple(checks),
@@ -72,10 +75,15 @@ def reply_fields(
     }
 
 
-def _outcome_checks(index: int, data: Json, outcome: Outcome, status: Assertion) -> Iterator[Check]:
+def _outcome_checks(
+    index: int, data: Json, outcome: ExpectedOutcome, status: Assertion
+) -> Iterator[Check]:
     """A raw step is judged only by what it says. Any other must succeed, unless it says not."""
     at = ("steps", index)
-    error, code = Side(Subject(index, "error"), ERROR), Side(Subject(index, "status"), INTEGER)
+    error, code = (
+        TypedSubject(Subject(index, "error"), ERROR),
+        TypedSubject(Subject(index, "status"), INTEGER),
+    )
     if "expect_error" in data:
         here = (*at, "expect_error")
         yield error.leaf("expect_error", here, "exists", True)
