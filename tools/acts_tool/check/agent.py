@@ -3,7 +3,7 @@
 import asyncio
 from typing import TYPE_CHECKING
 
-from acts_tool.check import auth, probes, refusals
+from acts_tool.check import auth, bad_requests, probes
 from acts_tool.check.a2ui.declaration import A2UI
 from acts_tool.check.card.migrate import migrate
 from acts_tool.check.card.old import is_old
@@ -11,9 +11,9 @@ from acts_tool.check.card.rules import check_card
 from acts_tool.check.card.signatures import BAD_SIGNATURE, SIGNATURE, verify
 from acts_tool.check.extensions import ExtensionOptions, Extensions
 from acts_tool.check.interfaces import is_old_agent, usable_interfaces
+from acts_tool.check.judging import outcome_of
 from acts_tool.check.metadata import check_metadata
 from acts_tool.check.old_agent import check_old_agent
-from acts_tool.check.replies import outcome_of
 from acts_tool.check.session import Session
 from acts_tool.check.verdict import Outcome, Verdict
 from acts_tool.client.access import Access
@@ -39,11 +39,11 @@ _PROBES = {
     "list": probes.list_tasks,
     "subscribe": probes.subscribe,
     "cancel": probes.cancel,
-    "ended-task": refusals.ended_task,
-    "unknown-task": refusals.unknown_task,
-    "version": refusals.version,
-    "capabilities": refusals.capabilities,
-    "invalid-request": refusals.invalid_request,
+    "ended-task": bad_requests.ended_task,
+    "unknown-task": bad_requests.unknown_task,
+    "version": bad_requests.version,
+    "capabilities": bad_requests.capabilities,
+    "invalid-request": bad_requests.invalid_request,
     "extended-card": auth.extended_card,
 }
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from acts_tool.check.bad_requests import unknown_id
 from acts_tool.check.card.rules import check_card
+from acts_tool.check.judging import error_name, is_unserved, outcome_of, refusal_words, rpc_name
 from acts_tool.check.probes import served
-from acts_tool.check.refusals import unknown_id
-from acts_tool.check.replies import error_name, is_unserved, outcome_of, refusal_words, rpc_name
 from acts_tool.check.session import Session
 from acts_tool.client.exchange import Exchange
 from acts_tool.language.cards import demands_credentials

@@ -6,8 +6,8 @@ from uuid import uuid4
 from acts_tool.check.card.migrate import migrate
 from acts_tool.check.card.old import old_addresses
 from acts_tool.check.extensions import Extensions
+from acts_tool.check.judging import error_name, refusal_words, status_words, trouble_outcome
 from acts_tool.check.parts import as_words
-from acts_tool.check.replies import error_name, refusal_words, status_words, trouble_outcome
 from acts_tool.check.verdict import Outcome, Verdict
 from acts_tool.client.agent import AgentClient
 from acts_tool.client.call import PendingCall

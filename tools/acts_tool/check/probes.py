@@ -2,8 +2,7 @@
 
 from uuid import uuid4
 
-from acts_tool.check.parts import as_words, essence
-from acts_tool.check.replies import (
+from acts_tool.check.judging import (
     error_kind,
     error_name,
     is_unserved,
@@ -12,6 +11,7 @@ from acts_tool.check.replies import (
     rpc_name,
     status_words,
 )
+from acts_tool.check.parts import as_words, essence
 from acts_tool.check.session import NoAnswer, Session
 from acts_tool.check.verdict import Outcome
 from acts_tool.client.exchange import Exchange, parse_json

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from uuid import uuid4
 
 from acts_tool.check.extensions import Extensions
-from acts_tool.check.replies import (
+from acts_tool.check.judging import (
     SECONDS_TO_CLOSE,
     by_other_route,
     error_kind,

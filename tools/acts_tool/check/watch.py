@@ -6,8 +6,7 @@ from contextlib import aclosing
 from dataclasses import dataclass, field
 
 from acts_tool.check.extensions import Extensions
-from acts_tool.check.progress import Progress
-from acts_tool.check.replies import (
+from acts_tool.check.judging import (
     SECONDS_TO_CLOSE,
     by_other_route,
     error_name,
@@ -18,6 +17,7 @@ from acts_tool.check.replies import (
     shape_outcomes,
     trouble_outcome,
 )
+from acts_tool.check.progress import Progress
 from acts_tool.check.verdict import MOST_OF_A_RESULT, Outcome, outcome_json
 from acts_tool.client.agent import AgentClient
 from acts_tool.client.call import PendingCall

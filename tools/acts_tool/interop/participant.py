@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from acts_tool.agent.card import NAME
 from acts_tool.check.card.old import old_addresses
 from acts_tool.check.interfaces import usable_interfaces
-from acts_tool.check.replies import error_name, refusal_words
+from acts_tool.check.judging import error_name, refusal_words
 from acts_tool.client import instruction as itk
 from acts_tool.client.access import Access
 from acts_tool.client.agent import AgentClient, user_message

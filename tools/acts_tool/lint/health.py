@@ -11,7 +11,7 @@ from acts_tool.lint.located import LocatedDiagnostic
 from acts_tool.lint.options import Options
 from acts_tool.lint.rules.applicability import MISSING_TRANSPORT
 from acts_tool.lint.rules.identifiers import FRESH_UUID
-from acts_tool.lint.rules.replies import IMPOSSIBLE_REPLY, NEVER_RETURNS
+from acts_tool.lint.rules.predictions import IMPOSSIBLE_REPLY, NEVER_RETURNS
 from acts_tool.lint.rules.requirements import MISSING_REQUIREMENT
 from acts_tool.lint.rules.steps import IMPOSSIBLE_BOUNDS, NO_WEBHOOK
 

@@ -13,7 +13,7 @@ from acts_tool.language.steps import Operation, Raw, Step
 from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.run.breaches import broken_rules
 from acts_tool.run.judge import judge
-from acts_tool.run.replies import Replies
+from acts_tool.run.received import Replies
 from acts_tool.run.results import ERROR, FAIL, PASS, Problem, Result, StepResult, problem_of
 from acts_tool.run.session import Execution
 from acts_tool.run.skips import missing_extension, missing_tenant, obstacle, refused_webhook

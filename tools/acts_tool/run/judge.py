@@ -10,7 +10,7 @@ from acts_tool.language.checks import Aspect, Check
 from acts_tool.language.scenario import Scenario, action_of
 from acts_tool.language.steps import Operation, Raw, RequestStep, Step, Stream, Webhook
 from acts_tool.protocol.wire import UNAUTHORIZED
-from acts_tool.run.replies import Replies
+from acts_tool.run.received import Replies
 from acts_tool.run.results import ERROR, FAIL, Problem
 from acts_tool.values import MISSING, Json, KeyPath, dotted, show
 from acts_tool.wording import code, plural

@@ -19,7 +19,7 @@ from acts_tool.language.steps import Assert, Client, Live, Operation, Raw, Step,
 from acts_tool.language.vocabulary import OPERATIONS
 from acts_tool.run.judge import judge, judge_kind, judge_refusal, of_stream
 from acts_tool.run.reading import read_replies
-from acts_tool.run.replies import Replies, reply_of
+from acts_tool.run.received import Replies, reply_of
 from acts_tool.run.results import ERROR, FAIL, Problem, Transcript
 from acts_tool.values import MISSING, Json, show
 from acts_tool.wording import plural

@@ -1,6 +1,6 @@
 """For each operation, its section and the plainest test of it."""
 
-from acts_tool.scaffold.steps import (
+from acts_tool.scaffold.pieces import (
     CONFIG,
     TASK,
     TEXT,

@@ -11,9 +11,9 @@ from acts_tool.language.vocabulary import FIRST_VERSION, TRANSPORTS
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.requirements import Requirement, section_named
 from acts_tool.scaffold.operations import BY_OPERATION, SECTIONS
+from acts_tool.scaffold.pieces import CONFIG, CONTEXT, TASK, WEBHOOK, Recipe, call, message
 from acts_tool.scaffold.refusals import REFUSALS
-from acts_tool.scaffold.replies import REPLIES
-from acts_tool.scaffold.steps import CONFIG, CONTEXT, TASK, WEBHOOK, Recipe, call, message
+from acts_tool.scaffold.successes import REPLIES
 from acts_tool.values import Json
 
 RECIPES = {name: recipe for names, recipe in (REFUSALS | REPLIES).items() for name in names.split()}

@@ -6,7 +6,7 @@ from a2a.types import Role, Task
 from a2a.utils.errors import A2AError, InternalError, TaskNotFoundError
 
 from acts_tool.agent.hooks import CAPABLE, SENDS, HandlerCall, Names, SeededFault
-from acts_tool.agent.replies import within
+from acts_tool.agent.reply_parts import within
 
 
 def _options(call: HandlerCall) -> Any:

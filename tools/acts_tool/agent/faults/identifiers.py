@@ -8,7 +8,7 @@ from a2a.utils.errors import InternalError, TaskNotFoundError
 
 from acts_tool.agent.faults.kinds import DropsFields, HidesError
 from acts_tool.agent.hooks import SENDS, HandlerCall, SeededFault
-from acts_tool.agent.replies import is_terminal, state_of, within
+from acts_tool.agent.reply_parts import is_terminal, state_of, within
 
 
 class OmitsContextId(SeededFault):

@@ -6,7 +6,7 @@ from a2a.types import TaskState
 from a2a.utils.errors import A2AError, InternalError
 
 from acts_tool.agent.hooks import HTTP, HandlerCall, Names, OutgoingReply, SeededFault
-from acts_tool.agent.replies import objects, within
+from acts_tool.agent.reply_parts import objects, within
 from acts_tool.values import Json
 
 

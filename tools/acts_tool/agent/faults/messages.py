@@ -17,7 +17,7 @@ from acts_tool.agent.hooks import (
     OutgoingReply,
     SeededFault,
 )
-from acts_tool.agent.replies import state_of
+from acts_tool.agent.reply_parts import state_of
 
 
 class RevivesFinishedTask(HidesError):

@@ -9,7 +9,7 @@ from google.protobuf.json_format import MessageToDict
 
 from acts_tool.agent.faults.kinds import DropsFields, EditsJson
 from acts_tool.agent.hooks import SENDS, HandlerCall, SeededFault
-from acts_tool.agent.replies import within
+from acts_tool.agent.reply_parts import within
 from acts_tool.values import Json
 
 _READS = ("send_message", "get_task")

@@ -9,7 +9,7 @@ from a2a.utils.errors import UnsupportedOperationError
 
 from acts_tool.agent.faults.kinds import DropsFields, EditsJson
 from acts_tool.agent.hooks import CAPABLE, STREAMS, HandlerCall, Names, SeededFault
-from acts_tool.agent.replies import is_terminal, state_of
+from acts_tool.agent.reply_parts import is_terminal, state_of
 from acts_tool.values import Json
 
 

@@ -10,7 +10,7 @@ from a2a.utils.errors import A2AError, TaskNotFoundError, UnsupportedOperationEr
 from acts_tool.agent.faults.kinds import HidesError, SwapsError
 from acts_tool.agent.faults.streams import StreamNeverCloses, StreamSkipsTask
 from acts_tool.agent.hooks import CAPABLE, STREAMS, HandlerCall, Names, SeededFault
-from acts_tool.agent.replies import is_terminal, state_of
+from acts_tool.agent.reply_parts import is_terminal, state_of
 
 
 class _InSubscription(SeededFault):

@@ -16,7 +16,7 @@ from a2a.utils.errors import InternalError, TaskNotCancelableError, TaskNotFound
 
 from acts_tool.agent.faults.kinds import DropsFields, HidesError, SwapsError
 from acts_tool.agent.hooks import CAPABLE, HandlerCall, Names, SeededFault
-from acts_tool.agent.replies import is_terminal, state_of, within
+from acts_tool.agent.reply_parts import is_terminal, state_of, within
 
 
 class GetInventsTask(HidesError):

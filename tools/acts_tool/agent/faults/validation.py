@@ -9,7 +9,7 @@ from a2a.utils.errors import InternalError, InvalidParamsError
 
 from acts_tool.agent.faults.kinds import HidesError, SwapsError
 from acts_tool.agent.hooks import CAPABLE, HTTP, SENDS, HandlerCall, IncomingRequest, SeededFault
-from acts_tool.agent.replies import objects
+from acts_tool.agent.reply_parts import objects
 
 
 class AcceptsInvalidParams(SeededFault):

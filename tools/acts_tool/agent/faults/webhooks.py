@@ -6,7 +6,7 @@ from typing import ClassVar
 import httpx
 
 from acts_tool.agent.hooks import CAPABLE, REGISTRATIONS, HandlerCall, Names, SeededFault
-from acts_tool.agent.replies import with_body
+from acts_tool.agent.reply_parts import with_body
 
 
 class _InDelivery(SeededFault):

@@ -7,7 +7,7 @@ from a2a.types import Artifact
 from acts_tool.agent.behaviors import first_text
 from acts_tool.agent.faults.kinds import DropsFields, EditsJson
 from acts_tool.agent.hooks import HTTP, SENDS, HandlerCall, OutgoingReply, SeededFault
-from acts_tool.agent.replies import objects, within
+from acts_tool.agent.reply_parts import objects, within
 from acts_tool.values import Json
 
 

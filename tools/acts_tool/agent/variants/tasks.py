@@ -13,7 +13,7 @@ from a2a.utils.errors import (
 
 from acts_tool.agent.behaviors import first_text
 from acts_tool.agent.hooks import SENDS, HandlerCall, Variant
-from acts_tool.agent.replies import within
+from acts_tool.agent.reply_parts import within
 
 
 class RepliesWithMessages(Variant):

@@ -19,7 +19,7 @@ from acts_tool.agent.hooks import (
     HandlerCall,
     Variant,
 )
-from acts_tool.agent.replies import is_terminal, state_of, with_body, within
+from acts_tool.agent.reply_parts import is_terminal, state_of, with_body, within
 from acts_tool.protocol.hosts import is_loopback
 
 

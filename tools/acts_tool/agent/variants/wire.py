@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from acts_tool.agent.hooks import HTTP, Names, OutgoingReply, Variant
-from acts_tool.agent.replies import objects
+from acts_tool.agent.reply_parts import objects
 
 _MORE_DETAIL = {"@type": "type.googleapis.com/google.rpc.Help", "links": []}
 _CREATED = 201

@@ -3,8 +3,8 @@
 import json
 from uuid import uuid4
 
+from acts_tool.check.judging import error_name, is_crash, refusal_words
 from acts_tool.check.probes import has_ended
-from acts_tool.check.replies import error_name, is_crash, refusal_words
 from acts_tool.check.session import Session
 from acts_tool.client.call import PendingCall
 from acts_tool.language.cards import interface_for

@@ -2,7 +2,7 @@
 
 from acts_tool.protocol.prose import TIMESTAMP_PATTERN
 from acts_tool.scaffold.operations import BY_OPERATION
-from acts_tool.scaffold.steps import (
+from acts_tool.scaffold.pieces import (
     ABSENT,
     CONFIG,
     CONTEXT,
