@@ -16,6 +16,11 @@ class _Missing(Enum):
 MISSING = _Missing.MISSING
 """The value of a field that is not there. It is not null: null exists."""
 
+MAX_DEPTH = 100
+"""Of a file, a card or a reply."""
+RECURSION_LIMIT = 10_000
+"""A value of that depth takes a few thousand frames to check."""
+
 _KINDS = {
     str: "string",
     int: "number",
@@ -69,6 +74,10 @@ def descendants(value: Json, at: KeyPath = ()) -> Iterator[tuple[KeyPath, Json]]
             pending += [((*at, key), item) for key, item in reversed(value.items())]
         elif isinstance(value, list):
             pending += [((*at, index), value[index]) for index in reversed(range(len(value)))]
+
+
+def is_too_deep(value: Json) -> bool:
+    return any(len(path) > MAX_DEPTH for path, _ in descendants(value))
 
 
 def dotted(path: KeyPath) -> str:

@@ -95,3 +95,8 @@ def suggestion(written: str, names: Iterable[str]) -> str:
     names = list(islice(names, 200))
     shown = [code(name) for name in names[:16]] + (["others"] if len(names) > 16 else [])
     return did_you_mean(likeliest(written, names), f"expected {listed(shown, 'or')}" * bool(names))
+
+
+def needs_extra(job: str, extra: str) -> str:
+    install = f'in a clone of acts-tool, run: pip install ".[{extra}]"'
+    return f"{job} needs the extra acts-tool[{extra}]; {install}"

@@ -10,7 +10,8 @@ import click
 from acts_tool import __version__
 from acts_tool.cli.streams import checked_streams
 from acts_tool.errors import ToolError, ToolWarning
-from acts_tool.wording import printable
+from acts_tool.values import RECURSION_LIMIT
+from acts_tool.wording import needs_extra, printable
 
 _SECTIONS = {
     "Write": ("lint", "explain", "fmt", "new", "lsp"),
@@ -75,10 +76,8 @@ class _Commands(click.Group):
             extra = next((name for name in _EXTRAS if module in _EXTRAS[name]), None)
             if extra is None:
                 raise
-            raise _Failure(
-                f"this use of `acts-tool {ctx.invoked_subcommand}` needs the extra "
-                f'acts-tool[{extra}]; in a clone of acts-tool, run: pip install ".[{extra}]"'
-            ) from error
+            use = f"this use of `acts-tool {ctx.invoked_subcommand}`"
+            raise _Failure(needs_extra(use, extra)) from error
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
@@ -103,7 +102,6 @@ def cli() -> None:
 
 
 def main() -> None:
-    # A hundred levels of YAML, the most that is allowed, take a few thousand frames to check.
-    sys.setrecursionlimit(10_000)
+    sys.setrecursionlimit(RECURSION_LIMIT)
     with checked_streams():
         cli()

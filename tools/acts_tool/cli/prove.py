@@ -66,7 +66,7 @@ def command(
     from acts_tool.agent import FAULTS, VARIANTS, find_fault, find_variant
     from acts_tool.language.filters import Filter
     from acts_tool.protocol.requirements import section_named
-    from acts_tool.prove.document import document
+    from acts_tool.prove.document import document, has_failed
     from acts_tool.prove.proof import prove
     from acts_tool.prove.subjects import subject_of
     from acts_tool.provenance import identify
@@ -99,6 +99,5 @@ def command(
         )
         if subjects_only:
             click.echo("Each test was tried only on the faults of its subject.")
-    failing = ["unproven", "idle_tests", "not_counted"] if ids else ["uncaught"]
-    if any(proof[key] for key in [*failing, *(["unproven", "unfair"] if strict else [])]):
+    if has_failed(proof, by_test=bool(ids), strict=strict):
         raise click.exceptions.Exit(1)

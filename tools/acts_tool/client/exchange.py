@@ -12,11 +12,10 @@ import httpx
 from acts_tool.client.access import Access
 from acts_tool.client.errors import OverLimit
 from acts_tool.protocol.prose import ERRORS
-from acts_tool.values import MISSING, Json, child, descendants
+from acts_tool.values import MAX_DEPTH, MISSING, Json, child, is_too_deep
 
 MAX_BYTES = 10 * 1024 * 1024
 MAX_EVENTS = 10_000
-_MAX_DEPTH = 100
 _MAX_LINES = 60
 
 _BY_CODE = {error.code: name for name, error in ERRORS.items()}
@@ -133,15 +132,15 @@ def parse_json(content: bytes) -> Json:
     def refuse(constant: str) -> NoReturn:
         raise ValueError(constant)
 
-    too_deep = OverLimit(f"the agent sent JSON that is nested over {_MAX_DEPTH} levels deep")
+    too_deep = OverLimit(f"the agent sent JSON that is nested over {MAX_DEPTH} levels deep")
     try:
         value = json.loads(content, parse_constant=refuse)
     except ValueError:
         return MISSING
     except RecursionError:
         raise too_deep from None
-    may_be_deep = content.count(b"[") + content.count(b"{") > _MAX_DEPTH
-    if may_be_deep and any(len(path) > _MAX_DEPTH for path, _ in descendants(value)):
+    may_be_deep = content.count(b"[") + content.count(b"{") > MAX_DEPTH
+    if may_be_deep and is_too_deep(value):
         raise too_deep
     return value
 

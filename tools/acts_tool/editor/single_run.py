@@ -16,12 +16,8 @@ from acts_tool.diagnostics import Span
 from acts_tool.editor.workspace import View, Workspace
 from acts_tool.errors import ToolError
 from acts_tool.source.disk import Disk
-from acts_tool.values import Json
-
-_NO_EXTRA = (
-    "running a test needs the extra acts-tool[run]; "
-    'in a clone of acts-tool, run: pip install ".[run]"'
-)
+from acts_tool.values import RECURSION_LIMIT, Json
+from acts_tool.wording import needs_extra
 
 
 class RunSummary(NamedTuple):
@@ -105,7 +101,7 @@ def _unwatched(_total: int, _label: str) -> Iterator[Callable[[], None]]:
 
 
 def _main() -> None:
-    sys.setrecursionlimit(10_000)  # as for the command line
+    sys.setrecursionlimit(RECURSION_LIMIT)
     order = json.load(sys.stdin)
     disk = Disk({Path(name): text.encode("latin-1") for name, text in order["buffers"].items()})
     try:
@@ -113,7 +109,8 @@ def _main() -> None:
     except ToolError as error:
         answer = {"error": str(error)}
     except ModuleNotFoundError as error:
-        answer = {"error": f"{_NO_EXTRA} (there is no module {error.name})"}
+        message = needs_extra("running a test", "run")
+        answer = {"error": f"{message} (there is no module {error.name})"}
     print(json.dumps(answer))
 
 

@@ -31,6 +31,12 @@ def document(proofs: list[Proof], agents: Sequence[type[Hooks]], corpus_digest: 
     }
 
 
+def has_failed(proof: Json, *, by_test: bool, strict: bool) -> bool:
+    """Chosen tests are judged by what each catches, and a corpus by what goes uncaught."""
+    keys = ["unproven", "idle_tests", "not_counted"] if by_test else ["uncaught"]
+    return any(proof[key] for key in [*keys, *(["unproven", "unfair"] if strict else [])])
+
+
 def _fault(fault: type[SeededFault], proofs: list[Proof]) -> Json:
     catchers = [proof for proof in proofs if fault.name in proof.caught]
     return {

@@ -21,7 +21,7 @@ from acts_tool.syntax.failures import (
     unreadable,
 )
 from acts_tool.syntax.scalars import ambiguity, resolve
-from acts_tool.values import Json
+from acts_tool.values import MAX_DEPTH, Json
 from acts_tool.wording import code
 
 DUPLICATE_KEY = Rule(
@@ -54,7 +54,6 @@ MERGE_KEY = Rule(
     """,
 )
 
-MAX_DEPTH = 100
 MAX_NODES = 1_000_000
 
 _CORE_TAG = re.compile(r"!|tag:yaml\.org,2002:(str|int|float|bool|null|map|seq)")

@@ -10,10 +10,10 @@ from acts_tool.check.card.rules import check_card
 from acts_tool.check.card.signatures import verify
 from acts_tool.diagnostics import Diagnostic
 from acts_tool.errors import ToolError
-from acts_tool.syntax.builder import DUPLICATE_KEY, MAX_DEPTH
+from acts_tool.syntax.builder import DUPLICATE_KEY
 from acts_tool.syntax.document import Document
 from acts_tool.syntax.parse import decode, parse
-from acts_tool.values import Json, descendants, dotted
+from acts_tool.values import MAX_DEPTH, Json, dotted, is_too_deep
 
 if TYPE_CHECKING:
     from joserfc.jwk import Key
@@ -49,7 +49,7 @@ def parse_card(content: bytes, name: str) -> Card:
             data = json.loads(content, parse_constant=refuse_constant)
         except (ValueError, RecursionError) as error:
             refuse(f"invalid JSON: {error}")
-        if any(len(path) > MAX_DEPTH for path, _ in descendants(data)):
+        if is_too_deep(data):
             refuse(f"it is nested over {MAX_DEPTH} levels deep")
         text = document.text.removeprefix("\ufeff")
         if _ONLY_IN_JSON.search(text):
