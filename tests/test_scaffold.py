@@ -13,7 +13,7 @@ from acts_tool.protocol.requirements import requirements
 from acts_tool.run.pacing import paced
 from acts_tool.run.reference import try_on_reference
 from acts_tool.run.target import Provided
-from acts_tool.scaffold.skeleton import RECIPES, TestOutline, skeleton
+from acts_tool.scaffold.skeleton import RECIPES, Outline, skeleton
 from tests.samples import document, manifest, rules, write
 
 EXISTING = document("operation: get_agent_card  # keep\nexpect: {status: 200}") + "# The end.\n"
@@ -53,7 +53,7 @@ def test_bad_input_changes_nothing(acts, arguments):
 
 def skeletons(names):
     tests = [
-        skeleton(f"CORE-NEW-{number:03}", TestOutline(requirements()[name]))
+        skeleton(f"CORE-NEW-{number:03}", Outline(requirements()[name]))
         for number, name in enumerate(names, 1)
     ]
     suites = [{"id": "new", "name": "New", "tests": tests}]

@@ -46,12 +46,12 @@ def command(
     from acts_tool.language.discover import corpus_folder, is_acts_file
     from acts_tool.protocol.requirements import requirement_named
     from acts_tool.scaffold import new_test
-    from acts_tool.scaffold.skeleton import TestOutline
+    from acts_tool.scaffold.skeleton import Outline
 
     about = requirement_named(requirement) if requirement is not None else None
     if about and prefix and not path and (is_acts_file(Path(prefix)) or Path(prefix).is_dir()):
         path, prefix = Path(prefix), None
-    wanted = TestOutline(about, operation, name, level)
+    wanted = Outline(about, operation, name, level)
     given, disk = file or path, Disk()
     target = absolute(given) if given and not given.is_dir() else None
     folder = absolute(given) if given else find_settings().corpus

@@ -14,7 +14,7 @@ from acts_tool.language.model import File, Test
 from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.protocol.model import built_in_model
 from acts_tool.provenance import is_mirrored
-from acts_tool.scaffold.skeleton import TestOutline, skeleton
+from acts_tool.scaffold.skeleton import Outline, skeleton
 from acts_tool.source.disk import Disk, write_file
 from acts_tool.syntax.rewrite import rewrite
 from acts_tool.syntax.splices import block_lines
@@ -31,7 +31,7 @@ class Added:
     """Set if the file was added to it."""
 
 
-def new_test(prefix: str | None, wanted: TestOutline, path: Path | None, folder: Path) -> Added:
+def new_test(prefix: str | None, wanted: Outline, path: Path | None, folder: Path) -> Added:
     """With no path, the file in `folder` that has most tests with the prefix, or a new one."""
     if prefix is not None and not _PREFIX.fullmatch(prefix):
         raise ToolError(
@@ -67,7 +67,7 @@ def new_test(prefix: str | None, wanted: TestOutline, path: Path | None, folder:
     return Added(test["id"], path, manifest if len(contents) > 1 else None)
 
 
-def _prefix_for(wanted: TestOutline, tests: list[Test]) -> str:
+def _prefix_for(wanted: Outline, tests: list[Test]) -> str:
     """That of most tests of the requirement's section, or else one made from its id."""
     if wanted.requirement is None:
         raise ToolError("give an id's prefix, such as CORE-SEND, or `--requirement`")

@@ -40,7 +40,7 @@ _UNFINISHED = "TODO: these steps only come near the requirement. Make them check
 _KEEP_WORKING = ("tck-cancel", "tck-long-running")
 
 
-class TestOutline(NamedTuple):
+class Outline(NamedTuple):
     """What a new test is to be. What is left out follows from the requirement."""
 
     requirement: Requirement | None = None
@@ -61,7 +61,7 @@ class TestOutline(NamedTuple):
         return bool(self.requirement) and not self.own_recipe
 
 
-def skeleton(test_id: str, wanted: TestOutline) -> Json:
+def skeleton(test_id: str, wanted: Outline) -> Json:
     requirement, operation = wanted.requirement, wanted.operation or "send_message"
     if requirement:
         nearest = BY_OPERATION[operation] if wanted.operation else _nearest(requirement)
