@@ -57,6 +57,8 @@ class Action:
     """False if the params hold something whose effect the rules do not know."""
     overlaps: bool = False
     """Whether later requests may change its task while it is still open."""
+    is_background: bool = False
+    """Whether the next request may be made before this one has ended."""
     reads_to_end: bool = True
     stays_open: bool = False
     """Whether the step fails if the agent closes the stream."""

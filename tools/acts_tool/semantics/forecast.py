@@ -179,6 +179,7 @@ class _Walk:
             None if is_template(version) else version,
             is_understood=_is_understood(step, self.test.version),
             overlaps=step.is_background and step.index < self.last_change,
+            is_background=step.is_background,
             reads_to_end=all(
                 s.disconnect_after is None and s.stays_open_ms is None for s in step.streams
             ),
@@ -265,7 +266,7 @@ def _takes_a_while(s: Situation) -> bool:
         bool(action.polls)
         or action.operation == DELIVERIES
         or action.stays_open
-        or (action.waits and not (is_instant or action.overlaps))
+        or (action.waits and not (is_instant or action.is_background))
     )
 
 

@@ -9,6 +9,7 @@ from acts_tool.semantics.actions import (
     DELETE_CONFIG,
     DELIVERIES,
     INLINE_CONFIG,
+    SEND,
     SENDS,
     Action,
 )
@@ -115,10 +116,10 @@ class Situation:
         if action.operation in (*SENDS, CANCEL):
             self._change()
         self._configure()
-        course = task.course
-        if action.waits and course.rests_in and course.rests_in <= AT_REST and not action.overlaps:
+        course, is_over = task.course, not (action.overlaps or action.is_background)
+        if action.waits and course.rests_in and course.rests_in <= AT_REST and is_over:
             course, task.may_be_stale = Course(course.rests_in, course.rests_in), False
-        if seen and not action.overlaps:
+        if seen and is_over:
             is_doubtful = task.may_be_stale and not seen <= TERMINAL
             course = Course() if is_doubtful and seen & AT_REST else course.after_seeing(seen)
         if course != task.course:
@@ -141,7 +142,8 @@ class Situation:
         world, task = self.world, self.task
         if is_task is None and task.behavior and task.behavior.reply:
             is_task = task.behavior.reply == "task"
-        task.exists = bool(is_task) and not self.twin
+        is_under_way = self.action.is_background and self.action.operation == SEND
+        task.exists = bool(is_task) and not (self.twin or is_under_way)
         if is_task is False:
             task.id = None
         if task.id is not None:

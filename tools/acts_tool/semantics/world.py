@@ -85,7 +85,7 @@ class Task:
     may_be_stale: bool = False
     """Whether it may still show the state that it had before the last message."""
     exists: bool = True
-    """False if the message that would have made it may have got a Message or an error."""
+    """False if the message that would have made it may get a Message or an error, or be under way."""
     texts: list[str | None] = field(default_factory=list)
     """Of the client's messages."""
     configs: dict[object, Config] = field(default_factory=dict)
