@@ -42,7 +42,7 @@ from acts_tool.semantics.rule import Hang, Refusal, Statement
 from acts_tool.semantics.rules import statements
 from acts_tool.semantics.situation import Ids, Situation
 from acts_tool.semantics.states import ANY_STATE, CANCELED
-from acts_tool.semantics.world import FOREIGN_TASK, Absence, Course, World
+from acts_tool.semantics.world import FOREIGN_TASK, Absence, Course, Page, World
 from acts_tool.values import MISSING, Json
 from acts_tool.wording import code
 
@@ -220,7 +220,8 @@ class _Walk:
             self.world.pages.clear()
         for path, name in named if action.operation == LIST else ():
             if path[-1] == "nextPageToken":
-                self.world.pages[name] = action, ids
+                before = self.world.pages.get(action.text("pageToken") or "")
+                self.world.pages[name] = Page(action, ids, before.number + 1 if before else 1)
 
     def learn(self, step: Operation | Raw | Webhook, situation: Situation, said: Forecast) -> None:
         accepts_error = isinstance(step, RequestStep) and step.outcome.accepts_error
@@ -243,6 +244,7 @@ class _Walk:
                 seen = ANY_STATE
             is_task = True if seen != ANY_STATE or situation.ids.task else None
             self.turn_page(step, said.action)
+            situation.task.timestamps.update(_timestamps(step))
             situation.accept(seen if seen != ANY_STATE else None, is_task=is_task)
 
 
@@ -258,6 +260,14 @@ def own_id(operation: str | None, capture: Capture) -> str | None:
     if key == "taskId" and "message" not in holders:
         return "task"
     return "context" if key == "contextId" else None
+
+
+def _timestamps(step: Step) -> Iterator[str]:
+    """The captures of when the step's own task got its status."""
+    for capture in step.captures:
+        holders, last = capture.path[:-2], capture.path[-2:]
+        if last == ("status", "timestamp") and all(holder in HOLDERS for holder in holders):
+            yield str(Reference(step.id, capture.name))
 
 
 def _takes_a_while(s: Situation) -> bool:

@@ -85,9 +85,11 @@ class Task:
     may_be_stale: bool = False
     """Whether it may still show the state that it had before the last message."""
     exists: bool = True
-    """False if the message that would have made it may get a Message or an error, or be under way."""
+    """False if the message that would make it may get a Message or an error, or be under way."""
     texts: list[str | None] = field(default_factory=list)
     """Of the client's messages."""
+    timestamps: set[str] = field(default_factory=set)
+    """Those that its status has had."""
     configs: dict[object, Config] = field(default_factory=dict)
     knows_configs: bool = False
 
@@ -98,6 +100,13 @@ class Conversation:
     is_private: bool
     """Whether nobody else can know its id, so that it holds only the tasks that are known."""
     tasks: list[Task] = field(default_factory=list)
+
+
+class Page(NamedTuple):
+    listed_by: Action
+    ids: list[str]
+    number: int
+    """From 1. At least this, if the pages before it are not known."""
 
 
 @dataclass(eq=False)
@@ -120,8 +129,8 @@ class World:
     contexts: dict[str, Conversation] = field(default_factory=dict)
     messages: dict[str, Task] = field(default_factory=dict)
     """The task that each of the client's `messageId`s started."""
-    pages: dict[str, tuple[Action, list[str]]] = field(default_factory=dict)
-    """For each page token, the request that got it and the ids on that page."""
+    pages: dict[str, Page] = field(default_factory=dict)
+    """By the token for the next one."""
     latest: list[Task] = field(default_factory=list)
     """The tasks since the last request that could not be followed, the newest last."""
     is_complete: bool = True

@@ -24,7 +24,7 @@ from acts_tool.semantics.trees import (
     one_of,
     wherever,
 )
-from acts_tool.semantics.world import FOREIGN_TASK, MOST_FOLLOWED, Task
+from acts_tool.semantics.world import FOREIGN_TASK, MOST_FOLLOWED, Page, Task
 from acts_tool.values import lookup
 from acts_tool.wording import plural
 
@@ -48,6 +48,10 @@ def _page_size(action: Action) -> int:
     return size if size and size > 0 else LARGEST_PAGE_SIZE
 
 
+def _page_before(s: Situation) -> Page | None:
+    return s.world.pages.get(s.action.text("pageToken") or "")
+
+
 def _matches(s: Situation) -> _Matches | None:
     action, name = s.action, s.action.text("contextId")
     context, since = s.world.contexts.get(name or ""), action.text("statusTimestampAfter") or ""
@@ -62,8 +66,10 @@ def _matches(s: Situation) -> _Matches | None:
     state = action.text("status")
     wanted = frozenset([state]) if state in ANY_STATE and state else ANY_STATE
     is_timeless = not action.has("statusTimestampAfter") or (year and year < _PRESENT[0])
-    is_exact = is_timeless and (state in ANY_STATE or not action.has("status"))
-    sure = [t for t in context.tasks if t.exists and t.course.states <= wanted and is_exact]
+    is_exact = state in ANY_STATE or not action.has("status")
+    # The bound is inclusive, so a task is never older than a timestamp of its own.
+    recent = (task for task in context.tasks if is_timeless or since in task.timestamps)
+    sure = [task for task in recent if task.exists and task.course.states <= wanted and is_exact]
     possible = [task for task in context.tasks if task.course.states & wanted]
     # An agent that is not scripted may add tasks of its own.
     is_closed = (
@@ -132,12 +138,13 @@ def list_holds_no_more_than_the_context(s: Situation) -> Iterator[Prediction]:
         wherever(("totalSize",), Assertion("lte", count)),
     ]
     yield Prediction("list.holds-matches", "body", all_of(*trees), why, cause)
+    listed = page.number if (page := _page_before(s)) else 0  # a page holds a task or more
     if count <= 1 and _page_size(action) > count:
         why = f"{why}, so this is the last page"
         tree = member("nextPageToken", equals(""))
         yield Prediction("list.last-token-empty", "body", tree, why, cause)
-    elif count < _page_size(action):
-        why = f"{why}, so they fit on this page"
+    elif count - listed <= _page_size(action):
+        why = f"{why}, so none is left for another page"
         tree = member("nextPageToken", equals(""))
         yield Prediction("list.last-token-empty", "body", tree, why, cause, "likely")
     inside = {task.id for task in matches.possible}
@@ -187,11 +194,10 @@ def list_hides_other_users_tasks(s: Situation) -> Iterator[Prediction]:
 
 @rule(LIST, about="id")
 def next_page_repeats_nothing(s: Situation) -> Iterator[Prediction]:
-    cause, ids = s.world.pages.get(s.action.text("pageToken") or "", (None, []))
-    if cause and ids:
-        why = f"this page comes after that of {cause.name}, which held that task"
-        tree = on_task(s.action, ("id",), negate(one_of(ids)))
-        yield Prediction("list.cursor-pages", "body", tree, why, cause, "likely")
+    if (page := _page_before(s)) and page.ids:
+        why = f"this page comes after that of {page.listed_by.name}, which held that task"
+        tree = on_task(s.action, ("id",), negate(one_of(page.ids)))
+        yield Prediction("list.cursor-pages", "body", tree, why, page.listed_by, "likely")
 
 
 @rule(LIST, about="id state")

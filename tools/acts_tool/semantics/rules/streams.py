@@ -168,6 +168,16 @@ def false_flags_may_be_left_out(s: Situation) -> Iterator[Freedom]:
         yield Freedom("data.required-present", "events", unset, why)
 
 
+@rule(STREAM, about="append")
+def first_chunk_appends_to_nothing(s: Situation) -> Iterator[Prediction]:
+    action, behavior = s.action, s.behavior
+    if behavior and behavior.artifact_updates and action.starts_task and action.reads_to_end:
+        why = "the first chunk of an artifact has nothing to append to"
+        first = all_of(has(), member("append", negate(equals(True))))
+        tree = along((*_EVERY, "artifactUpdate"), first)
+        yield Prediction("events.append-extends", "events", tree, why, strength="likely")
+
+
 @rule(*STREAMS, about="state")
 def first_state_may_be_either(s: Situation) -> Iterator[Freedom]:
     action = s.action

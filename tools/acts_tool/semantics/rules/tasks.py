@@ -8,7 +8,7 @@ from acts_tool.protocol.prose import TIMESTAMP_PATTERN
 from acts_tool.semantics.actions import CANCEL, GET, LIST, SEND, SENDS, STREAM, SUBSCRIBE
 from acts_tool.semantics.rule import Freedom, Prediction, rule
 from acts_tool.semantics.situation import Situation
-from acts_tool.semantics.states import named
+from acts_tool.semantics.states import ANY_STATE, named
 from acts_tool.semantics.trees import (
     ABSENT,
     EVENTFUL,
@@ -107,8 +107,10 @@ def behavior_makes_its_artifacts(s: Situation) -> Iterator[Prediction | Freedom]
 
 @rule(SEND, GET, about="artifacts")
 def artifacts_may_come_later(s: Situation) -> Iterator[Freedom]:
-    if s.behavior and s.shown.rests_in and not (_is_finished(s) or s.action.polls):
+    if s.behavior and s.shown.rests_in and not _is_finished(s):
         likely = s.world.likely_states(s.task, s.shown, 0 if s.action.starts_task else None)
+        if poll := s.action.polls:  # one that any state ends may be waiting for the artifact
+            likely &= poll.until if poll.until != ANY_STATE else frozenset()
         if likely - s.shown.rests_in:
             why = "the task may still be at work, with no artifact yet"
             tree = _each_lacks(s, ("artifacts",))
