@@ -1,4 +1,4 @@
-INHERIT: tools/acts_tool/catalogue/theme.yml
+INHERIT: tools/acts_tool/publish/catalogue/theme.yml
 
 site_name: acts-tool
 site_description: Lint, format, diff, mirror, run and publish ACTS tests for the A2A agent protocol
@@ -8,7 +8,7 @@ theme:
   features: [navigation.tabs, navigation.sections, toc.follow, content.code.copy]
 
 hooks:
-  - tools/acts_tool/catalogue/plugin.py
+  - tools/acts_tool/publish/catalogue/plugin.py
 
 extra:
   catalogue:

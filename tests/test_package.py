@@ -42,4 +42,4 @@ def test_an_installed_copy_lints_its_own_corpus(root, git, tmp_path, origin):
     command = [sys.executable, "-S", "-c", script, "lint", "--strict", target / "acts_tool/corpus"]
     printed = subprocess.check_output(command, cwd=tmp_path, text=True)
     assert printed.startswith("No findings in ")
-    assert (target / "acts_tool/catalogue/templates/index.html").is_file()
+    assert (target / "acts_tool/publish/catalogue/templates/index.html").is_file()

@@ -15,7 +15,7 @@ from pathlib import Path
 from lsprotocol import types
 
 from tests.benchmarks.measure import BIN, ROOT, once, scaled
-from tests.lsp.client import Editor, position
+from tests.editor.client import Editor, position
 
 # Typed key by key as the last step of a test, then taken back. Much of it is broken on the way.
 TYPED = """

@@ -2,9 +2,9 @@
 
 import pytest
 
+from acts_tool.core.values import descendants
 from acts_tool.language.keys import blocks, key_at
 from acts_tool.language.schema import schema
-from acts_tool.values import descendants
 
 STEP = ("suites", 0, "tests", 0, "steps", 0)
 

@@ -115,7 +115,7 @@ def outcome(call):
 
 
 if __name__ == "__main__":
-    from acts_tool.lint.rules import RULES
+    from acts_tool.analysis.lint.rules import RULES
 
     calls = {}
     for call in CALLS:

@@ -9,9 +9,9 @@ import click
 
 from acts_tool import __version__
 from acts_tool.cli.streams import checked_streams
-from acts_tool.errors import ToolError, ToolWarning
-from acts_tool.values import RECURSION_LIMIT
-from acts_tool.wording import needs_extra, printable
+from acts_tool.core.errors import ToolError, ToolWarning
+from acts_tool.core.values import RECURSION_LIMIT
+from acts_tool.core.wording import needs_extra, printable
 
 _SECTIONS = {
     "Write": ("lint", "explain", "fmt", "new", "lsp"),

@@ -11,8 +11,8 @@ from acts_tool.cli.console import notice
 from acts_tool.protocol.prose import CARD_PATH
 
 if TYPE_CHECKING:
-    from acts_tool.agent import Agent
-    from acts_tool.agent.lineup import AgentSetup
+    from acts_tool.live.agent import Agent
+    from acts_tool.live.agent.setup_spec import AgentSetup
 
 
 @click.command("agent")
@@ -78,7 +78,7 @@ def command(
     \b
         acts-tool agent sound locked:profile=auth odd:fault=ignores-history-length
     """
-    from acts_tool.agent.lineup import AgentSetup, check_names
+    from acts_tool.live.agent.setup_spec import AgentSetup, check_names
 
     written = [agent.partition(":") for agent in agents]
     check_names(name for name, _, _ in written)
@@ -91,7 +91,7 @@ def command(
 
 
 async def _serve_until_stopped(lineup: dict[str, "AgentSetup"], hosts: tuple[str, ...]) -> None:
-    from acts_tool.agent.forwarding import Forwarding
+    from acts_tool.live.agent.forwarding import Forwarding
 
     stopped = asyncio.Event()
     with suppress(NotImplementedError):  # Windows has only Ctrl-C.
@@ -108,7 +108,7 @@ async def _serve_until_stopped(lineup: dict[str, "AgentSetup"], hosts: tuple[str
 
 
 def _described(name: str, agent: "Agent") -> str:
-    from acts_tool.agent import FAULTS, VARIANTS
+    from acts_tool.live.agent import FAULTS, VARIANTS
 
     facts = {
         **({"Name": name} if name else {}),

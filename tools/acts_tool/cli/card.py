@@ -9,17 +9,17 @@ import click
 from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.cli.inputs import STDIN, open_inputs
 from acts_tool.cli.options import agent_from, agent_options, url_from
-from acts_tool.errors import ToolError
+from acts_tool.core.errors import ToolError
+from acts_tool.core.source import MAX_BYTES
+from acts_tool.core.source.disk import Disk, absolute
+from acts_tool.core.values import Json
+from acts_tool.core.wording import one_line, plural
 from acts_tool.resources import CORPUS
-from acts_tool.source import MAX_BYTES
-from acts_tool.source.disk import Disk, absolute
-from acts_tool.values import Json
-from acts_tool.wording import one_line, plural
 
 if TYPE_CHECKING:
     from joserfc.jwk import Key
 
-    from acts_tool.check.card.report import Card
+    from acts_tool.live.check.card.report import Card
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 
@@ -55,10 +55,10 @@ def command(
     URL is the agent's or the card's, and needs acts-tool[run]. PATH is a corpus; by default, the
     one in the package. The exit code is 1 if the card has errors.
     """
-    from acts_tool.check.card.applicability import applicability
-    from acts_tool.check.card.old import is_old
-    from acts_tool.check.card.report import card_report
     from acts_tool.language.load import load
+    from acts_tool.live.check.card.applicability import applicability
+    from acts_tool.live.check.card.old import is_old
+    from acts_tool.live.check.card.report import card_report
 
     if given["env"] or name is None:  # the only argument is then the corpus
         name, path = url_from(path and name, given["env"]), name
@@ -89,14 +89,14 @@ def command(
 
 
 def keys_from(jwks: str | None) -> "list[Key] | None":
-    from acts_tool.check.card.signatures import load_keys
-    from acts_tool.schemas import read_json
+    from acts_tool.core.schemas import read_json
+    from acts_tool.live.check.card.signatures import load_keys
 
     return None if jwks is None else load_keys(read_json(Disk(), absolute(jwks)), jwks)
 
 
 def _read(name: str) -> "Card":
-    from acts_tool.check.card.report import parse_card
+    from acts_tool.live.check.card.report import parse_card
 
     path = absolute(name)
     source = Disk({path: sys.stdin.buffer.read(MAX_BYTES + 1)} if name == STDIN else {})
@@ -109,14 +109,14 @@ def _read(name: str) -> "Card":
 
 
 def _fetched(url: str, timeout: float, given: dict[str, Any], asks: bool) -> "Card":
-    from acts_tool.check.card.fetch import fetch_card
+    from acts_tool.live.check.card.fetch import fetch_card
 
     return fetch_card(*agent_from(url, **given), timeout, notice, asks=asks)
 
 
 def _migrate(old: "Card") -> None:
-    from acts_tool.check.card.migrate import migrate
-    from acts_tool.check.card.report import findings
+    from acts_tool.live.check.card.migrate import migrate
+    from acts_tool.live.check.card.report import findings
 
     new = migrate(old.data)
     click.echo(old.masked(json.dumps(new.card, indent=2)))

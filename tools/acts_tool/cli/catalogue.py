@@ -7,7 +7,7 @@ import click
 
 from acts_tool.cli.console import notice
 from acts_tool.cli.inputs import open_corpus, rev_option
-from acts_tool.wording import plural, printable
+from acts_tool.core.wording import plural, printable
 
 
 @click.command("catalogue")
@@ -32,10 +32,10 @@ def command(path: str | None, rev: str | None, out: Path, proof: Path | None) ->
     It has filters, search, each request as it goes on the wire, coverage of the specification,
     and catalogue.json. PATH is the corpus: by default that of the settings, else the one here.
     """
-    from acts_tool.catalogue.build import build_site, earlier_files
-    from acts_tool.catalogue.facts import gather
-    from acts_tool.catalogue.proof import read_proof
-    from acts_tool.lint import Options
+    from acts_tool.analysis.lint import Options
+    from acts_tool.publish.catalogue.build import build_site, earlier_files
+    from acts_tool.publish.catalogue.facts import gather
+    from acts_tool.publish.catalogue.proof import read_proof
 
     earlier_files(out)
     source, paths, settings = open_corpus(path, rev)

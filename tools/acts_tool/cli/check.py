@@ -8,14 +8,14 @@ import click
 from acts_tool.cli.card import jwks_option, keys_from
 from acts_tool.cli.console import format_option, print_json, styled
 from acts_tool.cli.options import agent_from, agent_options
-from acts_tool.errors import ToolError
+from acts_tool.core.errors import ToolError
+from acts_tool.core.source.disk import Disk, absolute
+from acts_tool.core.values import Json
+from acts_tool.core.wording import listed, one_line, plural
 from acts_tool.language.vocabulary import TRANSPORTS
-from acts_tool.source.disk import Disk, absolute
-from acts_tool.values import Json
-from acts_tool.wording import listed, one_line, plural
 
 if TYPE_CHECKING:
-    from acts_tool.check.extensions import ExtensionOptions
+    from acts_tool.live.check.extensions import ExtensionOptions
 
 _COLOURS = {"pass": "green", "fail": "red", "warn": "yellow", "skip": "cyan"}
 _INDENT = " " * 6
@@ -71,7 +71,7 @@ def command(
     URL is the agent's or its card's. The agent needs no script, and works on two messages for
     each binding. The exit code is 1 if a check fails, and 2 if there is no verdict.
     """
-    from acts_tool.check.agent import check_agent
+    from acts_tool.live.check.agent import check_agent
 
     wanted, keys = _wanted(uris, a2ui, catalogs, schemas), keys_from(jwks)
     url, access = agent_from(url, **given)
@@ -90,15 +90,15 @@ def command(
 def _wanted(
     uris: tuple[str, ...], a2ui: bool, catalogs: tuple[str, ...], schemas: tuple[str, ...]
 ) -> "ExtensionOptions":
-    from acts_tool.check.data_schema import DataSchema
-    from acts_tool.check.extensions import NEEDS_A2UI, ExtensionOptions, has_a2ui_core
-    from acts_tool.schemas import read_json
+    from acts_tool.core.schemas import read_json
+    from acts_tool.live.check.data_schema import DataSchema
+    from acts_tool.live.check.extensions import NEEDS_A2UI, ExtensionOptions, has_a2ui_core
 
     if (a2ui or catalogs) and not has_a2ui_core():
         raise ToolError(f'{NEEDS_A2UI}; in a clone of acts-tool, run: pip install ".[a2ui]"')
     own_catalogs, own_schemas = [], []
     for name in catalogs:
-        from acts_tool.check.a2ui.renderer import load_catalog
+        from acts_tool.live.check.a2ui.renderer import load_catalog
 
         own_catalogs.append(load_catalog(read_json(Disk(), absolute(name)), name))
     for pair in schemas:

@@ -9,8 +9,8 @@ from typing import Any, TextIO, TypeVar
 
 import click
 
-from acts_tool.values import Json
-from acts_tool.wording import printable
+from acts_tool.core.values import Json
+from acts_tool.core.wording import printable
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -43,7 +43,7 @@ def print_json(document: Json) -> None:
 
 
 def print_diff(name: str, old: str, new: str) -> None:
-    from acts_tool.source.patch import hunks
+    from acts_tool.core.source.patch import hunks
 
     colours = {"+": "green", "-": "red", "@": "cyan"}
     lines = hunks(*(text.replace("\r\n", "\n") for text in (old, new)))

@@ -8,16 +8,16 @@ import click
 
 from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.cli.inputs import open_corpus, rev_option
-from acts_tool.errors import ToolError
+from acts_tool.core.errors import ToolError
+from acts_tool.core.settings import find_settings
+from acts_tool.core.source.disk import Disk
+from acts_tool.core.wording import one_line, plural
 from acts_tool.language.discover import is_acts_file
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.resources import CORPUS
-from acts_tool.settings import find_settings
-from acts_tool.source.disk import Disk
-from acts_tool.wording import one_line, plural
 
 if TYPE_CHECKING:
-    from acts_tool.coverage import Covered, Tally
+    from acts_tool.analysis.coverage import Covered, Tally
 
 _COLOURS = {"tested": "green", "explained": "yellow", "untested": "red"}
 
@@ -61,11 +61,11 @@ def command(
     some can have no test. PATH is a corpus or one of its files; by default the one below the
     current folder, or else the one in the package.
     """
-    from acts_tool.coverage import FORMAT, coverage, read_notes, tallies
+    from acts_tool.analysis.coverage import FORMAT, coverage, read_notes, tallies
+    from acts_tool.analysis.lint import Options
+    from acts_tool.analysis.lint.health import Health
     from acts_tool.language.load import load
     from acts_tool.language.not_corpus import require_corpus
-    from acts_tool.lint import Options
-    from acts_tool.lint.health import Health
     from acts_tool.protocol.requirements import in_section, section_named
 
     wanted = {each for name in sections for each in in_section(section_named(name).number)}

@@ -6,9 +6,9 @@ from unicodedata import combining, east_asian_width
 
 import click
 
+from acts_tool.analysis.lint.located import LocatedDiagnostic, Location
 from acts_tool.cli.console import styled
-from acts_tool.lint.located import LocatedDiagnostic, Location
-from acts_tool.wording import printable
+from acts_tool.core.wording import printable
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
 _WIDEST_SOURCE = 120

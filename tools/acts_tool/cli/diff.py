@@ -6,8 +6,8 @@ import click
 
 from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.cli.inputs import skip_garbage_collection
-from acts_tool.settings import find_settings
-from acts_tool.wording import code, suggestion
+from acts_tool.core.settings import find_settings
+from acts_tool.core.wording import code, suggestion
 
 _STYLES: dict[str, dict[str, object]] = {
     "urgent": {"bold": True},
@@ -19,7 +19,7 @@ _STYLES: dict[str, dict[str, object]] = {
 
 
 def _verdicts(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str]:
-    from acts_tool.diff.changes import VERDICTS
+    from acts_tool.analysis.diff.changes import VERDICTS
 
     names = [name.strip() for value in values for name in value.split(",") if name.strip()]
     for name in names:
@@ -74,11 +74,11 @@ def command(
     Verdicts: added, removed, renamed, prose, equivalent, stricter, weaker, mixed, different (the
     requests changed), unknown.
     """
-    from acts_tool.diff import compare, summary, terminal
-    from acts_tool.diff.comment import comment
-    from acts_tool.diff.document import document
-    from acts_tool.diff.sides import open_sides
-    from acts_tool.lint import Options
+    from acts_tool.analysis.diff import compare, summary, terminal
+    from acts_tool.analysis.diff.comment import comment
+    from acts_tool.analysis.diff.document import document
+    from acts_tool.analysis.diff.sides import open_sides
+    from acts_tool.analysis.lint import Options
 
     if not proves:  # agents leave garbage
         skip_garbage_collection()
@@ -95,7 +95,7 @@ def command(
     proof = None
     if proves:
         from acts_tool.cli.options import progress
-        from acts_tool.prove.review import review
+        from acts_tool.live.prove.review import review
 
         proof = review(comparison, before.selection, after.selection, options, progress)
     if output == "json":

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import click
 
 from acts_tool.cli.console import format_option, styled
-from acts_tool.errors import ToolError
-from acts_tool.wording import code, did_you_mean, likeliest
+from acts_tool.core.errors import ToolError
+from acts_tool.core.wording import code, did_you_mean, likeliest
 
 if TYPE_CHECKING:
-    from acts_tool.diagnostics import Rule
+    from acts_tool.core.diagnostics import Rule
     from acts_tool.protocol.requirements import Requirement
 
 
@@ -25,10 +25,10 @@ def command(name: str | None, output: str) -> None:
     expect_webhook.min_count picks one of a key's meanings. A section's number, such as 3.1.6,
     lists its requirements, and an id such as subscribe.task-first shows one.
     """
+    from acts_tool.analysis.lint.manual import rule_section, rules_page
+    from acts_tool.analysis.lint.rules import RULES, TOPICS
     from acts_tool.language.keys import key_names, keys_named
     from acts_tool.language.manual import key_section, keys_page
-    from acts_tool.lint.manual import rule_section, rules_page
-    from acts_tool.lint.rules import RULES, TOPICS
     from acts_tool.protocol.requirements import TAG_PREFIX, requirements
 
     if name and (requirement := requirements().get(name.removeprefix(TAG_PREFIX))):

@@ -7,10 +7,10 @@ import click
 
 from acts_tool.cli.console import notice, print_diff, styled
 from acts_tool.cli.inputs import STDIN, open_inputs, skip_garbage_collection
-from acts_tool.wording import plural
+from acts_tool.core.wording import plural
 
 if TYPE_CHECKING:
-    from acts_tool.fmt.files import FileResult, FileStatus
+    from acts_tool.analysis.fmt.files import FileResult, FileStatus
 
 
 @click.command("fmt")
@@ -26,7 +26,7 @@ def command(names: tuple[str, ...], check: bool, diff: bool, stdin_filename: str
 
     Exit codes: 0 done, 1 a file would change (--check, --diff), 2 a file could not be formatted.
     """
-    from acts_tool.fmt.files import format_files
+    from acts_tool.analysis.fmt.files import format_files
 
     is_piped, is_dry = STDIN in names, check or diff
     if is_piped and len(names) > 1:

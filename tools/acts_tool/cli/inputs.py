@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import click
 
-from acts_tool.errors import ToolError
-from acts_tool.settings import Settings, find_settings
-from acts_tool.source import MAX_BYTES, Source
-from acts_tool.source.disk import Disk, absolute
+from acts_tool.core.errors import ToolError
+from acts_tool.core.settings import Settings, find_settings
+from acts_tool.core.source import MAX_BYTES, Source
+from acts_tool.core.source.disk import Disk, absolute
 
 STDIN = "-"
 
@@ -45,7 +45,7 @@ def open_inputs(
         return Inputs(Disk(unsaved, is_relative), paths, settings)
     if STDIN in names:
         raise ToolError("standard input has no revision; leave out `--rev`")
-    from acts_tool.source.git import Revision
+    from acts_tool.core.source.git import Revision
 
     place = next(folder for folder in (paths[0], *paths[0].parents) if folder.is_dir())
     return Inputs(Revision.open(place, rev), [path.resolve() for path in paths], settings)

@@ -11,16 +11,16 @@ import click
 from acts_tool.cli.check import label
 from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.cli.options import agent_from, agent_options, url_from, webhook_options
-from acts_tool.errors import ToolError
-from acts_tool.interop.edges import MODES, chosen_edges
+from acts_tool.core.errors import ToolError
+from acts_tool.core.source.disk import write_file
+from acts_tool.core.values import Json
+from acts_tool.core.wording import one_line
 from acts_tool.language.vocabulary import TRANSPORTS
-from acts_tool.source.disk import write_file
-from acts_tool.values import Json
-from acts_tool.wording import one_line
+from acts_tool.live.interop.edges import MODES, chosen_edges
 
 if TYPE_CHECKING:
-    from acts_tool.agent.lineup import AgentSetup
-    from acts_tool.interop.session import Running, Traversal
+    from acts_tool.live.agent.setup_spec import AgentSetup
+    from acts_tool.live.interop.session import Running, Traversal
 
 _REFERENCE = "reference"
 _PLAYGROUND = (f"alice={_REFERENCE}", f"bob={_REFERENCE}")
@@ -99,8 +99,8 @@ def command(
     """
     import asyncio
 
-    from acts_tool.interop.report import as_markdown, report_of
-    from acts_tool.interop.session import traverse
+    from acts_tool.live.interop.report import as_markdown, report_of
+    from acts_tool.live.interop.session import traverse
 
     if webhook_url and not webhook_listen:
         raise click.UsageError("--webhook-url needs --webhook-listen")
@@ -145,8 +145,8 @@ def _among(known: tuple[str, ...], wanted: tuple[str, ...]) -> list[str]:
 
 
 def _lineup(agents: tuple[str, ...], given: dict[str, Any]) -> dict[str, "Running | AgentSetup"]:
-    from acts_tool.agent.lineup import AgentSetup, check_names
-    from acts_tool.interop.session import Running
+    from acts_tool.live.agent.setup_spec import AgentSetup, check_names
+    from acts_tool.live.interop.session import Running
 
     written = [agent.partition("=") for agent in agents]
     if not all(place and "/" not in name for name, _, place in written):
@@ -181,7 +181,7 @@ def _hop_by_hop(traversal: "Traversal") -> Iterator[str]:
 
 
 def _print(report: Json) -> None:
-    from acts_tool.interop.report import causes, heading_of, matrix, roster, tally
+    from acts_tool.live.interop.report import causes, heading_of, matrix, roster, tally
 
     _print_table(roster(report))
     _print_table(matrix(report))

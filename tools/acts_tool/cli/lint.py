@@ -16,13 +16,13 @@ from acts_tool.cli.inputs import (
     skip_garbage_collection,
     stdin_name_option,
 )
-from acts_tool.source.disk import Disk, write_file
-from acts_tool.wording import plural
+from acts_tool.core.source.disk import Disk, write_file
+from acts_tool.core.wording import plural
 
 if TYPE_CHECKING:
+    from acts_tool.analysis.lint import LocatedDiagnostic, Options
+    from acts_tool.analysis.lint.baseline import Baseline
     from acts_tool.language.load import Selection
-    from acts_tool.lint import LocatedDiagnostic, Options
-    from acts_tool.lint.baseline import Baseline
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -62,9 +62,9 @@ def command(
     settings is checked, else the current folder. `acts-tool explain` lists the rules.
     """
     skip_garbage_collection()
+    from acts_tool.analysis.lint import Options, lint
+    from acts_tool.analysis.lint import baseline as baselines
     from acts_tool.language.load import load
-    from acts_tool.lint import Options, lint
-    from acts_tool.lint import baseline as baselines
 
     if (unsafe_fixes or diff) and not fix:
         raise click.UsageError("--diff and --unsafe-fixes go with --fix")
@@ -113,7 +113,7 @@ def _fix(
     only_show: bool,
     is_piped: bool,
 ) -> Inputs:
-    from acts_tool.lint.fix import fix
+    from acts_tool.analysis.lint.fix import fix
 
     assert isinstance(inputs.source, Disk)
     result = fix(inputs.source, inputs.paths, options, known, unsafe=unsafe)
@@ -138,9 +138,9 @@ def _fix(
 
 
 def _report(diagnostics: "list[LocatedDiagnostic]", selection: "Selection", output: str) -> None:
+    from acts_tool.analysis.lint.formats import annotation, sarif
+    from acts_tool.analysis.lint.located import distinct
     from acts_tool.cli.diagnostics import print_diagnostics
-    from acts_tool.lint.formats import annotation, sarif
-    from acts_tool.lint.located import distinct
 
     diagnostics = distinct(diagnostics)
     counts = Counter(diagnostic.severity for diagnostic in diagnostics)

@@ -7,8 +7,8 @@ import click
 
 from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.cli.inputs import open_corpus, rev_option, skip_garbage_collection
+from acts_tool.core.wording import one_line, plural
 from acts_tool.language.vocabulary import LEVELS, LIVE_OPERATION, OPERATIONS, TRANSPORTS
-from acts_tool.wording import one_line, plural
 
 _WIDEST_ID = 40
 
@@ -80,10 +80,10 @@ def command(
 
     A test must suit every filter. Repeat a filter to accept any of several values.
     """
-    from acts_tool.catalogue.listing import list_tests
-    from acts_tool.catalogue.reading import all_tests, failure, read_corpus
+    from acts_tool.analysis.lint import Options
     from acts_tool.language.filters import Filter
-    from acts_tool.lint import Options
+    from acts_tool.publish.catalogue.listing import list_tests
+    from acts_tool.publish.catalogue.reading import all_tests, failure, read_corpus
 
     skip_garbage_collection()
     source, paths, settings = open_corpus(path, rev)

@@ -11,6 +11,6 @@ def command(stdio: bool) -> None:
     It speaks the Language Server Protocol on standard input and output, so an editor starts it.
     The manual's page on editors has the set-up for VS Code, Neovim and Helix.
     """
-    from acts_tool.lsp import serve
+    from acts_tool.editor.lsp import serve
 
     click.get_current_context().exit(0 if serve() else 1)

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 import click
 
 from acts_tool.cli.console import notice, styled
-from acts_tool.settings import find_settings
-from acts_tool.source.disk import Disk
-from acts_tool.wording import one_line, plural
+from acts_tool.core.settings import find_settings
+from acts_tool.core.source.disk import Disk
+from acts_tool.core.wording import one_line, plural
 
 if TYPE_CHECKING:
-    from acts_tool.mirror.update import FileChanges, Update
-    from acts_tool.values import Json
+    from acts_tool.core.values import Json
+    from acts_tool.publish.mirror.update import FileChanges, Update
 
 _COLOURS = {"added": "green", "changed": "yellow", "removed": "red"}
 
@@ -73,8 +73,8 @@ def command(
       acts-tool mirror --rev main
     """
     from acts_tool.cli.diagnostics import print_diagnostics
-    from acts_tool.mirror.places import configured_source, destination
-    from acts_tool.mirror.update import MirrorOptions, install, prepare, restore
+    from acts_tool.publish.mirror.places import configured_source, destination
+    from acts_tool.publish.mirror.update import MirrorOptions, install, prepare, restore
 
     settings = find_settings()
     dest = destination(dest, settings)
@@ -114,7 +114,7 @@ def show_progress(what: str, done: int, total: int) -> None:
 
 
 def print_origin(record: "Json") -> None:
-    from acts_tool.mirror.notes import contents
+    from acts_tool.publish.mirror.notes import contents
 
     ref = f" ({record['ref']})" if record["ref"] else ""
     facts = {

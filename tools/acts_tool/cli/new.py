@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from acts_tool.cli.console import notice
+from acts_tool.core.settings import find_settings
+from acts_tool.core.source.disk import Disk, absolute
+from acts_tool.core.wording import printable
 from acts_tool.language.vocabulary import LEVELS, OPERATIONS
-from acts_tool.settings import find_settings
-from acts_tool.source.disk import Disk, absolute
-from acts_tool.wording import printable
 
 
 @click.command("new")
@@ -43,10 +43,10 @@ def command(
     file is added to its manifest. With no FILE, or with a folder, it goes to the file that has most
     tests with the prefix, or to a new one. With --requirement, PREFIX can be left out too.
     """
+    from acts_tool.analysis.new import new_test
+    from acts_tool.analysis.new.skeleton import Outline
     from acts_tool.language.discover import corpus_folder, is_acts_file
     from acts_tool.protocol.requirements import requirement_named
-    from acts_tool.scaffold import new_test
-    from acts_tool.scaffold.skeleton import Outline
 
     about = requirement_named(requirement) if requirement is not None else None
     if about and prefix and not path and (is_acts_file(Path(prefix)) or Path(prefix).is_dir()):

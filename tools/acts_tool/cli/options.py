@@ -11,17 +11,16 @@ import click
 
 from acts_tool.cli.console import notice
 from acts_tool.cli.inputs import open_inputs
-from acts_tool.errors import ToolError
+from acts_tool.core.errors import ToolError
+from acts_tool.core.settings import find_settings
+from acts_tool.core.wording import one_line
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.resources import CORPUS
-from acts_tool.settings import find_settings
-from acts_tool.wording import one_line
 
 if TYPE_CHECKING:
-    from acts_tool.client.access import Access
     from acts_tool.language.filters import Filter
-    from acts_tool.run.plan import Plan
-    from acts_tool.run.target import Provided
+    from acts_tool.live.client.access import Access
+    from acts_tool.live.run.plan import Plan
 
 _SECONDS_A_LINE = 5
 
@@ -30,7 +29,7 @@ class _HeaderLines(click.types.StringParamType):
     envvar_list_splitter = "\n"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        from acts_tool.client.access import credential_headers
+        from acts_tool.live.client.access import credential_headers
 
         credential_headers(None, [value])  # refuses a malformed one, used or not
         return value
@@ -120,9 +119,9 @@ webhook_options = _together(
 
 def plan_for(path: str | None, wanted: "Filter") -> "Plan":
     """With no path, the corpus in the package, which no project's settings apply to."""
+    from acts_tool.analysis.lint import Options
     from acts_tool.language.load import load
-    from acts_tool.lint import Options
-    from acts_tool.run.plan import make_plan
+    from acts_tool.live.run.plan import make_plan
 
     source, paths, settings = open_inputs([path or str(CORPUS)])
     options = Options.from_settings(settings) if path else Options()
@@ -147,8 +146,8 @@ def agent_from(
     hosts: tuple[str, ...],
 ) -> tuple[str, "Access"]:
     """The agent's URL and the access to it, from all of `agent_options` but the timeout."""
-    from acts_tool.client.access import Access, credential_headers
-    from acts_tool.client.tokens import origin_of, stored_token
+    from acts_tool.live.client.access import Access, credential_headers
+    from acts_tool.live.client.tokens import origin_of, stored_token
 
     url = url_from(url, env)
     origin, given = origin_of(url), credential_headers(token, headers)
@@ -168,11 +167,11 @@ def provided_from(
     variables: tuple[str, ...],
     insufficient_token: str | None = None,
     other_user_task: str | None = None,
-) -> "Provided":
-    from acts_tool.run.target import Provided
+) -> "RunnerVariables":
+    from acts_tool.live.run.target import RunnerVariables
 
     environment = {name: os.environ.get(name) for name in variables}
-    return Provided(environment, insufficient_token, other_user_task)
+    return RunnerVariables(environment, insufficient_token, other_user_task)
 
 
 @contextmanager

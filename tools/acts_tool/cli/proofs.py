@@ -6,8 +6,8 @@ from textwrap import wrap
 import click
 
 from acts_tool.cli.console import styled
-from acts_tool.values import Json
-from acts_tool.wording import listed, one_line, plural
+from acts_tool.core.values import Json
+from acts_tool.core.wording import listed, one_line, plural
 
 _MOST_NAMED = 3
 

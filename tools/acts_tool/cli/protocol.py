@@ -6,8 +6,8 @@ from textwrap import fill, indent
 import click
 
 from acts_tool.cli.console import format_option, notice, print_json, styled
-from acts_tool.source.disk import Disk, absolute, write_file
-from acts_tool.wording import plural, printable
+from acts_tool.core.source.disk import Disk, absolute, write_file
+from acts_tool.core.wording import plural, printable
 
 _MARKS = {"added": ("+", "green"), "removed": ("-", "red"), "changed": ("~", "yellow")}
 
@@ -29,8 +29,8 @@ def command() -> None:
 )
 def import_command(repo: str, rev: str, a2a_version: str | None, out: Path | None) -> None:
     """Make a model for `lint --protocol` from A2A's proto and specification."""
+    from acts_tool.core.source.git import Revision
     from acts_tool.protocol.importer import dump_model, import_model
-    from acts_tool.source.git import Revision
 
     model = import_model(Revision.open(absolute(repo), rev), rev, a2a_version)
     if out and str(out) != "-":
@@ -52,7 +52,7 @@ def diff_command(old: str, new: str, path: str | None, output: str) -> None:
     OLD and NEW are files from `protocol import`, or built-in models: `1.0` (also `built-in`)
     for A2A v1.0.1, and `1.1` for its draft.
     """
-    from acts_tool.impact import changes
+    from acts_tool.analysis.protocol_diff import changes
     from acts_tool.language.load import load
     from acts_tool.protocol.model import BUILT_IN_VERSIONS, built_in_model, load_model
 

@@ -5,8 +5,8 @@ import click
 from acts_tool.cli.console import format_option, notice, print_json
 from acts_tool.cli.options import filter_options, plan_for, progress, provided_from
 from acts_tool.cli.proofs import print_proof
-from acts_tool.errors import ToolError
-from acts_tool.wording import one_line
+from acts_tool.core.errors import ToolError
+from acts_tool.core.wording import one_line
 
 
 @click.command("prove")
@@ -63,13 +63,13 @@ def command(
     The exit code is 1 if a fault goes uncaught; with --id, if a test catches no fault of its
     subject, or none at all.
     """
-    from acts_tool.agent import FAULTS, VARIANTS, find_fault, find_variant
     from acts_tool.language.filters import Filter
+    from acts_tool.language.provenance import identify
+    from acts_tool.live.agent import FAULTS, VARIANTS, find_fault, find_variant
+    from acts_tool.live.prove.document import document, has_failed
+    from acts_tool.live.prove.proof import prove
+    from acts_tool.live.prove.subjects import subject_of
     from acts_tool.protocol.requirements import section_named
-    from acts_tool.prove.document import document, has_failed
-    from acts_tool.prove.proof import prove
-    from acts_tool.prove.subjects import subject_of
-    from acts_tool.provenance import identify
 
     number = section and section_named(section).number
     named = dict.fromkeys([*map(find_fault, faults), *map(find_variant, variants)])

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from acts_tool.cli.console import format_option, print_json
-from acts_tool.source.disk import absolute
+from acts_tool.core.source.disk import absolute
 
 
 def _text(_context: click.Context, _option: click.Parameter, value: str | None) -> str | None:
@@ -67,9 +67,9 @@ def command(
     Example:
       acts-tool receipt jsonrpc.json rest.json --corpus acts-mirror --build 4f2a91c
     """
-    from acts_tool.mirror.verify import require_intact
-    from acts_tool.receipt import Stated, make_receipt
-    from acts_tool.receipt.page import markdown
+    from acts_tool.publish.mirror.verify import require_intact
+    from acts_tool.publish.receipt import Stated, make_receipt
+    from acts_tool.publish.receipt.page import markdown
 
     if corpus := corpus and absolute(corpus):
         require_intact(corpus)

@@ -5,10 +5,10 @@ from collections import Counter
 import click
 
 from acts_tool.cli.console import styled
+from acts_tool.core.wording import listed, one_line, plural
+from acts_tool.live.run.causes import by_broken_rule, by_cause
+from acts_tool.live.run.results import ERROR, FAIL, PASS, SKIP, BrokenRule, Result, Run
 from acts_tool.protocol.requirements import requirements
-from acts_tool.run.causes import by_broken_rule, by_cause
-from acts_tool.run.results import ERROR, FAIL, PASS, SKIP, BrokenRule, Result, Run
-from acts_tool.wording import listed, one_line, plural
 
 _COLOURS = {
     PASS: "green",

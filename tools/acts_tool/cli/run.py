@@ -19,10 +19,10 @@ from acts_tool.cli.options import (
     provided_from,
     webhook_options,
 )
-from acts_tool.errors import ToolError
+from acts_tool.core.errors import ToolError
+from acts_tool.core.source.disk import Disk, absolute, write_file
+from acts_tool.core.wording import code, listed, one_line
 from acts_tool.language.vocabulary import TRANSPORTS
-from acts_tool.source.disk import Disk, absolute, write_file
-from acts_tool.wording import code, listed, one_line
 
 _STDOUT = "-"
 _INPUT = click.Path(exists=True, dir_okay=False)
@@ -129,11 +129,11 @@ def command(
     from acts_tool.cli.diagnostics import print_diagnostics
     from acts_tool.cli.results import print_run
     from acts_tool.language.filters import Filter
-    from acts_tool.run.junit import junit as as_junit
-    from acts_tool.run.known import expecting, read_known, unknown_ids
-    from acts_tool.run.plan import behaviors_beside, declared_behaviors
-    from acts_tool.run.remote import Remote, run_remotely
-    from acts_tool.run.report import as_one, reports
+    from acts_tool.live.run.junit import junit as as_junit
+    from acts_tool.live.run.known import expecting, read_known, unknown_ids
+    from acts_tool.live.run.plan import behaviors_beside, declared_behaviors
+    from acts_tool.live.run.remote import Remote, run_remotely
+    from acts_tool.live.run.report import as_one, reports
 
     prints_json, is_remote = (
         output == "json" or report == _STDOUT,
@@ -161,7 +161,7 @@ def command(
         remote = Remote(*agent_from(url, **entrusted), is_scripted, webhook_listen, webhook_url)
         running = run_remotely(plan, bindings, progress, remote, **how)
     else:
-        from acts_tool.run.reference import run_on_reference
+        from acts_tool.live.run.reference import run_on_reference
 
         running = run_on_reference(plan, bindings, progress, **how)
     started = time.monotonic()

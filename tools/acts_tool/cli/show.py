@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from acts_tool.catalogue.literals import pieces
 from acts_tool.cli.console import format_option, print_json, styled
 from acts_tool.cli.inputs import open_corpus, rev_option
+from acts_tool.core.wording import one_line
 from acts_tool.language.vocabulary import TRANSPORTS
-from acts_tool.wording import one_line
+from acts_tool.publish.catalogue.literals import pieces
 
 if TYPE_CHECKING:
-    from acts_tool.assertions.describe import Clause
-    from acts_tool.catalogue.english import StepEntry
-    from acts_tool.catalogue.entries import Entry
+    from acts_tool.core.assertions.describe import Clause
+    from acts_tool.publish.catalogue.english import StepEntry
+    from acts_tool.publish.catalogue.entries import Entry
 
 
 @click.command("show")
@@ -33,8 +33,8 @@ def command(
     test_id: str, path: str | None, rev: str | None, transport: str | None, output: str
 ) -> None:
     """Explain one test: what it sends, what it expects, and why."""
-    from acts_tool.catalogue.facts import entry_json, find_entries
-    from acts_tool.lint import Options
+    from acts_tool.analysis.lint import Options
+    from acts_tool.publish.catalogue.facts import entry_json, find_entries
 
     source, paths, settings = open_corpus(path, rev)
     entries = find_entries(source, paths[0], Options.from_settings(settings), test_id)

@@ -22,7 +22,7 @@ def command() -> None:
 @env_option
 def set_token(url: str | None, env: str | None) -> None:
     """Store a Bearer token, from a prompt or standard input."""
-    from acts_tool.client.tokens import origin_of, store_token
+    from acts_tool.live.client.tokens import origin_of, store_token
 
     origin = origin_of(url_from(url, env))
     if sys.stdin.isatty():
@@ -38,7 +38,7 @@ def set_token(url: str | None, env: str | None) -> None:
 @env_option
 def delete(url: str | None, env: str | None) -> None:
     """Remove a stored token."""
-    from acts_tool.client.tokens import delete_token, origin_of
+    from acts_tool.live.client.tokens import delete_token, origin_of
 
     origin = origin_of(url_from(url, env))
     delete_token(origin)

@@ -8,11 +8,11 @@ import click
 
 from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.cli.mirror import print_change, print_origin, show_progress
-from acts_tool.source.disk import absolute
-from acts_tool.wording import plural
+from acts_tool.core.source.disk import absolute
+from acts_tool.core.wording import plural
 
 if TYPE_CHECKING:
-    from acts_tool.mirror.verify import Verification
+    from acts_tool.publish.mirror.verify import Verification
 
 
 @click.command("verify")
@@ -30,7 +30,7 @@ def command(folder: Path, repo: str | None, output: str) -> None:
     offline, from provenance.json. With --repo it trusts only the commit, and also checks a folder
     that has just a PROVENANCE.md with a line `owner/repo @ SHA`. A moved ref is no failure.
     """
-    from acts_tool.mirror.verify import verify_against, verify_offline
+    from acts_tool.publish.mirror.verify import verify_against, verify_offline
 
     path = absolute(folder)
     verification = verify_against(path, repo, show_progress) if repo else verify_offline(path)
@@ -42,7 +42,7 @@ def command(folder: Path, repo: str | None, output: str) -> None:
 
 
 def _print_verification(name: str, verification: "Verification", repo: str | None) -> None:
-    from acts_tool.mirror.verify import restore_command
+    from acts_tool.publish.mirror.verify import restore_command
 
     standard = "the commit" if repo else "its provenance"
     record, problems, drift, checked_in = verification

@@ -11,13 +11,13 @@ import click
 from acts_tool.cli.check import extension_option, label, source_of
 from acts_tool.cli.console import format_option, notice, styled
 from acts_tool.cli.options import agent_from, agent_options
-from acts_tool.errors import ToolError
+from acts_tool.core.errors import ToolError
+from acts_tool.core.values import Json, child
+from acts_tool.core.wording import one_line, plural
 from acts_tool.language.vocabulary import TRANSPORTS
-from acts_tool.values import Json, child
-from acts_tool.wording import one_line, plural
 
 if TYPE_CHECKING:
-    from acts_tool.client.access import Access
+    from acts_tool.live.client.access import Access
 
 _INTERRUPTED = 130
 
@@ -56,10 +56,10 @@ def command(
     It follows the task TASK of the agent at URL until it ends, or until Ctrl-C. The exit code is
     1 if the agent broke a rule, whatever became of the task.
     """
-    from acts_tool.check.extensions import ExtensionOptions, Extensions
-    from acts_tool.check.interfaces import preferred_binding
-    from acts_tool.check.watch import Watch
-    from acts_tool.client.discovery import connect
+    from acts_tool.live.check.extensions import ExtensionOptions, Extensions
+    from acts_tool.live.check.interfaces import preferred_binding
+    from acts_tool.live.check.watch import Watch
+    from acts_tool.live.client.discovery import connect
 
     *urls, task = arguments
     if len(urls) > 1 or not task or not (urls or given["env"]):
@@ -94,7 +94,7 @@ def _print_json(entry: dict[str, Json], access: "Access") -> None:
 
 
 def _print_text(entry: dict[str, Json], access: "Access") -> None:
-    from acts_tool.check.parts import as_words
+    from acts_tool.live.check.parts import as_words
 
     def say(head: str, words: str = "") -> None:
         words = one_line(access.masked(words))

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from acts_tool.assertions.operators import COMPARISONS, OPERATORS
+from acts_tool.core.assertions.operators import COMPARISONS, OPERATORS
+from acts_tool.core.expressions import WILDCARD, Reference
+from acts_tool.core.types import Type
+from acts_tool.core.values import MISSING, Json, KeyPath, as_text
 from acts_tool.editor import descriptions
 from acts_tool.editor.place import Place
 from acts_tool.editor.slots import Slot
-from acts_tool.expressions import WILDCARD, Reference
 from acts_tool.language.checks import QUANTIFIERS
 from acts_tool.language.keys import blocks
 from acts_tool.language.scope import UUID
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.prose import ERRORS
-from acts_tool.protocol.types import Type
-from acts_tool.values import MISSING, Json, KeyPath, as_text
 
 Kind = Literal["key", "field", "operator", "value", "variable", "file", "snippet"]
 

@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from acts_tool.diagnostics import Span
+from acts_tool.core.diagnostics import Span
+from acts_tool.core.syntax.scalars import written
+from acts_tool.core.values import Json, as_text
 from acts_tool.editor import choices
 from acts_tool.editor.choices import Choice
 from acts_tool.editor.cursor import Cursor, cursor_at
 from acts_tool.editor.snippets import step_snippets
 from acts_tool.editor.value_choices import values_at
 from acts_tool.editor.workspace import View
-from acts_tool.syntax.scalars import written
-from acts_tool.values import Json, as_text
 
 _CONDITION = re.compile(r"\s*(\S+?)\s*(?:[=!]=|\sin\s*\[)")
 

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from acts_tool.diagnostics import Span
+from acts_tool.core.diagnostics import Span
+from acts_tool.core.syntax.document import PLAIN, Document
+from acts_tool.core.syntax.parse import parse
 from acts_tool.editor.place import Place, place_at
 from acts_tool.editor.workspace import View
 from acts_tool.language.read import past_syntax_errors, read_file
-from acts_tool.syntax.document import PLAIN, Document
-from acts_tool.syntax.parse import parse
 
 MARK = "AtTheCursor"
 

@@ -3,21 +3,21 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from acts_tool import markdown
-from acts_tool.assertions.describe import Clause
-from acts_tool.assertions.operators import OPERATORS
-from acts_tool.catalogue.literals import pieces
+from acts_tool.core import markdown
+from acts_tool.core.assertions.describe import Clause
+from acts_tool.core.assertions.operators import OPERATORS
+from acts_tool.core.expressions import Reference
+from acts_tool.core.types import ANY, Type
+from acts_tool.core.values import dotted, show
+from acts_tool.core.wording import listed
 from acts_tool.editor.slots import Slot
 from acts_tool.editor.workspace import View
-from acts_tool.expressions import Reference
 from acts_tool.language.keys import Key, blocks
 from acts_tool.language.scope import UUID, Origin
 from acts_tool.language.vocabulary import BEHAVIORS, RUNNER_VARIABLES
 from acts_tool.protocol.prose import A2AError
 from acts_tool.protocol.requirements import Requirement
-from acts_tool.protocol.types import ANY, Type
-from acts_tool.values import dotted, show
-from acts_tool.wording import listed
+from acts_tool.publish.catalogue.literals import pieces
 
 
 def sentence(text: str) -> str:

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from acts_tool.diagnostics import Span
+from acts_tool.analysis.fmt import format_file
+from acts_tool.analysis.lint import LocatedDiagnostic
+from acts_tool.analysis.lint.fix import fix, fixed_text
+from acts_tool.analysis.lint.ignores import BAD_IGNORE, UNUSED_IGNORE
+from acts_tool.core.diagnostics import Span
+from acts_tool.core.syntax.document import Document
+from acts_tool.core.syntax.parse import parse
+from acts_tool.core.syntax.recover import blanked
+from acts_tool.core.syntax.splices import Splice
+from acts_tool.core.values import same
 from acts_tool.editor.workspace import View, Workspace
-from acts_tool.fmt import format_file
-from acts_tool.lint import LocatedDiagnostic
-from acts_tool.lint.fix import fix, fixed_text
-from acts_tool.lint.ignores import BAD_IGNORE, UNUSED_IGNORE
-from acts_tool.provenance import is_mirrored
-from acts_tool.syntax.document import Document
-from acts_tool.syntax.parse import parse
-from acts_tool.syntax.recover import blanked
-from acts_tool.syntax.splices import Splice
-from acts_tool.values import same
+from acts_tool.language.provenance import is_mirrored
 
 REASON_TO_WRITE = "TODO: say why"
 

@@ -3,22 +3,22 @@
 import re
 from collections.abc import Iterator
 
-from acts_tool import markdown
-from acts_tool.assertions.describe import Clause
-from acts_tool.assertions.operators import OPERATORS
-from acts_tool.catalogue.english import step_entries
-from acts_tool.diagnostics import Span
+from acts_tool.core import markdown
+from acts_tool.core.assertions.describe import Clause
+from acts_tool.core.assertions.operators import OPERATORS
+from acts_tool.core.diagnostics import Span
+from acts_tool.core.expressions import Reference
 from acts_tool.editor import descriptions
 from acts_tool.editor.names import references_in
 from acts_tool.editor.place import Place, place_at
 from acts_tool.editor.predictions import predictions
 from acts_tool.editor.workspace import View
-from acts_tool.expressions import Reference
 from acts_tool.language.model import Test
 from acts_tool.language.scenario import Scenario
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.requirements import in_section, tagged
+from acts_tool.publish.catalogue.english import step_entries
 
 _MOST_REQUIREMENTS = 40
 _LONGEST = 20_000

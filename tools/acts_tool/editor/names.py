@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from acts_tool.diagnostics import Span
+from acts_tool.core.diagnostics import Span
+from acts_tool.core.expressions import Reference, references
+from acts_tool.core.syntax.document import ALIAS, Document, Node
+from acts_tool.core.values import KeyPath, child, descendants, lookup
 from acts_tool.editor.place import TEST_DEPTH
 from acts_tool.editor.workspace import View
-from acts_tool.expressions import Reference, references
 from acts_tool.language.keys import key_at
 from acts_tool.language.model import File
-from acts_tool.syntax.document import ALIAS, Document, Node
-from acts_tool.values import KeyPath, child, descendants, lookup
 
 _BRACES = re.compile(r"\{\{\s*([^{}\s]+)\s*\}\}")
 _PROSE = ("description", "name")

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from acts_tool.diagnostics import Span
+from acts_tool.core.diagnostics import Span
+from acts_tool.core.values import KeyPath, child, lookup
+from acts_tool.core.wording import one_line
 from acts_tool.editor.workspace import View
 from acts_tool.language.load import include_target
 from acts_tool.language.model import File
 from acts_tool.language.vocabulary import STEP_KINDS
-from acts_tool.values import KeyPath, child, lookup
-from acts_tool.wording import one_line
 
 Level = Literal["suite", "test", "step"]
 

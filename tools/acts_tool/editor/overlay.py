@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from acts_tool.source.disk import Disk
+from acts_tool.core.source.disk import Disk
 
 
 class Overlay:

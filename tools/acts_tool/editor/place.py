@@ -4,7 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from acts_tool.diagnostics import Span
+from acts_tool.core.diagnostics import Span
+from acts_tool.core.syntax.document import Node
+from acts_tool.core.values import Json, KeyPath, lookup
 from acts_tool.editor.slots import TAKING_A_LIST, Slot, path_start, slot_at
 from acts_tool.editor.workspace import View
 from acts_tool.language.keys import Block, Key, blocks_at, key_at
@@ -12,8 +14,6 @@ from acts_tool.language.model import File, Test
 from acts_tool.language.read import read_test_at
 from acts_tool.language.scenario import Scenario
 from acts_tool.protocol.model import Model, built_in_model
-from acts_tool.syntax.document import Node
-from acts_tool.values import Json, KeyPath, lookup
 
 TEST_DEPTH = 4  # suites, its index, tests, its index
 

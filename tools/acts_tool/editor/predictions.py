@@ -2,14 +2,14 @@
 
 from typing import assert_never
 
-from acts_tool.assertions.describe import Clause
+from acts_tool.core.assertions.describe import Clause
+from acts_tool.core.wording import code, listed
 from acts_tool.editor.workspace import View
+from acts_tool.language.forecast import Forecast, forecasts
 from acts_tool.language.model import Test
 from acts_tool.language.scenario import Scenario
-from acts_tool.semantics.behaviors import known_behaviors
-from acts_tool.semantics.forecast import Forecast, forecasts
-from acts_tool.semantics.rule import Freedom, Hang, Prediction, Refusal, Statement
-from acts_tool.wording import code, listed
+from acts_tool.protocol.behaviors import known_behaviors
+from acts_tool.protocol.rule import AllowedReply, Hang, Prediction, Refusal, Statement
 
 _REFUSALS = {
     "due": "the agent refuses",
@@ -28,9 +28,9 @@ def predictions(view: View, test: Test, scenario: Scenario, index: int) -> list[
     # A2A leaves much to the agent. Only what bears on the step's checks is worth reading.
     narrow = forecasts(test, scenario, behaviors).get(index)
     statements: list[Statement]
-    statements = [each for each in forecast.statements if not isinstance(each, Freedom)]
+    statements = [each for each in forecast.statements if not isinstance(each, AllowedReply)]
     statements += (
-        [each for each in narrow.statements if isinstance(each, Freedom)] if narrow else []
+        [each for each in narrow.statements if isinstance(each, AllowedReply)] if narrow else []
     )
     certain: dict[str, Clause] = {}
     free: dict[str, Clause] = {}
@@ -40,7 +40,7 @@ def predictions(view: View, test: Test, scenario: Scenario, index: int) -> list[
             cited = f" ({code(each.requirement)})" if each.requirement else ""
             hedge = _HEDGES.get(each.strength, "") if isinstance(each, Prediction) else ""
             clause = Clause(hedge + line + cited)
-            (free if isinstance(each, Freedom) else certain).setdefault(line, clause)
+            (free if isinstance(each, AllowedReply) else certain).setdefault(line, clause)
     choices = [Clause("left to the agent:", (*free.values(),))] if free else []
     return [*certain.values(), *choices]
 
@@ -58,7 +58,7 @@ def _said(statement: Statement, forecast: Forecast) -> str | None:
             return f"{_REFUSALS[certainty]}{named}: {why}" if certainty in _REFUSALS else None
         case Hang(why=why):
             return why
-        case Prediction(when=when, why=why) | Freedom(when=when, why=why):
+        case Prediction(when=when, why=why) | AllowedReply(when=when, why=why):
             outcome = "refusal" if forecast.lacks_credentials else "error"
             return why if when in ("always", outcome if forecast.causes else "success") else None
         case _:

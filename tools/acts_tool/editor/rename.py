@@ -2,17 +2,17 @@
 
 import re
 
+from acts_tool.core.errors import ToolError
+from acts_tool.core.expressions import Reference
+from acts_tool.core.syntax.document import ALIAS, Document
+from acts_tool.core.syntax.scalars import written
+from acts_tool.core.values import KeyPath, descendants, lookup
+from acts_tool.core.wording import code
 from acts_tool.editor.names import Occurrence, occurrences_in, occurrences_of
 from acts_tool.editor.place import TEST_DEPTH
 from acts_tool.editor.workspace import View
-from acts_tool.errors import ToolError
-from acts_tool.expressions import Reference
+from acts_tool.language.provenance import is_mirrored
 from acts_tool.language.scope import is_from_runner
-from acts_tool.provenance import is_mirrored
-from acts_tool.syntax.document import ALIAS, Document
-from acts_tool.syntax.scalars import written
-from acts_tool.values import KeyPath, descendants, lookup
-from acts_tool.wording import code
 
 
 def renameable(view: View, one: Occurrence) -> list[Occurrence]:

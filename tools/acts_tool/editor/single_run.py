@@ -12,12 +12,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from acts_tool.diagnostics import Span
+from acts_tool.core.diagnostics import Span
+from acts_tool.core.errors import ToolError
+from acts_tool.core.source.disk import Disk
+from acts_tool.core.values import RECURSION_LIMIT, Json
+from acts_tool.core.wording import needs_extra
 from acts_tool.editor.workspace import View, Workspace
-from acts_tool.errors import ToolError
-from acts_tool.source.disk import Disk
-from acts_tool.values import RECURSION_LIMIT, Json
-from acts_tool.wording import needs_extra
 
 
 class RunSummary(NamedTuple):
@@ -68,18 +68,18 @@ def _summary(test_id: str, results: list[Json]) -> RunSummary:
 
 
 def _run(path: Path, test_id: str, disk: Disk) -> Iterator[Json]:
+    from acts_tool.analysis.lint import Options
+    from acts_tool.core.settings import find_settings
     from acts_tool.language.filters import Filter
     from acts_tool.language.load import load
-    from acts_tool.lint import Options
-    from acts_tool.run.plan import make_plan
-    from acts_tool.run.reference import run_on_reference
-    from acts_tool.run.results import SKIP
-    from acts_tool.run.target import Provided
-    from acts_tool.settings import find_settings
+    from acts_tool.live.run.plan import make_plan
+    from acts_tool.live.run.reference import run_on_reference
+    from acts_tool.live.run.results import SKIP
+    from acts_tool.live.run.target import RunnerVariables
 
     options = Options.from_settings(find_settings(path))
     plan = make_plan(load(disk, [path]), Filter(ids=(test_id,)), options)
-    run = asyncio.run(run_on_reference(plan, [], _unwatched, provided=Provided(), jobs=3))
+    run = asyncio.run(run_on_reference(plan, [], _unwatched, provided=RunnerVariables(), jobs=3))
     for result in (each for each in run.results if each.test.id == test_id):
         answer: Json = {"binding": result.binding, "outcome": result.result}
         if (problem := result.problem) and result.result == SKIP:

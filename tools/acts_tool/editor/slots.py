@@ -3,16 +3,16 @@
 from functools import reduce
 from typing import NamedTuple
 
-from acts_tool.assertions.events import KIND_SPELLINGS
-from acts_tool.assertions.operators import OPERATORS
-from acts_tool.expressions import WILDCARD, ExpressionError, parse_path, sole_reference
+from acts_tool.core.assertions.events import KIND_SPELLINGS
+from acts_tool.core.assertions.operators import OPERATORS
+from acts_tool.core.expressions import WILDCARD, ExpressionError, parse_path, sole_reference
+from acts_tool.core.types import ANY, Type
+from acts_tool.core.values import Json, KeyPath, child, lookup
 from acts_tool.language.checks import QUANTIFIERS
 from acts_tool.language.lowering.expectations import source_side
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Raw, RequestStep, Step
 from acts_tool.protocol import wire
-from acts_tool.protocol.types import ANY, Type
-from acts_tool.values import Json, KeyPath, child, lookup
 
 TAKING_A_LIST = ("one_of", "all_of", "any_of")
 _ON_THE_SAME_VALUE = (*TAKING_A_LIST, "not")

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import count
 
+from acts_tool.analysis.new.operations import BY_OPERATION
+from acts_tool.core.syntax.splices import block_lines
 from acts_tool.editor import descriptions
 from acts_tool.editor.choices import Choice, captures
 from acts_tool.editor.place import Place
-from acts_tool.scaffold.operations import BY_OPERATION
-from acts_tool.syntax.splices import block_lines
 
 _TO_FILL_IN = re.compile(r"(?<=^id: )\S+|(?<=\{\{)[\w-]+\.(\w+)(?=\}\})|tck-[\w-]+")
 _TAB_STOP = re.compile(r"\$\{\d+:([^}]*)\}|\\(.)")

@@ -4,7 +4,9 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from acts_tool.assertions.operators import OPERATORS, TYPE_NAMES
+from acts_tool.core.assertions.operators import OPERATORS, TYPE_NAMES
+from acts_tool.core.types import STRING
+from acts_tool.core.values import KeyPath
 from acts_tool.editor import choices, descriptions
 from acts_tool.editor.choices import Choice, plain
 from acts_tool.editor.place import Place
@@ -15,8 +17,6 @@ from acts_tool.protocol.model import BUILT_IN_VERSIONS
 from acts_tool.protocol.prose import CARD_PATH, ERRORS
 from acts_tool.protocol.requirements import TAG_PREFIX, requirements
 from acts_tool.protocol.sections import is_within
-from acts_tool.protocol.types import STRING
-from acts_tool.values import KeyPath
 
 
 def values_at(place: Place, path: KeyPath) -> Iterator[Choice]:

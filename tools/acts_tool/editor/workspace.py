@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from acts_tool.analysis.lint import LocatedDiagnostic, Options, lint
+from acts_tool.analysis.lint.baseline import Baseline
+from acts_tool.analysis.lint.engine import declared_behaviors
+from acts_tool.analysis.lint.located import distinct
+from acts_tool.core.errors import ToolError
+from acts_tool.core.settings import find_settings, settings_files
+from acts_tool.core.values import Json
 from acts_tool.editor.overlay import Overlay
-from acts_tool.errors import ToolError
 from acts_tool.language.cache import Cache
 from acts_tool.language.discover import BEHAVIOR_FILES, is_acts_file
 from acts_tool.language.load import Selection, load
 from acts_tool.language.model import File
-from acts_tool.lint import LocatedDiagnostic, Options, lint
-from acts_tool.lint.baseline import Baseline
-from acts_tool.lint.engine import declared_behaviors
-from acts_tool.lint.located import distinct
-from acts_tool.settings import find_settings, settings_files
-from acts_tool.values import Json
 
 _VERSION_KEY = re.compile(rb"^(\xef\xbb\xbf)?acts_version:", re.MULTILINE)
 

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-from acts_tool.assertions.events import event_lookup
-from acts_tool.assertions.tree import Assertion
-from acts_tool.language.walk import type_at
+from acts_tool.core.assertions.events import event_lookup
+from acts_tool.core.assertions.tree import Assertion
+from acts_tool.core.types import STRING, Type, record, scalar
+from acts_tool.core.values import Json, KeyPath, lookup
 from acts_tool.protocol import wire
 from acts_tool.protocol.prose import ERRORS
-from acts_tool.protocol.types import STRING, Type, record, scalar
-from acts_tool.values import Json, KeyPath, lookup
+from acts_tool.protocol.walk import type_at
 
 Aspect: TypeAlias = Literal[
     "status",  # the HTTP status; on gRPC, its equivalent

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from acts_tool.assertions.tree import ANYTHING
-from acts_tool.diagnostics import Diagnostic, Rule
+from acts_tool.core.assertions.tree import ANYTHING
+from acts_tool.core.diagnostics import Diagnostic, Rule
+from acts_tool.core.values import KeyPath, dotted
+from acts_tool.core.wording import code
 from acts_tool.language.steps import Live, RequestStep
-from acts_tool.values import KeyPath, dotted
-from acts_tool.wording import code
 
 CONFLICTING_KEYS = Rule(
     "conflicting-keys",

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
-from acts_tool.errors import ToolError, ToolWarning
-from acts_tool.source import Source
+from acts_tool.core.errors import ToolError, ToolWarning
+from acts_tool.core.source import Source
 
 SUFFIXES = (".acts.yaml", ".acts.yml", ".acts.json")
 MANIFESTS = tuple(f"suite{suffix}" for suffix in SUFFIXES)

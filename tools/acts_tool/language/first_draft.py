@@ -2,13 +2,13 @@
 
 import re
 
-from acts_tool.diagnostics import Diagnostic, Fix, Rule
-from acts_tool.edits import Edit, add, change, move, remove, rename
+from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.core.edits import Edit, add, change, move, remove, rename
+from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, lookup
+from acts_tool.core.wording import code
 from acts_tool.language import legacy
-from acts_tool.language.draft import Draft
+from acts_tool.language.repaired_data import RepairedData
 from acts_tool.protocol.prose import ERRORS
-from acts_tool.values import MISSING, Json, KeyPath, child, descendants, lookup
-from acts_tool.wording import code
 
 AUTHENTICATION_CAPABILITY = Rule(
     "authentication-capability",
@@ -96,7 +96,7 @@ _ERROR_KEYS = {"error_type": "code", "details": "data"}
 _BASE_URL = re.compile(r"\{\{\s*SUT_BASE_URL\s*\}\}")
 
 
-def migrate_test(draft: Draft, reply_fields: frozenset[str]) -> None:
+def migrate_test(draft: RepairedData, reply_fields: frozenset[str]) -> None:
     """The data has not met the schema yet, so it may have any shape."""
     gate = ("preconditions", "capabilities", "authentication")
     if lookup(draft.data, gate) is not MISSING:
@@ -112,7 +112,7 @@ def migrate_test(draft: Draft, reply_fields: frozenset[str]) -> None:
                 _expect_error(draft, (*at, "expect_error"))
 
 
-def migrate_base_url(draft: Draft, at: KeyPath) -> None:
+def migrate_base_url(draft: RepairedData, at: KeyPath) -> None:
     for path, value in descendants(lookup(draft.data, at), at):
         is_text = isinstance(value, str) and path[-1:] not in (("description",), ("name",))
         if is_text and _BASE_URL.search(value):
@@ -122,19 +122,25 @@ def migrate_base_url(draft: Draft, at: KeyPath) -> None:
 
 
 def _migrate(
-    draft: Draft, rule: Rule, path: KeyPath, message: str, now: str, *edits: Edit, safe: bool = True
+    draft: RepairedData,
+    rule: Rule,
+    path: KeyPath,
+    message: str,
+    now: str,
+    *edits: Edit,
+    safe: bool = True,
 ) -> None:
     on_key = edits[0].action != "replace"
     draft.report(Diagnostic(rule, path, message, now, on_key, Fix(now, edits, safe)))
 
 
-def _leaving(draft: Draft, *paths: KeyPath) -> list[Edit]:
+def _leaving(draft: RepairedData, *paths: KeyPath) -> list[Edit]:
     """Remove the map that these keys are leaving, if they are all that it holds."""
     parent = paths[0][:-1]
     return [remove(parent)] if len(lookup(draft.data, parent)) == len(paths) else []
 
 
-def _authentication(draft: Draft, gate: KeyPath) -> None:
+def _authentication(draft: RepairedData, gate: KeyPath) -> None:
     target = ("preconditions", "authentication")
     stated = lookup(draft.data, target)
     edit = remove(gate) if stated is lookup(draft.data, gate) else move(gate, target)
@@ -145,7 +151,7 @@ def _authentication(draft: Draft, gate: KeyPath) -> None:
     _migrate(draft, AUTHENTICATION_CAPABILITY, gate, message, now, edit, *_leaving(draft, gate))
 
 
-def _operation(draft: Draft, at: KeyPath, step: dict[str, Json]) -> None:
+def _operation(draft: RepairedData, at: KeyPath, step: dict[str, Json]) -> None:
     for within in (("operation",), ("client_response", "operation")):
         name, path = lookup(step, within), at + within
         if isinstance(name, str) and name in _OPERATIONS:
@@ -163,7 +169,7 @@ def _operation(draft: Draft, at: KeyPath, step: dict[str, Json]) -> None:
         _migrate(draft, OLD_OPERATION, path, message, now, *edits)
 
 
-def _expect(draft: Draft, at: KeyPath, reply_fields: frozenset[str]) -> None:
+def _expect(draft: RepairedData, at: KeyPath, reply_fields: frozenset[str]) -> None:
     expect = lookup(draft.data, at)
     failures = [(*at, "error")] if "error" in expect else []
     failures += [(*at, "status")] if expect.get("status") == "error" else []
@@ -178,7 +184,7 @@ def _expect(draft: Draft, at: KeyPath, reply_fields: frozenset[str]) -> None:
             _migrate(draft, OLD_EXPECTATION, edit.path, message, now, edit, safe=key != "status")
 
 
-def _failure(draft: Draft, at: KeyPath, paths: list[KeyPath]) -> None:
+def _failure(draft: RepairedData, at: KeyPath, paths: list[KeyPath]) -> None:
     """`expect.error` and `status: error`."""
     target = (*at[:-1], "expect_error")
     error = lookup(draft.data, (*at, "error"))
@@ -214,7 +220,7 @@ def _respelt(at: KeyPath, old: str, new: str, value: Json) -> list[Edit]:
     return [rename((*at, old), new), *names]
 
 
-def _expect_error(draft: Draft, at: KeyPath) -> None:
+def _expect_error(draft: RepairedData, at: KeyPath) -> None:
     for new, old in _ERROR_KEYS.items():
         value, path = lookup(draft.data, (*at, old)), (*at, old)
         if value is not MISSING:

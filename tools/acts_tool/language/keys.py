@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
+from acts_tool.core.values import MISSING, Json, KeyPath, child, lookup, show
+from acts_tool.core.wording import code, listed
 from acts_tool.language.schema import schema
-from acts_tool.values import MISSING, Json, KeyPath, child, lookup, show
-from acts_tool.wording import code, listed
 
 _NOUNS = {
     "string": "text",

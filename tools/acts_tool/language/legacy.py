@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from acts_tool.assertions.evaluate import holds
-from acts_tool.assertions.tree import IMPLIED
-from acts_tool.diagnostics import Diagnostic, Fix, Rule
-from acts_tool.edits import Edit, change, move, remove, rename
+from acts_tool.core.assertions.evaluate import holds
+from acts_tool.core.assertions.tree import IMPLIED
+from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.core.edits import Edit, change, move, remove, rename
+from acts_tool.core.types import Type
+from acts_tool.core.values import MISSING, Json, KeyPath, lookup
+from acts_tool.core.wording import code
 from acts_tool.language.checks import Check
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Payload, Raw, RequestStep, Step
-from acts_tool.language.walk import walk_assertion, walk_data
 from acts_tool.protocol.prose import (
     ERRORS,
     LEGACY_KINDS,
@@ -18,9 +20,7 @@ from acts_tool.protocol.prose import (
     MOVED_FIELDS,
     REPLACED_FIELDS,
 )
-from acts_tool.protocol.types import Type
-from acts_tool.values import MISSING, Json, KeyPath, lookup
-from acts_tool.wording import code
+from acts_tool.protocol.walk import walk_assertion, walk_data
 
 OLD_FIELD = Rule(
     "old-field",

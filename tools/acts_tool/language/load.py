@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from pathlib import Path
 
-from acts_tool.diagnostics import Diagnostic, Rule
+from acts_tool.core.diagnostics import Diagnostic, Rule
+from acts_tool.core.source import Source
+from acts_tool.core.syntax.document import Document
+from acts_tool.core.wording import code, did_you_mean, near_miss
 from acts_tool.language.cache import Cache
 from acts_tool.language.discover import BEHAVIOR_FILES, MANIFESTS, is_acts_file, named_files
 from acts_tool.language.model import Corpus, File, Test
 from acts_tool.language.read import past_syntax_errors, read_document, read_file
-from acts_tool.source import Source
-from acts_tool.syntax.document import Document
-from acts_tool.wording import code, did_you_mean, near_miss
 
 BAD_INCLUDE = Rule(
     "bad-include",

@@ -10,15 +10,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from acts_tool.diagnostics import Diagnostic, Span
-from acts_tool.language.draft import Moves, written_path
+from acts_tool.core.diagnostics import Diagnostic, Span
+from acts_tool.core.syntax.document import Document
+from acts_tool.core.values import Json, KeyPath
 from acts_tool.language.lowering import lower
+from acts_tool.language.repaired_data import Moves, written_path
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Client
 from acts_tool.language.vocabulary import FIRST_VERSION, TRANSPORTS, version_number
 from acts_tool.protocol.model import Model, model_for
-from acts_tool.syntax.document import Document
-from acts_tool.values import Json, KeyPath
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """Tell a broken corpus from files that are something else, such as a report."""
 
-from acts_tool.errors import ToolError
+from acts_tool.core.errors import ToolError
 from acts_tool.language.discover import is_acts_file
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File

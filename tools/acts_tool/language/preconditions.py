@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from acts_tool.language.cards import (
+from acts_tool.core.values import MISSING, Json, KeyPath, child, lookup, same, show
+from acts_tool.core.wording import code
+from acts_tool.language.model import Test
+from acts_tool.language.scenario import Scenario
+from acts_tool.language.steps import Live, Raw, RequestStep, Webhook, Written
+from acts_tool.language.vocabulary import RUNNER_VARIABLES
+from acts_tool.protocol.cards import (
     declared_extensions,
     declared_interfaces,
     entries_at,
     version_of,
 )
-from acts_tool.language.model import Test
-from acts_tool.language.scenario import Scenario
-from acts_tool.language.steps import Live, Raw, RequestStep, Webhook, Written
-from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.prose import BINDINGS
-from acts_tool.values import MISSING, Json, KeyPath, child, lookup, same, show
-from acts_tool.wording import code
 
 UNSCRIPTED = "needs a scripted agent, and this one knows no `tck-` behaviour"
 

@@ -6,18 +6,18 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
+from acts_tool.core.source import Source
+from acts_tool.core.syntax.document import PLAIN, Document
+from acts_tool.core.syntax.failures import unreadable
+from acts_tool.core.syntax.parse import decode
+from acts_tool.core.syntax.recover import recover
+from acts_tool.core.values import MISSING, Json, KeyPath, child, lookup
 from acts_tool.language import first_draft, legacy
 from acts_tool.language.cache import Cache
-from acts_tool.language.draft import Draft, written_path
 from acts_tool.language.model import File, Suite, Test
+from acts_tool.language.repaired_data import RepairedData, written_path
 from acts_tool.language.structure import conform
 from acts_tool.protocol.model import built_in_model, model_for
-from acts_tool.source import Source
-from acts_tool.syntax.document import PLAIN, Document
-from acts_tool.syntax.failures import unreadable
-from acts_tool.syntax.parse import decode
-from acts_tool.syntax.recover import recover
-from acts_tool.values import MISSING, Json, KeyPath, child, lookup
 
 _MOST_PASSES = 6
 
@@ -46,7 +46,7 @@ def read_file(path: Path, name: str, document: Document, part: str = "document")
     if isinstance(version, str) and re.fullmatch(r"(?!1\.)\d+\.\d+", version):
         message = f"this is ACTS {version[:20]}, and acts-tool reads only ACTS 1"
         return File(path, name, document, {}, (unreadable(message, at=("acts_version",)),))
-    draft = Draft(data)
+    draft = RepairedData(data)
     conform(draft, part, _source_text(document, (), draft))
     declared = draft.data.get("variables", {})
     if declared and "SUT_BASE_URL" not in declared:
@@ -83,7 +83,7 @@ def _reply_fields() -> frozenset[str]:
 
 
 def _read_test(file: File, suite: Suite, at: KeyPath, written: Json, has_base_url: bool) -> Test:
-    draft = Draft(written)
+    draft = RepairedData(written)
     migrate = partial(first_draft.migrate_test, reply_fields=_reply_fields())
     conform(draft, "test", _source_text(file.document, at, draft), migrate)
     if has_base_url:
@@ -105,7 +105,7 @@ def _read_test(file: File, suite: Suite, at: KeyPath, written: Json, has_base_ur
     return replace(test, damaged=True) if test.has_syntax_error else test
 
 
-def _source_text(document: Document, at: KeyPath, draft: Draft) -> Callable[[KeyPath], str]:
+def _source_text(document: Document, at: KeyPath, draft: RepairedData) -> Callable[[KeyPath], str]:
     def text(path: KeyPath) -> str:
         node = document.trail(at + written_path(path, draft.moves))[-1][1]
         return document.text[node.start : node.end].split()[-1] if node.style == PLAIN else ""

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, assert_never
 
-from acts_tool.assertions.tree import bind
-from acts_tool.expressions import ExpressionError, Reference
+from acts_tool.core.assertions.tree import bind
+from acts_tool.core.expressions import ExpressionError, Reference
+from acts_tool.core.values import MISSING, Json, KeyPath, dotted, frozen
 from acts_tool.language.checks import Check
 from acts_tool.language.scope import Scope
 from acts_tool.language.steps import (
@@ -21,7 +22,6 @@ from acts_tool.language.steps import (
     Webhook,
 )
 from acts_tool.protocol.model import Model
-from acts_tool.values import MISSING, Json, KeyPath, dotted, frozen
 
 
 class Unparsed(NamedTuple):

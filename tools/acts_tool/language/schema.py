@@ -4,9 +4,9 @@ from functools import cache
 
 import jsonschema_rs
 
+from acts_tool.core.values import Json
+from acts_tool.core.wording import code
 from acts_tool.resources import read_schema
-from acts_tool.values import Json
-from acts_tool.wording import code
 
 
 @cache

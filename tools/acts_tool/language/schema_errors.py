@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from acts_tool.diagnostics import Diagnostic, Fix, Rule
-from acts_tool.edits import Edit, change, remove, rename
+from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.core.edits import Edit, change, remove, rename
+from acts_tool.core.values import MISSING, KeyPath, kind_of, lookup, show
+from acts_tool.core.wording import code, did_you_mean, letters, listed, near_miss, suggestion
 from acts_tool.language.conflicts import not_both
-from acts_tool.language.draft import Draft
+from acts_tool.language.repaired_data import RepairedData
 from acts_tool.language.schema import key_homes
-from acts_tool.values import MISSING, KeyPath, kind_of, lookup, show
-from acts_tool.wording import code, did_you_mean, letters, listed, near_miss, suggestion
 
 NUMERIC_VERSION = Rule(
     "numeric-version",
@@ -87,7 +87,7 @@ class SchemaError:
     """One error of jsonschema's, at a path of the draft."""
 
     def __init__(
-        self, draft: Draft, path: KeyPath, error: Any, written: Callable[[KeyPath], str]
+        self, draft: RepairedData, path: KeyPath, error: Any, written: Callable[[KeyPath], str]
     ) -> None:
         self.draft, self.path, self.written = draft, path, written
         self.keyword, self.demand = error.validator, error.validator_value

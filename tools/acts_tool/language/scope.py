@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from acts_tool.expressions import ExpressionError, Reference, references, substitute
+from acts_tool.core.expressions import ExpressionError, Reference, references, substitute
+from acts_tool.core.values import MISSING, Json, KeyPath
 from acts_tool.language.checks import Capture
 from acts_tool.language.steps import Assert, RequestStep, Step
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
-from acts_tool.values import MISSING, Json, KeyPath
 
 UUID = Reference(None, "$uuid")
 RUN_VERSION = Reference(None, "specVersion")

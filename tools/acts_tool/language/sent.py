@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from acts_tool.diagnostics import Diagnostic, Fix
-from acts_tool.edits import add
-from acts_tool.language.mismatches import UNKNOWN_VALUE, missing_field, unknown_field
-from acts_tool.language.payloads import check_data, looks_invented
+from acts_tool.core.diagnostics import Diagnostic, Fix
+from acts_tool.core.edits import add
+from acts_tool.core.values import MISSING, lookup
+from acts_tool.core.wording import code, did_you_mean, near_miss
 from acts_tool.language.steps import Client, Operation, Payload, Raw, RequestStep
-from acts_tool.values import MISSING, lookup
-from acts_tool.wording import code, did_you_mean, near_miss
+from acts_tool.protocol.mismatches import UNKNOWN_VALUE, missing_field, unknown_field
+from acts_tool.protocol.payloads import check_data, looks_invented
 
 
 def check_sent(step: RequestStep | Client, *, invents_fields: bool = False) -> list[Diagnostic]:

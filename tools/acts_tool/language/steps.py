@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
-from acts_tool.assertions.tree import Assertion
+from acts_tool.core.assertions.tree import Assertion
+from acts_tool.core.types import Type
+from acts_tool.core.values import MISSING, Json, KeyPath, as_text
 from acts_tool.language.checks import Capture, Check
 from acts_tool.language.record import Record
 from acts_tool.language.vocabulary import CLIENT_PARSE, OperationFacts
-from acts_tool.protocol.types import Type
-from acts_tool.values import MISSING, Json, KeyPath, as_text
 
 
 class Written(NamedTuple):

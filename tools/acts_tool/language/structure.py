@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 
-from acts_tool.language.draft import Draft
+from acts_tool.core.values import KeyPath, lookup
+from acts_tool.language.repaired_data import RepairedData
 from acts_tool.language.schema import is_valid, schema
 from acts_tool.language.schema_errors import SchemaError
-from acts_tool.values import KeyPath, lookup
 
 _MOST_PASSES = 12
 
 
 def conform(
-    draft: Draft,
+    draft: RepairedData,
     part: str,
     written: Callable[[KeyPath], str],
-    migrate: Callable[[Draft], None] = lambda _: None,
+    migrate: Callable[[RepairedData], None] = lambda _: None,
 ) -> None:
     """Report each error against the schema, and fix or drop it so that it hides no other.
 

@@ -10,12 +10,12 @@ from typing import Any
 from proto_schema_parser import ast
 from proto_schema_parser.parser import Parser
 
-from acts_tool.errors import ToolError
+from acts_tool.core.errors import ToolError
+from acts_tool.core.source.git import Revision
+from acts_tool.core.values import Json
 from acts_tool.protocol.model import FORMAT
 from acts_tool.protocol.sections import Section
 from acts_tool.protocol.sentences import Sentence, sentences
-from acts_tool.source.git import Revision
-from acts_tool.values import Json
 
 _FENCED = re.compile(r"^[ \t]*```.*?^[ \t]*```[ \t]*$", re.MULTILINE | re.DOTALL)
 # Anchors just above a heading belong to it.

@@ -8,13 +8,13 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from acts_tool.errors import ToolError
+from acts_tool.core.errors import ToolError
+from acts_tool.core.types import ANY, PROTO_TYPES, Type, array, record, scalar
+from acts_tool.core.values import Json
 from acts_tool.protocol.prose import EXTRA_ROUTES, OPTIONAL_FIELDS
 from acts_tool.protocol.sections import Section, Sections
 from acts_tool.protocol.sentences import Sentence
-from acts_tool.protocol.types import ANY, PROTO_TYPES, Type, array, record, scalar
 from acts_tool.resources import GRAMMAR
-from acts_tool.values import Json
 
 FORMAT = 1
 BUILT_IN_VERSIONS = ("1.0", "1.1")

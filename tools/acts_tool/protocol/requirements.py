@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from acts_tool.errors import ToolError
+from acts_tool.core.errors import ToolError
+from acts_tool.core.wording import code, did_you_mean, likeliest
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.sections import Section, is_within
 from acts_tool.resources import GRAMMAR
-from acts_tool.wording import code, did_you_mean, likeliest
 
 TAG_PREFIX = "req:"
 _WHOM = {

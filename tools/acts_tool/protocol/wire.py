@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from acts_tool.protocol.types import ALL_KINDS, ANY, INTEGER, STRING, Type, array, record, scalar
+from acts_tool.core.types import ALL_KINDS, ANY, INTEGER, STRING, Type, array, record, scalar
 
 HTTP_STATUS_OF = {
     "OK": 200,

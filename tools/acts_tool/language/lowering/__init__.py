@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
+from acts_tool.core.values import Json, KeyPath
 from acts_tool.language.lowering.expectations import Expectations
 from acts_tool.language.lowering.kinds import lower_step
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.scope import Scope
 from acts_tool.protocol.model import Model
-from acts_tool.values import Json, KeyPath
 
 _DESCRIBED = ("steps", "assertions", "events", "streams", "uplink")
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeVar
 
-from acts_tool.assertions.events import (
+from acts_tool.core.assertions.events import (
     ENTRY_KEYS,
     KIND_SPELLINGS,
     event_path,
@@ -11,7 +11,7 @@ from acts_tool.assertions.events import (
     on_events,
     on_parsed,
 )
-from acts_tool.assertions.tree import (
+from acts_tool.core.assertions.tree import (
     ANYTHING,
     EXISTS,
     IMPLIED,
@@ -23,7 +23,7 @@ from acts_tool.assertions.tree import (
     member,
     parse,
 )
-from acts_tool.expressions import (
+from acts_tool.core.expressions import (
     WILDCARD,
     ExpressionError,
     parse_path,
@@ -32,6 +32,8 @@ from acts_tool.expressions import (
     references,
     sole_reference,
 )
+from acts_tool.core.types import ANY, Type, array
+from acts_tool.core.values import Json, KeyPath
 from acts_tool.language.checks import (
     QUANTIFIERS,
     Capture,
@@ -42,10 +44,8 @@ from acts_tool.language.checks import (
 from acts_tool.language.scenario import Unparsed
 from acts_tool.language.scope import Origin, Scope
 from acts_tool.language.steps import Call, Client, RequestStep, Shapes, Webhook
-from acts_tool.language.walk import type_at
 from acts_tool.protocol import wire
-from acts_tool.protocol.types import ANY, Type, array
-from acts_tool.values import Json, KeyPath
+from acts_tool.protocol.walk import type_at
 
 T = TypeVar("T")
 EVERY: KeyPath = (WILDCARD,)

@@ -3,14 +3,16 @@
 from functools import cache
 from typing import Any, Literal
 
-from acts_tool.assertions.events import on_event
-from acts_tool.assertions.tree import (
+from acts_tool.core.assertions.events import on_event
+from acts_tool.core.assertions.tree import (
     Assertion,
     all_of,
     header_field,
     member,
     parse,
 )
+from acts_tool.core.types import ANY, array
+from acts_tool.core.values import MISSING, Json, KeyPath
 from acts_tool.language.checks import Subject
 from acts_tool.language.lowering import calls
 from acts_tool.language.lowering.expectations import (
@@ -44,9 +46,7 @@ from acts_tool.language.steps import (
 from acts_tool.language.vocabulary import LIVE, LIVE_OPERATION, TOKEN_HEADER
 from acts_tool.protocol import wire
 from acts_tool.protocol.model import Model
-from acts_tool.protocol.types import ANY, array
 from acts_tool.resources import read_schema
-from acts_tool.values import MISSING, Json, KeyPath
 
 _RUN_VERSION = "{{specVersion}}"
 _LIVE_KINDS: tuple[Literal["send_message", "subscribe", "unrecognized"], ...] = (

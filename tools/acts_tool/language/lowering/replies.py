@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from acts_tool.assertions.tree import ANYTHING, IMPLIED, Assertion, all_of, header_field, parse
+from acts_tool.core.assertions.tree import ANYTHING, IMPLIED, Assertion, all_of, header_field, parse
+from acts_tool.core.types import INTEGER, NUMBER
+from acts_tool.core.values import Json, KeyPath
 from acts_tool.language.checks import ERROR, Check, Subject
 from acts_tool.language.lowering.calls import outcome_of, shapes_of
 from acts_tool.language.lowering.expectations import (
@@ -16,8 +18,6 @@ from acts_tool.language.lowering.expectations import (
 from acts_tool.language.steps import Call, ExpectedOutcome, Shapes, Stream
 from acts_tool.protocol import wire
 from acts_tool.protocol.model import Model
-from acts_tool.protocol.types import INTEGER, NUMBER
-from acts_tool.values import Json, KeyPath
 
 
 def reply_fields(

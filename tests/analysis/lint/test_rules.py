@@ -1,0 +1,58 @@
+"""Every rule's examples behave as its page says."""
+
+import re
+from collections import defaultdict
+
+import pytest
+
+from acts_tool.analysis.lint.rules import RULES, TOPICS
+from tests.samples import all_findings, document, write
+
+
+def lint_example(acts, example):
+    write("acts-tool.toml", '[[forbid]]\npath = "steps.delay_ms"\nmessage = "poll instead"\n')
+    _, *named = re.split(r"^# ([\w.]+\.(?:yaml|json))\n", example, flags=re.MULTILINE)
+    files = dict(zip(named[::2], named[1::2], strict=True)) or {"a.acts.yaml": document(example)}
+    for name, text in files.items():
+        write(name, text)
+    if "baseline.json" in files:
+        write("a.acts.yaml", document("operation: get_agent_card"))
+        return all_findings(acts, "--baseline", "baseline.json")
+    return all_findings(acts)
+
+
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+def test_the_bad_example_breaks_the_rule_and_no_other_error(acts, rule):
+    found = lint_example(acts, rule.bad)
+    assert (rule.name, rule.severity) in {(f["rule"], f["severity"]) for f in found}
+    assert {f["rule"] for f in found if f["severity"] == "error"} <= {rule.name}
+
+
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+def test_the_good_example_keeps_it(acts, rule):
+    found = lint_example(acts, rule.good)
+    assert [f for f in found if f["rule"] == rule.name or f["severity"] == "error"] == []
+
+
+def test_a_rule_fires_only_from_the_file_that_declares_it(root):
+    declared, fired = {}, defaultdict(set)
+    for package in ("syntax", "language", "lint"):
+        for path in (root / "tools/acts_tool" / package).rglob("*.py"):
+            text = path.read_text()
+            declared |= {name: {path} for name in re.findall(r"(?m)^(\w+) = Rule\(", text)}
+            for name in re.findall(r"\b([A-Z][A-Z_0-9]+)\.(?:at|in_text)\(", text):
+                fired[name].add(path)
+    assert fired
+    assert [name for name in fired if fired[name] != declared[name]] == []
+
+
+def test_explain_lists_and_explains_every_rule(acts):
+    assert sorted(rule.name for rules in TOPICS.values() for rule in rules) == sorted(RULES)
+    listing = acts("explain").stdout
+    assert all(name in listing for name in RULES)
+    assert re.search(
+        r"Bad:.*page_size.*Good:.*pageSize", acts("explain", "unknown-field").stdout, re.S
+    )
+    unknown = acts("explain", "unknown-feild")
+    assert unknown.exit_code == 2
+    assert "did you mean `unknown-field`" in unknown.stderr

@@ -1,0 +1,89 @@
+"""`acts-tool new`."""
+
+import asyncio
+import json
+from pathlib import Path
+
+import pytest
+
+from acts_tool.analysis.new.skeleton import RECIPES, Outline, skeleton
+from acts_tool.cli.options import plan_for
+from acts_tool.language.filters import Filter
+from acts_tool.language.vocabulary import OPERATIONS
+from acts_tool.live.run.pacing import paced
+from acts_tool.live.run.reference import try_on_reference
+from acts_tool.live.run.target import RunnerVariables
+from acts_tool.protocol.requirements import requirements
+from tests.samples import document, manifest, rules, write
+
+EXISTING = document("operation: get_agent_card  # keep\nexpect: {status: 200}") + "# The end.\n"
+
+
+def test_every_skeleton_is_clean_and_formatted(acts):
+    for number, operation in enumerate(OPERATIONS, 1):
+        result = acts("new", "CORE-NEW", "--operation", operation)
+        assert result.stdout == f"Added CORE-NEW-{number:03} to core-new.acts.yaml.\n"
+    assert rules(acts) == []
+    assert acts("fmt", "--check").exit_code == 0
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_the_id_is_free_in_the_whole_corpus_and_a_new_file_joins_the_manifest(acts, newline):
+    write("c/suite.acts.yaml", manifest("a.acts.yaml"))
+    first = write("c/a.acts.yaml", EXISTING.replace("\n", newline))
+    assert (
+        "CORE-TEST-502 to c/more/b.acts.yaml"
+        in acts("new", "CORE-TEST", "c/more/b.acts.yaml").stdout
+    )
+    assert Path("c/suite.acts.yaml").read_text() == manifest("a.acts.yaml", "more/b.acts.yaml")
+    assert "PUSH-CFG-501" in acts("new", "PUSH-CFG", "--file", first, "--name", "no: #1").stdout
+    assert first.read_text().startswith(EXISTING.removesuffix("# The end.\n"))
+    assert first.read_bytes().count(b"\n") == first.read_bytes().count(newline.encode())
+    assert rules(acts) == []
+
+
+@pytest.mark.parametrize(
+    "arguments", [["core send"], ["CORE-SEND-001"], ["CORE", "notes.txt"], ["CORE", "a.acts.yaml"]]
+)
+def test_bad_input_changes_nothing(acts, arguments):
+    write("a.acts.yaml", "suites: [")
+    assert acts("new", *arguments).exit_code == 2
+    assert [path.read_text() for path in Path().iterdir()] == ["suites: ["]
+
+
+def skeletons(names):
+    tests = [
+        skeleton(f"CORE-NEW-{number:03}", Outline(requirements()[name]))
+        for number, name in enumerate(names, 1)
+    ]
+    suites = [{"id": "new", "name": "New", "tests": tests}]
+    versions = {"acts_version": "1.0", "spec_version": "1.0"}
+    return write("new.acts.json", json.dumps({**versions, "suites": suites}))
+
+
+def test_every_requirement_has_a_clean_start(acts):
+    assert RECIPES.keys() <= requirements().keys()
+    # Requirements that share a recipe start alike.
+    assert rules(acts, skeletons(requirements()), "--ignore", "duplicate-test") == []
+
+
+def test_every_recipe_passes_on_the_reference_agent(acts):
+    names = {id(recipe): name for name, recipe in RECIPES.items()}.values()
+    tests = plan_for(str(skeletons(names)), Filter()).tests
+    results = asyncio.run(
+        paced(lambda test: try_on_reference(test, test.transports[0], RunnerVariables()), tests, 16)
+    )
+    assert [(result.test.tags, result.details) for result in results if result.problem] == []
+
+
+def test_a_requirement_gives_the_prefix_the_level_and_the_tag(acts):
+    write("c/a.acts.yaml", document('spec_ref: "8.6.1"\nsteps: [{id: a, operation: list_tasks}]'))
+    assert "CORE-TEST-502" in acts("new", "--requirement", "card.etag").stdout
+    assert "CORE-JSONRPC-501" in acts("new", "c", "--requirement", "req:jsonrpc.parse-error").stdout
+    assert "TODO" in acts("new", "CORE-X", "--requirement", "list.newest-first").stderr
+    assert acts("fmt", "--check", "c/core-jsonrpc.acts.yaml").exit_code == 0
+    found = json.loads(acts("coverage", "--level", "should", "--format", "json").stdout)
+    assert [each["id"] for each in found["requirements"] if each["tests"]] == ["card.etag"]
+    assert "level: should" in Path("c/a.acts.yaml").read_text()
+    assert "`card.etag`?" in acts("new", "--requirement", "card.etga").stderr
+    assert acts("new").exit_code == 2

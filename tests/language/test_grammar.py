@@ -1,0 +1,49 @@
+"""The schemas stand alone."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from jsonschema import Draft202012Validator
+
+from acts_tool.core.assertions.operators import OPERATORS
+from acts_tool.core.assertions.orderings import ORDERINGS
+from acts_tool.core.values import descendants
+from acts_tool.language.schema import schema
+from acts_tool.language.vocabulary import LEVELS, OPERATIONS, TRANSPORTS
+
+
+def check_jsonschema(root, name, files):
+    command = [sys.executable, "-m", "check_jsonschema", "--schemafile", root / "grammar" / name]
+    return subprocess.run([*command, *files], capture_output=True, check=False).returncode
+
+
+@pytest.mark.parametrize("name", ["acts", "sut-behaviors"])
+def test_the_schema_is_valid_and_describes_every_key(root, name):
+    definition = json.loads((root / f"grammar/{name}.schema.json").read_text())
+    Draft202012Validator.check_schema(definition)
+    keys = [(at, key) for at, key in descendants(definition) if at[-2:-1] == ("properties",)]
+    assert len(keys) > 10
+    assert [at for at, key in keys if "description" not in key] == []
+
+
+def test_the_tables_of_meanings_have_the_schemas_names():
+    definitions = schema()["$defs"]
+    assert definitions["operation_step"]["properties"]["operation"]["enum"] == list(OPERATIONS)
+    assert definitions["test"]["properties"]["level"]["enum"] == list(LEVELS)
+    assert definitions["transports"]["items"]["enum"] == list(TRANSPORTS)
+    assert definitions["ordering"]["enum"] == list(ORDERINGS)
+    assert list(definitions["assertion"]["properties"]) == list(OPERATORS)
+
+
+def test_check_jsonschema_accepts_our_corpus(root):
+    assert check_jsonschema(root, "acts.schema.json", (root / "corpus").glob("*.acts.yaml")) == 0
+    behaviors = [root / "corpus/sut-behaviors.yaml"]
+    assert check_jsonschema(root, "sut-behaviors.schema.json", behaviors) == 0
+
+
+@pytest.mark.parametrize(("revision", "status"), [("pr2468", 0), ("dbcabfba", 1)])
+def test_check_jsonschema_tells_today_from_the_first_draft(root, shared, revision, status):
+    files = (shared / "upstream" / revision).glob("*.acts.yaml")
+    assert check_jsonschema(root, "acts.schema.json", files) == status

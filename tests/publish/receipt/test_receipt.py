@@ -1,0 +1,250 @@
+import json
+
+import jsonschema
+import pytest
+
+from acts_tool.core.source.disk import Disk
+from acts_tool.language.load import load
+from acts_tool.language.provenance import identify
+from tests.publish.mirror.sources import HEAD, Repository, write
+
+CORPUS = f"""{HEAD}
+suites:
+  - id: all
+    name: All
+    tests:
+      - id: T-SEND-001
+        name: Send
+        level: must
+        steps: [{{id: send, operation: send_message}}]
+      - id: T-GET-001
+        name: Get
+        level: must
+        steps: [{{id: send, operation: send_message}}, {{id: get, operation: get_task}}]
+      - id: T-CANCEL-001
+        name: Refused
+        level: should
+        steps: [{{id: cancel, operation: cancel_task, expect_error: {{}}}}]
+      - id: T-LIST-001
+        name: Raw
+        level: may
+        transport: [rest]
+        steps: [{{id: list, raw: {{method: GET, path: /tasks}}}}]
+      - id: T-PARSE-001
+        name: Client
+        level: may
+        steps: [{{id: parse, client_response: {{operation: list_tasks, wire_payload: {{}}}}}}]
+      - id: T-LATER-001
+        name: Later
+        level: must
+        min_spec_version: "1.1"
+        steps: [{{id: send, operation: send_message}}]
+""".encode()
+LEVELS = {"SEND": "must", "GET": "must", "LATER": "must", "CANCEL": "should"}
+OPTIONS = ("--build", "b42", "--endpoint-mode", "loopback", "--runner-commit", "abcdef12")
+
+
+def result(name, outcome="pass", **more):
+    fixed = {"id": f"T-{name}-001", "name": name, "level": LEVELS.get(name, "may")}
+    return fixed | {"result": outcome, "duration_ms": 1} | more
+
+
+def report(*results, transport="jsonrpc", **environment):
+    def count(results):
+        outcomes = [result["result"] for result in results]
+        names = {"passed": "pass", "failed": "fail", "skipped": "skip", "errors": "error"}
+        return {"total": len(outcomes)} | {key: outcomes.count(names[key]) for key in names}
+
+    levels = {k: count(r for r in results if r["level"] == k) for k in ("must", "should", "may")}
+    return {
+        "acts_version": "1.0",
+        "spec_version": "1.0",
+        "generated_at": "2026-01-02T03:04:05Z",
+        "sdk": {"name": "sdk", "version": "2.0", "language": "go"},
+        "transport": transport,
+        "environment": {"runner": "other"} | environment,
+        "summary": count(results) | {"duration_ms": 5, "by_level": levels},
+        "suites": [{"id": "all", "name": "All", "tests": list(results)}],
+    }
+
+
+@pytest.fixture
+def source(git, tmp_path):
+    write(tmp_path, {"plain/all.acts.yaml": CORPUS, "source/README": b""})
+    repository = Repository(git, tmp_path / "source")
+    repository.git("init")
+    repository.sha = repository.commit({"all.acts.yaml": CORPUS})
+    return repository
+
+
+@pytest.fixture
+def receipt(acts, source, tmp_path):
+    def run(*reports, corpus="source/acts", options=OPTIONS, form="json"):
+        files = {f"{n}.json": json.dumps(data).encode() for n, data in enumerate(reports)}
+        write(tmp_path, files)
+        done = acts("receipt", *files, "--corpus", corpus, "--format", form, *options)
+        if done.exit_code:
+            assert (done.exit_code, done.stdout) == (2, "")
+            return done.stderr
+        return json.loads(done.stdout) if form == "json" else done.stdout
+
+    return run
+
+
+def statuses(made, binding):
+    cells = {row["operation"]: row[binding]["status"] for row in made["operations"]}
+    return {name: status for name, status in cells.items() if status != "not tested"}
+
+
+def test_it_states_the_five_things_the_operations_and_a_claim(receipt, acts, source, root):
+    acts("mirror", "--repo", "source", "--rev", "main")
+    failure = {"message": "wrong state", "step_id": "get"}
+    first = report(result("SEND"), result("GET", "fail", failure=failure), result("PARSE"))
+    second = report(
+        result("SEND", configuration="AUTH"),
+        result("GET", "skip", skip_reason="no store"),
+        result("CANCEL"),
+        result("LIST", "error"),
+        transport="rest",
+    )
+    jsonschema.validate(second, json.loads((root / "grammar/report.schema.json").read_bytes()))
+    made = receipt(first, second, corpus="acts-mirror")
+    assert made["protocol"]["bindings"] == ["jsonrpc", "rest"]
+    assert (made["runner"]["commit"], made["corpus"]["commit"]) == ("abcdef12", source.sha)
+    assert made["implementation"]["build"] == "b42"
+    assert made["results"][0]["missing"] == [{"id": "T-CANCEL-001", "level": "should"}]
+    assert made["results"][1]["skips"] == [{"reason": "no store", "tests": ["T-GET-001"]}]
+    assert [(d["binding"], d["tests"]) for d in made["deviations"]] == [("rest", ["T-SEND-001"])]
+    assert len(made["operations"]) == 12
+    assert statuses(made, "jsonrpc") == {"send_message": "passed", "get_task": "failed"}
+    assert statuses(made, "grpc") == {}
+    assert statuses(made, "rest") == {
+        "send_message": "passed",
+        "get_task": "skipped",
+        "list_tasks": "failed",
+        "cancel_task": "passed",
+    }
+    assert "On JSON-RPC it passed 1 of 2 applicable MUST tests (1 failed)" in made["claim"]
+    assert "(1 skipped, 1 of the passes under another configuration)" in made["claim"]
+    assert "Nothing is claimed about gRPC" in made["claim"]
+    page = receipt(first, second, corpus="acts-mirror", form="markdown")
+    assert "| CancelTask | not tested | not tested | passed, refusals only (1) |" in page
+    assert source.sha in page.split("## Claim")[1]
+    assert "conformant" not in page
+
+
+def test_a_rerun_settles_a_skip_but_undoes_no_failure(receipt):
+    first = report(result("SEND", "fail"), result("GET", "skip"))
+    made = receipt(first, report(result("SEND"), result("GET", configuration="AUTH")))
+    assert [made["results"][0][key] for key in ("total", "passed", "failed")] == [2, 1, 1]
+    assert len(made["deviations"]) == 3
+
+
+def test_a_test_that_does_not_apply_is_no_evidence(receipt):
+    made = receipt(report(result("LATER"), result("LIST")))
+    assert statuses(made, "jsonrpc") == {}
+    assert "passed 0 of 2 applicable MUST tests (2 missing)" in made["claim"]
+    assert made["deviations"][0]["tests"] == ["T-LATER-001", "T-LIST-001"]
+
+
+def test_each_missing_fact_names_its_option(receipt):
+    bare = report(result("SEND")) | {"environment": None}
+    message = receipt(bare, corpus="plain", options=())
+    for option in ("--build", "--endpoint-mode", "--runner ", "--runner-commit", "--corpus-commit"):
+        assert option in message
+    options = (*OPTIONS, "--runner", "r", "--corpus-commit", "1234567", "--deviation", "Patched")
+    page = receipt(bare, corpus="plain", options=options, form="markdown")
+    assert "`1234567` (as stated, not checked)" in page
+    assert "- Patched" in page
+
+
+def test_our_own_report_needs_only_the_build_wherever_the_corpus_lies(receipt, acts, tmp_path):
+    acts("mirror", "--repo", "source", "--rev", "main")
+    digest = identify(load(Disk(), [tmp_path / "plain"])).digest
+    facts = {"runner_version": "1", "endpoint_mode": "local", "selection": "--level must"}
+    ours = report(result("SEND"), corpus_digest=digest, **facts)
+    for corpus in ("plain", "source/acts", "acts-mirror"):
+        made = receipt(ours, corpus=corpus, options=("--build", "b42"))
+        assert made["corpus"]["digest"] == digest
+        assert "--level must" in made["deviations"][0]["text"]
+
+
+def test_an_edited_working_tree_is_named_by_its_digest(receipt, source):
+    write(source.path, {"acts/all.acts.yaml": CORPUS + b"# edited\n"})
+    made = receipt(report(result("SEND")))
+    assert made["corpus"]["dirty"]
+    assert made["corpus"]["digest"] in made["claim"]
+    assert source.sha not in made["claim"]
+
+
+def test_a_corpus_that_git_does_not_track_has_no_commit(receipt, source):
+    write(source.path, {"venv/all.acts.yaml": CORPUS})
+    assert "--corpus-commit" in receipt(report(result("SEND")), corpus="source/venv")
+
+
+def wrong_total(*path):
+    data = counts = report(result("SEND"))
+    for key in ("summary", *path):
+        counts = counts[key]
+    counts["passed"] += 1
+    return data
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (wrong_total(), "`summary.passed` is 2, but its tests give 1"),
+        (wrong_total("by_level", "may"), "`summary.by_level.may.passed` is 1"),
+        (report(result("SEND"), result("SEND")), "counts tests twice"),
+        (report(result("ELSE")), "tests that the corpus lacks"),
+        (report(result("SEND", level="may")), "is may in the report and must in the corpus"),
+        (report(result("SEND", "flaky")), "`suites[0].tests[0].result`"),
+        (report(result("SEND", steps=[result("GET", "fail")])), "have a failed step"),
+        (report(), "holds no result"),
+        (report(result("SEND"), corpus_digest="sha256:0"), "with the digest sha256:0"),
+        (report(result("SEND"), corpus_commit="1" * 40), "but `--corpus` is at"),
+        (report(result("SEND"), runner_commit="1" * 40), "but `--runner-commit` as"),
+        ({"all_passed": True, "results": {"star": True}}, "is not an ACTS report"),
+        ([], "is not an ACTS report"),
+    ],
+)
+def test_a_report_that_cannot_be_trusted_is_refused(receipt, data, message):
+    assert message in receipt(data)
+
+
+def test_reports_of_two_builds_make_no_one_receipt(receipt):
+    other = report(result("SEND")) | {"sdk": {"name": "sdk", "version": "3", "language": "go"}}
+    assert "a receipt is for one build" in receipt(report(result("SEND")), other)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{"all.acts.yaml": CORPUS + b"\n"}, {"more.acts.yaml": CORPUS}, {"provenance.json": None}],
+)
+def test_a_tampered_mirror_is_refused(receipt, acts, tmp_path, files):
+    acts("mirror", "--repo", "source", "--rev", "main")
+    write(tmp_path / "acts-mirror", files)
+    assert "is not as it was written" in receipt(report(result("SEND")), corpus="acts-mirror")
+
+
+def test_a_reports_text_stays_text(receipt):
+    hostile = "<script>\n# Claim | [x](y) @everyone \x1b[31m"
+    data = report(
+        result("SEND", "fail", failure={"message": hostile}),
+        result("GET", "skip", skip_reason=hostile),
+        result("CANCEL", configuration=hostile),
+        runner=hostile,
+    )
+    data["sdk"]["name"] = hostile
+    page = receipt(data, form="markdown")
+    for markup in ("<script>", "\n# Claim", "[x](y)", "@everyone", "\x1b"):
+        assert markup not in page
+
+
+@pytest.mark.parametrize(
+    ("head", "count"),
+    [(b'variables: {baseUrl: "{{SUT_BASE_URL}}"}\n', 0), (b"include: [gone.acts.yaml]\n", 1)],
+)
+def test_only_a_fault_that_may_hide_tests_is_a_deviation(receipt, source, head, count):
+    source.commit({"all.acts.yaml": head + CORPUS})
+    assert len(receipt(report(result("SEND")))["deviations"]) == count

@@ -1,0 +1,1 @@
+"""Everything that only reads tests: lint, fmt, diff, coverage and new."""

@@ -1,0 +1,188 @@
+"""What changed in what a test asks of each reply, wherever that is written."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from acts_tool.analysis.diff.alignment import Alignment
+from acts_tool.analysis.diff.changes import OUTCOMES, Change, shown
+from acts_tool.analysis.diff.clauses import Conjunct, place_name, split
+from acts_tool.analysis.diff.judge import Domain, judge
+from acts_tool.analysis.diff.matching import match
+from acts_tool.analysis.diff.notation import notation, path_text
+from acts_tool.analysis.diff.symbols import Side
+from acts_tool.analysis.diff.timing import stays_open
+from acts_tool.core.assertions.evaluate import holds
+from acts_tool.core.assertions.events import KINDS
+from acts_tool.core.assertions.tree import IMPLIED, Assertion, all_of, any_of, member, negate
+from acts_tool.core.types import ALL_KINDS, ANY, INTEGER, Type, array
+from acts_tool.language.checks import ERROR, Aspect, Check
+from acts_tool.language.steps import Client, Operation, Raw, RequestStep, Step, Stream, Webhook
+from acts_tool.protocol import wire
+
+_USUAL_STATUSES = (200, 204, 201, 202, 400, 401, 403, 404, 409, 415, 422, 500)
+_DOMAINS: dict[Aspect, Domain] = {
+    "status": Domain(INTEGER, False, favourites=_USUAL_STATUSES),
+    "headers": Domain(wire.HEADERS, False),
+    "delivery_headers": Domain(array(wire.HEADERS), False),
+    "error": Domain(usual=ERROR),
+    "duration_ms": Domain(INTEGER, False),
+    # An event may hold anything, but is of one kind at most.
+    "events": Domain(array(Type("an event", ALL_KINDS, oneofs=(KINDS,), others=ANY))),
+}
+_HEAD = ("status", "headers", "duration_ms")
+_IS_STREAM = Assertion("type", "array")
+_NOT_NEGATIVE = Assertion("gte", 0, written=IMPLIED)
+
+
+class _Value(NamedTuple):
+    """What checks are about. It is the same on both sides."""
+
+    step: str | None
+    name: str
+    aspect: Aspect
+
+
+_Clauses = dict[_Value, list[Conjunct]]
+_Steps = tuple[tuple[Side, Step], tuple[Side, Step]]
+
+
+def check_changes(alignment: Alignment) -> Iterator[Change]:
+    old, new, _ = alignment
+    for label, before, after in alignment.matched():
+        steps = (old, before), (new, after)
+        streams = _match_streams(steps)
+        for first, second in streams.items():
+            yield from stays_open(label, _streams(before)[first], _streams(after)[second])
+        yield from _outcome(label, steps)
+        is_in_order = all(first == second for first, second in streams.items())
+        if is_in_order and _keys(old, before) == _keys(new, after):
+            continue
+        view, own = _view(steps), {second: second for second in streams.values()}
+        clauses = _gather(old, before, view, streams), _gather(new, after, view, own)
+        yield from _without_echoes(list(_judged(*clauses)))
+    yield from _judged(_on_values(old), _on_values(new))
+
+
+def _keys(side: Side, step: Step) -> list[Hashable]:
+    checks = side.scenario.checks_about(step)
+    return [(check.subject[1:], side.bound(check.tree).key) for check in checks]
+
+
+def _judged(old: _Clauses, new: _Clauses) -> Iterator[Change]:
+    for value in {**old, **new}:
+        domain = _DOMAINS.get(value.aspect, Domain())
+        given = [*split(_NOT_NEGATIVE)] if value.aspect == "duration_ms" else []
+        yield from judge(value.step, value.name, domain, old[value] + given, new[value] + given)
+
+
+def _without_echoes(changes: list[Change]) -> list[Change]:
+    """A change in what nobody wrote is told only if no other says as much."""
+    written = [change for change in changes if change.old or change.new]
+    ways = [way for way in ("stricter", "weaker") if not any(c.leans(way) for c in written)]
+    return [c for c in changes if c in written or any(map(c.leans, ways))]
+
+
+def _outcome(label: str, steps: _Steps) -> Iterator[Change]:
+    """What a step demands of the kind of answer, apart from its checks."""
+    for way, (_, step), (side, other) in (("weaker", *steps), ("stricter", *steps[::-1])):
+        if not (isinstance(step, RequestStep) and isinstance(other, RequestStep)):
+            return
+        is_by_body = not (step.expects_error or step.outcome.accepts_success)
+        if is_by_body and other.expects_error and any(c.role == "body" for c in step.checks):
+            note = "one side checks the error's body, the other has `expect_error`"
+            yield Change("unknown", "opaque", label, "expect_error", note=note)
+        elif isinstance(other, Raw) and step.needs_json and not other.needs_json:
+            checks = side.scenario.checks_about(other)
+            if all(holds(c.tree, "text") for c in checks if c.subject.aspect not in _HEAD):
+                example = f"a reply that is not JSON {OUTCOMES[way == 'weaker']}"
+                yield Change(way, "check", label, "body", examples=(example,))
+
+
+def _view(steps: _Steps) -> Aspect:
+    """Which value of the reply holds its `body` on both sides, so that they can be compared."""
+    checks = [side.scenario.checks_about(step) for side, step in steps]
+    if all(any(c.subject.aspect == "events" and c.role == IMPLIED for c in it) for it in checks):
+        return "events"
+    is_open = any(check.subject.aspect == "response" for each in checks for check in each)
+    return "response" if is_open else "body"
+
+
+def _streams(step: Step) -> tuple[Stream, ...]:
+    return step.streams if isinstance(step, RequestStep) else ()
+
+
+def _match_streams(steps: _Steps) -> dict[int, int]:
+    """Concurrent streams have no order."""
+
+    if len(_streams(steps[0][1])) == len(_streams(steps[1][1])) == 1:
+        return {0: 0}
+
+    def plans(side: Side, step: Step) -> list[tuple[Stream, Hashable]]:
+        own: dict[int | None, set[Hashable]] = defaultdict(set)
+        for check in side.scenario.checks_about(step):
+            if check.subject.part is not None:
+                own[check.subject.part].add(side.bound(check.tree).key)
+        return [(stream, frozenset(own[part])) for part, stream in enumerate(_streams(step))]
+
+    return match(
+        plans(*steps[0]),
+        plans(*steps[1]),
+        lambda plan: (plan[1], plan[0].disconnect_after, plan[0].stays_open_ms),
+        lambda plan: (plan[0].disconnect_after,),
+        lambda _: True,
+    )
+
+
+def _gather(side: Side, step: Step, view: Aspect, streams: dict[int, int]) -> _Clauses:
+    """`streams` gives the number that each of the step's streams has on the new side."""
+    found: _Clauses = defaultdict(list)
+    for check in side.scenario.checks_about(step):
+        _, aspect, part = check.subject
+        clauses = _clauses(side, step, check)
+        if aspect == "body" and view != "body":
+            aspect, clauses = view, [_on_first_event(clause, view) for clause in clauses]
+        names = [str(aspect)]
+        if aspect == "ack":
+            names = [f"uplink[{part}].ack"]
+        elif isinstance(step, Client | Webhook) and aspect in ("body", "events"):
+            names = ["parsed" if isinstance(step, Client) else "deliveries"]
+        elif aspect == "events" and len(streams) > 1:
+            names = [f"streams[{n}].events" for own, n in streams.items() if part in (None, own)]
+        for name in names:
+            found[_Value(side.labels[step.index], name, aspect)] += clauses
+    return found
+
+
+def _on_first_event(clause: Conjunct, view: Aspect) -> Conjunct:
+    """A stream's body is its first event."""
+    first = member(0, clause.tree)
+    if view == "events":
+        return clause._replace(path=(0, *clause.path), tree=first)
+    either = any_of(all_of(_IS_STREAM, first), all_of(negate(_IS_STREAM), clause.tree))
+    key = clause.key or place_name("body", clause.path)
+    return Conjunct((), either, either, key, clause.text or notation([clause.leaf]))
+
+
+def _on_values(side: Side) -> _Clauses:
+    found: _Clauses = defaultdict(list)
+    for check in side.scenario.checks:
+        if check.subject.step is None:
+            name = str(side.filled(check.source))
+            found[_Value(None, name, "value")] += split(side.bound(check.tree))
+    return found
+
+
+def _clauses(side: Side, step: Step, check: Check) -> list[Conjunct]:
+    """Those that are not written as assertions are shown under their own keys."""
+    key = text = ""
+    if check.role == "capture":
+        key, text = f"capture.{check.name}", path_text(check.path)
+    elif check.role == "until" and isinstance(step, Operation) and step.repeat:
+        key, text = "repeat.until", step.repeat.text
+    elif check.subject.aspect == "error" and not check.path:
+        key, text = "expect_error", "an error"
+    elif check.role == check.match.written != IMPLIED:
+        arg = check.match.arg
+        key, text = check.role, arg if isinstance(arg, str) else str(shown(arg))
+    return [clause._replace(key=key, text=text) for clause in split(side.bound(check.tree))]

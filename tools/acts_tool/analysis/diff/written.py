@@ -1,0 +1,119 @@
+"""What changed in the text of a test that the loader replaced or dropped, or that is void."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from acts_tool.analysis.diff.alignment import Alignment
+from acts_tool.analysis.diff.changes import Change, shown, value_changes
+from acts_tool.analysis.diff.symbols import Side
+from acts_tool.core.diagnostics import Diagnostic
+from acts_tool.core.values import MISSING, Json, KeyPath, descendants, dotted, lookup, same
+from acts_tool.language.first_draft import OLD_FORM_RULES
+from acts_tool.language.repaired_data import written_path
+from acts_tool.language.steps import Unreadable
+
+Place: TypeAlias = tuple[str | None, str]
+"""A step's label, and a path within that step."""
+
+_INVALID = "this part is not valid ACTS; `acts-tool lint` says why"
+
+
+def written_changes(alignment: Alignment) -> Iterator[Change]:
+    old, new, _ = alignment
+    before, after = _fixed(old), _fixed(new)
+    for place in [place for place in before if place not in after]:
+        yield _fixing(old, place, before[place], is_old=True)
+    for place in [place for place in after if place not in before]:
+        yield _fixing(new, place, after[place], is_old=False)
+    if old.test.damaged or new.test.damaged or (before and after):
+        lost = _dropped(old), _dropped(new)
+        for place in {**lost[0], **lost[1]}:
+            (was, was_invalid), (now, is_invalid) = (s.get(place, (MISSING, False)) for s in lost)
+            # An old form that the loader removes on one side only is a migration.
+            is_on_both = was is not MISSING and now is not MISSING
+            if (was_invalid or is_invalid or is_on_both) and not same(was, now):
+                yield Change("unknown", "opaque", *place, shown(was), shown(now), _INVALID)
+
+
+def unlowered_changes(alignment: Alignment) -> Iterator[Change]:
+    """In what is well formed, but has no meaning."""
+    old, new = _meaningless(alignment.old), _meaningless(alignment.new)
+    for place in {**old, **new}:
+        was, now = old.get(place, MISSING), new.get(place, MISSING)
+        if not same(was, now):
+            yield Change("unknown", "opaque", *place, shown(was), shown(now), _INVALID)
+    doubts = alignment.old.doubts, alignment.new.doubts
+    note = "it has no value where it is used"
+    yield from value_changes("unknown", "opaque", None, *doubts, note)
+
+
+def _meaningless(side: Side) -> dict[Place, Json]:
+    """Each step of no kind, and each map that holds a broken path, template or condition."""
+    paths = [each.at[:-1] for each in side.scenario.unparsed]
+    paths += [step.at for step in side.steps if isinstance(step, Unreadable)]
+    return {_place(side, path): side.filled(lookup(side.test.data, path)) for path in paths}
+
+
+def _place(side: Side, path: KeyPath) -> Place:
+    labels = side.labels
+    if path[:1] == ("steps",) and path[1:] and isinstance(path[1], int) and path[1] < len(labels):
+        return labels[path[1]], dotted(path[2:])
+    return None, dotted(path)
+
+
+def _fixed(side: Side) -> dict[Place, Diagnostic]:
+    return {
+        _place(side, diagnostic.path): diagnostic
+        for diagnostic in side.test.diagnostics
+        if diagnostic.fix
+    }
+
+
+def _fixing(side: Side, place: Place, diagnostic: Diagnostic, *, is_old: bool) -> Change:
+    """The change for something that only one side had to have fixed."""
+    assert diagnostic.fix is not None
+    if diagnostic.rule in OLD_FORM_RULES:
+        note = f"migrated: {diagnostic.help}" if is_old else f"now an old form: {diagnostic.help}"
+        change = Change("equivalent", "migration", *place, note=note)
+    elif (
+        diagnostic.fix.safe
+        and not diagnostic.on_key
+        and not diagnostic.message.startswith("unknown")
+    ):
+        change = Change("equivalent", "spelling", *place, note=diagnostic.message)
+    else:
+        change = Change("unknown", "opaque", *place, note=diagnostic.message)
+    edit = diagnostic.fix.edits[0]
+    if edit.path[len(diagnostic.path) :] and edit.action == "move":
+        return change
+    if edit.action == "move":
+        texts = place[1], _place(side, edit.target)[1]
+    elif edit.action == "replace":
+        texts = str(shown(lookup(side.test.written, diagnostic.path))), str(shown(edit.value))
+    else:
+        return change
+    was, now = texts if is_old else texts[::-1]
+    note = change.note.partition(":")[0] if change.kind == "migration" else change.note
+    return change._replace(old=was, new=now, note=note)
+
+
+def _dropped(side: Side) -> dict[Place, tuple[Json, bool]]:
+    """The outermost values that are not in the test's data, and whether each is invalid."""
+    test = side.test
+    kept: set[KeyPath] = set()
+    for path, _ in descendants(test.data):
+        origin = written_path(path, test.moves)
+        kept.update(origin[:length] for length in range(len(origin) + 1))
+    fixed = {diagnostic.path for diagnostic in test.diagnostics if diagnostic.fix}
+    fixed |= {path[:length] for path in fixed for length in range(len(path))}
+    invalid = {f.path[:n] for f in test.diagnostics if not f.fix for n in range(len(f.path) + 1)}
+    found = {}
+    for path, value in descendants(test.written):
+        # An entry that is not a map is kept as an empty one, so that its neighbours stay put.
+        is_blanked = (
+            path in invalid and not isinstance(value, dict) and lookup(test.data, path) == {}
+        )
+        if is_blanked or (path not in kept and path[:-1] in kept):
+            is_invalid = test.damaged and (path in invalid or path not in fixed)
+            found[_place(side, path)] = (side.filled(value), is_invalid)
+    return found

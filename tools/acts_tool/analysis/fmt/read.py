@@ -1,0 +1,230 @@
+"""From a parsed document to a Layout: follow its nodes, and gather the text between them.
+
+The parser's marks are trusted only for the ends of scalars. It gives no position for punctuation,
+and its two implementations put an empty value in different places.
+"""
+
+import re
+from collections import deque
+from itertools import takewhile
+from typing import NamedTuple
+
+from acts_tool.analysis.fmt.scalars import LINE_BREAK, block_lines, folded_lines
+from acts_tool.analysis.fmt.tree import BLANK, IGNORE, FormatError, Layout, Member, Value
+from acts_tool.core.syntax.document import ALIAS, BLOCK, FLOW, PLAIN, Document, Node
+
+_GAP = re.compile(r"([ \t\r\n]*)(#[^\r\n]*)?")
+_PROPERTY = re.compile(r"!<[^>]*>|[&!][^\s,\[\]{}]*")
+_MARKER = re.compile(r"(?<![^\r\n])(%\S+([ \t]+[^\s#]\S*)*|(---|\.\.\.)(?!\S))")
+_EXPLICIT_KEY = re.compile(r"\?\s")
+_SIMPLE_KEY = re.compile(r"\w+:(?=[ \r\n])")
+_SCHEMA_LINE = re.compile(r"#\s*yaml-language-server:")
+
+
+class _Note(NamedTuple):
+    text: str
+    column: int = -1
+    is_inline: bool = False
+
+
+def read(document: Document, root: Node) -> Layout:
+    return _Reader(document, root).page()
+
+
+class _Reader:
+    def __init__(self, document: Document, root: Node) -> None:
+        self.document, self.text, self.root = document, document.text, root
+        self.at = 0
+        self.notes: deque[_Note] = deque()
+        """Comments and blank lines that the cursor has passed, and no entry has claimed."""
+        self.references: list[str] = []
+        self.is_minified = root.style == FLOW and not self.has_break(root.start, root.end)
+
+    def page(self) -> Layout:
+        head = self.markers()
+        # What touches the first key is that key's; the rest is about the file.
+        notes = [note.text for note in self.notes]
+        general = takewhile(lambda note: not IGNORE.search(note), notes)
+        ends = [i for i, note in enumerate(general, 1) if note == BLANK]
+        ends += [i for i, note in enumerate(notes, 1) if _SCHEMA_LINE.match(note)]
+        head += [self.notes.popleft().text for _ in range(max(ends, default=0))]
+        is_map = self.root.style == BLOCK and self.text[self.at] not in "&!"
+        above = [] if is_map else self.claim_all()
+        root = Member(above, None, "", self.value(self.root, 0), [])
+        self.skip()
+        root.trailing = self.claim_trailing(root.value)
+        return Layout(head, root, self.markers() + self.claim_all())
+
+    def markers(self) -> list[str]:
+        """Directives, `---` and `...`, with the comments above and beside them."""
+        lines = []
+        self.skip()
+        while match := _MARKER.match(self.text, self.at):
+            lines += self.claim_all()
+            self.at = match.end()
+            self.skip()
+            lines.append(f"{match[0]} {self.claim_inline()}".rstrip(" "))
+        return lines
+
+    def skip(self) -> None:
+        """Move to the next token."""
+        while (gap := _GAP.match(self.text, self.at)) and gap[0]:
+            space, comment = gap.groups()
+            breaks = space.count("\n") or space.count("\r")
+            if breaks > 1 and not (self.notes and self.notes[-1].text == BLANK):
+                self.notes.append(_Note(BLANK))
+            is_inline = self.at > 0 and not breaks
+            self.at = gap.end()
+            if not comment:
+                return
+            self.notes.append(_Note(comment.rstrip(" \t"), self.column(gap.start(2)), is_inline))
+
+    def take(self, punctuation: str) -> bool:
+        self.skip()
+        is_there = self.text.startswith(punctuation, self.at)
+        self.at += is_there
+        return is_there
+
+    def column(self, offset: int) -> int:
+        return self.document.position(offset)[1] - 1
+
+    def has_break(self, start: int, end: int) -> bool:
+        return LINE_BREAK.search(self.text, start, end) is not None
+
+    def claim_all(self) -> list[str]:
+        return [self.notes.popleft().text for _ in range(len(self.notes))] if self.notes else []
+
+    def claim_inline(self) -> str:
+        return self.notes.popleft().text if self.notes and self.notes[0].is_inline else ""
+
+    def claim_trailing(self, value: Value) -> list[str]:
+        if value.style == BLOCK or not (self.notes and self.notes[0].is_inline):
+            return []
+        first = self.notes.popleft()
+        claimed = [first.text]
+        while value.lines and self.notes and self.notes[0].column == first.column:
+            if IGNORE.search(self.notes[0].text):
+                break
+            claimed.append(self.notes.popleft().text)
+        return claimed
+
+    def claim_deeper(self, column: int) -> list[str]:
+        """An ignore comment is about the next entry, however it is indented."""
+        claimed: list[str] = []
+        while self.notes:
+            count = 2 if self.notes[0].text == BLANK and len(self.notes) > 1 else 1
+            note = self.notes[count - 1]
+            if note.column <= column or IGNORE.search(note.text):
+                break
+            claimed += [self.notes.popleft().text for _ in range(count)]
+        return claimed
+
+    def entries(self, node: Node, in_flow: bool) -> list[Member]:
+        if isinstance(node.value, dict):
+            return [self.entry(key, item, in_flow) for key, item in node.entries()]
+        return [self.entry(None, item, in_flow) for item in node.children or ()]
+
+    def entry(self, key: Node | None, node: Node, in_flow: bool) -> Member:
+        self.skip()
+        start, first_reference = self.at, len(self.references)
+        if key is None and in_flow and self.is_bare_pair(node):
+            key, node = node.entries()[0]
+        if key and _EXPLICIT_KEY.match(self.text, start):
+            self.take("?")
+            self.skip()
+        above = self.claim_all()
+        lead = self.key(key) if key else "-" if not in_flow and self.take("-") else ""
+        value = self.value(node, start)
+        name = key.value if key else None
+        entry = Member(above, name, lead, value, self.references[first_reference:])
+        if in_flow:
+            self.take(",")
+        self.skip()
+        if self.notes:
+            entry.trailing = self.claim_trailing(value)
+            if not in_flow and value.style not in ("|", ">"):
+                entry.below = self.claim_deeper(self.column(start))
+        return entry
+
+    def is_bare_pair(self, node: Node) -> bool:
+        """Whether the item is a map without braces, as in `[a: 1]`."""
+        if node.style != FLOW or not isinstance(node.value, dict) or not node.children:
+            return False
+        return node.children[0].start == node.start or self.text[node.start] in "?:"
+
+    def key(self, key: Node) -> str:
+        start = self.at
+        simple = _SIMPLE_KEY.match(self.text, start)  # nearly all are, so worth a short cut
+        if simple and key.style == PLAIN and simple.end() == key.end + 1:
+            self.at = simple.end()
+            return simple[0]
+        written = self.value(key, start)
+        if key.style in (BLOCK, "|", ">") or self.has_break(start, self.at):
+            line = self.document.position(start)[0]
+            raise FormatError(f"the key at line {line} is not text on one line")
+        text = self.text[start : self.at].rstrip(" \t")
+        has_colon = self.take(":")
+        if not has_colon and self.text.startswith((",", "}"), self.at):
+            return text
+        # A colon that touches an alias, an anchor or a tag would be part of its name.
+        return f"{text} :" if key.style == ALIAS or (text and not written.lines) else f"{text}:"
+
+    def value(self, node: Node, owner: int) -> Value:
+        """`owner` is where the key or dash stands."""
+        value = Value(node.style)
+        if node.start == node.end:
+            return value
+        before = self.at
+        value.properties = self.properties(node)
+        if node.style == PLAIN and self.at >= node.end:
+            return value
+        if self.notes:
+            value.beside = self.claim_inline()
+            if node.style != BLOCK:
+                value.between = list(filter(None, self.claim_all()))
+            value.starts_below = bool(value.beside or value.between)
+        if node.style == BLOCK:
+            value.entries = self.entries(node, in_flow=False)
+        elif node.style == FLOW:
+            self.flow(node, value)
+        elif node.style in ("|", ">"):
+            source = self.text[self.at : node.end]
+            value.lines, value.opening, length = block_lines(source, self.column(owner))
+            self.at += length
+        else:
+            source = self.text[self.at : node.end]
+            value.lines = [source]
+            if "\n" in source or "\r" in source:
+                value.lines = folded_lines(source)
+                value.starts_below |= self.text[owner] != "-" and self.has_break(before, self.at)
+            elif node.style == ALIAS:
+                self.references.append(source)
+            self.at = node.end
+        return value
+
+    def properties(self, node: Node) -> str:
+        """Read the anchor and the tag, and move to the content if there is any."""
+        is_map = node.style == BLOCK and isinstance(node.value, dict)
+        limit = node.children[0].start if is_map and node.children else node.end
+        found = []
+        self.skip()
+        while self.at < limit and (match := _PROPERTY.match(self.text, self.at)):
+            found.append(match[0])
+            self.references += [match[0]] if match[0][0] == "&" else []
+            self.at = match.end()
+            self.skip()
+        return " ".join(found)
+
+    def flow(self, node: Node, value: Value) -> None:
+        value.brackets = "{}" if isinstance(node.value, dict) else "[]"
+        start = self.at
+        self.take(value.brackets[0])
+        self.skip()
+        value.opening = self.claim_inline()
+        value.entries = self.entries(node, in_flow=True)
+        value.closing = self.claim_all()
+        if value.closing[-1:] == [BLANK]:
+            value.closing.pop()
+        self.at = node.end
+        if value.entries or value.opening or value.closing:
+            value.is_broken = self.is_minified or self.has_break(start, node.end)

@@ -1,0 +1,62 @@
+"""Which tests of a corpus are broken, and so show nothing about an agent."""
+
+from collections import defaultdict
+
+from acts_tool.analysis.lint.engine import lint
+from acts_tool.analysis.lint.located import LocatedDiagnostic
+from acts_tool.analysis.lint.options import Options
+from acts_tool.analysis.lint.rules.applicability import MISSING_TRANSPORT
+from acts_tool.analysis.lint.rules.identifiers import FRESH_UUID
+from acts_tool.analysis.lint.rules.predictions import IMPOSSIBLE_REPLY, NEVER_RETURNS
+from acts_tool.analysis.lint.rules.requirements import MISSING_REQUIREMENT
+from acts_tool.analysis.lint.rules.steps import IMPOSSIBLE_BOUNDS, NO_WEBHOOK
+from acts_tool.language import first_draft, schema_errors
+from acts_tool.language.conflicts import CONFLICTING_KEYS
+from acts_tool.language.load import Selection
+from acts_tool.language.model import File, Test
+
+# A runner validates a file as a whole, so one of these errors costs every test in it.
+_REFUSED = (
+    schema_errors.NUMERIC_VERSION,
+    schema_errors.UNKNOWN_KEY,
+    schema_errors.MISSING_KEY,
+    schema_errors.INVALID_VALUE,
+    CONFLICTING_KEYS,
+    first_draft.OLD_ERROR_NAME,
+    IMPOSSIBLE_BOUNDS,
+    MISSING_REQUIREMENT,
+    MISSING_TRANSPORT,
+)
+# Under other keys, a runner may rewrite these old forms or pass them on.
+_REFUSED_UNDER = {
+    first_draft.OLD_OPERATION: "operation",
+    first_draft.OLD_EXPECTATION: "expect_error",
+}
+_PREDICTED = (IMPOSSIBLE_REPLY, NEVER_RETURNS, NO_WEBHOOK, FRESH_UUID)
+
+
+def is_prediction(diagnostic: LocatedDiagnostic) -> bool:
+    """Whether it says how the test will end, and not that it is unclear or cannot be sent."""
+    return diagnostic.rule in _PREDICTED or diagnostic.requirement is not None
+
+
+class Health:
+    def __init__(self, selection: Selection, options: Options) -> None:
+        self.forgotten = selection.forgotten
+        self.diagnostics: dict[Test | File, list[LocatedDiagnostic]] = defaultdict(list)
+        """A file has those outside its tests."""
+        self.refusals: dict[File, LocatedDiagnostic] = {}
+        """The first error for which runners refuse a file."""
+        for each in lint(selection, options):
+            self.diagnostics[each.test or each.file].append(each)
+            is_refused = each.rule in _REFUSED or _REFUSED_UNDER.get(each.rule) in each.path
+            if is_refused and each.severity == "error":
+                self.refusals.setdefault(each.file, each)
+
+    def is_broken(self, test: Test) -> bool:
+        return (
+            test.damaged
+            or test.file in self.forgotten
+            or test.file in self.refusals
+            or any(each.severity == "error" for each in self.diagnostics[test])
+        )

@@ -1,0 +1,96 @@
+"""`# acts: ignore[rule] reason`, at the end of a line or on the line above."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from acts_tool.analysis.lint.located import LocatedDiagnostic, locate_in_text
+from acts_tool.core.diagnostics import Diagnostic, Rule, Span
+from acts_tool.core.syntax.comments import comments
+from acts_tool.core.syntax.document import ALIAS, Document
+from acts_tool.core.wording import code, did_you_mean, likeliest
+from acts_tool.language.model import File
+
+BAD_IGNORE = Rule(
+    "bad-ignore",
+    "warning",
+    "An ignore has no reason, names no known rule, or is malformed.",
+    "It has no effect. The reason is for the next reader, who must judge whether it still holds.",
+    """
+      operation: get_task
+      params: {id: no-such-task}
+    < expect_error: {}  # acts: ignore[any-error]
+    > expect_error: {}  # acts: ignore[any-error] only the refusal matters here
+    """,
+)
+UNUSED_IGNORE = Rule(
+    "unused-ignore",
+    "warning",
+    "An ignore covers no finding.",
+    "It would hide the next real one.",
+    """
+      operation: get_task
+      params: {id: no-such-task}
+    < # acts: ignore[any-error] only the refusal matters here
+      expect_error: {error_type: TaskNotFoundError}
+    """,
+)
+
+_DIRECTIVE = re.compile(r"#\s*acts:\s*(?:ignore\s*\[(?P<rules>[^\]]+)\](?P<reason>.*))?")
+_FORM = "write `# acts: ignore[rule] reason`"
+
+
+def apply_ignores(
+    file: File, diagnostics: list[LocatedDiagnostic], rules: Collection[str], *, is_checked: bool
+) -> list[LocatedDiagnostic]:
+    """The findings that no comment covers, and findings about the comments themselves."""
+    document = file.document
+    if document.root is None or not _DIRECTIVE.search(document.text):
+        return diagnostics
+    own: list[Diagnostic] = []
+    by_line = defaultdict(list)
+    for diagnostic in diagnostics:
+        by_line[diagnostic.line].append(diagnostic)
+    ignored: set[LocatedDiagnostic] = set()
+    for span, lines in _directives(document):
+        match = _DIRECTIVE.search(document.text, *span)
+        if not (match and match["rules"]):
+            own.append(BAD_IGNORE.in_text(span, "this is not a valid ignore", _FORM))
+        elif not re.search(r"\w", match["reason"]):
+            message = "this ignore gives no reason, so it has no effect"
+            own.append(BAD_IGNORE.in_text(span, message, _FORM))
+        else:
+            for name in map(str.strip, match["rules"].split(",")):
+                covered = [
+                    f for line in lines for f in by_line.get(line, ()) if f.rule.name == name
+                ]
+                ignored.update(covered)
+                if name not in rules:
+                    hint = did_you_mean(likeliest(name, rules), "`acts-tool explain` lists them")
+                    own.append(BAD_IGNORE.in_text(span, f"there is no rule {code(name)}", hint))
+                elif not covered:
+                    message = f"there is no {code(name)} finding here to ignore"
+                    own.append(UNUSED_IGNORE.in_text(span, message, "remove the ignore"))
+    kept = [diagnostic for diagnostic in diagnostics if diagnostic not in ignored]
+    return kept + locate_in_text(own if is_checked else [], file)
+
+
+def _directives(document: Document) -> Iterator[tuple[Span, range]]:
+    """Each `acts:` comment, with the lines of the outermost entry that begins on or below it."""
+    last_lines: dict[int, int] = {}
+    pending = [document.root] if document.root else []
+    for node in pending:  # grows as it goes
+        if node.children and node.style != ALIAS:
+            pending += node.children
+            for first, last in node.entries() or zip(node.children, node.children, strict=True):
+                line, end = (document.position(n)[0] for n in (first.start, last.end - 1))
+                last_lines[line] = max(last_lines.get(line, line), end)
+    final = max(last_lines, default=0)
+    below = 0
+    for span in comments(document):
+        if _DIRECTIVE.search(document.text, *span):
+            line = document.position(span.start)[0]
+            if not document.text[document.line(span.start).start : span.start].strip(" \t-"):
+                starts = (n for n in range(max(line, below), final + 1) if n in last_lines)
+                line = below = next(starts, line)
+            yield span, range(line, last_lines.get(line, line) + 1)

@@ -1,0 +1,202 @@
+"""Hold what a step demands of its reply to what the rules say of that reply."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from acts_tool.core.assertions.tree import COMBINATORS, Assertion, all_of, any_of, member, negate
+from acts_tool.core.assertions.witness import Solved, is_impossible
+from acts_tool.core.diagnostics import Related
+from acts_tool.core.types import Type
+from acts_tool.core.values import KeyPath
+from acts_tool.language.forecast import Forecast
+from acts_tool.language.steps import Raw, RequestStep, Step
+from acts_tool.protocol.actions import Action
+from acts_tool.protocol.rule import AllowedReply, Prediction, Refusal
+from acts_tool.protocol.trees import ABSENT
+
+Wrap: TypeAlias = Callable[[Assertion], Assertion]
+
+_BINDING = ("must", "implied", "assumed")
+_MOST_LEAVES = 30
+
+
+class BoundStatement(NamedTuple):
+    statement: Prediction | AllowedReply
+    tree: Assertion
+    """Its tree, on the reply as the step sees it."""
+
+    @property
+    def is_must(self) -> bool:
+        return isinstance(self.statement, Prediction) and self.statement.strength == "must"
+
+    @property
+    def is_binding(self) -> bool:
+        statement = self.statement
+        return isinstance(statement, Prediction) and statement.strength in _BINDING
+
+
+@dataclass(eq=False)
+class Comparison:
+    """All that a step demands of one side of its reply, and all that is said of that side."""
+
+    demands: list[Assertion]
+    type: Type
+    predictions: list[BoundStatement]
+    freedoms: list[BoundStatement]
+    solved: Solved
+
+    def excludes(self, *trees: Assertion) -> bool:
+        return is_impossible(all_of(*trees), self.type, optional=False, solved=self.solved)
+
+    @cached_property
+    def clashing(self) -> list[BoundStatement]:
+        """As few predictions as may be that the demands contradict. Binding ones if they do."""
+
+        def clash(said: list[BoundStatement]) -> bool:
+            return bool(said) and self.excludes(*self.demands, *(each.tree for each in said))
+
+        if not clash(self.predictions) or self.excludes(*self.demands):  # the type rules say so
+            return []
+        binding = [each for each in self.predictions if each.is_binding]
+        kept = binding if clash(binding) else self.predictions
+        for each in kept[::-1]:
+            if clash(others := [other for other in kept if other is not each]):
+                kept = others
+        return kept
+
+    def place(self, said: Sequence[BoundStatement]) -> KeyPath:
+        """The smallest part of the step's checks that cannot hold together with these."""
+        trees = [each.tree for each in said]
+        for demand in self.demands:
+            if self.excludes(demand, *trees):
+                return self._culprit(demand, trees) or demand.at
+        return self.demands[-1].at
+
+    def _culprit(self, demand: Assertion, trees: list[Assertion]) -> KeyPath:
+        """A leaf that clashes by itself, or else the one that completes the clash."""
+        parts = [(wrap(leaf), leaf.at) for wrap, leaf in leaves(demand)]
+        alone = (at for part, at in parts if at and self.excludes(part, *trees))
+        together = (
+            at
+            for count, (_, at) in enumerate(parts[:_MOST_LEAVES], 1)
+            if self.excludes(*(part for part, _ in parts[:count]), *trees)
+        )
+        return next(alone, ()) or next(together, ())
+
+    def with_elements(self, *, of_any_kind: bool = False) -> "Comparison":
+        """The same, if each list whose every element is checked is to hold an element."""
+        trees = [
+            wrap(negate(any_of(), leaf.at) if of_any_kind else leaf)
+            for tree in self.demands
+            for wrap, leaf in leaves(tree)
+        ]
+        return replace(self, demands=list(map(somewhere, trees)))
+
+    @property
+    def checks_elements(self) -> bool:
+        """Whether it checks every element of some list that may be empty."""
+        return any(node.op == "items" for tree in self.demands for node in tree.nodes())
+
+
+def leaves(tree: Assertion, wrap: Wrap = lambda tree: tree) -> Iterator[tuple[Wrap, Assertion]]:
+    """Each thing that a tree demands outright, with the way from the root to where it does."""
+    if tree.op == "all":
+        yield from (leaf for part in tree.parts for leaf in leaves(part, wrap))
+    elif tree.op in ("member", "payload", "items", "some"):
+        yield from leaves(tree.parts[0], lambda inner: wrap(Assertion(tree.op, tree.arg, (inner,))))
+    else:
+        yield wrap, tree
+
+
+def somewhere(tree: Assertion) -> Assertion:
+    """What each element must be, as what some element is."""
+    if tree.op not in ("member", "payload", "items", "some"):
+        return tree
+    return Assertion(
+        "some" if tree.op == "items" else tree.op, tree.arg, (somewhere(tree.parts[0]),)
+    )
+
+
+def comparisons(step: Step, forecast: Forecast, solved: Solved) -> Iterator[Comparison]:
+    said: dict[str, list[BoundStatement]] = {}
+    for statement in forecast.statements:
+        if isinstance(statement, Prediction | AllowedReply) and _applies(statement, step, forecast):
+            for aspect, tree in _as_seen_by(step, statement):
+                said.setdefault(aspect, []).append(BoundStatement(statement, tree))
+        elif isinstance(statement, Prediction) and _is_on_any_result(statement, step, forecast):
+            tree = member("result", any_of(ABSENT, statement.tree))
+            said.setdefault("body", []).append(BoundStatement(statement, tree))
+    streams = {demand.stream for demand in forecast.demands} - {None} or {None}
+    for aspect, on_aspect in said.items():
+        predictions = [each for each in on_aspect if isinstance(each.statement, Prediction)]
+        freedoms = [each for each in on_aspect if isinstance(each.statement, AllowedReply)]
+        for stream in streams if aspect == "events" else (None,):
+            own = [d for d in forecast.demands if d.aspect == aspect and d.stream in (None, stream)]
+            if own:
+                yield Comparison([d.tree for d in own], own[0].type, predictions, freedoms, solved)
+
+
+def _applies(statement: Prediction | AllowedReply, step: Step, forecast: Forecast) -> bool:
+    if not isinstance(step, RequestStep) or statement.when == "always":
+        return statement.when in ("always", "success")
+    outcome = step.outcome
+    if statement.when == "success":
+        return (
+            not outcome.accepts_error and not forecast.causes and forecast.action.has_valid_params
+        )
+    is_refusal = outcome.names_refusal or forecast.lacks_credentials
+    return not outcome.accepts_success and is_refusal == (statement.when == "refusal")
+
+
+def _is_on_any_result(prediction: Prediction, step: Step, forecast: Forecast) -> bool:
+    """A raw JSON-RPC step may take an error, and still have its `result` checked elsewhere."""
+    is_jsonrpc = isinstance(step, Raw) and step.call.binding == "jsonrpc"
+    is_sound = forecast.action.has_valid_params and not forecast.causes
+    return is_jsonrpc and is_sound and (prediction.aspect, prediction.when) == ("body", "success")
+
+
+def _as_seen_by(
+    step: Step, statement: Prediction | AllowedReply
+) -> Iterator[tuple[str, Assertion]]:
+    """A raw step sees the whole body, with its envelope."""
+    aspect, tree = statement.aspect, statement.tree
+    is_jsonrpc = isinstance(step, Raw) and step.call.binding == "jsonrpc"
+    if aspect == "envelope":
+        yield from [("body", tree), ("events", Assertion("items", None, (tree,)))]
+    elif aspect == "body" and is_jsonrpc:
+        yield aspect, member("result", tree)
+    elif aspect == "events" and is_jsonrpc:
+        yield aspect, _in_envelopes(tree)
+    else:
+        yield aspect, tree
+    if aspect == "error" and isinstance(step, Raw):
+        yield "body", member("error", _with_data(tree) if is_jsonrpc else tree)
+
+
+def _in_envelopes(tree: Assertion) -> Assertion:
+    if tree.op in COMBINATORS:
+        return tree.with_parts(_in_envelopes)
+    return tree.with_parts(lambda event: member("result", event))
+
+
+def _with_data(tree: Assertion) -> Assertion:
+    """JSON-RPC keeps an error's details in `data`."""
+    if tree.op in COMBINATORS:
+        return tree.with_parts(_with_data)
+    return member("data", tree.parts[0]) if (tree.op, tree.arg) == ("member", "details") else tree
+
+
+def place_of(step: RequestStep, refusal: Refusal) -> KeyPath:
+    """Where the step says what the agent finds fault with."""
+    call, path = step.call, refusal.path
+    if path == "version":
+        return call.version.at if call.version else (*step.at, "raw", "headers")
+    if isinstance(path, str):
+        return (*step.at, "raw", "body_raw") if path == "text" else call.named_at
+    return (*step.at, "raw", "path") if path[0] in call.url_params else call.params_at + path
+
+
+def decided_by(cause: Action | None) -> tuple[Related, ...]:
+    return (Related(("steps", cause.index, "id"), f"{cause.name} decides this"),) if cause else ()

@@ -1,0 +1,181 @@
+"""The `tck-` behaviours that a test declares and uses."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from acts_tool.analysis.lint.context import Context, finds
+from acts_tool.analysis.lint.rules.ids import duplicate_id
+from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.core.edits import append
+from acts_tool.core.expressions import is_template
+from acts_tool.core.values import (
+    KeyPath,
+    child,
+)
+from acts_tool.core.wording import code, did_you_mean, likeliest, near_miss, suggestion
+from acts_tool.language.model import File
+from acts_tool.language.sent import check_sent
+from acts_tool.language.steps import Raw, RequestStep
+from acts_tool.language.vocabulary import BEHAVIORS, CLIENT_PARSE
+from acts_tool.protocol.behaviors import prefix_of
+from acts_tool.protocol.mismatches import unknown_value
+from acts_tool.protocol.model import built_in_model
+
+_SEND = """
+      steps:
+        - id: send
+          operation: send_message
+          params:
+            message: {role: ROLE_USER, parts: [{text: tck-complete-task}]}
+    """
+
+
+class _Message(NamedTuple):
+    """A message, by its first text."""
+
+    at: KeyPath
+    word: str
+    behavior: str | None
+    """The one that it picks."""
+    starts_task: bool
+    """Whether it starts a task that should run."""
+
+
+def _messages(context: Context) -> list[_Message]:
+    names = (*_known(context), *context.test.behaviors)
+    return [
+        _Message(
+            at,
+            "".join(text.split(maxsplit=1)[:1]),
+            prefix_of(text, names),
+            starts_task,
+        )
+        for step in context.scenario.requests
+        for at, text, starts_task in _texts(context, step)
+    ]
+
+
+def _texts(context: Context, step: RequestStep) -> Iterator[tuple[KeyPath, str, bool]]:
+    message = child(step.call.params, "message")
+    for index, part in (
+        enumerate(parts) if isinstance(parts := child(message, "parts"), list) else ()
+    ):
+        if isinstance(text := child(part, "text"), str):
+            at = (*step.call.params_at, "message", "parts", index, "text")
+            starts_task = message.get("taskId") is None and step.outcome.accepts_success
+            yield at, str(context.scenario.scope.filled(text)), starts_task
+            break
+    if isinstance(step, Raw) and step.request.text:
+        for word in re.findall(r"tck-[\w-]+", step.request.text):
+            yield (*step.at, "raw", "body_raw"), word, False
+
+
+def _known(context: Context) -> tuple[str, ...]:
+    return (*BEHAVIORS, *[entry["prefix"] for entry in context.environment.declared_behaviors])
+
+
+def _is_misspelt(context: Context, message: _Message) -> bool:
+    """Whether it picks no behaviour, but was meant to."""
+    word = message.word
+    return not message.behavior and bool(
+        word.startswith("tck-") or near_miss(word, _known(context))
+    )
+
+
+UNDECLARED_BEHAVIOR = Rule(
+    "undeclared-behavior",
+    "warning",
+    "A message picks a behaviour that `requires_behaviors` does not list.",
+    "SDK authors learn from that list what their agent must implement. Without it, the failure "
+    "looks like a breach of the protocol.",
+    "\n    > requires_behaviors: [tck-complete-task]" + _SEND,
+)
+
+
+@finds(UNDECLARED_BEHAVIOR, infers=True)
+def undeclared_behavior(context: Context) -> Iterator[Diagnostic]:
+    test, known = context.test, _known(context)
+    declared = {name if name in known else near_miss(name, known) for name in test.behaviors}
+    for at, _, name, starts_task in context.once(_messages):
+        if starts_task and name and name not in declared and name not in test.behaviors:
+            declared.add(name)
+            edit = append(test.data, "requires_behaviors", name)
+            fix = Fix(f"add {code(name)} to `requires_behaviors`", (edit,), safe=False)
+            message = f"this message picks {code(name)}, which the test does not declare"
+            yield UNDECLARED_BEHAVIOR.at(at, message, fix.title, fix=fix)
+
+
+UNUSED_BEHAVIOR = Rule(
+    "unused-behavior",
+    "warning",
+    "A test lists a behaviour that none of its messages picks.",
+    "An agent that lacks the behaviour fails the test for nothing.",
+    """
+    < requires_behaviors: [tck-complete-task, tck-cancel]
+    > requires_behaviors: [tck-complete-task]"""
+    + _SEND,
+)
+
+
+@finds(UNUSED_BEHAVIOR, infers=True)
+def unused_behavior(context: Context) -> Iterator[Diagnostic]:
+    messages = context.once(_messages)
+    used = {message.behavior for message in messages}
+    for index, name in enumerate(context.test.behaviors):
+        if name in used or name not in _known(context):
+            continue
+        # A message that is written wrongly may still hold the name, where it was not looked for.
+        is_hidden = any(
+            m.word.startswith("{{") or _is_misspelt(context, m) for m in messages
+        ) or any(
+            name in str([each.value for each in step.payloads]) and check_sent(step)
+            for step in context.scenario.requests
+        )
+        if not is_hidden:
+            message = f"no message of this test starts with {code(name)}"
+            yield UNUSED_BEHAVIOR.at(("requires_behaviors", index), message)
+
+
+UNKNOWN_BEHAVIOR = Rule(
+    "unknown-behavior",
+    "warning",
+    "A behaviour is neither standard nor in the corpus's `sut-behaviors.yaml`.",
+    "No agent knows what to do with it.",
+    """
+    < requires_behaviors: [tck-complete-tasks]
+    > requires_behaviors: [tck-complete-task]"""
+    + _SEND,
+)
+
+
+@finds(UNKNOWN_BEHAVIOR)
+def unknown_behavior(context: Context) -> Iterator[Diagnostic]:
+    declared, known = context.test.behaviors, _known(context)
+    for index, name in enumerate(declared):
+        if name not in known:
+            message = f"{code(name)} is not a standard behaviour"
+            hint = did_you_mean(likeliest(name, known), "describe it in `sut-behaviors.yaml`")
+            yield UNKNOWN_BEHAVIOR.at(("requires_behaviors", index), message, hint)
+    for each in context.once(_messages):
+        at, word = each.at, each.word
+        if (
+            _is_misspelt(context, each)
+            and not word.startswith(CLIENT_PARSE)
+            and not is_template(word)
+        ):
+            hint = suggestion(word, declared or known)
+            yield UNKNOWN_BEHAVIOR.at(at, f"{code(word)} picks no known behaviour", hint)
+
+
+def check_file(file: File) -> Iterator[Diagnostic]:
+    """`sut-behaviors.yaml`, beyond its schema."""
+    states = built_in_model().type("TaskState")
+    first: dict[str, KeyPath] = {}
+    for index, behavior in enumerate(file.data.get("behaviors", ())):
+        at, prefix = ("behaviors", index), behavior.get("prefix")
+        if prefix and first.setdefault(prefix, at) != at:
+            line, _ = file.document.position(file.document.span(first[prefix]).start)
+            yield duplicate_id((*at, "prefix"), "prefix", prefix, f"line {line}")
+        if (state := behavior.get("terminal_state")) is not None and state not in states.values:
+            yield unknown_value((*at, "terminal_state"), state, states)

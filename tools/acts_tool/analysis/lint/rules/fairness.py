@@ -1,0 +1,240 @@
+"""Does a test fail replies that A2A allows, or pass ones that it forbids?"""
+
+from collections.abc import Iterator
+
+from acts_tool.analysis.lint.context import Context, finds
+from acts_tool.analysis.lint.expected_errors import OTHER_ERROR
+from acts_tool.analysis.lint.prediction_conflicts import (
+    BoundStatement,
+    Comparison,
+    decided_by,
+    leaves,
+    place_of,
+    somewhere,
+)
+from acts_tool.core.assertions.tree import Assertion, all_of
+from acts_tool.core.assertions.witness import NoExample, witness
+from acts_tool.core.diagnostics import Diagnostic, Rule
+from acts_tool.core.values import show
+from acts_tool.language.steps import RequestStep
+from acts_tool.language.vocabulary import FIRST_VERSION
+from acts_tool.protocol.prose import ERRORS
+from acts_tool.protocol.rule import AllowedReply, Certainty, Refusal
+from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS
+
+_LONGEST_EXAMPLE = 160
+_FOR_ANY_FAULT = (*VALIDATION_ERRORS, OTHER_ERROR.name)
+
+
+def _denied(comparison: Comparison, *, is_race: bool) -> BoundStatement | None:
+    """The first kind of lawful reply of which the step fails every one."""
+    promised = [e.tree for e in comparison.predictions if e.is_must and not e.statement.requirement]
+    for said in comparison.freedoms:
+        is_wanted = isinstance(said.statement, AllowedReply) and said.statement.is_race == is_race
+        if is_wanted and comparison.excludes(said.tree, *comparison.demands, *promised):
+            musts = [each.tree for each in comparison.predictions if each.is_must]
+            is_echo = comparison.clashing or comparison.excludes(*comparison.demands)
+            if not is_echo and not comparison.excludes(said.tree, *musts):
+                return said
+    return None
+
+
+def _open_outcomes(context: Context, certainty: Certainty) -> Iterator[tuple[RequestStep, Refusal]]:
+    """Each step that takes only one outcome where an agent may succeed or refuse."""
+    for step in context.scenario.requests:
+        forecast, outcome = context.forecasts.get(step.index), step.outcome
+        if not forecast or forecast.causes or outcome.names_refusal:
+            continue
+        grounds = forecast.refusals
+        if not outcome.accepts_success:
+            grounds = list(filter(context.expected_errors[step.index].meets, grounds))
+            # A vague doubt about the request is no reason to expect this error.
+            if any(
+                each.certainty == "unknown" and each.errors[:1] and each.requirement
+                for each in grounds
+            ):
+                continue
+            if not forecast.action.has_valid_params:
+                continue
+        if not (outcome.accepts_success and outcome.accepts_error):
+            yield from [(step, each) for each in grounds if each.certainty == certainty][:1]
+
+
+def _only(step: RequestStep) -> str:
+    return f"the step accepts only {'success' if step.outcome.accepts_success else 'an error'}"
+
+
+RACE = Rule(
+    "race",
+    "warning",
+    "Timing, or another test, decides whether a step passes.",
+    "It passes on one correct agent and fails on a faster or a slower one. Wait for the state with "
+    "`repeat`, or use a behaviour that rests in it.",
+    """
+      requires_behaviors: [tck-long-running]
+      steps:
+        - id: start
+          operation: send_message
+          params:
+            message: {role: ROLE_USER, parts: [{text: tck-long-running}]}
+            configuration: {returnImmediately: true}
+          capture: {id: task.id}
+        - id: get
+          operation: get_task
+          params: {id: "{{start.id}}"}
+    <     expect: {body: {status: {state: TASK_STATE_COMPLETED}}}
+    >     repeat: {until: status.state == TASK_STATE_COMPLETED}
+    """,
+)
+
+
+@finds(RACE, infers=True)
+def race(context: Context) -> Iterator[Diagnostic]:
+    for comparison in context.comparisons:
+        if said := _denied(comparison, is_race=True):
+            statement = said.statement
+            at, related = comparison.place([said]), decided_by(statement.cause)
+            message = f"{statement.why}, and then this fails"
+            yield RACE.at(at, message, related=related, requirement=statement.requirement)
+    for step, refusal in _open_outcomes(context, "race"):
+        at, related = place_of(step, refusal), decided_by(refusal.cause)
+        message = f"{refusal.why}, but {_only(step)}"
+        yield RACE.at(at, message, related=related, requirement=refusal.requirement)
+
+
+TOO_STRICT = Rule(
+    "too-strict",
+    "warning",
+    "A `must` test fails a reply that A2A expressly allows.",
+    "A correct agent that uses this freedom is called non-conformant. Accept that reply too, or "
+    "lower the level.",
+    """
+      operation: get_agent_card
+    < expect: {body: {provider: {url: {type: string}}}}
+    > expect: {body: {provider: {any_of: [{absent: true}, {url: {type: string}}]}}}
+    """,
+)
+_LOWER_IT = "accept that too, or lower the level to `should`"
+
+
+@finds(TOO_STRICT, infers=True)
+def too_strict(context: Context) -> Iterator[Diagnostic]:
+    if context.test.level != "must" or context.test.version != FIRST_VERSION:
+        return
+    for comparison in context.comparisons:
+        if said := _denied(comparison, is_race=False):
+            statement, at = said.statement, comparison.place([said])
+            yield TOO_STRICT.at(
+                at,
+                f"{statement.why}, but this `must` test fails {_example(comparison, said)}",
+                _LOWER_IT,
+                related=decided_by(statement.cause),
+                requirement=statement.requirement,
+            )
+    for step, refusal in _open_outcomes(context, "choice"):
+        at, related = place_of(step, refusal), decided_by(refusal.cause)
+        message = f"{refusal.why}, but in this `must` test {_only(step)}"
+        yield TOO_STRICT.at(
+            at, message, _LOWER_IT, related=related, requirement=refusal.requirement
+        )
+    for step in context.scenario.requests:
+        causes, expected = context.causes(step), context.expected_errors.get(step.index)
+        is_unnamed = len(causes) == 1 and not causes[0].errors and not step.outcome.accepts_success
+        names = expected.names if expected and expected.identifies else set()
+        if is_unnamed and expected and names and names.isdisjoint(_FOR_ANY_FAULT):
+            message = f"{causes[0].why}, for which A2A names no error, but this step does"
+            at, hint = expected.criteria[0].tree.at, "accept any error"
+            yield TOO_STRICT.at(at, message, hint, requirement=causes[0].requirement)
+
+
+def _example(comparison: Comparison, said: BoundStatement) -> str:
+    """A lawful reply that has as much as it can of what the step asks."""
+    parts = [said.tree]
+    for wrap, leaf in (each for demand in comparison.demands for each in leaves(demand)):
+        if len(parts) < 8 and not comparison.excludes(*parts, wrap(leaf)):
+            parts.append(wrap(leaf))
+    binding = (each.tree for each in comparison.predictions if each.is_binding)
+    found = witness(all_of(*parts, *binding), comparison.type, optional=False)
+    text = "" if isinstance(found, NoExample) else show(found, 10_000)
+    return f"a reply such as `{text}`" if 0 < len(text) <= _LONGEST_EXAMPLE else "such a reply"
+
+
+TOO_LAX = Rule(
+    "too-lax",
+    "warning",
+    "A step names, among the replies that it accepts, one that A2A forbids.",
+    "An agent with that very fault passes.",
+    """
+      operation: get_task
+      params: {id: no-such-task}
+      expect_error:
+    <   error_type: {one_of: [TaskNotFoundError, UnsupportedOperationError]}
+    >   error_type: TaskNotFoundError
+    """,
+)
+
+
+@finds(TOO_LAX, infers=True)
+def too_lax(context: Context) -> Iterator[Diagnostic]:
+    for comparison in context.comparisons:
+        yield from _forbidden_branches(comparison)
+    for step in context.scenario.requests:
+        if step.outcome.accepts_error and len(causes := context.causes(step)) == 1:
+            yield from _other_outcomes(context, step, causes[0])
+
+
+def _forbidden_branches(comparison: Comparison) -> Iterator[Diagnostic]:
+    # What follows from a behaviour is not the test's subject, so it may be vague about that.
+    rules = [
+        said
+        for said in comparison.predictions
+        if said.is_must and said.statement.requirement and not said.statement.cause
+    ]
+    for wrap, leaf in (
+        (each for tree in comparison.demands for each in leaves(tree)) if rules else ()
+    ):
+        if leaf.op not in ("any", "count_lte"):
+            continue
+        for branch in leaf.parts or [Assertion("count", leaf.arg, (), leaf.at)]:
+            accepted = somewhere(wrap(branch))
+            if not comparison.excludes(accepted, *(said.tree for said in rules)):
+                continue
+            broken = (said.statement for said in rules if comparison.excludes(accepted, said.tree))
+            if not (comparison.clashing or comparison.excludes(accepted)) and (
+                rule := next(broken, None)
+            ):
+                message = f"{rule.why}, but this lets another reply pass"
+                yield TOO_LAX.at(branch.at, message, "remove it", requirement=rule.requirement)
+                break
+
+
+def _other_outcomes(context: Context, step: RequestStep, cause: Refusal) -> Iterator[Diagnostic]:
+    """One error is due, and the step lists something else beside it."""
+    expected, forecast = context.expected_errors[step.index], context.forecasts[step.index]
+    if step.outcome.names_refusal or forecast.lacks_credentials or not expected.meets(cause):
+        return
+    found = None
+    if step.outcome.accepts_success:
+        is_listed = step.call.binding != "jsonrpc" and "jsonrpc" not in context.test.transports
+        options = step.status if is_listed and step.status.parts else step.body
+        found = (
+            (options.at, "a success") if options.op == "any" and cause.certainty == "due" else None
+        )
+    elif cause.errors and forecast.action.version:  # an agent of 0.3 has errors of its own
+        grounds = (each for each in forecast.refusals if each.requirement and each.errors)
+        lawful = [ERRORS[name] for each in grounds for name in (*each.errors, *each.tolerated)]
+        for aspect, tree in expected.criteria:
+            values = {getattr(error, aspect) for error in lawful}
+            others = [
+                b
+                for b in tree.parts
+                if tree.op == "any" and b.op == "equals" and b.arg not in values
+            ]
+            if others and None not in values:
+                found = others[0].at, show(others[0].arg).strip('"')
+    if found:
+        message = f"{cause.why}, so {cause.due} is due, but this also accepts {found[1]}"
+        related = decided_by(cause.cause)
+        yield TOO_LAX.at(
+            found[0], message, "remove it", related=related, requirement=cause.requirement
+        )

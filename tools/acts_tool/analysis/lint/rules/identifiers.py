@@ -1,0 +1,187 @@
+"""Does each id name what it should, and is a comparison with it worth anything?"""
+
+from collections.abc import Iterator
+
+from acts_tool.analysis.lint.context import Context, finds
+from acts_tool.analysis.lint.prediction_conflicts import leaves
+from acts_tool.core.assertions.tree import Assertion
+from acts_tool.core.diagnostics import Diagnostic, Related, Rule
+from acts_tool.core.expressions import is_template, sole_reference
+from acts_tool.core.types import STRING, Type
+from acts_tool.core.values import Json, KeyPath, descendants
+from acts_tool.core.wording import code
+from acts_tool.language.checks import Check
+from acts_tool.language.scope import UUID, Origin
+from acts_tool.language.steps import RequestStep, Step, Webhook
+from acts_tool.protocol.walk import type_at, walk_assertion, walk_data
+from acts_tool.protocol.wire import payload_of
+
+_NAMED_BY = {
+    "taskId": "a task",
+    "contextId": "a context",
+    "messageId": "a message",
+    "artifactId": "an artifact",
+    "nextPageToken": "a page",
+    "pageToken": "a page",
+}
+
+
+def _named_by(key: str | int, owner: Type) -> str | None:
+    """What a field is the id of."""
+    if owner.fields.get(str(key)) is not STRING:
+        return None
+    if key == "id" and "PushNotificationConfig" in owner.name:
+        return "a push config"
+    if key == "id":
+        return "a task" if "Task" in owner.name or owner.name == "an event" else None
+    return _NAMED_BY.get(str(key))
+
+
+def _captured(origin: Origin | None) -> str | None:
+    step, capture = origin or (None, None)
+    if capture is None or not isinstance(step, RequestStep):
+        return None
+    start = step.shapes.body
+    start = start if capture.path[0] in start.fields else payload_of(start)
+    return _named_by(capture.path[-1], type_at(start, capture.path[:-1]))
+
+
+WRONG_ID = Rule(
+    "wrong-id",
+    "warning",
+    "An id stands where one of another kind is due, or a check spells out an agent's id.",
+    "A task, a context, a message and a push config each have their own id, so a correct agent "
+    "passes only by chance.",
+    """
+      requires_behaviors: [tck-complete-task]
+      steps:
+        - id: send
+          operation: send_message
+          params:
+            message: {role: ROLE_USER, parts: [{text: tck-complete-task}]}
+    <     capture: {id: task.contextId}
+    >     capture: {id: task.id}
+        - {id: get, operation: get_task, params: {id: "{{send.id}}"}}
+    """,
+)
+
+
+@finds(WRONG_ID, infers=True)
+def wrong_id(context: Context) -> Iterator[Diagnostic]:
+    scope = context.scenario.scope
+    origins, users = scope.origins, {use.at[:2] for use in scope.uses if use.reference.scope}
+    for step in context.scenario.steps:
+        for at, value, due in _ids(step) if step.at in users else ():
+            reference = sole_reference(value)
+            origin = origins.get(reference) if reference else None
+            if origin and origin.capture and (kind := _captured(origin)) and kind != due:
+                message = f"{code(reference)} names {kind}, but this field names {due}"
+                yield WRONG_ID.at(
+                    at, message, related=(Related(origin.capture.at, "captured here"),)
+                )
+    for step in context.scenario.requests if context.forecasts else ():
+        yield from _invented(context, step)
+
+
+def _ids(step: Step) -> Iterator[tuple[KeyPath, Json, str]]:
+    """Each field with a template that the step needs to be an id, and of what."""
+    if isinstance(step, Webhook):
+        yield (*step.at, "expect_webhook", "task_id"), step.task_id, "a task"
+    if isinstance(step, RequestStep) and not step.outcome.accepts_error:
+        for key, text in step.call.url_params.items():
+            if kind := _named_by(key, step.shapes.request):
+                yield (*step.at, "raw", "path"), text, kind
+        for at, value, of in (w for p in step.payloads for w in walk_data(p.value, p.type, p.at)):
+            for key in value if isinstance(value, dict) else ():
+                if kind := _named_by(key, of):
+                    yield (*at, key), value[key], kind
+    for check in step.checks:
+        yield from ((leaf.at, leaf.arg, kind) for leaf, kind in _compared_ids(check))
+
+
+def _compared_ids(check: Check) -> Iterator[tuple[Assertion, str]]:
+    for node, of, is_negated in walk_assertion(check.tree, check.type):
+        is_compared = node.op == "member" and node.parts[0].op == "equals" and not is_negated
+        if is_compared and (kind := _named_by(node.arg, of)):
+            yield node.parts[0], kind
+
+
+def _invented(context: Context, step: RequestStep) -> Iterator[Diagnostic]:
+    """The text of an id that the agent makes, and that no request has given it."""
+    for leaf, kind in (each for check in step.checks for each in _compared_ids(check)):
+        is_text = isinstance(leaf.arg, str) and leaf.arg and not is_template(leaf.arg)
+        if is_text and kind in ("a task", "a context"):
+            sent = (context.forecasts[index].action.params for index in context.forecasts)
+            if not any(value == leaf.arg for params in sent for _, value in descendants(params)):
+                message = f"the agent makes the id of {kind}, so no test can know it beforehand"
+                requirement = "task.id-unique" if kind == "a task" else "context.may-generate"
+                yield WRONG_ID.at(leaf.at, message, "capture it", requirement=requirement)
+
+
+SELF_COMPARISON = Rule(
+    "self-comparison",
+    "warning",
+    "A field is compared with its own capture.",
+    "The check cannot fail, or under `not` cannot pass. An earlier step's capture was meant.",
+    """
+      operation: list_tasks
+      capture: {total: totalSize}
+    < expect: {body: {totalSize: "{{step.total}}"}}
+    > expect: {body: {pageSize: {lte: 100}}}
+    """,
+)
+
+
+@finds(SELF_COMPARISON)
+def self_comparison(context: Context) -> Iterator[Diagnostic]:
+    scope = context.scenario.scope
+    places = {use.at for use in scope.uses if use.reference in scope.origins}
+    for check in context.scenario.checks if places else ():
+        for node, path in _compared(check.tree, ()):
+            reference = sole_reference(node.arg) if node.at in places else None
+            step, capture = (
+                scope.origins.get(reference, (None, None)) if reference else (None, None)
+            )
+            if step and capture and step.index == check.subject.step:
+                first = (0,) * (check.subject.aspect == "events")
+                if path == first + capture.path:
+                    message = f"{code(reference)} is captured from this very field"
+                    related = (Related(capture.at, "captured here"),)
+                    yield SELF_COMPARISON.at(node.at, message, related=related)
+
+
+def _compared(tree: Assertion, path: KeyPath) -> Iterator[tuple[Assertion, KeyPath]]:
+    """Each comparison with a template, and the one place in the reply that it is about."""
+    if tree.has_template:
+        yield tree, path
+    elif tree.op not in ("items", "some"):
+        inner = (*path, tree.arg) if tree.op == "member" else path
+        yield from (found for part in tree.parts for found in _compared(part, inner))
+
+
+FRESH_UUID = Rule(
+    "fresh-uuid",
+    "error",
+    "A check compares a value with `{{$uuid}}`.",
+    "Each `{{$uuid}}` is a new one, which no reply holds. Under `not` the check cannot fail, "
+    "which is a warning. To use one twice, capture it, or put it in a variable.",
+    """
+      operation: list_tasks
+      params: {contextId: "{{$uuid}}"}
+    < expect: {body: {nextPageToken: "{{$uuid}}"}}
+    > expect: {body: {nextPageToken: ""}}
+    """,
+)
+
+
+@finds(FRESH_UUID)
+def fresh_uuid(context: Context) -> Iterator[Diagnostic]:
+    places = {
+        use.at for use in context.scenario.scope.uses if use.reference == UUID and not use.through
+    }
+    for check in context.scenario.checks if places else ():
+        outright = {leaf for _, leaf in leaves(check.tree)}
+        for node in check.tree.nodes():
+            if node.has_template and node.at in places:
+                message = "`{{$uuid}}` is a new value each time, so no reply holds this one"
+                yield FRESH_UUID.at(node.at, message, is_warning=node not in outright)

@@ -1,0 +1,113 @@
+"""Keys of an assertion that look for a field, but were meant as operators."""
+
+from dataclasses import replace
+
+from acts_tool.analysis.lint.rules.error_shape import is_rest_body
+from acts_tool.core.assertions.operators import OPERATORS
+from acts_tool.core.assertions.tree import Assertion
+from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.core.edits import change, rename
+from acts_tool.core.types import ANY, Type
+from acts_tool.core.values import (
+    Json,
+    lookup,
+    show,
+)
+from acts_tool.core.wording import code, did_you_mean, letters, near_miss, suggestion
+from acts_tool.protocol.mismatches import dotted_key, english
+
+BAD_OPERATOR = Rule(
+    "bad-operator",
+    "error",
+    "An operator is misspelt, or its argument has the wrong shape.",
+    "A key is an operator only when its argument fits. Otherwise it silently names a field: "
+    "`count_gt: 1`, `type: integer` and an unquoted `type: null` all do.",
+    """
+      operation: list_tasks
+    < expect: {body: {tasks: {count_gt: 0}}}
+    > expect: {body: {tasks: {count_gte: 1}}}
+    """,
+)
+
+_FREE_FORM = frozenset(("metadata", "data", "params", "header"))
+_FOREIGN_TYPES = {
+    **dict.fromkeys(("integer", "int", "float", "double"), "number"),
+    **dict.fromkeys(("str", "text"), "string"),
+    **dict.fromkeys(("dict", "map"), "object"),
+    "bool": "boolean",
+    "list": "array",
+}
+_COMMON_FIELD_NAMES = ("type", "count", "items", "contains", "matches")
+_DISTINCTIVE = [name for name in OPERATORS if len(name) > 5 or name == "type"]
+
+
+def misused_operator(node: Assertion, of: Type, data: Json, *, is_typed: bool) -> Diagnostic | None:
+    """The diagnostic for a key that looks for a field, but was meant as an operator."""
+    name, at = node.arg, node.at
+    if not is_key(node) or (name == "type" and is_rest_body(of)):
+        return None
+    is_open = of.member(name) is not None
+    if is_open and name not in OPERATORS and "." not in name and not near_miss(name, OPERATORS):
+        return None
+    # Free-form data may have any key, so there a slip is at most a suspicion.
+    is_free = is_open and (is_typed or not _FREE_FORM.isdisjoint(at) or "assertions" in at)
+    if name in OPERATORS:
+        return _bad_argument(node, of, lookup(data, at), is_free)
+    if not is_open and near_miss(name, of.fields):
+        return None
+    if diagnostic := _misspelt_operator(node, of, lookup(data, at), is_free):
+        return diagnostic
+    if "object" not in of.kinds:
+        return _field_of_no_object(node, of)
+    if of is ANY and not is_free and "." in name and "/" not in name:
+        return dotted_key(at, name)
+    return None
+
+
+def _bad_argument(node: Assertion, of: Type, argument: Json, is_free: bool) -> Diagnostic | None:
+    name = node.arg
+    if isinstance(argument, dict) and "object" in of.kinds:
+        return None  # an assertion on a field of that name
+    meant = _type_meant(argument) if name == "type" else None
+    if is_free and name in _COMMON_FIELD_NAMES and (meant is None or argument == "text"):
+        return None
+    message = f"{code(name)} takes {OPERATORS[name].argument.english}, not {show(argument)}"
+    hint, fix = f"as it stands, this looks for a field named {code(name)}", None
+    if meant:
+        hint = f"write {code(show(meant))}"
+        fix = None if is_free else Fix(hint, (change(node.at, meant),), safe=argument is None)
+    return BAD_OPERATOR.at(node.at, message, hint, fix=fix, is_warning=is_free)
+
+
+def _type_meant(argument: Json) -> str | None:
+    if argument is None:
+        return "null"
+    return _FOREIGN_TYPES.get(str(argument)) or near_miss(str(argument), _FOREIGN_TYPES.values())
+
+
+def _misspelt_operator(
+    node: Assertion, of: Type, argument: Json, is_free: bool
+) -> Diagnostic | None:
+    name, at = node.arg, node.at
+    meant = near_miss(name, OPERATORS if _FREE_FORM.isdisjoint(at) else _DISTINCTIVE)
+    if meant is None or ("object" in of.kinds and not OPERATORS[meant].argument.fits(argument)):
+        return None
+    is_warning = is_free or (meant == "not" and of.member(name) is not None)  # as `note` may be
+    diagnostic = BAD_OPERATOR.at(
+        at, f"{code(name)} is not an operator", did_you_mean(meant), on_key=True
+    )
+    fix = Fix(f"rename to {code(meant)}", (rename(at, meant),), letters(name) == letters(meant))
+    return replace(diagnostic, is_warning=True) if is_warning else replace(diagnostic, fix=fix)
+
+
+def _field_of_no_object(node: Assertion, of: Type) -> Diagnostic:
+    message = f"{code(node.arg)} is not an operator, and {english(of)} has no fields"
+    hint = suggestion(node.arg, [name for name, row in OPERATORS.items() if row.kinds & of.kinds])
+    if node.arg in of.element.fields:
+        hint = "to check each element, put it under `items`; for the first, in a list"
+    return BAD_OPERATOR.at(node.at, message, hint, on_key=True)
+
+
+def is_key(node: Assertion) -> bool:
+    """False for a name inside a path or an `until`."""
+    return node.at[-1:] == (node.arg,) and node.at[-2:-1] != ("capture",)

@@ -1,0 +1,87 @@
+"""Does a step expect success where A2A demands an error?"""
+
+from collections.abc import Iterator
+
+from acts_tool.analysis.lint.context import Context, finds
+from acts_tool.analysis.lint.prediction_conflicts import decided_by, place_of
+from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.core.edits import add
+from acts_tool.core.wording import listed
+from acts_tool.language.steps import RequestStep
+from acts_tool.protocol.rule import Refusal, most_certain_refusal
+
+_NO_VERSION = "version.empty-is-0-3"
+# `unknown-route` and the type rules say these better.
+_REPORTED = ("jsonrpc.method-not-found", "jsonrpc.invalid-request")
+
+
+def _unexpected(context: Context) -> Iterator[tuple[RequestStep, Refusal]]:
+    """Each step that takes only success, with the surest cause of an error."""
+    for step in context.scenario.requests:
+        cause = None if step.outcome.accepts_error else most_certain_refusal(context.causes(step))
+        if cause and cause.requirement not in _REPORTED:
+            yield step, cause
+
+
+ERROR_IS_DUE = Rule(
+    "error-is-due",
+    "error",
+    "A step expects success where A2A demands an error.",
+    "Only a broken agent can pass. It is a warning where some agents accept the request: one "
+    "may have been set up with a task id that is written out, or serve the nearest `pageSize`.",
+    """
+      preconditions: {capabilities: {extendedAgentCard: false}}
+      steps:
+        - id: get
+          operation: get_extended_agent_card
+    <     expect: {status: 200}
+    >     expect_error: {error_type: UnsupportedOperationError}
+    """,
+)
+
+
+@finds(ERROR_IS_DUE, infers=True)
+def error_is_due(context: Context) -> Iterator[Diagnostic]:
+    for step, cause in _unexpected(context):
+        if cause.requirement != _NO_VERSION:
+            keys = [key for key in ("expect", "expect_stream") if key in step.keys]
+            is_warning = cause.certainty != "due"
+            is_about_the_id = cause.errors[:1] == ("TaskNotFoundError",) and not cause.cause
+            is_in_request = not keys or is_warning or is_about_the_id
+            yield ERROR_IS_DUE.at(
+                place_of(step, cause) if is_in_request else (*step.at, keys[0]),
+                f"{cause.why}, so {cause.due} is due, but this step expects success",
+                "expect that error, or change the request",
+                is_warning=is_warning,
+                related=decided_by(cause.cause),
+                requirement=cause.requirement,
+            )
+
+
+MISSING_VERSION = Rule(
+    "missing-version",
+    "error",
+    "A raw step makes a 1.0 call without `A2A-Version`, and expects success.",
+    "A raw step is sent as written, and a request with no version is one of A2A 0.3.",
+    """
+      transport: [rest]
+      steps:
+        - id: list
+          raw:
+            method: GET
+            path: /tasks
+    >       headers: {A2A-Version: "{{specVersion}}"}
+          expect: {status: 200}
+    """,
+)
+
+
+@finds(MISSING_VERSION, infers=True)
+def missing_version(context: Context) -> Iterator[Diagnostic]:
+    for step, cause in _unexpected(context):
+        if cause.requirement == _NO_VERSION:
+            header = add((*step.at, "raw", "headers", "A2A-Version"), "{{specVersion}}")
+            fix = Fix('add the header `A2A-Version: "{{specVersion}}"`', (header,), safe=False)
+            message = f"{cause.why}, so it gets {listed(cause.errors, 'or')}"
+            at = place_of(step, cause)
+            yield MISSING_VERSION.at(at, message, fix.title, fix=fix, requirement=_NO_VERSION)

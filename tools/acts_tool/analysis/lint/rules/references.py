@@ -1,0 +1,163 @@
+"""What templates refer to."""
+
+from collections.abc import Iterator, Mapping
+from itertools import chain
+
+from acts_tool.analysis.lint.context import Context, Environment, finds, finds_in_file
+from acts_tool.core.diagnostics import Diagnostic, Related, Rule
+from acts_tool.core.expressions import (
+    ExpressionError,
+    Reference,
+    is_template,
+    references,
+    sole_reference,
+)
+from acts_tool.core.values import (
+    MISSING,
+    KeyPath,
+)
+from acts_tool.core.wording import code, did_you_mean, suggestion
+from acts_tool.language.model import File
+from acts_tool.language.scope import is_from_runner
+from acts_tool.language.vocabulary import RUNNER_VARIABLES
+
+_MOST_STEPS_TO_SUGGEST = 15
+_LIST_AND_GET = """
+      steps:
+        - id: list
+          operation: list_tasks
+          capture: {first: "tasks[0].id"}"""
+
+UNKNOWN_REFERENCE = Rule(
+    "unknown-reference",
+    "error",
+    "A template names a step, capture or variable that does not exist, or one that needs itself.",
+    "The step cannot be carried out, so the test errs for every agent.",
+    _LIST_AND_GET
+    + """
+        - id: get
+          operation: get_task
+    <     params: {id: "{{list.frist}}"}
+    >     params: {id: "{{list.first}}"}
+    """,
+)
+
+
+@finds(UNKNOWN_REFERENCE)
+def unknown_reference(context: Context) -> Iterator[Diagnostic]:
+    scenario, scope = context.scenario, context.scenario.scope
+    resolver = scope.resolver(lambda _: MISSING)
+    for at, reference, through in scope.uses:
+        if is_from_runner(reference) or reference in scope.origins:
+            continue
+        if reference.scope is not None:
+            yield from _unknown_capture(context, reference, at)
+        elif through is None and reference.name in scope.variables:
+            try:
+                resolver.resolve(reference)
+            except ExpressionError as error:
+                yield UNKNOWN_REFERENCE.at(at, str(error), error.help)
+        elif through is None and context.environment.knows_variables:
+            captured = (other for other in scope.origins if other.name == reference.name)
+            yield _unknown_variable(reference.name, at, scope.variables, next(captured, None))
+    for check in scenario.checks:
+        is_text = check.source and not sole_reference(check.source)
+        if is_text and (not is_template(check.source) or references(check.source)):
+            message = "`source` is text here, not a reply or a captured value"
+            yield UNKNOWN_REFERENCE.at((*check.at, "source"), message, "write `{{step.response}}`")
+
+
+@finds_in_file(UNKNOWN_REFERENCE)
+def in_variables(file: File, environment: Environment) -> Iterator[Diagnostic]:
+    for name, text in file.data.get("variables", {}).items() if environment.knows_variables else ():
+        for used in references(text):
+            if not (used.scope or is_from_runner(used) or used.name in file.variables):
+                yield _unknown_variable(used.name, ("variables", name), file.variables, None)
+
+
+def _unknown_variable(
+    name: str, at: KeyPath, variables: Mapping[str, str], captured: Reference | None
+) -> Diagnostic:
+    if captured or name.isupper():
+        hint = did_you_mean(str(captured or Reference("env", name)))
+    else:
+        hint = suggestion(name, chain(RUNNER_VARIABLES, ["$uuid"], variables))
+    return UNKNOWN_REFERENCE.at(at, f"there is no variable {code(name)}", hint)
+
+
+def _unknown_capture(context: Context, reference: Reference, at: KeyPath) -> Iterator[Diagnostic]:
+    """Nothing, if a step that is broken may have been meant to give it."""
+    scenario, step_id, name = context.scenario, reference.scope or "", reference.name
+    sources = scenario.by_id.get(step_id, ())
+    if not sources and "" not in scenario.by_id:
+        end = int(at[1]) + 1 if at[0] == "steps" else len(scenario.steps)
+        nearby = scenario.steps[max(0, end - _MOST_STEPS_TO_SUGGEST) : end]
+        hint = suggestion(step_id, [*(step.id for step in nearby), "env"])
+        yield UNKNOWN_REFERENCE.at(at, f"this test has no step {code(step_id)}", hint)
+    elif len(sources) == 1 and sources[0].index not in context.test.damaged_steps:
+        hint = suggestion(name, [*(capture.name for capture in sources[0].captures), "response"])
+        if all(each.at != (*sources[0].at, "capture", name) for each in scenario.unparsed):
+            yield UNKNOWN_REFERENCE.at(
+                at, f"the step {code(step_id)} captures no {code(name)}", hint
+            )
+
+
+USE_BEFORE_CAPTURE = Rule(
+    "use-before-capture",
+    "error",
+    "A template uses a value before its step has captured it.",
+    "Captures are visible to their step's own assertions and to later steps. Only a `background` "
+    "step, which is judged last, may check against later captures; its own come too late "
+    "for other steps, unless it streams.",
+    _LIST_AND_GET
+    + """
+    <     params: {pageToken: "{{list.first}}"}
+    >     expect: {body: {tasks: [{id: "{{list.first}}"}]}}
+    """,
+)
+
+
+@finds(USE_BEFORE_CAPTURE)
+def use_before_capture(context: Context) -> Iterator[Diagnostic]:
+    scope = context.scenario.scope
+    for at, reference, _ in scope.uses:
+        origin = scope.origins.get(reference)
+        if origin and not scope.is_ready(origin, at):
+            step, user = origin.step, int(at[1])
+            if step.index < user:
+                why, place = "its step runs in the background, and is judged last", "background"
+            else:
+                why = f"it is captured by {'this same' if step.index == user else 'a later'} step"
+                place = "capture" if origin.capture else "id"
+            related = (Related((*step.at, place), f"the step {code(step.id)}"),)
+            yield USE_BEFORE_CAPTURE.at(
+                at, f"{code(reference)} has no value yet: {why}", related=related
+            )
+
+
+UNUSED_CAPTURE = Rule(
+    "unused-capture",
+    "warning",
+    "Nothing uses a capture.",
+    "A later step may be using the wrong value. To check that a field is there, assert it.",
+    """
+      operation: list_tasks
+    < capture: {total: totalSize}
+    > expect: {body: {totalSize: {exists: true}}}
+    """,
+)
+
+
+@finds(UNUSED_CAPTURE, infers=True)
+def unused_capture(context: Context) -> Iterator[Diagnostic]:
+    scenario, scope = context.scenario, context.scenario.scope
+    used = {use.reference for use in scope.uses}
+    unused = [(r, o.capture) for r, o in scope.origins.items() if o.capture and r not in used]
+    # What is broken was probably meant to use the capture that seems unused.
+    if not unused or context.test.damaged or scenario.unparsed:
+        return
+    if not any(unknown_reference.find(context)):
+        for reference, capture in unused:
+            message = f"{code(reference.name)} is captured but never used"
+            hint = f"use it as {code(reference)}, or remove it"
+            yield UNUSED_CAPTURE.at(capture.at, message, hint, on_key=True)

@@ -1,0 +1,136 @@
+"""Steps that cannot be carried out as they are written."""
+
+import re
+from collections.abc import Iterator
+
+from acts_tool.analysis.lint.context import Context, finds
+from acts_tool.analysis.lint.rules.references import unknown_reference
+from acts_tool.core.diagnostics import Diagnostic, Rule
+from acts_tool.core.values import (
+    Json,
+    KeyPath,
+)
+from acts_tool.core.wording import code
+from acts_tool.language.conflicts import CONFLICTING_KEYS, conflicts
+from acts_tool.language.steps import Operation, Raw, RequestStep, Webhook, Written
+
+
+@finds(CONFLICTING_KEYS)
+def conflicting_keys(context: Context) -> Iterator[Diagnostic]:
+    for step in context.scenario.requests:
+        yield from conflicts(step)
+
+
+IMPOSSIBLE_BOUNDS = Rule(
+    "impossible-bounds",
+    "error",
+    "A minimum is above its maximum, or a limit leaves no room for what is asked.",
+    "No agent can pass, and the official runner refuses the file.",
+    """
+      operation: get_agent_card
+      min_duration_ms: 500
+    < max_duration_ms: 50
+    > max_duration_ms: 5000
+    """,
+)
+
+_Bound = tuple[KeyPath, Json]
+_ORDERED = [
+    ("min_duration_ms", "max_duration_ms"),
+    ("min_count", "max_count"),
+    ("min_count", "disconnect_after"),
+]
+_UPPER_BOUNDS = {high for _, high in _ORDERED}
+
+
+@finds(IMPOSSIBLE_BOUNDS)
+def impossible_bounds(context: Context) -> Iterator[Diagnostic]:
+    for step in context.scenario.requests:
+        if isinstance(step, Operation) and step.repeat and step.repeat.max_attempts == 0:
+            at = (*step.at, "repeat", "max_attempts")
+            yield IMPOSSIBLE_BOUNDS.at(at, "with no attempt, `until` can never hold")
+        for (low_at, low), relation, (high_at, high) in _clashes(step):
+            message = f"{code(low_at[-1])} ({low}) {relation} {code(high_at[-1])} ({high})"
+            later = max(low_at, high_at, key=lambda at: (len(at), context.test.span(at)))
+            yield IMPOSSIBLE_BOUNDS.at(later, message)
+
+
+def _clashes(step: RequestStep) -> Iterator[tuple[_Bound, str, _Bound]]:
+    if any(check.role in _UPPER_BOUNDS for check in step.checks):
+        durations = [check for check in step.checks if check.subject.aspect == "duration_ms"]
+        for checks in (durations, *map(step.checks_on, step.streams)):
+            for high in (check for check in checks if check.role in _UPPER_BOUNDS):
+                for low in (check for check in checks if (check.role, high.role) in _ORDERED):
+                    if low.match.arg > high.match.arg:
+                        yield (low.at, low.match.arg), "is above", (high.at, high.match.arg)
+    for stream in step.streams:
+        wait, limit = stream.stays_open_ms, step.timeout_ms
+        if wait is not None and limit is not None and wait >= limit:
+            at = (*step.at, "expect_stream", "timeout_ms")
+            yield (stream.stays_open_at, wait), "must be below", (at, limit)
+
+
+BAD_HEADER = Rule(
+    "bad-header",
+    "error",
+    "A header's name or value is one that HTTP cannot carry.",
+    "No runner can send the request, so the test errs for every agent.",
+    """
+      transport: [rest]
+      steps:
+        - id: list
+    <     raw: {method: GET, path: /tasks, headers: {A2A-Version: "1.0", X Trace: a}}
+    >     raw: {method: GET, path: /tasks, headers: {A2A-Version: "1.0", X-Trace: a}}
+          expect: {status: 200}
+    """,
+)
+
+
+@finds(BAD_HEADER)
+def bad_header(context: Context) -> Iterator[Diagnostic]:
+    for step in context.scenario.requests:
+        values = [step.call.version] if step.call.version and not isinstance(step, Raw) else []
+        for name, text in step.request.headers.items() if isinstance(step, Raw) else ():
+            values.append(Written(text, at := (*step.at, "raw", "headers", name)))
+            if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
+                yield BAD_HEADER.at(at, f"{code(name)} cannot be a header's name", on_key=True)
+        for text, at in values:
+            if re.search(r"[\r\n\0]|^[ \t]|[ \t]$", str(context.scenario.scope.filled(text))):
+                message = (
+                    "a header's value cannot hold a line break or NUL, or have a blank at an end"
+                )
+                yield BAD_HEADER.at(at, message)
+
+
+NO_WEBHOOK = Rule(
+    "no-webhook",
+    "error",
+    "A step waits for deliveries, but no step gives the agent `{{webhookUrl}}`.",
+    "The runner listens only there, so nothing can arrive.",
+    """
+      preconditions: {capabilities: {pushNotifications: true}}
+      runner_requirements: [webhook_endpoint]
+      steps:
+        - id: set
+          operation: create_push_config
+    <     params: {taskId: "{{env.TASK}}", url: "https://example.org/hook"}
+    >     params: {taskId: "{{env.TASK}}", url: "{{webhookUrl}}"}
+        - {id: wait, expect_webhook: {task_id: "{{env.TASK}}"}}
+    """,
+)
+
+
+@finds(NO_WEBHOOK, infers=True)
+def no_webhook(context: Context) -> Iterator[Diagnostic]:
+    test, scenario = context.test, context.scenario
+    first = next((step for step in scenario.steps if isinstance(step, Webhook)), None)
+    if (
+        first is None
+        or test.damaged
+        or scenario.unparsed
+        or scenario.scope.uses_variable("webhookUrl")
+    ):
+        return
+    if not any(unknown_reference.find(context)):
+        message = "no step gives the agent `{{webhookUrl}}`, so no delivery can arrive"
+        yield NO_WEBHOOK.at((*first.at, "expect_webhook"), message, "make it a push config's `url`")

@@ -1,0 +1,189 @@
+"""Tests that cannot fail, or that check less than they seem to."""
+
+import re
+from collections.abc import Iterator
+
+from acts_tool.analysis.lint.context import Context, finds
+from acts_tool.core.assertions.evaluate import holds
+from acts_tool.core.assertions.tree import ANYTHING, COMBINATORS, IMPLIED, Assertion, project
+from acts_tool.core.assertions.witness import is_vacuous
+from acts_tool.core.diagnostics import Diagnostic, Rule
+from acts_tool.core.values import dotted, show
+from acts_tool.core.wording import code
+from acts_tool.language.checks import Check
+from acts_tool.language.preconditions import runner_needs
+from acts_tool.language.steps import Raw, RequestStep
+from acts_tool.protocol.payloads import homes
+from acts_tool.protocol.prose import ERRORS
+
+VACUOUS_ASSERTION = Rule(
+    "vacuous-assertion",
+    "warning",
+    "An assertion is true of anything, even of a missing field.",
+    "It looks like a check and is none. A bound or a pattern that rules nothing out, such as "
+    "`count_gte: 0`, is reported too.",
+    """
+      operation: get_agent_card
+    < expect: {body: {capabilities: {}}}
+    > expect: {body: {capabilities: {type: object}}}
+    """,
+)
+
+_NO_RESTRICTION: dict[str, tuple[object, ...]] = {
+    **dict.fromkeys(("contains", "starts_with", "ends_with"), ("",)),
+    "matches": ("", ".*", "^.*", "^", "$"),
+    "count_gte": (0,),
+}
+
+
+@finds(VACUOUS_ASSERTION)
+def vacuous_assertion(context: Context) -> Iterator[Diagnostic]:
+    emptied = {diagnostic.path[:-1] for diagnostic in context.test.diagnostics}
+    for check in context.scenario.checks:
+        if check.role == "body" and check.type.oneofs:
+            yield from _misplaced_absences(check)
+        pending = [] if check.role == IMPLIED else [check.match]
+        for node in pending:  # grows as it goes
+            if node.parts and node.op not in ("any", "not"):
+                pending += node.parts
+            elif _is_no_restriction(node):
+                message = f"{code(f'{node.at[-1]}: {show(node.arg)}')} rules out no value"
+                yield VACUOUS_ASSERTION.at(node.at, message, on_key=True)
+            elif node.op in COMBINATORS and node is not ANYTHING and is_vacuous(node):
+                if not node.parts and node.at in emptied:
+                    continue  # it held only an old form, which the loader took out
+                message = "this is true of any value, even a missing one"
+                hint = "to check that the field is there, write `exists: true`"
+                yield VACUOUS_ASSERTION.at(
+                    node.at, message, "" if node.parts else hint, on_key=True
+                )
+            elif node.op == "any":
+                pending += filter(_is_no_restriction, node.parts)
+
+
+def _is_no_restriction(node: Assertion) -> bool:
+    return node.op in _NO_RESTRICTION and node.arg in _NO_RESTRICTION[node.op]
+
+
+def _misplaced_absences(check: Check) -> Iterator[Diagnostic]:
+    """A field shown absent from the wrapper, where it would not be even if it were wrong."""
+    for node in check.tree.conjuncts:
+        if node.op == "member" and node.parts[0].op == "absent":
+            camel = re.sub(r"_(.)", lambda match: match[1].upper(), str(node.arg))
+            if home := next(homes(camel, check.type, depth=5), None):
+                message = f"{code(node.arg)} could never be here, so this shows nothing"
+                hint = f"{code(camel)} is under {code(dotted(home))}"
+                yield VACUOUS_ASSERTION.at(node.at, message, hint, on_key=True)
+
+
+NO_ASSERTION = Rule(
+    "no-assertion",
+    "warning",
+    "A raw step checks nothing, or a whole test only that its calls succeed.",
+    "It passes whatever the agent answers. An operation step with no `expect` is fine as set-up, "
+    "since an error fails it.",
+    """
+      operation: get_agent_card
+    > expect: {body: {name: {type: string}}}
+    """,
+)
+
+
+@finds(NO_ASSERTION, infers=True)
+def no_assertion(context: Context) -> Iterator[Diagnostic]:
+    scenario, steps = context.scenario, context.scenario.steps
+    silent = [step for step in steps if not scenario.checks_about(step) and isinstance(step, Raw)]
+    # A capture serves a later step, if there is one.
+    idle = (IMPLIED,) if steps[1:] else (IMPLIED, "capture")
+    if all(check.role in idle for check in scenario.checks) and not scenario.unparsed:
+        what = "nothing" if len(silent) == len(steps) else "only that its calls succeed"
+        at = ("id",) if steps[1:] else steps[0].at
+        yield NO_ASSERTION.at(at, f"this test checks {what}", "add `expect` to a step")
+        return
+    used = {use.reference.scope for use in scenario.scope.uses} if silent else ()
+    for step in (step for step in silent if step.id not in used):
+        message = (
+            f"the step {code(step.id)} checks nothing: a raw step passes even if it is refused"
+        )
+        yield NO_ASSERTION.at(step.at, message, "add `expect`")
+
+
+ANY_ERROR = Rule(
+    "any-error",
+    "warning",
+    "A step that expects an error takes any error.",
+    "A crash, a bad credential or a slip in the request passes as well. A request that A2A wants "
+    "refused with no particular error is not reported.",
+    """
+      operation: get_task
+      params: {id: no-such-task}
+    < expect_error: {message: {type: string}}
+    > expect_error: {error_type: TaskNotFoundError}
+    """,
+)
+
+
+@finds(ANY_ERROR, infers=True)
+def any_error(context: Context) -> Iterator[Diagnostic]:
+    for step in context.scenario.requests:
+        is_narrowed = step.status.op == "equals" and step.status.arg != 200
+        if step.outcome.accepts_success or step.outcome.names_refusal or is_narrowed:
+            continue
+        if context.expected_errors[step.index].names >= ERRORS.keys():
+            yield from _any_error(context, step)
+
+
+def _any_error(context: Context, step: RequestStep) -> Iterator[Diagnostic]:
+    test, causes, at = context.test, context.causes(step), (*step.at, "expect_error")
+    if causes[1:] or (causes and not causes[0].errors):
+        return  # A2A names no error, or two, of which second-fault tells
+    due = f"; here {causes[0].errors[0]} is due" if causes else ""
+    asked = {check.role: check.match for check in step.checks if check.at[:-1] == at}
+    if not step.expects_error:
+        error = project(step.body, ("error",))
+        is_bare = error.op in ("exists", "type") and step.status.op != "any"
+        if is_bare and causes and not test.preconditions.get("authentication"):
+            yield ANY_ERROR.at(error.at[:-1], "any error passes this step", f"check its code{due}")
+    elif not asked and any(d.path[:3] == (*step.at, "expect") for d in test.diagnostics):
+        return  # the loader made it from an old form, which is reported
+    elif not any(node.has_template for node in asked.get("error_type", ANYTHING).nodes()):
+        is_worded = not holds(asked.get("message", ANYTHING), "Something went wrong")
+        message = f"any error {'with this wording ' if is_worded else ''}passes this step"
+        at = (*at, "error_type") if "error_type" in asked else at
+        yield ANY_ERROR.at(at, message, f"name one in `error_type`{due}")
+
+
+PROSE_ONLY = Rule(
+    "prose-only",
+    "warning",
+    "A `runner-special` test has its real check only in its description.",
+    "A runner does not read prose. It runs the steps, and reports a pass for something that it "
+    "never checked.",
+    """
+      description: The runner must verify that the card has an ETag.
+    < tags: [runner-special]
+    > runner_requirements: [header_inspection]
+      steps:
+        - id: card
+          operation: get_agent_card
+    <     expect: {status: 200}
+    >     expect: {headers: {ETag: {exists: true}}}
+    """,
+)
+
+
+@finds(PROSE_ONLY, infers=True)
+def prose_only(context: Context) -> Iterator[Diagnostic]:
+    scenario = context.scenario
+    if "runner-special" not in context.test.tags:
+        return
+    # Each of these came into ACTS to make the tag unnecessary.
+    needs = (
+        need
+        for need in runner_needs(scenario)
+        if need.is_enforced or need.requirement != "webhook_endpoint"
+    )
+    if not any(needs) and not any(step.outcome.names_refusal for step in scenario.requests):
+        message = "the test is tagged `runner-special`, and its steps do nothing special"
+        hint = "write the description's check as steps; if they are all of it, remove the tag"
+        yield PROSE_ONLY.at(("tags",), message, hint)

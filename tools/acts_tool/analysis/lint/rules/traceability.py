@@ -1,0 +1,153 @@
+"""Does a test point at the part of the specification that demands it?"""
+
+import re
+from collections.abc import Callable, Iterator
+
+from acts_tool.analysis.lint.context import Context, finds
+from acts_tool.analysis.subject import likely_requirement
+from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.core.edits import Edit, add, change
+from acts_tool.core.values import Json, KeyPath
+from acts_tool.core.wording import (
+    code,
+    near_miss,
+)
+from acts_tool.protocol.model import Model
+from acts_tool.protocol.requirements import TAG_PREFIX, requirements, section_named, tagged
+from acts_tool.protocol.sections import Section
+
+
+def _cited(spec_ref: str, model: Model) -> list[Section]:
+    parts = dict.fromkeys([spec_ref, *spec_ref.replace(";", ",").split(",")])
+    return [section for part in parts if (section := model.sections.find(part.strip()))]
+
+
+_CITE_ONE = "cite a section, as in `specification.md#313-get-task`"
+
+UNKNOWN_SECTION = Rule(
+    "unknown-section",
+    "warning",
+    "A `spec_ref` names no section of the specification.",
+    "Someone whose agent fails the test cannot find the rule, and coverage cannot count it. An "
+    "anchor, a number or a title will do, and so will a message of `a2a.proto` or another "
+    "document's URL.",
+    """
+    < spec_ref: REQ-LIST-001
+    > spec_ref: "specification.md#314-list-tasks"
+      steps:
+        - {id: list, operation: list_tasks}
+    """,
+)
+
+
+@finds(UNKNOWN_SECTION)
+def unknown_section(context: Context) -> Iterator[Diagnostic]:
+    spec_ref, model = context.test.spec_ref, context.model
+    if spec_ref is None or model is None or _cited(spec_ref, model):
+        return
+    if not _names_something_else(spec_ref, model):
+        version = f"the draft of A2A {model.version}" if model.draft else f"A2A {model.ref}"
+        message = f"{code(spec_ref)} names no section of {version}"
+        meant = _misspelt(spec_ref, model) or _exercised(context, model)
+        fix = _citing(meant, change) if meant else None
+        yield UNKNOWN_SECTION.at(("spec_ref",), message, fix.title if fix else _CITE_ONE, fix=fix)
+
+
+def _names_something_else(spec_ref: str, model: Model) -> bool:
+    """The specification as a whole, a definition in the proto, or another document."""
+    if "a2a.proto" in spec_ref:
+        names = re.findall(r"\b[A-Z]\w+", spec_ref.partition("a2a.proto")[2])
+        return all(name in model.types or name in model.rpcs for name in names[:1])
+    is_foreign = re.match(r"https?://|RFC ?\d", spec_ref) and "specification" not in spec_ref
+    return bool(is_foreign) or spec_ref.endswith("specification.md")
+
+
+def _misspelt(spec_ref: str, model: Model) -> Section | None:
+    anchor, anchors = spec_ref.rpartition("#")[2], [each.anchor for each in model.sections.all]
+    same_part = (
+        a for a in anchors for i in (0, 2) if a.partition("-")[i] == anchor.partition("-")[i]
+    )
+    meant = (near_miss(anchor, anchors) or next(same_part, None)) if "#" in spec_ref else None
+    return model.sections.find(meant) if meant else None
+
+
+def _exercised(context: Context, model: Model) -> Section | None:
+    named = tagged(context.test.tags)
+    name = named[0].id if named else likely_requirement(context.scenario, context.forecasts)
+    if name is None:
+        return None
+    # Another version may number its sections in another way.
+    section = section_named(requirements()[name].section)
+    return model.sections.find(str(section)) if model.sections.find(section.title) else None
+
+
+def _citing(section: Section, edit: Callable[[KeyPath, Json], Edit]) -> Fix:
+    spec_ref = f"specification.md#{section.anchor}"
+    title = f"it seems to test {section}; write {code(f'spec_ref: {spec_ref}')}"
+    return Fix(title, (edit(("spec_ref",), spec_ref),), safe=False)
+
+
+UNCITED_MUST = Rule(
+    "uncited-must",
+    "note",
+    "A `must` test has no `spec_ref`, and no tag that names a requirement.",
+    "An agent that fails it is called non-conformant, and its owner cannot look up why.",
+    """
+    > spec_ref: "specification.md#314-list-tasks"
+      steps:
+        - {id: list, operation: list_tasks}
+    """,
+)
+
+
+@finds(UNCITED_MUST, infers=True)
+def uncited_must(context: Context) -> Iterator[Diagnostic]:
+    test, model = context.test, context.model
+    is_cited = test.spec_ref is not None or any(tag.startswith(TAG_PREFIX) for tag in test.tags)
+    if model and test.level == "must" and not is_cited:
+        meant = _exercised(context, model)
+        fix, message = (
+            _citing(meant, add) if meant else None,
+            "this `must` test cites no section of A2A",
+        )
+        yield UNCITED_MUST.at(("level",), message, fix.title if fix else _CITE_ONE, fix=fix)
+
+
+UNFOUNDED_MUST = Rule(
+    "unfounded-must",
+    "warning",
+    "A `must` test cites a section that has no MUST and links to none.",
+    "Either the level fails agents that A2A allows, or the citation is wrong. A table of the data "
+    "model counts as binding.",
+    """
+      spec_ref: "specification.md#861-server-requirements"
+    < level: must
+    > level: should
+      steps:
+        - {id: card, operation: get_agent_card}
+    """,
+)
+
+
+@finds(UNFOUNDED_MUST)
+def unfounded_must(context: Context) -> Iterator[Diagnostic]:
+    test, model = context.test, context.model
+    if test.spec_ref is None or model is None or test.level != "must":
+        return
+    sections = _cited(test.spec_ref, model)
+    if not sections or any(s.must or _is_binding(s.anchor, model) for s in sections):
+        return
+    # A2A states some demands without the keyword.
+    if all(requirement.level != "must" for requirement in tagged(test.tags)):
+        message = f"the level is `must`, but section {sections[0]} has no MUST"
+        yield UNFOUNDED_MUST.at(("spec_ref",), message, "lower the level, or cite the MUST")
+
+
+def _is_binding(anchor: str, model: Model) -> bool:
+    def within(name: str) -> list[Section]:
+        section = model.sections.find(name)
+        return model.sections.with_subsections(section) if section else []
+
+    own = within(anchor)
+    linked = [other for section in own for link in section.links for other in within(link)]
+    return any(section.must or section.tables for section in own + linked)

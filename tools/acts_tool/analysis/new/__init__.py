@@ -1,0 +1,118 @@
+"""Start a test: the next free id and a skeleton that passes, added to a file."""
+
+import json
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from acts_tool.analysis.new.skeleton import Outline, skeleton
+from acts_tool.core.edits import Edit, add, append
+from acts_tool.core.errors import ToolError
+from acts_tool.core.source.disk import Disk, write_file
+from acts_tool.core.syntax.rewrite import rewrite
+from acts_tool.core.syntax.splices import block_lines
+from acts_tool.core.values import Json
+from acts_tool.language.discover import MANIFESTS, is_acts_file
+from acts_tool.language.load import load
+from acts_tool.language.model import File, Test
+from acts_tool.language.provenance import is_mirrored
+from acts_tool.language.vocabulary import FIRST_VERSION
+from acts_tool.protocol.model import built_in_model
+
+_PREFIX = re.compile(r"[A-Z][A-Z0-9]*(-[A-Z][A-Z0-9]*)*")
+
+
+@dataclass(frozen=True)
+class Added:
+    test_id: str
+    file: Path
+    manifest: Path | None
+    """Set if the file was added to it."""
+
+
+def new_test(prefix: str | None, wanted: Outline, path: Path | None, folder: Path) -> Added:
+    """With no path, the file in `folder` that has most tests with the prefix, or a new one."""
+    if prefix is not None and not _PREFIX.fullmatch(prefix):
+        raise ToolError(
+            f"`{prefix}` is not an id's prefix; write it like CORE-SEND, with no number"
+        )
+    if path and not is_acts_file(path):
+        raise ToolError(f"{path.name} must end in .acts.yaml, .acts.yml or .acts.json")
+    disk, folder = Disk(), path.parent if path else folder
+    above = (parent / name for parent in (folder, *folder.parents) for name in MANIFESTS)
+    manifest = next(filter(disk.is_file, above), None)
+    folder = manifest.parent if manifest else folder
+    files = load(disk, [folder]).files if any(map(is_acts_file, disk.walk(folder))) else []
+    if broken := [file.name for file in files if not file.data]:
+        raise ToolError(f"cannot read {broken[0]}, so its ids are unknown; run `acts-tool lint`")
+    tests = [test for file in files for test in file.tests]
+    prefix = prefix or _prefix_for(wanted, tests)
+    kin = [test for test in tests if test.id.rpartition("-")[0] == prefix]
+    homes = Counter(test.file.path for test in kin).most_common(1)
+    path = path or (homes[0][0] if homes else folder / f"{prefix.lower()}.acts.yaml")
+    if is_mirrored(path) or (manifest and is_mirrored(manifest)):
+        raise ToolError(f"{disk.display(folder)} is a mirror; add the test to its source instead")
+    test = skeleton(f"{prefix}-{_next_number(kin, tests):03}", wanted)
+    by_path = {file.path: file for file in files}
+    contents = {path: _with_test(by_path.get(path), path, test, kin, files)}
+    if manifest and path not in by_path and manifest != path:
+        entry = path.relative_to(manifest.parent).as_posix()
+        if entry not in by_path[manifest].data.get("include", ()):
+            contents[manifest] = _edited(
+                by_path[manifest], append(by_path[manifest].data, "include", entry)
+            )
+    for target, content in contents.items():
+        write_file(target, content)
+    return Added(test["id"], path, manifest if len(contents) > 1 else None)
+
+
+def _prefix_for(wanted: Outline, tests: list[Test]) -> str:
+    """That of most tests of the requirement's section, or else one made from its id."""
+    if wanted.requirement is None:
+        raise ToolError("give an id's prefix, such as CORE-SEND, or `--requirement`")
+    find = built_in_model().sections.find
+    section = find(wanted.requirement.section)
+    citing = (test.id.rpartition("-")[0] for test in tests if find(test.spec_ref or "") is section)
+    usual = Counter(filter(_PREFIX.fullmatch, citing)).most_common(1)
+    area = wanted.requirement.id.partition(".")[0].replace("-", "").upper()
+    return usual[0][0] if usual else f"CORE-{area}"
+
+
+def _next_number(kin: list[Test], tests: list[Test]) -> int:
+    def numbers(some: list[Test]) -> list[int]:
+        return [int(m[1]) for test in some if (m := re.search(r"-([0-9]{1,9})$", test.id))]
+
+    # A new prefix starts where the corpus does: at 501 in one that is numbered from 501.
+    return max(numbers(kin), default=min(numbers(tests), default=0) // 100 * 100) + 1
+
+
+def _with_test(
+    file: File | None, path: Path, test: Json, kin: list[Test], files: list[File]
+) -> bytes:
+    if file and file.suites:
+        suite = next(
+            (other.suite for other in reversed(kin) if other.file is file), file.suites[-1]
+        )
+        return _edited(file, add((*suite.at, "tests", len(suite.tests)), test))
+    stem = re.sub(r"[^a-z0-9]+", "-", path.name.partition(".")[0].lower()).strip("-") or "suite"
+    taken = {suite.id for other in files for suite in other.suites}
+    suite_id = next(
+        n for i in range(len(taken) + 1) if (n := f"{stem}-{i + 1}" if i else stem) not in taken
+    )
+    new_suite = {"id": suite_id, "name": stem.replace("-", " ").capitalize(), "tests": [test]}
+    if file:
+        return _edited(file, append(file.data, "suites", new_suite))
+    versions = {"acts_version": "1.0", "spec_version": FIRST_VERSION}
+    if path.suffix == ".json":
+        return json.dumps({**versions, "suites": [new_suite]}, indent=2).encode() + b"\n"
+    return "\n".join(
+        [*block_lines(versions), "", *block_lines({"suites": [new_suite]}), ""]
+    ).encode()
+
+
+def _edited(file: File, edit: Edit) -> bytes:
+    document, made = rewrite(file.document, [(edit,)])
+    if not made:
+        raise ToolError(f"cannot add to {file.name} as it is written; run `acts-tool lint` on it")
+    return document.text.encode(file.document.encoding)

@@ -1,0 +1,139 @@
+"""What changed between two protocol models, and which tests touch it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+from acts_tool.core.types import Type
+from acts_tool.core.values import Json
+from acts_tool.language.model import Test
+from acts_tool.language.steps import Client, RequestStep
+from acts_tool.protocol.model import Model, built_in_model
+from acts_tool.protocol.requirements import requirements, tagged
+from acts_tool.protocol.sections import Section
+from acts_tool.protocol.sentences import Sentence, successors
+from acts_tool.protocol.walk import walk_assertion, walk_data
+
+Use: TypeAlias = tuple[str, str]
+"""What kind of thing a test touches, and its name."""
+
+
+class ProtocolChange(NamedTuple):
+    change: str
+    """`added`, `removed` or `changed`."""
+    kind: str
+    name: str
+    detail: str
+    tests: list[str]
+
+
+def changes(old: Model, new: Model, tests: Sequence[Test]) -> list[ProtocolChange]:
+    users: dict[Use, dict[str, None]] = defaultdict(dict)
+    for test in tests:
+        for use in (*_uses(test, old), *_uses(test, new)):
+            users[use][test.id] = None
+    before, after = dict(_facts(old)), dict(_facts(new))
+    found = []
+    for use in after | before:
+        (kind, name), was, now = use, before.get(use), after.get(use)
+        owner = ("message" if kind == "field" else "enum", name.partition(".")[0])
+        is_part = kind in ("field", "value")
+        if was == now or (is_part and (owner not in before or owner not in after)):
+            continue
+        change = "added" if was is None else "removed" if now is None else "changed"
+        detail = f"{was} → {now}" if change == "changed" else was or now or ""
+        touched = dict(users[use])
+        if kind == "field" and "required" in (now or "") and "required" not in (was or ""):
+            touched |= users[owner]  # those that leave it out are affected most
+        found.append(ProtocolChange(change, kind, name, detail, list(touched)))
+    for change, name, detail in _requirement_changes(old.sentences(), new.sentences()):
+        original = requirements()[name].original.id if name in requirements() else name
+        touching = list(users["requirement", original])
+        found.append(ProtocolChange(change, "requirement", name, detail, touching))
+    return found
+
+
+def _requirement_changes(
+    old: list[Sentence], new: list[Sentence]
+) -> Iterator[tuple[str, str, str]]:
+    """Nothing unless both models have sentences. One that only moved has not changed."""
+    if not (old and new):
+        return
+    became, old_names, new_names = successors(old, new), _names(old), _names(new)
+    for sentence, names in old_names.items():
+        now = became.get(sentence)
+        if now is None:
+            yield from (("removed", name, _described(sentence)) for name in names)
+        elif now.hash != sentence.hash:
+            was = "reworded" if now.level == sentence.level else f"was {_described(sentence)}"
+            yield from (("changed", name, f"{_described(now)}, {was}") for name in names)
+    told = {became.get(sentence) for sentence in old_names}
+    for sentence, names in new_names.items():
+        if sentence not in told:
+            yield from (("added", name, _described(sentence)) for name in names)
+
+
+def _names(sentences: list[Sentence]) -> dict[Sentence, list[str]]:
+    """The ids of what each sentence requires; `PLACE#HASH` for a keyword that has no id."""
+    known = successors(built_in_model().sentences(), sentences)
+    by_source = {(was.place, was.hash): now for was, now in known.items()}
+    ids = defaultdict(list)
+    for requirement in requirements().values():
+        ids[by_source.get(requirement.source)].append(requirement.id)
+    return {
+        sentence: ids[sentence] or [f"{sentence.place}#{sentence.hash}"]
+        for sentence in sentences
+        if ids[sentence] or sentence.level
+    }
+
+
+def _described(sentence: Sentence) -> str:
+    return f"{(sentence.level or '').upper() or 'a statement'} in {sentence.place}"
+
+
+def _facts(model: Model) -> Iterator[tuple[Use, str]]:
+    for name, rpc in model.data["rpcs"].items():
+        result = "stream of " * rpc["streaming"] + rpc["response"]
+        yield ("rpc", name), f"{rpc['request']} to {result}; {', '.join(rpc['routes'])}"
+    for name, fields in model.data["messages"].items():
+        yield ("message", name), ""
+        for field, facts in fields.items():
+            flags = [flag for flag in ("required", "repeated", "map") if facts.get(flag)]
+            oneof = [f"in oneof {facts['oneof']}"] if "oneof" in facts else []
+            yield ("field", f"{name}.{field}"), " ".join([*flags, facts["type"], *oneof])
+    for name, values in model.data["enums"].items():
+        yield ("enum", name), ""
+        yield from ((("value", f"{name}.{value}"), "") for value in values)
+    for section in model.sections.all:
+        yield _cited(section), f"{section.must} MUST, {section.should} SHOULD, {section.may} MAY"
+
+
+def _cited(section: Section) -> Use:
+    return "section", str(section)
+
+
+def _uses(test: Test, model: Model) -> Iterator[Use]:
+    if section := model.sections.find(test.spec_ref or ""):
+        yield _cited(section)
+    yield from (("requirement", each.original.id) for each in tagged(test.tags))
+    scenario = test.scenario_with(model)
+    calls = [step.call for step in scenario.steps if isinstance(step, RequestStep | Client)]
+    yield from (("rpc", call.facts.rpc) for call in calls if call.facts.rpc)
+    for payload in (payload for step in scenario.steps for payload in step.payloads):
+        for _, value, of in walk_data(payload.value, payload.type, payload.at):
+            for name in value if isinstance(value, dict) else [value]:
+                yield from _named(name, of, model)
+    for check in scenario.checks:
+        for node, of, _ in walk_assertion(check.tree, check.type):
+            if node.op in ("member", "equals"):
+                yield from _named(node.arg, of, model)
+
+
+def _named(name: Json, of: Type, model: Model) -> Iterator[Use]:
+    """A field of a message, or a value of an enum."""
+    # An event's payload is one of several messages.
+    owners = model.type("StreamResponse").fields.values() if of.name == "an event" else [of]
+    for owner in owners:
+        yield "enum" if owner.values else "message", owner.name
+        if isinstance(name, str):
+            yield "value" if owner.values else "field", f"{owner.name}.{name}"

@@ -1,0 +1,211 @@
+"""The assertion tree, and how written assertions become one."""
+
+import json
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from acts_tool.core.assertions.operators import OPERATORS
+from acts_tool.core.expressions import WILDCARD, Reference, Until, is_template, substitute
+from acts_tool.core.values import Json, KeyPath, frozen
+
+COMBINATORS = ("all", "any", "not")
+"""Their parts speak of the same value as they do."""
+IMPLIED = "implied"
+"""As `written`: nobody wrote the node. It follows from others, or from saying nothing."""
+
+
+class Collection(NamedTuple):
+    """`any`, `all` or `none`, as written. Its node stands where the path has its first `[*]`."""
+
+    quantifier: str
+    path: KeyPath
+    match: "Assertion"
+
+    @property
+    def fork(self) -> int:
+        return self.path.index(WILDCARD) if WILDCARD in self.path else len(self.path)
+
+
+@dataclass(slots=True, eq=False)
+class Assertion:
+    """One node. `op` is an operator that has a test, or one of these.
+
+    equals           the value is `arg`
+    all, any, not    the parts, on the same value
+    member           the part, on the field or element `arg`
+    items, some      an array: the part, on every element or on at least one
+    payload          the part, on what an event of any kind carries
+    ordering         an array of events that obeys the rule `arg`
+    """
+
+    op: str
+    arg: Json = None
+    parts: tuple["Assertion", ...] = ()
+    at: KeyPath = ()
+    """Where it is written."""
+    written: str | Collection = ""
+    """How it is written, where `op` does not say: a key such as `one_of`, or IMPLIED."""
+    _key: Hashable = None
+    _literals: dict[Hashable, Json] | None = None
+
+    @property
+    def key(self) -> Hashable:
+        """Equal for trees that differ only in order, place and spelling."""
+        if self._key is None:
+            if self.parts:
+                self._key = (self.op, self.arg, frozenset([part.key for part in self.parts]))
+            else:
+                arg = substitute(self.arg, str) if self.has_template else frozen(self.arg)
+                self._key = (self.op, arg)
+        return self._key
+
+    @property
+    def has_template(self) -> bool:
+        return not self.parts and is_template(self.arg)
+
+    @property
+    def literals(self) -> dict[Hashable, Json]:
+        """The values, by their frozen form, if the node does nothing but list scalars."""
+        if self._literals is None:
+            options = self.parts if self.op == "any" else (self,)
+            is_plain = all(
+                part.op == "equals" and not (part.has_template or isinstance(part.arg, dict | list))
+                for part in options
+            )
+            self._literals = {frozen(part.arg): part.arg for part in options} if is_plain else {}
+        return self._literals
+
+    @property
+    def conjuncts(self) -> tuple["Assertion", ...]:
+        return self.parts if self.op == "all" else (self,)
+
+    def with_parts(self, change: Callable[["Assertion"], "Assertion"]) -> "Assertion":
+        return Assertion(self.op, self.arg, tuple(map(change, self.parts)), self.at, self.written)
+
+    def nodes(self) -> list["Assertion"]:
+        """Each before its parts, in written order."""
+        found, pending = [], [self]
+        while pending:
+            found.append(node := pending.pop())
+            pending += node.parts[::-1]
+        return found
+
+
+FieldReader: TypeAlias = Callable[[str, Json, KeyPath], Assertion]
+"""Makes the node for a key that is no operator, from its name, its value and its place."""
+
+ANYTHING = Assertion("all")
+EXISTS = Assertion("exists", True)
+
+
+def all_of(*parts: Assertion, at: KeyPath = ()) -> Assertion:
+    return parts[0] if len(parts) == 1 else Assertion("all", None, parts, at)
+
+
+def any_of(*parts: Assertion, at: KeyPath = ()) -> Assertion:
+    return Assertion("any", None, parts, at)
+
+
+def negate(part: Assertion, at: KeyPath = ()) -> Assertion:
+    return Assertion("not", None, (part,), at)
+
+
+def member(key: str | int, part: Assertion, at: KeyPath = ()) -> Assertion:
+    return Assertion("member", key, (part,), at)
+
+
+def plain_field(name: str, data: Json, at: KeyPath) -> Assertion:
+    return Assertion("member", name, (parse(data, at),), at)
+
+
+def header_field(name: str, data: Json, at: KeyPath) -> Assertion:
+    """Header names are in any case, so evaluate this on lower-case ones."""
+    return plain_field(name.lower(), data, at)
+
+
+def parse(data: Json, at: KeyPath = (), field: FieldReader = plain_field) -> Assertion:
+    """The tree of any written assertion. `field` reads the names at its top level."""
+    if not isinstance(data, (dict, list)):
+        return Assertion("equals", data, (), at)
+    if isinstance(data, list):
+        positions = [member(i, parse(item, (*at, i)), (*at, i)) for i, item in enumerate(data)]
+        is_array = Assertion("type", "array", (), at, IMPLIED if data else "")
+        return all_of(is_array, *positions, at=at)
+    parts = []
+    for key, arg in data.items():
+        here = (*at, key)
+        if key not in OPERATORS or not OPERATORS[key].argument.fits(arg):
+            parts.append(field(key, arg, here))
+        elif OPERATORS[key].test:
+            parts.append(Assertion(key, arg, (), here))
+        elif key == "not":
+            parts.append(negate(parse(arg, here, field), here))
+        elif key == "items":
+            each = parse(arg, here)
+            parts.append(each if isinstance(arg, list) else Assertion(key, None, (each,), here))
+        else:
+            branches = tuple(parse(item, (*here, i), field) for i, item in enumerate(arg))
+            parts.append(Assertion("all" if key == "all_of" else "any", None, branches, here, key))
+    return parts[0] if len(parts) == 1 else Assertion("all", None, tuple(parts), at)
+
+
+def along(path: KeyPath, inner: Assertion, at: KeyPath = ()) -> Assertion:
+    """`inner` on what a path leads to; past a wildcard, on at least one element."""
+    for key in reversed(path):
+        inner = Assertion("some", None, (inner,), at) if key == WILDCARD else member(key, inner, at)
+    return inner
+
+
+def collection(quantifier: str, path: KeyPath, match: Assertion, at: KeyPath = ()) -> Assertion:
+    """`any`, `all` or `none` of the values that a path reaches. Reaching nothing suits `none`."""
+    written = Collection(quantifier, path, match)
+
+    def reached(inner: Assertion) -> Assertion:
+        there = inner if path[-1] == WILDCARD else all_of(EXISTS, inner)
+        return along(path[written.fork :], there, at)
+
+    if quantifier == "any":
+        tree = reached(match)
+    elif quantifier == "none":
+        tree = negate(reached(match))
+    else:
+        tree = all_of(reached(ANYTHING), negate(reached(negate(match, at)), at))
+    return along(path[: written.fork], Assertion(tree.op, tree.arg, tree.parts, at, written), at)
+
+
+def condition(until: Until, at: KeyPath = ()) -> Assertion:
+    options = tuple(Assertion("equals", value, (), at) for value in until.values)
+    test = options[0] if len(options) == 1 else Assertion("any", None, options, at, "one_of")
+    return along(until.path, negate(test, at) if until.negated else test, at)
+
+
+def bind(tree: Assertion, resolve: Callable[[Reference], Json]) -> Assertion:
+    """The tree with its templates filled in. What they yield is compared, never interpreted."""
+    arg, written = tree.arg, tree.written
+    if isinstance(written, Collection):
+        written = written._replace(match=bind(written.match, resolve))
+    if tree.has_template:
+        arg = substitute(arg, resolve)
+        if tree.op != "equals" and not OPERATORS[tree.op].argument.fits(arg):
+            arg = arg if isinstance(arg, str) else json.dumps(arg)
+    return Assertion(tree.op, arg, tuple(bind(p, resolve) for p in tree.parts), tree.at, written)
+
+
+def project(tree: Assertion, path: KeyPath) -> Assertion:
+    """What the tree demands of the value at a path (at a wildcard, of some element), or less.
+
+    If the tree holds, so does the result: it may accept too much, never too little.
+    """
+    if not path:
+        return tree
+    if tree.op in ("all", "any"):
+        parts = [project(part, path) for part in tree.parts]
+        kept = tuple(part for part in parts if part is not ANYTHING)
+        if not kept or (tree.op == "any" and len(kept) < len(parts)):
+            return ANYTHING
+        return kept[0] if len(kept) == 1 else Assertion(tree.op, None, kept, tree.at)
+    on_element = tree.op in ("some", "items") or (tree.op == "member" and type(tree.arg) is int)
+    if (tree.op == "member" and tree.arg == path[0]) or (on_element and path[0] == WILDCARD):
+        return project(tree.parts[0], path[1:])
+    return ANYTHING

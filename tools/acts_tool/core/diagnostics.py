@@ -1,0 +1,119 @@
+"""Rules, and the diagnostics that say where one is broken."""
+
+from dataclasses import dataclass
+from textwrap import dedent
+from typing import Literal, NamedTuple, TypeAlias
+
+from acts_tool.core.edits import Edit
+from acts_tool.core.values import KeyPath
+
+Severity: TypeAlias = Literal["error", "warning", "note"]
+
+
+class Span(NamedTuple):
+    """Offsets into a text, in characters."""
+
+    start: int
+    end: int
+
+
+START = Span(0, 0)
+
+
+class Fix(NamedTuple):
+    title: str
+    edits: tuple[Edit, ...] = ()
+    safe: bool = True
+    """False if it guesses at what the author meant."""
+    text: str | None = None
+    """What to write over the diagnostic's span, where the YAML itself is at fault."""
+
+
+class Related(NamedTuple):
+    """Another place that explains a diagnostic, such as the earlier step that decides it."""
+
+    path: KeyPath
+    text: str
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """Paths, those of `fix` and `related` too, start at the test, or else at the document."""
+
+    rule: "Rule"
+    path: KeyPath
+    message: str
+    help: str = ""
+    on_key: bool = False
+    """Whether to underline the key, and not its value."""
+    fix: Fix | None = None
+    is_warning: bool = False
+    """There is doubt, so it is a warning even if the rule gives errors."""
+    related: tuple[Related, ...] = ()
+    requirement: str | None = None
+    """The id of the requirement of A2A that it rests on."""
+    meant: str | None = None
+    """The name that a misspelt one stands for."""
+    lacks: tuple[str, ...] = ()
+    """The required fields that are missing."""
+    span: Span = START
+    """Set by the parser, which has no paths yet, and else when the diagnostic is located."""
+
+    @property
+    def severity(self) -> Severity:
+        return "warning" if self.is_warning else self.rule.severity
+
+
+class Rule(NamedTuple):
+    name: str
+    severity: Severity
+    summary: str
+    why: str
+    example: str
+    """A step, a test or whole files. Lines that start with `<` are in the bad version only, and
+    those with `>` in the good one."""
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def bad(self) -> str:
+        return self._without(">")
+
+    @property
+    def good(self) -> str:
+        return self._without("<")
+
+    @property
+    def as_diff(self) -> str:
+        marks = {"<": "-", ">": "+"}
+        return "".join(f"{marks.get(mark, mark)} {line}\n" for mark, line in self._lines())
+
+    def _without(self, unwanted: str) -> str:
+        return "".join(f"{line}\n" for mark, line in self._lines() if mark != unwanted)
+
+    def _lines(self) -> list[tuple[str, str]]:
+        return [(line[0], line[2:]) for line in dedent(self.example).splitlines() if line]
+
+    def at(
+        self,
+        path: KeyPath,
+        message: str,
+        help: str = "",
+        *,
+        on_key: bool = False,
+        fix: Fix | None = None,
+        is_warning: bool = False,
+        related: tuple[Related, ...] = (),
+        requirement: str | None = None,
+        meant: str | None = None,
+    ) -> Diagnostic:
+        return Diagnostic(
+            self, path, message, help, on_key, fix, is_warning, related, requirement, meant
+        )
+
+    def in_text(
+        self, span: Span, message: str, help: str = "", replacement: str | None = None
+    ) -> Diagnostic:
+        fix = None if replacement is None else Fix(f"write `{replacement}`", text=replacement)
+        return Diagnostic(self, (), message, help, fix=fix, span=span)

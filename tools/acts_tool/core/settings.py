@@ -1,0 +1,117 @@
+"""A project's settings: `acts-tool.toml`, or `[tool.acts-tool]` in pyproject.toml."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from acts_tool.core.errors import ToolError
+from acts_tool.core.source.disk import absolute
+from acts_tool.core.values import Json
+from acts_tool.core.wording import code, suggestion
+
+FORMAT = 1
+
+_ANY_NAME = "*"
+_SHAPE = {
+    "format": 0,
+    "corpus": "",
+    "select": [""],
+    "ignore": [""],
+    "baseline": "",
+    "protocol": [""],
+    "forbid": [{"path": "", "message": ""}],
+    "mirror": {"repo": "", "path": "", "dest": ""},
+    "env": {_ANY_NAME: {"url": ""}},
+}
+_SHAPE_NAMES = {int: "a number", str: "text", list: "a list", dict: "a table"}
+
+
+class Forbidden(NamedTuple):
+    path: str
+    message: str = "this project forbids it"
+
+
+@dataclass(frozen=True)
+class Settings:
+    folder: Path
+    """Where the settings file lies; its paths are relative to that."""
+    corpus: Path | None = None
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    baseline: Path | None = None
+    protocol: tuple[Path, ...] = ()
+    forbid: tuple[Forbidden, ...] = ()
+    mirror: dict[str, str] = field(default_factory=dict)
+    env: dict[str, dict[str, str]] = field(default_factory=dict)
+    """Agents by name. Settings come with a repository, so they never hold or pick a secret."""
+
+    def url_of(self, name: str) -> str:
+        if "url" not in self.env.get(name, ()):
+            others = suggestion(name, (other for other in self.env if other != name))
+            hint = others or f'add `[env.{name}]` with `url = "…"` to acts-tool.toml'
+            raise ToolError(f"the settings have no URL for the environment {code(name)}; {hint}")
+        return self.env[name]["url"]
+
+
+def find_settings(near: Path | None = None) -> Settings:
+    """The nearest settings at or above a path, else at or above the current folder."""
+    for path in settings_files(near):
+        if (table := _read(path)) is not None:
+            return _settings(path, table)
+    return Settings(Path.cwd())
+
+
+def settings_files(near: Path | None) -> list[Path]:
+    """Where settings may be, in the order of searching."""
+    here = Path.cwd()
+    folders = (*([near, *near.parents] if near else []), here, *here.parents)
+    return [folder / name for folder in folders for name in ("acts-tool.toml", "pyproject.toml")]
+
+
+def _read(path: Path) -> Json:
+    try:
+        text = path.read_text("utf-8-sig")
+        if path.name == "pyproject.toml" and "acts-tool" not in text:
+            return None
+        import tomllib
+
+        table = tomllib.loads(text)
+    except OSError:
+        return None
+    except (ValueError, RecursionError) as error:
+        raise ToolError(f"{path} is not valid TOML in UTF-8: {error}") from error
+    own = table.get("tool", {}).get("acts-tool") if isinstance(table.get("tool"), dict) else None
+    return table if own is None and path.name == "acts-tool.toml" else own
+
+
+def _settings(path: Path, table: Json) -> Settings:
+    if isinstance(table, dict) and table.get("format", FORMAT) != FORMAT:
+        raise ToolError(f"{path} has format {table['format']}; this acts-tool reads {FORMAT}")
+    _check(table, _SHAPE, "the settings", path)
+    if not all(entry.get("path") for entry in table.get("forbid", ())):
+        raise ToolError(f"{path}: each entry of `forbid` needs a `path`")
+    paths = {
+        key: absolute(path.parent / table[key]) for key in ("corpus", "baseline") if key in table
+    }
+    return Settings(
+        folder=path.parent,
+        corpus=paths.get("corpus"),
+        select=tuple(table.get("select", ())),
+        ignore=tuple(table.get("ignore", ())),
+        baseline=paths.get("baseline"),
+        protocol=tuple(path.parent / name for name in table.get("protocol", ())),
+        forbid=tuple(Forbidden(**entry) for entry in table.get("forbid", ())),
+        mirror=table.get("mirror", {}),
+        env=table.get("env", {}),
+    )
+
+
+def _check(value: Json, shape: Json, name: str, path: Path) -> None:
+    if type(value) is not type(shape):
+        raise ToolError(f"{path}: {name} must be {_SHAPE_NAMES[type(shape)]}")
+    for item in value if isinstance(value, list) else ():
+        _check(item, shape[0], f"each entry of {name}", path)
+    for key, item in value.items() if isinstance(value, dict) else ():
+        if key not in shape and _ANY_NAME not in shape:
+            raise ToolError(f"{path}: unknown setting {code(key)}; {suggestion(key, shape)}")
+        _check(item, shape.get(key, shape.get(_ANY_NAME)), code(key), path)

@@ -1,0 +1,152 @@
+"""A parsed YAML file: its plain data, and where each part of that is written."""
+
+from array import array
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from io import StringIO
+from itertools import accumulate
+from typing import NamedTuple
+
+from acts_tool.core.diagnostics import Diagnostic, Span
+from acts_tool.core.values import Json, KeyPath
+
+PLAIN, ALIAS, BLOCK, FLOW = "", "*", "block", "flow"
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """`start` and `end` count characters, and include an anchor or a tag."""
+
+    value: Json
+    start: int
+    length: int
+    """Kept instead of the end because a small number takes no memory, and nodes are many."""
+    style: str
+    """PLAIN, ALIAS, BLOCK, FLOW, or the scalar's quote or block indicator."""
+    children: tuple["Node", ...] | None = None
+    """A list's items, or a map's keys and values in turn. An alias has those of its anchor."""
+
+    @property
+    def end(self) -> int:
+        return self.start + self.length
+
+    def entries(self) -> list[tuple["Node", "Node"]]:
+        children = self.children if isinstance(self.value, dict) and self.children else ()
+        return list(zip(children[::2], children[1::2], strict=True))
+
+
+class Gap(NamedTuple):
+    """Text that was left out so that the rest parses."""
+
+    span: Span
+    item: Span | None
+    """The list item that it spoils; None if it is in none."""
+    error: Diagnostic | None
+    """None if that of an earlier gap covers it."""
+
+    def spoils(self, span: Span) -> bool:
+        start, end = self.item or self.span
+        return start < span.end and span.start < end
+
+
+@dataclass(eq=False)
+class Document:
+    text: str
+    encoding: str = "utf-8"
+    root: Node | None = None
+    """None when the file could not be parsed; `diagnostics` says why."""
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    gaps: tuple[Gap, ...] = ()
+    """Only `recover` makes a document with any. No runner reads such a file."""
+    _keys: dict[Node, dict[str, tuple[Node, Node]]] = field(default_factory=dict, repr=False)
+
+    @property
+    def data(self) -> Json:
+        return self.root.value if self.root else None
+
+    @property
+    def has_loose_gap(self) -> bool:
+        return any(gap.item is None for gap in self.gaps)
+
+    @property
+    def newline(self) -> str:
+        return "\r\n" if self.text.partition("\n")[0].endswith("\r") else "\n"
+
+    @cached_property
+    def _line_starts(self) -> Sequence[int]:
+        lengths = map(len, StringIO(self.text, newline=""))
+        starts = array("q", accumulate(lengths, initial=0))
+        return starts if self.text[-1:] in ("", "\n", "\r") else starts[:-1]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """Line and column, both from 1."""
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1
+
+    def line_start(self, number: int) -> int:
+        """Of a line counted from 1; past the last one, the end of the text."""
+        starts = self._line_starts
+        return starts[number - 1] if number <= len(starts) else len(self.text)
+
+    def line(self, offset: int) -> Span:
+        """The line that holds the offset, without its line break."""
+        starts = self._line_starts
+        number = bisect_right(starts, offset)
+        if number == len(starts):
+            return Span(starts[-1], len(self.text))
+        after = starts[number]
+        return Span(starts[number - 1], after - (2 if self.text.endswith("\r\n", 0, after) else 1))
+
+    def trail(self, path: KeyPath) -> list[tuple[Node | None, Node]]:
+        """The key (None in a list) and value at the root, then down the path while it exists."""
+        if self.root is None:
+            return []
+        found: list[tuple[Node | None, Node]] = [(None, self.root)]
+        for part in path:
+            node = found[-1][1]
+            if isinstance(part, str) and part in self._entries_of(node):
+                found.append(self._entries_of(node)[part])
+            elif isinstance(part, int) and isinstance(node.value, list) and part < len(node.value):
+                found.append((None, (node.children or ())[part]))
+            else:
+                break
+        return found
+
+    def _entries_of(self, node: Node) -> dict[str, tuple[Node, Node]]:
+        if node not in self._keys:
+            self._keys[node] = {key.value: (key, value) for key, value in node.entries()}
+        return self._keys[node]
+
+    def span(self, path: KeyPath, *, key: bool = False) -> Span:
+        """What to underline for a path: a scalar, else the key above it, else its first key."""
+        trail = self.trail(path)
+        if not trail:
+            return Span(0, 0)
+        name, node = trail[-1]
+        is_scalar = node.children is None and node.end > node.start
+        if name and (key or not is_scalar or len(trail) <= len(path)):
+            node = name
+        elif node.style == BLOCK and node.children:
+            node = node.children[0]
+        return Span(node.start, node.end)
+
+    def extent(self, path: KeyPath) -> Span:
+        """All the text of the entry or item at a path."""
+        name, node = self.trail(path)[-1]
+        return Span((name or node).start, node.end)
+
+    def path_at(self, offset: int) -> KeyPath:
+        """The path of the innermost entry or item that has begun at an offset."""
+        path: KeyPath = ()
+        node = self.root
+        while node and (children := node.children) and node.style != ALIAS:
+            index = bisect_right(children, offset, key=lambda child: child.start) - 1
+            if index < 0:
+                break
+            if isinstance(node.value, list):
+                path, node = (*path, index), children[index]
+            else:
+                path, node = (*path, children[index & ~1].value), children[index | 1]
+        return path

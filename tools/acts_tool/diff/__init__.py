@@ -1,6 +1,0 @@
-"""What a change to a corpus means for the agents that it tests."""
-
-from acts_tool.diff.corpora import CorpusDiff, compare
-from acts_tool.diff.terminal import summary_lines
-
-__all__ = ["CorpusDiff", "compare", "summary_lines"]

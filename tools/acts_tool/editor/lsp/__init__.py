@@ -1,0 +1,21 @@
+"""The language server: the protocol's messages in, and what `editor` knows out."""
+
+import gc
+import os
+import sys
+from contextlib import redirect_stdout
+
+from acts_tool.editor.lsp import editing, navigation, running
+from acts_tool.editor.lsp.server import Server
+
+
+def serve() -> bool:
+    """Speak on standard input and output until the client leaves. Whether it said goodbye."""
+    server = Server()
+    for features in (editing, navigation, running):
+        features.register(server)
+    gc.freeze()  # what the imports made stays, and going through it would stall keystrokes
+    # The server closes its stream when it ends, and nothing else may write to it.
+    with os.fdopen(os.dup(sys.stdout.fileno()), "wb") as output, redirect_stdout(sys.stderr):
+        server.start_io(sys.stdin.buffer, output)
+    return server.has_shut_down

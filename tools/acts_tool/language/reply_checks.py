@@ -1,0 +1,125 @@
+"""What a step demands of its reply, read for the rules: which of them bear on it, and on what."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from acts_tool.core.assertions.evaluate import holds
+from acts_tool.core.assertions.tree import (
+    COMBINATORS,
+    IMPLIED,
+    Assertion,
+    all_of,
+    bind,
+    member,
+    project,
+)
+from acts_tool.core.types import NUMBER, Type, array
+from acts_tool.core.values import KeyPath
+from acts_tool.language.checks import Aspect
+from acts_tool.language.scenario import Scenario
+from acts_tool.language.scope import Resolver
+from acts_tool.language.steps import Operation, Raw, RequestStep, Webhook
+from acts_tool.protocol.actions import DELIVERIES, LIST, Action
+from acts_tool.protocol.states import ANY_STATE, TERMINAL, States
+
+_ALWAYS_THERE = ("id", "taskId", "contextId", "state")
+HOLDERS = ("result", "task", "statusUpdate")
+_FARTHEST_EVENT = 30
+_PATTERNS = ("matches", "starts_with", "ends_with", "contains")
+
+
+class ReplyCheck(NamedTuple):
+    """A check, with its ids as the symbols that the predictions use."""
+
+    aspect: Aspect
+    stream: int | None
+    tree: Assertion
+    type: Type
+    at: KeyPath
+
+
+def demands_of(
+    step: Operation | Raw | Webhook, scenario: Scenario, resolver: Resolver
+) -> Iterator[ReplyCheck]:
+    is_streamed = isinstance(step, RequestStep) and step.expects_stream
+    for check in scenario.checks_about(step):
+        (_, aspect, stream), tree, of = check.subject, check.tree, check.type
+        if check.role == IMPLIED:
+            continue
+        if any(node.has_template for node in tree.nodes()):
+            tree = bind(tree, resolver.resolve)
+        if aspect == "body" and is_streamed and isinstance(step, RequestStep):
+            aspect, tree, of = "events", member(0, tree, tree.at), array(step.shapes.event)
+        elif aspect == "delivery_headers" and _needs_a_delivery(step):
+            tree = all_of(tree, Assertion("count_gte", 1), at=tree.at)
+        yield ReplyCheck(aspect, stream, tree, of, check.at)
+    if isinstance(step, RequestStep) and step.timeout_ms is not None:
+        at = (*step.at, "expect_stream", "timeout_ms")
+        tree = Assertion("lte", step.timeout_ms, (), at)
+        yield ReplyCheck("duration_ms", None, tree, NUMBER, at)
+
+
+def _needs_a_delivery(step: Operation | Raw | Webhook) -> bool:
+    return any(c.subject.aspect == "events" and not holds(c.tree, []) for c in step.checks)
+
+
+def positions(demands: list[ReplyCheck]) -> list[int]:
+    """The events after the first that the checks name by their index."""
+    pending, found = [d.tree for d in demands if d.aspect == "events"], set()
+    for tree in pending:  # grows as it goes
+        if tree.op == "member" and type(tree.arg) is int and 0 < tree.arg < _FARTHEST_EVENT:
+            found.add(tree.arg)
+        elif tree.op in COMBINATORS:
+            pending += tree.parts
+    return sorted(found)
+
+
+def topics(step: Operation | Raw | Webhook, demands: list[ReplyCheck], action: Action) -> set[str]:
+    """The fields that the checks say more about than that they are there, and the like."""
+    found: set[str] = {"position"} if action.positions else set()
+    for demand in demands:
+        found.add("status-code" if demand.aspect == "status" else demand.aspect)
+        for node in demand.tree.nodes():
+            if node.op == "payload":
+                found.add("payload")
+            elif node.op in _PATTERNS:
+                found.add("pattern")
+            elif node.op == "member":
+                inner = node.parts[0]
+                is_trivial = inner.op == "type" or (inner.op == "exists" and inner.arg)
+                if not (is_trivial and node.arg in _ALWAYS_THERE):
+                    found.add("last" if node.arg == -1 else node.arg)
+    if isinstance(step, Webhook):
+        return found | {"delivery"} if _needs_a_delivery(step) else found
+    return found | {"stays_open"} if any(s.stays_open_ms for s in step.streams) else found
+
+
+def allowed_states(tree: Assertion) -> States:
+    """Those that a reply or an event may show, and still pass."""
+    if tree.op in ("all", "payload") or (tree.op == "member" and tree.arg in HOLDERS):
+        return ANY_STATE.intersection(*map(allowed_states, tree.parts))
+    if tree.op == "any":
+        return frozenset().union(*map(allowed_states, tree.parts))
+    if (tree.op, tree.arg) != ("member", "status"):
+        return ANY_STATE
+    state = project(tree, ("status", "state"))
+    if state.op == "equals" and not state.has_template:
+        return ANY_STATE & {state.arg}
+    is_open = any(node.has_template for node in state.nodes())
+    return frozenset(name for name in ANY_STATE if is_open or holds(state, name))
+
+
+def last_states(demands: list[ReplyCheck], action: Action) -> States:
+    """Those that the task can be in when the step has passed."""
+    found = ANY_STATE
+    pending = [(d.aspect, d.tree) for d in demands if d.aspect in ("body", "events")]
+    for aspect, tree in pending if action.operation != LIST else ():  # grows as it goes
+        if aspect == "body":
+            found &= allowed_states(tree)
+        elif tree.op == "all":
+            pending += [(aspect, part) for part in tree.parts]
+        elif tree.op in ("member", "some"):
+            states = allowed_states(tree.parts[0])
+            is_last = tree.arg == -1 and action.operation != DELIVERIES and action.reads_to_end
+            found &= states if is_last or states <= TERMINAL else ANY_STATE
+    return found or ANY_STATE

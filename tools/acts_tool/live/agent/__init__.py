@@ -1,0 +1,29 @@
+"""The reference agent: the official A2A SDK on loopback, sound, with a fault or as a variant."""
+
+import os
+
+# The SDK reads this on import. Its tracing would cost a third of the agent's time.
+os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")
+
+from acts_tool.live.agent.behaviors import BEHAVIORS
+from acts_tool.live.agent.card import PROFILES, published_card
+from acts_tool.live.agent.faults import FAULTS
+from acts_tool.live.agent.hooks import HandlerCall, Hooks, SeededFault, Variant
+from acts_tool.live.agent.server import Agent, find_fault, find_variant, serve
+from acts_tool.live.agent.variants import VARIANTS
+
+__all__ = [
+    "BEHAVIORS",
+    "FAULTS",
+    "PROFILES",
+    "VARIANTS",
+    "Agent",
+    "HandlerCall",
+    "Hooks",
+    "SeededFault",
+    "Variant",
+    "find_fault",
+    "find_variant",
+    "published_card",
+    "serve",
+]

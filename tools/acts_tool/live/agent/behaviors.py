@@ -1,0 +1,188 @@
+"""The standard ACTS behaviours, as the SDK's AgentExecutor."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from uuid import uuid4
+
+from a2a.server.agent_execution import AgentExecutor, RequestContext
+from a2a.server.events import EventQueue
+from a2a.server.tasks import TaskUpdater
+from a2a.types import Message, Part, Role, Task, TaskState
+from google.protobuf.json_format import MessageToDict, ParseDict
+
+from acts_tool.live.agent.client_parse import parse_with_client
+from acts_tool.protocol.behaviors import prefix_of
+
+_TICK_SECONDS = 0.03
+_LONG_RUNNING_TICKS = 50
+_HOLD_MS = 2000
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One message to a task, and the means to answer it."""
+
+    message: Message
+    is_first: bool
+    task: TaskUpdater
+
+    async def report(self, state: TaskState, text: str) -> None:
+        await self.task.update_status(state, self.task.new_agent_message([Part(text=text)]))
+
+    async def complete(self, *artifact: Part) -> None:
+        if artifact:
+            await self.task.add_artifact(list(artifact), name="result", last_chunk=True)
+        await self.report(TaskState.TASK_STATE_COMPLETED, "The task is complete.")
+
+
+Behavior = Callable[[Turn], Awaitable[None]]
+
+
+def first_text(message: Message) -> str:
+    return next((part.text for part in message.parts if part.HasField("text")), "")
+
+
+def _data_part(data: dict[str, object]) -> Part:
+    return ParseDict({"data": data, "mediaType": "application/json"}, Part())
+
+
+def _completes(*artifact: Part) -> Behavior:
+    return lambda turn: turn.complete(*artifact)
+
+
+def _ends(state: TaskState, text: str) -> Behavior:
+    return lambda turn: turn.report(state, text)
+
+
+def _asks_once(state: TaskState, text: str) -> Behavior:
+    return lambda turn: turn.report(state, text) if turn.is_first else turn.complete()
+
+
+async def _multi_turn(turn: Turn) -> None:
+    if re.match(r"\s*done\b", first_text(turn.message), re.IGNORECASE):
+        await turn.complete()
+    else:
+        await turn.report(TaskState.TASK_STATE_INPUT_REQUIRED, "Send more, or 'done' to finish.")
+
+
+async def _long_running(turn: Turn) -> None:
+    # Many short sleeps stretch on a busy machine, as a test's next request does; one would not.
+    for _ in range(_LONG_RUNNING_TICKS):
+        await asyncio.sleep(_TICK_SECONDS)
+    await turn.complete()
+
+
+async def _until_canceled(turn: Turn) -> None:
+    await asyncio.Event().wait()
+
+
+async def _hold_working(turn: Turn) -> None:
+    duration = re.match(r"\S+\s+(\d{1,9})\b", first_text(turn.message))
+    await asyncio.sleep((int(duration[1]) if duration else _HOLD_MS) / 1000)
+    await turn.complete()
+
+
+async def _progress_update(turn: Turn) -> None:
+    for step in (1, 2, 3):
+        await turn.report(TaskState.TASK_STATE_WORKING, f"Step {step} of 3.")
+        await asyncio.sleep(_TICK_SECONDS)
+    await turn.complete()
+
+
+async def _stream_chunked(turn: Turn) -> None:
+    artifact_id = str(uuid4())
+    for chunk in (1, 2, 3):
+        await turn.task.add_artifact(
+            [Part(text=f"Chunk {chunk}. ")],
+            artifact_id,
+            name="result",
+            append=chunk > 1,
+            last_chunk=chunk == 3,
+        )
+    await turn.complete()
+
+
+async def _client_parse(turn: Turn) -> None:
+    data = next((MessageToDict(p.data) for p in turn.message.parts if p.HasField("data")), None)
+    try:
+        parsed = await parse_with_client(data)
+    except ValueError as problem:
+        await turn.report(TaskState.TASK_STATE_FAILED, str(problem))
+    else:
+        await turn.complete(_data_part(parsed))
+
+
+_TEXT = Part(text="A text artifact.", media_type="text/plain")
+_ASK_FOR_INPUT = _asks_once(TaskState.TASK_STATE_INPUT_REQUIRED, "Send any message to go on.")
+_MESSAGE_RESPONSE = "tck-message-response"
+_REJECT = "tck-reject-task"
+_TASK_BEHAVIORS: dict[str, Behavior] = {
+    "tck-complete-task": _completes(),
+    "tck-task-failure": _ends(TaskState.TASK_STATE_FAILED, "The task failed, as asked."),
+    _REJECT: _ends(TaskState.TASK_STATE_REJECTED, "The task is rejected, as asked."),
+    "tck-input-required": _ASK_FOR_INPUT,
+    "tck-auth-required": _asks_once(
+        TaskState.TASK_STATE_AUTH_REQUIRED, "Authorization is required. Send any message to go on."
+    ),
+    "tck-artifact-text": _completes(_TEXT),
+    "tck-artifact-data": _completes(_data_part({"key": "value", "count": 1})),
+    "tck-artifact-file": _completes(
+        Part(raw=b"A file artifact.\n", filename="result.txt", media_type="text/plain")
+    ),
+    "tck-artifact-file-url": _completes(
+        Part(url="https://example.com/result.txt", filename="result.txt", media_type="text/plain")
+    ),
+    "tck-long-running": _long_running,
+    "tck-cancel": _until_canceled,
+    "tck-multi-turn": _multi_turn,
+    "tck-stream-basic": _completes(_TEXT),
+    "tck-stream-chunked": _stream_chunked,
+    "tck-progress-update": _progress_update,
+    "tck-hold-working": _hold_working,
+    "tck-stream-input-required": _ASK_FOR_INPUT,
+    "tck-client-parse": _client_parse,
+}
+BEHAVIORS = (*_TASK_BEHAVIORS, _MESSAGE_RESPONSE)
+
+
+def _behavior(text: str, prefix: str) -> Behavior:
+    if prefix:
+        return _TASK_BEHAVIORS[prefix]
+    if text.startswith("tck-"):
+        return _ends(TaskState.TASK_STATE_FAILED, f"No such behaviour: {text.split()[0]}")
+    return _completes()
+
+
+class BehaviorExecutor(AgentExecutor):
+    async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
+        message, task = context.message, context.current_task
+        assert message is not None
+        text = first_text(task.history[0] if task else message)
+        prefix = prefix_of(text, BEHAVIORS) or ""
+        if prefix == _MESSAGE_RESPONSE:
+            reply = Message(
+                message_id=str(uuid4()),
+                context_id=message.context_id,
+                role=Role.ROLE_AGENT,
+                parts=[Part(text="A direct reply.")],
+            )
+            await event_queue.enqueue_event(reply)
+            return
+        if task is None:
+            await event_queue.enqueue_event(new_task(message, TaskState.TASK_STATE_SUBMITTED))
+        updater = TaskUpdater(event_queue, message.task_id, message.context_id)
+        if prefix != _REJECT:
+            await updater.start_work()
+        await _behavior(text, prefix)(Turn(message, task is None, updater))
+
+    async def cancel(self, context: RequestContext, event_queue: EventQueue) -> None:
+        await TaskUpdater(event_queue, context.task_id or "", context.context_id or "").cancel()
+
+
+def new_task(message: Message, state: TaskState) -> Task:
+    task = Task(id=message.task_id, context_id=message.context_id, history=[message])
+    task.status.state = state
+    task.status.timestamp.GetCurrentTime()
+    return task

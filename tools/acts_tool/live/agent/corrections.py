@@ -1,0 +1,48 @@
+"""What the profile `corrected` puts right, where the SDK departs from A2A v1.0.1."""
+
+from collections.abc import AsyncIterator
+from typing import Any
+from uuid import uuid4
+
+import httpx
+from a2a.types import Task, TaskState
+from a2a.utils.errors import InvalidParamsError, VersionNotSupportedError
+
+from acts_tool.live.agent.hooks import SENDS, HandlerCall, Hooks, IncomingRequest
+
+_NOT_A_STATE = -1
+
+
+class Corrections(Hooks):
+    def http_request(self, request: IncomingRequest) -> None:
+        request.headers.setdefault("a2a-version", request.query.get("A2A-Version", ""))
+        status = request.params.get("status")
+        if isinstance(status, str) and status not in TaskState.keys():  # noqa: SIM118
+            # The SDK drops a name that it does not know, but keeps a number.
+            request.params["status"] = _NOT_A_STATE
+
+    def before(self, call: HandlerCall) -> None:
+        if call.context.state["headers"].get("a2a-version", "").split(".")[:2] != ["1", "0"]:
+            raise VersionNotSupportedError("This interface serves A2A 1.0 alone")
+        if call.operation == "list_tasks" and call.params.status not in TaskState.values():
+            raise InvalidParamsError("`status` is not a task state")
+        if call.operation == "create_push_config":
+            call.params.id = call.params.id or str(uuid4())
+        parts = call.params.message.parts if call.operation in SENDS else ()
+        if not all(part.WhichOneof("content") for part in parts):
+            raise InvalidParamsError("A part has no content")
+
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        task = await call.task() if call.task_id else None
+        first = await anext(events)
+        if task and not isinstance(first, Task):
+            if call.params.configuration.HasField("history_length"):
+                task.ClearField("history")
+            yield task
+        yield first
+        async for event in events:
+            yield event
+
+    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
+        request.headers["Content-Type"] = "application/a2a+json"
+        return [request]

@@ -1,0 +1,222 @@
+"""Faults in how a message is taken and answered."""
+
+from collections.abc import AsyncIterator
+from typing import Any, ClassVar
+
+from a2a.types import AgentCard, Message, Task, TaskState
+from a2a.utils.errors import InternalError, InvalidRequestError, UnsupportedOperationError
+
+from acts_tool.live.agent.behaviors import first_text
+from acts_tool.live.agent.faults.kinds import DropsFields, HidesError
+from acts_tool.live.agent.hooks import (
+    CAPABLE,
+    HTTP,
+    SENDS,
+    HandlerCall,
+    Names,
+    OutgoingReply,
+    SeededFault,
+)
+from acts_tool.live.agent.reply_parts import state_of
+
+
+class RevivesFinishedTask(HidesError):
+    """Takes a message for a finished task and reports it as working again."""
+
+    section = "3.1.1"
+    requirements = (
+        "send.terminal-task-refused",
+        "stream.terminal-task-refused",
+        "task.terminal-is-final",
+    )
+    operations = SENDS
+    right = UnsupportedOperationError
+
+    async def answer(self, call: HandlerCall) -> Any:
+        if not call.task_id:
+            raise UnsupportedOperationError
+        task = await call.task()
+        task.status.state = TaskState.TASK_STATE_WORKING
+        return task
+
+
+class FailedTaskTakesMessages(HidesError):
+    """Answers a message for a failed or rejected task with that task."""
+
+    requirements = ("send.terminal-task-refused", "stream.terminal-task-refused")
+    profiles = CAPABLE
+    operations = SENDS
+    right = UnsupportedOperationError
+    states = (TaskState.TASK_STATE_FAILED, TaskState.TASK_STATE_REJECTED)
+
+
+class AcceptsAnyMediaType(SeededFault):
+    """Takes parts of a media type that its card does not list."""
+
+    section = "3.1.1"
+    requirements = (
+        "send.unsupported-media-refused",
+        "stream.unsupported-media-refused",
+        "validation.media-types",
+    )
+    operations = SENDS
+
+    def enforced_card(self, card: AgentCard) -> None:
+        card.ClearField("default_input_modes")
+
+
+class SendResultUnwrapped(SeededFault):
+    """Returns a task or message bare, as 0.3 did."""
+
+    requirements = ("send.returns-task-or-message", "rest.bodies-are-messages")
+    bindings = HTTP
+    operations = ("send_message",)
+
+    def http_reply(self, reply: OutgoingReply) -> None:
+        reply.result = reply.result.get("task") or reply.result.get("message") or reply.body
+
+
+class NeverBlocks(SeededFault):
+    """Answers a blocking send before the task has finished."""
+
+    section = "3.2.2"
+    requirements: ClassVar[Names] = ("send.blocks-by-default",)
+    operations = ("send_message",)
+
+    def before(self, call: HandlerCall) -> None:
+        call.params.configuration.return_immediately = True
+
+
+class ConfigurationStopsBlocking(NeverBlocks):
+    """Does not wait for the task if the request has any `configuration`."""
+
+    requirements = ("send.blocks-by-default",)
+
+    def before(self, call: HandlerCall) -> None:
+        if call.params.HasField("configuration"):
+            super().before(call)
+
+
+class AlwaysBlocks(SeededFault):
+    """Waits for the task to finish despite `returnImmediately`."""
+
+    section = "3.2.2"
+    requirements = ("send.returns-immediately",)
+    operations = ("send_message",)
+
+    def before(self, call: HandlerCall) -> None:
+        # Waiting for a task that never ends would give no answer, rather than a wrong one.
+        is_endless = first_text(call.params.message).startswith("tck-cancel")
+        if call.params.configuration.return_immediately and not is_endless:
+            call.params.configuration.return_immediately = False
+
+
+class NonBlockingFollowUpFails(SeededFault):
+    """Fails on a non-blocking message to an existing task."""
+
+    requirements = ("send.returns-immediately", "turn.input-resumes")
+    report = "https://github.com/a2aproject/a2a-js/pull/160"
+    operations = ("send_message",)
+
+    def before(self, call: HandlerCall) -> None:
+        if call.task_id and call.params.configuration.return_immediately:
+            raise InternalError("The execution made no task")
+
+
+class NonBlockingCutsShort(SeededFault):
+    """With `returnImmediately`, fails on a direct reply and ends a stream after its first event."""
+
+    requirements = ("send.return-immediately-limited",)
+    operations = SENDS
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        if isinstance(result, Message) and call.params.configuration.return_immediately:
+            raise InternalError("There is no task to return")
+
+    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        async for event in events:
+            yield event
+            if call.params.configuration.return_immediately:
+                return
+
+
+class SendDropsArtifacts(DropsFields):
+    """Answers a blocking send before the task's artifacts are in it."""
+
+    requirements = ("send.blocking-reply-complete",)
+    report = "https://github.com/a2aproject/a2a-java/pull/431"
+    operations = ("send_message",)
+    owner, fields = Task, ("artifacts",)
+
+
+class FailedTaskIsError(SeededFault):
+    """Answers with an internal error when the task fails."""
+
+    requirements = ("send.blocks-by-default", "send.returns-task-or-message")
+    operations = ("send_message",)
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        if state_of(result) == TaskState.TASK_STATE_FAILED:
+            raise InternalError("The task failed")
+
+
+class RejectedStateUnmapped(SeededFault):
+    """Reports a rejected task's state as unspecified."""
+
+    requirements: ClassVar[Names] = ("data.same-model", "data.required-present")
+    report = "https://github.com/a2aproject/a2a-python/issues/625"
+    operations: ClassVar[Names] = (*SENDS, "get_task")
+    state: ClassVar[TaskState] = TaskState.TASK_STATE_REJECTED
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        if state_of(result) == self.state:
+            result.status.ClearField("state")
+
+
+class AuthRequiredStateUnmapped(RejectedStateUnmapped):
+    """Reports the state of a task that needs authorization as unspecified."""
+
+    requirements = ("in-task-auth.state",)
+    report = "https://github.com/a2aproject/a2a-python/pull/444"
+    state = TaskState.TASK_STATE_AUTH_REQUIRED
+
+
+class AuthRequiredWithoutTask(SeededFault):
+    """Asks for authorization with an error, not in a task."""
+
+    requirements = ("in-task-auth.uses-task",)
+    operations = SENDS
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        if state_of(result) == TaskState.TASK_STATE_AUTH_REQUIRED:
+            raise InvalidRequestError("Authorization is required")
+
+
+class AuthRequiredWithoutMessage(SeededFault):
+    """Asks for authorization with no status message to explain it."""
+
+    section = "7.6.1"
+    requirements = ("in-task-auth.explained",)
+    operations = (*SENDS, "get_task")
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        if state_of(result) == TaskState.TASK_STATE_AUTH_REQUIRED:
+            result.status.ClearField("message")
+
+
+class AuthRequiredIsFinal(SeededFault):
+    """Refuses messages to a task that awaits authorization."""
+
+    requirements = ("in-task-auth.takes-messages",)
+    operations = ("send_message",)
+
+    def __init__(self) -> None:
+        self._waiting: set[str] = set()
+
+    def before(self, call: HandlerCall) -> None:
+        if call.task_id in self._waiting:
+            raise UnsupportedOperationError("The task has ended")
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        if state_of(result) == TaskState.TASK_STATE_AUTH_REQUIRED:
+            self._waiting.add(result.id)

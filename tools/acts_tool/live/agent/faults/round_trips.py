@@ -1,0 +1,106 @@
+"""Faults in what a task gives back of a message."""
+
+from base64 import b64encode
+from typing import Any
+
+from a2a.types import Message, Part
+from a2a.utils.errors import InternalError, InvalidParamsError
+from google.protobuf.json_format import MessageToDict
+
+from acts_tool.core.values import Json
+from acts_tool.live.agent.faults.kinds import DropsFields, EditsJson
+from acts_tool.live.agent.hooks import SENDS, HandlerCall, SeededFault
+from acts_tool.live.agent.reply_parts import within
+
+_READS = ("send_message", "get_task")
+
+
+class DropsEmptyText(SeededFault):
+    """Loses the content of a part whose text is empty."""
+
+    requirements = ("part.one-content",)
+    operations = _READS
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        for part in within(result, Part):
+            if part.HasField("text") and not part.text:
+                part.ClearField("text")
+
+
+class DropsMessageExtensions(DropsFields):
+    """Loses a message's `extensions` and `referenceTaskIds`."""
+
+    requirements = ("data.same-model",)
+    report = "https://github.com/a2aproject/a2a-java/pull/411"
+    operations = _READS
+    owner, fields = Message, ("extensions", "reference_task_ids")
+
+
+class DropsFileDetails(DropsFields):
+    """Loses a part's `filename` and `mediaType`."""
+
+    requirements = ("data.same-model",)
+    report = "https://github.com/a2aproject/a2a-python/pull/408"
+    operations = _READS
+    owner, fields = Part, ("filename", "media_type")
+
+
+class MetadataLosesNull(EditsJson):
+    """Loses the nulls in metadata."""
+
+    requirements = ("metadata.any-json",)
+    report = "https://github.com/a2aproject/a2a-js/pull/578"
+    operations = _READS
+    key = "metadata"
+
+    def edit(self, node: dict[str, Json]) -> None:
+        node["metadata"] = {k: v for k, v in node["metadata"].items() if v is not None}
+
+
+class EmptyObjectFails(SeededFault):
+    """Fails on an empty object in a message's metadata."""
+
+    requirements = ("metadata.any-json",)
+    report = "https://github.com/a2aproject/a2a-java/pull/619"
+    operations = SENDS
+
+    def before(self, call: HandlerCall) -> None:
+        if {} in MessageToDict(call.params.message.metadata).values():
+            raise InternalError("Null pointer")
+
+
+class DataMustBeObject(SeededFault):
+    """Refuses a data part that holds an array or a scalar."""
+
+    requirements = ("part.data-any-json",)
+    report = "https://github.com/a2aproject/a2a-js/issues/338"
+    operations = SENDS
+
+    def before(self, call: HandlerCall) -> None:
+        kinds = {part.data.WhichOneof("kind") for part in call.params.message.parts}
+        if kinds - {None, "struct_value"}:
+            raise InvalidParamsError("`data` must be an object")
+
+
+class RawEncodedTwice(SeededFault):
+    """Takes the base64 of a file that it is sent for the file."""
+
+    requirements = ("part.raw-base64",)
+    operations = SENDS
+
+    def before(self, call: HandlerCall) -> None:
+        for part in call.params.message.parts:
+            if part.raw:
+                part.raw = b64encode(part.raw)
+
+
+class TextNotUtf8(SeededFault):
+    """Reads text as Latin-1."""
+
+    requirements = ("json.utf-8",)
+    operations = SENDS
+
+    def before(self, call: HandlerCall) -> None:
+        for part in call.params.message.parts:
+            if part.text:
+                part.text = part.text.encode().decode("latin-1")

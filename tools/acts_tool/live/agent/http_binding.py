@@ -1,0 +1,127 @@
+"""The card, JSON-RPC and HTTP+JSON: the SDK's routes behind our access check, on uvicorn."""
+
+import socket
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+
+import uvicorn
+from a2a.server.context import ServerCallContext
+from a2a.server.request_handlers import DefaultRequestHandlerV2
+from a2a.server.routes import (
+    DefaultServerCallContextBuilder,
+    create_agent_card_routes,
+    create_jsonrpc_routes,
+    create_rest_routes,
+)
+from a2a.types import AgentCard
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+
+from acts_tool.live.agent import access
+from acts_tool.live.agent.hooked_handler import with_hooks
+from acts_tool.live.agent.hooked_http import Endpoint, read_request, with_http_hooks
+from acts_tool.live.agent.hooks import Hooks, IncomingRequest
+from acts_tool.live.agent.stopping import cancel_until_done
+
+_JSONRPC_SERVER_ERROR = -32000
+
+
+def create_app(
+    handler: DefaultRequestHandlerV2,
+    card: AgentCard,
+    profile: str,
+    layers: Sequence[Hooks],
+    *,
+    with_legacy: bool,
+) -> Starlette:
+    def wrapped(endpoint: Endpoint, binding: str, route: str) -> Endpoint:
+        if binding != "card":
+            endpoint = _guarded(endpoint, binding, route, profile, layers)
+        for hooks in layers:
+            endpoint = with_http_hooks(endpoint, hooks, binding, route)
+        return endpoint
+
+    def served(routes: list[Any], binding: str) -> list[BaseRoute]:
+        return [
+            Route(r.path, wrapped(r.endpoint, binding, r.path), methods=r.methods)
+            for r in routes
+            if isinstance(r, Route)
+        ]
+
+    contexts = _ContextBuilder()
+    jsonrpc = create_jsonrpc_routes(
+        with_hooks(handler, layers, "jsonrpc"), "/", contexts, enable_v0_3_compat=with_legacy
+    )
+    rest = served(
+        create_rest_routes(
+            with_hooks(handler, layers, "rest"), contexts, enable_v0_3_compat=with_legacy
+        ),
+        "rest",
+    )
+    return Starlette(
+        routes=[
+            *served(create_agent_card_routes(card, cache_control="public, max-age=300"), "card"),
+            *served(jsonrpc, "jsonrpc"),
+            *rest,
+            Mount("/{tenant}", routes=rest),
+        ]
+    )
+
+
+def _token(request: Request) -> str:
+    return access.bearer_token(request.headers.get("authorization", ""))
+
+
+class _ContextBuilder(DefaultServerCallContextBuilder):
+    def build(self, request: Request) -> ServerCallContext:
+        context = super().build(request)
+        context.user = access.caller(_token(request))
+        return context
+
+
+def _guarded(
+    endpoint: Endpoint, binding: str, route: str, profile: str, layers: Sequence[Hooks]
+) -> Endpoint:
+    async def answer(request: Request) -> Response:
+        asked, token = await read_request(request, binding, route), _token(request)
+        extended_card = asked.operation == "get_extended_agent_card"
+        for hooks in layers:
+            token = hooks.token(token, extended_card)
+        refusal = access.refusal(profile, token, extended_card=extended_card)
+        return _refuse(asked, refusal) if refusal else await endpoint(request)
+
+    return answer
+
+
+def _refuse(request: IncomingRequest, refusal: access.Denial) -> Response:
+    status = refusal.http_status
+    challenge = {"WWW-Authenticate": 'Bearer realm="acts-tool"'}
+    if request.binding == "rest":
+        error = {"code": status, "status": refusal.grpc_status, "message": refusal.message}
+        return JSONResponse({"error": error}, status, challenge, "application/a2a+json")
+    request_id = request.envelope["id"] if type(request.envelope.get("id")) in (str, int) else None
+    error = {"code": _JSONRPC_SERVER_ERROR, "message": refusal.message}
+    return JSONResponse({"jsonrpc": "2.0", "id": request_id, "error": error}, status, challenge)
+
+
+@asynccontextmanager
+async def serve_http(app: Starlette, listener: socket.socket) -> AsyncIterator[None]:
+    """Serve without uvicorn's main loop, which takes over signals and needs 0.2 s to stop."""
+    config = uvicorn.Config(
+        app, lifespan="off", ws="none", log_config=None, proxy_headers=False, timeout_keep_alive=600
+    )
+    config.load()
+    server = uvicorn.Server(config)
+    server.lifespan = config.lifespan_class(config)
+    await server.startup([listener])
+    try:
+        yield
+    finally:
+        for acceptor in server.servers:
+            acceptor.close()
+        for connection in list(server.server_state.connections):
+            connection.transport.abort()
+        await cancel_until_done(server.server_state.tasks)

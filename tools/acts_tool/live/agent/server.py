@@ -1,0 +1,186 @@
+"""Put one agent together, start it and stop it."""
+
+import asyncio
+import logging
+import os
+import socket
+from collections.abc import AsyncIterator, Collection
+from contextlib import AsyncExitStack, asynccontextmanager
+from copy import deepcopy
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+import httpx
+from a2a.server.context import ServerCallContext
+from a2a.server.request_handlers import DefaultRequestHandlerV2
+from a2a.server.tasks import (
+    BasePushNotificationSender,
+    InMemoryPushNotificationConfigStore,
+    InMemoryTaskStore,
+)
+from a2a.types import AgentCard, Message, Part, Role, TaskState
+from google.protobuf.json_format import ParseDict
+
+from acts_tool.core.errors import ToolError
+from acts_tool.core.values import Json
+from acts_tool.live.agent import access, grpc_binding, http_binding, webhooks
+from acts_tool.live.agent.behaviors import BEHAVIORS, new_task
+from acts_tool.live.agent.card import PROFILES, add_old_interfaces, extended_card, published_card
+from acts_tool.live.agent.corrections import Corrections
+from acts_tool.live.agent.faults import FAULTS
+from acts_tool.live.agent.forwarding import Forwarding
+from acts_tool.live.agent.hooks import Hooks, SeededFault, Variant
+from acts_tool.live.agent.stopping import cancel_until_done
+from acts_tool.live.agent.traversal import TraversalExecutor
+from acts_tool.live.agent.variants import VARIANTS
+
+_HOST = "127.0.0.1"
+_GRACE_SECONDS = 1
+
+# Tests send wrong requests on purpose; without a handler, Python prints each one to stderr.
+for _library in ("a2a", "uvicorn"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
+
+
+@dataclass(frozen=True)
+class Agent:
+    """A running agent. `url` serves the card, JSON-RPC and HTTP+JSON."""
+
+    url: str
+    grpc_address: str
+    profile: str
+    fault: str | None
+    variant: str | None
+    card: Json
+    token: str = access.TOKEN
+    insufficient_token: str = access.INSUFFICIENT_TOKEN
+    other_user_token: str = access.OTHER_USER_TOKEN
+    other_user_task_id: str = access.OTHER_USER_TASK_ID
+    behaviors: tuple[str, ...] = BEHAVIORS
+
+
+@asynccontextmanager
+async def serve(
+    profile: str = "full",
+    fault: str | None = None,
+    port: int = 0,
+    *,
+    variant: str | None = None,
+    hooks: Hooks | None = None,
+    with_grpc: bool = True,
+    with_legacy: bool = False,
+    forwarding: Forwarding | None = None,
+) -> AsyncIterator[Agent]:
+    """Run an agent in this event loop. `port` is for HTTP (0: any); gRPC takes any free port.
+
+    Without gRPC it starts and stops sooner. Its card still lists gRPC, on port 0.
+    `hooks` is an instance of the caller's own, used like a fault or a variant.
+    `with_legacy` also serves A2A 0.3. By default it forwards instructions only to loopback.
+    """
+    if profile not in PROFILES:
+        raise ToolError(f"There is no profile {profile!r}. Choose from {', '.join(PROFILES)}.")
+    if fault and variant:
+        raise ToolError("The agent takes a fault or a variant, not both.")
+    layers: list[Hooks] = [Corrections()] if profile == "corrected" else []
+    chosen = find_fault(fault) if fault else find_variant(variant) if variant else None
+    if chosen and profile in chosen.profiles:
+        layers.append(chosen())
+    if hooks:
+        layers.append(hooks)
+    async with AsyncExitStack() as stack:
+        listener = stack.enter_context(_listen(port))
+        url = f"http://{_HOST}:{listener.getsockname()[1]}"
+        grpc_server = grpc_binding.create_server(profile, layers) if with_grpc else None
+        grpc_address = (
+            f"{_HOST}:{grpc_server.add_insecure_port(f'{_HOST}:0') if grpc_server else 0}"
+        )
+        published = published_card(profile, url, grpc_address)
+        for layer in layers:
+            layer.published_card(published)
+        if with_legacy:
+            add_old_interfaces(published)
+        card = ParseDict(published, AgentCard())
+
+        webhook_client = await stack.enter_async_context(webhooks.webhook_client(layers))
+        executor = TraversalExecutor(forwarding or Forwarding())
+        handler = await _create_handler(executor, card, profile, layers, webhook_client)
+
+        if grpc_server:
+            grpc_binding.add_service(grpc_server, handler, layers, with_legacy=with_legacy)
+            await grpc_server.start()
+            stack.push_async_callback(grpc_server.stop, _GRACE_SECONDS)
+        # Ending the tasks ends their streams, so gRPC can stop gracefully; its clients log to
+        # stderr when it does not.
+        stack.push_async_callback(_close, handler)
+        app = http_binding.create_app(handler, card, profile, layers, with_legacy=with_legacy)
+        await stack.enter_async_context(http_binding.serve_http(app, listener))
+        yield Agent(url, grpc_address, profile, fault, variant, published)
+
+
+async def _close(handler: DefaultRequestHandlerV2) -> None:
+    closing = asyncio.ensure_future(handler.aclose())
+    _, pending = await asyncio.wait([closing], timeout=_GRACE_SECONDS)
+    await cancel_until_done(pending)
+
+
+def find_fault(name: str) -> type[SeededFault]:
+    _require_known("fault", name, FAULTS)
+    return FAULTS[name]
+
+
+def find_variant(name: str) -> type[Variant]:
+    _require_known("variant", name, VARIANTS)
+    return VARIANTS[name]
+
+
+def _require_known(kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        names = get_close_matches(name, known) or sorted(known)
+        raise ToolError(f"There is no {kind} {name!r}. Try one of: {', '.join(names)}.")
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((_HOST, port))
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise ToolError(f"Cannot listen on {_HOST}:{port}: {cause}. Choose another port.") from None
+    # Connections inherit this; without it, each reply waits 40 ms for a delayed ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+async def _create_handler(
+    executor: TraversalExecutor,
+    card: AgentCard,
+    profile: str,
+    layers: list[Hooks],
+    webhook_client: httpx.AsyncClient,
+) -> DefaultRequestHandlerV2:
+    tasks = InMemoryTaskStore()
+    opening = Message(
+        message_id="other-user-message",
+        task_id=access.OTHER_USER_TASK_ID,
+        context_id="other-user-context",
+        role=Role.ROLE_USER,
+        parts=[Part(text="tck-multi-turn")],
+    )
+    await tasks.save(
+        new_task(opening, TaskState.TASK_STATE_INPUT_REQUIRED),
+        ServerCallContext(user=access.OTHER_USER),
+    )
+    enforced = deepcopy(card)
+    for hooks in layers:
+        hooks.enforced_card(enforced)
+    push_configs = InMemoryPushNotificationConfigStore()
+    return DefaultRequestHandlerV2(
+        executor,
+        tasks,
+        enforced,
+        push_config_store=push_configs if enforced.capabilities.push_notifications else None,
+        push_sender=BasePushNotificationSender(webhook_client, push_configs),
+        push_url_validator=webhooks.may_register,
+        extended_agent_card=None if profile == "unconfigured" else extended_card(card),
+        validate_input_modes=True,
+        validate_required_extensions=True,
+    )

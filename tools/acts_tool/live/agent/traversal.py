@@ -1,0 +1,180 @@
+"""Carry out ITK's instructions. Other agents are called through the SDK's own client."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import aclosing
+from functools import partial
+from typing import cast
+from uuid import uuid4
+
+from a2a import types
+from a2a.client import A2ACardResolver, Client, ClientCallContext, ClientConfig, ClientFactory
+from a2a.server.agent_execution import RequestContext
+from a2a.server.events import EventQueue
+from a2a.server.tasks import TaskUpdater
+from a2a.types import Message, Part, Role, StreamResponse, TaskState
+
+from acts_tool.core.errors import ToolError
+from acts_tool.live.agent.access import TOKEN
+from acts_tool.live.agent.behaviors import BehaviorExecutor, Turn, new_task
+from acts_tool.live.agent.card import NAME
+from acts_tool.live.agent.forwarding import Forwarding
+from acts_tool.live.client import instruction as itk
+from acts_tool.live.client.exchange import check_size
+from acts_tool.live.client.urls import parse_url
+from acts_tool.protocol.prose import BINDINGS
+
+_HOLD_SECONDS = 60
+_CANCEL_POLLS, _POLL_SECONDS = 30, 0.1
+_GOING_WELL = (
+    TaskState.TASK_STATE_SUBMITTED,
+    TaskState.TASK_STATE_WORKING,
+    TaskState.TASK_STATE_COMPLETED,
+)
+
+
+class TraversalExecutor(BehaviorExecutor):
+    """A task that opens with an instruction follows it. Any other acts out a behaviour."""
+
+    def __init__(self, forwarding: Forwarding) -> None:
+        super().__init__()
+        self._forwarding = forwarding
+
+    async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
+        message = context.message
+        assert message is not None
+        part = next(filter(_is_instruction, message.parts), None)
+        if part is None or context.current_task:
+            await super().execute(context, event_queue)
+            return
+        await event_queue.enqueue_event(new_task(message, TaskState.TASK_STATE_SUBMITTED))
+        turn = Turn(message, True, TaskUpdater(event_queue, message.task_id, message.context_id))
+        await turn.task.start_work()
+        try:
+            steps = itk.decode(part.raw)
+            answer = "\n".join([await self._result(step) for step in steps])
+        except ValueError as error:
+            await turn.report(TaskState.TASK_STATE_FAILED, f"The instruction is invalid: {error}.")
+        except ToolError as error:
+            await turn.report(TaskState.TASK_STATE_FAILED, str(error))
+        else:
+            if any(isinstance(step, itk.Reply) and step.holds for step in steps):
+                await turn.report(TaskState.TASK_STATE_WORKING, f"{answer}\n{itk.HELD}")
+                await asyncio.sleep(_HOLD_SECONDS)
+            await turn.report(TaskState.TASK_STATE_COMPLETED, answer)
+
+    async def _result(self, step: itk.Reply | itk.Forward) -> str:
+        if isinstance(step, itk.Reply):
+            return step.text
+        timeout = self._forwarding.timeout
+        try:
+            async with asyncio.timeout(timeout):
+                return await _call(step, self._forwarding)
+        except TimeoutError:
+            cause = f"it did not end within {timeout:g} s"
+        except ToolError as error:
+            cause = str(error)
+        except Exception as error:  # Whatever the SDK's client raises is its verdict on the call.
+            cause = f"{type(error).__name__}: {error}"
+        raise ToolError(f"the call to {step.url} failed: {cause}")
+
+
+def _is_instruction(part: Part) -> bool:
+    is_named = part.media_type == itk.MEDIA_TYPE or part.filename == itk.FILENAME
+    return is_named and part.HasField("raw")
+
+
+async def _call(call: itk.Forward, forwarding: Forwarding) -> str:
+    home = parse_url(call.url, "the agent's URL")
+    forwarding.admit(home)
+    part = Part(raw=itk.encode(call.instruction), media_type=itk.MEDIA_TYPE, filename=itk.FILENAME)
+    request = types.SendMessageRequest(
+        message=Message(message_id=str(uuid4()), role=Role.ROLE_USER, parts=[part])
+    )
+    if call.push_url is not None:
+        forwarding.admit_push(push_url := call.push_url + itk.PUSH_PATH)
+        request.configuration.task_push_notification_config.url = push_url
+    streams = call.streams or call.resubscribes
+    async with forwarding.http_client() as http:
+        config = ClientConfig(
+            httpx_client=http,
+            grpc_channel_factory=lambda address: forwarding.channel(address, home.scheme),
+            supported_protocol_bindings=[BINDINGS[call.binding]],
+            streaming=streams,
+        )
+        factory = ClientFactory(config)
+        card = await A2ACardResolver(http, call.url).get_agent_card()
+        if streams and not card.capabilities.streaming:  # The SDK would quietly not stream.
+            raise ToolError("its card does not declare streaming")
+        # The token of ITK's agents and ours, which is no secret.
+        needs_token = card.security_requirements or card.name == NAME
+        headers = {"Authorization": f"Bearer {TOKEN}"} if needs_token else None
+        context = ClientCallContext(service_parameters=headers)
+        async with factory.create(card) as client:
+            talk = _Conversation(client, context, partial(forwarding.observe, call))
+            talk.say("> SendStreamingMessage" if streams else "> SendMessage")
+            await (talk.resubscribe(request) if call.resubscribes else talk.send(request))
+            return talk.answer
+
+
+class _Conversation:
+    def __init__(
+        self, client: Client, context: ClientCallContext, say: Callable[[str], None]
+    ) -> None:
+        self._client, self._context, self.say = client, context, say
+        self._task_id = ""
+        self._texts: dict[str, None] = {}
+        self._size = 0
+
+    @property
+    def answer(self) -> str:
+        return "\n".join(self._texts).replace(itk.HELD, "").strip()
+
+    async def send(self, request: types.SendMessageRequest) -> None:
+        await self._read(self._client.send_message(request, context=self._context), lambda: False)
+
+    async def resubscribe(self, request: types.SendMessageRequest) -> None:
+        """Hang up at the first event, get the answer by subscribing, and cancel the task."""
+        client, context = self._client, self._context
+        await self._read(client.send_message(request, context=context), lambda: True)
+        if not (task_id := self._task_id):
+            raise ToolError("its stream did not open with a task")
+        self._texts.clear()
+        self.say("> (hangs up) SubscribeToTask")
+        events = client.subscribe(types.SubscribeToTaskRequest(id=task_id), context=context)
+        await self._read(events, lambda: any(itk.HELD in text for text in self._texts))
+        self.say("> CancelTask")
+        task = await client.cancel_task(types.CancelTaskRequest(id=task_id), context=context)
+        for _ in range(_CANCEL_POLLS):  # It may take a moment to stop.
+            if task.status.state != TaskState.TASK_STATE_WORKING:
+                break
+            await asyncio.sleep(_POLL_SECONDS)
+            task = await client.get_task(types.GetTaskRequest(id=task_id), context=context)
+        self.say(f"< task {(state := TaskState.Name(task.status.state))}")
+        if task.status.state != TaskState.TASK_STATE_CANCELED:
+            raise ToolError(f"after CancelTask, its task is {state}")
+
+    async def _read(self, events: AsyncIterator[StreamResponse], until: Callable[[], bool]) -> None:
+        async with aclosing(cast("AsyncGenerator[StreamResponse]", events)):
+            async for event in events:
+                self._take(event)
+                if until():
+                    return
+
+    def _take(self, event: StreamResponse) -> None:
+        self._size += event.ByteSize()
+        check_size(self._size)
+        kind, task = event.WhichOneof("payload"), event.task
+        status = task.status if kind == "task" else event.status_update.status
+        self._task_id = self._task_id or task.id or event.status_update.task_id
+        said = [message for message in task.history if message.role == Role.ROLE_AGENT]
+        holders: list[Message | types.Artifact] = [*said, event.message, status.message]
+        holders += [*task.artifacts, event.artifact_update.artifact]
+        self._texts |= dict.fromkeys(
+            part.text for one in holders for part in one.parts if part.text
+        )
+        state = TaskState.Name(status.state) if status.state else ""
+        self.say(f"< {kind} {state}".strip())
+        if status.state and status.state not in _GOING_WELL:
+            reason = " ".join(part.text for part in status.message.parts) or "it gives no reason"
+            raise ToolError(f"its task is {state}: {reason}")

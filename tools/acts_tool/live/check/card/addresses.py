@@ -1,0 +1,106 @@
+"""Whether a client could use the URLs in a card."""
+
+import re
+from collections.abc import Iterator
+from ipaddress import ip_address
+from urllib.parse import SplitResult, urlsplit
+
+from acts_tool.core import hosts
+from acts_tool.core.diagnostics import Diagnostic, Rule
+from acts_tool.core.values import Json, KeyPath
+from acts_tool.core.wording import code
+from acts_tool.protocol.mismatches import WRONG_TYPE
+
+UNREACHABLE = Rule(
+    "unreachable",
+    "error",
+    "No client can use this.",
+    "A card exists to tell other machines how to call the agent.",
+    "",
+)
+INSECURE_URL = Rule(
+    "insecure-url",
+    "warning",
+    "A URL lacks TLS, or holds a credential.",
+    "A card is public, and A2A wants all traffic encrypted in production.",
+    "",
+)
+LOCAL_URL = Rule(
+    "local-url",
+    "note",
+    "A URL works only on the agent's own machine.",
+    "That is right in development, and wrong once the card is published.",
+    "",
+)
+
+WEB = ("http", "https")
+_WITHOUT_TLS = ("http", "ws")
+_NOT_IN_URL = re.compile(r'[\x00-\x20\x7f<>"{}\\]')
+_URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:\S+")
+
+
+def is_uri(text: str) -> bool:
+    return bool(_URI.fullmatch(text))
+
+
+def split_url(text: str) -> SplitResult | None:
+    """None unless it is absolute, with a host and a port that can be."""
+    try:
+        url = urlsplit(text)
+        url.port  # noqa: B018 (raises on a bad one)
+    except ValueError:
+        return None
+    return url if url.scheme and url.hostname and not _NOT_IN_URL.search(text) else None
+
+
+def is_loopback(url: SplitResult) -> bool:
+    """A client may also take a name below `localhost` for its own machine."""
+    host = (url.hostname or "").rstrip(".")
+    return hosts.is_loopback(host) or host.endswith(".localhost")
+
+
+def _is_wildcard(url: SplitResult) -> bool:
+    try:
+        return ip_address(url.hostname or "").is_unspecified
+    except ValueError:
+        return url.hostname == "*"
+
+
+def check_link(text: Json, at: KeyPath) -> Iterator[Diagnostic]:
+    """A URL that is there for people; no client depends on it."""
+    if isinstance(text, str) and text and not (split_url(text) or text.startswith("data:")):
+        yield WRONG_TYPE.at(at, f"{code(at[-1])} is not an absolute URL", is_warning=True)
+
+
+def check_endpoint(
+    text: Json,
+    at: KeyPath,
+    served_from: str | None,
+    requirement: str,
+    schemes: tuple[str, ...] = WEB,
+) -> Iterator[Diagnostic]:
+    """A URL that a client calls. With no `schemes`, any will do."""
+    if not (isinstance(text, str) and text):
+        return
+    name, url = code(at[-1]), split_url(text)
+    if not url or (schemes and url.scheme not in schemes):
+        kind = "http or https URL" if schemes else "URL"
+        yield WRONG_TYPE.at(at, f"{name} is not an absolute {kind}", requirement=requirement)
+        return
+    if "@" in url.netloc:
+        yield INSECURE_URL.at(at, f"{name} holds a user or password", requirement="card.no-secrets")
+    source = split_url(served_from or "")
+    if _is_wildcard(url) or url.port == 0:
+        what = "port 0" if url.port == 0 else code(url.hostname)
+        message = f"{name} has {what}, which a server listens on and a client cannot call"
+        hint = "write the address that clients use"
+        yield UNREACHABLE.at(at, message, hint, requirement=requirement)
+    elif not is_loopback(url):
+        if url.scheme in _WITHOUT_TLS:
+            message = f"{name} has no TLS, which production needs (section 7.1)"
+            yield INSECURE_URL.at(at, message, requirement="tls.in-production")
+    elif not source:
+        yield LOCAL_URL.at(at, f"{name} works only on the agent's own machine")
+    elif not (is_loopback(source) or _is_wildcard(source)):
+        message = f"{name} leads each client to its own machine, not to {code(source.hostname)}"
+        yield UNREACHABLE.at(at, message, requirement=requirement)

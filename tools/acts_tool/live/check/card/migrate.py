@@ -1,0 +1,232 @@
+"""Rewrite a card of A2A 0.1, 0.2 or 0.3 as one of 1.0."""
+
+import json
+import math
+from contextlib import suppress
+from itertools import product
+from typing import NamedTuple
+
+from acts_tool.core.types import ANY, STRUCT, Type
+from acts_tool.core.values import Json, KeyPath, dotted
+from acts_tool.core.wording import code, letters, listed
+from acts_tool.live.check.card.old import OLD_MODES, SCHEME_OF_TYPE, is_unwrapped, old_interfaces
+from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.prose import MOVED_FIELDS
+
+_MOST_ALTERNATIVES = 64
+_INTERFACE_FIELDS = ("url", "preferredTransport", "protocolVersion", "additionalInterfaces")
+
+
+class Migration(NamedTuple):
+    card: dict[str, Json]
+    dropped: list[str]
+    """What could not be carried over."""
+    assumed: list[str]
+    """What 1.0 needs and the old card does not say."""
+
+
+def migrate(card: dict[str, Json]) -> Migration:
+    """A value of the wrong type is left as it is, for the checks to report."""
+    return _Migrator().run(card)
+
+
+class _Migrator:
+    def __init__(self) -> None:
+        self.dropped: list[str] = []
+        self.assumed: list[str] = []
+        self.split: dict[str, list[str]] = {}
+        """The schemes that an old one with several flows became."""
+
+    def drop(self, at: KeyPath, why: str) -> None:
+        self.dropped.append(f"{code(dotted(at))}: {why}")
+
+    def assume(self, at: KeyPath, what: str) -> None:
+        self.assumed.append(f"{code(dotted(at))}: {what}")
+
+    def run(self, old: dict[str, Json]) -> Migration:
+        card = _set_fields(old)
+        self.interfaces(card)
+        self.capabilities(card)
+        if "authentication" in card:
+            self.authentication(card)
+        if isinstance(schemes := card.get("securitySchemes"), dict):
+            card["securitySchemes"] = self.schemes(schemes)
+        self.requirements(card, ())
+        self.fill(card, ("description",), card.get("name"))
+        for key in ("defaultInputModes", "defaultOutputModes"):
+            self.fill(card, (key,), ["text/plain"])
+            self.modes(card, (key,))
+        if isinstance(card.get("skills"), list):
+            card["skills"] = [self.skill(s, ("skills", n)) for n, s in enumerate(card["skills"])]
+        if isinstance(card.get("provider"), dict) and not card["provider"].get("url"):
+            del card["provider"]
+            self.drop(("provider",), "1.0 needs its `url`")
+        card = self.known_fields(card, built_in_model().type("AgentCard"), ())
+        if card != old and card.pop("signatures", None):
+            self.drop(("signatures",), "they sign the old card; sign the new one")
+        return Migration(card, self.dropped, self.assumed)
+
+    def interfaces(self, card: dict[str, Json]) -> None:
+        if card.get("supportedInterfaces"):
+            for key in filter(card.__contains__, _INTERFACE_FIELDS):
+                self.drop((key,), "the card has `supportedInterfaces`; 0.3 clients read only this")
+        elif offered := old_interfaces(card):
+            card["supportedInterfaces"] = [{**one, "protocolVersion": "1.0"} for one in offered]
+            self.assume(("supportedInterfaces",), "each says 1.0, so upgrade the agent first")
+        else:
+            return
+        for key in _INTERFACE_FIELDS:
+            card.pop(key, None)
+
+    def capabilities(self, card: dict[str, Json]) -> None:
+        if not isinstance(card.get("capabilities", {}), dict):
+            return
+        card["capabilities"] = capabilities = _set_fields(card.get("capabilities", {}))
+        for key, target in MOVED_FIELDS["AgentCard"].items():
+            if key in card:
+                capabilities.setdefault(target.removeprefix("capabilities."), card.pop(key))
+        if capabilities.pop("stateTransitionHistory", None) is not None:
+            self.drop(("capabilities", "stateTransitionHistory"), "1.0 has no such capability")
+
+    def authentication(self, card: dict[str, Json]) -> None:
+        """0.1 lists names of schemes, and may describe them in a string of JSON."""
+        old = card["authentication"]
+        if not isinstance(old, dict) or not isinstance(old.get("schemes"), list):
+            return
+        del card["authentication"]
+        details = {}
+        with suppress(TypeError, ValueError, RecursionError):
+            details = dict(json.loads(old.get("credentials", "")))
+        schemes, unread = {}, dict(details)
+        for index, name in enumerate(map(str, old["schemes"])):
+            if scheme := _scheme_of_0_1(name, unread):
+                schemes[name] = scheme
+            elif letters(name) not in ("none", "public"):
+                why = f"the card says too little of {code(name)}; add it to `securitySchemes`"
+                self.drop(("authentication", "schemes", index), why)
+        if unread or (old.get("credentials") and not details):
+            what = listed(map(code, unread)) or "it"
+            self.drop(("authentication", "credentials"), f"1.0 has no place for {what}")
+        if schemes and "securitySchemes" not in card:
+            card["securitySchemes"] = schemes
+            card.setdefault("security", [{name: []} for name in schemes])
+        elif schemes:
+            self.drop(("authentication",), "the card has `securitySchemes` too")
+
+    def schemes(self, schemes: dict[str, Json]) -> dict[str, Json]:
+        new: dict[str, Json] = {}
+        for name, scheme in schemes.items():
+            wrapper = isinstance(scheme, dict) and SCHEME_OF_TYPE.get(str(scheme.get("type")))
+            if not wrapper:
+                new[name] = scheme
+                continue
+            if wrapper in scheme:  # written for both versions
+                new[name] = {wrapper: scheme[wrapper]}
+                continue
+            moved = MOVED_FIELDS["APIKeySecurityScheme"]
+            fields = {moved.get(key, key): item for key, item in scheme.items() if key != "type"}
+            flows = _set_fields(fields["flows"]) if isinstance(fields.get("flows"), dict) else {}
+            if len(flows) < 2:
+                new[name] = {wrapper: fields}
+                continue
+            self.split[name] = []
+            for flow, details in flows.items():
+                part = f"{name}-{flow}"
+                while part in schemes:
+                    part += "_"
+                self.split[name].append(part)
+                new[part] = {wrapper: {**fields, "flows": {flow: details}}}
+            parts = listed(map(code, self.split[name]))
+            self.assume(("securitySchemes", name), f"a scheme has one flow, so it is now {parts}")
+        return new
+
+    def requirements(self, owner: dict[str, Json], at: KeyPath) -> None:
+        old = owner.pop("security", None)
+        if old and "securityRequirements" in owner:
+            self.drop((*at, "security"), "`securityRequirements` is there too")
+        written = owner.get("securityRequirements", old)
+        if isinstance(written, list):
+            written = [new for one in written for new in self.alternatives(one, (*at, "security"))]
+        if written is not None:
+            owner["securityRequirements"] = written
+
+    def alternatives(self, requirement: Json, at: KeyPath) -> list[Json]:
+        if not is_unwrapped(requirement):
+            return [requirement]
+        choices = [self.split.get(name, [name]) for name in requirement]
+        if math.prod(map(len, choices)) > _MOST_ALTERNATIVES:
+            choices = [names[:1] for names in choices]
+            self.drop(at, "too many combinations of flows; only each scheme's first is kept")
+        scopes = [{"list": names} for names in requirement.values()]
+        return [{"schemes": dict(zip(names, scopes, strict=True))} for names in product(*choices)]
+
+    def skill(self, old: Json, at: KeyPath) -> Json:
+        if not isinstance(old, dict):
+            return old
+        skill = _set_fields(old)
+        self.requirements(skill, at)
+        self.fill(skill, (*at, "description"), skill.get("name"))
+        self.fill(skill, (*at, "tags"), skill.get("id") and [skill["id"]])
+        self.modes(skill, (*at, "inputModes"))
+        self.modes(skill, (*at, "outputModes"))
+        return skill
+
+    def fill(self, owner: dict[str, Json], at: KeyPath, stand_in: Json) -> None:
+        if stand_in and not owner.get(key := str(at[-1])):
+            owner[key] = stand_in
+            self.assume(at, f"1.0 needs a value, so it is now {json.dumps(stand_in)}")
+
+    def modes(self, owner: dict[str, Json], at: KeyPath) -> None:
+        old = owner.get(key := str(at[-1]))
+        if not (isinstance(old, list) and all(isinstance(mode, str) for mode in old)):
+            return
+        owner[key] = list(dict.fromkeys(OLD_MODES.get(mode, mode) for mode in old))
+        for mode in filter(old.__contains__, OLD_MODES):
+            self.assume(at, f"{code(mode)} is now the media type {code(OLD_MODES[mode])}")
+
+    def known_fields(self, value: Json, of: Type, at: KeyPath) -> Json:
+        """The value without nulls and unknown fields, in the order of the protocol's fields."""
+        if of is ANY or of is STRUCT:
+            return value
+        if isinstance(value, list) and "array" in of.kinds:
+            return [self.known_fields(item, of.element, (*at, n)) for n, item in enumerate(value)]
+        if not (isinstance(value, dict) and "object" in of.kinds):
+            return value
+        kept = {}
+        for key in dict.fromkeys([*of.fields, *value]):
+            if value.get(key) is None:
+                continue
+            if member := of.member(key):
+                kept[key] = self.known_fields(value[key], member, (*at, key))
+            else:
+                self.drop((*at, key), "1.0 has no such field")
+        return kept
+
+
+def _set_fields(value: dict[str, Json]) -> dict[str, Json]:
+    """A copy without nulls, which 0.1 writes for what is not set."""
+    return {key: item for key, item in value.items() if item is not None}
+
+
+def _scheme_of_0_1(name: str, details: dict[str, Json]) -> Json:
+    """The scheme as 0.3 writes it, or None. Takes what it uses out of the details."""
+    match letters(name):
+        case "bearer" | "basic" | "digest":
+            return {"type": "http", "scheme": name.capitalize()}
+        case "mtls" | "mutualtls":
+            return {"type": "mutualTLS"}
+        case "apikey" if "name" in details:
+            return {
+                "type": "apiKey",
+                "in": details.pop("in", "header"),
+                "name": details.pop("name"),
+            }
+        case "openidconnect" | "oidc" if "openIdConnectUrl" in details:
+            return {"type": "openIdConnect", "openIdConnectUrl": details.pop("openIdConnectUrl")}
+        case "oauth2" if "tokenUrl" in details:
+            keys = ("authorizationUrl", "tokenUrl", "refreshUrl", "scopes")
+            flow = {key: details.pop(key) for key in keys if key in details}
+            flow.setdefault("scopes", {})
+            kind = "authorizationCode" if "authorizationUrl" in flow else "clientCredentials"
+            return {"type": "oauth2", "flows": {kind: flow}}
+    return None

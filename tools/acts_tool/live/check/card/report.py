@@ -1,0 +1,103 @@
+"""Read a card, and gather what `acts-tool card` says of it."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
+
+from acts_tool.core.diagnostics import Diagnostic
+from acts_tool.core.errors import ToolError
+from acts_tool.core.syntax.builder import DUPLICATE_KEY
+from acts_tool.core.syntax.document import Document
+from acts_tool.core.syntax.parse import decode, parse
+from acts_tool.core.values import MAX_DEPTH, Json, dotted, is_too_deep
+from acts_tool.live.check.card.applicability import Applicability
+from acts_tool.live.check.card.rules import check_card
+from acts_tool.live.check.card.signatures import verify
+
+if TYPE_CHECKING:
+    from joserfc.jwk import Key
+
+_ONLY_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+"""What a JSON string may hold as it is, and YAML, which finds the lines, wants escaped."""
+
+
+class Card(NamedTuple):
+    data: dict[str, Json]
+    document: Document | None = None
+    """A file's text, for its lines."""
+    url: str | None = None
+    masked: Callable[[str], str] = str
+    """Hides the credentials that a fetched card may echo."""
+    is_scripted: bool | None = None
+    """None if the agent was not asked, or its answers do not tell."""
+
+
+def parse_card(content: bytes, name: str) -> Card:
+    def refuse(why: object) -> NoReturn:
+        raise ToolError(f"{name} is not an Agent Card: {why}")
+
+    def refuse_constant(constant: str) -> NoReturn:
+        raise ValueError(f"{constant} is not a number")
+
+    document = decode(content)
+    data = document.data
+    # YAML forgives a trailing comma or a comment; a client will not.
+    start = document.text.lstrip("\ufeff \t\r\n")
+    if start.startswith("{") or (start and name.lower().endswith(".json")):
+        try:
+            data = json.loads(content, parse_constant=refuse_constant)
+        except (ValueError, RecursionError) as error:
+            refuse(f"invalid JSON: {error}")
+        if is_too_deep(data):
+            refuse(f"it is nested over {MAX_DEPTH} levels deep")
+        text = document.text.removeprefix("\ufeff")
+        if _ONLY_IN_JSON.search(text):
+            document = parse(_ONLY_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+    if not isinstance(data, dict):
+        is_unread = document.root is None and document.diagnostics
+        refuse(document.diagnostics[0].message if is_unread else "it is not a JSON object")
+    return Card(data, document)
+
+
+def findings(card: Card, keys: "list[Key] | None" = None) -> list[dict[str, Json]]:
+    """In the order of the file's lines."""
+    document = card.document if card.document and card.document.root else None
+
+    def as_json(found: Diagnostic) -> dict[str, Json]:
+        line = None
+        if document:
+            is_placed = found.rule is DUPLICATE_KEY
+            span = found.span if is_placed else document.span(found.path, key=found.on_key)
+            line = document.position(span.start)[0]
+        return {
+            "rule": found.rule.name,
+            "severity": found.severity,
+            "message": card.masked(found.message),
+            "help": card.masked(found.help) or None,
+            "path": card.masked(dotted(found.path)),
+            "line": line,
+            "requirement": found.requirement,
+        }
+
+    repeated = [d for d in document.diagnostics if d.rule is DUPLICATE_KEY] if document else []
+    diagnostics = [*repeated, *check_card(card.data, card.url), *verify(card.data, keys)]
+    return sorted(map(as_json, diagnostics), key=lambda finding: finding["line"] or 0)
+
+
+def card_report(card: Card, keys: "list[Key] | None", fit: Applicability) -> dict[str, Json]:
+    found = findings(card, keys)
+    severities = [finding["severity"] for finding in found]
+    skipped = sorted(fit.skipped.items(), key=lambda entry: -len(entry[1]))
+    return {
+        "format": 1,
+        "findings": found,
+        "summary": {f"{kind}s": severities.count(kind) for kind in ("error", "warning", "note")},
+        "tests": {
+            "total": len(fit.applying) + sum(len(tests) for _, tests in skipped),
+            "apply": len(fit.applying),
+            "need_script": sum(test.needs_script for test in fit.applying),
+            "by_binding": fit.by_binding,
+            "skipped": [{"reason": why, "tests": [t.id for t in some]} for why, some in skipped],
+        },
+    }

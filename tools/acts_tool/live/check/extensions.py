@@ -1,0 +1,169 @@
+"""Activate extensions, and check the parts that they add to a round trip."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.util import find_spec
+from typing import Any
+
+from acts_tool.core.diagnostics import Diagnostic
+from acts_tool.core.errors import ToolError
+from acts_tool.core.values import Json, KeyPath, dotted, lookup
+from acts_tool.core.wording import code, plural
+from acts_tool.live.check.a2ui import declaration
+from acts_tool.live.check.a2ui import parts as a2ui_parts
+from acts_tool.live.check.data_schema import DataSchema
+from acts_tool.live.check.parts import agent_parts, media_types
+from acts_tool.live.check.verdict import Outcome, Verdict
+from acts_tool.live.client.exchange import Exchange
+from acts_tool.protocol.cards import declared_extensions, required_extensions
+
+NEEDS_A2UI = "checking A2UI against its catalog needs the extra acts-tool[a2ui]"
+_CAPABILITY_KEYS = {"1.0": "a2uiRendererCapabilities", "0.9": "a2uiClientCapabilities"}
+
+
+def has_a2ui_core() -> bool:
+    return bool(find_spec("a2ui") and find_spec("a2ui.core"))
+
+
+def can_activate(uri: Json) -> bool:
+    """Whether a header can name it."""
+    return isinstance(uri, str) and uri.isascii() and uri.isprintable() and "," not in uri != ""
+
+
+@dataclass(frozen=True)
+class ExtensionOptions:
+    """What the user asks for."""
+
+    uris: tuple[str, ...] = ()
+    a2ui: bool = False
+    catalogs: tuple[Any, ...] = ()
+    schemas: tuple[DataSchema, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not all(map(can_activate, self.uris)):
+            raise ToolError("an extension's URI is printable ASCII without a comma")
+
+
+@dataclass
+class Extensions:
+    card: Json
+    wanted: ExtensionOptions
+    outcomes: list[tuple[str, Outcome, str]] = field(default_factory=list)
+    """With the check's name and the binding."""
+
+    @cached_property
+    def declared(self) -> dict[str, Json]:
+        entries = declared_extensions(self.card)
+        return {entry["uri"]: entry for entry in entries if can_activate(entry.get("uri"))}
+
+    @cached_property
+    def required(self) -> list[str]:
+        return list(filter(can_activate, required_extensions(self.card)))
+
+    @cached_property
+    def a2ui_uri(self) -> str | None:
+        """The one that the user names, or else the newest that the card declares."""
+        for uris in (self.wanted.uris, self.required, self.declared):
+            if found := list(filter(declaration.version_of, uris)):
+                return max(found)
+        return declaration.URI if self.wanted.a2ui else None
+
+    @cached_property
+    def active(self) -> dict[str, str]:
+        """Each with the reason."""
+        reasons = {self.a2ui_uri: "to check A2UI"} if self.a2ui_uri else {}
+        reasons |= dict.fromkeys(self.wanted.uris, "as you asked")
+        return reasons | dict.fromkeys(self.required, "as the card requires")
+
+    def headers(self, name: str = "A2A-Extensions") -> dict[str, str]:
+        return {name: ",".join(self.active)} if self.active else {}
+
+    def message_fields(self) -> dict[str, Json]:
+        """A renderer says in each message which catalogs it knows."""
+        version = declaration.version_of(self.a2ui_uri)
+        if version not in _CAPABILITY_KEYS or not has_a2ui_core():
+            return {}
+        from acts_tool.live.check.a2ui.renderer import basic_catalogs
+
+        known = [
+            catalog.catalog_id for catalog in (*self.wanted.catalogs, basic_catalogs()[version])
+        ]
+        offered = lookup(self.declared, (self.a2ui_uri or "", "params", "supportedCatalogIds"))
+        if isinstance(offered, list) and not any(name in offered for name in known):
+            known += offered  # or the agent could send nothing at all
+        capabilities = {f"v{version}": {"supportedCatalogIds": known}}
+        return {"metadata": {_CAPABILITY_KEYS[version]: capabilities}}
+
+    def announce(self, verdict: Verdict) -> None:
+        for uri, reason in self.active.items():
+            if uri in self.declared or uri == self.a2ui_uri:  # declaring A2UI is optional
+                verdict.add("extensions", Outcome("pass", f"activated {uri}, {reason}"))
+            else:
+                message = f"activated {uri}, which the card does not declare"
+                verdict.add("extensions", Outcome("warn", message))
+
+    def take(self, replies: list[Json], exchange: Exchange, binding: str) -> None:
+        """The reply to a message, or its events."""
+
+        def record(name: str, found: Iterable[Diagnostic], words: str | None) -> None:
+            outcomes = [_outcome(diagnostic, exchange) for diagnostic in found]
+            if words and all(outcome.result != "fail" for outcome in outcomes):
+                outcomes.insert(0, Outcome("pass", words, cause="pass"))
+            self.outcomes += [(name, outcome, binding) for outcome in outcomes]
+
+        parts = list(agent_parts(replies))
+        if own := [(at, part) for at, part in parts if a2ui_parts.is_a2ui(part)]:
+            words = f"{plural(len(own), 'part')} of A2UI" if has_a2ui_core() else None
+            record("a2ui", self._a2ui(own), words)
+        for schema in self.wanted.schemas:
+            if own := [(at, p) for at, p in parts if schema.media_type in media_types(p)]:
+                found = (fault for at, part in own for fault in schema.check(part, at))
+                record(_name(schema), found, f"{plural(len(own), 'part')} held to the schema")
+
+    def _a2ui(self, parts: list[tuple[KeyPath, dict[str, Json]]]) -> Iterator[Diagnostic]:
+        for at, part in parts:
+            yield from a2ui_parts.check_packing(part, at, is_expected=bool(self.a2ui_uri))
+        meant = [(at, p) for at, p in parts if self.a2ui_uri or a2ui_parts.is_labelled(p)]
+        envelopes = [one for at, part in meant for one in a2ui_parts.envelopes(part, at)]
+        if self.a2ui_uri == declaration.URI and self.a2ui_uri in self.declared:
+            for at, envelope in envelopes:
+                yield from a2ui_parts.check_version(envelope, at)
+        if has_a2ui_core():
+            from acts_tool.live.check.a2ui.renderer import check_envelopes
+
+            yield from check_envelopes(envelopes, list(self.wanted.catalogs))
+        else:
+            yield declaration.A2UI.at((), NEEDS_A2UI, is_warning=True)
+
+    def conclude(self, verdict: Verdict, has_round_trip: bool) -> None:
+        for name, outcome, binding in self.outcomes:
+            verdict.add(name, outcome, binding)
+        met = {name for name, _, _ in self.outcomes}
+        hint = "; `--message` can ask for one"
+        if self.a2ui_uri and "a2ui" not in met:
+            message = f"no reply held an A2UI part{hint}"
+            is_due = self.wanted.a2ui and has_round_trip
+            verdict.add("a2ui", Outcome("fail" if is_due else "skip", message))
+            if not has_a2ui_core():
+                verdict.add("a2ui", Outcome("skip", NEEDS_A2UI))
+        for schema in self.wanted.schemas:
+            if _name(schema) not in met:
+                message = f"no reply held a part of type {code(schema.media_type)}{hint}"
+                verdict.add(_name(schema), Outcome("warn", message))
+
+
+def _name(schema: DataSchema) -> str:
+    return f"schema {schema.media_type}"
+
+
+def _outcome(found: Diagnostic, exchange: Exchange) -> Outcome:
+    message = f"{found.message}; {found.help}" if found.help else found.message
+    within = found.path[found.path.index("parts") + 2 :] if found.path else ()
+    return Outcome(
+        "fail" if found.severity == "error" else "warn",
+        message,
+        path=dotted(found.path) or None,
+        exchange=exchange.lines,
+        cause=(message, within),
+    )

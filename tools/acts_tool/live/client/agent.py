@@ -1,0 +1,124 @@
+"""An agent as its client sees it: the card, and the way to each interface."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from uuid import uuid4
+
+import httpx
+
+from acts_tool.core.values import Json
+from acts_tool.language.steps import Invocation
+from acts_tool.language.vocabulary import FIRST_VERSION, OPERATIONS
+from acts_tool.live.client.access import Access
+from acts_tool.live.client.call import PendingCall
+from acts_tool.live.client.errors import ClientError
+from acts_tool.live.client.exchange import Exchange, Request
+from acts_tool.live.client.urls import below, grpc_url, parse_url, same_host, same_origin
+from acts_tool.protocol.cards import interface_for
+from acts_tool.protocol.requests import http_request
+
+DEFAULT_TIMEOUT = 30
+
+Headers = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class AgentClient:
+    """Its methods prepare a call, and raise ClientError if that would go where it may not."""
+
+    url: httpx.URL
+    """What the card's well-known path is relative to."""
+    card: Json
+    access: Access
+    timeout: float = DEFAULT_TIMEOUT
+    """Seconds for a whole reply."""
+    card_exchange: Exchange | None = field(default=None, repr=False)
+
+    def without_credentials(self) -> "AgentClient":
+        """It still masks them, and goes nowhere that they could not."""
+        access = Access({}, self.access.hosts, self.access.secrets)
+        return replace(self, access=access)
+
+    def operation(
+        self,
+        binding: str,
+        name: str,
+        params: Json,
+        version: str = FIRST_VERSION,
+        headers: Headers | None = None,
+    ) -> PendingCall:
+        """One of OPERATIONS, with the interface's tenant unless the params have their own."""
+        if OPERATIONS[name].rpc is None:
+            binding, base = "rest", self.url
+        else:
+            base = self.address(binding, version)
+            if tenant := interface_for(self.card, binding, version).get("tenant"):
+                params = {"tenant": tenant, **params}
+        if binding == "grpc":
+            method, url, content = OPERATIONS[name].rpc or "", base, None
+            sent = {"A2A-Version": version}
+        else:
+            method, path, sent, body = http_request(Invocation(name, params, version), binding)
+            url, content = below(base, path), _encoded(body)
+        sent |= {**(headers or {}), **self.access.headers}
+        return self._call(Request(method, url, sent, content, binding, name, params))
+
+    def raw(
+        self, binding: str, method: str, path: str, headers: Headers, content: bytes | None
+    ) -> PendingCall:
+        """A request to an interface exactly as given: no credentials, and no redirect."""
+        base = self.address(binding)
+        if "://" in path.partition("?")[0]:
+            url = parse_url(path, "the path")
+            is_own = same_origin(url, base) or same_origin(url, self.url)
+            self.access.admit(url, "the raw request's path", self.url, is_own=is_own)
+        else:
+            url = below(base, path)
+        return self._call(Request(method, url, headers, content, binding, follows_redirects=False))
+
+    def http(
+        self, method: str, url: str, headers: Headers | None = None, body: Json = None
+    ) -> PendingCall:
+        """Plain HTTP with the credentials, such as to an agent of A2A 0.3. Nothing is unwrapped."""
+        place = self._admitted(url, "the address")
+        sent = {} if body is None else {"Content-Type": "application/json"}
+        sent |= {**(headers or {}), **self.access.headers}
+        binding = "jsonrpc" if isinstance(body, dict) and "jsonrpc" in body else "rest"
+        return self._call(Request(method, place, sent, _encoded(body), binding))
+
+    def jsonrpc(
+        self, url: str, method: str, params: Json, headers: Headers | None = None
+    ) -> PendingCall:
+        envelope = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        return self.http("POST", url, headers, envelope)
+
+    def address(self, binding: str, version: str = FIRST_VERSION) -> httpx.URL:
+        source = f"the card's {binding} interface"
+        if not (interface := interface_for(self.card, binding, version)):
+            raise ClientError(f"the card offers no {binding} interface")
+        if binding != "grpc":
+            return self._admitted(interface["url"], source)
+        url = grpc_url(interface["url"], self.url.scheme, source)
+        # gRPC usually has a port of its own.
+        is_beside = same_host(url, self.url) and url.scheme in (self.url.scheme, "https")
+        is_own = is_beside or self.access.may_follow(url, self.url)
+        self.access.admit(url, source, self.url, is_own=is_own)
+        return url
+
+    def _admitted(self, written: str, source: str) -> httpx.URL:
+        url = parse_url(written, source)
+        url = url if url.scheme else self.url.join(url)
+        self.access.admit(url, source, self.url, is_own=self.access.may_follow(url, self.url))
+        return url
+
+    def _call(self, request: Request) -> PendingCall:
+        return PendingCall(Exchange(request, self.access, self.url), self.timeout)
+
+
+def user_message(**fields: Json) -> dict[str, Json]:
+    return {"messageId": str(uuid4()), "role": "ROLE_USER", **fields}
+
+
+def _encoded(body: Json) -> bytes | None:
+    return None if body is None else json.dumps(body).encode()

@@ -1,0 +1,150 @@
+"""One request and its reply, in the same form on every binding."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncGenerator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, NoReturn
+
+import httpx
+
+from acts_tool.core.values import MAX_DEPTH, MISSING, Json, child, is_too_deep
+from acts_tool.live.client.access import Access
+from acts_tool.live.client.errors import OverLimit
+from acts_tool.protocol.prose import ERRORS
+
+MAX_BYTES = 10 * 1024 * 1024
+MAX_EVENTS = 10_000
+_MAX_LINES = 60
+
+_BY_CODE = {error.code: name for name, error in ERRORS.items()}
+_BY_REASON = {error.reason: name for name, error in ERRORS.items() if error.reason} | {
+    # A2A gives these no reason, but the official SDKs do.
+    "INVALID_PARAMS": "InvalidParamsError",
+    "INVALID_REQUEST": "InvalidRequestError",
+    "METHOD_NOT_FOUND": "MethodNotFoundError",
+    "INTERNAL_ERROR": "InternalError",
+}
+
+
+class AgentError(NamedTuple):
+    """Each part may be MISSING."""
+
+    name: Json
+    message: Json
+    details: Json
+
+    def as_aspect(self) -> dict[str, Json]:
+        """As `expect_error` sees it."""
+        parts = zip(("error_type", "message", "details"), self, strict=True)
+        return {key: value for key, value in parts if value is not MISSING}
+
+
+Events = AsyncGenerator[Json, None]
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    """On gRPC, the name of the RPC."""
+    url: httpx.URL
+    headers: Mapping[str, str] = field(repr=False)
+    content: bytes | None
+    binding: str
+    operation: str | None = None
+    """None for a raw or plain request."""
+    params: Json = None
+    follows_redirects: bool = True
+
+
+@dataclass
+class Exchange:
+    """Only `lines` is masked. Pass any other text through `access.masked` before showing it."""
+
+    request: Request
+    access: Access = field(repr=False)
+    home: httpx.URL
+    """The agent's URL, as the user gave it."""
+    lines: list[str] = field(default_factory=list)
+    """What was sent (`>`) and received (`<`), cut short."""
+    status: int = 0
+    """On gRPC, the HTTP equivalent."""
+    headers: dict[str, str] = field(default_factory=dict)
+    body: Json = MISSING
+    """An operation's is unwrapped. Text, if `is_json` is false. Of a stream, the first event."""
+    is_json: bool = True
+    is_stream: bool = False
+    events: list[Json] = field(default_factory=list)
+    envelopes: list[Json] = field(default_factory=list)
+    """On HTTP, the body or each event of an operation before it was unwrapped."""
+    error: AgentError | None = None
+    is_complete: bool = False
+    """Whether the agent ended the reply before the client stopped reading."""
+    sent_at: float = 0
+    ended_at: float = 0
+    is_sent: asyncio.Event = field(default_factory=asyncio.Event)
+    has_event: asyncio.Event = field(default_factory=asyncio.Event)
+
+    @property
+    def is_refusal(self) -> bool:
+        return self.error is not None or self.status >= 300
+
+    def add_event(self, event: Json) -> None:
+        if not self.events:
+            self.body = event
+        self.events.append(event)
+        self.has_event.set()
+
+    def mark_sent(self) -> None:
+        self.sent_at = time.monotonic()
+        self.is_sent.set()
+
+    def note(self, line: str) -> None:
+        if len(self.lines) < _MAX_LINES:
+            self.lines.append(self.access.masked(line))
+        elif len(self.lines) == _MAX_LINES:
+            self.lines.append("< … and more")
+
+
+def error_in(body: Json, *, is_jsonrpc: bool) -> AgentError | None:
+    """An error is named by its JSON-RPC code or by ErrorInfo's reason, never by its status."""
+    error = child(body, "error")
+    if not isinstance(error, dict):
+        return None
+    details = child(error, "data" if is_jsonrpc else "details")
+    if is_jsonrpc:
+        code = error.get("code")
+        name = _BY_CODE.get(code, MISSING) if isinstance(code, int) else MISSING
+    else:
+        reasons = [
+            str(child(detail, "reason"))
+            for detail in (details if isinstance(details, list) else ())
+            if str(child(detail, "@type")).endswith("google.rpc.ErrorInfo")
+        ]
+        name = next((_BY_REASON[reason] for reason in reasons if reason in _BY_REASON), MISSING)
+    return AgentError(name, child(error, "message"), details)
+
+
+def parse_json(content: bytes) -> Json:
+    """MISSING if it is not JSON."""
+
+    def refuse(constant: str) -> NoReturn:
+        raise ValueError(constant)
+
+    too_deep = OverLimit(f"the agent sent JSON that is nested over {MAX_DEPTH} levels deep")
+    try:
+        value = json.loads(content, parse_constant=refuse)
+    except ValueError:
+        return MISSING
+    except RecursionError:
+        raise too_deep from None
+    may_be_deep = content.count(b"[") + content.count(b"{") > MAX_DEPTH
+    if may_be_deep and is_too_deep(value):
+        raise too_deep
+    return value
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise OverLimit("the reply is over the size limit of 10 MB")

@@ -1,0 +1,144 @@
+"""gRPC, read as the ProtoJSON that assertions are written for."""
+
+import json
+from copy import deepcopy
+from typing import Any
+
+import grpc
+import httpx
+from a2a.types import a2a_pb2
+from google.protobuf import json_format, message_factory
+from google.protobuf.message import DecodeError
+from google.rpc import error_details_pb2, status_pb2  # type: ignore[import-untyped]
+
+from acts_tool.core.types import ANY, Type
+from acts_tool.core.values import Json
+from acts_tool.core.wording import letters
+from acts_tool.live.client.errors import BadReply, BrokenOff, CannotCarry, ClientError
+from acts_tool.live.client.exchange import MAX_BYTES, Events, Exchange, check_size, error_in
+from acts_tool.live.client.urls import host_and_port, is_local
+from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.walk import walk_data
+from acts_tool.protocol.wire import HTTP_STATUS_OF
+
+_DETAIL_TYPES = error_details_pb2.DESCRIPTOR.pool
+_UNKNOWN_FIELD = b"\xf8\xff\x03\x01"  # field 8191, which A2A does not use, holding 1
+_UNREADABLE = (DecodeError, json_format.Error, TypeError, ValueError)
+_SETTLED = (grpc.ChannelConnectivity.READY, grpc.ChannelConnectivity.TRANSIENT_FAILURE)
+
+
+async def send(exchange: Exchange) -> Events:
+    url, params, model = exchange.request.url, exchange.request.params, built_in_model()
+    rpc = model.rpcs[exchange.request.method]
+    method = a2a_pb2.DESCRIPTOR.services_by_name["A2AService"].methods_by_name[rpc.name]
+    request = _encode(params, message_factory.GetMessageClass(method.input_type), rpc.request)
+    metadata = [(name.lower(), value) for name, value in exchange.request.headers.items()]
+    exchange.note(f"> gRPC {url.netloc.decode()} {model.service}/{rpc.name}")
+    for line in (*map(": ".join, metadata), json.dumps(params)):
+        exchange.note(f"> {line}")
+    for name, value in metadata:
+        if not (value.isascii() and value.isprintable()):
+            raise ClientError(f"gRPC cannot carry this {name}")
+    async with open_channel(url, through_proxy=not is_local(url)) as channel:
+        while (state := channel.get_state(try_to_connect=True)) not in _SETTLED:
+            await channel.wait_for_state_change(state)
+        if state is not grpc.ChannelConnectivity.READY:
+            raise ClientError(f"cannot connect to {url.netloc.decode()} over gRPC")
+        # On the wire, a single reply is a stream of one.
+        stub: Any = channel.unary_stream(f"/{model.service}/{rpc.name}")
+        replies = stub(request, metadata=tuple(metadata))
+        exchange.mark_sent()
+        exchange.status, exchange.is_stream = 200, rpc.streaming
+        size = count = 0
+        try:
+            headers = await replies.initial_metadata()
+            exchange.headers = {name: value for name, value in headers if isinstance(value, str)}
+            while (content := await replies.read()) is not grpc.aio.EOF:
+                check_size(size := size + len(content))
+                reply = _decode(content, method.output_type, rpc.response)
+                exchange.note(f"< {json.dumps(reply)}")
+                count += 1
+                if rpc.streaming:
+                    yield reply
+                elif count == 1:
+                    exchange.body = reply
+                else:
+                    break
+        except grpc.aio.AioRpcError as error:
+            _record(exchange, error, channel)
+            return
+        finally:
+            replies.cancel()
+        if not rpc.streaming and count != 1:
+            raise BadReply("the agent did not answer with exactly one message")
+
+
+def open_channel(url: httpx.URL, *, through_proxy: bool) -> grpc.aio.Channel:
+    options = [
+        ("grpc.max_receive_message_length", MAX_BYTES),
+        ("grpc.enable_http_proxy", int(through_proxy)),
+        # Its own connection, so that hanging up really closes one.
+        ("grpc.use_local_subchannel_pool", 1),
+    ]
+    target = f"dns:///{host_and_port(url)}"
+    if url.scheme == "https":
+        return grpc.aio.secure_channel(target, grpc.ssl_channel_credentials(), options)
+    return grpc.aio.insecure_channel(target, options)
+
+
+def _encode(params: Json, message: Any, of: Type) -> bytes:
+    """A name that A2A does not have cannot be sent, so a number that it does not have is."""
+    params, extra = deepcopy(params), b""
+    for _, value, owner in walk_data(params, of, ()):
+        if isinstance(value, dict) and "object" in owner.kinds and owner.others is None:
+            known = set(map(letters, owner.fields))
+            for key in [key for key in value if letters(key) not in known]:
+                del value[key]
+                extra = _UNKNOWN_FIELD
+    try:
+        content: bytes = json_format.ParseDict(params, message()).SerializeToString()
+    except _UNREADABLE as error:
+        raise CannotCarry(f"protobuf cannot carry this request: {error}") from None
+    return content + extra
+
+
+def _decode(content: bytes, descriptor: Any, of: Type) -> Json:
+    """With the REQUIRED fields that protobuf leaves out at their default."""
+    try:
+        message = message_factory.GetMessageClass(descriptor).FromString(content)
+        reply = json_format.MessageToDict(message)
+    except _UNREADABLE as error:
+        raise BadReply(f"the reply is not a valid {descriptor.name}: {error}") from None
+    for _, value, owner in walk_data(reply, of, ()):
+        for name in owner.required:
+            field = owner.fields[name]
+            if name not in value and field is not ANY and not field.fields:
+                defaults = {"string": "", "number": 0, "boolean": False, "array": [], "object": {}}
+                value[name] = field.values[0] if field.values else defaults[min(field.kinds)]
+    return reply
+
+
+def _record(exchange: Exchange, error: grpc.aio.AioRpcError, channel: grpc.aio.Channel) -> None:
+    name, message = error.code().name, error.details() or ""
+    if name == "RESOURCE_EXHAUSTED" and "larger than max" in message and str(MAX_BYTES) in message:
+        check_size(MAX_BYTES + 1)
+    if name == "UNAVAILABLE" and channel.get_state() is not grpc.ChannelConnectivity.READY:
+        raise BrokenOff(f"the agent broke off its reply: {message}")
+    exchange.status = HTTP_STATUS_OF[name]
+    status = {"code": exchange.status, "status": name, "message": message}
+    if packed := error.trailing_metadata().get("grpc-status-details-bin"):
+        try:
+            status["details"] = list(map(_detail, status_pb2.Status.FromString(packed).details))
+        except _UNREADABLE as cause:
+            raise BadReply(f"the error's details cannot be read: {cause}") from None
+    exchange.body = {"error": status}
+    exchange.error = error_in(exchange.body, is_jsonrpc=False)
+    exchange.note(f"< {json.dumps(status)}")
+
+
+def _detail(packed: Any) -> Json:
+    try:
+        _DETAIL_TYPES.FindMessageTypeByName(packed.TypeName())
+    except KeyError:
+        return {"@type": packed.type_url}
+    return dict(json_format.MessageToDict(packed))  # an Any comes as an OrderedDict

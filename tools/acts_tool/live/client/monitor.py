@@ -1,0 +1,150 @@
+"""Hold the exchanges with an agent to A2A's rules of behaviour."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import count
+
+import httpx
+
+from acts_tool.core.values import MISSING, Json, child, descendants
+from acts_tool.language.lowering.calls import raw_call
+from acts_tool.language.steps import RawRequest
+from acts_tool.language.vocabulary import FIRST_VERSION, OPERATIONS
+from acts_tool.live.client.exchange import Exchange, error_in
+from acts_tool.protocol.actions import Action, has_valid_params, raw_params
+from acts_tool.protocol.agent_state import Absence, AgentState
+from acts_tool.protocol.behaviors import Behavior
+from acts_tool.protocol.cards import declares, interface_for, required_extensions, served_versions
+from acts_tool.protocol.invariants import Answer, Breach
+from acts_tool.protocol.judge import judge
+from acts_tool.protocol.prose import CAPABILITY_ERRORS, KNOWN_VERSIONS
+from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
+
+__all__ = ["Breach", "Monitor"]
+
+_NOT_BY_THE_RULES = (*UNAUTHORIZED, *BUSY)
+"""The agent did not look at the request."""
+_MOST_POSITIONS = 200
+
+
+class Monitor:
+    """It remembers what earlier replies showed, on whichever binding.
+
+    `absence` tells whether an id that no reply gave is one that the caller made up. `behaviors`
+    are those that the agent is known to have.
+    """
+
+    def __init__(
+        self,
+        card: Json,
+        absence: Callable[[str], Absence | None] = lambda _: None,
+        behaviors: Mapping[str, Behavior] = {},
+    ) -> None:
+        self._card, self._numbers = card, count()
+        self._given: set[str] = set()
+        self._world = AgentState(
+            {name: declares(card, name) for name in CAPABILITY_ERRORS},
+            FIRST_VERSION,
+            frozenset([*KNOWN_VERSIONS, *served_versions(card)]),
+            behaviors,
+            lambda name: None if name in self._given else absence(name),
+            frozenset(required_extensions(card)),
+        )
+
+    def observe(self, exchange: Exchange, *, overlaps: bool = False) -> list[Breach]:
+        """With `overlaps`, other requests were made while this one was open."""
+        if not exchange.status or exchange.status in _NOT_BY_THE_RULES:
+            return []
+        action, answer = self._action(exchange), _answer(exchange)
+        if (action.version or "").startswith("0."):
+            self._world.lose_track()
+            return []
+        if self._may_be_turned_away(action, answer):
+            return []
+        action.overlaps, action.reads_to_end = overlaps, exchange.is_complete and not exchange.error
+        action.positions = range(1, min(len(exchange.events), _MOST_POSITIONS))
+        found = judge(self._world, action, answer)
+        places = descendants([answer.body, answer.events])
+        self._given.update(v for at, v in places if isinstance(v, str) and _is_id(at[-1]))
+        return [each._replace(message=exchange.access.masked(each.message)) for each in found]
+
+    def observe_all(self, exchanges: Sequence[Exchange]) -> Iterator[tuple[Exchange, Breach]]:
+        """Of requests that have all ended, and may have been open at the same time."""
+        ordered = sorted((each for each in exchanges if each.sent_at), key=lambda e: e.sent_at)
+        for exchange, following in zip(ordered, [*ordered[1:], None], strict=False):
+            overlaps = following is not None and not 0 < exchange.ended_at <= following.sent_at
+            yield from ((exchange, each) for each in self.observe(exchange, overlaps=overlaps))
+
+    def _may_be_turned_away(self, action: Action, answer: Answer) -> bool:
+        """A raw request goes as it is written, perhaps without the tenant or the credentials."""
+        if action.raw is None or (answer.error is MISSING and answer.status < 300):
+            return False
+        tenant = child(interface_for(self._card, action.bindings[0]), "tenant")
+        if action.operation and isinstance(tenant, str) and tenant and not action.has("tenant"):
+            return True
+        # JSON-RPC may refuse a caller with a code of the agent's own, and status 200 (A2A 3.3.2).
+        is_custom = answer.error is not MISSING and "error_type" not in answer.error
+        is_guarded = child(self._card, "securitySchemes") not in (MISSING, None, {})
+        return is_custom and is_guarded and action.bindings == ("jsonrpc",)
+
+    def _action(self, exchange: Exchange) -> Action:
+        request, raw = exchange.request, None
+        headers = {name.lower(): value for name, value in request.headers.items()}
+        operation, params, version = (
+            request.operation,
+            request.params,
+            headers.get("a2a-version", ""),
+        )
+        if operation is None:
+            raw = self._raw(exchange)
+            call = raw_call(raw, (), (request.binding,), None)
+            operation, params = call.operation, raw_params(call)
+            version = call.version.text if call.version else ""
+        rpc = OPERATIONS[operation].rpc if operation in OPERATIONS else None
+        return Action(
+            next(self._numbers),
+            f"an earlier {rpc or 'request'}",
+            operation,
+            params,
+            (request.binding,),
+            version,
+            raw,
+            [uri.strip() for uri in headers.get("a2a-extensions", "").split(",")],
+            has_valid_params(operation, params),
+        )
+
+    def _raw(self, exchange: Exchange) -> RawRequest:
+        request = exchange.request
+        path = request.url.raw_path.decode("ascii", "replace")
+        with suppress(httpx.InvalidURL, TypeError):
+            base = httpx.URL(interface_for(self._card, request.binding)["url"]).path
+            path = path.removeprefix(base.rstrip("/"))
+        text = None if request.content is None else request.content.decode(errors="replace")
+        with suppress(ValueError, TypeError, RecursionError):
+            return RawRequest(request.method, path, dict(request.headers), json.loads(text or ""))
+        return RawRequest(request.method, path, dict(request.headers), MISSING, text)
+
+
+def _is_id(key: str | int) -> bool:
+    return key in ("id", "taskId", "contextId", "nextPageToken")
+
+
+def _answer(exchange: Exchange) -> Answer:
+    is_jsonrpc = exchange.request.binding == "jsonrpc"
+    body, events, error = exchange.body, exchange.events, exchange.error
+    envelopes = exchange.envelopes or ([body] if error else [])
+    if exchange.request.operation is None:
+        envelopes = events if exchange.is_stream else [body]
+        error = error_in(envelopes[-1], is_jsonrpc=is_jsonrpc) if envelopes else None
+        unwrapped = [child(each, "result") if is_jsonrpc else each for each in envelopes]
+        body, events = (unwrapped or [MISSING])[0], unwrapped[: -1 if error else None]
+    is_streamed = exchange.is_stream and bool(events or not error)
+    return Answer(
+        exchange.status,
+        {name: value.lower() for name, value in exchange.headers.items()},
+        MISSING if error or exchange.is_stream else body,
+        events if is_streamed else MISSING,
+        error.as_aspect() if error else MISSING,
+        [each for each in envelopes if isinstance(each, dict)],
+    )

@@ -1,0 +1,55 @@
+"""Tokens in the system's keyring, each bound to one origin."""
+
+import keyring
+from keyring.errors import NoKeyringError
+
+from acts_tool.core.errors import ToolError
+from acts_tool.live.client.access import credential_headers
+from acts_tool.live.client.urls import agent_url
+
+_SERVICE = "acts-tool"
+_NO_KEYRING = "this system has no keyring; give the token in the environment variable ACTS_TOKEN"
+
+
+def origin_of(url: str) -> str:
+    """The scheme, the host, and the port unless it is the scheme's own."""
+    parsed = agent_url(url)
+    return f"{parsed.scheme}://{parsed.netloc.decode()}"
+
+
+def stored_token(origin: str) -> str | None:
+    """None also if there is no keyring."""
+    try:
+        return keyring.get_password(_SERVICE, origin)
+    except NoKeyringError:
+        return None
+    except Exception as error:  # each backend has errors of its own
+        raise _unusable(error) from None
+
+
+def store_token(origin: str, token: str) -> None:
+    if not credential_headers(token, ()):
+        raise ToolError("the token is empty")
+    try:
+        keyring.set_password(_SERVICE, origin, token.strip())
+    except Exception as error:
+        raise _unusable(error) from None
+    if stored_token(origin) is None:  # a keyring that is turned off takes anything
+        raise ToolError(_NO_KEYRING)
+
+
+def delete_token(origin: str) -> None:
+    try:
+        if keyring.get_password(_SERVICE, origin) is None:
+            raise KeyError(origin)
+        keyring.delete_password(_SERVICE, origin)
+    except KeyError:
+        raise ToolError(f"no token is stored for {origin}") from None
+    except Exception as error:
+        raise _unusable(error) from None
+
+
+def _unusable(error: Exception) -> ToolError:
+    if isinstance(error, NoKeyringError):
+        return ToolError(_NO_KEYRING)
+    return ToolError(f"the keyring cannot be used ({error}); give the token in ACTS_TOKEN")

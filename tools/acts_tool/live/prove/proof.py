@@ -1,0 +1,139 @@
+"""Run tests on the sound agent, then on each faulty or variant one that they would notice."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from acts_tool.language.filters import operations_of
+from acts_tool.language.model import Test
+from acts_tool.language.steps import Client, Raw
+from acts_tool.live.agent import FAULTS, Hooks, SeededFault, Variant
+from acts_tool.live.prove.subjects import TestSubject, subject_of
+from acts_tool.live.prove.trials import Control, SoundRun, Trial
+from acts_tool.live.prove.workers import run_jobs
+from acts_tool.live.run.known import known_departures
+from acts_tool.live.run.plan import Plan
+from acts_tool.live.run.reference import DEFAULT_PROFILE, profile_for
+from acts_tool.live.run.results import PASS, SKIP, Watcher
+from acts_tool.live.run.target import RunnerVariables
+
+# JSON shows more than protobuf, which cannot tell a missing field from an empty one.
+_CLEAREST_FIRST = ("jsonrpc", "rest", "grpc")
+
+
+@dataclass(eq=False)
+class Proof:
+    """What became of one test. Faults and variants go by name."""
+
+    test: Test
+    subject: TestSubject | None
+    subject_faults: list[str]
+    """Those of its subject, among the faults that were asked for."""
+    sound_runs: list[SoundRun] = field(default_factory=list)
+    caught: list[str] = field(default_factory=list)
+    failed_variants: dict[str, str] = field(default_factory=dict)
+    """Each with how the test failed."""
+
+    @property
+    def passes(self) -> list[SoundRun]:
+        return [run for run in self.sound_runs if run.result == PASS]
+
+    @property
+    def why_not_counted(self) -> str | None:
+        if self.passes:
+            return None
+        telling = min(self.sound_runs, key=lambda run: run.result == SKIP, default=None)
+        return f"{telling.result}: {telling.message}" if telling else "skip: it has no binding"
+
+    @property
+    def catches(self) -> list[str]:
+        return [name for name in self.caught if name in self.subject_faults]
+
+    @property
+    def misses(self) -> list[str]:
+        return [name for name in self.subject_faults if name not in self.caught]
+
+    @property
+    def incidental(self) -> list[str]:
+        return [name for name in self.caught if name not in self.subject_faults]
+
+    @property
+    def is_unproven(self) -> bool:
+        return bool(self.passes and self.subject_faults and not self.catches)
+
+    @property
+    def is_unfair(self) -> bool:
+        """A variant may leave out what only a SHOULD or a MAY asks for."""
+        return self.test.level == "must" and bool(self.failed_variants)
+
+
+def prove(
+    plans: Sequence[Plan],
+    agents: Sequence[type[Hooks]],
+    provided: RunnerVariables,
+    watcher: Watcher,
+    *,
+    fallback_section: str | None = None,
+    subjects_only: bool = False,
+) -> list[Proof]:
+    """For each test of the plans, on the given faults and variants."""
+    faults = [agent for agent in agents if issubclass(agent, SeededFault)]
+    proofs, controls = [], []
+    for plan in plans:
+        departures = known_departures(plan.selection)
+        for test in plan.tests:
+            subject = subject_of(test, fallback_section)
+            proof = Proof(test, subject, [f.name for f in faults if subject and subject.has(f)])
+            proofs.append(proof)
+            portable = _portable(test)
+            candidates = [FAULTS[n] for n in proof.subject_faults] if subjects_only else agents
+            for binding in filter(test.declared_transports.__contains__, _CLEAREST_FIRST):
+                if (refusal := plan.refusal(test, binding)) and refusal.problem:
+                    proof.sound_runs = [SoundRun(binding, refusal.result, refusal.problem.message)]
+                    break
+                control = Control(portable, provided, binding, candidates)
+                controls.append((proof, control, departures.get((test.id, binding))))
+
+    runs = run_jobs([control for _, control, _ in controls], watcher, "runs on the sound agent")
+    for (proof, _, known), run in zip(controls, runs, strict=True):
+        proof.sound_runs.append(run._replace(message=known.reason) if known else run)
+
+    trials = [(proof, trial) for proof in proofs for trial in _trials(proof, agents, provided)]
+    # Slow ones first, so that their waiting overlaps with the others' work.
+    trials.sort(key=lambda entry: -entry[1].sound_runs[0].seconds)
+    failures = run_jobs([trial for _, trial in trials], watcher, "trials")
+    order = {agent: index for index, agent in enumerate(agents)}
+    outcomes = sorted(zip(trials, failures, strict=True), key=lambda each: order[each[0][1].agent])
+    for (proof, trial), failure in outcomes:
+        if failure and issubclass(trial.agent, Variant):
+            proof.failed_variants[trial.agent.name] = failure
+        elif failure:
+            proof.caught.append(trial.agent.name)
+    return proofs
+
+
+def _portable(test: Test) -> Test:
+    """For another process: without the rest of its corpus, or anything worked out from it."""
+    return replace(test, file=replace(test.file), suite=replace(test.suite, tests=[]))
+
+
+def _trials(
+    proof: Proof, agents: Sequence[type[Hooks]], provided: RunnerVariables
+) -> Iterator[Trial]:
+    if not proof.passes:
+        return
+    test, profile = _portable(proof.test), profile_for(proof.test)
+    steps = proof.test.scenario.steps
+    called = {*operations_of(proof.test)}
+    called |= {step.invocation.operation for step in steps if isinstance(step, Client)}
+    calls_anything = any(isinstance(step, Raw) for step in steps)
+    for agent in agents:
+        if called.isdisjoint(agent.operations) and not calls_anything:
+            continue
+        is_variant = issubclass(agent, Variant)
+        if is_variant and profile == DEFAULT_PROFILE and profile not in agent.profiles:
+            # No probe has watched the variant's own profile.
+            if runs := [run for run in proof.passes if run.binding in agent.bindings]:
+                yield Trial(test, provided, agent, runs[:1], agent.profiles[0])
+        elif runs := [run for run in proof.passes if agent in run.reached]:
+            is_aside = is_variant or (proof.subject and agent.name not in proof.subject_faults)
+            yield Trial(test, provided, agent, runs[:1] if is_aside else runs)

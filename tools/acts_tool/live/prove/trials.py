@@ -1,0 +1,103 @@
+"""Try one test on one agent: the sound one, one with a seeded fault, or a variant."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from acts_tool.language.model import Test
+from acts_tool.live.agent import Hooks, Variant
+from acts_tool.live.prove.reach import Probe
+from acts_tool.live.run.reference import DEFAULT_PROFILE, profile_for, try_on_reference
+from acts_tool.live.run.results import FAIL, PASS, Result
+from acts_tool.live.run.target import RunnerVariables
+
+_CORRECTED_PROFILE = "corrected"
+_GRACE_SECONDS = 3
+_WAITS_SECONDS = 0.5
+_MOST_ROUNDS = 3
+
+
+class SoundRun(NamedTuple):
+    binding: str
+    result: str
+    message: str = ""
+    seconds: float = 0
+    profile: str = DEFAULT_PROFILE
+    reached: frozenset[type[Hooks]] = frozenset()
+    """The faults and variants that would have changed something in this run."""
+
+
+class Control(NamedTuple):
+    """A test on the sound agent, watched for what the candidates would have done."""
+
+    test: Test
+    provided: RunnerVariables
+    binding: str
+    candidates: Sequence[type[Hooks]]
+
+    async def run(self) -> SoundRun:
+        """A test may be right where the SDK is wrong, so one that fails gets a second chance."""
+        run = await self._on(profile_for(self.test))
+        if run.result != FAIL:
+            return run
+        again = await self._on(_CORRECTED_PROFILE)
+        return again if again.result == PASS else run
+
+    async def _on(self, profile: str) -> SoundRun:
+        test, provided, binding, candidates = self
+        probe = Probe(c for c in candidates if profile in c.profiles and binding in c.bindings)
+        result = await try_on_reference(test, binding, provided, hooks=probe, profile=profile)
+        reached = frozenset(probe.reached)
+        return SoundRun(binding, result.result, _message(result), result.seconds, profile, reached)
+
+
+class Trial(NamedTuple):
+    """A test on an agent with a fault or a variant, on each binding until it fails."""
+
+    test: Test
+    provided: RunnerVariables
+    agent: type[Hooks]
+    sound_runs: list[SoundRun]
+    profile: str | None = None
+    """If it is not that of the sound runs."""
+
+    async def run(self) -> str | None:
+        """Why it failed, if it did."""
+        for sound in self.sound_runs:
+            if failure := await self._failure(sound):
+                return f"on {sound.binding}, {_message(failure)}"
+        return None
+
+    async def _failure(self, sound: SoundRun) -> Result | None:
+        """The test must fail twice."""
+        first = await self._attempt(sound)
+        if first.result != FAIL:
+            return None
+        if max(first.seconds, sound.seconds) < _WAITS_SECONDS:
+            return first if (await self._attempt(sound)).result == FAIL else None
+        # Time plays a part. If a busy machine is to blame, a sound agent fails at the same moment.
+        for _ in range(_MOST_ROUNDS):
+            again, beside = await asyncio.gather(self._attempt(sound), self._attempt(sound, True))
+            if again.result != FAIL or beside.result == PASS:
+                return first if again.result == FAIL else None
+        return None
+
+    async def _attempt(self, sound: SoundRun, is_sound: bool = False) -> Result:
+        """An attempt that outlasts the sound run by far hangs. A variant may take its time."""
+        is_variant = issubclass(self.agent, Variant)
+        name = None if is_sound else self.agent.name
+        return await try_on_reference(
+            self.test,
+            sound.binding,
+            self.provided,
+            fault=None if is_variant else name,
+            variant=name if is_variant else None,
+            profile=(name and self.profile) or sound.profile,
+            deadline=None if is_variant else sound.seconds + _GRACE_SECONDS,
+        )
+
+
+def _message(result: Result) -> str:
+    if (problem := result.problem) is None:
+        return ""
+    return f"step {problem.step_id}: {problem.message}" if problem.step_id else problem.message

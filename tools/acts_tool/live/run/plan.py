@@ -1,0 +1,93 @@
+"""Which tests a run is about, and which of those it refuses."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from acts_tool.analysis.lint import LocatedDiagnostic, Options, lint
+from acts_tool.analysis.lint.health import is_prediction
+from acts_tool.core.errors import ToolError
+from acts_tool.core.source import Source
+from acts_tool.core.values import same
+from acts_tool.core.wording import code, did_you_mean, likeliest, listed, one_line, plural
+from acts_tool.language.discover import BEHAVIOR_FILES
+from acts_tool.language.filters import Filter
+from acts_tool.language.load import Selection
+from acts_tool.language.model import Test
+from acts_tool.language.read import read_document, read_file
+from acts_tool.language.vocabulary import FIRST_VERSION
+from acts_tool.live.run.results import ERROR, Problem, Result
+
+
+@dataclass(frozen=True)
+class Plan:
+    selection: Selection
+    tests: list[Test]
+    left_out: int
+    """The tests that suit the filters, but not A2A 1.0."""
+    errors: list[LocatedDiagnostic]
+    """The lint errors of `tests`."""
+
+    def pairs(self, bindings: list[str]) -> list[tuple[Test, str]]:
+        found = [
+            (test, binding)
+            for binding in bindings
+            for test in self.tests
+            if binding in test.declared_transports
+        ]
+        if not found:
+            raise ToolError(f"no selected test runs on {listed(bindings, 'or')}")
+        return found
+
+    def refusal(self, test: Test, binding: str) -> Result | None:
+        """Also when lint is told to ignore it: a test never runs other than as it is written."""
+        reasons = [d.message for d in self.errors if d.test is test and not is_prediction(d)]
+        if test.damaged or not same(test.data, test.written):
+            reasons += [fault.message for fault in test.diagnostics]
+        if not reasons:
+            return None
+        return Result(test, binding, Problem(ERROR, f"refused for a lint error: {reasons[0]}"))
+
+
+def make_plan(selection: Selection, wanted: Filter, options: Options) -> Plan:
+    matching = list(filter(wanted.matches, selection.tests))
+    tests = [test for test in matching if test.runs_at(FIRST_VERSION)]
+    errors = [f for f in lint(selection, options) if f.severity == "error"]
+    unconcerned = {test.file for test in selection.tests} - {test.file for test in tests}
+    for error in errors:
+        if error.test is None and error.file not in unconcerned:
+            place = f"{error.file.name}:{error.line}"
+            raise ToolError(one_line(f"{place}: {error.message}; `acts-tool lint` shows more"))
+    for name in wanted.ids:
+        if not any(map(Filter(ids=(name,)).matches, selection.tests)):
+            meant = likeliest(name, [test.id for test in selection.tests])
+            likely = f"; {did_you_mean(meant)}" if meant else ""
+            raise ToolError(f"no test has the id {code(name)}{likely}")
+    if matching and not tests:
+        raise ToolError(f"only A2A {FIRST_VERSION} can be run, and no selected test is for it")
+    if not tests:
+        raise ToolError(f"no test matches (of {plural(len(selection.tests), 'test')})")
+    chosen = set(tests)
+    return Plan(
+        selection, tests, len(matching) - len(tests), [e for e in errors if e.test in chosen]
+    )
+
+
+def behaviors_beside(selection: Selection) -> frozenset[str] | None:
+    """Those of the file beside the first corpus, if there is one."""
+    paths = map(selection.corpora[0].files[0].path.with_name, BEHAVIOR_FILES)
+    path = next(filter(selection.source.is_file, paths), None)
+    return declared_behaviors(selection.source, path) if path else None
+
+
+def declared_behaviors(source: Source, path: Path) -> frozenset[str]:
+    """The prefixes of a `sut-behaviors.yaml`."""
+    file = read_file(path, source.display(path), read_document(source, path), "behaviors")
+    entries = file.data.get("behaviors", ())
+    prefixes = frozenset(entry["prefix"] for entry in entries if "prefix" in entry)
+    if not prefixes:
+        complaints = [r.message for r in file.document.diagnostics] + [
+            f.message for f in file.diagnostics
+        ]
+        why = f": {complaints[0]}" if complaints else ""
+        raise ToolError(one_line(f"{file.name} does not declare any behaviour{why}"))
+    return prefixes

@@ -1,0 +1,219 @@
+"""Hold data that is sent, or fed to a client, to its A2A type."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from acts_tool.core import types
+from acts_tool.core.assertions.operators import as_number
+from acts_tool.core.diagnostics import Diagnostic, Fix
+from acts_tool.core.edits import change, move, rename
+from acts_tool.core.expressions import is_template, sole_reference
+from acts_tool.core.types import ANY, STRING, Type
+from acts_tool.core.values import MISSING, Json, KeyPath, dotted, kind_of, lookup, show
+from acts_tool.core.wording import (
+    code,
+    did_you_mean,
+    letters,
+    likeliest,
+    listed,
+    near_miss,
+    suggestion,
+)
+from acts_tool.protocol.mismatches import (
+    missing_field,
+    oneof_conflict,
+    unknown_field,
+    unknown_value,
+    wrong_type,
+)
+
+_FORMATS = {
+    types.TIMESTAMP: re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)"),
+    types.BYTES: re.compile(r"[\w+/\s-]*={0,2}\s*", re.ASCII),
+}
+_INVENTED = re.compile(r"(?i)x[-_]|.*(unknown|unrecogni|future|extra|custom|ignored)")
+
+
+def looks_invented(name: str) -> bool:
+    """Whether a name says of itself that it is made up, to test that it is tolerated."""
+    return bool(_INVENTED.match(name))
+
+
+def homes(name: str, within: Type, depth: int = 3) -> Iterator[KeyPath]:
+    """The paths below a type that have a field of this name, nearest first."""
+    level: list[tuple[KeyPath, Type]] = [((), within)]
+    for _ in range(depth):
+        yield from (path for path, of in level if name in of.fields)
+        level = [
+            ((*path, key, 0), member.element) if "array" in member.kinds else ((*path, key), member)
+            for path, of in level
+            for key, member in of.fields.items()
+        ]
+
+
+def check_data(
+    value: Json, of: Type, at: KeyPath = (), supplied: frozenset[KeyPath] = frozenset()
+) -> Iterator[Diagnostic]:
+    """`supplied` are required fields that need not be written.
+
+    An unknown field that is neither misplaced nor a near miss may be meant, so it is a warning.
+    """
+    return iter(_Checker(value, at, set(supplied)).run(of))
+
+
+class _Checker:
+    def __init__(self, root: Json, at: KeyPath, excused: set[KeyPath]) -> None:
+        self.root, self.at, self.excused = root, at, excused
+        self.diagnostics: list[Diagnostic] = []
+        self.objects: dict[KeyPath, tuple[dict[str, Json], Type]] = {}
+        self.strays: set[tuple[KeyPath, KeyPath]] = set()
+        """Pairs of where fields are and where they belong."""
+
+    def run(self, of: Type) -> list[Diagnostic]:
+        self.visit(self.root, of, self.at)
+        # Last, because a field that is misspelt or misplaced is not missing as well.
+        for at, (value, owner) in self.objects.items():
+            self.required(value, owner, at)
+        return self.diagnostics
+
+    def visit(self, value: Json, of: Type, at: KeyPath) -> None:
+        kind = kind_of(value)
+        if (
+            of is ANY
+            or value is None
+            or (kind == "string" and (of is STRING or sole_reference(value)))
+        ):
+            return
+        if kind == "object" and kind in of.kinds:
+            self.object(value, of, at)
+        elif kind == "array" and kind in of.kinds:
+            for index, item in enumerate(value):
+                self.visit(item, of.element, (*at, index))
+        elif is_template(value) and ("string" in of.kinds or "number" in of.kinds):
+            return
+        elif kind == "string" and of.values:
+            if value not in of.values:
+                self.diagnostics.append(unknown_value(at, value, of, partial(change, at)))
+        elif not _fits(value, of):
+            name = code(dotted(at[-1:] if isinstance(at[-1], str) else at[-2:])) if at else "it"
+            found = {"object": "a map", "array": "a list"}.get(kind, show(value))
+            hint = "put it in quotes" if kind == "number" and "string" in of.kinds else ""
+            hint = suggestion(found, of.values) if of.values else hint
+            hint = (
+                "write it in UTC, as in `2026-01-31T12:00:00Z`" if of is types.TIMESTAMP else hint
+            )
+            self.diagnostics.append(wrong_type(at, name, of, f"is {found}", hint))
+
+    def object(self, value: dict[str, Json], of: Type, at: KeyPath) -> None:
+        self.objects[at] = value, of
+        for key, item in value.items():
+            member = of.fields.get(key) or of.others or self.unknown(key, value, of, at)
+            self.visit(item, member, (*at, key))
+        for arms in of.oneofs:
+            first, *others = [k for k in value if k in arms and value[k] is not None] or [""]
+            for other in others:
+                self.diagnostics.append(oneof_conflict((*at, other), of, first, other))
+
+    def unknown(self, key: str, value: dict[str, Json], of: Type, at: KeyPath) -> Type:
+        """Report the field, and give the type that it was meant to have."""
+        diagnostic = unknown_field((*at, key), key, of)
+        absent = [name for name in of.fields if name not in value]
+        needed = [n for n in absent if n in of.required and (*at, n) not in self.excused]
+        if meant := near_miss(key, absent):
+            self.misnamed(diagnostic, meant)
+            return of.fields[meant]
+        if home := self.home(key, at):
+            self.misplaced(diagnostic, home)
+        elif isinstance(value[key], dict) and _wraps(key, value[key], needed):
+            self.diagnostics.append(replace(diagnostic, help="write its fields one level up"))
+            self.excused.update((*at, name) for name in value[key])
+        elif meant := _stands_for(key, value[key], needed, of):
+            self.misnamed(diagnostic, meant)
+        else:
+            self.diagnostics.append(
+                replace(diagnostic, help=suggestion(key, of.fields), is_warning=True)
+            )
+            self.excused.update((*at, arm) for arms in of.oneofs for arm in arms)
+        return ANY
+
+    def misnamed(self, diagnostic: Diagnostic, meant: str) -> None:
+        path, intended = diagnostic.path, (*diagnostic.path[:-1], meant)
+        is_respelt = letters(str(path[-1])) == letters(meant)
+        hint = did_you_mean(meant) + is_respelt * " A2A's JSON names are camelCase"
+        fix = Fix(f"rename to {code(meant)}", (rename(path, meant),), is_respelt)
+        self.diagnostics.append(replace(diagnostic, help=hint, fix=fix, meant=meant))
+        below = [other[len(path) :] for other in self.excused if other[: len(path)] == intended]
+        self.excused.update([intended, *(path + rest for rest in below)])
+
+    def misplaced(self, diagnostic: Diagnostic, home: KeyPath) -> None:
+        at, key = diagnostic.path[:-1], diagnostic.path[-1]
+        target = (*home, key)
+        self.excused.update(target[:length] for length in range(len(self.at), len(target) + 1))
+        if (at, home) in self.strays:
+            return  # fields that strayed together are one slip
+        self.strays.add((at, home))
+        self.excused.update((*home, other) for other in self.objects[at][0])
+        if home == (*at, "result"):
+            self.excused.add((*at, "jsonrpc"))  # the whole envelope was left out
+        hint = f"it belongs in {code(dotted(home[len(self.at) :] or home[-1:]))}"
+        fix = Fix(f"move {code(key)}", (move(diagnostic.path, target),), safe=False)
+        self.diagnostics.append(replace(diagnostic, help=hint, fix=fix))
+
+    def home(self, key: str, at: KeyPath) -> KeyPath | None:
+        """A place just below or beside this object that has such a field, and lacks it."""
+        parent = at[:-2] if at and isinstance(at[-1], int) else at[:-1]
+        for start in (at, parent) if at != self.at and parent in self.objects else (at,):
+            value, of = self.objects[start]
+            for path in homes(key, of, depth=2):
+                if path[-1:] == (0,):  # a coincidence, unless the list is needed and not there
+                    is_vacant = path[0] in of.required and path[0] not in value
+                else:
+                    rivals = [arm for arms in of.oneofs if key in arms for arm in arms] or [key]
+                    is_vacant = all(lookup(value, (*path, name)) is MISSING for name in rivals)
+                if is_vacant:
+                    return start + path
+        return None
+
+    def required(self, value: dict[str, Json], of: Type, at: KeyPath) -> None:
+        def is_absent(name: str) -> bool:
+            return value.get(name) is None and (*at, name) not in self.excused
+
+        lacks = tuple(filter(is_absent, of.required))
+        needs = [code(name) for name in lacks]
+        for arms in of.oneofs:
+            if value.keys().isdisjoint(arms) and all(map(is_absent, arms)):
+                needs.append(f"one of {listed(map(code, arms), 'or')}")
+        if needs:
+            self.diagnostics.append(replace(missing_field(at, of, needs), lacks=lacks))
+        if "parts" in of.required and value.get("parts") == []:
+            self.diagnostics.append(missing_field((*at, "parts"), of, ["at least one part"]))
+
+
+def _wraps(key: str, inner: dict[str, Json], needed: list[str]) -> bool:
+    """Whether an unknown field holds the required fields that its parent lacks."""
+    return bool(needed) and inner.keys() >= set(needed) and not looks_invented(key)
+
+
+def _stands_for(key: str, value: Json, needed: list[str], of: Type) -> str | None:
+    """The missing field that an unknown one is another name for, as `taskId` for `id`."""
+    if looks_invented(key):
+        return None
+    for name in needed:
+        shorter, longer = sorted((letters(key), letters(name)), key=len)
+        is_alike = isinstance(value, dict | list) or (shorter and longer.endswith(shorter))
+        if is_alike and value and not any(check_data(value, of.fields[name])):
+            return name
+    return likeliest(key, needed)
+
+
+def _fits(value: Json, of: Type) -> bool:
+    if of.values and type(value) is int:  # ProtoJSON also takes an enum's number
+        return of.name[0].isupper() and 0 <= value < len(of.values)
+    if of.is_whole:  # and an integer as text
+        number = as_number(value)
+        return number is not None and number == int(number)
+    return kind_of(value) in of.kinds and (
+        of not in _FORMATS or bool(_FORMATS[of].fullmatch(value))
+    )

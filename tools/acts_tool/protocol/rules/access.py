@@ -1,0 +1,69 @@
+"""What becomes of a request without credentials, or with too few rights."""
+
+from collections.abc import Iterator
+
+from acts_tool.core.assertions.tree import member
+from acts_tool.protocol.actions import CARD, DELIVERIES, EXTENDED_CARD, has_valid_params
+from acts_tool.protocol.agent_state import FOREIGN_TASK
+from acts_tool.protocol.rule import AllowedReply, Prediction, Refusal, rule
+from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.trees import ABSENT, equals, one_of
+
+_NOT_CREDENTIALS = ("a2a-", "accept", "content-", "cache-", "if-", "user-agent")
+
+
+def _credentials(s: RuleContext) -> list[str]:
+    """The headers of a raw request that may be some."""
+    headers = s.action.raw.headers.items() if s.action.raw else ()
+    return [value for name, value in headers if not name.lower().startswith(_NOT_CREDENTIALS)]
+
+
+def _are_demanded(s: RuleContext) -> bool | None:
+    is_extended = s.action.operation == EXTENDED_CARD and s.world.capabilities.get(
+        "extendedAgentCard"
+    )
+    return True if is_extended else s.world.authenticates
+
+
+@rule()
+def credentials_are_checked(s: RuleContext) -> Iterator[Refusal]:
+    if not s.action.raw or s.action.operation in (None, CARD) or not _are_demanded(s):
+        return
+    given, is_extended = _credentials(s), s.action.operation == EXTENDED_CARD
+    may_hold_a_key = "?" in s.action.raw.path and not has_valid_params(
+        s.action.operation, s.action.params
+    )
+    if not given and not may_hold_a_key:
+        requirement = "extended-card.needs-authentication" if is_extended else "auth.every-request"
+        need = "the extended card needs" if is_extended else "the agent demands"
+        yield Refusal(requirement, (), f"a raw step has no credentials, and {need} some")
+    elif any("{{insufficientAuthToken}}" in value for value in given):
+        yield Refusal("auth.no-permission-refused", (), "this token lacks the rights", "probable")
+
+
+@rule(about="status-code www-authenticate")
+def refusal_has_its_status(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
+    action, given = s.action, _credentials(s)
+    if action.operation in (None, DELIVERIES) or action.task_id == FOREIGN_TASK:
+        return
+    if not action.raw:
+        why = "an operation step carries valid credentials"
+        tree = one_of([200, 400, 404])
+        yield Prediction("auth.every-request", "status", tree, why, None, "likely", "refusal")
+    elif not _are_demanded(s):
+        why = "without `authentication: true`, the agent may ask for no credentials"
+        yield AllowedReply(
+            "auth.every-request", "status", one_of([200, 400, 404]), why, when="refusal"
+        )
+    elif not given:
+        why = "a request without credentials gets 401"
+        yield Prediction(
+            "auth.binding-codes", "status", one_of([200, 401]), why, None, "likely", "refusal"
+        )
+        why = "a challenge is only recommended"
+        yield AllowedReply(
+            "auth.challenge", "headers", member("www-authenticate", ABSENT), why, when="refusal"
+        )
+    elif any("{{insufficientAuthToken}}" in value for value in given):
+        why = "a caller who is known, but lacks a permission, gets 403"
+        yield AllowedReply("auth.no-permission-refused", "status", equals(403), why, when="refusal")

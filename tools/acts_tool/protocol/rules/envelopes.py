@@ -1,0 +1,184 @@
+"""What the bindings demand around a request and its reply."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from acts_tool.core.assertions.tree import Assertion, member
+from acts_tool.core.expressions import is_template
+from acts_tool.core.values import MISSING, child, kind_of, show
+from acts_tool.core.wording import code
+from acts_tool.protocol.actions import (
+    CARD,
+    CREATE_CONFIG,
+    DELETE_CONFIG,
+    DELIVERIES,
+    STREAMS,
+    Action,
+)
+from acts_tool.protocol.rule import AllowedReply, Certainty, Prediction, Refusal, Strength, rule
+from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rules.ids import exactly, task_ids
+from acts_tool.protocol.trees import equals, one_of
+
+VALIDATION_ERRORS = ("InvalidParamsError", "InvalidRequestError", "JSONParseError")
+
+
+def is_jsonrpc(action: Action) -> bool:
+    return action.bindings == ("jsonrpc",) and action.operation not in (CARD, DELIVERIES)
+
+
+def is_labelled_json(action: Action) -> bool:
+    name = action.raw.header("content-type") if action.raw else None
+    return not (action.raw and name) or "json" in action.raw.headers[name].lower()
+
+
+def is_json(action: Action) -> bool:
+    """Whether a raw request surely has JSON in its `body_raw`, and says so."""
+    text = action.raw.text if action.raw else None
+    return text is not None and not is_template(text) and is_labelled_json(action) and _parses(text)
+
+
+def _parses(text: str) -> bool:
+    try:
+        json.loads(text, parse_constant=int)  # which refuses NaN
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+@rule()
+def body_is_json(s: RuleContext) -> Iterator[Refusal]:
+    text = s.action.raw.text if s.action.raw else None
+    is_read = is_jsonrpc(s.action) or (s.action.operation and text)
+    if text is None or not is_read or is_template(text) or not is_labelled_json(s.action):
+        return
+    if not _parses(text):
+        why = "the body is not JSON"
+        if is_jsonrpc(s.action):
+            yield Refusal("jsonrpc.parse-error", ("JSONParseError",), why, path="text")
+        else:
+            yield Refusal("validation.parameters", VALIDATION_ERRORS, why, path="text")
+
+
+@rule(None)
+def method_exists(s: RuleContext) -> Iterator[Refusal]:
+    version = s.action.version
+    body = s.action.raw.body if s.action.raw and is_jsonrpc(s.action) else None
+    if not isinstance(body, dict) or (version and version.startswith("0.")):
+        return
+    method = body.get("method", MISSING)
+    if method is MISSING or method == "":
+        why, errors = "the request has no `method`", ("InvalidRequestError",)
+        yield Refusal("jsonrpc.invalid-request", errors, why, tolerated=("MethodNotFoundError",))
+    elif isinstance(method, str) and not is_template(method):
+        # With no version, the request is one of 0.3, whose methods have other names.
+        certainty: Certainty = "unknown" if version == "" and "/" in method else "due"
+        why = f"A2A has no method {code(method)}"
+        yield Refusal("jsonrpc.method-not-found", ("MethodNotFoundError",), why, certainty)
+
+
+@rule()
+def version_is_served(s: RuleContext) -> Iterator[Refusal]:
+    action, errors = s.action, ("VersionNotSupportedError",)
+    if action.operation in (CARD, DELIVERIES):
+        return
+    if action.version is None:
+        yield Refusal("version.unsupported-refused", errors, "", "unknown", "version")
+        return
+    version = ".".join(action.version.split(".")[:2])
+    if not version and action.operation:
+        why = "with no `A2A-Version` the request is one of A2A 0.3"
+        names = errors if action.bindings == ("rest",) else (*errors, "MethodNotFoundError")
+        yield Refusal("version.empty-is-0-3", names, why, path="version")
+    elif version and version not in s.world.versions:
+        why = f"the agent does not serve A2A {code(action.version)}"
+        yield Refusal("version.unsupported-refused", errors, why, path="version")
+    elif re.sub(r"^(\d+\.\d+)\.\d+$", r"\1", action.version) != s.world.version:  # 3.6
+        yield Refusal("version.unsupported-refused", errors, "", "unknown", "version")
+
+
+@rule()
+def request_is_well_formed(s: RuleContext) -> Iterator[Refusal]:
+    action, raw = s.action, s.action.raw
+    if raw and is_jsonrpc(action) and isinstance(raw.body, dict):
+        is_odd = kind_of(raw.body.get("id")) in ("object", "array", "boolean")
+        if raw.body.get("jsonrpc") != "2.0" or is_odd:
+            why = "this is not a JSON-RPC 2.0 request"
+            yield Refusal("jsonrpc.invalid-request", ("InvalidRequestError",), why, "probable")
+    if raw and (action.operation is None or not is_labelled_json(action) or raw.text is not None):
+        yield Refusal(None, (), "", "unknown")
+    elif raw and action.capability:
+        yield Refusal(None, ("MethodNotFoundError",), "", "unknown")
+
+
+@rule(about="id")
+def request_id_is_echoed(s: RuleContext) -> Iterator[Prediction]:
+    raw = s.action.raw
+    if raw is None or not is_jsonrpc(s.action):
+        return
+    sent = child(raw.body, "id")
+    if raw.text is not None and any(body_is_json.derive(s)):
+        why = "a request that cannot be read is answered with the id null"
+        tree = member("id", equals(None))
+        yield Prediction("jsonrpc.envelope", "envelope", tree, why, when="always")
+    elif kind_of(sent) in ("string", "number") and s.action.operation:
+        why = f"a response has the id of its request, {show(sent)}"
+        tree = member("id", exactly(sent, () if is_template(sent) else task_ids(s)))
+        is_sound = child(raw.body, "jsonrpc") == "2.0"  # or the id may go unread
+        yield Prediction(
+            "jsonrpc.envelope", "envelope", tree, why, when="always" if is_sound else "success"
+        )
+
+
+@rule(about="status-code")
+def success_has_its_status(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
+    action = s.action
+    others = {CREATE_CONFIG: 201, DELETE_CONFIG: 204}
+    if action.operation in (None, CARD, DELIVERIES):
+        return
+    if action.operation in others and "rest" in action.bindings:
+        status = others[action.operation]
+        why = f"A2A fixes no status for this on REST, and agents also answer {status}"
+        yield AllowedReply("rest.push-routes", "status", equals(status), why)
+        yield AllowedReply(
+            "rest.push-routes", "status", equals(200), why.replace(str(status), "200")
+        )
+    elif "rest" not in action.bindings:
+        why = "on JSON-RPC and gRPC, a success has the status 200"
+        yield Prediction("bindings.equivalent", "status", equals(200), why, strength="assumed")
+    else:
+        why = "agents answer this call with the status 200"
+        yield Prediction("rest.task-routes", "status", equals(200), why, strength="likely")
+
+
+def _media_type(
+    requirement: str, name: str, why: str, strength: Strength = "must"
+) -> Iterator[Prediction]:
+    tree = member("content-type", Assertion("starts_with", name))
+    yield Prediction(requirement, "headers", tree, why, None, strength)
+    usual = member("content-type", one_of([name, f"{name}; charset=utf-8"]))
+    yield Prediction(requirement, "headers", usual, why, None, "likely")
+
+
+@rule(about="content-type")
+def reply_has_its_media_type(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
+    action = s.action
+    if action.operation in (None, CARD, DELIVERIES) or action.bindings == ("grpc",):
+        return
+    if action.operation in STREAMS:
+        requirement = "jsonrpc.stream-is-sse" if is_jsonrpc(action) else "rest.stream-is-sse"
+        yield from _media_type(requirement, "text/event-stream", "a stream is `text/event-stream`")
+        return
+    why = "a JSON-RPC reply is `application/json`"
+    plain = member("content-type", equals("application/json"))
+    if is_jsonrpc(action):
+        yield from _media_type("jsonrpc.content-type", "application/json", why)
+    elif "jsonrpc" in action.bindings:
+        why = "the test also runs on JSON-RPC, where a reply is `application/json`"
+        yield AllowedReply("jsonrpc.content-type", "headers", plain, why)
+    elif action.operation != DELETE_CONFIG:
+        why = "a REST reply should be `application/a2a+json`"
+        yield from _media_type("rest.content-type", "application/a2a+json", why, "should")
+        why = "`application/a2a+json` is only recommended"
+        yield AllowedReply("rest.content-type", "headers", plain, why)

@@ -1,0 +1,54 @@
+"""What an error holds, on each binding."""
+
+from collections.abc import Iterator
+
+from acts_tool.core.assertions.tree import Assertion, all_of, along, any_of, member, negate
+from acts_tool.core.expressions import WILDCARD
+from acts_tool.protocol.prose import ERROR_DOMAIN, ERRORS
+from acts_tool.protocol.rule import AllowedReply, Prediction, rule
+from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.trees import ABSENT, equals, has, one_of, wherever
+
+_ERROR_INFO = "type.googleapis.com/google.rpc.ErrorInfo"
+_EACH_DETAIL = ("details", WILDCARD)
+_OWN_ERRORS = member("error_type", one_of(e.name for e in ERRORS.values() if e.reason))
+
+
+@rule(about="details data")
+def details_are_typed(s: RuleContext) -> Iterator[Prediction]:
+    why = "each of an error's details has `@type`"
+    yield Prediction(
+        "error.details-typed", "error", wherever(_EACH_DETAIL, has("@type")), why, when="error"
+    )
+
+
+@rule(about="details data")
+def error_has_its_info(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
+    bindings = s.action.bindings
+    requirement = "grpc.error-info" if bindings == ("grpc",) else "rest.error-info"
+    info = all_of(member("@type", equals(_ERROR_INFO)), member("domain", equals(ERROR_DOMAIN)))
+    why = f"an error of A2A's has an ErrorInfo, of the domain `{ERROR_DOMAIN}`"
+    if "jsonrpc" in bindings:
+        why_not = "on JSON-RPC, an error needs no details"
+        yield AllowedReply(
+            "jsonrpc.well-known-details", "error", member("details", ABSENT), why_not, when="error"
+        )
+    else:
+        tree = any_of(negate(_OWN_ERRORS), along(_EACH_DETAIL, info))
+        yield Prediction(requirement, "error", tree, why, when="error")
+    # Further details are lawful, but a test that names a reason or a domain means A2A's.
+    is_info = any_of(
+        has("reason"), has("domain"), member("@type", Assertion("contains", "ErrorInfo"))
+    )
+    tree = wherever(_EACH_DETAIL, any_of(info, negate(is_info)))
+    yield Prediction(requirement, "error", tree, why, None, "assumed", "error")
+
+
+@rule(about="message")
+def error_has_a_message(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
+    why = "an error has a message"
+    tree = member("message", all_of(Assertion("type", "string"), negate(equals(""))))
+    yield Prediction("error.code-and-message", "error", tree, why, when="error")
+    why = "A2A does not fix the wording of an error"
+    tree = member("message", equals("The request could not be carried out"))
+    yield AllowedReply("error.actionable", "error", tree, why, when="error")

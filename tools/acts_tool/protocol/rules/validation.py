@@ -1,0 +1,142 @@
+"""The grounds on which an agent must, or may, refuse the values in a request."""
+
+import re
+from collections.abc import Iterator
+
+from acts_tool.core.values import Json, child, descendants, lookup
+from acts_tool.language.vocabulary import FIRST_VERSION
+from acts_tool.protocol.actions import (
+    CREATE_CONFIG,
+    GET,
+    INLINE_CONFIG,
+    LIST,
+    SENDS,
+    STREAM,
+    SUBSCRIBE,
+)
+from acts_tool.protocol.prose import LARGEST_PAGE_SIZE
+from acts_tool.protocol.rule import Certainty, Refusal, rule
+from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rules.refusals import DISCRETIONARY, INVALID, NOT_FOUND, UNSUPPORTED
+from acts_tool.protocol.states import TERMINAL
+
+_PLAIN_FIELDS = frozenset(
+    [
+        "id",
+        "taskId",
+        "contextId",
+        "message",
+        "role",
+        "parts",
+        "text",
+        "configuration",
+        "returnImmediately",
+        "pageSize",
+        "includeArtifacts",
+        "historyLength",
+    ]
+)
+
+
+@rule(*SENDS)
+def content_is_acceptable(s: RuleContext) -> Iterator[Refusal]:
+    action, parts = s.action, lookup(s.action.params, ("message", "parts"))
+    is_plain = isinstance(parts, list) and all(
+        isinstance(child(part, "text"), str) and part.get("mediaType", "text/plain") == "text/plain"
+        for part in parts
+    )
+    if not is_plain or action.has("configuration", "acceptedOutputModes"):
+        errors = ("ContentTypeNotSupportedError", *INVALID, *UNSUPPORTED)
+        yield Refusal("send.unsupported-media-refused", errors, "", "unknown", ("message", "parts"))
+    is_unscripted = action.starts_task and (s.behavior is None or s.behavior.may_refuse)
+    is_odd = action.text("message", "role") != "ROLE_USER" or action.has("message", "extensions")
+    if is_unscripted or is_odd or s.twin:
+        yield Refusal(None, DISCRETIONARY, "", "unknown")
+    if action.has("message", "referenceTaskIds"):
+        yield Refusal(None, NOT_FOUND, "", "unknown")
+
+
+@rule(LIST)
+def page_is_valid(s: RuleContext) -> Iterator[Refusal]:
+    size, token = s.action.number("pageSize"), s.action.text("pageToken")
+    # Agents that follow Google's API guidelines serve the nearest size instead.
+    if size is not None and size < 1:
+        why = "`pageSize` is at least 1"
+        certainty: Certainty = "due" if size < 0 else "probable"
+        yield Refusal("list.page-size-min", INVALID, why, certainty, ("pageSize",))
+    elif size is not None and size > LARGEST_PAGE_SIZE:
+        why = f"`pageSize` is at most {LARGEST_PAGE_SIZE}"
+        yield Refusal("list.page-size-max", INVALID, why, "probable", ("pageSize",))
+    if token:
+        why = "no page gave this token"
+        certainty = "probable" if s.world.absence(token) else "unknown"
+        yield Refusal("list.page-token-valid", INVALID, why, certainty, ("pageToken",))
+
+
+@rule(*SENDS)
+def message_has_parts(s: RuleContext) -> Iterator[Refusal]:
+    if lookup(s.action.params, path := ("message", "parts")) == []:
+        why = "a message has at least one part"
+        yield Refusal("validation.parameters", INVALID, why, "probable", path)
+
+
+@rule(*SENDS)
+def required_fields_may_be_missed(s: RuleContext) -> Iterator[Refusal]:
+    """In protobuf, a field at its default is unset. An operation step is given a `messageId`."""
+    action, path = s.action, ("message", "messageId")
+    lacks_id = not action.has(*path) if action.raw else lookup(action.params, path) == ""
+    if lacks_id or action.text("message", "role") == "ROLE_UNSPECIFIED":
+        yield Refusal("validation.required-fields", INVALID, "", "unknown", ("message",))
+
+
+@rule()
+def values_are_plain(s: RuleContext) -> Iterator[Refusal]:
+    """Beyond these fields, an agent may find fault with a value that has the right type."""
+    action, plain = s.action, _PLAIN_FIELDS
+    is_plain = (
+        action.has_valid_params
+        and not action.raw
+        and all(
+            (path[-1] in plain or type(path[-1]) is int) and _is_ordinary(value)
+            for path, value in descendants(action.params)
+            if path
+        )
+    )
+    if s.world.version != FIRST_VERSION:  # it has grounds that these rules do not know
+        yield Refusal(None, (), "", "unknown")
+    elif not is_plain:
+        yield Refusal(None, (*INVALID, "InvalidRequestError"), "", "unknown")
+
+
+def _is_ordinary(value: Json) -> bool:
+    return abs(value) < 10_000 if type(value) is int else value is not None and value != ""
+
+
+@rule(*SENDS, GET, LIST)
+def history_length_is_valid(s: RuleContext) -> Iterator[Refusal]:
+    path = ("configuration",) * (s.action.operation in SENDS) + ("historyLength",)
+    if (s.action.number(*path) or 0) < 0:
+        why = "a negative `historyLength` has no meaning"
+        yield Refusal("validation.parameters", INVALID, why, "probable", path)
+
+
+@rule(SUBSCRIBE, STREAM)
+def streams_may_be_limited(s: RuleContext) -> Iterator[Refusal]:
+    if s.action.streams > 1:
+        why = "an agent need not serve several streams of one task"
+        yield Refusal("events.may-serve-many", (), why, "choice")
+
+
+_PRIVATE_HOST = re.compile(
+    r"(?i)\w+://(localhost|\[::1\]|(127|10)\.\d|(169\.254|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d)"
+)
+
+
+@rule(CREATE_CONFIG, *SENDS)
+def webhook_is_acceptable(s: RuleContext) -> Iterator[Refusal]:
+    path = (*(INLINE_CONFIG if s.action.operation in SENDS else ()), "url")
+    if url := s.action.text(*path):
+        why = "an agent should refuse a webhook at a private address, but need not"
+        certainty: Certainty = "choice" if _PRIVATE_HOST.match(url) else "unknown"
+        errors = () if certainty == "choice" or s.task.course.states & TERMINAL else INVALID
+        yield Refusal("webhook.private-urls-refused", errors, why, certainty, path)

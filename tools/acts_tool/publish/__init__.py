@@ -1,0 +1,1 @@
+"""Mirrors, receipts and the catalogue: what is vendored or published."""

@@ -1,0 +1,121 @@
+"""A step's request as it goes on the wire, with a command that sends it."""
+
+import json
+import re
+import shlex
+import string
+from dataclasses import dataclass
+from functools import partial
+from urllib.parse import quote
+
+from acts_tool.core.expressions import Reference, substitute
+from acts_tool.core.values import MISSING, Json, as_text
+from acts_tool.core.wording import printable
+from acts_tool.language.scope import Scope
+from acts_tool.language.steps import Invocation, Operation, Raw, RawRequest, Step
+from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.prose import CARD_PATH
+from acts_tool.protocol.requests import http_request
+
+_HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+_LONGEST_VARIABLE = 200
+_BASE_URL = "{{baseUrl}}"
+
+
+@dataclass(frozen=True)
+class ShownRequest:
+    binding: str
+    wire: str
+    command: str | None
+    """For a shell. None if no command could send the request as it is written."""
+    takes_credentials: bool
+    """Whether a runner adds those that the agent asks for."""
+    is_altered: bool
+    """Whether the loader fixed or dropped a part of what is written."""
+
+
+def shown_requests(
+    step: Step, scope: Scope, bindings: list[str], *, is_altered: bool
+) -> list[ShownRequest]:
+    """One for each binding. Only operations and raw steps have any."""
+    if not isinstance(step, Operation | Raw):
+        return []
+    fill = partial(substitute, resolve=partial(_known, scope))
+    facts, shown = step.call.facts, []
+    is_refusal = step.outcome.names_refusal and not step.outcome.accepts_success
+    takes_credentials = isinstance(step, Operation) and bool(facts.rpc) and not is_refusal
+    for binding in bindings:
+        if isinstance(step, Raw):
+            if not step.request.method:
+                continue
+            texts = _http(step.request.filled(fill), facts.streams)
+        elif binding == "grpc" and facts.rpc:
+            texts = _grpc(step.invocation.filled(fill), facts.rpc)
+        else:
+            method, path, headers, body = http_request(step.invocation.filled(fill), binding)
+            request = RawRequest(method, path, headers, MISSING if body is None else body)
+            texts = _http(request, facts.streams, is_card=not facts.rpc)
+        shown.append(ShownRequest(binding, *texts, takes_credentials, is_altered))
+    return shown
+
+
+def _known(scope: Scope, reference: Reference) -> str:
+    """A long variable keeps its name, or a few lines could swell to gigabytes."""
+    text = as_text(scope.filled(str(reference)))
+    return text if len(text) <= _LONGEST_VARIABLE else str(reference)
+
+
+def _grpc(invocation: Invocation, rpc: str) -> tuple[str, str]:
+    method, metadata = f"{built_in_model().service}/{rpc}", f"a2a-version: {invocation.version}"
+    wire = printable(f"{method}\n{metadata}\n\n{_json(invocation.params, 2)}")
+    options = f"-H {_quoted(metadata)} -d {_quoted(_json(invocation.params))}"
+    return wire, f'grpcurl $A2A_GRPC_FLAG {options} "$A2A_GRPC" {method}'
+
+
+def _http(request: RawRequest, is_stream: bool, *, is_card: bool = False) -> tuple[str, str | None]:
+    method, path, headers, body, text = request
+    shown, sent = (text, text) if body is MISSING else (_json(body, 2), _json(body))
+    lines = [f"{method} {path}", *(f"{name}: {value}" for name, value in headers.items())]
+    wire = printable("\n".join(lines if shown is None else [*lines, "", shown]))
+    # curl reads a file for a header that starts with @, and passes on a line break in one.
+    is_sendable = all(_HEADER_NAME.fullmatch(n) and v.isprintable() for n, v in headers.items())
+    url = _url(_BASE_URL + path if is_card else path)
+    if not url or not is_sendable or "\0" in (sent or ""):
+        return wire, None
+    words = ["curl", "-sSN" if is_stream else "-sS", "-X", method]
+    words += ["--globoff"] if re.search(r"[\[\]{}]", path) else []
+    words += ["--path-as-is"] if "/." in path and path != CARD_PATH else []
+    words.append(url)
+    for name, value in headers.items():
+        words += ["-H", _quoted(f"{name}: {value}" if value.strip() else f"{name};")]
+    if sent is not None:
+        if not request.header("content-type"):
+            words += ["-H", "'Content-Type:'"]  # or curl would add its own
+        words += ["--data-raw", _quoted(sent)]
+    return wire, " ".join(words)
+
+
+def _url(path: str) -> str | None:
+    """A word for the shell. None for a host of the corpus's choosing."""
+    route, mark, query = path.removeprefix(_BASE_URL).partition("?")
+    if "://" in route or route.startswith("{{"):
+        return None
+    is_at_origin = path.startswith(_BASE_URL)
+    # With the slash, no path can run on into the name of another host.
+    rest = ("" if route in ("", "/") else f"/{route.removeprefix('/')}") + mark + query
+    rest = quote(rest, safe=string.punctuation.replace("#", ""), errors="replace")
+    return ('"$A2A_ORIGIN"' if is_at_origin else '"$A2A_URL"') + (rest and shlex.quote(rest))
+
+
+def _json(data: Json, indent: int | None = None) -> str:
+    text = json.dumps(data, indent=indent, ensure_ascii=False)
+    return text if printable(text) == text else json.dumps(data, indent=indent)
+
+
+def _quoted(text: str) -> str:
+    """One word of a shell's, on one line, with nothing in it that a terminal would obey."""
+    if text.isprintable():
+        return shlex.quote(text)
+    data = text.encode(errors="replace")
+    safe = (chr(b) if 32 <= b < 127 and chr(b) not in "'\\!" else f"\\x{b:02x}" for b in data)
+    return f"$'{''.join(safe)}'"

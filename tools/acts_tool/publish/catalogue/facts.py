@@ -1,0 +1,221 @@
+"""The whole catalogue as plain data, which the site shows and catalogue.json holds."""
+
+import os
+import re
+from collections import Counter
+from dataclasses import dataclass, is_dataclass, replace
+from difflib import get_close_matches
+from pathlib import Path
+from urllib.parse import quote
+
+from acts_tool import __version__
+from acts_tool.analysis.coverage import Covered, Tally, read_notes
+from acts_tool.analysis.lint import Options
+from acts_tool.analysis.lint.health import Health
+from acts_tool.core.assertions.describe import Clause
+from acts_tool.core.errors import ToolError
+from acts_tool.core.source import Source
+from acts_tool.core.values import Json
+from acts_tool.core.wording import code
+from acts_tool.language.load import Selection
+from acts_tool.language.model import Test
+from acts_tool.language.provenance import Identity, digests, find_mirror, identify, loaded_files
+from acts_tool.language.vocabulary import LEVELS, TRANSPORTS, version_number
+from acts_tool.protocol.model import built_in_model
+from acts_tool.publish.catalogue.coverage import Coverage, coverage_of
+from acts_tool.publish.catalogue.entries import DiagnosticEntry, Entry, entry_of
+from acts_tool.publish.catalogue.literals import with_backticks
+from acts_tool.publish.catalogue.proof import StoredProof
+from acts_tool.publish.catalogue.reading import Confined, all_tests, failure, read_corpus
+from acts_tool.publish.catalogue.search import searchable_text
+
+FORMAT = 1
+_GITHUB = re.compile(r"(?:\w+://)?(?:git@)?github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?")
+
+
+@dataclass(frozen=True)
+class FileEntry:
+    name: str
+    """The path within the corpus."""
+    metadata: Json
+    spec_version: str | None
+    spec_ref: str | None
+    url: str | None
+    """Where the web has exactly this text."""
+    failure: str | None
+    findings: list[DiagnosticEntry]
+    """Those outside its tests."""
+
+
+@dataclass(frozen=True)
+class SuiteEntry:
+    id: str
+    name: str
+    description: str
+    tags: list[str]
+    file: FileEntry
+    page: str
+    tests: dict[str, Entry]
+    """By anchor."""
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    identity: Identity
+    commit_url: str | None
+    metadata: Json
+    files: list[FileEntry]
+    suites: list[SuiteEntry]
+    versions: list[str]
+    """The A2A versions that the corpus speaks of."""
+    coverage: Coverage
+    proof: StoredProof | None
+    words: dict[str, str]
+    """What the text filter finds in each test, by anchor."""
+    sources: dict[str, str]
+    """The text of each file that has tests and no `url`."""
+
+    @property
+    def tests(self) -> list[Entry]:
+        return [test for suite in self.suites for test in suite.tests.values()]
+
+    @property
+    def counts(self) -> dict[str, dict[str, int]]:
+        """The number of tests for each level and binding, and for `all` of either."""
+        found = Counter(
+            (level, binding)
+            for test in self.tests
+            for level in (test.level, "all")
+            for binding in (*test.transports, "all")
+        )
+        return {a: {b: found[a, b] for b in (*TRANSPORTS, "all")} for a in (*LEVELS, "all")}
+
+
+class Names:
+    """Gives out names that are safe in a URL and as a file's name, each once."""
+
+    def __init__(self) -> None:
+        self.used: Counter[str] = Counter()
+
+    def take(self, wanted: str) -> str:
+        name = re.sub(r"[^A-Za-z0-9_.-]+", "-", wanted[:100]).strip("_.-") or "unnamed"
+        self.used[name] += 1
+        return name if self.used[name] == 1 else f"{name}~{self.used[name]}"
+
+
+def gather(
+    source: Source, path: Path, options: Options, proof: StoredProof | None = None
+) -> Catalogue:
+    selection = read_corpus(source, path)
+    identity, folder = identify(selection), selection.root
+    if proof and proof.corpus_digest in digests(selection):
+        proof = replace(proof, corpus_digest=identity.digest)
+    health = Health(selection, options)
+    found = _GITHUB.fullmatch(identity.repo or "")
+    web = f"https://github.com/{found[1]}" if found and identity.commit else None
+    loaded = loaded_files(selection)[0]
+    mirror = find_mirror(source, loaded)
+    files, suites, words, sources, anchors, pages = [], [], {}, {}, Names(), Names()
+    entries: dict[Test, Entry] = {}
+    for file in selection.files:
+        name, url = file.path.relative_to(folder).as_posix(), None
+        if web and not identity.dirty and file not in selection.forgotten:
+            within = os.path.relpath(file.path, mirror[0] if mirror else loaded)
+            place = quote(Path(identity.path, within).as_posix(), errors="replace")
+            url = f"{web}/blob/{identity.commit}/{place}"
+        elif file.tests:
+            sources[name] = file.document.text
+        outside_tests = [DiagnosticEntry.of(each, name) for each in health.diagnostics[file]]
+        data = file.data
+        about = data.get("metadata", {}), data.get("spec_version"), data.get("spec_ref")
+        files.append(FileEntry(name, *about, url, failure(file), outside_tests))
+        for suite in file.suites:
+            tests = {}
+            for test in suite.tests:
+                anchor = anchors.take(test.id)
+                words[anchor] = searchable_text(test)
+                tests[anchor] = entries[test] = entry_of(test, name, health)
+            text, tags = suite.data.get("description", "").strip(), suite.data.get("tags", [])
+            page = pages.take(page_name(suite.id))
+            suites.append(SuiteEntry(suite.id, suite.name, text, tags, files[-1], page, tests))
+    return Catalogue(
+        identity=identity,
+        commit_url=f"{web}/commit/{identity.commit}" if web else None,
+        metadata=files[0].metadata if _has_one_root(selection) else {},
+        files=files,
+        suites=suites,
+        versions=_versions(all_tests(selection)),
+        coverage=coverage_of(entries, read_notes(Confined(source, folder), folder)),
+        proof=proof,
+        words=words,
+        sources=sources,
+    )
+
+
+def find_entries(source: Source, path: Path, options: Options, test_id: str) -> list[Entry]:
+    """The tests with an id, in any case. A sound corpus has one."""
+    selection = read_corpus(source, path)
+    everything = all_tests(selection)
+    tests = [test for test in everything if test.id.lower() == test_id.lower()]
+    if not tests:
+        close = get_close_matches(test_id.upper(), [test.id for test in everything], 1, 0.8)
+        hint = f"did you mean {code(close[0])}?" if close else "`acts-tool list` gives the ids"
+        unread = [f"; {file.name} cannot be read" for file in selection.files if failure(file)]
+        raise ToolError(
+            f"no test {code(test_id)} in {source.display(path)}{''.join(unread)}; {hint}"
+        )
+    health = Health(selection, options)
+    return [entry_of(test, test.file.name, health) for test in tests]
+
+
+def page_name(text: str) -> str:
+    """File systems may ignore case, and MkDocs takes two names for a folder's own page."""
+    name = re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")
+    return f"{name}-page" if name in ("index", "readme") else name
+
+
+def _has_one_root(selection: Selection) -> bool:
+    return sum(corpus.files[0] not in selection.forgotten for corpus in selection.corpora) <= 1
+
+
+def _versions(tests: list[Test]) -> list[str]:
+    named = {bound for test in tests for bound in (test.min_version, test.max_version)}
+    return sorted(filter(None, named | {built_in_model().version}), key=version_number)
+
+
+def as_json(catalogue: Catalogue) -> Json:
+    model, proof = built_in_model(), catalogue.proof
+    is_current = proof and proof.corpus_digest == catalogue.identity.digest
+    return {
+        "format": FORMAT,
+        "acts_tool": __version__,
+        "corpus": {**catalogue.identity._asdict(), "metadata": catalogue.metadata},
+        "protocol": {"ref": model.ref, "commit": model.commit},
+        "counts": catalogue.counts,
+        "files": plain(catalogue.files),
+        "suites": [
+            {key: getattr(suite, key) for key in ("id", "name", "description", "tags")}
+            | {"file": suite.file.name, "tests": [test.id for test in suite.tests.values()]}
+            for suite in catalogue.suites
+        ],
+        "tests": [entry_json(test) for test in catalogue.tests],
+        "coverage": plain(catalogue.coverage),
+        "proof": proof and {**plain(proof), "is_of_this_corpus": is_current},
+    }
+
+
+def entry_json(entry: Entry) -> Json:
+    sentences = ("conditions", "agent_needs", "runner_needs")
+    return plain(entry) | {key: list(map(with_backticks, getattr(entry, key))) for key in sentences}
+
+
+def plain(data: object) -> Json:
+    if isinstance(data, Clause):
+        return {"text": with_backticks(data.text), "parts": plain(list(data.parts))}
+    if isinstance(data, Covered):
+        return data.as_json()
+    if isinstance(data, Tally):
+        return data._asdict()
+    if isinstance(data, list):
+        return list(map(plain, data))
+    return {key: plain(item) for key, item in vars(data).items()} if is_dataclass(data) else data

@@ -1,0 +1,90 @@
+"""The catalogue's pages within any MkDocs site.
+
+As one of a site's `hooks`, this module adds the catalogue that `extra.catalogue` describes.
+"""
+
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.pages import Page
+from mkdocs.structure.toc import AnchorLink, TableOfContents
+
+from acts_tool.analysis.lint import Options
+from acts_tool.core.errors import ToolError
+from acts_tool.core.settings import find_settings
+from acts_tool.core.source.disk import Disk, absolute
+from acts_tool.publish.catalogue.facts import Catalogue, gather
+from acts_tool.publish.catalogue.pages import Site
+from acts_tool.publish.catalogue.proof import read_proof
+
+# Every page repeats the navigation, so a longer list would grow the site with its square.
+_MOST_SUITES_LISTED = 60
+
+
+class CataloguePlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
+    def __init__(self, catalogue: Catalogue, config: MkDocsConfig, folder: str = "") -> None:
+        """`folder` is empty, or ends with a slash."""
+        self.site, self.folder = (
+            Site(catalogue, "/" if config.use_directory_urls else ".html"),
+            folder,
+        )
+        self.pages = {f"{folder}{page.name}.md": page for page in self.site.pages()}
+
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
+        for uri in self.pages:
+            unlisted = InclusionLevel.NOT_IN_NAV
+            files.append(File.generated(config, uri, content="", inclusion=unlisted))
+        files.append(
+            File.generated(config, f"{self.folder}catalogue.json", content=self.site.data())
+        )
+        for asset in sorted(Path(__file__).with_name("assets").iterdir()):
+            uri = f"assets/acts/{asset.name}"
+            files.append(File.generated(config, uri, abs_src_path=str(asset)))
+            if asset.suffix == ".css":
+                config.extra_css.append(uri)
+            elif asset.suffix == ".js":
+                config.extra_javascript.append(uri)
+        nav: list[Any] = self._nav("index", "coverage", "proof")
+        if len(suites := self._nav("suite")) <= _MOST_SUITES_LISTED:
+            nav.append({"Suites": suites})
+        config.nav = [*config.nav, {"Test catalogue": nav}] if config.nav else nav
+        return files
+
+    def _nav(self, *kinds: str) -> list[dict[str, str]]:
+        # The theme takes titles for HTML.
+        return [{escape(p.title): uri} for uri, p in self.pages.items() if p.kind in kinds]
+
+    def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> str:
+        if own := self.pages.get(page.file.src_uri):
+            page.title = page.meta["title"] = escape(own.title)
+            page.meta["hide"] = [] if own.contents else ["toc"]
+            page.meta["search"] = {"exclude": own.kind == "source"}
+        return own.searchable if own else html
+
+    @event_priority(-100)  # after the search plugin has indexed the page
+    def on_page_context(self, context: Any, /, *, page: Page, **_: Any) -> Any:
+        if own := self.pages.get(page.file.src_uri):
+            page.content = own.html
+            links = [AnchorLink(escape(title), name, 2) for name, title in own.contents.items()]
+            page.toc = TableOfContents(links)
+        return context
+
+    def on_post_template(self, output: str, /, *, template_name: str, **_: Any) -> str:
+        # Without a `site_url`, the theme's page takes the site to be at the server's root.
+        return self.site.not_found() if template_name == "404.html" and not self.folder else output
+
+
+def on_config(config: MkDocsConfig) -> None:
+    wanted, here = config.extra["catalogue"], Path(config.config_file_path).parent
+    corpus = absolute(here / wanted["corpus"])
+    try:
+        proof = read_proof(here / wanted["proof"]) if wanted.get("proof") else None
+        catalogue = gather(Disk(), corpus, Options.from_settings(find_settings(corpus)), proof)
+    except ToolError as error:
+        raise PluginError(str(error)) from error
+    config.plugins["catalogue"] = CataloguePlugin(catalogue, config, f"{wanted['folder']}/")

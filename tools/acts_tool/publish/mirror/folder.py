@@ -1,0 +1,113 @@
+"""What a mirror's folder holds now, and how that departs from what it should hold."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property, partial
+from pathlib import Path
+from typing import NamedTuple
+
+from acts_tool import __version__
+from acts_tool.core.errors import ToolError
+from acts_tool.core.source import MAX_BYTES
+from acts_tool.core.source.disk import Disk
+from acts_tool.core.values import Json
+from acts_tool.core.wording import code
+from acts_tool.language.discover import has_acts_suffix
+from acts_tool.language.provenance import RECORD, sha256
+from acts_tool.publish.mirror.notes import NOTE, companions, read_pin
+from acts_tool.publish.mirror.record import file_entry, measure
+from acts_tool.publish.mirror.snapshot import Snapshot
+
+
+class Mismatch(NamedTuple):
+    kind: str
+    """`changed`, `missing` or `extra`."""
+    path: str
+    detail: str = ""
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def content(self, name: str) -> bytes | None:
+        """None unless it is a plain file, within the size limit and behind no symbolic link."""
+        file = self.path / name
+        try:
+            if self.obstacle(name) or not file.is_file() or file.stat().st_size > MAX_BYTES:
+                return None
+            return file.read_bytes()
+        except OSError as error:
+            raise ToolError(f"cannot read {Disk().display(file)}: {error.strerror}") from error
+
+    def obstacle(self, name: str) -> str | None:
+        """The link, or the file where a folder should be, that lies on the way to a name."""
+        parts = name.split("/")
+        for prefix in ("/".join(parts[: end + 1]) for end in range(len(parts))):
+            path = self.path / prefix
+            if os.path.islink(path) or (prefix != name and Disk().is_file(path)):  # noqa: PTH114
+                return prefix
+        return None
+
+    def has(self, name: str) -> bool:
+        return bool(self.obstacle(name)) or os.path.lexists(self.path / name)
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        readers = {}
+        for parent, folders, names in os.walk(self.path):
+            folders[:] = [name for name in folders if name != ".git"]
+            for path in (Path(parent, name) for name in names):
+                readers[path.relative_to(self.path).as_posix()] = partial(Disk().read, path)
+        return Snapshot(readers)
+
+    def extras(self, expected: Iterable[str]) -> list[Mismatch]:
+        """A sut-behaviors.yaml is none: it describes the user's agent, and holds no test."""
+        snapshot = self.snapshot
+        # Also where our loader would not look: another runner's search may go further.
+        named = {snapshot.display(path) for path in snapshot.readers if has_acts_suffix(path.name)}
+        names = (snapshot.test_files | named) - {*expected}
+        return [Mismatch("extra", name) for name in sorted(names)]
+
+    def mismatches(self, hashes: Mapping[str, str]) -> Iterator[Mismatch]:
+        for name, expected in hashes.items():
+            content = self.content(name)
+            if content is None and not self.has(name):
+                yield Mismatch("missing", name)
+            elif content is None:
+                yield Mismatch("changed", name, "a link, a folder or a huge file is in its place")
+            elif sha256(content) != expected:
+                plain = content.replace(b"\r\n", b"\n")
+                is_converted = expected in (sha256(plain), sha256(plain.replace(b"\n", b"\r\n")))
+                yield Mismatch("changed", name, "only its line endings" if is_converted else "")
+
+    def problems(self, record: Json) -> list[Mismatch]:
+        """All that can be told without the source."""
+        hashes = recorded_hashes(record)
+        found = [*self.mismatches(hashes), *self.extras(hashes)]
+        is_intact = all(problem.kind == "extra" for problem in found)
+        if is_intact and (detail := self._contradiction(record)):
+            found.append(Mismatch("changed", RECORD, detail))
+        return found
+
+    def _contradiction(self, record: Json) -> str | None:
+        """How a record whose hashes all match was edited nevertheless."""
+        files = {entry["path"]: self.content(entry["path"]) or b"" for entry in record["files"]}
+        for entry in record["files"]:
+            actual = file_entry(entry["path"], files[entry["path"]])
+            if key := next((key for key in actual if actual[key] != entry[key]), None):
+                return f"the {code(key)} of {code(entry['path'])} is not that file's"
+        measured = measure(Snapshot.of(files).selection, len(record["files"]))
+        if measured["digest"] != record["digest"]:
+            return "its `digest` is not that of the files"
+        if record["tool"]["version"] != __version__:  # which may count and word things otherwise
+            pin = read_pin((self.content(NOTE) or b"").decode(errors="replace"))
+            return None if pin and pin.commit == record["commit"] else f"{NOTE} pins another commit"
+        if measured["counts"] != record["counts"]:
+            return "its `counts` are not those of the files"
+        wrong = [name for name, text in companions(record).items() if self.content(name) != text]
+        return f"it disagrees with {wrong[0]}" if wrong else None
+
+
+def recorded_hashes(record: Json) -> dict[str, str]:
+    return {**{entry["path"]: entry["sha256"] for entry in record["files"]}, **record["companions"]}

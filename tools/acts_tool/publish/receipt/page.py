@@ -1,0 +1,119 @@
+"""A receipt as Markdown."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from acts_tool.core.markdown import code, text
+from acts_tool.core.values import Json
+from acts_tool.core.wording import listed, plural
+from acts_tool.publish.receipt.claim import BINDINGS, OUTCOMES, claim
+
+_LONGEST_MESSAGE = 200
+
+
+def markdown(receipt: Json) -> str:
+    agent, protocol = receipt["implementation"], receipt["protocol"]
+    bindings = listed(BINDINGS[name] for name in protocol["bindings"])
+    deviations = [
+        f"- {BINDINGS[entry['binding']] + ': ' if entry['binding'] else ''}"
+        f"{text(entry['text'])} {_ids(entry['tests'])}".rstrip()
+        for entry in receipt["deviations"]
+    ]
+    operations = [
+        [row["method"] or "Agent Card", *(_cell(row[name]) for name in BINDINGS)]
+        for row in receipt["operations"]
+    ]
+    blocks = [
+        f"# ACTS receipt for {text(agent['name'] + ' ' + agent['version'])}",
+        "## 1. Protocol revision and binding",
+        f"A2A {protocol['spec_version']} over {bindings}, with ACTS {protocol['acts_version']}.",
+        "## 2. Runner and corpus",
+        _runner_and_corpus(receipt["runner"], receipt["corpus"]),
+        "## 3. Implementation and endpoint",
+        _facts(
+            ("Implementation", text(f"{agent['name']} {agent['version']} ({agent['language']})")),
+            ("Repository", code(agent["repository"] or "")),
+            ("Build", code(agent["build"])),
+            ("Endpoint mode", text(agent["endpoint_mode"])),
+        ),
+        "## 4. Results and scope",
+        *(block for result in receipt["results"] for block in _results(result)),
+        "## 5. Deviations",
+        "\n".join(deviations) or "None in the reports, and none declared.",
+        "## Operations",
+        _table(["Operation", *BINDINGS.values()], operations),
+        "## Claim",
+        claim(receipt, code),
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _runner_and_corpus(runner: Json, corpus: Json) -> str:
+    commit = code(corpus["commit"] or "") or "unknown; the digest names the corpus"
+    if corpus["commit"] and not corpus["commit_checked"]:
+        commit += " (as stated, not checked)"
+    return _facts(
+        ("Runner", text(f"{runner['name']} {runner['version'] or ''}")),
+        ("Runner commit", code(runner["commit"] or "") or "unknown; the version names the runner"),
+        ("Corpus", " in ".join(map(code, filter(None, (corpus["path"], corpus["source"]))))),
+        ("Corpus commit", commit + (", with uncommitted changes" if corpus["dirty"] else "")),
+        ("Corpus digest", code(corpus["digest"])),
+    )
+
+
+def _results(result: Json) -> Iterator[str]:
+    missing, scope = result["missing"], result["scope"]
+    applicable = sum(level["applicable"] for level in scope.values())
+    rows = [
+        [level.upper(), *(counts[key] for key in OUTCOMES), scope[level]["missing"]]
+        for level, counts in result["by_level"].items()
+    ]
+    rows.append(["All", *(result[key] for key in OUTCOMES), len(missing)])
+    yield f"### {BINDINGS[result['binding']]}"
+    yield (
+        f"Reported at {listed(map(code, result['generated_at']))}. "
+        f"The corpus has {plural(applicable, 'test')} for this binding and version."
+    )
+    yield _table(["Level", *map(str.capitalize, OUTCOMES.values()), "Missing"], rows)
+    if result["failures"]:
+        yield "Failed and errored:"
+        yield "\n".join(map(_failure, result["failures"]))
+    if result["skips"]:
+        yield "Skipped, by reason:"
+        yield "\n".join(
+            f"- {text(skip['reason'])} ({len(skip['tests'])}): {_ids(skip['tests'])}"
+            for skip in result["skips"]
+        )
+    if missing:
+        yield f"Applicable, but missing from the report: {_ids(test['id'] for test in missing)}"
+
+
+def _failure(failure: Json) -> str:
+    message = failure["message"] or "no message"
+    if len(message) > _LONGEST_MESSAGE:
+        message = message[:_LONGEST_MESSAGE] + "…"
+    outcome = "failed" if failure["result"] == "fail" else "errored"
+    return f"- {code(failure['id'])} ({failure['level'].upper()}) {outcome}: {text(message)}"
+
+
+def _cell(cell: Json) -> str:
+    counts = ", ".join(f"{cell[key]} {word}" for key, word in OUTCOMES.items() if cell[key])
+    if not counts:
+        return "not tested"
+    status = "**failed**" if cell["status"] == "failed" else cell["status"]
+    if status == "passed" and cell["refusals_only"]:
+        status += ", refusals only"
+    is_mixed = sum(bool(cell[key]) for key in OUTCOMES) > 1 or cell["errors"]
+    return f"{status} ({counts if is_mixed else cell[cell['status']]})"
+
+
+def _ids(ids: Iterable[str]) -> str:
+    return ", ".join(map(code, ids))
+
+
+def _facts(*facts: tuple[str, str]) -> str:
+    return "\n".join(f"- {label}: {value}" for label, value in facts if value)
+
+
+def _table(head: list[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [head, ["---"] * len(head), *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
