@@ -11,7 +11,8 @@ from acts_tool.core.assertions.operators import OPERATORS
 from acts_tool.core.assertions.orderings import ORDERINGS
 from acts_tool.core.values import descendants
 from acts_tool.language.schema import schema
-from acts_tool.language.vocabulary import LEVELS, OPERATIONS, TRANSPORTS
+from acts_tool.language.vocabulary import LEVELS
+from acts_tool.protocol.operations import OPERATIONS, TRANSPORTS
 
 
 def check_jsonschema(root, name, files):

@@ -12,8 +12,8 @@ from acts_tool.core.values import Json, child
 from acts_tool.core.wording import code
 from acts_tool.language.model import Test
 from acts_tool.language.read import read_document
-from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.requirements import Requirement, requirements, tagged, unknown_requirement
 from acts_tool.protocol.sections import Section
 

@@ -12,7 +12,7 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.values import Json
 from acts_tool.core.wording import listed, one_line, plural
-from acts_tool.language.vocabulary import TRANSPORTS
+from acts_tool.protocol.operations import TRANSPORTS
 
 if TYPE_CHECKING:
     from acts_tool.live.check.extensions import ExtensionOptions

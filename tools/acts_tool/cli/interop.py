@@ -15,8 +15,8 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import write_file
 from acts_tool.core.values import Json
 from acts_tool.core.wording import one_line
-from acts_tool.language.vocabulary import TRANSPORTS
 from acts_tool.live.interop.edges import MODES, chosen_edges
+from acts_tool.protocol.operations import TRANSPORTS
 
 if TYPE_CHECKING:
     from acts_tool.live.agent.setup_spec import AgentSetup

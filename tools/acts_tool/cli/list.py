@@ -8,7 +8,8 @@ import click
 from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.cli.inputs import open_corpus, rev_option, skip_garbage_collection
 from acts_tool.core.wording import one_line, plural
-from acts_tool.language.vocabulary import LEVELS, LIVE_OPERATION, OPERATIONS, TRANSPORTS
+from acts_tool.language.vocabulary import LEVELS
+from acts_tool.protocol.operations import LIVE_OPERATION, OPERATIONS, TRANSPORTS
 
 _WIDEST_ID = 40
 

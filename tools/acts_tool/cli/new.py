@@ -8,7 +8,8 @@ from acts_tool.cli.console import notice
 from acts_tool.core.settings import find_settings
 from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.wording import printable
-from acts_tool.language.vocabulary import LEVELS, OPERATIONS
+from acts_tool.language.vocabulary import LEVELS
+from acts_tool.protocol.operations import OPERATIONS
 
 
 @click.command("new")

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from acts_tool.language.filters import Filter
     from acts_tool.live.client.access import Access
     from acts_tool.live.run.plan import Plan
+    from acts_tool.live.run.target import RunnerVariables
 
 _SECONDS_A_LINE = 5
 

@@ -22,7 +22,7 @@ from acts_tool.cli.options import (
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import Disk, absolute, write_file
 from acts_tool.core.wording import code, listed, one_line
-from acts_tool.language.vocabulary import TRANSPORTS
+from acts_tool.protocol.operations import TRANSPORTS
 
 _STDOUT = "-"
 _INPUT = click.Path(exists=True, dir_okay=False)

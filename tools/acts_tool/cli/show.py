@@ -9,7 +9,7 @@ import click
 from acts_tool.cli.console import format_option, print_json, styled
 from acts_tool.cli.inputs import open_corpus, rev_option
 from acts_tool.core.wording import one_line
-from acts_tool.language.vocabulary import TRANSPORTS
+from acts_tool.protocol.operations import TRANSPORTS
 from acts_tool.publish.catalogue.literals import pieces
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from acts_tool.cli.options import agent_from, agent_options
 from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json, child
 from acts_tool.core.wording import one_line, plural
-from acts_tool.language.vocabulary import TRANSPORTS
+from acts_tool.protocol.operations import TRANSPORTS
 
 if TYPE_CHECKING:
     from acts_tool.live.client.access import Access

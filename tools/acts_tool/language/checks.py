@@ -10,19 +10,8 @@ from acts_tool.core.values import Json, KeyPath, lookup
 from acts_tool.protocol import wire
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.walk import type_at
+from acts_tool.protocol.wire import Aspect
 
-Aspect: TypeAlias = Literal[
-    "status",  # the HTTP status; on gRPC, its equivalent
-    "headers",  # by lower-case name
-    "body",  # unwrapped unless the step is raw; a stream's first event; what a client parsed
-    "error",  # `error_type`, `message` and `details`; missing unless the agent refused
-    "events",  # of a stream, or a webhook's deliveries; missing if the reply is no stream
-    "response",  # `events` if the reply turns out to be a stream, else `body`
-    "duration_ms",
-    "delivery_headers",  # an array, with the headers of each delivery to a webhook
-    "ack",  # the answer to one uplink request of a live exchange
-    "value",  # no reply, but the value of the check's `source`
-]
 Quantifier: TypeAlias = Literal["any", "all", "none"]
 QUANTIFIERS: tuple[Quantifier, ...] = ("any", "all", "none")
 

@@ -23,8 +23,16 @@ from acts_tool.language.reply_checks import (
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.scope import UUID
 from acts_tool.language.sent import check_sent
-from acts_tool.language.steps import Live, Operation, Raw, RequestStep, Step, Unreadable, Webhook
-from acts_tool.language.vocabulary import FIRST_VERSION
+from acts_tool.language.steps import (
+    Live,
+    Operation,
+    Raw,
+    RequestStep,
+    Step,
+    Unreadable,
+    Webhook,
+    raw_params,
+)
 from acts_tool.protocol.actions import (
     CANCEL,
     CHANGES,
@@ -36,10 +44,10 @@ from acts_tool.protocol.actions import (
     Action,
     Poll,
     has_valid_params,
-    raw_params,
 )
 from acts_tool.protocol.agent_state import FOREIGN_TASK, Absence, AgentState, Page, ReachableStates
 from acts_tool.protocol.behaviors import Behavior
+from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.prose import KNOWN_VERSIONS
 from acts_tool.protocol.rule import Hang, Refusal, Statement
 from acts_tool.protocol.rule_context import Ids, RuleContext

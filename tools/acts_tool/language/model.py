@@ -17,8 +17,8 @@ from acts_tool.language.lowering import lower
 from acts_tool.language.repaired_data import Moves, written_path
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Client
-from acts_tool.language.vocabulary import FIRST_VERSION, TRANSPORTS, version_number
 from acts_tool.protocol.model import Model, model_for
+from acts_tool.protocol.operations import FIRST_VERSION, TRANSPORTS, version_number
 
 
 @dataclass(frozen=True, eq=False)

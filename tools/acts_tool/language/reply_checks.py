@@ -15,12 +15,12 @@ from acts_tool.core.assertions.tree import (
 )
 from acts_tool.core.types import NUMBER, Type, array
 from acts_tool.core.values import KeyPath
-from acts_tool.language.checks import Aspect
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.scope import Resolver
 from acts_tool.language.steps import Operation, Raw, RequestStep, Webhook
 from acts_tool.protocol.actions import DELIVERIES, LIST, Action
 from acts_tool.protocol.states import ANY_STATE, TERMINAL, States
+from acts_tool.protocol.wire import Aspect
 
 _ALWAYS_THERE = ("id", "taskId", "contextId", "state")
 HOLDERS = ("result", "task", "statusUpdate")

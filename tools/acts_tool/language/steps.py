@@ -6,10 +6,12 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.types import Type
-from acts_tool.core.values import MISSING, Json, KeyPath, as_text
+from acts_tool.core.values import MISSING, Json, KeyPath
 from acts_tool.language.checks import Capture, Check
 from acts_tool.language.record import Record
-from acts_tool.language.vocabulary import CLIENT_PARSE, OperationFacts
+from acts_tool.language.vocabulary import CLIENT_PARSE
+from acts_tool.protocol.operations import OperationFacts
+from acts_tool.protocol.requests import Invocation, RawRequest
 
 
 class Written(NamedTuple):
@@ -25,39 +27,11 @@ class Payload(NamedTuple):
     type: Type
 
 
-class Invocation(NamedTuple):
-    """An operation as the runner calls it, with what the runner adds. It may hold templates."""
-
-    operation: str
-    params: Json
-    version: str
-
-    @classmethod
-    def of(cls, operation: str, params: Json, version: str = "{{specVersion}}") -> "Invocation":
-        if isinstance(message := params.get("message"), dict):
-            params = {**params, "message": {"messageId": "{{$uuid}}", **message}}
-        return cls(operation, params, version)
-
-    def filled(self, fill: Callable[[Json], Json]) -> "Invocation":
-        return Invocation(self.operation, fill(self.params), as_text(fill(self.version)))
-
-
-class RawRequest(NamedTuple):
-    method: str
-    path: str
-    headers: dict[str, str]
-    body: Json = MISSING
-    text: str | None = None
-    """`body_raw`."""
-
-    def filled(self, fill: Callable[[Json], Json]) -> "RawRequest":
-        headers = {name: as_text(fill(value)) for name, value in self.headers.items()}
-        text = self.text and as_text(fill(self.text))
-        return RawRequest(self.method, as_text(fill(self.path)), headers, fill(self.body), text)
-
-    def header(self, name: str) -> str | None:
-        """The name under which a header is written, given its name in lower case."""
-        return next((key for key in self.headers if key.lower() == name), None)
+def runner_invocation(operation: str, params: Json, version: str = "{{specVersion}}") -> Invocation:
+    """Return the call as a runner makes it: a message that has no `messageId` gets a new one."""
+    if isinstance(message := params.get("message"), dict):
+        params = {**params, "message": {"messageId": "{{$uuid}}", **message}}
+    return Invocation(operation, params, version)
 
 
 class ExpectedOutcome(NamedTuple):
@@ -92,6 +66,14 @@ class Call:
         """Whether the step speaks A2A 0.x on purpose. An empty version means 0.3."""
         text = self.version.text if self.version else None
         return text is not None and (text.startswith("0.") or not (text or self.operation))
+
+
+def raw_params(call: Call, fill: Callable[[Json], Json] = lambda value: value) -> Json:
+    """The fields of a raw request, from its body, its path and its query."""
+    flags = {"true": True, "false": False}
+    in_url = {key: flags.get(text, text) for key, text in call.url_params.items()}
+    in_url = {key: value for key, value in in_url.items() if key.lower() != "a2a-version"}
+    return fill((call.params if isinstance(call.params, dict) else {}) | in_url)
 
 
 class Shapes(NamedTuple):
@@ -213,7 +195,7 @@ class Client(BaseStep):
     def invocation(self) -> Invocation:
         """The message that has a scripted agent run the payloads through its client."""
         parts = [{"text": CLIENT_PARSE}, {"data": self.order}]
-        return Invocation.of("send_message", {"message": {"role": "ROLE_USER", "parts": parts}})
+        return runner_invocation("send_message", {"message": {"role": "ROLE_USER", "parts": parts}})
 
 
 class Webhook(BaseStep):

@@ -1,15 +1,15 @@
 """A request as A2A sees it, whichever binding or kind of step carries it."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from acts_tool.core.values import MISSING, Json, KeyPath, lookup
-from acts_tool.language.steps import Call, RawRequest
-from acts_tool.language.vocabulary import OPERATIONS
 from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.operations import OPERATIONS
 from acts_tool.protocol.payloads import check_data
+from acts_tool.protocol.requests import RawRequest
 from acts_tool.protocol.states import States
 
 SEND, STREAM, SUBSCRIBE = "send_message", "send_streaming_message", "subscribe_to_task"
@@ -117,11 +117,3 @@ def has_valid_params(operation: str | None, params: Json) -> bool:
     )
     supplied = frozenset([("message", "messageId")])
     return rpc is None or not any(check_data(params, rpc.request, (), supplied))
-
-
-def raw_params(call: Call, fill: Callable[[Json], Json] = lambda value: value) -> Json:
-    """The fields of a raw request, from its body, its path and its query."""
-    flags = {"true": True, "false": False}
-    in_url = {key: flags.get(text, text) for key, text in call.url_params.items()}
-    in_url = {key: value for key, value in in_url.items() if key.lower() != "a2a-version"}
-    return fill((call.params if isinstance(call.params, dict) else {}) | in_url)

@@ -4,7 +4,7 @@ import re
 
 from acts_tool.core.values import Json, child, lookup
 from acts_tool.core.wording import letters, near_miss
-from acts_tool.language.vocabulary import FIRST_VERSION, TRANSPORTS
+from acts_tool.protocol.operations import FIRST_VERSION, TRANSPORTS
 from acts_tool.protocol.prose import BINDINGS
 
 _SPELLINGS = {letters(name): known for key, known in BINDINGS.items() for name in (key, known)}

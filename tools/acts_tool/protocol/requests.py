@@ -1,17 +1,46 @@
 """The HTTP request that an operation becomes on JSON-RPC and on REST."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import quote
 
-from acts_tool.core.values import Json, as_text
-from acts_tool.language.steps import Invocation
-from acts_tool.language.vocabulary import OPERATIONS
+from acts_tool.core.values import MISSING, Json, as_text
 from acts_tool.protocol.model import built_in_model, model_for
+from acts_tool.protocol.operations import OPERATIONS
 from acts_tool.protocol.prose import CARD_PATH
 
 _REFERENCE = re.compile(r"(\{\{[\w .$-]+\}\})")
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+
+class Invocation(NamedTuple):
+    """An operation as the runner calls it, with what the runner adds. It may hold templates."""
+
+    operation: str
+    params: Json
+    version: str
+
+    def filled(self, fill: Callable[[Json], Json]) -> "Invocation":
+        return Invocation(self.operation, fill(self.params), as_text(fill(self.version)))
+
+
+class RawRequest(NamedTuple):
+    method: str
+    path: str
+    headers: dict[str, str]
+    body: Json = MISSING
+    text: str | None = None
+    """`body_raw`."""
+
+    def filled(self, fill: Callable[[Json], Json]) -> "RawRequest":
+        headers = {name: as_text(fill(value)) for name, value in self.headers.items()}
+        text = self.text and as_text(fill(self.text))
+        return RawRequest(self.method, as_text(fill(self.path)), headers, fill(self.body), text)
+
+    def header(self, name: str) -> str | None:
+        """The name under which a header is written, given its name in lower case."""
+        return next((key for key in self.headers if key.lower() == name), None)
 
 
 class HttpRequest(NamedTuple):

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple, TypeAlias
 from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.values import KeyPath
 from acts_tool.core.wording import listed
-from acts_tool.language.checks import Aspect
 from acts_tool.protocol.actions import Action
 from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.wire import Aspect
 
 Strength: TypeAlias = Literal[
     "must",  # every conformant reply meets it

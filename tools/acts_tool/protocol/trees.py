@@ -6,9 +6,9 @@ from functools import cache
 from acts_tool.core.assertions.tree import EXISTS, Assertion, all_of, along, any_of, member, negate
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import Json, KeyPath
-from acts_tool.language.checks import Aspect
 from acts_tool.protocol.actions import CANCEL, DELIVERIES, GET, LIST, SEND, STREAMS, Action
 from acts_tool.protocol.states import States
+from acts_tool.protocol.wire import Aspect
 
 ABSENT = Assertion("absent", True)
 UNSET = any_of(ABSENT, Assertion("equals", None))

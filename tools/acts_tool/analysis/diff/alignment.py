@@ -9,7 +9,7 @@ from acts_tool.core.values import frozen
 from acts_tool.language.model import Test
 from acts_tool.language.scenario import action_of
 from acts_tool.language.steps import Assert, Operation, Step
-from acts_tool.language.vocabulary import version_number
+from acts_tool.protocol.operations import version_number
 
 
 class Alignment(NamedTuple):

@@ -7,7 +7,8 @@ from acts_tool.analysis.diff.changes import Change, differences, direction, show
 from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, lookup
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import unfit_binding
-from acts_tool.language.vocabulary import FIRST_VERSION, LEVELS, version_number
+from acts_tool.language.vocabulary import LEVELS
+from acts_tool.protocol.operations import FIRST_VERSION, version_number
 
 _NOTES = {
     "stricter": "applies more widely",

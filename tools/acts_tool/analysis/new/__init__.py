@@ -17,8 +17,8 @@ from acts_tool.language.discover import MANIFESTS, is_acts_file
 from acts_tool.language.load import load
 from acts_tool.language.model import File, Test
 from acts_tool.language.provenance import is_mirrored
-from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.operations import FIRST_VERSION
 
 _PREFIX = re.compile(r"[A-Z][A-Z0-9]*(-[A-Z][A-Z0-9]*)*")
 

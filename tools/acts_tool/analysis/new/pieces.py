@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from acts_tool.core.values import Json
-from acts_tool.language.vocabulary import OPERATIONS
+from acts_tool.protocol.operations import OPERATIONS
 
 # A recipe that uses one of these gets the step that captures it.
 TASK = "{{start.taskId}}"

@@ -12,8 +12,8 @@ from acts_tool.core.values import Json
 from acts_tool.language.lowering import lower
 from acts_tool.language.preconditions import runner_needs
 from acts_tool.language.schema import schema
-from acts_tool.language.vocabulary import FIRST_VERSION, TRANSPORTS
 from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.operations import FIRST_VERSION, TRANSPORTS
 from acts_tool.protocol.requirements import Requirement, section_named
 
 RECIPES = {name: recipe for names, recipe in (REFUSALS | REPLIES).items() for name in names.split()}

@@ -11,7 +11,7 @@ from acts_tool.editor.lsp.server import Buffer, Server
 from acts_tool.editor.single_run import try_test
 from acts_tool.editor.workspace import View
 from acts_tool.language.model import Test
-from acts_tool.language.vocabulary import FIRST_VERSION
+from acts_tool.protocol.operations import FIRST_VERSION
 
 _RUN_TEST = "acts-tool.runTest"
 

@@ -7,11 +7,12 @@ from acts_tool.core.assertions.tree import ANYTHING, Assertion, all_of, parse, p
 from acts_tool.core.assertions.witness import is_impossible
 from acts_tool.core.types import ANY, Type, array, record
 from acts_tool.core.values import MISSING, Json, KeyPath, child
-from acts_tool.language.steps import Call, ExpectedOutcome, RawRequest, Shapes, Written
-from acts_tool.language.vocabulary import LIVE, LIVE_OPERATION, OPERATIONS, OperationFacts
+from acts_tool.language.steps import Call, ExpectedOutcome, Shapes, Written
 from acts_tool.protocol import wire
 from acts_tool.protocol.model import Model, built_in_model
+from acts_tool.protocol.operations import LIVE, LIVE_OPERATION, OPERATIONS, OperationFacts
 from acts_tool.protocol.prose import CARD_PATH
+from acts_tool.protocol.requests import RawRequest
 
 _FACTS = OPERATIONS | {LIVE_OPERATION: LIVE}
 _NO_FACTS = OperationFacts(None)

@@ -30,22 +30,22 @@ from acts_tool.language.steps import (
     Assert,
     Call,
     Client,
-    Invocation,
     Live,
     LiveRequest,
     Operation,
     Payload,
     Raw,
-    RawRequest,
     Repeat,
     Step,
     Unreadable,
     Webhook,
     Written,
+    runner_invocation,
 )
-from acts_tool.language.vocabulary import LIVE, LIVE_OPERATION, TOKEN_HEADER
 from acts_tool.protocol import wire
 from acts_tool.protocol.model import Model
+from acts_tool.protocol.operations import LIVE, LIVE_OPERATION, TOKEN_HEADER
+from acts_tool.protocol.requests import RawRequest
 from acts_tool.resources import read_schema
 
 _RUN_VERSION = "{{specVersion}}"
@@ -120,7 +120,7 @@ class _StepReader:
             fields["checks"] = (until, *fields["checks"]) if until else fields["checks"]
             pace = int(block["max_attempts"]), int(block["delay_ms"]), block["backoff"]
             repeat = Repeat(until.tree if until else None, text, *pace)
-        invocation = Invocation.of(name, params, self.data.get("a2a_version", _RUN_VERSION))
+        invocation = runner_invocation(name, params, self.data.get("a2a_version", _RUN_VERSION))
         payload = Payload(params_at, params, fields["shapes"].request)
         return Operation(**fields, payloads=(payload,), invocation=invocation, repeat=repeat)
 

@@ -12,8 +12,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from acts_tool.core.values import MISSING, Json, child
-from acts_tool.language.vocabulary import OPERATIONS
 from acts_tool.live.agent.hooks import Hooks, IncomingRequest, OutgoingReply
+from acts_tool.protocol.operations import OPERATIONS
 from acts_tool.protocol.prose import CARD_PATH
 
 Endpoint = Callable[[Request], Awaitable[Response]]

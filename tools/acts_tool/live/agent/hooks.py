@@ -15,9 +15,9 @@ from a2a.types import AgentCard, GetTaskRequest, Task
 from a2a.utils.errors import A2AError
 
 from acts_tool.core.values import Json
-from acts_tool.language.vocabulary import OPERATIONS
 from acts_tool.live.agent.card import PROFILES
 from acts_tool.protocol import actions
+from acts_tool.protocol.operations import OPERATIONS
 from acts_tool.protocol.requirements import requirements
 
 if TYPE_CHECKING:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json, child
 from acts_tool.core.wording import code, listed
-from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.live.check import auth, bad_requests, probes
 from acts_tool.live.check.a2ui.declaration import A2UI
 from acts_tool.live.check.card.migrate import migrate
@@ -26,6 +25,7 @@ from acts_tool.live.client.discovery import connect
 from acts_tool.live.client.errors import CardNotFound, ClientError
 from acts_tool.live.client.monitor import Monitor
 from acts_tool.protocol.cards import declared_interfaces
+from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.prose import CARD_PATH, OLD_CARD_PATH
 
 if TYPE_CHECKING:

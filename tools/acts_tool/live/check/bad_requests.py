@@ -3,12 +3,12 @@
 import json
 from uuid import uuid4
 
-from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.live.check.judging import error_name, is_crash, refusal_words
 from acts_tool.live.check.probes import has_ended
 from acts_tool.live.check.session import Session
 from acts_tool.live.client.call import PendingCall
 from acts_tool.protocol.cards import interface_for
+from acts_tool.protocol.operations import FIRST_VERSION
 
 _NO_VERSION = "99.0"
 _BAD_JSONRPC = {

@@ -7,7 +7,6 @@ from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.types import Type
 from acts_tool.core.values import Json, child, dotted, lookup, show
 from acts_tool.core.wording import one_line
-from acts_tool.language.vocabulary import OPERATIONS
 from acts_tool.live.check.parts import as_words
 from acts_tool.live.check.verdict import Outcome
 from acts_tool.live.client.call import PendingCall
@@ -15,6 +14,7 @@ from acts_tool.live.client.errors import BadReply, BrokenOff, ClientError, OverL
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.monitor import Monitor
 from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.operations import OPERATIONS
 from acts_tool.protocol.requirements import requirements
 from acts_tool.protocol.shape import check_shape
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from uuid import uuid4
 
 from acts_tool.core.values import Json
-from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.live.check.extensions import Extensions
 from acts_tool.live.check.judging import (
     SECONDS_TO_CLOSE,
@@ -28,6 +27,7 @@ from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.monitor import Monitor
 from acts_tool.protocol.actions import SENDS
 from acts_tool.protocol.cards import declares, is_later
+from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.prose import INTERRUPTED_STATES, TERMINAL_STATES
 from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
 

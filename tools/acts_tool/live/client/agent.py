@@ -8,15 +8,14 @@ from uuid import uuid4
 import httpx
 
 from acts_tool.core.values import Json
-from acts_tool.language.steps import Invocation
-from acts_tool.language.vocabulary import FIRST_VERSION, OPERATIONS
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.call import PendingCall
 from acts_tool.live.client.errors import ClientError
 from acts_tool.live.client.exchange import Exchange, Request
 from acts_tool.live.client.urls import below, grpc_url, parse_url, same_host, same_origin
 from acts_tool.protocol.cards import interface_for
-from acts_tool.protocol.requests import http_request
+from acts_tool.protocol.operations import FIRST_VERSION, OPERATIONS
+from acts_tool.protocol.requests import Invocation, http_request
 
 DEFAULT_TIMEOUT = 30
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import httpx
 
-from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.agent import DEFAULT_TIMEOUT, AgentClient
 from acts_tool.live.client.errors import CardNotFound, ClientError
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.urls import agent_url, below
+from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.prose import CARD_PATH, OLD_CARD_PATH
 from acts_tool.protocol.wire import UNAUTHORIZED
 

@@ -10,10 +10,10 @@ import httpx
 from socksio import SOCKSError
 
 from acts_tool.core.values import MISSING, Json, child
-from acts_tool.language.vocabulary import OPERATIONS
 from acts_tool.live.client.errors import BadReply, BrokenOff, ClientError, OverLimit
 from acts_tool.live.client.exchange import Events, Exchange, check_size, error_in, parse_json
 from acts_tool.live.client.urls import is_local, parse_url
+from acts_tool.protocol.operations import OPERATIONS
 
 _MOST_REDIRECTS = 5
 _CONNECT_SECONDS = 10

@@ -9,16 +9,17 @@ import httpx
 
 from acts_tool.core.values import MISSING, Json, child, descendants
 from acts_tool.language.lowering.calls import raw_call
-from acts_tool.language.steps import RawRequest
-from acts_tool.language.vocabulary import FIRST_VERSION, OPERATIONS
+from acts_tool.language.steps import raw_params
 from acts_tool.live.client.exchange import Exchange, error_in
-from acts_tool.protocol.actions import Action, has_valid_params, raw_params
+from acts_tool.protocol.actions import Action, has_valid_params
 from acts_tool.protocol.agent_state import Absence, AgentState
 from acts_tool.protocol.behaviors import Behavior
 from acts_tool.protocol.cards import declares, interface_for, required_extensions, served_versions
 from acts_tool.protocol.invariants import Answer, Breach
 from acts_tool.protocol.judge import judge
+from acts_tool.protocol.operations import FIRST_VERSION, OPERATIONS
 from acts_tool.protocol.prose import CAPABILITY_ERRORS, KNOWN_VERSIONS
+from acts_tool.protocol.requests import RawRequest
 from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
 
 __all__ = ["Breach", "Monitor"]

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 from acts_tool.core.values import Json, child, lookup, show
 from acts_tool.core.wording import one_line
-from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.live.agent.card import NAME
 from acts_tool.live.check.card.old import old_addresses
 from acts_tool.live.check.interfaces import usable_interfaces
@@ -21,6 +20,7 @@ from acts_tool.live.client.errors import BadReply, ClientError
 from acts_tool.live.client.old import OLD_BINDINGS, OLD_VERSION, old_send, wrapped
 from acts_tool.live.client.urls import agent_url, is_local
 from acts_tool.live.interop.marks import marks_in, new_mark, saying, words_in
+from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.prose import BINDINGS
 from acts_tool.protocol.wire import UNAUTHORIZED
 

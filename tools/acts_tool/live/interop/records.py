@@ -7,11 +7,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from acts_tool.core.values import Json, child, descendants, lookup
-from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.live.client.errors import ClientError
 from acts_tool.live.client.instruction import decode
 from acts_tool.live.interop.marks import mark_of
 from acts_tool.live.interop.participant import Participant
+from acts_tool.protocol.operations import FIRST_VERSION
 
 _MOST_PAGES = 20
 _PAGE_SIZE = 100

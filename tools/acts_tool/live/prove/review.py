@@ -11,13 +11,13 @@ from acts_tool.core.values import Json
 from acts_tool.core.wording import listed, one_line, plural
 from acts_tool.language.load import Selection
 from acts_tool.language.model import Test
-from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.live.agent import FAULTS, VARIANTS
 from acts_tool.live.prove.proof import Proof, prove
 from acts_tool.live.prove.subjects import TestSubject, subject_of
 from acts_tool.live.run.plan import Plan
 from acts_tool.live.run.results import PASS, SKIP, Watcher
 from acts_tool.live.run.target import RunnerVariables
+from acts_tool.protocol.operations import FIRST_VERSION
 
 _SAME_MEANING = ("prose", "renamed", "equivalent")
 _MOST_LISTED = 20

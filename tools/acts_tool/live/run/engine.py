@@ -8,7 +8,6 @@ from contextlib import AsyncExitStack, contextmanager
 from acts_tool.core.expressions import ExpressionError
 from acts_tool.language.model import Test
 from acts_tool.language.steps import Operation, Raw, Step
-from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.live.client.errors import ClientError
 from acts_tool.live.client.webhook import listening
 from acts_tool.live.run.breaches import broken_rules
@@ -18,6 +17,7 @@ from acts_tool.live.run.results import ERROR, FAIL, PASS, Problem, Result, StepR
 from acts_tool.live.run.session import Execution
 from acts_tool.live.run.skips import missing_extension, missing_tenant, obstacle, refused_webhook
 from acts_tool.live.run.target import Target
+from acts_tool.protocol.operations import FIRST_VERSION
 
 _LONGEST_TEST_SECONDS = 600
 

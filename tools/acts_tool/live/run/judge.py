@@ -7,13 +7,13 @@ from acts_tool.core.assertions.evaluate import Failure, evaluate
 from acts_tool.core.assertions.tree import bind
 from acts_tool.core.values import MISSING, Json, KeyPath, dotted, show
 from acts_tool.core.wording import code, plural
-from acts_tool.language.checks import Aspect, Check
+from acts_tool.language.checks import Check
 from acts_tool.language.scenario import Scenario, action_of
 from acts_tool.language.steps import Operation, Raw, RequestStep, Step, Stream, Webhook
 from acts_tool.live.client.exchange import MAX_BYTES, Exchange
 from acts_tool.live.run.received import Replies
 from acts_tool.live.run.results import ERROR, FAIL, Problem
-from acts_tool.protocol.wire import UNAUTHORIZED
+from acts_tool.protocol.wire import UNAUTHORIZED, Aspect
 
 _WHOLE = 2 * MAX_BYTES  # values are masked before they are cut short
 _NOUNS: dict[Aspect, str] = {"error": "the error", "events": "the stream"}

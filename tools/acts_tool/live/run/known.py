@@ -9,8 +9,8 @@ from acts_tool.core.values import Json, child
 from acts_tool.core.wording import code, one_line, suggestion
 from acts_tool.language.load import Selection
 from acts_tool.language.read import read_document
-from acts_tool.language.vocabulary import TRANSPORTS
 from acts_tool.live.run.results import KnownFailure, Run
+from acts_tool.protocol.operations import TRANSPORTS
 
 DEPARTURES = "known-departures.yaml"
 FORMAT = 1

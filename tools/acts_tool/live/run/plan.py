@@ -14,8 +14,8 @@ from acts_tool.language.filters import Filter
 from acts_tool.language.load import Selection
 from acts_tool.language.model import Test
 from acts_tool.language.read import read_document, read_file
-from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.live.run.results import ERROR, Problem, Result
+from acts_tool.protocol.operations import FIRST_VERSION
 
 
 @dataclass(frozen=True)

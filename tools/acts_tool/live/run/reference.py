@@ -9,7 +9,6 @@ import httpx
 from acts_tool.core.values import Json
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import unmet_precondition
-from acts_tool.language.vocabulary import TRANSPORTS
 from acts_tool.live.agent import PROFILES, Hooks, published_card, serve
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.agent import DEFAULT_TIMEOUT, AgentClient
@@ -19,6 +18,7 @@ from acts_tool.live.run.pacing import paced
 from acts_tool.live.run.plan import Plan
 from acts_tool.live.run.results import Result, Run, Watcher
 from acts_tool.live.run.target import RunnerVariables, Target
+from acts_tool.protocol.operations import TRANSPORTS
 
 DEFAULT_PROFILE = "full"
 

@@ -11,8 +11,9 @@ from acts_tool.language.filters import Filter
 from acts_tool.language.load import Selection
 from acts_tool.language.model import Suite
 from acts_tool.language.provenance import identify
-from acts_tool.language.vocabulary import FIRST_VERSION, LEVELS, RESULT_COUNTS
+from acts_tool.language.vocabulary import LEVELS, RESULT_COUNTS
 from acts_tool.live.run.results import ERROR, FAIL, SKIP, BrokenRule, Problem, Result, Run
+from acts_tool.protocol.operations import FIRST_VERSION
 
 
 def reports(run: Run, selection: Selection, wanted: Filter, seconds: float) -> dict[str, Json]:

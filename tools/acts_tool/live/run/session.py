@@ -14,7 +14,6 @@ from acts_tool.core.values import MISSING, Json, show
 from acts_tool.core.wording import plural
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Assert, Client, Live, Operation, Raw, Step, Unreadable, Webhook
-from acts_tool.language.vocabulary import OPERATIONS
 from acts_tool.live.client.agent import AgentClient
 from acts_tool.live.client.call import PendingCall
 from acts_tool.live.client.exchange import MAX_BYTES, Exchange
@@ -23,6 +22,7 @@ from acts_tool.live.run.judge import judge, judge_kind, judge_refusal, of_stream
 from acts_tool.live.run.reading import read_replies
 from acts_tool.live.run.received import Replies, reply_of
 from acts_tool.live.run.results import ERROR, FAIL, Problem, Transcript
+from acts_tool.protocol.operations import OPERATIONS
 
 _MOST_SHOWN = 8
 

@@ -6,9 +6,9 @@ from acts_tool.core.assertions.tree import all_of, along, any_of, member, negate
 from acts_tool.core.expressions import WILDCARD, is_template
 from acts_tool.core.values import lookup
 from acts_tool.core.wording import plural
-from acts_tool.language.vocabulary import TOKEN_HEADER
 from acts_tool.protocol.actions import CREATE_CONFIG, DELIVERIES, GET_CONFIG, LIST_CONFIGS
 from acts_tool.protocol.agent_state import Config
+from acts_tool.protocol.operations import TOKEN_HEADER
 from acts_tool.protocol.rule import AllowedReply, Hang, Prediction, rule
 from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.rules.ids import exactly, task_ids

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from acts_tool.core.values import Json, child, descendants, lookup
-from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.protocol.actions import (
     CREATE_CONFIG,
     GET,
@@ -14,6 +13,7 @@ from acts_tool.protocol.actions import (
     STREAM,
     SUBSCRIBE,
 )
+from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.prose import LARGEST_PAGE_SIZE
 from acts_tool.protocol.rule import Certainty, Refusal, rule
 from acts_tool.protocol.rule_context import RuleContext

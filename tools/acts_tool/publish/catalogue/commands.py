@@ -12,10 +12,10 @@ from acts_tool.core.expressions import Reference, substitute
 from acts_tool.core.values import MISSING, Json, as_text
 from acts_tool.core.wording import printable
 from acts_tool.language.scope import Scope
-from acts_tool.language.steps import Invocation, Operation, Raw, RawRequest, Step
+from acts_tool.language.steps import Operation, Raw, Step
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.prose import CARD_PATH
-from acts_tool.protocol.requests import http_request
+from acts_tool.protocol.requests import Invocation, RawRequest, http_request
 
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _LONGEST_VARIABLE = 200

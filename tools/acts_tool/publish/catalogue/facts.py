@@ -20,8 +20,9 @@ from acts_tool.core.wording import code
 from acts_tool.language.load import Selection
 from acts_tool.language.model import Test
 from acts_tool.language.provenance import Identity, digests, find_mirror, identify, loaded_files
-from acts_tool.language.vocabulary import LEVELS, TRANSPORTS, version_number
+from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.operations import TRANSPORTS, version_number
 from acts_tool.publish.catalogue.coverage import Coverage, coverage_of
 from acts_tool.publish.catalogue.entries import DiagnosticEntry, Entry, entry_of
 from acts_tool.publish.catalogue.literals import with_backticks

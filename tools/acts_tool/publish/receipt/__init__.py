@@ -9,7 +9,7 @@ from acts_tool.core.source.disk import Disk
 from acts_tool.core.values import Json
 from acts_tool.language.load import load
 from acts_tool.language.provenance import digests, identify
-from acts_tool.language.vocabulary import TRANSPORTS
+from acts_tool.protocol.operations import TRANSPORTS
 from acts_tool.publish.receipt.claim import claim, deviation, deviations
 from acts_tool.publish.receipt.evidence import Evidence, operations
 from acts_tool.publish.receipt.origin import Stated, check_same_corpus, origin

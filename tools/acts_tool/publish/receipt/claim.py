@@ -8,7 +8,7 @@ from acts_tool.core.values import Json
 from acts_tool.core.wording import listed, plural
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File
-from acts_tool.language.vocabulary import TRANSPORTS
+from acts_tool.protocol.operations import TRANSPORTS
 from acts_tool.publish.receipt.evidence import Evidence
 
 BINDINGS = {"jsonrpc": "JSON-RPC", "grpc": "gRPC", "rest": "HTTP+JSON"}

@@ -8,13 +8,12 @@ from functools import cached_property
 from acts_tool.core.values import Json
 from acts_tool.language.model import Test
 from acts_tool.language.steps import RequestStep
-from acts_tool.language.vocabulary import (
+from acts_tool.language.vocabulary import LEVELS, RESULT_COUNTS
+from acts_tool.protocol.operations import (
     FIRST_VERSION,
-    LEVELS,
     LIVE,
     LIVE_OPERATION,
     OPERATIONS,
-    RESULT_COUNTS,
     TRANSPORTS,
     version_number,
 )

@@ -9,7 +9,7 @@ from acts_tool.core.source.urls import without_credentials
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code
 from acts_tool.language.provenance import Identity
-from acts_tool.language.vocabulary import TRANSPORTS
+from acts_tool.protocol.operations import TRANSPORTS
 from acts_tool.publish.receipt.reports import Report
 
 

@@ -11,7 +11,7 @@ from acts_tool.core.values import KeyPath
 from acts_tool.core.wording import code, listed
 from acts_tool.language.preconditions import header_checks, http_only
 from acts_tool.language.steps import Client, Live, Raw, RequestStep
-from acts_tool.language.vocabulary import FIRST_VERSION, version_number
+from acts_tool.protocol.operations import FIRST_VERSION, version_number
 from acts_tool.protocol.prose import ERRORS
 
 NEVER_RUNS = Rule(

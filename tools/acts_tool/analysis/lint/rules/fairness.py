@@ -17,7 +17,7 @@ from acts_tool.core.assertions.witness import NoExample, witness
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.values import show
 from acts_tool.language.steps import RequestStep
-from acts_tool.language.vocabulary import FIRST_VERSION
+from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.rule import AllowedReply, Certainty, Refusal
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS

@@ -6,8 +6,8 @@ from acts_tool.core.values import Json
 from acts_tool.core.wording import listed
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import UNSCRIPTED, unfit_binding, unmet_precondition
-from acts_tool.language.vocabulary import FIRST_VERSION
 from acts_tool.protocol.cards import bindings_of
+from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.prose import BINDINGS
 
 
