@@ -7,7 +7,10 @@ site_url: !ENV [SITE_URL, null]
 theme:
   features: [navigation.tabs, navigation.sections, toc.follow, content.code.copy]
 
+exclude_docs: "*.py*"
+
 hooks:
+  - docs/reference.py
   - tools/acts_tool/publish/catalogue/plugin.py
 
 extra:
@@ -58,5 +61,6 @@ nav:
           - settings.md
           - protocol.md
           - corpus.md
+          - faults.md
           - benchmarks.md
           - architecture.md

@@ -1,4 +1,4 @@
-"""Generated pages are fresh, and the output that the manual shows is real."""
+"""The output that the manual shows is real."""
 
 import re
 import shlex
@@ -9,13 +9,6 @@ import pytest
 from tests.samples import HEAD, write
 
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
-
-
-@pytest.mark.parametrize(("page", "command"), [("rules", "explain"), ("keys", "explain keys")])
-def test_a_generated_page_is_fresh(acts, root, page, command):
-    fresh = acts(*command.split(), "--format", "markdown").stdout
-    hint = f"run: acts-tool {command} --format markdown > docs/{page}.md"
-    assert (root / f"docs/{page}.md").read_text() == fresh, hint
 
 
 def test_the_recipes_lint_clean_and_pass(acts, root):

@@ -4,12 +4,10 @@ The rest are shown by `acts-tool prove`, where a test of its own subject has to 
 """
 
 import asyncio
-import re
-from pathlib import Path
 
 import pytest
 
-from acts_tool.live.agent import FAULTS, VARIANTS, serve
+from acts_tool.live.agent import FAULTS, serve
 from tests.live.agent import probes as p
 from tests.live.agent.wire import BINDINGS, connect, message, state
 
@@ -227,12 +225,3 @@ def test_a_variant_that_wants_a_token_opens_no_stream_without_one(binding):
             return (await client.call("SendStreamingMessage", "", message=message(DONE))).outcome
 
     assert asyncio.run(outcome()) == "UNAUTHENTICATED"
-
-
-def test_the_manual_lists_every_fault_and_variant():
-    manual = (Path(__file__).parents[3] / "docs" / "agent.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| `([a-z0-9-]+)` \| ([\d.]+) \| (.+?) \|(.*)", manual, re.MULTILINE)
-    listed = [*VARIANTS.values(), *FAULTS.values()]
-    assert [row[:3] for row in rows] == [(each.name, each.section, each.summary) for each in listed]
-    reports = [url for row in rows for url in re.findall(r"\((https://.+?)\)", row[3])]
-    assert reports == [fault.report for fault in FAULTS.values() if fault.report]
