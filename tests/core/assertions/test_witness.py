@@ -7,8 +7,16 @@ import pytest
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.events import on_event
 from acts_tool.core.assertions.operators import OPERATORS, TYPE_NAMES
-from acts_tool.core.assertions.orderings import ORDERINGS, Ordering
-from acts_tool.core.assertions.tree import Assertion, all_of, bind, collection, negate, parse
+from acts_tool.core.assertions.orderings import ORDERINGS
+from acts_tool.core.assertions.tree import (
+    Assertion,
+    Ordering,
+    all_of,
+    bind,
+    collection,
+    negate,
+    parse,
+)
 from acts_tool.core.assertions.witness import EMPTY, UNKNOWN, is_impossible, witness
 from acts_tool.core.values import MISSING
 from acts_tool.protocol.model import built_in_model
@@ -142,15 +150,14 @@ def test_large_assertions_are_decided(narrow, wide):
     assert holds(wide, found := witness(all_of(wide, negate(narrow)))) and not holds(narrow, found)
 
 
-@pytest.mark.parametrize("rule", ORDERINGS)
+@pytest.mark.parametrize("rule", ORDERINGS.values())
 def test_each_ordering_rule_can_be_broken(rule):
-    assert not ORDERINGS[rule].test(witness(broken(rule)))
+    assert not rule.test(witness(broken(rule)))
 
 
 def broken(rule):
     return all_of(parse({"type": "array"}), negate(Assertion("ordering", rule)))
 
 
-def test_a_bare_ordering_rule_is_never_called_empty(monkeypatch):
-    monkeypatch.setitem(ORDERINGS, "short", Ordering(lambda events: len(events) < 9, "is short"))
-    assert witness(broken("short")) is UNKNOWN
+def test_a_bare_ordering_rule_is_never_called_empty():
+    assert witness(broken(Ordering.of("short", test=lambda events: len(events) < 9))) is UNKNOWN

@@ -14,7 +14,6 @@ from acts_tool.core.assertions.constraints import (
 )
 from acts_tool.core.assertions.events import on_event
 from acts_tool.core.assertions.operators import OPERATORS
-from acts_tool.core.assertions.orderings import ORDERINGS
 from acts_tool.core.assertions.tree import Assertion, member, parse
 from acts_tool.core.types import Type
 from acts_tool.core.values import MISSING, Json
@@ -37,7 +36,7 @@ def find_array(search: Search, demands: list[Constraint], of: Type) -> Json:
     broken = [tree.arg for tree, wanted in demands if tree.op == "ordering" and not wanted]
     if found is EMPTY or not broken:
         return found
-    events = [on_event(parse(event)) for event in ORDERINGS[broken[0]].broken_by]
+    events = [on_event(parse(event)) for event in broken[0].broken_by]
     for start in range(_PLANTING_PLACES):
         planted = [Constraint(member(start + i, event), True) for i, event in enumerate(events)]
         found = _Array(search, demands + planted, of.element).find()

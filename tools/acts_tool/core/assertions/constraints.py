@@ -7,7 +7,6 @@ from typing import NamedTuple
 from acts_tool.core.assertions.evaluate import passes
 from acts_tool.core.assertions.events import kind_of_event
 from acts_tool.core.assertions.operators import OPERATORS, Samples
-from acts_tool.core.assertions.orderings import ORDERINGS
 from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.expressions import is_template, sole_reference
 from acts_tool.core.types import ANY, Type
@@ -72,7 +71,7 @@ def implies(first: Assertion, second: Assertion) -> bool:
     if first.op != second.op or first.has_template or second.has_template:
         return False
     if first.op == "ordering":
-        return second.arg in ORDERINGS[first.arg].implies
+        return second.arg in first.arg.implies
     row = OPERATORS.get(first.op)
     return bool(row and row.implies and row.implies(first.arg, second.arg))
 

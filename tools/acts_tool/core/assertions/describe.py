@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.operators import COUNTS, OPERATORS, says
-from acts_tool.core.assertions.orderings import ORDERINGS
 from acts_tool.core.assertions.tree import Assertion, Collection
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import MISSING, KeyPath, dotted, show
@@ -102,7 +101,7 @@ class _Describer(NamedTuple):
         if op == "equals":
             return f"is {self.value(tree)}"
         if op == "ordering":
-            return ORDERINGS[arg].english
+            return str(arg.english)
         if op in OPERATORS and OPERATORS[op].test:
             return (OPERATORS[op].english or says(f"passes {op}"))(arg, self.literal)
         if op == "not":

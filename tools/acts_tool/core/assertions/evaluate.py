@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from acts_tool.core.assertions.events import payload
 from acts_tool.core.assertions.operators import OPERATORS
-from acts_tool.core.assertions.orderings import ORDERINGS
 from acts_tool.core.assertions.patterns import PatternTimeoutError
 from acts_tool.core.assertions.tree import Assertion, Collection
 from acts_tool.core.values import Json, KeyPath, child, frozen, kind_of, same
@@ -48,7 +47,7 @@ def passes(tree: Assertion, value: Json) -> bool:
         case "some":
             return isinstance(value, list) and any(passes(tree.parts[0], item) for item in value)
         case "ordering":
-            return isinstance(value, list) and ORDERINGS[tree.arg].test(value)
+            return isinstance(value, list) and tree.arg.test(value)
     row = OPERATORS[tree.op]
     return kind_of(value) in row.kinds and row.test is not None and row.test(value, tree.arg)
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from acts_tool.core.assertions.operators import OPERATORS
 from acts_tool.core.expressions import WILDCARD, Reference, Until, is_template, substitute
@@ -27,6 +27,24 @@ class Collection(NamedTuple):
         return self.path.index(WILDCARD) if WILDCARD in self.path else len(self.path)
 
 
+class Ordering(str):
+    """The name of a rule for the order of a stream's events, with the rule itself."""
+
+    test: Callable[[list[Json]], bool]
+    english: str
+    """The rule in words, to follow "the stream"."""
+    broken_by: tuple[Json, ...] = ()
+    """Consecutive events that break this rule, and as few other rules as possible."""
+    implies: tuple[str, ...] = ()
+    """The names of the weaker rules."""
+
+    @classmethod
+    def of(cls, name: str, **facts: Any) -> Self:
+        rule = cls(name)
+        vars(rule).update(facts)
+        return rule
+
+
 @dataclass(slots=True, eq=False)
 class Assertion:
     """One node. `op` is an operator that has a test, or one of these.
@@ -36,7 +54,7 @@ class Assertion:
     member           the part, on the field or element `arg`
     items, some      an array: the part, on every element or on at least one
     payload          the part, on what an event of any kind carries
-    ordering         an array of events that obeys the rule `arg`
+    ordering         an array of events that obeys the Ordering `arg`
     """
 
     op: str

@@ -1,7 +1,5 @@
 """Which operation a step calls, which answers it accepts, and what shape they have."""
 
-from urllib.parse import parse_qsl
-
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.tree import ANYTHING, Assertion, all_of, parse, project
 from acts_tool.core.assertions.witness import is_impossible
@@ -9,14 +7,13 @@ from acts_tool.core.types import ANY, Type, array, record
 from acts_tool.core.values import MISSING, Json, KeyPath, child
 from acts_tool.language.steps import Call, ExpectedOutcome, Shapes, Written
 from acts_tool.protocol import wire
-from acts_tool.protocol.model import Model, built_in_model
+from acts_tool.protocol.model import Model
 from acts_tool.protocol.operations import LIVE, LIVE_OPERATION, OPERATIONS, OperationFacts
-from acts_tool.protocol.prose import CARD_PATH
 from acts_tool.protocol.requests import RawRequest
+from acts_tool.protocol.routes import match_request
 
 _FACTS = OPERATIONS | {LIVE_OPERATION: LIVE}
 _NO_FACTS = OperationFacts(None)
-_BY_METHOD = {facts.rpc: name for name, facts in _FACTS.items() if facts.rpc}
 _SUCCESSES = (200, 201, 202, 204, 304)
 _FAILURES = (400, 401, 403, 404, 405, 406, 409, 413, 415, 422, 429, 500, 501, 502, 503)
 _CARD_REQUEST = record("the request for a card", {})
@@ -30,57 +27,42 @@ def facts_of(operation: str | None) -> OperationFacts:
 def raw_call(
     raw: RawRequest, at: KeyPath, transports: tuple[str, ...], model: Model | None
 ) -> Call:
-    """`at` is the place of `raw`."""
-    path, _, query = raw.path.partition("?")
-    path = "/" + path.removeprefix("{{baseUrl}}").lstrip("/")
-    body, fields = raw.body, dict(parse_qsl(query, keep_blank_values=True))
-    stated = [
-        Written(v, (*at, "path")) for key, v in fields.items() if key.lower() == "a2a-version"
-    ]
-    if header := raw.header("a2a-version"):
-        stated = [Written(raw.headers[header], (*at, "headers", header))]
-    method = child(body, "method")
-    named_at = (*at, "path") if method is MISSING else (*at, "body", "method")
-
-    def call(name: str | None, binding: str | None, params: Json = MISSING, *keys: str) -> Call:
-        version = stated[0] if stated else None
-        return Call(name, facts_of(name), named_at, binding, params, at + keys, fields, version)
-
-    if path.endswith(CARD_PATH) and raw.method == "GET":
-        return call("get_agent_card", "rest")
-    bindings = [name for name in transports if name != "grpc"]
-    is_envelope = isinstance(body, dict) and not body.keys().isdisjoint(("jsonrpc", "method"))
-    if (is_envelope and bindings != ["rest"]) or (bindings == ["jsonrpc"] and path == "/"):
-        name = _BY_METHOD.get(method) if isinstance(method, str) else None
-        return call(name, "jsonrpc", child(body, "params"), "body", "params")
-    matches = [
-        ("tenant" in in_path, rpc.name, in_path)
-        for rpc in (model or built_in_model()).rpcs.values()
-        for route in rpc.routes
-        if route.method == raw.method and (in_path := route.match(path)) is not None
-    ]
-    if matches:
-        _, rpc_name, in_path = min(matches, key=lambda match: match[0])
-        fields |= in_path
-        return call(_BY_METHOD.get(rpc_name), "rest", body, "body")
-    return call(None, "rest" if bindings == ["rest"] else None)
+    """Return the call that a raw step makes. `at` is the key path of its `raw`."""
+    found = match_request(
+        raw._replace(path=raw.path.removeprefix("{{baseUrl}}")), transports, model
+    )
+    header = raw.header("a2a-version")
+    version_at = (*at, "headers", header) if header else (*at, "path")
+    params_at = (*at, "body", "params") if found.binding == "jsonrpc" else (*at, "body")
+    has_no_params = found.binding != "jsonrpc" and found.operation in (None, "get_agent_card")
+    return Call(
+        found.operation,
+        facts_of(found.operation),
+        (*at, "path") if child(raw.body, "method") is MISSING else (*at, "body", "method"),
+        found.binding,
+        found.params,
+        at if has_no_params else params_at,
+        found.url_params,
+        None if found.version is None else Written(found.version, version_at),
+    )
 
 
 def outcome_of(data: Json, call: Call, status: Assertion, body: Assertion) -> ExpectedOutcome:
-    is_raw, may_fail = "raw" in data, _takes_a_failure(status)
+    """Return whether a step lets a result pass, an error, or both."""
+    is_raw, may_fail = "raw" in data, _accepts_error_status(status)
     names_refusal = (
         may_fail and not holds(status, 418) and any(holds(status, s) for s in wire.UNAUTHORIZED)
     )
     if (
         "expect_error" in data
-        or (is_raw and not _body_takes(call, body, "result", instead_of="error"))
+        or (is_raw and not _body_accepts(call, body, "result", instead_of="error"))
         or (may_fail and not any(holds(status, success) for success in _SUCCESSES))
     ):
         return ExpectedOutcome(False, True, names_refusal)
     if "expect_stream" in data or "capture" in data:
         accepts_error = False
     elif call.binding == "jsonrpc":  # its errors come with status 200
-        accepts_error = _body_takes(call, body, "error", instead_of="result")
+        accepts_error = _body_accepts(call, body, "error", instead_of="result")
     elif status is not ANYTHING:
         accepts_error = may_fail
     else:
@@ -89,14 +71,14 @@ def outcome_of(data: Json, call: Call, status: Assertion, body: Assertion) -> Ex
     return ExpectedOutcome(True, accepts_error, names_refusal)
 
 
-def _takes_a_failure(status: Assertion) -> bool:
+def _accepts_error_status(status: Assertion) -> bool:
     if status.op == "equals":
         return type(status.arg) is int and status.arg >= 400
     return status is not ANYTHING and any(holds(status, failure) for failure in _FAILURES)
 
 
-def _body_takes(call: Call, body: Assertion, key: str, *, instead_of: str) -> bool:
-    """Whether the body may be of one kind: a result with no error, or the reverse."""
+def _body_accepts(call: Call, body: Assertion, key: str, *, instead_of: str) -> bool:
+    """Return whether `expect.body` can pass a reply that has `key` and lacks `instead_of`."""
     if not holds(project(body, (instead_of,)), MISSING):
         return False
     if call.binding != "jsonrpc" or all(node.op not in ("any", "not") for node in body.nodes()):
@@ -107,7 +89,7 @@ def _body_takes(call: Call, body: Assertion, key: str, *, instead_of: str) -> bo
     return is_impossible(body) or not is_impossible(all_of(body, shape))
 
 
-def _messages(call: Call, model: Model) -> tuple[Type, Type]:
+def _request_and_result_types(call: Call, model: Model) -> tuple[Type, Type]:
     if call.operation == "get_agent_card":
         return _CARD_REQUEST, model.type("AgentCard")
     rpc = model.rpcs.get(call.facts.rpc or "")
@@ -121,9 +103,10 @@ def shapes_of(
     transports: tuple[str, ...],
     model: Model | None,
 ) -> Shapes:
+    """Return the A2A types of a step's request and of the replies that it accepts."""
     if model is None or call.is_legacy:
         return _UNTYPED
-    request, result = _messages(call, model)
+    request, result = _request_and_result_types(call, model)
     event = wire.jsonrpc_response(result) if call.binding == "jsonrpc" else result
     if "expect_error" in data:
         body = ANY
@@ -143,10 +126,10 @@ def shapes_of(
 
 
 def parsed_shapes(call: Call, is_stream: bool, model: Model | None) -> Shapes:
-    """For a client's step, `event` is what the client is fed, and `body` what it makes of that."""
+    """Return the types of a client step: `event` is the client's input, and `body` its output."""
     if model is None:
         return _UNTYPED
-    request, result = _messages(call, model)
+    request, result = _request_and_result_types(call, model)
     parsed = record("a parsed stream", {"events": array(result)}) if is_stream else result
     body = wire.or_error(parsed, wire.PARSED_ERROR)
     return Shapes(request, result, body, wire.jsonrpc_response(result))

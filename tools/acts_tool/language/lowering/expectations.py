@@ -11,6 +11,7 @@ from acts_tool.core.assertions.events import (
     on_events,
     on_parsed,
 )
+from acts_tool.core.assertions.orderings import ORDERINGS
 from acts_tool.core.assertions.tree import (
     ANYTHING,
     EXISTS,
@@ -119,7 +120,7 @@ def event_checks(side: TypedSubject, block: Json, at: KeyPath) -> Iterator[Check
             yield side.leaf(key, (*at, key), op, int(block[key]))
     rules, here = block.get("ordering", []), (*at, "ordering")
     for rule in [rules] if isinstance(rules, str) else rules:
-        yield side.leaf("ordering", here, "ordering", rule)
+        yield side.leaf("ordering", here, "ordering", ORDERINGS[rule])
     for position, entry in enumerate(block.get("events", ())):
         here, prose = (*at, "events", position), {"description": entry.get("description", "")}
         match = parse({key: value for key, value in entry.items() if key not in ENTRY_KEYS}, here)
