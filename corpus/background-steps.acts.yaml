@@ -38,7 +38,6 @@ suites:
             params:
               id: "{{start.taskId}}"
             expect_stream:
-              timeout_ms: 8000
               final_event:
                 status:
                   state: TASK_STATE_CANCELED
@@ -83,7 +82,6 @@ suites:
             params:
               id: "{{start.taskId}}"
             expect_stream:
-              timeout_ms: 8000
               ordering: monotonic_state
               final_event:
                 status:
@@ -125,7 +123,6 @@ suites:
             capture:
               taskId: task.id
             expect_stream:
-              timeout_ms: 8000
               streams:
                 - disconnect_after: 1
                   events:
@@ -138,7 +135,6 @@ suites:
             params:
               id: "{{start.taskId}}"
             expect_stream:
-              timeout_ms: 8000
               final_event:
                 status:
                   state: TASK_STATE_CANCELED
@@ -196,7 +192,6 @@ suites:
             params:
               id: "{{start.taskId}}"
             expect_stream:
-              timeout_ms: 8000
               ordering: monotonic_state
               each_event:
                 any_of:
@@ -259,7 +254,6 @@ suites:
             params:
               id: "{{start.taskId}}"
             expect_stream:
-              timeout_ms: 8000
               final_event:
                 status:
                   state: TASK_STATE_CANCELED
@@ -268,7 +262,6 @@ suites:
             params:
               id: "{{start.taskId}}"
             expect_stream:
-              timeout_ms: 8000
               streams:
                 - disconnect_after: 1
                   events:

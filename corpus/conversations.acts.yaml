@@ -344,7 +344,6 @@ suites:
                 parts:
                   - text: tck-stream-basic
             expect_stream:
-              timeout_ms: 8000
               each_event:
                 contextId: "{{start.contextId}}"
 

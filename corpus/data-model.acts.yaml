@@ -357,7 +357,6 @@ suites:
                 parts:
                   - text: tck-stream-basic
             expect_stream:
-              timeout_ms: 8000
               each_event:
                 status:
                   timestamp:

@@ -564,7 +564,6 @@ suites:
               configuration:
                 historyLength: 0
             expect_stream:
-              timeout_ms: 8000
               events:
                 - task:
                     history:

@@ -135,7 +135,6 @@ suites:
             expect:
               status: 200
             expect_stream:
-              timeout_ms: 8000
               min_count: 2
               each_event:
                 jsonrpc: "2.0"
@@ -336,7 +335,6 @@ suites:
                 params:
                   id: "{{start.taskId}}"
             expect_stream:
-              timeout_ms: 8000
               streams:
                 - disconnect_after: 1
                   events:

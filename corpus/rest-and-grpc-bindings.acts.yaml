@@ -168,7 +168,6 @@ suites:
               headers:
                 A2A-Version: "{{specVersion}}"
             expect_stream:
-              timeout_ms: 8000
               streams:
                 - disconnect_after: 1
                   events:

@@ -531,7 +531,6 @@ suites:
                 parts:
                   - text: tck-stream-basic
             expect_stream:
-              timeout_ms: 8000
               min_count: 1
           - id: start
             operation: send_message
@@ -552,7 +551,6 @@ suites:
             params:
               id: "{{start.taskId}}"
             expect_stream:
-              timeout_ms: 8000
               streams:
                 - disconnect_after: 1
                   events:
@@ -620,7 +618,6 @@ suites:
                 parts:
                   - text: tck-stream-basic
             expect_stream:
-              timeout_ms: 8000
               min_count: 1
           - id: start
             operation: send_message
@@ -641,7 +638,6 @@ suites:
             params:
               id: "{{start.taskId}}"
             expect_stream:
-              timeout_ms: 8000
               streams:
                 - disconnect_after: 1
                   events:
@@ -1269,7 +1265,6 @@ suites:
             params:
               id: "{{start.taskId}}"
             expect_stream:
-              timeout_ms: 8000
               streams:
                 - disconnect_after: 1
                   events:
@@ -1423,7 +1418,6 @@ suites:
                 parts:
                   - text: done
             expect_stream:
-              timeout_ms: 8000
               min_count: 1
           - id: foreign
             operation: send_streaming_message

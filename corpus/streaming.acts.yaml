@@ -30,7 +30,6 @@ suites:
                 parts:
                   - text: tck-stream-basic
             expect_stream:
-              timeout_ms: 8000
               events:
                 - task:
                     id: {type: string, not: ""}
@@ -60,7 +59,6 @@ suites:
                 parts:
                   - text: tck-message-response
             expect_stream:
-              timeout_ms: 8000
               min_count: 1
               max_count: 1
               events:
@@ -86,7 +84,6 @@ suites:
                 parts:
                   - text: tck-long-running
             expect_stream:
-              timeout_ms: 30000
               final_event:
                 status:
                   state: TASK_STATE_COMPLETED
@@ -109,7 +106,6 @@ suites:
                 parts:
                   - text: tck-task-failure
             expect_stream:
-              timeout_ms: 8000
               final_event:
                 status:
                   state: TASK_STATE_FAILED
@@ -147,7 +143,6 @@ suites:
                 parts:
                   - text: done
             expect_stream:
-              timeout_ms: 8000
               events:
                 - task:
                     id: "{{start.taskId}}"
@@ -178,7 +173,6 @@ suites:
             capture:
               taskId: task.id
             expect_stream:
-              timeout_ms: 8000
               streams:
                 - disconnect_after: 1
                   events:
@@ -289,7 +283,6 @@ suites:
               configuration:
                 returnImmediately: true
             expect_stream:
-              timeout_ms: 8000
               final_event:
                 status:
                   state: TASK_STATE_COMPLETED
@@ -348,7 +341,6 @@ suites:
                 parts:
                   - text: tck-input-required
             expect_stream:
-              timeout_ms: 8000
               final_event:
                 status:
                   state: TASK_STATE_INPUT_REQUIRED
@@ -371,7 +363,6 @@ suites:
                 parts:
                   - text: tck-stream-basic
             expect_stream:
-              timeout_ms: 8000
               ordering: monotonic_state
               events:
                 - index: 0
@@ -419,7 +410,6 @@ suites:
                 parts:
                   - text: done
             expect_stream:
-              timeout_ms: 8000
               each_event:
                 any_of:
                   - status_update: {absent: true}
@@ -448,7 +438,6 @@ suites:
                 parts:
                   - text: tck-stream-chunked
             expect_stream:
-              timeout_ms: 8000
               events:
                 - match: any_position
                   artifact_update:
@@ -489,7 +478,6 @@ suites:
                 parts:
                   - text: tck-stream-basic
             expect_stream:
-              timeout_ms: 8000
               each_event:
                 not:
                   any_of:
@@ -518,7 +506,6 @@ suites:
                 parts:
                   - text: tck-stream-chunked
             expect_stream:
-              timeout_ms: 8000
               events:
                 - match: any_position
                   artifact_update:
@@ -550,7 +537,6 @@ suites:
                 parts:
                   - text: tck-stream-basic
             expect_stream:
-              timeout_ms: 8000
               each_event:
                 kind: {absent: true}
                 final: {absent: true}
@@ -576,7 +562,6 @@ suites:
               taskId: task.id
               contextId: task.contextId
             expect_stream:
-              timeout_ms: 8000
               each_event:
                 any_of:
                   - task:
@@ -603,7 +588,6 @@ suites:
                 parts:
                   - text: tck-stream-chunked
             expect_stream:
-              timeout_ms: 8000
               each_event:
                 not:
                   artifact_update:
@@ -644,7 +628,6 @@ suites:
             params:
               id: "{{start.taskId}}"
             expect_stream:
-              timeout_ms: 8000
               streams:
                 - disconnect_after: 1
                   events:
@@ -685,7 +668,6 @@ suites:
             params:
               id: "{{start.taskId}}"
             expect_stream:
-              timeout_ms: 30000
               events:
                 - task:
                     id: "{{start.taskId}}"
@@ -856,7 +838,6 @@ suites:
             params:
               id: "{{start.taskId}}"
             expect_stream:
-              timeout_ms: 30000
               ordering: monotonic_state
               events:
                 - task:
@@ -889,7 +870,6 @@ suites:
             capture:
               taskId: task.id
             expect_stream:
-              timeout_ms: 30000
               streams:
                 - disconnect_after: 1
                   events:
@@ -940,7 +920,6 @@ suites:
             params:
               id: "{{start.taskId}}"
             expect_stream:
-              timeout_ms: 8000
               streams:
                 - disconnect_after: 1
                   events:

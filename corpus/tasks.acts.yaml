@@ -151,7 +151,6 @@ suites:
             capture:
               taskId: task.id
             expect_stream:
-              timeout_ms: 8000
               final_event:
                 status:
                   state: TASK_STATE_COMPLETED
@@ -189,7 +188,6 @@ suites:
             capture:
               taskId: task.id
             expect_stream:
-              timeout_ms: 8000
               final_event:
                 status:
                   state: TASK_STATE_COMPLETED
@@ -235,7 +233,6 @@ suites:
             capture:
               taskId: task.id
             expect_stream:
-              timeout_ms: 8000
               final_event:
                 status:
                   state: TASK_STATE_COMPLETED

@@ -54,7 +54,6 @@ suites:
           - id: delivered
             expect_webhook:
               task_id: "{{start.taskId}}"
-              timeout_ms: 5000
               events:
                 - match: any_position
                   status:
@@ -110,7 +109,6 @@ suites:
           - id: delivered
             expect_webhook:
               task_id: "{{start.taskId}}"
-              timeout_ms: 5000
               events:
                 - match: any_position
                   status:
@@ -174,7 +172,6 @@ suites:
           - id: delivered
             expect_webhook:
               task_id: "{{start.taskId}}"
-              timeout_ms: 5000
               events:
                 - match: any_position
                   status:
@@ -263,7 +260,6 @@ suites:
           - id: delivered
             expect_webhook:
               task_id: "{{start.taskId}}"
-              timeout_ms: 5000
               events:
                 - match: any_position
                   status:
@@ -300,7 +296,6 @@ suites:
           - id: delivered
             expect_webhook:
               task_id: "{{start.taskId}}"
-              timeout_ms: 5000
               events:
                 - match: any_position
                   status:
@@ -339,7 +334,6 @@ suites:
             delay_ms: 200
             expect_webhook:
               task_id: "{{start.taskId}}"
-              timeout_ms: 5000
               events:
                 - match: any_position
                   status:

@@ -61,7 +61,6 @@ suites:
               task_id: "{{start.taskId}}"
               headers:
                 Authorization: {matches: "^[Bb]earer acts-hook-token$"}
-              timeout_ms: 5000
 
       - id: PUSH-HOOK-506
         name: A delivery uses the configured authentication scheme
@@ -117,7 +116,6 @@ suites:
               task_id: "{{start.taskId}}"
               headers:
                 Authorization: {matches: "^[Bb]asic YWN0czpob29r$"}
-              timeout_ms: 5000
 
       - id: PUSH-HOOK-507
         name: A deleted webhook hears nothing more
@@ -195,7 +193,6 @@ suites:
               task_id: "{{start.taskId}}"
               headers:
                 Authorization: {not: {contains: acts-dropped-token}}
-              timeout_ms: 5000
               events:
                 - match: any_position
                   status:
@@ -234,7 +231,6 @@ suites:
               task_id: "{{start.taskId}}"
               headers:
                 Content-Type: {matches: "^application/(a2a[+])?json"}
-              timeout_ms: 5000
 
       - id: PUSH-HOOK-514
         name: Each task uses its own webhook and credentials
@@ -285,7 +281,6 @@ suites:
               task_id: "{{start.taskId}}"
               headers:
                 Authorization: {matches: "^[Bb]earer acts-one$"}
-              timeout_ms: 5000
               events:
                 - match: any_position
                   status:
@@ -315,7 +310,6 @@ suites:
               task_id: "{{other.taskId}}"
               headers:
                 Authorization: {matches: "^[Bb]earer acts-two$"}
-              timeout_ms: 5000
               events:
                 - match: any_position
                   status:

@@ -66,7 +66,6 @@ suites:
           - id: delivered
             expect_webhook:
               task_id: "{{start.taskId}}"
-              timeout_ms: 5000
           - id: other
             operation: send_message
             params:
@@ -115,7 +114,6 @@ suites:
           - id: delivered-other
             expect_webhook:
               task_id: "{{other.taskId}}"
-              timeout_ms: 5000
 
       - id: PUSH-HOOK-508
         name: A webhook given with a streamed message is notified
@@ -142,14 +140,12 @@ suites:
             capture:
               taskId: task.id
             expect_stream:
-              timeout_ms: 8000
               final_event:
                 status:
                   state: TASK_STATE_COMPLETED
           - id: delivered
             expect_webhook:
               task_id: "{{start.taskId}}"
-              timeout_ms: 5000
 
       - id: PUSH-HOOK-511
         name: A webhook given with a later message is kept, and notified
@@ -216,7 +212,6 @@ suites:
           - id: delivered
             expect_webhook:
               task_id: "{{start.taskId}}"
-              timeout_ms: 5000
 
       - id: PUSH-HOOK-512
         name: A delivery carries the token of its configuration
@@ -272,7 +267,6 @@ suites:
             expect_webhook:
               task_id: "{{start.taskId}}"
               token: acts-push-token
-              timeout_ms: 5000
 
       - id: PUSH-HOOK-515
         name: A webhook is notified
@@ -324,4 +318,3 @@ suites:
           - id: delivered
             expect_webhook:
               task_id: "{{start.taskId}}"
-              timeout_ms: 5000
