@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acts_tool.core.errors import ToolError
-from acts_tool.core.source.disk import absolute
+from acts_tool.core.source import Source
+from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code, suggestion
 
@@ -54,30 +55,42 @@ class Settings:
 
 
 def find_settings(near: Path | None = None) -> Settings:
-    """The nearest settings at or above a path, else at or above the current folder."""
-    for path in settings_files(near):
-        if (table := _read(path)) is not None:
-            return _settings(path, table)
-    return Settings(Path.cwd())
+    """Return the nearest settings at or above a path, else at or above the current folder."""
+    return _first(Disk(), settings_files(near)) or Settings(Path.cwd())
+
+
+def settings_in(source: Source, folder: Path) -> Settings:
+    """Return the nearest settings at or above a folder, as a revision or the disk has them."""
+    return _first(source, _files_above(folder)) or Settings(folder)
 
 
 def settings_files(near: Path | None) -> list[Path]:
-    """Where settings may be, in the order of searching."""
-    here = Path.cwd()
-    folders = (*([near, *near.parents] if near else []), here, *here.parents)
+    """Return the paths at which `find_settings` looks, in order."""
+    return [*(_files_above(near) if near else ()), *_files_above(Path.cwd())]
+
+
+def _files_above(start: Path) -> list[Path]:
+    folders = start, *start.parents
     return [folder / name for folder in folders for name in ("acts-tool.toml", "pyproject.toml")]
 
 
-def _read(path: Path) -> Json:
+def _first(source: Source, paths: list[Path]) -> Settings | None:
+    for path in filter(source.is_file, paths):
+        if (table := _read(source, path)) is not None:
+            return _settings(path, table)
+    return None
+
+
+def _read(source: Source, path: Path) -> Json:
     try:
-        text = path.read_text("utf-8-sig")
+        text = source.read(path).decode("utf-8-sig")
         if path.name == "pyproject.toml" and "acts-tool" not in text:
             return None
         import tomllib
 
         table = tomllib.loads(text)
-    except OSError:
-        return None
+    except OSError as error:
+        raise ToolError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, RecursionError) as error:
         raise ToolError(f"{path} is not valid TOML in UTF-8: {error}") from error
     own = table.get("tool", {}).get("acts-tool") if isinstance(table.get("tool"), dict) else None

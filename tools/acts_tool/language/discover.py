@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from acts_tool.core.errors import ToolError, ToolWarning
+from acts_tool.core.settings import settings_in
 from acts_tool.core.source import Source
 
 SUFFIXES = (".acts.yaml", ".acts.yml", ".acts.json")
@@ -25,7 +26,7 @@ def is_acts_file(path: Path) -> bool:
 
 
 def named_files(source: Source, paths: Sequence[Path]) -> list[Path]:
-    """Each named file, and the ACTS and behaviour files below each named folder."""
+    """Return each named file, and the ACTS and behaviour files below each named folder."""
     named: list[Path] = []
     for path in paths:
         if source.is_dir(path):
@@ -51,8 +52,46 @@ def _warn_of_linked_folders(source: Source, folder: Path, below: list[Path]) -> 
             warnings.warn(message, ToolWarning, stacklevel=1)
 
 
-def corpus_folder(source: Source, root: Path, option: str = "`--path`") -> Path:
-    """The one corpus of a repository. Fixtures, mirrors and submodules are the last resort."""
+def find_corpus(source: Source, start: Path, option: str = "`--path`") -> Path | None:
+    """Return the corpus that a command run in `start` means, or None if the tree has none.
+
+    That is the `corpus` of the tree's own settings, else the folder of a manifest at or above
+    `start`, else the one corpus below `start`. If in doubt, raise a ToolError that names the
+    candidates and tells the user to choose with `option`.
+    """
+    named = settings_in(source, start).corpus
+    if named and holds_acts_files(source, named):
+        return named
+    above = [f for f in (start, *start.parents) if any(source.is_file(f / n) for n in MANIFESTS)]
+    found = above[-1:] or corpus_folders(source, start)
+    names = ", ".join(map(source.display, found))
+    if named and found:
+        raise ToolError(
+            f"the `corpus` of the settings, {source.display(named)}, has no ACTS files, but there "
+            f"are some in {names}; correct the setting, or choose with {option}"
+        )
+    if len(found) > 1:
+        raise ToolError(
+            f"found several corpora: {names}; choose one with {option}, or set `corpus` in "
+            "acts-tool.toml"
+        )
+    return found[0] if found else None
+
+
+def corpus_folder(source: Source, start: Path, option: str = "`--path`") -> Path:
+    """Return what `find_corpus` finds, and raise a ToolError if that is nothing."""
+    if found := find_corpus(source, start, option):
+        return found
+    raise ToolError(f"found no ACTS files (*.acts.yaml); name the corpus's folder with {option}")
+
+
+def holds_acts_files(source: Source, place: Path) -> bool:
+    """Return whether the place is a file, or a folder with an ACTS file below it."""
+    return source.is_file(place) or any(map(is_acts_file, source.walk(place)))
+
+
+def corpus_folders(source: Source, root: Path) -> list[Path]:
+    """Return each corpus below a folder. Fixtures, mirrors and submodules are the last resort."""
     paths = list(source.walk(root))
     vendored = {path.parent for path in paths if path.name in MIRROR_MARKS}
     vendored |= {path.parent for path in paths if path.name == ".git"} - {root}
@@ -63,16 +102,11 @@ def corpus_folder(source: Source, root: Path, option: str = "`--path`") -> Path:
         if vendored.isdisjoint(path.parents)
         and _FIXTURE_FOLDERS.isdisjoint(path.relative_to(root).parts)
     ] or files
-    folders = {path.parent for path in own if path.name in MANIFESTS} or {p.parent for p in own}
-    outermost = sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
-    # Beside a corpus outside `tests/`, one inside it is a fixture.
-    outside = [f for f in outermost if {"test", "tests"}.isdisjoint(f.relative_to(root).parts)]
-    found = outside or outermost
-    if not found:
-        raise ToolError(
-            f"found no ACTS files (*.acts.yaml); name the corpus's folder with {option}"
-        )
-    if len(found) > 1:
-        names = ", ".join(folder.relative_to(root).as_posix() for folder in found)
-        raise ToolError(f"found several corpora: {names}; choose one with {option}")
-    return found[0]
+    with_manifest = {path.parent for path in own if path.name in MANIFESTS}
+    without = {path.parent for path in own if with_manifest.isdisjoint(path.parents)}
+    return sorted(
+        folder
+        for folders in (with_manifest, without)
+        for folder in folders
+        if folders.isdisjoint(folder.parents)
+    )

@@ -6,40 +6,21 @@ from collections.abc import Iterator
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.tree import IMPLIED
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
-from acts_tool.core.edits import Edit, change, move, remove, rename
-from acts_tool.core.types import Type
+from acts_tool.core.edits import Edit, change, rename
 from acts_tool.core.values import MISSING, Json, KeyPath, lookup
 from acts_tool.core.wording import code
 from acts_tool.language.checks import Check
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Payload, Raw, RequestStep, Step
+from acts_tool.protocol.old_fields import OLD_FIELD, modern_value, old_field
 from acts_tool.protocol.prose import (
     ERRORS,
-    LEGACY_KINDS,
     LEGACY_METHODS,
-    MOVED_FIELDS,
-    REPLACED_FIELDS,
 )
 from acts_tool.protocol.walk import walk_assertion, walk_data
 
-OLD_FIELD = Rule(
-    "old-field",
-    "error",
-    "A field has its name or place from A2A 0.3 or from the first draft.",
-    "SDKs drop unknown fields silently, so the request means something else, and no reply can "
-    "match the assertion. This covers `taskId` and `contextId` beside `message`, "
-    "`pushNotificationConfig`, `cursor`, a part's `file` and `fileUrl`, `kind`, `final`, and a "
-    "card's `url`. Asserting that such a field is absent is fine.",
-    """
-      operation: send_message
-      params:
-    <   contextId: "{{$uuid}}"
-        message:
-          role: ROLE_USER
-    >     contextId: "{{$uuid}}"
-          parts: [{text: hello}]
-    """,
-)
+__all__ = ["OLD_FIELD", "modern_value", "old_field", "old_forms", "respell"]
+
 OLD_VALUE = Rule(
     "old-value",
     "error",
@@ -54,9 +35,6 @@ OLD_VALUE = Rule(
 )
 
 _INVALID = ("InvalidParamsError", "InvalidRequestError", "INVALID_ARGUMENT", 400)
-_ONCE_HAD_KIND = ("Part", "Message", "Task", "SendMessageResponse", "StreamResponse", "an event")
-_ONCE_HAD_FINAL = ("TaskStatusUpdateEvent", "an event")
-_FILE_KEYS = {"url", "raw", "filename", "mediaType", *MOVED_FIELDS["Part"]}
 
 
 def respell(data: Json, at: KeyPath, old: str, new: str, *, is_key: bool) -> Edit:
@@ -67,15 +45,6 @@ def respell(data: Json, at: KeyPath, old: str, new: str, *, is_key: bool) -> Edi
     if not isinstance(text, str) or text == old:
         return change(at, new)
     return change(at, re.sub(rf"(?<![\w-]){re.escape(old)}(?![\w-])", new, text))
-
-
-def modern_value(value: Json, of: Type) -> str | None:
-    """The 1.0 name for a role or a state of 0.3, such as `user` or `input-required`."""
-    if not (of.values and isinstance(value, str) and value.islower()):
-        return None
-    prefix = {"Role": "ROLE_", "TaskState": "TASK_STATE_"}.get(of.name, "?")
-    name = prefix + value.upper().replace("-", "_")
-    return name if name in of.values else None
 
 
 def old_forms(scenario: Scenario, data: Json) -> Iterator[Diagnostic]:
@@ -144,65 +113,3 @@ def _address(step: Raw, data: Json) -> Iterator[Diagnostic]:
         fix = Fix("remove `/v1`", (change(at, old.removeprefix("/v1")),), safe=False)
         message = "the prefix `/v1` is A2A 0.3's; a 1.0 agent reads it as a tenant"
         yield Diagnostic(OLD_VALUE, at, message, fix.title, fix=fix)
-
-
-def old_field(
-    data: Json, at: KeyPath, key: str, owner: Type, *, is_check: bool = False
-) -> Diagnostic | None:
-    """The diagnostic for a key that its owner does not have, if that is an old form."""
-    now = _replacement(data, at, key, owner, is_check)
-    if now is None:
-        return None
-    is_key = at[-1:] == (key,) and at[-2:-1] != ("capture",)
-    consequence = "no reply can match" if is_check else "it is dropped unread"
-    message = f"{owner.name} has no {code(key)} in A2A 1.0, so {consequence}"
-    return Diagnostic(
-        OLD_FIELD, at, message, now.title, is_key, now if now.edits and is_key else None
-    )
-
-
-def _replacement(data: Json, at: KeyPath, key: str, owner: Type, is_check: bool) -> Fix | None:
-    """What to write instead; without edits if that takes a person."""
-    value = lookup(data, at)
-    if target := MOVED_FIELDS.get(owner.name, {}).get(key):
-        return Fix(f"write it as {code(target)}", (move(at, (*at[:-1], *target.split("."))),))
-    if advice := REPLACED_FIELDS.get(owner.name, {}).get(key):
-        if key == "blocking" and isinstance(value, bool):
-            return Fix(f"write {advice}", (change(at, not value), rename(at, "returnImmediately")))
-        return Fix(f"write {advice}", ())
-    if owner.name == "TaskPushNotificationConfig" and key == "pushNotificationConfig":
-        edits = _hoisted(at, value, {}) if isinstance(value, dict) else ()
-        return Fix("write its fields one level up", edits)
-    if owner.name == "Part" and key in ("file", "fileUrl"):
-        return _flat_part(at, key, value, is_check)
-    # Removing an assertion weakens the test, so that is no safe fix.
-    if key == "kind" and (owner.name in _ONCE_HAD_KIND or owner.name.endswith("UpdateEvent")):
-        return _without_kind(data, at, owner)._replace(safe=not is_check)
-    if key == "final" and owner.name in _ONCE_HAD_FINAL:
-        return Fix("remove it: the stream's end says so", (remove(at),), safe=not is_check)
-    return None
-
-
-def _flat_part(at: KeyPath, key: str, value: Json, is_check: bool) -> Fix:
-    title = "a part is flat: write `raw` or `url` in it, with `filename` and `mediaType`"
-    if isinstance(value, dict) and value and value.keys() <= _FILE_KEYS:
-        has_content = not value.keys().isdisjoint(("url", "uri", "raw", "bytes"))
-        return Fix(title, _hoisted(at, value, MOVED_FIELDS["Part"]), has_content or is_check)
-    if isinstance(value, str) or value == {"exists": True}:
-        is_url = key == "fileUrl"
-        return Fix(title, (rename(at, "url" if is_url else "raw"),), safe=is_url)
-    return Fix(title, ())
-
-
-def _without_kind(data: Json, at: KeyPath, owner: Type) -> Fix:
-    kind, parent = lookup(data, at), at[:-1]
-    wrapper = LEGACY_KINDS.get(kind) if isinstance(kind, str) and at[-1] == "kind" else None
-    if not (wrapper and owner.oneofs and wrapper in owner.oneofs[0]):
-        return Fix("remove it: the keys tell the kind", (remove(at),))
-    others = [name for name in lookup(data, parent) if name not in ("kind", wrapper)]
-    moves = (move((*parent, name), (*parent, wrapper, name)) for name in others)
-    return Fix(f"remove it, and put the other fields under {code(wrapper)}", (*moves, remove(at)))
-
-
-def _hoisted(at: KeyPath, inner: dict[str, Json], names: dict[str, str]) -> tuple[Edit, ...]:
-    return (*(move((*at, key), (*at[:-1], names.get(key, key))) for key in inner), remove(at))

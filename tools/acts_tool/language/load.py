@@ -11,7 +11,13 @@ from acts_tool.core.source import Source
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.wording import code, did_you_mean, near_miss
 from acts_tool.language.cache import Cache
-from acts_tool.language.discover import BEHAVIOR_FILES, MANIFESTS, is_acts_file, named_files
+from acts_tool.language.discover import (
+    BEHAVIOR_FILES,
+    MANIFESTS,
+    MIRROR_MARKS,
+    is_acts_file,
+    named_files,
+)
 from acts_tool.language.model import Corpus, File, Test
 from acts_tool.language.read import past_syntax_errors, read_document, read_file
 
@@ -52,6 +58,8 @@ class Selection:
     """Each file that no manifest includes, with the manifest above it."""
     behaviors: list[File] = field(default_factory=list)
     """The `sut-behaviors.yaml` files."""
+    runs: list[list[Corpus]] = field(default_factory=list)
+    """The corpora again, grouped as they are run together. Each group has one space of ids."""
 
     @property
     def root(self) -> Path:
@@ -74,7 +82,7 @@ def load(
     A file with a syntax error has no tests, as for a runner. With `recover`, which is for whoever
     helps to fix it, it has all that can be read.
     """
-    return _Loader(source, cache or Cache(), recover).select(named_files(source, paths))
+    return _Loader(source, cache or Cache(), recover).select(paths)
 
 
 # An editor loads a corpus on each keystroke, and pathlib would take most of that time.
@@ -108,8 +116,8 @@ class _Loader:
             return document
         return self.cache.get(path, "recovered", document, partial(past_syntax_errors, document))
 
-    def select(self, named: list[Path]) -> Selection:
-        selection = Selection(self.source)
+    def select(self, paths: Sequence[Path]) -> Selection:
+        selection, named = Selection(self.source), named_files(self.source, paths)
         chosen: dict[Path, File] = {}
         corpora: dict[Corpus, None] = {}
         for path in sorted(named, key=self.includers_first):
@@ -118,14 +126,14 @@ class _Loader:
             elif self.real(path) not in chosen:
                 corpus, manifest = self.home(path)
                 corpora[corpus] = None
-                file = self.members[corpus][self.real(path)]
-                if manifest:
-                    selection.forgotten[file] = manifest
+                manifest = manifest or self.chosen_manifest_above(corpus, chosen)
                 pending = [self.real(path)]
                 for real in pending:  # grows as includes are found
                     if real not in chosen:
                         chosen[real] = self.members[corpus][real]
                         pending += self.included[chosen[real]]
+                        if manifest:
+                            selection.forgotten[chosen[real]] = manifest
         for corpus in corpora:
             selection.corpora.append(corpus)
             for real, file in self.members[corpus].items():
@@ -136,7 +144,30 @@ class _Loader:
                 is_unread = self.real(path) not in chosen and self.source.is_file(path)
                 if is_unread and self.home(path)[1] is manifest:
                     selection.forgotten[self.corpus(path).files[0]] = manifest
+        runs: dict[object, list[Corpus]] = {}
+        folders = set(filter(self.source.is_dir, paths))
+        for corpus in corpora:
+            is_forgotten = corpus.files[0] in selection.forgotten
+            key = corpus if is_forgotten else self.run_folder(corpus.files[0].path, folders)
+            runs.setdefault(key, []).append(corpus)
+        selection.runs.extend(runs.values())
         return selection
+
+    def run_folder(self, path: Path, named: set[Path]) -> Path:
+        """Return the folder that a file is run with: its mirror, a named one, or else its own."""
+        for folder in path.parents if not named.isdisjoint(path.parents) else ():
+            if folder in named or any(self.source.is_file(folder / n) for n in MIRROR_MARKS):
+                return folder
+        return path.parent
+
+    def chosen_manifest_above(self, corpus: Corpus, chosen: dict[Path, File]) -> File | None:
+        """Return the selected manifest that leaves out the corpus of a manifest below it."""
+        root = corpus.files[0].path
+        above = (folder / name for folder in root.parent.parents for name in MANIFESTS)
+        for path in filter(self.source.is_file, above) if root.name in MANIFESTS else ():
+            if (manifest := chosen.get(self.real(path))) and manifest.is_read:
+                return manifest
+        return None
 
     def includers_first(self, path: Path) -> tuple[bool, int, bool]:
         data = self.document(path).data

@@ -59,10 +59,11 @@ def find(
     kept, cache = cache, cache or Cache()
     selected = {*selection.files, *selection.behaviors}
     found: dict[File, list[LocatedDiagnostic]] = {}
+    summaries_of: dict[Corpus, list[corpus.Summary]] = {}
     for whole in selection.corpora:
         declared = declared_behaviors(selection, whole, cache)
         environment = Environment(options.models, options.forbid, whole.is_complete, declared)
-        summaries = []
+        summaries = summaries_of[whole] = []
         for file in whole.files:
             if file in selected:
                 analysis = partial(analyse, file, environment, kept)
@@ -73,6 +74,9 @@ def find(
         if not options.twins_in_order:
             summaries.sort(key=lambda summary: summary.file in selected)
         for diagnostic in corpus.across_files(summaries, selected, environment.knows_variables):
+            found[diagnostic.file].append(diagnostic)
+    for run in selection.runs:
+        for diagnostic in corpus.across_corpora([summaries_of[each] for each in run], selected):
             found[diagnostic.file].append(diagnostic)
     for file in selection.behaviors:
         found[file] = [*_from_loading(file), *(locate(d, file) for d in behaviors.check_file(file))]

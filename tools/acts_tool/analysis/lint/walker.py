@@ -21,8 +21,9 @@ from acts_tool.core.types import ALL_KINDS, BYTES, EMPTY, STRING, TIMESTAMP, Typ
 from acts_tool.core.values import MISSING, Json, KeyPath, dotted, kind_of
 from acts_tool.core.wording import code, did_you_mean, letters, near_miss, suggestion
 from acts_tool.language.checks import Check
-from acts_tool.language.legacy import modern_value, respell
+from acts_tool.language.legacy import respell
 from acts_tool.protocol.mismatches import dotted_key, unknown_field, unknown_value, wrong_type
+from acts_tool.protocol.old_fields import modern_value
 from acts_tool.protocol.payloads import homes
 from acts_tool.protocol.walk import part_type
 

@@ -1,68 +1,55 @@
-"""The rules, by topic. Each stands beside the code that finds it, in the loader or here."""
+"""The lint rules, by topic.
+
+Each module of this package is found by itself and names its heading in `TOPIC`. A rule stands
+beside the code that finds it: here, or in the loader.
+"""
 
 from collections.abc import Iterable
+from importlib import import_module
+from pkgutil import iter_modules
 from types import ModuleType
 from typing import TypeVar
 
 from acts_tool.analysis.lint import baseline, ignores
 from acts_tool.analysis.lint.context import FileFinder, Finder
-from acts_tool.analysis.lint.rules import (
-    applicability,
-    behaviors,
-    bindings,
-    contradictions,
-    corpus,
-    credentials,
-    error_shape,
-    expressions,
-    fairness,
-    forbidden,
-    gates,
-    identifiers,
-    ids,
-    operators,
-    outcomes,
-    predictions,
-    references,
-    requirements,
-    routes,
-    second_fault,
-    steps,
-    strength,
-    tags,
-    traceability,
-    types,
-    wrong_error,
-)
 from acts_tool.core.diagnostics import Rule
 from acts_tool.core.syntax import builder, failures, scalars
 from acts_tool.language import conflicts, first_draft, legacy, load, schema_errors
-from acts_tool.protocol import mismatches
+from acts_tool.protocol import mismatches, old_fields
 
 T = TypeVar("T")
 
-_MODULES = {
-    "YAML and structure": (
-        failures,
-        builder,
-        scalars,
-        schema_errors,
-        conflicts,
-        load,
-        steps,
-        ids,
-        corpus,
-    ),
-    "Forbidden constructs": (first_draft, legacy, forbidden),
-    "References": (expressions, references),
-    "Types": (mismatches, routes, bindings, operators, contradictions, error_shape, types),
-    "Errors and refusals": (outcomes, wrong_error, second_fault, credentials),
-    "How A2A behaves": (predictions, fairness, identifiers),
-    "Weak tests": (strength,),
-    "Where a test runs": (applicability, gates, requirements, behaviors),
-    "Traceability": (traceability, tags),
-    "Ignores and baselines": (ignores, baseline),
+# Topics run in this order, and of two errors at one place the first is reported. Each lists the
+# modules outside this package that hold its rules.
+_MODULES: dict[str, list[ModuleType]] = {
+    "YAML and structure": [failures, builder, scalars, schema_errors, conflicts, load],
+    "Forbidden constructs": [first_draft, old_fields, legacy],
+    "References": [],
+    "Types": [mismatches],
+    "Errors and refusals": [],
+    "How A2A behaves": [],
+    "Weak tests": [],
+    "Where a test runs": [],
+    "Other runners": [],
+    "Traceability": [],
+    "Ignores and baselines": [ignores, baseline],
 }
+_UNNAMED = {
+    "YAML and structure": "steps ids corpus",
+    "Forbidden constructs": "forbidden",
+    "References": "expressions references",
+    "Types": "routes bindings operators contradictions error_shape types",
+    "Errors and refusals": "outcomes wrong_error second_fault credentials",
+    "How A2A behaves": "predictions fairness identifiers",
+    "Weak tests": "strength",
+    "Where a test runs": "applicability gates requirements behaviors",
+    "Traceability": "traceability tags",
+}
+_LISTED = {name: topic for topic, names in _UNNAMED.items() for name in names.split()}
+_FOUND = [found.name for found in iter_modules(__path__)]
+for _name in dict.fromkeys([*(name for name in _LISTED if name in _FOUND), *_FOUND]):
+    _module = import_module(f"{__name__}.{_name}")
+    _MODULES[getattr(_module, "TOPIC", None) or _LISTED[_name]].append(_module)
 
 
 def _all(kind: type[T], modules: Iterable[ModuleType]) -> list[T]:
@@ -75,4 +62,8 @@ FINDERS, FILE_FINDERS = _all(Finder, _EVERY_MODULE), _all(FileFinder, _EVERY_MOD
 RULES = {rule.name: rule for rule in _all(Rule, _EVERY_MODULE)}
 # A rule that a later module only refers to belongs to the first topic that has it.
 _TOPIC_OF = {rule: title for title in reversed(_MODULES) for rule in _all(Rule, _MODULES[title])}
-TOPICS = {title: [r for r in RULES.values() if _TOPIC_OF[r] == title] for title in _MODULES}
+TOPICS = {
+    title: rules
+    for title in _MODULES
+    if (rules := [rule for rule in RULES.values() if _TOPIC_OF[rule] == title])
+}

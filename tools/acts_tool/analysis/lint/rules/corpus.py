@@ -90,6 +90,20 @@ def across_files(
     yield from _unused_variables(summaries, selected) if is_complete else ()
 
 
+def across_corpora(
+    corpora: list[list[Summary]], selected: Collection[File]
+) -> Iterator[LocatedDiagnostic]:
+    """Find the test ids that corpora, or files without a manifest, share within one run."""
+    first: dict[str, Test] = {}
+    for summaries in corpora if len(corpora) > 1 else ():
+        tests = [t for each in summaries if each.file in selected for t in each.file.tests if t.id]
+        for test in tests:
+            if other := first.get(test.id):
+                place = f"{other.file.name}:{other.line()}"
+                yield locate(duplicate_id(("id",), "test id", test.id, place), test.file, test)
+        first = {test.id: test for test in reversed(tests)} | first
+
+
 DUPLICATE_TEST = Rule(
     "duplicate-test",
     "warning",

@@ -1,0 +1,47 @@
+"""Match the findings of two revisions of a corpus, wherever their lines moved."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+from acts_tool.analysis.lint.located import LocatedDiagnostic
+
+
+class FindingChanges(NamedTuple):
+    added: list[LocatedDiagnostic]
+    """The findings of the new revision that the old one lacks."""
+    fixed: list[LocatedDiagnostic]
+    """The findings of the old revision that the new one lacks."""
+
+
+def compare_findings(
+    old: list[LocatedDiagnostic],
+    new: list[LocatedDiagnostic],
+    renamed: dict[str, str] | None = None,
+) -> FindingChanges:
+    """Pair each finding with at most one of the other revision, and return those left over.
+
+    `renamed` gives the new id of each old test whose id changed. A finding outside any test is
+    also matched if its file was renamed.
+    """
+    for describe in _DESCRIPTIONS:
+        waiting: dict[Hashable, list[LocatedDiagnostic]] = defaultdict(list)
+        for each in reversed(old):
+            test = (renamed or {}).get(each.test_id or "", each.test_id)
+            waiting[each.rule.name, each.severity, test, describe(each)].append(each)
+        paired = set()
+        for each in new:
+            if same := waiting.get((each.rule.name, each.severity, each.test_id, describe(each))):
+                paired |= {each, same.pop()}
+        old, new = ([each for each in side if each not in paired] for side in (old, new))
+    return FindingChanges(new, old)
+
+
+# From the closest match to the loosest. A key path changes when its step is renamed or moved, and
+# a message changes when it names another step.
+_DESCRIPTIONS: tuple[Callable[[LocatedDiagnostic], Hashable], ...] = (
+    lambda found: (found.identity[1:], found.message),
+    lambda found: (found.path, found.message),
+    lambda found: (found.test_id or found.file.path.name, found.message),
+    lambda found: (found.identity[1:], found.file.document.text[slice(*found.span)]),
+)
