@@ -6,11 +6,29 @@ import sys
 from pathlib import Path
 
 from lsprotocol import types
+from lsprotocol.converters import get_converter
 from pygls.lsp.client import LanguageClient
 
 CURSOR = "‸"
 COMMAND = (sys.executable, "-m", "acts_tool", "lsp")
 _TIMEOUT = 60
+_DECLARED = {
+    "codeAction": {
+        "codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}},
+        "isPreferredSupport": True,
+    },
+    "completion": {
+        "completionItem": {"snippetSupport": True, "documentationFormat": ["markdown"]},
+        "completionItemKind": {"valueSet": list(range(1, 26))},
+    },
+    "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
+    "hover": {"contentFormat": ["markdown"]},
+    "publishDiagnostics": {
+        "relatedInformation": True,
+        "versionSupport": True,
+        "codeDescriptionSupport": True,
+    },
+}
 
 
 def position(text, offset):
@@ -55,13 +73,8 @@ class Editor:
         self.wait(self.client.start_io(*command, cwd=folder))
         self.process = self.client._server
         self.log = self.loop.create_task(self.process.stderr.read())
-        item = types.ClientCompletionItemOptions(snippet_support=True)
-        symbols = types.DocumentSymbolClientCapabilities(hierarchical_document_symbol_support=True)
-        capabilities = types.ClientCapabilities(
-            text_document=types.TextDocumentClientCapabilities(
-                completion=types.CompletionClientCapabilities(completion_item=item),
-                document_symbol=symbols,
-            )
+        capabilities = get_converter().structure(
+            {"textDocument": _DECLARED}, types.ClientCapabilities
         )
         hello = types.InitializeParams(capabilities, root_uri=self.folder.as_uri())
         if is_minimal:

@@ -142,6 +142,13 @@ SHARED = TEST.replace("params: {id", "params: &p {id") + SECOND.replace(
         (TEST.replace("{{who}}", "{{baseUrl}}"), "{{base‸Url", "a", "runner"),
         (TEST.replace('taskId }}"}', "taskId"), "id: st‸art", "a", "syntax error"),
         (SHARED, "id: st‸art", "a", "anchor"),
+        (TEST.replace("{{start.resp", "{{\\x73tart.resp"), "id: st‸art", "a", "escapes"),
+        (
+            TEST.replace("{{start.resp", "{{\\\n" + " " * 20 + "start.resp"),
+            "id: st‸art",
+            "a",
+            "lines",
+        ),
     ],
 )
 def test_a_rename_that_would_change_the_meaning_is_refused(editor, text, mark, new, why):

@@ -23,6 +23,8 @@ _HEADERS = ("A2A-Version", "A2A-Extensions", "Accept", "Authorization", "Content
 
 
 class Choice(NamedTuple):
+    """One suggestion of completion."""
+
     label: str
     kind: Kind
     detail: str = ""
@@ -36,15 +38,17 @@ class Choice(NamedTuple):
 
     @property
     def written(self) -> Json:
+        """The value to write when the suggestion is accepted."""
         return self.label if self.value is MISSING else self.value
 
 
 def plain(value: Json, detail: str = "") -> Choice:
+    """Return a suggestion for a literal value."""
     return Choice(as_text(value), "value", detail, value=value)
 
 
 def keys(place: Place, parent: KeyPath) -> Iterator[Choice]:
-    """Those that the map at a path may have, and does not have yet."""
+    """Suggest the keys that the map at a path may have and does not have yet."""
     present = place.data(parent)
     return (choice for choice in _keys(place, parent) if choice.label not in present)
 
@@ -80,7 +84,7 @@ def _keys(place: Place, parent: KeyPath) -> Iterator[Choice]:
 
 
 def of_type(of: Type) -> Iterator[Choice]:
-    """An enum's zero comes last, since a test seldom means it."""
+    """Suggest the values of an enum or a boolean. The seldom meant zero value comes last."""
     values = (True, False) if of.kinds == {"boolean"} else of.values
     for value in sorted(values, key=lambda value: str(value).endswith("_UNSPECIFIED")):
         error = ERRORS.get(str(value))
@@ -88,9 +92,9 @@ def of_type(of: Type) -> Iterator[Choice]:
 
 
 def paths(start: Slot, typed: str, holder: str | int) -> Iterator[Choice]:
-    """What may follow the typed part of a path. `holder` is the key above the path's own."""
+    """Suggest what may follow the typed part of a path, whose key is below `holder`."""
     if typed.endswith("["):
-        positions = ("0", "-1", *[WILDCARD] * (holder in QUANTIFIERS))
+        positions = ("0", "-1", WILDCARD) if holder in QUANTIFIERS else ("0", "-1")
         yield from (Choice(position, "value") for position in positions)
     elif not typed or typed.endswith("."):
         pending = [("", start.along_text(typed.removesuffix(".")))]
@@ -103,7 +107,7 @@ def paths(start: Slot, typed: str, holder: str | int) -> Iterator[Choice]:
 
 
 def captures(place: Place) -> Iterator[Choice]:
-    """The captures and the replies that exist when the value at a place is filled in."""
+    """Suggest the captures and replies that exist when the value at a place is filled in."""
     if place.scenario and len(place.in_test) > 2:
         scope = place.scenario.scope
         is_lowered = place.in_test[0] != "steps" or place.in_test[1] in range(len(scope.steps))
@@ -115,6 +119,7 @@ def captures(place: Place) -> Iterator[Choice]:
 
 
 def references(place: Place) -> Iterator[Choice]:
+    """Suggest everything that a `{{…}}` may name at a place: captures, replies and variables."""
     yield from captures(place)
     variables = place.file.variables
     for name in (*variables, *RUNNER_VARIABLES, UUID.name):

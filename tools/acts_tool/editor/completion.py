@@ -26,7 +26,10 @@ class Completion(NamedTuple):
 
 
 def completions(view: View, text: str, offset: int) -> list[Completion]:
-    """The likeliest first. `text` is the buffer, which may be newer than the view."""
+    """Return the completions at an offset, the likeliest first.
+
+    `text` is the buffer, which may be newer than the view.
+    """
     cursor = cursor_at(view, text, offset)
     if cursor is None:
         return []
@@ -47,7 +50,7 @@ def _spelt(cursor: Cursor, value: Json) -> str:
 
 
 def _references(cursor: Cursor, text: str) -> Iterator[Completion]:
-    """Braces cannot start a plain scalar, so there the reference brings its quotes."""
+    """Complete a `{{…}}`. At the start of a plain scalar it is quoted, since braces open a map."""
     start, end = cursor.word
     needs_quotes = not (cursor.is_quoted or cursor.before)
     for choice in choices.references(cursor.place):

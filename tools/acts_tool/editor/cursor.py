@@ -27,6 +27,8 @@ _CLOSERS = {"[": "]", "{": "}", '"': '"', "'": "'"}
 
 
 class Cursor(NamedTuple):
+    """The place that is being typed at, and the state of its line."""
+
     place: Place
     word: Span
     """In the real text: the name that is being typed, or a whole reference with its braces."""
@@ -44,14 +46,17 @@ class Cursor(NamedTuple):
 
     @property
     def starts_item(self) -> bool:
-        """The first word of a list's item may become its first key, or all of it."""
+        """Whether the word starts a list's item, and so may become its first key or its value."""
         path = self.place.path
         is_in_item = self.place.is_key and len(path) > 1 and isinstance(path[-2], int)
         return is_in_item and len(self.place.data(path[:-1])) == 1 and not self.has_colon
 
 
 def cursor_at(view: View, text: str, offset: int) -> Cursor | None:
-    """`text` is the buffer, which may be newer than the view."""
+    """Find the key or scalar that is being typed at an offset, even if its line does not parse.
+
+    `text` is the buffer, which may be newer than the view.
+    """
     line = Document(text).line(offset)
     if reference := _OPEN_REFERENCE.search(text, line.start, offset):
         word = Span(reference.start(), _end_of(_REST_OF_REFERENCE, text, offset))
@@ -84,7 +89,7 @@ def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
 def _completions(
     head: str, tail: str, has_colon: bool, *, is_value: bool
 ) -> Iterator[tuple[str, str]]:
-    """What to try before and after the mark, the likeliest first."""
+    """Yield the texts to put around the mark to make a line parse, the likeliest first."""
     if (closers := _closers(head)) is None:
         return
     if (start := _START_OF_ENTRY.fullmatch(head)) and not (has_colon or is_value):
@@ -113,7 +118,7 @@ def _open_brackets(above: str, head: str) -> dict[int, str]:
 
 
 def _with_comma(above: str, head: str) -> str:
-    """Within brackets, the entry before a new one often lacks its comma. No offset changes."""
+    """Add the comma that the entry before a new one lacks within brackets, moving no offset."""
     last_line = above.rstrip().rpartition("\n")[2]
     is_complete = not last_line.endswith((*",:[{|>",)) and _closers(last_line) == ""
     indent = len(head) - len(head.lstrip())
@@ -123,14 +128,14 @@ def _with_comma(above: str, head: str) -> str:
 
 
 def _in_brackets(ending: str, tail: str, closers: str) -> Iterator[tuple[str, str]]:
-    """The line may also have to close what the lines above it have opened."""
+    """Yield endings that also close the brackets that the lines above have opened."""
     yield "", ending + tail
     for count in range(1, min(len(closers), _MOST_CLOSERS) + 1):
         yield "", ending + closers[:count]
 
 
 def _closers(line: str) -> str | None:
-    """What closes the quotes and brackets that a line leaves open. None if it ends in a comment."""
+    """Return what closes the quotes and brackets that a line leaves open; None after a comment."""
     closers, previous, is_escaped = "", ":", False
     for index, char in enumerate(line):
         if closers[:1] in ('"', "'"):

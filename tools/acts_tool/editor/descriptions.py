@@ -21,7 +21,7 @@ from acts_tool.publish.catalogue.literals import pieces
 
 
 def sentence(text: str) -> str:
-    """From English with marked literals, or from a message with names in backticks."""
+    """Convert English with marked literals, or with names in backticks, to Markdown."""
     parts = pieces(text)
     if len(parts) == 1:
         parts = [(part, index % 2 == 1) for index, part in enumerate(text.split("`"))]
@@ -33,34 +33,40 @@ def sentence(text: str) -> str:
 
 
 def bullets(clauses: Iterable[Clause], depth: int = 0) -> Iterator[str]:
+    """Yield the lines of a nested Markdown list of clauses."""
     for clause in clauses:
         yield f"{'  ' * depth}- {sentence(clause.text)}"
         yield from bullets(clause.parts, depth + 1)
 
 
 def fenced(text: str, language: str) -> str:
+    """Return text as a fenced code block that the text cannot close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{text}\n{fence}"
 
 
 def type_name(of: Type) -> str:
+    """Return the English name of a type, such as "an array of Part"."""
     if of.kinds == {"array"} and of.element is not ANY:
         return f"an array of {type_name(of.element).removeprefix('an ').removeprefix('a ')}"
     return of.name
 
 
 def about_key(key: Key) -> str:
+    """Describe a key of ACTS, or an operator."""
     is_operator = key is blocks()[-1].keys.get(key.name)
     summary = f"takes {OPERATORS[key.name].argument.english}" if is_operator else key.summary
     return f"**{key.name}**: {summary}\n\n{key.description}"
 
 
 def field_summary(slot: Slot) -> str:
+    """Return a field's type, and whether it is required, in one line."""
     is_required = slot.owner is not None and slot.name in slot.owner.required
-    return type_name(slot.type) + ", required" * is_required
+    return type_name(slot.type) + (", required" if is_required else "")
 
 
 def about_field(slot: Slot) -> str:
+    """Describe a field of an A2A message: its type, its values and its own fields."""
     owner = f" of {slot.owner.name}" if slot.owner else ""
     parts = [f"**{markdown.text(slot.name)}**{owner}: {field_summary(slot)}"]
     for group in slot.owner.oneofs if slot.owner else ():
@@ -74,17 +80,19 @@ def about_field(slot: Slot) -> str:
 
 
 def about_error(error: A2AError) -> str:
+    """List an A2A error's code on each binding."""
     codes = {"JSON-RPC": error.code, "gRPC": error.grpc, "HTTP": error.http, "reason": error.reason}
     return ", ".join(f"{label} {value}" for label, value in codes.items() if value)
 
 
 def about_requirement(requirement: Requirement) -> str:
+    """Describe a requirement of A2A in one line: its id, section, level and summary."""
     facts = f"A2A {requirement.section}, {requirement.keyword}, {requirement.binds}"
     return f"`{requirement.id}` ({facts}): {requirement.summary}"
 
 
 def behaviors(view: View) -> dict[str, str]:
-    """What the agent does for each prefix. The text may be the corpus's own."""
+    """Return a description of each standard or declared behaviour, by its prefix."""
     declared = {
         each["prefix"]: str(each.get("description", "")) for each in view.declared_behaviors
     }
@@ -92,7 +100,7 @@ def behaviors(view: View) -> dict[str, str]:
 
 
 def about_origin(origin: Origin) -> str:
-    """Plain text, as is the next."""
+    """Say in plain text which step, and which part of its reply, a reference comes from."""
     if origin.capture is None:
         return f"the whole reply to step {origin.step.id}"
     path, of = dotted(origin.capture.path), type_name(origin.capture.type)
@@ -100,6 +108,7 @@ def about_origin(origin: Origin) -> str:
 
 
 def about_variable(reference: Reference, variables: dict[str, str]) -> str | None:
+    """Say in plain text what value a variable has or who gives it one; None if it is undefined."""
     if reference.scope:
         return "from the runner's environment" if reference.scope == "env" else None
     if reference == UUID:

@@ -27,7 +27,7 @@ class QuickFix(NamedTuple):
 
 
 def quick_fixes(view: View, span: Span) -> Iterator[QuickFix]:
-    """For the diagnostics on the lines of a span; every fix comes before the first ignore."""
+    """Yield the fixes, and then the ignore comments, for the diagnostics on the lines of a span."""
     document = view.file.document
     start, end = document.line(span.start).start, document.line(span.end).end
     found = [d for d in view.diagnostics() if d.span.start <= end and start <= d.span.end]
@@ -61,7 +61,7 @@ def _ignore(document: Document, diagnostic: LocatedDiagnostic) -> Splice | None:
 
 
 def fix_all(workspace: Workspace, view: View) -> Splice | None:
-    """What `lint --fix` does to the file."""
+    """Return the change that `lint --fix` would make to the file, if any."""
     path, (options, baseline, _) = view.file.path, view.project
     if not any(each.fix_safety == "safe" for each in view.diagnostics()):
         return None
@@ -73,7 +73,7 @@ def fix_all(workspace: Workspace, view: View) -> Splice | None:
 
 
 def formatting(view: View) -> Splice | None:
-    """Raises FormatError for a file that `fmt` refuses."""
+    """Return the change that `fmt` would make to the file. Raises FormatError if it refuses."""
     if is_mirrored(view.file.path):
         return None
     old, new, _ = format_file(view.selection.source.read(view.file.path))
@@ -81,7 +81,7 @@ def formatting(view: View) -> Splice | None:
 
 
 def _difference(old: str, new: str) -> Splice | None:
-    """The lines from the first that differs to the last, so that the cursor stays where it is."""
+    """Return a change of only the lines that differ, so that the cursor stays where it is."""
     before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
     head = _equal_lines(before, after)
     tail = _equal_lines(before[head:][::-1], after[head:][::-1])

@@ -26,6 +26,7 @@ _START_OF_PATH = re.compile(r"[\"']?([\w@$.*\[\]-]*)")
 
 
 def hover(view: View, offset: int) -> tuple[Span, str] | None:
+    """Return the span at an offset and the Markdown to show for it, if any."""
     place = place_at(view, offset)
     if place is None:
         return None
@@ -100,7 +101,7 @@ def _section(place: Place, spec_ref: str) -> str | None:
 
 
 def _step(place: Place) -> str | None:
-    """On its id, and on the name of its operation."""
+    """Explain a whole step, if the place is its id or the name of its operation."""
     path, test, scenario = place.in_test, place.test, place.scenario
     is_on_step = path[2:] == ("id",) or (path[2:] == ("operation",) and not place.is_key)
     if not (is_on_step and path[0] == "steps" and test and scenario):

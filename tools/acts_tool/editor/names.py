@@ -18,6 +18,8 @@ _PROSE = ("description", "name")
 
 
 class Name(NamedTuple):
+    """A step, a capture or a variable that a template can refer to."""
+
     kind: Literal["step", "capture", "variable"]
     text: str
     step: str = ""
@@ -25,6 +27,8 @@ class Name(NamedTuple):
 
 
 class Occurrence(NamedTuple):
+    """One place in a file where a name is defined or used."""
+
     name: Name
     file: File
     span: Span
@@ -33,19 +37,20 @@ class Occurrence(NamedTuple):
 
 
 def references_in(document: Document, node: Node) -> Iterator[tuple[Span, Reference]]:
-    """Each with the span of what stands between its braces."""
+    """Yield each `{{…}}` reference in a scalar, with the span between its braces."""
     for match in _BRACES.finditer(document.text, node.start, node.end):
         yield from ((Span(*match.span(1)), reference) for reference in references(match[0]))
 
 
 def occurrence_at(view: View, offset: int) -> Occurrence | None:
+    """Return the definition or use of a name that is at an offset, if there is one."""
     owner = view.file.document.path_at(offset)[:TEST_DEPTH]
     found = occurrences_in(view.file, owner if owner[:1] == ("suites",) else ("variables",))
     return next((each for each in found if each.span.start <= offset <= each.span.end), None)
 
 
 def occurrences_of(view: View, one: Occurrence) -> list[Occurrence]:
-    """A variable belongs to the corpus, and any other name to its test."""
+    """Return all occurrences of the same name: in the corpus for a variable, else in its test."""
     if one.name.kind == "variable":
         files = (file for file in view.corpus if one.name.text in file.document.text)
         found = [each for file in files for each in occurrences_in(file, ())]
@@ -55,6 +60,7 @@ def occurrences_of(view: View, one: Occurrence) -> list[Occurrence]:
 
 
 def occurrences_in(file: File, under: KeyPath) -> Iterator[Occurrence]:
+    """Yield every definition and use of a name below a key path of a file."""
     document = file.document
     for path, value in descendants(lookup(document.data, under), under):
         if name := _defined_at(document, path):
@@ -67,6 +73,16 @@ def occurrences_in(file: File, under: KeyPath) -> Iterator[Occurrence]:
             for span, reference in references_in(document, document.trail(path)[-1][1]):
                 for name, part in _named_by(reference, span):
                     yield Occurrence(name, file, part, path)
+
+
+def names_in(document: Document, under: KeyPath) -> Iterator[tuple[Name, KeyPath]]:
+    """Yield each name that the data defines or uses below a path, however its text is written."""
+    for path, value in descendants(lookup(document.data, under), under):
+        if name := _defined_at(document, path):
+            yield name, path
+        if isinstance(value, str) and "{{" in value and not _is_prose(document, path):
+            for reference in references(value):
+                yield from ((name, path) for name, _ in _named_by(reference, Span(0, 0)))
 
 
 def _defined_at(document: Document, path: KeyPath) -> Name | None:
@@ -95,7 +111,7 @@ def _named_by(reference: Reference, span: Span) -> Iterator[tuple[Name, Span]]:
 
 
 def definitions(view: View, one: Occurrence) -> list[Occurrence]:
-    """A step stands for its own whole reply."""
+    """Return where a name is defined. `{{step.response}}` is defined by its step."""
     if one.name.kind == "capture" and one.name.text == "response":
         one = one._replace(name=Name("step", one.name.step))
     return [each for each in occurrences_of(view, one) if each.is_definition]

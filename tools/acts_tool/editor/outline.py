@@ -27,7 +27,7 @@ class Symbol(NamedTuple):
 
 
 def symbols(file: File, at: KeyPath = (), above: Level | None = None) -> list[Symbol]:
-    """From what is written, so that a broken test keeps its place."""
+    """Return the tree of a file's suites, tests and steps as written, broken ones included."""
     if above not in _BELOW:
         return []
     level, document = _BELOW[above], file.document
@@ -47,7 +47,7 @@ def symbols(file: File, at: KeyPath = (), above: Level | None = None) -> list[Sy
 
 
 def matching(file: File, query: str) -> Iterator[tuple[Symbol, str | None]]:
-    """The suites and tests whose id or name has each word, with the id of a test's suite."""
+    """Yield the suites and tests whose id or name has each word of a query, with a test's suite."""
     words = query.lower().split()
     for suite in symbols(file):
         for symbol in (suite, *suite.children):
@@ -56,6 +56,7 @@ def matching(file: File, query: str) -> Iterator[tuple[Symbol, str | None]]:
 
 
 def includes(view: View) -> Iterator[tuple[Span, Path]]:
+    """Yield the span and the target of each `include` entry that names an existing file."""
     file = view.file
     for index, name in enumerate(file.data.get("include", ())):
         if view.selection.source.is_file(target := include_target(file.path, name)):

@@ -1,4 +1,4 @@
-"""The disk as an editor sees it: under its buffers, and read again only when it has changed."""
+"""The files on disk, overlaid with an editor's unsaved buffers."""
 
 import os
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from acts_tool.core.source.disk import Disk
 
 
 class Overlay:
-    """A Source. It asks the disk once about each path, until `refresh` finds a change."""
+    """A Source that prefers buffers, and remembers what it read until `refresh` finds a change."""
 
     def __init__(self) -> None:
         self.buffers: dict[Path, bytes] = {}
@@ -24,12 +24,13 @@ class Overlay:
         )
 
     def watch(self, path: Path) -> Path:
+        """Have `refresh` notice changes to a path, and return the path."""
         if path not in self._stamps:
             self._stamps[path] = _stamp(path)
         return path
 
     def refresh(self) -> list[Path]:
-        """The watched paths that were written, made or removed since they were first watched."""
+        """Return the watched paths that changed on disk; if any did, forget what was read."""
         changed = [path for path, stamp in self._stamps.items() if _stamp(path) != stamp]
         if changed:
             self._stamps.clear()
@@ -38,7 +39,7 @@ class Overlay:
         return changed
 
     def as_disk(self, *paths: Path) -> Disk:
-        """A copy that can be changed. It has the buffers under these names too."""
+        """Return a Disk with a copy of the buffers, and with the given files under these names."""
         return Disk(self.buffers | {path: self.read(path) for path in paths})
 
     def read(self, path: Path) -> bytes:

@@ -20,11 +20,14 @@ TEST_DEPTH = 4  # suites, its index, tests, its index
 
 @dataclass(frozen=True)
 class Place:
-    """A key or a scalar. The methods take a path, since completion asks about the map around it."""
+    """A key or a scalar in a file.
+
+    The methods take a path of their own, since completion asks about the map around the place.
+    """
 
     view: View
     file: File
-    """The view's, or a copy in which the line of the cursor was completed."""
+    """The view's file, or a copy in which the line of the cursor was completed."""
     path: KeyPath
     node: Node
     is_key: bool
@@ -35,6 +38,7 @@ class Place:
 
     @property
     def in_test(self) -> KeyPath:
+        """The place's key path, relative to its test."""
         return self.path[TEST_DEPTH:]
 
     @cached_property
@@ -51,15 +55,19 @@ class Place:
         return (self.scenario and self.scenario.model) or built_in_model()
 
     def data(self, path: KeyPath) -> Json:
+        """Return the value that is written at a path."""
         return lookup(self.file.document.data, path)
 
     def key(self, path: KeyPath) -> Key | None:
+        """Return the schema's description of the key at a path."""
         return key_at(path, self.data(()), self.view.schema_part)
 
     def blocks(self, path: KeyPath) -> list[Block]:
+        """Return the kinds of map that the schema allows at a path."""
         return blocks_at(path, self.data(()), self.view.schema_part)
 
     def slot(self, path: KeyPath) -> Slot | None:
+        """Return the A2A type that is expected at a path, in data or in an assertion."""
         if len(path) < TEST_DEPTH + 3 or not self.scenario:
             return None
         return slot_at(self.scenario, self.data(path[:TEST_DEPTH]), path[TEST_DEPTH:])
@@ -76,7 +84,7 @@ class Place:
         return bool(slot and not slot.is_assertion and slot.type.kinds == {"array"})
 
     def path_start(self) -> Slot | None:
-        """Where the path starts, if the scalar is a path or a condition."""
+        """Return the type that a written path or `until` starts from; None for any other scalar."""
         key = self.key(self.path[:-1] if self.path[-2:-1] == ("capture",) else self.path)
         if not (key and key.name in ("capture", "until", "path") and self.scenario):
             return None
@@ -84,7 +92,7 @@ class Place:
 
 
 def place_at(view: View, offset: int, file: File | None = None) -> Place | None:
-    """The offset may be just behind the key or the scalar."""
+    """Return the key or the scalar that is at an offset, or ends there."""
     file = file or view.file
     path = file.document.path_at(offset)
     with suppress(IndexError):  # no tree

@@ -2,21 +2,28 @@
 
 import re
 
+from acts_tool.core.diagnostics import Span
 from acts_tool.core.errors import ToolError
 from acts_tool.core.expressions import Reference
-from acts_tool.core.syntax.document import ALIAS, Document
+from acts_tool.core.syntax.document import Document
+from acts_tool.core.syntax.parse import parse
 from acts_tool.core.syntax.scalars import written
-from acts_tool.core.values import KeyPath, descendants, lookup
+from acts_tool.core.values import KeyPath
 from acts_tool.core.wording import code
-from acts_tool.editor.names import Occurrence, occurrences_in, occurrences_of
+from acts_tool.editor.names import Name, Occurrence, names_in, occurrences_of
 from acts_tool.editor.place import TEST_DEPTH
 from acts_tool.editor.workspace import View
+from acts_tool.language.model import File
 from acts_tool.language.provenance import is_mirrored
+from acts_tool.language.read import past_syntax_errors
 from acts_tool.language.scope import is_from_runner
 
 
-def renameable(view: View, one: Occurrence) -> list[Occurrence]:
-    """All that a rename changes. Raises ToolError if that would not be all, or be too much."""
+def check_renameable(view: View, one: Occurrence) -> list[Occurrence]:
+    """Return the occurrences that a rename would change.
+
+    Raises ToolError if it would miss a use, or change another test.
+    """
     name, found = one.name, occurrences_of(view, one)
     defined = [each for each in found if each.is_definition]
     if name.kind == "variable" and is_from_runner(Reference(None, name.text)):
@@ -31,7 +38,14 @@ def renameable(view: View, one: Occurrence) -> list[Occurrence]:
     if name.kind != "variable":
         if defined[1:]:
             raise ToolError(f"two steps have the id {code(name.step or name.text)}")
-        _refuse_if_shared(view, one, found)
+        in_variables = (
+            n for file in view.corpus for n, _ in names_in(file.document, ("variables",))
+        )
+        if name in in_variables:
+            raise ToolError(f"a variable of the corpus refers to {code(name.text)}")
+    for file in view.corpus if name.kind == "variable" else [one.file]:
+        scope = () if name.kind == "variable" else one.path[:TEST_DEPTH]
+        _check_by_trial(file, name, scope, [each.span for each in found if each.file is file])
     return found
 
 
@@ -40,32 +54,25 @@ def _unread(document: Document) -> list[str]:
     return gaps if document.root else [document.text]
 
 
-def _refuse_if_shared(view: View, one: Occurrence, found: list[Occurrence]) -> None:
-    """A variable or an anchor lends its text to other tests, whose steps keep their names."""
-    test, spans = one.path[:TEST_DEPTH], {each.span for each in found}
-    in_variables = (o for file in view.corpus for o in occurrences_in(file, ("variables",)))
-    if any(each.name == one.name for each in in_variables):
-        raise ToolError(f"a variable of the corpus refers to {code(one.name.text)}")
-    others = (each for each in occurrences_in(one.file, ()) if each.path[:TEST_DEPTH] != test)
-    if any(each.span in spans for each in others) or _is_behind_alias(one, test):
-        raise ToolError(f"{code(one.name.text)} is in a part that an anchor shares")
-
-
-def _is_behind_alias(one: Occurrence, test: KeyPath) -> bool:
-    """Whether the test takes a use from a scalar that is written elsewhere."""
-    document, (start, end) = one.file.document, one.file.document.extent(test)
-    for path, value in descendants(lookup(document.data, test), test):
-        if isinstance(value, str) and one.name.text in value and "{{" in value:
-            node = document.trail(path)[-1][1]
-            anchor = "&" + document.text[node.start + 1 : node.end]
-            if node.style == ALIAS and document.text.find(anchor, start, end) < 0:
-                return True
-    return False
+def _check_by_trial(file: File, name: Name, scope: KeyPath, spans: list[Span]) -> None:
+    """Rename in a copy, and refuse unless every use within the scope changed, and no other."""
+    before = after = file.document
+    if spans:
+        text = before.text
+        for start, end in sorted(spans, reverse=True):
+            text = f"{text[:start]}{name.text}-renamed{text[end:]}"
+        after = past_syntax_errors(parse(text))
+    old, new = ([path for each, path in names_in(d, ()) if each == name] for d in (before, after))
+    if new != [path for path in old if path[: len(scope)] != scope]:
+        raise ToolError(
+            f"{file.name} has {code(name.text)} in a part that an anchor shares, or written with "
+            "escapes or across lines; rename it by hand"
+        )
 
 
 def rename(view: View, one: Occurrence, new: str) -> list[Occurrence]:
-    """The places to write the new name at. Raises ToolError if it would change a meaning."""
-    found, kind = renameable(view, one), one.name.kind
+    """Return the places to write a new name at. Raises ToolError if that changes a meaning."""
+    found, kind = check_renameable(view, one), one.name.kind
     if not re.fullmatch(r"[\w-]+", new, re.ASCII):
         raise ToolError(f"{code(new)} is not a name; use only A to Z, a to z, digits, - and _")
     if written(new) != new:

@@ -26,8 +26,8 @@ class RunSummary(NamedTuple):
     failures: list[tuple[Span, str]]
 
 
-async def try_test(workspace: Workspace, view: View, test_id: str) -> RunSummary:
-    """Raises ToolError if the test cannot be run."""
+async def run_in_subprocess(workspace: Workspace, view: View, test_id: str) -> RunSummary:
+    """Run a test as it is in the editor, on each binding. Raises ToolError if it cannot run."""
     unsaved = workspace.files.as_disk(view.file.path).unsaved
     buffers = {str(path): content.decode("latin-1") for path, content in unsaved.items()}
     order = {"path": str(view.file.path), "id": test_id, "buffers": buffers}

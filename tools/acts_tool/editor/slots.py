@@ -19,9 +19,11 @@ _ON_THE_SAME_VALUE = (*TAKING_A_LIST, "not")
 
 
 class Slot(NamedTuple):
+    """A position in data, an assertion or a path, with the A2A type that is expected there."""
+
     type: Type
     is_assertion: bool = False
-    """Else it is data to send, or a step along a path."""
+    """False for data to send, and for a part of a path."""
     reads_events: bool = False
     """Whether an event may be addressed as in section 7 of ACTS."""
     owner: Type | None = None
@@ -43,13 +45,14 @@ class Slot(NamedTuple):
         return self.is_assertion and self.operator in (None, "items", *_ON_THE_SAME_VALUE)
 
     def names(self) -> list[str]:
-        """The fields, in each spelling."""
+        """Return the names of the fields here, with both spellings of the kinds of event."""
         if not self.is_event:
             return list(self.type.fields)
         kinds = [name for name, kind in KIND_SPELLINGS.items() if kind in self.type.fields]
         return list(dict.fromkeys([*kinds, *wire.payload_of(self.type).fields]))
 
     def into(self, key: str | int) -> "Slot":
+        """Return the slot of a field, an index or an operator below this one."""
         if isinstance(key, int) and self.operator:
             return self._replace(operator=None)
         if isinstance(key, int) or key == WILDCARD:
@@ -64,9 +67,11 @@ class Slot(NamedTuple):
         return self._replace(type=owner.member(key) or ANY, owner=owner, name=key, operator=None)
 
     def along(self, path: KeyPath) -> "Slot":
+        """Return the slot at the end of a key path that starts here."""
         return reduce(Slot.into, path, self)
 
     def along_text(self, path: Json) -> "Slot":
+        """Return the slot at the end of a written path, such as `task.artifacts[0]`."""
         try:
             return self.along(parse_path(path)) if path and isinstance(path, str) else self
         except ExpressionError:
@@ -74,7 +79,7 @@ class Slot(NamedTuple):
 
 
 def slot_at(scenario: Scenario, test: Json, path: KeyPath) -> Slot | None:
-    """None where the language alone says what may be written."""
+    """Return the slot at a key path of a test; None where the schema alone decides."""
     if entry := _entry_at(path):
         rest = path[len(entry) :]
         holder = (*entry, rest[0]) if rest and rest[0] in QUANTIFIERS else entry
@@ -100,7 +105,7 @@ def slot_at(scenario: Scenario, test: Json, path: KeyPath) -> Slot | None:
 
 
 def path_start(scenario: Scenario, test: Json, path: KeyPath) -> Slot | None:
-    """For a capture, `until`, or a `path` of an assertion."""
+    """Return the slot that the path in a capture, an `until` or an assertion starts from."""
     if entry := _entry_at(path):
         return _entry_start(scenario, test, entry, path[:-1])
     step = _step_at(scenario, path)
@@ -126,7 +131,7 @@ def _entry_at(path: KeyPath) -> KeyPath:
 
 
 def _entry_start(scenario: Scenario, test: Json, entry: KeyPath, holder: KeyPath) -> Slot:
-    """An entry that is still being written makes no check, so this starts from its source."""
+    """Return the slot of an entry's `source`, which exists before the entry is complete."""
     reference = sole_reference(lookup(test, (*entry, "source")))
     if not (origin := reference and scenario.scope.origins.get(reference)):
         return Slot(ANY)

@@ -15,7 +15,10 @@ _TAB_STOP = re.compile(r"\$\{\d+:([^}]*)\}|\\(.)")
 
 
 def step_snippets(place: Place) -> Iterator[tuple[Choice, str]]:
-    """Each follows a dash. A reference starts as the test's own capture of that name, if any."""
+    """Yield one step snippet for each operation, without the leading `- `.
+
+    A reference in it starts as the test's own capture of that name, if there is one.
+    """
     known = {choice.label.partition(".")[2]: choice.label for choice in captures(place)}
     taken = place.scenario.by_id if place.scenario else {}
     for operation, recipe in BY_OPERATION.items():
@@ -38,4 +41,5 @@ def _with_tab_stops(text: str, known: dict[str, str]) -> str:
 
 
 def without_tab_stops(snippet: str) -> str:
+    """Return a snippet as plain text, with each tab stop replaced by its default."""
     return _TAB_STOP.sub(lambda match: match[1] or match[2], snippet)

@@ -20,6 +20,7 @@ from acts_tool.protocol.sections import is_within
 
 
 def values_at(place: Place, path: KeyPath) -> Iterator[Choice]:
+    """Suggest the scalar values that may be written at a key path."""
     key = place.key(path)
     if key and key.values:
         for value in key.values:
@@ -72,7 +73,7 @@ def _sections(place: Place) -> Iterator[Choice]:
 
 
 def _tags(place: Place) -> Iterator[Choice]:
-    """The requirements of the test's own section come first."""
+    """Suggest tags: the requirements of the test's own section, the tags in use, then the rest."""
     cited = place.test and place.test.spec_ref and place.model.sections.find(place.test.spec_ref)
     own: list[Choice] = []
     others: list[Choice] = []

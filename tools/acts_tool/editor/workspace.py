@@ -24,6 +24,8 @@ _VERSION_KEY = re.compile(rb"^(\xef\xbb\xbf)?acts_version:", re.MULTILINE)
 
 
 class Project(NamedTuple):
+    """The settings that apply to the files of a folder."""
+
     options: Options
     baseline: Baseline | None = None
     problem: str | None = None
@@ -36,12 +38,13 @@ class View:
 
     file: File
     selection: Selection
-    """Of this file alone, but with its whole corpus."""
+    """This file alone is selected, and its whole corpus is loaded."""
     project: Project
     cache: Cache
 
     @property
     def corpus(self) -> list[File]:
+        """All files of the corpus that the file belongs to."""
         return self.selection.corpora[0].files if self.selection.corpora else [self.file]
 
     @property
@@ -54,13 +57,15 @@ class View:
         return declared_behaviors(self.selection, corpora[0], self.cache) if corpora else []
 
     def diagnostics(self) -> list[LocatedDiagnostic]:
-        """Those that `lint` of the whole corpus has for the file."""
+        """Return the diagnostics that linting the whole corpus gives for this file."""
         found = lint(self.selection, self.project.options, self.cache)
         baseline = self.project.baseline
         return distinct(baseline.without_known(found) if baseline else found)
 
 
 class Workspace:
+    """The analysis of all open files, kept until an edit outdates it."""
+
     def __init__(self) -> None:
         self.files, self.cache = Overlay(), Cache()
         self._projects: dict[Path, Project] = {}
@@ -69,17 +74,21 @@ class Workspace:
         """The paths whose latest view no edit has outdated."""
 
     def edit(self, path: Path, text: str) -> None:
+        """Record a buffer's new text."""
         self.files.buffers[self.files.real(path)] = text.encode(errors="replace")
         self._current.clear()
 
     def close(self, path: Path) -> None:
+        """Forget a buffer, so that its file is read from disk again."""
         self.files.buffers.pop(self.files.real(path), None)
         self._latest.pop(path, None)
         self._current.clear()
         self.cache.forget(path)
 
     def refresh(self) -> bool:
-        """Whether something has changed on disk that a view rests on."""
+        """Drop the analysis if a file that it depends on has changed on disk. Return whether one
+        has.
+        """
         changed = self.files.refresh()
         for path in changed:
             if not self.files.is_file(path):
@@ -89,8 +98,8 @@ class Workspace:
             self._current.clear()
         return bool(changed)
 
-    def is_ours(self, path: Path) -> bool:
-        """An editor may send every YAML file."""
+    def is_acts_document(self, path: Path) -> bool:
+        """Return whether a file is an ACTS or behaviours file; an editor may send any YAML."""
         if is_acts_file(path) or path.name in BEHAVIOR_FILES:
             return True
         is_data = path.suffix in (".yaml", ".yml", "")
@@ -98,17 +107,18 @@ class Workspace:
         return is_data and bool(_VERSION_KEY.search(content))
 
     def view(self, path: Path) -> View:
+        """Return the analysis of a file as it is now."""
         if path not in self._current:
             self._latest[path] = self._load(path)
             self._current.add(path)
         return self._latest[path]
 
     def recent_view(self, path: Path) -> View:
-        """It may lack the last keystrokes, and costs nothing."""
+        """Return the latest analysis of a file at no cost. It may lack the last keystrokes."""
         return self._latest.get(path) or self.view(path)
 
     def all_files(self, folders: Iterable[Path]) -> Iterator[File]:
-        """The ACTS files below some folders, and those that are open."""
+        """Load the ACTS files below some folders, and those that are open."""
         below = (path for folder in folders for path in self.files.walk(folder))
         paths = filter(self.files.is_file, filter(is_acts_file, [*below, *self._latest]))
         with suppress(ToolError):  # a file may be gone by now

@@ -10,7 +10,7 @@ from acts_tool.editor.lsp.server import Server
 
 
 def serve() -> bool:
-    """Speak on standard input and output until the client leaves. Whether it said goodbye."""
+    """Serve a client on standard input and output. Return whether it sent `shutdown` first."""
     server = Server()
     for features in (editing, navigation, running):
         features.register(server)

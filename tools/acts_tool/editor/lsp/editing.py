@@ -8,12 +8,12 @@ from acts_tool.core.wording import one_line
 from acts_tool.editor import fixes
 from acts_tool.editor.completion import completions
 from acts_tool.editor.hover import hover
-from acts_tool.editor.lsp.diagnostics import translated
 from acts_tool.editor.lsp.running import run_actions
 from acts_tool.editor.lsp.server import Buffer, Server
 from acts_tool.editor.snippets import without_tab_stops
 
 _QUICK_FIX, _FIX_ALL, _RUN = "quickfix", "source.fixAll.acts-tool", "source.run.acts-tool"
+_PLAIN_KIND = types.CompletionItemKind.Value
 _KINDS = {
     "key": types.CompletionItemKind.Property,
     "field": types.CompletionItemKind.Field,
@@ -26,6 +26,7 @@ _KINDS = {
 
 
 def register(server: Server) -> None:
+    """Make the server answer completion, hover, code action and formatting requests."""
     triggers = types.CompletionOptions(trigger_characters=[".", "{", "[", '"', " "])
     kinds = types.CodeActionOptions(code_action_kinds=[_QUICK_FIX, _FIX_ALL, _RUN])
     server.on_document(types.TEXT_DOCUMENT_COMPLETION, _complete, triggers)
@@ -34,16 +35,12 @@ def register(server: Server) -> None:
     server.on_document(types.TEXT_DOCUMENT_FORMATTING, _format)
 
 
-def _markdown(text: str) -> types.MarkupContent:
-    return types.MarkupContent(types.MarkupKind.Markdown, text)
-
-
 def _complete(server: Server, buffer: Buffer, params: types.CompletionParams) -> object:
     text, offset = buffer.text.content, buffer.text.offset(params.position)
     is_space = params.context and params.context.trigger_character == " "
     if is_space and not text.endswith((": ", "- ", ", ", "= "), 0, offset):
         return None
-    takes_snippets = server.supports("text_document.completion.completion_item.snippet_support")
+    takes_snippets = server.client.has("completion.completionItem.snippetSupport")
     items: list[types.CompletionItem] = []
     for choice, span, new in completions(server.analysis.recent_view(buffer.path), text, offset):
         range, is_snippet = buffer.text.range(span), choice.kind == "snippet"
@@ -53,25 +50,36 @@ def _complete(server: Server, buffer: Buffer, params: types.CompletionParams) ->
             new, is_snippet = without_tab_stops(new).replace("\n", "\n" + indent), False
         item = types.CompletionItem(
             label=choice.label,
-            kind=_KINDS[choice.kind],
+            kind=server.client.kind(
+                "completion.completionItemKind", _KINDS[choice.kind], _PLAIN_KIND
+            ),
             detail=one_line(choice.detail) or None,
-            documentation=_markdown(choice.documentation) if choice.documentation else None,
             sort_text=f"{len(items):04}",
             filter_text=choice.keywords or None,
             insert_text_format=types.InsertTextFormat.Snippet if is_snippet else None,
             text_edit=types.TextEdit(range, new),
         )
+        if choice.documentation:
+            formats = "completion.completionItem.documentationFormat"
+            item.documentation = server.client.markup(formats, choice.documentation)
         items.append(item)
     return types.CompletionList(is_incomplete=False, items=items)
 
 
 def _hover(server: Server, buffer: Buffer, params: types.HoverParams) -> object:
     found = hover(server.view(buffer), buffer.text.offset(params.position))
-    return found and types.Hover(_markdown(found[1]), buffer.text.range(found[0]))
+    if not found:
+        return None
+    span, markdown = found
+    return types.Hover(
+        server.client.markup("hover.contentFormat", markdown), buffer.text.range(span)
+    )
 
 
 def _code_actions(server: Server, buffer: Buffer, params: types.CodeActionParams) -> object:
     view, span, only = server.view(buffer), buffer.text.span(params.range), params.context.only
+    if not server.client.has("codeAction.codeActionLiteralSupport"):
+        return list(run_actions(view, buffer, span))
 
     def is_wanted(kind: str) -> bool:
         return not only or any(f"{kind}.".startswith(f"{getattr(o, 'value', o)}.") for o in only)
@@ -83,8 +91,10 @@ def _code_actions(server: Server, buffer: Buffer, params: types.CodeActionParams
         types.CodeAction(
             title=one_line(title),
             kind=_QUICK_FIX,
-            diagnostics=[translated(diagnostic, buffer.text, server.location, server.rule_pages)],
-            is_preferred=is_preferred,
+            diagnostics=[server.to_lsp(diagnostic, buffer)],
+            is_preferred=is_preferred
+            if server.client.has("codeAction.isPreferredSupport")
+            else None,
             edit=edit(change),
         )
         for title, change, diagnostic, is_preferred in (

@@ -21,6 +21,7 @@ _KINDS = {
 
 
 def register(server: Server) -> None:
+    """Make the server answer requests for definitions, references, renames, links and symbols."""
     server.on_document(types.TEXT_DOCUMENT_DEFINITION, _definition)
     server.on_document(types.TEXT_DOCUMENT_REFERENCES, _references)
     server.on_document(types.TEXT_DOCUMENT_PREPARE_RENAME, _prepare_rename)
@@ -62,7 +63,7 @@ def _prepare_rename(server: Server, buffer: Buffer, params: types.PrepareRenameP
     view = server.view(buffer)
     one = names.occurrence_at(view, buffer.text.offset(params.position))
     with _refusing():
-        return buffer.text.range(one.span) if one and rename.renameable(view, one) else None
+        return buffer.text.range(one.span) if one and rename.check_renameable(view, one) else None
 
 
 def _rename(server: Server, buffer: Buffer, params: types.RenameParams) -> object:
@@ -84,8 +85,10 @@ def _links(server: Server, buffer: Buffer, _: types.DocumentLinkParams) -> objec
 
 
 def _symbols(server: Server, buffer: Buffer, _: types.DocumentSymbolParams) -> object:
-    tree = [_symbol(each, buffer.text) for each in outline.symbols(server.view(buffer).file)]
-    if server.supports("text_document.document_symbol.hierarchical_document_symbol_support"):
+    tree = [
+        _symbol(server, each, buffer.text) for each in outline.symbols(server.view(buffer).file)
+    ]
+    if server.client.has("documentSymbol.hierarchicalDocumentSymbolSupport"):
         return tree
     return list(_flattened(tree, buffer.uri))
 
@@ -99,19 +102,21 @@ def _flattened(
         yield from _flattened(each.children or (), uri, each.name)
 
 
-def _symbol(symbol: outline.Symbol, text: Text) -> types.DocumentSymbol:
+def _symbol(server: Server, symbol: outline.Symbol, text: Text) -> types.DocumentSymbol:
     return types.DocumentSymbol(
         name=symbol.id,
-        kind=_KINDS[symbol.level],
+        kind=server.client.kind(
+            "documentSymbol.symbolKind", _KINDS[symbol.level], types.SymbolKind.Field
+        ),
         detail=symbol.detail,
         range=text.range(symbol.extent),
         selection_range=text.range(symbol.id_span),
-        children=[_symbol(each, text) for each in symbol.children],
+        children=[_symbol(server, each, text) for each in symbol.children],
     )
 
 
 def _workspace_symbols(server: Server, params: types.WorkspaceSymbolParams) -> object:
-    server.look_at_disk()
+    server.check_disk()
     roots = [*server.workspace.folders] or filter(None, [server.workspace.root_uri])
     found = []
     for file in server.analysis.all_files(map(path_of, roots)):

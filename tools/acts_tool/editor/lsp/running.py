@@ -8,7 +8,7 @@ from acts_tool.core.diagnostics import Span
 from acts_tool.core.errors import ToolError
 from acts_tool.core.wording import one_line
 from acts_tool.editor.lsp.server import Buffer, Server
-from acts_tool.editor.single_run import try_test
+from acts_tool.editor.single_run import run_in_subprocess
 from acts_tool.editor.workspace import View
 from acts_tool.language.model import Test
 from acts_tool.protocol.operations import FIRST_VERSION
@@ -17,6 +17,7 @@ _RUN_TEST = "acts-tool.runTest"
 
 
 def register(server: Server) -> None:
+    """Make the server offer a code lens on each test, and the command that it triggers."""
     server.on_document(types.TEXT_DOCUMENT_CODE_LENS, _lenses)
 
     @server.command(_RUN_TEST)
@@ -43,7 +44,7 @@ def _lenses(server: Server, buffer: Buffer, _: types.CodeLensParams) -> object:
 
 
 def run_actions(view: View, buffer: Buffer, span: Span) -> Iterator[types.Command]:
-    """The same for the test at the cursor, since some editors have no lenses."""
+    """Yield the command that runs the test at the cursor, for editors that have no code lenses."""
     document = view.file.document
     for test in _runnable(view):
         start, end = document.extent(test.at)
@@ -54,9 +55,9 @@ def run_actions(view: View, buffer: Buffer, span: Span) -> Iterator[types.Comman
 async def _run(server: Server, buffer: Buffer, test_id: str) -> object:
     text = buffer.text
     try:
-        run = await try_test(server.analysis, server.view(buffer), test_id)
+        run = await run_in_subprocess(server.analysis, server.view(buffer), test_id)
     except ToolError as error:
-        server.say(types.MessageType.Error, one_line(f"Cannot run {test_id}: {error}"))
+        server.show_message(types.MessageType.Error, one_line(f"Cannot run {test_id}: {error}"))
         return None
     if buffer.text is text:  # else the places are no longer true
         severity = types.DiagnosticSeverity.Error
@@ -66,5 +67,5 @@ async def _run(server: Server, buffer: Buffer, test_id: str) -> object:
         ]
         server.publish(buffer)
     level = types.MessageType.Info if run.has_passed else types.MessageType.Warning
-    server.say(level, one_line(run.summary))
+    server.show_message(level, one_line(run.summary))
     return {"format": 1, "passed": run.has_passed, "summary": run.summary}

@@ -3,9 +3,8 @@
 import asyncio
 import logging
 from dataclasses import dataclass, field
-from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote
 
 from lsprotocol import types
@@ -15,9 +14,12 @@ from pygls.protocol import LanguageServerProtocol, lsp_method
 from pygls.uris import to_fs_path
 
 from acts_tool import __version__
+from acts_tool.analysis.lint import LocatedDiagnostic
 from acts_tool.core.diagnostics import Span
 from acts_tool.core.source.disk import absolute
-from acts_tool.editor.lsp.diagnostics import RulePages, translated
+from acts_tool.core.wording import printable
+from acts_tool.editor.lsp.capabilities import Capabilities
+from acts_tool.editor.lsp.rule_pages import RulePages
 from acts_tool.editor.lsp.text import Text
 from acts_tool.editor.workspace import View, Workspace
 from acts_tool.language.model import File
@@ -25,29 +27,65 @@ from acts_tool.language.model import File
 # In seconds. The first lets a burst of edits, and a completion, go before the analysis.
 _AFTER_A_KEYSTROKE, _AFTER_A_PAUSE, _BETWEEN_LOOKS_AT_THE_DISK = 0.005, 0.2, 1.0
 
+_SEVERITIES = {
+    "error": types.DiagnosticSeverity.Error,
+    "warning": types.DiagnosticSeverity.Warning,
+    "note": types.DiagnosticSeverity.Information,
+}
+
 logger = logging.getLogger(__name__)
 
 
 @dataclass
 class Buffer:
+    """A document that is open in the editor."""
+
     uri: str
     path: Path
     version: int
     text: Text
     failures: list[types.Diagnostic] = field(default_factory=list)
-    """Of the last run of a test, until the next edit."""
+    """The failures of the last test run, which are shown until the next edit."""
     published: tuple[int, list[types.Diagnostic]] | None = None
     timer: asyncio.TimerHandle | None = None
 
 
 class _Protocol(LanguageServerProtocol):
+    """pygls's protocol, held to the life cycle of LSP 3.17."""
+
+    capabilities = Capabilities({})
+
+    def handle_message(self, message: Any) -> None:
+        """Refuse a request, and drop a notification, before `initialize` and after `shutdown`."""
+        method = getattr(message, "method", None)
+        error = None if method in (None, types.EXIT) else self._life_cycle_error(method)
+        if error is None:
+            super().handle_message(message)
+        elif hasattr(message, "id"):
+            self._send_response(message.id, error=error)
+
+    def _life_cycle_error(self, method: str) -> types.ResponseError | None:
+        is_initialized, codes = self._workspace is not None, types.ErrorCodes
+        if self._shutdown:
+            return types.ResponseError(codes.InvalidRequest, "the server has shut down")
+        if is_initialized and method == types.INITIALIZE:
+            return types.ResponseError(codes.InvalidRequest, "the server is already initialized")
+        if not is_initialized and method != types.INITIALIZE:
+            return types.ResponseError(codes.ServerNotInitialized, "send `initialize` first")
+        return None
+
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        """In place of pygls's own copy of the text; see `Text`."""
+        """Pass the change on, but not to pygls's copy of the text, which `Text` replaces."""
         self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
 
     def structure_message(self, data: dict[str, Any]) -> Any:
-        """pygls drops a request that is malformed, and the client would wait for ever."""
+        """Parse a message. A malformed request gets an error, where pygls would drop it."""
+        params = data.get("params")
+        is_first = self._workspace is None and data.get("method") == types.INITIALIZE
+        if is_first and isinstance(params, dict):
+            self.capabilities = Capabilities(params.get("capabilities"))
+            params.update(capabilities=self.capabilities.for_pygls(), trace=None)
         try:
             return super().structure_message(data)
         except JsonRpcException as error:
@@ -68,31 +106,49 @@ class Server(LanguageServer):
         self.on(types.TEXT_DOCUMENT_DID_OPEN, self._open)
         self.on(types.TEXT_DOCUMENT_DID_CHANGE, self._change)
         self.on(types.TEXT_DOCUMENT_DID_CLOSE, self._close)
-        self.on(types.TEXT_DOCUMENT_DID_SAVE, lambda _: self.look_at_disk())
-        self.on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, lambda _: self.look_at_disk())
+        self.on(types.TEXT_DOCUMENT_DID_SAVE, lambda _: self.check_disk())
+        self.on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, lambda _: self.check_disk())
         self.on(types.WORKSPACE_DID_CHANGE_CONFIGURATION, lambda _: None)
 
     def on(self, method: str, handler: Any, options: Any = None) -> None:
+        """Register `handler(params)` for a method of the protocol."""
         self.feature(method, options)(lambda params: handler(params))
 
     def on_document(self, method: str, handler: Any, options: Any = None) -> None:
-        """`handler(server, buffer, params)`, for the open documents that are ACTS files."""
+        """Register `handler(server, buffer, params)`, to be called only for open ACTS files."""
 
         def answer(params: Any) -> Any:
             buffer = self.buffers.get(params.text_document.uri)
-            is_ours = buffer and self.analysis.is_ours(buffer.path)
-            return handler(self, buffer, params) if is_ours else None
+            is_acts_document = buffer and self.analysis.is_acts_document(buffer.path)
+            return handler(self, buffer, params) if is_acts_document else None
 
         self.on(method, answer, options)
 
-    def supports(self, capability: str) -> bool:
-        try:
-            return bool(attrgetter(capability)(self.client_capabilities))
-        except AttributeError:  # a group that the client left out is None
-            return False
+    @property
+    def client(self) -> Capabilities:
+        return cast(_Protocol, self.protocol).capabilities
+
+    def to_lsp(self, diagnostic: LocatedDiagnostic, buffer: Buffer) -> types.Diagnostic:
+        """Convert a diagnostic to the protocol's form, with the extras that the client takes."""
+        converted = types.Diagnostic(
+            range=buffer.text.range(diagnostic.span),
+            message=printable(diagnostic.in_full),
+            severity=_SEVERITIES[diagnostic.severity],
+            code=diagnostic.rule.name,
+            source="acts-tool",
+        )
+        if self.client.has("publishDiagnostics.codeDescriptionSupport"):
+            converted.code_description = self.rule_pages.link(diagnostic.rule)
+        if self.client.has("publishDiagnostics.relatedInformation"):
+            converted.related_information = [
+                types.DiagnosticRelatedInformation(self.location(*at), printable(note))
+                for at, note in diagnostic.related_locations
+            ] or None
+        return converted
 
     def view(self, buffer: Buffer) -> View:
-        self.look_at_disk()
+        """Return the current analysis of a buffer's file."""
+        self.check_disk()
         return self.analysis.view(buffer.path)
 
     def location(self, file: File, span: Span) -> types.Location:
@@ -100,14 +156,14 @@ class Server(LanguageServer):
         return types.Location(uri, text.range(span))
 
     def document_of(self, file: File) -> tuple[str, Text]:
-        """An open file goes by the client's own name for it."""
+        """Return a file's URI and text. An open file has the URI that the client gave it."""
         real = self.analysis.files.real
         for buffer in self.buffers.values():
             if real(buffer.path) == real(file.path):
                 return buffer.uri, buffer.text
         return file.path.as_uri(), Text(file.document.text, self.workspace.position_codec)
 
-    def say(self, level: types.MessageType, message: str) -> None:
+    def show_message(self, level: types.MessageType, message: str) -> None:
         # VS Code makes a link of `[text](target)`, and the message may quote a user's file.
         self.window_show_message(types.ShowMessageParams(level, message.replace("](", "] (")))
 
@@ -137,11 +193,12 @@ class Server(LanguageServer):
                 self._publish_in(_AFTER_A_KEYSTROKE, each)
 
     def _watch_disk(self) -> None:
-        """Many editors report no changes on disk, so the server looks for itself."""
+        """Poll the disk for changes, since many editors do not report them."""
         asyncio.get_running_loop().call_later(_BETWEEN_LOOKS_AT_THE_DISK, self._watch_disk)
-        self.look_at_disk()
+        self.check_disk()
 
-    def look_at_disk(self) -> None:
+    def check_disk(self) -> None:
+        """Publish the diagnostics again if a file that they depend on has changed on disk."""
         if self.analysis.refresh():
             for buffer in self.buffers.values():
                 self._publish_in(_AFTER_A_KEYSTROKE, buffer)
@@ -155,36 +212,35 @@ class Server(LanguageServer):
         buffer.timer = loop.call_later(seconds, self.publish, buffer)
 
     def publish(self, buffer: Buffer) -> None:
-        """Once for each version, and again if other files change the result."""
+        """Send a buffer's diagnostics to the client, unless it has these already."""
         if self.buffers.get(buffer.uri) is not buffer or self.has_shut_down:
             return
         try:
-            found = self._diagnostics(buffer) if self.analysis.is_ours(buffer.path) else []
+            found = self._diagnostics(buffer) if self.analysis.is_acts_document(buffer.path) else []
         except Exception:  # stale diagnostics would point at the wrong lines
             logger.exception("cannot analyse %s", buffer.path)
             self._show_once(f"acts-tool failed on {buffer.path.name}; its log has the cause")
             found = []
         if buffer.published != (result := (buffer.version, found + buffer.failures)):
             buffer.published = result
-            params = types.PublishDiagnosticsParams(buffer.uri, result[1], buffer.version)
+            params = types.PublishDiagnosticsParams(buffer.uri, result[1])
+            if self.client.has("publishDiagnostics.versionSupport"):
+                params.version = buffer.version
             self.text_document_publish_diagnostics(params)
 
     def _diagnostics(self, buffer: Buffer) -> list[types.Diagnostic]:
         view = self.view(buffer)
         if view.project.problem:
             self._show_once(view.project.problem)
-        return [
-            translated(each, buffer.text, self.location, self.rule_pages)
-            for each in view.diagnostics()
-        ]
+        return [self.to_lsp(each, buffer) for each in view.diagnostics()]
 
     def _show_once(self, problem: str) -> None:
         if problem not in self._problems_shown:
             self._problems_shown.add(problem)
-            self.say(types.MessageType.Error, problem)
+            self.show_message(types.MessageType.Error, problem)
 
 
 def path_of(uri: str) -> Path:
-    """A document that is no file stands alone in the current folder, as standard input does."""
+    """Return the path for a URI. An unsaved document gets a made-up name in the current folder."""
     name = to_fs_path(uri) if uri.startswith("file:") else None
     return absolute(name or f"<{quote(uri, safe='')[-200:]}>".replace(".", "-"))
