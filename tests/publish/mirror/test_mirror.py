@@ -11,6 +11,7 @@ from tests.publish.mirror.sources import (
     BESIDE,
     CORPUS,
     NEXT,
+    Repository,
     contents,
     manifest,
     record,
@@ -272,3 +273,23 @@ def test_a_dry_run_says_what_a_real_one_does(mirror, dest):
     assert mirror("main", "--dry-run").exit_code == 2
     assert "would overwrite suite.acts.yaml" in mirror("main", "--dry-run", "--force").stderr
     assert (dest / "suite.acts.yaml").read_text() == "edited"
+
+
+def test_a_namesake_is_not_the_recorded_source(acts, upstream, git, tmp_path, monkeypatch):
+    namesake = Repository(git, tmp_path / "other/upstream")
+    write(namesake.path, {"README.md": b"Another project"})
+    namesake.git("init")
+    namesake.commit(CORPUS)
+    monkeypatch.chdir(namesake.path)
+    assert acts("mirror", "--repo", upstream.path, "--rev", "v1").exit_code == 0
+    result = acts("mirror", "--rev", "main")
+    assert result.exit_code == 2 and "name it with `--repo`" in result.stderr
+
+
+def test_a_repository_without_a_corpus_is_told_to_name_the_source(acts, git, tmp_path):
+    project = Repository(git, tmp_path)
+    project.git("init")
+    project.commit({"README.md": b"An SDK"})
+    for rev in ("main", "1234abcd"):
+        result = acts("mirror", "--rev", rev)
+        assert result.exit_code == 2 and "`--repo`" in result.stderr

@@ -113,7 +113,7 @@ def closed_port():
 
 @pytest.fixture
 def run(tmp_path):
-    """In a process of its own, since libgit2 reads the user's home once."""
+    """In a process of its own, with a home of its own."""
 
     def acts(*arguments, **variables):
         home = {"HOME": str(tmp_path), "PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
@@ -204,15 +204,21 @@ def test_the_proxy_settings_are_used(run, closed_port, tmp_path):
             self.wfile.write(b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n")
 
     arguments = ("mirror", "--rev", "v1", "--repo", f"https://{closed_port}/own/repo")
-    assert "cannot connect" in run(*arguments).stderr
+    assert "Failed to connect" in run(*arguments).stderr
     with serving(ThreadingHTTPServer, Proxy) as proxy:
-        assert "the proxy refused" in run(*arguments, https_proxy=f"http://{proxy}").stderr
-        assert "the proxy refused" in run(*arguments, ALL_PROXY=proxy).stderr
-        assert "a socks5 proxy" in run(*arguments, ALL_PROXY=f"socks5://{proxy}").stderr
-        assert "cannot connect" in run(*arguments, ALL_PROXY=proxy, no_proxy="127.0.0.1").stderr
+        assert "403" in run(*arguments, https_proxy=f"http://{proxy}").stderr
+        assert "403" in run(*arguments, ALL_PROXY=proxy).stderr
+        assert "Failed to connect" in run(*arguments, ALL_PROXY=proxy, no_proxy="127.0.0.1").stderr
         (tmp_path / ".gitconfig").write_text(f"[http]\nproxy = http://{proxy}\n")
-        assert "the proxy refused" in run(*arguments).stderr
+        assert "403" in run(*arguments).stderr
     assert asked == [closed_port] * 3
+
+
+def test_a_silent_server_is_given_up(acts, monkeypatch):
+    monkeypatch.setattr("acts_tool.core.source.remote.TIMEOUT_SECONDS", 0.1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"git://127.0.0.1:{silent.getsockname()[1]}/own/repo"
+        assert "does not answer" in acts("mirror", "--rev", "v1", "--repo", url).stderr
 
 
 @pytest.mark.parametrize(

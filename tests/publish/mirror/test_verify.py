@@ -162,3 +162,20 @@ def test_the_restore_command_works_as_printed(acts, mirror, upstream, dest):
     printed = acts("verify", dest, "--repo", upstream.path).stdout
     assert acts(*shlex.split(printed.partition(": acts-tool ")[2].splitlines()[0])).exit_code == 0
     assert acts("verify", dest).exit_code == 0
+
+
+def test_a_linked_folder_is_extra(acts, mirror, dest, tmp_path):
+    mirror("v1")
+    write(tmp_path / "elsewhere", {"more.acts.yaml": suite("more", "CARD-MORE-001")})
+    (dest / "more").symlink_to(tmp_path / "elsewhere")
+    result = acts("verify", dest)
+    assert result.exit_code == 1 and "more: a link to a folder" in result.stdout
+
+
+def test_the_default_folder_is_the_one_that_mirror_writes(acts, mirror, tmp_path):
+    mirror("v1")
+    assert "acts-mirror matches" in acts("verify").stdout
+    write(tmp_path, {"acts-tool.toml": b'[mirror]\ndest = "vendor/acts"\n'})
+    assert acts("verify").exit_code == 2
+    mirror("v1")
+    assert "vendor/acts matches" in acts("verify").stdout

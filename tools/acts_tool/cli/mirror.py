@@ -105,7 +105,7 @@ def command(
 
 
 def show_progress(what: str, done: int, total: int) -> None:
-    """A line for each fetch, and on a terminal a count that runs below it."""
+    """Print a line for each fetch, and on a terminal a running count below it."""
     if not total:
         notice(f"Fetching {what}")
     elif sys.stderr.isatty():
@@ -114,6 +114,7 @@ def show_progress(what: str, done: int, total: int) -> None:
 
 
 def print_origin(record: "Json") -> None:
+    """Print a mirror's source, commit, size and digest."""
     from acts_tool.publish.mirror.notes import contents
 
     ref = f" ({record['ref']})" if record["ref"] else ""
@@ -128,6 +129,7 @@ def print_origin(record: "Json") -> None:
 
 
 def print_change(change: "FileChanges") -> None:
+    """Print the files that an update changes, and what that does to the tests."""
     for name, kind in change.files.items():
         click.echo(f"  {styled(f'{kind:7}', fg=_COLOURS[kind])}  {styled(name)}")
     if change.summary:

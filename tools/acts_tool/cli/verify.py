@@ -8,7 +8,8 @@ import click
 
 from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.cli.mirror import print_change, print_origin, show_progress
-from acts_tool.core.source.disk import absolute
+from acts_tool.core.settings import find_settings
+from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.wording import plural
 
 if TYPE_CHECKING:
@@ -16,28 +17,30 @@ if TYPE_CHECKING:
 
 
 @click.command("verify")
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
 @click.option(
     "--repo",
     metavar="PATH|URL",
     help="Check against the commit in this repository too, and say whether the ref has moved.",
 )
 @format_option("text", "json", help="How to print the result.")
-def command(folder: Path, repo: str | None, output: str) -> None:
+def command(folder: Path | None, repo: str | None, output: str) -> None:
     """Check that a mirror still holds its commit's bytes.
 
-    Names each changed, missing and extra ACTS file, and exits with 1 if there is one. It works
-    offline, from provenance.json. With --repo it trusts only the commit, and also checks a folder
-    that has just a PROVENANCE.md with a line `owner/repo @ SHA`. A moved ref is no failure.
+    Names each changed, missing and extra ACTS file, and exits with 1 if there is one. DIR defaults
+    to the folder that `mirror` writes. It works offline, from provenance.json. With --repo it
+    trusts only the commit, and also checks a folder that has just a PROVENANCE.md with a line
+    `owner/repo @ SHA`. A moved ref is no failure.
     """
+    from acts_tool.publish.mirror.places import default_folder
     from acts_tool.publish.mirror.verify import verify_against, verify_offline
 
-    path = absolute(folder)
+    path = absolute(folder or default_folder(find_settings()))
     verification = verify_against(path, repo, show_progress) if repo else verify_offline(path)
     if output == "json":
         print_json(verification.as_json())
     else:
-        _print_verification(str(folder), verification, repo)
+        _print_verification(str(folder or Disk().display(path)), verification, repo)
     sys.exit(1 if verification.problems else 0)
 
 

@@ -26,6 +26,8 @@ RECORD = "provenance.json"
 
 
 class Identity(NamedTuple):
+    """Which corpus this is: its repository, commit and digest."""
+
     repo: str | None
     """A URL without credentials, or a folder's name. None outside git and mirrors."""
     path: str
@@ -41,13 +43,13 @@ def sha256(content: bytes) -> str:
 
 
 def corpus_digest(files: Mapping[str, bytes]) -> str:
-    """The SHA-256 of what `sha256sum` prints for the files, sorted by name."""
+    """Return the SHA-256 of what `sha256sum` prints for the files, sorted by name."""
     lines = (f"{sha256(files[name])}  {name}\n" for name in sorted(files))
     return "sha256:" + sha256("".join(lines).encode(errors="surrogateescape"))
 
 
 def loaded_files(selection: "Selection") -> tuple[Path, dict[str, bytes]]:
-    """The corpus's folder, and the files in it that a runner loads, whichever were selected."""
+    """Return a corpus's folder and the bytes of all files that a runner loads, selected or not."""
     corpora = [c for c in selection.corpora if c.files[0] not in selection.forgotten]
     files = [file for corpus in corpora or selection.corpora for file in corpus.files]
     parents = [file.path.parent for file in files or selection.behaviors]
@@ -59,7 +61,7 @@ def loaded_files(selection: "Selection") -> tuple[Path, dict[str, bytes]]:
 
 
 def digests(selection: "Selection") -> set[str]:
-    """Those that the corpus may have had elsewhere, since git converts line endings."""
+    """Return each digest that a corpus may have elsewhere, since git converts line endings."""
     files = loaded_files(selection)[1]
     with_lf = {name: _with_lf(content) for name, content in files.items()}
     with_crlf = {name: content.replace(b"\n", b"\r\n") for name, content in with_lf.items()}
@@ -71,7 +73,7 @@ def _with_lf(content: bytes) -> bytes:
 
 
 def identify(selection: "Selection") -> Identity:
-    """Name a corpus that lies in a mirror, a git working tree, a revision or a plain folder."""
+    """Identify a corpus that lies in a mirror, a git working tree, a revision or a plain folder."""
     folder, files = loaded_files(selection)
     digest = corpus_digest(files)
     if found := find_mirror(selection.source, folder):
@@ -121,7 +123,7 @@ def _as_committed(revision: "Revision", path: Path, content: bytes) -> bytes | N
 
 
 def is_mirrored(path: Path) -> bool:
-    """Whether the record of a mirror above the file lists it."""
+    """Return whether a file is listed in the record of a mirror above it."""
     path = Path(os.path.realpath(path))
     for folder in path.parents:
         with suppress(OSError):
@@ -140,7 +142,7 @@ def _listed(folder: Path, *_version: int) -> frozenset[str]:
 
 
 def find_mirror(source: Source, folder: Path) -> tuple[Path, Json] | None:
-    """The mirror that a folder is, or is a part of, with its record."""
+    """Return the folder and the record of the mirror that a folder is, or is a part of."""
     for above in (folder, *folder.parents):
         if source.is_file(above / RECORD):
             with suppress(ToolError):  # other tools write files of that name too
@@ -151,7 +153,7 @@ def find_mirror(source: Source, folder: Path) -> tuple[Path, Json] | None:
 
 
 def read_record(source: Source, folder: Path) -> Json:
-    """A folder's provenance.json, valid by its schema. Raises ToolError otherwise."""
+    """Read a folder's provenance.json. Raises ToolError unless its schema accepts it."""
     from acts_tool.core.schemas import first_departure, read_json
 
     name = source.display(folder / RECORD)
@@ -165,4 +167,5 @@ def read_record(source: Source, folder: Path) -> Json:
 
 
 def record_bytes(record: Json) -> bytes:
+    """Return a record as the bytes of provenance.json."""
     return (json.dumps(record, indent=2, ensure_ascii=False) + "\n").encode()

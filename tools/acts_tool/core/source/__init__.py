@@ -11,23 +11,24 @@ class Source(Protocol):
     """A tree of files. Paths are absolute; a revision's lie under its repository's folder."""
 
     def read(self, path: Path) -> bytes:
-        """Raises OSError, whose `strerror` says why, also for a file over the size limit."""
+        """Return a file's bytes. Raises OSError with a reason, such as the size limit."""
 
     def is_file(self, path: Path) -> bool: ...
 
     def is_dir(self, path: Path) -> bool: ...
 
     def walk(self, folder: Path) -> Iterator[Path]:
-        """Every file and link below the folder, but not in hidden or dependency folders."""
+        """Yield every file and link below a folder, but not in hidden or dependency folders."""
 
     def real(self, path: Path) -> Path:
-        """The path with symbolic links followed."""
+        """Return a path with its symbolic links followed."""
 
     def display(self, path: Path) -> str:
-        """The name to print."""
+        """Return the name to print for a path."""
 
 
 def check_size(size: int) -> None:
+    """Raise OSError if a file of this size is over the limit."""
     if size > MAX_BYTES:
         raise OSError(0, "it is over the size limit of 10 MB a file")
 
@@ -38,4 +39,5 @@ def is_lfs_pointer(content: bytes) -> bool:
 
 
 def is_searched(folder_name: str) -> bool:
+    """Return whether a search for tests enters a folder of this name."""
     return not folder_name.startswith(".") and folder_name not in ("node_modules", "site-packages")

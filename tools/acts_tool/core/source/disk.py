@@ -13,12 +13,14 @@ from acts_tool.core.source import MAX_BYTES, check_size, is_lfs_pointer, is_sear
 
 
 def absolute(path: str | Path) -> Path:
-    """Without `..`, but with symbolic links kept, so that names print as they were given."""
+    """Return an absolute path without `..`. Links are kept, so that names print as given."""
     return Path(os.path.normpath(Path(path).absolute()))
 
 
 @dataclass(frozen=True)
 class Disk:
+    """A Source that reads the file system."""
+
     unsaved: Mapping[Path, bytes] = field(default_factory=dict)
     """Contents that stand in for files: standard input, or fixes not yet written."""
     relative: bool = True
@@ -66,7 +68,7 @@ class Disk:
 
 
 def temporary_file(target: Path) -> Path:
-    """Always the same, so that the next write clears up after one that was killed."""
+    """Return the name of a file's temporary copy. It is fixed, so a later write clears it up."""
     return target.with_name(f".{target.name[:60]}.acts-tmp")
 
 
@@ -96,7 +98,7 @@ def _replace(target: Path, content: bytes) -> None:
 
 
 def _copy_permissions(old: Path, new: Path) -> None:
-    """Raises OSError for a file that a rename could replace, but should not."""
+    """Give a new file an old one's mode and owner. Raises OSError if the old should stay."""
     before, after = old.stat(), new.stat()
     if not before.st_mode & 0o222 or not os.access(old, os.W_OK):  # root may write anything
         raise OSError(0, "it is read-only")

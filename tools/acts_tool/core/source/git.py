@@ -52,7 +52,7 @@ class TreeEntry:
         return self.stored.filemode == FileMode.COMMIT
 
     def read(self) -> bytes:
-        """Raises OSError if it is over the size limit."""
+        """Return the bytes. Raises OSError if they are over the size limit."""
         with _objects_present():
             blob = self.stored.peel(pygit2.Blob)
             check_size(blob.size)
@@ -60,11 +60,13 @@ class TreeEntry:
 
 
 def read_blob(repository: pygit2.Repository, object_id: str, name: str) -> bytes:
+    """Return the bytes of a git object. `name` is for error messages."""
     with _objects_present():
         return without_lfs(TreeEntry(repository[object_id]).read(), name)
 
 
 def without_lfs(content: bytes, name: str) -> bytes:
+    """Return a file's bytes. Raises ToolError if they are only a Git LFS pointer."""
     if is_lfs_pointer(content):
         raise ToolError(
             f"{name} is kept in Git LFS, so git holds only a pointer to it; "
@@ -74,21 +76,23 @@ def without_lfs(content: bytes, name: str) -> bytes:
 
 
 def blob_id(content: bytes) -> str:
+    """Return the object id that git gives to these bytes."""
     return str(pygit2.hash(content))
 
 
 @dataclass(frozen=True)
 class Revision:
-    """Reads as a checkout of it would: through symbolic links, and into submodules."""
+    """A Source that reads a commit as its checkout would: through links, and into submodules."""
 
     repository: pygit2.Repository
     commit: pygit2.Commit
     is_literal: bool = False
-    """Whether it shows only the commit's own tree, in which nothing lies below either."""
+    """Whether links and submodules are left as they are, and not followed."""
     _submodules: dict[Path, pygit2.Tree | None] = field(default_factory=dict, compare=False)
 
     @classmethod
     def open(cls, place: Path, revision: str, *, is_literal: bool = False) -> "Revision":
+        """Open a revision of the repository that holds a folder."""
         repository = open_repository(place)
         return cls(repository, find_commit(repository, revision), is_literal)
 
@@ -97,6 +101,7 @@ class Revision:
         return absolute(self.repository.workdir or self.repository.path)
 
     def entry(self, path: Path) -> pygit2.Object | None:
+        """Return the git object at a path, or None."""
         if self.is_literal:
             return self._descend(path)[1]
         place, found = self._follow(path)
@@ -105,7 +110,7 @@ class Revision:
         return found
 
     def _descend(self, path: Path) -> tuple[Path, pygit2.Object | None]:
-        """Unless literal, it stops early at a link, or at a submodule that cannot be read."""
+        """Walk down to a path. Unless literal, stop at a link or at a submodule that is absent."""
         if not path.is_relative_to(place := self.root):
             return path, None
         with _objects_present():
@@ -128,7 +133,7 @@ class Revision:
         return path, None
 
     def _entered(self, path: Path, item: pygit2.Object) -> pygit2.Object:
-        """A submodule's tree, if its checkout has the commit; else the item itself."""
+        """Return a submodule's tree if its checkout has the commit; otherwise the item itself."""
         if self.is_literal or item.filemode != FileMode.COMMIT:
             return item
         if path not in self._submodules:
@@ -162,7 +167,7 @@ class Revision:
                 warnings.warn(str(error), ToolWarning, stacklevel=1)
 
     def absent_submodules(self, place: Path) -> dict[Path, str]:
-        """The commit of each one at, above or below a place that cannot be read."""
+        """Return the commit of each unreadable submodule at, above or below a place."""
         leaves = self._leaves(*self._follow(place))
         return {path: str(item.id) for path, item in leaves if item.filemode == FileMode.COMMIT}
 
@@ -182,7 +187,7 @@ class Revision:
                     pending += [(at, self._entered(at, each)) for at, each in children]
 
     def entries(self, folder: Path, *, deep: bool = True) -> dict[str, TreeEntry]:
-        """All that a folder holds, hidden or not, by names that nothing has checked or tidied."""
+        """Return all that a folder holds, hidden or not, by names that may be unsafe to write."""
         found, pending = {}, [("", self.entry(folder))]
         with _objects_present():
             while pending:
@@ -196,7 +201,7 @@ class Revision:
         return dict(sorted(found.items()))
 
     def real(self, path: Path) -> Path:
-        """If literal, one step along a link."""
+        """Return a path with its links followed; if literal, only one link."""
         if not self.is_literal:
             place, found = self._follow(path)
             return path if found is not None and found.filemode == FileMode.COMMIT else place

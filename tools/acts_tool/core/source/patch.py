@@ -4,7 +4,7 @@ from pygit2 import Patch
 
 
 def hunks(old: str, new: str) -> list[str]:
-    """The lines of a unified diff, without the names of its files."""
+    """Return the lines of a unified diff of two texts, without the file names."""
     # A Patch points into these without owning them, so they must outlive the reading of its text.
     before, after = old.encode(), new.encode()
     text = Patch.create_from(before, after).text or ""

@@ -1,7 +1,10 @@
-"""The repository that a user names, by path or by URL, and its revisions."""
+"""The repository that a user names, by path or by URL. git fetches, and pygit2 reads."""
 
 import os
 import re
+import subprocess
+import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -11,13 +14,9 @@ from typing import NamedTuple, Protocol
 from urllib.parse import unquote
 
 import pygit2
-from pygit2.enums import CredentialType
-from pygit2.remotes import TransferProgress
 
 from acts_tool.core.errors import ToolError
-from acts_tool.core.source.credentials import keys, passwords
 from acts_tool.core.source.git import Revision
-from acts_tool.core.source.proxy import proxy_for
 from acts_tool.core.source.repository import (
     UnknownRevision,
     find_commit,
@@ -30,45 +29,45 @@ from acts_tool.core.wording import code, one_line, suggestion
 TIMEOUT_SECONDS = 60
 
 Progress = Callable[[str, int, int], None]
-"""Told what is being fetched, and how many objects have come of how many; 0 of 0 at the start."""
+"""Called with what is being fetched, and how many objects have come of how many; first 0 of 0."""
 
-_Credentials = pygit2.Username | pygit2.UserPass | pygit2.Keypair
 _SCHEMES = re.compile(r"(https?|git|(git\+)?ssh)://")
 _SHA = re.compile("[0-9a-fA-F]{4,40}")
+_PROGRESS = re.compile(r"(remote: )?\w+ (objects|deltas): ")
+_RECEIVED = re.compile(r"(?:Receiving|Unpacking) objects: +\d+% \((\d+)/(\d+)\)")
+# A git hook sets these, and they would point git at the user's own repository.
+_REPOSITORY_VARIABLES = re.compile("GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|.*OBJECT_DIR.*)")
 _EXPLANATIONS = {
-    "proxy": "the proxy refused; check `http.proxy`, https_proxy and all_proxy",
-    "status code: 404|not exported|not found|not appear to be": "there is no such repository, "
+    "prompts disabled": "it asks for credentials; check the URL, and see `git help credentials`",
+    "authentication failed|permission denied": "it refused your credentials",
+    "not exported|not found|not appear to be|hung up upon": "there is no such repository, "
     "or you may not read it",
-    "status code: 403": "the server forbids access; check what your credentials may read",
-    "resolve address": "the host is unknown; check the URL and your network",
-    "timed out|timeout": "the server does not answer",
-    "failed to connect": "cannot connect; check the URL and your network. A proxy is used for "
-    "https:// URLs only",
-    "hostkey": "the host's key is not in ~/.ssh/known_hosts; connect once with `ssh`",
-    "certificate": "its certificate is not trusted; name your authority's file in `http.sslCAInfo`",
-    "redirect": "it redirects to another host; name that URL instead",
-    "content-type": "that is not a git server's answer; give the URL that `git clone` takes",
 }
 
 
 class Found(NamedTuple):
+    """A revision of a source, with the ref that named it."""
+
     revision: Revision
     ref: str | None
     """The branch, tag or ref as it was asked for; None if a commit was named directly."""
 
 
 class Upstream(Protocol):
+    """A repository to mirror from."""
+
     name: str
     """The same on any machine, and free of credentials."""
 
-    def find(self, rev: str) -> Found: ...
+    def find(self, rev: str) -> Found:
+        """Return a revision, fetching it if need be. Raises UnknownRevision if there is none."""
 
 
 @contextmanager
 def open_upstream(location: str, progress: Progress) -> Iterator[Upstream]:
-    """What is fetched from a URL lasts until the block ends."""
+    """Open a repository by its path or URL. What is fetched is deleted when the block ends."""
     if is_remote(location):
-        if "://" in location and not _SCHEMES.match(location):  # libgit2 would try it over SSH
+        if "://" in location and not _SCHEMES.match(location):
             name = without_credentials(location)
             raise ToolError(f"cannot fetch from {name}: give an https://, ssh:// or git:// URL")
         with TemporaryDirectory(prefix="acts-tool-", ignore_cleanup_errors=True) as scratch:
@@ -84,7 +83,7 @@ def open_upstream(location: str, progress: Progress) -> Iterator[Upstream]:
 
 
 def _revision(repository: pygit2.Repository, rev: str) -> Revision:
-    """Literal, so that a clone and its URL give the same files."""
+    """Open a revision without following links, so that a clone and its URL give the same files."""
     return Revision(repository, find_commit(repository, rev), is_literal=True)
 
 
@@ -104,15 +103,6 @@ class _Remote:
     def __init__(self, url: str, scratch: str, progress: Progress) -> None:
         self.url, self.scratch, self.progress = url, scratch, progress
         self.name = without_credentials(url)
-        pygit2.settings.server_connect_timeout = TIMEOUT_SECONDS * 1000
-        pygit2.settings.server_timeout = TIMEOUT_SECONDS * 1000
-        config = self.empty_repository().config
-        self.proxy = proxy_for(url, config)
-        configured = list(config.get_multivar("http.sslCAInfo"))
-        authority = os.environ.get("GIT_SSL_CAINFO") or (configured[-1] if configured else None)
-        if authority and url.startswith("https:"):
-            with self.explained():
-                pygit2.settings.set_ssl_cert_locations(str(Path(authority).expanduser()), None)
 
     def find(self, rev: str) -> Found:
         self.progress(f"{rev} from {self.name}", 0, 0)
@@ -136,39 +126,37 @@ class _Remote:
 
     @cached_property
     def refs(self) -> dict[str, str]:
-        with self.explained():
-            remote = self.empty_repository().remotes.create_anonymous(self.url)
-            heads = remote.list_heads(_Callbacks(self, ""), proxy=self.proxy)
-        return {head.name: str(head.oid) for head in heads if head.name}
+        """The commit of each of the server's refs."""
+        lines = self.git(self.empty_repository(), ["ls-remote", "--", self.url]).splitlines()
+        return {ref: sha for sha, _, ref in (line.partition("\t") for line in lines)}
 
     def tip(self, ref: str) -> Revision:
+        """Fetch the commit that a ref points at, without its history if the server allows."""
         repository, refspec = self.empty_repository(), f"+{ref}:refs/fetched"
-        with self.explained():
-            try:
-                self.fetch(repository, [refspec], ref, depth=1)
-            except pygit2.GitError as error:
-                if "shallow" not in str(error):
-                    raise
-                self.fetch(repository, [refspec], ref)
+        try:
+            self.fetch(repository, [refspec], "--depth=1")
+        except ToolError as error:
+            if "shallow" not in str(error):
+                raise
+            self.fetch(repository, [refspec])
         return _revision(repository, "refs/fetched")
 
     def commit(self, rev: str) -> Revision:
-        """As cheaply as the server allows: a ref's tip, the commit alone, or all of history."""
+        """Fetch a commit as cheaply as the server allows: as a tip, alone, or with history."""
         tips = {sha: ref for ref, sha in self.refs.items() if sha.startswith(rev.lower())}
         if len(tips) == 1 and len(rev) >= 7:
             tip = self.tip(next(iter(tips.values())).removesuffix("^{}"))
             if str(tip.commit.id) in tips:  # unless it has moved just now
                 return tip
         if len(rev) == 40:
-            with suppress(pygit2.GitError, OSError, ValueError, UnknownRevision):
+            with suppress(ToolError):
                 repository = self.empty_repository()
-                self.fetch(repository, [rev.lower()], rev, depth=1)
+                self.fetch(repository, [rev.lower()], "--depth=1")
                 return _revision(repository, rev)
         repository = self.empty_repository()
         for kinds, title in ((("heads/", "tags/"), "branches and tags"), (("",), "all refs")):
             self.progress(f"the history of {title}, to look for {rev}", 0, 0)
-            with self.explained():
-                self.fetch(repository, [f"+refs/{kind}*:refs/{kind}*" for kind in kinds], title)
+            self.fetch(repository, [f"+refs/{kind}*:refs/{kind}*" for kind in kinds])
             try:
                 return _revision(repository, rev)
             except UnknownRevision as error:
@@ -177,60 +165,46 @@ class _Remote:
         raise UnknownRevision(f"no branch, tag or pull request of {self.name} has {code(rev)}")
 
     def empty_repository(self) -> pygit2.Repository:
-        repository = pygit2.init_repository(mkdtemp(dir=self.scratch), bare=True)
-        # Redirects within the host still work; another host must not be sent the password.
-        repository.config["http.followRedirects"] = False
-        return repository
+        return pygit2.init_repository(mkdtemp(dir=self.scratch), bare=True)
 
-    def fetch(
-        self, into: pygit2.Repository, refspecs: list[str], what: str, depth: int = 0
-    ) -> None:
-        remote = into.remotes.create_anonymous(self.url)
-        remote.fetch(refspecs, callbacks=_Callbacks(self, what), proxy=self.proxy, depth=depth)
+    def fetch(self, into: pygit2.Repository, refspecs: list[str], *options: str) -> None:
+        flags = ["--progress", "--no-tags", "--no-auto-gc", *options]
+        self.git(into, ["fetch", *flags, "--", self.url, *refspecs])
 
-    @contextmanager
-    def explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (pygit2.GitError, OSError, ValueError, KeyError) as error:
-            detail = one_line(str(error).replace(self.url, self.name))
-            detail = re.sub(r"://\S*@", "://", detail)
-            why = next((v for k, v in _EXPLANATIONS.items() if re.search(k, detail.lower())), None)
-            reason = f"{why} ({detail})" if why else detail
-            raise ToolError(f"cannot fetch from {self.name}: {reason}") from None
+    def git(self, repository: pygit2.Repository, arguments: list[str]) -> str:
+        """Run git and return its output. Raises ToolError if it fails, or falls silent."""
+        output, log = Path(self.scratch, "output"), Path(self.scratch, "log")
+        command = ["git", f"--git-dir={repository.path}", *arguments]
+        with (
+            output.open("wb") as stdout,
+            log.open("wb") as stderr,
+            subprocess.Popen(command, stdout=stdout, stderr=stderr, env=_environment()) as git,
+        ):
+            said, said_at = "", time.monotonic()
+            while git.returncode is None:
+                with suppress(subprocess.TimeoutExpired):
+                    git.wait(0.2)
+                if said != (said := log.read_text("utf-8", "replace")):
+                    said_at = time.monotonic()
+                    for done, total in _RECEIVED.findall(said)[-1:]:
+                        self.progress(self.name, int(done), int(total))
+                elif time.monotonic() - said_at > TIMEOUT_SECONDS and git.returncode is None:
+                    git.kill()
+                    raise ToolError(f"cannot fetch from {self.name}: the server does not answer")
+        if git.returncode:
+            raise ToolError(f"cannot fetch from {self.name}: {self.explain(said)}")
+        return output.read_text("utf-8", "replace")
+
+    def explain(self, log: str) -> str:
+        """Return git's error without credentials, after its cause if that is a common one."""
+        lines = [line for line in log.splitlines() if not _PROGRESS.match(line)]
+        detail = re.sub(r"://\S*@", "://", one_line(" ".join(lines).replace(self.url, self.name)))
+        why = next((v for k, v in _EXPLANATIONS.items() if re.search(k, detail.lower())), None)
+        return f"{why} ({detail})" if why else detail
 
 
-class _Callbacks(pygit2.RemoteCallbacks):
-    def __init__(self, upstream: _Remote, what: str) -> None:
-        super().__init__()
-        self.upstream, self.what = upstream, what
-        self.untried: Iterator[_Credentials] | None = None
-        self.has_tried, self.percent = False, -1
-
-    def transfer_progress(self, stats: TransferProgress) -> None:
-        done, total = stats.received_objects, stats.total_objects
-        if total and done * 100 // total != self.percent:
-            self.percent = done * 100 // total
-            self.upstream.progress(self.what, done, total)
-
-    def credentials(
-        self, url: str, username_from_url: str | None, allowed_types: CredentialType
-    ) -> _Credentials:
-        """libgit2 asks again after each refusal, so each is offered once."""
-        if allowed_types & CredentialType.USERNAME:
-            return pygit2.Username("git")
-        is_ssh = allowed_types & CredentialType.SSH_KEY
-        if self.untried is None and is_ssh:
-            self.untried = keys(username_from_url or "git")
-        elif self.untried is None:
-            takes_password = allowed_types & CredentialType.USERPASS_PLAINTEXT
-            self.untried = passwords(url, username_from_url) if takes_password else iter(())
-        if credentials := next(self.untried, None):
-            self.has_tried = True
-            return credentials
-        is_refused = self.has_tried or (username_from_url and not is_ssh)
-        problem = "it refused your credentials" if is_refused else "it asks for credentials"
-        advice = "add your key with `ssh-add`" if is_ssh else "see `git help credentials`"
-        raise ToolError(
-            f"cannot fetch from {self.upstream.name}: {problem}; check the URL, and {advice}"
-        )
+def _environment() -> dict[str, str]:
+    kept = {k: v for k, v in os.environ.items() if not _REPOSITORY_VARIABLES.fullmatch(k)}
+    no_prompt = {} if sys.stdin.isatty() else {"GIT_TERMINAL_PROMPT": "0"}
+    # A mirror's record names its source, and must not be able to name a helper program.
+    return kept | no_prompt | {"LC_ALL": "C", "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file"}

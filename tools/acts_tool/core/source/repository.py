@@ -19,15 +19,15 @@ _DEEPEN = "this clone is shallow: run `git fetch --unshallow` (in GitHub Actions
 
 
 class UnknownRevision(ToolError):
-    """The repository was reached, and does not have it."""
+    """The repository was reached, but does not have the revision."""
 
 
 class NoRepository(ToolError):
-    """There is none, as opposed to one that cannot be opened."""
+    """The folder is in no repository, as opposed to one that cannot be opened."""
 
 
 def open_repository(place: Path) -> pygit2.Repository:
-    """The repository that holds a folder."""
+    """Open the repository that holds a folder."""
     found = None
     try:
         found = pygit2.discover_repository(place)
@@ -55,7 +55,7 @@ def _explain(error: str, folder: Path) -> str:
 
 
 def repository_name(repository: pygit2.Repository) -> str:
-    """A name that is the same on any machine: the URL of `origin`, else the folder's name."""
+    """Return a name that is the same on any machine: the URL of `origin`, else the folder's."""
     # Not `remotes["origin"].url`, which the user's `insteadOf` rules have rewritten.
     origin = next(iter(repository.config.get_multivar("remote.origin.url")), None) or ""
     if is_remote(origin):
@@ -67,6 +67,7 @@ def repository_name(repository: pygit2.Repository) -> str:
 
 
 def find_commit(repository: pygit2.Repository, revision: str) -> pygit2.Commit:
+    """Resolve a revision to its commit. Raises UnknownRevision, with advice."""
     try:
         return repository.revparse_single(revision).peel(pygit2.Commit)
     except (KeyError, ValueError, pygit2.GitError) as error:
@@ -84,7 +85,7 @@ def find_commit(repository: pygit2.Repository, revision: str) -> pygit2.Commit:
 
 
 def merge_base(repository: pygit2.Repository, old: str, new: str) -> pygit2.Commit:
-    """The commit at which one revision left the other."""
+    """Return the latest commit that two revisions share."""
     tips = (find_commit(repository, name).id for name in (old, new))
     with suppress(KeyError, pygit2.GitError):
         if base := repository.merge_base(*tips):

@@ -7,12 +7,13 @@ _SCP_STYLE = re.compile(r"[^/\\:]{2,}:(?!//)")  # one letter before the colon is
 
 
 def is_remote(location: str) -> bool:
+    """Return whether a location is a URL to fetch from, and not a local path."""
     url = _WITH_SCHEME.match(location)
     return url[1].lower() != "file" if url else bool(_SCP_STYLE.match(location))
 
 
 def without_credentials(location: str) -> str:
-    """Over HTTP a token can stand as the user or in the query. SSH needs its user."""
+    """Return a URL without its password, token or query. An SSH URL keeps its user."""
     url = _WITH_SCHEME.match(location)
     if not url:
         return re.sub(r"^([^/:@]+):[^/@]*@(?=[^/]*:)", r"\1@", location)
@@ -23,7 +24,7 @@ def without_credentials(location: str) -> str:
 
 
 def short_name(name: str) -> str:
-    """`owner/repo` for a URL; a folder's name as it is."""
+    """Return `owner/repo` for a URL, and a folder's name as it is."""
     if not is_remote(name):
         return name
     url = _WITH_SCHEME.match(name)

@@ -28,6 +28,7 @@ class WorkingTree(Disk):
 
     @classmethod
     def of(cls, repository: Repository) -> "WorkingTree":
+        """Return a repository's working tree, with its submodules."""
         tree = cls()
         if repository.workdir:
             tree._add(repository)
@@ -62,7 +63,7 @@ class WorkingTree(Disk):
         yield from self.below.get(folder, ())
 
     def absent_submodules(self, place: Path) -> dict[Path, str]:
-        """Those at, above or below a place."""
+        """Return the commit of each missing submodule at, above or below a place."""
         return {
             path: commit
             for path, commit in self.absent.items()
@@ -71,7 +72,7 @@ class WorkingTree(Disk):
 
 
 def _index(repository: Repository) -> Iterator[tuple[str, int, str, Path]]:
-    """From git itself: libgit2 opens no sparse index, and pygit2 hides the skip-worktree bit."""
+    """List the index with git: libgit2 opens no sparse one, and pygit2 hides skip-worktree."""
     root = absolute(repository.workdir)
     command = ["git", "-c", "core.fsmonitor=false", f"--git-dir={repository.path}", "ls-files"]
     try:

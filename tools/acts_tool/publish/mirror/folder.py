@@ -20,6 +20,8 @@ from acts_tool.publish.mirror.snapshot import Snapshot
 
 
 class Mismatch(NamedTuple):
+    """One file that is not as the record says."""
+
     kind: str
     """`changed`, `missing` or `extra`."""
     path: str
@@ -27,21 +29,23 @@ class Mismatch(NamedTuple):
 
 
 class Folder:
+    """A mirror's folder on disk."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
 
     def content(self, name: str) -> bytes | None:
-        """None unless it is a plain file, within the size limit and behind no symbolic link."""
+        """Return a file's bytes; None if it is no plain file, is too big, or is behind a link."""
         file = self.path / name
         try:
-            if self.obstacle(name) or not file.is_file() or file.stat().st_size > MAX_BYTES:
+            if self.blocked_by(name) or not file.is_file() or file.stat().st_size > MAX_BYTES:
                 return None
             return file.read_bytes()
         except OSError as error:
             raise ToolError(f"cannot read {Disk().display(file)}: {error.strerror}") from error
 
-    def obstacle(self, name: str) -> str | None:
-        """The link, or the file where a folder should be, that lies on the way to a name."""
+    def blocked_by(self, name: str) -> str | None:
+        """Return the link, or the file in place of a folder, that blocks the path to a name."""
         parts = name.split("/")
         for prefix in ("/".join(parts[: end + 1]) for end in range(len(parts))):
             path = self.path / prefix
@@ -50,26 +54,35 @@ class Folder:
         return None
 
     def has(self, name: str) -> bool:
-        return bool(self.obstacle(name)) or os.path.lexists(self.path / name)
+        """Return whether anything occupies a name, or blocks the path to it."""
+        return bool(self.blocked_by(name)) or os.path.lexists(self.path / name)
 
     @cached_property
     def snapshot(self) -> Snapshot:
+        """All files in the folder, and all links to other folders, which are not followed."""
         readers = {}
         for parent, folders, names in os.walk(self.path):
             folders[:] = [name for name in folders if name != ".git"]
-            for path in (Path(parent, name) for name in names):
+            links = [name for name in folders if Path(parent, name).is_symlink()]
+            for path in (Path(parent, name) for name in [*names, *links]):
                 readers[path.relative_to(self.path).as_posix()] = partial(Disk().read, path)
         return Snapshot(readers)
 
     def extras(self, expected: Iterable[str]) -> list[Mismatch]:
-        """A sut-behaviors.yaml is none: it describes the user's agent, and holds no test."""
+        """List what a runner could load as tests besides the expected files.
+
+        A sut-behaviors.yaml does not count: it describes the user's agent, and holds no test.
+        """
         snapshot = self.snapshot
         # Also where our loader would not look: another runner's search may go further.
-        named = {snapshot.display(path) for path in snapshot.readers if has_acts_suffix(path.name)}
-        names = (snapshot.test_files | named) - {*expected}
-        return [Mismatch("extra", name) for name in sorted(names)]
+        present = set(map(snapshot.display, snapshot.readers))
+        links = {name for name in present if Disk().is_dir(self.path / name)}
+        names = (snapshot.test_files | {*filter(has_acts_suffix, present)} | links) - {*expected}
+        detail = "a link to a folder, in which a runner may find tests"
+        return [Mismatch("extra", name, detail if name in links else "") for name in sorted(names)]
 
     def mismatches(self, hashes: Mapping[str, str]) -> Iterator[Mismatch]:
+        """Yield each file that is missing, or does not have its expected SHA-256."""
         for name, expected in hashes.items():
             content = self.content(name)
             if content is None and not self.has(name):
@@ -82,7 +95,7 @@ class Folder:
                 yield Mismatch("changed", name, "only its line endings" if is_converted else "")
 
     def problems(self, record: Json) -> list[Mismatch]:
-        """All that can be told without the source."""
+        """List every departure from a record that can be found without the source."""
         hashes = recorded_hashes(record)
         found = [*self.mismatches(hashes), *self.extras(hashes)]
         is_intact = all(problem.kind == "extra" for problem in found)
@@ -91,7 +104,7 @@ class Folder:
         return found
 
     def _contradiction(self, record: Json) -> str | None:
-        """How a record whose hashes all match was edited nevertheless."""
+        """Say how a record was edited, if it contradicts files whose hashes all match."""
         files = {entry["path"]: self.content(entry["path"]) or b"" for entry in record["files"]}
         for entry in record["files"]:
             actual = file_entry(entry["path"], files[entry["path"]])
@@ -110,4 +123,5 @@ class Folder:
 
 
 def recorded_hashes(record: Json) -> dict[str, str]:
+    """Return the SHA-256 of each file that a record lists, by name."""
     return {**{entry["path"]: entry["sha256"] for entry in record["files"]}, **record["companions"]}

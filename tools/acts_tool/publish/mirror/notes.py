@@ -51,12 +51,15 @@ Offline, and against the commit itself:
 
 
 class Pin(NamedTuple):
+    """The commit, ref and folder that a PROVENANCE.md names."""
+
     commit: str
     ref: str | None
     path: str | None
 
 
 def companions(record: Json) -> dict[str, bytes]:
+    """Return the bytes of PROVENANCE.md and .gitattributes for a record."""
     source, ref, licence = record["source"], record["ref"], record["license"]
     pin = one_line(f"{short_name(source)} @ {record['commit']}")
     note = _NOTE.format(
@@ -76,23 +79,26 @@ def companions(record: Json) -> dict[str, bytes]:
 
 
 def contents(record: Json) -> str:
+    """Summarise a record's numbers of files and tests in one line."""
     counts = record["counts"]
     levels = ", ".join(f"{counts['by_level'][level]} {level}" for level in LEVELS)
     return f"{plural(counts['files'], 'file')}, {plural(counts['tests'], 'test')} ({levels})"
 
 
 def strict_load(record: Json) -> str:
+    """Say in one line whether a record's corpus passed lint."""
     load = record["strict_load"]
     found = f"{plural(load['errors'], 'error')}, {plural(load['warnings'], 'warning')}"
     return f"{'passes' if load['ok'] else 'fails'}: {found}"
 
 
 def is_our_note(note: bytes) -> bool:
+    """Return whether a PROVENANCE.md was written by acts-tool."""
     return b"| Written by | acts-tool " in note
 
 
 def read_pin(note: str) -> Pin | None:
-    """What a note says, be it ours or one written by hand as ITK's is."""
+    """Find the pinned commit in a PROVENANCE.md, whether ours or written by hand as ITK's is."""
     pattern = r"\S[ `]+@[ `]+([0-9a-fA-F]{7,40})\b"
     full_first = sorted(re.finditer(pattern, note), key=lambda pin: len(pin[1]) != 40)
     if not full_first:

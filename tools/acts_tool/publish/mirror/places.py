@@ -16,17 +16,22 @@ DEFAULT_DEST = "acts-mirror"
 
 
 def configured_source(settings: Settings) -> str | None:
-    """The settings' repository. A path starts at their folder."""
+    """Return the repository that the settings name. A relative path starts at their folder."""
     repo = settings.mirror.get("repo")
     if not repo or is_remote(repo) or repo.startswith("file://"):
         return repo
     return str(settings.folder / Path(repo).expanduser())
 
 
+def default_folder(settings: Settings) -> Path:
+    """Return the folder that `mirror` writes and `verify` checks, unless they are given one."""
+    configured = settings.mirror.get("dest")
+    return settings.folder / configured if configured else Path(DEFAULT_DEST)
+
+
 def destination(dest: Path | None, settings: Settings) -> Path:
-    if dest is None and "dest" in settings.mirror:
-        dest = settings.folder / settings.mirror["dest"]
-    dest = Path(os.path.realpath(dest or DEFAULT_DEST))
+    """Return the real path to write a mirror to. Raises ToolError if it cannot be replaced."""
+    dest = Path(os.path.realpath(dest or default_folder(settings)))
     if Path.cwd().is_relative_to(dest):
         raise ToolError(
             "the mirror's folder is replaced whole, so it cannot be or hold the current one; "
@@ -38,13 +43,15 @@ def destination(dest: Path | None, settings: Settings) -> Path:
 
 
 def recorded_source(previous: Json) -> str:
-    """This repository stands for the recorded source if it has that name."""
+    """Return where to read the source that a record names: its URL, or "." if this is a clone."""
     name: str | None = previous.get("source")
-    here = None
     with suppress(ToolError if name and is_remote(name) else NoRepository):
-        here = repository_name(open_repository(Path.cwd()))
-    if here and name in (None, here):
-        return "."
+        here = open_repository(Path.cwd())
+        # Any folder may have that name, but only the source and its clones have the commit.
+        if not name or (
+            name == repository_name(here) and (is_remote(name) or previous["commit"] in here)
+        ):
+            return "."
     if name is None:
         raise ToolError("the current folder is not in a git repository; name one with `--repo`")
     if not is_remote(name):

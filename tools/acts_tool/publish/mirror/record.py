@@ -1,4 +1,4 @@
-"""All that a mirror holds, made from the commit alone: no clock, path or setting enters it."""
+"""Build a mirror in memory from the commit alone: no clock, path or setting affects it."""
 
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -25,14 +25,17 @@ from acts_tool.publish.mirror.take import Taken, find_license
 
 
 class Mirror(NamedTuple):
+    """A mirror that is ready to be written."""
+
     record: Json
     files: dict[str, bytes]
-    """The record and its companions too."""
+    """The bytes of each file, the record and its companions included."""
     selection: Selection
     errors: list[LocatedDiagnostic]
 
 
 def make_mirror(source: str, found: Found, taken: Taken) -> Mirror:
+    """Lint a corpus's files, and add the record and the notes that go beside them."""
     selection = Snapshot.of(taken.files).selection
     findings = lint(selection, Options())
     errors = [finding for finding in findings if finding.severity == "error"]
@@ -62,6 +65,7 @@ def make_mirror(source: str, found: Found, taken: Taken) -> Mirror:
 
 
 def measure(selection: Selection, files: int) -> dict[str, Json]:
+    """Return a record's `digest` and `counts` for a corpus."""
     levels = [test.level for test in selection.tests]
     by_level = {level: levels.count(level) for level in LEVELS}
     return {
@@ -71,4 +75,5 @@ def measure(selection: Selection, files: int) -> dict[str, Json]:
 
 
 def file_entry(name: str, content: bytes) -> dict[str, Json]:
+    """Return a record's entry for one file: its path, size and hashes."""
     return {"path": name, "size": len(content), "blob": blob_id(content), "sha256": sha256(content)}

@@ -29,11 +29,12 @@ class Snapshot:
         return cls({name: partial(files.__getitem__, name) for name in files})
 
     def _belongs(self, folder: Path) -> bool:
-        """A mirror within a corpus is not a part of it."""
+        """Return whether a folder is part of the corpus; a nested mirror is not."""
         return is_searched(folder.name) and folder / RECORD not in self.readers
 
     @cached_property
     def selection(self) -> Selection:
+        """The corpus, loaded."""
         has_tests = any(map(is_acts_file, self.walk(_ROOT)))
         return load(self, [_ROOT]) if has_tests else Selection(self)
 

@@ -15,7 +15,7 @@ from acts_tool.core.errors import ToolError
 
 
 def _beside(dest: Path) -> tuple[Path, Path]:
-    """Hidden, so that no tool takes them for a corpus."""
+    """Return the hidden folders for the new and the old mirror; no tool takes them for a corpus."""
     return dest.with_name(f".{dest.name}.acts-new"), dest.with_name(f".{dest.name}.acts-old")
 
 
@@ -33,6 +33,7 @@ def locked(dest: Path) -> Iterator[None]:
 
 
 def is_interrupted(dest: Path) -> bool:
+    """Return whether a killed run left the mirror moved aside."""
     return _beside(dest)[1].exists() and not dest.exists()
 
 
@@ -92,7 +93,7 @@ def _link(source: str, target: str) -> None:
 
 
 def _delete(folder: Path) -> None:
-    """A read-only folder would keep its files. Their own modes stay: the mirror shares them."""
+    """Delete a folder, even a read-only one. Its files' modes stay: the mirror shares them."""
     for parent, _, _ in os.walk(folder):
         with suppress(OSError):
             Path(parent).chmod(0o700)
@@ -100,7 +101,7 @@ def _delete(folder: Path) -> None:
 
 
 def _remove(root: Path, name: str) -> None:
-    """With the folders that it leaves empty."""
+    """Remove a file or folder, and the folders that this leaves empty."""
     path = root / name
     if path.is_dir() and not path.is_symlink():
         _delete(path)

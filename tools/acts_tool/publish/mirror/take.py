@@ -23,6 +23,8 @@ _LICENSE = re.compile(r"(un)?licen[cs]e([-.].*)?|copying(\..*)?", re.IGNORECASE)
 
 
 class Taken(NamedTuple):
+    """The files of a corpus at one revision."""
+
     path: str
     whole_folder: bool
     files: dict[str, bytes]
@@ -31,11 +33,13 @@ class Taken(NamedTuple):
 
 
 def has_corpus(revision: Revision, path: str) -> bool:
+    """Return whether a folder of a revision holds any ACTS file."""
     folder = revision.root / path
     return revision.is_dir(folder) and any(map(is_acts_file, revision.walk(folder)))
 
 
 def take(revision: Revision, path: str | None, whole_folder: bool) -> Taken:
+    """Read a corpus's files from a revision. Raises ToolError for any that is unsafe to write."""
     path = _corpus_path(revision, path)
     entries = revision.entries(revision.root / path)
     for name, entry in entries.items():
@@ -59,7 +63,7 @@ def take(revision: Revision, path: str | None, whole_folder: bool) -> Taken:
 
 
 def find_license(revision: Revision, path: str) -> tuple[str, bytes] | None:
-    """The licence file in the corpus's folder, else in the nearest one above."""
+    """Return the path and bytes of the licence file in the corpus's folder or nearest above."""
     for folder in (PurePosixPath(path), *PurePosixPath(path).parents):
         for name, entry in revision.entries(revision.root / folder, deep=False).items():
             is_file = not entry.is_link and not entry.is_submodule
@@ -93,13 +97,13 @@ def _corpus_path(revision: Revision, path: str | None) -> str:
 
 
 def _may_be_folder(revision: Revision, path: str, link: str) -> bool:
-    """Whether ACTS files may lie behind a link. One to a plain file, a README say, is harmless."""
+    """Return whether ACTS files may lie behind a link. One to a plain file is harmless."""
     target = revision.real(revision.root / path / link)
     return not revision.is_file(target) or revision.real(target) != target
 
 
 def _is_own(name: str) -> bool:
-    """A .gitattributes at any depth would overrule the one that keeps the bytes safe."""
+    """Return whether a name clashes with the mirror's record, note or .gitattributes."""
     parts = name.lower().split("/")
     return parts[0] in (RECORD, NOTE.lower()) or ATTRIBUTES in parts
 

@@ -1,6 +1,7 @@
 """Write a mirror, or bring one to another commit."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,7 +34,7 @@ class MirrorOptions(NamedTuple):
 
 
 class FileChanges(NamedTuple):
-    """From one set of mirrored files to another."""
+    """The differences between two sets of mirrored files."""
 
     files: dict[str, str]
     """Each name that is `added`, `changed` or `removed`."""
@@ -41,6 +42,8 @@ class FileChanges(NamedTuple):
 
 
 class Update(NamedTuple):
+    """What installing a mirror did, or would do."""
+
     previous: Json
     """The record that was there, or None."""
     is_needed: bool
@@ -53,7 +56,7 @@ class Update(NamedTuple):
 
 
 def restore(options: MirrorOptions) -> bool:
-    """Put back the mirror that a killed run had moved aside."""
+    """Put back the mirror that a killed run had moved aside. Return whether there was one."""
     if options.dry_run and is_interrupted(options.dest):
         raise ToolError("an earlier update was interrupted; a run without `--dry-run` restores it")
     with locked(options.dest):
@@ -61,9 +64,13 @@ def restore(options: MirrorOptions) -> bool:
 
 
 def prepare(options: MirrorOptions, progress: Progress) -> tuple[Mirror, list[str]]:
-    """The mirror in memory, and the names that had to be left out of it."""
+    """Fetch the revision, and return the mirror in memory with the names left out of it."""
     previous = _previous(options) or {}
-    with open_upstream(options.repo or recorded_source(previous), progress) as upstream:
+    source = options.repo or recorded_source(previous)
+    with (
+        open_upstream(source, progress) as upstream,
+        _advising_repo(not options.repo and not previous),
+    ):
         found = upstream.find(options.rev)
         path, whole_folder = options.path, options.whole_folder
         if path is None and previous and has_corpus(found.revision, previous["path"]):
@@ -74,7 +81,20 @@ def prepare(options: MirrorOptions, progress: Progress) -> tuple[Mirror, list[st
         return make_mirror(upstream.name, found, taken), taken.left_out
 
 
+@contextmanager
+def _advising_repo(is_default_source: bool) -> Iterator[None]:
+    """Add to an error that the current repository was read only because no other was named."""
+    try:
+        yield
+    except ToolError as error:
+        if not is_default_source:
+            raise
+        advice = "That is the current repository; to mirror another, name it with `--repo`."
+        raise ToolError(f"{error}\n{advice}") from error
+
+
 def install(options: MirrorOptions, mirror: Mirror) -> Update:
+    """Write a prepared mirror to its folder, unless this is a dry run, and say what changed."""
     if options.dry_run:
         return _plan(options, mirror)[0]
     with suppress(OSError):  # writing will fail too, and say why
@@ -85,14 +105,14 @@ def install(options: MirrorOptions, mirror: Mirror) -> Update:
         if update.is_needed:
             # A link goes itself: nothing is written or removed through it.
             folder = Folder(options.dest)
-            remove = {folder.obstacle(name) or name for name in [*stale, *update.overwritten]}
+            remove = {folder.blocked_by(name) or name for name in [*stale, *update.overwritten]}
             files = {name: mirror.files[name] for name in stale if name in mirror.files}
             swap_in(options.dest, files, sorted(remove, reverse=True))
     return update
 
 
 def _plan(options: MirrorOptions, mirror: Mirror) -> tuple[Update, list[str]]:
-    """What installing does, and the names that it writes or removes."""
+    """Return what installing would do, and the names that it would write or remove."""
     previous, folder = _previous(options), Folder(options.dest)
     ours = recorded_hashes(previous) if previous else {}
     at_risk = _at_risk(folder, previous, mirror)
@@ -119,6 +139,7 @@ def _plan(options: MirrorOptions, mirror: Mirror) -> tuple[Update, list[str]]:
 
 
 def describe_change(hashes: dict[str, str], old: Selection, new: Mirror) -> FileChanges:
+    """List the files that differ between two mirrors, with a summary of how the tests changed."""
     after, files = recorded_hashes(new.record), {}
     for name in sorted((hashes.keys() | after.keys()) - {NOTE, ATTRIBUTES}):
         if hashes.get(name) != after.get(name):
@@ -142,7 +163,7 @@ def _previous(options: MirrorOptions) -> Json:
 
 
 def _at_risk(folder: Folder, previous: Json, mirror: Mirror) -> dict[str, str]:
-    """What the update would destroy, though the source cannot give it back."""
+    """Return the files that an update would destroy and the source cannot give back, with why."""
     ours = recorded_hashes(previous) if previous else {}
     at_risk = {}
     for problem in folder.problems(previous) if previous else ():
@@ -153,14 +174,14 @@ def _at_risk(folder: Folder, previous: Json, mirror: Mirror) -> dict[str, str]:
     for name, content in mirror.files.items():
         if name in ours or (previous and name == RECORD) or folder.content(name) == content:
             continue
-        occupant = folder.obstacle(name) or name
+        occupant = folder.blocked_by(name) or name
         if folder.has(name) and occupant not in ours and not _is_ours(folder, occupant, ours):
             at_risk[occupant] = "not written by acts-tool"
     return dict(sorted(at_risk.items()))
 
 
 def _is_ours(folder: Folder, name: str, ours: dict[str, str]) -> bool:
-    """A folder of mirrored files alone; or, where the disk ignores case, a file being renamed."""
+    """Return whether a name is a folder of only mirrored files, or one of them in another case."""
     path = folder.path / name
     if path.is_symlink():
         return False

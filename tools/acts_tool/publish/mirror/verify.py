@@ -23,6 +23,8 @@ from acts_tool.publish.mirror.update import FileChanges, describe_change
 
 
 class Drift(NamedTuple):
+    """How far the recorded branch or tag has moved since the mirror was written."""
+
     ref: str
     commit: str | None
     """Where the ref is now; None if it is gone."""
@@ -50,6 +52,7 @@ class Verification(NamedTuple):
 
 
 def verify_offline(path: Path) -> Verification:
+    """Check a mirror's files against its own record."""
     folder = Folder(path)
     if record := _record(folder):
         return Verification(record, folder.problems(record))
@@ -62,6 +65,7 @@ def verify_offline(path: Path) -> Verification:
 
 
 def verify_against(path: Path, repo: str, progress: Progress) -> Verification:
+    """Check a mirror's files and record against the commit in a repository."""
     folder = Folder(path)
     record = _record(folder)
     pin = Pin(record["commit"], record["ref"], record["path"]) if record else _pin(folder)
@@ -92,7 +96,7 @@ def verify_against(path: Path, repo: str, progress: Progress) -> Verification:
 
 
 def restore_command(verification: Verification, dest: str, repo: str | None) -> str | None:
-    """The command that brings back the changed and missing files, if there are any."""
+    """Return the command that brings back the changed and missing files, if there are any."""
     record = verification.record
     if not record or all(p.kind == "extra" or p.path == RECORD for p in verification.problems):
         return None
@@ -145,7 +149,7 @@ def _pin(folder: Folder) -> Pin:
 
 
 def _false_keys(record: Json, true: Json) -> list[str]:
-    """Not `strict_load`: it changes with the lint rules, though the commit does not."""
+    """List the record's keys that the commit contradicts. `strict_load` varies with the rules."""
     keys = ["commit", "commit_date", "files", "digest", "license"]
     if record["tool"] == true["tool"]:  # another version may count otherwise
         keys.append("counts")
