@@ -1,43 +1,57 @@
-"""The quick readers of plain expressions agree with the grammar."""
+"""The quick readers in Python and the patterns in the schema agree with the grammar."""
 
 import random
 import re
 
 import pytest
+import regress
 
 from acts_tool.core import expressions
+from acts_tool.resources import read_schema
 
-PIECES = {
-    "parse_path": ["a", "b_1", "é", "7", "٣", ".", ".c", "[0]", "[-12]", "[*]", "[", "]", "-", " "],
-    "parse_template": [
-        "{{a}}",
-        "{{a-b.c}}",
-        "{{$uuid}}",
-        "{",
-        "}",
-        "{{",
-        "}}",
-        "x",
-        ".",
-        " ",
-        "\n",
-    ],
-    "parse_until": ["a.b[0] == ", "a != ", "a in [", "X", "1", "true", "a:b", "-", ", Y", "]", " "],
+PATH = ["a", "b_1", "é", "7", "\xa0", ".", ".c", "[0]", "[-12]", "[*]", "[", "]", "-", " ", "\n"]
+TEMPLATE = ["{{a}}", "{{a-b.c}}", "{{$uuid}}", "{", "}", "{{", "}}", "x", "é", ".", " ", "\n"]
+VALUES = ["X", "1", "true", "A:b", "-", ", Y", "]", " ", "\n", '"', "'a'", "==", "&&", "[", "e1"]
+STARTS = ["a.b[0] == ", "a != ", "a in [", "a in [X", " a==", "a[*] == ", "a\tin[", "in in ["]
+RULES = {
+    "path": (lambda text: expressions.parse_path.__wrapped__(text, False), [""], PATH),
+    "collection_path": (expressions.parse_path.__wrapped__, [""], PATH),
+    "template": (expressions.parse_template.__wrapped__, [""], TEMPLATE),
+    "until": (expressions.parse_until.__wrapped__, STARTS, VALUES),
 }
 
 
-def outcome(parse, text):
-    try:
-        return repr(parse(text))
-    except expressions.ExpressionError as error:
-        return str(error)
+def outcomes(rule):
+    """For each of some seeded texts, what it parses to, or its error."""
+    chance, (parse, starts, pieces), found = random.Random(1), RULES[rule], {}
+    for _ in range(3000):
+        text = chance.choice(starts) + "".join(chance.choices(pieces, k=chance.randint(0, 5)))
+        try:
+            found[text] = repr(parse(text))
+        except expressions.ExpressionError as error:
+            found[text] = f"error: {error}"
+    return found
 
 
-@pytest.mark.parametrize("name", PIECES)
-def test_a_plain_form_reads_as_the_grammar_reads_it(name, monkeypatch):
-    chance, parse = random.Random(1), getattr(expressions, name).__wrapped__
-    texts = {"".join(chance.choices(PIECES[name], k=chance.randint(1, 5))) for _ in range(3000)}
-    quick = {text: outcome(parse, text) for text in texts}
-    for pattern in ("_PLAIN_PATH", "_PLAIN_REFERENCE", "_PLAIN_UNTIL"):
+@pytest.mark.parametrize("rule", RULES)
+def test_a_plain_form_reads_as_the_grammar_reads_it(rule, monkeypatch):
+    quick = outcomes(rule)
+    for pattern in ("_PLAIN_PATH", "_PLAIN_UNTIL"):
         monkeypatch.setattr(expressions, pattern, re.compile("(?!)"))
-    assert quick == {text: outcome(parse, text) for text in texts}
+    monkeypatch.setattr(expressions, "_PLAIN_REFERENCE", re.compile("(?!)()()"))
+    assert quick == outcomes(rule)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_the_schemas_pattern_accepts_what_the_grammar_accepts(rule):
+    rules = read_schema("acts")["$defs"]["rules"]["$defs"][rule]
+    assert rules["format"] == "acts-" + rule.replace("_", "-")
+    is_valid = {text: not found.startswith("error") for text, found in outcomes(rule).items()}
+    assert 50 < sum(is_valid.values()) < len(is_valid) - 50
+    for find in (regress.Regex(rules["pattern"], "u").find, re.compile(rules["pattern"]).search):
+        assert [text for text in is_valid if (find(text) is not None) != is_valid[text]] == []
+
+
+def test_a_list_item_is_parsed_without_the_blanks_around_it():
+    tokens = expressions._parse("a in [A , B c\t]", "until")
+    assert [str(token) for token in tokens] == ["a", "A", "B c"]

@@ -13,6 +13,9 @@ from acts_tool.core.values import descendants
 from acts_tool.language.schema import schema
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.operations import OPERATIONS, TRANSPORTS
+from acts_tool.resources import read_schema
+
+RULES = read_schema("acts")["$defs"]["rules"]["$defs"]
 
 
 def check_jsonschema(root, name, files):
@@ -24,7 +27,8 @@ def check_jsonschema(root, name, files):
 def test_the_schema_is_valid_and_describes_every_key(root, name):
     definition = json.loads((root / f"grammar/{name}.schema.json").read_text())
     Draft202012Validator.check_schema(definition)
-    keys = [(at, key) for at, key in descendants(definition) if at[-2:-1] == ("properties",)]
+    written = descendants(schema("whole" if name == "acts" else "behaviors"))
+    keys = [(at, key) for at, key in written if at[-2:-1] == ("properties",)]
     assert len(keys) > 10
     assert [at for at, key in keys if "description" not in key] == []
 
@@ -36,6 +40,16 @@ def test_the_tables_of_meanings_have_the_schemas_names():
     assert definitions["transports"]["items"]["enum"] == list(TRANSPORTS)
     assert definitions["ordering"]["enum"] == list(ORDERINGS)
     assert list(definitions["assertion"]["properties"]) == list(OPERATORS)
+    assert RULES["streaming_operation"]["enum"] == [n for n, f in OPERATIONS.items() if f.streams]
+
+
+@pytest.mark.parametrize("name", [name for name in OPERATORS if name != "not"])
+def test_an_argument_fits_if_a_stock_validator_says_so(name):
+    shape = RULES["typed_assertion"]["properties"][name]["else"]["$ref"].rpartition("/")[2]
+    arguments = [None, True, 1, 2.0, 2.5, "", "a", "null", "-5", "5.5", "{{a}}", [], [1], {}]
+    for argument in arguments:
+        expected = Draft202012Validator(RULES[shape]).is_valid(argument)
+        assert OPERATORS[name].argument.fits(argument) == expected, argument
 
 
 def test_check_jsonschema_accepts_our_corpus(root):

@@ -1,4 +1,4 @@
-"""Paths, templates and `until` conditions, parsed by grammar/acts.lark; and regular expressions."""
+"""Parse paths, templates and `until` conditions by grammar/acts.lark, and compile patterns."""
 
 import json
 import re
@@ -17,17 +17,24 @@ if TYPE_CHECKING:
 
 WILDCARD = "*"
 
-_FORMS = {
-    "path": "a path is names joined by dots, with `[0]` for an element: `task.artifacts[0].name`",
-    "template": "a reference is `{{name}}`, `{{step.name}}`, `{{env.NAME}}` or `{{$uuid}}`",
-    "until": "write `PATH == VALUE`, `PATH != VALUE` or `PATH in [VALUE, …]`",
+_PATH_HINT = "a path is names joined by dots, with `[0]` for an element: `task.artifacts[0].name`"
+_START_RULES = {
+    "path": ("path", _PATH_HINT),
+    "collection_path": ("path", _PATH_HINT),
+    "template": (
+        "template",
+        "a reference is `{{name}}`, `{{step.name}}`, `{{env.NAME}}` or `{{$uuid}}`",
+    ),
+    "until": ("condition", "write `PATH == VALUE`, `PATH != VALUE` or `PATH in [VALUE, …]`"),
 }
-# Starting Lark takes a fifth of a lint's time. So, as with YAML and the schema, something quick
-# reads the plainest forms, and the grammar has the last word on all else and on every error.
-_PLAIN_PATH = re.compile(r"\w+(?:\.\w+|\[(?:-?[0-9]{1,9}|\*)\])*")
-_PLAIN_REFERENCE = re.compile(r"\{\{(?:([\w-]+)\.)?([\w$-]+)\}\}")
-_PLAIN_UNTIL = re.compile(r"(\S+) (?:([=!])= ([\w:-]+)|in \[(\w+(?:, \w+)*)\])")
-_JSON_WORD = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?")
+"""For each start rule, its name in an error message and a hint."""
+# Starting Lark takes a fifth of a lint's time, so these patterns read the plainest forms. The
+# grammar decides all other text and every error.
+_PLAIN_PATH = re.compile(r"\w+(?:\.\w+|\[(?:-?[0-9]{1,9}|\*)\])*", re.ASCII)
+_PLAIN_REFERENCE = re.compile(r"\{\{(?:([\w-]+)\.)?([\w$-]+)\}\}", re.ASCII)
+_PLAIN_UNTIL = re.compile(
+    r"([^\s*]+) (?:([=!])= ([A-Z][\w:-]*)|in \[([A-Z]\w*(?:, [A-Z]\w*)*)\])", re.ASCII
+)
 
 
 class ExpressionError(Exception):
@@ -47,6 +54,8 @@ class Reference(NamedTuple):
 
 
 class Until(NamedTuple):
+    """A polling condition: the value at `path` is one of `values`, or if negated none."""
+
     path: KeyPath
     negated: bool
     values: tuple[Json, ...]
@@ -57,50 +66,54 @@ def _parser() -> "Lark":
     from lark import Lark
 
     grammar = (GRAMMAR / "acts.lark").read_text("utf-8")
-    return Lark(grammar, parser="lalr", start=list(_FORMS))
+    return Lark(grammar, parser="lalr", start=list(_START_RULES))
 
 
-def _parse(text: str, language: str) -> Any:
+def _parse(text: str, rule: str) -> list[Any]:
+    """Return the children of the text's parse tree. Raises ExpressionError."""
     from lark import UnexpectedInput
 
     try:
-        return _parser().parse(text, start=language)
+        return _parser().parse(text, start=rule).children
     except UnexpectedInput as error:
-        ended = getattr(getattr(error, "token", None), "type", "") == "$END"
-        if language == "template" and "}}" not in text.rpartition("{{")[2]:
+        position = error.pos_in_stream or 0
+        if rule == "template" and "}}" not in text.rpartition("{{")[2]:
             cause = "has a `{{` that is never closed"
-        elif ended:
+        elif getattr(getattr(error, "token", None), "type", "") == "$END":
             cause = "ends too soon"
+        elif rule in ("path", "until") and text.startswith("[*]", position - 1):
+            message = "`[*]` works only in the `path` of `any`, `all` or `none`"
+            raise ExpressionError(message, "name one element, as in `[0]` or `[-1]`") from None
         else:
-            cause = f"goes wrong at {code(text[error.pos_in_stream or 0 :])}"
-        name = "condition" if language == "until" else language
-        raise ExpressionError(f"the {name} {code(text)} {cause}", _FORMS[language]) from None
+            cause = f"goes wrong at {code(text[position:])}"
+        name, hint = _START_RULES[rule]
+        raise ExpressionError(f"the {name} {code(text)} {cause}", hint) from None
 
 
-def _key_path(tree: Any) -> KeyPath:
-    return tuple(int(token) if token.type == "INDEX" else str(token) for token in tree.children)
+def _key_path(tokens: list[Any]) -> KeyPath:
+    keys = (token for token in tokens if token.type in ("NAME", "INDEX", "WILDCARD"))
+    return tuple(int(key) if key.type == "INDEX" else str(key) for key in keys)
 
 
 @lru_cache(maxsize=4096)
-def parse_path(text: str) -> KeyPath:
-    """`[*]` becomes WILDCARD, which no name can be."""
-    if _PLAIN_PATH.fullmatch(text := text.strip()):
+def parse_path(text: str, wildcards: bool = True) -> KeyPath:
+    """Return the keys of a path. `[*]`, if it is allowed, becomes WILDCARD."""
+    if _PLAIN_PATH.fullmatch(text) and (wildcards or WILDCARD not in text):
         keys = re.findall(r"\[(-?\d+)\]|([\w*]+)", text)
         return tuple(name or int(index) for index, name in keys)
-    return _key_path(_parse(text, "path"))
+    return _key_path(_parse(text, "collection_path" if wildcards else "path"))
 
 
 @lru_cache(maxsize=4096)
 def parse_template(text: str) -> tuple[str | Reference, ...]:
-    if "{{" not in text:
-        return (text,)
+    """Split a template into its references and the texts between them."""
     parts: list[str | Reference] = []
     *pieces, rest = _PLAIN_REFERENCE.split(text)
     if not any("{{" in between for between in (*pieces[::3], rest)):
         for start in range(0, len(pieces), 3):
             parts += [pieces[start], Reference(*pieces[start + 1 : start + 3])]
         return tuple(filter(None, [*parts, rest]))
-    for part in _parse(text, "template").children:
+    for part in _parse(text, "template"):
         if isinstance(part, str):
             parts.append(str(part))
         else:
@@ -111,21 +124,17 @@ def parse_template(text: str) -> tuple[str | Reference, ...]:
 
 @lru_cache(maxsize=4096)
 def parse_until(text: str) -> Until:
-    if (plain := _PLAIN_UNTIL.fullmatch(text.strip())) and _PLAIN_PATH.fullmatch(plain[1]):
-        words = (plain[3] or plain[4]).split(", ")
-        return Until(parse_path(plain[1]), plain[2] == "!", tuple(map(_bare, words)))
-    path, *tokens = _parse(text.strip(), "until").children
-    values = []
+    if (plain := _PLAIN_UNTIL.fullmatch(text)) and _PLAIN_PATH.fullmatch(plain[1]):
+        return Until(parse_path(plain[1]), plain[2] == "!", (*(plain[3] or plain[4]).split(", "),))
+    tokens, values = _parse(text, "until"), []
     for token in tokens:
-        if token.type == "QUOTED":
+        if token.type in ("LITERAL", "LITERAL_ITEM"):
+            values.append(json.loads(token))
+        elif token.type in ("BARE", "BARE_ITEM"):
+            values.append(str(token))
+        elif token.type == "QUOTED":
             values.append(token[1:-1])
-        elif token.type != "COMPARISON":
-            values.append(_bare(token.strip()))
-    return Until(_key_path(path), tokens[0].strip() == "!=", tuple(values))
-
-
-def _bare(word: str) -> Json:
-    return json.loads(word) if _JSON_WORD.fullmatch(word) else word
+    return Until(_key_path(tokens), any(t.type == "DIFFERS" for t in tokens), tuple(values))
 
 
 def is_template(value: Json) -> bool:
@@ -133,7 +142,7 @@ def is_template(value: Json) -> bool:
 
 
 def references(value: Json) -> tuple[Reference, ...]:
-    """The references in a string; none if it is not a well-formed template."""
+    """Return the references in a string; none if it is not a well-formed template."""
     return _references(value) if is_template(value) else ()
 
 
@@ -146,7 +155,7 @@ def _references(text: str) -> tuple[Reference, ...]:
 
 
 def sole_reference(value: Json) -> Reference | None:
-    """The reference, if the value is exactly one. Such a value keeps the type of what it names."""
+    """Return the reference if the value is one reference and nothing else."""
     found = references(value)
     return found[0] if found and len(parse_template(value)) == 1 else None
 
@@ -162,11 +171,20 @@ def substitute(value: Json, resolve: Callable[[Reference], Json]) -> Json:
     parts = [resolve(p) if isinstance(p, Reference) else p for p in parse_template(value)]
     if len(parts) == 1:
         return parts[0]
-    return "".join(part if isinstance(part, str) else json.dumps(part) for part in parts)
+    return "".join(map(template_text, parts))
+
+
+def template_text(value: Json) -> str:
+    """Return a value as it appears inside a longer text: a string as it is, else compact JSON."""
+    if isinstance(value, str):
+        return value
+    # Many languages cannot tell 1.0 from 1, so every runner writes it as 1.
+    plain = json.loads(json.dumps(value), parse_float=lambda n: json.loads(n.removesuffix(".0")))
+    return json.dumps(plain, ensure_ascii=False, separators=(",", ":"))
 
 
 def reach(value: Json, path: KeyPath) -> list[Json]:
-    """What a path leads to: one value (maybe MISSING), or with wildcards one for each element."""
+    """Return the values at a path: one for each element under a wildcard, maybe MISSING."""
     found = [value]
     for key in path:
         if key == WILDCARD:
@@ -177,10 +195,20 @@ def reach(value: Json, path: KeyPath) -> list[Json]:
 
 
 @lru_cache(maxsize=4096)
-def compile_regex(pattern: str) -> regress.Regex:
-    """An ECMA-262 regular expression, which Python's `re` is not."""
+def regex_flags(pattern: str) -> str:
+    """Return "u", without which `\\p{L}` is plain text; or "" if that flag refuses the pattern."""
     try:
-        return regress.Regex(pattern)
+        regress.Regex(pattern, "u")
+    except regress.RegressError:
+        return ""
+    return "u"
+
+
+@lru_cache(maxsize=4096)
+def compile_regex(pattern: str) -> regress.Regex:
+    """Compile an ECMA-262 regular expression, whose syntax differs from Python's `re`."""
+    try:
+        return regress.Regex(pattern, regex_flags(pattern))
     except regress.RegressError as error:
         message = f"{code(pattern)} is not a valid regular expression: {str(error).lower()}"
         raise ExpressionError(message, "`matches` takes ECMA-262 (JavaScript) syntax") from None

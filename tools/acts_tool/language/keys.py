@@ -70,7 +70,7 @@ def _blocks(part: str) -> list[Block]:
     def read(rules: Json, title: str, kind: str | None) -> Block:
         title = rules.get("title", title)
         if title not in found:
-            is_open = rules["additionalProperties"] is not False
+            is_open = isinstance(rules["additionalProperties"], dict)
             block = found[title] = Block(title, rules["description"], is_open, kind)
             block.keys.update({name: read_key(name, rules) for name in rules["properties"]})
         return found[title]

@@ -7,7 +7,7 @@ from acts_tool.core.values import MISSING, Json, KeyPath, child, lookup, same, s
 from acts_tool.core.wording import code
 from acts_tool.language.model import Test
 from acts_tool.language.scenario import Scenario
-from acts_tool.language.steps import Live, Raw, RequestStep, Webhook, Written
+from acts_tool.language.steps import Raw, RequestStep, Written
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.cards import (
     declared_extensions,
@@ -107,20 +107,12 @@ class Need(NamedTuple):
 
 
 def runner_needs(scenario: Scenario) -> Iterator[Need]:
-    for step in scenario.steps:
-        if step.is_background:
-            yield Need("concurrent_requests", (*step.at, "background"), "`background`")
-        if isinstance(step, Live):
-            yield Need("live_stream", (*step.at, "live"), "`live`")
-        if isinstance(step, Webhook):
-            yield Need("webhook_endpoint", (*step.at, "expect_webhook"), "`expect_webhook`")
-        if isinstance(step, RequestStep) and step.streams[1:]:
-            yield Need("concurrent_streams", step.streams[0].at[:-1], "a second stream")
-        for check in step.checks:
-            if check.role == "disconnect_after":
-                yield Need("stream_disconnect", check.at, "`disconnect_after`")
-            elif check.subject.aspect == "headers":
-                yield Need("header_inspection", check.at, "`expect.headers`", is_enforced=False)
+    """Yield each part of a test that needs a runner requirement, declared or not."""
+    for each in scenario.violations_of("missing-requirement"):
+        yield Need(each.requirement, each.at, each.title)
+    for check in scenario.checks:
+        if check.subject.aspect == "headers":
+            yield Need("header_inspection", check.at, "`expect.headers`", is_enforced=False)
     for at, reference, _ in scenario.scope.uses:
         if reference.scope is None and (needed := RUNNER_VARIABLES.get(reference.name)):
             yield Need(needed, at, code(reference), is_enforced=False)

@@ -9,6 +9,7 @@ from acts_tool.core.assertions.tree import bind
 from acts_tool.core.expressions import ExpressionError, Reference
 from acts_tool.core.values import MISSING, Json, KeyPath, dotted, frozen
 from acts_tool.language.checks import Check
+from acts_tool.language.schema_rules import SchemaViolation
 from acts_tool.language.scope import Scope
 from acts_tool.language.steps import (
     Assert,
@@ -42,6 +43,12 @@ class Scenario:
     model: Model | None
     """None if there is none for the version; every A2A value may then be anything."""
     unparsed: tuple[Unparsed, ...]
+    violations: tuple[SchemaViolation, ...]
+    """The schema's rules across keys that the test breaks, as if it declared no requirement."""
+
+    def violations_of(self, rule: str) -> list[SchemaViolation]:
+        """Return the violations that a lint rule reports, given its name."""
+        return [each for each in self.violations if each.rule == rule]
 
     @cached_property
     def checks(self) -> list[Check]:

@@ -1,4 +1,4 @@
-"""The operator table. All that is known of an operator is in its row."""
+"""The meaning of each operator. The shape of its argument is read from the schema."""
 
 import operator
 import re
@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeAlias
 
 from acts_tool.core.assertions import patterns
-from acts_tool.core.expressions import is_template
 from acts_tool.core.types import ALL_KINDS
 from acts_tool.core.values import MISSING, Json, kind_of, show
 from acts_tool.core.wording import plural
+from acts_tool.resources import read_schema
 
 TYPE_NAMES = {
     "string": "a string",
@@ -21,30 +21,30 @@ TYPE_NAMES = {
 }
 
 Literal: TypeAlias = Callable[[str], str]
-"""Marks up the author's text."""
+"""A function that marks up text that the author wrote, for example as code."""
 English: TypeAlias = Callable[[Json, Literal], str]
 
 
 class Argument(NamedTuple):
-    """A key is an operator only when its argument fits; otherwise it names a field."""
+    """The shape of an operator's argument. A key whose value does not fit names a field."""
 
     english: str
     fits: Callable[[Json], bool]
 
 
 class Samples(NamedTuple):
-    """All that a test's result depends on, beside the kind of value. It says what to try."""
+    """The facts about a value that an operator's result depends on, for the solver to try."""
 
     bound: float | None = None
-    """Whether a number is below, at or above this."""
+    """A number that the value is compared with."""
     length: int | None = None
-    """Whether an array is shorter than, as long as or longer than this."""
+    """A length that an array's length is compared with."""
     start: str = ""
     inside: str = ""
     end: str = ""
-    """Whether a string has these."""
+    """With `start` and `inside`: text that is looked for at that place in a string."""
     element: Json = MISSING
-    """Whether an array has this."""
+    """An element that is looked for in an array."""
 
 
 class Operator(NamedTuple):
@@ -52,27 +52,44 @@ class Operator(NamedTuple):
     kinds: frozenset[str] = ALL_KINDS
     """The kinds of value that can pass."""
     test: Callable[[Json, Json], bool] | None = None
-    """Of a value of those kinds and the argument. None if the argument holds assertions."""
+    """Takes a value of those kinds and the argument. None if the argument holds assertions."""
     english: English | None = None
-    """The words after the subject."""
+    """Gives the words that follow the subject in a description."""
     samples: Callable[[Json], Samples] | None = None
-    """Without them the operator is a symbol to `witness`: not finding a value proves nothing."""
+    """If None, `witness` can find a value for the operator, but never prove that none exists."""
     guesses: Callable[[Json], Iterable[str]] | None = None
-    """For a symbol: texts that may pass."""
+    """For an operator without samples, gives texts that may pass."""
     implies: Callable[[Json, Json], bool] | None = None
-    """True only if all that passes with one argument passes with the other."""
+    """True only if each value that passes the first argument passes the second."""
 
 
 def as_number(value: Json) -> float | None:
-    """A number, or a 64-bit integer as ProtoJSON writes it."""
+    """Return a number, or the integer that a string of digits spells; else None."""
     if isinstance(value, str):
         return int(value) if re.fullmatch(r"-?[0-9]{1,250}", value) else None
     return value if kind_of(value) == "number" else None
 
 
 def says(words: str) -> English:
-    """The words, and then the argument."""
+    """Return a description that is these words followed by the argument."""
     return lambda argument, literal: f"{words} {literal(show(argument, 10_000))}"
+
+
+def _argument(name: str) -> Argument:
+    """Read the shape of an argument from the schema, which uses `enum`, `type` and `pattern`."""
+    shape = read_schema("acts")["$defs"]["rules"]["$defs"][f"{name}_argument"]
+    types, values = shape["type"], shape.get("enum")
+    types = frozenset([types] if isinstance(types, str) else types)
+    pattern = re.compile(shape.get("pattern", "").replace("$", r"\Z"))
+
+    def fits(argument: Json) -> bool:
+        if isinstance(argument, str):
+            is_listed = values is None or argument in values
+            return "string" in types and is_listed and pattern.search(argument) is not None
+        kind = kind_of(argument)
+        return kind in types or ("integer" in types and kind == "number" and argument % 1 == 0)
+
+    return Argument(shape["title"], fits)
 
 
 def _presence(present: bool) -> Operator:
@@ -103,28 +120,20 @@ def _comparison(compare: Callable[[float, float], bool], words: str) -> Operator
 def _count(compare: Callable[[int, int], bool], words: str) -> Operator:
     def english(count: int, _: Literal) -> str:
         is_empty = count == 0 and not compare(1, 0)
-        return "is an empty array" if is_empty else f"{words} {plural(count, 'element')}"
+        return "is an empty array" if is_empty else f"{words} {plural(int(count), 'element')}"
 
     return Operator(
         _INTEGER,
         _ARRAYS,
         lambda value, count: compare(len(value), count),
         english,
-        lambda count: Samples(length=count),
+        lambda count: Samples(length=int(count)),
     )
 
 
-_TYPE = Argument(
-    'string, number, boolean, array, object or "null"',
-    lambda argument: isinstance(argument, str) and argument in TYPE_NAMES,
+_TYPE, _FLAG, _TEXT, _NUMBER, _INTEGER, _LIST, _ELEMENTS = map(
+    _argument, ("type", "flag", "text", "number", "count", "list", "items")
 )
-_FLAG = Argument("`true`", lambda argument: isinstance(argument, bool))
-_TEXT = Argument("text", lambda argument: isinstance(argument, str))
-_NUMBER = Argument("a number", lambda arg: as_number(arg) is not None or is_template(arg))
-_INTEGER = Argument("an integer", lambda argument: type(argument) is int)
-_LIST = Argument("a list", lambda argument: isinstance(argument, list))
-_ELEMENTS = Argument("a map or a list", lambda argument: isinstance(argument, dict | list))
-
 _STRINGS = frozenset(["string"])
 _ARRAYS = frozenset(["array"])
 

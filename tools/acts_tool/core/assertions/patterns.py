@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from acts_tool.core.expressions import ExpressionError, compile_regex
+from acts_tool.core.expressions import ExpressionError, compile_regex, regex_flags
 from acts_tool.core.wording import code
 
 if TYPE_CHECKING:
@@ -23,9 +23,9 @@ _CHEAP_STEPS = 20_000_000
 _WORKER = """
 import faulthandler, json, sys, regress
 for line in sys.stdin:
-    pattern, text, timeout = json.loads(line)
+    pattern, flags, text, timeout = json.loads(line)
     faulthandler.dump_traceback_later(timeout, exit=True)
-    found = regress.Regex(pattern).find(text)
+    found = regress.Regex(pattern, flags).find(text)
     faulthandler.cancel_dump_traceback_later()
     print(int(found is not None), flush=True)
 """
@@ -42,7 +42,7 @@ class PatternTimeoutError(ExpressionError):
 
 
 def matches(text: str, pattern: str) -> bool:
-    """Whether the pattern is found in the text; never, if it is invalid.
+    """Return whether the pattern is found in the text. An invalid pattern matches nothing.
 
     Raises PatternTimeoutError.
     """
@@ -57,7 +57,7 @@ def matches(text: str, pattern: str) -> bool:
 
 
 def _is_cheap(pattern: str, length: int) -> bool:
-    """By an upper bound on the steps: each start, times each way on, times the length of a way."""
+    """Return whether an upper bound on the match's steps is low enough to run it in-process."""
     choices = _choices(pattern)
     if choices is None:
         return False
@@ -67,7 +67,7 @@ def _is_cheap(pattern: str, length: int) -> bool:
 
 @lru_cache(maxsize=1024)
 def _choices(pattern: str) -> tuple[int, int] | None:
-    """How many repeats and two-way forks it has; None if it repeats a group or refers back."""
+    """Count a pattern's repeats and alternatives; None if it repeats a group or refers back."""
     bare = re.sub(r"\\[^1-9k]|\[(?:\\.|[^\]\\])*\]", "x", pattern, flags=re.DOTALL)
     if re.search(r"\)[*+{]|\\|\{\d{3}", bare):
         return None
@@ -98,7 +98,8 @@ def _match_in_worker(text: str, pattern: str) -> bool:
         worker = _worker()
         assert worker.stdin and worker.stdout
         try:
-            worker.stdin.write(json.dumps([pattern, text, TIMEOUT]).encode() + b"\n")
+            job = [pattern, regex_flags(pattern), text, TIMEOUT]
+            worker.stdin.write(json.dumps(job).encode() + b"\n")
             worker.stdin.flush()
             answer = worker.stdout.readline()
         finally:
@@ -112,7 +113,7 @@ def _match_in_worker(text: str, pattern: str) -> bool:
 
 
 def guesses(pattern: str) -> list[str]:
-    """Texts that may match, from a generator for Python's dialect."""
+    """Return texts that may match the pattern, from a generator for Python's dialect."""
     import warnings
     from random import Random
 
@@ -129,7 +130,7 @@ def guesses(pattern: str) -> list[str]:
 
 
 def extends(long: str, short: str) -> bool:
-    """Whether a pattern only adds to the ends of another, so that it can only match less."""
+    """Return whether `long` only adds to the ends of `short`, so that it can only match less."""
     start = "^" if long.startswith("^") and not short.startswith("^") else ""
     if not long.startswith(start + short) or re.search(r"\\[^dDsSwW\W]|\(\?|^[*+?{]", long):
         return False

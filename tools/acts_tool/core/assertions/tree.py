@@ -1,12 +1,18 @@
 """The assertion tree, and how written assertions become one."""
 
-import json
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, TypeAlias
 
-from acts_tool.core.assertions.operators import OPERATORS
-from acts_tool.core.expressions import WILDCARD, Reference, Until, is_template, substitute
+from acts_tool.core.assertions.operators import COMPARISONS, OPERATORS
+from acts_tool.core.expressions import (
+    WILDCARD,
+    Reference,
+    Until,
+    is_template,
+    substitute,
+    template_text,
+)
 from acts_tool.core.values import Json, KeyPath, frozen
 
 COMBINATORS = ("all", "any", "not")
@@ -205,8 +211,8 @@ def bind(tree: Assertion, resolve: Callable[[Reference], Json]) -> Assertion:
         written = written._replace(match=bind(written.match, resolve))
     if tree.has_template:
         arg = substitute(arg, resolve)
-        if tree.op != "equals" and not OPERATORS[tree.op].argument.fits(arg):
-            arg = arg if isinstance(arg, str) else json.dumps(arg)
+        if tree.op not in ("equals", *COMPARISONS):
+            arg = template_text(arg)
     return Assertion(tree.op, arg, tuple(bind(p, resolve) for p in tree.parts), tree.at, written)
 
 

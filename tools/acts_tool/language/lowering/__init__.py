@@ -6,6 +6,7 @@ from acts_tool.core.values import Json, KeyPath
 from acts_tool.language.lowering.expectations import Expectations
 from acts_tool.language.lowering.kinds import lower_step
 from acts_tool.language.scenario import Scenario
+from acts_tool.language.schema_rules import violations
 from acts_tool.language.scope import Scope
 from acts_tool.protocol.model import Model
 
@@ -19,7 +20,7 @@ def lower(
     version: str,
     model: Model | None,
 ) -> Scenario:
-    """`test` is as the loader left it: a key that is there has its type, but any may be missing."""
+    """Return a test's typed steps and checks. Any key may be missing, but none is mistyped."""
     expectations, written = Expectations(), test.get("steps", ())
     steps = [
         lower_step(index, data, transports, model, expectations)
@@ -38,7 +39,9 @@ def lower(
     last = expectations.named(test, (), scope)
     if has_entries:
         scope = Scope(steps, templates, variables, version)
-    return Scenario(tuple(steps), last, scope, model, tuple(expectations.unparsed))
+    return Scenario(
+        tuple(steps), last, scope, model, tuple(expectations.unparsed), violations(test)
+    )
 
 
 def _find_templates(parent: Json, at: KeyPath, found: list[tuple[KeyPath, str]]) -> None:

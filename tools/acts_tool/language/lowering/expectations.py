@@ -181,9 +181,7 @@ class Expectations:
 
     def until(self, text: str, at: KeyPath, body: TypedSubject) -> Check | None:
         until = self.parsed(parse_until, text, at)
-        if until is None or not self.parsed(lambda _: _without_wildcard(until.path), text, at):
-            return None
-        return body.check("until", at, condition(until, at))
+        return body.check("until", at, condition(until, at)) if until else None
 
     def named(self, owner: Json, at: KeyPath, scope: Scope) -> tuple[Check, ...]:
         """Of a step or a test: the entries of `assertions`, and an assertion step's own."""
@@ -231,11 +229,4 @@ def source_side(origin: Origin | None) -> TypedSubject:
 
 
 def _single_path(text: str) -> KeyPath:
-    return _without_wildcard(parse_path(text))
-
-
-def _without_wildcard(path: KeyPath) -> KeyPath:
-    if WILDCARD in path:
-        message = "`[*]` works only in the `path` of `any`, `all` or `none`"
-        raise ExpressionError(message, "name one element, as in `[0]` or `[-1]`")
-    return path
+    return parse_path(text, wildcards=False)

@@ -12,13 +12,12 @@ from acts_tool.core.values import (
 )
 from acts_tool.core.wording import code
 from acts_tool.language.conflicts import CONFLICTING_KEYS, conflicts
-from acts_tool.language.steps import Operation, Raw, RequestStep, Webhook, Written
+from acts_tool.language.steps import Raw, RequestStep, Webhook, Written
 
 
 @finds(CONFLICTING_KEYS)
 def conflicting_keys(context: Context) -> Iterator[Diagnostic]:
-    for step in context.scenario.requests:
-        yield from conflicts(step)
+    return conflicts(context.scenario)
 
 
 IMPOSSIBLE_BOUNDS = Rule(
@@ -45,17 +44,17 @@ _UPPER_BOUNDS = {high for _, high in _ORDERED}
 
 @finds(IMPOSSIBLE_BOUNDS)
 def impossible_bounds(context: Context) -> Iterator[Diagnostic]:
+    for each in context.scenario.violations_of(IMPOSSIBLE_BOUNDS.name):
+        yield IMPOSSIBLE_BOUNDS.at(each.at, each.message)
     for step in context.scenario.requests:
-        if isinstance(step, Operation) and step.repeat and step.repeat.max_attempts == 0:
-            at = (*step.at, "repeat", "max_attempts")
-            yield IMPOSSIBLE_BOUNDS.at(at, "with no attempt, `until` can never hold")
-        for (low_at, low), relation, (high_at, high) in _clashes(step):
+        for (low_at, low), relation, (high_at, high) in _crossed_bounds(step):
             message = f"{code(low_at[-1])} ({low}) {relation} {code(high_at[-1])} ({high})"
             later = max(low_at, high_at, key=lambda at: (len(at), context.test.span(at)))
             yield IMPOSSIBLE_BOUNDS.at(later, message)
 
 
-def _clashes(step: RequestStep) -> Iterator[tuple[_Bound, str, _Bound]]:
+def _crossed_bounds(step: RequestStep) -> Iterator[tuple[_Bound, str, _Bound]]:
+    """Yield each pair of numbers in the wrong order, which a schema cannot compare."""
     if any(check.role in _UPPER_BOUNDS for check in step.checks):
         durations = [check for check in step.checks if check.subject.aspect == "duration_ms"]
         for checks in (durations, *map(step.checks_on, step.streams)):
@@ -88,12 +87,12 @@ BAD_HEADER = Rule(
 
 @finds(BAD_HEADER)
 def bad_header(context: Context) -> Iterator[Diagnostic]:
+    for each in context.scenario.violations_of(BAD_HEADER.name):
+        yield BAD_HEADER.at(each.at, each.message, on_key=True)
     for step in context.scenario.requests:
         values = [step.call.version] if step.call.version and not isinstance(step, Raw) else []
         for name, text in step.request.headers.items() if isinstance(step, Raw) else ():
-            values.append(Written(text, at := (*step.at, "raw", "headers", name)))
-            if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
-                yield BAD_HEADER.at(at, f"{code(name)} cannot be a header's name", on_key=True)
+            values.append(Written(text, (*step.at, "raw", "headers", name)))
         for text, at in values:
             if re.search(r"[\r\n\0]|^[ \t]|[ \t]$", str(context.scenario.scope.filled(text))):
                 message = (
