@@ -1,0 +1,246 @@
+"""Valid tests that the official runner, ITK, cannot load, skips, never checks or reads otherwise.
+
+The differences are data, in grammar/official-runner.toml. This module finds where they show.
+"""
+
+import re
+import tomllib
+import warnings
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple, TypeAlias
+
+from acts_tool.analysis.lint.context import Context, Environment, finds, finds_in_file
+from acts_tool.analysis.lint.official_runner_yaml import find_obstacles
+from acts_tool.core.assertions.evaluate import holds
+from acts_tool.core.assertions.events import KINDS
+from acts_tool.core.assertions.tree import ANYTHING, COMBINATORS, Assertion, parse
+from acts_tool.core.diagnostics import Diagnostic, Rule
+from acts_tool.core.expressions import WILDCARD, ExpressionError, compile_regex, parse_path
+from acts_tool.core.values import MISSING, Json, KeyPath, child
+from acts_tool.language.checks import Check
+from acts_tool.language.model import File
+from acts_tool.language.steps import Operation, Raw, Step, Webhook
+from acts_tool.resources import GRAMMAR
+
+ITK_CANNOT_LOAD = Rule(
+    "itk-cannot-load",
+    "warning",
+    "The official runner refuses the file.",
+    "ITK reads YAML 1.1 with PyYAML and has a narrower schema. One file that it cannot load stops "
+    "its whole run.",
+    """
+      transport: [rest]
+      steps:
+        - id: list
+    <     raw: {method: GET, path: /tasks?pageSize=1, headers: {A2A-Version: "1.0"}}
+    >     raw: {method: GET, path: "/tasks?pageSize=1", headers: {A2A-Version: "1.0"}}
+          expect: {status: 200, body: {tasks: {count_lte: 1}}}
+    """,
+)
+ITK_SKIPS = Rule(
+    "itk-skips",
+    "warning",
+    "The official runner skips the test.",
+    "A skip does not count against an agent, so on ITK the test catches nothing.",
+    """
+    < preconditions: {transport: [rest]}
+    > transport: [rest]
+      steps:
+        - id: get
+          operation: get_task
+          params: {id: "{{$uuid}}"}
+          expect_error: {error_type: TaskNotFoundError}
+    """,
+)
+ITK_IGNORES = Rule(
+    "itk-ignores",
+    "warning",
+    "The official runner never makes a check.",
+    "On ITK the test passes an agent that it should fail.",
+    """
+      requires_behaviors: [tck-stream-basic]
+      preconditions: {capabilities: {streaming: true}}
+      steps:
+        - id: stream
+          operation: send_streaming_message
+          params: {message: {role: ROLE_USER, parts: [{text: tck-stream-basic}]}}
+    <     expect: {body: {task: {id: {type: string}}}}
+    >     expect_stream: {events: [{task: {id: {type: string}}}]}
+    """,
+)
+ITK_DIFFERS = Rule(
+    "itk-differs",
+    "warning",
+    "The official runner reads the test in another way.",
+    "On ITK the test sends something else, or fails an agent that passes here.",
+    """
+      operation: get_agent_card
+      expect:
+        body:
+    <     name: {matches: "^(?<first>[A-Z])?.+"}
+    >     name: {matches: "^([A-Z])?.+"}
+    """,
+)
+UNCHECKED_ON_ITK = (ITK_CANNOT_LOAD, ITK_SKIPS, ITK_IGNORES)
+"""The rules which mean that ITK passes over a failure."""
+_RULE_OF_EFFECT = {
+    "load": ITK_CANNOT_LOAD,
+    "skip": ITK_SKIPS,
+    "ignore": ITK_IGNORES,
+    "differ": ITK_DIFFERS,
+}
+
+
+class Difference(NamedTuple):
+    """One entry of grammar/official-runner.toml."""
+
+    rule: Rule
+    message: str
+    rewrite: str
+    paths: tuple[KeyPath, ...]
+    when: Assertion
+
+
+@cache
+def differences() -> dict[str, Difference]:
+    """Return the known differences between ITK and ACTS, by name."""
+    entries = tomllib.loads((GRAMMAR / "official-runner.toml").read_text("utf-8"))["differences"]
+    return {
+        name: Difference(
+            _RULE_OF_EFFECT[entry["effect"]],
+            f"the official runner {entry['message']}",
+            entry["rewrite"],
+            tuple(map(parse_path, entry.get("paths", ()))),
+            parse(entry.get("when", {})),
+        )
+        for name, entry in entries.items()
+    }
+
+
+@finds_in_file(ITK_CANNOT_LOAD, ITK_DIFFERS)
+def unportable_yaml(file: File, _: Environment) -> Iterator[Diagnostic]:
+    for name, span, replacement in find_obstacles(file.document):
+        difference = differences()[name]
+        yield difference.rule.in_text(span, difference.message, difference.rewrite, replacement)
+
+
+_Found: TypeAlias = Iterator[tuple[str, KeyPath]]
+"""The name of each difference, with the place in the test where it shows."""
+
+
+@finds(*_RULE_OF_EFFECT.values())
+def unportable_test(context: Context) -> Iterator[Diagnostic]:
+    for name, at in dict.fromkeys(_in_test(context)):
+        difference = differences()[name]
+        yield difference.rule.at(at, difference.message, difference.rewrite)
+
+
+def _in_test(context: Context) -> _Found:
+    test, scenario = context.test, context.scenario
+    for name, difference in differences().items():
+        for path in difference.paths:
+            places = _values_at(test.data, path)
+            yield from ((name, at) for at, value in places if holds(difference.when, value))
+    wanted = test.preconditions.get("transport", ["rest"])
+    if "rest" not in wanted and test.transports != test.declared_transports:
+        yield "transport-precondition", ("preconditions", "transport")
+    yield from (("variable-in-variable", use.at) for use in scenario.scope.uses if use.through)
+    for step in scenario.steps:
+        yield from _in_step(step, context)
+    for check in scenario.checks:
+        yield from _in_patterns(check.tree)
+        if check.subject.step is not None and check.role in ("assertions", "capture"):
+            yield from _in_response(check, scenario.steps[check.subject.step], test.transports)
+
+
+def _values_at(value: Json, path: KeyPath, at: KeyPath = ()) -> Iterator[tuple[KeyPath, Json]]:
+    if not path:
+        yield at, value
+    elif path[0] == WILDCARD:
+        for index, item in enumerate(value if isinstance(value, list) else ()):
+            yield from _values_at(item, path[1:], (*at, index))
+    elif (inner := child(value, path[0])) is not MISSING:
+        yield from _values_at(inner, path[1:], (*at, path[0]))
+
+
+def _in_step(step: Step, context: Context) -> _Found:
+    if not isinstance(step, Operation | Raw):
+        return
+    at, transports = (*step.at, "expect"), context.test.transports
+    expect = context.test.data["steps"][step.index].get("expect", {})
+    accepts_error = step.outcome.accepts_error
+    if "expect_stream" in step.keys or (isinstance(step, Operation) and step.call.facts.streams):
+        yield from (("expect-of-a-stream", (*at, k)) for k in ("body", "headers") if k in expect)
+        if "status" in expect and step.expects_error:
+            yield "status-of-a-refused-stream", (*at, "status")
+        elif accepts_error and not step.expects_error and "expect_stream" not in step.keys:
+            yield "refused-stream", at
+        elif "status" in expect and isinstance(step, Operation) and "grpc" in transports:
+            yield "status-of-a-grpc-stream", (*at, "status")
+    elif isinstance(step, Raw):
+        if step.call.facts.streams and step.body is not ANYTHING and not accepts_error:
+            yield "body-of-a-raw-stream", (*at, "body")
+    elif "body" in expect:
+        if accepts_error and (_reads_error(step.body) or holds(step.body, {"error": {}})):
+            yield "body-of-an-error", (*at, "body")
+    elif "status" in expect and not accepts_error and step.call.facts.rpc:
+        # Anywhere else, the steps that follow are likely to notice the error.
+        is_last = step is context.scenario.steps[-1]
+        reads_result = any(c.subject.aspect == "body" for c in context.scenario.checks_about(step))
+        if is_last and "jsonrpc" in transports and not reads_result:
+            yield "success-by-status", (*at, "status")
+
+
+def _in_response(check: Check, source: Step, transports: tuple[str, ...]) -> _Found:
+    """Find where a check reads `{{step.response}}`, or a capture, in a shape that ITK's lacks."""
+    if isinstance(source, Webhook):
+        yield "response-of-a-webhook", (*check.at, "source")
+    elif check.subject.aspect in ("events", "response"):
+        elements = (node for node in _top_nodes(check.tree) if node.parts)
+        fields = (node for element in elements for node in _top_nodes(element.parts[0]))
+        if any(node.op == "member" and node.arg in KINDS for node in fields):
+            yield "response-of-a-stream", check.at
+    elif isinstance(source, Operation) and source.outcome.accepts_error and transports != ("rest",):
+        if _reads_error(check.tree) and not holds(check.tree, None):
+            yield "response-of-an-error", check.at
+
+
+def _reads_error(tree: Assertion) -> bool:
+    return any((node.op, node.arg) == ("member", "error") for node in _top_nodes(tree))
+
+
+def _top_nodes(tree: Assertion) -> Iterator[Assertion]:
+    """Yield the nodes that speak of the same value as the tree, without the combinators."""
+    if tree.op not in COMBINATORS:
+        yield tree
+        return
+    for part in tree.parts:
+        yield from _top_nodes(part)
+
+
+def _in_patterns(tree: Assertion) -> _Found:
+    for node in tree.nodes():
+        is_pattern = node.op == "matches" and not node.has_template
+        if is_pattern and (name := pattern_difference(node.arg)):
+            yield name, node.at
+
+
+_PATTERN_TOKEN = re.compile(r"\[\^?\]|\[(?:\\.|[^\]\\])*\]|\{,\d*\}|\\.", re.DOTALL)
+# ECMA-262 reads each as literal text, or as an empty class. Python gives each a meaning.
+_MISREAD_TOKEN = re.compile(r"\[\^?\]|\{,\d*\}|(?:\[(?:\\.|[^\\])*?)?\\[AZzaNU].*", re.DOTALL)
+
+
+@cache
+def pattern_difference(pattern: str) -> str | None:
+    """Return the name of the difference if Python's `re` refuses or misreads a valid pattern."""
+    try:
+        compile_regex(pattern)
+        with warnings.catch_warnings(action="ignore"):
+            re.compile(pattern)
+    except ExpressionError:
+        return None  # Another rule reports that it is no ECMA-262 either.
+    except (re.error, OverflowError, RecursionError):
+        return "pattern-refused"
+    is_misread = any(map(_MISREAD_TOKEN.fullmatch, _PATTERN_TOKEN.findall(pattern)))
+    return "pattern-misread" if is_misread else None
