@@ -23,6 +23,8 @@ from acts_tool.language.model import File
 from acts_tool.language.steps import Operation, Raw, Step, Webhook
 from acts_tool.resources import GRAMMAR
 
+TOPIC = "Other runners"
+
 ITK_CANNOT_LOAD = Rule(
     "itk-cannot-load",
     "warning",
@@ -201,8 +203,9 @@ def _in_response(check: Check, source: Step, transports: tuple[str, ...]) -> _Fo
         fields = (node for element in elements for node in _top_nodes(element.parts[0]))
         if any(node.op == "member" and node.arg in KINDS for node in fields):
             yield "response-of-a-stream", check.at
-    elif isinstance(source, Operation) and source.outcome.accepts_error and transports != ("rest",):
-        if _reads_error(check.tree) and not holds(check.tree, None):
+    elif isinstance(source, Operation) and source.outcome.accepts_error:
+        needs_error_body = _reads_error(check.tree) and not holds(check.tree, None)
+        if needs_error_body and transports != ("rest",):
             yield "response-of-an-error", check.at
 
 
