@@ -184,13 +184,12 @@ suites:
             params: {}
             expect:
               status: 200
-          - id: declared
-            assertion:
-              source: "{{card.response}}"
-              any:
-                path: "supportedInterfaces[*]"
-                match:
-                  protocolVersion: {starts_with: "{{specVersion}}"}
+            assertions:
+              - source: "{{card.response}}"
+                any:
+                  path: "supportedInterfaces[*]"
+                  match:
+                    protocolVersion: {starts_with: "{{specVersion}}"}
 
       - id: CARD-IFACE-506
         name: An HTTP interface has an absolute HTTP URL

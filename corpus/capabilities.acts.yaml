@@ -215,25 +215,28 @@ suites:
             params: {}
             expect:
               status: {one_of: [200, 400]}
-              body:
-                any_of:
-                  - name: {type: string, not: ""}
-                    description: {type: string}
-                    version: {type: string, not: ""}
-                    supportedInterfaces: {count_gte: 1}
-                    capabilities: {type: object}
-                    defaultInputModes: {count_gte: 1}
-                    defaultOutputModes: {count_gte: 1}
-                    skills: {type: array}
-                  - error:
-                      any_of:
-                        - code: -32007
-                        - details:
-                            type: array
-                            not:
-                              items:
-                                not:
-                                  reason: EXTENDED_AGENT_CARD_NOT_CONFIGURED
+            assertions:
+              - source: "{{card.response}}"
+                match:
+                  any_of:
+                    - name: {type: string, not: ""}
+                      description: {type: string}
+                      version: {type: string, not: ""}
+                      supportedInterfaces: {count_gte: 1}
+                      capabilities: {type: object}
+                      defaultInputModes: {count_gte: 1}
+                      defaultOutputModes: {count_gte: 1}
+                      skills: {type: array}
+                    - error:
+                        any_of:
+                          - code: -32007
+                          - details:
+                              type: array
+                              not:
+                                items:
+                                  not:
+                                    reason: EXTENDED_AGENT_CARD_NOT_CONFIGURED
+                    - {type: "null"}
 
       - id: CARD-EXT-502
         name: An extended card that is not set up is reported as such

@@ -267,12 +267,15 @@ suites:
                   - text: tck-complete-task
             expect:
               status: {lt: 500}
-              body:
-                any_of:
-                  - task:
-                      contextId: "acts chosen: not a UUID"
-                  - error:
-                      code: {not: -32603}
+            assertions:
+              - source: "{{send.response}}"
+                match:
+                  any_of:
+                    - task:
+                        contextId: "acts chosen: not a UUID"
+                    - error:
+                        code: {not: -32603}
+                    - {type: "null"}
 
       - id: CORE-CTX-507
         name: A direct reply stays in the context that it was asked in

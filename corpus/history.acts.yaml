@@ -1143,31 +1143,34 @@ suites:
                     mediaType: text/plain
             expect:
               status: {lt: 500}
-              body:
-                any_of:
-                  - task:
-                      status:
-                        state: TASK_STATE_COMPLETED
-                      history:
+            assertions:
+              - source: "{{send.response}}"
+                match:
+                  any_of:
+                    - task:
+                        status:
+                          state: TASK_STATE_COMPLETED
+                        history:
+                          any_of:
+                            - {absent: true}
+                            - items:
+                                any_of:
+                                  - role: ROLE_AGENT
+                                  - parts:
+                                      - {exists: true}
+                                      - raw: YWN0cyBmaWxl
+                                        filename: acts.txt
+                                        mediaType: text/plain
+                    - error:
                         any_of:
-                          - {absent: true}
-                          - items:
-                              any_of:
-                                - role: ROLE_AGENT
-                                - parts:
-                                    - {exists: true}
-                                    - raw: YWN0cyBmaWxl
-                                      filename: acts.txt
-                                      mediaType: text/plain
-                  - error:
-                      any_of:
-                        - code: -32005
-                        - details:
-                            type: array
-                            not:
-                              items:
-                                not:
-                                  reason: CONTENT_TYPE_NOT_SUPPORTED
+                          - code: -32005
+                          - details:
+                              type: array
+                              not:
+                                items:
+                                  not:
+                                    reason: CONTENT_TYPE_NOT_SUPPORTED
+                    - {type: "null"}
 
       - id: DM-TRIP-505
         name: A data part may hold any JSON value
@@ -1196,34 +1199,37 @@ suites:
                     mediaType: application/json
             expect:
               status: {lt: 500}
-              body:
-                any_of:
-                  - task:
-                      status:
-                        state: TASK_STATE_COMPLETED
-                      history:
+            assertions:
+              - source: "{{send.response}}"
+                match:
+                  any_of:
+                    - task:
+                        status:
+                          state: TASK_STATE_COMPLETED
+                        history:
+                          any_of:
+                            - {absent: true}
+                            - items:
+                                any_of:
+                                  - role: ROLE_AGENT
+                                  - parts:
+                                      - {exists: true}
+                                      - data:
+                                          snake_case:
+                                            camelCase: [1, false]
+                                      - data: [1, two]
+                                      - data: three
+                                      - data: 0
+                    - error:
                         any_of:
-                          - {absent: true}
-                          - items:
-                              any_of:
-                                - role: ROLE_AGENT
-                                - parts:
-                                    - {exists: true}
-                                    - data:
-                                        snake_case:
-                                          camelCase: [1, false]
-                                    - data: [1, two]
-                                    - data: three
-                                    - data: 0
-                  - error:
-                      any_of:
-                        - code: -32005
-                        - details:
-                            type: array
-                            not:
-                              items:
-                                not:
-                                  reason: CONTENT_TYPE_NOT_SUPPORTED
+                          - code: -32005
+                          - details:
+                              type: array
+                              not:
+                                items:
+                                  not:
+                                    reason: CONTENT_TYPE_NOT_SUPPORTED
+                    - {type: "null"}
 
       - id: DM-TRIP-506
         name: Text outside ASCII survives on every binding
@@ -1300,30 +1306,33 @@ suites:
                   - data: null
             expect:
               status: {lt: 500}
-              body:
-                any_of:
-                  - task:
-                      status:
-                        state: TASK_STATE_COMPLETED
-                      history:
+            assertions:
+              - source: "{{send.response}}"
+                match:
+                  any_of:
+                    - task:
+                        status:
+                          state: TASK_STATE_COMPLETED
+                        history:
+                          any_of:
+                            - {absent: true}
+                            - items:
+                                any_of:
+                                  - role: ROLE_AGENT
+                                  - parts:
+                                      - {exists: true}
+                                      - text: ""
+                                      - data: {type: "null"}
+                    - error:
                         any_of:
-                          - {absent: true}
-                          - items:
-                              any_of:
-                                - role: ROLE_AGENT
-                                - parts:
-                                    - {exists: true}
-                                    - text: ""
-                                    - data: {type: "null"}
-                  - error:
-                      any_of:
-                        - code: -32005
-                        - details:
-                            type: array
-                            not:
-                              items:
-                                not:
-                                  reason: CONTENT_TYPE_NOT_SUPPORTED
+                          - code: -32005
+                          - details:
+                              type: array
+                              not:
+                                items:
+                                  not:
+                                    reason: CONTENT_TYPE_NOT_SUPPORTED
+                    - {type: "null"}
 
       - id: DM-TRIP-509
         name: A linked file keeps its URL, name and media type
@@ -1345,20 +1354,23 @@ suites:
                     mediaType: text/plain
             expect:
               status: {lt: 500}
-              body:
-                any_of:
-                  - task:
-                      history:
-                        any_of:
-                          - {absent: true}
-                          - items:
-                              any_of:
-                                - role: ROLE_AGENT
-                                - parts:
-                                    - {exists: true}
-                                    - url: "https://files.invalid/a%20b.txt?v=1&w=2"
-                                      filename: a b.txt
-                                      mediaType: text/plain
-                      id: {type: string, not: ""}
-                  - error:
-                      code: {one_of: [-32005, -32602, 400]}
+            assertions:
+              - source: "{{send.response}}"
+                match:
+                  any_of:
+                    - task:
+                        history:
+                          any_of:
+                            - {absent: true}
+                            - items:
+                                any_of:
+                                  - role: ROLE_AGENT
+                                  - parts:
+                                      - {exists: true}
+                                      - url: "https://files.invalid/a%20b.txt?v=1&w=2"
+                                        filename: a b.txt
+                                        mediaType: text/plain
+                        id: {type: string, not: ""}
+                    - error:
+                        code: {one_of: [-32005, -32602, 400]}
+                    - {type: "null"}

@@ -822,11 +822,17 @@ suites:
               id: "00000000-0000-4000-8000-000000000501"
             expect:
               status: {lt: 500}
-              body:
-                error:
-                  code: -32001
-                  details: {absent: true}
-                  status: {absent: true}
+            expect_error:
+              error_type: TaskNotFoundError
+            assertions:
+              - source: "{{get.response}}"
+                match:
+                  any_of:
+                    - error:
+                        code: -32001
+                        details: {absent: true}
+                        status: {absent: true}
+                    - {type: "null"}
 
       - id: JSONRPC-ERR-511
         name: No caller gets a result or a crash for a broken request

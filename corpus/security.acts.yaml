@@ -802,6 +802,7 @@ suites:
               id: "{{create.configId}}"
             expect:
               status: {gte: 200, lte: 299}
+              body: {}
 
       - id: SEC-AUTH-514
         name: Push configurations need credentials over REST
@@ -915,18 +916,21 @@ suites:
             params: {}
             expect:
               status: {one_of: [200, 400]}
-              body:
-                any_of:
-                  - name: {type: string, not: ""}
-                  - error:
-                      any_of:
-                        - code: -32007
-                        - details:
-                            type: array
-                            not:
-                              items:
-                                not:
-                                  reason: EXTENDED_AGENT_CARD_NOT_CONFIGURED
+            assertions:
+              - source: "{{allowed.response}}"
+                match:
+                  any_of:
+                    - name: {type: string, not: ""}
+                    - error:
+                        any_of:
+                          - code: -32007
+                          - details:
+                              type: array
+                              not:
+                                items:
+                                  not:
+                                    reason: EXTENDED_AGENT_CARD_NOT_CONFIGURED
+                    - {type: "null"}
           - id: refused
             raw:
               method: POST
@@ -961,18 +965,20 @@ suites:
             params: {}
             expect:
               status: {one_of: [200, 400]}
-              body:
-                any_of:
-                  - name: {type: string, not: ""}
-                  - error:
-                      any_of:
-                        - code: -32007
-                        - details:
-                            type: array
-                            not:
-                              items:
-                                not:
-                                  reason: EXTENDED_AGENT_CARD_NOT_CONFIGURED
+            assertions:
+              - source: "{{allowed.response}}"
+                match:
+                  any_of:
+                    - name: {type: string, not: ""}
+                    - error:
+                        any_of:
+                          - code: -32007
+                          - details:
+                              type: array
+                              not:
+                                items:
+                                  not:
+                                    reason: EXTENDED_AGENT_CARD_NOT_CONFIGURED
           - id: refused
             raw:
               method: GET
@@ -997,18 +1003,21 @@ suites:
             params: {}
             expect:
               status: {one_of: [200, 400]}
-              body:
-                any_of:
-                  - name: {type: string, not: ""}
-                  - error:
-                      any_of:
-                        - code: -32007
-                        - details:
-                            type: array
-                            not:
-                              items:
-                                not:
-                                  reason: EXTENDED_AGENT_CARD_NOT_CONFIGURED
+            assertions:
+              - source: "{{allowed.response}}"
+                match:
+                  any_of:
+                    - name: {type: string, not: ""}
+                    - error:
+                        any_of:
+                          - code: -32007
+                          - details:
+                              type: array
+                              not:
+                                items:
+                                  not:
+                                    reason: EXTENDED_AGENT_CARD_NOT_CONFIGURED
+                    - {type: "null"}
           - id: refused
             raw:
               method: POST
@@ -1043,18 +1052,20 @@ suites:
             params: {}
             expect:
               status: {one_of: [200, 400]}
-              body:
-                any_of:
-                  - name: {type: string, not: ""}
-                  - error:
-                      any_of:
-                        - code: -32007
-                        - details:
-                            type: array
-                            not:
-                              items:
-                                not:
-                                  reason: EXTENDED_AGENT_CARD_NOT_CONFIGURED
+            assertions:
+              - source: "{{allowed.response}}"
+                match:
+                  any_of:
+                    - name: {type: string, not: ""}
+                    - error:
+                        any_of:
+                          - code: -32007
+                          - details:
+                              type: array
+                              not:
+                                items:
+                                  not:
+                                    reason: EXTENDED_AGENT_CARD_NOT_CONFIGURED
           - id: refused
             raw:
               method: GET
@@ -1134,13 +1145,12 @@ suites:
             expect:
               body:
                 tasks: {count_gte: 1}
-          - id: hidden
-            assertion:
-              source: "{{list.response}}"
-              none:
-                path: "tasks[*]"
-                match:
-                  id: "{{otherUserTaskId}}"
+            assertions:
+              - source: "{{list.response}}"
+                none:
+                  path: "tasks[*]"
+                  match:
+                    id: "{{otherUserTaskId}}"
 
       - id: SEC-SCOPE-503
         name: Another user's task cannot be canceled

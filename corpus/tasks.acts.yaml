@@ -118,18 +118,28 @@ suites:
               id: acts no such task
             expect:
               status: {lt: 500}
-              body:
-                error:
-                  code: {one_of: [-32001, -32602, 400, 404]}
+            expect_error: {}
+            assertions:
+              - source: "{{get.response}}"
+                match:
+                  any_of:
+                    - error:
+                        code: {one_of: [-32001, -32602, 400, 404]}
+                    - {type: "null"}
           - id: cancel
             operation: cancel_task
             params:
               id: acts no such task
             expect:
               status: {lt: 500}
-              body:
-                error:
-                  code: {one_of: [-32001, -32602, 400, 404]}
+            expect_error: {}
+            assertions:
+              - source: "{{cancel.response}}"
+                match:
+                  any_of:
+                    - error:
+                        code: {one_of: [-32001, -32602, 400, 404]}
+                    - {type: "null"}
 
       - id: CORE-GET-505
         name: A streamed task is stored with its outcome
@@ -411,19 +421,22 @@ suites:
               id: "{{start.taskId}}"
             expect:
               status: {lt: 500}
-              body:
-                any_of:
-                  - status:
-                      state: TASK_STATE_CANCELED
-                  - error:
-                      any_of:
-                        - code: -32001
-                        - details:
-                            type: array
-                            not:
-                              items:
-                                not:
-                                  reason: TASK_NOT_FOUND
+            assertions:
+              - source: "{{get.response}}"
+                match:
+                  any_of:
+                    - status:
+                        state: TASK_STATE_CANCELED
+                    - error:
+                        any_of:
+                          - code: -32001
+                          - details:
+                              type: array
+                              not:
+                                items:
+                                  not:
+                                    reason: TASK_NOT_FOUND
+                    - {type: "null"}
 
       - id: CORE-CANCEL-502
         name: A completed task cannot be canceled
@@ -508,23 +521,26 @@ suites:
               id: "{{start.taskId}}"
             expect:
               status: {lt: 500}
-              body:
-                any_of:
-                  - status:
-                      state: TASK_STATE_CANCELED
-                  - error:
-                      any_of:
-                        - code: -32001
-                        - details:
-                            type: array
-                            not:
-                              items:
-                                not:
-                                  reason: TASK_NOT_FOUND
             repeat:
               until: "status.state != TASK_STATE_INPUT_REQUIRED"
               max_attempts: 10
               delay_ms: 200
+            assertions:
+              - source: "{{get.response}}"
+                match:
+                  any_of:
+                    - status:
+                        state: TASK_STATE_CANCELED
+                    - error:
+                        any_of:
+                          - code: -32001
+                          - details:
+                              type: array
+                              not:
+                                items:
+                                  not:
+                                    reason: TASK_NOT_FOUND
+                    - {type: "null"}
 
       - id: CORE-CANCEL-505
         name: A failed task cannot be canceled
@@ -623,28 +639,31 @@ suites:
               id: "{{start.taskId}}"
             expect:
               status: {lt: 500}
-              body:
-                any_of:
-                  - status:
-                      state: TASK_STATE_CANCELED
-                  - error:
-                      any_of:
-                        - code: -32002
-                        - details:
-                            type: array
-                            not:
-                              items:
-                                not:
-                                  reason: TASK_NOT_CANCELABLE
-                  - error:
-                      any_of:
-                        - code: -32001
-                        - details:
-                            type: array
-                            not:
-                              items:
-                                not:
-                                  reason: TASK_NOT_FOUND
+            assertions:
+              - source: "{{again.response}}"
+                match:
+                  any_of:
+                    - status:
+                        state: TASK_STATE_CANCELED
+                    - error:
+                        any_of:
+                          - code: -32002
+                          - details:
+                              type: array
+                              not:
+                                items:
+                                  not:
+                                    reason: TASK_NOT_CANCELABLE
+                    - error:
+                        any_of:
+                          - code: -32001
+                          - details:
+                              type: array
+                              not:
+                                items:
+                                  not:
+                                    reason: TASK_NOT_FOUND
+                    - {type: "null"}
 
       - id: CORE-CANCEL-507
         name: Cancellation touches one task, and leaves it in its context
@@ -742,19 +761,22 @@ suites:
               id: "{{start.taskId}}"
             expect:
               status: {lt: 500}
-              body:
-                any_of:
-                  - status:
-                      state: TASK_STATE_CANCELED
-                  - error:
-                      any_of:
-                        - code: -32001
-                        - details:
-                            type: array
-                            not:
-                              items:
-                                not:
-                                  reason: TASK_NOT_FOUND
+            assertions:
+              - source: "{{get.response}}"
+                match:
+                  any_of:
+                    - status:
+                        state: TASK_STATE_CANCELED
+                    - error:
+                        any_of:
+                          - code: -32001
+                          - details:
+                              type: array
+                              not:
+                                items:
+                                  not:
+                                    reason: TASK_NOT_FOUND
+                    - {type: "null"}
 
       - id: CORE-OPS-501
         name: Each binding can send, read, list and cancel

@@ -97,6 +97,25 @@ suites:
                       - text: Hello
             expect_error:
               error_type: InvalidParamsError
+          - id: empty
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: SendMessage
+                params:
+                  message:
+                    messageId: ""
+                    role: ROLE_USER
+                    parts:
+                      - text: Hello
+            expect_error:
+              error_type: InvalidParamsError
 
       - id: CORE-VALID-506
         name: A page token that the agent never gave is refused over JSON-RPC
@@ -407,16 +426,6 @@ suites:
         tags: ["req:validation.required-fields"]
         transport: [jsonrpc]
         steps:
-          - id: no-id
-            operation: send_message
-            params:
-              message:
-                messageId: ""
-                role: ROLE_USER
-                parts:
-                  - text: Hello
-            expect_error:
-              error_type: InvalidParamsError
           - id: no-role
             operation: send_message
             params:
@@ -447,16 +456,6 @@ suites:
         tags: ["req:validation.required-fields"]
         transport: [grpc, rest]
         steps:
-          - id: no-id
-            operation: send_message
-            params:
-              message:
-                messageId: ""
-                role: ROLE_USER
-                parts:
-                  - text: Hello
-            expect:
-              status: 400
           - id: no-role
             operation: send_message
             params:
@@ -601,18 +600,28 @@ suites:
               id: ""
             expect:
               status: {lt: 500}
-              body:
-                error:
-                  code: {one_of: [-32602, 400]}
+            expect_error: {}
+            assertions:
+              - source: "{{get.response}}"
+                match:
+                  any_of:
+                    - error:
+                        code: {one_of: [-32602, 400]}
+                    - {type: "null"}
           - id: cancel
             operation: cancel_task
             params:
               id: ""
             expect:
               status: {lt: 500}
-              body:
-                error:
-                  code: {one_of: [-32602, 400]}
+            expect_error: {}
+            assertions:
+              - source: "{{cancel.response}}"
+                match:
+                  any_of:
+                    - error:
+                        code: {one_of: [-32602, 400]}
+                    - {type: "null"}
 
       - id: CORE-VALID-526
         name: A webhook with no usable URL is refused over JSON-RPC

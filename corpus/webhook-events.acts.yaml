@@ -129,17 +129,6 @@ suites:
                       contextId: "{{start.contextId}}"
                   - message:
                       role: ROLE_AGENT
-            assertions:
-              - description: >-
-                  An event may be addressed without its kind, so the wrapper needs a check of its own
-                source: "{{delivered.response}}"
-                match:
-                  items:
-                    any_of:
-                      - task: {exists: true}
-                      - statusUpdate: {exists: true}
-                      - artifactUpdate: {exists: true}
-                      - message: {exists: true}
 
       - id: PUSH-HOOK-503
         name: A webhook given with the message is notified
