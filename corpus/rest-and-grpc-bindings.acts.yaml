@@ -595,6 +595,7 @@ suites:
             expect_error:
               error_type: TaskNotFoundError
 
+      # acts: ignore[itk-ignores] No raw step can check the status on gRPC
       - id: CORE-ERR-503
         name: A stream that is refused has the status of its error
         spec_ref: "specification.md#54-error-code-mappings"

@@ -802,7 +802,8 @@ suites:
               id: "{{create.configId}}"
             expect:
               status: {gte: 200, lte: 299}
-              body: {}
+              body:
+                error: {absent: true}
 
       - id: SEC-AUTH-514
         name: Push configurations need credentials over REST

@@ -118,7 +118,8 @@ suites:
               id: acts no such task
             expect:
               status: {lt: 500}
-            expect_error: {}
+            expect_error:
+              error_type: {not: InternalError}
             assertions:
               - source: "{{get.response}}"
                 match:
@@ -132,7 +133,8 @@ suites:
               id: acts no such task
             expect:
               status: {lt: 500}
-            expect_error: {}
+            expect_error:
+              error_type: {not: InternalError}
             assertions:
               - source: "{{cancel.response}}"
                 match:

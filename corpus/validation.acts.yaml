@@ -567,6 +567,7 @@ suites:
             expect:
               status: 400
 
+      # acts: ignore[itk-ignores] No raw step can check the status on gRPC
       - id: CORE-VALID-524
         name: A streamed message with no parts is refused
         spec_ref: "specification.md#332-error-handling"
@@ -600,7 +601,8 @@ suites:
               id: ""
             expect:
               status: {lt: 500}
-            expect_error: {}
+            expect_error:
+              error_type: {not: InternalError}
             assertions:
               - source: "{{get.response}}"
                 match:
@@ -614,7 +616,8 @@ suites:
               id: ""
             expect:
               status: {lt: 500}
-            expect_error: {}
+            expect_error:
+              error_type: {not: InternalError}
             assertions:
               - source: "{{cancel.response}}"
                 match:
