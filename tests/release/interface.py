@@ -3,13 +3,15 @@
 import json
 import shutil
 import subprocess
-from contextlib import chdir
+from contextlib import chdir, contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
+from anyio.from_thread import start_blocking_portal
 from click.testing import CliRunner
 
+from acts_tool.agent import serve
 from acts_tool.cli import cli
 
 TESTDATA = Path(__file__).with_name("testdata")
@@ -49,13 +51,26 @@ CALLS = [
     "card card.json tests --format json",
     "prove tests --fault get-invents-task --format json",
     "protocol diff built-in model.json tests --format json",
+    "coverage tests --format json",
+    "coverage tests --strict",
+    "explain get.unknown-task-not-found",
+    "explain 3.1.3",
+    "new --requirement card.etag before",
+    "card card.json --migrate",
+    "run tests --url AGENT --transport rest --known-failures known.yaml --format json",
+    "run tests --url AGENT --transport rest --junit junit.xml",
+    "check AGENT --transport jsonrpc --format json",
+    "watch AGENT no-such-task",
+    "interop --transport jsonrpc --mode send --format json",
 ]
 _WRITES = {"catalogue": "site/catalogue.json", "mirror": "copy/provenance.json", "run": "new.json"}
 
 
-def make_project(folder):
+def make_project(folder, release="0.2.0"):
     """The stored files, the repository that the mirror came from, and a few spoiled copies."""
     shutil.copytree(TESTDATA, folder, dirs_exist_ok=True)
+    if release != "0.1.0":
+        shutil.copytree(TESTDATA.with_name(f"testdata-{release}"), folder, dirs_exist_ok=True)
     shutil.copytree(TESTDATA / "mirror", folder / "edited")
     (folder / "edited/suite.acts.yaml").write_text("edited")
     (folder / "untidy.yaml").write_text("acts_version:   '1.0'")
@@ -105,9 +120,17 @@ def key_paths(value, prefix=""):
             yield from key_paths(item, f"{prefix}[]")
 
 
+@contextmanager
+def reference_agent():
+    """Serve the agent in a thread, by the Python name that the manual shows, and give its URL."""
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(serve()) as agent:
+        yield agent.url
+
+
 def outcome(call):
     """The exit code of a call in the current folder, and the keys of its JSON."""
-    result = CliRunner().invoke(cli, call.split(), catch_exceptions=False)
+    with reference_agent() if "AGENT" in call else nullcontext("") as url:
+        result = CliRunner().invoke(cli, call.replace("AGENT", url).split(), catch_exceptions=False)
     written = Path(_WRITES.get(call.split()[0], ""))
     text = result.stdout if call.endswith(("--format json", "--format sarif")) else "{}"
     keys = key_paths(json.loads(written.read_bytes() if written.is_file() else text))
@@ -116,6 +139,7 @@ def outcome(call):
 
 if __name__ == "__main__":
     from acts_tool.analysis.lint.rules import RULES
+    from acts_tool.protocol.requirements import requirements
 
     calls = {}
     for call in CALLS:
@@ -123,4 +147,5 @@ if __name__ == "__main__":
             make_project(Path(scratch))
             calls[call] = outcome(call)
     facts = {"parameters": list(parameters()), "rules": sorted(RULES), "calls": calls}
+    facts["requirements"] = sorted(requirements())
     print(json.dumps(facts, indent=1))

@@ -1,22 +1,32 @@
-"""All that release 0.1.0 offered still works. Additions pass.
+"""All that each release offered still works. Additions pass.
 
-0.1.0.json is what interface.py printed at that release. In testdata/, the release wrote the
-baseline, model, mirror, proof, report and receipt, and read the rest. Never write them anew.
+VERSION.json is what interface.py printed at that release. Release 0.1.0 wrote the baseline, model,
+mirror, proof, report and receipt in testdata/, and read the rest. testdata-0.2.0/ has what 0.2.0
+wrote in their place, and the formats that it added. Never write them anew.
 """
 
+import asyncio
 import json
 from pathlib import Path
 
 import pytest
 
+from acts_tool.agent import serve
+from acts_tool.resources import GRAMMAR
 from tests.release.interface import make_project, outcome, parameters
 
-RELEASE = json.loads(Path(__file__).with_name("0.1.0.json").read_bytes())
+RELEASES = {
+    version: json.loads(Path(__file__).with_name(f"{version}.json").read_bytes())
+    for version in ("0.1.0", "0.2.0")
+}
+CALLS = [(version, call) for version, facts in RELEASES.items() for call in facts["calls"]]
 
 
-@pytest.fixture
-def project(acts, tmp_path):
-    make_project(tmp_path)
+@pytest.fixture(params=RELEASES)
+def project(request, acts, tmp_path):
+    """Fill the current folder with a release's stored files, and give that release's facts."""
+    make_project(tmp_path, request.param)
+    return RELEASES[request.param]
 
 
 def stored(name):
@@ -32,18 +42,33 @@ def holds(new, old):
     return new == old
 
 
-def test_commands_and_flags():
-    assert set(RELEASE["parameters"]) - set(parameters()) == set()
+def test_commands_and_flags(project):
+    assert set(project["parameters"]) - set(parameters()) == set()
 
 
 def test_rule_names(acts, project):
-    assert [rule for rule in RELEASE["rules"] if acts("explain", rule).exit_code] == []
-    assert acts("lint", "--ignore", ",".join(RELEASE["rules"])).exit_code == 0
+    assert [rule for rule in project["rules"] if acts("explain", rule).exit_code] == []
+    assert acts("lint", "--ignore", ",".join(project["rules"])).exit_code == 0
 
 
-@pytest.mark.parametrize("call", RELEASE["calls"])
-def test_exit_codes_and_json_keys(project, call):
-    old, new = RELEASE["calls"][call], outcome(call)
+def test_requirement_ids(acts):
+    assert [id for id in RELEASES["0.2.0"]["requirements"] if acts("explain", id).exit_code] == []
+
+
+def test_python_names():
+    assert (GRAMMAR / "acts.schema.json").is_file()
+
+    async def facts():
+        async with serve("auth", fault="reveals-other-users-task") as agent:
+            return agent.url, agent.token, agent.other_user_task_id
+
+    assert all(asyncio.run(facts()))
+
+
+@pytest.mark.parametrize(("version", "call"), CALLS)
+def test_exit_codes_and_json_keys(acts, tmp_path, version, call):
+    make_project(tmp_path, version)
+    old, new = RELEASES[version]["calls"][call], outcome(call)
     assert new["exit"] == old["exit"]
     # That list is empty now: the sample's known departure is proved on the corrected agent.
     unseen = {".not_counted[].id", ".not_counted[].reason"}
@@ -93,3 +118,9 @@ def test_known_departures(acts, project):
     assert result.exit_code == 0 and "The SDK serves any 1.x version." in result.stdout
     Path("tests/known-departures.yaml").unlink()
     assert acts("run", "tests", "--transport", "rest").exit_code == 1
+
+
+def test_an_interop_report_is_recognised(acts, tmp_path):
+    make_project(tmp_path, "0.2.0")
+    result = acts("receipt", "interop.json", "--corpus", "mirror")
+    assert result.exit_code == 2 and "interop" in result.stderr.replace("interop.json", "")
