@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from acts_tool.analysis.new.skeleton import RECIPES, Outline, skeleton
+from acts_tool.analysis.new.skeleton import Outline, skeleton
 from acts_tool.cli.options import plan_for
 from acts_tool.language.filters import Filter
 from acts_tool.live.run.pacing import paced
@@ -61,15 +61,17 @@ def skeletons(names):
     return write("new.acts.json", json.dumps({**versions, "suites": suites}))
 
 
+@pytest.mark.slow
 def test_every_requirement_has_a_clean_start(acts):
-    assert RECIPES.keys() <= requirements().keys()
-    # Requirements that share a recipe start alike.
+    # Requirements that share a shipped test start alike.
     assert rules(acts, skeletons(requirements()), "--ignore", "duplicate-test") == []
 
 
-def test_every_recipe_passes_on_the_reference_agent(acts):
-    names = {id(recipe): name for name, recipe in RECIPES.items()}.values()
-    tests = plan_for(str(skeletons(names)), Filter()).tests
+def test_every_operation_and_a_copy_pass_on_the_reference_agent(acts):
+    for operation in OPERATIONS:
+        acts("new", "CORE-NEW", "--operation", operation)
+    assert not acts("new", "CORE-NEW", "--requirement", "list.newest-first").stderr
+    tests = plan_for("core-new.acts.yaml", Filter()).tests
     results = asyncio.run(
         paced(lambda test: try_on_reference(test, test.transports[0], RunnerVariables()), tests, 16)
     )
@@ -80,7 +82,7 @@ def test_a_requirement_gives_the_prefix_the_level_and_the_tag(acts):
     write("c/a.acts.yaml", document('spec_ref: "8.6.1"\nsteps: [{id: a, operation: list_tasks}]'))
     assert "CORE-TEST-502" in acts("new", "--requirement", "card.etag").stdout
     assert "CORE-JSONRPC-501" in acts("new", "c", "--requirement", "req:jsonrpc.parse-error").stdout
-    assert "TODO" in acts("new", "CORE-X", "--requirement", "list.newest-first").stderr
+    assert "TODO" in acts("new", "CORE-X", "--requirement", "signature.canonical").stderr
     assert acts("fmt", "--check", "c/core-jsonrpc.acts.yaml").exit_code == 0
     found = json.loads(acts("coverage", "--level", "should", "--format", "json").stdout)
     assert [each["id"] for each in found["requirements"] if each["tests"]] == ["card.etag"]

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from acts_tool.cli.console import notice
-from acts_tool.core.settings import find_settings
 from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.wording import printable
 from acts_tool.language.vocabulary import LEVELS
@@ -27,7 +26,11 @@ from acts_tool.protocol.operations import OPERATIONS
     help="The requirement of A2A to test. `acts-tool coverage --uncovered` lists some.",
 )
 @click.option("--name", help="What the test shows, in a line.")
-@click.option("--level", type=click.Choice(LEVELS), help="[default: the requirement's, or must]")
+@click.option(
+    "--level",
+    type=click.Choice(LEVELS),
+    help="[default: as the requirement's text supports, or must]",
+)
 @click.option("--file", type=click.Path(path_type=Path), help="Another way to give FILE.")
 def command(
     prefix: str | None,
@@ -46,7 +49,7 @@ def command(
     """
     from acts_tool.analysis.new import new_test
     from acts_tool.analysis.new.skeleton import Outline
-    from acts_tool.language.discover import corpus_folder, is_acts_file
+    from acts_tool.language.discover import find_corpus, is_acts_file
     from acts_tool.protocol.requirements import requirement_named
 
     about = requirement_named(requirement) if requirement is not None else None
@@ -55,12 +58,8 @@ def command(
     wanted = Outline(about, operation, name, level)
     given, disk = file or path, Disk()
     target = absolute(given) if given and not given.is_dir() else None
-    folder = absolute(given) if given else find_settings().corpus
-    if folder is None:
-        here = Path.cwd()
-        folder = (
-            corpus_folder(disk, here, "FILE") if any(map(is_acts_file, disk.walk(here))) else here
-        )
+    here = Path.cwd()
+    folder = absolute(given) if given else find_corpus(disk, here, "FILE") or here
     added = new_test(prefix, wanted, target, folder)
     click.echo(printable(f"Added {added.test_id} to {disk.display(added.file)}."))
     if added.manifest:

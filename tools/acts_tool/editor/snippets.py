@@ -21,8 +21,8 @@ def step_snippets(place: Place) -> Iterator[tuple[Choice, str]]:
     """
     known = {choice.label.partition(".")[2]: choice.label for choice in captures(place)}
     taken = place.scenario.by_id if place.scenario else {}
-    for operation, recipe in BY_OPERATION.items():
-        step = recipe.steps[0]
+    for operation, example in BY_OPERATION.items():
+        step = example.step
         names = (f"{step['id']}-{n}" if n > 1 else step["id"] for n in count(1))
         step = step | {"id": next(name for name in names if name not in taken)}
         snippet = _with_tab_stops("\n  ".join(block_lines(step)), known)

@@ -25,14 +25,19 @@ _PREFIX = re.compile(r"[A-Z][A-Z0-9]*(-[A-Z][A-Z0-9]*)*")
 
 @dataclass(frozen=True)
 class Added:
+    """The id of a new test, and the files that were changed."""
+
     test_id: str
     file: Path
     manifest: Path | None
-    """Set if the file was added to it."""
+    """The manifest that the file was added to, if it was."""
 
 
 def new_test(prefix: str | None, wanted: Outline, path: Path | None, folder: Path) -> Added:
-    """With no path, the file in `folder` that has most tests with the prefix, or a new one."""
+    """Add a test with the next free id to a file, and a new file to its manifest.
+
+    With no path, it goes to the file in `folder` that has most tests with the prefix, or a new one.
+    """
     if prefix is not None and not _PREFIX.fullmatch(prefix):
         raise ToolError(
             f"`{prefix}` is not an id's prefix; write it like CORE-SEND, with no number"
@@ -48,14 +53,14 @@ def new_test(prefix: str | None, wanted: Outline, path: Path | None, folder: Pat
         raise ToolError(f"cannot read {broken[0]}, so its ids are unknown; run `acts-tool lint`")
     tests = [test for file in files for test in file.tests]
     prefix = prefix or _prefix_for(wanted, tests)
-    kin = [test for test in tests if test.id.rpartition("-")[0] == prefix]
-    homes = Counter(test.file.path for test in kin).most_common(1)
+    same_prefix = [test for test in tests if test.id.rpartition("-")[0] == prefix]
+    homes = Counter(test.file.path for test in same_prefix).most_common(1)
     path = path or (homes[0][0] if homes else folder / f"{prefix.lower()}.acts.yaml")
     if is_mirrored(path) or (manifest and is_mirrored(manifest)):
         raise ToolError(f"{disk.display(folder)} is a mirror; add the test to its source instead")
-    test = skeleton(f"{prefix}-{_next_number(kin, tests):03}", wanted)
+    test = skeleton(f"{prefix}-{_next_number(same_prefix, tests):03}", wanted)
     by_path = {file.path: file for file in files}
-    contents = {path: _with_test(by_path.get(path), path, test, kin, files)}
+    contents = {path: _with_test(by_path.get(path), path, test, same_prefix, files)}
     if manifest and path not in by_path and manifest != path:
         entry = path.relative_to(manifest.parent).as_posix()
         if entry not in by_path[manifest].data.get("include", ()):
@@ -68,7 +73,7 @@ def new_test(prefix: str | None, wanted: Outline, path: Path | None, folder: Pat
 
 
 def _prefix_for(wanted: Outline, tests: list[Test]) -> str:
-    """That of most tests of the requirement's section, or else one made from its id."""
+    """Return the commonest prefix in the requirement's section, or make one from its id."""
     if wanted.requirement is None:
         raise ToolError("give an id's prefix, such as CORE-SEND, or `--requirement`")
     find = built_in_model().sections.find
@@ -79,20 +84,20 @@ def _prefix_for(wanted: Outline, tests: list[Test]) -> str:
     return usual[0][0] if usual else f"CORE-{area}"
 
 
-def _next_number(kin: list[Test], tests: list[Test]) -> int:
+def _next_number(same_prefix: list[Test], tests: list[Test]) -> int:
     def numbers(some: list[Test]) -> list[int]:
         return [int(m[1]) for test in some if (m := re.search(r"-([0-9]{1,9})$", test.id))]
 
     # A new prefix starts where the corpus does: at 501 in one that is numbered from 501.
-    return max(numbers(kin), default=min(numbers(tests), default=0) // 100 * 100) + 1
+    return max(numbers(same_prefix), default=min(numbers(tests), default=0) // 100 * 100) + 1
 
 
 def _with_test(
-    file: File | None, path: Path, test: Json, kin: list[Test], files: list[File]
+    file: File | None, path: Path, test: Json, same_prefix: list[Test], files: list[File]
 ) -> bytes:
     if file and file.suites:
         suite = next(
-            (other.suite for other in reversed(kin) if other.file is file), file.suites[-1]
+            (other.suite for other in reversed(same_prefix) if other.file is file), file.suites[-1]
         )
         return _edited(file, add((*suite.at, "tests", len(suite.tests)), test))
     stem = re.sub(r"[^a-z0-9]+", "-", path.name.partition(".")[0].lower()).strip("-") or "suite"
