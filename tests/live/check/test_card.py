@@ -207,3 +207,44 @@ def test_json_that_yaml_refuses(acts):
     assert (finding["path"], finding["line"]) == ("iconUrl", text.count("\n"))
     long_key = json.dumps(CARD | extensions({"uri": "urn:a", "params": {"k" * 2000: 1}}))
     assert acts("card", "-", input=long_key).exit_code == 0
+
+
+def test_a_field_of_1_1_needs_an_interface_of_1_1(card_check):
+    card = CARD | {"capabilities": {"userArtifacts": True}}
+    assert [finding["severity"] for finding in card_check(card)[1]["findings"]] == ["warning"]
+    card["supportedInterfaces"] = [INTERFACE, INTERFACE | {"protocolVersion": "1.1"}]
+    assert (card_check(card)[1]["version"], card_check(card)[1]["findings"]) == ("1.1", [])
+
+
+@pytest.mark.parametrize(
+    ("change", "paths"),
+    [
+        ({}, []),
+        ({"url": "http://0.0.0.0:80"}, ["url"]),
+        (
+            {"additionalInterfaces": [{"url": "/a", "transport": "JSONRPC"}]},
+            ["additionalInterfaces[0].url"],
+        ),
+        ({"skills": [{"id": "s", "name": "S", "description": "S"}]}, ["skills[0]"]),
+        ({"security": [{"nobody": []}]}, ["security[0].nobody"]),
+        (
+            {
+                "securitySchemes": {"k": {"type": "apiKey", "in": "body", "name": "K"}},
+                "security": [],
+            },
+            ["securitySchemes.k.in"],
+        ),
+    ],
+)
+def test_a_card_of_0_3_is_held_to_0_3(card_check, change, paths):
+    card = json.loads((CARDS / "old-0-3.json").read_text()) | change
+    code, facts = card_check(card)
+    assert [f["path"] for f in facts["findings"] if f["severity"] == "error"] == paths
+    assert (code, facts["version"]) == (bool(paths), "0.3")
+    assert any("supportedInterfaces" in (f["help"] or "") for f in facts["findings"])
+
+
+def test_a_card_in_the_old_form_that_declares_1_0(card_check):
+    card = json.loads((CARDS / "old-0-3.json").read_text()) | {"protocolVersion": "1.0"}
+    code, facts = card_check(card)
+    assert (code, facts["version"]) == (1, "1.0")

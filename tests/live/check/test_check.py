@@ -249,15 +249,9 @@ def test_an_old_agent_at_the_old_address(mock, check, acts, method):
     assert "no interface for rest" in acts("check", agent.url, "--transport", "rest").stderr
 
 
-def test_card_counts_no_scripted_test_for_an_ordinary_agent(hello, acts):
+def test_card_sends_no_message(hello, acts):
     agent = hello()
-
-    def tests(*options):
-        return json.loads(acts("card", agent.url, "--format", "json", *options).stdout)["tests"]
-
-    assumed = tests("--assume-scripted")
-    assert assumed["need_script"] and not agent.calls
-    assert tests()["apply"] == assumed["apply"] - assumed["need_script"]
+    assert acts("card", agent.url).exit_code == 0 and not agent.calls
 
 
 @pytest.mark.parametrize("error", ["ContentTypeNotSupportedError", "InternalError"])

@@ -33,11 +33,7 @@ jwks_option = click.option(
 @click.argument("path", required=False)
 @click.option("--migrate", is_flag=True, help="Print a card of A2A 0.x as one of 1.0.")
 @jwks_option
-@click.option(
-    "--assume-scripted",
-    is_flag=True,
-    help="Send no message to find out whether the agent knows the tck- behaviours.",
-)
+@click.option("--assume-scripted", is_flag=True, hidden=True, expose_value=False)  # has no effect
 @agent_options
 @format_option("text", "json", help="JSON also names each skipped test.")
 def command(
@@ -45,19 +41,18 @@ def command(
     path: str | None,
     migrate: bool,
     jwks: str | None,
-    assume_scripted: bool,
     output: str,
     timeout: float,
     **given: Any,
 ) -> None:
     """Check or migrate an Agent Card, and count the tests that apply.
 
-    URL is the agent's or the card's, and needs acts-tool[run]. PATH is a corpus; by default, the
-    one in the package. The exit code is 1 if the card has errors.
+    URL is the agent's or the card's, and needs acts-tool[run]; only the card is fetched. PATH is
+    a corpus; by default, the one in the package. The exit code is 1 if the card has errors.
     """
     from acts_tool.language.load import load
     from acts_tool.live.check.card.applicability import applicability
-    from acts_tool.live.check.card.old import is_old
+    from acts_tool.live.check.card.old import has_old_form
     from acts_tool.live.check.card.report import card_report
 
     if given["env"] or name is None:  # the only argument is then the corpus
@@ -67,9 +62,7 @@ def command(
         raise click.UsageError("`--migrate` takes neither a corpus nor `--jwks`")
     keys = keys_from(jwks)
     is_url = name.lower().startswith(("http://", "https://"))
-    card = (
-        _fetched(name, timeout, given, not (migrate or assume_scripted)) if is_url else _read(name)
-    )
+    card = _fetch(name, timeout, given) if is_url else _read(name)
     if migrate:
         _migrate(card)
         return
@@ -77,18 +70,19 @@ def command(
     tests = load(source, paths).tests
     if not tests:
         raise ToolError(f"found no test in {path}; `acts-tool lint` says more")
-    report = card_report(card, keys, applicability(card.data, tests, card.is_scripted))
+    report = card_report(card, keys, applicability(card.data, tests))
     if output == "json":
         print_json(report)
     else:
         _print(name, report)
-    if is_old(card.data):
-        notice("This is a card of A2A 0.x; `--migrate` prints it as one of 1.0.")
+    if has_old_form(card.data):
+        notice("This card has the form of A2A 0.x; `--migrate` prints it as one of 1.0.")
     if report["summary"]["errors"]:
         raise click.exceptions.Exit(1)
 
 
 def keys_from(jwks: str | None) -> "list[Key] | None":
+    """Load the key set that `--jwks` names, if it is given."""
     from acts_tool.core.schemas import read_json
     from acts_tool.live.check.card.signatures import load_keys
 
@@ -108,10 +102,15 @@ def _read(name: str) -> "Card":
         raise ToolError(f"cannot read {name}: {error.strerror}") from None
 
 
-def _fetched(url: str, timeout: float, given: dict[str, Any], asks: bool) -> "Card":
-    from acts_tool.live.check.card.fetch import fetch_card
+def _fetch(url: str, timeout: float, given: dict[str, Any]) -> "Card":
+    import asyncio
 
-    return fetch_card(*agent_from(url, **given), timeout, notice, asks=asks)
+    from acts_tool.live.check.card.report import Card
+    from acts_tool.live.client.discovery import connect
+
+    url, access = agent_from(url, **given)
+    client = asyncio.run(connect(url, access, timeout))
+    return Card(client.card, url=url, masked=access.masked_whole)
 
 
 def _migrate(old: "Card") -> None:
@@ -143,7 +142,7 @@ def _print(name: str, report: Json) -> None:
         click.echo(f"  = help: {one_line(finding['help'])}\n" if finding["help"] else "")
     summary, tests = report["summary"], report["tests"]
     counts = f"{plural(summary['errors'], 'error')} and {plural(summary['warnings'], 'warning')}"
-    click.echo(f"The card has {counts}, by the A2A 1.0 model.")
+    click.echo(f"The card has {counts}, by the model of A2A {report['version']}.")
     bindings = ", ".join(f"{count} on {binding}" for binding, count in tests["by_binding"].items())
     applying = f"{tests['apply']} of {plural(tests['total'], 'test')} apply to it"
     click.echo(f"{applying}: {bindings}." if bindings else f"{applying}.")

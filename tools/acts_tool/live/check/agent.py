@@ -9,7 +9,7 @@ from acts_tool.core.wording import code, listed
 from acts_tool.live.check import auth, bad_requests, probes
 from acts_tool.live.check.a2ui.declaration import A2UI
 from acts_tool.live.check.card.migrate import migrate
-from acts_tool.live.check.card.old import is_old
+from acts_tool.live.check.card.old import has_old_form
 from acts_tool.live.check.card.rules import check_card
 from acts_tool.live.check.card.signatures import BAD_SIGNATURE, SIGNATURE, verify
 from acts_tool.live.check.extensions import ExtensionOptions, Extensions
@@ -62,7 +62,7 @@ async def check_agent(
         client = await connect(url, access, timeout)
     except CardNotFound as error:  # A2A lets an agent publish its card anywhere
         raise ToolError(f"{error}; if the card is elsewhere, give its URL") from None
-    card = migrate(client.card).card if is_old(client.card) else client.card
+    card = migrate(client.card).card if has_old_form(client.card) else client.card
     _check_card(client, card, url, keys, verdict)
     for outcome in await check_metadata(client, card):
         verdict.add("auth-metadata", outcome)

@@ -3,14 +3,14 @@
 from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json
 from acts_tool.core.wording import listed
-from acts_tool.live.check.card.old import is_old
+from acts_tool.live.check.card.old import has_old_form
 from acts_tool.protocol.cards import declared_interfaces, interface_for, is_later, is_old_interface
 from acts_tool.protocol.prose import BINDINGS
 
 
 def is_old_agent(card: Json) -> bool:
     declared = declared_interfaces(card)
-    return all(map(is_old_interface, declared)) if declared else is_old(card)
+    return all(map(is_old_interface, declared)) if declared else has_old_form(card)
 
 
 def usable_interfaces(card: Json, wanted: tuple[str, ...] = ()) -> dict[str, Json]:

@@ -6,7 +6,6 @@ from uuid import uuid4
 from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json, child, descendants, lookup, show
 from acts_tool.core.wording import code, listed
-from acts_tool.language.legacy import modern_value
 from acts_tool.live.check.card.migrate import migrate
 from acts_tool.live.check.card.old import old_addresses
 from acts_tool.live.check.extensions import Extensions
@@ -19,6 +18,7 @@ from acts_tool.live.client.errors import ClientError
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.old import OLD_BINDINGS, old_send, wrapped
 from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.old_fields import modern_value
 from acts_tool.protocol.prose import BINDINGS, CARD_PATH, ERRORS, LEGACY_METHODS
 from acts_tool.protocol.wire import UNAUTHORIZED
 

@@ -1,1 +1,1 @@
-"""Agent Cards: read, check, verify and migrate. Only `fetch` needs the run extra."""
+"""Read, check, verify and migrate Agent Cards. Nothing here needs the run extra."""

@@ -1,4 +1,4 @@
-"""Whether a client could use the URLs in a card."""
+"""Check that a client could use the URLs in a card."""
 
 import re
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ def is_uri(text: str) -> bool:
 
 
 def split_url(text: str) -> SplitResult | None:
-    """None unless it is absolute, with a host and a port that can be."""
+    """Split an absolute URL with a valid host and port. Return None for any other text."""
     try:
         url = urlsplit(text)
         url.port  # noqa: B018 (raises on a bad one)
@@ -54,7 +54,7 @@ def split_url(text: str) -> SplitResult | None:
 
 
 def is_loopback(url: SplitResult) -> bool:
-    """A client may also take a name below `localhost` for its own machine."""
+    """Tell whether a URL leads to the client's own machine, as any name below `localhost` may."""
     host = (url.hostname or "").rstrip(".")
     return hosts.is_loopback(host) or host.endswith(".localhost")
 
@@ -67,7 +67,7 @@ def _is_wildcard(url: SplitResult) -> bool:
 
 
 def check_link(text: Json, at: KeyPath) -> Iterator[Diagnostic]:
-    """A URL that is there for people; no client depends on it."""
+    """Check a URL that is there for people, so that a fault only warns."""
     if isinstance(text, str) and text and not (split_url(text) or text.startswith("data:")):
         yield WRONG_TYPE.at(at, f"{code(at[-1])} is not an absolute URL", is_warning=True)
 
@@ -79,7 +79,7 @@ def check_endpoint(
     requirement: str,
     schemes: tuple[str, ...] = WEB,
 ) -> Iterator[Diagnostic]:
-    """A URL that a client calls. With no `schemes`, any will do."""
+    """Check a URL that clients call. With no `schemes`, any scheme will do."""
     if not (isinstance(text, str) and text):
         return
     name, url = code(at[-1]), split_url(text)

@@ -1,11 +1,11 @@
-"""Which tests apply to an agent with this card."""
+"""Find the tests that apply to an agent with this card."""
 
 from typing import NamedTuple
 
 from acts_tool.core.values import Json
 from acts_tool.core.wording import listed
 from acts_tool.language.model import Test
-from acts_tool.language.preconditions import UNSCRIPTED, unfit_binding, unmet_precondition
+from acts_tool.language.preconditions import unfit_binding, unmet_precondition
 from acts_tool.protocol.cards import bindings_of
 from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.prose import BINDINGS
@@ -15,11 +15,11 @@ class Applicability(NamedTuple):
     applying: list[Test]
     by_binding: dict[str, int]
     skipped: dict[str, list[Test]]
-    """By reason."""
+    """The tests that do not apply, by reason."""
 
 
-def applicability(card: Json, tests: list[Test], is_scripted: bool | None = None) -> Applicability:
-    """A test applies if it would run, at A2A 1.0, on a binding that the card offers."""
+def applicability(card: Json, tests: list[Test]) -> Applicability:
+    """Sort tests by whether they would run, at A2A 1.0, on a binding that the card offers."""
     offered = bindings_of(card)
     found = Applicability([], dict.fromkeys(offered, 0), {})
     for test in tests:
@@ -37,7 +37,7 @@ def applicability(card: Json, tests: list[Test], is_scripted: bool | None = None
         elif all(unfit.values()):
             reason = next(iter(unfit.values()))
         else:
-            reason = UNSCRIPTED if test.needs_script and is_scripted is False else None
+            reason = None
         if reason:
             found.skipped.setdefault(reason, []).append(test)
             continue

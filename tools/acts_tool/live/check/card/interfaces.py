@@ -1,4 +1,4 @@
-"""A card's `supportedInterfaces`."""
+"""Check the entries of a card's `supportedInterfaces`."""
 
 import re
 from collections.abc import Iterator

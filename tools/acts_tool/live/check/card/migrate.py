@@ -26,7 +26,7 @@ class Migration(NamedTuple):
 
 
 def migrate(card: dict[str, Json]) -> Migration:
-    """A value of the wrong type is left as it is, for the checks to report."""
+    """Return the card in 1.0's form. A value of the wrong type is left for the checks to report."""
     return _Migrator().run(card)
 
 
@@ -35,7 +35,7 @@ class _Migrator:
         self.dropped: list[str] = []
         self.assumed: list[str] = []
         self.split: dict[str, list[str]] = {}
-        """The schemes that an old one with several flows became."""
+        """The names of the new schemes, for each old scheme that had several flows."""
 
     def drop(self, at: KeyPath, why: str) -> None:
         self.dropped.append(f"{code(dotted(at))}: {why}")
@@ -89,7 +89,7 @@ class _Migrator:
             self.drop(("capabilities", "stateTransitionHistory"), "1.0 has no such capability")
 
     def authentication(self, card: dict[str, Json]) -> None:
-        """0.1 lists names of schemes, and may describe them in a string of JSON."""
+        """Convert 0.1's `authentication`, which names schemes and may describe them in JSON."""
         old = card["authentication"]
         if not isinstance(old, dict) or not isinstance(old.get("schemes"), list):
             return
@@ -185,7 +185,7 @@ class _Migrator:
             self.assume(at, f"{code(mode)} is now the media type {code(OLD_MODES[mode])}")
 
     def known_fields(self, value: Json, of: Type, at: KeyPath) -> Json:
-        """The value without nulls and unknown fields, in the order of the protocol's fields."""
+        """Return the value without nulls and unknown fields, in the protocol's order."""
         if of is ANY or of is STRUCT:
             return value
         if isinstance(value, list) and "array" in of.kinds:
@@ -204,12 +204,12 @@ class _Migrator:
 
 
 def _set_fields(value: dict[str, Json]) -> dict[str, Json]:
-    """A copy without nulls, which 0.1 writes for what is not set."""
+    """Return a copy without nulls, which 0.1 writes for what is not set."""
     return {key: item for key, item in value.items() if item is not None}
 
 
 def _scheme_of_0_1(name: str, details: dict[str, Json]) -> Json:
-    """The scheme as 0.3 writes it, or None. Takes what it uses out of the details."""
+    """Return a 0.1 scheme as 0.3 writes it, or None. Remove what it uses from `details`."""
     match letters(name):
         case "bearer" | "basic" | "digest":
             return {"type": "http", "scheme": name.capitalize()}

@@ -1,4 +1,4 @@
-"""Read a card, and gather what `acts-tool card` says of it."""
+"""Read a card, and build the report of `acts-tool card`."""
 
 import json
 import re
@@ -12,6 +12,7 @@ from acts_tool.core.syntax.document import Document
 from acts_tool.core.syntax.parse import decode, parse
 from acts_tool.core.values import MAX_DEPTH, Json, dotted, is_too_deep
 from acts_tool.live.check.card.applicability import Applicability
+from acts_tool.live.check.card.old import card_version
 from acts_tool.live.check.card.rules import check_card
 from acts_tool.live.check.card.signatures import verify
 
@@ -25,15 +26,15 @@ _ONLY_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 class Card(NamedTuple):
     data: dict[str, Json]
     document: Document | None = None
-    """A file's text, for its lines."""
+    """The parsed file, which gives each finding its line."""
     url: str | None = None
     masked: Callable[[str], str] = str
     """Hides the credentials that a fetched card may echo."""
-    is_scripted: bool | None = None
-    """None if the agent was not asked, or its answers do not tell."""
 
 
 def parse_card(content: bytes, name: str) -> Card:
+    """Parse a card file. Raise ToolError unless it holds an object."""
+
     def refuse(why: object) -> NoReturn:
         raise ToolError(f"{name} is not an Agent Card: {why}")
 
@@ -61,7 +62,7 @@ def parse_card(content: bytes, name: str) -> Card:
 
 
 def findings(card: Card, keys: "list[Key] | None" = None) -> list[dict[str, Json]]:
-    """In the order of the file's lines."""
+    """Return the card's diagnostics as JSON, in the order of the file's lines."""
     document = card.document if card.document and card.document.root else None
 
     def as_json(found: Diagnostic) -> dict[str, Json]:
@@ -81,7 +82,9 @@ def findings(card: Card, keys: "list[Key] | None" = None) -> list[dict[str, Json
         }
 
     repeated = [d for d in document.diagnostics if d.rule is DUPLICATE_KEY] if document else []
-    diagnostics = [*repeated, *check_card(card.data, card.url), *verify(card.data, keys)]
+    # Readers differ on which of two equal keys counts, so a signature of one proves nothing.
+    verified = [] if repeated else verify(card.data, keys)
+    diagnostics = [*repeated, *check_card(card.data, card.url), *verified]
     return sorted(map(as_json, diagnostics), key=lambda finding: finding["line"] or 0)
 
 
@@ -91,6 +94,7 @@ def card_report(card: Card, keys: "list[Key] | None", fit: Applicability) -> dic
     skipped = sorted(fit.skipped.items(), key=lambda entry: -len(entry[1]))
     return {
         "format": 1,
+        "version": card_version(card.data),
         "findings": found,
         "summary": {f"{kind}s": severities.count(kind) for kind in ("error", "warning", "note")},
         "tests": {

@@ -1,4 +1,4 @@
-"""All that is checked of a card: its shape, and then what is well typed and still cannot work."""
+"""Check a card: its types, and then what is well typed and still cannot work."""
 
 import re
 from collections.abc import Hashable, Iterator
@@ -6,22 +6,29 @@ from dataclasses import replace
 
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.types import Type
-from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, frozen
+from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, frozen, lookup
 from acts_tool.core.wording import code, did_you_mean
-from acts_tool.language.legacy import OLD_FIELD
 from acts_tool.live.check.a2ui.declaration import check_declaration
 from acts_tool.live.check.card.addresses import UNREACHABLE, check_link, is_uri
 from acts_tool.live.check.card.interfaces import check_interface
-from acts_tool.live.check.card.old import OLD_MODES, SCHEME_OF_TYPE, is_unwrapped
+from acts_tool.live.check.card.migrate import migrate
+from acts_tool.live.check.card.old import (
+    OLD_MODES,
+    SCHEME_OF_TYPE,
+    card_type,
+    card_version,
+    is_unwrapped,
+)
 from acts_tool.live.check.card.security import (
     check_extended_card,
     check_requirement,
     check_security,
 )
-from acts_tool.live.check.card.signatures import check_signature
-from acts_tool.protocol.cards import declared_interfaces, is_old_interface
+from acts_tool.live.check.card.signatures import BAD_SIGNATURE, check_signature
+from acts_tool.protocol import v0_3
+from acts_tool.protocol.cards import declared_interfaces, entries_at, is_old_interface, version_of
 from acts_tool.protocol.mismatches import MISSING_FIELD, UNKNOWN_VALUE, WRONG_TYPE
-from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.old_fields import OLD_FIELD
 from acts_tool.protocol.shape import check_shape
 from acts_tool.protocol.walk import walk_data
 
@@ -41,29 +48,77 @@ _ONLY_FOR_PEOPLE = ("description", "organization")
 
 
 def check_card(card: dict[str, Json], served_from: str | None = None) -> list[Diagnostic]:
-    """`served_from` is the card's URL, if it was fetched."""
-    of = built_in_model().type("AgentCard")
-    places = walk_data(card, of, ())
-    found: list[Diagnostic] = []
-    explained: set[KeyPath] = set()
-    for at, value, value_type in places:
-        for diagnostic, paths in _old_security(value, value_type, at):
-            found.append(diagnostic)
-            explained.update(paths)
-    found += check_shape(card, of, explained)
+    """Hold a card to the version that it declares. `served_from` is its URL, if it was fetched."""
+    if card_version(card) == v0_3.VERSION:
+        return list(_check_old_card(card, served_from))
+    found = _check_types(card)
     if any(map(is_old_interface, declared_interfaces(card))):
         found = [_as_kept(card, diagnostic) for diagnostic in found]
-    for at, value, value_type in places:
+    return [*found, *_check_values(card, served_from)]
+
+
+def _check_types(card: dict[str, Json]) -> list[Diagnostic]:
+    of = card_type(card)
+    old = [pair for at, item, t in walk_data(card, of, ()) for pair in _old_security(item, t, at)]
+    explained = {path for _, paths in old for path in paths}
+    return [*(diagnostic for diagnostic, _ in old), *check_shape(card, of, explained)]
+
+
+def _check_values(card: dict[str, Json], served_from: str | None) -> Iterator[Diagnostic]:
+    """Report what is well typed and still cannot work."""
+    for at, value, of in walk_data(card, card_type(card), ()):
         if isinstance(value, dict):
-            found += _empty_fields(value, value_type, at)
-            found += _object(card, value, value_type, at, served_from)
-        elif isinstance(value, list) and "array" in value_type.kinds:
-            found += _entries(value, value_type.element, at)
+            yield from _empty_fields(value, of, at)
+            yield from _check_object(card, value, of, at, served_from)
+        elif isinstance(value, list) and "array" in of.kinds:
+            yield from _check_entries(value, of.element, at)
+
+
+def _check_old_card(card: dict[str, Json], served_from: str | None) -> Iterator[Diagnostic]:
+    """Hold a card to 0.3's types, check its values in 1.0's form, and note what 1.0 renames."""
+    typed = list(v0_3.check_types(card, v0_3.model().type("AgentCard")))
+    yield from typed
+    if version_of(card) == v0_3.VERSION and not card.get("preferredTransport"):
+        message = "`preferredTransport` is missing, so clients assume `JSONRPC`"
+        yield MISSING_FIELD.at((), message, is_warning=True, requirement="v0-3.preferred-transport")
+    new = migrate(card).card | {"signatures": card.get("signatures")}
+    for found in _check_values(new, served_from):
+        path, old = (
+            _old_path(card, new, found.path),
+            v0_3.requirements().get(found.requirement or ""),
+        )
+        is_excused = found.requirement and not old and found.rule is not BAD_SIGNATURE
+        if all(path != other.path for other in typed):
+            yield replace(
+                found,
+                path=path,
+                message=re.sub(r" \(section [\d.]+\)", "", found.message),
+                requirement=old.requirement.id if old else None,
+                is_warning=found.is_warning or bool(is_excused),
+            )
+    for found in _check_types(card):
+        if found.rule is OLD_FIELD:
+            yield replace(found, rule=_KEPT_FIELD, help=f"for 1.0, {found.help}", requirement=None)
+
+
+def _old_path(old: dict[str, Json], new: dict[str, Json], path: KeyPath) -> KeyPath:
+    """Return the place in a card of 0.3 that a path in its migrated form comes from."""
+    if path[0] == "supportedInterfaces" and path[1:]:
+        url, key = lookup(new, (*path[:2], "url")), path[-1]
+        others = [child(one, "url") for one in entries_at(old, "additionalInterfaces")]
+        if path[1] == 0 or url not in others:
+            return ("preferredTransport" if key == "protocolBinding" else "url",)
+        path = ("additionalInterfaces", others.index(url), "transport" if key != "url" else key)
+    names = {"securityRequirements": "security", "location": "in"}
+    found: KeyPath = ()
+    for key in (names.get(str(key), key) for key in path):
+        if lookup(old, (*found, key)) is not MISSING:  # which passes over 1.0's wrappers
+            found = (*found, key)
     return found
 
 
 def _old_security(value: Json, of: Type, at: KeyPath) -> Iterator[tuple[Diagnostic, list[KeyPath]]]:
-    """Forms of 0.3 that span several fields, with the paths that each accounts for."""
+    """Report 0.3's forms of security, each with the paths that it explains."""
     if of.name == "SecurityRequirement" and is_unwrapped(value) and "schemes" not in value:
         message = "this requirement has the form of A2A 0.3, so a 1.0 client sees an empty one"
         hint = 'write it as {"schemes": {"NAME": {"list": [SCOPES]}}}'
@@ -83,7 +138,7 @@ def _old_security(value: Json, of: Type, at: KeyPath) -> Iterator[tuple[Diagnost
 
 
 def _as_kept(card: dict[str, Json], found: Diagnostic) -> Diagnostic:
-    """An old field serves the old interface's clients, unless it hides something from new ones."""
+    """Make a 0.3 field a note, as old clients read it, unless it hides something from new ones."""
     if found.rule is not OLD_FIELD or found.requirement:
         return found
     if found.path == ("security",) and card["security"] and not card.get("securityRequirements"):
@@ -93,7 +148,7 @@ def _as_kept(card: dict[str, Json], found: Diagnostic) -> Diagnostic:
 
 
 def _empty_fields(value: dict[str, Json], of: Type, at: KeyPath) -> Iterator[Diagnostic]:
-    """Section 5.7 forbids these and the example of 8.4.1 has two, so the harmless only warn."""
+    """Report empty required fields. Harmless ones only warn, since the example of 8.4.1 has two."""
     for name in of.required:
         item = value.get(name)
         if item == [] and "array" in of.fields[name].kinds:
@@ -108,7 +163,7 @@ def _empty_fields(value: dict[str, Json], of: Type, at: KeyPath) -> Iterator[Dia
         yield MISSING_FIELD.at((*at, name), message, is_warning=is_warning, requirement=broken)
 
 
-def _object(
+def _check_object(
     card: Json, value: dict[str, Json], of: Type, at: KeyPath, served_from: str | None
 ) -> Iterator[Diagnostic]:
     match of.name:
@@ -121,7 +176,7 @@ def _object(
         case "AgentInterface":
             yield from check_interface(value, at, served_from)
         case "AgentExtension":
-            yield from _extension(value, at)
+            yield from _check_extension(value, at)
             yield from check_declaration(value, at)
         case "SecurityRequirement":
             yield from check_requirement(card, value, at)
@@ -131,19 +186,19 @@ def _object(
             yield from check_security(value, of, at, served_from)
 
 
-def _extension(extension: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:
+def _check_extension(extension: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:
     uri, is_optional = extension.get("uri"), extension.get("required") is not True
     if uri in (None, ""):
         message = "an extension without a `uri` cannot be activated"
         yield UNREACHABLE.at(at, message, is_warning=is_optional)
     elif isinstance(uri, str) and "," in uri:
-        message = "a client cannot ask for this extension: commas part the URIs in its header"
+        message = "a client cannot ask for this extension: commas separate the URIs in its header"
         yield UNREACHABLE.at((*at, "uri"), message, is_warning=is_optional)
     elif isinstance(uri, str) and not is_uri(uri):
         yield WRONG_TYPE.at((*at, "uri"), f"{code(uri)} is not a URI", is_warning=True)
 
 
-def _entries(entries: list[Json], of: Type, at: KeyPath) -> Iterator[Diagnostic]:
+def _check_entries(entries: list[Json], of: Type, at: KeyPath) -> Iterator[Diagnostic]:
     first: dict[Hashable, int] = {}
     key = _IDENTITY.get(of.name)
     for index, entry in enumerate(entries):
@@ -152,7 +207,7 @@ def _entries(entries: list[Json], of: Type, at: KeyPath) -> Iterator[Diagnostic]
             yield MISSING_FIELD.at(here, "this entry is empty", is_warning=True)
             continue
         if isinstance(entry, str) and str(at[-1]).endswith("Modes"):
-            yield from _mode(entry, here)
+            yield from _check_mode(entry, here)
         identity = child(entry, key) if key else entry
         if identity in (MISSING, None, "") or first.setdefault(frozen(identity), index) == index:
             continue
@@ -169,7 +224,7 @@ def _entries(entries: list[Json], of: Type, at: KeyPath) -> Iterator[Diagnostic]
             yield DUPLICATE_ENTRY.at(here, f"this entry repeats {earlier}", is_warning=True)
 
 
-def _mode(mode: str, at: KeyPath) -> Iterator[Diagnostic]:
+def _check_mode(mode: str, at: KeyPath) -> Iterator[Diagnostic]:
     if not _MEDIA_TYPE.fullmatch(mode):
         hint = did_you_mean(OLD_MODES.get(mode), "write one such as `text/plain`")
         message, broken = f"{code(mode)} is not a media type", "card.modes-are-media-types"

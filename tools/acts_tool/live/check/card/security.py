@@ -1,4 +1,4 @@
-"""A card's security schemes, and the requirements that name them."""
+"""Check a card's security schemes, and the requirements that name them."""
 
 import re
 from collections.abc import Iterator
@@ -24,13 +24,13 @@ _HTTP_TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _TOKEN_FORMATS = ("jwt", "token", "oauth2", "apikey", "http", "https")
 """What people write for an HTTP scheme, though no Authorization header usually starts so."""
 _DEPRECATED_FLOWS = {"implicit": "authorizationUrl", "password": "tokenUrl"}
-"""With the URL that each needs, which the proto does not mark as required."""
+"""Each deprecated flow with the URL that it needs, which the proto does not mark as required."""
 
 
 def check_security(
     value: dict[str, Json], of: Type, at: KeyPath, served_from: str | None
 ) -> Iterator[Diagnostic]:
-    """Any object within `securitySchemes`."""
+    """Check one object at any depth within `securitySchemes`."""
     for name in of.fields:
         if name.endswith("Url"):
             yield from check_endpoint(value.get(name), (*at, name), served_from, _MODEL)
@@ -77,6 +77,7 @@ def _flows(flows: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:
 
 
 def check_requirement(card: Json, requirement: Json, at: KeyPath) -> Iterator[Diagnostic]:
+    """Check that a security requirement names only schemes and scopes that the card defines."""
     wanted = requirement.get("schemes")
     for name in wanted if isinstance(wanted, dict) else ():
         scheme, here = lookup(card, ("securitySchemes", name)), (*at, "schemes", name)

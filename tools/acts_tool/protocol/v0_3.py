@@ -1,0 +1,147 @@
+"""A2A 0.3: its types, its requirements, and the translation between its JSON and that of 1.0.
+
+A reply is held to 0.3's types as it came. It is then translated, so that the rules of 1.0 can
+judge it, and only those count that test a requirement of 0.3.
+"""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+from urllib.parse import quote
+
+from acts_tool.core.diagnostics import Diagnostic
+from acts_tool.core.types import ANY, Type
+from acts_tool.core.values import Json, KeyPath, child, lookup, show
+from acts_tool.protocol.mismatches import UNKNOWN_FIELD, WRONG_TYPE, english
+from acts_tool.protocol.model import Model, Rpc, built_in_model, load_model
+from acts_tool.protocol.old_fields import modern_value
+from acts_tool.protocol.operations import OPERATIONS
+from acts_tool.protocol.payloads import check_data
+from acts_tool.protocol.prose import LEGACY_KINDS, LEGACY_METHODS, MOVED_FIELDS
+from acts_tool.protocol.requirements import Requirement
+from acts_tool.protocol.walk import walk_data
+from acts_tool.resources import GRAMMAR
+
+VERSION = "0.3"
+EXTENSIONS_HEADER = "X-A2A-Extensions"
+
+_METHODS = {rpc: method for method, rpc in LEGACY_METHODS.items()}
+_ENUMS = {"role": "Role", "state": "TaskState"}
+_RENAMED = {"fileWithUri": "url", "fileWithBytes": "raw"} | MOVED_FIELDS["Part"]
+
+
+class OldRequirement(NamedTuple):
+    requirement: Requirement
+    allows_any_error: bool
+
+
+@cache
+def model() -> Model:
+    loaded = load_model(GRAMMAR / "protocol" / "a2a-0.3.json")
+    for name in loaded.data["unions"]:
+        loaded.types[name].others = ANY  # the other fields are checked as those of its arm
+    return loaded
+
+
+@cache
+def requirements() -> Mapping[str, OldRequirement]:
+    """Return 0.3's requirements by their own ids, and by the ids of 1.0 that each covers."""
+    text = (GRAMMAR / "protocol" / "requirements-0.3.toml").read_text("utf-8")
+    found = {}
+    for name, row in tomllib.loads(text)["requirements"].items():
+        covered, allows_any_error = row.pop("covers", []), row.pop("any_error", False)
+        requirement = Requirement(name, binds="server", hash="", **row)
+        found |= dict.fromkeys([name, *covered], OldRequirement(requirement, allows_any_error))
+    return found
+
+
+def rpc_of(operation: str) -> Rpc:
+    """Return 0.3's method for an operation, such as `tasks/get` for `get_task`."""
+    return model().rpcs[_METHODS[OPERATIONS[operation].rpc or ""]]
+
+
+def reply_type(operation: str, binding: str, reply: Json) -> Type:
+    """Return the type of a result or an event. On HTTP+JSON it is the schema's or the proto's."""
+    of = rpc_of(operation).response
+    is_proto = binding == "rest" and not isinstance(child(reply, "kind"), str)
+    return model().types.get(f"Proto{of.name}", of) if is_proto else of
+
+
+def check_types(value: Json, of: Type, at: KeyPath = ()) -> Iterator[Diagnostic]:
+    """Hold a value to a type of 0.3. Only what breaks the type names a requirement."""
+    for found in check_data(value, of, at):
+        is_extra = found.rule is UNKNOWN_FIELD and found.is_warning
+        if lookup(value, found.path[len(at) :]) != [] or found.path[-1:] != ("parts",):
+            # Unlike 1.0, 0.3 allows empty `parts`.
+            yield replace(found, requirement=None if is_extra else "v0-3.types")
+    for path, item, item_type in walk_data(value, of, at):
+        is_numbered = item_type.values and type(item) is int and "Proto" not in item_type.name
+        if is_numbered or (item is None and path and isinstance(path[-1], int)):
+            message = f"{show(item)} is not {english(item_type)}"
+            yield WRONG_TYPE.at(path, message, requirement="v0-3.types")
+        if arms := model().data["unions"].get(item_type.name):
+            tag = child(item, item_type.required[0])
+            if isinstance(tag, str) and tag in arms:
+                yield from check_types(item, model().type(arms[tag]), path)
+
+
+def old_params(params: Json, binding: str) -> Json:
+    """Translate the params of a request from 1.0. A part must hold `text` or `data`."""
+    if "message" not in params:
+        return params
+    message = dict(params["message"])
+    parts = [{key: p[key] for key in ("text", "data") if key in p} for p in message.pop("parts")]
+    if binding == "rest":
+        message["content"] = [{"data": part} if "data" in part else part for part in parts]
+    else:
+        parts = [{"kind": next(iter(part)), **part} for part in parts]
+        message |= {"kind": "message", "role": "user", "parts": parts}
+    is_blocking = lookup(params, ("configuration", "returnImmediately")) is not True
+    configuration = {"blocking": is_blocking, "acceptedOutputModes": []}
+    return {"message": message, "configuration": configuration}
+
+
+def rest_request(operation: str, params: Json) -> tuple[str, str, Json]:
+    """Return the method, the path and the body that carry 0.3's params on HTTP+JSON."""
+    method, route = rpc_of(operation).routes[0]
+    path = route.format(id=quote(params.get("id", ""), safe=""))
+    if "historyLength" in params:
+        path += f"?historyLength={params['historyLength']}"
+    body = {key: value for key, value in params.items() if key != "id"}
+    return method, path, body if method == "POST" else None
+
+
+def as_current(operation: str, reply: Json) -> Json:
+    """Translate a result or an event to 1.0's form. What is malformed is left as it is."""
+    if rpc_of(operation).response.name == "AgentCard":
+        return reply
+    wrapper = LEGACY_KINDS.get(str(child(reply, "kind")))
+    is_wrapped = wrapper and rpc_of(operation).response.name != "Task"
+    return {wrapper: _translated(reply)} if is_wrapped else _translated(reply)
+
+
+def _translated(value: Json, key: str = "") -> Json:
+    if key == "metadata":
+        return value
+    if key in _ENUMS:
+        value = "TASK_STATE_CANCELED" if value == "TASK_STATE_CANCELLED" else value
+        return modern_value(value, built_in_model().type(_ENUMS[key])) or value
+    if isinstance(value, list):
+        is_parts = key in ("parts", "content")
+        return [_translated_part(item) if is_parts else _translated(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    kept = (name for name in value if name not in ("kind", "final"))
+    return {"parts" if name == "content" else name: _translated(value[name], name) for name in kept}
+
+
+def _translated_part(part: Json) -> Json:
+    if not isinstance(part, dict):
+        return part
+    fields = {key: value for key, value in part.items() if key not in ("kind", "file")}
+    if "kind" not in part and isinstance(child(part.get("data"), "data"), dict):
+        fields["data"] = part["data"]["data"]  # the proto wraps it once more
+    file = part["file"] if isinstance(part.get("file"), dict) else {}
+    return fields | {_RENAMED.get(key, key): value for key, value in file.items()}
