@@ -2,12 +2,15 @@
 
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 from urllib.request import ProxyHandler, Request, build_opener
 
+import grpc
 import pytest
+from google.protobuf.json_format import ParseDict
+from google.rpc import error_details_pb2, status_pb2  # noqa: F401 - ParseDict needs the types
 
-from acts_tool.core.assertions.operators import OPERATORS
-from acts_tool.core.assertions.orderings import ORDERINGS
+from tests.language.cases import of_kind
 
 GET = {"operation": "get_task", "params": {"id": "t"}}
 SUBSCRIBE = {"operation": "subscribe_to_task", "params": {"id": "t"}}
@@ -16,36 +19,65 @@ NEEDS = {
     "runner_requirements": ["concurrent_streams", "stream_disconnect", "concurrent_requests"],
 }
 
-RIGHT_AND_WRONG = {
-    "type": ("string", "a", 1),
-    "exists": (True, None, ...),
-    "absent": (True, ..., None),
-    "contains": ("b", "abc", "ac"),
-    "starts_with": ("a", "ab", "ba"),
-    "ends_with": ("a", "ba", "ab"),
-    "matches": ("^a+$", "aa", "aab"),
-    "gt": (1, "2", 1),
-    "gte": (1, 1, 0),
-    "lt": (1, 0, 1),
-    "lte": (1, 1, True),
-    "count": (1, [0], [0, 0]),
-    "count_gte": (1, [0], []),
-    "count_lte": (1, [], [0, 0]),
-    "items": ({"type": "number"}, [1, 2], [1, "2"]),
-    "one_of": ([1, 2], 2.0, "2"),
-    "all_of": ([{"gt": 1}, {"lt": 3}], 2, 3),
-    "any_of": ([{"lt": 1}, {"gt": 3}], 4, 2),
-    "not": (1, True, 1),
-}
+
+def described(case):
+    return case["description"]
 
 
-@pytest.mark.parametrize("operator", OPERATORS)
-def test_an_operator(mock, attempt, operator):
-    argument, right, wrong = RIGHT_AND_WRONG[operator]
-    step = {**GET, "expect": {"body": {"metadata": {"x": {operator: argument}}}}}
-    for value, result in ((right, "pass"), (wrong, "fail")):
-        agent = mock(lambda r, v=value: r.send({"metadata": {} if v is ... else {"x": v}}))
-        assert attempt(agent, [step]).result == result
+@pytest.fixture
+def unlinted(tmp_path):
+    """Let a case run even if no conformant agent would give its reply."""
+    (tmp_path / "acts-tool.toml").write_text('select = ["unreadable-file"]')
+
+
+PLAIN = [case for case in of_kind("assertion") if "{{" not in json.dumps(case["assertion"])]
+
+
+@pytest.mark.parametrize("case", PLAIN[::25], ids=described)
+def test_a_sample_of_the_assertion_cases(mock, attempt, unlinted, case):
+    agent = mock(lambda r: r.send({"metadata": {"x": case["value"]} if "value" in case else {}}))
+    step = {**GET, "expect": {"body": {"metadata": {"x": case["assertion"]}}}}
+    assert attempt(agent, [step]).result == ("pass" if case["result"] else "fail")
+
+
+@pytest.fixture
+def grpc_refusal():
+    """Start a gRPC server that refuses GetTask with a case's status, and give its address."""
+    server = grpc.server(ThreadPoolExecutor(1))
+
+    def start(reply):
+        def refuse(_, context):
+            code = grpc.StatusCode[reply["code"]]
+            status = ParseDict(reply | {"code": code.value[0]}, status_pb2.Status())
+            context.set_trailing_metadata([("grpc-status-details-bin", status.SerializeToString())])
+            context.abort(code, reply["message"])
+
+        methods = {"GetTask": grpc.unary_unary_rpc_method_handler(refuse)}
+        service = grpc.method_handlers_generic_handler("lf.a2a.v1.A2AService", methods)
+        server.add_generic_rpc_handlers([service])
+        port = server.add_insecure_port("127.0.0.1:0")
+        server.start()
+        return f"127.0.0.1:{port}"
+
+    yield start
+    server.stop(None)
+
+
+@pytest.mark.parametrize("case", of_kind("error"), ids=described)
+def test_an_error_case(mock, attempt, unlinted, request, case):
+    reply, binding = case["reply"], case["binding"]
+
+    def answer(r):
+        own_id = {"id": json.loads(r.body)["id"]} if binding == "jsonrpc" else {}
+        r.send(reply["body"] | own_id, reply["status"])
+
+    agent = mock(answer)
+    if binding == "grpc":
+        url = "http://" + request.getfixturevalue("grpc_refusal")(reply)
+        interface = {"url": url, "protocolBinding": "GRPC", "protocolVersion": "1.0"}
+        agent.card["supportedInterfaces"].append(interface)
+    done = attempt(agent, [{**GET, "expect_error": case["expect_error"]}], transport=binding)
+    assert done.result == ("pass" if case["result"] else "fail"), done.why
 
 
 @pytest.mark.parametrize(
@@ -60,41 +92,20 @@ def test_a_collection_in_each_place(mock, attempt, quantifier, right, wrong):
         assert attempt(agent, [GET], assertions=[check]).result == result
 
 
-def update(state, generation=1):
-    return {"statusUpdate": {"status": {"state": f"TASK_STATE_{state}"}, "generation": generation}}
-
-
-WORKING, DONE, TASK = update("WORKING"), update("COMPLETED", 2), {"task": {"id": "t"}}
 IS_DONE = {"status": {"state": "TASK_STATE_COMPLETED"}}
-STREAM_RULES = {
-    "min_count": ({"min_count": 2}, [WORKING, DONE], [DONE]),
-    "max_count": ({"max_count": 1}, [DONE], [WORKING, DONE]),
-    "monotonic_state": ({"ordering": "monotonic_state"}, [WORKING, DONE], [DONE, WORKING]),
-    "position": ({"events": [{"task": {"id": "t"}}]}, [TASK, DONE], [DONE, TASK]),
-    "index": ({"events": [{"index": 1, **IS_DONE}]}, [TASK, DONE], [DONE]),
-    "any_position": ({"events": [{"match": "any_position", **IS_DONE}]}, [TASK, DONE], [TASK]),
-    "final_event": ({"final_event": IS_DONE}, [TASK, DONE], [DONE, TASK]),
-    "each_event": ({"each_event": {"task": {"absent": True}}}, [DONE], [DONE, TASK]),
-    "each_of_none": ({"each_event": {"task": {"absent": True}}}, [DONE], []),
-    "streams": ({"streams": [{"min_count": 1}, {"min_count": 2}]}, [TASK, DONE], [TASK]),
-    "disconnect_after": ({"streams": [{"disconnect_after": 2}]}, [TASK, DONE], [TASK]),
-    "monotonic_generation": ({"ordering": "monotonic_generation"}, [WORKING, DONE], [DONE, DONE]),
-    "contiguous_generation": (
-        {"ordering": "contiguous_generation"},
-        [WORKING, DONE],
-        [WORKING, update("COMPLETED", 3)],
-    ),
-}
+DONE, TASK = {"statusUpdate": IS_DONE}, {"task": {"id": "t"}}
 
 
-@pytest.mark.parametrize("rule", sorted({*STREAM_RULES, *ORDERINGS}))
-def test_a_stream_rule(mock, attempt, tmp_path, rule):
-    block, right, wrong = STREAM_RULES[rule]
-    if "generation" in rule:  # lint knows that A2A 1.0 has no generations
-        (tmp_path / "acts-tool.toml").write_text('select = ["unreadable-file"]')
-    for events, result in ((right, "pass"), (wrong, "fail")):
-        agent = mock(lambda r, e=events: r.stream(e))
-        assert attempt(agent, [{**SUBSCRIBE, "expect_stream": block}], **NEEDS).result == result
+# The mock speaks A2A 1.0, in which an `error` ends the stream and is no event.
+STREAMS = [case for case in of_kind("stream") if not any("error" in e for e in case["events"])]
+WITH_PLANS = [case for case in STREAMS if "streams" in case["expect_stream"]]
+
+
+@pytest.mark.parametrize("case", STREAMS[::10] + WITH_PLANS, ids=described)
+def test_a_sample_of_the_stream_cases(mock, attempt, unlinted, case):
+    step = {**SUBSCRIBE, "expect_stream": case["expect_stream"]}
+    done = attempt(mock(lambda r: r.stream(case["events"])), [step], **NEEDS)
+    assert done.result == ("pass" if case["result"] else "fail"), done.why
 
 
 def test_a_stream_must_close_or_stay_open_as_the_step_says(mock, attempt):
@@ -137,8 +148,6 @@ RPC_ERROR = {"jsonrpc": "2.0", "id": 1, "error": {"code": -32001, "message": "no
     ("transport", "script", "result"),
     [
         ("rest", lambda r: r.send(rest_error("TASK_NOT_FOUND"), 404), "pass"),
-        ("rest", lambda r: r.send(rest_error("UNSUPPORTED_OPERATION"), 404), "fail"),
-        ("rest", lambda r: r.send(rest_error(None), 404), "fail"),
         ("rest", lambda r: r.send(b"Not Found", 404), "fail"),
         ("rest", lambda r: r.send({}, 401), "error"),
         ("rest", lambda r: (r.stream([TASK]), r.hang()), "fail"),
@@ -170,8 +179,7 @@ def test_an_error_fails_a_step_that_does_not_accept_one(mock, attempt):
         {"expect_error": {"details": {"count": 2}}},
     ],
 )
-def test_each_part_of_a_refusal_is_checked(mock, attempt, tmp_path, wrong):
-    (tmp_path / "acts-tool.toml").write_text('select = ["unreadable-file"]')
+def test_each_part_of_a_refusal_is_checked(mock, attempt, unlinted, wrong):
     agent = mock(lambda r: r.send(rest_error("TASK_NOT_FOUND"), 404, **{"x-mark": "a"}))
     right = {
         "expect": {"status": 404, "headers": {"X-Mark": "a"}},

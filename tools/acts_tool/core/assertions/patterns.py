@@ -31,6 +31,7 @@ for line in sys.stdin:
 """
 _worker_lock = Lock()
 _timed_out: set[int] = set()
+_worker_searches = 0
 
 
 class PatternTimeoutError(ExpressionError):
@@ -90,7 +91,14 @@ def _stop(worker: "Popen[bytes]") -> None:
         worker.kill()
 
 
+def worker_searches() -> int:
+    """Return how many searches so far went to the worker, where they might have timed out."""
+    return _worker_searches
+
+
 def _match_in_worker(text: str, pattern: str) -> bool:
+    global _worker_searches
+    _worker_searches += 1
     question, answer = hash((text, pattern)), b""
     if question in _timed_out:
         raise PatternTimeoutError(pattern)

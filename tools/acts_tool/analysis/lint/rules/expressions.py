@@ -19,6 +19,8 @@ from acts_tool.core.wording import (
 from acts_tool.language.checks import Check
 from acts_tool.language.model import File
 
+TOPIC = "References"
+
 BAD_EXPRESSION = Rule(
     "bad-expression",
     "error",

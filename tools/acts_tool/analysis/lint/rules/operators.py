@@ -16,6 +16,8 @@ from acts_tool.core.values import (
 from acts_tool.core.wording import code, did_you_mean, letters, near_miss, suggestion
 from acts_tool.protocol.mismatches import dotted_key, english
 
+TOPIC = "Types"
+
 BAD_OPERATOR = Rule(
     "bad-operator",
     "error",

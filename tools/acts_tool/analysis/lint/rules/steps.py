@@ -14,6 +14,8 @@ from acts_tool.core.wording import code
 from acts_tool.language.conflicts import CONFLICTING_KEYS, conflicts
 from acts_tool.language.steps import Raw, RequestStep, Webhook, Written
 
+TOPIC = "YAML and structure"
+
 
 @finds(CONFLICTING_KEYS)
 def conflicting_keys(context: Context) -> Iterator[Diagnostic]:
