@@ -121,7 +121,7 @@ def test_it_states_the_five_things_the_operations_and_a_claim(receipt, acts, sou
     assert statuses(made, "rest") == {
         "send_message": "passed",
         "get_task": "skipped",
-        "list_tasks": "failed",
+        "list_tasks": "not tried",
         "cancel_task": "passed",
     }
     assert "On JSON-RPC it passed 1 of 2 applicable MUST tests (1 failed)" in made["claim"]
@@ -137,7 +137,7 @@ def test_a_rerun_settles_a_skip_but_undoes_no_failure(receipt):
     first = report(result("SEND", "fail"), result("GET", "skip"))
     made = receipt(first, report(result("SEND"), result("GET", configuration="AUTH")))
     assert [made["results"][0][key] for key in ("total", "passed", "failed")] == [2, 1, 1]
-    assert len(made["deviations"]) == 3
+    assert [each["tests"] for each in made["deviations"]] == [["T-SEND-001"], ["T-GET-001"]]
 
 
 def test_a_test_that_does_not_apply_is_no_evidence(receipt):
@@ -200,6 +200,7 @@ def wrong_total(*path):
         (report(result("SEND", level="may")), "is may in the report and must in the corpus"),
         (report(result("SEND", "flaky")), "`suites[0].tests[0].result`"),
         (report(result("SEND", steps=[result("GET", "fail")])), "have a failed step"),
+        (report(result("SEND", failure={"message": "no"})), "or a `failure`"),
         (report(), "holds no result"),
         (report(result("SEND"), corpus_digest="sha256:0"), "with the digest sha256:0"),
         (report(result("SEND"), corpus_commit="1" * 40), "but `--corpus` is at"),
@@ -248,3 +249,111 @@ def test_a_reports_text_stays_text(receipt):
 def test_only_a_fault_that_may_hide_tests_is_a_deviation(receipt, source, head, count):
     source.commit({"all.acts.yaml": head + CORPUS})
     assert len(receipt(report(result("SEND")))["deviations"]) == count
+
+
+def test_a_custom_binding_and_a_runners_own_keys_are_kept(receipt):
+    data = report(result("SEND"), transport="slim|rpc", interface_protocol_version="1.1")
+    data |= {"sut": "external"}
+    made = receipt(data, options=(*OPTIONS, "--endpoint-mode", "at https://a.example/#x@y"))
+    assert made["results"][0]["extra"] == [{"interface_protocol_version": "1.1", "sut": "external"}]
+    assert statuses(made, "slim|rpc") == {"send_message": "passed"}
+    assert "T-LIST-001" not in str(made["results"][0]["missing"])  # it is only for HTTP+JSON
+    assert "Nothing is claimed about JSON-RPC, gRPC, HTTP+JSON" in made["claim"]
+    page = receipt(data, form="markdown")
+    assert "`sut: external`" in page and "slim|rpc" not in page
+    assert receipt(report(result("SEND"), transport="HTTP+JSON"))["results"][0]["binding"] == "rest"
+
+
+def test_a_failure_before_any_step_is_not_held_against_an_operation(receipt):
+    steps = [{"id": "cancel", "result": "pass", "duration_ms": 1}]
+    undeclared = result("GET", "fail", failure={"message": "no such behaviour"})
+    made = receipt(report(undeclared, result("CANCEL", steps=steps)))
+    assert statuses(made, "jsonrpc")["get_task"] == "not tried"
+    assert made["results"][0]["failed"] == 1
+
+
+INSTANCES = f"""{HEAD}
+suites:
+  - id: all
+    name: All
+    tests:
+      - id: T-RAW-001
+        name: Raw
+        level: may
+        transport: [jsonrpc]
+        steps: [{{id: raw, raw: {{method: POST, path: /, body: {{method: Nothing}}}}}}]
+      - id: T-STREAM-001
+        name: Streams, and forgets to say so
+        level: may
+        steps: [{{id: stream, operation: subscribe_to_task}}]
+      - id: T-PLAIN-001
+        name: Applies to every instance
+        level: may
+        steps: [{{id: get, operation: get_task}}]
+      - id: T-OFF-001
+        name: Without streaming
+        level: may
+        preconditions: {{capabilities: {{streaming: false}}}}
+        steps: [{{id: stream, operation: subscribe_to_task, expect_error: {{}}}}]
+      - id: T-AUTH-001
+        name: With authentication
+        level: may
+        preconditions: {{authentication: true}}
+        steps: [{{id: get, operation: get_task}}]
+""".encode()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_instances_combine_without_results_that_could_not_apply(receipt, source, order):
+    def instance(*outcomes):
+        names = ("RAW", "STREAM", "PLAIN", "OFF", "AUTH")
+        return report(*map(result, names, outcomes))
+
+    source.commit({"all.acts.yaml": INSTANCES})
+    default = instance("pass", "pass", "pass", "skip", "skip")
+    reduced = instance("pass", "fail", "pass", "pass", "skip")
+    auth = instance("fail", "pass", "fail", "skip", "pass")
+    made = receipt(*[default, reduced, auth][::order])
+    (combined,) = made["results"]
+    assert [failure["id"] for failure in combined["failures"]] == ["T-PLAIN-001"]
+    assert (combined["passed"], combined["scope"]["may"]["reconfigured"]) == (4, 2)
+    uncounted = [each["tests"] for each in made["deviations"] if "not counted" in each["text"]]
+    assert uncounted == [["T-RAW-001"], ["T-STREAM-001"]]
+    assert receipt(auth)["results"][0]["failed"] == 2
+
+
+@pytest.mark.parametrize("manifest", [True, False])
+def test_one_file_is_counted_against_the_corpus_that_its_commit_names(
+    receipt, acts, source, manifest
+):
+    files = {"all.acts.yaml": CORPUS, "more.acts.yaml": INSTANCES.replace(b"id: all", b"id: more")}
+    if manifest:
+        files["suite.acts.yaml"] = f"{HEAD}\ninclude: [all.acts.yaml, more.acts.yaml]\n".encode()
+    source.commit(files)
+    acts("mirror", "--repo", "source", "--rev", "main")
+    whole = receipt(report(result("PLAIN")))["claim"]
+    assert "0 of 2 applicable MUST" in whole
+    for file in ("source/acts/more.acts.yaml", "acts-mirror/more.acts.yaml"):
+        assert receipt(report(result("PLAIN")), corpus=file)["claim"] == whole
+
+
+@pytest.mark.parametrize(
+    ("get", "send", "transport", "code", "message"),
+    [
+        ("fail", "pass", "jsonrpc", 0, ""),
+        ("fail", "pass", "slimrpc", 1, "not as a known failure (slimrpc): T-GET-001"),
+        ("fail", "fail", "jsonrpc", 1, "not as a known failure (JSON-RPC): T-SEND-001"),
+        ("error", "pass", "jsonrpc", 1, "not as a known failure (JSON-RPC): T-GET-001"),
+        ("pass", "pass", "jsonrpc", 1, "no longer a known failure (JSON-RPC): T-GET-001"),
+        ("skip", "pass", "jsonrpc", 0, "but not run (JSON-RPC): T-GET-001"),
+        ("skip", "skip", "jsonrpc", 2, "no test passed or failed"),
+    ],
+)
+def test_known_failures_gate_a_report(acts, source, tmp_path, get, send, transport, code, message):
+    data = report(result("GET", get), result("SEND", send), transport=transport)
+    known = b"{format: 1, failures: [{reason: No store, tests: [T-GET-001], transport: [jsonrpc]}]}"
+    write(tmp_path, {"r.json": json.dumps(data).encode(), "known.yaml": known})
+    options = ("--corpus", "source/acts", "--known-failures", "known.yaml", *OPTIONS)
+    done = acts("receipt", "r.json", *options)
+    assert done.exit_code == code and message in done.stderr
+    assert ("(known: No store)" in done.stdout) == (get == "fail" and transport == "jsonrpc")

@@ -5,12 +5,15 @@ from pathlib import Path
 
 import click
 
-from acts_tool.cli.console import format_option, print_json
-from acts_tool.core.source.disk import absolute
+from acts_tool.cli.console import format_option, notice, print_json
+from acts_tool.core.errors import ToolError
+from acts_tool.core.source.disk import Disk, absolute
+from acts_tool.core.values import Json
+from acts_tool.core.wording import one_line
 
 
 def _text(_context: click.Context, _option: click.Parameter, value: str | None) -> str | None:
-    """An empty variable in a script is as good as no option."""
+    """Take a blank value, as from an unset variable in a script, for no option."""
     return (value or "").strip() or None
 
 
@@ -49,11 +52,18 @@ def _sha(context: click.Context, option: click.Parameter, value: str | None) -> 
     multiple=True,
     help="A departure from the plain run that the reports do not show. May be repeated.",
 )
+@click.option(
+    "--known-failures",
+    metavar="FILE",
+    help="The tests that are expected to fail, as for `run`. Exit 1 if another fails or errs, "
+    "or if one of them passes.",
+)
 @format_option("markdown", "json", help="How to print the receipt.")
 def command(
     reports: tuple[str, ...],
     corpus: Path | None,
     deviations: tuple[str, ...],
+    known_failures: str | None,
     output: str,
     **facts: str | None,
 ) -> None:
@@ -61,12 +71,13 @@ def command(
 
     Checks each JSON report against the corpus, then states what ran against what, what passed, what
     was left out, and a claim no broader than that. Options give what the reports do not; an error
-    names those that are needed. Failed tests make a receipt too: the exit code is then still 0.
+    names those that are needed. Failed tests change the exit code only with --known-failures.
 
     \b
     Example:
       acts-tool receipt jsonrpc.json rest.json --corpus acts-mirror --build 4f2a91c
     """
+    from acts_tool.live.known_failures import read_known
     from acts_tool.publish.mirror.verify import require_intact
     from acts_tool.publish.receipt import Stated, make_receipt
     from acts_tool.publish.receipt.page import markdown
@@ -74,8 +85,35 @@ def command(
     if corpus := corpus and absolute(corpus):
         require_intact(corpus)
     stated = Stated(**facts, deviations=deviations)
-    receipt = make_receipt([absolute(name) for name in reports], corpus, stated)
+    known = None
+    if known_failures is not None:
+        entries = read_known(Disk(), absolute(known_failures))
+        known = {key: entry.reason for key, entry in entries.items()}
+    receipt = make_receipt([absolute(name) for name in reports], corpus, stated, known)
     if output == "json":
         print_json(receipt)
     else:
         click.echo(markdown(receipt).encode(), nl=False)  # UTF-8 whatever the locale
+    if known is not None:
+        _gate(receipt["results"])
+
+
+def _gate(results: list[Json]) -> None:
+    """Name each result that the known failures do not expect, and exit with 1 if there is one."""
+    from acts_tool.publish.runs import binding_name
+
+    labels = {
+        "unexpected": "Failed or erred, and not as a known failure",
+        "now_passing": "Passed, so no longer a known failure",
+        "not_run": "Note: a known failure, but not run",
+    }
+    for result in results:
+        binding, found = binding_name(result["binding"]), result["known_failures"]
+        for key in filter(found.get, labels):
+            notice(one_line(f"{labels[key]} ({binding}): {', '.join(found[key])}"))
+        if missing := len(result["missing"]):
+            notice(one_line(f"Note: the report lacks {missing} of the tests for {binding}."))
+    if not any(result["passed"] or result["failed"] for result in results):
+        raise ToolError("no test passed or failed, so the reports show nothing")
+    if any(r["known_failures"][key] for r in results for key in ("unexpected", "now_passing")):
+        raise click.exceptions.Exit(1)

@@ -1,57 +1,86 @@
 """Reports from any ACTS runner, checked against their corpus and stated for publication."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from acts_tool import __version__
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.values import Json
-from acts_tool.language.load import load
-from acts_tool.language.provenance import digests, identify
-from acts_tool.protocol.operations import TRANSPORTS
+from acts_tool.core.wording import code
+from acts_tool.language.discover import MANIFESTS, is_acts_file
+from acts_tool.language.load import Selection, load
+from acts_tool.language.model import Test
+from acts_tool.language.provenance import digests, find_mirror, identify
 from acts_tool.publish.receipt.claim import claim, deviation, deviations
-from acts_tool.publish.receipt.evidence import Evidence, operations
+from acts_tool.publish.receipt.evidence import KnownReasons, operations, summary
 from acts_tool.publish.receipt.origin import Stated, check_same_corpus, origin
-from acts_tool.publish.receipt.reports import check_against, read_report
+from acts_tool.publish.runs import Report, read_reports, refuse, runs_of, wrong_totals
 from acts_tool.resources import CORPUS
 
 __all__ = ["Stated", "make_receipt"]
 
 
-def make_receipt(paths: Sequence[Path], corpus: Path | None, stated: Stated) -> Json:
-    """Raises ToolError for a report that cannot be trusted, or a fact that nothing gives.
+def make_receipt(
+    paths: Sequence[Path], corpus: Path | None, stated: Stated, known: KnownReasons | None = None
+) -> Json:
+    """Return the receipt of some reports, as grammar/receipt.schema.json describes it.
 
-    Without a corpus, the reports must name the packaged one by its digest.
+    Without a corpus, the reports must name the packaged one by its digest. Raises ToolError for a
+    report that cannot be trusted, or a fact that nothing gives.
     """
-    reports = [read_report(path) for path in dict.fromkeys(paths)]
-    selection = load(Disk(), [corpus or CORPUS])
+    reports = [report for path in dict.fromkeys(paths) for report in read_reports(path)]
+    named = load(Disk(), [corpus or CORPUS])
+    has_commit = stated.corpus_commit or any(report.says("corpus_commit") for report in reports)
+    selection = _whole_corpus(named, corpus or CORPUS, has_commit=bool(has_commit))
     tests = {test.id: test for test in selection.tests}
-    identity, known = identify(selection), digests(selection)
+    identity, accepted = identify(selection), digests(named)
+    if selection is not named:
+        accepted |= digests(selection)
     for report in reports:
-        if corpus is None and report.says("corpus_digest") not in known:
+        refuse(report, "has wrong totals", wrong_totals(report))
+        if corpus is None and report.says("corpus_digest") not in accepted:
             raise ToolError(
                 f"{report.name} does not say that it is of the corpus in this package; "
                 "name the one that ran with `--corpus`"
             )
-        check_same_corpus(report, identity, known)
-        check_against(report, tests)
-    facts = origin(reports, identity, stated)
-    version = reports[0].version
-    bindings = [
-        Evidence(binding, version, tests, on_binding)
-        for binding in TRANSPORTS
-        if (on_binding := [report for report in reports if report.data["transport"] == binding])
-    ]
+        check_same_corpus(report, identity, accepted)
+        _check_same_tests(report, tests)
+    runs = runs_of(reports, tests)
+    facts = origin(runs, identity, stated)
     receipt = {
         "format": 1,
         **facts,
-        "results": [evidence.summary() for evidence in bindings],
+        "results": [summary(run, known) for run in runs],
         "deviations": [
-            *deviations(bindings, selection, facts["corpus"]),
+            *deviations(runs, selection, facts["corpus"]),
             *map(deviation, stated.deviations),
         ],
-        "operations": operations(bindings, version),
+        "operations": operations(runs),
         "tool": {"name": "acts-tool", "version": __version__},
     }
     return receipt | {"claim": claim(receipt)}
+
+
+def _whole_corpus(named: Selection, path: Path, *, has_commit: bool) -> Selection:
+    """Return all the tests that the corpus's commit stands for, if only a part was named."""
+    roots = (named.forgotten.get(each.files[0], each.files[0]).path for each in named.corpora)
+    manifests = [root for root in roots if root.name in MANIFESTS]
+    if above := [manifest for manifest in manifests if not manifest.is_relative_to(path)]:
+        return load(Disk(), above)
+    if (mirror := find_mirror(Disk(), path)) and mirror[0] != path:
+        return load(Disk(), [mirror[0]])
+    if path.is_file() and not manifests and (has_commit or identify(named).commit):
+        return load(Disk(), sorted(filter(is_acts_file, path.parent.iterdir())) + [path])
+    return named
+
+
+def _check_same_tests(report: Report, tests: Mapping[str, Test]) -> None:
+    unknown = [code(result["id"]) for result in report.results if result["id"] not in tests]
+    refuse(report, "has tests that the corpus lacks; is `--corpus` the one that ran?", unknown)
+    relevelled = [
+        f"{code(result['id'])} is {result['level']} in the report and {level} in the corpus"
+        for result in report.results
+        if (level := tests[result["id"]].level or "without a level") != result["level"]
+    ]
+    refuse(report, "disagrees with the corpus on levels", relevelled)

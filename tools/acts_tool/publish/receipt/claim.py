@@ -1,4 +1,4 @@
-"""How the run departed from the plain one, and what may be said of it."""
+"""How a run departed from the plain one, and the sentence that may be published about it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -8,43 +8,53 @@ from acts_tool.core.values import Json
 from acts_tool.core.wording import listed, plural
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File
-from acts_tool.protocol.operations import TRANSPORTS
-from acts_tool.publish.receipt.evidence import Evidence
+from acts_tool.publish.runs import BINDING_NAMES, Run
 
-BINDINGS = {"jsonrpc": "JSON-RPC", "grpc": "gRPC", "rest": "HTTP+JSON"}
 OUTCOMES = {"passed": "passed", "failed": "failed", "skipped": "skipped", "errors": "errored"}
 
 
 def deviation(text: str, binding: str | None = None, tests: list[str] | None = None) -> Json:
+    """Return an entry of a receipt's `deviations`."""
     return {"binding": binding, "text": text, "tests": tests or []}
 
 
-def deviations(bindings: list[Evidence], selection: Selection, corpus: Json) -> Iterator[Json]:
+def deviations(runs: list[Run], selection: Selection, corpus: Json) -> Iterator[Json]:
+    """Yield each way in which the runs differ from one plain run of the whole corpus."""
     if corpus["dirty"]:
         yield deviation(
             "The corpus had uncommitted changes: its digest names it, its commit does not."
         )
     if any(_may_lack_tests(file) for each in selection.corpora for file in each.files):
         yield deviation("Some files of the corpus cannot be read, so more tests may be missing.")
-    for evidence in bindings:
-        for chosen in _distinct(report.says("selection") for report in evidence.reports):
-            yield deviation(f"Only a selection was run: {chosen}.", evidence.binding)
-        if any(report.says("scripted") == "false" for report in evidence.reports):
+    for run in runs:
+        for chosen in _distinct(report.says("selection") for report in run.reports):
+            yield deviation(f"Only a selection was run: {chosen}.", run.binding)
+        if any(report.says("scripted") == "false" for report in run.reports):
             text = "The agent is not scripted, so tests that need a `tck-` behaviour were skipped."
-            yield deviation(text, evidence.binding)
+            yield deviation(text, run.binding)
         groups = defaultdict(list)
-        for name, tries in evidence.attempts.items():
-            for configuration in _distinct(attempt.get("configuration") for attempt in tries):
-                groups[f"Run under another configuration, {configuration}."].append(name)
-            if len(tries) > 1:
-                results = ", then ".join(attempt["result"] for attempt in tries)
-                counted = evidence.results[name]["result"]
-                text = f"Reported more than once ({results}), and counted as {counted}."
+        for name in run.results:
+            for text in _deviations_of_test(run, name):
                 groups[text].append(name)
-            if name not in evidence.applicable and evidence.results[name]["result"] != "skip":
-                text = "Run though not for this binding or version, and left out of the claim."
-                groups[text].append(name)
-        yield from (deviation(text, evidence.binding, names) for text, names in groups.items())
+        yield from (deviation(text, run.binding, names) for text, names in groups.items())
+
+
+def _deviations_of_test(run: Run, name: str) -> Iterator[str]:
+    counted, outcome = run.counted_attempts(name), run.results[name]["result"]
+    if configuration := run.configurations.get(name):
+        yield f"Run under another configuration, {configuration}."
+    instances = {attempt.instance for attempt in counted}
+    for attempt in run.attempts[name]:
+        if attempt.instance not in instances and attempt.outcome not in ("skip", outcome):
+            yield (
+                f"The result {attempt.outcome} in {attempt.report.name} is not counted: that "
+                "instance lacks a capability that the test uses, or refuses its raw requests."
+            )
+    outcomes = [attempt.outcome for attempt in counted if attempt.outcome != "skip"]
+    if len(set(outcomes)) > 1:
+        yield f"Reported more than once ({', then '.join(outcomes)}), and counted as {outcome}."
+    if outcome != "skip" and not run.applies(run.tests[name]):
+        yield "Run though not for this binding or version, and left out of the claim."
 
 
 def _distinct(texts: Iterable[str | None]) -> Iterable[str]:
@@ -52,13 +62,13 @@ def _distinct(texts: Iterable[str | None]) -> Iterable[str]:
 
 
 def _may_lack_tests(file: File) -> bool:
-    """What the loader could fix, such as an old form, loses nothing."""
+    """Whether a part of the file that holds tests is unreadable. A fixable fault loses none."""
     lost = (fault.path[:1] for fault in file.diagnostics if not fault.fix)
     return not file.data or not {("include",), ("suites",)}.isdisjoint(lost)
 
 
 def claim(receipt: Json, quote: Callable[[str], str] = str) -> str:
-    """`quote` is applied to all that came from users."""
+    """Return what was tested, what passed and what is not claimed. `quote` gets users' text."""
     agent, corpus, runner = receipt["implementation"], receipt["corpus"], receipt["runner"]
     revision = f"digest {quote(corpus['digest'])}"
     if corpus["commit"] and not corpus["dirty"]:
@@ -70,11 +80,12 @@ def claim(receipt: Json, quote: Callable[[str], str] = str) -> str:
         f"tested for A2A {receipt['protocol']['spec_version']} by {quote(runner['name'])} at "
         f"{quote(runner['commit'] or runner['version'])}, with the ACTS corpus{source} at "
         f"{revision}.",
-        *map(_on_binding, receipt["results"]),
+        *(_on_binding(result, quote) for result in receipt["results"]),
     ]
     if count := len(receipt["deviations"]):
         sentences.append(f"This holds with the {plural(count, 'deviation')} listed.")
-    unknown = [BINDINGS[name] for name in TRANSPORTS if name not in receipt["protocol"]["bindings"]]
+    tested = receipt["protocol"]["bindings"]
+    unknown = [name for binding, name in BINDING_NAMES.items() if binding not in tested]
     if any(result["skips"] or result["missing"] for result in receipt["results"]):
         unknown.append("what the skipped and missing tests check")
     unknown.append("anything that this corpus does not test")
@@ -82,7 +93,7 @@ def claim(receipt: Json, quote: Callable[[str], str] = str) -> str:
     return " ".join([*sentences, "ACTS is a proposal, and this is not a certification."])
 
 
-def _on_binding(result: Json) -> str:
+def _on_binding(result: Json, quote: Callable[[str], str]) -> str:
     parts = []
     for level, scope in result["scope"].items():
         if scope["applicable"]:
@@ -95,5 +106,5 @@ def _on_binding(result: Json) -> str:
             parts.append(
                 f"{scope['passed']} of {tests}" + (f" ({', '.join(notes)})" if notes else "")
             )
-    binding = BINDINGS[result["binding"]]
+    binding = BINDING_NAMES.get(result["binding"]) or quote(result["binding"])
     return f"On {binding} it passed {listed(parts)}." if parts else f"No test applies on {binding}."

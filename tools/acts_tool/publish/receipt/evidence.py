@@ -1,13 +1,11 @@
-"""What the results show on each binding, and what they leave open."""
+"""What the results show on each binding and for each operation, and what they leave open."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator, Mapping
 
+from acts_tool.core.source.urls import without_credentials
 from acts_tool.core.values import Json
 from acts_tool.language.model import Test
-from acts_tool.language.steps import RequestStep
 from acts_tool.language.vocabulary import LEVELS, RESULT_COUNTS
 from acts_tool.protocol.operations import (
     FIRST_VERSION,
@@ -17,126 +15,138 @@ from acts_tool.protocol.operations import (
     TRANSPORTS,
     version_number,
 )
-from acts_tool.publish.receipt.reports import Report, tally, totals
+from acts_tool.publish.runs import FAILURES, Report, Run, tally, totals
+from acts_tool.resources import read_schema
 
-_GRAVITY = ("skip", "pass", "error", "fail")
+KnownReasons = Mapping[tuple[str, str], str]
+"""Why a test is expected to fail, by test id and binding."""
 
-
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    """All reports of one binding."""
-
-    binding: str
-    version: str
-    tests: Mapping[str, Test]
-    reports: list[Report]
-
-    @cached_property
-    def attempts(self) -> dict[str, list[Json]]:
-        by_id = defaultdict(list)
-        for report in self.reports:
-            for result in report.results:
-                by_id[result["id"]].append(result)
-        return dict(by_id)
-
-    @cached_property
-    def results(self) -> dict[str, Json]:
-        """One for each test. A second try can settle a skip, but cannot undo a failure."""
-        return {name: max(tries, key=_gravity) for name, tries in self.attempts.items()}
-
-    @cached_property
-    def applicable(self) -> dict[str, Test]:
-        return {
-            name: test
-            for name, test in self.tests.items()
-            if self.binding in test.transports and test.runs_at(self.version)
-        }
-
-    def summary(self) -> Json:
-        results = list(self.results.values())
-        skips = defaultdict(list)
-        for result in results:
-            if result["result"] == "skip":
-                skips[result.get("skip_reason") or "no reason given"].append(result["id"])
-        return {
-            "binding": self.binding,
-            "generated_at": [report.data["generated_at"] for report in self.reports],
-            **totals(results),
-            "scope": {level: self._scope(level) for level in LEVELS},
-            "failures": [
-                {key: result[key] for key in ("id", "level", "result")}
-                | {"message": (result.get("failure") or {}).get("message")}
-                for result in results
-                if result["result"] in ("fail", "error")
-            ],
-            "skips": [{"reason": reason, "tests": names} for reason, names in skips.items()],
-            "missing": [
-                {"id": name, "level": test.level}
-                for name, test in self.applicable.items()
-                if name not in self.results
-            ],
-        }
-
-    def _scope(self, level: str) -> dict[str, int]:
-        """The fate of the tests that apply, whatever else was reported."""
-        names = [name for name, test in self.applicable.items() if test.level == level]
-        results = [self.results[name] for name in names if name in self.results]
-        counts = tally(results)
-        return {
-            "applicable": len(names),
-            **{name: counts[name] for name in RESULT_COUNTS.values()},
-            "missing": len(names) - counts["total"],
-            "reconfigured": sum(
-                r["result"] == "pass" and bool(r.get("configuration")) for r in results
-            ),
-        }
-
-    def testimony(self) -> Iterator[tuple[str, str, bool]]:
-        """For each test and operation: the result, and whether the call was meant to succeed."""
-        for name, test in self.applicable.items():
-            if result := self.results.get(name):
-                steps = _judged_steps(test, result)
-                succeeding = {s.call.operation for s in steps if s.outcome.accepts_success}
-                for operation in {s.call.operation for s in steps if s.call.operation}:
-                    works = operation in succeeding
-                    yield operation, result["result"], works
+_STATUSES = {"failed": "failed", "passed": "passed", "errors": "not tried", "skipped": "skipped"}
+"""The first count that is not zero gives an operation its status."""
+_STATED_ELSEWHERE = {"runner", "runner_version", "runner_commit", "endpoint_mode", "selection"}
+_STATED_ELSEWHERE |= {"corpus_commit", "corpus_digest", "corpus_dirty", "scripted", "format"}
 
 
-def operations(bindings: list[Evidence], version: str) -> list[Json]:
-    """Every operation of that version of A2A, on every binding."""
-    has_live = version_number(version) > version_number(FIRST_VERSION)
+def summary(run: Run, known: KnownReasons | None) -> Json:
+    """Return one binding's entry in a receipt's `results`."""
+    results = list(run.results.values())
+    applicable = [test for test in run.tests.values() if run.applies(test)]
+    skips = defaultdict(list)
+    for result in results:
+        if result["result"] == "skip":
+            skips[result.get("skip_reason") or "no reason given"].append(result["id"])
+    return {
+        "binding": run.binding,
+        "generated_at": [report.data["generated_at"] for report in run.reports],
+        "extra": list(map(_extra_keys, run.reports)),
+        **totals(results),
+        "scope": {
+            level: _scope(run, [test.id for test in applicable if test.level == level])
+            for level in LEVELS
+        },
+        "failures": [
+            {key: result[key] for key in ("id", "level", "result")}
+            | {"message": (result.get("failure") or {}).get("message")}
+            for result in results
+            if result["result"] in FAILURES
+        ],
+        "skips": [{"reason": reason, "tests": names} for reason, names in skips.items()],
+        "missing": [{"id": t.id, "level": t.level} for t in applicable if t.id not in run.results],
+        "known_failures": None if known is None else _against_known(run, known),
+    }
+
+
+def _extra_keys(report: Report) -> Json:
+    """Return what a report says, in `environment` or in keys of its own, that no other part has."""
+    standard = read_schema("report")["properties"]
+    own = {key: value for key, value in report.data.items() if key not in standard}
+    for key in report.data["sdk"].keys() - standard["sdk"]["properties"].keys():
+        own[f"sdk.{key}"] = report.data["sdk"][key]
+    return {
+        key: without_credentials(value) if isinstance(value, str) and "@" in value else value
+        for key, value in sorted((own | (report.data.get("environment") or {})).items())
+        if key not in _STATED_ELSEWHERE
+    }
+
+
+def _scope(run: Run, applicable: list[str]) -> dict[str, int]:
+    """Count how the tests that apply have ended, whatever else was reported."""
+    results = [run.results[name] for name in applicable if name in run.results]
+    counts = tally(results)
+    return {
+        "applicable": len(applicable),
+        **{name: counts[name] for name in RESULT_COUNTS.values()},
+        "missing": len(applicable) - counts["total"],
+        "reconfigured": sum(r["result"] == "pass" and r["id"] in run.configurations for r in results),
+    }
+
+
+def _against_known(run: Run, known: KnownReasons) -> Json:
+    """Sort a run's results by whether they were expected. As in `run`, an error never is."""
+    # An entry cannot name a custom binding, so only those for every binding hold there.
+    bindings = [run.binding] if run.binding in TRANSPORTS else TRANSPORTS
+    reasons = {
+        name: reason
+        for (name, binding), reason in known.items()
+        if binding in bindings and all((name, each) in known for each in bindings)
+    }
+    outcomes = run.outcomes
+    expected = {name: why for name, why in reasons.items() if outcomes.get(name) == "fail"}
+    return {
+        "expected": expected,
+        "unexpected": [n for n in outcomes if outcomes[n] in FAILURES and n not in expected],
+        "now_passing": [name for name in reasons if outcomes.get(name) == "pass"],
+        "not_run": [
+            name
+            for name in reasons
+            if outcomes.get(name, "skip") == "skip"
+            and (name not in run.tests or run.applies(run.tests[name]))
+        ],
+    }
+
+
+def operations(runs: list[Run]) -> list[Json]:
+    """Return a row for each operation of the version that ran, with a cell for each binding."""
+    has_live = version_number(runs[0].version) > version_number(FIRST_VERSION)
     known = OPERATIONS | ({LIVE_OPERATION: LIVE} if has_live else {})
     counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for evidence in bindings:
-        for operation, result, works in evidence.testimony():
-            counts[operation, evidence.binding].update(
-                {RESULT_COUNTS[result]: 1, "working": works and result == "pass"}
-            )
+    for run in runs:
+        lists_steps = any(result.get("steps") for result in run.results.values())
+        for name, result in run.results.items():
+            if run.applies(test := run.tests[name]):
+                for operation, outcome, works in _by_operation(test, result, lists_steps):
+                    counts[operation, run.binding].update({outcome: 1, "working": works})
+    bindings = [*TRANSPORTS, *(run.binding for run in runs)]
     return [
         {"operation": name, "method": operation.rpc}
-        | {binding: _cell(counts[name, binding]) for binding in TRANSPORTS}
+        | {binding: _cell(counts[name, binding]) for binding in bindings}
         for name, operation in known.items()
     ]
 
 
+def _by_operation(test: Test, result: Json, lists_steps: bool) -> Iterator[tuple[str, str, bool]]:
+    """Yield each operation that a result counts for, the count, and whether it was seen to work.
+
+    A failure that names a call counts against that call alone. One that came before any step,
+    such as an undeclared behaviour, says nothing about an operation, and counts as an error.
+    """
+    steps, outcome = test.scenario.requests, result["result"]
+    if outcome in FAILURES:
+        reported = {step["id"]: step["result"] for step in result.get("steps") or ()}
+        blamed = {name for name, ended in reported.items() if ended in FAILURES}
+        blamed |= {(result.get("failure") or {}).get("step_id")} - {None}
+        if lists_steps and not reported and not blamed:
+            outcome = "error"
+        tried = [step for step in steps if reported.get(step.id, "skip") != "skip"]
+        steps = [step for step in steps if step.id in blamed] or tried or steps
+    succeeding = {step.call.operation for step in steps if step.outcome.accepts_success}
+    for operation in {step.call.operation for step in steps if step.call.operation}:
+        yield operation, RESULT_COUNTS[outcome], outcome == "pass" and operation in succeeding
+
+
 def _cell(counts: Counter[str]) -> Json:
-    statuses = {"failed": "failed", "errors": "failed", "passed": "passed", "skipped": "skipped"}
     return {
-        "status": next((statuses[name] for name in statuses if counts[name]), "not tested"),
+        "status": next((_STATUSES[name] for name in _STATUSES if counts[name]), "not tested"),
         **{name: counts[name] for name in RESULT_COUNTS.values()},
         "refusals_only": bool(counts["passed"] and not counts["working"]),
     }
-
-
-def _gravity(result: Json) -> tuple[int, bool]:
-    return _GRAVITY.index(result["result"]), not result.get("configuration")
-
-
-def _judged_steps(test: Test, result: Json) -> Sequence[RequestStep]:
-    """A failure that names a call counts against that one alone. A client step calls nothing."""
-    steps = test.scenario.requests
-    if result["result"] not in ("fail", "error"):
-        return steps
-    blamed = {s["id"] for s in result.get("steps") or () if s["result"] in ("fail", "error")}
-    blamed.add((result.get("failure") or {}).get("step_id"))
-    return [step for step in steps if step.id in blamed] or steps

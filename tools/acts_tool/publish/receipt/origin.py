@@ -1,4 +1,4 @@
-"""What ran against what: from the reports and the corpus, else from the user."""
+"""What ran against what, as the reports, the corpus and the user's options agree on it."""
 
 import re
 from collections.abc import Iterable
@@ -9,12 +9,11 @@ from acts_tool.core.source.urls import without_credentials
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code
 from acts_tool.language.provenance import Identity
-from acts_tool.protocol.operations import TRANSPORTS
-from acts_tool.publish.receipt.reports import Report
+from acts_tool.publish.runs import Report, Run
 
 
 class Stated(NamedTuple):
-    """The options."""
+    """The facts that the user gives as options."""
 
     build: str | None = None
     endpoint_mode: str | None = None
@@ -25,6 +24,7 @@ class Stated(NamedTuple):
 
 
 def check_same_corpus(report: Report, corpus: Identity, digests: set[str]) -> None:
+    """Raise ToolError if a report names another commit or digest than the corpus has."""
     digest, commit = report.says("corpus_digest"), report.says("corpus_commit")
     if commit and corpus.commit and not _is_same_commit(commit, corpus.commit):
         raise ToolError(
@@ -38,7 +38,12 @@ def check_same_corpus(report: Report, corpus: Identity, digests: set[str]) -> No
         )
 
 
-def origin(reports: list[Report], corpus: Identity, stated: Stated) -> Json:
+def origin(runs: list[Run], corpus: Identity, stated: Stated) -> Json:
+    """Return a receipt's `protocol`, `runner`, `corpus` and `implementation`.
+
+    Raises ToolError where the sources disagree, or none gives a fact.
+    """
+    reports = [report for run in runs for report in run.reports]
     for key in ("spec_version", "acts_version"):
         _agreed(code(key), ((report.name, report.data[key]) for report in reports))
     for key in ("name", "version"):
@@ -59,12 +64,11 @@ def origin(reports: list[Report], corpus: Identity, stated: Stated) -> Json:
     if missing := [f"\n  {option:17}{what}" for option, (has, what) in needs.items() if not has]:
         raise ToolError("a receipt needs what the reports do not say; give:" + "".join(missing))
     first, sdk = reports[0].data, reports[0].data["sdk"]
-    bindings = dict.fromkeys(report.data["transport"] for report in reports)
     return {
         "protocol": {
             "spec_version": first["spec_version"],
             "acts_version": first["acts_version"],
-            "bindings": sorted(bindings, key=TRANSPORTS.index),
+            "bindings": [run.binding for run in runs],
         },
         "runner": {"name": runner, "version": runner_version, "commit": runner_commit},
         "corpus": {
@@ -92,7 +96,7 @@ def _fact(
 
 
 def _agreed(what: str, sources: Iterable[tuple[str, str | None]]) -> str | None:
-    """The one value that all sources give, at its fullest."""
+    """Return the value that all sources give. Of two forms of a commit, the longer is taken."""
     given = [(name, value) for name, value in sources if value]
     if not given:
         return None

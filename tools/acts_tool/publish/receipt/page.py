@@ -3,23 +3,26 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from acts_tool.core.markdown import code, text
-from acts_tool.core.values import Json
+from acts_tool.core.values import Json, as_text
 from acts_tool.core.wording import listed, plural
-from acts_tool.publish.receipt.claim import BINDINGS, OUTCOMES, claim
+from acts_tool.publish.receipt.claim import OUTCOMES, claim
+from acts_tool.publish.runs import BINDING_NAMES, binding_name
 
 _LONGEST_MESSAGE = 200
 
 
 def markdown(receipt: Json) -> str:
+    """Return a receipt as a page of GitHub-flavoured Markdown."""
     agent, protocol = receipt["implementation"], receipt["protocol"]
-    bindings = listed(BINDINGS[name] for name in protocol["bindings"])
+    names = {name: text(binding_name(name)) for name in [*BINDING_NAMES, *protocol["bindings"]]}
+    bindings = listed(names[name] for name in protocol["bindings"])
     deviations = [
-        f"- {BINDINGS[entry['binding']] + ': ' if entry['binding'] else ''}"
+        f"- {names[entry['binding']] + ': ' if entry['binding'] else ''}"
         f"{text(entry['text'])} {_ids(entry['tests'])}".rstrip()
         for entry in receipt["deviations"]
     ]
     operations = [
-        [row["method"] or "Agent Card", *(_cell(row[name]) for name in BINDINGS)]
+        [row["method"] or "Agent Card", *(_cell(row[name]) for name in names)]
         for row in receipt["operations"]
     ]
     blocks = [
@@ -40,7 +43,7 @@ def markdown(receipt: Json) -> str:
         "## 5. Deviations",
         "\n".join(deviations) or "None in the reports, and none declared.",
         "## Operations",
-        _table(["Operation", *BINDINGS.values()], operations),
+        _table(["Operation", *names.values()], operations),
         "## Claim",
         claim(receipt, code),
     ]
@@ -68,15 +71,19 @@ def _results(result: Json) -> Iterator[str]:
         for level, counts in result["by_level"].items()
     ]
     rows.append(["All", *(result[key] for key in OUTCOMES), len(missing)])
-    yield f"### {BINDINGS[result['binding']]}"
+    yield f"### {text(binding_name(result['binding']))}"
     yield (
         f"Reported at {listed(map(code, result['generated_at']))}. "
         f"The corpus has {plural(applicable, 'test')} for this binding and version."
     )
+    extra = (f"{key}: {as_text(value)}" for each in result["extra"] for key, value in each.items())
+    if facts := ", ".join(map(code, dict.fromkeys(extra))):
+        yield f"The runner also recorded {facts}."
     yield _table(["Level", *map(str.capitalize, OUTCOMES.values()), "Missing"], rows)
     if result["failures"]:
         yield "Failed and errored:"
-        yield "\n".join(map(_failure, result["failures"]))
+        known = (result["known_failures"] or {}).get("expected", {})
+        yield "\n".join(_failure(each, known.get(each["id"])) for each in result["failures"])
     if result["skips"]:
         yield "Skipped, by reason:"
         yield "\n".join(
@@ -87,12 +94,13 @@ def _results(result: Json) -> Iterator[str]:
         yield f"Applicable, but missing from the report: {_ids(test['id'] for test in missing)}"
 
 
-def _failure(failure: Json) -> str:
+def _failure(failure: Json, known_reason: str | None) -> str:
     message = failure["message"] or "no message"
     if len(message) > _LONGEST_MESSAGE:
         message = message[:_LONGEST_MESSAGE] + "…"
     outcome = "failed" if failure["result"] == "fail" else "errored"
-    return f"- {code(failure['id'])} ({failure['level'].upper()}) {outcome}: {text(message)}"
+    known = f" (known: {text(known_reason)})" if known_reason is not None else ""
+    return f"- {code(failure['id'])} ({failure['level'].upper()}) {outcome}: {text(message)}{known}"
 
 
 def _cell(cell: Json) -> str:

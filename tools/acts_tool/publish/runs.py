@@ -1,0 +1,288 @@
+"""ACTS reports from any runner, read into one result for each test and binding."""
+
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from acts_tool.core.errors import ToolError, ToolWarning
+from acts_tool.core.schemas import first_departure, read_json
+from acts_tool.core.source.disk import Disk
+from acts_tool.core.values import Json, child
+from acts_tool.core.wording import code, letters
+from acts_tool.language.model import Test
+from acts_tool.language.preconditions import bindings_for
+from acts_tool.language.steps import Raw
+from acts_tool.language.vocabulary import LEVELS, RESULT_COUNTS
+from acts_tool.protocol.operations import TRANSPORTS
+
+BINDING_NAMES = {"jsonrpc": "JSON-RPC", "grpc": "gRPC", "rest": "HTTP+JSON"}
+FAILURES = ("fail", "error")
+_SEVERITY = ("skip", "pass", "error", "fail")
+_BINDING_BY_SPELLING = {letters(s): key for key, name in BINDING_NAMES.items() for s in (key, name)}
+_MOST_NAMED = 5
+
+
+def binding_name(binding: str) -> str:
+    """Return A2A's name for a binding. A custom one keeps its own."""
+    return BINDING_NAMES.get(binding, binding)
+
+
+class Report(NamedTuple):
+    """A document that grammar/report.schema.json accepts, and the name of its file."""
+
+    name: str
+    data: Json
+
+    @property
+    def results(self) -> list[Json]:
+        return [result for suite in self.data["suites"] for result in suite["tests"]]
+
+    @property
+    def binding(self) -> str:
+        written: str = self.data["transport"]
+        return _BINDING_BY_SPELLING.get(letters(written), written)
+
+    def says(self, key: str) -> str | None:
+        """Return the text under a key of `environment`, or None if it is blank or absent."""
+        return (self.data.get("environment") or {}).get(key, "").strip() or None
+
+
+class Attempt(NamedTuple):
+    """One report's result for one test."""
+
+    report: Report
+    result: Json
+
+    @property
+    def outcome(self) -> str:
+        return str(self.result["result"])
+
+    @property
+    def instance(self) -> tuple[str, str | None]:
+        """What tells apart the instances of an agent: the report, and `configuration` in it."""
+        return self.report.name, self.result.get("configuration") or None
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The reports of one agent on one binding, combined."""
+
+    reports: Sequence[Report]
+    tests: Mapping[str, Test] = field(default_factory=dict)
+    """The corpus's tests by id, where the corpus is known."""
+
+    @property
+    def name(self) -> str:
+        return self.reports[0].name
+
+    @property
+    def binding(self) -> str:
+        return self.reports[0].binding
+
+    @property
+    def version(self) -> str:
+        """The version of A2A that was run, as Major.Minor."""
+        return ".".join(self.reports[0].data["spec_version"].split(".")[:2])
+
+    def says(self, key: str) -> str | None:
+        """Return the text under a key of the first report's `environment`."""
+        return self.reports[0].says(key)
+
+    def coordinates(self) -> dict[str, str | None]:
+        """Return what ran against what, by label. None stands for what the report does not say."""
+        data, commit = self.reports[0].data, self.says("runner_commit")
+        runner = self.says("runner"), self.says("runner_version"), commit and commit[:12]
+        return {
+            "implementation": f"{data['sdk']['name']} {data['sdk']['version']}",
+            "binding": binding_name(self.binding),
+            "A2A version": self.version,
+            "runner": " ".join(filter(None, runner)) or None,
+            "corpus commit": self.says("corpus_commit"),
+            "corpus digest": self.says("corpus_digest"),
+            "selection": self.says("selection"),
+            "endpoint mode": self.says("endpoint_mode"),
+            "time": data["generated_at"],
+        }
+
+    def applies(self, test: Test) -> bool:
+        """Whether a test can run at this run's version and on its binding."""
+        bindings = bindings_for(test)
+        is_custom = self.binding not in TRANSPORTS
+        fits = len(bindings) == len(TRANSPORTS) if is_custom else self.binding in bindings
+        return fits and test.runs_at(self.version)
+
+    @cached_property
+    def attempts(self) -> dict[str, list[Attempt]]:
+        """Every reported result, by test id."""
+        by_id = defaultdict(list)
+        for report in self.reports:
+            for result in report.results:
+                by_id[result["id"]].append(Attempt(report, result))
+        return dict(by_id)
+
+    @cached_property
+    def _cards(self) -> dict[tuple[str, str | None], set[tuple[str, bool]]]:
+        """What each instance's card declares, as shown by the preconditions of tests that ran."""
+        cards = defaultdict(set)
+        for name, test in self.tests.items():
+            for attempt in self.attempts.get(name, ()):
+                if attempt.outcome in ("pass", "fail"):
+                    cards[attempt.instance] |= _preconditions(test)
+        return cards
+
+    def counted_attempts(self, name: str) -> list[Attempt]:
+        """Return a test's attempts, less those on an instance that suits it worse than another."""
+        attempts = self.attempts[name]
+        if len(attempts) == 1 or name not in self.tests:
+            return attempts
+        obstacles = _obstacles(self.tests[name])
+        suited = [a for a in attempts if obstacles.isdisjoint(self._cards[a.instance])]
+        return suited or attempts
+
+    @cached_property
+    def results(self) -> dict[str, Json]:
+        """One result for each test. Another attempt can settle a skip, but not undo a failure."""
+        return {
+            name: max((attempt.result for attempt in self.counted_attempts(name)), key=_severity)
+            for name in self.attempts
+        }
+
+    @property
+    def outcomes(self) -> dict[str, str]:
+        """`pass`, `fail`, `skip` or `error`, by test id."""
+        return {name: result["result"] for name, result in self.results.items()}
+
+    @cached_property
+    def configurations(self) -> dict[str, str]:
+        """For each test whose result did not come from the default instance, where it came from.
+
+        The default instance is that of the report with the fewest skips and failures.
+        """
+        default = max(self.reports, key=lambda report: tally(report.results)["passed"])
+        found = {}
+        for name, result in self.results.items():
+            ran = [each for each in self.counted_attempts(name) if each.outcome != "skip"]
+            needs = _preconditions(self.tests[name]) if name in self.tests else set()
+            if result.get("configuration"):
+                found[name] = result["configuration"]
+            elif ran and not needs <= self._cards[default.name, None]:
+                if all(each.report is not default for each in ran):
+                    found[name] = f"that of {ran[0].report.name}"
+        return found
+
+
+def _severity(result: Json) -> tuple[int, bool]:
+    return _SEVERITY.index(result["result"]), not result.get("configuration")
+
+
+def _preconditions(test: Test) -> set[tuple[str, bool]]:
+    """Return what a test needs the card to declare or to lack, such as ("streaming", False)."""
+    wanted = test.capabilities | {"authentication": test.preconditions.get("authentication")}
+    return {(name, value) for name, value in wanted.items() if isinstance(value, bool)}
+
+
+def _obstacles(test: Test) -> set[tuple[str, bool]]:
+    """Return the traits of a card under which an agent must refuse the test's requests."""
+    steps = test.scenario.requests
+    found = {(step.call.facts.capability, False) for step in steps if step.call.facts.capability}
+    # No runner adds credentials to a raw step.
+    if any(isinstance(step, Raw) and step.call.operation != "get_agent_card" for step in steps):
+        found.add(("authentication", True))
+    return found - _preconditions(test)
+
+
+def runs_of(reports: Iterable[Report], tests: Mapping[str, Test] | None = None) -> list[Run]:
+    """Combine the reports of each binding. A2A's own bindings come first."""
+    by_binding: dict[str, list[Report]] = {binding: [] for binding in TRANSPORTS}
+    for report in reports:
+        by_binding.setdefault(report.binding, []).append(report)
+    return [Run(group, tests or {}) for group in by_binding.values() if group]
+
+
+def read_runs(path: Path) -> list[Run]:
+    """Read a file of reports into one run for each binding. Wrong totals only get a warning."""
+    reports = read_reports(path)
+    for report in reports:
+        if wrong := wrong_totals(report):
+            message = f"{report.name} has wrong totals: {wrong[0]}; its tests are what counts"
+            warnings.warn(message, ToolWarning, stacklevel=1)
+    return runs_of(reports)
+
+
+def read_reports(path: Path) -> list[Report]:
+    """Read one report, or the several that `run --format json` prints.
+
+    Raises ToolError for a file that holds something else, or a report that contradicts itself.
+    """
+    name, data = Disk().display(path), read_json(Disk(), path)
+    if child(data, "kind") == "interop":
+        raise ToolError(
+            f"{name} is a report of `acts-tool interop`, not an ACTS report: it shows who "
+            "can talk to whom, and says nothing about an ACTS corpus"
+        )
+    several = child(data, "reports")
+    documents = several if isinstance(several, list) and several else [data]
+    return [_validated(Report(name, document)) for document in documents]
+
+
+def _validated(report: Report) -> Report:
+    if not isinstance(report.data, dict) or "acts_version" not in report.data:
+        raise ToolError(
+            f"{report.name} is not an ACTS report: it has no `acts_version`. Other results, such "
+            "as those of an interoperability run, say nothing about an ACTS corpus"
+        )
+    if departure := first_departure(report.data, "report"):
+        raise ToolError(f"{report.name} is not a valid ACTS report: {departure}")
+    if not (results := report.results):
+        raise ToolError(f"{report.name} holds no result")
+    counts = Counter((result["id"], result.get("configuration") or None) for result in results)
+    refuse(report, "counts tests twice", [code(key[0]) for key in counts if counts[key] > 1])
+    passes = [result for result in results if result["result"] == "pass"]
+    contradicted = [
+        code(result["id"])
+        for result in passes
+        if any(
+            part["result"] in FAILURES or part.get("failure")
+            for part in (result, *(result.get("steps") or ()))
+        )
+    ]
+    refuse(report, "passes tests that have a failed step or a `failure`", contradicted)
+    return report
+
+
+def wrong_totals(report: Report) -> list[str]:
+    """Describe each number in a report's summary that its tests do not give."""
+    results, summary = report.results, report.data["summary"]
+    places = [("summary", summary, tally(results))]
+    for level, counts in totals(results)["by_level"].items():
+        places.append((f"summary.by_level.{level}", summary["by_level"][level], counts))
+    return [
+        f"`{place}.{key}` is {said[key]}, but its tests give {count}"
+        for place, said, counts in places
+        for key, count in counts.items()
+        if said[key] != count
+    ]
+
+
+def tally(results: Iterable[Json]) -> dict[str, int]:
+    """Count results as a report's summary does: `total`, `passed`, `failed` and so on."""
+    counts = Counter(result["result"] for result in results)
+    return {"total": counts.total(), **{name: counts[key] for key, name in RESULT_COUNTS.items()}}
+
+
+def totals(results: list[Json]) -> Json:
+    """Count results, in all and for each level."""
+    by_level = {level: tally(r for r in results if r["level"] == level) for level in LEVELS}
+    return {**tally(results), "by_level": by_level}
+
+
+def refuse(report: Report, problem: str, cases: list[str]) -> None:
+    """Raise ToolError if there is any case of a problem, and name the first few."""
+    if cases:
+        more = [f"and {len(cases) - _MOST_NAMED} more"] if len(cases) > _MOST_NAMED else []
+        lines = "".join(f"\n  {case}" for case in cases[:_MOST_NAMED] + more)
+        raise ToolError(f"{report.name} {problem}{'' if problem.endswith('?') else ':'}{lines}")
