@@ -7,6 +7,7 @@ from acts_tool.core.source.disk import Disk
 from acts_tool.language.load import load
 from acts_tool.language.provenance import identify
 from tests.publish.mirror.sources import HEAD, Repository, write
+from tests.publish.reports import report, result
 
 CORPUS = f"""{HEAD}
 suites:
@@ -40,32 +41,7 @@ suites:
         min_spec_version: "1.1"
         steps: [{{id: send, operation: send_message}}]
 """.encode()
-LEVELS = {"SEND": "must", "GET": "must", "LATER": "must", "CANCEL": "should"}
 OPTIONS = ("--build", "b42", "--endpoint-mode", "loopback", "--runner-commit", "abcdef12")
-
-
-def result(name, outcome="pass", **more):
-    fixed = {"id": f"T-{name}-001", "name": name, "level": LEVELS.get(name, "may")}
-    return fixed | {"result": outcome, "duration_ms": 1} | more
-
-
-def report(*results, transport="jsonrpc", **environment):
-    def count(results):
-        outcomes = [result["result"] for result in results]
-        names = {"passed": "pass", "failed": "fail", "skipped": "skip", "errors": "error"}
-        return {"total": len(outcomes)} | {key: outcomes.count(names[key]) for key in names}
-
-    levels = {k: count(r for r in results if r["level"] == k) for k in ("must", "should", "may")}
-    return {
-        "acts_version": "1.0",
-        "spec_version": "1.0",
-        "generated_at": "2026-01-02T03:04:05Z",
-        "sdk": {"name": "sdk", "version": "2.0", "language": "go"},
-        "transport": transport,
-        "environment": {"runner": "other"} | environment,
-        "summary": count(results) | {"duration_ms": 5, "by_level": levels},
-        "suites": [{"id": "all", "name": "All", "tests": list(results)}],
-    }
 
 
 @pytest.fixture

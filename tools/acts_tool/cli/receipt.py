@@ -77,7 +77,6 @@ def command(
     Example:
       acts-tool receipt jsonrpc.json rest.json --corpus acts-mirror --build 4f2a91c
     """
-    from acts_tool.live.known_failures import read_known
     from acts_tool.publish.mirror.verify import require_intact
     from acts_tool.publish.receipt import Stated, make_receipt
     from acts_tool.publish.receipt.page import markdown
@@ -87,6 +86,8 @@ def command(
     stated = Stated(**facts, deviations=deviations)
     known = None
     if known_failures is not None:
+        from acts_tool.live.known_failures import read_known
+
         entries = read_known(Disk(), absolute(known_failures))
         known = {key: entry.reason for key, entry in entries.items()}
     receipt = make_receipt([absolute(name) for name in reports], corpus, stated, known)

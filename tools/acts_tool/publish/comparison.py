@@ -102,7 +102,9 @@ def compare(before: list[Run], after: list[Run]) -> Comparison:
         if old and new:
             warnings += _differences(old, new)
         else:
-            warnings.append(f"only {(before if old else after)[0].name} has {binding_name(binding)}")
+            warnings.append(
+                f"only {(before if old else after)[0].name} has {binding_name(binding)}"
+            )
     changes.sort(key=lambda c: (VERDICTS.index(c.verdicts[0]), LEVELS.index(c.result["level"])))
     failing = sum(outcome in FAILURES for outcome in unchanged)
     return Comparison(before, after, changes, len(unchanged), failing, [*dict.fromkeys(warnings)])

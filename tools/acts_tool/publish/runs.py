@@ -160,18 +160,23 @@ class Run:
     def configurations(self) -> dict[str, str]:
         """For each test whose result did not come from the default instance, where it came from.
 
-        The default instance is that of the report with the fewest skips and failures.
+        The default instance is the one that is seen to lack the fewest capabilities, and to ask for
+        no credentials.
         """
-        default = max(self.reports, key=lambda report: tally(report.results)["passed"])
-        found = {}
+
+        def restrictions(report: Report) -> int:
+            card = self._cards[report.name, None]
+            return sum(value == (trait == "authentication") for trait, value in card)
+
+        default, found = min(self.reports, key=restrictions), {}
         for name, result in self.results.items():
-            ran = [each for each in self.counted_attempts(name) if each.outcome != "skip"]
+            ran = [each.report for each in self.counted_attempts(name) if each.outcome != "skip"]
             needs = _preconditions(self.tests[name]) if name in self.tests else set()
+            is_elsewhere = ran and all(report is not default for report in ran)
             if result.get("configuration"):
                 found[name] = result["configuration"]
-            elif ran and not needs <= self._cards[default.name, None]:
-                if all(each.report is not default for each in ran):
-                    found[name] = f"that of {ran[0].report.name}"
+            elif is_elsewhere and not needs <= self._cards[default.name, None]:
+                found[name] = f"that of {Path(ran[0].name).name}"
         return found
 
 

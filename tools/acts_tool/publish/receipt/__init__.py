@@ -71,7 +71,7 @@ def _whole_corpus(named: Selection, path: Path, *, has_commit: bool) -> Selectio
     if (mirror := find_mirror(Disk(), path)) and mirror[0] != path:
         return load(Disk(), [mirror[0]])
     if path.is_file() and not manifests and (has_commit or identify(named).commit):
-        return load(Disk(), sorted(filter(is_acts_file, path.parent.iterdir())) + [path])
+        return load(Disk(), [*sorted(filter(is_acts_file, path.parent.iterdir())), path])
     return named
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
 from acts_tool.core.source.urls import short_name
 from acts_tool.core.values import Json
@@ -47,8 +48,9 @@ def _deviations_of_test(run: Run, name: str) -> Iterator[str]:
     for attempt in run.attempts[name]:
         if attempt.instance not in instances and attempt.outcome not in ("skip", outcome):
             yield (
-                f"The result {attempt.outcome} in {attempt.report.name} is not counted: that "
-                "instance lacks a capability that the test uses, or refuses its raw requests."
+                f"Reported as {attempt.outcome} in {Path(attempt.report.name).name}, and not "
+                "counted: that instance lacks a capability that the test uses, or asks for "
+                "credentials, which a raw step never carries."
             )
     outcomes = [attempt.outcome for attempt in counted if attempt.outcome != "skip"]
     if len(set(outcomes)) > 1:

@@ -77,7 +77,9 @@ def _scope(run: Run, applicable: list[str]) -> dict[str, int]:
         "applicable": len(applicable),
         **{name: counts[name] for name in RESULT_COUNTS.values()},
         "missing": len(applicable) - counts["total"],
-        "reconfigured": sum(r["result"] == "pass" and r["id"] in run.configurations for r in results),
+        "reconfigured": sum(
+            r["result"] == "pass" and r["id"] in run.configurations for r in results
+        ),
     }
 
 
