@@ -86,7 +86,7 @@ def command(
     stated = Stated(**facts, deviations=deviations)
     known = None
     if known_failures is not None:
-        from acts_tool.live.known_failures import read_known
+        from acts_tool.live.run.known import read_known
 
         entries = read_known(Disk(), absolute(known_failures))
         known = {key: entry.reason for key, entry in entries.items()}

@@ -24,7 +24,7 @@ __all__ = ["Stated", "make_receipt"]
 def make_receipt(
     paths: Sequence[Path], corpus: Path | None, stated: Stated, known: KnownReasons | None = None
 ) -> Json:
-    """Return the receipt of some reports, as grammar/receipt.schema.json describes it.
+    """Return the receipt of some reports, as the JSON that `receipt --format json` prints.
 
     Without a corpus, the reports must name the packaged one by its digest. Raises ToolError for a
     report that cannot be trusted, or a fact that nothing gives.
