@@ -58,7 +58,7 @@ def _arrow(gutter: str, place: str) -> str:
 
 def _block(diagnostic: LocatedDiagnostic, *repeats: LocatedDiagnostic) -> Iterator[str]:
     colour, related = _COLOURS[diagnostic.severity], diagnostic.related_locations
-    last = max(at.as_json()["line"] for at in (diagnostic.location, *(at for at, _ in related)))
+    last = max(at.start[0] for at in (diagnostic.location, *(at for at, _ in related)))
     gutter = " " * len(str(last))
     label = styled(f"{diagnostic.severity}[{diagnostic.rule}]", fg=colour, bold=True)
     yield label + styled(f": {_flat(diagnostic.message)}", bold=True)
@@ -79,7 +79,7 @@ def _block(diagnostic: LocatedDiagnostic, *repeats: LocatedDiagnostic) -> Iterat
 
 def _excerpt(at: Location, gutter: str, mark: str, colour: str, label: str = "") -> Iterator[str]:
     """The source line, with the span underlined."""
-    document, (first, last) = at.file.document, at.span
+    document, (first, last) = at.file.content.lines, at.span
     start, end = document.line(first)
     if end == start:
         return

@@ -1,22 +1,29 @@
-"""From the arguments that commands share to a source, paths and settings."""
+"""Turn the arguments that commands share into a source, paths and settings."""
 
 import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
 from acts_tool.core.errors import ToolError
-from acts_tool.core.settings import Settings, find_settings
+from acts_tool.core.settings import Settings, find_settings, settings_in
 from acts_tool.core.source import MAX_BYTES, Source
 from acts_tool.core.source.disk import Disk, absolute
+
+if TYPE_CHECKING:
+    from acts_tool.core.source.git import Revision
+    from acts_tool.language.cache import Cache
 
 STDIN = "-"
 
 rev_option = click.option(
     "--rev", metavar="REV", help="Read the files at this git revision, not in the working tree."
+)
+no_cache_option = click.option(
+    "--no-cache", is_flag=True, help="Analyse every file again, and store no results."
 )
 stdin_name_option = click.option(
     "--stdin-filename",
@@ -34,35 +41,49 @@ class Inputs(NamedTuple):
 def open_inputs(
     names: Sequence[str], rev: str | None = None, stdin_name: str | None = None
 ) -> Inputs:
-    """With no names: the `corpus` of the settings, else the current folder."""
+    """Return the named paths, or else the `corpus` of the settings, or else the current folder."""
     stdin_path = absolute(stdin_name or "<stdin>")
     paths = [stdin_path if name == STDIN else absolute(name) for name in names]
     settings = find_settings(paths[0] if paths else None)
-    paths = paths or [settings.corpus or Path.cwd()]
     if rev is None:
         unsaved = {stdin_path: sys.stdin.buffer.read(MAX_BYTES + 1)} if STDIN in names else {}
         is_relative = not any(Path(name).is_absolute() for name in names)
-        return Inputs(Disk(unsaved, is_relative), paths, settings)
+        return Inputs(
+            Disk(unsaved, is_relative), paths or [settings.corpus or Path.cwd()], settings
+        )
     if STDIN in names:
         raise ToolError("standard input has no revision; leave out `--rev`")
+    revision = open_revision(paths[0] if paths else settings.corpus or Path.cwd(), rev)
+    paths = paths or [settings_in(revision, Path.cwd()).corpus or settings.corpus or Path.cwd()]
+    return Inputs(revision, [path.resolve() for path in paths], settings)
+
+
+def open_revision(path: Path, rev: str) -> "Revision":
+    """Return a revision of the repository that holds a path, which need not exist."""
     from acts_tool.core.source.git import Revision
 
-    place = next(folder for folder in (paths[0], *paths[0].parents) if folder.is_dir())
-    return Inputs(Revision.open(place, rev), [path.resolve() for path in paths], settings)
+    return Revision.open(next(folder for folder in (path, *path.parents) if folder.is_dir()), rev)
 
 
 def open_corpus(name: str | None, rev: str | None) -> Inputs:
-    """One corpus. With no name and no setting: the one below the current folder, not its mirror."""
+    """Return the named corpus, or else the one that `find_corpus` finds from the current folder."""
     from acts_tool.language.discover import corpus_folder
 
     inputs = open_inputs([name] if name else [], rev)
-    if name or inputs.settings.corpus:
+    if name or (inputs.settings.corpus and inputs.source.is_dir(inputs.paths[0])):
         return inputs
-    return inputs._replace(paths=[corpus_folder(inputs.source, inputs.paths[0], "PATH")])
+    return inputs._replace(paths=[corpus_folder(inputs.source, Path.cwd(), "PATH")])
+
+
+def open_cache(no_cache: bool) -> "Cache":
+    """Return a cache for `load`, which keeps results on disk unless `--no-cache` is given."""
+    from acts_tool.language.cache import Cache, Store
+
+    return Cache(None if no_cache else Store())
 
 
 def skip_garbage_collection() -> None:
-    """For a command that loads a corpus and ends: collecting would cost a third of its time."""
+    """Turn the collector off until the command ends. It would cost a third of a lint's time."""
     gc.disable()
     click.get_current_context().call_on_close(gc.enable)
     click.get_current_context().call_on_close(gc.freeze)

@@ -10,19 +10,23 @@ import click
 from acts_tool.cli.console import format_option, notice, print_diff, print_json, styled
 from acts_tool.cli.inputs import (
     STDIN,
-    Inputs,
+    no_cache_option,
+    open_cache,
     open_inputs,
+    open_revision,
     rev_option,
     skip_garbage_collection,
     stdin_name_option,
 )
-from acts_tool.core.source.disk import Disk, write_file
+from acts_tool.core.settings import Settings
+from acts_tool.core.source.disk import write_file
+from acts_tool.core.values import Json
 from acts_tool.core.wording import plural
 
 if TYPE_CHECKING:
-    from acts_tool.analysis.lint import LocatedDiagnostic, Options
-    from acts_tool.analysis.lint.baseline import Baseline
-    from acts_tool.language.load import Selection
+    from acts_tool.analysis.lint import LocatedDiagnostic
+    from acts_tool.analysis.lint.fix import Fixed
+    from acts_tool.analysis.lint.projects import Report
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -30,6 +34,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.command("lint")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @rev_option
+@click.option("--new-from", metavar="REV", help="Report only findings that this revision lacks.")
 @click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
 @format_option("text", "json", "github", "sarif", help="How to print the findings.")
 @click.option("--select", multiple=True, metavar="RULE,...", help="Report only these rules.")
@@ -40,10 +45,12 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--baseline", type=_FILE, help="Do not report the findings that this file lists.")
 @click.option("--update-baseline", is_flag=True, help="Write today's findings to the baseline.")
 @click.option("--protocol", multiple=True, type=_FILE, help="A model from `protocol import`.")
+@no_cache_option
 @stdin_name_option
 def command(
     paths: tuple[str, ...],
     rev: str | None,
+    new_from: str | None,
     strict: bool,
     output: str,
     select: tuple[str, ...],
@@ -54,6 +61,7 @@ def command(
     baseline: Path | None,
     update_baseline: bool,
     protocol: tuple[Path, ...],
+    no_cache: bool,
     stdin_filename: str | None,
 ) -> None:
     """Find tests that cannot load, pass, fail or run.
@@ -62,112 +70,115 @@ def command(
     settings is checked, else the current folder. `acts-tool explain` lists the rules.
     """
     skip_garbage_collection()
-    from acts_tool.analysis.lint import Options, lint
-    from acts_tool.analysis.lint import baseline as baselines
-    from acts_tool.language.load import load
+    from acts_tool.analysis.lint.projects import LintRun
 
     if (unsafe_fixes or diff) and not fix:
         raise click.UsageError("--diff and --unsafe-fixes go with --fix")
     if fix and rev:
         raise click.UsageError("a revision cannot be changed; leave out --rev or --fix")
-    inputs = open_inputs(paths, rev, stdin_filename)
-    settings = replace(
-        inputs.settings,
-        select=_names(select) or inputs.settings.select,
-        ignore=_names(ignore) + tuple(n for n in inputs.settings.ignore if n not in _names(select)),
-        protocol=protocol + inputs.settings.protocol,
-    )
-    options, baseline = Options.from_settings(settings), baseline or settings.baseline
-    if update_baseline and not baseline:
-        raise click.UsageError("--update-baseline needs --baseline FILE")
-    known = baselines.Baseline.read(baseline) if baseline and not update_baseline else None
-    if fix:
-        inputs = _fix(inputs, options, known, unsafe_fixes, diff, STDIN in paths)
-    selection = load(inputs.source, inputs.paths, recover=True)
-    diagnostics = lint(selection, replace(options, frees_scenarios=True))
-    if baseline and update_baseline:
-        count = baselines.update_baseline(baseline, diagnostics, selection, options.reports)
-        notice(f"Wrote {plural(count, 'finding')} to {baseline}.")
-        known = baselines.Baseline.read(baseline)
-    if known:
-        diagnostics = known.without_known(diagnostics) + known.stale(
-            diagnostics, selection, options.reports
+    if new_from is not None and (fix or update_baseline):
+        raise click.UsageError("--new-from goes with neither --fix nor --update-baseline")
+
+    def with_flags(settings: Settings) -> Settings:
+        if update_baseline and not (baseline or settings.baseline):
+            raise click.UsageError("--update-baseline needs --baseline FILE")
+        return replace(
+            settings,
+            select=_names(select) or settings.select,
+            ignore=_names(ignore) + tuple(n for n in settings.ignore if n not in _names(select)),
+            protocol=protocol + settings.protocol,
+            baseline=baseline or settings.baseline,
         )
+
+    source, named, _ = open_inputs(paths, rev, stdin_filename)
+    earlier = None if new_from is None else open_revision(named[0], new_from)
+    run = LintRun.of(source, named, with_flags, open_cache(no_cache), are_named=bool(paths))
+    written = {}
+    if fix:
+        fixed = run.fix(unsafe=unsafe_fixes)
+        _apply(fixed, diff)
+        before, run = run, replace(run, source=fixed.source)
+        if fixed.files and not (update_baseline or STDIN in paths):
+            written = run.shrink_baselines(before)
+    for path, count in (run.update_baselines() if update_baseline else written).items():
+        notice(f"Wrote {plural(count, 'finding')} to {path}.")
+    report = run.report(earlier)
     if not (fix and STDIN in paths):  # there the fixed text is the result
-        _report(diagnostics, selection, output)
+        _print_report(report, output, new_from)
     failing = ("error", "warning") if strict else ("error",)
-    click.get_current_context().exit(
-        any(diagnostic.severity in failing for diagnostic in diagnostics)
-    )
+    click.get_current_context().exit(any(each.severity in failing for each in report.findings))
 
 
 def _names(options: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(name for option in options for name in option.replace(",", " ").split())
 
 
-def _fix(
-    inputs: Inputs,
-    options: "Options",
-    known: "Baseline | None",
-    unsafe: bool,
-    only_show: bool,
-    is_piped: bool,
-) -> Inputs:
-    from acts_tool.analysis.lint.fix import fix
-
-    assert isinstance(inputs.source, Disk)
-    result = fix(inputs.source, inputs.paths, options, known, unsafe=unsafe)
-    for name in result.mirrored:
+def _apply(fixed: "Fixed", only_show: bool) -> None:
+    """Write the fixed files, or with `only_show` print their changes and end the command."""
+    for name in fixed.mirrored:
         notice(f"{name} is part of a mirror, so it is left alone")
-    for change in result.changes:
+    for change in fixed.changes:
         notice(change)
-    for fixed in result.files:
+    for file in fixed.files:
         if only_show:
-            print_diff(fixed.name, fixed.old, fixed.new)
-        elif fixed.path not in inputs.source.unsaved:
-            write_file(fixed.path, result.source.read(fixed.path))
+            print_diff(file.name, file.old, file.new)
+        elif file.path not in fixed.piped:
+            write_file(file.path, fixed.source.read(file.path))
     verb = "Would make" if only_show else "Made"
-    notice(
-        f"{verb} {plural(len(result.changes), 'change')} in {plural(len(result.files), 'file')}."
-    )
+    notice(f"{verb} {plural(len(fixed.changes), 'change')} in {plural(len(fixed.files), 'file')}.")
     if only_show:
-        click.get_current_context().exit(bool(result.files))
-    for path in inputs.source.unsaved if is_piped else ():
-        click.echo(result.source.read(path), nl=False)
-    return inputs._replace(source=result.source)
+        click.get_current_context().exit(bool(fixed.files))
+    for path in fixed.piped:
+        click.echo(fixed.source.read(path), nl=False)
 
 
-def _report(diagnostics: "list[LocatedDiagnostic]", selection: "Selection", output: str) -> None:
+def _print_report(report: "Report", output: str, new_from: str | None) -> None:
     from acts_tool.analysis.lint.formats import annotation, sarif
-    from acts_tool.analysis.lint.located import distinct
     from acts_tool.cli.diagnostics import print_diagnostics
 
-    diagnostics = distinct(diagnostics)
-    counts = Counter(diagnostic.severity for diagnostic in diagnostics)
-    summary = {
-        "files": len(selection.files) or len(selection.behaviors),
-        "tests": sum(len(file.tests) for file in selection.files),
-        "errors": counts["error"],
-        "warnings": counts["warning"],
-    }
     if output == "json":
-        print_json(
-            {"format": 1, "findings": [f.as_json() for f in diagnostics], "summary": summary}
-        )
-        return
-    if output == "sarif":
-        print_json(sarif(diagnostics))
-        return
-    if output == "github":
-        click.echo("".join(annotation(diagnostic) + "\n" for diagnostic in diagnostics), nl=False)
+        summary: Json = {"files": report.files, "tests": report.tests, **_counts(report.findings)}
+        hidden = {"baselined": report.baselined, "old": report.old}
+        summary |= {key: _counts(findings) for key, findings in hidden.items() if findings}
+        findings = [each.as_json() for each in report.findings]
+        print_json({"format": 1, "findings": findings, "summary": summary})
+    elif output == "sarif":
+        print_json(sarif(report.findings))
+    elif output == "github":
+        click.echo("".join(annotation(each) + "\n" for each in report.findings), nl=False)
     else:
-        print_diagnostics(diagnostics)
-    files, tests, errors, warnings = (plural(n, noun[:-1]) for noun, n in summary.items())
-    verdict = f"{errors}, {warnings}" if counts["error"] + counts["warning"] else "No findings"
-    line = styled(f"{verdict} in {tests} ({files}).", bold=True)
-    fixes = Counter(diagnostic.fix_safety for diagnostic in diagnostics)
+        print_diagnostics(report.findings)
+    if output in ("text", "github"):
+        click.echo(_last_line(report, new_from), err=output == "github")
+
+
+def _counts(findings: "list[LocatedDiagnostic]") -> dict[str, int]:
+    counts = Counter(each.severity for each in findings)
+    return {"errors": counts["error"], "warnings": counts["warning"]}
+
+
+def _in_words(findings: "list[LocatedDiagnostic]") -> str:
+    """Return "2 errors, 1 warning", or nothing if there are neither."""
+    counts = _counts(findings)
+    if not any(counts.values()):
+        return ""
+    return f"{plural(counts['errors'], 'error')}, {plural(counts['warnings'], 'warning')}"
+
+
+def _last_line(report: "Report", new_from: str | None) -> str:
+    baselined, old = _in_words(report.baselined), _in_words(report.old)
+    verdict = _in_words(report.findings) or (
+        "No new findings" if baselined or old else "No findings"
+    )
+    scope = f"{plural(report.tests, 'test')} ({plural(report.files, 'file')})"
+    sentences = [styled(f"{verdict} in {scope}.", bold=True)]
+    if baselined:
+        sentences.append(f"The baseline hides {baselined}.")
+    if old:
+        sentences.append(styled(f"Already in {new_from}: {old}."))
+    fixes = Counter(each.fix_safety for each in report.findings + report.baselined)
     if fixes["safe"]:
-        line += f" `--fix` fixes {fixes['safe']}."
+        sentences.append(f"`--fix` fixes {fixes['safe']}.")
     if fixes["unsafe"]:
-        line += f" `--fix --unsafe-fixes` has a guess for {fixes['unsafe']}."
-    click.echo(line, err=output == "github")
+        sentences.append(f"`--fix --unsafe-fixes` has a guess for {fixes['unsafe']}.")
+    return " ".join(sentences)

@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
+_KILLED_BY_SIGPIPE = 141
+
 
 class _CheckedOutput(io.RawIOBase):
     def __init__(self, raw: Any, title: str) -> None:
@@ -24,6 +26,8 @@ class _CheckedOutput(io.RawIOBase):
                 select.select([], [self.raw], [])
         except OSError as error:
             self.has_failed = True
+            if isinstance(error, BrokenPipeError):  # the reader has all it wants, as with `| head`
+                raise SystemExit(_KILLED_BY_SIGPIPE) from None
             _fail(self.title, error.strerror)
         return int(count)
 
@@ -53,6 +57,7 @@ def _checked(stream: Any, title: str) -> io.TextIOWrapper:
 
 @contextmanager
 def checked_streams() -> Iterator[None]:
+    """Replace standard output and error with ones that notice every failed write."""
     # Python gives None for a stream that was closed. Writes to a read-only file fail alike.
     stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")

@@ -1,23 +1,81 @@
-"""What a caller keeps from one analysis to the next."""
+"""Results that are kept so that only what changed is analysed again: in memory, and on disk."""
 
-from collections.abc import Callable, Hashable
+import json
+import os
+import sys
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
 
+from acts_tool.core.assertions import patterns
+from acts_tool.core.values import Json
+from acts_tool.resources import GRAMMAR
+
 T = TypeVar("T")
+
+_BYTES_A_BUCKET = 400_000
+"""A store has 256 buckets, so it stays near 100 MB."""
+_ANALYSING_PARTS = ("core", "protocol", "language", "analysis")
+
+
+class Store:
+    """JSON results on disk, by a digest of their inputs and of the program that computed them.
+
+    An entry starts with its checksum, so one that is damaged or half written is only a miss.
+    """
+
+    def __init__(self, folder: Path | None = None) -> None:
+        """The default is in the user's cache folder, where no corpus can ship entries."""
+        self.folder = folder or _default_folder()
+        self._trimmed: set[Path] = set()
+
+    def get(self, inputs: str, compute: Callable[[], Json]) -> Json:
+        """Return the stored result for these inputs, or else compute and store it."""
+        key = digest(_program_digest() + inputs)
+        path = self.folder / key[:2] / key[2:]
+        with suppress(OSError, ValueError):
+            checksum, _, text = path.read_text("ascii").partition("\n")
+            if checksum == digest(key + text):
+                return json.loads(text)
+        searches = worker_searches()
+        text = json.dumps(compute(), separators=(",", ":"))
+        if worker_searches() == searches:  # a slow pattern may time out on another day
+            with suppress(OSError):
+                self._make_room(path.parent)
+                path.write_text(f"{digest(key + text)}\n{text}", "ascii")
+        return json.loads(text)
+
+    def _make_room(self, bucket: Path) -> None:
+        """Delete a bucket's oldest entries until it is within its size, once in each run."""
+        if bucket in self._trimmed:
+            return
+        self._trimmed.add(bucket)
+        bucket.mkdir(parents=True, exist_ok=True)
+        # The folder may be one that the user named, so leave alone what is not an entry.
+        entries = [(path.stat(), path) for path in bucket.glob("[0-9a-f]" * 62)]
+        room = _BYTES_A_BUCKET
+        for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+            room -= max(status.st_size, 4096)
+            if room < 0:
+                path.unlink()
 
 
 class Cache:
     """The latest result of each stage of each file, with the inputs that it was computed from.
 
     An editor passes one to every `load` and `lint`. A result is reused only for equal inputs, so
-    nothing needs invalidating.
+    nothing needs invalidating. With a store, the files that it loads keep their results on disk.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, store: Store | None = None) -> None:
+        self.store = store
         self._files: dict[Path, dict[Hashable, tuple[object, Any]]] = {}
 
     def get(self, path: Path, stage: Hashable, inputs: object, compute: Callable[[], T]) -> T:
+        """Return the file's last result of a stage if the inputs are equal, or else compute it."""
         stages = self._files.setdefault(path, {})
         if stage not in stages or stages[stage][0] != inputs:
             stages[stage] = inputs, compute()
@@ -27,3 +85,45 @@ class Cache:
     def forget(self, path: Path) -> None:
         """Free what is kept of a file that is gone."""
         self._files.pop(path, None)
+
+
+def digest(text: str | bytes) -> str:
+    """Return the SHA-256 of a text, in hexadecimal."""
+    content = text.encode(errors="surrogatepass") if isinstance(text, str) else text
+    return sha256(content).hexdigest()
+
+
+def _default_folder() -> Path:
+    if named := os.environ.get("ACTS_TOOL_CACHE_DIR"):
+        return Path(named)
+    from platformdirs import user_cache_path
+
+    return user_cache_path("acts-tool", appauthor=False)
+
+
+@cache
+def _program_digest() -> str:
+    """Cover the code and data themselves: users install commits, which share a version number."""
+    libraries: list[str] = []
+    for folder in filter(None, sys.path):
+        with suppress(OSError):
+            libraries += (e.name for e in os.scandir(folder) if e.name.endswith(".dist-info"))
+    found = sha256(ascii((sys.version, sorted(libraries))).encode())
+    package = Path(__file__).parents[1]
+    for part in (GRAMMAR, *(package / name for name in _ANALYSING_PARTS)):
+        for content in _contents(str(part)):
+            found.update(content)
+    return found.hexdigest()
+
+
+def _contents(folder: str) -> Iterator[bytes]:
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if not entry.is_dir():
+            with open(entry, "rb", buffering=0) as file:  # noqa: PTH123 (a third of Path's time)
+                yield os.fsencode(entry.name) + file.read()
+        elif entry.name != "__pycache__":
+            yield from _contents(entry.path)
+
+
+def worker_searches() -> object:
+    return patterns._worker.cache_info(), len(patterns._timed_out)

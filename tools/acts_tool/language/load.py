@@ -8,9 +8,9 @@ from pathlib import Path
 
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.source import Source
-from acts_tool.core.syntax.document import Document
 from acts_tool.core.wording import code, did_you_mean, near_miss
 from acts_tool.language.cache import Cache
+from acts_tool.language.content import Content
 from acts_tool.language.discover import (
     BEHAVIOR_FILES,
     MANIFESTS,
@@ -19,7 +19,7 @@ from acts_tool.language.discover import (
     named_files,
 )
 from acts_tool.language.model import Corpus, File, Test
-from acts_tool.language.read import past_syntax_errors, read_document, read_file
+from acts_tool.language.read import file_of, read_bytes
 
 BAD_INCLUDE = Rule(
     "bad-include",
@@ -58,6 +58,8 @@ class Selection:
     """Each file that no manifest includes, with the manifest above it."""
     behaviors: list[File] = field(default_factory=list)
     """The `sut-behaviors.yaml` files."""
+    folders: list[Path] = field(default_factory=list)
+    """The folders that were named."""
     runs: list[list[Corpus]] = field(default_factory=list)
     """The corpora again, grouped as they are run together. Each group has one space of ids."""
 
@@ -96,6 +98,9 @@ def _is_inside(name: str, real_target: Path, real_folder: Path) -> bool:
     return not Path(name).is_absolute() and real_target.is_relative_to(real_folder)
 
 
+_MOST_GUESSES = 50
+"""Each compares a missing name with every file's. So many are no longer slips of the pen."""
+
 _Include = tuple[Path | None, Diagnostic | None]
 """The file that an entry of `include` stands for, and what is wrong with the entry."""
 
@@ -103,18 +108,14 @@ _Include = tuple[Path | None, Diagnostic | None]
 class _Loader:
     def __init__(self, source: Source, cache: Cache, recover: bool) -> None:
         self.source, self.cache, self.recover = source, cache, recover
-        self.document = lru_cache(None)(self.parsed)
+        self.lookalikes = lru_cache(None)(self.acts_files_by_stem)
         self.real = lru_cache(None)(source.real)
+        self.guesses = 0
+        self.under_unread_manifest: set[File] = set()
         self.files: dict[tuple[Path, str], File] = {}
         self.corpora: dict[Path, Corpus] = {}
         self.members: dict[Corpus, dict[Path, File]] = {}
         self.included: dict[File, list[Path]] = {}
-
-    def parsed(self, path: Path) -> Document:
-        document = read_document(self.source, path, self.cache)
-        if document.root or not self.recover:
-            return document
-        return self.cache.get(path, "recovered", document, partial(past_syntax_errors, document))
 
     def select(self, paths: Sequence[Path]) -> Selection:
         selection, named = Selection(self.source), named_files(self.source, paths)
@@ -145,10 +146,12 @@ class _Loader:
                 if is_unread and self.home(path)[1] is manifest:
                     selection.forgotten[self.corpus(path).files[0]] = manifest
         runs: dict[object, list[Corpus]] = {}
-        folders = set(filter(self.source.is_dir, paths))
+        selection.folders.extend(filter(self.source.is_dir, paths))
+        folders = set(selection.folders)
         for corpus in corpora:
-            is_forgotten = corpus.files[0] in selection.forgotten
-            key = corpus if is_forgotten else self.run_folder(corpus.files[0].path, folders)
+            root = corpus.files[0]
+            is_alone = root in selection.forgotten or root in self.under_unread_manifest
+            key = corpus if is_alone else self.run_folder(root.path, folders)
             runs.setdefault(key, []).append(corpus)
         selection.runs.extend(runs.values())
         return selection
@@ -170,8 +173,8 @@ class _Loader:
         return None
 
     def includers_first(self, path: Path) -> tuple[bool, int, bool]:
-        data = self.document(path).data
-        includes = path.name in MANIFESTS or (isinstance(data, dict) and "include" in data)
+        part = "behaviors" if path.name in BEHAVIOR_FILES else "document"
+        includes = path.name in MANIFESTS or bool(self.file(path, part).content.outline.includes)
         return not includes, len(path.parts) if includes else 0, path.name not in MANIFESTS
 
     def home(self, path: Path) -> tuple[Corpus, File | None]:
@@ -191,14 +194,17 @@ class _Loader:
         # It gets the variables that it was written for, so that one slip stays one finding.
         corpus = self.corpus(path, nearest.files[0].variables)
         knows_includes = all(file.is_read for file in nearest.files if file.path.name in MANIFESTS)
+        if not knows_includes:
+            self.under_unread_manifest.add(corpus.files[0])
         return corpus, nearest.files[0] if knows_includes and is_acts_file(path) else None
 
     def file(self, path: Path, part: str = "document") -> File:
         """The file by itself, outside any corpus."""
         if (path, part) not in self.files:
-            inputs = path, self.source.display(path), self.document(path)
-            read = partial(read_file, *inputs, part)
-            self.files[path, part] = self.cache.get(path, part, inputs, read)
+            name, given = self.source.display(path), read_bytes(self.source, path)
+            content = Content(given, part, recovers=self.recover, store=self.cache.store)
+            read = partial(file_of, path, name, content)
+            self.files[path, part] = self.cache.get(path, part, (name, given, self.recover), read)
         return self.files[path, part]
 
     def corpus(self, root: Path, inherited: Mapping[str, str] | None = None) -> Corpus:
@@ -223,14 +229,14 @@ class _Loader:
         self, root: Path, variables: dict[str, str], file: File, includes: list[_Include]
     ) -> File:
         """The file with what its corpus adds: the variables, and whether its includes exist."""
-        diagnostics = (*file.diagnostics, *(bad for _, bad in includes if bad))
-        within = partial(replace, file, variables=variables, diagnostics=diagnostics)
-        member = self.cache.get(file.path, root, (file, variables, includes), within)
+        bad_includes = tuple(bad for _, bad in includes if bad)
+        within = partial(replace, file, variables=variables, bad_includes=bad_includes)
+        member = self.cache.get(file.path, root, (file, [*variables.items()], includes), within)
         self.included[member] = [self.real(target) for target, _ in includes if target]
         return member
 
     def includes(self, file: File, folder: Path) -> Iterator[_Include]:
-        for index, name in enumerate(file.data.get("include", ())):
+        for index, name in enumerate(file.content.outline.includes):
             at = ("include", index)
             target = include_target(file.path, name)
             if not _is_inside(name, self.real(target), self.real(folder)):
@@ -247,12 +253,15 @@ class _Loader:
                 )
 
     def lookalike(self, missing: Path) -> Path | None:
-        """The file beside a missing one that a misspelt include was surely meant for."""
-        stem = missing.name.partition(".")[0]
-        beside = {
-            path.name.partition(".")[0]: path
-            for path in self.source.walk(missing.parent)
-            if path.parent == missing.parent and is_acts_file(path) and self.real(path) == path
-        }
-        meant = near_miss(stem, [name for name in beside if self.source.is_file(beside[name])])
+        """Return the file beside a missing one that a misspelt include was surely meant for."""
+        self.guesses += 1
+        if self.guesses > _MOST_GUESSES:
+            return None
+        stem, beside = missing.name.partition(".")[0], self.lookalikes(missing.parent)
+        meant = near_miss(stem, list(beside))
         return beside[meant] if meant and (meant == stem or len(stem) > 5) else None
+
+    def acts_files_by_stem(self, folder: Path) -> dict[str, Path]:
+        paths = (p for p in self.source.walk(folder) if p.parent == folder and is_acts_file(p))
+        plain = (path for path in paths if self.real(path) == path and self.source.is_file(path))
+        return {path.name.partition(".")[0]: path for path in sorted(plain)}

@@ -13,6 +13,7 @@ from pathlib import Path
 from acts_tool.core.diagnostics import Diagnostic, Span
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.values import Json, KeyPath
+from acts_tool.language.content import Content
 from acts_tool.language.lowering import lower
 from acts_tool.language.repaired_data import Moves, written_path
 from acts_tool.language.scenario import Scenario
@@ -26,14 +27,30 @@ class File:
     path: Path
     name: str
     """The path to print."""
-    document: Document
-    data: dict[str, Json]
-    """Empty if the file could not be read. Its tests are as written: use `suites` for them."""
-    diagnostics: tuple[Diagnostic, ...] = ()
+    content: Content
     variables: dict[str, str] = field(default_factory=dict)
     """Those of the whole corpus."""
-    moves: Moves = field(default_factory=Moves)
     read_suites: Callable[["File"], list["Suite"]] = lambda _: []
+    bad_includes: tuple[Diagnostic, ...] = ()
+
+    @property
+    def document(self) -> Document:
+        return self.content.document
+
+    @property
+    def data(self) -> dict[str, Json]:
+        """Empty if the file could not be read. Its tests are as written: use `suites` for them."""
+        data: dict[str, Json] = self.content.repaired.data
+        return data
+
+    @property
+    def moves(self) -> Moves:
+        return self.content.repaired.moves
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        """What the loader found outside the tests."""
+        return (*self.content.repaired.diagnostics.values(), *self.bad_includes)
 
     @cached_property
     def suites(self) -> list["Suite"]:
@@ -43,11 +60,20 @@ class File:
     @property
     def is_read(self) -> bool:
         """False if a syntax error, say, may hide what stands outside its tests."""
-        return bool(self.data) and not self.document.has_loose_gap
+        return self.content.outline.is_read
 
     @property
     def tests(self) -> list["Test"]:
         return [test for suite in self.suites for test in suite.tests]
+
+    @cached_property
+    def tests_by_path(self) -> dict[KeyPath, "Test"]:
+        return {test.at: test for test in self.tests}
+
+    def free_scenarios(self) -> None:
+        """Free the lowered form of each test. It is lowered again if it is asked for."""
+        for test in self.tests if "suites" in vars(self) else ():
+            vars(test).pop("scenario", None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,10 +135,6 @@ class Test:
     def scenario(self) -> Scenario:
         """What the test means at its `version`, by the built-in model."""
         return self._lowered(model_for(self.version))
-
-    def free_scenario(self) -> None:
-        """It is lowered again if it is asked for."""
-        vars(self).pop("scenario", None)
 
     def __getstate__(self) -> dict[str, Json]:
         """Another process lowers it again: a scenario holds objects that compare by identity."""
@@ -210,12 +232,4 @@ class Corpus:
     @property
     def is_complete(self) -> bool:
         """False if a file, or its includes or variables, could not be read."""
-        unfixed = (
-            diagnostic
-            for file in self.files
-            for diagnostic in file.diagnostics
-            if diagnostic.fix is None
-        )
-        return all(file.is_read for file in self.files) and not any(
-            diagnostic.path[:1] in (("include",), ("variables",)) for diagnostic in unfixed
-        )
+        return all(f.content.outline.is_complete and not f.bad_includes for f in self.files)

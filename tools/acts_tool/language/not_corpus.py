@@ -14,6 +14,8 @@ def require_corpus(selection: Selection, name: str) -> None:
 
 
 def _why_no_corpus(file: File) -> str | None:
+    if is_acts_file(file.path) and file.content.outline.is_complete:
+        return None
     data = file.document.data if isinstance(file.document.data, dict) else {}
     if "summary" in data and not {"sdk", "transport", "generated_at"}.isdisjoint(data):
         return "an ACTS report, which is the result of a run"

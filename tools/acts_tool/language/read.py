@@ -1,63 +1,52 @@
-"""One file's bytes to the model, tolerantly."""
+"""Read a file and its tests, repairing what is wrong and noting each repair as a diagnostic."""
 
-import re
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
 from acts_tool.core.source import Source
-from acts_tool.core.syntax.document import PLAIN, Document
+from acts_tool.core.syntax.document import Document
 from acts_tool.core.syntax.failures import unreadable
-from acts_tool.core.syntax.parse import decode
-from acts_tool.core.syntax.recover import recover
-from acts_tool.core.values import MISSING, Json, KeyPath, child, lookup
+from acts_tool.core.values import MISSING, Json, KeyPath, lookup
 from acts_tool.language import first_draft, legacy
 from acts_tool.language.cache import Cache
+from acts_tool.language.content import Content, past_syntax_errors, source_text
 from acts_tool.language.model import File, Suite, Test
 from acts_tool.language.repaired_data import RepairedData, written_path
 from acts_tool.language.structure import conform
 from acts_tool.protocol.model import built_in_model, model_for
 
+__all__ = ["past_syntax_errors"]
+
 _MOST_PASSES = 6
 
 
-def read_document(source: Source, path: Path, cache: Cache | None = None) -> Document:
+def read_bytes(source: Source, path: Path) -> bytes | Document:
+    """Return a file's bytes, or else a document without a root that says why there are none."""
     try:
-        content = source.read(path)
+        return source.read(path)
     except OSError as error:
         return Document("", diagnostics=[unreadable(f"cannot read the file: {error.strerror}")])
-    return (cache or Cache()).get(path, "parsed", content, lambda: decode(content))
 
 
-def past_syntax_errors(document: Document) -> Document:
-    """Each then costs at most the test that it is in."""
-    return recover(document, "tests")
+def read_document(source: Source, path: Path, cache: Cache | None = None) -> Document:
+    """Parse a file. If that fails, the document has no root, and its diagnostics say why."""
+    given = read_bytes(source, path)
+    return (cache or Cache()).get(path, "parsed", given, lambda: Content(given).document)
 
 
 def read_file(path: Path, name: str, document: Document, part: str = "document") -> File:
-    """The file by itself. The loader gives a copy of it the variables of its corpus."""
-    data, version = document.data, child(document.data, "acts_version")
-    if document.root is None:
-        return File(path, name, document, {})
-    if data is None:
-        hint = "an ACTS file has `acts_version`, `spec_version`, and `suites` or `include`"
-        return File(path, name, document, {}, (unreadable("the file is empty", hint),))
-    if isinstance(version, str) and re.fullmatch(r"(?!1\.)\d+\.\d+", version):
-        message = f"this is ACTS {version[:20]}, and acts-tool reads only ACTS 1"
-        return File(path, name, document, {}, (unreadable(message, at=("acts_version",)),))
-    draft = RepairedData(data)
-    conform(draft, part, _source_text(document, (), draft))
-    declared = draft.data.get("variables", {})
-    if declared and "SUT_BASE_URL" not in declared:
-        first_draft.migrate_base_url(draft, ("variables",))
-    diagnostics = tuple(draft.diagnostics.values())
-    variables = draft.data.get("variables", {})
-    return File(path, name, document, draft.data, diagnostics, variables, draft.moves, _read_suites)
+    """Return the file by itself, outside any corpus, from its parsed document."""
+    return file_of(path, name, Content(document, part))
+
+
+def file_of(path: Path, name: str, content: Content) -> File:
+    """Return the file by itself. The loader gives a copy of it the variables of its corpus."""
+    return File(path, name, content, content.outline.variables, _read_suites)
 
 
 def read_test_at(file: File, at: KeyPath) -> Test | None:
-    """The test that is written at a path, without the cost of reading the others."""
+    """Return the test that is written at a path, without the cost of reading the others."""
     suite, written = lookup(file.data, at[:2]), lookup(file.data, at)
     if at[:3:2] != ("suites", "tests") or len(at) != 4 or written is MISSING:
         return None
@@ -85,7 +74,7 @@ def _reply_fields() -> frozenset[str]:
 def _read_test(file: File, suite: Suite, at: KeyPath, written: Json, has_base_url: bool) -> Test:
     draft = RepairedData(written)
     migrate = partial(first_draft.migrate_test, reply_fields=_reply_fields())
-    conform(draft, "test", _source_text(file.document, at, draft), migrate)
+    conform(draft, "test", source_text(file.document, at, draft), migrate)
     if has_base_url:
         first_draft.migrate_base_url(draft, ())
 
@@ -103,11 +92,3 @@ def _read_test(file: File, suite: Suite, at: KeyPath, written: Json, has_base_ur
             break
         test = snapshot()
     return replace(test, damaged=True) if test.has_syntax_error else test
-
-
-def _source_text(document: Document, at: KeyPath, draft: RepairedData) -> Callable[[KeyPath], str]:
-    def text(path: KeyPath) -> str:
-        node = document.trail(at + written_path(path, draft.moves))[-1][1]
-        return document.text[node.start : node.end].split()[-1] if node.style == PLAIN else ""
-
-    return text

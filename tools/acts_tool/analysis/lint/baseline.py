@@ -1,17 +1,21 @@
 """Findings that a project has accepted, kept by rule, test and key path rather than by line."""
 
 import json
+import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from acts_tool.analysis.lint.located import LocatedDiagnostic, locate_in_text
+from acts_tool.analysis.lint.summary import summarise
 from acts_tool.core.diagnostics import Rule, Span
 from acts_tool.core.errors import ToolError
-from acts_tool.core.source.disk import Disk, write_file
+from acts_tool.core.source.disk import Disk, absolute, write_file
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.wording import code
+from acts_tool.language.content import Content
 from acts_tool.language.discover import MANIFESTS
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File
@@ -29,21 +33,57 @@ STALE_BASELINE = Rule(
 )
 
 FORMAT = 1
+_FORGOTTEN = "forgotten-file"
 
-Identity = tuple[str, str, str]
-Reports = Callable[[str], bool]
-"""Whether a run reports the rule of this name."""
+
+class Entry(NamedTuple):
+    rule: str
+    test: str
+    """The file's name, for a finding outside any test."""
+    path: str
+    file: str | None
+    """Relative to the baseline. It only says which runs can judge the entry; 0.2.0 wrote none."""
+
+
+class Scope:
+    """Which entries a run can judge. A run on one file says nothing about the others."""
+
+    def __init__(self, selection: Selection, reports: Callable[[str], bool]) -> None:
+        self.selection, self.reports = selection, reports
+        files = {*selection.files, *selection.behaviors, *selection.forgotten}
+        intact = {file for file in files if file.content.is_intact}
+        self.paths = {selection.source.real(file.path) for file in intact}
+        self.unlinted = {f.path.resolve() for f in selection.forgotten.keys() - selection.files}
+        self.names = {file.path.name for file in intact}
+        self.names |= {t.id for f in selection.files if f in intact for t in summarise(f).tests}
+        manifests = [file.path.parent for file in selection.files if file.path.name in MANIFESTS]
+        self.folders = set(map(selection.source.real, [*manifests, *selection.folders]))
+        self.is_intact = intact == files
+        roots = {corpus.files[0] for corpus in selection.corpora}
+        self.has_manifests = {f in files and f.path.name in MANIFESTS for f in roots} == {True}
+
+    def covers(self, entry: Entry, baseline: Path) -> bool:
+        """Return whether the run would have reported the entry's finding, if it were there."""
+        if not self.reports(entry.rule):
+            return False
+        if entry.file is None:
+            is_whole = self.has_manifests or not self.folders.isdisjoint(baseline.resolve().parents)
+            return entry.test in self.names or (is_whole and self.is_intact)
+        path = absolute(baseline.parent.resolve() / entry.file)
+        if self.selection.source.is_file(path):
+            return path in self.paths and (path not in self.unlinted or entry.rule == _FORGOTTEN)
+        return entry.test in self.names or not self.folders.isdisjoint(path.parents)
 
 
 @dataclass(frozen=True)
 class Baseline:
     path: Path
     text: str
-    entries: list[Identity]
-    """`test` is a file's name for a finding outside any test."""
+    entries: list[Entry]
 
     @classmethod
     def read(cls, path: Path) -> "Baseline":
+        """Read a baseline, or raise a ToolError that says why it is none."""
         try:
             content = path.read_bytes()
             data = json.loads(content)
@@ -51,7 +91,12 @@ class Baseline:
                 raise ToolError(
                     f"{path} has format {data['format']}; this acts-tool reads {FORMAT}"
                 )
-            entries = [(str(e["rule"]), str(e["test"]), str(e["path"])) for e in data["findings"]]
+            entries = [
+                Entry(
+                    str(e["rule"]), str(e["test"]), str(e["path"]), str(e.get("file", "")) or None
+                )
+                for e in data["findings"]
+            ]
         except OSError as error:
             message = f"cannot read the baseline {path}: {error.strerror}"
             raise ToolError(f"{message}; `--update-baseline` writes one") from error
@@ -60,67 +105,53 @@ class Baseline:
         return cls(path, content.decode(json.detect_encoding(content)), entries)
 
     def without_known(self, diagnostics: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
-        return self._match(diagnostics)[0]
+        """Return the diagnostics that the baseline does not list."""
+        unmatched, new = Counter(entry[:3] for entry in self.entries), []
+        for diagnostic in diagnostics:
+            unmatched[diagnostic.identity] -= 1
+            if unmatched[diagnostic.identity] < 0:
+                new.append(diagnostic)
+        return new
 
     def stale(
-        self, diagnostics: list[LocatedDiagnostic], selection: Selection, reports: Reports
+        self, diagnostics: list[LocatedDiagnostic], scopes: Sequence[Scope]
     ) -> list[LocatedDiagnostic]:
-        unmatched, covers = self._match(diagnostics)[1], _Scope(selection, reports).covers
-        file = File(self.path, Disk().display(self.path), Document(self.text), {})
+        """Return a warning for each entry that the run can judge and that matches no diagnostic."""
+        unmatched = Counter(diagnostic.identity for diagnostic in diagnostics)
+        file = File(self.path, Disk().display(self.path), Content(Document(self.text)))
+        scopes = [scope for scope in scopes if scope.reports(STALE_BASELINE.name)]
         found, position = [], 0
-        for entry in self.entries if reports(STALE_BASELINE.name) else ():
+        for entry in self.entries:
             position = self.text.find('"rule"', position) + 1
-            if unmatched[entry] > 0 and covers(entry):
-                unmatched[entry] -= 1
-                rule, test, path = entry
-                message = f"{test} no longer has the {code(rule)} finding at {code(path)}"
-                span = Span(max(position - 1, 0), file.document.line(position).end)
-                hint = "run `acts-tool lint --update-baseline`"
-                found += locate_in_text([STALE_BASELINE.in_text(span, message, hint)], file)
+            if any(scope.covers(entry, self.path) for scope in scopes):
+                unmatched[entry[:3]] -= 1
+                if unmatched[entry[:3]] < 0:
+                    what = f"{code(entry.rule)} finding at {code(entry.path)}"
+                    span = Span(max(position - 1, 0), file.document.line(position).end)
+                    hint = "run `acts-tool lint --update-baseline`"
+                    gone = STALE_BASELINE.in_text(
+                        span, f"{entry.test} no longer has the {what}", hint
+                    )
+                    found += locate_in_text([gone], file)
         return found
-
-    def _match(
-        self, diagnostics: list[LocatedDiagnostic]
-    ) -> tuple[list[LocatedDiagnostic], Counter[Identity]]:
-        unmatched, new = Counter(self.entries), []
-        for diagnostic in diagnostics:
-            if unmatched[diagnostic.identity] > 0:
-                unmatched[diagnostic.identity] -= 1
-            else:
-                new.append(diagnostic)
-        return new, unmatched
 
 
 def update_baseline(
-    path: Path, diagnostics: list[LocatedDiagnostic], selection: Selection, reports: Reports
+    path: Path, diagnostics: list[LocatedDiagnostic], scopes: Sequence[Scope]
 ) -> int:
-    """Record the findings, and keep the entries that this run had no chance to see."""
-    covers = _Scope(selection, reports).covers
-    is_new = not path.exists() or not path.stat().st_size
-    entries = [] if is_new else [e for e in Baseline.read(path).entries if not covers(e)]
-    entries += [diagnostic.identity for diagnostic in diagnostics if diagnostic.severity != "note"]
-    rows = [
-        json.dumps(dict(zip(("rule", "test", "path"), entry, strict=True)))
-        for entry in sorted(entries, key=lambda entry: (entry[1], entry))
+    """Record the findings, keep the entries that this run cannot judge, and return the count."""
+    old = Baseline.read(path).entries if path.exists() and path.stat().st_size else []
+    entries = [entry for entry in old if not any(scope.covers(entry, path) for scope in scopes)]
+    folder = os.path.realpath(path.parent)
+    entries += [
+        Entry(*each.identity, Path(os.path.relpath(each.file.path.resolve(), folder)).as_posix())
+        for each in diagnostics
+        if each.severity != "note"
     ]
-    body = ",".join(f"\n    {row}" for row in rows) + "\n  " * bool(rows)
+    rows = [
+        json.dumps({key: value for key, value in entry._asdict().items() if value is not None})
+        for entry in sorted(entries, key=lambda entry: (entry.test, entry[:3], entry.file or ""))
+    ]
+    body = "".join([",".join(f"\n    {row}" for row in rows), "\n  "]) if rows else ""
     write_file(path, f'{{\n  "format": {FORMAT},\n  "findings": [{body}]\n}}\n'.encode())
     return len(entries)
-
-
-class _Scope:
-    """Which entries a run can judge. A run on one file says nothing about the others."""
-
-    def __init__(self, selection: Selection, reports: Reports) -> None:
-        files = {*selection.files, *selection.behaviors, *selection.forgotten}
-        self.reports = reports
-        self.names = {file.path.name for file in files}
-        self.names |= {test.id for file in files for test in file.tests}
-        roots = [corpus.files[0] for corpus in selection.corpora]
-        manifests = [root for root in roots if root.path.name in MANIFESTS]
-        self.is_whole = all(root in files for root in roots) and bool(
-            manifests or not selection.forgotten
-        )
-
-    def covers(self, entry: Identity) -> bool:
-        return self.reports(entry[0]) and (self.is_whole or entry[1] in self.names)

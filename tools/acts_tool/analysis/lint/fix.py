@@ -39,10 +39,12 @@ class Fixed:
     changes: list[str]
     mirrored: list[str]
     """The files with something to fix that belong to a mirror."""
+    piped: tuple[Path, ...] = ()
+    """The files that came from standard input, which are printed and not written."""
 
 
 def _owner(diagnostic: LocatedDiagnostic) -> tuple[Path, KeyPath]:
-    return diagnostic.file.path, diagnostic.test.at if diagnostic.test else ()
+    return diagnostic.file.path, diagnostic.test_at
 
 
 def fix(

@@ -1,5 +1,6 @@
 """Diagnostics for other programs: GitHub annotations and SARIF."""
 
+import os
 import re
 from pathlib import Path
 from urllib.parse import quote
@@ -13,12 +14,16 @@ from acts_tool.core.wording import printable
 
 
 def annotation(diagnostic: LocatedDiagnostic) -> str:
-    """A GitHub Actions workflow command."""
+    """Return the GitHub Actions workflow command that annotates the finding's line."""
 
     def escape(text: object, special: str = "") -> str:
         return printable(str(text)).translate({ord(c): f"%{ord(c):02X}" for c in "%\n" + special})
 
     place, test = diagnostic.location.as_json(), diagnostic.test_id
+    # GitHub reads the path from the root of the checkout, wherever the step runs.
+    path, checkout = diagnostic.file.path, os.environ.get("GITHUB_WORKSPACE")
+    if checkout and path.is_relative_to(checkout):
+        place["file"] = path.relative_to(checkout).as_posix()
     properties = {"file": place["file"], "line": place["line"], "col": place["column"]}
     if place["end_line"] == place["line"]:
         properties |= {"endLine": place["line"], "endColumn": place["end_column"]}
@@ -30,6 +35,7 @@ def annotation(diagnostic: LocatedDiagnostic) -> str:
 
 
 def sarif(diagnostics: list[LocatedDiagnostic]) -> Json:
+    """Return the findings as a SARIF 2.1.0 log."""
     rules = list(map(_rule, RULES.values()))
     run = {
         "tool": {"driver": {"name": "acts-tool", "version": __version__, "rules": rules}},

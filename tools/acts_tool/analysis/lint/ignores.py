@@ -43,17 +43,17 @@ _FORM = "write `# acts: ignore[rule] reason`"
 def apply_ignores(
     file: File, diagnostics: list[LocatedDiagnostic], rules: Collection[str], *, is_checked: bool
 ) -> list[LocatedDiagnostic]:
-    """The findings that no comment covers, and findings about the comments themselves."""
-    document = file.document
-    if document.root is None or not _DIRECTIVE.search(document.text):
+    """Return the findings that no comment covers, and findings about the comments themselves."""
+    text = file.content.lines.text
+    if not _DIRECTIVE.search(text):
         return diagnostics
     own: list[Diagnostic] = []
     by_line = defaultdict(list)
     for diagnostic in diagnostics:
         by_line[diagnostic.line].append(diagnostic)
     ignored: set[LocatedDiagnostic] = set()
-    for span, lines in _directives(document):
-        match = _DIRECTIVE.search(document.text, *span)
+    for start, end, *lines in file.content.stored("ignores", "", lambda: _rows(file.document)):
+        span, match = Span(start, end), _DIRECTIVE.search(text, start, end)
         if not (match and match["rules"]):
             own.append(BAD_IGNORE.in_text(span, "this is not a valid ignore", _FORM))
         elif not re.search(r"\w", match["reason"]):
@@ -61,9 +61,8 @@ def apply_ignores(
             own.append(BAD_IGNORE.in_text(span, message, _FORM))
         else:
             for name in map(str.strip, match["rules"].split(",")):
-                covered = [
-                    f for line in lines for f in by_line.get(line, ()) if f.rule.name == name
-                ]
+                on_lines = (found for line in range(*lines) for found in by_line.get(line, ()))
+                covered = [found for found in on_lines if found.rule.name == name]
                 ignored.update(covered)
                 if name not in rules:
                     hint = did_you_mean(likeliest(name, rules), "`acts-tool explain` lists them")
@@ -73,6 +72,10 @@ def apply_ignores(
                     own.append(UNUSED_IGNORE.in_text(span, message, "remove the ignore"))
     kept = [diagnostic for diagnostic in diagnostics if diagnostic not in ignored]
     return kept + locate_in_text(own if is_checked else [], file)
+
+
+def _rows(document: Document) -> list[tuple[int, int, int, int]]:
+    return [(*span, lines.start, lines.stop) for span, lines in _directives(document)]
 
 
 def _directives(document: Document) -> Iterator[tuple[Span, range]]:

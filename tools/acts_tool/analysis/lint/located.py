@@ -1,9 +1,11 @@
-"""A diagnostic at its place in a file."""
+"""A diagnostic at its place in a file, and its form in the cache."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from acts_tool.core.diagnostics import Diagnostic, Span
+from acts_tool.core.diagnostics import Diagnostic, Fix, Rule, Span
+from acts_tool.core.edits import Edit
 from acts_tool.core.values import Json, KeyPath, child, dotted
 from acts_tool.language.model import File, Test
 from acts_tool.language.repaired_data import written_path
@@ -14,11 +16,21 @@ class Location(NamedTuple):
     span: Span
 
     def __str__(self) -> str:
-        line, column = self.file.document.position(self.span.start)
+        line, column = self.start
         return f"{self.file.name}:{line}:{column}"
 
+    @property
+    def start(self) -> tuple[int, int]:
+        """The line and the column, both from 1."""
+        return self.file.content.lines.position(self.span.start)
+
+    @property
+    def text(self) -> str:
+        """The source text that is underlined."""
+        return self.file.content.lines.text[slice(*self.span)]
+
     def as_json(self) -> Json:
-        start, end = map(self.file.document.position, self.span)
+        start, end = map(self.file.content.lines.position, self.span)
         numbers = zip(("line", "column", "end_line", "end_column"), start + end, strict=True)
         return {"file": self.file.name, **dict(numbers)}
 
@@ -28,10 +40,19 @@ class LocatedDiagnostic(Diagnostic):
     """Its `path` is as written, and the paths of its fix start at the document."""
 
     file: File
-    test: Test | None = None
+    test_at: KeyPath = ()
+    """Where its test is written; empty if it is outside any test."""
+    test_id: str | None = None
+    named_path: str = ""
+    """The key path, with the ids of steps and suites in place of their positions."""
     related_locations: tuple[tuple[Location, str], ...] = ()
 
     __eq__, __hash__ = object.__eq__, object.__hash__
+
+    @property
+    def test(self) -> Test | None:
+        """The test that it is in. Asking parses the file, which `test_id` does not."""
+        return self.file.tests_by_path[self.test_at] if self.test_at else None
 
     @property
     def location(self) -> Location:
@@ -39,45 +60,37 @@ class LocatedDiagnostic(Diagnostic):
 
     @property
     def line(self) -> int:
-        return self.file.document.position(self.span.start)[0]
+        return self.location.start[0]
 
     @property
     def column(self) -> int:
-        return self.file.document.position(self.span.start)[1]
-
-    @property
-    def test_id(self) -> str | None:
-        return (self.test.id or None) if self.test else None
+        return self.location.start[1]
 
     @property
     def notes(self) -> list[tuple[str, str]]:
-        """What follows the message, each with its label."""
+        """The lines that follow the message, each as a label and a text."""
         notes = {"requirement": self.requirement, "help": self.help}
         return [(label, text) for label, text in notes.items() if text]
 
     @property
     def in_full(self) -> str:
+        """The message with its notes."""
         return "\n".join([self.message, *(f"{label}: {text}" for label, text in self.notes)])
 
     @property
     def identity(self) -> tuple[str, str, str]:
-        """Rule, test (or else file) and key path: what stays the same when lines move."""
-        value = self.test.written if self.test else self.file.document.data
-        parts: list[str | int] = []
-        for key in self.path:
-            value = child(value, key)
-            name = child(value, "id") if parts[-1:] in (["steps"], ["suites"]) else None
-            parts.append(name if isinstance(name, str) else key)
-        return self.rule.name, self.test_id or self.file.path.name, dotted(tuple(parts))
+        """The rule, the test (or else file) and the key path, which stay when lines move."""
+        return self.rule.name, self.test_id or self.file.path.name, self.named_path
 
     @property
     def fix_safety(self) -> str | None:
-        """None also in a file with a syntax error, which `--fix` leaves alone."""
-        if self.fix is None or self.file.document.gaps:
+        """Whether the fix is "safe" or "unsafe". A file with a syntax error gets no fixes."""
+        if self.fix is None or self.file.content.outline.has_gaps:
             return None
         return "safe" if self.fix.safe else "unsafe"
 
     def as_json(self) -> Json:
+        """Return the finding as `--format json` prints it."""
         return {
             "rule": self.rule.name,
             "severity": self.severity,
@@ -85,44 +98,76 @@ class LocatedDiagnostic(Diagnostic):
             "help": self.help or None,
             **self.location.as_json(),
             "test": self.test_id,
-            "path": self.identity[2],
+            "path": self.named_path,
             "fix": self.fix_safety,
             "related": [{"message": text, **at.as_json()} for at, text in self.related_locations],
             "requirement": self.requirement,
         }
 
+    def encoded(self) -> Json:
+        """Return the JSON from which `decoded` makes this diagnostic again, given its file."""
+        fix = self.fix and [self.fix.title, list(map(vars, self.fix.edits)), *self.fix[2:]]
+        related = [(at.span, text) for at, text in self.related_locations]
+        changed = {"rule": self.rule.name, "fix": fix, "related_locations": related}
+        return {k: v for k, v in vars(self).items() if k not in ("file", "related")} | changed
+
+    @classmethod
+    def decoded(cls, fields: Json, file: File, rules: Mapping[str, Rule]) -> "LocatedDiagnostic":
+        """Return the diagnostic of a file that `encoded` wrote."""
+        fields = fields | {key: tuple(fields[key]) for key in ("path", "lacks", "test_at")}
+        if fields["fix"]:
+            title, edits, *rest = fields["fix"]
+            paths = ({key: tuple(edit[key]) for key in ("path", "target")} for edit in edits)
+            edits = (Edit(**edit | path) for edit, path in zip(edits, paths, strict=True))
+            fields["fix"] = Fix(title, tuple(edits), *rest)
+        related = [(Location(file, Span(*at)), text) for at, text in fields["related_locations"]]
+        fields |= {"span": Span(*fields["span"]), "related_locations": tuple(related)}
+        return cls(**fields | {"rule": rules[fields["rule"]], "file": file})
+
 
 def distinct(diagnostics: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
-    """A slip under an anchor is found in every test that uses it, but is one slip."""
+    """Drop the repeats of a mistake under an anchor, which every test that uses it reports."""
     return list({(d.file, d.span, d.message): d for d in reversed(diagnostics)}.values())[::-1]
 
 
 def locate(
     diagnostic: Diagnostic, file: File, test: Test | None = None, *, written: bool = False
 ) -> LocatedDiagnostic:
-    """The one routine that turns a key path into a span. The loader's paths are `written`."""
+    """Turn a diagnostic's key paths into spans. Those from the loader are already as `written`."""
     prefix, moves, fix = test.at if test else (), (test or file).moves, diagnostic.fix
 
     def location(path: KeyPath) -> Location:
         return Location(file, file.document.span(prefix + written_path(path, moves)))
 
     path = diagnostic.path if written else written_path(diagnostic.path, moves)
-    placed: dict[str, Any] = {
-        "path": path,
+    placed = {
         "span": file.document.span(prefix + path, key=diagnostic.on_key),
         "fix": fix and fix._replace(edits=tuple(edit.under(prefix) for edit in fix.edits)),
         "related_locations": tuple((location(at), text) for at, text in diagnostic.related),
     }
-    return LocatedDiagnostic(**vars(diagnostic) | placed, file=file, test=test)
+    return _located(vars(diagnostic) | placed, file, test, path)
 
 
 def locate_in_text(diagnostics: list[Diagnostic], file: File) -> list[LocatedDiagnostic]:
-    """These come with a span; find the test and the key path that hold it."""
-    tests = {test.at: test for test in file.tests} if diagnostics else {}
+    """Find the test and the key path of each diagnostic that already has its span."""
     located = []
     for diagnostic in diagnostics:
         path = file.document.path_at(diagnostic.span.start)
-        test = tests.get(path[:4])
-        fields: dict[str, Any] = vars(diagnostic) | {"path": path[4:] if test else path}
-        located.append(LocatedDiagnostic(**fields, file=file, test=test))
+        test = file.tests_by_path.get(path[:4])
+        located.append(_located(vars(diagnostic), file, test, path[4:] if test else path))
     return located
+
+
+def _located(
+    fields: dict[str, Any], file: File, test: Test | None, path: KeyPath
+) -> LocatedDiagnostic:
+    value = test.written if test else file.document.data
+    names: list[str | int] = []
+    for key in path:
+        value = child(value, key)
+        name = child(value, "id") if names[-1:] in (["steps"], ["suites"]) else None
+        names.append(name if isinstance(name, str) else key)
+    fields = fields | {"path": path, "named_path": dotted(tuple(names))}
+    if test:
+        fields |= {"test_at": test.at, "test_id": test.id or None}
+    return LocatedDiagnostic(**fields, file=file)

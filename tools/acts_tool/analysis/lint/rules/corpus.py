@@ -1,25 +1,19 @@
 """The rules across the files of a corpus. They see only a summary of each file."""
 
-import re
-from collections.abc import Collection, Hashable, Iterator
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from acts_tool.analysis.lint.located import LocatedDiagnostic, locate
 from acts_tool.analysis.lint.rules.ids import duplicate_id
+from acts_tool.analysis.lint.summary import Summary, TestSummary
 from acts_tool.core.diagnostics import Diagnostic, Rule
-from acts_tool.core.expressions import is_template
-from acts_tool.core.values import (
-    KeyPath,
-    frozen,
-    lookup,
-)
 from acts_tool.core.wording import code, listed, plural
-from acts_tool.language.model import File, Test
+from acts_tool.language.model import File
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.model import Model, model_for
 
-_FIRST_TEXT = ("message", "parts", 0, "text")
+TOPIC = "YAML and structure"
+
 _CARD_FILE = """
       # card.acts.yaml
       acts_version: "1.0"
@@ -39,69 +33,37 @@ _MANIFEST = """
 """
 
 
-class _TestFingerprint:
-    """What a test does, and under which conditions.
-
-    The hash is of a quick outline, so that only tests which look alike are compared in full.
-    """
-
-    def __init__(self, test: Test) -> None:
-        self.test, scenario = test, test.scenario
-        conditions = frozen({k: v for k, v in test.preconditions.items() if k != "description"})
-        texts = (lookup(step.call.params, _FIRST_TEXT) for step in scenario.requests)
-        self.outline = (
-            *(conditions, test.transports, test.min_version, test.max_version),
-            *(step.call.operation for step in scenario.requests),
-            *(text for text in texts if isinstance(text, str) and not is_template(text)),
-            frozenset((check.subject, len(check.tree.parts)) for check in scenario.checks),
-        )
-
-    @cached_property
-    def in_full(self) -> Hashable:
-        return self.outline, self.test.scenario.fingerprint()
-
-    def __hash__(self) -> int:
-        return hash(self.outline)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _TestFingerprint) and self.in_full == other.in_full
-
-
-class Summary(NamedTuple):
-    file: File
-    substances: dict[Test, _TestFingerprint]
-    used_variables: frozenset[str]
-    hashes: frozenset[int]
-    """Of its ids and substances. Two files that share none have no twins."""
-
-
-def summarise(file: File) -> Summary:
-    substances = {test: _TestFingerprint(test) for test in file.tests if not test.damaged}
-    used = re.findall(r"\{\{\s*([\w@$-]+)\s*\}\}", file.document.text)
-    keys = [*(each.id for each in file.suites), *(each.id for each in file.tests)]
-    hashes = frozenset(map(hash, [*keys, *substances.values()]))
-    return Summary(file, substances, frozenset(used), hashes)
-
-
 def across_files(
     summaries: list[Summary], selected: Collection[File], is_complete: bool
 ) -> Iterator[LocatedDiagnostic]:
-    yield from _duplicates(summaries, selected)
+    """Find the duplicates and the unused variables of one corpus, in its selected files."""
+    yield from _duplicate_suites(summaries, selected)
+    yield from _duplicate_tests(summaries, selected)
     yield from _unused_variables(summaries, selected) if is_complete else ()
 
 
-def across_corpora(
-    corpora: list[list[Summary]], selected: Collection[File]
-) -> Iterator[LocatedDiagnostic]:
+def across_corpora(corpora: list[list[Summary]]) -> Iterator[LocatedDiagnostic]:
     """Find the test ids that corpora, or files without a manifest, share within one run."""
-    first: dict[str, Test] = {}
+    first: dict[str, tuple[File, TestSummary]] = {}
     for summaries in corpora if len(corpora) > 1 else ():
-        tests = [t for each in summaries if each.file in selected for t in each.file.tests if t.id]
-        for test in tests:
+        tests = [(each.file, test) for each in summaries for test in each.tests if test.id]
+        for file, test in tests:
             if other := first.get(test.id):
-                place = f"{other.file.name}:{other.line()}"
-                yield locate(duplicate_id(("id",), "test id", test.id, place), test.file, test)
-        first = {test.id: test for test in reversed(tests)} | first
+                yield _at_id(duplicate_id(("id",), "test id", test.id, _place(*other)), file, test)
+        for file, test in tests:
+            first.setdefault(test.id, (file, test))
+
+
+def _at_id(diagnostic: Diagnostic, file: File, test: TestSummary) -> LocatedDiagnostic:
+    """Locate a diagnostic at a test's id, without parsing the file."""
+    fields = vars(replace(diagnostic, span=test.id_span))
+    return LocatedDiagnostic(
+        **fields, file=file, test_at=test.at, test_id=test.id or None, named_path="id"
+    )
+
+
+def _place(file: File, test: TestSummary) -> str:
+    return f"{file.name}:{file.content.lines.position(test.id_span.start)[0]}"
 
 
 DUPLICATE_TEST = Rule(
@@ -122,32 +84,35 @@ DUPLICATE_TEST = Rule(
 )
 
 
-def _duplicates(
+def _duplicate_suites(
+    summaries: list[Summary], selected: Collection[File]
+) -> Iterator[LocatedDiagnostic]:
+    first: dict[str, tuple[File, int]] = {}
+    for file, suite_ids, *_ in summaries:
+        for index, name in enumerate(suite_ids):
+            other, position = first.setdefault(name, (file, index))
+            if name and file in selected and (other, position) != (file, index):
+                span = other.document.span((*other.suites[position].at, "id"))
+                place = f"{other.name}:{other.document.position(span.start)[0]}"
+                at = (*file.suites[index].at, "id")
+                yield locate(duplicate_id(at, "suite id", name, place), file)
+
+
+def _duplicate_tests(
     summaries: list[Summary], selected: Collection[File]
 ) -> Iterator[LocatedDiagnostic]:
     """Of two twins the later is at fault."""
-    first: dict[Hashable, tuple[File, KeyPath, str]] = {}
-
-    def twin(key: Hashable, file: File, at: KeyPath, name: str) -> tuple[str, str] | None:
-        other, other_at, other_name = first.setdefault(key, (file, at, name))
-        if (other, other_at) == (file, at) or file not in selected:
-            return None
-        line, _ = other.document.position(other.document.span(other_at).start)
-        return other_name, f"{other.name}:{line}"
-
-    wanted = {n for summary in summaries if summary.file in selected for n in summary.hashes}
-    for file, substances, *_ in (each for each in summaries if not wanted.isdisjoint(each.hashes)):
-        for suite in file.suites:
-            at = (*suite.at, "id")
-            if suite.id and (found := twin(("suite", suite.id), file, at, suite.id)):
-                yield locate(duplicate_id(at, "suite id", *found), file)
-        for test in file.tests:
-            if test.id and (found := twin(("test", test.id), file, test.at, test.id)):
-                yield locate(duplicate_id(("id",), "test id", *found), file, test)
-            elif test in substances and (found := twin(substances[test], file, test.at, test.id)):
-                message = f"this test has the same steps and conditions as {found[0]}"
-                hint = f"that is at {found[1]}"
-                yield locate(DUPLICATE_TEST.at(("id",), message, hint), file, test)
+    by_id: dict[str, tuple[File, TestSummary]] = {}
+    by_content: dict[str, tuple[File, TestSummary]] = {}
+    for file, test in ((each.file, test) for each in summaries for test in each.tests):
+        own = file, test
+        same_id = by_id.setdefault(test.id, own) if test.id else own
+        twin = by_content.setdefault(test.fingerprint, own) if test.fingerprint else own
+        if file in selected and same_id is not own:
+            yield _at_id(duplicate_id(("id",), "test id", test.id, _place(*same_id)), *own)
+        elif file in selected and twin is not own:
+            message = f"this test has the same steps and conditions as {twin[1].id}"
+            yield _at_id(DUPLICATE_TEST.at(("id",), message, f"that is at {_place(*twin)}"), *own)
 
 
 UNUSED_VARIABLE = Rule(
@@ -168,7 +133,7 @@ def _unused_variables(
     # A runner's own variable may be declared as the default for runners that lack it.
     used = set(RUNNER_VARIABLES).union(*(summary.used_variables for summary in summaries))
     for file in (summary.file for summary in summaries if summary.file in selected):
-        for name in (n for n in file.data.get("variables", ()) if n not in used):
+        for name in (n for n in file.content.outline.variables if n not in used):
             message = f"the variable {code(name)} is never used"
             yield locate(UNUSED_VARIABLE.at(("variables", name), message, on_key=True), file)
 
@@ -186,6 +151,7 @@ FORGOTTEN_FILE = Rule(
 
 
 def forgotten(file: File, manifest: File) -> Diagnostic:
+    """Return the diagnostic for a file that the manifest above it does not include."""
     name = file.path.relative_to(manifest.path.parent).as_posix()
     message = f"{manifest.path.name} does not include {code(name)}, so its tests never run"
     return FORGOTTEN_FILE.at((), message, f"add it to `include` in {manifest.name}")
@@ -205,11 +171,15 @@ NO_MODEL = Rule(
 )
 
 
-def unmodelled(tests: list[Test], models: tuple[Model, ...]) -> Iterator[tuple[Test, Diagnostic]]:
-    """One note for all the tests whose A2A version has no model."""
-    if tests := [test for test in tests if model_for(test.version, models) is None]:
-        versions = listed(sorted({test.version for test in tests}), "or")
-        count = plural(len(tests), "test")
+def unmodelled(summaries: list[Summary], models: tuple[Model, ...]) -> Iterator[LocatedDiagnostic]:
+    """Yield one note for all the tests whose A2A version has no model."""
+    every = [(each.file, test) for each in summaries for test in each.tests]
+    unknown = {v for v in {test.version for _, test in every} if not model_for(v, models)}
+    if tests := [(file, test) for file, test in every if test.version in unknown]:
+        versions, count = listed(sorted(unknown), "or"), plural(len(tests), "test")
         message = f"there is no model of A2A {versions}, so {count} got only the language checks"
         hint = "make one with `acts-tool protocol import`, and pass it with `--protocol`"
-        yield tests[0], NO_MODEL.at(("min_spec_version",), message, hint)
+        file, first = tests[0]
+        note = NO_MODEL.at(("min_spec_version",), message, hint)
+        found = locate(note, file, file.tests_by_path[first.at])
+        yield replace(found, test_at=(), test_id=None, path=(), named_path="")

@@ -1,0 +1,90 @@
+"""Run the rules that look at one file alone."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from acts_tool.analysis.lint.context import Context, Environment
+from acts_tool.analysis.lint.located import LocatedDiagnostic, locate, locate_in_text
+from acts_tool.analysis.lint.rules import FILE_FINDERS, FINDERS
+from acts_tool.core.assertions.witness import Solved
+from acts_tool.core.diagnostics import START, Diagnostic
+from acts_tool.language.model import File, Test
+
+_MISREADINGS = ("bad-operator", "bad-expression", "unknown-reference", "unknown-value")
+"""After a finding of one of these rules, a step does not say what was meant."""
+_TYPOS = ("unknown-field", "second-fault")
+_PARTS = ("steps", "assertions")
+_LABELS = ("id", "name", "level", "description", "spec_ref", "origin", "tags")
+
+
+class UnchangedTests:
+    """What the rules said of a file's tests, so that an edit costs only the test that it is in.
+
+    One of these serves one environment, one set of variables and one `spec_version`.
+    """
+
+    def __init__(self) -> None:
+        self._known: dict[str, list[Diagnostic]] = {}
+
+    def checked(
+        self, tests: list[Test], check: Callable[[Test], list[Diagnostic]]
+    ) -> dict[Test, list[Diagnostic]]:
+        """Return each test's diagnostics, and call `check` only for the tests that changed."""
+        earlier, self._known, found = self._known, {}, {}
+        for test in tests:
+            key = _all_that_rules_see(test)
+            found[test] = earlier[key] if key in earlier else check(test)
+            # A key path stays true when its test moves, but this rule names a line.
+            if all(each.rule.name != "duplicate-id" for each in found[test]):
+                self._known[key] = found[test]
+        return found
+
+
+def _all_that_rules_see(test: Test) -> str:
+    """Return it as text, in which the order of keys counts, and `true` is not `1`."""
+    suite = {key: value for key, value in test.suite.data.items() if key != "tests"}
+    numbers_as_written = test.data if test.diagnostics else None
+    return repr((test.written, numbers_as_written, suite, test is test.suite.tests[0]))
+
+
+def analyse(
+    file: File, environment: Environment, unchanged: UnchangedTests | None = None
+) -> list[LocatedDiagnostic]:
+    """Return a file's diagnostics. They depend on nothing but the file and the environment."""
+    tests = [test for test in file.tests if not test.has_syntax_error]
+    check = partial(_check, environment=environment, solved={})
+    by_test = unchanged.checked(tests, check) if unchanged else {t: check(t) for t in tests}
+    found = loading_diagnostics(file)
+    for each in (d for finder in FILE_FINDERS for d in finder.find(file, environment)):
+        found += [locate(each, file)] if each.span == START else locate_in_text([each], file)
+    for test in tests:
+        found += (locate(each, file, test, written=True) for each in test.diagnostics)
+        found += (locate(each, file, test) for each in by_test[test])
+    return found
+
+
+def loading_diagnostics(file: File) -> list[LocatedDiagnostic]:
+    """Return what the parser found in a file, and what the loader found outside its tests."""
+    from_loader = [locate(diagnostic, file, written=True) for diagnostic in file.diagnostics]
+    return locate_in_text(file.document.diagnostics, file) + from_loader
+
+
+def _check(test: Test, environment: Environment, solved: Solved) -> list[Diagnostic]:
+    context = Context(test, environment, solved)
+    found = [d for finder in FINDERS if not finder.infers for d in finder.find(context)]
+    lost = (d for d in test.diagnostics if test.damaged and not d.fix)
+    misread = [d for d in found if d.rule.name in _MISREADINGS]
+    broken = {d.path[:2] for d in (*lost, *misread) if d.path and d.path[0] not in _LABELS}
+    # A broken step says nothing about the others, but a lost condition bears on them all.
+    if context.scenario.steps and all(path[0] in _PARTS for path in broken):
+        typos = (d for d in found if d.meant and d.rule.name in _TYPOS)
+        if unclear := _steps_of([*misread, *typos]):
+            context = Context(test, environment, solved, unclear)
+        inferred = (d for finder in FINDERS if finder.infers for d in finder.find(context))
+        intact = {step.at for step in context.scenario.steps} - broken
+        found += [d for d in inferred if not broken or d.path[:2] in intact]
+    return found
+
+
+def _steps_of(found: Iterable[Diagnostic]) -> frozenset[int]:
+    return frozenset(int(d.path[1]) for d in found if d.path[1:] and d.path[0] == "steps")

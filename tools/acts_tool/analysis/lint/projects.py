@@ -1,0 +1,181 @@
+"""One run of `lint`: each path under its own project's settings and baseline."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from acts_tool.analysis.lint.baseline import Baseline, Scope, update_baseline
+from acts_tool.analysis.lint.engine import lint
+from acts_tool.analysis.lint.located import LocatedDiagnostic, distinct
+from acts_tool.analysis.lint.matching import compare_findings, renamed_tests
+from acts_tool.analysis.lint.options import Options
+from acts_tool.analysis.lint.summary import summarise
+from acts_tool.core.settings import Settings, find_settings
+from acts_tool.core.source import Source
+from acts_tool.core.source.disk import Disk
+from acts_tool.language.cache import Cache
+from acts_tool.language.discover import corpus_folders, holds_acts_files
+from acts_tool.language.load import Selection, load
+
+if TYPE_CHECKING:
+    from acts_tool.analysis.lint.fix import Fixed
+    from acts_tool.core.source.git import Revision
+
+
+class Project(NamedTuple):
+    """The named paths that share their settings."""
+
+    paths: list[Path]
+    options: Options
+    baseline: Path | None
+
+
+class _Result(NamedTuple):
+    project: Project
+    selection: Selection
+    findings: list[LocatedDiagnostic]
+
+
+@dataclass
+class Report:
+    files: int
+    tests: int
+    findings: list[LocatedDiagnostic] = field(default_factory=list)
+    baselined: list[LocatedDiagnostic] = field(default_factory=list)
+    """The findings that a baseline hides."""
+    old: list[LocatedDiagnostic] = field(default_factory=list)
+    """The findings that the earlier revision has too."""
+
+
+@dataclass(frozen=True)
+class LintRun:
+    source: Source
+    projects: list[Project]
+    cache: Cache
+
+    @classmethod
+    def of(
+        cls,
+        source: Source,
+        paths: list[Path],
+        adjust: Callable[[Settings], Settings],
+        cache: Cache,
+        *,
+        are_named: bool,
+    ) -> "LintRun":
+        """Group the paths by their nearest settings, which `adjust` overrides with the flags."""
+        projects: dict[Path, Project] = {}
+        for path in paths:
+            settings = adjust(find_settings(path if are_named else None))
+            if settings.folder not in projects:
+                options = replace(Options.from_settings(settings), frees_scenarios=True)
+                projects[settings.folder] = Project([], options, settings.baseline)
+            projects[settings.folder].paths.append(path)
+        return cls(source, list(projects.values()), cache)
+
+    def report(self, earlier: "Revision | None" = None) -> Report:
+        """Return the findings, without those that a baseline lists or that `earlier` has too."""
+        selections = [result.selection for result in self._results]
+        report = Report(
+            files=sum(len(each.files) or len(each.behaviors) for each in selections),
+            tests=sum(len(summarise(file).tests) for each in selections for file in each.files),
+        )
+        for path, results in self._by_baseline().items():
+            shown = every = [finding for result in results for finding in result.findings]
+            if path:
+                baseline = Baseline.read(path)
+                shown = baseline.without_known(every)
+                report.baselined += distinct(_without(every, shown))
+                # A stale entry is about the baseline, not about what a change adds.
+                shown = shown if earlier else shown + baseline.stale(every, _scopes(results))
+            if earlier:
+                added = [finding for each in results for finding in self._added(each, earlier)]
+                old = _without(shown, added)
+                report.old += distinct(old)
+                shown = _without(shown, old)
+            report.findings += distinct(shown)
+        return report
+
+    def fix(self, *, unsafe: bool) -> "Fixed":
+        """Return the fixed texts of all the projects. Nothing is written."""
+        from acts_tool.analysis.lint.fix import Fixed, fix
+
+        assert isinstance(self.source, Disk)
+        done = Fixed(self.source, [], [], [], tuple(self.source.unsaved))
+        for paths, options, _ in self.projects:
+            more = fix(done.source, paths, options, None, unsafe=unsafe)
+            files, changes = done.files + more.files, done.changes + more.changes
+            done = Fixed(more.source, files, changes, done.mirrored + more.mirrored, done.piped)
+        return done
+
+    def update_baselines(self) -> dict[Path, int]:
+        """Write today's findings to each baseline, and return its number of entries."""
+        return {
+            path: update_baseline(path, [f for r in results for f in r.findings], _scopes(results))
+            for path, results in self._by_baseline().items()
+            if path
+        }
+
+    def shrink_baselines(self, before: "LintRun") -> dict[Path, int]:
+        """Drop from each baseline what was fixed since `before`, and return its number of entries.
+
+        An entry whose finding only moved to another key follows it. No new finding is added.
+        """
+        counts = {}
+        for path, results in self._by_baseline().items():
+            if path:
+                earlier = [f for each in before._by_baseline()[path] for f in each.findings]
+                known = _without(earlier, Baseline.read(path).without_known(earlier))
+                now = [finding for result in results for finding in result.findings]
+                left = _without(now, compare_findings(known, now).added)
+                counts[path] = update_baseline(path, left, _scopes(results))
+        return counts
+
+    @cached_property
+    def _results(self) -> list[_Result]:
+        return [self._lint(self.source, project) for project in self.projects]
+
+    def _lint(self, source: Source, project: Project) -> _Result:
+        # Each gets its own memory, so that two revisions of a path do not displace each other.
+        selection = load(source, project.paths, Cache(self.cache.store), recover=True)
+        return _Result(project, selection, lint(selection, project.options))
+
+    def _by_baseline(self) -> dict[Path | None, list[_Result]]:
+        groups: dict[Path | None, list[_Result]] = {}
+        for result in self._results:
+            groups.setdefault(result.project.baseline, []).append(result)
+        return groups
+
+    def _added(self, now: _Result, earlier: "Revision") -> list[LocatedDiagnostic]:
+        """Return the findings that the same corpora lack at an earlier revision."""
+        named = [path.resolve() for path in now.project.paths]
+        # A test may have come from another file of its corpus, or the corpus from another folder.
+        roots = [corpus.files[0].path.resolve() for corpus in now.selection.corpora]
+        paths = [path for path in (*named, *roots) if holds_acts_files(earlier, path)]
+        if not paths:
+            everywhere = corpus_folders(earlier, earlier.root)
+            paths = [folder for folder in everywhere if not holds_acts_files(self.source, folder)]
+        then = self._lint(earlier, now.project._replace(paths=paths))
+        selection = now.selection
+        files = (*selection.files, *selection.behaviors, *selection.forgotten)
+        linted = {file.path.resolve() for file in files}
+        comparable = [
+            each
+            for each in then.findings
+            if each.test_id or each.file.path in linted or not self.source.is_file(each.file.path)
+        ]
+        renamed = renamed_tests(then.selection, selection)
+        return compare_findings(comparable, now.findings, renamed).added
+
+
+def _scopes(results: list[_Result]) -> list[Scope]:
+    return [Scope(result.selection, result.project.options.reports) for result in results]
+
+
+def _without(
+    findings: list[LocatedDiagnostic], unwanted: list[LocatedDiagnostic]
+) -> list[LocatedDiagnostic]:
+    dropped = set(unwanted)
+    return [finding for finding in findings if finding not in dropped]

@@ -1,0 +1,63 @@
+"""What the rules across files, the baseline and `diff` need of a file, without parsing it again."""
+
+import re
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from acts_tool.core.diagnostics import Span
+from acts_tool.core.values import Json, KeyPath, frozen
+from acts_tool.language.cache import digest
+from acts_tool.language.model import File, Test
+
+
+class TestSummary(NamedTuple):
+    at: KeyPath
+    id_span: Span
+    id: str
+    name: str
+    level: str
+    version: str
+    fingerprint: str | None
+    """Equal for tests with the same steps and conditions; None if the test is broken."""
+
+
+class Summary(NamedTuple):
+    file: File
+    suite_ids: list[str]
+    tests: list[TestSummary]
+    used_variables: list[str]
+
+
+def summarise(file: File) -> Summary:
+    """Return the summary of a file, from the store if its content has one."""
+
+    def compute() -> Json:
+        used = set(re.findall(r"\{\{\s*([\w@$-]+)\s*\}\}", file.document.text))
+        return [suite.id for suite in file.suites], list(map(_summary_of, file.tests)), sorted(used)
+
+    suite_ids, rows, used = file.content.stored("summary", repr(file.variables), compute)
+    tests = [TestSummary(tuple(at), Span(*span), *rest) for at, span, *rest in rows]
+    return Summary(file, suite_ids, tests, used)
+
+
+def _summary_of(test: Test) -> TestSummary:
+    labels = test.id, test.name, test.level, test.version
+    return TestSummary(test.at, test.span(("id",)), *labels, _fingerprint(test))
+
+
+def _fingerprint(test: Test) -> str | None:
+    steps = None if test.damaged else test.scenario.fingerprint()
+    if not isinstance(steps, tuple):
+        return None
+    conditions = frozen({k: v for k, v in test.preconditions.items() if k != "description"})
+    whole = steps, conditions, test.transports, test.min_version, test.max_version
+    return digest(_canonical(whole))[:32]
+
+
+def _canonical(value: Hashable) -> str:
+    """Return a text that is equal for equal values, in any process."""
+    if isinstance(value, tuple):
+        return f"({','.join([repr(v) if type(v) is str else _canonical(v) for v in value])})"
+    if isinstance(value, frozenset):
+        return f"{{{','.join(sorted(map(_canonical, value)))}}}"
+    return repr(int(value) if isinstance(value, float) and value.is_integer() else value)

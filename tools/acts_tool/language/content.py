@@ -1,0 +1,131 @@
+"""What one file holds, whatever its name and corpus. Nothing is parsed until it is needed."""
+
+import json
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+from acts_tool.core.diagnostics import Diagnostic
+from acts_tool.core.syntax.document import PLAIN, Document
+from acts_tool.core.syntax.failures import unreadable
+from acts_tool.core.syntax.parse import decode
+from acts_tool.core.syntax.recover import recover
+from acts_tool.core.values import Json, KeyPath, child
+from acts_tool.language import first_draft
+from acts_tool.language.cache import Store, digest
+from acts_tool.language.repaired_data import RepairedData, written_path
+from acts_tool.language.structure import conform
+
+
+class Outline(NamedTuple):
+    """All that the loader needs of a file to put its corpus together."""
+
+    includes: list[str]
+    variables: dict[str, str]
+    is_read: bool
+    """False if a syntax error, say, may hide what stands outside its tests."""
+    is_complete: bool
+    """False if the file, or some of its includes or variables, could not be read."""
+    has_gaps: bool
+    """Whether text was left out to get past a syntax error."""
+
+
+class Content:
+    """A file's bytes, with its document and its data outside the tests, each made on first use.
+
+    `part` names the part of the schema that it must fit. If it `recovers`, it has all that can be
+    read past a syntax error.
+    """
+
+    def __init__(
+        self,
+        given: bytes | Document,
+        part: str = "document",
+        *,
+        recovers: bool = False,
+        store: Store | None = None,
+    ) -> None:
+        self._given, self._part, self._recovers, self._store = given, part, recovers, store
+
+    @cached_property
+    def digest(self) -> str | None:
+        """The digest of the bytes; None for a file that could not be opened."""
+        return digest(self._given) if isinstance(self._given, bytes) else None
+
+    def stored(self, stage: str, inputs: str, compute: Callable[[], Json]) -> Json:
+        """Return a result that depends only on these bytes and `inputs`, from the store if any."""
+        if not (self._store and self.digest):
+            return compute()
+        # Recovering changes nothing in a file that parses, so both ways share its entries.
+        recovers = self._recovers and (stage == "outline" or self.outline.has_gaps)
+        return self._store.get(f"{self.digest} {self._part} {recovers} {stage} {inputs}", compute)
+
+    @cached_property
+    def document(self) -> Document:
+        document = decode(self._given) if isinstance(self._given, bytes) else self._given
+        return past_syntax_errors(document) if self._recovers and not document.root else document
+
+    @cached_property
+    def lines(self) -> Document:
+        """A document that may have only its text, which is enough to find lines and columns."""
+        if "document" in vars(self) or isinstance(self._given, Document) or not self.is_intact:
+            return self.document
+        return Document(self._given.decode(json.detect_encoding(self._given)))
+
+    @property
+    def is_intact(self) -> bool:
+        """Whether all of the text could be parsed, and is an ACTS document."""
+        return self.outline.is_read and not self.outline.has_gaps
+
+    @cached_property
+    def repaired(self) -> RepairedData:
+        """The data as the loader repaired it; empty if it cannot be read. Tests are as written."""
+        document, data = self.document, RepairedData(self.document.data)
+        if document.root is None:
+            return RepairedData({})
+        if refusal := _refusal(document.data):
+            return RepairedData({}, {(refusal.path, refusal.message): refusal})
+        conform(data, self._part, source_text(document, (), data))
+        declared = data.data.get("variables", {})
+        if declared and "SUT_BASE_URL" not in declared:
+            first_draft.migrate_base_url(data, ("variables",))
+        return data
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(*self.stored("outline", "", self._outline))
+
+    def _outline(self) -> Outline:
+        data, document = self.repaired.data, self.document
+        is_read = bool(data) and not document.has_loose_gap
+        lost = {each.path[:1] for each in self.repaired.diagnostics.values() if not each.fix}
+        is_complete = is_read and lost.isdisjoint([("include",), ("variables",)])
+        includes, variables = data.get("include", []), data.get("variables", {})
+        return Outline(includes, variables, is_read, is_complete, bool(document.gaps))
+
+
+def past_syntax_errors(document: Document) -> Document:
+    """Return all that can be read of a document. A syntax error costs at most its test."""
+    return recover(document, "tests")
+
+
+def source_text(document: Document, at: KeyPath, data: RepairedData) -> Callable[[KeyPath], str]:
+    """Return a function that gives the text of an unquoted scalar, by its path below `at`."""
+
+    def text(path: KeyPath) -> str:
+        node = document.trail(at + written_path(path, data.moves))[-1][1]
+        return document.text[node.start : node.end].split()[-1] if node.style == PLAIN else ""
+
+    return text
+
+
+def _refusal(data: Json) -> Diagnostic | None:
+    if data is None:
+        hint = "an ACTS file has `acts_version`, `spec_version`, and `suites` or `include`"
+        return unreadable("the file is empty", hint)
+    version = child(data, "acts_version")
+    if isinstance(version, str) and re.fullmatch(r"(?!1\.)\d+\.\d+", version):
+        message = f"this is ACTS {version[:20]}, and acts-tool reads only ACTS 1"
+        return unreadable(message, at=("acts_version",))
+    return None
