@@ -46,8 +46,9 @@ def all_findings(acts, *arguments, input=None):
 
 
 def findings(acts, *arguments, input=None):
-    """Samples cite nothing, to stay short, so the note on that is left out."""
-    return [f for f in all_findings(acts, *arguments, input=input) if f["rule"] != "uncited-must"]
+    """Samples are short, so the findings on citations and on other runners are left out."""
+    found = all_findings(acts, *arguments, input=input)
+    return [f for f in found if not f["rule"].startswith(("uncited-must", "itk-"))]
 
 
 def rules(acts, *arguments, input=None):

@@ -45,7 +45,7 @@ def test_a_closed_pipe_and_a_closed_output():
     os.close(reader)
     outcome = command("--version", stdout=writer)
     os.close(writer)
-    assert outcome == (2, ["Error: cannot write to standard output: Broken pipe"])
+    assert outcome == (141, [])  # as a process that SIGPIPE ends
     code, [line] = command("--version", preexec_fn=lambda: os.close(1))
     assert code == 2 and "standard output" in line
 

@@ -7,8 +7,9 @@ import pytest
 
 from tests.samples import document, findings, manifest, rules, write
 
-GOOD = document("operation: list_tasks\nexpect: {status: 200}")
-BAD = document("operation: list_tasks\nparams: {page_size: 1}\nexpect: {status: 200}")
+CHECK = "expect: {body: {tasks: {type: array}}}"
+GOOD = document(f"operation: list_tasks\n{CHECK}")
+BAD = document(f"operation: list_tasks\nparams: {{page_size: 1}}\n{CHECK}")
 WEAK = document("operation: list_tasks")
 WITH_VARIABLE = document(
     'operation: list_tasks\nparams: {contextId: "{{room}}"}\nexpect: {status: 200}'
@@ -62,10 +63,17 @@ def test_a_file_is_checked_within_its_manifest(acts):
     assert rules(acts, "-", "--stdin-filename", "c/deep/a.acts.yaml", input=WITH_VARIABLE) == []
 
 
-def test_ids_are_unique_within_a_corpus_only(acts):
+def test_ids_are_unique_among_the_files_that_run_together(acts):
+    for name in ("one", "two"):
+        write(f"{name}/a.acts.yaml", GOOD)
+    assert rules(acts, "one", "two") == []
+    write("one/b.acts.yaml", GOOD)
+    assert rules(acts, "one") == ["duplicate-id"]
+
+
+def test_a_file_that_is_included_twice_counts_once(acts):
     write("a.acts.yaml", GOOD)
     write("b.acts.yaml", GOOD)
-    assert rules(acts) == []
     write(
         "suite.acts.yaml",
         manifest("a.acts.yaml", "b.acts.yaml", "./a.acts.yaml", "suite.acts.yaml"),

@@ -106,7 +106,8 @@ def command(
     if not (fix and STDIN in paths):  # there the fixed text is the result
         _print_report(report, output, new_from)
     failing = ("error", "warning") if strict else ("error",)
-    click.get_current_context().exit(any(each.severity in failing for each in report.findings))
+    if any(each.severity in failing for each in report.findings):
+        raise SystemExit(1)
 
 
 def _names(options: tuple[str, ...]) -> tuple[str, ...]:
@@ -127,7 +128,7 @@ def _apply(fixed: "Fixed", only_show: bool) -> None:
     verb = "Would make" if only_show else "Made"
     notice(f"{verb} {plural(len(fixed.changes), 'change')} in {plural(len(fixed.files), 'file')}.")
     if only_show:
-        click.get_current_context().exit(bool(fixed.files))
+        raise SystemExit(1 if fixed.files else 0)
     for path in fixed.piped:
         click.echo(fixed.source.read(path), nl=False)
 

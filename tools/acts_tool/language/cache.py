@@ -10,7 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
 
-from acts_tool.core.assertions import patterns
+from acts_tool.core.assertions.patterns import worker_searches
 from acts_tool.core.values import Json
 from acts_tool.resources import GRAMMAR
 
@@ -123,7 +123,3 @@ def _contents(folder: str) -> Iterator[bytes]:
                 yield os.fsencode(entry.name) + file.read()
         elif entry.name != "__pycache__":
             yield from _contents(entry.path)
-
-
-def worker_searches() -> object:
-    return patterns._worker.cache_info(), len(patterns._timed_out)
