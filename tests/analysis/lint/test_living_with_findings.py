@@ -1,6 +1,5 @@
 """Ignores and baselines."""
 
-import json
 from pathlib import Path
 
 import pytest
@@ -76,6 +75,8 @@ def test_a_run_on_one_file_leaves_the_other_entries_alone(acts):
         "b.acts.yaml", TWO_FAULTS.replace("501", "502").replace("sample", "b").replace(": x", ": y")
     )
     acts("lint", "--baseline", "known.json", "--update-baseline")
+    whole = Path("known.json").read_text()
+    assert "502" in whole
     assert rules(acts, "a.acts.yaml", "--baseline", "known.json") == []
     acts("lint", "a.acts.yaml", "--baseline", "known.json", "--update-baseline")
-    assert len(json.loads(Path("known.json").read_text())["findings"]) == 4
+    assert Path("known.json").read_text() == whole

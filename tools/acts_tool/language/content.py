@@ -57,19 +57,23 @@ class Content:
         """Return a result that depends only on these bytes and `inputs`, from the store if any."""
         if not (self._store and self.digest):
             return compute()
-        # Recovering changes nothing in a file that parses, so both ways share its entries.
-        recovers = self._recovers and (stage == "outline" or self.outline.has_gaps)
-        return self._store.get(f"{self.digest} {self._part} {recovers} {stage} {inputs}", compute)
+        # Recovering changes nothing in a file that parses, so `lint` and `diff` share its entries.
+        has_gaps = stage != "outline" and self.outline.has_gaps
+        return self._store.get(f"{self.digest} {self._part} {has_gaps} {stage} {inputs}", compute)
 
     @cached_property
     def document(self) -> Document:
-        document = decode(self._given) if isinstance(self._given, bytes) else self._given
-        return past_syntax_errors(document) if self._recovers and not document.root else document
+        parsed = self._parsed
+        return past_syntax_errors(parsed) if self._recovers and not parsed.root else parsed
+
+    @cached_property
+    def _parsed(self) -> Document:
+        return decode(self._given) if isinstance(self._given, bytes) else self._given
 
     @cached_property
     def lines(self) -> Document:
         """A document that may have only its text, which is enough to find lines and columns."""
-        if "document" in vars(self) or isinstance(self._given, Document) or not self.is_intact:
+        if "_parsed" in vars(self) or isinstance(self._given, Document) or not self.is_intact:
             return self.document
         return Document(self._given.decode(json.detect_encoding(self._given)))
 
@@ -94,7 +98,8 @@ class Content:
 
     @cached_property
     def outline(self) -> Outline:
-        return Outline(*self.stored("outline", "", self._outline))
+        row = self.stored("outline", "", lambda: self._outline() if self._parsed.root else None)
+        return Outline(*row) if row else self._outline()
 
     def _outline(self) -> Outline:
         data, document = self.repaired.data, self.document
