@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from acts_tool.analysis.new.skeleton import Outline, skeleton
-from acts_tool.cli.options import plan_for
 from acts_tool.language.filters import Filter
 from acts_tool.live.run.pacing import paced
+from acts_tool.live.run.plan import plan_for
 from acts_tool.live.run.reference import try_on_reference
 from acts_tool.live.run.target import RunnerVariables
 from acts_tool.protocol.operations import OPERATIONS

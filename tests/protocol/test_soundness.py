@@ -15,7 +15,7 @@ import pytest
 
 from acts_tool import protocol as semantics
 from acts_tool.analysis import subject
-from acts_tool.cli.options import open_inputs
+from acts_tool.cli.inputs import open_inputs
 from acts_tool.language.load import load
 from acts_tool.language.vocabulary import BEHAVIORS
 from acts_tool.live.agent import VARIANTS

@@ -2,10 +2,10 @@
 
 import pytest
 
-from acts_tool.cli.options import plan_for
 from acts_tool.core.values import MISSING, lookup
 from acts_tool.language.filters import Filter
 from acts_tool.live.agent import FAULTS
+from acts_tool.live.run.plan import plan_for
 from acts_tool.protocol.requirements import requirements, tagged
 from acts_tool.resources import CORPUS
 

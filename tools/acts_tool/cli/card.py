@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from acts_tool.cli.connection import agent_from, agent_options, url_from
 from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.cli.inputs import STDIN, open_inputs
-from acts_tool.cli.options import agent_from, agent_options, url_from
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source import MAX_BYTES
 from acts_tool.core.source.disk import Disk, absolute

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from acts_tool.cli.card import jwks_option, keys_from
+from acts_tool.cli.connection import agent_from, agent_options
 from acts_tool.cli.console import format_option, print_json, styled
-from acts_tool.cli.options import agent_from, agent_options
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.values import Json

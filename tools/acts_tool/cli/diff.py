@@ -94,7 +94,7 @@ def command(
     comparison = compare(before.selection, after.selection, options)
     proof = None
     if proves:
-        from acts_tool.cli.options import progress
+        from acts_tool.cli.connection import progress
         from acts_tool.live.prove.review import review
 
         proof = review(comparison, before.selection, after.selection, options, progress)

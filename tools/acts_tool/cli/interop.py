@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from acts_tool.cli.check import label
+from acts_tool.cli.connection import agent_from, agent_options, url_from, webhook_options
 from acts_tool.cli.console import format_option, notice, print_json, styled
-from acts_tool.cli.options import agent_from, agent_options, url_from, webhook_options
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import write_file
 from acts_tool.core.values import Json

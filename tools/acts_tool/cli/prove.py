@@ -2,9 +2,10 @@
 
 import click
 
+from acts_tool.cli.connection import progress
 from acts_tool.cli.console import format_option, notice, print_json
-from acts_tool.cli.options import filter_options, plan_for, progress, provided_from
 from acts_tool.cli.proofs import print_proof
+from acts_tool.cli.run import filter_options, provided_from
 from acts_tool.core.errors import ToolError
 from acts_tool.core.wording import one_line
 
@@ -69,6 +70,7 @@ def command(
     from acts_tool.live.prove.document import document, has_failed
     from acts_tool.live.prove.proof import prove
     from acts_tool.live.prove.subjects import subject_of
+    from acts_tool.live.run.plan import plan_for
     from acts_tool.protocol.requirements import section_named
 
     number = section and section_named(section).number

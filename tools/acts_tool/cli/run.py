@@ -1,32 +1,54 @@
 """`acts-tool run`."""
 
 import json
+import os
 import sys
 import time
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from acts_tool.cli.console import format_option, notice, print_json
-from acts_tool.cli.options import (
+from acts_tool.cli.connection import (
     agent_from,
     agent_options,
-    filter_options,
-    plan_for,
+    option_group,
     progress,
-    provided_from,
     webhook_options,
 )
+from acts_tool.cli.console import format_option, notice, print_json
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import Disk, absolute, write_file
 from acts_tool.core.wording import code, listed, one_line
+from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.operations import TRANSPORTS
+
+if TYPE_CHECKING:
+    from acts_tool.live.run.target import RunnerVariables
 
 _STDOUT = "-"
 _INPUT = click.Path(exists=True, dir_okay=False)
 _OUTPUT = click.Path(dir_okay=False, allow_dash=True)
+
+filter_options = option_group(
+    click.option("--id", "ids", multiple=True, metavar="ID", help="An id, or a pattern: 'CORE-*'."),
+    click.option("--tag", "tags", multiple=True, metavar="TAG", help="A tag, such as smoke."),
+    click.option(
+        "--level",
+        "levels",
+        multiple=True,
+        type=click.Choice(LEVELS, case_sensitive=False),
+        help="A level. Repeat a filter to accept any of several values.",
+    ),
+    click.option(
+        "--allow-env",
+        "variables",
+        multiple=True,
+        metavar="NAME",
+        help="An environment variable that tests may read as {{env.NAME}}.",
+    ),
+)
 
 
 @click.command("run")
@@ -131,7 +153,7 @@ def command(
     from acts_tool.language.filters import Filter
     from acts_tool.live.run.junit import junit as as_junit
     from acts_tool.live.run.known import expecting, read_known, unknown_ids
-    from acts_tool.live.run.plan import behaviors_beside, declared_behaviors
+    from acts_tool.live.run.plan import behaviors_beside, declared_behaviors, plan_for
     from acts_tool.live.run.remote import Remote, run_remotely
     from acts_tool.live.run.report import as_one, reports
 
@@ -191,3 +213,14 @@ def _write_reports(documents: dict[str, Any], path: Path) -> None:
         file = path if len(documents) == 1 else path.with_suffix(f".{binding}{path.suffix}")
         write_file(file, (json.dumps(document, indent=2) + "\n").encode())
         notice(f"Wrote the {binding} report to {file}")
+
+
+def provided_from(
+    variables: tuple[str, ...],
+    insufficient_token: str | None = None,
+    other_user_task: str | None = None,
+) -> "RunnerVariables":
+    from acts_tool.live.run.target import RunnerVariables
+
+    environment = {name: os.environ.get(name) for name in variables}
+    return RunnerVariables(environment, insufficient_token, other_user_task)

@@ -4,8 +4,8 @@ import sys
 
 import click
 
+from acts_tool.cli.connection import env_option, url_from
 from acts_tool.cli.console import notice
-from acts_tool.cli.options import env_option, url_from
 
 
 @click.group("token")

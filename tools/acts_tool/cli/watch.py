@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from acts_tool.cli.check import extension_option, label, source_of
+from acts_tool.cli.connection import agent_from, agent_options
 from acts_tool.cli.console import format_option, notice, styled
-from acts_tool.cli.options import agent_from, agent_options
 from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json, child
 from acts_tool.core.wording import one_line, plural

@@ -6,16 +6,19 @@ from pathlib import Path
 from acts_tool.analysis.lint import LocatedDiagnostic, Options, lint
 from acts_tool.analysis.lint.health import is_prediction
 from acts_tool.core.errors import ToolError
+from acts_tool.core.settings import find_settings
 from acts_tool.core.source import Source
+from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.values import same
 from acts_tool.core.wording import code, did_you_mean, likeliest, listed, one_line, plural
-from acts_tool.language.discover import BEHAVIOR_FILES
+from acts_tool.language.discover import BEHAVIOR_FILES, corpus_folder
 from acts_tool.language.filters import Filter
-from acts_tool.language.load import Selection
+from acts_tool.language.load import Selection, load
 from acts_tool.language.model import Test
 from acts_tool.language.read import read_document, read_file
 from acts_tool.live.run.results import ERROR, Problem, Result
 from acts_tool.protocol.operations import FIRST_VERSION
+from acts_tool.resources import CORPUS
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,16 @@ class Plan:
         if not reasons:
             return None
         return Result(test, binding, Problem(ERROR, f"refused for a lint error: {reasons[0]}"))
+
+
+def plan_for(path: str | None, wanted: Filter) -> Plan:
+    """Load and lint the tests at a path, else the `corpus` of the settings, else our own corpus."""
+    settings = find_settings(absolute(path) if path else None)
+    if not (path or settings.corpus):  # no project's settings apply to the corpus in the package
+        return make_plan(load(Disk(relative=False), [absolute(str(CORPUS))]), wanted, Options())
+    disk = Disk(relative=not (path and Path(path).is_absolute()))
+    place = absolute(path) if path else corpus_folder(disk, Path.cwd(), "PATH")
+    return make_plan(load(disk, [place]), wanted, Options.from_settings(settings))
 
 
 def make_plan(selection: Selection, wanted: Filter, options: Options) -> Plan:

@@ -1,6 +1,5 @@
-"""The options and the progress bar of the commands that call an agent."""
+"""The options and the progress bar of every command that calls an agent."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -10,18 +9,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from acts_tool.cli.console import notice
-from acts_tool.cli.inputs import open_inputs
 from acts_tool.core.errors import ToolError
 from acts_tool.core.settings import find_settings
 from acts_tool.core.wording import one_line
-from acts_tool.language.vocabulary import LEVELS
-from acts_tool.resources import CORPUS
 
 if TYPE_CHECKING:
-    from acts_tool.language.filters import Filter
     from acts_tool.live.client.access import Access
-    from acts_tool.live.run.plan import Plan
-    from acts_tool.live.run.target import RunnerVariables
 
 _SECONDS_A_LINE = 5
 
@@ -36,7 +29,9 @@ class _HeaderLines(click.types.StringParamType):
         return value
 
 
-def _together(*options: Any) -> Callable[[Any], Any]:
+def option_group(*options: Any) -> Callable[[Any], Any]:
+    """Return one decorator that adds all of the options to a command."""
+
     def decorate(command: Any) -> Any:
         for option in reversed(options):
             command = option(command)
@@ -45,28 +40,10 @@ def _together(*options: Any) -> Callable[[Any], Any]:
     return decorate
 
 
-filter_options = _together(
-    click.option("--id", "ids", multiple=True, metavar="ID", help="An id, or a pattern: 'CORE-*'."),
-    click.option("--tag", "tags", multiple=True, metavar="TAG", help="A tag, such as smoke."),
-    click.option(
-        "--level",
-        "levels",
-        multiple=True,
-        type=click.Choice(LEVELS, case_sensitive=False),
-        help="A level. Repeat a filter to accept any of several values.",
-    ),
-    click.option(
-        "--allow-env",
-        "variables",
-        multiple=True,
-        metavar="NAME",
-        help="An environment variable that tests may read as {{env.NAME}}.",
-    ),
-)
 env_option = click.option(
     "--env", metavar="NAME", help="Take the agent's URL from [env.NAME] in the settings."
 )
-agent_options = _together(
+agent_options = option_group(
     env_option,
     click.option(
         "--token",
@@ -104,7 +81,7 @@ agent_options = _together(
         help="How long to wait for a reply.",
     ),
 )
-webhook_options = _together(
+webhook_options = option_group(
     click.option(
         "--webhook-listen",
         metavar="[HOST:]PORT",
@@ -116,17 +93,6 @@ webhook_options = _together(
         help="The public URL that leads to --webhook-listen, such as a tunnel's.",
     ),
 )
-
-
-def plan_for(path: str | None, wanted: "Filter") -> "Plan":
-    """With no path, the corpus in the package, which no project's settings apply to."""
-    from acts_tool.analysis.lint import Options
-    from acts_tool.language.load import load
-    from acts_tool.live.run.plan import make_plan
-
-    source, paths, settings = open_inputs([path or str(CORPUS)])
-    options = Options.from_settings(settings) if path else Options()
-    return make_plan(load(source, paths), wanted, options)
 
 
 def url_from(url: str | None, env: str | None) -> str:
@@ -164,20 +130,9 @@ def agent_from(
     return url, Access(given | credential_headers(stored, ()), hosts, is_bound=bool(stored))
 
 
-def provided_from(
-    variables: tuple[str, ...],
-    insufficient_token: str | None = None,
-    other_user_task: str | None = None,
-) -> "RunnerVariables":
-    from acts_tool.live.run.target import RunnerVariables
-
-    environment = {name: os.environ.get(name) for name in variables}
-    return RunnerVariables(environment, insufficient_token, other_user_task)
-
-
 @contextmanager
 def progress(total: int, label: str) -> Iterator[Callable[[], None]]:
-    """A bar on a terminal; in a log, a line every few seconds."""
+    """Show progress as a bar on a terminal, and in a log as a line every few seconds."""
     done, is_terminal, last_line = 0, sys.stderr.isatty(), time.monotonic()
 
     def advance() -> None:
