@@ -13,7 +13,7 @@ import pytest
 
 from tests.samples import document, findings, rules, write
 
-BESIDE_THE_POINT = ("--ignore", "unused-capture")
+BESIDE_THE_POINT = ("--ignore", "unused-capture", "--ignore", "itk-ignores")
 
 
 def cases(name):

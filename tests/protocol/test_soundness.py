@@ -3,21 +3,16 @@
 That the rules hold on both whole corpora is asserted where those run, in tests/run/test_command.py.
 """
 
-import ast
 import asyncio
-import inspect
 import json
-import re
-from pathlib import Path
 
 import httpx
 import pytest
 
-from acts_tool import protocol as semantics
-from acts_tool.analysis import subject
 from acts_tool.cli.inputs import open_inputs
+from acts_tool.core.values import MISSING
+from acts_tool.language.forecast import forecasts
 from acts_tool.language.load import load
-from acts_tool.language.vocabulary import BEHAVIORS
 from acts_tool.live.agent import VARIANTS
 from acts_tool.live.client import monitor
 from acts_tool.live.client.access import Access
@@ -27,13 +22,12 @@ from acts_tool.live.run.pacing import paced
 from acts_tool.live.run.reference import DEFAULT_PROFILE, profile_for, try_on_reference
 from acts_tool.live.run.target import RunnerVariables
 from acts_tool.protocol import judge
-from acts_tool.protocol.actions import CARD, DELIVERIES
+from acts_tool.protocol.actions import DELIVERIES, Action, Answer
 from acts_tool.protocol.behaviors import STANDARD
-from acts_tool.protocol.invariants import INVARIANTS
 from acts_tool.protocol.requirements import requirements, tagged
-from acts_tool.protocol.rule import Prediction, Refusal
-from acts_tool.protocol.rule_context import Ids, RuleContext
-from acts_tool.protocol.rules import RULES, statements
+from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rules import REPLY_RULES, RULES
+from acts_tool.protocol.versions import V1_0, V1_1
 from acts_tool.resources import CORPUS
 
 # rule: a seeded fault that breaks it, in a test of our corpus, on a binding
@@ -57,7 +51,7 @@ FAULTY_RUNS = {
     "send_returns_task_or_message": "send-result-unwrapped CORE-SEND-502 rest",
     "blocking_send_waits": "never-blocks CORE-EXEC-502 jsonrpc",
     "non_blocking_send_does_not_wait": "always-blocks CORE-EXEC-504 rest",
-    "state_follows_the_course": "get-reports-stale-state CORE-GET-501 jsonrpc",
+    "state_is_reachable": "get-reports-stale-state CORE-GET-501 jsonrpc",
     "new_task_has_a_new_id": "reuses-task-id CORE-ID-501 rest",
     "reply_names_its_task": "follow-up-starts-new-task CORE-MULTI-502 rest",
     "reply_names_its_context": "replaces-context-id CORE-CTX-506 rest",
@@ -97,7 +91,7 @@ FALSE_ALARMS = [
     ("has-tenant", "VER-EXT-506", "jsonrpc"),
 ]
 
-ENFORCED = {"must", "implied", "should", "due", "probable", ...}
+ENFORCED = {"must", "implied", "should", "due", "probable"}
 URL = httpx.URL("http://127.0.0.1/")
 HELLO = {"messageId": "m", "role": "ROLE_USER", "parts": [{"text": "Hello"}]}
 ANSWER = {"messageId": "a", "role": "ROLE_AGENT", "parts": [{"text": "Hi"}]}
@@ -136,10 +130,29 @@ def first_chunk(*, append):
     artifact = {"artifactId": "a", "parts": [{"text": "Hi"}]}
     events = [
         {"task": task("WORKING")},
-        {"artifactUpdate": {"taskId": "t", "artifact": artifact, "append": append}},
-        {"statusUpdate": {"taskId": "t", "status": {"state": "TASK_STATE_COMPLETED"}}},
+        {
+            "artifactUpdate": {
+                "taskId": "t",
+                "contextId": "c",
+                "artifact": artifact,
+                "append": append,
+            }
+        },
+        {
+            "statusUpdate": {
+                "taskId": "t",
+                "contextId": "c",
+                "status": {"state": "TASK_STATE_COMPLETED"},
+            }
+        },
     ]
     return exchange("send_streaming_message", {"message": HELLO}, events=events)
+
+
+def empty_stream():
+    made = exchange("send_streaming_message", {"message": HELLO})
+    made.is_stream, made.headers["content-type"] = True, "text/event-stream"
+    return made
 
 
 # rule that no seeded fault breaks: a lawful reply, and one that breaks it
@@ -148,52 +161,12 @@ MADE_REPLIES = {
     "kept_context_is_returned": (answered_in(contextId="c"), answered_in()),
     "error_has_its_info": (not_found_in("a2a-protocol.org"), not_found_in("example.com")),
     "chunks_extend_an_artifact": (first_chunk(append=False), first_chunk(append=True)),
+    "stream_has_an_event": (first_chunk(append=False), empty_stream()),
 }
 
 
 def observe(made, **card):
     return monitor.Monitor({"capabilities": {"streaming": True}, **card}).observe(made)
-
-
-def can_be_broken(function):
-    """Whether it, or a function of its module that it calls, may say what `judge` enforces.
-
-    A strength or a certainty that is not written out counts as one that is enforced.
-    """
-    for call in ast.walk(ast.parse(inspect.getsource(function))):
-        if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Name)):
-            continue
-        callee = function.__globals__.get(call.func.id)
-        if callee in (Prediction, Refusal):
-            given = dict(zip(callee._fields, call.args, strict=False))
-            given |= {each.arg: each.value for each in call.keywords}
-            key = "strength" if callee is Prediction else "certainty"
-            default = ast.Constant(callee._field_defaults[key])
-            if possible(given.get(key, default), function) & ENFORCED:
-                return True
-        is_helper = inspect.isfunction(callee) and callee.__module__ == function.__module__
-        if is_helper and callee is not function and can_be_broken(callee):
-            return True
-    return False
-
-
-def possible(node, function):
-    """The values of an expression in a function, with `...` for any that cannot be read off."""
-    match node:
-        case ast.Constant(value):
-            return {value}
-        case ast.IfExp(_, first, second):
-            return possible(first, function) | possible(second, function)
-        case ast.Name(name):
-            nodes = ast.walk(ast.parse(inspect.getsource(function)))
-            values = [
-                each.value
-                for each in nodes
-                if isinstance(each, ast.Assign | ast.AnnAssign)
-                if re.match(rf"{name}\b", ast.unparse(each))
-            ]
-            return {value for each in values for value in possible(each, function)} or {...}
-    return {...}
 
 
 @pytest.fixture(scope="module")
@@ -210,45 +183,61 @@ def tests(selection):
 @pytest.fixture
 def broken(monkeypatch):
     """The names of the rules that replies have broken."""
-    names = set()
+    names, original = set(), judge._broken_rules
 
-    def spy(world, action, answer):
-        said = []
-
-        def recording(situation):
-            for name, rule in RULES.items():
-                if not rule.operations or action.operation in rule.operations:
-                    said.extend((name, each) for each in rule.derive(situation))
-            return statements(situation)
-
-        monkeypatch.setattr(judge, "statements", recording)
-        found = judge.judge(world, action, answer)
-        for breach in found:
+    def spy(version, s, answer):
+        found = original(version, s, answer)
+        rules = version.rules_for(s.action.operation) if found else []
+        said = [(rule.derive.__name__, each) for rule in rules for each in rule.derive(s)]
+        for violation in found:
             names.update(
                 name
                 for name, each in said
-                if each.requirement == breach.requirement
-                if breach.message.startswith(f"{each.why}, ")
+                if each.requirement == violation.requirement
+                if violation.message.startswith(f"{each.why}, ")
             )
-            names.update(each.__name__ for each in INVARIANTS if breach in each(action, answer))
-            if breach.requirement == "error.fits-cause":
+            names.update(
+                name
+                for name, rule in REPLY_RULES.items()
+                if violation in rule.inspect(s.action, answer)
+            )
+            if violation.requirement == "error.fits-cause":
                 names.add("_wrong_refusal")
         return found
 
-    monkeypatch.setattr(monitor, "judge", spy)
+    monkeypatch.setattr(judge, "_broken_rules", spy)
     return names
+
+
+@pytest.fixture(scope="module")
+def said(tests):
+    """All that each rule of A2A 1.0 says of the steps of our corpus, with the rule's name."""
+    steps = [
+        forecast.context
+        for test in tests.values()
+        for forecast in forecasts(test, test.scenario_with(V1_0.model), STANDARD).values()
+    ]
+    return [
+        (rule.derive.__name__, each)
+        for s in steps
+        for rule in V1_0.rules_for(s.action.operation)
+        for each in rule.derive(s)
+    ]
 
 
 def attempt(test, binding, **agent):
     return try_on_reference(test, binding, RunnerVariables({}, None, None), **agent)
 
 
-def test_each_rule_that_a_reply_can_break_has_a_row():
-    # The monitor sees requests, and not what a webhook gets.
-    on_the_wire = {name: rule for name, rule in RULES.items() if rule.operations != (DELIVERIES,)}
-    breakable = [name for name, rule in on_the_wire.items() if can_be_broken(rule.derive)]
-    breakable += [each.__name__ for each in (*INVARIANTS, judge._wrong_refusal)]
-    assert sorted([*FAULTY_RUNS, *MADE_REPLIES]) == sorted(breakable)
+def test_each_rule_that_a_reply_can_break_has_a_row(said):
+    breakable = {
+        name
+        for name, each in said
+        if getattr(each, "strength", getattr(each, "certainty", None)) in ENFORCED
+        if RULES[name].operations != (DELIVERIES,)  # the judge does not see what a webhook gets
+    }
+    breakable |= {name for name, rule in REPLY_RULES.items() if "1.0" in rule.versions}
+    assert breakable - {*FAULTY_RUNS, *MADE_REPLIES} == {"stream_closes"}
 
 
 @pytest.mark.parametrize("rule", FAULTY_RUNS)
@@ -262,7 +251,8 @@ def test_a_seeded_fault_breaks_the_rule(tests, broken, rule):
 def test_a_made_reply_breaks_the_rule(broken, rule):
     lawful, wrong = MADE_REPLIES[rule]
     assert observe(lawful) == []
-    assert observe(wrong) and rule in broken
+    observe(wrong)
+    assert rule in broken
 
 
 def test_the_corrected_agent_breaks_no_rule_where_the_sdk_departs(selection, tests, broken):
@@ -304,31 +294,34 @@ def test_a_custom_jsonrpc_error_may_be_a_demand_for_credentials(schemes, count):
     assert len(observe(made, securitySchemes=schemes)) == count
 
 
+def test_a_stream_that_stays_open_after_its_end_is_a_failure():
+    action = Action(0, "a subscription", "subscribe_to_task", {"id": "t"}, ("grpc",), "1.0")
+    answer = Answer(200, {}, MISSING, [{"task": task("COMPLETED")}], MISSING, [], left_open=True)
+    [found] = judge.Judge(V1_0, {"capabilities": {"streaming": True}}).observe(action, answer)
+    assert (found.requirement, found.is_warning) == ("subscribe.closes-at-terminal", False)
+
+
 def test_a_message_without_a_context_is_a_warning():
     [breach] = observe(exchange("send_message", {"message": HELLO}, {"message": ANSWER}))
     assert (breach.requirement, breach.is_warning) == ("message.agent-gives-context", True)
 
 
-def test_each_requirement_that_a_rule_names_exists():
-    files = Path(semantics.__file__).parent.rglob("*.py")
-    nodes = [node for file in files for node in ast.walk(ast.parse(file.read_text("utf-8")))]
-    texts = {node.value for node in nodes if isinstance(node, ast.Constant)}
-    named = {t for t in texts if isinstance(t, str) and re.fullmatch(r"[a-z-]+\.[a-z0-9-]+", t)}
-    # An id that is put together is known only once its rule has run.
-    built = {
-        ast.unparse(node)
-        for node in nodes
-        if isinstance(node, ast.JoinedStr) and re.match(r"f'[a-z{}-]+\.\S+'$", ast.unparse(node))
-    }
-    assert built == {"f'card.{name}'"}
-    watcher = monitor.Monitor({})
-    situation = RuleContext(watcher._world, watcher._action(exchange(CARD, {})), Ids())
-    named |= {each.requirement for each in statements(situation) if each.requirement}
-    assert "card.etag" in named
-    assert named - requirements().keys() - set(subject._TELLING) == set()
-    for prefix in subject._TELLING:
-        assert any(name.startswith(prefix) for name in requirements()), prefix
+def test_a_rule_names_only_the_requirements_that_it_declares(said):
+    named = {(name, each.requirement) for name, each in said if each.requirement}
+    assert {pair for pair in named if pair[1] not in RULES[pair[0]].requirements} == set()
 
 
-def test_the_standard_behaviors_are_those_of_the_language():
-    assert STANDARD.keys() == BEHAVIORS.keys()
+@pytest.mark.parametrize("version", [V1_0, V1_1], ids=lambda version: version.number)
+def test_each_requirement_that_a_rule_declares_exists(version):
+    declared = {name for r in (*version.rules, *version.reply_rules) for name in r.requirements}
+    assert declared - version.requirements.keys() == set()
+
+
+def test_a_step_leaves_the_state_before_it_as_it_was(tests):
+    """So a forecast can be replayed or branched from any step."""
+    for test in tests.values():
+        found = forecasts(test, test.scenario_with(V1_0.model), STANDARD, in_full=True)
+        for forecast in found.values():
+            s = forecast.context
+            again = V1_0.statements(RuleContext(s.setting, s.state, s.action, s.ids))
+            assert [e.why for e in again] == [e.why for e in forecast.statements[: len(again)]]

@@ -1,4 +1,4 @@
-"""A request as A2A sees it, whichever binding or kind of step carries it."""
+"""A request and its answer as A2A sees them, whichever binding carries them."""
 
 import re
 from collections.abc import Collection
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from acts_tool.core.values import MISSING, Json, KeyPath, lookup
-from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.model import Model, Rpc, built_in_model
 from acts_tool.protocol.operations import OPERATIONS
 from acts_tool.protocol.payloads import check_data
 from acts_tool.protocol.requests import RawRequest
@@ -17,8 +17,8 @@ GET, LIST, CANCEL = "get_task", "list_tasks", "cancel_task"
 CREATE_CONFIG, GET_CONFIG = "create_push_config", "get_push_config"
 LIST_CONFIGS, DELETE_CONFIG = "list_push_configs", "delete_push_config"
 CARD, EXTENDED_CARD = "get_agent_card", "get_extended_agent_card"
-DELIVERIES = "expect_webhook"
-"""No request, but the wait for the webhooks of the task `id`."""
+DELIVERIES = "webhook_deliveries"
+"""Not a request, but a wait for the webhook deliveries of the task `id`."""
 
 SENDS = (SEND, STREAM)
 STREAMS = (STREAM, SUBSCRIBE)
@@ -34,25 +34,28 @@ _TASK_PATHS: dict[str | None, KeyPath] = {
 
 
 class Poll(NamedTuple):
+    """A request that is repeated until the task is in one of some states."""
+
     until: States
-    """The states that end it."""
     longest_ms: int
 
 
 @dataclass(slots=True, eq=False)
 class Action:
+    """One request, and how its sender reads the reply."""
+
     index: int
     name: str
-    """How a message refers to it, such as "step `send`"."""
+    """How a message refers to the request."""
     operation: str | None
     params: Json
     bindings: tuple[str, ...]
-    """Those that it may go over."""
+    """The bindings that the request may go over."""
     version: str | None
-    """None if that is not known, and empty if none is sent."""
+    """The `A2A-Version` that is sent: None if that is not known, and empty if there is none."""
     raw: RawRequest | None = None
     extensions: Collection[str] = ()
-    """Those that it asks for."""
+    """The URIs of the extensions that the request activates."""
     has_valid_params: bool = True
     """False if the params hold something whose effect the rules do not know."""
     overlaps: bool = False
@@ -61,33 +64,37 @@ class Action:
     """Whether the next request may be made before this one has ended."""
     reads_to_end: bool = True
     stays_open: bool = False
-    """Whether the step fails if the agent closes the stream."""
+    """Whether the sender needs the stream to stay open."""
     polls: Poll | None = None
     streams: int = 1
     positions: Collection[int] = ()
-    """The events that are worth a prediction of their own."""
+    """The indexes of the events that are worth a prediction of their own."""
+    is_plain_text: bool = False
+    """Whether the message surely picks no behaviour, not even an unknown one."""
     task_id: str | None = field(init=False)
     starts_task: bool = field(init=False)
     blocks: bool = field(init=False)
 
     def __post_init__(self) -> None:
         self.task_id = self.text(*self.task_path) if self.task_path else None
-        self.starts_task = self.operation in SENDS and not self.has("message", "taskId")
+        self.starts_task = self.operation in SENDS and not self.has(*self.task_path)
         flag = lookup(self.params, ("configuration", "returnImmediately"))
         self.blocks = self.operation == SEND and flag in (MISSING, None, False)
 
     def text(self, *path: str | int) -> str | None:
+        """Return the parameter at a path, if it is text and not empty."""
         value = lookup(self.params, path)
         return value if isinstance(value, str) and value else None
 
     def number(self, *path: str) -> int | None:
-        """ProtoJSON also takes an integer as text."""
+        """Return the integer parameter at a path. ProtoJSON also takes one as text."""
         value = lookup(self.params, path)
         if isinstance(value, str) and re.fullmatch(r"-?\d{1,9}", value):
             return int(value)
         return value if type(value) is int else None
 
-    def has(self, *path: str) -> bool:
+    def has(self, *path: str | int) -> bool:
+        """Tell whether the parameter at a path is set."""
         return lookup(self.params, path) not in (MISSING, None, "")
 
     @property
@@ -96,11 +103,19 @@ class Action:
 
     @property
     def task_path(self) -> KeyPath:
+        """Where the params name a task. From 1.1, a send may hold artifacts and no message."""
+        if self.operation in SENDS and not self.has("message", "taskId"):
+            in_update = ("artifactUpdates", 0, "taskId")
+            return in_update if self.has(*in_update) else _TASK_PATHS[self.operation]
         return _TASK_PATHS.get(self.operation, ())
 
     @property
+    def history_path(self) -> tuple[str, ...]:
+        return ("configuration", "historyLength") if self.operation in SENDS else ("historyLength",)
+
+    @property
     def waits(self) -> bool:
-        """Whether it lasts until its task ends or is interrupted."""
+        """Whether the request lasts until its task ends or is interrupted."""
         return self.blocks or (self.operation in STREAMS and self.reads_to_end)
 
     @property
@@ -108,12 +123,33 @@ class Action:
         return self.text("message", "parts", 0, "text")
 
 
-def has_valid_params(operation: str | None, params: Json) -> bool:
-    """Whether the params are a valid request of A2A 1.0, with no field of another spelling."""
-    rpc = (
-        built_in_model().rpcs.get(OPERATIONS[operation].rpc or "")
-        if operation in OPERATIONS
-        else None
-    )
+class Answer(NamedTuple):
+    """A real reply, by the aspects that predictions speak of. What it lacks is MISSING."""
+
+    status: int
+    headers: dict[str, str]
+    body: Json
+    """The result, without its envelope."""
+    events: Json
+    error: Json
+    """The error's `message` and `details`, and its `error_type` if that can be told."""
+    envelopes: list[Json]
+    """The body or each event as it came, on HTTP. On gRPC, an error as REST would write it."""
+    left_open: bool = False
+    """Whether the client hung up on a stream that was still open well after its end."""
+
+    @property
+    def is_refusal(self) -> bool:
+        return self.events is MISSING and (self.error is not MISSING or self.status >= 300)
+
+
+def rpc_of(operation: str | None, model: Model) -> Rpc | None:
+    """Return the rpc that an operation calls, if it calls one."""
+    return model.rpcs.get(OPERATIONS[operation].rpc or "") if operation in OPERATIONS else None
+
+
+def has_valid_params(operation: str | None, params: Json, model: Model | None = None) -> bool:
+    """Tell whether the params are a valid request, with no unknown field. By default, at 1.0."""
+    rpc = rpc_of(operation, model or built_in_model())
     supplied = frozenset([("message", "messageId")])
     return rpc is None or not any(check_data(params, rpc.request, (), supplied))

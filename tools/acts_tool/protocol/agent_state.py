@@ -1,25 +1,23 @@
 """What is known so far about an agent: its card, tasks, contexts and push configs.
 
-An id is a real one on the wire, and a template that stands for one in a test.
+Nothing here is changed in place: `transitions` returns a new state for each request. An id is a
+real one on the wire, and a symbol that stands for one in a forecast.
 """
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
 from acts_tool.core.values import Json
 from acts_tool.protocol.actions import Action
-from acts_tool.protocol.behaviors import Behavior
+from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.states import ANY_STATE, IN_PROGRESS, TERMINAL, WORKING, States
 
 Absence: TypeAlias = Literal["certain", "probable", "foreign"]
 """An id surely or probably names nothing, or it names something of another user's."""
 
-FOREIGN_TASK = "{{otherUserTaskId}}"
 MOST_FOLLOWED = 20
-"""Of a task's configs, a context's tasks or the latest tasks. More would cost quadratic time."""
-_MOST_TIMED = 100
+"""How many configs of a task, tasks of a context or recent tasks the rules look at."""
 _MOMENT_MS = 500
 """What an agent may need for work that its behaviour does at once."""
 _WHILE_MS = 1000
@@ -30,9 +28,9 @@ class ReachableStates(NamedTuple):
     """The future of a task, until the client next sends it a message or cancels it."""
 
     states: States = ANY_STATE
-    """All that it may be in."""
+    """Every state that the task may be in."""
     rests_in: States | None = None
-    """Where it ends up. None if that is not known."""
+    """Where the task ends up, or None if that is not known."""
 
     @property
     def is_settled(self) -> bool:
@@ -43,6 +41,7 @@ class ReachableStates(NamedTuple):
         return self.states <= TERMINAL
 
     def after_seeing(self, seen: States) -> "ReachableStates":
+        """Return what is still reachable once a reply has shown one of these states."""
         seen = seen & self.states or seen
         if seen <= TERMINAL or (self.rests_in and seen <= self.rests_in):
             return ReachableStates(seen, seen)
@@ -51,11 +50,12 @@ class ReachableStates(NamedTuple):
         return ReachableStates(seen | WORKING | self.rests_in, self.rests_in)
 
 
-@dataclass(slots=True, eq=False)
-class Config:
+class Config(NamedTuple):
+    """A push config of a task."""
+
     id: str | None
     fields: Json
-    """As the client gave them."""
+    """The config as the client gave it."""
     created_by: Action
     updates: Literal["none", "racing", "coming", "sent"]
     """Whether the task has an update while the config is in force."""
@@ -63,108 +63,146 @@ class Config:
     """Whether `id` is the one that the agent gave, and not only the one that was asked for."""
     deleted_by: Action | None = None
     saw: States = ANY_STATE
-    """All that the task may have been in before the config was deleted."""
+    """Every state that the task may have been in before the config was deleted."""
 
 
-@dataclass(slots=True, eq=False)
-class Task:
+class Moment(NamedTuple):
+    """A time. Two times can be compared only within one epoch."""
+
+    epoch: int = 0
+    """How many waits of unknown length came before."""
+    ms: int = 0
+
+
+class Task(NamedTuple):
+    """What is known of one task."""
+
     id: str | None
     origin: Action
-    """The first request that is known to be about it."""
+    """The first request that is known to be about the task. Its index is the task's key."""
     context: str | None = None
     behavior: Behavior | None = None
-    course: ReachableStates = field(default_factory=ReachableStates)
+    reachable: ReachableStates = ReachableStates()
     passed: States = ANY_STATE
-    """All that it may have been in, or come to be in on its course."""
+    """Every state that the task may have been in, or may still reach."""
     is_scripted: bool = False
     decided_by: Action | None = None
-    """The last request to set its course, or to show it."""
+    """The last request that set or showed the task's state."""
     changed_by: Action | None = None
-    started_ms: int | None = 0
-    """None once an unknown time has passed."""
+    """The last message or cancel."""
+    changed_at: Moment = Moment()
     may_be_stale: bool = False
-    """Whether it may still show the state that it had before the last message."""
+    """Whether the task may still show the state that it had before the last message."""
     exists: bool = True
     """False if the message that would make it may get a Message or an error, or be under way."""
-    texts: list[str | None] = field(default_factory=list)
-    """Of the client's messages."""
-    timestamps: set[str] = field(default_factory=set)
-    """Those that its status has had."""
-    configs: dict[object, Config] = field(default_factory=dict)
+    texts: tuple[str | None, ...] = ()
+    """The first text of each of the client's messages."""
+    timestamps: frozenset[str] = frozenset()
+    """The timestamps that its status has had."""
+    configs: Mapping[object, Config] = {}
     knows_configs: bool = False
+    """Whether `configs` holds all of them."""
+
+    @property
+    def key(self) -> int:
+        return self.origin.index
 
 
-@dataclass(slots=True, eq=False)
-class Conversation:
+class Conversation(NamedTuple):
+    """A context, and the keys of its tasks."""
+
     origin: Action
     is_private: bool
     """Whether nobody else can know its id, so that it holds only the tasks that are known."""
-    tasks: list[Task] = field(default_factory=list)
+    tasks: tuple[int, ...] = ()
 
 
 class Page(NamedTuple):
+    """A page of a list of tasks."""
+
     listed_by: Action
     ids: list[str]
     number: int
-    """From 1. At least this, if the pages before it are not known."""
+    """Its place in the list, from 1. A lower bound, if the pages before it are not known."""
 
 
-@dataclass(eq=False)
-class AgentState:
+class Setting(NamedTuple):
+    """What is known of an agent and its caller before the first request."""
+
     capabilities: Mapping[str, Json]
-    """Those that are known to be on or off."""
+    """The capabilities that are known to be on or off."""
     version: str
-    """The version of A2A that it is known to serve."""
+    """The version of A2A that the agent is known to serve."""
     versions: frozenset[str]
-    """Those that the agent may serve."""
+    """The versions that the agent may serve."""
     behaviors: Mapping[str, Behavior]
     absence: Callable[[str], Absence | None]
-    """Of an id that no reply gave. None if nothing is known of it."""
+    """Tells what an id that no reply gave names, or None if that is not known."""
     required_extensions: frozenset[str] | None = None
     """None if the card is not known."""
     authenticates: bool | None = None
     has_skills: bool = False
     """Whether the agent may have been told in some other way what to do with a message."""
-    tasks: dict[str, Task] = field(default_factory=dict)
-    contexts: dict[str, Conversation] = field(default_factory=dict)
-    messages: dict[str, Task] = field(default_factory=dict)
-    """The task that each of the client's `messageId`s started."""
-    pages: dict[str, Page] = field(default_factory=dict)
-    """By the token for the next one."""
-    latest: list[Task] = field(default_factory=list)
-    """The tasks since the last request that could not be followed, the newest last."""
+    foreign_task: str | None = None
+    """The id of a task of another user's."""
+    weak_token: str | None = None
+    """A credential that is valid, but lacks the rights."""
+    webhook_url: str | None = None
+    """The webhook whose deliveries the caller sees."""
+
+
+class KnownState(NamedTuple):
+    """What the requests so far have made or shown."""
+
+    tasks: Mapping[int, Task] = {}
+    """Every task, by its key."""
+    ids: Mapping[str, int] = {}
+    """The key of the task that each id names."""
+    messages: Mapping[str, int] = {}
+    """The key of the task that each of the client's `messageId`s started."""
+    contexts: Mapping[str, Conversation] = {}
+    pages: Mapping[str, Page] = {}
+    """Each page, by the token for the next one."""
+    followed: tuple[int, ...] = ()
+    """The keys of the tasks since the last request that could not be followed, the newest last."""
     is_complete: bool = True
-    clock_ms: int = 0
+    """Whether every request so far could be followed."""
+    now: Moment = Moment()
 
-    def lose_track(self) -> None:
-        """After a request that may have done anything, only what is final still holds."""
-        for task in self.latest:
-            self.forget(task)
-            task.knows_configs, task.configs = False, {}
-        self.latest, self.is_complete = [], False
+    def task(self, task_id: str | None) -> Task | None:
+        return self.tasks[self.ids[task_id]] if task_id in self.ids else None
 
-    def lose_time(self) -> None:
-        """After a wait of unknown length."""
-        for task in self.latest[-_MOST_TIMED:]:
-            task.started_ms = None
+    @property
+    def recent(self) -> list[Task]:
+        """The latest tasks, the newest last."""
+        return [self.tasks[key] for key in self.followed[-MOST_FOLLOWED:]]
 
-    def forget(self, task: Task) -> None:
-        if not task.course.has_ended:
-            task.course, task.behavior, task.passed = ReachableStates(), None, ANY_STATE
+    def age_ms(self, task: Task) -> int | None:
+        """Return the time since the task's last message or cancel, if that is known."""
+        return self.now.ms - task.changed_at.ms if self.now.epoch == task.changed_at.epoch else None
 
     def likely_states(
-        self, task: Task, course: ReachableStates, elapsed_ms: int | None = None
+        self, task: Task, reachable: ReachableStates, elapsed_ms: int | None = None
     ) -> States:
-        """Those that agents really show by now, of all that are possible. Empty if unknown."""
-        if task.behavior is None or course.rests_in is None or course.is_settled:
-            return course.states if course.is_settled else frozenset()
-        work, elapsed = task.behavior.work_ms, elapsed_ms
+        """Return the reachable states that agents really show by now; none if that is unknown."""
+        if task.behavior is None or reachable.rests_in is None or reachable.is_settled:
+            return reachable.states if reachable.is_settled else frozenset()
+        work = task.behavior.work_ms
+        elapsed = self.age_ms(task) if elapsed_ms is None else elapsed_ms
         if elapsed is None:
-            if task.started_ms is None:
-                return course.states if work == math.inf else frozenset()
-            elapsed = self.clock_ms - task.started_ms
+            return reachable.states if work == math.inf else frozenset()
         if work is not None and elapsed >= work + _MOMENT_MS:
-            return course.rests_in
+            return reachable.rests_in
         if elapsed + _MOMENT_MS <= (_WHILE_MS if work is None else work):
-            return course.states & (WORKING if elapsed >= _MOMENT_MS else IN_PROGRESS)
-        return course.states
+            return reachable.states & (WORKING if elapsed >= _MOMENT_MS else IN_PROGRESS)
+        return reachable.states
+
+
+class AgentState:
+    """The former, changeable state. Use `judge.Judge`."""
+
+    def __init__(self, *setting: Json) -> None:
+        self.setting, self.state = Setting(*setting), KnownState()
+
+    def lose_track(self) -> None:
+        self.state = KnownState(is_complete=False)

@@ -1,11 +1,11 @@
-"""What a behaviour promises: section 11 of ACTS, or a corpus's `sut-behaviors.yaml`."""
+"""The standard behaviours of ACTS section 11, and those of a corpus's `sut-behaviors.yaml`."""
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
 
 from acts_tool.core.values import Json
+from acts_tool.protocol.behavior import Behavior, prefix_of
 from acts_tool.protocol.states import (
     ANY_STATE,
     CANCELED,
@@ -17,30 +17,11 @@ from acts_tool.protocol.states import (
     named,
 )
 
+__all__ = ["STANDARD", "Behavior", "known_behaviors", "prefix_of"]
+
 _CONTENTS = {"text": "text", "data": "data", "raw": "raw", "url": "url"}
 _OLD_CONTENTS = {"file": "raw", "fileUrl": "url"}
 _MAY_PAUSE = re.compile(r"(?i)input|turn|auth|ask|wait|until|interrupt|follow")
-
-
-class Behavior(NamedTuple):
-    """What is left at its default is not promised."""
-
-    name: str = ""
-    reply: str | None = "task"
-    """`task` or `message`."""
-    rests_in: States | None = None
-    """Where a new task ends up, and stays until the client does something."""
-    work_ms: float | None = 0
-    """How long that takes. None for a while."""
-    after_message: Callable[[str | None], States | None] | None = None
-    """Where a further message, given its text, leaves the task. Such a message is accepted."""
-    artifacts: tuple[str, ...] = ()
-    """The field that holds each artifact's content."""
-    explains: bool = False
-    """Whether the status that it rests in has a message."""
-    working_updates: int = 0
-    artifact_updates: int = 0
-    may_refuse: bool = False
 
 
 def _until_done(text: str | None) -> States:
@@ -53,37 +34,118 @@ def _completes(_: str | None) -> States:
     return COMPLETED
 
 
-_STANDARD = {
-    "tck-complete-task": Behavior(rests_in=COMPLETED),
-    "tck-task-failure": Behavior(rests_in=named("FAILED"), explains=True),
-    # ACTS says "with an error", which agents take as a state or as a refusal.
-    "tck-reject-task": Behavior(rests_in=named("REJECTED"), may_refuse=True),
-    "tck-input-required": Behavior(rests_in=INPUT_REQUIRED),
-    "tck-auth-required": Behavior(rests_in=named("AUTH_REQUIRED"), explains=True),
-    "tck-message-response": Behavior(reply="message"),
-    "tck-artifact-text": Behavior(rests_in=COMPLETED, artifacts=("text",)),
-    "tck-artifact-data": Behavior(rests_in=COMPLETED, artifacts=("data",)),
-    "tck-artifact-file": Behavior(rests_in=COMPLETED, artifacts=("raw",)),
-    "tck-artifact-file-url": Behavior(rests_in=COMPLETED, artifacts=("url",)),
-    "tck-long-running": Behavior(rests_in=COMPLETED, work_ms=None),
-    "tck-cancel": Behavior(rests_in=WORKING, work_ms=math.inf),
-    "tck-multi-turn": Behavior(rests_in=INPUT_REQUIRED, after_message=_until_done),
-    "tck-stream-basic": Behavior(rests_in=COMPLETED, working_updates=1, artifact_updates=1),
-    "tck-stream-chunked": Behavior(rests_in=COMPLETED, artifact_updates=2),
-    "tck-progress-update": Behavior(rests_in=COMPLETED, work_ms=None, working_updates=2),
-    "tck-hold-working": Behavior(rests_in=COMPLETED, work_ms=2000, after_message=_completes),
-    "tck-stream-input-required": Behavior(
-        rests_in=INPUT_REQUIRED, after_message=_completes, working_updates=1
+_STANDARD = (
+    Behavior("tck-complete-task", rests_in=COMPLETED, description="completes the task, with text"),
+    Behavior(
+        "tck-task-failure",
+        rests_in=named("FAILED"),
+        explains=True,
+        description="fails the task, with a message",
     ),
-    "tck-live-echo": Behavior(),
-    "tck-live-reject": Behavior(),
-    "tck-user-artifact-echo": Behavior(),
-}
-STANDARD = {name: behavior._replace(name=name) for name, behavior in _STANDARD.items()}
+    # ACTS says "with an error", which agents take as a state or as a refusal.
+    Behavior(
+        "tck-reject-task",
+        rests_in=named("REJECTED"),
+        may_refuse=True,
+        description="rejects the task",
+    ),
+    Behavior(
+        "tck-input-required",
+        rests_in=INPUT_REQUIRED,
+        description="stops in INPUT_REQUIRED, with a status message",
+    ),
+    Behavior(
+        "tck-auth-required",
+        rests_in=named("AUTH_REQUIRED"),
+        explains=True,
+        description="stops in AUTH_REQUIRED, with a status message",
+    ),
+    Behavior(
+        "tck-message-response", reply="message", description="answers with a Message and no Task"
+    ),
+    Behavior(
+        "tck-artifact-text",
+        rests_in=COMPLETED,
+        artifacts=("text",),
+        description="completes with a text artifact",
+    ),
+    Behavior(
+        "tck-artifact-data",
+        rests_in=COMPLETED,
+        artifacts=("data",),
+        description="completes with a data artifact",
+    ),
+    Behavior(
+        "tck-artifact-file",
+        rests_in=COMPLETED,
+        artifacts=("raw",),
+        description="completes with a file's bytes as an artifact",
+    ),
+    Behavior(
+        "tck-artifact-file-url",
+        rests_in=COMPLETED,
+        artifacts=("url",),
+        description="completes with a file's URL as an artifact",
+    ),
+    Behavior(
+        "tck-long-running",
+        rests_in=COMPLETED,
+        work_ms=None,
+        description="works for a while, then completes",
+    ),
+    Behavior(
+        "tck-cancel", rests_in=WORKING, work_ms=math.inf, description="works until it is canceled"
+    ),
+    Behavior(
+        "tck-multi-turn",
+        rests_in=INPUT_REQUIRED,
+        after_message=_until_done,
+        description="asks for input on each turn, until the text is done",
+    ),
+    Behavior(
+        "tck-stream-basic",
+        rests_in=COMPLETED,
+        working_updates=1,
+        artifact_updates=1,
+        description="streams WORKING, an artifact and COMPLETED",
+    ),
+    Behavior(
+        "tck-stream-chunked",
+        rests_in=COMPLETED,
+        artifact_updates=2,
+        description="streams WORKING, an artifact in chunks and COMPLETED",
+    ),
+    Behavior(
+        "tck-progress-update",
+        rests_in=COMPLETED,
+        work_ms=None,
+        working_updates=2,
+        description="sends two or more WORKING updates with new messages, then completes",
+    ),
+    Behavior(
+        "tck-hold-working",
+        rests_in=COMPLETED,
+        work_ms=2000,
+        after_message=_completes,
+        takes_duration=True,
+        description="stays silent in WORKING for the given milliseconds, then completes",
+    ),
+    Behavior(
+        "tck-stream-input-required",
+        rests_in=INPUT_REQUIRED,
+        after_message=_completes,
+        working_updates=1,
+        description="streams to INPUT_REQUIRED, and completes after a message",
+    ),
+    Behavior("tck-live-echo", description="echoes each message of a live exchange (A2A 1.1)"),
+    Behavior("tck-live-reject", description="rejects a message of a live exchange (A2A 1.1)"),
+    Behavior("tck-user-artifact-echo", description="echoes the client's artifacts (A2A 1.1)"),
+)
+STANDARD = {each.name: each._replace(is_standard=True) for each in _STANDARD}
 
 
 def known_behaviors(declared: Iterable[Json]) -> Mapping[str, Behavior]:
-    """The standard ones, and a corpus's own, from the entries of its behaviours file."""
+    """Return the standard behaviours, and those that the entries of a behaviours file declare."""
     return {entry["prefix"]: _declared(entry) for entry in declared} | STANDARD
 
 
@@ -106,21 +168,5 @@ def _declared(entry: Json) -> Behavior:
         delay if type(delay) is int else None,
         artifacts=tuple(kinds),
         may_refuse=reply is None,
+        description=str(entry.get("description", "")),
     )
-
-
-def prefix_of(text: str, names: Iterable[str]) -> str | None:
-    """The longest wins (ACTS 11.3)."""
-    return max(filter(text.startswith, names), key=len, default=None)
-
-
-def picked_by(text: str, behaviors: Mapping[str, Behavior]) -> Behavior | None:
-    """The word after the prefix may be its argument."""
-    name = prefix_of(text, behaviors)
-    # `tck-cancelled` may be a behaviour that this corpus does not describe.
-    if name is None or re.match(r"[\w{-]", text[len(name) :]):
-        return None
-    behavior, words = behaviors[name], text[len(name) :].split()
-    if name == "tck-hold-working" and words and re.fullmatch(r"\d{1,9}|\{\{.*", words[0]):
-        return behavior._replace(work_ms=int(words[0]) if words[0].isdigit() else None)
-    return behavior

@@ -1,49 +1,149 @@
-"""Hold a real reply to what the rules predict, and learn from it."""
+"""The one judge of real replies: it holds each to A2A's types and rules, and learns from it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 
 from acts_tool.core.assertions.evaluate import evaluate
 from acts_tool.core.assertions.events import payload
 from acts_tool.core.assertions.tree import Assertion
-from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, lookup, show
+from acts_tool.core.diagnostics import Diagnostic
+from acts_tool.core.types import Type
+from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, dotted, show
 from acts_tool.core.wording import code
-from acts_tool.protocol.actions import CONFIGS, LIST, Action
-from acts_tool.protocol.agent_state import AgentState
-from acts_tool.protocol.invariants import INVARIANTS, Answer, Breach
-from acts_tool.protocol.rule import Prediction, Refusal, most_certain_refusal
+from acts_tool.protocol.actions import CONFIGS, LIST, Action, Answer, rpc_of
+from acts_tool.protocol.agent_state import Absence, AgentState, KnownState, Setting
+from acts_tool.protocol.behavior import Behavior
+from acts_tool.protocol.cards import declares, required_extensions, served_versions
+from acts_tool.protocol.prose import CAPABILITY_ERRORS, KNOWN_VERSIONS
+from acts_tool.protocol.rule import Prediction, Refusal, Violation, most_certain_refusal
 from acts_tool.protocol.rule_context import Ids, RuleContext
-from acts_tool.protocol.rules import statements
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS
 from acts_tool.protocol.rules.refusals import DISCRETIONARY
-from acts_tool.protocol.states import ANY_STATE
+from acts_tool.protocol.shape import check_shape
+from acts_tool.protocol.states import ANY_STATE, state_of
+from acts_tool.protocol.transitions import Shown, after_anything, after_success
+from acts_tool.protocol.versions import V1_0, Version
+
+__all__ = ["Answer", "Judge", "Violation", "check_exchange", "judge", "type_violations"]
+
+_ID_KEYS = ("id", "taskId", "contextId", "nextPageToken")
 
 
-def judge(world: AgentState, action: Action, answer: Answer) -> list[Breach]:
-    is_refused = answer.events is MISSING and (answer.error is not MISSING or answer.status >= 300)
-    subjects = [] if is_refused or action.operation == LIST else _subjects(answer)
-    situation = RuleContext(world, action, _ids(action, subjects))
-    said = statements(situation)
+class Judge:
+    """Judges the exchanges with one agent in turn, and remembers what the replies showed.
+
+    `absence` tells whether an id that no reply gave is one that the caller made up. `behaviors`
+    are those that the agent is known to have.
+    """
+
+    def __init__(
+        self,
+        version: Version,
+        card: Json,
+        absence: Callable[[str], Absence | None] = lambda _: None,
+        behaviors: Mapping[str, Behavior] = {},
+    ) -> None:
+        given: set[str] = set()
+        self.version, self.state, self._given = version, KnownState(), given
+        self.setting = Setting(
+            {name: declares(card, name) for name in CAPABILITY_ERRORS},
+            version.number,
+            frozenset([*KNOWN_VERSIONS, *served_versions(card)]),
+            behaviors,
+            lambda name: None if name in given else absence(name),
+            frozenset(required_extensions(card)),
+        )
+
+    def observe(self, action: Action, answer: Answer) -> list[Violation]:
+        """Return each way in which a reply breaks A2A. Each action needs an index of its own."""
+        if (action.version or "").startswith("0."):
+            self.state = after_anything(self.state)
+            return []
+        found, self.state = check_exchange(self.version, self.setting, self.state, action, answer)
+        places = descendants([answer.body, answer.events])
+        self._given.update(v for at, v in places if isinstance(v, str) and at[-1] in _ID_KEYS)
+        return found
+
+
+def check_exchange(
+    version: Version, setting: Setting, state: KnownState, action: Action, answer: Answer
+) -> tuple[list[Violation], KnownState]:
+    """Return the violations in one reply, each fault once, and the agent's state after it."""
+    subjects = [] if answer.is_refusal or action.operation == LIST else _subjects(answer)
+    s = RuleContext(setting, state, action, _ids(action, subjects))
+    mistyped = list(_mistyped(version, action, answer))
+    broken = [_graded(version, each) for each in _broken_rules(version, s, answer)]
+    found = _each_fault_once(mistyped, broken)
+    if answer.is_refusal:
+        return found, state
+    if action.operation is None:
+        return found, after_anything(state)
+    last = next(filter(None, map(state_of, reversed(subjects))), None)
+    seen = frozenset([last]) if last and last in ANY_STATE else None
+    return found, after_success(s, Shown(seen, is_task=last is not None))
+
+
+def type_violations(version: Version, value: Json, of: Type) -> list[Violation]:
+    """Return each way in which a value that an agent sent departs from its type."""
+    return [_graded(version, _as_violation(each)) for each in check_shape(value, of)]
+
+
+def _as_violation(found: Diagnostic) -> Violation:
+    field = next((key for key in reversed(found.path) if isinstance(key, str)), None)
+    message = f"{found.message}; {found.help}" if found.help else found.message
+    cause = found.message if found.lacks else (found.rule.name, found.requirement, field)
+    return Violation(found.requirement, message, found.severity != "error", found.path, cause)
+
+
+def _graded(version: Version, found: Violation) -> Violation:
+    """Name the original requirement, and make a warning of all but a broken MUST."""
+    if found.requirement not in version.requirements:
+        return found._replace(is_warning=True, cause=found.cause or found.message)
+    broken = version.requirements[found.requirement].original
+    is_warning = found.is_warning or broken.level != "must"
+    cause = found.cause or broken.id
+    return found._replace(requirement=broken.id, is_warning=is_warning, cause=cause)
+
+
+def _mistyped(version: Version, action: Action, answer: Answer) -> Iterator[Violation]:
+    rpc = rpc_of(action.operation, version.model)
+    replies = [answer.body] if answer.events is MISSING else answer.events
+    for reply in replies if rpc and not answer.is_refusal else ():
+        if rpc and reply is not MISSING:
+            yield from type_violations(version, reply, rpc.response)
+
+
+def _broken_rules(version: Version, s: RuleContext, answer: Answer) -> list[Violation]:
+    action, said = s.action, version.statements(s)
     refusals = [each for each in said if isinstance(each, Refusal)]
-    found = list(_wrong_refusal(action, answer, refusals) if is_refused else _not_refused(refusals))
-    occasion = (
-        "error" if is_refused else "success" if action.has_valid_params and not found else None
-    )
+    if answer.is_refusal:
+        found, occasion = list(_wrong_refusal(action, answer, refusals)), "error"
+    else:
+        found = list(_not_refused(refusals))
+        occasion = "success" if action.has_valid_params and not found else "always"
     for each in said:
         if isinstance(each, Prediction) and each.when in (occasion, "always"):
             found += _broken(each, answer)
-    found += [breach for invariant in INVARIANTS for breach in invariant(action, answer)]
-    if not is_refused and action.operation is None:
-        world.lose_track()
-    elif not is_refused:
-        states = (lookup(subject, ("status", "state")) for subject in reversed(subjects))
-        last = next((state for state in states if isinstance(state, str)), None)
-        seen = frozenset([last]) if last and last in ANY_STATE else None
-        situation.accept(seen, is_task=last is not None)
-    return list(dict.fromkeys(found))
+    return found + [each for rule in version.reply_rules for each in rule.inspect(action, answer)]
+
+
+def _each_fault_once(mistyped: list[Violation], broken: list[Violation]) -> list[Violation]:
+    """Drop the repeats. A value of the wrong type breaks the rules about it too."""
+    typed = [each for each in mistyped if not each.is_warning]
+    names, paths = {each.requirement for each in typed}, {each.path for each in typed}
+    faulty = {each.path for each in broken if each.path and not each.is_warning}
+    found: dict[Hashable, Violation] = {}
+    for each in mistyped:
+        found.setdefault((each.cause, each.is_warning), each)
+    for each in broken:
+        in_event = each.path[1:] if each.path and isinstance(each.path[0], int) else each.path
+        is_told = each.requirement in names or (in_event and in_event in paths)
+        if not (is_told or (each.is_warning and each.path in faulty)):
+            found.setdefault((each.cause, each.is_warning), each)
+    return list(found.values())
 
 
 def _subjects(answer: Answer) -> list[Json]:
-    """The task, message, update or config that the reply or each of its events is about."""
+    """Return the task, message, update or config in the reply, or in each of its events."""
     return list(map(payload, [answer.body] if answer.events is MISSING else answer.events))
 
 
@@ -57,7 +157,7 @@ def _ids(action: Action, subjects: list[Json]) -> Ids:
     return Ids(first("id", "taskId"), first("contextId"))
 
 
-def _broken(prediction: Prediction, answer: Answer) -> Iterator[Breach]:
+def _broken(prediction: Prediction, answer: Answer) -> Iterator[Violation]:
     if prediction.strength not in ("must", "implied", "should"):
         return
     is_envelope = prediction.aspect == "envelope"
@@ -69,11 +169,11 @@ def _broken(prediction: Prediction, answer: Answer) -> Iterator[Breach]:
             f", but {code(dotted(path))} is {show(actual)}" if path else ", but this reply does not"
         )
         is_warning = prediction.strength != "must"
-        yield Breach(prediction.requirement, prediction.why + found, is_warning, path)
+        yield Violation(prediction.requirement, prediction.why + found, is_warning, path)
 
 
 def _deepest(tree: Assertion, value: Json, path: KeyPath) -> tuple[KeyPath, Json]:
-    """A prediction on an optional value is a choice whose last option is the one that matters."""
+    """Find the value at fault below the choices that stand for optional fields."""
     while (
         tree.op == "any"
         and tree.parts[-1].parts
@@ -83,18 +183,18 @@ def _deepest(tree: Assertion, value: Json, path: KeyPath) -> tuple[KeyPath, Json
     return path, value
 
 
-def _not_refused(refusals: list[Refusal]) -> Iterator[Breach]:
+def _not_refused(refusals: list[Refusal]) -> Iterator[Violation]:
     if cause := most_certain_refusal(refusals):
         message = f"{cause.why}, so {cause.due} is due, but the request succeeded"
-        yield Breach(cause.requirement, message, cause.certainty != "due")
+        yield Violation(cause.requirement, message, cause.certainty != "due")
 
 
-def _wrong_refusal(action: Action, answer: Answer, refusals: list[Refusal]) -> Iterator[Breach]:
+def _wrong_refusal(action: Action, answer: Answer, refusals: list[Refusal]) -> Iterator[Violation]:
     name, causes = child(answer.error, "error_type"), [r for r in refusals if r.is_expected]
     if not causes:
         has_ground = any(not each.errors or name in each.errors for each in refusals)
         if name not in (MISSING, *DISCRETIONARY) and not (has_ground or action.raw):
-            yield Breach("error.fits-cause", f"nothing in the request calls for {name}")
+            yield Violation("error.fits-cause", f"nothing in the request calls for {name}")
         return
     # Only JSON-RPC has names for the errors of a request that is malformed.
     is_nameless = name is MISSING and action.bindings != ("jsonrpc",)
@@ -122,4 +222,12 @@ def _wrong_refusal(action: Action, answer: Answer, refusals: list[Refusal]) -> I
             else f"an error with no ErrorInfo or A2A code (status {answer.status})",
         )
         message = f"{first.why}, so {first.errors[0]} is due, but the agent answered {found}"
-        yield Breach(first.requirement, message, first.certainty != "due" and not first.tolerated)
+        yield Violation(
+            first.requirement, message, first.certainty != "due" and not first.tolerated
+        )
+
+
+def judge(world: AgentState, action: Action, answer: Answer) -> list[Violation]:
+    """The former entry point. Use `Judge`."""
+    found, world.state = check_exchange(V1_0, world.setting, world.state, action, answer)
+    return [each for each in found if not isinstance(each.cause, tuple)]

@@ -6,8 +6,10 @@ from functools import cache
 from typing import NamedTuple
 
 from acts_tool.core.errors import ToolError
+from acts_tool.core.values import Json
 from acts_tool.core.wording import code, did_you_mean, likeliest
 from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.sections import Section, is_within
 from acts_tool.resources import GRAMMAR
 
@@ -22,20 +24,22 @@ _WHOM = {
 class Requirement(NamedTuple):
     id: str
     section: str
-    """Its number in A2A v1.0.1."""
+    """The number of its section."""
     level: str
     """`must`, `should` or `may`."""
     binds: str
     """`server`, `client`, the author of a `binding` or an `extension`, or a `maintainer`."""
     summary: str
     hash: str
-    """Of the source sentence."""
+    """The hash of the source sentence."""
     implied: bool = False
     """Whether the text states it as a plain fact, so that the level is our reading."""
     proto: str | None = None
     """What the source sentence is a comment on, if it is in the proto."""
     same_as: str | None = None
     """The requirement that this one repeats."""
+    version: str = FIRST_VERSION
+    """The version of A2A that first has it in this form."""
 
     @property
     def source(self) -> tuple[str, str]:
@@ -49,7 +53,7 @@ class Requirement(NamedTuple):
 
     @property
     def whom(self) -> str:
-        """`binds`, in English."""
+        """Whom the requirement binds, in English."""
         return _WHOM.get(self.binds, f"the {self.binds}")
 
     @property
@@ -59,17 +63,33 @@ class Requirement(NamedTuple):
     @property
     def original(self) -> "Requirement":
         """The requirement that this one repeats, or else itself."""
-        return requirements()[self.same_as] if self.same_as else self
+        return requirements(self.version)[self.same_as] if self.same_as else self
 
     def __str__(self) -> str:
         return f"{self.id} (A2A {self.section})"
 
 
+def requirements(version: str = FIRST_VERSION) -> Mapping[str, Requirement]:
+    """Return a version's requirements by id, in the order of the specification's sections."""
+    return _requirements(version)
+
+
 @cache
-def requirements() -> Mapping[str, Requirement]:
-    """By id, in the order of the specification's sections."""
-    text = (GRAMMAR / "protocol" / "requirements.toml").read_text("utf-8")
-    rows = tomllib.loads(text)["requirements"]
+def _rows(version: str) -> dict[str, Json]:
+    """Read a version's table. One that `extends` another has its rows too, less the `dropped`."""
+    name = "requirements.toml" if version == FIRST_VERSION else f"requirements-{version}.toml"
+    if not (path := GRAMMAR / "protocol" / name).is_file():
+        return _rows(FIRST_VERSION)
+    table = tomllib.loads(path.read_text("utf-8"))
+    inherited = _rows(table["extends"]) if "extends" in table else {}
+    dropped = set(table.get("dropped", ()))
+    kept = {k: row for k, row in inherited.items() if dropped.isdisjoint((k, row.get("same_as")))}
+    return kept | {k: row | {"version": version} for k, row in table["requirements"].items()}
+
+
+@cache
+def _requirements(version: str) -> Mapping[str, Requirement]:
+    rows = _rows(version)
     found = {}
     for name, row in rows.items():
         original = rows[row.get("same_as", name)]
@@ -79,23 +99,24 @@ def requirements() -> Mapping[str, Requirement]:
 
 
 def in_section(number: str) -> list[Requirement]:
-    """Those of a section and its subsections."""
+    """Return the requirements of a section and its subsections."""
     return [each for each in requirements().values() if is_within(each.section, number)]
 
 
-def tagged(tags: Iterable[str]) -> list[Requirement]:
-    """The requirements that some tags name. A tag that names none is passed over."""
+def tagged(tags: Iterable[str], version: str = FIRST_VERSION) -> list[Requirement]:
+    """Return the requirements that some tags name. A tag that names none is passed over."""
     names = (tag.removeprefix(TAG_PREFIX) for tag in tags if tag.startswith(TAG_PREFIX))
-    return [requirements()[name] for name in names if name in requirements()]
+    return [requirements(version)[name] for name in names if name in requirements(version)]
 
 
 def unknown_requirement(name: str) -> str:
+    """Return the message for an id that names no requirement."""
     hint = did_you_mean(likeliest(name, requirements()), "`acts-tool explain SECTION` lists them")
     return f"there is no requirement {code(name)}; {hint}"
 
 
 def requirement_named(name: str) -> Requirement:
-    """The one that a user gave by id or by tag."""
+    """Return the requirement that a user gave by id or by tag."""
     name = name.removeprefix(TAG_PREFIX)
     if name not in requirements():
         raise ToolError(unknown_requirement(name))
@@ -103,7 +124,7 @@ def requirement_named(name: str) -> Requirement:
 
 
 def section_named(name: str) -> Section:
-    """The section of A2A v1.0.1 that a user gave by number, title or anchor."""
+    """Return the section of A2A v1.0.1 that a user gave by number, title or anchor."""
     section = built_in_model().sections.find(name)
     if section is None or not section.number:
         raise ToolError(f"A2A {built_in_model().ref} has no numbered section {code(name)}")

@@ -1,12 +1,12 @@
-"""What a rule is, and the three things that it can say about a request."""
+"""What a rule of behaviour is, and what it can say about a request."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Literal, NamedTuple, TypeAlias
 
 from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.values import KeyPath
 from acts_tool.core.wording import listed
-from acts_tool.protocol.actions import Action
+from acts_tool.protocol.actions import Action, Answer
 from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.wire import Aspect
 
@@ -27,6 +27,11 @@ Certainty: TypeAlias = Literal[
     "unlikely",  # lawful, but no test can count on it
     "unknown",  # it depends on something that is not known
 ]
+
+RequestPart: TypeAlias = Literal["version", "operation", "text", "envelope", "credentials"]
+
+VERSIONS = ("1.0", "1.1")
+"""The versions at which a rule holds, unless it says otherwise."""
 
 
 class Prediction(NamedTuple):
@@ -59,10 +64,10 @@ class Refusal(NamedTuple):
 
     requirement: str | None
     errors: tuple[str, ...]
-    """Empty if A2A names none."""
+    """The errors that are due; empty if A2A names none."""
     why: str
     certainty: Certainty = "due"
-    path: KeyPath | Literal["version", "operation", "text"] = "operation"
+    path: KeyPath | RequestPart = "operation"
     """The place in the params, or the other part of the request that is at fault."""
     cause: Action | None = None
     tolerated: tuple[str, ...] = ()
@@ -74,12 +79,12 @@ class Refusal(NamedTuple):
 
     @property
     def due(self) -> str:
-        """The errors, for a message."""
+        """The errors that are due, in English."""
         return listed(self.errors, "or") or "an error"
 
 
 def most_certain_refusal(refusals: Iterable[Refusal]) -> Refusal | None:
-    """Of those that a test can count on."""
+    """Return the most certain of the refusals that a client can count on."""
     expected = (each for each in refusals if each.is_expected)
     return min(expected, key=lambda each: each.certainty != "due", default=None)
 
@@ -89,7 +94,7 @@ class Hang(NamedTuple):
 
     requirement: str | None
     why: str
-    help: str
+    help: str = ""
     cause: Action | None = None
     is_race: bool = False
 
@@ -99,12 +104,56 @@ Derivation: TypeAlias = Callable[[RuleContext], Iterable[Statement]]
 
 
 class SemanticRule(NamedTuple):
+    """A rule that predicts a reply from the request and from what is known."""
+
     operations: tuple[str | None, ...]
-    """Empty for every request."""
+    """The operations that it speaks of; empty for every request."""
     about: frozenset[str]
-    """The fields and aspects that it speaks of. A test that names none cannot clash with it."""
+    """The fields and aspects that it speaks of. A check on none of them cannot clash with it."""
+    requirements: tuple[str, ...]
+    """The ids of all the requirements that its statements may name."""
+    versions: tuple[str, ...]
     derive: Derivation
 
 
-def rule(*operations: str | None, about: str = "") -> Callable[[Derivation], SemanticRule]:
-    return lambda derive: SemanticRule(operations, frozenset(about.split()), derive)
+def rule(
+    *operations: str | None,
+    about: str = "",
+    requirements: Iterable[str] = (),
+    versions: tuple[str, ...] = VERSIONS,
+) -> Callable[[Derivation], SemanticRule]:
+    """Make a function into a rule that predicts replies."""
+    facts = operations, frozenset(about.split()), tuple(dict.fromkeys(requirements)), versions
+    return lambda derive: SemanticRule(*facts, derive)
+
+
+class Violation(NamedTuple):
+    """One way in which a real reply breaks A2A."""
+
+    requirement: str | None
+    """None for the promise of a behaviour, or for a field that a client would ignore."""
+    message: str
+    is_warning: bool = False
+    """From the judge, False only if a MUST is surely broken."""
+    path: KeyPath = ()
+    """The place of the value at fault, where that is known."""
+    cause: Hashable = None
+    """From the judge, equal for two violations that show the same fault of the agent."""
+
+
+Inspection: TypeAlias = Callable[[Action, Answer], Iterable[Violation]]
+
+
+class ReplyRule(NamedTuple):
+    """A rule that relates the parts of a real reply to each other."""
+
+    requirements: tuple[str, ...]
+    versions: tuple[str, ...]
+    inspect: Inspection
+
+
+def reply_rule(
+    *requirements: str, versions: tuple[str, ...] = VERSIONS
+) -> Callable[[Inspection], ReplyRule]:
+    """Make a function into a rule that inspects real replies."""
+    return lambda inspect: ReplyRule(requirements, versions, inspect)

@@ -7,7 +7,6 @@ from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.types import BYTES, TIMESTAMP, Type
 from acts_tool.core.values import Json, KeyPath
 from acts_tool.core.wording import code, letters
-from acts_tool.language.legacy import OLD_FIELD, old_field
 from acts_tool.protocol.mismatches import (
     MISSING_FIELD,
     UNKNOWN_FIELD,
@@ -15,6 +14,7 @@ from acts_tool.protocol.mismatches import (
     WRONG_TYPE,
     english,
 )
+from acts_tool.protocol.old_fields import OLD_FIELD, old_field
 from acts_tool.protocol.payloads import check_data
 from acts_tool.protocol.walk import walk_data
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import TypeAlias
 
+from acts_tool.core.assertions.events import payload
+from acts_tool.core.values import Json, child, lookup
 from acts_tool.core.wording import listed
 from acts_tool.protocol.prose import INTERRUPTED_STATES, TERMINAL_STATES
 
@@ -12,6 +14,7 @@ _PREFIX = "TASK_STATE_"
 
 
 def named(*names: str) -> States:
+    """Return the states with these short names, such as WORKING."""
     return frozenset(_PREFIX + name for name in names)
 
 
@@ -27,4 +30,22 @@ ANY_STATE = IN_PROGRESS | AT_REST
 
 
 def english(states: Iterable[str]) -> str:
+    """List states by their short names, as in "COMPLETED or FAILED"."""
     return listed(sorted(state.removeprefix(_PREFIX) for state in states), "or")
+
+
+def state_of(event: Json) -> str | None:
+    """Return the state that a task, a reply or an event shows. A field that is null is not set."""
+    fields = event.items() if isinstance(event, dict) else ()
+    state = lookup(payload({k: v for k, v in fields if v is not None}), ("status", "state"))
+    return state if isinstance(state, str) else None
+
+
+def ends_task(event: Json) -> bool:
+    """Tell whether a stream must close after this event: a Message, or a terminal state."""
+    return isinstance(child(event, "message"), dict) or state_of(event) in TERMINAL
+
+
+def ends_turn(event: Json) -> bool:
+    """Tell whether a stream may close after this event, which may also interrupt its task."""
+    return ends_task(event) or state_of(event) in INTERRUPTED

@@ -1,10 +1,6 @@
-"""The rules, by topic."""
+"""The rules of behaviour, by topic."""
 
-from collections.abc import Set
-from functools import cache
-
-from acts_tool.protocol.rule import SemanticRule, Statement
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rule import ReplyRule, SemanticRule
 from acts_tool.protocol.rules import (
     access,
     cards,
@@ -14,6 +10,7 @@ from acts_tool.protocol.rules import (
     lists,
     push,
     refusals,
+    replies,
     states,
     streams,
     tasks,
@@ -21,37 +18,10 @@ from acts_tool.protocol.rules import (
 )
 
 # In the order in which an agent notices what is wrong with a request.
-RULES = {
-    name: rule
-    for module in (
-        access,
-        envelopes,
-        refusals,
-        validation,
-        states,
-        ids,
-        tasks,
-        lists,
-        streams,
-        push,
-        errors,
-        cards,
-    )
-    for name, rule in vars(module).items()
-    if isinstance(rule, SemanticRule)
-}
-
-
-@cache
-def _rules_for(operation: str | None) -> list[SemanticRule]:
-    return [rule for rule in RULES.values() if not rule.operations or operation in rule.operations]
-
-
-def statements(situation: RuleContext, about: Set[str] | None = None) -> list[Statement]:
-    """What the rules say of a request: all, or as much as bears on some fields and aspects."""
-    return [
-        statement
-        for rule in _rules_for(situation.action.operation)
-        if about is None or not rule.about or not rule.about.isdisjoint(about)
-        for statement in rule.derive(situation)
-    ]
+_MODULES = (
+    *(access, envelopes, refusals, validation),
+    *(states, ids, tasks, lists, streams, push, errors, cards, replies),
+)
+_NAMES = [(name, value) for module in _MODULES for name, value in vars(module).items()]
+RULES = {name: value for name, value in _NAMES if isinstance(value, SemanticRule)}
+REPLY_RULES = {name: value for name, value in _NAMES if isinstance(value, ReplyRule)}

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from acts_tool.core.assertions.tree import member
 from acts_tool.protocol.actions import CARD, DELIVERIES, EXTENDED_CARD, has_valid_params
-from acts_tool.protocol.agent_state import FOREIGN_TASK
 from acts_tool.protocol.rule import AllowedReply, Prediction, Refusal, rule
 from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.trees import ABSENT, equals, one_of
@@ -13,19 +12,30 @@ _NOT_CREDENTIALS = ("a2a-", "accept", "content-", "cache-", "if-", "user-agent")
 
 
 def _credentials(s: RuleContext) -> list[str]:
-    """The headers of a raw request that may be some."""
+    """Return the values of the headers of a raw request that may be credentials."""
     headers = s.action.raw.headers.items() if s.action.raw else ()
     return [value for name, value in headers if not name.lower().startswith(_NOT_CREDENTIALS)]
 
 
+def _lacks_rights(s: RuleContext) -> bool:
+    token = s.setting.weak_token
+    return token is not None and any(token in value for value in _credentials(s))
+
+
 def _are_demanded(s: RuleContext) -> bool | None:
-    is_extended = s.action.operation == EXTENDED_CARD and s.world.capabilities.get(
+    is_extended = s.action.operation == EXTENDED_CARD and s.setting.capabilities.get(
         "extendedAgentCard"
     )
-    return True if is_extended else s.world.authenticates
+    return True if is_extended else s.setting.authenticates
 
 
-@rule()
+@rule(
+    requirements=[
+        "extended-card.needs-authentication",
+        "auth.every-request",
+        "auth.no-permission-refused",
+    ]
+)
 def credentials_are_checked(s: RuleContext) -> Iterator[Refusal]:
     if not s.action.raw or s.action.operation in (None, CARD) or not _are_demanded(s):
         return
@@ -36,22 +46,33 @@ def credentials_are_checked(s: RuleContext) -> Iterator[Refusal]:
     if not given and not may_hold_a_key:
         requirement = "extended-card.needs-authentication" if is_extended else "auth.every-request"
         need = "the extended card needs" if is_extended else "the agent demands"
-        yield Refusal(requirement, (), f"a raw step has no credentials, and {need} some")
-    elif any("{{insufficientAuthToken}}" in value for value in given):
-        yield Refusal("auth.no-permission-refused", (), "this token lacks the rights", "probable")
+        why = f"the request has no credentials, and {need} some"
+        yield Refusal(requirement, (), why, "due", "credentials")
+    elif _lacks_rights(s):
+        why = "this token lacks the rights"
+        yield Refusal("auth.no-permission-refused", (), why, "probable", "credentials")
 
 
-@rule(about="status-code www-authenticate")
+@rule(
+    about="status-code www-authenticate",
+    requirements=[
+        "auth.every-request",
+        "auth.binding-codes",
+        "auth.challenge",
+        "auth.no-permission-refused",
+    ],
+)
 def refusal_has_its_status(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, given = s.action, _credentials(s)
-    if action.operation in (None, DELIVERIES) or action.task_id == FOREIGN_TASK:
+    is_foreign = s.setting.absence(action.task_id or "") == "foreign"
+    if action.operation in (None, DELIVERIES) or is_foreign:
         return
     if not action.raw:
-        why = "an operation step carries valid credentials"
+        why = "this request carries valid credentials"
         tree = one_of([200, 400, 404])
         yield Prediction("auth.every-request", "status", tree, why, None, "likely", "refusal")
     elif not _are_demanded(s):
-        why = "without `authentication: true`, the agent may ask for no credentials"
+        why = "nothing says that the agent asks for credentials, so it may not"
         yield AllowedReply(
             "auth.every-request", "status", one_of([200, 400, 404]), why, when="refusal"
         )
@@ -64,6 +85,6 @@ def refusal_has_its_status(s: RuleContext) -> Iterator[Prediction | AllowedReply
         yield AllowedReply(
             "auth.challenge", "headers", member("www-authenticate", ABSENT), why, when="refusal"
         )
-    elif any("{{insufficientAuthToken}}" in value for value in given):
+    elif _lacks_rights(s):
         why = "a caller who is known, but lacks a permission, gets 403"
         yield AllowedReply("auth.no-permission-refused", "status", equals(403), why, when="refusal")

@@ -14,15 +14,20 @@ from acts_tool.protocol.trees import ABSENT, UNSET, at_least, equals, has, one_o
 _OPTIONAL = "provider documentationUrl iconUrl signatures"
 _SECURITY = "securitySchemes securityRequirements"
 _INTERFACES = "supportedInterfaces"
+_CACHING = {
+    "etag": "card.etag",
+    "cache-control": "card.cache-control",
+    "last-modified": "card.last-modified",
+}
 
 
-@rule(CARD, about=" ".join(CAPABILITY_ERRORS))
+@rule(CARD, about=" ".join(CAPABILITY_ERRORS), requirements=["capability.undeclared-refused"])
 def card_has_the_capabilities(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     for name in CAPABILITY_ERRORS:
-        is_on, path = s.world.capabilities.get(name), ("capabilities", name)
+        is_on, path = s.setting.capabilities.get(name), ("capabilities", name)
         if is_on is not None:
             tree = along(path, equals(True) if is_on else any_of(UNSET, equals(False)))
-            why = f"the test runs only if {code(name)} is {'on' if is_on else 'off'}"
+            why = f"{code(name)} is known to be {'on' if is_on else 'off'}"
             yield Prediction("capability.undeclared-refused", "body", tree, why, None, "assumed")
         if not is_on:
             why = f"a card may leave out {code(name)}"
@@ -34,36 +39,55 @@ def card_has_the_capabilities(s: RuleContext) -> Iterator[Prediction | AllowedRe
             )
 
 
-@rule(CARD, about=_SECURITY)
+@rule(CARD, about=_SECURITY, requirements=["auth.every-request"])
 def card_has_the_security(s: RuleContext) -> Iterator[Prediction]:
-    for name in _SECURITY.split() if s.world.authenticates else ():
-        why = f"the test runs only if the card has {code(name)}"
+    for name in _SECURITY.split() if s.setting.authenticates else ():
+        why = f"the card is known to have {code(name)}"
         yield Prediction("auth.every-request", "body", has(name), why, None, "assumed")
 
 
-@rule(CARD, about="protocolBinding")
+@rule(CARD, about="protocolBinding", requirements=["card.declares-all-bindings"])
 def card_declares_the_binding(s: RuleContext) -> Iterator[Prediction]:
     names = [BINDINGS[binding] for binding in s.action.bindings]
-    why = f"the test runs on {listed(names, 'or')}, which the card then declares"
+    why = f"the requests go over {listed(names, 'or')}, which the card then declares"
     tree = along((_INTERFACES, WILDCARD, "protocolBinding"), one_of(names))
     yield Prediction("card.declares-all-bindings", "body", tree, why, None, "assumed")
 
 
-@rule(CARD, EXTENDED_CARD, about=_OPTIONAL)
+@rule(
+    CARD,
+    EXTENDED_CARD,
+    about=_OPTIONAL,
+    requirements=["signature.optional", "data.required-present"],
+)
 def card_may_be_bare(s: RuleContext) -> Iterator[AllowedReply]:
     for name in _OPTIONAL.split():
         requirement = "signature.optional" if name == "signatures" else "data.required-present"
         yield AllowedReply(requirement, "body", member(name, ABSENT), f"{code(name)} is optional")
 
 
-@rule(CARD, EXTENDED_CARD, about=f"{_INTERFACES} skills defaultInputModes defaultOutputModes")
+@rule(
+    CARD,
+    EXTENDED_CARD,
+    about=f"{_INTERFACES} skills defaultInputModes defaultOutputModes",
+    requirements=["data.required-arrays-filled"],
+)
 def required_lists_are_filled(s: RuleContext) -> Iterator[Prediction]:
     for name in (_INTERFACES, "skills", "defaultInputModes", "defaultOutputModes"):
         why, tree = f"{code(name)} has at least one entry", wherever((name,), at_least(1))
         yield Prediction("data.required-arrays-filled", "body", tree, why, None, "assumed")
 
 
-@rule(CARD, EXTENDED_CARD, about="protocolBinding protocolVersion")
+@rule(
+    CARD,
+    EXTENDED_CARD,
+    about="protocolBinding protocolVersion",
+    requirements=[
+        "card.custom-binding-uri",
+        "card.interfaces-by-preference",
+        "card.declares-all-bindings",
+    ],
+)
 def interfaces_may_be_any(s: RuleContext) -> Iterator[AllowedReply]:
     custom = member("protocolBinding", equals("https://example.com/bindings/websocket/v1"))
     why = "a card may also list a custom binding"
@@ -80,8 +104,8 @@ def interfaces_may_be_any(s: RuleContext) -> Iterator[AllowedReply]:
             yield AllowedReply("card.declares-all-bindings", "body", only, why)
 
 
-@rule(CARD, about="etag cache-control last-modified")
+@rule(CARD, about="etag cache-control last-modified", requirements=_CACHING.values())
 def caching_is_optional(s: RuleContext) -> Iterator[AllowedReply]:
-    for name in ("etag", "cache-control", "last-modified"):
+    for name, requirement in _CACHING.items():
         why = f"the header {code(name)} is not required"
-        yield AllowedReply(f"card.{name}", "headers", member(name, ABSENT), why)
+        yield AllowedReply(requirement, "headers", member(name, ABSENT), why)

@@ -34,7 +34,7 @@ def is_labelled_json(action: Action) -> bool:
 
 
 def is_json(action: Action) -> bool:
-    """Whether a raw request surely has JSON in its `body_raw`, and says so."""
+    """Tell whether the text of a raw request is surely JSON, and is labelled so."""
     text = action.raw.text if action.raw else None
     return text is not None and not is_template(text) and is_labelled_json(action) and _parses(text)
 
@@ -47,7 +47,7 @@ def _parses(text: str) -> bool:
     return True
 
 
-@rule()
+@rule(requirements=["jsonrpc.parse-error", "validation.parameters"])
 def body_is_json(s: RuleContext) -> Iterator[Refusal]:
     text = s.action.raw.text if s.action.raw else None
     is_read = is_jsonrpc(s.action) or (s.action.operation and text)
@@ -61,7 +61,7 @@ def body_is_json(s: RuleContext) -> Iterator[Refusal]:
             yield Refusal("validation.parameters", VALIDATION_ERRORS, why, path="text")
 
 
-@rule(None)
+@rule(None, requirements=["jsonrpc.invalid-request", "jsonrpc.method-not-found"])
 def method_exists(s: RuleContext) -> Iterator[Refusal]:
     version = s.action.version
     body = s.action.raw.body if s.action.raw and is_jsonrpc(s.action) else None
@@ -70,15 +70,24 @@ def method_exists(s: RuleContext) -> Iterator[Refusal]:
     method = body.get("method", MISSING)
     if method is MISSING or method == "":
         why, errors = "the request has no `method`", ("InvalidRequestError",)
-        yield Refusal("jsonrpc.invalid-request", errors, why, tolerated=("MethodNotFoundError",))
+        yield Refusal(
+            "jsonrpc.invalid-request",
+            errors,
+            why,
+            "due",
+            "envelope",
+            tolerated=("MethodNotFoundError",),
+        )
     elif isinstance(method, str) and not is_template(method):
         # With no version, the request is one of 0.3, whose methods have other names.
         certainty: Certainty = "unknown" if version == "" and "/" in method else "due"
         why = f"A2A has no method {code(method)}"
-        yield Refusal("jsonrpc.method-not-found", ("MethodNotFoundError",), why, certainty)
+        yield Refusal(
+            "jsonrpc.method-not-found", ("MethodNotFoundError",), why, certainty, "envelope"
+        )
 
 
-@rule()
+@rule(requirements=["version.unsupported-refused", "version.empty-is-0-3"])
 def version_is_served(s: RuleContext) -> Iterator[Refusal]:
     action, errors = s.action, ("VersionNotSupportedError",)
     if action.operation in (CARD, DELIVERIES):
@@ -91,28 +100,30 @@ def version_is_served(s: RuleContext) -> Iterator[Refusal]:
         why = "with no `A2A-Version` the request is one of A2A 0.3"
         names = errors if action.bindings == ("rest",) else (*errors, "MethodNotFoundError")
         yield Refusal("version.empty-is-0-3", names, why, path="version")
-    elif version and version not in s.world.versions:
+    elif version and version not in s.setting.versions:
         why = f"the agent does not serve A2A {code(action.version)}"
         yield Refusal("version.unsupported-refused", errors, why, path="version")
-    elif re.sub(r"^(\d+\.\d+)\.\d+$", r"\1", action.version) != s.world.version:  # 3.6
+    elif re.sub(r"^(\d+\.\d+)\.\d+$", r"\1", action.version) != s.setting.version:  # 3.6
         yield Refusal("version.unsupported-refused", errors, "", "unknown", "version")
 
 
-@rule()
+@rule(requirements=["jsonrpc.invalid-request"])
 def request_is_well_formed(s: RuleContext) -> Iterator[Refusal]:
     action, raw = s.action, s.action.raw
     if raw and is_jsonrpc(action) and isinstance(raw.body, dict):
         is_odd = kind_of(raw.body.get("id")) in ("object", "array", "boolean")
         if raw.body.get("jsonrpc") != "2.0" or is_odd:
             why = "this is not a JSON-RPC 2.0 request"
-            yield Refusal("jsonrpc.invalid-request", ("InvalidRequestError",), why, "probable")
+            yield Refusal(
+                "jsonrpc.invalid-request", ("InvalidRequestError",), why, "probable", "envelope"
+            )
     if raw and (action.operation is None or not is_labelled_json(action) or raw.text is not None):
         yield Refusal(None, (), "", "unknown")
     elif raw and action.capability:
         yield Refusal(None, ("MethodNotFoundError",), "", "unknown")
 
 
-@rule(about="id")
+@rule(about="id", requirements=["jsonrpc.envelope"])
 def request_id_is_echoed(s: RuleContext) -> Iterator[Prediction]:
     raw = s.action.raw
     if raw is None or not is_jsonrpc(s.action):
@@ -131,7 +142,10 @@ def request_id_is_echoed(s: RuleContext) -> Iterator[Prediction]:
         )
 
 
-@rule(about="status-code")
+@rule(
+    about="status-code",
+    requirements=["rest.push-routes", "bindings.equivalent", "rest.task-routes"],
+)
 def success_has_its_status(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action = s.action
     others = {CREATE_CONFIG: 201, DELETE_CONFIG: 204}
@@ -161,7 +175,15 @@ def _media_type(
     yield Prediction(requirement, "headers", usual, why, None, "likely")
 
 
-@rule(about="content-type")
+@rule(
+    about="content-type",
+    requirements=[
+        "jsonrpc.stream-is-sse",
+        "rest.stream-is-sse",
+        "jsonrpc.content-type",
+        "rest.content-type",
+    ],
+)
 def reply_has_its_media_type(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action = s.action
     if action.operation in (None, CARD, DELIVERIES) or action.bindings == ("grpc",):
@@ -175,7 +197,7 @@ def reply_has_its_media_type(s: RuleContext) -> Iterator[Prediction | AllowedRep
     if is_jsonrpc(action):
         yield from _media_type("jsonrpc.content-type", "application/json", why)
     elif "jsonrpc" in action.bindings:
-        why = "the test also runs on JSON-RPC, where a reply is `application/json`"
+        why = "the request may also go over JSON-RPC, where a reply is `application/json`"
         yield AllowedReply("jsonrpc.content-type", "headers", plain, why)
     elif action.operation != DELETE_CONFIG:
         why = "a REST reply should be `application/a2a+json`"

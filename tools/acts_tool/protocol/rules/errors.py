@@ -14,7 +14,7 @@ _EACH_DETAIL = ("details", WILDCARD)
 _OWN_ERRORS = member("error_type", one_of(e.name for e in ERRORS.values() if e.reason))
 
 
-@rule(about="details data")
+@rule(about="details data", requirements=["error.details-typed"])
 def details_are_typed(s: RuleContext) -> Iterator[Prediction]:
     why = "each of an error's details has `@type`"
     yield Prediction(
@@ -22,7 +22,10 @@ def details_are_typed(s: RuleContext) -> Iterator[Prediction]:
     )
 
 
-@rule(about="details data")
+@rule(
+    about="details data",
+    requirements=["grpc.error-info", "rest.error-info", "jsonrpc.well-known-details"],
+)
 def error_has_its_info(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     bindings = s.action.bindings
     requirement = "grpc.error-info" if bindings == ("grpc",) else "rest.error-info"
@@ -44,7 +47,7 @@ def error_has_its_info(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     yield Prediction(requirement, "error", tree, why, None, "assumed", "error")
 
 
-@rule(about="message")
+@rule(about="message", requirements=["error.code-and-message", "error.actionable"])
 def error_has_a_message(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     why = "an error has a message"
     tree = member("message", all_of(Assertion("type", "string"), negate(equals(""))))

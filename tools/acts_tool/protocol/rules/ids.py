@@ -15,7 +15,6 @@ from acts_tool.protocol.actions import (
     SUBSCRIBE,
     Action,
 )
-from acts_tool.protocol.agent_state import MOST_FOLLOWED
 from acts_tool.protocol.rule import AllowedReply, Prediction, rule
 from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.trees import (
@@ -32,6 +31,7 @@ from acts_tool.protocol.trees import (
     wherever,
 )
 
+_IN_UPDATES = ("events.status-names-task", "events.artifact-names-task")
 _SAME_TASK = {
     SEND: "turn.task-id-continues",
     STREAM: "turn.task-id-continues",
@@ -43,50 +43,54 @@ _SAME_TASK = {
 
 
 def exactly(name: str, others: Iterable[str | None]) -> Assertion:
-    """In a test, two symbols may stand for one value, unless it is said that they do not."""
+    """Assert one id and deny the others, since two symbols could else stand for one value."""
     rivals = [other for other in others if other not in (None, name)]
     return all_of(equals(name), negate(one_of(rivals))) if rivals else equals(name)
 
 
 def task_ids(s: RuleContext) -> list[str | None]:
-    return [task.id for task in s.world.latest[-MOST_FOLLOWED:] if task.origin.starts_task]
+    """Return the ids of the recent tasks that the client started."""
+    return [task.id for task in s.state.recent if task.origin.starts_task]
 
 
 def context_ids(s: RuleContext) -> list[str | None]:
-    contexts = (task.context for task in s.world.latest[-MOST_FOLLOWED:])
-    return [name for name in contexts if name in s.world.contexts]
+    """Return the ids of the contexts of the recent tasks."""
+    contexts = (task.context for task in s.state.recent)
+    return [name for name in contexts if name in s.state.contexts]
 
 
 def _in_updates(action: Action, key: str, tree: Assertion) -> Iterator[tuple[str, Assertion]]:
     if action.operation in EVENTFUL:
-        yield "events.status-names-task", wherever((WILDCARD, "statusUpdate", key), tree)
-        yield "events.artifact-names-task", wherever((WILDCARD, "artifactUpdate", key), tree)
+        for requirement, kind in zip(_IN_UPDATES, ("statusUpdate", "artifactUpdate"), strict=True):
+            yield requirement, wherever((WILDCARD, kind, key), tree)
 
 
 def message_place(action: Action) -> tuple[str, ...]:
     return ("message",) if action.operation == SEND else (WILDCARD, "message")
 
 
-@rule(*SENDS, about="id taskId")
+@rule(*SENDS, about="id taskId", requirements=["idempotency.send", "task.id-unique"])
 def new_task_has_a_new_id(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, earlier = s.action, list(filter(None, task_ids(s)))
-    if s.twin and s.twin.id:
-        why = f"{s.twin.origin.name} sent the same `messageId`, which an agent may notice or not"
-        same = along((*task_place(action), "id"), equals(s.twin.id))
+    if s.duplicate and s.duplicate.id:
+        why = (
+            f"{s.duplicate.origin.name} sent the same `messageId`, which an agent may notice or not"
+        )
+        same = along((*task_place(action), "id"), equals(s.duplicate.id))
         for tree in (same, all_of(along(task_place(action), has("id")), negate(same))):
-            yield AllowedReply("idempotency.send", aspect_of(action), tree, why, s.twin.origin)
-    elif action.starts_task and earlier and not s.twin:
+            yield AllowedReply("idempotency.send", aspect_of(action), tree, why, s.duplicate.origin)
+    elif action.starts_task and earlier and not s.duplicate:
         why = "a message with no `taskId` starts a new task, with an id of its own"
         fresh = negate(one_of(earlier))
         trees = [
             on_task(action, ("id",), fresh),
             *dict(_in_updates(action, "taskId", fresh)).values(),
         ]
-        cause = s.world.tasks[earlier[-1]].origin
+        cause = next(task.origin for task in s.state.recent if task.id == earlier[-1])
         yield Prediction("task.id-unique", aspect_of(action), all_of(*trees), why, cause)
 
 
-@rule(*SENDS, about="pattern")
+@rule(*SENDS, about="pattern", requirements=["task.id-unique", "context.may-generate"])
 def ids_may_have_any_form(s: RuleContext) -> Iterator[AllowedReply]:
     action = s.action
     keys = ("id",) if action.has("message", "contextId") else ("id", "contextId")
@@ -97,10 +101,14 @@ def ids_may_have_any_form(s: RuleContext) -> Iterator[AllowedReply]:
         yield AllowedReply(requirement, aspect_of(action), tree, why)
 
 
-@rule(*WITH_TASK, about="id taskId")
+@rule(
+    *WITH_TASK,
+    about="id taskId",
+    requirements=[*_SAME_TASK.values(), *_IN_UPDATES, "task.own-history"],
+)
 def reply_names_its_task(s: RuleContext) -> Iterator[Prediction]:
     action, name, aspect = s.action, s.task.id, aspect_of(s.action)
-    if name is None or s.twin:
+    if name is None or s.duplicate:
         return
     tree = exactly(name, task_ids(s) if s.is_own else ())
     why, cause = "the reply is about the task that the request names", s.origin
@@ -114,23 +122,33 @@ def reply_names_its_task(s: RuleContext) -> Iterator[Prediction]:
     yield Prediction("task.own-history", aspect, in_history, why, cause, "implied")
 
 
-@rule(*SENDS, about="contextId")
+@rule(*SENDS, about="contextId", requirements=["context.may-generate"])
 def new_task_has_a_new_context(s: RuleContext) -> Iterator[Prediction]:
     action, earlier = s.action, context_ids(s)
-    if action.starts_task and earlier and not (action.has("message", "contextId") or s.twin):
+    if action.starts_task and earlier and not (action.has("message", "contextId") or s.duplicate):
         why = "a message with no `contextId` and no `taskId` gets a new context"
         tree = on_task(action, ("contextId",), negate(one_of(earlier)))
-        cause = s.world.contexts[earlier[-1] or ""].origin
+        cause = s.state.contexts[earlier[-1] or ""].origin
         yield Prediction("context.may-generate", aspect_of(action), tree, why, cause, "assumed")
 
 
-@rule(*WITH_TASK, about="contextId")
+@rule(
+    *WITH_TASK,
+    about="contextId",
+    requirements=[
+        "context.generated-returned",
+        "context.kept-or-refused",
+        "turn.context-inferred",
+        "task.keeps-context",
+        *_IN_UPDATES,
+    ],
+)
 def reply_names_its_context(s: RuleContext) -> Iterator[Prediction]:
     action, name, aspect = s.action, s.task.context, aspect_of(s.action)
     given = action.text("message", "contextId")
-    if name is None or s.twin:
+    if name is None or s.duplicate:
         return
-    is_distinct = name in s.world.contexts or s.world.absence(name)
+    is_distinct = name in s.state.contexts or s.setting.absence(name)
     tree, cause = exactly(name, context_ids(s) if is_distinct else ()), s.origin
     if action.starts_task and not given:
         requirement, why = "context.generated-returned", "the reply has one context"
@@ -150,7 +168,7 @@ def reply_names_its_context(s: RuleContext) -> Iterator[Prediction]:
         )
 
 
-@rule(*SENDS, about="contextId")
+@rule(*SENDS, about="contextId", requirements=["context.kept-or-refused", "turn.context-inferred"])
 def kept_context_is_returned(s: RuleContext) -> Iterator[Prediction]:
     action = s.action
     if action.has("message", "contextId") or (s.known and s.known.context):
@@ -160,7 +178,11 @@ def kept_context_is_returned(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction(requirement, aspect_of(action), tree, why)
 
 
-@rule(*SENDS, about="message payload")
+@rule(
+    *SENDS,
+    about="message payload",
+    requirements=["message.agent-role", "message.agent-gives-context", "message.id-unique"],
+)
 def message_is_the_agents(s: RuleContext) -> Iterator[Prediction]:
     action, aspect, place = s.action, aspect_of(s.action), message_place(s.action)
     if s.behavior and s.behavior.reply == "task" and action.starts_task:
@@ -180,7 +202,7 @@ def message_is_the_agents(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("message.agent-gives-context", aspect, tree, why, strength="assumed")
 
 
-@rule(*WITH_TASK, about="role")
+@rule(*WITH_TASK, about="role", requirements=["message.agent-role"])
 def status_message_is_the_agents(s: RuleContext) -> Iterator[Prediction]:
     tree = on_status(s.action, ("message", "role"), equals("ROLE_AGENT"))
     why = "a status message is the agent's"

@@ -9,7 +9,7 @@ from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import lookup
 from acts_tool.core.wording import plural
 from acts_tool.protocol.actions import LIST, Action
-from acts_tool.protocol.agent_state import FOREIGN_TASK, MOST_FOLLOWED, Page, Task
+from acts_tool.protocol.agent_state import MOST_FOLLOWED, Page, Task
 from acts_tool.protocol.prose import DEFAULT_PAGE_SIZE, LARGEST_PAGE_SIZE
 from acts_tool.protocol.rule import AllowedReply, Prediction, Strength, rule
 from acts_tool.protocol.rule_context import RuleContext
@@ -49,36 +49,34 @@ def _page_size(action: Action) -> int:
 
 
 def _page_before(s: RuleContext) -> Page | None:
-    return s.world.pages.get(s.action.text("pageToken") or "")
+    return s.state.pages.get(s.action.text("pageToken") or "")
 
 
 def _matches(s: RuleContext) -> _Matches | None:
     action, name = s.action, s.action.text("contextId")
-    context, since = s.world.contexts.get(name or ""), action.text("statusTimestampAfter") or ""
+    context, since = s.state.contexts.get(name or ""), action.text("statusTimestampAfter") or ""
     year = int(since[:4]) if re.match(r"[0-9]{4}-", since) else None
     if year and year > _PRESENT[-1]:
         return _Matches([], [], None)
     if context is None:
-        is_unused = name and s.world.is_complete and s.world.absence(name) == "certain"
+        is_unused = name and s.state.is_complete and s.setting.absence(name) == "certain"
         return _Matches([], [], None) if is_unused else None
     if len(context.tasks) > MOST_FOLLOWED:
         return None
-    state = action.text("status")
+    tasks, state = [s.state.tasks[key] for key in context.tasks], action.text("status")
     wanted = frozenset([state]) if state in ANY_STATE and state else ANY_STATE
     is_timeless = not action.has("statusTimestampAfter") or (year and year < _PRESENT[0])
     is_exact = state in ANY_STATE or not action.has("status")
     # The bound is inclusive, so a task is never older than a timestamp of its own.
-    recent = (task for task in context.tasks if is_timeless or since in task.timestamps)
-    sure = [task for task in recent if task.exists and task.course.states <= wanted and is_exact]
-    possible = [task for task in context.tasks if task.course.states & wanted]
+    recent = (task for task in tasks if is_timeless or since in task.timestamps)
+    sure = [task for task in recent if task.exists and task.reachable.states <= wanted and is_exact]
+    possible = [task for task in tasks if task.reachable.states & wanted]
     # An agent that is not scripted may add tasks of its own.
-    is_closed = (
-        context.is_private and s.world.is_complete and all(t.is_scripted for t in context.tasks)
-    )
+    is_closed = context.is_private and s.state.is_complete and all(t.is_scripted for t in tasks)
     return _Matches(sure, possible if is_closed else None, context.origin)
 
 
-@rule(LIST, about="artifacts")
+@rule(LIST, about="artifacts", requirements=["list.artifacts-omitted"])
 def artifacts_are_left_out(s: RuleContext) -> Iterator[Prediction]:
     if lookup(s.action.params, ("includeArtifacts",)) is False or not s.action.has(
         "includeArtifacts"
@@ -88,7 +86,7 @@ def artifacts_are_left_out(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("list.artifacts-omitted", "body", tree, why)
 
 
-@rule(LIST, about="tasks")
+@rule(LIST, about="tasks", requirements=["list.page-size-capped", "list.default-page-size"])
 def page_is_capped(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     size, is_given = _page_size(s.action), s.action.has("pageSize")
     requirement = "list.page-size-capped" if is_given else "list.default-page-size"
@@ -99,7 +97,11 @@ def page_is_capped(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
         yield AllowedReply(requirement, "body", member("tasks", at_most(size - 1)), why)
 
 
-@rule(LIST, about="pageSize totalSize nextPageToken")
+@rule(
+    LIST,
+    about="pageSize totalSize nextPageToken",
+    requirements=["list.next-token-present", "list.reports-page-size", "list.reports-total"],
+)
 def page_describes_itself(s: RuleContext) -> Iterator[Prediction]:
     why = "every page has `nextPageToken`, which is empty on the last"
     tree = member("nextPageToken", Assertion("type", "string"))
@@ -111,13 +113,13 @@ def page_describes_itself(s: RuleContext) -> Iterator[Prediction]:
     yield Prediction("list.reports-total", "body", tree, "a total is never negative")
 
 
-@rule(LIST, about="contextId state")
+@rule(LIST, about="contextId state", requirements=["list.context-filter", "list.status-filter"])
 def filters_hold(s: RuleContext) -> Iterator[Prediction]:
     if name := s.action.text("contextId"):
         tree = on_task(
             s.action,
             ("contextId",),
-            exactly(name, context_ids(s) if name in s.world.contexts else ()),
+            exactly(name, context_ids(s) if name in s.state.contexts else ()),
         )
         yield Prediction("list.context-filter", "body", tree, "the list is filtered by `contextId`")
     if (state := s.action.text("status")) and state in ANY_STATE:
@@ -125,7 +127,11 @@ def filters_hold(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("list.status-filter", "body", on_task(s.action, STATE, equals(state)), why)
 
 
-@rule(LIST, about="tasks totalSize nextPageToken")
+@rule(
+    LIST,
+    about="tasks totalSize nextPageToken",
+    requirements=["list.holds-matches", "list.last-token-empty"],
+)
 def list_holds_no_more_than_the_context(s: RuleContext) -> Iterator[Prediction]:
     matches = _matches(s)
     if matches is None or matches.possible is None:
@@ -152,13 +158,17 @@ def list_holds_no_more_than_the_context(s: RuleContext) -> Iterator[Prediction]:
         why = "that task does not match the filter"
         tree = on_task(action, ("id",), negate(one_of(outside)))
         yield Prediction("list.holds-matches", "body", tree, why, cause, "assumed")
-    if states := frozenset().union(*(task.course.states for task in matches.possible)):
+    if states := frozenset().union(*(task.reachable.states for task in matches.possible)):
         why = f"the tasks that match are {english(states)}"
         tree = on_task(action, STATE, in_states(states))
         yield Prediction("list.holds-matches", "body", tree, why, cause, "assumed")
 
 
-@rule(LIST, about="tasks totalSize nextPageToken")
+@rule(
+    LIST,
+    about="tasks totalSize nextPageToken",
+    requirements=["list.reports-total", "list.holds-matches", "list.cursor-pages"],
+)
 def list_holds_what_matches(s: RuleContext) -> Iterator[Prediction]:
     matches, action = _matches(s), s.action
     if matches is None or not matches.sure:
@@ -166,7 +176,7 @@ def list_holds_what_matches(s: RuleContext) -> Iterator[Prediction]:
     count, cause, size = len(matches.sure), matches.cause, _page_size(action)
     why = f"{plural(count, 'known task')} {'matches' if count == 1 else 'match'} the filter"
     # An agent may purge a task that has ended, or list none to a caller whom it does not know.
-    has_ended = any(task.course.has_ended for task in matches.sure)
+    has_ended = any(task.reachable.has_ended for task in matches.sure)
     strength: Strength = "assumed" if has_ended else "implied"
     tree = wherever(("totalSize",), Assertion("gte", count))
     yield Prediction("list.reports-total", "body", tree, why, cause, strength)
@@ -185,14 +195,15 @@ def list_holds_what_matches(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("list.holds-matches", "body", tree, why, cause, "assumed")
 
 
-@rule(LIST, about="id")
+@rule(LIST, about="id", requirements=["list.only-visible"])
 def list_hides_other_users_tasks(s: RuleContext) -> Iterator[Prediction]:
-    why = "a list holds only tasks that the caller may see"
-    tree = on_task(s.action, ("id",), negate(equals(FOREIGN_TASK)))
-    yield Prediction("list.only-visible", "body", tree, why, strength="assumed")
+    if foreign := s.setting.foreign_task:
+        why = "a list holds only tasks that the caller may see"
+        tree = on_task(s.action, ("id",), negate(equals(foreign)))
+        yield Prediction("list.only-visible", "body", tree, why, strength="assumed")
 
 
-@rule(LIST, about="id")
+@rule(LIST, about="id", requirements=["list.cursor-pages"])
 def next_page_repeats_nothing(s: RuleContext) -> Iterator[Prediction]:
     if (page := _page_before(s)) and page.ids:
         why = f"this page comes after that of {page.listed_by.name}, which held that task"
@@ -200,14 +211,14 @@ def next_page_repeats_nothing(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("list.cursor-pages", "body", tree, why, page.listed_by, "likely")
 
 
-@rule(LIST, about="id state")
+@rule(LIST, about="id state", requirements=["list.newest-first"])
 def newest_comes_first(s: RuleContext) -> Iterator[Prediction]:
     matches = _matches(s)
     if not matches or matches.possible != matches.sure or s.action.has("pageToken"):
         return
     # The order is known only if each task came to rest within the request that changed it.
     if not all(
-        task.course.is_settled and task.decided_by is task.changed_by for task in matches.sure
+        task.reachable.is_settled and task.decided_by is task.changed_by for task in matches.sure
     ):
         return
     ordered = sorted(matches.sure, key=lambda task: -(task.changed_by or task.origin).index)
@@ -215,12 +226,16 @@ def newest_comes_first(s: RuleContext) -> Iterator[Prediction]:
         cause = task.changed_by or task.origin
         why = f"the latest task comes first, so number {position + 1} is that of {cause.name}"
         others = [other.id for other in ordered if other is not task and other.id]
-        trees = [wherever(("tasks", position, *STATE), in_states(task.course.states))]
+        trees = [wherever(("tasks", position, *STATE), in_states(task.reachable.states))]
         trees += [wherever(("tasks", position, "id"), negate(one_of(others)))] if others else []
         yield Prediction("list.newest-first", "body", all_of(*trees), why, cause, "assumed")
 
 
-@rule(LIST, about="tasks totalSize nextPageToken")
+@rule(
+    LIST,
+    about="tasks totalSize nextPageToken",
+    requirements=["list.holds-matches", "list.newest-first"],
+)
 def other_tests_share_the_list(s: RuleContext) -> Iterator[AllowedReply]:
     if not any(map(s.action.has, ("contextId", "statusTimestampAfter", "pageToken"))):
         why = "without a `contextId`, the list also holds the tasks of other tests"

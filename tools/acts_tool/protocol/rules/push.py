@@ -26,7 +26,6 @@ from acts_tool.protocol.trees import (
     wherever,
 )
 
-RECEIVER = "{{webhookUrl}}"
 _EACH_CONFIG = ("configs", WILDCARD)
 _SETTINGS = (("token",), ("authentication", "scheme"), ("authentication", "credentials"))
 
@@ -36,7 +35,12 @@ def _text(config: Config, *path: str) -> str | None:
     return value if isinstance(value, str) and value else None
 
 
-@rule(CREATE_CONFIG, GET_CONFIG, about="id url token scheme credentials")
+@rule(
+    CREATE_CONFIG,
+    GET_CONFIG,
+    about="id url token scheme credentials",
+    requirements=["push.create-returns-config", "push.get-returns-config", "webhook.secrets-kept"],
+)
 def config_is_returned(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, is_new = s.action, s.action.operation == CREATE_CONFIG
     config = Config(None, action.params, action, "none") if is_new else s.config
@@ -52,7 +56,9 @@ def config_is_returned(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
         yield Prediction(requirement, "body", tree, "it is the config that was asked for", cause)
     if url := _text(config, "url"):
         why = "the config has the URL that it was given"
-        others = [_text(other, "url") for other in s.task.configs.values()] + [RECEIVER]
+        others = [_text(other, "url") for other in s.task.configs.values()] + [
+            s.setting.webhook_url
+        ]
         yield Prediction(requirement, "body", member("url", exactly(url, others)), why, cause)
     for path in _SETTINGS:
         given = _text(config, *path)
@@ -65,17 +71,27 @@ def config_is_returned(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
             yield AllowedReply("webhook.secrets-kept", "body", along(path, ABSENT), why)
 
 
-@rule(CREATE_CONFIG, GET_CONFIG, LIST_CONFIGS, about="taskId")
+@rule(
+    CREATE_CONFIG,
+    GET_CONFIG,
+    LIST_CONFIGS,
+    about="taskId",
+    requirements=["push.list-returns-all", "push.get-returns-config"],
+)
 def config_names_its_task(s: RuleContext) -> Iterator[Prediction]:
     if name := s.action.task_id:
         is_list = s.action.operation == LIST_CONFIGS
-        path = (*_EACH_CONFIG * is_list, "taskId")
+        path = (*_EACH_CONFIG, "taskId") if is_list else ("taskId",)
         requirement = "push.list-returns-all" if is_list else "push.get-returns-config"
         tree = wherever(path, exactly(name, task_ids(s) if s.is_own else ()))
         yield Prediction(requirement, "body", tree, "a config names its own task")
 
 
-@rule(LIST_CONFIGS, about="configs")
+@rule(
+    LIST_CONFIGS,
+    about="configs",
+    requirements=["push.list-returns-all", "push.delete-removes", "push.list-may-page"],
+)
 def list_holds_the_configs_in_force(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     task, action, requirement = s.task, s.action, "push.list-returns-all"
     active = [config for config in task.configs.values() if not config.deleted_by]
@@ -101,7 +117,7 @@ def list_holds_the_configs_in_force(s: RuleContext) -> Iterator[Prediction | All
         listed = [along((*_EACH_CONFIG, "id"), equals(c.id)) for c in active if c.is_named]
         whole = all_of(member("configs", at_least(len(active))), *listed)
         yield Prediction(requirement, "body", whole, why, cause, "assumed")
-        if not task.course.states & TERMINAL:  # a config need not outlast its task
+        if not task.reachable.states & TERMINAL:  # a config need not outlast its task
             more = all_of(has("nextPageToken"), member("nextPageToken", negate(equals(""))))
             yield Prediction(requirement, "body", any_of(whole, more), why, cause)
     if size := action.number("pageSize"):
@@ -111,18 +127,22 @@ def list_holds_the_configs_in_force(s: RuleContext) -> Iterator[Prediction | All
 
 
 def _receiving(s: RuleContext) -> list[Config]:
-    """The task's configs that may lead to the runner."""
+    """Return the task's configs that may lead to the caller's webhook."""
     urls = ((config, _text(config, "url") or "") for config in s.task.configs.values())
     return [config for config, url in urls if is_template(url)]
 
 
-@rule(DELIVERIES, about="delivery")
+@rule(
+    DELIVERIES,
+    about="delivery",
+    requirements=["push.create-registers", "push.delete-stops-delivery"],
+)
 def webhook_is_called(s: RuleContext) -> Iterator[Hang]:
     task, configs = s.known, _receiving(s)
     if task is None or not task.knows_configs:
         return
     if not configs:
-        why = f"no config sends the updates of this task to {RECEIVER}"
+        why = f"no config sends the updates of this task to {s.setting.webhook_url}"
         hint = "create one first, or give it in the send's `taskPushNotificationConfig`"
         yield Hang("push.create-registers", why, hint, task.origin)
     elif all(config.updates in ("none", "racing") for config in configs):
@@ -130,7 +150,8 @@ def webhook_is_called(s: RuleContext) -> Iterator[Hang]:
         is_race = any(each.updates == "racing" for each in configs)
         hint = "create the config while the task waits for input, and then send it a message"
         if cause := config.deleted_by:
-            why = f"{cause.name} deleted the config before the task {'need have ' * is_race}changed"
+            changed = "need have changed" if is_race else "changed"
+            why = f"{cause.name} deleted the config before the task {changed}"
             yield Hang("push.delete-stops-delivery", why, "", cause, is_race)
         else:
             cause, verb = config.created_by, "may have" if is_race else "had"
@@ -138,7 +159,7 @@ def webhook_is_called(s: RuleContext) -> Iterator[Hang]:
             yield Hang("push.create-registers", why, hint, cause, is_race)
 
 
-@rule(DELIVERIES, about="state")
+@rule(DELIVERIES, about="state", requirements=["push.delete-stops-delivery"])
 def deleted_webhook_hears_no_more(s: RuleContext) -> Iterator[Prediction]:
     configs = _receiving(s)
     is_called = s.task.knows_configs and any(config.updates != "none" for config in configs)
@@ -150,7 +171,7 @@ def deleted_webhook_hears_no_more(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("push.delete-stops-delivery", "events", tree, why, cause)
 
 
-@rule(DELIVERIES, about="events")
+@rule(DELIVERIES, about="events", requirements=["webhook.payload", "webhook.may-retry"])
 def deliveries_may_be_of_any_kind(s: RuleContext) -> Iterator[AllowedReply]:
     for kind, noun in (("task", "the whole Task"), ("statusUpdate", "a status update")):
         why = f"an agent may deliver {noun} each time"
@@ -160,7 +181,11 @@ def deliveries_may_be_of_any_kind(s: RuleContext) -> Iterator[AllowedReply]:
     yield AllowedReply("webhook.may-retry", "events", at_least(12), why)
 
 
-@rule(DELIVERIES, about="delivery_headers")
+@rule(
+    DELIVERIES,
+    about="delivery_headers",
+    requirements=["webhook.credentials-sent", "push.create-registers"],
+)
 def delivery_has_the_credentials(s: RuleContext) -> Iterator[Prediction]:
     configs = _receiving(s)
     if not (configs and s.task.knows_configs):

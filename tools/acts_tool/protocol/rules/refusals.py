@@ -17,7 +17,6 @@ from acts_tool.protocol.actions import (
     STREAM,
     SUBSCRIBE,
 )
-from acts_tool.protocol.agent_state import MOST_FOLLOWED
 from acts_tool.protocol.prose import CAPABILITY_ERRORS
 from acts_tool.protocol.rule import Certainty, Refusal, rule
 from acts_tool.protocol.rule_context import RuleContext
@@ -56,35 +55,35 @@ _ENDED_TASK_REQUIREMENTS = {
 }
 
 
-@rule()
+@rule(requirements=[*_CAPABILITY_REQUIREMENTS.values(), "capability.undeclared-refused"])
 def capability_is_on(s: RuleContext) -> Iterator[Refusal]:
     if capability := s.action.capability:
-        is_on, errors = s.world.capabilities.get(capability), (CAPABILITY_ERRORS[capability],)
+        is_on, errors = s.setting.capabilities.get(capability), (CAPABILITY_ERRORS[capability],)
         if not is_on:
             why = f"the capability {code(capability)} is off"
             certainty: Certainty = "unknown" if is_on is None else "due"
             yield Refusal(_CAPABILITY_REQUIREMENTS[capability], errors, why, certainty)
-    if s.action.has(*INLINE_CONFIG) and not s.world.capabilities.get("pushNotifications"):
+    if s.action.has(*INLINE_CONFIG) and not s.setting.capabilities.get("pushNotifications"):
         errors = (CAPABILITY_ERRORS["pushNotifications"],)
         yield Refusal("capability.undeclared-refused", errors, "", "unknown", INLINE_CONFIG)
 
 
-@rule(EXTENDED_CARD)
+@rule(EXTENDED_CARD, requirements=["capability.extended-card-not-configured"])
 def extended_card_is_configured(s: RuleContext) -> Iterator[Refusal]:
-    if s.world.capabilities.get("extendedAgentCard") is not False:
+    if s.setting.capabilities.get("extendedAgentCard") is not False:
         errors = ("ExtendedAgentCardNotConfiguredError",)
         why = "an agent that declares an extended card may have set one up or not"
-        certainty: Certainty = "unknown" if s.world.has_skills else "unlikely"
+        certainty: Certainty = "unknown" if s.setting.has_skills else "unlikely"
         yield Refusal("capability.extended-card-not-configured", errors, why, certainty)
 
 
-@rule()
+@rule(requirements=["capability.required-extension-refused"])
 def required_extensions_are_asked_for(s: RuleContext) -> Iterator[Refusal]:
     requirement, errors = (
         "capability.required-extension-refused",
         ("ExtensionSupportRequiredError",),
     )
-    required = s.world.required_extensions
+    required = s.setting.required_extensions
     if required is None:
         yield Refusal(requirement, errors, "", "unknown")
     elif missing := sorted(required.difference(s.action.extensions)):
@@ -93,7 +92,10 @@ def required_extensions_are_asked_for(s: RuleContext) -> Iterator[Refusal]:
         yield Refusal(requirement, errors, why, "due" if s.action.operation in SENDS else "unknown")
 
 
-@rule(*_UNKNOWN_TASK_REQUIREMENTS)
+@rule(
+    *_UNKNOWN_TASK_REQUIREMENTS,
+    requirements=[*_UNKNOWN_TASK_REQUIREMENTS.values(), "error.not-found"],
+)
 def task_exists(s: RuleContext) -> Iterator[Refusal]:
     action, name = s.action, s.action.task_id
     requirement, path = _UNKNOWN_TASK_REQUIREMENTS[action.operation or ""], action.task_path
@@ -101,11 +103,11 @@ def task_exists(s: RuleContext) -> Iterator[Refusal]:
         yield from [] if action.starts_task else [Refusal(None, INVALID + NOT_FOUND, "", "unknown")]
         return
     if s.known:
-        if s.known.course.states & TERMINAL:
+        if s.known.reachable.states & TERMINAL:
             why = "only an agent that has purged the finished task can fail to find it"
             yield Refusal(requirement, NOT_FOUND, why, "unlikely", path, s.known.decided_by)
         return
-    match s.world.absence(name):
+    match s.setting.absence(name):
         case "foreign":
             why = "the task is another user's"
             yield Refusal("error.not-found", NOT_FOUND, why, "due", path)
@@ -118,22 +120,28 @@ def task_exists(s: RuleContext) -> Iterator[Refusal]:
             yield Refusal(requirement, NOT_FOUND, why, certainty, path, tolerated=INVALID)
 
 
-@rule(*_ENDED_TASK_REQUIREMENTS)
+@rule(
+    *_ENDED_TASK_REQUIREMENTS,
+    requirements=[*_ENDED_TASK_REQUIREMENTS.values(), "idempotency.cancel"],
+)
 def task_has_not_ended(s: RuleContext) -> Iterator[Refusal]:
     task, operation, path = s.known, s.action.operation or "", s.action.task_path
     requirement = _ENDED_TASK_REQUIREMENTS[operation]
     errors = ("TaskNotCancelableError",) if operation == CANCEL else UNSUPPORTED
     if task is None:
-        if (name := s.action.task_id) and not s.world.absence(name):
+        if (name := s.action.task_id) and not s.setting.absence(name):
             yield Refusal(requirement, errors, "", "unknown", path)
         return
-    course, cause = task.course, task.decided_by or task.origin
-    likely = s.world.likely_states(task, course)
-    if course.has_ended and operation == CANCEL and course.states & CANCELED:
+    reachable, cause = task.reachable, task.decided_by or task.origin
+    likely = s.state.likely_states(task, reachable)
+    if reachable.has_ended and operation == CANCEL and reachable.states & CANCELED:
         why = f"{cause.name} canceled the task, and a second cancel may succeed or be refused"
         yield Refusal("idempotency.cancel", (*errors, *NOT_FOUND), why, "choice", path, cause)
-    elif course.has_ended:
-        did_it = cause.operation in SENDS or (cause.operation, course.states) == (CANCEL, CANCELED)
+    elif reachable.has_ended:
+        did_it = cause.operation in SENDS or (cause.operation, reachable.states) == (
+            CANCEL,
+            CANCELED,
+        )
         why = f"{cause.name} {'ended the task' if did_it else 'shows that the task has ended'}"
         yield Refusal(requirement, errors, why, "due", path, cause, NOT_FOUND)
     elif not likely:
@@ -141,31 +149,31 @@ def task_has_not_ended(s: RuleContext) -> Iterator[Refusal]:
     elif likely <= TERMINAL:
         why = f"the task of {cause.name} has had the time to end"
         yield Refusal(requirement, errors, why, "probable", path, cause, NOT_FOUND)
-    elif likely & TERMINAL and course.is_settled:
+    elif likely & TERMINAL and reachable.is_settled:
         yield Refusal(requirement, errors, "", "unknown", path)
     elif likely & TERMINAL:
         why = f"{cause.name} did not wait for the task, which may or may not have ended by now"
         yield Refusal(requirement, errors, why, "race", path, cause)
-    elif course.states & TERMINAL:
+    elif reachable.states & TERMINAL:
         why = f"{cause.name} did not wait for the task, which is most likely still at work"
         yield Refusal(requirement, errors, why, "unlikely", path, cause)
 
 
-@rule(CANCEL)
+@rule(CANCEL, requirements=["cancel.ended-task-refused"])
 def cancel_may_fail(s: RuleContext) -> Iterator[Refusal]:
     is_promised = s.behavior and s.behavior.rests_in == WORKING
-    if s.known and not s.known.course.has_ended and not is_promised:
+    if s.known and not s.known.reachable.has_ended and not is_promised:
         why = "a task that has not ended can usually be canceled"
         errors, path = ("TaskNotCancelableError",), s.action.task_path
         yield Refusal("cancel.ended-task-refused", errors, why, "unlikely", path, s.cause)
 
 
-@rule(*SENDS)
+@rule(*SENDS, requirements=["send.live-task-may-accept"])
 def task_takes_messages(s: RuleContext) -> Iterator[Refusal]:
     task, path = s.known, s.action.task_path
-    if task is None or task.course.has_ended:
+    if task is None or task.reachable.has_ended:
         return
-    likely, cause = s.world.likely_states(task, task.course), task.decided_by
+    likely, cause = s.state.likely_states(task, task.reachable), task.decided_by
     takes_any = task.behavior and task.behavior.after_message
     if likely and likely <= IN_PROGRESS and not takes_any:
         why = f"the task is {english(likely)}, and an agent need not take a message then"
@@ -177,15 +185,15 @@ def task_takes_messages(s: RuleContext) -> Iterator[Refusal]:
         yield Refusal(None, DISCRETIONARY, "", "unknown", path)
 
 
-@rule(*SENDS)
+@rule(*SENDS, requirements=["context.may-accept", "turn.mismatch-refused"])
 def context_is_acceptable(s: RuleContext) -> Iterator[Refusal]:
-    world, path = s.world, ("message", "contextId")
+    path = ("message", "contextId")
     given = s.action.text(*path)
     if given is None or (s.known and s.known.context == given):
         return
-    is_distinct = given in world.contexts or bool(world.absence(given))
+    is_distinct = given in s.state.contexts or bool(s.setting.absence(given))
     if s.action.starts_task:
-        if given not in world.contexts:
+        if given not in s.state.contexts:
             why = "an agent may accept a context id of the client's making, or refuse it"
             yield Refusal(
                 "context.may-accept", (), why, "choice" if is_distinct else "unknown", path
@@ -198,24 +206,28 @@ def context_is_acceptable(s: RuleContext) -> Iterator[Refusal]:
 
 
 def _is_another_context(s: RuleContext, given: str) -> bool:
-    """With its id unseen, a context that the agent made still differs from any other."""
+    """Tell whether an id surely names another context than that of the task."""
     own, origin = s.task.context, s.task.origin
     if own is None:
         return origin.starts_task and not origin.has("message", "contextId")
-    return own in s.world.contexts and own != given
+    return own in s.state.contexts and own != given
 
 
-@rule(GET_CONFIG, DELETE_CONFIG)
+@rule(
+    GET_CONFIG,
+    DELETE_CONFIG,
+    requirements=["push.config-persists", "push.delete-idempotent", "push.get-missing-not-found"],
+)
 def config_exists(s: RuleContext) -> Iterator[Refusal]:
     name, config, task = s.action.text("id"), s.config, s.known
     if task is None or name is None:
         return
     if config and not config.deleted_by:
-        if task.course.has_ended and s.action.operation == GET_CONFIG:
+        if task.reachable.has_ended and s.action.operation == GET_CONFIG:
             why, cause = "a config need not outlast its task, which has ended", task.decided_by
             yield Refusal("push.config-persists", NOT_FOUND, why, "choice", ("id",), cause)
         return
-    if s.world.capabilities.get("pushNotifications") is False:
+    if s.setting.capabilities.get("pushNotifications") is False:
         return  # no config can exist, so the agent has none to look for
     if s.action.operation == DELETE_CONFIG:
         why = "deleting a config again has the effect of deleting it once"
@@ -223,7 +235,7 @@ def config_exists(s: RuleContext) -> Iterator[Refusal]:
         certainty: Certainty = "unlikely" if config else "unknown"
         yield Refusal("push.delete-idempotent", NOT_FOUND, why, certainty, ("id",), cause)
         return
-    requirement, others = "push.get-missing-not-found", s.world.latest[-MOST_FOLLOWED:]
+    requirement, others = "push.get-missing-not-found", s.state.recent
     owner = next((other for other in others if name in other.configs), None)
     has_unnamed = any(each.id is None for each in task.configs.values())
     if config and config.deleted_by:
@@ -232,9 +244,9 @@ def config_exists(s: RuleContext) -> Iterator[Refusal]:
     elif task.knows_configs and not task.configs:
         why = f"the task of {task.origin.name} has no config"
         yield Refusal(requirement, NOT_FOUND, why, "due", ("id",), task.origin)
-    elif task.knows_configs and (owner or s.world.absence(name)):
+    elif task.knows_configs and (owner or s.setting.absence(name)):
         why = "that is another task's config" if owner else "the task has no config with this id"
-        is_sure = s.world.absence(name) == "certain" and not has_unnamed
+        is_sure = s.setting.absence(name) == "certain" and not has_unnamed
         yield Refusal(requirement, NOT_FOUND, why, "due" if is_sure else "probable", ("id",))
     else:
         yield Refusal(requirement, NOT_FOUND, "", "unknown", ("id",))

@@ -38,7 +38,11 @@ def _of_kind(s: RuleContext, tree: Assertion) -> Assertion:
     return member(0, tree) if s.action.operation == STREAM else tree
 
 
-@rule(*SENDS, about="task message payload")
+@rule(
+    *SENDS,
+    about="task message payload",
+    requirements=["send.returns-task-or-message", "send.task-or-message-choice"],
+)
 def send_returns_task_or_message(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     aspect, reply = aspect_of(s.action), s.behavior.reply if s.behavior else None
     if s.behavior and reply and s.action.starts_task:
@@ -61,16 +65,12 @@ def send_returns_task_or_message(s: RuleContext) -> Iterator[Prediction | Allowe
 
 
 def is_unscripted(s: RuleContext) -> bool:
-    """Whether the message surely leaves the agent free to do as it likes."""
-    action = s.action
-    is_plain = action.first_text is not None and not action.first_text.startswith("{{")
-    if not (action.starts_task and is_plain) or s.world.has_skills or s.twin:
-        return False
-    sent = str(action.params)
-    return not any(mark in sent for mark in ("tck-", "{{env.", *s.world.behaviors))
+    """Tell whether the message surely leaves the agent free to do as it likes."""
+    is_free = s.action.starts_task and s.action.is_plain_text
+    return is_free and not (s.setting.has_skills or s.duplicate)
 
 
-@rule(SEND, about="state")
+@rule(SEND, about="state", requirements=["send.blocks-by-default"])
 def blocking_send_waits(s: RuleContext) -> Iterator[Prediction]:
     if s.action.blocks:
         why = "without `returnImmediately`, a send waits until the task ends or is interrupted"
@@ -78,7 +78,7 @@ def blocking_send_waits(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("send.blocks-by-default", "body", tree, why)
 
 
-@rule(SEND)
+@rule(SEND, requirements=["send.blocks-by-default"])
 def blocking_send_returns(s: RuleContext) -> Iterator[Hang]:
     if s.action.blocks and s.behavior and s.shown.rests_in == WORKING:
         why = f"{code(s.behavior.name)} works until it is canceled, and this send waits for the end"
@@ -86,7 +86,7 @@ def blocking_send_returns(s: RuleContext) -> Iterator[Hang]:
         yield Hang("send.blocks-by-default", why, hint, s.cause)
 
 
-@rule(SEND, about="state")
+@rule(SEND, about="state", requirements=["send.returns-immediately"])
 def non_blocking_send_does_not_wait(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, behavior = s.action, s.behavior
     if action.blocks or not (behavior and action.starts_task and s.shown.rests_in):
@@ -100,9 +100,9 @@ def non_blocking_send_does_not_wait(s: RuleContext) -> Iterator[Prediction | All
         yield AllowedReply(requirement, "body", along(place, equals(state)), why, is_race=True)
 
 
-@rule(*WITH_TASK, about="state")
-def state_follows_the_course(s: RuleContext) -> Iterator[Prediction]:
-    action, course, cause, states = s.action, s.shown, s.cause, s.possible_states
+@rule(*WITH_TASK, about="state", requirements=["task.terminal-is-final", "data.required-present"])
+def state_is_reachable(s: RuleContext) -> Iterator[Prediction]:
+    action, reachable, cause, states = s.action, s.shown, s.cause, s.possible_states
     if action.operation == CANCEL:
         return
 
@@ -113,21 +113,21 @@ def state_follows_the_course(s: RuleContext) -> Iterator[Prediction]:
     if action.operation == DELIVERIES:  # deliveries tell of the past
         passed = s.task.passed
         yield predict(None, f"the task is never in another state than {english(passed)}", passed)
-    elif course.has_ended and cause:
+    elif reachable.has_ended and cause:
         why = f"the task is {english(states)} after {cause.name}, which is final"
         yield predict("task.terminal-is-final", why, states)
-    elif s.behavior and course.rests_in:
-        verb = "stays" if course.rests_in == WORKING else "leaves the task"
-        why = f"{code(s.behavior.name)} {verb} {english(course.rests_in)}"
+    elif s.behavior and reachable.rests_in:
+        verb = "stays" if reachable.rests_in == WORKING else "leaves the task"
+        why = f"{code(s.behavior.name)} {verb} {english(reachable.rests_in)}"
         why += " on this message" if s.known and action.operation in SENDS else ""
         yield predict(None, why, states)
     else:
         yield predict("data.required-present", "a task is always in a definite state", ANY_STATE)
 
 
-@rule(GET, about="state")
+@rule(GET, about="state", requirements=["send.work-continues"])
 def state_may_be_either(s: RuleContext) -> Iterator[AllowedReply]:
-    likely, cause = s.world.likely_states(s.task, s.shown), s.cause
+    likely, cause = s.state.likely_states(s.task, s.shown), s.cause
     if not (cause and likely and s.shown.rests_in) or s.shown.is_settled:
         return
     if poll := s.action.polls:
@@ -147,17 +147,16 @@ def polling_lasts_long_enough(s: RuleContext) -> Iterator[Hang]:
     poll, behavior = s.action.polls, s.behavior
     if not (poll and behavior and s.shown.rests_in and s.cause) or s.shown.is_settled:
         return
-    if s.task.started_ms is None:
+    if (age := s.state.age_ms(s.task)) is None:
         return
-    waited = s.world.clock_ms - s.task.started_ms + poll.longest_ms
+    waited = age + poll.longest_ms
     work = _LONG_ENOUGH_MS if behavior.work_ms is None else behavior.work_ms
     if poll.until & s.shown.rests_in and poll.until.isdisjoint(IN_PROGRESS) and waited < work * 0.9:
         why = f"polling ends after {waited} ms, while {code(behavior.name)} is still at work"
-        hint = "raise `max_attempts` or `delay_ms`"
-        yield Hang(None, why, hint, s.cause, is_race=behavior.work_ms is None)
+        yield Hang(None, why, "", s.cause, is_race=behavior.work_ms is None)
 
 
-@rule(CANCEL, about="state")
+@rule(CANCEL, about="state", requirements=["cancel.returns-task"])
 def cancel_returns_the_new_state(s: RuleContext) -> Iterator[Prediction]:
     why = "a cancel that succeeds returns the task as CANCELED, or on its way there"
     # The task may end of itself just before.
@@ -169,7 +168,7 @@ def cancel_returns_the_new_state(s: RuleContext) -> Iterator[Prediction]:
     yield Prediction("cancel.returns-task", "body", tree, why, strength="likely")
 
 
-@rule(*SENDS, about="state")
+@rule(*SENDS, about="state", requirements=["send.blocks-by-default"])
 def unscripted_task_may_end_anyhow(s: RuleContext) -> Iterator[AllowedReply]:
     if is_unscripted(s) and s.action.blocks:
         why = "the message picks no behaviour, so the agent may also ask for input"
@@ -187,15 +186,13 @@ def a_while_may_be_long(s: RuleContext) -> Iterator[AllowedReply]:
         )
 
 
-@rule(SEND, *STREAMS, about="duration_ms")
+@rule(SEND, *STREAMS, about="duration_ms", requirements=["send.returns-immediately"])
 def work_takes_its_time(s: RuleContext) -> Iterator[Prediction]:
     action, behavior = s.action, s.behavior
     if not (behavior and behavior.work_ms and action.starts_task) or behavior.rests_in == WORKING:
         return
     if action.waits:
-        why = (
-            f"{code(behavior.name)} works for {behavior.work_ms:g} ms, and this step waits for that"
-        )
+        why = f"{code(behavior.name)} works for {behavior.work_ms:g} ms, and this call waits"
         took = Assertion("gte", int(behavior.work_ms * 0.9))
         yield Prediction(None, "duration_ms", took, why, strength="assumed")
     elif action.operation == SEND and behavior.work_ms >= _LONG_ENOUGH_MS:

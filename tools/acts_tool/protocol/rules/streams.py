@@ -30,15 +30,24 @@ from acts_tool.protocol.trees import (
 )
 
 _EVERY = (WILDCARD,)
+_CLOSING = ("stream.closes-at-terminal", "subscribe.closes-at-terminal")
 _ENDED = payload(along(STATE, in_states(TERMINAL)))
 
 
 def _closing(s: RuleContext) -> str:
-    is_send = s.action.operation == STREAM
-    return "stream.closes-at-terminal" if is_send else "subscribe.closes-at-terminal"
+    return _CLOSING[0] if s.action.operation == STREAM else _CLOSING[1]
 
 
-@rule(*STREAMS, about="events")
+@rule(
+    *STREAMS,
+    about="events",
+    requirements=[
+        "subscribe.task-first",
+        "subscribe.any-live-task",
+        "stream.task-first",
+        "stream.message-alone",
+    ],
+)
 def stream_starts_with_the_task(s: RuleContext) -> Iterator[Prediction]:
     no_message = wherever(_EVERY, member("message", UNSET))
     if s.action.operation == SUBSCRIBE:
@@ -54,7 +63,7 @@ def stream_starts_with_the_task(s: RuleContext) -> Iterator[Prediction]:
     yield Prediction("stream.message-alone", "events", any_of(no_message, at_most(1)), why)
 
 
-@rule(*STREAMS, about="position")
+@rule(*STREAMS, about="position", requirements=_CLOSING)
 def stream_closes_at_the_end(s: RuleContext) -> Iterator[Prediction]:
     for index in s.action.positions:
         why = "the stream closes once the task has ended; at most the Task is repeated"
@@ -67,7 +76,7 @@ def stream_closes_at_the_end(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction(_closing(s), "events", tree, why, strength="assumed")
 
 
-@rule(*STREAMS, about="state")
+@rule(*STREAMS, about="state", requirements=["rest.stream-ends", *_CLOSING])
 def stream_runs_to_the_end(s: RuleContext) -> Iterator[Prediction]:
     action, rests_in = s.action, s.shown.rests_in
     if not action.reads_to_end or rests_in == WORKING:
@@ -82,7 +91,7 @@ def stream_runs_to_the_end(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction(_closing(s), "events", tree, why, strength="implied")
 
 
-@rule(*STREAMS, about="last")
+@rule(*STREAMS, about="last", requirements=[*_CLOSING, "rest.final-snapshot"])
 def last_event_has_the_last_state(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     rests_in = s.shown.rests_in
     if not (s.action.reads_to_end and s.behavior and rests_in and rests_in <= TERMINAL):
@@ -98,40 +107,39 @@ def last_event_has_the_last_state(s: RuleContext) -> Iterator[Prediction | Allow
     yield AllowedReply(_closing(s), "events", all_of(at_least(2), tree), why)
 
 
-@rule(*STREAMS)
+@rule(*STREAMS, requirements=[*_CLOSING, "in-task-auth.stream-kept"])
 def stream_ends(s: RuleContext) -> Iterator[Hang]:
     action, behavior, rests_in = s.action, s.behavior, s.shown.rests_in
     if not (behavior and rests_in):
         return
     name = code(behavior.name)
-    hint = "end the read with `disconnect_after`, or make the step `background` and end the task"
     if action.reads_to_end and rests_in == WORKING:
         why = f"{name} works until it is canceled, so this stream never closes"
-        yield Hang(_closing(s), why, hint, s.cause)
+        yield Hang(_closing(s), why, "", s.cause)
     elif action.reads_to_end and rests_in <= INTERRUPTED and action.operation == SUBSCRIBE:
         why = (
             f"the task stays {english(rests_in)}, and a subscription need not close before it ends"
         )
-        yield Hang(_closing(s), why, hint, s.cause, is_race=True)
+        yield Hang(_closing(s), why, "", s.cause, is_race=True)
     elif action.reads_to_end and rests_in == named("AUTH_REQUIRED"):
         why = "an agent may keep a stream open while it waits for a credential"
-        yield Hang("in-task-auth.stream-kept", why, hint, s.cause, is_race=True)
+        yield Hang("in-task-auth.stream-kept", why, "", s.cause, is_race=True)
 
 
-@rule(*STREAMS, about="stays_open")
+@rule(*STREAMS, about="stays_open", requirements=_CLOSING)
 def stream_does_not_stay_open(s: RuleContext) -> Iterator[Hang | Prediction]:
     behavior, rests_in = s.behavior, s.shown.rests_in
     is_over = behavior and (behavior.reply == "message" or (rests_in and rests_in <= TERMINAL))
     if behavior and is_over and behavior.work_ms == 0:
         why = f"{code(behavior.name)} is done at once, and the stream must close then"
-        yield Hang(_closing(s), why, "remove `stays_open_ms`", s.cause)
+        yield Hang(_closing(s), why, "", s.cause)
     elif s.action.stays_open:
         why = "the stream is to stay open, but it closes once the task has ended"
         tree = wherever(_EVERY, negate(_ENDED))
         yield Prediction(_closing(s), "events", tree, why, strength="assumed")
 
 
-@rule(STREAM, about="events")
+@rule(STREAM, about="events", requirements=["stream.updates-optional", "stream.prompt-updates"])
 def behavior_streams_its_updates(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, behavior = s.action, s.behavior
     if not (behavior and behavior.reply == "task" and action.reads_to_end and action.starts_task):
@@ -162,7 +170,7 @@ def behavior_streams_its_updates(s: RuleContext) -> Iterator[Prediction | Allowe
     )
 
 
-@rule(*STREAMS, about="append lastChunk")
+@rule(*STREAMS, about="append lastChunk", requirements=["data.required-present"])
 def false_flags_may_be_left_out(s: RuleContext) -> Iterator[AllowedReply]:
     for key in ("append", "lastChunk"):
         unset = wherever((*_EVERY, "artifactUpdate"), member(key, any_of(ABSENT, equals(True))))
@@ -170,7 +178,7 @@ def false_flags_may_be_left_out(s: RuleContext) -> Iterator[AllowedReply]:
         yield AllowedReply("data.required-present", "events", unset, why)
 
 
-@rule(STREAM, about="append")
+@rule(STREAM, about="append", requirements=["events.append-extends"])
 def first_chunk_appends_to_nothing(s: RuleContext) -> Iterator[Prediction]:
     action, behavior = s.action, s.behavior
     if behavior and behavior.artifact_updates and action.starts_task and action.reads_to_end:
@@ -180,10 +188,10 @@ def first_chunk_appends_to_nothing(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("events.append-extends", "events", tree, why, strength="likely")
 
 
-@rule(*STREAMS, about="state")
+@rule(*STREAMS, about="state", requirements=["stream.task-first"])
 def first_state_may_be_either(s: RuleContext) -> Iterator[AllowedReply]:
     action = s.action
-    likely = IN_PROGRESS if action.starts_task else s.world.likely_states(s.task, s.course)
+    likely = IN_PROGRESS if action.starts_task else s.state.likely_states(s.task, s.reachable)
     if s.behavior and (action.starts_task or action.operation == SUBSCRIBE):
         for state in sorted(likely & IN_PROGRESS):
             why = f"the Task that comes first may be {english([state])}"
@@ -193,7 +201,7 @@ def first_state_may_be_either(s: RuleContext) -> Iterator[AllowedReply]:
             )
 
 
-@rule(*STREAMS, about="state")
+@rule(*STREAMS, about="state", requirements=["subscribe.terminal-task-refused", "events.in-order"])
 def task_is_submitted_only_at_first(s: RuleContext) -> Iterator[Prediction]:
     why = "a task that has ended cannot be subscribed to, so the first Task has not"
     if s.action.operation == SUBSCRIBE:
@@ -203,6 +211,5 @@ def task_is_submitted_only_at_first(s: RuleContext) -> Iterator[Prediction]:
         submitted = payload(along(STATE, in_states(named("SUBMITTED"))))
         why = "SUBMITTED is only the first state"
         late: list[Assertion] = [member(i, negate(submitted)) for i in s.action.positions if i > 1]
-        yield from [
-            Prediction("events.in-order", "events", all_of(*late), why, strength="likely")
-        ] * bool(late)
+        if late:
+            yield Prediction("events.in-order", "events", all_of(*late), why, strength="likely")

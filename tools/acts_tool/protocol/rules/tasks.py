@@ -6,7 +6,7 @@ from acts_tool.core.assertions.tree import Assertion, all_of, along, any_of, mem
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import KeyPath
 from acts_tool.core.wording import code, plural
-from acts_tool.protocol.actions import CANCEL, GET, LIST, SEND, SENDS, STREAM, SUBSCRIBE
+from acts_tool.protocol.actions import CANCEL, GET, LIST, SEND, STREAM, SUBSCRIBE
 from acts_tool.protocol.prose import TIMESTAMP_PATTERN
 from acts_tool.protocol.rule import AllowedReply, Prediction, rule
 from acts_tool.protocol.rule_context import RuleContext
@@ -44,7 +44,7 @@ _CONTENTS = ("text", "raw", "url", "data")
 
 
 def _each_lacks(s: RuleContext, path: KeyPath) -> Assertion:
-    """Every Task of the reply is without a field."""
+    """Assert that every Task of the reply is without a field."""
     return wherever(task_place(s.action), along(path, ABSENT))
 
 
@@ -54,10 +54,14 @@ def _is_finished(s: RuleContext) -> bool:
     return bool(s.behavior and is_at_rest and s.shown.rests_in == s.behavior.rests_in)
 
 
-@rule(*_HISTORY_LIMITS, about="history")
+@rule(
+    *_HISTORY_LIMITS,
+    about="history",
+    requirements=[*_HISTORY_LIMITS.values(), "history.zero-omits", "history.most-recent"],
+)
 def history_is_capped(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, aspect = s.action, aspect_of(s.action)
-    limit = action.number(*("configuration",) * (action.operation in SENDS), "historyLength")
+    limit = action.number(*action.history_path)
     if limit is None or limit < 0:
         return
     why = f"`historyLength: {limit}` allows at most {plural(limit, 'message')}"
@@ -77,7 +81,7 @@ def history_is_capped(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
         yield Prediction("history.most-recent", aspect, tree, why, s.task.origin, "likely")
 
 
-@rule(*WITH_TASK, LIST, about="history")
+@rule(*WITH_TASK, LIST, about="history", requirements=["history.may-be-partial"])
 def history_may_be_partial(s: RuleContext) -> Iterator[AllowedReply]:
     why = "the agent chooses which messages a task's history keeps, and may keep none"
     yield AllowedReply(
@@ -85,7 +89,12 @@ def history_may_be_partial(s: RuleContext) -> Iterator[AllowedReply]:
     )
 
 
-@rule(SEND, GET, about="artifacts")
+@rule(
+    SEND,
+    GET,
+    about="artifacts",
+    requirements=["send.blocking-reply-complete", "get.returns-current-task"],
+)
 def behavior_makes_its_artifacts(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, behavior = s.action, s.behavior
     if behavior is None or not _is_finished(s):
@@ -107,10 +116,10 @@ def behavior_makes_its_artifacts(s: RuleContext) -> Iterator[Prediction | Allowe
         yield AllowedReply(None, "body", _each_lacks(s, ("artifacts",)), why, s.cause)
 
 
-@rule(SEND, GET, about="artifacts")
+@rule(SEND, GET, about="artifacts", requirements=["send.work-continues"])
 def artifacts_may_come_later(s: RuleContext) -> Iterator[AllowedReply]:
     if s.behavior and s.shown.rests_in and not _is_finished(s):
-        likely = s.world.likely_states(s.task, s.shown, 0 if s.action.starts_task else None)
+        likely = s.state.likely_states(s.task, s.shown, 0 if s.action.starts_task else None)
         if poll := s.action.polls:  # one that any state ends may be waiting for the artifact
             likely &= poll.until if poll.until != ANY_STATE else frozenset()
         if likely - s.shown.rests_in:
@@ -119,9 +128,14 @@ def artifacts_may_come_later(s: RuleContext) -> Iterator[AllowedReply]:
             yield AllowedReply("send.work-continues", "body", tree, why, s.cause, is_race=True)
 
 
-@rule(SEND, GET, about="name description filename mediaType metadata")
+@rule(
+    SEND,
+    GET,
+    about="name description filename mediaType metadata",
+    requirements=["data.required-present"],
+)
 def artifact_may_be_bare(s: RuleContext) -> Iterator[AllowedReply]:
-    if s.behavior and s.behavior.name.startswith("tck-"):
+    if s.behavior and s.behavior.is_standard:
         artifacts = (*task_place(s.action), "artifacts", WILDCARD)
         fields = {
             (): ("name", "description", "metadata"),
@@ -135,7 +149,12 @@ def artifact_may_be_bare(s: RuleContext) -> Iterator[AllowedReply]:
                 yield AllowedReply("data.required-present", "body", tree, why)
 
 
-@rule(*WITH_TASK, LIST, about="parts")
+@rule(
+    *WITH_TASK,
+    LIST,
+    about="parts",
+    requirements=["artifact.has-parts", "data.required-arrays-filled"],
+)
 def parts_are_never_empty(s: RuleContext) -> Iterator[Prediction]:
     action, aspect = s.action, aspect_of(s.action)
     filled = member("parts", at_least(1))  # ProtoJSON leaves out an empty list
@@ -149,7 +168,7 @@ def parts_are_never_empty(s: RuleContext) -> Iterator[Prediction]:
     yield Prediction("data.required-arrays-filled", aspect, all_of(*trees), why)
 
 
-@rule(SEND, GET, CANCEL, about="message")
+@rule(SEND, GET, CANCEL, about="message", requirements=["data.required-present"])
 def status_may_be_unexplained(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, behavior = s.action, s.behavior
     explained = along(task_place(action), has("status", "message"))
@@ -163,7 +182,7 @@ def status_may_be_unexplained(s: RuleContext) -> Iterator[Prediction | AllowedRe
         )
 
 
-@rule(SEND, GET, about="message")
+@rule(SEND, GET, about="message", requirements=["in-task-auth.explained"])
 def authorization_is_explained(s: RuleContext) -> Iterator[Prediction]:
     other = along(STATE, negate(in_states(named("AUTH_REQUIRED"))))
     tree = wherever(task_place(s.action), any_of(other, has("status", "message")))
@@ -171,7 +190,16 @@ def authorization_is_explained(s: RuleContext) -> Iterator[Prediction]:
     yield Prediction("in-task-auth.explained", "body", tree, why, strength="should")
 
 
-@rule(SEND, GET, CANCEL, STREAM, SUBSCRIBE, LIST, about="timestamp")
+@rule(
+    SEND,
+    GET,
+    CANCEL,
+    STREAM,
+    SUBSCRIBE,
+    LIST,
+    about="timestamp",
+    requirements=["time.iso-utc", "time.z-only", "time.fraction-optional", "task.status-time"],
+)
 def times_are_utc(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, aspect = s.action, aspect_of(s.action)
     why = "a timestamp is ISO 8601 in UTC, and ends in `Z`"

@@ -38,7 +38,7 @@ _PLAIN_FIELDS = frozenset(
 )
 
 
-@rule(*SENDS)
+@rule(*SENDS, requirements=["send.unsupported-media-refused"])
 def content_is_acceptable(s: RuleContext) -> Iterator[Refusal]:
     action, parts = s.action, lookup(s.action.params, ("message", "parts"))
     is_plain = isinstance(parts, list) and all(
@@ -50,13 +50,13 @@ def content_is_acceptable(s: RuleContext) -> Iterator[Refusal]:
         yield Refusal("send.unsupported-media-refused", errors, "", "unknown", ("message", "parts"))
     is_unscripted = action.starts_task and (s.behavior is None or s.behavior.may_refuse)
     is_odd = action.text("message", "role") != "ROLE_USER" or action.has("message", "extensions")
-    if is_unscripted or is_odd or s.twin:
+    if is_unscripted or is_odd or s.duplicate:
         yield Refusal(None, DISCRETIONARY, "", "unknown")
     if action.has("message", "referenceTaskIds"):
         yield Refusal(None, NOT_FOUND, "", "unknown")
 
 
-@rule(LIST)
+@rule(LIST, requirements=["list.page-size-min", "list.page-size-max", "list.page-token-valid"])
 def page_is_valid(s: RuleContext) -> Iterator[Refusal]:
     size, token = s.action.number("pageSize"), s.action.text("pageToken")
     # Agents that follow Google's API guidelines serve the nearest size instead.
@@ -69,20 +69,20 @@ def page_is_valid(s: RuleContext) -> Iterator[Refusal]:
         yield Refusal("list.page-size-max", INVALID, why, "probable", ("pageSize",))
     if token:
         why = "no page gave this token"
-        certainty = "probable" if s.world.absence(token) else "unknown"
+        certainty = "probable" if s.setting.absence(token) else "unknown"
         yield Refusal("list.page-token-valid", INVALID, why, certainty, ("pageToken",))
 
 
-@rule(*SENDS)
+@rule(*SENDS, requirements=["validation.parameters"])
 def message_has_parts(s: RuleContext) -> Iterator[Refusal]:
     if lookup(s.action.params, path := ("message", "parts")) == []:
         why = "a message has at least one part"
-        yield Refusal("validation.parameters", INVALID, why, "probable", path)
+        yield Refusal("validation.parameters", INVALID, why, "due", path)
 
 
-@rule(*SENDS)
+@rule(*SENDS, requirements=["validation.required-fields"])
 def required_fields_may_be_missed(s: RuleContext) -> Iterator[Refusal]:
-    """In protobuf, a field at its default is unset. An operation step is given a `messageId`."""
+    """Allow the refusal of a required field that is at its default, and so unset."""
     action, path = s.action, ("message", "messageId")
     lacks_id = not action.has(*path) if action.raw else lookup(action.params, path) == ""
     if lacks_id or action.text("message", "role") == "ROLE_UNSPECIFIED":
@@ -91,7 +91,7 @@ def required_fields_may_be_missed(s: RuleContext) -> Iterator[Refusal]:
 
 @rule()
 def values_are_plain(s: RuleContext) -> Iterator[Refusal]:
-    """Beyond these fields, an agent may find fault with a value that has the right type."""
+    """Allow the refusal of any unusual value, even one of the right type."""
     action, plain = s.action, _PLAIN_FIELDS
     is_plain = (
         action.has_valid_params
@@ -102,7 +102,7 @@ def values_are_plain(s: RuleContext) -> Iterator[Refusal]:
             if path
         )
     )
-    if s.world.version != FIRST_VERSION:  # it has grounds that these rules do not know
+    if s.setting.version != FIRST_VERSION:  # it has grounds that these rules do not know
         yield Refusal(None, (), "", "unknown")
     elif not is_plain:
         yield Refusal(None, (*INVALID, "InvalidRequestError"), "", "unknown")
@@ -112,15 +112,15 @@ def _is_ordinary(value: Json) -> bool:
     return abs(value) < 10_000 if type(value) is int else value is not None and value != ""
 
 
-@rule(*SENDS, GET, LIST)
+@rule(*SENDS, GET, LIST, requirements=["validation.parameters"])
 def history_length_is_valid(s: RuleContext) -> Iterator[Refusal]:
-    path = ("configuration",) * (s.action.operation in SENDS) + ("historyLength",)
+    path = s.action.history_path
     if (s.action.number(*path) or 0) < 0:
         why = "a negative `historyLength` has no meaning"
         yield Refusal("validation.parameters", INVALID, why, "probable", path)
 
 
-@rule(SUBSCRIBE, STREAM)
+@rule(SUBSCRIBE, STREAM, requirements=["events.may-serve-many"])
 def streams_may_be_limited(s: RuleContext) -> Iterator[Refusal]:
     if s.action.streams > 1:
         why = "an agent need not serve several streams of one task"
@@ -132,11 +132,11 @@ _PRIVATE_HOST = re.compile(
 )
 
 
-@rule(CREATE_CONFIG, *SENDS)
+@rule(CREATE_CONFIG, *SENDS, requirements=["webhook.private-urls-refused"])
 def webhook_is_acceptable(s: RuleContext) -> Iterator[Refusal]:
     path = (*(INLINE_CONFIG if s.action.operation in SENDS else ()), "url")
     if url := s.action.text(*path):
         why = "an agent should refuse a webhook at a private address, but need not"
         certainty: Certainty = "choice" if _PRIVATE_HOST.match(url) else "unknown"
-        errors = () if certainty == "choice" or s.task.course.states & TERMINAL else INVALID
+        errors = () if certainty == "choice" or s.task.reachable.states & TERMINAL else INVALID
         yield Refusal("webhook.private-urls-refused", errors, why, certainty, path)

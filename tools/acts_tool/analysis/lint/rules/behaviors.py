@@ -18,9 +18,11 @@ from acts_tool.language.model import File
 from acts_tool.language.sent import check_sent
 from acts_tool.language.steps import Raw, RequestStep
 from acts_tool.language.vocabulary import BEHAVIORS, CLIENT_PARSE
-from acts_tool.protocol.behaviors import prefix_of
+from acts_tool.protocol.behavior import prefix_of
 from acts_tool.protocol.mismatches import unknown_value
 from acts_tool.protocol.model import built_in_model
+
+TOPIC = "Where a test runs"
 
 _SEND = """
       steps:

@@ -9,6 +9,8 @@ from acts_tool.core.wording import code
 from acts_tool.language.steps import Raw, RequestStep
 from acts_tool.protocol.prose import ERRORS
 
+TOPIC = "Errors and refusals"
+
 NO_POSITIVE_CONTROL = Rule(
     "no-positive-control",
     "warning",

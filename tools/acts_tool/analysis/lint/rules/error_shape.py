@@ -13,6 +13,8 @@ from acts_tool.core.wording import code, suggestion
 from acts_tool.protocol import wire
 from acts_tool.protocol.mismatches import english
 
+TOPIC = "Types"
+
 ERROR_SHAPE = Rule(
     "error-shape",
     "error",

@@ -22,6 +22,8 @@ from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.rule import AllowedReply, Certainty, Refusal
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS
 
+TOPIC = "How A2A behaves"
+
 _LONGEST_EXAMPLE = 160
 _FOR_ANY_FAULT = (*VALIDATION_ERRORS, OTHER_ERROR.name)
 

@@ -11,6 +11,8 @@ from acts_tool.language.steps import Call, RequestStep
 from acts_tool.protocol.actions import INLINE_CONFIG
 from acts_tool.protocol.prose import CAPABILITY_ERRORS
 
+TOPIC = "Where a test runs"
+
 MISSING_GATE = Rule(
     "missing-gate",
     "warning",

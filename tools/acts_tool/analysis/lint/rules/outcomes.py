@@ -10,6 +10,8 @@ from acts_tool.core.wording import listed
 from acts_tool.language.steps import RequestStep
 from acts_tool.protocol.rule import Refusal, most_certain_refusal
 
+TOPIC = "Errors and refusals"
+
 _NO_VERSION = "version.empty-is-0-3"
 # `unknown-route` and the type rules say these better.
 _REPORTED = ("jsonrpc.method-not-found", "jsonrpc.invalid-request")

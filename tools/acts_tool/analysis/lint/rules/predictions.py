@@ -9,6 +9,8 @@ from acts_tool.core.values import KeyPath
 from acts_tool.language.steps import RequestStep, Step
 from acts_tool.protocol.rule import Hang
 
+TOPIC = "How A2A behaves"
+
 IMPOSSIBLE_REPLY = Rule(
     "impossible-reply",
     "error",
@@ -81,7 +83,7 @@ def never_returns(context: Context) -> Iterator[Diagnostic]:
                 yield NEVER_RETURNS.at(
                     _waiting_key(step),
                     hang.why,
-                    hang.help,
+                    hang.help or _hint(step),
                     on_key=True,
                     is_warning=hang.is_race,
                     related=decided_by(hang.cause),
@@ -92,3 +94,14 @@ def never_returns(context: Context) -> Iterator[Diagnostic]:
 def _waiting_key(step: Step) -> KeyPath:
     keys = ("expect_webhook", "repeat", "expect_stream", "operation", "raw")
     return (*step.at, next(key for key in keys if key in step.keys))
+
+
+def _hint(step: Step) -> str:
+    """Say how to end a wait that depends on the way in which the step reads its reply."""
+    if "repeat" in step.keys:
+        return "raise `max_attempts` or `delay_ms`"
+    if not isinstance(step, RequestStep):
+        return ""
+    if any(stream.stays_open_ms for stream in step.streams):
+        return "remove `stays_open_ms`"
+    return "end the read with `disconnect_after`, or make the step `background` and end the task"

@@ -10,6 +10,8 @@ from acts_tool.core.wording import (
 )
 from acts_tool.language.preconditions import runner_needs
 
+TOPIC = "Where a test runs"
+
 MISSING_REQUIREMENT = Rule(
     "missing-requirement",
     "error",

@@ -17,6 +17,8 @@ from acts_tool.language.steps import Raw
 from acts_tool.protocol.model import Model
 from acts_tool.protocol.prose import CARD_PATH
 
+TOPIC = "Types"
+
 UNKNOWN_ROUTE = Rule(
     "unknown-route",
     "error",

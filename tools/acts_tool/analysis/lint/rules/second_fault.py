@@ -14,6 +14,8 @@ from acts_tool.protocol.mismatches import UNKNOWN_FIELD, UNKNOWN_VALUE
 from acts_tool.protocol.rule import Refusal
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS
 
+TOPIC = "Errors and refusals"
+
 SECOND_FAULT = Rule(
     "second-fault",
     "warning",

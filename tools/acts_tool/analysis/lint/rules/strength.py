@@ -16,6 +16,8 @@ from acts_tool.language.steps import Raw, RequestStep
 from acts_tool.protocol.payloads import homes
 from acts_tool.protocol.prose import ERRORS
 
+TOPIC = "Weak tests"
+
 VACUOUS_ASSERTION = Rule(
     "vacuous-assertion",
     "warning",

@@ -16,6 +16,8 @@ from acts_tool.protocol.model import Model
 from acts_tool.protocol.requirements import TAG_PREFIX, requirements, section_named, tagged
 from acts_tool.protocol.sections import Section
 
+TOPIC = "Traceability"
+
 
 def _cited(spec_ref: str, model: Model) -> list[Section]:
     parts = dict.fromkeys([spec_ref, *spec_ref.replace(";", ",").split(",")])

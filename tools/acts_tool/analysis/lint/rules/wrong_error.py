@@ -26,6 +26,8 @@ from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS, is_json
 from acts_tool.protocol.rules.refusals import DISCRETIONARY
 from acts_tool.protocol.wire import HTTP_STATUS_OF
 
+TOPIC = "Errors and refusals"
+
 WRONG_ERROR = Rule(
     "wrong-error",
     "error",
@@ -144,14 +146,14 @@ def _groundless(
     at = (*step.at, "expect_error") if step.expects_error and not expected.criteria else at
     name = min(expected.names) if len(expected.names) == 1 else "an error"
     why = grounds[0].why if grounds else "nothing in its request calls for that"
-    is_discretionary = not forecast.is_promised and expected.takes(*DISCRETIONARY)
+    is_discretionary = forecast.context.behavior is None and expected.takes(*DISCRETIONARY)
     is_discretionary |= expected.takes("ExtensionSupportRequiredError")  # the card decides that
     return WRONG_ERROR.at(
         at,
         f"the step expects {name}, but {why}",
         "expect success, or make the request wrong",
         is_warning=bool(grounds) or is_discretionary or not expected.identifies,
-        related=decided_by(grounds[0].cause if grounds else forecast.decided_by),
+        related=decided_by(grounds[0].cause if grounds else forecast.context.cause),
         requirement=grounds[0].requirement if grounds else "error.fits-cause",
     )
 
@@ -180,11 +182,7 @@ def _may_still_come(
 ) -> bool:
     """Whether the expected error may have a ground that is not among the causes."""
     first, invalid = forecast.causes[0], check_sent(step)
-    if (
-        str(first.requirement).startswith("jsonrpc.")
-        and isinstance(step, Raw)
-        and not step.call.operation
-    ):
+    if first.path in ("envelope", "text") and isinstance(step, Raw) and not step.call.operation:
         # Put right, a misspelt method or `method` key may well give that error.
         method, rpcs = (
             child(step.request.body, "method"),

@@ -1,0 +1,115 @@
+"""Rules that relate the parts of one reply to each other, which only a real reply can break."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import pairwise
+
+from acts_tool.core.expressions import WILDCARD, reach
+from acts_tool.core.values import MISSING, Json, child, lookup, show
+from acts_tool.core.wording import code
+from acts_tool.protocol.actions import LIST, SUBSCRIBE, Action, Answer
+from acts_tool.protocol.prose import ERRORS
+from acts_tool.protocol.rule import Violation, reply_rule
+from acts_tool.protocol.states import TERMINAL, state_of
+from acts_tool.protocol.trees import task_place
+
+
+def _tasks_in(action: Action, answer: Answer) -> list[Json]:
+    found = reach(answer.body if answer.events is MISSING else answer.events, task_place(action))
+    return [task for task in found if isinstance(task, dict) and "status" in task]
+
+
+def _time(value: Json) -> datetime | None:
+    try:
+        found = datetime.fromisoformat(value)
+    except (TypeError, ValueError):
+        return None
+    return found if found.tzinfo else None
+
+
+def _repeated(values: list[Json]) -> str | None:
+    counts = Counter(value for value in values if isinstance(value, str) and value)
+    return next((value for value, count in counts.items() if count > 1), None)
+
+
+@reply_rule("list.newest-first", "list.time-filter", "list.reports-total", "list.cursor-pages")
+def list_is_in_order(action: Action, answer: Answer) -> Iterator[Violation]:
+    tasks = _tasks_in(action, answer) if action.operation == LIST else []
+    times = [time for task in tasks if (time := _time(lookup(task, ("status", "timestamp"))))]
+    if any(earlier < later for earlier, later in pairwise(times)):
+        yield Violation(
+            "list.newest-first", "the tasks are not listed with the latest status first"
+        )
+    since = _time(action.text("statusTimestampAfter"))
+    # A reply may give its times in whole seconds.
+    if since and any(time < since.replace(microsecond=0) for time in times):
+        yield Violation("list.time-filter", "a listed task is older than `statusTimestampAfter`")
+    total = child(answer.body, "totalSize")
+    if type(total) is int and total < len(tasks):
+        yield Violation(
+            "list.reports-total", f"`totalSize` is {total}, but {len(tasks)} are listed"
+        )
+    if name := _repeated([task.get("id") for task in tasks]):
+        yield Violation("list.cursor-pages", f"the task {code(name)} is listed twice")
+
+
+@reply_rule("artifact.id-unique")
+def ids_are_unique_in_a_task(action: Action, answer: Answer) -> Iterator[Violation]:
+    for task in _tasks_in(action, answer):
+        if name := _repeated(reach(task, ("artifacts", WILDCARD, "artifactId"))):
+            yield Violation("artifact.id-unique", f"two artifacts have the id {code(name)}")
+
+
+@reply_rule("task.terminal-is-final")
+def stream_does_not_outlive_its_task(_: Action, answer: Answer) -> Iterator[Violation]:
+    events = answer.events if isinstance(answer.events, list) else []
+    for before, after in pairwise(filter(None, map(state_of, events))):
+        if before in TERMINAL and after != before:
+            yield Violation("task.terminal-is-final", f"the task goes from {before} to {after}")
+
+
+@reply_rule("events.append-extends")
+def chunks_extend_an_artifact(action: Action, answer: Answer) -> Iterator[Violation]:
+    """Warn of a chunk for an artifact that was never begun. A subscriber may have missed that."""
+    begun: list[Json] = []
+    for event in answer.events if action.starts_task and isinstance(answer.events, list) else ():
+        begun += reach(event, ("task", "artifacts", WILDCARD, "artifactId"))
+        name = lookup(event, ("artifactUpdate", "artifact", "artifactId"))
+        if lookup(event, ("artifactUpdate", "append")) is True and name not in begun[::-1]:
+            why = f"a chunk is appended to the artifact {show(name)}, which was never begun"
+            yield Violation("events.append-extends", why, is_warning=True)
+        begun += [name] if name is not MISSING and begun[-1:] != [name] else []
+
+
+@reply_rule("error.mapped", "rest.error-body")
+def error_has_its_codes(action: Action, answer: Answer) -> Iterator[Violation]:
+    error = ERRORS.get(str(child(answer.error, "error_type")))
+    if action.bindings == ("jsonrpc",) or answer.events is not MISSING or not answer.envelopes:
+        return
+    status = child(answer.envelopes[-1], "error")
+    if error and error.http and action.bindings == ("grpc",):
+        if (found := child(status, "status")) != error.grpc:
+            yield Violation("error.mapped", f"{error.name} is {error.grpc}, but came as {found}")
+    elif error and error.http and answer.status != error.http:
+        yield Violation(
+            "error.mapped", f"{error.name} is {error.http}, but came as {answer.status}"
+        )
+    elif isinstance(status, dict) and status.get("code") != answer.status:
+        why = f"`error.code` is {show(child(status, 'code'))}, but the status is {answer.status}"
+        yield Violation("rest.error-body", why)
+
+
+@reply_rule("subscribe.closes-at-terminal", "stream.closes-at-terminal")
+def stream_closes(action: Action, answer: Answer) -> Iterator[Violation]:
+    if answer.left_open:
+        is_subscription = action.operation == SUBSCRIBE
+        broken = "subscribe.closes-at-terminal" if is_subscription else "stream.closes-at-terminal"
+        yield Violation(broken, "the stream stays open after the task has ended")
+
+
+@reply_rule("subscribe.task-first", "stream.task-first")
+def stream_has_an_event(action: Action, answer: Answer) -> Iterator[Violation]:
+    if answer.events == [] and answer.error is MISSING and action.reads_to_end:
+        broken = "subscribe.task-first" if action.operation == SUBSCRIBE else "stream.task-first"
+        yield Violation(broken, "the stream closed without any event")

@@ -1,0 +1,64 @@
+"""One object for each version of A2A, with its model, errors, requirements and rules."""
+
+from collections.abc import Mapping, Set
+from functools import cached_property
+
+from acts_tool.protocol.model import Model, built_in_model
+from acts_tool.protocol.operations import version_number
+from acts_tool.protocol.prose import ERRORS, A2AError
+from acts_tool.protocol.requirements import Requirement, requirements
+from acts_tool.protocol.rule import ReplyRule, SemanticRule, Statement
+from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rules import REPLY_RULES, RULES
+
+
+class Version:
+    """A version of A2A. Its files in grammar/protocol are read on first use."""
+
+    def __init__(self, number: str) -> None:
+        self.number = number
+        self.rules = [rule for rule in RULES.values() if number in rule.versions]
+        """The rules that predict a reply."""
+        self.reply_rules: list[ReplyRule] = [
+            rule for rule in REPLY_RULES.values() if number in rule.versions
+        ]
+        """The rules that only a real reply can be held to."""
+        self._by_operation: dict[str | None, list[SemanticRule]] = {}
+
+    @property
+    def model(self) -> Model:
+        return built_in_model(self.number)
+
+    @property
+    def requirements(self) -> Mapping[str, Requirement]:
+        return requirements(self.number)
+
+    @cached_property
+    def errors(self) -> Mapping[str, A2AError]:
+        own = version_number(self.number)
+        return {name: each for name, each in ERRORS.items() if version_number(each.since) <= own}
+
+    def rules_for(self, operation: str | None) -> list[SemanticRule]:
+        """Return the rules that speak of an operation."""
+        if operation not in self._by_operation:
+            self._by_operation[operation] = [
+                rule for rule in self.rules if not rule.operations or operation in rule.operations
+            ]
+        return self._by_operation[operation]
+
+    def statements(self, s: RuleContext, about: Set[str] | None = None) -> list[Statement]:
+        """Return what the rules say of a request: all, or what bears on some fields and aspects."""
+        return [
+            statement
+            for rule in self.rules_for(s.action.operation)
+            if about is None or not rule.about or not rule.about.isdisjoint(about)
+            for statement in rule.derive(s)
+        ]
+
+
+V1_0, V1_1 = Version("1.0"), Version("1.1")
+
+
+def version_for(number: str) -> Version:
+    """Return the version whose rules apply at a number. A later one gets the latest rules."""
+    return V1_0 if version_number(number) < version_number(V1_1.number) else V1_1
