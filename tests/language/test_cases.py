@@ -9,9 +9,9 @@ import jsonschema_rs
 import pytest
 
 from acts_tool.core.assertions.operators import OPERATORS
-from acts_tool.core.assertions.orderings import ORDERINGS
 from acts_tool.core.assertions.tree import parse
 from acts_tool.core.values import same
+from acts_tool.language.orderings import ORDERINGS
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.resources import GRAMMAR, read_schema
 from tests.language.cases import FILES, KINDS, of_kind, outcome

@@ -8,8 +8,8 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from acts_tool.core.assertions.operators import OPERATORS
-from acts_tool.core.assertions.orderings import ORDERINGS
 from acts_tool.core.values import descendants
+from acts_tool.language.orderings import ORDERINGS
 from acts_tool.language.schema import schema
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.operations import OPERATIONS, TRANSPORTS

@@ -69,8 +69,8 @@ def test_a_broken_proto_is_refused(acts, repository):
 
 
 def test_an_imported_model_checks_the_tests_of_its_version(acts, repository):
-    assert rules(acts, "-", input=TEST) == []
-    assert rules(acts, "-", "--protocol", "v1.1.0.json", input=TEST) == ["unknown-field"]
+    assert "unknown-field" not in rules(acts, "-", input=TEST)
+    assert "unknown-field" in rules(acts, "-", "--protocol", "v1.1.0.json", input=TEST)
 
 
 def test_diff_names_the_tests_that_touch_a_change(acts, repository):

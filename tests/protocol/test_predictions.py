@@ -13,7 +13,14 @@ import pytest
 
 from tests.samples import document, findings, rules, write
 
-BESIDE_THE_POINT = ("--ignore", "unused-capture", "--ignore", "itk-ignores")
+BESIDE_THE_POINT = (
+    "--ignore",
+    "unused-capture",
+    "--ignore",
+    "itk-ignores",
+    "--ignore",
+    "itk-skips",
+)
 
 
 def cases(name):

@@ -11,6 +11,7 @@ import pytest
 
 from acts_tool.cli.inputs import open_inputs
 from acts_tool.core.values import MISSING
+from acts_tool.language.behaviors import STANDARD
 from acts_tool.language.forecast import forecasts
 from acts_tool.language.load import load
 from acts_tool.live.agent import VARIANTS
@@ -23,7 +24,6 @@ from acts_tool.live.run.reference import DEFAULT_PROFILE, profile_for, try_on_re
 from acts_tool.live.run.target import RunnerVariables
 from acts_tool.protocol import judge
 from acts_tool.protocol.actions import DELIVERIES, Action, Answer
-from acts_tool.protocol.behaviors import STANDARD
 from acts_tool.protocol.requirements import requirements, tagged
 from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.rules import REPLY_RULES, RULES
@@ -78,6 +78,7 @@ FAULTY_RUNS = {
     "details_are_typed": "details-without-type JSONRPC-ERR-504 jsonrpc",
     "error_has_a_message": "error-without-message JSONRPC-ERR-510 jsonrpc",
     "list_is_in_order": "list-oldest-first CORE-LIST-509 rest",
+    "page_agrees_with_itself": "list-ignores-time CORE-LIST-512 rest",
     "ids_are_unique_in_a_task": "chunks-stored-apart CORE-GET-506 rest",
     "stream_does_not_outlive_its_task": "reorders-stream STREAM-ORDER-501 jsonrpc",
     "error_has_its_codes": "wrong-http-status REST-ERR-501 rest",

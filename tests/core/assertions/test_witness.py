@@ -7,7 +7,6 @@ import pytest
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.events import on_event
 from acts_tool.core.assertions.operators import OPERATORS, TYPE_NAMES
-from acts_tool.core.assertions.orderings import ORDERINGS
 from acts_tool.core.assertions.tree import (
     Assertion,
     Ordering,
@@ -19,6 +18,7 @@ from acts_tool.core.assertions.tree import (
 )
 from acts_tool.core.assertions.witness import EMPTY, UNKNOWN, is_impossible, witness
 from acts_tool.core.values import MISSING
+from acts_tool.language.orderings import ORDERINGS
 from acts_tool.protocol.model import built_in_model
 
 TEXTS = ["", "a", "ab", "ba", "1", "02"]

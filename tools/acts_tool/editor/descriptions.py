@@ -12,9 +12,10 @@ from acts_tool.core.values import dotted, show
 from acts_tool.core.wording import listed
 from acts_tool.editor.slots import Slot
 from acts_tool.editor.workspace import View
+from acts_tool.language.behaviors import BEHAVIORS
 from acts_tool.language.keys import Key, blocks
 from acts_tool.language.scope import UUID, Origin
-from acts_tool.language.vocabulary import BEHAVIORS, RUNNER_VARIABLES
+from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.prose import A2AError
 from acts_tool.protocol.requirements import Requirement
 from acts_tool.publish.catalogue.literals import pieces

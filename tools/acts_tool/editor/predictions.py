@@ -5,10 +5,10 @@ from typing import assert_never
 from acts_tool.core.assertions.describe import Clause
 from acts_tool.core.wording import code, listed
 from acts_tool.editor.workspace import View
+from acts_tool.language.behaviors import known_behaviors
 from acts_tool.language.forecast import Forecast, forecasts
 from acts_tool.language.model import Test
 from acts_tool.language.scenario import Scenario
-from acts_tool.protocol.behaviors import known_behaviors
 from acts_tool.protocol.rule import AllowedReply, Hang, Prediction, Refusal, Statement
 
 _REFUSALS = {

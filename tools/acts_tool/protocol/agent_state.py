@@ -170,7 +170,7 @@ class KnownState(NamedTuple):
     now: Moment = Moment()
 
     def task(self, task_id: str | None) -> Task | None:
-        return self.tasks[self.ids[task_id]] if task_id in self.ids else None
+        return self.tasks[self.ids[task_id]] if task_id and task_id in self.ids else None
 
     @property
     def recent(self) -> list[Task]:

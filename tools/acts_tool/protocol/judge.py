@@ -1,6 +1,6 @@
 """The one judge of real replies: it holds each to A2A's types and rules, and learns from it."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 
 from acts_tool.core.assertions.evaluate import evaluate
 from acts_tool.core.assertions.events import payload
@@ -9,7 +9,7 @@ from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.types import Type
 from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, dotted, show
 from acts_tool.core.wording import code
-from acts_tool.protocol.actions import CONFIGS, LIST, Action, Answer, rpc_of
+from acts_tool.protocol.actions import CONFIGS, LIST, Action, Answer
 from acts_tool.protocol.agent_state import Absence, AgentState, KnownState, Setting
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.cards import declares, required_extensions, served_versions
@@ -55,9 +55,6 @@ class Judge:
 
     def observe(self, action: Action, answer: Answer) -> list[Violation]:
         """Return each way in which a reply breaks A2A. Each action needs an index of its own."""
-        if (action.version or "").startswith("0."):
-            self.state = after_anything(self.state)
-            return []
         found, self.state = check_exchange(self.version, self.setting, self.state, action, answer)
         places = descendants([answer.body, answer.events])
         self._given.update(v for at, v in places if isinstance(v, str) and at[-1] in _ID_KEYS)
@@ -68,11 +65,13 @@ def check_exchange(
     version: Version, setting: Setting, state: KnownState, action: Action, answer: Answer
 ) -> tuple[list[Violation], KnownState]:
     """Return the violations in one reply, each fault once, and the agent's state after it."""
+    mistyped = _graded(version, map(_as_violation, version.mistyped(action, answer)))
+    action, answer = version.translated(action, answer)
+    if (action.version or "").startswith("0."):  # it is in another version than the judge's
+        return [], after_anything(state)
     subjects = [] if answer.is_refusal or action.operation == LIST else _subjects(answer)
     s = RuleContext(setting, state, action, _ids(action, subjects))
-    mistyped = list(_mistyped(version, action, answer))
-    broken = [_graded(version, each) for each in _broken_rules(version, s, answer)]
-    found = _each_fault_once(mistyped, broken)
+    found = _each_fault_once(mistyped, _graded(version, _broken_rules(version, s, answer)))
     if answer.is_refusal:
         return found, state
     if action.operation is None:
@@ -84,7 +83,11 @@ def check_exchange(
 
 def type_violations(version: Version, value: Json, of: Type) -> list[Violation]:
     """Return each way in which a value that an agent sent departs from its type."""
-    return [_graded(version, _as_violation(each)) for each in check_shape(value, of)]
+    return _graded(version, map(_as_violation, check_shape(value, of)))
+
+
+def _graded(version: Version, found: Iterable[Violation]) -> list[Violation]:
+    return [each for each in map(version.graded, found) if each]
 
 
 def _as_violation(found: Diagnostic) -> Violation:
@@ -92,24 +95,6 @@ def _as_violation(found: Diagnostic) -> Violation:
     message = f"{found.message}; {found.help}" if found.help else found.message
     cause = found.message if found.lacks else (found.rule.name, found.requirement, field)
     return Violation(found.requirement, message, found.severity != "error", found.path, cause)
-
-
-def _graded(version: Version, found: Violation) -> Violation:
-    """Name the original requirement, and make a warning of all but a broken MUST."""
-    if found.requirement not in version.requirements:
-        return found._replace(is_warning=True, cause=found.cause or found.message)
-    broken = version.requirements[found.requirement].original
-    is_warning = found.is_warning or broken.level != "must"
-    cause = found.cause or broken.id
-    return found._replace(requirement=broken.id, is_warning=is_warning, cause=cause)
-
-
-def _mistyped(version: Version, action: Action, answer: Answer) -> Iterator[Violation]:
-    rpc = rpc_of(action.operation, version.model)
-    replies = [answer.body] if answer.events is MISSING else answer.events
-    for reply in replies if rpc and not answer.is_refusal else ():
-        if rpc and reply is not MISSING:
-            yield from type_violations(version, reply, rpc.response)
 
 
 def _broken_rules(version: Version, s: RuleContext, answer: Answer) -> list[Violation]:

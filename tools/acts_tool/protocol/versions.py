@@ -1,19 +1,27 @@
 """One object for each version of A2A, with its model, errors, requirements and rules."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Set
 from functools import cached_property
 
+from acts_tool.core.diagnostics import Diagnostic
+from acts_tool.core.values import MISSING
+from acts_tool.protocol.actions import Action, Answer, rpc_of
 from acts_tool.protocol.model import Model, built_in_model
 from acts_tool.protocol.operations import version_number
 from acts_tool.protocol.prose import ERRORS, A2AError
 from acts_tool.protocol.requirements import Requirement, requirements
-from acts_tool.protocol.rule import ReplyRule, SemanticRule, Statement
+from acts_tool.protocol.rule import ReplyRule, SemanticRule, Statement, Violation
 from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.rules import REPLY_RULES, RULES
+from acts_tool.protocol.shape import check_shape
 
 
 class Version:
-    """A version of A2A. Its files in grammar/protocol are read on first use."""
+    """A version of A2A. Its files in grammar/protocol are read on first use.
+
+    A version that has no rules of its own borrows another's: it subclasses this, and overrides
+    `mistyped`, `translated` and `graded`.
+    """
 
     def __init__(self, number: str) -> None:
         self.number = number
@@ -54,6 +62,26 @@ class Version:
             if about is None or not rule.about or not rule.about.isdisjoint(about)
             for statement in rule.derive(s)
         ]
+
+    def mistyped(self, action: Action, answer: Answer) -> Iterator[Diagnostic]:
+        """Yield each way in which a result, or an event, departs from its type."""
+        rpc = rpc_of(action.operation, self.model)
+        if rpc and not answer.is_refusal:
+            for reply in [answer.body] if answer.events is MISSING else answer.events:
+                yield from () if reply is MISSING else check_shape(reply, rpc.response)
+
+    def translated(self, action: Action, answer: Answer) -> tuple[Action, Answer]:
+        """Return an exchange in the form that the rules read."""
+        return action, answer
+
+    def graded(self, found: Violation) -> Violation | None:
+        """Return a violation as a warning unless it breaks a MUST, or None if it is none here."""
+        if found.requirement is None or found.requirement not in self.requirements:
+            return found._replace(is_warning=True, cause=found.cause or found.message)
+        broken = self.requirements[found.requirement].original
+        is_warning = found.is_warning or broken.level != "must"
+        cause = found.cause or broken.id
+        return found._replace(requirement=broken.id, is_warning=is_warning, cause=cause)
 
 
 V1_0, V1_1 = Version("1.0"), Version("1.1")

@@ -10,10 +10,11 @@ from acts_tool.core.assertions.witness import Solved
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.settings import Forbidden
 from acts_tool.core.values import Json
+from acts_tool.language.behaviors import known_behaviors
 from acts_tool.language.forecast import Forecast, forecasts
 from acts_tool.language.model import File, Test
 from acts_tool.language.steps import RequestStep
-from acts_tool.protocol.behaviors import Behavior, known_behaviors
+from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.model import Model, model_for
 from acts_tool.protocol.rule import Refusal
 

@@ -11,7 +11,6 @@ from acts_tool.core.assertions.events import (
     on_events,
     on_parsed,
 )
-from acts_tool.core.assertions.orderings import ORDERINGS
 from acts_tool.core.assertions.tree import (
     ANYTHING,
     EXISTS,
@@ -42,6 +41,7 @@ from acts_tool.language.checks import (
     Quantifier,
     Subject,
 )
+from acts_tool.language.orderings import ORDERINGS
 from acts_tool.language.scenario import Unparsed
 from acts_tool.language.scope import Origin, Scope
 from acts_tool.language.steps import Call, Client, RequestStep, Shapes, Webhook

@@ -13,7 +13,7 @@ from acts_tool.language.steps import raw_params
 from acts_tool.live.client.exchange import Exchange, error_in
 from acts_tool.protocol.actions import Action, has_valid_params
 from acts_tool.protocol.agent_state import Absence, AgentState
-from acts_tool.protocol.behaviors import Behavior
+from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.cards import declares, interface_for, required_extensions, served_versions
 from acts_tool.protocol.invariants import Answer, Breach
 from acts_tool.protocol.judge import judge

@@ -1,12 +1,12 @@
 """Hold a test's exchanges to A2A's own rules, whatever the test asked."""
 
+from acts_tool.language.behaviors import STANDARD
 from acts_tool.language.model import Test
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.monitor import Monitor
 from acts_tool.live.run.results import BrokenRule
 from acts_tool.live.run.target import Target
 from acts_tool.protocol.agent_state import Absence
-from acts_tool.protocol.behaviors import STANDARD
 
 
 def broken_rules(test: Test, target: Target, sent: list[tuple[str, Exchange]]) -> list[BrokenRule]:

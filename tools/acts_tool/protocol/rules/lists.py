@@ -211,7 +211,7 @@ def next_page_repeats_nothing(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("list.cursor-pages", "body", tree, why, page.listed_by, "likely")
 
 
-@rule(LIST, about="id state", requirements=["list.newest-first"])
+@rule(LIST, about="id state", requirements=["list.newest-first"], versions=("1.0",))
 def newest_comes_first(s: RuleContext) -> Iterator[Prediction]:
     matches = _matches(s)
     if not matches or matches.possible != matches.sure or s.action.has("pageToken"):
@@ -231,11 +231,7 @@ def newest_comes_first(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("list.newest-first", "body", all_of(*trees), why, cause, "assumed")
 
 
-@rule(
-    LIST,
-    about="tasks totalSize nextPageToken",
-    requirements=["list.holds-matches", "list.newest-first"],
-)
+@rule(LIST, about="tasks totalSize nextPageToken", requirements=["list.holds-matches"])
 def other_tests_share_the_list(s: RuleContext) -> Iterator[AllowedReply]:
     if not any(map(s.action.has, ("contextId", "statusTimestampAfter", "pageToken"))):
         why = "without a `contextId`, the list also holds the tasks of other tests"
@@ -246,6 +242,6 @@ def other_tests_share_the_list(s: RuleContext) -> Iterator[AllowedReply]:
         )
         yield AllowedReply("list.holds-matches", "body", busy, why, is_race=True)
         if own := list(filter(None, task_ids(s))):
-            why = "without a `contextId`, the newest task may be that of another test"
+            why = "without a `contextId`, the first task may be that of another test"
             first = along(("tasks", 0, "id"), all_of(has(), negate(one_of(own))))
-            yield AllowedReply("list.newest-first", "body", first, why, is_race=True)
+            yield AllowedReply("list.holds-matches", "body", first, why, is_race=True)

@@ -100,7 +100,7 @@ def list_holds_the_configs_in_force(s: RuleContext) -> Iterator[Prediction | All
             why = f"{config.deleted_by.name} deleted that config"
             tree = wherever((*_EACH_CONFIG, "id"), negate(equals(config.id)))
             yield Prediction("push.delete-removes", "body", tree, why, config.deleted_by)
-    last = next(reversed(task.configs.values()), None)
+    last = next(reversed(list(task.configs.values())), None)
     cause = (last.deleted_by or last.created_by) if last else task.origin
     why = f"the task has {plural(len(active), 'config')}"
     if task.knows_configs:

@@ -33,14 +33,22 @@ def _repeated(values: list[Json]) -> str | None:
     return next((value for value, count in counts.items() if count > 1), None)
 
 
-@reply_rule("list.newest-first", "list.time-filter", "list.reports-total", "list.cursor-pages")
+def _status_times(tasks: list[Json]) -> list[datetime]:
+    return [time for task in tasks if (time := _time(lookup(task, ("status", "timestamp"))))]
+
+
+@reply_rule("list.newest-first", versions=("1.0",))
 def list_is_in_order(action: Action, answer: Answer) -> Iterator[Violation]:
-    tasks = _tasks_in(action, answer) if action.operation == LIST else []
-    times = [time for task in tasks if (time := _time(lookup(task, ("status", "timestamp"))))]
+    times = _status_times(_tasks_in(action, answer)) if action.operation == LIST else []
     if any(earlier < later for earlier, later in pairwise(times)):
-        yield Violation(
-            "list.newest-first", "the tasks are not listed with the latest status first"
-        )
+        why = "the tasks are not listed with the latest status first"
+        yield Violation("list.newest-first", why)
+
+
+@reply_rule("list.time-filter", "list.reports-total", "list.cursor-pages")
+def page_agrees_with_itself(action: Action, answer: Answer) -> Iterator[Violation]:
+    tasks = _tasks_in(action, answer) if action.operation == LIST else []
+    times = _status_times(tasks)
     since = _time(action.text("statusTimestampAfter"))
     # A reply may give its times in whole seconds.
     if since and any(time < since.replace(microsecond=0) for time in times):

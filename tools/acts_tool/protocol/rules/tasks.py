@@ -175,7 +175,7 @@ def status_may_be_unexplained(s: RuleContext) -> Iterator[Prediction | AllowedRe
     if behavior and behavior.explains and _is_finished(s):
         why = f"{code(behavior.name)} gives a status message"
         yield Prediction(None, "body", explained, why, s.cause)
-    elif behavior and behavior.reply == "task" and not (behavior.explains and action.polls):
+    elif behavior and behavior.rests_in and not (behavior.explains and action.polls):
         why = f"a status needs no message, and {code(behavior.name)} does not promise one"
         yield AllowedReply(
             "data.required-present", "body", _each_lacks(s, ("status", "message")), why

@@ -12,8 +12,8 @@ from acts_tool.protocol.actions import (
     SENDS,
     STREAM,
     SUBSCRIBE,
+    has_valid_params,
 )
-from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.prose import LARGEST_PAGE_SIZE
 from acts_tool.protocol.rule import Certainty, Refusal, rule
 from acts_tool.protocol.rule_context import RuleContext
@@ -89,6 +89,13 @@ def required_fields_may_be_missed(s: RuleContext) -> Iterator[Refusal]:
         yield Refusal("validation.required-fields", INVALID, "", "unknown", ("message",))
 
 
+@rule(*SENDS, versions=("1.1",))
+def later_fields_may_be_refused(s: RuleContext) -> Iterator[Refusal]:
+    """Allow any discretionary refusal of a message that holds a field which 1.0 does not have."""
+    if not has_valid_params(s.action.operation, s.action.params):
+        yield Refusal(None, (*DISCRETIONARY, "TaskGenerationMismatchError"), "", "unknown")
+
+
 @rule()
 def values_are_plain(s: RuleContext) -> Iterator[Refusal]:
     """Allow the refusal of any unusual value, even one of the right type."""
@@ -102,9 +109,7 @@ def values_are_plain(s: RuleContext) -> Iterator[Refusal]:
             if path
         )
     )
-    if s.setting.version != FIRST_VERSION:  # it has grounds that these rules do not know
-        yield Refusal(None, (), "", "unknown")
-    elif not is_plain:
+    if not is_plain:
         yield Refusal(None, (*INVALID, "InvalidRequestError"), "", "unknown")
 
 

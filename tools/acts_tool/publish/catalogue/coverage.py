@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from acts_tool.analysis.coverage import Covered, Notes, Tally, cited_section, coverage, tallies
+from acts_tool.language.behaviors import BEHAVIORS
 from acts_tool.language.model import Test
-from acts_tool.language.vocabulary import BEHAVIORS
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.operations import FIRST_VERSION, OPERATIONS, TRANSPORTS
 from acts_tool.protocol.prose import ERRORS

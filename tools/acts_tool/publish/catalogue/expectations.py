@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import assert_never
 
 from acts_tool.core.assertions.describe import Clause, describe
-from acts_tool.core.assertions.orderings import ORDERINGS
 from acts_tool.core.assertions.tree import IMPLIED, Assertion
 from acts_tool.core.wording import listed, one_line, plural
 from acts_tool.language.checks import Check
+from acts_tool.language.orderings import ORDERINGS
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import (
     Client,

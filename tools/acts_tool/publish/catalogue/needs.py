@@ -2,9 +2,10 @@
 
 from acts_tool.core.values import show
 from acts_tool.core.wording import listed, one_line
+from acts_tool.language.behaviors import BEHAVIORS
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import bindings_for
-from acts_tool.language.vocabulary import BEHAVIORS, RUNNER_VARIABLES
+from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.operations import FIRST_VERSION, TRANSPORTS
 from acts_tool.publish.catalogue.literals import literal, value
 

@@ -17,7 +17,6 @@ from acts_tool.core.assertions.witness import NoExample, witness
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.values import show
 from acts_tool.language.steps import RequestStep
-from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.rule import AllowedReply, Certainty, Refusal
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS
@@ -121,7 +120,7 @@ _LOWER_IT = "accept that too, or lower the level to `should`"
 
 @finds(TOO_STRICT, infers=True)
 def too_strict(context: Context) -> Iterator[Diagnostic]:
-    if context.test.level != "must" or context.test.version != FIRST_VERSION:
+    if context.test.level != "must":
         return
     for comparison in context.comparisons:
         if said := _denied(comparison, is_race=False):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from acts_tool.core.values import Json
-from acts_tool.protocol.behavior import Behavior, prefix_of
+from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.states import (
     ANY_STATE,
     CANCELED,
@@ -16,8 +16,6 @@ from acts_tool.protocol.states import (
     States,
     named,
 )
-
-__all__ = ["STANDARD", "Behavior", "known_behaviors", "prefix_of"]
 
 _CONTENTS = {"text": "text", "data": "data", "raw": "raw", "url": "url"}
 _OLD_CONTENTS = {"file": "raw", "fileUrl": "url"}
@@ -142,6 +140,8 @@ _STANDARD = (
     Behavior("tck-user-artifact-echo", description="echoes the client's artifacts (A2A 1.1)"),
 )
 STANDARD = {each.name: each._replace(is_standard=True) for each in _STANDARD}
+BEHAVIORS = {name: each.description for name, each in STANDARD.items()}
+"""What each standard behaviour does, in words that follow "the agent"."""
 
 
 def known_behaviors(declared: Iterable[Json]) -> Mapping[str, Behavior]:
