@@ -32,8 +32,9 @@ _START_RULES = {
 # grammar decides all other text and every error.
 _PLAIN_PATH = re.compile(r"\w+(?:\.\w+|\[(?:-?[0-9]{1,9}|\*)\])*", re.ASCII)
 _PLAIN_REFERENCE = re.compile(r"\{\{(?:([\w-]+)\.)?([\w$-]+)\}\}", re.ASCII)
+_WORD = r"(?!true|false|null)[A-Za-z][\w:-]*"
 _PLAIN_UNTIL = re.compile(
-    r"([^\s*]+) (?:([=!])= ([A-Z][\w:-]*)|in \[([A-Z]\w*(?:, [A-Z]\w*)*)\])", re.ASCII
+    rf"([^\s*]+) (?:([=!])= ({_WORD})|in \[({_WORD}(?:, {_WORD})*)\])", re.ASCII
 )
 
 

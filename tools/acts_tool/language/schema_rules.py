@@ -1,6 +1,6 @@
 """Check a test against the schema's rules across keys, such as two that exclude each other."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ from acts_tool.core.values import Json, KeyPath, lookup
 from acts_tool.core.wording import code
 from acts_tool.resources import read_schema
 
-_PREFIX = "#/$defs/rules/$defs/"
+_DECLARED = ("if", "properties", "runner_requirements", "contains", "const")
+"""Where an entry of the rule `missing-requirement` names its requirement."""
 
 
 class SchemaViolation(NamedTuple):
@@ -30,7 +31,7 @@ def _validator() -> jsonschema_rs.Draft202012Validator:
     definitions = read_schema("acts")["$defs"]
     # Lint finds a misshapen argument by A2A's types, and so in more places than the schema can.
     rules = [
-        rule for rule in definitions["test"]["allOf"] if rule["$ref"] != _PREFIX + "bad-operator"
+        rule for rule in definitions["test"]["allOf"] if not rule["$ref"].endswith("/bad-operator")
     ]
     return jsonschema_rs.Draft202012Validator(
         {"allOf": rules, "$defs": {"rules": definitions["rules"]}}
@@ -48,28 +49,17 @@ def violations(test: Mapping[str, Json]) -> tuple[SchemaViolation, ...]:
 
 def _violation(error: jsonschema_rs.ValidationError, test: Json) -> SchemaViolation:
     schema, place, at = read_schema("acts"), tuple(error.schema_path), tuple(error.instance_path)
-    rule, data = lookup(schema, place[:-1]), lookup(test, at)
-    # Of two keys that exclude each other, the later one is reported.
-    keys = _required_paths(rule.get("not", {}))
-    at += max(keys, key=lambda path: list(data).index(path[0]), default=())
-    message = rule["errorMessage"]
-    if subject := rule.get("title", ""):
-        message = message.replace(subject, _named(subject, at, data), 1)
-    guard = ("if", "properties", "runner_requirements", "contains", "const")
-    requirement = lookup(schema, place[:6] + guard) if place[3] == "missing-requirement" else ""
-    hint = rule.get("description", "")
-    return SchemaViolation(str(place[3]), at, message, hint, subject, requirement)
-
-
-def _named(subject: str, at: KeyPath, data: Json) -> str:
-    """Return the name that was written, where the schema can only say "this operation"."""
-    if subject == "this operation":
-        return code(data["operation"])
-    return code(at[-1]) if subject == "this key" else subject
-
-
-def _required_paths(rules: Json) -> Iterator[KeyPath]:
-    """Yield the path of each innermost key that a schema requires."""
-    for key in rules.get("required", ()):
-        inner = list(_required_paths(rules.get("properties", {}).get(key, {})))
-        yield from ((key, *path) for path in inner or [()])
+    enclosing = [lookup(schema, place[:depth]) for depth in range(len(place))]
+    rule = next(each for each in enclosing if "errorMessage" in each)
+    message, title = rule["errorMessage"], rule.get("title", "")
+    # A schema's message cannot quote the document, but ours can.
+    if title == "this operation":
+        message = message.replace(title, code(lookup(test, (*at[:2], "operation"))))
+    elif title == "this key":
+        message = message.replace(title, code(at[-1]))
+    if "dependentSchemas" in place:  # of two keys that exclude each other, report the later
+        keys, other = list(lookup(test, at[:2])), place[place.index("dependentSchemas") + 1]
+        at = at if keys.index(at[2]) > keys.index(other) else (*at[:2], other)
+    name = str(place[3])
+    requirement = lookup(schema, place[:6] + _DECLARED) if name == "missing-requirement" else ""
+    return SchemaViolation(name, at, message, rule.get("description", ""), title, requirement)
