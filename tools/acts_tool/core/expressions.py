@@ -1,12 +1,14 @@
 """Parse paths, templates and `until` conditions by grammar/acts.lark, and compile patterns."""
 
 import json
+import math
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import regress
+import rfc8785
 
 from acts_tool.core.values import Json, KeyPath, child
 from acts_tool.core.wording import code
@@ -177,11 +179,19 @@ def substitute(value: Json, resolve: Callable[[Reference], Json]) -> Json:
 
 def template_text(value: Json) -> str:
     """Return a value as it appears inside a longer text: a string as it is, else compact JSON."""
-    if isinstance(value, str):
-        return value
-    # Many languages cannot tell 1.0 from 1, so every runner writes it as 1.
-    plain = json.loads(json.dumps(value), parse_float=lambda n: json.loads(n.removesuffix(".0")))
-    return json.dumps(plain, ensure_ascii=False, separators=(",", ":"))
+    return value if isinstance(value, str) else _compact_json(value)
+
+
+def _compact_json(value: Json) -> str:
+    if isinstance(value, dict):
+        pairs = (f"{_compact_json(key)}:{_compact_json(item)}" for key, item in value.items())
+        return "{" + ",".join(pairs) + "}"
+    if isinstance(value, list):
+        return f"[{','.join(map(_compact_json, value))}]"
+    # Languages differ on how to write 1.0 or 1e-5, so every runner follows RFC 8785.
+    if isinstance(value, float) and math.isfinite(value):
+        return rfc8785.dumps(value).decode()
+    return json.dumps(value, ensure_ascii=False)
 
 
 def reach(value: Json, path: KeyPath) -> list[Json]:
