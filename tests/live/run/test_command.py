@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from acts_tool.core.schemas import first_departure
+from acts_tool.core.schemas import first_schema_error
 from acts_tool.live.client.monitor import Monitor
 from acts_tool.protocol.requirements import requirements
 from acts_tool.resources import CORPUS
@@ -60,7 +60,7 @@ def test_our_corpus_passes_on_every_binding(acts, tmp_path, breaches):
     reports = read_reports(tmp_path)
     assert reports.keys() == {"jsonrpc", "rest", "grpc"}
     for report in reports.values():
-        assert first_departure(report, "report") is None
+        assert first_schema_error(report, "report") is None
         assert report["summary"]["skipped"] == report["summary"]["errors"] == 0
         tests = [test for suite in report["suites"] for test in suite["tests"]]
         assert {test.get("configuration") for test in tests} >= {None, "auth", "reduced"}

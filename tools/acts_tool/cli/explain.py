@@ -123,13 +123,13 @@ def _list_keys() -> None:
 
 def _key_text(name: str) -> str:
     from acts_tool.language.keys import keys_named
-    from acts_tool.language.manual import own_blocks, where
+    from acts_tool.language.manual import describe_places, nested_blocks
 
     parts = []
     for key, homes in keys_named(name).items():
-        about = _wrapped(f"{where(homes)}: {key.summary}.", 2)
+        about = _wrapped(f"{describe_places(homes)}: {key.summary}.", 2)
         parts += [f"{styled(key.name, bold=True)}\n{about}", _wrapped(key.description, 2)]
-        for block in own_blocks(key):
+        for block in nested_blocks(key):
             if block.kind or block.is_open:
                 parts.append(_wrapped(f"{block.title}. {block.description}", 2))
             for inner in () if block.kind else block.keys.values():

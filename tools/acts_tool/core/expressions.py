@@ -20,13 +20,11 @@ if TYPE_CHECKING:
 WILDCARD = "*"
 
 _PATH_HINT = "a path is names joined by dots, with `[0]` for an element: `task.artifacts[0].name`"
+_TEMPLATE_HINT = "a reference is `{{name}}`, `{{step.name}}`, `{{env.NAME}}` or `{{$uuid}}`"
 _START_RULES = {
     "path": ("path", _PATH_HINT),
     "collection_path": ("path", _PATH_HINT),
-    "template": (
-        "template",
-        "a reference is `{{name}}`, `{{step.name}}`, `{{env.NAME}}` or `{{$uuid}}`",
-    ),
+    "template": ("template", _TEMPLATE_HINT),
     "until": ("condition", "write `PATH == VALUE`, `PATH != VALUE` or `PATH in [VALUE, …]`"),
 }
 """For each start rule, its name in an error message and a hint."""

@@ -21,7 +21,7 @@ def read_json(source: Source, path: Path) -> Json:
         raise ToolError(f"{source.display(path)} is not valid JSON: {error}") from error
 
 
-def first_departure(data: Json, schema: str) -> str | None:
+def first_schema_error(data: Json, schema: str) -> str | None:
     """What is wrong with the data by grammar/SCHEMA.schema.json, if anything."""
     try:
         jsonschema_rs.Draft202012Validator(read_schema(schema)).validate(data)

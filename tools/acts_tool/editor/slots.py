@@ -9,7 +9,7 @@ from acts_tool.core.expressions import WILDCARD, ExpressionError, parse_path, so
 from acts_tool.core.types import ANY, Type
 from acts_tool.core.values import Json, KeyPath, child, lookup
 from acts_tool.language.checks import QUANTIFIERS
-from acts_tool.language.lowering.expectations import source_side
+from acts_tool.language.lowering.expectations import source_subject
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Raw, RequestStep, Step
 from acts_tool.protocol import wire
@@ -135,6 +135,6 @@ def _entry_start(scenario: Scenario, test: Json, entry: KeyPath, holder: KeyPath
     reference = sole_reference(lookup(test, (*entry, "source")))
     if not (origin := reference and scenario.scope.origins.get(reference)):
         return Slot(ANY)
-    slot = Slot(source_side(origin).type, reads_events=_reads_events(origin.step))
+    slot = Slot(source_subject(origin).type, reads_events=_reads_events(origin.step))
     slot = slot.along(origin.capture.path) if origin.capture else slot
     return slot if holder == entry else slot.along_text(lookup(test, (*entry, "path")))

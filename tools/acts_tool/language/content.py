@@ -15,7 +15,7 @@ from acts_tool.core.values import Json, KeyPath, child
 from acts_tool.language import first_draft
 from acts_tool.language.cache import Store, digest
 from acts_tool.language.repaired_data import RepairedData, written_path
-from acts_tool.language.structure import conform
+from acts_tool.language.schema_errors import repair_to_schema
 
 
 class Outline(NamedTuple):
@@ -90,7 +90,7 @@ class Content:
             return RepairedData({})
         if refusal := _refusal(document.data):
             return RepairedData({}, {(refusal.path, refusal.message): refusal})
-        conform(data, self._part, source_text(document, (), data))
+        repair_to_schema(data, self._part, source_text(document, (), data))
         declared = data.data.get("variables", {})
         if declared and "SUT_BASE_URL" not in declared:
             first_draft.migrate_base_url(data, ("variables",))

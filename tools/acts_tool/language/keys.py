@@ -8,13 +8,7 @@ from acts_tool.core.values import MISSING, Json, KeyPath, child, lookup, show
 from acts_tool.core.wording import code, listed
 from acts_tool.language.schema import schema
 
-_NOUNS = {
-    "string": "text",
-    "integer": "integer",
-    "boolean": "boolean",
-    "array": "list",
-    "object": "map",
-}
+_NOUNS = {"string": "text", "array": "list", "object": "map"}
 
 
 @dataclass(frozen=True)
@@ -39,7 +33,7 @@ class Key:
     def summary(self) -> str:
         """`integer, default 10`."""
         default = f", default {_value(self.default)}" if self.default is not MISSING else ""
-        return self.type + default + ", required" * self.is_required
+        return self.type + default + (", required" if self.is_required else "")
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,8 +156,8 @@ def _type(rules: Json) -> str:
         element = _type(rules["items"])
         return "list of maps" if element == "map" else f"list of {element}"
     if "type" in rules:
-        names = rules["type"] if isinstance(rules["type"], list) else [rules["type"]]
-        return listed((_NOUNS[name] for name in names), "or")
+        names: list[str] = rules["type"] if isinstance(rules["type"], list) else [rules["type"]]
+        return listed((_NOUNS.get(name, name) for name in names), "or")
     if "else" in rules:
         other = "a list of these" if "items" in rules["then"] else "an assertion"
         return f"{_type(rules['else'])}, or {other}"

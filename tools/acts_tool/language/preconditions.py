@@ -30,10 +30,11 @@ def unmet_precondition(test: Test, card: Json, binding: str | None = None) -> st
     wanted = test.preconditions
     for name, value in test.capabilities.items():
         declared = lookup(card, ("capabilities", name))
+        has_extensions = name == "extensions" and isinstance(declared, list) and bool(declared)
         if not isinstance(value, bool):
             if not same(value, declared):
                 return f"needs the capability {code(name)} to be {show(value)}"
-        elif value != (declared is True or (name == "extensions" and _is_filled(declared))):
+        elif value != (declared is True or has_extensions):
             return f"needs an agent {'with' if value else 'without'} the capability {code(name)}"
     # A card with only one of the two fields meets neither value (ACTS 3.3).
     if "authentication" in wanted and set(_security_fields(card)) != {wanted["authentication"]}:
@@ -62,10 +63,6 @@ def unmet_precondition(test: Test, card: Json, binding: str | None = None) -> st
             if name not in offered:
                 return f"needs {noun} {code(name)}"
     return None
-
-
-def _is_filled(value: Json) -> bool:
-    return isinstance(value, list) and bool(value)
 
 
 def unfit_binding(test: Test, binding: str) -> str | None:

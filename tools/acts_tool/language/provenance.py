@@ -154,14 +154,14 @@ def find_mirror(source: Source, folder: Path) -> tuple[Path, Json] | None:
 
 def read_record(source: Source, folder: Path) -> Json:
     """Read a folder's provenance.json. Raises ToolError unless its schema accepts it."""
-    from acts_tool.core.schemas import first_departure, read_json
+    from acts_tool.core.schemas import first_schema_error, read_json
 
     name = source.display(folder / RECORD)
     record = read_json(source, folder / RECORD)
     written = record.get("format") if isinstance(record, dict) else None
     if isinstance(written, int) and written > FORMAT:
         raise ToolError(f"{name} has format {written}, and this acts-tool reads {FORMAT}; upgrade")
-    if departure := first_departure(record, "provenance"):
+    if departure := first_schema_error(record, "provenance"):
         raise ToolError(f"{name} is not a mirror's record: {departure}")
     return record
 

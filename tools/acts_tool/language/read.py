@@ -13,7 +13,7 @@ from acts_tool.language.cache import Cache
 from acts_tool.language.content import Content, past_syntax_errors, source_text
 from acts_tool.language.model import File, Suite, Test
 from acts_tool.language.repaired_data import RepairedData, written_path
-from acts_tool.language.structure import conform
+from acts_tool.language.schema_errors import repair_to_schema
 from acts_tool.protocol.model import built_in_model, model_for
 
 __all__ = ["past_syntax_errors"]
@@ -74,7 +74,7 @@ def _reply_fields() -> frozenset[str]:
 def _read_test(file: File, suite: Suite, at: KeyPath, written: Json, has_base_url: bool) -> Test:
     draft = RepairedData(written)
     migrate = partial(first_draft.migrate_test, reply_fields=_reply_fields())
-    conform(draft, "test", source_text(file.document, at, draft), migrate)
+    repair_to_schema(draft, "test", source_text(file.document, at, draft), migrate)
     if has_base_url:
         first_draft.migrate_base_url(draft, ())
 

@@ -9,7 +9,7 @@ from acts_tool.core.assertions.tree import bind
 from acts_tool.core.expressions import ExpressionError, Reference
 from acts_tool.core.values import MISSING, Json, KeyPath, dotted, frozen
 from acts_tool.language.checks import Check
-from acts_tool.language.schema_rules import SchemaViolation
+from acts_tool.language.schema import SchemaViolation
 from acts_tool.language.scope import Scope
 from acts_tool.language.steps import (
     Assert,
@@ -128,7 +128,7 @@ def action_of(step: Step) -> dict[str, Json]:
                 "a2a_version": step.version,
             } | action
         case Client():
-            return {"client_response": step.order}
+            return {"client_response": step.instruction}
         case Webhook():
             return {"task_id": step.task_id, "timeout_ms": step.timeout_ms} | action
         case Assert() | Unreadable():

@@ -7,9 +7,8 @@ from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import Edit, change, remove, rename
 from acts_tool.core.values import MISSING, KeyPath, kind_of, lookup, show
 from acts_tool.core.wording import code, did_you_mean, letters, listed, near_miss, suggestion
-from acts_tool.language.conflicts import not_both
 from acts_tool.language.repaired_data import RepairedData
-from acts_tool.language.schema import key_homes
+from acts_tool.language.schema import is_valid, key_homes, schema
 
 NUMERIC_VERSION = Rule(
     "numeric-version",
@@ -70,7 +69,20 @@ UNKNOWN_CAPABILITY = Rule(
         - {id: card, operation: get_agent_card}
     """,
 )
+CONFLICTING_KEYS = Rule(
+    "conflicting-keys",
+    "error",
+    "Two keys of a step exclude each other.",
+    "A runner refuses the file, or finds out halfway through the test that it cannot do both.",
+    """
+      operation: get_task
+      params: {id: no-such-task}
+    < expect: {body: {id: no-such-task}}
+      expect_error: {error_type: TaskNotFoundError}
+    """,
+)
 
+_MOST_PASSES = 12
 _KINDS = {
     "string": "text",
     "integer": "a whole number",
@@ -83,7 +95,7 @@ _KINDS = {
 _LISTS_OF_MAPS = ("suites", "tests", "steps")
 
 
-class SchemaError:
+class _ErrorReporter:
     """One error of jsonschema's, at a path of the draft."""
 
     def __init__(
@@ -108,11 +120,11 @@ class SchemaError:
                 known = self.schema["properties"]
                 self.unknown_keys([key for key in self.value if key not in known], list(known))
             case "required":
-                self.lacks([key for key in self.demand if key not in self.value], "and")
+                self.missing_keys([key for key in self.demand if key not in self.value], "and")
             case "oneOf" | "anyOf" if isinstance(self.value, dict):
-                self.choose([option["required"][0] for option in self.demand])
+                self.exactly_one_of([option["required"][0] for option in self.demand])
             case "not":
-                self.choose(self.demand["required"])
+                self.exactly_one_of(self.demand["required"])
             case "type":
                 self.wrong_type()
             case "enum":
@@ -128,7 +140,7 @@ class SchemaError:
             case "minItems" | "minLength":
                 self.invalid(f"{self.subject} cannot be empty")
 
-    def dropped(self) -> Edit:
+    def removal(self) -> Edit:
         """An entry of a list of maps keeps its place, so that its neighbours keep their paths."""
         self.draft.damaged = True
         if self.path and isinstance(self.path[-1], str):
@@ -138,9 +150,9 @@ class SchemaError:
         return remove(self.path[:-1])
 
     def invalid(self, message: str, help: str = "") -> None:
-        self.draft.report(Diagnostic(INVALID_VALUE, self.path, message, help), self.dropped())
+        self.draft.report(Diagnostic(INVALID_VALUE, self.path, message, help), self.removal())
 
-    def lacks(self, keys: list[str], joint: str) -> None:
+    def missing_keys(self, keys: list[str], joint: str) -> None:
         self.draft.damaged = True
         if self.draft.dropped.isdisjoint([self.path, *((*self.path, key) for key in keys)]):
             message = f"{self.subject} needs {listed(map(code, keys), joint)}"
@@ -178,19 +190,20 @@ class SchemaError:
             hint = suggestion(key, known)
         return Diagnostic(rule, path, message, hint, on_key=True)
 
-    def choose(self, keys: list[str]) -> None:
+    def exactly_one_of(self, keys: list[str]) -> None:
         """A map takes exactly one of these keys."""
         present = [key for key in self.value if key in keys]
         for key in present[1:]:
             path = (*self.path, key)
-            self.draft.report(not_both(path, self.subject, present[0], key), remove(path))
+            message = f"{self.subject} takes {code(present[0])} or {code(key)}, not both"
+            self.draft.report(CONFLICTING_KEYS.at(path, message, on_key=True), remove(path))
             self.draft.damaged = True
         if present:
             return
         if self.path[-2:-1] == ("steps",):
             self.step_without_kind(keys)
         else:
-            self.lacks(keys, "or")
+            self.missing_keys(keys, "or")
 
     def step_without_kind(self, kinds: list[str]) -> None:
         unknown_keys = [key for key in self.value if key not in key_homes()]
@@ -198,7 +211,7 @@ class SchemaError:
         if unknown_keys:
             self.unknown_keys(misspelt[:1] or unknown_keys, kinds)
             return
-        self.lacks(kinds, "or")
+        self.missing_keys(kinds, "or")
         # Without a kind, the schema checked none of the step's keys.
         kept = {k: v for k, v in self.value.items() if k == "id" and isinstance(v, str)}
         if kept != self.value:
@@ -234,3 +247,35 @@ class SchemaError:
             self.draft.report(Diagnostic(INVALID_VALUE, self.path, message, hint, fix=fix))
         else:
             self.invalid(message, hint)
+
+
+def repair_to_schema(
+    draft: RepairedData,
+    part: str,
+    written: Callable[[KeyPath], str],
+    migrate: Callable[[RepairedData], None] = lambda _: None,
+) -> None:
+    """Report each error against the schema, and fix or drop it so that it hides no other.
+
+    `written` gives a scalar's source text. jsonschema-rs says quickly whether there is anything
+    to find; jsonschema, which is slow to import and to run, finds it.
+    """
+    for _ in range(_MOST_PASSES):
+        migrate(draft)
+        if is_valid(draft.data, part):
+            return
+        from jsonschema import Draft202012Validator
+
+        revisions = draft.revisions
+        errors = list(Draft202012Validator(schema(part)).iter_errors(draft.data))
+        misspelt = {tuple(e.path) for e in errors if e.validator == "additionalProperties"}
+        # Last and deepest first, so that an edit leaves the other errors' paths as they are.
+        for error in sorted(errors, key=lambda error: tuple(error.path), reverse=True):
+            path = tuple(error.path)
+            if path in misspelt and error.validator in ("required", "oneOf", "anyOf"):
+                continue  # the key that is missing may be the one that is misspelt
+            if lookup(draft.data, path) is error.instance or isinstance(error.instance, dict):
+                _ErrorReporter(draft, path, error, written).report()
+        if draft.revisions == revisions:
+            return
+    draft.data, draft.damaged = {}, True

@@ -13,6 +13,8 @@ from acts_tool.language.vocabulary import CLIENT_PARSE
 from acts_tool.protocol.operations import OperationFacts
 from acts_tool.protocol.requests import Invocation, RawRequest
 
+LiveKind: TypeAlias = Literal["send_message", "subscribe", "unrecognized"]
+
 
 class Written(NamedTuple):
     text: str
@@ -113,7 +115,7 @@ class Repeat(NamedTuple):
 
 
 class LiveRequest(NamedTuple):
-    kind: Literal["send_message", "subscribe", "unrecognized"] | None
+    kind: LiveKind | None
     params: Json
     at: KeyPath
     name: str = ""
@@ -188,13 +190,13 @@ class Client(BaseStep):
     call: Call
     shapes: Shapes
     is_stream: bool
-    order: Json
+    instruction: Json
     """The operation and the payloads, as a scripted agent takes them."""
 
     @property
     def invocation(self) -> Invocation:
         """The message that has a scripted agent run the payloads through its client."""
-        parts = [{"text": CLIENT_PARSE}, {"data": self.order}]
+        parts = [{"text": CLIENT_PARSE}, {"data": self.instruction}]
         return runner_invocation("send_message", {"message": {"role": "ROLE_USER", "parts": parts}})
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acts_tool.core.errors import ToolError, ToolWarning
-from acts_tool.core.schemas import first_departure, read_json
+from acts_tool.core.schemas import first_schema_error, read_json
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.values import Json, child
 from acts_tool.core.wording import code, letters
@@ -240,7 +240,7 @@ def _validated(report: Report) -> Report:
             f"{report.name} is not an ACTS report: it has no `acts_version`. Other results, such "
             "as those of an interoperability run, say nothing about an ACTS corpus"
         )
-    if departure := first_departure(report.data, "report"):
+    if departure := first_schema_error(report.data, "report"):
         raise ToolError(f"{report.name} is not a valid ACTS report: {departure}")
     if not (results := report.results):
         raise ToolError(f"{report.name} holds no result")

@@ -11,7 +11,6 @@ from acts_tool.analysis.lint.rules.predictions import IMPOSSIBLE_REPLY, NEVER_RE
 from acts_tool.analysis.lint.rules.requirements import MISSING_REQUIREMENT
 from acts_tool.analysis.lint.rules.steps import IMPOSSIBLE_BOUNDS, NO_WEBHOOK
 from acts_tool.language import first_draft, schema_errors
-from acts_tool.language.conflicts import CONFLICTING_KEYS
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File, Test
 
@@ -21,7 +20,7 @@ _REFUSED = (
     schema_errors.UNKNOWN_KEY,
     schema_errors.MISSING_KEY,
     schema_errors.INVALID_VALUE,
-    CONFLICTING_KEYS,
+    schema_errors.CONFLICTING_KEYS,
     first_draft.OLD_ERROR_NAME,
     IMPOSSIBLE_BOUNDS,
     MISSING_REQUIREMENT,

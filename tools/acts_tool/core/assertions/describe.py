@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from acts_tool.core.assertions.evaluate import holds
-from acts_tool.core.assertions.operators import COUNTS, OPERATORS, says
+from acts_tool.core.assertions.operators import COUNTS, OPERATORS, phrase
 from acts_tool.core.assertions.tree import Assertion, Collection
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import MISSING, KeyPath, dotted, show
@@ -103,7 +103,7 @@ class _Describer(NamedTuple):
         if op == "ordering":
             return str(arg.english)
         if op in OPERATORS and OPERATORS[op].test:
-            return (OPERATORS[op].english or says(f"passes {op}"))(arg, self.literal)
+            return (OPERATORS[op].english or phrase(f"passes {op}"))(arg, self.literal)
         if op == "not":
             return self.denial(tree.parts[0])
         if op not in ("all", "any"):

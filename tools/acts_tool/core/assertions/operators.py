@@ -11,14 +11,8 @@ from acts_tool.core.values import MISSING, Json, kind_of, show
 from acts_tool.core.wording import plural
 from acts_tool.resources import read_schema
 
-TYPE_NAMES = {
-    "string": "a string",
-    "number": "a number",
-    "boolean": "a boolean",
-    "array": "an array",
-    "object": "an object",
-    "null": "null",
-}
+TYPE_NAMES = {name: f"a {name}" for name in ("string", "number", "boolean")}
+TYPE_NAMES |= {"array": "an array", "object": "an object", "null": "null"}
 
 Literal: TypeAlias = Callable[[str], str]
 """A function that marks up text that the author wrote, for example as code."""
@@ -70,7 +64,7 @@ def as_number(value: Json) -> float | None:
     return value if kind_of(value) == "number" else None
 
 
-def says(words: str) -> English:
+def phrase(words: str) -> English:
     """Return a description that is these words followed by the argument."""
     return lambda argument, literal: f"{words} {literal(show(argument, 10_000))}"
 
@@ -111,7 +105,7 @@ def _comparison(compare: Callable[[float, float], bool], words: str) -> Operator
         _NUMBER,
         frozenset(("number", "string")),
         test,
-        says(words),
+        phrase(words),
         lambda bound: Samples(bound=as_number(bound)),
         implies=test,
     )
@@ -151,14 +145,14 @@ OPERATORS = {
         _TEXT,
         _STRINGS | _ARRAYS,
         operator.contains,
-        says("contains"),
+        phrase("contains"),
         lambda text: Samples(inside=text, element=text),
     ),
     "starts_with": Operator(
-        _TEXT, _STRINGS, str.startswith, says("starts with"), lambda text: Samples(start=text)
+        _TEXT, _STRINGS, str.startswith, phrase("starts with"), lambda text: Samples(start=text)
     ),
     "ends_with": Operator(
-        _TEXT, _STRINGS, str.endswith, says("ends with"), lambda text: Samples(end=text)
+        _TEXT, _STRINGS, str.endswith, phrase("ends with"), lambda text: Samples(end=text)
     ),
     "matches": Operator(
         _TEXT,

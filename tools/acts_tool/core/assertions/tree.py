@@ -139,16 +139,16 @@ def member(key: str | int, part: Assertion, at: KeyPath = ()) -> Assertion:
     return Assertion("member", key, (part,), at)
 
 
-def plain_field(name: str, data: Json, at: KeyPath) -> Assertion:
+def _plain_field(name: str, data: Json, at: KeyPath) -> Assertion:
     return Assertion("member", name, (parse(data, at),), at)
 
 
 def header_field(name: str, data: Json, at: KeyPath) -> Assertion:
     """Header names are in any case, so evaluate this on lower-case ones."""
-    return plain_field(name.lower(), data, at)
+    return _plain_field(name.lower(), data, at)
 
 
-def parse(data: Json, at: KeyPath = (), field: FieldReader = plain_field) -> Assertion:
+def parse(data: Json, at: KeyPath = (), field: FieldReader = _plain_field) -> Assertion:
     """The tree of any written assertion. `field` reads the names at its top level."""
     if not isinstance(data, (dict, list)):
         return Assertion("equals", data, (), at)

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from acts_tool.core.values import Json, KeyPath
 from acts_tool.language.lowering.expectations import Expectations
-from acts_tool.language.lowering.kinds import lower_step
+from acts_tool.language.lowering.kinds import StepReader
 from acts_tool.language.scenario import Scenario
-from acts_tool.language.schema_rules import violations
+from acts_tool.language.schema import violations
 from acts_tool.language.scope import Scope
 from acts_tool.protocol.model import Model
 
@@ -23,7 +23,7 @@ def lower(
     """Return a test's typed steps and checks. Any key may be missing, but none is mistyped."""
     expectations, written = Expectations(), test.get("steps", ())
     steps = [
-        lower_step(index, data, transports, model, expectations)
+        StepReader(index, data, transports, model, expectations).read()
         for index, data in enumerate(written)
     ]
     templates: list[tuple[KeyPath, str]] = []
@@ -34,9 +34,9 @@ def lower(
     # An entry of `assertions` is about a step's reply, so these come once all steps are known.
     has_entries = False
     for step, data in zip(steps, written, strict=True):
-        if entries := expectations.named(data, step.at, scope):
+        if entries := expectations.assertions(data, step.at, scope):
             steps[step.index], has_entries = step.replaced(checks=step.checks + entries), True
-    last = expectations.named(test, (), scope)
+    last = expectations.assertions(test, (), scope)
     if has_entries:
         scope = Scope(steps, templates, variables, version)
     return Scenario(

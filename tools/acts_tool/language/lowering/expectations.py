@@ -34,13 +34,7 @@ from acts_tool.core.expressions import (
 )
 from acts_tool.core.types import ANY, Type, array
 from acts_tool.core.values import Json, KeyPath
-from acts_tool.language.checks import (
-    QUANTIFIERS,
-    Capture,
-    Check,
-    Quantifier,
-    Subject,
-)
+from acts_tool.language.checks import QUANTIFIERS, Capture, Check, Quantifier, Subject
 from acts_tool.language.orderings import ORDERINGS
 from acts_tool.language.scenario import Unparsed
 from acts_tool.language.scope import Origin, Scope
@@ -57,7 +51,7 @@ class TypedSubject(NamedTuple):
 
     subject: Subject
     type: Type
-    spelling: Callable[[Assertion], Assertion] | None = None
+    read_events: Callable[[Assertion], Assertion] | None = None
     """Reads a tree by section 7 of ACTS, if the subject is or holds events."""
 
     def check(
@@ -73,73 +67,62 @@ class TypedSubject(NamedTuple):
     ) -> Check:
         """`entry` is the map that may name and describe the check."""
         tree = tree or along(path, match, at)
-        tree = self.spelling(tree) if self.spelling else tree
-        return Check(
-            subject=self.subject,
-            tree=tree,
-            type=self.type,
-            role=role,
-            at=at,
-            match=match,
-            path=path,
-            quantifier=quantifier,
-            source=entry.get("source", ""),
-            name=entry.get("id", ""),
-            description=entry.get("description", ""),
-        )
+        tree = self.read_events(tree) if self.read_events else tree
+        labels = (entry.get(key, "") for key in ("source", "id", "description"))
+        return Check(self.subject, tree, self.type, role, at, match, path, quantifier, *labels)
 
     def leaf(self, role: str, at: KeyPath, op: str, arg: Json) -> Check:
         """A check that is written as one key with a plain value, or not at all."""
         return self.check(role, at, Assertion(op, arg, (), at, role))
 
 
-def body_side(index: int, call: Call, shapes: Shapes) -> TypedSubject:
+def body_subject(index: int, call: Call, shapes: Shapes) -> TypedSubject:
     # A raw JSON-RPC stream is a series of envelopes, and a failure's body is no event.
     is_event = call.facts.streams and call.binding != "jsonrpc"
     is_event &= shapes.body not in (wire.REST_FAILURE, wire.REFUSAL)
     return TypedSubject(Subject(index, "body"), shapes.body, on_event if is_event else None)
 
 
-def events_side(index: int, call: Call, shapes: Shapes, part: int | None = None) -> TypedSubject:
-    spelling = None if call.binding == "jsonrpc" else on_events
-    return TypedSubject(Subject(index, "events", part), array(shapes.event), spelling)
+def events_subject(index: int, call: Call, shapes: Shapes, part: int | None = None) -> TypedSubject:
+    read_events = None if call.binding == "jsonrpc" else on_events
+    return TypedSubject(Subject(index, "events", part), array(shapes.event), read_events)
 
 
-def parsed_side(index: int, shapes: Shapes) -> TypedSubject:
+def parsed_subject(index: int, shapes: Shapes) -> TypedSubject:
     return TypedSubject(Subject(index, "body"), shapes.body, on_parsed)
 
 
-def deliveries_side(index: int, event: Type) -> TypedSubject:
+def deliveries_subject(index: int, event: Type) -> TypedSubject:
     return TypedSubject(Subject(index, "events"), array(event), on_events)
 
 
-def event_checks(side: TypedSubject, block: Json, at: KeyPath) -> Iterator[Check]:
+def event_checks(about: TypedSubject, block: Json, at: KeyPath) -> Iterator[Check]:
     """All that `expect_stream`, one of its `streams` or `expect_webhook` asks of the events."""
     for key, op in (("min_count", "count_gte"), ("max_count", "count_lte")):
         if key in block:
-            yield side.leaf(key, (*at, key), op, int(block[key]))
+            yield about.leaf(key, (*at, key), op, int(block[key]))
     rules, here = block.get("ordering", []), (*at, "ordering")
     for rule in [rules] if isinstance(rules, str) else rules:
-        yield side.leaf("ordering", here, "ordering", ORDERINGS[rule])
+        yield about.leaf("ordering", here, "ordering", ORDERINGS[rule])
     for position, entry in enumerate(block.get("events", ())):
         here, prose = (*at, "events", position), {"description": entry.get("description", "")}
         match = parse({key: value for key, value in entry.items() if key not in ENTRY_KEYS}, here)
         if "index" not in entry and entry.get("match") == "any_position":
-            yield side.check("events", here, match, EVERY, "any", entry=prose)
+            yield about.check("events", here, match, EVERY, "any", entry=prose)
         else:
             index = int(entry.get("index", position))
             tree = _with_events(index + 1, member(index, match, here))
-            yield side.check("events", here, match, (index,), tree=tree, entry=prose)
+            yield about.check("events", here, match, (index,), tree=tree, entry=prose)
     if "each_event" in block:
         here = (*at, "each_event")
         match = parse(block["each_event"], here)
         tree = _with_events(1, Assertion("items", None, (match,), here))
-        yield side.check("each_event", here, match, EVERY, "all", tree=tree)
+        yield about.check("each_event", here, match, EVERY, "all", tree=tree)
     if "final_event" in block:
         here = (*at, "final_event")
         match = parse(block["final_event"], here)
         tree = _with_events(1, member(-1, match, here))
-        yield side.check("final_event", here, match, (-1,), tree=tree)
+        yield about.check("final_event", here, match, (-1,), tree=tree)
 
 
 def _with_events(count: int, tree: Assertion) -> Assertion:
@@ -153,7 +136,7 @@ class Expectations:
     def __init__(self) -> None:
         self.unparsed: list[Unparsed] = []
 
-    def parsed(self, parser: Callable[[str], T], text: str, at: KeyPath) -> T | None:
+    def try_parse(self, parser: Callable[[str], T], text: str, at: KeyPath) -> T | None:
         try:
             return parser(text)
         except ExpressionError as error:
@@ -163,7 +146,7 @@ class Expectations:
     def parse_templates(self, templates: Iterable[tuple[KeyPath, str]]) -> None:
         for at, text in templates:
             if not references(text):
-                self.parsed(parse_template, text, at)
+                self.try_parse(parse_template, text, at)
 
     def captures(
         self, data: Json, at: KeyPath, body: TypedSubject
@@ -171,8 +154,8 @@ class Expectations:
         """A capture is a check too: the step fails if the value is not there."""
         for name, text in data.get("capture", {}).items():
             here = (*at, "capture", name)
-            if path := self.parsed(_single_path, text, here):
-                is_event = body.spelling is on_event
+            if path := self.try_parse(_single_path, text, here):
+                is_event = body.read_events is on_event
                 is_direct = is_event and path[0] not in KIND_SPELLINGS
                 start = wire.payload_of(body.type) if is_direct else body.type
                 path = event_path(path) if is_event else path
@@ -180,10 +163,10 @@ class Expectations:
                 yield capture, body.check("capture", here, EXISTS, path, entry={"id": name})
 
     def until(self, text: str, at: KeyPath, body: TypedSubject) -> Check | None:
-        until = self.parsed(parse_until, text, at)
+        until = self.try_parse(parse_until, text, at)
         return body.check("until", at, condition(until, at)) if until else None
 
-    def named(self, owner: Json, at: KeyPath, scope: Scope) -> tuple[Check, ...]:
+    def assertions(self, owner: Json, at: KeyPath, scope: Scope) -> tuple[Check, ...]:
         """Of a step or a test: the entries of `assertions`, and an assertion step's own."""
         entries = [((*at, "assertion"), owner["assertion"])] if "assertion" in owner else []
         entries += [((*at, "assertions", i), e) for i, e in enumerate(owner.get("assertions", ()))]
@@ -192,14 +175,14 @@ class Expectations:
     def _entry(self, entry: Json, at: KeyPath, scope: Scope) -> Check | None:
         reference = sole_reference(entry.get("source"))
         origin = scope.origins.get(reference) if reference else None
-        side, count = source_side(origin), len(self.unparsed)
-        path = self.parsed(_single_path, entry["path"], (*at, "path")) if "path" in entry else ()
+        about, count = source_subject(origin), len(self.unparsed)
+        path = self.try_parse(_single_path, entry["path"], (*at, "path")) if "path" in entry else ()
         match = parse(entry["match"], (*at, "match")) if "match" in entry else ANYTHING
         tree, within = match, None
         quantifier = next((name for name in QUANTIFIERS if name in entry), None)
         if quantifier and entry[quantifier].keys() >= {"path", "match"}:
             block, here = entry[quantifier], (*at, quantifier, "path")
-            within = self.parsed(parse_path, block["path"], here)
+            within = self.try_parse(parse_path, block["path"], here)
             match = parse(block["match"], (*at, quantifier, "match"))
             tree = collection(quantifier, within, match, here) if within else match
         if path is None or len(self.unparsed) > count or tree is ANYTHING:
@@ -208,24 +191,24 @@ class Expectations:
         if capture := origin and origin.capture:
             tree, path = along(capture.path, tree, capture.at), capture.path + path
         path += within or ()
-        return side.check("assertions", at, match, path, quantifier, tree=tree, entry=entry)
+        return about.check("assertions", at, match, path, quantifier, tree=tree, entry=entry)
 
 
-def source_side(origin: Origin | None) -> TypedSubject:
+def source_subject(origin: Origin | None) -> TypedSubject:
     """What `{{step.response}}` is, or what a capture was taken from."""
     step = origin.step if origin else None
     if isinstance(step, Client):
-        return parsed_side(step.index, step.shapes)
+        return parsed_subject(step.index, step.shapes)
     if isinstance(step, Webhook):
-        return deliveries_side(step.index, step.event)
+        return deliveries_subject(step.index, step.event)
     if origin is None or not isinstance(step, RequestStep):
         return TypedSubject(Subject(None, "value"), ANY)
     if origin.capture is None and step.expects_stream:
-        return events_side(step.index, step.call, step.shapes, 0 if step.streams[1:] else None)
+        return events_subject(step.index, step.call, step.shapes, 0 if step.streams[1:] else None)
     if origin.capture is None and step.call.facts.streams and step.outcome.accepts_success:
-        events = events_side(step.index, step.call, step.shapes)
-        return TypedSubject(Subject(step.index, "response"), ANY, events.spelling)
-    return body_side(step.index, step.call, step.shapes)
+        events = events_subject(step.index, step.call, step.shapes)
+        return TypedSubject(Subject(step.index, "response"), ANY, events.read_events)
+    return body_subject(step.index, step.call, step.shapes)
 
 
 def _single_path(text: str) -> KeyPath:

@@ -1,42 +1,48 @@
 """One step's map as the typed step of its kind."""
 
+from collections.abc import Iterator
 from functools import cache
-from typing import Any, Literal
+from typing import Any, get_args
 
 from acts_tool.core.assertions.events import on_event
 from acts_tool.core.assertions.tree import (
+    ANYTHING,
+    IMPLIED,
     Assertion,
     all_of,
     header_field,
     member,
     parse,
 )
-from acts_tool.core.types import ANY, array
+from acts_tool.core.types import ANY, INTEGER, NUMBER, array
 from acts_tool.core.values import MISSING, Json, KeyPath
-from acts_tool.language.checks import Subject
+from acts_tool.language.checks import ERROR, Check, Subject
 from acts_tool.language.lowering import calls
 from acts_tool.language.lowering.expectations import (
     EVERY,
     Expectations,
     TypedSubject,
-    body_side,
-    deliveries_side,
+    body_subject,
+    deliveries_subject,
     event_checks,
-    events_side,
-    parsed_side,
+    events_subject,
+    parsed_subject,
 )
-from acts_tool.language.lowering.replies import reply_fields
 from acts_tool.language.steps import (
     Assert,
     Call,
     Client,
+    ExpectedOutcome,
     Live,
+    LiveKind,
     LiveRequest,
     Operation,
     Payload,
     Raw,
     Repeat,
+    Shapes,
     Step,
+    Stream,
     Unreadable,
     Webhook,
     Written,
@@ -49,21 +55,6 @@ from acts_tool.protocol.requests import RawRequest
 from acts_tool.resources import read_schema
 
 _RUN_VERSION = "{{specVersion}}"
-_LIVE_KINDS: tuple[Literal["send_message", "subscribe", "unrecognized"], ...] = (
-    "send_message",
-    "subscribe",
-    "unrecognized",
-)
-
-
-def lower_step(
-    index: int,
-    data: Json,
-    transports: tuple[str, ...],
-    model: Model | None,
-    expectations: Expectations,
-) -> Step:
-    return _StepReader(index, data, transports, model, expectations).step()
 
 
 @cache
@@ -72,7 +63,9 @@ def _defaults(kind: str, block: str) -> dict[str, Json]:
     return {key: facts["default"] for key, facts in keys.items() if "default" in facts}
 
 
-class _StepReader:
+class StepReader:
+    """Reads one step's map into the typed step of its kind."""
+
     def __init__(
         self,
         index: int,
@@ -95,7 +88,8 @@ class _StepReader:
         stated = data.get("a2a_version")
         self.version = None if stated is None else Written(stated, (*self.at, "a2a_version"))
 
-    def step(self) -> Step:
+    def read(self) -> Step:
+        """Return the typed step. Each of the other methods reads one kind."""
         readers = {
             "operation": self.operation,
             "raw": self.raw,
@@ -114,7 +108,7 @@ class _StepReader:
         fields, repeat = self.request(call), None
         if "repeat" in self.data:
             block = _defaults("operation", "repeat") | self.data["repeat"]
-            text, body = block.get("until", ""), body_side(self.index, call, fields["shapes"])
+            text, body = block.get("until", ""), body_subject(self.index, call, fields["shapes"])
             here = (*at, "repeat", "until")
             until = self.expectations.until(text, here, body) if "until" in block else None
             fields["checks"] = (until, *fields["checks"]) if until else fields["checks"]
@@ -149,15 +143,15 @@ class _StepReader:
         model = None if call.is_legacy else self.model
         for part, (here, entry) in enumerate(entries[1:]):
             if "expect_ack" in entry:
-                side = TypedSubject(
-                    Subject(self.index, "ack", part), model.type("Task") if model else ANY
-                )
+                task = model.type("Task") if model else ANY
+                about = TypedSubject(Subject(self.index, "ack", part), task)
                 match = parse(entry["expect_ack"], (*here, "expect_ack"))
-                fields["checks"] += (side.check("expect_ack", (*here, "expect_ack"), match),)
+                fields["checks"] += (about.check("expect_ack", (*here, "expect_ack"), match),)
             if "after_event" in entry:  # the step fails if no such event comes
-                side, here = events_side(self.index, call, fields["shapes"]), (*here, "after_event")
+                about = events_subject(self.index, call, fields["shapes"])
+                here = (*here, "after_event")
                 match = parse(entry["after_event"], here)
-                fields["checks"] += (side.check("after_event", here, match, EVERY, "any"),)
+                fields["checks"] += (about.check("after_event", here, match, EVERY, "any"),)
         names = {"send_message": "SendMessageRequest", "subscribe": "SubscribeToTaskRequest"}
         types = {kind: model.type(name) if model else ANY for kind, name in names.items()}
         payloads = tuple(
@@ -185,7 +179,7 @@ class _StepReader:
         if "expect_parsed" in self.data:
             here = (*self.at, "expect_parsed")
             match = parse(self.data["expect_parsed"], here)
-            checks.append(parsed_side(self.index, shapes).check("expect_parsed", here, match))
+            checks.append(parsed_subject(self.index, shapes).check("expect_parsed", here, match))
         return Client(
             **self.common,
             checks=tuple(checks),
@@ -193,23 +187,23 @@ class _StepReader:
             call=call,
             shapes=shapes,
             is_stream=is_stream,
-            order=block,
+            instruction=block,
         )
 
     def webhook(self) -> Step:
         at = (*self.at, "expect_webhook")
         block = _defaults("expect_webhook", "expect_webhook") | self.data["expect_webhook"]
         event = self.model.type("StreamResponse") if self.model else ANY
-        checks = list(event_checks(deliveries_side(self.index, event), block, at))
+        checks = list(event_checks(deliveries_subject(self.index, event), block, at))
         awaited = [check.tree for check in checks if check.role in ("min_count", "events")]
-        side = TypedSubject(Subject(self.index, "delivery_headers"), array(wire.HEADERS))
+        about = TypedSubject(Subject(self.index, "delivery_headers"), array(wire.HEADERS))
         for key in ("headers", "token"):
             if key in block:
                 here = (*at, key)
                 match = parse(block[key], here, header_field)
                 match = member(TOKEN_HEADER, match, here) if key == "token" else match
                 each = Assertion("items", None, (match,), here)
-                checks.append(side.check(key, here, match, EVERY, "all", tree=each))
+                checks.append(about.check(key, here, match, EVERY, "all", tree=each))
         return Webhook(
             **self.common,
             checks=tuple(checks),
@@ -221,15 +215,97 @@ class _StepReader:
         )
 
     def request(self, call: Call) -> dict[str, Any]:
-        return self.common | reply_fields(
-            self.index, self.data, call, self.transports, self.model, self.expectations
+        """Return the fields that every RequestStep has."""
+        index, data, at = self.index, self.data, self.at
+        expect = data.get("expect", {})
+        status, body = (
+            parse(expect[key], (*at, "expect", key)) if key in expect else ANYTHING
+            for key in ("status", "body")
         )
+        outcome = calls.outcome_of(data, call, status, body)
+        shapes = calls.shapes_of(data, call, outcome, self.transports, self.model)
+        must_stream = call.facts.streams and not outcome.accepts_error
+        checks = list(_outcome_checks(index, data, outcome, status))
+        if "expect_stream" in data or (must_stream and "raw" not in data):
+            here = (*at, "expect_stream") if "expect_stream" in data else call.named_at
+            checks.append(events_subject(index, call, shapes).leaf(IMPLIED, here, "type", "array"))
+        if "headers" in expect:
+            here = (*at, "expect", "headers")
+            about = TypedSubject(Subject(index, "headers"), wire.HEADERS)
+            checks.append(
+                about.check("headers", here, parse(expect["headers"], here, header_field))
+            )
+        about = body_subject(index, call, shapes)
+        if "body" in expect:
+            checks.append(about.check("body", (*at, "expect", "body"), body))
+        streams = [Stream((*at, "expect_stream"))]
+        if "expect_stream" in data:
+            streams = list(_streams(data["expect_stream"], streams[0].at))
+            checks += _stream_checks(index, data["expect_stream"], call, shapes)
+        captures = list(self.expectations.captures(data, at, about))
+        checks += [check for _, check in captures]
+        for key, op in (("min_duration_ms", "gte"), ("max_duration_ms", "lte")):
+            if key in data:
+                duration = TypedSubject(Subject(index, "duration_ms"), NUMBER)
+                checks.append(duration.leaf(key, (*at, key), op, data[key]))
+        return self.common | {
+            "checks": tuple(checks),
+            "captures": tuple(capture for capture, _ in captures),
+            "call": call,
+            "outcome": outcome,
+            "shapes": shapes,
+            "status": status,
+            "body": body,
+            "expects_error": "expect_error" in data,
+            "expects_stream": must_stream or "expect_stream" in data,
+            "streams": tuple(streams),
+            "timeout_ms": data.get("expect_stream", {}).get("timeout_ms"),
+        }
 
 
 def _live_request(entry: Json, at: KeyPath) -> LiveRequest:
-    kind = next((kind for kind in _LIVE_KINDS if kind in entry), None)
+    kind = next((kind for kind in get_args(LiveKind) if kind in entry), None)
     after = None
     if "after_event" in entry:
         after = on_event(parse(entry["after_event"], (*at, "after_event")))
     prose = entry.get("id", ""), entry.get("description", "")
     return LiveRequest(kind, entry.get(kind), at, *prose, after)
+
+
+def _outcome_checks(
+    index: int, data: Json, outcome: ExpectedOutcome, status: Assertion
+) -> Iterator[Check]:
+    """A raw step is judged only by what it says. Any other must succeed, unless it says not."""
+    at = ("steps", index)
+    error = TypedSubject(Subject(index, "error"), ERROR)
+    code = TypedSubject(Subject(index, "status"), INTEGER)
+    if "expect_error" in data:
+        here = (*at, "expect_error")
+        yield error.leaf("expect_error", here, "exists", True)
+        for key, value in data["expect_error"].items():
+            yield error.check(key, (*here, key), parse(value, (*here, key)), (key,))
+    elif "raw" not in data and not outcome.accepts_error:
+        yield error.leaf(IMPLIED, at, "absent", True)
+        bounds = (Assertion(*bound, (), at, IMPLIED) for bound in (("gte", 200), ("lt", 300)))
+        yield code.check(IMPLIED, at, all_of(*bounds, at=at))
+    if status is not ANYTHING:
+        yield code.check("status", (*at, "expect", "status"), status)
+
+
+def _stream_checks(index: int, block: Json, call: Call, shapes: Shapes) -> Iterator[Check]:
+    at, plans = ("steps", index, "expect_stream"), block.get("streams", ())
+    yield from event_checks(events_subject(index, call, shapes), block, at)
+    for part, plan in enumerate(plans):
+        about = events_subject(index, call, shapes, part if plans[1:] else None)
+        yield from event_checks(about, plan, (*at, "streams", part))
+        if (key := "disconnect_after") in plan:  # the stream must last until the runner hangs up
+            yield about.leaf(key, (*at, "streams", part, key), "count_gte", int(plan[key]))
+
+
+def _streams(block: Json, at: KeyPath) -> Iterator[Stream]:
+    key = "stays_open_ms"
+    for part, plan in enumerate(block.get("streams", [{}])):
+        here = (*at, "streams", part) if "streams" in block else at
+        waits = [(b[key], (*place, key)) for b, place in ((plan, here), (block, at)) if key in b]
+        longest = max(waits, key=lambda wait: wait[0], default=(None, ()))
+        yield Stream(here, plan.get("description", ""), plan.get("disconnect_after"), *longest)

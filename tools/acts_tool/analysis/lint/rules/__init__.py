@@ -14,7 +14,7 @@ from acts_tool.analysis.lint import baseline, ignores
 from acts_tool.analysis.lint.context import FileFinder, Finder
 from acts_tool.core.diagnostics import Rule
 from acts_tool.core.syntax import builder, failures, scalars
-from acts_tool.language import conflicts, first_draft, legacy, load, schema_errors
+from acts_tool.language import first_draft, legacy, load, schema_errors
 from acts_tool.protocol import mismatches, old_fields
 
 T = TypeVar("T")
@@ -22,7 +22,7 @@ T = TypeVar("T")
 # Topics run in this order, and of two errors at one place the first is reported. Each lists the
 # modules outside this package that hold its rules.
 _MODULES: dict[str, list[ModuleType]] = {
-    "YAML and structure": [failures, builder, scalars, schema_errors, conflicts, load],
+    "YAML and structure": [failures, builder, scalars, schema_errors, load],
     "Forbidden constructs": [first_draft, old_fields, legacy],
     "References": [],
     "Types": [mismatches],

@@ -13,9 +13,7 @@ from acts_tool.core.expressions import (
     is_template,
     parse_template,
 )
-from acts_tool.core.wording import (
-    code,
-)
+from acts_tool.core.wording import code
 from acts_tool.language.checks import Check
 from acts_tool.language.model import File
 

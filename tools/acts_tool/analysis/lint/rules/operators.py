@@ -8,11 +8,7 @@ from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import change, rename
 from acts_tool.core.types import ANY, Type
-from acts_tool.core.values import (
-    Json,
-    lookup,
-    show,
-)
+from acts_tool.core.values import Json, lookup, show
 from acts_tool.core.wording import code, did_you_mean, letters, near_miss, suggestion
 from acts_tool.protocol.mismatches import dotted_key, english
 

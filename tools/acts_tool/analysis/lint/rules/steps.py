@@ -6,12 +6,9 @@ from collections.abc import Iterator
 from acts_tool.analysis.lint.context import Context, finds
 from acts_tool.analysis.lint.rules.references import unknown_reference
 from acts_tool.core.diagnostics import Diagnostic, Rule
-from acts_tool.core.values import (
-    Json,
-    KeyPath,
-)
+from acts_tool.core.values import Json, KeyPath
 from acts_tool.core.wording import code
-from acts_tool.language.conflicts import CONFLICTING_KEYS, conflicts
+from acts_tool.language.schema_errors import CONFLICTING_KEYS
 from acts_tool.language.steps import Raw, RequestStep, Webhook, Written
 
 TOPIC = "YAML and structure"
@@ -19,7 +16,16 @@ TOPIC = "YAML and structure"
 
 @finds(CONFLICTING_KEYS)
 def conflicting_keys(context: Context) -> Iterator[Diagnostic]:
-    return conflicts(context.scenario)
+    """Report each key of a step that another of its keys excludes."""
+    for each in context.scenario.violations_of(CONFLICTING_KEYS.name):
+        yield CONFLICTING_KEYS.at(each.at, each.message, each.hint, on_key=True)
+    for step in context.scenario.requests:  # a schema cannot tell what a raw request calls
+        is_unary = isinstance(step, Raw) and step.call.operation and not step.call.facts.streams
+        if is_unary and "expect_stream" in step.keys:
+            message = f"{code(step.call.operation)} gives one reply, not a stream"
+            yield CONFLICTING_KEYS.at(
+                (*step.at, "expect_stream"), message, "check it with `expect`"
+            )
 
 
 IMPOSSIBLE_BOUNDS = Rule(
@@ -97,10 +103,8 @@ def bad_header(context: Context) -> Iterator[Diagnostic]:
             values.append(Written(text, (*step.at, "raw", "headers", name)))
         for text, at in values:
             if re.search(r"[\r\n\0]|^[ \t]|[ \t]$", str(context.scenario.scope.filled(text))):
-                message = (
-                    "a header's value cannot hold a line break or NUL, or have a blank at an end"
-                )
-                yield BAD_HEADER.at(at, message)
+                fault = "hold a line break or NUL, or have a blank at an end"
+                yield BAD_HEADER.at(at, f"a header's value cannot {fault}")
 
 
 NO_WEBHOOK = Rule(
@@ -125,13 +129,8 @@ NO_WEBHOOK = Rule(
 def no_webhook(context: Context) -> Iterator[Diagnostic]:
     test, scenario = context.test, context.scenario
     first = next((step for step in scenario.steps if isinstance(step, Webhook)), None)
-    if (
-        first is None
-        or test.damaged
-        or scenario.unparsed
-        or scenario.scope.uses_variable("webhookUrl")
-    ):
+    if first is None or test.damaged or scenario.unparsed:
         return
-    if not any(unknown_reference.find(context)):
+    if not (scenario.scope.uses_variable("webhookUrl") or any(unknown_reference.find(context))):
         message = "no step gives the agent `{{webhookUrl}}`, so no delivery can arrive"
         yield NO_WEBHOOK.at((*first.at, "expect_webhook"), message, "make it a push config's `url`")
