@@ -4,8 +4,10 @@ import json
 import subprocess
 import sys
 
+import jsonschema_rs
 import pytest
 from jsonschema import Draft202012Validator
+from ruamel.yaml import YAML
 
 from acts_tool.core.assertions.operators import OPERATORS
 from acts_tool.core.values import descendants
@@ -62,3 +64,10 @@ def test_check_jsonschema_accepts_our_corpus(root):
 def test_check_jsonschema_tells_today_from_the_first_draft(root, shared, revision, status):
     files = (shared / "upstream" / revision).glob("*.acts.yaml")
     assert check_jsonschema(root, "acts.schema.json", files) == status
+
+
+def test_the_schema_alone_refuses_each_malformed_input(shared):
+    validator = jsonschema_rs.Draft202012Validator(read_schema("acts"), validate_formats=True)
+    files = list((shared / "inputs/malformed").iterdir())
+    assert files
+    assert [file.name for file in files if validator.is_valid(YAML(typ="safe").load(file))] == []

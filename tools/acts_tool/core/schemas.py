@@ -1,4 +1,4 @@
-"""JSON files that programs write, held to their schemas in grammar/."""
+"""Read JSON files, and validate them against the schemas in grammar/."""
 
 import json
 from pathlib import Path
@@ -22,7 +22,7 @@ def read_json(source: Source, path: Path) -> Json:
 
 
 def first_schema_error(data: Json, schema: str) -> str | None:
-    """What is wrong with the data by grammar/SCHEMA.schema.json, if anything."""
+    """Return a message for the data's first error by grammar/SCHEMA.schema.json, or None."""
     try:
         jsonschema_rs.Draft202012Validator(read_schema(schema)).validate(data)
     except jsonschema_rs.ValidationError as error:

@@ -1,4 +1,4 @@
-"""The types of the JSON that A2A sends."""
+"""Describe the types of the JSON values that A2A sends."""
 
 from dataclasses import dataclass, field
 
@@ -8,21 +8,21 @@ ALL_KINDS = frozenset(("string", "number", "boolean", "array", "object", "null")
 @dataclass(eq=False)
 class Type:
     name: str
-    """A message or enum of the protocol, or English such as "a string"."""
+    """The name of a protocol message or enum, or English such as "a string"."""
     kinds: frozenset[str]
     fields: dict[str, "Type"] = field(default_factory=dict)
     required: tuple[str, ...] = ()
     oneofs: tuple[tuple[str, ...], ...] = ()
     """Groups of fields of which at most one is set."""
     values: tuple[str, ...] = ()
-    """All that an enum can be."""
+    """The allowed values, if the type is an enum."""
     others: "Type | None" = None
     """The type of an array's elements, or of an open object's unlisted keys."""
     optional: tuple[str, ...] = ()
     """The fields with proto's `optional` keyword, for which the default differs from unset."""
 
     def member(self, name: str) -> "Type | None":
-        """The type of a field; None if there can be no such field."""
+        """Return the type of a field, or None if there can be no such field."""
         return self.fields.get(name, self.others) if "object" in self.kinds else None
 
     @property
@@ -31,6 +31,7 @@ class Type:
 
     @property
     def is_whole(self) -> bool:
+        """Return whether the type is an integer."""
         return self is INTEGER or self is INT64
 
 
@@ -49,6 +50,7 @@ def record(
     oneofs: tuple[tuple[str, ...], ...] = (),
     others: Type | None = None,
 ) -> Type:
+    """Return the type of an object with these fields."""
     return Type(name, frozenset(["object"]), fields, required, oneofs, others=others)
 
 

@@ -1,4 +1,4 @@
-"""A check: one thing that a test demands of one side of a reply."""
+"""Define checks and captures: what a test demands of a reply, and what it keeps from one."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
@@ -24,27 +24,26 @@ ERROR = record(
 
 
 class Subject(NamedTuple):
+    """The part of a reply that a check is about, such as the first step's status."""
+
     step: int | None
     """The index of the step whose reply it is. A check may be written in a later one."""
     aspect: Aspect
     part: int | None = None
-    """Which of the step's streams or uplink requests. None for every stream."""
+    """The index of one of the step's streams or uplink requests. None means every stream."""
 
 
 @dataclass(eq=False, slots=True)  # never changed; but checks are many, and frozen ones are slow
 class Check:
-    """`match` holds at `path` of the subject; with wildcards, for `quantifier` of the values."""
+    """A demand that `match` holds at `path` of the subject, or for `quantifier` of those values."""
 
     subject: Subject
     tree: Assertion
-    """All of that as one assertion on the subject."""
+    """The whole check as one assertion on the subject."""
     type: Type
-    """Of the subject, on a conformant agent."""
+    """The subject's type on a conformant agent."""
     role: str
-    """The key that holds it, such as `status`, `until`, `capture`, `events` or `assertions`.
-
-    IMPLIED for what a step demands by saying nothing, such as that the call succeeds.
-    """
+    """The key that holds the check, such as `status`; IMPLIED for a default, such as success."""
     at: KeyPath
     match: Assertion
     path: KeyPath = ()
@@ -63,7 +62,7 @@ class Check:
 class Capture:
     name: str
     path: KeyPath
-    """Into the step's `body`. A kind of event is spelt as on the wire."""
+    """The path into the reply's body. A kind of event is spelt as on the wire."""
     at: KeyPath
     type: Type
     is_from_event: bool = False

@@ -1,4 +1,4 @@
-"""What the schema says of each key, for `explain`, the manual and an editor's hover."""
+"""Read the schema's documentation of each key, for `explain`, the manual and an editor's hover."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,15 +15,15 @@ _NOUNS = {"string": "text", "array": "list", "object": "map"}
 class Key:
     name: str
     description: str
-    """Markdown, as are all the texts here."""
+    """The key's meaning. This and all other texts here are Markdown."""
     type: str
     default: Json
-    """MISSING if it has none."""
+    """The default value, or MISSING."""
     is_required: bool
     blocks: tuple["Block", ...] = field(compare=False)
     """The maps that its value, or each element of it, may be."""
     values: tuple[Json, ...] = field(default=(), compare=False)
-    """All that its value, or each element of it, may be, if the schema lists that."""
+    """The allowed values of the key or of its elements, if the schema lists them."""
 
     @property
     def is_list(self) -> bool:
@@ -31,7 +31,7 @@ class Key:
 
     @property
     def summary(self) -> str:
-        """`integer, default 10`."""
+        """Return the key's type in words, such as "integer, default 10"."""
         default = f", default {_value(self.default)}" if self.default is not MISSING else ""
         return self.type + default + (", required" if self.is_required else "")
 
@@ -43,17 +43,14 @@ class Block:
     title: str
     description: str
     is_open: bool
-    """Any other key names a field of a reply, and holds an assertion."""
+    """Whether other keys are allowed, as assertions on the fields of a reply."""
     kind: str | None
     """For a step, the key that gives its kind."""
     keys: dict[str, Key] = field(default_factory=dict, repr=False)
 
 
 def blocks(part: str = "whole") -> list[Block]:
-    """Each once, beginning with the document's and ending with the operators.
-
-    For the `behaviors` file, there are no operators.
-    """
+    """Return every map of a schema. For ACTS, the document is first and the operators last."""
     return _blocks(part)
 
 
@@ -83,15 +80,15 @@ def _blocks(part: str) -> list[Block]:
 
 
 def key_at(path: KeyPath, document: Json = None, part: str = "whole") -> Key | None:
-    """The key at a path from the top of a file. None for a name of the author's or of A2A's.
+    """Return the ACTS key at a path from the top of a file, or None if the name is not one.
 
-    The document's data, if it is at hand, tells the kinds of step apart.
+    Given the document, only the keys of a step's own kind are considered.
     """
     return _follow(path, document, part)[0]
 
 
 def blocks_at(path: KeyPath, document: Json, part: str = "whole") -> list[Block]:
-    """The maps that the value at a path may be."""
+    """Return the kinds of map that the value at a path may be."""
     return _of_kind(_follow(path, document, part)[1], lookup(document, path))
 
 
@@ -112,7 +109,7 @@ def _follow(path: KeyPath, document: Json, part: str) -> tuple[Key | None, list[
 
 
 def keys_named(name: str) -> dict[Key, list[Block]]:
-    """Each meaning of `min_count` or `expect_stream.min_count`, with the maps that have it."""
+    """Return each key with a name such as `raw.path` or `path`, and the maps that have it."""
     *parents, last = name.split(".")
     here = blocks()
     for parent in parents:
@@ -134,7 +131,7 @@ def _definition(rules: Json) -> Json:
 
 
 def _maps(rules: Json, title: str) -> Iterator[tuple[Json, str, str | None]]:
-    """The rules of each map that a value may be, with a title and a step's kind."""
+    """Yield the schema of each map that a value may be, with its title and a step's kind."""
     if "$ref" in rules:
         yield from _maps(_definition(rules), title)
     elif "properties" in rules:

@@ -1,4 +1,4 @@
-"""The manual's reference of keys, from the schema."""
+"""Write the reference of keys as Markdown, for the manual and for `explain`."""
 
 import re
 from textwrap import fill
@@ -24,6 +24,7 @@ def keys_page() -> str:
 
 
 def key_section(name: str) -> str:
+    """Return the Markdown that describes each key with this name."""
     parts = []
     for key, homes in keys_named(name).items():
         text = _paragraph(f"{describe_places(homes)}: {key.summary}. {key.description}")
@@ -32,12 +33,12 @@ def key_section(name: str) -> str:
 
 
 def describe_places(homes: list[Block]) -> str:
-    """`In a test or a suite`."""
+    """Return a phrase that says where a key may stand, such as "In a test or a suite"."""
     return f"In {listed((_within_a_sentence(block) for block in homes), 'or')}"
 
 
 def nested_blocks(key: Key) -> list[Block]:
-    """The maps that explain a key. The operators would only repeat under each assertion."""
+    """Return the maps that a key's value may be, except the map of operators."""
     return [block for block in key.blocks if block is not blocks()[-1]]
 
 

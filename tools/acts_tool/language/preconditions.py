@@ -1,4 +1,4 @@
-"""Whether what an Agent Card offers suits a test. The card may be any JSON."""
+"""Decide whether a test applies to an agent, a binding and a runner. A card may be any JSON."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -20,13 +20,8 @@ from acts_tool.protocol.prose import BINDINGS
 UNSCRIPTED = "needs a scripted agent, and this one knows no `tck-` behaviour"
 
 
-def _security_fields(card: Json) -> list[bool]:
-    values = [child(card, key) for key in ("securitySchemes", "securityRequirements")]
-    return [value is not MISSING and bool(value) for value in values]
-
-
 def unmet_precondition(test: Test, card: Json, binding: str | None = None) -> str | None:
-    """Why the test does not apply to an agent with this card, on this binding or else on any."""
+    """Return why a card does not meet the test's preconditions on a binding (or any), or None."""
     wanted = test.preconditions
     for name, value in test.capabilities.items():
         declared = lookup(card, ("capabilities", name))
@@ -37,7 +32,9 @@ def unmet_precondition(test: Test, card: Json, binding: str | None = None) -> st
         elif value != (declared is True or has_extensions):
             return f"needs an agent {'with' if value else 'without'} the capability {code(name)}"
     # A card with only one of the two fields meets neither value (ACTS 3.3).
-    if "authentication" in wanted and set(_security_fields(card)) != {wanted["authentication"]}:
+    security = (child(card, key) for key in ("securitySchemes", "securityRequirements"))
+    is_filled = {value is not MISSING and bool(value) for value in security}
+    if "authentication" in wanted and is_filled != {wanted["authentication"]}:
         kind = "credentials" if wanted["authentication"] else "no credentials"
         return f"needs an agent whose card asks for {kind}"
     offers: dict[str, tuple[list[Json], list[Json]]] = {
@@ -59,14 +56,13 @@ def unmet_precondition(test: Test, card: Json, binding: str | None = None) -> st
         ),
     }
     for noun, (needed, offered) in offers.items():
-        for name in needed:
-            if name not in offered:
-                return f"needs {noun} {code(name)}"
+        if lacking := [name for name in needed if name not in offered]:
+            return f"needs {noun} {code(lacking[0])}"
     return None
 
 
 def unfit_binding(test: Test, binding: str) -> str | None:
-    """Why a test whose `transport` allows the binding still cannot run on it."""
+    """Return why a test cannot run on a binding that its `transport` allows, or None."""
     if binding not in test.transports:
         return "its preconditions ask for another binding"
     part = next(http_only(test.scenario), None) if binding == "grpc" else None
@@ -74,12 +70,12 @@ def unfit_binding(test: Test, binding: str) -> str | None:
 
 
 def bindings_for(test: Test) -> list[str]:
-    """Those that the test can run on."""
+    """Return the bindings that the test can run on."""
     return [binding for binding in test.transports if not unfit_binding(test, binding)]
 
 
 def http_only(scenario: Scenario) -> Iterator[Written]:
-    """What keeps a test off gRPC, and why."""
+    """Yield the reason and the place of each part of a test that cannot run on gRPC."""
     for step in scenario.requests:
         if isinstance(step, Raw):
             yield Written("a raw step cannot run on gRPC", (*step.at, "raw"))
@@ -88,13 +84,14 @@ def http_only(scenario: Scenario) -> Iterator[Written]:
 
 
 def header_checks(step: RequestStep) -> Iterator[Written]:
+    """Yield the reason and the place of each header check that cannot run on gRPC."""
     for check in step.checks if step.call.facts.rpc else ():  # the public card is always HTTP
         if check.role == "headers":
             yield Written("gRPC has no HTTP headers to check", check.at)
 
 
 class Need(NamedTuple):
-    """Something in a test that takes a runner requirement."""
+    """A part of a test that needs a runner requirement."""
 
     requirement: str
     at: KeyPath

@@ -1,11 +1,11 @@
-"""The JSON Schemas of ACTS files and of `sut-behaviors.yaml`."""
+"""Validate ACTS files and `sut-behaviors.yaml` against their JSON Schemas."""
 
 import json
 from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
-import jsonschema_rs
+from jsonschema_rs import Draft202012Validator, ValidationError
 
 from acts_tool.core.values import Json, KeyPath, lookup
 from acts_tool.core.wording import code
@@ -38,8 +38,8 @@ def _keys_and_types(name: str) -> Json:
 
 
 @cache
-def _validator(part: str) -> jsonschema_rs.Draft202012Validator:
-    return jsonschema_rs.Draft202012Validator(schema(part))
+def _validator(part: str) -> Draft202012Validator:
+    return Draft202012Validator(schema(part))
 
 
 def is_valid(data: Json, part: str) -> bool:
@@ -70,6 +70,8 @@ _DECLARED = ("if", "properties", "runner_requirements", "contains", "const")
 
 
 class SchemaViolation(NamedTuple):
+    """A broken rule across keys, such as two keys that exclude each other."""
+
     rule: str
     """The name of the rule in the schema, which is that of the lint rule that reports it."""
     at: KeyPath
@@ -82,19 +84,15 @@ class SchemaViolation(NamedTuple):
 
 
 @cache
-def _rules_validator() -> jsonschema_rs.Draft202012Validator:
+def _rules_validator() -> Draft202012Validator:
     definitions = read_schema("acts")["$defs"]
     # Lint finds a misshapen argument by A2A's types, and so in more places than the schema can.
-    rules = [
-        rule for rule in definitions["test"]["allOf"] if not rule["$ref"].endswith("/bad-operator")
-    ]
-    return jsonschema_rs.Draft202012Validator(
-        {"allOf": rules, "$defs": {"rules": definitions["rules"]}}
-    )
+    rules = [rule for rule in definitions["test"]["allOf"] if "bad-operator" not in rule["$ref"]]
+    return Draft202012Validator({"allOf": rules, "$defs": {"rules": definitions["rules"]}})
 
 
 def violations(test: Mapping[str, Json]) -> tuple[SchemaViolation, ...]:
-    """Return the rules that a test breaks, as if it declared no runner requirement."""
+    """Return the rules across keys that a test would break if it declared no requirement."""
     undeclared = {key: test[key] for key in ("steps", "transport") if key in test}
     if _rules_validator().is_valid(undeclared):
         return ()
@@ -102,7 +100,7 @@ def violations(test: Mapping[str, Json]) -> tuple[SchemaViolation, ...]:
     return tuple(sorted(found, key=lambda each: each.at[:2]))
 
 
-def _violation(error: jsonschema_rs.ValidationError, test: Json) -> SchemaViolation:
+def _violation(error: ValidationError, test: Json) -> SchemaViolation:
     schema, place, at = read_schema("acts"), tuple(error.schema_path), tuple(error.instance_path)
     enclosing = [lookup(schema, place[:depth]) for depth in range(len(place))]
     rule = next(each for each in enclosing if "errorMessage" in each)

@@ -1,4 +1,4 @@
-"""Put a schema's error in the author's words, and fix or drop the part that is at fault."""
+"""Report schema errors in the author's words, and fix or drop the data that is at fault."""
 
 from collections.abc import Callable
 from typing import Any
@@ -96,7 +96,7 @@ _LISTS_OF_MAPS = ("suites", "tests", "steps")
 
 
 class _ErrorReporter:
-    """One error of jsonschema's, at a path of the draft."""
+    """Turns one error of jsonschema into a diagnostic and a repair of the data."""
 
     def __init__(
         self, draft: RepairedData, path: KeyPath, error: Any, written: Callable[[KeyPath], str]
@@ -141,7 +141,7 @@ class _ErrorReporter:
                 self.invalid(f"{self.subject} cannot be empty")
 
     def removal(self) -> Edit:
-        """An entry of a list of maps keeps its place, so that its neighbours keep their paths."""
+        """Return the edit that drops the value. A map in a list is emptied, so that paths stay."""
         self.draft.damaged = True
         if self.path and isinstance(self.path[-1], str):
             return remove(self.path)
@@ -159,7 +159,7 @@ class _ErrorReporter:
             self.draft.report(Diagnostic(MISSING_KEY, self.path, message))
 
     def unknown_keys(self, keys: list[str], known: list[str]) -> None:
-        """Rename those that are misspelt, and drop the others."""
+        """Report unknown keys, renaming the misspelt ones and dropping the others."""
         diagnostics = [self.unknown_key(key, known) for key in keys]
         for diagnostic in diagnostics:
             self.draft.report(diagnostic)
@@ -191,7 +191,7 @@ class _ErrorReporter:
         return Diagnostic(rule, path, message, hint, on_key=True)
 
     def exactly_one_of(self, keys: list[str]) -> None:
-        """A map takes exactly one of these keys."""
+        """Report a map that has none of these keys, or more than one."""
         present = [key for key in self.value if key in keys]
         for key in present[1:]:
             path = (*self.path, key)

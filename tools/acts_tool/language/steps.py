@@ -1,4 +1,4 @@
-"""The typed steps that every feature reads. Defaults are applied, and `at` is a key path."""
+"""Define the typed steps that every feature reads. Defaults are applied; `at` is a key path."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -17,6 +17,8 @@ LiveKind: TypeAlias = Literal["send_message", "subscribe", "unrecognized"]
 
 
 class Written(NamedTuple):
+    """A text, with the place in the test that it belongs to."""
+
     text: str
     at: KeyPath
 
@@ -37,17 +39,17 @@ def runner_invocation(operation: str, params: Json, version: str = "{{specVersio
 
 
 class ExpectedOutcome(NamedTuple):
-    """Which kinds of answer a step lets pass."""
+    """The kinds of answer that a step accepts."""
 
     accepts_success: bool = True
     accepts_error: bool = False
     names_refusal: bool = False
-    """Whether its status singles out 401 or 403, for which A2A fixes no body."""
+    """Whether the step expects status 401 or 403 in particular, for which A2A fixes no body."""
 
 
 @dataclass(frozen=True, eq=False)
 class Call:
-    """What a step asks of the agent, whether it names an operation or writes the request out."""
+    """The A2A call that a step makes, whether it names an operation or writes the request out."""
 
     operation: str | None
     """The ACTS name; None for a request that A2A does not have."""
@@ -56,7 +58,7 @@ class Call:
     binding: str | None = None
     """`jsonrpc` or `rest` for a raw step, where that can be told."""
     params: Json = MISSING
-    """As written."""
+    """The request's fields, with templates not yet filled in."""
     params_at: KeyPath = ()
     url_params: dict[str, str] = field(default_factory=dict)
     """The fields that a raw step gives in its path and query."""
@@ -65,13 +67,13 @@ class Call:
 
     @property
     def is_legacy(self) -> bool:
-        """Whether the step speaks A2A 0.x on purpose. An empty version means 0.3."""
+        """Return whether the step speaks A2A 0.x on purpose. An empty version means 0.3."""
         text = self.version.text if self.version else None
         return text is not None and (text.startswith("0.") or not (text or self.operation))
 
 
 def raw_params(call: Call, fill: Callable[[Json], Json] = lambda value: value) -> Json:
-    """The fields of a raw request, from its body, its path and its query."""
+    """Return the fields of a raw request, from its body, its path and its query."""
     flags = {"true": True, "false": False}
     in_url = {key: flags.get(text, text) for key, text in call.url_params.items()}
     in_url = {key: value for key, value in in_url.items() if key.lower() != "a2a-version"}
@@ -85,7 +87,7 @@ class Shapes(NamedTuple):
     result: Type
     """The operation's result, or one event of its stream."""
     body: Type
-    """What the step's assertions and captures start at."""
+    """The type that the step's assertions and captures start at."""
     event: Type
 
 
@@ -96,20 +98,20 @@ class Stream(NamedTuple):
     description: str = ""
     disconnect_after: int | None = None
     stays_open_ms: int | None = None
-    """The longer of its own and the step's."""
+    """The longer of the stream's own `stays_open_ms` and the step's."""
     stays_open_at: KeyPath = ()
 
 
 class Repeat(NamedTuple):
     until: Assertion | None
-    """On the body; None if it cannot be parsed. It is among the step's checks too."""
+    """The condition on the body, which is also a check; None if it cannot be parsed."""
     text: str
     max_attempts: int
     delay_ms: int
     backoff: Literal["none", "linear", "exponential"]
 
     def pause_ms(self, attempt: int) -> int:
-        """After the attempt with this number, from 1."""
+        """Return how long to wait after the attempt with this number, counted from 1."""
         factors = {"none": 1, "linear": attempt, "exponential": 1 << min(attempt - 1, 20)}
         return self.delay_ms * factors[self.backoff]
 
@@ -132,7 +134,7 @@ class BaseStep(Record):
     description: str
     delay_ms: int
     checks: tuple[Check, ...] = ()
-    """Those that are written in the step or implied by it, in the order of judging."""
+    """The step's written and implied checks, in the order in which they are judged."""
     captures: tuple[Capture, ...] = ()
     payloads: tuple[Payload, ...] = ()
     is_background: bool = False
@@ -157,11 +159,11 @@ class RequestStep(BaseStep):
 
     @property
     def needs_json(self) -> bool:
-        """Text has no fields, so `absent` in `expect.body` would hold of any rubbish."""
+        """Return whether `expect.body` names a field, so that a body of plain text must fail."""
         return any(node.op == "member" for node in self.body.nodes())
 
     def checks_on(self, stream: Stream) -> list[Check]:
-        """The stream's own, and those that the step makes on each of its streams."""
+        """Return the checks on a stream: its own, and those that the step makes on every stream."""
         on_events = (check for check in self.checks if check.subject[:2] == (self.index, "events"))
         return [check for check in on_events if self.is_on(check, stream)]
 
@@ -185,7 +187,7 @@ class Live(RequestStep):
 
 
 class Client(BaseStep):
-    """Feeds its `payloads` to the SDK's client, as the reply to `call`."""
+    """A step that feeds its `payloads` to the SDK's client, as the reply to `call`."""
 
     call: Call
     shapes: Shapes
@@ -195,7 +197,7 @@ class Client(BaseStep):
 
     @property
     def invocation(self) -> Invocation:
-        """The message that has a scripted agent run the payloads through its client."""
+        """Return the call that makes a scripted agent run the payloads through its client."""
         parts = [{"text": CLIENT_PARSE}, {"data": self.instruction}]
         return runner_invocation("send_message", {"message": {"role": "ROLE_USER", "parts": parts}})
 
@@ -209,11 +211,11 @@ class Webhook(BaseStep):
 
 
 class Assert(BaseStep):
-    pass
+    """A step that only checks an earlier reply."""
 
 
 class Unreadable(BaseStep):
-    """Too broken to tell what it does."""
+    """A step that is too broken to tell what it does."""
 
 
 Step: TypeAlias = Operation | Raw | Client | Webhook | Assert | Live | Unreadable

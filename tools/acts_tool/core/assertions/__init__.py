@@ -1,1 +1,1 @@
-"""One assertion tree, with `evaluate`, `describe` and `witness` over it."""
+"""Parse an assertion into a tree; then evaluate it, describe it or find a value that passes it."""

@@ -1,4 +1,4 @@
-"""An assertion in plain English."""
+"""Describe an assertion in plain English."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -38,11 +38,12 @@ class Clause(NamedTuple):
 def describe(
     tree: Assertion, subject: str = "the value", literal: Callable[[str], str] = str
 ) -> list[Clause]:
-    """Sentences that all must hold. All of the author's text passes through `literal`."""
+    """Return sentences that must all hold. `literal` marks up each text that the author wrote."""
     return _Describer(subject, literal).clauses(tree, ())
 
 
 def sentence(tree: Assertion, subject: str = "the value") -> str:
+    """Return the description of an assertion on one line."""
     return "; ".join(map(str, describe(tree, subject)))
 
 
@@ -84,7 +85,7 @@ class _Describer(NamedTuple):
         return [Clause(f"in {quantifier} element of {name}:", (*inner,))]
 
     def collection(self, written: Collection, path: KeyPath) -> Clause:
-        reached = (*path, *written.path[written.fork :])
+        reached = (*path, *written.path[written.first_wildcard :])
         if reached[-1:] == (WILDCARD,) and reached.count(WILDCARD) == 1:
             each = f"element of {self.literal(dotted(reached[:-1])) if path else self.subject}"
         else:
@@ -94,7 +95,7 @@ class _Describer(NamedTuple):
         return Clause(lead, (*self._replace(subject="it").clauses(written.match, ()),))
 
     def predicate(self, tree: Assertion) -> str | None:
-        """The words after the subject, if the tree is only about the value itself."""
+        """Return the words after the subject, or None if the tree looks inside the value."""
         op, arg = tree.op, tree.arg
         if isinstance(tree.written, Collection):
             return None
@@ -129,7 +130,7 @@ class _Describer(NamedTuple):
 
 
 def _worth_saying(tree: Assertion) -> list[Assertion]:
-    """The parts, but not "is an array" where another part says as much."""
+    """Return the tree's parts, without "is an array" if another part implies it."""
     is_implied = tree.op == "all" and any(map(_implies_array, tree.parts))
     return [
         part for part in tree.parts if not is_implied or (part.op, part.arg) != ("type", "array")

@@ -1,4 +1,4 @@
-"""Does a value pass an assertion, and if not, where does it fail?"""
+"""Decide whether a value passes an assertion, and find where it fails."""
 
 from typing import NamedTuple
 
@@ -11,14 +11,14 @@ from acts_tool.core.values import Json, KeyPath, child, frozen, kind_of, same
 
 class Failure(NamedTuple):
     assertion: Assertion
-    """The smallest written part that fails; its `at` says where that is."""
+    """The smallest part of the assertion that fails."""
     path: KeyPath
-    """Where in the value."""
+    """The path of the failing part within the value."""
     actual: Json
 
 
 def holds(tree: Assertion, value: Json) -> bool:
-    """Whether the value is known to pass. It is not, if a pattern runs out of time."""
+    """Return whether the value passes, counting a pattern that times out as a failure."""
     try:
         return passes(tree, value)
     except PatternTimeoutError:
@@ -26,7 +26,7 @@ def holds(tree: Assertion, value: Json) -> bool:
 
 
 def passes(tree: Assertion, value: Json) -> bool:
-    """The value may be MISSING. Templates must be bound first. Raises PatternTimeoutError."""
+    """Return whether a value, or MISSING, passes a bound tree. Raises PatternTimeoutError."""
     match tree.op:
         case "member":
             return passes(tree.parts[0], child(value, tree.arg))
@@ -53,7 +53,7 @@ def passes(tree: Assertion, value: Json) -> bool:
 
 
 def evaluate(tree: Assertion, value: Json, path: KeyPath = ()) -> Failure | None:
-    """None if the value passes. Raises PatternTimeoutError."""
+    """Return the first failure, or None if the value passes. Raises PatternTimeoutError."""
     match tree.op:
         case _ if isinstance(tree.written, Collection):
             pass

@@ -1,4 +1,4 @@
-"""Assertions on events. A stream, or a run of webhook deliveries, is judged as an array."""
+"""Adapt assertions and paths to events. A stream or a webhook's deliveries are an array of them."""
 
 from acts_tool.core.assertions.tree import COMBINATORS, Assertion
 from acts_tool.core.values import MISSING, Json, KeyPath, child, lookup
@@ -12,7 +12,7 @@ ENTRY_KEYS = ("description", "match", "index")
 
 
 def on_event(tree: Assertion) -> Assertion:
-    """The tree, read as about one event.
+    """Rewrite an assertion so that it applies to one event.
 
     A kind's name, in either spelling, means that kind; any other name is a field of the payload.
     """
@@ -26,7 +26,7 @@ def on_event(tree: Assertion) -> Assertion:
 
 
 def on_events(tree: Assertion) -> Assertion:
-    """The tree, read as about an array of events."""
+    """Rewrite an assertion so that it applies to an array of events."""
     if tree.op in COMBINATORS:
         return tree.with_parts(on_events)
     is_on_element = tree.op in ("items", "some") or (tree.op == "member" and type(tree.arg) is int)
@@ -34,19 +34,19 @@ def on_events(tree: Assertion) -> Assertion:
 
 
 def on_parsed(tree: Assertion) -> Assertion:
-    """The tree, read as about what a client parsed, where `events` lists a stream's events."""
+    """Rewrite an assertion so that it applies to a client's output, whose `events` are a stream."""
     if tree.op in COMBINATORS:
         return tree.with_parts(on_parsed)
     return tree.with_parts(on_events) if (tree.op, tree.arg) == ("member", "events") else tree
 
 
 def event_path(path: KeyPath) -> KeyPath:
-    """A path into an event, with its kind spelt as on the wire."""
+    """Return a path into an event, with a kind such as `status_update` spelt as on the wire."""
     return (KIND_SPELLINGS[str(path[0])], *path[1:]) if path[0] in KIND_SPELLINGS else path
 
 
 def event_lookup(event: Json, path: KeyPath) -> Json:
-    """What a path leads to in an event, read as `on_event` reads it."""
+    """Return the value at a path that starts at the event's kind or inside its payload."""
     return lookup(event if path[0] in KIND_SPELLINGS else payload(event), event_path(path))
 
 
@@ -55,5 +55,6 @@ def kind_of_event(event: Json) -> str | None:
 
 
 def payload(event: Json) -> Json:
+    """Return the object under the event's kind, or the whole event if it has no kind."""
     kind = kind_of_event(event)
     return event[kind] if kind else event

@@ -1,4 +1,4 @@
-"""The meaning of each operator. The shape of its argument is read from the schema."""
+"""Define what each operator means. The shape of its argument is read from the schema."""
 
 import operator
 import re
@@ -46,7 +46,7 @@ class Operator(NamedTuple):
     kinds: frozenset[str] = ALL_KINDS
     """The kinds of value that can pass."""
     test: Callable[[Json, Json], bool] | None = None
-    """Takes a value of those kinds and the argument. None if the argument holds assertions."""
+    """Says whether a value of those kinds passes an argument. None for a combinator or `items`."""
     english: English | None = None
     """Gives the words that follow the subject in a description."""
     samples: Callable[[Json], Samples] | None = None
@@ -54,7 +54,7 @@ class Operator(NamedTuple):
     guesses: Callable[[Json], Iterable[str]] | None = None
     """For an operator without samples, gives texts that may pass."""
     implies: Callable[[Json, Json], bool] | None = None
-    """True only if each value that passes the first argument passes the second."""
+    """Returns True only if each value that passes the first argument passes the second."""
 
 
 def as_number(value: Json) -> float | None:
@@ -101,14 +101,8 @@ def _comparison(compare: Callable[[float, float], bool], words: str) -> Operator
         left, right = as_number(value), as_number(argument)
         return left is not None and right is not None and compare(left, right)
 
-    return Operator(
-        _NUMBER,
-        frozenset(("number", "string")),
-        test,
-        phrase(words),
-        lambda bound: Samples(bound=as_number(bound)),
-        implies=test,
-    )
+    kinds, english = frozenset(("number", "string")), phrase(words)
+    return Operator(_NUMBER, kinds, test, english, lambda n: Samples(as_number(n)), implies=test)
 
 
 def _count(compare: Callable[[int, int], bool], words: str) -> Operator:

@@ -1,4 +1,4 @@
-"""The assertion tree, and how written assertions become one."""
+"""Define the assertion tree, and build one from a written assertion."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -16,20 +16,20 @@ from acts_tool.core.expressions import (
 from acts_tool.core.values import Json, KeyPath, frozen
 
 COMBINATORS = ("all", "any", "not")
-"""Their parts speak of the same value as they do."""
+"""The nodes whose parts apply to the same value as the node itself."""
 IMPLIED = "implied"
-"""As `written`: nobody wrote the node. It follows from others, or from saying nothing."""
+"""The value of `written` for a node that the author did not write, such as a default."""
 
 
 class Collection(NamedTuple):
-    """`any`, `all` or `none`, as written. Its node stands where the path has its first `[*]`."""
+    """An `any`, `all` or `none` as written. Its node stands at the path's first `[*]`."""
 
     quantifier: str
     path: KeyPath
     match: "Assertion"
 
     @property
-    def fork(self) -> int:
+    def first_wildcard(self) -> int:
         return self.path.index(WILDCARD) if WILDCARD in self.path else len(self.path)
 
 
@@ -53,7 +53,7 @@ class Ordering(str):
 
 @dataclass(slots=True, eq=False)
 class Assertion:
-    """One node. `op` is an operator that has a test, or one of these.
+    """A node of an assertion tree. `op` is an operator that has a test, or one of these.
 
     equals           the value is `arg`
     all, any, not    the parts, on the same value
@@ -67,15 +67,15 @@ class Assertion:
     arg: Json = None
     parts: tuple["Assertion", ...] = ()
     at: KeyPath = ()
-    """Where it is written."""
+    """The key path at which the node is written."""
     written: str | Collection = ""
-    """How it is written, where `op` does not say: a key such as `one_of`, or IMPLIED."""
+    """The written form, if `op` does not show it: a key such as `one_of`, or IMPLIED."""
     _key: Hashable = None
     _literals: dict[Hashable, Json] | None = None
 
     @property
     def key(self) -> Hashable:
-        """Equal for trees that differ only in order, place and spelling."""
+        """Return a key that is equal for trees that differ only in order, place or spelling."""
         if self._key is None:
             if self.parts:
                 self._key = (self.op, self.arg, frozenset([part.key for part in self.parts]))
@@ -90,7 +90,7 @@ class Assertion:
 
     @property
     def literals(self) -> dict[Hashable, Json]:
-        """The values, by their frozen form, if the node does nothing but list scalars."""
+        """Return the scalars that pass, by frozen form, if the node only lists scalars."""
         if self._literals is None:
             options = self.parts if self.op == "any" else (self,)
             is_plain = all(
@@ -105,10 +105,11 @@ class Assertion:
         return self.parts if self.op == "all" else (self,)
 
     def with_parts(self, change: Callable[["Assertion"], "Assertion"]) -> "Assertion":
+        """Return a copy with a function applied to each part."""
         return Assertion(self.op, self.arg, tuple(map(change, self.parts)), self.at, self.written)
 
     def nodes(self) -> list["Assertion"]:
-        """Each before its parts, in written order."""
+        """Return this node and all below it, in written order."""
         found, pending = [], [self]
         while pending:
             found.append(node := pending.pop())
@@ -136,6 +137,7 @@ def negate(part: Assertion, at: KeyPath = ()) -> Assertion:
 
 
 def member(key: str | int, part: Assertion, at: KeyPath = ()) -> Assertion:
+    """Return an assertion that a field or element passes `part`."""
     return Assertion("member", key, (part,), at)
 
 
@@ -144,12 +146,12 @@ def _plain_field(name: str, data: Json, at: KeyPath) -> Assertion:
 
 
 def header_field(name: str, data: Json, at: KeyPath) -> Assertion:
-    """Header names are in any case, so evaluate this on lower-case ones."""
+    """Return the node for a header, under its lower-case name."""
     return _plain_field(name.lower(), data, at)
 
 
 def parse(data: Json, at: KeyPath = (), field: FieldReader = _plain_field) -> Assertion:
-    """The tree of any written assertion. `field` reads the names at its top level."""
+    """Return the tree of a written assertion. `field` reads the field names at its top level."""
     if not isinstance(data, (dict, list)):
         return Assertion("equals", data, (), at)
     if isinstance(data, list):
@@ -175,19 +177,20 @@ def parse(data: Json, at: KeyPath = (), field: FieldReader = _plain_field) -> As
 
 
 def along(path: KeyPath, inner: Assertion, at: KeyPath = ()) -> Assertion:
-    """`inner` on what a path leads to; past a wildcard, on at least one element."""
+    """Return an assertion that `inner` holds at a path; under `[*]`, for at least one element."""
     for key in reversed(path):
         inner = Assertion("some", None, (inner,), at) if key == WILDCARD else member(key, inner, at)
     return inner
 
 
 def collection(quantifier: str, path: KeyPath, match: Assertion, at: KeyPath = ()) -> Assertion:
-    """`any`, `all` or `none` of the values that a path reaches. Reaching nothing suits `none`."""
+    """Return an assertion that `any`, `all` or `none` of the values at a path pass `match`."""
     written = Collection(quantifier, path, match)
+    split = written.first_wildcard
 
     def reached(inner: Assertion) -> Assertion:
         there = inner if path[-1] == WILDCARD else all_of(EXISTS, inner)
-        return along(path[written.fork :], there, at)
+        return along(path[split:], there, at)
 
     if quantifier == "any":
         tree = reached(match)
@@ -195,17 +198,18 @@ def collection(quantifier: str, path: KeyPath, match: Assertion, at: KeyPath = (
         tree = negate(reached(match))
     else:
         tree = all_of(reached(ANYTHING), negate(reached(negate(match, at)), at))
-    return along(path[: written.fork], Assertion(tree.op, tree.arg, tree.parts, at, written), at)
+    return along(path[:split], Assertion(tree.op, tree.arg, tree.parts, at, written), at)
 
 
 def condition(until: Until, at: KeyPath = ()) -> Assertion:
+    """Return an `until` condition as an assertion."""
     options = tuple(Assertion("equals", value, (), at) for value in until.values)
     test = options[0] if len(options) == 1 else Assertion("any", None, options, at, "one_of")
     return along(until.path, negate(test, at) if until.negated else test, at)
 
 
 def bind(tree: Assertion, resolve: Callable[[Reference], Json]) -> Assertion:
-    """The tree with its templates filled in. What they yield is compared, never interpreted."""
+    """Return the tree with its templates filled in. Their values are data, never operators."""
     arg, written = tree.arg, tree.written
     if isinstance(written, Collection):
         written = written._replace(match=bind(written.match, resolve))
@@ -217,7 +221,7 @@ def bind(tree: Assertion, resolve: Callable[[Reference], Json]) -> Assertion:
 
 
 def project(tree: Assertion, path: KeyPath) -> Assertion:
-    """What the tree demands of the value at a path (at a wildcard, of some element), or less.
+    """Return the part of an assertion that concerns a path (at a wildcard, some element).
 
     If the tree holds, so does the result: it may accept too much, never too little.
     """

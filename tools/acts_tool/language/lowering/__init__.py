@@ -39,9 +39,7 @@ def lower(
     last = expectations.assertions(test, (), scope)
     if has_entries:
         scope = Scope(steps, templates, variables, version)
-    return Scenario(
-        tuple(steps), last, scope, model, tuple(expectations.unparsed), violations(test)
-    )
+    return Scenario((*steps,), last, scope, model, (*expectations.unparsed,), violations(test))
 
 
 def _find_templates(parent: Json, at: KeyPath, found: list[tuple[KeyPath, str]]) -> None:

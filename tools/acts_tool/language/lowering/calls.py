@@ -1,4 +1,4 @@
-"""Which operation a step calls, which answers it accepts, and what shape they have."""
+"""Work out which operation a step calls, which answers it accepts, and what types they have."""
 
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.tree import ANYTHING, Assertion, all_of, parse, project

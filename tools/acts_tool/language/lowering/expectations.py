@@ -1,16 +1,10 @@
-"""Every block that demands something of a reply, as checks."""
+"""Turn the blocks that demand something of a reply into checks."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple, TypeVar
 
-from acts_tool.core.assertions.events import (
-    ENTRY_KEYS,
-    KIND_SPELLINGS,
-    event_path,
-    on_event,
-    on_events,
-    on_parsed,
-)
+from acts_tool.core.assertions import events
 from acts_tool.core.assertions.tree import (
     ANYTHING,
     EXISTS,
@@ -44,15 +38,16 @@ from acts_tool.protocol.walk import type_at
 
 T = TypeVar("T")
 EVERY: KeyPath = (WILDCARD,)
+_single_path = partial(parse_path, wildcards=False)
 
 
 class TypedSubject(NamedTuple):
-    """A subject, with its type."""
+    """A part of a reply with its type, from which checks on that part are made."""
 
     subject: Subject
     type: Type
     read_events: Callable[[Assertion], Assertion] | None = None
-    """Reads a tree by section 7 of ACTS, if the subject is or holds events."""
+    """Adapts an assertion to events (ACTS section 7), if the subject is or holds any."""
 
     def check(
         self,
@@ -65,14 +60,14 @@ class TypedSubject(NamedTuple):
         tree: Assertion | None = None,
         entry: Mapping[str, Json] = {},
     ) -> Check:
-        """`entry` is the map that may name and describe the check."""
+        """Return a check on the subject. `entry` is the map that may name and describe it."""
         tree = tree or along(path, match, at)
         tree = self.read_events(tree) if self.read_events else tree
         labels = (entry.get(key, "") for key in ("source", "id", "description"))
         return Check(self.subject, tree, self.type, role, at, match, path, quantifier, *labels)
 
     def leaf(self, role: str, at: KeyPath, op: str, arg: Json) -> Check:
-        """A check that is written as one key with a plain value, or not at all."""
+        """Return a check that applies one operator to the subject."""
         return self.check(role, at, Assertion(op, arg, (), at, role))
 
 
@@ -80,24 +75,24 @@ def body_subject(index: int, call: Call, shapes: Shapes) -> TypedSubject:
     # A raw JSON-RPC stream is a series of envelopes, and a failure's body is no event.
     is_event = call.facts.streams and call.binding != "jsonrpc"
     is_event &= shapes.body not in (wire.REST_FAILURE, wire.REFUSAL)
-    return TypedSubject(Subject(index, "body"), shapes.body, on_event if is_event else None)
+    return TypedSubject(Subject(index, "body"), shapes.body, events.on_event if is_event else None)
 
 
 def events_subject(index: int, call: Call, shapes: Shapes, part: int | None = None) -> TypedSubject:
-    read_events = None if call.binding == "jsonrpc" else on_events
+    read_events = None if call.binding == "jsonrpc" else events.on_events
     return TypedSubject(Subject(index, "events", part), array(shapes.event), read_events)
 
 
 def parsed_subject(index: int, shapes: Shapes) -> TypedSubject:
-    return TypedSubject(Subject(index, "body"), shapes.body, on_parsed)
+    return TypedSubject(Subject(index, "body"), shapes.body, events.on_parsed)
 
 
 def deliveries_subject(index: int, event: Type) -> TypedSubject:
-    return TypedSubject(Subject(index, "events"), array(event), on_events)
+    return TypedSubject(Subject(index, "events"), array(event), events.on_events)
 
 
 def event_checks(about: TypedSubject, block: Json, at: KeyPath) -> Iterator[Check]:
-    """All that `expect_stream`, one of its `streams` or `expect_webhook` asks of the events."""
+    """Yield the checks on events of `expect_stream`, one of its `streams`, or `expect_webhook`."""
     for key, op in (("min_count", "count_gte"), ("max_count", "count_lte")):
         if key in block:
             yield about.leaf(key, (*at, key), op, int(block[key]))
@@ -106,7 +101,7 @@ def event_checks(about: TypedSubject, block: Json, at: KeyPath) -> Iterator[Chec
         yield about.leaf("ordering", here, "ordering", ORDERINGS[rule])
     for position, entry in enumerate(block.get("events", ())):
         here, prose = (*at, "events", position), {"description": entry.get("description", "")}
-        match = parse({key: value for key, value in entry.items() if key not in ENTRY_KEYS}, here)
+        match = parse({key: entry[key] for key in entry if key not in events.ENTRY_KEYS}, here)
         if "index" not in entry and entry.get("match") == "any_position":
             yield about.check("events", here, match, EVERY, "any", entry=prose)
         else:
@@ -126,12 +121,12 @@ def event_checks(about: TypedSubject, block: Json, at: KeyPath) -> Iterator[Chec
 
 
 def _with_events(count: int, tree: Assertion) -> Assertion:
-    """Unlike an array's element, an event that is asked about must be there."""
+    """Add to an assertion that the stream has at least this many events."""
     return all_of(Assertion("count_gte", count, (), tree.at, IMPLIED), tree, at=tree.at)
 
 
 class Expectations:
-    """Reads the blocks that hold expressions, and keeps those that do not parse."""
+    """Turns blocks that hold expressions into checks, and records the syntax errors."""
 
     def __init__(self) -> None:
         self.unparsed: list[Unparsed] = []
@@ -151,14 +146,14 @@ class Expectations:
     def captures(
         self, data: Json, at: KeyPath, body: TypedSubject
     ) -> Iterator[tuple[Capture, Check]]:
-        """A capture is a check too: the step fails if the value is not there."""
+        """Yield each capture of a step, with the check that its value exists."""
         for name, text in data.get("capture", {}).items():
             here = (*at, "capture", name)
             if path := self.try_parse(_single_path, text, here):
-                is_event = body.read_events is on_event
-                is_direct = is_event and path[0] not in KIND_SPELLINGS
+                is_event = body.read_events is events.on_event
+                is_direct = is_event and path[0] not in events.KIND_SPELLINGS
                 start = wire.payload_of(body.type) if is_direct else body.type
-                path = event_path(path) if is_event else path
+                path = events.event_path(path) if is_event else path
                 capture = Capture(name, path, here, type_at(start, path), is_event)
                 yield capture, body.check("capture", here, EXISTS, path, entry={"id": name})
 
@@ -167,7 +162,7 @@ class Expectations:
         return body.check("until", at, condition(until, at)) if until else None
 
     def assertions(self, owner: Json, at: KeyPath, scope: Scope) -> tuple[Check, ...]:
-        """Of a step or a test: the entries of `assertions`, and an assertion step's own."""
+        """Return the checks under `assertions` and `assertion` of a step or a test."""
         entries = [((*at, "assertion"), owner["assertion"])] if "assertion" in owner else []
         entries += [((*at, "assertions", i), e) for i, e in enumerate(owner.get("assertions", ()))]
         return tuple(filter(None, (self._entry(entry, here, scope) for here, entry in entries)))
@@ -195,7 +190,7 @@ class Expectations:
 
 
 def source_subject(origin: Origin | None) -> TypedSubject:
-    """What `{{step.response}}` is, or what a capture was taken from."""
+    """Return the subject that `{{step.response}}` names, or that a capture was taken from."""
     step = origin.step if origin else None
     if isinstance(step, Client):
         return parsed_subject(step.index, step.shapes)
@@ -206,10 +201,6 @@ def source_subject(origin: Origin | None) -> TypedSubject:
     if origin.capture is None and step.expects_stream:
         return events_subject(step.index, step.call, step.shapes, 0 if step.streams[1:] else None)
     if origin.capture is None and step.call.facts.streams and step.outcome.accepts_success:
-        events = events_subject(step.index, step.call, step.shapes)
-        return TypedSubject(Subject(step.index, "response"), ANY, events.read_events)
+        stream = events_subject(step.index, step.call, step.shapes)
+        return TypedSubject(Subject(step.index, "response"), ANY, stream.read_events)
     return body_subject(step.index, step.call, step.shapes)
-
-
-def _single_path(text: str) -> KeyPath:
-    return parse_path(text, wildcards=False)

@@ -1,4 +1,4 @@
-"""One step's map as the typed step of its kind."""
+"""Read one step's map into a typed step, with its checks."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -16,6 +16,7 @@ from acts_tool.core.assertions.tree import (
 )
 from acts_tool.core.types import ANY, INTEGER, NUMBER, array
 from acts_tool.core.values import MISSING, Json, KeyPath
+from acts_tool.language import steps
 from acts_tool.language.checks import ERROR, Check, Subject
 from acts_tool.language.lowering import calls
 from acts_tool.language.lowering.expectations import (
@@ -28,33 +29,11 @@ from acts_tool.language.lowering.expectations import (
     events_subject,
     parsed_subject,
 )
-from acts_tool.language.steps import (
-    Assert,
-    Call,
-    Client,
-    ExpectedOutcome,
-    Live,
-    LiveKind,
-    LiveRequest,
-    Operation,
-    Payload,
-    Raw,
-    Repeat,
-    Shapes,
-    Step,
-    Stream,
-    Unreadable,
-    Webhook,
-    Written,
-    runner_invocation,
-)
 from acts_tool.protocol import wire
 from acts_tool.protocol.model import Model
 from acts_tool.protocol.operations import LIVE, LIVE_OPERATION, TOKEN_HEADER
 from acts_tool.protocol.requests import RawRequest
 from acts_tool.resources import read_schema
-
-_RUN_VERSION = "{{specVersion}}"
 
 
 @cache
@@ -64,7 +43,7 @@ def _defaults(kind: str, block: str) -> dict[str, Json]:
 
 
 class StepReader:
-    """Reads one step's map into the typed step of its kind."""
+    """Reads one step, with one method for each kind of step."""
 
     def __init__(
         self,
@@ -86,25 +65,27 @@ class StepReader:
             "is_background": data.get("background", False),
         }
         stated = data.get("a2a_version")
-        self.version = None if stated is None else Written(stated, (*self.at, "a2a_version"))
+        self.sent_version: str = data.get("a2a_version", "{{specVersion}}")
+        self.version = None if stated is None else steps.Written(stated, (*self.at, "a2a_version"))
 
-    def read(self) -> Step:
-        """Return the typed step. Each of the other methods reads one kind."""
+    def read(self) -> steps.Step:
         readers = {
             "operation": self.operation,
             "raw": self.raw,
             "client_response": self.client,
             "expect_webhook": self.webhook,
-            "assertion": lambda: Assert(**self.common),
+            "assertion": lambda: steps.Assert(**self.common),
             "live": self.live,
         }
         kind = next((key for key in readers if key in self.data), None)
-        return readers[kind]() if kind else Unreadable(**self.common)
+        return readers[kind]() if kind else steps.Unreadable(**self.common)
 
-    def operation(self) -> Step:
+    def operation(self) -> steps.Step:
         name, params, at = self.data["operation"], self.data.get("params", {}), self.at
         facts, params_at = calls.facts_of(name), (*at, "params")
-        call = Call(name, facts, (*at, "operation"), None, params, params_at, version=self.version)
+        call = steps.Call(
+            name, facts, (*at, "operation"), None, params, params_at, version=self.version
+        )
         fields, repeat = self.request(call), None
         if "repeat" in self.data:
             block = _defaults("operation", "repeat") | self.data["repeat"]
@@ -113,12 +94,12 @@ class StepReader:
             until = self.expectations.until(text, here, body) if "until" in block else None
             fields["checks"] = (until, *fields["checks"]) if until else fields["checks"]
             pace = int(block["max_attempts"]), int(block["delay_ms"]), block["backoff"]
-            repeat = Repeat(until.tree if until else None, text, *pace)
-        invocation = runner_invocation(name, params, self.data.get("a2a_version", _RUN_VERSION))
-        payload = Payload(params_at, params, fields["shapes"].request)
-        return Operation(**fields, payloads=(payload,), invocation=invocation, repeat=repeat)
+            repeat = steps.Repeat(until.tree if until else None, text, *pace)
+        invocation = steps.runner_invocation(name, params, self.sent_version)
+        payload = steps.Payload(params_at, params, fields["shapes"].request)
+        return steps.Operation(**fields, payloads=(payload,), invocation=invocation, repeat=repeat)
 
-    def raw(self) -> Step:
+    def raw(self) -> steps.Step:
         block, at = self.data["raw"], (*self.at, "raw")
         body, headers = block.get("body", MISSING), block.get("headers", {})
         line = block.get("method", ""), block.get("path", "")
@@ -128,17 +109,17 @@ class StepReader:
         of = fields["shapes"].request
         if call.binding == "jsonrpc" and self.model and not call.is_legacy:
             of = wire.jsonrpc_request(of)
-        payloads = () if body is MISSING else (Payload((*at, "body"), body, of),)
-        return Raw(**fields, payloads=payloads, request=request)
+        payloads = () if body is MISSING else (steps.Payload((*at, "body"), body, of),)
+        return steps.Raw(**fields, payloads=payloads, request=request)
 
-    def live(self) -> Step:
+    def live(self) -> steps.Step:
         block, at = self.data["live"], (*self.at, "live")
         entries: list[tuple[KeyPath, Json]] = [((*at, "open"), block.get("open", {}))]
         entries += [((*at, "uplink", i), entry) for i, entry in enumerate(block.get("uplink", ()))]
         opening, *uplink = requests = [_live_request(entry, here) for here, entry in entries]
         params = opening.params if opening.kind == "send_message" else MISSING
         params_at = (*opening.at, "send_message")
-        call = Call(LIVE_OPERATION, LIVE, at, None, params, params_at, version=self.version)
+        call = steps.Call(LIVE_OPERATION, LIVE, at, None, params, params_at, version=self.version)
         fields = self.request(call)
         model = None if call.is_legacy else self.model
         for part, (here, entry) in enumerate(entries[1:]):
@@ -155,32 +136,32 @@ class StepReader:
         names = {"send_message": "SendMessageRequest", "subscribe": "SubscribeToTaskRequest"}
         types = {kind: model.type(name) if model else ANY for kind, name in names.items()}
         payloads = tuple(
-            Payload((*each.at, each.kind), each.params, types[each.kind])
+            steps.Payload((*each.at, each.kind), each.params, types[each.kind])
             for each in requests
             if each.kind and each.kind in types
         )
-        version = self.data.get("a2a_version", _RUN_VERSION)
-        return Live(
-            **fields, payloads=payloads, opening=opening, uplink=(*uplink,), version=version
-        )
+        fields |= {"payloads": payloads, "version": self.sent_version}
+        return steps.Live(**fields, opening=opening, uplink=(*uplink,))
 
-    def client(self) -> Step:
+    def client(self) -> steps.Step:
         block, at = self.data["client_response"], (*self.at, "client_response")
         name, is_stream = block.get("operation"), "wire_stream" in block
-        call = Call(name, calls.facts_of(name), at)
+        call = steps.Call(name, calls.facts_of(name), at)
         shapes = calls.parsed_shapes(call, is_stream, self.model)
         envelopes = enumerate(block.get("wire_stream", ()))
-        payloads = [Payload((*at, "wire_stream", i), each, shapes.event) for i, each in envelopes]
+        payloads = [
+            steps.Payload((*at, "wire_stream", i), each, shapes.event) for i, each in envelopes
+        ]
         if "wire_payload" in block:
             is_card = (name or "").endswith("card") and "jsonrpc" not in block["wire_payload"]
             of = shapes.result if is_card else shapes.event
-            payloads.append(Payload((*at, "wire_payload"), block["wire_payload"], of))
+            payloads.append(steps.Payload((*at, "wire_payload"), block["wire_payload"], of))
         checks = []
         if "expect_parsed" in self.data:
             here = (*self.at, "expect_parsed")
             match = parse(self.data["expect_parsed"], here)
             checks.append(parsed_subject(self.index, shapes).check("expect_parsed", here, match))
-        return Client(
+        return steps.Client(
             **self.common,
             checks=tuple(checks),
             payloads=tuple(payloads),
@@ -190,7 +171,7 @@ class StepReader:
             instruction=block,
         )
 
-    def webhook(self) -> Step:
+    def webhook(self) -> steps.Step:
         at = (*self.at, "expect_webhook")
         block = _defaults("expect_webhook", "expect_webhook") | self.data["expect_webhook"]
         event = self.model.type("StreamResponse") if self.model else ANY
@@ -204,7 +185,7 @@ class StepReader:
                 match = member(TOKEN_HEADER, match, here) if key == "token" else match
                 each = Assertion("items", None, (match,), here)
                 checks.append(about.check(key, here, match, EVERY, "all", tree=each))
-        return Webhook(
+        return steps.Webhook(
             **self.common,
             checks=tuple(checks),
             task_id=block.get("task_id", ""),
@@ -214,7 +195,7 @@ class StepReader:
             awaited=all_of(Assertion("count_gte", 1), *awaited),
         )
 
-    def request(self, call: Call) -> dict[str, Any]:
+    def request(self, call: steps.Call) -> dict[str, Any]:
         """Return the fields that every RequestStep has."""
         index, data, at = self.index, self.data, self.at
         expect = data.get("expect", {})
@@ -238,7 +219,7 @@ class StepReader:
         about = body_subject(index, call, shapes)
         if "body" in expect:
             checks.append(about.check("body", (*at, "expect", "body"), body))
-        streams = [Stream((*at, "expect_stream"))]
+        streams = [steps.Stream((*at, "expect_stream"))]
         if "expect_stream" in data:
             streams = list(_streams(data["expect_stream"], streams[0].at))
             checks += _stream_checks(index, data["expect_stream"], call, shapes)
@@ -263,19 +244,18 @@ class StepReader:
         }
 
 
-def _live_request(entry: Json, at: KeyPath) -> LiveRequest:
-    kind = next((kind for kind in get_args(LiveKind) if kind in entry), None)
-    after = None
-    if "after_event" in entry:
-        after = on_event(parse(entry["after_event"], (*at, "after_event")))
+def _live_request(entry: Json, at: KeyPath) -> steps.LiveRequest:
+    kind = next((kind for kind in get_args(steps.LiveKind) if kind in entry), None)
+    key = "after_event"
+    after = on_event(parse(entry[key], (*at, key))) if key in entry else None
     prose = entry.get("id", ""), entry.get("description", "")
-    return LiveRequest(kind, entry.get(kind), at, *prose, after)
+    return steps.LiveRequest(kind, entry.get(kind), at, *prose, after)
 
 
 def _outcome_checks(
-    index: int, data: Json, outcome: ExpectedOutcome, status: Assertion
+    index: int, data: Json, outcome: steps.ExpectedOutcome, status: Assertion
 ) -> Iterator[Check]:
-    """A raw step is judged only by what it says. Any other must succeed, unless it says not."""
+    """Yield the checks on status and error. Only a raw step need not succeed by default."""
     at = ("steps", index)
     error = TypedSubject(Subject(index, "error"), ERROR)
     code = TypedSubject(Subject(index, "status"), INTEGER)
@@ -292,7 +272,9 @@ def _outcome_checks(
         yield code.check("status", (*at, "expect", "status"), status)
 
 
-def _stream_checks(index: int, block: Json, call: Call, shapes: Shapes) -> Iterator[Check]:
+def _stream_checks(
+    index: int, block: Json, call: steps.Call, shapes: steps.Shapes
+) -> Iterator[Check]:
     at, plans = ("steps", index, "expect_stream"), block.get("streams", ())
     yield from event_checks(events_subject(index, call, shapes), block, at)
     for part, plan in enumerate(plans):
@@ -302,10 +284,11 @@ def _stream_checks(index: int, block: Json, call: Call, shapes: Shapes) -> Itera
             yield about.leaf(key, (*at, "streams", part, key), "count_gte", int(plan[key]))
 
 
-def _streams(block: Json, at: KeyPath) -> Iterator[Stream]:
+def _streams(block: Json, at: KeyPath) -> Iterator[steps.Stream]:
     key = "stays_open_ms"
     for part, plan in enumerate(block.get("streams", [{}])):
         here = (*at, "streams", part) if "streams" in block else at
         waits = [(b[key], (*place, key)) for b, place in ((plan, here), (block, at)) if key in b]
         longest = max(waits, key=lambda wait: wait[0], default=(None, ()))
-        yield Stream(here, plan.get("description", ""), plan.get("disconnect_after"), *longest)
+        description = plan.get("description", "")
+        yield steps.Stream(here, description, plan.get("disconnect_after"), *longest)

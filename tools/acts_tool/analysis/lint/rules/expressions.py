@@ -1,4 +1,4 @@
-"""The syntax of paths, templates, conditions and patterns."""
+"""Report syntax errors in paths, templates, conditions and patterns."""
 
 from collections.abc import Iterator
 
@@ -33,22 +33,19 @@ BAD_EXPRESSION = Rule(
 
 
 @finds(BAD_EXPRESSION)
-def in_test(context: Context) -> Iterator[Diagnostic]:
+def bad_expression_in_test(context: Context) -> Iterator[Diagnostic]:
     for at, _, message, hint in context.scenario.unparsed:
         yield BAD_EXPRESSION.at(at, message, hint)
     for check in context.scenario.checks:
         if check.quantifier and WILDCARD not in check.path:
             sees = "the whole array" if stops_at_array(check) else "one value, not each"
-            yield BAD_EXPRESSION.at(
-                (*check.at, check.quantifier, "path"),
-                f"this path has no `[*]`, so {code(check.quantifier)} sees {sees}",
-                "end an array's name in `[*]`",
-                is_warning=not stops_at_array(check),
-            )
+            message = f"this path has no `[*]`, so {code(check.quantifier)} sees {sees}"
+            at, hint = (*check.at, check.quantifier, "path"), "end an array's name in `[*]`"
+            yield BAD_EXPRESSION.at(at, message, hint, is_warning=not stops_at_array(check))
 
 
 @finds_in_file(BAD_EXPRESSION)
-def in_variables(file: File, _: Environment) -> Iterator[Diagnostic]:
+def bad_template_in_variables(file: File, _: Environment) -> Iterator[Diagnostic]:
     for name, text in file.data.get("variables", {}).items():
         try:
             parse_template(text)
@@ -57,13 +54,14 @@ def in_variables(file: File, _: Environment) -> Iterator[Diagnostic]:
 
 
 def stops_at_array(check: Check) -> bool:
-    """Whether a collection's `match` is wrong only because its path does not enter the array."""
+    """Return whether a collection's path ends at an array, while `match` is about its elements."""
     if not check.quantifier or WILDCARD in check.path or check.match_type.kinds != {"array"}:
         return False
     return is_impossible(check.match, check.match_type)
 
 
 def bad_pattern(node: Assertion) -> Diagnostic | None:
+    """Return a diagnostic if the argument of `matches` is not a valid pattern."""
     try:
         if not is_template(node.arg):
             compile_regex(node.arg)

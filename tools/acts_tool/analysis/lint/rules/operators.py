@@ -1,6 +1,4 @@
-"""Keys of an assertion that look for a field, but were meant as operators."""
-
-from dataclasses import replace
+"""Report keys of an assertion that look for a field, but were meant as operators."""
 
 from acts_tool.analysis.lint.rules.error_shape import is_rest_body
 from acts_tool.core.assertions.operators import OPERATORS
@@ -40,7 +38,7 @@ _DISTINCTIVE = [name for name in OPERATORS if len(name) > 5 or name == "type"]
 
 
 def misused_operator(node: Assertion, of: Type, data: Json, *, is_typed: bool) -> Diagnostic | None:
-    """The diagnostic for a key that looks for a field, but was meant as an operator."""
+    """Return a diagnostic if a key looks for a field, but was meant as an operator."""
     name, at = node.arg, node.at
     if not is_key(node) or (name == "type" and is_rest_body(of)):
         return None
@@ -91,11 +89,10 @@ def _misspelt_operator(
     if meant is None or ("object" in of.kinds and not OPERATORS[meant].argument.fits(argument)):
         return None
     is_warning = is_free or (meant == "not" and of.member(name) is not None)  # as `note` may be
-    diagnostic = BAD_OPERATOR.at(
-        at, f"{code(name)} is not an operator", did_you_mean(meant), on_key=True
-    )
-    fix = Fix(f"rename to {code(meant)}", (rename(at, meant),), letters(name) == letters(meant))
-    return replace(diagnostic, is_warning=True) if is_warning else replace(diagnostic, fix=fix)
+    message, hint = f"{code(name)} is not an operator", did_you_mean(meant)
+    renamed = Fix(f"rename to {code(meant)}", (rename(at, meant),), letters(name) == letters(meant))
+    fix = None if is_warning else renamed
+    return BAD_OPERATOR.at(at, message, hint, on_key=True, fix=fix, is_warning=is_warning)
 
 
 def _field_of_no_object(node: Assertion, of: Type) -> Diagnostic:
@@ -107,5 +104,5 @@ def _field_of_no_object(node: Assertion, of: Type) -> Diagnostic:
 
 
 def is_key(node: Assertion) -> bool:
-    """False for a name inside a path or an `until`."""
+    """Return whether a field's name is written as a key, and not inside a path or an `until`."""
     return node.at[-1:] == (node.arg,) and node.at[-2:-1] != ("capture",)

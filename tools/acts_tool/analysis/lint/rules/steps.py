@@ -1,4 +1,4 @@
-"""Steps that cannot be carried out as they are written."""
+"""Report steps that cannot be carried out as they are written."""
 
 import re
 from collections.abc import Iterator
@@ -16,16 +16,14 @@ TOPIC = "YAML and structure"
 
 @finds(CONFLICTING_KEYS)
 def conflicting_keys(context: Context) -> Iterator[Diagnostic]:
-    """Report each key of a step that another of its keys excludes."""
     for each in context.scenario.violations_of(CONFLICTING_KEYS.name):
         yield CONFLICTING_KEYS.at(each.at, each.message, each.hint, on_key=True)
     for step in context.scenario.requests:  # a schema cannot tell what a raw request calls
         is_unary = isinstance(step, Raw) and step.call.operation and not step.call.facts.streams
         if is_unary and "expect_stream" in step.keys:
+            at, hint = (*step.at, "expect_stream"), "check it with `expect`"
             message = f"{code(step.call.operation)} gives one reply, not a stream"
-            yield CONFLICTING_KEYS.at(
-                (*step.at, "expect_stream"), message, "check it with `expect`"
-            )
+            yield CONFLICTING_KEYS.at(at, message, hint)
 
 
 IMPOSSIBLE_BOUNDS = Rule(
