@@ -13,7 +13,7 @@ class Handler(BaseHTTPRequestHandler):
     def answer(self):
         agent = self.server
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        if self.path == "/.well-known/agent-card.json":
+        if self.path == agent.card_path:
             self.send(agent.card)
             return
         agent.requests.append(self)
@@ -49,9 +49,13 @@ class Handler(BaseHTTPRequestHandler):
 def mock():
     servers = []
 
-    def start(script=lambda request: request.send({}), host="127.0.0.1"):
+    def start(script=lambda request: request.send({}), host="127.0.0.1", tls=None):
         agent = ThreadingHTTPServer((host, 0), Handler)
         agent.url, agent.script, agent.requests = f"http://{host}:{agent.server_port}", script, []
+        if tls:
+            agent.socket = tls.wrap_socket(agent.socket, server_side=True)
+            agent.url = agent.url.replace("http:", "https:")
+        agent.card_path = "/.well-known/agent-card.json"
         agent.card = {
             "name": "mock",
             "version": "7",

@@ -278,7 +278,12 @@ def test_a_raw_request_is_sent_as_written(mock, attempt):
     assert attempt(agent, [step], "--token", "secret", transport="jsonrpc").result == "pass"
     [request] = agent.requests
     assert (request.path, request.body) == ("/rpc", b"{")
-    assert {name.lower() for name in request.headers} == {"host", "content-length"}
+    assert {name.lower() for name in request.headers} == {
+        "host",
+        "content-length",
+        "accept",
+        "user-agent",
+    }
 
 
 def test_a_tenant_and_an_empty_reply(mock, attempt):

@@ -99,7 +99,17 @@ def test_the_smoke_tests_suit_a_live_agent(acts):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as agent:
         try:
             url = agent.stdout.readline().split()[1]
-            done = acts("run", "--url", url, "--tag", "smoke", "--token", "itk-valid-token")
+            done = acts(
+                "run",
+                "--url",
+                url,
+                "--tag",
+                "smoke",
+                "--token",
+                "itk-valid-token",
+                "--allow-host",
+                "127.0.0.1",
+            )
             without = acts("run", "--url", url, "--tag", "smoke")
             card = acts("card", url)
         finally:

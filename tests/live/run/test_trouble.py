@@ -43,10 +43,11 @@ def flood(request):
 )
 def test_a_bad_agent_fails_the_test(mock, attempt, tmp_path, step, script, why):
     done = attempt(mock(script), [step], "--timeout", 1 if "complete" in why else 30)
-    assert (done.result, done.exit_code) == ("fail", 1)
+    is_our_limit = why in ("10 MB", "nested", "redirected", "10000 events")
+    assert (done.result, done.exit_code) == (("error", 2) if is_our_limit else ("fail", 1))
     assert why in done.why
     assert "\x1b" not in done.output
-    assert ElementTree.parse(tmp_path / "r.xml").find(".//failure") is not None
+    assert ElementTree.parse(tmp_path / "r.xml").find(".//testcase/*") is not None
 
 
 @pytest.mark.parametrize(
@@ -66,7 +67,7 @@ def test_rubbish_over_grpc_is_not_an_error_of_a2a(mock, attempt, reply, why):
         done = attempt(agent, [step], transport="grpc")
     finally:
         server.stop(0).wait()
-    assert done.result == "fail" and why in done.why
+    assert done.result == ("error" if why == "10 MB" else "fail") and why in done.why
 
 
 def test_no_connection_is_an_error(mock, attempt):

@@ -23,6 +23,7 @@ _SECTIONS = {
 _EXTRAS = {
     "run": (
         "a2a",
+        "certifi",
         "google",
         "grpc",
         "grpc_status",

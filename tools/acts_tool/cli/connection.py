@@ -1,10 +1,14 @@
 """The options and the progress bar of every command that calls an agent."""
 
+import json
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+from xml.etree import ElementTree
 
 import click
 
@@ -17,6 +21,8 @@ if TYPE_CHECKING:
     from acts_tool.live.client.access import Access
 
 _SECONDS_A_LINE = 5
+_REPORT_KEYS = ({"summary", "suites"}, {"summary", "edges"}, {"format", "reports"})
+INPUT_FILE = click.Path(exists=True, dir_okay=False)
 
 
 class _HeaderLines(click.types.StringParamType):
@@ -70,8 +76,11 @@ agent_options = option_group(
         "hosts",
         multiple=True,
         metavar="HOST[:PORT]",
-        help="Another host that may be called, with the credentials.",
+        help="Another host or port that may be called, with the credentials.",
     ),
+    click.option("--ca-cert", type=INPUT_FILE, help="A private authority to trust, as PEM."),
+    click.option("--client-cert", type=INPUT_FILE, help="A certificate to present, as PEM."),
+    click.option("--client-key", type=INPUT_FILE, help="Its key, unless that is in the same file."),
     click.option(
         "--timeout",
         type=click.FloatRange(0, 600, min_open=True),
@@ -80,6 +89,23 @@ agent_options = option_group(
         metavar="SECONDS",
         help="How long to wait for a reply.",
     ),
+)
+known_failures_option = click.option(
+    "--known-failures",
+    type=INPUT_FILE,
+    help="A list of what the agent is known to fail. An entry that passes is a failure.",
+)
+junit_option = click.option(
+    "--junit",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    callback=lambda ctx, param, name: name and replaceable(name, "JUnit XML"),
+    help="Write JUnit XML. `-` is standard output.",
+)
+report_option = partial(
+    click.option,
+    "--report",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    callback=lambda ctx, param, name: name and replaceable(name, "a report"),
 )
 webhook_options = option_group(
     click.option(
@@ -95,7 +121,24 @@ webhook_options = option_group(
 )
 
 
+def replaceable(name: str, kind: Literal["a report", "JUnit XML"]) -> str:
+    """Return an output file's name. Raise if the file exists and is not an output of that kind."""
+    path = Path(name)
+    if name == "-" or not path.is_file() or not path.stat().st_size:
+        return name
+    with suppress(ValueError, RecursionError, TypeError, ElementTree.ParseError):
+        if kind == "JUnit XML":
+            if ElementTree.parse(path).getroot().tag in ("testsuites", "testsuite"):
+                return name
+        elif any(keys <= set(json.loads(path.read_bytes())) for keys in _REPORT_KEYS):
+            return name
+    raise ToolError(
+        f"{name} is not {kind}, so it is not overwritten; delete it or name another file"
+    )
+
+
 def url_from(url: str | None, env: str | None) -> str:
+    """Return the URL that the user gave, or that of the environment named with `--env`."""
     if env is None and url is not None:
         return url
     if env is None or url is not None:
@@ -111,12 +154,20 @@ def agent_from(
     no_stored_token: bool,
     headers: tuple[str, ...],
     hosts: tuple[str, ...],
+    ca_cert: str | None,
+    client_cert: str | None,
+    client_key: str | None,
 ) -> tuple[str, "Access"]:
-    """The agent's URL and the access to it, from all of `agent_options` but the timeout."""
+    """Return the agent's URL and credentials, given all of `agent_options` but the timeout."""
     from acts_tool.live.client.access import Access, credential_headers
+    from acts_tool.live.client.tls import Tls, tls_context
     from acts_tool.live.client.tokens import origin_of, stored_token
+    from acts_tool.live.client.urls import agent_url
 
-    url = url_from(url, env)
+    if client_key and not client_cert:
+        raise click.UsageError("--client-key needs --client-cert")
+    url, tls = url_from(url, env), Tls(ca_cert, client_cert, client_key)
+    tls_context(tls)  # refuses an unusable file before anything is sent
     origin, given = origin_of(url), credential_headers(token, headers)
     if env:
         notice(one_line(f"Using {url}, the environment {env} of the settings"))
@@ -127,7 +178,9 @@ def agent_from(
         notice(one_line(f"Note: {error}"))
     if stored:
         notice(f"Using the stored token for {origin}")
-    return url, Access(given | credential_headers(stored, ()), hosts, is_bound=bool(stored))
+    given |= credential_headers(stored, ())
+    query = agent_url(url).query.decode()
+    return url, Access(given, hosts, is_bound=bool(stored), tls=tls, query=query)
 
 
 @contextmanager

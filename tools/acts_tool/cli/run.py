@@ -11,10 +11,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from acts_tool.cli.connection import (
+    INPUT_FILE,
     agent_from,
     agent_options,
+    junit_option,
+    known_failures_option,
     option_group,
     progress,
+    replaceable,
+    report_option,
     webhook_options,
 )
 from acts_tool.cli.console import format_option, notice, print_json
@@ -28,8 +33,6 @@ if TYPE_CHECKING:
     from acts_tool.live.run.target import RunnerVariables
 
 _STDOUT = "-"
-_INPUT = click.Path(exists=True, dir_okay=False)
-_OUTPUT = click.Path(dir_okay=False, allow_dash=True)
 
 filter_options = option_group(
     click.option("--id", "ids", multiple=True, metavar="ID", help="An id, or a pattern: 'CORE-*'."),
@@ -80,7 +83,7 @@ filter_options = option_group(
 @click.option(
     "--behaviors",
     "--behaviours",
-    type=_INPUT,
+    type=INPUT_FILE,
     help="The agent's sut-behaviors.yaml. With --url, by default the one beside the corpus.",
 )
 @click.option(
@@ -88,11 +91,7 @@ filter_options = option_group(
     is_flag=True,
     help="Try the tests that need `tck-` behaviours, without asking whether the agent has any.",
 )
-@click.option(
-    "--known-failures",
-    type=_INPUT,
-    help="The tests that the agent is known to fail. One that passes fails the run.",
-)
+@known_failures_option
 @webhook_options
 @click.option(
     "-j",
@@ -103,13 +102,11 @@ filter_options = option_group(
     metavar="N",
     help="The most tests to run at a time.",
 )
-@click.option(
-    "--report",
-    type=_OUTPUT,
+@report_option(
     help="Write the ACTS report. It holds one binding, so with several, r.json becomes "
     "r.jsonrpc.json and so on. `-` is standard output.",
 )
-@click.option("--junit", type=_OUTPUT, help="Write JUnit XML. `-` is standard output.")
+@junit_option
 @format_option("text", "json", help="JSON is the ACTS report; of several bindings, as `reports`.")
 @click.option("-v", "--verbose", is_flag=True, help="Show every test and every exchange.")
 def command(
@@ -151,7 +148,7 @@ def command(
     from acts_tool.cli.diagnostics import print_diagnostics
     from acts_tool.cli.results import print_run
     from acts_tool.language.filters import Filter
-    from acts_tool.live.run.junit import junit as as_junit
+    from acts_tool.live.run.junit import cases_of, junit_xml
     from acts_tool.live.run.known import expecting, read_known, unknown_ids
     from acts_tool.live.run.plan import behaviors_beside, declared_behaviors, plan_for
     from acts_tool.live.run.remote import Remote, run_remotely
@@ -194,9 +191,9 @@ def command(
         print_diagnostics(plan.errors)
         print_run(run, plan.left_out, seconds, verbose=verbose)
     if junit == _STDOUT:
-        click.echo(as_junit(run), nl=False)
+        click.echo(junit_xml(cases_of(run)), nl=False)
     elif junit:
-        write_file(Path(junit), as_junit(run))
+        write_file(Path(junit), junit_xml(cases_of(run)))
     documents = reports(run, plan.selection, wanted, seconds) if prints_json or report else {}
     if prints_json:
         print_json(as_one(documents))
@@ -211,6 +208,7 @@ def command(
 def _write_reports(documents: dict[str, Any], path: Path) -> None:
     for binding, document in documents.items():
         file = path if len(documents) == 1 else path.with_suffix(f".{binding}{path.suffix}")
+        replaceable(str(file), "a report")
         write_file(file, (json.dumps(document, indent=2) + "\n").encode())
         notice(f"Wrote the {binding} report to {file}")
 

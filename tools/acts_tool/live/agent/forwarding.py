@@ -9,8 +9,8 @@ import httpx
 from acts_tool.core.errors import ToolError
 from acts_tool.core.hosts import is_loopback
 from acts_tool.live.client.grpc_transport import open_channel
-from acts_tool.live.client.http_transport import tls_context
 from acts_tool.live.client.instruction import Forward
+from acts_tool.live.client.tls import tls_context
 from acts_tool.live.client.urls import grpc_url, host_and_port, is_among, parse_url
 
 

@@ -1,25 +1,28 @@
-"""What the user entrusts to us, where that may go, and how it is kept out of the output."""
+"""The user's credentials: where they may go, and how they are kept out of the output."""
 
 import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import httpx
 
 from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json
 from acts_tool.live.client.errors import ClientError
+from acts_tool.live.client.tls import Tls
 from acts_tool.live.client.urls import host_and_port, is_among, is_localhost, same_host, same_origin
 
 _SHORTEST_CUT = 4
+_PARAMETER = re.compile(r'=\s*"?([^\s;,"=][^\s;,"]{3,})')
+"""The value of a cookie or of another `name=value`, unless it is too short to be a secret."""
 _HEADER = re.compile(r"([\w.-]+):\s*([ -~]+)", re.ASCII)
 
 
 def credential_headers(token: str | None, lines: Iterable[str]) -> dict[str, str]:
-    """A Bearer token and `NAME: VALUE` lines, by lower-case name."""
+    """Return the headers for a Bearer token and for `NAME: VALUE` lines, by lower-case name."""
     token = (token or "").strip().removeprefix("Bearer ")
     bearer = [f"Authorization: Bearer {token}"] if token else []
     written = [_HEADER.fullmatch(line.strip()) for line in (*bearer, *lines) if line.strip()]
@@ -30,6 +33,8 @@ def credential_headers(token: str | None, lines: Iterable[str]) -> dict[str, str
 
 @dataclass(frozen=True)
 class Access:
+    """The credentials for an agent, and the other hosts that may be called with them."""
+
     headers: Mapping[str, str] = field(default_factory=dict)
     """The credentials, by lower-case header name."""
     hosts: tuple[str, ...] = ()
@@ -37,22 +42,34 @@ class Access:
     other_secrets: tuple[str, ...] = ()
     """What else a request may hold that must not be shown."""
     is_bound: bool = False
-    """Whether a credential is a stored token, which not even an allowed host may get."""
+    """Whether a credential is a stored token, which no other host may get, even if allowed."""
+    tls: Tls = Tls()  # noqa: RUF009 (it is frozen)
+    query: str = ""
+    """The query of the user's URL. It may hold a key, so its long parameters are masked."""
+
+    @property
+    def has_credentials(self) -> bool:
+        """Whether requests carry a credential, as a header or as a client certificate."""
+        return bool(self.headers or self.tls.client_cert)
 
     @cached_property
     def secrets(self) -> tuple[str, ...]:
-        # After a scheme such as Bearer, the last word is the credential.
-        credentials = [word for value in self.headers.values() for word in value.split()[-1:]]
-        return (*credentials, *self.headers.values(), *self.other_secrets)
+        """Each text that must not be shown: a header's value, and each credential within it."""
+        values = self.headers.values()
+        after_scheme = [word for value in values for word in value.split()[-1:]]
+        parameters = [found for value in values for found in _PARAMETER.findall(value)]
+        return (*after_scheme, *parameters, *values, *self.other_secrets)
 
     @cached_property
     def _spellings(self) -> list[str]:
-        """The longest first."""
+        """Each way in which JSON or a URL may write a secret, the longest first."""
+        in_query = [pair for pair in self.query.split("&") if len(pair.partition("=")[2]) >= 8]
         forms = {
             form
-            for secret in self.secrets
+            for secret in (*self.secrets, *in_query)
             for form in (
                 secret,
+                unquote(secret),
                 json.dumps(secret)[1:-1],
                 json.dumps(secret)[1:-1].replace("/", "\\/"),
                 json.dumps(secret, ensure_ascii=False)[1:-1],
@@ -67,7 +84,7 @@ class Access:
         return re.compile("|".join(map(re.escape, self._spellings)) or "(?!)", re.IGNORECASE)
 
     def _without_cut_secret(self, text: str) -> str:
-        """A message may have cut a value short before it is masked."""
+        """Mask the start of a secret at the end of a text that was cut short."""
         for form in self._spellings:
             tail = text[-len(form) :]
             for start in re.finditer(f"(?={re.escape(form[:_SHORTEST_CUT])})", tail, re.IGNORECASE):
@@ -76,7 +93,7 @@ class Access:
         return text
 
     def masked(self, text: str, limit: int | None = 2000) -> str:
-        """Masked first and then cut short, so that no cut leaves half a secret."""
+        """Return the text with `***` for each secret, and then cut to `limit` characters."""
         *cuts, rest = self._pattern.sub("***", text).split("…")
         text = "…".join([*map(self._without_cut_secret, cuts), rest])
         if limit is None or len(text) <= limit:
@@ -84,7 +101,7 @@ class Access:
         return f"{text[:limit]}… ({len(text)} characters)"
 
     def masked_whole(self, value: Json) -> Json:
-        """Text or any other JSON, with its keys, and nothing cut."""
+        """Mask the secrets in any JSON value, keys included, and cut nothing."""
         if isinstance(value, dict):
             return {self.masked_whole(key): self.masked_whole(item) for key, item in value.items()}
         if isinstance(value, list):
@@ -105,10 +122,12 @@ class Access:
                 f"{source} leads to {address} without TLS; "
                 "credentials for an https agent are never sent that way"
             )
-        if not is_own and self.is_bound:
+        is_named_port = same_host(url, home) and address in self.hosts
+        if not is_own and self.is_bound and not is_named_port:
+            more = "" if same_host(url, home) else " and either `--token` or `--no-stored-token`"
             raise ClientError(
                 f"{source} leads to {address}, which the stored token is not for; to trust it, "
-                f"add `--allow-host {address}` and either `--token` or `--no-stored-token`"
+                f"add `--allow-host {address}`{more}"
             )
         if not is_own and not is_among(url, self.hosts):
             raise ClientError(
@@ -117,5 +136,5 @@ class Access:
             )
 
     def may_follow(self, url: httpx.URL, home: httpx.URL) -> bool:
-        """An agent may point to another port of its host, as long as no secret would go there."""
+        """Return whether the URL is the agent's own. Another port is, unless we hold a secret."""
         return same_origin(url, home) or (same_host(url, home) and not self.secrets)

@@ -1,4 +1,4 @@
-"""An agent as its client sees it: the card, and the way to each interface."""
+"""Prepare the calls to an agent, at the addresses that its card gives."""
 
 import json
 from collections.abc import Mapping
@@ -9,10 +9,11 @@ import httpx
 
 from acts_tool.core.values import Json
 from acts_tool.live.client.access import Access
-from acts_tool.live.client.call import PendingCall
+from acts_tool.live.client.call import PendingCall, RateLimit
 from acts_tool.live.client.errors import ClientError
 from acts_tool.live.client.exchange import Exchange, Request
-from acts_tool.live.client.urls import below, grpc_url, parse_url, same_host, same_origin
+from acts_tool.live.client.tls import Tls
+from acts_tool.live.client.urls import below, grpc_url, parse_url, same_origin
 from acts_tool.protocol.cards import interface_for
 from acts_tool.protocol.operations import FIRST_VERSION, OPERATIONS
 from acts_tool.protocol.requests import Invocation, http_request
@@ -24,19 +25,22 @@ Headers = Mapping[str, str]
 
 @dataclass(frozen=True)
 class AgentClient:
-    """Its methods prepare a call, and raise ClientError if that would go where it may not."""
+    """An agent and its card. Methods prepare calls, and raise ClientError for a forbidden one."""
 
     url: httpx.URL
-    """What the card's well-known path is relative to."""
+    """The agent's base URL."""
     card: Json
     access: Access
     timeout: float = DEFAULT_TIMEOUT
     """Seconds for a whole reply."""
     card_exchange: Exchange | None = field(default=None, repr=False)
+    """How the card was fetched. Later requests for the card go to the same address."""
+    rate_limit: RateLimit = field(default_factory=RateLimit)
 
     def without_credentials(self) -> "AgentClient":
-        """It still masks them, and goes nowhere that they could not."""
-        access = Access({}, self.access.hosts, self.access.secrets)
+        """Return a client with no credentials and no client certificate. It still masks them."""
+        old = self.access
+        access = Access({}, old.hosts, old.secrets, tls=Tls(old.tls.ca_cert), query=old.query)
         return replace(self, access=access)
 
     def operation(
@@ -47,7 +51,7 @@ class AgentClient:
         version: str = FIRST_VERSION,
         headers: Headers | None = None,
     ) -> PendingCall:
-        """One of OPERATIONS, with the interface's tenant unless the params have their own."""
+        """Prepare one of OPERATIONS, with the interface's tenant unless the params have one."""
         if OPERATIONS[name].rpc is None:
             binding, base = "rest", self.url
         else:
@@ -60,13 +64,15 @@ class AgentClient:
         else:
             method, path, sent, body = http_request(Invocation(name, params, version), binding)
             url, content = below(base, path), _encoded(body)
+        if OPERATIONS[name].rpc is None and self.card_exchange:
+            url = self.card_exchange.request.url
         sent |= {**(headers or {}), **self.access.headers}
         return self._call(Request(method, url, sent, content, binding, name, params))
 
     def raw(
         self, binding: str, method: str, path: str, headers: Headers, content: bytes | None
     ) -> PendingCall:
-        """A request to an interface exactly as given: no credentials, and no redirect."""
+        """Prepare a request to an interface as given, with no credential header and no redirect."""
         base = self.address(binding)
         if "://" in path.partition("?")[0]:
             url = parse_url(path, "the path")
@@ -79,7 +85,7 @@ class AgentClient:
     def http(
         self, method: str, url: str, headers: Headers | None = None, body: Json = None
     ) -> PendingCall:
-        """Plain HTTP with the credentials, such as to an agent of A2A 0.3. Nothing is unwrapped."""
+        """Prepare a plain HTTP request with the credentials. Its reply is not unwrapped."""
         place = self._admitted(url, "the address")
         sent = {} if body is None else {"Content-Type": "application/json"}
         sent |= {**(headers or {}), **self.access.headers}
@@ -89,20 +95,19 @@ class AgentClient:
     def jsonrpc(
         self, url: str, method: str, params: Json, headers: Headers | None = None
     ) -> PendingCall:
+        """Prepare a JSON-RPC request to any URL. Its reply is not unwrapped."""
         envelope = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
         return self.http("POST", url, headers, envelope)
 
     def address(self, binding: str, version: str = FIRST_VERSION) -> httpx.URL:
+        """Return the URL of the card's interface for a binding, if requests may go there."""
         source = f"the card's {binding} interface"
         if not (interface := interface_for(self.card, binding, version)):
             raise ClientError(f"the card offers no {binding} interface")
         if binding != "grpc":
             return self._admitted(interface["url"], source)
         url = grpc_url(interface["url"], self.url.scheme, source)
-        # gRPC usually has a port of its own.
-        is_beside = same_host(url, self.url) and url.scheme in (self.url.scheme, "https")
-        is_own = is_beside or self.access.may_follow(url, self.url)
-        self.access.admit(url, source, self.url, is_own=is_own)
+        self.access.admit(url, source, self.url, is_own=self.access.may_follow(url, self.url))
         return url
 
     def _admitted(self, written: str, source: str) -> httpx.URL:
@@ -112,10 +117,11 @@ class AgentClient:
         return url
 
     def _call(self, request: Request) -> PendingCall:
-        return PendingCall(Exchange(request, self.access, self.url), self.timeout)
+        return PendingCall(Exchange(request, self.access, self.url), self.timeout, self.rate_limit)
 
 
 def user_message(**fields: Json) -> dict[str, Json]:
+    """Return a user's message with a new id and the given fields."""
     return {"messageId": str(uuid4()), "role": "ROLE_USER", **fields}
 
 

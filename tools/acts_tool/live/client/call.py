@@ -1,10 +1,11 @@
-"""Send a request, and read its reply within the limits of time and size."""
+"""Send a request, and read its reply within the limits of time, size and rate."""
 
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import aclosing
-from dataclasses import dataclass, replace
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, field, replace
+from email.utils import parsedate_to_datetime
 
 from acts_tool.core.values import Json
 from acts_tool.core.wording import plural
@@ -12,13 +13,54 @@ from acts_tool.live.client import http_transport
 from acts_tool.live.client.errors import ClientError, OverLimit, ReplyTimeout
 from acts_tool.live.client.exchange import MAX_EVENTS, Events, Exchange
 
+_MOST_RETRIES = 3
+_LONGEST_PAUSE_SECONDS = 60
+
+
+@dataclass
+class RateLimit:
+    """What an agent has said about its rate limit. All calls to the agent share it."""
+
+    resume_at: float = 0
+    """No request goes out before this time. It is 0 until the agent first asks us to wait."""
+    is_exhausted: bool = False
+    """Whether waiting has not helped, so that we no longer wait until the agent answers again."""
+
+    async def wait(self) -> None:
+        """Sleep until the agent is ready for a request."""
+        while (seconds := self.resume_at - time.monotonic()) > 0:
+            await asyncio.sleep(seconds)
+
+    def schedule_retry(self, exchange: Exchange) -> bool:
+        """Return whether to send the request again, and if so pause all calls as the agent asks."""
+        if not exchange.is_rate_limited:
+            self.is_exhausted = False
+            return False
+        seconds = _retry_after(exchange)
+        self.is_exhausted |= exchange.retries == _MOST_RETRIES or seconds > _LONGEST_PAUSE_SECONDS
+        if not self.is_exhausted:
+            self.resume_at = max(self.resume_at, time.monotonic() + seconds)
+        return not self.is_exhausted
+
+
+def _retry_after(exchange: Exchange) -> float:
+    """Return the seconds that `Retry-After` asks for; without it 1, then 2, then 4."""
+    text = exchange.headers.get("retry-after", "")
+    if text.isdecimal():
+        return float(text)
+    with suppress(ValueError, OverflowError):
+        return parsedate_to_datetime(text).timestamp() - time.time()
+    return float(2**exchange.retries)
+
 
 @dataclass(frozen=True)
 class PendingCall:
-    """Use it once. If it raises ClientError, the exchange holds what came until then."""
+    """A request that is ready to be sent, once. After a ClientError, the exchange has what came."""
 
     exchange: Exchange
     timeout: float
+    rate_limit: RateLimit | None = field(default_factory=RateLimit)
+    """With None, a 429 is a reply like any other."""
 
     async def read(
         self,
@@ -28,34 +70,42 @@ class PendingCall:
         quiet_seconds: float | None = None,
         may_be_last: Callable[[Json], bool] = lambda _: True,
     ) -> Exchange:
-        """All of the reply. It hangs up after `stop_after` events, or a silence after an event
-        that `may_be_last`."""
+        """Send the request and read the whole reply. If the agent says to wait, wait and retry.
+
+        It hangs up after `stop_after` events, or when `quiet_seconds` of silence follow an event
+        that `may_be_last`. Waiting for the rate limit does not count toward the timeout.
+        """
         exchange, seconds = self.exchange, self.timeout if timeout is None else timeout
-        try:
-            async with (
-                asyncio.timeout(seconds),
-                asyncio.timeout(None) as quiet,
-                aclosing(self.events()) as events,
-            ):
-                async for event in events:
-                    if stop_after is not None and len(exchange.events) >= stop_after:
-                        break
-                    if quiet_seconds is not None:
-                        end = asyncio.get_running_loop().time() + quiet_seconds
-                        quiet.reschedule(end if may_be_last(event) else None)
-        except TimeoutError:
-            if not quiet.expired():
-                raise _too_slow(exchange, seconds) from None
-        return exchange
+        while True:
+            if self.rate_limit:
+                await self.rate_limit.wait()
+            try:
+                async with (
+                    asyncio.timeout(seconds),
+                    asyncio.timeout(None) as quiet,
+                    aclosing(self.events()) as events,
+                ):
+                    async for event in events:
+                        if stop_after is not None and len(exchange.events) >= stop_after:
+                            break
+                        if quiet_seconds is not None:
+                            end = asyncio.get_running_loop().time() + quiet_seconds
+                            quiet.reschedule(end if may_be_last(event) else None)
+            except TimeoutError:
+                if not quiet.expired():
+                    raise _too_slow(exchange, seconds) from None
+            if not (self.rate_limit and self.rate_limit.schedule_retry(exchange)):
+                return exchange
+            exchange.reset_for_retry()
 
     async def events(self) -> Events:
-        """Each event as it comes, with no limit of time. Closing this closes the connection."""
+        """Send the request and yield each event, with no timeout and no retry."""
         exchange = self.exchange
         try:
             async with aclosing(_send(exchange)) as events:
                 async for event in events:
                     if len(exchange.events) == MAX_EVENTS:
-                        raise OverLimit(f"the stream is over the limit of {MAX_EVENTS} events")
+                        raise OverLimit(f"the stream is over our limit of {MAX_EVENTS} events")
                     exchange.add_event(event)
                     yield event
             exchange.is_complete = True
@@ -65,10 +115,10 @@ class PendingCall:
             exchange.ended_at = time.monotonic()
 
     def again(self, **changes: Json) -> "PendingCall":
-        """A new call, with some fields of the request changed."""
+        """Return a new call, with some fields of the request changed."""
         old = self.exchange
-        return PendingCall(
-            Exchange(replace(old.request, **changes), old.access, old.home), self.timeout
+        return replace(
+            self, exchange=Exchange(replace(old.request, **changes), old.access, old.home)
         )
 
 

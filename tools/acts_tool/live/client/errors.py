@@ -1,10 +1,14 @@
-"""Why an exchange did not come to a reply. An error that the agent answers with is a reply."""
+"""Why a request got no usable reply. An error that the agent answers with counts as a reply."""
 
 from acts_tool.core.errors import ToolError
 
 
 class ClientError(ToolError):
-    """The request was not sent: no connection, or an address that is not allowed."""
+    """The request was not sent, because there is no connection or its address is not allowed."""
+
+
+class TlsError(ClientError):
+    """We do not trust the server's certificate, or the server does not accept ours."""
 
 
 class CardNotFound(ClientError):
@@ -12,11 +16,11 @@ class CardNotFound(ClientError):
 
 
 class CannotCarry(ClientError):
-    """The binding has no way to say this request."""
+    """The binding cannot express this request."""
 
 
 class BadReply(ClientError):
-    """The agent's fault: it broke off, sent rubbish, or went over a limit."""
+    """The request was sent, and the reply is broken, late or beyond our limits."""
 
 
 class BrokenOff(BadReply):
@@ -24,7 +28,7 @@ class BrokenOff(BadReply):
 
 
 class OverLimit(BadReply):
-    """Too large, too deep, or too many events or redirects, by our limits and not A2A's."""
+    """The reply is beyond a limit of ours, which A2A does not set: size, depth or redirects."""
 
 
 class ReplyTimeout(BadReply):

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from collections.abc import AsyncGenerator, Mapping
 from dataclasses import dataclass, field
@@ -9,13 +10,19 @@ from typing import NamedTuple, NoReturn
 
 import httpx
 
+from acts_tool import __version__
 from acts_tool.core.values import MAX_DEPTH, MISSING, Json, child, is_too_deep
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.errors import OverLimit
 from acts_tool.protocol.prose import ERRORS
 
+USER_AGENT = f"acts-tool/{__version__}"
 MAX_BYTES = 10 * 1024 * 1024
 MAX_EVENTS = 10_000
+TOO_LARGE = re.compile(
+    r"larger than max|exceeds (maximum|soft|hard)|message too large", re.IGNORECASE
+)
+"""How gRPC libraries word a size limit, which has the same status as a rate limit."""
 _MAX_LINES = 60
 
 _BY_CODE = {error.code: name for name, error in ERRORS.items()}
@@ -29,14 +36,14 @@ _BY_REASON = {error.reason: name for name, error in ERRORS.items() if error.reas
 
 
 class AgentError(NamedTuple):
-    """Each part may be MISSING."""
+    """An error that the agent answered with. Each part may be MISSING."""
 
     name: Json
     message: Json
     details: Json
 
     def as_aspect(self) -> dict[str, Json]:
-        """As `expect_error` sees it."""
+        """Return the error in the form that `expect_error` checks."""
         parts = zip(("error_type", "message", "details"), self, strict=True)
         return {key: value for key, value in parts if value is not MISSING}
 
@@ -46,6 +53,8 @@ Events = AsyncGenerator[Json, None]
 
 @dataclass(frozen=True)
 class Request:
+    """A request as it goes on the wire, with the operation that it stands for."""
+
     method: str
     """On gRPC, the name of the RPC."""
     url: httpx.URL
@@ -60,7 +69,7 @@ class Request:
 
 @dataclass
 class Exchange:
-    """Only `lines` is masked. Pass any other text through `access.masked` before showing it."""
+    """A request and its reply. Only `lines` is masked: mask any other text before showing it."""
 
     request: Request
     access: Access = field(repr=False)
@@ -73,6 +82,12 @@ class Exchange:
     headers: dict[str, str] = field(default_factory=dict)
     body: Json = MISSING
     """An operation's is unwrapped. Text, if `is_json` is false. Of a stream, the first event."""
+    content: bytes = field(default=b"", repr=False)
+    """The bytes of an HTTP body that is no stream."""
+    size: int = 0
+    """The bytes received so far, after decompression."""
+    retries: int = 0
+    """How often the agent's rate limit made us send the request again."""
     is_json: bool = True
     is_stream: bool = False
     events: list[Json] = field(default_factory=list)
@@ -88,19 +103,46 @@ class Exchange:
 
     @property
     def is_refusal(self) -> bool:
+        """Whether the agent answered with an error, by its body or by its status."""
         return self.error is not None or self.status >= 300
 
+    @property
+    def is_rate_limited(self) -> bool:
+        """Whether the agent did not take the request, and asks for it later."""
+        is_paused = self.status == 503 and "retry-after" in self.headers
+        is_too_large = self.request.binding == "grpc" and TOO_LARGE.search(str(self.error))
+        return (self.status == 429 or is_paused) and not (self.events or is_too_large)
+
+    def reset_for_retry(self) -> None:
+        """Drop a refusal, so that the request can be sent again. The transcript keeps it."""
+        self.status, self.headers, self.body, self.error = 0, {}, MISSING, None
+        self.is_json, self.is_stream, self.is_complete = True, False, False
+        self.retries += 1
+        self.forget_events()
+
+    def forget_events(self) -> None:
+        """Drop the events read so far, so that the limits on count and size start afresh."""
+        self.events, self.envelopes, self.size = [], [], 0
+
+    def count_bytes(self, count: int) -> None:
+        """Add to the size of the reply, and raise OverLimit if it is now too large."""
+        self.size += count
+        check_size(self.size)
+
     def add_event(self, event: Json) -> None:
+        """Record an event of the stream."""
         if not self.events:
             self.body = event
         self.events.append(event)
         self.has_event.set()
 
     def mark_sent(self) -> None:
+        """Record that the whole request has gone out."""
         self.sent_at = time.monotonic()
         self.is_sent.set()
 
     def note(self, line: str) -> None:
+        """Add a masked line to the transcript."""
         if len(self.lines) < _MAX_LINES:
             self.lines.append(self.access.masked(line))
         elif len(self.lines) == _MAX_LINES:
@@ -108,7 +150,7 @@ class Exchange:
 
 
 def error_in(body: Json, *, is_jsonrpc: bool) -> AgentError | None:
-    """An error is named by its JSON-RPC code or by ErrorInfo's reason, never by its status."""
+    """Return the error in a body, named by its JSON-RPC code or by ErrorInfo's reason."""
     error = child(body, "error")
     if not isinstance(error, dict):
         return None
@@ -126,8 +168,14 @@ def error_in(body: Json, *, is_jsonrpc: bool) -> AgentError | None:
     return AgentError(name, child(error, "message"), details)
 
 
+def check_size(size: int) -> None:
+    """Raise OverLimit if a reply of this many bytes is too large."""
+    if size > MAX_BYTES:
+        raise OverLimit("the reply is over our size limit of 10 MB")
+
+
 def parse_json(content: bytes) -> Json:
-    """MISSING if it is not JSON."""
+    """Parse strict JSON, or return MISSING. Raise OverLimit if it is nested too deeply."""
 
     def refuse(constant: str) -> NoReturn:
         raise ValueError(constant)
@@ -143,8 +191,3 @@ def parse_json(content: bytes) -> Json:
     if may_be_deep and is_too_deep(value):
         raise too_deep
     return value
-
-
-def check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise OverLimit("the reply is over the size limit of 10 MB")

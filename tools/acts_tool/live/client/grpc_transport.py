@@ -1,6 +1,7 @@
-"""gRPC, read as the ProtoJSON that assertions are written for."""
+"""Send requests over gRPC, and read replies as the ProtoJSON that assertions are written for."""
 
 import json
+import re
 from copy import deepcopy
 from typing import Any
 
@@ -14,8 +15,9 @@ from google.rpc import error_details_pb2, status_pb2  # type: ignore[import-unty
 from acts_tool.core.types import ANY, Type
 from acts_tool.core.values import Json
 from acts_tool.core.wording import letters
-from acts_tool.live.client.errors import BadReply, BrokenOff, CannotCarry, ClientError
-from acts_tool.live.client.exchange import MAX_BYTES, Events, Exchange, check_size, error_in
+from acts_tool.live.client.errors import BadReply, BrokenOff, CannotCarry, ClientError, OverLimit
+from acts_tool.live.client.exchange import MAX_BYTES, USER_AGENT, Events, Exchange, error_in
+from acts_tool.live.client.tls import Tls, grpc_pems, tls_error
 from acts_tool.live.client.urls import host_and_port, is_local
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.walk import walk_data
@@ -24,10 +26,13 @@ from acts_tool.protocol.wire import HTTP_STATUS_OF
 _DETAIL_TYPES = error_details_pb2.DESCRIPTOR.pool
 _UNKNOWN_FIELD = b"\xf8\xff\x03\x01"  # field 8191, which A2A does not use, holding 1
 _UNREADABLE = (DecodeError, json_format.Error, TypeError, ValueError)
+_MAX_METADATA = 1024 * 1024
+_OUR_LIMITS = re.compile(rf"(?<!\d)({MAX_BYTES}|{_MAX_METADATA})(?!\d)")
 _SETTLED = (grpc.ChannelConnectivity.READY, grpc.ChannelConnectivity.TRANSIENT_FAILURE)
 
 
 async def send(exchange: Exchange) -> Events:
+    """Send the request over gRPC, fill in the exchange, and yield each event of a stream."""
     url, params, model = exchange.request.url, exchange.request.params, built_in_model()
     rpc = model.rpcs[exchange.request.method]
     method = a2a_pb2.DESCRIPTOR.services_by_name["A2AService"].methods_by_name[rpc.name]
@@ -39,22 +44,27 @@ async def send(exchange: Exchange) -> Events:
     for name, value in metadata:
         if not (value.isascii() and value.isprintable()):
             raise ClientError(f"gRPC cannot carry this {name}")
-    async with open_channel(url, through_proxy=not is_local(url)) as channel:
+    tls, address = exchange.access.tls, url.netloc.decode()
+    async with open_channel(url, through_proxy=not is_local(url), tls=tls) as channel:
         while (state := channel.get_state(try_to_connect=True)) not in _SETTLED:
             await channel.wait_for_state_change(state)
         if state is not grpc.ChannelConnectivity.READY:
-            raise ClientError(f"cannot connect to {url.netloc.decode()} over gRPC")
+            cause, hint = await _connection_failure(channel), ""
+            if url.scheme == "https" and not tls.client_cert and "refused" not in cause:
+                hint = "; if it wants a client certificate, give `--client-cert`"
+            unreachable = ClientError(f"cannot connect to {address} over gRPC{hint}")
+            raise tls_error(cause, address, tls) or unreachable
         # On the wire, a single reply is a stream of one.
         stub: Any = channel.unary_stream(f"/{model.service}/{rpc.name}")
         replies = stub(request, metadata=tuple(metadata))
         exchange.mark_sent()
         exchange.status, exchange.is_stream = 200, rpc.streaming
-        size = count = 0
+        count = 0
         try:
             headers = await replies.initial_metadata()
             exchange.headers = {name: value for name, value in headers if isinstance(value, str)}
             while (content := await replies.read()) is not grpc.aio.EOF:
-                check_size(size := size + len(content))
+                exchange.count_bytes(len(content))
                 reply = _decode(content, method.output_type, rpc.response)
                 exchange.note(f"< {json.dumps(reply)}")
                 count += 1
@@ -73,8 +83,22 @@ async def send(exchange: Exchange) -> Events:
             raise BadReply("the agent did not answer with exactly one message")
 
 
-def open_channel(url: httpx.URL, *, through_proxy: bool) -> grpc.aio.Channel:
+async def _connection_failure(channel: grpc.aio.Channel) -> str:
+    """Return why a channel cannot connect, which gRPC tells only to a call on it."""
+    try:
+        stub: Any = channel.unary_unary("/grpc.health.v1.Health/Check")
+        await stub(b"")
+    except grpc.aio.AioRpcError as error:
+        return error.details() or ""
+    return ""
+
+
+def open_channel(url: httpx.URL, *, through_proxy: bool, tls: Tls = Tls()) -> grpc.aio.Channel:  # noqa: B008
+    """Return a channel with a connection of its own, over TLS if the URL is https."""
     options = [
+        ("grpc.primary_user_agent", USER_AGENT),
+        ("grpc.max_metadata_size", _MAX_METADATA),  # by default, a long error message is too much
+        ("grpc.absolute_max_metadata_size", _MAX_METADATA),
         ("grpc.max_receive_message_length", MAX_BYTES),
         ("grpc.enable_http_proxy", int(through_proxy)),
         # Its own connection, so that hanging up really closes one.
@@ -82,12 +106,14 @@ def open_channel(url: httpx.URL, *, through_proxy: bool) -> grpc.aio.Channel:
     ]
     target = f"dns:///{host_and_port(url)}"
     if url.scheme == "https":
-        return grpc.aio.secure_channel(target, grpc.ssl_channel_credentials(), options)
+        return grpc.aio.secure_channel(
+            target, grpc.ssl_channel_credentials(*grpc_pems(tls)), options
+        )
     return grpc.aio.insecure_channel(target, options)
 
 
 def _encode(params: Json, message: Any, of: Type) -> bytes:
-    """A name that A2A does not have cannot be sent, so a number that it does not have is."""
+    """Serialise a request. Protobuf sends no names, so an unknown field goes as a number."""
     params, extra = deepcopy(params), b""
     for _, value, owner in walk_data(params, of, ()):
         if isinstance(value, dict) and "object" in owner.kinds and owner.others is None:
@@ -103,7 +129,7 @@ def _encode(params: Json, message: Any, of: Type) -> bytes:
 
 
 def _decode(content: bytes, descriptor: Any, of: Type) -> Json:
-    """With the REQUIRED fields that protobuf leaves out at their default."""
+    """Return a reply as ProtoJSON, and restore the REQUIRED fields that protobuf omits."""
     try:
         message = message_factory.GetMessageClass(descriptor).FromString(content)
         reply = json_format.MessageToDict(message)
@@ -120,8 +146,8 @@ def _decode(content: bytes, descriptor: Any, of: Type) -> Json:
 
 def _record(exchange: Exchange, error: grpc.aio.AioRpcError, channel: grpc.aio.Channel) -> None:
     name, message = error.code().name, error.details() or ""
-    if name == "RESOURCE_EXHAUSTED" and "larger than max" in message and str(MAX_BYTES) in message:
-        check_size(MAX_BYTES + 1)
+    if name == "RESOURCE_EXHAUSTED" and _OUR_LIMITS.search(message):
+        raise OverLimit("the reply is over our size limit of 10 MB, or 1 MB for its metadata")
     if name == "UNAVAILABLE" and channel.get_state() is not grpc.ChannelConnectivity.READY:
         raise BrokenOff(f"the agent broke off its reply: {message}")
     exchange.status = HTTP_STATUS_OF[name]

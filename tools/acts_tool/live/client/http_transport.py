@@ -1,30 +1,39 @@
-"""JSON-RPC, HTTP+JSON and raw requests, with their streams of server-sent events."""
+"""Send JSON-RPC, HTTP+JSON and raw requests, and read their streams of server-sent events."""
 
 import ssl
+import zlib
 from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing
-from functools import cache
 from typing import Any
 
+import h11
 import httpx
 from socksio import SOCKSError
 
 from acts_tool.core.values import MISSING, Json, child
 from acts_tool.live.client.errors import BadReply, BrokenOff, ClientError, OverLimit
-from acts_tool.live.client.exchange import Events, Exchange, check_size, error_in, parse_json
+from acts_tool.live.client.exchange import (
+    MAX_BYTES,
+    USER_AGENT,
+    Events,
+    Exchange,
+    error_in,
+    parse_json,
+)
+from acts_tool.live.client.tls import Tls, tls_context, tls_error
 from acts_tool.live.client.urls import is_local, parse_url
 from acts_tool.protocol.operations import OPERATIONS
 
 _MOST_REDIRECTS = 5
 _CONNECT_SECONDS = 10
-
-
-@cache
-def tls_context() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
+_USUAL_HEADERS = {"user-agent": USER_AGENT, "accept": "*/*"}
+"""Any ordinary client sends these, and firewalls and frameworks refuse a request without them."""
+_ZLIB_CODINGS = ("gzip", "x-gzip", "deflate")
+_REPLY_KEYS = ("result", "error", "task", "message", "statusUpdate", "artifactUpdate")
 
 
 def send(exchange: Exchange) -> Events:
+    """Send the request over HTTP, fill in the exchange, and yield each event of a stream."""
     return _unwrapped(exchange) if exchange.request.operation else _plain(exchange)
 
 
@@ -76,6 +85,8 @@ def _result(envelope: Json) -> Json:
 def _request(
     method: str, url: httpx.URL, headers: Mapping[str, str], content: bytes | None
 ) -> httpx.Request:
+    given = {name.lower() for name in headers}
+    headers = {k: value for k, value in _USUAL_HEADERS.items() if k not in given} | dict(headers)
     encoded = [
         (name.encode(errors="replace"), value.encode(errors="replace"))
         for name, value in headers.items()
@@ -83,9 +94,9 @@ def _request(
     return httpx.Request(method, url, headers=encoded, content=content)
 
 
-def _connection(url: httpx.URL) -> httpx.AsyncClient:
+def _connection(url: httpx.URL, tls: Tls) -> httpx.AsyncClient:
     try:
-        return httpx.AsyncClient(verify=tls_context(), trust_env=not is_local(url))
+        return httpx.AsyncClient(verify=tls_context(tls), trust_env=not is_local(url))
     except (ValueError, httpx.InvalidURL):  # its text may hold the proxy's password
         raise ClientError(
             "HTTP_PROXY, HTTPS_PROXY and ALL_PROXY must be http://, https:// or socks5:// URLs, "
@@ -94,7 +105,7 @@ def _connection(url: httpx.URL) -> httpx.AsyncClient:
 
 
 async def _send(exchange: Exchange) -> Events:
-    """Each request has a connection of its own, so they share no cookie and no broken socket."""
+    """Send the request on a connection of its own, so that it shares no cookie or socket."""
     first, access = exchange.request, exchange.access
     request = _request(first.method, first.url, first.headers, first.content)
     is_connected = False
@@ -109,7 +120,7 @@ async def _send(exchange: Exchange) -> Events:
         for _ in range(_MOST_REDIRECTS + 1):
             request.extensions = {"trace": trace, "timeout": {"connect": _CONNECT_SECONDS}}
             _note_request(exchange, request)
-            client = _connection(request.url)
+            client = _connection(request.url, access.tls)
             async with client, aclosing(await client.send(request, stream=True)) as response:
                 exchange.status, exchange.headers = response.status_code, dict(response.headers)
                 exchange.note(f"< {response.status_code} {response.reason_phrase}")
@@ -128,50 +139,69 @@ async def _send(exchange: Exchange) -> Events:
                         yield event
                 return
         raise OverLimit(f"the agent redirected the request over {_MOST_REDIRECTS} times")
-    except (httpx.HTTPError, httpx.InvalidURL, SOCKSError, UnicodeError) as error:
-        cause = str(error) or type(error).__name__
-        if isinstance(error, httpx.LocalProtocolError):
-            raise ClientError(f"HTTP cannot carry this request: {cause}") from None
+    except (httpx.LocalProtocolError, h11.LocalProtocolError) as error:
+        raise ClientError(f"HTTP cannot carry this request: {error}") from None
+    except (
+        httpx.HTTPError,
+        httpx.InvalidURL,
+        SOCKSError,
+        UnicodeError,
+        ssl.SSLError,
+        zlib.error,
+    ) as error:
+        cause, address = str(error) or type(error).__name__, request.url.netloc.decode()
+        if refusal := tls_error(cause, address, access.tls):
+            raise refusal from None
         if not is_connected:
-            raise ClientError(f"cannot connect to {first.url.netloc.decode()}: {cause}") from None
+            raise ClientError(f"cannot connect to {address}: {cause}") from None
         raise BrokenOff(f"the agent broke off or garbled its reply: {cause}") from None
 
 
 def _note_request(exchange: Exchange, request: httpx.Request) -> None:
     exchange.note(f"> {request.method} {request.url}")
     for name, value in request.headers.items():
-        if name not in ("host", "content-length"):
+        if name not in ("host", "content-length") and _USUAL_HEADERS.get(name) != value:
             exchange.note(f"> {name}: {value}")
     if request.content:
         exchange.note(f"> {request.content.decode()}")
 
 
-async def _read(exchange: Exchange, response: httpx.Response) -> Events:
-    async def chunks() -> AsyncIterator[bytes]:
-        size = 0
-        async for chunk in response.aiter_bytes():
-            check_size(size := size + len(chunk))
-            yield chunk
+async def _chunks(exchange: Exchange, response: httpx.Response) -> AsyncIterator[bytes]:
+    """Yield the body, decompressed here because httpx would do that without a bound."""
+    named = response.headers.get_list("content-encoding", split_commas=True)
+    codings = [name for name in map(str.lower, named) if name in (*_ZLIB_CODINGS, "br", "zstd")]
+    if codings and (codings[1:] or codings[0] not in _ZLIB_CODINGS):
+        raise OverLimit(f"the reply is compressed with {', '.join(codings)}; we read gzip, once")
+    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)  # with gzip's header or with zlib's
+    async for raw in response.aiter_raw():
+        chunk = inflater.decompress(raw, MAX_BYTES + 1) if codings else raw
+        exchange.count_bytes(max(len(chunk), len(raw)))
+        yield chunk
 
-    media_type = response.headers.get("content-type", "").lower()
-    exchange.is_stream = media_type.startswith("text/event-stream")
+
+async def _read(exchange: Exchange, response: httpx.Response) -> Events:
+    chunks, media_type = _chunks(exchange, response), response.headers.get("content-type", "")
+    exchange.is_stream = media_type.lower().startswith("text/event-stream")
     if exchange.is_stream:
-        async for data in _event_data(chunks()):
-            exchange.note(f"< data: {data.decode(errors='replace')}")
+        async for name, data in _server_sent_events(chunks):
             event = parse_json(data)
+            is_reply = any(isinstance(child(event, key), dict) for key in _REPLY_KEYS)
+            if not (is_reply or name in (b"", b"message", b"error")):
+                continue  # a keep-alive, such as `event: ping`
+            exchange.note(f"< data: {data.decode(errors='replace')}")
             if not isinstance(event, dict):
                 raise BadReply("an event of the stream is not a JSON object")
             yield event
-    elif content := b"".join([chunk async for chunk in chunks()]):
+    elif content := b"".join([chunk async for chunk in chunks]):
         exchange.note(f"< {content.decode(errors='replace')}")
-        exchange.body = parse_json(content)
+        exchange.content, exchange.body = content, parse_json(content)
         if exchange.body is MISSING:
             exchange.body, exchange.is_json = content.decode(errors="replace"), False
 
 
-async def _event_data(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
-    """The data of each server-sent event. Lines end in CR, LF or both, and in nothing else."""
-    line, data, after_cr = bytearray(), [], False
+async def _server_sent_events(chunks: AsyncIterator[bytes]) -> AsyncIterator[tuple[bytes, bytes]]:
+    """Yield the name and the data of each event. Lines end in CR, LF or both, and nothing else."""
+    line, name, data, after_cr = bytearray(), b"", [], False
     async for chunk in chunks:
         pieces = chunk.removeprefix(b"\n" if after_cr else b"").splitlines(keepends=True)
         after_cr = chunk.endswith(b"\r")
@@ -183,9 +213,11 @@ async def _event_data(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
             line.clear()
             if text.startswith(b"data:"):
                 data.append(text[5:].removeprefix(b" "))
+            elif text.startswith(b"event:"):
+                name = text[6:].strip()
             elif not text:
                 if any(data):
-                    yield b"\n".join(data)
-                data = []
+                    yield name, b"\n".join(data)
+                name, data = b"", []
     if any(data) or line.startswith(b"data:"):
         raise BrokenOff("the stream ended in the middle of an event")

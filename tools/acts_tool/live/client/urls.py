@@ -14,6 +14,7 @@ _GRPC_SCHEMES = {"grpc": "http", "grpcs": "https"}
 
 
 def parse_url(text: str, source: str) -> httpx.URL:
+    """Parse a URL, or raise a ClientError that names its `source`."""
     try:
         url = httpx.URL(text)
         if (url.port or 0) > 65535 or (url.host and not url.host.strip(".")):
@@ -24,25 +25,23 @@ def parse_url(text: str, source: str) -> httpx.URL:
 
 
 def agent_url(text: str) -> httpx.URL:
-    """The address that a user gives: the agent's, or that of its card."""
+    """Parse the address that a user gives, which is the agent's or its card's."""
     url = parse_url(text, "the agent's URL")
     if url.scheme not in ("http", "https") or not url.host:
         raise ClientError("the agent's URL must start with http:// or https://")
-    if url.userinfo or url.query:
-        raise ClientError(
-            "the agent's URL takes no user or query; give credentials with `--header`"
-        )
+    if url.userinfo:
+        raise ClientError("the agent's URL takes no user name; give credentials with `--header`")
     return url
 
 
 def grpc_url(address: str, card_scheme: str, source: str) -> httpx.URL:
-    """A card's gRPC address. Unless it says otherwise, it has TLS if the card has."""
+    """Parse a card's gRPC address. Unless it names a scheme, it has TLS if the card has."""
     scheme, _, place = address.removeprefix("dns:///").rpartition("://")
     return parse_url(f"{_GRPC_SCHEMES.get(scheme, scheme or card_scheme)}://{place}", source)
 
 
 def below(base: httpx.URL, path: str) -> httpx.URL:
-    """A path within an interface. The path `/` is the interface's own URL, slash or no slash."""
+    """Append a path to a URL, and keep the queries of both. The path `/` adds nothing."""
     address, _, own_query = str(base.copy_with(fragment=None)).partition("?")
     path, _, query = path.partition("?")
     if path not in ("", "/"):
@@ -52,14 +51,17 @@ def below(base: httpx.URL, path: str) -> httpx.URL:
 
 
 def is_localhost(url: httpx.URL) -> bool:
+    """Return whether the host is `localhost` or one of its usual addresses."""
     return url.host in _ALIASES
 
 
 def is_local(url: httpx.URL) -> bool:
+    """Return whether the host is this machine, by any loopback address."""
     return is_loopback(url.host) or is_localhost(url)
 
 
 def is_private(url: httpx.URL) -> bool:
+    """Return whether the host is this machine or has a private IP address."""
     try:
         return ip_address(url.host).is_private
     except ValueError:
@@ -75,7 +77,7 @@ def host_and_port(url: httpx.URL) -> str:
 
 
 def is_among(url: httpx.URL, hosts: Iterable[str]) -> bool:
-    """Each of `hosts` is HOST or HOST:PORT."""
+    """Return whether one of `hosts`, each HOST or HOST:PORT, names the URL's host."""
     return not {host_of(url), host_and_port(url)}.isdisjoint(name.lower() for name in hosts)
 
 

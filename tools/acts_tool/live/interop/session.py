@@ -66,7 +66,7 @@ async def traverse(
                 engine.agents[name] = Participant(name, *agent)
                 continue
             ours = await stack.enter_async_context(agent.serve(forwarding))
-            access = Access(credential_headers(ours.token, ()))
+            access = Access(credential_headers(ours.token, ()), (ours.grpc_address,))
             engine.agents[name] = Participant(name, ours.url, access, is_started_by_us=True)
         results = await engine.results(edges)
         return Traversal(list(engine.agents.values()), results, engine.circuits)

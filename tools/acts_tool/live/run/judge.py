@@ -123,6 +123,8 @@ def judge_refusal(
 ) -> None:
     if not exchange.is_refusal:
         return
+    if exchange.is_rate_limited and not names_refusal:
+        raise Problem(ERROR, "the agent limits our rate, and waiting as it asks did not help")
     if exchange.status == 401 and not names_refusal:
         if exchange.access.headers:
             raise Problem(ERROR, "the agent does not accept the credentials that it was given")

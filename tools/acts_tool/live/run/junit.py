@@ -1,51 +1,79 @@
-"""A run as JUnit XML: one suite for each ACTS suite on each binding."""
+"""Write results as JUnit XML."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from acts_tool.core.wording import printable
-from acts_tool.live.run.report import by_suite
-from acts_tool.live.run.results import ERROR, FAIL, SKIP, Result, Run
+from acts_tool.live.run.results import ERROR, FAIL, SKIP, Run
 
 _ELEMENTS = {FAIL: "failure", ERROR: "error", SKIP: "skipped"}
 
 
-def junit(run: Run) -> bytes:
-    root = Element("testsuites", _totals(run.results), name="acts-tool")
-    for binding, results in run.by_binding().items():
-        for suite, members in by_suite(results).items():
-            name = f"{binding}.{suite.id}"
-            parent = SubElement(root, "testsuite", _totals(members), name=name)
-            for result in members:
-                test = result.test
-                facts = {"classname": name, "file": test.file.name, "line": str(test.line())}
-                title, time = f"{test.id} {test.name}", f"{result.seconds:.3f}"
-                case = SubElement(parent, "testcase", facts, name=title, time=time)
-                if verdict := _verdict(result):
-                    element = SubElement(case, verdict[0], message=verdict[1])
-                    if result.result in (FAIL, ERROR):
-                        exchanges = [line for each in result.evidence for line in each.lines]
-                        element.text = "\n".join([*result.details, *exchanges])
+class Case(NamedTuple):
+    """One JUnit test case."""
+
+    suite: str
+    name: str
+    kind: str | None = None
+    """It is "failure", "error" or "skipped", or None for a pass."""
+    message: str = ""
+    text: str = ""
+    attributes: Mapping[str, str] = {}
+    seconds: float = 0
+
+
+def junit_xml(cases: Iterable[Case]) -> bytes:
+    """Return a JUnit XML document that groups the cases by suite."""
+    suites: dict[str, list[Case]] = {}
+    for case in (everything := list(cases)):
+        suites.setdefault(case.suite, []).append(case)
+    root = Element("testsuites", _totals(everything), name="acts-tool")
+    for name, members in suites.items():
+        parent = SubElement(root, "testsuite", _totals(members), name=name)
+        for case in members:
+            facts = {"classname": name, **case.attributes}
+            element = SubElement(
+                parent, "testcase", facts, name=case.name, time=f"{case.seconds:.3f}"
+            )
+            if case.kind:
+                SubElement(element, case.kind, message=case.message).text = case.text
     indent(root)
     text = printable(tostring(root, "unicode")).translate({0xFFFE: 0xFFFD, 0xFFFF: 0xFFFD})
     return f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n'.encode()
 
 
-def _verdict(result: Result) -> tuple[str, str] | None:
-    """The element and its message. CI sees a known failure as skipped, as it does pytest's."""
-    if result.known and result.is_known_failure:
-        return "skipped", f"a known failure: {result.known.reason}"
-    if result.known and result.is_unexpected_pass:
-        return "failure", f"passes, though it is a known failure: {result.known.reason}"
-    return (_ELEMENTS[result.result], result.problem.message) if result.problem else None
+def cases_of(run: Run) -> Iterator[Case]:
+    """Yield a case for each result. A known failure is skipped, as pytest's are."""
+    for result in run.results:
+        test, kind = result.test, _ELEMENTS.get(result.result)
+        message = result.problem.message if result.problem else ""
+        if result.known and result.is_known_failure:
+            kind, message = "skipped", f"a known failure: {result.known.reason}"
+        elif result.known and result.is_unexpected_pass:
+            kind, message = (
+                "failure",
+                f"passes, though it is a known failure: {result.known.reason}",
+            )
+        lines = [*result.details, *(line for each in result.evidence for line in each.lines)]
+        yield Case(
+            f"{result.binding}.{test.suite.id}",
+            f"{test.id} {test.name}",
+            kind,
+            message,
+            "\n".join(lines) if result.result in (FAIL, ERROR) else "",
+            {"file": test.file.name, "line": str(test.line())},
+            result.seconds,
+        )
 
 
-def _totals(results: list[Result]) -> dict[str, str]:
-    counts = Counter(verdict[0] for verdict in map(_verdict, results) if verdict)
+def _totals(cases: list[Case]) -> dict[str, str]:
+    counts = Counter(case.kind for case in cases)
     return {
-        "tests": str(len(results)),
+        "tests": str(len(cases)),
         "failures": str(counts["failure"]),
         "errors": str(counts["error"]),
         "skipped": str(counts["skipped"]),
-        "time": f"{sum(result.seconds for result in results):.3f}",
+        "time": f"{sum(case.seconds for case in cases):.3f}",
     }

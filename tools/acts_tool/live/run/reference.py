@@ -52,7 +52,9 @@ async def try_on_reference(
         provided = RunnerVariables(
             provided.environment, agent.insufficient_token, agent.other_user_task_id
         )
-        access = Access({"authorization": f"Bearer {agent.token}"}, other_secrets=provided.secrets)
+        access = Access(
+            {"authorization": f"Bearer {agent.token}"}, (agent.grpc_address,), provided.secrets
+        )
         # A fault in the card must not turn the tests that would catch it into skips.
         card = published_card(profile, agent.url, agent.grpc_address) if fault else agent.card
         declared = behaviors or frozenset(agent.behaviors)

@@ -41,7 +41,7 @@ async def run_remotely(
 ) -> Run:
     """On the wanted bindings, or else on all that the card offers."""
     home, access = agent_url(remote.url), replace(remote.access, other_secrets=provided.secrets)
-    mode = f"{'loopback' if is_local(home) else 'remote'}, at {home}"
+    mode = f"{'loopback' if is_local(home) else 'remote'}, at {access.masked(str(home))}"
     sdk = {"name": "unknown", "version": "unknown", "language": "unknown"}
     try:
         client = await connect(remote.url, access, timeout)

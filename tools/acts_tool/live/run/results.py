@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from acts_tool.core.values import KeyPath
 from acts_tool.language.model import Test
-from acts_tool.live.client.errors import BadReply, CannotCarry, ClientError
+from acts_tool.live.client.errors import BadReply, CannotCarry, ClientError, OverLimit
 
 PASS, FAIL, SKIP, ERROR = "pass", "fail", "skip", "error"
 
@@ -36,7 +36,7 @@ class Problem(Exception):
 
 
 def problem_of(error: ClientError) -> Problem:
-    blame = FAIL if isinstance(error, BadReply) else ERROR
+    blame = FAIL if isinstance(error, BadReply) and not isinstance(error, OverLimit) else ERROR
     return Problem(SKIP if isinstance(error, CannotCarry) else blame, str(error))
 
 
