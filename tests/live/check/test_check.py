@@ -19,7 +19,7 @@ SAID = {"messageId": "m", "contextId": "c", "role": "ROLE_AGENT", "parts": [{"te
 def failures(profile, transports=(), text="Hello", **kind):
     async def run():
         async with serve(profile, **kind) as agent:
-            access = Access({"authorization": f"Bearer {agent.token}"})
+            access = Access({"authorization": f"Bearer {agent.token}"}, ("127.0.0.1",))
             return await check_agent(agent.url, access, 30, text, transports)
 
     verdict = asyncio.run(run())

@@ -80,7 +80,7 @@ def test_no_connection_is_an_error(mock, attempt):
         for transport, binding in (("rest", "HTTP+JSON"), ("grpc", "GRPC")):
             agent.card["supportedInterfaces"] = [{"url": url, "protocolBinding": binding}]
             done = attempt(agent, [GET], transport=transport)
-            assert done.result == "error" and "cannot connect" in done.why
+            assert done.result == "error" and "nothing listens there" in done.why
 
 
 def test_the_environment_is_read_only_as_allowed(mock, attempt, monkeypatch):

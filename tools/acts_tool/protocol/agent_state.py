@@ -196,13 +196,3 @@ class KnownState(NamedTuple):
         if elapsed + _MOMENT_MS <= (_WHILE_MS if work is None else work):
             return reachable.states & (WORKING if elapsed >= _MOMENT_MS else IN_PROGRESS)
         return reachable.states
-
-
-class AgentState:
-    """The former, changeable state. Use `judge.Judge`."""
-
-    def __init__(self, *setting: Json) -> None:
-        self.setting, self.state = Setting(*setting), KnownState()
-
-    def lose_track(self) -> None:
-        self.state = KnownState(is_complete=False)

@@ -10,7 +10,7 @@ from acts_tool.core.types import Type
 from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, dotted, show
 from acts_tool.core.wording import code
 from acts_tool.protocol.actions import CONFIGS, LIST, Action, Answer
-from acts_tool.protocol.agent_state import Absence, AgentState, KnownState, Setting
+from acts_tool.protocol.agent_state import Absence, KnownState, Setting
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.cards import declares, required_extensions, served_versions
 from acts_tool.protocol.prose import CAPABILITY_ERRORS, KNOWN_VERSIONS
@@ -21,9 +21,9 @@ from acts_tool.protocol.rules.refusals import DISCRETIONARY
 from acts_tool.protocol.shape import check_shape
 from acts_tool.protocol.states import ANY_STATE, state_of
 from acts_tool.protocol.transitions import Shown, after_anything, after_success
-from acts_tool.protocol.versions import V1_0, Version
+from acts_tool.protocol.versions import Version
 
-__all__ = ["Answer", "Judge", "Violation", "check_exchange", "judge", "type_violations"]
+__all__ = ["Answer", "Judge", "Violation", "check_exchange", "type_violations"]
 
 _ID_KEYS = ("id", "taskId", "contextId", "nextPageToken")
 
@@ -210,9 +210,3 @@ def _wrong_refusal(action: Action, answer: Answer, refusals: list[Refusal]) -> I
         yield Violation(
             first.requirement, message, first.certainty != "due" and not first.tolerated
         )
-
-
-def judge(world: AgentState, action: Action, answer: Answer) -> list[Violation]:
-    """The former entry point. Use `Judge`."""
-    found, world.state = check_exchange(V1_0, world.setting, world.state, action, answer)
-    return [each for each in found if not isinstance(each.cause, tuple)]

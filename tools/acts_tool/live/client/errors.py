@@ -7,6 +7,10 @@ class ClientError(ToolError):
     """The request was not sent, because there is no connection or its address is not allowed."""
 
 
+class ConnectionRefused(ClientError):
+    """The host is there, and nothing listens on the port."""
+
+
 class TlsError(ClientError):
     """We do not trust the server's certificate, or the server does not accept ours."""
 

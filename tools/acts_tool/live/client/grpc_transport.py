@@ -1,5 +1,6 @@
 """Send requests over gRPC, and read replies as the ProtoJSON that assertions are written for."""
 
+import asyncio
 import json
 import re
 from copy import deepcopy
@@ -15,7 +16,14 @@ from google.rpc import error_details_pb2, status_pb2  # type: ignore[import-unty
 from acts_tool.core.types import ANY, Type
 from acts_tool.core.values import Json
 from acts_tool.core.wording import letters
-from acts_tool.live.client.errors import BadReply, BrokenOff, CannotCarry, ClientError, OverLimit
+from acts_tool.live.client.errors import (
+    BadReply,
+    BrokenOff,
+    CannotCarry,
+    ClientError,
+    ConnectionRefused,
+    OverLimit,
+)
 from acts_tool.live.client.exchange import MAX_BYTES, USER_AGENT, Events, Exchange, error_in
 from acts_tool.live.client.tls import Tls, grpc_pems, tls_error
 from acts_tool.live.client.urls import host_and_port, is_local
@@ -44,16 +52,12 @@ async def send(exchange: Exchange) -> Events:
     for name, value in metadata:
         if not (value.isascii() and value.isprintable()):
             raise ClientError(f"gRPC cannot carry this {name}")
-    tls, address = exchange.access.tls, url.netloc.decode()
+    tls = exchange.access.tls
     async with open_channel(url, through_proxy=not is_local(url), tls=tls) as channel:
         while (state := channel.get_state(try_to_connect=True)) not in _SETTLED:
             await channel.wait_for_state_change(state)
         if state is not grpc.ChannelConnectivity.READY:
-            cause, hint = await _connection_failure(channel), ""
-            if url.scheme == "https" and not tls.client_cert and "refused" not in cause:
-                hint = "; if it wants a client certificate, give `--client-cert`"
-            unreachable = ClientError(f"cannot connect to {address} over gRPC{hint}")
-            raise tls_error(cause, address, tls) or unreachable
+            raise _not_connected(exchange, await _connection_failure(channel))
         # On the wire, a single reply is a stream of one.
         stub: Any = channel.unary_stream(f"/{model.service}/{rpc.name}")
         replies = stub(request, metadata=tuple(metadata))
@@ -75,6 +79,8 @@ async def send(exchange: Exchange) -> Events:
                 else:
                     break
         except grpc.aio.AioRpcError as error:
+            if error.code() is grpc.StatusCode.UNAVAILABLE:
+                await asyncio.sleep(0.1)  # a lost connection shows in the channel's state late
             _record(exchange, error, channel)
             return
         finally:
@@ -91,6 +97,17 @@ async def _connection_failure(channel: grpc.aio.Channel) -> str:
     except grpc.aio.AioRpcError as error:
         return error.details() or ""
     return ""
+
+
+def _not_connected(exchange: Exchange, cause: str) -> ClientError:
+    url, tls = exchange.request.url, exchange.access.tls
+    message = f"cannot connect to {url.netloc.decode()} over gRPC"
+    if "connection refused" in cause.lower():
+        return ConnectionRefused(f"{message}: nothing listens there")
+    if url.scheme == "https":
+        hint = "our certificate" if tls.client_cert else "no `--client-cert`"
+        message += f"; it may have no TLS, or refuse a caller with {hint}"
+    return tls_error(cause, url.netloc.decode(), tls) or ClientError(message)
 
 
 def open_channel(url: httpx.URL, *, through_proxy: bool, tls: Tls = Tls()) -> grpc.aio.Channel:  # noqa: B008
@@ -149,6 +166,8 @@ def _record(exchange: Exchange, error: grpc.aio.AioRpcError, channel: grpc.aio.C
     if name == "RESOURCE_EXHAUSTED" and _OUR_LIMITS.search(message):
         raise OverLimit("the reply is over our size limit of 10 MB, or 1 MB for its metadata")
     if name == "UNAVAILABLE" and channel.get_state() is not grpc.ChannelConnectivity.READY:
+        if exchange.request.url.scheme == "https" and not (exchange.size or exchange.headers):
+            raise _not_connected(exchange, message)  # TLS 1.3 refuses a client after the handshake
         raise BrokenOff(f"the agent broke off its reply: {message}")
     exchange.status = HTTP_STATUS_OF[name]
     status = {"code": exchange.status, "status": name, "message": message}

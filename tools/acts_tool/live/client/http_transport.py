@@ -11,7 +11,13 @@ import httpx
 from socksio import SOCKSError
 
 from acts_tool.core.values import MISSING, Json, child
-from acts_tool.live.client.errors import BadReply, BrokenOff, ClientError, OverLimit
+from acts_tool.live.client.errors import (
+    BadReply,
+    BrokenOff,
+    ClientError,
+    ConnectionRefused,
+    OverLimit,
+)
 from acts_tool.live.client.exchange import (
     MAX_BYTES,
     USER_AGENT,
@@ -153,8 +159,19 @@ async def _send(exchange: Exchange) -> Events:
         if refusal := tls_error(cause, address, access.tls):
             raise refusal from None
         if not is_connected:
+            if _is_refused(error):
+                raise ConnectionRefused(
+                    f"cannot connect to {address}: nothing listens there"
+                ) from None
             raise ClientError(f"cannot connect to {address}: {cause}") from None
         raise BrokenOff(f"the agent broke off or garbled its reply: {cause}") from None
+
+
+def _is_refused(error: BaseException) -> bool:
+    if isinstance(error, BaseExceptionGroup):  # one for each address of the host
+        return all(map(_is_refused, error.exceptions))
+    cause = error.__cause__ or error.__context__
+    return isinstance(error, ConnectionRefusedError) or bool(cause and _is_refused(cause))
 
 
 def _note_request(exchange: Exchange, request: httpx.Request) -> None:

@@ -1,4 +1,4 @@
-"""Hold the exchanges with an agent to A2A's rules of behaviour."""
+"""Turn exchanges into the form that A2A's judge takes, and have them judged."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -7,22 +7,20 @@ from itertools import count
 
 import httpx
 
-from acts_tool.core.values import MISSING, Json, child, descendants
+from acts_tool.core.values import MISSING, Json, child
 from acts_tool.language.lowering.calls import raw_call
 from acts_tool.language.steps import raw_params
 from acts_tool.live.client.exchange import Exchange, error_in
-from acts_tool.protocol.actions import Action, has_valid_params
-from acts_tool.protocol.agent_state import Absence, AgentState
+from acts_tool.protocol.actions import Action, Answer, has_valid_params
+from acts_tool.protocol.agent_state import Absence
 from acts_tool.protocol.behavior import Behavior
-from acts_tool.protocol.cards import declares, interface_for, required_extensions, served_versions
-from acts_tool.protocol.invariants import Answer, Breach
-from acts_tool.protocol.judge import judge
-from acts_tool.protocol.operations import FIRST_VERSION, OPERATIONS
-from acts_tool.protocol.prose import CAPABILITY_ERRORS, KNOWN_VERSIONS
+from acts_tool.protocol.cards import interface_for
+from acts_tool.protocol.judge import Judge
+from acts_tool.protocol.operations import OPERATIONS
 from acts_tool.protocol.requests import RawRequest
+from acts_tool.protocol.rule import Violation
+from acts_tool.protocol.versions import V1_0, Version
 from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
-
-__all__ = ["Breach", "Monitor"]
 
 _NOT_BY_THE_RULES = (*UNAUTHORIZED, *BUSY)
 """The agent did not look at the request."""
@@ -30,7 +28,7 @@ _MOST_POSITIONS = 200
 
 
 class Monitor:
-    """It remembers what earlier replies showed, on whichever binding.
+    """Holds an agent's replies to A2A's types and rules, and remembers what earlier ones showed.
 
     `absence` tells whether an id that no reply gave is one that the caller made up. `behaviors`
     are those that the agent is known to have.
@@ -41,44 +39,39 @@ class Monitor:
         card: Json,
         absence: Callable[[str], Absence | None] = lambda _: None,
         behaviors: Mapping[str, Behavior] = {},
+        version: Version = V1_0,
     ) -> None:
         self._card, self._numbers = card, count()
-        self._given: set[str] = set()
-        self._world = AgentState(
-            {name: declares(card, name) for name in CAPABILITY_ERRORS},
-            FIRST_VERSION,
-            frozenset([*KNOWN_VERSIONS, *served_versions(card)]),
-            behaviors,
-            lambda name: None if name in self._given else absence(name),
-            frozenset(required_extensions(card)),
-        )
+        self._judge = Judge(version, card, absence, behaviors)
 
-    def observe(self, exchange: Exchange, *, overlaps: bool = False) -> list[Breach]:
-        """With `overlaps`, other requests were made while this one was open."""
-        if not exchange.status or exchange.status in _NOT_BY_THE_RULES:
+    def observe(
+        self, exchange: Exchange, *, overlaps: bool = False, left_open: bool = False
+    ) -> list[Violation]:
+        """Return each way in which a reply breaks A2A, with the secrets in its message masked.
+
+        `overlaps` says that other requests were made while this one was open, and `left_open` that
+        we hung up on a stream well after its end.
+        """
+        is_unread = not (exchange.is_complete or exchange.is_refusal) and exchange.body is MISSING
+        if is_unread or exchange.status in _NOT_BY_THE_RULES:
             return []
-        action, answer = self._action(exchange), _answer(exchange)
-        if (action.version or "").startswith("0."):
-            self._world.lose_track()
-            return []
+        action, answer = self._action(exchange), _answer(exchange)._replace(left_open=left_open)
         if self._may_be_turned_away(action, answer):
             return []
         action.overlaps, action.reads_to_end = overlaps, exchange.is_complete and not exchange.error
         action.positions = range(1, min(len(exchange.events), _MOST_POSITIONS))
-        found = judge(self._world, action, answer)
-        places = descendants([answer.body, answer.events])
-        self._given.update(v for at, v in places if isinstance(v, str) and _is_id(at[-1]))
+        found = self._judge.observe(action, answer)
         return [each._replace(message=exchange.access.masked(each.message)) for each in found]
 
-    def observe_all(self, exchanges: Sequence[Exchange]) -> Iterator[tuple[Exchange, Breach]]:
-        """Of requests that have all ended, and may have been open at the same time."""
+    def observe_all(self, exchanges: Sequence[Exchange]) -> Iterator[tuple[Exchange, Violation]]:
+        """Yield the violations in exchanges that have all ended, and may have overlapped."""
         ordered = sorted((each for each in exchanges if each.sent_at), key=lambda e: e.sent_at)
         for exchange, following in zip(ordered, [*ordered[1:], None], strict=False):
             overlaps = following is not None and not 0 < exchange.ended_at <= following.sent_at
             yield from ((exchange, each) for each in self.observe(exchange, overlaps=overlaps))
 
     def _may_be_turned_away(self, action: Action, answer: Answer) -> bool:
-        """A raw request goes as it is written, perhaps without the tenant or the credentials."""
+        """Return whether a raw request may be refused only for lack of a tenant or credentials."""
         if action.raw is None or (answer.error is MISSING and answer.status < 300):
             return False
         tenant = child(interface_for(self._card, action.bindings[0]), "tenant")
@@ -125,10 +118,6 @@ class Monitor:
         with suppress(ValueError, TypeError, RecursionError):
             return RawRequest(request.method, path, dict(request.headers), json.loads(text or ""))
         return RawRequest(request.method, path, dict(request.headers), MISSING, text)
-
-
-def _is_id(key: str | int) -> bool:
-    return key in ("id", "taskId", "contextId", "nextPageToken")
 
 
 def _answer(exchange: Exchange) -> Answer:
