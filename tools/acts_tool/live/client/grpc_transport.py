@@ -25,7 +25,7 @@ from acts_tool.live.client.errors import (
     OverLimit,
 )
 from acts_tool.live.client.exchange import MAX_BYTES, USER_AGENT, Events, Exchange, error_in
-from acts_tool.live.client.tls import Tls, grpc_pems, tls_error
+from acts_tool.live.client.tls import Tls, grpc_pems, hung_up, tls_error
 from acts_tool.live.client.urls import host_and_port, is_local
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.walk import walk_data
@@ -101,13 +101,13 @@ async def _connection_failure(channel: grpc.aio.Channel) -> str:
 
 def _not_connected(exchange: Exchange, cause: str) -> ClientError:
     url, tls = exchange.request.url, exchange.access.tls
-    message = f"cannot connect to {url.netloc.decode()} over gRPC"
+    address = url.netloc.decode()
     if "connection refused" in cause.lower():
-        return ConnectionRefused(f"{message}: nothing listens there")
-    if url.scheme == "https":
-        hint = "our certificate" if tls.client_cert else "no `--client-cert`"
-        message += f"; it may have no TLS, or refuse a caller with {hint}"
-    return tls_error(cause, url.netloc.decode(), tls) or ClientError(message)
+        return ConnectionRefused(f"cannot connect to {address} over gRPC: nothing listens there")
+    if url.scheme == "https" and not re.search("version.number|resol|time", cause, re.IGNORECASE):
+        return tls_error(cause, address, tls) or hung_up(address, tls)
+    with_tls = "with" if url.scheme == "https" else "without"
+    return ClientError(f"cannot connect to {address} over gRPC {with_tls} TLS")
 
 
 def open_channel(url: httpx.URL, *, through_proxy: bool, tls: Tls = Tls()) -> grpc.aio.Channel:  # noqa: B008

@@ -26,7 +26,7 @@ from acts_tool.live.client.exchange import (
     error_in,
     parse_json,
 )
-from acts_tool.live.client.tls import Tls, tls_context, tls_error
+from acts_tool.live.client.tls import Tls, hung_up, tls_context, tls_error
 from acts_tool.live.client.urls import is_local, parse_url
 from acts_tool.protocol.operations import OPERATIONS
 
@@ -164,6 +164,8 @@ async def _send(exchange: Exchange) -> Events:
                     f"cannot connect to {address}: nothing listens there"
                 ) from None
             raise ClientError(f"cannot connect to {address}: {cause}") from None
+        if request.url.scheme == "https" and not exchange.status:
+            raise hung_up(address, access.tls) from None
         raise BrokenOff(f"the agent broke off or garbled its reply: {cause}") from None
 
 

@@ -68,6 +68,15 @@ def grpc_pems(tls: Tls) -> tuple[bytes | None, bytes | None, bytes | None]:
     return roots, read(tls.client_key or tls.client_cert) or None, read(tls.client_cert) or None
 
 
+def hung_up(address: str, tls: Tls) -> TlsError:
+    """Return the error for a TLS server that closes the connection before any reply.
+
+    TLS 1.3 refuses a client's certificate after the handshake, and its alert is often lost.
+    """
+    guess = "refuse our client certificate" if tls.client_cert else "want `--client-cert`"
+    return TlsError(f"{address} closed the connection without a reply; it may {guess}")
+
+
 def tls_error(cause: str, address: str, tls: Tls) -> TlsError | None:
     """Return the error for a failed connection whose cause is a certificate, or else None."""
     if _UNTRUSTED.search(cause):
