@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from acts_tool.cli import cli
+from tests.publish.reports import report, result
 
 HOSTILE = (
     '</title></pre><script>window.owned=1</script><img src="http://127.0.0.1:1/" onerror="owned=1">'
@@ -107,4 +108,9 @@ def hostile_corpus(tmp_path_factory, write_corpus):
     fault = {"name": text, "summary": text, "section": text, "caught_by": [text]}
     proof = {"corpus_digest": text, "faults": [fault], "uncaught": [], "idle_tests": [text]}
     (folder / "proof.json").write_text(json.dumps({"format": 1, **proof}))
+    failure = dict.fromkeys(("message", "step_id", "expected", "actual", "assertion_path"), text)
+    failed = result("GET", "fail", id=text, failure=failure, configuration=text)
+    run = report(failed, transport=text, runner=text, endpoint_mode=text, corpus_commit=text)
+    run |= {"generated_at": text, "sdk": dict.fromkeys(("name", "version", "language"), text)}
+    (folder / "report.json").write_text(json.dumps(run))
     return folder

@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import pytest
 
 from acts_tool.protocol.prose import ERRORS
+from tests.publish.reports import report, result
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -23,6 +24,7 @@ FLAGS = [
     "--disable-sync",
 ]
 TIMEOUT_MS = 30_000
+PHONE = {"width": 375, "height": 667}
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -90,8 +92,7 @@ def shown_ids(page):
 
 
 def search(page, query):
-    page.get_by_role("textbox", name="Search").fill(query)
-    page.keyboard.press("End")  # the theme reads the box when a key comes up
+    page.get_by_role("textbox", name="Search").fill(query)  # as a paste: no key is pressed
     outcome = "matching document" if query else "Type to start"
     expect(page.locator(".md-search-result__meta")).to_contain_text(outcome)
 
@@ -152,6 +153,10 @@ def test_search_finds_what_is_inside_steps(visit, own_site):
         "cancel_task": lambda test: "cancel_task" in test["operations"],
         '"code":-32009,': lambda test: "VersionNotSupportedError" in test["errors"],
         "CORE-HIST-503:": lambda test: test["id"] == "CORE-HIST-503",
+        '{"jsonrpc":"2.0","id":"r-1","error":{"code":-32009,"message":"No 9.9 here"}}': (
+            lambda test: "VersionNotSupportedError" in test["errors"]
+        ),
+        "2027-01-02 FAIL CORE-HIST-503 (must) got -32001": lambda t: t["id"] == "CORE-HIST-503",
         "3.1.5": lambda test: "3.1.5" in json.dumps(test),
         "FAILED_PRECONDITION": lambda test: (
             "FAILED_PRECONDITION" in str([test["source"], [ERRORS[e] for e in test["errors"]]])
@@ -176,6 +181,9 @@ def test_search_finds_what_is_inside_steps(visit, own_site):
         ("NOT_FOUND.", "AB"),
         ("§3.1.1", "A"),
         ("3.1.10", "B"),
+        ('{"jsonrpc":"2.0","id":7,"error":{"code":-32001,"message":"Gone away"}}', "AB"),
+        ("12:01:07 FAILED test_acts[CORE-C-001-grpc] got -32001 after 3 ms", "C"),
+        ('{"error":{"code":404,"details":[{"reason":"TASK_NOT_FOUND","domain":"q.z"}]}}', "AB"),
     ],
 )
 def test_the_text_filter_takes_pasted_text(visit, small_site, small_corpus, acts, pasted, ids):
@@ -185,9 +193,13 @@ def test_the_text_filter_takes_pasted_text(visit, small_site, small_corpus, acts
 
 
 def test_an_address_works_in_any_case_and_an_unknown_id_says_so(visit, small_site):
-    page = visit(small_site, "index.html?Level=MUST&binding=json-rpc&tag=SMOKE")
+    page = visit(small_site, "index.html?Level=MUST&binding=json-rpc&tag=SMOKE.")
     assert shown_ids(page) == ["CORE-A-001"]
-    for address in ("index.html#core-b-001", "suites/tasks.html#Core-B-001"):
+    for address in (
+        "index.html#core-b-001.",
+        "suites/tasks.html#Core-B-001",
+        "index.html#CORE-B-001)",
+    ):
         visit(small_site, address).wait_for_url("**/suites/tasks.html#CORE-B-001")
     page = visit(small_site, "suites/tasks.html#CORE-GONE-001")
     expect(page.get_by_role("alert")).to_contain_text("no test CORE-GONE-001")
@@ -257,10 +269,95 @@ def test_a_phone_has_room_for_everything_and_for_a_finger(visit, own_site):
         assert min(filter(None, sizes)) >= 44
 
 
+def test_on_a_phone_a_search_result_on_the_same_page_is_scrolled_to(visit, own_site):
+    page = visit(own_site, "suites/history.html")
+    page.set_viewport_size(PHONE)
+    wanted = page.locator(".test h2").last.get_attribute("id")
+    page.evaluate("scrollTo(0, 300)")
+    page.locator(".md-header__button[for=__search]").click()
+    search(page, wanted)
+    expect(page.locator("body[data-md-scrolllock]")).to_be_attached()
+    page.locator(f".md-search-result__link[href$='#{wanted}']").click()
+    page.wait_for_timeout(600)  # the theme would scroll back within this time
+    expect(page.locator(f"#{wanted}")).to_be_in_viewport()
+
+
+def test_on_a_phone_a_shared_filter_and_the_uncited_sections_are_in_sight(visit, small_site):
+    visit(small_site, "coverage.html").set_viewport_size(PHONE)
+    page = visit(small_site, "index.html?tag=smoke")
+    expect(page.locator(".tally")).to_be_in_viewport()
+    expect(page.locator(".tally")).to_contain_text("1 of 3 tests Tag: smoke")
+    link = visit(small_site, "coverage.html").get_by_role("link", name="uncited sections")
+    expect(link).to_be_in_viewport()
+    link.click()
+    expect(page.locator("#gaps")).to_be_in_viewport()
+
+
+def test_spaces_and_paragraphs_are_kept(visit, build, write_corpus, tmp_path):
+    step = {"id": "s", "operation": "get_task", "params": {"id": "a   b"}}
+    test = {"description": "One.\nTwo.\n\nThree.", "steps": [step]}
+    page = visit(build(write_corpus(tmp_path / "a.acts.json", test)), "suites/tasks.html")
+    assert page.locator(".test > .prose").all_inner_texts() == ["One.\nTwo.", "Three."]
+    assert '"a   b"' in page.locator(".given").inner_text()
+
+
+@pytest.fixture(scope="module")
+def results_site(build, write_corpus, tmp_path_factory):
+    """Ten runs. SEND passes in all, GET fails in the last, and REST is for one binding."""
+    folder, tag = tmp_path_factory.mktemp("results"), ["req:get.unknown-task-not-found"]
+    tests = {"id": "T-SEND-001"}, {"id": "T-GET-001", "tags": tag}
+    rest = {"id": "T-REST-001", "level": "may", "transport": ["rest"]}
+    options = [write_corpus(folder / "a.acts.json", *tests, rest)]
+    failure = {"message": "wrong error", "expected": "TaskNotFoundError", "actual": {"code": 7}}
+    for number in range(10):
+        get = result("GET", "fail", failure=failure) if number == 9 else result("GET")
+        more = [] if number else [result("REST")]
+        data = report(result("SEND"), get, *more, transport="grpc" if number else "rest")
+        (folder / f"{number}.json").write_text(json.dumps(data))
+        options += ["--report", folder / f"{number}.json"]
+    return build(*options)
+
+
+def test_results_work_offline_on_a_phone(browser, results_site):
+    with browser.new_context(viewport=PHONE, offline=True, has_touch=True) as context:
+        page = context.new_page()
+        page.goto((results_site / "results.html").as_uri())
+        ids = page.locator(".results tr:visible .id")
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+        expect(ids).to_have_count(3)
+        expect(page.locator(".results thead th").last).to_contain_text("10. sdk 2.0 gRPCA2A 1.0")
+        page.select_option("[name=runs]", "differ")
+        page.reload()
+        assert page.url.endswith("?runs=differ")
+        expect(ids).to_have_text(["T-GET-001"])
+
+        cell = page.locator("td.fail a")
+        cell.scroll_into_view_if_needed()
+        expect(ids).to_be_in_viewport()  # the first column stays while the others scroll
+        cell.tap()
+        shown = page.locator(".outcome:has(:target)")
+        expect(shown).to_be_in_viewport()
+        expect(shown.locator("dd")).to_have_text(["TaskNotFoundError", '{ "code": 7 }'])
+        shown.get_by_role("link").tap()
+        expect(page.locator("#run-10")).to_be_in_viewport()
+
+
+def test_results_can_be_read_by_requirement(visit, results_site):
+    page = visit(results_site, "results.html?runs=differ")
+    page.get_by_role("link", name="By requirement", exact=True).click()
+    page.wait_for_url("**/results-by-requirement.html?runs=differ")
+    row = page.locator("tr:has-text('get.unknown-task-not-found')")
+    expect(row.locator("td")).to_have_class(["pass"] * 9 + ["fail"])
+    row.locator("td.fail a").click()
+    page.wait_for_url("**/results.html?requirement=get.unknown-task-not-found")
+    expect(page.locator(".results tr:visible .id", has_text="T-GET-001")).to_be_visible()
+
+
 def test_hostile_text_stays_text(visit, build, hostile_corpus):
-    site = build(hostile_corpus, "--proof", hostile_corpus / "proof.json")
+    options = ["--proof", hostile_corpus / "proof.json", "--report", hostile_corpus / "report.json"]
+    site = build(hostile_corpus, *options)
     pages = [path.relative_to(site) for path in site.rglob("*.html") if path.stem != "404"]
-    assert len(pages) == 5
+    assert len(pages) == 7
     for address in pages:
         page = visit(site, address)
         search(page, "owned")

@@ -23,7 +23,7 @@ FIXTURE = Path(__file__).with_name("every-key.acts.yaml")
 NOT_ENGLISH = {"source", "requests", "operations", "capabilities", "errors", "behaviors", "kind"}
 NOT_ENGLISH |= {"min_spec_version", "max_spec_version", "transports", "section", "spec_ref", "file"}
 
-NOT_ENGLISH |= {"findings", "caveats", "edition"}
+NOT_ENGLISH |= {"findings", "refusal", "caveats", "edition"}
 SELECTION = load(Disk(), [FIXTURE])
 HEALTH = Health(SELECTION, Options())
 

@@ -8,6 +8,7 @@ import pytest
 
 from acts_tool.language.provenance import corpus_digest
 from acts_tool.protocol.requirements import requirements
+from tests.publish.reports import report, result
 
 
 def facts(site):
@@ -272,3 +273,104 @@ def test_a_rebuild_removes_only_what_it_wrote(acts, write_corpus, tmp_path):
     assert [path.name for path in (site / "suites").iterdir()] == ["renamed.html"]
     assert (site / "CNAME").exists()
     assert corpus.exists()
+
+
+@pytest.mark.parametrize("name", ["suites/renamed.html", "404.html"])
+def test_a_rebuild_overwrites_no_file_of_the_users(acts, write_corpus, tmp_path, name):
+    corpus, site = write_corpus(tmp_path / "a.acts.json"), tmp_path / "site"
+    acts("catalogue", corpus, "--out", site)
+    (site / name).write_text("mine")
+    (site / "suites/tasks.html").write_text("edited")
+    before = all_text(site)
+    write_corpus(corpus, suite={"id": "renamed"})
+    done = acts("catalogue", corpus, "--out", site)
+    assert done.exit_code == 2 and name in done.stderr and all_text(site) == before
+
+    (site / name).unlink()
+    (site / "index.html").write_bytes((site / "index.html").read_bytes().replace(b"\n", b"\r\n"))
+    assert acts("catalogue", corpus, "--out", site).exit_code == 0
+    assert (site / "suites/tasks.html").read_text() == "edited"
+
+
+def test_a_catalogue_from_an_earlier_release_is_replaced(acts, write_corpus, tmp_path):
+    corpus, site = write_corpus(tmp_path / "a.acts.json"), tmp_path / "site"
+    site.mkdir()
+    for name in ("index.html", "gone.html"):
+        (site / name).write_text("old")
+    (site / ".acts-catalogue.json").write_text('{"format":1,"files":["index.html","gone.html"]}')
+    assert acts("catalogue", corpus, "--out", site).exit_code == 0
+    assert (site / "index.html").read_text() != "old" and not (site / "gone.html").exists()
+
+
+def test_no_page_tells_where_it_was_built(build, write_corpus, tmp_path):
+    corpus, run = tmp_path / "hideout/corpus", tmp_path / "hideout/run.json"
+    write_corpus(corpus / "a.acts.json", {"id": "T-GET-001"}, {}, include=["gone.acts.yaml"])
+    write_corpus(corpus / "deep/b.acts.json", {"id": "T-GET-001"})
+    run.write_text(json.dumps(report(result("GET"))))
+    site = build(corpus, "--report", run)
+    assert "a.acts.json:" in json.dumps(facts(site)["tests"])  # a finding names another place
+    assert "hideout" not in all_text(site)
+
+
+def test_a_tests_own_error_comes_first_and_its_files_error_is_linked(build, write_corpus, tmp_path):
+    own = {"id": "s", "operation": "get_task", "params": {"di": "x"}}
+    write_corpus(tmp_path / "a.acts.json", {"level": "always"}, {"steps": [own]})
+    (tmp_path / "b.acts.yaml").write_text("\n\nsuites: [")
+    site = build(tmp_path)
+    test = facts(site)["tests"][1]
+    card = (site / "suites/tasks.html").read_text().partition('<h2 id="CORE-GET-002"')[2]
+    link = f"source/a-acts-json.html#L{test['refusal']['line']}"
+    assert card.index("<code>di</code>") < card.index("refuse its whole file") < card.index(link)
+    assert "source/b-acts-yaml.html#L3" in Markup(site / "index.html").links
+    assert list(dead_links(site)) == []
+
+
+def test_coverage_names_the_tests_that_do_not_count(build, write_corpus, tmp_path):
+    later = {"min_spec_version": "1.1", "spec_ref": "3.1.1", "tags": ["req:error.not-found"]}
+    cancel = {"id": "s", "operation": "cancel_task", "params": {"di": "x"}}
+    broken = {"steps": [cancel | {"expect_error": {"error_type": "TaskNotCancelableError"}}]}
+    site = build(write_corpus(tmp_path / "a.acts.json", later, broken, spec_version="1.1"))
+    rows = (site / "coverage.html").read_text().split("<tr")
+    for mark in (
+        'id="section-3.1.1"',
+        'id="error.not-found"',
+        ">TaskNotCancelableError</code><div",
+    ):
+        (row,) = [row for row in rows if mark in row]
+        assert "No test" not in row and "suites/tasks.html#CORE-GET-00" in row
+
+
+def test_each_test_has_a_result_in_each_run(acts, write_corpus, tmp_path):
+    later = {"id": "T-LATER-001", "min_spec_version": "1.1"}
+    tests = {"id": "T-SEND-001"}, {"id": "T-GET-001"}, later
+    corpus = write_corpus(tmp_path / "a.acts.json", *tests, spec_version="1.1")
+    step = {
+        "id": "get",
+        "result": "fail",
+        "duration_ms": 1,
+        "failure": {"message": "m", "actual": 0},
+    }
+    first = report(result("GET", "fail", steps=[step]), result("LATER", "skip"))
+    second = report(result("SEND"), result("ELSE"), transport="slimrpc")
+    (tmp_path / "both.json").write_text(json.dumps({"reports": [first, second]}))
+    (tmp_path / "old.json").write_text(json.dumps(report(result("GET"), corpus_digest="sha256:0")))
+    done = acts(
+        "catalogue", corpus, "--out", "site", "--report", "both.json", "--report", "old.json"
+    )
+    made = facts(tmp_path / "site")
+    assert [[each["outcome"] for each in test["results"]] for test in made["tests"]] == [
+        ["missing", "pass", "missing"],
+        ["fail", "missing", "pass"],
+        ["n/a", "n/a", "n/a"],
+    ]
+    assert [made["tests"][1]["results"][0][key] for key in ("step", "actual")] == ["get", "0"]
+    assert [run["is_of_this_corpus"] for run in made["runs"]] == [None, False, False]
+    assert "old.json is a run of another corpus" in done.stderr
+    assert list(dead_links(tmp_path / "site")) == []
+
+
+def test_a_report_with_no_test_of_the_corpus_is_refused(acts, write_corpus, tmp_path):
+    corpus = write_corpus(tmp_path / "a.acts.json")
+    (tmp_path / "r.json").write_text(json.dumps(report(result("ELSE"))))
+    done = acts("catalogue", corpus, "--out", "site", "--report", "r.json")
+    assert done.exit_code == 2 and "has no test of this corpus" in done.stderr

@@ -222,3 +222,34 @@ def test_a_steps_english_needs_no_site_builder():
 def test_a_report_is_no_corpus(acts, root, command):
     done = acts(*command, root / "tests" / "release" / "testdata" / "report.json")
     assert done.exit_code == 2 and "it holds an ACTS report" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("operation", "timing"),
+    [("subscribe_to_task", "wait for the first event"), ("get_task", "once the request is sent")],
+)
+def test_a_background_step_says_how_long_the_runner_waits(acts, operation, timing):
+    write("a.acts.yaml", document(f"operation: {operation}\nbackground: true"))
+    assert timing in shown_steps(acts, "CORE-TEST-501")[0]["timing"][0]["text"]
+
+
+def test_a_kind_of_event_has_the_wires_spelling(acts):
+    event = "{status_update: {taskId: t}}"
+    keys = f"expect_stream: {{events: [{event}], final_event: {event}}}"
+    write("a.acts.yaml", document(f"operation: subscribe_to_task\n{keys}"))
+    expects = str(shown_steps(acts, "CORE-TEST-501")[0]["expects"])
+    assert expects.count("statusUpdate.taskId") == 2 and "status_update" not in expects
+
+
+def test_a_test_for_grpc_alone_speaks_of_grpc(acts, write_corpus):
+    steps = [
+        {"id": "a", "operation": "list_tasks", "expect": {"status": 200}},
+        {"id": "b", "operation": "get_task", "expect_error": {"error_type": "TaskNotFoundError"}},
+        {"id": "c", "operation": "get_agent_card", "expect": {"status": 200}},
+    ]
+    write_corpus(Path("a.acts.json"), {"transport": ["grpc"], "steps": steps})
+    assert [step["expects"][0]["text"] for step in shown_steps(acts, "CORE-GET-001")] == [
+        "the gRPC status is `OK`",
+        "the call fails with `TaskNotFoundError` (gRPC NOT_FOUND)",
+        "the HTTP status is `200`",
+    ]

@@ -7,6 +7,7 @@ import click
 
 from acts_tool.cli.console import notice
 from acts_tool.cli.inputs import open_corpus, rev_option
+from acts_tool.core.source.disk import absolute
 from acts_tool.core.wording import plural, printable
 
 
@@ -26,7 +27,16 @@ from acts_tool.core.wording import plural, printable
     type=click.Path(path_type=Path),
     help="Add a page for this output of `acts-tool prove --format json`.",
 )
-def command(path: str | None, rev: str | None, out: Path, proof: Path | None) -> None:
+@click.option(
+    "--report",
+    "reports",
+    multiple=True,
+    metavar="FILE",
+    help="An ACTS report of this corpus, from any runner. Repeat it to show runs side by side.",
+)
+def command(
+    path: str | None, rev: str | None, out: Path, proof: Path | None, reports: tuple[str, ...]
+) -> None:
     """Build a static site that explains each test in plain English.
 
     It has filters, search, each request as it goes on the wire, coverage of the specification,
@@ -34,20 +44,27 @@ def command(path: str | None, rev: str | None, out: Path, proof: Path | None) ->
     """
     from acts_tool.analysis.lint import Options
     from acts_tool.publish.catalogue.build import build_site, earlier_files
-    from acts_tool.publish.catalogue.facts import gather
-    from acts_tool.publish.catalogue.proof import read_proof
+    from acts_tool.publish.catalogue.facts import make_catalogue
+    from acts_tool.publish.catalogue.results import read_proof
+    from acts_tool.publish.runs import read_runs
 
     earlier_files(out)
     source, paths, settings = open_corpus(path, rev)
     proven = read_proof(proof) if proof else None
-    catalogue = gather(source, paths[0], Options.from_settings(settings), proven)
+    runs = [run for file in dict.fromkeys(map(absolute, reports)) for run in read_runs(file)]
+    catalogue = make_catalogue(source, paths[0], Options.from_settings(settings), proven, runs)
     build_site(catalogue, out)
     for file in catalogue.files:
         if file.failure:
             notice(f"{file.name} is broken, and its tests cannot be shown: {file.failure}")
-    if catalogue.proof and catalogue.proof.corpus_digest != catalogue.identity.digest:
+    if catalogue.proof and not catalogue.proof["is_of_this_corpus"]:
         notice(f"{proof} is the proof of another corpus or revision; its page says so.")
+    others = (run["file"] for run in catalogue.runs if run["is_of_this_corpus"] is False)
+    for name in dict.fromkeys(others):
+        notice(f"{name} is a run of another corpus or revision; its column says so.")
     broken = sum(test.broken for test in catalogue.tests)
     tests = plural(len(catalogue.tests), "test") + (f" ({broken} broken)" if broken else "")
-    click.echo(printable(f"Wrote {tests} in {plural(len(catalogue.suites), 'suite')} to {out}."))
+    suites = plural(len(catalogue.suites), "suite")
+    results = f", with {plural(len(runs), 'run')}," if runs else ""
+    click.echo(printable(f"Wrote {tests} in {suites}{results} to {out}."))
     notice(f"To read it: python -m http.server --bind 127.0.0.1 --directory {quote(str(out))}")

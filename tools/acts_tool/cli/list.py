@@ -83,8 +83,7 @@ def command(
     """
     from acts_tool.analysis.lint import Options
     from acts_tool.language.filters import Filter
-    from acts_tool.publish.catalogue.listing import list_tests
-    from acts_tool.publish.catalogue.reading import all_tests, failure, read_corpus
+    from acts_tool.publish.catalogue.lookup import all_tests, failure, list_tests, read_corpus
 
     skip_garbage_collection()
     source, paths, settings = open_corpus(path, rev)
@@ -94,14 +93,14 @@ def command(
             notice(f"{file.name} is broken, and its tests cannot be listed: {why}")
     tests = list_tests(selection, Filter(**wanted), text or "", Options.from_settings(settings))
     if output == "json":
-        print_json({"format": 1, "tests": list(map(vars, tests))})
+        print_json({"format": 1, "tests": tests})
         return
-    width = min(max(len(test.id) for test in tests), _WIDEST_ID)
+    width = min(max(len(test["id"]) for test in tests), _WIDEST_ID)
     for test in tests:
-        is_all = len(test.transports) == len(TRANSPORTS)
-        bindings = "all" if is_all else ",".join(test.transports) or "none"
-        name = styled(f"{one_line(test.id) or '(no id)':{width}}", bold=True)
-        mark = styled("(broken) ", fg="red") if test.broken else ""
-        click.echo(f"{name}  {test.level:6}  {bindings:12}  {mark}{one_line(test.name)}")
+        is_all = len(test["transports"]) == len(TRANSPORTS)
+        bindings = "all" if is_all else ",".join(test["transports"]) or "none"
+        name = styled(f"{one_line(test['id']) or '(no id)':{width}}", bold=True)
+        mark = styled("(broken) ", fg="red") if test["broken"] else ""
+        click.echo(f"{name}  {test['level']:6}  {bindings:12}  {mark}{one_line(test['name'])}")
     total = len(all_tests(selection))
-    notice(f"{len(tests)} of " * (len(tests) < total) + plural(total, "test"))
+    notice((f"{len(tests)} of " if len(tests) < total else "") + plural(total, "test"))

@@ -8,9 +8,8 @@ import click
 
 from acts_tool.cli.console import format_option, print_json, styled
 from acts_tool.cli.inputs import open_corpus, rev_option
-from acts_tool.core.wording import one_line
+from acts_tool.core.wording import one_line, printable
 from acts_tool.protocol.operations import TRANSPORTS
-from acts_tool.publish.catalogue.literals import pieces
 
 if TYPE_CHECKING:
     from acts_tool.core.assertions.describe import Clause
@@ -42,7 +41,8 @@ def command(
         print_json({"format": 1, "tests": list(map(entry_json, entries))})
         return
     for number, entry in enumerate(entries):
-        click.echo("\n" * bool(number), nl=False)
+        if number:
+            click.echo()
         _print_facts(entry)
         for position, step in enumerate(entry.steps, 1):
             _print_step(position, step, transport)
@@ -54,10 +54,16 @@ def command(
 
 def _print_facts(entry: "Entry") -> None:
     click.echo(styled(one_line(f"{entry.id or '(no id)'}: {entry.name}"), bold=True))
-    if entry.description:
-        click.echo(click.wrap_text(one_line(entry.description), 100))
+    for line in entry.description.splitlines():
+        click.echo(click.wrap_text(printable(line), 100))
     if entry.broken:
         click.echo(styled("This test is broken.", fg="red", bold=True))
+    findings = [
+        one_line(f"{f.severity}[{f.rule}] line {f.line}: {f.message}") for f in entry.findings
+    ]
+    errors = sum(finding.severity == "error" for finding in entry.findings)
+    for line in findings[:errors]:
+        click.echo(styled(line, fg="red"))
     for caveat in entry.caveats:
         click.echo(styled(caveat, fg="yellow"))
     cited = [one_line(entry.spec_ref or "it cites no section of A2A")]
@@ -74,9 +80,7 @@ def _print_facts(entry: "Entry") -> None:
         "Tags": [one_line(", ".join(entry.tags))] if entry.tags else [],
         "Origin": [one_line(entry.origin)] if entry.origin else [],
         "Written at": [one_line(f"{entry.file}:{entry.line}")],
-        "Lint": [
-            one_line(f"{f.severity}[{f.rule}] line {f.line}: {f.message}") for f in entry.findings
-        ],
+        "Lint": findings[errors:],
     }
     click.echo()
     for label, lines in rows.items():
@@ -98,9 +102,10 @@ def _print_step(number: int, step: "StepEntry", transport: str | None) -> None:
         _print_row(f"   {label}", _lines(clauses))
     for request in step.requests:
         if transport in (None, request.binding):
-            lines = request.wire.split("\n") if transport or not request.command else []
-            lines += [""] * bool(lines and request.command) + [request.command or ""]
-            lines = ["(not as written: see the caveat)"] * request.is_altered + lines
+            wire = request.wire if transport or not request.command else None
+            lines = "\n\n".join(filter(None, (wire, request.command))).split("\n")
+            if request.is_altered:
+                lines.insert(0, "(not as written: see the caveat)")
             _print_row(f"   {request.binding}", [styled(line, dim=True) for line in lines])
 
 
@@ -118,5 +123,7 @@ def _lines(clauses: Iterable["Clause"]) -> list[str]:
 
 
 def _sentence(text: str) -> str:
+    from acts_tool.publish.catalogue.english import pieces
+
     parts = pieces(text.replace("\n", "\\n"))
     return "".join(styled(words, fg="cyan") if is_literal else words for words, is_literal in parts)

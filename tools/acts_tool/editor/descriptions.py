@@ -18,7 +18,7 @@ from acts_tool.language.scope import UUID, Origin
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.prose import A2AError
 from acts_tool.protocol.requirements import Requirement
-from acts_tool.publish.catalogue.literals import pieces
+from acts_tool.publish.catalogue.english import pieces
 
 
 def sentence(text: str) -> str:

@@ -1,5 +1,6 @@
 """ACTS reports from any runner, read into one result for each test and binding."""
 
+import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -291,3 +292,9 @@ def refuse(report: Report, problem: str, cases: list[str]) -> None:
         more = [f"and {len(cases) - _MOST_NAMED} more"] if len(cases) > _MOST_NAMED else []
         lines = "".join(f"\n  {case}" for case in cases[:_MOST_NAMED] + more)
         raise ToolError(f"{report.name} {problem}{'' if problem.endswith('?') else ':'}{lines}")
+
+
+def is_same_commit(left: str, right: str) -> bool:
+    """Whether two SHAs name one commit. Either may be abbreviated."""
+    short, full = sorted((left.lower(), right.lower()), key=len)
+    return bool(re.fullmatch("[0-9a-f]{7,}", short)) and full.startswith(short)

@@ -24,12 +24,14 @@ _BASE_URL = "{{baseUrl}}"
 
 @dataclass(frozen=True)
 class ShownRequest:
+    """A step's request on one binding, as text and as a shell command."""
+
     binding: str
     wire: str
     command: str | None
-    """For a shell. None if no command could send the request as it is written."""
+    """A shell command that sends the request, or None if none could send it as it is written."""
     takes_credentials: bool
-    """Whether a runner adds those that the agent asks for."""
+    """Whether a runner adds the credentials that the agent asks for."""
     is_altered: bool
     """Whether the loader fixed or dropped a part of what is written."""
 
@@ -37,10 +39,10 @@ class ShownRequest:
 def shown_requests(
     step: Step, scope: Scope, bindings: list[str], *, is_altered: bool
 ) -> list[ShownRequest]:
-    """One for each binding. Only operations and raw steps have any."""
+    """Return an operation's or raw step's request on each binding. Other steps have none."""
     if not isinstance(step, Operation | Raw):
         return []
-    fill = partial(substitute, resolve=partial(_known, scope))
+    fill = partial(substitute, resolve=partial(_variable_text, scope))
     facts, shown = step.call.facts, []
     is_refusal = step.outcome.names_refusal and not step.outcome.accepts_success
     takes_credentials = isinstance(step, Operation) and bool(facts.rpc) and not is_refusal
@@ -59,8 +61,8 @@ def shown_requests(
     return shown
 
 
-def _known(scope: Scope, reference: Reference) -> str:
-    """A long variable keeps its name, or a few lines could swell to gigabytes."""
+def _variable_text(scope: Scope, reference: Reference) -> str:
+    """Return a variable's value, or its name if that is long enough to swell the site."""
     text = as_text(scope.filled(str(reference)))
     return text if len(text) <= _LONGEST_VARIABLE else str(reference)
 
@@ -96,7 +98,7 @@ def _http(request: RawRequest, is_stream: bool, *, is_card: bool = False) -> tup
 
 
 def _url(path: str) -> str | None:
-    """A word for the shell. None for a host of the corpus's choosing."""
+    """Return a path's URL as a shell word, or None if the corpus names a host of its own."""
     route, mark, query = path.removeprefix(_BASE_URL).partition("?")
     if "://" in route or route.startswith("{{"):
         return None
@@ -113,7 +115,7 @@ def _json(data: Json, indent: int | None = None) -> str:
 
 
 def _quoted(text: str) -> str:
-    """One word of a shell's, on one line, with nothing in it that a terminal would obey."""
+    """Quote text as one shell word on one line, with nothing that a terminal would obey."""
     if text.isprintable():
         return shlex.quote(text)
     data = text.encode(errors="replace")

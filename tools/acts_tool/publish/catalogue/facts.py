@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, is_dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -17,6 +18,7 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.source import Source
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code
+from acts_tool.language.discover import has_acts_suffix
 from acts_tool.language.load import Selection
 from acts_tool.language.model import Test
 from acts_tool.language.provenance import Identity, digests, find_mirror, identify, loaded_files
@@ -24,11 +26,17 @@ from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.operations import TRANSPORTS, version_number
 from acts_tool.publish.catalogue.coverage import Coverage, coverage_of
+from acts_tool.publish.catalogue.english import with_backticks
 from acts_tool.publish.catalogue.entries import DiagnosticEntry, Entry, entry_of
-from acts_tool.publish.catalogue.literals import with_backticks
-from acts_tool.publish.catalogue.proof import StoredProof
-from acts_tool.publish.catalogue.reading import Confined, all_tests, failure, read_corpus
-from acts_tool.publish.catalogue.search import searchable_text
+from acts_tool.publish.catalogue.lookup import (
+    Confined,
+    all_tests,
+    failure,
+    read_corpus,
+    searchable_text,
+)
+from acts_tool.publish.catalogue.results import Result, result_of, run_entry
+from acts_tool.publish.runs import Run
 
 FORMAT = 1
 _GITHUB = re.compile(r"(?:\w+://)?(?:git@)?github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?")
@@ -36,20 +44,25 @@ _GITHUB = re.compile(r"(?:\w+://)?(?:git@)?github\.com[:/]([\w.-]+/[\w.-]+?)(?:\
 
 @dataclass(frozen=True)
 class FileEntry:
+    """One file of the corpus."""
+
     name: str
     """The path within the corpus."""
     metadata: Json
     spec_version: str | None
     spec_ref: str | None
     url: str | None
-    """Where the web has exactly this text."""
+    """The address of exactly this text on GitHub, if it has one."""
     failure: str | None
+    """Why the file cannot be read at all."""
     findings: list[DiagnosticEntry]
-    """Those outside its tests."""
+    """The lint findings that lie outside its tests."""
 
 
 @dataclass(frozen=True)
 class SuiteEntry:
+    """One suite, which gets a page of its own."""
+
     id: str
     name: str
     description: str
@@ -57,11 +70,13 @@ class SuiteEntry:
     file: FileEntry
     page: str
     tests: dict[str, Entry]
-    """By anchor."""
+    """The suite's tests, by their anchors on that page."""
 
 
 @dataclass(frozen=True)
 class Catalogue:
+    """All that the site shows."""
+
     identity: Identity
     commit_url: str | None
     metadata: Json
@@ -70,11 +85,16 @@ class Catalogue:
     versions: list[str]
     """The A2A versions that the corpus speaks of."""
     coverage: Coverage
-    proof: StoredProof | None
+    proof: Json
+    """The output of `prove`, or None."""
+    runs: list[Json]
+    """The heading of each run's column."""
+    results: dict[str, list[Result]]
+    """Each test's result in each run, by anchor."""
     words: dict[str, str]
     """What the text filter finds in each test, by anchor."""
     sources: dict[str, str]
-    """The text of each file that has tests and no `url`."""
+    """The text of each file that has no `url`, and has tests or a finding to link to."""
 
     @property
     def tests(self) -> list[Entry]:
@@ -92,8 +112,8 @@ class Catalogue:
         return {a: {b: found[a, b] for b in (*TRANSPORTS, "all")} for a in (*LEVELS, "all")}
 
 
-class Names:
-    """Gives out names that are safe in a URL and as a file's name, each once."""
+class UniqueNames:
+    """A supply of names that are safe in a URL and as a file's name, each given once."""
 
     def __init__(self) -> None:
         self.used: Counter[str] = Counter()
@@ -104,19 +124,23 @@ class Names:
         return name if self.used[name] == 1 else f"{name}~{self.used[name]}"
 
 
-def gather(
-    source: Source, path: Path, options: Options, proof: StoredProof | None = None
+def make_catalogue(
+    source: Source, path: Path, options: Options, proof: Json = None, runs: Sequence[Run] = ()
 ) -> Catalogue:
-    selection = read_corpus(source, path)
+    """Load and lint the corpus at a path, and describe it with its proof and its runs."""
+    selection = read_corpus(source, path, hides_location=True)
     identity, folder = identify(selection), selection.root
-    if proof and proof.corpus_digest in digests(selection):
-        proof = replace(proof, corpus_digest=identity.digest)
-    health = Health(selection, options)
+    known_digests = digests(selection) if proof or runs else set()
+    if proof:
+        proof = proof | {"is_of_this_corpus": proof["corpus_digest"] in known_digests}
+    columns = [run_entry(run, all_tests(selection), identity, known_digests) for run in runs]
+    health = Health(replace(selection, source=Confined(source, path, hides_location=True)), options)
     found = _GITHUB.fullmatch(identity.repo or "")
     web = f"https://github.com/{found[1]}" if found and identity.commit else None
     loaded = loaded_files(selection)[0]
     mirror = find_mirror(source, loaded)
-    files, suites, words, sources, anchors, pages = [], [], {}, {}, Names(), Names()
+    files, suites, words, results, sources = [], [], {}, {}, {}
+    anchors, pages = UniqueNames(), UniqueNames()
     entries: dict[Test, Entry] = {}
     for file in selection.files:
         name, url = file.path.relative_to(folder).as_posix(), None
@@ -124,7 +148,7 @@ def gather(
             within = os.path.relpath(file.path, mirror[0] if mirror else loaded)
             place = quote(Path(identity.path, within).as_posix(), errors="replace")
             url = f"{web}/blob/{identity.commit}/{place}"
-        elif file.tests:
+        elif file.tests or (health.diagnostics[file] and has_acts_suffix(name)):
             sources[name] = file.document.text
         outside_tests = [DiagnosticEntry.of(each, name) for each in health.diagnostics[file]]
         data = file.data
@@ -135,6 +159,7 @@ def gather(
             for test in suite.tests:
                 anchor = anchors.take(test.id)
                 words[anchor] = searchable_text(test)
+                results[anchor] = [result_of(test, run) for run in runs]
                 tests[anchor] = entries[test] = entry_of(test, name, health)
             text, tags = suite.data.get("description", "").strip(), suite.data.get("tags", [])
             page = pages.take(page_name(suite.id))
@@ -148,13 +173,15 @@ def gather(
         versions=_versions(all_tests(selection)),
         coverage=coverage_of(entries, read_notes(Confined(source, folder), folder)),
         proof=proof,
+        runs=columns,
+        results=results,
         words=words,
         sources=sources,
     )
 
 
 def find_entries(source: Source, path: Path, options: Options, test_id: str) -> list[Entry]:
-    """The tests with an id, in any case. A sound corpus has one."""
+    """Describe each test that has an id, in any letter case. Raises ToolError for none."""
     selection = read_corpus(source, path)
     everything = all_tests(selection)
     tests = [test for test in everything if test.id.lower() == test_id.lower()]
@@ -170,9 +197,9 @@ def find_entries(source: Source, path: Path, options: Options, test_id: str) -> 
 
 
 def page_name(text: str) -> str:
-    """File systems may ignore case, and MkDocs takes two names for a folder's own page."""
+    """Return a page's file name. It is in lower case, since file systems may ignore case."""
     name = re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")
-    return f"{name}-page" if name in ("index", "readme") else name
+    return f"{name}-page" if name in ("index", "readme") else name  # MkDocs reserves both
 
 
 def _has_one_root(selection: Selection) -> bool:
@@ -185,38 +212,46 @@ def _versions(tests: list[Test]) -> list[str]:
 
 
 def as_json(catalogue: Catalogue) -> Json:
-    model, proof = built_in_model(), catalogue.proof
-    is_current = proof and proof.corpus_digest == catalogue.identity.digest
+    """Return the content of catalogue.json."""
+    model = built_in_model()
     return {
         "format": FORMAT,
         "acts_tool": __version__,
         "corpus": {**catalogue.identity._asdict(), "metadata": catalogue.metadata},
         "protocol": {"ref": model.ref, "commit": model.commit},
         "counts": catalogue.counts,
-        "files": plain(catalogue.files),
+        "files": _plain(catalogue.files),
         "suites": [
             {key: getattr(suite, key) for key in ("id", "name", "description", "tags")}
             | {"file": suite.file.name, "tests": [test.id for test in suite.tests.values()]}
             for suite in catalogue.suites
         ],
-        "tests": [entry_json(test) for test in catalogue.tests],
-        "coverage": plain(catalogue.coverage),
-        "proof": proof and {**plain(proof), "is_of_this_corpus": is_current},
+        "tests": [
+            entry_json(test) | {"results": [each._asdict() for each in results]}
+            for test, results in zip(catalogue.tests, catalogue.results.values(), strict=True)
+        ],
+        "coverage": _plain(catalogue.coverage),
+        "proof": _plain(catalogue.proof),
+        "runs": catalogue.runs,
     }
 
 
 def entry_json(entry: Entry) -> Json:
+    """Return a test's entry as JSON, with backticks around the literals in its sentences."""
     sentences = ("conditions", "agent_needs", "runner_needs")
-    return plain(entry) | {key: list(map(with_backticks, getattr(entry, key))) for key in sentences}
+    return _plain(entry) | {
+        key: list(map(with_backticks, getattr(entry, key))) for key in sentences
+    }
 
 
-def plain(data: object) -> Json:
+def _plain(data: object) -> Json:
     if isinstance(data, Clause):
-        return {"text": with_backticks(data.text), "parts": plain(list(data.parts))}
+        return {"text": with_backticks(data.text), "parts": _plain(list(data.parts))}
     if isinstance(data, Covered):
         return data.as_json()
     if isinstance(data, Tally):
         return data._asdict()
     if isinstance(data, list):
-        return list(map(plain, data))
-    return {key: plain(item) for key, item in vars(data).items()} if is_dataclass(data) else data
+        return list(map(_plain, data))
+    data = vars(data) if is_dataclass(data) else data
+    return {key: _plain(item) for key, item in data.items()} if isinstance(data, dict) else data

@@ -19,11 +19,10 @@ from acts_tool.core.wording import one_line, plural, printable
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.requirements import TAG_PREFIX
-from acts_tool.publish.catalogue.citations import cite
-from acts_tool.publish.catalogue.entries import Entry
-from acts_tool.publish.catalogue.facts import Catalogue, Names, as_json, page_name
-from acts_tool.publish.catalogue.literals import pieces
-from acts_tool.publish.catalogue.needs import BINDING_NAMES
+from acts_tool.publish.catalogue.english import pieces
+from acts_tool.publish.catalogue.entries import BINDING_NAMES, Entry, RequirementEntry, cite
+from acts_tool.publish.catalogue.facts import Catalogue, UniqueNames, as_json, page_name
+from acts_tool.publish.catalogue.results import OUTCOMES, runs_differ
 
 _VALUE = re.compile(r'["\[{]|-?[0-9]|(true|false|null)$')
 
@@ -31,6 +30,8 @@ _TOKEN = re.compile(r"(?:\w|(?<=\d)\.(?=\d))+")
 
 
 class Page(NamedTuple):
+    """One rendered page of the catalogue."""
+
     name: str
     """Its path in the catalogue, without a suffix."""
     title: str
@@ -51,13 +52,13 @@ def _sentence(text: str) -> Markup:
 
 
 def _message(text: str) -> Markup:
-    """Authors and diagnostics put names in backticks. No other Markdown is obeyed."""
+    """Escape text as HTML, with what stands in backticks as code. No other Markdown is obeyed."""
     parts = enumerate(re.split(r"`([^`]+)`", printable(text)))
     return Markup().join(Markup("<code>{}</code>" if i % 2 else "{}").format(t) for i, t in parts)
 
 
 def _unsaid(words: str, english: str) -> list[str]:
-    """The words that the English lacks, so that a search result rarely has to quote a bare list."""
+    """Return the searchable words that a test's English lacks, so that the index has them too."""
     said = set(_TOKEN.findall(english.lower()))
     return [word for word in words.split() if not said.issuperset(_TOKEN.findall(word))]
 
@@ -73,34 +74,41 @@ def _templates() -> Environment:
     )
     environment.filters.update(sentence=_sentence, message=_message, plural=plural, unsaid=_unsaid)
     environment.filters["lines"] = re.compile(r"\r\n?|\n").split
+    environment.filters["paragraphs"] = re.compile(r"\n\s*\n").split
     environment.filters["unmarked"] = lambda text: "".join(words for words, _ in pieces(text))
     environment.globals.update(bindings=BINDING_NAMES, levels=LEVELS, model=built_in_model())
     environment.globals.update(cite=cite, tag_prefix=TAG_PREFIX)
+    environment.globals["outcomes"], environment.tests["differing"] = OUTCOMES, runs_differ
     return environment
 
 
 class Site:
+    """The pages of a catalogue, and the addresses that link them."""
+
     def __init__(self, catalogue: Catalogue, suffix: str) -> None:
-        """`suffix` ends a page's address: `.html`, or `/` where each page has a folder."""
+        """End each page's address with `suffix`: `.html`, or `/` where each page has a folder."""
         self.catalogue, self.suffix = catalogue, suffix
         self.places: dict[str, tuple[str, Entry]] = {}
+        """The address and the entry of the first test with each id."""
+        self.urls: dict[str, str] = {}
+        """The address of each test, by anchor."""
         for suite in catalogue.suites:
             for anchor, test in suite.tests.items():
-                url = f"{self.address(f'suites/{suite.page}')}#{anchor}"
-                self.places.setdefault(test.id, (url, test))
-        names = Names()
+                self.urls[anchor] = f"{self.address(f'suites/{suite.page}')}#{anchor}"
+                self.places.setdefault(test.id, (self.urls[anchor], test))
+        names = UniqueNames()
         self.source_pages = {n: f"source/{names.take(page_name(n))}" for n in catalogue.sources}
         self.file_urls = {file.name: file.url for file in catalogue.files}
         self.faults: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         """For each test, the seeded faults under each label of its page."""
         proof = catalogue.proof
-        if proof and proof.corpus_digest == catalogue.identity.digest:
-            for each in proof.subjects:
-                labels = {"Catches": each.catches, "Misses": each.misses}
-                self.faults[each.id] = {**labels, "Also catches": each.incidental}
-            for fault in () if proof.subjects else proof.faults:
-                for test_id in fault.caught_by:
-                    self.faults[test_id]["Catches"].append(fault.name)
+        if proof and proof["is_of_this_corpus"]:
+            for each in proof["subjects"]:
+                labels = {"Catches": each["catches"], "Misses": each["misses"]}
+                self.faults[each["id"]] = {**labels, "Also catches": each["incidental"]}
+            for fault in () if proof["subjects"] else proof["faults"]:
+                for test_id in fault["caught_by"]:
+                    self.faults[test_id]["Catches"].append(fault["name"])
 
     @property
     def title(self) -> str:
@@ -108,36 +116,41 @@ class Site:
         return named or f"The ACTS tests of {one_line(self.catalogue.identity.path)}"
 
     def address(self, name: str) -> str:
+        """Return a page's address from the catalogue's root."""
         return "./" if name == "index" and self.suffix == "/" else name + self.suffix
 
     def line_url(self, root: str, file: str, line: int) -> str | None:
+        """Return the address of a line of a file, in this site or on GitHub."""
         if file in self.source_pages:
             return f"{root}{self.address(self.source_pages[file])}#L{line}"
         return f"{self.file_urls[file]}#L{line}" if self.file_urls.get(file) else None
 
     def data(self) -> str:
+        """Return the text of catalogue.json."""
         document = as_json(self.catalogue)
-        urls = (
-            f"{self.address(f'suites/{suite.page}')}#{anchor}"
-            for suite in self.catalogue.suites
-            for anchor in suite.tests
-        )
-        for test, url in zip(document["tests"], urls, strict=True):
+        for test, url in zip(document["tests"], self.urls.values(), strict=True):
             test["url"] = url
         return json.dumps(document)
 
     def not_found(self) -> str:
+        """Return the HTML of the page that a server shows for a dead link."""
         return printable(_templates().get_template("404.html").render(site=self))
 
     def pages(self) -> Iterator[Page]:
+        """Render every page, in the order of the navigation."""
         catalogue = self.catalogue
         yield self._page("index", "All tests", "index", {}, facets=_facets(catalogue))
+        if catalogue.runs:
+            rows = _requirement_rows(catalogue)
+            yield self._page("results", "Results", "results", {}, requirements=rows)
+            name, title = "results-by-requirement", "Results by requirement"
+            yield self._page(name, title, "requirement_results", {}, requirements=rows)
         topics = ("Requirements", "Specification", "Operations", "Errors", "Behaviours")
         yield self._page("coverage", "Coverage", "coverage", {t.lower(): t for t in topics})
         if proof := catalogue.proof:
             contents = {"faults": "Faults", "idle": "Tests that catch nothing"}
-            contents |= {"unproven": "Tests that miss their subject"} if proof.subjects else {}
-            contents |= {"variants": "Lawful variants"} if proof.variants else {}
+            contents |= {"unproven": "Tests that miss their subject"} if proof["subjects"] else {}
+            contents |= {"variants": "Lawful variants"} if proof["variants"] else {}
             yield self._page("proof", "Faults caught", "proof", contents, proof=proof)
         for suite in catalogue.suites:
             contents = {anchor: one_line(test.id) or anchor for anchor, test in suite.tests.items()}
@@ -159,8 +172,17 @@ class Site:
         return Page(name, title, kind, html, searchable, contents)
 
 
+def _requirement_rows(catalogue: Catalogue) -> list[tuple[RequirementEntry, list[str]]]:
+    """Return each requirement that a test checks or names, with the anchors of those tests."""
+    anchors = defaultdict(list)
+    for anchor, test in zip(catalogue.results, catalogue.tests, strict=True):
+        for requirement in test.all_requirements:
+            anchors[requirement].append(anchor)
+    return sorted(anchors.items(), key=lambda row: [n.zfill(3) for n in row[0].section.split(".")])
+
+
 def _facets(catalogue: Catalogue) -> list[tuple[str, str, dict[str, str]]]:
-    """Each filter's name in the URL, its label, and the label of each of its values."""
+    """Return each filter's name in the URL, its label, and the label of each of its values."""
 
     def used(values: Callable[[Entry], Iterable[str]]) -> dict[str, str]:
         return {name: name for name in sorted({n for t in catalogue.tests for n in values(t)})}

@@ -18,21 +18,21 @@ from acts_tool.analysis.lint import Options
 from acts_tool.core.errors import ToolError
 from acts_tool.core.settings import find_settings
 from acts_tool.core.source.disk import Disk, absolute
-from acts_tool.publish.catalogue.facts import Catalogue, gather
+from acts_tool.publish.catalogue.facts import Catalogue, make_catalogue
 from acts_tool.publish.catalogue.pages import Site
-from acts_tool.publish.catalogue.proof import read_proof
+from acts_tool.publish.catalogue.results import read_proof
 
 # Every page repeats the navigation, so a longer list would grow the site with its square.
 _MOST_SUITES_LISTED = 60
 
 
 class CataloguePlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
+    """The MkDocs plugin that adds a catalogue's pages, assets and navigation to a site."""
+
     def __init__(self, catalogue: Catalogue, config: MkDocsConfig, folder: str = "") -> None:
-        """`folder` is empty, or ends with a slash."""
-        self.site, self.folder = (
-            Site(catalogue, "/" if config.use_directory_urls else ".html"),
-            folder,
-        )
+        """Put the pages in `folder`, which is empty or ends with a slash."""
+        self.site = Site(catalogue, "/" if config.use_directory_urls else ".html")
+        self.folder = folder
         self.pages = {f"{folder}{page.name}.md": page for page in self.site.pages()}
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
@@ -49,7 +49,7 @@ class CataloguePlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
                 config.extra_css.append(uri)
             elif asset.suffix == ".js":
                 config.extra_javascript.append(uri)
-        nav: list[Any] = self._nav("index", "coverage", "proof")
+        nav: list[Any] = self._nav("index", "results", "requirement_results", "coverage", "proof")
         if len(suites := self._nav("suite")) <= _MOST_SUITES_LISTED:
             nav.append({"Suites": suites})
         config.nav = [*config.nav, {"Test catalogue": nav}] if config.nav else nav
@@ -63,6 +63,8 @@ class CataloguePlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         if own := self.pages.get(page.file.src_uri):
             page.title = page.meta["title"] = escape(own.title)
             page.meta["hide"] = [] if own.contents else ["toc"]
+            if own.kind.endswith("results"):  # the table needs the whole width
+                page.meta["hide"].append("navigation")
             page.meta["search"] = {"exclude": own.kind == "source"}
         return own.searchable if own else html
 
@@ -80,11 +82,14 @@ class CataloguePlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
 
 
 def on_config(config: MkDocsConfig) -> None:
+    """Add the catalogue that `extra.catalogue` describes. MkDocs calls this as a hook."""
     wanted, here = config.extra["catalogue"], Path(config.config_file_path).parent
     corpus = absolute(here / wanted["corpus"])
     try:
         proof = read_proof(here / wanted["proof"]) if wanted.get("proof") else None
-        catalogue = gather(Disk(), corpus, Options.from_settings(find_settings(corpus)), proof)
+        catalogue = make_catalogue(
+            Disk(), corpus, Options.from_settings(find_settings(corpus)), proof
+        )
     except ToolError as error:
         raise PluginError(str(error)) from error
     config.plugins["catalogue"] = CataloguePlugin(catalogue, config, f"{wanted['folder']}/")

@@ -1,6 +1,5 @@
 """What ran against what, as the reports, the corpus and the user's options agree on it."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from acts_tool.core.source.urls import without_credentials
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code
 from acts_tool.language.provenance import Identity
-from acts_tool.publish.runs import Report, Run
+from acts_tool.publish.runs import Report, Run, is_same_commit
 
 
 class Stated(NamedTuple):
@@ -26,7 +25,7 @@ class Stated(NamedTuple):
 def check_same_corpus(report: Report, corpus: Identity, digests: set[str]) -> None:
     """Raise ToolError if a report names another commit or digest than the corpus has."""
     digest, commit = report.says("corpus_digest"), report.says("corpus_commit")
-    if commit and corpus.commit and not _is_same_commit(commit, corpus.commit):
+    if commit and corpus.commit and not is_same_commit(commit, corpus.commit):
         raise ToolError(
             f"{report.name} is of the corpus at commit {commit}, but `--corpus` is at "
             f"{corpus.commit}; `acts-tool mirror --rev {commit}` gives the one that ran"
@@ -102,14 +101,9 @@ def _agreed(what: str, sources: Iterable[tuple[str, str | None]]) -> str | None:
         return None
     fullest, value = max(given, key=lambda source: len(source[1]))
     for name, other in given:
-        if other != value and not _is_same_commit(other, value):
+        if other != value and not is_same_commit(other, value):
             raise ToolError(
                 f"{fullest} gives {what} as {code(value)}, but {name} as {code(other)}; "
                 "a receipt is for one build, runner, corpus and protocol revision"
             )
     return value
-
-
-def _is_same_commit(left: str, right: str) -> bool:
-    short, full = sorted((left.lower(), right.lower()), key=len)
-    return bool(re.fullmatch("[0-9a-f]{7,}", short)) and full.startswith(short)

@@ -1,11 +1,22 @@
-// The front page's filters. They mirror language/filters.py and search.py, and live in the URL.
+// What matters in a pasted log line or error: tests' ids, JSON-RPC codes, reasons, errors' names.
+// lookup.py has the same patterns.
+function actsKeywords(query) {
+  return [
+    /\b[A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)+?-[0-9]{3}\b/g,
+    /-32[0-9]{3}\b/g,
+    /reason\W+([A-Z_]{2,})/g,
+    /\b[A-Z]\w+Error\b/g,
+  ].map((pattern) => [...query.matchAll(pattern)].map((match) => match.at(-1)));
+}
+
+// The filters above a table. They mirror language/filters.py and lookup.py, and live in the URL.
 (() => {
   const form = document.querySelector(".acts .filters");
   if (!form) return;
   const WORD = /[\p{L}\p{N}_]+(?:[.-][\p{L}\p{N}_]+)*/gu;
   const SECTION_NUMBER = /^[0-9]+(?:\.[0-9]+)+$/;
   const fields = [...form.querySelectorAll("[name]")];
-  const groups = [...document.querySelectorAll(".acts .tests tbody")].map((body) => ({
+  const groups = [...document.querySelectorAll(".acts :is(.tests, .results) tbody")].map((body) => ({
     body,
     tests: [...body.querySelectorAll("[data-facets]")].map((row) => ({
       row,
@@ -17,6 +28,10 @@
 
   const compare = (a, b) => a.localeCompare(b, "en", { numeric: true });
 
+  const queryOf = (chosen) => new URLSearchParams(chosen.map(({ name, value }) => [name, value]));
+  const describe = ({ previousElementSibling: label, selectedOptions, value }) =>
+    `${label.textContent}: ${selectedOptions?.[0].label ?? value.slice(0, 60)}`;
+
   function holds(text, query) {
     const words = query.toLowerCase().match(WORD) ?? query.split(/\s+/);
     return words.every((word) =>
@@ -26,8 +41,17 @@
     );
   }
 
-  function suits(test, { name, value }) {
-    if (name === "text") return holds(test.text, value);
+  // The rows that have every word of a query, or else the id or the error in it.
+  function search(query) {
+    for (const queries of [[query], ...actsKeywords(query)]) {
+      const found = tests.filter((test) => queries.some((each) => holds(test.text, each)));
+      if (found.length) return new Set(found);
+    }
+    return new Set();
+  }
+
+  function suits(test, { name, value }, found) {
+    if (name === "text") return found.has(test);
     if (name === "version") {
       const [low, high] = test.facets.bounds;
       return compare(low ?? value, value) <= 0 && compare(value, high ?? value) <= 0;
@@ -37,29 +61,34 @@
 
   function apply() {
     const chosen = fields.filter((field) => field.value.trim());
-    for (const { row, ...test } of tests) row.hidden = !chosen.every((field) => suits(test, field));
+    const found = search(form.elements.text.value);
+    for (const test of tests) test.row.hidden = !chosen.every((field) => suits(test, field, found));
     for (const group of groups) {
       group.body.hidden = chosen.length > 0 && group.tests.every((test) => test.row.hidden);
     }
     for (const field of fields) field.classList.toggle("chosen", chosen.includes(field));
     const shown = tests.filter((test) => !test.row.hidden).length;
-    const total = `${tests.length} ${tests.length === 1 ? "test" : "tests"}`;
+    const total = `${tests.length} ${form.dataset.noun}${tests.length === 1 ? "" : "s"}`;
     form.querySelector("output").textContent = chosen.length ? `${shown} of ${total}` : total;
+    form.querySelector(".tally span").textContent = chosen.map(describe).join(" · ");
     form.querySelector("[type=reset]").hidden = !chosen.length;
     document.querySelector(".acts .empty").hidden = shown > 0;
+    const kept = chosen.filter(({ name }) => ["runs", "result", "level"].includes(name));
+    for (const link of document.querySelectorAll(".acts .views a")) link.search = queryOf(kept);
     return chosen;
   }
 
   function changed() {
     const url = new URL(location);
-    url.search = new URLSearchParams(apply().map((field) => [field.name, field.value]));
+    url.search = queryOf(apply());
     history.replaceState(null, "", url);
   }
 
   // A value that no test has must show no tests, rather than all of them.
   function optionFor(field, wanted) {
     const options = [...field.options];
-    const isAlike = (text) => text.toLowerCase() === wanted.toLowerCase();
+    const bare = wanted.toLowerCase().replace(/[.,;:!?)]+$/, ""); // a link may end a sentence
+    const isAlike = (text) => [wanted.toLowerCase(), bare].includes(text.toLowerCase());
     return (
       options.find(({ value }) => value === wanted) ??
       options.find(({ value, label }) => isAlike(value) || isAlike(label)) ??
@@ -74,12 +103,14 @@
       const wanted = given.get(field.name) ?? "";
       field.value = field.options ? optionFor(field, wanted).value : wanted;
     }
-    apply();
+    return apply();
   }
 
   form.addEventListener("input", changed);
   form.addEventListener("reset", () => setTimeout(changed));
   form.addEventListener("submit", (event) => event.preventDefault());
   addEventListener("popstate", restore);
-  restore();
+  // On a phone the filters lie below the first screen, so a shared link would look unfiltered.
+  const isFresh = performance.getEntriesByType("navigation")[0]?.type === "navigate";
+  if (restore().length && !location.hash && isFresh) form.scrollIntoView();
 })();

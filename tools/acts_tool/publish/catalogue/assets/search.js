@@ -14,10 +14,35 @@
     return tokens.map((token) => `+${token}`).join(" ") + (isUnfinished ? "*" : "");
   }
 
+  // `actsKeywords` comes from filters.js.
+  function reworded(query) {
+    const [[id], ...errors] = actsKeywords(query);
+    if (id) return id.split("-").map((part) => `+title:${part}`).join(" ");
+    const words = query.trim().split(/\s+/);
+    const [error] = errors.flat();
+    const isPasted = words.length > 3 || /[{"=]/.test(query);
+    return (error && isPasted ? [error] : words).map(term).join(" ");
+  }
+
   Worker.prototype.postMessage = function (message, ...rest) {
     if (message?.type === QUERY && typeof message.data === "string") {
-      message = { ...message, data: message.data.split(/\s+/).map(term).join(" ") };
+      message = { ...message, data: reworded(message.data) };
     }
     post.call(this, message, ...rest);
   };
+
+  // The theme reads the box only when a key comes up, which pasting with a finger never causes.
+  document.addEventListener("input", ({ target }) => {
+    if (target.matches(".md-search__input")) target.dispatchEvent(new KeyboardEvent("keyup"));
+  });
+
+  // On a narrow screen the theme pins the page while search is open, and then scrolls back to
+  // where it was. Unpin it first, so that a result on this same page is scrolled to.
+  document.addEventListener("click", ({ target }) => {
+    if (!target.closest(".md-search-result__link")) return;
+    document.body.removeAttribute("data-md-scrolllock");
+    document.body.style.top = "";
+    const toggle = document.getElementById("__search");
+    if (toggle.checked) toggle.click();
+  });
 })();

@@ -1,0 +1,164 @@
+"""Load a corpus for `catalogue`, `list` and `show`, and find tests in it."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from acts_tool.analysis.lint import Options
+from acts_tool.analysis.lint.health import Health
+from acts_tool.core.errors import ToolError
+from acts_tool.core.source import Source
+from acts_tool.core.values import Json, descendants, show
+from acts_tool.core.wording import plural
+from acts_tool.language.filters import Filter, capabilities_of, errors_of, operations_of
+from acts_tool.language.load import Selection, load
+from acts_tool.language.model import File, Test
+from acts_tool.language.not_corpus import require_corpus
+from acts_tool.language.preconditions import bindings_for
+from acts_tool.protocol.requirements import tagged
+from acts_tool.publish.catalogue.entries import citation
+
+# Pasted text comes with quotes, brackets and other punctuation around its words.
+_WORD = re.compile(r"\w+(?:[.-]\w+)*")
+# What matters in a pasted log line or error: a test's id, a JSON-RPC code, a reason or an error's
+# name. assets/filters.js has the same patterns.
+_KEYWORDS = (
+    re.compile(r"\b[A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)+?-[0-9]{3}\b"),
+    re.compile(r"-32[0-9]{3}\b"),
+    re.compile(r"reason\W+([A-Z_]{2,})"),
+    re.compile(r"\b[A-Z]\w+Error\b"),
+)
+_SECTION_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)+")
+
+
+@dataclass(frozen=True)
+class Confined:
+    """A source that does not follow a symbolic link out of the folder that was named."""
+
+    source: Source
+    top: Path
+    hides_location: bool = False
+    """Whether to name files from the corpus's folder, so that no page tells where that lies."""
+
+    def read(self, path: Path) -> bytes:
+        bound = self.top if path.is_relative_to(self.top) else path.parent
+        if not self.real(path).is_relative_to(self.real(bound)):
+            raise OSError(0, "it is a link to a file outside the corpus")
+        return self.source.read(path)
+
+    def is_file(self, path: Path) -> bool:
+        return self.source.is_file(path)
+
+    def is_dir(self, path: Path) -> bool:
+        return self.source.is_dir(path)
+
+    def walk(self, folder: Path) -> Iterator[Path]:
+        return self.source.walk(folder)
+
+    def real(self, path: Path) -> Path:
+        return self.source.real(path)
+
+    def display(self, path: Path) -> str:
+        folder = self.top.parent if self.is_file(self.top) else self.top
+        if self.hides_location and path != folder:
+            return Path(os.path.relpath(path, folder)).as_posix()
+        return self.source.display(path)
+
+
+def read_corpus(source: Source, path: Path, *, hides_location: bool = False) -> Selection:
+    """Load the corpus at a path, and nothing outside it. Raises ToolError if it has no test."""
+    selection = replace(load(Confined(source, path, hides_location), [path]), source=source)
+    require_corpus(selection, source.display(path))
+    if not all_tests(selection):
+        reasons = (
+            f"; {file.path.name} is broken: {why}"
+            for file in selection.files
+            if (why := failure(file))
+        )
+        raise ToolError(f"no tests in {source.display(path)}{next(reasons, '')}")
+    return selection
+
+
+def all_tests(selection: Selection) -> list[Test]:
+    """Return every test, even those in a file that no manifest includes."""
+    return [test for file in selection.files for test in file.tests]
+
+
+def failure(file: File) -> str | None:
+    """Say why a file cannot be read at all, or return None if it can."""
+    if file.data:
+        return None
+    document = file.document
+    if document.root is None and document.diagnostics:
+        diagnostic = document.diagnostics[0]
+        place = f" (line {document.position(diagnostic.span.start)[0]})" if document.text else ""
+        return diagnostic.message + place
+    return file.diagnostics[0].message if file.diagnostics else "it is not an ACTS document"
+
+
+def searchable_text(test: Test) -> str:
+    """Return a test's words in lower case, and the wire's names for its calls and errors."""
+    texts = [test.suite.id, *test.tags]
+    for path, value in descendants([test.written, test.data]):
+        texts += [key for key in path[-1:] if isinstance(key, str)]
+        if not isinstance(value, dict | list):
+            texts.append(value if isinstance(value, str) else show(value))
+    texts += operations_of(test)
+    texts += [f"method {rpc}" for step in test.scenario.requests if (rpc := step.call.facts.rpc)]
+    for error in errors_of(test):
+        texts.append(f"error {error.name} code {error.code}")
+        if not error.is_jsonrpc_only:
+            texts.append(f"reason {error.reason} status {error.grpc} {error.http}")
+    if section := citation(test):
+        texts.append(f"section {section.number}")
+    texts += [f"section {each.original.section}" for each in tagged(test.tags)]
+    words = (word for text in dict.fromkeys(texts) for word in text.lower().split())
+    return " ".join(dict.fromkeys(words))
+
+
+def search(texts: dict[Test, str], query: str) -> list[Test]:
+    """Return the tests that have every word of a query, or else the id or the error in it."""
+    attempts = [[query], *(pattern.findall(query) for pattern in _KEYWORDS)]
+    for queries in attempts:
+        if found := [t for t, text in texts.items() if any(_holds(text, q) for q in queries)]:
+            return found
+    return []
+
+
+def _holds(text: str, query: str) -> bool:
+    """Whether a `searchable_text` has every word of a query. 3.1.1 is not a part of 3.1.10."""
+    return all(
+        re.search(rf"(?<![0-9.]){re.escape(word)}(?![0-9])", text)
+        if _SECTION_NUMBER.fullmatch(word)
+        else word in text
+        for word in _WORD.findall(query.lower()) or query.split()
+    )
+
+
+def list_tests(selection: Selection, wanted: Filter, text: str, options: Options) -> list[Json]:
+    """Return the facts that `list` prints of each matching test. Raises ToolError for none."""
+    everything = all_tests(selection)
+    found = search({t: searchable_text(t) for t in everything}, text) if text else everything
+    tests = [test for test in found if wanted.matches(test)]
+    if not tests:
+        raise ToolError(f"no test matches these filters (of {plural(len(everything), 'test')})")
+    health = Health(selection, options)
+    return [
+        {
+            "id": test.id,
+            "name": test.name,
+            "suite": test.suite.id,
+            "level": test.level,
+            "tags": test.tags,
+            "transports": bindings_for(test),
+            "operations": operations_of(test),
+            "behaviors": test.behaviors,
+            "capabilities": capabilities_of(test),
+            "broken": health.is_broken(test),
+            "file": test.file.name,
+            "line": test.line(),
+        }
+        for test in tests
+    ]
