@@ -13,5 +13,5 @@ CORPUS = Path(import_module("acts_tool.corpus").__path__[0])
 
 @cache
 def read_schema(name: str) -> Any:
-    """grammar/NAME.schema.json. Callers share the result, so they must not change it."""
+    """Read grammar/NAME.schema.json. Callers share the result, so they must not change it."""
     return json.loads((GRAMMAR / f"{name}.schema.json").read_bytes())

@@ -29,7 +29,7 @@ from acts_tool.protocol.operations import OPERATIONS
 @click.option(
     "--level",
     type=click.Choice(LEVELS),
-    help="[default: as the requirement's text supports, or must]",
+    help="[default: that of our corpus's test of the requirement, or must]",
 )
 @click.option("--file", type=click.Path(path_type=Path), help="Another way to give FILE.")
 def command(

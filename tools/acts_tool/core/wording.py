@@ -11,38 +11,40 @@ _UNPRINTABLE = re.compile(
 
 
 def printable(text: str) -> str:
-    """Users' text with nothing in it that a terminal would obey. Keeps newlines and tabs."""
+    """Replace the characters that a terminal would obey. Newlines and tabs are kept."""
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
 def one_line(text: str) -> str:
+    """Make text printable, with each run of white space as one space."""
     return printable(" ".join(text.split()))
 
 
 def plural(count: int, noun: str) -> str:
+    """Write a count with its noun, as in `2 tests`."""
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def listed(items: Iterable[str], last: str = "and") -> str:
-    """`a, b and c`."""
+    """Join items as in English: `a, b and c`."""
     *others, final = list(items) or [""]
     return f"{', '.join(others)} {last} {final}" if others else final
 
 
 def code(text: object) -> str:
-    """A name in backticks, cut short if it is long."""
+    """Put a name in backticks, and cut it short if it is long."""
     name = str(text)
     return f"`{name}`" if len(name) <= 80 else f"`{name[:79]}…`"
 
 
 @lru_cache(maxsize=4096)
 def letters(name: str) -> str:
-    """A name without its case and separators, so that `task_id` and `taskId` compare equal."""
+    """Drop a name's case and separators, so that `task_id` and `taskId` compare equal."""
     return re.sub(r"[-_ ]", "", name).lower()
 
 
-def _slips(left: str, right: str) -> int:
-    """How many characters were added, dropped, changed or swapped."""
+def _edit_distance(left: str, right: str) -> int:
+    """Count the characters that were added, dropped, changed or swapped."""
     rows = [list(range(len(right) + 1))]
     for i, a in enumerate(left, 1):
         row = [i]
@@ -56,7 +58,7 @@ def _slips(left: str, right: str) -> int:
 
 
 def near_miss(written: str, names: Iterable[str]) -> str | None:
-    """The name that `written` is almost certainly a slip for."""
+    """Return the name that `written` is almost certainly a typo of, if there is one."""
     return _near_miss(written, tuple(names)) if len(written) < 200 else None
 
 
@@ -65,7 +67,7 @@ def _near_miss(written: str, names: tuple[str, ...]) -> str | None:
     word = letters(written)
     allowed = 1 if len(word) < 9 else 2
     close = [
-        (_slips(word, other), name)
+        (_edit_distance(word, other), name)
         for name in names
         if abs(len(other := letters(name)) - len(word)) <= allowed
         and len(set(other) ^ set(word)) <= 2 * allowed
@@ -75,7 +77,7 @@ def _near_miss(written: str, names: tuple[str, ...]) -> str | None:
 
 
 def likeliest(written: str, names: Iterable[str]) -> str | None:
-    """The name that `written` is a slip for, or at least resembles."""
+    """Return the name that `written` is a typo of, or at least resembles, if there is one."""
     names = list(names)
     if meant := near_miss(written, names):
         return meant
@@ -87,16 +89,19 @@ def likeliest(written: str, names: Iterable[str]) -> str | None:
 
 
 def did_you_mean(name: str | None, otherwise: str = "") -> str:
+    """Return a hint that offers a name, or `otherwise` if there is none to offer."""
     return f"did you mean {code(name)}?" if name else otherwise
 
 
 def suggestion(written: str, names: Iterable[str]) -> str:
-    """Help for an unknown name: the likeliest one, else the valid ones."""
+    """Return a hint for an unknown name: the likeliest valid one, or else a list of them."""
     names = list(islice(names, 200))
     shown = [code(name) for name in names[:16]] + (["others"] if len(names) > 16 else [])
-    return did_you_mean(likeliest(written, names), f"expected {listed(shown, 'or')}" * bool(names))
+    expected = f"expected {listed(shown, 'or')}" if names else ""
+    return did_you_mean(likeliest(written, names), expected)
 
 
 def needs_extra(job: str, extra: str) -> str:
+    """Return the message that says how to install the optional dependencies that a job needs."""
     install = f'in a clone of acts-tool, run: pip install ".[{extra}]"'
     return f"{job} needs the extra acts-tool[{extra}]; {install}"

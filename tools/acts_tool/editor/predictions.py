@@ -21,6 +21,7 @@ _HEDGES = {"should": "recommended: ", "likely": "likely, not required: "}
 
 
 def predictions(view: View, test: Test, scenario: Scenario, index: int) -> list[Clause]:
+    """Return one sentence for each thing that the rules say of the reply to a step."""
     behaviors = known_behaviors(view.declared_behaviors)
     forecast = forecasts(test, scenario, behaviors, in_full=True).get(index)
     if forecast is None:
@@ -36,7 +37,7 @@ def predictions(view: View, test: Test, scenario: Scenario, index: int) -> list[
     free: dict[str, Clause] = {}
     # What an earlier step or a behaviour decides is news; the rest holds for any such call.
     for each in sorted(statements, key=_is_general):
-        if line := _said(each, forecast):
+        if line := _in_words(each, forecast):
             cited = f" ({code(each.requirement)})" if each.requirement else ""
             hedge = _HEDGES.get(each.strength, "") if isinstance(each, Prediction) else ""
             clause = Clause(hedge + line + cited)
@@ -50,8 +51,8 @@ def _is_general(statement: Statement) -> tuple[bool, bool]:
     return not is_outcome, statement.cause is None and statement.requirement is not None
 
 
-def _said(statement: Statement, forecast: Forecast) -> str | None:
-    """None for what is only conceivable, or is about the kind of reply that will not come."""
+def _in_words(statement: Statement, forecast: Forecast) -> str | None:
+    """Put a statement in words, unless it is only conceivable or about a reply that won't come."""
     match statement:
         case Refusal(errors=errors, certainty=certainty, why=why):
             named = f" with {listed(map(code, errors), 'or')}" if errors else ""
