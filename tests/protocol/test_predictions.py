@@ -28,10 +28,11 @@ def cases(name):
     return [pytest.param(*part.split("\n", 1), id=part[:60]) for part in parts]
 
 
-def linted(acts, case, side=""):
+def linted(acts, case, side="", version="1.0"):
     kept = re.sub(r"(?m)^[<>] .*\n", lambda line: line[0][2:] * line[0].startswith(side), case)
     variables = "".join(re.findall(r"(?m)^variables: .*\n", kept))
     text = variables + document(kept.replace(variables, ""))
+    text = text.replace('spec_version: "1.0"', f'spec_version: "{version}"')
     found = findings(acts, "-", *BESIDE_THE_POINT, input=text)
     return {f"{each['severity']} {each['rule']}" for each in found}
 
@@ -40,6 +41,14 @@ def linted(acts, case, side=""):
 def test_a_slip_is_found_and_its_repair_is_accepted(acts, title, case):
     wrong, repaired = linted(acts, case, "<"), linted(acts, case, ">")
     assert wrong - repaired == set(title.partition(": ")[0].split(", "))
+    assert not any(each.startswith("error") for each in repaired)
+
+
+@pytest.mark.parametrize(("title", "case"), cases("slips-1.1.txt"))
+def test_a_slip_at_1_1_is_found_and_its_repair_is_accepted(acts, title, case):
+    case = 'min_spec_version: "1.1"\n' + case
+    wrong, repaired = linted(acts, case, "<", "1.1"), linted(acts, case, ">", "1.1")
+    assert title.partition(": ")[0] in wrong - repaired
     assert not any(each.startswith("error") for each in repaired)
 
 

@@ -22,16 +22,24 @@ _OLD_CONTENTS = {"file": "raw", "fileUrl": "url"}
 _MAY_PAUSE = re.compile(r"(?i)input|turn|auth|ask|wait|until|interrupt|follow")
 
 
-def _until_done(text: str | None) -> States:
+def _until_done(text: str | None, waiting: States = INPUT_REQUIRED) -> States:
     if text is None or (text != "done" and "done" in text.lower()):
-        return INPUT_REQUIRED | COMPLETED
-    return COMPLETED if text == "done" else INPUT_REQUIRED
+        return waiting | COMPLETED
+    return COMPLETED if text == "done" else waiting
 
 
 def _completes(_: str | None) -> States:
     return COMPLETED
 
 
+_LIVE_ECHO = Behavior(
+    "tck-live-echo",
+    rests_in=WORKING,
+    work_ms=math.inf,
+    after_message=lambda text: _until_done(text, WORKING),
+    needs_live_stream=True,
+    description="echoes each message of a live stream, until the text is done (A2A 1.1)",
+)
 _STANDARD = (
     Behavior("tck-complete-task", rests_in=COMPLETED, description="completes the task, with text"),
     Behavior(
@@ -135,9 +143,20 @@ _STANDARD = (
         working_updates=1,
         description="streams to INPUT_REQUIRED, and completes after a message",
     ),
-    Behavior("tck-live-echo", description="echoes each message of a live exchange (A2A 1.1)"),
-    Behavior("tck-live-reject", description="rejects a message of a live exchange (A2A 1.1)"),
-    Behavior("tck-user-artifact-echo", description="echoes the client's artifacts (A2A 1.1)"),
+    _LIVE_ECHO,
+    _LIVE_ECHO._replace(
+        name="tck-live-reject",
+        declines="reject",
+        description="is tck-live-echo, but rejects each message that starts with reject (A2A 1.1)",
+    ),
+    Behavior(
+        "tck-user-artifact-echo",
+        rests_in=INPUT_REQUIRED,
+        after_message=_until_done,
+        explains=True,
+        takes_artifacts=True,
+        description="asks for input, echoing the client's last artifact, until done (A2A 1.1)",
+    ),
 )
 STANDARD = {each.name: each._replace(is_standard=True) for each in _STANDARD}
 BEHAVIORS = {name: each.description for name, each in STANDARD.items()}

@@ -1,16 +1,17 @@
 """Walk a test before it runs, and say what the rules predict of each step."""
 
 from collections.abc import Iterator, Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import count
 
-from acts_tool.core.assertions.tree import along, member
+from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.expressions import ExpressionError, Reference, is_template
 from acts_tool.core.values import MISSING, Json, KeyPath
 from acts_tool.core.wording import code
 from acts_tool.language.checks import Capture
 from acts_tool.language.model import Test
+from acts_tool.language.orderings import ORDERINGS
 from acts_tool.language.reply_checks import (
     HOLDERS,
     ReplyCheck,
@@ -39,36 +40,48 @@ from acts_tool.protocol.actions import (
     CREATE_CONFIG,
     DELIVERIES,
     LIST,
+    SEND,
     SENDS,
+    STREAM,
     STREAMS,
+    SUBSCRIBE,
     Action,
     Poll,
 )
 from acts_tool.protocol.agent_state import Absence, KnownState, Setting
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.prose import KNOWN_VERSIONS
-from acts_tool.protocol.rule import Hang, Prediction, Refusal, Statement
+from acts_tool.protocol.rule import Hang, Refusal, Statement, most_certain_refusal
 from acts_tool.protocol.rule_context import Ids, RuleContext
-from acts_tool.protocol.states import ANY_STATE, CANCELED, INTERRUPTED, english
+from acts_tool.protocol.states import ANY_STATE, CANCELED
 from acts_tool.protocol.transitions import (
     Shown,
     after_anything,
+    after_closing,
     after_delay,
     after_either,
     after_long_wait,
+    after_refusal,
     after_success,
 )
-from acts_tool.protocol.trees import STATE, in_states, on_status, payload
+from acts_tool.protocol.trees import UPDATES
 from acts_tool.protocol.versions import version_for
 
 _FOREIGN_TASK = "{{otherUserTaskId}}"
+_LIVE_OPERATIONS: dict[str | None, str] = {"send_message": STREAM, "subscribe": SUBSCRIBE}
+"""The operation whose rules hold for each kind of request that opens a live stream."""
+_CLOSE_LIVE_STREAM = (
+    "capability.streaming-off-refused",
+    "stream.unknown-task-not-found",
+    "subscribe.unknown-task-not-found",
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
     """What the rules say of one step's reply, and what the step demands of that reply."""
 
-    step: Operation | Raw | Webhook
+    step: RequestStep | Webhook
     context: RuleContext
     statements: list[Statement]
     demands: list[ReplyCheck]
@@ -110,8 +123,8 @@ def forecasts(
     except ExpressionError:
         return {}
     for _, forecast in found:
-        if forecast and forecast.action.overlaps:
-            forecast.statements.extend(_on_background_stream(forecast.context, walk.state))
+        if forecast and forecast.action.overlaps and not forecast.action.is_live:
+            walk.look_back(forecast)
     return {index: forecast for index, forecast in found if forecast}
 
 
@@ -143,6 +156,8 @@ def _setting(test: Test, behaviors: Mapping[str, Behavior]) -> Setting:
         foreign_task=_FOREIGN_TASK,
         weak_token="{{insufficientAuthToken}}",
         webhook_url="{{webhookUrl}}",
+        rising=Assertion("ordering", ORDERINGS["monotonic_generation"]),
+        gapless=Assertion("ordering", ORDERINGS["contiguous_generation"]),
     )
 
 
@@ -170,23 +185,68 @@ class _Walk:
         if (
             is_lost
             or is_misread
-            or isinstance(step, Live | Unreadable)
+            or isinstance(step, Unreadable)
+            or (isinstance(step, Live) and step.opening.kind not in _LIVE_OPERATIONS)
             or (isinstance(step, RequestStep) and step.call.is_legacy)
         ):
             self.state = after_anything(self.state)
             return None
-        if not isinstance(step, Operation | Raw | Webhook):
+        if not isinstance(step, RequestStep | Webhook):
             return None
         action = self.action(step)
         s = RuleContext(self.setting, self.state, action, self.ids(step, action))
         demands = list(demands_of(step, self.scenario, self.resolver))
         action.positions = positions(demands)
-        said = self.version.statements(s, None if self.in_full else topics(step, demands, action))
-        forecast = Forecast(step, s, said, demands)
+        forecast = Forecast(step, s, self.statements(step, s, demands), demands)
+        if isinstance(step, Live) and _takes_stream_error(forecast):
+            self.state = after_anything(self.state)
+            return None
         self.state = _state_after(forecast)
+        if isinstance(step, Live) and step.outcome.accepts_success:
+            self.follow_uplink(step, forecast)
         return forecast
 
-    def action(self, step: Operation | Raw | Webhook) -> Action:
+    def statements(
+        self, step: RequestStep | Webhook, s: RuleContext, demands: list[ReplyCheck]
+    ) -> list[Statement]:
+        """Return what the rules say of a step: all of it, or what bears on its checks."""
+        return self.version.statements(s, None if self.in_full else topics(step, demands, s.action))
+
+    def look_back(self, forecast: Forecast) -> None:
+        """Forecast an open stream again, now that the requests which it overlaps are known."""
+        s = forecast.context
+        if s.action.operation in STREAMS and self.state.is_complete:
+            later = self.state.tasks.get(s.task.key, s.task)
+            s = RuleContext(s.setting, s.state, s.action, s.ids, later)
+            forecast.statements[:] = self.statements(forecast.step, s, forecast.demands)
+
+    def follow_uplink(self, step: Live, forecast: Forecast) -> None:
+        """Take each later request of a live stream as a send that the open stream overlaps."""
+        opening, task_id = forecast.action, forecast.context.task.id
+        for request in step.uplink:
+            operation = _LIVE_OPERATIONS.get(request.kind)
+            action = replace(
+                opening,
+                operation=SEND if operation == STREAM else operation,
+                params=self.resolver.fill(request.params),
+                overlaps=False,
+                is_background=False,
+                is_live=False,
+                live_task=task_id,
+            )
+            s = RuleContext(self.setting, self.state, action, Ids(action.task_id))
+            grounds = [e for e in self.version.statements(s, set()) if isinstance(e, Refusal)]
+            if cause := most_certain_refusal(grounds):
+                self.state = after_refusal(s, cause)
+            elif any(each.requirement and each.certainty != "unlikely" for each in grounds):
+                self.state = after_either(s)
+            else:
+                self.state = after_success(s, Shown())
+        self.look_back(forecast)
+        if opening.reads_to_end and not step.is_background and (task := self.state.task(task_id)):
+            self.state = after_closing(after_long_wait(self.state), task)
+
+    def action(self, step: RequestStep | Webhook) -> Action:
         """Return the step's request as the rules see it."""
         fill, name, bindings = self.resolver.fill, f"step {code(step.id)}", self.test.transports
         if isinstance(step, Webhook):
@@ -196,16 +256,18 @@ class _Walk:
         version = (
             str(fill(call.version.text)) if call.version else "" if is_raw else self.test.version
         )
+        is_live = isinstance(step, Live)
         action = Action(
             step.index,
             name,
-            call.operation,
+            _LIVE_OPERATIONS[step.opening.kind] if isinstance(step, Live) else call.operation,
             raw_params(call, fill),
             (call.binding,) if call.binding and call.facts.rpc else bindings,
             None if is_template(version) else version,
             has_valid_params=not check_sent(step),
-            overlaps=step.is_background and step.index < self.last_change,
-            is_background=step.is_background,
+            overlaps=is_live or (step.is_background and step.index < self.last_change),
+            is_background=is_live or step.is_background,
+            is_live=is_live,
             reads_to_end=all(
                 s.disconnect_after is None and s.stays_open_ms is None for s in step.streams
             ),
@@ -221,12 +283,12 @@ class _Walk:
                 (call.binding,) if call.binding and not call.operation else action.bindings
             )
             action.reads_to_end &= any(check.subject.aspect == "events" for check in step.checks)
-        elif (repeat := step.repeat) and repeat.until:
+        elif isinstance(step, Operation) and (repeat := step.repeat) and repeat.until:
             pauses = map(repeat.pause_ms, range(1, min(repeat.max_attempts, 1000)))
             action.polls = Poll(allowed_states(repeat.until), sum(pauses))
         return action
 
-    def ids(self, step: Operation | Raw | Webhook, action: Action) -> Ids:
+    def ids(self, step: RequestStep | Webhook, action: Action) -> Ids:
         """Give each id that the step captures the symbol that it already has, or else its own."""
         known = self.state.task(action.task_id)
         found = {
@@ -240,7 +302,17 @@ class _Walk:
             if kind := own_id(action.operation, capture):
                 reference = Reference(step.id, capture.name)
                 self.names[reference] = found[kind] = found[kind] or str(reference)
+        if action.is_live:  # its later requests need a name for the task
+            found["task"] = found["task"] or str(Reference(step.id, "$task"))
         return Ids(**found)
+
+
+def _takes_stream_error(forecast: Forecast) -> bool:
+    """Tell whether a live step expects a StreamError for its first request, as it may get."""
+    nodes = (node for demand in forecast.demands for node in demand.tree.nodes())
+    in_doubt = (each for each in forecast.refusals if each.requirement not in _CLOSE_LIVE_STREAM)
+    has_ground = any(each.requirement and each.certainty != "unlikely" for each in in_doubt)
+    return has_ground and any((node.op, node.arg) == ("member", "error") for node in nodes)
 
 
 def _state_after(forecast: Forecast) -> KnownState:
@@ -250,7 +322,7 @@ def _state_after(forecast: Forecast) -> KnownState:
         s = RuleContext(s.setting, after_long_wait(s.state), action, s.ids)
     accepts_error = isinstance(step, RequestStep) and step.outcome.accepts_error
     if isinstance(step, RequestStep) and not step.outcome.accepts_success:
-        return s.state
+        return after_refusal(s, most_certain_refusal(forecast.refusals))
     if action.operation is None:
         return after_anything(s.state)
     hangs = any(isinstance(each, Hang) and not each.is_race for each in forecast.statements)
@@ -269,24 +341,20 @@ def _state_after(forecast: Forecast) -> KnownState:
         frozenset(name for path, name in named if _is_own_timestamp(path)),
         tuple(name for path, name in named if path[-3:-2] + path[-1:] == ("tasks", "id")),
         tuple(name for path, name in named if path[-1] == "nextPageToken"),
+        tuple(_readings(named)) if action.operation != LIST else (),
     )
     return after_success(s, shown)
 
 
-def _on_background_stream(s: RuleContext, last: KnownState) -> Iterator[Prediction]:
-    """Predict what a background stream shows, from the state in which the test leaves its task."""
-    action, task = s.action, last.tasks.get(s.task.key, s.task)
-    if action.operation not in STREAMS or task.passed == ANY_STATE or not last.is_complete:
-        return
-    cause, end = task.changed_by, task.reachable
-    why = f"the task is never in another state than {english(task.passed)}"
-    tree = on_status(action, ("state",), in_states(task.passed))
-    yield Prediction(None, "events", tree, why, cause, "assumed")
-    # A stream may also close when its task is interrupted.
-    if cause and action.reads_to_end and end.has_ended and not task.passed & INTERRUPTED:
-        why = f"each stream shows that {cause.name} leaves the task {english(end.states)}"
-        tree = member(-1, payload(along(STATE, in_states(end.states))))
-        yield Prediction("events.broadcast", "events", tree, why, cause, "assumed")
+def _readings(captures: list[tuple[KeyPath, str]]) -> Iterator[tuple[str, str, bool]]:
+    """Yield the captures that are a generation or a time of the step's task, or of a part of it."""
+    for (*holders, key), symbol in captures:
+        is_own = all(holder in (*HOLDERS, *UPDATES) for holder in holders)
+        is_of_part = holders[-2:-1] in (["timeline"], ["artifacts"])
+        if key in ("generation", "createdAt", "updatedAt") and is_own:
+            yield symbol, str(key), True
+        elif key in ("generation", "startGeneration", "endGeneration") and is_of_part:
+            yield symbol, "generation", False
 
 
 def own_id(operation: str | None, capture: Capture) -> str | None:
@@ -314,6 +382,7 @@ def _takes_a_while(s: RuleContext) -> bool:
         bool(action.polls)
         or action.operation == DELIVERIES
         or action.stays_open
+        or action.has("currentGeneration")
         or (action.waits and not (is_instant or action.is_background))
     )
 

@@ -17,7 +17,7 @@ from acts_tool.core.types import NUMBER, Type, array
 from acts_tool.core.values import KeyPath
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.scope import Resolver
-from acts_tool.language.steps import Operation, Raw, RequestStep, Webhook
+from acts_tool.language.steps import RequestStep, Webhook
 from acts_tool.protocol.actions import DELIVERIES, LIST, Action
 from acts_tool.protocol.states import ANY_STATE, TERMINAL, States
 from acts_tool.protocol.wire import Aspect
@@ -39,7 +39,7 @@ class ReplyCheck(NamedTuple):
 
 
 def demands_of(
-    step: Operation | Raw | Webhook, scenario: Scenario, resolver: Resolver
+    step: RequestStep | Webhook, scenario: Scenario, resolver: Resolver
 ) -> Iterator[ReplyCheck]:
     is_streamed = isinstance(step, RequestStep) and step.expects_stream
     for check in scenario.checks_about(step):
@@ -57,9 +57,13 @@ def demands_of(
         at = (*step.at, "expect_stream", "timeout_ms")
         tree = Assertion("lte", step.timeout_ms, (), at)
         yield ReplyCheck("duration_ms", None, tree, NUMBER, at)
+    for own in step.streams[:1] if isinstance(step, RequestStep) else ():
+        if own.stays_open_ms:
+            tree = Assertion("gte", own.stays_open_ms, (), own.stays_open_at)
+            yield ReplyCheck("duration_ms", None, tree, NUMBER, own.stays_open_at)
 
 
-def _needs_a_delivery(step: Operation | Raw | Webhook) -> bool:
+def _needs_a_delivery(step: RequestStep | Webhook) -> bool:
     return any(c.subject.aspect == "events" and not holds(c.tree, []) for c in step.checks)
 
 
@@ -74,7 +78,7 @@ def positions(demands: list[ReplyCheck]) -> list[int]:
     return sorted(found)
 
 
-def topics(step: Operation | Raw | Webhook, demands: list[ReplyCheck], action: Action) -> set[str]:
+def topics(step: RequestStep | Webhook, demands: list[ReplyCheck], action: Action) -> set[str]:
     """The fields that the checks say more about than that they are there, and the like."""
     found: set[str] = {"position"} if action.positions else set()
     for demand in demands:

@@ -25,6 +25,7 @@ STREAMS = (STREAM, SUBSCRIBE)
 CONFIGS = (CREATE_CONFIG, GET_CONFIG, LIST_CONFIGS, DELETE_CONFIG)
 CHANGES = (*SENDS, CANCEL, CREATE_CONFIG, DELETE_CONFIG)
 INLINE_CONFIG = ("configuration", "taskPushNotificationConfig")
+ARTIFACT_UPDATES = ("artifactUpdates",)
 
 _TASK_PATHS: dict[str | None, KeyPath] = {
     **dict.fromkeys(SENDS, ("message", "taskId")),
@@ -71,25 +72,33 @@ class Action:
     """The indexes of the events that are worth a prediction of their own."""
     is_plain_text: bool = False
     """Whether the message surely picks no behaviour, not even an unknown one."""
+    is_live: bool = False
+    """Whether the request opens a live stream."""
+    live_task: str | None = None
+    """For a later request on a live stream, the id of that stream's task."""
     task_id: str | None = field(init=False)
     starts_task: bool = field(init=False)
     blocks: bool = field(init=False)
 
     def __post_init__(self) -> None:
-        self.task_id = self.text(*self.task_path) if self.task_path else None
-        self.starts_task = self.operation in SENDS and not self.has(*self.task_path)
+        self.task_id = (self.text(*self.task_path) if self.task_path else None) or self.live_task
+        self.starts_task = self.operation in SENDS and not (
+            self.has(*self.task_path) or self.live_task
+        )
         flag = lookup(self.params, ("configuration", "returnImmediately"))
-        self.blocks = self.operation == SEND and flag in (MISSING, None, False)
+        self.blocks = (
+            self.operation == SEND and flag in (MISSING, None, False) and not self.live_task
+        )
 
     def text(self, *path: str | int) -> str | None:
         """Return the parameter at a path, if it is text and not empty."""
         value = lookup(self.params, path)
         return value if isinstance(value, str) and value else None
 
-    def number(self, *path: str) -> int | None:
+    def number(self, *path: str | int) -> int | None:
         """Return the integer parameter at a path. ProtoJSON also takes one as text."""
         value = lookup(self.params, path)
-        if isinstance(value, str) and re.fullmatch(r"-?\d{1,9}", value):
+        if isinstance(value, str) and re.fullmatch(r"-?\d{1,19}", value):
             return int(value)
         return value if type(value) is int else None
 
@@ -105,7 +114,7 @@ class Action:
     def task_path(self) -> KeyPath:
         """Where the params name a task. From 1.1, a send may hold artifacts and no message."""
         if self.operation in SENDS and not self.has("message", "taskId"):
-            in_update = ("artifactUpdates", 0, "taskId")
+            in_update = (*ARTIFACT_UPDATES, 0, "taskId")
             return in_update if self.has(*in_update) else _TASK_PATHS[self.operation]
         return _TASK_PATHS.get(self.operation, ())
 
@@ -117,6 +126,20 @@ class Action:
     def waits(self) -> bool:
         """Whether the request lasts until its task ends or is interrupted."""
         return self.blocks or (self.operation in STREAMS and self.reads_to_end)
+
+    @property
+    def resumes(self) -> bool:
+        """Whether the request is a subscription that may begin with updates of the past."""
+        return self.operation == SUBSCRIBE and self.has("lastSeenGeneration")
+
+    @property
+    def artifact_updates(self) -> list[Json]:
+        updates = lookup(self.params, ARTIFACT_UPDATES)
+        return updates if isinstance(updates, list) else []
+
+    @property
+    def message_id(self) -> str | None:
+        return self.text("message", "messageId")
 
     @property
     def first_text(self) -> str | None:

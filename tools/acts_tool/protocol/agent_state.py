@@ -8,7 +8,8 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
-from acts_tool.core.values import Json
+from acts_tool.core.assertions.tree import Assertion
+from acts_tool.core.values import Json, child
 from acts_tool.protocol.actions import Action
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.states import ANY_STATE, IN_PROGRESS, TERMINAL, WORKING, States
@@ -74,6 +75,25 @@ class Moment(NamedTuple):
     ms: int = 0
 
 
+class Reading(NamedTuple):
+    """A generation or a time of a task, as one reply showed it."""
+
+    field: str
+    taken_by: Action
+    changed_by: Action | None
+    """The last message or cancel before it."""
+    states: States
+    """The states that the task may have had then."""
+    is_current: bool
+    """False if the value may be an older one, such as that of a timeline entry."""
+
+
+class RefusedRequest(NamedTuple):
+    request: Action
+    why: str
+    requirement: str | None
+
+
 class Task(NamedTuple):
     """What is known of one task."""
 
@@ -95,17 +115,31 @@ class Task(NamedTuple):
     """Whether the task may still show the state that it had before the last message."""
     exists: bool = True
     """False if the message that would make it may get a Message or an error, or be under way."""
-    texts: tuple[str | None, ...] = ()
-    """The first text of each of the client's messages."""
+    sends: tuple[Action, ...] = ()
+    """The client's sends that the task accepted."""
+    refusals: tuple[RefusedRequest, ...] = ()
+    readings: Mapping[str, Reading] = {}
+    """By the symbol that stands for each value."""
     timestamps: frozenset[str] = frozenset()
     """The timestamps that its status has had."""
     configs: Mapping[object, Config] = {}
     knows_configs: bool = False
-    """Whether `configs` holds all of them."""
+    """Whether every change by a client is known, so that `configs` and `sends` hold them all."""
 
     @property
     def key(self) -> int:
         return self.origin.index
+
+    @property
+    def webhook_versions(self) -> set[str | None]:
+        """The versions of A2A in which its webhooks are called. None stands for an unknown one."""
+        given = [(child(c.fields, "protocolVersion"), c.created_by) for c in self.configs.values()]
+        known = {own if own and isinstance(own, str) else maker.version for own, maker in given}
+        return known if self.knows_configs else {None}
+
+    def readings_of(self, field: str) -> list[tuple[str, Reading]]:
+        """Return the latest readings of a field, each with its symbol."""
+        return [item for item in self.readings.items() if item[1].field == field][-MOST_FOLLOWED:]
 
 
 class Conversation(NamedTuple):
@@ -149,6 +183,10 @@ class Setting(NamedTuple):
     """A credential that is valid, but lacks the rights."""
     webhook_url: str | None = None
     """The webhook whose deliveries the caller sees."""
+    rising: Assertion | None = None
+    """The caller's way to assert that each update of a stream has a higher generation."""
+    gapless: Assertion | None = None
+    """The caller's way to assert that each is exactly 1 higher."""
 
 
 class KnownState(NamedTuple):

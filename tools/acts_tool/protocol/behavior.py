@@ -27,6 +27,12 @@ class Behavior(NamedTuple):
     working_updates: int = 0
     artifact_updates: int = 0
     may_refuse: bool = False
+    takes_artifacts: bool = False
+    """Whether it accepts the artifacts that a client writes."""
+    needs_live_stream: bool = False
+    """Whether it promises anything only on a live stream, where it accepts each message."""
+    declines: str | None = None
+    """It rejects the messages whose text starts with this."""
     takes_duration: bool = False
     """Whether the word after the name sets `work_ms`."""
     is_standard: bool = False

@@ -30,8 +30,8 @@ class Requirement(NamedTuple):
     binds: str
     """`server`, `client`, the author of a `binding` or an `extension`, or a `maintainer`."""
     summary: str
-    hash: str
-    """The hash of the source sentence."""
+    hash: str = ""
+    """The hash of the source sentence. A draft's have none."""
     implied: bool = False
     """Whether the text states it as a plain fact, so that the level is our reading."""
     proto: str | None = None
@@ -84,6 +84,10 @@ def _rows(version: str) -> dict[str, Json]:
     inherited = _rows(table["extends"]) if "extends" in table else {}
     dropped = set(table.get("dropped", ()))
     kept = {k: row for k, row in inherited.items() if dropped.isdisjoint((k, row.get("same_as")))}
+    for name, row in kept.items():
+        old = next((old for old in table["renumbered"] if is_within(row["section"], old)), None)
+        if old:
+            kept[name] = row | {"section": row["section"].replace(old, table["renumbered"][old], 1)}
     return kept | {k: row | {"version": version} for k, row in table["requirements"].items()}
 
 

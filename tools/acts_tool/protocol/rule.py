@@ -30,7 +30,8 @@ Certainty: TypeAlias = Literal[
 
 RequestPart: TypeAlias = Literal["version", "operation", "text", "envelope", "credentials"]
 
-VERSIONS = ("1.0", "1.1")
+DRAFT = "1.1"
+VERSIONS = ("1.0", DRAFT)
 """The versions at which a rule holds, unless it says otherwise."""
 
 
@@ -125,6 +126,14 @@ def rule(
     """Make a function into a rule that predicts replies."""
     facts = operations, frozenset(about.split()), tuple(dict.fromkeys(requirements)), versions
     return lambda derive: SemanticRule(*facts, derive)
+
+
+def draft_rule(
+    *operations: str | None, about: str = "", requirements: Iterable[str] = ()
+) -> Callable[[Derivation], SemanticRule]:
+    """Make a function into a rule of the 1.1 draft, for the requests that ask for that version."""
+    declare = rule(*operations, about=about, requirements=requirements, versions=(DRAFT,))
+    return lambda derive: declare(lambda s: derive(s) if s.action.version == DRAFT else ())
 
 
 class Violation(NamedTuple):

@@ -6,7 +6,7 @@ from acts_tool.core.values import child
 from acts_tool.protocol.actions import CANCEL, DELIVERIES, SENDS, Action
 from acts_tool.protocol.agent_state import Config, KnownState, ReachableStates, Setting, Task
 from acts_tool.protocol.behavior import picked_by
-from acts_tool.protocol.states import ANY_STATE, IN_PROGRESS, States
+from acts_tool.protocol.states import ANY_STATE, IN_PROGRESS, TERMINAL, States
 
 
 class Ids(NamedTuple):
@@ -20,8 +20,17 @@ class Ids(NamedTuple):
 class RuleContext:
     """A request in a state, and what follows from the two. It changes neither."""
 
-    def __init__(self, setting: Setting, state: KnownState, action: Action, ids: Ids) -> None:
+    def __init__(
+        self,
+        setting: Setting,
+        state: KnownState,
+        action: Action,
+        ids: Ids,
+        later: Task | None = None,
+    ) -> None:
         self.setting, self.state, self.action, self.ids = setting, state, action, ids
+        self.later = later
+        """For a stream that overlaps later requests, its task as those leave it."""
         self.known = state.task(action.task_id)
         """The task that the request names, as it is before the request."""
         earlier = state.messages.get(action.text("message", "messageId") or "")
@@ -43,6 +52,8 @@ class RuleContext:
         is_plain = action.has_valid_params and not self.duplicate
         text = action.first_text if is_plain else None
         behavior = picked_by(text, self.setting.behaviors) if text else None
+        if behavior and behavior.needs_live_stream and not action.is_live:
+            behavior = None
         return Task(
             self.ids.task,
             action,
@@ -60,8 +71,11 @@ class RuleContext:
         rests_in = behavior.rests_in if behavior and action.starts_task else None
         is_waiting = before.is_settled or (behavior and behavior.work_ms)
         if behavior and behavior.after_message and is_waiting and not action.starts_task:
-            rests_in = behavior.after_message(action.first_text)
-        if rests_in is None or not (action.has_valid_params and action.has("message")):
+            rests_in = behavior.after_message(action.first_text if action.has("message") else "")
+            if rests_in and before.rests_in:  # it may end before it reads this message
+                rests_in |= before.rests_in & TERMINAL
+        is_heard = action.has("message") or (behavior and behavior.takes_artifacts)
+        if rests_in is None or not (action.has_valid_params and is_heard):
             return ReachableStates()
         stale = frozenset() if action.starts_task else before.states
         return ReachableStates(stale | IN_PROGRESS | rests_in, rests_in)
@@ -72,6 +86,8 @@ class RuleContext:
         shown = self.shown
         if self.action.operation in (CANCEL, DELIVERIES):
             return ANY_STATE
+        if self.action.resumes:
+            return shown.states | (self.task.passed if self.known else ANY_STATE)
         return shown.rests_in if self.action.blocks and shown.rests_in else shown.states
 
     @property

@@ -12,6 +12,7 @@ from acts_tool.protocol.actions import (
     LIST,
     SEND,
     SENDS,
+    STREAMS,
 )
 from acts_tool.protocol.agent_state import (
     MOST_FOLLOWED,
@@ -21,8 +22,11 @@ from acts_tool.protocol.agent_state import (
     Moment,
     Page,
     ReachableStates,
+    Reading,
+    RefusedRequest,
     Task,
 )
+from acts_tool.protocol.rule import Refusal
 from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.states import ANY_STATE, AT_REST, CANCELED, TERMINAL, States
 
@@ -40,6 +44,8 @@ class Shown(NamedTuple):
     """The ids of the tasks on a page."""
     next_tokens: tuple[str, ...] = ()
     """The names by which the page's `nextPageToken` is known."""
+    readings: tuple[tuple[str, str, bool], ...] = ()
+    """Generations and times: the symbol for each, its field, and whether it is the task's own."""
 
 
 def after_delay(state: KnownState, ms: int) -> KnownState:
@@ -83,7 +89,30 @@ def after_success(s: RuleContext, shown: Shown) -> KnownState:
     task = _seen(s, _configured(s, task), shown.states)
     if shown.timestamps:
         task = task._replace(timestamps=task.timestamps | shown.timestamps)
+    for symbol, name, is_own in shown.readings:
+        is_first_event = action.operation in STREAMS
+        states = s.reachable.states if is_first_event else shown.states or s.possible_states
+        if is_first_event or not action.is_background:
+            reading = Reading(name, action, task.changed_by, states, is_own and not action.resumes)
+            task = task._replace(readings={**task.readings, symbol: reading})
     return _with_task(state, task)
+
+
+def after_refusal(s: RuleContext, cause: Refusal | None) -> KnownState:
+    """Return the state after the request has been refused, which changes no task."""
+    task = s.state.task(s.action.live_task) or s.known
+    if task is None or not (s.action.live_task or s.action.operation in SENDS):
+        return s.state
+    refused = RefusedRequest(s.action, cause.why if cause else "", cause and cause.requirement)
+    return _with_task(s.state, task._replace(refusals=(*task.refusals, refused)[-MOST_FOLLOWED:]))
+
+
+def after_closing(state: KnownState, task: Task) -> KnownState:
+    """Return the state after a task's stream has closed, which it does when the task ends."""
+    last = task.reachable.rests_in
+    if last is None or not last <= TERMINAL:
+        return _with_task(state, _unpredictable(task))
+    return _with_task(state, task._replace(reachable=ReachableStates(last, last)))
 
 
 def after_either(s: RuleContext, *, is_doomed: bool = False) -> KnownState:
@@ -175,9 +204,9 @@ def _changed(s: RuleContext, task: Task) -> Task:
             reachable=s.reachable,
             may_be_stale=not action.starts_task,
             passed=task.passed | s.reachable.states,
-            texts=(*task.texts, action.first_text),
+            sends=(*task.sends, action),
         )
-    if action.overlaps and not action.starts_task:
+    if action.overlaps and not (action.starts_task or action.is_live):
         task = _unpredictable(task)
     configs = {
         key: config if config.deleted_by else config._replace(updates="sent")

@@ -18,6 +18,7 @@ EVENTFUL = (*STREAMS, DELIVERIES)
 WITH_TASK = (SEND, GET, CANCEL, *EVENTFUL)
 """The operations whose reply is about one task."""
 STATE = ("status", "state")
+UPDATES = ("statusUpdate", "artifactUpdate", "messageUpdate")
 
 
 def equals(value: Json) -> Assertion:

@@ -128,11 +128,10 @@ def comparisons(step: Step, forecast: Forecast, solved: Solved) -> Iterator[Comp
         elif isinstance(statement, Prediction) and _is_on_any_result(statement, step, forecast):
             tree = member("result", any_of(ABSENT, statement.tree))
             said.setdefault("body", []).append(BoundStatement(statement, tree))
-    streams = {demand.stream for demand in forecast.demands} - {None} or {None}
     for aspect, on_aspect in said.items():
         predictions = [each for each in on_aspect if isinstance(each.statement, Prediction)]
         freedoms = [each for each in on_aspect if isinstance(each.statement, AllowedReply)]
-        for stream in streams if aspect == "events" else (None,):
+        for stream in {d.stream for d in forecast.demands if d.aspect == aspect} - {None} or {None}:
             own = [d for d in forecast.demands if d.aspect == aspect and d.stream in (None, stream)]
             if own:
                 yield Comparison([d.tree for d in own], own[0].type, predictions, freedoms, solved)

@@ -117,8 +117,8 @@ class StepReader:
         entries: list[tuple[KeyPath, Json]] = [((*at, "open"), block.get("open", {}))]
         entries += [((*at, "uplink", i), entry) for i, entry in enumerate(block.get("uplink", ()))]
         opening, *uplink = requests = [_live_request(entry, here) for here, entry in entries]
-        params = opening.params if opening.kind == "send_message" else MISSING
-        params_at = (*opening.at, "send_message")
+        params = opening.params if opening.kind in ("send_message", "subscribe") else MISSING
+        params_at = (*opening.at, opening.kind or "send_message")
         call = steps.Call(LIVE_OPERATION, LIVE, at, None, params, params_at, version=self.version)
         fields = self.request(call)
         model = None if call.is_legacy else self.model

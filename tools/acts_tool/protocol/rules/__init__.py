@@ -6,14 +6,18 @@ from acts_tool.protocol.rules import (
     cards,
     envelopes,
     errors,
+    generations,
     ids,
     lists,
+    live_streams,
     push,
     refusals,
     replies,
     states,
     streams,
     tasks,
+    timeline,
+    user_artifacts,
     validation,
 )
 
@@ -21,6 +25,7 @@ from acts_tool.protocol.rules import (
 _MODULES = (
     *(access, envelopes, refusals, validation),
     *(states, ids, tasks, lists, streams, push, errors, cards, replies),
+    *(live_streams, user_artifacts, generations, timeline),
 )
 _NAMES = [(name, value) for module in _MODULES for name, value in vars(module).items()]
 RULES = {name: value for name, value in _NAMES if isinstance(value, SemanticRule)}

@@ -76,6 +76,13 @@ def _matches(s: RuleContext) -> _Matches | None:
     return _Matches(sure, possible if is_closed else None, context.origin)
 
 
+def exact_matches(s: RuleContext) -> list[Task]:
+    """Return the tasks of a list's first page on, if all of them are known."""
+    matches = _matches(s)
+    is_known = matches and matches.possible == matches.sure and not s.action.has("pageToken")
+    return matches.sure if matches and is_known else []
+
+
 @rule(LIST, about="artifacts", requirements=["list.artifacts-omitted"])
 def artifacts_are_left_out(s: RuleContext) -> Iterator[Prediction]:
     if lookup(s.action.params, ("includeArtifacts",)) is False or not s.action.has(
@@ -213,15 +220,11 @@ def next_page_repeats_nothing(s: RuleContext) -> Iterator[Prediction]:
 
 @rule(LIST, about="id state", requirements=["list.newest-first"], versions=("1.0",))
 def newest_comes_first(s: RuleContext) -> Iterator[Prediction]:
-    matches = _matches(s)
-    if not matches or matches.possible != matches.sure or s.action.has("pageToken"):
-        return
+    tasks = exact_matches(s)
     # The order is known only if each task came to rest within the request that changed it.
-    if not all(
-        task.reachable.is_settled and task.decided_by is task.changed_by for task in matches.sure
-    ):
+    if not all(task.reachable.is_settled and task.decided_by is task.changed_by for task in tasks):
         return
-    ordered = sorted(matches.sure, key=lambda task: -(task.changed_by or task.origin).index)
+    ordered = sorted(tasks, key=lambda task: -(task.changed_by or task.origin).index)
     for position, task in enumerate(ordered[:5] if ordered[1:] else ()):
         cause = task.changed_by or task.origin
         why = f"the latest task comes first, so number {position + 1} is that of {cause.name}"

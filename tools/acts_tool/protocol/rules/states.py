@@ -130,6 +130,8 @@ def state_may_be_either(s: RuleContext) -> Iterator[AllowedReply]:
     likely, cause = s.state.likely_states(s.task, s.shown), s.cause
     if not (cause and likely and s.shown.rests_in) or s.shown.is_settled:
         return
+    if s.action.has("currentGeneration"):  # it may wait for the next state
+        return
     if poll := s.action.polls:
         is_brief = (
             s.behavior and s.behavior.work_ms == 0 and poll.until.isdisjoint(s.shown.rests_in)

@@ -6,9 +6,11 @@ from acts_tool.core.assertions.tree import Assertion, all_of, along, any_of, mem
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.wording import code, plural
 from acts_tool.protocol.actions import STREAM, STREAMS, SUBSCRIBE
+from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.rule import AllowedReply, Hang, Prediction, rule
 from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.states import (
+    ANY_STATE,
     IN_PROGRESS,
     INTERRUPTED,
     TERMINAL,
@@ -25,6 +27,7 @@ from acts_tool.protocol.trees import (
     equals,
     has,
     in_states,
+    on_status,
     payload,
     wherever,
 )
@@ -52,7 +55,8 @@ def stream_starts_with_the_task(s: RuleContext) -> Iterator[Prediction]:
     no_message = wherever(_EVERY, member("message", UNSET))
     if s.action.operation == SUBSCRIBE:
         why = "a subscription starts with the Task"
-        yield Prediction("subscribe.task-first", "events", member(0, has("task")), why)
+        if not s.action.resumes:
+            yield Prediction("subscribe.task-first", "events", member(0, has("task")), why)
         why = "a subscription holds the task and its updates, and no Message"
         yield Prediction("subscribe.any-live-task", "events", no_message, why)
         return
@@ -85,7 +89,7 @@ def stream_runs_to_the_end(s: RuleContext) -> Iterator[Prediction]:
     why = "a stream runs until its task has ended or is interrupted"
     unfinished = payload(along(STATE, in_states(IN_PROGRESS)))
     tree = member(-1, negate(unfinished))
-    if action.bindings == ("rest",):
+    if action.bindings == ("rest",) and s.setting.version == FIRST_VERSION:
         yield Prediction("rest.stream-ends", "events", tree, why)
     else:
         yield Prediction(_closing(s), "events", tree, why, strength="implied")
@@ -105,6 +109,23 @@ def last_event_has_the_last_state(s: RuleContext) -> Iterator[Prediction | Allow
     why = "a stream may end with a status update"
     tree = member(-1, has("statusUpdate"))
     yield AllowedReply(_closing(s), "events", all_of(at_least(2), tree), why)
+
+
+@rule(*STREAMS, about="state", requirements=["events.broadcast"])
+def open_stream_shows_later_requests(s: RuleContext) -> Iterator[Prediction]:
+    action, task = s.action, s.later
+    if task is None or task.passed == ANY_STATE:
+        return
+    cause, last = task.changed_by, task.reachable.rests_in
+    why = f"the task is never in another state than {english(task.passed)}"
+    tree = on_status(action, ("state",), in_states(task.passed))
+    yield Prediction(None, "events", tree, why, cause, "assumed")
+    # A stream may also close when its task is interrupted.
+    is_unbroken = action.reads_to_end and not task.passed & INTERRUPTED
+    if cause and is_unbroken and last and last <= TERMINAL:
+        why = f"each stream shows that {cause.name} leaves the task {english(last)}"
+        tree = member(-1, payload(along(STATE, in_states(last))))
+        yield Prediction("events.broadcast", "events", tree, why, cause, "assumed")
 
 
 @rule(*STREAMS, requirements=[*_CLOSING, "in-task-auth.stream-kept"])
@@ -162,6 +183,8 @@ def behavior_streams_its_updates(s: RuleContext) -> Iterator[Prediction | Allowe
     elif behavior.work_ms == 0:
         why = "a task may end without being reported as WORKING"
         yield AllowedReply("stream.updates-optional", "events", negate(working), why)
+    if action.is_live:  # its later requests add events
+        return
     fewest = 2 + chunks + behavior.working_updates
     why = f"{name} may need only {plural(fewest, 'event')}"
     yield AllowedReply("stream.updates-optional", "events", at_most(fewest), why)
@@ -204,7 +227,7 @@ def first_state_may_be_either(s: RuleContext) -> Iterator[AllowedReply]:
 @rule(*STREAMS, about="state", requirements=["subscribe.terminal-task-refused", "events.in-order"])
 def task_is_submitted_only_at_first(s: RuleContext) -> Iterator[Prediction]:
     why = "a task that has ended cannot be subscribed to, so the first Task has not"
-    if s.action.operation == SUBSCRIBE:
+    if s.action.operation == SUBSCRIBE and not s.action.resumes:
         tree = member(0, negate(_ENDED))
         yield Prediction("subscribe.terminal-task-refused", "events", tree, why, strength="assumed")
     if s.action.starts_task:

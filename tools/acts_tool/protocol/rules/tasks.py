@@ -36,19 +36,19 @@ _HISTORY_LIMITS = {
     GET: "get.history-capped",
     LIST: "list.history-capped",
 }
-_UTC = all_of(
+UTC = all_of(
     Assertion("ends_with", "Z"),
     Assertion("matches", TIMESTAMP_PATTERN),
 )
 _CONTENTS = ("text", "raw", "url", "data")
 
 
-def _each_lacks(s: RuleContext, path: KeyPath) -> Assertion:
+def each_lacks(s: RuleContext, path: KeyPath) -> Assertion:
     """Assert that every Task of the reply is without a field."""
     return wherever(task_place(s.action), along(path, ABSENT))
 
 
-def _is_finished(s: RuleContext) -> bool:
+def is_finished(s: RuleContext) -> bool:
     """Whether the reply shows the task where its behaviour leaves it."""
     is_at_rest = s.shown.is_settled or (s.action.blocks and s.shown.rests_in is not None)
     return bool(s.behavior and is_at_rest and s.shown.rests_in == s.behavior.rests_in)
@@ -67,14 +67,15 @@ def history_is_capped(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     why = f"`historyLength: {limit}` allows at most {plural(limit, 'message')}"
     tree = on_task(action, ("history",), at_most(limit))
     yield Prediction(_HISTORY_LIMITS[action.operation or ""], aspect, tree, why)
+    texts = [send.first_text for send in s.task.sends if send.has("message")]
     if limit == 0:
         why = "with `historyLength: 0`, `history` should be left out"
-        tree = _each_lacks(s, ("history",))
+        tree = each_lacks(s, ("history",))
         yield Prediction("history.zero-omits", aspect, tree, why, strength="should")
         why = "leaving out an empty `history` is only recommended"
         tree = wherever(task_place(action), member("history", at_most(0)))
         yield AllowedReply("history.zero-omits", aspect, tree, why)
-    elif len(texts := s.task.texts) > limit and (first := texts[0]) and first not in str(texts[1:]):
+    elif len(texts) > limit and (first := texts[0]) and first not in str(texts[1:]):
         why = f"`historyLength: {limit}` keeps the latest messages, and the first is not among them"
         text = ("history", WILDCARD, "parts", WILDCARD, "text")
         tree = on_task(action, text, negate(Assertion("contains", first)))
@@ -85,7 +86,7 @@ def history_is_capped(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
 def history_may_be_partial(s: RuleContext) -> Iterator[AllowedReply]:
     why = "the agent chooses which messages a task's history keeps, and may keep none"
     yield AllowedReply(
-        "history.may-be-partial", aspect_of(s.action), _each_lacks(s, ("history",)), why
+        "history.may-be-partial", aspect_of(s.action), each_lacks(s, ("history",)), why
     )
 
 
@@ -97,7 +98,7 @@ def history_may_be_partial(s: RuleContext) -> Iterator[AllowedReply]:
 )
 def behavior_makes_its_artifacts(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, behavior = s.action, s.behavior
-    if behavior is None or not _is_finished(s):
+    if behavior is None or not is_finished(s):
         return
     parts, name = ("artifacts", WILDCARD, "parts", WILDCARD), code(behavior.name)
     requirement = "send.blocking-reply-complete" if action.blocks else "get.returns-current-task"
@@ -111,20 +112,22 @@ def behavior_makes_its_artifacts(s: RuleContext) -> Iterator[Prediction | Allowe
         why = f"the artifact of {name} holds {code(behavior.artifacts[0])}"
         tree = on_task(action, parts, all_of(*others))
         yield Prediction(None, "body", tree, why, s.cause, "likely")
-    elif not behavior.artifact_updates:
+    elif not (
+        behavior.artifact_updates or any(a.artifact_updates for a in (*s.task.sends, action))
+    ):
         why = f"{name} promises no artifact"
-        yield AllowedReply(None, "body", _each_lacks(s, ("artifacts",)), why, s.cause)
+        yield AllowedReply(None, "body", each_lacks(s, ("artifacts",)), why, s.cause)
 
 
 @rule(SEND, GET, about="artifacts", requirements=["send.work-continues"])
 def artifacts_may_come_later(s: RuleContext) -> Iterator[AllowedReply]:
-    if s.behavior and s.shown.rests_in and not _is_finished(s):
+    if s.behavior and s.shown.rests_in and not is_finished(s):
         likely = s.state.likely_states(s.task, s.shown, 0 if s.action.starts_task else None)
         if poll := s.action.polls:  # one that any state ends may be waiting for the artifact
             likely &= poll.until if poll.until != ANY_STATE else frozenset()
         if likely - s.shown.rests_in:
             why = "the task may still be at work, with no artifact yet"
-            tree = _each_lacks(s, ("artifacts",))
+            tree = each_lacks(s, ("artifacts",))
             yield AllowedReply("send.work-continues", "body", tree, why, s.cause, is_race=True)
 
 
@@ -172,13 +175,13 @@ def parts_are_never_empty(s: RuleContext) -> Iterator[Prediction]:
 def status_may_be_unexplained(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, behavior = s.action, s.behavior
     explained = along(task_place(action), has("status", "message"))
-    if behavior and behavior.explains and _is_finished(s):
+    if behavior and behavior.explains and is_finished(s):
         why = f"{code(behavior.name)} gives a status message"
         yield Prediction(None, "body", explained, why, s.cause)
     elif behavior and behavior.rests_in and not (behavior.explains and action.polls):
         why = f"a status needs no message, and {code(behavior.name)} does not promise one"
         yield AllowedReply(
-            "data.required-present", "body", _each_lacks(s, ("status", "message")), why
+            "data.required-present", "body", each_lacks(s, ("status", "message")), why
         )
 
 
@@ -203,7 +206,7 @@ def authorization_is_explained(s: RuleContext) -> Iterator[Prediction]:
 def times_are_utc(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, aspect = s.action, aspect_of(s.action)
     why = "a timestamp is ISO 8601 in UTC, and ends in `Z`"
-    yield Prediction("time.iso-utc", aspect, on_status(action, ("timestamp",), _UTC), why)
+    yield Prediction("time.iso-utc", aspect, on_status(action, ("timestamp",), UTC), why)
     # Two patterns cannot be compared, so a test is held to samples of each lawful form.
     samples = [f"2026-01-02T03:04:05{fraction}Z" for fraction in ("", ".678", ".678901")]
     tree = on_status(action, ("timestamp",), one_of(samples))

@@ -15,7 +15,7 @@ from acts_tool.protocol.actions import (
     has_valid_params,
 )
 from acts_tool.protocol.prose import LARGEST_PAGE_SIZE
-from acts_tool.protocol.rule import Certainty, Refusal, rule
+from acts_tool.protocol.rule import DRAFT, Certainty, Refusal, rule
 from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.rules.refusals import DISCRETIONARY, INVALID, NOT_FOUND, UNSUPPORTED
 from acts_tool.protocol.states import TERMINAL
@@ -34,8 +34,14 @@ _PLAIN_FIELDS = frozenset(
         "pageSize",
         "includeArtifacts",
         "historyLength",
+        "timelineLength",
+        "artifactUpdates",
+        "artifact",
+        "artifactId",
+        "lastChunk",
     ]
 )
+_GENERATIONS = ("generation", "ifGenerationMatch", "currentGeneration", "lastSeenGeneration")
 
 
 @rule(*SENDS, requirements=["send.unsupported-media-refused"])
@@ -91,8 +97,8 @@ def required_fields_may_be_missed(s: RuleContext) -> Iterator[Refusal]:
 
 @rule(*SENDS, versions=("1.1",))
 def later_fields_may_be_refused(s: RuleContext) -> Iterator[Refusal]:
-    """Allow any discretionary refusal of a message that holds a field which 1.0 does not have."""
-    if not has_valid_params(s.action.operation, s.action.params):
+    """Allow any discretionary refusal of a message that holds fields of 1.1 but asks for 1.0."""
+    if s.action.version != DRAFT and not has_valid_params(s.action.operation, s.action.params):
         yield Refusal(None, (*DISCRETIONARY, "TaskGenerationMismatchError"), "", "unknown")
 
 
@@ -104,7 +110,8 @@ def values_are_plain(s: RuleContext) -> Iterator[Refusal]:
         action.has_valid_params
         and not action.raw
         and all(
-            (path[-1] in plain or type(path[-1]) is int) and _is_ordinary(value)
+            ((path[-1] in plain or type(path[-1]) is int) and _is_ordinary(value))
+            or (path[-1] in _GENERATIONS and (action.number(*path) or 0) >= 0)
             for path, value in descendants(action.params)
             if path
         )
@@ -119,10 +126,11 @@ def _is_ordinary(value: Json) -> bool:
 
 @rule(*SENDS, GET, LIST, requirements=["validation.parameters"])
 def history_length_is_valid(s: RuleContext) -> Iterator[Refusal]:
-    path = s.action.history_path
-    if (s.action.number(*path) or 0) < 0:
-        why = "a negative `historyLength` has no meaning"
-        yield Refusal("validation.parameters", INVALID, why, "probable", path)
+    *holder, key = s.action.history_path
+    for name in key, "timelineLength":
+        if (s.action.number(*holder, name) or 0) < 0:
+            why = f"a negative `{name}` has no meaning"
+            yield Refusal("validation.parameters", INVALID, why, "probable", (*holder, name))
 
 
 @rule(SUBSCRIBE, STREAM, requirements=["events.may-serve-many"])

@@ -8,7 +8,7 @@ from acts_tool.core.edits import add
 from acts_tool.core.values import MISSING, KeyPath, lookup, show
 from acts_tool.core.wording import code
 from acts_tool.language.steps import Call, RequestStep
-from acts_tool.protocol.actions import INLINE_CONFIG
+from acts_tool.protocol.actions import ARTIFACT_UPDATES, INLINE_CONFIG
 from acts_tool.protocol.prose import CAPABILITY_ERRORS
 
 TOPIC = "Where a test runs"
@@ -16,7 +16,7 @@ TOPIC = "Where a test runs"
 MISSING_GATE = Rule(
     "missing-gate",
     "warning",
-    "A streaming, push or extended-card call has no precondition on its capability.",
+    "A call that needs a capability, such as streaming, has no precondition on it.",
     "These are optional, so a conformant agent without them fails the test.",
     """
     > preconditions: {capabilities: {extendedAgentCard: true}}
@@ -45,6 +45,8 @@ def _capabilities_used(call: Call) -> Iterator[tuple[str, KeyPath]]:
         yield call.facts.capability, call.named_at
     if lookup(call.params, INLINE_CONFIG) is not MISSING:
         yield "pushNotifications", call.params_at + INLINE_CONFIG
+    if lookup(call.params, ARTIFACT_UPDATES) not in (MISSING, []):
+        yield "userArtifacts", call.params_at + ARTIFACT_UPDATES
 
 
 def _gate(context: Context, step: RequestStep, capability: str) -> bool | None:
