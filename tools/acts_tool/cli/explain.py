@@ -29,9 +29,9 @@ def command(name: str | None, output: str) -> None:
     from acts_tool.analysis.lint.rules import RULES, TOPICS
     from acts_tool.language.keys import key_names, keys_named
     from acts_tool.language.manual import key_section, keys_page
-    from acts_tool.protocol.requirements import TAG_PREFIX, requirements
+    from acts_tool.protocol.requirements import TAG_PREFIX, every_requirement
 
-    if name and (requirement := requirements().get(name.removeprefix(TAG_PREFIX))):
+    if name and (requirement := every_requirement().get(name.removeprefix(TAG_PREFIX))):
         _show_requirement(requirement, output)
     elif name and re.fullmatch(r"§?(\d+|[AB])(\.\d+)*\.?", name):
         _show_section(name, output)
@@ -41,7 +41,8 @@ def command(name: str | None, output: str) -> None:
         _list_keys()
     elif name and name not in RULES:
         if not keys_named(name):
-            meant = likeliest(name.removeprefix(TAG_PREFIX), requirements() if "." in name else ())
+            ids = every_requirement() if "." in name else ()
+            meant = likeliest(name.removeprefix(TAG_PREFIX), ids)
             meant = meant or likeliest(name.rpartition(".")[2], [*RULES, *key_names()])
             hint = did_you_mean(meant, "`acts-tool explain` and `explain keys` list them")
             raise ToolError(f"there is no rule, key or requirement {code(name)}; {hint}")
@@ -72,8 +73,10 @@ def _show_requirement(requirement: "Requirement", output: str) -> None:
     from acts_tool.protocol.model import built_in_model
     from acts_tool.protocol.requirements import requirements, section_named
 
-    model, section = built_in_model(), section_named(requirement.section)
-    repeats = [str(each) for each in requirements().values() if each.same_as == requirement.id]
+    model = built_in_model(requirement.version)
+    section = model.sections.find(requirement.section) or section_named(requirement.section)
+    known = requirements(requirement.version)
+    repeats = [str(each) for each in known.values() if each.same_as == requirement.id]
     facts = {
         "Level": requirement.level.upper() + ", implied without the keyword" * requirement.implied,
         "Binds": requirement.whom,
@@ -94,13 +97,18 @@ def _show_requirement(requirement: "Requirement", output: str) -> None:
 
 def _show_section(name: str, output: str) -> None:
     from acts_tool.protocol.model import built_in_model
+    from acts_tool.protocol.operations import DRAFT_VERSION
     from acts_tool.protocol.requirements import in_section, section_named
 
     section, is_markdown = section_named(name), output == "markdown"
-    found = in_section(section.number)
+    model = built_in_model()
+    if model.sections.find(name) is not section:
+        model = built_in_model(DRAFT_VERSION)
+    found = in_section(section.number, model.version)
     click.echo(f"### {section}\n" if is_markdown else f"{styled(str(section), bold=True)}\n")
     for each in found:
         facts = f"{each.section}, {each.keyword}, {each.binds}"
+        facts += ", in the 1.1 draft" if each.is_draft else ""
         facts += f", repeats {each.same_as}" if each.same_as else ""
         if is_markdown:
             click.echo(f"- `{each.id}` ({facts}): {each.summary}")
@@ -110,7 +118,7 @@ def _show_section(name: str, output: str) -> None:
         click.echo("It requires nothing that shows on the wire.")
     elif any(each.keyword.islower() for each in found):
         click.echo("\nA level in lower case is implied: the text states it without the keyword.")
-    click.echo(f"\n{built_in_model().section_url(section)}")
+    click.echo(f"\n{model.section_url(section)}")
 
 
 def _list_keys() -> None:

@@ -88,7 +88,7 @@ def about_error(error: A2AError) -> str:
 
 def about_requirement(requirement: Requirement) -> str:
     """Describe a requirement of A2A in one line: its id, section, level and summary."""
-    facts = f"A2A {requirement.section}, {requirement.keyword}, {requirement.binds}"
+    facts = f"{requirement.citation}, {requirement.keyword}, {requirement.binds}"
     return f"`{requirement.id}` ({facts}): {requirement.summary}"
 
 

@@ -15,9 +15,9 @@ from acts_tool.editor.predictions import predictions
 from acts_tool.editor.workspace import View
 from acts_tool.language.model import Test
 from acts_tool.language.scenario import Scenario
-from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.requirements import in_section, tagged
+from acts_tool.protocol.versions import version_for
 from acts_tool.publish.catalogue.english import step_entries
 
 _MOST_REQUIREMENTS = 40
@@ -89,10 +89,11 @@ def _section(place: Place, spec_ref: str) -> str | None:
     section = place.model.sections.find(spec_ref)
     if section is None:
         return None
-    # The requirements are those of A2A 1.0, whose numbers a later version may have changed.
-    first = built_in_model().sections
-    original = first.find(section.anchor) or first.find(section.title)
-    found = in_section(original.number) if original and original.number else []
+    # An imported model may number its sections in another way than the built-in one.
+    version = version_for(place.model.version)
+    known = version.model.sections
+    original = known.find(section.anchor) or known.find(section.title)
+    found = in_section(original.number, version.number) if original and original.number else []
     lines = [f"- {descriptions.about_requirement(each)}" for each in found[:_MOST_REQUIREMENTS]]
     if original and len(found) > _MOST_REQUIREMENTS:
         lines.append(f"- `acts-tool explain {original.number}` lists all {len(found)}")

@@ -9,6 +9,7 @@ from acts_tool.language.behaviors import known_behaviors
 from acts_tool.language.forecast import Forecast, forecasts
 from acts_tool.language.model import Test
 from acts_tool.language.scenario import Scenario
+from acts_tool.protocol.requirements import draft_mark
 from acts_tool.protocol.rule import AllowedReply, Hang, Prediction, Refusal, Statement
 
 _REFUSALS = {
@@ -38,7 +39,8 @@ def predictions(view: View, test: Test, scenario: Scenario, index: int) -> list[
     # What an earlier step or a behaviour decides is news; the rest holds for any such call.
     for each in sorted(statements, key=_is_general):
         if line := _in_words(each, forecast):
-            cited = f" ({code(each.requirement)})" if each.requirement else ""
+            cited = f" ({code(each.requirement)}{draft_mark(each.requirement)})"
+            cited = cited if each.requirement else ""
             hedge = _HEDGES.get(each.strength, "") if isinstance(each, Prediction) else ""
             clause = Clause(hedge + line + cited)
             (free if isinstance(each, AllowedReply) else certain).setdefault(line, clause)

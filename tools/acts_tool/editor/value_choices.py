@@ -77,7 +77,7 @@ def _tags(place: Place) -> Iterator[Choice]:
     cited = place.test and place.test.spec_ref and place.model.sections.find(place.test.spec_ref)
     own: list[Choice] = []
     others: list[Choice] = []
-    for each in requirements().values():
+    for each in requirements(place.model.version).values():
         choice = Choice(each.tag, "value", f"{each.section} {each.keyword}", each.summary)
         (own if cited and is_within(each.section, cited.number) else others).append(choice)
     used = (tag for file in place.view.corpus for test in file.tests for tag in test.tags)

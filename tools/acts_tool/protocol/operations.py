@@ -5,6 +5,7 @@ from typing import NamedTuple
 TOKEN_HEADER = "x-a2a-notification-token"
 TRANSPORTS = ("jsonrpc", "grpc", "rest")
 FIRST_VERSION = "1.0"
+DRAFT_VERSION = "1.1"
 
 
 class OperationFacts(NamedTuple):

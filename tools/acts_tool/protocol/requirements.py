@@ -9,7 +9,7 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code, did_you_mean, likeliest
 from acts_tool.protocol.model import built_in_model
-from acts_tool.protocol.operations import FIRST_VERSION
+from acts_tool.protocol.operations import DRAFT_VERSION, FIRST_VERSION
 from acts_tool.protocol.sections import Section, is_within
 from acts_tool.resources import GRAMMAR
 
@@ -65,8 +65,19 @@ class Requirement(NamedTuple):
         """The requirement that this one repeats, or else itself."""
         return requirements(self.version)[self.same_as] if self.same_as else self
 
+    @property
+    def is_draft(self) -> bool:
+        return self.version == DRAFT_VERSION
+
+    @property
+    def citation(self) -> str:
+        """Where it stands, as in `A2A 3.1.6` or `A2A 1.1 draft, 3.2.7`."""
+        return (
+            f"A2A {self.version} draft, {self.section}" if self.is_draft else f"A2A {self.section}"
+        )
+
     def __str__(self) -> str:
-        return f"{self.id} (A2A {self.section})"
+        return f"{self.id} ({self.citation})"
 
 
 def requirements(version: str = FIRST_VERSION) -> Mapping[str, Requirement]:
@@ -75,12 +86,15 @@ def requirements(version: str = FIRST_VERSION) -> Mapping[str, Requirement]:
 
 
 @cache
+def _table(version: str) -> Json:
+    name = "requirements.toml" if version == FIRST_VERSION else f"requirements-{version}.toml"
+    path = GRAMMAR / "protocol" / name
+    return tomllib.loads(path.read_text("utf-8")) if path.is_file() else _table(FIRST_VERSION)
+
+
 def _rows(version: str) -> dict[str, Json]:
     """Read a version's table. One that `extends` another has its rows too, less the `dropped`."""
-    name = "requirements.toml" if version == FIRST_VERSION else f"requirements-{version}.toml"
-    if not (path := GRAMMAR / "protocol" / name).is_file():
-        return _rows(FIRST_VERSION)
-    table = tomllib.loads(path.read_text("utf-8"))
+    table = _table(version)
     inherited = _rows(table["extends"]) if "extends" in table else {}
     dropped = set(table.get("dropped", ()))
     kept = {k: row for k, row in inherited.items() if dropped.isdisjoint((k, row.get("same_as")))}
@@ -88,7 +102,10 @@ def _rows(version: str) -> dict[str, Json]:
         old = next((old for old in table["renumbered"] if is_within(row["section"], old)), None)
         if old:
             kept[name] = row | {"section": row["section"].replace(old, table["renumbered"][old], 1)}
-    return kept | {k: row | {"version": version} for k, row in table["requirements"].items()}
+    return kept | {
+        k: row | {"version": table.get("version", FIRST_VERSION)}
+        for k, row in table["requirements"].items()
+    }
 
 
 @cache
@@ -102,15 +119,35 @@ def _requirements(version: str) -> Mapping[str, Requirement]:
     return found
 
 
-def in_section(number: str) -> list[Requirement]:
+@cache
+def every_requirement() -> Mapping[str, Requirement]:
+    """Return the requirements of the release by id, and then those that only the draft has."""
+    released = requirements()
+    return {
+        **released,
+        **{k: r for k, r in requirements(DRAFT_VERSION).items() if k not in released},
+    }
+
+
+def draft_mark(name: str | None) -> str:
+    """Return the words to put after a requirement's id if only the draft has it."""
+    is_draft = name and name in _table(DRAFT_VERSION)["requirements"]
+    return (
+        f", in the draft of A2A {DRAFT_VERSION}" if is_draft and name not in requirements() else ""
+    )
+
+
+def in_section(number: str, version: str = FIRST_VERSION) -> list[Requirement]:
     """Return the requirements of a section and its subsections."""
-    return [each for each in requirements().values() if is_within(each.section, number)]
+    return [each for each in requirements(version).values() if is_within(each.section, number)]
 
 
 def tagged(tags: Iterable[str], version: str = FIRST_VERSION) -> list[Requirement]:
     """Return the requirements that some tags name. A tag that names none is passed over."""
     names = (tag.removeprefix(TAG_PREFIX) for tag in tags if tag.startswith(TAG_PREFIX))
-    return [requirements(version)[name] for name in names if name in requirements(version)]
+    own = requirements(version)
+    found = (own.get(name) or every_requirement().get(name) for name in names)
+    return [each for each in found if each]
 
 
 def unknown_requirement(name: str) -> str:
@@ -128,8 +165,9 @@ def requirement_named(name: str) -> Requirement:
 
 
 def section_named(name: str) -> Section:
-    """Return the section of A2A v1.0.1 that a user gave by number, title or anchor."""
+    """Return the section that a user gave by number, title or anchor: v1.0.1's, or the draft's."""
     section = built_in_model().sections.find(name)
+    section = section or built_in_model(DRAFT_VERSION).sections.find(name)
     if section is None or not section.number:
         raise ToolError(f"A2A {built_in_model().ref} has no numbered section {code(name)}")
     return section

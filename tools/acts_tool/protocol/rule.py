@@ -7,6 +7,7 @@ from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.values import KeyPath
 from acts_tool.core.wording import listed
 from acts_tool.protocol.actions import Action, Answer
+from acts_tool.protocol.operations import DRAFT_VERSION, FIRST_VERSION
 from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.wire import Aspect
 
@@ -30,8 +31,7 @@ Certainty: TypeAlias = Literal[
 
 RequestPart: TypeAlias = Literal["version", "operation", "text", "envelope", "credentials"]
 
-DRAFT = "1.1"
-VERSIONS = ("1.0", DRAFT)
+VERSIONS = (FIRST_VERSION, DRAFT_VERSION)
 """The versions at which a rule holds, unless it says otherwise."""
 
 
@@ -132,8 +132,8 @@ def draft_rule(
     *operations: str | None, about: str = "", requirements: Iterable[str] = ()
 ) -> Callable[[Derivation], SemanticRule]:
     """Make a function into a rule of the 1.1 draft, for the requests that ask for that version."""
-    declare = rule(*operations, about=about, requirements=requirements, versions=(DRAFT,))
-    return lambda derive: declare(lambda s: derive(s) if s.action.version == DRAFT else ())
+    declare = rule(*operations, about=about, requirements=requirements, versions=(DRAFT_VERSION,))
+    return lambda derive: declare(lambda s: derive(s) if s.action.version == DRAFT_VERSION else ())
 
 
 class Violation(NamedTuple):

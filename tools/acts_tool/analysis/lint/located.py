@@ -9,6 +9,7 @@ from acts_tool.core.edits import Edit
 from acts_tool.core.values import Json, KeyPath, child, dotted
 from acts_tool.language.model import File, Test
 from acts_tool.language.repaired_data import written_path
+from acts_tool.protocol.requirements import draft_mark
 
 
 class Location(NamedTuple):
@@ -69,7 +70,8 @@ class LocatedDiagnostic(Diagnostic):
     @property
     def notes(self) -> list[tuple[str, str]]:
         """The lines that follow the message, each as a label and a text."""
-        notes = {"requirement": self.requirement, "help": self.help}
+        cited = self.requirement and self.requirement + draft_mark(self.requirement)
+        notes = {"requirement": cited, "help": self.help}
         return [(label, text) for label, text in notes.items() if text]
 
     @property

@@ -60,10 +60,10 @@ def resumed_stream_starts_either_way(s: RuleContext) -> Iterator[AllowedReply]:
         yield AllowedReply("subscribe.resumes", "events", member(0, is_update), why)
 
 
-@draft_rule(SUBSCRIBE, requirements=["rest.subscribe-route"])
+@draft_rule(SUBSCRIBE, requirements=["rest.task-routes"])
 def subscription_is_a_get(s: RuleContext) -> Iterator[Refusal]:
     if s.action.raw and s.action.bindings == ("rest",) and s.action.raw.method == "POST":
-        yield Refusal("rest.subscribe-route", (), "at 1.1 only GET need subscribe", "choice")
+        yield Refusal("rest.task-routes", (), "at 1.1 only GET need subscribe", "choice")
 
 
 @draft_rule(*STREAMS, requirements=["stream.kept-when-interrupted", "stream.closes-at-terminal"])

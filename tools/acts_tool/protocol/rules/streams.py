@@ -6,7 +6,6 @@ from acts_tool.core.assertions.tree import Assertion, all_of, along, any_of, mem
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.wording import code, plural
 from acts_tool.protocol.actions import STREAM, STREAMS, SUBSCRIBE
-from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.rule import AllowedReply, Hang, Prediction, rule
 from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.states import (
@@ -89,7 +88,7 @@ def stream_runs_to_the_end(s: RuleContext) -> Iterator[Prediction]:
     why = "a stream runs until its task has ended or is interrupted"
     unfinished = payload(along(STATE, in_states(IN_PROGRESS)))
     tree = member(-1, negate(unfinished))
-    if action.bindings == ("rest",) and s.setting.version == FIRST_VERSION:
+    if action.bindings == ("rest",):
         yield Prediction("rest.stream-ends", "events", tree, why)
     else:
         yield Prediction(_closing(s), "events", tree, why, strength="implied")

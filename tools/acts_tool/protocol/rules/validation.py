@@ -14,8 +14,9 @@ from acts_tool.protocol.actions import (
     SUBSCRIBE,
     has_valid_params,
 )
+from acts_tool.protocol.operations import DRAFT_VERSION
 from acts_tool.protocol.prose import LARGEST_PAGE_SIZE
-from acts_tool.protocol.rule import DRAFT, Certainty, Refusal, rule
+from acts_tool.protocol.rule import Certainty, Refusal, rule
 from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.rules.refusals import DISCRETIONARY, INVALID, NOT_FOUND, UNSUPPORTED
 from acts_tool.protocol.states import TERMINAL
@@ -98,7 +99,9 @@ def required_fields_may_be_missed(s: RuleContext) -> Iterator[Refusal]:
 @rule(*SENDS, versions=("1.1",))
 def later_fields_may_be_refused(s: RuleContext) -> Iterator[Refusal]:
     """Allow any discretionary refusal of a message that holds fields of 1.1 but asks for 1.0."""
-    if s.action.version != DRAFT and not has_valid_params(s.action.operation, s.action.params):
+    if s.action.version != DRAFT_VERSION and not has_valid_params(
+        s.action.operation, s.action.params
+    ):
         yield Refusal(None, (*DISCRETIONARY, "TaskGenerationMismatchError"), "", "unknown")
 
 

@@ -1,13 +1,13 @@
 """Assertions whose parts can each pass, but not together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from acts_tool.core.assertions.describe import sentence
 from acts_tool.core.assertions.evaluate import evaluate
 from acts_tool.core.assertions.events import kind_of_event
 from acts_tool.core.assertions.operators import COUNTS
 from acts_tool.core.assertions.patterns import PatternTimeoutError
-from acts_tool.core.assertions.tree import Assertion, all_of
+from acts_tool.core.assertions.tree import Assertion, all_of, member
 from acts_tool.core.assertions.witness import is_impossible
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.expressions import is_template
@@ -75,9 +75,10 @@ def clashes_between(test: Test, step: Step, checks: list[Check]) -> Iterator[Dia
             test, [c for c in checks if c.subject == (step.index, "events", None)]
         )
     elif isinstance(step, RequestStep) and step.expects_stream:
+        on_first = [member(0, c.tree, c.at) for c in checks if c.role == "capture"]
         for stream in step.streams:
             on_stream = (c for c in checks if c.subject.aspect == "events")
-            yield from _on_events(test, [c for c in on_stream if step.is_on(c, stream)])
+            yield from _on_events(test, [c for c in on_stream if step.is_on(c, stream)], on_first)
     elif isinstance(step, RequestStep):
         yield from _on_body(test, [check for check in checks if check.subject.aspect == "body"])
 
@@ -97,12 +98,13 @@ def _on_body(test: Test, checks: list[Check]) -> list[Diagnostic]:
     return []
 
 
-def _on_events(test: Test, checks: list[Check]) -> list[Diagnostic]:
-    if len(checks) < 2:
+def _on_events(
+    test: Test, checks: list[Check], captures: Sequence[Assertion] = ()
+) -> list[Diagnostic]:
+    trees = [*(check.tree for check in checks), *captures]
+    if not (checks and trees[1:]):
         return []
-    return clash(
-        test, all_of(*(check.tree for check in checks)), checks[0].type, False, "the stream"
-    )
+    return clash(test, all_of(*trees), checks[0].type, False, "the stream")
 
 
 def _against_payload(step: Client, check: Check) -> Iterator[Diagnostic]:

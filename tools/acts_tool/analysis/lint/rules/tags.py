@@ -6,7 +6,7 @@ from acts_tool.analysis.lint.context import Context, finds
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import change
 from acts_tool.core.wording import code, did_you_mean, likeliest
-from acts_tool.protocol.requirements import TAG_PREFIX, requirements
+from acts_tool.protocol.requirements import TAG_PREFIX, every_requirement, tagged
 
 UNKNOWN_REQUIREMENT_TAG = Rule(
     "unknown-requirement-tag",
@@ -28,9 +28,9 @@ def unknown_requirement_tag(context: Context) -> Iterator[Diagnostic]:
     own = test.data.get("tags", [])
     for tag in test.tags:
         name = tag.removeprefix(TAG_PREFIX)
-        if name == tag or name in requirements():
+        if name == tag or tagged([tag]):
             continue
-        meant = likeliest(name, requirements())
+        meant = likeliest(name, every_requirement())
         meant = meant and TAG_PREFIX + meant
         hint = did_you_mean(meant, "`acts-tool explain 3.1.6` lists a section's requirements")
         message = f"{code(tag)} names no requirement of A2A"

@@ -12,8 +12,8 @@ from acts_tool.core.wording import (
     code,
     near_miss,
 )
-from acts_tool.protocol.model import Model
-from acts_tool.protocol.requirements import TAG_PREFIX, requirements, section_named, tagged
+from acts_tool.protocol.model import Model, built_in_model
+from acts_tool.protocol.requirements import TAG_PREFIX, every_requirement, tagged
 from acts_tool.protocol.sections import Section
 
 TOPIC = "Traceability"
@@ -79,8 +79,13 @@ def _exercised(context: Context, model: Model) -> Section | None:
     if name is None:
         return None
     # Another version may number its sections in another way.
-    section = section_named(requirements()[name].section)
-    return model.sections.find(str(section)) if model.sections.find(section.title) else None
+    found = every_requirement()[name]
+    section = built_in_model(found.version).sections.find(found.section)
+    return (
+        model.sections.find(section.title) and model.sections.find(str(section))
+        if section
+        else None
+    )
 
 
 def _citing(section: Section, edit: Callable[[KeyPath, Json], Edit]) -> Fix:
