@@ -7,6 +7,7 @@ from textwrap import indent
 import pytest
 
 from acts_tool.analysis import fmt
+from tests.samples import document, rules, write
 
 MESSY = 'spec_version:   "1.0" # é\nacts_version: "1.0"\n'
 TIDY = 'acts_version: "1.0"\nspec_version: "1.0" # é\n'
@@ -144,6 +145,7 @@ _IGNORE = "# acts: ignore[unknown-key] from a later draft"
         (f"- name: n\n  odd: 1\n  id: CORE-GET-001 {_IGNORE}", 1),
         (f"- name: n\n  odd: 1\n  {_IGNORE}\n  id: CORE-GET-001", 1),
         (f"- name: n\n  metadata: 1\n      {_IGNORE}\n  odd: 1\n  id: CORE-GET-001", 1),
+        (f"- id: CORE-GET-001\n  origin: {{a: 1,\n   b: 2}}\n  odd: [1, {_IGNORE}\n   2]", 0),
     ],
 )
 def test_an_ignore_covers_what_it_did(acts, messy, test, left):
@@ -158,3 +160,26 @@ def test_an_ignore_covers_what_it_did(acts, messy, test, left):
     assert [rule for rule, _ in before].count("unknown-key") == left
     assert acts("fmt").stdout == "formatted a.acts.yaml\n"
     assert findings() == before
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "{id: a, operation: get_task, params: {id: y}, IGNORE\n      expect_error: {}}",
+        "{id: a, operation: get_task,\n      expect_error: {}, params: {id: y}} IGNORE",
+        "{id: a, operation: get_task,\n   IGNORE\n   params: {id: y}, expect_error: {}}",
+    ],
+)
+def test_an_ignore_stays_attached_in_a_wrapped_map(acts, step):
+    step = step.replace("IGNORE", "# acts: ignore[any-error] only the refusal matters")
+    write("a.acts.yaml", document(f"steps:\n-   {step}"))
+    assert rules(acts) == []
+    assert acts("fmt").stdout == "formatted a.acts.yaml\n"
+    assert rules(acts) == []
+    assert acts("fmt", "--check").exit_code == 0
+
+
+def test_a_file_is_refused_if_an_ignore_would_move(acts):
+    result = acts("fmt", "-", input="z: # one\n  &a # acts: ignore[rule] why\ny: 1\n")
+    assert result.exit_code == 2
+    assert "would move an ignore" in result.stderr

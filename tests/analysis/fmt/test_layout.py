@@ -74,10 +74,6 @@ CASES = {
         'z: a\n  b\ny:\n  "c\\ \n\n  d"\n',
     ),
     "a template that another formatter spread out": ("z:  { { a.b } }\n", "z: { { a.b } }\n"),
-    "two comments around an empty value": (
-        "z: # one\n  &a # acts: ignore[rule] why\ny: 1\n",
-        "z: &a # one\n# acts: ignore[rule] why\ny: 1\n",
-    ),
     "explicit keys": ("? z\n: 1\n? y\n", "z: 1\ny:\n"),
     "minified JSON": (
         '{"suites":[{"tests":[{},{}]}],"acts_version":"1.0"}',

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 from ruamel.yaml import YAML
 
-from acts_tool.analysis.fmt import format_file
+from acts_tool.analysis.fmt import FormatError, format_file
 from acts_tool.core.source.patch import hunks
 from acts_tool.core.syntax.parse import parse
 from acts_tool.core.values import descendants, lookup, same
@@ -19,14 +19,19 @@ _COMMENT = re.compile(r"#[^#\r\n]*c\d+\.")
 
 @pytest.mark.parametrize("first_seed", range(0, 400, 100))
 def test_generated_layouts_keep_data_and_comments_and_are_stable(first_seed):
-    owned = 0
+    owned = refused = 0
     for seed in range(first_seed, first_seed + 100):
         layout = Layout(seed)
         old = layout.document()
         before = parse(old)
         if before.root is None:
             continue
-        new = format_file(old.encode()).new
+        try:
+            new = format_file(old.encode()).new
+        except FormatError as error:  # an ignore that covers a key only by accident
+            assert "move an ignore" in str(error), seed
+            refused += 1
+            continue
         assert same(before.data, parse(new).data), seed
         assert Counter(_COMMENT.findall(new)) == Counter(_COMMENT.findall(old)), seed
         assert format_file(new.encode()).new == new, seed
@@ -37,7 +42,7 @@ def test_generated_layouts_keep_data_and_comments_and_are_stable(first_seed):
             owner = next(line for line in lines[at:] if line.strip()[:1] not in ("#", ""))
             assert re.sub(r"^ *(- )*", "", owner).startswith(key), (seed, comment)
         owned += len(layout.owners)
-    assert owned > 50
+    assert owned > 50 and refused < 5
 
 
 def _reversed(value):

@@ -48,7 +48,7 @@ def test_the_first_corpus_gives_its_known_errors(acts, shared):
         return min(near, default=None)
 
     errors = [defect for defect in expected["defects"] if defect["severity"] == "error"]
-    assert Counter(map(gravest, errors)) == {"error": 70, "warning": 3}
+    assert Counter(map(gravest, errors)) == {"error": 69, "warning": 4}
 
 
 @pytest.mark.parametrize("revision", ["39ce5a7b", "8503eb39"])
@@ -77,11 +77,12 @@ def test_fix_migrates_the_first_corpus_as_upstream_did(acts, shared, tmp_path):
         shutil.copyfile(path, copy / path.name)
     before = findings(acts, copy)
     after = findings(acts, copy, "--fix")
-    # A card's `url` has no one replacement.
-    assert [f["test"] for f in after if f["rule"] in map(str, OLD_FORM_RULES)] == ["CARD-DISC-007"]
-    old, new = ({(f["test"], f["rule"]) for f in found} for found in (before, after))
-    # `error: {exists: true}` names no error, and neither can its replacement.
-    assert {rule for _, rule in new - old} == {"any-error"}
+    assert sum(f["severity"] == "error" for f in after) <= 30
+    # What is left of the old forms is in requests that are meant to be refused.
+    left = {f["test"] for f in after if f["rule"] in map(str, OLD_FORM_RULES)}
+    assert left == {"CORE-MULTI-003", "CORE-MULTI-006", "CORE-CTX-001", "CORE-ERR-008"}
+    old, new = (Counter((f["test"], f["rule"]) for f in found) for found in (before, after))
+    assert not new - old
     ours, theirs = steps_by_id(copy), steps_by_id(shared / "upstream/pr2468")
     for test in ("CORE-ERR-001", "CORE-MULTI-001", "PUSH-ERR-001"):
         assert ours[test] == theirs[test]

@@ -24,9 +24,11 @@ class Fix(NamedTuple):
     title: str
     edits: tuple[Edit, ...] = ()
     safe: bool = True
-    """False if it guesses at what the author meant."""
+    """False for a guess. `lint` also clears it where the fix may change a test that works."""
     text: str | None = None
     """What to write over the diagnostic's span, where the YAML itself is at fault."""
+    is_safe_in_first_draft: bool = False
+    """Whether it becomes safe if the corpus has forms of the first draft, and so cannot load."""
 
 
 class Related(NamedTuple):

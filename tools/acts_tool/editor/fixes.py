@@ -62,11 +62,11 @@ def _ignore(document: Document, diagnostic: LocatedDiagnostic) -> Splice | None:
 
 def fix_all(workspace: Workspace, view: View) -> Splice | None:
     """Return the change that `lint --fix` would make to the file, if any."""
-    path, (options, baseline, _) = view.file.path, view.project
+    path, options = view.file.path, view.project.options
     if not any(each.fix_safety == "safe" for each in view.diagnostics()):
         return None
     disk = workspace.files.as_disk(path)
-    fixed = fix(disk, [path], options, baseline, unsafe=False, cache=workspace.cache)
+    fixed = fix(disk, [path], options, unsafe=False, cache=workspace.cache)
     return next(
         (_difference(each.old, each.new) for each in fixed.files if each.path == path), None
     )

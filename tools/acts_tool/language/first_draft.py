@@ -93,6 +93,7 @@ _OPERATIONS = {
     "list_push_notification_configs": "list_push_configs",
 }
 _ERROR_KEYS = {"error_type": "code", "details": "data"}
+_OLD_ERRORS = ("StreamingNotSupportedError", "ExtendedCardNotSupportedError")
 _BASE_URL = re.compile(r"\{\{\s*SUT_BASE_URL\s*\}\}")
 
 
@@ -145,10 +146,11 @@ def _authentication(draft: RepairedData, gate: KeyPath) -> None:
     stated = lookup(draft.data, target)
     edit = remove(gate) if stated is lookup(draft.data, gate) else move(gate, target)
     message = "no agent has the capability `authentication`, so this gate does not do its job"
-    if lookup(draft.data, gate) is True:
+    if never_runs := lookup(draft.data, gate) is True:
         message = "no agent has the capability `authentication`, so this test never runs"
     now = "write `authentication` directly under `preconditions`"
-    _migrate(draft, AUTHENTICATION_CAPABILITY, gate, message, now, edit, *_leaving(draft, gate))
+    edits = edit, *_leaving(draft, gate)
+    _migrate(draft, AUTHENTICATION_CAPABILITY, gate, message, now, *edits, safe=never_runs)
 
 
 def _operation(draft: RepairedData, at: KeyPath, step: dict[str, Json]) -> None:
@@ -228,8 +230,10 @@ def _expect_error(draft: RepairedData, at: KeyPath) -> None:
             message = f"`expect_error` has no {code(old)}, so runners refuse the file"
             _migrate(draft, OLD_EXPECTATION, path, message, f"write {code(new)}", *edits)
     path = (*at, "error_type")
-    for inner, name in descendants(lookup(draft.data, path), path):
-        if name in ("StreamingNotSupportedError", "ExtendedCardNotSupportedError"):
+    names = list(descendants(lookup(draft.data, path), path))
+    can_pass = any(isinstance(name, str) and name in ERRORS for _, name in names)
+    for inner, name in names:
+        if name in _OLD_ERRORS and "not" not in inner and not can_pass:
             now = "write `UnsupportedOperationError`"
             if not (is_certain := name.startswith("Streaming")):
                 now += ", or `ExtendedAgentCardNotConfiguredError` if the capability is on"

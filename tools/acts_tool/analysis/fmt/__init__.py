@@ -1,7 +1,9 @@
 """One layout for ACTS files, proved before it is used."""
 
 import codecs
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 from acts_tool.analysis.fmt.arrange import arrange
@@ -9,13 +11,13 @@ from acts_tool.analysis.fmt.read import read
 from acts_tool.analysis.fmt.scalars import LINE_BREAK
 from acts_tool.analysis.fmt.tree import FormatError
 from acts_tool.analysis.fmt.write import write
-from acts_tool.core.syntax.comments import comments
+from acts_tool.core.syntax.comments import DIRECTIVE, comments, directives
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.syntax.parse import decode, parse
-from acts_tool.core.values import same
+from acts_tool.core.values import KeyPath, descendants, same
 from acts_tool.resources import read_schema
 
-__all__ = ["FormatError", "Formatted", "format_file"]
+__all__ = ["FormatError", "Formatted", "format_file", "format_text"]
 
 _BIG_ENDIAN_MARKS = (codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
@@ -28,30 +30,50 @@ class Formatted(NamedTuple):
 
 
 def format_file(content: bytes) -> Formatted:
-    """Raises FormatError if the file cannot be parsed, or the result cannot be proved."""
+    """Return a file's old and new text. Raises FormatError if it cannot be formatted."""
     document = decode(content)
-    text = _lay_out(document)
+    text = format_text(document)
     if text == document.text:
         return Formatted(text, text, content)
-    _prove(document, parse(text))
     if content.startswith(_BIG_ENDIAN_MARKS):  # Python would write this machine's byte order
         return Formatted(document.text, text, f"\ufeff{text}".encode(f"{document.encoding}-be"))
     return Formatted(document.text, text, text.encode(document.encoding))
 
 
-def _lay_out(document: Document) -> str:
+def format_text(document: Document) -> str:
+    """Return the formatted text. Raises FormatError unless it provably means the same."""
+    text = _lay_out_around_ignores(document)
+    if text == document.text:
+        return text
+    if DIRECTIVE.search(text):  # what kept its line breaks for an ignore may no longer need them
+        text = _lay_out_around_ignores(parse(text))
+    _prove(document, parse(text))
+    return text
+
+
+def _lay_out_around_ignores(document: Document) -> str:
+    """An ignore covers lines, so a `{…}` keeps its line breaks where one would cover other keys."""
+    text = _lay_out(document)
+    if text == document.text or not (before := _ignores(document)):
+        return text
+    after = {each[1:] for each in _ignores(parse(text))}
+    moved = [each.line for each in before if each[1:] not in after]
+    return _lay_out(document, moved) if moved else text
+
+
+def _lay_out(document: Document, kept_lines: Sequence[int] = ()) -> str:
     if document.root is None:
         diagnostic = document.diagnostics[0]
         line, column = document.position(diagnostic.span.start)
         hint = f"; {diagnostic.help}" if diagnostic.help else ""
         raise FormatError(f"line {line}, column {column}: {diagnostic.message}{hint}")
-    page = read(document, document.root)
+    page = read(document, document.root, kept_lines)
     # By content, since standard input may have no name.
     keys = {entry.name for entry in page.root.value.entries}
     schema = read_schema(
         "sut-behaviors" if "behaviors" in keys and "suites" not in keys else "acts"
     )
-    arrange(page.root.value, schema, schema)
+    arrange(page.root.value, schema, schema, is_item=True)
     first_break = LINE_BREAK.search(document.text)
     newline = first_break[0] if first_break else "\n"
     return "".join(line + newline for line in write(page))
@@ -62,7 +84,12 @@ def _prove(old: Document, new: Document) -> None:
         harm = "change its data"
     elif _comments(old) != _comments(new):
         harm = "change its comments"
-    elif _lay_out(new) != new.text:
+    elif line := _detached_ignore(old, new):
+        raise FormatError(
+            f"line {line}: formatting would move an ignore off what it covers; put the comment on "
+            "a line of its own, above its key"
+        )
+    elif _lay_out_around_ignores(new) != new.text:
         harm = "not be stable on a second pass"
     else:
         return
@@ -71,3 +98,34 @@ def _prove(old: Document, new: Document) -> None:
 
 def _comments(document: Document) -> Counter[str]:
     return Counter(document.text[start:end].rstrip(" \t") for start, end in comments(document))
+
+
+class _Ignore(NamedTuple):
+    line: int
+    text: str
+    paths: frozenset[tuple[KeyPath, bool]]
+    """What it covers: each path, and whether that is the key and not the value."""
+
+
+def _ignores(document: Document) -> list[_Ignore]:
+    if not DIRECTIVE.search(document.text):
+        return []
+    on_line = defaultdict(list)
+    for (path, _), is_key in product(descendants(document.data), (False, True)):
+        on_line[document.position(document.span(path, key=is_key).start)[0]].append((path, is_key))
+    return [
+        _Ignore(
+            lines.start,
+            document.text[slice(*span)].rstrip(),
+            frozenset(place for line in lines for place in on_line[line]),
+        )
+        for span, lines in directives(document)
+    ]
+
+
+def _detached_ignore(old: Document, new: Document) -> int | None:
+    """Return the line of the first ignore that has lost something that it covered."""
+    covered: dict[str, set[tuple[KeyPath, bool]]] = defaultdict(set)
+    for each in _ignores(new):
+        covered[each.text].update(each.paths)
+    return next((each.line for each in _ignores(old) if each.paths - covered[each.text]), None)

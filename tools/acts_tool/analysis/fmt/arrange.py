@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from acts_tool.analysis.fmt.tree import BLANK, IGNORE, Member, Value
+from acts_tool.analysis.fmt.tree import BLANK, Member, Value
+from acts_tool.core.syntax.comments import DIRECTIVE
 from acts_tool.core.syntax.document import BLOCK
 from acts_tool.core.values import Json
 
@@ -55,7 +56,7 @@ def _in_order(entries: list[Member], names: list[str]) -> list[Member]:
 
 def _ignores(entry: Member) -> bool:
     comments = (*entry.above, entry.value.beside, entry.value.opening, *entry.trailing)
-    return any(map(IGNORE.search, comments))
+    return any(map(DIRECTIVE.search, comments))
 
 
 def _bindings(entries: list[Member]) -> dict[tuple[Member, str], Member | None]:

@@ -5,12 +5,16 @@ and its two implementations put an empty value in different places.
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import deque
+from collections.abc import Sequence
 from itertools import takewhile
+from textwrap import dedent
 from typing import NamedTuple
 
 from acts_tool.analysis.fmt.scalars import LINE_BREAK, block_lines, folded_lines
-from acts_tool.analysis.fmt.tree import BLANK, IGNORE, FormatError, Layout, Member, Value
+from acts_tool.analysis.fmt.tree import BLANK, FormatError, Layout, Member, Value
+from acts_tool.core.syntax.comments import DIRECTIVE
 from acts_tool.core.syntax.document import ALIAS, BLOCK, FLOW, PLAIN, Document, Node
 
 _GAP = re.compile(r"([ \t\r\n]*)(#[^\r\n]*)?")
@@ -27,13 +31,15 @@ class _Note(NamedTuple):
     is_inline: bool = False
 
 
-def read(document: Document, root: Node) -> Layout:
-    return _Reader(document, root).page()
+def read(document: Document, root: Node, kept_lines: Sequence[int] = ()) -> Layout:
+    """Return a document's layout. A `{…}` or `[…]` on one of `kept_lines` keeps its line breaks."""
+    return _Reader(document, root, kept_lines).page()
 
 
 class _Reader:
-    def __init__(self, document: Document, root: Node) -> None:
+    def __init__(self, document: Document, root: Node, kept_lines: Sequence[int]) -> None:
         self.document, self.text, self.root = document, document.text, root
+        self.kept_lines = sorted(kept_lines)
         self.at = 0
         self.notes: deque[_Note] = deque()
         """Comments and blank lines that the cursor has passed, and no entry has claimed."""
@@ -44,7 +50,7 @@ class _Reader:
         head = self.markers()
         # What touches the first key is that key's; the rest is about the file.
         notes = [note.text for note in self.notes]
-        general = takewhile(lambda note: not IGNORE.search(note), notes)
+        general = takewhile(lambda note: not DIRECTIVE.search(note), notes)
         ends = [i for i, note in enumerate(general, 1) if note == BLANK]
         ends += [i for i, note in enumerate(notes, 1) if _SCHEMA_LINE.match(note)]
         head += [self.notes.popleft().text for _ in range(max(ends, default=0))]
@@ -103,7 +109,7 @@ class _Reader:
         first = self.notes.popleft()
         claimed = [first.text]
         while value.lines and self.notes and self.notes[0].column == first.column:
-            if IGNORE.search(self.notes[0].text):
+            if DIRECTIVE.search(self.notes[0].text):
                 break
             claimed.append(self.notes.popleft().text)
         return claimed
@@ -114,7 +120,7 @@ class _Reader:
         while self.notes:
             count = 2 if self.notes[0].text == BLANK and len(self.notes) > 1 else 1
             note = self.notes[count - 1]
-            if note.column <= column or IGNORE.search(note.text):
+            if note.column <= column or DIRECTIVE.search(note.text):
                 break
             claimed += [self.notes.popleft().text for _ in range(count)]
         return claimed
@@ -228,3 +234,10 @@ class _Reader:
         self.at = node.end
         if value.entries or value.opening or value.closing:
             value.is_broken = self.is_minified or self.has_break(start, node.end)
+        if self.kept_lines and value.is_broken:
+            first, last = (self.document.position(at)[0] for at in (start, node.end - 1))
+            if bisect_left(self.kept_lines, first) < bisect_right(self.kept_lines, last):
+                head, *rest = LINE_BREAK.split(self.text[start : node.end])
+                lines = [head, *dedent("\n".join(rest)).split("\n")] if rest else [head]
+                value.style, value.is_broken, value.entries, value.opening = PLAIN, False, [], ""
+                value.lines = [re.sub(r"(?<!\\)[ \t]+$", "", line) for line in lines]

@@ -1,12 +1,9 @@
 """A document as it is written, less its indentation. Comments hang on the entries they describe."""
 
-import re
 from dataclasses import dataclass, field
 
 BLANK = ""
 """An empty line, in a list of comments."""
-
-IGNORE = re.compile(r"#\s*acts:")
 
 
 class FormatError(Exception):

@@ -6,6 +6,7 @@ from functools import partial
 from acts_tool.analysis.lint.context import Context, Environment
 from acts_tool.analysis.lint.located import LocatedDiagnostic, locate, locate_in_text
 from acts_tool.analysis.lint.rules import FILE_FINDERS, FINDERS
+from acts_tool.analysis.lint.safety import with_proven_fixes
 from acts_tool.core.assertions.witness import Solved
 from acts_tool.core.diagnostics import START, Diagnostic
 from acts_tool.language.model import File, Test
@@ -58,8 +59,9 @@ def analyse(
     for each in (d for finder in FILE_FINDERS for d in finder.find(file, environment)):
         found += [locate(each, file)] if each.span == START else locate_in_text([each], file)
     for test in tests:
-        found += (locate(each, file, test, written=True) for each in test.diagnostics)
-        found += (locate(each, file, test) for each in by_test[test])
+        own = [locate(each, file, test, written=True) for each in test.diagnostics]
+        own += (locate(each, file, test) for each in by_test[test])
+        found += with_proven_fixes(own, test, check)
     return found
 
 

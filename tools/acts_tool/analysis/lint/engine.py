@@ -8,6 +8,7 @@ from acts_tool.analysis.lint.ignores import apply_ignores
 from acts_tool.analysis.lint.located import LocatedDiagnostic, locate
 from acts_tool.analysis.lint.options import Options
 from acts_tool.analysis.lint.rules import RULES, behaviors, corpus
+from acts_tool.analysis.lint.safety import in_first_draft
 from acts_tool.analysis.lint.summary import Summary, summarise
 from acts_tool.core.syntax.recover import recover
 from acts_tool.core.values import Json, child
@@ -101,6 +102,9 @@ def _each_file(
             summaries[file] = cache.get(file.path, "summary", file, partial(summarise, file))
             if options.frees_scenarios:
                 file.free_scenarios()
+        if any(summaries[file].is_first_draft for file in whole.files):
+            for file in selected.intersection(whole.files):
+                found[file] = list(map(in_first_draft, found[file]))
     return found, summaries
 
 
@@ -133,12 +137,13 @@ def _around_gaps(file: File, found: list[LocatedDiagnostic]) -> list[LocatedDiag
 
 
 def _one_per_place(found: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
-    """An error says all there is to say about its place; a later rule only sees its effects."""
-    errors = {(d.span, d.test_at): d for d in reversed(found) if d.severity == "error"}
+    """Drop what other rules say at the place of an error, since they see only its effects."""
+    causes = (d for d in reversed(found) if d.severity == "error" and not d.is_repaired)
+    errors = {(d.span, d.test_at): d for d in causes}
     kept: dict[object, LocatedDiagnostic] = {}
     for each in found:
         first = errors.get((each.span, each.test_at), each)
-        if (first.rule, first.severity) == (each.rule, each.severity):
+        if each.is_repaired or (first.rule, first.severity) == (each.rule, each.severity):
             kept.setdefault((each.span, each.test_at, each.path, each.message), each)
     return list(kept.values())
 

@@ -1,11 +1,13 @@
 """Apply fixes until none is left. Nothing is written here."""
 
 from collections import Counter, defaultdict
+from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from acts_tool.analysis.lint.baseline import Baseline
+from acts_tool.analysis.fmt import FormatError, format_text
 from acts_tool.analysis.lint.engine import find
 from acts_tool.analysis.lint.located import LocatedDiagnostic
 from acts_tool.analysis.lint.options import Options
@@ -21,7 +23,9 @@ from acts_tool.language.load import load
 from acts_tool.language.model import File
 from acts_tool.language.provenance import is_mirrored
 
-_MOST_PASSES = 10
+_MOST_PASSES = 60
+_Owner: TypeAlias = tuple[Path, KeyPath]
+"""A test, or a file outside its tests."""
 
 
 class FixedFile(NamedTuple):
@@ -43,59 +47,90 @@ class Fixed:
     """The files that came from standard input, which are printed and not written."""
 
 
-def _owner(diagnostic: LocatedDiagnostic) -> tuple[Path, KeyPath]:
-    return diagnostic.file.path, diagnostic.test_at
-
-
 def fix(
-    source: Disk,
-    paths: list[Path],
-    options: Options,
-    baseline: Baseline | None,
-    *,
-    unsafe: bool,
-    cache: Cache | None = None,
+    source: Disk, paths: list[Path], options: Options, *, unsafe: bool, cache: Cache | None = None
 ) -> Fixed:
+    """Return the fixed files. A fix that would add a finding of any rule is left out."""
     every_rule, cache = replace(options, select=(), ignore=()), cache or Cache()
     diagnostics = find(load(source, paths, cache), every_rule, cache)
     files: dict[Path, FixedFile] = {}
     changes: list[str] = []
-    mirrored = {f.file.path: f.file.name for f in diagnostics if f.fix_safety}
-    mirrored = {path: name for path, name in mirrored.items() if is_mirrored(path)}
-    barred: set[tuple[Path, KeyPath, bool]] = set()
+    fixable = {each.file.path: each.file.name for each in diagnostics if each.fix_safety}
+    mirrored = {path: name for path, name in fixable.items() if is_mirrored(path)}
+    allowed, search = ("safe", "unsafe") if unsafe else ("safe",), _Search()
     for _ in range(_MOST_PASSES):
-        wanted: dict[File, list[LocatedDiagnostic]] = defaultdict(list)
-        for diagnostic in baseline.without_known(diagnostics) if baseline else diagnostics:
-            is_safe = diagnostic.fix_safety == "safe"
-            is_allowed = (
-                diagnostic.fix_safety
-                and (is_safe or unsafe)
-                and options.reports(diagnostic.rule.name)
-            )
-            is_barred = diagnostic.file.path in mirrored or (*_owner(diagnostic), is_safe) in barred
-            if is_allowed and not is_barred:
-                wanted[diagnostic.file].append(diagnostic)
-        edited = {file: fixed_text(file.document, in_file) for file, in_file in wanted.items()}
-        made = [diagnostic for _, done in edited.values() for diagnostic in done]
-        if not made:
+        wanted = search.next_batch(
+            [
+                each
+                for each in diagnostics
+                if each.fix_safety in allowed
+                and options.reports(each.rule.name)
+                and each.file.path not in mirrored
+            ]
+        )
+        if not wanted:
             break
+        by_file: dict[File, list[LocatedDiagnostic]] = defaultdict(list)
+        for each in wanted:
+            by_file[each.file].append(each)
+        edited = {file: fixed_text(file.document, in_file) for file, in_file in by_file.items()}
+        made = [diagnostic for _, done in edited.values() for diagnostic in done]
         contents = {f.path: text.encode(f.document.encoding) for f, (text, _) in edited.items()}
         trial = replace(source, unsaved={**source.unsaved, **contents})
-        after = find(load(trial, paths, cache), every_rule, cache)
-        if worse := _worse(diagnostics, after, made):
-            barred |= worse  # try again without the fixes of the tests that gained an error
-            continue
-        for file, (text, done) in edited.items():
-            if done:
-                old = files[file.path].old if file.path in files else file.document.text
-                files[file.path] = FixedFile(file.path, file.name, old, text)
-        changes += [
-            _change(diagnostic) for diagnostic in sorted(made, key=lambda f: (f.file.name, f.span))
-        ]
-        source, diagnostics = trial, after
+        after = find(load(trial, paths, cache), every_rule, cache) if made else diagnostics
+        if not made:
+            search.barred.update(map(_identity, wanted))
+        elif added := _counts(after) - _counts(diagnostics):
+            search.narrow(made, {owner for owner, *_ in added})
+        else:
+            for file, (text, done) in edited.items():
+                if done:
+                    old = files[file.path].old if file.path in files else file.document.text
+                    files[file.path] = FixedFile(file.path, file.name, old, text)
+            changes += map(_change, sorted(made, key=lambda each: (each.file.name, each.span)))
+            source, diagnostics = trial, after
     return Fixed(
         source, list(files.values()), list(dict.fromkeys(changes)), list(mirrored.values())
     )
+
+
+class _Search:
+    """Finds the fixes that add a finding, by trying fewer at a time where one was added."""
+
+    def __init__(self) -> None:
+        self.barred: set[Hashable] = set()
+        self.one_by_one: set[_Owner] = set()
+        self.limit: int | None = None
+
+    def next_batch(self, wanted: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
+        """Return the fixes to try together next."""
+        batch: dict[Hashable, LocatedDiagnostic] = {}
+        for each in sorted(wanted, key=lambda each: each.fix_safety != "safe"):
+            if _identity(each) not in self.barred:
+                batch.setdefault(_owner(each) if _owner(each) in self.one_by_one else each, each)
+        limit, self.limit = self.limit, None
+        return list(batch.values())[:limit]
+
+    def narrow(self, made: list[LocatedDiagnostic], worse: set[_Owner]) -> None:
+        """Note that after these fixes, these tests or files had a new finding."""
+        suspects = [each for each in made if _owner(each) in worse or len(made) == 1]
+        counts = Counter(map(_owner, suspects))
+        self.barred.update(_identity(each) for each in suspects if counts[_owner(each)] == 1)
+        self.one_by_one.update(owner for owner in counts if counts[owner] > 1)
+        if not suspects:  # the finding is elsewhere, as when a test became the twin of another
+            self.limit = len(made) // 2
+
+
+def _owner(diagnostic: LocatedDiagnostic) -> _Owner:
+    return diagnostic.file.path, diagnostic.test_at
+
+
+def _identity(diagnostic: LocatedDiagnostic) -> Hashable:
+    return _owner(diagnostic), diagnostic.path, diagnostic.message
+
+
+def _counts(found: list[LocatedDiagnostic]) -> Counter[tuple[_Owner, str, str]]:
+    return Counter((_owner(each), each.rule.name, each.severity) for each in found)
 
 
 def _change(diagnostic: LocatedDiagnostic) -> str:
@@ -106,12 +141,12 @@ def _change(diagnostic: LocatedDiagnostic) -> str:
 def fixed_text(
     document: Document, diagnostics: list[LocatedDiagnostic]
 ) -> tuple[str, list[LocatedDiagnostic]]:
-    """Slips in the YAML itself come first; the edits by key path follow in the next pass."""
-    slips = {Splice(*f.span, f.fix.text): f for f in diagnostics if f.fix and f.fix.text}
-    if slips:
-        text, made = splice(document.text, slips)
-        if same(parse(text).data, document.data):
-            return text, [slips[change] for change in made]
+    """Return the text with the fixes that fit, and their diagnostics. Formatted text stays so."""
+    result, made = document, []
+    if slips := {Splice(*f.span, f.fix.text): f for f in diagnostics if f.fix and f.fix.text}:
+        text, spliced = splice(document.text, slips)
+        if same((quoted := parse(text)).data, document.data):
+            result, made = quoted, [slips[change] for change in spliced]
     # What an anchor shares is found once for each use, and only all the fixes together are true.
     by_place: dict[object, list[LocatedDiagnostic]] = defaultdict(list)
     for diagnostic in diagnostics:
@@ -119,15 +154,9 @@ def fixed_text(
             by_place[diagnostic.span, diagnostic.message].append(diagnostic)
     groups = list(by_place.values())
     fixes = [tuple(e for f in group if f.fix for e in f.fix.edits) for group in groups]
-    result, done = rewrite(document, fixes)
-    return result.text, [diagnostic for index in done for diagnostic in groups[index]]
-
-
-def _worse(
-    before: list[LocatedDiagnostic], after: list[LocatedDiagnostic], made: list[LocatedDiagnostic]
-) -> set[tuple[Path, KeyPath, bool]]:
-    """The tests with more errors than before, and whether to blame their safe fixes."""
-    old, new = (Counter(_owner(f) for f in fs if f.severity == "error") for fs in (before, after))
-    guessed = {_owner(diagnostic) for diagnostic in made if diagnostic.fix_safety == "unsafe"}
-    edited = {_owner(diagnostic) for diagnostic in made}
-    return {(*owner, owner not in guessed) for owner in (new - old).keys() & edited}
+    result, done = rewrite(result, fixes)
+    made += [diagnostic for index in done for diagnostic in groups[index]]
+    with suppress(FormatError):
+        if made and format_text(document) == document.text:
+            return format_text(result), made
+    return result.text, made

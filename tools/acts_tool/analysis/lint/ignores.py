@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from acts_tool.analysis.lint.located import LocatedDiagnostic, locate_in_text
 from acts_tool.core.diagnostics import Diagnostic, Rule, Span
-from acts_tool.core.syntax.comments import comments
-from acts_tool.core.syntax.document import ALIAS, Document
+from acts_tool.core.syntax.comments import directives
+from acts_tool.core.syntax.document import Document
 from acts_tool.core.wording import code, did_you_mean, likeliest
 from acts_tool.language.model import File
 
@@ -75,25 +75,4 @@ def apply_ignores(
 
 
 def _rows(document: Document) -> list[tuple[int, int, int, int]]:
-    return [(*span, lines.start, lines.stop) for span, lines in _directives(document)]
-
-
-def _directives(document: Document) -> Iterator[tuple[Span, range]]:
-    """Each `acts:` comment, with the lines of the outermost entry that begins on or below it."""
-    last_lines: dict[int, int] = {}
-    pending = [document.root] if document.root else []
-    for node in pending:  # grows as it goes
-        if node.children and node.style != ALIAS:
-            pending += node.children
-            for first, last in node.entries() or zip(node.children, node.children, strict=True):
-                line, end = (document.position(n)[0] for n in (first.start, last.end - 1))
-                last_lines[line] = max(last_lines.get(line, line), end)
-    final = max(last_lines, default=0)
-    below = 0
-    for span in comments(document):
-        if _DIRECTIVE.search(document.text, *span):
-            line = document.position(span.start)[0]
-            if not document.text[document.line(span.start).start : span.start].strip(" \t-"):
-                starts = (n for n in range(max(line, below), final + 1) if n in last_lines)
-                line = below = next(starts, line)
-            yield span, range(line, last_lines.get(line, line) + 1)
+    return [(*span, lines.start, lines.stop) for span, lines in directives(document)]

@@ -105,7 +105,7 @@ class LintRun:
         assert isinstance(self.source, Disk)
         done = Fixed(self.source, [], [], [], tuple(self.source.unsaved))
         for paths, options, _ in self.projects:
-            more = fix(done.source, paths, options, None, unsafe=unsafe)
+            more = fix(done.source, paths, options, unsafe=unsafe)
             files, changes = done.files + more.files, done.changes + more.changes
             done = Fixed(more.source, files, changes, done.mirrored + more.mirrored, done.piped)
         return done

@@ -4,9 +4,10 @@ import re
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from acts_tool.core.diagnostics import Span
+from acts_tool.core.diagnostics import Diagnostic, Span
 from acts_tool.core.values import Json, KeyPath, frozen
 from acts_tool.language.cache import digest
+from acts_tool.language.first_draft import OLD_EXPECTATION, OLD_OPERATION
 from acts_tool.language.model import File, Test
 
 
@@ -26,6 +27,8 @@ class Summary(NamedTuple):
     suite_ids: list[str]
     tests: list[TestSummary]
     used_variables: list[str]
+    is_first_draft: bool
+    """Whether it has a form of ACTS's first draft that runners refuse."""
 
 
 def summarise(file: File) -> Summary:
@@ -33,11 +36,18 @@ def summarise(file: File) -> Summary:
 
     def compute() -> Json:
         used = set(re.findall(r"\{\{\s*([\w@$-]+)\s*\}\}", file.document.text))
-        return [suite.id for suite in file.suites], list(map(_summary_of, file.tests)), sorted(used)
+        found = (each for test in file.tests for each in test.diagnostics)
+        rows = list(map(_summary_of, file.tests))
+        is_old = any(each.rule is OLD_EXPECTATION or _is_old_name(each) for each in found)
+        return [suite.id for suite in file.suites], rows, sorted(used), is_old
 
-    suite_ids, rows, used = file.content.stored("summary", repr(file.variables), compute)
+    suite_ids, rows, used, is_old = file.content.stored("summary", repr(file.variables), compute)
     tests = [TestSummary(tuple(at), Span(*span), *rest) for at, span, *rest in rows]
-    return Summary(file, suite_ids, tests, used)
+    return Summary(file, suite_ids, tests, used, is_old)
+
+
+def _is_old_name(found: Diagnostic) -> bool:
+    return found.rule is OLD_OPERATION and found.path[-1] == "operation"
 
 
 def _summary_of(test: Test) -> TestSummary:

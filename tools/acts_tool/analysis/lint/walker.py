@@ -21,7 +21,7 @@ from acts_tool.core.types import ALL_KINDS, BYTES, EMPTY, STRING, TIMESTAMP, Typ
 from acts_tool.core.values import MISSING, Json, KeyPath, dotted, kind_of
 from acts_tool.core.wording import code, did_you_mean, letters, near_miss, suggestion
 from acts_tool.language.checks import Check
-from acts_tool.language.legacy import respell
+from acts_tool.language.legacy import is_about_odd_names, respell
 from acts_tool.protocol.mismatches import dotted_key, unknown_field, unknown_value, wrong_type
 from acts_tool.protocol.old_fields import modern_value
 from acts_tool.protocol.payloads import homes
@@ -146,7 +146,7 @@ class _Walker:
         if not modern_value(node.arg.lower(), of):
             return _softened([found])
         # Another spelling of a name: the test may well be showing that it is gone.
-        if any(
+        if is_about_odd_names(self.test.data) or any(
             other.op == "equals" and modern_value(other.arg, of)
             for other in self.check.tree.nodes()
         ):

@@ -55,6 +55,8 @@ MERGE_KEY = Rule(
 )
 
 MAX_NODES = 1_000_000
+MAX_CHARACTERS = 50_000_000
+"""Both limits count what aliases repeat."""
 
 _CORE_TAG = re.compile(r"!|tag:yaml\.org,2002:(str|int|float|bool|null|map|seq)")
 _MOST_WORDS = 10_000
@@ -70,6 +72,7 @@ class _Anchor(NamedTuple):
     node: Node
     size: int
     height: int
+    characters: int
 
 
 class Builder:
@@ -77,13 +80,13 @@ class Builder:
         self.text = text
         self.diagnostics: list[Diagnostic] = []
         self.anchors: dict[str, _Anchor] = {}
-        self.parents: list[tuple[Any, list[Node], int, int]] = []
-        """For each open collection: its start event, its siblings, and both counters before it."""
+        self.parents: list[tuple[Any, list[Node], int, int, int]] = []
+        """For each open collection: its start event, its siblings, and the counters before it."""
         self.innermost: list[Node] = []
 
     def finished(self) -> list[Span]:
         """After an error: the entries of each open collection but its last complete one."""
-        levels = [*(siblings for _, siblings, _, _ in self.parents), self.innermost][1:]
+        levels = [*(siblings for _, siblings, *_ in self.parents), self.innermost][1:]
         spans = []
         for (opening, *_), children in zip(self.parents, levels, strict=True):
             width = 2 if type(opening) is events.MappingStartEvent else 1
@@ -100,7 +103,7 @@ class Builder:
         documents: list[Node] = []
         siblings = documents
         parents = self.parents
-        size = deepest = 0
+        size = deepest = repeated = 0
         plain, scalar = _KNOWN_WORDS, events.ScalarEvent
         for event in stream:
             kind = type(event)
@@ -116,15 +119,15 @@ class Builder:
                 else:
                     siblings.append(self._scalar(event, Span(start, end)))
             elif kind is events.MappingStartEvent or kind is events.SequenceStartEvent:
-                parents.append((event, siblings, size, deepest))
+                parents.append((event, siblings, size, deepest, repeated))
                 siblings = self.innermost = []
                 deepest = len(parents)
             elif kind is events.MappingEndEvent or kind is events.SequenceEndEvent:
-                opening, outer, size_before, deepest_before = parents.pop()
+                opening, outer, size_before, deepest_before, repeated_before = parents.pop()
                 node = self._collection(opening, event, siblings)
                 if opening.anchor:
-                    height = deepest - len(parents)
-                    self.anchors[opening.anchor] = _Anchor(node, size - size_before, height)
+                    height, text = deepest - len(parents), node.length + repeated - repeated_before
+                    self.anchors[opening.anchor] = _Anchor(node, size - size_before, height, text)
                 outer.append(node)
                 siblings = self.innermost = outer
                 deepest = max(deepest, deepest_before)
@@ -135,12 +138,13 @@ class Builder:
                 start, end = _span(event)
                 siblings.append(Node(target.value, start, end - start, ALIAS, target.children))
                 size, deepest = size + anchor.size - 1, max(deepest, len(parents) + anchor.height)
+                repeated += anchor.characters
             elif kind is events.DocumentStartEvent and documents:
                 message = "a second YAML document starts here; a file holds one"
                 raise RefusedError(invalid(_span(event), message))
             size += 1
-            if size > MAX_NODES or deepest > MAX_DEPTH:
-                raise RefusedError(_over_limit(event, deepest))
+            if size > MAX_NODES or deepest > MAX_DEPTH or repeated > MAX_CHARACTERS:
+                raise RefusedError(_over_limit(event, size, deepest))
         return documents[0] if documents else Node(None, 0, 0, PLAIN)
 
     def _anchor_of(self, event: Any) -> _Anchor:
@@ -159,7 +163,7 @@ class Builder:
             value = self._resolve(text, span)
         node = Node(value, span.start, span.end - span.start, event.style or PLAIN)
         if event.anchor:
-            self.anchors[event.anchor] = _Anchor(node, 1, 0)
+            self.anchors[event.anchor] = _Anchor(node, 1, 0, node.length)
         return node
 
     def _resolve(self, text: str, span: Span) -> Json:
@@ -247,9 +251,10 @@ def _span(event: Any) -> Span:
     return Span(event.start_mark.index, event.end_mark.index)
 
 
-def _over_limit(event: Any, depth: int) -> Diagnostic:
+def _over_limit(event: Any, size: int, depth: int) -> Diagnostic:
     if depth > MAX_DEPTH:
         message = f"the file nests deeper than the limit of {MAX_DEPTH} levels"
     else:
-        message = f"the file is over the limit of {MAX_NODES:,} nodes once aliases are expanded"
+        limit = f"{MAX_NODES:,} nodes" if size > MAX_NODES else "50 MB of text"
+        message = f"the file is over the limit of {limit} once aliases are expanded"
     return unreadable(message, at=_span(event))
