@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 from random import Random
 
-from acts_tool.analysis.diff.versions import compare_versions
+from acts_tool.analysis.diff.pairs import compare_versions
 from acts_tool.core.source.disk import Disk
 from acts_tool.language.filters import operations_of
 from acts_tool.language.load import load

@@ -150,7 +150,7 @@ def test_a_repository_that_cannot_be_opened(acts, unopenable):
     [
         ("r.json", '{"acts_version": "1.0", "sdk": {}, "summary": {}, "suites": []}', "report"),
         ("r.acts.json", '{"acts_version": "1.0", "sdk": {}, "summary": {}}', "report"),
-        ("card.json", '{"name": "Agent"}', "no ACTS document"),
+        ("card.yaml", '{"name": "Agent"}', "no ACTS document"),
         ("README.md", "# Hello\n\n* a: b: c", "no ACTS document"),
         ("sut-behaviors.yaml", 'acts_version: "1.0"\nbehaviors: []', "behaviours"),
     ],

@@ -49,9 +49,11 @@ def test_other_content_is_added_and_removed(diff, document):
     assert result["summary"]["must"]["removed"] == ["CORE-GET-001"]
 
 
-def test_tests_that_share_an_id_are_matched_by_content(verdicts, document):
+def test_tests_that_share_an_id_are_matched_by_content(diff, document):
     twin = TWO.replace("002", "001")
-    assert verdicts(document(ONE, twin), document(twin, ONE)) == {}
+    tests = diff(document(ONE, twin), document(twin, ONE))["tests"]
+    # `run` refuses the second of the two, which is now the other one.
+    assert [change["kind"] for test in tests for change in test["changes"]] == ["applicability"]
 
 
 @pytest.mark.parametrize(
@@ -70,9 +72,13 @@ def test_a_variable_counts_for_the_tests_that_use_it(verdicts, document, used, o
     assert verdicts(*sides) == ({"CORE-GET-001": verdict} if verdict else {})
 
 
-def test_a_runners_variable_may_be_reached_through_others(verdicts, document):
+def test_a_runners_variable_may_be_reached_through_others(verdicts, acts, document):
     indirect = document(GET % "{{a}}", head="variables: {a: '{{b}}', b: '{{webhookUrl}}'}")
-    assert verdicts(document(GET % "{{webhookUrl}}"), indirect) == {"CORE-GET-001": "equivalent"}
+    direct = document(GET % "{{webhookUrl}}")
+    assert verdicts(indirect, direct) == {"CORE-GET-001": "equivalent"}
+    # The official runner does not fill in a reference within a variable.
+    assert verdicts(direct, indirect) == {"CORE-GET-001": "equivalent"}
+    assert acts("diff", "old", "new", "--fail-on", "weaker").exit_code == 1
 
 
 def test_a_variable_keeps_the_uuid_that_it_drew(verdicts, document):
@@ -146,7 +152,7 @@ def test_fail_on(diff, acts, document, new, fail_on, code):
 @pytest.mark.parametrize(
     ("steps", "matches"),
     [
-        ("{id: get, operation: get_task, params: {id: b}, expect: {status: 200}}", []),
+        ("{id: get, operation: get_task, params: {id: b}, expect: {status: 200}}", ["weaker"]),
         (
             "{id: get, operation: get_task, params: {id: b}, expect: {status: {lt: 300}}}",
             ["weaker"],
@@ -184,10 +190,10 @@ def test_upstreams_correction(acts, shared):
         if label["verdict"] in ("weaker", "stricter"):
             assert found[name] == label["verdict"], name
     assert result["summary"]["must"]["weakened"] == ["CORE-EXEC-001"]
-    opposite = {"weaker": "stricter", "stricter": "weaker", "added": "removed"}
-    assert {test["id"]: test["verdict"] for test in back["tests"]} == {
-        name: opposite.get(verdict, verdict) for name, verdict in found.items()
-    }
+    reverse = {test["id"]: test["verdict"] for test in back["tests"]}
+    assert reverse.keys() >= found.keys()  # also the other tests of files that no longer load
+    assert all(reverse[name] == "removed" for name in expected["added"])
+    assert reverse["CORE-MULTI-006"] == "weaker"
 
 
 def test_a_corpus_against_its_formatted_self(acts, shared, tmp_path):

@@ -40,8 +40,8 @@ def test_the_summary_leads_with_the_effect(diff, acts, document):
         "Can an agent that passed now fail? No",
         "Can an agent that failed now pass? Yes: 1 weaker",
         "",
-        "Weakened: 1 test, 1 MUST",
-        '  MUST    CORE-GET-001  get: body.id "b" failed, now passes',
+        "Needs a decision: 1, 1 MUST",
+        '  MUST    CORE-GET-001  accepts more: get: body.id "b" failed, now passes',
     ]
 
 
@@ -53,7 +53,10 @@ def test_users_text_cannot_break_the_output(diff, acts, document):
     )
     page = html(acts("diff", "old", "new", "--format", "markdown").stdout)
     assert page.count("<details>") == page.count("</details>") > 0
-    assert not re.search("<(b|a|img)[ >]|<!--", page)
+    assert not re.search("<(b|img)[ >]|<!--", page)
+    assert all(
+        re.fullmatch(r"(old|new)/a.acts.yaml#L\d+", to) for to in re.findall('href="(.*?)"', page)
+    )
     assert "\x1b" not in acts("diff", "old", "new").stdout
 
 
@@ -63,5 +66,5 @@ def test_a_large_change_fits_a_comment(diff, acts, document):
     comment = acts("diff", "old", "new", "--format", "markdown").stdout
     assert 55_000 < len(comment.encode()) <= 65_536
     assert comment.count("<details>") == comment.count("</details>")
-    assert "Weakened: 200 tests, 200 MUST" in comment
+    assert "Needs a decision: 200, 200 MUST" in comment
     assert "left out" in comment

@@ -28,12 +28,14 @@ CASES = [
     (STATUS, "{one_of: [401, 403]}", "{any_of: [403, 401]}", "equivalent"),
     (STATUS, "200", "201", "mixed"),
     (HEAD, "", "preconditions: {description: Any agent}", "prose"),
-    (GET, "", "expect: {status: 200}", "stricter"),
+    (GET % "expect: {body: {id: t}, %s}", "", "status: 200", "stricter"),
     (GET, "", "expect: {status: 404}", "mixed"),
     (GET, "", "expect: {status: {one_of: [200, 404]}}", "mixed"),
     (BODY, "{id: {exists: true}}", "{id: {type: string}}", "stricter"),
     (BODY, "{id: {exists: false}}", "{id: {absent: true}}", "equivalent"),
-    (BODY, "{id: a, x: 1}", "{x: 1.0, id: 'a'}", None),
+    (BODY, "{id: a, x: 1}", "{x: 1, id: 'a'}", None),
+    (BODY, "{x: 1}", "{x: 1.0}", "equivalent"),
+    (RAW, "body: {a: 1}", "body: {a: 1.0}", "different"),
     (BODY, "{x: 1}", "{x: true}", "mixed"),
     (BODY, "{a: 1, b: 2}", "{all_of: [{b: 2}, {a: 1}]}", "equivalent"),
     (BODY, "{a: {one_of: [1, 2]}}", "{any_of: [{a: 2}, {a: 1}]}", "equivalent"),
@@ -41,7 +43,7 @@ CASES = [
     (BODY, "{not: {a: {one_of: [1, 2]}}}", "{not: {a: 1}}", "weaker"),
     (BODY, "{a: {b: 1}}", "{a: {type: object, b: 1}}", "equivalent"),
     (BODY, "{a: {items: {b: 1}}}", "{a: {items: {}}}", "weaker"),
-    (BODY, "{a: {items: {}}}", "{}", "weaker"),
+    (BODY, "{history: {items: {}}}", "{}", "weaker"),
     (BODY, "{a: {count: 1, items: {b: 1}}}", "{a: {count: 1, items: [{b: 1}]}}", "equivalent"),
     (BODY, "{a: {matches: '^ab'}}", "{a: {matches: '^abc$'}}", "stricter"),
     (BODY, "{a: {matches: '^ab'}}", "{a: {matches: '^ab?'}}", "unknown"),
@@ -49,7 +51,8 @@ CASES = [
     (BODY, "{a: {matches: '[0-9]'}}", "{a: {matches: '\\d'}}", "unknown"),
     (BODY, "{a: {matches: '(a+)+'}, b: 1}", "{a: {matches: '(a+)+'}}", "weaker"),
     (GET, "expect: {headers: {ETag: x}}", "expect: {headers: {etag: x}}", "equivalent"),
-    (GET, "", "expect: {headers: {etag: x}}", "stricter"),
+    (GET, "", "expect: {headers: {etag: x}}", "mixed"),
+    ("transport: [rest]\n" + GET, "", "expect: {headers: {etag: x}}", "stricter"),
     (GET, "", "expect: {headers: {}}", "weaker"),
     (GET, "", "expect_error: {}", "mixed"),
     (GET, "expect_error: {}", "expect_error: {error_type: TaskNotFoundError}", "stricter"),
@@ -57,7 +60,14 @@ CASES = [
     (GET, "expect_error: {details: {count: 1}}", "expect_error: {details: {count: 2}}", "mixed"),
     (RAW_REPLY, "", "expect_error: {}", "stricter"),
     (RAW_REPLY, "expect: {body: {error: {code: 404}}}", "expect_error: {}", "unknown"),
-    (RAW_REPLY, "", "expect_stream: {}", "stricter"),
+    (
+        RAW_REPLY.replace("/t}", "/t:subscribe, headers: {A2A-Version: '1.0'}}").replace(
+            "/tasks/t:subscribe", "'/tasks/t:subscribe'"
+        ),
+        "",
+        "expect_stream: {}",
+        "stricter",
+    ),
     (
         RAW_REPLY,
         "expect: {body: {a: {absent: true}}}",
@@ -153,7 +163,7 @@ CASES = [
     (AFTER % "{id: h, expect_webhook: {task_id: %s}}", "a", "b", "unknown"),
     # Steps, captures and named assertions
     (AFTER, "", "{id: get, operation: get_task}", "different"),
-    (AFTER, "", "{id: h, expect_webhook: {task_id: a}}", "stricter"),
+    (AFTER, "", "{id: h, expect_webhook: {task_id: a}}", "mixed"),
     (AFTER, "{id: a, operation: get_task}", "{id: b, operation: get_task}", "equivalent"),
     (
         "steps: [%s]",
@@ -163,7 +173,15 @@ CASES = [
     ),
     (GET, "", "capture: {a: contextId}", "stricter"),
     (GET % "expect: {body: {id: a}}, %s", "", "capture: {a: id}", "equivalent"),
-    (ECHO, "id: '{{send.taskId}}'", "id: {type: string}", "weaker"),
+    (ECHO, "id: '{{send.taskId}}'", "id: {type: string}", "unknown"),
+    (
+        ECHO.replace("capture:", "expect: {body: {task: {id: {type: string}}}}, capture:"),
+        "id: '{{send.taskId}}'",
+        "id: {type: string}",
+        "weaker",
+    ),
+    (STREAM % "each_event: {task: {exists: true}, %s}", "message: {absent: true}", "", "weaker"),
+    (GET % "repeat: {until: '%s'}", "id != a", "id == b", "unknown"),
     (ECHO, "id: '{{send.taskId}}'", "id: '{{ send.taskId }}'", None),
     (ECHO, "id: '{{send.taskId}}'", "id: a", "unknown"),
     (ECHO, "id: '{{send.taskId}}'", "id: '{{send.nothing}}'", "unknown"),
@@ -201,12 +219,6 @@ CASES = [
         "stricter",
     ),
     (
-        AFTER,
-        "{id: x, assertion: {source: '{{send.response}}', any: {path: 'a[*]', match: 1}}}",
-        "",
-        "weaker",
-    ),
-    (
         "steps: [%s]",
         SEND + ", {id: x, assertion: {source: '{{send.response}}', any: {path: a, match: 1}}}",
         "{id: x, assertion: {source: '{{send.response}}', any: {path: a, match: 1}}}, " + SEND,
@@ -216,11 +228,10 @@ CASES = [
     (HEAD, "level: should", "level: must", "stricter"),
     (HEAD, "", "transport: [rest]", "weaker"),
     (HEAD, "transport: [grpc]", "transport: [rest]", "mixed"),
-    (HEAD, "transport: [rest]", "preconditions: {transport: [rest]}", "equivalent"),
     (HEAD, "", "min_spec_version: '1.1'", "weaker"),
     (HEAD, "max_spec_version: '1.9'", "max_spec_version: '1.10'", "stricter"),
     (HEAD, "", "runner_requirements: [header_inspection]", "weaker"),
-    (HEAD, "", "requires_behaviors: [tck-cancel]", "stricter"),
+    (HEAD, "", "requires_behaviors: [tck-cancel]", "mixed"),
     (GATE, "", "capabilities: {streaming: false}", "weaker"),
     (GATE, "capabilities: {streaming: true}", "capabilities: {streaming: false}", "mixed"),
     (GATE, "capabilities: {extensions: true}", "capabilities: {extensions: [a]}", "unknown"),
@@ -232,13 +243,6 @@ CASES = [
     (HEAD, "name: a\ntags: [a]", "name: b\norigin: c\nspec_ref: d", "prose"),
     (HEAD, "tags: [a, b]", "tags: [b, a]", None),
     # Old forms, slips and what the loader drops
-    (
-        GET,
-        "expect_error: {code: -32001}",
-        "expect_error: {error_type: TaskNotFoundError}",
-        "equivalent",
-    ),
-    (GET, "expect: {id: a}", "expect: {body: {id: {type: string}}}", "weaker"),
     (GET, "expect: {error: {x: 1}}", "expect: {error: {x: 2}}", "unknown"),
     (GET, "expect: {status: 200}", "expcet: {status: 200}", "unknown"),
     (GET, "wobble: 1", "wobble: 2", "unknown"),
@@ -261,6 +265,35 @@ def test_verdict_in_both_directions(diff, document, frame, old, new, verdict):
     ):
         counts = diff(*sides)["summary"]["counts"]
         assert [name for name, row in counts.items() if row["total"]] == [due or "unchanged"]
+
+
+ASSERTION_STEP = (
+    "{id: x, assertion: {source: '{{send.response}}',"
+    " any: {path: 'task.history[*]', match: {role: ROLE_USER}}}}"
+)
+
+
+@pytest.mark.parametrize(
+    ("frame", "old", "new", "verdict", "reverse"),
+    [
+        # The official runner skips or loosens the second of each of these.
+        (AFTER, "", ASSERTION_STEP, "mixed", "weaker"),
+        (HEAD, "transport: [rest]", "preconditions: {transport: [rest]}", "weaker", "equivalent"),
+        (GET, "", "expect: {status: 200}", "mixed", "weaker"),
+        (GET, "", "max_duration_ms: 600000", "mixed", "weaker"),
+        # No runner loads the first, so it has no failure to lose.
+        (
+            GET % "expect_error: {%s}",
+            "code: -32001",
+            "error_type: TaskNotFoundError",
+            "equivalent",
+            "weaker",
+        ),
+    ],
+)
+def test_what_runners_make_of_a_test_counts(verdicts, document, frame, old, new, verdict, reverse):
+    sides = document(frame % old), document(frame % new)
+    assert (*verdicts(*sides).values(), *verdicts(*sides[::-1]).values()) == (verdict, reverse)
 
 
 def test_a_change_has_its_step_path_values_and_example(diff, document):

@@ -10,16 +10,23 @@ _MARKUP = re.compile(r"[&<>|\\`*_~\[\]$#]|^[-+=]|(?<=\d)[.)](?= |$)")
 # character in between stops them.
 _LINKED = re.compile(r"(?<=[@#:])(?=[\w/+-])|(?<=www)(?=\.)|(?<=gh)(?=-\d)", re.IGNORECASE)
 _WORD_JOINER = "\u2060"
+_URL = re.compile(r"(\b(?:[a-z][a-z0-9+.-]{0,30}://|www\.)[^\s`|<>]+)", re.IGNORECASE)
 
 
 def text(value: str) -> str:
-    unlinked = _LINKED.sub(_WORD_JOINER, one_line(value))
+    """Escape the text. Each URL becomes a code span, so that it can be copied but not clicked."""
+    pieces = _URL.split(one_line(value))
+    return "".join(f"`{piece}`" if n % 2 else _escaped(piece) for n, piece in enumerate(pieces))
+
+
+def _escaped(value: str) -> str:
+    unlinked = _LINKED.sub(_WORD_JOINER, value)
     return _MARKUP.sub(lambda match: _ENTITIES.get(match[0], "\\" + match[0]), unlinked)
 
 
 def code(value: str) -> str:
-    """A code span. What backticks cannot hold both in and out of a table goes in an element."""
+    """Return a code span, or an HTML element for text that backticks cannot hold in a table."""
     line = one_line(value)
     if "|" in line or "`" in line:
-        return f"<code>{text(line)}</code>"
+        return f"<code>{_escaped(line)}</code>"
     return f"`{line}`" if line else ""

@@ -1,20 +1,171 @@
-"""Two versions of a test, with their steps matched."""
+"""Match the steps of a test's two versions, and give their references common symbols."""
 
-from collections.abc import Hashable, Iterator
-from typing import NamedTuple
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple, TypeVar
 
-from acts_tool.analysis.diff.matching import match, repeated
-from acts_tool.analysis.diff.symbols import Side
-from acts_tool.core.values import frozen
+from acts_tool.core.assertions.tree import IMPLIED, Assertion, all_of, along, bind, negate
+from acts_tool.core.assertions.witness import is_impossible
+from acts_tool.core.expressions import (
+    ExpressionError,
+    Reference,
+    references,
+    sole_reference,
+    substitute,
+)
+from acts_tool.core.values import MISSING, Json, dotted, frozen
 from acts_tool.language.model import Test
 from acts_tool.language.scenario import action_of
+from acts_tool.language.scope import RUN_VERSION, UUID, Origin, Resolver, is_from_runner
 from acts_tool.language.steps import Assert, Operation, Step
 from acts_tool.protocol.operations import version_number
 
+T = TypeVar("T")
+
+
+def match(
+    old: Sequence[T], new: Sequence[T], *keys: Callable[[T], Hashable | None]
+) -> dict[int, int]:
+    """Old positions to new ones. Each key in turn pairs what is left; None pairs nothing."""
+    pairs: dict[int, int] = {}
+    for key in keys:
+        if len(pairs) in (len(old), len(new)):
+            break
+        taken = set(pairs.values())
+        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
+        for position, item in enumerate(new):
+            if position not in taken and (found := key(item)) is not None:
+                waiting[found].append(position)
+        for position, item in enumerate(old):
+            if position not in pairs and (candidates := waiting.get(key(item))):
+                pairs[position] = candidates.popleft()
+    return dict(sorted(pairs.items()))
+
+
+def ambiguous_names(*sides: Sequence[str]) -> set[str]:
+    """The ids that cannot tell things apart: the empty one, and any that a side has twice."""
+    return {"", *(name for side in sides for name, count in Counter(side).items() if count > 1)}
+
+
+_IS_TEXT = Assertion("type", "string", written=IMPLIED)
+_SCOPE = "$symbol"
+_SYMBOL = re.compile(r"\{\{\$symbol\.\d+\}\}")
+
+
+class TestSide:
+    """A variable becomes its value, and what is read from a reply becomes a symbol.
+
+    Sides that share `numbers` have one symbol for one path in steps with one label.
+    """
+
+    def __init__(
+        self, test: Test, labels: list[str], version: str, numbers: dict[Hashable, int]
+    ) -> None:
+        self.test, self.scenario, self.steps = test, test.scenario, test.scenario.steps
+        self.labels, self._version, self._numbers = labels, version, numbers
+        self._origins: dict[str, Origin] = {}
+        self._spellings: dict[str, str] = {}
+        self._broken: set[Reference] = set()
+        scope = self.scenario.scope
+        self.variables = {
+            name: scope.variables[name]
+            for _, (owner, name), _ in scope.uses
+            if owner is None and name in scope.variables
+        }
+        drawn = self._with_own_uuids()
+        self._resolver = Resolver(drawn, self._outside)
+
+    def _symbol(self, key: Hashable, written: Reference) -> str:
+        symbol = str(Reference(_SCOPE, str(self._numbers.setdefault(key, len(self._numbers)))))
+        self._spellings.setdefault(symbol, str(written))
+        return symbol
+
+    def _with_own_uuids(self) -> dict[str, Json]:
+        """Return the variables, where each that draws a `{{$uuid}}` keeps the one that it drew."""
+        filled: dict[str, Json] = dict(self.variables)
+        drawing = (name for name, text in self.variables.items() if UUID in references(text))
+        for number, name in enumerate(drawing):
+            drawn = {UUID: self._symbol(number, Reference(None, name))}
+            filled[name] = substitute(filled[name], lambda r: drawn.get(r, str(r)))  # noqa: B023
+        return filled
+
+    def _outside(self, reference: Reference) -> Json:
+        if reference == RUN_VERSION:
+            return self._version
+        return str(reference) if is_from_runner(reference) else self.captured(reference)
+
+    def captured(self, reference: Reference) -> Json:
+        """The symbol for what a reference reads from a reply; MISSING if it reads none."""
+        origin = self.scenario.scope.origins.get(reference)
+        if origin is None:
+            return MISSING
+        path = origin.capture.path if origin.capture else ()
+        symbol = self._symbol((self.labels[origin.step.index], path), reference)
+        self._origins[symbol] = origin
+        return symbol
+
+    def _resolve(self, reference: Reference) -> Json:
+        try:
+            return self._resolver.resolve(reference)
+        except ExpressionError:
+            self._broken.add(reference)
+            return str(reference)
+
+    def filled(self, value: Json) -> Json:
+        return substitute(value, self._resolve)
+
+    def bound(self, tree: Assertion) -> Assertion:
+        if not any(node.has_template for node in tree.nodes()):
+            return tree
+        return self._with_kinds(bind(tree, self._resolve))
+
+    def _with_kinds(self, tree: Assertion) -> Assertion:
+        """Add `type: string` to each comparison with a template that is known to be text."""
+        if tree.op != "equals" or not tree.has_template:
+            return tree.with_parts(self._with_kinds)
+        reference, origin = sole_reference(tree.arg), self._origins.get(tree.arg)
+        if reference is None or is_from_runner(reference) or (origin and self._is_text(origin)):
+            return all_of(_IS_TEXT, tree, at=tree.at)
+        return tree
+
+    def _is_text(self, origin: Origin) -> bool:
+        """Return whether the test demands that a captured value is text. A faulty agent may not."""
+        if not origin.capture:
+            return False
+        checks = self.scenario.checks_about(origin.step)
+        on_body = (check.tree for check in checks if check.subject.aspect == "body")
+        return is_impossible(all_of(*on_body, negate(along(origin.capture.path, _IS_TEXT))))
+
+    def as_written(self, text: str) -> str:
+        """With each of its symbols as this side writes it."""
+        return _SYMBOL.sub(lambda found: self._spellings.get(found[0], found[0]), text)
+
+    def sources(self, text: str) -> list[str]:
+        """Where each symbol in a text is read from."""
+        origins = filter(None, map(self._origins.get, _SYMBOL.findall(text)))
+        return [
+            dotted(origin.capture.path) if origin.capture else "the reply" for origin in origins
+        ]
+
+    @cached_property
+    def doubts(self) -> dict[str, Json]:
+        """The references that have no value where they are used."""
+        scope, found = self.scenario.scope, dict[str, Json]()
+        for at, reference, through in scope.uses:
+            origin = scope.origins.get(reference)
+            if reference.scope is None and reference.name in self.variables:
+                if through is None and self._resolve(reference) and reference in self._broken:
+                    found[str(reference)] = self.variables
+            elif not (is_from_runner(reference) or (origin and scope.is_ready(origin, at))):
+                found[str(reference)] = "used"
+        return found
+
 
 class Alignment(NamedTuple):
-    old: Side
-    new: Side
+    old: TestSide
+    new: TestSide
     pairs: dict[int, int]
     """Old steps to new ones, by position. Two steps that are matched have one label."""
 
@@ -24,10 +175,12 @@ class Alignment(NamedTuple):
 
 
 def compared_version(old: Test, new: Test) -> str:
-    """The highest A2A version that both sides were checked against, within the tests' bounds."""
+    """Return the one version of A2A at which both sides run; if there are more, its template."""
     ceilings = [test.file.data.get("spec_version", test.version) for test in (old, new)]
     ceilings += filter(None, (old.max_version, new.max_version))
-    return str(max(min(ceilings, key=version_number), old.version, new.version, key=version_number))
+    lowest = max(old.version, new.version, key=version_number)
+    has_one = min(map(version_number, ceilings)) <= version_number(lowest)
+    return lowest if has_one else str(RUN_VERSION)
 
 
 def align(old: Test, new: Test) -> Alignment:
@@ -47,7 +200,7 @@ def align(old: Test, new: Test) -> Alignment:
         for step in old.scenario.steps
     ]
     version, numbers = compared_version(old, new), dict[Hashable, int]()
-    sides = Side(old, old_labels, version, numbers), Side(new, new_labels, version, numbers)
+    sides = TestSide(old, old_labels, version, numbers), TestSide(new, new_labels, version, numbers)
     return Alignment(*sides, pairs)
 
 
@@ -61,7 +214,7 @@ class _Outline(NamedTuple):
 
 def _outlines(test: Test, numbers: dict[Hashable, int]) -> list[_Outline]:
     # No step has a counterpart yet, so a capture is known by its path alone.
-    side = Side(test, [""] * len(test.scenario.steps), "", numbers)
+    side = TestSide(test, [""] * len(test.scenario.steps), "", numbers)
     return [
         _Outline(
             step,
@@ -81,7 +234,7 @@ def _match_steps(old: Test, new: Test) -> dict[int, int]:
     before, after = _outlines(old, numbers), _outlines(new, numbers)
     if [each.action for each in before] == [each.action for each in after]:
         return in_order
-    unclear = repeated(*([name for name, _ in side] for side in names))
+    unclear = ambiguous_names(*([name for name, _ in side] for side in names))
     return match(
         before,
         after,

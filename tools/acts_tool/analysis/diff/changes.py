@@ -1,50 +1,54 @@
-"""A change, and the verdict that the changes of a test add up to."""
+"""One change to a test, and the verdict that all of a test's changes add up to."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
-from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, same, show
+from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, show
 from acts_tool.language.model import Test
+from acts_tool.language.vocabulary import LEVELS
 
 VERDICTS = (
     *("removed", "weaker", "mixed", "unknown", "different", "stricter"),
     *("added", "renamed", "equivalent", "prose"),
 )
-"""In the order in which a reviewer should read them."""
+"""The verdicts, in the order in which a reviewer should read them."""
+_NO_EFFECT = ("renamed", "equivalent", "prose")
 
 Kind: TypeAlias = Literal[
-    "check",
-    "request",
-    "level",
-    "applicability",
-    "behavior",
-    "id",
-    "migration",
-    "spelling",
-    "prose",
-    "opaque",
-]
+    "check", "request", "level", "applicability", "behavior", "requirement",
+    "runner", "id", "migration", "spelling", "prose", "opaque",
+]  # fmt: skip
 STEP_ADDED, STEP_REMOVED = "step added", "step removed"
+SWITCHED_OFF = "switched off: "
+"""The start of the note on a change after which the test no longer runs."""
 OUTCOMES = ("passed, now fails", "failed, now passes")
-_WHOLE = 1_000_000
 
 
 class Change(NamedTuple):
     effect: str
-    """A verdict, for this change alone."""
+    """The verdict on this change alone."""
     kind: Kind
     step: str | None
     path: str
     old: str | None = None
-    """None where there is nothing on that side."""
+    """The old value as text, or None if that side has nothing there."""
     new: str | None = None
     note: str = ""
     examples: tuple[str, ...] = ()
+    at: KeyPath = ()
+    """Where the change is in the new test."""
+    harmless: bool = False
+    """Whether a changed request is proven to leave every failure a failure."""
 
-    def leans(self, way: str) -> bool:
-        """Whether it makes a test `stricter` or `weaker` in some respect, or may."""
+    @property
+    def keeps_failures(self) -> bool:
+        """Whether it is proven that every failure of the test is still a failure."""
+        return self.harmless or self.effect in ("stricter", *_NO_EFFECT)
+
+    def may_be(self, way: str) -> bool:
+        """Return whether it makes the test `stricter` or `weaker` in some respect, or may."""
         whole_step = STEP_ADDED if way == "stricter" else STEP_REMOVED
         return self.effect in (way, "mixed", "unknown") or self.note == whole_step
 
@@ -55,82 +59,100 @@ class ChangedTest:
     new: Test | None
     changes: tuple[Change, ...] = ()
     variables: tuple[str, ...] = ()
-    """Those that it uses and whose values changed."""
+    """The variables that the test uses and whose values changed."""
+    can_run: bool = True
+    """False if the new test needs a later version of A2A than its corpus is for."""
 
     @property
     def test(self) -> Test:
+        """The new test, or the old one if it was removed."""
         test = self.new or self.old
         assert test is not None
         return test
 
     @property
-    def is_renamed(self) -> bool:
-        return bool(self.old and self.new and self.old.id != self.new.id)
+    def level(self) -> str:
+        """The higher of the test's two levels, so that a demoted MUST is still seen as one."""
+        levels = [test.level for test in (self.old, self.new) if test]
+        return next((level for level in LEVELS if level in levels), "")
 
     @cached_property
     def verdict(self) -> str:
-        effects = {change.effect for change in self.changes}
+        # The verdict is by ACTS. A runner's own reading counts only if nothing else changed.
+        by_acts = [change for change in self.changes if change.kind != "runner"] or self.changes
+        effects = {change.effect for change in by_acts}
         if "different" in effects:
-            return "different"
+            leaves_its_subject = ("requirement", "weaker") in {
+                (c.kind, c.effect) for c in self.changes
+            }
+            return "weaker" if leaves_its_subject else "different"
         if any(change.kind == "opaque" for change in self.changes):
             return "unknown"
         if not (self.old and self.new):
             return "added" if self.new else "removed"
+        # A migrated form is in doubt, but does not hide the direction of the other changes.
+        others = {change.effect for change in by_acts if change.kind != "migration"}
+        effects = others if others & {"stricter", "weaker"} else effects
         if {"stricter", "weaker"} <= effects:
             return "mixed"
         ranked = ("mixed", "unknown", "stricter", "weaker", "renamed", "equivalent")
         return next((verdict for verdict in ranked if verdict in effects), "prose")
 
-    @cached_property
-    def loosenings(self) -> list[Change]:
-        """The changes by which the test asks less, or may."""
-        return [change for change in self.changes if change.leans("weaker")]
+    @property
+    def may_lose_failures(self) -> bool:
+        """Whether a failure could become a pass or a skip, or go unseen. The gate asks this."""
+        return self.new is None or not all(change.keeps_failures for change in self.changes)
 
     @property
-    def is_only_narrowed(self) -> bool:
-        """Whether it asks less only by being skipped more often."""
-        kinds = {change.kind for change in self.loosenings}
-        return kinds == {"applicability"} and self.verdict != "different"
+    def may_gain_failures(self) -> bool:
+        """Whether an agent that passed, or was not tried, could now fail the test."""
+        asks_more = any(change.effect not in ("weaker", *_NO_EFFECT) for change in self.changes)
+        return self.new is not None and self.can_run and (self.old is None or asks_more)
 
     def counts_as(self, verdict: str) -> bool:
-        if verdict == self.verdict or (verdict == "renamed" and self.is_renamed):
-            return True
+        """Return whether `--fail-on` with this verdict stops the change to the test."""
+        if verdict == "weaker":
+            return self.may_lose_failures
         if verdict == "removed":
             return self.new is None
-        # Change by change, or touching a request would carry a loosened check past a gate.
-        return verdict in ("stricter", "weaker") and (
-            self.verdict == "unknown" or any(change.leans(verdict) for change in self.changes)
-        )
+        if verdict in ("renamed", "different"):
+            return any(change.effect == verdict for change in self.changes)
+        is_stricter = verdict == "stricter" and any(c.may_be(verdict) for c in self.changes)
+        return is_stricter or verdict == self.verdict
 
 
 def direction(tightens: bool, loosens: bool) -> str:
+    """Return the verdict on a change that asks for more, for less, for both or for neither."""
     if tightens:
         return "mixed" if loosens else "stricter"
     return "weaker" if loosens else "equivalent"
 
 
 def shown(value: Json) -> str | None:
-    return None if value is MISSING else show(value, _WHOLE)
+    """Return a value as one line of JSON, or None if it is missing."""
+    return None if value is MISSING else show(value, 1_000_000)
 
 
 def differences(old: Json, new: Json, at: KeyPath = ()) -> Iterator[tuple[KeyPath, Json, Json]]:
-    """Each smallest place where two values differ, with what is there on each side."""
+    """Yield each smallest place where two values differ, with what each side has there.
+
+    `1` and `1.0` differ, because an agent may refuse one of them in a request.
+    """
     if isinstance(old, dict) and isinstance(new, dict):
         for key in {**old, **new}:
             yield from differences(child(old, key), child(new, key), (*at, key))
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for index, (before, after) in enumerate(zip(old, new, strict=True)):
             yield from differences(before, after, (*at, index))
-    elif not same(old, new):
+    elif type(old) is not type(new) or old != new:
         yield at, old, new
 
 
 def value_changes(
     effect: str, kind: Kind, step: str | None, old: Json, new: Json, note: str = ""
 ) -> list[Change]:
-    if repr(old) == repr(new):  # the usual case, told quickly; `==` would take true for 1
-        return []
+    """Return one change for each place where two values differ."""
     return [
-        Change(effect, kind, step, dotted(path), shown(before), shown(after), note)
+        Change(effect, kind, step, dotted(path), shown(before), shown(after), note, at=path)
         for path, before, after in differences(old, new)
     ]

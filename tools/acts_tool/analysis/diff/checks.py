@@ -4,14 +4,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from acts_tool.analysis.diff.alignment import Alignment
+from acts_tool.analysis.diff.alignment import Alignment, TestSide, match
 from acts_tool.analysis.diff.changes import OUTCOMES, Change, shown
-from acts_tool.analysis.diff.clauses import Conjunct, place_name, split
-from acts_tool.analysis.diff.judge import Domain, judge
-from acts_tool.analysis.diff.matching import match
-from acts_tool.analysis.diff.notation import notation, path_text
-from acts_tool.analysis.diff.symbols import Side
-from acts_tool.analysis.diff.timing import stays_open
+from acts_tool.analysis.diff.clauses import Clause, notation, path_text, place_name, split
+from acts_tool.analysis.diff.steps import stays_open
+from acts_tool.analysis.diff.strictness import Domain, compare_clauses
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.events import KINDS
 from acts_tool.core.assertions.tree import IMPLIED, Assertion, all_of, any_of, member, negate
@@ -22,14 +19,14 @@ from acts_tool.protocol import wire
 from acts_tool.protocol.wire import Aspect
 
 _USUAL_STATUSES = (200, 204, 201, 202, 400, 401, 403, 404, 409, 415, 422, 500)
+_EVENT = Type("an event", ALL_KINDS, oneofs=(KINDS,), others=ANY)
 _DOMAINS: dict[Aspect, Domain] = {
     "status": Domain(INTEGER, False, favourites=_USUAL_STATUSES),
     "headers": Domain(wire.HEADERS, False),
     "delivery_headers": Domain(array(wire.HEADERS), False),
     "error": Domain(usual=ERROR),
     "duration_ms": Domain(INTEGER, False),
-    # An event may hold anything, but is of one kind at most.
-    "events": Domain(array(Type("an event", ALL_KINDS, oneofs=(KINDS,), others=ANY))),
+    "events": Domain(array(_EVENT), widest=array(ANY)),
 }
 _HEAD = ("status", "headers", "duration_ms")
 _IS_STREAM = Assertion("type", "array")
@@ -44,8 +41,8 @@ class _Value(NamedTuple):
     aspect: Aspect
 
 
-_Clauses = dict[_Value, list[Conjunct]]
-_Steps = tuple[tuple[Side, Step], tuple[Side, Step]]
+_Clauses = dict[_Value, list[Clause]]
+_Steps = tuple[tuple[TestSide, Step], tuple[TestSide, Step]]
 
 
 def check_changes(alignment: Alignment) -> Iterator[Change]:
@@ -53,8 +50,12 @@ def check_changes(alignment: Alignment) -> Iterator[Change]:
     for label, before, after in alignment.matched():
         steps = (old, before), (new, after)
         streams = _match_streams(steps)
+        is_alone = before is old.steps[-1] and all(
+            check.role == IMPLIED or check.subject.aspect in _HEAD
+            for check in old.scenario.checks_about(before)
+        )
         for first, second in streams.items():
-            yield from stays_open(label, _streams(before)[first], _streams(after)[second])
+            yield from stays_open(label, _streams(before)[first], _streams(after)[second], is_alone)
         yield from _outcome(label, steps)
         is_in_order = all(first == second for first, second in streams.items())
         if is_in_order and _keys(old, before) == _keys(new, after):
@@ -65,7 +66,7 @@ def check_changes(alignment: Alignment) -> Iterator[Change]:
     yield from _judged(_on_values(old), _on_values(new))
 
 
-def _keys(side: Side, step: Step) -> list[Hashable]:
+def _keys(side: TestSide, step: Step) -> list[Hashable]:
     checks = side.scenario.checks_about(step)
     return [(check.subject[1:], side.bound(check.tree).key) for check in checks]
 
@@ -74,14 +75,16 @@ def _judged(old: _Clauses, new: _Clauses) -> Iterator[Change]:
     for value in {**old, **new}:
         domain = _DOMAINS.get(value.aspect, Domain())
         given = [*split(_NOT_NEGATIVE)] if value.aspect == "duration_ms" else []
-        yield from judge(value.step, value.name, domain, old[value] + given, new[value] + given)
+        yield from compare_clauses(
+            value.step, value.name, domain, old[value] + given, new[value] + given
+        )
 
 
 def _without_echoes(changes: list[Change]) -> list[Change]:
     """A change in what nobody wrote is told only if no other says as much."""
     written = [change for change in changes if change.old or change.new]
-    ways = [way for way in ("stricter", "weaker") if not any(c.leans(way) for c in written)]
-    return [c for c in changes if c in written or any(map(c.leans, ways))]
+    ways = [way for way in ("stricter", "weaker") if not any(c.may_be(way) for c in written)]
+    return [c for c in changes if c in written or any(map(c.may_be, ways))]
 
 
 def _outcome(label: str, steps: _Steps) -> Iterator[Change]:
@@ -119,7 +122,7 @@ def _match_streams(steps: _Steps) -> dict[int, int]:
     if len(_streams(steps[0][1])) == len(_streams(steps[1][1])) == 1:
         return {0: 0}
 
-    def plans(side: Side, step: Step) -> list[tuple[Stream, Hashable]]:
+    def plans(side: TestSide, step: Step) -> list[tuple[Stream, Hashable]]:
         own: dict[int | None, set[Hashable]] = defaultdict(set)
         for check in side.scenario.checks_about(step):
             if check.subject.part is not None:
@@ -135,7 +138,7 @@ def _match_streams(steps: _Steps) -> dict[int, int]:
     )
 
 
-def _gather(side: Side, step: Step, view: Aspect, streams: dict[int, int]) -> _Clauses:
+def _gather(side: TestSide, step: Step, view: Aspect, streams: dict[int, int]) -> _Clauses:
     """`streams` gives the number that each of the step's streams has on the new side."""
     found: _Clauses = defaultdict(list)
     for check in side.scenario.checks_about(step):
@@ -155,17 +158,17 @@ def _gather(side: Side, step: Step, view: Aspect, streams: dict[int, int]) -> _C
     return found
 
 
-def _on_first_event(clause: Conjunct, view: Aspect) -> Conjunct:
+def _on_first_event(clause: Clause, view: Aspect) -> Clause:
     """A stream's body is its first event."""
     first = member(0, clause.tree)
     if view == "events":
         return clause._replace(path=(0, *clause.path), tree=first)
     either = any_of(all_of(_IS_STREAM, first), all_of(negate(_IS_STREAM), clause.tree))
     key = clause.key or place_name("body", clause.path)
-    return Conjunct((), either, either, key, clause.text or notation([clause.leaf]))
+    return Clause((), either, either, key, clause.text or notation([clause.leaf]))
 
 
-def _on_values(side: Side) -> _Clauses:
+def _on_values(side: TestSide) -> _Clauses:
     found: _Clauses = defaultdict(list)
     for check in side.scenario.checks:
         if check.subject.step is None:
@@ -174,7 +177,7 @@ def _on_values(side: Side) -> _Clauses:
     return found
 
 
-def _clauses(side: Side, step: Step, check: Check) -> list[Conjunct]:
+def _clauses(side: TestSide, step: Step, check: Check) -> list[Clause]:
     """Those that are not written as assertions are shown under their own keys."""
     key = text = ""
     if check.role == "capture":

@@ -1,22 +1,86 @@
-"""An assertion, taken apart into the things that all must hold, each at its place in a value."""
+"""Split an assertion into clauses that must all hold, and write clauses back as ACTS."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from acts_tool.analysis.diff.notation import path_text
+from acts_tool.analysis.diff.changes import shown
 from acts_tool.core.assertions.constraints import samples_of
 from acts_tool.core.assertions.events import payload
-from acts_tool.core.assertions.tree import Assertion, Collection
+from acts_tool.core.assertions.tree import IMPLIED, Assertion, Collection, all_of
 from acts_tool.core.expressions import WILDCARD
-from acts_tool.core.values import MISSING, Json, KeyPath, child, show
+from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, show
 from acts_tool.core.wording import plural
+
+
+def path_text(path: KeyPath) -> str:
+    return dotted(path).replace(f".{WILDCARD}", WILDCARD).replace(WILDCARD, f"[{WILDCARD}]")
+
+
+def notation(trees: Iterable[Assertion]) -> str:
+    """Assertions that all hold of one value."""
+    parts = _one_for_each_field(_conjuncts(trees))
+    if len(parts) == 1 and parts[0].op == "equals":
+        return str(shown(parts[0].arg))
+    if parts and [(part.op, part.arg) for part in parts] == [
+        ("member", i) for i in range(len(parts))
+    ]:
+        return _sequence(part.parts[0] for part in parts)
+    return "{" + ", ".join(map(_entry, parts)) + "}"
+
+
+def _conjuncts(trees: Iterable[Assertion]) -> Iterator[Assertion]:
+    for tree in trees:
+        if tree.op in ("all", "payload") and not tree.written:
+            yield from _conjuncts(tree.parts)
+        elif tree.written != IMPLIED:
+            yield tree
+
+
+def _one_for_each_field(trees: Iterable[Assertion]) -> list[Assertion]:
+    """Checks that were taken apart to be judged, together again under their field."""
+    groups: dict[object, list[Assertion]] = {}
+    for place, tree in enumerate(trees):
+        groups.setdefault(("member", tree.arg) if tree.op == "member" else place, []).append(tree)
+    return [
+        Assertion("member", first.arg, (all_of(*(each.parts[0] for each in (first, *rest))),))
+        if rest
+        else first
+        for first, *rest in groups.values()
+    ]
+
+
+def _sequence(trees: Iterable[Assertion]) -> str:
+    return f"[{', '.join(notation([tree]) for tree in trees)}]"
+
+
+def _entry(tree: Assertion) -> str:
+    if isinstance(tree.written, Collection):
+        quantifier, path, match = tree.written
+        return f"{quantifier}: {{path: {path_text(path)}, match: {notation([match])}}}"
+    name = tree.written or tree.op
+    match tree.op:
+        case "member":
+            key = tree.arg if isinstance(tree.arg, str) else f"[{tree.arg}]"
+            return f"{key}: {notation(tree.parts)}"
+        case "all" | "any":
+            return f"{name}: {_sequence(tree.parts)}"
+        case "some":  # outside a collection, only an entry of `events` says this
+            return ", ".join(["match: any_position", *map(_entry, _conjuncts(tree.parts))])
+        case "not" | "items":
+            return f"{name}: {notation(tree.parts)}"
+        case "type" | "ordering":
+            return f"{name}: {tree.arg}"
+        case "equals":  # beside other assertions on the same value
+            return str(shown(tree.arg))
+    return f"{name}: {shown(tree.arg)}"
+
 
 _PAYLOAD = "\0payload"
 _EVERY = "\0every"
 
 
-class Conjunct(NamedTuple):
+class Clause(NamedTuple):
     """`leaf` at `path`, which is `tree` on the whole value."""
 
     path: KeyPath
@@ -39,7 +103,7 @@ class Conjunct(NamedTuple):
         return tree
 
 
-def split(tree: Assertion) -> Iterator[Conjunct]:
+def split(tree: Assertion) -> Iterator[Clause]:
     is_whole = isinstance(tree.written, Collection)
     if not is_whole and (tree.op == "all" or (tree.op == "any" and len(tree.parts) == 1)):
         for part in tree.parts:
@@ -48,19 +112,19 @@ def split(tree: Assertion) -> Iterator[Conjunct]:
         key: str | int = {"payload": _PAYLOAD, "items": _EVERY}.get(tree.op) or tree.arg
         inner = list(split(tree.parts[0]))
         for each in inner:
-            yield Conjunct((key, *each.path), each.leaf, Assertion(tree.op, tree.arg, (each.tree,)))
+            yield Clause((key, *each.path), each.leaf, Assertion(tree.op, tree.arg, (each.tree,)))
         if tree.op == "items" and not inner:  # it still takes an array
-            yield Conjunct((), tree, tree)
+            yield Clause((), tree, tree)
     else:
-        yield Conjunct((), tree, tree)
+        yield Clause((), tree, tree)
 
 
-def common_path(clauses: list[Conjunct]) -> KeyPath:
+def common_path(clauses: list[Clause]) -> KeyPath:
     keys = zip(*(clause.path for clause in clauses), strict=False)
     return tuple(alike[0] for alike in takewhile(lambda alike: len(set(alike)) == 1, keys))
 
 
-def bearing_on(path: KeyPath, clauses: list[Conjunct]) -> list[Conjunct]:
+def bearing_on(path: KeyPath, clauses: list[Clause]) -> list[Clause]:
     """The clauses that bear on a place. Doubt about any other must not spread to it."""
     depth = next((n for n, key in enumerate(path) if not _is_field(key)), len(path))
     for clause in clauses:
@@ -70,7 +134,7 @@ def bearing_on(path: KeyPath, clauses: list[Conjunct]) -> list[Conjunct]:
     return [c for c in clauses if c.path[:depth] == path[: min(depth, len(c.path))]]
 
 
-def _reach(clause: Conjunct) -> int | None:
+def _reach(clause: Clause) -> int | None:
     """The depth from which a clause bears on places that are not on its own path."""
     for depth, key in enumerate(clause.path):
         if key in (_PAYLOAD, _EVERY) or (isinstance(key, int) and key < 0):

@@ -1,82 +1,124 @@
-"""Two corpora, test by test."""
+"""Compare two corpora, test by test."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import takewhile
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from acts_tool.analysis.diff.changes import VERDICTS, Change, ChangedTest
-from acts_tool.analysis.diff.matching import match, repeated
-from acts_tool.analysis.diff.versions import compare_versions
-from acts_tool.analysis.lint import LocatedDiagnostic, Options, lint
+from acts_tool.analysis.diff import runnable
+from acts_tool.analysis.diff.alignment import ambiguous_names, match
+from acts_tool.analysis.diff.changes import SWITCHED_OFF, VERDICTS, Change, ChangedTest
+from acts_tool.analysis.diff.pairs import compare_versions, outside_variables
+from acts_tool.analysis.diff.runnable import RunnableCorpus
+from acts_tool.analysis.lint import LocatedDiagnostic, Options
+from acts_tool.analysis.lint.matching import compare_findings
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File, Test
-from acts_tool.language.scope import UUID, is_from_runner
 from acts_tool.language.vocabulary import LEVELS
+
+T = TypeVar("T")
 
 _INCLUDE = re.compile(r"""^[ \t"']*include["']?\s*:""", re.MULTILINE)
 
 
 class Demands(NamedTuple):
-    """What a corpus needs from an agent, a runner and whoever starts it."""
+    """What a corpus needs from an agent, from a runner and from whoever starts it."""
 
     behaviors: list[str]
     runner_requirements: list[str]
     variables: list[str]
 
 
-class Unread(NamedTuple):
-    """A changed file of which nothing could be read."""
-
-    side: str
-    file: File
-
-
 @dataclass(frozen=True)
 class CorpusDiff:
     tests: list[ChangedTest]
-    """Those that differ: by verdict, MUST first."""
-    unchanged: list[Test]
+    """The tests that differ, by verdict and then by level."""
+    unchanged: Counter[str]
+    """The number of the other tests, by level."""
     demanded: Demands
-    """By the new side only."""
+    """What only the new side needs."""
     added_diagnostics: list[LocatedDiagnostic]
     fixed_diagnostics: list[LocatedDiagnostic]
-    unread: list[Unread]
+    unread: list[tuple[str, File]]
+    """Each changed file of which nothing could be read, after its side: `old` or `new`."""
+    refusals: list[LocatedDiagnostic]
+    """The new findings for which runners refuse a file, and so run none of the corpus."""
+    behaviors: list[str]
+    """The prefixes whose entries in `sut-behaviors.yaml` were added, removed or changed."""
+    is_first_corpus: bool
 
     def has(self, verdict: str) -> bool:
-        """A file that cannot be read may hide any verdict."""
-        return bool(self.unread) or any(test.counts_as(verdict) for test in self.tests)
+        """Return whether `--fail-on` with this verdict stops the change."""
+        if self.is_first_corpus and verdict in ("weaker", "removed"):
+            return False
+        if self.unread or (verdict == "weaker" and self.refusals):
+            return True
+        return any(test.counts_as(verdict) for test in self.tests)
 
 
-def compare(old: Selection, new: Selection, options: Options | None = None) -> CorpusDiff:
-    """`options` are for the lint of both sides."""
-    diagnostics = [lint(side, options or Options()) if side.files else [] for side in (old, new)]
-    before, after = old.tests, new.tests
+def compare(
+    old: Selection,
+    new: Selection,
+    options: Options | None = None,
+    old_options: Options | None = None,
+) -> CorpusDiff:
+    """Compare two corpora. The options are lint's, and the old side's default to the new side's."""
+    options = options or Options()
+    was, now = RunnableCorpus(old, old_options or options), RunnableCorpus(new, options)
+    behaviors = runnable.changed_behaviors(was, now)
+    same = {} if behaviors else match([*was.files], [*now.files], _fingerprint(was, now))
+    old_files = _others([*was.files], same)
+    new_files = _others([*now.files], same.values())
+    before, after = ([t for file in files for t in file.tests] for files in (old_files, new_files))
     pairs = _match_tests(before, after)
-    changed, unchanged = [], []
-    for first, second in pairs.items():
-        if found := compare_versions(before[first], after[second]):
-            changed.append(found)
-        else:
-            unchanged.append(after[second])
-    kept = set(pairs.values())
-    gone = [test for position, test in enumerate(before) if position not in pairs]
-    come = [test for position, test in enumerate(after) if position not in kept]
-    changed += [ChangedTest(test, None, why) for test, why in _absences(gone, new, "new")]
-    changed += [ChangedTest(None, test, why) for test, why in _absences(come, old, "old")]
-    changed.sort(key=_reading_order)
-    demanded = _newly_demanded(before, [each.new for each in changed if each.new])
     renames = {before[first].id: after[second].id for first, second in pairs.items()}
-    added, fixed = _lint_changes(diagnostics[0], diagnostics[1], renames)
-    return CorpusDiff(changed, unchanged, demanded, added, fixed, _unread(old, new))
+    refusals = compare_findings(was.refusals, now.refusals, renames).added if old.files else []
+    reported = {each.file for each in refusals if each.test_at}
+    misread = defaultdict(list)
+    for each in compare_findings(was.misreadings, now.misreadings, renames).added:
+        misread[each.file, each.test_at].append(each)
+    changed: list[ChangedTest] = []
+    for first, second in ((before[a], after[b]) for a, b in pairs.items()):
+        findings = [*misread[second.file, second.at], *misread[second.file, ()]]
+        outside = [*runnable.surrounding_changes(was, first, now, second, reported)]
+        outside += runnable.misreading_changes(first, second, findings)
+        changed += filter(None, [compare_versions(first, second, outside, now.behaviors)])
+    gone = _absences(_others(before, pairs), new, new_files, "new")
+    come = _absences(_others(after, pairs.values()), old, old_files, "old")
+    changed += [ChangedTest(test, None, why) for test, why in gone]
+    changed += [ChangedTest(None, test, why) for test, why in come]
+    changed = [replace(each, can_run=bool(each.new and now.can_run(each.new))) for each in changed]
+    changed.sort(key=lambda it: (VERDICTS.index(it.verdict), level_order(it)))
+    unchanged = Counter(test.level for tests in now.files.values() for test in tests)
+    unchanged -= Counter(each.new.level for each in changed if each.new)
+    shown = ([d for d in side.findings if options.reports(d.rule.name)] for side in (was, now))
+    added, fixed = compare_findings(next(shown), next(shown), renames)
+    demanded = _newly_demanded([*old_files, *was.files], changed)
+    unread = _unread(old_files, new_files)
+    return CorpusDiff(
+        changed, unchanged, demanded, added, fixed, unread, refusals, behaviors, not old.files
+    )
+
+
+def level_order(changed: ChangedTest) -> tuple[int, str]:
+    """Return the key that sorts tests by level, MUST first, and then by id."""
+    return (*LEVELS, "").index(changed.level), changed.test.id
+
+
+def _fingerprint(old: RunnableCorpus, new: RunnableCorpus) -> Callable[[File], Hashable]:
+    return lambda file: (old if file in old.files else new).fingerprint(file)
+
+
+def _others(items: list[T], matched: Iterable[int]) -> list[T]:
+    positions = set(matched)
+    return [item for position, item in enumerate(items) if position not in positions]
 
 
 def _match_tests(old: list[Test], new: list[Test]) -> dict[int, int]:
-    unclear = repeated([test.id for test in old], [test.id for test in new])
-    common = repeated([test.name for test in old], [test.name for test in new])
+    unclear = ambiguous_names([test.id for test in old], [test.id for test in new])
+    common = ambiguous_names([test.name for test in old], [test.name for test in new])
     content_of = cache(lambda test: test.scenario.fingerprint())
     return match(
         old,
@@ -88,37 +130,27 @@ def _match_tests(old: list[Test], new: list[Test]) -> dict[int, int]:
         lambda test: (test.name, content_of(test)) if test.scenario.steps else None,
         lambda test: content_of(test) if test.scenario.steps else None,
         # With a new id and other checks, a test is still known by its name and what it sends.
-        lambda test: None if test.name in common else (test.name, _requests(test)),
+        lambda t: None if t.name in common else (t.name, t.scenario.fingerprint(with_checks=False)),
     )
 
 
-def _requests(test: Test) -> Hashable:
-    return test.scenario.fingerprint(with_checks=False)
-
-
-def _reading_order(changed: ChangedTest) -> tuple[int, bool, int, str]:
-    level = (*LEVELS, "").index((changed.old or changed.test).level)
-    return VERDICTS.index(changed.verdict), changed.is_only_narrowed, level, changed.test.id
-
-
 def _absences(
-    tests: list[Test], side: Selection, name: str
+    tests: list[Test], side: Selection, changed_files: list[File], name: str
 ) -> Iterator[tuple[Test, tuple[Change, ...]]]:
-    """Each test that a side lacks, with a doubt if it may be in what could not be read there."""
-    broken = [file for file in side.files if tests and _has_lost_tests(file)]
+    """Yield each test that a side lacks, with a change that says where it may be, if one can."""
+    broken = [file for file in changed_files if tests and _has_lost_tests(file)]
     by_word = {word: f for f in broken for word in re.findall(r"[\w-]+", f.document.text)}
     by_name = {file.path.name: file for file in broken if not file.data}
-    hides_any = next(filter(_may_hide_any, broken), None)
-    forgotten = {test.id: file for file in side.forgotten for test in file.tests}
+    hides_any = next(filter(_may_hide_any_test, broken), None)
+    forgotten = {test.id: file for file in side.forgotten if tests for test in file.tests}
     for test in tests:
         file = by_word.get(test.id) or by_name.get(test.file.path.name) or hides_any
         if file:
             note = f"it may be in what cannot be read of {file.name} on the {name} side"
             yield test, (Change("unknown", "opaque", None, "", note=note),)
-        elif test.id in forgotten:
-            note = f"on the {name} side, no manifest includes {forgotten[test.id].name}"
-            effect = "removed" if name == "new" else "added"
-            yield test, (Change(effect, "applicability", None, "", note=note),)
+        elif test.id in forgotten and name == "new":
+            note = f"{SWITCHED_OFF}no manifest includes {forgotten[test.id].name} any more"
+            yield test, (Change("removed", "applicability", None, "", note=note),)
         else:
             yield test, ()
 
@@ -128,69 +160,29 @@ def _has_lost_tests(file: File) -> bool:
     return not file.data or is_damaged or any(not diagnostic.fix for diagnostic in file.diagnostics)
 
 
-def _may_hide_any(file: File) -> bool:
-    """Whether it has no text to search, or includes that were lost."""
+def _may_hide_any_test(file: File) -> bool:
+    """Return whether a broken file has no text to search for ids, or has lost its includes."""
     has_lost_includes = "include" not in file.data and _INCLUDE.search(file.document.text)
     return bool(has_lost_includes) or (file.document.root is None and not file.document.text)
 
 
-def _unread(old: Selection, new: Selection) -> list[Unread]:
-    sides = {
-        name: {(file.path.name, file.document.text): file for file in side.files if not file.data}
-        for name, side in (("old", old), ("new", new))
-    }
-    return [
-        Unread(name, file)
-        for name, other in (("old", "new"), ("new", "old"))
-        for key, file in sides[name].items()
-        if key not in sides[other] or not file.document.text
-    ]
+def _unread(old: list[File], new: list[File]) -> list[tuple[str, File]]:
+    before, after = ([file for file in side if not file.data] for side in (old, new))
+    same = match(before, after, lambda file: file.content.digest)
+    sides = {"old": _others(before, same), "new": _others(after, same.values())}
+    return [(side, file) for side, files in sides.items() for file in files]
 
 
-def _newly_demanded(old: list[Test], changed: list[Test]) -> Demands:
+def _newly_demanded(old: list[File], changed: list[ChangedTest]) -> Demands:
     def surplus(needs: Callable[[Test], Iterable[str]]) -> list[str]:
-        names = {name for test in changed for name in needs(test)}
-        for test in takewhile(lambda _: names, old):
-            names.difference_update(needs(test))
+        names = {name for each in changed if each.new for name in needs(each.new)}
+        for file in old:
+            # Searching the text first saves parsing most files.
+            if any(
+                name in file.content.lines.text or name in str(file.variables) for name in names
+            ):
+                names.difference_update(*map(needs, file.tests))
         return sorted(names)
 
-    return Demands(
-        surplus(lambda test: test.behaviors),
-        surplus(lambda test: test.requirements),
-        surplus(_outside_variables),
-    )
-
-
-def _outside_variables(test: Test) -> Iterator[str]:
-    for _, reference, _ in test.scenario.scope.uses:
-        is_undefined = reference.scope is None and reference.name not in test.file.variables
-        if (is_from_runner(reference) or is_undefined) and reference != UUID:
-            yield str(reference).strip("{}")
-
-
-def _lint_changes(
-    old: list[LocatedDiagnostic], new: list[LocatedDiagnostic], renames: dict[str, str]
-) -> tuple[list[LocatedDiagnostic], list[LocatedDiagnostic]]:
-    def identified(
-        side: list[LocatedDiagnostic], ids: dict[str, str]
-    ) -> list[tuple[Hashable, LocatedDiagnostic]]:
-        found: list[tuple[Hashable, LocatedDiagnostic]] = []
-        for diagnostic in side:
-            rule, owner, path = diagnostic.identity
-            found.append(((rule, ids.get(owner, owner), path, diagnostic.severity), diagnostic))
-        return found
-
-    before, after = identified(old, renames), identified(new, {})
-    return _surplus(after, before), _surplus(before, after)
-
-
-def _surplus(
-    side: list[tuple[Hashable, LocatedDiagnostic]], other: list[tuple[Hashable, LocatedDiagnostic]]
-) -> list[LocatedDiagnostic]:
-    spare = Counter(key for key, _ in other)
-    found = []
-    for key, diagnostic in side:
-        spare[key] -= 1
-        if spare[key] < 0:
-            found.append(diagnostic)
-    return found
+    behaviors, requirements = surplus(lambda t: t.behaviors), surplus(lambda t: t.requirements)
+    return Demands(behaviors, requirements, surplus(outside_variables))

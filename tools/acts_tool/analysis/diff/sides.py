@@ -1,18 +1,29 @@
 """From what a user names (folders, files, revisions, a range) to the two corpora."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import quote
 
 from acts_tool.core.errors import ToolError
-from acts_tool.core.settings import find_settings
+from acts_tool.core.settings import Settings, find_settings, settings_in
 from acts_tool.core.source import Source
 from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.wording import code
-from acts_tool.language.discover import MANIFESTS, corpus_folder, has_acts_suffix, is_acts_file
+from acts_tool.language.cache import Cache, Store
+from acts_tool.language.discover import (
+    corpus_folder,
+    find_corpus,
+    has_acts_suffix,
+    holds_acts_files,
+    is_acts_file,
+)
 from acts_tool.language.load import Selection, load
+from acts_tool.language.model import File
 from acts_tool.language.not_corpus import require_corpus
+from acts_tool.language.read import read_document
 
 if TYPE_CHECKING:
     from acts_tool.core.source.git import Revision
@@ -27,50 +38,126 @@ WORKING_TREE = "the working tree"
 class NamedCorpus(NamedTuple):
     name: str
     selection: Selection
-    """Without files if this side has no corpus."""
+    """It has no files if this side has no corpus."""
+    settings: Settings
+    """The side's own settings: for a revision, as they were committed."""
+
+    def url_of(self, file: File, repo_url: str | None) -> str:
+        """Return a link to a file: on the web for a revision with a `repo_url`, else relative."""
+        tree: Any = self.selection.source
+        path = file.name if isinstance(tree, Disk) else file.path.relative_to(tree.root).as_posix()
+        is_on_web = repo_url and not isinstance(tree, Disk)
+        start = f"{str(repo_url).rstrip('/')}/blob/{tree.commit.id}/" if is_on_web else ""
+        return start + quote(path, errors="replace")
 
 
-def open_sides(old: str, new: str | None, repo: Path | None, path: str | None) -> list[NamedCorpus]:
-    """The old side, then the new. Raises ToolError if neither has a corpus."""
+class _Side(NamedTuple):
+    name: str
+    source: Source
+    root: Path
+    """The repository's folder, or the folder or file that the user named."""
+    place: Path | None
+    """Where the side keeps its corpus, if it has one there."""
+
+
+def open_sides(
+    old: str, new: str | None, repo: Path | None, path: str | None, store: Store | None
+) -> list[NamedCorpus]:
+    """Load the old corpus, then the new. Raise ToolError if neither side has one.
+
+    If the new side has its corpus elsewhere, but still has tests in the old place, those come
+    third: a runner may still be pointed at them.
+    """
+    before, after = _find_sides(old, new, repo, path)
+    if not (before.place or after.place):
+        advice = f" at {code(path)}; check" if path else "; name the corpus's folder with"
+        raise ToolError(f"found no ACTS files (*.acts.yaml){advice} `--path`")
+    current = _load(after, [after.place] if after.place else [], store)
+    places = [before.place] if before.place else _former_places(before, after, current.selection)
+    corpora = [_load(before, places, store), current]
+    if before.place and after.place and not path and before.place != before.root:
+        left = _in_new_side(before.place, before, after)
+        if not after.place.is_relative_to(left) and any(map(is_acts_file, after.source.walk(left))):
+            corpora.append(_load(after, [left], store))
+    return corpora
+
+
+def _in_new_side(path: Path, old: _Side, new: _Side) -> Path:
+    """Return the path at which the new side would have a file or folder of the old side."""
+    is_moved = isinstance(old.source, Disk) and path.is_relative_to(old.root)
+    return new.root / path.relative_to(old.root) if is_moved else path
+
+
+def _find_sides(old: str, new: str | None, repo: Path | None, path: str | None) -> list[_Side]:
     names = [old, new]
-    places = [_on_disk(name, repo, path) for name in names]
-    named = next(filter(None, places), None)
-    if all(places):
-        return [NamedCorpus(str(n), _load(Disk(), p)) for n, p in zip(names, places, strict=True)]
-    if new is None and named and not repo and not _can_open(Path.cwd()):
-        here = Path.cwd()
-        corpus = here / path if path else find_settings().corpus or corpus_folder(Disk(), here)
-        return [
-            NamedCorpus(old, _load(Disk(), named)),
-            NamedCorpus(WORKING_TREE, _load(Disk(), corpus)),
-        ]
-    repository = _repository(names, places, repo)
+    named = [_on_disk(name, repo) for name in names]
+    if named[0] and named[1]:
+        return [_folder_side(old, named[0], path), _folder_side(str(new), named[1], path)]
+    first, here = named[0] or named[1], Path.cwd()
+    if first:  # beside a revision, `--path` need not apply to a folder
+        inner = path if path and holds_acts_files(Disk(), first / path) else None
+        folder = _folder_side(str(old if named[0] else new), first, inner)
+    if new is None and first and not repo and not _can_open(here):
+        corpus = absolute(here / path) if path else corpus_folder(Disk(), here)
+        return [folder, _Side(WORKING_TREE, Disk(), here, corpus)]
+    repository = _repository(names, named, repo)
     root = absolute(repository.workdir or repository.path)
-    sides = _sources(repository, names, places)
-    trees = [source for (_, source), place in zip(sides, places, strict=True) if not place]
-    counterpart = named.resolve() if named and new else None
-    found = iter(_corpora(trees, root, path, counterpart))
-    corpora = [place or next(found) for place in places]
-    _check_submodules([source for _, source in sides], corpora, root)
-    return [
-        NamedCorpus(name, _load(source, place))
-        for (name, source), place in zip(sides, corpora, strict=True)
+    sources = _sources(repository, names, named)
+    trees = [tree for (_, tree), place in zip(sources, named, strict=True) if not place]
+    counterpart = folder.place.resolve() if first and new and folder.place else None
+    found = iter(_corpora(trees, root, path, counterpart, is_old=not named[0]))
+    sides = [
+        folder._replace(source=tree) if place else _Side(name, tree, root, next(found))
+        for (name, tree), place in zip(sources, named, strict=True)
     ]
+    _check_submodules([tree for _, tree in sources], [side.place for side in sides], root)
+    return sides
 
 
-def _load(source: Source, place: Path | None) -> Selection:
-    if place is None:
-        return Selection(source)
-    selection = load(source, [place])
-    require_corpus(selection, source.display(place))
-    return selection
+def _folder_side(name: str, folder: Path, path: str | None) -> _Side:
+    """Return the side for a named folder or file. A project's folder stands for its corpus."""
+    disk, place = Disk(), folder
+    if path and disk.is_dir(folder):
+        place = absolute(folder / path)
+    elif (settings := settings_in(disk, folder)).folder == folder and settings.corpus:
+        place = settings.corpus
+    is_there = place == folder or holds_acts_files(disk, place)
+    return _Side(name, disk, folder, place if is_there else None)
+
+
+def _load(side: _Side, places: list[Path], store: Store | None) -> NamedCorpus:
+    if not places:
+        return NamedCorpus(side.name, Selection(side.source), Settings(side.root))
+    selection = load(side.source, places, Cache(store))
+    require_corpus(selection, side.source.display(places[0]))
+    is_on_disk = isinstance(side.source, Disk)
+    settings = find_settings(places[0]) if is_on_disk else settings_in(side.source, places[0])
+    return NamedCorpus(side.name, selection, settings)
+
+
+def _former_places(old: _Side, new: _Side, current: Selection) -> list[Path]:
+    """Find by content where the old side kept a corpus that has moved. A first corpus has none.
+
+    These are the folders whose ACTS files are gone, or else those that have one of its test ids.
+    """
+    ids = {test.id for test in current.tests}
+
+    def shares_an_id(path: Path) -> bool:
+        return not ids.isdisjoint(re.findall(r"[\w-]+", read_document(old.source, path).text))
+
+    files = sorted(filter(is_acts_file, old.source.walk(old.root)))
+    gone = [path for path in files if not new.source.is_file(_in_new_side(path, old, new))]
+    if new.place and new.source.is_file(new.place):
+        return list(filter(shares_an_id, gone))
+    folders = {path.parent for path in gone or filter(shares_an_id, files)}
+    return sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
 
 
 def _check_submodules(trees: list["Tree"], corpora: list[Path | None], root: Path) -> None:
-    """One that cannot be read is harmless only if both sides have it at the same commit."""
+    """Refuse a submodule that cannot be read, unless both sides have it at the same commit."""
     from acts_tool.core.source.git import AbsentSubmodule
 
-    first = next(filter(None, corpora))
+    first = next(filter(None, corpora), root)
     old, new = (
         tree.absent_submodules(place or first).items()
         for tree, place in zip(trees, corpora, strict=True)
@@ -79,22 +166,18 @@ def _check_submodules(trees: list["Tree"], corpora: list[Path | None], root: Pat
         raise AbsentSubmodule(path.relative_to(root).as_posix(), commit)
 
 
-def _on_disk(name: str | None, repo: Path | None, path: str | None) -> Path | None:
-    """The folder or file that a name stands for. A branch beats a folder without ACTS files."""
+def _on_disk(name: str | None, repo: Path | None) -> Path | None:
+    """Return the folder or file of this name. A branch beats a folder without ACTS files."""
     if not name or not (Disk().is_dir(place := absolute(name)) or Disk().is_file(place)):
         return None
-    is_unclear = repo is not None or not _holds_tests(Disk(), place)
+    is_unclear = repo is not None or not holds_acts_files(Disk(), place)
     if is_unclear:
         from acts_tool.core.source.repository import find_commit, open_repository
 
         with suppress(ToolError):
             find_commit(open_repository(repo or Path.cwd()), name)
             return None
-    return absolute(place / path) if path and _holds_tests(Disk(), place / path) else place
-
-
-def _holds_tests(source: Source, place: Path) -> bool:
-    return source.is_file(place) or any(map(is_acts_file, source.walk(place)))
+    return place
 
 
 def _can_open(place: Path) -> bool:
@@ -170,41 +253,18 @@ def _range(repository: "Repository", written: str) -> list[tuple[str, "Tree"]]:
 
 
 def _corpora(
-    trees: Sequence[Source], root: Path, path: str | None, counterpart: Path | None
+    trees: Sequence[Source], root: Path, path: str | None, counterpart: Path | None, *, is_old: bool
 ) -> list[Path | None]:
-    """Where each tree keeps the corpus; None for one that has none."""
+    """Return where each tree keeps its corpus. `counterpart` is what the other side names."""
     here = Path.cwd() if Path.cwd().is_relative_to(root) else root
-    if path:
-        places = [absolute(here / path), absolute(root / path)]
-    else:
-        places = [place for place in (counterpart, find_settings(here).corpus) if place]
-        places += [
-            folder
-            for folder in (here, *here.parents)
-            if any(tree.is_file(folder / name) for tree in trees for name in MANIFESTS)
-        ]
-    for place in places:
-        found = [place if _holds_tests(tree, place) else None for tree in trees]
-        is_new_file = place == counterpart and place.is_file()
-        if place.is_relative_to(root) and (any(found) or is_new_file):
+    places = [absolute(here / path), absolute(root / path)] if path else [counterpart]
+    for place in (place for place in places if place and place.is_relative_to(root)):
+        found = [place if holds_acts_files(tree, place) else None for tree in trees]
+        if any(found) or (place == counterpart and is_old):
             return found
-    if path:
+    if path and counterpart:
         raise ToolError(f"found no ACTS files (*.acts.yaml) at {code(path)}; check `--path`")
-    for start in (here, root):
-        if found := _discovered(trees, start):
+    for start in () if path else (here, root):
+        if any(found := [find_corpus(tree, start) for tree in trees]):
             return found
-    if counterpart and counterpart.is_relative_to(root):
-        return [None]
-    raise ToolError("found no ACTS files (*.acts.yaml); name the corpus's folder with `--path`")
-
-
-def _discovered(trees: Sequence[Source], start: Path) -> list[Path | None]:
-    """The second tree looks first where the first has its corpus; it may hold build output too."""
-    found: list[Path | None] = []
-    for tree in trees:
-        known = next(filter(None, found), None)
-        if known and _holds_tests(tree, known):
-            found.append(known)
-        else:
-            found.append(corpus_folder(tree, start) if _holds_tests(tree, start) else None)
-    return found if any(found) else []
+    return [None for _ in trees]

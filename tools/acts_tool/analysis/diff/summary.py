@@ -1,21 +1,36 @@
-"""What a reviewer needs first, in words that every format shares."""
+"""What a reviewer needs first, in the words that every format shares."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from acts_tool.analysis.diff.changes import VERDICTS, Change, ChangedTest
-from acts_tool.analysis.diff.corpora import CorpusDiff
+from acts_tool.analysis.diff.changes import SWITCHED_OFF, VERDICTS, Change, ChangedTest
+from acts_tool.analysis.diff.corpora import CorpusDiff, level_order
 from acts_tool.analysis.lint import LocatedDiagnostic
 from acts_tool.core.wording import listed, one_line, plural
+from acts_tool.language.model import File
 from acts_tool.language.vocabulary import LEVELS
+from acts_tool.protocol.operations import FIRST_VERSION
 
 MOST_LISTED = 20
 _WIDEST_VALUE = 90
-_DOUBTFUL = ("different", "unknown")
+_IN_DOUBT = ("different", "unknown")
+_REASONS = {
+    "requirement": "no longer checks what it did",
+    "level": "counts for less",
+    "applicability": "runs in fewer cases",
+    "behavior": "relies on other behaviours",
+    "check": "accepts more",
+    "request": "sends other requests",
+    "migration": "an old form changed, which runners take as it is written",
+    "opaque": "cannot be compared",
+}
+"""Why a change of each kind needs a decision, the most telling kind first."""
+
+Escape = Callable[[str], str]
 
 
-class Effect(NamedTuple):
+class Answer(NamedTuple):
     key: str
     question: str
     answer: str
@@ -23,93 +38,106 @@ class Effect(NamedTuple):
     reason: str
 
 
-class Group(NamedTuple):
-    key: str
-    title: str
-    tests: list[ChangedTest]
-    is_detailed: bool
-    """Whether each test deserves a line of its own."""
+class Decision(NamedTuple):
+    """One thing that stops `--fail-on weaker`, for a reviewer to accept or refuse."""
+
+    level: str
+    name: str
+    reason: str
+    detail: Change | None
+    file: File
+    line: int
+    is_on_old_side: bool = False
 
 
-def effects(comparison: CorpusDiff) -> list[Effect]:
-    def effect(key: str, question: str, *certain: str) -> Effect:
-        tests = [test for test in comparison.tests if test.verdict in (*certain, *_DOUBTFUL)]
-        counts = Counter(test.verdict for test in tests)
-        answer = "maybe" if tests or comparison.unread else "no"
-        narrowed = sum(test.verdict == "weaker" and test.is_only_narrowed for test in tests)
-        asides = {"weaker": f" ({narrowed} only in where they apply)"} if narrowed else {}
-        parts = [
-            f"{counts[name]} {name}{asides.get(name, '')}"
-            for name in (*certain, *_DOUBTFUL)
-            if counts[name]
-        ]
-        is_certain = any(counts[name] for name in certain)
-        return Effect(key, question, "yes" if is_certain else answer, ", ".join(parts))
+def answers(comparison: CorpusDiff) -> list[Answer]:
+    """Answer whether an agent that passed can now fail, and whether one that failed can pass."""
 
+    def answer(tests: list[ChangedTest], certain: set[str], is_in_doubt: bool) -> tuple[str, str]:
+        counts = Counter(
+            t.verdict if t.verdict in (*certain, *_IN_DOUBT) else "other" for t in tests
+        )
+        word = "yes" if certain & counts.keys() else "maybe" if tests or is_in_doubt else "no"
+        return word, ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+
+    gains = [test for test in comparison.tests if test.may_gain_failures]
+    losses = [test for test in comparison.tests if test.may_lose_failures]
+    fail = answer(gains, {"added", "stricter", "mixed"}, bool(comparison.unread))
+    pass_ = answer(losses, {"removed", "weaker", "mixed"}, comparison.has("weaker"))
     return [
-        effect("may_now_fail", "Can an agent that passed now fail?", "added", "stricter", "mixed"),
-        effect("may_now_pass", "Can an agent that failed now pass?", "removed", "weaker", "mixed"),
+        Answer("may_now_fail", "Can an agent that passed now fail?", *fail),
+        Answer("may_now_pass", "Can an agent that failed now pass?", *pass_),
     ]
 
 
-def was_must(test: ChangedTest) -> bool:
-    return test.old is not None and test.old.level == "must"
+def decisions(comparison: CorpusDiff) -> list[Decision]:
+    """Return all that may lose a failure: first whole files, then the tests by level."""
+    if not comparison.has("weaker"):
+        return []
+    files: dict[File, Decision] = {}
+    for side, file in comparison.unread:
+        why = f"cannot be read on the {side} side, so its tests are not compared"
+        files[file] = Decision("", file.path.name, why, None, file, 1, side == "old")
+    for each in reversed(comparison.refusals):
+        why = f"runners refuse this file, and then run no test: {clipped(each.message, 160)}"
+        files[each.file] = Decision("", each.file.path.name, why, None, each.file, each.line)
+    tests = sorted((test for test in comparison.tests if test.may_lose_failures), key=level_order)
+    return [*files.values(), *map(_decision, tests)]
 
 
-def level_of(test: ChangedTest) -> str:
-    """The higher of its two levels, so that a demoted MUST is still seen as one."""
-    return next((x for x in LEVELS if any(t and t.level == x for t in (test.old, test.new))), "")
+def _decision(changed: ChangedTest) -> Decision:
+    def rank(change: Change) -> tuple[bool, int]:
+        return not change.note.startswith(SWITCHED_OFF), [*_REASONS, change.kind].index(change.kind)
+
+    test, reason = changed.test, f"removed: {clipped(changed.test.name)}"
+    losses = sorted((change for change in changed.changes if not change.keeps_failures), key=rank)
+    change = losses[0] if losses else None
+    line = test.line(change.at if change else ())
+    if change and change.kind in ("requirement", "applicability", "runner") and not change.path:
+        reason, change = clipped(change.note, 200), None
+    elif change and change.note.startswith(SWITCHED_OFF):
+        reason, change = change.note, change._replace(note="")
+    elif change:
+        is_unsure = (change.kind, change.effect) == ("check", "unknown")
+        reason = "may accept more" if is_unsure else _REASONS.get(change.kind, _REASONS["opaque"])
+        if change.examples:
+            change = change._replace(
+                path="", old=None, new=None, note="", examples=change.examples[-1:]
+            )
+    reason += f" (and {len(losses) - 1} more)" if losses[1:] else ""
+    return Decision(
+        changed.level, name_of(changed), reason, change, test.file, line, not changed.new
+    )
 
 
-def groups(comparison: CorpusDiff) -> list[Group]:
-    """The tests that ask less than before. Each is in one group at most."""
-    found: dict[str, list[ChangedTest]] = {}
-    for test in comparison.tests:
-        kinds = {change.kind for change in test.loosenings}
-        if test.verdict == "removed":
-            key = "removed"
-        elif not kinds or not test.old:
+def must_tests(comparison: CorpusDiff) -> dict[str, list[str]]:
+    """Return the ids of the MUST tests that ask for less, by the way in which they do."""
+    found: dict[str, list[str]] = {
+        key: [] for key in ("removed", "weakened", "loosened", "rewritten", "narrowed")
+    }
+    for test in sorted(comparison.tests, key=level_order):
+        kinds = {change.kind for change in test.changes if change.may_be("weaker")}
+        if not (test.old and test.old.level == "must" and (kinds or not test.new)):
             continue
-        elif test.is_only_narrowed:
+        key = {"removed": "removed", "different": "rewritten"}.get(test.verdict, "loosened")
+        if kinds == {"applicability"} and key == "loosened":
             key = "narrowed"
         elif test.verdict == "weaker" or ("level" in kinds and test.test.level):
             key = "weakened"
-        else:
-            key = "rewritten" if test.verdict == "different" else "loosened"
-        if was_must(test) or key in ("removed", "weakened"):
-            found.setdefault(key, []).append(test)
-    titles = {
-        "removed": "Removed",
-        "weakened": "Weakened",
-        "loosened": "MUST tests that are weaker in part, or may be",
-        "rewritten": "MUST tests with other requests, that also drop or loosen something",
-        "narrowed": "MUST tests that only apply less widely",
-    }
-    result = []
-    for key, title in titles.items():
-        tests = sorted(found.get(key, ()), key=_must_first)
-        is_detailed, count = key in ("removed", "weakened"), str(len(tests))
-        if is_detailed:
-            count = f"{plural(len(tests), 'test')}, {sum(map(was_must, tests))} MUST"
-        result.append(Group(key, f"{title}: {count}", tests, is_detailed))
-    return result
-
-
-def _must_first(test: ChangedTest) -> tuple[int, str]:
-    return (*LEVELS, "").index((test.old or test.test).level), test.test.id
+        found[key].append(test.test.id)
+    return found
 
 
 def counts(comparison: CorpusDiff) -> dict[str, Counter[str]]:
-    """By verdict, then by level."""
-    table: dict[str, Counter[str]] = {name: Counter() for name in (*VERDICTS, "unchanged")}
+    """Return the number of tests by verdict, and then by level."""
+    table: dict[str, Counter[str]] = {name: Counter() for name in VERDICTS}
     for test in comparison.tests:
-        table[test.verdict][level_of(test)] += 1
-    table["unchanged"].update(test.level for test in comparison.unchanged)
-    return table
+        table[test.verdict][test.level] += 1
+    return table | {"unchanged": comparison.unchanged}
 
 
 def count_rows(comparison: CorpusDiff) -> list[list[str]]:
-    """With a heading; verdicts that no test has are left out."""
+    """Return the counts as a table with a heading, without the verdicts that no test has."""
     rows = [
         [verdict, *(str(row[level]) for level in LEVELS), str(row.total())]
         for verdict, row in counts(comparison).items()
@@ -119,71 +147,67 @@ def count_rows(comparison: CorpusDiff) -> list[list[str]]:
 
 
 def tally(comparison: CorpusDiff) -> str:
+    """Return the counts as one line, such as "2 weaker, 90 unchanged"."""
     totals = {verdict: row.total() for verdict, row in counts(comparison).items() if row}
     if not comparison.tests and not comparison.unread:
-        return f"No test changed ({len(comparison.unchanged)} compared)"
+        return f"No test changed ({comparison.unchanged.total()} compared)"
     return ", ".join(f"{count} {verdict}" for verdict, count in totals.items()) or "No test read"
 
 
-def notes(comparison: CorpusDiff, literal: Callable[[str], str]) -> list[str]:
-    """The rest of the summary, a sentence each. Users' text passes through `literal`."""
-    behaviors, requirements, variables = comparison.demanded
-    lines = [
-        f"Newly demanded {what}: {some(map(literal, names))}"
-        for what, names in (
-            ("behaviours", behaviors),
-            ("runner requirements", requirements),
-            ("variables", variables),
-        )
-        if names
-    ]
+def notes(comparison: CorpusDiff, literal: Escape) -> Iterator[str]:
+    """Yield the rest of the summary, a sentence each. `literal` makes users' text safe."""
+    lists = {
+        "Changed in sut-behaviors.yaml": comparison.behaviors,
+        "Newly demanded behaviours": comparison.demanded.behaviors,
+        "Newly demanded runner requirements": comparison.demanded.runner_requirements,
+        "Newly demanded variables": comparison.demanded.variables,
+    }
+    yield from (
+        f"{title}: {first_few(map(literal, names))}" for title, names in lists.items() if names
+    )
     added, fixed = comparison.added_diagnostics, comparison.fixed_diagnostics
     if added or fixed:
-        lines.append(f"Lint: adds {_diagnostics(added)}; fixes {_diagnostics(fixed)}")
-    if comparison.unread:
-        names = (f"{literal(file.name)} ({side})" for side, file in comparison.unread)
-        lines.append(f"Not compared, because it cannot be read: {some(names)}")
-    return lines
+        yield f"Lint: adds {_by_severity(added)}; fixes {_by_severity(fixed)}"
 
 
-def _diagnostics(diagnostics: list[LocatedDiagnostic]) -> str:
+def _by_severity(diagnostics: list[LocatedDiagnostic]) -> str:
     found = Counter(diagnostic.severity for diagnostic in diagnostics)
     kinds = [plural(found[name], name) for name in ("error", "warning", "note") if found[name]]
     return listed(kinds) or "nothing"
 
 
-def some(items: Iterable[str]) -> str:
+def first_few(items: Iterable[str]) -> str:
+    """Join the first twenty items with commas, and count the rest."""
     names = list(items)
     rest = len(names) - MOST_LISTED
     return ", ".join(names[:MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def clipped(text: str, width: int = _WIDEST_VALUE) -> str:
+    """Return the text on one line, cut short if it is too wide."""
     return one_line(text if len(text) <= width else text[: width - 1] + "…")
 
 
 def name_of(test: ChangedTest) -> str:
+    """Return the test's id, fit to print."""
     return clipped(test.test.id) or "(no id)"
 
 
-def _sides(old: str, new: str) -> tuple[str, str]:
-    """Two long values, cut so that where they differ stays in sight."""
-    unequal = (n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
-    start = next(unequal, min(len(old), len(new))) - _WIDEST_VALUE // 4
-    if start > 0 and max(len(old), len(new)) > _WIDEST_VALUE:
-        old, new = f"…{old[start:]}", f"…{new[start:]}"
-    return clipped(old), clipped(new)
+def title_of(test: ChangedTest) -> str:
+    """Return the test's name, and its version of A2A if it is added or cannot run."""
+    title, version = clipped(test.test.name), clipped(test.test.version)
+    if test.new and not test.can_run:
+        return f"{title} (A2A {version}, later than the corpus's version)"
+    return f"{title} (A2A {version})" if not test.old and version != FIRST_VERSION else title
 
 
-def change_line(
-    change: Change, literal: Callable[[str], str] = str, words: Callable[[str], str] = str
-) -> str:
-    """Step, path, old → new, and what that means. `literal` and `words` make users' text safe."""
+def change_line(change: Change, literal: Escape = str, words: Escape = str) -> str:
+    """Return a change as "step path: old → new (meaning)". The escapes make users' text safe."""
     path = "" if change.path in (change.old, change.new) else change.path
     place = " ".join(literal(clipped(part)) for part in (change.step, path) if part)
     values = ""
     if change.old is not None or change.new is not None:
-        old, new = _sides(change.old or "", change.new or "")
+        old, new = _around_first_difference(change.old or "", change.new or "")
         values = " → ".join(literal(text) if text else "(none)" for text in (old, new))
     remarks = "; ".join(words(clipped(r, 160)) for r in (*change.examples, change.note) if r)
     if values and remarks:
@@ -191,22 +215,17 @@ def change_line(
     return ": ".join(filter(None, (place, values, remarks)))
 
 
-def reason(test: ChangedTest) -> Change | None:
-    """The change that says best how a test asks less."""
-    ranked = sorted(test.loosenings, key=lambda c: (c.kind != "level", c.kind == "applicability"))
-    return next(iter(ranked or test.changes), None)
+def _around_first_difference(old: str, new: str) -> tuple[str, str]:
+    unequal = (n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    start = next(unequal, min(len(old), len(new))) - _WIDEST_VALUE // 4
+    if start > 0 and max(len(old), len(new)) > _WIDEST_VALUE:
+        old, new = f"…{old[start:]}", f"…{new[start:]}"
+    return clipped(old), clipped(new)
 
 
-def brief(change: Change) -> Change:
-    """Only the example, where there is one."""
-    if change.examples:
-        return change._replace(path="", old=None, new=None, note="", examples=change.examples[-1:])
-    return change
-
-
-def refusal(comparison: CorpusDiff, fail_on: list[str]) -> str | None:
-    """Why a gate on these verdicts stops the change, if it does."""
+def gate_message(comparison: CorpusDiff, fail_on: list[str]) -> str | None:
+    """Return why `--fail-on` with these verdicts stops the change, or None if it does not."""
     matched = [verdict for verdict in fail_on if comparison.has(verdict)]
     tests = [test for test in comparison.tests if any(map(test.counts_as, matched))]
-    names = some(map(name_of, tests)) or "a file cannot be read"
+    names = first_few(map(name_of, tests)) or "runners cannot load a file"
     return f"failing because of --fail-on {','.join(matched)}: {names}" if matched else None

@@ -65,13 +65,12 @@ def find(
         found[file] = loading_diagnostics(file) + own
     for file, manifest in selection.forgotten.items():
         found.setdefault(file, []).append(locate(corpus.forgotten(file, manifest), file))
-    diagnostics = [
-        diagnostic
-        for file, in_file in found.items()
-        for diagnostic in _around_gaps(
-            file, apply_ignores(file, _one_per_place(in_file), RULES, is_checked=file in selected)
-        )
-    ]
+    diagnostics = []
+    for file, in_file in found.items():
+        kept = _one_per_place(in_file)
+        if options.obeys_ignores:
+            kept = apply_ignores(file, kept, RULES, is_checked=file in selected)
+        diagnostics += _around_gaps(file, kept)
     diagnostics += corpus.unmodelled([summaries[f] for f in selection.files], options.models)
     return [d for d in diagnostics if options.reports(d.rule.name) or hides_other_findings(d)]
 

@@ -10,6 +10,7 @@ from acts_tool.analysis.lint.rules.identifiers import FRESH_UUID
 from acts_tool.analysis.lint.rules.predictions import IMPOSSIBLE_REPLY, NEVER_RETURNS
 from acts_tool.analysis.lint.rules.requirements import MISSING_REQUIREMENT
 from acts_tool.analysis.lint.rules.steps import IMPOSSIBLE_BOUNDS, NO_WEBHOOK
+from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.language import first_draft, schema_errors
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File, Test
@@ -39,6 +40,12 @@ def is_prediction(diagnostic: LocatedDiagnostic) -> bool:
     return diagnostic.rule in _PREDICTED or diagnostic.requirement is not None
 
 
+def runners_refuse(finding: Diagnostic) -> bool:
+    """Return whether runners refuse the whole file for this finding."""
+    is_refused = finding.rule in _REFUSED or _REFUSED_UNDER.get(finding.rule) in finding.path
+    return is_refused and finding.severity == "error"
+
+
 class Health:
     def __init__(self, selection: Selection, options: Options) -> None:
         self.forgotten = selection.forgotten
@@ -48,8 +55,7 @@ class Health:
         """The first error for which runners refuse a file."""
         for each in lint(selection, options):
             self.diagnostics[each.test or each.file].append(each)
-            is_refused = each.rule in _REFUSED or _REFUSED_UNDER.get(each.rule) in each.path
-            if is_refused and each.severity == "error":
+            if runners_refuse(each):
                 self.refusals.setdefault(each.file, each)
 
     def is_broken(self, test: Test) -> bool:

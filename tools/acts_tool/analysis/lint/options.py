@@ -21,6 +21,8 @@ class Options:
     """Of two twins the later is at fault. Unless this is set, a selected file counts as later."""
     frees_scenarios: bool = False
     """For a caller that wants only the diagnostics: a scenario is half of a test's memory."""
+    obeys_ignores: bool = True
+    """Whether a comment can hide a finding."""
 
     def __post_init__(self) -> None:
         for name in (*self.select, *self.ignore):

@@ -147,7 +147,7 @@ def describe_change(hashes: dict[str, str], old: Selection, new: Mirror) -> File
                 "added" if name not in hashes else "changed" if name in after else "removed"
             )
     return FileChanges(
-        files, summary_lines(compare(old, new.selection)) if files and old.files else []
+        files, [*summary_lines(compare(old, new.selection))] if files and old.files else []
     )
 
 

@@ -1,12 +1,18 @@
-"""Where two sets of clauses on one value differ, and whether each place takes more or less."""
+"""Compare two sets of clauses on one value: where each accepts more or less, with examples."""
 
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from acts_tool.analysis.diff.changes import OUTCOMES, Change, direction
-from acts_tool.analysis.diff.clauses import Conjunct, bearing_on, common_path, instance, place_name
-from acts_tool.analysis.diff.notation import notation
+from acts_tool.analysis.diff.clauses import (
+    Clause,
+    bearing_on,
+    common_path,
+    instance,
+    notation,
+    place_name,
+)
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.operators import COUNTS
 from acts_tool.core.assertions.tree import IMPLIED, Assertion, all_of, negate
@@ -26,27 +32,30 @@ class Domain(NamedTuple):
     usual: Type | None = None
     """Where to look first for an example."""
     favourites: tuple[Json, ...] = ()
+    """The values to try first as examples."""
+    widest: Type | None = None
+    """What a faulty agent can send, if that is more than `type`."""
 
 
-def judge(
-    step: str | None, name: str, domain: Domain, old: list[Conjunct], new: list[Conjunct]
+def compare_clauses(
+    step: str | None, name: str, domain: Domain, old: list[Clause], new: list[Clause]
 ) -> list[Change]:
-    return list(_Judge(step, name, domain, (old, new)).changes())
+    return list(_Comparison(step, name, domain, (old, new)).changes())
 
 
-class _Judge:
+class _Comparison:
     def __init__(
         self,
         step: str | None,
         name: str,
         domain: Domain,
-        sides: tuple[list[Conjunct], list[Conjunct]],
+        sides: tuple[list[Clause], list[Clause]],
     ) -> None:
         self.step, self.name, self.domain, self.sides = step, name, domain, sides
         self.keys = [{clause.tree.key for clause in side} for side in sides]
 
     def changes(self) -> Iterator[Change]:
-        places: dict[str | KeyPath, list[Conjunct]] = {}
+        places: dict[str | KeyPath, list[Clause]] = {}
         for side, other in zip(self.sides, reversed(self.keys), strict=True):
             for clause in side:
                 if clause.tree.key not in other:
@@ -68,12 +77,12 @@ class _Judge:
                 judged[place] = _as_part_of(judged[place], judged.values())
         yield from judged.values()
 
-    def leans_on_changes(self, here: list[Conjunct]) -> bool:
+    def leans_on_changes(self, here: list[Clause]) -> bool:
         """Whether clauses that add nothing would add something to the unchanged ones alone."""
         unchanged = [clause for clause in self.sides[0] if clause.tree.key in self.keys[1]]
         return self.example(unchanged, here, set()) is not EMPTY
 
-    def change(self, here: list[Conjunct]) -> Change:
+    def change(self, here: list[Clause]) -> Change:
         """`here` has clauses that only one side has."""
         found = [self.example(self.sides[side], here, self.keys[side]) for side in (0, 1)]
         effect = direction(*(not isinstance(value, NoExample) for value in found))
@@ -94,22 +103,28 @@ class _Judge:
             for side in self.sides
         )
         name = key or place_name(self.name, path)
-        return Change(effect, "check", self.step, name, old, new, note, examples)
+        at = next((c.leaf.at for c in reversed(self.sides[1]) if c.place in places), ())
+        return Change(effect, "check", self.step, name, old, new, note, examples, at)
 
-    def failing_part(self, value: Json, here: list[Conjunct], keys: set[object]) -> str:
+    def failing_part(self, value: Json, here: list[Clause], keys: set[object]) -> str:
         """Only where it fails: elsewhere an example need not pass the checks that it is said to."""
         gained = [clause for clause in here if clause.tree.key not in keys]
         clause = next((each for each in gained if not holds(each.tree, value)), gained[0])
         return instance(self.name, clause.path, value, clause.leaf.op in COUNTS)
 
-    def example(self, passed: list[Conjunct], here: list[Conjunct], keys: set[object]) -> Json:
+    def example(self, passed: list[Clause], here: list[Clause], keys: set[object]) -> Json:
         """A value that passes one side, and fails what the other side has in addition."""
         gained = [clause for clause in here if clause.tree.key not in keys]
         if not gained:
             return EMPTY
         context = bearing_on(common_path(gained), passed)
         fails = negate(all_of(*(clause.tree for clause in gained)))
-        return _example(all_of(fails, *(clause.tree for clause in context)), self.domain)
+        tree = all_of(fails, *(clause.tree for clause in context))
+        found = _example(tree, self.domain)
+        # A clause on an event's payload says nothing of an event that has two kinds.
+        if found is EMPTY and self.domain.widest and all(n.op != "payload" for n in fails.nodes()):
+            return witness(tree, self.domain.widest)
+        return found
 
 
 def _is_below(place: str | KeyPath, top: str | KeyPath) -> bool:
@@ -143,7 +158,7 @@ def _with_numbers(value: Json) -> Json:
     return int(value) if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,15}", value) else value
 
 
-def _written(clauses: list[Conjunct], key: str, depth: int) -> str | None:
+def _written(clauses: list[Clause], key: str, depth: int) -> str | None:
     written = {c.tree.key: c for c in clauses if c.leaf.written != IMPLIED}.values()
     if not written:
         return None

@@ -1,16 +1,104 @@
-"""What changed in the text of a test that the loader replaced or dropped, or that is void."""
+"""Find the changes in a test's text that its lowered steps do not show.
+
+These are prose, spelling, and the parts that the loader repaired or dropped.
+"""
 
 from collections.abc import Iterator
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from acts_tool.analysis.diff.alignment import Alignment
+from acts_tool.analysis.diff.alignment import Alignment, TestSide
 from acts_tool.analysis.diff.changes import Change, shown, value_changes
-from acts_tool.analysis.diff.symbols import Side
+from acts_tool.analysis.lint.health import runners_refuse
 from acts_tool.core.diagnostics import Diagnostic
+from acts_tool.core.expressions import Reference, substitute
 from acts_tool.core.values import MISSING, Json, KeyPath, descendants, dotted, lookup, same
+from acts_tool.language.checks import Capture, Check
 from acts_tool.language.first_draft import OLD_FORM_RULES
 from acts_tool.language.repaired_data import written_path
-from acts_tool.language.steps import Unreadable
+from acts_tool.language.steps import Live, RequestStep, Step, Unreadable
+
+_PROSE: list[KeyPath] = [(key,) for key in ("name", "description", "spec_ref", "origin")]
+_PROSE.append(("preconditions", "description"))
+
+
+class _Text(NamedTuple):
+    """Of a step, or of a test without its steps."""
+
+    at: KeyPath
+    prose: list[KeyPath]
+    ignored: tuple[str, ...]
+    captures: tuple[Capture, ...] = ()
+
+
+def prose_changes(alignment: Alignment) -> Iterator[Change]:
+    def prose(side: TestSide, text: _Text) -> dict[str, Json]:
+        return {dotted(path[len(text.at) :]): lookup(side.test.data, path) for path in text.prose}
+
+    old, new = _texts(alignment.old), _texts(alignment.new)
+    for label in [label for label in old if label in new]:
+        was, now = prose(alignment.old, old[label]), prose(alignment.new, new[label])
+        yield from value_changes("prose", "prose", label, was, now)
+
+
+def respellings(alignment: Alignment) -> Iterator[Change]:
+    """For a test that was rewritten to the same effect: where."""
+    sides = alignment.old, alignment.new
+    texts = [_texts(side) for side in sides]
+    for label in {**texts[0], **texts[1]}:
+        old, new = (
+            _spelling(side, own[label]) if label in own else dict[str, Json]()
+            for side, own in zip(sides, texts, strict=True)
+        )
+        yield from value_changes("equivalent", "spelling", label, old, new)
+
+
+def _spelling(side: TestSide, text: _Text) -> Json:
+    """Without prose, ids and the names of captures."""
+
+    def symbol(reference: Reference) -> Json:
+        found = side.captured(reference)
+        return str(reference) if found is MISSING else found
+
+    left_out = {*text.prose, *((*text.at, key) for key in text.ignored)}
+    rest = _without(lookup(side.test.data, text.at), text.at, left_out)
+    if rest.get("preconditions") == {}:
+        del rest["preconditions"]
+    if text.captures:
+        rest["capture"] = sorted({dotted(each.path) for each in text.captures})
+    return substitute(rest, symbol)
+
+
+def _texts(side: TestSide) -> dict[str | None, _Text]:
+    prose = [*_PROSE, *_entries(side.scenario.final_checks)]
+    texts: dict[str | None, _Text] = {None: _Text((), prose, ("id", "tags", "steps"))}
+    for label, step in zip(side.labels, side.steps, strict=True):
+        texts[label] = _Text(step.at, _prose_of(step), ("id",), step.captures)
+    return texts
+
+
+def _prose_of(step: Step) -> list[KeyPath]:
+    streams = step.streams if isinstance(step, RequestStep) else ()
+    uplink = step.uplink if isinstance(step, Live) else ()
+    described = [step.at, *(stream.at for stream in streams), *(each.at for each in uplink)]
+    names = [(*each.at, "id") for each in uplink]
+    return [*((*at, "description") for at in described), *names, *_entries(step.checks)]
+
+
+def _entries(checks: tuple[Check, ...]) -> Iterator[KeyPath]:
+    for check in checks:
+        if check.description:
+            yield (*check.at, "description")
+        if check.name and check.role == "assertions":
+            yield (*check.at, "id")
+
+
+def _without(value: Json, at: KeyPath, paths: set[KeyPath]) -> Json:
+    if isinstance(value, list):
+        return [_without(item, (*at, index), paths) for index, item in enumerate(value)]
+    if not isinstance(value, dict):
+        return value
+    return {k: _without(v, (*at, k), paths) for k, v in value.items() if (*at, k) not in paths}
+
 
 Place: TypeAlias = tuple[str | None, str]
 """A step's label, and a path within that step."""
@@ -19,12 +107,18 @@ _INVALID = "this part is not valid ACTS; `acts-tool lint` says why"
 
 
 def written_changes(alignment: Alignment) -> Iterator[Change]:
+    """Yield the changes in the parts of a test that the loader repaired or dropped.
+
+    A repair proves nothing about a form that runners send or check as it is written. It counts
+    as the same only if no runner could load the old form, since no failure came from that.
+    """
     old, new, _ = alignment
     before, after = _fixed(old), _fixed(new)
     for place in [place for place in before if place not in after]:
-        yield _fixing(old, place, before[place], is_old=True)
+        change = _fixing(old, place, before[place], is_old=True)
+        yield change if runners_refuse(before[place]) else _in_doubt(change)
     for place in [place for place in after if place not in before]:
-        yield _fixing(new, place, after[place], is_old=False)
+        yield _in_doubt(_fixing(new, place, after[place], is_old=False))
     if old.test.damaged or new.test.damaged or (before and after):
         lost = _dropped(old), _dropped(new)
         for place in {**lost[0], **lost[1]}:
@@ -35,7 +129,13 @@ def written_changes(alignment: Alignment) -> Iterator[Change]:
                 yield Change("unknown", "opaque", *place, shown(was), shown(now), _INVALID)
 
 
-def unlowered_changes(alignment: Alignment) -> Iterator[Change]:
+def _in_doubt(change: Change) -> Change:
+    if change.effect != "equivalent":
+        return change
+    return change._replace(effect="unknown")
+
+
+def meaningless_changes(alignment: Alignment) -> Iterator[Change]:
     """In what is well formed, but has no meaning."""
     old, new = _meaningless(alignment.old), _meaningless(alignment.new)
     for place in {**old, **new}:
@@ -47,21 +147,21 @@ def unlowered_changes(alignment: Alignment) -> Iterator[Change]:
     yield from value_changes("unknown", "opaque", None, *doubts, note)
 
 
-def _meaningless(side: Side) -> dict[Place, Json]:
+def _meaningless(side: TestSide) -> dict[Place, Json]:
     """Each step of no kind, and each map that holds a broken path, template or condition."""
     paths = [each.at[:-1] for each in side.scenario.unparsed]
     paths += [step.at for step in side.steps if isinstance(step, Unreadable)]
     return {_place(side, path): side.filled(lookup(side.test.data, path)) for path in paths}
 
 
-def _place(side: Side, path: KeyPath) -> Place:
+def _place(side: TestSide, path: KeyPath) -> Place:
     labels = side.labels
     if path[:1] == ("steps",) and path[1:] and isinstance(path[1], int) and path[1] < len(labels):
         return labels[path[1]], dotted(path[2:])
     return None, dotted(path)
 
 
-def _fixed(side: Side) -> dict[Place, Diagnostic]:
+def _fixed(side: TestSide) -> dict[Place, Diagnostic]:
     return {
         _place(side, diagnostic.path): diagnostic
         for diagnostic in side.test.diagnostics
@@ -69,7 +169,7 @@ def _fixed(side: Side) -> dict[Place, Diagnostic]:
     }
 
 
-def _fixing(side: Side, place: Place, diagnostic: Diagnostic, *, is_old: bool) -> Change:
+def _fixing(side: TestSide, place: Place, diagnostic: Diagnostic, *, is_old: bool) -> Change:
     """The change for something that only one side had to have fixed."""
     assert diagnostic.fix is not None
     if diagnostic.rule in OLD_FORM_RULES:
@@ -97,7 +197,7 @@ def _fixing(side: Side, place: Place, diagnostic: Diagnostic, *, is_old: bool) -
     return change._replace(old=was, new=now, note=note)
 
 
-def _dropped(side: Side) -> dict[Place, tuple[Json, bool]]:
+def _dropped(side: TestSide) -> dict[Place, tuple[Json, bool]]:
     """The outermost values that are not in the test's data, and whether each is invalid."""
     test = side.test
     kept: set[KeyPath] = set()

@@ -1,0 +1,200 @@
+"""A comparison as text for a terminal, as a pull-request comment, and as JSON."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from acts_tool.analysis.diff import summary
+from acts_tool.analysis.diff.changes import VERDICTS, ChangedTest
+from acts_tool.analysis.diff.corpora import CorpusDiff
+from acts_tool.analysis.diff.sides import NamedCorpus
+from acts_tool.analysis.diff.summary import MOST_LISTED, change_line, clipped, name_of, title_of
+from acts_tool.analysis.lint import LocatedDiagnostic
+from acts_tool.core.markdown import code, text
+from acts_tool.core.values import Json
+from acts_tool.language.model import File, Test
+from acts_tool.language.vocabulary import LEVELS
+
+_COMMENT_BYTES = 60_000
+"""GitHub takes 65,536 characters. The rest is for the frames of the folded sections."""
+_MOST_CHANGES = 25
+_CUT = "More is left out to fit a comment: `acts-tool diff` prints it all."
+
+
+def summary_lines(comparison: CorpusDiff) -> Iterator[str]:
+    """Yield the summary as plain text that is safe for a terminal."""
+    for _, question, answer, why in summary.answers(comparison):
+        yield f"{question} {answer.capitalize()}" + (f": {why}" if why else "")
+    if decisions := summary.decisions(comparison):
+        yield from ("", _decisions_title(decisions))
+        for level, name, reason, detail, *_ in decisions[:MOST_LISTED]:
+            why = f"{reason}: {change_line(detail)}" if detail else reason
+            yield f"  {level.upper() or 'File':6}  {clipped(name)}  {why}"
+        if rest := decisions[MOST_LISTED:]:
+            yield f"  and {len(rest)} more"
+    yield ""
+    if comparison.tests:
+        for first, *cells in summary.count_rows(comparison):
+            yield f"{first:10}" + "".join(f"{cell:>8}" for cell in cells)
+    else:
+        yield summary.tally(comparison)
+    if notes := list(summary.notes(comparison, clipped)):
+        yield from ("", *notes)
+
+
+def _decisions_title(decisions: list[summary.Decision]) -> str:
+    return f"Needs a decision: {len(decisions)}, {sum(d.level == 'must' for d in decisions)} MUST"
+
+
+def terminal_lines(comparison: CorpusDiff, paint: Callable[[str, str], str]) -> Iterator[str]:
+    """Yield the summary and every change. `paint` colours a text as a verdict, `id` or `place`."""
+    yield from summary_lines(comparison)
+    previous = None
+    for test in comparison.tests:
+        if test.changes or test.verdict != previous:
+            yield ""
+        previous = test.verdict
+        head = paint(f"{test.verdict:10}", test.verdict), paint(name_of(test), "id")
+        place = paint(clipped(f"{test.test.file.name}:{test.test.line()}", 300), "place")
+        yield f"{' '.join(head)}  {test.level.upper()}  {title_of(test)}  {place}"
+        if test.variables:
+            yield f"  uses changed variables: {summary.first_few(map(clipped, test.variables))}"
+        for change in test.changes:
+            yield f"  {paint(f'{change.effect:10}', change.effect)} {change_line(change)}"
+    if comparison.added_diagnostics:
+        yield from ("", "Lint diagnostics added")
+    for each in comparison.added_diagnostics:
+        yield "  " + clipped(
+            f"{each.location}: {each.severity}[{each.rule.name}]: {each.message}", 500
+        )
+    if comparison.tests:
+        yield from ("", summary.tally(comparison))
+
+
+def comment(
+    comparison: CorpusDiff,
+    old: NamedCorpus,
+    new: NamedCorpus,
+    repo_url: str | None,
+    extra: Sequence[str],
+) -> str:
+    """Return Markdown that fits a comment on GitHub. The `extra` lines end its summary."""
+
+    def link(label: str, file: File, line: int, is_old: bool) -> str:
+        return (
+            f"[{code(clipped(label))}]({(old if is_old else new).url_of(file, repo_url)}#L{line})"
+        )
+
+    def decision(each: summary.Decision) -> str:
+        name = link(each.name, each.file, each.line, each.is_on_old_side)
+        detail = f": {change_line(each.detail, code, text)}" if each.detail else ""
+        return f"- {_level(each.level)} {name} {text(each.reason)}{detail}"
+
+    def tests(verdict: str) -> Iterator[str]:
+        for test in (test for test in comparison.tests if test.verdict == verdict):
+            name = link(name_of(test), test.test.file, test.test.line(), not test.new)
+            yield f"- {name} {_level(test.level)} {text(title_of(test))}"
+            if test.variables:
+                names = summary.first_few(code(clipped(name)) for name in test.variables)
+                yield f"  - uses changed variables: {names}"
+            for change in test.changes[:_MOST_CHANGES]:
+                yield f"  - *{change.effect}* {change_line(change, code, text)}"
+            if rest := test.changes[_MOST_CHANGES:]:
+                yield f"  - and {len(rest)} more"
+
+    def diagnostics(found: list[LocatedDiagnostic], is_old: bool) -> Iterator[str]:
+        for each in sorted(found, key=lambda each: each.severity != "error")[:MOST_LISTED]:
+            place = link(f"{each.file.path.name}:{each.line}", each.file, each.line, is_old)
+            message = text(clipped(each.message, 200))
+            yield f"- {each.severity} {code(each.rule.name)} {place}: {message}"
+        if rest := found[MOST_LISTED:]:
+            yield f"- and {len(rest)} more"
+
+    lines = [f"### ACTS changes: {code(clipped(old.name))} → {code(clipped(new.name))}", ""]
+    for _, question, answer, why in summary.answers(comparison):
+        lines.append(f"- {question} **{answer.capitalize()}**" + (f": {why}" if why else ""))
+    if decisions := summary.decisions(comparison):
+        listed = _within(map(decision, decisions), _COMMENT_BYTES // 2)
+        lines += ["", f"**{_decisions_title(decisions)}**", "", *listed]
+    notes = summary.notes(comparison, lambda name: code(clipped(name, 60)))
+    lines += ["", f"{summary.tally(comparison)}.", "", *(f"- {note}" for note in notes)]
+    lines += ["", *_within(extra, _COMMENT_BYTES // 5)] if extra else []
+    counts, added, fixed = (
+        summary.counts(comparison),
+        comparison.added_diagnostics,
+        comparison.fixed_diagnostics,
+    )
+    sections = [
+        ("Lint diagnostics added", len(added), diagnostics(added, False)),
+        *((verdict.capitalize(), counts[verdict].total(), tests(verdict)) for verdict in VERDICTS),
+        ("Lint diagnostics fixed", len(fixed), diagnostics(fixed, True)),
+    ]
+    for title, count, entries in sections:
+        if count:
+            body = _within(entries, _COMMENT_BYTES - len("\n".join(lines).encode()))
+            lines += [
+                "",
+                f"<details><summary>{title}: {count}</summary>",
+                "",
+                *body,
+                "",
+                "</details>",
+            ]
+    return "\n".join(lines).strip()
+
+
+def _within(lines: Iterable[str], room: int) -> list[str]:
+    """Return as many whole lines as fit in a number of bytes."""
+    kept: list[str] = []
+    for line in lines:
+        if (room := room - len(line.encode()) - 1) < 0:
+            return [*kept, "", _CUT]
+        kept.append(line)
+    return kept
+
+
+def _level(level: str) -> str:
+    return "**MUST**" if level == "must" else level.upper()
+
+
+def document(comparison: CorpusDiff, old: str, new: str) -> Json:
+    """Return the comparison as `--format json` prints it, given the names of the sides."""
+    return {
+        "format": 1,
+        "old": old,
+        "new": new,
+        "summary": {
+            **{each.key: each.answer for each in summary.answers(comparison)},
+            "counts": {
+                verdict: {**{level: row[level] for level in LEVELS}, "total": row.total()}
+                for verdict, row in summary.counts(comparison).items()
+            },
+            "must": summary.must_tests(comparison),
+            "demanded": comparison.demanded._asdict(),
+            "behaviors": comparison.behaviors,
+            "unread": [{"side": side, "file": file.name} for side, file in comparison.unread],
+            "refused": [each.as_json() for each in comparison.refusals],
+        },
+        "tests": list(map(_changed_test, comparison.tests)),
+        "lint": {
+            "added": [diagnostic.as_json() for diagnostic in comparison.added_diagnostics],
+            "mended": [diagnostic.as_json() for diagnostic in comparison.fixed_diagnostics],
+        },
+    }
+
+
+def _changed_test(changed: ChangedTest) -> Json:
+    keys = ("effect", "kind", "step", "path", "old", "new", "note", "examples")
+    return {
+        "id": changed.test.id,
+        "verdict": changed.verdict,
+        "name": changed.test.name,
+        "may_lose_failures": changed.may_lose_failures,
+        "old": changed.old and _test(changed.old),
+        "new": changed.new and _test(changed.new),
+        "variables": changed.variables,
+        "changes": [{key: getattr(change, key) for key in keys} for change in changed.changes],
+    }
+
+
+def _test(test: Test) -> Json:
+    place = {"file": test.file.name, "line": test.line()}
+    return {"id": test.id, "level": test.level or None, "version": test.version, **place}

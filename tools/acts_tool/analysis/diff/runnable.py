@@ -1,0 +1,223 @@
+"""What a runner would really run of a corpus, and what would keep it from each test."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from acts_tool.analysis.diff.changes import SWITCHED_OFF, Change, differences, shown, value_changes
+from acts_tool.analysis.lint import LocatedDiagnostic, Options, lint
+from acts_tool.analysis.lint.engine import declared_behaviors
+from acts_tool.analysis.lint.health import is_prediction, runners_refuse
+from acts_tool.analysis.lint.rules import official_runner as itk
+from acts_tool.analysis.lint.rules.ids import DUPLICATE_ID
+from acts_tool.analysis.lint.summary import summarise
+from acts_tool.core.syntax.builder import DUPLICATE_KEY, MERGE_KEY
+from acts_tool.core.syntax.scalars import YAML_1_1
+from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, lookup
+from acts_tool.language.cache import Cache
+from acts_tool.language.discover import MANIFESTS
+from acts_tool.language.load import Selection
+from acts_tool.language.model import File, Test
+from acts_tool.language.read import read_document
+from acts_tool.protocol.operations import TRANSPORTS, version_number
+
+_DEPARTURES = "known-departures.yaml"
+_MISREADINGS = (
+    *(DUPLICATE_KEY, MERGE_KEY, YAML_1_1),
+    *(itk.ITK_SKIPS, itk.ITK_IGNORES, itk.ITK_DIFFERS),
+)
+"""The rules which say that some runner does not run a test as it is read here."""
+
+
+class RunnableCorpus:
+    """One side of a comparison, with all that decides whether its tests run.
+
+    It reads lint's stored results, and parses no file of tests.
+    """
+
+    def __init__(self, selection: Selection, options: Options) -> None:
+        self.selection, self.options, self._cache = selection, options, Cache()
+        included = [file for file in selection.files if file not in selection.forgotten]
+        self.files = {file: summarise(file).tests for file in included or selection.files}
+        """The files that a runner loads, each with a summary of its tests."""
+        self._roots = {file: each.files[0] for each in selection.corpora for file in each.files}
+        self._id_counts = Counter(test.id for tests in self.files.values() for test in tests)
+        every_rule = replace(options, select=(), ignore=())
+        self.findings = lint(selection, every_rule, self._cache)
+        # Comments and settings can silence a finding, but no other runner reads them.
+        unsilenced = lint(selection, replace(every_rule, obeys_ignores=False), self._cache)
+        loaded = [each for each in unsilenced if each.file in self.files]
+        self.refusals = list(filter(stops_the_run, loaded))
+        self.misreadings = [each for each in loaded if _is_misreading(each)]
+        self._refused_files = {each.file: each for each in reversed(self.refusals)}
+        self._errors = {
+            (each.file, each.test_at): each
+            for each in reversed(self.findings)
+            if each.severity == "error" and options.reports(each.rule.name)
+            if not is_prediction(each)
+        }
+
+    def obstacles(self, file: File, at: KeyPath, name: str) -> dict[Hashable, str]:
+        """Return, by kind, the reasons why a runner would pass over the failure of a test."""
+        found: dict[Hashable, str] = {}
+        if name and (count := self._id_counts[name]) > 1:
+            found["id", count] = "another test has the same id, so one result can hide the other"
+        if error := self._errors.get((file, at)) or self._errors.get((file, ())):
+            found["error"] = f"{SWITCHED_OFF}it has an error: {error.message}"
+        if refusal := self._refused_files.get(file):
+            found["file"] = f"{SWITCHED_OFF}runners refuse its file: {refusal.message}"
+        root, left_out = self._roots[file], f"{SWITCHED_OFF}no manifest includes its file any more"
+        if root is file and root not in self._manifests:
+            found["alone"] = left_out
+        if root not in self._manifests:
+            found["no manifest"] = left_out
+        for binding in self._departures.get(name, ()):
+            found["excused", binding] = f"{_DEPARTURES} now excuses its failure"
+        return found
+
+    def fingerprint(self, file: File) -> Hashable | None:
+        """Return a value that is equal for two files only if none of their tests can differ."""
+        root = self._roots[file]
+        version = None if root is file else root.data.get("spec_version")
+        obstacles = tuple(tuple(self.obstacles(file, t.at, t.id)) for t in self.files[file])
+        return file.content.digest and (
+            file.content.digest,
+            repr(file.variables),
+            version,
+            obstacles,
+        )
+
+    @cached_property
+    def _manifests(self) -> set[File]:
+        """The manifests that a runner would take: in each folder, the first by the usual names."""
+        is_file = self.selection.source.is_file
+        return {
+            root
+            for root in set(self._roots.values())
+            if root.path == next(filter(is_file, map(root.path.with_name, MANIFESTS)), None)
+        }
+
+    @cached_property
+    def _departures(self) -> dict[str, list[str]]:
+        """The bindings on which each test is a known failure of the reference agent, by its id."""
+        found: dict[str, list[str]] = defaultdict(list)
+        source = self.selection.source
+        paths = {root.path.with_name(_DEPARTURES) for root in set(self._roots.values())}
+        for data in (read_document(source, path).data for path in filter(source.is_file, paths)):
+            for entry in (*_items(data, "departures"), *_items(data, "failures")):
+                for name in _items(entry, "tests"):
+                    found[str(name)] += map(str, _items(entry, "transport") or TRANSPORTS)
+        return found
+
+    @cached_property
+    def behaviors(self) -> dict[str, Json]:
+        """What each entry of `sut-behaviors.yaml` promises, by its prefix."""
+        return {
+            entry["prefix"]: {key: value for key, value in entry.items() if key != "description"}
+            for corpus in self.selection.corpora
+            for entry in declared_behaviors(self.selection, corpus, self._cache)
+        }
+
+    def newest_version(self, test: Test) -> str:
+        """Return the newest version of A2A at which runners may run the test's file (ACTS 3.4)."""
+        stated = (file.data.get("spec_version") for file in (test.file, self._roots[test.file]))
+        return str(min(filter(None, stated), key=version_number, default=test.version))
+
+    def can_run(self, test: Test) -> bool:
+        """Return whether the test applies at some version of A2A that its corpus is for."""
+        return version_number(test.version) <= version_number(self.newest_version(test))
+
+
+def _items(value: Json, key: str) -> list[Json]:
+    items = child(value, key)
+    return items if isinstance(items, list) else []
+
+
+def _is_misreading(finding: LocatedDiagnostic) -> bool:
+    is_twin_step = finding.rule is DUPLICATE_ID and finding.path[:1] == ("steps",)
+    return is_twin_step or finding.rule in _MISREADINGS
+
+
+def stops_the_run(finding: LocatedDiagnostic) -> bool:
+    """Return whether a runner refuses the whole file, and so the corpus, for this finding."""
+    is_outside_tests = finding.severity == "error" and not finding.test_at
+    return is_outside_tests or runners_refuse(finding) or finding.rule is itk.ITK_CANNOT_LOAD
+
+
+def changed_behaviors(old: RunnableCorpus, new: RunnableCorpus) -> list[str]:
+    """Return the prefix of each behaviour that was added or removed, or whose promise changed."""
+    return sorted({str(path[0]) for path, _, _ in differences(old.behaviors, new.behaviors)})
+
+
+def surrounding_changes(
+    old: RunnableCorpus, before: Test, new: RunnableCorpus, after: Test, reported: set[File]
+) -> Iterator[Change]:
+    """Yield the changes around a test that bear on whether its failures are seen.
+
+    `reported` has the files whose refusal is reported once, and not for each of their tests.
+    """
+    earlier = {*old.obstacles(before.file, before.at, before.id)}
+    earlier |= {"file"} if after.file in reported else set()
+    now = new.obstacles(after.file, after.at, after.id)
+    if why := next((why for kind, why in now.items() if kind not in earlier), None):
+        yield Change("weaker", "applicability", None, "", note=why)
+    yield from _version_changes(old.newest_version(before), before, new.newest_version(after))
+    if changed := changed_behaviors(old, new):
+        yield from _behavior_changes(old.behaviors, new.behaviors, changed, after)
+
+
+def misreading_changes(
+    old: Test, new: Test, added: Iterable[LocatedDiagnostic]
+) -> Iterator[Change]:
+    """Yield a change for each new finding which says that some runner reads the test otherwise.
+
+    A check that is only added can lose no failure, however a runner reads it. A `status` can: the
+    official runner takes it in place of its own check for success.
+    """
+    for each in added:
+        is_extra = lookup(old.written, each.path) is MISSING and each.path[-1:] != ("status",)
+        is_extra &= each.rule in (itk.ITK_IGNORES, itk.ITK_DIFFERS)
+        edits = differences(old.written, new.written)
+        if not (is_extra and all(_only_adds(was, now) for _, was, now in edits)):
+            note = f"{SWITCHED_OFF}{each.message}" if each.rule is itk.ITK_SKIPS else each.message
+            if each.rule is itk.ITK_DIFFERS:
+                yield Change("unknown", "runner", None, "", note=note, at=each.path)
+            else:
+                yield Change("weaker", "applicability", None, "", note=note, at=each.path)
+
+
+def _only_adds(old: Json, new: Json) -> bool:
+    return old is MISSING or (type(old) is type(new) is list and new[: len(old)] == old)
+
+
+def _version_changes(was: str, test: Test, now: str) -> Iterator[Change]:
+    """Yield the change of `spec_version`. A higher one counts only if the test could not run."""
+    lowest, old_top, new_top = map(version_number, (test.version, was, now))
+    reach = min(old_top, version_number(test.max_version or was))
+    if lowest <= old_top and new_top < reach:
+        note = f"{SWITCHED_OFF if new_top < lowest else ''}no longer runs at A2A {was}"
+        yield Change("weaker", "applicability", None, "spec_version", shown(was), shown(now), note)
+    elif old_top < lowest <= new_top:
+        yield Change("stricter", "applicability", None, "spec_version", shown(was), shown(now))
+
+
+def _behavior_changes(old: Json, new: Json, changed: list[str], test: Test) -> Iterator[Change]:
+    steps = descendants(test.scenario.scope.filled(test.data.get("steps")))
+    texts = [value for path, value in steps if path[-1:] == ("text",) and isinstance(value, str)]
+    for prefix in changed:
+        if prefix in old and any(text.startswith(prefix) for text in (*texts, *test.behaviors)):
+            note = "the behaviour promises something else, so agents will answer differently"
+            if prefix in new:
+                sides = ({prefix: side[prefix]} for side in (old, new))
+                yield from value_changes(
+                    "unknown", "behavior", None, next(sides), next(sides), note
+                )
+    for prefix in test.behaviors:
+        # Without the file, an agent is taken to have every behaviour.
+        if prefix not in new and (prefix in old or not old):
+            note = f"{SWITCHED_OFF}sut-behaviors.yaml does not declare this behaviour"
+            yield Change("weaker", "behavior", None, prefix, note=note)
+        elif old and prefix not in old and (prefix in new or not new):
+            note = "every agent failed the test while sut-behaviors.yaml lacked this behaviour"
+            yield Change("weaker", "behavior", None, prefix, note=note)
