@@ -38,12 +38,11 @@ def own_site(build, root):
 
 @pytest.fixture(scope="session")
 def manual(root, tmp_path_factory):
-    """This project's site, built without the extra `[run]`."""
+    """This project's site."""
     tmp_path = tmp_path_factory.mktemp("manual")
     proof = {"format": 1, "corpus_digest": "x", "faults": [], "uncaught": [], "idle_tests": []}
     (tmp_path / "proof.json").write_text(json.dumps(proof))
-    hide = "import sys; sys.modules.update(dict.fromkeys(['a2a', 'grpc', 'httpx', 'uvicorn']))"
-    command = [sys.executable, "-c", f"{hide}; from mkdocs.__main__ import cli; cli()"]
+    command = [sys.executable, "-m", "mkdocs"]
     environment = {**os.environ, "ACTS_TOOL_PROOF": str(tmp_path / "proof.json")}
     site = tmp_path / "site"
     subprocess.run([*command, "build", "-q", "-d", site], cwd=root, env=environment, check=True)

@@ -1,6 +1,7 @@
 """The site in a real Chromium. Any console error or outside request fails a test."""
 
 import json
+import re
 import shutil
 import threading
 from functools import partial
@@ -11,6 +12,7 @@ import pytest
 
 from acts_tool.protocol.prose import ERRORS
 from tests.publish.reports import report, result
+from tests.samples import write
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -97,6 +99,7 @@ def search(page, query):
     expect(page.locator(".md-search-result__meta")).to_contain_text(outcome)
 
 
+@pytest.mark.slow
 def test_the_filters_agree_with_list_and_live_in_the_url(visit, own_site, acts, root):
     def listed(*options):
         output = acts("list", root / "corpus", *options).stdout
@@ -233,6 +236,7 @@ def test_the_page_for_a_dead_link_leads_back_to_the_test(visit, small_site):
     page.wait_for_url("**/suites/tasks.html#CORE-B-001")
 
 
+@pytest.mark.slow
 def test_the_manual_finds_options_and_copies_only_commands(visit, manual):
     page = visit(manual, "")
     page.locator(".highlight:has-text('$ acts-tool lint tests --fix') button").click()
@@ -256,6 +260,7 @@ def test_a_permalink_leads_to_a_request_to_copy(visit, own_site):
     assert copied.startswith('curl -sS -X POST "$A2A_URL"/message:send ')
 
 
+@pytest.mark.slow
 def test_a_phone_has_room_for_everything_and_for_a_finger(visit, own_site):
     for address in ("index.html", "coverage.html", "suites/streaming.html"):
         page = visit(own_site, address)
@@ -364,3 +369,28 @@ def test_hostile_text_stays_text(visit, build, hostile_corpus):
         assert "<script>window.owned=1</script>" in page.locator(".acts").text_content()
         assert page.evaluate("window.owned") is None
         assert page.locator("img, .acts script, .acts strong:text('bold')").count() == 0
+
+
+@pytest.mark.slow
+def test_ten_runs_of_ten_copies_of_upstream(browser, build, shared, acts, tmp_path):
+    for copy in "ABCDEFGHIJ":
+        for file in (shared / "upstream/pr2468").glob("*.yaml"):
+            text = re.sub(r"(id: [A-Z]+)(?=-[A-Z0-9-]+-\d{3})", rf"\1{copy}", file.read_text())
+            write(f"corpus/{copy}/{file.name}", text)
+    listed = acts("list", "corpus", "--spec-version", "1.0", "--format", "json").stdout
+    tests = [test for test in json.loads(listed)["tests"] if "grpc" in test["transports"]]
+    options = []
+    for number in range(10):
+        results = (
+            result("", "fail" if n == number * 90 else "pass", id=test["id"], level=test["level"])
+            for n, test in enumerate(tests)
+        )
+        write(f"{number}.json", json.dumps(report(*results, transport="grpc")))
+        options += ["--report", f"{number}.json"]
+    site = build(tmp_path / "corpus", *options)
+    with browser.new_context(viewport=PHONE, offline=True) as context:
+        page = context.new_page()
+        page.goto((site / "results.html").as_uri() + "?runs=differ")
+        expect(page.locator("output")).to_have_text("10 of 1730 tests")
+        page.locator("td.fail a").last.click()
+        expect(page.locator(".outcome.fail:has(:target)")).to_be_in_viewport()

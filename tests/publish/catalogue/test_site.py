@@ -1,6 +1,8 @@
 """`acts-tool catalogue`, judged by the files that it writes."""
 
 import json
+import subprocess
+import sys
 from html.parser import HTMLParser
 from urllib.parse import unquote, urlsplit
 
@@ -60,6 +62,7 @@ def test_no_link_is_dead(own_site):
     assert list(dead_links(own_site)) == []
 
 
+@pytest.mark.slow
 def test_the_manual_holds_the_catalogue_and_links_to_it(manual):
     assert "CORE-GET-501" in Markup(manual / "tests/suites/tasks/index.html").ids
     assert (manual / "catalogue/index.html").is_file()
@@ -374,3 +377,17 @@ def test_a_report_with_no_test_of_the_corpus_is_refused(acts, write_corpus, tmp_
     (tmp_path / "r.json").write_text(json.dumps(report(result("ELSE"))))
     done = acts("catalogue", corpus, "--out", "site", "--report", "r.json")
     assert done.exit_code == 2 and "has no test of this corpus" in done.stderr
+
+
+def test_publishing_needs_no_extra(write_corpus, tmp_path):
+    write_corpus(tmp_path / "a.acts.json", {"id": "T-GET-001"})
+    facts = {"runner_version": "1", "endpoint_mode": "local", "corpus_commit": "1234567"}
+    (tmp_path / "r.json").write_text(json.dumps(report(result("GET"), **facts)))
+    (tmp_path / "known.yaml").write_text("{format: 1, failures: []}")
+    hide = "import sys; sys.modules.update(dict.fromkeys(['a2a', 'grpc', 'httpx', 'uvicorn']))"
+    command = [sys.executable, "-c", f"{hide}; from acts_tool.cli import cli; cli()"]
+    for arguments in (
+        "catalogue a.acts.json --out site --report r.json",
+        "receipt r.json --corpus a.acts.json --build 1 --known-failures known.yaml",
+    ):
+        subprocess.run([*command, *arguments.split()], cwd=tmp_path, check=True)

@@ -9,7 +9,7 @@ from acts_tool.language.vocabulary import LEVELS
 from acts_tool.publish.runs import FAILURES, Run, binding_name
 
 VERDICTS = ("regressed", "new-failure", "newly-skipped", "missing", "fixed", "added", "changed")
-"""Most urgent first."""
+"""What a change of outcome can be called, most urgent first."""
 _MUST_AGREE = ("binding", "A2A version", "runner", "corpus digest", "corpus commit", "selection")
 
 
@@ -24,7 +24,7 @@ class Change(NamedTuple):
 
     @property
     def verdicts(self) -> list[str]:
-        """All that hold, most urgent first: a pass that became a skip is also `regressed`."""
+        """Each verdict that fits, most urgent first. A pass that became a skip is `regressed`."""
         before, after = self.before, self.after
         holds = {
             "regressed": before == "pass" or (before == "skip" and after in FAILURES),
@@ -45,7 +45,8 @@ class Change(NamedTuple):
     def reason(self) -> str | None:
         """Why the later run did not pass the test, if its report says."""
         is_skipped = self.after == "skip"
-        return self.result.get("skip_reason") if is_skipped else self.failure.get("message")
+        text = self.result.get("skip_reason") if is_skipped else self.failure.get("message")
+        return str(text) if text else None
 
     def as_json(self) -> Json:
         return {key: self.result[key] for key in ("id", "name", "level")} | {
@@ -59,10 +60,12 @@ class Change(NamedTuple):
 
 
 class Comparison(NamedTuple):
+    """Two sets of runs, and the tests whose outcomes differ between them."""
+
     before: list[Run]
     after: list[Run]
     changes: list[Change]
-    """By verdict and then by level, most urgent first."""
+    """The changes, sorted by verdict and then by level, most urgent first."""
     unchanged: int
     still_failing: int
     """How many of the unchanged tests fail or err in both runs."""
@@ -89,7 +92,8 @@ def compare(before: list[Run], after: list[Run]) -> Comparison:
     olds, news = ({run.binding: run for run in runs} for runs in (before, after))
     if len(before) == len(after) == 1:
         olds = {after[0].binding: before[0]}
-    changes, unchanged, warnings = [], [], []
+    changes, unchanged = [], []
+    warnings: list[str] = []
     for binding in olds | news:
         old, new = olds.get(binding), news.get(binding)
         was, now = (run.results if run else {} for run in (old, new))
@@ -111,17 +115,17 @@ def compare(before: list[Run], after: list[Run]) -> Comparison:
 
 
 def _differences(old: Run, new: Run) -> Iterator[str]:
-    """Say what else differs, since that too can change an outcome."""
+    """Yield a warning for each difference in binding, version, runner, corpus or selection."""
     was, now = old.coordinates(), new.coordinates()
     has_digests = was["corpus digest"] and now["corpus digest"]
     for label in _MUST_AGREE:
         if was[label] != now[label] and not (label == "corpus commit" and has_digests):
-            first, second = (code(side[label]) if side[label] else "none" for side in (was, now))
+            first, second = (code(text) if text else "none" for text in (was[label], now[label]))
             yield f"the {label} differs: {old.name} gives {first}, and {new.name} {second}"
     relevelled = [
         code(name)
         for name, result in new.results.items()
-        if old.results.get(name, result)["level"] != result["level"]
+        if name in old.results and old.results[name]["level"] != result["level"]
     ]
     if relevelled:
         examples = listed(relevelled[:3] + (["others"] if relevelled[3:] else []))

@@ -40,10 +40,12 @@ class Report(NamedTuple):
 
     @property
     def results(self) -> list[Json]:
+        """The results of all suites' tests, in order."""
         return [result for suite in self.data["suites"] for result in suite["tests"]]
 
     @property
     def binding(self) -> str:
+        """`jsonrpc`, `grpc` or `rest`, however the report spells it, or a custom binding."""
         written: str = self.data["transport"]
         return _BINDING_BY_SPELLING.get(letters(written), written)
 
@@ -64,7 +66,7 @@ class Attempt(NamedTuple):
 
     @property
     def instance(self) -> tuple[str, str | None]:
-        """What tells apart the instances of an agent: the report, and `configuration` in it."""
+        """The agent instance that gave the result: the report's name and the `configuration`."""
         return self.report.name, self.result.get("configuration") or None
 
 
@@ -127,8 +129,8 @@ class Run:
 
     @cached_property
     def _cards(self) -> dict[tuple[str, str | None], set[tuple[str, bool]]]:
-        """What each instance's card declares, as shown by the preconditions of tests that ran."""
-        cards = defaultdict(set)
+        """The traits of each instance's card, as the preconditions of tests that ran show them."""
+        cards: dict[tuple[str, str | None], set[tuple[str, bool]]] = defaultdict(set)
         for name, test in self.tests.items():
             for attempt in self.attempts.get(name, ()):
                 if attempt.outcome in ("pass", "fail"):
@@ -136,7 +138,10 @@ class Run:
         return cards
 
     def counted_attempts(self, name: str) -> list[Attempt]:
-        """Return a test's attempts, less those on an instance that suits it worse than another."""
+        """Return a test's attempts, less those on an instance that had to refuse its requests.
+
+        If every instance had to, all attempts count.
+        """
         attempts = self.attempts[name]
         if len(attempts) == 1 or name not in self.tests:
             return attempts
@@ -159,7 +164,7 @@ class Run:
 
     @cached_property
     def configurations(self) -> dict[str, str]:
-        """For each test whose result did not come from the default instance, where it came from.
+        """The configuration of each test whose result is not from the default instance, by id.
 
         The default instance is the one that is seen to lack the fewest capabilities, and to ask for
         no credentials.
@@ -246,7 +251,7 @@ def _validated(report: Report) -> Report:
     if not (results := report.results):
         raise ToolError(f"{report.name} holds no result")
     counts = Counter((result["id"], result.get("configuration") or None) for result in results)
-    refuse(report, "counts tests twice", [code(key[0]) for key in counts if counts[key] > 1])
+    refuse_cases(report, "counts tests twice", [code(key[0]) for key in counts if counts[key] > 1])
     passes = [result for result in results if result["result"] == "pass"]
     contradicted = [
         code(result["id"])
@@ -256,7 +261,7 @@ def _validated(report: Report) -> Report:
             for part in (result, *(result.get("steps") or ()))
         )
     ]
-    refuse(report, "passes tests that have a failed step or a `failure`", contradicted)
+    refuse_cases(report, "passes tests that have a failed step or a `failure`", contradicted)
     return report
 
 
@@ -286,7 +291,7 @@ def totals(results: list[Json]) -> Json:
     return {**tally(results), "by_level": by_level}
 
 
-def refuse(report: Report, problem: str, cases: list[str]) -> None:
+def refuse_cases(report: Report, problem: str, cases: list[str]) -> None:
     """Raise ToolError if there is any case of a problem, and name the first few."""
     if cases:
         more = [f"and {len(cases) - _MOST_NAMED} more"] if len(cases) > _MOST_NAMED else []

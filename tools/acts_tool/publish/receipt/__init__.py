@@ -13,9 +13,9 @@ from acts_tool.language.load import Selection, load
 from acts_tool.language.model import Test
 from acts_tool.language.provenance import digests, find_mirror, identify
 from acts_tool.publish.receipt.claim import claim, deviation, deviations
-from acts_tool.publish.receipt.evidence import KnownReasons, operations, summary
-from acts_tool.publish.receipt.origin import Stated, check_same_corpus, origin
-from acts_tool.publish.runs import Report, read_reports, refuse, runs_of, wrong_totals
+from acts_tool.publish.receipt.evidence import KnownReasons, binding_summary, operations_table
+from acts_tool.publish.receipt.origin import Stated, check_same_corpus, identify_runs
+from acts_tool.publish.runs import Report, read_reports, refuse_cases, runs_of, wrong_totals
 from acts_tool.resources import CORPUS
 
 __all__ = ["Stated", "make_receipt"]
@@ -38,7 +38,7 @@ def make_receipt(
     if selection is not named:
         accepted |= digests(selection)
     for report in reports:
-        refuse(report, "has wrong totals", wrong_totals(report))
+        refuse_cases(report, "has wrong totals", wrong_totals(report))
         if corpus is None and report.says("corpus_digest") not in accepted:
             raise ToolError(
                 f"{report.name} does not say that it is of the corpus in this package; "
@@ -47,16 +47,16 @@ def make_receipt(
         check_same_corpus(report, identity, accepted)
         _check_same_tests(report, tests)
     runs = runs_of(reports, tests)
-    facts = origin(runs, identity, stated)
+    facts = identify_runs(runs, identity, stated)
     receipt = {
         "format": 1,
         **facts,
-        "results": [summary(run, known) for run in runs],
+        "results": [binding_summary(run, known) for run in runs],
         "deviations": [
             *deviations(runs, selection, facts["corpus"]),
             *map(deviation, stated.deviations),
         ],
-        "operations": operations(runs),
+        "operations": operations_table(runs),
         "tool": {"name": "acts-tool", "version": __version__},
     }
     return receipt | {"claim": claim(receipt)}
@@ -77,10 +77,12 @@ def _whole_corpus(named: Selection, path: Path, *, has_commit: bool) -> Selectio
 
 def _check_same_tests(report: Report, tests: Mapping[str, Test]) -> None:
     unknown = [code(result["id"]) for result in report.results if result["id"] not in tests]
-    refuse(report, "has tests that the corpus lacks; is `--corpus` the one that ran?", unknown)
+    refuse_cases(
+        report, "has tests that the corpus lacks; is `--corpus` the one that ran?", unknown
+    )
     relevelled = [
         f"{code(result['id'])} is {result['level']} in the report and {level} in the corpus"
         for result in report.results
         if (level := tests[result["id"]].level or "without a level") != result["level"]
     ]
-    refuse(report, "disagrees with the corpus on levels", relevelled)
+    refuse_cases(report, "disagrees with the corpus on levels", relevelled)

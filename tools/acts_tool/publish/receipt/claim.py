@@ -48,7 +48,7 @@ def _deviations_of_test(run: Run, name: str) -> Iterator[str]:
     for attempt in run.attempts[name]:
         if attempt.instance not in instances and attempt.outcome not in ("skip", outcome):
             yield (
-                f"Reported as {attempt.outcome} in {Path(attempt.report.name).name}, and not "
+                f"Reported as '{attempt.outcome}' in {Path(attempt.report.name).name}, and not "
                 "counted: that instance lacks a capability that the test uses, or asks for "
                 "credentials, which a raw step never carries."
             )
@@ -70,7 +70,7 @@ def _may_lack_tests(file: File) -> bool:
 
 
 def claim(receipt: Json, quote: Callable[[str], str] = str) -> str:
-    """Return what was tested, what passed and what is not claimed. `quote` gets users' text."""
+    """Return the paragraph on what was tested and what passed. `quote` escapes users' text."""
     agent, corpus, runner = receipt["implementation"], receipt["corpus"], receipt["runner"]
     revision = f"digest {quote(corpus['digest'])}"
     if corpus["commit"] and not corpus["dirty"]:

@@ -27,7 +27,7 @@ _STATED_ELSEWHERE = {"runner", "runner_version", "runner_commit", "endpoint_mode
 _STATED_ELSEWHERE |= {"corpus_commit", "corpus_digest", "corpus_dirty", "scripted", "format"}
 
 
-def summary(run: Run, known: KnownReasons | None) -> Json:
+def binding_summary(run: Run, known: KnownReasons | None) -> Json:
     """Return one binding's entry in a receipt's `results`."""
     results = list(run.results.values())
     applicable = [test for test in run.tests.values() if run.applies(test)]
@@ -107,7 +107,7 @@ def _against_known(run: Run, known: KnownReasons) -> Json:
     }
 
 
-def operations(runs: list[Run]) -> list[Json]:
+def operations_table(runs: list[Run]) -> list[Json]:
     """Return a row for each operation of the version that ran, with a cell for each binding."""
     has_live = version_number(runs[0].version) > version_number(FIRST_VERSION)
     known = OPERATIONS | ({LIVE_OPERATION: LIVE} if has_live else {})

@@ -37,7 +37,7 @@ def check_same_corpus(report: Report, corpus: Identity, digests: set[str]) -> No
         )
 
 
-def origin(runs: list[Run], corpus: Identity, stated: Stated) -> Json:
+def identify_runs(runs: list[Run], corpus: Identity, stated: Stated) -> Json:
     """Return a receipt's `protocol`, `runner`, `corpus` and `implementation`.
 
     Raises ToolError where the sources disagree, or none gives a fact.
