@@ -804,3 +804,102 @@ suites:
               body:
                 task:
                   id: "{{start.taskId}}"
+
+      - id: CORE-MULTI-507
+        name: A question that a stream asks can be answered at once
+        spec_ref: "specification.md#343-multi-turn-conversation-patterns"
+        level: must
+        tags: ["req:turn.input-resumes"]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: start
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            capture:
+              taskId: task.id
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_INPUT_REQUIRED
+          - id: more
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: one more thing
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_INPUT_REQUIRED
+          - id: finish
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: done
+            expect:
+              body:
+                task:
+                  id: "{{start.taskId}}"
+                  status:
+                    state: TASK_STATE_COMPLETED
+
+      - id: CORE-MULTI-508
+        name: A question that polling finds can be answered at once
+        spec_ref: "specification.md#343-multi-turn-conversation-patterns"
+        level: must
+        tags: ["req:turn.input-resumes", "req:turn.task-id-continues"]
+        requires_behaviors: [tck-multi-turn]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+              configuration:
+                returnImmediately: true
+            expect:
+              body:
+                task:
+                  id: {type: string, not: ""}
+            capture:
+              taskId: task.id
+          - id: asked
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                status:
+                  state: TASK_STATE_INPUT_REQUIRED
+            repeat:
+              until: "status.state == TASK_STATE_INPUT_REQUIRED"
+              max_attempts: 500
+              delay_ms: 20
+          - id: finish
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: done
+            expect:
+              body:
+                task:
+                  id: "{{start.taskId}}"
+                  status:
+                    state: TASK_STATE_COMPLETED

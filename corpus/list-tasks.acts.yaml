@@ -883,3 +883,313 @@ suites:
             expect:
               body:
                 tasks: {count: 1}
+
+      - id: CORE-LIST-520
+        name: A list goes on after the last task of a page has been updated
+        description: >-
+          A2A asks for a cursor, for the sake of consistency, and does not say how long a token
+          holds.
+        spec_ref: "specification.md#314-list-tasks"
+        level: should
+        tags: ["req:list.cursor-pages"]
+        requires_behaviors: [tck-multi-turn]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              contextId: task.contextId
+          - id: second
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+          - id: third
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+          - id: page1
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 1
+            expect:
+              body:
+                tasks: {count: 1}
+            capture:
+              token: nextPageToken
+              id: "tasks[0].id"
+          - id: page2
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 1
+              pageToken: "{{page1.token}}"
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    id: {not: "{{page1.id}}"}
+            capture:
+              token: nextPageToken
+              id: "tasks[0].id"
+          - id: update
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{page2.id}}"
+                parts:
+                  - text: done
+            expect:
+              body:
+                task:
+                  id: "{{page2.id}}"
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: page3
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 1
+              pageToken: "{{page2.token}}"
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    id: {not: {one_of: ["{{page1.id}}", "{{page2.id}}"]}}
+
+      - id: CORE-LIST-521
+        name: A list goes on after the last task of a page has left the filter
+        description: >-
+          A2A asks for a cursor, for the sake of consistency, and does not say how long a token
+          holds.
+        spec_ref: "specification.md#314-list-tasks"
+        level: should
+        tags: ["req:list.cursor-pages", "req:list.status-filter"]
+        requires_behaviors: [tck-multi-turn]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              contextId: task.contextId
+          - id: second
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+          - id: third
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+          - id: page1
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              status: TASK_STATE_INPUT_REQUIRED
+              pageSize: 1
+            expect:
+              body:
+                tasks: {count: 1}
+            capture:
+              token: nextPageToken
+              id: "tasks[0].id"
+          - id: update
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{page1.id}}"
+                parts:
+                  - text: done
+            expect:
+              body:
+                task:
+                  id: "{{page1.id}}"
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: page2
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              status: TASK_STATE_INPUT_REQUIRED
+              pageSize: 1
+              pageToken: "{{page1.token}}"
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    id: {not: "{{page1.id}}"}
+            capture:
+              token: nextPageToken
+              id: "tasks[0].id"
+          - id: page3
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              status: TASK_STATE_INPUT_REQUIRED
+              pageSize: 1
+              pageToken: "{{page2.token}}"
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    id: {not: {one_of: ["{{page1.id}}", "{{page2.id}}"]}}
+
+      - id: CORE-LIST-522
+        name: A page can be asked for again after its task has been updated
+        description: >-
+          The updated task moves to the front, and may be missed. The oldest is still to come.
+        spec_ref: "specification.md#314-list-tasks"
+        level: should
+        tags: ["req:list.cursor-pages"]
+        requires_behaviors: [tck-multi-turn]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              contextId: task.contextId
+          - id: second
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+          - id: third
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+          - id: page1
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 1
+            expect:
+              body:
+                tasks: {count: 1}
+            capture:
+              token: nextPageToken
+              id: "tasks[0].id"
+          - id: page2
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 1
+              pageToken: "{{page1.token}}"
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    id: {not: "{{page1.id}}"}
+            capture:
+              id: "tasks[0].id"
+          - id: update
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{page2.id}}"
+                parts:
+                  - text: done
+            expect:
+              body:
+                task:
+                  id: "{{page2.id}}"
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: again
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 1
+              pageToken: "{{page1.token}}"
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    id: {not: "{{page1.id}}"}

@@ -74,3 +74,8 @@ behaviors:
     response_type: task
     terminal_state: TASK_STATE_COMPLETED
     streaming: true
+
+  - prefix: tck-hold-working
+    description: Works in silence for the milliseconds that follow the prefix, then completes.
+    response_type: task
+    terminal_state: TASK_STATE_COMPLETED

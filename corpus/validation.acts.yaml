@@ -737,3 +737,42 @@ suites:
                   - text: Hello
             expect:
               status: 400
+
+      - id: CORE-VALID-530
+        name: A message with no id is refused over REST
+        spec_ref: "specification.md#57-field-presence-and-optionality"
+        level: should
+        tags: ["req:validation.required-fields"]
+        transport: [rest]
+        preconditions:
+          authentication: false
+        steps:
+          - id: send
+            raw:
+              method: POST
+              path: "/message:send"
+              headers:
+                Content-Type: application/a2a+json
+                A2A-Version: "{{specVersion}}"
+              body:
+                message:
+                  role: ROLE_USER
+                  parts:
+                    - text: Hello
+            expect:
+              status: 400
+          - id: empty
+            raw:
+              method: POST
+              path: "/message:send"
+              headers:
+                Content-Type: application/a2a+json
+                A2A-Version: "{{specVersion}}"
+              body:
+                message:
+                  messageId: ""
+                  role: ROLE_USER
+                  parts:
+                    - text: Hello
+            expect:
+              status: 400

@@ -330,3 +330,39 @@ suites:
               final_event:
                 status:
                   state: TASK_STATE_COMPLETED
+
+      - id: PUSH-HOOK-518
+        name: A webhook hears that its task failed
+        spec_ref: "specification.md#433-push-notification-payload"
+        level: must
+        tags: ["req:webhook.at-least-once"]
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-task-failure]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-task-failure
+              configuration:
+                taskPushNotificationConfig:
+                  url: "{{webhookUrl}}"
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_FAILED
+            capture:
+              taskId: task.id
+          - id: delivered
+            expect_webhook:
+              task_id: "{{start.taskId}}"
+              events:
+                - match: any_position
+                  status:
+                    state: TASK_STATE_FAILED

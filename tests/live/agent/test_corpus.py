@@ -10,7 +10,7 @@ from acts_tool.protocol.requirements import requirements, tagged
 from acts_tool.resources import CORPUS
 
 SUITES_OF_NEWER_KEYS = {
-    ("background",): {"background-steps"},
+    ("background",): {"background-steps", "races"},
     ("a2a_version",): {"version-overrides"},
     ("expect_webhook", "events"): {"webhook-events", "webhook-headers"},
     ("expect_webhook", "headers"): {"webhook-headers"},

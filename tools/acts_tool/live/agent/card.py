@@ -50,6 +50,7 @@ def published_card(profile: str, url: str, grpc_address: str) -> dict[str, Any]:
                 "Does what the tck- prefix of a task's first message names.",
             ),
             _skill("tck-client-parse", "Client parsing", "Runs a canned reply through its client."),
+            _skill("tck-hold-working", "Timed work", "Works for as long as it is told to."),
         ],
     }
     if profile in WITH_EXTENDED_CARD:

@@ -1,19 +1,34 @@
-"""What the profile `corrected` puts right, where the SDK departs from A2A v1.0.1."""
+"""Corrections for where the SDK departs from A2A v1.0.1."""
 
 from collections.abc import AsyncIterator
 from typing import Any
 from uuid import uuid4
 
 import httpx
-from a2a.types import Task, TaskState
-from a2a.utils.errors import InvalidParamsError, VersionNotSupportedError
+from a2a.server.context import ServerCallContext
+from a2a.server.request_handlers import DefaultRequestHandlerV2
+from a2a.types import CancelTaskRequest, Task, TaskState
+from a2a.utils.errors import InvalidParamsError, TaskNotCancelableError, VersionNotSupportedError
 
 from acts_tool.live.agent.hooks import SENDS, HandlerCall, Hooks, IncomingRequest
+from acts_tool.live.agent.reply_parts import is_terminal
 
 _NOT_A_STATE = -1
 
 
+class SteadyHandler(DefaultRequestHandlerV2):
+    """The SDK's handler, without a departure that comes and goes and so cannot be a known one."""
+
+    async def on_cancel_task(self, params: CancelTaskRequest, context: ServerCallContext) -> Any:
+        task = await super().on_cancel_task(params, context)
+        if task and is_terminal(task) and task.status.state != TaskState.TASK_STATE_CANCELED:
+            raise TaskNotCancelableError("The task ended before it could be canceled")
+        return task
+
+
 class Corrections(Hooks):
+    """The corrections of the profile `corrected`."""
+
     def http_request(self, request: IncomingRequest) -> None:
         request.headers.setdefault("a2a-version", request.query.get("A2A-Version", ""))
         status = request.params.get("status")

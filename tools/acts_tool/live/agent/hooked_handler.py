@@ -54,6 +54,7 @@ class _HookedHandler:
         self, method: Any, operation: str, params: Any, context: ServerCallContext
     ) -> Any:
         call = HandlerCall(operation, params, context, self._handler)
+        await self._hooks.wait(call)
         self._hooks.before(call)
         try:
             result = await method(params, context)

@@ -140,6 +140,9 @@ class Hooks:
     def http_request(self, request: IncomingRequest) -> None:
         """Edit a request over HTTP, before even the access check."""
 
+    async def wait(self, call: HandlerCall) -> None:
+        """Hold a call that is no stream back from the handler, so that others can overtake it."""
+
     def before(self, call: HandlerCall) -> None:
         """Edit a request, or refuse it by raising an error."""
 

@@ -26,7 +26,7 @@ from acts_tool.core.values import Json
 from acts_tool.live.agent import access, grpc_binding, http_binding, webhooks
 from acts_tool.live.agent.behaviors import BEHAVIORS, new_task
 from acts_tool.live.agent.card import PROFILES, add_old_interfaces, extended_card, published_card
-from acts_tool.live.agent.corrections import Corrections
+from acts_tool.live.agent.corrections import Corrections, SteadyHandler
 from acts_tool.live.agent.faults import FAULTS
 from acts_tool.live.agent.forwarding import Forwarding
 from acts_tool.live.agent.hooks import Hooks, SeededFault, Variant
@@ -173,7 +173,7 @@ async def _create_handler(
     for hooks in layers:
         hooks.enforced_card(enforced)
     push_configs = InMemoryPushNotificationConfigStore()
-    return DefaultRequestHandlerV2(
+    return SteadyHandler(
         executor,
         tasks,
         enforced,

@@ -1,13 +1,13 @@
 """Faults in the ids of tasks, contexts, messages and artifacts."""
 
-from typing import Any
+from typing import Any, ClassVar
 from uuid import uuid4
 
 from a2a.types import Artifact, Message, Role, Task, TaskState, TaskStatus
 from a2a.utils.errors import InternalError, TaskNotFoundError
 
 from acts_tool.live.agent.faults.kinds import DropsFields, HidesError
-from acts_tool.live.agent.hooks import SENDS, HandlerCall, SeededFault
+from acts_tool.live.agent.hooks import CAPABLE, SENDS, STREAMS, HandlerCall, Names, SeededFault
 from acts_tool.live.agent.reply_parts import is_terminal, state_of, within
 
 
@@ -185,3 +185,44 @@ class ArtifactWithoutId(DropsFields):
     requirements = ("data.required-present",)
     operations = (*SENDS, "get_task")
     owner, fields = Artifact, ("artifact_id",)
+
+
+class FailedTaskGetsNewId(SeededFault):
+    """Reports a failure under an id that it makes up, and that names no task."""
+
+    requirements: ClassVar[Names] = ("task.id-returned",)
+    report = "https://github.com/a2aproject/a2a-js/issues/533"
+    operations: ClassVar[Names] = ("send_message",)
+    field: ClassVar[str] = "id"
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        if state_of(result) == TaskState.TASK_STATE_FAILED:
+            setattr(result, self.field, str(uuid4()))
+
+
+class FailureEventOfOtherTask(FailedTaskGetsNewId):
+    """Streams a failure under another task id than that of the stream."""
+
+    requirements = ("events.status-names-task",)
+    profiles = CAPABLE
+    operations = STREAMS
+    field = "task_id"
+
+
+class FailureInOtherContext(FailedTaskGetsNewId):
+    """Reports a failed task in another context than the one that it was started in."""
+
+    requirements = ("task.keeps-context",)
+    field = "context_id"
+
+
+class FailureReusesMessageId(SeededFault):
+    """Explains a failure in a message that has the id of the client's message."""
+
+    requirements = ("message.id-unique",)
+    report = "https://github.com/a2aproject/a2a-java/pull/447"
+    operations = SENDS
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        if state_of(result) == TaskState.TASK_STATE_FAILED:
+            result.status.message.message_id = call.params.message.message_id

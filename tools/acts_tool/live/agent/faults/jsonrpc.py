@@ -1,8 +1,16 @@
 """Faults in JSON-RPC's envelope."""
 
+from typing import ClassVar
+
 from acts_tool.core.values import MISSING
 from acts_tool.live.agent.faults.kinds import EditsJson, SwapsCode, crash
-from acts_tool.live.agent.hooks import IncomingRequest, OutgoingReply, SeededFault
+from acts_tool.live.agent.hooks import (
+    PUSH_CONFIGS,
+    IncomingRequest,
+    Names,
+    OutgoingReply,
+    SeededFault,
+)
 
 
 class _InJsonrpc(SeededFault):
@@ -191,3 +199,68 @@ class ErrorDataMisnamed(_InJsonrpc):
     def http_reply(self, reply: OutgoingReply) -> None:
         if "data" in reply.error:
             reply.error["details"] = reply.error.pop("data")
+
+
+class StreamRefusalLosesId(ErrorsLoseId):
+    """Refuses a streamed message with a null `id`."""
+
+    requirements = ("jsonrpc.envelope",)
+    operations = ("send_streaming_message",)
+
+
+class PushRefusalLosesId(ErrorsLoseId):
+    """Refuses a call about push configs with a null `id`."""
+
+    requirements = ("jsonrpc.envelope",)
+    operations = PUSH_CONFIGS
+
+
+class VersionRefusalLosesId(_InJsonrpc):
+    """Refuses a version with a null `id`, since it has not read the body yet."""
+
+    requirements = ("jsonrpc.envelope",)
+
+    def http_reply(self, reply: OutgoingReply) -> None:
+        if reply.error.get("code") == -32009:
+            reply.body["id"] = None
+
+
+class StreamIdBecomesText(_InJsonrpc):
+    """Turns a numeric `id` into text in the events of a streamed message."""
+
+    requirements = ("jsonrpc.stream-is-sse",)
+    operations = ("send_streaming_message",)
+
+    def http_reply(self, reply: OutgoingReply) -> None:
+        reply.body["id"] = str(reply.body["id"])
+
+
+class DeleteHasNoResult(_InJsonrpc):
+    """Confirms the deletion of a push config with neither `result` nor `error`."""
+
+    requirements = ("jsonrpc.envelope",)
+    operations = ("delete_push_config",)
+
+    def http_reply(self, reply: OutgoingReply) -> None:
+        reply.body.pop("result", None)
+
+
+class ParseErrorIsPlainText(_InJsonrpc):
+    """Labels the answer to broken JSON as `text/plain`."""
+
+    requirements = ("jsonrpc.content-type",)
+
+    def http_reply(self, reply: OutgoingReply) -> None:
+        if reply.request.body is MISSING:
+            reply.headers["content-type"] = "text/plain"
+
+
+class JsonrpcErrorIsProblemJson(_InJsonrpc):
+    """Labels JSON-RPC errors as `application/problem+json`."""
+
+    requirements: ClassVar[Names] = ("jsonrpc.content-type",)
+    report = "https://github.com/a2aproject/a2a-java/pull/769"
+
+    def http_reply(self, reply: OutgoingReply) -> None:
+        if reply.error:
+            reply.headers["content-type"] = "application/problem+json"

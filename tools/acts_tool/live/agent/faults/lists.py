@@ -1,8 +1,9 @@
 """Faults in listing tasks."""
 
+from copy import deepcopy
 from typing import Any, ClassVar
 
-from a2a.types import ListTasksResponse
+from a2a.types import ListTasksResponse, Task
 from a2a.utils.errors import A2AError, InvalidParamsError
 
 from acts_tool.live.agent.faults.kinds import DropsFields
@@ -213,3 +214,44 @@ class TimeFilterExclusive(_InList):
         if call.params.HasField("status_timestamp_after"):
             moment = call.params.status_timestamp_after
             moment.FromNanoseconds(moment.ToNanoseconds() + 1)
+
+
+class _TokenNamesTask(_InList):
+    """Pages by looking up a task in the list as it is now, and not by the position that it had."""
+
+    def __init__(self) -> None:
+        self._last_of_page: dict[str, Task] = {}
+
+    def start(self, last: Task, tasks: list[Task]) -> int:
+        """Return where the page after the task `last` starts."""
+        raise NotImplementedError
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        if last := self._last_of_page.get(call.params.page_token):
+            call.params.ClearField("page_token")
+            call.params.page_size = 100
+            tasks = list((await call.handler.on_list_tasks(call.params, call.context)).tasks)
+            result.ClearField("tasks")
+            result.tasks.extend(tasks[self.start(last, tasks) :][: result.page_size])
+        if result.next_page_token and result.tasks:
+            self._last_of_page[result.next_page_token] = deepcopy(result.tasks[-1])
+
+
+class ChangedCursorEndsList(_TokenNamesTask):
+    """Returns an empty page once the last task of the page before has changed or gone."""
+
+    requirements = ("list.cursor-pages",)
+    report = "https://github.com/a2aproject/a2a-js/pull/661"
+
+    def start(self, last: Task, tasks: list[Task]) -> int:
+        return tasks.index(last) + 1 if last in tasks else len(tasks)
+
+
+class PageFollowsMovedTask(_TokenNamesTask):
+    """Goes on after wherever the last task of the page before is now, and so repeats tasks."""
+
+    requirements = ("list.cursor-pages",)
+    report = "https://github.com/a2aproject/a2a-java/pull/455"
+
+    def start(self, last: Task, tasks: list[Task]) -> int:
+        return next((index + 1 for index, task in enumerate(tasks) if task.id == last.id), 0)

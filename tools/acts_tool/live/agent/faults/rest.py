@@ -5,11 +5,16 @@ from urllib.parse import quote
 
 from a2a.utils.errors import InvalidParamsError
 
+from acts_tool.core.values import MISSING
 from acts_tool.live.agent.card import WITH_EXTENDED_CARD
+from acts_tool.live.agent.faults.jsonrpc import JsonrpcErrorIsProblemJson
 from acts_tool.live.agent.faults.kinds import EditsJson, crash
 from acts_tool.live.agent.hooks import (
     CAPABLE,
+    PUSH_CONFIGS,
+    REGISTRATIONS,
     SENDS,
+    STREAMS,
     HandlerCall,
     IncomingRequest,
     Names,
@@ -200,3 +205,44 @@ class QueryNotDecoded(_InRest):
 
     def http_request(self, request: IncomingRequest) -> None:
         request.query = {name: quote(value, safe="=") for name, value in request.query.items()}
+
+
+class RestErrorIsProblemJson(JsonrpcErrorIsProblemJson):
+    """Labels HTTP+JSON errors as `application/problem+json`, as a draft of A2A had it."""
+
+    requirements = ("rest.content-type",)
+    report = "https://github.com/a2aproject/a2a-java/pull/769"
+    bindings = ("rest",)
+
+
+class StreamRefusalIsOk(_InRest):
+    """Refuses a stream with the status 200, having sent its headers too early."""
+
+    requirements = ("error.task-not-found-codes", "error.unsupported-operation-codes")
+    report = "https://github.com/a2aproject/a2a-dotnet/pull/486"
+    operations = STREAMS
+
+    def http_reply(self, reply: OutgoingReply) -> None:
+        reply.status = 200
+
+
+class BadBodyErrorIsText(_InRest):
+    """Refuses a body that is not JSON with plain text, not a google.rpc.Status."""
+
+    requirements = ("rest.error-body",)
+    operations = REGISTRATIONS
+
+    def http_reply(self, reply: OutgoingReply) -> None:
+        if reply.request.body is MISSING:
+            reply.body, reply.headers["content-type"] = "Bad Request", "text/plain"
+
+
+class PushErrorCodeIsGrpcNumber(_InRest):
+    """Puts gRPC's number in `error.code` when it refuses a call about push configs."""
+
+    requirements = ("rest.error-body",)
+    operations = PUSH_CONFIGS
+
+    def http_reply(self, reply: OutgoingReply) -> None:
+        if reply.error.get("code") == 404:
+            reply.error["code"] = 5

@@ -150,3 +150,13 @@ class NonBlockingSendNotPushed(SendIgnoresPushConfig):
 
     def applies(self, call: HandlerCall) -> bool:
         return not super().applies(call)
+
+
+class WebhookMissesFailure(_InDelivery):
+    """Does not tell a webhook that its task failed."""
+
+    requirements = ("webhook.at-least-once",)
+    report = "https://github.com/a2aproject/a2a-python/pull/1191"
+
+    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
+        return [] if b"TASK_STATE_FAILED" in request.content else [request]

@@ -117,7 +117,7 @@ class TakesOnlyText(Variant):
 
     def published_card(self, card: Json) -> None:
         card["defaultInputModes"] = ["text/plain"]
-        card["skills"] = [skill for skill in card["skills"] if skill["id"] != "tck-client-parse"]
+        card["skills"] = [skill for skill in card["skills"] if not skill["id"].startswith("tck-")]
 
     def before(self, call: HandlerCall) -> None:
         if {part.WhichOneof("content") for part in call.params.message.parts} - {"text", None}:
@@ -138,13 +138,13 @@ class TakesAnyMediaType(Variant):
 
 
 class StandardBehaviorsOnly(Variant):
-    """Does not know `tck-client-parse`, which ACTS does not ask for."""
+    """Has no `tck-` skill on its card, and does not know `tck-client-parse`."""
 
     section = "3.1.1"
     operations = ("send_message",)
 
     def published_card(self, card: Json) -> None:
-        card["skills"] = [skill for skill in card["skills"] if skill["id"] != "tck-client-parse"]
+        card["skills"] = [skill for skill in card["skills"] if not skill["id"].startswith("tck-")]
 
     def before(self, call: HandlerCall) -> None:
         if first_text(call.params.message).startswith("tck-client-parse"):

@@ -1,0 +1,173 @@
+"""Faults that show only when two calls overlap, or when one follows another at once."""
+
+import asyncio
+import time
+from collections import Counter
+from copy import deepcopy
+from typing import Any, ClassVar
+
+from a2a.types import DeleteTaskPushNotificationConfigRequest, Task, TaskState
+from a2a.utils.errors import A2AError, InternalError, UnsupportedOperationError
+
+from acts_tool.live.agent.hooks import CAPABLE, SENDS, HandlerCall, Names, SeededFault
+from acts_tool.live.agent.reply_parts import is_terminal, state_of
+
+_WINDOW_SECONDS = 0.2
+"""How long a race stays open. A real one is shorter, and a test would hit it only now and then."""
+
+
+class _Overlap(SeededFault):
+    """Holds each reply for the window, and calls `collide` if the same task has a call pending."""
+
+    def __init__(self) -> None:
+        self._pending: Counter[str] = Counter()
+
+    async def collide(self, call: HandlerCall, result: Any) -> None:
+        raise InternalError("The task is locked")
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        if self._pending[call.task_id]:
+            await self.collide(call, result)
+        self._pending[call.task_id] += 1
+        await asyncio.sleep(_WINDOW_SECONDS)
+        self._pending[call.task_id] -= 1
+
+
+class SimultaneousCancelFails(_Overlap):
+    """Fails with an internal error when a task is canceled twice at once."""
+
+    requirements = ("idempotency.cancel",)
+    report = "https://github.com/a2aproject/a2a-go/pull/286"
+    operations = ("cancel_task",)
+
+    async def refused(self, call: HandlerCall, error: A2AError) -> Any:
+        await self.after(call, None)
+        raise error
+
+
+class SimultaneousPushConfigLost(_Overlap):
+    """Confirms two push configs that are created at once, and keeps one."""
+
+    requirements = ("push.config-persists",)
+    report = "https://github.com/a2aproject/a2a-java/pull/1057"
+    profiles = CAPABLE
+    operations = ("create_push_config",)
+
+    async def collide(self, call: HandlerCall, result: Any) -> None:
+        request = DeleteTaskPushNotificationConfigRequest(task_id=call.task_id, id=result.id)
+        await call.handler.on_delete_task_push_notification_config(request, call.context)
+
+
+class SimultaneousPushDeleteFails(_Overlap):
+    """Fails with an internal error when a push config is deleted twice at once."""
+
+    requirements = ("push.delete-idempotent",)
+    profiles = CAPABLE
+    operations = ("delete_push_config",)
+
+
+class SimultaneousMessageLost(_Overlap):
+    """Takes two messages to one task at once, and leaves one out of its history."""
+
+    requirements = ("task.own-history",)
+    report = "https://github.com/elizaOS/eliza/issues/23801"
+    operations = ("send_message", "get_task")
+    _lost = ""
+
+    async def collide(self, call: HandlerCall, result: Any) -> None:
+        self._lost = call.params.message.message_id
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        if call.operation == "get_task":
+            kept = [deepcopy(each) for each in result.history if each.message_id != self._lost]
+            result.ClearField("history")
+            result.history.extend(kept)
+        elif call.task_id:
+            await super().after(call, result)
+
+
+class SimultaneousTasksShareId(_Overlap):
+    """Answers a message with the id of a task that another message has just started."""
+
+    requirements = ("task.id-unique",)
+    operations = ("send_message",)
+    _latest = ""
+
+    async def collide(self, call: HandlerCall, result: Any) -> None:
+        result.id = self._latest
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        if isinstance(result, Task) and not call.task_id:
+            self._latest = self._latest if self._pending[""] else result.id
+            await super().after(call, result)
+
+
+class CancelReturnsCompletedTask(SeededFault):
+    """Answers a cancellation that loses to completion with the completed task, not an error."""
+
+    requirements: ClassVar[Names] = ("cancel.ended-task-refused",)
+    report = "https://github.com/a2aproject/a2a-python/pull/449"
+    operations = ("cancel_task",)
+    _was_at_work = False
+
+    async def wait(self, call: HandlerCall) -> None:
+        self._was_at_work = not is_terminal(await call.task())
+        await asyncio.sleep(_WINDOW_SECONDS)
+
+    async def refused(self, call: HandlerCall, error: A2AError) -> Any:
+        if not self._was_at_work:
+            raise error
+        return await call.task()
+
+
+class CancelOverwritesCompletion(CancelReturnsCompletedTask):
+    """Cancels a task that completed between the check of its state and the cancellation."""
+
+    requirements = ("task.terminal-is-final",)
+    report = "https://github.com/a2aproject/a2a-js/pull/636"
+
+    async def refused(self, call: HandlerCall, error: A2AError) -> Any:
+        task = deepcopy(await super().refused(call, error))
+        task.status.state = TaskState.TASK_STATE_CANCELED
+        await call.save(task)
+        return task
+
+
+class CancelNotStreamed(SeededFault):
+    """Closes a message's stream without saying that its task was canceled."""
+
+    requirements: ClassVar[Names] = ("stream.closes-at-terminal",)
+    report = "https://github.com/a2aproject/a2a-python/issues/1175"
+    profiles = CAPABLE
+    operations: ClassVar[Names] = ("send_streaming_message",)
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        if state_of(result) == TaskState.TASK_STATE_CANCELED:
+            result.status.state = TaskState.TASK_STATE_WORKING
+
+
+class CancelLeavesSendStale(CancelNotStreamed):
+    """Answers a blocking message with a working task, once that task is canceled."""
+
+    requirements = ("send.blocking-reply-complete",)
+    operations = ("send_message",)
+
+
+class FollowUpAfterStreamRefused(SeededFault):
+    """Refuses the answer to a question for a moment after a stream has asked it."""
+
+    requirements = ("turn.input-resumes",)
+    report = "https://github.com/aliyun/iac-code/pull/227"
+    profiles = CAPABLE
+    operations = SENDS
+
+    def __init__(self) -> None:
+        self._busy_until: dict[str, float] = {}
+
+    def before(self, call: HandlerCall) -> None:
+        if time.monotonic() < self._busy_until.get(call.task_id, 0):
+            raise UnsupportedOperationError("The task is still running")
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        if state_of(result) == TaskState.TASK_STATE_INPUT_REQUIRED and not isinstance(result, Task):
+            self._busy_until[result.task_id] = time.monotonic() + 5 * _WINDOW_SECONDS
