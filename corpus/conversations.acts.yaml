@@ -903,3 +903,121 @@ suites:
                   id: "{{start.taskId}}"
                   status:
                     state: TASK_STATE_COMPLETED
+
+      - id: CORE-MULTI-509
+        name: A stream that answers a question at once runs to the outcome
+        spec_ref: "specification.md#343-multi-turn-conversation-patterns"
+        level: must
+        tags: ["req:turn.input-resumes", "req:stream.closes-at-terminal"]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: finish
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: done
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_COMPLETED
+          - id: get
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                status:
+                  state: TASK_STATE_COMPLETED
+
+      - id: CORE-MULTI-510
+        name: The reply to an answer is of the new turn, not of the one before
+        spec_ref: "specification.md#343-multi-turn-conversation-patterns"
+        level: must
+        tags: ["req:turn.input-resumes", "req:send.blocking-reply-complete"]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: start
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            capture:
+              taskId: task.id
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_INPUT_REQUIRED
+          - id: finish
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: done
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: get
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                status:
+                  state: TASK_STATE_COMPLETED
+
+      - id: CORE-CTX-511
+        name: A reference to a task that does not exist does not fail inside
+        spec_ref: "specification.md#332-error-handling"
+        level: should
+        tags: ["req:error.fits-cause"]
+        requires_behaviors: [tck-complete-task]
+        steps:
+          - id: send
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                referenceTaskIds: ["00000000-0000-4000-8000-000000000501"]
+                parts:
+                  - text: tck-complete-task
+            expect:
+              status: {lt: 500}
+            assertions:
+              - source: "{{send.response}}"
+                match:
+                  any_of:
+                    - task:
+                        status:
+                          state: TASK_STATE_COMPLETED
+                    - error:
+                        code: {not: {one_of: [-32603, 500]}}
+                    - {type: "null"}

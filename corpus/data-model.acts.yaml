@@ -403,3 +403,180 @@ suites:
                         any_of:
                           - {absent: true}
                           - {matches: "^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?Z$"}
+
+      - id: DM-JSON-510
+        name: A request may use the other spellings that ProtoJSON reads
+        description: "ProtoJSON also reads an enum's number, and a number in quotes."
+        spec_ref: "specification.md#55-json-field-naming-convention"
+        level: may
+        tags: ["req:json.enum-names"]
+        transport: [jsonrpc]
+        requires_behaviors: [tck-complete-task]
+        preconditions:
+          authentication: false
+        steps:
+          - id: start
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: SendMessage
+                params:
+                  message:
+                    messageId: "{{$uuid}}"
+                    role: 1
+                    parts:
+                      - text: tck-complete-task
+            expect:
+              body:
+                result:
+                  task:
+                    status:
+                      state: TASK_STATE_COMPLETED
+            capture:
+              taskId: result.task.id
+          - id: get
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: GetTask
+                params:
+                  id: "{{start.taskId}}"
+                  historyLength: "1"
+            expect:
+              body:
+                result:
+                  id: "{{start.taskId}}"
+
+      - id: DM-JSON-511
+        name: An HTTP+JSON body may use the other spellings that ProtoJSON reads
+        spec_ref: "specification.md#55-json-field-naming-convention"
+        level: may
+        tags: ["req:json.enum-names"]
+        transport: [rest]
+        requires_behaviors: [tck-complete-task]
+        preconditions:
+          authentication: false
+        steps:
+          - id: start
+            raw:
+              method: POST
+              path: "/message:send"
+              headers:
+                Content-Type: application/a2a+json
+                A2A-Version: "{{specVersion}}"
+              body:
+                message:
+                  messageId: "{{$uuid}}"
+                  role: 1
+                  parts:
+                    - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+
+      - id: DM-JSON-512
+        name: Every operation ignores fields that it does not know
+        spec_ref: "specification.md#57-field-presence-and-optionality"
+        level: should
+        tags: ["req:data.unknown-fields-ignored"]
+        transport: [jsonrpc]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          authentication: false
+        steps:
+          - id: start
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: SendMessage
+                params:
+                  message:
+                    messageId: "{{$uuid}}"
+                    role: ROLE_USER
+                    parts:
+                      - text: tck-multi-turn
+                  configuration:
+                    actsFutureField: true
+                  actsFutureField: true
+            expect:
+              body:
+                result:
+                  task:
+                    status:
+                      state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: result.task.id
+          - id: get
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: GetTask
+                params:
+                  id: "{{start.taskId}}"
+                  actsFutureField: true
+            expect:
+              body:
+                result:
+                  id: "{{start.taskId}}"
+          - id: list
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: ListTasks
+                params:
+                  pageSize: 1
+                  actsFutureField: true
+            expect:
+              body:
+                result:
+                  tasks: {type: array}
+          - id: cancel
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: CancelTask
+                params:
+                  id: "{{start.taskId}}"
+                  actsFutureField: true
+            expect:
+              body:
+                result:
+                  id: "{{start.taskId}}"

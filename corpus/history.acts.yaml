@@ -1374,3 +1374,66 @@ suites:
                     - error:
                         code: {one_of: [-32005, -32602, 400]}
                     - {type: "null"}
+
+      - id: CORE-HIST-519
+        name: A streamed message, and a cancellation, leave the history whole
+        spec_ref: "specification.md#411-task"
+        level: may
+        tags: ["req:task.own-history"]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: start
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            capture:
+              taskId: task.id
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_INPUT_REQUIRED
+          - id: more
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: one more thing
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_INPUT_REQUIRED
+          - id: cancel
+            operation: cancel_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                id: "{{start.taskId}}"
+          - id: get
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                history:
+                  all_of:
+                    - type: array
+                      not:
+                        items:
+                          not:
+                            parts:
+                              - text: tck-multi-turn
+                    - type: array
+                      not:
+                        items:
+                          not:
+                            parts:
+                              - text: one more thing

@@ -1193,3 +1193,226 @@ suites:
                   count: 1
                   items:
                     id: {not: "{{page1.id}}"}
+
+      - id: CORE-LIST-523
+        name: A list goes on after the last task of a page has been canceled
+        spec_ref: "specification.md#314-list-tasks"
+        level: should
+        tags: ["req:list.cursor-pages"]
+        requires_behaviors: [tck-multi-turn]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              contextId: task.contextId
+          - id: second
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+          - id: third
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+          - id: page1
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 1
+            expect:
+              body:
+                tasks: {count: 1}
+            capture:
+              token: nextPageToken
+              id: "tasks[0].id"
+          - id: cancel
+            operation: cancel_task
+            params:
+              id: "{{page1.id}}"
+            expect:
+              body:
+                id: "{{page1.id}}"
+          - id: page2
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 1
+              pageToken: "{{page1.token}}"
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    id: {not: "{{page1.id}}"}
+            capture:
+              token: nextPageToken
+              id: "tasks[0].id"
+          - id: page3
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 1
+              pageToken: "{{page2.token}}"
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    id: {not: {one_of: ["{{page1.id}}", "{{page2.id}}"]}}
+
+      - id: CORE-LIST-524
+        name: A task that moves to the front between two pages repeats no other
+        spec_ref: "specification.md#314-list-tasks"
+        level: should
+        tags: ["req:list.cursor-pages"]
+        requires_behaviors: [tck-multi-turn]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+              contextId: task.contextId
+          - id: second
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+          - id: third
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+          - id: page1
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 1
+            expect:
+              body:
+                tasks: {count: 1}
+            capture:
+              token: nextPageToken
+              id: "tasks[0].id"
+          - id: update
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: done
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: page2
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+              pageSize: 1
+              pageToken: "{{page1.token}}"
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    id: {not: "{{page1.id}}"}
+
+      - id: CORE-LIST-525
+        name: A direct reply leaves no task to list
+        spec_ref: "specification.md#311-send-message"
+        level: may
+        tags: ["req:send.returns-task-or-message", "req:list.holds-matches"]
+        requires_behaviors: [tck-complete-task, tck-message-response]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              taskId: task.id
+              contextId: task.contextId
+          - id: reply
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                contextId: "{{start.contextId}}"
+                parts:
+                  - text: tck-message-response
+            expect:
+              body:
+                message:
+                  role: ROLE_AGENT
+          - id: list
+            operation: list_tasks
+            params:
+              contextId: "{{start.contextId}}"
+            expect:
+              body:
+                tasks:
+                  count: 1
+                  items:
+                    id: "{{start.taskId}}"

@@ -510,3 +510,377 @@ suites:
             expect:
               body:
                 configs: {count: 1}
+
+      - id: JSONRPC-OPT-505
+        name: A request with no id, or a null one, does not fail inside
+        description: >-
+          JSON-RPC takes a request with no id for a notification, so it may get no reply at all.
+        spec_ref: "specification.md#91-protocol-requirements"
+        level: should
+        tags: ["req:jsonrpc.envelope"]
+        transport: [jsonrpc]
+        preconditions:
+          authentication: false
+        steps:
+          - id: "null"
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: null
+                method: ListTasks
+                params:
+                  pageSize: 1
+            expect:
+              status: {lt: 500}
+              body:
+                not:
+                  error:
+                    code: -32603
+          - id: none
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                method: ListTasks
+                params:
+                  pageSize: 1
+            expect:
+              status: {lt: 500}
+              body:
+                not:
+                  error:
+                    code: -32603
+
+      - id: JSONRPC-OPT-506
+        name: Params that are empty are refused where a member is required
+        spec_ref: "specification.md#95-error-handling"
+        level: must
+        tags: ["req:jsonrpc.invalid-params"]
+        transport: [jsonrpc]
+        preconditions:
+          authentication: false
+        steps:
+          - id: send
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: SendMessage
+                params: {}
+            expect:
+              status: {lt: 500}
+            expect_error:
+              error_type: {one_of: [InvalidParamsError, InvalidRequestError]}
+          - id: get
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: GetTask
+                params: {}
+            expect:
+              status: {lt: 500}
+            expect_error:
+              error_type: {one_of: [InvalidParamsError, InvalidRequestError, TaskNotFoundError]}
+          - id: cancel
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: CancelTask
+                params: {}
+            expect:
+              status: {lt: 500}
+            expect_error:
+              error_type: {one_of: [InvalidParamsError, InvalidRequestError, TaskNotFoundError]}
+          - id: none
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: SendMessage
+            expect:
+              status: {lt: 500}
+            expect_error:
+              error_type: {one_of: [InvalidParamsError, InvalidRequestError]}
+
+      - id: REST-OPT-502
+        name: A message body with no message is a bad request
+        spec_ref: "specification.md#116-error-handling"
+        level: must
+        tags: ["req:rest.error-body", "req:validation.parameters"]
+        transport: [rest]
+        preconditions:
+          authentication: false
+        steps:
+          - id: empty
+            raw:
+              method: POST
+              path: "/message:send"
+              headers:
+                Content-Type: application/a2a+json
+                A2A-Version: "{{specVersion}}"
+              body: {}
+            expect:
+              status: 400
+              body:
+                error:
+                  code: 400
+                  message: {type: string, not: ""}
+          - id: "null"
+            raw:
+              method: POST
+              path: "/message:send"
+              headers:
+                Content-Type: application/a2a+json
+                A2A-Version: "{{specVersion}}"
+              body:
+                message: null
+            expect:
+              status: 400
+              body:
+                error:
+                  code: 400
+                  message: {type: string, not: ""}
+
+      - id: REST-OPT-503
+        name: A cancellation with an empty body may still name its media type
+        spec_ref: "specification.md#1132-task-operations"
+        level: should
+        tags: ["req:rest.task-routes"]
+        transport: [rest]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          authentication: false
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: cancel
+            raw:
+              method: POST
+              path: "/tasks/{{start.taskId}}:cancel"
+              headers:
+                A2A-Version: "{{specVersion}}"
+                Content-Type: application/a2a+json
+            expect:
+              status: 200
+              body:
+                id: "{{start.taskId}}"
+
+      - id: DM-OPT-505
+        name: A streamed message may have optional members that are null or empty
+        spec_ref: "specification.md#4-protocol-data-model"
+        level: should
+        tags: ["req:data.same-model"]
+        transport: [jsonrpc, rest]
+        requires_behaviors: [tck-stream-basic]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: "null"
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: null
+                contextId: null
+                metadata: null
+                parts:
+                  - text: tck-stream-basic
+              configuration: null
+              metadata: null
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_COMPLETED
+          - id: empty
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: ""
+                contextId: ""
+                metadata: {}
+                parts:
+                  - text: tck-stream-basic
+              configuration: {}
+              metadata: {}
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_COMPLETED
+
+      - id: DM-OPT-506
+        name: A message needs no text
+        spec_ref: "specification.md#416-part"
+        level: should
+        tags: ["req:part.data-any-json"]
+        steps:
+          - id: send
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - data: [acts]
+            expect:
+              status: {lt: 500}
+            assertions:
+              - source: "{{send.response}}"
+                match:
+                  any_of:
+                    - task:
+                        id: {type: string, not: ""}
+                    - message:
+                        messageId: {type: string, not: ""}
+                    - error:
+                        any_of:
+                          - code: -32005
+                          - details:
+                              type: array
+                              not:
+                                items:
+                                  not:
+                                    reason: CONTENT_TYPE_NOT_SUPPORTED
+                    - {type: "null"}
+
+      - id: PUSH-OPT-502
+        name: A configuration may have optional members that are null or empty
+        spec_ref: "specification.md#317-create-push-notification-config"
+        level: should
+        tags: ["req:push.create-returns-config"]
+        transport: [jsonrpc, rest]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: "null"
+            operation: create_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: null
+              url: "{{storedWebhookUrl}}"
+              token: null
+              authentication: null
+            expect:
+              body:
+                id: {type: string, not: ""}
+                taskId: "{{start.taskId}}"
+                url: "{{storedWebhookUrl}}"
+          - id: empty
+            operation: create_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: ""
+              url: "{{storedWebhookUrl}}"
+              token: ""
+            expect:
+              body:
+                id: {type: string, not: ""}
+                taskId: "{{start.taskId}}"
+                url: "{{storedWebhookUrl}}"
+
+      - id: PUSH-OPT-503
+        name: A configuration in a message gets an id and its task, and can be read by them
+        spec_ref: "specification.md#322-sendmessageconfiguration"
+        level: should
+        tags: ["req:send.push-config-registers"]
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+              configuration:
+                taskPushNotificationConfig:
+                  url: "{{webhookUrl}}"
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: list
+            operation: list_push_configs
+            params:
+              taskId: "{{start.taskId}}"
+            expect:
+              body:
+                configs:
+                  - id: {type: string, not: ""}
+                    taskId: "{{start.taskId}}"
+            capture:
+              configId: "configs[0].id"
+          - id: read
+            operation: get_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: "{{list.configId}}"
+            expect:
+              body:
+                url: "{{webhookUrl}}"

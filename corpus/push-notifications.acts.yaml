@@ -895,3 +895,128 @@ suites:
               id: acts-never-created
             expect_error:
               error_type: TaskNotFoundError
+
+      - id: PUSH-CFG-519
+        name: A configuration that is created twice under one id is listed once
+        spec_ref: "specification.md#319-list-push-notification-configs"
+        level: should
+        tags: ["req:push.list-returns-all"]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: first
+            operation: create_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: acts-same
+              url: "{{storedWebhookUrl}}"
+            expect:
+              body:
+                id: {type: string, not: ""}
+            capture:
+              configId: id
+          - id: again
+            operation: create_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: "{{first.configId}}"
+              url: "{{storedWebhookUrl}}/second"
+            expect:
+              status: {lt: 500}
+            assertions:
+              - source: "{{again.response}}"
+                match:
+                  any_of:
+                    - id: {type: string, not: ""}
+                    - error:
+                        code: {not: {one_of: [-32603, 500]}}
+                    - {type: "null"}
+          - id: list
+            operation: list_push_configs
+            params:
+              taskId: "{{start.taskId}}"
+            expect:
+              body:
+                configs:
+                  not:
+                    - id: "{{first.configId}}"
+                    - id: "{{first.configId}}"
+                  count_gte: 1
+
+      - id: PUSH-CFG-520
+        name: An id with a space and a colon can be read and deleted
+        spec_ref: "specification.md#318-get-push-notification-config"
+        level: should
+        tags: ["req:push.get-returns-config"]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: create
+            operation: create_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: "acts config:1"
+              url: "{{storedWebhookUrl}}"
+            expect:
+              body:
+                id: {type: string, not: ""}
+            capture:
+              configId: id
+          - id: read
+            operation: get_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: "{{create.configId}}"
+            expect:
+              body:
+                id: "{{create.configId}}"
+                taskId: "{{start.taskId}}"
+                url: "{{storedWebhookUrl}}"
+          - id: delete
+            operation: delete_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: "{{create.configId}}"
+            expect:
+              status: {gte: 200, lte: 299}
+              body:
+                error: {absent: true}
+          - id: gone
+            operation: get_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: "{{create.configId}}"
+            expect_error:
+              error_type: TaskNotFoundError

@@ -1245,3 +1245,171 @@ suites:
                   count: 1
                   items:
                     url: "{{storedWebhookUrl}}/new"
+
+      - id: CORE-RACE-510
+        name: A task can be read as soon as its stream names it
+        spec_ref: "specification.md#313-get-task"
+        level: must
+        tags: ["req:get.returns-current-task"]
+        runner_requirements: [concurrent_requests]
+        requires_behaviors: [tck-long-running]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: start
+            operation: send_streaming_message
+            background: true
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-long-running
+            capture:
+              taskId: task.id
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_COMPLETED
+          - id: get
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                id: "{{start.taskId}}"
+
+      - id: CORE-RACE-511
+        name: A message to a task at work is taken or refused, and the work goes on
+        spec_ref: "specification.md#311-send-message"
+        level: should
+        tags: ["req:send.work-continues", "req:error.fits-cause"]
+        requires_behaviors: [tck-long-running]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-long-running
+              configuration:
+                returnImmediately: true
+            expect:
+              body:
+                task:
+                  status:
+                    state: {one_of: [TASK_STATE_SUBMITTED, TASK_STATE_WORKING]}
+            capture:
+              taskId: task.id
+          - id: more
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: one more thing
+              configuration:
+                returnImmediately: true
+            expect:
+              status: {lt: 500}
+            assertions:
+              - source: "{{more.response}}"
+                match:
+                  any_of:
+                    - task:
+                        id: "{{start.taskId}}"
+                    - error:
+                        code: {not: {one_of: [-32603, 500]}}
+                    - {type: "null"}
+          - id: end
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                status:
+                  state: TASK_STATE_COMPLETED
+            repeat:
+              until: "status.state == TASK_STATE_COMPLETED"
+              max_attempts: 50
+              delay_ms: 200
+
+      - id: STREAM-RACE-504
+        name: The sender and a subscriber both hear a cancellation
+        spec_ref: "specification.md#352-streaming-event-delivery"
+        level: may
+        tags: ["req:events.broadcast", "req:events.same-for-all"]
+        runner_requirements: [concurrent_requests]
+        requires_behaviors: [tck-cancel]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: start
+            operation: send_streaming_message
+            background: true
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-cancel
+            capture:
+              taskId: task.id
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_CANCELED
+          - id: watch
+            operation: subscribe_to_task
+            background: true
+            params:
+              id: "{{start.taskId}}"
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_CANCELED
+          - id: cancel
+            operation: cancel_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                id: "{{start.taskId}}"
+
+      - id: PUSH-RACE-503
+        name: A configuration can be created as soon as a stream names its task
+        spec_ref: "specification.md#317-create-push-notification-config"
+        level: should
+        tags: ["req:push.create-returns-config"]
+        runner_requirements: [concurrent_requests, webhook_endpoint]
+        requires_behaviors: [tck-long-running]
+        preconditions:
+          capabilities:
+            streaming: true
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_streaming_message
+            background: true
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-long-running
+            capture:
+              taskId: task.id
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_COMPLETED
+          - id: create
+            operation: create_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              url: "{{webhookUrl}}"
+            expect:
+              body:
+                id: {type: string, not: ""}
+                url: "{{webhookUrl}}"

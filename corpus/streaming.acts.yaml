@@ -941,3 +941,71 @@ suites:
             expect:
               body:
                 id: "{{start.taskId}}"
+
+      - id: STREAM-SEND-513
+        name: A stream closes when its task is rejected, and takes no subscriber
+        spec_ref: "specification.md#312-send-streaming-message"
+        level: may
+        tags: ["req:stream.closes-at-terminal", "req:subscribe.terminal-task-refused"]
+        requires_behaviors: [tck-reject-task]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: start
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-reject-task
+            capture:
+              taskId: task.id
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_REJECTED
+          - id: watch
+            operation: subscribe_to_task
+            params:
+              id: "{{start.taskId}}"
+            expect_error:
+              error_type: UnsupportedOperationError
+
+      - id: STREAM-SUB-510
+        name: A task that awaits authorization can be subscribed to
+        spec_ref: "specification.md#316-subscribe-to-task"
+        level: must
+        tags: ["req:subscribe.any-live-task", "req:subscribe.task-first"]
+        runner_requirements: [stream_disconnect]
+        requires_behaviors: [tck-auth-required]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-auth-required
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_AUTH_REQUIRED
+            capture:
+              taskId: task.id
+          - id: watch
+            operation: subscribe_to_task
+            params:
+              id: "{{start.taskId}}"
+            expect_stream:
+              streams:
+                - disconnect_after: 1
+                  events:
+                    - task:
+                        id: "{{start.taskId}}"
+                        status:
+                          state: TASK_STATE_AUTH_REQUIRED

@@ -831,3 +831,143 @@ suites:
             expect:
               body:
                 id: "{{start.taskId}}"
+
+      - id: CORE-CANCEL-509
+        name: A task can be canceled as soon as a stream has asked a question
+        spec_ref: "specification.md#315-cancel-task"
+        level: should
+        tags: ["req:cancel.returns-task"]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: start
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            capture:
+              taskId: task.id
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_INPUT_REQUIRED
+          - id: cancel
+            operation: cancel_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                id: "{{start.taskId}}"
+          - id: get
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              status: {lt: 500}
+            repeat:
+              until: "status.state != TASK_STATE_INPUT_REQUIRED"
+              max_attempts: 50
+              delay_ms: 200
+            assertions:
+              - source: "{{get.response}}"
+                match:
+                  any_of:
+                    - status:
+                        state: TASK_STATE_CANCELED
+                    - error:
+                        any_of:
+                          - code: -32001
+                          - details:
+                              type: array
+                              not:
+                                items:
+                                  not:
+                                    reason: TASK_NOT_FOUND
+                    - {type: "null"}
+
+      - id: CORE-CANCEL-510
+        name: A task that awaits authorization can be canceled
+        spec_ref: "specification.md#315-cancel-task"
+        level: should
+        tags: ["req:cancel.returns-task"]
+        requires_behaviors: [tck-auth-required]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-auth-required
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_AUTH_REQUIRED
+            capture:
+              taskId: task.id
+          - id: cancel
+            operation: cancel_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                id: "{{start.taskId}}"
+          - id: get
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              status: {lt: 500}
+            repeat:
+              until: "status.state != TASK_STATE_AUTH_REQUIRED"
+              max_attempts: 50
+              delay_ms: 200
+            assertions:
+              - source: "{{get.response}}"
+                match:
+                  any_of:
+                    - status:
+                        state: TASK_STATE_CANCELED
+                    - error:
+                        any_of:
+                          - code: -32001
+                          - details:
+                              type: array
+                              not:
+                                items:
+                                  not:
+                                    reason: TASK_NOT_FOUND
+                    - {type: "null"}
+
+      - id: CORE-CANCEL-511
+        name: A rejected task cannot be canceled
+        spec_ref: "specification.md#315-cancel-task"
+        level: may
+        tags: ["req:cancel.ended-task-refused"]
+        requires_behaviors: [tck-reject-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-reject-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_REJECTED
+            capture:
+              taskId: task.id
+          - id: cancel
+            operation: cancel_task
+            params:
+              id: "{{start.taskId}}"
+            expect_error:
+              error_type: TaskNotCancelableError

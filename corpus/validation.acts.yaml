@@ -776,3 +776,107 @@ suites:
                     - text: Hello
             expect:
               status: 400
+
+      - id: CORE-VALID-531
+        name: A value of the wrong type or size is refused, and does not fail inside
+        spec_ref: "specification.md#332-error-handling"
+        level: should
+        tags: ["req:error.fits-cause", "req:validation.schema"]
+        transport: [jsonrpc]
+        preconditions:
+          authentication: false
+        steps:
+          - id: metadata
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: SendMessage
+                params:
+                  message:
+                    messageId: "{{$uuid}}"
+                    role: ROLE_USER
+                    metadata: acts
+                    parts:
+                      - text: Hello
+            expect:
+              status: {lt: 500}
+            expect_error:
+              error_type: {one_of: [InvalidParamsError, InvalidRequestError]}
+          - id: part
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: SendMessage
+                params:
+                  message:
+                    messageId: "{{$uuid}}"
+                    role: ROLE_USER
+                    parts: [null]
+            expect:
+              status: {lt: 500}
+            expect_error:
+              error_type: {one_of: [InvalidParamsError, InvalidRequestError]}
+          - id: fraction
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: ListTasks
+                params:
+                  pageSize: 1.5
+            expect:
+              status: {lt: 500}
+            expect_error:
+              error_type: {one_of: [InvalidParamsError, InvalidRequestError]}
+          - id: huge
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: ListTasks
+                params:
+                  historyLength: 99999999999
+            expect:
+              status: {lt: 500}
+            expect_error:
+              error_type: {one_of: [InvalidParamsError, InvalidRequestError]}
+          - id: id
+            raw:
+              method: POST
+              path: /
+              headers:
+                Content-Type: application/json
+                A2A-Version: "{{specVersion}}"
+              body:
+                jsonrpc: "2.0"
+                id: 1
+                method: GetTask
+                params:
+                  id:
+                    a: 1
+            expect:
+              status: {lt: 500}
+            expect_error:
+              error_type: {one_of: [InvalidParamsError, InvalidRequestError]}

@@ -222,3 +222,20 @@ suites:
               status: 400
             expect_error:
               error_type: VersionNotSupportedError
+
+      - id: VER-NEG-514
+        name: The extended card checks the version too
+        spec_ref: "specification.md#362-server-responsibilities"
+        level: must
+        tags: ["req:version.unsupported-refused"]
+        transport: [jsonrpc, rest]
+        preconditions:
+          capabilities:
+            extendedAgentCard: true
+        steps:
+          - id: card
+            operation: get_extended_agent_card
+            a2a_version: "99.0"
+            params: {}
+            expect_error:
+              error_type: VersionNotSupportedError

@@ -314,3 +314,40 @@ suites:
                 - match: any_position
                   status:
                     state: TASK_STATE_COMPLETED
+
+      - id: PUSH-HOOK-519
+        name: A webhook with no credentials is sent no made-up ones
+        spec_ref: "specification.md#433-push-notification-payload"
+        level: should
+        tags: ["req:webhook.credentials-sent"]
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-complete-task]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+              configuration:
+                taskPushNotificationConfig:
+                  url: "{{webhookUrl}}"
+                  authentication:
+                    scheme: Bearer
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              taskId: task.id
+          - id: delivered
+            expect_webhook:
+              task_id: "{{start.taskId}}"
+              headers:
+                Authorization: {not: {matches: "(^| )(null|undefined|None|<nil>)$"}}
+                X-A2A-Notification-Token: {not: {matches: "(^| )(null|undefined|None|<nil>)$"}}
