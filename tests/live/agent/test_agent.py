@@ -9,7 +9,7 @@ import pytest
 
 from acts_tool.core.errors import ToolError
 from acts_tool.live.agent import serve
-from acts_tool.live.agent.webhooks import may_deliver, may_register
+from acts_tool.live.agent.outbound import may_deliver, may_register
 from tests.live.agent import probes
 from tests.live.agent.wire import BINDINGS, connect, label, message, state, webhook
 
@@ -158,7 +158,7 @@ async def test_full_asks_for_credentials_only_for_the_extended_card(client):
     task = await client.task("tck-complete-task")
     assert (await client.call("GetTask", bearer="", id=task["id"])).outcome == "OK"
     assert (await client.call("GetExtendedAgentCard", bearer="")).outcome == "UNAUTHENTICATED"
-    assert len((await client.call("GetExtendedAgentCard")).result["skills"]) == 3
+    assert len((await client.call("GetExtendedAgentCard")).result["skills"]) == 4
 
 
 @in_a_loop

@@ -39,7 +39,7 @@ def test_an_agent_that_hangs_is_waited_for_once(interop, mock):
     assert len(other.server.requests) == 1
 
 
-def test_a_circuit_that_fails_only_as_a_whole_is_noted(acts, mock):
+def test_a_chain_that_fails_only_as_a_whole_is_noted(acts, mock):
     class NeverPassesOn(Honest):
         def answer(self, content, request):
             is_from_agent = "Accept-Encoding" in request.headers
@@ -48,7 +48,7 @@ def test_a_circuit_that_fails_only_as_a_whole_is_noted(acts, mock):
 
     done = acts("interop", "a=reference", f"m={NeverPassesOn(mock()).url}", *PLAIN)
     assert done.exit_code == 0
-    assert "each edge passes alone, but their circuit failed" in done.stdout
+    assert "each edge passes alone, but their chain of calls failed" in done.stdout
 
 
 def test_a_push_by_the_caller_is_not_the_callees(interop, mock, monkeypatch):

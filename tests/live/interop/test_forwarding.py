@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from acts_tool.core.errors import ToolError
-from acts_tool.live.agent.forwarding import Forwarding
+from acts_tool.live.agent.outbound import Forwarding
 from acts_tool.live.client.instruction import Forward, Reply, encode
 from acts_tool.live.client.urls import grpc_url
 from tests.live.interop.agents import Hangs, Honest, send, text_of
@@ -16,7 +16,7 @@ HELLO = (Reply("hello"),)
 def localhost_is_foreign(request, monkeypatch):
     """So that a server of the test's own stands for another machine."""
     if "running" in request.fixturenames:
-        monkeypatch.setattr("acts_tool.live.agent.forwarding.is_loopback", "127.0.0.1".__eq__)
+        monkeypatch.setattr("acts_tool.live.agent.outbound.is_loopback", "127.0.0.1".__eq__)
 
 
 def foreign(address):
@@ -64,9 +64,9 @@ def test_no_way_leads_to_a_host_that_was_not_named(running, mock, way, is_named)
 def test_an_address_is_judged_by_its_text_alone(address):
     forwarding = Forwarding(("Named.invalid:80",))
     for allowed in ("http://named.invalid", "https://[::1]:1", "http://localhost"):
-        forwarding.admit(httpx.URL(allowed))
+        forwarding.require_allowed(httpx.URL(allowed))
     with pytest.raises(ToolError):
-        forwarding.admit(httpx.URL(address))
+        forwarding.require_allowed(httpx.URL(address))
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_an_address_is_judged_by_its_text_alone(address):
 )
 def test_grpcs_other_kinds_of_target_are_refused(target):
     with pytest.raises(ToolError):
-        Forwarding().admit(grpc_url(target, "http", "the target"))
+        Forwarding().require_allowed(grpc_url(target, "http", "the target"))
 
 
 def test_a_callee_that_hangs_fails_the_task(running, mock):

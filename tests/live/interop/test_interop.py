@@ -12,7 +12,7 @@ OURS = ("a=reference", "b=reference")
 PLAIN = ("--binding", "jsonrpc", "--mode", "send")
 
 
-def test_one_circuit_covers_every_pair(interop):
+def test_one_chain_covers_every_pair(interop):
     done = interop(*OURS, "c=reference:profile=auth")
     assert (done.exit_code, len(done.where("pass"))) == (0, 6 * 3 * 4)
     assert [len(circuit["hops"]) for circuit in done.report["circuits"]] == [6] * 12
@@ -42,9 +42,9 @@ def test_options_choose_edges(interop):
         ("webhook-never-called", "push", "did not push"),
     ],
 )
-def test_a_failed_circuit_is_narrowed_to_its_edges(interop, monkeypatch, fault, mode, words):
+def test_a_failed_chain_is_narrowed_to_its_edges(interop, monkeypatch, fault, mode, words):
     monkeypatch.setattr("acts_tool.live.interop.engine._PUSH_SECONDS", 1)
-    monkeypatch.setattr("acts_tool.live.agent.traversal._CANCEL_POLLS", 1)
+    monkeypatch.setattr("acts_tool.live.agent.instructions._CANCEL_POLLS", 1)
     options = ("--binding", "rest", "--mode", "send", "--mode", mode)
     done = interop(*OURS, f"c=reference:fault={fault}", *options)
     assert done.exit_code == 1

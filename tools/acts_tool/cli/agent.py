@@ -12,7 +12,7 @@ from acts_tool.protocol.prose import CARD_PATH
 
 if TYPE_CHECKING:
     from acts_tool.live.agent import Agent
-    from acts_tool.live.agent.setup_spec import AgentSetup
+    from acts_tool.live.agent.named_agents import AgentSetup
 
 
 @click.command("agent")
@@ -78,20 +78,22 @@ def command(
     \b
         acts-tool agent sound locked:profile=auth odd:fault=ignores-history-length
     """
-    from acts_tool.live.agent.setup_spec import AgentSetup, check_names
+    from acts_tool.live.agent.named_agents import AgentSetup, check_names
 
     written = [agent.partition(":") for agent in agents]
     check_names(name for name, _, _ in written)
-    lineup = {
-        name: AgentSetup(profile, fault, variant, port and port + index, legacy).amended(settings)
+    setups = {
+        name: AgentSetup(profile, fault, variant, port and port + index, legacy).with_settings(
+            settings
+        )
         for index, (name, _, settings) in enumerate(written or [("", "", "")])
     }
     with suppress(KeyboardInterrupt):
-        asyncio.run(_serve_until_stopped(lineup, hosts))
+        asyncio.run(_serve_until_stopped(setups, hosts))
 
 
-async def _serve_until_stopped(lineup: dict[str, "AgentSetup"], hosts: tuple[str, ...]) -> None:
-    from acts_tool.live.agent.forwarding import Forwarding
+async def _serve_until_stopped(setups: dict[str, "AgentSetup"], hosts: tuple[str, ...]) -> None:
+    from acts_tool.live.agent.outbound import Forwarding
 
     stopped = asyncio.Event()
     with suppress(NotImplementedError):  # Windows has only Ctrl-C.
@@ -99,8 +101,8 @@ async def _serve_until_stopped(lineup: dict[str, "AgentSetup"], hosts: tuple[str
             asyncio.get_running_loop().add_signal_handler(number, stopped.set)
     async with AsyncExitStack() as stack:
         agents = {
-            name: await stack.enter_async_context(choice.serve(Forwarding(hosts)))
-            for name, choice in lineup.items()
+            name: await stack.enter_async_context(setup.serve(Forwarding(hosts)))
+            for name, setup in setups.items()
         }
         click.echo("\n\n".join(_described(name, agent) for name, agent in agents.items()))
         notice("Press Ctrl-C to stop.")
@@ -121,9 +123,11 @@ def _described(name: str, agent: "Agent") -> str:
         "Other user's token": agent.other_user_token,
         "Other user's task": agent.other_user_task_id,
     }
-    if quirk := agent.fault or agent.variant:
-        label, chosen = ("Fault", FAULTS[quirk]) if agent.fault else ("Variant", VARIANTS[quirk])
-        facts[label] = f"{quirk} (section {chosen.section}): {chosen.summary}"
+    if changed_by := agent.fault or agent.variant:
+        label, chosen = (
+            ("Fault", FAULTS[changed_by]) if agent.fault else ("Variant", VARIANTS[changed_by])
+        )
+        facts[label] = f"{changed_by} (section {chosen.section}): {chosen.summary}"
         if agent.profile not in chosen.profiles:
-            notice(f"{quirk} shows only with --profile {chosen.profiles[0]}.")
+            notice(f"{changed_by} shows only with --profile {chosen.profiles[0]}.")
     return "\n".join(f"{label + ':':<20}{value}" for label, value in facts.items())

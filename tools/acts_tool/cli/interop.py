@@ -19,11 +19,11 @@ from acts_tool.live.interop.edges import MODES, chosen_edges
 from acts_tool.protocol.operations import TRANSPORTS
 
 if TYPE_CHECKING:
-    from acts_tool.live.agent.setup_spec import AgentSetup
-    from acts_tool.live.interop.session import Running, Traversal
+    from acts_tool.live.agent.named_agents import AgentSetup
+    from acts_tool.live.interop.engine import InteropRun, RunningAgent
 
 _REFERENCE = "reference"
-_PLAYGROUND = (f"alice={_REFERENCE}", f"bob={_REFERENCE}")
+_DEFAULT_AGENTS = (f"alice={_REFERENCE}", f"bob={_REFERENCE}")
 _COLOURS = {"pass": "green", "fail": "red", "skip": "cyan"}
 
 
@@ -68,7 +68,7 @@ _COLOURS = {"pass": "green", "fail": "red", "skip": "cyan"}
     help="Write the JSON to a file. `-` is standard output.",
 )
 @format_option("text", "json", "markdown", help="Each has the whole matrix.")
-@click.option("-v", "--verbose", is_flag=True, help="Show the agents talk, hop by hop.")
+@click.option("-v", "--verbose", is_flag=True, help="Show the agents wire_log, hop by hop.")
 def command(
     agents: tuple[str, ...],
     pairs: tuple[str, ...],
@@ -94,13 +94,14 @@ def command(
         acts-tool interop mine=http://127.0.0.1:8000 ours=reference
         acts-tool interop a=reference b=reference:profile=reduced
 
-    --token and --header go to every agent that is given by its URL. Exit codes: 1 if an edge
-    fails, 2 if all are skipped.
+    --token and --header go to every agent that is given by its URL. Our agents call with the TLS
+    options too. Exit codes: 1 if an edge fails, 2 if all are skipped.
     """
     import asyncio
 
+    from acts_tool.live.client.tls import Tls
+    from acts_tool.live.interop.engine import try_edges
     from acts_tool.live.interop.report import as_markdown, report_of
-    from acts_tool.live.interop.session import traverse
 
     if webhook_url and not webhook_listen:
         raise click.UsageError("--webhook-url needs --webhook-listen")
@@ -108,23 +109,24 @@ def command(
         report, output = None, "json"
     if env:
         agents += (f"{env}={url_from(None, env)}",)
-    lineup = _lineup(agents or _PLAYGROUND, given)
-    edges = chosen_edges(list(lineup), pairs, _among(TRANSPORTS, bindings), _among(MODES, modes))
+    setups = _agents_by_name(agents or _DEFAULT_AGENTS, given)
+    edges = chosen_edges(list(setups), pairs, _among(TRANSPORTS, bindings), _among(MODES, modes))
     started = time.monotonic()
-    traversal = asyncio.run(
-        traverse(
-            lineup,
+    run = asyncio.run(
+        try_edges(
+            setups,
             edges,
             notice,
             hosts=given["hosts"],
+            tls=Tls(given["ca_cert"], given["client_cert"], given["client_key"]),
             timeout=timeout,
             jobs=jobs,
             webhook_listen=webhook_listen,
             webhook_url=webhook_url,
         )
     )
-    document = report_of(traversal, time.monotonic() - started)
-    for line in _hop_by_hop(traversal) if verbose else ():
+    document = report_of(run, time.monotonic() - started)
+    for line in _hop_by_hop(run) if verbose else ():
         click.echo(line, err=output != "text")
     if output == "json":
         print_json(document)
@@ -144,9 +146,11 @@ def _among(known: tuple[str, ...], wanted: tuple[str, ...]) -> list[str]:
     return [name for name in known if name in wanted or not wanted]
 
 
-def _lineup(agents: tuple[str, ...], given: dict[str, Any]) -> dict[str, "Running | AgentSetup"]:
-    from acts_tool.live.agent.setup_spec import AgentSetup, check_names
-    from acts_tool.live.interop.session import Running
+def _agents_by_name(
+    agents: tuple[str, ...], given: dict[str, Any]
+) -> dict[str, "RunningAgent | AgentSetup"]:
+    from acts_tool.live.agent.named_agents import AgentSetup, check_names
+    from acts_tool.live.interop.engine import RunningAgent
 
     written = [agent.partition("=") for agent in agents]
     if not all(place and "/" not in name for name, _, place in written):
@@ -154,42 +158,48 @@ def _lineup(agents: tuple[str, ...], given: dict[str, Any]) -> dict[str, "Runnin
     if len(written) < 2:
         raise click.UsageError(f"it takes two agents; `ours={_REFERENCE}` adds one of ours")
     check_names(name for name, _, _ in written)
-    lineup: dict[str, Running | AgentSetup] = {}
+    setups: dict[str, RunningAgent | AgentSetup] = {}
     for name, _, place in written:
         kind, _, settings = place.partition(":")
         try:
             if kind == _REFERENCE:
-                lineup[name] = AgentSetup(with_legacy=True).amended(settings)
+                setups[name] = AgentSetup(with_legacy=True).with_settings(settings)
             else:
-                lineup[name] = Running(*agent_from(place, env=None, **given))
+                setups[name] = RunningAgent(*agent_from(place, env=None, **given))
         except ToolError as error:
             raise ToolError(f"{name}: {error}") from None
-    return lineup
+    return setups
 
 
-def _hop_by_hop(traversal: "Traversal") -> Iterator[str]:
-    for circuit in traversal.circuits:
-        first = circuit.hops[0].edge
+def _hop_by_hop(run: "InteropRun") -> Iterator[str]:
+    for chain in run.chains:
+        first = chain.hops[0].edge
         yield styled(f"{first.mode} on {first.binding}, starting at {first.caller}", bold=True)
-        for hop in circuit.hops:
+        for hop in chain.hops:
             evidence = ", ".join(hop.evidence) or "none"
             yield f"  {hop.edge.caller} -> {hop.edge.callee}  (evidence: {evidence})"
-            yield from (styled(f"      {line}", dim=True) for line in hop.talk)
-        if circuit.error:
-            yield f"  {label('fail')}  {one_line(traversal.masked(circuit.error))}"
+            yield from (styled(f"      {line}", dim=True) for line in hop.wire_log)
+        if chain.error:
+            yield f"  {label('fail')}  {one_line(run.masked(chain.error))}"
         yield ""
 
 
 def _print(report: Json) -> None:
-    from acts_tool.live.interop.report import causes, heading_of, matrix, roster, tally
+    from acts_tool.live.interop.report import (
+        agent_table,
+        heading_of,
+        matrix,
+        message_groups,
+        summary_line,
+    )
 
-    _print_table(roster(report))
+    _print_table(agent_table(report))
     _print_table(matrix(report))
-    for cause in causes(report):
-        heading = styled(heading_of(cause), fg=_COLOURS[cause.result], bold=True)
-        click.echo(f"{heading}  {one_line(cause.message)}")
-        click.echo("".join(f"      {place}\n" for place in cause.places))
-    click.echo(tally(report))
+    for group in message_groups(report):
+        heading = styled(heading_of(group), fg=_COLOURS[group.result], bold=True)
+        click.echo(f"{heading}  {one_line(group.message)}")
+        click.echo("".join(f"      {place}\n" for place in group.places))
+    click.echo(summary_line(report))
 
 
 def _print_table(rows: list[list[str]]) -> None:

@@ -1,13 +1,16 @@
-"""`acts-tool prove`."""
+"""`acts-tool prove`, and its report for a terminal."""
+
+from collections.abc import Iterable, Iterator
+from textwrap import wrap
 
 import click
 
 from acts_tool.cli.connection import progress
-from acts_tool.cli.console import format_option, notice, print_json
-from acts_tool.cli.proofs import print_proof
+from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.cli.run import filter_options, provided_from
 from acts_tool.core.errors import ToolError
-from acts_tool.core.wording import one_line
+from acts_tool.core.values import Json
+from acts_tool.core.wording import listed, one_line, plural
 
 
 @click.command("prove")
@@ -67,9 +70,8 @@ def command(
     from acts_tool.language.filters import Filter
     from acts_tool.language.provenance import identify
     from acts_tool.live.agent import FAULTS, VARIANTS, find_fault, find_variant
-    from acts_tool.live.prove.document import document, has_failed
-    from acts_tool.live.prove.proof import prove
-    from acts_tool.live.prove.subjects import subject_of
+    from acts_tool.live.prove.proof import prove, subject_of
+    from acts_tool.live.prove.report import has_failed, proof_report
     from acts_tool.live.run.plan import plan_for
     from acts_tool.protocol.requirements import section_named
 
@@ -88,11 +90,11 @@ def command(
     if not any(proof.passes for proof in proofs):
         why = f"{proofs[0].test.id}, {proofs[0].why_not_counted}"
         raise ToolError(one_line(f"no test passes on the sound agent ({why})"))
-    proof = document(proofs, agents, identify(plan.selection).digest)
+    proof = proof_report(proofs, agents, identify(plan.selection).digest)
     if output == "json":
         print_json(proof)
     else:
-        print_proof(
+        _print_proof(
             proof,
             by_test=bool(ids) or verbose,
             by_fault=not ids or verbose,
@@ -103,3 +105,121 @@ def command(
             click.echo("Each test was tried only on the faults of its subject.")
     if has_failed(proof, by_test=bool(ids), strict=strict):
         raise click.exceptions.Exit(1)
+
+
+_MOST_NAMED = 3
+
+
+def _print_proof(
+    proof: Json, *, by_test: bool, by_fault: bool, verbose: bool, tried_all: bool
+) -> None:
+    """Print the JSON of a proof as text. `tried_all` says that every fault was tried."""
+
+    def group(title: str, colour: str | None, lines: Iterable[str]) -> None:
+        if text := "".join(f"{styled(line)}\n" for line in lines):
+            click.echo(f"{styled(one_line(title), fg=colour, bold=True)}\n{text}")
+
+    def row(fault: Json, text: str) -> str:
+        return f"  {fault['section']:7}{fault['name']:38} {text}"
+
+    def catchers(fault: Json) -> str:
+        own = fault["caught_on_subject_by"]
+        others = [name for name in fault["caught_by"] if name not in own]
+        if not others or (own and not verbose):
+            return _some(own, verbose)
+        return f"{_some(own, verbose)}{'; ' if own else ''}incidentally {_some(others, verbose)}"
+
+    faults = {fault["name"]: fault for fault in proof["faults"]}
+    subjects = {subject["id"]: subject for subject in proof["subjects"]}
+    if by_fault:
+        caught = [fault for fault in faults.values() if fault["caught_by"]]
+        group("Caught", "green", [row(fault, catchers(fault)) for fault in caught])
+        group(
+            "Not caught", "red", [row(faults[n], faults[n]["summary"]) for n in proof["uncaught"]]
+        )
+    for name, subject in subjects.items() if by_test and faults else ():
+        group(f"{name}, {_about(subject)}", None, _subject_lines(subject, faults))
+    unproven = [subjects[name] for name in proof["unproven"]]
+    of_tried = "" if tried_all else ", of those tried"
+    group(
+        f"Tests that catch no fault of their subject{of_tried}",
+        "red",
+        [
+            f"  {one_line(s['id'])}, {_about(s)}, misses {_some(s['misses'], verbose)}"
+            for s in unproven
+        ],
+    )
+    if tried_all or by_test:
+        idle = _wrapped(" ".join(proof["idle_tests"]))
+        group(f"Tests that catch nothing{of_tried}", "yellow", idle)
+    group("MUST tests that fail a lawful agent", "red", _variant_lines(proof, "fails", verbose))
+    group(
+        "SHOULD and MAY tests that fail a lawful agent, as such tests can",
+        "yellow",
+        _variant_lines(proof, "fails_optional", verbose),
+    )
+    group(
+        "Tests that do not pass on the sound agent, and so do not count",
+        "yellow",
+        [f"  {one_line(test['id'])}  {one_line(test['reason'])}" for test in proof["not_counted"]],
+    )
+    click.echo("\n".join(_scores(proof, by_origin=by_fault)))
+
+
+def _some(names: list[str], verbose: bool) -> str:
+    more = 0 if verbose else len(names) - _MOST_NAMED
+    return one_line(listed([*names[:_MOST_NAMED], f"{more} more"] if more > 0 else names))
+
+
+def _wrapped(text: str, label: str = "") -> list[str]:
+    first, later = f"  {label}", " " * (2 + len(label))
+    return wrap(
+        one_line(text), 100, initial_indent=first, subsequent_indent=later, break_on_hyphens=False
+    )
+
+
+def _about(subject: Json) -> str:
+    if subject["requirements"]:
+        return f"on {listed(subject['requirements'])}"
+    return f"on section {subject['section']}" if subject["section"] else "with no subject"
+
+
+def _subject_lines(subject: Json, faults: dict[str, Json]) -> Iterator[str]:
+    if not (subject["requirements"] or subject["section"]):
+        yield "  Give it one with a `req:` tag, a `spec_ref` or --section."
+    elif not (subject["catches"] or subject["misses"]):
+        yield "  No fault that was tried is of its subject."
+    for verb in ("catches", "misses"):
+        yield from (f"  {verb:12}{name:38} {faults[name]['summary']}" for name in subject[verb])
+    yield from _wrapped(", ".join(subject["incidental"]), "incidental  ")
+
+
+def _variant_lines(proof: Json, key: str, verbose: bool) -> Iterator[str]:
+    for variant in proof["variants"]:
+        if failing := variant[key]:
+            yield f"  {variant['name']} ({variant['section']}): {variant['summary']}"
+            shown = failing if verbose else failing[:_MOST_NAMED]
+            yield from (f"    {one_line(f'{n}: ' + variant['reasons'][n])}" for n in shown)
+            yield from _wrapped(" ".join(failing[len(shown) :]), "  also ")
+
+
+def _scores(proof: Json, *, by_origin: bool) -> Iterator[str]:
+    def score(faults: list[Json]) -> str:
+        return f"{sum(bool(fault['caught_by']) for fault in faults)} of {len(faults)}"
+
+    faults, subjects = proof["faults"], proof["subjects"]
+    if by_origin and (reported := [fault for fault in faults if fault["report"]]):
+        own = [fault for fault in faults if not fault["report"]]
+        yield f"Faults from public reports: {score(reported)} caught. Our own: {score(own)}."
+    if judged := [subject for subject in subjects if subject["catches"] or subject["misses"]]:
+        proven = len(judged) - len(proof["unproven"])
+        rest = len(subjects) - len(judged)
+        unjudged = f"; {rest} more with no subject, or no fault in it" if rest else ""
+        yield f"Tests that catch a fault of their subject: {proven} of {len(judged)}{unjudged}."
+    if proof["variants"]:
+        [first, *rest] = proof["variants"]
+        which = f"any of {len(rest) + 1} lawful variants" if rest else first["name"]
+        yield f"MUST tests that fail on {which}: {len(proof['unfair'])}."
+    if faults:
+        caught = f"{len(faults) - len(proof['uncaught'])} of {plural(len(faults), 'fault')}"
+        yield f"{caught} caught by {plural(proof['tests'], 'test')}."

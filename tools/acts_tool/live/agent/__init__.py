@@ -1,4 +1,4 @@
-"""The reference agent: the official A2A SDK on loopback, sound, with a fault or as a variant."""
+"""The reference agent: the official A2A SDK on loopback, as it is, with a fault or as a variant."""
 
 import os
 

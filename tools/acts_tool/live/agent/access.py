@@ -1,4 +1,4 @@
-"""Who is calling, and whether they may. The tokens are test fixtures, not secrets."""
+"""Decide who is calling, and whether they may. The tokens are test values, not secrets."""
 
 from dataclasses import dataclass
 
@@ -15,6 +15,8 @@ OTHER_USER_TASK_ID = "07e4a5c1-0000-4000-8000-000000000002"
 
 @dataclass(frozen=True)
 class Caller(User):
+    """A user of the agent."""
+
     name: str
 
     @property
@@ -32,6 +34,8 @@ OTHER_USER = Caller("other")
 
 @dataclass(frozen=True)
 class Denial:
+    """The refusal of a caller, with its status on HTTP and on gRPC."""
+
     http_status: int
     grpc_status: str
     message: str
@@ -42,17 +46,18 @@ FORBIDDEN = Denial(403, "PERMISSION_DENIED", "The token lacks permission for thi
 
 
 def bearer_token(authorization: str) -> str:
-    """The token of an Authorization value; empty if there is none."""
+    """Return the Bearer token in an Authorization header, or an empty string."""
     scheme, _, token = authorization.partition(" ")
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
 def caller(token: str) -> Caller:
-    """Anonymous callers count as the main user, so a raw step sees its own test's tasks."""
+    """Return the user of a token. With no token it is the main user, so raw steps see its tasks."""
     return OTHER_USER if token == OTHER_USER_TOKEN else MAIN_USER
 
 
-def refusal(profile: str, token: str, *, extended_card: bool) -> Denial | None:
+def check_access(profile: str, token: str, *, extended_card: bool) -> Denial | None:
+    """Return the denial that the token gets in this profile, or None if the call is allowed."""
     guarded = profile == "auth" or (extended_card and profile in WITH_EXTENDED_CARD)
     if not guarded or token in (TOKEN, OTHER_USER_TOKEN):
         return None

@@ -1,4 +1,4 @@
-"""The standard ACTS behaviours, as the SDK's AgentExecutor."""
+"""Act out the standard `tck-` behaviours of ACTS."""
 
 import asyncio
 import re
@@ -22,16 +22,18 @@ _HOLD_MS = 2000
 
 @dataclass(frozen=True)
 class Turn:
-    """One message to a task, and the means to answer it."""
+    """One message to a task, with the updater that sends the agent's answer."""
 
     message: Message
     is_first: bool
     task: TaskUpdater
 
     async def report(self, state: TaskState, text: str) -> None:
+        """Move the task to a state, with a status message."""
         await self.task.update_status(state, self.task.new_agent_message([Part(text=text)]))
 
     async def complete(self, *artifact: Part) -> None:
+        """Complete the task, with an artifact of these parts if there are any."""
         if artifact:
             await self.task.add_artifact(list(artifact), name="result", last_chunk=True)
         await self.report(TaskState.TASK_STATE_COMPLETED, "The task is complete.")
@@ -41,6 +43,7 @@ Behavior = Callable[[Turn], Awaitable[None]]
 
 
 def first_text(message: Message) -> str:
+    """Return the text of a message's first text part, or an empty string."""
     return next((part.text for part in message.parts if part.HasField("text")), "")
 
 
@@ -156,6 +159,8 @@ def _behavior(text: str, prefix: str) -> Behavior:
 
 
 class BehaviorExecutor(AgentExecutor):
+    """The executor that acts out the behaviour which a task's first message names."""
+
     async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
         message, task = context.message, context.current_task
         assert message is not None
@@ -182,6 +187,7 @@ class BehaviorExecutor(AgentExecutor):
 
 
 def new_task(message: Message, state: TaskState) -> Task:
+    """Return the task that a message opens."""
     task = Task(id=message.task_id, context_id=message.context_id, history=[message])
     task.status.state = state
     task.status.timestamp.GetCurrentTime()

@@ -26,6 +26,7 @@ _MEDIA_TYPES = [
 
 
 def published_card(profile: str, url: str, grpc_address: str) -> dict[str, Any]:
+    """Return the public Agent Card of a profile, as JSON."""
     capable = profile != "reduced"
     interfaces = {"JSONRPC": url, "HTTP+JSON": url, "GRPC": grpc_address}
     card: dict[str, Any] = {
@@ -68,6 +69,7 @@ def published_card(profile: str, url: str, grpc_address: str) -> dict[str, Any]:
 
 
 def add_old_interfaces(card: dict[str, Any]) -> None:
+    """Add to a card a copy of each interface that declares A2A 0.3."""
     current = card.get("supportedInterfaces", [])
     card["supportedInterfaces"] = current + [
         {**one, "protocolVersion": OLD_VERSION} for one in current
@@ -79,6 +81,7 @@ def _skill(skill_id: str, name: str, description: str) -> dict[str, Any]:
 
 
 def extended_card(public: AgentCard) -> AgentCard:
+    """Return the extended card: the public one with one more skill."""
     card = deepcopy(public)
     card.skills.add(
         id="acts-extended",

@@ -1,4 +1,4 @@
-"""`tck-client-parse`: what the SDK's own client makes of a canned reply."""
+"""Act out `tck-client-parse`: run a canned reply through the SDK's own client."""
 
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -46,19 +46,22 @@ _CALLS: dict[str, Callable[[Client], Awaitable[Any]]] = {
 _OPERATIONS = ("get_agent_card", *_CALLS, *_STREAMS)
 
 
-async def parse_with_client(order: Any) -> dict[str, Any]:
-    """The result, `{events}` or `{error}`. Raises ValueError if the order itself is wrong."""
-    if not isinstance(order, dict) or order.get("operation") not in _OPERATIONS:
+async def parse_with_client(job: Any) -> dict[str, Any]:
+    """Return what the client makes of a canned reply: its result, `{events}` or `{error}`.
+
+    Raises ValueError if `job` names no operation or holds no reply.
+    """
+    if not isinstance(job, dict) or job.get("operation") not in _OPERATIONS:
         raise ValueError(f"Send a data part whose operation is one of {', '.join(_OPERATIONS)}.")
-    if "wire_payload" not in order and not isinstance(order.get("wire_stream"), list):
+    if "wire_payload" not in job and not isinstance(job.get("wire_stream"), list):
         raise ValueError("The data part needs a wire_payload, or a list as wire_stream.")
-    order = json.loads(json.dumps(order), parse_float=_number)
-    operation = order["operation"]
-    if operation == "send_message" and "wire_payload" not in order:
+    job = json.loads(json.dumps(job), parse_float=_number)
+    operation = job["operation"]
+    if operation == "send_message" and "wire_payload" not in job:
         operation = "send_streaming_message"
 
     parsed: dict[str, Any] = {}
-    transport = httpx.MockTransport(lambda request: _canned_reply(order, request))
+    transport = httpx.MockTransport(lambda request: _canned_reply(job, request))
     async with httpx.AsyncClient(transport=transport) as http:
         config = ClientConfig(httpx_client=http, streaming=operation in _STREAMS)
         client = ClientFactory(config).create(
@@ -81,7 +84,7 @@ async def parse_with_client(order: Any) -> dict[str, Any]:
 
 
 def _number(text: str) -> int | float:
-    """A data part holds every number as a float, but the payload was written with integers."""
+    """Read a whole number as an integer, since a data part holds every number as a float."""
     number = float(text)
     return int(number) if number.is_integer() else number
 
@@ -96,9 +99,9 @@ def _as_json(result: Any) -> dict[str, Any]:
     return MessageToDict(result)
 
 
-def _canned_reply(order: dict[str, Any], request: httpx.Request) -> httpx.Response:
+def _canned_reply(job: dict[str, Any], request: httpx.Request) -> httpx.Response:
     if request.method == "GET":
-        return httpx.Response(200, json=order.get("wire_payload"))
+        return httpx.Response(200, json=job.get("wire_payload"))
     request_id = json.loads(request.content)["id"]
 
     def envelope(payload: Any) -> dict[str, Any]:
@@ -106,7 +109,7 @@ def _canned_reply(order: dict[str, Any], request: httpx.Request) -> httpx.Respon
         body = payload if is_envelope else {"jsonrpc": "2.0", "result": payload}
         return {**body, "id": request_id}
 
-    if "wire_payload" in order:
-        return httpx.Response(200, json=envelope(order["wire_payload"]))
-    frames = "".join(f"data: {json.dumps(envelope(event))}\n\n" for event in order["wire_stream"])
+    if "wire_payload" in job:
+        return httpx.Response(200, json=envelope(job["wire_payload"]))
+    frames = "".join(f"data: {json.dumps(envelope(event))}\n\n" for event in job["wire_stream"])
     return httpx.Response(200, text=frames, headers={"Content-Type": "text/event-stream"})

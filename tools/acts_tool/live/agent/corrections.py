@@ -10,14 +10,16 @@ from a2a.server.request_handlers import DefaultRequestHandlerV2
 from a2a.types import CancelTaskRequest, Task, TaskState
 from a2a.utils.errors import InvalidParamsError, TaskNotCancelableError, VersionNotSupportedError
 
-from acts_tool.live.agent.hooks import SENDS, HandlerCall, Hooks, IncomingRequest
-from acts_tool.live.agent.reply_parts import is_terminal
+from acts_tool.live.agent.hooks import SENDS, HandlerCall, Hooks, IncomingRequest, is_terminal
 
 _NOT_A_STATE = -1
 
 
-class SteadyHandler(DefaultRequestHandlerV2):
-    """The SDK's handler, without a departure that comes and goes and so cannot be a known one."""
+class RaceFreeHandler(DefaultRequestHandlerV2):
+    """The SDK's handler, but a cancellation that loses to completion is always refused.
+
+    The SDK gets that wrong only now and then, so it cannot be listed as a known departure.
+    """
 
     async def on_cancel_task(self, params: CancelTaskRequest, context: ServerCallContext) -> Any:
         task = await super().on_cancel_task(params, context)

@@ -1,4 +1,4 @@
-"""gRPC: the SDK's servicer behind our access check."""
+"""Serve gRPC: the SDK's servicer behind our access check."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -18,12 +18,13 @@ from a2a.utils.errors import A2AError
 from grpc_reflection.v1alpha import reflection  # type: ignore[import-untyped]
 
 from acts_tool.live.agent import access
-from acts_tool.live.agent.hooked_handler import with_hooks
+from acts_tool.live.agent.hook_wrappers import with_hooks
 from acts_tool.live.agent.hooks import GrpcContext, Hooks
 from acts_tool.protocol.model import built_in_model
 
 
 def create_server(profile: str, layers: Sequence[Hooks]) -> grpc.aio.Server:
+    """Return a gRPC server that checks access, and has no service yet."""
     # With SO_REUSEPORT, gRPC's default, two agents could be given the same port.
     return grpc.aio.server(
         interceptors=[_Gate(profile, layers)], options=[("grpc.so_reuseport", 0)]
@@ -37,6 +38,7 @@ def add_service(
     *,
     with_legacy: bool,
 ) -> None:
+    """Add the A2A service to a server, with reflection."""
     add_A2AServiceServicer_to_server(_Servicer(handler, layers), server)  # type: ignore[no-untyped-call]
     if with_legacy:
         legacy = CompatGrpcHandler(with_hooks(handler, layers, "grpc"), _ContextBuilder())
@@ -60,12 +62,12 @@ class _Gate(grpc.aio.ServerInterceptor):
         token = _token(handler_call_details.invocation_metadata)
         for hooks in self._layers:
             token = hooks.token(token, extended_card)
-        refusal = access.refusal(self._profile, token, extended_card=extended_card)
-        if refusal is None:
+        denial = access.check_access(self._profile, token, extended_card=extended_card)
+        if denial is None:
             return await continuation(handler_call_details)
 
         async def refuse(request: object, context: GrpcContext) -> None:
-            await context.abort(grpc.StatusCode[refusal.grpc_status], refusal.message)
+            await context.abort(grpc.StatusCode[denial.grpc_status], denial.message)
 
         return grpc.unary_unary_rpc_method_handler(refuse)
 

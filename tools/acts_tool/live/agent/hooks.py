@@ -1,7 +1,7 @@
-"""What a seeded fault or a variant is: a few overridden hooks, which by default change nothing."""
+"""The hooks that a seeded fault or a variant overrides, and helpers for writing one."""
 
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from pkgutil import iter_modules
@@ -11,10 +11,12 @@ import grpc
 import httpx
 from a2a.server.context import ServerCallContext
 from a2a.server.request_handlers import DefaultRequestHandlerV2
-from a2a.types import AgentCard, GetTaskRequest, Task
+from a2a.types import AgentCard, GetTaskRequest, Task, TaskStatusUpdateEvent
+from a2a.utils.constants import TERMINAL_TASK_STATES
 from a2a.utils.errors import A2AError
+from google.protobuf.message import Message as Proto
 
-from acts_tool.core.values import Json
+from acts_tool.core.values import Json, descendants
 from acts_tool.live.agent.card import PROFILES
 from acts_tool.protocol import actions
 from acts_tool.protocol.operations import OPERATIONS
@@ -45,23 +47,25 @@ class HandlerCall:
 
     @property
     def task_id(self) -> str:
-        """The task that the request names, if it does."""
+        """The id of the task that the request names, or an empty string."""
         named = getattr(self.params, "message", self.params)
         return str(getattr(named, "task_id", getattr(named, "id", "")))
 
     async def task(self, task_id: str = "") -> Task:
+        """Read a task from the handler: by default, the one that the request names."""
         request = GetTaskRequest(id=task_id or self.task_id)
         task: Task = await self.handler.on_get_task(request, self.context)
         return task
 
     async def save(self, task: Task) -> None:
+        """Write a task to the handler's store."""
         store: Any = self.handler.task_store
         await store.save(task, self.context)
 
 
 @dataclass
 class IncomingRequest:
-    """`binding` is jsonrpc, rest or card. `body` is MISSING if it is not JSON."""
+    """An HTTP request. `binding` is jsonrpc, rest or card; `body` is MISSING if it is not JSON."""
 
     binding: str
     operation: str | None
@@ -99,7 +103,7 @@ class OutgoingReply:
 
     @property
     def result(self) -> Json:
-        """Without JSON-RPC's envelope. Empty, if the reply is an error."""
+        """The result, without JSON-RPC's envelope. It is empty if the reply is an error."""
         if self.error:
             return {}
         return (self.body.get("result") or {}) if self.request.binding == "jsonrpc" else self.body
@@ -110,7 +114,10 @@ class OutgoingReply:
 
 
 class Hooks:
-    """A subclass's name, in kebab case, is its public name, and its docstring the summary."""
+    """The places where the agent's work can be changed. By default, no hook changes anything.
+
+    A subclass's name, in kebab case, is its public name, and its docstring is its summary.
+    """
 
     name: ClassVar[str]
     summary: ClassVar[str]
@@ -134,7 +141,7 @@ class Hooks:
         """Edit the JSON that the card's address sends."""
 
     def token(self, token: str, extended_card: bool) -> str:
-        """The token that the access check sees."""
+        """Return the token that the access check sees."""
         return token
 
     def http_request(self, request: IncomingRequest) -> None:
@@ -154,22 +161,25 @@ class Hooks:
         raise error
 
     def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        """The events that are sent."""
+        """Return the events that a stream sends."""
         return events
 
     def http_reply(self, reply: OutgoingReply) -> None:
         """Edit what JSON-RPC, HTTP+JSON or the card's address sends."""
 
+    def stream_headers(self, headers: dict[str, str]) -> None:
+        """Edit the headers of a stream over HTTP."""
+
     async def grpc_error(self, error: A2AError, context: GrpcContext) -> None:
         """Abort a gRPC call before the SDK does."""
 
     def webhook(self, request: httpx.Request) -> list[httpx.Request]:
-        """The push notifications that are sent in place of this one."""
+        """Return the push notifications to send in place of this one."""
         return [request]
 
 
 class SeededFault(Hooks):
-    """Something that A2A forbids or advises against, which a test should catch."""
+    """A deliberate bug, which A2A forbids or advises against and a test should catch."""
 
     # The ids, in the table of requirements, of what it breaks. The first gives the default section.
     requirements: ClassVar[Names] = ()
@@ -185,14 +195,14 @@ class SeededFault(Hooks):
 
 
 class Variant(Hooks):
-    """Something that `section` allows, on which no `must` test may fail."""
+    """A lawful variant, which `section` of A2A allows and no `must` test may fail on."""
 
 
 Kind = TypeVar("Kind", bound=Hooks)
 
 
-def by_name(kind: type[Kind], package: str) -> dict[str, type[Kind]]:
-    """The subclasses that a package's modules define and give a section, in that order."""
+def find_subclasses(kind: type[Kind], package: str) -> dict[str, type[Kind]]:
+    """Return the faults or variants in a package's modules, by name and in order of section."""
     names = [f"{package}.{module.name}" for module in iter_modules(import_module(package).__path__)]
     found = [
         member
@@ -203,3 +213,40 @@ def by_name(kind: type[Kind], package: str) -> dict[str, type[Kind]]:
     ]
     found.sort(key=lambda member: [int(number) for number in member.section.split(".")])
     return {member.name: member for member in found}
+
+
+ProtoType = TypeVar("ProtoType", bound=Proto)
+
+
+def objects(value: Json) -> list[dict[str, Json]]:
+    """Return every object in a JSON value, parents first."""
+    return [node for _, node in descendants(value) if isinstance(node, dict)]
+
+
+def within(result: Any, kind: type[ProtoType]) -> Iterator[ProtoType]:
+    """Yield every protobuf message of one type in a result, the result itself included."""
+    if isinstance(result, kind):
+        yield result
+    elif isinstance(result, Proto):
+        for field, value in result.ListFields():
+            if field.message_type:
+                for member in [value] if isinstance(value, Proto) else value:
+                    yield from within(member, kind)
+
+
+def state_of(event: Any) -> int | None:
+    """Return the state in a task or a status update, or None for anything else."""
+    return event.status.state if isinstance(event, Task | TaskStatusUpdateEvent) else None
+
+
+def is_terminal(event: Any) -> bool:
+    """Tell whether a task or a status update has a terminal state."""
+    return state_of(event) in TERMINAL_TASK_STATES
+
+
+def with_body(delivery: httpx.Request, body: Json) -> httpx.Request:
+    """Return a copy of a push notification that has another JSON body."""
+    headers = {name: value for name, value in delivery.headers.items() if name != "content-length"}
+    return httpx.Request(
+        "POST", delivery.url, headers=headers, json=body, extensions=delivery.extensions
+    )

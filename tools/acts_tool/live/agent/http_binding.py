@@ -1,7 +1,8 @@
-"""The card, JSON-RPC and HTTP+JSON: the SDK's routes behind our access check, on uvicorn."""
+"""Serve the card, JSON-RPC and HTTP+JSON: the SDK's routes behind our access check, on uvicorn."""
 
+import asyncio
 import socket
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -21,10 +22,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 
 from acts_tool.live.agent import access
-from acts_tool.live.agent.hooked_handler import with_hooks
-from acts_tool.live.agent.hooked_http import Endpoint, read_request, with_http_hooks
+from acts_tool.live.agent.hook_wrappers import Endpoint, read_request, with_hooks, with_http_hooks
 from acts_tool.live.agent.hooks import Hooks, IncomingRequest
-from acts_tool.live.agent.stopping import cancel_until_done
 
 _JSONRPC_SERVER_ERROR = -32000
 
@@ -37,6 +36,8 @@ def create_app(
     *,
     with_legacy: bool,
 ) -> Starlette:
+    """Return the web application that serves the card, JSON-RPC and HTTP+JSON."""
+
     def wrapped(endpoint: Endpoint, binding: str, route: str) -> Endpoint:
         if binding != "card":
             endpoint = _guarded(endpoint, binding, route, profile, layers)
@@ -90,26 +91,26 @@ def _guarded(
         extended_card = asked.operation == "get_extended_agent_card"
         for hooks in layers:
             token = hooks.token(token, extended_card)
-        refusal = access.refusal(profile, token, extended_card=extended_card)
-        return _refuse(asked, refusal) if refusal else await endpoint(request)
+        denial = access.check_access(profile, token, extended_card=extended_card)
+        return _refuse(asked, denial) if denial else await endpoint(request)
 
     return answer
 
 
-def _refuse(request: IncomingRequest, refusal: access.Denial) -> Response:
-    status = refusal.http_status
+def _refuse(request: IncomingRequest, denial: access.Denial) -> Response:
+    status = denial.http_status
     challenge = {"WWW-Authenticate": 'Bearer realm="acts-tool"'}
     if request.binding == "rest":
-        error = {"code": status, "status": refusal.grpc_status, "message": refusal.message}
+        error = {"code": status, "status": denial.grpc_status, "message": denial.message}
         return JSONResponse({"error": error}, status, challenge, "application/a2a+json")
     request_id = request.envelope["id"] if type(request.envelope.get("id")) in (str, int) else None
-    error = {"code": _JSONRPC_SERVER_ERROR, "message": refusal.message}
+    error = {"code": _JSONRPC_SERVER_ERROR, "message": denial.message}
     return JSONResponse({"jsonrpc": "2.0", "id": request_id, "error": error}, status, challenge)
 
 
 @asynccontextmanager
 async def serve_http(app: Starlette, listener: socket.socket) -> AsyncIterator[None]:
-    """Serve without uvicorn's main loop, which takes over signals and needs 0.2 s to stop."""
+    """Serve an application without uvicorn's main loop, which takes signals and is slow to stop."""
     config = uvicorn.Config(
         app, lifespan="off", ws="none", log_config=None, proxy_headers=False, timeout_keep_alive=600
     )
@@ -125,3 +126,18 @@ async def serve_http(app: Starlette, listener: socket.socket) -> AsyncIterator[N
         for connection in list(server.server_state.connections):
             connection.transport.abort()
         await cancel_until_done(server.server_state.tasks)
+
+
+_MOST_ROUNDS = 10
+_ROUND_SECONDS = 0.2
+
+
+async def cancel_until_done(tasks: Iterable[asyncio.Future[Any]]) -> None:
+    """Cancel tasks again and again, since the libraries now and then swallow a cancellation."""
+    pending = set(tasks)
+    for _ in range(_MOST_ROUNDS):
+        if not pending:
+            return
+        for task in pending:
+            task.cancel()
+        _, pending = await asyncio.wait(pending, timeout=_ROUND_SECONDS)

@@ -23,15 +23,14 @@ from google.protobuf.json_format import ParseDict
 
 from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json
-from acts_tool.live.agent import access, grpc_binding, http_binding, webhooks
+from acts_tool.live.agent import access, grpc_binding, http_binding, outbound
 from acts_tool.live.agent.behaviors import BEHAVIORS, new_task
 from acts_tool.live.agent.card import PROFILES, add_old_interfaces, extended_card, published_card
-from acts_tool.live.agent.corrections import Corrections, SteadyHandler
+from acts_tool.live.agent.corrections import Corrections, RaceFreeHandler
 from acts_tool.live.agent.faults import FAULTS
-from acts_tool.live.agent.forwarding import Forwarding
 from acts_tool.live.agent.hooks import Hooks, SeededFault, Variant
-from acts_tool.live.agent.stopping import cancel_until_done
-from acts_tool.live.agent.traversal import TraversalExecutor
+from acts_tool.live.agent.http_binding import cancel_until_done
+from acts_tool.live.agent.instructions import InstructionExecutor
 from acts_tool.live.agent.variants import VARIANTS
 
 _HOST = "127.0.0.1"
@@ -69,7 +68,7 @@ async def serve(
     hooks: Hooks | None = None,
     with_grpc: bool = True,
     with_legacy: bool = False,
-    forwarding: Forwarding | None = None,
+    forwarding: outbound.Forwarding | None = None,
 ) -> AsyncIterator[Agent]:
     """Run an agent in this event loop. `port` is for HTTP (0: any); gRPC takes any free port.
 
@@ -101,8 +100,8 @@ async def serve(
             add_old_interfaces(published)
         card = ParseDict(published, AgentCard())
 
-        webhook_client = await stack.enter_async_context(webhooks.webhook_client(layers))
-        executor = TraversalExecutor(forwarding or Forwarding())
+        webhook_client = await stack.enter_async_context(outbound.webhook_client(layers))
+        executor = InstructionExecutor(forwarding or outbound.Forwarding())
         handler = await _create_handler(executor, card, profile, layers, webhook_client)
 
         if grpc_server:
@@ -124,11 +123,13 @@ async def _close(handler: DefaultRequestHandlerV2) -> None:
 
 
 def find_fault(name: str) -> type[SeededFault]:
+    """Return the seeded fault of that name, or raise ToolError with the nearest names."""
     _require_known("fault", name, FAULTS)
     return FAULTS[name]
 
 
 def find_variant(name: str) -> type[Variant]:
+    """Return the variant of that name, or raise ToolError with the nearest names."""
     _require_known("variant", name, VARIANTS)
     return VARIANTS[name]
 
@@ -151,7 +152,7 @@ def _listen(port: int) -> socket.socket:
 
 
 async def _create_handler(
-    executor: TraversalExecutor,
+    executor: InstructionExecutor,
     card: AgentCard,
     profile: str,
     layers: list[Hooks],
@@ -173,13 +174,13 @@ async def _create_handler(
     for hooks in layers:
         hooks.enforced_card(enforced)
     push_configs = InMemoryPushNotificationConfigStore()
-    return SteadyHandler(
+    return RaceFreeHandler(
         executor,
         tasks,
         enforced,
         push_config_store=push_configs if enforced.capabilities.push_notifications else None,
         push_sender=BasePushNotificationSender(webhook_client, push_configs),
-        push_url_validator=webhooks.may_register,
+        push_url_validator=outbound.may_register,
         extended_agent_card=None if profile == "unconfigured" else extended_card(card),
         validate_input_modes=True,
         validate_required_extensions=True,

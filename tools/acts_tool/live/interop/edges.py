@@ -1,4 +1,4 @@
-"""An edge is one agent calling another, on one binding and in one mode."""
+"""Choose the edges to try. An edge is one agent calling another, on one binding and in one mode."""
 
 from collections.abc import Sequence
 from itertools import permutations, product
@@ -20,14 +20,14 @@ class Edge(NamedTuple):
 class EdgeResult(NamedTuple):
     result: Literal["pass", "fail", "skip"]
     message: str | None = None
-    """Why it failed or was skipped; of a pass, what else the user should know."""
+    """Why the edge failed or was skipped, or a note on a pass."""
     evidence: tuple[str, ...] = ()
 
 
 def chosen_edges(
     names: Sequence[str], pairs: Sequence[str], bindings: Sequence[str], modes: Sequence[str]
 ) -> list[Edge]:
-    """Each of `pairs` is FROM:TO, where `*` is any agent. With none, every pair is chosen."""
+    """Return the edges that match a FROM:TO in `pairs`, or all. `*` stands for any agent."""
     patterns = [_pattern(pair, names) for pair in pairs or ["*:*"]]
     return [
         Edge(caller, callee, binding, mode)

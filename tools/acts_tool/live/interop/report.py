@@ -1,4 +1,4 @@
-"""The report of a traversal. It is no ACTS report, and its totals are of edges, not tests."""
+"""Build the report of `acts-tool interop`. It is no ACTS report: it counts edges, not tests."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -8,16 +8,18 @@ from typing import NamedTuple
 from acts_tool import __version__
 from acts_tool.core import markdown
 from acts_tool.core.values import Json
-from acts_tool.live.interop.session import Traversal
+from acts_tool.live.interop.engine import InteropRun
 
 RESULTS = ("pass", "fail", "skip")
 
 
-def report_of(traversal: Traversal, seconds: float) -> Json:
-    def masked(text: Json) -> str | None:
-        return traversal.masked(text) if isinstance(text, str) else None
+def report_of(run: InteropRun, seconds: float) -> Json:
+    """Return the report as JSON, with secrets masked."""
 
-    counts: Counter[str] = Counter(outcome.result for outcome in traversal.results.values())
+    def masked(text: Json) -> str | None:
+        return run.masked(text) if isinstance(text, str) else None
+
+    counts: Counter[str] = Counter(outcome.result for outcome in run.results.values())
     return {
         "format": 1,
         "kind": "interop",
@@ -32,7 +34,7 @@ def report_of(traversal: Traversal, seconds: float) -> Json:
                 "url": agent.url,
                 "bindings": {key: sorted(versions) for key, versions in agent.versions.items()},
             }
-            for agent in traversal.agents
+            for agent in run.agents
         ],
         "edges": [
             {
@@ -44,26 +46,26 @@ def report_of(traversal: Traversal, seconds: float) -> Json:
                 "message": masked(outcome.message),
                 "evidence": list(outcome.evidence),
             }
-            for edge, outcome in traversal.results.items()
+            for edge, outcome in run.results.items()
         ],
         "circuits": [
             {
                 "binding": hops[0].edge.binding,
                 "mode": hops[0].edge.mode,
                 "hops": [[hop.edge.caller, hop.edge.callee] for hop in hops],
-                "error": masked(circuit.error),
-                "fails_only_whole": bool(circuit.error)
-                and all(traversal.results[hop.edge].result == "pass" for hop in hops),
+                "error": masked(chain.error),
+                "fails_only_whole": bool(chain.error)
+                and all(run.results[hop.edge].result == "pass" for hop in hops),
             }
-            for circuit in traversal.circuits
-            if len(hops := circuit.hops) > 1
+            for chain in run.chains
+            if len(hops := chain.hops) > 1
         ],
         "summary": {result: counts[result] for result in RESULTS},
     }
 
 
 def matrix(report: Json) -> list[list[str]]:
-    """A heading, then a row for each pair and binding, with a column for each mode."""
+    """Return the table of results: a row for each pair and binding, a column for each mode."""
     rows: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for edge in report["edges"]:
         rows[edge["from"], edge["to"], edge["binding"]].append(edge["result"])
@@ -71,26 +73,28 @@ def matrix(report: Json) -> list[list[str]]:
     return [["from", "to", "binding", *modes], *([*key, *cells] for key, cells in rows.items())]
 
 
-class Cause(NamedTuple):
+class MessageGroup(NamedTuple):
+    """One message, with the edges that have it."""
+
     result: str
     message: str
     places: list[str]
-    """Such as `a -> b on grpc: send, stream`."""
+    """The edges, in words such as `a -> b on grpc: send, stream`."""
 
 
-def causes(report: Json) -> Iterator[Cause]:
-    """Each message once, with the edges that have it: failures, then skips, then notes."""
+def message_groups(report: Json) -> Iterator[MessageGroup]:
+    """Yield each message once, with its edges: failures, then skips, then notes."""
     for result in ("fail", "skip", "pass"):
         groups: dict[str, list[Json]] = defaultdict(list)
         for edge in report["edges"]:
             if edge["result"] == result and edge["message"]:
                 groups[edge["message"]].append(edge)
         for message, edges in groups.items():
-            yield Cause(result, message, _places(edges))
-    for circuit in report["circuits"]:
-        if circuit["fails_only_whole"]:
-            message = f"each edge passes alone, but their circuit failed: {circuit['error']}"
-            yield Cause("pass", message, [f"on {circuit['binding']}: {circuit['mode']}"])
+            yield MessageGroup(result, message, _places(edges))
+    for chain in report["circuits"]:
+        if chain["fails_only_whole"]:
+            message = f"each edge passes alone, but their chain of calls failed: {chain['error']}"
+            yield MessageGroup("pass", message, [f"on {chain['binding']}: {chain['mode']}"])
 
 
 def _places(edges: list[Json]) -> list[str]:
@@ -102,33 +106,38 @@ def _places(edges: list[Json]) -> list[str]:
     return [f"{pair} on {', '.join(names)}: {how}" for (pair, how), names in bindings.items()]
 
 
-def heading_of(cause: Cause) -> str:
-    return "NOTE" if cause.result == "pass" else cause.result.upper()
+def heading_of(group: MessageGroup) -> str:
+    """Return the label of a group: FAIL, SKIP or NOTE."""
+    return "NOTE" if group.result == "pass" else group.result.upper()
 
 
-def tally(report: Json) -> str:
+def summary_line(report: Json) -> str:
+    """Return the closing line, with the number of edges that passed, failed and were skipped."""
     counts = report["summary"]
     return (
         f"Edges: {counts['pass']} passed, {counts['fail']} failed, {counts['skip']} skipped, in "
-        f"{report['seconds']} s. This shows who can talk to whom; it is no test of conformance."
+        f"{report['seconds']} s. This shows who can wire_log to whom; it is no test of conformance."
     )
 
 
-def roster(report: Json) -> list[list[str]]:
+def agent_table(report: Json) -> list[list[str]]:
+    """Return the table of agents, with each one's name, card, version and URL."""
     keys = ("name", "card_name", "version", "url")
     rows = [[agent[key] or "?" for key in keys] for agent in report["agents"]]
     return [["agent", "card", "version", "URL"], *rows]
 
 
 def as_markdown(report: Json) -> str:
+    """Return the report as Markdown, for a pull request."""
+
     def result(cell: str) -> str:
         return "**fail**" if cell == "fail" else markdown.text(cell)
 
-    lines = ["## A2A interoperability", "", tally(report), ""]
-    lines += [*_table(roster(report), markdown.code), "", *_table(matrix(report), result), ""]
-    for cause in causes(report):
-        lines.append(f"- **{heading_of(cause)}** {markdown.text(cause.message)}")
-        lines += [f"  - {markdown.code(place)}" for place in cause.places]
+    lines = ["## A2A interoperability", "", summary_line(report), ""]
+    lines += [*_table(agent_table(report), markdown.code), "", *_table(matrix(report), result), ""]
+    for group in message_groups(report):
+        lines.append(f"- **{heading_of(group)}** {markdown.text(group.message)}")
+        lines += [f"  - {markdown.code(place)}" for place in group.places]
     return "\n".join(lines).rstrip()
 
 

@@ -1,1 +1,1 @@
-"""Which seeded faults a corpus catches, and which variants it fails. Needs acts-tool[run]."""
+"""Find which seeded faults a corpus catches, and which variants it fails. Needs acts-tool[run]."""

@@ -1,20 +1,48 @@
-"""Run tests on the sound agent, then on each faulty or variant one that they would notice."""
+"""Run tests on the sound agent, then on each faulty agent or variant that they might notice."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
+from acts_tool.analysis.coverage import cited_section
 from acts_tool.language.filters import operations_of
 from acts_tool.language.model import Test
 from acts_tool.language.steps import Client, Raw
 from acts_tool.live.agent import FAULTS, Hooks, SeededFault, Variant
-from acts_tool.live.prove.subjects import TestSubject, subject_of
-from acts_tool.live.prove.trials import Control, SoundRun, Trial
+from acts_tool.live.prove.trials import Baseline, SoundRun, Trial
 from acts_tool.live.prove.workers import run_jobs
 from acts_tool.live.run.known import known_departures
 from acts_tool.live.run.plan import Plan
 from acts_tool.live.run.reference import DEFAULT_PROFILE, profile_for
 from acts_tool.live.run.results import PASS, SKIP, Watcher
 from acts_tool.live.run.target import RunnerVariables
+from acts_tool.protocol.requirements import in_section, requirements, tagged
+from acts_tool.protocol.sections import is_within
+
+
+class TestSubject(NamedTuple):
+    """What a test is about: the ids of some requirements, or else the number of a section."""
+
+    requirements: tuple[str, ...] = ()
+    section: str | None = None
+
+    def has(self, fault: type[SeededFault]) -> bool:
+        """Tell whether a fault breaks one of these requirements, or one of this section."""
+        broken = {requirements()[name].original.id for name in fault.requirements}
+        if self.section is None:
+            return not broken.isdisjoint(self.requirements)
+        within = (each.original.id for each in in_section(self.section))
+        return is_within(fault.section, self.section) or not broken.isdisjoint(within)
+
+
+def subject_of(test: Test, fallback_section: str | None = None) -> TestSubject | None:
+    """Return a test's subject: from its `req:` tags, or else from the section that it cites."""
+    if named := tagged(test.tags):
+        return TestSubject(tuple(dict.fromkeys(each.original.id for each in named)))
+    cited = cited_section(test)
+    number = (cited and cited.number) or fallback_section
+    return TestSubject(section=number) if number else None
+
 
 # JSON shows more than protobuf, which cannot tell a missing field from an empty one.
 _CLEAREST_FIRST = ("jsonrpc", "rest", "grpc")
@@ -22,47 +50,53 @@ _CLEAREST_FIRST = ("jsonrpc", "rest", "grpc")
 
 @dataclass(eq=False)
 class Proof:
-    """What became of one test. Faults and variants go by name."""
+    """The results of one test: on the sound agent, and on the faults and variants, by name."""
 
     test: Test
     subject: TestSubject | None
     subject_faults: list[str]
-    """Those of its subject, among the faults that were asked for."""
+    """The faults of its subject, among those that were asked for."""
     sound_runs: list[SoundRun] = field(default_factory=list)
     caught: list[str] = field(default_factory=list)
     failed_variants: dict[str, str] = field(default_factory=dict)
-    """Each with how the test failed."""
+    """How the test failed, by the name of the variant."""
 
     @property
     def passes(self) -> list[SoundRun]:
+        """The runs on the sound agent that passed."""
         return [run for run in self.sound_runs if run.result == PASS]
 
     @property
     def why_not_counted(self) -> str | None:
+        """The reason why the test passes on no binding of the sound agent, or None if it does."""
         if self.passes:
             return None
-        telling = min(self.sound_runs, key=lambda run: run.result == SKIP, default=None)
-        return f"{telling.result}: {telling.message}" if telling else "skip: it has no binding"
+        clearest = min(self.sound_runs, key=lambda run: run.result == SKIP, default=None)
+        return f"{clearest.result}: {clearest.message}" if clearest else "skip: it has no binding"
 
     @property
     def catches(self) -> list[str]:
+        """The faults of its subject that the test catches."""
         return [name for name in self.caught if name in self.subject_faults]
 
     @property
     def misses(self) -> list[str]:
+        """The faults of its subject that the test does not catch."""
         return [name for name in self.subject_faults if name not in self.caught]
 
     @property
     def incidental(self) -> list[str]:
+        """The faults outside its subject that the test catches."""
         return [name for name in self.caught if name not in self.subject_faults]
 
     @property
     def is_unproven(self) -> bool:
+        """Whether its subject has faults, and the test catches none of them."""
         return bool(self.passes and self.subject_faults and not self.catches)
 
     @property
     def is_unfair(self) -> bool:
-        """A variant may leave out what only a SHOULD or a MAY asks for."""
+        """Whether it is a MUST test that fails on a lawful variant."""
         return self.test.level == "must" and bool(self.failed_variants)
 
 
@@ -75,26 +109,26 @@ def prove(
     fallback_section: str | None = None,
     subjects_only: bool = False,
 ) -> list[Proof]:
-    """For each test of the plans, on the given faults and variants."""
+    """Try each test of the plans on the given faults and variants, and return its results."""
     faults = [agent for agent in agents if issubclass(agent, SeededFault)]
-    proofs, controls = [], []
+    proofs, baselines = [], []
     for plan in plans:
         departures = known_departures(plan.selection)
         for test in plan.tests:
             subject = subject_of(test, fallback_section)
             proof = Proof(test, subject, [f.name for f in faults if subject and subject.has(f)])
             proofs.append(proof)
-            portable = _portable(test)
+            detached = _detached(test)
             candidates = [FAULTS[n] for n in proof.subject_faults] if subjects_only else agents
             for binding in filter(test.declared_transports.__contains__, _CLEAREST_FIRST):
                 if (refusal := plan.refusal(test, binding)) and refusal.problem:
                     proof.sound_runs = [SoundRun(binding, refusal.result, refusal.problem.message)]
                     break
-                control = Control(portable, provided, binding, candidates)
-                controls.append((proof, control, departures.get((test.id, binding))))
+                baseline = Baseline(detached, provided, binding, candidates)
+                baselines.append((proof, baseline, departures.get((test.id, binding))))
 
-    runs = run_jobs([control for _, control, _ in controls], watcher, "runs on the sound agent")
-    for (proof, _, known), run in zip(controls, runs, strict=True):
+    runs = run_jobs([baseline for _, baseline, _ in baselines], watcher, "runs on the sound agent")
+    for (proof, _, known), run in zip(baselines, runs, strict=True):
         proof.sound_runs.append(run._replace(message=known.reason) if known else run)
 
     trials = [(proof, trial) for proof in proofs for trial in _trials(proof, agents, provided)]
@@ -111,8 +145,8 @@ def prove(
     return proofs
 
 
-def _portable(test: Test) -> Test:
-    """For another process: without the rest of its corpus, or anything worked out from it."""
+def _detached(test: Test) -> Test:
+    """Return a copy of a test without the rest of its corpus, to send to another process."""
     return replace(test, file=replace(test.file), suite=replace(test.suite, tests=[]))
 
 
@@ -121,7 +155,7 @@ def _trials(
 ) -> Iterator[Trial]:
     if not proof.passes:
         return
-    test, profile = _portable(proof.test), profile_for(proof.test)
+    test, profile = _detached(proof.test), profile_for(proof.test)
     steps = proof.test.scenario.steps
     called = {*operations_of(proof.test)}
     called |= {step.invocation.operation for step in steps if isinstance(step, Client)}
@@ -134,6 +168,8 @@ def _trials(
             # No probe has watched the variant's own profile.
             if runs := [run for run in proof.passes if run.binding in agent.bindings]:
                 yield Trial(test, provided, agent, runs[:1], agent.profiles[0])
-        elif runs := [run for run in proof.passes if agent in run.reached]:
-            is_aside = is_variant or (proof.subject and agent.name not in proof.subject_faults)
-            yield Trial(test, provided, agent, runs[:1] if is_aside else runs)
+        elif runs := [run for run in proof.passes if agent in run.affecting]:
+            first_binding_only = is_variant or (
+                proof.subject and agent.name not in proof.subject_faults
+            )
+            yield Trial(test, provided, agent, runs[:1] if first_binding_only else runs)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from acts_tool.language.model import Test
 from acts_tool.live.agent import Hooks, Variant
-from acts_tool.live.prove.reach import Probe
+from acts_tool.live.prove.probe import Probe
 from acts_tool.live.run.reference import DEFAULT_PROFILE, profile_for, try_on_reference
 from acts_tool.live.run.results import FAIL, PASS, Result
 from acts_tool.live.run.target import RunnerVariables
@@ -18,17 +18,19 @@ _MOST_ROUNDS = 3
 
 
 class SoundRun(NamedTuple):
+    """The result of a test on one binding of the agent with no fault."""
+
     binding: str
     result: str
     message: str = ""
     seconds: float = 0
     profile: str = DEFAULT_PROFILE
-    reached: frozenset[type[Hooks]] = frozenset()
+    affecting: frozenset[type[Hooks]] = frozenset()
     """The faults and variants that would have changed something in this run."""
 
 
-class Control(NamedTuple):
-    """A test on the sound agent, watched for what the candidates would have done."""
+class Baseline(NamedTuple):
+    """A job that runs a test on the sound agent, and probes which candidates would affect it."""
 
     test: Test
     provided: RunnerVariables
@@ -36,7 +38,7 @@ class Control(NamedTuple):
     candidates: Sequence[type[Hooks]]
 
     async def run(self) -> SoundRun:
-        """A test may be right where the SDK is wrong, so one that fails gets a second chance."""
+        """Run the test, and if it fails, try again on the profile that corrects the SDK."""
         run = await self._on(profile_for(self.test))
         if run.result != FAIL:
             return run
@@ -47,29 +49,31 @@ class Control(NamedTuple):
         test, provided, binding, candidates = self
         probe = Probe(c for c in candidates if profile in c.profiles and binding in c.bindings)
         result = await try_on_reference(test, binding, provided, hooks=probe, profile=profile)
-        reached = frozenset(probe.reached)
-        return SoundRun(binding, result.result, _message(result), result.seconds, profile, reached)
+        affecting = frozenset(probe.affecting)
+        return SoundRun(
+            binding, result.result, _message(result), result.seconds, profile, affecting
+        )
 
 
 class Trial(NamedTuple):
-    """A test on an agent with a fault or a variant, on each binding until it fails."""
+    """A job that runs a test on a faulty agent or a variant, on each binding until it fails."""
 
     test: Test
     provided: RunnerVariables
     agent: type[Hooks]
     sound_runs: list[SoundRun]
     profile: str | None = None
-    """If it is not that of the sound runs."""
+    """The profile to use in place of that of the sound runs."""
 
     async def run(self) -> str | None:
-        """Why it failed, if it did."""
+        """Return why the test failed, or None if it did not."""
         for sound in self.sound_runs:
             if failure := await self._failure(sound):
                 return f"on {sound.binding}, {_message(failure)}"
         return None
 
     async def _failure(self, sound: SoundRun) -> Result | None:
-        """The test must fail twice."""
+        """Return the failure if the test fails twice running. An `error` does not count."""
         first = await self._attempt(sound)
         if first.result != FAIL:
             return None
@@ -83,7 +87,7 @@ class Trial(NamedTuple):
         return None
 
     async def _attempt(self, sound: SoundRun, is_sound: bool = False) -> Result:
-        """An attempt that outlasts the sound run by far hangs. A variant may take its time."""
+        """Run the test once. With a fault, an attempt that far outlasts the sound run has hung."""
         is_variant = issubclass(self.agent, Variant)
         name = None if is_sound else self.agent.name
         return await try_on_reference(

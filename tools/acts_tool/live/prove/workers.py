@@ -1,4 +1,4 @@
-"""Share many jobs among the machine's cores."""
+"""Batch many jobs among the machine's cores."""
 
 import asyncio
 import gc
@@ -24,13 +24,13 @@ class Job(Protocol[Outcome]):
     async def run(self) -> Outcome: ...
 
 
-Share = list[tuple[int, Job[Any]]]
+Batch = list[tuple[int, Job[Any]]]
 
 
 def run_jobs(jobs: Sequence[Job[Outcome]], watcher: Watcher, label: str) -> list[Outcome]:
-    """Each job's outcome, in order. Both must survive pickling."""
+    """Run the jobs and return their outcomes in order. Both must survive pickling."""
     outcomes: dict[int, Outcome] = {}
-    numbered: Share = list(enumerate(jobs))
+    numbered: Batch = list(enumerate(jobs))
     count = min(os.cpu_count() or 1, _MOST_PROCESSES, len(jobs) // _JOBS_WORTH_A_PROCESS)
     with watcher(len(jobs), label) as advance:
 
@@ -46,29 +46,29 @@ def run_jobs(jobs: Sequence[Job[Outcome]], watcher: Watcher, label: str) -> list
     return [outcomes[number] for number in range(len(jobs))]
 
 
-def _run_all(share: Share, record: Callable[[tuple[int, Any]], None]) -> None:
+def _run_all(batch: Batch, record: Callable[[tuple[int, Any]], None]) -> None:
     async def one(entry: tuple[int, Job[Any]]) -> None:
         record((entry[0], await entry[1].run()))
 
-    asyncio.run(paced(one, share, _MOST_OPEN))
+    asyncio.run(paced(one, batch, _MOST_OPEN))
 
 
-def _work(share: Share, outcomes: Any) -> None:
+def _work(batch: Batch, outcomes: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
     gc.freeze()
-    _run_all(share, outcomes.put)
+    _run_all(batch, outcomes.put)
 
 
-def _in_processes(shares: list[Share]) -> Iterator[tuple[int, Any]]:
+def _in_processes(batches: list[Batch]) -> Iterator[tuple[int, Any]]:
     context = multiprocessing.get_context("spawn")  # gRPC does not survive a fork
     outcomes = context.Queue()
     workers = [
-        context.Process(target=_work, args=(share, outcomes), daemon=True) for share in shares
+        context.Process(target=_work, args=(batch, outcomes), daemon=True) for batch in batches
     ]
     for worker in workers:
         worker.start()
     try:
-        remaining = sum(map(len, shares))
+        remaining = sum(map(len, batches))
         while remaining:
             try:
                 yield outcomes.get(timeout=1)

@@ -1,5 +1,5 @@
-"""Deliberate departures from A2A v1.0.1, to be switched on one at a time."""
+"""The seeded faults: deliberate departures from A2A v1.0.1, switched on one at a time."""
 
-from acts_tool.live.agent.hooks import SeededFault, by_name
+from acts_tool.live.agent.hooks import SeededFault, find_subclasses
 
-FAULTS = by_name(SeededFault, __name__)
+FAULTS = find_subclasses(SeededFault, __name__)

@@ -38,7 +38,6 @@ class _RewritesHeader(SeededFault):
 class UndeclaredStreaming(SeededFault):
     """Streams though its card says that it does not."""
 
-    section = "3.3.4"
     requirements = ("capability.streaming-off-refused", "capability.undeclared-refused")
     profiles = ("reduced",)
     operations = STREAMS
@@ -60,7 +59,6 @@ class StreamingOffWrongError(SwapsError):
 class UndeclaredPush(SeededFault):
     """Serves push configs though its card says that it does not."""
 
-    section = "3.3.4"
     requirements = ("capability.push-off-refused", "capability.undeclared-refused")
     profiles = ("reduced",)
     operations = PUSH_CONFIGS
@@ -72,7 +70,6 @@ class UndeclaredPush(SeededFault):
 class UndeclaredExtendedCard(SeededFault):
     """Serves an extended card though its card says that it has none."""
 
-    section = "3.3.4"
     requirements = ("capability.extended-card-off-refused", "capability.undeclared-refused")
     profiles = ("reduced",)
     operations = ("get_extended_agent_card",)
@@ -135,7 +132,6 @@ class RefusesUnknownExtension(SeededFault):
 class PatchVersionRefused(_RewritesHeader):
     """Refuses a version that carries a patch number, such as 1.0.1."""
 
-    section = "3.6"
     requirements = ("version.patch-ignored",)
 
     def seen(self, value: str) -> str:
@@ -145,7 +141,6 @@ class PatchVersionRefused(_RewritesHeader):
 class ServesAnyVersion(_RewritesHeader):
     """Serves an `A2A-Version` that it does not support."""
 
-    section = "3.6.2"
     requirements = ("version.unsupported-refused", "version.requested-semantics")
 
 
@@ -178,7 +173,6 @@ class GrpcIgnoresVersion(SeededFault):
 class MissingVersionIsCurrent(_RewritesHeader):
     """Takes a request with no `A2A-Version` for 1.0, not 0.3."""
 
-    section = "3.6.2"
     requirements = ("version.empty-is-0-3",)
 
     def seen(self, value: str) -> str:

@@ -21,7 +21,6 @@ from acts_tool.live.agent.hooks import GrpcContext, HandlerCall, Names, SeededFa
 class ErrorWithoutMessage(SeededFault):
     """Sends errors with an empty message."""
 
-    section = "3.3.2"
     requirements = ("error.code-and-message", "grpc.error-status", "error.native-form")
 
     async def refused(self, call: HandlerCall, error: A2AError) -> Any:
@@ -32,7 +31,6 @@ class ErrorWithoutMessage(SeededFault):
 class WrongErrorType(SwapsError):
     """Reports a missing task as an internal error."""
 
-    section = "3.3.2"
     requirements = ("error.fits-cause", "error.not-found")
     right = TaskNotFoundError
 
@@ -40,7 +38,6 @@ class WrongErrorType(SwapsError):
 class WrongJsonrpcCode(SwapsCode):
     """Gives TaskNotCancelableError the code of UnsupportedOperationError."""
 
-    section = "5.4"
     requirements = ("error.not-cancelable-codes", "error.mapped")
     operations = ("cancel_task",)
     right, wrong = -32002, -32004
@@ -49,7 +46,6 @@ class WrongJsonrpcCode(SwapsCode):
 class WrongHttpStatus(SwapsStatus):
     """Sends TaskNotFoundError with status 400, not 404."""
 
-    section = "5.4"
     requirements = ("error.task-not-found-codes", "error.mapped")
     reason, wrong = "TASK_NOT_FOUND", 400
 
@@ -88,7 +84,6 @@ class BadMediaTypeIsStatus415(SwapsStatus):
 class WrongGrpcStatus(SeededFault):
     """Sends TaskNotFoundError with INVALID_ARGUMENT, not NOT_FOUND."""
 
-    section = "5.4"
     requirements: ClassVar[Names] = ("error.task-not-found-codes", "error.mapped")
     bindings = ("grpc",)
     right: ClassVar[type[A2AError]] = TaskNotFoundError
@@ -121,7 +116,6 @@ class UnsupportedIsUnimplemented(WrongGrpcStatus):
 class GrpcNoErrorInfo(SeededFault):
     """Sends gRPC errors without ErrorInfo."""
 
-    section = "10.6"
     requirements = ("grpc.error-info",)
     bindings = ("grpc",)
 

@@ -7,14 +7,22 @@ from a2a.types import Artifact, Message, Role, Task, TaskState, TaskStatus
 from a2a.utils.errors import InternalError, TaskNotFoundError
 
 from acts_tool.live.agent.faults.kinds import DropsFields, HidesError
-from acts_tool.live.agent.hooks import CAPABLE, SENDS, STREAMS, HandlerCall, Names, SeededFault
-from acts_tool.live.agent.reply_parts import is_terminal, state_of, within
+from acts_tool.live.agent.hooks import (
+    CAPABLE,
+    SENDS,
+    STREAMS,
+    HandlerCall,
+    Names,
+    SeededFault,
+    is_terminal,
+    state_of,
+    within,
+)
 
 
 class OmitsContextId(SeededFault):
     """Leaves the `contextId` that it generated out of its answer."""
 
-    section = "3.4.1"
     requirements = ("context.generated-returned", "message.agent-gives-context")
     operations = SENDS
 
@@ -26,7 +34,6 @@ class OmitsContextId(SeededFault):
 class ReplacesContextId(SeededFault):
     """Swaps the client's `contextId` for a new one, without an error."""
 
-    section = "3.4.1"
     requirements = ("context.kept-or-refused", "turn.context-starts-task")
     operations = SENDS
 
@@ -50,7 +57,6 @@ class ContextIdMustBeUuid(SeededFault):
 class ReusesTaskId(SeededFault):
     """Gives the same id to every task that completes in one turn."""
 
-    section = "3.4.2"
     requirements = ("task.id-unique",)
     operations = ("send_message",)
 
@@ -73,7 +79,6 @@ class TaskWithoutId(DropsFields):
 class AcceptsClientTaskId(HidesError):
     """Starts a task under an unknown `taskId` that the client made up."""
 
-    section = "3.4.2"
     requirements = (
         "task.unknown-id-not-found",
         "task.client-id-creates-nothing",
@@ -108,7 +113,6 @@ class FollowUpStartsNewTask(SeededFault):
 class AcceptsMismatchedContext(SeededFault):
     """Takes a message whose `contextId` is not that of its task."""
 
-    section = "3.4.3"
     requirements = ("turn.mismatch-refused",)
     operations = SENDS
 
@@ -120,7 +124,6 @@ class AcceptsMismatchedContext(SeededFault):
 class ContextNotInferred(SeededFault):
     """Answers with a new `contextId` when a message gives only its `taskId`."""
 
-    section = "3.4.3"
     requirements = ("turn.context-inferred",)
     operations = SENDS
 
@@ -181,7 +184,6 @@ class SpeaksAsUser(SeededFault):
 class ArtifactWithoutId(DropsFields):
     """Leaves the required `artifactId` out of artifacts."""
 
-    section = "5.7"
     requirements = ("data.required-present",)
     operations = (*SENDS, "get_task")
     owner, fields = Artifact, ("artifact_id",)

@@ -112,7 +112,6 @@ class BrokenJsonGetsHtml(_InJsonrpc):
 class WrongParseErrorCode(SwapsCode):
     """Reports broken JSON as an internal error, not -32700."""
 
-    section = "9.5"
     requirements = ("jsonrpc.parse-error",)
     right = -32700
 
@@ -120,7 +119,6 @@ class WrongParseErrorCode(SwapsCode):
 class WrongUnknownMethodCode(SwapsCode):
     """Reports an unknown method as an internal error, not -32601."""
 
-    section = "9.5"
     requirements = ("jsonrpc.method-not-found",)
     right = -32601
 
@@ -163,7 +161,6 @@ class JsonrpcOldMethodNames(_InJsonrpc):
 class WrongContentType(_InJsonrpc):
     """Labels JSON-RPC replies as `text/plain`."""
 
-    section = "9.1"
     requirements = ("jsonrpc.content-type",)
 
     def http_reply(self, reply: OutgoingReply) -> None:
@@ -173,7 +170,6 @@ class WrongContentType(_InJsonrpc):
 class DetailsWithoutType(EditsJson):
     """Leaves `@type` out of a JSON-RPC error's details."""
 
-    section = "9.5"
     requirements = ("jsonrpc.details-typed", "error.details-typed")
     bindings = ("jsonrpc",)
     key = "@type"

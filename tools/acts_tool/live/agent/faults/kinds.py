@@ -1,4 +1,4 @@
-"""Kinds of fault that recur. A fault of such a kind only fills in the blanks."""
+"""Base classes for the kinds of fault that recur."""
 
 from typing import Any, ClassVar
 
@@ -6,8 +6,15 @@ from a2a.types import TaskState
 from a2a.utils.errors import A2AError, InternalError
 
 from acts_tool.core.values import Json
-from acts_tool.live.agent.hooks import HTTP, HandlerCall, Names, OutgoingReply, SeededFault
-from acts_tool.live.agent.reply_parts import objects, within
+from acts_tool.live.agent.hooks import (
+    HTTP,
+    HandlerCall,
+    Names,
+    OutgoingReply,
+    SeededFault,
+    objects,
+    within,
+)
 
 
 class SwapsError(SeededFault):
@@ -89,7 +96,20 @@ class SwapsStatus(SeededFault):
             reply.status = reply.error["code"] = self.wrong
 
 
+class CrashesOn(SeededFault):
+    """Crashes on an HTTP request in which any object meets `triggers`."""
+
+    bindings: ClassVar[Names] = HTTP
+
+    def triggers(self, node: dict[str, Json]) -> bool:
+        raise NotImplementedError
+
+    def http_reply(self, reply: OutgoingReply) -> None:
+        if any(map(self.triggers, objects(reply.request.body))):
+            crash(reply)
+
+
 def crash(reply: OutgoingReply) -> None:
-    """What a web framework sends for an exception that nobody caught."""
+    """Replace a reply with what a web framework sends for an uncaught exception."""
     reply.status, reply.body = 500, "Internal Server Error"
     reply.headers = {"content-type": "text/plain"}

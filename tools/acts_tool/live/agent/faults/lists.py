@@ -24,7 +24,6 @@ class _IgnoresField(_InList):
 class ListOldestFirst(_InList):
     """Lists the least recently updated task first."""
 
-    section = "3.1.4"
     requirements = ("list.newest-first",)
 
     async def after(self, call: HandlerCall, result: Any) -> None:
@@ -34,7 +33,6 @@ class ListOldestFirst(_InList):
 class ListIncludesArtifacts(_InList):
     """Lists artifacts though `includeArtifacts` is false."""
 
-    section = "3.1.4"
     requirements = ("list.artifacts-omitted",)
 
     def before(self, call: HandlerCall) -> None:
@@ -62,7 +60,6 @@ class ListNeverHasArtifacts(_IgnoresField):
 class ListOmitsPageToken(_InList):
     """Leaves `nextPageToken` out of the last page."""
 
-    section = "3.1.4"
     requirements = ("list.next-token-present", "list.last-token-empty")
     bindings = HTTP
 
@@ -118,7 +115,6 @@ class TotalShrinksWithPages(_InList):
 class ListIgnoresPageToken(_IgnoresField):
     """Returns the first page whatever `pageToken` says."""
 
-    section = "3.1.4"
     requirements = ("list.cursor-pages",)
     field = "page_token"
 
@@ -154,7 +150,6 @@ class BadPageTokenRestarts(_InList):
 class ListIgnoresPageSize(_InList):
     """Returns more tasks than `pageSize` allows."""
 
-    section = "3.1.4"
     requirements = ("list.page-size-capped",)
 
     def before(self, call: HandlerCall) -> None:
@@ -185,7 +180,6 @@ class LargestPageRefused(_InList):
 class ListIgnoresContext(_IgnoresField):
     """Lists tasks of other contexts than the one asked for."""
 
-    section = "3.1.4"
     requirements = ("list.context-filter",)
     field = "context_id"
 
@@ -193,7 +187,6 @@ class ListIgnoresContext(_IgnoresField):
 class ListIgnoresStatus(_IgnoresField):
     """Lists tasks in other states than the one asked for."""
 
-    section = "3.1.4"
     requirements = ("list.status-filter",)
     field = "status"
 

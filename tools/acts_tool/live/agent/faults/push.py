@@ -1,8 +1,10 @@
-"""Faults in push notification configs."""
+"""Faults in push notification configs, and in the delivery of notifications."""
 
+import json
 from typing import Any, ClassVar
 from uuid import uuid4
 
+import httpx
 from a2a.types import (
     DeleteTaskPushNotificationConfigRequest,
     ListTaskPushNotificationConfigsResponse,
@@ -15,10 +17,12 @@ from acts_tool.live.agent.hooks import (
     CAPABLE,
     HTTP,
     PUSH_CONFIGS,
+    REGISTRATIONS,
     HandlerCall,
     Names,
     OutgoingReply,
     SeededFault,
+    with_body,
 )
 
 
@@ -34,7 +38,6 @@ async def _delete(call: HandlerCall, config: TaskPushNotificationConfig) -> None
 class PushConfigNotKept(_InPush):
     """Confirms a push config and then forgets it."""
 
-    section = "3.1.7"
     requirements: ClassVar[Names] = ("push.config-persists", "push.create-registers")
     operations: ClassVar[Names] = ("create_push_config",)
 
@@ -73,7 +76,6 @@ class PushConfigsShareId(_InPush):
 class PushConfigForUnknownTask(HidesError):
     """Confirms a push config for a task that does not exist."""
 
-    section = "3.1.7"
     requirements = ("push.create-unknown-task-not-found",)
     profiles = CAPABLE
     operations = ("create_push_config",)
@@ -86,7 +88,6 @@ class PushConfigForUnknownTask(HidesError):
 class PushGetInventsConfig(HidesError):
     """Returns a push config for an id that does not exist."""
 
-    section = "3.1.8"
     requirements = ("push.get-missing-fails", "push.get-missing-not-found")
     profiles = CAPABLE
     operations = ("get_push_config",)
@@ -119,7 +120,6 @@ class PushGetDropsSettings(DropsFields):
 class PushListIncomplete(_InPush):
     """Lists only the first of a task's push configs."""
 
-    section = "3.1.9"
     requirements = ("push.list-returns-all",)
     operations = ("list_push_configs",)
 
@@ -192,7 +192,6 @@ class PushDeleteForUnknownTask(HidesError):
 class PushDeleteKeepsConfig(_InPush):
     """Confirms the deletion of a push config but keeps it."""
 
-    section = "3.1.10"
     requirements = ("push.delete-removes", "push.delete-stops-delivery")
     operations = ("delete_push_config",)
 
@@ -214,7 +213,6 @@ class PushDeleteFails(_InPush):
 class PushDeleteNotIdempotent(_InPush):
     """Refuses to delete a push config a second time."""
 
-    section = "3.1.10"
     requirements = ("push.delete-idempotent",)
     operations = ("delete_push_config",)
 
@@ -226,3 +224,163 @@ class PushDeleteNotIdempotent(_InPush):
         if config in self._deleted:
             raise InternalError("The config is already deleted")
         self._deleted.add(config)
+
+
+class _InDelivery(SeededFault):
+    profiles = CAPABLE
+    operations: ClassVar[Names] = REGISTRATIONS
+
+
+class _DropsWebhookHeader(_InDelivery):
+    header: ClassVar[str]
+
+    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
+        request.headers.pop(self.header, None)
+        return [request]
+
+
+class WebhookDropsCredentials(_DropsWebhookHeader):
+    """Calls a webhook without the config's credentials."""
+
+    requirements = ("webhook.credentials-sent",)
+    header = "Authorization"
+
+
+class WebhookDropsToken(_DropsWebhookHeader):
+    """Calls a webhook without the config's token."""
+
+    requirements = ("push.create-registers",)
+    header = "X-A2A-Notification-Token"
+
+
+class WebhookWithoutContentType(_DropsWebhookHeader):
+    """Calls a webhook without saying that the body is JSON."""
+
+    requirements = ("webhook.posted",)
+    report = "https://github.com/a2aproject/a2a-java/issues/486"
+    header = "Content-Type"
+
+
+class WebhookKeepsFirstCredentials(_InDelivery):
+    """Calls every webhook with the credentials of the first that it called."""
+
+    requirements = ("webhook.credentials-sent", "security.credentials-secret")
+
+    def __init__(self) -> None:
+        self._first = ""
+
+    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
+        self._first = self._first or request.headers.get("Authorization", "")
+        if self._first:
+            request.headers["Authorization"] = self._first
+        return [request]
+
+
+class WebhookNeverCalled(_InDelivery):
+    """Never calls a webhook."""
+
+    requirements = ("webhook.at-least-once", "webhook.posted", "push.create-registers")
+
+    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
+        return []
+
+
+class OnlyFirstWebhookCalled(_InDelivery):
+    """Calls only the first of a task's webhooks."""
+
+    requirements = ("webhook.at-least-once",)
+
+    def __init__(self) -> None:
+        self._first: dict[str, httpx.URL] = {}
+
+    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
+        (event,) = json.loads(request.content).values()
+        first = self._first.setdefault(event.get("taskId", event.get("id")), request.url)
+        return [request] if request.url == first else []
+
+
+class WebhookMissesInterruption(_InDelivery):
+    """Does not tell a webhook that its task needs input."""
+
+    requirements = ("push.create-registers",)
+
+    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
+        return [] if b"TASK_STATE_INPUT_REQUIRED" in request.content else [request]
+
+
+class WebhookOutOfOrder(_InDelivery):
+    """Tells a webhook that its task is working after it has told it of the end."""
+
+    requirements = ("events.in-order",)
+    report = "https://github.com/a2aproject/a2a-java/pull/775"
+
+    def __init__(self) -> None:
+        self._late: list[httpx.Request] = []
+
+    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
+        if b"TASK_STATE_WORKING" in request.content:
+            self._late = [request]
+            return []
+        return [request, *self._late] if b"TASK_STATE_COMPLETED" in request.content else [request]
+
+
+class WebhookBarePayload(_InDelivery):
+    """Posts an event without the StreamResponse around it."""
+
+    requirements = ("webhook.payload",)
+
+    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
+        (event,) = json.loads(request.content).values()
+        return [with_body(request, event)]
+
+
+class SendIgnoresPushConfig(_InDelivery):
+    """Does not store a push config that comes with a blocking send."""
+
+    requirements: ClassVar[Names] = ("send.push-config-registers",)
+    report = "https://github.com/a2aproject/a2a-java/pull/483"
+    operations = ("send_message",)
+
+    def applies(self, call: HandlerCall) -> bool:
+        return not call.params.configuration.return_immediately
+
+    def before(self, call: HandlerCall) -> None:
+        if call.params.HasField("configuration") and self.applies(call):
+            call.params.configuration.ClearField("task_push_notification_config")
+
+
+class StreamIgnoresPushConfig(SendIgnoresPushConfig):
+    """Does not store a push config that comes with a streamed message."""
+
+    requirements = ("send.push-config-registers",)
+    operations = ("send_streaming_message",)
+
+
+class NonBlockingSendNotPushed(SendIgnoresPushConfig):
+    """Does not notify the webhook that comes with a non-blocking send."""
+
+    requirements = ("send.push-config-registers", "send.return-immediately-limited")
+    report = "https://github.com/a2aproject/a2a-python/pull/394"
+
+    def applies(self, call: HandlerCall) -> bool:
+        return not super().applies(call)
+
+
+class WebhookMissesFailure(_InDelivery):
+    """Does not tell a webhook that its task failed."""
+
+    requirements = ("webhook.at-least-once",)
+    report = "https://github.com/a2aproject/a2a-python/pull/1191"
+
+    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
+        return [] if b"TASK_STATE_FAILED" in request.content else [request]
+
+
+class WebhookSendsNullCredentials(_InDelivery):
+    """Sends `Bearer null` to a webhook whose config has no credentials."""
+
+    requirements = ("webhook.credentials-sent",)
+
+    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
+        request.headers.setdefault("Authorization", "Bearer null")
+        return [request]

@@ -9,8 +9,15 @@ from typing import Any, ClassVar
 from a2a.types import DeleteTaskPushNotificationConfigRequest, Task, TaskState
 from a2a.utils.errors import A2AError, InternalError, UnsupportedOperationError
 
-from acts_tool.live.agent.hooks import CAPABLE, SENDS, HandlerCall, Names, SeededFault
-from acts_tool.live.agent.reply_parts import is_terminal, state_of
+from acts_tool.live.agent.hooks import (
+    CAPABLE,
+    SENDS,
+    HandlerCall,
+    Names,
+    SeededFault,
+    is_terminal,
+    state_of,
+)
 
 _WINDOW_SECONDS = 0.2
 """How long a race stays open. A real one is shorter, and a test would hit it only now and then."""
@@ -91,15 +98,14 @@ class SimultaneousTasksShareId(_Overlap):
 
     requirements = ("task.id-unique",)
     operations = ("send_message",)
-    _latest = ""
-
-    async def collide(self, call: HandlerCall, result: Any) -> None:
-        result.id = self._latest
 
     async def after(self, call: HandlerCall, result: Any) -> None:
-        if isinstance(result, Task) and not call.task_id:
-            self._latest = self._latest if self._pending[""] else result.id
+        if isinstance(result, Task):
+            result.id = next(self._pending.elements(), result.id)
             await super().after(call, result)
+
+    async def collide(self, call: HandlerCall, result: Any) -> None:
+        """Two calls on one task go through."""
 
 
 class CancelReturnsCompletedTask(SeededFault):
@@ -159,15 +165,26 @@ class FollowUpAfterStreamRefused(SeededFault):
     requirements = ("turn.input-resumes",)
     report = "https://github.com/aliyun/iac-code/pull/227"
     profiles = CAPABLE
-    operations = SENDS
+    operations: ClassVar[Names] = SENDS
 
     def __init__(self) -> None:
         self._busy_until: dict[str, float] = {}
 
     def before(self, call: HandlerCall) -> None:
-        if time.monotonic() < self._busy_until.get(call.task_id, 0):
+        if call.operation in SENDS and time.monotonic() < self._busy_until.get(call.task_id, 0):
             raise UnsupportedOperationError("The task is still running")
 
     async def after(self, call: HandlerCall, result: Any) -> None:
         if state_of(result) == TaskState.TASK_STATE_INPUT_REQUIRED and not isinstance(result, Task):
             self._busy_until[result.task_id] = time.monotonic() + 5 * _WINDOW_SECONDS
+
+
+class FollowUpAfterPollRefused(FollowUpAfterStreamRefused):
+    """Refuses the answer to a question for a moment after GetTask has shown it."""
+
+    report = "https://github.com/a2aproject/a2a-go/issues/303"
+    operations = (*SENDS, "get_task")
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        if call.operation == "get_task" and state_of(result) == TaskState.TASK_STATE_INPUT_REQUIRED:
+            self._busy_until[result.id] = time.monotonic() + 5 * _WINDOW_SECONDS

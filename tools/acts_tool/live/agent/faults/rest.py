@@ -39,7 +39,6 @@ class _LacksRoute(_InRest):
 class RestNoErrorInfo(_InRest):
     """Sends HTTP+JSON errors without ErrorInfo."""
 
-    section = "11.6"
     requirements = ("rest.error-info",)
 
     def http_reply(self, reply: OutgoingReply) -> None:

@@ -32,7 +32,6 @@ class _Unguarded(SeededFault):
 class IgnoresPermissions(SeededFault):
     """Serves a token that lacks permission."""
 
-    section = "3.3.2"
     requirements = ("auth.no-permission-refused", "access.checked-each-time")
     profiles = WITH_EXTENDED_CARD
 
@@ -43,7 +42,6 @@ class IgnoresPermissions(SeededFault):
 class ServesWithoutCredentials(SeededFault):
     """Serves a request that has no credentials."""
 
-    section = "7.4"
     requirements = ("auth.every-request", "auth.bad-credentials-refused")
     profiles = ("auth",)
 
@@ -101,7 +99,6 @@ class RefusesWithoutChallenge(SeededFault):
 class RevealsOtherUsersTask(SeededFault):
     """Returns another user's task."""
 
-    section = "13.1"
     requirements: ClassVar[Names] = ("access.get-checked", "access.scoped")
     operations: ClassVar[Names] = ("get_task",)
 
@@ -126,7 +123,6 @@ class ListsOtherUsersTasks(SeededFault):
 class CancelsOtherUsersTask(RevealsOtherUsersTask):
     """Lets the caller cancel another user's task."""
 
-    section = "13.1"
     requirements = ("access.task-operations-checked",)
     operations = ("cancel_task",)
 
@@ -172,7 +168,6 @@ class RevealsThatTaskExists(SeededFault):
 class ExtendedCardWithoutCredentials(SeededFault):
     """Serves the extended card to a caller with no credentials."""
 
-    section = "13.3"
     requirements = ("extended-card.needs-authentication",)
     profiles = WITH_EXTENDED_CARD
     operations = ("get_extended_agent_card",)

@@ -15,14 +15,20 @@ from a2a.types import (
 from a2a.utils.errors import InternalError, TaskNotCancelableError, TaskNotFoundError
 
 from acts_tool.live.agent.faults.kinds import DropsFields, HidesError, SwapsError
-from acts_tool.live.agent.hooks import CAPABLE, HandlerCall, Names, SeededFault
-from acts_tool.live.agent.reply_parts import is_terminal, state_of, within
+from acts_tool.live.agent.hooks import (
+    CAPABLE,
+    HandlerCall,
+    Names,
+    SeededFault,
+    is_terminal,
+    state_of,
+    within,
+)
 
 
 class GetInventsTask(HidesError):
     """Returns a task for an id that does not exist."""
 
-    section = "3.1.3"
     requirements = ("get.unknown-task-not-found", "error.not-found")
     operations = ("get_task",)
     right = TaskNotFoundError
@@ -34,7 +40,6 @@ class GetInventsTask(HidesError):
 class GetDropsArtifacts(DropsFields):
     """Returns a task without its artifacts."""
 
-    section = "3.1.3"
     requirements = ("get.returns-current-task",)
     operations = ("get_task",)
     owner, fields = Task, ("artifacts",)
@@ -160,7 +165,6 @@ class StatusTimeFrozen(SeededFault):
 class CancelsFinishedTask(HidesError):
     """Reports a finished task as canceled."""
 
-    section = "3.1.5"
     requirements = ("cancel.ended-task-refused", "task.terminal-is-final")
     operations = ("cancel_task",)
     right = TaskNotCancelableError
@@ -174,7 +178,6 @@ class CancelsFinishedTask(HidesError):
 class CancelDoesNothing(SeededFault):
     """Accepts a cancellation, but goes on reporting the task as working."""
 
-    section = "3.1.5"
     requirements = ("cancel.returns-task",)
     operations = ("cancel_task", "get_task")
 

@@ -1,5 +1,5 @@
-"""Other ways to be right: freedoms that A2A v1.0.1 and ACTS leave, taken one at a time."""
+"""The lawful variants: freedoms that A2A v1.0.1 and ACTS leave, taken one at a time."""
 
-from acts_tool.live.agent.hooks import Variant, by_name
+from acts_tool.live.agent.hooks import Variant, find_subclasses
 
-VARIANTS = by_name(Variant, __name__)
+VARIANTS = find_subclasses(Variant, __name__)

@@ -19,8 +19,11 @@ from acts_tool.live.agent.hooks import (
     STREAMS,
     HandlerCall,
     Variant,
+    is_terminal,
+    state_of,
+    with_body,
+    within,
 )
-from acts_tool.live.agent.reply_parts import is_terminal, state_of, with_body, within
 
 
 class _Capable(Variant):

@@ -1,4 +1,4 @@
-"""Carry out ITK's instructions. Other agents are called through the SDK's own client."""
+"""Carry out ITK's instructions, which tell the agent to call others with the SDK's client."""
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
@@ -18,7 +18,7 @@ from acts_tool.core.errors import ToolError
 from acts_tool.live.agent.access import TOKEN
 from acts_tool.live.agent.behaviors import BehaviorExecutor, Turn, new_task
 from acts_tool.live.agent.card import NAME
-from acts_tool.live.agent.forwarding import Forwarding
+from acts_tool.live.agent.outbound import Forwarding
 from acts_tool.live.client import instruction as itk
 from acts_tool.live.client.exchange import check_size
 from acts_tool.live.client.urls import parse_url
@@ -26,15 +26,15 @@ from acts_tool.protocol.prose import BINDINGS
 
 _HOLD_SECONDS = 60
 _CANCEL_POLLS, _POLL_SECONDS = 30, 0.1
-_GOING_WELL = (
+_HEALTHY_STATES = (
     TaskState.TASK_STATE_SUBMITTED,
     TaskState.TASK_STATE_WORKING,
     TaskState.TASK_STATE_COMPLETED,
 )
 
 
-class TraversalExecutor(BehaviorExecutor):
-    """A task that opens with an instruction follows it. Any other acts out a behaviour."""
+class InstructionExecutor(BehaviorExecutor):
+    """The executor that follows an instruction in a task's first message, or else a behaviour."""
 
     def __init__(self, forwarding: Forwarding) -> None:
         super().__init__()
@@ -86,13 +86,13 @@ def _is_instruction(part: Part) -> bool:
 
 async def _call(call: itk.Forward, forwarding: Forwarding) -> str:
     home = parse_url(call.url, "the agent's URL")
-    forwarding.admit(home)
+    forwarding.require_allowed(home)
     part = Part(raw=itk.encode(call.instruction), media_type=itk.MEDIA_TYPE, filename=itk.FILENAME)
     request = types.SendMessageRequest(
         message=Message(message_id=str(uuid4()), role=Role.ROLE_USER, parts=[part])
     )
     if call.push_url is not None:
-        forwarding.admit_push(push_url := call.push_url + itk.PUSH_PATH)
+        forwarding.require_allowed_push(push_url := call.push_url + itk.PUSH_PATH)
         request.configuration.task_push_notification_config.url = push_url
     streams = call.streams or call.resubscribes
     async with forwarding.http_client() as http:
@@ -111,17 +111,23 @@ async def _call(call: itk.Forward, forwarding: Forwarding) -> str:
         headers = {"Authorization": f"Bearer {TOKEN}"} if needs_token else None
         context = ClientCallContext(service_parameters=headers)
         async with factory.create(card) as client:
-            talk = _Conversation(client, context, partial(forwarding.observe, call))
-            talk.say("> SendStreamingMessage" if streams else "> SendMessage")
-            await (talk.resubscribe(request) if call.resubscribes else talk.send(request))
-            return talk.answer
+            conversation = _Conversation(client, context, partial(forwarding.observe, call))
+            conversation.log("> SendStreamingMessage" if streams else "> SendMessage")
+            await (
+                conversation.resubscribe(request)
+                if call.resubscribes
+                else conversation.send(request)
+            )
+            return conversation.answer
 
 
 class _Conversation:
+    """One call to another agent, and the text that came back."""
+
     def __init__(
-        self, client: Client, context: ClientCallContext, say: Callable[[str], None]
+        self, client: Client, context: ClientCallContext, log: Callable[[str], None]
     ) -> None:
-        self._client, self._context, self.say = client, context, say
+        self._client, self._context, self.log = client, context, log
         self._task_id = ""
         self._texts: dict[str, None] = {}
         self._size = 0
@@ -140,17 +146,17 @@ class _Conversation:
         if not (task_id := self._task_id):
             raise ToolError("its stream did not open with a task")
         self._texts.clear()
-        self.say("> (hangs up) SubscribeToTask")
+        self.log("> (hangs up) SubscribeToTask")
         events = client.subscribe(types.SubscribeToTaskRequest(id=task_id), context=context)
         await self._read(events, lambda: any(itk.HELD in text for text in self._texts))
-        self.say("> CancelTask")
+        self.log("> CancelTask")
         task = await client.cancel_task(types.CancelTaskRequest(id=task_id), context=context)
         for _ in range(_CANCEL_POLLS):  # It may take a moment to stop.
             if task.status.state != TaskState.TASK_STATE_WORKING:
                 break
             await asyncio.sleep(_POLL_SECONDS)
             task = await client.get_task(types.GetTaskRequest(id=task_id), context=context)
-        self.say(f"< task {(state := TaskState.Name(task.status.state))}")
+        self.log(f"< task {(state := TaskState.Name(task.status.state))}")
         if task.status.state != TaskState.TASK_STATE_CANCELED:
             raise ToolError(f"after CancelTask, its task is {state}")
 
@@ -167,14 +173,14 @@ class _Conversation:
         kind, task = event.WhichOneof("payload"), event.task
         status = task.status if kind == "task" else event.status_update.status
         self._task_id = self._task_id or task.id or event.status_update.task_id
-        said = [message for message in task.history if message.role == Role.ROLE_AGENT]
-        holders: list[Message | types.Artifact] = [*said, event.message, status.message]
+        from_agent = [message for message in task.history if message.role == Role.ROLE_AGENT]
+        holders: list[Message | types.Artifact] = [*from_agent, event.message, status.message]
         holders += [*task.artifacts, event.artifact_update.artifact]
         self._texts |= dict.fromkeys(
             part.text for one in holders for part in one.parts if part.text
         )
         state = TaskState.Name(status.state) if status.state else ""
-        self.say(f"< {kind} {state}".strip())
-        if status.state and status.state not in _GOING_WELL:
+        self.log(f"< {kind} {state}".strip())
+        if status.state and status.state not in _HEALTHY_STATES:
             reason = " ".join(part.text for part in status.message.parts) or "it gives no reason"
             raise ToolError(f"its task is {state}: {reason}")

@@ -1,4 +1,4 @@
-"""Which agent to start, as the command line says it: `profile=auth,fault=NAME`."""
+"""Read the agents that a command line names, with settings such as `profile=auth,fault=NAME`."""
 
 import re
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from acts_tool.core.errors import ToolError
 from acts_tool.core.wording import code, suggestion
-from acts_tool.live.agent.forwarding import Forwarding
+from acts_tool.live.agent.outbound import Forwarding
 from acts_tool.live.agent.server import Agent, serve
 
 _KEYS = ("profile", "fault", "variant", "port", "legacy")
@@ -15,15 +15,17 @@ _KEYS = ("profile", "fault", "variant", "port", "legacy")
 
 @dataclass(frozen=True)
 class AgentSetup:
+    """The settings of a reference agent that is to be started."""
+
     profile: str = "full"
     fault: str | None = None
     variant: str | None = None
     port: int = 0
     with_legacy: bool = False
 
-    def amended(self, settings: str) -> "AgentSetup":
-        """`settings` is KEY=VALUE, any number of times, with commas between."""
-        choice = self
+    def with_settings(self, settings: str) -> "AgentSetup":
+        """Return a copy with settings applied, given as KEY=VALUE with commas between."""
+        setup = self
         for setting in filter(None, settings.split(",")):
             key, _, value = setting.partition("=")
             if key not in _KEYS:
@@ -33,16 +35,17 @@ class AgentSetup:
             if key == "legacy":
                 if value not in ("yes", "no"):
                     raise ToolError(f"`legacy` is `yes` or `no`, not {code(value)}")
-                choice = replace(choice, with_legacy=value == "yes")
+                setup = replace(setup, with_legacy=value == "yes")
             elif key != "port":
-                choice = replace(choice, **{key: value})  # type: ignore[arg-type]
+                setup = replace(setup, **{key: value})  # type: ignore[arg-type]
             elif re.fullmatch("[0-9]{1,5}", value):
-                choice = replace(choice, port=int(value))
+                setup = replace(setup, port=int(value))
             else:
                 raise ToolError(f"{code(value)} is not a port")
-        return choice
+        return setup
 
     def serve(self, forwarding: Forwarding) -> AbstractAsyncContextManager[Agent]:
+        """Return a context in which the agent runs."""
         if self.port > 65535:
             raise ToolError(f"{code(self.port)} is not a port")
         return serve(
@@ -56,6 +59,7 @@ class AgentSetup:
 
 
 def check_names(names: Iterable[str]) -> None:
+    """Raise ToolError if the name of an agent is malformed or used twice."""
     seen = set()
     for name in names:
         if not re.fullmatch(r"\w[\w.+-]*", name):

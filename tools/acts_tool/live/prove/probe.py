@@ -19,25 +19,25 @@ _HOOKS = [name for name, _ in inspect.getmembers(Hooks, inspect.isfunction) if n
 _MESSAGE_TYPES: dict[int, Any] = {}
 
 
-class _Touched(BaseException):
-    """No `except Exception` in a hook may swallow it."""
+class _StandInUsed(BaseException):
+    """Raised when a hook uses a stand-in. It is no Exception, so that no hook swallows it."""
 
 
 class _StandIn:
-    """In place of something live, such as the agent's handler, which a copy must not act on."""
+    """A placeholder for a live object, such as the handler, which a copy must not act on."""
 
     def __init__(self, identity: int) -> None:
         vars(self)["identity"] = identity
 
     def _touch(self, *_: object) -> NoReturn:
-        raise _Touched
+        raise _StandInUsed
 
     __getattr__ = __setattr__ = __eq__ = __bool__ = _touch
 
 
 class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
-        """Called for all but Python's basic types."""
+        """Pickle data as it is, and any live object as a stand-in."""
         kind = type(value)
         if kind is _StandIn:
             return _StandIn, (value.identity,)
@@ -51,12 +51,12 @@ class _Pickler(pickle.Pickler):
 
 
 def _message(kind: int, content: bytes) -> Any:
-    """pickle cannot find the SDK's protobuf classes by their names."""
+    """Rebuild a protobuf message, whose class pickle cannot find by its name."""
     return _MESSAGE_TYPES[kind].FromString(content)
 
 
-def _frozen(value: object) -> bytes:
-    """Serves both to copy and to compare, and tells 1 from true where `==` would not."""
+def _pickled(value: object) -> bytes:
+    """Pickle a value, to copy and to compare it. Unlike `==`, the bytes tell 1 from true."""
     buffer = io.BytesIO()
     pickler = _Pickler(buffer)
     pickler.fast = True  # no memo, so that equal values give equal bytes
@@ -65,7 +65,7 @@ def _frozen(value: object) -> bytes:
 
 
 def _effect(hook: Callable[..., Any], arguments: bytes) -> bytes | None:
-    """What a hook gives, and leaves of its arguments. None if it waits or touches a stand-in."""
+    """Return a hook's result and arguments after a call, or None if it waits or uses a stand-in."""
     positional, named = pickle.loads(arguments)
     try:
         result = hook(*positional, **named)
@@ -73,13 +73,13 @@ def _effect(hook: Callable[..., Any], arguments: bytes) -> bytes | None:
             result.send(None)
             result.close()
             return None
-    except _Touched:
+    except _StandInUsed:
         return None
     except StopIteration as ended:
         result = ended.value
     except Exception as error:
         result = "raised", error
-    return _frozen((result, positional, named))
+    return _pickled((result, positional, named))
 
 
 def _operation_in(arguments: tuple[Any, ...]) -> str | None:
@@ -88,28 +88,28 @@ def _operation_in(arguments: tuple[Any, ...]) -> str | None:
 
 
 class Probe(Hooks):
-    """The sound agent's hooks, which note in `reached` each candidate that would have differed."""
+    """Hooks that change nothing, and collect in `affecting` each candidate that would have."""
 
     def __init__(self, candidates: Iterable[type[Hooks]]) -> None:
-        self.reached: set[type[Hooks]] = set()
+        self.affecting: set[type[Hooks]] = set()
         self._candidates = [candidate() for candidate in candidates]
 
     def _compare(self, name: str, positional: tuple[Any, ...], named: dict[str, Any]) -> None:
         operation = _operation_in(positional)
-        rivals = [
+        overriding = [
             candidate
             for candidate in self._candidates
             if getattr(type(candidate), name) is not getattr(Hooks, name)
-            and type(candidate) not in self.reached
+            and type(candidate) not in self.affecting
             and (operation is None or operation in candidate.operations)
         ]
-        if not rivals:
+        if not overriding:
             return
-        arguments = _frozen((positional, named))
+        arguments = _pickled((positional, named))
         sound = _effect(getattr(Hooks(), name), arguments)
-        for rival in rivals:
-            if sound is None or _effect(getattr(rival, name), arguments) != sound:
-                self.reached.add(type(rival))
+        for other in overriding:
+            if sound is None or _effect(getattr(other, name), arguments) != sound:
+                self.affecting.add(type(other))
 
 
 def _probing(name: str) -> Callable[..., Any]:

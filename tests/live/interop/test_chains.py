@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from acts_tool.live.interop.circuits import circuits_over
+from acts_tool.live.interop.chains import chains_over
 from acts_tool.live.interop.edges import chosen_edges
 
 ALL = chosen_edges("abcdefg", [], ["grpc"], ["send"])
@@ -14,6 +14,6 @@ def depth(hops, caller):
 
 @given(st.lists(st.sampled_from(ALL), unique=True) | st.permutations(ALL))
 def test_each_edge_is_made_once_by_its_caller_and_protobuf_can_nest_it(edges):
-    circuits = list(circuits_over(edges))
-    assert sorted(hop.edge for one in circuits for hop in one.hops) == sorted(edges)
-    assert all(4 * depth(one.first, one.first[0].edge.caller) < 90 for one in circuits)
+    chains = list(chains_over(edges))
+    assert sorted(hop.edge for one in chains for hop in one.hops) == sorted(edges)
+    assert all(4 * depth(one.first, one.first[0].edge.caller) < 90 for one in chains)

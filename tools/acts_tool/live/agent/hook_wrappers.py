@@ -1,20 +1,93 @@
-"""Put hooks around an HTTP endpoint."""
+"""Call hooks around the SDK's request handler and around its HTTP endpoints."""
 
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import aclosing, suppress
 from copy import deepcopy
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
+from a2a.server.context import ServerCallContext
+from a2a.server.request_handlers import DefaultRequestHandlerV2, RequestHandler
+from a2a.utils.errors import A2AError
 from sse_starlette import EventSourceResponse
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from acts_tool.core.values import MISSING, Json, child
-from acts_tool.live.agent.hooks import Hooks, IncomingRequest, OutgoingReply
+from acts_tool.live.agent.hooks import STREAMS, HandlerCall, Hooks, IncomingRequest, OutgoingReply
 from acts_tool.protocol.operations import OPERATIONS
 from acts_tool.protocol.prose import CARD_PATH
+
+_OPERATION_OF_METHOD = {
+    "on_message_send": "send_message",
+    "on_message_send_stream": "send_streaming_message",
+    "on_get_task": "get_task",
+    "on_list_tasks": "list_tasks",
+    "on_cancel_task": "cancel_task",
+    "on_subscribe_to_task": "subscribe_to_task",
+    "on_create_task_push_notification_config": "create_push_config",
+    "on_get_task_push_notification_config": "get_push_config",
+    "on_list_task_push_notification_configs": "list_push_configs",
+    "on_delete_task_push_notification_config": "delete_push_config",
+    "on_get_extended_agent_card": "get_extended_agent_card",
+}
+
+
+def with_hooks(
+    handler: DefaultRequestHandlerV2, layers: Sequence[Hooks], binding: str
+) -> RequestHandler:
+    """Wrap a request handler in the hooks that apply to a binding, the last one outermost."""
+    wrapped: Any = handler
+    for hooks in layers:
+        if binding in hooks.bindings:
+            wrapped = _HookedHandler(wrapped, hooks)
+    result: RequestHandler = wrapped
+    return result
+
+
+class _HookedHandler:
+    def __init__(self, handler: DefaultRequestHandlerV2, hooks: Hooks) -> None:
+        self._handler = handler
+        self._hooks = hooks
+
+    def __getattr__(self, name: str) -> Any:
+        method, operation = getattr(self._handler, name), _OPERATION_OF_METHOD.get(name, "")
+        if operation not in self._hooks.operations:
+            return method
+        return partial(self._stream if operation in STREAMS else self._answer, method, operation)
+
+    async def _answer(
+        self, method: Any, operation: str, params: Any, context: ServerCallContext
+    ) -> Any:
+        call = HandlerCall(operation, params, context, self._handler)
+        await self._hooks.wait(call)
+        self._hooks.before(call)
+        try:
+            result = await method(params, context)
+        except A2AError as error:
+            return await self._hooks.refused(call, error)
+        return await self._edited(call, result)
+
+    async def _stream(
+        self, method: Any, operation: str, params: Any, context: ServerCallContext
+    ) -> AsyncIterator[Any]:
+        call = HandlerCall(operation, params, context, self._handler)
+        self._hooks.before(call)
+        try:
+            async with aclosing(method(params, context)) as events:
+                async for event in self._hooks.stream(call, events):
+                    yield await self._edited(call, event)
+        except A2AError as error:
+            yield await self._hooks.refused(call, error)
+
+    async def _edited(self, call: HandlerCall, result: Any) -> Any:
+        # The SDK shares results with its stores and with other streams.
+        result = deepcopy(result)
+        await self._hooks.after(call, result)
+        return result
+
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
@@ -34,10 +107,11 @@ _OPERATION_OF_ROUTE = {
     ("DELETE", "/tasks/{id}/pushNotificationConfigs/{push_id}"): "delete_push_config",
     ("GET", "/extendedAgentCard"): "get_extended_agent_card",
 }
-_HTTP_HOOKS = ("http_request", "http_reply", "served_card")
+_HTTP_HOOKS = ("http_request", "http_reply", "served_card", "stream_headers")
 
 
 async def read_request(request: Request, binding: str, route: str) -> IncomingRequest:
+    """Read an HTTP request into the form that hooks edit."""
     body: Json = MISSING
     with suppress(ValueError, RecursionError):  # The SDK reports what is wrong with it.
         body = json.loads(await request.body())
@@ -50,6 +124,7 @@ async def read_request(request: Request, binding: str, route: str) -> IncomingRe
 
 
 def with_http_hooks(endpoint: Endpoint, hooks: Hooks, binding: str, route: str) -> Endpoint:
+    """Wrap an endpoint so that the hooks can edit its requests and replies."""
     is_hooked = any(getattr(type(hooks), name) is not getattr(Hooks, name) for name in _HTTP_HOOKS)
     # Every binding gets the card from the same address, so only hooks for all of them touch it.
     if not is_hooked or not (binding in hooks.bindings or hooks.bindings == Hooks.bindings):
@@ -98,6 +173,8 @@ def _rewritten(response: Response, request: IncomingRequest, hooks: Hooks) -> Re
             yield event
 
     if isinstance(response, EventSourceResponse):
+        hooks.stream_headers(headers)
+        response.headers.update(headers)
         response.body_iterator = rewritten_events(response.body_iterator)
     elif response.body:
         reply = rewrite(bytes(response.body))

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 from acts_tool.live.agent import HandlerCall, Hooks
-from acts_tool.live.prove.reach import Probe
+from acts_tool.live.prove.probe import Probe
 
 
 class Live:
@@ -48,5 +48,5 @@ def test_a_hook_is_reached_unless_it_does_nothing(after):
         await probe.after(HandlerCall("get_task", {}, None, handler), result)
 
     asyncio.run(call())
-    assert probe.reached == (set() if after is only_looks else {candidate})
+    assert probe.affecting == (set() if after is only_looks else {candidate})
     assert (result["done"] is True, handler.uses) == (True, 0)

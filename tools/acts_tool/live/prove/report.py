@@ -1,4 +1,4 @@
-"""The proofs of a corpus's tests, as the JSON of `acts-tool prove`."""
+"""Build the JSON that `acts-tool prove` prints."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,8 @@ from acts_tool.live.prove.proof import Proof
 FORMAT = 1
 
 
-def document(proofs: list[Proof], agents: Sequence[type[Hooks]], corpus_digest: str) -> Json:
+def proof_report(proofs: list[Proof], agents: Sequence[type[Hooks]], corpus_digest: str) -> Json:
+    """Return the results by fault, by test and by variant, as JSON."""
     faults = [_fault(agent, proofs) for agent in agents if issubclass(agent, SeededFault)]
     counted = [proof for proof in proofs if proof.passes]
     return {
@@ -32,7 +33,7 @@ def document(proofs: list[Proof], agents: Sequence[type[Hooks]], corpus_digest: 
 
 
 def has_failed(proof: Json, *, by_test: bool, strict: bool) -> bool:
-    """Chosen tests are judged by what each catches, and a corpus by what goes uncaught."""
+    """Tell whether `prove` exits with 1: for an uncaught fault or, `by_test`, an unproven test."""
     keys = ["unproven", "idle_tests", "not_counted"] if by_test else ["uncaught"]
     return any(proof[key] for key in [*keys, *(["unproven", "unfair"] if strict else [])])
 
