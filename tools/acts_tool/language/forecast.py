@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import count
+from typing import Literal, NamedTuple
 
 from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.expressions import ExpressionError, Reference, is_template
@@ -50,6 +51,7 @@ from acts_tool.protocol.actions import (
 )
 from acts_tool.protocol.agent_state import Absence, KnownState, Setting
 from acts_tool.protocol.behavior import Behavior
+from acts_tool.protocol.parameters import Parameter
 from acts_tool.protocol.prose import KNOWN_VERSIONS
 from acts_tool.protocol.rule import Hang, Refusal, Statement, most_certain_refusal
 from acts_tool.protocol.rule_context import Ids, RuleContext
@@ -104,6 +106,15 @@ class Forecast:
         return any(refusal.path == "credentials" for refusal in self.causes)
 
 
+class Branch(NamedTuple):
+    """How an agent, or its state at the start, differs from the one that a forecast assumes."""
+
+    ignored: tuple[int, Parameter] | None = None
+    """The index of a step, and the parameter of its request that the agent ignores."""
+    start: Literal["unknown", "empty", "rerun"] = "unknown"
+    """The agent has no tasks at all, or this very test has just run on it."""
+
+
 def forecasts(
     test: Test,
     scenario: Scenario,
@@ -111,14 +122,20 @@ def forecasts(
     *,
     in_full: bool = False,
     misread: Set[int] = frozenset(),
+    branch: Branch = Branch(),  # noqa: B008
 ) -> dict[int, Forecast]:
     """Return a forecast for each step that the rules can follow, by the step's index.
 
     Unless `in_full`, a forecast holds only what bears on its step's checks. The steps that are
     `misread` do not say what was meant, so nothing follows from them.
     """
-    walk, steps = _Walk(test, scenario, behaviors, in_full), scenario.steps
+    walk, steps = _Walk(test, scenario, behaviors, in_full, branch), scenario.steps
     try:
+        if branch.start == "rerun":
+            walk.offset = -len(steps)
+            for step in steps:
+                walk.step(step, is_misread=False)
+            walk.offset = 0
         found = [(s.index, walk.step(s, s.index in misread)) for s in steps if scenario.model]
     except ExpressionError:
         return {}
@@ -165,11 +182,20 @@ class _Walk:
     """Goes through a test's steps, and keeps the agent's state between them."""
 
     def __init__(
-        self, test: Test, scenario: Scenario, behaviors: Mapping[str, Behavior], in_full: bool
+        self,
+        test: Test,
+        scenario: Scenario,
+        behaviors: Mapping[str, Behavior],
+        in_full: bool,
+        branch: Branch,
     ) -> None:
         self.test, self.scenario, self.in_full = test, scenario, in_full
         self.version, self.setting = version_for(test.version), _setting(test, behaviors)
-        self.state = KnownState()
+        if branch.start == "empty":
+            self.setting = self.setting._replace(starts_empty=True)
+        self.state, self.ignored = KnownState(), branch.ignored
+        self.offset = 0
+        """Added to each step's index. It is negative during an earlier run of the test."""
         self.names: dict[Reference, str] = {}
         """The one symbol for each capture that is known to be an id."""
         # A bound method would make a cycle, which `lint` does not collect.
@@ -194,6 +220,9 @@ class _Walk:
         if not isinstance(step, RequestStep | Webhook):
             return None
         action = self.action(step)
+        action.index += self.offset
+        if self.ignored and self.ignored[0] == step.index:
+            action = self.ignored[1].ignored_in(action)
         s = RuleContext(self.setting, self.state, action, self.ids(step, action))
         demands = list(demands_of(step, self.scenario, self.resolver))
         action.positions = positions(demands)
@@ -301,7 +330,8 @@ class _Walk:
         for capture in step.captures:
             if kind := own_id(action.operation, capture):
                 reference = Reference(step.id, capture.name)
-                self.names[reference] = found[kind] = found[kind] or str(reference)
+                own = Reference(f"earlier-{step.id}", capture.name) if self.offset else reference
+                self.names[reference] = found[kind] = found[kind] or str(own)
         if action.is_live:  # its later requests need a name for the task
             found["task"] = found["task"] or str(Reference(step.id, "$task"))
         return Ids(**found)

@@ -187,6 +187,8 @@ class Setting(NamedTuple):
     """The caller's way to assert that each update of a stream has a higher generation."""
     gapless: Assertion | None = None
     """The caller's way to assert that each is exactly 1 higher."""
+    starts_empty: bool = False
+    """Whether the agent has no tasks but those that are known."""
 
 
 class KnownState(NamedTuple):

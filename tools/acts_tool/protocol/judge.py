@@ -13,6 +13,7 @@ from acts_tool.protocol.actions import CONFIGS, LIST, Action, Answer
 from acts_tool.protocol.agent_state import Absence, KnownState, Setting
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.cards import declares, required_extensions, served_versions
+from acts_tool.protocol.mismatches import UNKNOWN_FIELD
 from acts_tool.protocol.prose import CAPABILITY_ERRORS, KNOWN_VERSIONS
 from acts_tool.protocol.rule import Prediction, Refusal, Violation, most_certain_refusal
 from acts_tool.protocol.rule_context import Ids, RuleContext
@@ -93,7 +94,9 @@ def _graded(version: Version, found: Iterable[Violation]) -> list[Violation]:
 def _as_violation(found: Diagnostic) -> Violation:
     field = next((key for key in reversed(found.path) if isinstance(key, str)), None)
     message = f"{found.message}; {found.help}" if found.help else found.message
-    cause = found.message if found.lacks else (found.rule.name, found.requirement, field)
+    cause: Hashable = found.message if found.lacks else (found.rule.name, found.requirement, field)
+    if found.requirement == "data.required-present" and found.rule is UNKNOWN_FIELD:
+        cause = (found.requirement, found.path[:-1])  # the stray fields of one object are one fault
     return Violation(found.requirement, message, found.severity != "error", found.path, cause)
 
 

@@ -13,6 +13,8 @@ class A2AError(NamedTuple):
     grpc: str | None = None
     http: int | None = None
     since: str = "1.0"
+    requirement: str | None = None
+    """The requirement that fixes its codes."""
 
     @property
     def is_jsonrpc_only(self) -> bool:
@@ -28,6 +30,8 @@ class A2AError(NamedTuple):
 _FACTS = tomllib.loads((GRAMMAR / "protocol" / "prose.toml").read_text("utf-8"))
 
 ERRORS = {name: A2AError(name, **facts) for name, facts in _FACTS["errors"].items()}
+ERROR_CODE_REQUIREMENTS = {name: e.requirement for name, e in ERRORS.items() if e.requirement}
+SECTION_SUBJECTS: dict[str, list[str]] = _FACTS["section_subjects"]
 TERMINAL_STATES: tuple[str, ...] = tuple(_FACTS["terminal_states"])
 INTERRUPTED_STATES: tuple[str, ...] = tuple(_FACTS["interrupted_states"])
 CARD_PATH: str = _FACTS["card_path"]

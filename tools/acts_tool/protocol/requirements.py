@@ -34,6 +34,8 @@ class Requirement(NamedTuple):
     """The hash of the source sentence. A draft's have none."""
     implied: bool = False
     """Whether the text states it as a plain fact, so that the level is our reading."""
+    broad: bool = False
+    """Whether it says more than the rules model, so that a test may check it in other ways."""
     proto: str | None = None
     """What the source sentence is a comment on, if it is in the proto."""
     same_as: str | None = None

@@ -116,14 +116,19 @@ class SemanticRule(NamedTuple):
     versions: tuple[str, ...]
     derive: Derivation
 
+    def speaks_of(self, action: Action) -> bool:
+        """Tell whether the rule may say something of a request."""
+        return not self.operations or action.operation in self.operations
+
 
 def rule(
     *operations: str | None,
     about: str = "",
-    requirements: Iterable[str] = (),
+    requirements: str | Iterable[str] = (),
     versions: tuple[str, ...] = VERSIONS,
 ) -> Callable[[Derivation], SemanticRule]:
-    """Make a function into a rule that predicts replies."""
+    """Make a function into a rule that predicts replies. A string may hold several names."""
+    requirements = requirements.split() if isinstance(requirements, str) else requirements
     facts = operations, frozenset(about.split()), tuple(dict.fromkeys(requirements)), versions
     return lambda derive: SemanticRule(*facts, derive)
 

@@ -8,11 +8,12 @@ from acts_tool.core.values import MISSING
 from acts_tool.protocol.actions import Action, Answer, rpc_of
 from acts_tool.protocol.model import Model, built_in_model
 from acts_tool.protocol.operations import version_number
+from acts_tool.protocol.parameters import PARAMETERS
 from acts_tool.protocol.prose import ERRORS, A2AError
 from acts_tool.protocol.requirements import Requirement, requirements
 from acts_tool.protocol.rule import ReplyRule, SemanticRule, Statement, Violation
 from acts_tool.protocol.rule_context import RuleContext
-from acts_tool.protocol.rules import REPLY_RULES, RULES
+from acts_tool.protocol.rules import REPLY_RULES, RULES, USUAL_RULES
 from acts_tool.protocol.shape import check_shape
 
 
@@ -62,6 +63,25 @@ class Version:
             if about is None or not rule.about or not rule.about.isdisjoint(about)
             for statement in rule.derive(s)
         ]
+
+    def usual_statements(self, s: RuleContext) -> list[Statement]:
+        """Return what an ordinary agent does beyond what any requirement demands."""
+        rules = (rule for rule in USUAL_RULES if not rule.requirements and rule.speaks_of(s.action))
+        return [statement for rule in rules for statement in rule.derive(s)]
+
+    def statements_on(self, s: RuleContext, requirement: str) -> list[Statement]:
+        """Return all that is said of a request under one requirement, the usual too."""
+        rules = (rule for rule in self.modelled.get(requirement, ()) if rule.speaks_of(s.action))
+        return [each for r in rules for each in r.derive(s) if each.requirement == requirement]
+
+    @cached_property
+    def modelled(self) -> Mapping[str, list[SemanticRule]]:
+        """The requirements that the model can break, each with the rules that state it."""
+        found: dict[str, list[SemanticRule]] = {each.requirement: [] for each in PARAMETERS}
+        for rule in (*self.rules, *USUAL_RULES):
+            for name in rule.requirements:
+                found.setdefault(name, []).append(rule)
+        return found
 
     def mistyped(self, action: Action, answer: Answer) -> Iterator[Diagnostic]:
         """Yield each way in which a result, or an event, departs from its type."""

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from acts_tool.analysis.lint.expected_errors import ExpectedError, expected_error
-from acts_tool.analysis.lint.prediction_conflicts import Comparison, comparisons
+from acts_tool.analysis.checked import Audit
 from acts_tool.core.assertions.witness import Solved
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.settings import Forbidden
 from acts_tool.core.values import Json
 from acts_tool.language.behaviors import known_behaviors
+from acts_tool.language.expected_errors import ExpectedError, expected_error
 from acts_tool.language.forecast import Forecast, forecasts
 from acts_tool.language.model import File, Test
+from acts_tool.language.prediction_conflicts import Comparison, comparisons
 from acts_tool.language.steps import RequestStep
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.model import Model, model_for
@@ -66,6 +67,11 @@ class Context:
     def forecasts(self) -> dict[int, Forecast]:
         """What A2A's rules say of each step that they can follow, by its index."""
         return forecasts(self.test, self.scenario, self.behaviors, misread=self._misread)
+
+    @cached_property
+    def audit(self) -> Audit:
+        """What the test would notice of a faulty agent."""
+        return Audit(self.test, self.behaviors, self.scenario, self.forecasts, self._solved)
 
     @cached_property
     def comparisons(self) -> list[Comparison]:

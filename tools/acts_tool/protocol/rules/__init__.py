@@ -18,6 +18,7 @@ from acts_tool.protocol.rules import (
     tasks,
     timeline,
     user_artifacts,
+    usual,
     validation,
 )
 
@@ -30,3 +31,4 @@ _MODULES = (
 _NAMES = [(name, value) for module in _MODULES for name, value in vars(module).items()]
 RULES = {name: value for name, value in _NAMES if isinstance(value, SemanticRule)}
 REPLY_RULES = {name: value for name, value in _NAMES if isinstance(value, ReplyRule)}
+USUAL_RULES = [value for value in vars(usual).values() if isinstance(value, SemanticRule)]

@@ -11,7 +11,7 @@ from acts_tool.protocol.trees import ABSENT, equals, one_of
 _NOT_CREDENTIALS = ("a2a-", "accept", "content-", "cache-", "if-", "user-agent")
 
 
-def _credentials(s: RuleContext) -> list[str]:
+def credentials_of(s: RuleContext) -> list[str]:
     """Return the values of the headers of a raw request that may be credentials."""
     headers = s.action.raw.headers.items() if s.action.raw else ()
     return [value for name, value in headers if not name.lower().startswith(_NOT_CREDENTIALS)]
@@ -19,10 +19,11 @@ def _credentials(s: RuleContext) -> list[str]:
 
 def _lacks_rights(s: RuleContext) -> bool:
     token = s.setting.weak_token
-    return token is not None and any(token in value for value in _credentials(s))
+    return token is not None and any(token in value for value in credentials_of(s))
 
 
-def _are_demanded(s: RuleContext) -> bool | None:
+def demands_credentials(s: RuleContext) -> bool | None:
+    """Tell whether the agent wants credentials for this request, or None if that is unknown."""
     is_extended = s.action.operation == EXTENDED_CARD and s.setting.capabilities.get(
         "extendedAgentCard"
     )
@@ -30,16 +31,12 @@ def _are_demanded(s: RuleContext) -> bool | None:
 
 
 @rule(
-    requirements=[
-        "extended-card.needs-authentication",
-        "auth.every-request",
-        "auth.no-permission-refused",
-    ]
+    requirements="extended-card.needs-authentication auth.every-request auth.no-permission-refused"
 )
 def credentials_are_checked(s: RuleContext) -> Iterator[Refusal]:
-    if not s.action.raw or s.action.operation in (None, CARD) or not _are_demanded(s):
+    if not s.action.raw or s.action.operation in (None, CARD) or not demands_credentials(s):
         return
-    given, is_extended = _credentials(s), s.action.operation == EXTENDED_CARD
+    given, is_extended = credentials_of(s), s.action.operation == EXTENDED_CARD
     may_hold_a_key = "?" in s.action.raw.path and not has_valid_params(
         s.action.operation, s.action.params
     )
@@ -55,15 +52,10 @@ def credentials_are_checked(s: RuleContext) -> Iterator[Refusal]:
 
 @rule(
     about="status-code www-authenticate",
-    requirements=[
-        "auth.every-request",
-        "auth.binding-codes",
-        "auth.challenge",
-        "auth.no-permission-refused",
-    ],
+    requirements="auth.every-request auth.binding-codes auth.challenge auth.no-permission-refused",
 )
 def refusal_has_its_status(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
-    action, given = s.action, _credentials(s)
+    action, given = s.action, credentials_of(s)
     is_foreign = s.setting.absence(action.task_id or "") == "foreign"
     if action.operation in (None, DELIVERIES) or is_foreign:
         return
@@ -71,7 +63,7 @@ def refusal_has_its_status(s: RuleContext) -> Iterator[Prediction | AllowedReply
         why = "this request carries valid credentials"
         tree = one_of([200, 400, 404])
         yield Prediction("auth.every-request", "status", tree, why, None, "likely", "refusal")
-    elif not _are_demanded(s):
+    elif not demands_credentials(s):
         why = "nothing says that the agent asks for credentials, so it may not"
         yield AllowedReply(
             "auth.every-request", "status", one_of([200, 400, 404]), why, when="refusal"

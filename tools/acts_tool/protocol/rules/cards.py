@@ -21,7 +21,7 @@ _CACHING = {
 }
 
 
-@rule(CARD, about=" ".join(CAPABILITY_ERRORS), requirements=["capability.undeclared-refused"])
+@rule(CARD, about=" ".join(CAPABILITY_ERRORS), requirements="capability.undeclared-refused")
 def card_has_the_capabilities(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     for name in CAPABILITY_ERRORS:
         is_on, path = s.setting.capabilities.get(name), ("capabilities", name)
@@ -39,14 +39,14 @@ def card_has_the_capabilities(s: RuleContext) -> Iterator[Prediction | AllowedRe
             )
 
 
-@rule(CARD, about=_SECURITY, requirements=["auth.every-request"])
+@rule(CARD, about=_SECURITY, requirements="auth.every-request")
 def card_has_the_security(s: RuleContext) -> Iterator[Prediction]:
     for name in _SECURITY.split() if s.setting.authenticates else ():
         why = f"the card is known to have {code(name)}"
         yield Prediction("auth.every-request", "body", has(name), why, None, "assumed")
 
 
-@rule(CARD, about="protocolBinding", requirements=["card.declares-all-bindings"])
+@rule(CARD, about="protocolBinding", requirements="card.declares-all-bindings")
 def card_declares_the_binding(s: RuleContext) -> Iterator[Prediction]:
     names = [BINDINGS[binding] for binding in s.action.bindings]
     why = f"the requests go over {listed(names, 'or')}, which the card then declares"
@@ -54,12 +54,7 @@ def card_declares_the_binding(s: RuleContext) -> Iterator[Prediction]:
     yield Prediction("card.declares-all-bindings", "body", tree, why, None, "assumed")
 
 
-@rule(
-    CARD,
-    EXTENDED_CARD,
-    about=_OPTIONAL,
-    requirements=["signature.optional", "data.required-present"],
-)
+@rule(CARD, EXTENDED_CARD, about=_OPTIONAL, requirements="signature.optional data.required-present")
 def card_may_be_bare(s: RuleContext) -> Iterator[AllowedReply]:
     for name in _OPTIONAL.split():
         requirement = "signature.optional" if name == "signatures" else "data.required-present"
@@ -70,7 +65,7 @@ def card_may_be_bare(s: RuleContext) -> Iterator[AllowedReply]:
     CARD,
     EXTENDED_CARD,
     about=f"{_INTERFACES} skills defaultInputModes defaultOutputModes",
-    requirements=["data.required-arrays-filled"],
+    requirements="data.required-arrays-filled",
 )
 def required_lists_are_filled(s: RuleContext) -> Iterator[Prediction]:
     for name in (_INTERFACES, "skills", "defaultInputModes", "defaultOutputModes"):
@@ -82,11 +77,7 @@ def required_lists_are_filled(s: RuleContext) -> Iterator[Prediction]:
     CARD,
     EXTENDED_CARD,
     about="protocolBinding protocolVersion",
-    requirements=[
-        "card.custom-binding-uri",
-        "card.interfaces-by-preference",
-        "card.declares-all-bindings",
-    ],
+    requirements="card.custom-binding-uri card.interfaces-by-preference card.declares-all-bindings",
 )
 def interfaces_may_be_any(s: RuleContext) -> Iterator[AllowedReply]:
     custom = member("protocolBinding", equals("https://example.com/bindings/websocket/v1"))

@@ -47,7 +47,7 @@ def _parses(text: str) -> bool:
     return True
 
 
-@rule(requirements=["jsonrpc.parse-error", "validation.parameters"])
+@rule(requirements="jsonrpc.parse-error validation.parameters")
 def body_is_json(s: RuleContext) -> Iterator[Refusal]:
     text = s.action.raw.text if s.action.raw else None
     is_read = is_jsonrpc(s.action) or (s.action.operation and text)
@@ -61,7 +61,7 @@ def body_is_json(s: RuleContext) -> Iterator[Refusal]:
             yield Refusal("validation.parameters", VALIDATION_ERRORS, why, path="text")
 
 
-@rule(None, requirements=["jsonrpc.invalid-request", "jsonrpc.method-not-found"])
+@rule(None, requirements="jsonrpc.invalid-request jsonrpc.method-not-found")
 def method_exists(s: RuleContext) -> Iterator[Refusal]:
     version = s.action.version
     body = s.action.raw.body if s.action.raw and is_jsonrpc(s.action) else None
@@ -87,7 +87,7 @@ def method_exists(s: RuleContext) -> Iterator[Refusal]:
         )
 
 
-@rule(requirements=["version.unsupported-refused", "version.empty-is-0-3"])
+@rule(requirements="version.unsupported-refused version.empty-is-0-3 grpc.parameters-validated")
 def version_is_served(s: RuleContext) -> Iterator[Refusal]:
     action, errors = s.action, ("VersionNotSupportedError",)
     if action.operation in (CARD, DELIVERIES):
@@ -102,12 +102,15 @@ def version_is_served(s: RuleContext) -> Iterator[Refusal]:
         yield Refusal("version.empty-is-0-3", names, why, path="version")
     elif version and version not in s.setting.versions:
         why = f"the agent does not serve A2A {code(action.version)}"
-        yield Refusal("version.unsupported-refused", errors, why, path="version")
+        # On gRPC the version is metadata, which an agent is only advised to check (10.2).
+        is_grpc = action.bindings == ("grpc",)
+        broken = "grpc.parameters-validated" if is_grpc else "version.unsupported-refused"
+        yield Refusal(broken, errors, why, path="version")
     elif re.sub(r"^(\d+\.\d+)\.\d+$", r"\1", action.version) != s.setting.version:  # 3.6
         yield Refusal("version.unsupported-refused", errors, "", "unknown", "version")
 
 
-@rule(requirements=["jsonrpc.invalid-request"])
+@rule(requirements="jsonrpc.invalid-request")
 def request_is_well_formed(s: RuleContext) -> Iterator[Refusal]:
     action, raw = s.action, s.action.raw
     if raw and is_jsonrpc(action) and isinstance(raw.body, dict):
@@ -123,7 +126,7 @@ def request_is_well_formed(s: RuleContext) -> Iterator[Refusal]:
         yield Refusal(None, ("MethodNotFoundError",), "", "unknown")
 
 
-@rule(about="id", requirements=["jsonrpc.envelope"])
+@rule(about="id", requirements="jsonrpc.envelope")
 def request_id_is_echoed(s: RuleContext) -> Iterator[Prediction]:
     raw = s.action.raw
     if raw is None or not is_jsonrpc(s.action):
@@ -142,10 +145,7 @@ def request_id_is_echoed(s: RuleContext) -> Iterator[Prediction]:
         )
 
 
-@rule(
-    about="status-code",
-    requirements=["rest.push-routes", "bindings.equivalent", "rest.task-routes"],
-)
+@rule(about="status-code", requirements="rest.push-routes bindings.equivalent rest.task-routes")
 def success_has_its_status(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action = s.action
     others = {CREATE_CONFIG: 201, DELETE_CONFIG: 204}
@@ -177,12 +177,7 @@ def _media_type(
 
 @rule(
     about="content-type",
-    requirements=[
-        "jsonrpc.stream-is-sse",
-        "rest.stream-is-sse",
-        "jsonrpc.content-type",
-        "rest.content-type",
-    ],
+    requirements="jsonrpc.stream-is-sse rest.stream-is-sse jsonrpc.content-type rest.content-type",
 )
 def reply_has_its_media_type(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action = s.action

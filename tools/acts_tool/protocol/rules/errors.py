@@ -14,7 +14,7 @@ _EACH_DETAIL = ("details", WILDCARD)
 _OWN_ERRORS = member("error_type", one_of(e.name for e in ERRORS.values() if e.reason))
 
 
-@rule(about="details data", requirements=["error.details-typed"])
+@rule(about="details data", requirements="error.details-typed")
 def details_are_typed(s: RuleContext) -> Iterator[Prediction]:
     why = "each of an error's details has `@type`"
     yield Prediction(
@@ -23,8 +23,7 @@ def details_are_typed(s: RuleContext) -> Iterator[Prediction]:
 
 
 @rule(
-    about="details data",
-    requirements=["grpc.error-info", "rest.error-info", "jsonrpc.well-known-details"],
+    about="details data", requirements="grpc.error-info rest.error-info jsonrpc.well-known-details"
 )
 def error_has_its_info(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     bindings = s.action.bindings
@@ -47,10 +46,10 @@ def error_has_its_info(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     yield Prediction(requirement, "error", tree, why, None, "assumed", "error")
 
 
-@rule(about="message", requirements=["error.code-and-message", "error.actionable"])
+@rule(about="message", requirements="error.code-and-message error.actionable")
 def error_has_a_message(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     why = "an error has a message"
-    tree = member("message", all_of(Assertion("type", "string"), negate(equals(""))))
+    tree = member("message", negate(any_of(negate(Assertion("type", "string")), equals(""))))
     yield Prediction("error.code-and-message", "error", tree, why, when="error")
     why = "A2A does not fix the wording of an error"
     tree = member("message", equals("The request could not be carried out"))

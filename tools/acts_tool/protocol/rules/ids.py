@@ -32,6 +32,7 @@ from acts_tool.protocol.trees import (
 )
 
 _IN_UPDATES = ("events.status-names-task", "events.artifact-names-task")
+_INFERRED = "turn.context-inferred"
 _SAME_TASK = {
     SEND: "turn.task-id-continues",
     STREAM: "turn.task-id-continues",
@@ -69,7 +70,7 @@ def message_place(action: Action) -> tuple[str, ...]:
     return ("message",) if action.operation == SEND else (WILDCARD, "message")
 
 
-@rule(*SENDS, about="id taskId", requirements=["idempotency.send", "task.id-unique"])
+@rule(*SENDS, about="id taskId", requirements="idempotency.send task.id-unique")
 def new_task_has_a_new_id(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, earlier = s.action, list(filter(None, task_ids(s)))
     if s.duplicate and s.duplicate.id:
@@ -90,7 +91,7 @@ def new_task_has_a_new_id(s: RuleContext) -> Iterator[Prediction | AllowedReply]
         yield Prediction("task.id-unique", aspect_of(action), all_of(*trees), why, cause)
 
 
-@rule(*SENDS, about="pattern", requirements=["task.id-unique", "context.may-generate"])
+@rule(*SENDS, about="pattern", requirements="task.id-unique context.may-generate")
 def ids_may_have_any_form(s: RuleContext) -> Iterator[AllowedReply]:
     action = s.action
     keys = ("id",) if action.has("message", "contextId") else ("id", "contextId")
@@ -122,12 +123,14 @@ def reply_names_its_task(s: RuleContext) -> Iterator[Prediction]:
     yield Prediction("task.own-history", aspect, in_history, why, cause, "implied")
 
 
-@rule(*SENDS, about="contextId", requirements=["context.may-generate"])
+@rule(*SENDS, about="contextId", requirements="context.may-generate")
 def new_task_has_a_new_context(s: RuleContext) -> Iterator[Prediction]:
     action, earlier = s.action, context_ids(s)
     if action.starts_task and earlier and not (action.has("message", "contextId") or s.duplicate):
         why = "a message with no `contextId` and no `taskId` gets a new context"
-        tree = on_task(action, ("contextId",), negate(one_of(earlier)))
+        fresh = negate(one_of(earlier))
+        in_message = wherever((*message_place(action), "contextId"), fresh)
+        tree = all_of(on_task(action, ("contextId",), fresh), in_message)
         cause = s.state.contexts[earlier[-1] or ""].origin
         yield Prediction("context.may-generate", aspect_of(action), tree, why, cause, "assumed")
 
@@ -156,7 +159,7 @@ def reply_names_its_context(s: RuleContext) -> Iterator[Prediction]:
         requirement = "context.kept-or-refused"
         why = "an agent that accepts the client's `contextId` keeps it"
     else:
-        requirement = "turn.context-inferred" if action.operation in SENDS else "task.keeps-context"
+        requirement = "task.keeps-context" if given or action.operation not in SENDS else _INFERRED
         why = "a task stays in its context"
     named = on_task(action, ("contextId",), tree)
     if action.operation in SENDS:
@@ -168,11 +171,11 @@ def reply_names_its_context(s: RuleContext) -> Iterator[Prediction]:
         )
 
 
-@rule(*SENDS, about="contextId", requirements=["context.kept-or-refused", "turn.context-inferred"])
+@rule(*SENDS, about="contextId", requirements="context.kept-or-refused turn.context-inferred")
 def kept_context_is_returned(s: RuleContext) -> Iterator[Prediction]:
     action = s.action
     if action.has("message", "contextId") or (s.known and s.known.context):
-        requirement = "context.kept-or-refused" if action.starts_task else "turn.context-inferred"
+        requirement = "context.kept-or-refused" if action.has("message", "contextId") else _INFERRED
         tree = wherever(task_place(action), has("contextId"))
         why = "a task that has a context names it"
         yield Prediction(requirement, aspect_of(action), tree, why)
@@ -181,7 +184,7 @@ def kept_context_is_returned(s: RuleContext) -> Iterator[Prediction]:
 @rule(
     *SENDS,
     about="message payload",
-    requirements=["message.agent-role", "message.agent-gives-context", "message.id-unique"],
+    requirements="message.agent-role message.agent-gives-context message.id-unique",
 )
 def message_is_the_agents(s: RuleContext) -> Iterator[Prediction]:
     action, aspect, place = s.action, aspect_of(s.action), message_place(s.action)
@@ -202,7 +205,7 @@ def message_is_the_agents(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("message.agent-gives-context", aspect, tree, why, strength="assumed")
 
 
-@rule(*WITH_TASK, about="role", requirements=["message.agent-role"])
+@rule(*WITH_TASK, about="role", requirements="message.agent-role")
 def status_message_is_the_agents(s: RuleContext) -> Iterator[Prediction]:
     tree = on_status(s.action, ("message", "role"), equals("ROLE_AGENT"))
     why = "a status message is the agent's"

@@ -28,7 +28,7 @@ from acts_tool.protocol.trees import (
     wherever,
 )
 
-_PRESENT = range(2025, 2080)
+PRESENT = range(2025, 2080)
 """The years in which a test may run. No finding depends on the clock."""
 
 
@@ -56,7 +56,7 @@ def _matches(s: RuleContext) -> _Matches | None:
     action, name = s.action, s.action.text("contextId")
     context, since = s.state.contexts.get(name or ""), action.text("statusTimestampAfter") or ""
     year = int(since[:4]) if re.match(r"[0-9]{4}-", since) else None
-    if year and year > _PRESENT[-1]:
+    if year and year > PRESENT[-1]:
         return _Matches([], [], None)
     if context is None:
         is_unused = name and s.state.is_complete and s.setting.absence(name) == "certain"
@@ -65,7 +65,7 @@ def _matches(s: RuleContext) -> _Matches | None:
         return None
     tasks, state = [s.state.tasks[key] for key in context.tasks], action.text("status")
     wanted = frozenset([state]) if state in ANY_STATE and state else ANY_STATE
-    is_timeless = not action.has("statusTimestampAfter") or (year and year < _PRESENT[0])
+    is_timeless = not action.has("statusTimestampAfter") or (year and year < PRESENT[0])
     is_exact = state in ANY_STATE or not action.has("status")
     # The bound is inclusive, so a task is never older than a timestamp of its own.
     recent = (task for task in tasks if is_timeless or since in task.timestamps)
@@ -83,7 +83,7 @@ def exact_matches(s: RuleContext) -> list[Task]:
     return matches.sure if matches and is_known else []
 
 
-@rule(LIST, about="artifacts", requirements=["list.artifacts-omitted"])
+@rule(LIST, about="artifacts", requirements="list.artifacts-omitted")
 def artifacts_are_left_out(s: RuleContext) -> Iterator[Prediction]:
     if lookup(s.action.params, ("includeArtifacts",)) is False or not s.action.has(
         "includeArtifacts"
@@ -93,7 +93,7 @@ def artifacts_are_left_out(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("list.artifacts-omitted", "body", tree, why)
 
 
-@rule(LIST, about="tasks", requirements=["list.page-size-capped", "list.default-page-size"])
+@rule(LIST, about="tasks", requirements="list.page-size-capped list.default-page-size")
 def page_is_capped(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     size, is_given = _page_size(s.action), s.action.has("pageSize")
     requirement = "list.page-size-capped" if is_given else "list.default-page-size"
@@ -107,7 +107,7 @@ def page_is_capped(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
 @rule(
     LIST,
     about="pageSize totalSize nextPageToken",
-    requirements=["list.next-token-present", "list.reports-page-size", "list.reports-total"],
+    requirements="list.next-token-present list.reports-page-size list.reports-total",
 )
 def page_describes_itself(s: RuleContext) -> Iterator[Prediction]:
     why = "every page has `nextPageToken`, which is empty on the last"
@@ -120,7 +120,7 @@ def page_describes_itself(s: RuleContext) -> Iterator[Prediction]:
     yield Prediction("list.reports-total", "body", tree, "a total is never negative")
 
 
-@rule(LIST, about="contextId state", requirements=["list.context-filter", "list.status-filter"])
+@rule(LIST, about="contextId state", requirements="list.context-filter list.status-filter")
 def filters_hold(s: RuleContext) -> Iterator[Prediction]:
     if name := s.action.text("contextId"):
         tree = on_task(
@@ -137,7 +137,7 @@ def filters_hold(s: RuleContext) -> Iterator[Prediction]:
 @rule(
     LIST,
     about="tasks totalSize nextPageToken",
-    requirements=["list.holds-matches", "list.last-token-empty"],
+    requirements="list.holds-matches list.last-token-empty",
 )
 def list_holds_no_more_than_the_context(s: RuleContext) -> Iterator[Prediction]:
     matches = _matches(s)
@@ -174,7 +174,7 @@ def list_holds_no_more_than_the_context(s: RuleContext) -> Iterator[Prediction]:
 @rule(
     LIST,
     about="tasks totalSize nextPageToken",
-    requirements=["list.reports-total", "list.holds-matches", "list.cursor-pages"],
+    requirements="list.reports-total list.holds-matches list.cursor-pages",
 )
 def list_holds_what_matches(s: RuleContext) -> Iterator[Prediction]:
     matches, action = _matches(s), s.action
@@ -202,7 +202,7 @@ def list_holds_what_matches(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("list.holds-matches", "body", tree, why, cause, "assumed")
 
 
-@rule(LIST, about="id", requirements=["list.only-visible"])
+@rule(LIST, about="id", requirements="list.only-visible")
 def list_hides_other_users_tasks(s: RuleContext) -> Iterator[Prediction]:
     if foreign := s.setting.foreign_task:
         why = "a list holds only tasks that the caller may see"
@@ -210,7 +210,7 @@ def list_hides_other_users_tasks(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("list.only-visible", "body", tree, why, strength="assumed")
 
 
-@rule(LIST, about="id", requirements=["list.cursor-pages"])
+@rule(LIST, about="id", requirements="list.cursor-pages")
 def next_page_repeats_nothing(s: RuleContext) -> Iterator[Prediction]:
     if (page := _page_before(s)) and page.ids:
         why = f"this page comes after that of {page.listed_by.name}, which held that task"
@@ -218,7 +218,7 @@ def next_page_repeats_nothing(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("list.cursor-pages", "body", tree, why, page.listed_by, "likely")
 
 
-@rule(LIST, about="id state", requirements=["list.newest-first"], versions=("1.0",))
+@rule(LIST, about="id state", requirements="list.newest-first", versions=("1.0",))
 def newest_comes_first(s: RuleContext) -> Iterator[Prediction]:
     tasks = exact_matches(s)
     # The order is known only if each task came to rest within the request that changed it.
@@ -230,11 +230,12 @@ def newest_comes_first(s: RuleContext) -> Iterator[Prediction]:
         why = f"the latest task comes first, so number {position + 1} is that of {cause.name}"
         others = [other.id for other in ordered if other is not task and other.id]
         trees = [wherever(("tasks", position, *STATE), in_states(task.reachable.states))]
-        trees += [wherever(("tasks", position, "id"), negate(one_of(others)))] if others else []
+        own = exactly(task.id, others) if task.id else negate(one_of(others))
+        trees += [wherever(("tasks", position, "id"), own)]
         yield Prediction("list.newest-first", "body", all_of(*trees), why, cause, "assumed")
 
 
-@rule(LIST, about="tasks totalSize nextPageToken", requirements=["list.holds-matches"])
+@rule(LIST, about="tasks totalSize nextPageToken", requirements="list.holds-matches")
 def other_tests_share_the_list(s: RuleContext) -> Iterator[AllowedReply]:
     if not any(map(s.action.has, ("contextId", "statusTimestampAfter", "pageToken"))):
         why = "without a `contextId`, the list also holds the tasks of other tests"

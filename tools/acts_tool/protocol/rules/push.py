@@ -39,7 +39,7 @@ def _text(config: Config, *path: str) -> str | None:
     CREATE_CONFIG,
     GET_CONFIG,
     about="id url token scheme credentials",
-    requirements=["push.create-returns-config", "push.get-returns-config", "webhook.secrets-kept"],
+    requirements="push.create-returns-config push.get-returns-config webhook.secrets-kept",
 )
 def config_is_returned(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, is_new = s.action, s.action.operation == CREATE_CONFIG
@@ -76,7 +76,7 @@ def config_is_returned(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     GET_CONFIG,
     LIST_CONFIGS,
     about="taskId",
-    requirements=["push.list-returns-all", "push.get-returns-config"],
+    requirements="push.list-returns-all push.get-returns-config",
 )
 def config_names_its_task(s: RuleContext) -> Iterator[Prediction]:
     if name := s.action.task_id:
@@ -90,7 +90,7 @@ def config_names_its_task(s: RuleContext) -> Iterator[Prediction]:
 @rule(
     LIST_CONFIGS,
     about="configs",
-    requirements=["push.list-returns-all", "push.delete-removes", "push.list-may-page"],
+    requirements="push.list-returns-all push.delete-removes push.list-may-page",
 )
 def list_holds_the_configs_in_force(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     task, action, requirement = s.task, s.action, "push.list-returns-all"
@@ -132,11 +132,7 @@ def _receiving(s: RuleContext) -> list[Config]:
     return [config for config, url in urls if is_template(url)]
 
 
-@rule(
-    DELIVERIES,
-    about="delivery",
-    requirements=["push.create-registers", "push.delete-stops-delivery"],
-)
+@rule(DELIVERIES, about="delivery", requirements="push.create-registers push.delete-stops-delivery")
 def webhook_is_called(s: RuleContext) -> Iterator[Hang]:
     task, configs = s.known, _receiving(s)
     if task is None or not task.knows_configs:
@@ -159,7 +155,7 @@ def webhook_is_called(s: RuleContext) -> Iterator[Hang]:
             yield Hang("push.create-registers", why, hint, cause, is_race)
 
 
-@rule(DELIVERIES, about="state", requirements=["push.delete-stops-delivery"])
+@rule(DELIVERIES, about="state", requirements="push.delete-stops-delivery")
 def deleted_webhook_hears_no_more(s: RuleContext) -> Iterator[Prediction]:
     configs = _receiving(s)
     is_called = s.task.knows_configs and any(config.updates != "none" for config in configs)
@@ -171,7 +167,7 @@ def deleted_webhook_hears_no_more(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("push.delete-stops-delivery", "events", tree, why, cause)
 
 
-@rule(DELIVERIES, about="events", requirements=["webhook.payload", "webhook.may-retry"])
+@rule(DELIVERIES, about="events", requirements="webhook.payload webhook.may-retry")
 def deliveries_may_be_of_any_kind(s: RuleContext) -> Iterator[AllowedReply]:
     for kind, noun in (("task", "the whole Task"), ("statusUpdate", "a status update")):
         why = f"an agent may deliver {noun} each time"
@@ -184,7 +180,7 @@ def deliveries_may_be_of_any_kind(s: RuleContext) -> Iterator[AllowedReply]:
 @rule(
     DELIVERIES,
     about="delivery_headers",
-    requirements=["webhook.credentials-sent", "push.create-registers"],
+    requirements="webhook.credentials-sent push.create-registers",
 )
 def delivery_has_the_credentials(s: RuleContext) -> Iterator[Prediction]:
     configs = _receiving(s)

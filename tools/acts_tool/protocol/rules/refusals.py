@@ -68,7 +68,7 @@ def capability_is_on(s: RuleContext) -> Iterator[Refusal]:
         yield Refusal("capability.undeclared-refused", errors, "", "unknown", INLINE_CONFIG)
 
 
-@rule(EXTENDED_CARD, requirements=["capability.extended-card-not-configured"])
+@rule(EXTENDED_CARD, requirements="capability.extended-card-not-configured")
 def extended_card_is_configured(s: RuleContext) -> Iterator[Refusal]:
     if s.setting.capabilities.get("extendedAgentCard") is not False:
         errors = ("ExtendedAgentCardNotConfiguredError",)
@@ -77,7 +77,7 @@ def extended_card_is_configured(s: RuleContext) -> Iterator[Refusal]:
         yield Refusal("capability.extended-card-not-configured", errors, why, certainty)
 
 
-@rule(requirements=["capability.required-extension-refused"])
+@rule(requirements="capability.required-extension-refused")
 def required_extensions_are_asked_for(s: RuleContext) -> Iterator[Refusal]:
     requirement, errors = (
         "capability.required-extension-refused",
@@ -159,7 +159,7 @@ def task_has_not_ended(s: RuleContext) -> Iterator[Refusal]:
         yield Refusal(requirement, errors, why, "unlikely", path, cause)
 
 
-@rule(CANCEL, requirements=["cancel.ended-task-refused"])
+@rule(CANCEL, requirements="cancel.ended-task-refused")
 def cancel_may_fail(s: RuleContext) -> Iterator[Refusal]:
     is_promised = s.behavior and s.behavior.rests_in == WORKING
     if s.known and not s.known.reachable.has_ended and not is_promised:
@@ -168,7 +168,7 @@ def cancel_may_fail(s: RuleContext) -> Iterator[Refusal]:
         yield Refusal("cancel.ended-task-refused", errors, why, "unlikely", path, s.cause)
 
 
-@rule(*SENDS, requirements=["send.live-task-may-accept"])
+@rule(*SENDS, requirements="send.live-task-may-accept")
 def task_takes_messages(s: RuleContext) -> Iterator[Refusal]:
     task, path = s.known, s.action.task_path
     if task is None or task.reachable.has_ended:
@@ -185,7 +185,7 @@ def task_takes_messages(s: RuleContext) -> Iterator[Refusal]:
         yield Refusal(None, DISCRETIONARY, "", "unknown", path)
 
 
-@rule(*SENDS, requirements=["context.may-accept", "turn.mismatch-refused"])
+@rule(*SENDS, requirements="context.may-accept turn.mismatch-refused")
 def context_is_acceptable(s: RuleContext) -> Iterator[Refusal]:
     path = ("message", "contextId")
     given = s.action.text(*path)
@@ -216,7 +216,7 @@ def _is_another_context(s: RuleContext, given: str) -> bool:
 @rule(
     GET_CONFIG,
     DELETE_CONFIG,
-    requirements=["push.config-persists", "push.delete-idempotent", "push.get-missing-not-found"],
+    requirements="push.config-persists push.delete-idempotent push.get-missing-not-found",
 )
 def config_exists(s: RuleContext) -> Iterator[Refusal]:
     name, config, task = s.action.text("id"), s.config, s.known

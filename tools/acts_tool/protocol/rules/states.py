@@ -41,7 +41,7 @@ def _of_kind(s: RuleContext, tree: Assertion) -> Assertion:
 @rule(
     *SENDS,
     about="task message payload",
-    requirements=["send.returns-task-or-message", "send.task-or-message-choice"],
+    requirements="send.returns-task-or-message send.task-or-message-choice",
 )
 def send_returns_task_or_message(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     aspect, reply = aspect_of(s.action), s.behavior.reply if s.behavior else None
@@ -70,7 +70,7 @@ def is_unscripted(s: RuleContext) -> bool:
     return is_free and not (s.setting.has_skills or s.duplicate)
 
 
-@rule(SEND, about="state", requirements=["send.blocks-by-default"])
+@rule(SEND, about="state", requirements="send.blocks-by-default")
 def blocking_send_waits(s: RuleContext) -> Iterator[Prediction]:
     if s.action.blocks:
         why = "without `returnImmediately`, a send waits until the task ends or is interrupted"
@@ -78,7 +78,7 @@ def blocking_send_waits(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("send.blocks-by-default", "body", tree, why)
 
 
-@rule(SEND, requirements=["send.blocks-by-default"])
+@rule(SEND, requirements="send.blocks-by-default")
 def blocking_send_returns(s: RuleContext) -> Iterator[Hang]:
     if s.action.blocks and s.behavior and s.shown.rests_in == WORKING:
         why = f"{code(s.behavior.name)} works until it is canceled, and this send waits for the end"
@@ -86,7 +86,7 @@ def blocking_send_returns(s: RuleContext) -> Iterator[Hang]:
         yield Hang("send.blocks-by-default", why, hint, s.cause)
 
 
-@rule(SEND, about="state", requirements=["send.returns-immediately"])
+@rule(SEND, about="state", requirements="send.returns-immediately")
 def non_blocking_send_does_not_wait(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, behavior = s.action, s.behavior
     if action.blocks or not (behavior and action.starts_task and s.shown.rests_in):
@@ -100,7 +100,7 @@ def non_blocking_send_does_not_wait(s: RuleContext) -> Iterator[Prediction | All
         yield AllowedReply(requirement, "body", along(place, equals(state)), why, is_race=True)
 
 
-@rule(*WITH_TASK, about="state", requirements=["task.terminal-is-final", "data.required-present"])
+@rule(*WITH_TASK, about="state", requirements="task.terminal-is-final data.required-present")
 def state_is_reachable(s: RuleContext) -> Iterator[Prediction]:
     action, reachable, cause, states = s.action, s.shown, s.cause, s.possible_states
     if action.operation == CANCEL:
@@ -125,7 +125,7 @@ def state_is_reachable(s: RuleContext) -> Iterator[Prediction]:
         yield predict("data.required-present", "a task is always in a definite state", ANY_STATE)
 
 
-@rule(GET, about="state", requirements=["send.work-continues"])
+@rule(GET, about="state", requirements="send.work-continues")
 def state_may_be_either(s: RuleContext) -> Iterator[AllowedReply]:
     likely, cause = s.state.likely_states(s.task, s.shown), s.cause
     if not (cause and likely and s.shown.rests_in) or s.shown.is_settled:
@@ -158,7 +158,7 @@ def polling_lasts_long_enough(s: RuleContext) -> Iterator[Hang]:
         yield Hang(None, why, "", s.cause, is_race=behavior.work_ms is None)
 
 
-@rule(CANCEL, about="state", requirements=["cancel.returns-task"])
+@rule(CANCEL, about="state", requirements="cancel.returns-task")
 def cancel_returns_the_new_state(s: RuleContext) -> Iterator[Prediction]:
     why = "a cancel that succeeds returns the task as CANCELED, or on its way there"
     # The task may end of itself just before.
@@ -170,7 +170,7 @@ def cancel_returns_the_new_state(s: RuleContext) -> Iterator[Prediction]:
     yield Prediction("cancel.returns-task", "body", tree, why, strength="likely")
 
 
-@rule(*SENDS, about="state", requirements=["send.blocks-by-default"])
+@rule(*SENDS, about="state", requirements="send.blocks-by-default")
 def unscripted_task_may_end_anyhow(s: RuleContext) -> Iterator[AllowedReply]:
     if is_unscripted(s) and s.action.blocks:
         why = "the message picks no behaviour, so the agent may also ask for input"
@@ -188,7 +188,7 @@ def a_while_may_be_long(s: RuleContext) -> Iterator[AllowedReply]:
         )
 
 
-@rule(SEND, *STREAMS, about="duration_ms", requirements=["send.returns-immediately"])
+@rule(SEND, *STREAMS, about="duration_ms", requirements="send.returns-immediately")
 def work_takes_its_time(s: RuleContext) -> Iterator[Prediction]:
     action, behavior = s.action, s.behavior
     if not (behavior and behavior.work_ms and action.starts_task) or behavior.rests_in == WORKING:

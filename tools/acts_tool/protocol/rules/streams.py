@@ -43,12 +43,8 @@ def _closing(s: RuleContext) -> str:
 @rule(
     *STREAMS,
     about="events",
-    requirements=[
-        "subscribe.task-first",
-        "subscribe.any-live-task",
-        "stream.task-first",
-        "stream.message-alone",
-    ],
+    requirements="subscribe.task-first subscribe.any-live-task stream.task-first "
+    "stream.message-alone",
 )
 def stream_starts_with_the_task(s: RuleContext) -> Iterator[Prediction]:
     no_message = wherever(_EVERY, member("message", UNSET))
@@ -110,7 +106,7 @@ def last_event_has_the_last_state(s: RuleContext) -> Iterator[Prediction | Allow
     yield AllowedReply(_closing(s), "events", all_of(at_least(2), tree), why)
 
 
-@rule(*STREAMS, about="state", requirements=["events.broadcast"])
+@rule(*STREAMS, about="state", requirements="events.broadcast")
 def open_stream_shows_later_requests(s: RuleContext) -> Iterator[Prediction]:
     action, task = s.action, s.later
     if task is None or task.passed == ANY_STATE:
@@ -159,7 +155,7 @@ def stream_does_not_stay_open(s: RuleContext) -> Iterator[Hang | Prediction]:
         yield Prediction(_closing(s), "events", tree, why, strength="assumed")
 
 
-@rule(STREAM, about="events", requirements=["stream.updates-optional", "stream.prompt-updates"])
+@rule(STREAM, about="events", requirements="stream.updates-optional stream.prompt-updates")
 def behavior_streams_its_updates(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, behavior = s.action, s.behavior
     if not (behavior and behavior.reply == "task" and action.reads_to_end and action.starts_task):
@@ -192,7 +188,7 @@ def behavior_streams_its_updates(s: RuleContext) -> Iterator[Prediction | Allowe
     )
 
 
-@rule(*STREAMS, about="append lastChunk", requirements=["data.required-present"])
+@rule(*STREAMS, about="append lastChunk", requirements="data.required-present")
 def false_flags_may_be_left_out(s: RuleContext) -> Iterator[AllowedReply]:
     for key in ("append", "lastChunk"):
         unset = wherever((*_EVERY, "artifactUpdate"), member(key, any_of(ABSENT, equals(True))))
@@ -200,7 +196,7 @@ def false_flags_may_be_left_out(s: RuleContext) -> Iterator[AllowedReply]:
         yield AllowedReply("data.required-present", "events", unset, why)
 
 
-@rule(STREAM, about="append", requirements=["events.append-extends"])
+@rule(STREAM, about="append", requirements="events.append-extends")
 def first_chunk_appends_to_nothing(s: RuleContext) -> Iterator[Prediction]:
     action, behavior = s.action, s.behavior
     if behavior and behavior.artifact_updates and action.starts_task and action.reads_to_end:
@@ -210,7 +206,7 @@ def first_chunk_appends_to_nothing(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("events.append-extends", "events", tree, why, strength="likely")
 
 
-@rule(*STREAMS, about="state", requirements=["stream.task-first"])
+@rule(*STREAMS, about="state", requirements="stream.task-first")
 def first_state_may_be_either(s: RuleContext) -> Iterator[AllowedReply]:
     action = s.action
     likely = IN_PROGRESS if action.starts_task else s.state.likely_states(s.task, s.reachable)
@@ -223,7 +219,7 @@ def first_state_may_be_either(s: RuleContext) -> Iterator[AllowedReply]:
             )
 
 
-@rule(*STREAMS, about="state", requirements=["subscribe.terminal-task-refused", "events.in-order"])
+@rule(*STREAMS, about="state", requirements="subscribe.terminal-task-refused events.in-order")
 def task_is_submitted_only_at_first(s: RuleContext) -> Iterator[Prediction]:
     why = "a task that has ended cannot be subscribed to, so the first Task has not"
     if s.action.operation == SUBSCRIBE and not s.action.resumes:

@@ -82,7 +82,7 @@ def history_is_capped(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
         yield Prediction("history.most-recent", aspect, tree, why, s.task.origin, "likely")
 
 
-@rule(*WITH_TASK, LIST, about="history", requirements=["history.may-be-partial"])
+@rule(*WITH_TASK, LIST, about="history", requirements="history.may-be-partial")
 def history_may_be_partial(s: RuleContext) -> Iterator[AllowedReply]:
     why = "the agent chooses which messages a task's history keeps, and may keep none"
     yield AllowedReply(
@@ -94,7 +94,7 @@ def history_may_be_partial(s: RuleContext) -> Iterator[AllowedReply]:
     SEND,
     GET,
     about="artifacts",
-    requirements=["send.blocking-reply-complete", "get.returns-current-task"],
+    requirements="send.blocking-reply-complete get.returns-current-task",
 )
 def behavior_makes_its_artifacts(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, behavior = s.action, s.behavior
@@ -104,7 +104,7 @@ def behavior_makes_its_artifacts(s: RuleContext) -> Iterator[Prediction | Allowe
     requirement = "send.blocking-reply-complete" if action.blocks else "get.returns-current-task"
     for content in behavior.artifacts:
         holds = member(content, negate(ABSENT)) if content == "data" else has(content)
-        tree = along(task_place(action) + parts, holds)
+        tree = along(task_place(action), all_of(has("artifacts", 0), along(parts, holds)))
         why = f"{name} completes with an artifact that holds {code(content)}"
         yield Prediction(requirement, "body", tree, why, s.cause)
     if behavior.artifacts:
@@ -119,7 +119,7 @@ def behavior_makes_its_artifacts(s: RuleContext) -> Iterator[Prediction | Allowe
         yield AllowedReply(None, "body", each_lacks(s, ("artifacts",)), why, s.cause)
 
 
-@rule(SEND, GET, about="artifacts", requirements=["send.work-continues"])
+@rule(SEND, GET, about="artifacts", requirements="send.work-continues")
 def artifacts_may_come_later(s: RuleContext) -> Iterator[AllowedReply]:
     if s.behavior and s.shown.rests_in and not is_finished(s):
         likely = s.state.likely_states(s.task, s.shown, 0 if s.action.starts_task else None)
@@ -135,7 +135,7 @@ def artifacts_may_come_later(s: RuleContext) -> Iterator[AllowedReply]:
     SEND,
     GET,
     about="name description filename mediaType metadata",
-    requirements=["data.required-present"],
+    requirements="data.required-present",
 )
 def artifact_may_be_bare(s: RuleContext) -> Iterator[AllowedReply]:
     if s.behavior and s.behavior.is_standard:
@@ -153,10 +153,7 @@ def artifact_may_be_bare(s: RuleContext) -> Iterator[AllowedReply]:
 
 
 @rule(
-    *WITH_TASK,
-    LIST,
-    about="parts",
-    requirements=["artifact.has-parts", "data.required-arrays-filled"],
+    *WITH_TASK, LIST, about="parts", requirements="artifact.has-parts data.required-arrays-filled"
 )
 def parts_are_never_empty(s: RuleContext) -> Iterator[Prediction]:
     action, aspect = s.action, aspect_of(s.action)
@@ -171,7 +168,7 @@ def parts_are_never_empty(s: RuleContext) -> Iterator[Prediction]:
     yield Prediction("data.required-arrays-filled", aspect, all_of(*trees), why)
 
 
-@rule(SEND, GET, CANCEL, about="message", requirements=["data.required-present"])
+@rule(SEND, GET, CANCEL, about="message", requirements="data.required-present")
 def status_may_be_unexplained(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, behavior = s.action, s.behavior
     explained = along(task_place(action), has("status", "message"))
@@ -185,9 +182,9 @@ def status_may_be_unexplained(s: RuleContext) -> Iterator[Prediction | AllowedRe
         )
 
 
-@rule(SEND, GET, about="message", requirements=["in-task-auth.explained"])
+@rule(SEND, GET, about="message", requirements="in-task-auth.explained")
 def authorization_is_explained(s: RuleContext) -> Iterator[Prediction]:
-    other = along(STATE, negate(in_states(named("AUTH_REQUIRED"))))
+    other = negate(along(STATE, in_states(named("AUTH_REQUIRED"))))
     tree = wherever(task_place(s.action), any_of(other, has("status", "message")))
     why = "a task that needs authorization says what for, unless that was agreed in another way"
     yield Prediction("in-task-auth.explained", "body", tree, why, strength="should")
@@ -201,7 +198,7 @@ def authorization_is_explained(s: RuleContext) -> Iterator[Prediction]:
     SUBSCRIBE,
     LIST,
     about="timestamp",
-    requirements=["time.iso-utc", "time.z-only", "time.fraction-optional", "task.status-time"],
+    requirements="time.iso-utc time.z-only time.fraction-optional task.status-time",
 )
 def times_are_utc(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, aspect = s.action, aspect_of(s.action)

@@ -45,7 +45,7 @@ _PLAIN_FIELDS = frozenset(
 _GENERATIONS = ("generation", "ifGenerationMatch", "currentGeneration", "lastSeenGeneration")
 
 
-@rule(*SENDS, requirements=["send.unsupported-media-refused"])
+@rule(*SENDS, requirements="send.unsupported-media-refused")
 def content_is_acceptable(s: RuleContext) -> Iterator[Refusal]:
     action, parts = s.action, lookup(s.action.params, ("message", "parts"))
     is_plain = isinstance(parts, list) and all(
@@ -63,7 +63,7 @@ def content_is_acceptable(s: RuleContext) -> Iterator[Refusal]:
         yield Refusal(None, NOT_FOUND, "", "unknown")
 
 
-@rule(LIST, requirements=["list.page-size-min", "list.page-size-max", "list.page-token-valid"])
+@rule(LIST, requirements="list.page-size-min list.page-size-max list.page-token-valid")
 def page_is_valid(s: RuleContext) -> Iterator[Refusal]:
     size, token = s.action.number("pageSize"), s.action.text("pageToken")
     # Agents that follow Google's API guidelines serve the nearest size instead.
@@ -80,14 +80,14 @@ def page_is_valid(s: RuleContext) -> Iterator[Refusal]:
         yield Refusal("list.page-token-valid", INVALID, why, certainty, ("pageToken",))
 
 
-@rule(*SENDS, requirements=["validation.parameters"])
+@rule(*SENDS, requirements="validation.parameters")
 def message_has_parts(s: RuleContext) -> Iterator[Refusal]:
     if lookup(s.action.params, path := ("message", "parts")) == []:
         why = "a message has at least one part"
         yield Refusal("validation.parameters", INVALID, why, "due", path)
 
 
-@rule(*SENDS, requirements=["validation.required-fields"])
+@rule(*SENDS, requirements="validation.required-fields")
 def required_fields_may_be_missed(s: RuleContext) -> Iterator[Refusal]:
     """Allow the refusal of a required field that is at its default, and so unset."""
     action, path = s.action, ("message", "messageId")
@@ -127,7 +127,7 @@ def _is_ordinary(value: Json) -> bool:
     return abs(value) < 10_000 if type(value) is int else value is not None and value != ""
 
 
-@rule(*SENDS, GET, LIST, requirements=["validation.parameters"])
+@rule(*SENDS, GET, LIST, requirements="validation.parameters")
 def history_length_is_valid(s: RuleContext) -> Iterator[Refusal]:
     *holder, key = s.action.history_path
     for name in key, "timelineLength":
@@ -136,7 +136,7 @@ def history_length_is_valid(s: RuleContext) -> Iterator[Refusal]:
             yield Refusal("validation.parameters", INVALID, why, "probable", (*holder, name))
 
 
-@rule(SUBSCRIBE, STREAM, requirements=["events.may-serve-many"])
+@rule(SUBSCRIBE, STREAM, requirements="events.may-serve-many")
 def streams_may_be_limited(s: RuleContext) -> Iterator[Refusal]:
     if s.action.streams > 1:
         why = "an agent need not serve several streams of one task"
@@ -148,7 +148,7 @@ _PRIVATE_HOST = re.compile(
 )
 
 
-@rule(CREATE_CONFIG, *SENDS, requirements=["webhook.private-urls-refused"])
+@rule(CREATE_CONFIG, *SENDS, requirements="webhook.private-urls-refused")
 def webhook_is_acceptable(s: RuleContext) -> Iterator[Refusal]:
     path = (*(INLINE_CONFIG if s.action.operation in SENDS else ()), "url")
     if url := s.action.text(*path):

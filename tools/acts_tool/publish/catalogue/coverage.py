@@ -105,7 +105,7 @@ def coverage_of(entries: dict[Test, Entry], notes: Notes) -> Coverage:
             for name in dict.fromkeys([*OPERATIONS, *sorted(name for name, _ in used)])
         },
         errors=[
-            ErrorCoverage(*error, errors[name], sorted(also_expected[name]))
+            ErrorCoverage(*error[:5], errors[name], sorted(also_expected[name]))
             for name, error in ERRORS.items()
         ],
         behaviors=[BehaviorCoverage(n, BEHAVIORS.get(n), behaviors[n]) for n in sorted(behaviors)],

@@ -3,8 +3,12 @@
 from collections.abc import Iterator
 
 from acts_tool.analysis.lint.context import Context, finds
-from acts_tool.analysis.lint.expected_errors import OTHER_ERROR
-from acts_tool.analysis.lint.prediction_conflicts import (
+from acts_tool.core.assertions.tree import Assertion, all_of
+from acts_tool.core.assertions.witness import NoExample, witness
+from acts_tool.core.diagnostics import Diagnostic, Rule
+from acts_tool.core.values import show
+from acts_tool.language.expected_errors import OTHER_ERROR
+from acts_tool.language.prediction_conflicts import (
     BoundStatement,
     Comparison,
     decided_by,
@@ -12,10 +16,6 @@ from acts_tool.analysis.lint.prediction_conflicts import (
     place_of,
     somewhere,
 )
-from acts_tool.core.assertions.tree import Assertion, all_of
-from acts_tool.core.assertions.witness import NoExample, witness
-from acts_tool.core.diagnostics import Diagnostic, Rule
-from acts_tool.core.values import show
 from acts_tool.language.steps import RequestStep
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.rule import AllowedReply, Certainty, Refusal

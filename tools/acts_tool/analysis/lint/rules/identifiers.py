@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from acts_tool.analysis.lint.context import Context, finds
-from acts_tool.analysis.lint.prediction_conflicts import leaves
 from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.diagnostics import Diagnostic, Related, Rule
 from acts_tool.core.expressions import is_template, sole_reference
@@ -11,6 +10,7 @@ from acts_tool.core.types import STRING, Type
 from acts_tool.core.values import Json, KeyPath, descendants
 from acts_tool.core.wording import code
 from acts_tool.language.checks import Check
+from acts_tool.language.prediction_conflicts import leaves
 from acts_tool.language.scope import UUID, Origin
 from acts_tool.language.steps import RequestStep, Step, Webhook
 from acts_tool.protocol.walk import type_at, walk_assertion, walk_data

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from acts_tool.analysis.lint.context import Context, finds
-from acts_tool.analysis.lint.prediction_conflicts import decided_by, place_of
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import add
 from acts_tool.core.wording import listed
+from acts_tool.language.prediction_conflicts import decided_by, place_of
 from acts_tool.language.steps import RequestStep
 from acts_tool.protocol.rule import Refusal, most_certain_refusal
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from acts_tool.analysis.lint.context import Context, finds
-from acts_tool.analysis.lint.prediction_conflicts import decided_by, place_of
 from acts_tool.analysis.lint.rules import wrong_error
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.values import lookup
 from acts_tool.core.wording import near_miss
+from acts_tool.language.prediction_conflicts import decided_by, place_of
 from acts_tool.language.sent import check_sent
 from acts_tool.language.steps import RequestStep
 from acts_tool.protocol.mismatches import UNKNOWN_FIELD, UNKNOWN_VALUE

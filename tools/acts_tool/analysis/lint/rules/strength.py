@@ -146,8 +146,6 @@ def _any_error(context: Context, step: RequestStep) -> Iterator[Diagnostic]:
         is_bare = error.op in ("exists", "type") and step.status.op != "any"
         if is_bare and causes and not test.preconditions.get("authentication"):
             yield ANY_ERROR.at(error.at[:-1], "any error passes this step", f"check its code{due}")
-    elif not asked and any(d.path[:3] == (*step.at, "expect") for d in test.diagnostics):
-        return  # the loader made it from an old form, which is reported
     elif not any(node.has_template for node in asked.get("error_type", ANYTHING).nodes()):
         is_worded = not holds(asked.get("message", ANYTHING), "Something went wrong")
         message = f"any error {'with this wording ' if is_worded else ''}passes this step"

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator
 
 from acts_tool.analysis.lint.context import Context, finds
-from acts_tool.analysis.subject import likely_requirement
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import Edit, add, change
 from acts_tool.core.values import Json, KeyPath
@@ -75,7 +74,7 @@ def _misspelt(spec_ref: str, model: Model) -> Section | None:
 
 def _exercised(context: Context, model: Model) -> Section | None:
     named = tagged(context.test.tags)
-    name = named[0].id if named else likely_requirement(context.scenario, context.forecasts)
+    name = named[0].id if named else next(iter(context.audit.checked), None)
     if name is None:
         return None
     # Another version may number its sections in another way.

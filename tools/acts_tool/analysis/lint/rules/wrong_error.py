@@ -4,13 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from acts_tool.analysis.lint.context import Context, finds
-from acts_tool.analysis.lint.expected_errors import (
-    EVERY_ERROR,
-    OTHER_ERROR,
-    Criterion,
-    ExpectedError,
-)
-from acts_tool.analysis.lint.prediction_conflicts import decided_by
 from acts_tool.core.assertions.describe import sentence
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.tree import all_of
@@ -18,7 +11,14 @@ from acts_tool.core.assertions.witness import is_impossible
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.values import child, show
 from acts_tool.core.wording import code, did_you_mean, likeliest, listed, near_miss
+from acts_tool.language.expected_errors import (
+    EVERY_ERROR,
+    OTHER_ERROR,
+    Criterion,
+    ExpectedError,
+)
 from acts_tool.language.forecast import Forecast
+from acts_tool.language.prediction_conflicts import decided_by
 from acts_tool.language.sent import check_sent
 from acts_tool.language.steps import Raw, RequestStep
 from acts_tool.protocol.prose import ERRORS, A2AError

@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeAlias
 from acts_tool.core.assertions.tree import COMBINATORS, Assertion, all_of, any_of, member, negate
 from acts_tool.core.assertions.witness import Solved, is_impossible
 from acts_tool.core.diagnostics import Related
-from acts_tool.core.types import Type
+from acts_tool.core.types import ANY, Type
 from acts_tool.core.values import KeyPath
 from acts_tool.language.forecast import Forecast
-from acts_tool.language.steps import Raw, RequestStep, Step
+from acts_tool.language.steps import BaseStep, Raw, RequestStep
 from acts_tool.protocol.actions import Action
 from acts_tool.protocol.rule import AllowedReply, Prediction, Refusal
 from acts_tool.protocol.trees import ABSENT
@@ -50,13 +50,23 @@ class Comparison:
     def excludes(self, *trees: Assertion) -> bool:
         return is_impossible(all_of(*trees), self.type, optional=False, solved=self.solved)
 
+    def contradicts(self, said: Sequence[BoundStatement]) -> bool:
+        """Tell whether no reply meets both the step's demands and these statements."""
+        return bool(said) and self.excludes(*self.demands, *(each.tree for each in said))
+
+    def untyped(self) -> "Comparison":
+        """Return the same comparison for replies that may break A2A's types."""
+        return replace(self, type=ANY)
+
+    @property
+    def has_pattern(self) -> bool:
+        """Whether a demand holds something about which the solver can prove little."""
+        return any(n.op in ("matches", "ordering") for tree in self.demands for n in tree.nodes())
+
     @cached_property
     def clashing(self) -> list[BoundStatement]:
         """As few predictions as may be that the demands contradict. Binding ones if they do."""
-
-        def clash(said: list[BoundStatement]) -> bool:
-            return bool(said) and self.excludes(*self.demands, *(each.tree for each in said))
-
+        clash = self.contradicts
         if not clash(self.predictions) or self.excludes(*self.demands):  # the type rules say so
             return []
         binding = [each for each in self.predictions if each.is_binding]
@@ -119,7 +129,7 @@ def somewhere(tree: Assertion) -> Assertion:
     )
 
 
-def comparisons(step: Step, forecast: Forecast, solved: Solved) -> Iterator[Comparison]:
+def comparisons(step: BaseStep, forecast: Forecast, solved: Solved) -> Iterator[Comparison]:
     said: dict[str, list[BoundStatement]] = {}
     for statement in forecast.statements:
         if isinstance(statement, Prediction | AllowedReply) and _applies(statement, step, forecast):
@@ -137,7 +147,7 @@ def comparisons(step: Step, forecast: Forecast, solved: Solved) -> Iterator[Comp
                 yield Comparison([d.tree for d in own], own[0].type, predictions, freedoms, solved)
 
 
-def _applies(statement: Prediction | AllowedReply, step: Step, forecast: Forecast) -> bool:
+def _applies(statement: Prediction | AllowedReply, step: BaseStep, forecast: Forecast) -> bool:
     if not isinstance(step, RequestStep) or statement.when == "always":
         return statement.when in ("always", "success")
     outcome = step.outcome
@@ -149,7 +159,7 @@ def _applies(statement: Prediction | AllowedReply, step: Step, forecast: Forecas
     return not outcome.accepts_success and is_refusal == (statement.when == "refusal")
 
 
-def _is_on_any_result(prediction: Prediction, step: Step, forecast: Forecast) -> bool:
+def _is_on_any_result(prediction: Prediction, step: BaseStep, forecast: Forecast) -> bool:
     """A raw JSON-RPC step may take an error, and still have its `result` checked elsewhere."""
     is_jsonrpc = isinstance(step, Raw) and step.call.binding == "jsonrpc"
     is_sound = forecast.action.has_valid_params and not forecast.causes
@@ -157,7 +167,7 @@ def _is_on_any_result(prediction: Prediction, step: Step, forecast: Forecast) ->
 
 
 def _as_seen_by(
-    step: Step, statement: Prediction | AllowedReply
+    step: BaseStep, statement: Prediction | AllowedReply
 ) -> Iterator[tuple[str, Assertion]]:
     """A raw step sees the whole body, with its envelope."""
     aspect, tree = statement.aspect, statement.tree

@@ -64,6 +64,16 @@ class ExpectedError(NamedTuple):
     def takes(self, *names: str) -> bool:
         return not self.names.isdisjoint(names)
 
+    def other_errors(self, due: Refusal, grounds: list[Refusal]) -> list[str]:
+        """Return the errors of A2A's that the step accepts, though a ground calls for its own."""
+        if not due.errors or due.requirement == "version.empty-is-0-3":
+            return []  # A2A names none, or an agent of 0.3 has errors of its own
+        if not ERRORS[due.errors[0]].reason:
+            return []  # outside JSON-RPC, nothing tells one validation error from another
+        named = (each for each in grounds if each.requirement and each.certainty != "unlikely")
+        lawful = {name for each in (due, *named) for name in (*each.errors, *each.tolerated)}
+        return [e for e in ERRORS if e in self.names and ERRORS[e].reason and e not in lawful]
+
     def meets(self, refusal: Refusal) -> bool:
         return self.takes(*refusal.errors) if refusal.errors else bool(self.names)
 

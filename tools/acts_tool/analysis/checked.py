@@ -1,0 +1,340 @@
+"""Which of A2A's requirements a test checks, worked out from the rules, with no tag and no agent.
+
+A test checks a requirement if it fails an agent that breaks only that one. The model makes such an
+agent in three ways: it serves a request that must be refused, it breaks one prediction wherever
+that applies, or it ignores a parameter. If the test passes, that agent's reply is the example.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Literal, NamedTuple
+
+from acts_tool.core.assertions.tree import ANYTHING, Assertion, all_of, any_of, negate
+from acts_tool.core.assertions.witness import NoExample, Solved, witness
+from acts_tool.core.values import MISSING, Json, KeyPath, show
+from acts_tool.core.wording import code, listed
+from acts_tool.language.behaviors import STANDARD, known_behaviors
+from acts_tool.language.expected_errors import ExpectedError, expected_error
+from acts_tool.language.forecast import Branch, Forecast, forecasts
+from acts_tool.language.model import File, Test
+from acts_tool.language.prediction_conflicts import Comparison, comparisons
+from acts_tool.language.scenario import Scenario
+from acts_tool.language.steps import Assert, Client, RequestStep, Webhook
+from acts_tool.protocol.behavior import Behavior
+from acts_tool.protocol.parameters import PARAMETERS, Parameter
+from acts_tool.protocol.prose import ERROR_CODE_REQUIREMENTS, SECTION_SUBJECTS
+from acts_tool.protocol.rule import Hang, Prediction, Refusal, Statement
+from acts_tool.protocol.sections import is_within
+from acts_tool.protocol.trees import ABSENT, UNSET
+from acts_tool.protocol.versions import version_for
+
+_LONGEST_EXAMPLE = 160
+
+
+class Verdict(NamedTuple):
+    """Whether a test checks one requirement."""
+
+    result: Literal["checked", "missed", "unknown"]
+    why: str = ""
+    """For a miss: the faulty agent or reply that passes, or why the requirement never applies."""
+    step: int | None = None
+    """The index of the step that decides it."""
+
+
+class _Trial(NamedTuple):
+    """One faulty agent, tried on a test."""
+
+    step: int
+    is_noticed: bool | None
+    """None if the model cannot tell."""
+    rank: int
+    """How likely the fault is to be the test's subject. The lowest is the likeliest."""
+    why: Callable[[], str] = str
+
+
+class Audit:
+    """What one test would notice. Each answer is worked out when it is first asked for."""
+
+    def __init__(
+        self,
+        test: Test,
+        behaviors: Mapping[str, Behavior] = STANDARD,
+        scenario: Scenario | None = None,
+        known: dict[int, Forecast] | None = None,
+        solved: Solved | None = None,
+    ) -> None:
+        self.test, self.scenario = test, scenario or test.scenario
+        self.version = version_for(test.version)
+        self._forecast = partial(forecasts, test, self.scenario, behaviors)
+        self.forecasts = self._forecast() if known is None else known
+        self._solved: Solved = {} if solved is None else solved
+        self._tried: dict[str, list[_Trial]] = {}
+
+    @cached_property
+    def is_complete(self) -> bool:
+        """Whether the rules can follow every step, so that what they miss is really missed."""
+        steps = (step for step in self.scenario.steps if not isinstance(step, Assert))
+        return not self.test.damaged and all(step.index in self.forecasts for step in steps)
+
+    @cached_property
+    def checked(self) -> list[str]:
+        """The ids of the requirements that the test checks, its likeliest subject first."""
+        ranked = {
+            name: min((-trial.step, trial.rank) for trial in noticed)
+            for name in self.version.modelled
+            if (noticed := [trial for trial in self._trials(name) if trial.is_noticed])
+        }
+        return sorted(ranked, key=ranked.__getitem__)
+
+    def verdict(self, name: str) -> Verdict:
+        """Tell whether the test checks a requirement, given its id."""
+        if name not in self.version.requirements:
+            return Verdict("unknown")
+        requirement = self.version.requirements[name].original
+        trials = self._trials(requirement.id)
+        if noticed := next((trial for trial in trials if trial.is_noticed), None):
+            return Verdict("checked", step=noticed.step)
+        if subject := self.missing_subject(requirement.section):
+            return Verdict("missed", f"no step has to do with {subject}")
+        is_decided = requirement.id in self.version.modelled and not requirement.broad
+        is_decided &= self.is_complete and requirement.level != "may"
+        if not is_decided or any(trial.is_noticed is None for trial in trials):
+            return Verdict("unknown")
+        if not trials:
+            return Verdict("missed", "no step sets up the case that it is about")
+        likeliest = min(trials, key=lambda trial: (trial.rank, -trial.step))
+        return Verdict("missed", likeliest.why(), likeliest.step)
+
+    def missing_subject(self, section: str) -> str | None:
+        """Return what a section of A2A 1.0 is about, if the test has nothing to do with that."""
+        subjects = (row for number, row in SECTION_SUBJECTS.items() if is_within(section, number))
+        for subject, words in subjects if self._words else ():
+            if not any(word in self._words for word in words.split()):
+                return subject
+        return None
+
+    @cached_property
+    def _words(self) -> str:
+        """All that the test calls and says, in lower case. Empty if some call is not known."""
+        test, steps = self.test, self.scenario.steps
+        calls = [step.call for step in steps if isinstance(step, RequestStep | Client)]
+        if test.damaged or test.version != "1.0" or any(each.is_legacy for each in calls):
+            return ""
+        said = [call.operation for call in calls], test.transports, test.preconditions
+        return str((said, test.data.get("steps"), test.data.get("assertions"))).lower()
+
+    def expected(self, step: RequestStep) -> ExpectedError:
+        """Return the errors that a step accepts."""
+        return expected_error(self.scenario, step, self.test.transports)
+
+    def _trials(self, name: str) -> list[_Trial]:
+        if name not in self._tried:
+            self._tried[name] = [
+                trial
+                for forecast in self.forecasts.values()
+                for trial in self._step_trials(forecast, name)
+            ]
+        return self._tried[name]
+
+    def _step_trials(self, forecast: Forecast, name: str) -> Iterator[_Trial]:
+        index, action = forecast.step.index, forecast.action
+        own = [p for p in PARAMETERS if p.requirement == name and action.operation in p.operations]
+        for parameter in (each for each in own if self.sends(forecast, each)):
+            why = partial(ignoring, parameter, action.name)
+            is_noticed = self.notices_ignored(index, parameter)
+            yield _Trial(index, is_noticed, 1 if parameter.path else 2, why)
+        if name in ERROR_CODE_REQUIREMENTS.values():
+            yield from self._wrong_code(forecast, name)
+        for statement in self.version.statements_on(forecast.context, name):
+            if isinstance(statement, Refusal):
+                yield from self._not_refused(forecast, statement)
+            elif isinstance(statement, Prediction) and statement.tree is ANYTHING:
+                yield _Trial(index, None, 3)
+            elif isinstance(statement, Prediction) and not own and statement.aspect != "status":
+                yield from self._broken(forecast, statement)
+
+    def _not_refused(self, forecast: Forecast, ground: Refusal) -> Iterator[_Trial]:
+        """Try an agent that serves a request which it must refuse, or names another error."""
+        step, index = forecast.step, forecast.step.index
+        if not isinstance(step, RequestStep) or not step.outcome.accepts_error:
+            return
+        expected = self.expected(step)
+        rivals = [each for each in forecast.causes if each.path != ground.path]
+        rival = next((each for each in rivals if each.errors and expected.meets(each)), None)
+        if ground.certainty == "unlikely" or not expected.meets(ground):
+            return
+        if not ground.is_expected:  # the test supplies a ground that the model cannot see
+            is_named = ground.errors and expected.names == {ground.errors[0]} and not rivals
+            yield _Trial(index, bool(is_named and not step.outcome.accepts_success) or None, 0)
+        elif step.outcome.accepts_success:
+            yield _Trial(index, False, 0, lambda: f"{forecast.action.name} passes on a success")
+        elif rival and ground.path != "version":
+            why = f"{rival.why}, so {forecast.action.name} gets {rival.due} in any case"
+            yield _Trial(index, False, 0, lambda: why)
+        else:
+            others = expected.other_errors(ground, forecast.refusals)
+            why = f"{forecast.action.name} passes on {listed(others[:2], 'or')} too"
+            yield _Trial(index, not others, 0, lambda: why)
+
+    def _wrong_code(self, forecast: Forecast, name: str) -> Iterator[_Trial]:
+        """Try an agent that gives the right error another code or status."""
+        step = forecast.step
+        if isinstance(step, RequestStep) and not step.outcome.accepts_success:
+            expected = self.expected(step)
+            errors = [e for r in forecast.causes for e in r.errors if expected.takes(e)]
+            errors += expected.names if len(expected.names) == 1 else []
+            if name in map(ERROR_CODE_REQUIREMENTS.get, errors):
+                trees = (c.tree for c in expected.criteria if c.aspect in ("code", "http", "grpc"))
+                yield _Trial(step.index, any(tree.op == "equals" for tree in trees) or None, 1)
+
+    def _broken(self, forecast: Forecast, prediction: Prediction) -> Iterator[_Trial]:
+        """Try the agents that break one part of a prediction, wherever that part applies."""
+        step, index = forecast.step, forecast.step.index
+        if _takes_either(forecast) and prediction.when != "always":
+            yield _Trial(index, None, 3)
+            return
+        if prediction.aspect == "error" and prediction.tree is ABSENT:
+            yield from [_Trial(index, True, 4)] if _applies(prediction, forecast) else []
+            return
+        for fault, _, place in _faults(prediction.tree):
+            said: list[Statement] = [prediction._replace(tree=tree) for tree in (fault, place)]
+            found = list(comparisons(step, replace(forecast, statements=said), self._solved))
+            is_noticed = any(map(_excludes_fault, found))
+            is_doubtful = not is_noticed and any(each.has_pattern for each in found)
+            why = partial(_passing_reply, forecast, prediction, found)
+            if found or _applies(prediction, forecast):
+                yield _Trial(index, None if is_doubtful else is_noticed, 3, why)
+
+    def sends(self, forecast: Forecast, parameter: Parameter) -> bool:
+        """Tell whether a step gives a parameter, in a request that may succeed."""
+        step = forecast.step
+        may_succeed = isinstance(step, RequestStep) and step.outcome.accepts_success
+        return may_succeed and parameter.value_in(forecast.action) is not MISSING
+
+    def notices_ignored(self, index: int, parameter: Parameter) -> bool | None:
+        """Tell whether the test fails an agent that ignores one step's parameter."""
+        forecast = self.forecasts[index]
+        value, state = parameter.value_in(forecast.action), forecast.context.state
+        # An agent that ignores a value cannot repeat it, unless it has it from elsewhere.
+        is_new = isinstance(value, str) and value not in state.contexts and value not in state.ids
+        is_new &= parameter.path == ("message", "contextId") and forecast.action.starts_task
+        rest = [each for each in self.forecasts.values() if each.step.index >= index]
+        nodes = (node for each in rest for demand in each.demands for node in demand.tree.nodes())
+        if is_new and any(node.arg == value for node in nodes):
+            return True
+        if not self.passes_usually:
+            return None
+        if self.first_failure(Branch(ignored=(index, parameter))) is not None:
+            return True
+        return False if self.is_complete and not any(map(_takes_either, rest)) else None
+
+    @cached_property
+    def passes_usually(self) -> bool:
+        """Whether the test passes on an ordinary agent, as far as the model can tell."""
+        return self.first_failure(Branch()) is None
+
+    def first_failure(self, branch: Branch, *, with_elements: bool = False) -> KeyPath | None:
+        """Return the place at which the test fails an ordinary agent on a branch, if it does.
+
+        `with_elements` also fails a check on every element of a list that has none.
+        """
+        for index, forecast in self._forecast(branch=branch).items():
+            step, before = forecast.step, self.forecasts.get(index, forecast)
+            if isinstance(step, RequestStep) and not step.outcome.accepts_success:
+                meets = self.expected(step).meets
+                if any(map(meets, before.causes)) and not any(map(meets, forecast.causes)):
+                    return step.at
+            elif _doubts(forecast) > _doubts(before):
+                return step.at
+            said = [*forecast.statements, *self.version.usual_statements(forecast.context)]
+            for each in comparisons(step, replace(forecast, statements=said), self._solved):
+                if with_elements and each.checks_elements:
+                    each = each.with_elements(of_any_kind=True)
+                if each.contradicts(each.predictions):
+                    return each.place(each.predictions) or step.at
+        return None
+
+
+def checked_in(file: File, declared_behaviors: list[Json]) -> dict[Test, list[str]]:
+    """Return the requirements that each test of a file checks, from the cache if it has them."""
+    behaviors, inputs = known_behaviors(declared_behaviors), (declared_behaviors, file.variables)
+    rows = file.content.stored(
+        "checked", repr(inputs), lambda: [Audit(test, behaviors).checked for test in file.tests]
+    )
+    return dict(zip(file.tests, rows, strict=True))
+
+
+def ignoring(parameter: Parameter, step: str) -> str:
+    """Return the sentence which says that an agent may ignore a step's parameter and pass."""
+    what = f"the {code(parameter.path[-1])} of {step}" if parameter.path else step
+    how = "ignores" if parameter.path else "reports success, but does nothing for"
+    return f"an agent that {how} {what} passes too"
+
+
+def _takes_either(forecast: Forecast) -> bool:
+    """Tell whether a step accepts both a result and an error, and checks what it gets."""
+    step = forecast.step
+    is_open = isinstance(step, RequestStep) and step.outcome[:2] == (True, True)
+    return is_open and any(each.aspect != "status" for each in forecast.demands)
+
+
+def _doubts(forecast: Forecast) -> int:
+    """Count the reasons for which a step that needs a result may not get one."""
+    step = forecast.step
+    if isinstance(step, RequestStep) and step.outcome.accepts_error:
+        return 0
+    refusals = [each for each in forecast.refusals if each.is_expected or each.certainty == "race"]
+    return len(refusals) + sum(isinstance(each, Hang) for each in forecast.statements)
+
+
+def _applies(prediction: Prediction, forecast: Forecast) -> bool:
+    step = forecast.step
+    fails = not isinstance(step, Webhook) and not step.outcome.accepts_success
+    return prediction.when == "always" or fails == (prediction.when != "success")
+
+
+def _faults(tree: Assertion) -> Iterator[tuple[Assertion, Assertion, Assertion]]:
+    """Yield each way to break one part of a prediction, as three assertions.
+
+    They say that it is broken, that it is broken wherever it applies, and that it applies.
+    """
+    if tree.op == "all":
+        yield from (fault for part in tree.parts for fault in _faults(part))
+    elif tree.op in ("member", "payload"):
+        for inner in _faults(tree.parts[0]):
+            broken, everywhere, applies = (Assertion(tree.op, tree.arg, (t,)) for t in inner)
+            yield broken, everywhere, applies
+    elif tree.op == "items":
+        for broken, everywhere, applies in _faults(tree.parts[0]):
+            every, some = Assertion("items", None, (everywhere,)), partial(Assertion, "some", None)
+            yield all_of(some((broken,)), every), every, some((applies,))
+    elif (
+        tree.op == "any"
+        and tree.parts[1:]
+        and (tree.parts[0] is UNSET or tree.parts[0].op == "not")
+    ):
+        unless, *rest = tree.parts  # the case in which the prediction says nothing
+        for broken, everywhere, applies in _faults(rest[0] if len(rest) == 1 else any_of(*rest)):
+            bites = negate(unless)
+            yield all_of(bites, broken), any_of(unless, everywhere), all_of(bites, applies)
+    else:
+        yield negate(tree), negate(tree), ANYTHING
+
+
+def _excludes_fault(comparison: Comparison) -> bool:
+    """Tell whether a step fails the faulty reply, and not for lack of the place of the fault."""
+    fault, place = comparison.predictions[:2]
+    if comparison.excludes(fault.tree):  # the types rule it out, but an agent can break those
+        comparison = comparison.untyped()
+    return comparison.contradicts([fault]) and not comparison.contradicts([place])
+
+
+def _passing_reply(forecast: Forecast, prediction: Prediction, found: list[Comparison]) -> str:
+    reply = "another reply"
+    for each in found[:1]:
+        tree = all_of(each.predictions[0].tree, *each.demands)
+        example = witness(tree, each.type, optional=False)
+        text = "" if isinstance(example, NoExample) else show(example, 10_000)
+        reply = f"`{text}`" if 0 < len(text) <= _LONGEST_EXAMPLE and "`" not in text else reply
+    return f"{prediction.why}, but {forecast.action.name} passes on {reply}"
