@@ -1,6 +1,7 @@
 """Folders, files and git revisions."""
 
 import json
+import shutil
 
 import pytest
 
@@ -80,6 +81,13 @@ def test_a_corpus_that_moved(run, repo, git):
 def test_a_branch_beats_a_folder_without_tests(run, repo, git):
     git(repo, "branch", "docs", "HEAD~")
     assert run("docs") == ["weaker"]
+
+
+def test_a_folder_of_tests_cannot_pose_as_a_revision(run, repo):
+    shutil.copytree(repo / "tests/acts", repo / "main")
+    assert "both a path and a revision" in run("main", "HEAD")
+    assert run("main", "HEAD", "--repo", ".", "--path", "tests/acts") == ["removed", "weaker"]
+    assert run("./main", "tests/acts") == []
 
 
 def test_messages_say_what_to_do(run, repo, tmp_path, git):

@@ -167,17 +167,21 @@ def _check_submodules(trees: list["Tree"], corpora: list[Path | None], root: Pat
 
 
 def _on_disk(name: str | None, repo: Path | None) -> Path | None:
-    """Return the folder or file of this name. A branch beats a folder without ACTS files."""
+    """Return the folder or file of this name, or None if the name means a revision."""
     if not name or not (Disk().is_dir(place := absolute(name)) or Disk().is_file(place)):
         return None
-    is_unclear = repo is not None or not holds_acts_files(Disk(), place)
-    if is_unclear:
-        from acts_tool.core.source.repository import find_commit, open_repository
+    if name.startswith(("/", ".")) or name.endswith("/"):
+        return place
+    from acts_tool.core.source.repository import find_commit, open_repository
 
-        with suppress(ToolError):
-            find_commit(open_repository(repo or Path.cwd()), name)
-            return None
-    return place
+    try:
+        find_commit(open_repository(repo or Path.cwd()), name.partition("..")[0])
+    except ToolError:
+        return place
+    if not repo and holds_acts_files(Disk(), place):
+        advice = f"write {code(f'./{name}')} for the first, or add `--repo .` for the second"
+        raise ToolError(f"{code(name)} is both a path and a revision; {advice}")
+    return None
 
 
 def _can_open(place: Path) -> bool:
