@@ -20,8 +20,6 @@ departures:
   - section: "3.6.2"
     reason: The SDK serves any 1.x version.
     tests: [VER-NEG-502]
-    transport: [jsonrpc, rest]
-  - section: "3.6.2"
+  - section: "10.2"
     reason: The SDK ignores the version on gRPC.
-    tests: [VER-NEG-501, VER-NEG-502, VER-NEG-503, VER-NEG-509, VER-NEG-510, VER-NEG-511, VER-NEG-512]
-    transport: [grpc]
+    tests: [VER-NEG-503, VER-NEG-515]

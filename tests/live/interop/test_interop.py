@@ -2,9 +2,11 @@
 
 import json
 import socket
+import ssl
 from pathlib import Path
 
 import pytest
+import trustme
 
 from tests.live.interop.agents import Canned, Honest
 
@@ -164,3 +166,26 @@ def test_a_token_is_masked_and_not_passed_on(interop, mock):
 def test_wrong_usage(acts, arguments, words):
     done = acts("interop", *arguments)
     assert (done.exit_code, words in done.stderr) == (2, True), done.output
+
+
+def test_a_private_agent_is_reached_with_the_tls_options(interop, mock, tmp_path, monkeypatch):
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    ca, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    ca.issue_cert("127.0.0.1").configure_cert(context)
+    ca.configure_trust(context)
+    context.verify_mode = ssl.CERT_REQUIRED
+    ca.cert_pem.write_to_path(tmp_path / "ca.pem")
+    ca.issue_cert("client.invalid").private_key_and_cert_chain_pem.write_to_path(
+        tmp_path / "me.pem"
+    )
+    agents = f"own={Honest(mock(tls=context)).url}", "ours=reference", "--mode=send"
+    [edge] = interop(*agents, "--edge=ours:own", "--binding=jsonrpc").edges.values()
+    assert edge["result"] == "fail" and "we do not trust the certificate" in edge["message"]
+    options = "--ca-cert=ca.pem", "--client-cert=me.pem", "--binding=jsonrpc"
+    assert interop(*agents, *options).pairs("pass") == {("own", "ours"), ("ours", "own")}
+
+
+def test_the_report_overwrites_no_other_file(acts, tmp_path):
+    (tmp_path / "notes.json").write_text('{"mine": 1}')
+    assert acts("interop", "--report", "notes.json").exit_code == 2
+    assert (tmp_path / "notes.json").read_text() == '{"mine": 1}'

@@ -153,7 +153,9 @@ def test_a_must_test_that_fails_a_lawful_agent_is_reported(prove):
     assert prove("--variant=no-history-or-timestamps", "--strict", corpus=corpus)[0] == 1
 
 
-def test_each_test_of_ours_and_each_fault_meet_on_their_subject(acts):
-    proof = json.loads(acts("prove", "--subjects-only", "--format", "json").stdout)
-    assert (proof["uncaught"], proof["not_counted"]) == ([], [])
+@pytest.mark.slow
+def test_our_corpus_catches_each_fault_on_its_subject_and_fails_no_variant(acts):
+    proof = json.loads(acts("prove", "--format", "json").stdout)
+    assert (proof["uncaught"], proof["not_counted"], proof["unfair"]) == ([], [], [])
+    assert [fault["name"] for fault in proof["faults"] if not fault["caught_on_subject_by"]] == []
     assert [test["id"] for test in proof["subjects"] if not test["catches"]] == []

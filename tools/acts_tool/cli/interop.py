@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from acts_tool.cli.check import label
-from acts_tool.cli.connection import agent_from, agent_options, url_from, webhook_options
+from acts_tool.cli.connection import (
+    agent_from,
+    agent_options,
+    report_option,
+    url_from,
+    webhook_options,
+)
 from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import write_file
@@ -62,11 +68,7 @@ _COLOURS = {"pass": "green", "fail": "red", "skip": "cyan"}
     metavar="N",
     help="The most instructions to have under way at a time.",
 )
-@click.option(
-    "--report",
-    type=click.Path(dir_okay=False, allow_dash=True),
-    help="Write the JSON to a file. `-` is standard output.",
-)
+@report_option(help="Write the JSON to a file. `-` is standard output.")
 @format_option("text", "json", "markdown", help="Each has the whole matrix.")
 @click.option("-v", "--verbose", is_flag=True, help="Show the agents wire_log, hop by hop.")
 def command(

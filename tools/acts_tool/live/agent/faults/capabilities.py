@@ -162,7 +162,7 @@ class VersionUncheckedOnStreams(_RewritesHeader):
 class GrpcIgnoresVersion(SeededFault):
     """Does not read the version from gRPC metadata."""
 
-    requirements = ("grpc.metadata-read", "version.unsupported-refused")
+    requirements = ("grpc.metadata-read", "grpc.parameters-validated")
     profiles = ("corrected",)
     bindings = ("grpc",)
 
