@@ -325,4 +325,4 @@ def test_a_step_leaves_the_state_before_it_as_it_was(tests):
         for forecast in found.values():
             s = forecast.context
             again = V1_0.statements(RuleContext(s.setting, s.state, s.action, s.ids, s.later))
-            assert [e.why for e in again] == [e.why for e in forecast.statements[: len(again)]]
+            assert [e.why for e in again] == [e.why for e in forecast.statements]

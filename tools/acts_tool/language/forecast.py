@@ -245,8 +245,7 @@ class _Walk:
         """Forecast an open stream again, now that the requests which it overlaps are known."""
         s = forecast.context
         if s.action.operation in STREAMS and self.state.is_complete:
-            later = self.state.tasks.get(s.task.key, s.task)
-            s = RuleContext(s.setting, s.state, s.action, s.ids, later)
+            s.later = self.state.tasks.get(s.task.key, s.task)
             forecast.statements[:] = self.statements(forecast.step, s, forecast.demands)
 
     def follow_uplink(self, step: Live, forecast: Forecast) -> None:
