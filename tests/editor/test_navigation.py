@@ -51,6 +51,10 @@ def corpus(editor):
         ("task.sta‸tus.state", ["**status** of Task: TaskStatus"]),
         ("315-‸cancel", ["Cancel Task", "`cancel."]),
         ("req:‸send", ["A2A 3.1.1, must"]),
+        (
+            "id: CORE-‸TEST",
+            ["**Checks**\n\n- `cancel.ended-task-refused`", "claims**\n\n- `send.terminal-task-"],
+        ),
         ("[tck-‸complete", ["completes the task"]),
         ("TaskNot‸Cancelable", ["-32002"]),
         ("{{w‸ho}}", ['"me"']),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from acts_tool.analysis.checked import Audit
 from acts_tool.core import markdown
 from acts_tool.core.assertions.describe import Clause
 from acts_tool.core.assertions.operators import OPERATORS
@@ -13,6 +14,7 @@ from acts_tool.editor.names import references_in
 from acts_tool.editor.place import Place, place_at
 from acts_tool.editor.predictions import predictions
 from acts_tool.editor.workspace import View
+from acts_tool.language.behaviors import known_behaviors
 from acts_tool.language.model import Test
 from acts_tool.language.scenario import Scenario
 from acts_tool.protocol.prose import ERRORS
@@ -33,7 +35,7 @@ def hover(view: View, offset: int) -> tuple[Span, str] | None:
     for span, reference in references_in(view.file.document, place.node):
         if span.start - 2 <= offset <= span.end + 2:
             return span, _reference(place, reference)
-    text = _step(place) or (_key(place) if place.is_key else _value(place, offset))
+    text = _test(place) or _step(place) or (_key(place) if place.is_key else _value(place, offset))
     return (place.span, text[:_LONGEST]) if text else None
 
 
@@ -99,6 +101,22 @@ def _section(place: Place, spec_ref: str) -> str | None:
         lines.append(f"- `acts-tool explain {original.number}` lists all {len(found)}")
     title = f"[A2A {markdown.text(str(section))}]({place.model.section_url(section)})"
     return f"**{title}**\n\n" + "\n".join(lines)
+
+
+def _test(place: Place) -> str | None:
+    """List what a test checks and what only its tags claim, if the place is its id."""
+    if place.in_test != ("id",) or place.is_key or not (place.test and place.scenario):
+        return None
+    audit = Audit(place.test, known_behaviors(place.view.declared_behaviors), place.scenario)
+    checked = [audit.version.requirements[name] for name in audit.checked]
+    claimed = dict.fromkeys(each.original for each in tagged(place.test.tags, audit.version.number))
+    parts = {"Checks": checked, "Only a tag claims": [r for r in claimed if r not in checked]}
+    lists = (
+        "\n".join([f"**{title}**\n", *(f"- {descriptions.about_requirement(r)}" for r in found)])
+        for title, found in parts.items()
+        if found
+    )
+    return "\n\n".join(lists) or "A2A's rules show no requirement that this test checks."
 
 
 def _step(place: Place) -> str | None:
