@@ -178,6 +178,9 @@ def behavior_streams_its_updates(s: RuleContext) -> Iterator[Prediction | Allowe
     elif behavior.work_ms == 0:
         why = "a task may end without being reported as WORKING"
         yield AllowedReply("stream.updates-optional", "events", negate(working), why)
+    if behavior.work_ms != 0:
+        why = f"the Task comes while {name} is at work, and the stream goes on to its end"
+        yield Prediction("stream.prompt-updates", "events", at_least(2), why, strength="assumed")
     if action.is_live:  # its later requests add events
         return
     fewest = 2 + chunks + behavior.working_updates
