@@ -32,6 +32,7 @@ _START_RULES = {
 # grammar decides all other text and every error.
 _PLAIN_PATH = re.compile(r"\w+(?:\.\w+|\[(?:-?[0-9]{1,9}|\*)\])*", re.ASCII)
 _PLAIN_REFERENCE = re.compile(r"\{\{(?:([\w-]+)\.)?([\w$-]+)\}\}", re.ASCII)
+_ESCAPE_OR_CLASS = re.compile(r"(\\[bB])|\\.|\[(?:\\.|[^\]\\])*\]", re.DOTALL)
 _WORD = r"(?!true|false|null)[A-Za-z][\w:-]*"
 _PLAIN_UNTIL = re.compile(
     rf"([^\s*]+) (?:([=!])= ({_WORD})|in \[({_WORD}(?:, {_WORD})*)\])", re.ASCII
@@ -216,8 +217,11 @@ def regex_flags(pattern: str) -> str:
 @lru_cache(maxsize=4096)
 def compile_regex(pattern: str) -> regress.Regex:
     """Compile an ECMA-262 regular expression, whose syntax differs from Python's `re`."""
+    flags = regex_flags(pattern)
     try:
-        return regress.Regex(pattern, regex_flags(pattern))
+        # regress lets a word boundary be repeated, which ECMA-262 forbids, as it does for `^`.
+        regress.Regex(_ESCAPE_OR_CLASS.sub(lambda m: "^" if m[1] else m[0], pattern), flags)
+        return regress.Regex(pattern, flags)
     except regress.RegressError as error:
         message = f"{code(pattern)} is not a valid regular expression: {str(error).lower()}"
         raise ExpressionError(message, "`matches` takes ECMA-262 (JavaScript) syntax") from None

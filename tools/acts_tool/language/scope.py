@@ -3,7 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from acts_tool.core.expressions import ExpressionError, Reference, references, substitute
+from acts_tool.core.expressions import (
+    ExpressionError,
+    Reference,
+    parse_template,
+    references,
+    substitute,
+)
 from acts_tool.core.values import MISSING, Json, KeyPath
 from acts_tool.language.checks import Capture
 from acts_tool.language.steps import Assert, RequestStep, Step
@@ -28,7 +34,7 @@ class Resolver:
 
     `outside` gives the value of a capture or of a runner's variable, or MISSING. What it gives
     beats a variable of the corpus. `unknown` gives what stands for a reference with no value.
-    Raises ExpressionError for a variable that needs itself, or that grows too large.
+    Raises ExpressionError for a variable that is malformed, needs itself or grows too large.
     """
 
     def __init__(
@@ -60,6 +66,7 @@ class Resolver:
             raise ExpressionError(message)
         if len(self._open) == _DEEPEST:
             raise ExpressionError(f"variables name each other over {_DEEPEST} levels deep")
+        parse_template(self._variables[reference.name])
         self._open.append(reference.name)
         try:
             value = self.fill(self._variables[reference.name])
