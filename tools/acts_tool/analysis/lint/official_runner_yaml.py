@@ -34,7 +34,6 @@ class _Place(NamedTuple):
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")
 _ANCHOR = re.compile(r"(?:!\S*\s+)?&([^\s,\[\]{}]+)")
 _SCALAR_SIGNS = re.compile(r"[?=]|<<|\\u[dD][89abAB]|:(?![\s/])|(?:\d|true|false|null|~) *:")
-_COLON_ON_A_LATER_LINE = re.compile(r"\n[ \t]*:")
 _SURROGATE_PAIR = re.compile(r"(?<!\\)(?:\\\\)*\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]")
 
 
@@ -46,7 +45,6 @@ def find_obstacles(document: Document) -> Iterator[Obstacle]:
         yield Obstacle("encoding", START)
     yield from _first_bare_tab(document, root)
     yield from _anchors(document.text, root)
-    yield from _keys_apart_from_colons(document.text, root)
     places = (_place(root, sign.start()) for sign in _SCALAR_SIGNS.finditer(document.text))
     for place in dict.fromkeys(places):
         if place.node.children is None and (obstacle := _in_scalar(document.text, place)):
@@ -113,10 +111,3 @@ def _anchors(text: str, root: Node) -> Iterator[Obstacle]:
         elif not re.fullmatch(r"[\w-]+", anchor[1], re.ASCII):
             yield Obstacle("anchor-name", span)
         seen.add(anchor[1])
-
-
-def _keys_apart_from_colons(text: str, root: Node) -> Iterator[Obstacle]:
-    for colon in _COLON_ON_A_LATER_LINE.finditer(text):
-        node = _place(root, colon.end() - 1).node
-        if node.style == FLOW and isinstance(node.value, dict):
-            yield Obstacle("key-apart-from-colon", Span(colon.end() - 1, colon.end()))
