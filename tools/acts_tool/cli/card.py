@@ -1,4 +1,4 @@
-"""`acts-tool card`."""
+"""The command `acts-tool card`."""
 
 import json
 import sys

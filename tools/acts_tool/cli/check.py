@@ -98,7 +98,7 @@ def _wanted(
         raise ToolError(f'{NEEDS_A2UI}; in a clone of acts-tool, run: pip install ".[a2ui]"')
     own_catalogs, own_schemas = [], []
     for name in catalogs:
-        from acts_tool.live.check.a2ui.renderer import load_catalog
+        from acts_tool.live.check.a2ui_catalogs import load_catalog
 
         own_catalogs.append(load_catalog(read_json(Disk(), absolute(name)), name))
     for pair in schemas:

@@ -1,4 +1,4 @@
-"""`acts-tool watch`."""
+"""The command `acts-tool watch`."""
 
 import asyncio
 import json
@@ -57,8 +57,7 @@ def command(
     1 if the agent broke a rule, whatever became of the task.
     """
     from acts_tool.live.check.extensions import ExtensionOptions, Extensions
-    from acts_tool.live.check.interfaces import preferred_binding
-    from acts_tool.live.check.watch import Watch
+    from acts_tool.live.check.watch import Watch, preferred_binding
     from acts_tool.live.client.discovery import connect
 
     *urls, task = arguments
@@ -110,7 +109,7 @@ def _print_text(entry: dict[str, Json], access: "Access") -> None:
         case "artifact":
             artifact = entry["artifact"]
             title = name(artifact.get("name") or artifact.get("artifactId"))
-            say(f"artifact {title}{' +' * entry['append']}", as_words(artifact["parts"]))
+            say(f"artifact {title}{' +' if entry['append'] else ''}", as_words(artifact["parts"]))
         case "message":
             say("message", as_words(entry["message"].get("parts")))
         case "flag":

@@ -2,8 +2,9 @@
 
 import re
 
+from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json, child, lookup
-from acts_tool.core.wording import letters, near_miss
+from acts_tool.core.wording import letters, listed, near_miss
 from acts_tool.protocol.operations import FIRST_VERSION, TRANSPORTS
 from acts_tool.protocol.prose import BINDINGS
 
@@ -11,11 +12,13 @@ _SPELLINGS = {letters(name): known for key, known in BINDINGS.items() for name i
 
 
 def entries_at(card: Json, *path: str) -> list[dict[str, Json]]:
+    """Return the objects in the list at a path, or none if there is no list."""
     found = lookup(card, path)
     return [entry for entry in found if isinstance(entry, dict)] if isinstance(found, list) else []
 
 
 def declares(card: Json, capability: str) -> bool:
+    """Tell whether the card declares a capability, such as `streaming`."""
     return lookup(card, ("capabilities", capability)) is True
 
 
@@ -28,36 +31,51 @@ def declared_extensions(card: Json) -> list[dict[str, Json]]:
 
 
 def version_of(interface: Json) -> str:
-    """Major.Minor: A2A gives a patch number no meaning."""
+    """Return the Major.Minor of `protocolVersion`, or "". A2A gives a patch number no meaning."""
     found = re.match(r"\d+\.\d+", str(interface.get("protocolVersion")))
     return found[0] if found else ""
 
 
 def is_old_interface(interface: Json) -> bool:
+    """Tell whether an interface is for A2A 0.x."""
     return str(interface.get("protocolVersion")).startswith("0.")
 
 
 def interface_for(card: Json, binding: str, version: str = FIRST_VERSION) -> Json:
-    """The card's first interface of that version, else its first that is not for 0.x, or None."""
-    listed = [
+    """Return a binding's first interface at the version, else its first not for 0.x, or None."""
+    offered = [
         entry
         for entry in declared_interfaces(card)
         if entry.get("protocolBinding") == BINDINGS[binding] and isinstance(entry.get("url"), str)
     ]
     ranked = [
-        *(entry for entry in listed if version_of(entry) == version),
-        *(entry for entry in listed if version_of(entry) == FIRST_VERSION),
-        *(entry for entry in listed if not is_old_interface(entry)),
+        *(entry for entry in offered if version_of(entry) == version),
+        *(entry for entry in offered if version_of(entry) == FIRST_VERSION),
+        *(entry for entry in offered if not is_old_interface(entry)),
     ]
     return ranked[0] if ranked else None
 
 
+def usable_interfaces(
+    card: Json, wanted: tuple[str, ...] = (), version: str = FIRST_VERSION
+) -> dict[str, Json]:
+    """Return the interface of each standard binding, or each wanted one, in the card's order.
+
+    Raise ToolError, which names `version`, if the card lacks a wanted one.
+    """
+    found = {name: one for name in wanted or BINDINGS if (one := interface_for(card, name))}
+    if lacking := [binding for binding in wanted if binding not in found]:
+        raise ToolError(f"the card offers no A2A {version} interface for {listed(lacking)}")
+    return dict(sorted(found.items(), key=lambda entry: declared_interfaces(card).index(entry[1])))
+
+
 def is_later(card: Json, binding: str) -> bool:
-    """Whether the binding's interface is of a later version, and so may refuse 1.0."""
+    """Tell whether the binding's interface is of a later version, and so may refuse 1.0."""
     return version_of(interface_for(card, binding) or {}) not in ("", FIRST_VERSION)
 
 
 def bindings_of(card: Json) -> list[str]:
+    """Return the standard bindings that the card offers at 1.0 or later."""
     return [binding for binding in TRANSPORTS if interface_for(card, binding)]
 
 
@@ -66,6 +84,7 @@ def served_versions(card: Json) -> list[str]:
 
 
 def required_extensions(card: Json) -> list[str]:
+    """Return the URIs of the extensions that the card requires."""
     entries = declared_extensions(card)
     return [
         e["uri"] for e in entries if e.get("required") is True and isinstance(e.get("uri"), str)
@@ -73,18 +92,18 @@ def required_extensions(card: Json) -> list[str]:
 
 
 def standard_binding(name: Json) -> str | None:
-    """The standard binding that a name such as `json-rpc` means."""
+    """Return the standard binding that a name such as `json-rpc` means, or None."""
     return _SPELLINGS.get(letters(name)) if isinstance(name, str) else None
 
 
 def likely_binding(name: str) -> str | None:
-    """Also by a guess, since `HTTP` or `TRPC` may be a custom binding."""
+    """Guess which standard binding a name such as `HTTP` is meant to be."""
     guess = BINDINGS["rest"] if letters(name) == "http" else near_miss(name, BINDINGS.values())
     return standard_binding(name) or guess
 
 
 def demands_credentials(card: Json, key: str = "securityRequirements") -> bool:
-    """An empty requirement among the alternatives lets anybody in."""
+    """Tell whether a card or a skill demands credentials. An empty alternative lets anybody in."""
     requirements = child(card, key)
     if not (isinstance(requirements, list) and requirements):
         return False

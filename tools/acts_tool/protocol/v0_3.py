@@ -4,41 +4,41 @@ A reply is held to 0.3's types as it came. It is then translated, so that the ru
 judge it, and only those count that test a requirement of 0.3.
 """
 
+import re
 import tomllib
+from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
 from urllib.parse import quote
 
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.types import ANY, Type
-from acts_tool.core.values import Json, KeyPath, child, lookup, show
+from acts_tool.core.values import MISSING, Json, KeyPath, child, lookup, show
+from acts_tool.protocol import states
+from acts_tool.protocol.actions import STREAM, Action, Answer
 from acts_tool.protocol.mismatches import UNKNOWN_FIELD, WRONG_TYPE, english
 from acts_tool.protocol.model import Model, Rpc, built_in_model, load_model
 from acts_tool.protocol.old_fields import modern_value
-from acts_tool.protocol.operations import OPERATIONS
+from acts_tool.protocol.operations import FIRST_VERSION, OPERATIONS
 from acts_tool.protocol.payloads import check_data
 from acts_tool.protocol.prose import LEGACY_KINDS, LEGACY_METHODS, MOVED_FIELDS
 from acts_tool.protocol.requirements import Requirement
+from acts_tool.protocol.rule import Violation
+from acts_tool.protocol.versions import Version
 from acts_tool.protocol.walk import walk_data
 from acts_tool.resources import GRAMMAR
 
 VERSION = "0.3"
-EXTENSIONS_HEADER = "X-A2A-Extensions"
 
 _METHODS = {rpc: method for method, rpc in LEGACY_METHODS.items()}
 _ENUMS = {"role": "Role", "state": "TaskState"}
 _RENAMED = {"fileWithUri": "url", "fileWithBytes": "raw"} | MOVED_FIELDS["Part"]
 
 
-class OldRequirement(NamedTuple):
-    requirement: Requirement
-    allows_any_error: bool
-
-
 @cache
 def model() -> Model:
+    """Return the types of A2A 0.3."""
     loaded = load_model(GRAMMAR / "protocol" / "a2a-0.3.json")
     for name in loaded.data["unions"]:
         loaded.types[name].others = ANY  # the other fields are checked as those of its arm
@@ -46,20 +46,82 @@ def model() -> Model:
 
 
 @cache
-def requirements() -> Mapping[str, OldRequirement]:
-    """Return 0.3's requirements by their own ids, and by the ids of 1.0 that each covers."""
+def _rows() -> dict[str, Json]:
     text = (GRAMMAR / "protocol" / "requirements-0.3.toml").read_text("utf-8")
+    return dict(tomllib.loads(text)["requirements"])
+
+
+@cache
+def requirements() -> Mapping[str, Requirement]:
+    """Return 0.3's requirements by their own ids, and by the ids of 1.0 that each covers."""
     found = {}
-    for name, row in tomllib.loads(text)["requirements"].items():
-        covered, allows_any_error = row.pop("covers", []), row.pop("any_error", False)
-        requirement = Requirement(name, binds="server", hash="", **row)
-        found |= dict.fromkeys([name, *covered], OldRequirement(requirement, allows_any_error))
+    for name, row in _rows().items():
+        facts = {key: value for key, value in row.items() if key in Requirement._fields}
+        requirement = Requirement(name, binds="server", hash="", version=VERSION, **facts)
+        found |= dict.fromkeys([name, *row.get("covers", ())], requirement)
     return found
 
 
-def rpc_of(operation: str) -> Rpc:
+class _Version0_3(Version):
+    """A2A 0.3 for the judge. An answer's results come translated, and its envelopes as sent."""
+
+    def mistyped(self, action: Action, answer: Answer) -> Iterator[Diagnostic]:
+        if not action.operation or action.raw or answer.is_refusal:
+            return
+        binding, is_over = action.bindings[0], False
+        for envelope in (each for each in answer.envelopes if "error" not in each):
+            reply = envelope.get("result") if binding == "jsonrpc" else envelope
+            yield from check_types(reply, reply_type(action.operation, binding, reply))
+            if is_over:
+                message = "an event follows the `final` one, at which clients stop reading"
+                yield WRONG_TYPE.at((), message, requirement="v0-3.final-is-last")
+            is_over = _is_final(reply)
+        if action.operation == STREAM and answer.events == [] and action.reads_to_end:
+            message = "the stream closed without any event"
+            yield WRONG_TYPE.at((), message, requirement="v0-3.stream-answers")
+
+    def translated(self, action: Action, answer: Answer) -> tuple[Action, Answer]:
+        return replace(action, version=FIRST_VERSION), answer
+
+    def graded(self, found: Violation) -> Violation | None:
+        if found.requirement is None:
+            return super().graded(found)
+        if not (broken := requirements().get(found.requirement)):
+            return None
+        if _rows()[broken.id].get("any_error") and "is due" in found.message:
+            if not found.message.endswith("succeeded"):
+                return None
+            found = found._replace(message=re.sub(r"\w+ is due", "an error is due", found.message))
+        is_warning = found.is_warning or broken.level != "must"
+        cause = found.cause or found.requirement
+        return found._replace(requirement=broken.id, is_warning=is_warning, cause=cause)
+
+
+V0_3 = _Version0_3(FIRST_VERSION)  # it borrows the rules of 1.0
+
+
+def _is_final(event: Json) -> bool:
+    return child(event, "final") is True or lookup(event, ("statusUpdate", "final")) is True
+
+
+def ends_turn(event: Json) -> bool:
+    """Tell whether a stream may close after an event as 0.3 writes it.
+
+    A message ends it only if it belongs to no task, since a task's stream may hold messages.
+    """
+    current = as_current(STREAM, event)
+    is_within_task = bool(lookup(current, ("message", "taskId")) not in (MISSING, None, ""))
+    return _is_final(event) or (states.ends_turn(current) and not is_within_task)
+
+
+def method_of(operation: str) -> str:
     """Return 0.3's method for an operation, such as `tasks/get` for `get_task`."""
-    return model().rpcs[_METHODS[OPERATIONS[operation].rpc or ""]]
+    return _METHODS[OPERATIONS[operation].rpc or ""]
+
+
+def rpc_of(operation: str) -> Rpc:
+    """Return the types and the routes that an operation has in 0.3."""
+    return model().rpcs[method_of(operation)]
 
 
 def reply_type(operation: str, binding: str, reply: Json) -> Type:
@@ -88,19 +150,31 @@ def check_types(value: Json, of: Type, at: KeyPath = ()) -> Iterator[Diagnostic]
 
 
 def old_params(params: Json, binding: str) -> Json:
-    """Translate the params of a request from 1.0. A part must hold `text` or `data`."""
+    """Translate the params of a request from 1.0. A part must hold `text`, `data` or `raw`."""
     if "message" not in params:
-        return params
+        return {"id" if key == "taskId" else key: value for key, value in params.items()}
     message = dict(params["message"])
-    parts = [{key: p[key] for key in ("text", "data") if key in p} for p in message.pop("parts")]
+    parts = [_old_part(part, binding) for part in message.pop("parts")]
     if binding == "rest":
-        message["content"] = [{"data": part} if "data" in part else part for part in parts]
+        message["content"] = parts
     else:
-        parts = [{"kind": next(iter(part)), **part} for part in parts]
         message |= {"kind": "message", "role": "user", "parts": parts}
     is_blocking = lookup(params, ("configuration", "returnImmediately")) is not True
     configuration = {"blocking": is_blocking, "acceptedOutputModes": []}
     return {"message": message, "configuration": configuration}
+
+
+def _old_part(part: Json, binding: str) -> Json:
+    if "raw" in part:
+        file = {"mimeType": part["mediaType"], "name": part["filename"]}
+        if binding == "rest":
+            # The SDKs of 0.3 keep the base64 text in this field, which ProtoJSON encodes again.
+            return {"file": {**file, "fileWithBytes": b64encode(part["raw"].encode()).decode()}}
+        return {"kind": "file", "file": {**file, "bytes": part["raw"]}}
+    kind = "text" if "text" in part else "data"
+    if binding == "rest":
+        return {kind: part[kind] if kind == "text" else {"data": part[kind]}}
+    return {"kind": kind, kind: part[kind]}
 
 
 def rest_request(operation: str, params: Json) -> tuple[str, str, Json]:

@@ -1,1 +1,1 @@
-"""For any agent, scripted or not: `check`, `watch` and `card`."""
+"""The commands that work on any agent, scripted or not: `check`, `watch` and `card`."""

@@ -1,32 +1,33 @@
-"""`check`: a verdict on any agent, from its card and a few requests on each binding."""
+"""Give a verdict on any agent, from its card and a few requests on each binding."""
 
 import asyncio
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json, child
 from acts_tool.core.wording import code, listed
-from acts_tool.live.check import auth, bad_requests, probes
-from acts_tool.live.check.a2ui.declaration import A2UI
+from acts_tool.live.check import auth, probes
 from acts_tool.live.check.card.migrate import migrate
-from acts_tool.live.check.card.old import has_old_form
+from acts_tool.live.check.card.old import card_version, has_old_form, is_old_agent, old_addresses
 from acts_tool.live.check.card.rules import check_card
-from acts_tool.live.check.card.signatures import BAD_SIGNATURE, SIGNATURE, verify
+from acts_tool.live.check.card.signatures import SIGNATURE, verify
 from acts_tool.live.check.extensions import ExtensionOptions, Extensions
-from acts_tool.live.check.interfaces import is_old_agent, usable_interfaces
-from acts_tool.live.check.judging import outcome_of
 from acts_tool.live.check.metadata import check_metadata
-from acts_tool.live.check.old_agent import check_old_agent
 from acts_tool.live.check.session import Session
-from acts_tool.live.check.verdict import Outcome, Verdict
+from acts_tool.live.check.upgrade import upgrade_checklist
+from acts_tool.live.check.verdict import Outcome, Verdict, from_diagnostic, untried, with_pass
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.agent import AgentClient
 from acts_tool.live.client.discovery import connect
 from acts_tool.live.client.errors import CardNotFound, ClientError
 from acts_tool.live.client.monitor import Monitor
-from acts_tool.protocol.cards import declared_interfaces
+from acts_tool.live.client.old import OLD_BINDINGS
+from acts_tool.protocol import v0_3
+from acts_tool.protocol.cards import declared_interfaces, usable_interfaces, version_of
 from acts_tool.protocol.operations import FIRST_VERSION
-from acts_tool.protocol.prose import CARD_PATH, OLD_CARD_PATH
+from acts_tool.protocol.prose import BINDINGS, CARD_PATH, OLD_CARD_PATH
+from acts_tool.protocol.versions import V1_0
 
 if TYPE_CHECKING:
     from joserfc.jwk import Key
@@ -39,13 +40,15 @@ _PROBES = {
     "list": probes.list_tasks,
     "subscribe": probes.subscribe,
     "cancel": probes.cancel,
-    "ended-task": bad_requests.ended_task,
-    "unknown-task": bad_requests.unknown_task,
-    "version": bad_requests.version,
-    "capabilities": bad_requests.capabilities,
-    "invalid-request": bad_requests.invalid_request,
+    "ended-task": probes.ended_task,
+    "unknown-task": probes.unknown_task,
+    "version": probes.version,
+    "capabilities": probes.capabilities,
+    "invalid-request": probes.invalid_request,
     "extended-card": auth.extended_card,
 }
+_NOT_AT_0_3 = ("list", "version", "subscribe")  # a subscription of 0.3 need send nothing
+CHECK_NAMES = ("card", "signature", "access", "a2ui", *_PROBES)
 
 
 async def check_agent(
@@ -57,92 +60,118 @@ async def check_agent(
     wanted: ExtensionOptions = ExtensionOptions(),  # noqa: B008 (it is frozen)
     keys: "list[Key] | None" = None,
 ) -> Verdict:
+    """Check the agent at `url` with the message `text`, on `transports` or on each binding."""
     verdict = Verdict(access.masked)
     try:
-        client = await connect(url, access, timeout)
+        served = await connect(url, access, timeout)
     except CardNotFound as error:  # A2A lets an agent publish its card anywhere
         raise ToolError(f"{error}; if the card is elsewhere, give its URL") from None
-    card = migrate(client.card).card if has_old_form(client.card) else client.card
-    _check_card(client, card, url, keys, verdict)
-    for outcome in await check_metadata(client, card):
+    is_old = is_old_agent(served.card)
+    version = v0_3.VERSION if is_old else FIRST_VERSION
+    client = replace(served, card=_in_current_form(served.card))
+    _check_card(served, url, version, keys, verdict)
+    for outcome in await check_metadata(client):
         verdict.add("auth-metadata", outcome)
-    extensions = Extensions(card, wanted)
-    extensions.announce(verdict)
-    if is_old_agent(client.card):
-        has_round_trip = is_excused = await check_old_agent(
-            client, text, transports, extensions, verdict
-        )
-    else:
-        monitor = Monitor(card, absence=lambda _: "certain")  # an id is the agent's, or made up
-        sessions = [
-            Session(client, binding, verdict, extensions, monitor, {"text": text})
-            for binding in _bindings(client, transports, verdict)
-        ]
-        await asyncio.gather(*(session.run("access", auth.enter) for session in sessions))
-        sessions = [session for session in sessions if not session.is_too_new]
-        # One at a time: an agent may work on one message at a time, and each has its timeout.
-        for session in filter(lambda session: session.is_open, sessions):
-            session.is_slow = any(other.is_slow and other.is_open for other in sessions)
-            for name, probe in _PROBES.items():
-                if sum(other.timeouts for other in sessions if other.is_open) >= _MOST_TIMEOUTS:
-                    rest = Outcome("skip", "this and the later checks: the agent does not answer")
-                    verdict.add(name, rest, session.binding)
-                    break
-                await session.run(name, probe)
-        has_round_trip = any(session.has_round_trip for session in sessions)
-        is_excused = bool(sessions) and all(s.has_round_trip or s.is_excused for s in sessions)
-    extensions.conclude(verdict, has_round_trip)
-    if not is_excused:
-        where = "some binding" if has_round_trip else "any binding"
-        verdict.incomplete = f"no message got an answer on {where}"
+    extensions = Extensions(client.card, wanted)
+    extensions.report_activated(verdict)
+    # Each id that we send is one that the agent gave, or one that we made up.
+    monitor = Monitor(client.card, absence=lambda _: "certain", version=v0_3.V0_3 if is_old else V1_0)
+    sessions = [
+        Session(client, binding, version, verdict, extensions, monitor, {"text": text})
+        for binding in _bindings(client, version, transports, verdict)
+    ]
+    for session in sessions:
+        session.may_be_0_1 = has_old_form(served.card) and not version_of(served.card)
+    try:
+        await _run_checks(sessions, verdict)
+    finally:  # also on Ctrl-C
+        await asyncio.gather(*(session.cancel_open_tasks() for session in sessions))
+    has_round_trip = any(session.has_round_trip for session in sessions)
+    extensions.report_checks(verdict, has_round_trip)
+    for name, advice in upgrade_checklist(served) if is_old else ():
+        verdict.add(f"1.0 {name}", Outcome("warn", advice))
+    if not (has_round_trip or verdict.incomplete):
+        verdict.incomplete = "no message got an answer on any binding"
     return verdict
 
 
+async def _run_checks(sessions: list[Session], verdict: Verdict) -> None:
+    await asyncio.gather(*(session.run("access", auth.access) for session in sessions))
+    # One binding at a time: an agent may work on one message at a time, and each has its timeout.
+    for session in sessions:
+        session.is_slow = any(other.is_slow and other.is_open for other in sessions)
+        for name, probe in _PROBES.items():
+            if not session.is_open or (session.is_old and name in _NOT_AT_0_3):
+                continue
+            if sum(other.timeouts for other in sessions if other.is_open) >= _MOST_TIMEOUTS:
+                message = "this and the later checks: the agent does not answer"
+                verdict.add(name, untried(message, result="skip"), session.binding)
+                break
+            await session.run(name, probe)
+
+
+def _in_current_form(card: dict[str, Json]) -> dict[str, Json]:
+    """Return the card as 1.0 writes it, with the interfaces to check marked as 1.0's."""
+    if has_old_form(card):
+        return migrate(card).card
+    if not is_old_agent(card):
+        return card
+    interfaces = [
+        {"url": url, "protocolBinding": BINDINGS[binding], "protocolVersion": FIRST_VERSION}
+        for binding, url in old_addresses(card).items()
+    ]
+    return card | {"supportedInterfaces": interfaces}
+
+
 def _check_card(
-    client: AgentClient, card: Json, url: str, keys: "list[Key] | None", verdict: Verdict
+    client: AgentClient, url: str, version: str, keys: "list[Key] | None", verdict: Verdict
 ) -> None:
-    """`card` is the client's, or what that becomes in 1.0."""
-    exchange = client.card_exchange
+    """Check the card and its signatures as `card` does. `version` is what the agent speaks."""
+    card, exchange = client.card, client.card_exchange
     place, lines = (str(exchange.request.url), exchange.lines) if exchange else (url, [])
+    # We have no model of a card older than 0.2, so it is read as migrated, and only warns.
+    is_ancient = has_old_form(card) and version == v0_3.VERSION != card_version(card)
     outcomes = []
-    for found in [*check_card(card, url), *verify(client.card, keys)]:
-        outcome = outcome_of(found)._replace(exchange=lines, cause=(found.path, found.message))
-        if found.rule is SIGNATURE:
-            verdict.add("signature", Outcome("pass" if keys else "skip", outcome.message))
-        elif found.rule in (A2UI, BAD_SIGNATURE) and found.severity == "error":
-            outcomes.append(outcome._replace(result="fail"))
-        elif card is not client.card:  # 1.0's requirements do not bind it
-            outcomes.append(outcome._replace(result="warn", requirement=None))
-        elif found.severity != "note":
-            outcomes.append(outcome)
-    if place.endswith(OLD_CARD_PATH) and place != url and card is client.card:
+    for found in check_card(migrate(card).card if is_ancient else card, url):
+        outcome = from_diagnostic(found)._replace(exchange=lines)
+        if found.severity != "note":
+            outcomes += [outcome._replace(result="warn", requirement=None) if is_ancient else outcome]
+    if place.endswith(OLD_CARD_PATH) and place != url and version == FIRST_VERSION:
         message = f"the card is at {OLD_CARD_PATH}, and clients look at {CARD_PATH}"
         outcomes.append(Outcome("warn", message, "card.well-known-path"))
-    if all(outcome.result != "fail" for outcome in outcomes):
-        version = "0.3 or older" if is_old_agent(client.card) else FIRST_VERSION
-        words = f"{code(card.get('name'))}, an agent of A2A {version}, at {place}"
-        outcomes.insert(0, Outcome("pass", words))
-    for outcome in outcomes:
+    words = f"{code(card.get('name'))}, an agent of A2A {version}, at {place}"
+    for outcome in with_pass(outcomes, words):
         verdict.add("card", outcome)
+    for found in verify(card, keys):
+        outcome = from_diagnostic(found)._replace(exchange=lines)
+        if found.rule is SIGNATURE:
+            holds = keys and "holds" in found.message
+            verdict.add("signature", Outcome("pass" if holds else "skip", outcome.message))
+        else:
+            verdict.add("card", outcome)
 
 
-def _bindings(client: AgentClient, transports: tuple[str, ...], verdict: Verdict) -> list[str]:
-    """Those to check. Any other interface is named as skipped."""
-    chosen = usable_interfaces(client.card, transports)
+def _bindings(
+    client: AgentClient, version: str, transports: tuple[str, ...], verdict: Verdict
+) -> list[str]:
+    """Return the bindings to check, and report each other interface as skipped."""
+    chosen = usable_interfaces(client.card, transports, version)
     others = [
-        f"{child(one, 'protocolBinding')} {child(one, 'protocolVersion')}"
+        code(f"{child(one, 'protocolBinding')} {child(one, 'protocolVersion')}")
         for one in declared_interfaces(client.card)
         if one not in chosen.values()
     ]
     if others and not transports:
-        names = listed(map(code, others[:10]))
-        message = f"only the first 1.0 interface of each standard binding is checked, not {names}"
-        verdict.add("interfaces", Outcome("skip", message))
+        message = f"only the first {version} interface of each standard binding is checked"
+        verdict.add("interfaces", Outcome("skip", f"{message}, not {listed(others[:10])}"))
     bindings = []
     for binding in chosen:
+        if version == v0_3.VERSION and binding not in OLD_BINDINGS:
+            verdict.add("send", Outcome("skip", "acts-tool does not speak 0.3 on gRPC"), binding)
+            continue
         try:
             client.address(binding)
             bindings.append(binding)
         except ClientError as error:
-            verdict.add("access", Outcome("skip", str(error)), binding)
+            verdict.add("access", untried(str(error), result="skip"), binding)
     return bindings

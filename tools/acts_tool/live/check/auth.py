@@ -1,92 +1,115 @@
-"""First contact with an interface: whether it answers, and to whom."""
+"""Check whom an interface answers, against the credentials that its card demands."""
 
 from dataclasses import replace
 
 from acts_tool.core.values import Json, child, descendants
-from acts_tool.core.wording import code
-from acts_tool.live.check.bad_requests import unknown_id
+from acts_tool.core.wording import code, listed
 from acts_tool.live.check.card.rules import check_card
-from acts_tool.live.check.judging import (
-    error_name,
-    is_unserved,
-    outcome_of,
-    refusal_words,
-    rpc_name,
-)
-from acts_tool.live.check.probes import served
-from acts_tool.live.check.session import Session
+from acts_tool.live.check.probes import ask_served, unknown_id
+from acts_tool.live.check.replies import error_kind, error_name, is_unserved, refusal_words
+from acts_tool.live.check.session import NoAnswer, Session
+from acts_tool.live.check.verdict import from_diagnostic, untried
 from acts_tool.live.client.exchange import Exchange
-from acts_tool.protocol.cards import demands_credentials
+from acts_tool.protocol.actions import EXTENDED_CARD, GET, LIST, SEND, STREAM
+from acts_tool.protocol.cards import demands_credentials, entries_at
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.wire import UNAUTHORIZED
 
-_HOW = "give them with `--token` or `--header`"
 _MUST_REFUSE = "auth.bad-credentials-refused"
 
 
+async def access(session: Session) -> str | None:
+    """Call with and without credentials. Set `session.is_open` if the other checks can go on."""
+    client, has_credentials = session.client, session.client.access.has_credentials
+    own = await session.ping()
+    if _is_turned_away(session, own):
+        if has_credentials:
+            raise _stop(session, f"it refuses your credentials: {refusal_words(own)}", own)
+        _compare_with_card(session, own)
+        raise _needs_credentials(session, own)
+    anonymous = await _anonymously(session, GET, {"id": unknown_id()}) if has_credentials else own
+    session.is_open = True
+    is_guarded = not anonymous or _is_turned_away(session, anonymous)
+    if anonymous and not is_guarded and anonymous.is_refusal and not _is_answer(anonymous):
+        is_guarded = error_kind(anonymous) != error_kind(own)
+        if is_guarded:
+            message = f"a call without credentials gets {refusal_words(anonymous)}, and no 401"
+            session.report("warn", message, anonymous)
+    if anonymous and is_guarded:
+        _compare_with_card(session, anonymous)
+    if demands_credentials(client.card):
+        return await _try_demand(session)
+    if is_guarded:
+        return "it refuses a caller without credentials, and answers one with them"
+    skills = [skill for skill in entries_at(client.card, "skills") if demands_credentials(skill)]
+    if not (anonymous and _is_answer(anonymous)):
+        session.report("skip", f"a get of an unknown task shows nothing: {refusal_words(own)}")
+    elif skills:
+        names = listed(code(skill.get("id")) for skill in skills[:5])
+        message = f"a call without credentials is answered, though skills demand them: {names}"
+        session.report("warn", f"{message}; no request can pick a skill, so check them yourself")
+    else:
+        return f"it answers {session.method_name(GET)} without credentials, and demands none"
+    return None
+
+
+def _is_answer(ping: Exchange) -> bool:
+    """Tell whether the agent itself looked at a get of an unknown task."""
+    return not ping.is_refusal or error_name(ping) == "TaskNotFoundError"
+
+
 def _is_turned_away(session: Session, exchange: Exchange) -> bool:
-    """JSON-RPC has no code for it, so an agent that wants credentials may use one of its own."""
+    """Tell whether a reply asks for credentials. On JSON-RPC, a code of the agent's own may."""
     if exchange.status in UNAUTHORIZED:
         return True
     is_own_code = exchange.error is not None and error_name(exchange) not in list(ERRORS)
     return is_own_code and session.binding == "jsonrpc" and demands_credentials(session.client.card)
 
 
-async def enter(session: Session) -> str | None:
-    """Sets `is_open` if the other probes can go on."""
-    client = session.client
-    anonymous = await session.ping(client.without_credentials())
-    is_guarded = _is_turned_away(session, anonymous)
-    if is_guarded:
-        _compare_with_card(session, anonymous)
-    elif demands_credentials(client.card):
-        is_guarded = await _guards_messages(session, anonymous)
-    if not is_guarded:
-        session.is_open = True
-        if demands_credentials(client.card):
-            return None  # it has failed, or `send` will: it serves no message to anybody
-        return "it needs no credentials, as its card says"
-    if not client.access.headers:
-        session.say("warn", f"it needs credentials, so no message was tried; {_HOW}")
-        if child(client.card, "securitySchemes") and demands_credentials(client.card):
-            session.is_excused = True
-        return "it refuses a caller without credentials"
-    known = await session.ping()
-    if _is_turned_away(session, known):
-        session.say("warn", f"it refuses your credentials: {refusal_words(known)}", known)
+def _stop(session: Session, message: str, refusal: Exchange) -> NoAnswer:
+    session.is_open = False
+    session.record(untried(message), refusal)
+    return NoAnswer()
+
+
+def _needs_credentials(session: Session, refusal: Exchange) -> NoAnswer:
+    message = "it needs credentials; give them with `--token`, `--header` or `--client-cert`"
+    return _stop(session, message, refusal)
+
+
+async def _anonymously(session: Session, operation: str, params: Json) -> Exchange | None:
+    """Call without credentials. Return None if the server takes no such connection."""
+    call = session.prepare(operation, params, client=session.client.without_credentials())
+    count = len(session.outcomes)
+    try:
+        return await session.read(call, stop_after=1)
+    except NoAnswer:
+        if call.exchange.status or not session.client.access.tls.client_cert:
+            raise
+        del session.outcomes[count:]
         return None
-    session.is_open = True
-    if demands_credentials(client.card):
-        await _try_other_operations(session)
+
+
+async def _try_demand(session: Session) -> str | None:
+    """Check that nothing is served without the credentials that the card demands."""
+    requests = {SEND: session.message(waits=False)}
+    requests |= {STREAM: session.message()} if session.offers("streaming") else {}
+    requests |= {} if session.is_old else {LIST: {"contextId": unknown_id()}}
+    replies = {name: await _anonymously(session, name, params) for name, params in requests.items()}
+    for operation, exchange in replies.items():
+        if exchange and not exchange.is_refusal:
+            name = session.method_name(operation)
+            message = f"the card demands credentials, but {name} is served without them"
+            session.report("fail", message, exchange, _MUST_REFUSE)
+            break
+    sent = replies[SEND]
+    if sent and (is_unserved(sent) or not sent.is_refusal):
+        return None  # it has failed, or `send` will
+    if sent and not session.client.access.has_credentials:
+        raise _needs_credentials(session, sent)
+    if session.client.access.headers and sent:
         await _try_wrong_credentials(session)
-    return "it refuses a caller without credentials, and serves one with them"
-
-
-async def _guards_messages(session: Session, ping: Exchange) -> bool:
-    """A task that does not exist proves nothing of who may see one; a message that works does."""
-    if error_name(ping) != "TaskNotFoundError" and ping.is_refusal and not is_unserved(ping):
-        return True
-    anonymous = session.client.without_credentials()
-    params = session.message() | {"configuration": {"returnImmediately": True}}
-    exchange = await session.read(session.prepare("send_message", params, client=anonymous))
-    if not exchange.is_refusal:
-        message = "the card demands credentials, but a message without them is served"
-        session.say("fail", message, exchange, _MUST_REFUSE)
-    return exchange.is_refusal and not is_unserved(exchange)
-
-
-async def _try_other_operations(session: Session) -> None:
-    anonymous = session.client.without_credentials()
-    requests = {"list_tasks": {"contextId": unknown_id()}, "send_message": session.message()}
-    if session.offers("streaming"):
-        requests["send_streaming_message"] = session.message()
-    for operation, params in requests.items():
-        call = session.prepare(operation, params, client=anonymous)
-        if not (exchange := await session.read(call, stop_after=1)).is_refusal:
-            message = (
-                f"the card demands credentials, but {rpc_name(operation)} is served without them"
-            )
-            session.say("fail", message, exchange, _MUST_REFUSE)
+    return "it refuses a caller without credentials, and answers one with them"
 
 
 async def _try_wrong_credentials(session: Session) -> None:
@@ -95,17 +118,18 @@ async def _try_wrong_credentials(session: Session) -> None:
         name: " ".join([*value.split()[:-1], "acts-tool-invalid"])
         for name, value in access.headers.items()
     }
-    access = replace(access, headers=wrong, other_secrets=access.secrets)
-    client = replace(session.client, access=access)
-    if error_name(await session.ping(client)) != "TaskNotFoundError":
+    anonymous = session.client.without_credentials()
+    client = replace(anonymous, access=replace(anonymous.access, headers=wrong))
+    if not _is_answer(await session.ping(client)):
         return
-    params = session.message() | {"configuration": {"returnImmediately": True}}
-    exchange = await session.read(session.prepare("send_message", params, client=client))
+    exchange = await session.read(session.prepare(SEND, session.message(waits=False), client=client))
     if not exchange.is_refusal:
-        session.say("fail", "a message with made-up credentials is served", exchange, _MUST_REFUSE)
+        message = "a message with made-up credentials is served"
+        session.report("fail", message, exchange, _MUST_REFUSE)
 
 
 def _compare_with_card(session: Session, refusal: Exchange) -> None:
+    """Warn where a demand for credentials differs from what the card declares."""
     card = session.client.card
     schemes = child(card, "securitySchemes")
     challenge = refusal.headers.get("www-authenticate", "")
@@ -113,23 +137,23 @@ def _compare_with_card(session: Session, refusal: Exchange) -> None:
     if not (isinstance(schemes, dict) and schemes):
         what = f"{code(wanted)} credentials" if wanted else "credentials"
         message = f"it demands {what}, but its card declares no `securitySchemes`"
-        session.say("warn", message, refusal, "auth.every-request")
+        session.report("warn", message, refusal, "auth.every-request")
         return
     if not demands_credentials(card):
         message = "it demands credentials, but no `securityRequirements` of its card says so"
-        session.say("warn", message, refusal, "auth.every-request")
+        session.report("warn", message, refusal, "auth.every-request")
     declared = _http_schemes(schemes)
     if wanted.lower() in ("basic", "bearer", "digest") and not any(
         name in challenge.lower() for name in declared
     ):
         message = f"it demands {code(wanted)} credentials, which its card does not declare"
-        session.say("warn", message, refusal, "auth.every-request")
+        session.report("warn", message, refusal, "auth.every-request")
     elif declared and not challenge and refusal.status == 401 and session.binding != "grpc":
-        session.say("warn", "its 401 has no WWW-Authenticate header", refusal, "auth.challenge")
+        session.report("warn", "its 401 has no WWW-Authenticate header", refusal, "auth.challenge")
 
 
 def _http_schemes(schemes: dict[str, Json]) -> set[str]:
-    """The words that an Authorization header may start with."""
+    """Return the words that an Authorization header may start with, by the card's schemes."""
     words = set()
     for at, value in descendants(schemes):
         if at[1:] == ("httpAuthSecurityScheme", "scheme"):
@@ -140,18 +164,19 @@ def _http_schemes(schemes: dict[str, Json]) -> set[str]:
 
 
 async def extended_card(session: Session) -> str | None:
+    """Check that the extended card is refused without credentials, and valid with them."""
     if not session.offers("extendedAgentCard"):
         return None
-    anonymous = session.client.without_credentials()
-    exchange = await session.read(session.prepare("get_extended_agent_card", {}, client=anonymous))
-    if not exchange.is_refusal:
+    exchange = await _anonymously(session, EXTENDED_CARD, {})
+    if exchange and not exchange.is_refusal:
         message = "the extended card is given to a caller without credentials"
-        session.say("fail", message, exchange, "extended-card.needs-authentication")
+        session.report("fail", message, exchange, "extended-card.needs-authentication")
         return None
-    if not session.client.access.headers:
+    if not session.client.access.has_credentials:
         return "it is refused without credentials"
-    exchange = await served(session, "get_extended_agent_card", {})
-    for found in check_card(exchange.body, str(session.client.url)):
+    exchange = await ask_served(session, EXTENDED_CARD, {})
+    card = exchange.body if isinstance(exchange.body, dict) else {}
+    for found in check_card(card, str(session.client.url)):
         if found.severity != "note":
-            session.note(outcome_of(found), exchange)
+            session.record(from_diagnostic(found), exchange)
     return "it is refused without credentials, and given with them"

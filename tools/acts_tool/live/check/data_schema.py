@@ -27,7 +27,7 @@ def _offline(uri: str) -> NoReturn:
 
 
 def validator_for(schema: Json, name: str) -> jsonschema_rs.Validator:
-    """Raises ToolError unless the schema is valid and whole."""
+    """Compile a JSON Schema. Raise ToolError unless it is valid and refers to nothing outside."""
     try:
         if not isinstance(schema, dict | bool):
             raise ValueError("it is not an object")
@@ -41,11 +41,14 @@ def validator_for(schema: Json, name: str) -> jsonschema_rs.Validator:
 
 
 class DataSchema:
+    """The JSON Schema that the data parts of one media type must follow."""
+
     def __init__(self, media_type: str, schema: Json, name: str) -> None:
         self.media_type = base_media_type(media_type)
         self._validator = validator_for(schema, name)
 
     def check(self, part: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:
+        """Yield the first few ways in which a part breaks the schema."""
         if "data" not in part:
             yield SCHEMA.at(at, f"this part of type {code(self.media_type)} has no `data`")
             return

@@ -8,13 +8,12 @@ from typing import Any
 
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.errors import ToolError
-from acts_tool.core.values import Json, KeyPath, dotted, lookup
+from acts_tool.core.values import Json, KeyPath, lookup
 from acts_tool.core.wording import code, plural
-from acts_tool.live.check.a2ui import declaration
-from acts_tool.live.check.a2ui import parts as a2ui_parts
+from acts_tool.live.check import a2ui
 from acts_tool.live.check.data_schema import DataSchema
 from acts_tool.live.check.parts import agent_parts, media_types
-from acts_tool.live.check.verdict import Outcome, Verdict
+from acts_tool.live.check.verdict import Outcome, Verdict, from_diagnostic, untried, with_pass
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.protocol.cards import declared_extensions, required_extensions
 
@@ -23,17 +22,18 @@ _CAPABILITY_KEYS = {"1.0": "a2uiRendererCapabilities", "0.9": "a2uiClientCapabil
 
 
 def has_a2ui_core() -> bool:
+    """Tell whether the library that validates A2UI is installed."""
     return bool(find_spec("a2ui") and find_spec("a2ui.core"))
 
 
 def can_activate(uri: Json) -> bool:
-    """Whether a header can name it."""
+    """Tell whether a URI can stand in the header that activates extensions."""
     return isinstance(uri, str) and uri.isascii() and uri.isprintable() and "," not in uri != ""
 
 
 @dataclass(frozen=True)
 class ExtensionOptions:
-    """What the user asks for."""
+    """The extensions, catalogs and schemas that the user asks for."""
 
     uris: tuple[str, ...] = ()
     a2ui: bool = False
@@ -47,10 +47,12 @@ class ExtensionOptions:
 
 @dataclass
 class Extensions:
+    """The extensions that requests activate, and what was found in their parts."""
+
     card: Json
     wanted: ExtensionOptions
     outcomes: list[tuple[str, Outcome, str]] = field(default_factory=list)
-    """With the check's name and the binding."""
+    """Each outcome, with the name of its check and its binding."""
 
     @cached_property
     def declared(self) -> dict[str, Json]:
@@ -63,28 +65,29 @@ class Extensions:
 
     @cached_property
     def a2ui_uri(self) -> str | None:
-        """The one that the user names, or else the newest that the card declares."""
+        """The URI of A2UI that the user names, or else the newest that the card declares."""
         for uris in (self.wanted.uris, self.required, self.declared):
-            if found := list(filter(declaration.version_of, uris)):
+            if found := list(filter(a2ui.version_of, uris)):
                 return max(found)
-        return declaration.URI if self.wanted.a2ui else None
+        return a2ui.URI if self.wanted.a2ui else None
 
     @cached_property
     def active(self) -> dict[str, str]:
-        """Each with the reason."""
+        """The reason for activating each extension, by URI."""
         reasons = {self.a2ui_uri: "to check A2UI"} if self.a2ui_uri else {}
         reasons |= dict.fromkeys(self.wanted.uris, "as you asked")
         return reasons | dict.fromkeys(self.required, "as the card requires")
 
-    def headers(self, name: str = "A2A-Extensions") -> dict[str, str]:
-        return {name: ",".join(self.active)} if self.active else {}
+    def headers(self) -> dict[str, str]:
+        """Return the header that activates the extensions."""
+        return {"A2A-Extensions": ",".join(self.active)} if self.active else {}
 
     def message_fields(self) -> dict[str, Json]:
-        """A renderer says in each message which catalogs it knows."""
-        version = declaration.version_of(self.a2ui_uri)
+        """Return the metadata by which each message names the A2UI catalogs that we know."""
+        version = a2ui.version_of(self.a2ui_uri)
         if version not in _CAPABILITY_KEYS or not has_a2ui_core():
             return {}
-        from acts_tool.live.check.a2ui.renderer import basic_catalogs
+        from acts_tool.live.check.a2ui_catalogs import basic_catalogs
 
         known = [
             catalog.catalog_id for catalog in (*self.wanted.catalogs, basic_catalogs()[version])
@@ -95,7 +98,8 @@ class Extensions:
         capabilities = {f"v{version}": {"supportedCatalogIds": known}}
         return {"metadata": {_CAPABILITY_KEYS[version]: capabilities}}
 
-    def announce(self, verdict: Verdict) -> None:
+    def report_activated(self, verdict: Verdict) -> None:
+        """Add a row for each extension that requests will activate."""
         for uri, reason in self.active.items():
             if uri in self.declared or uri == self.a2ui_uri:  # declaring A2UI is optional
                 verdict.add("extensions", Outcome("pass", f"activated {uri}, {reason}"))
@@ -103,40 +107,38 @@ class Extensions:
                 message = f"activated {uri}, which the card does not declare"
                 verdict.add("extensions", Outcome("warn", message))
 
-    def take(self, replies: list[Json], exchange: Exchange, binding: str) -> None:
-        """The reply to a message, or its events."""
+    def check_reply(self, replies: list[Json], exchange: Exchange, binding: str) -> None:
+        """Check the A2UI and data parts in the reply to a message, or in its events."""
 
-        def record(name: str, found: Iterable[Diagnostic], words: str | None) -> None:
+        def record(name: str, found: Iterable[Diagnostic], words: str) -> None:
             outcomes = [_outcome(diagnostic, exchange) for diagnostic in found]
-            if words and all(outcome.result != "fail" for outcome in outcomes):
-                outcomes.insert(0, Outcome("pass", words, cause="pass"))
-            self.outcomes += [(name, outcome, binding) for outcome in outcomes]
+            self.outcomes += [(name, each, binding) for each in with_pass(outcomes, words)]
 
         parts = list(agent_parts(replies))
-        if own := [(at, part) for at, part in parts if a2ui_parts.is_a2ui(part)]:
-            words = f"{plural(len(own), 'part')} of A2UI" if has_a2ui_core() else None
-            record("a2ui", self._a2ui(own), words)
+        if own := [(at, part) for at, part in parts if a2ui.is_a2ui(part)]:
+            record("a2ui", self._check_a2ui(own), f"{plural(len(own), 'part')} of A2UI")
         for schema in self.wanted.schemas:
             if own := [(at, p) for at, p in parts if schema.media_type in media_types(p)]:
                 found = (fault for at, part in own for fault in schema.check(part, at))
                 record(_name(schema), found, f"{plural(len(own), 'part')} held to the schema")
 
-    def _a2ui(self, parts: list[tuple[KeyPath, dict[str, Json]]]) -> Iterator[Diagnostic]:
+    def _check_a2ui(self, parts: list[tuple[KeyPath, dict[str, Json]]]) -> Iterator[Diagnostic]:
         for at, part in parts:
-            yield from a2ui_parts.check_packing(part, at, is_expected=bool(self.a2ui_uri))
-        meant = [(at, p) for at, p in parts if self.a2ui_uri or a2ui_parts.is_labelled(p)]
-        envelopes = [one for at, part in meant for one in a2ui_parts.envelopes(part, at)]
-        if self.a2ui_uri == declaration.URI and self.a2ui_uri in self.declared:
+            yield from a2ui.check_packing(part, at, is_expected=bool(self.a2ui_uri))
+        meant = [(at, p) for at, p in parts if self.a2ui_uri or a2ui.is_labelled(p)]
+        envelopes = [one for at, part in meant for one in a2ui.envelopes(part, at)]
+        if self.a2ui_uri == a2ui.URI and self.a2ui_uri in self.declared:
             for at, envelope in envelopes:
-                yield from a2ui_parts.check_version(envelope, at)
+                yield from a2ui.check_version(envelope, at)
         if has_a2ui_core():
-            from acts_tool.live.check.a2ui.renderer import check_envelopes
+            from acts_tool.live.check.a2ui_catalogs import check_envelopes
 
             yield from check_envelopes(envelopes, list(self.wanted.catalogs))
-        else:
-            yield declaration.A2UI.at((), NEEDS_A2UI, is_warning=True)
+        elif meant:
+            yield a2ui.UNCHECKED.at((), NEEDS_A2UI)
 
-    def conclude(self, verdict: Verdict, has_round_trip: bool) -> None:
+    def report_checks(self, verdict: Verdict, has_round_trip: bool) -> None:
+        """Add what `check_reply` found, and name each wanted check that met no part."""
         for name, outcome, binding in self.outcomes:
             verdict.add(name, outcome, binding)
         met = {name for name, _, _ in self.outcomes}
@@ -150,7 +152,7 @@ class Extensions:
         for schema in self.wanted.schemas:
             if _name(schema) not in met:
                 message = f"no reply held a part of type {code(schema.media_type)}{hint}"
-                verdict.add(_name(schema), Outcome("warn", message))
+                verdict.add(_name(schema), untried(message))
 
 
 def _name(schema: DataSchema) -> str:
@@ -158,12 +160,8 @@ def _name(schema: DataSchema) -> str:
 
 
 def _outcome(found: Diagnostic, exchange: Exchange) -> Outcome:
-    message = f"{found.message}; {found.help}" if found.help else found.message
+    """Return a part's diagnostic as an outcome. Its cause is the same in whichever part."""
+    outcome = from_diagnostic(found)
     within = found.path[found.path.index("parts") + 2 :] if found.path else ()
-    return Outcome(
-        "fail" if found.severity == "error" else "warn",
-        message,
-        path=dotted(found.path) or None,
-        exchange=exchange.lines,
-        cause=(message, within),
-    )
+    cause, is_untried = (outcome.message, within), found.rule is a2ui.UNCHECKED
+    return outcome._replace(exchange=exchange.lines, cause=cause, is_untried=is_untried)

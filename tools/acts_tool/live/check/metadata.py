@@ -19,9 +19,14 @@ _OIDC, _OAUTH = "openIdConnectSecurityScheme", "oauth2SecurityScheme"
 _POINTERS = {_OIDC: "openIdConnectUrl", _OAUTH: "oauth2MetadataUrl"}
 _WELL_KNOWN = ("/.well-known/openid-configuration", "/.well-known/oauth-authorization-server")
 _REQUIRED = {
-    _OIDC: ("issuer", "authorization_endpoint", "jwks_uri", "response_types_supported"),
-    _OAUTH: ("issuer", "response_types_supported"),
+    _OAUTH: {"issuer": str, "response_types_supported": list},  # RFC 8414, section 2
+    _OIDC: {  # OpenID Connect Discovery 1.0, section 3
+        **dict.fromkeys(("issuer", "authorization_endpoint", "jwks_uri"), str),
+        **dict.fromkeys(("response_types_supported", "subject_types_supported"), list),
+        "id_token_signing_alg_values_supported": list,
+    },
 }
+_DEFAULT_GRANTS = ["authorization_code", "implicit"]
 _ENDPOINTS = {
     "authorizationUrl": "authorization_endpoint",
     "tokenUrl": "token_endpoint",
@@ -36,8 +41,9 @@ _GRANTS = {
 }
 
 
-async def check_metadata(client: AgentClient, card: Json) -> list[Outcome]:
-    outcomes = []
+async def check_metadata(client: AgentClient) -> list[Outcome]:
+    """Fetch each metadata document that the card names, and compare it with the card."""
+    card, outcomes = client.card, []
     for name, kind, url in islice(_pointers(card), _MOST_DOCUMENTS):
         whose = f"the metadata of {code(name)}"
         try:
@@ -71,40 +77,31 @@ def _pointers(card: Json) -> Iterator[tuple[str, str, str]]:
 
 
 def _differences(card: Json, name: str, kind: str, url: str, found: Json) -> Iterator[str]:
-    if lacks := [code(key) for key in _REQUIRED[kind] if key not in found]:
-        yield f"lacks {listed(lacks)}"
+    """Yield each fault of the metadata. It need not list every scope (RFC 8414, section 2)."""
+    written = found.get("grant_types_supported")
+    grants = written if isinstance(written, list) else _DEFAULT_GRANTS
+    required: dict[str, type] = dict(_REQUIRED[kind])
+    if any(grant in grants for grant in _DEFAULT_GRANTS):
+        required["authorization_endpoint"] = str
+    if grants != ["implicit"]:
+        required["token_endpoint"] = str
+    if lacks := [code(key) for key, of in required.items() if not isinstance(found.get(key), of)]:
+        yield f"lacks a valid {listed(lacks)}"
     for suffix in _WELL_KNOWN:
         issuer = urlsplit(url)._replace(query="").geturl().replace(suffix, "").rstrip("/")
         if suffix in url and str(found.get("issuer", issuer)).rstrip("/") != issuer:
             yield f"has the issuer {show(found['issuer'])}, but its address implies {show(issuer)}"
-    scopes = _required_scopes(card, name)
     flows = lookup(card, ("securitySchemes", name, kind, "flows"))
     for flow_name, flow in flows.items() if isinstance(flows, dict) else ():
         if flow_name in _GRANTS and isinstance(flow, dict):
-            yield from _flow_differences(flow_name, flow, found)
-            scopes += list(flow["scopes"]) if isinstance(flow.get("scopes"), dict) else []
-    if isinstance(supported := found.get("scopes_supported"), list):
-        known = set(map(str, supported))
-        if unknown := [code(scope) for scope in dict.fromkeys(scopes) if scope not in known]:
-            yield f"does not list the card's scope {listed(unknown[:10])}"
+            yield from _flow_differences(flow, found)
+            if _GRANTS[flow_name] not in grants:
+                yield f"does not list the grant {code(_GRANTS[flow_name])}, which the card uses"
 
 
-def _flow_differences(name: str, flow: dict[str, Json], found: Json) -> Iterator[str]:
+def _flow_differences(flow: dict[str, Json], found: Json) -> Iterator[str]:
     for key, endpoint in _ENDPOINTS.items():
         if flow.get(key) and flow[key] != (theirs := child(found, endpoint)):
             yield f"has {code(endpoint)} {show(theirs)}, but {code(key)} is {show(flow[key])}"
-    grants = found.get("grant_types_supported")
-    if isinstance(grants, list) and _GRANTS[name] not in grants:
-        yield f"does not list the grant {code(_GRANTS[name])}, which the card's flow uses"
     if flow.get("pkceRequired") is True and not found.get("code_challenge_methods_supported"):
         yield "lists no PKCE method, which the card requires"
-
-
-def _required_scopes(card: Json, name: str) -> list[str]:
-    skills, scopes = child(card, "skills"), []
-    for owner in [card, *(skills if isinstance(skills, list) else ())]:
-        requirements = child(owner, "securityRequirements")
-        for requirement in requirements if isinstance(requirements, list) else ():
-            wanted = lookup(requirement, ("schemes", name, "list"))
-            scopes += list(map(str, wanted)) if isinstance(wanted, list) else []
-    return scopes

@@ -1,4 +1,4 @@
-"""The parts that an agent sent, and what their media types say."""
+"""Find the parts that an agent sent, and read their media types and text."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from acts_tool.protocol.walk import walk_data
 
 
 def agent_parts(replies: list[Json]) -> Iterator[tuple[KeyPath, dict[str, Json]]]:
-    """Each part of a send's reply or events, but not the copies that a Task repeats."""
+    """Yield each part in a send's reply or events, less the copies that a Task repeats."""
     of, seen = built_in_model().type("StreamResponse"), set()
     for reply in replies:
         for at, holder, holder_type in walk_data(reply, of, ()):
@@ -22,18 +22,18 @@ def agent_parts(replies: list[Json]) -> Iterator[tuple[KeyPath, dict[str, Json]]
 
 
 def base_media_type(media_type: Json) -> str:
-    """A media type without its parameters and its case."""
+    """Return a media type in lower case, without its parameters."""
     return media_type.partition(";")[0].strip().lower() if isinstance(media_type, str) else ""
 
 
 def media_types(part: Json) -> set[str]:
-    """A2A's own field, and the metadata that extensions used before there was one."""
+    """Return a part's media types: from `mediaType`, and from the older `metadata.mimeType`."""
     written = (child(part, "mediaType"), lookup(part, ("metadata", "mimeType")))
     return set(map(base_media_type, written)) - {""}
 
 
 def as_words(parts: Json) -> str:
-    """The text of some parts, with a label for each that is not text."""
+    """Return the text of some parts, with a label for each that is not text."""
     pieces = []
     for part in parts if isinstance(parts, list) else ():
         text = child(part, "text")

@@ -1,194 +1,278 @@
-"""A round trip, and what can be asked about the task that it made."""
+"""The checks of `check`: a round trip, questions about its task, and requests that must be refused.
 
+Each returns the words with which it passes, or None if it has nothing to pass.
+"""
+
+import json
 from uuid import uuid4
 
-from acts_tool.core.values import MISSING, Json, child, lookup, show
+from acts_tool.core.values import Json, child, lookup, show
 from acts_tool.core.wording import plural
-from acts_tool.live.check.judging import (
+from acts_tool.live.check.parts import as_words, base_media_type
+from acts_tool.live.check.replies import (
     error_kind,
     error_name,
+    is_error_page,
     is_unserved,
     refusal_words,
     replies_of,
-    rpc_name,
-    status_words,
 )
-from acts_tool.live.check.parts import as_words, base_media_type
-from acts_tool.live.check.session import NoAnswer, Session
-from acts_tool.live.check.verdict import Outcome
+from acts_tool.live.check.session import NoAnswer, OwnTask, Session
+from acts_tool.live.check.verdict import Outcome, untried
+from acts_tool.live.client.call import PendingCall
 from acts_tool.live.client.exchange import Exchange, parse_json
-from acts_tool.protocol.prose import TERMINAL_STATES
+from acts_tool.protocol.actions import (
+    CANCEL,
+    EXTENDED_CARD,
+    GET,
+    LIST,
+    LIST_CONFIGS,
+    SEND,
+    STREAM,
+    SUBSCRIBE,
+)
+from acts_tool.protocol.cards import interface_for
+from acts_tool.protocol.states import CANCELED, TERMINAL, named
 
-_GAVE_UP = ("TASK_STATE_FAILED", "TASK_STATE_REJECTED")
-_OF_THE_MESSAGE = ("ContentTypeNotSupportedError", "InvalidParamsError")
+_GAVE_UP = named("FAILED", "REJECTED")
+_ERRORS_OF_CONTENT = ("ContentTypeNotSupportedError", "InvalidParamsError")
+_UNKNOWN_VERSION = "99.0"
+_BAD_JSONRPC = {
+    "a body that is not JSON": b'{"jsonrpc": "2.0", "id": 1, "method"',
+    "a request without a method": b'{"jsonrpc": "2.0", "id": 1}',
+}
 
 
-def has_ended(session: Session) -> bool:
-    return session.task.get("state") in TERMINAL_STATES
+def unknown_id() -> str:
+    """Return an id that no task or context has."""
+    return str(uuid4())
 
 
 async def send(session: Session) -> str | None:
-    def params() -> Json:
-        waits = {"configuration": {"returnImmediately": True}} if session.is_slow else {}
-        return session.message() | waits
-
+    """Send the message: again without waiting after a timeout, and as data if text is refused."""
     was_slow = session.is_slow
     try:
-        exchange = await session.ask("send_message", params())
+        exchange = await session.ask(SEND, session.message(waits=not was_slow))
     except NoAnswer:
         if was_slow or not session.is_slow:
             raise
-        exchange = await session.ask("send_message", params())
-    if error_name(exchange) == "ContentTypeNotSupportedError" and _turn_to_data(session):
-        exchange = await session.ask("send_message", params())
+        exchange = await session.ask(SEND, session.message(waits=False))
+    if error_name(exchange) == "ContentTypeNotSupportedError" and _switch_to_data(session):
+        exchange = await session.ask(SEND, session.message(waits=not session.is_slow))
     session.message_error = error_kind(exchange)
+    if session.may_be_0_1 and error_name(exchange) == "MethodNotFoundError":
+        message = "it has no `message/send`, so it may be of A2A 0.1, which is not checked"
+        session.outcomes, session.is_open = [], False
+        session.record(untried(message), exchange)
+        return None
     return _round_trip(session, exchange)
 
 
-def _turn_to_data(session: Session) -> bool:
-    """For an agent that takes JSON and no text."""
+def _switch_to_data(session: Session) -> bool:
+    """Make the message a data part, if the card takes JSON. Tell whether it has changed."""
     modes = child(session.client.card, "defaultInputModes")
-    if "text" not in session.part or not isinstance(modes, list):
-        return False
-    if "application/json" not in map(base_media_type, modes):
+    takes_json = isinstance(modes, list) and "application/json" in map(base_media_type, modes)
+    if "text" not in session.part or not takes_json:
         return False
     text = session.part["text"]
     data = parse_json(text.encode(errors="replace"))
-    data = data if isinstance(data, dict | list) else {"text": text}
-    session.part = {"data": data, "mediaType": "application/json"}
+    is_data = isinstance(data, dict) or (isinstance(data, list) and not session.is_old)
+    session.part = {"data": data if is_data else {"text": text}, "mediaType": "application/json"}
     return True
 
 
 async def stream(session: Session) -> str | None:
+    """Send the message as a stream."""
     if not session.offers("streaming"):
-        session.say("skip", "the card does not declare streaming")
+        session.report("skip", "the card does not declare streaming")
         return None
-    stop_after = 1 if session.is_slow else None
-    exchange = await session.ask("send_streaming_message", session.message(), stop_after)
+    exchange = await session.ask(STREAM, session.message(), 1 if session.is_slow else None)
     words = _round_trip(session, exchange)
     return words and f"{plural(len(exchange.events), 'event')}; {words}"
 
 
 def _round_trip(session: Session, exchange: Exchange) -> str | None:
-    replies = replies_of(exchange)
-    session.has_round_trip |= bool(replies) or _is_about_the_message(exchange)
-    session.extensions.take(replies, exchange, session.binding)
-    status = _note_task(session, replies)
-    if exchange.is_refusal:
-        _refused(session, exchange)
-        return None
-    if status is MISSING:
-        parts = lookup(replies, (0, "message", "parts"))
-        return f"it answered with a message: {show(as_words(parts), 50)}"
-    state, reason = child(status, "state"), status_words(status)
-    name = str(state).removeprefix("TASK_STATE_")[:40]
-    if state in _GAVE_UP:
-        said = show(reason, 500) if reason else "it gives no reason"
-        session.note(Outcome("warn", f"the task is {name}: {said}", cause=state), exchange)
-        return None
-    return f"the task is {name}" + f": {show(reason, 50)}" * bool(reason)
-
-
-def _note_task(session: Session, replies: list[Json]) -> Json:
-    """Remember the task that the replies are about, and give its last status."""
-    status: Json = MISSING
+    """Remember the task that a message made, and describe how it went."""
+    replies, status = replies_of(exchange), None
+    session.has_round_trip |= bool(replies)
+    session.extensions.check_reply(replies, exchange, session.binding)
     for reply in replies:
         for kind, key in (("task", "id"), ("statusUpdate", "taskId")):
             if isinstance(found := child(reply, kind), dict):
-                status = found.get("status")
-                if isinstance(found.get(key), str) and found[key]:
-                    state, context = child(status, "state"), found.get("contextId")
-                    session.task = {"id": found[key], "contextId": context, "state": state}
-                    session.made[found[key]] = state
-    return status
-
-
-def _is_about_the_message(exchange: Exchange) -> bool:
-    is_invalid = lookup(exchange.body, ("error", "status")) == "INVALID_ARGUMENT"
-    return is_invalid or error_name(exchange) in _OF_THE_MESSAGE
-
-
-def _refused(session: Session, exchange: Exchange) -> None:
-    """An agent may turn a message down, but it must know the operation."""
+                status = found.get("status") or {}
+                session.task = session.tasks.get(str(found.get(key)), session.task)
     if is_unserved(exchange):
-        unserved(session, exchange)
-        return
-    hint = "; `--message` sends another" if _is_about_the_message(exchange) else ""
-    message = f"the agent answered the message with {refusal_words(exchange)}{hint}"
-    session.note(Outcome("warn", message, cause=("refused", hint)), exchange)
+        report_unserved(session, exchange)
+    elif exchange.is_refusal:
+        is_invalid = lookup(exchange.body, ("error", "status")) == "INVALID_ARGUMENT"
+        is_of_content = is_invalid or error_name(exchange) in _ERRORS_OF_CONTENT
+        hint = "; `--message` sends another" if is_of_content else ""
+        message = f"the agent answered the message with {refusal_words(exchange)}{hint}"
+        if "fail" not in session.results_for(exchange):
+            session.record(untried(message, cause=("refused", hint)), exchange)
+    elif status is not None:
+        state, reason = str(child(status, "state")), as_words(lookup(status, ("message", "parts")))
+        words = f"the task is {state.removeprefix('TASK_STATE_')[:40]}"
+        if state not in _GAVE_UP:
+            return f"{words}: {show(reason, 50)}" if reason else words
+        said = show(reason, 500) if reason else "it gives no reason"
+        session.record(Outcome("warn", f"{words}: {said}", cause=state), exchange)
+    elif replies:
+        parts = lookup(replies, (0, "message", "parts"))
+        return f"it answered with a message: {show(as_words(parts), 50)}"
+    return None
 
 
-def unserved(session: Session, exchange: Exchange) -> None:
-    if not session.has_failed(exchange):
-        operation = rpc_name(exchange.request.operation)
-        message = f"this interface does not serve {operation} of A2A 1.0: {refusal_words(exchange)}"
-        outcome = Outcome("fail", message, "card.interfaces-accurate", cause=operation)
-        session.note(outcome, exchange)
+def report_unserved(session: Session, exchange: Exchange) -> None:
+    """Fail an interface that does not know one of its operations."""
+    if "fail" not in session.results_for(exchange):
+        what = f"{session.method_name(exchange.request.operation)} of A2A {session.version}"
+        message = f"this interface does not serve {what}: {refusal_words(exchange)}"
+        cause = ("answered", error_kind(exchange))
+        session.record(Outcome("fail", message, "card.interfaces-accurate", cause=cause), exchange)
 
 
-async def served(
-    session: Session, operation: str, params: Json, stop_after: int | None = None
-) -> Exchange:
-    """Raises NoAnswer if it is refused. Whether that was wrong is mostly for the rules to say."""
-    exchange = await session.ask(operation, params, stop_after)
+async def ask_served(session: Session, operation: str, params: Json) -> Exchange:
+    """Call an operation that should succeed. Report a refusal, and raise NoAnswer for it."""
+    exchange = await session.ask(operation, params)
     if not exchange.is_refusal:
         return exchange
     if is_unserved(exchange):
-        unserved(session, exchange)
-    elif not session.has_failed(exchange):
-        message = f"{rpc_name(operation)} was refused: {refusal_words(exchange)}"
-        session.note(Outcome("warn", message, cause=operation), exchange)
+        report_unserved(session, exchange)
+    elif "fail" not in session.results_for(exchange):
+        message = f"{session.method_name(operation)} was refused: {refusal_words(exchange)}"
+        session.record(Outcome("warn", message, cause=operation), exchange)
     raise NoAnswer
 
 
-def _own_task(session: Session) -> str:
-    if not session.task:
-        session.say("skip", "the agent made no task")
-        raise NoAnswer
-    return str(session.task["id"])
+def _open_task(session: Session) -> OwnTask | None:
+    return session.task if session.task and session.task.state not in TERMINAL else None
 
 
 async def get(session: Session) -> str | None:
-    for limit in ({}, {"historyLength": 1}, {"historyLength": 0}):
-        exchange = await served(session, "get_task", {"id": _own_task(session), **limit})
-        _note_task(session, [{"task": exchange.body | {"id": session.task["id"]}}])
+    """Read the task back, with limits on its history. At 0.3, a limit of 0 may mean none."""
+    if not session.task:
+        session.report("skip", "the agent made no task")
+        return None
+    limits = [{}, {"historyLength": 1}, *([] if session.is_old else [{"historyLength": 0}])]
+    for limit in limits:
+        await ask_served(session, GET, {"id": session.task.id, **limit})
     return "the task is there, with as much history as was asked for"
 
 
 async def list_tasks(session: Session) -> str | None:
-    """Always within one context, so that nobody else's tasks are read."""
-    context = session.task.get("contextId")
-    own = {"contextId": context if isinstance(context, str) and context else str(uuid4())}
-    page = (await served(session, "list_tasks", own)).body.get("tasks")
+    """List the tasks of our own context, and so nobody else's."""
+    context = session.task and session.task.context
+    own = {"contextId": context if isinstance(context, str) and context else unknown_id()}
+    page = child((await ask_served(session, LIST, own)).body, "tasks")
     narrow = {"pageSize": 1, "historyLength": 0, "includeArtifacts": True}
-    await served(session, "list_tasks", own | narrow)
+    await ask_served(session, LIST, own | narrow)
     return f"{plural(len(page) if isinstance(page, list) else 0, 'task')} in the context"
 
 
 async def subscribe(session: Session) -> str | None:
-    if not (session.task and session.offers("streaming")) or has_ended(session):
+    """Subscribe to the task, if it has not ended."""
+    if not (session.offers("streaming") and (task := _open_task(session))):
         return None
-    exchange = await session.ask("subscribe_to_task", {"id": session.task["id"]}, stop_after=1)
+    exchange = await session.ask(SUBSCRIBE, {"id": task.id}, stop_after=1)
     if not exchange.is_refusal:
         return "it starts with the task"
     if is_unserved(exchange):
-        unserved(session, exchange)
+        report_unserved(session, exchange)
     else:  # the task may have ended meanwhile
-        session.say("skip", f"the subscription was refused: {refusal_words(exchange)}")
+        session.report("skip", f"the subscription was refused: {refusal_words(exchange)}")
     return None
 
 
 async def cancel(session: Session) -> str | None:
-    """Also so as to leave no task at work. An agent need not be able to stop one."""
-    words = None
-    for task, state in list(session.made.items())[:2]:
-        if state in TERMINAL_STATES:
-            continue
-        exchange = await session.ask("cancel_task", {"id": task})
-        if exchange.is_refusal:
-            message = f"the unfinished task {show(task)} is left: {refusal_words(exchange)}"
-            session.note(Outcome("warn", message, cause="left"), exchange)
-        else:
-            _note_task(session, [{"task": exchange.body | {"id": task}}])
-            words = "the unfinished task is canceled" if has_ended(session) else "it is accepted"
-    return words
+    """Cancel the task, if it has not ended. An agent need not be able to stop one."""
+    if not (task := _open_task(session)):
+        return None
+    exchange = await session.ask(CANCEL, {"id": task.id})
+    if exchange.is_refusal:
+        session.report("skip", f"the cancel was refused: {refusal_words(exchange)}")
+        return None
+    return "the unfinished task is canceled" if task.state in CANCELED else "it is accepted"
+
+
+async def _expect_refusals(session: Session, calls: dict[str, PendingCall], words: str) -> str | None:
+    """Send calls, given by their descriptions. Return `words` if each is refused."""
+    are_refused = bool(calls)
+    for what, call in calls.items():
+        exchange = await session.judge(call, stop_after=1)
+        are_refused &= exchange.is_refusal
+        if not (exchange.is_refusal or session.results_for(exchange)):
+            session.report("warn", f"it accepts {what}", exchange)
+        elif is_error_page(exchange) and not session.results_for(exchange):
+            session.report("warn", f"it answers {what} with {refusal_words(exchange)}", exchange)
+    return words if are_refused else None
+
+
+async def unknown_task(session: Session) -> str | None:
+    """Make each request about a task that does not exist."""
+    task, prepare = unknown_id(), session.prepare
+    calls = {
+        "a get of an unknown task": prepare(GET, {"id": task}),
+        "a cancel of an unknown task": prepare(CANCEL, {"id": task}),
+    }
+    if session.offers("streaming"):
+        calls["a subscription to an unknown task"] = prepare(SUBSCRIBE, {"id": task})
+    if session.offers("pushNotifications"):
+        calls["a list of an unknown task's push configs"] = prepare(LIST_CONFIGS, {"taskId": task})
+    calls["a message to an unknown task"] = prepare(SEND, session.message(taskId=task))
+    return await _expect_refusals(session, calls, "each request about it is refused")
+
+
+async def ended_task(session: Session) -> str | None:
+    """Make each request that a task must refuse once it has ended."""
+    if not session.task or _open_task(session):
+        session.report("skip", "no task of ours has ended")
+        return None
+    task, prepare = session.task.id, session.prepare
+    calls = {}
+    if session.task.state not in CANCELED:  # a second cancel may succeed
+        calls["a cancel of an ended task"] = prepare(CANCEL, {"id": task})
+    if session.offers("streaming") and not session.is_old:  # 0.3 leaves this to the agent
+        calls["a subscription to an ended task"] = prepare(SUBSCRIBE, {"id": task})
+    calls["a message to an ended task"] = prepare(SEND, session.message(taskId=task))
+    return await _expect_refusals(session, calls, "it takes no further request")
+
+
+async def version(session: Session) -> str | None:
+    """Ask for an unknown version, in a request that has no other fault."""
+    if session.task:
+        call = session.prepare(GET, {"id": session.task.id}, version=_UNKNOWN_VERSION)
+    else:
+        call = session.prepare(LIST, {"contextId": unknown_id()}, version=_UNKNOWN_VERSION)
+    calls = {f"A2A {_UNKNOWN_VERSION}": call}
+    return await _expect_refusals(session, calls, "an unknown one is refused")
+
+
+async def capabilities(session: Session) -> str | None:
+    """Use each capability that the card does not declare, and leave out a required extension."""
+    task, prepare = session.task.id if session.task else unknown_id(), session.prepare
+    calls = {}
+    if not session.offers("streaming"):
+        calls["a stream, undeclared"] = prepare(STREAM, session.message())
+    if not session.offers("pushNotifications"):
+        calls["push configs, undeclared"] = prepare(LIST_CONFIGS, {"taskId": task})
+    if not (session.offers("extendedAgentCard") or session.is_old):
+        calls["the extended card, undeclared"] = prepare(EXTENDED_CARD, {})
+    if session.extensions.required:
+        call = prepare(SEND, session.message(), activates=False)
+        calls["a message without a required extension"] = call
+    return await _expect_refusals(session, calls, "what the card does not allow is refused")
+
+
+async def invalid_request(session: Session) -> str | None:
+    """Send no message, and on JSON-RPC some bodies that are no request."""
+    empty = session.prepare(SEND, {})
+    calls = {"a send without a message": empty}
+    if session.binding == "jsonrpc":
+        tenant = interface_for(session.client.card, "jsonrpc").get("tenant")
+        unknown: Json = {"jsonrpc": "2.0", "id": 1, "method": "NoSuchMethod"}
+        unknown["params"] = {"tenant": tenant} if tenant else {}
+        bodies = _BAD_JSONRPC | {"an unknown method": json.dumps(unknown).encode()}
+        for what, body in bodies.items():
+            calls[what] = empty.again(content=body, operation=None, params=None)
+    return await _expect_refusals(session, calls, "each is refused")

@@ -1,20 +1,25 @@
-"""What has been shown of a task, so that a snapshot or a replay adds only what is new."""
+"""Track what has been shown of a task, so that a snapshot or a replay adds only what is new."""
 
+from array import array
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from zlib import crc32
 
-from acts_tool.core.values import MISSING, Json, child, frozen, lookup
+from acts_tool.core.values import Json, child, frozen, lookup
 from acts_tool.protocol.prose import INTERRUPTED_STATES, TERMINAL_STATES
 
 
 @dataclass
 class Progress:
+    """The states of a task so far, and checksums of the content that has been shown."""
+
     states: list[Json] = field(default_factory=list)
     has_ended: bool = False
     _status: Hashable = None
-    _content: dict[Hashable, list[Hashable]] = field(default_factory=dict)
-    """Of each artifact."""
-    _updates: list[Hashable] = field(default_factory=list)
+    _content: dict[Hashable, tuple[int, int]] = field(default_factory=dict)
+    """The length and the checksum of the content shown so far, by artifact id."""
+    _updates: "array[int]" = field(default_factory=lambda: array("q"))
+    """A hash of each update, in order."""
     _replayed: int | None = None
     """How many of the updates this stream has sent again; None once it has sent a new one."""
 
@@ -23,11 +28,11 @@ class Progress:
         return self.states[-1] if self.states else None
 
     def begin_stream(self) -> None:
-        """Some agents send a new subscriber all the updates so far."""
+        """Expect a replay, since some agents send a new subscriber all the updates so far."""
         self._replayed = 0
 
-    def news(self, event: Json) -> Iterator[dict[str, Json]]:
-        """The status, artifact and message entries that an event adds."""
+    def new_entries(self, event: Json) -> Iterator[dict[str, Json]]:
+        """Yield the status, artifact and message entries that an event adds."""
         if isinstance(task := child(event, "task"), dict):
             status = list(self._new_status(task.get("status")))
             artifacts = task.get("artifacts")
@@ -48,8 +53,8 @@ class Progress:
             yield {"type": "message", "message": message}
 
     def _is_replay(self, event: Json) -> bool:
-        update, position = frozen(event), self._replayed
-        if position is not None and self._updates[position : position + 1] == [update]:
+        update, position = hash(frozen(event)), self._replayed
+        if position is not None and update in self._updates[position : position + 1]:
             # A chunk, or a bare status after a pause, may be the same and still be new.
             is_chunk = lookup(event, ("artifactUpdate", "append")) is True
             if position or not (is_chunk or self.state in INTERRUPTED_STATES):
@@ -77,29 +82,32 @@ class Progress:
         parts = child(artifact, "parts")
         if not isinstance(parts, list):
             return
-        known = self._content.setdefault(frozen(artifact.get("artifactId")), [])
-        content = [unit for part in parts for unit in _units(part)]
-        is_more = is_chunk or (bool(known) and content[: len(known)] == known)
+        name, content = frozen(artifact.get("artifactId")), "".join(map(_content, parts))
+        length, checksum = self._content.get(name, (0, 0))
+        is_more = is_chunk or (0 < length <= len(content) and _crc(content[:length]) == checksum)
         if is_chunk:
-            known += content
+            self._content[name] = (length + len(content), _crc(content, checksum))
         else:
-            parts = _after(parts, len(known)) if is_more else parts
-            known[:] = content
+            self._content[name] = (len(content), _crc(content))
+            parts = _after(parts, length) if is_more else parts
         if parts:
             yield {"type": "artifact", "artifact": artifact | {"parts": parts}, "append": is_more}
 
 
-def _units(part: Json) -> list[Hashable]:
-    """Text counts by the character, since an agent may join or split its chunks."""
+def _content(part: Json) -> str:
+    """Return a part as text, so that it does not matter where an agent splits its chunks."""
     text = child(part, "text")
-    return list(text) if isinstance(text, str) else [(MISSING, frozen(part))]
+    return text if isinstance(text, str) else f"\0{hash(frozen(part))}\0"
+
+
+def _crc(text: str, start: int = 0) -> int:
+    return crc32(text.encode(errors="surrogatepass"), start)
 
 
 def _after(parts: list[Json], count: int) -> list[Json]:
-    """The parts without their first units."""
+    """Return the parts without the first `count` characters of their content."""
     for index, part in enumerate(parts):
-        if count < (size := len(_units(part))):
-            first = part | {"text": part["text"][count:]} if count else part
-            return [first, *parts[index + 1 :]]
-        count -= size
+        if count < len(content := _content(part)):
+            return [{**part, "text": content[count:]} if count else part, *parts[index + 1 :]]
+        count -= len(content)
     return []

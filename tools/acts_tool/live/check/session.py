@@ -1,106 +1,139 @@
-"""Send the probes of one binding, and hold each reply to the model and the rules."""
+"""Send the requests of `check` on one binding, have each reply judged, and clean up after them."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Hashable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
-from acts_tool.core.values import Json
+from acts_tool.core.values import Json, child, descendants, show
 from acts_tool.live.check.extensions import Extensions
-from acts_tool.live.check.judging import (
+from acts_tool.live.check.replies import (
     SECONDS_TO_CLOSE,
-    by_other_route,
+    client_error_outcome,
     error_kind,
     error_name,
-    is_message,
+    is_generic_error,
     is_unserved,
-    left_open,
     refusal_words,
-    reply_outcomes,
-    state_in,
-    trouble_outcome,
+    replies_of,
+    subscription_by_get,
 )
-from acts_tool.live.check.verdict import Outcome, Result, Verdict
+from acts_tool.live.check.verdict import (
+    Outcome,
+    Result,
+    Verdict,
+    find_requirement,
+    from_violation,
+    untried,
+    with_pass,
+)
 from acts_tool.live.client.agent import AgentClient, user_message
 from acts_tool.live.client.call import PendingCall
-from acts_tool.live.client.errors import ClientError, ReplyTimeout
+from acts_tool.live.client.errors import ClientError, ConnectionRefused, ReplyTimeout
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.monitor import Monitor
-from acts_tool.protocol.actions import SENDS
+from acts_tool.live.client.old import old_operation, translate_reply
+from acts_tool.protocol import v0_3
+from acts_tool.protocol.actions import CANCEL, EXTENDED_CARD, GET, LIST, SEND, SENDS
 from acts_tool.protocol.cards import declares, is_later
-from acts_tool.protocol.operations import FIRST_VERSION
-from acts_tool.protocol.prose import INTERRUPTED_STATES, TERMINAL_STATES
+from acts_tool.protocol.operations import FIRST_VERSION, OPERATIONS
+from acts_tool.protocol.states import TERMINAL, ends_task, ends_turn, state_of
 from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
+
+_SECONDS_TO_CANCEL = 5
+_HIDDEN = "the reply is not shown, as it may hold other people's tasks"
 
 
 class NoAnswer(Exception):
-    """It ends a probe, whose outcomes say why."""
+    """Ends a check early. Its outcomes say why."""
+
+
+@dataclass
+class OwnTask:
+    """A task that one of our messages made."""
+
+    id: str
+    context: Json
+    owner: AgentClient
+    """The client with the credentials that made it."""
+    state: str | None = None
 
 
 @dataclass
 class Session:
+    """The checks of one interface. Requests and replies have 1.0's form here, also at 0.3."""
+
     client: AgentClient
     binding: str
+    version: str
     verdict: Verdict
     extensions: Extensions
     monitor: Monitor
     part: dict[str, Json]
-    """What each message holds."""
-    task: dict[str, Json] = field(default_factory=dict)
-    """The `id`, `contextId` and `state` of the last task that this session made."""
-    made: dict[str, Json] = field(default_factory=dict)
-    """The last known state of each."""
+    """The part that each message holds."""
+    tasks: dict[str, OwnTask] = field(default_factory=dict)
+    task: OwnTask | None = None
+    """The task of the latest round trip."""
     is_slow: bool = False
     """Whether a message has timed out, so that no other waits for its task."""
     is_open: bool = False
-    """Whether the interface answers this caller."""
-    is_excused: bool = False
-    """Whether it only lacks the credentials that the card demands, and the user gave none."""
-    is_too_new: bool = False
-    """Whether it refuses 1.0, which its card does not promise."""
+    """Whether the interface answers this caller, so that the checks can go on."""
+    may_be_0_1: bool = False
+    """Whether the card names no version, as those of A2A 0.1 did not."""
     has_round_trip: bool = False
     timeouts: int = 0
-    message_error: Json = None
+    message_error: Hashable = None
     """The kind of error that a plain message got."""
+    outcomes: list[Outcome] = field(default_factory=list)
+    """The outcomes of the check that is running."""
     _knows_unknown_tasks: bool = False
     _has_sent_again: bool = False
-    _outcomes: list[Outcome] = field(default_factory=list)
+
+    @property
+    def is_old(self) -> bool:
+        return self.version == v0_3.VERSION
 
     async def run(self, name: str, probe: "Callable[[Session], Awaitable[str | None]]") -> None:
-        """A probe that returns some words passes with them, unless something in it failed."""
-        self._outcomes = []
-        try:
+        """Run one check. It passes with the words that it returns, if all was tried and held."""
+        self.outcomes, words = [], None
+        with suppress(NoAnswer):
             words = await probe(self)
-        except NoAnswer:
-            words = None
-        if words and all(outcome.result != "fail" for outcome in self._outcomes):
-            self._outcomes.insert(0, Outcome("pass", words, cause="pass"))
-        for outcome in self._outcomes:
+        for outcome in with_pass(self.outcomes, words):
             self.verdict.add(name, outcome, self.binding)
 
-    def say(
+    def report(
         self,
         result: Result,
         message: str,
         exchange: Exchange | None = None,
         requirement: str | None = None,
     ) -> None:
-        self.note(Outcome(result, message, requirement), exchange)
+        """Record an outcome of the running check, given by its parts."""
+        self.record(Outcome(result, message, requirement), exchange)
 
-    def note(self, outcome: Outcome, exchange: Exchange | None = None) -> None:
-        self._outcomes.append(outcome._replace(exchange=exchange.lines if exchange else ()))
+    def record(self, outcome: Outcome, exchange: Exchange | None = None) -> None:
+        """Record an outcome of the running check. At 0.3, it names 0.3's requirement."""
+        if self.is_old and outcome.requirement:
+            old = v0_3.requirements().get(outcome.requirement)
+            outcome = outcome._replace(requirement=old.id if old else "v0-3.types")
+        self.outcomes.append(outcome._replace(exchange=exchange.lines if exchange else ()))
 
-    def has_failed(self, exchange: Exchange) -> bool:
-        return any(o.result == "fail" and o.exchange is exchange.lines for o in self._outcomes)
-
-    def has_noted(self, exchange: Exchange) -> bool:
-        return any(outcome.exchange is exchange.lines for outcome in self._outcomes)
+    def results_for(self, exchange: Exchange) -> set[Result]:
+        """Return the results that the running check has recorded for an exchange."""
+        return {each.result for each in self.outcomes if each.exchange is exchange.lines}
 
     def offers(self, capability: str) -> bool:
+        """Tell whether the card declares a capability."""
         return declares(self.client.card, capability)
 
-    def message(self, **fields: Json) -> dict[str, Json]:
-        message = user_message(parts=[self.part])
-        return {"message": message | self.extensions.message_fields() | fields}
+    def method_name(self, operation: str | None) -> str:
+        """Return the name that the agent's owner knows an operation by, such as GetTask."""
+        return v0_3.method_of(operation or "") if self.is_old else str(OPERATIONS[operation or ""].rpc)
+
+    def message(self, *, waits: bool = True, **fields: Json) -> dict[str, Json]:
+        """Return the params that send the user's message."""
+        message = user_message(parts=[self.part]) | self.extensions.message_fields() | fields
+        return {"message": message} | ({} if waits else {"configuration": {"returnImmediately": True}})
 
     def prepare(
         self,
@@ -111,109 +144,163 @@ class Session:
         version: str = FIRST_VERSION,
         activates: bool = True,
     ) -> PendingCall:
-        headers = self.extensions.headers() if activates else {}
-        return (client or self.client).operation(self.binding, operation, params, version, headers)
+        """Return an unsent call. Unless `activates` is false, it asks for the extensions."""
+        headers, client = self.extensions.headers() if activates else {}, client or self.client
+        if self.is_old:
+            return old_operation(client, self.binding, operation, params, headers)
+        return client.operation(self.binding, operation, params, version, headers)
 
     async def ask(self, operation: str, params: Json, stop_after: int | None = None) -> Exchange:
-        return await self.judged(self.prepare(operation, params), stop_after)
-
-    async def read(self, call: PendingCall, stop_after: int | None = None) -> Exchange:
-        """The reply, unjudged. Raises NoAnswer if there is none."""
-        exchange = call.exchange
-        try:
-            grace = min(SECONDS_TO_CLOSE, call.timeout / 2)
-            await call.read(stop_after=stop_after, quiet_seconds=grace, may_be_last=_may_be_last)
-            is_left_open = not (exchange.is_complete or stop_after) and exchange.events
-            if is_left_open and state_in(exchange.events[-1]) in TERMINAL_STATES:
-                self.note(left_open(exchange), exchange)
-            elif is_left_open and is_message(exchange.events[0]):
-                self.say(
-                    "fail",
-                    "the stream stays open after a message",
-                    exchange,
-                    "stream.message-alone",
-                )
-        except ClientError as error:
-            outcome = trouble_outcome(error, exchange)
-            if not (exchange.sent_at or self.is_open):
-                message = f"the card declares this interface, but: {error}"
-                outcome = Outcome("fail", message, "card.interfaces-accurate")
-            self.note(outcome, exchange)
-            if isinstance(error, ReplyTimeout):
-                self.timeouts += not exchange.events
-                self.is_slow = True
-            if not exchange.events:
-                raise NoAnswer from None
-        finally:
-            self.verdict.messages_sent += _sends_message(exchange) and not exchange.is_refusal
-        if exchange.status in BUSY:
-            raise self._busy(exchange)
-        if not (other := by_other_route(call)):
-            return exchange
-        if not is_unserved(await self.read(other, stop_after)):
-            message = "it serves a subscription on GET, as the proto says, but not on POST"
-            self.say("warn", message, exchange, "rest.task-routes")
-        return other.exchange
+        """Call an operation, and return its judged exchange."""
+        return await self.judge(self.prepare(operation, params), stop_after)
 
     async def ping(self, client: AgentClient | None = None) -> Exchange:
-        """A request that costs the agent nothing."""
-        exchange = await self.read(self.prepare("get_task", {"id": str(uuid4())}, client=client))
+        """Get a task that does not exist, which costs the agent nothing."""
+        exchange = await self.read(self.prepare(GET, {"id": str(uuid4())}, client=client))
         if is_later(self.client.card, self.binding) and is_unserved(exchange):
-            self.is_too_new = True
-            self.say("skip", "this interface is of a later version, and does not serve A2A 1.0")
+            self.report("skip", "this interface is of a later version, and does not serve A2A 1.0")
             raise NoAnswer
         self._knows_unknown_tasks |= error_name(exchange) == "TaskNotFoundError"
         return exchange
 
-    async def judged(self, call: PendingCall, stop_after: int | None = None) -> Exchange:
+    async def read(self, call: PendingCall, stop_after: int | None = None) -> Exchange:
+        """Send a call and return its exchange, unjudged. Raise NoAnswer if there is no reply."""
+        exchange = call.exchange
+        try:
+            grace = min(SECONDS_TO_CLOSE, call.timeout / 2)
+            may_be_last = v0_3.ends_turn if self.is_old else ends_turn
+            await call.read(stop_after=stop_after, quiet_seconds=grace, may_be_last=may_be_last)
+        except ClientError as error:
+            self._record_error(error, exchange)
+            if not exchange.events:
+                raise NoAnswer from None
+        finally:
+            self._take_in(exchange)
+        if exchange.status in BUSY:
+            raise self._busy(exchange)
+        if self.is_old or not (other := subscription_by_get(call)):
+            return exchange
+        if not is_unserved(await self.read(other, stop_after)):
+            message = "it serves a subscription on GET, as the proto says, but not on POST"
+            self.report("warn", message, exchange, "rest.task-routes")
+        return other.exchange
+
+    def _record_error(self, error: ClientError, exchange: Exchange) -> None:
+        outcome = client_error_outcome(error, exchange)
+        if isinstance(error, ConnectionRefused) and not self.is_open:
+            message = f"the card declares this interface, but: {error}"
+            outcome = Outcome("fail", message, "card.interfaces-accurate")
+        elif isinstance(error, ReplyTimeout):
+            # A slow task is lawful. A stream's events are judged, and a send is tried again.
+            will_retry = exchange.request.operation == SEND and not (self.is_slow or self.task)
+            is_untried = not (exchange.events or (will_retry and self.is_open))
+            outcome = outcome._replace(is_untried=is_untried)
+            self.timeouts += not exchange.events
+            self.is_slow = True
+        self.record(outcome, exchange)
+
+    def _take_in(self, exchange: Exchange) -> None:
+        """Translate a reply of 0.3, note our own tasks in it, and hide those of other people."""
+        if self.is_old:
+            translate_reply(exchange)
+        operation = exchange.request.operation
+        is_message = operation in SENDS and "message" in exchange.request.params
+        self.verdict.messages_sent += is_message and bool(exchange.sent_at) and not exchange.is_refusal
+        for reply in replies_of(exchange):
+            kinds = (child(reply, "task"), child(reply, "statusUpdate"), reply)
+            subject = next((each for each in kinds if isinstance(each, dict)), {})
+            name = subject.get("id", subject.get("taskId"))
+            if not (isinstance(name, str) and name):
+                continue
+            if is_message and name not in self.tasks:
+                owner = replace(self.client, access=exchange.access)
+                self.tasks[name] = OwnTask(name, subject.get("contextId"), owner)
+            if name in self.tasks:
+                self.tasks[name].state = state_of(reply) or self.tasks[name].state
+        if self._may_show_others(exchange):
+            exchange.lines[:] = [line for line in exchange.lines if line.startswith(">")]
+            exchange.lines.append(f"< {exchange.status}; {_HIDDEN}")
+
+    def _may_show_others(self, exchange: Exchange) -> bool:
+        """Tell whether a reply may hold a task that none of our messages made."""
+        operation = exchange.request.operation
+        if operation in (*SENDS, EXTENDED_CARD, None) or exchange.is_refusal or not exchange.status:
+            return False
+        if operation == LIST and not isinstance(child(exchange.body, "tasks"), list):
+            return True
+        return any(
+            at[-1] in ("id", "taskId") and len(at) <= 4 and str(value) not in self.tasks
+            for at, value in descendants(replies_of(exchange))
+            if at and "metadata" not in at
+        )
+
+    async def judge(self, call: PendingCall, stop_after: int | None = None) -> Exchange:
+        """Send a call, and record how its reply breaks A2A. Raise NoAnswer if it is turned away."""
         exchange = await self.read(call, stop_after)
         if exchange.status in UNAUTHORIZED:
             message = f"the caller may not do this: {refusal_words(exchange)}"
-            self.note(Outcome("warn", message, cause="unauthorized"), exchange)
+            if exchange.request.operation in SENDS and not self.has_round_trip:
+                self.record(untried(f"{message}; see `--token` and `--header`"), exchange)
+            else:
+                self.record(Outcome("warn", message, cause="unauthorized"), exchange)
             raise NoAnswer
-        kind = error_kind(exchange)
-        may_be_quota = _may_be_quota(exchange)
-        if kind and kind == self.message_error and _sends_message(exchange) and not may_be_quota:
+        kind, is_send = error_kind(exchange), exchange.request.operation in SENDS
+        # JSON-RPC has no code for a quota, so an agent may refuse a send with one of its own.
+        may_be_quota = is_send and exchange.status == 200 and isinstance(kind, tuple)
+        is_message = is_send and "message" in exchange.request.params
+        if kind and kind == self.message_error and is_message and not may_be_quota:
             return exchange  # it has two grounds for refusing, and A2A ranks neither first
-        outcomes = reply_outcomes(self.monitor, exchange)
+        is_left_open = not (exchange.is_complete or stop_after or self.results_for(exchange))
+        is_left_open = is_left_open and bool(exchange.events) and ends_task(exchange.events[-1])
+        violations = self.monitor.observe(exchange, left_open=is_left_open)
+        outcomes = [self._in_context(from_violation(each), exchange) for each in violations]
         if any(outcome.result == "fail" for outcome in outcomes):
-            if await self._is_down(kind):
+            if await self._is_down(exchange):
                 raise self._busy(exchange)
             if may_be_quota and await self._refuses_any_message(kind):
                 message = f"a plain message also gets {refusal_words(exchange)}, as at a quota"
-                outcomes = [Outcome("warn", message, cause="quota")]
+                outcomes = [untried(message, cause="quota")]
         for outcome in outcomes:
-            self.note(outcome, exchange)
+            self.record(outcome, exchange)
         return exchange
 
-    async def _is_down(self, kind: Json) -> bool:
-        """Whether a request that it used to answer now gets this error too, as at a rate limit."""
-        is_systemic = kind == "InternalError" or isinstance(kind, tuple)
-        return is_systemic and self._knows_unknown_tasks and error_kind(await self.ping()) == kind
+    def _in_context(self, outcome: Outcome, exchange: Exchange) -> Outcome:
+        """Group the faults of one wrong error, and quote nothing of other people's tasks."""
+        if self._may_show_others(exchange):
+            broken = find_requirement(outcome.requirement)
+            rule = f"it breaks the rule: {broken.summary}" if broken else "it has an unknown field"
+            return outcome._replace(message=f"{rule.rstrip('.')} ({_HIDDEN})")
+        if (is_generic_error(exchange) or is_unserved(exchange)) and not outcome.path:
+            return outcome._replace(cause=("answered", error_kind(exchange)))
+        return outcome
 
-    async def _refuses_any_message(self, kind: Json) -> bool:
-        """A quota may have run out since the round trip, so it sends one more message to tell."""
+    async def _is_down(self, exchange: Exchange) -> bool:
+        """Tell whether a request that the agent used to answer now gets this error too."""
+        if not (is_generic_error(exchange) and self._knows_unknown_tasks):
+            return False
+        return error_kind(await self.ping()) == error_kind(exchange)
+
+    async def _refuses_any_message(self, kind: Hashable) -> bool:
+        """Tell whether a plain message gets this error. A quota may have run out since the last."""
         if kind != self.message_error and not self._has_sent_again:
             self._has_sent_again = True
-            params = self.message() | {"configuration": {"returnImmediately": True}}
-            self.message_error = error_kind(await self.read(self.prepare("send_message", params)))
-        return bool(kind == self.message_error)
+            again = await self.read(self.prepare(SEND, self.message(waits=False)))
+            self.message_error = error_kind(again)
+        return kind == self.message_error
 
     def _busy(self, exchange: Exchange) -> NoAnswer:
         message = f"the agent is busy or down: {refusal_words(exchange)}"
-        self.note(Outcome("warn", message, cause="busy"), exchange)
+        self.record(untried(message, cause="busy"), exchange)
         return NoAnswer()
 
-
-def _sends_message(exchange: Exchange) -> bool:
-    return "message" in (exchange.request.params or ())
-
-
-def _may_be_quota(exchange: Exchange) -> bool:
-    """JSON-RPC has no code for it, so an agent may refuse a send with one of its own."""
-    is_send = exchange.request.operation in SENDS
-    return is_send and exchange.status == 200 and isinstance(error_kind(exchange), tuple)
-
-
-def _may_be_last(event: Json) -> bool:
-    return is_message(event) or state_in(event) in (*TERMINAL_STATES, *INTERRUPTED_STATES)
+    async def cancel_open_tasks(self) -> None:
+        """Cancel each task of ours that has not ended, and warn of any that stays open."""
+        for task in (each for each in list(self.tasks.values()) if each.state not in TERMINAL):
+            for operation in (CANCEL, GET):  # a cancel is refused if the task has just ended
+                if task.state not in TERMINAL:
+                    call = self.prepare(operation, {"id": task.id}, client=task.owner)
+                    with suppress(ClientError):
+                        self._take_in(await call.read(min(call.timeout, _SECONDS_TO_CANCEL)))
+            if task.state not in TERMINAL:
+                left = Outcome("warn", f"the task {show(task.id)} is left open: no cancel ended it")
+                self.verdict.add("cancel", left, self.binding)

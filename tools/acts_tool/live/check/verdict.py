@@ -1,12 +1,16 @@
-"""What `check` found: a short list, in which each fault stands once."""
+"""Collect what `check` found into a short list, in which each fault stands once."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
-from acts_tool.core.values import Json
-from acts_tool.protocol.requirements import requirements
+from acts_tool.core.diagnostics import Diagnostic
+from acts_tool.core.values import Json, dotted
+from acts_tool.core.wording import code
+from acts_tool.protocol import v0_3
+from acts_tool.protocol.requirements import Requirement, requirements
+from acts_tool.protocol.rule import Violation
 
 Result: TypeAlias = Literal["pass", "fail", "warn", "skip"]
 RESULTS: tuple[Result, ...] = ("pass", "fail", "warn", "skip")
@@ -15,71 +19,169 @@ MOST_OF_A_RESULT = 50
 
 
 class Outcome(NamedTuple):
+    """One finding of a check."""
+
     result: Result
     message: str
     requirement: str | None = None
     path: str | None = None
-    """Where in the card or the reply."""
+    """The place in the card or the reply."""
     exchange: Sequence[str] = ()
     cause: Hashable = None
-    """What is the same whenever this fault recurs. By default, the message."""
+    """A key that is equal whenever this fault recurs. By default, the message."""
+    is_untried: bool = False
+    """Whether something that was due could not be checked, so that there is no verdict."""
 
     @property
     def identity(self) -> Hashable:
         return self.result, self.cause or self.message
 
 
+def untried(message: str, cause: Hashable = None, result: Result = "warn") -> Outcome:
+    """Return the outcome of a check that could not be made."""
+    return Outcome(result, message, cause=cause, is_untried=True)
+
+
+def from_violation(found: Violation) -> Outcome:
+    """Return the outcome for a violation that the judge has graded."""
+    result: Result = "warn" if found.is_warning else "fail"
+    path = dotted(found.path) or None
+    return Outcome(result, found.message, found.requirement, path, cause=found.cause)
+
+
+def from_diagnostic(found: Diagnostic) -> Outcome:
+    """Return the outcome for a diagnostic of a card or an extension. An error fails."""
+    message = f"{found.message}; {found.help}" if found.help else found.message
+    result: Result = "fail" if found.severity == "error" else "warn"
+    path = dotted(found.path) or None
+    return Outcome(result, message, found.requirement, path, cause=(found.path, found.message))
+
+
+def with_pass(outcomes: list[Outcome], words: str | None) -> list[Outcome]:
+    """Put a pass with these words before a check's outcomes, if all was tried and held."""
+    if not words or any(each.result == "fail" or each.is_untried for each in outcomes):
+        return outcomes
+    return [Outcome("pass", words, cause="pass"), *outcomes]
+
+
+def find_requirement(name: str | None) -> Requirement | None:
+    """Return the requirement of A2A 1.0 or 0.3 that has this id."""
+    return requirements().get(name) or v0_3.requirements().get(name) if name else None
+
+
+class Sighting(NamedTuple):
+    """Where an outcome was seen."""
+
+    check: str
+    requirement: str | None
+    binding: str | None
+
+
 @dataclass
 class Row:
-    name: str
+    """The first outcome with some cause, and each place where that cause was seen."""
+
     outcome: Outcome
-    """The first of its cause."""
-    bindings: list[str] = field(default_factory=list)
-    also_in: list[str] = field(default_factory=list)
-    """The other checks that met the same fault."""
+    sightings: list[Sighting] = field(default_factory=list)
+    known: str | None = None
+    """The user's reason, if this is a known failure."""
+
+    @property
+    def name(self) -> str:
+        return self.sightings[0].check
 
 
 @dataclass
 class Verdict:
+    """All the outcomes of `check`, grouped by cause."""
+
     masked: Callable[[str], str]
     rows: dict[Hashable, Row] = field(default_factory=dict)
-    counts: Counter[Result] = field(default_factory=Counter)
-    """Of the rows, and of those that were too many to keep."""
     messages_sent: int = 0
     incomplete: str | None = None
-    """Why there is no verdict, though nothing may have failed."""
+    """The first reason why there is no verdict, though nothing may have failed."""
 
     def add(self, name: str, outcome: Outcome, binding: str | None = None) -> None:
+        """Record an outcome of the check `name`."""
         is_fault = outcome.result in ("fail", "warn")
         key = outcome.identity if is_fault else (name, outcome.identity)
-        if key not in self.rows:
-            self.counts[outcome.result] += 1
-            if self.counts[outcome.result] > MOST_OF_A_RESULT:
-                return
-        row = self.rows.setdefault(key, Row(name, outcome))
-        if binding and binding not in row.bindings:
-            row.bindings.append(binding)
-        if name not in (row.name, *row.also_in):
-            row.also_in.append(name)
+        row = self.rows.setdefault(key, Row(outcome))
+        if (sighting := Sighting(name, outcome.requirement, binding)) not in row.sightings:
+            row.sightings.append(sighting)
+        if outcome.is_untried and not self.incomplete:
+            where = f"{name} on {binding}" if binding else name
+            self.incomplete = self.masked(f"{where}: {outcome.message}")
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether there is a failure that is not a known one."""
+        return any(row.outcome.result == "fail" and not row.known for row in self.rows.values())
+
+    def expect(self, known: Mapping[tuple[str, str], str]) -> None:
+        """Mark the known failures, and fail each that has gone.
+
+        `known` has a reason for each pair of an id, a check's or a requirement's, and a binding.
+        """
+        met: set[tuple[str, str]] = set()
+        for row in (row for row in self.rows.values() if row.outcome.result == "fail"):
+            matches = [[key for key in known if _names(key, one)] for one in row.sightings]
+            met.update(*matches)
+            row.known = known[matches[0][0]] if all(matches) else None
+        for name, binding in list(self._gone(known, met)):
+            message = f"{code(name)} is listed as a known failure, and did not fail"
+            self.add("known-failures", Outcome("fail", message), binding)
+
+    def _gone(
+        self, known: Mapping[tuple[str, str], str], met: set[tuple[str, str]]
+    ) -> Iterator[tuple[str, str | None]]:
+        """Yield the listed checks that passed, and the listed requirements that nothing broke."""
+        passes = [row for row in self.rows.values() if row.outcome.result == "pass"]
+        failed = {name for name, _ in met}
+        for sighting in (one for row in passes for one in row.sightings):
+            for name, binding in (key for key in known if key not in met):
+                if _names((name, binding), sighting):
+                    yield name, sighting.binding
+                elif find_requirement(name) and binding == sighting.binding:
+                    yield from [] if name in failed or self.incomplete else [(name, None)]
 
     def as_json(self) -> dict[str, Json]:
+        """Return the report. It counts every row, and lists only the first of each result."""
         order = list(dict.fromkeys(row.name for row in self.rows.values()))
-        rows = sorted(self.rows.values(), key=lambda row: order.index(row.name))
+        counts: Counter[tuple[Result, bool]] = Counter()
+        checks = []
+        for row in sorted(self.rows.values(), key=lambda row: order.index(row.name)):
+            counts[kind := (row.outcome.result, bool(row.known))] += 1
+            if counts[kind] <= MOST_OF_A_RESULT:
+                names, broken, bindings = (
+                    list(dict.fromkeys(filter(None, column)))
+                    for column in zip(*row.sightings, strict=True)
+                )
+                others = [name for name in broken if name != row.outcome.requirement]
+                checks.append(
+                    {"name": row.name, **outcome_json(row.outcome, self.masked)}
+                    | {"bindings": bindings, "also_in": names[1:], "also_breaks": others}
+                    | {"known": row.known, "untried": row.outcome.is_untried}
+                )
+        summary = {result: counts[result, False] + counts[result, True] for result in RESULTS}
         return {
             "format": 1,
-            "checks": [
-                {"name": row.name, **outcome_json(row.outcome, self.masked)}
-                | {"bindings": row.bindings, "also_in": row.also_in}
-                for row in rows
-            ],
-            "summary": {result: self.counts[result] for result in RESULTS},
+            "checks": checks,
+            "summary": summary,
+            "known_failures": counts["fail", True],
             "messages_sent": self.messages_sent,
             "incomplete": self.incomplete,
         }
 
 
+def _names(entry: tuple[str, str], sighting: Sighting) -> bool:
+    """Tell whether a known failure's id and binding name this sighting."""
+    name, binding = entry
+    return name in (sighting.check, sighting.requirement) and sighting.binding in (None, binding)
+
+
 def outcome_json(outcome: Outcome, masked: Callable[[str], str]) -> dict[str, Json]:
-    requirement = requirements()[outcome.requirement] if outcome.requirement else None
+    """Return an outcome as JSON, with the credentials masked."""
+    requirement = find_requirement(outcome.requirement)
     return {
         "result": outcome.result,
         "message": masked(outcome.message),

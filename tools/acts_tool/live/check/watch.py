@@ -1,4 +1,4 @@
-"""`watch`: follow one task to its end, through dropped streams. It changes nothing."""
+"""Follow one task to its end, through dropped streams, and change nothing."""
 
 import asyncio
 from collections.abc import Callable, Hashable, Iterable
@@ -9,38 +9,46 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json, child
 from acts_tool.core.wording import code
 from acts_tool.live.check.extensions import Extensions
-from acts_tool.live.check.judging import (
-    SECONDS_TO_CLOSE,
-    by_other_route,
-    error_name,
-    left_open,
-    refusal_words,
-    reply_outcomes,
-    reply_type,
-    shape_outcomes,
-    trouble_outcome,
-)
 from acts_tool.live.check.progress import Progress
-from acts_tool.live.check.verdict import MOST_OF_A_RESULT, Outcome, outcome_json
+from acts_tool.live.check.replies import (
+    SECONDS_TO_CLOSE,
+    client_error_outcome,
+    error_name,
+    refusal_words,
+    subscription_by_get,
+)
+from acts_tool.live.check.verdict import MOST_OF_A_RESULT, Outcome, from_violation, outcome_json
 from acts_tool.live.client.agent import AgentClient
 from acts_tool.live.client.call import PendingCall
 from acts_tool.live.client.errors import BadReply, BrokenOff, ClientError, OverLimit, ReplyTimeout
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.monitor import Monitor
-from acts_tool.protocol.cards import declares
+from acts_tool.protocol.cards import declares, is_later, usable_interfaces
 from acts_tool.protocol.prose import INTERRUPTED_STATES
 from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
 
 _FIRST_DELAY, _LONGEST_DELAY = 0.25, 15
 _MOST_FAILURES = 8
+_BATCH_EVENTS, _BATCH_BYTES, _BATCH_SECONDS = 200, 100_000, 0.5
+"""A stream is judged, and its events are dropped, whenever one of these is reached."""
 
 
 class _Unavailable(Exception):
     """The agent may answer later."""
 
 
+def preferred_binding(card: Json, wanted: str | None) -> str:
+    """Return the wanted binding, or else the card's first for A2A 1.0."""
+    usable = usable_interfaces(card, (wanted,) if wanted else ())
+    if not usable:
+        raise ToolError("the card offers no interface for A2A 1.0; `acts-tool check` says more")
+    return min(usable, key=lambda name: is_later(card, name))
+
+
 @dataclass
 class Watch:
+    """Follows one task, and passes each new entry, flag and notice to `show`."""
+
     client: AgentClient
     binding: str
     task: str
@@ -51,7 +59,7 @@ class Watch:
     progress: Progress = field(default_factory=Progress)
     flags: dict[Hashable, Outcome] = field(default_factory=dict)
     reconnects: int = 0
-    _news: int = 0
+    _entries: int = 0
 
     def __post_init__(self) -> None:
         self._monitor = Monitor(self.client.card)
@@ -59,10 +67,12 @@ class Watch:
 
     @property
     def is_over(self) -> bool:
+        """Whether the task has ended, or waits for input where the user wants to stop."""
         is_waiting = self.progress.state in INTERRUPTED_STATES
         return self.progress.has_ended or (self.stops_at_input and is_waiting)
 
     def summary(self) -> dict[str, Json]:
+        """Return the last entry: the transitions, and the counts of flags and reconnects."""
         results = [flag.result for flag in self.flags.values()]
         return {
             "type": "summary",
@@ -75,19 +85,19 @@ class Watch:
         }
 
     async def follow(self) -> None:
-        """Raises ToolError if the task cannot be followed any further."""
+        """Follow the task until it is over. Raise ToolError if it cannot be followed further."""
         if not self._streams:
             self._notice(f"the agent does not stream; polling every {self.interval:g} s")
         delay, failures = _FIRST_DELAY, 0
         while True:
-            news, cause = self._news, None
+            entries, cause = self._entries, None
             try:
                 await (self._subscribe() if self._streams else self._poll())
             except _Unavailable as error:
                 cause = str(error)
             if self.is_over:
                 return
-            if self._news > news:
+            if self._entries > entries:
                 delay, failures = _FIRST_DELAY, 0
             failures = failures + 1 if cause else 0
             if failures > _MOST_FAILURES:
@@ -110,81 +120,103 @@ class Watch:
         try:
             exchange = await call.read()
         except ClientError as error:
-            raise self._trouble(error, call.exchange) from None
+            raise self._retry_or_raise(error, call.exchange) from None
         if exchange.is_refusal:
-            raise self._refusal(exchange)
-        self._take({"task": exchange.body}, exchange)
-        self._flag(reply_outcomes(self._monitor, exchange), exchange)
+            raise self._refusal_error(exchange)
+        self._show_event({"task": exchange.body}, exchange)
+        self._judge(exchange)
 
     async def _subscribe(self, call: PendingCall | None = None) -> None:
         call = call or self._prepare("subscribe_to_task")
-        exchange, trouble = call.exchange, None
+        exchange, trouble, left_open = call.exchange, None, False
         self.progress.begin_stream()
         try:
-            await self._read(call)
+            left_open = await self._read(call)
         except ClientError as error:
-            trouble = self._trouble(error, exchange)
-        if exchange.events:
-            # A proxy may close a stream as cleanly as the agent would.
-            exchange.is_complete &= self.progress.has_ended
-            self._flag(reply_outcomes(self._monitor, exchange), exchange)
+            trouble = self._retry_or_raise(error, exchange)
+        finally:  # also on Ctrl-C
+            if exchange.events:
+                # A proxy may close a stream as cleanly as the agent would.
+                exchange.is_complete &= self.progress.has_ended
+                self._judge(exchange, left_open=left_open)
         if self.is_over:
             return
         if trouble and not exchange.events:
             raise trouble
         if trouble:
             self._notice(f"{trouble}; subscribing again")
-        elif other := by_other_route(call):
+        elif other := subscription_by_get(call):
             await self._subscribe(other)
         elif not exchange.events:  # a task that has ended cannot be subscribed to
             await self._poll()
-            if exchange.is_refusal and not self.is_over and not _may_pass(exchange):
-                self._flag(reply_outcomes(self._monitor, exchange), exchange)
+            if exchange.is_refusal and not self.is_over and not _is_temporary(exchange):
+                self._judge(exchange)
                 self._notice(
                     f"the agent refuses to stream, with {refusal_words(exchange)}; polling"
                 )
                 self._streams = False
 
-    async def _read(self, call: PendingCall) -> None:
-        """A long silence may be a line that is dead, which only a new one can tell."""
-        loop, seconds = asyncio.get_running_loop(), self.client.timeout
+    async def _read(self, call: PendingCall) -> bool:
+        """Show a stream's events. Tell whether it stayed open after the task had ended.
+
+        It hangs up after a long silence, since only a new connection shows that the agent is there.
+        """
+        loop, seconds, exchange = asyncio.get_running_loop(), self.client.timeout, call.exchange
+        judged_at = loop.time()
         try:
             async with asyncio.timeout(seconds) as limit, aclosing(call.events()) as events:
                 async for event in events:
                     has_ended = self.progress.has_ended
-                    self._take(event, call.exchange)
+                    self._show_event(event, exchange)
                     if self.is_over and not self.progress.has_ended:
-                        return
+                        break
                     if not has_ended:
                         wait = SECONDS_TO_CLOSE if self.progress.has_ended else seconds
                         limit.reschedule(loop.time() + wait)
+                    is_full = len(exchange.events) >= _BATCH_EVENTS or exchange.size > _BATCH_BYTES
+                    is_due = is_full or loop.time() - judged_at > _BATCH_SECONDS
+                    if is_due and not self.progress.has_ended:
+                        self._judge_batch(exchange)
+                        judged_at = loop.time()
         except TimeoutError:
-            if self.progress.has_ended:
-                self._flag([left_open(call.exchange)], call.exchange)
-            elif not call.exchange.events and not call.exchange.is_stream:
+            if not (self.progress.has_ended or exchange.events or exchange.is_stream):
                 raise ReplyTimeout(f"no reply came within {seconds:g} s") from None
+            return self.progress.has_ended
+        return False
 
-    def _take(self, event: Json, exchange: Exchange) -> None:
-        flags = shape_outcomes(event, reply_type("subscribe_to_task"))
-        for entry in self.progress.news(event):
-            self._news += 1
+    def _judge_batch(self, exchange: Exchange) -> None:
+        """Judge the events so far and drop them. The next batch starts with a bare first event."""
+        self._judge(exchange)
+        first = exchange.events[0]
+        if isinstance(task := child(first, "task"), dict):
+            first = {"task": {key: task[key] for key in ("id", "contextId", "status") if key in task}}
+        exchange.forget_events()
+        exchange.add_event(first)
+
+    def _judge(self, exchange: Exchange, *, left_open: bool = False) -> None:
+        violations = self._monitor.observe(exchange, left_open=left_open)
+        self._flag(map(from_violation, violations), exchange)
+
+    def _show_event(self, event: Json, exchange: Exchange) -> None:
+        for entry in self.progress.new_entries(event):
+            self._entries += 1
             self.show(entry)
             status = child(entry, "status")
             if child(status, "state") == "TASK_STATE_INPUT_REQUIRED" and not status.get("message"):
-                flags.append(Outcome("warn", "the task needs input, and does not say what"))
-        self._flag(flags, exchange)
+                self._flag([Outcome("warn", "the task needs input, and does not say what")], exchange)
 
-    def _trouble(self, error: ClientError, exchange: Exchange) -> Exception:
+    def _retry_or_raise(self, error: ClientError, exchange: Exchange) -> Exception:
+        """Return `_Unavailable` for an error that may go away, and raise any other."""
         if isinstance(error, OverLimit) or not (self.progress.states or exchange.sent_at):
             raise error
         if isinstance(error, BadReply) and not isinstance(error, BrokenOff | ReplyTimeout):
-            self._flag([trouble_outcome(error, exchange)], exchange)
+            self._flag([client_error_outcome(error, exchange)], exchange)
             raise error
         return _Unavailable(str(error))
 
-    def _refusal(self, exchange: Exchange) -> Exception:
+    def _refusal_error(self, exchange: Exchange) -> Exception:
         words = self.client.access.masked(refusal_words(exchange))
-        if _may_pass(exchange):
+        if _is_temporary(exchange):
             return _Unavailable(f"the agent answered with {words}")
         hint = "; see `--token`" if exchange.status in UNAUTHORIZED else ""
         return ToolError(f"cannot get the task {code(self.task)}: {words}{hint}")
@@ -201,7 +233,7 @@ class Watch:
         self.show({"type": "notice", "message": message})
 
 
-def _may_pass(refusal: Exchange) -> bool:
-    """A fault of the server may pass too, though only a busy one is excused."""
+def _is_temporary(refusal: Exchange) -> bool:
+    """Tell whether a later request may succeed: the server is busy, or has had a fault."""
     is_fault = refusal.status >= 500 and refusal.status != 501
     return refusal.status in BUSY or is_fault or error_name(refusal) == "InternalError"

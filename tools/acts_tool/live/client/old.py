@@ -1,42 +1,61 @@
-"""Send a message to an agent of A2A 0.3."""
+"""Call an agent of A2A 0.3, with requests and replies in the form of 1.0."""
 
-from base64 import b64encode
-
-from acts_tool.core.values import Json
+from acts_tool.core.values import MISSING, Json, child
 from acts_tool.live.client.agent import AgentClient, Headers, user_message
 from acts_tool.live.client.call import PendingCall
+from acts_tool.live.client.exchange import AgentError, Exchange
+from acts_tool.protocol import v0_3
+from acts_tool.protocol.actions import SEND, STREAMS
 
-OLD_VERSION = "0.3"
+OLD_VERSION = v0_3.VERSION
 OLD_BINDINGS = ("jsonrpc", "rest")
-"""Those on which we speak 0.3."""
+"""The bindings on which we speak 0.3."""
 
 
-def old_send(
-    client: AgentClient, binding: str, url: str, message: Json, headers: Headers | None = None
+def old_send(client: AgentClient, binding: str, url: str, message: Json) -> PendingCall:
+    """Prepare a message, written as in 1.0 without its id and role. The reply is left as it is."""
+    return _old_call(client, binding, url, SEND, {"message": user_message(**message)}, {})
+
+
+def old_operation(
+    client: AgentClient, binding: str, operation: str, params: Json, headers: Headers
 ) -> PendingCall:
-    """`message` is written as in 1.0, without its id and role. Its parts are `text` or `raw`."""
-    fields = user_message(**message)
-    parts = [_part(part, binding) for part in fields.pop("parts")]
-    if binding == "rest":
-        fields["content"] = parts
-        body = {"message": fields, "configuration": {"blocking": True}}
-        return client.http("POST", f"{url.rstrip('/')}/v1/message:send", headers, body)
-    fields |= {"kind": "message", "role": "user", "parts": parts}
-    return client.jsonrpc(url, "message/send", {"message": fields}, headers)
+    """Prepare an operation of 1.0 as 0.3 sends it, to the interface in the client's card."""
+    sent = {"A2A-Version": OLD_VERSION, **headers}
+    sent |= {f"X-{name}": value for name, value in headers.items()}  # 0.3's name for each
+    sent["Accept"] = "text/event-stream" if operation in STREAMS else "application/json"
+    call = _old_call(client, binding, str(client.address(binding)), operation, params, sent)
+    return call.again(operation=operation, params=params)
 
 
-def _part(part: Json, binding: str) -> Json:
-    if "text" in part:
-        return part if binding == "rest" else {"kind": "text", **part}
-    file = {"mimeType": part["mediaType"], "name": part["filename"]}
-    if binding == "rest":
-        # The SDKs of 0.3 keep the base64 text in this field, which ProtoJSON encodes again.
-        return {"file": {**file, "fileWithBytes": b64encode(part["raw"].encode()).decode()}}
-    return {"kind": "file", "file": {**file, "bytes": part["raw"]}}
+def _old_call(
+    client: AgentClient, binding: str, url: str, operation: str, params: Json, headers: Headers
+) -> PendingCall:
+    params = v0_3.old_params(params, binding)
+    if binding == "jsonrpc":
+        return client.jsonrpc(url, v0_3.method_of(operation), params, headers)
+    method, path, body = v0_3.rest_request(operation, params)
+    address, mark, query = url.partition("?")
+    path += f"&{query}" if query and "?" in path else mark + query
+    return client.http(method, address.rstrip("/") + path, headers, body)
+
+
+def translate_reply(exchange: Exchange) -> None:
+    """Rewrite the body and the events in 1.0's form. The envelopes keep what the agent sent."""
+    request = exchange.request
+    if not request.operation:
+        return
+    exchange.events[:] = [v0_3.as_current(request.operation, each) for each in exchange.events]
+    if not exchange.is_refusal and exchange.body is not MISSING:
+        exchange.body = v0_3.as_current(request.operation, exchange.body)
+    names_task = "id" in request.params or "taskId" in request.params.get("message", ())
+    if (request.binding, exchange.status) == ("rest", 404) and names_task:
+        # On HTTP+JSON, 0.3 gives an error no fixed body.
+        exchange.error = AgentError("TaskNotFoundError", child(exchange.body, "message"), MISSING)
 
 
 def wrapped(result: Json) -> Json:
-    """As 1.0 wraps it, which HTTP+JSON did in 0.3 already."""
+    """Wrap a result of 0.3 as `task` or `message`, as 1.0 does and HTTP+JSON did already."""
     if not isinstance(result, dict) or "task" in result or "message" in result:
         return result
     return {"task" if "status" in result else "message": result}

@@ -12,8 +12,7 @@ from acts_tool.core.values import Json, child, descendants, lookup, show
 from acts_tool.core.wording import one_line
 from acts_tool.live.agent.card import NAME
 from acts_tool.live.check.card.old import old_addresses
-from acts_tool.live.check.interfaces import usable_interfaces
-from acts_tool.live.check.judging import error_name, refusal_words
+from acts_tool.live.check.replies import error_name, refusal_words
 from acts_tool.live.client import instruction as itk
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.agent import AgentClient, user_message

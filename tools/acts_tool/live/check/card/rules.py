@@ -8,9 +8,8 @@ from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.types import Type
 from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, frozen, lookup
 from acts_tool.core.wording import code, did_you_mean
-from acts_tool.live.check.a2ui.declaration import check_declaration
-from acts_tool.live.check.card.addresses import UNREACHABLE, check_link, is_uri
-from acts_tool.live.check.card.interfaces import check_interface
+from acts_tool.live.check.a2ui import check_declaration
+from acts_tool.live.check.card.addresses import UNREACHABLE, check_interface, check_link, is_uri
 from acts_tool.live.check.card.migrate import migrate
 from acts_tool.live.check.card.old import (
     OLD_MODES,
@@ -93,7 +92,7 @@ def _check_old_card(card: dict[str, Json], served_from: str | None) -> Iterator[
                 found,
                 path=path,
                 message=re.sub(r" \(section [\d.]+\)", "", found.message),
-                requirement=old.requirement.id if old else None,
+                requirement=old.id if old else None,
                 is_warning=found.is_warning or bool(is_excused),
             )
     for found in _check_types(card):

@@ -1,21 +1,61 @@
-"""Find A2UI in a reply, and check how it is packed. This much needs no library."""
+"""Check how a card declares A2UI and how a reply packs it. This much needs no library.
 
+A2UI is the extension by which an agent sends user interfaces.
+"""
+
+import re
 from collections.abc import Iterator
 
-from acts_tool.core.diagnostics import Diagnostic
+from acts_tool.core.diagnostics import Diagnostic, Rule
+from acts_tool.core.types import BOOLEAN, STRING, array, record
 from acts_tool.core.values import Json, KeyPath, child, lookup
 from acts_tool.core.wording import code
-from acts_tool.live.check.a2ui.declaration import A2UI
 from acts_tool.live.check.parts import base_media_type, media_types
+from acts_tool.protocol.mismatches import UNKNOWN_FIELD
+from acts_tool.protocol.shape import check_shape
+
+A2UI = Rule(
+    "a2ui",
+    "error",
+    "A declaration or a part does not follow the A2UI extension.",
+    "A renderer drops what it cannot read.",
+    "",
+)
+UNCHECKED = A2UI._replace(severity="warning", summary="A part of A2UI could not be checked.")
 
 MIME_TYPE = "application/a2ui+json"
 _OLD_MIME_TYPE = "application/json+a2ui"
 _ACTIONS = ("createSurface", "updateComponents", "updateDataModel", "deleteSurface")
 _ACTIONS_OF_0_8 = ("beginRendering", "surfaceUpdate", "dataModelUpdate")
+URI = "https://a2ui.org/a2a-extension/a2ui/v1.0"
+_VERSIONED_URI = re.compile(r"https://a2ui\.org/a2a-extension/a2ui/v(\d+\.\d+)(\.\d+)?")
+_PARAMS = record(
+    "the A2UI extension", {"supportedCatalogIds": array(STRING), "acceptsInlineCatalogs": BOOLEAN}
+)
+
+
+def version_of(uri: Json) -> str | None:
+    """Return the Major.Minor of A2UI that an extension's URI names, or None."""
+    found = _VERSIONED_URI.fullmatch(uri) if isinstance(uri, str) else None
+    return found[1] if found else None
+
+
+def check_declaration(extension: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:
+    """Check an entry of the card's extensions, if it is meant for A2UI."""
+    uri, params = extension.get("uri"), extension.get("params")
+    if not version_of(uri):
+        if isinstance(uri, str) and "a2ui.org" in uri.lower():
+            message, hint = "clients will not take this URI for A2UI's", f"write {code(URI)}"
+            yield A2UI.at((*at, "uri"), message, hint, is_warning=True)
+    elif isinstance(params, dict):
+        for found in check_shape(params, _PARAMS):
+            path = (*at, "params", *found.path)
+            is_unknown = found.rule is UNKNOWN_FIELD
+            yield A2UI.at(path, found.message, found.help, on_key=is_unknown, is_warning=is_unknown)
 
 
 def envelopes(part: dict[str, Json], at: KeyPath) -> list[tuple[KeyPath, Json]]:
-    """Also those that are packed wrongly, so that one fault hides no other."""
+    """Return a part's envelopes with their paths, even if they are packed wrongly."""
     data, at = part.get("data"), (*at, "data")
     if isinstance(child(data, "messages"), list):
         data, at = lookup(data, ("messages",)), (*at, "messages")
@@ -25,11 +65,12 @@ def envelopes(part: dict[str, Json], at: KeyPath) -> list[tuple[KeyPath, Json]]:
 
 
 def is_labelled(part: dict[str, Json]) -> bool:
+    """Tell whether a part has one of A2UI's media types."""
     return bool(media_types(part) & {MIME_TYPE, _OLD_MIME_TYPE})
 
 
 def is_a2ui(part: dict[str, Json]) -> bool:
-    """By its label, or by what it holds."""
+    """Tell whether a part is A2UI, by its media type or by what it holds."""
     return is_labelled(part) or any(
         isinstance(lookup(envelope, (action, "surfaceId")), str)
         for _, envelope in envelopes(part, ())
@@ -46,7 +87,7 @@ def _is_old(envelope: Json, label: str) -> bool:
 
 
 def check_packing(part: dict[str, Json], at: KeyPath, is_expected: bool) -> Iterator[Diagnostic]:
-    """Unless A2UI `is_expected`, data that only looks like it may be something else."""
+    """Check a part's MIME type and its array. Data that may be no A2UI at all only warns."""
     label = base_media_type(lookup(part, ("metadata", "mimeType")))
     may_be_other = not (is_expected or is_labelled(part))
     is_old = all(_is_old(envelope, label) for _, envelope in envelopes(part, at) or [(at, None)])
@@ -63,6 +104,6 @@ def check_packing(part: dict[str, Json], at: KeyPath, is_expected: bool) -> Iter
 
 
 def check_version(envelope: Json, at: KeyPath) -> Iterator[Diagnostic]:
-    """For an agent that declares 1.0: the library would take these as of an older version."""
+    """Report an envelope of an older A2UI from an agent that declares 1.0."""
     if _is_old(envelope, "") or (isinstance(envelope, dict) and [*envelope] == ["deleteSurface"]):
         yield A2UI.at(at, "the card declares A2UI 1.0, so each envelope needs that `version`")

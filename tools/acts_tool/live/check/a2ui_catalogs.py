@@ -1,4 +1,4 @@
-"""Hold envelopes to their catalog with a2ui-core, which has the basic catalogs as code."""
+"""Hold A2UI envelopes to their catalog with a2ui-core, which has the basic catalogs as code."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.errors import ToolError
 from acts_tool.core.values import MISSING, Json, KeyPath, child
 from acts_tool.core.wording import code
-from acts_tool.live.check.a2ui.declaration import A2UI
+from acts_tool.live.check.a2ui import A2UI, UNCHECKED
 from acts_tool.live.check.data_schema import validator_for
 
 _VERSIONS = ("0.8", "0.9", "1.0")  # the first is the default, and only 0.8 has one
@@ -34,10 +34,12 @@ _ERRORS = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 
 @cache
 def basic_catalogs() -> dict[str, CatalogApi]:
+    """Return the basic catalog of each version of A2UI."""
     return {version: BasicCatalog(version) for version in _VERSIONS}
 
 
 def load_catalog(data: Json, name: str) -> CatalogApi:
+    """Load a user's catalog. Raise ToolError unless it is valid and whole."""
     try:
         catalog = Catalog.from_json(data)
         schema = catalog.validation_schema
@@ -52,15 +54,15 @@ def load_catalog(data: Json, name: str) -> CatalogApi:
 def check_envelopes(
     envelopes: list[tuple[KeyPath, Json]], catalogs: list[CatalogApi]
 ) -> Iterator[Diagnostic]:
-    """Those of one reply, in order. No function that they call is run."""
+    """Check the envelopes of one reply, in order. No function that they call is run."""
     renderer = _Renderer(catalogs)
     for at, envelope in envelopes[:_MOST_ENVELOPES]:
-        yield from renderer.take(envelope, at)
+        yield from renderer.check(envelope, at)
     if len(envelopes) > _MOST_ENVELOPES:
         message = f"only the first {_MOST_ENVELOPES} envelopes were checked"
         yield A2UI.at(envelopes[_MOST_ENVELOPES][0], message, is_warning=True)
     else:
-        yield from renderer.loose_ends()
+        yield from renderer.check_references()
 
 
 class _Renderer:
@@ -71,10 +73,10 @@ class _Renderer:
         self.unchecked: set[str] = set()
         """Surfaces whose catalog is not known."""
         self.last_update: dict[str, KeyPath] = {}
-        """Of each surface."""
+        """The path of the last envelope for each surface."""
         self.faulty: set[str] = set()
 
-    def take(self, envelope: Json, at: KeyPath) -> Iterator[Diagnostic]:
+    def check(self, envelope: Json, at: KeyPath) -> Iterator[Diagnostic]:
         try:
             adapter = VersionAdapterFactory.resolve_from_payload([envelope])
             operations = adapter.extract_operations([envelope])
@@ -98,14 +100,14 @@ class _Renderer:
                 if isinstance(error, A2uiCatalogError) and "not found" in str(error):
                     self.unchecked.add(surface)
                     message = f"{error}, so the components of {code(surface)} were not checked"
-                    yield A2UI.at(at, message, "give it with `--a2ui-catalog`", is_warning=True)
+                    yield UNCHECKED.at(at, message, "give it with `--a2ui-catalog`")
                 else:
                     yield from _diagnostics(error, envelope, at)
 
     def apply(
         self, operation: ops.InternalOperation, name: str, version: str, at: KeyPath
     ) -> Iterator[Diagnostic]:
-        """In 0.8 the components come first, and then the envelope that names their root."""
+        """Apply an operation to its surface. In 0.8, components come before their root is named."""
         surface = self.processor.model.get_surface(name)
         if surface and version == "0.8" and isinstance(operation, ops.InternalCreateSurfaceOp):
             surface.root_id = operation.root or surface.root_id
@@ -118,8 +120,8 @@ class _Renderer:
                 yield A2UI.at(at, message, is_warning=True)
         self.processor.process_operation(operation)
 
-    def loose_ends(self) -> Iterator[Diagnostic]:
-        """Only warnings: official examples have a dangling and an unreachable component."""
+    def check_references(self) -> Iterator[Diagnostic]:
+        """Warn of dangling and unreachable components, which official examples have too."""
         for name, surface in self.processor.model.surfaces.items():
             if name in self.faulty:
                 continue
@@ -131,7 +133,7 @@ class _Renderer:
 
 
 def _diagnostics(error: Exception, envelope: Json, at: KeyPath) -> Iterator[Diagnostic]:
-    """One for each place: for a union, the library reports every arm."""
+    """Turn the library's error into one diagnostic a place, though it reports each union arm."""
     text = _LIBRARY_PREFIX.sub("", str(error))
     if isinstance(error, A2uiError) and error.details:
         faults = [(detail.path, detail.message) for detail in error.details]
@@ -147,7 +149,7 @@ def _diagnostics(error: Exception, envelope: Json, at: KeyPath) -> Iterator[Diag
 
 
 def _path(written: str, envelope: Json) -> KeyPath:
-    """The library's dotted path, which names a component by its id, as a path in the envelope."""
+    """Turn the library's dotted path, which has components' ids, into one in the envelope."""
     path: list[str | int] = []
     value = envelope
     if written.startswith("components.") and isinstance(envelope, dict):

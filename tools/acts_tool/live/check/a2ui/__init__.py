@@ -1,1 +1,0 @@
-"""A2UI, the extension by which an agent sends user interfaces."""
