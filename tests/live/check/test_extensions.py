@@ -3,7 +3,7 @@ import json
 import pytest
 
 from acts_tool.live.check import extensions
-from acts_tool.live.check.a2ui.declaration import URI
+from acts_tool.live.check.a2ui import URI
 from tests.live.check.agents import task
 
 BASIC = "https://a2ui.org/specification/v1_0/catalogs/basic/catalog.json"

@@ -1,23 +1,26 @@
-"""`acts-tool check`."""
+"""The command `acts-tool check`."""
 
 import asyncio
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from acts_tool.cli.card import jwks_option, keys_from
 from acts_tool.cli.connection import agent_from, agent_options
-from acts_tool.cli.console import format_option, print_json, styled
+from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.core.errors import ToolError
-from acts_tool.core.source.disk import Disk, absolute
+from acts_tool.core.source.disk import Disk, absolute, write_file
 from acts_tool.core.values import Json
-from acts_tool.core.wording import listed, one_line, plural
+from acts_tool.core.wording import code, listed, one_line, plural
 from acts_tool.protocol.operations import TRANSPORTS
 
 if TYPE_CHECKING:
     from acts_tool.live.check.extensions import ExtensionOptions
 
-_COLOURS = {"pass": "green", "fail": "red", "warn": "yellow", "skip": "cyan"}
+_COLOURS = {"pass": "green", "fail": "red", "warn": "yellow", "skip": "cyan", "known": "magenta"}
 _INDENT = " " * 6
 _MOST_LINES, _MOST_COLUMNS = 10, 500
 
@@ -52,6 +55,16 @@ extension_option = click.option(
 )
 @jwks_option
 @agent_options
+@click.option(
+    "--known-failures",
+    type=click.Path(exists=True, dir_okay=False),
+    help="The checks or requirements that the agent is known to fail. One that passes fails.",
+)
+@click.option(
+    "--junit",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    help="Write JUnit XML. `-` is standard output.",
+)
 @format_option("text", "json", help="JSON has each exchange with its headers.")
 def command(
     url: str | None,
@@ -62,6 +75,8 @@ def command(
     catalogs: tuple[str, ...],
     schemas: tuple[str, ...],
     jwks: str | None,
+    known_failures: str | None,
+    junit: str | None,
     output: str,
     timeout: float,
     **given: Any,
@@ -69,25 +84,64 @@ def command(
     """Check any agent: its card, a round trip, and its refusals.
 
     URL is the agent's or its card's. The agent needs no script, and works on two messages for
-    each binding. The exit code is 1 if a check fails, and 2 if there is no verdict.
+    each binding. The exit code is 1 if a check fails, and else 2 if one could not be made.
     """
     from acts_tool.live.check.agent import check_agent
 
-    wanted, keys = _wanted(uris, a2ui, catalogs, schemas), keys_from(jwks)
+    if output == "json" and junit == "-":
+        raise click.UsageError("standard output takes either JSON or JUnit XML")
+    wanted, keys = _extension_options(uris, a2ui, catalogs, schemas), keys_from(jwks)
+    known = _read_known(known_failures) if known_failures else {}
     url, access = agent_from(url, **given)
     verdict = asyncio.run(check_agent(url, access, timeout, text, transports, wanted, keys))
+    verdict.expect(known)
     report = verdict.as_json()
-    if output == "json":
-        print_json(report)
-    else:
-        _print(report)
-    if report["summary"]["fail"]:
+    with redirect_stdout(sys.stderr if junit == "-" else sys.stdout):
+        (print_json if output == "json" else _print)(report)
+    if junit == "-":
+        click.echo(_as_junit(report), nl=False)
+    elif junit:
+        write_file(Path(junit), _as_junit(report))
+    if verdict.has_failed:
         raise click.exceptions.Exit(1)
     if verdict.incomplete:
-        raise ToolError(f"there is no verdict: {verdict.incomplete}")
+        raise ToolError(one_line(f"there is no verdict: {verdict.incomplete}"))
 
 
-def _wanted(
+def _read_known(path: str) -> dict[tuple[str, str], str]:
+    """Return the reason for each known failure, by its id and binding."""
+    from acts_tool.live.check.agent import CHECK_NAMES
+    from acts_tool.live.check.verdict import find_requirement
+    from acts_tool.live.run.known import read_known
+
+    known = {key: one.reason for key, one in read_known(Disk(), absolute(path)).items()}
+    names = sorted({name for name, _ in known if not name.startswith("schema ")})
+    if unknown := [code(n) for n in names if n not in CHECK_NAMES and not find_requirement(n)]:
+        notice(one_line(f"Note: no check or requirement has the id {listed(unknown)}"))
+    return known
+
+
+def _as_junit(report: Json) -> bytes:
+    """Return a case for each row. A known failure is skipped, and no verdict is an error."""
+    from acts_tool.live.run.junit import Case, junit_xml
+
+    cases = []
+    for check in report["checks"]:
+        kind = {"fail": "failure", "skip": "skipped"}.get(check["result"])
+        message = check["message"]
+        if check["known"]:
+            kind, message = "skipped", f"a known failure: {check['known']}"
+        title = " ".join(filter(None, [check["name"], check["requirement"], check["path"]]))
+        title += f" (warning: {message})" if check["result"] == "warn" else ""
+        text = "\n".join([*_details(check), *check["exchange"]])
+        for binding in check["bindings"] or ["card"]:
+            cases.append(Case(f"check.{binding}", title, kind, message, text))
+    if report["incomplete"]:
+        cases.append(Case("check", "verdict", "error", report["incomplete"]))
+    return junit_xml(cases)
+
+
+def _extension_options(
     uris: tuple[str, ...], a2ui: bool, catalogs: tuple[str, ...], schemas: tuple[str, ...]
 ) -> "ExtensionOptions":
     from acts_tool.core.schemas import read_json
@@ -110,13 +164,20 @@ def _wanted(
 
 
 def label(result: str) -> str:
+    """Return a result in capitals and in its colour."""
     return styled(result.upper(), fg=_COLOURS[result], bold=True)
 
 
 def source_of(check: Json) -> list[str]:
-    """Where a fault is, and what it breaks."""
+    """Return the words that say where a fault is, and which requirement it breaks."""
     broken = check["requirement"] and f"{check['requirement']} (A2A {check['section']})"
     return list(filter(None, [check["path"] and f"at {check['path']}", broken]))
+
+
+def _details(check: Json) -> list[str]:
+    extras = {"also in": check["also_in"], "also breaks": check["also_breaks"]}
+    said = [f"{words} {listed(names)}" for words, names in extras.items() if names]
+    return source_of(check) + said + ([f"known: {check['known']}"] if check["known"] else [])
 
 
 def _print(report: Json) -> None:
@@ -127,17 +188,19 @@ def _print(report: Json) -> None:
         is_partial = 0 < len(check["bindings"]) < len(everywhere)
         where = f"on {listed(check['bindings'])}: " if is_partial else ""
         words = one_line(where + check["message"])
-        click.echo(f"{label(check['result'])}  {check['name']:{width}}  {words}")
-        also = [f"also in {listed(check['also_in'])}"] if check["also_in"] else []
-        if details := source_of(check) + also:
+        result = "known" if check["known"] else check["result"]
+        gap = " " * (len(_INDENT) - len(result))
+        click.echo(f"{label(result)}{gap}{check['name']:{width}}  {words}")
+        if details := _details(check):
             click.echo(_INDENT + one_line("; ".join(details)))
-        if check["result"] == "fail" and check["exchange"]:
+        if result == "fail" and check["exchange"]:
             is_new = check["exchange"] not in shown
             shown.append(check["exchange"])
             for line in _excerpt(check["exchange"]) if is_new else ["(the same exchange as above)"]:
                 click.echo(_INDENT + styled(line, dim=True))
     counts = report["summary"]
-    tally = f"{counts['pass']} passed, {counts['fail']} failed, "
+    tally = f"{counts['pass']} passed, {counts['fail']} failed"
+    tally += f" ({report['known_failures']} known), " if report["known_failures"] else ", "
     tally += f"{plural(counts['warn'], 'warning')}, {counts['skip']} skipped"
     click.echo(f"\n{tally}, on {listed(everywhere) or 'the card alone'}.", nl=False)
     click.echo(f" The agent took {plural(report['messages_sent'], 'message')}.")
@@ -146,13 +209,13 @@ def _print(report: Json) -> None:
 
 
 def _excerpt(lines: list[str]) -> list[str]:
-    """Without the headers that say nothing of A2A."""
+    """Return the start of an exchange, without the headers that say nothing of A2A."""
 
-    def is_telling(line: str) -> bool:
+    def is_relevant(line: str) -> bool:
         name, colon, _ = line[2:].partition(": ")
         is_header = colon and name.replace("-", "").isalnum() and name != "data"
         return not is_header or name.lower().startswith(("a2a-", "www-", "content-type"))
 
-    kept = [one_line(line) for line in lines if is_telling(line)]
-    kept = [line[:_MOST_COLUMNS] + "…" * (len(line) > _MOST_COLUMNS) for line in kept]
-    return kept[:_MOST_LINES] + ["… `--format json` has more"] * (len(kept) > _MOST_LINES)
+    kept = [one_line(line) for line in lines if is_relevant(line)]
+    kept = [f"{line[:_MOST_COLUMNS]}…" if line[_MOST_COLUMNS:] else line for line in kept]
+    return [*kept[:_MOST_LINES], "… `--format json` has more"] if kept[_MOST_LINES:] else kept

@@ -75,7 +75,9 @@ async def check_agent(
     extensions = Extensions(client.card, wanted)
     extensions.report_activated(verdict)
     # Each id that we send is one that the agent gave, or one that we made up.
-    monitor = Monitor(client.card, absence=lambda _: "certain", version=v0_3.V0_3 if is_old else V1_0)
+    monitor = Monitor(
+        client.card, absence=lambda _: "certain", version=v0_3.V0_3 if is_old else V1_0
+    )
     sessions = [
         Session(client, binding, version, verdict, extensions, monitor, {"text": text})
         for binding in _bindings(client, version, transports, verdict)
@@ -135,7 +137,9 @@ def _check_card(
     for found in check_card(migrate(card).card if is_ancient else card, url):
         outcome = from_diagnostic(found)._replace(exchange=lines)
         if found.severity != "note":
-            outcomes += [outcome._replace(result="warn", requirement=None) if is_ancient else outcome]
+            outcomes += [
+                outcome._replace(result="warn", requirement=None) if is_ancient else outcome
+            ]
     if place.endswith(OLD_CARD_PATH) and place != url and version == FIRST_VERSION:
         message = f"the card is at {OLD_CARD_PATH}, and clients look at {CARD_PATH}"
         outcomes.append(Outcome("warn", message, "card.well-known-path"))

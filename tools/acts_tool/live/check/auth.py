@@ -122,7 +122,9 @@ async def _try_wrong_credentials(session: Session) -> None:
     client = replace(anonymous, access=replace(anonymous.access, headers=wrong))
     if not _is_answer(await session.ping(client)):
         return
-    exchange = await session.read(session.prepare(SEND, session.message(waits=False), client=client))
+    exchange = await session.read(
+        session.prepare(SEND, session.message(waits=False), client=client)
+    )
     if not exchange.is_refusal:
         message = "a message with made-up credentials is served"
         session.report("fail", message, exchange, _MUST_REFUSE)

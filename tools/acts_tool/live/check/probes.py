@@ -195,7 +195,9 @@ async def cancel(session: Session) -> str | None:
     return "the unfinished task is canceled" if task.state in CANCELED else "it is accepted"
 
 
-async def _expect_refusals(session: Session, calls: dict[str, PendingCall], words: str) -> str | None:
+async def _expect_refusals(
+    session: Session, calls: dict[str, PendingCall], words: str
+) -> str | None:
     """Send calls, given by their descriptions. Return `words` if each is refused."""
     are_refused = bool(calls)
     for what, call in calls.items():

@@ -128,12 +128,16 @@ class Session:
 
     def method_name(self, operation: str | None) -> str:
         """Return the name that the agent's owner knows an operation by, such as GetTask."""
-        return v0_3.method_of(operation or "") if self.is_old else str(OPERATIONS[operation or ""].rpc)
+        return (
+            v0_3.method_of(operation or "") if self.is_old else str(OPERATIONS[operation or ""].rpc)
+        )
 
     def message(self, *, waits: bool = True, **fields: Json) -> dict[str, Json]:
         """Return the params that send the user's message."""
         message = user_message(parts=[self.part]) | self.extensions.message_fields() | fields
-        return {"message": message} | ({} if waits else {"configuration": {"returnImmediately": True}})
+        return {"message": message} | (
+            {} if waits else {"configuration": {"returnImmediately": True}}
+        )
 
     def prepare(
         self,
@@ -205,7 +209,9 @@ class Session:
             translate_reply(exchange)
         operation = exchange.request.operation
         is_message = operation in SENDS and "message" in exchange.request.params
-        self.verdict.messages_sent += is_message and bool(exchange.sent_at) and not exchange.is_refusal
+        self.verdict.messages_sent += (
+            is_message and bool(exchange.sent_at) and not exchange.is_refusal
+        )
         for reply in replies_of(exchange):
             kinds = (child(reply, "task"), child(reply, "statusUpdate"), reply)
             subject = next((each for each in kinds if isinstance(each, dict)), {})
@@ -250,8 +256,11 @@ class Session:
         is_message = is_send and "message" in exchange.request.params
         if kind and kind == self.message_error and is_message and not may_be_quota:
             return exchange  # it has two grounds for refusing, and A2A ranks neither first
-        is_left_open = not (exchange.is_complete or stop_after or self.results_for(exchange))
-        is_left_open = is_left_open and bool(exchange.events) and ends_task(exchange.events[-1])
+        has_hung_up = not (exchange.is_complete or stop_after or self.results_for(exchange))
+        last = exchange.events[-1] if exchange.events else None
+        is_left_open = (
+            has_hung_up and ends_task(last) and bool(state_of(last) or not exchange.events[1:])
+        )
         violations = self.monitor.observe(exchange, left_open=is_left_open)
         outcomes = [self._in_context(from_violation(each), exchange) for each in violations]
         if any(outcome.result == "fail" for outcome in outcomes):

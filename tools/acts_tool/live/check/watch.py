@@ -189,7 +189,9 @@ class Watch:
         self._judge(exchange)
         first = exchange.events[0]
         if isinstance(task := child(first, "task"), dict):
-            first = {"task": {key: task[key] for key in ("id", "contextId", "status") if key in task}}
+            first = {
+                "task": {key: task[key] for key in ("id", "contextId", "status") if key in task}
+            }
         exchange.forget_events()
         exchange.add_event(first)
 
@@ -203,7 +205,9 @@ class Watch:
             self.show(entry)
             status = child(entry, "status")
             if child(status, "state") == "TASK_STATE_INPUT_REQUIRED" and not status.get("message"):
-                self._flag([Outcome("warn", "the task needs input, and does not say what")], exchange)
+                self._flag(
+                    [Outcome("warn", "the task needs input, and does not say what")], exchange
+                )
 
     def _retry_or_raise(self, error: ClientError, exchange: Exchange) -> Exception:
         """Return `_Unavailable` for an error that may go away, and raise any other."""

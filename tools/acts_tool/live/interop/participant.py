@@ -29,6 +29,7 @@ from acts_tool.live.interop.chains import (
     token_of,
     tokens_in,
 )
+from acts_tool.protocol.cards import usable_interfaces
 from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.prose import BINDINGS
 from acts_tool.protocol.wire import UNAUTHORIZED
