@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from acts_tool.cli.card import jwks_option, keys_from
-from acts_tool.cli.connection import agent_from, agent_options
+from acts_tool.cli.connection import agent_from, agent_options, junit_option, known_failures_option
 from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import Disk, absolute, write_file
@@ -55,16 +55,8 @@ extension_option = click.option(
 )
 @jwks_option
 @agent_options
-@click.option(
-    "--known-failures",
-    type=click.Path(exists=True, dir_okay=False),
-    help="The checks or requirements that the agent is known to fail. One that passes fails.",
-)
-@click.option(
-    "--junit",
-    type=click.Path(dir_okay=False, allow_dash=True),
-    help="Write JUnit XML. `-` is standard output.",
-)
+@known_failures_option
+@junit_option
 @format_option("text", "json", help="JSON has each exchange with its headers.")
 def command(
     url: str | None,
