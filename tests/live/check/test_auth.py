@@ -1,5 +1,7 @@
 import pytest
 
+from tests.live.check.agents import task
+
 BEARER = {"securitySchemes": {"b": {"httpAuthSecurityScheme": {"scheme": "Bearer"}}}}
 DEMANDS = BEARER | {"securityRequirements": [{"schemes": {"b": {}}}]}
 
@@ -21,7 +23,7 @@ def test_a_guarded_agent_with_the_right_a_wrong_and_no_token(hello, check):
     done = check(agent, "--token", "wrong")
     assert done.exit_code == 2 and "refuses your credentials" in done.faults[0][2]
     done = check(agent)
-    assert done.exit_code == 0 and "--token" in done.faults[0][2]
+    assert done.exit_code == 2 and "--token" in done.stderr
 
 
 @pytest.mark.parametrize("lets_in", [lambda value: True, bool], ids=["nobody", "any token"])
@@ -76,7 +78,11 @@ def test_metadata_is_compared_with_the_card_and_gets_no_credential(hello, mock, 
 
     assert rows()[0][0] == "skip" and not issuer.requests
     assert rows("--allow-host", "127.0.0.2")[0][0] == "pass"
-    metadata |= {"issuer": "urn:x", "token_endpoint": "x", "scopes_supported": []}
+    metadata["scopes_supported"] = []
+    assert rows("--allow-host", "127.0.0.2")[0][0] == "pass"
+    metadata["response_types_supported"] = None
+    assert "lacks a valid `response_types_supported`" in rows("--allow-host", "127.0.0.2")[0][1]
+    metadata |= {"issuer": "urn:x", "token_endpoint": "x"}
     metadata["grant_types_supported"] = []
     assert [result for result, _ in rows("--allow-host", "127.0.0.2")] == ["warn"] * 4
     seen = {(one.command, one.headers.get("Authorization")) for one in issuer.requests}
@@ -87,4 +93,34 @@ def test_a_card_that_demands_credentials_is_not_said_to_need_none(hello, check):
     agent = hello(**DEMANDS)
     agent.SendMessage = lambda params: "MethodNotFoundError"
     done = check(agent)
-    assert done.exit_code == 1 and "needs no credentials" not in done.stdout
+    assert done.exit_code == 1 and ("pass", "access") not in [row[:2] for row in done.rows]
+
+
+def test_an_anonymous_call_that_fails_is_not_said_to_be_answered(hello, check):
+    agent = hello()
+    agent.server.script = lambda request: (
+        agent.answer(request) if request.headers["Authorization"] else request.send(b"Oops", 500)
+    )
+    done = check(agent, "--token", "right")
+    assert "status 500" in done.faults[0][2] and "securitySchemes" in done.faults[1][2]
+    assert "it refuses a caller without credentials" in done.stdout
+    done = check(agent)
+    assert done.exit_code and ("pass", "access") not in [row[:2] for row in done.rows]
+
+
+def test_a_demand_of_a_skill_is_not_passed_over(hello, check):
+    agent = hello(**BEARER)
+    skill = agent.server.card["skills"][0] | {"securityRequirements": [{"schemes": {"b": {}}}]}
+    agent.server.card["skills"] = [skill]
+    assert [row[0] for row in check(agent).rows if row[1] == "access"] == ["warn"]
+
+
+def test_a_task_that_an_anonymous_message_made_is_canceled(hello, check):
+    agent = hello(**DEMANDS)
+    agent.task = task("WORKING")
+    agent.server.script = lambda request: (
+        request.send({}, 401)
+        if request.headers["Authorization"] and b"Send" in request.body
+        else agent.answer(request)
+    )
+    assert check(agent, "--token", "right").exit_code == 1 and agent.task == task("CANCELED")

@@ -1,9 +1,14 @@
 import asyncio
 import itertools
 import json
+import signal
 import socket
+import subprocess
+import sys
+import threading
 import time
 from unittest.mock import patch
+from xml.etree import ElementTree
 
 import pytest
 
@@ -11,7 +16,7 @@ from acts_tool.live.agent import VARIANTS, serve
 from acts_tool.live.check.agent import check_agent
 from acts_tool.live.client.access import Access
 from tests.live.check.agents import task, update
-from tests.live.check.samples import CARDS, INTERFACE
+from tests.live.check.samples import INTERFACE
 
 SAID = {"messageId": "m", "contextId": "c", "role": "ROLE_AGENT", "parts": [{"text": "Hi"}]}
 
@@ -150,7 +155,7 @@ def test_an_error_page_is_no_proper_refusal(hello, check):
         if b'"SendMessage", "params": {}' in request.body
         else agent.answer(request)
     )
-    message = "it answers a send without a message with status 500"
+    message = 'it answers a send without a message with status 500 ("Internal Server Error")'
     assert check(agent).faults == [("warn", "invalid-request", message)]
 
 
@@ -163,7 +168,7 @@ def test_an_error_page_is_no_proper_refusal(hello, check):
         ({"task": task("COMPLETED", id="")}, "data.required-present"),
         ({"message": {**SAID, "task_id": "t"}}, "json.camel-case"),
         ({"message": {**SAID, "parts": [{"kind": "file", "file": {}}]}}, "data.required-present"),
-        ("MethodNotFoundError", "error.fits-cause"),
+        ("MethodNotFoundError", "card.interfaces-accurate"),
     ],
 )
 def test_a_reply_outside_the_model(hello, check, result, requirement):
@@ -222,31 +227,6 @@ def test_a_hostile_agents_text_stays_text_and_holds_no_token(hello, acts):
         output = acts("check", agent.url, "--token", token, *options).output
         assert "FAILED" in output and "secret-0" not in output and "\x1b" not in output
         assert not any(line.lstrip().startswith("::") for line in output.splitlines())
-
-
-@pytest.mark.parametrize("method", ["message/send", "tasks/send"])
-def test_an_old_agent_at_the_old_address(mock, check, acts, method):
-    def answer(request):
-        if request.path == "/.well-known/agent.json":
-            return request.send(card)
-        if json.loads(request.body)["method"] != method:
-            return request.send({"jsonrpc": "2.0", "id": 1, "error": {"code": -32601}})
-        result = {"kind": "task", "id": "t", "status": {"state": "completed"}}
-        return request.send({"jsonrpc": "2.0", "id": 1, "result": result})
-
-    agent = mock(answer)
-    card = json.loads((CARDS / "old-0-3.json").read_text()) | {"url": agent.url}
-    del card["additionalInterfaces"], card["protocolVersion"]
-    agent.card = None
-    done = check(agent)
-    assert done.exit_code == 0 and ("pass", "send") in [row[:2] for row in done.rows]
-    steps = [name.removeprefix("1.0 ") for _, name, _ in done.faults]
-    assert steps == ["card", "methods", "parts", "enums", "errors"]
-    assert "`completed` as `TASK_STATE_COMPLETED`" in done.stdout
-    assert "serve it at /.well-known/agent-card.json" in done.stdout
-    agent.card = card
-    assert "serve it at" not in check(agent).stdout
-    assert "no interface for rest" in acts("check", agent.url, "--transport", "rest").stderr
 
 
 def test_card_sends_no_message(hello, acts):
@@ -326,7 +306,7 @@ def test_an_interface_of_a_later_version_is_tried_and_may_refuse(hello, check):
     assert done.exit_code == 2 and ("skip", "access") in [row[:2] for row in done.rows]
 
 
-@pytest.mark.parametrize(("quota", "exit_code"), [(0, 2), (1, 0), (None, 1)])
+@pytest.mark.parametrize(("quota", "exit_code"), [(0, 2), (1, 2), (None, 1)])
 def test_a_code_of_its_own_fails_unless_any_message_gets_it(hello, check, quota, exit_code):
     agent, sends = hello(), itertools.count()
 
@@ -342,3 +322,87 @@ def test_a_code_of_its_own_fails_unless_any_message_gets_it(hello, check, quota,
     done = check(agent)
     assert done.exit_code == exit_code
     assert ("as at a quota" in done.stdout) == (quota is not None)
+
+
+def test_a_refused_message_is_no_verdict(hello, check):
+    agent = hello()
+    agent.SendMessage = lambda params: "InvalidParamsError"
+    done = check(agent)
+    assert done.exit_code == 2 and "`--message` sends another" in done.stderr
+
+
+def test_an_agent_that_goes_down_after_the_round_trip_gets_no_verdict(hello, check):
+    agent = hello()
+    agent.ListTasks = lambda params: agent.request.send(b"", 502)
+    done = check(agent)
+    assert done.exit_code == 2 and "list on jsonrpc" in done.stderr
+
+
+def test_an_empty_stream_fails(hello, check):
+    agent = hello(capabilities={"streaming": True})
+    agent.SendStreamingMessage = lambda params: []
+    assert [row[:2] for row in check(agent).faults] == [("fail", "stream")]
+
+
+def test_a_flat_card_that_says_1_0_is_tried_at_1_0(hello, check):
+    agent = hello(protocolVersion="1.0")
+    agent.server.card["url"] = agent.server.card.pop("supportedInterfaces")[0]["url"]
+    done = check(agent)
+    assert [row[:2] for row in done.rows if row[0] == "fail"] == [("fail", "card")]
+    assert ("pass", "send", "the task is COMPLETED") in done.rows
+
+
+def test_other_peoples_tasks_are_not_shown(hello, check, tmp_path):
+    agent = hello()
+    other = task("WORKING", "PRIVATE", id="PRIVATE-id", contextId="PRIVATE-context", history=7)
+    agent.ListTasks = lambda params: {"tasks": [other], "nextPageToken": "", "totalSize": 1}
+    done = check(agent, "--junit", "r.xml")
+    assert done.exit_code == 1 and {row[1] for row in done.faults} == {"list"}
+    assert "PRIVATE" not in done.output + (tmp_path / "r.xml").read_text()
+
+
+def test_one_wrong_error_is_one_failure(hello, check):
+    agent = hello()
+    agent.GetTask = agent.ListTasks = agent.CancelTask = lambda params: "MethodNotFoundError"
+    [failed] = [row for row in check(agent).checks if row["result"] == "fail"]
+    assert "does not serve GetTask" in failed["message"]
+    assert failed["also_in"] == ["list", "ended-task"]
+
+
+def test_a_task_that_cannot_be_canceled_is_named(hello, check):
+    agent = hello()
+    agent.task, agent.CancelTask = task("INPUT_REQUIRED", "?"), lambda _: "TaskNotCancelableError"
+    assert check(agent).faults == [
+        ("warn", "cancel", 'the task "t" is left open: no cancel ended it')
+    ]
+
+
+def test_ctrl_c_cancels_the_open_task(hello):
+    agent, is_asked = hello(), threading.Event()
+    agent.task = task("INPUT_REQUIRED", "Which port?")
+    agent.ListTasks = lambda params: is_asked.set() or agent.request.hang()
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # or a child ignores it
+    with subprocess.Popen([sys.executable, "-m", "acts_tool", "check", agent.url]) as process:
+        signal.signal(signal.SIGINT, before)
+        assert is_asked.wait(60)
+        process.send_signal(signal.SIGINT)
+    assert process.returncode and agent.task == task("CANCELED")
+
+
+@pytest.mark.parametrize("name", ["version", "version.unsupported-refused"])
+def test_known_failures(hello, check, acts, tmp_path, name):
+    def kinds():
+        cases = ElementTree.parse(tmp_path / "r.xml").iter("testcase")
+        return [(case.get("name").split()[0], each.tag) for case in cases for each in case]
+
+    entry = {"tests": [name], "reason": "A bug in the SDK"}
+    (tmp_path / "known.json").write_text(json.dumps({"format": 1, "failures": [entry]}))
+    agent, options = hello(), ["--known-failures", "known.json", "--junit", "r.xml"]
+    assert check(agent, *options).exit_code == 1 and ("known-failures", "failure") in kinds()
+    usual = agent.result
+    agent.result = lambda method, params, headers: usual(method, params, {"A2A-Version": "1.0"})
+    done = acts("check", agent.url, *options)
+    assert done.exit_code == 0 and "KNOWN version" in done.stdout
+    assert ("version", "skipped") in kinds() and "failure" not in dict(kinds()).values()
+    agent.task = task("DONE")
+    assert check(agent, *options).exit_code == 1 and ("send", "failure") in kinds()

@@ -116,7 +116,7 @@ def test_without_the_extra_it_says_so(sending, check, acts, monkeypatch):
     monkeypatch.setattr(extensions, "has_a2ui_core", lambda: False)
     agent = sending({"data": surface(TEXT), **LABEL})
     done = check(agent)
-    assert "acts-tool[a2ui]" in done.faults[0][2]
+    assert done.exit_code == 2 and "acts-tool[a2ui]" in done.faults[0][2]
     assert ("pass", "a2ui") not in [row[:2] for row in done.rows]
     done = acts("check", agent.url, "--a2ui")
     assert done.exit_code == 2 and "acts-tool[a2ui]" in done.stderr

@@ -181,3 +181,13 @@ def test_ctrl_c_ends_with_the_transitions(hello):
         rest = process.stdout.read()
     assert "WORKING" in first and "\x1b" not in first and "secret" not in first
     assert "Transitions: WORKING (not ended)" in rest and process.returncode == 130
+
+
+def test_a_long_stream_is_judged_to_its_end_and_not_kept(hello, watch, monkeypatch):
+    monkeypatch.setattr("acts_tool.live.client.call.MAX_EVENTS", 250)
+    agent, events = hello(**STREAMING), [chunk("a", append=False), *[chunk("b")] * 700]
+    agent.SubscribeToTask = lambda params: [{"task": task("WORKING")}, *events, update("COMPLETED")]
+    done = watch(agent)
+    assert (done.exit_code, done.flags, len(done.shown)) == (0, [], 703)
+    events[500] = {"artifactUpdate": chunk("c")["artifactUpdate"] | {"taskId": "other"}}
+    assert watch(agent).flags == [("fail", "events.artifact-names-task")]

@@ -54,7 +54,7 @@ def _rows() -> dict[str, Json]:
 @cache
 def requirements() -> Mapping[str, Requirement]:
     """Return 0.3's requirements by their own ids, and by the ids of 1.0 that each covers."""
-    found = {}
+    found: dict[str, Requirement] = {}
     for name, row in _rows().items():
         facts = {key: value for key, value in row.items() if key in Requirement._fields}
         requirement = Requirement(name, binds="server", hash="", version=VERSION, **facts)
@@ -93,8 +93,10 @@ class _Version0_3(Version):
                 return None
             found = found._replace(message=re.sub(r"\w+ is due", "an error is due", found.message))
         is_warning = found.is_warning or broken.level != "must"
-        cause = found.cause or found.requirement
-        return found._replace(requirement=broken.id, is_warning=is_warning, cause=cause)
+        message = re.sub(r"(?<=earlier )\w+", lambda m: _METHODS.get(m[0], m[0]), found.message)
+        return Violation(
+            broken.id, message, is_warning, found.path, found.cause or found.requirement
+        )
 
 
 V0_3 = _Version0_3(FIRST_VERSION)  # it borrows the rules of 1.0

@@ -16,7 +16,14 @@ from acts_tool.live.check.extensions import ExtensionOptions, Extensions
 from acts_tool.live.check.metadata import check_metadata
 from acts_tool.live.check.session import Session
 from acts_tool.live.check.upgrade import upgrade_checklist
-from acts_tool.live.check.verdict import Outcome, Verdict, from_diagnostic, untried, with_pass
+from acts_tool.live.check.verdict import (
+    Outcome,
+    Verdict,
+    card_outcome,
+    from_diagnostic,
+    untried,
+    with_pass,
+)
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.agent import AgentClient
 from acts_tool.live.client.discovery import connect
@@ -120,7 +127,7 @@ def _in_current_form(card: dict[str, Json]) -> dict[str, Json]:
         return card
     interfaces = [
         {"url": url, "protocolBinding": BINDINGS[binding], "protocolVersion": FIRST_VERSION}
-        for binding, url in old_addresses(card).items()
+        for binding, url in sorted(old_addresses(card).items())
     ]
     return card | {"supportedInterfaces": interfaces}
 
@@ -135,11 +142,10 @@ def _check_card(
     is_ancient = has_old_form(card) and version == v0_3.VERSION != card_version(card)
     outcomes = []
     for found in check_card(migrate(card).card if is_ancient else card, url):
-        outcome = from_diagnostic(found)._replace(exchange=lines)
-        if found.severity != "note":
-            outcomes += [
-                outcome._replace(result="warn", requirement=None) if is_ancient else outcome
-            ]
+        outcome = card_outcome(found)._replace(exchange=lines)
+        if is_ancient and outcome.requirement:
+            outcome = outcome._replace(result="warn", requirement=None)
+        outcomes += [] if found.severity == "note" else [outcome]
     if place.endswith(OLD_CARD_PATH) and place != url and version == FIRST_VERSION:
         message = f"the card is at {OLD_CARD_PATH}, and clients look at {CARD_PATH}"
         outcomes.append(Outcome("warn", message, "card.well-known-path"))

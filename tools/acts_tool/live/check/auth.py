@@ -5,10 +5,10 @@ from dataclasses import replace
 from acts_tool.core.values import Json, child, descendants
 from acts_tool.core.wording import code, listed
 from acts_tool.live.check.card.rules import check_card
-from acts_tool.live.check.probes import ask_served, unknown_id
+from acts_tool.live.check.probes import ask_served, report_unserved, unknown_id
 from acts_tool.live.check.replies import error_kind, error_name, is_unserved, refusal_words
 from acts_tool.live.check.session import NoAnswer, Session
-from acts_tool.live.check.verdict import from_diagnostic, untried
+from acts_tool.live.check.verdict import card_outcome, untried
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.protocol.actions import EXTENDED_CARD, GET, LIST, SEND, STREAM
 from acts_tool.protocol.cards import demands_credentials, entries_at
@@ -175,10 +175,12 @@ async def extended_card(session: Session) -> str | None:
         session.report("fail", message, exchange, "extended-card.needs-authentication")
         return None
     if not session.client.access.has_credentials:
+        if exchange and is_unserved(exchange):
+            report_unserved(session, exchange)
         return "it is refused without credentials"
     exchange = await ask_served(session, EXTENDED_CARD, {})
     card = exchange.body if isinstance(exchange.body, dict) else {}
     for found in check_card(card, str(session.client.url)):
         if found.severity != "note":
-            session.record(from_diagnostic(found), exchange)
+            session.record(card_outcome(found), exchange)
     return "it is refused without credentials, and given with them"

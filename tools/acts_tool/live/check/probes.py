@@ -125,11 +125,13 @@ def _round_trip(session: Session, exchange: Exchange) -> str | None:
 
 def report_unserved(session: Session, exchange: Exchange) -> None:
     """Fail an interface that does not know one of its operations."""
-    if "fail" not in session.results_for(exchange):
-        what = f"{session.method_name(exchange.request.operation)} of A2A {session.version}"
-        message = f"this interface does not serve {what}: {refusal_words(exchange)}"
-        cause = ("answered", error_kind(exchange))
-        session.record(Outcome("fail", message, "card.interfaces-accurate", cause=cause), exchange)
+    what = f"{session.method_name(exchange.request.operation)} of A2A {session.version}"
+    message = f"this interface does not serve {what}: {refusal_words(exchange)}"
+    cause = ("answered", error_kind(exchange))
+    judged = [each for each in session.outcomes if each.exchange is exchange.lines]
+    session.outcomes = [each for each in session.outcomes if each not in judged]
+    session.record(Outcome("fail", message, "card.interfaces-accurate", cause=cause), exchange)
+    session.outcomes += [each for each in judged if each.result == "fail"]
 
 
 async def ask_served(session: Session, operation: str, params: Json) -> Exchange:

@@ -256,13 +256,15 @@ class Session:
         is_message = is_send and "message" in exchange.request.params
         if kind and kind == self.message_error and is_message and not may_be_quota:
             return exchange  # it has two grounds for refusing, and A2A ranks neither first
+        if self.is_old and self.binding == "rest" and exchange.is_refusal:
+            return exchange  # 0.3 names no errors on HTTP+JSON
         has_hung_up = not (exchange.is_complete or stop_after or self.results_for(exchange))
         last = exchange.events[-1] if exchange.events else None
         is_left_open = (
             has_hung_up and ends_task(last) and bool(state_of(last) or not exchange.events[1:])
         )
         violations = self.monitor.observe(exchange, left_open=is_left_open)
-        outcomes = [self._in_context(from_violation(each), exchange) for each in violations]
+        outcomes = [self._grouped(from_violation(each), exchange) for each in violations]
         if any(outcome.result == "fail" for outcome in outcomes):
             if await self._is_down(exchange):
                 raise self._busy(exchange)
@@ -273,14 +275,20 @@ class Session:
             self.record(outcome, exchange)
         return exchange
 
-    def _in_context(self, outcome: Outcome, exchange: Exchange) -> Outcome:
-        """Group the faults of one wrong error, and quote nothing of other people's tasks."""
+    def _grouped(self, outcome: Outcome, exchange: Exchange) -> Outcome:
+        """Give the faults of one wrong reply one cause, and quote nothing of others' tasks."""
         if self._may_show_others(exchange):
             broken = find_requirement(outcome.requirement)
             rule = f"it breaks the rule: {broken.summary}" if broken else "it has an unknown field"
             return outcome._replace(message=f"{rule.rstrip('.')} ({_HIDDEN})")
-        if (is_generic_error(exchange) or is_unserved(exchange)) and not outcome.path:
+        is_not_jsonrpc = self.binding == "jsonrpc" and not isinstance(error_name(exchange), str)
+        is_wrong_error = is_generic_error(exchange) or is_unserved(exchange)
+        if is_wrong_error and (is_not_jsonrpc or not outcome.path):
             return outcome._replace(cause=("answered", error_kind(exchange)))
+        if exchange.is_stream and not (exchange.events or exchange.is_refusal):
+            return outcome._replace(cause=("empty stream", exchange.request.operation))
+        if outcome.requirement == "data.required-present" and "has no field" in outcome.message:
+            return outcome._replace(cause=("misshapen", (outcome.path or "").rpartition(".")[0]))
         return outcome
 
     async def _is_down(self, exchange: Exchange) -> bool:

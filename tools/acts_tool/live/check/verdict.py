@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.values import Json, dotted
 from acts_tool.core.wording import code
+from acts_tool.live.check.a2ui import A2UI
 from acts_tool.protocol import v0_3
 from acts_tool.protocol.requirements import Requirement, requirements
 from acts_tool.protocol.rule import Violation
@@ -55,6 +56,14 @@ def from_diagnostic(found: Diagnostic) -> Outcome:
     result: Result = "fail" if found.severity == "error" else "warn"
     path = dotted(found.path) or None
     return Outcome(result, message, found.requirement, path, cause=(found.path, found.message))
+
+
+def card_outcome(found: Diagnostic) -> Outcome:
+    """Return the outcome for a card's diagnostic. An error that breaks no MUST only warns."""
+    broken = find_requirement(found.requirement)
+    is_broken = broken.level == "must" if broken else found.rule is A2UI
+    outcome = from_diagnostic(found)
+    return outcome if is_broken else outcome._replace(result="warn")
 
 
 def with_pass(outcomes: list[Outcome], words: str | None) -> list[Outcome]:
