@@ -9,6 +9,7 @@ from acts_tool.live.check.probes import ask_served, report_unserved, unknown_id
 from acts_tool.live.check.replies import error_kind, error_name, is_unserved, refusal_words
 from acts_tool.live.check.session import NoAnswer, Session
 from acts_tool.live.check.verdict import card_outcome, untried
+from acts_tool.live.client.agent import AgentClient
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.protocol.actions import EXTENDED_CARD, GET, LIST, SEND, STREAM
 from acts_tool.protocol.cards import demands_credentials, entries_at
@@ -27,7 +28,7 @@ async def access(session: Session) -> str | None:
             raise _stop(session, f"it refuses your credentials: {refusal_words(own)}", own)
         _compare_with_card(session, own)
         raise _needs_credentials(session, own)
-    anonymous = await _anonymously(session, GET, {"id": unknown_id()}) if has_credentials else own
+    anonymous = await _as_stranger(session, GET, {"id": unknown_id()}) if has_credentials else own
     session.is_open = True
     is_guarded = not anonymous or _is_turned_away(session, anonymous)
     if anonymous and not is_guarded and anonymous.is_refusal and not _is_answer(anonymous):
@@ -37,7 +38,8 @@ async def access(session: Session) -> str | None:
             session.report("warn", message, anonymous)
     if anonymous and is_guarded:
         _compare_with_card(session, anonymous)
-    if demands_credentials(client.card):
+    is_shut_out = not anonymous and client.access.tls.client_cert and not client.access.headers
+    if demands_credentials(client.card) and not is_shut_out:
         return await _try_demand(session)
     if is_guarded:
         return "it refuses a caller without credentials, and answers one with them"
@@ -77,14 +79,17 @@ def _needs_credentials(session: Session, refusal: Exchange) -> NoAnswer:
     return _stop(session, message, refusal)
 
 
-async def _anonymously(session: Session, operation: str, params: Json) -> Exchange | None:
-    """Call without credentials. Return None if the server takes no such connection."""
-    call = session.prepare(operation, params, client=session.client.without_credentials())
+async def _as_stranger(
+    session: Session, operation: str, params: Json, client: AgentClient | None = None
+) -> Exchange | None:
+    """Call as `client`, or without credentials. Return None for a login page or a TLS refusal."""
+    call = session.prepare(operation, params, client=client or session.client.without_credentials())
     count = len(session.outcomes)
     try:
         return await session.read(call, stop_after=1)
     except NoAnswer:
-        if call.exchange.status or not session.client.access.tls.client_cert:
+        is_handshake = not call.exchange.status and session.client.access.tls.client_cert
+        if not (is_handshake or "fail" in session.results_for(call.exchange)):
             raise
         del session.outcomes[count:]
         return None
@@ -95,7 +100,7 @@ async def _try_demand(session: Session) -> str | None:
     requests = {SEND: session.message(waits=False)}
     requests |= {STREAM: session.message()} if session.offers("streaming") else {}
     requests |= {} if session.is_old else {LIST: {"contextId": unknown_id()}}
-    replies = {name: await _anonymously(session, name, params) for name, params in requests.items()}
+    replies = {name: await _as_stranger(session, name, params) for name, params in requests.items()}
     for operation, exchange in replies.items():
         if exchange and not exchange.is_refusal:
             name = session.method_name(operation)
@@ -107,7 +112,7 @@ async def _try_demand(session: Session) -> str | None:
         return None  # it has failed, or `send` will
     if sent and not session.client.access.has_credentials:
         raise _needs_credentials(session, sent)
-    if session.client.access.headers and sent:
+    if session.client.access.headers:
         await _try_wrong_credentials(session)
     return "it refuses a caller without credentials, and answers one with them"
 
@@ -118,14 +123,14 @@ async def _try_wrong_credentials(session: Session) -> None:
         name: " ".join([*value.split()[:-1], "acts-tool-invalid"])
         for name, value in access.headers.items()
     }
-    anonymous = session.client.without_credentials()
-    client = replace(anonymous, access=replace(anonymous.access, headers=wrong))
-    if not _is_answer(await session.ping(client)):
-        return
-    exchange = await session.read(
-        session.prepare(SEND, session.message(waits=False), client=client)
+    client = replace(
+        session.client, access=replace(access, headers=wrong, other_secrets=access.secrets)
     )
-    if not exchange.is_refusal:
+    ping = await _as_stranger(session, GET, {"id": unknown_id()}, client)
+    if not (ping and _is_answer(ping)):
+        return
+    exchange = await _as_stranger(session, SEND, session.message(waits=False), client)
+    if exchange and not exchange.is_refusal:
         message = "a message with made-up credentials is served"
         session.report("fail", message, exchange, _MUST_REFUSE)
 
@@ -169,7 +174,7 @@ async def extended_card(session: Session) -> str | None:
     """Check that the extended card is refused without credentials, and valid with them."""
     if not session.offers("extendedAgentCard"):
         return None
-    exchange = await _anonymously(session, EXTENDED_CARD, {})
+    exchange = await _as_stranger(session, EXTENDED_CARD, {})
     if exchange and not exchange.is_refusal:
         message = "the extended card is given to a caller without credentials"
         session.report("fail", message, exchange, "extended-card.needs-authentication")

@@ -199,6 +199,9 @@ class Session:
             will_retry = exchange.request.operation == SEND and not (self.is_slow or self.task)
             is_untried = not (exchange.events or (will_retry and self.is_open))
             outcome = outcome._replace(is_untried=is_untried)
+            if exchange.request.operation in SENDS and not exchange.events:
+                unnamed = "its task may stay open, since no reply named it"
+                outcome = outcome._replace(message=f"{outcome.message}; {unnamed}")
             self.timeouts += not exchange.events
             self.is_slow = True
         self.record(outcome, exchange)
@@ -232,7 +235,7 @@ class Session:
         operation = exchange.request.operation
         if operation in (*SENDS, EXTENDED_CARD, None) or exchange.is_refusal or not exchange.status:
             return False
-        if operation == LIST and not isinstance(child(exchange.body, "tasks"), list):
+        if operation == LIST and not isinstance(exchange.body, dict):
             return True
         return any(
             at[-1] in ("id", "taskId") and len(at) <= 4 and str(value) not in self.tasks
