@@ -51,9 +51,8 @@ def command(
     a corpus; by default, the one in the package. The exit code is 1 if the card has errors.
     """
     from acts_tool.language.load import load
-    from acts_tool.live.check.card.applicability import applicability
     from acts_tool.live.check.card.old import has_old_form
-    from acts_tool.live.check.card.report import card_report
+    from acts_tool.live.check.card.report import applicability, card_report
 
     if given["env"] or name is None:  # the only argument is then the corpus
         name, path = url_from(path and name, given["env"]), name
@@ -74,7 +73,7 @@ def command(
     if output == "json":
         print_json(report)
     else:
-        _print(name, report)
+        _print(card.masked(name), report)
     if has_old_form(card.data):
         notice("This card has the form of A2A 0.x; `--migrate` prints it as one of 1.0.")
     if report["summary"]["errors"]:

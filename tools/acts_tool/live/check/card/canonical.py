@@ -16,6 +16,8 @@ _EMPTY: tuple[Json, ...] = (None, "", [], {})
 
 
 class CanonicalForm(NamedTuple):
+    """One way to turn a card into the bytes that are signed."""
+
     content: bytes
     departure: str = ""
     """How the form differs from what A2A says is signed."""

@@ -18,6 +18,8 @@ _INTERFACE_FIELDS = ("url", "preferredTransport", "protocolVersion", "additional
 
 
 class Migration(NamedTuple):
+    """A card in 1.0's form, with what the user must know about the change."""
+
     card: dict[str, Json]
     dropped: list[str]
     """What could not be carried over."""
@@ -171,10 +173,10 @@ class _Migrator:
         self.modes(skill, (*at, "outputModes"))
         return skill
 
-    def fill(self, owner: dict[str, Json], at: KeyPath, stand_in: Json) -> None:
-        if stand_in and not owner.get(key := str(at[-1])):
-            owner[key] = stand_in
-            self.assume(at, f"1.0 needs a value, so it is now {json.dumps(stand_in)}")
+    def fill(self, owner: dict[str, Json], at: KeyPath, default: Json) -> None:
+        if default and not owner.get(key := str(at[-1])):
+            owner[key] = default
+            self.assume(at, f"1.0 needs a value, so it is now {json.dumps(default)}")
 
     def modes(self, owner: dict[str, Json], at: KeyPath) -> None:
         old = owner.get(key := str(at[-1]))

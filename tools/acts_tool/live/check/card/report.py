@@ -11,10 +11,15 @@ from acts_tool.core.syntax.builder import DUPLICATE_KEY
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.syntax.parse import decode, parse
 from acts_tool.core.values import MAX_DEPTH, Json, dotted, is_too_deep
-from acts_tool.live.check.card.applicability import Applicability
+from acts_tool.core.wording import listed
+from acts_tool.language.model import Test
+from acts_tool.language.preconditions import unfit_binding, unmet_precondition
 from acts_tool.live.check.card.old import card_version
 from acts_tool.live.check.card.rules import check_card
 from acts_tool.live.check.card.signatures import verify
+from acts_tool.protocol.cards import bindings_of
+from acts_tool.protocol.operations import FIRST_VERSION
+from acts_tool.protocol.prose import BINDINGS
 
 if TYPE_CHECKING:
     from joserfc.jwk import Key
@@ -24,6 +29,8 @@ _ONLY_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 class Card(NamedTuple):
+    """An Agent Card, and where it came from."""
+
     data: dict[str, Json]
     document: Document | None = None
     """The parsed file, which gives each finding its line."""
@@ -88,7 +95,46 @@ def findings(card: Card, keys: "list[Key] | None" = None) -> list[dict[str, Json
     return sorted(map(as_json, diagnostics), key=lambda finding: finding["line"] or 0)
 
 
+class Applicability(NamedTuple):
+    """The tests that apply to an agent with some card, and those that do not."""
+
+    applying: list[Test]
+    by_binding: dict[str, int]
+    skipped: dict[str, list[Test]]
+    """The tests that do not apply, by reason."""
+
+
+def applicability(card: Json, tests: list[Test]) -> Applicability:
+    """Sort tests by whether they would run, at A2A 1.0, on a binding that the card offers."""
+    offered = bindings_of(card)
+    found = Applicability([], dict.fromkeys(offered, 0), {})
+    for test in tests:
+        wanted = test.declared_transports
+        unfit = {
+            name: unmet_precondition(test, card, name) or unfit_binding(test, name)
+            for name in offered
+            if name in wanted
+        }
+        if not test.runs_at(FIRST_VERSION):
+            reason: str | None = f"is not for A2A {FIRST_VERSION}"
+        elif not unfit:
+            names = listed((BINDINGS[name] for name in wanted), "or")
+            reason = f"needs an A2A {FIRST_VERSION} interface for {names}"
+        elif all(unfit.values()):
+            reason = next(iter(unfit.values()))
+        else:
+            reason = None
+        if reason:
+            found.skipped.setdefault(reason, []).append(test)
+            continue
+        found.applying.append(test)
+        for name, why in unfit.items():
+            found.by_binding[name] += why is None
+    return found
+
+
 def card_report(card: Card, keys: "list[Key] | None", fit: Applicability) -> dict[str, Json]:
+    """Return the findings, their counts and the tests that apply, as JSON."""
     found = findings(card, keys)
     severities = [finding["severity"] for finding in found]
     skipped = sorted(fit.skipped.items(), key=lambda entry: -len(entry[1]))
