@@ -290,8 +290,6 @@ class Session:
             return outcome._replace(cause=("answered", error_kind(exchange)))
         if exchange.is_stream and not (exchange.events or exchange.is_refusal):
             return outcome._replace(cause=("empty stream", exchange.request.operation))
-        if outcome.requirement == "data.required-present" and "has no field" in outcome.message:
-            return outcome._replace(cause=("misshapen", (outcome.path or "").rpartition(".")[0]))
         return outcome
 
     async def _is_down(self, exchange: Exchange) -> bool:
