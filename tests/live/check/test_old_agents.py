@@ -150,8 +150,11 @@ def test_an_agent_that_names_no_version_at_the_old_address(old, check):
 def test_the_sdk_passes_at_0_3_on_both_bindings(text):
     async def old_interfaces_only(*arguments):
         client = await connect(*arguments)
+        del client.card["capabilities"]["extendedAgentCard"]
         interfaces = client.card["supportedInterfaces"]
-        interfaces[:] = filter(is_old_interface, interfaces)
+        interfaces[:] = [
+            i for i in interfaces if is_old_interface(i) and i["url"].startswith("http")
+        ]
         return client
 
     async def run():
