@@ -6,7 +6,7 @@ from shlex import quote
 import click
 
 from acts_tool.cli.console import notice
-from acts_tool.cli.inputs import open_corpus, rev_option
+from acts_tool.cli.inputs import open_corpus, rev_option, skip_garbage_collection
 from acts_tool.core.source.disk import absolute
 from acts_tool.core.wording import plural, printable
 
@@ -49,6 +49,7 @@ def command(
     from acts_tool.publish.runs import read_runs
 
     earlier_files(out)
+    skip_garbage_collection()
     source, paths, settings = open_corpus(path, rev)
     proven = read_proof(proof) if proof else None
     runs = [run for file in dict.fromkeys(map(absolute, reports)) for run in read_runs(file)]

@@ -9,7 +9,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -43,6 +43,7 @@ class Page(NamedTuple):
     """The title of each anchor."""
 
 
+@lru_cache(maxsize=4096)
 def _sentence(text: str) -> Markup:
     def piece(words: str, is_literal: bool) -> Markup:
         tag = '<code class="value">{}</code>' if _VALUE.match(words) else "<code>{}</code>"
@@ -51,6 +52,7 @@ def _sentence(text: str) -> Markup:
     return Markup().join(piece(*each) for each in pieces(text))
 
 
+@lru_cache(maxsize=4096)
 def _message(text: str) -> Markup:
     """Escape text as HTML, with what stands in backticks as code. No other Markdown is obeyed."""
     parts = enumerate(re.split(r"`([^`]+)`", printable(text)))
