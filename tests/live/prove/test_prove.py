@@ -4,7 +4,7 @@ import json
 import pytest
 
 from acts_tool.live.agent import FAULTS
-from acts_tool.live.prove import trials, workers
+from acts_tool.live.prove import trials
 from acts_tool.live.run.results import FAIL, PASS, Problem, Result
 from acts_tool.live.run.target import RunnerVariables
 from tests.samples import HEAD, write
@@ -46,7 +46,7 @@ def prove(acts):
 
 
 def test_only_a_test_that_tells_the_agents_apart_counts(prove, monkeypatch):
-    monkeypatch.setattr(workers, "_JOBS_WORTH_A_PROCESS", 4)
+    monkeypatch.setattr(trials, "_JOBS_WORTH_A_PROCESS", 4)
     code, proof = prove(*TWO_FAULTS)
     assert code == 1
     assert [fault["caught_by"] for fault in proof["faults"]] == [["SHARP-GET-001"], []]

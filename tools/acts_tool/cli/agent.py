@@ -12,7 +12,7 @@ from acts_tool.protocol.prose import CARD_PATH
 
 if TYPE_CHECKING:
     from acts_tool.live.agent import Agent
-    from acts_tool.live.agent.named_agents import AgentSetup
+    from acts_tool.live.agent.server import AgentSetup
 
 
 @click.command("agent")
@@ -78,7 +78,7 @@ def command(
     \b
         acts-tool agent sound locked:profile=auth odd:fault=ignores-history-length
     """
-    from acts_tool.live.agent.named_agents import AgentSetup, check_names
+    from acts_tool.live.agent.server import AgentSetup, check_names
 
     written = [agent.partition(":") for agent in agents]
     check_names(name for name, _, _ in written)

@@ -25,7 +25,7 @@ from acts_tool.live.interop.edges import MODES, chosen_edges
 from acts_tool.protocol.operations import TRANSPORTS
 
 if TYPE_CHECKING:
-    from acts_tool.live.agent.named_agents import AgentSetup
+    from acts_tool.live.agent.server import AgentSetup
     from acts_tool.live.interop.engine import InteropRun, RunningAgent
 
 _REFERENCE = "reference"
@@ -151,7 +151,7 @@ def _among(known: tuple[str, ...], wanted: tuple[str, ...]) -> list[str]:
 def _agents_by_name(
     agents: tuple[str, ...], given: dict[str, Any]
 ) -> dict[str, "RunningAgent | AgentSetup"]:
-    from acts_tool.live.agent.named_agents import AgentSetup, check_names
+    from acts_tool.live.agent.server import AgentSetup, check_names
     from acts_tool.live.interop.engine import RunningAgent
 
     written = [agent.partition("=") for agent in agents]

@@ -70,8 +70,7 @@ def command(
     from acts_tool.language.filters import Filter
     from acts_tool.language.provenance import identify
     from acts_tool.live.agent import FAULTS, VARIANTS, find_fault, find_variant
-    from acts_tool.live.prove.proof import prove, subject_of
-    from acts_tool.live.prove.report import has_failed, proof_report
+    from acts_tool.live.prove.proof import has_failed, proof_report, prove, subject_of
     from acts_tool.live.run.plan import plan_for
     from acts_tool.protocol.requirements import section_named
 

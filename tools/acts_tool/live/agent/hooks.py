@@ -3,6 +3,7 @@
 import re
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
@@ -34,6 +35,7 @@ PUSH_CONFIGS: Names = actions.CONFIGS
 REGISTRATIONS: Names = (*SENDS, "create_push_config")
 HTTP: Names = ("jsonrpc", "rest")
 CAPABLE: Names = tuple(name for name in PROFILES if name != "reduced")
+"""The profiles that have streaming and push notifications."""
 
 
 @dataclass(frozen=True)
@@ -131,6 +133,11 @@ class Hooks:
         cls.name = re.sub(r"(?<=.)(?=[A-Z])", "-", cls.__name__).lower()
         cls.summary = cls.__doc__ or ""
 
+    @cached_property
+    def seen(self) -> set[Any]:
+        """What one hook remembers for a later call, such as the ids of some tasks."""
+        return set()
+
     def published_card(self, card: Json) -> None:
         """Edit the card, as it is both published and enforced."""
 
@@ -190,6 +197,8 @@ class SeededFault(Hooks):
         super().__init_subclass__()
         own = vars(cls)
         cls.report = own.get("report")
+        if cls.profiles == PROFILES and {*cls.operations} <= {*STREAMS, *PUSH_CONFIGS}:
+            cls.profiles = CAPABLE
         if "requirements" in own and "section" not in own:
             cls.section = requirements()[cls.requirements[0]].section
 

@@ -1,13 +1,14 @@
-"""Put one agent together, start it and stop it."""
+"""Put an agent together from its settings, start it and stop it."""
 
 import asyncio
 import logging
 import os
+import re
 import socket
-from collections.abc import AsyncIterator, Collection
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Collection, Iterable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 import httpx
@@ -23,6 +24,7 @@ from google.protobuf.json_format import ParseDict
 
 from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json
+from acts_tool.core.wording import code, suggestion
 from acts_tool.live.agent import access, grpc_binding, http_binding, outbound
 from acts_tool.live.agent.behaviors import BEHAVIORS, new_task
 from acts_tool.live.agent.card import PROFILES, add_old_interfaces, extended_card, published_card
@@ -31,6 +33,7 @@ from acts_tool.live.agent.faults import FAULTS
 from acts_tool.live.agent.hooks import Hooks, SeededFault, Variant
 from acts_tool.live.agent.http_binding import cancel_until_done
 from acts_tool.live.agent.instructions import InstructionExecutor
+from acts_tool.live.agent.outbound import Forwarding
 from acts_tool.live.agent.variants import VARIANTS
 
 _HOST = "127.0.0.1"
@@ -185,3 +188,62 @@ async def _create_handler(
         validate_input_modes=True,
         validate_required_extensions=True,
     )
+
+
+_KEYS = ("profile", "fault", "variant", "port", "legacy")
+
+
+@dataclass(frozen=True)
+class AgentSetup:
+    """The settings of a reference agent that is to be started."""
+
+    profile: str = "full"
+    fault: str | None = None
+    variant: str | None = None
+    port: int = 0
+    with_legacy: bool = False
+
+    def with_settings(self, settings: str) -> "AgentSetup":
+        """Return a copy with settings applied, given as KEY=VALUE with commas between."""
+        setup = self
+        for setting in filter(None, settings.split(",")):
+            key, _, value = setting.partition("=")
+            if key not in _KEYS:
+                raise ToolError(f"an agent has no setting {code(key)}; {suggestion(key, _KEYS)}")
+            if not value:
+                raise ToolError(f"{code(key)} needs a value: {key}={key.upper()}")
+            if key == "legacy":
+                if value not in ("yes", "no"):
+                    raise ToolError(f"`legacy` is `yes` or `no`, not {code(value)}")
+                setup = replace(setup, with_legacy=value == "yes")
+            elif key != "port":
+                setup = replace(setup, **{key: value})  # type: ignore[arg-type]
+            elif re.fullmatch("[0-9]{1,5}", value):
+                setup = replace(setup, port=int(value))
+            else:
+                raise ToolError(f"{code(value)} is not a port")
+        return setup
+
+    def serve(self, forwarding: Forwarding) -> AbstractAsyncContextManager[Agent]:
+        """Return a context in which the agent runs."""
+        if self.port > 65535:
+            raise ToolError(f"{code(self.port)} is not a port")
+        return serve(
+            self.profile,
+            self.fault,
+            self.port,
+            variant=self.variant,
+            with_legacy=self.with_legacy,
+            forwarding=forwarding,
+        )
+
+
+def check_names(names: Iterable[str]) -> None:
+    """Raise ToolError if the name of an agent is malformed or used twice."""
+    seen = set()
+    for name in names:
+        if not re.fullmatch(r"\w[\w.+-]*", name):
+            raise ToolError(f"{code(name)} cannot name an agent; use letters, digits, `-` and `_`")
+        if name in seen:
+            raise ToolError(f"two agents are named {code(name)}")
+        seen.add(name)

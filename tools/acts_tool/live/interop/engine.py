@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from acts_tool.core.wording import plural
-from acts_tool.live.agent.named_agents import AgentSetup
 from acts_tool.live.agent.outbound import Forwarding
+from acts_tool.live.agent.server import AgentSetup
 from acts_tool.live.client.access import Access, credential_headers
 from acts_tool.live.client.errors import ClientError
 from acts_tool.live.client.instruction import Forward, Instruction

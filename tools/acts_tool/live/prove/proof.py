@@ -1,16 +1,16 @@
-"""Run tests on the sound agent, then on each faulty agent or variant that they might notice."""
+"""Run tests on the sound agent, then on each faulty agent or variant, and report the results."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from acts_tool.analysis.coverage import cited_section
+from acts_tool.core.values import Json
 from acts_tool.language.filters import operations_of
 from acts_tool.language.model import Test
 from acts_tool.language.steps import Client, Raw
 from acts_tool.live.agent import FAULTS, Hooks, SeededFault, Variant
-from acts_tool.live.prove.trials import Baseline, SoundRun, Trial
-from acts_tool.live.prove.workers import run_jobs
+from acts_tool.live.prove.trials import Baseline, SoundRun, Trial, run_jobs
 from acts_tool.live.run.known import known_departures
 from acts_tool.live.run.plan import Plan
 from acts_tool.live.run.reference import DEFAULT_PROFILE, profile_for
@@ -173,3 +173,72 @@ def _trials(
                 proof.subject and agent.name not in proof.subject_faults
             )
             yield Trial(test, provided, agent, runs[:1] if first_binding_only else runs)
+
+
+FORMAT = 1
+
+
+def proof_report(proofs: list[Proof], agents: Sequence[type[Hooks]], corpus_digest: str) -> Json:
+    """Return the results by fault, by test and by variant, as JSON."""
+    faults = [_fault(agent, proofs) for agent in agents if issubclass(agent, SeededFault)]
+    counted = [proof for proof in proofs if proof.passes]
+    return {
+        "format": FORMAT,
+        "corpus_digest": corpus_digest,
+        "tests": len(proofs),
+        "faults": faults,
+        "uncaught": [fault["name"] for fault in faults if not fault["caught_by"]],
+        "idle_tests": [proof.test.id for proof in counted if faults and not proof.caught],
+        "not_counted": [
+            {"id": proof.test.id, "reason": proof.why_not_counted}
+            for proof in proofs
+            if not proof.passes
+        ],
+        "subjects": [_subject(proof) for proof in counted],
+        "unproven": [proof.test.id for proof in proofs if proof.is_unproven],
+        "variants": [_variant(agent, proofs) for agent in agents if issubclass(agent, Variant)],
+        "unfair": [proof.test.id for proof in proofs if proof.is_unfair],
+    }
+
+
+def has_failed(proof: Json, *, by_test: bool, strict: bool) -> bool:
+    """Tell whether `prove` exits with 1: for an uncaught fault or, `by_test`, an unproven test."""
+    keys = ["unproven", "idle_tests", "not_counted"] if by_test else ["uncaught"]
+    return any(proof[key] for key in [*keys, *(["unproven", "unfair"] if strict else [])])
+
+
+def _fault(fault: type[SeededFault], proofs: list[Proof]) -> Json:
+    catchers = [proof for proof in proofs if fault.name in proof.caught]
+    return {
+        "name": fault.name,
+        "summary": fault.summary,
+        "section": fault.section,
+        "requirements": list(fault.requirements),
+        "report": fault.report,
+        "caught_by": [proof.test.id for proof in catchers],
+        "caught_on_subject_by": [p.test.id for p in catchers if fault.name in p.subject_faults],
+    }
+
+
+def _subject(proof: Proof) -> Json:
+    requirements, section = proof.subject or ((), None)
+    return {
+        "id": proof.test.id,
+        "requirements": list(requirements),
+        "section": section,
+        "catches": proof.catches,
+        "misses": proof.misses,
+        "incidental": proof.incidental,
+    }
+
+
+def _variant(variant: type[Variant], proofs: list[Proof]) -> Json:
+    failing = [proof for proof in proofs if variant.name in proof.failed_variants]
+    return {
+        "name": variant.name,
+        "summary": variant.summary,
+        "section": variant.section,
+        "fails": [proof.test.id for proof in failing if proof.is_unfair],
+        "fails_optional": [proof.test.id for proof in failing if not proof.is_unfair],
+        "reasons": {proof.test.id: proof.failed_variants[variant.name] for proof in failing},
+    }

@@ -8,7 +8,6 @@ from a2a.utils.errors import InternalError, TaskNotFoundError
 
 from acts_tool.live.agent.faults.kinds import DropsFields, HidesError
 from acts_tool.live.agent.hooks import (
-    CAPABLE,
     SENDS,
     STREAMS,
     HandlerCall,
@@ -98,16 +97,13 @@ class FollowUpStartsNewTask(SeededFault):
     requirements = ("turn.task-id-continues", "turn.input-resumes")
     operations = SENDS
 
-    def __init__(self) -> None:
-        self._waiting: set[tuple[str, str]] = set()
-
     def before(self, call: HandlerCall) -> None:
-        if (call.task_id, call.params.message.context_id) in self._waiting:
+        if (call.task_id, call.params.message.context_id) in self.seen:
             call.params.message.ClearField("task_id")
 
     async def after(self, call: HandlerCall, result: Any) -> None:
         if isinstance(result, Task) and not is_terminal(result):
-            self._waiting.add((result.id, result.context_id))
+            self.seen.add((result.id, result.context_id))
 
 
 class AcceptsMismatchedContext(SeededFault):
@@ -206,7 +202,6 @@ class FailureEventOfOtherTask(FailedTaskGetsNewId):
     """Streams a failure under another task id than that of the stream."""
 
     requirements = ("events.status-names-task",)
-    profiles = CAPABLE
     operations = STREAMS
     field = "task_id"
 

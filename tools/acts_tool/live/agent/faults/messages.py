@@ -212,16 +212,13 @@ class AuthRequiredIsFinal(SeededFault):
     requirements = ("in-task-auth.takes-messages",)
     operations = ("send_message",)
 
-    def __init__(self) -> None:
-        self._waiting: set[str] = set()
-
     def before(self, call: HandlerCall) -> None:
-        if call.task_id in self._waiting:
+        if call.task_id in self.seen:
             raise UnsupportedOperationError("The task has ended")
 
     async def after(self, call: HandlerCall, result: Any) -> None:
         if state_of(result) == TaskState.TASK_STATE_AUTH_REQUIRED:
-            self._waiting.add(result.id)
+            self.seen.add(result.id)
 
 
 def _options(call: HandlerCall) -> Any:
@@ -250,7 +247,6 @@ class StreamIgnoresHistoryLength(IgnoresHistoryLength):
 
     requirements = ("send.history-capped",)
     report = "https://github.com/a2aproject/a2a-java/pull/983"
-    profiles = CAPABLE
     operations = ("send_streaming_message",)
 
 

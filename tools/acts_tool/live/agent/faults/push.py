@@ -26,16 +26,12 @@ from acts_tool.live.agent.hooks import (
 )
 
 
-class _InPush(SeededFault):
-    profiles = CAPABLE
-
-
 async def _delete(call: HandlerCall, config: TaskPushNotificationConfig) -> None:
     request = DeleteTaskPushNotificationConfigRequest(task_id=config.task_id, id=config.id)
     await call.handler.on_delete_task_push_notification_config(request, call.context)
 
 
-class PushConfigNotKept(_InPush):
+class PushConfigNotKept(SeededFault):
     """Confirms a push config and then forgets it."""
 
     requirements: ClassVar[Names] = ("push.config-persists", "push.create-registers")
@@ -57,12 +53,11 @@ class PushConfigWithoutId(DropsFields):
 
     requirements = ("push.create-returns-config",)
     report = "https://github.com/a2aproject/a2a-python/issues/1237"
-    profiles = CAPABLE
     operations = ("create_push_config",)
     owner, fields = TaskPushNotificationConfig, ("id",)
 
 
-class PushConfigsShareId(_InPush):
+class PushConfigsShareId(SeededFault):
     """Gives each push config the id of its task, so that a second replaces the first."""
 
     requirements = ("push.config-persists", "push.create-returns-config")
@@ -77,7 +72,6 @@ class PushConfigForUnknownTask(HidesError):
     """Confirms a push config for a task that does not exist."""
 
     requirements = ("push.create-unknown-task-not-found",)
-    profiles = CAPABLE
     operations = ("create_push_config",)
     right = TaskNotFoundError
 
@@ -89,7 +83,6 @@ class PushGetInventsConfig(HidesError):
     """Returns a push config for an id that does not exist."""
 
     requirements = ("push.get-missing-fails", "push.get-missing-not-found")
-    profiles = CAPABLE
     operations = ("get_push_config",)
     right = TaskNotFoundError
 
@@ -103,7 +96,6 @@ class MissingConfigIsInternal(SwapsError):
 
     requirements = ("push.get-missing-not-found",)
     report = "https://github.com/a2aproject/a2a-js/pull/630"
-    profiles = CAPABLE
     operations = ("get_push_config",)
     right = TaskNotFoundError
 
@@ -112,12 +104,11 @@ class PushGetDropsSettings(DropsFields):
     """Returns a push config without its URL and authentication."""
 
     requirements = ("push.get-returns-config",)
-    profiles = CAPABLE
     operations = ("get_push_config",)
     owner, fields = TaskPushNotificationConfig, ("url", "authentication")
 
 
-class PushListIncomplete(_InPush):
+class PushListIncomplete(SeededFault):
     """Lists only the first of a task's push configs."""
 
     requirements = ("push.list-returns-all",)
@@ -127,7 +118,7 @@ class PushListIncomplete(_InPush):
         del result.configs[1:]
 
 
-class PushPageOneShort(_InPush):
+class PushPageOneShort(SeededFault):
     """Lists one push config fewer than `pageSize`, and no token for the rest."""
 
     requirements = ("push.list-returns-all",)
@@ -139,7 +130,7 @@ class PushPageOneShort(_InPush):
             del result.configs[call.params.page_size - 1 :]
 
 
-class PushListIsBareArray(_InPush):
+class PushListIsBareArray(SeededFault):
     """Lists push configs as a bare array."""
 
     requirements = ("push.list-returns-all", "rest.bodies-are-messages")
@@ -152,14 +143,12 @@ class PushListIsBareArray(_InPush):
             reply.result = reply.result.get("configs", [])
 
 
-class PushConfigsSharedByTasks(_InPush):
+class PushConfigsSharedByTasks(SeededFault):
     """Keeps the push configs of all tasks under the first task that had one."""
 
     requirements = ("push.list-returns-all", "push.get-missing-fails")
     operations = PUSH_CONFIGS
-
-    def __init__(self) -> None:
-        self._first = ""
+    _first = ""
 
     def before(self, call: HandlerCall) -> None:
         self._first = call.params.task_id = self._first or call.task_id
@@ -169,7 +158,6 @@ class PushListForUnknownTask(HidesError):
     """Lists no push configs, and gives no error, for a task that does not exist."""
 
     requirements = ("push.list-unknown-task-not-found",)
-    profiles = CAPABLE
     operations = ("list_push_configs",)
     right = TaskNotFoundError
 
@@ -181,7 +169,6 @@ class PushDeleteForUnknownTask(HidesError):
     """Confirms the deletion of a push config of a task that does not exist."""
 
     requirements = ("push.delete-unknown-task-not-found",)
-    profiles = CAPABLE
     operations = ("delete_push_config",)
     right = TaskNotFoundError
 
@@ -189,7 +176,7 @@ class PushDeleteForUnknownTask(HidesError):
         return None
 
 
-class PushDeleteKeepsConfig(_InPush):
+class PushDeleteKeepsConfig(SeededFault):
     """Confirms the deletion of a push config but keeps it."""
 
     requirements = ("push.delete-removes", "push.delete-stops-delivery")
@@ -200,7 +187,7 @@ class PushDeleteKeepsConfig(_InPush):
             call.params.id = str(uuid4())
 
 
-class PushDeleteFails(_InPush):
+class PushDeleteFails(SeededFault):
     """Answers the deletion of a push config with an internal error."""
 
     requirements = ("push.delete-removes",)
@@ -210,20 +197,17 @@ class PushDeleteFails(_InPush):
         raise InternalError("The config cannot be deleted")
 
 
-class PushDeleteNotIdempotent(_InPush):
+class PushDeleteNotIdempotent(SeededFault):
     """Refuses to delete a push config a second time."""
 
     requirements = ("push.delete-idempotent",)
     operations = ("delete_push_config",)
 
-    def __init__(self) -> None:
-        self._deleted: set[tuple[str, str]] = set()
-
     async def after(self, call: HandlerCall, result: Any) -> None:
         config = (call.task_id, call.params.id)
-        if config in self._deleted:
+        if config in self.seen:
             raise InternalError("The config is already deleted")
-        self._deleted.add(config)
+        self.seen.add(config)
 
 
 class _InDelivery(SeededFault):
@@ -265,9 +249,7 @@ class WebhookKeepsFirstCredentials(_InDelivery):
     """Calls every webhook with the credentials of the first that it called."""
 
     requirements = ("webhook.credentials-sent", "security.credentials-secret")
-
-    def __init__(self) -> None:
-        self._first = ""
+    _first = ""
 
     def webhook(self, request: httpx.Request) -> list[httpx.Request]:
         self._first = self._first or request.headers.get("Authorization", "")

@@ -57,7 +57,6 @@ class SimultaneousPushConfigLost(_Overlap):
 
     requirements = ("push.config-persists",)
     report = "https://github.com/a2aproject/a2a-java/pull/1057"
-    profiles = CAPABLE
     operations = ("create_push_config",)
 
     async def collide(self, call: HandlerCall, result: Any) -> None:
@@ -69,7 +68,6 @@ class SimultaneousPushDeleteFails(_Overlap):
     """Fails with an internal error when a push config is deleted twice at once."""
 
     requirements = ("push.delete-idempotent",)
-    profiles = CAPABLE
     operations = ("delete_push_config",)
 
 
@@ -144,7 +142,6 @@ class CancelNotStreamed(SeededFault):
 
     requirements: ClassVar[Names] = ("stream.closes-at-terminal",)
     report = "https://github.com/a2aproject/a2a-python/issues/1175"
-    profiles = CAPABLE
     operations: ClassVar[Names] = ("send_streaming_message",)
 
     async def after(self, call: HandlerCall, result: Any) -> None:

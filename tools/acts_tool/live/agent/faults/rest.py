@@ -7,10 +7,9 @@ from a2a.utils.errors import InvalidParamsError
 
 from acts_tool.core.values import MISSING
 from acts_tool.live.agent.card import WITH_EXTENDED_CARD
-from acts_tool.live.agent.faults.jsonrpc import JsonrpcErrorIsProblemJson
+from acts_tool.live.agent.faults.errors import JsonrpcErrorIsProblemJson
 from acts_tool.live.agent.faults.kinds import EditsJson, crash
 from acts_tool.live.agent.hooks import (
-    CAPABLE,
     PUSH_CONFIGS,
     REGISTRATIONS,
     SENDS,
@@ -112,7 +111,6 @@ class SubscribeNeedsPost(_LacksRoute):
 
     requirements: ClassVar[Names] = ("rest.task-routes",)
     report = "https://github.com/a2aproject/a2a-go/pull/381"
-    profiles = CAPABLE
     operations = ("subscribe_to_task",)
 
     def is_lacking(self, request: IncomingRequest) -> bool:
@@ -143,7 +141,6 @@ class PushTaskIdFromBodyOnly(_InRest):
 
     requirements = ("rest.push-routes",)
     report = "https://github.com/a2aproject/a2a-java/pull/734"
-    profiles = CAPABLE
     operations = ("create_push_config",)
 
     def http_request(self, request: IncomingRequest) -> None:

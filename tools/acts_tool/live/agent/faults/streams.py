@@ -17,7 +17,6 @@ from a2a.utils.errors import A2AError, TaskNotFoundError, UnsupportedOperationEr
 from acts_tool.core.values import Json
 from acts_tool.live.agent.faults.kinds import DropsFields, EditsJson, HidesError, SwapsError
 from acts_tool.live.agent.hooks import (
-    CAPABLE,
     HTTP,
     STREAMS,
     HandlerCall,
@@ -29,12 +28,10 @@ from acts_tool.live.agent.hooks import (
 
 
 class _InStream(SeededFault):
-    profiles = CAPABLE
     operations: ClassVar[Names] = ("send_streaming_message",)
 
 
 class _DropsEventFields(DropsFields):
-    profiles = CAPABLE
     operations = STREAMS
 
 
@@ -151,19 +148,16 @@ class DisconnectCancelsTask(_InStream):
     report = "https://github.com/a2aproject/a2a-python/issues/296"
     operations = (*STREAMS, "get_task")
 
-    def __init__(self) -> None:
-        self._abandoned: set[str] = set()
-
     async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
             if isinstance(event, Task):
-                self._abandoned.add(event.id)
+                self.seen.add(event.id)
             elif is_terminal(event):
-                self._abandoned.discard(event.task_id)
+                self.seen.discard(event.task_id)
             yield event
 
     async def after(self, call: HandlerCall, result: Any) -> None:
-        if call.operation == "get_task" and result.id in self._abandoned:
+        if call.operation == "get_task" and result.id in self.seen:
             result.status.state = TaskState.TASK_STATE_CANCELED
 
 
@@ -214,7 +208,6 @@ class EventsOfTwoKinds(EditsJson):
     """Sends a task beside each status update, in one event."""
 
     requirements: ClassVar[Names] = ("stream.one-payload",)
-    profiles = CAPABLE
     operations = STREAMS
     key = "statusUpdate"
 
@@ -233,7 +226,6 @@ class StatusUpdateHasFinal(EventsOfTwoKinds):
 
 
 class _InSubscription(SeededFault):
-    profiles = CAPABLE
     operations: ClassVar[Names] = ("subscribe_to_task",)
 
 
@@ -255,7 +247,6 @@ class SubscribesToFinishedTask(HidesError):
     """Accepts a subscription to a finished task."""
 
     requirements = ("subscribe.terminal-task-refused",)
-    profiles = CAPABLE
     operations = ("subscribe_to_task",)
     right = UnsupportedOperationError
 
@@ -265,7 +256,6 @@ class FinishedTaskNotFound(SwapsError):
 
     requirements = ("subscribe.terminal-task-refused",)
     report = "https://github.com/a2aproject/a2a-rs/issues/269"
-    profiles = CAPABLE
     operations = ("subscribe_to_task",)
     right, wrong = UnsupportedOperationError, TaskNotFoundError
 
@@ -275,7 +265,6 @@ class StreamErrorsAreInternal(SwapsError):
 
     requirements = ("subscribe.unknown-task-not-found", "stream.unknown-task-not-found")
     report = "https://github.com/a2aproject/a2a-dotnet/pull/337"
-    profiles = CAPABLE
     operations = STREAMS
     right = A2AError
 
@@ -308,15 +297,12 @@ class ResubscriptionHangs(_InSubscription):
     report = "https://github.com/a2aproject/a2a-dotnet/issues/340"
     operations = STREAMS
 
-    def __init__(self) -> None:
-        self._streamed: set[str] = set()
-
     async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for event in events:
             if call.operation == "send_streaming_message" and isinstance(event, Task):
-                self._streamed.add(event.id)
+                self.seen.add(event.id)
             yield event
-            if call.operation == "subscribe_to_task" and call.task_id in self._streamed:
+            if call.operation == "subscribe_to_task" and call.task_id in self.seen:
                 await asyncio.Event().wait()
 
 
@@ -338,19 +324,16 @@ class OnlyFirstStreamServed(_InSubscription):
 
     requirements = ("events.broadcast", "events.same-for-all")
 
-    def __init__(self) -> None:
-        self._served: set[str] = set()
-
     async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         yield await anext(events)
-        if call.task_id in self._served:
+        if call.task_id in self.seen:
             return
-        self._served.add(call.task_id)
+        self.seen.add(call.task_id)
         try:
             async for event in events:
                 yield event
         finally:
-            self._served.remove(call.task_id)
+            self.seen.remove(call.task_id)
 
 
 class ClosingStreamClosesOthers(_InSubscription):
@@ -358,18 +341,15 @@ class ClosingStreamClosesOthers(_InSubscription):
 
     requirements = ("events.close-is-private",)
 
-    def __init__(self) -> None:
-        self._dropped: set[str] = set()
-
     async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
         try:
             yield await anext(events)
             async for event in events:
-                if call.task_id in self._dropped:
+                if call.task_id in self.seen:
                     return
                 yield event
         except (asyncio.CancelledError, GeneratorExit):
-            self._dropped.add(call.task_id)
+            self.seen.add(call.task_id)
             raise
 
 

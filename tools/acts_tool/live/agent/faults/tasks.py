@@ -76,14 +76,11 @@ class StreamedStateNotStored(SeededFault):
     profiles = CAPABLE
     operations = ("send_streaming_message", "get_task")
 
-    def __init__(self) -> None:
-        self._streamed: set[str] = set()
-
     async def after(self, call: HandlerCall, result: Any) -> None:
-        if call.operation == "get_task" and result.id in self._streamed:
+        if call.operation == "get_task" and result.id in self.seen:
             result.status.state = TaskState.TASK_STATE_SUBMITTED
         elif isinstance(result, TaskStatusUpdateEvent):
-            self._streamed.add(result.task_id)
+            self.seen.add(result.task_id)
 
 
 class ChunksStoredApart(SeededFault):
@@ -193,13 +190,10 @@ class CancelSkipsWaitingTask(SeededFault):
     report = "https://github.com/a2aproject/a2a-python/issues/1170"
     operations = ("send_message", "cancel_task")
 
-    def __init__(self) -> None:
-        self._waiting: set[str] = set()
-
     async def after(self, call: HandlerCall, result: Any) -> None:
         if state_of(result) == TaskState.TASK_STATE_INPUT_REQUIRED:
-            self._waiting.add(result.id)
-        elif call.operation == "cancel_task" and result.id in self._waiting:
+            self.seen.add(result.id)
+        elif call.operation == "cancel_task" and result.id in self.seen:
             result.status.state = TaskState.TASK_STATE_INPUT_REQUIRED
             await call.save(result)
 

@@ -153,7 +153,6 @@ class AcceptsAnyWebhookUrl(HidesError):
     """Confirms a push config whose URL is missing or is no URL."""
 
     requirements = ("validation.parameters", "validation.required-fields")
-    profiles = CAPABLE
     operations = ("create_push_config",)
     right = InvalidParamsError
 
@@ -300,7 +299,6 @@ class PushConfigNeedsId(SeededFault):
 
     requirements = ("push.create-returns-config",)
     report = "https://github.com/a2aproject/a2a-java/pull/1092"
-    profiles = CAPABLE
     operations = ("create_push_config",)
 
     def before(self, call: HandlerCall) -> None:
