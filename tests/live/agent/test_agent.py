@@ -162,6 +162,15 @@ async def test_full_asks_for_credentials_only_for_the_extended_card(client):
 
 
 @in_a_loop
+async def test_the_extended_card_needs_credentials_at_0_3_too():
+    call = {"jsonrpc": "2.0", "id": 1, "method": "agent/getAuthenticatedExtendedCard"}
+    async with serve(with_legacy=True) as agent, httpx.AsyncClient(trust_env=False) as http:
+        for headers, status in (({}, 401), ({"Authorization": f"Bearer {agent.token}"}, 200)):
+            assert (await http.get(f"{agent.url}/v1/card", headers=headers)).status_code == status
+            assert (await http.post(agent.url, json=call, headers=headers)).status_code == status
+
+
+@in_a_loop
 async def test_the_card_can_be_cached():
     async with serve("reduced") as agent, connect(agent, "rest") as client:
         first = await client.http.get("/.well-known/agent-card.json")

@@ -58,7 +58,7 @@ class _Gate(grpc.aio.ServerInterceptor):
         self._layers = layers
 
     async def intercept_service(self, continuation: Any, handler_call_details: Any) -> Any:
-        extended_card = handler_call_details.method.endswith("/GetExtendedAgentCard")
+        extended_card = handler_call_details.method.endswith("AgentCard")  # at 1.0 and 0.3
         token = _token(handler_call_details.invocation_metadata)
         for hooks in self._layers:
             token = hooks.token(token, extended_card)

@@ -92,6 +92,7 @@ class _HookedHandler:
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 _OPERATION_OF_RPC = {facts.rpc: name for name, facts in OPERATIONS.items() if facts.rpc}
+_OPERATION_OF_RPC["agent/getAuthenticatedExtendedCard"] = "get_extended_agent_card"  # A2A 0.3
 _OPERATION_OF_ROUTE = {
     ("GET", CARD_PATH): "get_agent_card",
     ("POST", "/message:send"): "send_message",
@@ -106,6 +107,7 @@ _OPERATION_OF_ROUTE = {
     ("GET", "/tasks/{id}/pushNotificationConfigs"): "list_push_configs",
     ("DELETE", "/tasks/{id}/pushNotificationConfigs/{push_id}"): "delete_push_config",
     ("GET", "/extendedAgentCard"): "get_extended_agent_card",
+    ("GET", "/v1/card"): "get_extended_agent_card",  # A2A 0.3
 }
 _HTTP_HOOKS = ("http_request", "http_reply", "served_card", "stream_headers")
 
