@@ -279,7 +279,7 @@ def test_a_lawful_variant_breaks_at_most_a_recommendation(tests):
         result = await attempt(test, binding, variant=variant.name, profile=profile)
         return [
             (variant.name, test.id, rule)
-            for rule in result.broken_rules
+            for _, rule in result.violations
             if not (rule.is_warning and requirements()[rule.requirement].level == "should")
         ]
 

@@ -262,21 +262,23 @@ def test_a_webhook(mock, attempt, expected, result):
 
 @pytest.mark.parametrize(
     ("parts", "result"),
-    [([{"data": {"id": "t"}}], "pass"), ([{"data": {"id": "u"}}], "fail"), ([], "fail")],
+    [([{"data": {"id": "t"}}], "pass"), ([{"data": {"id": "u"}}], "fail"), ([], "skip")],
 )
 def test_a_client_step_needs_a_parsed_result(mock, attempt, parts, result):
     agent = mock(lambda r: r.send({"task": {"artifacts": [{"parts": parts}]}}))
     task = {"id": "t", "status": {"state": "TASK_STATE_WORKING"}}
     payload = {"operation": "get_task", "wire_payload": {"jsonrpc": "2.0", "id": 1, "result": task}}
     step = {"client_response": payload, "expect_parsed": {"id": {"not": "u"}}}
-    assert attempt(agent, [step]).result == result
+    assert attempt(agent, [step], "--assume-scripted").result == result
+    agent.card["skills"] = [{"id": "tck-client-parse"}]
+    assert attempt(agent, [step], "--assume-scripted").result == result.replace("skip", "fail")
 
 
 def test_a_raw_request_is_sent_as_written(mock, attempt):
     agent = mock(lambda r: r.send(RPC_ERROR))
     step = {"raw": {"method": "POST", "path": "/", "body_raw": "{"}, "expect_error": {}}
     assert attempt(agent, [step], "--token", "secret", transport="jsonrpc").result == "pass"
-    [request] = agent.requests
+    request = agent.requests[0]
     assert (request.path, request.body) == ("/rpc", b"{")
     assert {name.lower() for name in request.headers} == {
         "host",

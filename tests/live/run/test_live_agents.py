@@ -38,7 +38,7 @@ def hello(request):
         (lambda r: r.send(task("FAILED")), "skip"),
         (lambda r: r.send(task("SUBMITTED")), "skip"),
         (lambda r: r.send(task("FAILED" if b"failure" in r.body else "WORKING")), "pass"),
-        (lambda r: r.send({}, 500 if r.body else 200), "pass"),
+        (lambda r: r.send({}, 400 if r.body else 200), "error"),
     ],
 )
 def test_only_an_agent_that_shows_no_script_is_spared(mock, attempt, script, result):
@@ -188,7 +188,8 @@ def test_an_agent_may_require_an_extension(mock, attempt, is_required, options, 
 def test_a_broken_rule_is_shown_and_changes_no_result(mock, attempt):
     def forgets(request):
         started = task("COMPLETED")
-        request.send(started if request.body else {**started["task"], "id": "another"})
+        started["task"] |= {"id": "t", "contextId": "c"}
+        request.send(started if request.body else {**started["task"], "contextId": "another"})
 
     message = {"role": "ROLE_USER", "parts": [{"text": "Hello"}]}
     send = {"operation": "send_message", "params": {"message": message}}

@@ -43,7 +43,7 @@ def flood(request):
 )
 def test_a_bad_agent_fails_the_test(mock, attempt, tmp_path, step, script, why):
     done = attempt(mock(script), [step], "--timeout", 1 if "complete" in why else 30)
-    is_our_limit = why in ("10 MB", "nested", "redirected", "10000 events")
+    is_our_limit = why in ("10 MB", "nested", "redirected", "10000 events", "no complete reply")
     assert (done.result, done.exit_code) == (("error", 2) if is_our_limit else ("fail", 1))
     assert why in done.why
     assert "\x1b" not in done.output
@@ -163,7 +163,10 @@ def test_what_the_runner_lacks_is_a_skip_with_its_reason(mock, attempt):
 def test_an_undeclared_behaviour_fails(mock, attempt, tmp_path):
     entry = "{prefix: tck-cancel, description: x}"
     (tmp_path / "sut-behaviors.yaml").write_text(f'acts_version: "1.0"\nbehaviors: [{entry}]')
-    assert attempt(mock(), [GET], requires_behaviors=["tck-cancel"]).result == "pass"
+    assert (
+        attempt(mock(), [GET], "--assume-scripted", requires_behaviors=["tck-cancel"]).result
+        == "pass"
+    )
     assert attempt(mock(), [GET], requires_behaviors=["tck-multi-turn"]).result == "fail"
 
 

@@ -1,4 +1,4 @@
-"""A run's results as text."""
+"""Print a run's results as text."""
 
 from collections import Counter
 
@@ -6,9 +6,18 @@ import click
 
 from acts_tool.cli.console import styled
 from acts_tool.core.wording import listed, one_line, plural
-from acts_tool.live.run.causes import by_broken_rule, by_cause
-from acts_tool.live.run.results import ERROR, FAIL, PASS, SKIP, BrokenRule, Result, Run
+from acts_tool.live.run.results import (
+    ERROR,
+    FAIL,
+    PASS,
+    SKIP,
+    Result,
+    Run,
+    by_cause,
+    by_requirement,
+)
 from acts_tool.protocol.requirements import requirements
+from acts_tool.protocol.rule import Violation
 
 _COLOURS = {
     PASS: "green",
@@ -26,9 +35,10 @@ are skipped, unless you add `--assume-scripted`. For a verdict on any agent, use
 
 
 def print_run(run: Run, left_out: int, seconds: float, *, verbose: bool) -> None:
+    """Print each cause of failure once, or with `verbose` every test, and then the totals."""
     if run.is_unscripted:
         click.echo(_ORDINARY)
-    broken = by_broken_rule(run.results)
+    broken = by_requirement(run.results)
     if verbose:
         for result in run.results:
             _print_result(result, [], verbose=True)
@@ -40,6 +50,9 @@ def print_run(run: Run, left_out: int, seconds: float, *, verbose: bool) -> None
             click.echo(f"{_indented(_names(results))}\n")
     for binding, results in run.by_binding().items():
         click.echo(f"{binding + ':':9}{plural(len(results), 'test')}: {_tally(results)}")
+    failures = [result for result in run.results if result.result == FAIL and not result.known]
+    if len(failures) > (causes := len(by_cause(failures))):
+        click.echo(f"The {len(failures)} failures have {plural(causes, 'cause')}.")
     if broken:
         click.echo(f"Replies broke {plural(len(broken), 'rule')} of A2A, which changes no result.")
     if left_out:
@@ -60,9 +73,9 @@ def _print_group(results: list[Result]) -> None:
     click.echo(f"{_indented(_names(results))}\n")
 
 
-def _told(rule: BrokenRule) -> str:
+def _told(rule: Violation) -> str:
     severity = "warning" if rule.is_warning else "broken"
-    return f"{requirements()[rule.requirement]}, {severity}: {rule.message}"
+    return f"{requirements()[rule.requirement or '']}, {severity}: {rule.message}"
 
 
 def _label(kind: str) -> str:
@@ -80,7 +93,9 @@ def _print_result(result: Result, alike: list[Result], *, verbose: bool) -> None
         lines = [f"it passes now; take it out of {known.file}, which says: {known.reason}"]
     elif known and result.is_known_failure:
         lines.append(f"known:    {known.reason}")
-    lines += [f"rule:     step {rule.step_id}: {_told(rule)}" for rule in result.broken_rules]
+    for step_id, violation in result.violations:
+        if verbose or (result.problem and result.problem.step_id == step_id):
+            lines.append(f"rule:     step {step_id}: {_told(violation)}")
     if alike:
         lines.append(f"likewise: {_names(alike, len(alike))}")
     for line in lines:
@@ -93,7 +108,7 @@ def _print_result(result: Result, alike: list[Result], *, verbose: bool) -> None
 
 
 def _indented(text: str, **style: bool) -> str:
-    """No text of a test or an agent starts a line with `::`, which CI would take for a command."""
+    """Return the text as one indented line that CI cannot take for a `::` command."""
     flat = text.replace("\r", "\\r").replace("\n", "\\n")
     return styled(f"      {'| ' if flat.lstrip().startswith('::') else ''}{flat}", **style)
 

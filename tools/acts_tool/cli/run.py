@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from acts_tool.live.run.target import RunnerVariables
 
 _STDOUT = "-"
+_INTERRUPTED = 130
 
 filter_options = option_group(
     click.option("--id", "ids", multiple=True, metavar="ID", help="An id, or a pattern: 'CORE-*'."),
@@ -134,9 +135,9 @@ def command(
 ) -> None:
     """Run tests against an agent, at A2A 1.0.
 
-    PATH is a corpus or one of its files; by default, the corpus in the package. Needs
-    acts-tool[run]. Most tests need an agent with the scripted `tck-` behaviours; for any other,
-    see `acts-tool check`.
+    PATH is a corpus or one of its files; by default, the `corpus` of the settings, or else the
+    corpus in the package. Needs acts-tool[run]. Most tests need an agent with the scripted `tck-`
+    behaviours; for any other, see `acts-tool check`.
 
     \b
         acts-tool run --url https://agent.example.com --tag smoke
@@ -149,7 +150,7 @@ def command(
     from acts_tool.cli.results import print_run
     from acts_tool.language.filters import Filter
     from acts_tool.live.run.junit import cases_of, junit_xml
-    from acts_tool.live.run.known import expecting, read_known, unknown_ids
+    from acts_tool.live.run.known import read_known, unknown_ids, with_known
     from acts_tool.live.run.plan import behaviors_beside, declared_behaviors, plan_for
     from acts_tool.live.run.remote import Remote, run_remotely
     from acts_tool.live.run.report import as_one, reports
@@ -158,6 +159,8 @@ def command(
         output == "json" or report == _STDOUT,
         url is not None or entrusted["env"],
     )
+    if report and junit and report != _STDOUT and absolute(report) == absolute(junit):
+        raise click.UsageError("--report and --junit need a file each")
     if prints_json and junit == _STDOUT:
         raise click.UsageError("standard output takes either the report or JUnit XML")
     if (webhook_listen and not is_remote) or (webhook_url and not webhook_listen):
@@ -177,14 +180,24 @@ def command(
         if path and not behaviors:
             how["behaviors"] = behaviors_beside(plan.selection)
         is_scripted = assume_scripted or bool(behaviors)
-        remote = Remote(*agent_from(url, **entrusted), is_scripted, webhook_listen, webhook_url)
+        remote = Remote(
+            *agent_from(url, **entrusted),
+            is_scripted,
+            webhook_listen,
+            webhook_url,
+            lambda text: notice(one_line(text)),
+        )
         running = run_remotely(plan, bindings, progress, remote, **how)
     else:
         from acts_tool.live.run.reference import run_on_reference
 
         running = run_on_reference(plan, bindings, progress, **how)
     started = time.monotonic()
-    run = expecting(asyncio.run(running), known)
+    try:
+        run = with_known(asyncio.run(running), known)
+    except KeyboardInterrupt:
+        notice("Interrupted.")
+        raise click.exceptions.Exit(_INTERRUPTED) from None
     seconds = time.monotonic() - started
 
     with redirect_stdout(sys.stderr if prints_json or junit == _STDOUT else sys.stdout):
@@ -218,6 +231,7 @@ def provided_from(
     insufficient_token: str | None = None,
     other_user_task: str | None = None,
 ) -> "RunnerVariables":
+    """Return the values that the user provides for the variables of tests."""
     from acts_tool.live.run.target import RunnerVariables
 
     environment = {name: os.environ.get(name) for name in variables}

@@ -97,6 +97,7 @@ class Exchange:
     is_complete: bool = False
     """Whether the agent ended the reply before the client stopped reading."""
     sent_at: float = 0
+    last_event_at: float = 0
     ended_at: float = 0
     is_sent: asyncio.Event = field(default_factory=asyncio.Event)
     has_event: asyncio.Event = field(default_factory=asyncio.Event)
@@ -105,6 +106,11 @@ class Exchange:
     def is_refusal(self) -> bool:
         """Whether the agent answered with an error, by its body or by its status."""
         return self.error is not None or self.status >= 300
+
+    @property
+    def received(self) -> list[Json]:
+        """The body or each event, as it came."""
+        return self.envelopes or self.events or [self.body]
 
     @property
     def is_rate_limited(self) -> bool:
@@ -134,6 +140,7 @@ class Exchange:
         if not self.events:
             self.body = event
         self.events.append(event)
+        self.last_event_at = time.monotonic()
         self.has_event.set()
 
     def mark_sent(self) -> None:

@@ -1,23 +1,40 @@
-"""Run one test on one binding."""
+"""Run one test on one binding, and turn what happened into a result that is safe to show."""
 
 import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager
+from dataclasses import replace
 
 from acts_tool.core.expressions import ExpressionError
+from acts_tool.core.values import descendants, dotted
+from acts_tool.language.behaviors import STANDARD
 from acts_tool.language.model import Test
 from acts_tool.language.steps import Operation, Raw, Step
 from acts_tool.live.client.errors import ClientError
+from acts_tool.live.client.exchange import Exchange
+from acts_tool.live.client.monitor import Monitor
 from acts_tool.live.client.webhook import listening
-from acts_tool.live.run.breaches import broken_rules
-from acts_tool.live.run.judge import judge
-from acts_tool.live.run.received import Replies
-from acts_tool.live.run.results import ERROR, FAIL, PASS, Problem, Result, StepResult, problem_of
-from acts_tool.live.run.session import Execution
-from acts_tool.live.run.skips import missing_extension, missing_tenant, obstacle, refused_webhook
+from acts_tool.live.run.execution import Execution
+from acts_tool.live.run.failures import evaluate_checks
+from acts_tool.live.run.own_tasks import ForeignData
+from acts_tool.live.run.replies import Replies
+from acts_tool.live.run.results import (
+    ERROR,
+    FAIL,
+    PASS,
+    Problem,
+    Result,
+    StepResult,
+    Transcript,
+    problem_of,
+)
+from acts_tool.live.run.skips import anonymity_matters, excuse_for, reason_not_to_run
 from acts_tool.live.run.target import Target
+from acts_tool.protocol.agent_state import Absence
 from acts_tool.protocol.operations import FIRST_VERSION
+from acts_tool.protocol.requirements import requirements
+from acts_tool.protocol.rule import Violation
 
 _LONGEST_TEST_SECONDS = 600
 
@@ -25,40 +42,99 @@ _LONGEST_TEST_SECONDS = 600
 async def run_test(
     test: Test, binding: str, target: Target, deadline: float | None = None
 ) -> Result:
-    """With a deadline, a test that takes more seconds than that fails."""
-    started, scenario, client = time.monotonic(), test.scenario, target.client
+    """Run a test and return its result. With a deadline, a test that takes more seconds fails."""
+    started, scope, client = time.monotonic(), test.scenario.scope, target.client
     from_runner = {
         "baseUrl": str(client.url).rstrip("/"),
         "specVersion": FIRST_VERSION,
         "insufficientAuthToken": target.provided.insufficient_token,
         "otherUserTaskId": target.provided.other_user_task,
     }
-    if problem := obstacle(test, binding, target, from_runner):
+    if problem := reason_not_to_run(test, binding, target, from_runner):
         return Result(test, binding, problem)
     async with AsyncExitStack() as stack:
         receiver = None
-        if scenario.scope.uses_variable("webhookUrl"):
+        if scope.uses_variable("webhookUrl"):
             listener = target.listener or await stack.enter_async_context(listening())
             receiver = stack.enter_context(listener.receiver())
             from_runner["webhookUrl"] = receiver.url
-        replies = Replies(scenario.scope, from_runner, target.provided.environment)
-        attempt = _Attempt(test, session := Execution(scenario, client, binding, replies, receiver))
+        replies = Replies(scope, from_runner, target.provided.environment)
+        attempt = _Attempt(run := Execution(test, target, binding, replies, receiver))
         problem = await attempt.to_end(deadline)
-    if problem:
-        problem.mask(client.access.masked)
+    if target.tasks and (skip := await anonymity_matters(problem, run)):
+        return Result(test, binding, skip, time.monotonic() - started)
     steps = [result for _, result in sorted(attempt.results.items())]
-    transcripts = [each for some in session.transcripts.values() for each in some]
-    seconds, broken = time.monotonic() - started, broken_rules(test, target, session.sent)
-    return Result(test, binding, problem, seconds, steps, transcripts, broken)
+    return _safe_to_show(Result(test, binding, problem, time.monotonic() - started, steps), run)
+
+
+def _safe_to_show(result: Result, run: Execution) -> Result:
+    """Add the transcripts and the violations, and hide all secrets and all foreign tasks."""
+    foreign, access = ForeignData(run.target.tasks), run.target.client.access
+    private = {
+        id(each.lines)
+        for _, each in run.sent
+        if foreign.collect(each.received, each.request.operation == "list_tasks")
+    }
+    shown = list(run.transcripts())
+    private |= {id(t.lines) for t, received in shown if foreign.collect(received)}
+    # A template may have put a foreign value into a later request, or into what a step expects.
+    filled = (value for _, value in descendants(run.replies.used) if foreign.holds(value))
+    reused = [str(v) for v in filled if not isinstance(v, dict | list) and len(str(v)) > 3]
+    masked = (
+        replace(access, other_secrets=(*access.other_secrets, *reused)).masked
+        if private
+        else access.masked
+    )
+    if result.problem:
+        result.problem.finish(foreign.hide, masked)
+    transcripts = []
+    for transcript, received in shown:
+        lines = transcript.lines
+        lines = foreign.transcript(lines, received) if id(lines) in private else lines
+        transcripts.append(
+            Transcript(transcript.step_id, list(map(masked, lines)) if private else lines)
+        )
+    violations: dict[str, tuple[str, Violation]] = {}
+    step_ids = {id(exchange): step_id for step_id, exchange in run.sent}
+    for exchange, found in _violations(run):
+        if name := found.requirement:  # a behaviour's promise is for the test itself to check
+            if id(exchange.lines) in private:
+                place = f" at `{dotted(found.path)}`" if found.path else ""
+                message = (
+                    f"a reply with others' tasks breaks this{place}: {requirements()[name].summary}"
+                )
+                found = found._replace(message=message)
+            violations.setdefault(
+                name, (step_ids[id(exchange)], found._replace(message=masked(found.message)))
+            )
+    return replace(result, transcripts=transcripts, violations=list(violations.values()))
+
+
+def _violations(run: Execution) -> Iterator[tuple[Exchange, Violation]]:
+    """Hold the test's exchanges to A2A's types and rules, whatever the test asked."""
+    provided = run.target.provided
+
+    def absence(name: str) -> Absence | None:
+        """An id that the user did not provide, and that no reply gave, was made up by the test."""
+        if name == provided.other_user_task:
+            return "foreign"
+        return None if not name or name in provided.environment.values() else "probable"
+
+    behaviors = {name: STANDARD[name] for name in run.test.behaviors if name in STANDARD}
+    monitor = Monitor(run.target.client.card, absence, behaviors)
+    return monitor.observe_all([exchange for _, exchange in run.sent])
 
 
 class _Attempt:
-    def __init__(self, test: Test, session: Execution) -> None:
-        self.test, self.session = test, session
+    """Takes a test through its steps in order, and records how each ended."""
+
+    def __init__(self, run: Execution) -> None:
+        self.run = run
         self.results: dict[int, StepResult] = {}
         self._background: dict[Step, asyncio.Task[None]] = {}
 
     async def to_end(self, deadline: float | None) -> Problem | None:
+        """Run the steps, and return what stopped them, or None if all passed."""
         try:
             async with asyncio.timeout(deadline or _LONGEST_TEST_SECONDS):
                 await self._all_steps()
@@ -71,32 +147,35 @@ class _Attempt:
         finally:
             for reading in self._background.values():
                 reading.cancel()
+            if tasks := self.run.target.tasks:
+                for _, exchange in self.run.sent:
+                    tasks.record(exchange)
             await asyncio.gather(*self._background.values(), return_exceptions=True)
         return None
 
     async def _all_steps(self) -> None:
-        session, scenario = self.session, self.session.scenario
+        run, scenario = self.run, self.run.test.scenario
         for step in scenario.steps:
             with self._recording(step):
                 await asyncio.sleep(step.delay_ms / 1000)
                 if step.is_background and isinstance(step, Operation | Raw):
-                    self._background[step] = session.start(step)
-                    await session.until_under_way(step, self._background[step])
+                    self._background[step] = run.start(step)
+                    await run.until_under_way(step, self._background[step])
                 else:
-                    await session.carry_out(step)
-                    session.judge(step)
+                    await run.carry_out(step)
+                    run.check(step)
             if step in self._background:
                 del self.results[step.index]  # it has not passed yet
         for step, reading in self._background.items():
             with self._recording(step):
                 await reading
-                session.judge(step)
+                run.check(step)
         with self._recording(None):
-            judge(scenario.final_checks, scenario, session.replies)
+            evaluate_checks(scenario.final_checks, scenario, run.replies)
 
     @contextmanager
     def _recording(self, step: Step | None) -> Iterator[None]:
-        """All that goes wrong within leaves as a Problem of the step."""
+        """Record the step's result, and raise whatever goes wrong as a Problem of that step."""
         started, problem = time.monotonic(), None
         try:
             yield
@@ -106,24 +185,14 @@ class _Attempt:
             problem = problem_of(error)
         except (ExpressionError, OverflowError) as error:
             problem = Problem(ERROR, str(error))
+        seconds = time.monotonic() - started
         if problem and problem.result == FAIL:
-            problem = self._excuse(step) or problem
+            problem = excuse_for(problem, step, seconds, self.run) or problem
         if step:
-            result = problem.result if problem else PASS
-            self.results[step.index] = StepResult(step.id, result, time.monotonic() - started)
+            self.results[step.index] = StepResult(
+                step.id, problem.result if problem else PASS, seconds
+            )
         if problem:
             if step:
                 problem.at, problem.step_id = problem.at or step.at, step.id
             raise problem
-
-    def _excuse(self, step: Step | None) -> Problem | None:
-        session = self.session
-        own = session.exchanges.get(step.index, ()) if step else ()
-        sent = [session.scenario.steps[index] for index in session.exchanges]
-        refused = refused_webhook(own, session.receiver.url) if session.receiver else None
-        card = session.client.card
-        return (
-            refused
-            or missing_extension(own, self.test, card)
-            or missing_tenant(sent, card, session.binding)
-        )

@@ -17,11 +17,11 @@ FORMAT = 1
 _KEYS = ("tests", "reason", "section", "transport")
 
 Known = dict[tuple[str, str], KnownFailure]
-"""By test id and binding."""
+"""The known failures, by test id and binding."""
 
 
 def known_departures(selection: Selection) -> Known:
-    """Those of the reference agent, from the file beside each corpus's manifest."""
+    """Return the reference agent's known failures, from the file beside each manifest."""
     found: Known = {}
     for corpus in selection.corpora:
         if selection.source.is_file(path := corpus.files[0].path.with_name(DEPARTURES)):
@@ -30,7 +30,7 @@ def known_departures(selection: Selection) -> Known:
 
 
 def read_known(source: Source, path: Path) -> Known:
-    """The list is called `failures`, or `departures` if they are an SDK's."""
+    """Read a file of known failures. Its list is `failures`, or an SDK's `departures`."""
     name, document = source.display(path), read_document(source, path)
     if document.diagnostics and not isinstance(document.data, dict):
         raise ToolError(one_line(f"{name}: {document.diagnostics[0].message}"))
@@ -53,7 +53,7 @@ def read_known(source: Source, path: Path) -> Known:
 
 
 def _mistake_in(entry: dict[str, Json], *, is_strict: bool) -> str | None:
-    """Format 1 of `departures` has always allowed other keys and bindings."""
+    """Return what is wrong with an entry. Only a strict one refuses unknown keys and bindings."""
     bindings = entry.get("transport", [])
     if not _is_list_of([entry.get("reason"), entry.get("section", "")], str):
         return "needs `reason`, and any `section`, as text"
@@ -71,12 +71,13 @@ def _is_list_of(value: Json, kind: type) -> bool:
 
 
 def unknown_ids(known: Known, selection: Selection) -> list[str]:
-    """The listed ids that no test has, selected or not."""
+    """Return the listed ids that no test of the corpus has, selected or not."""
     files = [file for corpus in selection.corpora for file in corpus.files]
     ids = {test.id for file in files for suite in file.suites for test in suite.tests}
     return sorted({name for name, _ in known} - ids)
 
 
-def expecting(run: Run, known: Known) -> Run:
+def with_known(run: Run, known: Known) -> Run:
+    """Return the run with each result marked that is a known failure."""
     results = [replace(r, known=known.get((r.test.id, r.binding), r.known)) for r in run.results]
     return replace(run, results=results)

@@ -17,7 +17,7 @@ _MOST_MOMENTS = 15
 async def paced(
     work: Callable[[Job], Awaitable[Outcome]], jobs: Iterable[Job], limit: int
 ) -> list[Outcome]:
-    """Each job's outcome, in order, with at most `limit` jobs open at a time.
+    """Return each job's outcome, in order, with at most `limit` jobs open at a time.
 
     A job that is still open after a moment is waiting, not computing, and makes room for another.
     Starting all at once would only slow each down, until tests that depend on timing fail.
@@ -28,14 +28,21 @@ async def paced(
         async with open_slots:
             async with busy_slots:
                 running = asyncio.ensure_future(work(job))
-                await _until_done_or_waiting(running)
+                try:
+                    await _until_done_or_waiting(running)
+                except asyncio.CancelledError:
+                    running.cancel()  # and it is awaited below, so that it can clean up
             return await running
 
-    return await asyncio.gather(*map(one, jobs))
+    tasks = [asyncio.create_task(one(job)) for job in jobs]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        await asyncio.gather(*(task for task in tasks if task.cancelling()), return_exceptions=True)
 
 
 async def _until_done_or_waiting(job: asyncio.Future[Outcome]) -> None:
-    """While the event loop lags, a job that is still open may only be waiting for its turn."""
+    """Wait for a moment in which the job ends, or stays open though the event loop is idle."""
     for _ in range(_MOST_MOMENTS):
         due = time.monotonic() + _MOMENT_SECONDS
         await asyncio.wait([job], timeout=_MOMENT_SECONDS)

@@ -23,14 +23,17 @@ from acts_tool.resources import CORPUS
 
 @dataclass(frozen=True)
 class Plan:
+    """The tests to run, and the corpus that they come from."""
+
     selection: Selection
     tests: list[Test]
     left_out: int
-    """The tests that suit the filters, but not A2A 1.0."""
+    """How many tests suit the filters, but not A2A 1.0."""
     errors: list[LocatedDiagnostic]
     """The lint errors of `tests`."""
 
     def pairs(self, bindings: list[str]) -> list[tuple[Test, str]]:
+        """Return each test with each of the bindings that its `transport` allows."""
         found = [
             (test, binding)
             for binding in bindings
@@ -42,7 +45,7 @@ class Plan:
         return found
 
     def refusal(self, test: Test, binding: str) -> Result | None:
-        """Also when lint is told to ignore it: a test never runs other than as it is written."""
+        """Return an error for a test that cannot run as written, even if lint ignores that."""
         reasons = [d.message for d in self.errors if d.test is test and not is_prediction(d)]
         if test.damaged or not same(test.data, test.written):
             reasons += [fault.message for fault in test.diagnostics]
@@ -62,6 +65,7 @@ def plan_for(path: str | None, wanted: Filter) -> Plan:
 
 
 def make_plan(selection: Selection, wanted: Filter, options: Options) -> Plan:
+    """Select and lint the tests. Raise ToolError if none is left, or a whole file is broken."""
     matching = list(filter(wanted.matches, selection.tests))
     tests = [test for test in matching if test.runs_at(FIRST_VERSION)]
     errors = [f for f in lint(selection, options) if f.severity == "error"]
@@ -86,14 +90,14 @@ def make_plan(selection: Selection, wanted: Filter, options: Options) -> Plan:
 
 
 def behaviors_beside(selection: Selection) -> frozenset[str] | None:
-    """Those of the file beside the first corpus, if there is one."""
+    """Return the behaviours of the `sut-behaviors.yaml` beside the corpus, if there is one."""
     paths = map(selection.corpora[0].files[0].path.with_name, BEHAVIOR_FILES)
     path = next(filter(selection.source.is_file, paths), None)
     return declared_behaviors(selection.source, path) if path else None
 
 
 def declared_behaviors(source: Source, path: Path) -> frozenset[str]:
-    """The prefixes of a `sut-behaviors.yaml`."""
+    """Return the prefixes that a `sut-behaviors.yaml` declares."""
     file = read_file(path, source.display(path), read_document(source, path), "behaviors")
     entries = file.data.get("behaviors", ())
     prefixes = frozenset(entry["prefix"] for entry in entries if "prefix" in entry)

@@ -1,17 +1,22 @@
 """Read the replies to a step for as long as it asks."""
 
 import asyncio
+import time
 
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Raw, RequestStep
 from acts_tool.live.client.call import PendingCall
 from acts_tool.live.client.errors import ClientError, ReplyTimeout
-from acts_tool.live.run.judge import of_stream
+from acts_tool.live.client.exchange import Exchange
+from acts_tool.live.run.failures import of_stream
 from acts_tool.live.run.results import FAIL, Problem, problem_of
+from acts_tool.protocol.states import ends_task
+
+_SECONDS_TO_CLOSE = 0.5
 
 
 async def read_replies(scenario: Scenario, step: RequestStep, calls: list[PendingCall]) -> None:
-    """One call for each of the step's streams, all at once."""
+    """Read the calls, one for each of the step's streams, all at once."""
     readings = [_read(scenario, step, number, call) for number, call in enumerate(calls)]
     for number, raised in enumerate(await asyncio.gather(*readings, return_exceptions=True)):
         if raised:
@@ -25,8 +30,7 @@ async def _read(scenario: Scenario, step: RequestStep, number: int, call: Pendin
         timeout = _timeout(step, quiet or 0, call.timeout)
         exchange = await call.read(timeout, stop_after=stop_after, quiet_seconds=quiet)
     except ReplyTimeout as error:
-        at = step.at if step.timeout_ms is None else (*step.at, "expect_stream", "timeout_ms")
-        raise Problem(FAIL, str(error), at) from None
+        raise _timed_out(step, call.exchange, error) from None
     except ClientError as error:
         raise problem_of(error) from None
     if quiet is not None and exchange.is_stream and exchange.is_complete and not exchange.error:
@@ -34,8 +38,20 @@ async def _read(scenario: Scenario, step: RequestStep, number: int, call: Pendin
         raise Problem(FAIL, "the agent closed the stream", stream.stays_open_at, expected, "closed")
 
 
+def _timed_out(step: RequestStep, exchange: Exchange, error: ReplyTimeout) -> Problem:
+    """Return a failure if the test set the time or the stream had to close, and else an error."""
+    is_over = bool(exchange.events) and ends_task(exchange.events[-1])
+    if is_over and time.monotonic() - exchange.last_event_at >= _SECONDS_TO_CLOSE:
+        return Problem(FAIL, "the stream stays open after its task or message has ended", step.at)
+    if step.timeout_ms is not None:
+        at = (*step.at, "expect_stream", "timeout_ms")
+        return Problem(FAIL, str(error), at, is_late=True)
+    is_timed = any(check.role == "max_duration_ms" for check in step.checks)
+    return Problem(FAIL, str(error), step.at) if is_timed else problem_of(error)
+
+
 def _timeout(step: RequestStep, quiet: float, usual: float) -> float:
-    """The step's own, or else the usual one beyond all that the step waits for on purpose."""
+    """Return the step's own timeout, or else the usual one plus all that it waits on purpose."""
     if step.timeout_ms is not None:
         return step.timeout_ms / 1000
     timed = (check.match for check in step.checks if check.subject.aspect == "duration_ms")
@@ -44,7 +60,7 @@ def _timeout(step: RequestStep, quiet: float, usual: float) -> float:
 
 
 def _enough(scenario: Scenario, step: RequestStep, number: int) -> int | None:
-    """The number of events after which no more can change the result."""
+    """Return the number of events after which no more can change the result."""
     checks = [
         check
         for check in scenario.checks_about(step)

@@ -29,7 +29,7 @@ def _card(profile: str) -> Json:
 
 
 def profile_for(test: Test) -> str:
-    """The default, unless only another meets the test's preconditions."""
+    """Return the first profile of the reference agent that meets the test's preconditions."""
     suitable = (name for name in PROFILES if not unmet_precondition(test, _card(name)))
     return next(suitable, DEFAULT_PROFILE)
 
@@ -47,6 +47,7 @@ async def try_on_reference(
     profile: str | None = None,
     deadline: float | None = None,
 ) -> Result:
+    """Start a reference agent, with a seeded fault or a variant if named, and run one test."""
     profile, with_grpc = profile or profile_for(test), binding == "grpc"
     async with serve(profile, fault, variant=variant, hooks=hooks, with_grpc=with_grpc) as agent:
         provided = RunnerVariables(
@@ -75,6 +76,7 @@ async def run_on_reference(
     behaviors: frozenset[str] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Run:
+    """Run the plan on the wanted bindings, or else on all."""
     pairs, departures = plan.pairs(wanted or list(TRANSPORTS)), known_departures(plan.selection)
 
     async def one(pair: tuple[Test, str]) -> Result:

@@ -1,31 +1,45 @@
-"""Run a plan against an agent at a URL."""
+"""Run a plan against an agent at a URL, and leave no task of ours open there."""
 
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from acts_tool.core.errors import ToolError
-from acts_tool.core.wording import listed
+from acts_tool.core.wording import code, listed, plural
 from acts_tool.language.model import Test
 from acts_tool.live.client.access import Access
+from acts_tool.live.client.agent import AgentClient
 from acts_tool.live.client.discovery import connect
 from acts_tool.live.client.errors import ClientError
-from acts_tool.live.client.scripted import is_scripted
 from acts_tool.live.client.urls import agent_url, is_local
 from acts_tool.live.client.webhook import listening
 from acts_tool.live.run.engine import run_test
+from acts_tool.live.run.failures import RATE_LIMITED
+from acts_tool.live.run.own_tasks import OwnTasks
 from acts_tool.live.run.pacing import paced
 from acts_tool.live.run.plan import Plan
-from acts_tool.live.run.results import Result, Run, Watcher, problem_of
+from acts_tool.live.run.probe import probe
+from acts_tool.live.run.results import ERROR, FAIL, Problem, Result, Run, Watcher
 from acts_tool.live.run.target import RunnerVariables, Target
 from acts_tool.protocol.cards import bindings_of
+
+_GRACE_SECONDS = 3
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
 class Remote:
+    """An agent at a URL, and the user's options for it."""
+
     url: str
     access: Access
     assume_scripted: bool = False
     webhook_address: str | None = None
     webhook_url: str | None = None
+    notify: Callable[[str], None] = lambda _: None
+    """Is told what the run could not clean up, also when it is interrupted."""
 
 
 async def run_remotely(
@@ -39,7 +53,7 @@ async def run_remotely(
     timeout: float,
     jobs: int,
 ) -> Run:
-    """On the wanted bindings, or else on all that the card offers."""
+    """Run the plan on the wanted bindings, or else on all that the card offers."""
     home, access = agent_url(remote.url), replace(remote.access, other_secrets=provided.secrets)
     mode = f"{'loopback' if is_local(home) else 'remote'}, at {access.masked(str(home))}"
     sdk = {"name": "unknown", "version": "unknown", "language": "unknown"}
@@ -47,26 +61,68 @@ async def run_remotely(
         client = await connect(remote.url, access, timeout)
     except ClientError as error:
         pairs = plan.pairs(wanted or list(plan.tests[0].transports[:1]) or ["jsonrpc"])
-        return Run([Result(test, binding, problem_of(error)) for test, binding in pairs], sdk, mode)
+        return Run([Result(*pair, Problem(ERROR, str(error))) for pair in pairs], sdk, mode)
     card, offered = client.card, bindings_of(client.card)
     if not offered:
         raise ToolError("the card offers no A2A 1.0 interface; `acts-tool check URL` says more")
     if absent := [binding for binding in wanted if binding not in offered]:
         raise ToolError(f"the card offers {listed(offered)}, but not {listed(absent, 'or')}")
     sdk |= {key: access.masked(str(card[key]), 200) for key in ("name", "version") if card.get(key)}
-    pairs = plan.pairs(wanted or offered)
+    pairs, tasks, alone = plan.pairs(wanted or offered), OwnTasks(), asyncio.Lock()
 
-    async def one(pair: tuple[Test, str]) -> Result:
-        result = plan.refusal(*pair) or await run_test(*pair, target)
-        advance()
-        return result
+    async def everything() -> Run:
+        async def one(pair: tuple[Test, str]) -> Result:
+            result = plan.refusal(*pair) or await _within_rate_limit(*pair, target, alone)
+            advance()
+            return result
 
-    async with listening(remote.webhook_address, remote.webhook_url) as listener:
-        is_ordinary = (
-            not remote.assume_scripted
-            and any(test.needs_script for test, _ in pairs)
-            and await is_scripted(client, pairs[0][1]) is False
-        )
-        target = Target(client, provided, behaviors, listener, is_ordinary)
-        with watcher(len(pairs), "tests") as advance:
-            return Run(await paced(one, pairs, jobs), sdk, mode, is_ordinary)
+        async with listening(remote.webhook_address, remote.webhook_url) as listener:
+            target = Target(client, provided, behaviors, listener, tasks)
+            if not remote.assume_scripted and any(test.needs_script for test, _ in pairs):
+                target = replace(target, probed=await probe(client, wanted or offered, tasks))
+            with watcher(len(pairs), "tests") as advance:
+                results = await paced(one, pairs, jobs)
+        return Run(results, sdk, mode, target.probed.is_scripted is False)
+
+    running = asyncio.create_task(everything())
+    try:
+        return await asyncio.shield(running)
+    finally:
+        # After Ctrl-C, the replies that are under way name tasks that we must know to cancel.
+        tasks.is_closing = True
+        await asyncio.wait([running], timeout=_GRACE_SECONDS)
+        running.cancel()
+        await asyncio.wait([running])
+        await _clean_up(tasks, client, remote.notify)
+
+
+async def _within_rate_limit(
+    test: Test, binding: str, target: Target, alone: asyncio.Lock
+) -> Result:
+    """Run a test; once the agent has limited our rate, one at a time.
+
+    A pause upsets the timing of a test, so a failure counts only if there was no pause.
+    """
+    limit = target.client.rate_limit
+    for _ in range(2):
+        async with alone if limit.resume_at else nullcontext():
+            if limit.is_exhausted:
+                return Result(test, binding, Problem(ERROR, RATE_LIMITED))
+            await limit.wait()
+            started = time.monotonic()
+            result = await run_test(test, binding, target)
+        if result.result != FAIL or limit.resume_at < started:
+            return result
+    message = "the test failed twice, each time after a pause for the agent's rate limit"
+    return Result(test, binding, Problem(ERROR, message), result.seconds)
+
+
+async def _clean_up(tasks: OwnTasks, client: AgentClient, notify: Callable[[str], None]) -> None:
+    await tasks.cancel_open(client)
+    if tasks.open:
+        names = [code(client.access.masked(name)) for name in list(tasks.open)[:_MOST_NAMED]]
+        count = plural(len(tasks.open), "task")
+        notify(f"Could not cancel {count} of this run, such as {listed(names)}")
+    if tasks.unanswered:
+        count = plural(tasks.unanswered, "message")
+        notify(f"{count} got no reply, so a task of each may still be open")

@@ -12,11 +12,13 @@ from acts_tool.language.load import Selection
 from acts_tool.language.model import Suite
 from acts_tool.language.provenance import identify
 from acts_tool.language.vocabulary import LEVELS, RESULT_COUNTS
-from acts_tool.live.run.results import ERROR, FAIL, SKIP, BrokenRule, Problem, Result, Run
+from acts_tool.live.run.results import ERROR, FAIL, SKIP, Problem, Result, Run
 from acts_tool.protocol.operations import FIRST_VERSION
+from acts_tool.protocol.rule import Violation
 
 
 def reports(run: Run, selection: Selection, wanted: Filter, seconds: float) -> dict[str, Json]:
+    """Return the ACTS report of each binding that ran."""
     corpus = identify(selection)
     chosen = {"--id": wanted.ids, "--tag": wanted.tags, "--level": wanted.levels}
     filters = [f"{option} {value}" for option, values in chosen.items() for value in values]
@@ -51,7 +53,7 @@ def reports(run: Run, selection: Selection, wanted: Filter, seconds: float) -> d
             },
             "suites": [
                 {"id": suite.id, "name": suite.name, "tests": list(map(_test, members))}
-                for suite, members in by_suite(results).items()
+                for suite, members in _by_suite(results).items()
             ],
         }
         for binding, results in run.by_binding().items()
@@ -59,12 +61,12 @@ def reports(run: Run, selection: Selection, wanted: Filter, seconds: float) -> d
 
 
 def as_one(documents: dict[str, Json]) -> Json:
-    """For standard output, which takes one document however many bindings ran."""
+    """Return the only report, or one document that holds the reports of several bindings."""
     first, *others = documents.values()
     return {"format": 1, "reports": [first, *others]} if others else first
 
 
-def by_suite(results: list[Result]) -> dict[Suite, list[Result]]:
+def _by_suite(results: list[Result]) -> dict[Suite, list[Result]]:
     grouped: dict[Suite, list[Result]] = {}
     for result in results:
         grouped.setdefault(result.test.suite, []).append(result)
@@ -72,7 +74,7 @@ def by_suite(results: list[Result]) -> dict[Suite, list[Result]]:
 
 
 def _runner_commit() -> str | None:
-    """pip records it for a package that it installs from git."""
+    """Return our own commit, which pip records if it installed us from git."""
     for package in distributions(name="acts-tool"):
         origin = json.loads(package.read_text("direct_url.json") or "{}")
         if isinstance(commit := lookup(origin, ("vcs_info", "commit_id")), str):
@@ -109,7 +111,7 @@ def _test(result: Result) -> Json:
         "failure": failure,
         "steps": steps,
         "configuration": result.configuration,
-        "broken_rules": list(map(_broken_rule, result.broken_rules)),
+        "broken_rules": [_broken_rule(*each) for each in result.violations],
         "known_failure": result.known and result.known.reason,
     }
     return {
@@ -122,12 +124,12 @@ def _test(result: Result) -> Json:
     }
 
 
-def _broken_rule(rule: BrokenRule) -> Json:
+def _broken_rule(step_id: str, rule: Violation) -> Json:
     return {
         "requirement": rule.requirement,
         "severity": "warning" if rule.is_warning else "error",
         "message": rule.message,
-        "step_id": rule.step_id,
+        "step_id": step_id,
     }
 
 

@@ -1,15 +1,23 @@
 """How a test ended. All text in a result is masked already."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from acts_tool.core.values import KeyPath
+from acts_tool.core.values import Json, KeyPath, show
 from acts_tool.language.model import Test
-from acts_tool.live.client.errors import BadReply, CannotCarry, ClientError, OverLimit
+from acts_tool.live.client.errors import BadReply, CannotCarry, ClientError, OverLimit, ReplyTimeout
+from acts_tool.protocol.rule import Violation
 
 PASS, FAIL, SKIP, ERROR = "pass", "fail", "skip", "error"
+
+_NO_VALUE = object()
+_INCIDENTAL = re.compile(
+    r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT[\d:.]+Z?|^\d+ ms$", re.IGNORECASE
+)
+"""Ids and times, which differ each time that the same thing goes wrong."""
 
 
 @dataclass(eq=False)
@@ -25,23 +33,35 @@ class Problem(Exception):
     path: str | None = None
     """The place in the reply."""
     step_id: str | None = None
-    gist: str | None = None
-    """What in `actual` tells the cause, if not all of it does."""
+    value: Json = _NO_VALUE
+    """What the agent sent. `finish` appends it to `actual`."""
+    cause: str | None = None
+    """What all failures with this cause share. By default, the message and both values."""
+    is_late: bool = False
+    """Whether the step failed because it stopped waiting."""
 
-    def mask(self, masked: Callable[[str, int], str]) -> None:
-        self.message = masked(self.message, 2000)
+    def finish(self, hide: Callable[[Json], Json], masked: Callable[[str, int], str]) -> None:
+        """Write `value` into `actual`, and make all text safe to show: masked first, then cut."""
+        if self.value is not _NO_VALUE:
+            self.actual = ": ".join(filter(None, (self.actual, show(hide(self.value), 2**31))))
+        self.message, self.value = masked(self.message, 2000), _NO_VALUE
         self.expected, self.actual, self.path = (
             text and masked(text, 1000) for text in (self.expected, self.actual, self.path)
         )
 
 
 def problem_of(error: ClientError) -> Problem:
+    """Return how a client's error ends a test. Our clock and our limits never fail an agent."""
+    if isinstance(error, ReplyTimeout):
+        return Problem(ERROR, f"{error}; `--timeout` waits longer", cause="timeout")
     blame = FAIL if isinstance(error, BadReply) and not isinstance(error, OverLimit) else ERROR
     return Problem(SKIP if isinstance(error, CannotCarry) else blame, str(error))
 
 
 @dataclass(frozen=True)
 class StepResult:
+    """How one step ended."""
+
     id: str
     result: str
     seconds: float
@@ -55,28 +75,25 @@ class Transcript:
     lines: list[str]
 
 
-class BrokenRule(NamedTuple):
-    requirement: str
-    message: str
-    is_warning: bool
-    step_id: str
-
-
 class KnownFailure(NamedTuple):
+    """Why a test is expected to fail, and the file that says so."""
+
     reason: str
     file: str
 
 
 @dataclass(frozen=True)
 class Result:
+    """How one test ended on one binding."""
+
     test: Test = field(repr=False)  # it leads to the whole corpus, and asyncio.run takes a repr
     binding: str
     problem: Problem | None = None
     seconds: float = 0
     steps: list[StepResult] = field(default_factory=list)
     transcripts: list[Transcript] = field(default_factory=list)
-    broken_rules: list[BrokenRule] = field(default_factory=list)
-    """Of A2A, by any reply. They never change the result."""
+    violations: list[tuple[str, Violation]] = field(default_factory=list)
+    """Each requirement of A2A that a reply broke, with its step's id. They change no result."""
     configuration: str | None = None
     """The reference agent's profile, unless that is its default."""
     known: KnownFailure | None = None
@@ -96,6 +113,7 @@ class Result:
 
     @property
     def is_as_expected(self) -> bool:
+        """Whether it was skipped, passed, or failed as a known failure should."""
         return self.result in (SKIP, PASS if self.known is None else FAIL)
 
     @property
@@ -117,6 +135,8 @@ class Result:
 
 @dataclass(frozen=True)
 class Run:
+    """The results of all tests on one agent."""
+
     results: list[Result]
     sdk: dict[str, str]
     """What was tested, as a report's `sdk`."""
@@ -126,6 +146,7 @@ class Run:
 
     @property
     def has_verdict(self) -> bool:
+        """Whether any test passed or failed."""
         return any(result.result in (PASS, FAIL) for result in self.results)
 
     @property
@@ -133,6 +154,7 @@ class Run:
         return all(result.is_as_expected for result in self.results)
 
     def by_binding(self) -> dict[str, list[Result]]:
+        """Return the results of each binding."""
         grouped: dict[str, list[Result]] = {}
         for result in self.results:
             grouped.setdefault(result.binding, []).append(result)
@@ -141,3 +163,32 @@ class Run:
 
 Watcher = Callable[[int, str], AbstractContextManager[Callable[[], None]]]
 """Shows progress: given the number of jobs and a label, it provides what to call after each."""
+
+
+def by_cause(results: list[Result]) -> list[list[Result]]:
+    """Group all results but plain passes by their cause, with the unexpected ones first."""
+    groups: dict[Hashable, list[Result]] = {}
+    for result in results:
+        if result.problem or result.is_unexpected_pass:
+            groups.setdefault(_cause(result), []).append(result)
+    return sorted(groups.values(), key=lambda group: group[0].is_as_expected)
+
+
+def by_requirement(results: list[Result]) -> list[tuple[Violation, list[Result]]]:
+    """Return the gravest violation of each broken requirement, with all results that break it."""
+    groups: dict[str | None, list[tuple[Violation, Result]]] = {}
+    for result in results:
+        for _, violation in result.violations:
+            groups.setdefault(violation.requirement, []).append((violation, result))
+    return [
+        (min((each for each, _ in group), key=lambda v: v.is_warning), [r for _, r in group])
+        for group in groups.values()
+    ]
+
+
+def _cause(result: Result) -> Hashable:
+    problem = result.problem
+    if problem is None or result.is_known_failure:
+        return result.result, result.known
+    told = [problem.cause] if problem.cause else [problem.message, problem.expected, problem.actual]
+    return problem.result, *(_INCIDENTAL.sub("", text or "") for text in told)

@@ -1,6 +1,8 @@
-"""Why a test cannot be tried on an agent, or why its failure would not be the agent's."""
+"""Why a test cannot be tried on an agent, or why its result would prove nothing of the agent."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from uuid import uuid4
 
 from acts_tool.core.values import MISSING, Json, child, show
 from acts_tool.core.wording import code
@@ -12,26 +14,34 @@ from acts_tool.language.preconditions import (
     unmet_precondition,
 )
 from acts_tool.language.steps import Raw, Step
+from acts_tool.live.client.agent import AgentClient
+from acts_tool.live.client.errors import ClientError
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.urls import is_local, is_private, parse_url
-from acts_tool.live.run.results import FAIL, SKIP, Problem
+from acts_tool.live.run.execution import Execution
+from acts_tool.live.run.failures import RAW_IS_ANONYMOUS, is_about_credentials, refusal_name
+from acts_tool.live.run.own_tasks import subjects_of
+from acts_tool.live.run.results import ERROR, FAIL, SKIP, Problem
 from acts_tool.live.run.target import Target
 from acts_tool.protocol.cards import interface_for, required_extensions
 
 _OPTIONS = {"insufficientAuthToken": "--insufficient-token", "otherUserTaskId": "--other-user-task"}
 _WEBHOOK_HINT = "give a public one with `--webhook-listen` and `--webhook-url`"
+_SLOW_SECONDS = 1
+_TURNS_TO_ALLOW = 3
 
 
-def obstacle(
+def reason_not_to_run(
     test: Test, binding: str, target: Target, from_runner: Mapping[str, str | None]
 ) -> Problem | None:
+    """Return what ends a test before its first request, if anything does."""
     client, scope = target.client, test.scenario.scope
     needs = {*test.requirements, *(need.requirement for need in runner_needs(test.scenario))}
     if reason := unmet_precondition(test, client.card, binding) or unfit_binding(test, binding):
         return Problem(SKIP, reason)
     if "live_stream" in needs:
         return Problem(SKIP, "a live exchange needs A2A 1.1")
-    if target.is_unscripted and test.needs_script:
+    if test.needs_script and target.probed.is_scripted is False:
         return Problem(SKIP, UNSCRIPTED)
     is_loopback = target.listener is None or is_local(target.listener.url)
     if "webhook_endpoint" in needs and is_loopback and not is_local(client.url):
@@ -44,11 +54,71 @@ def obstacle(
         if target.behaviors is not None and name not in target.behaviors:
             message = f"the agent does not declare the behaviour {code(name)}"
             return Problem(FAIL, message, ("requires_behaviors", index))
+    if test.needs_script and target.probed.is_scripted is None:
+        doubt = "cannot tell whether the agent is scripted, and `--assume-scripted` is not given"
+        return Problem(ERROR, client.access.masked(f"{doubt}: {target.probed.trouble}"))
     return None
 
 
-def refused_webhook(exchanges: Iterable[Exchange], webhook_url: str) -> Problem | None:
-    """A2A advises an agent to refuse loopback and private addresses (13.2)."""
+def excuse_for(
+    problem: Problem, step: Step | None, seconds: float, run: Execution
+) -> Problem | None:
+    """Return the skip or error that replaces a step's failure, if the agent is not at fault."""
+    own = run.exchanges.get(step.index, []) if step else []
+    sent, client = [run.test.scenario.steps[index] for index in run.exchanges], run.target.client
+    turn = run.target.probed.seconds
+    if problem.is_late and turn >= max(_SLOW_SECONDS, seconds / _TURNS_TO_ALLOW):
+        slow = f"the agent takes {turn:.0f} s over a plain message"
+        return Problem(ERROR, f"{slow}, so this test does not wait long enough for it")
+    return (
+        (_refused_webhook(own, run.receiver.url) if run.receiver else None)
+        or _missing_extension(own, run.test, client.card)
+        or _missing_tenant(sent, client.card, run.binding)
+        or (_unfit_raw_request(step, own[0], run) if isinstance(step, Raw) and own else None)
+    )
+
+
+async def anonymity_matters(problem: Problem | None, run: Execution) -> Problem | None:
+    """Return a skip if the result may be owed to a raw request's lack of credentials.
+
+    An agent may refuse an anonymous caller in any way, or hide others' tasks from it. So this asks
+    for the test's task with and without the credentials, and sees whether the answers differ.
+    """
+    client, exchanges = run.target.client, [exchange for _, exchange in run.sent]
+    raw = [each for each in exchanges if each.request.operation is None]
+    refusals = {refusal_name(each) for each in raw if each.is_refusal}
+    is_in_doubt = problem.result == FAIL if problem else bool(refusals)
+    if not (is_in_doubt and raw and client.access.headers) or is_about_credentials(run.test):
+        return None
+    access = replace(client.access, headers={}, other_secrets=client.access.secrets)
+    task_id = next((name for each in exchanges for name, _ in subjects_of(each)), str(uuid4()))
+
+    async def answer(asker: AgentClient) -> str | None:
+        exchange = await asker.operation(run.binding, "get_task", {"id": task_id}).read()
+        return refusal_name(exchange) if exchange.is_refusal else None
+
+    try:
+        known, anonymous = await answer(client), await answer(replace(client, access=access))
+    except ClientError:
+        return None
+    explains_it = anonymous in refusals or (problem and None in (known, anonymous))
+    return Problem(SKIP, RAW_IS_ANONYMOUS) if known != anonymous and explains_it else None
+
+
+def _unfit_raw_request(step: Raw, exchange: Exchange, run: Execution) -> Problem | None:
+    client = run.target.client
+    wants_refusal = step.outcome.names_refusal or is_about_credentials(run.test)
+    if client.access.tls.client_cert and wants_refusal:
+        return Problem(SKIP, "a raw request carries the client certificate, so it is not anonymous")
+    found = client.card_exchange
+    is_elsewhere = found and found.request.url != exchange.request.url
+    if step.call.operation == "get_agent_card" and exchange.is_refusal and is_elsewhere:
+        return Problem(SKIP, "a raw request asks for the card at another address than it has")
+    return None
+
+
+def _refused_webhook(exchanges: Iterable[Exchange], webhook_url: str) -> Problem | None:
+    """Return a skip if the agent refused our webhook for its private address."""
     url = parse_url(webhook_url, "the webhook's URL")
     for exchange in exchanges if is_private(url) else ():
         request, name = exchange.request, exchange.error.name if exchange.error else MISSING
@@ -63,8 +133,8 @@ def refused_webhook(exchanges: Iterable[Exchange], webhook_url: str) -> Problem 
     return None
 
 
-def missing_extension(exchanges: Iterable[Exchange], test: Test, card: Json) -> Problem | None:
-    """An agent must refuse a client that lacks an extension which its card requires (3.3.4)."""
+def _missing_extension(exchanges: Iterable[Exchange], test: Test, card: Json) -> Problem | None:
+    """Return a skip if we were refused for lack of a required extension, as A2A 3.3.4 demands."""
     required = required_extensions(card)
     for exchange in exchanges:
         if exchange.error and exchange.error.name == "ExtensionSupportRequiredError":
@@ -76,8 +146,8 @@ def missing_extension(exchanges: Iterable[Exchange], test: Test, card: Json) -> 
     return None
 
 
-def missing_tenant(steps: Iterable[Step], card: Json, binding: str) -> Problem | None:
-    """A client must send the tenant (A2A 8.3.2), yet no runner may add it (ACTS 4.4)."""
+def _missing_tenant(steps: Iterable[Step], card: Json, binding: str) -> Problem | None:
+    """Return a skip if a raw request lacks the tenant (A2A 8.3.2), which no runner may add."""
     if not (tenant := (interface_for(card, binding) or {}).get("tenant")):
         return None
     for call in (step.call for step in steps if isinstance(step, Raw) and step.call.facts.rpc):

@@ -12,10 +12,11 @@ from acts_tool.live.run.results import ERROR, FAIL, Problem
 from acts_tool.protocol.wire import UNAUTHORIZED, Aspect
 
 Reply = Mapping[Aspect, Json]
-"""Of a background step that is still open, only the body: its first event."""
+"""The parts of a reply that checks look at. An open background step has only its first event."""
 
 
 def reply_of(exchange: Exchange) -> Reply:
+    """Return the parts of a finished exchange that checks look at."""
     events = exchange.events if exchange.is_stream else MISSING
     error: Json = {} if exchange.status in UNAUTHORIZED else MISSING
     return {
@@ -30,6 +31,8 @@ def reply_of(exchange: Exchange) -> Reply:
 
 
 class Replies:
+    """The replies of one test by step, and a resolver that fills templates from them."""
+
     def __init__(
         self,
         scope: Scope,
@@ -37,7 +40,9 @@ class Replies:
         environment: Mapping[str, str | None],
     ) -> None:
         self.by_step: dict[int, list[Reply]] = {}
-        """One for each stream of the step."""
+        """A step has one reply for each of its streams."""
+        self.used: list[Json] = []
+        """The captured values that templates have used."""
         self._scope, self._from_runner, self._environment = scope, from_runner, environment
         self.resolver = Resolver(scope.variables, self._value, self._refuse)
 
@@ -45,11 +50,11 @@ class Replies:
         origin = self._scope.origins.get(reference)
         if origin and origin.step.index in self.by_step:
             reply, capture = self.by_step[origin.step.index][0], origin.capture
-            if capture is None:
-                return reply.get("response", MISSING)
-            if (value := capture.value_in(reply["body"])) is MISSING:
+            value = capture.value_in(reply["body"]) if capture else reply.get("response", MISSING)
+            if capture and value is MISSING:
                 message = f"the reply has no {code(dotted(capture.path))} to capture"
                 raise Problem(FAIL, message, capture.at)
+            self.used += [value] if capture else []
             return value
         if reference == UUID:
             return str(uuid4())

@@ -1,0 +1,203 @@
+"""A run shows only what it made, leaves nothing open, and fails an agent only for its faults."""
+
+import json
+import signal
+import subprocess
+import sys
+import threading
+import time
+from uuid import uuid4
+
+import pytest
+
+from tests.samples import document, write
+
+GET = {"operation": "get_task", "params": {"id": "t"}}
+MESSAGE = {"role": "ROLE_USER", "parts": [{"text": "Hello"}]}
+SEND = {"operation": "send_message", "params": {"message": MESSAGE}, "capture": {"id": "task.id"}}
+SCRIPTED = {"requires_behaviors": ["tck-complete-task"]}
+THEIRS = {
+    "id": "cust-0",
+    "status": {"state": "SECRET-STATE"},
+    "history": [{"messageId": "z", "role": "ROLE_USER", "parts": [{"text": "SECRET-TEXT"}]}],
+    "metadata": {"SECRET-KEY": 987654321},
+}
+
+
+def task(state, name="mine"):
+    return {"id": name, "contextId": "c", "status": {"state": f"TASK_STATE_{state}"}}
+
+
+def raw_get(path, **expect):
+    return {"raw": {"method": "GET", "path": path, "headers": {"A2A-Version": "1.0"}}, **expect}
+
+
+def crowded(request):
+    if request.body:
+        request.send({"task": task("COMPLETED")})
+    elif request.path.startswith("/rest/tasks/"):
+        request.send(THEIRS)
+    else:
+        request.send({"tasks": [THEIRS, task("COMPLETED"), "SECRET-ENTRY"]})
+
+
+def listing(body=None, **keys):
+    return {"operation": "list_tasks", **({"expect": {"body": body}} if body else {}), **keys}
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [listing({"tasks": {"count": 0}})],
+        [listing({"tasks": [{"history": [{"parts": [{"text": "x"}]}]}]})],
+        [listing({"tasks": [{"metadata": {"absent": True}}]})],
+        [listing(expect_error={})],
+        [raw_get("/tasks", expect={"body": {"tasks": {"count": 0}}})],
+        [{**GET, "params": {"id": "guessed"}, "expect_error": {}}],
+        [
+            listing(capture={"id": "tasks[0].id", "text": "tasks[0].history[0].parts[0].text"}),
+            {**GET, "params": {"id": "{{s2.id}}"}, "expect": {"body": {"id": "{{s2.text}}"}}},
+        ],
+        [listing(assertions=[{"source": "{{s2.response}}", "match": {"tasks": {"count": 0}}}])],
+    ],
+)
+def test_the_tasks_of_others_are_never_shown(mock, attempt, tmp_path, steps):
+    done = attempt(mock(crowded), [SEND, *steps], "-v")
+    assert done.result == "fail" and '"mine"' in done.output
+    for text in (done.output, *((tmp_path / name).read_text() for name in ("r.json", "r.xml"))):
+        assert not any(secret in text for secret in ("SECRET", "cust-0", "987654321")), text
+
+
+def canceled(agent):
+    return [request.path for request in agent.requests if request.path.endswith(":cancel")]
+
+
+@pytest.mark.parametrize(("state", "count"), [("INPUT_REQUIRED", 1), ("COMPLETED", 0)])
+def test_only_its_own_open_tasks_are_canceled(mock, attempt, state, count):
+    agent = mock(lambda r: r.send({"task": task(state)} if r.body else task("WORKING", "t")))
+    assert attempt(agent, [SEND, GET]).result == "pass"
+    assert canceled(agent) == ["/rest/tasks/mine:cancel"] * count
+
+
+def test_a_task_that_cannot_be_canceled_is_named(mock, attempt):
+    agent = mock(lambda r: r.send({"task": task("WORKING")}, 500 if "cancel" in r.path else 200))
+    assert "Could not cancel 1 task of this run, such as `mine`" in attempt(agent, [SEND]).output
+
+
+def test_ctrl_c_cancels_a_task_whose_reply_is_under_way(acts, mock):
+    has_message = threading.Event()
+
+    def answer(request):
+        if request.path.endswith("message:send"):
+            has_message.set()
+            time.sleep(0.5)
+        request.send({"task": task("WORKING")})
+
+    agent = mock(answer)
+    path = write(
+        "t.acts.yaml", document(f"operation: send_message\nparams: {json.dumps(SEND['params'])}")
+    )
+    command = [
+        sys.executable,
+        "-m",
+        "acts_tool",
+        "run",
+        path,
+        "--url",
+        agent.url,
+        "--transport",
+        "rest",
+    ]
+    heeds = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731 (a background job ignores it)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heeds) as run:
+        assert has_message.wait(60)
+        run.send_signal(signal.SIGINT)
+        assert (run.communicate(timeout=60)[1], run.returncode) == ("Interrupted.\n", 130)
+    assert canceled(agent) == ["/rest/tasks/mine:cancel"]
+
+
+def test_one_hiccup_does_not_make_an_agent_scripted(mock, attempt, monkeypatch):
+    monkeypatch.setattr("acts_tool.live.run.probe._PAUSES_SECONDS", (0.01, 0.01))
+    agent = mock(lambda r: r.send({"task": task("COMPLETED")}, 200 if agent.requests[1:] else 503))
+    assert attempt(agent, [GET], **SCRIPTED).result == "skip" and len(agent.requests) == 4
+
+
+def test_an_unanswered_probe_is_no_yes(mock, attempt):
+    agent = mock(lambda r: r.hang())
+    done = attempt(agent, [GET], "--timeout", 0.3, **SCRIPTED)
+    assert (done.result, done.exit_code, len(agent.requests)) == ("error", 2, 1)
+    assert "cannot tell" in done.why and "--timeout" in done.why
+
+
+@pytest.mark.parametrize("status", [401, 403, 500])
+@pytest.mark.parametrize("expect", [{"expect": {"status": 404}}, {"expect_error": {}}])
+def test_a_raw_step_that_is_turned_away_neither_fails_nor_passes(mock, attempt, status, expect):
+    def answer(request):
+        code = 404 if request.headers["Authorization"] else status
+        request.send({"error": {"code": code}}, code)
+
+    done = attempt(mock(answer), [raw_get("/tasks/x", **expect)], "--token", "hush")
+    assert done.result == "skip" and "no credentials" in done.why
+
+
+@pytest.mark.parametrize(("status", "result"), [(401, "pass"), (403, "fail"), (200, "fail")])
+def test_a_raw_step_may_be_about_the_refusal(mock, attempt, status, result):
+    step = raw_get("/tasks/x", expect={"status": 401})
+    assert attempt(mock(lambda r: r.send({}, status)), [step], "--token", "hush").result == result
+
+
+@pytest.mark.parametrize(("is_scoped", "result"), [(True, "skip"), (False, "fail")])
+def test_a_task_may_be_hidden_from_a_raw_step(mock, attempt, is_scoped, result):
+    def answer(request):
+        is_found = request.body or (is_scoped and request.headers["Authorization"])
+        request.send({"task": task("COMPLETED")}, 200 if is_found else 404)
+
+    steps = [SEND, raw_get("/tasks/{{s1.id}}", expect={"status": 200})]
+    assert attempt(mock(answer), steps, "--token", "hush").result == result
+
+
+@pytest.mark.parametrize("step", [GET, {**GET, "expect_error": {}}])
+def test_a_gateway_that_is_down_gives_no_verdict(mock, attempt, step):
+    done = attempt(mock(lambda r: r.send({"error": {"code": 502}}, 502)), [step])
+    assert done.result == "error" and "busy or down" in done.why
+
+
+def test_a_test_may_expect_a_rate_limit(mock, attempt):
+    agent = mock(lambda r: r.send({}, 429))
+    assert attempt(agent, [{**GET, "expect": {"status": 429}}]).result == "pass"
+    assert len(agent.requests) == 1
+
+
+@pytest.mark.parametrize(("state", "result"), [("WORKING", "error"), ("COMPLETED", "fail")])
+def test_a_stream_fails_our_clock_only_once_its_task_has_ended(mock, attempt, state, result):
+    agent = mock(lambda r: (r.stream([{"task": task(state)}]), r.hang()))
+    step = {"operation": "subscribe_to_task", "params": {"id": "mine"}}
+    assert attempt(agent, [step], "--timeout", 1.5).result == result
+
+
+def test_one_fault_in_several_wordings_is_told_once(acts, mock, tmp_path):
+    send = {"id": "s", "operation": "send_message", "params": {"message": {**MESSAGE, "parts": []}}}
+    wordings = {"rest": {"expect": {"status": 400}}, "jsonrpc": {"expect_error": {}}}
+    tests = [
+        {"id": f"CORE-TRY-00{n}", "name": "Try", "level": "must", "transport": [binding]}
+        | {"steps": [send | wording]}
+        for n, (binding, wording) in enumerate(wordings.items())
+    ]
+    suites = [{"id": "try", "name": "Try", "tests": tests}]
+    write(
+        "t.acts.json", json.dumps({"acts_version": "1.0", "spec_version": "1.0", "suites": suites})
+    )
+    reply = {"task": task("COMPLETED", str(uuid4()))}
+    done = acts(
+        "run", "t.acts.json", "--url", mock(lambda r: r.send(reply | {"result": reply})).url
+    )
+    assert "The 2 failures have 1 cause." in done.stdout
+
+
+def test_the_corpus_of_the_settings_is_run(acts, mock, tmp_path):
+    (tmp_path / "mine").mkdir()
+    write("mine/t.acts.yaml", document("operation: list_tasks"))
+    write("acts-tool.toml", 'corpus = "mine"')
+    assert "1 test: 1 passed" in acts("run", "--url", mock().url).stdout
+    write("acts-tool.toml", 'corpus = "gone"')
+    assert "correct the setting" in acts("run", "--url", mock().url).stderr

@@ -1,0 +1,225 @@
+"""Carry out each kind of step, for one test on one binding."""
+
+import asyncio
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import assert_never
+
+from acts_tool.core.assertions.evaluate import passes
+from acts_tool.core.assertions.tree import Assertion, bind
+from acts_tool.core.expressions import parse_path, reach
+from acts_tool.core.values import MISSING, Json
+from acts_tool.core.wording import plural
+from acts_tool.language.model import Test
+from acts_tool.language.steps import Assert, Client, Live, Operation, Raw, Step, Unreadable, Webhook
+from acts_tool.language.vocabulary import CLIENT_PARSE
+from acts_tool.live.client.agent import user_message
+from acts_tool.live.client.call import PendingCall
+from acts_tool.live.client.exchange import Exchange
+from acts_tool.live.client.webhook import Delivery, Receiver
+from acts_tool.live.run.failures import (
+    cause_in,
+    check_kind,
+    check_was_heard,
+    evaluate_checks,
+    names_status,
+    of_stream,
+    reason_for_no_verdict,
+    unexpected,
+)
+from acts_tool.live.run.reading import read_replies
+from acts_tool.live.run.replies import Replies, reply_of
+from acts_tool.live.run.results import ERROR, FAIL, SKIP, Problem, Transcript
+from acts_tool.live.run.target import Target
+from acts_tool.protocol.cards import entries_at
+from acts_tool.protocol.operations import OPERATIONS
+
+_MOST_SHOWN = 8
+_SIMPLEST_PARSE = {
+    "operation": "get_task",
+    "wire_payload": {
+        "jsonrpc": "2.0",
+        "id": 1,
+        "result": {"id": "t", "contextId": "c", "status": {"state": "TASK_STATE_COMPLETED"}},
+    },
+}
+
+
+@dataclass
+class Execution:
+    """One test under way: it sends each step's requests, and keeps what comes back."""
+
+    test: Test
+    target: Target
+    binding: str
+    replies: Replies
+    receiver: Receiver | None
+    exchanges: dict[int, list[Exchange]] = field(default_factory=dict)
+    """The exchanges of each step; of a step that repeats, those of its last attempt."""
+    sent: list[tuple[str, Exchange]] = field(default_factory=list)
+    """Every attempt, with its step's id."""
+    _deliveries: dict[int, tuple[Transcript, list[Json]]] = field(default_factory=dict)
+
+    def transcripts(self) -> Iterator[tuple[Transcript, list[Json]]]:
+        """Yield the transcript of each exchange and each wait for webhooks, with what came."""
+        for step in self.test.scenario.steps:
+            if step.index in self._deliveries:
+                yield self._deliveries[step.index]
+            for exchange in self.exchanges.get(step.index, ()):
+                yield Transcript(step.id, exchange.lines), exchange.received
+
+    async def carry_out(self, step: Step) -> None:
+        """Send the step's request or wait for its deliveries, and check nothing yet."""
+        match step:
+            case Operation() | Raw():
+                await self._request(step)
+            case Client():
+                await self._parse(step)
+            case Webhook():
+                await self._await_deliveries(step)
+            case Assert():
+                pass
+            case Live() | Unreadable():
+                raise Problem(ERROR, "the step is not one of A2A 1.0")
+            case _:
+                assert_never(step)
+
+    def check(self, step: Step) -> None:
+        """Raise a Problem unless the step's replies pass its checks."""
+        exchanges = self.exchanges.get(step.index, [])
+        try:
+            if isinstance(step, Operation | Raw):
+                self.replies.by_step[step.index] = list(map(reply_of, exchanges))
+                for number, exchange in enumerate(exchanges):
+                    self._check_kind(step, exchange, number)
+            evaluate_checks(step.checks, self.test.scenario, self.replies)
+        except Problem as problem:
+            if problem.result == FAIL and isinstance(step, Operation | Raw):
+                causes = (cause_in(step, exchange) for exchange in exchanges)
+                problem.cause = next(filter(None, causes), problem.cause)
+            raise
+
+    def start(self, step: Operation | Raw) -> asyncio.Task[None]:
+        """Send a background step's request, and return the task that reads its reply."""
+        return asyncio.create_task(read_replies(self.test.scenario, step, self._prepare(step)))
+
+    async def until_under_way(self, step: Operation | Raw, reading: asyncio.Task[None]) -> None:
+        """Wait until the request is sent, or for a stream until its first event has come."""
+        for exchange in self.exchanges[step.index]:
+            sign = exchange.has_event if step.call.facts.streams else exchange.is_sent
+            waiting = asyncio.create_task(sign.wait())
+            try:
+                await asyncio.wait((reading, waiting), return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                waiting.cancel()
+            if not sign.is_set():
+                await reading
+                self._check_kind(step, exchange)
+        if step.call.facts.streams:
+            self.replies.by_step[step.index] = [{"body": self.exchanges[step.index][0].body}]
+            captures = (check for check in step.checks if check.role == "capture")
+            evaluate_checks(captures, self.test.scenario, self.replies)
+
+    def _prepare(self, step: Operation | Raw | Client) -> list[PendingCall]:
+        """Return a call for each of the step's streams. All send the very same request."""
+        if self.target.tasks and self.target.tasks.is_closing:
+            raise Problem(ERROR, "the run was interrupted")
+        client, fill = self.target.client, self.replies.resolver.fill
+        streams = [step] if isinstance(step, Client) else step.streams
+        if isinstance(step, Raw):
+            method, path, headers, body, text = step.request.filled(fill)
+            text = json.dumps(body) if text is None and body is not MISSING else text
+            content = None if text is None else text.encode(errors="replace")
+            calls = [client.raw(self.binding, method, path, headers, content) for _ in streams]
+        elif step.invocation.operation in OPERATIONS:
+            invocation = step.invocation.filled(fill)
+            calls = [client.operation(self.binding, *invocation) for _ in streams]
+        else:
+            raise Problem(ERROR, "the step is not a request of A2A 1.0")
+        if not isinstance(step, Client) and names_status(step, 429):
+            calls = [replace(call, rate_limit=None) for call in calls]
+        self.exchanges[step.index] = [call.exchange for call in calls]
+        self.sent += [(step.id, call.exchange) for call in calls]
+        return calls
+
+    def _check_kind(self, step: Operation | Raw, exchange: Exchange, number: int = 0) -> None:
+        check_was_heard(self.test, step, exchange)
+        try:
+            check_kind(step, exchange)
+        except Problem as problem:
+            raise of_stream(problem, step.streams, number) from None
+
+    def _meets(self, tree: Assertion, value: Json) -> bool:
+        return passes(bind(tree, self.replies.resolver.resolve), value)
+
+    async def _request(self, step: Operation | Raw) -> None:
+        repeat = step.repeat if isinstance(step, Operation) else None
+        for attempt in count(1):
+            await read_replies(self.test.scenario, step, self._prepare(step))
+            if not repeat or not repeat.until or attempt >= repeat.max_attempts:
+                return
+            exchange = self.exchanges[step.index][0]
+            if exchange.is_rate_limited or self._meets(repeat.until, exchange.body):
+                return
+            await asyncio.sleep(repeat.pause_ms(attempt) / 1000)
+
+    async def _parse(self, step: Client) -> None:
+        """Have the agent run the payload through its SDK's client, and keep the result."""
+        [call] = self._prepare(step)
+        exchange = await call.read()
+        if reason := reason_for_no_verdict(exchange):
+            raise Problem(ERROR, reason)
+        if (parsed := _parsed_in(exchange)) is not None:
+            self.replies.by_step[step.index] = [{"body": parsed, "response": parsed}]
+        elif await self._knows_client_parse(step):
+            at, expected = (*step.at, "expect_parsed"), f"a data artifact, as {CLIENT_PARSE} gives"
+            raise unexpected(exchange, at, "the agent returned no parsed result", expected)
+        else:
+            raise Problem(SKIP, f"needs the behaviour `{CLIENT_PARSE}`, which is not standard")
+
+    async def _knows_client_parse(self, step: Client) -> bool:
+        """Return whether the agent declares the behaviour, or shows it for the simplest payload."""
+        client = self.target.client
+        skills = [skill.get("id") for skill in entries_at(client.card, "skills")]
+        if CLIENT_PARSE in (*skills, *(self.target.behaviors or ())):
+            return True
+        message = user_message(parts=[{"text": CLIENT_PARSE}, {"data": _SIMPLEST_PARSE}])
+        call = client.operation(self.binding, "send_message", {"message": message})
+        self.sent.append((step.id, call.exchange))
+        return _parsed_in(await call.read()) is not None
+
+    async def _await_deliveries(self, step: Webhook) -> None:
+        receiver, task_id = self.receiver, self.replies.resolver.fill(step.task_id)
+        if receiver is None:
+            raise Problem(ERROR, "the test never gives the agent {{webhookUrl}}")
+
+        def own() -> list[Delivery]:
+            return [delivery for delivery in receiver.deliveries if delivery.is_about(task_id)]
+
+        with suppress(TimeoutError):
+            async with asyncio.timeout(step.timeout_ms / 1000):
+                while not (receiver.error or self._meets(step.awaited, [d.event for d in own()])):
+                    receiver.changed.clear()
+                    await receiver.changed.wait()
+        lines = [f"{plural(len(receiver.deliveries), 'POST')} to {receiver.url}"]
+        for delivery in receiver.deliveries[:_MOST_SHOWN]:
+            lines += [*map(": ".join, delivery.headers.items()), delivery.text]
+        masked = [self.target.client.access.masked(f"< {line}") for line in lines]
+        received = [delivery.event for delivery in receiver.deliveries]
+        self._deliveries[step.index] = Transcript(step.id, masked), received
+        if receiver.error:
+            raise receiver.error
+        events, headers = [d.event for d in own()], [d.headers for d in own()]
+        self.replies.by_step[step.index] = [
+            {"events": events, "response": events, "delivery_headers": headers}
+        ]
+
+
+def _parsed_in(exchange: Exchange) -> Json:
+    """Return the first data artifact of a reply, or None. An echo of our input does not count."""
+    sent = reach(exchange.request.params, parse_path("message.parts[*].data"))
+    found = reach(exchange.body, parse_path("task.artifacts[*].parts[*].data"))
+    return next((data for data in found if isinstance(data, dict) and data not in sent), None)

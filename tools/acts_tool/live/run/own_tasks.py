@@ -1,0 +1,153 @@
+"""The tasks that a run made: it cancels those that stay open, and shows no others."""
+
+import asyncio
+import re
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from acts_tool.core.assertions.events import payload
+from acts_tool.core.values import MISSING, Json, child, descendants, frozen, show
+from acts_tool.live.client.agent import AgentClient
+from acts_tool.live.client.errors import ClientError
+from acts_tool.live.client.exchange import MAX_BYTES, Exchange, parse_json
+from acts_tool.protocol.cards import bindings_of
+from acts_tool.protocol.states import ANY_STATE, TERMINAL, state_of
+
+HIDDEN = "(hidden: of a task that this run did not make)"
+
+_CANCELS_AT_ONCE = 8
+_CANCEL_SECONDS = 10
+_ALREADY_OVER = ("TaskNotCancelableError", "TaskNotFoundError")
+_NO_BODY = re.compile(r"> |< \d{3} |< (?!data: )[\w-]+: ")
+"""The lines of a transcript that hold the request, or the status or a header of the reply."""
+
+
+def _task_id(value: Json) -> str | None:
+    """Return the id of the task that an object is, or belongs to."""
+    is_task = isinstance(value, dict) and not value.keys().isdisjoint(
+        ("status", "history", "artifacts")
+    )
+    found = child(value, "id" if is_task and "id" in value else "taskId")
+    return found if isinstance(found, str) and found else None
+
+
+def _sent_json(exchange: Exchange) -> Json:
+    with suppress(ClientError):
+        return exchange.request.params or parse_json(exchange.request.content or b"")
+    return MISSING
+
+
+def _starts_task(exchange: Exchange) -> bool:
+    messages = [v for at, v in descendants(_sent_json(exchange)) if at[-1:] == ("message",)]
+    return bool(messages) and not any(
+        child(message, key) not in (MISSING, None, "")
+        for message in messages
+        for key in ("taskId", "task_id")
+    )
+
+
+def subjects_of(exchange: Exchange) -> Iterator[tuple[str, Json]]:
+    """Yield each task or update that a reply or its events consist of, after its task's id."""
+    for reply in exchange.events or [exchange.body]:
+        result = child(reply, "result")
+        subject = payload(reply if result is MISSING else result)
+        if task_id := _task_id(subject):
+            yield task_id, subject
+
+
+@dataclass
+class OwnTasks:
+    """The tasks that the messages of one run have started."""
+
+    ids: set[str] = field(default_factory=set)
+    open: dict[str, str] = field(default_factory=dict)
+    """The binding of each task that was not seen to end, by the task's id."""
+    unanswered: int = 0
+    """The messages that got no reply, and so may have started a task that we cannot name."""
+    is_closing: bool = False
+    """Whether the run was interrupted, so that no test may send more."""
+
+    def record(self, exchange: Exchange) -> None:
+        """Note the task that a request started, and whether it or an earlier one has ended."""
+        if _starts_task(exchange):
+            self.unanswered += bool(
+                exchange.sent_at and exchange.body is MISSING and not exchange.is_complete
+            )
+            for task_id, _ in subjects_of(exchange):
+                self.ids.add(task_id)
+                self.open[task_id] = exchange.request.binding
+        for task_id, subject in subjects_of(exchange):
+            if state_of(subject) in TERMINAL:
+                self.open.pop(task_id, None)
+
+    async def cancel_open(self, client: AgentClient) -> None:
+        """Cancel the open tasks. Those that remain in `open` could not be canceled."""
+        pending, offered = iter(list(self.open.items())), bindings_of(client.card)
+
+        async def work() -> None:
+            for task_id, binding in pending:
+                way = binding if binding in offered else offered[0]
+                call = client.operation(way, "cancel_task", {"id": task_id})
+                exchange = await call.read(min(client.timeout, _CANCEL_SECONDS))
+                if not exchange.is_refusal or (
+                    exchange.error and exchange.error.name in _ALREADY_OVER
+                ):
+                    del self.open[task_id]
+
+        # A worker ends at its first request that gets no reply, so a dead agent costs one timeout.
+        await asyncio.gather(*(work() for _ in range(_CANCELS_AT_ONCE)), return_exceptions=True)
+
+
+class ForeignData:
+    """What one test saw of tasks that the run did not make, and the means to hide it."""
+
+    def __init__(self, tasks: OwnTasks | None) -> None:
+        """With no `tasks`, the agent is ours, and nothing is foreign."""
+        self._tasks = tasks
+        self._values: set[Hashable] = set()
+
+    def collect(self, received: Json, is_list: bool = False) -> bool:
+        """Remember what a reply holds of foreign tasks, and return whether it holds any."""
+        if self._tasks is None:
+            return False
+        found = list(self._foreign_in(received, self._tasks.ids, is_list))
+        for _, value in descendants(found):
+            is_telling = (
+                value and value is not True and not (isinstance(value, str) and value in ANY_STATE)
+            )
+            if is_telling and value is not found:
+                self._values.add(frozen(value))
+        return bool(found)
+
+    def _foreign_in(self, value: Json, own: set[str], is_listed: bool) -> Iterator[Json]:
+        if task_id := _task_id(value):
+            yield from () if task_id in own else [value]
+        elif isinstance(value, list):
+            for item in value:
+                if is_listed and not _task_id(item):  # too broken to tell whose it is
+                    yield item
+                else:
+                    yield from self._foreign_in(item, own, False)
+        elif isinstance(value, dict):
+            for key, item in value.items():
+                yield from self._foreign_in(item, own, key == "tasks")
+
+    def holds(self, value: Json) -> bool:
+        """Return whether the value is a foreign task, or was seen within one."""
+        return bool(self._values) and frozen(value) in self._values
+
+    def hide(self, value: Json) -> Json:
+        """Return the value with HIDDEN in place of each foreign part."""
+        if not self._values or (self._tasks and _task_id(value) in self._tasks.ids):
+            return value
+        if self.holds(value):
+            return HIDDEN
+        if isinstance(value, dict):
+            return {key: self.hide(item) for key, item in value.items()}
+        return list(map(self.hide, value)) if isinstance(value, list) else value
+
+    def transcript(self, lines: list[str], received: list[Json]) -> list[str]:
+        """Return a transcript with its bodies written anew, without the foreign parts."""
+        bodies = [f"< {show(self.hide(each), 2 * MAX_BYTES)}" for each in received[:8]]
+        return [*filter(_NO_BODY.match, lines), *bodies]
