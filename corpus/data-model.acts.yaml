@@ -309,7 +309,7 @@ suites:
                     state: TASK_STATE_COMPLETED
 
       - id: DM-JSON-507
-        name: A task has no nulls, and none of the fields that 1.0 dropped
+        name: A task has no nulls, and no fields that 1.0 does not define
         spec_ref: "specification.md#4-protocol-data-model"
         level: should
         tags: ["req:data.same-model"]
@@ -330,6 +330,9 @@ suites:
                   history: {not: {type: "null"}}
                   metadata: {not: {type: "null"}}
                   kind: {absent: true}
+                  createdAt: {absent: true}
+                  lastModified: {absent: true}
+                  sessionId: {absent: true}
                   status:
                     state: TASK_STATE_INPUT_REQUIRED
                     timestamp: {not: {type: "null"}}

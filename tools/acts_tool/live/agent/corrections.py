@@ -6,9 +6,15 @@ from uuid import uuid4
 
 import httpx
 from a2a.server.context import ServerCallContext
+from a2a.server.events.event_queue import QueueShutDown  # type: ignore[attr-defined]
 from a2a.server.request_handlers import DefaultRequestHandlerV2
-from a2a.types import CancelTaskRequest, Task, TaskState
-from a2a.utils.errors import InvalidParamsError, TaskNotCancelableError, VersionNotSupportedError
+from a2a.types import CancelTaskRequest, SendMessageRequest, Task, TaskState
+from a2a.utils.errors import (
+    InvalidParamsError,
+    TaskNotCancelableError,
+    UnsupportedOperationError,
+    VersionNotSupportedError,
+)
 
 from acts_tool.live.agent.hooks import SENDS, HandlerCall, Hooks, IncomingRequest, is_terminal
 
@@ -16,10 +22,16 @@ _NOT_A_STATE = -1
 
 
 class RaceFreeHandler(DefaultRequestHandlerV2):
-    """The SDK's handler, but a cancellation that loses to completion is always refused.
+    """The SDK's handler, but a cancellation or a message that loses a race is always refused.
 
     The SDK gets that wrong only now and then, so it cannot be listed as a known departure.
     """
+
+    async def on_message_send(self, params: SendMessageRequest, context: ServerCallContext) -> Any:
+        try:
+            return await super().on_message_send(params, context)
+        except QueueShutDown:
+            raise UnsupportedOperationError("The task has just ended") from None
 
     async def on_cancel_task(self, params: CancelTaskRequest, context: ServerCallContext) -> Any:
         task = await super().on_cancel_task(params, context)
