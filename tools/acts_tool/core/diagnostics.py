@@ -1,11 +1,12 @@
 """Rules, and the diagnostics that say where one is broken."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from textwrap import dedent
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 from acts_tool.core.edits import Edit
-from acts_tool.core.values import KeyPath
+from acts_tool.core.values import Json, KeyPath
 
 Severity: TypeAlias = Literal["error", "warning", "note"]
 
@@ -64,6 +65,22 @@ class Diagnostic:
     @property
     def severity(self) -> Severity:
         return "warning" if self.is_warning else self.rule.severity
+
+    def encoded(self) -> Json:
+        """Return the JSON from which `decoded` makes this diagnostic again."""
+        fix = self.fix and [self.fix.title, list(map(vars, self.fix.edits)), *self.fix[2:]]
+        return vars(self) | {"rule": self.rule.name, "fix": fix}
+
+    @classmethod
+    def decoded(cls, row: Json, rules: Mapping[str, "Rule"]) -> Self:
+        """Return the diagnostic that `encoded` wrote."""
+        fields = row | {key: tuple(row[key]) for key in ("path", "lacks")}
+        if row["fix"]:
+            title, edits, *rest = row["fix"]
+            edits = (Edit(e["action"], (*e["path"],), e["value"], (*e["target"],)) for e in edits)
+            fields["fix"] = Fix(title, tuple(edits), *rest)
+        fields["related"] = tuple(Related(tuple(path), text) for path, text in row["related"])
+        return cls(**fields | {"rule": rules[row["rule"]], "span": Span(*row["span"])})
 
 
 class Rule(NamedTuple):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
@@ -18,6 +19,7 @@ T = TypeVar("T")
 
 _BYTES_A_BUCKET = 400_000
 """A store has 256 buckets, so it stays near 100 MB."""
+_ENTRY = re.compile("[0-9a-f]{62}")
 _ANALYSING_PARTS = ("core", "protocol", "language", "analysis")
 
 
@@ -34,19 +36,31 @@ class Store:
 
     def get(self, inputs: str, compute: Callable[[], Json]) -> Json:
         """Return the stored result for these inputs, or else compute and store it."""
-        key = digest(_program_digest() + inputs)
-        path = self.folder / key[:2] / key[2:]
-        with suppress(OSError, ValueError):
-            checksum, _, text = path.read_text("ascii").partition("\n")
-            if checksum == digest(key + text):
-                return json.loads(text)
-        searches = worker_searches()
-        text = json.dumps(compute(), separators=(",", ":"))
-        if worker_searches() == searches:  # a slow pattern may time out on another day
-            with suppress(OSError):
-                self._make_room(path.parent)
-                path.write_text(f"{digest(key + text)}\n{text}", "ascii")
+        if (text := self.read(inputs)) is None:
+            searches = worker_searches()
+            text = json.dumps(compute(), separators=(",", ":"))
+            if worker_searches() == searches:  # a slow pattern may time out on another day
+                self.write(inputs, text)
         return json.loads(text)
+
+    def read(self, inputs: str) -> str | None:
+        """Return the text that was last written for these inputs, if it is still whole."""
+        key = digest(_program_digest() + inputs)
+        with suppress(OSError, ValueError):
+            checksum, _, text = self._path(key).read_bytes().decode("ascii").partition("\n")
+            if checksum == digest(key + text):
+                return text
+        return None
+
+    def write(self, inputs: str, text: str) -> None:
+        """Store an ASCII text. A folder that cannot be written is no error."""
+        key = digest(_program_digest() + inputs)
+        with suppress(OSError):
+            self._make_room((path := self._path(key)).parent)
+            path.write_bytes(f"{digest(key + text)}\n{text}".encode("ascii"))
+
+    def _path(self, key: str) -> Path:
+        return self.folder.joinpath(key[:2], key[2:])
 
     def _make_room(self, bucket: Path) -> None:
         """Delete a bucket's oldest entries until it is within its size, once in each run."""
@@ -55,7 +69,7 @@ class Store:
         self._trimmed.add(bucket)
         bucket.mkdir(parents=True, exist_ok=True)
         # The folder may be one that the user named, so leave alone what is not an entry.
-        entries = [(path.stat(), path) for path in bucket.glob("[0-9a-f]" * 62)]
+        entries = [(path.stat(), path) for path in bucket.iterdir() if _ENTRY.fullmatch(path.name)]
         room = _BYTES_A_BUCKET
         for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
             room -= max(status.st_size, 4096)

@@ -46,7 +46,8 @@ class Content:
         recovers: bool = False,
         store: Store | None = None,
     ) -> None:
-        self._given, self._part, self._recovers, self._store = given, part, recovers, store
+        self._given, self._part, self._recovers, self.store = given, part, recovers, store
+        self._latest: dict[str, tuple[str, Json]] = {}
 
     @cached_property
     def digest(self) -> str | None:
@@ -55,11 +56,15 @@ class Content:
 
     def stored(self, stage: str, inputs: str, compute: Callable[[], Json]) -> Json:
         """Return a result that depends only on these bytes and `inputs`, from the store if any."""
-        if not (self._store and self.digest):
-            return compute()
-        # Recovering changes nothing in a file that parses, so `lint` and `diff` share its entries.
-        has_gaps = stage != "outline" and self.outline.has_gaps
-        return self._store.get(f"{self.digest} {self._part} {has_gaps} {stage} {inputs}", compute)
+        if stage not in self._latest or self._latest[stage][0] != inputs:
+            if self.store and self.digest:
+                # Recovering changes nothing in a file that parses, so all commands share entries.
+                has_gaps = stage != "outline" and self.outline.has_gaps
+                key = f"{self.digest} {self._part} {has_gaps} {stage} {inputs}"
+                self._latest[stage] = inputs, self.store.get(key, compute)
+            else:
+                self._latest[stage] = inputs, compute()
+        return self._latest[stage][1]
 
     @cached_property
     def document(self) -> Document:

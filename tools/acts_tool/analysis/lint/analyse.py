@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import TypeAlias
 
 from acts_tool.analysis.lint.context import Context, Environment
 from acts_tool.analysis.lint.located import LocatedDiagnostic, locate, locate_in_text
-from acts_tool.analysis.lint.rules import FILE_FINDERS, FINDERS
+from acts_tool.analysis.lint.rules import FILE_FINDERS, FINDERS, RULES
 from acts_tool.analysis.lint.safety import with_proven_fixes
+from acts_tool.core.assertions.patterns import worker_searches
 from acts_tool.core.assertions.witness import Solved
 from acts_tool.core.diagnostics import START, Diagnostic
+from acts_tool.core.values import Json
+from acts_tool.language.cache import digest
 from acts_tool.language.model import File, Test
 
 _MISREADINGS = ("bad-operator", "bad-expression", "unknown-reference", "unknown-value")
@@ -18,43 +22,39 @@ _PARTS = ("steps", "assertions")
 _LABELS = ("id", "name", "level", "description", "spec_ref", "origin", "tags")
 
 
-class UnchangedTests:
-    """What the rules said of a file's tests, so that an edit costs only the test that it is in.
+KnownTests: TypeAlias = dict[str, list[Json]]
+"""What the rules said of a file's tests, so that an edit costs only the test that it is in."""
 
-    One of these serves one environment, one set of variables and one `spec_version`.
-    """
 
-    def __init__(self) -> None:
-        self._known: dict[str, list[Diagnostic]] = {}
-
-    def checked(
-        self, tests: list[Test], check: Callable[[Test], list[Diagnostic]]
-    ) -> dict[Test, list[Diagnostic]]:
-        """Return each test's diagnostics, and call `check` only for the tests that changed."""
-        earlier, self._known, found = self._known, {}, {}
-        for test in tests:
-            key = _all_that_rules_see(test)
-            found[test] = earlier[key] if key in earlier else check(test)
-            # A key path stays true when its test moves, but this rule names a line.
-            if all(each.rule.name != "duplicate-id" for each in found[test]):
-                self._known[key] = found[test]
-        return found
+def _check_changed(
+    tests: list[Test], check: Callable[[Test], list[Diagnostic]], known: KnownTests
+) -> dict[Test, list[Diagnostic]]:
+    """Return each test's diagnostics, checking only unknown tests, and bring `known` up to date."""
+    earlier, found = known.copy(), {}
+    known.clear()
+    for test in tests:
+        key, searches = digest(_all_that_rules_see(test)), worker_searches()
+        rows = earlier[key] if key in earlier else [each.encoded() for each in check(test)]
+        found[test] = [Diagnostic.decoded(row, RULES) for row in rows]
+        # A key path stays true when its test moves, but this rule names a line.
+        if searches == worker_searches() and all(row["rule"] != "duplicate-id" for row in rows):
+            known[key] = rows
+    return found
 
 
 def _all_that_rules_see(test: Test) -> str:
-    """Return it as text, in which the order of keys counts, and `true` is not `1`."""
+    """Return a text that differs for tests with other findings: `true` is not `1` in it."""
     suite = {key: value for key, value in test.suite.data.items() if key != "tests"}
     numbers_as_written = test.data if test.diagnostics else None
-    return repr((test.written, numbers_as_written, suite, test is test.suite.tests[0]))
+    is_first, version = test is test.suite.tests[0], test.file.data.get("spec_version")
+    return repr((test.written, numbers_as_written, suite, is_first, version))
 
 
-def analyse(
-    file: File, environment: Environment, unchanged: UnchangedTests | None = None
-) -> list[LocatedDiagnostic]:
+def analyse(file: File, environment: Environment, known: KnownTests) -> list[LocatedDiagnostic]:
     """Return a file's diagnostics. They depend on nothing but the file and the environment."""
     tests = [test for test in file.tests if not test.has_syntax_error]
     check = partial(_check, environment=environment, solved={})
-    by_test = unchanged.checked(tests, check) if unchanged else {t: check(t) for t in tests}
+    by_test = _check_changed(tests, check, known)
     found = loading_diagnostics(file)
     for each in (d for finder in FILE_FINDERS for d in finder.find(file, environment)):
         found += [locate(each, file)] if each.span == START else locate_in_text([each], file)

@@ -1,8 +1,9 @@
 """Run every rule over a selection: each file by itself, then the corpus from their summaries."""
 
+import json
 from functools import partial
 
-from acts_tool.analysis.lint.analyse import UnchangedTests, analyse, loading_diagnostics
+from acts_tool.analysis.lint.analyse import KnownTests, analyse, loading_diagnostics
 from acts_tool.analysis.lint.context import Environment
 from acts_tool.analysis.lint.ignores import apply_ignores
 from acts_tool.analysis.lint.located import LocatedDiagnostic, locate
@@ -111,13 +112,17 @@ def _analysis(
     file: File, environment: Environment, inputs: str, kept: Cache | None
 ) -> list[LocatedDiagnostic]:
     def compute() -> Json:
-        version = file.data.get("spec_version")
-        tests = kept.get(file.path, "tests", (inputs, version), UnchangedTests) if kept else None
-        return [diagnostic.encoded() for diagnostic in analyse(file, environment, tests)]
+        store, key = file.content.store, f"tests {file.path.name} {inputs}"
+        known: KnownTests = kept.get(file.path, "tests", inputs, dict) if kept else {}
+        known.update(json.loads(store.read(key) or "{}") if store and not known else {})
+        rows = [diagnostic.encoded() for diagnostic in analyse(file, environment, known)]
+        if store:
+            store.write(key, json.dumps(known))
+        return rows
 
     own = repr((file.path.name, file.bad_includes))
     rows = file.content.stored("analysis", inputs + own, compute)
-    return [LocatedDiagnostic.decoded(row, file, RULES) for row in rows]
+    return [LocatedDiagnostic.decoded_in(file, row, RULES) for row in rows]
 
 
 def _around_gaps(file: File, found: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:

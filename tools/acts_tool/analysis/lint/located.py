@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from acts_tool.core.diagnostics import Diagnostic, Fix, Rule, Span
-from acts_tool.core.edits import Edit
+from acts_tool.core.diagnostics import Diagnostic, Rule, Span
 from acts_tool.core.values import Json, KeyPath, child, dotted
 from acts_tool.language.model import File, Test
 from acts_tool.language.repaired_data import written_path
@@ -109,24 +108,16 @@ class LocatedDiagnostic(Diagnostic):
         }
 
     def encoded(self) -> Json:
-        """Return the JSON from which `decoded` makes this diagnostic again, given its file."""
-        fix = self.fix and [self.fix.title, list(map(vars, self.fix.edits)), *self.fix[2:]]
+        """Return the JSON from which `decoded_in` makes this diagnostic again."""
         related = [(at.span, text) for at, text in self.related_locations]
-        changed = {"rule": self.rule.name, "fix": fix, "related_locations": related}
-        return {k: v for k, v in vars(self).items() if k not in ("file", "related")} | changed
+        return super().encoded() | {"file": None, "related_locations": related}
 
     @classmethod
-    def decoded(cls, fields: Json, file: File, rules: Mapping[str, Rule]) -> "LocatedDiagnostic":
+    def decoded_in(cls, file: File, row: Json, rules: Mapping[str, Rule]) -> Self:
         """Return the diagnostic of a file that `encoded` wrote."""
-        fields = fields | {key: tuple(fields[key]) for key in ("path", "lacks", "test_at")}
-        if fields["fix"]:
-            title, edits, *rest = fields["fix"]
-            paths = ({key: tuple(edit[key]) for key in ("path", "target")} for edit in edits)
-            edits = (Edit(**edit | path) for edit, path in zip(edits, paths, strict=True))
-            fields["fix"] = Fix(title, tuple(edits), *rest)
-        related = [(Location(file, Span(*at)), text) for at, text in fields["related_locations"]]
-        fields |= {"span": Span(*fields["span"]), "related_locations": tuple(related)}
-        return cls(**fields | {"rule": rules[fields["rule"]], "file": file})
+        related = tuple((Location(file, Span(*at)), text) for at, text in row["related_locations"])
+        own = {"file": file, "test_at": tuple(row["test_at"]), "related_locations": related}
+        return cls.decoded(row | own, rules)
 
 
 def distinct(diagnostics: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:

@@ -29,6 +29,8 @@ for line in sys.stdin:
     faulthandler.cancel_dump_traceback_later()
     print(int(found is not None), flush=True)
 """
+OWN_PATTERNS: set[str] = set()
+"""Those in our own data. They are at most quadratic, so a short text needs no worker."""
 _worker_lock = Lock()
 _timed_out: set[int] = set()
 _worker_searches = 0
@@ -61,7 +63,7 @@ def _is_cheap(pattern: str, length: int) -> bool:
     """Return whether an upper bound on the match's steps is low enough to run it in-process."""
     choices = _choices(pattern)
     if choices is None:
-        return False
+        return pattern in OWN_PATTERNS and length < 1000
     repeats, forks = choices
     return bool((length + 1) ** (repeats + 1) * 2**forks * len(pattern) <= _CHEAP_STEPS)
 

@@ -1,7 +1,6 @@
 """Files on disk."""
 
 import os
-import shutil
 import stat
 import warnings
 from collections.abc import Iterator, Mapping
@@ -108,4 +107,4 @@ def _copy_permissions(old: Path, new: Path) -> None:
         except OSError as error:
             if before.st_uid != after.st_uid:
                 raise OSError(0, "it belongs to another user, who would lose it") from error
-    shutil.copymode(old, new)
+    new.chmod(stat.S_IMODE(before.st_mode))

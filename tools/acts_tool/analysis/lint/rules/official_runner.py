@@ -14,10 +14,11 @@ from acts_tool.analysis.lint.context import Context, Environment, finds, finds_i
 from acts_tool.analysis.lint.official_runner_yaml import find_obstacles
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.events import KINDS
+from acts_tool.core.assertions.patterns import OWN_PATTERNS
 from acts_tool.core.assertions.tree import ANYTHING, COMBINATORS, Assertion, parse
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.expressions import WILDCARD, ExpressionError, compile_regex, parse_path
-from acts_tool.core.values import MISSING, Json, KeyPath, child
+from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants
 from acts_tool.language.checks import Check
 from acts_tool.language.model import File
 from acts_tool.language.steps import Operation, Raw, Step, Webhook
@@ -108,6 +109,7 @@ class Difference(NamedTuple):
 def differences() -> dict[str, Difference]:
     """Return the known differences between ITK and ACTS, by name."""
     entries = tomllib.loads((GRAMMAR / "official-runner.toml").read_text("utf-8"))["differences"]
+    OWN_PATTERNS.update(text for at, text in descendants(entries) if at[-1:] == ("matches",))
     return {
         name: Difference(
             _RULE_OF_EFFECT[entry["effect"]],

@@ -1,23 +1,51 @@
 """Hold what a test sends and what it expects to A2A's types."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from acts_tool.analysis.lint.context import Context, finds
-from acts_tool.analysis.lint.rules.contradictions import CONTRADICTION, clashes_between
-from acts_tool.analysis.lint.rules.error_shape import ERROR_SHAPE
-from acts_tool.analysis.lint.rules.expressions import BAD_EXPRESSION, stops_at_array
-from acts_tool.analysis.lint.rules.operators import BAD_OPERATOR
-from acts_tool.analysis.lint.walker import impossible_parts
-from acts_tool.core.assertions.tree import IMPLIED
-from acts_tool.core.diagnostics import Diagnostic
-from acts_tool.core.wording import letters
-from acts_tool.language.legacy import accepts_refusal, is_about_odd_names
+from acts_tool.analysis.lint.rules.contradictions import (
+    CONTRADICTION,
+    clash,
+    clashes_between,
+    never_holds,
+)
+from acts_tool.analysis.lint.rules.error_shape import ERROR_SHAPE, foreign_field
+from acts_tool.analysis.lint.rules.expressions import BAD_EXPRESSION, bad_pattern, stops_at_array
+from acts_tool.analysis.lint.rules.operators import BAD_OPERATOR, is_key, misused_operator
+from acts_tool.core.assertions.describe import sentence
+from acts_tool.core.assertions.evaluate import holds
+from acts_tool.core.assertions.events import ENTRY_KEYS, KIND_SPELLINGS
+from acts_tool.core.assertions.operators import COMPARISONS, COUNTS, OPERATORS
+from acts_tool.core.assertions.tree import IMPLIED, Assertion
+from acts_tool.core.assertions.witness import is_impossible, is_vacuous
+from acts_tool.core.diagnostics import Diagnostic, Fix
+from acts_tool.core.expressions import is_template
+from acts_tool.core.types import ALL_KINDS, BYTES, EMPTY, STRING, TIMESTAMP, Type, scalar
+from acts_tool.core.values import MISSING, Json, KeyPath, dotted, kind_of
+from acts_tool.core.wording import code, did_you_mean, letters, near_miss, suggestion
+from acts_tool.language.checks import Check
+from acts_tool.language.legacy import accepts_refusal, is_about_odd_names, respell
 from acts_tool.language.sent import check_sent
 from acts_tool.language.steps import Client, RequestStep
-from acts_tool.protocol.mismatches import TYPE_RULES, UNKNOWN_FIELD
+from acts_tool.protocol.mismatches import (
+    TYPE_RULES,
+    UNKNOWN_FIELD,
+    dotted_key,
+    unknown_field,
+    unknown_value,
+    wrong_type,
+)
+from acts_tool.protocol.old_fields import modern_value
+from acts_tool.protocol.payloads import homes
+from acts_tool.protocol.walk import part_type
 
 TOPIC = "Types"
+
+_ON_TEXT = ("equals", "contains", "starts_with", "ends_with")
+_HTTP_STATUS = scalar("an HTTP status", "number")
 
 
 @finds(*TYPE_RULES)
@@ -41,10 +69,173 @@ def in_checks(context: Context) -> Iterator[Diagnostic]:
     sound = set()
     for check in context.scenario.checks:
         if check.role != IMPLIED and not stops_at_array(check):
-            if found := impossible_parts(context, check):
+            walker = _Walker(context, check)
+            if found := walker.visit(check.tree, check.type, check.type is EMPTY, wanted=True):
                 yield from found
             else:
                 sound.add(check)
     for step in context.scenario.steps:
         checks = [check for check in context.scenario.checks_about(step) if check in sound]
         yield from clashes_between(context.test, step, checks) if checks else ()
+
+
+def _as_warnings(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    return [replace(diagnostic, is_warning=True) for diagnostic in diagnostics]
+
+
+class _Walker:
+    """Finds the parts of an assertion that cannot pass: each against its type, then together."""
+
+    def __init__(self, context: Context, check: Check) -> None:
+        self.test, self.check, self.is_typed = context.test, check, context.model is not None
+        self.homes: set[KeyPath] = set()
+        """Where the misplaced fields belong. Those that strayed together are one slip."""
+
+    def visit(self, node: Assertion, of: Type, optional: bool, wanted: bool) -> list[Diagnostic]:
+        """`wanted` is false under a `not`, where what cannot hold passes instead of failing."""
+        op, name = node.op, node.arg
+        if op == "member" and type(name) is str:
+            if name not in of.fields:
+                return self.undeclared_field(node, of, wanted)
+            return self.visit(node.parts[0], of.fields[name], name not in of.required, wanted)
+        if not node.parts and op not in ("all", "any"):
+            return self.leaf(node, of, optional, wanted)
+        if op in ("member", "items", "some"):
+            if "array" not in of.kinds:
+                return [_mismatch(node, of, "treats it as an array")] if wanted else []
+            optional = op == "member"
+        inner, sense = part_type(node, of), wanted != (op == "not")
+        branches = [self.visit(part, inner, optional, sense) for part in node.parts]
+        if not any(branches):
+            return clash(self.test, node, of, optional) if wanted else []
+        found = [diagnostic for branch in branches for diagnostic in branch]
+        is_choice = op == ("any" if wanted else "all")
+        if is_choice and any(all(d.is_warning for d in branch) for branch in branches):
+            return [] if is_vacuous(node) else _as_warnings(found)
+        return found
+
+    def undeclared_field(self, node: Assertion, of: Type, wanted: bool) -> list[Diagnostic]:
+        """Check a name that is not among the type's fields."""
+        name, part = node.arg, node.parts[0]
+        if misuse := misused_operator(node, of, self.test.data, is_typed=self.is_typed):
+            return [misuse] if wanted else _as_warnings([misuse])
+        if member := of.member(name):
+            return _lookalike(node, of) + self.visit(part, member, True, wanted)
+        if part.op == "member" and near_miss(str(part.arg), ["absent"]):
+            return self.visit(part, STRING, True, wanted)  # the slip is there, not in this name
+        found, home = self.unknown(node, of)
+        meant, is_written = found.meant or "", node.at[-1:] == (name,) or name in KIND_SPELLINGS
+        if is_written and node.at[-2:-1] != ("capture",) and holds(part, MISSING) == wanted:
+            # Showing that a field is not there is fair, but not if it is a typo of one that is.
+            is_other_casing = letters(name) == letters(meant) and not part.parts
+            return _as_warnings([replace(found, fix=None)]) if meant and not is_other_casing else []
+        if home in self.homes:
+            return []
+        self.homes |= {home} if home else set()
+        below = self.visit(part, of.fields[meant], True, wanted) if meant in of.fields else []
+        return [found, *below] if wanted else _as_warnings([found, *below])
+
+    def unknown(self, node: Assertion, of: Type) -> tuple[Diagnostic, KeyPath]:
+        """Return the diagnostic for a field, and where it belongs if it is only misplaced."""
+        name, at, root = node.arg, node.at, self.check.type
+        is_entry = at[-3:-2] == ("events",) and self.check.role == "events"
+        names = [*of.fields, *[*KIND_SPELLINGS] * (of.name == "an event"), *ENTRY_KEYS * is_entry]
+        found = replace(unknown_field(at, name, of), on_key=is_key(node))
+        if meant := near_miss(name, names):
+            edit = respell(self.test.data, at, name, meant, is_key=True)
+            fix = Fix(f"write {code(meant)}", (edit,), letters(name) == letters(meant))
+            return replace(found, help=did_you_mean(meant), fix=fix, meant=meant), ()
+        if (
+            other := dotted_key(at, name)
+            if "." in name or "[" in name
+            else foreign_field(at, name, of)
+        ):
+            return other, ()
+        if name != "error" and (home := next(homes(name, of), None)) is not None:
+            return replace(found, help=f"it is under {code(dotted(home))}"), at[:-1] + home
+        return replace(found, help=_other_place(name, of, root) or suggestion(name, names)), ()
+
+    def leaf(self, node: Assertion, of: Type, optional: bool, wanted: bool) -> list[Diagnostic]:
+        op, arg = node.op, node.arg
+        if op == "matches" and (found := bad_pattern(node)):
+            return [found]
+        if op in COUNTS and arg < 0 and op != "count_gte":
+            return [never_holds(node)]
+        if of is BYTES and op in _ON_TEXT and wanted and _is_not_base64(arg):
+            return [_mismatch(node, of, f"demands that {sentence(node, 'it')}")]
+        if of.kinds == ALL_KINDS or (op == "type" and arg in of.kinds) or (op == "exists" and arg):
+            return []
+        if op == "equals" and kind_of(arg) in of.kinds:
+            if of.values and arg not in of.values and not is_template(arg):
+                return self.unknown_name(node, of, wanted)
+            if self.check.role == "status" and not 100 <= arg < 600:
+                return [unknown_value(node.at, str(arg), _HTTP_STATUS)]
+            if not of.is_whole or type(arg) is not float:
+                return []
+        if not wanted:
+            return []
+        if op in COMPARISONS and of in (STRING, TIMESTAMP) and self.check.role != "headers":
+            return [
+                replace(_mismatch(node, of, "compares it as a number"), is_warning=of is STRING)
+            ]
+        if _plainly_fits(op, of, optional) or not is_impossible(node, of, optional=optional):
+            return []
+        if op in ("absent", "exists"):
+            return [never_holds(node)]
+        return [_mismatch(node, of, f"demands that {sentence(node, 'it')}")]
+
+    def unknown_name(self, node: Assertion, of: Type, wanted: bool) -> list[Diagnostic]:
+        edit = partial(respell, self.test.data, node.at, node.arg, is_key=False)
+        found = unknown_value(node.at, node.arg, of, edit)
+        if wanted:
+            return [found]
+        if not modern_value(node.arg.lower(), of):
+            return _as_warnings([found])
+        # Another spelling of a name: the test may well be showing that it is gone.
+        if is_about_odd_names(self.test.data) or any(
+            other.op == "equals" and modern_value(other.arg, of)
+            for other in self.check.tree.nodes()
+        ):
+            return []
+        hint = f"so this rules out only that spelling, and {code(found.meant)} passes"
+        return _as_warnings([replace(found, help=hint, fix=None)])
+
+
+def _lookalike(node: Assertion, of: Type) -> list[Diagnostic]:
+    """Report a near miss of a usual key, in an object that may have any key."""
+    meant = near_miss(node.arg, of.fields) if of.fields else None
+    if meant is None or letters(node.arg) == meant.lstrip("@") or holds(node, {}):
+        return []
+    return [unknown_field(node.at, node.arg, of, did_you_mean(meant))]
+
+
+def _mismatch(node: Assertion, of: Type, demand: str) -> Diagnostic:
+    hint = ""
+    if node.op == "equals" and kind_of(node.arg) == "number" and "string" in of.kinds:
+        hint = "put it in quotes"
+    elif node.op == "equals" and "object" in of.kinds and node.arg is None:
+        hint = "a key with no value means null; to check that it is there, write `exists: true`"
+    return wrong_type(node.at, "this value", of, f"the test {demand}", hint)
+
+
+def _is_not_base64(text: Json) -> bool:
+    return isinstance(text, str) and not is_template(text) and bool(re.search(r"[^\w+/=\s-]", text))
+
+
+def _plainly_fits(op: str, of: Type, optional: bool) -> bool:
+    """Return whether an operator can pass on a type whatever its argument."""
+    if op not in OPERATORS or op == "type" or of.values:
+        return op == "ordering"
+    return optional if op in ("absent", "exists") else bool(OPERATORS[op].kinds & of.kinds)
+
+
+def _other_place(name: str, of: Type, root: Type) -> str | None:
+    if name == "error":
+        return "expect a failure with `expect_error`"
+    if name == "headers" and of is root:
+        return "`headers` goes beside `body`"
+    if name in root.fields or any(name in member.fields for member in root.fields.values()):
+        return "it belongs at another level; check the indentation"
+    if name in ("task", "result") and of is root:
+        return f"assertions here start at the {of.name} itself"
+    return None
