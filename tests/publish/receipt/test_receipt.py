@@ -333,3 +333,9 @@ def test_known_failures_gate_a_report(acts, source, tmp_path, get, send, transpo
     done = acts("receipt", "r.json", *options)
     assert done.exit_code == code and message in done.stderr
     assert ("(known: No store)" in done.stdout) == (get == "fail" and transport == "jsonrpc")
+
+
+def test_no_credential_of_a_reports_urls_is_published(receipt):
+    facts = {"endpoint_mode": "at https://me:s3cret@a.test/x", "sut": "http://a.test/?key=s3cret"}
+    page = receipt(report(result("SEND"), **facts), form="markdown")
+    assert "s3cret" not in page and "`https://a.test/x`" in page

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from acts_tool.core.errors import ToolError, ToolWarning
 from acts_tool.core.schemas import first_schema_error, read_json
 from acts_tool.core.source.disk import Disk
+from acts_tool.core.source.urls import without_credentials
 from acts_tool.core.values import Json, child
 from acts_tool.core.wording import code, letters
 from acts_tool.language.model import Test
@@ -25,11 +26,17 @@ FAILURES = ("fail", "error")
 _SEVERITY = ("skip", "pass", "error", "fail")
 _BINDING_BY_SPELLING = {letters(s): key for key, name in BINDING_NAMES.items() for s in (key, name)}
 _MOST_NAMED = 5
+_URL_WITH_SECRET = re.compile(r"\bhttps?://[^\s@?]{0,2000}[@?]\S*", re.IGNORECASE)
 
 
 def binding_name(binding: str) -> str:
     """Return A2A's name for a binding. A custom one keeps its own."""
     return BINDING_NAMES.get(binding, binding)
+
+
+def publishable(text: str) -> str:
+    """Return a report's text without the passwords and queries of the URLs in it."""
+    return _URL_WITH_SECRET.sub(lambda url: without_credentials(url[0]), text)
 
 
 class Report(NamedTuple):
@@ -51,7 +58,7 @@ class Report(NamedTuple):
 
     def says(self, key: str) -> str | None:
         """Return the text under a key of `environment`, or None if it is blank or absent."""
-        return (self.data.get("environment") or {}).get(key, "").strip() or None
+        return publishable((self.data.get("environment") or {}).get(key, "").strip()) or None
 
 
 class Attempt(NamedTuple):

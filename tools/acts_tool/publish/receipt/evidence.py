@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-from acts_tool.core.source.urls import without_credentials
 from acts_tool.core.values import Json
 from acts_tool.language.model import Test
 from acts_tool.language.vocabulary import LEVELS, RESULT_COUNTS
@@ -15,7 +14,7 @@ from acts_tool.protocol.operations import (
     TRANSPORTS,
     version_number,
 )
-from acts_tool.publish.runs import FAILURES, Report, Run, tally, totals
+from acts_tool.publish.runs import FAILURES, Report, Run, publishable, tally, totals
 from acts_tool.resources import read_schema
 
 KnownReasons = Mapping[tuple[str, str], str]
@@ -63,7 +62,7 @@ def _extra_keys(report: Report) -> Json:
     for key in report.data["sdk"].keys() - standard["sdk"]["properties"].keys():
         own[f"sdk.{key}"] = report.data["sdk"][key]
     return {
-        key: without_credentials(value) if isinstance(value, str) and "@" in value else value
+        key: publishable(value) if isinstance(value, str) else value
         for key, value in sorted((own | (report.data.get("environment") or {})).items())
         if key not in _STATED_ELSEWHERE
     }
