@@ -1,0 +1,166 @@
+"""A safe fix never changes what a working test means, and no fix adds a finding."""
+
+import asyncio
+import json
+import os
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from acts_tool.core.source.disk import Disk
+from acts_tool.language.load import load
+from acts_tool.language.schema import is_valid
+from acts_tool.live.run.reference import try_on_reference
+from acts_tool.live.run.target import RunnerVariables
+from tests.samples import all_findings, document, write
+
+FAULTS = [None, "ignores-history-length", "omits-context-id", "wrong-error-type"]
+
+
+def random_test(chance):
+    """Return a test of two steps, with old or odd spellings in what it sends and checks."""
+
+    def spelt(right, *odd):
+        return chance.choice(odd) if chance.random() < 0.22 else right
+
+    def wrapped(check):
+        other = {"exists": True}
+        return chance.choice([check, check, check, {"not": check}, {"any_of": [check, other]}])
+
+    part = spelt({}, {"kind": "text"}) | {"text": "tck-complete-task"}
+    message = {"messageId": "{{$uuid}}", "role": spelt("ROLE_USER", "user"), "parts": [part]}
+    params = {"message": message} | spelt(
+        {},
+        {"contextId": "room"},
+        {"taskId": "no-such-task"},
+        {"configuration": {"blocking": False}},
+        {"configuration": {"history_length": 0}},
+    )
+    state = {"status": {"state": spelt("TASK_STATE_COMPLETED", "completed")}}
+    task = wrapped(state | spelt({}, {"context_id": {"type": "string"}}, {"kind": "task"}))
+    send = {"id": "send", "operation": "send_message", "params": params}
+    if chance.random() < 0.2:
+        error = chance.choice([{}, *({"error_type": name} for name in ERRORS)])
+        return [send | {"expect_error": error}]
+    if chance.random() < 0.25:
+        body = {"jsonrpc": "2.0", "id": 1, "method": spelt("SendMessage", "message/send")}
+        headers = {"Content-Type": "application/json", "A2A-Version": "1.0"}
+        raw = {"method": "POST", "path": "/", "headers": headers, "body": body | {"params": params}}
+        reply = chance.choice([{"result": {"task": task}}] * 2 + [{"error": {"exists": True}}])
+        return [{"id": "send", "raw": raw, "expect": {"body": reply}}]
+    role = {"path": "history[*]", "match": {"role": spelt("ROLE_USER", "user", "agent")}}
+    length = {spelt("historyLength", "history_length", "HistoryLength"): chance.choice([0, 1])}
+    return [
+        send | {"expect": {"body": {"task": task}}, "capture": {"id": "task.id"}},
+        {
+            "id": "get",
+            "operation": "get_task",
+            "params": {"id": "{{send.id}}"} | length,
+            "assertions": [{"source": "{{get.response}}", chance.choice(["any", "none"]): role}],
+        },
+    ]
+
+
+ERRORS = ["InvalidParamsError", "TaskNotFoundError"]
+
+
+def file_with(steps):
+    test = {"id": "CORE-A-501", "name": "N", "level": "may", "transport": ["jsonrpc"]}
+    test |= {"requires_behaviors": ["tck-complete-task"], "steps": steps}
+    suites = [{"id": "s", "name": "S", "tests": [test]}]
+    return json.dumps({"acts_version": "1.0", "spec_version": "1.0", "suites": suites}, indent=2)
+
+
+@cache
+def result_as_written(text, fault):
+    """Run the test without the loader's repairs, as a runner that has no linter would."""
+    path = Path("a.acts.json").absolute()
+    [test] = load(Disk({path: text.encode()}), [path]).tests
+    assert is_valid(test.written, "test")
+    test = replace(test, data=test.written, diagnostics=())
+    return asyncio.run(try_on_reference(test, "jsonrpc", RunnerVariables(), fault=fault)).result
+
+
+def test_a_test_that_passes_gets_the_same_results_after_a_safe_fix(acts):
+    seen = Counter()
+    for seed in range(int(os.environ.get("ACTS_TOOL_FIXES", "150"))):
+        old = file_with(random_test(Random(seed)))
+        path = write("a.acts.json", old)
+        before = Counter((f["rule"], f["severity"]) for f in all_findings(acts))
+        after = Counter((f["rule"], f["severity"]) for f in all_findings(acts, "--fix"))
+        assert not after - before, seed
+        if (new := path.read_text()) == old:
+            seen["left alone"] += 1
+        elif result_as_written(old, None) == "pass":
+            seen["worked"] += 1
+            for fault in FAULTS:
+                assert result_as_written(new, fault) == result_as_written(old, fault), seed
+        else:
+            seen["repaired"] += result_as_written(new, None) == "pass"
+    assert min(seen[kind] for kind in ("left alone", "worked", "repaired")) >= 3, seen
+
+
+SEND = "operation: send_message\nparams: {message: {role: ROLE_USER, parts: [{text: hi}]}}\n"
+GET = "operation: get_task\nparams: {id: '{{env.ID}}'}\n"
+ON_PURPOSE = [
+    SEND.replace("ROLE_USER", "user") + "expect_error: {}",
+    SEND.replace("ROLE_USER", "user") + "expect_error: {error_type: InvalidParamsError}",
+    SEND.replace("text: hi", "file: {uri: 'https://example.org/a'}") + "expect_error: {}",
+    SEND.replace("text:", "kind: text, text:") + "expect_error: {error_type: InvalidParamsError}",
+    SEND + "assertions: [{source: '{{step.response}}', none: {path: 'task.history[*]', "
+    "match: {role: user}}}]",
+    GET + "expect: {body: {status: {state: {one_of: [completed, TASK_STATE_COMPLETED]}}}}",
+    GET + "expect: {body: {not: {context_id: {type: string}}}}",
+    GET + "expect: {body: {any_of: [{context_id: {type: string}}, {id: {type: string}}]}}",
+    GET + "repeat: {until: status.state != working}",
+    GET + "expect_error: {error_type: {not: StreamingNotSupportedError}}",
+    "operation: list_tasks\nparams: {page_size: -1}\nexpect_error: {}",
+    "name: A legacy field is ignored\nsteps: [{id: a, operation: list_tasks, params: {cursor: x}}]",
+    "name: Takes snake_case\nsteps: [{id: a, operation: list_tasks, params: {page_size: 1}}]",
+]
+
+
+@pytest.mark.parametrize("fragment", ON_PURPOSE)
+def test_an_oddity_that_may_be_the_subject_gets_no_fix_and_no_error(acts, fragment):
+    path = write("a.acts.yaml", document(fragment))
+    assert [f for f in all_findings(acts, "--fix") if f["severity"] == "error"] == []
+    assert path.read_text() == document(fragment)
+
+
+def test_a_fix_that_changes_a_working_request_is_safe_only_in_the_first_draft(acts):
+    works = document(SEND.replace("{message", "{contextId: room, message"))
+    path = write("a.acts.yaml", works)
+    write("suite.acts.yaml", 'acts_version: "1.0"\nspec_version: "1.0"\ninclude: [a.acts.yaml, b]')
+    other = write("b", document("id: CORE-GET-501\nsteps: [{id: a, operation: list_tasks}]"))
+    [found] = [f for f in all_findings(acts, "--fix") if f["rule"] == "old-field"]
+    assert (found["fix"], path.read_text()) == ("unsafe", works)
+    write("b", other.read_text().replace("list_tasks", "list_push_notification_configs"))
+    assert "old-field" not in [f["rule"] for f in all_findings(acts, "--fix")]
+
+
+def test_only_the_fix_that_would_add_a_finding_is_left_out(acts):
+    def listing(number, params):
+        step = f"{{id: a, operation: list_tasks, params: {{{params}}}}}"
+        return document(f"id: CORE-LIST-50{number}\nsteps: [{step}]")
+
+    tests = [listing(1, "page_size: 1"), listing(2, "pageSize: 1"), listing(3, "page_size: 3")]
+    text = tests[0] + "".join(test.partition("tests:\n")[2] for test in tests[1:])
+    path = write("a.acts.yaml", text)
+    acts("lint", "--fix")
+    assert path.read_text().count("page_size") == 1 and "page_size: 1" in path.read_text()
+
+
+def test_the_shared_inputs_are_not_spoilt(acts, shared):
+    for source in [*(shared / "inputs/fix").iterdir(), *(shared / "inputs/correct").iterdir()]:
+        path = write("a.acts.yaml", source.read_text())
+        assert acts("lint", "--fix").exit_code == 0, source.name
+        assert path.read_text() == source.read_text()
+        was_strict = acts("lint", "--strict").exit_code
+        acts("fmt")
+        acts("lint", "--fix", "--unsafe-fixes")
+        assert acts("lint", "--strict").exit_code <= was_strict, source.name
+        assert acts("fmt", "--check").exit_code == 0, source.name
