@@ -953,7 +953,7 @@ suites:
         name: The reply to an answer is of the new turn, not of the one before
         spec_ref: "specification.md#343-multi-turn-conversation-patterns"
         level: must
-        tags: ["req:turn.input-resumes", "req:send.blocking-reply-complete"]
+        tags: ["req:turn.input-resumes"]
         requires_behaviors: [tck-multi-turn]
         preconditions:
           capabilities:

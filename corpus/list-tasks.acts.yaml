@@ -994,7 +994,7 @@ suites:
           holds.
         spec_ref: "specification.md#314-list-tasks"
         level: should
-        tags: ["req:list.cursor-pages", "req:list.status-filter"]
+        tags: ["req:list.cursor-pages"]
         requires_behaviors: [tck-multi-turn]
         steps:
           - id: start

@@ -958,6 +958,8 @@ suites:
                     - id: "{{first.configId}}"
                     - id: "{{first.configId}}"
                   count_gte: 1
+                  items:
+                    taskId: "{{start.taskId}}"
 
       - id: PUSH-CFG-520
         name: An id with a space and a colon can be read and deleted

@@ -319,7 +319,7 @@ suites:
         name: A webhook with no credentials is sent no made-up ones
         spec_ref: "specification.md#433-push-notification-payload"
         level: should
-        tags: ["req:webhook.credentials-sent"]
+        tags: ["req:webhook.posted"]
         runner_requirements: [webhook_endpoint]
         requires_behaviors: [tck-complete-task]
         preconditions:

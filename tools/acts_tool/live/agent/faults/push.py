@@ -361,7 +361,7 @@ class WebhookMissesFailure(_InDelivery):
 class WebhookSendsNullCredentials(_InDelivery):
     """Sends `Bearer null` to a webhook whose config has no credentials."""
 
-    requirements = ("webhook.credentials-sent",)
+    requirements = ("webhook.posted",)
 
     def webhook(self, request: httpx.Request) -> list[httpx.Request]:
         request.headers.setdefault("Authorization", "Bearer null")
