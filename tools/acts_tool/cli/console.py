@@ -16,7 +16,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def format_option(*formats: str, help: str) -> Callable[[Command], Command]:
-    """`--format`, whose default is the first."""
+    """Return the `--format` option, whose default is the first format."""
     choice = click.Choice(formats)
     return click.option(
         "--format", "output", type=choice, default=formats[0], show_default=True, help=help
@@ -24,7 +24,7 @@ def format_option(*formats: str, help: str) -> Callable[[Command], Command]:
 
 
 def styled(text: str, **style: Any) -> str:
-    """Text made safe for a terminal, and in colour if the results go to one."""
+    """Return text made safe for a terminal, and in colour if the results go to one."""
     text = printable(text)
     return click.style(text, **style) if style and _takes_colour(sys.stdout) else text
 
@@ -35,6 +35,7 @@ def _takes_colour(stream: TextIO) -> bool:
 
 
 def notice(text: str) -> None:
+    """Print a line to standard error."""
     click.echo(printable(text), err=True)
 
 

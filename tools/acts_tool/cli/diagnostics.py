@@ -1,4 +1,4 @@
-"""Diagnostics in the terminal."""
+"""Print findings in the terminal."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -17,7 +17,7 @@ _NAME = re.compile(r"`[^`]*`")
 
 
 def print_diagnostics(diagnostics: Iterable[LocatedDiagnostic]) -> None:
-    """Of those that differ only in their names and places, all but the first get one line."""
+    """Print each finding with its source line. A repeat of the same kind gets only one line."""
     blocks = ("\n".join(_block(*group)) + "\n\n" for group in _grouped(list(diagnostics)))
     click.echo("".join(blocks), nl=False)
 
@@ -38,7 +38,7 @@ def _grouped(diagnostics: list[LocatedDiagnostic]) -> Iterator[list[LocatedDiagn
 
 
 def _flat(text: str) -> str:
-    """Users' text cannot start a line of its own, where CI would take `::` for a command."""
+    """Return users' text on one line, so that CI never takes a `::` in it for a command."""
     return printable(text.replace("\n", "\\n"))
 
 
@@ -67,9 +67,8 @@ def _block(diagnostic: LocatedDiagnostic, *repeats: LocatedDiagnostic) -> Iterat
         yield from _excerpt(diagnostic.location, gutter, "^", colour)
     for location, text in related:
         yield from _excerpt(location, gutter, "-", "blue", f" {_flat(text)}")
-    for name, text in diagnostic.notes + [("also", f"{len(repeats)} more like this")] * bool(
-        repeats
-    ):
+    also = [("also", f"{len(repeats)} more like this")] if repeats else []
+    for name, text in diagnostic.notes + also:
         yield f"{gutter} {styled(f'= {name}:', fg='cyan')} {_flat(text)}"
     usual = _NAME.findall(diagnostic.message)
     for repeat in repeats:
@@ -78,7 +77,7 @@ def _block(diagnostic: LocatedDiagnostic, *repeats: LocatedDiagnostic) -> Iterat
 
 
 def _excerpt(at: Location, gutter: str, mark: str, colour: str, label: str = "") -> Iterator[str]:
-    """The source line, with the span underlined."""
+    """Yield the source line, and a line that underlines the span."""
     document, (first, last) = at.file.content.lines, at.span
     start, end = document.line(first)
     if end == start:

@@ -22,6 +22,8 @@ START = Span(0, 0)
 
 
 class Fix(NamedTuple):
+    """A change that removes the cause of a diagnostic."""
+
     title: str
     edits: tuple[Edit, ...] = ()
     safe: bool = True
@@ -41,7 +43,7 @@ class Related(NamedTuple):
 
 @dataclass(frozen=True)
 class Diagnostic:
-    """Paths, those of `fix` and `related` too, start at the test, or else at the document."""
+    """One place where a rule is broken. Its paths start at the test, or else at the document."""
 
     rule: "Rule"
     path: KeyPath
@@ -84,6 +86,8 @@ class Diagnostic:
 
 
 class Rule(NamedTuple):
+    """A lint rule, with all that `explain` prints of it."""
+
     name: str
     severity: Severity
     summary: str
@@ -127,6 +131,7 @@ class Rule(NamedTuple):
         requirement: str | None = None,
         meant: str | None = None,
     ) -> Diagnostic:
+        """Return a diagnostic of this rule at a key path."""
         return Diagnostic(
             self, path, message, help, on_key, fix, is_warning, related, requirement, meant
         )
@@ -134,5 +139,6 @@ class Rule(NamedTuple):
     def in_text(
         self, span: Span, message: str, help: str = "", replacement: str | None = None
     ) -> Diagnostic:
+        """Return a diagnostic of this rule at a span, with `replacement` as its fix."""
         fix = None if replacement is None else Fix(f"write `{replacement}`", text=replacement)
         return Diagnostic(self, (), message, help, fix=fix, span=span)

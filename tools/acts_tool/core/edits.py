@@ -18,16 +18,17 @@ class Edit:
     target: KeyPath = ()
 
     def under(self, prefix: KeyPath) -> "Edit":
+        """Return the same edit with a prefix before its paths."""
         return replace(self, path=prefix + self.path, target=prefix + self.target)
 
 
 def add(path: KeyPath, value: Json) -> Edit:
-    """A new key, with any maps above it, or a new last item of a list."""
+    """Return the edit that adds a key, with any maps above it, or a last item to a list."""
     return Edit("add", path, value)
 
 
 def append(data: dict[str, Json], key: str, item: Json) -> Edit:
-    """A new last item of the list under a key, which need not exist yet."""
+    """Return the edit that appends to the list under a key, which need not exist yet."""
     return add((key, len(data[key])), item) if key in data else add((key,), [item])
 
 
@@ -48,7 +49,7 @@ def rename(path: KeyPath, key: str) -> Edit:
 
 
 def apply(data: Json, edit: Edit) -> Json:
-    """The edited data. The original, which aliases may share, is left as it is."""
+    """Return the edited data. The original, which aliases may share, is left as it is."""
     present = lookup(data, edit.path)
     if (present is MISSING) != (edit.action == "add"):
         raise EditError(edit)

@@ -47,6 +47,7 @@ class Settings:
     """Agents by name. Settings come with a repository, so they never hold or pick a secret."""
 
     def url_of(self, name: str) -> str:
+        """Return the URL of the agent `[env.NAME]`, or raise a ToolError."""
         if "url" not in self.env.get(name, ()):
             others = suggestion(name, (other for other in self.env if other != name))
             hint = others or f'add `[env.{name}]` with `url = "…"` to acts-tool.toml'

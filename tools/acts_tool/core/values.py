@@ -34,12 +34,12 @@ _KINDS = {
 
 
 def kind_of(value: Json) -> str:
-    """The name that the `type` operator has for the value, or "missing"."""
+    """Return the name that the `type` operator has for the value, or "missing"."""
     return _KINDS[type(value)]
 
 
 def frozen(value: Json) -> Hashable:
-    """A hashable form that is equal exactly when the JSON is: `true` is not `1`, `1.0` is."""
+    """Return a hashable form that is equal when the JSON is: `1.0` is `1`, `true` is not."""
     if isinstance(value, dict):
         return frozenset((key, frozen(item)) for key, item in value.items())
     if isinstance(value, list):
@@ -48,16 +48,19 @@ def frozen(value: Json) -> Hashable:
 
 
 def same(left: Json, right: Json) -> bool:
+    """Return whether two values are equal as JSON, where `true` is not `1`."""
     return bool(left == right) and frozen(left) == frozen(right)
 
 
 def child(value: Json, key: str | int) -> Json:
+    """Return the value at a key or index, or MISSING."""
     if isinstance(key, str):
         return value.get(key, MISSING) if isinstance(value, dict) else MISSING
     return value[key] if isinstance(value, list) and -len(value) <= key < len(value) else MISSING
 
 
 def lookup(value: Json, path: KeyPath) -> Json:
+    """Return the value at a key path, or MISSING."""
     for key in path:
         if (value := child(value, key)) is MISSING:
             break
@@ -65,7 +68,7 @@ def lookup(value: Json, path: KeyPath) -> Json:
 
 
 def descendants(value: Json, at: KeyPath = ()) -> Iterator[tuple[KeyPath, Json]]:
-    """The value and all that it holds, in written order."""
+    """Yield the value and all that it holds, each with its path, in written order."""
     pending = [(at, value)]
     while pending:
         at, value = entry = pending.pop()
@@ -81,16 +84,16 @@ def is_too_deep(value: Json) -> bool:
 
 
 def dotted(path: KeyPath) -> str:
-    """A key path as people write it: `task.artifacts[0].name`."""
+    """Return a key path as people write it: `task.artifacts[0].name`."""
     return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).lstrip(".")
 
 
 def as_text(value: Json) -> str:
-    """Text as it is, and any other value as JSON."""
+    """Return text as it is, and any other value as JSON."""
     return value if isinstance(value, str) else json.dumps(value)
 
 
 def show(value: Json, limit: int = 80) -> str:
-    """The value on one line, for a message."""
+    """Return the value as JSON on one short line, for a message."""
     text = "missing" if value is MISSING else json.dumps(value, ensure_ascii=False)
     return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -136,12 +136,12 @@ class Workspace:
     def _project(self, folder: Path) -> Project:
         for path in settings_files(folder):
             self.files.watch(path)
-        options = Options(twins_in_order=True)
+        options = Options(duplicates_in_order=True)
         try:
             settings = find_settings(folder)
             for path in filter(None, (settings.baseline, *settings.protocol)):
                 self.files.watch(path)
-            options = replace(Options.from_settings(settings), twins_in_order=True)
+            options = replace(Options.from_settings(settings), duplicates_in_order=True)
             return Project(options, Baseline.read(settings.baseline) if settings.baseline else None)
         except ToolError as error:
             return Project(options, problem=str(error))

@@ -44,7 +44,7 @@ def named_files(source: Source, paths: Sequence[Path]) -> list[Path]:
 
 
 def _warn_of_linked_folders(source: Source, folder: Path, below: list[Path]) -> None:
-    """A search follows no link to a folder, which could lead anywhere, or round in a circle."""
+    """Warn of tests behind a link to a folder. No search follows one, since it could loop."""
     for link in filter(source.is_dir, below):
         is_searched_anyway = source.real(link).is_relative_to(source.real(folder))
         if not is_searched_anyway and any(map(is_acts_file, islice(source.walk(link), 1000))):

@@ -1,4 +1,4 @@
-"""Choosing tests by what they are about."""
+"""Select tests by id, tag, level and other properties."""
 
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -52,13 +52,13 @@ class Filter:
 
 
 def operations_of(test: Test) -> list[str]:
-    """Also those that a raw step calls."""
+    """Return the operations that a test calls, by name or in a raw step."""
     calls = [step.call for step in test.scenario.steps if isinstance(step, RequestStep | Client)]
     return list(dict.fromkeys(filter(None, (call.operation for call in calls))))
 
 
 def capabilities_of(test: Test) -> list[str]:
-    """What the preconditions ask of the card: `streaming`, or `streaming=false` for its lack."""
+    """Return what a test needs of the card: `streaming`, or `streaming=false` for its lack."""
     wanted = test.capabilities
     if "authentication" in test.preconditions:
         wanted["authentication"] = test.preconditions["authentication"]
@@ -66,7 +66,7 @@ def capabilities_of(test: Test) -> list[str]:
 
 
 def errors_of(test: Test) -> list[A2AError]:
-    """The errors that the test accepts by name, by JSON-RPC code or by ErrorInfo's reason."""
+    """Return the errors that a test accepts by name, JSON-RPC code or ErrorInfo's reason."""
     signs = (
         node.arg
         for check in test.scenario.checks

@@ -1,4 +1,4 @@
-"""The first draft's forms that need no A2A types to spot. They are read as their replacements."""
+"""Report the forms of ACTS's first draft, and read each as its replacement."""
 
 import re
 
@@ -98,7 +98,7 @@ _BASE_URL = re.compile(r"\{\{\s*SUT_BASE_URL\s*\}\}")
 
 
 def migrate_test(draft: RepairedData, reply_fields: frozenset[str]) -> None:
-    """The data has not met the schema yet, so it may have any shape."""
+    """Report and replace the old forms in a test, whose data may still have any shape."""
     gate = ("preconditions", "capabilities", "authentication")
     if lookup(draft.data, gate) is not MISSING:
         _authentication(draft, gate)
@@ -114,6 +114,7 @@ def migrate_test(draft: RepairedData, reply_fields: frozenset[str]) -> None:
 
 
 def migrate_base_url(draft: RepairedData, at: KeyPath) -> None:
+    """Report each `{{SUT_BASE_URL}}` below a path, and give it its `env.`."""
     for path, value in descendants(lookup(draft.data, at), at):
         is_text = isinstance(value, str) and path[-1:] not in (("description",), ("name",))
         if is_text and _BASE_URL.search(value):
@@ -187,7 +188,7 @@ def _expect(draft: RepairedData, at: KeyPath, reply_fields: frozenset[str]) -> N
 
 
 def _failure(draft: RepairedData, at: KeyPath, paths: list[KeyPath]) -> None:
-    """`expect.error` and `status: error`."""
+    """Replace `expect.error` and `status: error` by `expect_error`."""
     target = (*at[:-1], "expect_error")
     error = lookup(draft.data, (*at, "error"))
     edits = [remove(path) for path in paths]

@@ -49,6 +49,8 @@ BAD_INCLUDE = Rule(
 
 @dataclass(frozen=True, eq=False)
 class Selection:
+    """The files that a user named, with the corpora that they belong to."""
+
     source: Source
     files: list[File] = field(default_factory=list)
     """Those that were named, or lie in a named folder, or that such a file includes."""
@@ -79,7 +81,7 @@ class Selection:
 def load(
     source: Source, paths: Sequence[Path], cache: Cache | None = None, *, recover: bool = False
 ) -> Selection:
-    """Paths are absolute. Raises ToolError if one does not exist or holds no ACTS file.
+    """Load the files at absolute paths. Raises ToolError if one is missing or has no ACTS file.
 
     A file with a syntax error has no tests, as for a runner. With `recover`, which is for whoever
     helps to fix it, it has all that can be read.
@@ -90,6 +92,7 @@ def load(
 # An editor loads a corpus on each keystroke, and pathlib would take most of that time.
 @lru_cache(maxsize=4096)
 def include_target(includer: Path, name: str) -> Path:
+    """Return the path that an entry of `include` names."""
     return Path(os.path.normpath(includer.parent / name.replace("\0", "?")))
 
 
@@ -99,7 +102,7 @@ def _is_inside(name: str, real_target: Path, real_folder: Path) -> bool:
 
 
 _MOST_GUESSES = 50
-"""Each compares a missing name with every file's. So many are no longer slips of the pen."""
+"""Each compares a missing name with every file's. So many are no longer typos."""
 
 _Include = tuple[Path | None, Diagnostic | None]
 """The file that an entry of `include` stands for, and what is wrong with the entry."""
@@ -118,6 +121,7 @@ class _Loader:
         self.included: dict[File, list[Path]] = {}
 
     def select(self, paths: Sequence[Path]) -> Selection:
+        """Load the paths and all that they include."""
         selection, named = Selection(self.source), named_files(self.source, paths)
         chosen: dict[Path, File] = {}
         corpora: dict[Corpus, None] = {}
@@ -173,12 +177,13 @@ class _Loader:
         return None
 
     def includers_first(self, path: Path) -> tuple[bool, int, bool]:
+        """Return a sort key that puts manifests before the files that they may include."""
         part = "behaviors" if path.name in BEHAVIOR_FILES else "document"
         includes = path.name in MANIFESTS or bool(self.file(path, part).content.outline.includes)
         return not includes, len(path.parts) if includes else 0, path.name not in MANIFESTS
 
     def home(self, path: Path) -> tuple[Corpus, File | None]:
-        """The file's corpus, and the manifest that forgot the file if one did."""
+        """Return the file's corpus, and the manifest above it if that leaves the file out."""
         above = [
             folder / name
             for folder in path.parents
@@ -199,7 +204,7 @@ class _Loader:
         return corpus, nearest.files[0] if knows_includes and is_acts_file(path) else None
 
     def file(self, path: Path, part: str = "document") -> File:
-        """The file by itself, outside any corpus."""
+        """Return the file by itself, outside any corpus."""
         if (path, part) not in self.files:
             name, given = self.source.display(path), read_bytes(self.source, path)
             content = Content(given, part, recovers=self.recover, store=self.cache.store)
@@ -208,6 +213,7 @@ class _Loader:
         return self.files[path, part]
 
     def corpus(self, root: Path, inherited: Mapping[str, str] | None = None) -> Corpus:
+        """Return the corpus that starts at a file, following its includes."""
         if root not in self.corpora:
             reached: dict[Path, tuple[File, list[_Include]]] = {}
             variables = dict(inherited or {})
@@ -228,7 +234,7 @@ class _Loader:
     def member(
         self, root: Path, variables: dict[str, str], file: File, includes: list[_Include]
     ) -> File:
-        """The file with what its corpus adds: the variables, and whether its includes exist."""
+        """Return the file with what its corpus adds: the variables, and its bad includes."""
         bad_includes = tuple(bad for _, bad in includes if bad)
         within = partial(replace, file, variables=variables, bad_includes=bad_includes)
         member = self.cache.get(file.path, root, (file, [*variables.items()], includes), within)
@@ -236,6 +242,7 @@ class _Loader:
         return member
 
     def includes(self, file: File, folder: Path) -> Iterator[_Include]:
+        """Yield the target and the fault, if any, of each of a file's includes."""
         for index, name in enumerate(file.content.outline.includes):
             at = ("include", index)
             target = include_target(file.path, name)

@@ -39,7 +39,7 @@ class File:
 
     @property
     def data(self) -> dict[str, Json]:
-        """Empty if the file could not be read. Its tests are as written: use `suites` for them."""
+        """The file's repaired data, with its tests as written; empty if it cannot be read."""
         data: dict[str, Json] = self.content.repaired.data
         return data
 
@@ -54,7 +54,7 @@ class File:
 
     @cached_property
     def suites(self) -> list["Suite"]:
-        """Read on first use."""
+        """The file's suites, which are read on first use."""
         return self.read_suites(self)
 
     @property
@@ -141,6 +141,7 @@ class Test:
         return {key: value for key, value in vars(self).items() if key != "scenario"}
 
     def scenario_with(self, model: Model | None) -> Scenario:
+        """Return the test's steps and checks, typed by another model."""
         return self.scenario if model is model_for(self.version) else self._lowered(model)
 
     def _lowered(self, model: Model | None) -> Scenario:
@@ -148,7 +149,7 @@ class Test:
 
     @cached_property
     def damaged_steps(self) -> frozenset[int]:
-        """Those that lack something that was written, or that is required."""
+        """The indexes of the steps that lack something that was written, or that is required."""
         paths = (each.path for each in self.diagnostics if self.damaged and not each.fix)
         return frozenset(int(path[1]) for path in paths if path[1:] and path[0] == "steps")
 
@@ -179,7 +180,7 @@ class Test:
 
     @property
     def declared_transports(self) -> tuple[str, ...]:
-        """On other bindings, the test is left out of a report rather than skipped."""
+        """The bindings in `transport`. On others the test is left out, not skipped."""
         return tuple(self.data.get("transport", TRANSPORTS))
 
     @cached_property
@@ -207,19 +208,21 @@ class Test:
         return FIRST_VERSION if self.runs_at(FIRST_VERSION) else self.lowest_version
 
     def is_for(self, version: str) -> bool:
+        """Return whether a version of A2A is within the test's own bounds."""
         low, high = self.min_version or version, self.max_version or version
         return version_number(low) <= version_number(version) <= version_number(high)
 
     def runs_at(self, version: str) -> bool:
-        """No runner runs a document at a version above its `spec_version` (ACTS 3.4)."""
+        """Return whether a version is within the test's bounds and its file's `spec_version`."""
         highest = self.file.data.get("spec_version", version)
         return self.is_for(version) and version_number(version) <= version_number(highest)
 
     def span(self, path: KeyPath = (), *, key: bool = False) -> Span:
-        """Where a path of `data` is written."""
+        """Return where a path of `data` is written."""
         return self.file.document.span(self.at + written_path(path, self.moves), key=key)
 
     def line(self, path: KeyPath = ()) -> int:
+        """Return the line on which a path of `data` is written."""
         return self.file.document.position(self.span(path).start)[0]
 
 

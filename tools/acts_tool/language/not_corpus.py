@@ -7,7 +7,7 @@ from acts_tool.language.model import File
 
 
 def require_corpus(selection: Selection, name: str) -> None:
-    """Raises ToolError unless some file is an ACTS document, however broken."""
+    """Raise a ToolError unless some file is an ACTS document, however broken."""
     reasons = [_why_no_corpus(file) for file in selection.files] or ["a list of behaviours"]
     if all(reasons):
         raise ToolError(f"{name} is no corpus of tests: it holds {reasons[0]}")

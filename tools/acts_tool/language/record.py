@@ -5,7 +5,7 @@ from typing import Any, Self, dataclass_transform
 
 @dataclass_transform(eq_default=False, kw_only_default=True, frozen_default=True)
 class Record:
-    """Like a frozen dataclass, which costs a millisecond to define and is slow to create.
+    """A frozen object with keyword fields, which is faster to define and make than a dataclass.
 
     mypy checks the fields; a default is the class's own attribute.
     """

@@ -1,4 +1,4 @@
-"""The draft that the loader repairs as it reads, and where each part of it was written."""
+"""Data that the loader repairs as it reads, and where each part of it was written."""
 
 from bisect import bisect_left
 from dataclasses import dataclass, field, replace
@@ -21,13 +21,13 @@ class Moves:
         self.edits.append(move)
 
     def last_above(self, path: KeyPath, before: int) -> int | None:
-        """The number of the last move, before another, to the path or to a map that holds it."""
+        """Return the number of the last move to a path or its parents, below a given number."""
         arrivals = (self.by_target.get(path[: depth + 1], ()) for depth in range(len(path)))
         return max((ns[i - 1] for ns in arrivals if (i := bisect_left(ns, before))), default=None)
 
 
 def written_path(path: KeyPath, moves: Moves) -> KeyPath:
-    """Where the value that is now at a path was before the moves."""
+    """Return where the value that is now at a path was before the moves."""
     number: int | None = len(moves.edits)
     while number and (number := moves.last_above(path, number)) is not None:
         move = moves.edits[number]
@@ -37,7 +37,7 @@ def written_path(path: KeyPath, moves: Moves) -> KeyPath:
 
 @dataclass
 class RepairedData:
-    """Data on its way to the model. Nothing in it changes without a diagnostic."""
+    """Data and the diagnostics for its repairs. Nothing in it changes without a diagnostic."""
 
     data: Json
     diagnostics: dict[tuple[KeyPath, str], Diagnostic] = field(default_factory=dict)
@@ -48,6 +48,7 @@ class RepairedData:
     """Whether some part is missing or had to be dropped."""
 
     def revise(self, *edits: Edit) -> None:
+        """Apply edits to the data, and record those that move a key."""
         self.data = reduce(apply, edits, self.data)
         for edit in edits:
             if edit.action == "move":

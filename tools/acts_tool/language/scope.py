@@ -24,6 +24,7 @@ _BEFORE_THE_REPLY = ("params", "raw", "a2a_version", "client_response", "repeat"
 
 
 def is_from_runner(reference: Reference) -> bool:
+    """Return whether the runner gives the value: its own variable, `$uuid` or `env.NAME`."""
     if reference.scope is None:
         return reference.name in RUNNER_VARIABLES or reference == UUID
     return reference.scope == "env"
@@ -48,6 +49,7 @@ class Resolver:
         self._open: list[str] = []
 
     def fill(self, value: Json) -> Json:
+        """Return the value with its templates filled in."""
         return substitute(value, self.resolve)
 
     def resolve(self, reference: Reference) -> Json:
@@ -86,6 +88,8 @@ class Origin(NamedTuple):
 
 
 class Use(NamedTuple):
+    """One reference in a template, with its place."""
+
     at: KeyPath
     reference: Reference
     through: str | None = None
@@ -129,7 +133,7 @@ class Scope:
         return any(use.reference == (None, name) for use in self.uses)
 
     def is_ready(self, origin: Origin, at: KeyPath) -> bool:
-        """Whether a reply or a capture exists when the template at a key path is filled in."""
+        """Return whether a reply or capture exists when the template at a path is filled in."""
         if at[0] != "steps":
             return True
         user, source = self.steps[int(at[1])], origin.step
@@ -141,7 +145,7 @@ class Scope:
         return source.index < user.index and not _comes_last(origin)
 
     def resolver(self, symbol: Callable[[Reference], Json]) -> Resolver:
-        """Fills in the variables and the version. Other references stay, or become `symbol`'s."""
+        """Return a resolver of variables. Other references stay, or get `symbol`'s value."""
         version = self.version  # holding `self` would make a cycle, which `lint` does not collect
 
         def outside(reference: Reference) -> Json:
@@ -153,7 +157,7 @@ class Scope:
         return Resolver(self.variables, outside)
 
     def filled(self, value: Json) -> Json:
-        """With all filled in that is known before a run; as it is, if a variable is broken."""
+        """Return the value with its variables filled in; unchanged if one is broken."""
         try:
             return self._known.fill(value)
         except ExpressionError:
@@ -161,7 +165,7 @@ class Scope:
 
 
 def _comes_last(origin: Origin) -> bool:
-    """Of a background step, only the captures from a stream's first event come before the end."""
+    """Return whether a value exists only once its background step has ended."""
     step = origin.step
     is_streamed = isinstance(step, RequestStep) and step.call.facts.streams
     return step.is_background and not (origin.capture and is_streamed)

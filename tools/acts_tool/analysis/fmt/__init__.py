@@ -1,4 +1,4 @@
-"""One layout for ACTS files, proved before it is used."""
+"""Format an ACTS file, and prove that its data, comments and ignores stay the same."""
 
 import codecs
 from collections import Counter, defaultdict
@@ -52,7 +52,7 @@ def format_text(document: Document) -> str:
 
 
 def _lay_out_around_ignores(document: Document) -> str:
-    """An ignore covers lines, so a `{…}` keeps its line breaks where one would cover other keys."""
+    """Lay out a document, keeping the line breaks of a `{…}` where an ignore depends on them."""
     text = _lay_out(document)
     if text == document.text or not (before := _ignores(document)):
         return text

@@ -1,4 +1,4 @@
-"""What the schema decides: the order of the language's keys, and where blank lines go."""
+"""Sort the language's keys in the schema's order, and put blank lines between tests."""
 
 from collections.abc import Collection
 
@@ -47,7 +47,7 @@ def _resolve(shape: Json, keys: Collection[str | None], schema: Json) -> Json:
 
 
 def _in_order(entries: list[Member], names: list[str]) -> list[Member]:
-    """The language's keys change places with each other; any other key keeps its place."""
+    """Return the entries with the language's keys sorted. Any other key keeps its place."""
     own = [entry for entry in entries if entry.name in names]
     ranked = iter(sorted(own, key=lambda entry: names.index(entry.name or "")))
     ordered = [next(ranked) if entry.name in names else entry for entry in entries]
@@ -60,7 +60,7 @@ def _ignores(entry: Member) -> bool:
 
 
 def _bindings(entries: list[Member]) -> dict[tuple[Member, str], Member | None]:
-    """For each anchor and alias of an entry, the last entry before it that defines the name."""
+    """Return, for each anchor and alias, the last earlier entry that defines its name."""
     defined: dict[str, Member] = {}
     bindings = {}
     for entry in entries:

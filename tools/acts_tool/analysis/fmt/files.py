@@ -23,7 +23,7 @@ class FileResult(NamedTuple):
 
 
 def format_files(source: Source, paths: Sequence[Path], *, write: bool) -> Iterator[FileResult]:
-    """A file that has several names is formatted once."""
+    """Format each named file once, whatever names it has, and yield the outcome."""
     for path in {source.real(path): path for path in named_files(source, paths)}.values():
         try:
             yield _format(source, path, write)

@@ -47,6 +47,7 @@ class _Reader:
         self.is_minified = root.style == FLOW and not self.has_break(root.start, root.end)
 
     def page(self) -> Layout:
+        """Read the whole document."""
         head = self.markers()
         # What touches the first key is that key's; the rest is about the file.
         notes = [note.text for note in self.notes]
@@ -62,7 +63,7 @@ class _Reader:
         return Layout(head, root, self.markers() + self.claim_all())
 
     def markers(self) -> list[str]:
-        """Directives, `---` and `...`, with the comments above and beside them."""
+        """Read directives, `---` and `...`, with the comments above and beside them."""
         lines = []
         self.skip()
         while match := _MARKER.match(self.text, self.at):
@@ -86,6 +87,7 @@ class _Reader:
             self.notes.append(_Note(comment.rstrip(" \t"), self.column(gap.start(2)), is_inline))
 
     def take(self, punctuation: str) -> bool:
+        """Move past this punctuation if it comes next, and return whether it did."""
         self.skip()
         is_there = self.text.startswith(punctuation, self.at)
         self.at += is_there
@@ -98,12 +100,15 @@ class _Reader:
         return LINE_BREAK.search(self.text, start, end) is not None
 
     def claim_all(self) -> list[str]:
+        """Remove and return the comments and blank lines that no entry has yet."""
         return [self.notes.popleft().text for _ in range(len(self.notes))] if self.notes else []
 
     def claim_inline(self) -> str:
+        """Remove and return the comment at the end of the current line, if any."""
         return self.notes.popleft().text if self.notes and self.notes[0].is_inline else ""
 
     def claim_trailing(self, value: Value) -> list[str]:
+        """Remove and return the comment after a value, and those lined up under it."""
         if value.style == BLOCK or not (self.notes and self.notes[0].is_inline):
             return []
         first = self.notes.popleft()
@@ -115,7 +120,7 @@ class _Reader:
         return claimed
 
     def claim_deeper(self, column: int) -> list[str]:
-        """An ignore comment is about the next entry, however it is indented."""
+        """Remove and return the comments beyond a column, up to an ignore for the next entry."""
         claimed: list[str] = []
         while self.notes:
             count = 2 if self.notes[0].text == BLANK and len(self.notes) > 1 else 1
@@ -153,7 +158,7 @@ class _Reader:
         return entry
 
     def is_bare_pair(self, node: Node) -> bool:
-        """Whether the item is a map without braces, as in `[a: 1]`."""
+        """Return whether the item is a map without braces, as in `[a: 1]`."""
         if node.style != FLOW or not isinstance(node.value, dict) or not node.children:
             return False
         return node.children[0].start == node.start or self.text[node.start] in "?:"
@@ -176,7 +181,7 @@ class _Reader:
         return f"{text} :" if key.style == ALIAS or (text and not written.lines) else f"{text}:"
 
     def value(self, node: Node, owner: int) -> Value:
-        """`owner` is where the key or dash stands."""
+        """Read a value. `owner` is the offset of its key or dash."""
         value = Value(node.style)
         if node.start == node.end:
             return value

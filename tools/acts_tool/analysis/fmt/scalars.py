@@ -10,7 +10,7 @@ _HEADER = re.compile(r"([|>][-+0-9]*)[ \t]*(.*)")
 
 
 def folded_lines(source: str) -> list[str]:
-    """Of a plain or quoted scalar, in which the space around a line break means nothing."""
+    """Return the lines of a plain or quoted scalar, without the space around its line breaks."""
     lines = []
     for line in LINE_BREAK.split(source):
         line = line.lstrip(" \t")
@@ -21,7 +21,7 @@ def folded_lines(source: str) -> list[str]:
 
 
 def block_lines(source: str, parent_column: int) -> tuple[list[str], str, int]:
-    """A block scalar's header and content, the header's comment, and the characters they take."""
+    """Return a block scalar's lines, its header's comment, and its length in the source."""
     first, *written = LINE_BREAK.split(source)
     if not (match := _HEADER.match(first)):
         raise FormatError("a block scalar stands where a key should")

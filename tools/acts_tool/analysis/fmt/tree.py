@@ -1,4 +1,4 @@
-"""A document as it is written, less its indentation. Comments hang on the entries they describe."""
+"""The formatter's tree: a document without its indentation, with comments on their entries."""
 
 from dataclasses import dataclass, field
 
@@ -7,7 +7,7 @@ BLANK = ""
 
 
 class FormatError(Exception):
-    """Why a file is left as it is."""
+    """A file cannot be formatted, and is left as it is. The message says why."""
 
 
 @dataclass(slots=True, eq=False)

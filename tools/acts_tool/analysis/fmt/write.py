@@ -1,4 +1,4 @@
-"""From a Layout to its lines."""
+"""Write the formatter's tree as lines of text."""
 
 from collections.abc import Iterable
 from itertools import dropwhile
@@ -40,7 +40,7 @@ class _Writer:
                 self.lines.append(BLANK)
 
     def above(self, entry: Member, entries: list[Member], indent: str) -> None:
-        """A collection does not start with a blank line."""
+        """Write the comments above an entry. A collection starts with no blank line."""
         is_first = entry is entries[0]
         self.comments(dropwhile(not_, entry.above) if is_first else entry.above, indent)
 
@@ -101,6 +101,7 @@ class _Writer:
                 self.no_blank_at = len(self.lines)
 
     def broken(self, value: Value, indent: str) -> None:
+        """Write a `{…}` or `[…]` with a line for each entry."""
         inner = indent + _STEP
         self.add(value.brackets[0])
         self.add(value.opening)
@@ -116,7 +117,7 @@ class _Writer:
 
 
 def _ends_open(entry: Member) -> bool:
-    """Whether a comma or a bracket would run into the colon or tag of an empty value."""
+    """Return whether a comma or bracket would run into the colon or tag of an empty value."""
     value = entry.value
     is_empty = not value.lines and value.style != FLOW
     return is_empty and (entry.lead.endswith(":") or bool(value.properties))

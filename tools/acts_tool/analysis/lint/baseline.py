@@ -37,6 +37,8 @@ _FORGOTTEN = "forgotten-file"
 
 
 class Entry(NamedTuple):
+    """One accepted finding."""
+
     rule: str
     test: str
     """The file's name, for a finding outside any test."""
@@ -46,7 +48,7 @@ class Entry(NamedTuple):
 
 
 class Scope:
-    """Which entries a run can judge. A run on one file says nothing about the others."""
+    """The files and rules that a run covered, and so the entries that it can judge."""
 
     def __init__(self, selection: Selection, reports: Callable[[str], bool]) -> None:
         self.selection, self.reports = selection, reports

@@ -1,4 +1,4 @@
-"""What a rule's function is given, and how it is tied to its rule."""
+"""What a rule is given about a test, and the decorators that tie a function to its rules."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
@@ -35,7 +35,7 @@ class Environment(NamedTuple):
 
 
 class Context:
-    """One test, lowered."""
+    """One test as the rules see it. Each analysis of it is made on first use."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class Context:
         self._shared: dict[object, Any] = {}
 
     def once(self, compute: Callable[["Context"], T]) -> T:
-        """What several rules want to know of the test, worked out for the first that asks."""
+        """Return `compute(self)`, which is worked out only for the first rule that asks."""
         if compute not in self._shared:
             self._shared[compute] = compute(self)
         result: T = self._shared[compute]
@@ -65,12 +65,12 @@ class Context:
 
     @cached_property
     def forecasts(self) -> dict[int, Forecast]:
-        """What A2A's rules say of each step that they can follow, by its index."""
+        """The prediction for each step that A2A's rules can follow, by its index."""
         return forecasts(self.test, self.scenario, self.behaviors, misread=self._misread)
 
     @cached_property
     def audit(self) -> Audit:
-        """What the test would notice of a faulty agent."""
+        """The analysis of which faults of an agent the test would notice."""
         return Audit(self.test, self.behaviors, self.scenario, self.forecasts, self._solved)
 
     @cached_property
@@ -84,11 +84,12 @@ class Context:
 
     @cached_property
     def expected_errors(self) -> dict[int, ExpectedError]:
-        """For each step that accepts an error, by its index."""
+        """The error that each step accepts, by the index of the step."""
         steps = (step for step in self.scenario.requests if step.outcome.accepts_error)
         return {s.index: expected_error(self.scenario, s, self.test.transports) for s in steps}
 
     def causes(self, step: RequestStep) -> list[Refusal]:
+        """Return the reasons why an agent must refuse a step."""
         return self.forecasts[step.index].causes if step.index in self.forecasts else []
 
 
@@ -97,12 +98,16 @@ OnFile: TypeAlias = Callable[[File, Environment], Iterable[Diagnostic]]
 
 
 class Finder(NamedTuple):
+    """A function that checks one test, with the rules that it reports."""
+
     rules: tuple[Rule, ...]
     find: OnTest
     infers: bool
 
 
 class FileFinder(NamedTuple):
+    """A function that checks a file outside its tests, with the rules that it reports."""
+
     rules: tuple[Rule, ...]
     find: OnFile
 

@@ -52,7 +52,7 @@ def find(
     across: list[LocatedDiagnostic] = []
     for whole in selection.corpora:
         in_corpus = [summaries[file] for file in whole.files]
-        if not options.twins_in_order:
+        if not options.duplicates_in_order:
             in_corpus.sort(key=lambda summary: summary.file in selected)
         across += corpus.across_files(in_corpus, selected, whole.is_complete)
     for run in selection.runs:
@@ -126,7 +126,7 @@ def _analysis(
 
 
 def _around_gaps(file: File, found: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
-    """A syntax error stands alone in its test, since all else may echo it. No comment hides it."""
+    """Add a file's syntax errors, and drop the other findings in the tests that they spoil."""
     if not file.content.outline.has_gaps:
         return found
     gaps = file.document.gaps

@@ -37,6 +37,8 @@ class FixedFile(NamedTuple):
 
 @dataclass(frozen=True)
 class Fixed:
+    """The outcome of `lint --fix`, before anything is written."""
+
     source: Disk
     """Has the fixed files in place of those on disk."""
     files: list[FixedFile]

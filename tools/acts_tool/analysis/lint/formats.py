@@ -1,4 +1,4 @@
-"""Diagnostics for other programs: GitHub annotations and SARIF."""
+"""Findings as GitHub annotations and as SARIF."""
 
 import os
 import re

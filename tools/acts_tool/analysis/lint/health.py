@@ -36,7 +36,7 @@ _PREDICTED = (IMPOSSIBLE_REPLY, NEVER_RETURNS, NO_WEBHOOK, FRESH_UUID)
 
 
 def is_prediction(diagnostic: LocatedDiagnostic) -> bool:
-    """Whether it says how the test will end, and not that it is unclear or cannot be sent."""
+    """Return whether a finding predicts how a test ends, so that the test can still be run."""
     return diagnostic.rule in _PREDICTED or diagnostic.requirement is not None
 
 
@@ -47,6 +47,8 @@ def runners_refuse(finding: Diagnostic) -> bool:
 
 
 class Health:
+    """A corpus's findings, by the test or file that they are in."""
+
     def __init__(self, selection: Selection, options: Options) -> None:
         self.forgotten = selection.forgotten
         self.diagnostics: dict[Test | File, list[LocatedDiagnostic]] = defaultdict(list)
@@ -59,6 +61,7 @@ class Health:
                 self.refusals.setdefault(each.file, each)
 
     def is_broken(self, test: Test) -> bool:
+        """Return whether a test has an error, or is in a file that runners refuse or never load."""
         return (
             test.damaged
             or test.file in self.forgotten

@@ -1,4 +1,4 @@
-"""What a lint run is told."""
+"""The options of a lint run."""
 
 from dataclasses import dataclass
 
@@ -17,8 +17,8 @@ class Options:
     models: tuple[Model, ...] = ()
     """Imported models, which beat the built-in one."""
     forbid: tuple[Forbidden, ...] = ()
-    twins_in_order: bool = False
-    """Of two twins the later is at fault. Unless this is set, a selected file counts as later."""
+    duplicates_in_order: bool = False
+    """The later of two duplicates is reported. Unless this is set, a selected file is later."""
     frees_scenarios: bool = False
     """For a caller that wants only the diagnostics: a scenario is half of a test's memory."""
     obeys_ignores: bool = True
@@ -35,9 +35,11 @@ class Options:
         return cls(settings.select, settings.ignore, models, settings.forbid)
 
     def reports(self, rule: str) -> bool:
+        """Return whether `select` and `ignore` let a rule through."""
         return rule not in self.ignore and (not self.select or rule in self.select)
 
     def model(self, version: str) -> Model | None:
+        """Return the model of a version of A2A, imported or built in."""
         return model_for(version, self.models)
 
 

@@ -76,6 +76,8 @@ class _Anchor(NamedTuple):
 
 
 class Builder:
+    """Builds a document's nodes, and collects the diagnostics on the way."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.diagnostics: list[Diagnostic] = []
@@ -85,7 +87,7 @@ class Builder:
         self.innermost: list[Node] = []
 
     def finished(self) -> list[Span]:
-        """After an error: the entries of each open collection but its last complete one."""
+        """Return the text that parsed before an error, but for the last entry at each level."""
         levels = [*(siblings for _, siblings, *_ in self.parents), self.innermost][1:]
         spans = []
         for (opening, *_), children in zip(self.parents, levels, strict=True):
@@ -96,7 +98,7 @@ class Builder:
         return spans
 
     def _column(self, node: Node) -> int:
-        """One entry can stand in for another only if they line up."""
+        """Return a node's column."""
         return node.start - self.text.rfind("\n", 0, node.start)
 
     def build(self, stream: Iterable[Any]) -> Node:
@@ -215,7 +217,7 @@ class Builder:
     def _unusual_entry(
         self, data: dict[str, Json], merged: set[str], key: Node, item: Node
     ) -> None:
-        """`merged` are the keys that came from `<<`, which the map's own may override."""
+        """Add a repeated, merging or non-text key. Own keys may override the `merged` ones."""
         if type(key.value) is not str:
             self._name_key(key)
         if key.value in data and key.value not in merged:
@@ -231,7 +233,7 @@ class Builder:
             data[key.value] = item.value
 
     def _name_key(self, key: Node) -> None:
-        """JSON keys are text, so `200:` is the key "200"."""
+        """Make a key text, as in JSON: `200:` is the key "200"."""
         if key.children is not None:
             message = "a key must be text, not a map or a list"
             self.diagnostics.append(invalid(Span(key.start, key.end), message))

@@ -17,7 +17,7 @@ PLAIN, ALIAS, BLOCK, FLOW = "", "*", "block", "flow"
 
 @dataclass(slots=True, eq=False)
 class Node:
-    """`start` and `end` count characters, and include an anchor or a tag."""
+    """A YAML value and its place. The span counts characters, and includes an anchor or tag."""
 
     value: Json
     start: int
@@ -33,6 +33,7 @@ class Node:
         return self.start + self.length
 
     def entries(self) -> list[tuple["Node", "Node"]]:
+        """Return a map's pairs of key and value; nothing for any other node."""
         children = self.children if isinstance(self.value, dict) and self.children else ()
         return list(zip(children[::2], children[1::2], strict=True))
 
@@ -47,6 +48,7 @@ class Gap(NamedTuple):
     """None if that of an earlier gap covers it."""
 
     def spoils(self, span: Span) -> bool:
+        """Return whether a span overlaps the gap, or the list item that holds it."""
         start, end = self.item or self.span
         return start < span.end and span.start < end
 
@@ -81,17 +83,17 @@ class Document:
         return starts if self.text[-1:] in ("", "\n", "\r") else starts[:-1]
 
     def position(self, offset: int) -> tuple[int, int]:
-        """Line and column, both from 1."""
+        """Return the line and column of an offset, both from 1."""
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
 
     def line_start(self, number: int) -> int:
-        """Of a line counted from 1; past the last one, the end of the text."""
+        """Return the offset of a line counted from 1; past the last one, the end of the text."""
         starts = self._line_starts
         return starts[number - 1] if number <= len(starts) else len(self.text)
 
     def line(self, offset: int) -> Span:
-        """The line that holds the offset, without its line break."""
+        """Return the span of the line that holds an offset, without its line break."""
         starts = self._line_starts
         number = bisect_right(starts, offset)
         if number == len(starts):
@@ -100,7 +102,7 @@ class Document:
         return Span(starts[number - 1], after - (2 if self.text.endswith("\r\n", 0, after) else 1))
 
     def trail(self, path: KeyPath) -> list[tuple[Node | None, Node]]:
-        """The key (None in a list) and value at the root, then down the path while it exists."""
+        """Return the key (None in a list) and value at each level of a path, while it exists."""
         if self.root is None:
             return []
         found: list[tuple[Node | None, Node]] = [(None, self.root)]
@@ -120,7 +122,7 @@ class Document:
         return self._keys[node]
 
     def span(self, path: KeyPath, *, key: bool = False) -> Span:
-        """What to underline for a path: a scalar, else the key above it, else its first key."""
+        """Return what to underline for a path: a scalar, else its key, else its first key."""
         trail = self.trail(path)
         if not trail:
             return Span(0, 0)
@@ -133,12 +135,12 @@ class Document:
         return Span(node.start, node.end)
 
     def extent(self, path: KeyPath) -> Span:
-        """All the text of the entry or item at a path."""
+        """Return the span of the whole entry or item at a path."""
         name, node = self.trail(path)[-1]
         return Span((name or node).start, node.end)
 
     def path_at(self, offset: int) -> KeyPath:
-        """The path of the innermost entry or item that has begun at an offset."""
+        """Return the path of the innermost entry or item that has begun at an offset."""
         path: KeyPath = ()
         node = self.root
         while node and (children := node.children) and node.style != ALIAS:

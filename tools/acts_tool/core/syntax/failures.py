@@ -1,4 +1,4 @@
-"""Why a text is not YAML, in the author's words."""
+"""Diagnostics for a file that cannot be read as YAML."""
 
 import re
 
@@ -56,17 +56,19 @@ _NO_BREAK_SPACE = re.compile(r"(?m)(^ *|^ *-|:)\u00a0")
 
 
 def unreadable(message: str, help: str = "", at: Span | KeyPath = ()) -> Diagnostic:
+    """Return the diagnostic for a file that cannot be read at all."""
     if isinstance(at, Span):
         return UNREADABLE_FILE.in_text(at, message, help)
     return UNREADABLE_FILE.at(at, message, help)
 
 
 def invalid(span: Span, message: str, help: str = "") -> Diagnostic:
+    """Return the diagnostic for a YAML syntax error."""
     return YAML_SYNTAX.in_text(span, message, help)
 
 
 def explain(error: Exception, document: Document) -> Diagnostic:
-    """ruamel tells its errors apart only by their wording."""
+    """Turn the parser's exception into a diagnostic. Only its wording tells its kind."""
     mark, context = getattr(error, "problem_mark", None), getattr(error, "context_mark", None)
     if mark is None and hasattr(error, "position"):
         message = "the file holds a control character: it is binary, or was damaged"
@@ -101,5 +103,6 @@ def explain(error: Exception, document: Document) -> Diagnostic:
 
 
 def unquoted(span: Span, reference: str, replacement: str | None) -> Diagnostic:
+    """Return the diagnostic for a `{{template}}` without quotes."""
     message = f"{code(reference)} has no quotes, so YAML reads its braces as a map"
     return UNQUOTED_TEMPLATE.in_text(span, message, "put the whole value in quotes", replacement)

@@ -1,4 +1,4 @@
-"""Bytes or text to a Document."""
+"""Parse bytes or text into a Document."""
 
 import json
 from collections.abc import Iterable
@@ -35,7 +35,7 @@ def decode(content: bytes) -> Document:
 
 
 def parse(text: str) -> Document:
-    """The C parser refuses some valid YAML, so the slow one has the last word on an error."""
+    """Parse a text. The C parser refuses some valid YAML, so the slow one confirms an error."""
     quick, careful = Builder(text), Builder(text)
     try:
         with suppress(*_PARSER_ERRORS):

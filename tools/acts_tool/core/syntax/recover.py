@@ -22,7 +22,7 @@ _DASHES = re.compile(r"(?:- +)*")
 
 
 def recover(document: Document, key: str) -> Document:
-    """The document, with `gaps` for what does not parse. The items are those of lists at `key`.
+    """Return what parses of a document, with `gaps` for the rest. `key` names the lists.
 
     If that gives no tree either, the document stays as it is.
     """
@@ -53,6 +53,7 @@ def recover(document: Document, key: str) -> Document:
 
 
 def blanked(text: str, spans: Iterable[Span]) -> str:
+    """Return the text with the spans blanked out, so that all offsets stay."""
     for start, end in spans:
         text = text[:start] + re.sub(r"[^\r\n]", " ", text[start:end]) + text[end:]
     return text
@@ -63,7 +64,7 @@ def _opening(key: str) -> re.Pattern[str]:
 
 
 def _items(text: str, key: str) -> Iterator[Span]:
-    """Whole lines, in block style or in JSON with one entry to a line."""
+    """Yield the lines of each item of the lists at `key`, in block style or in JSON."""
     column: int | None = None
     start, end, is_first = None, 0, False
     for line in _LINE.finditer(text):
@@ -87,13 +88,13 @@ def _error(text: str) -> Diagnostic | None:
 
 
 def _error_in_item(text: str) -> Diagnostic | None:
-    """The anchor of an alias may stand before the item."""
+    """Return the syntax error of an item by itself. An anchor may stand before the item."""
     error = _error(text.removesuffix(",") + "\n")
     return None if error and text.startswith("*", error.span.start) else error
 
 
 def _gaps_in_item(whole: str, item: Span) -> list[Gap]:
-    """Its broken lines, or else all of it but its first line or its mark."""
+    """Return an item's broken lines, or else all of it but its first line or its dash."""
     text = whole[item.start : item.end]
     first = error = _error_in_item(text)
     if first is None:
@@ -122,7 +123,7 @@ def _gaps_in_item(whole: str, item: Span) -> list[Gap]:
 def _gap_between_items(
     text: str, error: Diagnostic, items: list[Span], key: str, earlier: list[Gap]
 ) -> list[Gap]:
-    """A line with too little indentation cuts an item short. The rest of that item goes."""
+    """Return the rest of an item that a line with too little indentation cuts short."""
     for item, following in pairwise(items):
         rest = Span(item.end, following.start)
         lines = list(_LINE.finditer(text, *rest))
@@ -142,7 +143,7 @@ def _column(text: str, item: Span) -> int:
 
 
 def _loose_gap(text: str, error: Diagnostic, items: list[Span], earlier: list[Gap]) -> list[Gap]:
-    """For an error that no item has by itself. After another gap, it may only be an echo."""
+    """Return the gap for an error that no item has by itself."""
     spans = [
         span
         for span in _suspects(text, error)
@@ -162,7 +163,7 @@ def _loose_gap(text: str, error: Diagnostic, items: list[Span], earlier: list[Ga
 
 
 def _suspects(text: str, error: Diagnostic) -> list[Span]:
-    """The error's line and the one before it, the last with something open, and their blocks."""
+    """Return the lines and blocks around an error that may have caused it."""
     lines = list(_LINE.finditer(text))
     here = max(sum(line.start() <= error.span.start for line in lines) - 1, 0)
     unclosed = (n for n in range(here, -1, -1) if lines and _is_unclosed(lines[n][2]))
@@ -190,7 +191,7 @@ def _is_unclosed(line: str) -> bool:
 def _best(
     text: str, spans: list[Span], error_of: Callable[[str], Diagnostic | None]
 ) -> tuple[Span, Diagnostic | None]:
-    """The first span without which the text parses, or else parses furthest; and what is left."""
+    """Return the first span without which the text parses furthest, and the error left."""
     failures = []
     for span in spans:
         if (error := error_of(blanked(text, [span]))) is None:

@@ -20,7 +20,7 @@ _MOST_ROUNDS = 200
 
 
 def splice(text: str, splices: Iterable[Splice]) -> tuple[str, set[Splice]]:
-    """The changed text, and the splices made: one that touches an earlier one has to wait."""
+    """Return the changed text and the splices made. One that overlaps another is left out."""
     made: set[Splice] = set()
     pieces, position = [], 0
     for change in sorted(splices):
@@ -32,7 +32,7 @@ def splice(text: str, splices: Iterable[Splice]) -> tuple[str, set[Splice]]:
 
 
 def rewrite(document: Document, fixes: Sequence[Edits]) -> tuple[Document, list[int]]:
-    """The new document, and which of the fixes it has. Each is made whole or not at all."""
+    """Return the edited document and the indexes of the fixes made, each whole or not at all."""
     made: list[int] = []
     batches = deque([list(range(len(fixes)))])
     for _ in range(_MOST_ATTEMPTS):
@@ -59,7 +59,7 @@ def _comments(document: Document) -> Counter[str]:
 
 
 def _edited(document: Document, edits: list[Edit]) -> Document | None:
-    """Edits within one step build on each other, so each round makes the next one of every step."""
+    """Make the edits, or return None. Those of one step build on each other, so they take turns."""
     queues: dict[KeyPath, deque[tuple[str, Edit]]] = defaultdict(deque)
     for edit in edits:
         in_step = edit.path[4:5] == ("steps",)

@@ -46,7 +46,7 @@ _SHARED_NUMBER = re.compile(
 
 
 def resolve(text: str) -> Json:
-    """The value under the core schema. Raises ValueError for a number that JSON cannot hold."""
+    """Return a plain scalar's value. Raises ValueError for a number that JSON cannot hold."""
     if text in _WORDS:
         return _WORDS[text]
     if text[0] not in "+-.0123456789":
@@ -61,7 +61,7 @@ def resolve(text: str) -> Json:
 
 
 def old_reading(text: str, value: Json) -> str | None:
-    """What YAML 1.1 reads instead of `value`, or None if it reads the same."""
+    """Return what YAML 1.1 reads instead of `value`, or None if it reads the same."""
     if isinstance(value, str):
         match = _OLD_TEXT.fullmatch(text)
         return f"a {match.lastgroup}" if match else None
@@ -71,7 +71,7 @@ def old_reading(text: str, value: Json) -> str | None:
 
 
 def ambiguity(span: Span, text: str, value: Json, *, is_bare: bool) -> Diagnostic | None:
-    """Only a scalar that `is_bare` of any anchor or tag can be written over."""
+    """Report a scalar that YAML 1.1 reads differently. One with an anchor or tag gets no fix."""
     if not (reading := old_reading(text, value)):
         return None
     meant = json.dumps(value)
@@ -82,7 +82,7 @@ def ambiguity(span: Span, text: str, value: Json, *, is_bare: bool) -> Diagnosti
 
 
 def written(value: Json) -> str:
-    """The value in flow style, quoted wherever either YAML version needs it."""
+    """Return a value as YAML in flow style, quoted wherever either version needs it."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{written(k)}: {written(v)}" for k, v in value.items()) + "}"
     if isinstance(value, list):

@@ -18,13 +18,15 @@ _TRAILING_COMMENT = re.compile(r"[ \t]+(#.*)$")
 
 
 class Splice(NamedTuple):
+    """A replacement for the text between two offsets."""
+
     start: int
     end: int
     text: str
 
 
 def block_lines(value: Json) -> list[str]:
-    """A map or a list in block style. Lists of scalars stay on one line."""
+    """Return a map or list as lines in block style. A list of scalars stays on one line."""
 
     def is_inline(item: Json) -> bool:
         if isinstance(item, list):
@@ -46,10 +48,12 @@ def block_lines(value: Json) -> list[str]:
 
 @dataclass(frozen=True)
 class Splicer:
+    """Turns edits by key path into splices of a document's text."""
+
     document: Document
 
     def is_shared(self, path: KeyPath) -> bool:
-        """Whether the path goes through an alias, and so is written somewhere else."""
+        """Return whether the path goes through an alias, and so is written somewhere else."""
         return any(node.style == ALIAS for _, node in self.document.trail(path[:-1]))
 
     def rename(self, path: KeyPath, name: str) -> Splice:
@@ -71,7 +75,7 @@ class Splicer:
         return self._insert(parent, block_lines(whole), self._flow(whole)[1:-1], None)
 
     def copy(self, path: KeyPath, target: KeyPath) -> Splice:
-        """The entry as it is written, with its comments, under another path."""
+        """Copy an entry as it is written, with its comments, to another path."""
         key, node = self._entry(path)
         parent, (*above, name) = self._deepest(target)
         label = self._like(key, name)
@@ -110,7 +114,7 @@ class Splicer:
         return comments(self.document)
 
     def _sparing_comments(self, change: Splice, path: KeyPath, copied: range = range(0)) -> Splice:
-        """The change, with each comment that it would delete on a line of its own."""
+        """Return the change, with each comment that it would delete on a line of its own."""
         (start, end, new), text = change, self.document.text
         if "#" not in text[start:end]:
             return change
@@ -178,7 +182,7 @@ class Splicer:
         return key, node
 
     def _deepest(self, path: KeyPath) -> tuple[Node, KeyPath]:
-        """The last collection on a path that exists, and the rest of the path."""
+        """Return the last collection on a path that exists, and the rest of the path."""
         trail = self.document.trail(path)
         if len(trail) > len(path) or trail[-1][1].children is None:
             raise EditError(path)
@@ -189,7 +193,7 @@ class Splicer:
         return json.dumps(value, ensure_ascii=False) if is_json else written(value)
 
     def _like(self, node: Node, value: Json) -> str:
-        """The value, in the quotes that the node has."""
+        """Return the value as text, in the quotes that the node has."""
         if isinstance(value, str) and node.style == '"':
             return json.dumps(value, ensure_ascii=False)
         if isinstance(value, str) and node.style == "'" and value.isprintable():
@@ -200,7 +204,7 @@ class Splicer:
         return self.document.text[node.start : node.end]
 
     def _end(self, node: Node) -> int:
-        """A block scalar's own end lies past the line breaks after it."""
+        """Return where a node ends, without the line breaks after a block scalar."""
         end = node.end
         while end > node.start and self.document.text[end - 1].isspace():
             end -= 1
@@ -219,7 +223,7 @@ class Splicer:
         return not self.document.text[self.document.line(node.start).start : node.start].strip()
 
     def _with_comments(self, key: Node) -> int:
-        """Where an entry begins, counting the comment lines right above it."""
+        """Return where an entry begins, counting the comment lines right above it."""
         if not self._starts_line(key):
             return key.start
         start, lead = self.document.line(key.start).start, " " * self._column(key) + "#"

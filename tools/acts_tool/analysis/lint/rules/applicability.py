@@ -1,4 +1,4 @@
-"""Does a test run at the versions and on the bindings that it should?"""
+"""Rules on the versions and bindings on which a test runs."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -78,7 +78,7 @@ class _Detail(NamedTuple):
 
 @finds(MISSING_TRANSPORT, infers=True)
 def missing_transport(context: Context) -> Iterator[Diagnostic]:
-    """One diagnostic a test, since one `transport` fixes them all."""
+    """Report the first step that does not fit every binding on which its test runs."""
     test, scenario = context.test, context.scenario
     is_named = "transport" in test.data
     must_name = not is_named and all(isinstance(step, Raw) for step in scenario.steps)
@@ -140,6 +140,7 @@ _USER_ARTIFACTS = ("preconditions", "capabilities", "userArtifacts")
 
 @finds(TOO_EARLY, infers=True)
 def too_early(context: Context) -> Iterator[Diagnostic]:
+    """Report a construct of A2A 1.1 in a test that runs at 1.0."""
     if context.test.version == FIRST_VERSION and (found := next(_newer_constructs(context), None)):
         message = f"{found[1]} exists only from A2A 1.1, but this test runs at 1.0"
         yield TOO_EARLY.at(found[0], message, 'add `min_spec_version: "1.1"`', on_key=True)

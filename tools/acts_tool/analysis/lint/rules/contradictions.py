@@ -37,7 +37,7 @@ _MOST_PARTS_TO_NARROW = 12
 
 
 def never_holds(node: Assertion) -> Diagnostic:
-    """For a leaf that suits its type, and still cannot pass."""
+    """Return the diagnostic for a single check that suits its type, yet cannot pass."""
     if node.op in COUNTS:
         return CONTRADICTION.at(node.at, "no array has fewer than no elements")
     return CONTRADICTION.at(node.at, "A2A requires this field, so it is never absent")
@@ -46,7 +46,7 @@ def never_holds(node: Assertion) -> Diagnostic:
 def clash(
     test: Test, node: Assertion, of: Type, optional: bool, it: str = "it"
 ) -> list[Diagnostic]:
-    """Names only the parts that clash, and points at the last of them."""
+    """Report the fewest parts of an assertion that cannot hold together, if there are any."""
     if not _parts_interact(node, of) or not is_impossible(node, of, optional=optional):
         return []
     if node.op != "all":
@@ -67,7 +67,7 @@ def clash(
 
 
 def clashes_between(test: Test, step: Step, checks: list[Check]) -> Iterator[Diagnostic]:
-    """Among checks on a step's reply, each of which can pass by itself."""
+    """Report the checks on a step's reply that can each pass, but not together."""
     if isinstance(step, Client):
         yield from (d for check in checks[:1] for d in _against_payload(step, check))
     elif isinstance(step, Webhook):
@@ -84,7 +84,7 @@ def clashes_between(test: Test, step: Step, checks: list[Check]) -> Iterator[Dia
 
 
 def _on_body(test: Test, checks: list[Check]) -> list[Diagnostic]:
-    """`expect`, `until`, captures and `assertions` all speak of one reply."""
+    """Compare `expect`, `until`, captures and `assertions`, which all concern one reply."""
     both = [check for check in checks if check.role in ("until", "body")]
     if both[1:] and is_impossible(all_of(*(check.tree for check in both)), both[0].type):
         message = "a reply that meets `until` cannot also meet `expect`"
@@ -108,7 +108,7 @@ def _on_events(
 
 
 def _against_payload(step: Client, check: Check) -> Iterator[Diagnostic]:
-    """A client may fill in defaults and respell times and numbers, but keeps text as it is."""
+    """Report text that a check demands of a client, but that the payload does not have."""
     payloads = [payload.value for payload in step.payloads]
     results = [p if child(p, "jsonrpc") is MISSING else child(p, "result") for p in payloads]
     if check.role != "expect_parsed" or not results or MISSING in results:
@@ -134,7 +134,7 @@ def _is_plain_text(value: Json) -> bool:
 
 
 def _parts_interact(node: Assertion, of: Type) -> bool:
-    """Whether parts that can each pass might not together. Most cannot, and search is slow."""
+    """Return whether the parts might contradict each other, and so are worth a search."""
     if node.op != "all":
         return node.op == "not" or (node.op == "any" and not node.parts)
     if not of.oneofs and all(part.op == "member" for part in node.parts):  # the usual case

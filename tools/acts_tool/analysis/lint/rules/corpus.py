@@ -101,7 +101,7 @@ def _duplicate_suites(
 def _duplicate_tests(
     summaries: list[Summary], selected: Collection[File]
 ) -> Iterator[LocatedDiagnostic]:
-    """Of two twins the later is at fault."""
+    """Report each test that has the id or the content of an earlier one."""
     by_id: dict[str, tuple[File, TestSummary]] = {}
     by_content: dict[str, tuple[File, TestSummary]] = {}
     for file, test in ((each.file, test) for each in summaries for test in each.tests):

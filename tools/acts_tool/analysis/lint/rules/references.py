@@ -1,4 +1,4 @@
-"""What templates refer to."""
+"""Rules on the steps, captures and variables that templates name."""
 
 from collections.abc import Iterator, Mapping
 from itertools import chain
@@ -86,7 +86,7 @@ def _unknown_variable(
 
 
 def _unknown_capture(context: Context, reference: Reference, at: KeyPath) -> Iterator[Diagnostic]:
-    """Nothing, if a step that is broken may have been meant to give it."""
+    """Report an unknown step or capture, unless a broken step may have been meant to give it."""
     scenario, step_id, name = context.scenario, reference.scope or "", reference.name
     sources = scenario.by_id.get(step_id, ())
     if not sources and "" not in scenario.by_id:
