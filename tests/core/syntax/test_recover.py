@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from acts_tool.core.syntax.parse import parse
-from acts_tool.language.read import past_syntax_errors
+from acts_tool.language.content import past_syntax_errors
 from tests.samples import HEAD, findings, write
 
 SLIPS = ["expe", 'name: "open', "name: 'open", "tags: [a, ", "body: {a: 1", "a: b: c", "\tid: x"]

@@ -64,8 +64,7 @@ def command(
     from acts_tool.analysis.coverage import FORMAT, coverage, read_notes, tallies
     from acts_tool.analysis.lint import Options
     from acts_tool.analysis.lint.health import Health
-    from acts_tool.language.load import load
-    from acts_tool.language.not_corpus import require_corpus
+    from acts_tool.language.load import load, require_corpus
     from acts_tool.protocol.requirements import in_section, section_named
 
     wanted = {each for name in sections for each in in_section(section_named(name).number)}

@@ -29,10 +29,13 @@ def command(name: str | None, output: str) -> None:
     from acts_tool.analysis.lint.rules import RULES, TOPICS
     from acts_tool.language.keys import key_names, keys_named
     from acts_tool.language.manual import key_section, keys_page
+    from acts_tool.protocol import v0_3
     from acts_tool.protocol.requirements import TAG_PREFIX, every_requirement
 
     if name and (requirement := every_requirement().get(name.removeprefix(TAG_PREFIX))):
         _show_requirement(requirement, output)
+    elif name and name.startswith("v0-3.") and (old := v0_3.requirements().get(name)):
+        click.echo(f"{old.id} (A2A 0.3, section {old.section}, {old.level})\n\n{old.summary}")
     elif name and re.fullmatch(r"§?(\d+|[AB])(\.\d+)*\.?", name):
         _show_section(name, output)
     elif name == "keys" and output == "markdown":
@@ -77,8 +80,9 @@ def _show_requirement(requirement: "Requirement", output: str) -> None:
     section = model.sections.find(requirement.section) or section_named(requirement.section)
     known = requirements(requirement.version)
     repeats = [str(each) for each in known.values() if each.same_as == requirement.id]
+    level = requirement.level.upper()
     facts = {
-        "Level": requirement.level.upper() + ", implied without the keyword" * requirement.implied,
+        "Level": f"{level}, implied without the keyword" if requirement.implied else level,
         "Binds": requirement.whom,
         "Section": f"{section}, of A2A {model.ref}",
         "Comment on": requirement.proto and f"`{requirement.proto}` in a2a.proto",

@@ -13,9 +13,9 @@ from acts_tool.core.wording import code
 from acts_tool.editor.names import Name, Occurrence, names_in, occurrences_of
 from acts_tool.editor.place import TEST_DEPTH
 from acts_tool.editor.workspace import View
+from acts_tool.language.content import past_syntax_errors
 from acts_tool.language.model import File
 from acts_tool.language.provenance import is_mirrored
-from acts_tool.language.read import past_syntax_errors
 from acts_tool.language.scope import is_from_runner
 
 

@@ -8,6 +8,7 @@ from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, lo
 from acts_tool.core.wording import code
 from acts_tool.language import legacy
 from acts_tool.language.repaired_data import RepairedData
+from acts_tool.protocol.old_fields import OLD_FIELD
 from acts_tool.protocol.prose import ERRORS
 
 AUTHENTICATION_CAPABILITY = Rule(
@@ -83,7 +84,7 @@ OLD_VARIABLE = Rule(
 
 OLD_FORM_RULES = (
     *(AUTHENTICATION_CAPABILITY, OLD_OPERATION, OLD_EXPECTATION, OLD_ERROR_NAME, OLD_VARIABLE),
-    *(legacy.OLD_FIELD, legacy.OLD_VALUE),
+    *(OLD_FIELD, legacy.OLD_VALUE),
 )
 
 _OPERATIONS = {

@@ -14,11 +14,9 @@ from acts_tool.core.wording import code
 from acts_tool.language.checks import Check
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Client, Payload, Raw, RequestStep, Step
-from acts_tool.protocol.old_fields import OLD_FIELD, modern_value, old_field
+from acts_tool.protocol.old_fields import modern_value, old_field
 from acts_tool.protocol.prose import ERRORS, LEGACY_METHODS
 from acts_tool.protocol.walk import part_type, walk_assertion, walk_data
-
-__all__ = ["OLD_FIELD", "modern_value", "old_field", "old_forms", "respell"]
 
 OLD_VALUE = Rule(
     "old-value",
@@ -148,7 +146,7 @@ def _in_address(scenario: Scenario, step: Raw, data: Json) -> Iterator[Diagnosti
     call, at = step.call, step.call.named_at
     old = lookup(data, at)
     if call.binding == "jsonrpc" and isinstance(old, str) and old in LEGACY_METHODS:
-        refusals = ["MethodNotFoundError"] + ["VersionNotSupportedError"] * (call.version is None)
+        refusals = ["MethodNotFoundError", *([] if call.version else ["VersionNotSupportedError"])]
         if not accepts_error_named(scenario, step, *refusals):
             yield _old_value(data, at, old, LEGACY_METHODS[old])
     elif call.url_params.get("tenant") == "v1" and str(old).startswith("/v1/"):

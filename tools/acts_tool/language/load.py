@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from acts_tool.core.diagnostics import Diagnostic, Rule
+from acts_tool.core.errors import ToolError
 from acts_tool.core.source import Source
 from acts_tool.core.wording import code, did_you_mean, near_miss
 from acts_tool.language.cache import Cache
@@ -272,3 +273,22 @@ class _Loader:
         paths = (p for p in self.source.walk(folder) if p.parent == folder and is_acts_file(p))
         plain = (path for path in paths if self.real(path) == path and self.source.is_file(path))
         return {path.name.partition(".")[0]: path for path in sorted(plain)}
+
+
+def require_corpus(selection: Selection, name: str) -> None:
+    """Raise a ToolError unless some file is an ACTS document, however broken."""
+    reasons = [_why_no_corpus(file) for file in selection.files] or ["a list of behaviours"]
+    if all(reasons):
+        raise ToolError(f"{name} is no corpus of tests: it holds {reasons[0]}")
+
+
+def _why_no_corpus(file: File) -> str | None:
+    if is_acts_file(file.path) and file.content.outline.is_complete:
+        return None
+    data = file.document.data if isinstance(file.document.data, dict) else {}
+    if "summary" in data and not {"sdk", "transport", "generated_at"}.isdisjoint(data):
+        return "an ACTS report, which is the result of a run"
+    has_tests = file.document.root is None or "suites" in data or "include" in data
+    if is_acts_file(file.path) or (has_tests and "acts_version" in file.document.text):
+        return None
+    return "no ACTS document, which has `acts_version`, and `suites` or `include`"

@@ -10,13 +10,11 @@ from acts_tool.core.syntax.failures import unreadable
 from acts_tool.core.values import MISSING, Json, KeyPath, lookup
 from acts_tool.language import first_draft, legacy
 from acts_tool.language.cache import Cache
-from acts_tool.language.content import Content, past_syntax_errors, source_text
+from acts_tool.language.content import Content, source_text
 from acts_tool.language.model import File, Suite, Test
 from acts_tool.language.repaired_data import RepairedData, written_path
 from acts_tool.language.schema_errors import repair_to_schema
 from acts_tool.protocol.model import built_in_model, model_for
-
-__all__ = ["past_syntax_errors"]
 
 _MOST_PASSES = 6
 

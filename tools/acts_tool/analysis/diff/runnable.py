@@ -10,7 +10,7 @@ from acts_tool.analysis.lint import LocatedDiagnostic, Options, lint
 from acts_tool.analysis.lint.engine import declared_behaviors
 from acts_tool.analysis.lint.health import is_prediction, runners_refuse
 from acts_tool.analysis.lint.rules import official_runner as itk
-from acts_tool.analysis.lint.rules.ids import DUPLICATE_ID
+from acts_tool.analysis.lint.rules.corpus import DUPLICATE_ID
 from acts_tool.analysis.lint.summary import summarise
 from acts_tool.core.syntax.builder import DUPLICATE_KEY, MERGE_KEY
 from acts_tool.core.syntax.scalars import YAML_1_1

@@ -20,9 +20,8 @@ from acts_tool.language.discover import (
     holds_acts_files,
     is_acts_file,
 )
-from acts_tool.language.load import Selection, load
+from acts_tool.language.load import Selection, load, require_corpus
 from acts_tool.language.model import File
-from acts_tool.language.not_corpus import require_corpus
 from acts_tool.language.read import read_document
 
 if TYPE_CHECKING:

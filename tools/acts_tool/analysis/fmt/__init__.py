@@ -6,11 +6,9 @@ from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
-from acts_tool.analysis.fmt.arrange import arrange
-from acts_tool.analysis.fmt.read import read
-from acts_tool.analysis.fmt.scalars import LINE_BREAK
+from acts_tool.analysis.fmt.read import LINE_BREAK, read
 from acts_tool.analysis.fmt.tree import FormatError
-from acts_tool.analysis.fmt.write import write
+from acts_tool.analysis.fmt.write import arrange, write
 from acts_tool.core.syntax.comments import DIRECTIVE, comments, directives
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.syntax.parse import decode, parse

@@ -13,9 +13,8 @@ from acts_tool.core.source import Source
 from acts_tool.core.values import Json, descendants, show
 from acts_tool.core.wording import plural
 from acts_tool.language.filters import Filter, capabilities_of, errors_of, operations_of
-from acts_tool.language.load import Selection, load
+from acts_tool.language.load import Selection, load, require_corpus
 from acts_tool.language.model import File, Test
-from acts_tool.language.not_corpus import require_corpus
 from acts_tool.language.preconditions import bindings_for
 from acts_tool.protocol.requirements import tagged
 from acts_tool.publish.catalogue.entries import citation

@@ -34,22 +34,13 @@ _MODULES: dict[str, list[ModuleType]] = {
     "Traceability": [],
     "Ignores and baselines": [ignores, baseline],
 }
-_UNNAMED = {
-    "YAML and structure": "steps ids corpus",
-    "Forbidden constructs": "forbidden",
-    "References": "expressions references",
-    "Types": "routes bindings operators contradictions error_shape types",
-    "Errors and refusals": "outcomes wrong_error second_fault credentials",
-    "How A2A behaves": "predictions fairness identifiers",
-    "Weak tests": "strength",
-    "Where a test runs": "applicability gates requirements behaviors",
-    "Traceability": "traceability tags",
-}
-_LISTED = {name: topic for topic, names in _UNNAMED.items() for name in names.split()}
-_FOUND = [found.name for found in iter_modules(__path__)]
-for _name in dict.fromkeys([*(name for name in _LISTED if name in _FOUND), *_FOUND]):
-    _module = import_module(f"{__name__}.{_name}")
-    _MODULES[getattr(_module, "TOPIC", None) or _LISTED[_name]].append(_module)
+# Within a topic, these run first and in this order, because they name a cause more exactly.
+_FIRST = """steps expressions routes bindings operators contradictions error_shape types outcomes
+wrong_error second_fault predictions applicability gates requirements traceability"""
+_RANK = {name: rank for rank, name in enumerate(_FIRST.split())}
+for _found in sorted(iter_modules(__path__), key=lambda found: _RANK.get(found.name, len(_RANK))):
+    _module = import_module(f"{__name__}.{_found.name}")
+    _MODULES[_module.TOPIC].append(_module)
 
 
 def _all(kind: type[T], modules: Iterable[ModuleType]) -> list[T]:

@@ -14,6 +14,8 @@ from acts_tool.language.steps import Client, Live, Raw, RequestStep
 from acts_tool.protocol.operations import FIRST_VERSION, version_number
 from acts_tool.protocol.prose import ERRORS
 
+TOPIC = "Where a test runs"
+
 NEVER_RUNS = Rule(
     "never-runs",
     "error",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from acts_tool.analysis.lint.context import Context, finds
-from acts_tool.analysis.lint.rules.ids import duplicate_id
+from acts_tool.analysis.lint.rules.corpus import duplicate_id
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import append
 from acts_tool.core.expressions import is_template

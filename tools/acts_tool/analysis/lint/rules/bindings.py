@@ -7,16 +7,14 @@ from acts_tool.analysis.lint.context import Context, finds
 from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import change
-from acts_tool.core.values import (
-    Json,
-    KeyPath,
-    descendants,
-)
+from acts_tool.core.values import Json, KeyPath, descendants
 from acts_tool.core.wording import code
 from acts_tool.language.steps import Client, RequestStep
 from acts_tool.protocol.cards import likely_binding
 from acts_tool.protocol.prose import BINDINGS
 from acts_tool.protocol.walk import walk_assertion
+
+TOPIC = "Types"
 
 BINDING_NAME = Rule(
     "binding-name",

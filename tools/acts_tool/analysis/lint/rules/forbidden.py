@@ -12,6 +12,8 @@ from acts_tool.core.values import Json, descendants
 from acts_tool.core.wording import code
 from acts_tool.language.model import File
 
+TOPIC = "Forbidden constructs"
+
 FORBIDDEN_KEY = Rule(
     "forbidden-key",
     "error",

@@ -8,6 +8,8 @@ from acts_tool.core.edits import change
 from acts_tool.core.wording import code, did_you_mean, likeliest
 from acts_tool.protocol.requirements import TAG_PREFIX, every_requirement, tagged
 
+TOPIC = "Traceability"
+
 UNKNOWN_REQUIREMENT_TAG = Rule(
     "unknown-requirement-tag",
     "warning",

@@ -139,7 +139,8 @@ class _Walker:
         """Return the diagnostic for a field, and where it belongs if it is only misplaced."""
         name, at, root = node.arg, node.at, self.check.type
         is_entry = at[-3:-2] == ("events",) and self.check.role == "events"
-        names = [*of.fields, *[*KIND_SPELLINGS] * (of.name == "an event"), *ENTRY_KEYS * is_entry]
+        kinds = KIND_SPELLINGS if of.name == "an event" else ()
+        names = [*of.fields, *kinds, *(ENTRY_KEYS if is_entry else ())]
         found = replace(unknown_field(at, name, of), on_key=is_key(node))
         if meant := near_miss(name, names):
             edit = respell(self.test.data, at, name, meant, is_key=True)
