@@ -48,7 +48,9 @@ def all_findings(acts, *arguments, input=None):
 def findings(acts, *arguments, input=None):
     """Samples are short, so the findings on citations and on other runners are left out."""
     found = all_findings(acts, *arguments, input=input)
-    return [f for f in found if not f["rule"].startswith(("uncited-must", "itk-"))]
+    return [
+        f for f in found if not f["rule"].startswith(("uncited-must", "strict-reading", "itk-"))
+    ]
 
 
 def rules(acts, *arguments, input=None):

@@ -21,27 +21,37 @@ def listed(acts, *arguments):
     return {each["id"]: each for each in json.loads(result.stdout)["requirements"]}
 
 
-def test_a_tag_counts_for_a_requirement_and_its_repeats_and_a_citation_does_not(acts):
-    corpus(A='tags: ["req:list.by-status-time", "req:nothing"]', B='spec_ref: "3.1.4"')
-    found = listed(acts, "--section", "3.1.4")
-    assert {name for name in found if found[name]["tests"]} == {
-        "list.newest-first",
-        "list.by-status-time",
-    }
+def test_a_requirement_is_tested_by_what_checks_it_and_not_by_a_tag(acts):
+    tags = '["req:list.by-status-time", "req:card.skill-id-unique", "req:nothing"]'
+    corpus(A=f"tags: {tags}", B='spec_ref: "3.1.4"')
+    found = listed(acts)
+    assert found["card.available"]["checked_by"] == ["A-CARD-001", "B-CARD-001"]
+    assert (found["card.available"]["tests"], found["card.available"]["status"]) == ([], "tested")
+    for name in ("list.newest-first", "list.by-status-time"):
+        assert (found[name]["tests"], found[name]["status"]) == (["A-CARD-001"], "untested")
+    assert found["card.skill-id-unique"]["status"] == "claimed"
     assert found["list.cursor-pages"]["cited_by"] == ["B-CARD-001"]
-    assert {each["section"] for each in found.values()} == {"3.1.4"}
     uncovered = listed(acts, "--uncovered")
-    assert "list.cursor-pages" in uncovered
-    assert {"list.newest-first", "list.scoped", "version.client-sends"}.isdisjoint(uncovered)
-    assert "1 of 6 MUSTs" in acts("coverage", "--section", "3.1.4").stdout
+    assert "list.newest-first" in uncovered
+    assert {"card.available", "list.scoped", "version.client-sends"}.isdisjoint(uncovered)
+    assert {each["section"] for each in listed(acts, "--section", "3.1.4").values()} == {"3.1.4"}
+    assert "1 of 1 MUST" in acts("coverage", "--section", "8.1").stdout
+
+
+def test_the_draft_is_listed_apart_if_a_test_is_of_its_version(acts, shared):
+    found = listed(acts, shared / "upstream/pr2468")
+    assert found["generation.advances"]["draft"] and found["generation.advances"]["checked_by"]
+    corpus(A="tags: [smoke]")
+    assert not any(each["draft"] for each in listed(acts).values())
 
 
 def test_strict_wants_a_test_or_a_reason(acts):
     corpus(A='tags: ["req:subscribe.task-first"]')
-    strictly = ("coverage", "--strict", "--section", "7.1", "--section", "8.1")
+    strictly = ("coverage", "--strict", "--section", "7.1", "--section", "4.1.3")
     assert acts(*strictly).exit_code == 1
     note = "{reason: unseen, note: No test can.}"
-    notes = f'format: 1\nsections: {{"7.1": {note}}}\nrequirements: {{card.available: {note}}}\n'
+    notes = f'format: 1\nsections: {{"7.1": {note}}}\n'
+    notes += f"requirements: {{task.terminal-is-final: {note}}}\n"
     write("coverage-notes.yaml", notes)
     done = acts(*strictly)
     assert (done.exit_code, done.stdout.count("No test can.")) == (0, 2)

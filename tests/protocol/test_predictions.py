@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.samples import document, findings, rules, write
+from tests.samples import all_findings, document, findings, rules, write
 
 BESIDE_THE_POINT = (
     "--ignore",
@@ -83,3 +83,19 @@ def test_a_behavior_of_the_corpus_promises_what_it_declares(acts):
     """
     assert rules(acts, write("a.acts.yaml", document(test % "COMPLETED"))) == ["impossible-reply"]
     assert rules(acts, write("a.acts.yaml", document(test % "FAILED"))) == []
+
+
+@pytest.mark.parametrize(("title", "case"), cases("weak.txt"))
+def test_a_weak_or_unfair_test_gets_a_warning_and_its_repair_none(acts, title, case):
+    assert linted(acts, case, "<") == {f"warning {title.partition(':')[0]}"}
+    assert linted(acts, case, ">") == set()
+
+
+def test_the_known_weak_tests_are_reported_and_their_repairs_are_not(acts, shared):
+    folder = shared / "inputs/weak"
+    assert all(findings(acts, path) for path in folder.glob("*.acts.yaml"))
+    assert [f for path in folder.glob("repaired/*.yaml") for f in findings(acts, path)] == []
+
+
+def test_a_test_of_an_extension_may_use_its_methods_errors_and_text(acts, shared):
+    assert all_findings(acts, shared / "inputs/extension") == []

@@ -28,7 +28,7 @@ def test_the_corrected_corpus_has_no_error(acts, shared):
         "warnings": 0,
     }
     notes = Counter(f["rule"] for f in report["findings"] if f["severity"] == "note")
-    assert notes == {"uncited-must": 25}
+    assert notes == {"uncited-must": 25, "strict-reading": 7}
     assert [f["test"] for f in report["findings"] if f["rule"] == "weak-refusal"] == [
         "SEC-AUTH-004"
     ]

@@ -8,15 +8,16 @@ that applies, or it ignores a parameter. If the test passes, that agent's reply 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from acts_tool.core.assertions.tree import ANYTHING, Assertion, all_of, any_of, negate
 from acts_tool.core.assertions.witness import NoExample, Solved, witness
-from acts_tool.core.values import MISSING, Json, KeyPath, show
+from acts_tool.core.values import Json, KeyPath, show
 from acts_tool.core.wording import code, listed
 from acts_tool.language.behaviors import STANDARD, known_behaviors
 from acts_tool.language.expected_errors import ExpectedError, expected_error
-from acts_tool.language.forecast import Branch, Forecast, forecasts
+from acts_tool.language.forecast import Branch, Forecast, forecasts, sends
 from acts_tool.language.model import File, Test
 from acts_tool.language.prediction_conflicts import Comparison, comparisons
 from acts_tool.language.scenario import Scenario
@@ -25,6 +26,7 @@ from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.parameters import PARAMETERS, Parameter
 from acts_tool.protocol.prose import ERROR_CODE_REQUIREMENTS, SECTION_SUBJECTS
 from acts_tool.protocol.rule import Hang, Prediction, Refusal, Statement
+from acts_tool.protocol.rules import USUAL_RULES
 from acts_tool.protocol.sections import is_within
 from acts_tool.protocol.trees import ABSENT, UNSET
 from acts_tool.protocol.versions import version_for
@@ -51,6 +53,7 @@ class _Trial(NamedTuple):
     rank: int
     """How likely the fault is to be the test's subject. The lowest is the likeliest."""
     why: Callable[[], str] = str
+    parameter: Parameter | None = None
 
 
 class Audit:
@@ -73,9 +76,17 @@ class Audit:
 
     @cached_property
     def is_complete(self) -> bool:
-        """Whether the rules can follow every step, so that what they miss is really missed."""
+        """Whether the rules can follow every step."""
         steps = (step for step in self.scenario.steps if not isinstance(step, Assert))
         return not self.test.damaged and all(step.index in self.forecasts for step in steps)
+
+    @cached_property
+    def is_decidable(self) -> bool:
+        """Whether the rules also know what each step does, and no two requests overlap."""
+        steps = (each.context for each in self.forecasts.values())
+        return self.is_complete and all(
+            s.state.is_complete and not s.action.is_background for s in steps
+        )
 
     @cached_property
     def checked(self) -> list[str]:
@@ -86,6 +97,22 @@ class Audit:
             if (noticed := [trial for trial in self._trials(name) if trial.is_noticed])
         }
         return sorted(ranked, key=ranked.__getitem__)
+
+    @property
+    def subject(self) -> str | None:
+        """The requirement that the test is most likely about. It is far quicker than `checked`."""
+        for forecast in reversed(self.forecasts.values()):  # a test sets the scene first
+            step, action = forecast.step, forecast.action
+            asked = [p for p in PARAMETERS if p.shapes and sends(step, action, p)]
+            said = [each for each in forecast.statements if isinstance(each, Prediction)]
+            usual = (n for rule in USUAL_RULES if rule.speaks_of(action) for n in rule.requirements)
+            likely = (each.requirement for each in (*forecast.refusals[::-1], *asked, *said))
+            for name in dict.fromkeys(filter(None, (*likely, *usual))):
+                ignored = (self._ignored(each) for each in asked if each.requirement == name)
+                trials = chain(*ignored, self._step_trials(forecast, name))
+                if any(trial.is_noticed for trial in trials):
+                    return name
+        return None
 
     def verdict(self, name: str) -> Verdict:
         """Tell whether the test checks a requirement, given its id."""
@@ -98,7 +125,7 @@ class Audit:
         if subject := self.missing_subject(requirement.section):
             return Verdict("missed", f"no step has to do with {subject}")
         is_decided = requirement.id in self.version.modelled and not requirement.broad
-        is_decided &= self.is_complete and requirement.level != "may"
+        is_decided &= self.is_decidable and requirement.level != "may"
         if not is_decided or any(trial.is_noticed is None for trial in trials):
             return Verdict("unknown")
         if not trials:
@@ -130,20 +157,15 @@ class Audit:
 
     def _trials(self, name: str) -> list[_Trial]:
         if name not in self._tried:
-            self._tried[name] = [
-                trial
-                for forecast in self.forecasts.values()
-                for trial in self._step_trials(forecast, name)
-            ]
+            ignored = (self._ignored(each) for each in PARAMETERS if each.requirement == name)
+            broken = (self._step_trials(each, name) for each in self.forecasts.values())
+            self._tried[name] = [trial for trials in (*ignored, *broken) for trial in trials]
         return self._tried[name]
 
     def _step_trials(self, forecast: Forecast, name: str) -> Iterator[_Trial]:
-        index, action = forecast.step.index, forecast.action
-        own = [p for p in PARAMETERS if p.requirement == name and action.operation in p.operations]
-        for parameter in (each for each in own if self.sends(forecast, each)):
-            why = partial(ignoring, parameter, action.name)
-            is_noticed = self.notices_ignored(index, parameter)
-            yield _Trial(index, is_noticed, 1 if parameter.path else 2, why)
+        index, operation = forecast.step.index, forecast.action.operation
+        # Agents break a rule about a parameter by ignoring it, which is a trial of its own.
+        is_tried = any(p.requirement == name and operation in p.operations for p in PARAMETERS)
         if name in ERROR_CODE_REQUIREMENTS.values():
             yield from self._wrong_code(forecast, name)
         for statement in self.version.statements_on(forecast.context, name):
@@ -151,7 +173,9 @@ class Audit:
                 yield from self._not_refused(forecast, statement)
             elif isinstance(statement, Prediction) and statement.tree is ANYTHING:
                 yield _Trial(index, None, 3)
-            elif isinstance(statement, Prediction) and not own and statement.aspect != "status":
+            elif (
+                isinstance(statement, Prediction) and not is_tried and statement.aspect != "status"
+            ):
                 yield from self._broken(forecast, statement)
 
     def _not_refused(self, forecast: Forecast, ground: Refusal) -> Iterator[_Trial]:
@@ -184,7 +208,11 @@ class Audit:
             expected = self.expected(step)
             errors = [e for r in forecast.causes for e in r.errors if expected.takes(e)]
             errors += expected.names if len(expected.names) == 1 else []
-            if name in map(ERROR_CODE_REQUIREMENTS.get, errors):
+            if not errors and expected.takes(
+                *(e for e, r in ERROR_CODE_REQUIREMENTS.items() if r == name)
+            ):
+                yield _Trial(step.index, None, 1)
+            elif name in map(ERROR_CODE_REQUIREMENTS.get, errors):
                 trees = (c.tree for c in expected.criteria if c.aspect in ("code", "http", "grpc"))
                 yield _Trial(step.index, any(tree.op == "equals" for tree in trees) or None, 1)
 
@@ -206,28 +234,36 @@ class Audit:
             if found or _applies(prediction, forecast):
                 yield _Trial(index, None if is_doubtful else is_noticed, 3, why)
 
-    def sends(self, forecast: Forecast, parameter: Parameter) -> bool:
-        """Tell whether a step gives a parameter, in a request that may succeed."""
-        step = forecast.step
-        may_succeed = isinstance(step, RequestStep) and step.outcome.accepts_success
-        return may_succeed and parameter.value_in(forecast.action) is not MISSING
+    def senders(self, parameter: Parameter) -> list[Forecast]:
+        """Return the forecasts of the steps that give a parameter and may succeed."""
+        found = (f for f in self.forecasts.values() if f.action.operation in parameter.operations)
+        return [each for each in found if sends(each.step, each.action, parameter)]
 
-    def notices_ignored(self, index: int, parameter: Parameter) -> bool | None:
-        """Tell whether the test fails an agent that ignores one step's parameter."""
-        forecast = self.forecasts[index]
-        value, state = parameter.value_in(forecast.action), forecast.context.state
-        # An agent that ignores a value cannot repeat it, unless it has it from elsewhere.
-        is_new = isinstance(value, str) and value not in state.contexts and value not in state.ids
-        is_new &= parameter.path == ("message", "contextId") and forecast.action.starts_task
-        rest = [each for each in self.forecasts.values() if each.step.index >= index]
+    def is_idle(self, parameter: Parameter) -> bool:
+        """Tell whether an agent that ignores a parameter surely passes."""
+        trials = self._trials(parameter.requirement)
+        own = [trial.is_noticed for trial in trials if trial.parameter is parameter]
+        return own == [False] and all(trial.is_noticed is not None for trial in trials)
+
+    def _ignored(self, parameter: Parameter) -> Iterator[_Trial]:
+        """Try an agent that ignores a parameter."""
+        if senders := self.senders(parameter):
+            why = partial(ignoring, parameter, senders[-1].action.name)
+            is_noticed, rank = self._notices_ignored(parameter, senders), 1 if parameter.path else 2
+            yield _Trial(senders[-1].step.index, is_noticed, rank, why, parameter)
+
+    def _notices_ignored(self, parameter: Parameter, senders: list[Forecast]) -> bool | None:
+        rest = [f for f in self.forecasts.values() if f.step.index >= senders[0].step.index]
+        # An agent that ignores a context id of the client's making cannot repeat it.
+        starts = (each for each in senders if each.action.starts_task)
+        given = ((each.action.text(*parameter.path), each.context.state) for each in starts)
+        new = [name for name, state in given if name and name not in state.contexts]
         nodes = (node for each in rest for demand in each.demands for node in demand.tree.nodes())
-        if is_new and any(node.arg == value for node in nodes):
+        if new and any(node.arg in new for node in nodes):
             return True
-        if not self.passes_usually:
-            return None
-        if self.first_failure(Branch(ignored=(index, parameter))) is not None:
-            return True
-        return False if self.is_complete and not any(map(_takes_either, rest)) else None
+        fails = self.first_failure(Branch(ignored=parameter)) is not None
+        is_sure = fails or (self.is_decidable and not any(map(_takes_either, rest)))
+        return fails if is_sure and self.passes_usually else None
 
     @cached_property
     def passes_usually(self) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from acts_tool.analysis.checked import Audit
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source import Source
 from acts_tool.core.values import Json, child
@@ -14,7 +15,13 @@ from acts_tool.language.model import Test
 from acts_tool.language.read import read_document
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.operations import FIRST_VERSION
-from acts_tool.protocol.requirements import Requirement, requirements, tagged, unknown_requirement
+from acts_tool.protocol.requirements import (
+    Requirement,
+    every_requirement,
+    requirements,
+    tagged,
+    unknown_requirement,
+)
 from acts_tool.protocol.sections import Section
 
 NOTES = "coverage-notes.yaml"
@@ -30,45 +37,57 @@ class Note(NamedTuple):
 
 @dataclass(frozen=True)
 class Notes:
+    """The reasons why some requirements have no test."""
+
     requirements: Mapping[str, Note] = field(default_factory=dict)
     sections: Mapping[str, Note] = field(default_factory=dict)
     """By number. Each stands for the MUSTs of the section's own text."""
 
     def on(self, requirement: Requirement) -> Note | None:
+        """Return the reason for a requirement: its own, or else its section's."""
         of_section = self.sections.get(requirement.section) if requirement.level == "must" else None
         return self.requirements.get(requirement.id, of_section)
 
 
 @dataclass(frozen=True)
 class Covered:
-    """A repeat shares all but `requirement` with its original."""
+    """A requirement and its tests. A repeat shares all but `requirement` with its original."""
 
     requirement: Requirement
     tests: list[str]
-    """The ids of those whose tags name it."""
+    """The ids of the tests whose tags name it."""
     note: Note | None
     cited_by: list[str]
     """The ids of the tests that cite its section and name no requirement."""
+    checked_by: list[str]
+    """The ids of the tests that would fail an agent that breaks it, by A2A's rules."""
+    claimed_by: list[str]
+    """The ids of the tests that name it, where the rules cannot tell whether they check it."""
 
     @property
     def status(self) -> str:
-        if self.tests:
-            return "tested"
+        """`tested`, `claimed`, `not-server`, `explained` or `untested`."""
+        if self.checked_by or self.claimed_by:
+            return "tested" if self.checked_by else "claimed"
         if self.requirement.binds != "server":
             return "not-server"
         return "explained" if self.note else "untested"
 
     @property
     def is_counted(self) -> bool:
-        """Whether an agent can break it, and it repeats no other."""
+        """Whether an agent can break it, it repeats no other, and it is no draft."""
         each = self.requirement
-        return each.binds == "server" and each.level != "may" and not each.same_as
+        is_own = not (each.same_as or each.is_draft)
+        return each.binds == "server" and each.level != "may" and is_own
 
     def as_json(self) -> Json:
         keys = ("id", "section", "level", "binds", "summary", "implied", "same_as")
         reason, note = self.note or (None, None)
         return {key: getattr(self.requirement, key) for key in keys} | {
+            "draft": self.requirement.is_draft,
             "tests": self.tests,
+            "checked_by": self.checked_by,
+            "claimed_by": self.claimed_by,
             "status": self.status,
             "reason": reason,
             "note": note,
@@ -77,50 +96,72 @@ class Covered:
 
 
 class Tally(NamedTuple):
+    """How many requirements of one level have each status."""
+
     level: str
     implied: bool
     total: int
     tested: int
     explained: int
     untested: int
+    claimed: int
 
 
 def cited_section(test: Test) -> Section | None:
-    """In A2A v1.0.1, whose sections the requirements have."""
+    """Return the section of A2A v1.0.1 that a test's `spec_ref` names."""
     return built_in_model().sections.find(test.spec_ref or "")
 
 
-def coverage(tests: Iterable[Test], notes: Notes) -> list[Covered]:
-    """Every requirement, in the order of the specification. They are those of A2A 1.0."""
-    naming: dict[str, dict[str, None]] = defaultdict(dict)
-    citing = defaultdict(list)
-    for test in (test for test in tests if test.runs_at(FIRST_VERSION)):
-        named = tagged(test.tags)
-        for requirement in named:
-            naming[requirement.original.id][test.id] = None
-        if not named and (section := cited_section(test)):
+def coverage(
+    tests: Iterable[Test], notes: Notes, checked: Mapping[Test, list[str]] | None = None
+) -> list[Covered]:
+    """Return each requirement with its tests, in the order of the specification.
+
+    `checked` holds the requirements that each test checks, if the caller has them. A test of the
+    next version counts only for what its draft adds, which is listed if there is such a test.
+    """
+    naming, citing, checking, claiming = (defaultdict[str, list[str]](list) for _ in range(4))
+    listed = requirements()
+    for test in tests:
+        audit, is_current = Audit(test), test.runs_at(FIRST_VERSION)
+        listed = listed if is_current else every_requirement()
+        own = audit.checked if checked is None else checked[test]
+        named = dict.fromkeys(each.original.id for each in tagged(test.tags, test.version))
+        claimed = (n for n in named if n not in own and audit.verdict(n).result == "unknown")
+        for found, names in ((naming, named), (checking, own), (claiming, claimed)):
+            for name in (name for name in names if is_current == (name in requirements())):
+                found[name].append(test.id)
+        if is_current and not named and (section := cited_section(test)):
             citing[section.number].append(test.id)
     return [
-        Covered(each, list(naming[first.id]), notes.on(first), citing[first.section])
-        for each in requirements().values()
+        Covered(
+            each,
+            naming[first.id],
+            None if each.is_draft else notes.on(first),
+            [] if each.is_draft else citing[first.section],
+            checking[first.id],
+            claiming[first.id],
+        )
+        for each in listed.values()
         for first in [each.original]
     ]
 
 
 def tallies(covered: Iterable[Covered]) -> list[Tally]:
-    """Of those that count: MUSTs with the keyword, implied ones, and SHOULDs."""
+    """Return the totals for MUSTs with the keyword, for implied MUSTs, and for SHOULDs."""
     statuses = defaultdict(list)
     for each in covered:
         if each.is_counted:
             level, implied = each.requirement.level, each.requirement.implied
             statuses[level, implied and level == "must"].append(each.status)
     return [
-        Tally(*group, len(found), *map(found.count, ("tested", "explained", "untested")))
+        Tally(*group, len(found), *map(found.count, ("tested", "explained", "untested", "claimed")))
         for group, found in sorted(statuses.items())
     ]
 
 
 def read_notes(source: Source, folder: Path) -> Notes:
+    """Return the reasons in a corpus's `coverage-notes.yaml`, if it has one."""
     path = folder / NOTES
     if not source.is_file(path):
         return Notes()

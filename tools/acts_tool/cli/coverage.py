@@ -19,12 +19,14 @@ from acts_tool.resources import CORPUS
 if TYPE_CHECKING:
     from acts_tool.analysis.coverage import Covered, Tally
 
-_COLOURS = {"tested": "green", "explained": "yellow", "untested": "red"}
+_LACKING = ("explained", "untested")
+_MOST_NAMED = 4
+_COLOURS = {"tested": "green", "claimed": "cyan", "explained": "yellow", "untested": "red"}
 
 
 @click.command("coverage")
 @click.argument("path", required=False)
-@click.option("--uncovered", is_flag=True, help="Only what an agent can break and no test names.")
+@click.option("--uncovered", is_flag=True, help="Only what an agent can break and has no test.")
 @click.option(
     "--section",
     "sections",
@@ -57,13 +59,18 @@ def command(
 ) -> None:
     """List A2A's requirements, and the tests of each.
 
-    A test names a requirement with the tag `req:ID`. The corpus's coverage-notes.yaml says why
-    some can have no test. PATH is a corpus or one of its files; by default the one below the
-    current folder, or else the one in the package.
+    A2A's rules tell which requirements a test checks. Where they cannot, the tag `req:ID` claims
+    one. The corpus's coverage-notes.yaml says why some can have no test.
+
+    PATH is a corpus or one of its files; by default the one below the current folder, or else
+    the one in the package.
     """
+    from acts_tool.analysis.checked import checked_in
     from acts_tool.analysis.coverage import FORMAT, coverage, read_notes, tallies
     from acts_tool.analysis.lint import Options
+    from acts_tool.analysis.lint.engine import declared_behaviors
     from acts_tool.analysis.lint.health import Health
+    from acts_tool.language.cache import Cache
     from acts_tool.language.load import load, require_corpus
     from acts_tool.protocol.requirements import in_section, section_named
 
@@ -83,22 +90,36 @@ def command(
     if broken := len(selection.tests) - len(sound):
         notice(f"This leaves out {plural(broken, 'broken test')}; run `acts-tool lint`.")
     notes = read_notes(source, selection.root)
+    checked = {
+        test: names
+        for whole in selection.corpora
+        for declared in [declared_behaviors(selection, whole, Cache())]
+        for file in whole.files
+        for test, names in (checked_in(file, declared) if file in selection.files else {}).items()
+    }
     chosen = [
         each
-        for each in coverage(sound, notes)
+        for each in coverage(sound, notes, checked)
         if (not sections or each.requirement in wanted)
         and (not levels or each.requirement.level in levels)
     ]
-    shown = [each for each in chosen if not uncovered or (each.is_counted and not each.tests)]
+    shown = [
+        each for each in chosen if not uncovered or (each.is_counted and each.status in _LACKING)
+    ]
     counts = tallies(chosen)
     if output == "json":
         rows, summary = [each.as_json() for each in shown], [each._asdict() for each in counts]
         print_json({"format": FORMAT, "requirements": rows, "summary": summary})
     else:
         lists_all = lists_all or "may" in levels or not counts
-        _print([each for each in shown if lists_all or each.is_counted or each.tests], counts)
-    if not any(each.tests for each in chosen) and any(each.cited_by for each in chosen):
-        notice("Citing a section does not count: tag a test `req:ID` to name what it tests.")
+        _print(
+            [
+                each
+                for each in shown
+                if lists_all or each.is_counted or each.tests or each.checked_by
+            ],
+            counts,
+        )
     if strict and any(count.untested for count in counts if count.level == "must"):
         raise click.exceptions.Exit(1)
 
@@ -108,31 +129,43 @@ def _has_corpus() -> bool:
 
 
 def _print(covered: "list[Covered]", counts: "list[Tally]") -> None:
-    from acts_tool.protocol.requirements import section_named
+    from acts_tool.protocol.model import built_in_model
 
-    for number, group in groupby(covered, lambda each: each.requirement.section):
-        click.echo(styled(str(section_named(number)), bold=True))
+    for (version, number), group in groupby(
+        covered, lambda each: (each.requirement.version, each.requirement.section)
+    ):
+        model = built_in_model(version)
+        draft = f" (draft of A2A {version})" if model.draft else ""
+        click.echo(styled(f"{model.sections.find(number)}{draft}", bold=True))
         for each in group:
             name = f"  {each.requirement.id:42}{each.requirement.keyword:8}"
-            click.echo(styled(name, fg=_COLOURS.get(each.status)) + styled(_state(each)))
-    click.echo("\n" * bool(covered), nl=False)
+            click.echo(styled(name, fg=_COLOURS.get(each.status)) + styled(one_line(_state(each))))
+    if covered:
+        click.echo()
     for count in counts:
-        kind = f"{'implied ' * count.implied}{count.level.upper()}"
-        rest = f"{count.explained} explained, {count.untested} untested"
+        kind = f"implied {count.level.upper()}" if count.implied else count.level.upper()
+        rest = (
+            f"{count.claimed} only claimed, {count.explained} explained, {count.untested} untested"
+        )
         click.echo(f"{count.tested} of {plural(count.total, kind)} for a server tested; {rest}.")
     if not counts:
         click.echo("Nothing here binds a server.")
 
 
 def _state(covered: "Covered") -> str:
+    """Return the words that follow a requirement in the listing."""
     requirement = covered.requirement
     if requirement.same_as:
         return f"repeats {requirement.same_as}"
-    if covered.tests:
-        return one_line(", ".join(covered.tests))
+    if names := sorted(covered.checked_by, key=lambda name: name not in covered.tests):
+        more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
+        return ", ".join(names[:_MOST_NAMED]) + more
+    if covered.claimed_by:
+        return f"claimed by {', '.join(covered.claimed_by)}"
     if requirement.binds != "server":
         return f"binds {requirement.whom}"
     if covered.note:
-        return one_line(f"no test, {covered.note.reason}: {covered.note.note}")
-    cited = f" ({plural(len(covered.cited_by), 'test')} of its section)" * bool(covered.cited_by)
-    return f"no test{cited}: {requirement.summary}"
+        return f"no test, {covered.note.reason}: {covered.note.note}"
+    if covered.tests:
+        return f"no test: {', '.join(covered.tests)} would pass on an agent that breaks it"
+    return f"no test: {requirement.summary}"

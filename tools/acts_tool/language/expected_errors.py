@@ -10,10 +10,10 @@ from acts_tool.core.expressions import WILDCARD, is_template
 from acts_tool.core.values import KeyPath
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import RequestStep
-from acts_tool.protocol.prose import ERRORS, A2AError
+from acts_tool.protocol.prose import ERRORS, OTHER_ERROR, A2AError
 from acts_tool.protocol.rule import Refusal
+from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS
 
-OTHER_ERROR = A2AError("another error", 0)
 EVERY_ERROR = (*ERRORS.values(), OTHER_ERROR)
 
 _JSONRPC_ASPECTS: dict[KeyPath, str] = {("code",): "code", ("data", WILDCARD, "reason"): "reason"}
@@ -65,14 +65,16 @@ class ExpectedError(NamedTuple):
         return not self.names.isdisjoint(names)
 
     def other_errors(self, due: Refusal, grounds: list[Refusal]) -> list[str]:
-        """Return the errors of A2A's that the step accepts, though a ground calls for its own."""
+        """Return the other errors that the step accepts, though a ground calls for its own."""
         if not due.errors or due.requirement == "version.empty-is-0-3":
             return []  # A2A names none, or an agent of 0.3 has errors of its own
-        if not ERRORS[due.errors[0]].reason:
-            return []  # outside JSON-RPC, nothing tells one validation error from another
         named = (each for each in grounds if each.requirement and each.certainty != "unlikely")
         lawful = {name for each in (due, *named) for name in (*each.errors, *each.tolerated)}
-        return [e for e in ERRORS if e in self.names and ERRORS[e].reason and e not in lawful]
+        others = [name for name in ERRORS if name in self.names and name not in lawful]
+        if ERRORS[due.errors[0]].reason:
+            return [name for name in others if ERRORS[name].reason]
+        # Only a JSON-RPC code tells its own errors apart, and agents mix up those for bad input.
+        return [name for name in others if self.identifies and name not in VALIDATION_ERRORS]
 
     def meets(self, refusal: Refusal) -> bool:
         return self.takes(*refusal.errors) if refusal.errors else bool(self.names)

@@ -11,6 +11,7 @@ from acts_tool.core.expressions import ExpressionError, Reference, is_template
 from acts_tool.core.values import MISSING, Json, KeyPath
 from acts_tool.core.wording import code
 from acts_tool.language.checks import Capture
+from acts_tool.language.expected_errors import expected_error
 from acts_tool.language.model import Test
 from acts_tool.language.orderings import ORDERINGS
 from acts_tool.language.reply_checks import (
@@ -109,8 +110,8 @@ class Forecast:
 class Branch(NamedTuple):
     """How an agent, or its state at the start, differs from the one that a forecast assumes."""
 
-    ignored: tuple[int, Parameter] | None = None
-    """The index of a step, and the parameter of its request that the agent ignores."""
+    ignored: Parameter | None = None
+    """A parameter that the agent ignores, in each step that may succeed."""
     start: Literal["unknown", "empty", "rerun"] = "unknown"
     """The agent has no tasks at all, or this very test has just run on it."""
 
@@ -155,12 +156,33 @@ def _symbol(names: Mapping[Reference, str], fresh: Iterator[int], reference: Ref
     return f"{{{{$uuid-{next(fresh)}}}}}" if reference == UUID else names.get(reference, MISSING)
 
 
+def sends(step: RequestStep | Webhook, action: Action, parameter: Parameter) -> bool:
+    """Tell whether a step gives a parameter, in a request that may succeed."""
+    may_succeed = isinstance(step, RequestStep) and step.outcome.accepts_success
+    return may_succeed and parameter.value_in(action) is not MISSING
+
+
+def is_about_extension(test: Test) -> bool:
+    """Tell whether a test runs only on agents that have an extension."""
+    return "extensions" in test.preconditions or test.capabilities.get("extensions") is True
+
+
+def _refused_for_extension(test: Test, scenario: Scenario) -> RequestStep | None:
+    """Return a step by which the test shows that its one extension is a required one."""
+    is_one = len(test.preconditions.get("extensions", ())) == 1
+    for step in scenario.requests if is_one else ():
+        names = expected_error(scenario, step, test.transports).names
+        if not step.outcome.accepts_success and names == {"ExtensionSupportRequiredError"}:
+            return step
+    return None
+
+
 def _setting(test: Test, behaviors: Mapping[str, Behavior]) -> Setting:
     """Return what a test's preconditions say of the agents that it runs on."""
     given = test.preconditions
     served = [test.version, test.file.data.get("spec_version", "")]
     has_skills = "skills" in given or not set(test.behaviors) <= behaviors.keys()
-    has_extensions = "extensions" in given or test.capabilities.get("extensions")
+    has_extensions = is_about_extension(test)
     return Setting(
         test.capabilities,
         test.version,
@@ -169,7 +191,8 @@ def _setting(test: Test, behaviors: Mapping[str, Behavior]) -> Setting:
         _absence,
         None if has_extensions else frozenset(),
         given.get("authentication"),
-        has_skills or bool(has_extensions),
+        has_extensions,
+        has_skills or has_extensions,
         foreign_task=_FOREIGN_TASK,
         weak_token="{{insufficientAuthToken}}",
         webhook_url="{{webhookUrl}}",
@@ -191,6 +214,10 @@ class _Walk:
     ) -> None:
         self.test, self.scenario, self.in_full = test, scenario, in_full
         self.version, self.setting = version_for(test.version), _setting(test, behaviors)
+        self.refused = _refused_for_extension(test, scenario)
+        if self.refused:
+            required = frozenset(test.preconditions["extensions"])
+            self.setting = self.setting._replace(required_extensions=required)
         if branch.start == "empty":
             self.setting = self.setting._replace(starts_empty=True)
         self.state, self.ignored = KnownState(), branch.ignored
@@ -221,8 +248,8 @@ class _Walk:
             return None
         action = self.action(step)
         action.index += self.offset
-        if self.ignored and self.ignored[0] == step.index:
-            action = self.ignored[1].ignored_in(action)
+        if self.ignored and sends(step, action, self.ignored):
+            action = self.ignored.ignored_in(action)
         s = RuleContext(self.setting, self.state, action, self.ids(step, action))
         demands = list(demands_of(step, self.scenario, self.resolver))
         action.positions = positions(demands)
@@ -305,8 +332,13 @@ class _Walk:
         if (text := action.first_text) and not text.startswith("{{"):
             sent, marks = str(action.params), ("tck-", "{{env.", *self.setting.behaviors)
             action.is_plain_text = not any(mark in sent for mark in marks)
+        if isinstance(step, Raw) or isinstance(self.refused, Raw):  # a runner may activate them
+            action.extensions = self.setting.required_extensions or ()
         if isinstance(step, Raw):
-            action.raw = step.request.filled(fill)
+            action.raw = raw = step.request.filled(fill)
+            asked = raw.headers.get(raw.header("a2a-extensions") or "", "")
+            if not is_template(asked):
+                action.extensions = [uri.strip() for uri in asked.split(",")]
             action.bindings = (
                 (call.binding,) if call.binding and not call.operation else action.bindings
             )

@@ -200,10 +200,18 @@ def _with_data(tree: Assertion) -> Assertion:
 def place_of(step: RequestStep, refusal: Refusal) -> KeyPath:
     """Where the step says what the agent finds fault with."""
     call, path = step.call, refusal.path
+    if path == "headers":
+        return (*step.at, "raw", "headers")
     if path == "version":
         return call.version.at if call.version else (*step.at, "raw", "headers")
     if isinstance(path, str):
         return (*step.at, "raw", "body_raw") if path == "text" else call.named_at
+    return place_in_params(step, path)
+
+
+def place_in_params(step: RequestStep, path: KeyPath) -> KeyPath:
+    """Return where a step gives a parameter: in its params, its body or its URL."""
+    call = step.call
     return (*step.at, "raw", "path") if path[0] in call.url_params else call.params_at + path
 
 

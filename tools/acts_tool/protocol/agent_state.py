@@ -175,6 +175,8 @@ class Setting(NamedTuple):
     required_extensions: frozenset[str] | None = None
     """None if the card is not known."""
     authenticates: bool | None = None
+    has_extensions: bool = False
+    """Whether the agent has extensions, which may add methods and errors."""
     has_skills: bool = False
     """Whether the agent may have been told in some other way what to do with a message."""
     foreign_task: str | None = None

@@ -17,6 +17,10 @@ class Parameter(NamedTuple):
     """The requirement that an agent breaks by ignoring it."""
     words: str
     """A pattern for the words by which people speak of its effect."""
+    advice: str
+    """How to make a test notice an agent that ignores it."""
+    shapes: str = ""
+    """A field of the reply such that a test which ends by checking it is about the parameter."""
 
     def value_in(self, action: Action) -> Json:
         """Return the value that a request gives, or MISSING if that is none or the default."""
@@ -36,40 +40,56 @@ def _without(params: Json, path: tuple[str, ...]) -> Json:
     return rest | {path[0]: _without(params[path[0]], path[1:])} if path[1:] else rest
 
 
-_LIST, _CREATE = (op.LIST,), (op.CREATE_CONFIG,)
-_HISTORY = r"history.?length|history.*\b(limit|cap|trunc|trim)|\b(limit|cap|trunc|trim).*history"
-_CREDENTIALS = r"credential|authenticat|authorization|\bauth\b|bearer"
-_NEXT_PAGE = r"\bpage.?token|(next|second) page\b|pag(in|ing)"
-_AT_ONCE = r"return\w*.?immediately|non.?blocking|at once|without waiting"
+_LIST, _CREATE, _SEND = (op.LIST,), (op.CREATE_CONFIG,), (op.SEND,)
+_FILTER = "first make a task that the filter leaves out, and check that it is not listed"
+_BY_CONTEXT = r"(filter|only|other|\bby).*context|context.*(filter|only)"
+_HISTORY = (
+    r"history.?length|limit|\bcap|trunc|trim|exceed",
+    "make the history longer than the limit, and check its length",
+    "history",
+)
+_CREDENTIALS = (
+    "webhook.credentials-sent",
+    r"credential|authenticat|authorization|\bauth\b|bearer",
+    "check the `headers` of a delivery",
+)
+_PAGE_SIZE = (r"page.?size|per page", "make more tasks than a page holds, and count them")
+_NEXT_PAGE = (r"\bpage.?token|(next|second) page\b|pag(in|ing)", "check that the pages differ")
+_ARTIFACTS = (
+    "artifact",
+    "list a task that has an artifact, and check that it is there",
+    "artifacts",
+)
+_AT_ONCE = (
+    r"return\w*.?immediately|non.?blocking|at once|without waiting",
+    "start work that takes a while, and check that the task is not yet done",
+)
+_CONTEXT = ("context", "check the reply's `contextId`, in a case where it would else differ")
+_SAME_TASK = (r"same task|continu|task.?id", "check that the reply has the same task id")
+_DELIVERY = ("push|webhook", "expect a delivery, or list the task's configs")
+_TOKEN = (r"\btoken", "check the `token` of a delivery, or of the config")
+_CANCEL = ("cancel", "check that the task becomes CANCELED")
+_DELETE = ("delet|remov", "then get or list the config, and check that it is gone")
 
 PARAMETERS = (
-    Parameter(_LIST, ("contextId",), "list.context-filter", r"context"),
-    Parameter(_LIST, ("status",), "list.status-filter", r"\bstat(us|e)\b(?! time)"),
-    Parameter(_LIST, ("statusTimestampAfter",), "list.time-filter", r"time|since|older|after"),
-    Parameter(_LIST, ("pageSize",), "list.page-size-capped", r"page.?size|per page"),
+    Parameter(_LIST, ("contextId",), "list.context-filter", _BY_CONTEXT, _FILTER),
     Parameter(
-        _LIST,
-        ("pageToken",),
-        "list.cursor-pages",
-        _NEXT_PAGE,
+        _LIST, ("status",), "list.status-filter", r"\bstat(us|e)\b(?! time)", _FILTER, "tasks"
     ),
-    Parameter(_LIST, ("includeArtifacts",), "list.artifacts-included", r"artifact"),
-    Parameter(_LIST, ("historyLength",), "list.history-capped", _HISTORY),
-    Parameter((op.GET,), ("historyLength",), "get.history-capped", _HISTORY),
-    Parameter(op.SENDS, ("configuration", "historyLength"), "send.history-capped", _HISTORY),
-    Parameter(
-        (op.SEND,), ("configuration", "returnImmediately"), "send.returns-immediately", _AT_ONCE
-    ),
-    Parameter(op.SENDS, ("message", "contextId"), "context.kept-or-refused", r"context"),
-    Parameter(
-        op.SENDS, ("message", "taskId"), "turn.task-id-continues", r"same task|continu|task.?id"
-    ),
-    Parameter(op.SENDS, op.INLINE_CONFIG, "send.push-config-registers", r"push|webhook"),
-    Parameter(_CREATE, ("token",), "push.create-registers", r"\btoken"),
-    Parameter(_CREATE, ("authentication",), "webhook.credentials-sent", _CREDENTIALS),
-    Parameter(
-        op.SENDS, (*op.INLINE_CONFIG, "authentication"), "webhook.credentials-sent", _CREDENTIALS
-    ),
-    Parameter((op.CANCEL,), (), "cancel.returns-task", r"cancel"),
-    Parameter((op.DELETE_CONFIG,), (), "push.delete-removes", r"delet|remov"),
+    Parameter(_LIST, ("statusTimestampAfter",), "list.time-filter", "time", _FILTER, "tasks"),
+    Parameter(_LIST, ("pageSize",), "list.page-size-capped", *_PAGE_SIZE),
+    Parameter(_LIST, ("pageToken",), "list.cursor-pages", *_NEXT_PAGE),
+    Parameter(_LIST, ("includeArtifacts",), "list.artifacts-included", *_ARTIFACTS),
+    Parameter(_LIST, ("historyLength",), "list.history-capped", *_HISTORY),
+    Parameter((op.GET,), ("historyLength",), "get.history-capped", *_HISTORY),
+    Parameter(op.SENDS, ("configuration", "historyLength"), "send.history-capped", *_HISTORY),
+    Parameter(_SEND, ("configuration", "returnImmediately"), "send.returns-immediately", *_AT_ONCE),
+    Parameter(op.SENDS, ("message", "contextId"), "context.kept-or-refused", *_CONTEXT),
+    Parameter(op.SENDS, ("message", "taskId"), "turn.task-id-continues", *_SAME_TASK),
+    Parameter(op.SENDS, op.INLINE_CONFIG, "send.push-config-registers", *_DELIVERY),
+    Parameter(op.SENDS, (*op.INLINE_CONFIG, "authentication"), *_CREDENTIALS),
+    Parameter(_CREATE, ("authentication",), *_CREDENTIALS),
+    Parameter(_CREATE, ("token",), "push.create-registers", *_TOKEN),
+    Parameter((op.CANCEL,), (), "cancel.returns-task", *_CANCEL),
+    Parameter((op.DELETE_CONFIG,), (), "push.delete-removes", *_DELETE),
 )

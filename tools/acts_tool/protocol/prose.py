@@ -30,6 +30,8 @@ class A2AError(NamedTuple):
 _FACTS = tomllib.loads((GRAMMAR / "protocol" / "prose.toml").read_text("utf-8"))
 
 ERRORS = {name: A2AError(name, **facts) for name, facts in _FACTS["errors"].items()}
+OTHER_ERROR = A2AError("another error", 0)
+"""Stands for any error that A2A does not define."""
 ERROR_CODE_REQUIREMENTS = {name: e.requirement for name, e in ERRORS.items() if e.requirement}
 SECTION_SUBJECTS: dict[str, list[str]] = _FACTS["section_subjects"]
 TERMINAL_STATES: tuple[str, ...] = tuple(_FACTS["terminal_states"])

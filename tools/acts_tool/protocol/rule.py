@@ -29,7 +29,9 @@ Certainty: TypeAlias = Literal[
     "unknown",  # it depends on something that is not known
 ]
 
-RequestPart: TypeAlias = Literal["version", "operation", "text", "envelope", "credentials"]
+RequestPart: TypeAlias = Literal[
+    "version", "operation", "text", "envelope", "headers", "credentials"
+]
 
 VERSIONS = (FIRST_VERSION, DRAFT_VERSION)
 """The versions at which a rule holds, unless it says otherwise."""
@@ -58,6 +60,8 @@ class AllowedReply(NamedTuple):
     cause: Action | None = None
     is_race: bool = False
     when: Occasion = "success"
+    is_rare: bool = False
+    """Whether hardly any agent makes use of this freedom."""
 
 
 class Refusal(NamedTuple):

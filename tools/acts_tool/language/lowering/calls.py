@@ -81,6 +81,8 @@ def _body_accepts(call: Call, body: Assertion, key: str, *, instead_of: str) -> 
     """Return whether `expect.body` can pass a reply that has `key` and lacks `instead_of`."""
     if not holds(project(body, (instead_of,)), MISSING):
         return False
+    if project(body, (key,)).op == "absent" and project(body, (key,)).arg:
+        return False
     if call.binding != "jsonrpc" or all(node.op not in ("any", "not") for node in body.nodes()):
         return True
     names = {n.arg for n in body.nodes() if n.op == "member" and isinstance(n.arg, str)}

@@ -17,6 +17,14 @@ def credentials_of(s: RuleContext) -> list[str]:
     return [value for name, value in headers if not name.lower().startswith(_NOT_CREDENTIALS)]
 
 
+@rule(requirements="access.scoped")
+def task_is_its_makers(s: RuleContext) -> Iterator[Refusal]:
+    is_anonymous = s.action.raw and not credentials_of(s) and s.setting.authenticates is None
+    if is_anonymous and s.is_own and s.origin and not s.origin.raw:
+        why = f"{s.origin.name} made the task with the runner's credentials, and this has none"
+        yield Refusal("access.scoped", (), why, "choice", "credentials", s.origin)
+
+
 def _lacks_rights(s: RuleContext) -> bool:
     token = s.setting.weak_token
     return token is not None and any(token in value for value in credentials_of(s))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from acts_tool.core.assertions.tree import along, any_of, member
 from acts_tool.core.expressions import WILDCARD
+from acts_tool.core.values import KeyPath
 from acts_tool.core.wording import code, listed
 from acts_tool.protocol.actions import CARD, EXTENDED_CARD
 from acts_tool.protocol.prose import BINDINGS, CAPABILITY_ERRORS
@@ -93,6 +94,16 @@ def interfaces_may_be_any(s: RuleContext) -> Iterator[AllowedReply]:
             only = wherever((_INTERFACES, WILDCARD, "protocolBinding"), equals(name))
             why = "an agent needs only one binding, of its own choice"
             yield AllowedReply("card.declares-all-bindings", "body", only, why)
+
+
+@rule(CARD, EXTENDED_CARD, about="name description version id defaultInputModes defaultOutputModes")
+def card_describes_any_agent(s: RuleContext) -> Iterator[AllowedReply]:
+    own: dict[KeyPath, str] = {("name",): "Qx7", ("description",): "Qx7", ("version",): "Qx7"}
+    own |= {(f"default{way}Modes", WILDCARD): "image/png" for way in ("Input", "Output")}
+    own |= {} if s.setting.has_skills else {("skills", WILDCARD, "id"): "Qx7"}
+    for path, value in own.items():
+        why = f"each agent chooses its own {code(path[0])}"
+        yield AllowedReply(None, "body", wherever(path, equals(value)), why)
 
 
 @rule(CARD, about="etag cache-control last-modified", requirements=_CACHING.values())

@@ -81,6 +81,7 @@ def method_exists(s: RuleContext) -> Iterator[Refusal]:
     elif isinstance(method, str) and not is_template(method):
         # With no version, the request is one of 0.3, whose methods have other names.
         certainty: Certainty = "unknown" if version == "" and "/" in method else "due"
+        certainty = "unknown" if s.setting.has_extensions else certainty
         why = f"A2A has no method {code(method)}"
         yield Refusal(
             "jsonrpc.method-not-found", ("MethodNotFoundError",), why, certainty, "envelope"
@@ -106,11 +107,14 @@ def version_is_served(s: RuleContext) -> Iterator[Refusal]:
         is_grpc = action.bindings == ("grpc",)
         broken = "grpc.parameters-validated" if is_grpc else "version.unsupported-refused"
         yield Refusal(broken, errors, why, path="version")
+    elif version in ("0.3", "1.1") and version != s.setting.version:
+        why = f"an agent may serve A2A {version} beside {s.setting.version}"
+        yield Refusal("version.unsupported-refused", errors, why, "choice", "version")
     elif re.sub(r"^(\d+\.\d+)\.\d+$", r"\1", action.version) != s.setting.version:  # 3.6
         yield Refusal("version.unsupported-refused", errors, "", "unknown", "version")
 
 
-@rule(requirements="jsonrpc.invalid-request")
+@rule(requirements="jsonrpc.invalid-request jsonrpc.content-type rest.content-type")
 def request_is_well_formed(s: RuleContext) -> Iterator[Refusal]:
     action, raw = s.action, s.action.raw
     if raw and is_jsonrpc(action) and isinstance(raw.body, dict):
@@ -120,7 +124,15 @@ def request_is_well_formed(s: RuleContext) -> Iterator[Refusal]:
             yield Refusal(
                 "jsonrpc.invalid-request", ("InvalidRequestError",), why, "probable", "envelope"
             )
-    if raw and (action.operation is None or not is_labelled_json(action) or raw.text is not None):
+    if raw and action.operation and (raw.text or raw.body is not MISSING):
+        name = "jsonrpc.content-type" if is_jsonrpc(action) else "rest.content-type"
+        if not raw.header("content-type"):
+            why = "the request has no `Content-Type`, so an agent may refuse it as it likes"
+            yield Refusal(name, (), why, "choice", "headers")
+        elif not is_labelled_json(action):
+            why = "A2A names no error for a request whose `Content-Type` is not JSON"
+            yield Refusal(name, (), why, "choice", "headers")
+    if raw and (action.operation is None or raw.text is not None):
         yield Refusal(None, (), "", "unknown")
     elif raw and action.capability:
         yield Refusal(None, ("MethodNotFoundError",), "", "unknown")
@@ -164,6 +176,14 @@ def success_has_its_status(s: RuleContext) -> Iterator[Prediction | AllowedReply
     else:
         why = "agents answer this call with the status 200"
         yield Prediction("rest.task-routes", "status", equals(200), why, strength="likely")
+
+
+@rule(about="status-code", requirements="jsonrpc.error-object")
+def jsonrpc_error_may_have_any_status(s: RuleContext) -> Iterator[AllowedReply]:
+    if is_jsonrpc(s.action) and not s.setting.has_extensions:
+        why = "A2A fixes no HTTP status for a JSON-RPC error"
+        tree = one_of([400, 404])
+        yield AllowedReply("jsonrpc.error-object", "status", tree, why, when="error", is_rare=True)
 
 
 def _media_type(

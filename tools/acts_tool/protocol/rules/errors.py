@@ -7,9 +7,10 @@ from acts_tool.core.expressions import WILDCARD
 from acts_tool.protocol.prose import ERROR_DOMAIN, ERRORS
 from acts_tool.protocol.rule import AllowedReply, Prediction, rule
 from acts_tool.protocol.rule_context import RuleContext
-from acts_tool.protocol.trees import ABSENT, equals, has, one_of, wherever
+from acts_tool.protocol.trees import ABSENT, at_least, equals, has, one_of, wherever
 
 _ERROR_INFO = "type.googleapis.com/google.rpc.ErrorInfo"
+_HELP, _INFO_FIELDS = "type.googleapis.com/google.rpc.Help", ("reason", "domain")
 _EACH_DETAIL = ("details", WILDCARD)
 _OWN_ERRORS = member("error_type", one_of(e.name for e in ERRORS.values() if e.reason))
 
@@ -23,7 +24,9 @@ def details_are_typed(s: RuleContext) -> Iterator[Prediction]:
 
 
 @rule(
-    about="details data", requirements="grpc.error-info rest.error-info jsonrpc.well-known-details"
+    about="details data",
+    requirements="grpc.error-info rest.error-info jsonrpc.well-known-details "
+    "jsonrpc.more-details rest.more-details",
 )
 def error_has_its_info(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     bindings = s.action.bindings
@@ -38,6 +41,16 @@ def error_has_its_info(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     else:
         tree = any_of(negate(_OWN_ERRORS), along(_EACH_DETAIL, info))
         yield Prediction(requirement, "error", tree, why, when="error")
+    name = "jsonrpc.more-details" if "jsonrpc" in bindings else "rest.more-details"
+    other = all_of(member("@type", equals(_HELP)), *(member(k, ABSENT) for k in _INFO_FIELDS))
+    tree = member("details", all_of(member(0, other), at_least(2)))
+    yield AllowedReply(
+        name, "error", tree, "other details may come first", when="error", is_rare=True
+    )
+    tree = wherever(_EACH_DETAIL, member("metadata", ABSENT))
+    yield AllowedReply(requirement, "error", tree, "an ErrorInfo needs no `metadata`", when="error")
+    if s.setting.has_extensions:
+        return
     # Further details are lawful, but a test that names a reason or a domain means A2A's.
     is_info = any_of(
         has("reason"), has("domain"), member("@type", Assertion("contains", "ErrorInfo"))

@@ -38,7 +38,7 @@ _SAME_TASK = {
     STREAM: "turn.task-id-continues",
     GET: "get.returns-current-task",
     CANCEL: "cancel.returns-task",
-    SUBSCRIBE: "subscribe.task-first",
+    SUBSCRIBE: "subscribe.any-live-task",
     DELIVERIES: "webhook.payload",
 }
 
@@ -47,6 +47,11 @@ def exactly(name: str, others: Iterable[str | None]) -> Assertion:
     """Assert one id and deny the others, since two symbols could else stand for one value."""
     rivals = [other for other in others if other not in (None, name)]
     return all_of(equals(name), negate(one_of(rivals))) if rivals else equals(name)
+
+
+def own_id(name: str | None, others: Iterable[str | None]) -> Assertion:
+    """Assert an id that may not be known, and so at least that it is none of the others."""
+    return exactly(name, others) if name else negate(one_of(filter(None, others)))
 
 
 def task_ids(s: RuleContext) -> list[str | None]:

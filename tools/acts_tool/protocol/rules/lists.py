@@ -13,8 +13,8 @@ from acts_tool.protocol.agent_state import MOST_FOLLOWED, Page, Task
 from acts_tool.protocol.prose import DEFAULT_PAGE_SIZE, LARGEST_PAGE_SIZE
 from acts_tool.protocol.rule import AllowedReply, Prediction, Strength, rule
 from acts_tool.protocol.rule_context import RuleContext
-from acts_tool.protocol.rules.ids import context_ids, exactly, task_ids
-from acts_tool.protocol.states import ANY_STATE, english
+from acts_tool.protocol.rules.ids import context_ids, exactly, own_id, task_ids
+from acts_tool.protocol.states import ANY_STATE, english, named
 from acts_tool.protocol.trees import (
     ABSENT,
     STATE,
@@ -230,14 +230,14 @@ def newest_comes_first(s: RuleContext) -> Iterator[Prediction]:
         why = f"the latest task comes first, so number {position + 1} is that of {cause.name}"
         others = [other.id for other in ordered if other is not task and other.id]
         trees = [wherever(("tasks", position, *STATE), in_states(task.reachable.states))]
-        own = exactly(task.id, others) if task.id else negate(one_of(others))
-        trees += [wherever(("tasks", position, "id"), own)]
+        trees += [wherever(("tasks", position, "id"), own_id(task.id, others))]
         yield Prediction("list.newest-first", "body", all_of(*trees), why, cause, "assumed")
 
 
 @rule(LIST, about="tasks totalSize nextPageToken", requirements="list.holds-matches")
 def other_tests_share_the_list(s: RuleContext) -> Iterator[AllowedReply]:
-    if not any(map(s.action.has, ("contextId", "statusTimestampAfter", "pageToken"))):
+    since = s.action.text("statusTimestampAfter") or "0"
+    if not s.action.has("contextId") and since[0].isdigit() and since[:4] <= str(PRESENT[0]):
         why = "without a `contextId`, the list also holds the tasks of other tests"
         busy = all_of(
             member("tasks", at_least(min(_page_size(s.action), 10))),
@@ -245,7 +245,18 @@ def other_tests_share_the_list(s: RuleContext) -> Iterator[AllowedReply]:
             member("nextPageToken", negate(equals(""))),
         )
         yield AllowedReply("list.holds-matches", "body", busy, why, is_race=True)
-        if own := list(filter(None, task_ids(s))):
+        why = "without a `contextId`, the list may hold any task of another test"
+        states = ANY_STATE & {s.action.text("status")} or named("REJECTED")
+        other = all_of(
+            member("contextId", exactly("Qx7", [*context_ids(s), *s.state.contexts])),
+            member("id", exactly("Qx7", task_ids(s))),
+            member("artifacts", ABSENT),
+            along(STATE, in_states(states)),
+        )
+        if _page_size(s.action) > 1:
+            tree = along(("tasks", WILDCARD), other)
+            yield AllowedReply("list.holds-matches", "body", tree, why, is_race=True)
+        if own := list(filter(None, task_ids(s))) if not s.action.has("pageToken") else []:
             why = "without a `contextId`, the first task may be that of another test"
             first = along(("tasks", 0, "id"), all_of(has(), negate(one_of(own))))
             yield AllowedReply("list.holds-matches", "body", first, why, is_race=True)

@@ -11,8 +11,8 @@ from acts_tool.protocol.agent_state import Config
 from acts_tool.protocol.operations import TOKEN_HEADER
 from acts_tool.protocol.rule import AllowedReply, Hang, Prediction, rule
 from acts_tool.protocol.rule_context import RuleContext
-from acts_tool.protocol.rules.ids import exactly, task_ids
-from acts_tool.protocol.states import TERMINAL, english
+from acts_tool.protocol.rules.ids import exactly, own_id, task_ids
+from acts_tool.protocol.states import COMPLETED, TERMINAL, english
 from acts_tool.protocol.trees import (
     ABSENT,
     UNSET,
@@ -48,6 +48,9 @@ def config_is_returned(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     if is_new:
         tree = all_of(has("id"), member("id", negate(equals(""))))
         yield Prediction(requirement, "body", tree, "the config that is returned has an id")
+        if given := action.text("id"):
+            why, tree = "an agent may assign the config an id of its own", negate(equals(given))
+            yield AllowedReply(requirement, "body", member("id", tree), why, is_rare=True)
     if config is None:
         return
     cause = None if is_new else config.created_by
@@ -113,6 +116,12 @@ def list_holds_the_configs_in_force(s: RuleContext) -> Iterator[Prediction | All
         if not active:
             why = "ProtoJSON leaves out an empty `configs`"
             yield AllowedReply(requirement, "body", member("configs", ABSENT), why, cause)
+    for config in active if active[1:] else ():
+        names = {"id": [c.id for c in active], "url": [_text(c, "url") for c in active]}
+        own = {key: values[active.index(config)] for key, values in names.items()}
+        first = [member(key, own_id(name, names[key])) for key, name in own.items()]
+        tree = along(("configs", 0), all_of(*first))
+        yield AllowedReply(requirement, "body", tree, "A2A fixes no order for a task's configs")
     if active and not action.has("pageToken") and not action.has("pageSize"):
         listed = [along((*_EACH_CONFIG, "id"), equals(c.id)) for c in active if c.is_named]
         whole = all_of(member("configs", at_least(len(active))), *listed)
@@ -173,6 +182,11 @@ def deliveries_may_be_of_any_kind(s: RuleContext) -> Iterator[AllowedReply]:
         why = f"an agent may deliver {noun} each time"
         tree = all_of(at_least(1), wherever((WILDCARD,), has(kind)))
         yield AllowedReply("webhook.payload", "events", tree, why)
+    if s.task.passed & COMPLETED:
+        why, tree = "an agent may deliver an artifact update", has(WILDCARD, "artifactUpdate")
+        yield AllowedReply("webhook.payload", "events", tree, why)
+    if len(s.task.sends) == 1:
+        yield AllowedReply(None, "events", at_most(1), "an agent may deliver only the outcome")
     why = "an agent may deliver an update more than once"
     yield AllowedReply("webhook.may-retry", "events", at_least(12), why)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from acts_tool.core.assertions.tree import Assertion, along, any_of, member
+from acts_tool.core.assertions.tree import Assertion, all_of, along, any_of, member
 from acts_tool.core.wording import code
 from acts_tool.protocol.actions import CANCEL, DELIVERIES, GET, SEND, SENDS, STREAM, STREAMS
 from acts_tool.protocol.rule import AllowedReply, Hang, Prediction, rule
@@ -21,6 +21,7 @@ from acts_tool.protocol.trees import (
     STATE,
     WITH_TASK,
     aspect_of,
+    at_most,
     equals,
     has,
     in_states,
@@ -59,6 +60,8 @@ def send_returns_task_or_message(s: RuleContext) -> Iterator[Prediction | Allowe
         why = "the message picks no behaviour, so the agent may answer with a {}"
         for kind in ("message", "task"):
             tree = _of_kind(s, has(kind))
+            if s.action.operation == STREAM and kind == "message":
+                tree = all_of(tree, at_most(1))
             yield AllowedReply(
                 "send.task-or-message-choice", aspect, tree, why.format(kind.title())
             )
@@ -159,7 +162,11 @@ def polling_lasts_long_enough(s: RuleContext) -> Iterator[Hang]:
 
 
 @rule(CANCEL, about="state", requirements="cancel.returns-task")
-def cancel_returns_the_new_state(s: RuleContext) -> Iterator[Prediction]:
+def cancel_returns_the_new_state(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
+    if s.shown.states & IN_PROGRESS:
+        why = "an agent may answer a cancel before the work has stopped"
+        tree = along(STATE, in_states(WORKING))
+        yield AllowedReply("cancel.returns-task", "body", tree, why, is_rare=True)
     why = "a cancel that succeeds returns the task as CANCELED, or on its way there"
     # The task may end of itself just before.
     ends = s.shown.states & TERMINAL if not s.shown.is_settled else frozenset()

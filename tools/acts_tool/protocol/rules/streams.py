@@ -191,6 +191,16 @@ def behavior_streams_its_updates(s: RuleContext) -> Iterator[Prediction | Allowe
     )
 
 
+@rule(*STREAMS, about="position", requirements="stream.updates-optional")
+def more_updates_may_come_between(s: RuleContext) -> Iterator[AllowedReply]:
+    is_at_work = s.action.starts_task or s.task.reachable.states & IN_PROGRESS
+    if s.behavior and s.behavior.rests_in and is_at_work and s.setting.version == "1.0":
+        for index in s.action.positions:
+            why = "an agent may report WORKING any number of times, which shifts later events"
+            tree = along((index, "statusUpdate", *STATE), in_states(WORKING))
+            yield AllowedReply("stream.updates-optional", "events", tree, why)
+
+
 @rule(*STREAMS, about="append lastChunk", requirements="data.required-present")
 def false_flags_may_be_left_out(s: RuleContext) -> Iterator[AllowedReply]:
     for key in ("append", "lastChunk"):

@@ -10,6 +10,7 @@ from acts_tool.protocol.actions import CANCEL, GET, LIST, SEND, STREAM, SUBSCRIB
 from acts_tool.protocol.prose import TIMESTAMP_PATTERN
 from acts_tool.protocol.rule import AllowedReply, Prediction, rule
 from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rules.ids import message_place
 from acts_tool.protocol.states import ANY_STATE, named
 from acts_tool.protocol.trees import (
     ABSENT,
@@ -150,6 +151,32 @@ def artifact_may_be_bare(s: RuleContext) -> Iterator[AllowedReply]:
                 why = f"{owner} needs no {code(key)}, and {name} does not promise one"
                 tree = wherever(artifacts + within, member(key, ABSENT))
                 yield AllowedReply("data.required-present", "body", tree, why)
+
+
+@rule(*WITH_TASK, about="text artifactId metadata")
+def content_is_the_agents(s: RuleContext) -> Iterator[AllowedReply]:
+    action, behavior = s.action, s.behavior
+    if not (behavior and behavior.is_standard and (behavior.rests_in or behavior.reply != "task")):
+        return
+    if behavior.needs_live_stream or any(each.artifact_updates for each in (*s.task.sends, action)):
+        return
+    task, name, own = task_place(action), code(behavior.name), equals("Qx7")
+    artifacts = [(*task, "artifacts", WILDCARD)]
+    artifacts += [(WILDCARD, "artifactUpdate", "artifact")] if action.operation in EVENTFUL else []
+    holders = [*artifacts, (*task, "status", "message"), message_place(action)]
+    holders += [(WILDCARD, "statusUpdate", "status", "message")] * (action.operation in EVENTFUL)
+    if action.operation in (GET, CANCEL):
+        holders.remove(message_place(action))
+    for key, places in (
+        ("text", [(*holder, "parts", WILDCARD) for holder in holders]),
+        ("artifactId", artifacts),
+    ):
+        tree = all_of(*(wherever((*place, key), own) for place in places))
+        why = f"nothing in the test, nor {name}, fixes the {code(key)} that the agent sends"
+        yield AllowedReply(None, aspect_of(action), tree, why)
+    if behavior.rests_in:
+        why = "nothing obliges an agent to give a task `metadata`, or to repeat the client's"
+        yield AllowedReply(None, aspect_of(action), each_lacks(s, ("metadata",)), why)
 
 
 @rule(

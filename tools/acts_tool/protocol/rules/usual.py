@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from acts_tool.core.assertions.tree import ANYTHING, Assertion, all_of, along, member, negate
 from acts_tool.core.expressions import WILDCARD
+from acts_tool.core.values import child
 from acts_tool.protocol import actions as op
 from acts_tool.protocol.agent_state import Task
 from acts_tool.protocol.model import model_for
@@ -22,7 +23,7 @@ from acts_tool.protocol.rule import Prediction, Refusal, rule
 from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.rules.access import credentials_of, demands_credentials
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS, is_jsonrpc
-from acts_tool.protocol.rules.ids import context_ids, exactly, message_place, task_ids
+from acts_tool.protocol.rules.ids import context_ids, message_place, own_id, task_ids
 from acts_tool.protocol.rules.lists import PRESENT
 from acts_tool.protocol.states import ANY_STATE, INPUT_REQUIRED, TERMINAL, named
 from acts_tool.protocol.trees import (
@@ -62,8 +63,8 @@ def _usually(s: RuleContext, name: str | None, tree: Assertion, why: str = "") -
 
 
 def _history(task: Task, limit: int | None, sent_now: int = 0) -> Assertion:
-    """Assert that a task's history has the client's messages, and the answers between them."""
-    usual = max(2 * (len(task.sends) + sent_now) - 1, 1)
+    """Assert that a task's history has the client's messages, and an answer to each."""
+    usual = 2 * max(len(task.sends) + sent_now, 1)
     count = usual if limit is None else min(usual, limit)
     return member("history", at_least(count)) if count > 0 else all_of()
 
@@ -112,13 +113,10 @@ def list_holds_the_known_tasks(s: RuleContext) -> Iterator[Prediction]:
 
 
 def _as_listed(s: RuleContext, task: Task) -> Assertion:
-    def own(name: str | None, others: list[str | None]) -> Assertion:
-        return exactly(name, others) if name else negate(one_of(filter(None, others)))
-
     facts = [
         *_HAS_IDS,
-        member("id", own(task.id, task_ids(s))),
-        member("contextId", own(task.context, [*context_ids(s), *s.state.contexts])),
+        member("id", own_id(task.id, task_ids(s))),
+        member("contextId", own_id(task.context, [*context_ids(s), *s.state.contexts])),
         along(STATE, in_states(task.reachable.states)),
         _history(task, s.action.number("historyLength")),
     ]
@@ -244,20 +242,33 @@ def get_shows_the_present_state(s: RuleContext) -> Iterator[Prediction]:
     op.SEND,
     op.CANCEL,
     op.DELETE_CONFIG,
+    op.LIST_CONFIGS,
+    op.DELIVERIES,
     requirements="list.page-size-min list.page-size-max list.time-filter list.cursor-pages "
-    "send.returns-immediately push.delete-removes cancel.returns-task",
+    "send.returns-immediately push.delete-removes cancel.returns-task "
+    "webhook.credentials-sent send.blocking-reply-complete push.list-returns-all",
 )
 def request_is_a_border_case(s: RuleContext) -> Iterator[Prediction]:
     """Name the requirements that a request may probe in a way that the model does not follow."""
     action, size = s.action, s.action.number("pageSize")
     since, token = action.text("statusTimestampAfter"), action.text("pageToken")
+    is_odd_send = s.known or not s.behavior or s.behavior.reply != "task"
+    is_delivery = action.operation == op.DELIVERIES
+    logins = [child(config.fields, "authentication") for config in s.task.configs.values()]
+    has_only_a_scheme = any(isinstance(x, dict) and not x.get("credentials") for x in logins)
     borders = {
         "list.page-size-min": size == 1,
         "list.page-size-max": size == LARGEST_PAGE_SIZE,
         "list.time-filter": any(since in task.timestamps for task in s.state.recent),
         "list.cursor-pages": token and token not in s.state.pages,
-        "send.returns-immediately": s.known and action.operation == op.SEND and not action.blocks,
-        "push.delete-removes": action.operation == op.DELETE_CONFIG and not s.config,
+        "send.returns-immediately": action.operation == op.SEND
+        and not action.blocks
+        and is_odd_send,
+        "push.delete-removes": is_delivery
+        or (action.operation == op.DELETE_CONFIG and not s.config),
+        "webhook.credentials-sent": is_delivery and (logins[1:] or has_only_a_scheme),
+        "send.blocking-reply-complete": s.known and action.blocks,
+        "push.list-returns-all": action.operation == op.LIST_CONFIGS and not s.task.knows_configs,
         "cancel.returns-task": action.operation == op.CANCEL and s.state.recent[1:],
     }
     yield from (_usually(s, name, ANYTHING) for name, applies in borders.items() if applies)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from acts_tool.core.values import Json, child, descendants, lookup
+from acts_tool.core.wording import code
 from acts_tool.protocol.actions import (
     CREATE_CONFIG,
     GET,
@@ -15,33 +16,19 @@ from acts_tool.protocol.actions import (
     has_valid_params,
 )
 from acts_tool.protocol.operations import DRAFT_VERSION
-from acts_tool.protocol.prose import LARGEST_PAGE_SIZE
+from acts_tool.protocol.prose import LARGEST_PAGE_SIZE, OTHER_ERROR
 from acts_tool.protocol.rule import Certainty, Refusal, rule
 from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.rules.refusals import DISCRETIONARY, INVALID, NOT_FOUND, UNSUPPORTED
 from acts_tool.protocol.states import TERMINAL
 
-_PLAIN_FIELDS = frozenset(
-    [
-        "id",
-        "taskId",
-        "contextId",
-        "message",
-        "role",
-        "parts",
-        "text",
-        "configuration",
-        "returnImmediately",
-        "pageSize",
-        "includeArtifacts",
-        "historyLength",
-        "timelineLength",
-        "artifactUpdates",
-        "artifact",
-        "artifactId",
-        "lastChunk",
-    ]
+_COMMON_MEDIA = re.compile(
+    r"(image|audio|video)/\w+|text/(html|csv|markdown)|application/(json|pdf|xml|zip|octet-stream)"
 )
+_PLAIN_FIELDS = {
+    *("id", "taskId", "contextId", "message", "role", "parts", "text", "configuration"),
+    *("returnImmediately", "pageSize", "includeArtifacts", "historyLength"),
+}
 _GENERATIONS = ("generation", "ifGenerationMatch", "currentGeneration", "lastSeenGeneration")
 
 
@@ -52,12 +39,18 @@ def content_is_acceptable(s: RuleContext) -> Iterator[Refusal]:
         isinstance(child(part, "text"), str) and part.get("mediaType", "text/plain") == "text/plain"
         for part in parts
     )
-    if not is_plain or action.has("configuration", "acceptedOutputModes"):
+    kinds = (child(part, "mediaType") for part in parts) if isinstance(parts, list) else ()
+    common = [kind for kind in kinds if isinstance(kind, str) and _COMMON_MEDIA.fullmatch(kind)]
+    if common and not s.setting.has_skills:
+        why = f"each agent chooses whether it takes {code(common[0])}"
+        errors: tuple[str, ...] = ("ContentTypeNotSupportedError",)
+        yield Refusal("send.unsupported-media-refused", errors, why, "choice", ("message", "parts"))
+    elif not is_plain or action.has("configuration", "acceptedOutputModes"):
         errors = ("ContentTypeNotSupportedError", *INVALID, *UNSUPPORTED)
         yield Refusal("send.unsupported-media-refused", errors, "", "unknown", ("message", "parts"))
     is_unscripted = action.starts_task and (s.behavior is None or s.behavior.may_refuse)
     is_odd = action.text("message", "role") != "ROLE_USER" or action.has("message", "extensions")
-    if is_unscripted or is_odd or s.duplicate:
+    if is_unscripted or is_odd or s.duplicate or common:
         yield Refusal(None, DISCRETIONARY, "", "unknown")
     if action.has("message", "referenceTaskIds"):
         yield Refusal(None, NOT_FOUND, "", "unknown")
@@ -103,6 +96,12 @@ def later_fields_may_be_refused(s: RuleContext) -> Iterator[Refusal]:
         s.action.operation, s.action.params
     ):
         yield Refusal(None, (*DISCRETIONARY, "TaskGenerationMismatchError"), "", "unknown")
+
+
+@rule()
+def extension_may_refuse(s: RuleContext) -> Iterator[Refusal]:
+    if s.setting.has_extensions:
+        yield Refusal(None, (*DISCRETIONARY, OTHER_ERROR.name), "", "unknown")
 
 
 @rule()

@@ -1,13 +1,14 @@
 """Does a test fail replies that A2A allows, or pass ones that it forbids?"""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 
+from acts_tool.analysis.coverage import cited_section
 from acts_tool.analysis.lint.context import Context, finds
 from acts_tool.core.assertions.tree import Assertion, all_of
 from acts_tool.core.assertions.witness import NoExample, witness
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.values import show
-from acts_tool.language.expected_errors import OTHER_ERROR
 from acts_tool.language.prediction_conflicts import (
     BoundStatement,
     Comparison,
@@ -17,9 +18,10 @@ from acts_tool.language.prediction_conflicts import (
     somewhere,
 )
 from acts_tool.language.steps import RequestStep
-from acts_tool.protocol.prose import ERRORS
+from acts_tool.protocol.prose import ERRORS, OTHER_ERROR
 from acts_tool.protocol.rule import AllowedReply, Certainty, Refusal
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS
+from acts_tool.protocol.sections import is_within
 
 TOPIC = "How A2A behaves"
 
@@ -27,12 +29,15 @@ _LONGEST_EXAMPLE = 160
 _FOR_ANY_FAULT = (*VALIDATION_ERRORS, OTHER_ERROR.name)
 
 
-def _denied(comparison: Comparison, *, is_race: bool) -> BoundStatement | None:
-    """The first kind of lawful reply of which the step fails every one."""
+def _denied(
+    comparison: Comparison, is_wanted: Callable[[AllowedReply], bool]
+) -> BoundStatement | None:
+    """Return the first kind of lawful reply of which the step fails every one."""
     promised = [e.tree for e in comparison.predictions if e.is_must and not e.statement.requirement]
     for said in comparison.freedoms:
-        is_wanted = isinstance(said.statement, AllowedReply) and said.statement.is_race == is_race
-        if is_wanted and comparison.excludes(said.tree, *comparison.demands, *promised):
+        if not (isinstance(said.statement, AllowedReply) and is_wanted(said.statement)):
+            continue
+        if comparison.excludes(said.tree, *comparison.demands, *promised):
             musts = [each.tree for each in comparison.predictions if each.is_must]
             is_echo = comparison.clashing or comparison.excludes(*comparison.demands)
             if not is_echo and not comparison.excludes(said.tree, *musts):
@@ -46,7 +51,8 @@ def _open_outcomes(context: Context, certainty: Certainty) -> Iterator[tuple[Req
         forecast, outcome = context.forecasts.get(step.index), step.outcome
         if not forecast or forecast.causes or outcome.names_refusal:
             continue
-        grounds = forecast.refusals
+        skipped = ("headers", "credentials", *(["version"] if outcome.accepts_success else []))
+        grounds = [each for each in forecast.refusals if each.path not in skipped]
         if not outcome.accepts_success:
             grounds = list(filter(context.expected_errors[step.index].meets, grounds))
             # A vague doubt about the request is no reason to expect this error.
@@ -92,7 +98,7 @@ RACE = Rule(
 @finds(RACE, infers=True)
 def race(context: Context) -> Iterator[Diagnostic]:
     for comparison in context.comparisons:
-        if said := _denied(comparison, is_race=True):
+        if said := _denied(comparison, lambda each: each.is_race):
             statement = said.statement
             at, related = comparison.place([said]), decided_by(statement.cause)
             message = f"{statement.why}, and then this fails"
@@ -106,9 +112,9 @@ def race(context: Context) -> Iterator[Diagnostic]:
 TOO_STRICT = Rule(
     "too-strict",
     "warning",
-    "A `must` test fails a reply that A2A expressly allows.",
+    "A test fails an agent that A2A allows, or demands what nothing in it causes.",
     "A correct agent that uses this freedom is called non-conformant. Accept that reply too, or "
-    "lower the level.",
+    "lower the level. A `should` or `may` test is reported only for what no recommendation covers.",
     """
       operation: get_agent_card
     < expect: {body: {provider: {url: {type: string}}}}
@@ -118,20 +124,86 @@ TOO_STRICT = Rule(
 _LOWER_IT = "accept that too, or lower the level to `should`"
 
 
-@finds(TOO_STRICT, infers=True)
+STRICT_READING = Rule(
+    "strict-reading",
+    "note",
+    "A `must` test fails a reply that A2A allows, though few agents give it.",
+    "The text leaves room for that reply, so its author can dispute the failure.",
+    """
+      transport: [jsonrpc]
+      steps:
+        - id: get
+          operation: get_task
+          params: {id: no-such-task}
+    <     expect: {status: 200}
+          expect_error: {error_type: TaskNotFoundError}
+    """,
+)
+
+
+def _is_beside_the_point(freedom: AllowedReply) -> bool:
+    """Tell whether no test has a reason to deny a freedom, not even one of a recommendation."""
+    return freedom.requirement in (None, "webhook.payload", "send.task-or-message-choice")
+
+
+@finds(TOO_STRICT, STRICT_READING, infers=True)
 def too_strict(context: Context) -> Iterator[Diagnostic]:
-    if context.test.level != "must":
-        return
+    level = context.test.level
+    hint = _LOWER_IT if level == "must" else "accept that too"
+
+    def counts(freedom: AllowedReply) -> bool:
+        return not freedom.is_race and (level == "must" or _is_beside_the_point(freedom))
+
     for comparison in context.comparisons:
-        if said := _denied(comparison, is_race=False):
-            statement, at = said.statement, comparison.place([said])
-            yield TOO_STRICT.at(
-                at,
-                f"{statement.why}, but this `must` test fails {_example(comparison, said)}",
-                _LOWER_IT,
-                related=decided_by(statement.cause),
-                requirement=statement.requirement,
-            )
+        said = _denied(comparison, lambda each: counts(each) and not each.is_rare)
+        rule = TOO_STRICT if said else STRICT_READING
+        if said := said or _denied(comparison, lambda each: counts(each) and each.is_rare):
+            why, name, cause = said.statement.why, said.statement.requirement, said.statement.cause
+            message = f"{why}, but this `{level}` test fails {_example(comparison, said)}"
+            at = comparison.place([said])
+            yield rule.at(at, message, hint, related=decided_by(cause), requirement=name)
+    for step, refusal, advice in _careless_requests(context):
+        at, related = place_of(step, refusal), decided_by(refusal.cause)
+        yield TOO_STRICT.at(
+            at, refusal.why, advice, related=related, requirement=refusal.requirement
+        )
+    if level == "must":
+        yield from _one_outcome(context)
+
+
+def _careless_requests(context: Context) -> Iterator[tuple[RequestStep, Refusal, str]]:
+    """Yield each step whose headers give an agent leave to answer otherwise, with advice."""
+    for step in context.scenario.requests:
+        forecast, outcome = context.forecasts.get(step.index), step.outcome
+        if outcome.names_refusal or (outcome.accepts_success and outcome.accepts_error):
+            continue
+        is_named = outcome.accepts_success or context.expected_errors[step.index].identifies
+        for each in forecast.refusals if forecast and is_named else ():
+            if each.certainty == "choice" and each.path == "headers":
+                yield step, each, "send `Content-Type: application/json`, or accept any answer"
+            elif (
+                each.certainty == "choice" and each.path == "credentials" and _needs_no_raw(context)
+            ):
+                yield step, each, "make this an operation step, which carries them"
+        version = step.call.version
+        if version and re.fullmatch(r"0\.3(\.\d+)?", version.text) and not outcome.accepts_success:
+            expected = context.expected_errors[step.index]
+            if expected.names == {"VersionNotSupportedError"}:
+                why = "an agent may serve A2A 0.3 beside 1.0, and then it does not refuse this"
+                refusal = Refusal("version.unsupported-refused", (), why, "choice", "version")
+                yield step, refusal, "ask for a version that does not exist, such as 99.0"
+
+
+def _needs_no_raw(context: Context) -> bool:
+    """Tell whether a `must` test is about an operation as such, and not about a binding."""
+    section, checks = cited_section(context.test), context.scenario.checks
+    is_about_operation = section is not None and is_within(section.number, "3.1")
+    reads_headers = any(check.role == "headers" for check in checks)
+    return context.test.level == "must" and is_about_operation and not reads_headers
+
+
+def _one_outcome(context: Context) -> Iterator[Diagnostic]:
+    """Yield each step that demands an outcome, or an error, which A2A leaves to the agent."""
     for step, refusal in _open_outcomes(context, "choice"):
         at, related = place_of(step, refusal), decided_by(refusal.cause)
         message = f"{refusal.why}, but in this `must` test {_only(step)}"
@@ -150,13 +222,15 @@ def too_strict(context: Context) -> Iterator[Diagnostic]:
 
 def _example(comparison: Comparison, said: BoundStatement) -> str:
     """A lawful reply that has as much as it can of what the step asks."""
-    parts = [said.tree]
+    parts, aspect = [said.tree], said.statement.aspect
     for wrap, leaf in (each for demand in comparison.demands for each in leaves(demand)):
         if len(parts) < 8 and not comparison.excludes(*parts, wrap(leaf)):
             parts.append(wrap(leaf))
     binding = (each.tree for each in comparison.predictions if each.is_binding)
     found = witness(all_of(*parts, *binding), comparison.type, optional=False)
     text = "" if isinstance(found, NoExample) else show(found, 10_000)
+    if text and aspect in ("duration_ms", "status"):
+        return f"the status {text}" if aspect == "status" else f"an answer after {text} ms"
     return f"a reply such as `{text}`" if 0 < len(text) <= _LONGEST_EXAMPLE else "such a reply"
 
 

@@ -13,6 +13,7 @@ from acts_tool.core.values import (
     child,
 )
 from acts_tool.core.wording import code, did_you_mean, likeliest, near_miss, suggestion
+from acts_tool.language.forecast import is_about_extension
 from acts_tool.language.steps import Raw
 from acts_tool.protocol.model import Model
 from acts_tool.protocol.prose import CARD_PATH
@@ -45,7 +46,11 @@ def unknown_route(context: Context) -> Iterator[Diagnostic]:
             continue
         find = _method if step.call.binding == "jsonrpc" else _route
         found = find(step, context.model) if context.model else None
-        if found and not step.outcome.accepts_error:
+        if is_about_extension(context.test):  # which may add methods and routes
+            method = str(child(step.request.body, "method"))
+            if found and found.meant and near_miss(method, [found.meant]):
+                yield replace(found, is_warning=True)
+        elif found and not step.outcome.accepts_error:
             yield found
         elif found and found.meant and not _is_the_point(context, step):
             yield replace(found, is_warning=True)

@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterator
 
+from acts_tool.analysis.coverage import cited_section
 from acts_tool.analysis.lint.context import Context, finds
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.tree import ANYTHING, COMBINATORS, IMPLIED, Assertion, project
 from acts_tool.core.assertions.witness import is_vacuous
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.values import dotted, show
-from acts_tool.core.wording import code
+from acts_tool.core.wording import code, listed
 from acts_tool.language.checks import Check
 from acts_tool.language.preconditions import runner_needs
 from acts_tool.language.steps import Raw, RequestStep
 from acts_tool.protocol.payloads import homes
 from acts_tool.protocol.prose import ERRORS
+from acts_tool.protocol.requirements import tagged
 
 TOPIC = "Weak tests"
 
@@ -113,7 +115,7 @@ def no_assertion(context: Context) -> Iterator[Diagnostic]:
 ANY_ERROR = Rule(
     "any-error",
     "warning",
-    "A step that expects an error takes any error.",
+    "A step that expects an error takes any error, or several where A2A names one.",
     "A crash, a bad credential or a slip in the request passes as well. A request that A2A wants "
     "refused with no particular error is not reported.",
     """
@@ -128,11 +130,34 @@ ANY_ERROR = Rule(
 @finds(ANY_ERROR, infers=True)
 def any_error(context: Context) -> Iterator[Diagnostic]:
     for step in context.scenario.requests:
-        is_narrowed = step.status.op == "equals" and step.status.arg != 200
-        if step.outcome.accepts_success or step.outcome.names_refusal or is_narrowed:
+        if step.outcome.accepts_success or step.outcome.names_refusal:
             continue
         if context.expected_errors[step.index].names >= ERRORS.keys():
-            yield from _any_error(context, step)
+            is_narrowed = step.status.op == "equals" and step.status.arg != 200
+            yield from () if is_narrowed else _any_error(context, step)
+        else:
+            yield from _several_errors(context, step)
+
+
+def _several_errors(context: Context, step: RequestStep) -> Iterator[Diagnostic]:
+    """Report a status or a range that other errors share with the one that A2A names."""
+    expected, causes = context.expected_errors[step.index], context.causes(step)
+    sets_scene = context.scenario.requests[-1].outcome[:2] == (True, False)  # for a later check
+    if sets_scene or len(causes) != 1 or not expected.meets(causes[0]) or not expected.criteria:
+        return
+    tree, due = expected.criteria[0].tree, causes[0]
+    others = expected.other_errors(due, context.forecasts[step.index].refusals)
+    section = cited_section(context.test)
+    is_about_codes = tree.op == "equals" and section and section.number in ("5.4", "10.6", "11.6")
+    is_told = tagged(context.test.tags)  # `unchecked-requirement` holds the test to its tags
+    if (
+        others
+        and not (is_about_codes or is_told)
+        and not (tree.op == "any" and expected.identifies)
+    ):  # too-lax
+        message = f"{due.why}, so {due.due} is due, but {listed(others[:2], 'and')} pass too"
+        hint = "name the error in `expect_error`"
+        yield ANY_ERROR.at(tree.at, message, hint, requirement=due.requirement)
 
 
 def _any_error(context: Context, step: RequestStep) -> Iterator[Diagnostic]:

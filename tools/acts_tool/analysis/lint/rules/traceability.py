@@ -11,14 +11,26 @@ from acts_tool.core.wording import (
     code,
     near_miss,
 )
+from acts_tool.language.forecast import is_about_extension
+from acts_tool.language.model import Test
 from acts_tool.protocol.model import Model, built_in_model
-from acts_tool.protocol.requirements import TAG_PREFIX, every_requirement, tagged
+from acts_tool.protocol.operations import FIRST_VERSION
+from acts_tool.protocol.requirements import TAG_PREFIX, every_requirement, in_section, tagged
 from acts_tool.protocol.sections import Section
 
 TOPIC = "Traceability"
 
 
+def _cites_extension(test: Test) -> bool:
+    """Tell whether a test of an extension cites something that may be the extension's own text."""
+    is_a2a = re.match(
+        r"(?i)((docs/)?specification\.md|a2a\b|.*(a2aproject|a2a-protocol))", test.spec_ref or ""
+    )
+    return is_about_extension(test) and not is_a2a
+
+
 def _cited(spec_ref: str, model: Model) -> list[Section]:
+    """Return the sections that a `spec_ref` names. It may list several."""
     parts = dict.fromkeys([spec_ref, *spec_ref.replace(";", ",").split(",")])
     return [section for part in parts if (section := model.sections.find(part.strip()))]
 
@@ -46,7 +58,7 @@ def unknown_section(context: Context) -> Iterator[Diagnostic]:
     spec_ref, model = context.test.spec_ref, context.model
     if spec_ref is None or model is None or _cited(spec_ref, model):
         return
-    if not _names_something_else(spec_ref, model):
+    if not (_names_something_else(spec_ref, model) or _cites_extension(context.test)):
         version = f"the draft of A2A {model.version}" if model.draft else f"A2A {model.ref}"
         message = f"{code(spec_ref)} names no section of {version}"
         meant = _misspelt(spec_ref, model) or _exercised(context, model)
@@ -72,9 +84,10 @@ def _misspelt(spec_ref: str, model: Model) -> Section | None:
     return model.sections.find(meant) if meant else None
 
 
-def _exercised(context: Context, model: Model) -> Section | None:
-    named = tagged(context.test.tags)
-    name = named[0].id if named else next(iter(context.audit.checked), None)
+def _exercised(context: Context, model: Model, *, by_tag: bool = True) -> Section | None:
+    """Return the section of the requirement that a test names, or else of the one it checks."""
+    named = tagged(context.test.tags) if by_tag else []
+    name = named[0].id if named else context.audit.subject
     if name is None:
         return None
     # Another version may number its sections in another way.
@@ -91,6 +104,51 @@ def _citing(section: Section, edit: Callable[[KeyPath, Json], Edit]) -> Fix:
     spec_ref = f"specification.md#{section.anchor}"
     title = f"it seems to test {section}; write {code(f'spec_ref: {spec_ref}')}"
     return Fix(title, (edit(("spec_ref",), spec_ref),), safe=False)
+
+
+UNRELATED_SECTION = Rule(
+    "unrelated-section",
+    "warning",
+    "A test cites a section that it has nothing to do with, or of which it checks nothing.",
+    "Someone whose agent fails the test is sent to the wrong rule, and a reviewer takes the "
+    "section for tested.",
+    """
+    < spec_ref: "specification.md#314-list-tasks"
+    > spec_ref: "specification.md#315-cancel-task"
+      steps:
+        - id: cancel
+          operation: cancel_task
+          params: {id: "{{$uuid}}"}
+          expect_error: {error_type: TaskNotFoundError}
+    """,
+)
+
+
+@finds(UNRELATED_SECTION, infers=True)
+def unrelated_section(context: Context) -> Iterator[Diagnostic]:
+    test, model = context.test, context.model
+    if not (test.spec_ref and model) or test.version != FIRST_VERSION or _cites_extension(test):
+        return
+    reasons = [_unrelated(context, section) for section in _cited(test.spec_ref, model)]
+    if reasons and all(reasons):
+        meant = _exercised(context, model, by_tag=False)
+        fix = _citing(meant, change) if meant else None
+        yield UNRELATED_SECTION.at(
+            ("spec_ref",), reasons[0], fix.title if fix else _CITE_ONE, fix=fix
+        )
+
+
+def _unrelated(context: Context, section: Section) -> str:
+    """Return why a test has nothing to do with a section, or nothing if it may have."""
+    if subject := context.audit.missing_subject(section.number):
+        return f"section {section.number} is about {subject}, and no step has to do with that"
+    own = [r for r in in_section(section.number) if r.binds == "server" and r.level != "may"]
+    # What the tags claim has a rule of its own.
+    if not own or tagged(context.test.tags) or any(r.broad for r in own):
+        return ""
+    if all(context.audit.verdict(each.id).result == "missed" for each in own):
+        return f"the test passes whichever requirement of section {section} an agent breaks"
+    return ""
 
 
 UNCITED_MUST = Rule(
@@ -138,7 +196,7 @@ UNFOUNDED_MUST = Rule(
 @finds(UNFOUNDED_MUST)
 def unfounded_must(context: Context) -> Iterator[Diagnostic]:
     test, model = context.test, context.model
-    if test.spec_ref is None or model is None or test.level != "must":
+    if test.spec_ref is None or model is None or test.level != "must" or _cites_extension(test):
         return
     sections = _cited(test.spec_ref, model)
     if not sections or any(s.must or _is_binding(s.anchor, model) for s in sections):

@@ -13,7 +13,6 @@ from acts_tool.core.values import child, show
 from acts_tool.core.wording import code, did_you_mean, likeliest, listed, near_miss
 from acts_tool.language.expected_errors import (
     EVERY_ERROR,
-    OTHER_ERROR,
     Criterion,
     ExpectedError,
 )
@@ -21,7 +20,7 @@ from acts_tool.language.forecast import Forecast
 from acts_tool.language.prediction_conflicts import decided_by
 from acts_tool.language.sent import check_sent
 from acts_tool.language.steps import Raw, RequestStep
-from acts_tool.protocol.prose import ERRORS, A2AError
+from acts_tool.protocol.prose import ERRORS, OTHER_ERROR, A2AError
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS, is_json
 from acts_tool.protocol.rules.refusals import DISCRETIONARY
 from acts_tool.protocol.wire import HTTP_STATUS_OF
@@ -182,6 +181,8 @@ def _may_still_come(
 ) -> bool:
     """Whether the expected error may have a ground that is not among the causes."""
     first, invalid = forecast.causes[0], check_sent(step)
+    if forecast.context.setting.has_extensions and expected.names == {OTHER_ERROR.name}:
+        return True  # the extension may find its own fault first
     if first.path in ("envelope", "text") and isinstance(step, Raw) and not step.call.operation:
         # Put right, a misspelt method or `method` key may well give that error.
         method, rpcs = (

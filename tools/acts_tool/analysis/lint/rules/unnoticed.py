@@ -1,0 +1,133 @@
+"""Tests that a faulty agent passes, or that pass only from one starting state."""
+
+import re
+from collections.abc import Iterator
+
+from acts_tool.analysis.checked import ignoring
+from acts_tool.analysis.lint.context import Context, finds
+from acts_tool.core.diagnostics import Diagnostic, Rule
+from acts_tool.core.expressions import is_template
+from acts_tool.core.wording import code
+from acts_tool.language.forecast import Branch
+from acts_tool.language.prediction_conflicts import place_in_params
+from acts_tool.language.steps import RequestStep
+from acts_tool.protocol.actions import LIST
+from acts_tool.protocol.parameters import PARAMETERS
+from acts_tool.protocol.requirements import TAG_PREFIX, tagged
+
+TOPIC = "Weak tests"
+
+UNCHECKED_REQUIREMENT = Rule(
+    "unchecked-requirement",
+    "warning",
+    "A test passes on an agent that breaks the requirement in its `req:` tag.",
+    "The tag claims what the test would not notice, so `coverage` does not count it. Nothing is "
+    "reported where A2A's rules cannot tell.",
+    """
+      tags: ["req:list.page-size-max"]
+      steps:
+        - id: list
+          operation: list_tasks
+    <     params: {pageSize: -1}
+    >     params: {pageSize: 101}
+          expect_error: {error_type: InvalidParamsError}
+    """,
+)
+
+
+@finds(UNCHECKED_REQUIREMENT, infers=True)
+def unchecked_requirement(context: Context) -> Iterator[Diagnostic]:
+    for index, tag in enumerate(context.test.data.get("tags", ())):
+        name = tag.removeprefix(TAG_PREFIX)
+        if name != tag and (verdict := context.audit.verdict(name)).result == "missed":
+            message = f"the test does not check {code(name)}: {verdict.why}"
+            hint = f"check it, or remove the tag; see `acts-tool explain {name}`"
+            yield UNCHECKED_REQUIREMENT.at(("tags", index), message, hint)
+
+
+IDLE_PARAMETER = Rule(
+    "idle-parameter",
+    "warning",
+    "An agent that ignores a parameter, or does nothing for a cancel or a delete, passes too.",
+    "Either nothing in the test makes the parameter matter, or no check looks at its effect. A "
+    "parameter that may only set the scene is reported if the test's name speaks of it. A test "
+    "with `req:` tags is held to those instead.",
+    """
+      requires_behaviors: [tck-complete-task]
+      steps:
+        - id: send
+          operation: send_message
+          params: {message: {role: ROLE_USER, parts: [{text: tck-complete-task}]}}
+        - id: list
+          operation: list_tasks
+          params: {status: TASK_STATE_FAILED}
+    <     expect: {body: {tasks: {type: array}}}
+    >     expect: {body: {tasks: {items: {status: {state: TASK_STATE_FAILED}}}}}
+    """,
+)
+
+
+@finds(IDLE_PARAMETER, infers=True)
+def idle_parameter(context: Context) -> Iterator[Diagnostic]:
+    audit, name, last = context.audit, context.test.name.lower(), max(context.forecasts, default=0)
+    steps = (each.step for each in context.forecasts.values())
+    is_refusal = any(isinstance(s, RequestStep) and not s.outcome.accepts_success for s in steps)
+    subjects = []
+    # A test with tags has said what it is about, and `unchecked-requirement` holds it to that.
+    for parameter in () if tagged(context.test.tags) else PARAMETERS:
+        for forecast in audit.senders(parameter)[-1:]:
+            is_redundant = parameter.path == ("message", "contextId") and forecast.context.known
+            is_named = re.search("infer" if is_redundant else parameter.words, name)
+            is_control = is_refusal and not parameter.path
+            nodes = (node for demand in forecast.demands for node in demand.tree.nodes())
+            is_checked = forecast.step.index == last and parameter.shapes
+            is_checked = is_checked and any(node.arg == parameter.shapes for node in nodes)
+            if (is_named and not is_control) or is_checked:
+                subjects.append((forecast.step, parameter))
+    # The steps before the last such one set the scene for it.
+    latest = max((step.index for step, _ in subjects), default=0)
+    for step, parameter in subjects:
+        if step.index == latest and isinstance(step, RequestStep) and audit.is_idle(parameter):
+            at = place_in_params(step, parameter.path) if parameter.path else step.call.named_at
+            message = ignoring(parameter, f"step {code(step.id)}")
+            yield IDLE_PARAMETER.at(at, message, parameter.advice, on_key=bool(parameter.path))
+
+
+STARTING_STATE = Rule(
+    "starting-state",
+    "warning",
+    "A test needs tasks that it did not make, or passes only the first time.",
+    "Tests share no state, and one agent serves many runs and bindings. A test that other tests' "
+    "tasks would fail is reported as a `race`.",
+    """
+    > requires_behaviors: [tck-complete-task]
+      steps:
+    >   - id: send
+    >     operation: send_message
+    >     params: {message: {role: ROLE_USER, parts: [{text: tck-complete-task}]}}
+        - {id: list, operation: list_tasks, expect: {body: {tasks: {count_gte: 1}}}}
+    """,
+)
+
+
+@finds(STARTING_STATE, infers=True)
+def starting_state(context: Context) -> Iterator[Diagnostic]:
+    audit, actions = context.audit, [each.action for each in context.forecasts.values()]
+    lists = any(action.operation == LIST for action in actions)
+    given = (action.text("message", key) for action in actions for key in _CLIENT_IDS)
+    fixed = next((text for text in given if text and not is_template(text)), None)
+    if not ((lists or fixed) and audit.is_decidable and audit.passes_usually):
+        return
+    empty, hint = Branch(start="empty"), "first make the tasks that the list should hold"
+    if lists and (at := audit.first_failure(empty)):
+        yield STARTING_STATE.at(at, "this fails on an agent that has no tasks of other tests", hint)
+    elif lists and (at := audit.first_failure(empty, with_elements=True)):
+        is_told = audit.first_failure(Branch(), with_elements=True)  # by `impossible-reply`
+        message = "on an agent that has no tasks of other tests, this checks an empty list"
+        yield from [] if is_told else [STARTING_STATE.at(at, message, hint)]
+    if fixed and (at := audit.first_failure(Branch(start="rerun"))):
+        message = f"this can fail on a second run, since the agent then knows {code(fixed)}"
+        yield STARTING_STATE.at(at, message, 'make the id new each time, with "{{$uuid}}"')
+
+
+_CLIENT_IDS = ("contextId", "messageId")
