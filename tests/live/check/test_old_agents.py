@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import random
 from unittest.mock import patch
 
 import pytest
@@ -12,6 +13,7 @@ from acts_tool.live.client.access import Access
 from acts_tool.live.client.discovery import connect
 from acts_tool.protocol.cards import is_old_interface
 from tests.live.check.samples import CARDS
+from tests.live.check.test_rubbish import SEEDS, spoiling
 
 
 def task(state, **fields):
@@ -166,3 +168,12 @@ def test_the_sdk_passes_at_0_3_on_both_bindings(text):
     [sent] = [row for row in rows if (row["name"], row["result"]) == ("send", "pass")]
     assert sent["bindings"] == ["jsonrpc", "rest"]
     assert [row["message"] for row in rows if row["result"] == "fail"] == []
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_rubbish_at_0_3_ends_in_no_traceback(old, acts, seed):
+    dice, usual = random.Random(seed), old.script
+    said = {"kind": "message", "messageId": "m", "role": "agent", "parts": [{"kind": "text"}]}
+    old.task = task("input-required", history=[said])
+    old.script = lambda request: usual(spoiling(request, dice))
+    assert acts("check", old.url).exit_code in (0, 1, 2)

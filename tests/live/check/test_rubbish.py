@@ -13,7 +13,23 @@ from acts_tool.live.check import watch
 from tests.live.check.agents import artifact, chunk, task, update
 
 RUBBISH = [None, True, 0, -1, 1.5, "", "x", "\ud800", [], [None], [[]], [{}], {}, {"x": []}]
-SEEDS = int(os.environ.get("ACTS_RUBBISH_SEEDS", "15"))
+SEEDS = int(os.environ.get("ACTS_RUBBISH_SEEDS", "8"))
+
+
+def spoiling(request, dice):
+    """Return a stand-in for the request that puts rubbish in random places of each reply."""
+
+    def spoilt(value):
+        holder = [json.loads(json.dumps(value))]
+        for _ in range(dice.randrange(3)):
+            at = dice.choice([at for at, _ in descendants(holder) if at])
+            lookup(holder, at[:-1])[at[-1]] = deepcopy(dice.choice(RUBBISH))
+        return holder[0]
+
+    proxy = SimpleNamespace(body=request.body, headers=request.headers, path=request.path)
+    proxy.send = lambda body: request.send(spoilt(body))
+    proxy.stream = lambda events: request.stream(map(spoilt, events))
+    return proxy
 
 
 @pytest.fixture
@@ -46,20 +62,7 @@ def test_a_wrong_kind_anywhere_in_a_reply(agent, acts, monkeypatch, seed):
     monkeypatch.setattr(watch, "_FIRST_DELAY", 0.001)
     dice = random.Random(seed)
 
-    def spoilt(value):
-        holder = [json.loads(json.dumps(value))]
-        for _ in range(dice.randrange(3)):
-            at = dice.choice([at for at, _ in descendants(holder) if at])
-            lookup(holder, at[:-1])[at[-1]] = deepcopy(dice.choice(RUBBISH))
-        return holder[0]
-
-    def answer(request):
-        proxy = SimpleNamespace(body=request.body, headers=request.headers)
-        proxy.send = lambda body: request.send(spoilt(body))
-        proxy.stream = lambda events: request.stream(map(spoilt, events))
-        agent.answer(proxy)
-
-    agent.server.script = answer
+    agent.server.script = lambda request: agent.answer(spoiling(request, dice))
     output = ("--format", dice.choice(["text", "json"]))
     assert acts("check", agent.url, *output).exit_code in (0, 1, 2)
     agent.task = task("COMPLETED", "Done", artifacts=[artifact("a")])

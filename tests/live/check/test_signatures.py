@@ -165,3 +165,10 @@ def test_a_file_without_keys(acts, tmp_path):
     (tmp_path / "keys.json").write_text('{"keys": [1, {"kty": "EC"}]}')
     done = acts("card", "-", "--jwks", "keys.json", input=json.dumps(CARD))
     assert done.exit_code == 2 and "no usable JSON Web Key: " in done.stderr
+
+
+def test_a_fetched_card_with_a_duplicate_key_is_refused(mock, acts):
+    server = mock()
+    server.card = b'{"name": "a", "name": "b"}'
+    done = acts("card", server.url)
+    assert done.exit_code == 2 and "`name`" in done.stderr

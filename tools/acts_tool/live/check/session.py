@@ -128,16 +128,14 @@ class Session:
 
     def method_name(self, operation: str | None) -> str:
         """Return the name that the agent's owner knows an operation by, such as GetTask."""
-        return (
-            v0_3.method_of(operation or "") if self.is_old else str(OPERATIONS[operation or ""].rpc)
-        )
+        name = operation or ""
+        return v0_3.method_of(name) if self.is_old else str(OPERATIONS[name].rpc)
 
     def message(self, *, waits: bool = True, **fields: Json) -> dict[str, Json]:
         """Return the params that send the user's message."""
         message = user_message(parts=[self.part]) | self.extensions.message_fields() | fields
-        return {"message": message} | (
-            {} if waits else {"configuration": {"returnImmediately": True}}
-        )
+        configuration = {} if waits else {"configuration": {"returnImmediately": True}}
+        return {"message": message, **configuration}
 
     def prepare(
         self,
@@ -210,18 +208,15 @@ class Session:
         """Translate a reply of 0.3, note our own tasks in it, and hide those of other people."""
         if self.is_old:
             translate_reply(exchange)
-        operation = exchange.request.operation
-        is_message = operation in SENDS and "message" in exchange.request.params
-        self.verdict.messages_sent += (
-            is_message and bool(exchange.sent_at) and not exchange.is_refusal
-        )
+        is_taken = _is_message(exchange) and bool(exchange.sent_at) and not exchange.is_refusal
+        self.verdict.messages_sent += is_taken
         for reply in replies_of(exchange):
             kinds = (child(reply, "task"), child(reply, "statusUpdate"), reply)
             subject = next((each for each in kinds if isinstance(each, dict)), {})
             name = subject.get("id", subject.get("taskId"))
             if not (isinstance(name, str) and name):
                 continue
-            if is_message and name not in self.tasks:
+            if _is_message(exchange) and name not in self.tasks:
                 owner = replace(self.client, access=exchange.access)
                 self.tasks[name] = OwnTask(name, subject.get("contextId"), owner)
             if name in self.tasks:
@@ -237,8 +232,9 @@ class Session:
             return False
         if operation == LIST and not isinstance(exchange.body, dict):
             return True
+        ours = [*self.tasks, *exchange.request.params.values()]
         return any(
-            at[-1] in ("id", "taskId") and len(at) <= 4 and str(value) not in self.tasks
+            at[-1] in ("id", "taskId") and len(at) <= 4 and value not in ours
             for at, value in descendants(replies_of(exchange))
             if at and "metadata" not in at
         )
@@ -248,7 +244,8 @@ class Session:
         exchange = await self.read(call, stop_after)
         if exchange.status in UNAUTHORIZED:
             message = f"the caller may not do this: {refusal_words(exchange)}"
-            if exchange.request.operation in SENDS and not self.has_round_trip:
+            is_plain = _is_message(exchange) and "taskId" not in exchange.request.params["message"]
+            if is_plain or (exchange.status == 401 and self.client.access.has_credentials):
                 self.record(untried(f"{message}; see `--token` and `--header`"), exchange)
             else:
                 self.record(Outcome("warn", message, cause="unauthorized"), exchange)
@@ -256,17 +253,14 @@ class Session:
         kind, is_send = error_kind(exchange), exchange.request.operation in SENDS
         # JSON-RPC has no code for a quota, so an agent may refuse a send with one of its own.
         may_be_quota = is_send and exchange.status == 200 and isinstance(kind, tuple)
-        is_message = is_send and "message" in exchange.request.params
-        if kind and kind == self.message_error and is_message and not may_be_quota:
+        if kind and kind == self.message_error and _is_message(exchange) and not may_be_quota:
             return exchange  # it has two grounds for refusing, and A2A ranks neither first
         if self.is_old and self.binding == "rest" and exchange.is_refusal:
             return exchange  # 0.3 names no errors on HTTP+JSON
         has_hung_up = not (exchange.is_complete or stop_after or self.results_for(exchange))
         last = exchange.events[-1] if exchange.events else None
-        is_left_open = (
-            has_hung_up and ends_task(last) and bool(state_of(last) or not exchange.events[1:])
-        )
-        violations = self.monitor.observe(exchange, left_open=is_left_open)
+        is_over = ends_task(last) and bool(state_of(last) or not exchange.events[1:])
+        violations = self.monitor.observe(exchange, left_open=has_hung_up and is_over)
         outcomes = [self._grouped(from_violation(each), exchange) for each in violations]
         if any(outcome.result == "fail" for outcome in outcomes):
             if await self._is_down(exchange):
@@ -322,3 +316,7 @@ class Session:
             if task.state not in TERMINAL:
                 left = Outcome("warn", f"the task {show(task.id)} is left open: no cancel ended it")
                 self.verdict.add("cancel", left, self.binding)
+
+
+def _is_message(exchange: Exchange) -> bool:
+    return exchange.request.operation in SENDS and "message" in exchange.request.params
