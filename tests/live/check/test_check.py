@@ -42,6 +42,7 @@ def test_any_outcome_of_a_message_is_lawful(text):
     assert failures("full", ("rest",), text) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("variant", "binding"), list(zip(VARIANTS, itertools.cycle(["jsonrpc", "rest", "grpc"])))
 )
@@ -51,7 +52,11 @@ def test_no_lawful_variant_fails(variant, binding):
 
 @pytest.mark.parametrize(
     ("profile", "fault", "name"),
-    [("full", "serves-any-version", "version"), ("auth", "lists-without-credentials", "access")],
+    [
+        ("full", "streaming-not-implemented", "stream"),
+        ("full", "serves-any-version", "version"),
+        ("auth", "lists-without-credentials", "access"),
+    ],
 )
 def test_a_seeded_fault_fails_its_own_check(profile, fault, name):
     assert [row["name"] for row in failures(profile, ("jsonrpc",), fault=fault)] == [name]

@@ -101,7 +101,9 @@ def _round_trip(session: Session, exchange: Exchange) -> str | None:
             if isinstance(found := child(reply, kind), dict):
                 status = found.get("status") or {}
                 session.task = session.tasks.get(str(found.get(key)), session.task)
-    if is_unserved(exchange):
+    # If a plain send has served this message, only its stream can be what is not supported.
+    is_unsupported = session.has_round_trip and error_name(exchange) == "UnsupportedOperationError"
+    if is_unserved(exchange) or (is_unsupported and not replies):
         report_unserved(session, exchange)
     elif exchange.is_refusal:
         is_invalid = lookup(exchange.body, ("error", "status")) == "INVALID_ARGUMENT"
