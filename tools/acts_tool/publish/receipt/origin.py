@@ -82,7 +82,9 @@ def identify_runs(runs: list[Run], corpus: Identity, stated: Stated) -> Json:
             **{key: sdk[key] for key in ("name", "version", "language")},
             "repository": without_credentials(sdk.get("repository") or "") or None,
             "build": stated.build,
-            "endpoint_mode": "; ".join(dict.fromkeys(filter(None, [*modes, stated.endpoint_mode]))),
+            "endpoint_mode": " and ".join(
+                dict.fromkeys(filter(None, [*modes, stated.endpoint_mode]))
+            ),
         },
     }
 
