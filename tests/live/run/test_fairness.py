@@ -68,6 +68,12 @@ def test_the_tasks_of_others_are_never_shown(mock, attempt, tmp_path, steps):
         assert not any(secret in text for secret in ("SECRET", "cust-0", "987654321")), text
 
 
+def test_the_details_of_an_error_are_not_hidden(mock, attempt):
+    error = {"code": 404, "details": [{"metadata": {"taskId": "t"}}]}
+    done = attempt(mock(lambda r: r.send({"error": error}, 404)), [GET])
+    assert done.result == "fail" and "hidden" not in done.output
+
+
 def canceled(agent):
     return [request.path for request in agent.requests if request.path.endswith(":cancel")]
 

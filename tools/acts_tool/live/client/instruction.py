@@ -43,6 +43,8 @@ _MESSAGES = {
 
 @dataclass(frozen=True)
 class Reply:
+    """An instruction to answer with a text."""
+
     text: str
     holds: bool = False
     """Whether the task stays working after its answer."""
@@ -50,6 +52,8 @@ class Reply:
 
 @dataclass(frozen=True)
 class Forward:
+    """An instruction to pass another instruction to the agent at a URL."""
+
     url: str
     """What the card's well-known path is relative to."""
     binding: str
@@ -83,6 +87,7 @@ _Message = _message_class()
 
 
 def encode(instruction: Instruction) -> bytes:
+    """Return an instruction as ITK's protobuf."""
     content: bytes = _Message(**_series(instruction)).SerializeToString()
     return content
 
@@ -106,7 +111,7 @@ def _step(step: Reply | Forward) -> dict[str, Any]:
 
 
 def decode(content: bytes) -> Instruction:
-    """Raises ValueError."""
+    """Read an instruction from ITK's protobuf, or raise ValueError."""
     try:
         return tuple(_steps(_Message.FromString(content)))
     except DecodeError:

@@ -12,13 +12,13 @@ _NO_KEYRING = "this system has no keyring; give the token in the environment var
 
 
 def origin_of(url: str) -> str:
-    """The scheme, the host, and the port unless it is the scheme's own."""
+    """Return a URL's scheme and host, and its port unless that is the scheme's own."""
     parsed = agent_url(url)
     return f"{parsed.scheme}://{parsed.netloc.decode()}"
 
 
 def stored_token(origin: str) -> str | None:
-    """None also if there is no keyring."""
+    """Return the token for an origin, or None if there is none or no keyring."""
     try:
         return keyring.get_password(_SERVICE, origin)
     except NoKeyringError:
@@ -28,6 +28,7 @@ def stored_token(origin: str) -> str | None:
 
 
 def store_token(origin: str, token: str) -> None:
+    """Store the token for an origin, or raise ToolError."""
     if not credential_headers(token, ()):
         raise ToolError("the token is empty")
     try:
@@ -39,6 +40,7 @@ def store_token(origin: str, token: str) -> None:
 
 
 def delete_token(origin: str) -> None:
+    """Delete the token for an origin, or raise ToolError if there is none."""
     try:
         if keyring.get_password(_SERVICE, origin) is None:
             raise KeyError(origin)

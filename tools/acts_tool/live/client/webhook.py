@@ -18,15 +18,20 @@ from acts_tool.live.client.urls import below, parse_url
 
 
 class Delivery(NamedTuple):
+    """One push notification, as it came."""
+
     headers: dict[str, str]
     text: str
     event: Json
 
     def is_about(self, task_id: Json) -> bool:
+        """Return whether the event names this task."""
         return any(child(payload(self.event), key) == task_id for key in ("taskId", "id"))
 
 
 class Receiver:
+    """One webhook URL, with the deliveries that came to it."""
+
     def __init__(self, url: str) -> None:
         self.url = url
         self.deliveries: list[Delivery] = []
@@ -35,20 +40,24 @@ class Receiver:
         self._size = 0
 
     def count(self, size: int) -> None:
+        """Add received bytes to the total, and raise OverLimit if it is too much."""
         self._size += size
         if self._size > MAX_BYTES or len(self.deliveries) >= MAX_EVENTS:
-            raise OverLimit(f"the deliveries are over the limit of 10 MB or {MAX_EVENTS}")
+            raise OverLimit(f"the deliveries are over our limit of 10 MB or {MAX_EVENTS}")
 
 
 class Listener:
+    """An HTTP server that passes each request to the receiver that its path names."""
+
     def __init__(self, url: httpx.URL) -> None:
         self.url = url
-        """Where the agent reaches it."""
+        """The URL at which the agent reaches the listener."""
         self.callers: set[asyncio.StreamWriter] = set()
         self._receivers: dict[bytes, Receiver] = {}
 
     @contextmanager
     def receiver(self) -> Iterator[Receiver]:
+        """Provide a receiver with a new URL, for the length of the block."""
         key = str(uuid4())
         self._receivers[key.encode()] = receiver = Receiver(str(below(self.url, key)))
         try:
@@ -57,6 +66,7 @@ class Listener:
             del self._receivers[key.encode()]
 
     async def answer(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        """Serve one connection."""
         self.callers.add(writer)
         with suppress(h11.ProtocolError, OSError, asyncio.CancelledError):
             status = await self._receive(reader)
@@ -97,7 +107,7 @@ async def _next_part(connection: h11.Connection, reader: asyncio.StreamReader) -
 async def listening(
     address: str | None = None, public_url: str | None = None
 ) -> AsyncIterator[Listener]:
-    """`address` is [HOST:]PORT, by default a free port on loopback."""
+    """Run a listener at [HOST:]PORT, by default a free port on loopback, within the block."""
     public = None if public_url is None else parse_url(public_url, "the webhook's URL")
     if public and (public.scheme not in ("http", "https") or not public.host):
         raise ClientError("the webhook's URL must start with http:// or https://")

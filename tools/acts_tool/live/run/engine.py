@@ -7,10 +7,11 @@ from contextlib import AsyncExitStack, contextmanager
 from dataclasses import replace
 
 from acts_tool.core.expressions import ExpressionError
-from acts_tool.core.values import descendants, dotted
+from acts_tool.core.values import dotted
 from acts_tool.language.behaviors import STANDARD
 from acts_tool.language.model import Test
-from acts_tool.language.steps import Operation, Raw, Step
+from acts_tool.language.steps import Operation, Raw, RequestStep, Step
+from acts_tool.live.client.access import Access
 from acts_tool.live.client.errors import ClientError
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.monitor import Monitor
@@ -31,6 +32,7 @@ from acts_tool.live.run.results import (
 )
 from acts_tool.live.run.skips import anonymity_matters, excuse_for, reason_not_to_run
 from acts_tool.live.run.target import Target
+from acts_tool.protocol.actions import LIST
 from acts_tool.protocol.agent_state import Absence
 from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.requirements import requirements
@@ -70,44 +72,47 @@ async def run_test(
 def _safe_to_show(result: Result, run: Execution) -> Result:
     """Add the transcripts and the violations, and hide all secrets and all foreign tasks."""
     foreign, access = ForeignData(run.target.tasks), run.target.client.access
-    private = {
-        id(each.lines)
-        for _, each in run.sent
-        if foreign.collect(each.received, each.request.operation == "list_tasks")
-    }
     shown = list(run.transcripts())
-    private |= {id(t.lines) for t, received in shown if foreign.collect(received)}
+    private = {id(each.lines) for each, received in shown if foreign.collect(received)}
+    for _, exchange in run.sent:  # also the attempts of a step that repeats
+        is_listing = exchange.request.operation == LIST and not exchange.is_refusal
+        if foreign.collect(exchange.received, is_listing=is_listing):
+            private.add(id(exchange.lines))
     # A template may have put a foreign value into a later request, or into what a step expects.
-    filled = (value for _, value in descendants(run.replies.used) if foreign.holds(value))
-    reused = [str(v) for v in filled if not isinstance(v, dict | list) and len(str(v)) > 3]
-    masked = (
-        replace(access, other_secrets=(*access.other_secrets, *reused)).masked
-        if private
-        else access.masked
-    )
+    if private and (reused := foreign.texts_among(run.replies.used)):
+        access = replace(access, other_secrets=(*access.other_secrets, *reused))
     if result.problem:
-        result.problem.finish(foreign.hide, masked)
-    transcripts = []
-    for transcript, received in shown:
-        lines = transcript.lines
-        lines = foreign.transcript(lines, received) if id(lines) in private else lines
-        transcripts.append(
-            Transcript(transcript.step_id, list(map(masked, lines)) if private else lines)
+        result.problem.finish(foreign.hide, access.masked)
+    for (step_id, lines), received in shown:
+        kept = foreign.transcript(lines, received) if id(lines) in private else lines
+        result.transcripts.append(
+            Transcript(step_id, list(map(access.masked, kept)) if private else kept)
         )
-    violations: dict[str, tuple[str, Violation]] = {}
-    step_ids = {id(exchange): step_id for step_id, exchange in run.sent}
-    for exchange, found in _violations(run):
-        if name := found.requirement:  # a behaviour's promise is for the test itself to check
+    _add_violations(result, run, private, access)
+    return result
+
+
+def _add_violations(result: Result, run: Execution, private: set[int], access: Access) -> None:
+    """Add each broken requirement once. `private` has the ids of transcripts with foreign data."""
+    steps = run.test.scenario.steps
+    wants_error = {
+        s.id for s in steps if isinstance(s, RequestStep) and not s.outcome.accepts_success
+    }
+    step_ids, told = {id(exchange): step_id for step_id, exchange in run.sent}, set()
+    for exchange, violation in _violations(run):
+        name, message = violation.requirement, violation.message
+        problem, step_id = result.problem, step_ids[id(exchange)]
+        is_about_failure = result.result == FAIL and step_id in wants_error and not violation.path
+        if problem and name and is_about_failure and step_id == problem.step_id:
+            problem.cause = f"{name}: {message}"  # the rule names the fault better than a test does
+        if name and name not in told:  # a behaviour's promise is for the test itself to check
+            told.add(name)
             if id(exchange.lines) in private:
-                place = f" at `{dotted(found.path)}`" if found.path else ""
+                place = f" at `{dotted(violation.path)}`" if violation.path else ""
                 message = (
-                    f"a reply with others' tasks breaks this{place}: {requirements()[name].summary}"
+                    f"a reply with hidden tasks breaks this{place}: {requirements()[name].summary}"
                 )
-                found = found._replace(message=message)
-            violations.setdefault(
-                name, (step_ids[id(exchange)], found._replace(message=masked(found.message)))
-            )
-    return replace(result, transcripts=transcripts, violations=list(violations.values()))
+            result.violations.append((step_id, violation._replace(message=access.masked(message))))
 
 
 def _violations(run: Execution) -> Iterator[tuple[Exchange, Violation]]:
@@ -118,6 +123,8 @@ def _violations(run: Execution) -> Iterator[tuple[Exchange, Violation]]:
         """An id that the user did not provide, and that no reply gave, was made up by the test."""
         if name == provided.other_user_task:
             return "foreign"
+        if any(uuid in name for uuid in run.replies.made_up):
+            return "certain"
         return None if not name or name in provided.environment.values() else "probable"
 
     behaviors = {name: STANDARD[name] for name in run.test.behaviors if name in STANDARD}

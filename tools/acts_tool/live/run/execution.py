@@ -98,8 +98,11 @@ class Execution:
             evaluate_checks(step.checks, self.test.scenario, self.replies)
         except Problem as problem:
             if problem.result == FAIL and isinstance(step, Operation | Raw):
-                causes = (cause_in(step, exchange) for exchange in exchanges)
-                problem.cause = next(filter(None, causes), problem.cause)
+                for exchange in exchanges:
+                    if cause := cause_in(step, exchange):
+                        problem.cause = cause
+                        if problem.value is MISSING:  # the whole reply says more
+                            problem.actual, problem.value = "missing, in", exchange.body
             raise
 
     def start(self, step: Operation | Raw) -> asyncio.Task[None]:

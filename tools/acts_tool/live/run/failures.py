@@ -87,6 +87,9 @@ def _explained(check: Check, failure: Failure, step: Step, value: Json, body: Js
                 f"{value} ms",
                 problem.path,
             )
+        case _ if aspect == "body" and failure.actual is MISSING and isinstance(step, RequestStep):
+            field = (problem.path or "").removeprefix("result.")
+            problem.cause = f"{step.call.operation} lacks {field}"
     problem.is_late = check.role == "until" or isinstance(step, Webhook)
     return problem
 

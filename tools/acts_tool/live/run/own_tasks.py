@@ -14,8 +14,9 @@ from acts_tool.live.client.exchange import MAX_BYTES, Exchange, parse_json
 from acts_tool.protocol.cards import bindings_of
 from acts_tool.protocol.states import ANY_STATE, TERMINAL, state_of
 
-HIDDEN = "(hidden: of a task that this run did not make)"
+HIDDEN = "(hidden: not made by this run)"
 
+_MOST_BODIES = 8
 _CANCELS_AT_ONCE = 8
 _CANCEL_SECONDS = 10
 _ALREADY_OVER = ("TaskNotCancelableError", "TaskNotFoundError")
@@ -99,49 +100,51 @@ class OwnTasks:
         await asyncio.gather(*(work() for _ in range(_CANCELS_AT_ONCE)), return_exceptions=True)
 
 
+def _foreign_in(value: Json, own: set[str], *, is_listing: bool) -> Iterator[Json]:
+    """Yield what belongs to other tasks. In a list of tasks, so does an entry that has no id."""
+    if task_id := _task_id(value):
+        yield from () if task_id in own else [value]
+    elif isinstance(value, list):
+        for item in value:
+            is_nameless = is_listing and not _task_id(item)
+            yield from [item] if is_nameless else _foreign_in(item, own, is_listing=False)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if key != "error":  # its details may repeat the `taskId` that we sent
+                yield from _foreign_in(item, own, is_listing=is_listing or key == "tasks")
+
+
 class ForeignData:
     """What one test saw of tasks that the run did not make, and the means to hide it."""
 
     def __init__(self, tasks: OwnTasks | None) -> None:
         """With no `tasks`, the agent is ours, and nothing is foreign."""
-        self._tasks = tasks
+        self._own = tasks.ids if tasks else None
         self._values: set[Hashable] = set()
 
-    def collect(self, received: Json, is_list: bool = False) -> bool:
-        """Remember what a reply holds of foreign tasks, and return whether it holds any."""
-        if self._tasks is None:
+    def collect(self, received: list[Json], *, is_listing: bool = False) -> bool:
+        """Remember the foreign tasks in bodies or events, and return whether there are any."""
+        if self._own is None:
             return False
-        found = list(self._foreign_in(received, self._tasks.ids, is_list))
-        for _, value in descendants(found):
-            is_telling = (
-                value and value is not True and not (isinstance(value, str) and value in ANY_STATE)
-            )
-            if is_telling and value is not found:
+        found = [body for body in received if is_listing and isinstance(body, str)]  # broken JSON
+        for body in received:
+            found += _foreign_in(body, self._own, is_listing=is_listing)
+        for at, value in descendants(found):
+            is_state = isinstance(value, str) and value in ANY_STATE
+            if at and value and value is not True and not is_state:
                 self._values.add(frozen(value))
         return bool(found)
 
-    def _foreign_in(self, value: Json, own: set[str], is_listed: bool) -> Iterator[Json]:
-        if task_id := _task_id(value):
-            yield from () if task_id in own else [value]
-        elif isinstance(value, list):
-            for item in value:
-                if is_listed and not _task_id(item):  # too broken to tell whose it is
-                    yield item
-                else:
-                    yield from self._foreign_in(item, own, False)
-        elif isinstance(value, dict):
-            for key, item in value.items():
-                yield from self._foreign_in(item, own, key == "tasks")
-
-    def holds(self, value: Json) -> bool:
-        """Return whether the value is a foreign task, or was seen within one."""
-        return bool(self._values) and frozen(value) in self._values
+    def texts_among(self, values: list[Json]) -> list[str]:
+        """Return the foreign strings and numbers within the values, unless too short to mask."""
+        scalars = (value for _, value in descendants(values) if not isinstance(value, dict | list))
+        return [str(each) for each in scalars if frozen(each) in self._values and str(each)[3:]]
 
     def hide(self, value: Json) -> Json:
         """Return the value with HIDDEN in place of each foreign part."""
-        if not self._values or (self._tasks and _task_id(value) in self._tasks.ids):
+        if not self._values or _task_id(value) in (self._own or ()):
             return value
-        if self.holds(value):
+        if frozen(value) in self._values:
             return HIDDEN
         if isinstance(value, dict):
             return {key: self.hide(item) for key, item in value.items()}
@@ -149,5 +152,5 @@ class ForeignData:
 
     def transcript(self, lines: list[str], received: list[Json]) -> list[str]:
         """Return a transcript with its bodies written anew, without the foreign parts."""
-        bodies = [f"< {show(self.hide(each), 2 * MAX_BYTES)}" for each in received[:8]]
+        bodies = [f"< {show(self.hide(each), 2 * MAX_BYTES)}" for each in received[:_MOST_BODIES]]
         return [*filter(_NO_BODY.match, lines), *bodies]

@@ -57,18 +57,18 @@ class Plan:
 def plan_for(path: str | None, wanted: Filter) -> Plan:
     """Load and lint the tests at a path, else the `corpus` of the settings, else our own corpus."""
     settings = find_settings(absolute(path) if path else None)
-    if not (path or settings.corpus):  # no project's settings apply to the corpus in the package
-        return make_plan(load(Disk(relative=False), [absolute(str(CORPUS))]), wanted, Options())
+    if not (path or settings.corpus):  # the corpus in the package has passed lint already
+        return make_plan(load(Disk(relative=False), [absolute(str(CORPUS))]), wanted, None)
     disk = Disk(relative=not (path and Path(path).is_absolute()))
     place = absolute(path) if path else corpus_folder(disk, Path.cwd(), "PATH")
     return make_plan(load(disk, [place]), wanted, Options.from_settings(settings))
 
 
-def make_plan(selection: Selection, wanted: Filter, options: Options) -> Plan:
-    """Select and lint the tests. Raise ToolError if none is left, or a whole file is broken."""
+def make_plan(selection: Selection, wanted: Filter, options: Options | None) -> Plan:
+    """Select the tests, and lint them unless `options` is None. Raise if none can be run."""
     matching = list(filter(wanted.matches, selection.tests))
     tests = [test for test in matching if test.runs_at(FIRST_VERSION)]
-    errors = [f for f in lint(selection, options) if f.severity == "error"]
+    errors = [f for f in lint(selection, options) if f.severity == "error"] if options else []
     unconcerned = {test.file for test in selection.tests} - {test.file for test in tests}
     for error in errors:
         if error.test is None and error.file not in unconcerned:

@@ -43,6 +43,8 @@ class Replies:
         """A step has one reply for each of its streams."""
         self.used: list[Json] = []
         """The captured values that templates have used."""
+        self.made_up: list[str] = []
+        """The values of `{{$uuid}}`."""
         self._scope, self._from_runner, self._environment = scope, from_runner, environment
         self.resolver = Resolver(scope.variables, self._value, self._refuse)
 
@@ -57,7 +59,8 @@ class Replies:
             self.used += [value] if capture else []
             return value
         if reference == UUID:
-            return str(uuid4())
+            self.made_up.append(str(uuid4()))
+            return self.made_up[-1]
         given = {None: self._from_runner, "env": self._environment}.get(reference.scope, {})
         return MISSING if given.get(reference.name) is None else given[reference.name]
 

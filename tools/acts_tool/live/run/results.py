@@ -67,8 +67,7 @@ class StepResult:
     seconds: float
 
 
-@dataclass(frozen=True)
-class Transcript:
+class Transcript(NamedTuple):
     """One exchange, as lines that start with `>` if sent and `<` if received."""
 
     step_id: str
