@@ -5,9 +5,10 @@ agent in three ways: it serves a request that must be refused, it breaks one pre
 that applies, or it ignores a parameter. If the test passes, that agent's reply is the example.
 """
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import chain
 from typing import Literal, NamedTuple
 
@@ -22,10 +23,12 @@ from acts_tool.language.model import File, Test
 from acts_tool.language.prediction_conflicts import Comparison, comparisons
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Assert, Client, RequestStep, Webhook
+from acts_tool.protocol.actions import LIST
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.parameters import PARAMETERS, Parameter
 from acts_tool.protocol.prose import ERROR_CODE_REQUIREMENTS, SECTION_SUBJECTS
 from acts_tool.protocol.rule import Hang, Prediction, Refusal, Statement
+from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.rules import USUAL_RULES
 from acts_tool.protocol.sections import is_within
 from acts_tool.protocol.trees import ABSENT, UNSET
@@ -72,6 +75,7 @@ class Audit:
         self._forecast = partial(forecasts, test, self.scenario, behaviors)
         self.forecasts = self._forecast() if known is None else known
         self._solved: Solved = {} if solved is None else solved
+        self._failures: dict[tuple[Branch, bool], KeyPath | None] = {}
         self._tried: dict[str, list[_Trial]] = {}
 
     @cached_property
@@ -101,13 +105,20 @@ class Audit:
     @property
     def subject(self) -> str | None:
         """The requirement that the test is most likely about. It is far quicker than `checked`."""
+        words, table = _stems(self.test.name), self.version.requirements
+
+        def distance(name: str) -> int:
+            return -len(words & _stems(table[name].summary)) if name in table else 0
+
         for forecast in reversed(self.forecasts.values()):  # a test sets the scene first
             step, action = forecast.step, forecast.action
             asked = [p for p in PARAMETERS if p.shapes and sends(step, action, p)]
             said = [each for each in forecast.statements if isinstance(each, Prediction)]
             usual = (n for rule in USUAL_RULES if rule.speaks_of(action) for n in rule.requirements)
-            likely = (each.requirement for each in (*forecast.refusals[::-1], *asked, *said))
-            for name in dict.fromkeys(filter(None, (*likely, *usual))):
+            likely = (each.requirement for each in (*said, *asked))
+            grounds = (each.requirement for each in forecast.refusals[::-1])
+            others = sorted(dict.fromkeys(filter(None, (*likely, *usual))), key=distance)
+            for name in filter(None, (*grounds, *others)):
                 ignored = (self._ignored(each) for each in asked if each.requirement == name)
                 trials = chain(*ignored, self._step_trials(forecast, name))
                 if any(trial.is_noticed for trial in trials):
@@ -227,7 +238,8 @@ class Audit:
             return
         for fault, _, place in _faults(prediction.tree):
             said: list[Statement] = [prediction._replace(tree=tree) for tree in (fault, place)]
-            found = list(comparisons(step, replace(forecast, statements=said), self._solved))
+            every = comparisons(step, replace(forecast, statements=said), self._solved)
+            found = [c for c in every if any(e.statement is said[0] for e in c.predictions[:1])]
             is_noticed = any(map(_excludes_fault, found))
             is_doubtful = not is_noticed and any(each.has_pattern for each in found)
             why = partial(_passing_reply, forecast, prediction, found)
@@ -241,6 +253,8 @@ class Audit:
 
     def is_idle(self, parameter: Parameter) -> bool:
         """Tell whether an agent that ignores a parameter surely passes."""
+        if self.first_failure(Branch(ignored=parameter)):
+            return False
         trials = self._trials(parameter.requirement)
         own = [trial.is_noticed for trial in trials if trial.parameter is parameter]
         return own == [False] and all(trial.is_noticed is not None for trial in trials)
@@ -275,7 +289,23 @@ class Audit:
 
         `with_elements` also fails a check on every element of a list that has none.
         """
-        for index, forecast in self._forecast(branch=branch).items():
+        if (key := (branch, with_elements)) not in self._failures:
+            self._failures[key] = self._first_failure(branch, with_elements)
+        return self._failures[key]
+
+    def _first_failure(self, branch: Branch, with_elements: bool) -> KeyPath | None:
+        senders = self.senders(branch.ignored) if branch.ignored else []
+        is_same = branch.ignored is None and branch.start != "rerun"
+        for index, forecast in (
+            self.forecasts if is_same else self._forecast(branch=branch)
+        ).items():
+            if senders and index < senders[0].step.index:
+                continue
+            s = forecast.context
+            if branch.start == "empty":
+                if s.action.operation != LIST:
+                    continue
+                s = RuleContext(s.setting._replace(starts_empty=True), s.state, s.action, s.ids)
             step, before = forecast.step, self.forecasts.get(index, forecast)
             if isinstance(step, RequestStep) and not step.outcome.accepts_success:
                 meets = self.expected(step).meets
@@ -283,7 +313,7 @@ class Audit:
                     return step.at
             elif _doubts(forecast) > _doubts(before):
                 return step.at
-            said = [*forecast.statements, *self.version.usual_statements(forecast.context)]
+            said = [*forecast.statements, *self.version.usual_statements(s)]
             for each in comparisons(step, replace(forecast, statements=said), self._solved):
                 if with_elements and each.checks_elements:
                     each = each.with_elements(of_any_kind=True)
@@ -306,6 +336,13 @@ def ignoring(parameter: Parameter, step: str) -> str:
     what = f"the {code(parameter.path[-1])} of {step}" if parameter.path else step
     how = "ignores" if parameter.path else "reports success, but does nothing for"
     return f"an agent that {how} {what} passes too"
+
+
+@lru_cache(maxsize=1024)
+def _stems(text: str) -> frozenset[str]:
+    """Return the first letters of each longer word, also of those within a camelCase name."""
+    words = re.findall(r"[A-Z]?[a-z]{4,}|[A-Z]{3,}", text)
+    return frozenset(word[:5].lower() for word in words) - {"agent", "card", "task", "with", "that"}
 
 
 def _takes_either(forecast: Forecast) -> bool:
@@ -360,10 +397,10 @@ def _faults(tree: Assertion) -> Iterator[tuple[Assertion, Assertion, Assertion]]
 
 def _excludes_fault(comparison: Comparison) -> bool:
     """Tell whether a step fails the faulty reply, and not for lack of the place of the fault."""
-    fault, place = comparison.predictions[:2]
+    fault, *place = comparison.predictions
     if comparison.excludes(fault.tree):  # the types rule it out, but an agent can break those
         comparison = comparison.untyped()
-    return comparison.contradicts([fault]) and not comparison.contradicts([place])
+    return comparison.contradicts([fault]) and not comparison.contradicts(place[:1])
 
 
 def _passing_reply(forecast: Forecast, prediction: Prediction, found: list[Comparison]) -> str:

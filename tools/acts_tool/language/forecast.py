@@ -218,8 +218,6 @@ class _Walk:
         if self.refused:
             required = frozenset(test.preconditions["extensions"])
             self.setting = self.setting._replace(required_extensions=required)
-        if branch.start == "empty":
-            self.setting = self.setting._replace(starts_empty=True)
         self.state, self.ignored = KnownState(), branch.ignored
         self.offset = 0
         """Added to each step's index. It is negative during an earlier run of the test."""

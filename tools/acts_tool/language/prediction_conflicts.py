@@ -5,16 +5,26 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from acts_tool.core.assertions.tree import COMBINATORS, Assertion, all_of, any_of, member, negate
+from acts_tool.core.assertions.evaluate import holds
+from acts_tool.core.assertions.events import KINDS
+from acts_tool.core.assertions.tree import (
+    ANYTHING,
+    COMBINATORS,
+    Assertion,
+    all_of,
+    any_of,
+    member,
+    negate,
+)
 from acts_tool.core.assertions.witness import Solved, is_impossible
 from acts_tool.core.diagnostics import Related
 from acts_tool.core.types import ANY, Type
-from acts_tool.core.values import KeyPath
+from acts_tool.core.values import MISSING, Json, KeyPath
 from acts_tool.language.forecast import Forecast
 from acts_tool.language.steps import BaseStep, Raw, RequestStep
 from acts_tool.protocol.actions import Action
 from acts_tool.protocol.rule import AllowedReply, Prediction, Refusal
-from acts_tool.protocol.trees import ABSENT
+from acts_tool.protocol.trees import ABSENT, UNSET
 
 Wrap: TypeAlias = Callable[[Assertion], Assertion]
 
@@ -139,12 +149,35 @@ def comparisons(step: BaseStep, forecast: Forecast, solved: Solved) -> Iterator[
             tree = member("result", any_of(ABSENT, statement.tree))
             said.setdefault("body", []).append(BoundStatement(statement, tree))
     for aspect, on_aspect in said.items():
+        nodes = [n for d in forecast.demands if d.aspect == aspect for n in d.tree.nodes()]
+        names = {node.arg for node in nodes if node.op == "member"}
+        names |= set(KINDS) if any(node.op == "payload" for node in nodes) else set()
+        bound = (BoundStatement(each.statement, _about(each.tree, names)) for each in on_aspect)
+        on_aspect = [each for each in bound if each.tree is not ANYTHING] if nodes else []
         predictions = [each for each in on_aspect if isinstance(each.statement, Prediction)]
         freedoms = [each for each in on_aspect if isinstance(each.statement, AllowedReply)]
         for stream in {d.stream for d in forecast.demands if d.aspect == aspect} - {None} or {None}:
             own = [d for d in forecast.demands if d.aspect == aspect and d.stream in (None, stream)]
             if own:
                 yield Comparison([d.tree for d in own], own[0].type, predictions, freedoms, solved)
+
+
+def _about(tree: Assertion, names: set[Json]) -> Assertion:
+    """Return a tree without what it says of optional fields that the step does not name.
+
+    A reply can leave those out, so they cause no conflict, and the solver is spared them.
+    """
+    op = tree.op
+    if op == "member" and type(tree.arg) is str and tree.arg not in names:
+        return ANYTHING if holds(tree.parts[0], MISSING) else tree
+    is_guarded = op == "any" and len(tree.parts) == 2 and tree.parts[0] is UNSET
+    if not (is_guarded or op in ("all", "member", "items", "payload")):
+        return tree
+    own = tree.parts[1:] if is_guarded else tree.parts
+    kept = [each for part in own if (each := _about(part, names)) is not ANYTHING]
+    if not kept:
+        return ANYTHING
+    return Assertion(op, tree.arg, (UNSET, *kept) if is_guarded else tuple(kept))
 
 
 def _applies(statement: Prediction | AllowedReply, step: BaseStep, forecast: Forecast) -> bool:

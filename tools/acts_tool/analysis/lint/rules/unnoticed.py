@@ -7,11 +7,12 @@ from acts_tool.analysis.checked import ignoring
 from acts_tool.analysis.lint.context import Context, finds
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.expressions import is_template
+from acts_tool.core.values import KeyPath
 from acts_tool.core.wording import code
 from acts_tool.language.forecast import Branch
 from acts_tool.language.prediction_conflicts import place_in_params
 from acts_tool.language.steps import RequestStep
-from acts_tool.protocol.actions import LIST
+from acts_tool.protocol.actions import CHANGES, LIST
 from acts_tool.protocol.parameters import PARAMETERS
 from acts_tool.protocol.requirements import TAG_PREFIX, tagged
 
@@ -93,6 +94,7 @@ def idle_parameter(context: Context) -> Iterator[Diagnostic]:
             yield IDLE_PARAMETER.at(at, message, parameter.advice, on_key=bool(parameter.path))
 
 
+_MAKE_TASKS = "first make the tasks that the list should hold"
 STARTING_STATE = Rule(
     "starting-state",
     "warning",
@@ -113,21 +115,22 @@ STARTING_STATE = Rule(
 @finds(STARTING_STATE, infers=True)
 def starting_state(context: Context) -> Iterator[Diagnostic]:
     audit, actions = context.audit, [each.action for each in context.forecasts.values()]
-    lists = any(action.operation == LIST for action in actions)
-    given = (action.text("message", key) for action in actions for key in _CLIENT_IDS)
-    fixed = next((text for text in given if text and not is_template(text)), None)
-    if not ((lists or fixed) and audit.is_decidable and audit.passes_usually):
-        return
-    empty, hint = Branch(start="empty"), "first make the tasks that the list should hold"
+    lists, empty = any(action.operation == LIST for action in actions), Branch(start="empty")
+    found: list[tuple[KeyPath | None, str, str]] = []
     if lists and (at := audit.first_failure(empty)):
-        yield STARTING_STATE.at(at, "this fails on an agent that has no tasks of other tests", hint)
+        found.append((at, "this fails on an agent that has no tasks of other tests", _MAKE_TASKS))
     elif lists and (at := audit.first_failure(empty, with_elements=True)):
         is_told = audit.first_failure(Branch(), with_elements=True)  # by `impossible-reply`
         message = "on an agent that has no tasks of other tests, this checks an empty list"
-        yield from [] if is_told else [STARTING_STATE.at(at, message, hint)]
-    if fixed and (at := audit.first_failure(Branch(start="rerun"))):
+        found.append((None if is_told else at, message, _MAKE_TASKS))
+    # A fixed id matters only to a test that lists its context, or that changes its task again.
+    keys = ["contextId"] if lists else []
+    keys += ["messageId"] if any(a.operation in CHANGES for a in actions[1:]) else []
+    given = (action.text("message", key) for action in actions for key in keys)
+    if fixed := next((text for text in given if text and not is_template(text)), None):
         message = f"this can fail on a second run, since the agent then knows {code(fixed)}"
-        yield STARTING_STATE.at(at, message, 'make the id new each time, with "{{$uuid}}"')
-
-
-_CLIENT_IDS = ("contextId", "messageId")
+        hint = 'make the id new each time, with "{{$uuid}}"'
+        found.append((audit.first_failure(Branch(start="rerun")), message, hint))
+    for at, message, hint in found:
+        if at and audit.is_decidable and audit.passes_usually:
+            yield STARTING_STATE.at(at, message, hint)
