@@ -1,7 +1,7 @@
 """One change to a test, and the verdict that all of a test's changes add up to."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -53,6 +53,13 @@ class Change(NamedTuple):
         return self.effect in (way, "mixed", "unknown") or self.note == whole_step
 
 
+class Checked(NamedTuple):
+    """The ids of the requirements that a test or a corpus stopped checking, and started to."""
+
+    lost: Sequence[str] = ()
+    gained: Sequence[str] = ()
+
+
 @dataclass(frozen=True)
 class ChangedTest:
     old: Test | None
@@ -62,6 +69,7 @@ class ChangedTest:
     """The variables that the test uses and whose values changed."""
     can_run: bool = True
     """False if the new test needs a later version of A2A than its corpus is for."""
+    checked: Checked = field(default_factory=Checked)
 
     @property
     def test(self) -> Test:
@@ -82,10 +90,7 @@ class ChangedTest:
         by_acts = [change for change in self.changes if change.kind != "runner"] or self.changes
         effects = {change.effect for change in by_acts}
         if "different" in effects:
-            leaves_its_subject = ("requirement", "weaker") in {
-                (c.kind, c.effect) for c in self.changes
-            }
-            return "weaker" if leaves_its_subject else "different"
+            return "weaker" if self.checked.lost else "different"
         if any(change.kind == "opaque" for change in self.changes):
             return "unknown"
         if not (self.old and self.new):

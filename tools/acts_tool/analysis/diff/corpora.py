@@ -9,8 +9,9 @@ from typing import NamedTuple, TypeVar
 
 from acts_tool.analysis.diff import runnable
 from acts_tool.analysis.diff.alignment import ambiguous_names, match
-from acts_tool.analysis.diff.changes import SWITCHED_OFF, VERDICTS, Change, ChangedTest
+from acts_tool.analysis.diff.changes import SWITCHED_OFF, VERDICTS, Change, ChangedTest, Checked
 from acts_tool.analysis.diff.pairs import compare_versions, outside_variables
+from acts_tool.analysis.diff.requirements import corpus_requirements, with_requirements
 from acts_tool.analysis.diff.runnable import RunnableCorpus
 from acts_tool.analysis.lint import LocatedDiagnostic, Options
 from acts_tool.analysis.lint.matching import compare_findings
@@ -47,6 +48,7 @@ class CorpusDiff:
     """The new findings for which runners refuse a file, and so run none of the corpus."""
     behaviors: list[str]
     """The prefixes whose entries in `sut-behaviors.yaml` were added, removed or changed."""
+    checked: Checked
     is_first_corpus: bool
 
     def has(self, verdict: str) -> bool:
@@ -90,15 +92,25 @@ def compare(
     changed += [ChangedTest(test, None, why) for test, why in gone]
     changed += [ChangedTest(None, test, why) for test, why in come]
     changed = [replace(each, can_run=bool(each.new and now.can_run(each.new))) for each in changed]
+    changed = [with_requirements(each, was, now) for each in changed]
     changed.sort(key=lambda it: (VERDICTS.index(it.verdict), level_order(it)))
     unchanged = Counter(test.level for tests in now.files.values() for test in tests)
     unchanged -= Counter(each.new.level for each in changed if each.new)
     shown = ([d for d in side.findings if options.reports(d.rule.name)] for side in (was, now))
     added, fixed = compare_findings(next(shown), next(shown), renames)
     demanded = _newly_demanded([*old_files, *was.files], changed)
-    unread = _unread(old_files, new_files)
+    unread, checked = _unread(old_files, new_files), corpus_requirements(changed, was, now)
     return CorpusDiff(
-        changed, unchanged, demanded, added, fixed, unread, refusals, behaviors, not old.files
+        changed,
+        unchanged,
+        demanded,
+        added,
+        fixed,
+        unread,
+        refusals,
+        behaviors,
+        checked,
+        not old.files,
     )
 
 

@@ -55,8 +55,7 @@ def terminal_lines(comparison: CorpusDiff, paint: Callable[[str, str], str]) -> 
         head = paint(f"{test.verdict:10}", test.verdict), paint(name_of(test), "id")
         place = paint(clipped(f"{test.test.file.name}:{test.test.line()}", 300), "place")
         yield f"{' '.join(head)}  {test.level.upper()}  {title_of(test)}  {place}"
-        if test.variables:
-            yield f"  uses changed variables: {summary.first_few(map(clipped, test.variables))}"
+        yield from (f"  {fact}" for fact in summary.facts(test, clipped))
         for change in test.changes:
             yield f"  {paint(f'{change.effect:10}', change.effect)} {change_line(change)}"
     if comparison.added_diagnostics:
@@ -92,9 +91,7 @@ def comment(
         for test in (test for test in comparison.tests if test.verdict == verdict):
             name = link(name_of(test), test.test.file, test.test.line(), not test.new)
             yield f"- {name} {_level(test.level)} {text(title_of(test))}"
-            if test.variables:
-                names = summary.first_few(code(clipped(name)) for name in test.variables)
-                yield f"  - uses changed variables: {names}"
+            yield from (f"  - {fact}" for fact in summary.facts(test, _name))
             for change in test.changes[:_MOST_CHANGES]:
                 yield f"  - *{change.effect}* {change_line(change, code, text)}"
             if rest := test.changes[_MOST_CHANGES:]:
@@ -114,7 +111,7 @@ def comment(
     if decisions := summary.decisions(comparison):
         listed = _within(map(decision, decisions), _COMMENT_BYTES // 2)
         lines += ["", f"**{_decisions_title(decisions)}**", "", *listed]
-    notes = summary.notes(comparison, lambda name: code(clipped(name, 60)))
+    notes = summary.notes(comparison, _name)
     lines += ["", f"{summary.tally(comparison)}.", "", *(f"- {note}" for note in notes)]
     lines += ["", *_within(extra, _COMMENT_BYTES // 5)] if extra else []
     counts, added, fixed = (
@@ -151,6 +148,10 @@ def _within(lines: Iterable[str], room: int) -> list[str]:
     return kept
 
 
+def _name(name: str) -> str:
+    return code(clipped(name, 60))
+
+
 def _level(level: str) -> str:
     return "**MUST**" if level == "must" else level.upper()
 
@@ -169,6 +170,7 @@ def document(comparison: CorpusDiff, old: str, new: str) -> Json:
             },
             "must": summary.must_tests(comparison),
             "demanded": comparison.demanded._asdict(),
+            "requirements": comparison.checked._asdict(),
             "behaviors": comparison.behaviors,
             "unread": [{"side": side, "file": file.name} for side, file in comparison.unread],
             "refused": [each.as_json() for each in comparison.refusals],
@@ -190,6 +192,7 @@ def _changed_test(changed: ChangedTest) -> Json:
         "may_lose_failures": changed.may_lose_failures,
         "old": changed.old and _test(changed.old),
         "new": changed.new and _test(changed.new),
+        "requirements": changed.checked._asdict(),
         "variables": changed.variables,
         "changes": [{key: getattr(change, key) for key in keys} for change in changed.changes],
     }

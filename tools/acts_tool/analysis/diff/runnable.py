@@ -111,13 +111,17 @@ class RunnableCorpus:
         return found
 
     @cached_property
+    def behavior_entries(self) -> list[Json]:
+        """The entries of the corpus's `sut-behaviors.yaml`."""
+        corpora = self.selection.corpora
+        return [
+            e for each in corpora for e in declared_behaviors(self.selection, each, self._cache)
+        ]
+
+    @cached_property
     def behaviors(self) -> dict[str, Json]:
-        """What each entry of `sut-behaviors.yaml` promises, by its prefix."""
-        return {
-            entry["prefix"]: {key: value for key, value in entry.items() if key != "description"}
-            for corpus in self.selection.corpora
-            for entry in declared_behaviors(self.selection, corpus, self._cache)
-        }
+        """What each of those entries promises, by its prefix."""
+        return {entry["prefix"]: entry | {"description": ""} for entry in self.behavior_entries}
 
     def newest_version(self, test: Test) -> str:
         """Return the newest version of A2A at which runners may run the test's file (ACTS 3.4)."""
@@ -127,6 +131,10 @@ class RunnableCorpus:
     def can_run(self, test: Test) -> bool:
         """Return whether the test applies at some version of A2A that its corpus is for."""
         return version_number(test.version) <= version_number(self.newest_version(test))
+
+    def runs(self, test: Test) -> bool:
+        """Return whether the test is for its corpus's version, and has no error that stops it."""
+        return self.can_run(test) and "error" not in self.obstacles(test.file, test.at, test.id)
 
 
 def _items(value: Json, key: str) -> list[Json]:

@@ -11,12 +11,11 @@ from acts_tool.core.wording import listed, one_line, plural
 from acts_tool.language.model import File
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.operations import FIRST_VERSION
+from acts_tool.protocol.requirements import draft_mark
 
 MOST_LISTED = 20
 _WIDEST_VALUE = 90
-_IN_DOUBT = ("different", "unknown")
 _REASONS = {
-    "requirement": "no longer checks what it did",
     "level": "counts for less",
     "applicability": "runs in fewer cases",
     "behavior": "relies on other behaviours",
@@ -54,9 +53,9 @@ def answers(comparison: CorpusDiff) -> list[Answer]:
     """Answer whether an agent that passed can now fail, and whether one that failed can pass."""
 
     def answer(tests: list[ChangedTest], certain: set[str], is_in_doubt: bool) -> tuple[str, str]:
-        counts = Counter(
-            t.verdict if t.verdict in (*certain, *_IN_DOUBT) else "other" for t in tests
-        )
+        doubts = ("different" if test.counts_as("different") else "unknown" for test in tests)
+        labels = zip((test.verdict for test in tests), doubts, strict=True)
+        counts = Counter(verdict if verdict in certain else doubt for verdict, doubt in labels)
         word = "yes" if certain & counts.keys() else "maybe" if tests or is_in_doubt else "no"
         return word, ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
 
@@ -93,7 +92,7 @@ def _decision(changed: ChangedTest) -> Decision:
     losses = sorted((change for change in changed.changes if not change.keeps_failures), key=rank)
     change = losses[0] if losses else None
     line = test.line(change.at if change else ())
-    if change and change.kind in ("requirement", "applicability", "runner") and not change.path:
+    if change and change.kind in ("applicability", "runner") and not change.path:
         reason, change = clipped(change.note, 200), None
     elif change and change.note.startswith(SWITCHED_OFF):
         reason, change = change.note, change._replace(note="")
@@ -105,6 +104,8 @@ def _decision(changed: ChangedTest) -> Decision:
                 path="", old=None, new=None, note="", examples=change.examples[-1:]
             )
     reason += f" (and {len(losses) - 1} more)" if losses[1:] else ""
+    if lost := changed.checked.lost:
+        reason += f", and no longer checks {first_few(map(_requirement, lost), 3)}"
     return Decision(
         changed.level, name_of(changed), reason, change, test.file, line, not changed.new
     )
@@ -117,12 +118,16 @@ def must_tests(comparison: CorpusDiff) -> dict[str, list[str]]:
     }
     for test in sorted(comparison.tests, key=level_order):
         kinds = {change.kind for change in test.changes if change.may_be("weaker")}
-        if not (test.old and test.old.level == "must" and (kinds or not test.new)):
+        if not (
+            test.old and test.old.level == "must" and (kinds or test.checked.lost or not test.new)
+        ):
             continue
-        key = {"removed": "removed", "different": "rewritten"}.get(test.verdict, "loosened")
+        key = "rewritten" if test.counts_as("different") else "loosened" if test.new else "removed"
         if kinds == {"applicability"} and key == "loosened":
             key = "narrowed"
-        elif test.verdict == "weaker" or ("level" in kinds and test.test.level):
+        elif (key, test.verdict) == ("loosened", "weaker") or (
+            "level" in kinds and test.test.level
+        ):
             key = "weakened"
         found[key].append(test.test.id)
     return found
@@ -157,6 +162,8 @@ def tally(comparison: CorpusDiff) -> str:
 def notes(comparison: CorpusDiff, literal: Escape) -> Iterator[str]:
     """Yield the rest of the summary, a sentence each. `literal` makes users' text safe."""
     lists = {
+        "No test checks any more": [*map(_requirement, comparison.checked.lost)],
+        "Newly checked": [*map(_requirement, comparison.checked.gained)],
         "Changed in sut-behaviors.yaml": comparison.behaviors,
         "Newly demanded behaviours": comparison.demanded.behaviors,
         "Newly demanded runner requirements": comparison.demanded.runner_requirements,
@@ -170,17 +177,33 @@ def notes(comparison: CorpusDiff, literal: Escape) -> Iterator[str]:
         yield f"Lint: adds {_by_severity(added)}; fixes {_by_severity(fixed)}"
 
 
+def facts(test: ChangedTest, literal: Escape) -> Iterator[str]:
+    """Yield a line each for a test's changed variables, and its lost and gained requirements."""
+    lost, gained = ([*map(_requirement, names)] for names in test.checked)
+    lists = {
+        "uses changed variables": test.variables,
+        "no longer checks": lost,
+        "now checks": gained,
+    }
+    yield from (
+        f"{title}: {first_few(map(literal, names))}" for title, names in lists.items() if names
+    )
+
+
+def _requirement(name: str) -> str:
+    return f"{name} (draft)" if draft_mark(name) else name
+
+
 def _by_severity(diagnostics: list[LocatedDiagnostic]) -> str:
     found = Counter(diagnostic.severity for diagnostic in diagnostics)
     kinds = [plural(found[name], name) for name in ("error", "warning", "note") if found[name]]
     return listed(kinds) or "nothing"
 
 
-def first_few(items: Iterable[str]) -> str:
-    """Join the first twenty items with commas, and count the rest."""
+def first_few(items: Iterable[str], most: int = MOST_LISTED) -> str:
+    """Join the first items with commas, and count the rest."""
     names = list(items)
-    rest = len(names) - MOST_LISTED
-    return ", ".join(names[:MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 def clipped(text: str, width: int = _WIDEST_VALUE) -> str:
