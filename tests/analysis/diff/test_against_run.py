@@ -10,6 +10,8 @@ from collections import Counter
 from pathlib import Path
 from random import Random
 
+import pytest
+
 from acts_tool.analysis.diff.pairs import compare_versions
 from acts_tool.core.source.disk import Disk
 from acts_tool.language.filters import operations_of
@@ -79,6 +81,7 @@ def agrees(verdict, before, after):
     return before == after or (verdict == "stricter" and (before, after) != ("fail", "pass"))
 
 
+@pytest.mark.slow
 def test_a_verdict_is_what_a_run_shows(tmp_path):
     chance, seen, wrong = Random(1103), Counter(), []
     pairs = judged_pairs(Random(1104), tmp_path / "edited.acts.json")

@@ -117,7 +117,7 @@ def test_a_file_that_leaves_the_manifest_loses_its_tests(diff, document):
     old = files | {"suite.acts.yaml": MANIFEST % "a.acts.yaml, b.acts.yaml"}
     [test] = diff(old, files | {"suite.acts.yaml": MANIFEST % "a.acts.yaml"})["tests"]
     assert test["verdict"] == "removed"
-    assert "no manifest includes" in test["changes"][0]["note"]
+    assert "manifest no longer leads to" in test["changes"][0]["note"]
 
 
 def test_new_demands_and_lint_findings(diff, document):
@@ -170,12 +170,14 @@ def test_other_requests_do_not_carry_a_check_past_the_gate(
         assert result.exit_code == ("CORE-GET-001" in result.stderr) == (way in matches)
 
 
+@pytest.mark.slow
 def test_our_corpus_against_itself(acts, root):
     result = acts("diff", root / "corpus", root / "corpus")
     assert "No test changed" in result.stdout
     assert "Lint:" not in result.stdout
 
 
+@pytest.mark.slow
 def test_upstreams_correction(acts, shared):
     expected = json.loads((shared / "expected/diff-dbcabfba-pr2468.json").read_text())
     sides = [shared / "upstream" / name for name in ("dbcabfba", "pr2468")]
@@ -205,6 +207,7 @@ def test_a_corpus_against_its_formatted_self(acts, shared, tmp_path):
     assert acts("diff", original, "copy").stdout.endswith("No test changed (111 compared)\n")
 
 
+@pytest.mark.slow
 def test_upstreams_additions(acts, shared):
     result = acts("diff", shared / "upstream/8503eb39", shared / "upstream/dbcabfba")
     assert result.stdout.endswith("\n23 added, 88 unchanged\n")

@@ -156,6 +156,7 @@ WEAKENINGS = {
     "a manifest that comes first": lambda f: f.update(
         {"acts/suite.acts.yaml": HEAD | {"include": ["get.acts.json"]}}
     ),
+    "a manifest by another name": lambda f: f.update({"acts/suite.acts.yml": f.pop(MANIFEST)}),
     "a file for an older version": lambda f: f[ERROR].update(spec_version="0.3"),
     "a manifest for an older version": lambda f: f[MANIFEST].update(spec_version="0.3"),
     "a file that does not load": lambda f: f[ERROR].pop("acts_version"),
@@ -277,6 +278,31 @@ def test_a_message_may_only_be_reworded(diff, document, old, new, check, passes)
     )
     [test] = diff(document(frame % (check, old)), document(frame % (check, new)))["tests"]
     assert test["may_lose_failures"] != passes
+
+
+def test_rewording_must_keep_equal_texts_equal(diff, document):
+    message = "{message: {role: ROLE_USER, parts: [{text: %s}]}}"
+    send = "{id: %s, operation: send_message, params: " + message + "}"
+    old, both, one = (
+        document(f"steps: [{send % ('a', first)}, {send % ('b', second)}]")
+        for first, second in (("hello", "hello"), ("hi", "hi"), ("hello", "hi"))
+    )
+    assert [diff(old, new)["tests"][0]["may_lose_failures"] for new in (both, one)] == [False, True]
+
+
+def test_a_test_that_leaves_its_subject_is_weaker(diff, document):
+    frame = (
+        "id: CORE-LIST-00%d\ntransport: [jsonrpc]\nsteps: [{id: l, operation: list_tasks,"
+        " params: {pageSize: %d}, expect_error: {error_type: InvalidParamsError}}]"
+    )
+    moved = {"lost": ["list.page-size-max"], "gained": ["list.page-size-min"]}
+    old, new, other = document(frame % (1, 101)), document(frame % (1, -1)), frame % (2, 500)
+    result = diff(old, new)
+    assert [(t["verdict"], t["requirements"]) for t in result["tests"]] == [("weaker", moved)]
+    assert result["summary"]["requirements"] == moved
+    covered = {"b.acts.yaml": document(other, suite="id: b\nname: B")}
+    result = diff(covered | {"a.acts.yaml": old}, covered | {"a.acts.yaml": new})
+    assert result["summary"]["requirements"] == moved | {"lost": []}
 
 
 def test_a_repair_is_no_proof(diff, document):

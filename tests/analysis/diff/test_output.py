@@ -68,3 +68,55 @@ def test_a_large_change_fits_a_comment(diff, acts, document):
     assert comment.count("<details>") == comment.count("</details>")
     assert "Needs a decision: 200, 200 MUST" in comment
     assert "left out" in comment
+
+
+def test_the_comment_leads_with_one_list_of_decisions(diff, acts, document):
+    old = document("level: may\n" + TEST % "a", TEST % "b")
+    diff(old, document("level: may\n" + TEST % "{}", "min_spec_version: '1.1'\n" + TEST % "b"))
+    top = acts("diff", "old", "new", "--format", "markdown").stdout.partition("<details>")[0]
+    must, may = (line for line in top.splitlines() if "#L" in line)
+    assert must.startswith("- **MUST** [`CORE-GET-002`](new/a.acts.yaml#L18) switched off")
+    assert may.startswith("- MAY [`CORE-GET-001`](new/a.acts.yaml#L13) accepts more")
+    assert may.endswith("failed, now passes")
+
+
+def test_a_test_for_a_later_version_fails_no_agent(diff, acts, document):
+    later = "min_spec_version: '1.1'\n" + TEST % "b"
+    assert (
+        diff(document(TEST % "a"), document(TEST % "a", later))["summary"]["may_now_fail"] == "no"
+    )
+    assert "(A2A 1.1, later than the corpus's version)" in acts("diff", "old", "new").stdout
+
+
+def test_a_finding_that_a_fix_moved_is_not_new(acts, shared):
+    case = shared / "inputs/review/same-finding-after-a-fix"
+    assert "Lint: adds nothing; fixes 1 error" in acts("diff", case / "old", case / "new").stdout
+
+
+def test_what_a_change_means_for_one_run(diff, acts, document, tmp_path):
+    test = "%s\nsteps: [{id: get, operation: get_agent_card, expect: {body: {name: %s}}}]"
+    passes, fails, stricter = "{type: string}", "nobody", "{type: string, starts_with: A}"
+    grpc = "transport: [grpc]"
+    pairs = [
+        (("", fails), ("", "{one_of: [nobody, other]}")),
+        (("", passes), ("", stricter)),
+        (("", stricter.replace("A", "zz")), ("", stricter.replace("A", "zzz"))),
+        (("", passes), ("", "{exists: true}")),
+        (("", fails), (grpc, fails)),
+        ((grpc, passes), ("", passes)),
+    ]
+    old, new = ([test % pair[side] for pair in pairs] for side in (0, 1))
+    sides = document(*old), document(*new, test % ("", "a"), test % (grpc, "b"))
+    diff(*sides)
+    acts("run", "old", "--transport", "rest", "--report", "run.json")
+    assert diff(*sides, "--report", "run.json")["impact"] == {
+        "may_now_pass": ["CORE-GET-001"],
+        "may_now_fail": ["CORE-GET-002"],
+        "new": ["CORE-GET-006", "CORE-GET-007"],
+        "dropped": ["CORE-GET-005"],
+    }
+    for output in ("text", "markdown"):
+        printed = acts("diff", "old", "new", "--report", "run.json", "--format", output).stdout
+        assert re.search(r"Passes that need a rerun \(1\): `?CORE-GET-002", printed)
+    (tmp_path / "old/a.acts.yaml").write_text(sides[0].replace("CORE-", "OTHER-"))
+    assert "takes a run of OLD" in acts("diff", "old", "new", "--report", "run.json").stderr

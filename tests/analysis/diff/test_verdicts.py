@@ -111,11 +111,9 @@ CASES = [
     (GET, "", "max_duration_ms: 5", "stricter"),
     (GET, "max_duration_ms: 5", "max_duration_ms: 9", "weaker"),
     (GET, "min_duration_ms: 5", "min_duration_ms: 9", "stricter"),
-    (GET, "", "repeat: {until: id == t}", "different"),
+    (GET % "expect: {body: {id: t}}, %s", "", "repeat: {until: id == t}", "different"),
     (POLL, "", "max_attempts: 10, delay_ms: 1000, backoff: none", "equivalent"),
     (POLL, "", "max_attempts: 20", "weaker"),
-    (POLL, "", "delay_ms: 5", "stricter"),
-    (POLL, "", "backoff: linear", "weaker"),
     (GET % "repeat: {until: id == t, %s}", "", "delay_ms: 5", "unknown"),
     (GET % "repeat: {until: '%s'}", "id == a", "id in [a, b]", "weaker"),
     (GET % "repeat: {until: '%s'}", "id in [b, a]", "id in [a, b]", "equivalent"),
@@ -281,6 +279,10 @@ ASSERTION_STEP = (
         (HEAD, "transport: [rest]", "preconditions: {transport: [rest]}", "weaker", "equivalent"),
         (GET, "", "expect: {status: 200}", "mixed", "weaker"),
         (GET, "", "max_duration_ms: 600000", "mixed", "weaker"),
+        # Quicker polling may see a state that a faulty agent does not keep.
+        (POLL, "", "delay_ms: 5", "unknown", "weaker"),
+        (POLL, "backoff: linear", "", "unknown", "weaker"),
+        (HEAD % "tags: [runner-special]\ndescription: %s", "TLS 1.3", "TLS", "unknown", "unknown"),
         # No runner loads the first, so it has no failure to lose.
         (
             GET % "expect_error: {%s}",
@@ -333,7 +335,7 @@ def test_a_changed_capture_shows_its_paths(diff, document):
         " {id: get, operation: get_task, params: {id: '{{start.taskId}}'}}]"
     )
     assert lines(diff, document, frame, "task.id", "task.contextId") == [
-        ("different", "params.id", "task.id", "task.contextId"),
+        ("different", "params.id", "task.id of start", "task.contextId of start"),
         ("mixed", "capture.taskId", "task.id", "task.contextId"),
     ]
 
@@ -362,6 +364,7 @@ ANY_X, ALL_X = (f"{name}: {{path: 'a[*].x', match: 1}}" for name in ("any", "all
             "{one_of: [200]}",
             [("stricter", "status", "{any_of: [200, 204]}", "200")],
         ),
+        (BODY, "{id: {type: 'null'}}", "{}", [("weaker", "body.id", '{type: "null"}', None)]),
         (BODY, "{not: [1]}", "{not: [2]}", [("mixed", "body", "{not: [1]}", "{not: [2]}")]),
         (STREAM, "min_count: 1", "min_count: 2", [("stricter", "min_count", "1", "2")]),
         (STREAM, "", "final_event: {id: 1}", [("stricter", "events[-1].id", None, "1")]),

@@ -142,12 +142,13 @@ class TestSide:
         """With each of its symbols as this side writes it."""
         return _SYMBOL.sub(lambda found: self._spellings.get(found[0], found[0]), text)
 
-    def sources(self, text: str) -> list[str]:
-        """Where each symbol in a text is read from."""
+    def sources(self, text: str) -> str:
+        """Return the step and the path from which each symbol in a text is read."""
         origins = filter(None, map(self._origins.get, _SYMBOL.findall(text)))
-        return [
-            dotted(origin.capture.path) if origin.capture else "the reply" for origin in origins
-        ]
+        return ", ".join(
+            f"{dotted(capture.path) if capture else 'the reply'} of {step.id}"
+            for step, capture in origins
+        )
 
     @cached_property
     def doubts(self) -> dict[str, Json]:

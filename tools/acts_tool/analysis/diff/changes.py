@@ -70,6 +70,8 @@ class ChangedTest:
     can_run: bool = True
     """False if the new test needs a later version of A2A than its corpus is for."""
     checked: Checked = field(default_factory=Checked)
+    left_its_subject: bool = False
+    """Whether it sends other requests, and now surely misses a requirement that it checked."""
 
     @property
     def test(self) -> Test:
@@ -90,7 +92,7 @@ class ChangedTest:
         by_acts = [change for change in self.changes if change.kind != "runner"] or self.changes
         effects = {change.effect for change in by_acts}
         if "different" in effects:
-            return "weaker" if self.checked.lost else "different"
+            return "weaker" if self.left_its_subject else "different"
         if any(change.kind == "opaque" for change in self.changes):
             return "unknown"
         if not (self.old and self.new):

@@ -69,7 +69,7 @@ def _entry(tree: Assertion) -> str:
             return ", ".join(["match: any_position", *map(_entry, _conjuncts(tree.parts))])
         case "not" | "items":
             return f"{name}: {notation(tree.parts)}"
-        case "type" | "ordering":
+        case "type" | "ordering" if tree.arg != "null":
             return f"{name}: {tree.arg}"
         case "equals":  # beside other assertions on the same value
             return str(shown(tree.arg))
@@ -158,6 +158,9 @@ def place_name(root: str, path: KeyPath) -> str:
 def instance(root: str, path: KeyPath, value: Json, is_count: bool) -> str:
     """The part of an example that matters, with its name."""
     for depth, key in enumerate(path):
+        if isinstance(key, int) and isinstance(value, list) and child(value, key) is MISSING:
+            path, is_count = path[:depth], True
+            break
         if key == _EVERY and not (isinstance(value, list) and len(value) == 1):
             path, is_count = path[:depth], False
             break

@@ -161,7 +161,9 @@ def _absences(
             note = f"it may be in what cannot be read of {file.name} on the {name} side"
             yield test, (Change("unknown", "opaque", None, "", note=note),)
         elif test.id in forgotten and name == "new":
-            note = f"{SWITCHED_OFF}no manifest includes {forgotten[test.id].name} any more"
+            note = (
+                f"{SWITCHED_OFF}the corpus's manifest no longer leads to {forgotten[test.id].name}"
+            )
             yield test, (Change("removed", "applicability", None, "", note=note),)
         else:
             yield test, ()

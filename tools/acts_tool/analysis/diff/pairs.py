@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from acts_tool.analysis.diff.alignment import Alignment, align
 from acts_tool.analysis.diff.changes import (
+    SWITCHED_OFF,
     VERDICTS,
     Change,
     ChangedTest,
@@ -22,6 +23,7 @@ from acts_tool.analysis.diff.text import (
     written_changes,
 )
 from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, lookup
+from acts_tool.core.wording import code
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import runner_needs, unfit_binding
 from acts_tool.language.scope import UUID, is_from_runner
@@ -51,11 +53,37 @@ def compare_versions(
                 *timing_changes(alignment),
                 *check_changes(alignment),
                 *meaningless_changes(alignment),
+                *_shadowed_variables(old, new),
             ]
             found += [*(judged or respellings(alignment)), *prose_changes(alignment)]
         changes += [_as_written(alignment, change) for change in (*found, *_ids(alignment))]
+    changes = _without_noise(changes, new)
     changes.sort(key=lambda change: (change.effect != "different", VERDICTS.index(change.effect)))
     return ChangedTest(old, new, tuple(changes), variables) if changes else None
+
+
+def _without_noise(changes: list[Change], new: Test) -> list[Change]:
+    """Drop the harmless-looking changes at places where another change is in doubt."""
+    doubted = {(change.step, change.path) for change in changes if change.effect == "unknown"}
+    return [
+        change
+        for change in changes
+        if not (change.effect == "equivalent" and (change.step, change.path) in doubted)
+        # A condition that is not valid has not really been lifted.
+        if not (
+            doubted
+            and new.damaged
+            and (change.effect, change.kind) == ("stricter", "applicability")
+        )
+    ]
+
+
+def _shadowed_variables(old: Test, new: Test) -> Iterator[Change]:
+    """Yield a change for each new capture with the name of a variable that the test uses."""
+    before, after = ({c.name for s in t.scenario.steps for c in s.captures} for t in (old, new))
+    for name in filter(new.scenario.scope.uses_variable, sorted(after - before)):
+        note = f"a runner may take the new capture {code(name)} for the variable of that name"
+        yield Change("unknown", "runner", None, "", note=note)
 
 
 def _differ(old: Json, new: Json) -> bool:
@@ -119,7 +147,7 @@ def _as_written(alignment: Alignment, change: Change) -> Change:
     )
     if change.old and change.new and was == now and change.old != change.new:
         note = "; ".join(filter(None, (f"what {now} is captured from", note)))
-        was, now = ", ".join(old.sources(change.old)), ", ".join(new.sources(change.new))
+        was, now = old.sources(change.old), new.sources(change.new)
     path, *examples = (
         old.as_written(new.as_written(text)) for text in (change.path, *change.examples)
     )
@@ -167,9 +195,8 @@ def applicability_changes(old: Test, new: Test) -> Iterator[Change]:
             yield _scope(effect, path, before, after)
     yield from _implied_conditions(old, new)
     if set(old.behaviors) != set(new.behaviors):
-        # An agent that lacks a behaviour fails or skips the test without being tried.
         texts = shown(old.behaviors), shown(new.behaviors)
-        note = "it is tried only on agents that have these behaviours"
+        note = "an agent that lacks one of these fails or skips the test without being tried"
         yield Change(
             "mixed",
             "behavior",
@@ -239,7 +266,13 @@ def _versions(old: Test, new: Test) -> Iterator[Change]:
     for key, (first, second) in bounds.items():
         if first != second:
             effect = "stricter" if second > first else "weaker"
-            yield _scope(effect, (key,), child(old.data, key), child(new.data, key))
+            change = _scope(effect, (key,), child(old.data, key), child(new.data, key))
+            is_off = old.runs_at(old.version) and not new.runs_at(new.version)
+            yield (
+                change._replace(note=f"{SWITCHED_OFF}it is for another version")
+                if is_off
+                else change
+            )
 
 
 def _scope(effect: str, path: KeyPath, old: Json, new: Json) -> Change:

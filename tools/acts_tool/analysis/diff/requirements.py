@@ -20,13 +20,21 @@ def with_requirements(
     # What is proven of the checks themselves beats what the model makes of them.
     lost = [name for name in before if name not in after and changed.may_lose_failures]
     gained = [name for name in after if name not in before and changed.may_gain_failures]
-    return replace(changed, checked=Checked(lost, gained))
+    has_left = False
+    if lost and changed.new and changed.verdict == "different":
+        audit = Audit(changed.new, known_behaviors(new.behavior_entries))
+        has_left = any(audit.verdict(name).result == "missed" for name in lost)
+    return replace(changed, checked=Checked(lost, gained), left_its_subject=has_left)
 
 
 def _checked(test: Test | None, side: RunnableCorpus) -> list[str]:
     if not (test and side.runs(test)):
         return []
-    return Audit(test, known_behaviors(side.behavior_entries)).checked
+    behaviors, inputs = side.behavior_entries, (test.at, side.behavior_entries, test.file.variables)
+    found: list[str] = test.file.content.stored(
+        "checked by one test", repr(inputs), lambda: Audit(test, known_behaviors(behaviors)).checked
+    )
+    return found
 
 
 def corpus_requirements(

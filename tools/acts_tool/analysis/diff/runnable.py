@@ -11,6 +11,7 @@ from acts_tool.analysis.lint.engine import declared_behaviors
 from acts_tool.analysis.lint.health import is_prediction, runners_refuse
 from acts_tool.analysis.lint.rules import official_runner as itk
 from acts_tool.analysis.lint.rules.corpus import DUPLICATE_ID
+from acts_tool.analysis.lint.rules.strength import PROSE_ONLY
 from acts_tool.analysis.lint.summary import summarise
 from acts_tool.core.syntax.builder import DUPLICATE_KEY, MERGE_KEY
 from acts_tool.core.syntax.scalars import YAML_1_1
@@ -50,6 +51,8 @@ class RunnableCorpus:
         loaded = [each for each in unsilenced if each.file in self.files]
         self.refusals = list(filter(stops_the_run, loaded))
         self.misreadings = [each for each in loaded if _is_misreading(each)]
+        self.prose_only = {(each.file, each.test_at) for each in loaded if each.rule is PROSE_ONLY}
+        """The tests whose real check is only in their description."""
         self._refused_files = {each.file: each for each in reversed(self.refusals)}
         self._errors = {
             (each.file, each.test_at): each
@@ -67,11 +70,18 @@ class RunnableCorpus:
             found["error"] = f"{SWITCHED_OFF}it has an error: {error.message}"
         if refusal := self._refused_files.get(file):
             found["file"] = f"{SWITCHED_OFF}runners refuse its file: {refusal.message}"
-        root, left_out = self._roots[file], f"{SWITCHED_OFF}no manifest includes its file any more"
+        root, left_out = (
+            self._roots[file],
+            f"{SWITCHED_OFF}its file is no longer part of the corpus's manifest",
+        )
         if root is file and root not in self._manifests:
             found["alone"] = left_out
         if root not in self._manifests:
             found["no manifest"] = left_out
+        elif root.path.name != MANIFESTS[0]:
+            found[root.path.name] = (
+                f"{SWITCHED_OFF}runners look for a manifest named {MANIFESTS[0]}"
+            )
         for binding in self._departures.get(name, ()):
             found["excused", binding] = f"{_DEPARTURES} now excuses its failure"
         return found
@@ -170,6 +180,10 @@ def surrounding_changes(
     now = new.obstacles(after.file, after.at, after.id)
     if why := next((why for kind, why in now.items() if kind not in earlier), None):
         yield Change("weaker", "applicability", None, "", note=why)
+    is_reworded = before.description != after.description or "runner-special" not in after.tags
+    if is_reworded and (before.file, before.at) in old.prose_only:
+        note = "the real check of this `runner-special` test is in its description"
+        yield Change("unknown", "check", None, "description", note=note, at=("description",))
     yield from _version_changes(old.newest_version(before), before, new.newest_version(after))
     if changed := changed_behaviors(old, new):
         yield from _behavior_changes(old.behaviors, new.behaviors, changed, after)

@@ -58,20 +58,26 @@ def request_changes(alignment: Alignment, behaviors: Iterable[str]) -> Iterator[
         for change in value_changes("different", "request", label, old, new):
             texts = lookup(old, change.at), lookup(new, change.at)
             is_part = change.at[-4:-2] == ("message", "parts") and change.at[-1] == "text"
-            if is_part and _is_rewording(alignment.old, *texts, behaviors):
+            if is_part and _is_rewording(alignment, *texts, behaviors):
                 change = change._replace(harmless=True, note="only reworded")
             yield change
 
 
-def _is_rewording(side: TestSide, old: Json, new: Json, declared: Iterable[str]) -> bool:
+def _is_rewording(alignment: Alignment, old: Json, new: Json, declared: Iterable[str]) -> bool:
     """Return whether a message's two texts differ only in words that nothing depends on.
 
-    A2A gives a text no meaning, so only a behaviour, a check or a repeated message id could.
+    A2A gives a text no meaning, so only a behaviour, a check or a repetition could.
     """
     if not all(isinstance(text, str) and text.strip() and len(text) <= 200 for text in (old, new)):
         return False
+    side = alignment.old
     custom = {*declared, *side.test.behaviors} - STANDARD.keys()
-    sent = list(descendants(side.filled([action_of(step) for step in side.steps])))
+    sent, now_sent = (
+        list(descendants(each.filled([action_of(step) for step in each.steps])))
+        for each in (side, alignment.new)
+    )
+    if [at for at, text in sent if text == old] != [at for at, text in now_sent if text == new]:
+        return False
     ids = [str(value) for at, value in sent if at[-1:] == ("messageId",) and value != str(UUID)]
     if len(set(ids)) < len(ids) or any(prefix_of(str(value), custom) for _, value in sent):
         return False
@@ -242,7 +248,10 @@ def _polling(label: str, *steps: tuple[TestSide, Operation]) -> Iterator[Change]
 
 
 def _pace(step: str, old: Repeat, new: Repeat, lasts: bool) -> Iterator[Change]:
-    """Longer pauses only help an agent if what the step waits for lasts, and cannot be missed."""
+    """Yield the changes in how often a step polls. `lasts` is true if it awaits a state of rest.
+
+    Shorter pauses are not stricter: they may catch a faulty agent in a moment of being right.
+    """
     if (before := old.max_attempts) != (after := new.max_attempts):
         instance = f"needing {min(before, after) + 1} attempts"
         yield _bound(after < before, step, "repeat.max_attempts", before, after, instance)
@@ -251,9 +260,8 @@ def _pace(step: str, old: Repeat, new: Repeat, lasts: bool) -> Iterator[Change]:
         ("repeat.delay_ms", old.delay_ms, new.delay_ms, new.delay_ms < old.delay_ms),
         ("repeat.backoff", old.backoff, new.backoff, growth[1] < growth[0]),
     ):
-        if was != now and lasts:
-            effect, more = ("stricter", "less") if is_sooner else ("weaker", "more")
-            yield _change(effect, step, key, was, now, f"the agent has {more} time")
+        if was != now and lasts and not is_sooner:
+            yield _change("weaker", step, key, was, now, "the agent has more time")
         elif was != now:
             yield _change("unknown", step, key, was, now, "other pauses may see other states")
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from acts_tool.analysis.diff.changes import SWITCHED_OFF, VERDICTS, Change, ChangedTest
+from acts_tool.analysis.diff.changes import OUTCOMES, SWITCHED_OFF, VERDICTS, Change, ChangedTest
 from acts_tool.analysis.diff.corpora import CorpusDiff, level_order
 from acts_tool.analysis.lint import LocatedDiagnostic
 from acts_tool.core.wording import listed, one_line, plural
@@ -63,6 +63,8 @@ def answers(comparison: CorpusDiff) -> list[Answer]:
     losses = [test for test in comparison.tests if test.may_lose_failures]
     fail = answer(gains, {"added", "stricter", "mixed"}, bool(comparison.unread))
     pass_ = answer(losses, {"removed", "weaker", "mixed"}, comparison.has("weaker"))
+    if any(e.endswith(OUTCOMES[1]) for test in losses for c in test.changes for e in c.examples):
+        pass_ = "yes", pass_[1]
     return [
         Answer("may_now_fail", "Can an agent that passed now fail?", *fail),
         Answer("may_now_pass", "Can an agent that failed now pass?", *pass_),
@@ -178,7 +180,9 @@ def notes(comparison: CorpusDiff, literal: Escape) -> Iterator[str]:
 
 
 def facts(test: ChangedTest, literal: Escape) -> Iterator[str]:
-    """Yield a line each for a test's changed variables, and its lost and gained requirements."""
+    """Yield the lines on a test as a whole, such as its changed variables and requirements."""
+    if test.verdict == "different" and not test.may_lose_failures:
+        yield "every failure is still a failure"
     lost, gained = ([*map(_requirement, names)] for names in test.checked)
     lists = {
         "uses changed variables": test.variables,
