@@ -1,7 +1,6 @@
 """The site in a real Chromium. Any console error or outside request fails a test."""
 
 import json
-import re
 import shutil
 import threading
 from functools import partial
@@ -12,7 +11,6 @@ import pytest
 
 from acts_tool.protocol.prose import ERRORS
 from tests.publish.reports import report, result
-from tests.samples import write
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -372,25 +370,24 @@ def test_hostile_text_stays_text(visit, build, hostile_corpus):
 
 
 @pytest.mark.slow
-def test_ten_runs_of_ten_copies_of_upstream(browser, build, shared, acts, tmp_path):
-    for copy in "ABCDEFGHIJ":
-        for file in (shared / "upstream/pr2468").glob("*.yaml"):
-            text = re.sub(r"(id: [A-Z]+)(?=-[A-Z0-9-]+-\d{3})", rf"\1{copy}", file.read_text())
-            write(f"corpus/{copy}/{file.name}", text)
-    listed = acts("list", "corpus", "--spec-version", "1.0", "--format", "json").stdout
-    tests = [test for test in json.loads(listed)["tests"] if "grpc" in test["transports"]]
+def test_ten_runs_of_many_tests_work_on_a_phone(browser, build, write_corpus, tmp_path):
+    names = [[f"S{suite}N{number}" for number in range(50)] for suite in range(35)]
+    for suite, own in enumerate(names):
+        tests = ({"id": f"T-{name}-001", "level": "may"} for name in own)
+        write_corpus(tmp_path / f"corpus/{suite}.acts.json", *tests, suite={"id": f"s{suite}"})
     options = []
-    for number in range(10):
+    for run in range(10):
         results = (
-            result("", "fail" if n == number * 90 else "pass", id=test["id"], level=test["level"])
-            for n, test in enumerate(tests)
+            result(name, "fail" if name == f"S{run * 3}N7" else "pass")
+            for own in names
+            for name in own
         )
-        write(f"{number}.json", json.dumps(report(*results, transport="grpc")))
-        options += ["--report", f"{number}.json"]
+        (tmp_path / f"{run}.json").write_text(json.dumps(report(*results)))
+        options += ["--report", tmp_path / f"{run}.json"]
     site = build(tmp_path / "corpus", *options)
     with browser.new_context(viewport=PHONE, offline=True) as context:
         page = context.new_page()
         page.goto((site / "results.html").as_uri() + "?runs=differ")
-        expect(page.locator("output")).to_have_text("10 of 1730 tests")
+        expect(page.locator("output")).to_have_text("10 of 1750 tests")
         page.locator("td.fail a").last.click()
         expect(page.locator(".outcome.fail:has(:target)")).to_be_in_viewport()

@@ -44,6 +44,7 @@ def dead_links(site):
                 yield path.name, url.geturl()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "count"), [("pr2468", 173), ("dbcabfba", 111)])
 def test_upstream_builds_with_every_test(build, shared, name, count):
     site = build(shared / "upstream" / name)

@@ -11,7 +11,10 @@ from pathlib import Path
 
 import pytest
 
+from acts_tool.protocol.requirements import every_requirement, requirements
 from tests.samples import document, write
+
+UNDECIDED = "error.actionable"  # no rule can tell whether a test checks this
 
 
 @pytest.fixture
@@ -253,3 +256,26 @@ def test_a_test_for_grpc_alone_speaks_of_grpc(acts, write_corpus):
         "the call fails with `TaskNotFoundError` (gRPC NOT_FOUND)",
         "the HTTP status is `200`",
     ]
+
+
+def test_what_a_test_checks_stands_apart_from_what_its_tags_claim(acts, build, write_corpus):
+    tags = ["req:cancel.unknown-task-not-found", f"req:{UNDECIDED}"]
+    corpus = write_corpus(Path("a.acts.json"), {"tags": tags})
+    shown = acts("show", "CORE-GET-001").stdout
+    checks, claims = shown.partition("\nChecks")[2].partition("\nApplies")[0].split("Only claims")
+    assert "get.unknown-task-not-found" in checks and "cancel." not in checks
+    assert UNDECIDED in claims and "Not checked    cancel.unknown-task-not-found" in claims
+    rows = (build(corpus) / "coverage.html").read_text().split('<tr id="')
+    rows = {row.partition('"')[0]: row for row in rows}
+    assert "#CORE-GET-001" in rows["get.unknown-task-not-found"]
+    assert "Only claimed by a tag" in rows[UNDECIDED]
+    assert "Tagged, but not checked" in rows["cancel.unknown-task-not-found"]
+
+
+def test_a_requirement_of_the_draft_is_marked(acts, build, write_corpus):
+    name = next(name for name in every_requirement() if name not in requirements())
+    test = {"min_spec_version": "1.1", "tags": [f"req:{name}"]}
+    site = build(write_corpus(Path("a.acts.json"), test, spec_version="1.1"))
+    assert f"{name} (draft): " in acts("show", "CORE-GET-001").stdout
+    for page in ("coverage.html", "suites/tasks.html"):
+        assert all(text in (site / page).read_text() for text in (name, "1.1 draft</span>"))

@@ -14,7 +14,7 @@ from acts_tool.protocol.operations import TRANSPORTS
 if TYPE_CHECKING:
     from acts_tool.core.assertions.describe import Clause
     from acts_tool.publish.catalogue.english import StepEntry
-    from acts_tool.publish.catalogue.entries import Entry
+    from acts_tool.publish.catalogue.entries import Entry, RequirementEntry
 
 
 @click.command("show")
@@ -72,7 +72,9 @@ def _print_facts(entry: "Entry") -> None:
     rows = {
         "Level": [entry.level.upper()] if entry.level else [],
         "Specification": cited,
-        "Requirements": [f"{each.id}: {each.summary}" for each in entry.requirements],
+        "Checks": map(_requirement, entry.checks),
+        "Only claims": map(_requirement, entry.claims),
+        "Not checked": [f"{_requirement(each)} (despite its tag)" for each in entry.unchecked],
         "Applies": map(_sentence, entry.conditions),
         "Agent needs": map(_sentence, entry.agent_needs),
         "Runner needs": map(_sentence, entry.runner_needs),
@@ -85,6 +87,10 @@ def _print_facts(entry: "Entry") -> None:
     click.echo()
     for label, lines in rows.items():
         _print_row(label, lines)
+
+
+def _requirement(each: "RequirementEntry") -> str:
+    return f"{each.id}{' (draft)' if each.is_draft else ''}: {each.summary}"
 
 
 def _print_step(number: int, step: "StepEntry", transport: str | None) -> None:

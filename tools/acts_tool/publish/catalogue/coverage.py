@@ -64,9 +64,9 @@ class Coverage:
     uncited: list[str]
     """The tests whose `spec_ref` is missing, or names no section."""
     other_versions: list[str]
-    """The tests that do not run at A2A 1.0, and so count for none of its requirements."""
+    """The tests that do not run at A2A 1.0, and so count only for what the draft adds."""
     not_counted: dict[str, list[str]]
-    """For each requirement, the broken tests and those of other versions that name it."""
+    """For each requirement, the broken tests and those of other versions that name or check it."""
     operations: dict[str, dict[str, int]]
     """How many tests have each operation on each binding."""
     errors: list[ErrorCoverage]
@@ -77,7 +77,8 @@ def coverage_of(entries: dict[Test, Entry], notes: Notes) -> Coverage:
     """Work out what the tests cover, given the corpus's reasons for leaving things out."""
     sound = {test: entry for test, entry in entries.items() if not entry.broken}
     current = dict.fromkeys(test for test in sound if test.runs_at(FIRST_VERSION))
-    covered = coverage(current, notes)
+    checked = {test: [each.id for each in entry.checks] for test, entry in sound.items()}
+    covered = coverage(sound, notes, checked)
     others = [test for test in entries if test not in current]
     cited, also_cited = (
         _by_name((found.anchor, test) for test in tests if (found := cited_section(test)))
@@ -99,7 +100,11 @@ def coverage_of(entries: dict[Test, Entry], notes: Notes) -> Coverage:
         ],
         uncited=[entry.id for entry in entries.values() if not entry.section],
         other_versions=[test.id for test in entries if not test.runs_at(FIRST_VERSION)],
-        not_counted=dict(_by_name((r.id, t) for t in others for r in entries[t].requirements)),
+        not_counted=dict(
+            _by_name(
+                (r.id, t) for t in others for r in {*entries[t].requirements, *entries[t].checks}
+            )
+        ),
         operations={
             name: {binding: used[name, binding] for binding in TRANSPORTS}
             for name in dict.fromkeys([*OPERATIONS, *sorted(name for name, _ in used)])

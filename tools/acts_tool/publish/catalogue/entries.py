@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from textwrap import dedent
 
+from acts_tool.analysis.checked import Audit
 from acts_tool.analysis.lint import LocatedDiagnostic
 from acts_tool.analysis.lint.health import Health
 from acts_tool.core.assertions.describe import Clause
@@ -17,7 +18,7 @@ from acts_tool.language.preconditions import bindings_for
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.model import Model, built_in_model
 from acts_tool.protocol.operations import FIRST_VERSION, TRANSPORTS
-from acts_tool.protocol.requirements import tagged
+from acts_tool.protocol.requirements import Requirement, tagged
 from acts_tool.publish.catalogue.english import (
     StepEntry,
     assertion_clause,
@@ -96,6 +97,12 @@ class RequirementEntry:
     section: str
     level: str
     summary: str
+    is_draft: bool
+    """Whether it comes from the draft of A2A's next version."""
+
+    @classmethod
+    def of(cls, each: Requirement) -> "RequirementEntry":
+        return cls(each.id, each.section, each.level, each.summary, each.is_draft)
 
 
 @dataclass(frozen=True)
@@ -120,6 +127,11 @@ class Entry:
     edition: str
     """The edition of A2A that the test is read against."""
     requirements: list[RequirementEntry]
+    """The requirements that the test's tags name."""
+    checks: list[RequirementEntry]
+    """The requirements whose breach the test would notice, its likeliest subject first."""
+    claims: list[RequirementEntry]
+    """The tagged requirements for which A2A's rules cannot tell whether the test checks them."""
     origin: str | None
     conditions: list[str]
     agent_needs: list[str]
@@ -138,12 +150,13 @@ class Entry:
     source: str
 
     @property
-    def all_requirements(self) -> list[RequirementEntry]:
-        return self.requirements
+    def unchecked(self) -> list[RequirementEntry]:
+        """The tagged requirements that the test does not check."""
+        return [each for each in self.requirements if each not in self.checks + self.claims]
 
 
-def entry_of(test: Test, file: str, health: Health) -> Entry:
-    """Describe a test. `file` is the name to show for its file."""
+def entry_of(test: Test, file: str, health: Health, audit: Audit | None = None) -> Entry:
+    """Describe a test. `file` is the name to show. Without an audit, it checks no requirement."""
     scenario, source = test.scenario, _source(test)
     size = sum(len(str(path[-1:])) + _length(item) for path, item in descendants(test.written))
     is_vast = size > _ALWAYS_ALLOWED + _MOST_GROWTH * len(source)
@@ -159,7 +172,9 @@ def entry_of(test: Test, file: str, health: Health) -> Entry:
         *(assertion_clause(check, scenario) for check in scenario.final_checks if not is_vast),
         *(each.clause for each in caveats_of(test) if each.path[:1] == ("assertions",)),
     ]
-    requirements = dict.fromkeys(each.original for each in tagged(test.tags))
+    named = dict.fromkeys(each.original for each in tagged(test.tags, test.version))
+    checked = [audit.version.requirements[name] for name in audit.checked] if audit else []
+    claimed = [each for each in named if audit and audit.verdict(each.id).result == "unknown"]
     return Entry(
         id=test.id,
         name=test.name,
@@ -177,7 +192,9 @@ def entry_of(test: Test, file: str, health: Health) -> Entry:
         spec_ref=test.spec_ref,
         section=citation(test),
         edition=_edition(scenario.model),
-        requirements=[RequirementEntry(r.id, r.section, r.level, r.summary) for r in requirements],
+        requirements=list(map(RequirementEntry.of, named)),
+        checks=list(map(RequirementEntry.of, checked)),
+        claims=list(map(RequirementEntry.of, claimed)),
         origin=test.data.get("origin"),
         conditions=_conditions(test),
         agent_needs=_agent_needs(test),

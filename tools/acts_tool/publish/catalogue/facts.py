@@ -3,26 +3,31 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, is_dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from urllib.parse import quote
 
 from acts_tool import __version__
+from acts_tool.analysis.checked import Audit
 from acts_tool.analysis.coverage import Covered, Tally, read_notes
 from acts_tool.analysis.lint import Options
+from acts_tool.analysis.lint.engine import declared_behaviors
 from acts_tool.analysis.lint.health import Health
 from acts_tool.core.assertions.describe import Clause
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source import Source
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code
+from acts_tool.language.behaviors import known_behaviors
+from acts_tool.language.cache import Cache
 from acts_tool.language.discover import has_acts_suffix
 from acts_tool.language.load import Selection
-from acts_tool.language.model import Test
+from acts_tool.language.model import File, Test
 from acts_tool.language.provenance import Identity, digests, find_mirror, identify, loaded_files
 from acts_tool.language.vocabulary import LEVELS
+from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.operations import TRANSPORTS, version_number
 from acts_tool.publish.catalogue.coverage import Coverage, coverage_of
@@ -134,7 +139,8 @@ def make_catalogue(
     if proof:
         proof = proof | {"is_of_this_corpus": proof["corpus_digest"] in known_digests}
     columns = [run_entry(run, all_tests(selection), identity, known_digests) for run in runs]
-    health = Health(replace(selection, source=Confined(source, path, hides_location=True)), options)
+    confined = replace(selection, source=Confined(source, path, hides_location=True))
+    health, behaviors = Health(confined, options), _behaviors(confined)
     found = _GITHUB.fullmatch(identity.repo or "")
     web = f"https://github.com/{found[1]}" if found and identity.commit else None
     loaded = loaded_files(selection)[0]
@@ -160,7 +166,7 @@ def make_catalogue(
                 anchor = anchors.take(test.id)
                 words[anchor] = searchable_text(test)
                 results[anchor] = [result_of(test, run) for run in runs]
-                tests[anchor] = entries[test] = entry_of(test, name, health)
+                tests[anchor] = entries[test] = _entry(test, name, health, behaviors[file])
             text, tags = suite.data.get("description", "").strip(), suite.data.get("tags", [])
             page = pages.take(page_name(suite.id))
             suites.append(SuiteEntry(suite.id, suite.name, text, tags, files[-1], page, tests))
@@ -192,8 +198,20 @@ def find_entries(source: Source, path: Path, options: Options, test_id: str) -> 
         raise ToolError(
             f"no test {code(test_id)} in {source.display(path)}{''.join(unread)}; {hint}"
         )
-    health = Health(selection, options)
-    return [entry_of(test, test.file.name, health) for test in tests]
+    health, behaviors = Health(selection, options), _behaviors(selection)
+    return [_entry(test, test.file.name, health, behaviors[test.file]) for test in tests]
+
+
+def _behaviors(selection: Selection) -> dict[File, Mapping[str, Behavior]]:
+    found = {}
+    for corpus in selection.corpora:
+        known = known_behaviors(declared_behaviors(selection, corpus, Cache()))
+        found |= dict.fromkeys(corpus.files, known)
+    return found
+
+
+def _entry(test: Test, file: str, health: Health, behaviors: Mapping[str, Behavior]) -> Entry:
+    return entry_of(test, file, health, None if health.is_broken(test) else Audit(test, behaviors))
 
 
 def page_name(text: str) -> str:

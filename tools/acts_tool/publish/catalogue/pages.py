@@ -18,9 +18,10 @@ from markupsafe import Markup
 from acts_tool.core.wording import one_line, plural, printable
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.model import built_in_model
-from acts_tool.protocol.requirements import TAG_PREFIX
+from acts_tool.protocol.operations import DRAFT_VERSION
+from acts_tool.protocol.requirements import TAG_PREFIX, Requirement, every_requirement
 from acts_tool.publish.catalogue.english import pieces
-from acts_tool.publish.catalogue.entries import BINDING_NAMES, Entry, RequirementEntry, cite
+from acts_tool.publish.catalogue.entries import BINDING_NAMES, Entry, cite
 from acts_tool.publish.catalogue.facts import Catalogue, UniqueNames, as_json, page_name
 from acts_tool.publish.catalogue.results import OUTCOMES, runs_differ
 
@@ -80,6 +81,7 @@ def _templates() -> Environment:
     environment.filters["unmarked"] = lambda text: "".join(words for words, _ in pieces(text))
     environment.globals.update(bindings=BINDING_NAMES, levels=LEVELS, model=built_in_model())
     environment.globals.update(cite=cite, tag_prefix=TAG_PREFIX)
+    environment.globals["draft"] = built_in_model(DRAFT_VERSION)
     environment.globals["outcomes"], environment.tests["differing"] = OUTCOMES, runs_differ
     return environment
 
@@ -100,6 +102,12 @@ class Site:
                 self.places.setdefault(test.id, (self.urls[anchor], test))
         names = UniqueNames()
         self.source_pages = {n: f"source/{names.take(page_name(n))}" for n in catalogue.sources}
+        self.coverage_rows = {
+            row.requirement.id: row
+            for row in catalogue.coverage.requirements
+            if not row.requirement.same_as and (row.is_counted or row.tests or row.checked_by)
+        }
+        """The requirements that the coverage page lists, by id."""
         self.file_urls = {file.name: file.url for file in catalogue.files}
         self.faults: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         """For each test, the seeded faults under each label of its page."""
@@ -174,13 +182,13 @@ class Site:
         return Page(name, title, kind, html, searchable, contents)
 
 
-def _requirement_rows(catalogue: Catalogue) -> list[tuple[RequirementEntry, list[str]]]:
-    """Return each requirement that a test checks or names, with the anchors of those tests."""
-    anchors = defaultdict(list)
+def _requirement_rows(catalogue: Catalogue) -> list[tuple[Requirement, list[str]]]:
+    """Return each requirement that a test checks or claims, with the anchors of those tests."""
+    anchors, known = defaultdict(list), every_requirement()
     for anchor, test in zip(catalogue.results, catalogue.tests, strict=True):
-        for requirement in test.all_requirements:
-            anchors[requirement].append(anchor)
-    return sorted(anchors.items(), key=lambda row: [n.zfill(3) for n in row[0].section.split(".")])
+        for requirement in test.checks + test.claims:
+            anchors[requirement.id].append(anchor)
+    return [(each, anchors[name]) for name, each in known.items() if name in anchors]
 
 
 def _facets(catalogue: Catalogue) -> list[tuple[str, str, dict[str, str]]]:
