@@ -28,7 +28,10 @@ T = TypeVar("T")
 def match(
     old: Sequence[T], new: Sequence[T], *keys: Callable[[T], Hashable | None]
 ) -> dict[int, int]:
-    """Old positions to new ones. Each key in turn pairs what is left; None pairs nothing."""
+    """Pair old items with new ones, and return the new position for each old position.
+
+    Each key in turn pairs the items that are left. A key of None pairs nothing.
+    """
     pairs: dict[int, int] = {}
     for key in keys:
         if len(pairs) in (len(old), len(new)):
@@ -45,7 +48,7 @@ def match(
 
 
 def ambiguous_names(*sides: Sequence[str]) -> set[str]:
-    """The ids that cannot tell things apart: the empty one, and any that a side has twice."""
+    """Return the names that identify nothing: the empty one, and any that a side has twice."""
     return {"", *(name for side in sides for name, count in Counter(side).items() if count > 1)}
 
 
@@ -55,9 +58,9 @@ _SYMBOL = re.compile(r"\{\{\$symbol\.\d+\}\}")
 
 
 class TestSide:
-    """A variable becomes its value, and what is read from a reply becomes a symbol.
+    """One version of a test, in which variables become values and captures become symbols.
 
-    Sides that share `numbers` have one symbol for one path in steps with one label.
+    Two versions that share `numbers` use the same symbol for the same path of matched steps.
     """
 
     def __init__(
@@ -97,7 +100,7 @@ class TestSide:
         return str(reference) if is_from_runner(reference) else self.captured(reference)
 
     def captured(self, reference: Reference) -> Json:
-        """The symbol for what a reference reads from a reply; MISSING if it reads none."""
+        """Return the symbol for what a reference reads from a reply, or else MISSING."""
         origin = self.scenario.scope.origins.get(reference)
         if origin is None:
             return MISSING
@@ -114,9 +117,11 @@ class TestSide:
             return str(reference)
 
     def filled(self, value: Json) -> Json:
+        """Return a value with its references replaced by values and symbols."""
         return substitute(value, self._resolve)
 
     def bound(self, tree: Assertion) -> Assertion:
+        """Return an assertion with its references replaced by values and symbols."""
         if not any(node.has_template for node in tree.nodes()):
             return tree
         return self._with_kinds(bind(tree, self._resolve))
@@ -139,7 +144,7 @@ class TestSide:
         return is_impossible(all_of(*on_body, negate(along(origin.capture.path, _IS_TEXT))))
 
     def as_written(self, text: str) -> str:
-        """With each of its symbols as this side writes it."""
+        """Return a text with each symbol turned back into the test's own reference."""
         return _SYMBOL.sub(lambda found: self._spellings.get(found[0], found[0]), text)
 
     def sources(self, text: str) -> str:
@@ -151,8 +156,8 @@ class TestSide:
         )
 
     @cached_property
-    def doubts(self) -> dict[str, Json]:
-        """The references that have no value where they are used."""
+    def unresolved_references(self) -> dict[str, Json]:
+        """The references that have no value where the test uses them."""
         scope, found = self.scenario.scope, dict[str, Json]()
         for at, reference, through in scope.uses:
             origin = scope.origins.get(reference)
@@ -165,12 +170,15 @@ class TestSide:
 
 
 class Alignment(NamedTuple):
+    """The old and the new version of a test, with their steps paired."""
+
     old: TestSide
     new: TestSide
     pairs: dict[int, int]
-    """Old steps to new ones, by position. Two steps that are matched have one label."""
+    """The position of each old step in the new test."""
 
     def matched(self) -> Iterator[tuple[str, Step, Step]]:
+        """Yield each pair of steps as its label, the old step and the new step."""
         for before, after in self.pairs.items():
             yield self.new.labels[after], self.old.steps[before], self.new.steps[after]
 
@@ -185,6 +193,7 @@ def compared_version(old: Test, new: Test) -> str:
 
 
 def align(old: Test, new: Test) -> Alignment:
+    """Pair the steps of a test's two versions, and give each pair one label."""
     pairs = _match_steps(old, new)
     taken: set[str] = set()
 
@@ -206,7 +215,7 @@ def align(old: Test, new: Test) -> Alignment:
 
 
 class _Outline(NamedTuple):
-    """What a step can be known by."""
+    """The features by which a step is recognised in the other version."""
 
     step: Step
     action: Hashable

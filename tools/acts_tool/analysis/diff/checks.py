@@ -1,4 +1,4 @@
-"""What changed in what a test asks of each reply, wherever that is written."""
+"""Find the changes in what a test asks of each reply, wherever that is written."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
@@ -34,7 +34,7 @@ _NOT_NEGATIVE = Assertion("gte", 0, written=IMPLIED)
 
 
 class _Value(NamedTuple):
-    """What checks are about. It is the same on both sides."""
+    """The part of a reply that checks are about. It is the same on both sides."""
 
     step: str | None
     name: str
@@ -46,6 +46,7 @@ _Steps = tuple[tuple[TestSide, Step], tuple[TestSide, Step]]
 
 
 def check_changes(alignment: Alignment) -> Iterator[Change]:
+    """Yield the changes in a test's checks, with each reply's checks compared together."""
     old, new, _ = alignment
     for label, before, after in alignment.matched():
         steps = (old, before), (new, after)
@@ -62,7 +63,7 @@ def check_changes(alignment: Alignment) -> Iterator[Change]:
             continue
         view, own = _view(steps), {second: second for second in streams.values()}
         clauses = _gather(old, before, view, streams), _gather(new, after, view, own)
-        yield from _without_echoes(list(_judged(*clauses)))
+        yield from _without_explained(list(_judged(*clauses)))
     yield from _judged(_on_values(old), _on_values(new))
 
 
@@ -80,15 +81,15 @@ def _judged(old: _Clauses, new: _Clauses) -> Iterator[Change]:
         )
 
 
-def _without_echoes(changes: list[Change]) -> list[Change]:
-    """A change in what nobody wrote is told only if no other says as much."""
+def _without_explained(changes: list[Change]) -> list[Change]:
+    """Drop the changes to implied checks that a written change already explains."""
     written = [change for change in changes if change.old or change.new]
     ways = [way for way in ("stricter", "weaker") if not any(c.may_be(way) for c in written)]
     return [c for c in changes if c in written or any(map(c.may_be, ways))]
 
 
 def _outcome(label: str, steps: _Steps) -> Iterator[Change]:
-    """What a step demands of the kind of answer, apart from its checks."""
+    """Yield the changes in which kinds of answer a step takes, apart from its checks."""
     for way, (_, step), (side, other) in (("weaker", *steps), ("stricter", *steps[::-1])):
         if not (isinstance(step, RequestStep) and isinstance(other, RequestStep)):
             return
@@ -104,7 +105,7 @@ def _outcome(label: str, steps: _Steps) -> Iterator[Change]:
 
 
 def _view(steps: _Steps) -> Aspect:
-    """Which value of the reply holds its `body` on both sides, so that they can be compared."""
+    """Return the part of the reply that holds its `body` on both sides."""
     checks = [side.scenario.checks_about(step) for side, step in steps]
     if all(any(c.subject.aspect == "events" and c.role == IMPLIED for c in it) for it in checks):
         return "events"
@@ -117,7 +118,7 @@ def _streams(step: Step) -> tuple[Stream, ...]:
 
 
 def _match_streams(steps: _Steps) -> dict[int, int]:
-    """Concurrent streams have no order."""
+    """Pair the concurrent streams of two steps, whatever their order."""
 
     if len(_streams(steps[0][1])) == len(_streams(steps[1][1])) == 1:
         return {0: 0}
@@ -139,7 +140,7 @@ def _match_streams(steps: _Steps) -> dict[int, int]:
 
 
 def _gather(side: TestSide, step: Step, view: Aspect, streams: dict[int, int]) -> _Clauses:
-    """`streams` gives the number that each of the step's streams has on the new side."""
+    """Return the clauses on a step's reply. `streams` has each stream's new number."""
     found: _Clauses = defaultdict(list)
     for check in side.scenario.checks_about(step):
         _, aspect, part = check.subject
@@ -159,7 +160,7 @@ def _gather(side: TestSide, step: Step, view: Aspect, streams: dict[int, int]) -
 
 
 def _on_first_event(clause: Clause, view: Aspect) -> Clause:
-    """A stream's body is its first event."""
+    """Return a clause on a stream's `body` as a clause on its first event."""
     first = member(0, clause.tree)
     if view == "events":
         return clause._replace(path=(0, *clause.path), tree=first)
@@ -178,7 +179,7 @@ def _on_values(side: TestSide) -> _Clauses:
 
 
 def _clauses(side: TestSide, step: Step, check: Check) -> list[Clause]:
-    """Those that are not written as assertions are shown under their own keys."""
+    """Split a check. One that is not written as an assertion is shown under its own key."""
     key = text = ""
     if check.role == "capture":
         key, text = f"capture.{check.name}", path_text(check.path)

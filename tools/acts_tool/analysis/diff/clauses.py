@@ -14,11 +14,12 @@ from acts_tool.core.wording import plural
 
 
 def path_text(path: KeyPath) -> str:
+    """Return a key path as ACTS writes it, such as `parts[*].text`."""
     return dotted(path).replace(f".{WILDCARD}", WILDCARD).replace(WILDCARD, f"[{WILDCARD}]")
 
 
 def notation(trees: Iterable[Assertion]) -> str:
-    """Assertions that all hold of one value."""
+    """Return assertions on one value as one line of ACTS, without the implied ones."""
     parts = _one_for_each_field(_conjuncts(trees))
     if len(parts) == 1 and parts[0].op == "equals":
         return str(shown(parts[0].arg))
@@ -38,7 +39,7 @@ def _conjuncts(trees: Iterable[Assertion]) -> Iterator[Assertion]:
 
 
 def _one_for_each_field(trees: Iterable[Assertion]) -> list[Assertion]:
-    """Checks that were taken apart to be judged, together again under their field."""
+    """Merge the assertions on each field into one."""
     groups: dict[object, list[Assertion]] = {}
     for place, tree in enumerate(trees):
         groups.setdefault(("member", tree.arg) if tree.op == "member" else place, []).append(tree)
@@ -81,7 +82,7 @@ _EVERY = "\0every"
 
 
 class Clause(NamedTuple):
-    """`leaf` at `path`, which is `tree` on the whole value."""
+    """One part of an assertion: `leaf` holds at `path`. `tree` says so of the whole value."""
 
     path: KeyPath
     leaf: Assertion
@@ -93,10 +94,11 @@ class Clause(NamedTuple):
 
     @property
     def place(self) -> str | KeyPath:
+        """The key or path under which a change to the clause is reported."""
         return self.key or self.path
 
     def below(self, depth: int) -> Assertion:
-        """The clause on what the start of its path leads to."""
+        """Return the clause as an assertion on the value that is `depth` keys along its path."""
         tree = self.tree
         for _ in range(depth):
             tree = tree.parts[0]
@@ -104,6 +106,7 @@ class Clause(NamedTuple):
 
 
 def split(tree: Assertion) -> Iterator[Clause]:
+    """Yield the smallest parts of an assertion that must all hold."""
     is_whole = isinstance(tree.written, Collection)
     if not is_whole and (tree.op == "all" or (tree.op == "any" and len(tree.parts) == 1)):
         for part in tree.parts:
@@ -120,12 +123,13 @@ def split(tree: Assertion) -> Iterator[Clause]:
 
 
 def common_path(clauses: list[Clause]) -> KeyPath:
+    """Return the longest key path that all of the clauses start with."""
     keys = zip(*(clause.path for clause in clauses), strict=False)
     return tuple(alike[0] for alike in takewhile(lambda alike: len(set(alike)) == 1, keys))
 
 
 def bearing_on(path: KeyPath, clauses: list[Clause]) -> list[Clause]:
-    """The clauses that bear on a place. Doubt about any other must not spread to it."""
+    """Return the clauses that bear on a path, so that doubt about others does not spread."""
     depth = next((n for n, key in enumerate(path) if not _is_field(key)), len(path))
     for clause in clauses:
         reach = _reach(clause)
@@ -135,7 +139,7 @@ def bearing_on(path: KeyPath, clauses: list[Clause]) -> list[Clause]:
 
 
 def _reach(clause: Clause) -> int | None:
-    """The depth from which a clause bears on places that are not on its own path."""
+    """Return the depth from which a clause bears on places that are not on its own path."""
     for depth, key in enumerate(clause.path):
         if key in (_PAYLOAD, _EVERY) or (isinstance(key, int) and key < 0):
             return depth
@@ -151,12 +155,13 @@ def _is_field(key: str | int) -> bool:
 
 
 def place_name(root: str, path: KeyPath) -> str:
+    """Return the name to print for a path into a part of a reply, such as `body`."""
     keys = (WILDCARD if key == _EVERY else key for key in path if key != _PAYLOAD)
     return path_text((root, *keys))
 
 
-def instance(root: str, path: KeyPath, value: Json, is_count: bool) -> str:
-    """The part of an example that matters, with its name."""
+def describe_example(root: str, path: KeyPath, value: Json, is_count: bool) -> str:
+    """Describe what an example has at a path, such as "status 204" or "a missing body.id"."""
     for depth, key in enumerate(path):
         if isinstance(key, int) and isinstance(value, list) and child(value, key) is MISSING:
             path, is_count = path[:depth], True

@@ -138,7 +138,7 @@ def _ids(alignment: Alignment) -> Iterator[Change]:
 
 
 def _as_written(alignment: Alignment, change: Change) -> Change:
-    """With each symbol as its side writes it. If the sides then read alike, with what it reads."""
+    """Return a change with references in place of symbols, and with its place in the new test."""
     old, new, _ = alignment
     was, now, note = (
         change.old and old.as_written(change.old),
@@ -173,6 +173,7 @@ _GATES = (
 
 
 def applicability_changes(old: Test, new: Test) -> Iterator[Change]:
+    """Yield the changes in a test's level, in where it runs and in what it needs."""
     if old.level != new.level:
         effect = "unknown"
         if old.level and new.level:
@@ -250,7 +251,7 @@ def _entries(value: Json) -> list[str]:
 
 
 def _growth(old: Iterable[str], new: Iterable[str]) -> str:
-    """`stricter` if a set only grew, and so on; empty if it is the same."""
+    """Return `stricter` if a set only grew, `weaker` if it shrank, `mixed`, or "" if neither."""
     before, after = set(old), set(new)
     return "" if before == after else direction(bool(after - before), bool(before - after))
 

@@ -1,4 +1,4 @@
-"""From what a user names (folders, files, revisions, a range) to the two corpora."""
+"""Find and load the two corpora from what a user names: folders, files, revisions or a range."""
 
 import re
 from collections.abc import Sequence
@@ -35,6 +35,8 @@ WORKING_TREE = "the working tree"
 
 
 class NamedCorpus(NamedTuple):
+    """One side of a comparison, with the name to print for it."""
+
     name: str
     selection: Selection
     """It has no files if this side has no corpus."""
@@ -241,7 +243,7 @@ def _is_range(name: str) -> bool:
 
 
 def _range(repository: "Repository", written: str) -> list[tuple[str, "Tree"]]:
-    """As in git: `A..B` is A against B, and `A...B` is where B left A, against B."""
+    """Return the sides of `A..B`, or of `A...B`, whose old side is where B left A."""
     from acts_tool.core.source.git import Revision
     from acts_tool.core.source.repository import find_commit, merge_base
 

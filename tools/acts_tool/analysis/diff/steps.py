@@ -97,7 +97,7 @@ def _is_rewording(alignment: Alignment, old: Json, new: Json, declared: Iterable
 
 
 def _request(side: TestSide, step: Step) -> Json:
-    """The step's action, without the limits on time, which `timing` can put in order."""
+    """Return all that a step does, apart from the time limits that `timing_changes` orders."""
     action = action_of(step)
     action.pop("timeout_ms", None)
     if isinstance(step, RequestStep):
@@ -115,7 +115,7 @@ def _request(side: TestSide, step: Step) -> Json:
 
 
 def _sequence(alignment: Alignment) -> Iterator[Change]:
-    """Steps that were removed, added or reordered. An assertion step could stand anywhere."""
+    """Yield the steps that were removed, added or reordered. Assertion steps have no order."""
     old, new, pairs = alignment
     before, after = ([s for s in side.steps if not isinstance(s, Assert)] for side in (old, new))
     kept = set(pairs.values())
@@ -166,6 +166,7 @@ def _title(step: Step) -> str:
 
 
 def timing_changes(alignment: Alignment) -> Iterator[Change]:
+    """Yield the changes in how long each step waits and how it polls."""
     old, new, _ = alignment
     for label, before, after in alignment.matched():
         if isinstance(before, Webhook) and isinstance(after, Webhook):

@@ -9,7 +9,7 @@ from acts_tool.analysis.diff.clauses import (
     Clause,
     bearing_on,
     common_path,
-    instance,
+    describe_example,
     notation,
     place_name,
 )
@@ -25,7 +25,7 @@ _MOST_PLACES = 50
 
 
 class Domain(NamedTuple):
-    """All that a value can be."""
+    """All that one part of a reply, such as its status, can be."""
 
     type: Type = ANY
     may_be_missing: bool = True
@@ -40,6 +40,7 @@ class Domain(NamedTuple):
 def compare_clauses(
     step: str | None, name: str, domain: Domain, old: list[Clause], new: list[Clause]
 ) -> list[Change]:
+    """Return a change for each place where the old and the new clauses on one value differ."""
     return list(_Comparison(step, name, domain, (old, new)).changes())
 
 
@@ -78,12 +79,12 @@ class _Comparison:
         yield from judged.values()
 
     def leans_on_changes(self, here: list[Clause]) -> bool:
-        """Whether clauses that add nothing would add something to the unchanged ones alone."""
+        """Return whether redundant clauses would add something to the unchanged ones alone."""
         unchanged = [clause for clause in self.sides[0] if clause.tree.key in self.keys[1]]
         return self.example(unchanged, here, set()) is not EMPTY
 
     def change(self, here: list[Clause]) -> Change:
-        """`here` has clauses that only one side has."""
+        """Return the change at one place, given the clauses there that only one side has."""
         found = [self.example(self.sides[side], here, self.keys[side]) for side in (0, 1)]
         effect = direction(*(not isinstance(value, NoExample) for value in found))
         doubts = [way for way, it in zip(("less", "more"), found, strict=True) if it is UNKNOWN]
@@ -107,13 +108,13 @@ class _Comparison:
         return Change(effect, "check", self.step, name, old, new, note, examples, at)
 
     def failing_part(self, value: Json, here: list[Clause], keys: set[object]) -> str:
-        """Only where it fails: elsewhere an example need not pass the checks that it is said to."""
+        """Describe an example only where it fails: elsewhere it need not pass the checks."""
         gained = [clause for clause in here if clause.tree.key not in keys]
         clause = next((each for each in gained if not holds(each.tree, value)), gained[0])
-        return instance(self.name, clause.path, value, clause.leaf.op in COUNTS)
+        return describe_example(self.name, clause.path, value, clause.leaf.op in COUNTS)
 
     def example(self, passed: list[Clause], here: list[Clause], keys: set[object]) -> Json:
-        """A value that passes one side, and fails what the other side has in addition."""
+        """Return a value that passes one side, and fails what only the other side has."""
         gained = [clause for clause in here if clause.tree.key not in keys]
         if not gained:
             return EMPTY
@@ -132,7 +133,7 @@ def _is_below(place: str | KeyPath, top: str | KeyPath) -> bool:
 
 
 def _as_part_of(change: Change, others: Iterable[Change]) -> Change:
-    """A check that went because new ones cover it, or that came because those went."""
+    """Give a check that other changes made redundant the direction of those changes."""
     way, side = ("stricter", "new") if change.new is None else ("weaker", "old")
     is_lone = change.old is None or change.new is None
     if is_lone and any(other.effect in (way, "mixed") for other in others):
@@ -150,7 +151,7 @@ def _example(tree: Assertion, domain: Domain) -> Json:
 
 
 def _with_numbers(value: Json) -> Json:
-    """A bound also takes digits as text, but a reader expects a number."""
+    """Return an example with digits in text as numbers, which is what a reader expects."""
     if isinstance(value, dict):
         return {key: _with_numbers(each) for key, each in value.items()}
     if isinstance(value, list):

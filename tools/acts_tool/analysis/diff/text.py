@@ -22,7 +22,7 @@ _PROSE.append(("preconditions", "description"))
 
 
 class _Text(NamedTuple):
-    """Of a step, or of a test without its steps."""
+    """Where the prose is in a step, or in a test outside its steps."""
 
     at: KeyPath
     prose: list[KeyPath]
@@ -31,6 +31,8 @@ class _Text(NamedTuple):
 
 
 def prose_changes(alignment: Alignment) -> Iterator[Change]:
+    """Yield the changes in names, descriptions and other text that no runner reads."""
+
     def prose(side: TestSide, text: _Text) -> dict[str, Json]:
         return {dotted(path[len(text.at) :]): lookup(side.test.data, path) for path in text.prose}
 
@@ -41,7 +43,7 @@ def prose_changes(alignment: Alignment) -> Iterator[Change]:
 
 
 def respellings(alignment: Alignment) -> Iterator[Change]:
-    """For a test that was rewritten to the same effect: where."""
+    """Yield the places where a test was rewritten, for a test whose meaning is the same."""
     sides = alignment.old, alignment.new
     texts = [_texts(side) for side in sides]
     for label in {**texts[0], **texts[1]}:
@@ -53,7 +55,7 @@ def respellings(alignment: Alignment) -> Iterator[Change]:
 
 
 def _spelling(side: TestSide, text: _Text) -> Json:
-    """Without prose, ids and the names of captures."""
+    """Return the text of a step or test without prose, ids and the names of captures."""
 
     def symbol(reference: Reference) -> Json:
         found = side.captured(reference)
@@ -136,19 +138,19 @@ def _in_doubt(change: Change) -> Change:
 
 
 def meaningless_changes(alignment: Alignment) -> Iterator[Change]:
-    """In what is well formed, but has no meaning."""
+    """Yield the changes in broken steps, paths, templates and references."""
     old, new = _meaningless(alignment.old), _meaningless(alignment.new)
     for place in {**old, **new}:
         was, now = old.get(place, MISSING), new.get(place, MISSING)
         if not same(was, now):
             yield Change("unknown", "opaque", *place, shown(was), shown(now), _INVALID)
-    doubts = alignment.old.doubts, alignment.new.doubts
+    doubts = alignment.old.unresolved_references, alignment.new.unresolved_references
     note = "it has no value where it is used"
     yield from value_changes("unknown", "opaque", None, *doubts, note)
 
 
 def _meaningless(side: TestSide) -> dict[Place, Json]:
-    """Each step of no kind, and each map that holds a broken path, template or condition."""
+    """Return each step of no kind, and each map with a broken path, template or condition."""
     paths = [each.at[:-1] for each in side.scenario.unparsed]
     paths += [step.at for step in side.steps if isinstance(step, Unreadable)]
     return {_place(side, path): side.filled(lookup(side.test.data, path)) for path in paths}
@@ -170,7 +172,7 @@ def _fixed(side: TestSide) -> dict[Place, Diagnostic]:
 
 
 def _fixing(side: TestSide, place: Place, diagnostic: Diagnostic, *, is_old: bool) -> Change:
-    """The change for something that only one side had to have fixed."""
+    """Return the change for something that the loader repaired on one side only."""
     assert diagnostic.fix is not None
     if diagnostic.rule in OLD_FORM_RULES:
         note = f"migrated: {diagnostic.help}" if is_old else f"now an old form: {diagnostic.help}"
@@ -198,7 +200,7 @@ def _fixing(side: TestSide, place: Place, diagnostic: Diagnostic, *, is_old: boo
 
 
 def _dropped(side: TestSide) -> dict[Place, tuple[Json, bool]]:
-    """The outermost values that are not in the test's data, and whether each is invalid."""
+    """Return the outermost values that the loader dropped, and whether each is invalid."""
     test = side.test
     kept: set[KeyPath] = set()
     for path, _ in descendants(test.data):
