@@ -175,6 +175,11 @@ WEAKENINGS = {
     ),
     "a behaviour's promise": lambda f: f[BEHAVIORS]["behaviors"][0].update(response_type="message"),
     "a behaviour undeclared": lambda f: f[BEHAVIORS]["behaviors"][0].update(prefix="tck-cancel"),
+    "another behaviour for the same text": lambda f: f[BEHAVIORS]["behaviors"].append(
+        {"prefix": "tck-artifact-tex", "description": "Ends"}
+    ),
+    "behaviours that do not load": lambda f: f[BEHAVIORS].pop("acts_version"),
+    "a wait beyond the runner's own": lambda f: step(f, ERROR).update(min_duration_ms=40_000),
     "an excuse": lambda f: f.update({"acts/known-departures.yaml": EXCUSE}),
     "a skip under an ignore": hide_a_skip,
     "a key forbidden": lambda f: f.update(
@@ -266,6 +271,7 @@ def test_the_gate_reads_each_revisions_own_settings(acts, git, tmp_path):
         ("done", "more", "{}", False),
         ("héllo 日本語", "hello", "{}", False),
         ("<b>hello</b>", "hello", "{}", False),
+        ("123", "hello", "{}", False),
         ("", "hello", "{}", False),
         ("a " * 500, "a", "{}", False),
         ("my secret", "my note", "{task: {id: {not: {contains: secret}}}}", False),

@@ -16,6 +16,7 @@ from acts_tool.analysis.lint.summary import summarise
 from acts_tool.core.syntax.builder import DUPLICATE_KEY, MERGE_KEY
 from acts_tool.core.syntax.scalars import YAML_1_1
 from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, lookup
+from acts_tool.language.behaviors import STANDARD
 from acts_tool.language.cache import Cache
 from acts_tool.language.discover import MANIFESTS
 from acts_tool.language.load import Selection
@@ -48,7 +49,11 @@ class RunnableCorpus:
         self.findings = lint(selection, every_rule, self._cache)
         # Comments and settings can silence a finding, but no other runner reads them.
         unsilenced = lint(selection, replace(every_rule, obeys_ignores=False), self._cache)
-        loaded = [each for each in unsilenced if each.file in self.files]
+        loaded = [
+            each
+            for each in unsilenced
+            if each.file in self.files or each.file in selection.behaviors
+        ]
         self.refusals = list(filter(stops_the_run, loaded))
         self.misreadings = [each for each in loaded if _is_misreading(each)]
         self.prose_only = {(each.file, each.test_at) for each in loaded if each.rule is PROSE_ONLY}
@@ -130,8 +135,8 @@ class RunnableCorpus:
 
     @cached_property
     def behaviors(self) -> dict[str, Json]:
-        """What each of those entries promises, by its prefix."""
-        return {entry["prefix"]: entry | {"description": ""} for entry in self.behavior_entries}
+        """Those entries by their prefix."""
+        return {entry["prefix"]: entry for entry in self.behavior_entries}
 
     def newest_version(self, test: Test) -> str:
         """Return the newest version of A2A at which runners may run the test's file (ACTS 3.4)."""
@@ -164,7 +169,7 @@ def stops_the_run(finding: LocatedDiagnostic) -> bool:
 
 
 def changed_behaviors(old: RunnableCorpus, new: RunnableCorpus) -> list[str]:
-    """Return the prefix of each behaviour that was added or removed, or whose promise changed."""
+    """Return the prefix of each behaviour that was added, removed or changed."""
     return sorted({str(path[0]) for path, _, _ in differences(old.behaviors, new.behaviors)})
 
 
@@ -228,18 +233,17 @@ def _behavior_changes(old: Json, new: Json, changed: list[str], test: Test) -> I
     steps = descendants(test.scenario.scope.filled(test.data.get("steps")))
     texts = [value for path, value in steps if path[-1:] == ("text",) and isinstance(value, str)]
     for prefix in changed:
-        if prefix in old and any(text.startswith(prefix) for text in (*texts, *test.behaviors)):
-            note = "the behaviour promises something else, so agents will answer differently"
-            if prefix in new:
-                sides = ({prefix: side[prefix]} for side in (old, new))
-                yield from value_changes(
-                    "unknown", "behavior", None, next(sides), next(sides), note
-                )
+        is_used = prefix in test.behaviors or any(text.startswith(prefix) for text in texts)
+        if is_used and prefix in old and prefix in new:
+            was, now = ({prefix: side[prefix] | {"description": ""}} for side in (old, new))
+            yield from value_changes("unknown", "behavior", None, was, now, "another promise")
+        elif is_used and prefix not in (*STANDARD, *test.behaviors):
+            yield Change("unknown", "behavior", None, prefix, note="a message picks another one")
     for prefix in test.behaviors:
         # Without the file, an agent is taken to have every behaviour.
-        if prefix not in new and (prefix in old or not old):
-            note = f"{SWITCHED_OFF}sut-behaviors.yaml does not declare this behaviour"
-            yield Change("weaker", "behavior", None, prefix, note=note)
-        elif old and prefix not in old and (prefix in new or not new):
-            note = "every agent failed the test while sut-behaviors.yaml lacked this behaviour"
-            yield Change("weaker", "behavior", None, prefix, note=note)
+        had, has = (prefix in side or not side for side in (old, new))
+        if had != has or (prefix in old and not new):
+            note = "sut-behaviors.yaml decides whether it is tried, and " + (
+                "now has" if prefix in new else "lacks"
+            )
+            yield Change("weaker", "behavior", None, prefix, note=f"{note} this behaviour")

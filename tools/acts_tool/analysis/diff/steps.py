@@ -37,8 +37,8 @@ from acts_tool.protocol.behavior import picked_by, prefix_of
 from acts_tool.protocol.states import AT_REST
 
 _LATE_ATTEMPT = 10
-_SHORTEST_DEFAULT_MS = 30_000
-"""How long runners wait for a reply at least, unless the step says otherwise."""
+_DEFAULT_WAIT_MS = 30_000
+"""How long runners wait for a reply, unless the step says otherwise."""
 _PLAIN_WORD = re.compile(r"(?!tck-)[A-Za-z0-9][A-Za-z0-9'-]{0,24}[.,:;!?]?")
 
 
@@ -85,12 +85,17 @@ def _is_rewording(alignment: Alignment, old: Json, new: Json, declared: Iterable
     def meaning(text: str) -> object:
         unusual = [word for word in text.split(" ") if not _PLAIN_WORD.fullmatch(word)]
         replies = [each.after_message(text) for each in STANDARD.values() if each.after_message]
+        unusual += re.findall(
+            r"^(?:[\d.]+|true|false|null)$", text
+        )  # an agent may take it for JSON
         return unusual, replies, picked_by(text, STANDARD), prefix_of(text, custom)
 
-    words = set(re.findall(r"\w{3,}", old)) ^ set(re.findall(r"\w{3,}", new))
+    words = set(re.findall(r"\w{3,}", old.lower())) ^ set(re.findall(r"\w{3,}", new.lower()))
     for leaf in (node for check in side.scenario.checks for node in side.bound(check.tree).nodes()):
         if isinstance(leaf.arg, str) and leaf.op not in ("member", "type"):
-            is_quoted = old in leaf.arg or not words.isdisjoint(re.findall(r"\w+", leaf.arg))
+            is_quoted = old in leaf.arg or not words.isdisjoint(
+                re.findall(r"\w+", leaf.arg.lower())
+            )
             if is_quoted or holds(leaf, old) != holds(leaf, new):
                 return False
     return meaning(old) == meaning(new)
@@ -148,6 +153,9 @@ def _lone_step(side: TestSide, step: Step, if_only_a_check: str, matched: Contai
         return Change(if_only_a_check, "check", label, "")
     if isinstance(step, Unreadable):
         return Change("unknown", "opaque", label, "")
+    # A raw request or a webhook can end in a skip, which hides the checks that come after it.
+    may_skip = isinstance(step, Raw) or side.scenario.scope.uses_variable("webhookUrl")
+    is_last &= not (may_skip and (side.scenario.final_checks or isinstance(side.steps[-1], Assert)))
     return Change("different", "request", label, "", harmless=is_last)
 
 
@@ -175,14 +183,14 @@ def timing_changes(alignment: Alignment) -> Iterator[Change]:
             yield from _timeout(label, "expect_stream", before.timeout_ms, after.timeout_ms)
         if isinstance(before, Operation) and isinstance(after, Operation):
             yield from _polling(label, (old, before), (new, after))
-            was, now = (_longest_wait(step) for step in (before, after))
-            if was is None and now and now > _SHORTEST_DEFAULT_MS:
-                note = "the runner may now wait longer than it would by itself"
-                yield _change("weaker", label, "max_duration_ms", None, now, note)
-
-
-def _longest_wait(step: Operation) -> int | None:
-    return next((c.match.arg for c in step.checks if c.role == "max_duration_ms"), None)
+            was, now = (
+                {c.role: c.match.arg for c in step.checks if c.subject.aspect == "duration_ms"}
+                for step in (before, after)
+            )
+            for key in () if "max_duration_ms" in was else now:
+                if now[key] > max(was.get(key, 0), _DEFAULT_WAIT_MS):
+                    note = "the runner may now wait longer than it would by itself"
+                    yield _change("weaker", label, key, was.get(key), now[key], note)
 
 
 def _waiting(label: str, *steps: tuple[TestSide, Webhook]) -> Iterator[Change]:
