@@ -24,6 +24,7 @@ from acts_tool.language.prediction_conflicts import Comparison, comparisons
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Assert, Client, RequestStep, Webhook
 from acts_tool.protocol.actions import LIST
+from acts_tool.protocol.agent_state import MOST_FOLLOWED
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.parameters import PARAMETERS, Parameter
 from acts_tool.protocol.prose import ERROR_CODE_REQUIREMENTS, SECTION_SUBJECTS
@@ -86,11 +87,10 @@ class Audit:
 
     @cached_property
     def is_decidable(self) -> bool:
-        """Whether the rules also know what each step does, and no two requests overlap."""
+        """Whether the rules also know what each step does, in a short test with no overlap."""
         steps = (each.context for each in self.forecasts.values())
-        return self.is_complete and all(
-            s.state.is_complete and not s.action.is_background for s in steps
-        )
+        is_plain = all(s.state.is_complete and not s.action.is_background for s in steps)
+        return self.is_complete and is_plain and len(self.forecasts) <= MOST_FOLLOWED
 
     @cached_property
     def checked(self) -> list[str]:
@@ -115,7 +115,7 @@ class Audit:
             asked = [p for p in PARAMETERS if p.shapes and sends(step, action, p)]
             said = [each for each in forecast.statements if isinstance(each, Prediction)]
             usual = (n for rule in USUAL_RULES if rule.speaks_of(action) for n in rule.requirements)
-            likely = (each.requirement for each in (*said, *asked))
+            likely = [each.requirement for each in said] + [each.requirement for each in asked]
             grounds = (each.requirement for each in forecast.refusals[::-1])
             others = sorted(dict.fromkeys(filter(None, (*likely, *usual))), key=distance)
             for name in filter(None, (*grounds, *others)):
@@ -342,7 +342,13 @@ def ignoring(parameter: Parameter, step: str) -> str:
 def _stems(text: str) -> frozenset[str]:
     """Return the first letters of each longer word, also of those within a camelCase name."""
     words = re.findall(r"[A-Z]?[a-z]{4,}|[A-Z]{3,}", text)
-    return frozenset(word[:5].lower() for word in words) - {"agent", "card", "task", "with", "that"}
+    return frozenset(word[:5].lower() for word in words) - {
+        "agent",
+        "card",
+        "task",
+        "proto",
+        "that",
+    }
 
 
 def _takes_either(forecast: Forecast) -> bool:

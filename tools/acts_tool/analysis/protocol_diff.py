@@ -19,6 +19,8 @@ Use: TypeAlias = tuple[str, str]
 
 
 class ProtocolChange(NamedTuple):
+    """One difference between two models, with the tests that it touches."""
+
     change: str
     """`added`, `removed` or `changed`."""
     kind: str
@@ -28,6 +30,7 @@ class ProtocolChange(NamedTuple):
 
 
 def changes(old: Model, new: Model, tests: Sequence[Test]) -> list[ProtocolChange]:
+    """Return what was added, removed or changed from one model to another."""
     users: dict[Use, dict[str, None]] = defaultdict(dict)
     for test in tests:
         for use in (*_uses(test, old), *_uses(test, new)):
@@ -56,7 +59,7 @@ def changes(old: Model, new: Model, tests: Sequence[Test]) -> list[ProtocolChang
 def _requirement_changes(
     old: list[Sentence], new: list[Sentence]
 ) -> Iterator[tuple[str, str, str]]:
-    """Nothing unless both models have sentences. One that only moved has not changed."""
+    """Yield the requirements whose sentences changed. Moving one is no change."""
     if not (old and new):
         return
     became, old_names, new_names = successors(old, new), _names(old), _names(new)
@@ -74,7 +77,7 @@ def _requirement_changes(
 
 
 def _names(sentences: list[Sentence]) -> dict[Sentence, list[str]]:
-    """The ids of what each sentence requires; `PLACE#HASH` for a keyword that has no id."""
+    """Return the ids of what each sentence requires; `PLACE#HASH` for a keyword with no id."""
     known = successors(built_in_model().sentences(), sentences)
     by_source = {(was.place, was.hash): now for was, now in known.items()}
     ids = defaultdict(list)
@@ -130,7 +133,7 @@ def _uses(test: Test, model: Model) -> Iterator[Use]:
 
 
 def _named(name: Json, of: Type, model: Model) -> Iterator[Use]:
-    """A field of a message, or a value of an enum."""
+    """Yield the use of a message or an enum, and of the field or the value that is named."""
     # An event's payload is one of several messages.
     owners = model.type("StreamResponse").fields.values() if of.name == "an event" else [of]
     for owner in owners:

@@ -32,10 +32,11 @@ class Criterion(NamedTuple):
 
     @property
     def identifies(self) -> bool:
-        """A status alone never tells which error it is."""
+        """Whether the step pins the error by its name, code or reason, and not only by status."""
         return self.aspect in ("name", "code", "reason")
 
     def admits(self, error: A2AError) -> bool:
+        """Tell whether an error meets this demand."""
         value = None if error is OTHER_ERROR else getattr(error, self.aspect)
         if value is not None:
             return (
@@ -52,6 +53,8 @@ class Criterion(NamedTuple):
 
 
 class ExpectedError(NamedTuple):
+    """The errors that a step accepts, and the demands that narrow them."""
+
     criteria: list[Criterion]
     """Those that identify the error come first."""
     names: set[str]
@@ -59,9 +62,11 @@ class ExpectedError(NamedTuple):
 
     @property
     def identifies(self) -> bool:
+        """Whether the step pins the error by its name, code or reason, and not only by status."""
         return any(criterion.identifies for criterion in self.criteria)
 
     def takes(self, *names: str) -> bool:
+        """Tell whether the step accepts any of these errors."""
         return not self.names.isdisjoint(names)
 
     def other_errors(self, due: Refusal, grounds: list[Refusal]) -> list[str]:
@@ -77,12 +82,14 @@ class ExpectedError(NamedTuple):
         return [name for name in others if self.identifies and name not in VALIDATION_ERRORS]
 
     def meets(self, refusal: Refusal) -> bool:
+        """Tell whether the step accepts an error that a ground for refusal calls for."""
         return self.takes(*refusal.errors) if refusal.errors else bool(self.names)
 
 
 def expected_error(
     scenario: Scenario, step: RequestStep, transports: tuple[str, ...]
 ) -> ExpectedError:
+    """Return the errors that a step's checks accept."""
     criteria = [
         criterion
         for criterion in _criteria(scenario, step, transports)

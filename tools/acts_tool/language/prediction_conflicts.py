@@ -33,6 +33,8 @@ _MOST_LEAVES = 30
 
 
 class BoundStatement(NamedTuple):
+    """A prediction or an allowed reply, with its assertion in the form that a step sees."""
+
     statement: Prediction | AllowedReply
     tree: Assertion
     """Its tree, on the reply as the step sees it."""
@@ -58,6 +60,7 @@ class Comparison:
     solved: Solved
 
     def excludes(self, *trees: Assertion) -> bool:
+        """Tell whether no reply of the right type meets all these assertions."""
         return is_impossible(all_of(*trees), self.type, optional=False, solved=self.solved)
 
     def contradicts(self, said: Sequence[BoundStatement]) -> bool:
@@ -75,7 +78,7 @@ class Comparison:
 
     @cached_property
     def clashing(self) -> list[BoundStatement]:
-        """As few predictions as may be that the demands contradict. Binding ones if they do."""
+        """The fewest predictions that the demands contradict; binding ones, if they can be."""
         clash = self.contradicts
         if not clash(self.predictions) or self.excludes(*self.demands):  # the type rules say so
             return []
@@ -87,7 +90,7 @@ class Comparison:
         return kept
 
     def place(self, said: Sequence[BoundStatement]) -> KeyPath:
-        """The smallest part of the step's checks that cannot hold together with these."""
+        """Return the smallest part of the step's checks that contradicts these statements."""
         trees = [each.tree for each in said]
         for demand in self.demands:
             if self.excludes(demand, *trees):
@@ -95,7 +98,7 @@ class Comparison:
         return self.demands[-1].at
 
     def _culprit(self, demand: Assertion, trees: list[Assertion]) -> KeyPath:
-        """A leaf that clashes by itself, or else the one that completes the clash."""
+        """Return the place of a leaf that conflicts by itself, or else completes the conflict."""
         parts = [(wrap(leaf), leaf.at) for wrap, leaf in leaves(demand)]
         alone = (at for part, at in parts if at and self.excludes(part, *trees))
         together = (
@@ -106,7 +109,7 @@ class Comparison:
         return next(alone, ()) or next(together, ())
 
     def with_elements(self, *, of_any_kind: bool = False) -> "Comparison":
-        """The same, if each list whose every element is checked is to hold an element."""
+        """Return the comparison for a reply in which each list that is checked has an element."""
         trees = [
             wrap(negate(any_of(), leaf.at) if of_any_kind else leaf)
             for tree in self.demands
@@ -121,7 +124,7 @@ class Comparison:
 
 
 def leaves(tree: Assertion, wrap: Wrap = lambda tree: tree) -> Iterator[tuple[Wrap, Assertion]]:
-    """Each thing that a tree demands outright, with the way from the root to where it does."""
+    """Yield each leaf that a tree demands outright, with a function that wraps it as it was."""
     if tree.op == "all":
         yield from (leaf for part in tree.parts for leaf in leaves(part, wrap))
     elif tree.op in ("member", "payload", "items", "some"):
@@ -131,7 +134,7 @@ def leaves(tree: Assertion, wrap: Wrap = lambda tree: tree) -> Iterator[tuple[Wr
 
 
 def somewhere(tree: Assertion) -> Assertion:
-    """What each element must be, as what some element is."""
+    """Turn what a tree demands of every element into a demand on some element."""
     if tree.op not in ("member", "payload", "items", "some"):
         return tree
     return Assertion(
@@ -140,6 +143,7 @@ def somewhere(tree: Assertion) -> Assertion:
 
 
 def comparisons(step: BaseStep, forecast: Forecast, solved: Solved) -> Iterator[Comparison]:
+    """Yield a comparison for each aspect of a reply that both checks and rules speak of."""
     said: dict[str, list[BoundStatement]] = {}
     for statement in forecast.statements:
         if isinstance(statement, Prediction | AllowedReply) and _applies(statement, step, forecast):
@@ -193,7 +197,7 @@ def _applies(statement: Prediction | AllowedReply, step: BaseStep, forecast: For
 
 
 def _is_on_any_result(prediction: Prediction, step: BaseStep, forecast: Forecast) -> bool:
-    """A raw JSON-RPC step may take an error, and still have its `result` checked elsewhere."""
+    """Tell whether a prediction bears on the `result` of a raw step that may also fail."""
     is_jsonrpc = isinstance(step, Raw) and step.call.binding == "jsonrpc"
     is_sound = forecast.action.has_valid_params and not forecast.causes
     return is_jsonrpc and is_sound and (prediction.aspect, prediction.when) == ("body", "success")
@@ -202,7 +206,7 @@ def _is_on_any_result(prediction: Prediction, step: BaseStep, forecast: Forecast
 def _as_seen_by(
     step: BaseStep, statement: Prediction | AllowedReply
 ) -> Iterator[tuple[str, Assertion]]:
-    """A raw step sees the whole body, with its envelope."""
+    """Yield a statement's tree for each aspect. A raw step sees the body with its envelope."""
     aspect, tree = statement.aspect, statement.tree
     is_jsonrpc = isinstance(step, Raw) and step.call.binding == "jsonrpc"
     if aspect == "envelope":
@@ -224,14 +228,14 @@ def _in_envelopes(tree: Assertion) -> Assertion:
 
 
 def _with_data(tree: Assertion) -> Assertion:
-    """JSON-RPC keeps an error's details in `data`."""
+    """Rename an error's `details` to `data`, where JSON-RPC keeps them."""
     if tree.op in COMBINATORS:
         return tree.with_parts(_with_data)
     return member("data", tree.parts[0]) if (tree.op, tree.arg) == ("member", "details") else tree
 
 
 def place_of(step: RequestStep, refusal: Refusal) -> KeyPath:
-    """Where the step says what the agent finds fault with."""
+    """Return the place in a step of the part of its request that is at fault."""
     call, path = step.call, refusal.path
     if path == "headers":
         return (*step.at, "raw", "headers")
@@ -249,4 +253,5 @@ def place_in_params(step: RequestStep, path: KeyPath) -> KeyPath:
 
 
 def decided_by(cause: Action | None) -> tuple[Related, ...]:
+    """Return a diagnostic's pointer to the earlier step that causes it, if there is one."""
     return (Related(("steps", cause.index, "id"), f"{cause.name} decides this"),) if cause else ()

@@ -41,6 +41,7 @@ class ReplyCheck(NamedTuple):
 def demands_of(
     step: RequestStep | Webhook, scenario: Scenario, resolver: Resolver
 ) -> Iterator[ReplyCheck]:
+    """Yield all that a test demands of one step's reply, with its templates filled in."""
     is_streamed = isinstance(step, RequestStep) and step.expects_stream
     for check in scenario.checks_about(step):
         (_, aspect, stream), tree, of = check.subject, check.tree, check.type
@@ -68,7 +69,7 @@ def _needs_a_delivery(step: RequestStep | Webhook) -> bool:
 
 
 def positions(demands: list[ReplyCheck]) -> list[int]:
-    """The events after the first that the checks name by their index."""
+    """Return the indexes of the events after the first that the checks name."""
     pending, found = [d.tree for d in demands if d.aspect == "events"], set()
     for tree in pending:  # grows as it goes
         if tree.op == "member" and type(tree.arg) is int and 0 < tree.arg < _FARTHEST_EVENT:
@@ -79,7 +80,7 @@ def positions(demands: list[ReplyCheck]) -> list[int]:
 
 
 def topics(step: RequestStep | Webhook, demands: list[ReplyCheck], action: Action) -> set[str]:
-    """The fields that the checks say more about than that they are there, and the like."""
+    """Return the fields and aspects that a step's checks bear on, to pick the rules by."""
     found: set[str] = {"position"} if action.positions else set()
     for demand in demands:
         found.add("status-code" if demand.aspect == "status" else demand.aspect)
@@ -99,7 +100,7 @@ def topics(step: RequestStep | Webhook, demands: list[ReplyCheck], action: Actio
 
 
 def allowed_states(tree: Assertion) -> States:
-    """Those that a reply or an event may show, and still pass."""
+    """Return the task states that a reply or an event may show, and still pass."""
     if tree.op in ("all", "payload") or (tree.op == "member" and tree.arg in HOLDERS):
         return ANY_STATE.intersection(*map(allowed_states, tree.parts))
     if tree.op == "any":
@@ -114,7 +115,7 @@ def allowed_states(tree: Assertion) -> States:
 
 
 def last_states(demands: list[ReplyCheck], action: Action) -> States:
-    """Those that the task can be in when the step has passed."""
+    """Return the states that the task can be in once the step has passed."""
     found = ANY_STATE
     pending = [(d.aspect, d.tree) for d in demands if d.aspect in ("body", "events")]
     for aspect, tree in pending if action.operation != LIST else ():  # grows as it goes

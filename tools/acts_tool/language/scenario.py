@@ -36,6 +36,8 @@ class Unparsed(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scenario:
+    """A test's typed steps, its checks and its variables."""
+
     steps: tuple[Step, ...]
     final_checks: tuple[Check, ...]
     """The test's own `assertions`, which are judged last."""
@@ -73,11 +75,11 @@ class Scenario:
         return found
 
     def checks_about(self, step: Step | RequestStep) -> list[Check]:
-        """Those on the step's reply, wherever in the test they are written."""
+        """Return the checks on a step's reply, wherever in the test they are written."""
         return self._by_step.get(step.index, [])
 
     def fingerprint(self, *, with_checks: bool = True) -> Hashable:
-        """Equal for tests that do the same, whatever their ids, prose and names."""
+        """Return a value that is equal for tests that do the same, whatever their names."""
 
         def by_place(reference: Reference) -> Json:
             origin = self.scope.origins.get(reference)
@@ -97,7 +99,7 @@ class Scenario:
 
 
 def action_of(step: Step) -> dict[str, Json]:
-    """All that a step does and when, but not what it checks, under the language's own keys."""
+    """Return all that a step does and when, but not what it checks, under ACTS's keys."""
     action: dict[str, Json] = {"delay_ms": step.delay_ms}
     if isinstance(step, RequestStep):
         action |= {

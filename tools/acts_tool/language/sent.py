@@ -13,7 +13,7 @@ from acts_tool.protocol.payloads import check_data, looks_invented
 
 
 def check_sent(step: RequestStep | Client, *, invents_fields: bool = False) -> list[Diagnostic]:
-    """With `invents_fields`, an operation's unknown fields are there to be tolerated."""
+    """Return the faults in a step's data. With `invents_fields`, unknown fields are none."""
     found = list(_url(step)) if isinstance(step, Raw) and step.call.binding == "rest" else []
     return found + [d for payload in step.payloads for d in _data(step, payload, invents_fields)]
 
@@ -41,7 +41,7 @@ def _data(step: RequestStep | Client, payload: Payload, invents: bool) -> Iterat
 
 
 def _url(step: Raw) -> Iterator[Diagnostic]:
-    """The fields that a REST request gives in its path and query."""
+    """Yield the faults in the fields that a REST request gives in its path and query."""
     call, request, at = step.call, step.shapes.request, (*step.at, "raw", "path")
     for key, text in call.url_params.items():
         of = request.fields.get(key)

@@ -212,6 +212,7 @@ class KnownState(NamedTuple):
     now: Moment = Moment()
 
     def task(self, task_id: str | None) -> Task | None:
+        """Return the known task with this id, if there is one."""
         return self.tasks[self.ids[task_id]] if task_id and task_id in self.ids else None
 
     @property

@@ -24,6 +24,7 @@ _NUMBERED = re.compile(r"(?:Appendix )?((?:\d+|[A-Z](?=\.))(?:\.\d+)*)\.? +(.+)"
 
 
 def import_model(revision: Revision, ref: str, version: str | None) -> Json:
+    """Return the facts of A2A's proto and specification at one commit, as a model's data."""
     specification = _read(revision, "docs/specification.md")
     named = re.search(r"(?:^v|-v?|^)(\d+\.\d+)", ref) or re.search(r"`(\d+\.\d+)", specification)
     version = version or (named[1] if named else None)
@@ -44,7 +45,7 @@ def import_model(revision: Revision, ref: str, version: str | None) -> Json:
 
 
 def dump_model(model: Json) -> str:
-    """One fact to a line, so that a new import gives a readable diff."""
+    """Return a model as JSON with one fact to a line, so that its diffs are readable."""
 
     def lines(value: Json, depth: int, levels: int) -> str:
         if levels == 0 or not value or not isinstance(value, dict | list):
@@ -146,7 +147,7 @@ def _routes(rule: Any) -> Iterator[str]:
 
 
 def _comments(elements: list[Any], owner: str) -> Iterator[tuple[str, str]]:
-    """The comment above each definition, which the specification's tables show."""
+    """Yield the comment above each definition, which the specification's tables show."""
     lines: list[str] = []
     for element in elements:
         if isinstance(element, ast.Comment):
@@ -164,7 +165,7 @@ def _comments(elements: list[Any], owner: str) -> Iterator[tuple[str, str]]:
 
 
 def _hashes(texts: list[tuple[str, str]]) -> dict[str, str]:
-    """For each place, its sentences as `HASH` or `HASH:LEVEL`, apart by spaces."""
+    """Return each place's sentences as `HASH` or `HASH:LEVEL`, with spaces between them."""
     found: dict[str, list[Sentence]] = {}
     for place, text in texts:
         for sentence, _ in sentences(place, text):

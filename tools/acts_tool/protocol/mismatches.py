@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import Edit
+from acts_tool.core.type_examples import EXAMPLES
 from acts_tool.core.types import Type
 from acts_tool.core.values import KeyPath
 from acts_tool.core.wording import code, did_you_mean, listed, near_miss, suggestion
@@ -11,7 +12,7 @@ from acts_tool.protocol.wire import DETAILS
 
 
 def english(of: Type) -> str:
-    """A type as it stands in a sentence."""
+    """Return a type's name as it stands in a sentence, such as "a Task"."""
     if of is DETAILS:
         return "an array of objects with `@type`"
     if not of.name[0].isupper():
@@ -26,21 +27,19 @@ UNKNOWN_FIELD = Rule(
     "SDKs drop unknown fields silently, so the request changes its meaning; and no reply can match "
     "an assertion on one. In a raw body or a client's payload, an invented field is taken as a "
     "test of tolerance. Any key may stand in `metadata` and `data`, or be asserted `absent`.",
-    """
-      operation: list_tasks
-    < params: {page_size: 1}
-    > params: {pageSize: 1}
-    """,
+    EXAMPLES["unknown-field"],
 )
 
 
 def unknown_field(at: KeyPath, name: str, of: Type, help: str = "") -> Diagnostic:
+    """Return the diagnostic for a field that a type does not have."""
     lacks = "is not known to have" if of.member(name) else "has no field"
     message = f"{english(of)} {lacks} {code(name)}"
     return UNKNOWN_FIELD.at(at, message, help, on_key=True, is_warning=bool(of.member(name)))
 
 
 def dotted_key(at: KeyPath, name: str) -> Diagnostic:
+    """Return the diagnostic for a key that was written as a path, with dots."""
     message = f"{code(name)} is read as one key, not as a path"
     return UNKNOWN_FIELD.at(at, message, "nest the keys instead", on_key=True)
 
@@ -50,15 +49,12 @@ WRONG_TYPE = Rule(
     "error",
     "A value or an assertion does not fit the field's type.",
     "A conformant agent refuses such a request, and never sends such a reply.",
-    """
-      operation: list_tasks
-    < expect: {body: {tasks: {type: object}}}
-    > expect: {body: {tasks: {type: array}}}
-    """,
+    EXAMPLES["wrong-type"],
 )
 
 
 def wrong_type(at: KeyPath, name: str, of: Type, instead: str, help: str = "") -> Diagnostic:
+    """Return the diagnostic for a value that does not fit its type."""
     return WRONG_TYPE.at(at, f"{name} must be {english(of)}, but {instead}", help)
 
 
@@ -67,18 +63,14 @@ UNKNOWN_VALUE = Rule(
     "error",
     "A state, role or other name is not one of its enum's.",
     "A conformant agent neither takes nor sends it.",
-    """
-      operation: list_tasks
-    < params: {status: TASK_STATE_CANCELLED}
-    > params: {status: TASK_STATE_CANCELED}
-    """,
+    EXAMPLES["unknown-value"],
 )
 
 
 def unknown_value(
     at: KeyPath, value: str, of: Type, edit: Callable[[str], Edit] | None = None
 ) -> Diagnostic:
-    """`edit` writes the name that was meant."""
+    """Return the diagnostic for a value that an enum lacks. `edit` makes its fix."""
     prefixed = [name for name in of.values if name.endswith(f"_{value.upper()}")]
     meant = prefixed[0] if len(prefixed) == 1 else near_miss(value, of.values)
     hint = did_you_mean(meant, suggestion(value, of.values))
@@ -91,18 +83,12 @@ ONEOF_CONFLICT = Rule(
     "error",
     "Two fields are set of which A2A allows one.",
     "A part has one content, and a reply or an event is of one kind.",
-    """
-      operation: send_message
-      params:
-        message:
-          role: ROLE_USER
-    <     parts: [{text: hello, data: {a: 1}}]
-    >     parts: [{text: hello}, {data: {a: 1}}]
-    """,
+    EXAMPLES["oneof-conflict"],
 )
 
 
 def oneof_conflict(at: KeyPath, of: Type, first: str, second: str, help: str = "") -> Diagnostic:
+    """Return the diagnostic for two fields of which only one may be set."""
     message = f"{english(of)} holds {code(first)} or {code(second)}, never both"
     return ONEOF_CONFLICT.at(at, message, help, on_key=True)
 
@@ -113,17 +99,12 @@ MISSING_FIELD = Rule(
     "A request or a client's payload lacks a field that A2A requires.",
     "A conformant agent or client refuses it. The runner adds `messageId` to operation steps, but "
     "sends a raw step as written.",
-    """
-      operation: send_message
-      params:
-        message:
-    >     role: ROLE_USER
-          parts: [{text: hello}]
-    """,
+    EXAMPLES["missing-field"],
 )
 
 
 def missing_field(at: KeyPath, of: Type, needs: list[str], help: str = "") -> Diagnostic:
+    """Return the diagnostic for an object that lacks required fields."""
     return MISSING_FIELD.at(at, f"{english(of)} needs {listed(needs)}", help, on_key=True)
 
 

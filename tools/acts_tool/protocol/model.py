@@ -21,11 +21,14 @@ BUILT_IN_VERSIONS = ("1.0", "1.1")
 
 
 class Route(NamedTuple):
+    """An HTTP method and a path, by which REST calls an rpc."""
+
     method: str
     path: str
     """With the JSON names of the request's fields in braces: `/tasks/{id}:cancel`."""
 
     def match(self, path: str) -> dict[str, str] | None:
+        """Return the fields that a request's path holds, or None if it is not of this route."""
         found = _route_pattern(self.path).fullmatch(path)
         return found.groupdict() if found else None
 
@@ -40,6 +43,8 @@ def _route_pattern(path: str) -> re.Pattern[str]:
 
 @dataclass(frozen=True)
 class Rpc:
+    """One method of A2A, with its types and its REST routes."""
+
     name: str
     request: Type
     response: Type
@@ -49,6 +54,8 @@ class Rpc:
 
 
 class Model:
+    """The types, rpcs and sections of one version of A2A."""
+
     def __init__(self, data: Json) -> None:
         self.data = data
         self.version: str = data["version"]
@@ -69,11 +76,11 @@ class Model:
         self.rpcs = {name: self._rpc(name, rpc) for name, rpc in data["rpcs"].items()}
 
     def type(self, name: str) -> Type:
-        """What the model does not know can be anything."""
+        """Return the type with this name. One that the model does not know can be anything."""
         return self.types.get(name) or PROTO_TYPES.get(name, ANY)
 
     def sentences(self) -> list[Sentence]:
-        """In the order of the text; none if the model was made without them."""
+        """Return the sentences' hashes in the order of the text, if the model has them."""
         return [
             Sentence(place, *each.split(":")[:2])
             for place, hashes in self._hashes.items()
@@ -81,7 +88,7 @@ class Model:
         ]
 
     def section_url(self, section: Section) -> str:
-        """The section as it was at the model's commit."""
+        """Return the address of a section as it was at the model's commit."""
         page = f"https://github.com/a2aproject/A2A/blob/{self.commit}/docs/specification.md"
         return f"{page}#{section.anchor}"
 
@@ -117,6 +124,7 @@ class Model:
 
 
 def load_model(path: Path) -> Model:
+    """Read a model from a file that `protocol import` wrote."""
     try:
         data = json.loads(path.read_bytes())
         if data["format"] != FORMAT:
@@ -130,6 +138,7 @@ def load_model(path: Path) -> Model:
 
 
 def built_in_model(version: str = "1.0") -> Model:
+    """Return the model of a version that comes with the package."""
     return _built_in(version)
 
 
@@ -139,6 +148,6 @@ def _built_in(version: str) -> Model:
 
 
 def model_for(version: str, imported: Iterable[Model] = ()) -> Model | None:
-    """The model of a version of A2A. An imported one beats the built-in one."""
+    """Return the model of a version, if there is one. An imported one beats the built-in."""
     built_in = built_in_model(version) if version in BUILT_IN_VERSIONS else None
     return next((model for model in imported if model.version == version), built_in)

@@ -2,6 +2,7 @@
 
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import Edit, change, move, remove, rename
+from acts_tool.core.type_examples import EXAMPLES
 from acts_tool.core.types import Type
 from acts_tool.core.values import Json, KeyPath, lookup
 from acts_tool.core.wording import code
@@ -15,15 +16,7 @@ OLD_FIELD = Rule(
     "match the assertion. This covers `taskId` and `contextId` beside `message`, "
     "`pushNotificationConfig`, `cursor`, a part's `file` and `fileUrl`, `kind`, `final`, and a "
     "card's `url`. Asserting that such a field is absent is fine.",
-    """
-      operation: send_message
-      params:
-    <   contextId: "{{$uuid}}"
-        message:
-          role: ROLE_USER
-    >     contextId: "{{$uuid}}"
-          parts: [{text: hello}]
-    """,
+    EXAMPLES["old-field"],
 )
 
 _ONCE_HAD_KIND = ("Part", "Message", "Task", "SendMessageResponse", "StreamResponse", "an event")

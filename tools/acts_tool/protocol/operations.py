@@ -9,6 +9,8 @@ DRAFT_VERSION = "1.1"
 
 
 class OperationFacts(NamedTuple):
+    """The rpc that an operation calls, and the capability that it needs."""
+
     rpc: str | None
     """None for the public card, which is plain HTTP on every binding."""
     capability: str | None = None
@@ -37,5 +39,5 @@ LIVE = OperationFacts("SendLiveMessage", "streaming")
 
 
 def version_number(version: str) -> tuple[int, ...]:
-    """Versions compare as numbers: 1.10 is above 1.9."""
+    """Return a version as numbers, so that 1.10 compares above 1.9."""
     return tuple(map(int, version.split(".")))

@@ -37,12 +37,12 @@ _INVENTED = re.compile(r"(?i)x[-_]|.*(unknown|unrecogni|future|extra|custom|igno
 
 
 def looks_invented(name: str) -> bool:
-    """Whether a name says of itself that it is made up, to test that it is tolerated."""
+    """Tell whether a field's name says that it is made up, as `unknownField` does."""
     return bool(_INVENTED.match(name))
 
 
 def homes(name: str, within: Type, depth: int = 3) -> Iterator[KeyPath]:
-    """The paths below a type that have a field of this name, nearest first."""
+    """Yield the paths below a type that have a field of this name, the nearest first."""
     level: list[tuple[KeyPath, Type]] = [((), within)]
     for _ in range(depth):
         yield from (path for path, of in level if name in of.fields)
@@ -56,7 +56,7 @@ def homes(name: str, within: Type, depth: int = 3) -> Iterator[KeyPath]:
 def check_data(
     value: Json, of: Type, at: KeyPath = (), supplied: frozenset[KeyPath] = frozenset()
 ) -> Iterator[Diagnostic]:
-    """`supplied` are required fields that need not be written.
+    """Yield each way in which data departs from its type. `supplied` fields may be missing.
 
     An unknown field that is neither misplaced nor a near miss may be meant, so it is a warning.
     """
@@ -162,7 +162,7 @@ class _Checker:
         self.diagnostics.append(replace(diagnostic, help=hint, fix=fix))
 
     def home(self, key: str, at: KeyPath) -> KeyPath | None:
-        """A place just below or beside this object that has such a field, and lacks it."""
+        """Return a place just below or beside this object that may have the field, and lacks it."""
         parent = at[:-2] if at and isinstance(at[-1], int) else at[:-1]
         for start in (at, parent) if at != self.at and parent in self.objects else (at,):
             value, of = self.objects[start]
@@ -192,12 +192,12 @@ class _Checker:
 
 
 def _wraps(key: str, inner: dict[str, Json], needed: list[str]) -> bool:
-    """Whether an unknown field holds the required fields that its parent lacks."""
+    """Tell whether an unknown field holds the required fields that its parent lacks."""
     return bool(needed) and inner.keys() >= set(needed) and not looks_invented(key)
 
 
 def _stands_for(key: str, value: Json, needed: list[str], of: Type) -> str | None:
-    """The missing field that an unknown one is another name for, as `taskId` for `id`."""
+    """Return the missing field that an unknown one is meant as, such as `id` for `taskId`."""
     if looks_invented(key):
         return None
     for name in needed:

@@ -8,6 +8,8 @@ from acts_tool.resources import GRAMMAR
 
 
 class A2AError(NamedTuple):
+    """An error, with its JSON-RPC code, its gRPC status and its HTTP status."""
+
     name: str
     code: int
     grpc: str | None = None
@@ -22,7 +24,7 @@ class A2AError(NamedTuple):
 
     @property
     def reason(self) -> str | None:
-        """ErrorInfo's `reason`. A2A gives JSON-RPC's own errors none."""
+        """The `reason` in its ErrorInfo. A2A gives JSON-RPC's own errors none."""
         words = re.findall("[A-Z][a-z]+", self.name.removesuffix("Error"))
         return None if self.is_jsonrpc_only else "_".join(words).upper()
 

@@ -22,10 +22,13 @@ class Invocation(NamedTuple):
     version: str
 
     def filled(self, fill: Callable[[Json], Json]) -> "Invocation":
+        """Return a copy with its templates filled in."""
         return Invocation(self.operation, fill(self.params), as_text(fill(self.version)))
 
 
 class RawRequest(NamedTuple):
+    """An HTTP request that is sent exactly as it is written."""
+
     method: str
     path: str
     headers: dict[str, str]
@@ -34,16 +37,19 @@ class RawRequest(NamedTuple):
     """`body_raw`."""
 
     def filled(self, fill: Callable[[Json], Json]) -> "RawRequest":
+        """Return a copy with its templates filled in."""
         headers = {name: as_text(fill(value)) for name, value in self.headers.items()}
         text = self.text and as_text(fill(self.text))
         return RawRequest(self.method, as_text(fill(self.path)), headers, fill(self.body), text)
 
     def header(self, name: str) -> str | None:
-        """The name under which a header is written, given its name in lower case."""
+        """Return the name under which a header is written, given that name in lower case."""
         return next((key for key in self.headers if key.lower() == name), None)
 
 
 class HttpRequest(NamedTuple):
+    """The HTTP request that carries an operation."""
+
     method: str
     path: str
     """With its query. Relative to the interface's URL; for the public card, to the agent's."""
@@ -53,7 +59,7 @@ class HttpRequest(NamedTuple):
 
 
 def http_request(invocation: Invocation, binding: str) -> HttpRequest:
-    """Every written value is sent, and templates pass through. The operation is in OPERATIONS."""
+    """Return the HTTP request for an operation on a binding. Templates pass through."""
     facts = OPERATIONS[invocation.operation]
     method, path, body = _mapped(invocation, binding)
     own = "application/json" if binding == "jsonrpc" and facts.rpc else "application/a2a+json"

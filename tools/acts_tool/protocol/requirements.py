@@ -22,6 +22,8 @@ _WHOM = {
 
 
 class Requirement(NamedTuple):
+    """One thing that A2A demands, recommends or allows."""
+
     id: str
     section: str
     """The number of its section."""

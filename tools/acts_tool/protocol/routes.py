@@ -13,6 +13,8 @@ _BY_METHOD = {facts.rpc: name for name, facts in (OPERATIONS | {LIVE_OPERATION: 
 
 
 class MatchedRequest(NamedTuple):
+    """What an HTTP request asks for, in A2A's terms."""
+
     operation: str | None
     """None if A2A has no such method or route."""
     binding: str | None

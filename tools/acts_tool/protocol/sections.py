@@ -30,7 +30,7 @@ class Section:
 
 
 def is_within(number: str, outer: str) -> bool:
-    """Whether a section's number is `outer`, or that of one of its subsections."""
+    """Tell whether a section's number is `outer`, or that of one of its subsections."""
     return f"{number}.".startswith(f"{outer}.")
 
 
@@ -39,6 +39,8 @@ def _key(text: str) -> str:
 
 
 class Sections:
+    """The sections of one version, which `find` looks up by anchor, number or title."""
+
     def __init__(self, sections: Iterable[Section]) -> None:
         self.all = list(sections)
         self._named: dict[str, Section] = {}
@@ -52,11 +54,12 @@ class Sections:
         self.find = lru_cache(maxsize=512)(self._find)
 
     def _find(self, spec_ref: str) -> Section | None:
-        """By anchor, number or title, after an optional `specification.md#` or `A2A §`."""
+        """Return the section that a citation names, after any `specification.md#` or `A2A §`."""
         name = re.sub(r"(?i)^(a2a\b)?\s*(section|§)?\s*(?=\d)", "", spec_ref.rpartition("#")[2])
         number = re.match(r"(\d+(\.\d+)*)\.?[\s,:;(]", name)
         return self._named.get(_key(name)) or self._named.get(number[1] if number else "")
 
     def with_subsections(self, section: Section) -> list[Section]:
+        """Return a section and all the sections within it."""
         below = section.number + "."
         return [other for other in self.all if other is section or other.number.startswith(below)]

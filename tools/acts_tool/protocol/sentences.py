@@ -15,6 +15,8 @@ _END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.) +(?=[A-Z`])")
 
 
 class Sentence(NamedTuple):
+    """A sentence of the specification, known by its place and its hash."""
+
     place: str
     """A section's number, or what a comment of the proto is on: `Task` or `Task.contextId`."""
     hash: str
@@ -23,7 +25,7 @@ class Sentence(NamedTuple):
 
 
 def sentences(place: str, text: str) -> Iterator[tuple[Sentence, str]]:
-    """Each sentence, list item and table row of some Markdown, with its plain words.
+    """Yield each sentence, list item and table row of some Markdown, with its plain words.
 
     One that introduces a list or a table with a colon is hashed along with it.
     """
@@ -42,7 +44,7 @@ def sentences(place: str, text: str) -> Iterator[tuple[Sentence, str]]:
 
 
 def _plain(markdown: str) -> str:
-    """Without what may change while the meaning stays: link targets, emphasis and spacing."""
+    """Return Markdown without link targets, emphasis and spacing, which carry no meaning."""
     linked = re.sub(r"\[([^\]]*)\]\([^)]*\)", r"\1", markdown)
     bare = re.sub(
         r"\*\*+|</?(?:a|span)\b[^>]*>|\{\{.*?\}\}|:?-{3,}|(?<=Section )[\d.]*\d", "", linked
@@ -51,7 +53,7 @@ def _plain(markdown: str) -> str:
 
 
 def successors(old: Sequence[Sentence], new: Sequence[Sentence]) -> dict[Sentence, Sentence]:
-    """What became of each old sentence that was kept, moved or reworded."""
+    """Return the new sentence for each old one that was kept, moved or reworded."""
     from difflib import SequenceMatcher
 
     matcher = SequenceMatcher(None, [s.hash for s in old], [s.hash for s in new], autojunk=False)
@@ -72,7 +74,7 @@ def successors(old: Sequence[Sentence], new: Sequence[Sentence]) -> dict[Sentenc
 
 
 def _rewordings(gone: list[Sentence], come: list[Sentence]) -> dict[Sentence, Sentence]:
-    """Where a passage grew or shrank, only places and keywords tell which became which."""
+    """Pair removed sentences with added ones: by order, or else by place and keyword."""
     if len(gone) == len(come):
         return dict(zip(gone, come, strict=True))
     waiting = defaultdict(list)

@@ -23,7 +23,7 @@ _OF_FORMAT = {TIMESTAMP: "time.iso-utc", BYTES: "part.raw-base64"}
 
 
 def check_shape(value: Json, of: Type, ignored: Set[KeyPath] = frozenset()) -> list[Diagnostic]:
-    """A diagnostic names a requirement only if it breaks one: a client ignores an extra field."""
+    """Return each way in which a value departs from its type. Extra fields break nothing."""
     places = walk_data(_without(value, ignored), of, ())
     old = [diagnostic for place in places for diagnostic in _old_fields(value, *place)]
     current = _without(value, {*ignored, *(diagnostic.path for diagnostic in old)})
@@ -36,7 +36,7 @@ def check_shape(value: Json, of: Type, ignored: Set[KeyPath] = frozenset()) -> l
 
 
 def _without(value: Json, paths: Set[KeyPath], at: KeyPath = ()) -> Json:
-    """A copy without some fields, and without templates: from an agent, `{{x}}` is only text."""
+    """Return a copy that lacks some fields, and in which no text reads as a template."""
     if isinstance(value, dict):
         kept = (key for key in value if (*at, key) not in paths)
         return {key: _without(value[key], paths, (*at, key)) for key in kept}
@@ -75,7 +75,7 @@ def _is_incomplete(value: dict[str, Json], of: Type) -> bool:
 
 
 def _unset(at: KeyPath, value: Json, of: Type) -> Iterator[Diagnostic]:
-    """What is there, but holds the value by which protobuf says that it is not."""
+    """Yield each value that is present, but that protobuf reads as not set."""
     if value is None and at and isinstance(at[-1], int):
         message = f"an entry must be {english(of)}, but is null"
         yield WRONG_TYPE.at(at, message, requirement="data.same-model")

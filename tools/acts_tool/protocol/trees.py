@@ -22,32 +22,38 @@ UPDATES = ("statusUpdate", "artifactUpdate", "messageUpdate")
 
 
 def equals(value: Json) -> Assertion:
+    """Assert that a value is this one."""
     return Assertion("equals", value)
 
 
 def one_of(values: Iterable[Json]) -> Assertion:
+    """Assert that a value is one of these."""
     return any_of(*map(equals, values))
 
 
 @cache
 def in_states(states: States) -> Assertion:
+    """Assert that a task's state is one of these."""
     return one_of(sorted(states))
 
 
 def at_most(count: int) -> Assertion:
+    """Assert that a list has no more elements than this."""
     return Assertion("count_lte", count)
 
 
 def at_least(count: int) -> Assertion:
+    """Assert that a list has no fewer elements than this."""
     return Assertion("count_gte", count)
 
 
 def has(*path: str | int) -> Assertion:
+    """Assert that a path leads to a value that is not null."""
     return along(path, _SET)
 
 
 def wherever(path: KeyPath, inner: Assertion) -> Assertion:
-    """`inner` on each value that a path reaches, if it reaches any."""
+    """Assert something of each value that a path reaches, if it reaches any."""
     # Only a field can be unset. Saying so of a stream or an element would only slow the search.
     tree = inner
     for key in reversed(path):
@@ -61,22 +67,24 @@ def wherever(path: KeyPath, inner: Assertion) -> Assertion:
 
 
 def aspect_of(action: Action) -> Aspect:
+    """Return where a request's result is found: in a `body`, or in `events`."""
     return "events" if action.operation in EVENTFUL else "body"
 
 
 def task_place(action: Action) -> KeyPath:
+    """Return the path to each Task in the reply to a request."""
     if action.operation in EVENTFUL:
         return (WILDCARD, "task")
     return {SEND: ("task",), LIST: ("tasks", WILDCARD)}.get(action.operation or "", ())
 
 
 def on_task(action: Action, path: KeyPath, inner: Assertion) -> Assertion:
-    """`inner` on a field of each Task in the reply that has the field."""
+    """Assert something of a field of each Task in the reply that has the field."""
     return wherever(task_place(action) + path, inner)
 
 
 def on_status(action: Action, path: KeyPath, inner: Assertion) -> Assertion:
-    """The same for each TaskStatus, also in updates."""
+    """Assert something of a field of each TaskStatus in the reply, also in updates."""
     tree = on_task(action, ("status", *path), inner)
     if action.operation not in EVENTFUL:
         return tree
@@ -84,5 +92,5 @@ def on_status(action: Action, path: KeyPath, inner: Assertion) -> Assertion:
 
 
 def payload(tree: Assertion) -> Assertion:
-    """On what an event of any kind carries."""
+    """Assert something of what an event carries, whatever its kind."""
     return Assertion("payload", None, (tree,))

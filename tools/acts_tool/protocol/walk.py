@@ -8,7 +8,7 @@ from acts_tool.protocol.wire import payload_of
 
 
 def walk_data(value: Json, of: Type, at: KeyPath) -> list[tuple[KeyPath, Json, Type]]:
-    """Each value whose type is known."""
+    """Return each value within some data whose type is known, with its path and that type."""
     found = [] if of is ANY else [(at, value, of)]
     for path, parent, parent_type in found:  # grows as it goes
         if isinstance(parent, dict):
@@ -21,7 +21,7 @@ def walk_data(value: Json, of: Type, at: KeyPath) -> list[tuple[KeyPath, Json, T
 
 
 def part_type(node: Assertion, of: Type) -> Type:
-    """The type of the value that a node's parts test."""
+    """Return the type of the value that an assertion node's parts test."""
     if node.op == "member":
         return (of.member(node.arg) or ANY) if isinstance(node.arg, str) else of.element
     if node.op == "payload":
@@ -30,7 +30,7 @@ def part_type(node: Assertion, of: Type) -> Type:
 
 
 def walk_assertion(tree: Assertion, of: Type) -> list[tuple[Assertion, Type, bool]]:
-    """Each node whose value has a known type, that type, and whether the node is negated."""
+    """Return each node that tests a known type, with that type and whether it is negated."""
     found = [] if of is ANY else [(tree, of, False)]
     for node, node_type, negated in found:  # grows as it goes
         if node.parts and (inner := part_type(node, node_type)) is not ANY:
@@ -41,6 +41,7 @@ def walk_assertion(tree: Assertion, of: Type) -> list[tuple[Assertion, Type, boo
 
 
 def type_at(start: Type, path: KeyPath) -> Type:
+    """Return the type of the value at a path below another type."""
     for key in path:
         is_name = isinstance(key, str) and key != WILDCARD
         start = (start.member(str(key)) or ANY) if is_name else start.element

@@ -64,6 +64,7 @@ PARSED_ERROR = Type("a parsed error", ALL_KINDS, {"code": ANY, "message": ANY}, 
 
 @cache
 def jsonrpc_request(params: Type) -> Type:
+    """Return the type of a JSON-RPC request with these params."""
     fields = {"jsonrpc": JSONRPC_VERSION, "id": ANY, "method": STRING, "params": params}
     required = ("jsonrpc", "method", *(["params"] if params.required else []))
     return record("a JSON-RPC request", fields, required)
@@ -71,20 +72,21 @@ def jsonrpc_request(params: Type) -> Type:
 
 @cache
 def jsonrpc_response(result: Type) -> Type:
+    """Return the type of a JSON-RPC response with this result, or an error."""
     fields = {"jsonrpc": JSONRPC_VERSION, "id": ANY, "result": result, "error": JSONRPC_ERROR}
     return record("a JSON-RPC response", fields, ("jsonrpc",), (("result", "error"),))
 
 
 @cache
 def or_error(result: Type, error: Type) -> Type:
-    """A body that is the result, or holds `error` instead."""
+    """Return the type of a body that is the result, or holds `error` instead."""
     fields = {**result.fields, "error": error}
     return Type(result.name, result.kinds, fields, (), result.oneofs, others=result.others)
 
 
 @cache
 def payload_of(event: Type) -> Type:
-    """What an event's payload may hold, whichever its kind."""
+    """Return a type that has the fields of every kind of event's payload."""
     if event is ANY:
         return ANY
     fields: dict[str, Type] = {}

@@ -23,6 +23,8 @@ _PLANTING_PLACES = 4
 
 
 class Search(Protocol):
+    """What the search for an array needs of the whole search."""
+
     wants_example: bool
 
     def spend(self, steps: int) -> None: ...
@@ -31,7 +33,7 @@ class Search(Protocol):
 
 
 def find_array(search: Search, demands: list[Constraint], of: Type) -> Json:
-    """It may not meet a demand that is a symbol; the caller checks."""
+    """Return an array that meets the demands. The caller checks those that are symbols."""
     found = _Array(search, demands, of.element).find()
     broken = [tree.arg for tree, wanted in demands if tree.op == "ordering" and not wanted]
     if found is EMPTY or not broken:
@@ -108,7 +110,7 @@ class _Array:
     def ways(
         self, slots: dict[int, list[Constraint]], length: int
     ) -> Iterator[dict[int, list[Constraint]]]:
-        """Each way to give a place to every demand on some element. Free places are all alike."""
+        """Yield each way to give a place to every demand on some element."""
         stack = [(slots, 0)]
         while stack:
             taken, done = stack.pop()

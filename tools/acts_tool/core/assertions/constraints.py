@@ -18,6 +18,8 @@ _KIND_ONLY = Samples()
 
 
 class NoExample(Enum):
+    """Why the search gives no value."""
+
     EMPTY = "no value passes"
     UNKNOWN = "undecided"
 
@@ -37,22 +39,23 @@ class Constraint(NamedTuple):
 
 
 def together(results: list[Json]) -> NoExample | None:
-    """Why there is no example of a whole that has these parts, if there is none."""
+    """Return EMPTY or UNKNOWN if one of a value's parts is, or None if all were found."""
     return next((verdict for verdict in (EMPTY, UNKNOWN) if verdict in results), None)
 
 
 def meets(value: Json, demands: Iterable[Constraint]) -> bool:
+    """Tell whether a value meets all these demands."""
     return all(passes(tree, value) == wanted for tree, wanted in demands)
 
 
 def samples_of(tree: Assertion) -> Samples | None:
-    """What the operator's row says of its argument, if anything."""
+    """Return the values that an operator's result depends on, if its table gives any."""
     row = OPERATORS.get(tree.op)
     return row.samples(tree.arg) if row and row.samples else None
 
 
 def settled(tree: Assertion, kind: str) -> bool | None:
-    """The result on every value of a kind, if that is always the same."""
+    """Return an assertion's result on every value of a kind, or None if that varies."""
     if tree.op == "member":
         is_parent = kind == ("array" if isinstance(tree.arg, int) else "object")
         return None if is_parent else passes(tree, MISSING)
@@ -67,7 +70,7 @@ def settled(tree: Assertion, kind: str) -> bool | None:
 
 
 def implies(first: Assertion, second: Assertion) -> bool:
-    """Whether the tables say that one test accepts no more than another."""
+    """Tell whether the operators' table says that one test accepts no more than another."""
     if first.op != second.op or first.has_template or second.has_template:
         return False
     if first.op == "ordering":
@@ -77,7 +80,7 @@ def implies(first: Assertion, second: Assertion) -> bool:
 
 
 def surely(tree: Assertion, wanted: bool, example: Json, of: Type) -> bool:
-    """Whether an example meets a demand, whatever templates and left-out fields stand for."""
+    """Tell whether an example meets a demand, whatever its templates and omitted fields hold."""
     op = tree.op
     if op == "member":
         inner = child(example, tree.arg)

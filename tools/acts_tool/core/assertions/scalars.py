@@ -22,6 +22,8 @@ def find_scalar(
     wants_example: bool,
     spend: Callable[[int], None],
 ) -> Json:
+    """Return a scalar of one kind that meets the demands, or else EMPTY or UNKNOWN."""
+
     def search(among: list[Constraint], values: Iterable[Json]) -> Json:
         for value in values:
             unmet = next((i for i, d in enumerate(among) if passes(d.tree, value) != d.wanted), -1)
@@ -55,7 +57,7 @@ def find_scalar(
 
 
 def _strongest(demands: list[Constraint]) -> list[Constraint]:
-    """Without most of those that follow from another."""
+    """Return the demands without most of those that follow from another."""
     kept: dict[tuple[str, bool], list[Constraint]] = {}
     for demand in demands:
         alike = kept.setdefault((demand.tree.op, demand.wanted), [])
@@ -71,7 +73,7 @@ def _follows(demand: Constraint, other: Constraint) -> bool:
 
 
 def _all_values(demands: list[Constraint], kind: str, of: Type) -> Iterable[Json] | None:
-    """Every value that could do, where there are only a few."""
+    """Return every value that could pass, if there are only a few."""
     lists = [tree.literals for tree, wanted in demands if wanted and tree.literals]
     if not lists:
         few = {"string": of.values or None, "boolean": (True, False), "null": (None,)}
@@ -83,14 +85,14 @@ def _all_values(demands: list[Constraint], kind: str, of: Type) -> Iterable[Json
 
 
 def _templates_decide(demands: list[Constraint]) -> bool:
-    """Whether an example, in which a template stands for itself, would hold only by luck."""
+    """Tell whether an example would pass only if its templates happen to fit."""
     templates = [tree for tree, _ in demands if tree.has_template]
     rivals = {wanted for tree, wanted in demands if tree.has_template or tree.literals}
     return bool(templates) and (len(rivals) > 1 or not all(map(_is_quoted, templates)))
 
 
 def _is_quoted(tree: Assertion) -> bool:
-    """Whether a value passes by holding the argument as it is."""
+    """Tell whether a value passes an operator by holding its argument as it is."""
     samples = samples_of(tree)
     return tree.op == "equals" or bool(samples and (samples.start or samples.inside or samples.end))
 
@@ -101,7 +103,7 @@ def _bound(tree: Assertion) -> float | None:
 
 
 def _numbers(demands: list[Constraint], whole: bool) -> list[float]:
-    """Each bound, the integers beside it, and a number between each two."""
+    """Return each bound, the integers beside it, and a number between each two."""
     found = {_bound(tree) for tree, _ in demands}
     found |= {as_number(value) for tree, _ in demands for value in tree.literals.values()}
     bounds = sorted(bound for bound in found if bound is not None)

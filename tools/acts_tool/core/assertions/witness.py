@@ -42,7 +42,7 @@ _UNASKED = object()
 
 
 def witness(tree: Assertion, of: Type = ANY, *, optional: bool = True) -> Json | NoExample:
-    """A value of the type that passes, or EMPTY, or UNKNOWN.
+    """Return a value of the type that passes an assertion, or else EMPTY or UNKNOWN.
 
     An optional value may be MISSING or null. An example holds only the fields that matter, and a
     template stands for itself in it.
@@ -53,7 +53,7 @@ def witness(tree: Assertion, of: Type = ANY, *, optional: bool = True) -> Json |
 def is_impossible(
     tree: Assertion, of: Type = ANY, *, optional: bool = True, solved: Solved | None = None
 ) -> bool:
-    """Whether `witness` gives EMPTY, without the work of finding an example.
+    """Tell whether no value of the type passes an assertion. It is quicker than `witness`.
 
     Calls that share `solved` work out the parts that they have in common only once.
     """
@@ -61,7 +61,7 @@ def is_impossible(
 
 
 def is_vacuous(tree: Assertion) -> bool:
-    """Whether every value passes, even a missing one."""
+    """Tell whether every value passes an assertion, even a missing one."""
     return holds(tree, MISSING) and is_impossible(negate(tree))
 
 
@@ -79,7 +79,7 @@ class _Branch(NamedTuple):
     decided: dict[Hashable, bool]
 
     def adding(self, demands: list[Constraint]) -> "_Branch | None":
-        """None if that asks for an assertion and for its opposite."""
+        """Return the branch with more demands, or None if one is the opposite of another."""
         branch = _Branch(list(self.plain), list(self.choices), dict(self.decided))
         pending = demands[::-1]
         while pending:
@@ -128,7 +128,7 @@ class _Search:
             self.is_extended = True
 
     def first(self, results: Iterable[Json]) -> Json:
-        """The first example; EMPTY only if every alternative is."""
+        """Return the first example among some results; EMPTY only if they all are."""
         verdict = EMPTY
         for result in results:
             if result is not EMPTY and not (result is UNKNOWN and self.wants_example):
@@ -147,7 +147,7 @@ class _Search:
         return found
 
     def branches(self, demands: list[Constraint], of: Type, null: bool) -> Iterator[Json]:
-        """The result of each branch that is not empty."""
+        """Yield the result of each way to choose among alternatives that is not empty."""
         stack: list[tuple[_Branch, list[Constraint], Hashable]] = [
             (_Branch([], [], {}), demands, None)
         ]
@@ -227,7 +227,7 @@ def _is_on_field(tree: Assertion) -> bool:
 
 
 def _by_event_kind(demands: list[Constraint], of: Type) -> Iterator[list[Constraint]]:
-    """The demands once for each kind that the event may have, and once for none."""
+    """Yield the demands once for each kind that an event may have, and once for none."""
     others = [demand for demand in demands if demand.tree.op != "payload"]
     inner = [Constraint(tree.parts[0], wanted) for tree, wanted in demands if tree.op == "payload"]
     names = {tree.arg for tree, _ in inner if tree.op == "member" and type(tree.arg) is str}

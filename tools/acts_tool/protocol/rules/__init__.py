@@ -5,7 +5,6 @@ from acts_tool.protocol.rules import (
     access,
     cards,
     envelopes,
-    errors,
     generations,
     ids,
     lists,
@@ -25,7 +24,7 @@ from acts_tool.protocol.rules import (
 # In the order in which an agent notices what is wrong with a request.
 _MODULES = (
     *(access, envelopes, refusals, validation),
-    *(states, ids, tasks, lists, streams, push, errors, cards, replies),
+    *(states, ids, tasks, lists, streams, push, cards, replies),
     *(live_streams, user_artifacts, generations, timeline),
 )
 _NAMES = [(name, value) for module in _MODULES for name, value in vars(module).items()]

@@ -72,6 +72,7 @@ def _in_updates(action: Action, key: str, tree: Assertion) -> Iterator[tuple[str
 
 
 def message_place(action: Action) -> tuple[str, ...]:
+    """Return the path to the Message with which an agent may answer a send."""
     return ("message",) if action.operation == SEND else (WILDCARD, "message")
 
 

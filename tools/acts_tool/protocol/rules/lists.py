@@ -248,7 +248,7 @@ def other_tests_share_the_list(s: RuleContext) -> Iterator[AllowedReply]:
         why = "without a `contextId`, the list may hold any task of another test"
         states = ANY_STATE & {s.action.text("status")} or named("REJECTED")
         other = all_of(
-            member("contextId", exactly("Qx7", [*context_ids(s), *s.state.contexts])),
+            member("contextId", exactly("Qx7", context_ids(s))),
             member("id", exactly("Qx7", task_ids(s))),
             member("artifacts", ABSENT),
             along(STATE, in_states(states)),

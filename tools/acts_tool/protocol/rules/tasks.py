@@ -37,10 +37,7 @@ _HISTORY_LIMITS = {
     GET: "get.history-capped",
     LIST: "list.history-capped",
 }
-UTC = all_of(
-    Assertion("ends_with", "Z"),
-    Assertion("matches", TIMESTAMP_PATTERN),
-)
+UTC = all_of(Assertion("ends_with", "Z"), Assertion("matches", TIMESTAMP_PATTERN))
 _CONTENTS = ("text", "raw", "url", "data")
 
 
@@ -50,7 +47,7 @@ def each_lacks(s: RuleContext, path: KeyPath) -> Assertion:
 
 
 def is_finished(s: RuleContext) -> bool:
-    """Whether the reply shows the task where its behaviour leaves it."""
+    """Tell whether the reply shows the task where its behaviour leaves it."""
     is_at_rest = s.shown.is_settled or (s.action.blocks and s.shown.rests_in is not None)
     return bool(s.behavior and is_at_rest and s.shown.rests_in == s.behavior.rests_in)
 

@@ -11,7 +11,7 @@ from acts_tool.core.assertions.tree import ANYTHING, Assertion, all_of, along, m
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import child
 from acts_tool.protocol import actions as op
-from acts_tool.protocol.agent_state import Task
+from acts_tool.protocol.agent_state import MOST_FOLLOWED, Task
 from acts_tool.protocol.model import model_for
 from acts_tool.protocol.prose import (
     BINDINGS,
@@ -83,6 +83,8 @@ def list_holds_the_known_tasks(s: RuleContext) -> Iterator[Prediction]:
     action, state = s.action, s.action.text("status")
     name, since = action.text("contextId"), action.text("statusTimestampAfter") or ""
     wanted = frozenset([state]) if state and state in ANY_STATE else ANY_STATE
+    if len(s.state.tasks) > MOST_FOLLOWED:
+        return
     made = [t for t in s.state.tasks.values() if not (t.behavior and t.behavior.reply == "message")]
     made.sort(key=lambda task: -(task.changed_by or task.origin).index)
     if name and (name in s.state.contexts or s.setting.absence(name)):
@@ -116,7 +118,7 @@ def _as_listed(s: RuleContext, task: Task) -> Assertion:
     facts = [
         *_HAS_IDS,
         member("id", own_id(task.id, task_ids(s))),
-        member("contextId", own_id(task.context, [*context_ids(s), *s.state.contexts])),
+        member("contextId", own_id(task.context, context_ids(s))),
         along(STATE, in_states(task.reachable.states)),
         _history(task, s.action.number("historyLength")),
     ]

@@ -36,7 +36,7 @@ _MODULES: dict[str, list[ModuleType]] = {
 }
 # Within a topic, these run first and in this order, because they name a cause more exactly.
 _FIRST = """steps expressions routes bindings operators contradictions error_shape types outcomes
-wrong_error second_fault predictions applicability gates requirements traceability"""
+wrong_error second_fault predictions applicability requirements traceability"""
 _RANK = {name: rank for rank, name in enumerate(_FIRST.split())}
 for _found in sorted(iter_modules(__path__), key=lambda found: _RANK.get(found.name, len(_RANK))):
     _module = import_module(f"{__name__}.{_found.name}")

@@ -9,10 +9,7 @@ from acts_tool.analysis.lint.rules.corpus import duplicate_id
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import append
 from acts_tool.core.expressions import is_template
-from acts_tool.core.values import (
-    KeyPath,
-    child,
-)
+from acts_tool.core.values import KeyPath, child
 from acts_tool.core.wording import code, did_you_mean, likeliest, near_miss, suggestion
 from acts_tool.language.behaviors import BEHAVIORS
 from acts_tool.language.model import File
@@ -48,12 +45,7 @@ class _Message(NamedTuple):
 def _messages(context: Context) -> list[_Message]:
     names = (*_known(context), *context.test.behaviors)
     return [
-        _Message(
-            at,
-            "".join(text.split(maxsplit=1)[:1]),
-            prefix_of(text, names),
-            starts_task,
-        )
+        _Message(at, "".join(text.split(maxsplit=1)[:1]), prefix_of(text, names), starts_task)
         for step in context.scenario.requests
         for at, text, starts_task in _texts(context, step)
     ]
@@ -79,7 +71,7 @@ def _known(context: Context) -> tuple[str, ...]:
 
 
 def _is_misspelt(context: Context, message: _Message) -> bool:
-    """Whether it picks no behaviour, but was meant to."""
+    """Tell whether a message picks no behaviour, though it was meant to."""
     word = message.word
     return not message.behavior and bool(
         word.startswith("tck-") or near_miss(word, _known(context))
@@ -172,7 +164,7 @@ def unknown_behavior(context: Context) -> Iterator[Diagnostic]:
 
 
 def check_file(file: File) -> Iterator[Diagnostic]:
-    """`sut-behaviors.yaml`, beyond its schema."""
+    """Yield the faults in a `sut-behaviors.yaml` that its schema does not find."""
     states = built_in_model().type("TaskState")
     first: dict[str, KeyPath] = {}
     for index, behavior in enumerate(file.data.get("behaviors", ())):

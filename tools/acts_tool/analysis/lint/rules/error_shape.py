@@ -6,9 +6,7 @@ from acts_tool.analysis.lint.context import Context, finds
 from acts_tool.core.assertions.tree import project
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.types import Type
-from acts_tool.core.values import (
-    KeyPath,
-)
+from acts_tool.core.values import KeyPath
 from acts_tool.core.wording import code, suggestion
 from acts_tool.protocol import wire
 from acts_tool.protocol.mismatches import english
@@ -38,7 +36,7 @@ _PROBLEM_DETAILS = ("type", "title", "detail", "instance", "status", "code", "me
 
 @finds(ERROR_SHAPE)
 def problem_details(context: Context) -> Iterator[Diagnostic]:
-    """Only a warning, since two of A2A's own examples still show that media type."""
+    """Warn of a test that expects RFC 7807. Two of A2A's own examples still show it."""
     for check in (check for check in context.scenario.checks if check.role == "headers"):
         content_type = project(check.match, ("content-type",))
         if not content_type.parts and "problem+json" in str(content_type.arg):
@@ -48,7 +46,7 @@ def problem_details(context: Context) -> Iterator[Diagnostic]:
 
 
 def foreign_field(at: KeyPath, name: str, of: Type) -> Diagnostic | None:
-    """For a field that its owner lacks, if that is an error or the body around one."""
+    """Return the diagnostic for a field that an error body lacks; None for other types."""
     is_tasks_status = name == "status" and of is not wire.REST_FAILURE
     if is_rest_body(of) and name in _PROBLEM_DETAILS and not is_tasks_status:
         hint = "an error is under `error`: `code`, `status`, `message`, `details`"
@@ -61,4 +59,5 @@ def foreign_field(at: KeyPath, name: str, of: Type) -> Diagnostic | None:
 
 
 def is_rest_body(of: Type) -> bool:
+    """Tell whether a type is that of a REST body which may hold an error."""
     return of.fields.get("error") is wire.REST_ERROR

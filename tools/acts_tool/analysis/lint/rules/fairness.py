@@ -46,7 +46,7 @@ def _denied(
 
 
 def _open_outcomes(context: Context, certainty: Certainty) -> Iterator[tuple[RequestStep, Refusal]]:
-    """Each step that takes only one outcome where an agent may succeed or refuse."""
+    """Yield each step that takes only one outcome where an agent may succeed or refuse."""
     for step in context.scenario.requests:
         forecast, outcome = context.forecasts.get(step.index), step.outcome
         if not forecast or forecast.causes or outcome.names_refusal:
@@ -221,7 +221,7 @@ def _one_outcome(context: Context) -> Iterator[Diagnostic]:
 
 
 def _example(comparison: Comparison, said: BoundStatement) -> str:
-    """A lawful reply that has as much as it can of what the step asks."""
+    """Return words for a lawful reply that has as much as it can of what the step asks."""
     parts, aspect = [said.tree], said.statement.aspect
     for wrap, leaf in (each for demand in comparison.demands for each in leaves(demand)):
         if len(parts) < 8 and not comparison.excludes(*parts, wrap(leaf)):
@@ -284,7 +284,7 @@ def _forbidden_branches(comparison: Comparison) -> Iterator[Diagnostic]:
 
 
 def _other_outcomes(context: Context, step: RequestStep, cause: Refusal) -> Iterator[Diagnostic]:
-    """One error is due, and the step lists something else beside it."""
+    """Report what a step accepts beside the one error that is due."""
     expected, forecast = context.expected_errors[step.index], context.forecasts[step.index]
     if step.outcome.names_refusal or forecast.lacks_credentials or not expected.meets(cause):
         return

@@ -29,7 +29,7 @@ _NAMED_BY = {
 
 
 def _named_by(key: str | int, owner: Type) -> str | None:
-    """What a field is the id of."""
+    """Return what a field is the id of, such as "a task"."""
     if owner.fields.get(str(key)) is not STRING:
         return None
     if key == "id" and "PushNotificationConfig" in owner.name:
@@ -86,7 +86,7 @@ def wrong_id(context: Context) -> Iterator[Diagnostic]:
 
 
 def _ids(step: Step) -> Iterator[tuple[KeyPath, Json, str]]:
-    """Each field with a template that the step needs to be an id, and of what."""
+    """Yield each value that a step uses as an id, with its place and what it must name."""
     if isinstance(step, Webhook):
         yield (*step.at, "expect_webhook", "task_id"), step.task_id, "a task"
     if isinstance(step, RequestStep) and not step.outcome.accepts_error:
@@ -109,7 +109,7 @@ def _compared_ids(check: Check) -> Iterator[tuple[Assertion, str]]:
 
 
 def _invented(context: Context, step: RequestStep) -> Iterator[Diagnostic]:
-    """The text of an id that the agent makes, and that no request has given it."""
+    """Report each check that spells out an id which the agent makes."""
     for leaf, kind in (each for check in step.checks for each in _compared_ids(check)):
         is_text = isinstance(leaf.arg, str) and leaf.arg and not is_template(leaf.arg)
         if is_text and kind in ("a task", "a context"):
@@ -153,7 +153,7 @@ def self_comparison(context: Context) -> Iterator[Diagnostic]:
 
 
 def _compared(tree: Assertion, path: KeyPath) -> Iterator[tuple[Assertion, KeyPath]]:
-    """Each comparison with a template, and the one place in the reply that it is about."""
+    """Yield each comparison with a template, and the place in the reply that it is about."""
     if tree.has_template:
         yield tree, path
     elif tree.op not in ("items", "some"):

@@ -9,9 +9,7 @@ from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.tree import ANYTHING
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.expressions import is_template
-from acts_tool.core.values import (
-    child,
-)
+from acts_tool.core.values import child
 from acts_tool.core.wording import code, did_you_mean, likeliest, near_miss, suggestion
 from acts_tool.language.forecast import is_about_extension
 from acts_tool.language.steps import Raw

@@ -71,7 +71,7 @@ def _second(step: RequestStep, cause: Refusal, message: str) -> Diagnostic:
 
 @finds(SECOND_FAULT)
 def invalid_data(context: Context) -> Iterator[Diagnostic]:
-    """Invalid data in a step that may fail, unless it is the reason for the expected error."""
+    """Report invalid data in a step that may fail, unless that is why it should fail."""
     for step in context.scenario.requests:
         found = check_sent(step) if context.model and step.outcome.accepts_error else []
         is_meant = found and _is_to_be_invalid(context, step)
@@ -87,7 +87,7 @@ def invalid_data(context: Context) -> Iterator[Diagnostic]:
 
 
 def _is_to_be_invalid(context: Context, step: RequestStep) -> bool:
-    """Whether only a fault in the request's data can be what the step expects an error for."""
+    """Tell whether only a fault in its data can be why a step expects an error."""
     expected, forecast = context.expected_errors[step.index], context.forecasts.get(step.index)
     if step.outcome.accepts_success or step.outcome.names_refusal or not expected.criteria:
         return False
@@ -100,7 +100,7 @@ def _is_to_be_invalid(context: Context, step: RequestStep) -> bool:
 
 
 def _likeliest_reason(context: Context, diagnostics: list[Diagnostic]) -> Diagnostic | None:
-    """An agent ignores unknown fields; a typo or a forgotten `messageId` is seldom the point."""
+    """Return the fault that the step is most likely about, which is seldom a typo."""
 
     def is_typo(diagnostic: Diagnostic) -> bool:
         written = lookup(context.test.data, diagnostic.path)

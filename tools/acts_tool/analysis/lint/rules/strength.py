@@ -70,7 +70,7 @@ def _is_no_restriction(node: Assertion) -> bool:
 
 
 def _misplaced_absences(check: Check) -> Iterator[Diagnostic]:
-    """A field shown absent from the wrapper, where it would not be even if it were wrong."""
+    """Report a field that is checked to be absent where it could never stand."""
     for node in check.tree.conjuncts:
         if node.op == "member" and node.parts[0].op == "absent":
             camel = re.sub(r"_(.)", lambda match: match[1].upper(), str(node.arg))

@@ -7,10 +7,7 @@ from acts_tool.analysis.lint.context import Context, finds
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import Edit, add, change
 from acts_tool.core.values import Json, KeyPath
-from acts_tool.core.wording import (
-    code,
-    near_miss,
-)
+from acts_tool.core.wording import code, near_miss
 from acts_tool.language.forecast import is_about_extension
 from acts_tool.language.model import Test
 from acts_tool.protocol.model import Model, built_in_model
@@ -67,7 +64,7 @@ def unknown_section(context: Context) -> Iterator[Diagnostic]:
 
 
 def _names_something_else(spec_ref: str, model: Model) -> bool:
-    """The specification as a whole, a definition in the proto, or another document."""
+    """Tell whether a `spec_ref` names all of A2A, its proto, or another document."""
     if "a2a.proto" in spec_ref:
         names = re.findall(r"\b[A-Z]\w+", spec_ref.partition("a2a.proto")[2])
         return all(name in model.types or name in model.rpcs for name in names[:1])

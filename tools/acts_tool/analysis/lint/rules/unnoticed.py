@@ -81,8 +81,8 @@ def idle_parameter(context: Context) -> Iterator[Diagnostic]:
             is_named = re.search("infer" if is_redundant else parameter.words, name)
             is_control = is_refusal and not parameter.path
             nodes = (node for demand in forecast.demands for node in demand.tree.nodes())
-            is_checked = forecast.step.index == last and parameter.shapes
-            is_checked = is_checked and any(node.arg == parameter.shapes for node in nodes)
+            is_last = forecast.step.index == last and parameter.shapes
+            is_checked = is_last and any(node.arg == parameter.shapes for node in nodes)
             if (is_named and not is_control) or is_checked:
                 subjects.append((forecast.step, parameter))
     # The steps before the last such one set the scene for it.

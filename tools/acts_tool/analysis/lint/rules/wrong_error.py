@@ -11,11 +11,7 @@ from acts_tool.core.assertions.witness import is_impossible
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.values import child, show
 from acts_tool.core.wording import code, did_you_mean, likeliest, listed, near_miss
-from acts_tool.language.expected_errors import (
-    EVERY_ERROR,
-    Criterion,
-    ExpectedError,
-)
+from acts_tool.language.expected_errors import EVERY_ERROR, Criterion, ExpectedError
 from acts_tool.language.forecast import Forecast
 from acts_tool.language.prediction_conflicts import decided_by
 from acts_tool.language.sent import check_sent
@@ -65,6 +61,7 @@ def wrong_error(context: Context) -> Iterator[Diagnostic]:
 
 
 def diagnose(context: Context, step: RequestStep) -> Diagnostic | None:
+    """Return what is wrong with the error that a step expects, if anything is."""
     expected, forecast = context.expected_errors[step.index], context.forecasts.get(step.index)
     found = _clashing_criterion(expected.criteria) or _clashing_status(step, expected)
     if found or not forecast or not expected.names or step.outcome.accepts_success:
@@ -89,7 +86,7 @@ def _contradicted(criterion: Criterion, errors: list[A2AError], why: str) -> Dia
 
 
 def _clashing_criterion(criteria: list[Criterion]) -> Diagnostic | None:
-    """The first thing that the step demands of the error that rules out what it demanded before."""
+    """Report the first demand on the error that contradicts those before it."""
     remaining = list(EVERY_ERROR)
     for criterion in criteria:
         if diagnostic := _misspelt_reason(criterion):
@@ -137,7 +134,7 @@ def _clashing_status(step: RequestStep, expected: ExpectedError) -> Diagnostic |
 def _groundless(
     step: RequestStep, expected: ExpectedError, forecast: Forecast
 ) -> Diagnostic | None:
-    """Nothing obliges an agent to refuse. Races and free choices have rules of their own."""
+    """Report an expected error for which an agent has no ground."""
     grounds = [refusal for refusal in forecast.refusals if expected.meets(refusal)]
     if any(ground.certainty != "unlikely" for ground in grounds):
         return None
@@ -160,7 +157,7 @@ def _groundless(
 def _not_due(
     context: Context, step: RequestStep, expected: ExpectedError, forecast: Forecast
 ) -> Diagnostic | None:
-    """Errors are due, and the step takes none of them."""
+    """Report a step that accepts none of the errors that are due."""
     causes, first = forecast.causes, forecast.causes[0]
     if forecast.lacks_credentials and not expected.takes(OTHER_ERROR.name):
         message = f"{first.why}, so it is refused before anything else is looked at"
@@ -179,7 +176,7 @@ def _not_due(
 def _may_still_come(
     context: Context, step: RequestStep, expected: ExpectedError, forecast: Forecast
 ) -> bool:
-    """Whether the expected error may have a ground that is not among the causes."""
+    """Tell whether the expected error may have a ground that the rules do not know."""
     first, invalid = forecast.causes[0], check_sent(step)
     if forecast.context.setting.has_extensions and expected.names == {OTHER_ERROR.name}:
         return True  # the extension may find its own fault first
