@@ -53,6 +53,8 @@ def judged_pairs(chance, path):
             verdict = changed.verdict if changed else "prose"
             if verdict in ("prose", "equivalent", "stricter"):
                 yield verdict, old, new
+            elif not changed.may_lose_failures:
+                yield "stricter", old, new
             elif verdict == "weaker":
                 yield "stricter", new, old
 

@@ -311,6 +311,13 @@ def test_a_test_that_leaves_its_subject_is_weaker(diff, document):
     assert result["summary"]["requirements"] == moved | {"lost": []}
 
 
+def test_one_more_check_passes_even_if_no_example_is_found(diff, document):
+    frame = "steps: [{id: c, operation: get_agent_card, expect: {body: {name: {all_of: [%s]}}}}]"
+    old = "{matches: '[0-9]'}"
+    [test] = diff(document(frame % old), document(frame % (old + r", {matches: '\d'}")))["tests"]
+    assert (test["verdict"], test["may_lose_failures"]) == ("unknown", False)
+
+
 def test_a_repair_is_no_proof(diff, document):
     frame = (
         "steps: [{id: g, operation: get_task, params: {id: t}, assertions: [{source:"

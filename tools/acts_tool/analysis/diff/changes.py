@@ -40,7 +40,7 @@ class Change(NamedTuple):
     at: KeyPath = ()
     """Where the change is in the new test."""
     harmless: bool = False
-    """Whether a changed request is proven to leave every failure a failure."""
+    """Whether a change that is `different` or `unknown` is proven to lose no failure."""
 
     @property
     def keeps_failures(self) -> bool:
@@ -50,7 +50,8 @@ class Change(NamedTuple):
     def may_be(self, way: str) -> bool:
         """Return whether it makes the test `stricter` or `weaker` in some respect, or may."""
         whole_step = STEP_ADDED if way == "stricter" else STEP_REMOVED
-        return self.effect in (way, "mixed", "unknown") or self.note == whole_step
+        is_open = self.effect == "unknown" and not (way == "weaker" and self.harmless)
+        return is_open or self.effect in (way, "mixed") or self.note == whole_step
 
 
 class Checked(NamedTuple):

@@ -105,7 +105,9 @@ class _Comparison:
         )
         name = key or place_name(self.name, path)
         at = next((c.leaf.at for c in reversed(self.sides[1]) if c.place in places), ())
-        return Change(effect, "check", self.step, name, old, new, note, examples, at)
+        return Change(
+            effect, "check", self.step, name, old, new, note, examples, at, found[1] is EMPTY
+        )
 
     def failing_part(self, value: Json, here: list[Clause], keys: set[object]) -> str:
         """Describe an example only where it fails: elsewhere it need not pass the checks."""

@@ -181,7 +181,7 @@ def notes(comparison: CorpusDiff, literal: Escape) -> Iterator[str]:
 
 def facts(test: ChangedTest, literal: Escape) -> Iterator[str]:
     """Yield the lines on a test as a whole, such as its changed variables and requirements."""
-    if test.verdict == "different" and not test.may_lose_failures:
+    if test.verdict in ("different", "unknown") and not test.may_lose_failures:
         yield "every failure is still a failure"
     lost, gained = ([*map(_requirement, names)] for names in test.checked)
     lists = {
