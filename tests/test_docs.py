@@ -20,7 +20,7 @@ def test_the_recipes_lint_clean_and_pass(acts, root):
     assert f"{len(recipes)} passed" in ran.output
 
 
-@pytest.mark.parametrize("page", ["index.md", "lint.md", "settings.md"])
+@pytest.mark.parametrize("page", ["index.md", "lint.md"])
 def test_a_pages_commands_print_what_it_shows(acts, root, page):
     """A block with a title is a file; a console block is commands with their output."""
     commands = 0

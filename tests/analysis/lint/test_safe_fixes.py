@@ -109,6 +109,7 @@ GET = "operation: get_task\nparams: {id: '{{env.ID}}'}\n"
 ON_PURPOSE = [
     SEND.replace("ROLE_USER", "user") + "expect_error: {}",
     SEND.replace("ROLE_USER", "user") + "expect_error: {error_type: InvalidParamsError}",
+    SEND.replace("ROLE_USER", "user, taskId: x") + "expect_error: {error_type: TaskNotFoundError}",
     SEND.replace("text: hi", "file: {uri: 'https://example.org/a'}") + "expect_error: {}",
     SEND.replace("text:", "kind: text, text:") + "expect_error: {error_type: InvalidParamsError}",
     SEND + "assertions: [{source: '{{step.response}}', none: {path: 'task.history[*]', "
@@ -150,7 +151,7 @@ def test_only_the_fix_that_would_add_a_finding_is_left_out(acts):
     tests = [listing(1, "page_size: 1"), listing(2, "pageSize: 1"), listing(3, "page_size: 3")]
     text = tests[0] + "".join(test.partition("tests:\n")[2] for test in tests[1:])
     path = write("a.acts.yaml", text)
-    acts("lint", "--fix")
+    assert acts("lint", "--fix").stderr.count("not made") == 1
     assert path.read_text().count("page_size") == 1 and "page_size: 1" in path.read_text()
 
 

@@ -116,10 +116,8 @@ def _names(options: tuple[str, ...]) -> tuple[str, ...]:
 
 def _apply(fixed: "Fixed", only_show: bool) -> None:
     """Write the fixed files, or with `only_show` print their changes and end the command."""
-    for name in fixed.mirrored:
-        notice(f"{name} is part of a mirror, so it is left alone")
-    for change in fixed.changes:
-        notice(change)
+    for line in fixed.changes + fixed.left_out:
+        notice(line)
     for file in fixed.files:
         if only_show:
             print_diff(file.name, file.old, file.new)

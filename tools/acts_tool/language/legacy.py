@@ -33,7 +33,8 @@ OLD_VALUE = Rule(
 
 _INVALID = ("InvalidParamsError", "InvalidRequestError", "INVALID_ARGUMENT", 400)
 _ODD_NAMES = re.compile(
-    r"\b0\.3|legacy|deprecated|snake.?case|\b(old|unknown|unrecogni[sz]ed|unexpected|extra)"
+    r"\b0\.3|legacy|deprecated|snake.?case|tolera|\bignore[sd]\b"
+    r"|\b(old|unknown|unrecogni[sz]ed|unexpected|extra)"
     r"\W+(\w+\W+)?(field|name|spelling|key)s?\b",
     re.IGNORECASE,
 )
@@ -116,7 +117,7 @@ def _in_payload(
                 found = old_field(data, (*at, key), key, of) if is_unknown else None
                 if found and not _is_field_on_purpose(scenario, step, key, data):
                     yield found
-        elif (now := modern_value(value, of)) and not accepts_error_named(scenario, step):
+        elif (now := modern_value(value, of)) and not accepts_refusal(scenario, step):
             yield _old_value(data, at, value, now)
 
 
@@ -147,7 +148,7 @@ def _in_address(scenario: Scenario, step: Raw, data: Json) -> Iterator[Diagnosti
     old = lookup(data, at)
     if call.binding == "jsonrpc" and isinstance(old, str) and old in LEGACY_METHODS:
         refusals = ["MethodNotFoundError", *([] if call.version else ["VersionNotSupportedError"])]
-        if not accepts_error_named(scenario, step, *refusals):
+        if not (step.outcome.names_refusal or accepts_error_named(scenario, step, *refusals)):
             yield _old_value(data, at, old, LEGACY_METHODS[old])
     elif call.url_params.get("tenant") == "v1" and str(old).startswith("/v1/"):
         if "id" not in call.url_params and accepts_error_named(scenario, step, 404):

@@ -74,6 +74,10 @@ def loading_diagnostics(file: File) -> list[LocatedDiagnostic]:
 def _check(test: Test, environment: Environment, solved: Solved) -> list[Diagnostic]:
     context = Context(test, environment, solved)
     found = [d for finder in FINDERS if not finder.infers for d in finder.find(context)]
+    # A misspelt check hides which error a step expects, and so which of its faults is meant.
+    misspelt = {d.path[:2] for d in found if d.meant and d.rule.name == "unknown-field"}
+    echoes = [d for d in found if d.rule.name == "second-fault" and d.path[:2] in misspelt]
+    found = [d for d in found if d.meant or d not in echoes]
     lost = (d for d in test.diagnostics if test.damaged and not d.fix)
     misread = [d for d in found if d.rule.name in _MISREADINGS]
     broken = {d.path[:2] for d in (*lost, *misread) if d.path and d.path[0] not in _LABELS}

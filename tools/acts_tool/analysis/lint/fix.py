@@ -43,8 +43,8 @@ class Fixed:
     """Has the fixed files in place of those on disk."""
     files: list[FixedFile]
     changes: list[str]
-    mirrored: list[str]
-    """The files with something to fix that belong to a mirror."""
+    left_out: list[str]
+    """A sentence for each file or fix that was left alone."""
     piped: tuple[Path, ...] = ()
     """The files that came from standard input, which are printed and not written."""
 
@@ -91,9 +91,10 @@ def fix(
                     files[file.path] = FixedFile(file.path, file.name, old, text)
             changes += map(_change, sorted(made, key=lambda each: (each.file.name, each.span)))
             source, diagnostics = trial, after
-    return Fixed(
-        source, list(files.values()), list(dict.fromkeys(changes)), list(mirrored.values())
-    )
+    left_out = [f"{name} is part of a mirror, so it is left alone" for name in mirrored.values()]
+    why = "not made, since it would add a finding or change other text"
+    left_out += (f"{_change(d)}: {why}" for d in diagnostics if _identity(d) in search.barred)
+    return Fixed(source, list(files.values()), list(dict.fromkeys(changes)), left_out)
 
 
 class _Search:

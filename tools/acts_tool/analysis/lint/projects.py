@@ -107,7 +107,7 @@ class LintRun:
         for paths, options, _ in self.projects:
             more = fix(done.source, paths, options, unsafe=unsafe)
             files, changes = done.files + more.files, done.changes + more.changes
-            done = Fixed(more.source, files, changes, done.mirrored + more.mirrored, done.piped)
+            done = Fixed(more.source, files, changes, done.left_out + more.left_out, done.piped)
         return done
 
     def update_baselines(self) -> dict[Path, int]:
