@@ -181,6 +181,27 @@ def test_a_stream_fails_our_clock_only_once_its_task_has_ended(mock, attempt, st
     assert attempt(agent, [step], "--timeout", 1.5).result == result
 
 
+@pytest.mark.parametrize(("seconds", "result"), [(0, "fail"), (0.4, "error")])
+def test_a_slow_agent_does_not_fail_a_short_wait(mock, attempt, monkeypatch, seconds, result):
+    monkeypatch.setattr("acts_tool.live.run.skips._SLOW_SECONDS", 0.4)
+
+    def answer(request):
+        time.sleep(seconds if b"tck-complete-task" in request.body else 0)
+        state = "FAILED" if b"failure" in request.body else "COMPLETED"
+        request.send({"task": task(state)} if request.body else task("WORKING"))
+
+    until = {"until": "status.state == TASK_STATE_COMPLETED", "max_attempts": 2, "delay_ms": 10}
+    assert attempt(mock(answer), [{**GET, "repeat": until}], **SCRIPTED).result == result
+
+
+@pytest.mark.parametrize(("refused", "result"), [({1}, "fail"), ({1, 3}, "error")])
+def test_a_failure_after_a_pause_is_tried_again(mock, attempt, refused, result):
+    agent = mock(
+        lambda r: r.send({}, 429 if len(agent.requests) in refused else 404, **{"Retry-After": "0"})
+    )
+    assert attempt(agent, [GET]).result == result and len(agent.requests) == 2 + len(refused)
+
+
 def test_one_fault_in_several_wordings_is_told_once(acts, mock, tmp_path):
     send = {"id": "s", "operation": "send_message", "params": {"message": {**MESSAGE, "parts": []}}}
     wordings = {"rest": {"expect": {"status": 400}}, "jsonrpc": {"expect_error": {}}}

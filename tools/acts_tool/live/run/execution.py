@@ -98,6 +98,8 @@ class Execution:
             evaluate_checks(step.checks, self.test.scenario, self.replies)
         except Problem as problem:
             if problem.result == FAIL and isinstance(step, Operation | Raw):
+                names = sorted(step.call.params) if isinstance(step.call.params, dict) else []
+                problem.asked = f"{step.call.operation} {names}"
                 for exchange in exchanges:
                     if cause := cause_in(step, exchange):
                         problem.cause = cause

@@ -36,7 +36,9 @@ class Problem(Exception):
     value: Json = _NO_VALUE
     """What the agent sent. `finish` appends it to `actual`."""
     cause: str | None = None
-    """What all failures with this cause share. By default, the message and both values."""
+    """What all failures with this cause share. By default, the message, both values and `asked`."""
+    asked: str = ""
+    """The operation and the names of its params."""
     is_late: bool = False
     """Whether the step failed because it stopped waiting."""
 
@@ -189,5 +191,6 @@ def _cause(result: Result) -> Hashable:
     problem = result.problem
     if problem is None or result.is_known_failure:
         return result.result, result.known
-    told = [problem.cause] if problem.cause else [problem.message, problem.expected, problem.actual]
+    symptom = [problem.message, problem.expected, problem.actual, problem.asked]
+    told = [problem.cause] if problem.cause else symptom
     return problem.result, *(_INCIDENTAL.sub("", text or "") for text in told)
