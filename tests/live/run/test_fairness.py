@@ -58,6 +58,8 @@ def listing(body=None, **keys):
             listing(capture={"id": "tasks[0].id", "text": "tasks[0].history[0].parts[0].text"}),
             {**GET, "params": {"id": "{{s2.id}}"}, "expect": {"body": {"id": "{{s2.text}}"}}},
         ],
+        [listing(), {**GET, "expect": {"body": {"metadata": "{{s2.response}}"}}}],
+        [listing(capture={"m": "tasks[0].metadata"}), listing({"pageSize": "{{s2.m}}"})],
         [listing(assertions=[{"source": "{{s2.response}}", "match": {"tasks": {"count": 0}}}])],
     ],
 )
@@ -123,7 +125,7 @@ def test_ctrl_c_cancels_a_task_whose_reply_is_under_way(acts, mock):
 
 
 def test_one_hiccup_does_not_make_an_agent_scripted(mock, attempt, monkeypatch):
-    monkeypatch.setattr("acts_tool.live.run.probe._PAUSES_SECONDS", (0.01, 0.01))
+    monkeypatch.setattr("acts_tool.live.run.remote._PAUSES_SECONDS", (0.01, 0.01))
     agent = mock(lambda r: r.send({"task": task("COMPLETED")}, 200 if agent.requests[1:] else 503))
     assert attempt(agent, [GET], **SCRIPTED).result == "skip" and len(agent.requests) == 4
 

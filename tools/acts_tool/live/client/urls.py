@@ -69,6 +69,7 @@ def is_private(url: httpx.URL) -> bool:
 
 
 def host_of(url: httpx.URL) -> str:
+    """Return the host as a URL writes it, with brackets around an IPv6 address."""
     return f"[{url.host}]" if ":" in url.host else url.host
 
 
@@ -86,6 +87,7 @@ def _port(url: httpx.URL) -> int:
 
 
 def same_host(left: httpx.URL, right: httpx.URL) -> bool:
+    """Return whether two URLs name one host. The names of localhost count as one."""
     return left.host == right.host or (is_localhost(left) and is_localhost(right))
 
 

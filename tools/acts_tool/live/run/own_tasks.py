@@ -136,9 +136,10 @@ class ForeignData:
         return bool(found)
 
     def texts_among(self, values: list[Json]) -> list[str]:
-        """Return the foreign strings and numbers within the values, unless too short to mask."""
-        scalars = (value for _, value in descendants(values) if not isinstance(value, dict | list))
-        return [str(each) for each in scalars if frozen(each) in self._values and str(each)[3:]]
+        """Return each foreign part of the values as text, unless it is too short to mask."""
+        parts = (part for _, part in descendants(values) if frozen(part) in self._values)
+        texts = (part if isinstance(part, str) else show(part, MAX_BYTES) for part in parts)
+        return [text for text in texts if len(text) > 3]
 
     def hide(self, value: Json) -> Json:
         """Return the value with HIDDEN in place of each foreign part."""

@@ -42,7 +42,7 @@ class Replies:
         self.by_step: dict[int, list[Reply]] = {}
         """A step has one reply for each of its streams."""
         self.used: list[Json] = []
-        """The captured values that templates have used."""
+        """The values that templates have taken from replies."""
         self.made_up: list[str] = []
         """The values of `{{$uuid}}`."""
         self._scope, self._from_runner, self._environment = scope, from_runner, environment
@@ -56,7 +56,7 @@ class Replies:
             if capture and value is MISSING:
                 message = f"the reply has no {code(dotted(capture.path))} to capture"
                 raise Problem(FAIL, message, capture.at)
-            self.used += [value] if capture else []
+            self.used.append(value)
             return value
         if reference == UUID:
             self.made_up.append(str(uuid4()))
