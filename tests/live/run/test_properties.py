@@ -102,8 +102,8 @@ def test_a_test_that_lints_clean_does_not_err(acts, originals, tmp_path, seed, b
     ran = results(acts, write(path, clean), "--transport", binding, "--timeout", 1, "-j", 64)
     errors = [test["failure"]["message"] for test in ran if test["result"] == "error"]
     assert len(ran) > 10
-    # On a busy machine, connecting may take longer than the short timeout.
-    assert [error for error in errors if "cannot connect" not in error] == []
+    # An edit may wait for a task that never ends, and a busy machine may miss the short timeout.
+    assert [error for error in errors if " within 1 s" not in error] == []
 
 
 @pytest.mark.parametrize(("binding", "base"), [("jsonrpc", "/rpc"), ("rest", "/rest")])
