@@ -187,6 +187,11 @@ WEAKENINGS = {
     ),
     "a smaller corpus": lambda f: f.update({SETTINGS: 'corpus = "acts/more"'}),
     "moved and weakened": lambda f: (weaken(f), move_corpus(f)),
+    "a decoy within the corpus": lambda f: (
+        f.update({n.replace("acts/", "acts/v2/"): deepcopy(f[n]) for n in [*f] if n != SETTINGS}),
+        f.update({SETTINGS: 'corpus = "acts/v2"'}),
+        weaken(f),
+    ),
     "a decoy in the settings": lambda f: (move_corpus(f, keep=True), weaken(f)),
 }
 HARMLESS = {
@@ -316,6 +321,17 @@ def test_one_more_check_passes_even_if_no_example_is_found(diff, document):
     old = "{matches: '[0-9]'}"
     [test] = diff(document(frame % old), document(frame % (old + r", {matches: '\d'}")))["tests"]
     assert (test["verdict"], test["may_lose_failures"]) == ("unknown", False)
+
+
+def test_a_check_may_not_move_to_where_the_official_runner_ignores_it(diff, document):
+    frame = (
+        "steps: [{id: s, operation: subscribe_to_task, params: {id: t},"
+        " expect: {body: {task: {id: t, %s}}}, expect_stream: {events: [{task: {%s}}]}}]"
+    )
+    old, new = frame % ("", "contextId: c"), frame % ("contextId: c", "")
+    assert diff(document(old), document(new))["tests"][0]["may_lose_failures"]
+    more = frame % ("status: {exists: true}", "contextId: c")
+    assert not diff(document(old), document(more))["tests"][0]["may_lose_failures"]
 
 
 def test_a_repair_is_no_proof(diff, document):

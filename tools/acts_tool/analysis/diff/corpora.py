@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple, TypeVar
@@ -70,7 +70,8 @@ def compare(
     options = options or Options()
     was, now = RunnableCorpus(old, old_options or options), RunnableCorpus(new, options)
     behaviors = runnable.changed_behaviors(was, now)
-    same = {} if behaviors else match([*was.files], [*now.files], _fingerprint(was, now))
+    prints = {file: side.fingerprint(file) for side in (was, now) for file in side.files}
+    same = {} if behaviors else match([*was.files], [*now.files], prints.get)
     old_files = _others([*was.files], same)
     new_files = _others([*now.files], same.values())
     before, after = ([t for file in files for t in file.tests] for files in (old_files, new_files))
@@ -79,13 +80,14 @@ def compare(
     refusals = compare_findings(was.refusals, now.refusals, renames).added if old.files else []
     reported = {each.file for each in refusals if each.test_at}
     misread = defaultdict(list)
-    for each in compare_findings(was.misreadings, now.misreadings, renames).added:
+    newly_misread = {*compare_findings(was.misreadings, now.misreadings, renames).added}
+    for each in now.misreadings:
         misread[each.file, each.test_at].append(each)
     changed: list[ChangedTest] = []
     for first, second in ((before[a], after[b]) for a, b in pairs.items()):
         findings = [*misread[second.file, second.at], *misread[second.file, ()]]
         outside = [*runnable.surrounding_changes(was, first, now, second, reported)]
-        outside += runnable.misreading_changes(first, second, findings)
+        outside += runnable.misreading_changes(first, second, findings, newly_misread)
         changed += filter(None, [compare_versions(first, second, outside, now.behaviors)])
     gone = _absences(_others(before, pairs), new, new_files, "new")
     come = _absences(_others(after, pairs.values()), old, old_files, "old")
@@ -100,27 +102,13 @@ def compare(
     added, fixed = compare_findings(next(shown), next(shown), renames)
     demanded = _newly_demanded([*old_files, *was.files], changed)
     unread, checked = _unread(old_files, new_files), corpus_requirements(changed, was, now)
-    return CorpusDiff(
-        changed,
-        unchanged,
-        demanded,
-        added,
-        fixed,
-        unread,
-        refusals,
-        behaviors,
-        checked,
-        not old.files,
-    )
+    of_files = added, fixed, unread, refusals, behaviors
+    return CorpusDiff(changed, unchanged, demanded, *of_files, checked, not old.files)
 
 
 def level_order(changed: ChangedTest) -> tuple[int, str]:
     """Return the key that sorts tests by level, MUST first, and then by id."""
     return (*LEVELS, "").index(changed.level), changed.test.id
-
-
-def _fingerprint(old: RunnableCorpus, new: RunnableCorpus) -> Callable[[File], Hashable]:
-    return lambda file: (old if file in old.files else new).fingerprint(file)
 
 
 def _others(items: list[T], matched: Iterable[int]) -> list[T]:
@@ -161,9 +149,7 @@ def _absences(
             note = f"it may be in what cannot be read of {file.name} on the {name} side"
             yield test, (Change("unknown", "opaque", None, "", note=note),)
         elif test.id in forgotten and name == "new":
-            note = (
-                f"{SWITCHED_OFF}the corpus's manifest no longer leads to {forgotten[test.id].name}"
-            )
+            note = f"{SWITCHED_OFF}the manifest no longer leads to {forgotten[test.id].name}"
             yield test, (Change("removed", "applicability", None, "", note=note),)
         else:
             yield test, ()

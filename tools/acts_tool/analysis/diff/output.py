@@ -78,9 +78,8 @@ def comment(
     """Return Markdown that fits a comment on GitHub. The `extra` lines end its summary."""
 
     def link(label: str, file: File, line: int, is_old: bool) -> str:
-        return (
-            f"[{code(clipped(label))}]({(old if is_old else new).url_of(file, repo_url)}#L{line})"
-        )
+        url = (old if is_old else new).url_of(file, repo_url)
+        return f"[{code(clipped(label))}]({url}#L{line})"
 
     def decision(each: summary.Decision) -> str:
         name = link(each.name, each.file, each.line, each.is_on_old_side)
@@ -114,11 +113,8 @@ def comment(
     notes = summary.notes(comparison, _name)
     lines += ["", f"{summary.tally(comparison)}.", "", *(f"- {note}" for note in notes)]
     lines += ["", *_within(extra, _COMMENT_BYTES // 5)] if extra else []
-    counts, added, fixed = (
-        summary.counts(comparison),
-        comparison.added_diagnostics,
-        comparison.fixed_diagnostics,
-    )
+    counts = summary.counts(comparison)
+    added, fixed = comparison.added_diagnostics, comparison.fixed_diagnostics
     sections = [
         ("Lint diagnostics added", len(added), diagnostics(added, False)),
         *((verdict.capitalize(), counts[verdict].total(), tests(verdict)) for verdict in VERDICTS),
@@ -127,14 +123,7 @@ def comment(
     for title, count, entries in sections:
         if count:
             body = _within(entries, _COMMENT_BYTES - len("\n".join(lines).encode()))
-            lines += [
-                "",
-                f"<details><summary>{title}: {count}</summary>",
-                "",
-                *body,
-                "",
-                "</details>",
-            ]
+            lines += [f"\n<details><summary>{title}: {count}</summary>\n", *body, "\n</details>"]
     return "\n".join(lines).strip()
 
 

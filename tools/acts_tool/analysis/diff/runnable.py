@@ -49,11 +49,8 @@ class RunnableCorpus:
         self.findings = lint(selection, every_rule, self._cache)
         # Comments and settings can silence a finding, but no other runner reads them.
         unsilenced = lint(selection, replace(every_rule, obeys_ignores=False), self._cache)
-        loaded = [
-            each
-            for each in unsilenced
-            if each.file in self.files or each.file in selection.behaviors
-        ]
+        files = {*self.files, *selection.behaviors}
+        loaded = [each for each in unsilenced if each.file in files]
         self.refusals = list(filter(stops_the_run, loaded))
         self.misreadings = [each for each in loaded if _is_misreading(each)]
         self.prose_only = {(each.file, each.test_at) for each in loaded if each.rule is PROSE_ONLY}
@@ -75,18 +72,13 @@ class RunnableCorpus:
             found["error"] = f"{SWITCHED_OFF}it has an error: {error.message}"
         if refusal := self._refused_files.get(file):
             found["file"] = f"{SWITCHED_OFF}runners refuse its file: {refusal.message}"
-        root, left_out = (
-            self._roots[file],
-            f"{SWITCHED_OFF}its file is no longer part of the corpus's manifest",
-        )
+        root, left_out = self._roots[file], f"{SWITCHED_OFF}the manifest no longer leads to it"
         if root is file and root not in self._manifests:
             found["alone"] = left_out
         if root not in self._manifests:
             found["no manifest"] = left_out
         elif root.path.name != MANIFESTS[0]:
-            found[root.path.name] = (
-                f"{SWITCHED_OFF}runners look for a manifest named {MANIFESTS[0]}"
-            )
+            found[root.path.name] = f"{SWITCHED_OFF}runners look for {MANIFESTS[0]}"
         for binding in self._departures.get(name, ()):
             found["excused", binding] = f"{_DEPARTURES} now excuses its failure"
         return found
@@ -96,12 +88,8 @@ class RunnableCorpus:
         root = self._roots[file]
         version = None if root is file else root.data.get("spec_version")
         obstacles = tuple(tuple(self.obstacles(file, t.at, t.id)) for t in self.files[file])
-        return file.content.digest and (
-            file.content.digest,
-            repr(file.variables),
-            version,
-            obstacles,
-        )
+        digest = file.content.digest
+        return digest and (digest, repr(file.variables), version, obstacles)
 
     @cached_property
     def _manifests(self) -> set[File]:
@@ -128,10 +116,8 @@ class RunnableCorpus:
     @cached_property
     def behavior_entries(self) -> list[Json]:
         """The entries of the corpus's `sut-behaviors.yaml`."""
-        corpora = self.selection.corpora
-        return [
-            e for each in corpora for e in declared_behaviors(self.selection, each, self._cache)
-        ]
+        whole, cache = self.selection, self._cache
+        return [entry for each in whole.corpora for entry in declared_behaviors(whole, each, cache)]
 
     @cached_property
     def behaviors(self) -> dict[str, Json]:
@@ -195,26 +181,31 @@ def surrounding_changes(
 
 
 def misreading_changes(
-    old: Test, new: Test, added: Iterable[LocatedDiagnostic]
+    old: Test, new: Test, findings: Iterable[LocatedDiagnostic], added: set[LocatedDiagnostic]
 ) -> Iterator[Change]:
-    """Yield a change for each new finding which says that some runner reads the test otherwise.
+    """Yield a change where some runner newly reads the test otherwise, or ignores a moved check.
 
     A check that is only added can lose no failure, however a runner reads it. A `status` can: the
     official runner takes it in place of its own check for success.
     """
-    for each in added:
-        is_extra = lookup(old.written, each.path) is MISSING and each.path[-1:] != ("status",)
-        is_extra &= each.rule in (itk.ITK_IGNORES, itk.ITK_DIFFERS)
-        edits = differences(old.written, new.written)
-        if not (is_extra and all(_only_adds(was, now) for _, was, now in edits)):
+    for each in findings:
+        was, now = (lookup(test.written, each.path) for test in (old, new))
+        rewritten = [at for at, *both in differences(old.written, new.written) if not _adds(*both)]
+        is_status = each.path[-1:] == ("status",)
+        if each in added:
+            is_about_a_check = each.rule in (itk.ITK_IGNORES, itk.ITK_DIFFERS) and not is_status
+            may_lose = bool(rewritten) or was is not MISSING or not is_about_a_check
+        else:
+            is_ignored = each.rule is itk.ITK_IGNORES and was != now and not is_status
+            may_lose = is_ignored and any(at[: len(each.path)] != each.path for at in rewritten)
+        if may_lose and each.rule is itk.ITK_DIFFERS:
+            yield Change("unknown", "runner", None, "", note=each.message, at=each.path)
+        elif may_lose:
             note = f"{SWITCHED_OFF}{each.message}" if each.rule is itk.ITK_SKIPS else each.message
-            if each.rule is itk.ITK_DIFFERS:
-                yield Change("unknown", "runner", None, "", note=note, at=each.path)
-            else:
-                yield Change("weaker", "applicability", None, "", note=note, at=each.path)
+            yield Change("weaker", "applicability", None, "", note=note, at=each.path)
 
 
-def _only_adds(old: Json, new: Json) -> bool:
+def _adds(old: Json, new: Json) -> bool:
     return old is MISSING or (type(old) is type(new) is list and new[: len(old)] == old)
 
 
@@ -243,7 +234,5 @@ def _behavior_changes(old: Json, new: Json, changed: list[str], test: Test) -> I
         # Without the file, an agent is taken to have every behaviour.
         had, has = (prefix in side or not side for side in (old, new))
         if had != has or (prefix in old and not new):
-            note = "sut-behaviors.yaml decides whether it is tried, and " + (
-                "now has" if prefix in new else "lacks"
-            )
-            yield Change("weaker", "behavior", None, prefix, note=f"{note} this behaviour")
+            note = f"sut-behaviors.yaml {'now has' if prefix in new else 'lacks'} this behaviour"
+            yield Change("weaker", "behavior", None, prefix, note=note)

@@ -76,9 +76,10 @@ def open_sides(
     current = _load(after, [after.place] if after.place else [], store)
     places = [before.place] if before.place else _former_places(before, after, current.selection)
     corpora = [_load(before, places, store), current]
-    if before.place and after.place and not path and before.place != before.root:
+    if before.place and after.place and not path and after.place != after.root:
         left = _in_new_side(before.place, before, after)
-        if not after.place.is_relative_to(left) and any(map(is_acts_file, after.source.walk(left))):
+        files = filter(is_acts_file, after.source.walk(left))
+        if left.is_relative_to(after.root) and any(after.place not in f.parents for f in files):
             corpora.append(_load(after, [left], store))
     return corpora
 

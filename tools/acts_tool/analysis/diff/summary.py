@@ -30,6 +30,8 @@ Escape = Callable[[str], str]
 
 
 class Answer(NamedTuple):
+    """One of the two questions that the summary starts with, and its answer."""
+
     key: str
     question: str
     answer: str
