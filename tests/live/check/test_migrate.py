@@ -6,7 +6,7 @@ from a2a.types import AgentCard
 from google.protobuf.json_format import ParseDict
 
 from acts_tool.core.values import descendants, lookup
-from acts_tool.live.check.card.migrate import migrate
+from acts_tool.live.check.card.migrate import Migration
 from acts_tool.live.check.card.rules import check_card
 from tests.live.check.samples import CARD, CARDS
 
@@ -35,7 +35,8 @@ def migrated(acts):
         new = json.loads(done.stdout)
         assert (done.exit_code, check_card(new)) == (0, [])
         ParseDict(new, AgentCard())
-        assert migrate(new) == (new, [], [])
+        again = Migration(new)
+        assert (again.card, again.dropped, again.assumed) == (new, [], [])
         return new, done.stderr
 
     return run
@@ -89,5 +90,5 @@ def test_no_value_anywhere_breaks_a_migration_or_a_check(card):
             broken = deepcopy(card)
             lookup(broken, path[:-1])[path[-1]] = value
             before = deepcopy(broken)
-            check_card(broken), check_card(migrate(broken).card)
+            check_card(broken), check_card(Migration(broken).card)
             assert broken == before

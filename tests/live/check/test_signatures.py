@@ -38,7 +38,7 @@ def verified(card_check, tmp_path):
 def test_the_example_of_section_8_4_1():
     capabilities = {"streaming": False, "pushNotifications": False, "extensions": []}
     card = {"name": "A", "description": "", "capabilities": capabilities, "skills": []}
-    assert next(canonical_forms(card)).content == (
+    assert canonical_forms(card)[0].content == (
         b'{"capabilities":{"pushNotifications":false,"streaming":false},'
         b'"description":"","name":"A","skills":[]}'
     )
@@ -116,7 +116,7 @@ def signed(key, alg="ES256", unprotected=None, **header):
         json.dumps({"alg": alg, "kid": "now", "typ": "JOSE", **header}).encode()
     )
     protected = protected.rstrip(b"=")
-    payload = urlsafe_b64encode(next(canonical_forms(CARD)).content).rstrip(b"=")
+    payload = urlsafe_b64encode(canonical_forms(CARD)[0].content).rstrip(b"=")
     value = jws.JWSRegistry.algorithms[alg].sign(protected + b"." + payload, key)
     signature = {"protected": protected.decode(), "header": unprotected}
     return CARD | {
@@ -155,7 +155,7 @@ def test_a_public_key_is_never_taken_for_a_shared_secret(verified):
     secret = OctKey.import_key(KEY.as_dict()["x"])
     header = {"alg": "HS256", "kid": KEY.kid, "typ": "JOSE"}
     protected, _, value = jws.serialize_compact(
-        header, next(canonical_forms(CARD))[0], secret
+        header, canonical_forms(CARD)[0].content, secret
     ).split(".")
     card = CARD | {"signatures": [{"protected": protected, "signature": value}]}
     assert [severity for severity, _ in verified(card)] == ["error"]

@@ -43,6 +43,7 @@ def command(
     jwks: str | None,
     output: str,
     timeout: float,
+    env: str | None,
     **given: Any,
 ) -> None:
     """Check or migrate an Agent Card, and count the tests that apply.
@@ -52,11 +53,11 @@ def command(
     """
     from acts_tool.language.load import load
     from acts_tool.live.check.card.old import has_old_form
-    from acts_tool.live.check.card.report import applicability, card_report
+    from acts_tool.live.check.card.report import card_report
 
-    if given["env"] or name is None:  # the only argument is then the corpus
-        name, path = url_from(path and name, given["env"]), name
-        given["env"] = None
+    if env and not path:  # the only argument is then the corpus
+        name, path = None, name
+    name = url_from(name, env)
     if migrate and (path or jwks):
         raise click.UsageError("`--migrate` takes neither a corpus nor `--jwks`")
     keys = keys_from(jwks)
@@ -69,7 +70,7 @@ def command(
     tests = load(source, paths).tests
     if not tests:
         raise ToolError(f"found no test in {path}; `acts-tool lint` says more")
-    report = card_report(card, keys, applicability(card.data, tests))
+    report = card_report(card, keys, tests)
     if output == "json":
         print_json(report)
     else:
@@ -107,16 +108,16 @@ def _fetch(url: str, timeout: float, given: dict[str, Any]) -> "Card":
     from acts_tool.live.check.card.report import Card
     from acts_tool.live.client.discovery import connect
 
-    url, access = agent_from(url, **given)
+    url, access = agent_from(url, env=None, **given)
     client = asyncio.run(connect(url, access, timeout))
     return Card(client.card, url=url, masked=access.masked_whole)
 
 
 def _migrate(old: "Card") -> None:
-    from acts_tool.live.check.card.migrate import migrate
+    from acts_tool.live.check.card.migrate import Migration
     from acts_tool.live.check.card.report import findings
 
-    new = migrate(old.data)
+    new = Migration(old.data)
     click.echo(old.masked(json.dumps(new.card, indent=2)))
     errors = [
         f"{finding['message']} ({finding['path'] or 'the card'})"

@@ -91,8 +91,8 @@ class Rule(NamedTuple):
     name: str
     severity: Severity
     summary: str
-    why: str
-    example: str
+    why: str = ""
+    example: str = ""
     """A step, a test or whole files. Lines that start with `<` are in the bad version only, and
     those with `>` in the good one."""
 

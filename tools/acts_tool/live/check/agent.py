@@ -8,10 +8,10 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json, child
 from acts_tool.core.wording import code, listed
 from acts_tool.live.check import auth, probes
-from acts_tool.live.check.card.migrate import migrate
+from acts_tool.live.check.card.migrate import Migration
 from acts_tool.live.check.card.old import card_version, has_old_form, is_old_agent, old_addresses
 from acts_tool.live.check.card.rules import check_card
-from acts_tool.live.check.card.signatures import SIGNATURE, verify
+from acts_tool.live.check.card.signatures import UNVERIFIED, VERIFIED, verify
 from acts_tool.live.check.extensions import ExtensionOptions, Extensions
 from acts_tool.live.check.metadata import check_metadata
 from acts_tool.live.check.session import Session
@@ -122,7 +122,7 @@ async def _run_checks(sessions: list[Session], verdict: Verdict) -> None:
 def _in_current_form(card: dict[str, Json]) -> dict[str, Json]:
     """Return the card as 1.0 writes it, with the interfaces to check marked as 1.0's."""
     if has_old_form(card):
-        return migrate(card).card
+        return Migration(card).card
     if not is_old_agent(card):
         return card
     interfaces = [
@@ -141,7 +141,7 @@ def _check_card(
     # We have no model of a card older than 0.2, so it is read as migrated, and only warns.
     is_ancient = has_old_form(card) and version == v0_3.VERSION != card_version(card)
     outcomes = []
-    for found in check_card(migrate(card).card if is_ancient else card, url):
+    for found in check_card(Migration(card).card if is_ancient else card, url):
         outcome = card_outcome(found)._replace(exchange=lines)
         if is_ancient and outcome.requirement:
             outcome = outcome._replace(result="warn", requirement=None)
@@ -154,8 +154,8 @@ def _check_card(
         verdict.add("card", outcome)
     for found in verify(card, keys):
         outcome = from_diagnostic(found)._replace(exchange=lines)
-        if found.rule is SIGNATURE:
-            holds = keys and "holds" in found.message
+        if found.rule in (VERIFIED, UNVERIFIED):
+            holds = found.rule is VERIFIED
             verdict.add("signature", Outcome("pass" if holds else "skip", outcome.message))
         else:
             verdict.add("card", outcome)

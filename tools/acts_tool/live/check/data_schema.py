@@ -12,13 +12,7 @@ from acts_tool.core.values import Json, KeyPath, dotted
 from acts_tool.core.wording import code
 from acts_tool.live.check.parts import base_media_type
 
-SCHEMA = Rule(
-    "schema",
-    "error",
-    "A data part does not follow the schema of its media type.",
-    "The extension's clients rely on that schema.",
-    "",
-)
+SCHEMA = Rule("schema", "error", "A data part breaks the schema of its media type.")
 _MOST_ERRORS = 10
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from acts_tool.core.wording import code, listed
-from acts_tool.live.check.card.migrate import migrate
+from acts_tool.live.check.card.migrate import Migration
 from acts_tool.live.client.agent import AgentClient
 from acts_tool.protocol.prose import CARD_PATH, ERRORS, LEGACY_METHODS
 
@@ -12,7 +12,7 @@ _METHODS = ("message/send", "message/stream", "tasks/get", "tasks/cancel", "task
 
 def upgrade_checklist(client: AgentClient) -> Iterator[tuple[str, str]]:
     """Yield the name of each step, with its advice."""
-    new = migrate(client.card).card
+    new = Migration(client.card).card
     gone = [code(key) for key in client.card if key not in new and client.card[key] is not None]
     change = f"replace {listed(gone)}" if gone else "declare a 1.0 interface"
     if not (client.card_exchange and client.card_exchange.request.url.path.endswith(CARD_PATH)):

@@ -13,27 +13,9 @@ from acts_tool.protocol.cards import likely_binding, standard_binding
 from acts_tool.protocol.mismatches import UNKNOWN_VALUE, WRONG_TYPE
 from acts_tool.protocol.prose import BINDINGS, CARD_PATH, KNOWN_VERSIONS, OLD_CARD_PATH
 
-UNREACHABLE = Rule(
-    "unreachable",
-    "error",
-    "No client can use this.",
-    "A card exists to tell other machines how to call the agent.",
-    "",
-)
-INSECURE_URL = Rule(
-    "insecure-url",
-    "warning",
-    "A URL lacks TLS, or holds a credential.",
-    "A card is public, and A2A wants all traffic encrypted in production.",
-    "",
-)
-LOCAL_URL = Rule(
-    "local-url",
-    "note",
-    "A URL works only on the agent's own machine.",
-    "That is right in development, and wrong once the card is published.",
-    "",
-)
+UNREACHABLE = Rule("unreachable", "error", "No client can use this.")
+INSECURE_URL = Rule("insecure-url", "warning", "A URL lacks TLS, or holds a credential.")
+LOCAL_URL = Rule("local-url", "note", "A URL works only on the agent's own machine.")
 
 _URL = "card.interface-url"
 WEB = ("http", "https")

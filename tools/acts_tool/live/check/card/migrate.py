@@ -4,7 +4,6 @@ import json
 import math
 from contextlib import suppress
 from itertools import product
-from typing import NamedTuple
 
 from acts_tool.core.types import ANY, STRUCT, Type
 from acts_tool.core.values import Json, KeyPath, dotted
@@ -17,70 +16,61 @@ _MOST_ALTERNATIVES = 64
 _INTERFACE_FIELDS = ("url", "preferredTransport", "protocolVersion", "additionalInterfaces")
 
 
-class Migration(NamedTuple):
-    """A card in 1.0's form, with what the user must know about the change."""
+class Migration:
+    """Rewrites a card in 1.0's form. A value of the wrong type is left for the checks to report."""
 
-    card: dict[str, Json]
-    dropped: list[str]
-    """What could not be carried over."""
-    assumed: list[str]
-    """What 1.0 needs and the old card does not say."""
-
-
-def migrate(card: dict[str, Json]) -> Migration:
-    """Return the card in 1.0's form. A value of the wrong type is left for the checks to report."""
-    return _Migrator().run(card)
-
-
-class _Migrator:
-    def __init__(self) -> None:
+    def __init__(self, old: dict[str, Json]) -> None:
         self.dropped: list[str] = []
+        """What could not be carried over."""
         self.assumed: list[str] = []
-        self.split: dict[str, list[str]] = {}
+        """What 1.0 needs and the old card does not say."""
+        self._split: dict[str, list[str]] = {}
         """The names of the new schemes, for each old scheme that had several flows."""
+        self.card = self._convert(old)
 
-    def drop(self, at: KeyPath, why: str) -> None:
+    def _drop(self, at: KeyPath, why: str) -> None:
         self.dropped.append(f"{code(dotted(at))}: {why}")
 
-    def assume(self, at: KeyPath, what: str) -> None:
+    def _assume(self, at: KeyPath, what: str) -> None:
         self.assumed.append(f"{code(dotted(at))}: {what}")
 
-    def run(self, old: dict[str, Json]) -> Migration:
+    def _convert(self, old: dict[str, Json]) -> dict[str, Json]:
         card = _set_fields(old)
-        self.interfaces(card)
-        self.capabilities(card)
+        self._move_interfaces(card)
+        self._move_capabilities(card)
         if "authentication" in card:
-            self.authentication(card)
+            self._convert_authentication(card)
         if isinstance(schemes := card.get("securitySchemes"), dict):
-            card["securitySchemes"] = self.schemes(schemes)
-        self.requirements(card, ())
-        self.fill(card, ("description",), card.get("name"))
+            card["securitySchemes"] = self._wrap_schemes(schemes)
+        self._convert_security(card, ())
+        self._fill(card, ("description",), card.get("name"))
         for key in ("defaultInputModes", "defaultOutputModes"):
-            self.fill(card, (key,), ["text/plain"])
-            self.modes(card, (key,))
+            self._fill(card, (key,), ["text/plain"])
+            self._convert_modes(card, (key,))
         if isinstance(card.get("skills"), list):
-            card["skills"] = [self.skill(s, ("skills", n)) for n, s in enumerate(card["skills"])]
+            skills = enumerate(card["skills"])
+            card["skills"] = [self._convert_skill(skill, ("skills", n)) for n, skill in skills]
         if isinstance(card.get("provider"), dict) and not card["provider"].get("url"):
             del card["provider"]
-            self.drop(("provider",), "1.0 needs its `url`")
-        card = self.known_fields(card, built_in_model().type("AgentCard"), ())
+            self._drop(("provider",), "1.0 needs its `url`")
+        card = self._known_fields(card, built_in_model().type("AgentCard"), ())
         if card != old and card.pop("signatures", None):
-            self.drop(("signatures",), "they sign the old card; sign the new one")
-        return Migration(card, self.dropped, self.assumed)
+            self._drop(("signatures",), "they sign the old card; sign the new one")
+        return card
 
-    def interfaces(self, card: dict[str, Json]) -> None:
+    def _move_interfaces(self, card: dict[str, Json]) -> None:
         if card.get("supportedInterfaces"):
             for key in filter(card.__contains__, _INTERFACE_FIELDS):
-                self.drop((key,), "the card has `supportedInterfaces`; 0.3 clients read only this")
+                self._drop((key,), "the card has `supportedInterfaces`; 0.3 clients read only this")
         elif offered := old_interfaces(card):
             card["supportedInterfaces"] = [{**one, "protocolVersion": "1.0"} for one in offered]
-            self.assume(("supportedInterfaces",), "each says 1.0, so upgrade the agent first")
+            self._assume(("supportedInterfaces",), "each says 1.0, so upgrade the agent first")
         else:
             return
         for key in _INTERFACE_FIELDS:
             card.pop(key, None)
 
-    def capabilities(self, card: dict[str, Json]) -> None:
+    def _move_capabilities(self, card: dict[str, Json]) -> None:
         if not isinstance(card.get("capabilities", {}), dict):
             return
         card["capabilities"] = capabilities = _set_fields(card.get("capabilities", {}))
@@ -88,9 +78,9 @@ class _Migrator:
             if key in card:
                 capabilities.setdefault(target.removeprefix("capabilities."), card.pop(key))
         if capabilities.pop("stateTransitionHistory", None) is not None:
-            self.drop(("capabilities", "stateTransitionHistory"), "1.0 has no such capability")
+            self._drop(("capabilities", "stateTransitionHistory"), "1.0 has no such capability")
 
-    def authentication(self, card: dict[str, Json]) -> None:
+    def _convert_authentication(self, card: dict[str, Json]) -> None:
         """Convert 0.1's `authentication`, which names schemes and may describe them in JSON."""
         old = card["authentication"]
         if not isinstance(old, dict) or not isinstance(old.get("schemes"), list):
@@ -105,17 +95,17 @@ class _Migrator:
                 schemes[name] = scheme
             elif letters(name) not in ("none", "public"):
                 why = f"the card says too little of {code(name)}; add it to `securitySchemes`"
-                self.drop(("authentication", "schemes", index), why)
+                self._drop(("authentication", "schemes", index), why)
         if unread or (old.get("credentials") and not details):
             what = listed(map(code, unread)) or "it"
-            self.drop(("authentication", "credentials"), f"1.0 has no place for {what}")
+            self._drop(("authentication", "credentials"), f"1.0 has no place for {what}")
         if schemes and "securitySchemes" not in card:
             card["securitySchemes"] = schemes
             card.setdefault("security", [{name: []} for name in schemes])
         elif schemes:
-            self.drop(("authentication",), "the card has `securitySchemes` too")
+            self._drop(("authentication",), "the card has `securitySchemes` too")
 
-    def schemes(self, schemes: dict[str, Json]) -> dict[str, Json]:
+    def _wrap_schemes(self, schemes: dict[str, Json]) -> dict[str, Json]:
         new: dict[str, Json] = {}
         for name, scheme in schemes.items():
             wrapper = isinstance(scheme, dict) and SCHEME_OF_TYPE.get(str(scheme.get("type")))
@@ -131,67 +121,68 @@ class _Migrator:
             if len(flows) < 2:
                 new[name] = {wrapper: fields}
                 continue
-            self.split[name] = []
+            self._split[name] = []
             for flow, details in flows.items():
                 part = f"{name}-{flow}"
                 while part in schemes:
                     part += "_"
-                self.split[name].append(part)
+                self._split[name].append(part)
                 new[part] = {wrapper: {**fields, "flows": {flow: details}}}
-            parts = listed(map(code, self.split[name]))
-            self.assume(("securitySchemes", name), f"a scheme has one flow, so it is now {parts}")
+            parts = listed(map(code, self._split[name]))
+            self._assume(("securitySchemes", name), f"a scheme has one flow, so it is now {parts}")
         return new
 
-    def requirements(self, owner: dict[str, Json], at: KeyPath) -> None:
-        old = owner.pop("security", None)
+    def _convert_security(self, owner: dict[str, Json], at: KeyPath) -> None:
+        old, at = owner.pop("security", None), (*at, "security")
         if old and "securityRequirements" in owner:
-            self.drop((*at, "security"), "`securityRequirements` is there too")
+            self._drop(at, "`securityRequirements` is there too")
         written = owner.get("securityRequirements", old)
         if isinstance(written, list):
-            written = [new for one in written for new in self.alternatives(one, (*at, "security"))]
+            written = [new for one in written for new in self._alternatives(one, at)]
         if written is not None:
             owner["securityRequirements"] = written
 
-    def alternatives(self, requirement: Json, at: KeyPath) -> list[Json]:
+    def _alternatives(self, requirement: Json, at: KeyPath) -> list[Json]:
+        """Return a requirement in 1.0's form, once for each choice among the split schemes."""
         if not is_unwrapped(requirement):
             return [requirement]
-        choices = [self.split.get(name, [name]) for name in requirement]
+        choices = [self._split.get(name, [name]) for name in requirement]
         if math.prod(map(len, choices)) > _MOST_ALTERNATIVES:
             choices = [names[:1] for names in choices]
-            self.drop(at, "too many combinations of flows; only each scheme's first is kept")
+            self._drop(at, "too many combinations of flows; only each scheme's first is kept")
         scopes = [{"list": names} for names in requirement.values()]
         return [{"schemes": dict(zip(names, scopes, strict=True))} for names in product(*choices)]
 
-    def skill(self, old: Json, at: KeyPath) -> Json:
+    def _convert_skill(self, old: Json, at: KeyPath) -> Json:
         if not isinstance(old, dict):
             return old
         skill = _set_fields(old)
-        self.requirements(skill, at)
-        self.fill(skill, (*at, "description"), skill.get("name"))
-        self.fill(skill, (*at, "tags"), skill.get("id") and [skill["id"]])
-        self.modes(skill, (*at, "inputModes"))
-        self.modes(skill, (*at, "outputModes"))
+        self._convert_security(skill, at)
+        self._fill(skill, (*at, "description"), skill.get("name"))
+        self._fill(skill, (*at, "tags"), skill.get("id") and [skill["id"]])
+        self._convert_modes(skill, (*at, "inputModes"))
+        self._convert_modes(skill, (*at, "outputModes"))
         return skill
 
-    def fill(self, owner: dict[str, Json], at: KeyPath, default: Json) -> None:
+    def _fill(self, owner: dict[str, Json], at: KeyPath, default: Json) -> None:
         if default and not owner.get(key := str(at[-1])):
             owner[key] = default
-            self.assume(at, f"1.0 needs a value, so it is now {json.dumps(default)}")
+            self._assume(at, f"1.0 needs a value, so it is now {json.dumps(default)}")
 
-    def modes(self, owner: dict[str, Json], at: KeyPath) -> None:
+    def _convert_modes(self, owner: dict[str, Json], at: KeyPath) -> None:
         old = owner.get(key := str(at[-1]))
         if not (isinstance(old, list) and all(isinstance(mode, str) for mode in old)):
             return
         owner[key] = list(dict.fromkeys(OLD_MODES.get(mode, mode) for mode in old))
         for mode in filter(old.__contains__, OLD_MODES):
-            self.assume(at, f"{code(mode)} is now the media type {code(OLD_MODES[mode])}")
+            self._assume(at, f"{code(mode)} is now the media type {code(OLD_MODES[mode])}")
 
-    def known_fields(self, value: Json, of: Type, at: KeyPath) -> Json:
+    def _known_fields(self, value: Json, of: Type, at: KeyPath) -> Json:
         """Return the value without nulls and unknown fields, in the protocol's order."""
         if of is ANY or of is STRUCT:
             return value
         if isinstance(value, list) and "array" in of.kinds:
-            return [self.known_fields(item, of.element, (*at, n)) for n, item in enumerate(value)]
+            return [self._known_fields(item, of.element, (*at, n)) for n, item in enumerate(value)]
         if not (isinstance(value, dict) and "object" in of.kinds):
             return value
         kept = {}
@@ -199,9 +190,9 @@ class _Migrator:
             if value.get(key) is None:
                 continue
             if member := of.member(key):
-                kept[key] = self.known_fields(value[key], member, (*at, key))
+                kept[key] = self._known_fields(value[key], member, (*at, key))
             else:
-                self.drop((*at, key), "1.0 has no such field")
+                self._drop((*at, key), "1.0 has no such field")
         return kept
 
 

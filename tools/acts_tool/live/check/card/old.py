@@ -1,7 +1,7 @@
 """Tell which version of A2A a card is written for, and read the fields of 0.x."""
 
 from acts_tool.core.types import Type
-from acts_tool.core.values import Json, KeyPath, child, frozen, lookup
+from acts_tool.core.values import Json
 from acts_tool.protocol import v0_3
 from acts_tool.protocol.cards import (
     declared_interfaces,
@@ -13,7 +13,7 @@ from acts_tool.protocol.cards import (
 )
 from acts_tool.protocol.model import BUILT_IN_VERSIONS, built_in_model
 from acts_tool.protocol.operations import FIRST_VERSION
-from acts_tool.protocol.prose import BINDINGS, MOVED_FIELDS
+from acts_tool.protocol.prose import BINDINGS
 
 SCHEME_OF_TYPE = {
     "apiKey": "apiKeySecurityScheme",
@@ -81,56 +81,3 @@ def is_unwrapped(requirement: Json) -> bool:
         and bool(requirement)
         and all(isinstance(scopes, list) for scopes in requirement.values())
     )
-
-
-def implied_old_fields(card: dict[str, Json]) -> set[KeyPath]:
-    """Return the paths of the 0.3 fields that only repeat what the card's 1.0 fields say."""
-    implied: list[tuple[KeyPath, Json]] = [
-        (
-            ("supportsAuthenticatedExtendedCard",),
-            lookup(card, ("capabilities", "extendedAgentCard")),
-        )
-    ]
-    old = list(filter(is_old_interface, declared_interfaces(card)))
-    if old:
-        flat = [{"url": one.get("url"), "transport": one.get("protocolBinding")} for one in old]
-        implied += [(("url",), flat[0]["url"]), (("preferredTransport",), flat[0]["transport"])]
-        implied += [(("additionalInterfaces",), some) for some in (flat, flat[1:])]
-        versions = (old[0]["protocolVersion"], f"{version_of(old[0])}.0")
-        implied += [(("protocolVersion",), version) for version in versions]
-    skills = [(("skills", n), skill) for n, skill in enumerate(entries_at(card, "skills"))]
-    for at, owner in [((), card), *skills]:
-        requirements = entries_at(owner, "securityRequirements")
-        implied.append(((*at, "security"), list(map(_unwrapped, requirements))))
-    schemes = card.get("securitySchemes")
-    for name, scheme in schemes.items() if isinstance(schemes, dict) else ():
-        implied += [(("securitySchemes", name, key), value) for key, value in _flattened(scheme)]
-    return {at for at, value in implied if _comparable(lookup(card, at)) == _comparable(value)}
-
-
-def _unwrapped(requirement: dict[str, Json]) -> Json:
-    """Return a security requirement as 0.3 writes it."""
-    schemes = requirement.get("schemes", {})
-    if not isinstance(schemes, dict):
-        return schemes
-    return {
-        name: one.get("list", []) if isinstance(one, dict) else one for name, one in schemes.items()
-    }
-
-
-def _flattened(scheme: Json) -> list[tuple[str, Json]]:
-    """Return the fields of a security scheme as 0.3 writes them."""
-    old_names = {new: old for old, new in MOVED_FIELDS["APIKeySecurityScheme"].items()}
-    for kind, wrapper in SCHEME_OF_TYPE.items():
-        if isinstance(fields := child(scheme, wrapper), dict):
-            kept = (key for key in fields if key not in SCHEME_OF_TYPE.values())
-            return [("type", kind), *((old_names.get(key, key), fields[key]) for key in kept)]
-    return []
-
-
-def _comparable(value: Json) -> object:
-    """Freeze a value, without the empty `scopes` that 0.3 writes in a flow and 1.0 leaves out."""
-    if isinstance(value, dict):
-        kept = (key for key in value if (key, value[key]) != ("scopes", {}))
-        return {key: _comparable(value[key]) for key in kept}
-    return frozen(value)

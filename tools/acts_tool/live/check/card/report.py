@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
@@ -95,59 +96,51 @@ def findings(card: Card, keys: "list[Key] | None" = None) -> list[dict[str, Json
     return sorted(map(as_json, diagnostics), key=lambda finding: finding["line"] or 0)
 
 
-class Applicability(NamedTuple):
-    """The tests that apply to an agent with some card, and those that do not."""
+def _reasons_to_skip(test: Test, card: Json) -> dict[str, str | None]:
+    """Return, for each binding of both the test and the card, why the test cannot run on it."""
+    return {
+        name: unmet_precondition(test, card, name) or unfit_binding(test, name)
+        for name in bindings_of(card)
+        if name in test.declared_transports
+    }
 
-    applying: list[Test]
-    by_binding: dict[str, int]
-    skipped: dict[str, list[Test]]
-    """The tests that do not apply, by reason."""
 
-
-def applicability(card: Json, tests: list[Test]) -> Applicability:
-    """Sort tests by whether they would run, at A2A 1.0, on a binding that the card offers."""
-    offered = bindings_of(card)
-    found = Applicability([], dict.fromkeys(offered, 0), {})
+def _count_tests(card: Json, tests: list[Test]) -> dict[str, Json]:
+    """Count the tests that would run, at A2A 1.0, on a binding of the card. List the others."""
+    applying = []
+    by_binding = dict.fromkeys(bindings_of(card), 0)
+    skipped: dict[str | None, list[str]] = defaultdict(list)
     for test in tests:
-        wanted = test.declared_transports
-        unfit = {
-            name: unmet_precondition(test, card, name) or unfit_binding(test, name)
-            for name in offered
-            if name in wanted
-        }
+        reasons = _reasons_to_skip(test, card)
         if not test.runs_at(FIRST_VERSION):
-            reason: str | None = f"is not for A2A {FIRST_VERSION}"
-        elif not unfit:
-            names = listed((BINDINGS[name] for name in wanted), "or")
-            reason = f"needs an A2A {FIRST_VERSION} interface for {names}"
-        elif all(unfit.values()):
-            reason = next(iter(unfit.values()))
+            skipped[f"is not for A2A {FIRST_VERSION}"].append(test.id)
+        elif not reasons:
+            names = listed((BINDINGS[name] for name in test.declared_transports), "or")
+            skipped[f"needs an A2A {FIRST_VERSION} interface for {names}"].append(test.id)
+        elif all(reasons.values()):
+            skipped[next(iter(reasons.values()))].append(test.id)
         else:
-            reason = None
-        if reason:
-            found.skipped.setdefault(reason, []).append(test)
-            continue
-        found.applying.append(test)
-        for name, why in unfit.items():
-            found.by_binding[name] += why is None
-    return found
+            applying.append(test)
+            for name, reason in reasons.items():
+                by_binding[name] += reason is None
+    most_first = sorted(skipped, key=lambda reason: -len(skipped[reason]))
+    return {
+        "total": len(tests),
+        "apply": len(applying),
+        "need_script": sum(test.needs_script for test in applying),
+        "by_binding": by_binding,
+        "skipped": [{"reason": reason, "tests": skipped[reason]} for reason in most_first],
+    }
 
 
-def card_report(card: Card, keys: "list[Key] | None", fit: Applicability) -> dict[str, Json]:
+def card_report(card: Card, keys: "list[Key] | None", tests: list[Test]) -> dict[str, Json]:
     """Return the findings, their counts and the tests that apply, as JSON."""
     found = findings(card, keys)
     severities = [finding["severity"] for finding in found]
-    skipped = sorted(fit.skipped.items(), key=lambda entry: -len(entry[1]))
     return {
         "format": 1,
         "version": card_version(card.data),
         "findings": found,
         "summary": {f"{kind}s": severities.count(kind) for kind in ("error", "warning", "note")},
-        "tests": {
-            "total": len(fit.applying) + sum(len(tests) for _, tests in skipped),
-            "apply": len(fit.applying),
-            "need_script": sum(test.needs_script for test in fit.applying),
-            "by_binding": fit.by_binding,
-            "skipped": [{"reason": why, "tests": [t.id for t in some]} for why, some in skipped],
-        },
+        "tests": _count_tests(card.data, tests),
     }

@@ -7,21 +7,22 @@ from dataclasses import replace
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.types import Type
 from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, frozen, lookup
-from acts_tool.core.wording import code, did_you_mean
+from acts_tool.core.wording import code, did_you_mean, suggestion
 from acts_tool.live.check.a2ui import check_declaration
-from acts_tool.live.check.card.addresses import UNREACHABLE, check_interface, check_link, is_uri
-from acts_tool.live.check.card.migrate import migrate
+from acts_tool.live.check.card.addresses import (
+    UNREACHABLE,
+    check_endpoint,
+    check_interface,
+    check_link,
+    is_uri,
+)
+from acts_tool.live.check.card.migrate import Migration
 from acts_tool.live.check.card.old import (
     OLD_MODES,
     SCHEME_OF_TYPE,
     card_type,
     card_version,
     is_unwrapped,
-)
-from acts_tool.live.check.card.security import (
-    check_extended_card,
-    check_requirement,
-    check_security,
 )
 from acts_tool.live.check.card.signatures import BAD_SIGNATURE, check_signature
 from acts_tool.protocol import v0_3
@@ -31,19 +32,21 @@ from acts_tool.protocol.old_fields import OLD_FIELD
 from acts_tool.protocol.shape import check_shape
 from acts_tool.protocol.walk import walk_data
 
-DUPLICATE_ENTRY = Rule(
-    "duplicate-entry",
-    "error",
-    "A list has the same entry, or the same id, twice.",
-    "A client cannot tell which one is meant.",
-    "",
-)
+DUPLICATE_ENTRY = Rule("duplicate-entry", "error", "A list has an entry or an id twice.")
+DEPRECATED = Rule("deprecated", "warning", "A2A still has this, and advises against it.")
 _KEPT_FIELD = OLD_FIELD._replace(severity="note")
 
 _NAME = r"[\w!#$&^.+-]+"
 _MEDIA_TYPE = re.compile(rf"(\*/\*|{_NAME}/(\*|{_NAME}))\s*(;.*)?", re.ASCII)
 _IDENTITY = {"AgentSkill": "id", "AgentExtension": "uri"}
 _ONLY_FOR_PEOPLE = ("description", "organization")
+_MODEL = "data.same-model"
+_LOCATIONS = ("header", "query", "cookie")
+_HTTP_TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_TOKEN_FORMATS = ("jwt", "token", "oauth2", "apikey", "http", "https")
+"""What people write for an HTTP scheme, though no Authorization header usually starts so."""
+_DEPRECATED_FLOWS = {"implicit": "authorizationUrl", "password": "tokenUrl"}
+"""Each deprecated flow with the URL that it needs, which the proto does not mark as required."""
 
 
 def check_card(card: dict[str, Json], served_from: str | None = None) -> list[Diagnostic]:
@@ -52,7 +55,7 @@ def check_card(card: dict[str, Json], served_from: str | None = None) -> list[Di
         return list(_check_old_card(card, served_from))
     found = _check_types(card)
     if any(map(is_old_interface, declared_interfaces(card))):
-        found = [_as_kept(card, diagnostic) for diagnostic in found]
+        found = [_soften_old_field(card, diagnostic) for diagnostic in found]
     return [*found, *_check_values(card, served_from)]
 
 
@@ -80,12 +83,10 @@ def _check_old_card(card: dict[str, Json], served_from: str | None) -> Iterator[
     if version_of(card) == v0_3.VERSION and not card.get("preferredTransport"):
         message = "`preferredTransport` is missing, so clients assume `JSONRPC`"
         yield MISSING_FIELD.at((), message, is_warning=True, requirement="v0-3.preferred-transport")
-    new = migrate(card).card | {"signatures": card.get("signatures")}
+    new = Migration(card).card | {"signatures": card.get("signatures")}
     for found in _check_values(new, served_from):
-        path, old = (
-            _old_path(card, new, found.path),
-            v0_3.requirements().get(found.requirement or ""),
-        )
+        path = _old_path(card, new, found.path)
+        old = v0_3.requirements().get(found.requirement or "")
         is_excused = found.requirement and not old and found.rule is not BAD_SIGNATURE
         if all(path != other.path for other in typed):
             yield replace(
@@ -132,11 +133,11 @@ def _old_security(value: Json, of: Type, at: KeyPath) -> Iterator[tuple[Diagnost
         paths = [(*at, key) for key in value if key not in of.fields] if is_wrapped else [at]
         for key, hint in hints.items():
             message = f"{code(key)} is a field of A2A 0.3"
-            broken = None if is_wrapped else "data.same-model"
+            broken = None if is_wrapped else _MODEL
             yield OLD_FIELD.at((*at, key), message, hint, on_key=True, requirement=broken), paths
 
 
-def _as_kept(card: dict[str, Json], found: Diagnostic) -> Diagnostic:
+def _soften_old_field(card: dict[str, Json], found: Diagnostic) -> Diagnostic:
     """Make a 0.3 field a note, as old clients read it, unless it hides something from new ones."""
     if found.rule is not OLD_FIELD or found.requirement:
         return found
@@ -169,7 +170,7 @@ def _check_object(
         case "AgentCard":
             yield from check_link(value.get("documentationUrl"), ("documentationUrl",))
             yield from check_link(value.get("iconUrl"), ("iconUrl",))
-            yield from check_extended_card(value)
+            yield from _check_extended_card(value)
         case "AgentProvider":
             yield from check_link(value.get("url"), (*at, "url"))
         case "AgentInterface":
@@ -178,11 +179,11 @@ def _check_object(
             yield from _check_extension(value, at)
             yield from check_declaration(value, at)
         case "SecurityRequirement":
-            yield from check_requirement(card, value, at)
+            yield from _check_requirement(card, value, at)
         case "AgentCardSignature":
             yield from check_signature(value, at)
         case _ if at[0] == "securitySchemes":
-            yield from check_security(value, of, at, served_from)
+            yield from _check_scheme(value, of, at, served_from)
 
 
 def _check_extension(extension: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:
@@ -228,3 +229,80 @@ def _check_mode(mode: str, at: KeyPath) -> Iterator[Diagnostic]:
         hint = did_you_mean(OLD_MODES.get(mode), "write one such as `text/plain`")
         message, broken = f"{code(mode)} is not a media type", "card.modes-are-media-types"
         yield UNKNOWN_VALUE.at(at, message, hint, is_warning=True, requirement=broken)
+
+
+def _check_scheme(
+    value: dict[str, Json], of: Type, at: KeyPath, served_from: str | None
+) -> Iterator[Diagnostic]:
+    """Check one object at any depth within `securitySchemes`."""
+    for name in of.fields:
+        if name.endswith("Url"):
+            yield from check_endpoint(value.get(name), (*at, name), served_from, _MODEL)
+    if of.name == "APIKeySecurityScheme":
+        yield from _check_api_key(value, at)
+    elif of.name == "HTTPAuthSecurityScheme":
+        yield from _check_http_scheme(value.get("scheme"), (*at, "scheme"))
+    elif of.name == "OAuthFlows":
+        yield from _check_flows(value, at)
+
+
+def _check_api_key(scheme: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:
+    location, name = scheme.get("location"), scheme.get("name")
+    if isinstance(location, str) and location and location not in _LOCATIONS:
+        message = f"an API key cannot be sent in {code(location)}"
+        hint = suggestion(location, _LOCATIONS)
+        yield UNKNOWN_VALUE.at((*at, "location"), message, hint, requirement=_MODEL)
+    is_token = not (isinstance(name, str) and name) or _HTTP_TOKEN.fullmatch(name)
+    if location in ("header", "cookie") and not is_token:
+        message = f"{code(name)} cannot be the name of a {location}"
+        yield UNKNOWN_VALUE.at((*at, "name"), message, requirement=_MODEL)
+
+
+def _check_http_scheme(name: Json, at: KeyPath) -> Iterator[Diagnostic]:
+    if not (isinstance(name, str) and name):
+        return
+    is_token = bool(_HTTP_TOKEN.fullmatch(name))
+    if not is_token or name.lower() in _TOKEN_FORMATS:
+        message = f"{code(name)} is not an HTTP authentication scheme"
+        hint = "write the first word of the Authorization header, such as `Bearer`"
+        requirement = None if is_token else _MODEL
+        yield UNKNOWN_VALUE.at(at, message, hint, is_warning=is_token, requirement=requirement)
+
+
+def _check_flows(flows: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:
+    for name, url in _DEPRECATED_FLOWS.items():
+        if not isinstance(flows.get(name), dict):
+            continue
+        hint = "use `authorizationCode` with PKCE"
+        yield DEPRECATED.at((*at, name), f"the {name} flow is deprecated", hint, on_key=True)
+        if not flows[name].get(url):
+            message = f"the {name} flow needs {code(url)}"
+            yield MISSING_FIELD.at((*at, name), message, on_key=True, requirement=_MODEL)
+
+
+def _check_requirement(card: Json, requirement: Json, at: KeyPath) -> Iterator[Diagnostic]:
+    """Check that a security requirement names only schemes and scopes that the card defines."""
+    wanted = requirement.get("schemes")
+    for name in wanted if isinstance(wanted, dict) else ():
+        scheme, here = lookup(card, ("securitySchemes", name)), (*at, "schemes", name)
+        if not isinstance(scheme, dict):
+            message = f"`securitySchemes` does not define {code(name)}"
+            broken = "card.security-requirement-shape"
+            yield UNKNOWN_VALUE.at(here, message, on_key=True, requirement=broken)
+            continue
+        flows = lookup(scheme, ("oauth2SecurityScheme", "flows"))
+        offered = [child(f, "scopes") for f in flows.values()] if isinstance(flows, dict) else []
+        offered = [scopes for scopes in offered if isinstance(scopes, dict)]
+        needed = child(wanted[name], "list")
+        for index, scope in enumerate(needed if offered and isinstance(needed, list) else ()):
+            if isinstance(scope, str) and not any(scope in scopes for scopes in offered):
+                message = f"the flow of {code(name)} offers no scope {code(scope)}"
+                yield UNKNOWN_VALUE.at((*here, "list", index), message, is_warning=True)
+
+
+def _check_extended_card(card: dict[str, Json]) -> Iterator[Diagnostic]:
+    at = ("capabilities", "extendedAgentCard")
+    if lookup(card, at) is True and not card.get("securitySchemes"):
+        message = "the extended card needs authentication by a declared scheme, and there is none"
+        requirement = "extended-card.declared-schemes"
+        yield UNREACHABLE.at(at, message, is_warning=True, requirement=requirement)

@@ -19,20 +19,9 @@ from acts_tool.live.check.card.canonical import CanonicalForm, canonical_forms
 if TYPE_CHECKING:
     from joserfc.jwk import Key
 
-BAD_SIGNATURE = Rule(
-    "bad-signature",
-    "error",
-    "A signature is malformed, or does not hold.",
-    "A client that verifies cards will refuse this one.",
-    "",
-)
-SIGNATURE = Rule(
-    "signature",
-    "note",
-    "Whether a signature was verified.",
-    "A well-formed signature proves nothing by itself.",
-    "",
-)
+BAD_SIGNATURE = Rule("bad-signature", "error", "A signature is malformed, or does not hold.")
+UNVERIFIED = Rule("signature", "note", "A signature was not verified, so it proves nothing.")
+VERIFIED = Rule("signature", "note", "A signature holds.")
 
 _HEADER = "signature.protected-header"
 _BASE64URL = re.compile(r"(?:[\w-]{4})*(?:[\w-]{2,3})?", re.ASCII)
@@ -119,18 +108,18 @@ def verify(card: dict[str, Json], keys: "list[Key] | None") -> Iterator[Diagnost
     signatures = written[:_MOST_SIGNATURES] if isinstance(written, list) else []
     if keys is None:
         if signatures:
-            yield SIGNATURE.at(at, "no signature was verified", "give the keys with `--jwks`")
+            yield UNVERIFIED.at(at, "no signature was verified", "give the keys with `--jwks`")
         return
     if not signatures:
         yield BAD_SIGNATURE.at((), "the card has no signature to verify")
         return
-    forms = list(canonical_forms(card))
+    forms = canonical_forms(card)
     found = [_verify_one(one, (*at, n), keys, forms) for n, one in enumerate(signatures)]
     one_holds = any(diagnostic.severity != "error" for diagnostic in found)
     for signature, diagnostic in zip(signatures, found, strict=True):
         if one_holds and diagnostic.severity == "error":
             is_for_us = bool(_keys_for(signature, keys))
-            rule = BAD_SIGNATURE if is_for_us else SIGNATURE
+            rule = BAD_SIGNATURE if is_for_us else UNVERIFIED
             diagnostic = replace(diagnostic, rule=rule, is_warning=is_for_us)
         yield diagnostic
 
@@ -168,7 +157,7 @@ def _verify_one(
     message = f"the signature holds with {named}"
     if not form.is_lawful:
         return BAD_SIGNATURE.at(at, f"{message}, but {form.departure}", is_warning=True)
-    return SIGNATURE.at(at, f"{message}; {form.departure}" if form.departure else message)
+    return VERIFIED.at(at, f"{message}; {form.departure}" if form.departure else message)
 
 
 def _keys_for(signature: Json, keys: "list[Key]") -> "list[Key]":
