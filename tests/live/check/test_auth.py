@@ -124,3 +124,27 @@ def test_a_task_that_an_anonymous_message_made_is_canceled(hello, check):
         else agent.answer(request)
     )
     assert check(agent, "--token", "right").exit_code == 1 and agent.task == task("CANCELED")
+
+
+@pytest.mark.parametrize(("mode", "result"), [("application/json", "fail"), ("image/png", "warn")])
+def test_a_refusal_of_the_content_is_not_one_of_the_caller(hello, check, mode, result):
+    agent = hello(**DEMANDS, defaultInputModes=[mode])
+    agent.ListTasks = lambda params: "UnsupportedOperationError"
+    agent.SendMessage = lambda params: (
+        {"task": agent.task}
+        if "data" in params["message"]["parts"][0]
+        else "ContentTypeNotSupportedError"
+    )
+    rows = check(agent, "--token", "right").rows
+    assert [row[0] for row in rows if row[1] == "access"] == [result]
+
+
+@pytest.mark.parametrize(("needed", "exit_code"), [(["m"], 0), (["m", "b"], 1)])
+def test_a_client_certificate_may_be_all_that_is_needed(hello, check, tmp_path, needed, exit_code):
+    own = pytest.importorskip("trustme").CA().issue_cert("client.invalid")
+    own.private_key_and_cert_chain_pem.write_to_path(tmp_path / "me.pem")
+    schemes = BEARER["securitySchemes"] | {"m": {"mtlsSecurityScheme": {}}}
+    requirement = {"schemes": {name: {} for name in needed}}
+    # The mock has no TLS, so any header stands for the certificate that comes with it.
+    agent = guard(hello(securitySchemes=schemes, securityRequirements=[requirement]), bool)
+    assert check(agent, "--client-cert", "me.pem", "--token", "right").exit_code == exit_code

@@ -411,3 +411,28 @@ def test_known_failures(hello, check, acts, tmp_path, name):
     assert ("version", "skipped") in kinds() and "failure" not in dict(kinds()).values()
     agent.task = task("DONE")
     assert check(agent, *options).exit_code == 1 and ("send", "failure") in kinds()
+
+
+def test_other_peoples_tasks_are_not_shown_from_a_reply_without_its_envelope(hello, check):
+    agent = hello()
+    agent.ListTasks = lambda params: agent.request.send({"tasks": [task("WORKING", id="PRIVATE")]})
+    done = check(agent)
+    assert done.exit_code == 1 and "PRIVATE" not in done.output
+
+
+def test_a_listed_task_without_an_id_is_not_shown(hello, check):
+    agent = hello()
+    agent.ListTasks = lambda params: {"tasks": [{"metadata": {"customer": "PRIVATE"}}]}
+    done = check(agent)
+    assert done.exit_code == 1 and "PRIVATE" not in done.output
+
+
+def test_one_forbidden_request_does_not_end_a_check(hello, check):
+    def result(method, params, headers):
+        if method == "CancelTask":
+            return agent.request.send({}, 403)
+        return {"task": agent.task} if "taskId" in str(params) else usual(method, params, headers)
+
+    agent = hello()
+    usual, agent.result = agent.result, result
+    assert ("fail", "unknown-task") in [row[:2] for row in check(agent).faults]

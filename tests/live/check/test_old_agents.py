@@ -177,3 +177,16 @@ def test_rubbish_at_0_3_ends_in_no_traceback(old, acts, seed):
     old.task = task("input-required", history=[said])
     old.script = lambda request: usual(spoiling(request, dice))
     assert acts("check", old.url).exit_code in (0, 1, 2)
+
+
+def test_an_agent_that_says_0_1_gets_no_verdict(old, check):
+    old.card["protocolVersion"] = "0.1.0"
+    del old.methods["message/send"]
+    done = check(old)
+    assert done.exit_code == 2 and "A2A 0.1" in done.stderr
+
+
+def test_grpc_at_0_3_is_no_verdict_if_it_is_asked_for(old, check):
+    old.card["additionalInterfaces"] = [{"url": old.url, "transport": "GRPC"}]
+    assert check(old).exit_code == 0
+    assert check(old, "--transport", "jsonrpc", "--transport", "grpc").exit_code == 2

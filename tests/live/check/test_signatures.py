@@ -172,3 +172,19 @@ def test_a_fetched_card_with_a_duplicate_key_is_refused(mock, acts):
     server.card = b'{"name": "a", "name": "b"}'
     done = acts("card", server.url)
     assert done.exit_code == 2 and "`name`" in done.stderr
+
+
+def test_check_does_not_pass_a_card_whose_signature_fails(hello, check, tmp_path):
+    (tmp_path / "keys.json").write_text(json.dumps(KEY.as_dict(private=False)))
+    agent = hello()
+
+    def results():
+        rows = check(agent, "--jwks", "keys.json").rows
+        return [row[:2] for row in rows if row[1] in ("card", "signature")]
+
+    agent.server.card = signed_by_sdk(
+        agent.server.card | {"capabilities": {"streaming": False}}, KEY
+    )
+    assert results() == [("pass", "card"), ("pass", "signature")]
+    agent.server.card["name"] = "Impostor"
+    assert results() == [("fail", "card")]

@@ -86,7 +86,7 @@ def command(
     known = _read_known(known_failures) if known_failures else {}
     url, access = agent_from(url, **given)
     verdict = asyncio.run(check_agent(url, access, timeout, text, transports, wanted, keys))
-    verdict.expect(known)
+    verdict.apply_known_failures(known)
     report = verdict.as_json()
     with redirect_stdout(sys.stderr if junit == "-" else sys.stdout):
         (print_json if output == "json" else _print)(report)
@@ -137,11 +137,11 @@ def _extension_options(
     uris: tuple[str, ...], a2ui: bool, catalogs: tuple[str, ...], schemas: tuple[str, ...]
 ) -> "ExtensionOptions":
     from acts_tool.core.schemas import read_json
-    from acts_tool.live.check.data_schema import DataSchema
     from acts_tool.live.check.extensions import NEEDS_A2UI, ExtensionOptions, has_a2ui_core
+    from acts_tool.live.check.parts import DataSchema
 
     if (a2ui or catalogs) and not has_a2ui_core():
-        raise ToolError(f'{NEEDS_A2UI}; in a clone of acts-tool, run: pip install ".[a2ui]"')
+        raise ToolError(NEEDS_A2UI)
     own_catalogs, own_schemas = [], []
     for name in catalogs:
         from acts_tool.live.check.a2ui_catalogs import load_catalog

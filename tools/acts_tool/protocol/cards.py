@@ -80,6 +80,7 @@ def bindings_of(card: Json) -> list[str]:
 
 
 def served_versions(card: Json) -> list[str]:
+    """Return the Major.Minor of each interface, in the card's order."""
     return list(map(version_of, declared_interfaces(card)))
 
 

@@ -88,6 +88,7 @@ class _Version0_3(Version):
             return super().graded(found)
         if not (broken := requirements().get(found.requirement)):
             return None
+        # Where 0.3 names no error, each refusal is right, and only a success breaks the rule.
         if _rows()[broken.id].get("any_error") and "is due" in found.message:
             if not found.message.endswith("succeeded"):
                 return None
@@ -112,7 +113,7 @@ def ends_turn(event: Json) -> bool:
     A message ends it only if it belongs to no task, since a task's stream may hold messages.
     """
     current = as_current(STREAM, event)
-    is_within_task = bool(lookup(current, ("message", "taskId")) not in (MISSING, None, ""))
+    is_within_task = lookup(current, ("message", "taskId")) not in (MISSING, None, "")
     return _is_final(event) or (states.ends_turn(current) and not is_within_task)
 
 
@@ -137,8 +138,8 @@ def check_types(value: Json, of: Type, at: KeyPath = ()) -> Iterator[Diagnostic]
     """Hold a value to a type of 0.3. Only what breaks the type names a requirement."""
     for found in check_data(value, of, at):
         is_extra = found.rule is UNKNOWN_FIELD and found.is_warning
-        if lookup(value, found.path[len(at) :]) != [] or found.path[-1:] != ("parts",):
-            # Unlike 1.0, 0.3 allows empty `parts`.
+        is_empty = lookup(value, found.path[len(at) :]) == []
+        if not (is_empty and found.path[-1:] == ("parts",)):  # 0.3 allows that, unlike 1.0
             yield replace(found, requirement=None if is_extra else "v0-3.types")
     for path, item, item_type in walk_data(value, of, at):
         is_numbered = item_type.values and type(item) is int and "Proto" not in item_type.name

@@ -17,7 +17,7 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.values import MISSING, Json, KeyPath, child
 from acts_tool.core.wording import code
 from acts_tool.live.check.a2ui import A2UI, UNCHECKED
-from acts_tool.live.check.data_schema import validator_for
+from acts_tool.live.check.parts import validator_for
 
 _VERSIONS = ("0.8", "0.9", "1.0")  # the first is the default, and only 0.8 has one
 _MOST_ENVELOPES = 500  # each update walks its whole surface

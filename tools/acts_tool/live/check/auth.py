@@ -2,13 +2,19 @@
 
 from dataclasses import replace
 
-from acts_tool.core.values import Json, child, descendants
+from acts_tool.core.values import Json, child, descendants, lookup
 from acts_tool.core.wording import code, listed
 from acts_tool.live.check.card.rules import check_card
-from acts_tool.live.check.probes import ask_served, report_unserved, unknown_id
-from acts_tool.live.check.replies import error_kind, error_name, is_unserved, refusal_words
-from acts_tool.live.check.session import NoAnswer, Session
-from acts_tool.live.check.verdict import card_outcome, untried
+from acts_tool.live.check.probes import ask_served, report_unserved, switch_to_data
+from acts_tool.live.check.replies import (
+    error_kind,
+    error_name,
+    is_about_content,
+    is_unserved,
+    refusal_words,
+)
+from acts_tool.live.check.session import NoAnswer, Session, unknown_id
+from acts_tool.live.check.verdict import card_outcomes, untried
 from acts_tool.live.client.agent import AgentClient
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.protocol.actions import EXTENDED_CARD, GET, LIST, SEND, STREAM
@@ -17,6 +23,7 @@ from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.wire import UNAUTHORIZED
 
 _MUST_REFUSE = "auth.bad-credentials-refused"
+_GUARDED = "it refuses a caller without credentials, and answers one with them"
 
 
 async def access(session: Session) -> str | None:
@@ -42,7 +49,7 @@ async def access(session: Session) -> str | None:
     if demands_credentials(client.card) and not is_shut_out:
         return await _try_demand(session)
     if is_guarded:
-        return "it refuses a caller without credentials, and answers one with them"
+        return _GUARDED
     skills = [skill for skill in entries_at(client.card, "skills") if demands_credentials(skill)]
     if not (anonymous and _is_answer(anonymous)):
         session.report("skip", f"a get of an unknown task shows nothing: {refusal_words(own)}")
@@ -69,6 +76,7 @@ def _is_turned_away(session: Session, exchange: Exchange) -> bool:
 
 
 def _stop(session: Session, message: str, refusal: Exchange) -> NoAnswer:
+    """Record why no check can go on on this binding, and return the exception to raise."""
     session.is_open = False
     session.record(untried(message), refusal)
     return NoAnswer()
@@ -97,27 +105,48 @@ async def _as_stranger(
 
 async def _try_demand(session: Session) -> str | None:
     """Check that nothing is served without the credentials that the card demands."""
-    requests = {SEND: session.message(waits=False)}
-    requests |= {STREAM: session.message()} if session.offers("streaming") else {}
-    requests |= {} if session.is_old else {LIST: {"contextId": unknown_id()}}
-    replies = {name: await _as_stranger(session, name, params) for name, params in requests.items()}
+    sent = await _as_stranger(session, SEND, session.message(waits=False))
+    if sent and switch_to_data(session, sent):
+        sent = await _as_stranger(session, SEND, session.message(waits=False))
+    replies = {SEND: sent}
+    if session.offers("streaming"):
+        replies[STREAM] = await _as_stranger(session, STREAM, session.message())
+    if not session.is_old:
+        replies[LIST] = await _as_stranger(session, LIST, {"contextId": unknown_id()})
     for operation, exchange in replies.items():
         if exchange and not exchange.is_refusal:
             name = session.method_name(operation)
             message = f"the card demands credentials, but {name} is served without them"
             session.report("fail", message, exchange, _MUST_REFUSE)
             break
-    sent = replies[SEND]
     if sent and (is_unserved(sent) or not sent.is_refusal):
         return None  # it has failed, or `send` will
-    if sent and not session.client.access.has_credentials:
+    if sent and is_about_content(sent) and sent.status not in UNAUTHORIZED:
+        message = f"a message without credentials gets {refusal_words(sent)}, and no 401"
+        session.report("warn", message, sent)
+        return None
+    access = session.client.access
+    if sent and not access.has_credentials:
         raise _needs_credentials(session, sent)
-    if session.client.access.headers:
+    if access.headers and not (
+        access.tls.client_cert and _certificate_will_do(session.client.card)
+    ):
         await _try_wrong_credentials(session)
-    return "it refuses a caller without credentials, and answers one with them"
+    return _GUARDED
+
+
+def _certificate_will_do(card: Json) -> bool:
+    """Tell whether the card lets in a caller that has a client certificate and nothing else."""
+
+    def is_mtls(name: str) -> bool:
+        return isinstance(lookup(card, ("securitySchemes", name, "mtlsSecurityScheme")), dict)
+
+    alternatives = [one.get("schemes") for one in entries_at(card, "securityRequirements")]
+    return any(isinstance(names, dict) and all(map(is_mtls, names)) for names in alternatives)
 
 
 async def _try_wrong_credentials(session: Session) -> None:
+    """Check that no message is served with a made-up value in each credential header."""
     access = session.client.access
     wrong = {
         name: " ".join([*value.split()[:-1], "acts-tool-invalid"])
@@ -185,7 +214,6 @@ async def extended_card(session: Session) -> str | None:
         return "it is refused without credentials"
     exchange = await ask_served(session, EXTENDED_CARD, {})
     card = exchange.body if isinstance(exchange.body, dict) else {}
-    for found in check_card(card, str(session.client.url)):
-        if found.severity != "note":
-            session.record(card_outcome(found), exchange)
+    for outcome in card_outcomes(check_card(card, str(session.client.url))):
+        session.record(outcome, exchange)
     return "it is refused without credentials, and given with them"

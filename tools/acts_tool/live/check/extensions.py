@@ -9,15 +9,14 @@ from typing import Any
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json, KeyPath, lookup
-from acts_tool.core.wording import code, plural
+from acts_tool.core.wording import code, needs_extra, plural
 from acts_tool.live.check import a2ui
-from acts_tool.live.check.data_schema import DataSchema
-from acts_tool.live.check.parts import agent_parts, media_types
+from acts_tool.live.check.parts import DataSchema, agent_parts, media_types
 from acts_tool.live.check.verdict import Outcome, Verdict, from_diagnostic, untried, with_pass
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.protocol.cards import declared_extensions, required_extensions
 
-NEEDS_A2UI = "checking A2UI against its catalog needs the extra acts-tool[a2ui]"
+NEEDS_A2UI = needs_extra("checking A2UI against its catalog", "a2ui")
 _CAPABILITY_KEYS = {"1.0": "a2uiRendererCapabilities", "0.9": "a2uiClientCapabilities"}
 
 
@@ -28,7 +27,8 @@ def has_a2ui_core() -> bool:
 
 def can_activate(uri: Json) -> bool:
     """Tell whether a URI can stand in the header that activates extensions."""
-    return isinstance(uri, str) and uri.isascii() and uri.isprintable() and "," not in uri != ""
+    is_text = isinstance(uri, str) and uri.isascii() and uri.isprintable()
+    return is_text and uri != "" and "," not in uri
 
 
 @dataclass(frozen=True)
@@ -56,11 +56,13 @@ class Extensions:
 
     @cached_property
     def declared(self) -> dict[str, Json]:
+        """The card's entry for each extension that can be activated, by URI."""
         entries = declared_extensions(self.card)
         return {entry["uri"]: entry for entry in entries if can_activate(entry.get("uri"))}
 
     @cached_property
     def required(self) -> list[str]:
+        """The URIs among them that the card requires."""
         return list(filter(can_activate, required_extensions(self.card)))
 
     @cached_property

@@ -4,7 +4,6 @@ Each returns the words with which it passes, or None if it has nothing to pass.
 """
 
 import json
-from uuid import uuid4
 
 from acts_tool.core.values import Json, child, lookup, show
 from acts_tool.core.wording import plural
@@ -12,12 +11,13 @@ from acts_tool.live.check.parts import as_words, base_media_type
 from acts_tool.live.check.replies import (
     error_kind,
     error_name,
+    is_about_content,
     is_error_page,
     is_unserved,
     refusal_words,
     replies_of,
 )
-from acts_tool.live.check.session import NoAnswer, OwnTask, Session
+from acts_tool.live.check.session import NoAnswer, OwnTask, Session, unknown_id
 from acts_tool.live.check.verdict import Outcome, untried
 from acts_tool.live.client.call import PendingCall
 from acts_tool.live.client.exchange import Exchange, parse_json
@@ -33,19 +33,14 @@ from acts_tool.protocol.actions import (
 )
 from acts_tool.protocol.cards import interface_for
 from acts_tool.protocol.states import CANCELED, TERMINAL, named
+from acts_tool.protocol.wire import UNAUTHORIZED
 
 _GAVE_UP = named("FAILED", "REJECTED")
-_ERRORS_OF_CONTENT = ("ContentTypeNotSupportedError", "InvalidParamsError")
 _UNKNOWN_VERSION = "99.0"
 _BAD_JSONRPC = {
     "a body that is not JSON": b'{"jsonrpc": "2.0", "id": 1, "method"',
     "a request without a method": b'{"jsonrpc": "2.0", "id": 1}',
 }
-
-
-def unknown_id() -> str:
-    """Return an id that no task or context has."""
-    return str(uuid4())
 
 
 async def send(session: Session) -> str | None:
@@ -57,7 +52,7 @@ async def send(session: Session) -> str | None:
         if was_slow or not session.is_slow:
             raise
         exchange = await session.ask(SEND, session.message(waits=False))
-    if error_name(exchange) == "ContentTypeNotSupportedError" and _switch_to_data(session):
+    if switch_to_data(session, exchange):
         exchange = await session.ask(SEND, session.message(waits=not session.is_slow))
     session.message_error = error_kind(exchange)
     if session.may_be_0_1 and error_name(exchange) == "MethodNotFoundError":
@@ -68,11 +63,12 @@ async def send(session: Session) -> str | None:
     return _round_trip(session, exchange)
 
 
-def _switch_to_data(session: Session) -> bool:
-    """Make the message a data part, if the card takes JSON. Tell whether it has changed."""
+def switch_to_data(session: Session, sent: Exchange) -> bool:
+    """Make the message a data part, if text was refused and the card takes JSON. Tell if so."""
     modes = child(session.client.card, "defaultInputModes")
     takes_json = isinstance(modes, list) and "application/json" in map(base_media_type, modes)
-    if "text" not in session.part or not takes_json:
+    is_refused = "text" in session.part and error_name(sent) == "ContentTypeNotSupportedError"
+    if not (is_refused and takes_json):
         return False
     text = session.part["text"]
     data = parse_json(text.encode(errors="replace"))
@@ -106,9 +102,7 @@ def _round_trip(session: Session, exchange: Exchange) -> str | None:
     if is_unserved(exchange) or (is_unsupported and not replies):
         report_unserved(session, exchange)
     elif exchange.is_refusal:
-        is_invalid = lookup(exchange.body, ("error", "status")) == "INVALID_ARGUMENT"
-        is_of_content = is_invalid or error_name(exchange) in _ERRORS_OF_CONTENT
-        hint = "; `--message` sends another" if is_of_content else ""
+        hint = "; `--message` sends another" if is_about_content(exchange) else ""
         message = f"the agent answered the message with {refusal_words(exchange)}{hint}"
         if "fail" not in session.results_for(exchange):
             session.record(untried(message, cause=("refused", hint)), exchange)
@@ -126,7 +120,7 @@ def _round_trip(session: Session, exchange: Exchange) -> str | None:
 
 
 def report_unserved(session: Session, exchange: Exchange) -> None:
-    """Fail an interface that does not know one of its operations."""
+    """Fail an interface that does not know an operation, ahead of what the judge said of it."""
     what = f"{session.method_name(exchange.request.operation)} of A2A {session.version}"
     message = f"this interface does not serve {what}: {refusal_words(exchange)}"
     cause = ("answered", error_kind(exchange))
@@ -205,7 +199,13 @@ async def _expect_refusals(
     """Send calls, given by their descriptions. Return `words` if each is refused."""
     are_refused = bool(calls)
     for what, call in calls.items():
-        exchange = await session.judge(call, stop_after=1)
+        try:
+            exchange = await session.judge(call, stop_after=1)
+        except NoAnswer:
+            if call.exchange.status not in UNAUTHORIZED:
+                raise
+            are_refused = False  # the caller lacks this one right, and may have the others
+            continue
         are_refused &= exchange.is_refusal
         if not (exchange.is_refusal or session.results_for(exchange)):
             session.report("warn", f"it accepts {what}", exchange)

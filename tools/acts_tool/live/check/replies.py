@@ -11,6 +11,7 @@ from acts_tool.protocol.actions import SUBSCRIBE
 
 SECONDS_TO_CLOSE = 5
 """How long a stream may stay open after its task has ended."""
+_ERRORS_OF_CONTENT = ("ContentTypeNotSupportedError", "InvalidParamsError")
 
 
 def replies_of(exchange: Exchange) -> list[Json]:
@@ -60,6 +61,12 @@ def is_generic_error(exchange: Exchange) -> bool:
     """Tell whether the reply is an error that says nothing about the request."""
     kind = error_kind(exchange)
     return kind == "InternalError" or isinstance(kind, tuple)
+
+
+def is_about_content(exchange: Exchange) -> bool:
+    """Tell whether the agent refused a message for what it holds."""
+    is_invalid = lookup(exchange.body, ("error", "status")) == "INVALID_ARGUMENT"
+    return is_invalid or error_name(exchange) in _ERRORS_OF_CONTENT
 
 
 def is_unserved(exchange: Exchange) -> bool:

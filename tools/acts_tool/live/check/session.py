@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
-from acts_tool.core.values import Json, child, descendants, show
+from acts_tool.core.values import Json, child, show
 from acts_tool.live.check.extensions import Extensions
 from acts_tool.live.check.replies import (
     SECONDS_TO_CLOSE,
@@ -33,6 +33,7 @@ from acts_tool.live.client.errors import ClientError, ConnectionRefused, ReplyTi
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.monitor import Monitor
 from acts_tool.live.client.old import old_operation, translate_reply
+from acts_tool.live.run.own_tasks import ForeignData, OwnTasks
 from acts_tool.protocol import v0_3
 from acts_tool.protocol.actions import CANCEL, EXTENDED_CARD, GET, LIST, SEND, SENDS
 from acts_tool.protocol.cards import declares, is_later
@@ -71,6 +72,8 @@ class Session:
     monitor: Monitor
     part: dict[str, Json]
     """The part that each message holds."""
+    may_be_0_1: bool
+    """Whether the card is of 0.x, and does not say that it is of 0.2 or 0.3."""
     tasks: dict[str, OwnTask] = field(default_factory=dict)
     task: OwnTask | None = None
     """The task of the latest round trip."""
@@ -78,8 +81,6 @@ class Session:
     """Whether a message has timed out, so that no other waits for its task."""
     is_open: bool = False
     """Whether the interface answers this caller, so that the checks can go on."""
-    may_be_0_1: bool = False
-    """Whether the card names no version, as those of A2A 0.1 did not."""
     has_round_trip: bool = False
     timeouts: int = 0
     message_error: Hashable = None
@@ -156,9 +157,9 @@ class Session:
         """Call an operation, and return its judged exchange."""
         return await self.judge(self.prepare(operation, params), stop_after)
 
-    async def ping(self, client: AgentClient | None = None) -> Exchange:
+    async def ping(self) -> Exchange:
         """Get a task that does not exist, which costs the agent nothing."""
-        exchange = await self.read(self.prepare(GET, {"id": str(uuid4())}, client=client))
+        exchange = await self.read(self.prepare(GET, {"id": unknown_id()}))
         if is_later(self.client.card, self.binding) and is_unserved(exchange):
             self.report("skip", "this interface is of a later version, and does not serve A2A 1.0")
             raise NoAnswer
@@ -228,28 +229,18 @@ class Session:
     def _may_show_others(self, exchange: Exchange) -> bool:
         """Tell whether a reply may hold a task that none of our messages made."""
         operation = exchange.request.operation
-        if operation in (*SENDS, EXTENDED_CARD, None) or exchange.is_refusal or not exchange.status:
+        if operation in (*SENDS, EXTENDED_CARD, None):
             return False
-        if operation == LIST and not isinstance(exchange.body, dict):
-            return True
-        ours = [*self.tasks, *exchange.request.params.values()]
-        return any(
-            at[-1] in ("id", "taskId") and len(at) <= 4 and value not in ours
-            for at, value in descendants(replies_of(exchange))
-            if at and "metadata" not in at
-        )
+        if exchange.is_refusal and not exchange.events:
+            return False
+        ours = OwnTasks({*self.tasks, *map(str, exchange.request.params.values())})
+        return ForeignData(ours).collect(exchange.received, is_listing=operation == LIST)
 
     async def judge(self, call: PendingCall, stop_after: int | None = None) -> Exchange:
         """Send a call, and record how its reply breaks A2A. Raise NoAnswer if it is turned away."""
         exchange = await self.read(call, stop_after)
         if exchange.status in UNAUTHORIZED:
-            message = f"the caller may not do this: {refusal_words(exchange)}"
-            is_plain = _is_message(exchange) and "taskId" not in exchange.request.params["message"]
-            if is_plain or (exchange.status == 401 and self.client.access.has_credentials):
-                self.record(untried(f"{message}; see `--token` and `--header`"), exchange)
-            else:
-                self.record(Outcome("warn", message, cause="unauthorized"), exchange)
-            raise NoAnswer
+            raise self._turned_away(exchange)
         kind, is_send = error_kind(exchange), exchange.request.operation in SENDS
         # JSON-RPC has no code for a quota, so an agent may refuse a send with one of its own.
         may_be_quota = is_send and exchange.status == 200 and isinstance(kind, tuple)
@@ -261,7 +252,11 @@ class Session:
         last = exchange.events[-1] if exchange.events else None
         is_over = ends_task(last) and bool(state_of(last) or not exchange.events[1:])
         violations = self.monitor.observe(exchange, left_open=has_hung_up and is_over)
-        outcomes = [self._grouped(from_violation(each), exchange) for each in violations]
+        outcomes = [from_violation(each) for each in violations]
+        if self._may_show_others(exchange):
+            outcomes = [_without_quotes(each) for each in outcomes]
+        else:
+            outcomes = [_with_shared_cause(each, exchange) for each in outcomes]
         if any(outcome.result == "fail" for outcome in outcomes):
             if await self._is_down(exchange):
                 raise self._busy(exchange)
@@ -272,19 +267,15 @@ class Session:
             self.record(outcome, exchange)
         return exchange
 
-    def _grouped(self, outcome: Outcome, exchange: Exchange) -> Outcome:
-        """Give the faults of one wrong reply one cause, and quote nothing of others' tasks."""
-        if self._may_show_others(exchange):
-            broken = find_requirement(outcome.requirement)
-            rule = f"it breaks the rule: {broken.summary}" if broken else "it has an unknown field"
-            return outcome._replace(message=f"{rule.rstrip('.')} ({_HIDDEN})")
-        is_not_jsonrpc = self.binding == "jsonrpc" and not isinstance(error_name(exchange), str)
-        is_wrong_error = is_generic_error(exchange) or is_unserved(exchange)
-        if is_wrong_error and (is_not_jsonrpc or not outcome.path):
-            return outcome._replace(cause=("answered", error_kind(exchange)))
-        if exchange.is_stream and not (exchange.events or exchange.is_refusal):
-            return outcome._replace(cause=("empty stream", exchange.request.operation))
-        return outcome
+    def _turned_away(self, exchange: Exchange) -> NoAnswer:
+        """Record a 401 or 403. It only warns if a caller may lawfully lack this one right."""
+        message = f"the caller may not do this: {refusal_words(exchange)}"
+        is_plain = _is_message(exchange) and "taskId" not in exchange.request.params["message"]
+        if is_plain or (exchange.status == 401 and self.client.access.has_credentials):
+            self.record(untried(f"{message}; see `--token` and `--header`"), exchange)
+        else:
+            self.record(Outcome("warn", message, cause="unauthorized"), exchange)
+        return NoAnswer()
 
     async def _is_down(self, exchange: Exchange) -> bool:
         """Tell whether a request that the agent used to answer now gets this error too."""
@@ -318,5 +309,29 @@ class Session:
                 self.verdict.add("cancel", left, self.binding)
 
 
+def unknown_id() -> str:
+    """Return an id that no task or context has."""
+    return str(uuid4())
+
+
 def _is_message(exchange: Exchange) -> bool:
     return exchange.request.operation in SENDS and "message" in exchange.request.params
+
+
+def _without_quotes(outcome: Outcome) -> Outcome:
+    """Give an outcome a message that quotes nothing of the reply."""
+    broken = find_requirement(outcome.requirement)
+    rule = f"it breaks the rule: {broken.summary}" if broken else "it has an unknown field"
+    return outcome._replace(message=f"{rule.rstrip('.')} ({_HIDDEN})")
+
+
+def _with_shared_cause(outcome: Outcome, exchange: Exchange) -> Outcome:
+    """Give one cause to all the faults of a wrong error, or of an empty stream."""
+    is_named = isinstance(error_name(exchange), str)
+    is_not_jsonrpc = exchange.request.binding == "jsonrpc" and not is_named
+    is_wrong_error = is_generic_error(exchange) or is_unserved(exchange)
+    if is_wrong_error and (is_not_jsonrpc or not outcome.path):
+        return outcome._replace(cause=("answered", error_kind(exchange)))
+    if exchange.is_stream and not (exchange.events or exchange.is_refusal):
+        return outcome._replace(cause=("empty stream", exchange.request.operation))
+    return outcome

@@ -1,7 +1,7 @@
 """Collect what `check` found into a short list, in which each fault stands once."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -35,6 +35,7 @@ class Outcome(NamedTuple):
 
     @property
     def identity(self) -> Hashable:
+        """A key that two outcomes share if they are to be listed as one."""
         return self.result, self.cause or self.message
 
 
@@ -58,12 +59,16 @@ def from_diagnostic(found: Diagnostic) -> Outcome:
     return Outcome(result, message, found.requirement, path, cause=(found.path, found.message))
 
 
-def card_outcome(found: Diagnostic) -> Outcome:
-    """Return the outcome for a card's diagnostic. An error that breaks no MUST only warns."""
-    broken = find_requirement(found.requirement)
-    is_broken = broken.level == "must" if broken else found.rule is A2UI
-    outcome = from_diagnostic(found)
-    return outcome if is_broken else outcome._replace(result="warn")
+def card_outcomes(diagnostics: list[Diagnostic]) -> list[Outcome]:
+    """Return the outcomes for a card's errors and warnings. One that breaks no MUST only warns."""
+    outcomes = []
+    for found in diagnostics:
+        broken = find_requirement(found.requirement)
+        is_must = broken.level == "must" if broken else found.rule is A2UI
+        if found.severity != "note":
+            outcome = from_diagnostic(found)
+            outcomes.append(outcome if is_must else outcome._replace(result="warn"))
+    return outcomes
 
 
 def with_pass(outcomes: list[Outcome], words: str | None) -> list[Outcome]:
@@ -85,6 +90,10 @@ class Sighting(NamedTuple):
     requirement: str | None
     binding: str | None
 
+    def is_named_by(self, name: str, binding: str) -> bool:
+        """Tell whether a known failure with this id and binding is about this sighting."""
+        return name in (self.check, self.requirement) and self.binding in (None, binding)
+
 
 @dataclass
 class Row:
@@ -97,7 +106,22 @@ class Row:
 
     @property
     def name(self) -> str:
+        """The check that first saw it."""
         return self.sightings[0].check
+
+    def as_json(self, masked: Callable[[str], str]) -> dict[str, Json]:
+        """Return the row's entry in the report, with the credentials masked."""
+        checks = _distinct(one.check for one in self.sightings)
+        broken = _distinct(one.requirement for one in self.sightings)
+        return {
+            "name": self.name,
+            **outcome_json(self.outcome, masked),
+            "bindings": _distinct(one.binding for one in self.sightings),
+            "also_in": checks[1:],
+            "also_breaks": [name for name in broken if name != self.outcome.requirement],
+            "known": self.known,
+            "untried": self.outcome.is_untried,
+        }
 
 
 @dataclass
@@ -126,14 +150,14 @@ class Verdict:
         """Whether there is a failure that is not a known one."""
         return any(row.outcome.result == "fail" and not row.known for row in self.rows.values())
 
-    def expect(self, known: Mapping[tuple[str, str], str]) -> None:
+    def apply_known_failures(self, known: Mapping[tuple[str, str], str]) -> None:
         """Mark the known failures, and fail each that has gone.
 
         `known` has a reason for each pair of an id, a check's or a requirement's, and a binding.
         """
         met: set[tuple[str, str]] = set()
         for row in (row for row in self.rows.values() if row.outcome.result == "fail"):
-            matches = [[key for key in known if _names(key, one)] for one in row.sightings]
+            matches = [[key for key in known if one.is_named_by(*key)] for one in row.sightings]
             met.update(*matches)
             row.known = known[matches[0][0]] if all(matches) else None
         for name, binding in list(self._gone(known, met)):
@@ -145,32 +169,23 @@ class Verdict:
     ) -> Iterator[tuple[str, str | None]]:
         """Yield the listed checks that passed, and the listed requirements that nothing broke."""
         passes = [row for row in self.rows.values() if row.outcome.result == "pass"]
+        passed = [sighting for row in passes for sighting in row.sightings]
         failed = {name for name, _ in met}
-        for sighting in (one for row in passes for one in row.sightings):
-            for name, binding in (key for key in known if key not in met):
-                if _names((name, binding), sighting):
-                    yield name, sighting.binding
-                elif find_requirement(name) and binding == sighting.binding:
-                    yield from [] if name in failed or self.incomplete else [(name, None)]
+        for name, binding in (key for key in known if key not in met):
+            if not find_requirement(name):
+                yield from ((name, one.binding) for one in passed if one.is_named_by(name, binding))
+            elif not (name in failed or self.incomplete) and binding in (p.binding for p in passed):
+                yield name, None
 
     def as_json(self) -> dict[str, Json]:
         """Return the report. It counts every row, and lists only the first of each result."""
-        order = list(dict.fromkeys(row.name for row in self.rows.values()))
+        order = _distinct(row.name for row in self.rows.values())
         counts: Counter[tuple[Result, bool]] = Counter()
         checks = []
         for row in sorted(self.rows.values(), key=lambda row: order.index(row.name)):
             counts[kind := (row.outcome.result, bool(row.known))] += 1
             if counts[kind] <= MOST_OF_A_RESULT:
-                names, broken, bindings = (
-                    list(dict.fromkeys(filter(None, column)))
-                    for column in zip(*row.sightings, strict=True)
-                )
-                others = [name for name in broken if name != row.outcome.requirement]
-                checks.append(
-                    {"name": row.name, **outcome_json(row.outcome, self.masked)}
-                    | {"bindings": bindings, "also_in": names[1:], "also_breaks": others}
-                    | {"known": row.known, "untried": row.outcome.is_untried}
-                )
+                checks.append(row.as_json(self.masked))
         summary = {result: counts[result, False] + counts[result, True] for result in RESULTS}
         return {
             "format": 1,
@@ -182,10 +197,8 @@ class Verdict:
         }
 
 
-def _names(entry: tuple[str, str], sighting: Sighting) -> bool:
-    """Tell whether a known failure's id and binding name this sighting."""
-    name, binding = entry
-    return name in (sighting.check, sighting.requirement) and sighting.binding in (None, binding)
+def _distinct(names: Iterable[str | None]) -> list[str]:
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def outcome_json(outcome: Outcome, masked: Callable[[str], str]) -> dict[str, Json]:

@@ -120,7 +120,7 @@ class Watch:
         try:
             exchange = await call.read()
         except ClientError as error:
-            raise self._retry_or_raise(error, call.exchange) from None
+            raise self._unavailable_unless_fatal(error, call.exchange) from None
         if exchange.is_refusal:
             raise self._refusal_error(exchange)
         self._show_event({"task": exchange.body}, exchange)
@@ -133,7 +133,7 @@ class Watch:
         try:
             left_open = await self._read(call)
         except ClientError as error:
-            trouble = self._retry_or_raise(error, exchange)
+            trouble = self._unavailable_unless_fatal(error, exchange)
         finally:  # also on Ctrl-C
             if exchange.events:
                 # A proxy may close a stream as cleanly as the agent would.
@@ -209,7 +209,7 @@ class Watch:
                     [Outcome("warn", "the task needs input, and does not say what")], exchange
                 )
 
-    def _retry_or_raise(self, error: ClientError, exchange: Exchange) -> Exception:
+    def _unavailable_unless_fatal(self, error: ClientError, exchange: Exchange) -> Exception:
         """Return `_Unavailable` for an error that may go away, and raise any other."""
         if isinstance(error, OverLimit) or not (self.progress.states or exchange.sent_at):
             raise error
