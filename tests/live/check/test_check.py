@@ -436,3 +436,9 @@ def test_one_forbidden_request_does_not_end_a_check(hello, check):
     agent = hello()
     usual, agent.result = agent.result, result
     assert ("fail", "unknown-task") in [row[:2] for row in check(agent).faults]
+
+
+def test_a_known_failure_may_be_on_a_binding_that_is_left_out(hello, check, tmp_path):
+    entry = {"tests": ["rest.task-routes"], "reason": "A bug in the SDK"}
+    (tmp_path / "known.json").write_text(json.dumps({"format": 1, "failures": [entry]}))
+    assert check(hello(), "--known-failures", "known.json", "--transport", "jsonrpc").exit_code == 0

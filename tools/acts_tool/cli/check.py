@@ -86,7 +86,7 @@ def command(
     known = _read_known(known_failures) if known_failures else {}
     url, access = agent_from(url, **given)
     verdict = asyncio.run(check_agent(url, access, timeout, text, transports, wanted, keys))
-    verdict.apply_known_failures(known)
+    verdict.apply_known_failures(known, transports or TRANSPORTS)
     report = verdict.as_json()
     with redirect_stdout(sys.stderr if junit == "-" else sys.stdout):
         (print_json if output == "json" else _print)(report)

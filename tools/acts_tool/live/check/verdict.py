@@ -18,6 +18,9 @@ RESULTS: tuple[Result, ...] = ("pass", "fail", "warn", "skip")
 
 MOST_OF_A_RESULT = 50
 
+_Entry: TypeAlias = tuple[str, str]
+"""A known failure: the id of a check or of a requirement, and a binding."""
+
 
 class Outcome(NamedTuple):
     """One finding of a check."""
@@ -150,23 +153,22 @@ class Verdict:
         """Whether there is a failure that is not a known one."""
         return any(row.outcome.result == "fail" and not row.known for row in self.rows.values())
 
-    def apply_known_failures(self, known: Mapping[tuple[str, str], str]) -> None:
+    def apply_known_failures(self, known: Mapping[_Entry, str], bindings: Sequence[str]) -> None:
         """Mark the known failures, and fail each that has gone.
 
-        `known` has a reason for each pair of an id, a check's or a requirement's, and a binding.
+        `known` has the reason for each entry. `bindings` are those that the user let us check.
         """
-        met: set[tuple[str, str]] = set()
+        met: set[_Entry] = set()
         for row in (row for row in self.rows.values() if row.outcome.result == "fail"):
             matches = [[key for key in known if one.is_named_by(*key)] for one in row.sightings]
             met.update(*matches)
             row.known = known[matches[0][0]] if all(matches) else None
+        met.update(key for key in known if key[1] not in bindings)  # it may still fail there
         for name, binding in list(self._gone(known, met)):
             message = f"{code(name)} is listed as a known failure, and did not fail"
             self.add("known-failures", Outcome("fail", message), binding)
 
-    def _gone(
-        self, known: Mapping[tuple[str, str], str], met: set[tuple[str, str]]
-    ) -> Iterator[tuple[str, str | None]]:
+    def _gone(self, known: Iterable[_Entry], met: set[_Entry]) -> Iterator[tuple[str, str | None]]:
         """Yield the listed checks that passed, and the listed requirements that nothing broke."""
         passes = [row for row in self.rows.values() if row.outcome.result == "pass"]
         passed = [sighting for row in passes for sighting in row.sightings]

@@ -18,7 +18,7 @@ INSECURE_URL = Rule("insecure-url", "warning", "A URL lacks TLS, or holds a cred
 LOCAL_URL = Rule("local-url", "note", "A URL works only on the agent's own machine.")
 
 _URL = "card.interface-url"
-WEB = ("http", "https")
+_WEB = ("http", "https")
 _WITHOUT_TLS = ("http", "ws")
 _NOT_IN_URL = re.compile(r'[\x00-\x20\x7f<>"{}\\]')
 _URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:\S+")
@@ -63,7 +63,7 @@ def check_endpoint(
     at: KeyPath,
     served_from: str | None,
     requirement: str,
-    schemes: tuple[str, ...] = WEB,
+    schemes: tuple[str, ...] = _WEB,
 ) -> Iterator[Diagnostic]:
     """Check a URL that clients call. With no `schemes`, any scheme will do."""
     if not (isinstance(text, str) and text):

@@ -26,7 +26,7 @@ class Migration:
         """What 1.0 needs and the old card does not say."""
         self._split: dict[str, list[str]] = {}
         """The names of the new schemes, for each old scheme that had several flows."""
-        self.card = self._convert(old)
+        self.card: dict[str, Json] = self._convert(old)
 
     def _drop(self, at: KeyPath, why: str) -> None:
         self.dropped.append(f"{code(dotted(at))}: {why}")
@@ -34,7 +34,7 @@ class Migration:
     def _assume(self, at: KeyPath, what: str) -> None:
         self.assumed.append(f"{code(dotted(at))}: {what}")
 
-    def _convert(self, old: dict[str, Json]) -> dict[str, Json]:
+    def _convert(self, old: dict[str, Json]) -> Json:
         card = _set_fields(old)
         self._move_interfaces(card)
         self._move_capabilities(card)
