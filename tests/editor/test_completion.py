@@ -6,7 +6,7 @@ import pytest
 from lsprotocol import types
 
 from acts_tool.core.syntax.parse import parse
-from acts_tool.editor.snippets import without_tab_stops
+from acts_tool.editor.completion import without_tab_stops
 from acts_tool.protocol.operations import OPERATIONS
 from tests.editor.client import Editor, applied
 from tests.samples import document, manifest, write

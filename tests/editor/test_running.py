@@ -2,7 +2,6 @@
 
 from lsprotocol import types
 
-from acts_tool.editor.single_run import _summary
 from tests.editor.client import Editor, text_in
 from tests.editor.samples import document
 from tests.samples import write
@@ -37,12 +36,11 @@ def test_a_failure_shows_at_its_line_until_the_next_edit(editor):
     assert editor.messages[-1].endswith("pass on jsonrpc")
 
 
-def test_one_failure_on_several_bindings_is_shown_once():
-    results = [
-        {"binding": binding, "outcome": "fail", "span": [1, 2], "message": f"no\nactual: {binding}"}
-        for binding in ("grpc", "rest")
-    ]
-    assert _summary("A", results).failures == [((1, 2), "on grpc, rest: no\nactual: grpc")]
+def test_one_failure_on_several_bindings_is_shown_once(editor):
+    failing = TEST.replace("{not: Nobody}", "Nobody").replace("[jsonrpc]", "[jsonrpc, rest]")
+    editor.wait(start_run(editor, failing))
+    [failure] = editor.diagnostics(NAME, until=bool)
+    assert failure.message.startswith("on jsonrpc, rest: ")
 
 
 def test_without_the_extra_the_server_works_and_says_what_a_run_needs(tmp_path, monkeypatch):

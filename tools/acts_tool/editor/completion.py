@@ -3,19 +3,24 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
+from acts_tool.analysis.new.operations import BY_OPERATION
 from acts_tool.core.diagnostics import Span
 from acts_tool.core.syntax.scalars import written
+from acts_tool.core.syntax.splices import block_lines
 from acts_tool.core.values import Json, as_text
 from acts_tool.editor import choices
 from acts_tool.editor.choices import Choice
 from acts_tool.editor.cursor import Cursor, cursor_at
-from acts_tool.editor.snippets import step_snippets
-from acts_tool.editor.value_choices import values_at
+from acts_tool.editor.descriptions import fenced
+from acts_tool.editor.place import Place
 from acts_tool.editor.workspace import View
 
 _CONDITION = re.compile(r"\s*(\S+?)\s*(?:[=!]=|\sin\s*\[)")
+_TO_FILL_IN = re.compile(r"(?<=^id: )\S+|(?<=\{\{)[\w-]+\.(\w+)(?=\}\})|tck-[\w-]+")
+_TAB_STOP = re.compile(r"\$\{\d+:([^}]*)\}|\\(.)")
 
 
 class Completion(NamedTuple):
@@ -44,6 +49,7 @@ def completions(view: View, text: str, offset: int) -> list[Completion]:
 
 
 def _spelt(cursor: Cursor, value: Json) -> str:
+    """Return a value as it must be typed at the cursor: in quotes, in JSON or in YAML."""
     if cursor.is_quoted:
         return as_text(value)
     return json.dumps(value) if cursor.place.file.path.suffix == ".json" else written(value)
@@ -68,12 +74,12 @@ def _keys(cursor: Cursor) -> Iterator[Completion]:
         return
     colon = "" if cursor.has_colon or cursor.is_quoted else ": "
     if cursor.starts_item:
-        for choice in values_at(place, parent):
+        for choice in choices.values_at(place, parent):
             yield Completion(choice, cursor.word, lead + _spelt(cursor, choice.written))
     for choice in choices.keys(place, parent):
         yield Completion(choice, cursor.word, lead + _spelt(cursor, choice.label) + colon)
     if cursor.starts_item and place.in_test[:-2] == ("steps",):
-        for choice, snippet in step_snippets(place):
+        for choice, snippet in _step_snippets(place):
             yield Completion(choice, cursor.word, lead + snippet)
 
 
@@ -90,6 +96,37 @@ def _scalars(cursor: Cursor) -> Iterator[Completion]:
         return
     scalar = Span(max(start - len(cursor.before), place.node.start), end)
     needs_list = place.takes_list(place.path) and not cursor.is_quoted
-    for choice in values_at(place, place.path):
+    for choice in choices.values_at(place, place.path):
         text = _spelt(cursor, choice.written)
         yield Completion(choice, scalar, f"[{text}]" if needs_list else text)
+
+
+def _step_snippets(place: Place) -> Iterator[tuple[Choice, str]]:
+    """Yield one step snippet for each operation, without the leading `- `.
+
+    A reference in it starts as the test's own capture of that name, if there is one.
+    """
+    known = {choice.label.partition(".")[2]: choice.label for choice in choices.captures(place)}
+    taken = place.scenario.by_id if place.scenario else {}
+    for operation, example in BY_OPERATION.items():
+        step = example.step
+        names = (f"{step['id']}-{n}" if n > 1 else step["id"] for n in count(1))
+        step = step | {"id": next(name for name in names if name not in taken)}
+        snippet = _with_tab_stops("\n  ".join(block_lines(step)), known)
+        preview = fenced("- " + without_tab_stops(snippet), "yaml")
+        yield Choice(operation, "snippet", "a whole step", preview), snippet
+
+
+def _with_tab_stops(text: str, known: dict[str, str]) -> str:
+    stops: dict[str, int] = {}
+
+    def stop(match: re.Match[str]) -> str:
+        number = stops.setdefault(match[0], len(stops) + 1)
+        return f"${{{number}:{known.get(match[1], match[0]).replace('$', '')}}}"
+
+    return _TO_FILL_IN.sub(stop, text.replace("$", r"\$"))
+
+
+def without_tab_stops(snippet: str) -> str:
+    """Return a snippet as plain text, with each tab stop replaced by its default."""
+    return _TAB_STOP.sub(lambda match: match[1] or match[2], snippet)

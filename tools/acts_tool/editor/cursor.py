@@ -104,7 +104,7 @@ def _completions(
 
 
 def _open_brackets(above: str, head: str) -> dict[int, str]:
-    """The lines that a line is indented under and that leave brackets open, from the inside out.
+    """Return the lines above that enclose a line and leave brackets open, the innermost first.
 
     Each is given by the offset of its last character, with what closes it.
     """

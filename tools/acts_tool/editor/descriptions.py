@@ -10,7 +10,7 @@ from acts_tool.core.expressions import Reference
 from acts_tool.core.types import ANY, Type
 from acts_tool.core.values import dotted, show
 from acts_tool.core.wording import listed
-from acts_tool.editor.slots import Slot
+from acts_tool.editor.place import Slot
 from acts_tool.editor.workspace import View
 from acts_tool.language.behaviors import BEHAVIORS
 from acts_tool.language.keys import Key, blocks
@@ -92,7 +92,7 @@ def about_requirement(requirement: Requirement) -> str:
     return f"`{requirement.id}` ({facts}): {requirement.summary}"
 
 
-def behaviors(view: View) -> dict[str, str]:
+def about_behaviors(view: View) -> dict[str, str]:
     """Return a description of each standard or declared behaviour, by its prefix."""
     declared = {
         each["prefix"]: str(each.get("description", "")) for each in view.declared_behaviors

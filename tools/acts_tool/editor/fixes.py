@@ -16,7 +16,7 @@ from acts_tool.core.values import same
 from acts_tool.editor.workspace import View, Workspace
 from acts_tool.language.provenance import is_mirrored
 
-REASON_TO_WRITE = "TODO: say why"
+_REASON_TO_WRITE = "TODO: say why"
 
 
 class QuickFix(NamedTuple):
@@ -52,7 +52,7 @@ def _ignore(document: Document, diagnostic: LocatedDiagnostic) -> Splice | None:
     start, end = document.line(diagnostic.span.start)
     line = document.text[start:end]
     indent = line[: len(line) - len(line.lstrip(" "))]
-    comment = f"{indent}# acts: ignore[{diagnostic.rule.name}] {REASON_TO_WRITE}{document.newline}"
+    comment = f"{indent}# acts: ignore[{diagnostic.rule.name}] {_REASON_TO_WRITE}{document.newline}"
     # Within a scalar of several lines, it would be text.
     is_comment = same(
         parse(document.text[:start] + comment + document.text[start:]).data, document.data
@@ -67,9 +67,8 @@ def fix_all(workspace: Workspace, view: View) -> Splice | None:
         return None
     disk = workspace.files.as_disk(path)
     fixed = fix(disk, [path], options, unsafe=False, cache=workspace.cache)
-    return next(
-        (_difference(each.old, each.new) for each in fixed.files if each.path == path), None
-    )
+    changes = (_difference(each.old, each.new) for each in fixed.files if each.path == path)
+    return next(changes, None)
 
 
 def formatting(view: View) -> Splice | None:

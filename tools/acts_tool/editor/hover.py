@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import assert_never
 
 from acts_tool.analysis.checked import Audit
 from acts_tool.core import markdown
@@ -9,22 +10,31 @@ from acts_tool.core.assertions.describe import Clause
 from acts_tool.core.assertions.operators import OPERATORS
 from acts_tool.core.diagnostics import Span
 from acts_tool.core.expressions import Reference
+from acts_tool.core.wording import code, listed
 from acts_tool.editor import descriptions
 from acts_tool.editor.names import references_in
 from acts_tool.editor.place import Place, place_at
-from acts_tool.editor.predictions import predictions
 from acts_tool.editor.workspace import View
 from acts_tool.language.behaviors import known_behaviors
+from acts_tool.language.forecast import Forecast, forecasts
 from acts_tool.language.model import Test
 from acts_tool.language.scenario import Scenario
 from acts_tool.protocol.prose import ERRORS
-from acts_tool.protocol.requirements import in_section, tagged
+from acts_tool.protocol.requirements import draft_mark, in_section, tagged
+from acts_tool.protocol.rule import AllowedReply, Hang, Prediction, Refusal, Statement
 from acts_tool.protocol.versions import version_for
 from acts_tool.publish.catalogue.english import step_entries
 
 _MOST_REQUIREMENTS = 40
 _LONGEST = 20_000
 _START_OF_PATH = re.compile(r"[\"']?([\w@$.*\[\]-]*)")
+_REFUSALS = {
+    "due": "the agent refuses",
+    "probable": "nearly every agent refuses",
+    "race": "depending on timing, the agent refuses",
+    "choice": "the agent may refuse",
+}
+_HEDGES = {"should": "recommended: ", "likely": "likely, not required: "}
 
 
 def hover(view: View, offset: int) -> tuple[Span, str] | None:
@@ -35,7 +45,8 @@ def hover(view: View, offset: int) -> tuple[Span, str] | None:
     for span, reference in references_in(view.file.document, place.node):
         if span.start - 2 <= offset <= span.end + 2:
             return span, _reference(place, reference)
-    text = _test(place) or _step(place) or (_key(place) if place.is_key else _value(place, offset))
+    text: str | None = _test(place) or "\n\n".join(_step(place))
+    text = text or (_key(place) if place.is_key else _value(place, offset))
     return (place.span, text[:_LONGEST]) if text else None
 
 
@@ -51,10 +62,10 @@ def _key(place: Place) -> str | None:
     if slot and slot.is_field and (key is None or key.name in OPERATORS):
         return descriptions.about_field(slot)
     if key:
-        due = slot and not slot.operator and (slot.type.fields or slot.type.others is None)
-        return descriptions.about_key(key) + (
-            f"\n\nHere: {slot.type.name}." if slot and due else ""
-        )
+        about = descriptions.about_key(key)
+        if slot and not slot.operator and (slot.type.fields or slot.type.others is None):
+            about += f"\n\nHere: {slot.type.name}."
+        return about
     if place.path[:-1] == ("variables",):
         return _reference(place, Reference(None, str(place.path[-1])))
     if place.in_test[2:-1] == ("capture",):
@@ -66,9 +77,7 @@ def _key(place: Place) -> str | None:
 def _value(place: Place, offset: int) -> str | None:
     value, key = str(place.node.value), place.key(place.path)
     if start := place.path_start():
-        typed = _START_OF_PATH.match(place.file.document.text, place.node.start)
-        cut = typed and re.compile(r"[.\[]|$").search(typed[1], max(offset - typed.start(1), 0))
-        field = start.along_text(typed[1][: cut.start()]) if typed and cut else start
+        field = start.along_text(_path_up_to(place, offset))
         return descriptions.about_field(field) if field.is_field else None
     if key and key.name == "spec_ref":
         return _section(place, value)
@@ -76,15 +85,22 @@ def _value(place: Place, offset: int) -> str | None:
         return descriptions.about_requirement(found[0])
     if value in ERRORS:
         return f"**{value}**: {descriptions.about_error(ERRORS[value])}"
-    behaviors, word = descriptions.behaviors(place.view), value.partition(" ")[0]
+    behaviors, word = descriptions.about_behaviors(place.view), value.partition(" ")[0]
     if word in behaviors:
         return f"{markdown.code(word)}: {markdown.text(behaviors[word])}"
     slot = place.slot(place.path)
-    return (
-        descriptions.about_field(slot)
-        if slot and slot.owner and value in slot.type.values
-        else None
-    )
+    if slot and slot.owner and value in slot.type.values:
+        return descriptions.about_field(slot)
+    return None
+
+
+def _path_up_to(place: Place, offset: int) -> str:
+    """Return the path that is written at a place, as far as the name at an offset."""
+    typed = _START_OF_PATH.match(place.file.document.text, place.node.start)
+    if typed is None:
+        return ""
+    end_of_name = re.compile(r"[.\[]").search(typed[1], max(offset - typed.start(1), 0))
+    return typed[1][: end_of_name.start()] if end_of_name else typed[1]
 
 
 def _section(place: Place, spec_ref: str) -> str | None:
@@ -119,18 +135,15 @@ def _test(place: Place) -> str | None:
     return "\n\n".join(lists) or "A2A's rules show no requirement that this test checks."
 
 
-def _step(place: Place) -> str | None:
-    """Explain a whole step, if the place is its id or the name of its operation."""
+def _step(place: Place) -> Iterator[str]:
+    """Yield paragraphs that explain a step, if the place is its id or its operation's name."""
     path, test, scenario = place.in_test, place.test, place.scenario
     is_on_step = path[2:] == ("id",) or (path[2:] == ("operation",) and not place.is_key)
     if not (is_on_step and path[0] == "steps" and test and scenario):
-        return None
+        return
     if path[1] not in range(len(scenario.steps)):
-        return None
-    return "\n\n".join(_about_step(place.view, test, scenario, int(path[1])))
-
-
-def _about_step(view: View, test: Test, scenario: Scenario, index: int) -> Iterator[str]:
+        return
+    index = int(path[1])
     entry = step_entries(test)[index]
     yield f"**{descriptions.sentence(entry.action.text)}**"
     if test.has_syntax_error:
@@ -139,10 +152,54 @@ def _about_step(view: View, test: Test, scenario: Scenario, index: int) -> Itera
         "": [*entry.caveats, *entry.action.parts, *entry.timing],
         "**Expects**\n": entry.expects,
         "**Keeps**\n": entry.keeps,
-        "**A2A's rules predict**\n": predictions(view, test, scenario, index),
+        "**A2A's rules predict**\n": _predictions(place.view, test, scenario, index),
     }
     for title, clauses in parts.items():
         if clauses:
             yield title + "\n".join(descriptions.bullets(clauses))
     for request in entry.requests[:1]:
         yield f"**Request** on {request.binding}\n{descriptions.fenced(request.wire, 'http')}"
+
+
+def _predictions(view: View, test: Test, scenario: Scenario, index: int) -> list[Clause]:
+    """Return one sentence for each thing that the rules say of the reply to a step."""
+    behaviors = known_behaviors(view.declared_behaviors)
+    forecast = forecasts(test, scenario, behaviors, in_full=True).get(index)
+    if forecast is None:
+        return []
+    # A2A leaves much to the agent. Only what bears on the step's checks is worth reading.
+    narrow = forecasts(test, scenario, behaviors).get(index)
+    freedoms = [s for s in narrow.statements if isinstance(s, AllowedReply)] if narrow else []
+    statements = [*(s for s in forecast.statements if not isinstance(s, AllowedReply)), *freedoms]
+    certain: dict[str, Clause] = {}
+    free: dict[str, Clause] = {}
+    # What an earlier step or a behaviour decides is news; the rest holds for any such call.
+    for each in sorted(statements, key=_is_general):
+        if line := _in_words(each, forecast):
+            cited = f" ({code(each.requirement)}{draft_mark(each.requirement)})"
+            cited = cited if each.requirement else ""
+            hedge = _HEDGES.get(each.strength, "") if isinstance(each, Prediction) else ""
+            clause = Clause(hedge + line + cited)
+            (free if isinstance(each, AllowedReply) else certain).setdefault(line, clause)
+    choices = [Clause("left to the agent:", (*free.values(),))] if free else []
+    return [*certain.values(), *choices]
+
+
+def _is_general(statement: Statement) -> tuple[bool, bool]:
+    is_outcome = isinstance(statement, Refusal | Hang)
+    return not is_outcome, statement.cause is None and statement.requirement is not None
+
+
+def _in_words(statement: Statement, forecast: Forecast) -> str | None:
+    """Put a statement in words, unless it is only conceivable or about a reply that won't come."""
+    match statement:
+        case Refusal(errors=errors, certainty=certainty, why=why):
+            named = f" with {listed(map(code, errors), 'or')}" if errors else ""
+            return f"{_REFUSALS[certainty]}{named}: {why}" if certainty in _REFUSALS else None
+        case Hang(why=why):
+            return why
+        case Prediction(when=when, why=why) | AllowedReply(when=when, why=why):
+            outcome = "refusal" if forecast.lacks_credentials else "error"
+            return why if when in ("always", outcome if forecast.causes else "success") else None
+        case _:
+            assert_never(statement)

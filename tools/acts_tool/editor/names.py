@@ -1,17 +1,24 @@
-"""Where steps, captures and variables are defined and used."""
+"""Where steps, captures and variables are defined and used, and how to rename them safely."""
 
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from acts_tool.core.diagnostics import Span
-from acts_tool.core.expressions import Reference, references
+from acts_tool.core.errors import ToolError
+from acts_tool.core.expressions import Reference, is_template, references
 from acts_tool.core.syntax.document import ALIAS, Document, Node
-from acts_tool.core.values import KeyPath, child, descendants, lookup
+from acts_tool.core.syntax.parse import parse
+from acts_tool.core.syntax.scalars import written
+from acts_tool.core.values import Json, KeyPath, child, descendants, lookup
+from acts_tool.core.wording import code
 from acts_tool.editor.place import TEST_DEPTH
 from acts_tool.editor.workspace import View
+from acts_tool.language.content import past_syntax_errors
 from acts_tool.language.keys import key_at
 from acts_tool.language.model import File
+from acts_tool.language.provenance import is_mirrored
+from acts_tool.language.scope import is_from_runner
 
 _BRACES = re.compile(r"\{\{\s*([^{}\s]+)\s*\}\}")
 _PROSE = ("description", "name")
@@ -45,7 +52,7 @@ def references_in(document: Document, node: Node) -> Iterator[tuple[Span, Refere
 def occurrence_at(view: View, offset: int) -> Occurrence | None:
     """Return the definition or use of a name that is at an offset, if there is one."""
     owner = view.file.document.path_at(offset)[:TEST_DEPTH]
-    found = occurrences_in(view.file, owner if owner[:1] == ("suites",) else ("variables",))
+    found = _occurrences_in(view.file, owner if owner[:1] == ("suites",) else ("variables",))
     return next((each for each in found if each.span.start <= offset <= each.span.end), None)
 
 
@@ -53,14 +60,14 @@ def occurrences_of(view: View, one: Occurrence) -> list[Occurrence]:
     """Return all occurrences of the same name: in the corpus for a variable, else in its test."""
     if one.name.kind == "variable":
         files = (file for file in view.corpus if one.name.text in file.document.text)
-        found = [each for file in files for each in occurrences_in(file, ())]
+        found = [each for file in files for each in _occurrences_in(file, ())]
     else:
-        found = list(occurrences_in(one.file, one.path[:TEST_DEPTH]))
+        found = list(_occurrences_in(one.file, one.path[:TEST_DEPTH]))
     return list({(o.file, o.span): o for o in found if o.name == one.name}.values())
 
 
-def occurrences_in(file: File, under: KeyPath) -> Iterator[Occurrence]:
-    """Yield every definition and use of a name below a key path of a file."""
+def _occurrences_in(file: File, under: KeyPath) -> Iterator[Occurrence]:
+    """Yield every definition and use of a name below a key path, where the text spells it out."""
     document = file.document
     for path, value in descendants(lookup(document.data, under), under):
         if name := _defined_at(document, path):
@@ -69,20 +76,19 @@ def occurrences_in(file: File, under: KeyPath) -> Iterator[Occurrence]:
             start = document.text.rfind(name.text, node.start, node.end)
             if start >= 0 and node.style != ALIAS:
                 yield Occurrence(name, file, Span(start, start + len(name.text)), path, True)
-        if isinstance(value, str) and "{{" in value and not _is_prose(document, path):
+        if _is_template(document, path, value):
             for span, reference in references_in(document, document.trail(path)[-1][1]):
                 for name, part in _named_by(reference, span):
                     yield Occurrence(name, file, part, path)
 
 
-def names_in(document: Document, under: KeyPath) -> Iterator[tuple[Name, KeyPath]]:
-    """Yield each name that the data defines or uses below a path, however its text is written."""
+def _paths_of(name: Name, document: Document, under: KeyPath = ()) -> Iterator[KeyPath]:
+    """Yield each path at which the data defines or uses a name, however its text is written."""
     for path, value in descendants(lookup(document.data, under), under):
-        if name := _defined_at(document, path):
-            yield name, path
-        if isinstance(value, str) and "{{" in value and not _is_prose(document, path):
-            for reference in references(value):
-                yield from ((name, path) for name, _ in _named_by(reference, Span(0, 0)))
+        if _defined_at(document, path) == name:
+            yield path
+        for reference in references(value) if _is_template(document, path, value) else ():
+            yield from (path for each, _ in _named_by(reference, Span(0, 0)) if each == name)
 
 
 def _defined_at(document: Document, path: KeyPath) -> Name | None:
@@ -97,8 +103,11 @@ def _defined_at(document: Document, path: KeyPath) -> Name | None:
     return None
 
 
-def _is_prose(document: Document, path: KeyPath) -> bool:
-    return path[-1] in _PROSE and key_at(path, document.data) is not None
+def _is_template(document: Document, path: KeyPath, value: Json) -> bool:
+    """Return whether a run fills in references in a value. It leaves those in prose alone."""
+    if not is_template(value):
+        return False
+    return path[-1] not in _PROSE or key_at(path, document.data) is None
 
 
 def _named_by(reference: Reference, span: Span) -> Iterator[tuple[Name, Span]]:
@@ -115,3 +124,72 @@ def definitions(view: View, one: Occurrence) -> list[Occurrence]:
     if one.name.kind == "capture" and one.name.text == "response":
         one = one._replace(name=Name("step", one.name.step))
     return [each for each in occurrences_of(view, one) if each.is_definition]
+
+
+def check_renameable(view: View, one: Occurrence) -> list[Occurrence]:
+    """Return the occurrences that a rename would change.
+
+    Raises ToolError if it would miss a use, or change another test.
+    """
+    name, found = one.name, occurrences_of(view, one)
+    defined = [each for each in found if each.is_definition]
+    if name.kind == "variable" and is_from_runner(Reference(None, name.text)):
+        raise ToolError(f"{code(name.text)} is a variable of the runner")
+    if not defined:
+        raise ToolError(f"there is no {name.kind} {code(name.text)} to rename")
+    if mirrored := next((o.file for o in found if is_mirrored(o.file.path)), None):
+        raise ToolError(f"{mirrored.name} is part of a mirror; rename it in the source")
+    scope: KeyPath
+    if name.kind == "variable":
+        files, scope = view.corpus, ()
+    else:
+        files, scope = [one.file], one.path[:TEST_DEPTH]
+        if defined[1:]:
+            raise ToolError(f"two steps have the id {code(name.step or name.text)}")
+        if any(any(_paths_of(name, file.document, ("variables",))) for file in view.corpus):
+            raise ToolError(f"a variable of the corpus refers to {code(name.text)}")
+    for file in files:
+        if any(name.text in text for text in _unread(file.document)):
+            raise ToolError(f"fix the syntax error in {file.name} first; it may hide a use")
+        _check_by_trial(file, name, scope, [each.span for each in found if each.file is file])
+    return found
+
+
+def _unread(document: Document) -> list[str]:
+    """Return the pieces of a text that a syntax error kept from being parsed."""
+    gaps = [document.text[slice(*gap.span)] for gap in document.gaps]
+    return gaps if document.root else [document.text]
+
+
+def _check_by_trial(file: File, name: Name, scope: KeyPath, spans: list[Span]) -> None:
+    """Rename in a copy, and refuse unless every use within the scope changed, and no other."""
+    before = after = file.document
+    if spans:
+        text = before.text
+        for start, end in sorted(spans, reverse=True):
+            text = f"{text[:start]}{name.text}-renamed{text[end:]}"
+        after = past_syntax_errors(parse(text))
+    outside = [path for path in _paths_of(name, before) if path[: len(scope)] != scope]
+    if list(_paths_of(name, after)) != outside:
+        raise ToolError(
+            f"{file.name} has {code(name.text)} in a part that an anchor shares, or written with "
+            "escapes or across lines; rename it by hand"
+        )
+
+
+def rename(view: View, one: Occurrence, new: str) -> list[Occurrence]:
+    """Return the places to write a new name at. Raises ToolError if that changes a meaning."""
+    found, kind = check_renameable(view, one), one.name.kind
+    if not re.fullmatch(r"[\w-]+", new, re.ASCII):
+        raise ToolError(f"{code(new)} is not a name; use only A to Z, a to z, digits, - and _")
+    if written(new) != new:
+        raise ToolError(f"{code(new)} would need quotes in YAML; choose another name")
+    if kind == "variable":
+        is_reserved = is_from_runner(Reference(None, new))
+    else:
+        is_reserved = (kind, new) in (("step", "env"), ("capture", "response"))
+    twin = one._replace(name=one.name._replace(text=new))
+    is_taken = new != one.name.text and any(o.is_definition for o in occurrences_of(view, twin))
+    if is_reserved or is_taken:
+        raise ToolError(f"the name {code(new)} is already taken")
+    return found

@@ -1,21 +1,154 @@
-"""What is written at an offset, and what the language and A2A expect there."""
+"""What is written at an offset, and what the language and A2A's types expect there."""
 
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from typing import NamedTuple
 
+from acts_tool.core.assertions.events import KIND_SPELLINGS
+from acts_tool.core.assertions.operators import OPERATORS
 from acts_tool.core.diagnostics import Span
+from acts_tool.core.expressions import WILDCARD, ExpressionError, parse_path, sole_reference
 from acts_tool.core.syntax.document import Node
-from acts_tool.core.values import Json, KeyPath, lookup
-from acts_tool.editor.slots import TAKING_A_LIST, Slot, path_start, slot_at
+from acts_tool.core.types import ANY, Type
+from acts_tool.core.values import Json, KeyPath, child, lookup
 from acts_tool.editor.workspace import View
+from acts_tool.language.checks import QUANTIFIERS
 from acts_tool.language.keys import Block, Key, blocks_at, key_at
+from acts_tool.language.lowering.expectations import source_subject
 from acts_tool.language.model import File, Test
 from acts_tool.language.read import read_test_at
 from acts_tool.language.scenario import Scenario
+from acts_tool.language.steps import Raw, RequestStep, Step
+from acts_tool.protocol import wire
 from acts_tool.protocol.model import Model, built_in_model
 
+_TAKING_A_LIST = ("one_of", "all_of", "any_of")
+_ON_THE_SAME_VALUE = (*_TAKING_A_LIST, "not")
 TEST_DEPTH = 4  # suites, its index, tests, its index
+
+
+class Slot(NamedTuple):
+    """A position in data, an assertion or a path, with the A2A type that is expected there."""
+
+    type: Type
+    is_assertion: bool = False
+    """False for data to send, and for a part of a path."""
+    reads_events: bool = False
+    """Whether an event may be addressed as in section 7 of ACTS."""
+    owner: Type | None = None
+    """The message that it is a field of."""
+    name: str = ""
+    operator: str | None = None
+    """Set if what is written here is an operator's argument."""
+
+    @property
+    def is_event(self) -> bool:
+        return self.reads_events and self.type.name == "StreamResponse"
+
+    @property
+    def is_field(self) -> bool:
+        return not self.operator and self.owner is not None and self.name in self.owner.fields
+
+    @property
+    def takes_assertion(self) -> bool:
+        return self.is_assertion and self.operator in (None, "items", *_ON_THE_SAME_VALUE)
+
+    def names(self) -> list[str]:
+        """Return the names of the fields here, with both spellings of the kinds of event."""
+        if not self.is_event:
+            return list(self.type.fields)
+        kinds = [name for name, kind in KIND_SPELLINGS.items() if kind in self.type.fields]
+        return list(dict.fromkeys([*kinds, *wire.payload_of(self.type).fields]))
+
+    def into(self, key: str | int) -> "Slot":
+        """Return the slot of a field, an index or an operator below this one."""
+        if isinstance(key, int) and self.operator:
+            return self._replace(operator=None)
+        if isinstance(key, int) or key == WILDCARD:
+            return self._replace(type=self.type.element, operator=None)
+        if self.is_assertion and key in OPERATORS and key not in self.type.fields:
+            inner = self.type.element if key == "items" else self.type
+            return self._replace(type=inner, operator=key)
+        owner = self.type
+        if self.is_event:
+            owner = owner if key in KIND_SPELLINGS else wire.payload_of(owner)
+            key = KIND_SPELLINGS.get(key, key)
+        return self._replace(type=owner.member(key) or ANY, owner=owner, name=key, operator=None)
+
+    def along(self, path: KeyPath) -> "Slot":
+        """Return the slot at the end of a key path that starts here."""
+        return reduce(Slot.into, path, self)
+
+    def along_text(self, path: Json) -> "Slot":
+        """Return the slot at the end of a written path, such as `task.artifacts[0]`."""
+        try:
+            return self.along(parse_path(path)) if path and isinstance(path, str) else self
+        except ExpressionError:
+            return Slot(ANY)
+
+
+def _slot_at(scenario: Scenario, test: Json, path: KeyPath) -> Slot | None:
+    """Return the slot at a key path of a test; None where the schema alone decides."""
+    if entry := _entry_at(path):
+        rest = path[len(entry) :]
+        holder = (*entry, rest[0]) if rest and rest[0] in QUANTIFIERS else entry
+        if path[len(holder) :][:1] != ("match",):
+            return None
+        start = _entry_start(scenario, test, entry, holder)
+        subject = start.along_text(lookup(test, (*holder, "path")))
+        return subject._replace(is_assertion=True).along(path[len(holder) + 1 :])
+    if not (step := _step_at(scenario, path)):
+        return None
+    for at, _, of in step.payloads:
+        if path[: len(at)] == at:
+            if of is ANY and isinstance(step, Raw) and step.call.binding != "rest":
+                of = wire.jsonrpc_request(ANY)  # what it is likeliest to become
+            return Slot(of).along(path[len(at) :])
+    above = [c for c in step.checks if path[: len(c.at)] == c.at and c.at[-1:] != ("expect_error",)]
+    written = [c for c in above if c.role not in ("implied", "capture", "until", "ordering")]
+    if not written:
+        return None
+    check = written[-1]
+    subject = Slot(check.type, reads_events=_reads_events(step)).along(check.path)
+    return subject._replace(is_assertion=True).along(path[len(check.at) :])
+
+
+def _path_start(scenario: Scenario, test: Json, path: KeyPath) -> Slot | None:
+    """Return the slot that the path in a capture, an `until` or an assertion starts from."""
+    if entry := _entry_at(path):
+        return _entry_start(scenario, test, entry, path[:-1])
+    step = _step_at(scenario, path)
+    if isinstance(step, RequestStep) and path[2] in ("capture", "repeat"):
+        return Slot(step.shapes.body, reads_events=_reads_events(step))
+    return None
+
+
+def _step_at(scenario: Scenario, path: KeyPath) -> Step | None:
+    step: Json = child(list(scenario.steps), path[1]) if path[0] == "steps" else None
+    return step if isinstance(step, Step) else None
+
+
+def _reads_events(step: Step) -> bool:
+    return not (isinstance(step, Raw) and step.call.binding == "jsonrpc")
+
+
+def _entry_at(path: KeyPath) -> KeyPath:
+    """Return the path of the assertion with a `source` that holds a path; empty if none does."""
+    owner = 2 if path[0] == "steps" else 0
+    if path[owner] == "assertions":
+        return path[: owner + 2]
+    return path[: owner + 1] if path[owner] == "assertion" else ()
+
+
+def _entry_start(scenario: Scenario, test: Json, entry: KeyPath, holder: KeyPath) -> Slot:
+    """Return the slot of an entry's `source`, which exists before the entry is complete."""
+    reference = sole_reference(lookup(test, (*entry, "source")))
+    if not (origin := reference and scenario.scope.origins.get(reference)):
+        return Slot(ANY)
+    slot = Slot(source_subject(origin).type, reads_events=_reads_events(origin.step))
+    slot = slot.along(origin.capture.path) if origin.capture else slot
+    return slot if holder == entry else slot.along_text(lookup(test, (*entry, "path")))
 
 
 @dataclass(frozen=True)
@@ -70,14 +203,14 @@ class Place:
         """Return the A2A type that is expected at a path, in data or in an assertion."""
         if len(path) < TEST_DEPTH + 3 or not self.scenario:
             return None
-        return slot_at(self.scenario, self.data(path[:TEST_DEPTH]), path[TEST_DEPTH:])
+        return _slot_at(self.scenario, self.data(path[:TEST_DEPTH]), path[TEST_DEPTH:])
 
     def takes_list(self, path: KeyPath) -> bool:
         """Whether only a list may be written at a key."""
         if not path or isinstance(path[-1], int):
             return False
         key, slot = self.key(path), self.slot(path)
-        if slot and slot.operator in TAKING_A_LIST:
+        if slot and slot.operator in _TAKING_A_LIST:
             return True
         if key:
             return key.is_list
@@ -88,7 +221,7 @@ class Place:
         key = self.key(self.path[:-1] if self.path[-2:-1] == ("capture",) else self.path)
         if not (key and key.name in ("capture", "until", "path") and self.scenario):
             return None
-        return path_start(self.scenario, self.data(self.path[:TEST_DEPTH]), self.in_test)
+        return _path_start(self.scenario, self.data(self.path[:TEST_DEPTH]), self.in_test)
 
 
 def place_at(view: View, offset: int, file: File | None = None) -> Place | None:

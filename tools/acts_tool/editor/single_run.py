@@ -7,23 +7,26 @@ and loses nothing if the run hangs.
 import asyncio
 import json
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
 from acts_tool.core.diagnostics import Span
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import Disk
-from acts_tool.core.values import RECURSION_LIMIT, Json
+from acts_tool.core.values import RECURSION_LIMIT
 from acts_tool.core.wording import needs_extra
 from acts_tool.editor.workspace import View, Workspace
 
 
 class RunSummary(NamedTuple):
+    """The outcome of one test on all bindings."""
+
     summary: str
-    has_passed: bool
     failures: list[tuple[Span, str]]
+    """Each with its place in the file."""
 
 
 async def run_in_subprocess(workspace: Workspace, view: View, test_id: str) -> RunSummary:
@@ -44,30 +47,10 @@ async def run_in_subprocess(workspace: Workspace, view: View, test_id: str) -> R
     answer = json.loads(output or '{"error": "the run ended early; see the log of the server"}')
     if "error" in answer:
         raise ToolError(answer["error"])
-    return _summary(test_id, answer["results"])
+    return RunSummary(answer["summary"], [(Span(*at), text) for at, text in answer["failures"]])
 
 
-def _summary(test_id: str, results: list[Json]) -> RunSummary:
-    outcomes: dict[str, list[str]] = {}
-    failures: dict[tuple[Span, str], list[Json]] = {}
-    for each in results:
-        outcomes.setdefault(each["outcome"], []).append(each["binding"])
-        if "span" in each:
-            # The details differ between bindings wherever they quote an id.
-            headline = each["message"].partition("\n")[0]
-            failures.setdefault((Span(*each["span"]), headline), []).append(each)
-    verdicts = "; ".join(f"{outcome} on {', '.join(on)}" for outcome, on in outcomes.items())
-    return RunSummary(
-        f"{test_id} with the reference agent: {verdicts}",
-        not failures,
-        [
-            (span, f"on {', '.join(each['binding'] for each in alike)}: {alike[0]['message']}")
-            for (span, _), alike in failures.items()
-        ],
-    )
-
-
-def _run(path: Path, test_id: str, disk: Disk) -> Iterator[Json]:
+def _run(path: Path, test_id: str, disk: Disk) -> RunSummary:
     from acts_tool.analysis.lint import Options
     from acts_tool.core.settings import find_settings
     from acts_tool.language.filters import Filter
@@ -80,24 +63,32 @@ def _run(path: Path, test_id: str, disk: Disk) -> Iterator[Json]:
     options = Options.from_settings(find_settings(path))
     plan = make_plan(load(disk, [path]), Filter(ids=(test_id,)), options)
     run = asyncio.run(run_on_reference(plan, [], _unwatched, provided=RunnerVariables(), jobs=3))
+    outcomes: dict[str, list[str]] = defaultdict(list)
+    failures: dict[tuple[Span, str], dict[str, str]] = defaultdict(dict)
     for result in (each for each in run.results if each.test.id == test_id):
-        answer: Json = {"binding": result.binding, "outcome": result.result}
-        if (problem := result.problem) and result.result == SKIP:
-            answer["outcome"] += f" ({problem.message})"
+        outcome: str = result.result
+        if (problem := result.problem) and outcome == SKIP:
+            outcome += f" ({problem.message})"
         elif problem:
             span = result.test.span(problem.at)
             if plan.refusal(result.test, result.binding):
-                answer["outcome"] = "refused for a lint error"
+                outcome = "refused for a lint error"
                 span = next((each.span for each in plan.errors if each.test is result.test), span)
             known = [f"known failure: {result.known.reason}"] if result.known else []
-            answer["message"] = "\n".join([problem.message, *result.details[1:], *known])
-            answer["span"] = span
-        yield answer
+            message = "\n".join([problem.message, *result.details[1:], *known])
+            # Only the first line tells failures apart: the details quote ids, which differ.
+            failures[span, message.partition("\n")[0]][result.binding] = message
+        outcomes[outcome].append(result.binding)
+    verdicts = "; ".join(f"{outcome} on {', '.join(on)}" for outcome, on in outcomes.items())
+    shown = [
+        (span, f"on {', '.join(messages)}: {next(iter(messages.values()))}")
+        for (span, _), messages in failures.items()
+    ]
+    return RunSummary(f"{test_id} with the reference agent: {verdicts}", shown)
 
 
-@contextmanager
-def _unwatched(_total: int, _label: str) -> Iterator[Callable[[], None]]:
-    yield lambda: None
+def _unwatched(_total: int, _label: str) -> nullcontext[Callable[[], None]]:
+    return nullcontext(lambda: None)
 
 
 def _main() -> None:
@@ -105,7 +96,7 @@ def _main() -> None:
     order = json.load(sys.stdin)
     disk = Disk({Path(name): text.encode("latin-1") for name, text in order["buffers"].items()})
     try:
-        answer: Json = {"results": list(_run(Path(order["path"]), order["id"], disk))}
+        answer = _run(Path(order["path"]), order["id"], disk)._asdict()
     except ToolError as error:
         answer = {"error": str(error)}
     except ModuleNotFoundError as error:

@@ -1,9 +1,11 @@
 """The open files, each within its corpus and under its project's settings."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,14 +15,73 @@ from acts_tool.analysis.lint.engine import declared_behaviors
 from acts_tool.analysis.lint.located import distinct
 from acts_tool.core.errors import ToolError
 from acts_tool.core.settings import find_settings, settings_files
+from acts_tool.core.source.disk import Disk
 from acts_tool.core.values import Json
-from acts_tool.editor.overlay import Overlay
 from acts_tool.language.cache import Cache
 from acts_tool.language.discover import BEHAVIOR_FILES, is_acts_file
 from acts_tool.language.load import Selection, load
 from acts_tool.language.model import File
 
 _VERSION_KEY = re.compile(rb"^(\xef\xbb\xbf)?acts_version:", re.MULTILINE)
+
+
+class Overlay:
+    """A Source that prefers buffers, and remembers what it read until `refresh` finds a change."""
+
+    def __init__(self) -> None:
+        self.buffers: dict[Path, bytes] = {}
+        """By real path, since a corpus may reach an open file through a link."""
+        self._disk = Disk()
+        self._stamps: dict[Path, object] = {}
+        self._read, self._is_file = cache(self._disk.read), cache(self._disk.is_file)
+        self._real, self._display = cache(self._disk.real), cache(self._disk.display)
+
+    def watch(self, path: Path) -> Path:
+        """Have `refresh` notice changes to a path, and return the path."""
+        if path not in self._stamps:
+            self._stamps[path] = _stamp(path)
+        return path
+
+    def refresh(self) -> list[Path]:
+        """Return the watched paths that changed on disk; if any did, forget what was read."""
+        changed = [path for path, stamp in self._stamps.items() if _stamp(path) != stamp]
+        if changed:
+            self._stamps.clear()
+            for memo in (self._read, self._is_file, self._real, self._display):
+                memo.cache_clear()
+        return changed
+
+    def as_disk(self, path: Path) -> Disk:
+        """Return a Disk with a copy of the buffers. It has the file also by a linked path."""
+        return Disk(self.buffers | {path: self.read(path)})
+
+    def read(self, path: Path) -> bytes:
+        if (content := self.buffers.get(self.real(path))) is None:
+            return self._read(path)
+        return Disk({path: content}).read(path)  # for its limits
+
+    def is_file(self, path: Path) -> bool:
+        return self.real(path) in self.buffers or self._is_file(path)
+
+    def is_dir(self, path: Path) -> bool:
+        return self._disk.is_dir(path)
+
+    def walk(self, folder: Path) -> Iterator[Path]:
+        return self._disk.walk(folder)
+
+    def real(self, path: Path) -> Path:
+        return self._real(self.watch(path))
+
+    def display(self, path: Path) -> str:
+        return self._display(path)
+
+
+def _stamp(path: Path) -> object:
+    try:
+        status = os.stat(path)  # noqa: PTH116 (a keystroke asks this of every file)
+    except (OSError, ValueError):
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 class Project(NamedTuple):
@@ -49,6 +110,7 @@ class View:
 
     @property
     def schema_part(self) -> str:
+        """The name of the schema that describes the file."""
         return "behaviors" if self.selection.behaviors else "whole"
 
     @property
@@ -86,9 +148,7 @@ class Workspace:
         self.cache.forget(path)
 
     def refresh(self) -> bool:
-        """Drop the analysis if a file that it depends on has changed on disk. Return whether one
-        has.
-        """
+        """Return whether a file that the analysis depends on has changed, and drop it if so."""
         changed = self.files.refresh()
         for path in changed:
             if not self.files.is_file(path):

@@ -5,15 +5,14 @@ import os
 import sys
 from contextlib import redirect_stdout
 
-from acts_tool.editor.lsp import editing, navigation, running
+from acts_tool.editor.lsp import features
 from acts_tool.editor.lsp.server import Server
 
 
 def serve() -> bool:
     """Serve a client on standard input and output. Return whether it sent `shutdown` first."""
     server = Server()
-    for features in (editing, navigation, running):
-        features.register(server)
+    features.register(server)
     gc.freeze()  # what the imports made stays, and going through it would stall keystrokes
     # The server closes its stream when it ends, and nothing else may write to it.
     with os.fdopen(os.dup(sys.stdout.fileno()), "wb") as output, redirect_stdout(sys.stderr):

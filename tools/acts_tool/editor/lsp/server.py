@@ -3,7 +3,9 @@
 import asyncio
 import logging
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, cast
 from urllib.parse import quote
 
@@ -15,12 +17,12 @@ from pygls.uris import to_fs_path
 
 from acts_tool import __version__
 from acts_tool.analysis.lint import LocatedDiagnostic
-from acts_tool.core.diagnostics import Span
+from acts_tool.analysis.lint.manual import rule_section
+from acts_tool.core.diagnostics import Rule, Span
+from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import absolute
 from acts_tool.core.wording import printable
-from acts_tool.editor.lsp.capabilities import Capabilities
-from acts_tool.editor.lsp.rule_pages import RulePages
-from acts_tool.editor.lsp.text import Text
+from acts_tool.editor.lsp.client import Capabilities, Text
 from acts_tool.editor.workspace import View, Workspace
 from acts_tool.language.model import File
 
@@ -95,14 +97,14 @@ class _Protocol(LanguageServerProtocol):
 
 
 class Server(LanguageServer):
+    """Keeps the open documents, and publishes their diagnostics as they change."""
+
     def __init__(self) -> None:
         super().__init__("acts-tool", __version__, protocol_cls=_Protocol)
-        self.analysis, self.rule_pages = Workspace(), RulePages()
+        self.analysis = Workspace()
         self.buffers: dict[str, Buffer] = {}
-        self.has_shut_down = False
         self._problems_shown: set[str] = set()
         self.on(types.INITIALIZED, lambda _: self._watch_disk())
-        self.on(types.SHUTDOWN, lambda _: setattr(self, "has_shut_down", True))
         self.on(types.TEXT_DOCUMENT_DID_OPEN, self._open)
         self.on(types.TEXT_DOCUMENT_DID_CHANGE, self._change)
         self.on(types.TEXT_DOCUMENT_DID_CLOSE, self._close)
@@ -119,10 +121,19 @@ class Server(LanguageServer):
 
         def answer(params: Any) -> Any:
             buffer = self.buffers.get(params.text_document.uri)
-            is_acts_document = buffer and self.analysis.is_acts_document(buffer.path)
-            return handler(self, buffer, params) if is_acts_document else None
+            if not (buffer and self.analysis.is_acts_document(buffer.path)):
+                return None
+            try:
+                return handler(self, buffer, params)
+            except ToolError as error:
+                code = types.LSPErrorCodes.RequestFailed.value
+                raise JsonRpcException(str(error), code) from None
 
         self.on(method, answer, options)
+
+    @property
+    def has_shut_down(self) -> bool:
+        return self.protocol._shutdown
 
     @property
     def client(self) -> Capabilities:
@@ -138,13 +149,27 @@ class Server(LanguageServer):
             source="acts-tool",
         )
         if self.client.has("publishDiagnostics.codeDescriptionSupport"):
-            converted.code_description = self.rule_pages.link(diagnostic.rule)
+            converted.code_description = self._link_to(diagnostic.rule)
         if self.client.has("publishDiagnostics.relatedInformation"):
             converted.related_information = [
                 types.DiagnosticRelatedInformation(self.location(*at), printable(note))
                 for at, note in diagnostic.related_locations
             ] or None
         return converted
+
+    @cached_property
+    def _rule_pages(self) -> TemporaryDirectory[str]:
+        return TemporaryDirectory(prefix="acts-tool-rules-")
+
+    def _link_to(self, rule: Rule) -> types.CodeDescription | None:
+        """Write a rule's page to disk, so that it fits this version and works offline."""
+        try:
+            page = Path(self._rule_pages.name, f"{rule.name}.md")
+            if not page.exists():
+                page.write_text(rule_section(rule), "utf-8")
+        except OSError:
+            return None
+        return types.CodeDescription(page.as_uri())
 
     def view(self, buffer: Buffer) -> View:
         """Return the current analysis of a buffer's file."""
