@@ -14,8 +14,11 @@ from tests.samples import HEAD, findings, manifest, write
 
 NAME = "a.acts.yaml"
 CARD = "operation: get_agent_card\nexpect: {body: {name: {type: string}}}"
-SLIP = document("operation: get_agent_card\nexpect: {body: {name: é😀, default_input_modes: []}}")
-USES = document('operation: get_agent_card\nexpect: {body: {name: "{{who}}"}}')
+SLIP = document("""
+    operation: get_agent_card
+    expect: {body: {name: {not: é😀}, default_input_modes: {type: array}}}
+""")
+USES = document('operation: get_agent_card\nexpect: {body: {name: {type: string, not: "{{who}}"}}}')
 
 
 def codes(diagnostics):

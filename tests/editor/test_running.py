@@ -23,12 +23,19 @@ def start_run(editor, text):
     return editor.send(types.WORKSPACE_EXECUTE_COMMAND, params)
 
 
+def failures(editor):
+    def of_the_run(diagnostics):
+        return [each for each in diagnostics if each.source == "acts-tool run"]
+
+    return of_the_run(editor.diagnostics(NAME, until=of_the_run))
+
+
 def test_a_failure_shows_at_its_line_until_the_next_edit(editor):
     write(NAME, TEST)
     running = start_run(editor, unsaved := TEST.replace("{not: Nobody}", "Nobody"))
     assert editor.ask(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, NAME) and not running.done()
     editor.wait(running)
-    [failure] = editor.diagnostics(NAME, until=bool)
+    [failure] = failures(editor)
     assert text_in(unsaved, failure.range) == "Nobody"
     assert "actual:" in failure.message
     editor.wait(start_run(editor, TEST))
@@ -39,7 +46,7 @@ def test_a_failure_shows_at_its_line_until_the_next_edit(editor):
 def test_one_failure_on_several_bindings_is_shown_once(editor):
     failing = TEST.replace("{not: Nobody}", "Nobody").replace("[jsonrpc]", "[jsonrpc, rest]")
     editor.wait(start_run(editor, failing))
-    [failure] = editor.diagnostics(NAME, until=bool)
+    [failure] = failures(editor)
     assert failure.message.startswith("on jsonrpc, rest: ")
 
 
