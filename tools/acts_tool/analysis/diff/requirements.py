@@ -3,10 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-from acts_tool.analysis.checked import Audit
 from acts_tool.analysis.diff.changes import ChangedTest, Checked
 from acts_tool.analysis.diff.runnable import RunnableCorpus
-from acts_tool.language.behaviors import known_behaviors
 from acts_tool.language.model import File, Test
 
 
@@ -22,7 +20,7 @@ def with_requirements(
     gained = [name for name in after if name not in before and changed.may_gain_failures]
     has_left = False
     if lost and changed.new and changed.verdict == "different":
-        audit = Audit(changed.new, known_behaviors(new.behavior_entries))
+        audit = new.audit(changed.new)
         has_left = any(audit.verdict(name).result == "missed" for name in lost)
     return replace(changed, checked=Checked(lost, gained), left_its_subject=has_left)
 
@@ -30,10 +28,8 @@ def with_requirements(
 def _checked(test: Test | None, side: RunnableCorpus) -> list[str]:
     if not (test and side.runs(test)):
         return []
-    behaviors, inputs = side.behavior_entries, (test.at, side.behavior_entries, test.file.variables)
-    found: list[str] = test.file.content.stored(
-        "checked by one test", repr(inputs), lambda: Audit(test, known_behaviors(behaviors)).checked
-    )
+    inputs = repr((test.at, side.behavior_entries, test.file.variables))
+    found: list[str] = test.file.content.stored("test", inputs, lambda: side.audit(test).checked)
     return found
 
 
@@ -48,10 +44,9 @@ def corpus_requirements(
 
 def _unchecked(names: list[str], side: RunnableCorpus) -> list[str]:
     """Return those of the requirements that no test of a side checks."""
-    behaviors = known_behaviors(side.behavior_entries)
 
     def checked_in(file: File, wanted: list[str]) -> list[str]:
-        audits = [Audit(test, behaviors) for test in file.tests if side.runs(test)]
+        audits = [side.audit(test) for test in file.tests if side.runs(test)]
         return [n for n in wanted if any(a.verdict(n).result == "checked" for a in audits)]
 
     for file in side.files:

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
+from acts_tool.analysis.checked import Audit
 from acts_tool.analysis.diff.changes import SWITCHED_OFF, Change, differences, shown, value_changes
 from acts_tool.analysis.lint import LocatedDiagnostic, Options, lint
 from acts_tool.analysis.lint.engine import declared_behaviors
@@ -13,10 +14,11 @@ from acts_tool.analysis.lint.rules import official_runner as itk
 from acts_tool.analysis.lint.rules.corpus import DUPLICATE_ID
 from acts_tool.analysis.lint.rules.strength import PROSE_ONLY
 from acts_tool.analysis.lint.summary import summarise
+from acts_tool.core.assertions.witness import Solved
 from acts_tool.core.syntax.builder import DUPLICATE_KEY, MERGE_KEY
 from acts_tool.core.syntax.scalars import YAML_1_1
 from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, lookup
-from acts_tool.language.behaviors import STANDARD
+from acts_tool.language.behaviors import STANDARD, known_behaviors
 from acts_tool.language.cache import Cache
 from acts_tool.language.discover import MANIFESTS
 from acts_tool.language.load import Selection
@@ -40,6 +42,7 @@ class RunnableCorpus:
 
     def __init__(self, selection: Selection, options: Options) -> None:
         self.selection, self.options, self._cache = selection, options, Cache()
+        self._solved: Solved = {}
         included = [file for file in selection.files if file not in selection.forgotten]
         self.files = {file: summarise(file).tests for file in included or selection.files}
         """The files that a runner loads, each with a summary of its tests."""
@@ -62,6 +65,10 @@ class RunnableCorpus:
             if each.severity == "error" and options.reports(each.rule.name)
             if not is_prediction(each)
         }
+
+    def audit(self, test: Test) -> Audit:
+        """Return the analysis of which requirements a test checks."""
+        return Audit(test, known_behaviors(self.behavior_entries), solved=self._solved)
 
     def obstacles(self, file: File, at: KeyPath, name: str) -> dict[Hashable, str]:
         """Return, by kind, the reasons why a runner would pass over the failure of a test."""
