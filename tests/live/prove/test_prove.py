@@ -99,10 +99,11 @@ def test_two_of_upstreams_tests_miss_their_subject(acts, shared, name, section):
     assert subject["misses"] and subject["incidental"]
 
 
-def failure_given(monkeypatch, faulty, sound):
+def failure_given(monkeypatch, faulty, sound, faulty_seconds=1, sound_seconds=1):
     async def scripted(test, binding, provided, fault, **_):
         result = next(faulty if fault else sound)
-        return Result(test, binding, None if result == PASS else Problem(result, ""), seconds=1)
+        problem = None if result == PASS else Problem(result, "")
+        return Result(test, binding, problem, seconds=faulty_seconds if fault else sound_seconds)
 
     monkeypatch.setattr(trials, "try_on_reference", scripted)
     faulty, sound, runs = iter(faulty), iter(sound), [trials.SoundRun("rest", PASS, seconds=1)]
@@ -115,6 +116,12 @@ def test_an_error_or_a_flake_is_no_catch(monkeypatch):
     assert not failure_given(monkeypatch, ["error"], [])
     assert not failure_given(monkeypatch, [FAIL, PASS], [PASS])
     assert not failure_given(monkeypatch, [FAIL] * 4, [FAIL] * 3)
+
+
+def test_a_busy_machine_hides_no_quick_failure_and_is_no_hang(monkeypatch):
+    assert failure_given(monkeypatch, [FAIL, FAIL], [PASS], sound_seconds=9)
+    assert failure_given(monkeypatch, [FAIL, FAIL], [PASS], faulty_seconds=9)
+    assert not failure_given(monkeypatch, [FAIL] * 4, [PASS] * 3, 9, 9)
 
 
 def test_diff_tells_what_a_change_does_to_the_proof(acts):

@@ -89,7 +89,8 @@ class Trial(NamedTuple):
         # Time plays a part. If a busy machine is to blame, a sound agent fails at the same moment.
         for _ in range(_MOST_ROUNDS):
             again, beside = await asyncio.gather(self._attempt(sound), self._attempt(sound, True))
-            if again.result != FAIL or beside.result == PASS:
+            both_slow = min(again.seconds, beside.seconds) >= sound.seconds + _GRACE_SECONDS
+            if again.result != FAIL or (beside.result == PASS and not both_slow):
                 return first if again.result == FAIL else None
         return None
 
@@ -104,7 +105,7 @@ class Trial(NamedTuple):
             fault=None if is_variant else name,
             variant=name if is_variant else None,
             profile=(name and self.profile) or sound.profile,
-            deadline=None if is_variant else sound.seconds + _GRACE_SECONDS,
+            deadline=None if is_variant or is_sound else sound.seconds + _GRACE_SECONDS,
         )
 
 
