@@ -42,6 +42,17 @@ def test_the_id_is_free_in_the_whole_corpus_and_a_new_file_joins_the_manifest(ac
     assert rules(acts) == []
 
 
+@pytest.mark.parametrize("has_manifests", [False, True])
+def test_an_id_in_a_subfolder_is_free_in_the_corpus_around_it(acts, has_manifests):
+    write("c/a.acts.yaml", EXISTING)
+    if has_manifests:
+        write("c/suite.acts.yaml", manifest("a.acts.yaml", "sub/suite.acts.yaml"))
+        write("c/sub/suite.acts.yaml", manifest("b.acts.yaml"))
+    write("c/sub/b.acts.yaml", EXISTING.replace("CORE-TEST", "CORE-OTHER"))
+    assert "CORE-TEST-502 to c/sub/b" in acts("new", "CORE-TEST", "c/sub/b.acts.yaml").stdout
+    assert "CORE-TEST-503 to c/sub/b" in acts("new", "CORE-TEST", "c/sub").stdout
+
+
 @pytest.mark.parametrize(
     "arguments", [["core send"], ["CORE-SEND-001"], ["CORE", "notes.txt"], ["CORE", "a.acts.yaml"]]
 )

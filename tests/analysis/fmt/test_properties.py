@@ -9,7 +9,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from acts_tool.analysis.fmt import FormatError, format_file
-from acts_tool.core.source.patch import hunks
+from acts_tool.core.source.git import hunks
 from acts_tool.core.syntax.parse import parse
 from acts_tool.core.values import descendants, lookup, same
 from tests.analysis.fmt.layouts import Layout

@@ -214,6 +214,11 @@ def test_the_proxy_settings_are_used(run, closed_port, tmp_path):
     assert asked == [closed_port] * 3
 
 
+def test_a_url_without_git_says_what_is_missing(run, closed_port):
+    result = run("mirror", "--rev", "v1", "--repo", f"git://{closed_port}/own/repo", PATH="")
+    assert result.returncode == 2 and "needs git" in result.stderr
+
+
 def test_a_silent_server_is_given_up(acts, monkeypatch):
     monkeypatch.setattr("acts_tool.core.source.remote.TIMEOUT_SECONDS", 0.1)
     with socket.create_server(("127.0.0.1", 0)) as silent:

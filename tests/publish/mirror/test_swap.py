@@ -53,7 +53,7 @@ def test_a_fault_at_any_step_leaves_one_whole_mirror(
         mirror("v1", "--dest", start)
     write(start, MINE)
     request = MirrorOptions("main", str(upstream.path), None, dest, None, False)
-    wanted, _ = prepare(request, print)
+    wanted = prepare(request, print)
     old, new, seen = contents(start), wanted.files | MINE, []
     for step in count():
         shutil.rmtree(dest.parent, ignore_errors=True)

@@ -3,10 +3,11 @@ import shlex
 
 import pytest
 
-from acts_tool.language.provenance import record_bytes, sha256
+from acts_tool.core.source.disk import Disk
+from acts_tool.language.load import load
+from acts_tool.language.provenance import identify, record_bytes, sha256
+from acts_tool.publish.mirror.build import Snapshot, file_entry, measure
 from acts_tool.publish.mirror.notes import companions
-from acts_tool.publish.mirror.record import file_entry, measure
-from acts_tool.publish.mirror.snapshot import Snapshot
 from tests.publish.mirror.sources import CORPUS, record, suite, write
 
 
@@ -162,6 +163,14 @@ def test_the_restore_command_works_as_printed(acts, mirror, upstream, dest):
     printed = acts("verify", dest, "--repo", upstream.path).stdout
     assert acts(*shlex.split(printed.partition(": acts-tool ")[2].splitlines()[0])).exit_code == 0
     assert acts("verify", dest).exit_code == 0
+
+
+def test_a_mirror_that_lacks_a_file_does_not_pass_for_its_commit(mirror, dest):
+    mirror("v1")
+    assert not identify(load(Disk(), [dest])).dirty
+    write(dest, {"bom.acts.yaml": None})
+    identity = identify(load(Disk(), [dest]))
+    assert identity.dirty and identity.digest != record(dest)["digest"]
 
 
 def test_a_linked_folder_is_extra(acts, mirror, dest, tmp_path):

@@ -44,7 +44,7 @@ def print_json(document: Json) -> None:
 
 
 def print_diff(name: str, old: str, new: str) -> None:
-    from acts_tool.core.source.patch import hunks
+    from acts_tool.core.source.git import hunks
 
     colours = {"+": "green", "-": "red", "@": "cyan"}
     lines = hunks(*(text.replace("\r\n", "\n") for text in (old, new)))

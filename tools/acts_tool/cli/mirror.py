@@ -73,8 +73,14 @@ def command(
       acts-tool mirror --rev main
     """
     from acts_tool.cli.diagnostics import print_diagnostics
-    from acts_tool.publish.mirror.places import configured_source, destination
-    from acts_tool.publish.mirror.update import MirrorOptions, install, prepare, restore
+    from acts_tool.publish.mirror.update import (
+        MirrorOptions,
+        configured_source,
+        destination,
+        install,
+        prepare,
+        restore,
+    )
 
     settings = find_settings()
     dest = destination(dest, settings)
@@ -84,7 +90,7 @@ def command(
     name = Disk().display(dest)
     if restore(options):
         notice(f"Restored {name}, which an interrupted run had moved aside.")
-    mirror, left_out = prepare(options, show_progress)
+    mirror = prepare(options, show_progress)
     errors = plural(len(mirror.errors), "lint error")
     if strict and mirror.errors:
         print_diagnostics(mirror.errors)
@@ -92,7 +98,7 @@ def command(
         sys.exit(1)
     update = install(options, mirror)
     _print_update(name, mirror.record, update, dry_run)
-    for file in left_out:
+    for file in mirror.left_out:
         notice(f"note: left out the source's {file}, which would clash with the mirror's own")
     for file, what in update.overwritten.items():
         notice(f"warning: {'would overwrite' if dry_run else 'overwrote'} {file}: {what}")

@@ -32,7 +32,7 @@ def command(folder: Path | None, repo: str | None, output: str) -> None:
     trusts only the commit, and also checks a folder that has just a PROVENANCE.md with a line
     `owner/repo @ SHA`. A moved ref is no failure.
     """
-    from acts_tool.publish.mirror.places import default_folder
+    from acts_tool.publish.mirror.update import default_folder
     from acts_tool.publish.mirror.verify import verify_against, verify_offline
 
     path = absolute(folder or default_folder(find_settings()))

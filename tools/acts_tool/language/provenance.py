@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -74,47 +74,53 @@ def _with_lf(content: bytes) -> bytes:
 
 def identify(selection: "Selection") -> Identity:
     """Identify a corpus that lies in a mirror, a git working tree, a revision or a plain folder."""
-    folder, files = loaded_files(selection)
+    source, (folder, files) = selection.source, loaded_files(selection)
     digest = corpus_digest(files)
-    if found := find_mirror(selection.source, folder):
+    if found := find_mirror(source, folder):
         mirror, record = found
-        within = folder.relative_to(mirror)
-        hashes = {entry["path"]: entry["sha256"] for entry in record["files"]}
-        dirty = any(hashes.get((within / n).as_posix()) != sha256(files[n]) for n in files)
+        hashes = {mirror / entry["path"]: entry["sha256"] for entry in record["files"]}
+        is_edited = any(hashes.get(folder / name) != sha256(files[name]) for name in files)
+        dirty = is_edited or not all(map(source.is_file, hashes))
         digest = digest if dirty else record["digest"]
         return Identity(record["source"], record["path"], record["commit"], digest, dirty)
 
-    from acts_tool.core.source.git import Revision
-    from acts_tool.core.source.repository import NoRepository, UnknownRevision, repository_name
+    from acts_tool.core.source.git import Revision, repository_name
 
-    plain = Identity(None, folder.name, None, digest, False)
-    if isinstance(selection.source, Revision):
-        revision, dirty = selection.source, False
-    else:
-        folder = folder.resolve()
-        try:
-            revision = Revision.open(folder, "HEAD", is_literal=True)
-        except (NoRepository, UnknownRevision):
-            return plain
-        except ToolError as error:
-            if not folder.is_relative_to(CORPUS.resolve()):
-                warnings.warn(f"no commit is recorded: {error}", ToolWarning, stacklevel=1)
-            return plain
-        if not any(revision.is_file(folder / name) for name in files):
-            return plain  # it only happens to lie below a repository, as an installed one can
+    if isinstance(source, Revision):
+        revision, dirty = source, False
+    elif head := _head(folder.resolve(), files):
+        revision, folder = head, folder.resolve()
         same = {name: _as_committed(revision, folder / name, files[name]) for name in files}
         digest = corpus_digest({name: same[name] or files[name] for name in files})
         dirty = None in same.values() or any(
             is_acts_file(path) and not path.exists() for path in revision.walk(folder)
         )
+    else:
+        return Identity(None, folder.name, None, digest, False)
     name, commit = repository_name(revision.repository), str(revision.commit.id)
     return Identity(name, revision.display(folder), commit, digest, dirty)
 
 
-def _as_committed(revision: "Revision", path: Path, content: bytes) -> bytes | None:
-    """The commit's bytes, if the file has them but for line endings.
+def _head(folder: Path, names: Iterable[str]) -> "Revision | None":
+    """Return the commit that is checked out around a folder, if it has any of the named files."""
+    from acts_tool.core.source.git import NoRepository, Revision, UnknownRevision
 
-    Not by `git status`, which overlooks the edits of a file that is marked to be skipped.
+    try:
+        head = Revision.open(folder, "HEAD", is_literal=True)
+    except (NoRepository, UnknownRevision):
+        return None
+    except ToolError as error:
+        if not folder.is_relative_to(CORPUS.resolve()):
+            warnings.warn(f"no commit is recorded: {error}", ToolWarning, stacklevel=1)
+        return None
+    # A corpus may only happen to lie below a repository, as an installed one can.
+    return head if any(head.is_file(folder / name) for name in names) else None
+
+
+def _as_committed(revision: "Revision", path: Path, content: bytes) -> bytes | None:
+    """Return the commit's bytes for a file, if its content differs at most in line endings.
+
+    `git status` would not do: it overlooks the edits of a file that is marked to be skipped.
     """
     with suppress(OSError, ToolError):
         committed = revision.read(path.resolve())
@@ -136,6 +142,7 @@ def is_mirrored(path: Path) -> bool:
 
 @lru_cache(maxsize=16)
 def _listed(folder: Path, *_version: int) -> frozenset[str]:
+    """Return the names in a folder's record. `_version` only keeps the cache fresh."""
     with suppress(ToolError):
         return frozenset(entry["path"] for entry in read_record(Disk(), folder)["files"])
     return frozenset()

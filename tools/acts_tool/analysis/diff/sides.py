@@ -25,9 +25,7 @@ from acts_tool.language.model import File
 from acts_tool.language.read import read_document
 
 if TYPE_CHECKING:
-    from acts_tool.core.source.git import Revision
-    from acts_tool.core.source.repository import Repository
-    from acts_tool.core.source.worktree import WorkingTree
+    from acts_tool.core.source.git import Repository, Revision, WorkingTree
 
     Tree = Revision | WorkingTree
 
@@ -174,7 +172,7 @@ def _on_disk(name: str | None, repo: Path | None) -> Path | None:
         return None
     if name.startswith(("/", ".")) or name.endswith("/"):
         return place
-    from acts_tool.core.source.repository import find_commit, open_repository
+    from acts_tool.core.source.git import find_commit, open_repository
 
     try:
         find_commit(open_repository(repo or Path.cwd()), name.partition("..")[0])
@@ -187,7 +185,7 @@ def _on_disk(name: str | None, repo: Path | None) -> Path | None:
 
 
 def _can_open(place: Path) -> bool:
-    from acts_tool.core.source.repository import open_repository
+    from acts_tool.core.source.git import open_repository
 
     with suppress(ToolError):
         open_repository(place)
@@ -198,7 +196,7 @@ def _can_open(place: Path) -> bool:
 def _repository(
     names: list[str | None], places: list[Path | None], repo: Path | None
 ) -> "Repository":
-    from acts_tool.core.source.repository import NoRepository, open_repository
+    from acts_tool.core.source.git import NoRepository, open_repository
 
     if repo:
         return open_repository(absolute(repo))
@@ -215,9 +213,7 @@ def _repository(
 def _sources(
     repository: "Repository", names: list[str | None], places: list[Path | None]
 ) -> list[tuple[str, "Tree"]]:
-    from acts_tool.core.source.git import Revision
-    from acts_tool.core.source.repository import find_commit
-    from acts_tool.core.source.worktree import WorkingTree
+    from acts_tool.core.source.git import Revision, WorkingTree, find_commit
 
     if not places[0] and _is_range(str(names[0])):
         if names[1] is not None:
@@ -245,8 +241,7 @@ def _is_range(name: str) -> bool:
 
 def _range(repository: "Repository", written: str) -> list[tuple[str, "Tree"]]:
     """Return the sides of `A..B`, or of `A...B`, whose old side is where B left A."""
-    from acts_tool.core.source.git import Revision
-    from acts_tool.core.source.repository import find_commit, merge_base
+    from acts_tool.core.source.git import Revision, find_commit, merge_base
 
     dots = "..." if "..." in written else ".."
     old, new = (name or "HEAD" for name in written.split(dots, 1))

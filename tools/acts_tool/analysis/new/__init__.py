@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain, count
 from pathlib import Path
 
 from acts_tool.analysis.new.skeleton import Outline, skeleton
@@ -13,7 +14,7 @@ from acts_tool.core.source.disk import Disk, write_file
 from acts_tool.core.syntax.rewrite import rewrite
 from acts_tool.core.syntax.splices import block_lines
 from acts_tool.core.values import Json
-from acts_tool.language.discover import MANIFESTS, is_acts_file
+from acts_tool.language.discover import MANIFESTS, corpus_folders, holds_acts_files, is_acts_file
 from acts_tool.language.load import load
 from acts_tool.language.model import File, Test
 from acts_tool.language.provenance import is_mirrored
@@ -46,15 +47,18 @@ def new_test(prefix: str | None, wanted: Outline, path: Path | None, folder: Pat
         raise ToolError(f"{path.name} must end in .acts.yaml, .acts.yml or .acts.json")
     disk, folder = Disk(), path.parent if path else folder
     above = (parent / name for parent in (folder, *folder.parents) for name in MANIFESTS)
-    manifest = next(filter(disk.is_file, above), None)
+    manifests = list(filter(disk.is_file, above))
+    manifest = manifests[0] if manifests else None
     folder = manifest.parent if manifest else folder
-    files = load(disk, [folder]).files if any(map(is_acts_file, disk.walk(folder))) else []
+    whole = manifests[-1].parent if manifests else _corpus_around(folder)
+    files = load(disk, [whole]).files if holds_acts_files(disk, whole) else []
     if broken := [file.name for file in files if not file.data]:
         raise ToolError(f"cannot read {broken[0]}, so its ids are unknown; run `acts-tool lint`")
     tests = [test for file in files for test in file.tests]
     prefix = prefix or _prefix_for(wanted, tests)
     same_prefix = [test for test in tests if test.id.rpartition("-")[0] == prefix]
-    homes = Counter(test.file.path for test in same_prefix).most_common(1)
+    paths = (test.file.path for test in same_prefix)
+    homes = Counter(each for each in paths if each.is_relative_to(folder)).most_common(1)
     path = path or (homes[0][0] if homes else folder / f"{prefix.lower()}.acts.yaml")
     if is_mirrored(path) or (manifest and is_mirrored(manifest)):
         raise ToolError(f"{disk.display(folder)} is a mirror; add the test to its source instead")
@@ -63,13 +67,18 @@ def new_test(prefix: str | None, wanted: Outline, path: Path | None, folder: Pat
     contents = {path: _with_test(by_path.get(path), path, test, same_prefix, files)}
     if manifest and path not in by_path and manifest != path:
         entry = path.relative_to(manifest.parent).as_posix()
-        if entry not in by_path[manifest].data.get("include", ()):
-            contents[manifest] = _edited(
-                by_path[manifest], append(by_path[manifest].data, "include", entry)
-            )
+        listing = by_path[manifest]
+        if entry not in listing.data.get("include", ()):
+            contents[manifest] = _edited(listing, append(listing.data, "include", entry))
     for target, content in contents.items():
         write_file(target, content)
     return Added(test["id"], path, manifest if len(contents) > 1 else None)
+
+
+def _corpus_around(folder: Path) -> Path:
+    """Return the corpus below the current folder that a folder is part of, else that folder."""
+    corpora = corpus_folders(Disk(), Path.cwd()) if folder.is_relative_to(Path.cwd()) else []
+    return next((corpus for corpus in corpora if folder.is_relative_to(corpus)), folder)
 
 
 def _prefix_for(wanted: Outline, tests: list[Test]) -> str:
@@ -95,25 +104,23 @@ def _next_number(same_prefix: list[Test], tests: list[Test]) -> int:
 def _with_test(
     file: File | None, path: Path, test: Json, same_prefix: list[Test], files: list[File]
 ) -> bytes:
+    """Return a file's bytes with a test added: beside the last of its prefix, or in a new suite."""
     if file and file.suites:
-        suite = next(
-            (other.suite for other in reversed(same_prefix) if other.file is file), file.suites[-1]
-        )
+        usual = [other.suite for other in same_prefix if other.file is file]
+        suite = (usual or file.suites)[-1]
         return _edited(file, add((*suite.at, "tests", len(suite.tests)), test))
     stem = re.sub(r"[^a-z0-9]+", "-", path.name.partition(".")[0].lower()).strip("-") or "suite"
     taken = {suite.id for other in files for suite in other.suites}
-    suite_id = next(
-        n for i in range(len(taken) + 1) if (n := f"{stem}-{i + 1}" if i else stem) not in taken
-    )
+    ids = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    suite_id = next(each for each in ids if each not in taken)
     new_suite = {"id": suite_id, "name": stem.replace("-", " ").capitalize(), "tests": [test]}
     if file:
         return _edited(file, append(file.data, "suites", new_suite))
     versions = {"acts_version": "1.0", "spec_version": FIRST_VERSION}
     if path.suffix == ".json":
         return json.dumps({**versions, "suites": [new_suite]}, indent=2).encode() + b"\n"
-    return "\n".join(
-        [*block_lines(versions), "", *block_lines({"suites": [new_suite]}), ""]
-    ).encode()
+    lines = [*block_lines(versions), "", *block_lines({"suites": [new_suite]}), ""]
+    return "\n".join(lines).encode()
 
 
 def _edited(file: File, edit: Edit) -> bytes:

@@ -1,24 +1,112 @@
-"""Files as they are at a git revision, read from the repository's objects."""
+"""Git repositories: their commits, and their files at a revision or in the working tree."""
 
 import os
+import shlex
+import subprocess
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
+from urllib.parse import unquote
 
 import pygit2
+from pygit2 import Object
 from pygit2.enums import FileMode
 
 from acts_tool.core.errors import ToolError, ToolWarning
 from acts_tool.core.source import check_size, is_lfs_pointer, is_searched
-from acts_tool.core.source.disk import absolute
-from acts_tool.core.source.repository import find_commit, open_repository
+from acts_tool.core.source.disk import Disk, absolute
+from acts_tool.core.source.urls import is_remote, without_credentials
+from acts_tool.core.wording import code
 
+Repository: TypeAlias = pygit2.Repository
+
+_DEEPEN = "this clone is shallow: run `git fetch --unshallow` (in GitHub Actions, `fetch-depth: 0`)"
 _MOST_LINKS = 40
+_SKIP_WORKTREE = "S"
+
+
+class UnknownRevision(ToolError):
+    """The repository was reached, but does not have the revision."""
+
+
+class NoRepository(ToolError):
+    """The folder is in no repository, as opposed to one that cannot be opened."""
+
+
+def open_repository(place: Path) -> pygit2.Repository:
+    """Open the repository that holds a folder."""
+    found = None
+    try:
+        found = pygit2.discover_repository(place)
+        if found is None:
+            raise NoRepository(f"{place} is not in a git repository")
+        return pygit2.Repository(found)
+    except (pygit2.GitError, OSError, ValueError) as error:
+        folder = absolute(found or place)
+        folder = folder.parent if folder.name == ".git" else folder
+        reason = _explain(str(error), folder)
+        raise ToolError(f"cannot open the git repository at {folder}: {reason}") from error
+
+
+def _explain(error: str, folder: Path) -> str:
+    if "not owned by" in error:
+        trust = f"git config --global --add safe.directory {shlex.quote(str(folder))}"
+        return f"it belongs to another user; if you trust it, run `{trust}`"
+    if "sha256" in error or "refstorage" in error:
+        feature = "SHA-256 object names" if "sha256" in error else "reftable"
+        return (
+            f"it uses {feature}, which acts-tool cannot read; "
+            "give it plain folders instead, such as those of `git worktree add`"
+        )
+    return error
+
+
+def repository_name(repository: pygit2.Repository) -> str:
+    """Return a name that is the same on any machine: the URL of `origin`, else the folder's."""
+    # Not `remotes["origin"].url`, which the user's `insteadOf` rules have rewritten.
+    origin = next(iter(repository.config.get_multivar("remote.origin.url")), None) or ""
+    if is_remote(origin):
+        return without_credentials(origin)
+    folder = absolute(repository.workdir or repository.path)
+    if origin:  # a path is not the same on any machine, but clones of it should agree
+        folder = absolute(folder / unquote(origin.removeprefix("file://")))
+    return folder.parent.name if folder.name == ".git" else folder.name
+
+
+def find_commit(repository: pygit2.Repository, revision: str) -> pygit2.Commit:
+    """Resolve a revision to its commit. Raises UnknownRevision, with advice."""
+    try:
+        return repository.revparse_single(revision).peel(pygit2.Commit)
+    except (KeyError, ValueError, pygit2.GitError) as error:
+        if "ambiguous" in str(error):
+            advice = "it is ambiguous: give more digits"
+        elif repository.is_shallow:
+            advice = _DEEPEN
+        elif f"origin/{revision}" in list(repository.branches.remote):
+            advice = f"did you mean {code('origin/' + revision)}?"
+        elif revision.startswith("refs/pull/"):
+            advice = f"run `git fetch origin {revision}:{revision}` first"
+        else:
+            advice = "check its name, or run `git fetch`"
+        raise UnknownRevision(f"unknown revision {code(revision)}; {advice}") from error
+
+
+def merge_base(repository: pygit2.Repository, old: str, new: str) -> pygit2.Commit:
+    """Return the latest commit that two revisions share."""
+    tips = (find_commit(repository, name).id for name in (old, new))
+    with suppress(KeyError, pygit2.GitError):
+        if base := repository.merge_base(*tips):
+            return find_commit(repository, str(base))
+    advice = _DEEPEN if repository.is_shallow else f"compare them directly: {code(f'{old}..{new}')}"
+    raise ToolError(f"found no commit that {code(old)} and {code(new)} share; {advice}")
 
 
 class AbsentSubmodule(ToolError):
+    """A submodule is not checked out, or lacks the commit."""
+
     def __init__(self, name: str, commit: str) -> None:
         super().__init__(
             f"cannot read the submodule {name} at {commit[:8]}; "
@@ -41,7 +129,7 @@ def _objects_present() -> Iterator[None]:
 class TreeEntry:
     """A file, a symbolic link or a submodule of a revision."""
 
-    stored: pygit2.Object
+    stored: Object
 
     @property
     def is_link(self) -> bool:
@@ -51,18 +139,16 @@ class TreeEntry:
     def is_submodule(self) -> bool:
         return self.stored.filemode == FileMode.COMMIT
 
+    @property
+    def is_plain(self) -> bool:
+        return not self.is_link and not self.is_submodule
+
     def read(self) -> bytes:
         """Return the bytes. Raises OSError if they are over the size limit."""
         with _objects_present():
             blob = self.stored.peel(pygit2.Blob)
             check_size(blob.size)
             return blob.data
-
-
-def read_blob(repository: pygit2.Repository, object_id: str, name: str) -> bytes:
-    """Return the bytes of a git object. `name` is for error messages."""
-    with _objects_present():
-        return without_lfs(TreeEntry(repository[object_id]).read(), name)
 
 
 def without_lfs(content: bytes, name: str) -> bytes:
@@ -100,7 +186,7 @@ class Revision:
     def root(self) -> Path:
         return absolute(self.repository.workdir or self.repository.path)
 
-    def entry(self, path: Path) -> pygit2.Object | None:
+    def entry(self, path: Path) -> Object | None:
         """Return the git object at a path, or None."""
         if self.is_literal:
             return self._descend(path)[1]
@@ -109,12 +195,12 @@ class Revision:
             raise AbsentSubmodule(self.display(place), str(found.id))
         return found
 
-    def _descend(self, path: Path) -> tuple[Path, pygit2.Object | None]:
+    def _descend(self, path: Path) -> tuple[Path, Object | None]:
         """Walk down to a path. Unless literal, stop at a link or at a submodule that is absent."""
         if not path.is_relative_to(place := self.root):
             return path, None
         with _objects_present():
-            found: pygit2.Object = self.commit.tree
+            found: Object = self.commit.tree
             for name in path.relative_to(place).parts:
                 if not isinstance(found, pygit2.Tree) or name not in found:
                     return path, None
@@ -124,7 +210,8 @@ class Revision:
                     break
             return place, found
 
-    def _follow(self, path: Path) -> tuple[Path, pygit2.Object | None]:
+    def _follow(self, path: Path) -> tuple[Path, Object | None]:
+        """Return the place that a path leads to through its links, and the object there."""
         for _ in range(_MOST_LINKS):
             place, found = self._descend(path)
             if found is None or found.filemode != FileMode.LINK:
@@ -132,7 +219,7 @@ class Revision:
             path = absolute(_target(place, found) / path.relative_to(place))
         return path, None
 
-    def _entered(self, path: Path, item: pygit2.Object) -> pygit2.Object:
+    def _entered(self, path: Path, item: Object) -> Object:
         """Return a submodule's tree if its checkout has the commit; otherwise the item itself."""
         if self.is_literal or item.filemode != FileMode.COMMIT:
             return item
@@ -171,9 +258,8 @@ class Revision:
         leaves = self._leaves(*self._follow(place))
         return {path: str(item.id) for path, item in leaves if item.filemode == FileMode.COMMIT}
 
-    def _leaves(
-        self, top: Path, tree: pygit2.Object | None
-    ) -> Iterator[tuple[Path, pygit2.Object]]:
+    def _leaves(self, top: Path, tree: Object | None) -> Iterator[tuple[Path, Object]]:
+        """Yield each file, link and unread submodule that a search below a tree finds."""
         pending = [] if tree is None else [(top, tree)]
         with _objects_present():
             while pending:
@@ -212,6 +298,92 @@ class Revision:
         return Path(os.path.relpath(path, self.root)).as_posix()
 
 
-def _target(path: Path, link: pygit2.Object) -> Path:
+def _target(path: Path, link: Object) -> Path:
     with _objects_present():
         return absolute(path.parent / os.fsdecode(link.peel(pygit2.Blob).data))
+
+
+@dataclass(frozen=True)
+class WorkingTree(Disk):
+    """A working tree as git sees it: with the files that a sparse checkout leaves off the disk."""
+
+    left_out: dict[Path, tuple[Repository, str]] = field(default_factory=dict)
+    """The blob of each file that git has been told not to check out."""
+    below: dict[Path, list[Path]] = field(default_factory=dict)
+    """Those files, by each folder whose search finds them."""
+    absent: dict[Path, str] = field(default_factory=dict)
+    """The commit of each submodule that is not checked out."""
+
+    @classmethod
+    def of(cls, repository: Repository) -> "WorkingTree":
+        """Return a repository's working tree, with its submodules."""
+        tree = cls()
+        if repository.workdir:
+            tree._add(repository)
+        return tree
+
+    def _add(self, repository: Repository) -> None:
+        for tag, mode, object_id, path in _index(repository):
+            if mode == FileMode.COMMIT and os.path.lexists(path / ".git"):
+                self._add(open_repository(path))
+            elif mode == FileMode.COMMIT:
+                self.absent[path] = object_id
+            elif tag == _SKIP_WORKTREE and not os.path.lexists(path):
+                self.left_out[path] = repository, object_id
+                for folder in path.parents:
+                    self.below.setdefault(folder, []).append(path)
+                    if not is_searched(folder.name):
+                        break
+
+    def read(self, path: Path) -> bytes:
+        if path not in self.left_out:
+            return super().read(path)
+        repository, object_id = self.left_out[path]
+        with _objects_present():
+            return without_lfs(TreeEntry(repository[object_id]).read(), self.display(path))
+
+    def is_file(self, path: Path) -> bool:
+        return path in self.left_out or super().is_file(path)
+
+    def is_dir(self, path: Path) -> bool:
+        return path in self.below or super().is_dir(path)
+
+    def walk(self, folder: Path) -> Iterator[Path]:
+        yield from super().walk(folder)
+        yield from self.below.get(folder, ())
+
+    def absent_submodules(self, place: Path) -> dict[Path, str]:
+        """Return the commit of each missing submodule at, above or below a place."""
+        return {
+            path: commit
+            for path, commit in self.absent.items()
+            if path.is_relative_to(place) or place.is_relative_to(path)
+        }
+
+
+def _index(repository: Repository) -> Iterator[tuple[str, int, str, Path]]:
+    """List the index with git: libgit2 opens no sparse one, and pygit2 hides skip-worktree."""
+    root = absolute(repository.workdir)
+    command = ["git", "-c", "core.fsmonitor=false", f"--git-dir={repository.path}", "ls-files"]
+    try:
+        done = subprocess.run([*command, "-stz"], cwd=root, capture_output=True)
+    except FileNotFoundError:  # without git, nothing has made the checkout sparse
+        return
+    if done.returncode:
+        raise ToolError(f"git cannot list the files of {root}: {os.fsdecode(done.stderr).strip()}")
+    for line in os.fsdecode(done.stdout).split("\0")[:-1]:
+        facts, _, name = line.partition("\t")
+        tag, mode, object_id, _stage = facts.split()
+        yield tag, int(mode, 8), object_id, root / name
+
+
+def hunks(old: str, new: str) -> list[str]:
+    """Return the lines of a unified diff of two texts, without the file names.
+
+    difflib's diffs are several times longer on repetitive YAML.
+    """
+    # A Patch points into these without owning them, so they must outlive the reading of its text.
+    before, after = old.encode(), new.encode()
+    text = pygit2.Patch.create_from(before, after).text or ""
+    _, marker, body = text.partition("\n@@")
+    return (marker + body).split("\n")[1:-1]

@@ -2,22 +2,23 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 from urllib.parse import unquote
 
 import pygit2
 
 from acts_tool.core.errors import ToolError
-from acts_tool.core.source.git import Revision
-from acts_tool.core.source.repository import (
+from acts_tool.core.source.git import (
+    Revision,
     UnknownRevision,
     find_commit,
     open_repository,
@@ -48,30 +49,27 @@ _EXPLANATIONS = {
 class Found(NamedTuple):
     """A revision of a source, with the ref that named it."""
 
+    source: str
+    """The repository's name: the same on any machine, and free of credentials."""
     revision: Revision
     ref: str | None
     """The branch, tag or ref as it was asked for; None if a commit was named directly."""
 
 
-class Upstream(Protocol):
-    """A repository to mirror from."""
-
-    name: str
-    """The same on any machine, and free of credentials."""
-
-    def find(self, rev: str) -> Found:
-        """Return a revision, fetching it if need be. Raises UnknownRevision if there is none."""
-
-
 @contextmanager
-def open_upstream(location: str, progress: Progress) -> Iterator[Upstream]:
-    """Open a repository by its path or URL. What is fetched is deleted when the block ends."""
+def open_upstream(location: str, progress: Progress) -> Iterator[Callable[[str], Found]]:
+    """Give a function that finds revisions in the repository at a path or a URL.
+
+    It raises UnknownRevision if there is none. What it fetches is deleted when the block ends.
+    """
     if is_remote(location):
         if "://" in location and not _SCHEMES.match(location):
             name = without_credentials(location)
             raise ToolError(f"cannot fetch from {name}: give an https://, ssh:// or git:// URL")
+        if not shutil.which("git"):
+            raise ToolError("fetching from a URL needs git; install it, or name a local clone")
         with TemporaryDirectory(prefix="acts-tool-", ignore_cleanup_errors=True) as scratch:
-            yield _Remote(location, scratch, progress)
+            yield _Remote(location, scratch, progress).find
         return
     is_url = location.startswith("file://")
     path = Path(unquote(location.removeprefix("file://")) if is_url else location).expanduser()
@@ -79,7 +77,7 @@ def open_upstream(location: str, progress: Progress) -> Iterator[Upstream]:
         is_slug = re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", location)
         advice = f"; for GitHub, write https://github.com/{location}" if is_slug else ""
         raise ToolError(f"the repository {location} is neither a folder nor a URL{advice}")
-    yield _Local(open_repository(path.absolute()))
+    yield partial(_find_locally, open_repository(path.absolute()))
 
 
 def _revision(repository: pygit2.Repository, rev: str) -> Revision:
@@ -87,42 +85,35 @@ def _revision(repository: pygit2.Repository, rev: str) -> Revision:
     return Revision(repository, find_commit(repository, rev), is_literal=True)
 
 
-class _Local:
-    def __init__(self, repository: pygit2.Repository) -> None:
-        self.repository, self.name = repository, repository_name(repository)
-
-    def find(self, rev: str) -> Found:
-        revision = _revision(self.repository, rev)
-        with suppress(KeyError, ValueError, pygit2.GitError):
-            self.repository.lookup_reference_dwim(rev)
-            return Found(revision, rev)
-        return Found(revision, None)
+def _find_locally(repository: pygit2.Repository, rev: str) -> Found:
+    name, revision = repository_name(repository), _revision(repository, rev)
+    with suppress(KeyError, ValueError, pygit2.GitError):
+        repository.lookup_reference_dwim(rev)
+        return Found(name, revision, rev)
+    return Found(name, revision, None)
 
 
 class _Remote:
+    """A repository at a URL. Each revision is fetched into a scratch repository of its own."""
+
     def __init__(self, url: str, scratch: str, progress: Progress) -> None:
         self.url, self.scratch, self.progress = url, scratch, progress
         self.name = without_credentials(url)
 
     def find(self, rev: str) -> Found:
         self.progress(f"{rev} from {self.name}", 0, 0)
-        name = rev.removeprefix("origin/")  # as a clone, which this URL may have named, has it
-        for ref in (
-            rev,
-            f"refs/{rev}",
-            f"refs/tags/{rev}",
-            f"refs/heads/{rev}",
-            f"refs/heads/{name}",
-        ):
+        branch = rev.removeprefix("origin/")  # as a clone, which this URL may have named, has it
+        spellings = [prefix + rev for prefix in ("", "refs/", "refs/tags/", "refs/heads/")]
+        for ref in (*spellings, f"refs/heads/{branch}"):
             if ref in self.refs:
-                return Found(self.tip(ref), rev)
+                return Found(self.name, self.tip(ref), rev)
         if not _SHA.fullmatch(rev) and not re.search("[~^]", rev):
             names = [re.sub("^refs/(heads|tags)/", "", ref) for ref in self.refs if "^" not in ref]
             hint = suggestion(rev, sorted(names, key=lambda name: name.startswith("refs/")))
             raise UnknownRevision(
                 f"{self.name} has no branch, tag or ref {code(rev)}; {hint or 'it is empty'}"
             )
-        return Found(self.commit(rev), None)
+        return Found(self.name, self.commit(rev), None)
 
     @cached_property
     def refs(self) -> dict[str, str]:
@@ -184,8 +175,8 @@ class _Remote:
             while git.returncode is None:
                 with suppress(subprocess.TimeoutExpired):
                     git.wait(0.2)
-                if said != (said := log.read_text("utf-8", "replace")):
-                    said_at = time.monotonic()
+                if (now := log.read_text("utf-8", "replace")) != said:
+                    said, said_at = now, time.monotonic()
                     for done, total in _RECEIVED.findall(said)[-1:]:
                         self.progress(self.name, int(done), int(total))
                 elif time.monotonic() - said_at > TIMEOUT_SECONDS and git.returncode is None:

@@ -14,9 +14,8 @@ from acts_tool.core.values import Json
 from acts_tool.core.wording import code
 from acts_tool.language.discover import has_acts_suffix
 from acts_tool.language.provenance import RECORD, sha256
+from acts_tool.publish.mirror.build import Snapshot, file_entry, measure
 from acts_tool.publish.mirror.notes import NOTE, companions, read_pin
-from acts_tool.publish.mirror.record import file_entry, measure
-from acts_tool.publish.mirror.snapshot import Snapshot
 
 
 class Mismatch(NamedTuple):

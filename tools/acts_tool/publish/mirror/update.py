@@ -1,28 +1,32 @@
 """Write a mirror, or bring one to another commit."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from acts_tool.analysis.diff import compare, summary_lines
 from acts_tool.core.errors import ToolError
+from acts_tool.core.settings import Settings
 from acts_tool.core.source.disk import Disk
+from acts_tool.core.source.git import NoRepository, open_repository, repository_name
 from acts_tool.core.source.remote import Progress, open_upstream
+from acts_tool.core.source.urls import is_remote
 from acts_tool.core.values import Json
-from acts_tool.core.wording import plural
+from acts_tool.core.wording import code, plural
 from acts_tool.language.load import Selection
 from acts_tool.language.provenance import RECORD, read_record, sha256
+from acts_tool.publish.mirror.build import Mirror, Snapshot, has_corpus, make_mirror
 from acts_tool.publish.mirror.folder import Folder, recorded_hashes
 from acts_tool.publish.mirror.notes import ATTRIBUTES, NOTE
-from acts_tool.publish.mirror.places import recorded_source
-from acts_tool.publish.mirror.record import Mirror, make_mirror
-from acts_tool.publish.mirror.snapshot import Snapshot
 from acts_tool.publish.mirror.swap import is_interrupted, locked, recover, swap_in
-from acts_tool.publish.mirror.take import has_corpus, take
+
+_DEFAULT_DEST = "acts-mirror"
 
 
 class MirrorOptions(NamedTuple):
+    """What the user asks of `mirror`. None stands for what the existing mirror records."""
+
     rev: str
     repo: str | None
     path: str | None
@@ -63,34 +67,23 @@ def restore(options: MirrorOptions) -> bool:
         return not options.dry_run and recover(options.dest)
 
 
-def prepare(options: MirrorOptions, progress: Progress) -> tuple[Mirror, list[str]]:
-    """Fetch the revision, and return the mirror in memory with the names left out of it."""
+def prepare(options: MirrorOptions, progress: Progress) -> Mirror:
+    """Fetch the revision, and return the mirror in memory."""
     previous = _previous(options) or {}
-    source = options.repo or recorded_source(previous)
-    with (
-        open_upstream(source, progress) as upstream,
-        _advising_repo(not options.repo and not previous),
-    ):
-        found = upstream.find(options.rev)
-        path, whole_folder = options.path, options.whole_folder
-        if path is None and previous and has_corpus(found.revision, previous["path"]):
-            path = previous["path"]
-        if whole_folder is None:
-            whole_folder = previous.get("whole_folder", False)
-        taken = take(found.revision, path, whole_folder)
-        return make_mirror(upstream.name, found, taken), taken.left_out
-
-
-@contextmanager
-def _advising_repo(is_default_source: bool) -> Iterator[None]:
-    """Add to an error that the current repository was read only because no other was named."""
-    try:
-        yield
-    except ToolError as error:
-        if not is_default_source:
-            raise
-        advice = "That is the current repository; to mirror another, name it with `--repo`."
-        raise ToolError(f"{error}\n{advice}") from error
+    path, whole_folder = options.path, options.whole_folder
+    if whole_folder is None:
+        whole_folder = previous.get("whole_folder", False)
+    with open_upstream(options.repo or recorded_source(previous), progress) as find:
+        try:
+            found = find(options.rev)
+            if path is None and previous and has_corpus(found.revision, previous["path"]):
+                path = previous["path"]
+            return make_mirror(found, path, whole_folder)
+        except ToolError as error:
+            if options.repo or previous:
+                raise
+            advice = "That is the current repository; to mirror another, name it with `--repo`."
+            raise ToolError(f"{error}\n{advice}") from error
 
 
 def install(options: MirrorOptions, mirror: Mirror) -> Update:
@@ -142,16 +135,16 @@ def describe_change(hashes: dict[str, str], old: Selection, new: Mirror) -> File
     """List the files that differ between two mirrors, with a summary of how the tests changed."""
     after, files = recorded_hashes(new.record), {}
     for name in sorted((hashes.keys() | after.keys()) - {NOTE, ATTRIBUTES}):
-        if hashes.get(name) != after.get(name):
-            files[name] = (
-                "added" if name not in hashes else "changed" if name in after else "removed"
-            )
-    return FileChanges(
-        files, [*summary_lines(compare(old, new.selection))] if files and old.files else []
-    )
+        if name not in hashes:
+            files[name] = "added"
+        elif hashes[name] != after.get(name):
+            files[name] = "changed" if name in after else "removed"
+    summary = summary_lines(compare(old, new.selection)) if files and old.files else ()
+    return FileChanges(files, list(summary))
 
 
 def _previous(options: MirrorOptions) -> Json:
+    """Return the record of the mirror that is to be updated, or None."""
     if not Folder(options.dest).has(RECORD):
         return None
     try:
@@ -190,3 +183,50 @@ def _is_ours(folder: Folder, name: str, ours: dict[str, str]) -> bool:
         return all(p.relative_to(folder.path).as_posix() in ours for p in inside)
     twins = (folder.path / other for other in ours if other.casefold() == name.casefold())
     return any(twin.exists() and twin.samefile(path) for twin in twins)
+
+
+def configured_source(settings: Settings) -> str | None:
+    """Return the repository that the settings name. A relative path starts at their folder."""
+    repo = settings.mirror.get("repo")
+    if not repo or is_remote(repo) or repo.startswith("file://"):
+        return repo
+    return str(settings.folder / Path(repo).expanduser())
+
+
+def default_folder(settings: Settings) -> Path:
+    """Return the folder that `mirror` writes and `verify` checks, unless they are given one."""
+    configured = settings.mirror.get("dest")
+    return settings.folder / configured if configured else Path(_DEFAULT_DEST)
+
+
+def destination(dest: Path | None, settings: Settings) -> Path:
+    """Return the real path to write a mirror to. Raises ToolError if it cannot be replaced."""
+    dest = Path(os.path.realpath(dest or default_folder(settings)))
+    if Path.cwd().is_relative_to(dest):
+        raise ToolError(
+            "the mirror's folder is replaced whole, so it cannot be or hold the current one; "
+            "run this from outside it, or choose another `--dest`"
+        )
+    if os.path.lexists(dest) and not Disk().is_dir(dest):
+        raise ToolError(f"{Disk().display(dest)} is not a folder; choose another `--dest`")
+    return dest
+
+
+def recorded_source(previous: Json) -> str:
+    """Return where to read the source that a record names: its URL, or "." if this is a clone."""
+    name: str | None = previous.get("source")
+    with suppress(ToolError if name and is_remote(name) else NoRepository):
+        here = open_repository(Path.cwd())
+        # Any folder may have that name, but only the source and its clones have the commit.
+        if not name or (
+            name == repository_name(here) and (is_remote(name) or previous["commit"] in here)
+        ):
+            return "."
+    if name is None:
+        raise ToolError("the current folder is not in a git repository; name one with `--repo`")
+    if not is_remote(name):
+        raise ToolError(
+            f"the mirror came from a local repository, {code(name)}, and records no path to it; "
+            "name it with `--repo`, or as `mirror.repo` in acts-tool.toml"
+        )
+    return name

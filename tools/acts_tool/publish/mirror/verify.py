@@ -1,25 +1,29 @@
 """Check a mirror against its record, and both against the source."""
 
 import shlex
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from acts_tool.core.errors import ToolError
 from acts_tool.core.settings import find_settings
 from acts_tool.core.source.disk import Disk
-from acts_tool.core.source.remote import Progress, Upstream, open_upstream
-from acts_tool.core.source.repository import UnknownRevision
+from acts_tool.core.source.git import UnknownRevision
+from acts_tool.core.source.remote import Found, Progress, open_upstream
 from acts_tool.core.source.urls import without_credentials
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code, listed
 from acts_tool.language.provenance import RECORD, find_mirror, read_record
+from acts_tool.publish.mirror.build import Mirror, has_corpus, make_mirror
 from acts_tool.publish.mirror.folder import Folder, Mismatch, recorded_hashes
 from acts_tool.publish.mirror.notes import NOTE, Pin, is_our_note, read_pin
-from acts_tool.publish.mirror.places import configured_source, recorded_source
-from acts_tool.publish.mirror.record import Mirror, make_mirror
 from acts_tool.publish.mirror.swap import is_interrupted
-from acts_tool.publish.mirror.take import has_corpus, take
-from acts_tool.publish.mirror.update import FileChanges, describe_change
+from acts_tool.publish.mirror.update import (
+    FileChanges,
+    configured_source,
+    describe_change,
+    recorded_source,
+)
 
 
 class Drift(NamedTuple):
@@ -28,10 +32,12 @@ class Drift(NamedTuple):
     ref: str
     commit: str | None
     """Where the ref is now; None if it is gone."""
-    change: FileChanges
+    change: FileChanges = FileChanges({}, [])
 
 
 class Verification(NamedTuple):
+    """What checking a mirror found."""
+
     record: Json
     """As recorded; for a folder with only a note, as the commit gives it. None if neither."""
     problems: list[Mismatch]
@@ -71,9 +77,9 @@ def verify_against(path: Path, repo: str, progress: Progress) -> Verification:
     pin = Pin(record["commit"], record["ref"], record["path"]) if record else _pin(folder)
     whole_folder = bool(record and record["whole_folder"])
     problems = folder.problems(record) if record else _lost_record(folder)
-    with open_upstream(repo, progress) as upstream:
+    with open_upstream(repo, progress) as find:
         try:
-            found = upstream.find(pin.commit)
+            found = find(pin.commit)
         except UnknownRevision as error:
             unknown = Mismatch("changed", RECORD if record else NOTE, str(error))
             return Verification(record, [*problems, unknown])
@@ -81,8 +87,7 @@ def verify_against(path: Path, repo: str, progress: Progress) -> Verification:
         if record and not is_there:
             detail = f"the commit has no corpus in {code(pin.path)}"
             return Verification(record, [*problems, Mismatch("changed", RECORD, detail)])
-        taken = take(found.revision, pin.path if is_there else None, whole_folder)
-        true = make_mirror(upstream.name, found, taken)
+        true = make_mirror(found, pin.path if is_there else None, whole_folder)
         hashes = {entry["path"]: entry["sha256"] for entry in true.record["files"]}
         if not record:  # a copy made by hand need not have taken the behaviours
             absent = {file.name for file in true.selection.behaviors if not folder.has(file.name)}
@@ -90,9 +95,9 @@ def verify_against(path: Path, repo: str, progress: Progress) -> Verification:
         problems = [*folder.mismatches(hashes), *folder.extras(hashes), *problems]
         if record and (keys := _false_keys(record, true.record)):
             problems.append(Mismatch("changed", RECORD, f"the commit has another {listed(keys)}"))
-        drift = _drift(upstream, pin.ref, true) if pin.ref else None
+        drift = _drift(find, pin.ref, true) if pin.ref else None
     once = {problem.path: problem for problem in problems}
-    return Verification(record or true.record, list(once.values()), drift, upstream.name)
+    return Verification(record or true.record, list(once.values()), drift, found.source)
 
 
 def restore_command(verification: Verification, dest: str, repo: str | None) -> str | None:
@@ -156,19 +161,18 @@ def _false_keys(record: Json, true: Json) -> list[str]:
     return [code(key) for key in keys if record[key] != true[key]]
 
 
-def _drift(upstream: Upstream, ref: str, pinned: Mirror) -> Drift:
+def _drift(find: Callable[[str], Found], ref: str, pinned: Mirror) -> Drift:
+    record = pinned.record
     try:
-        found = upstream.find(ref)
+        found = find(ref)
     except UnknownRevision:
-        return Drift(ref, None, FileChanges({}, []))
-    commit, path = str(found.revision.commit.id), pinned.record["path"]
-    if commit == pinned.record["commit"]:
-        return Drift(ref, commit, FileChanges({}, []))
+        return Drift(ref, None)
+    commit = str(found.revision.commit.id)
+    if commit == record["commit"]:
+        return Drift(ref, commit)
     try:
-        path = path if has_corpus(found.revision, path) else None
-        taken = take(found.revision, path, pinned.record["whole_folder"])
+        path = record["path"] if has_corpus(found.revision, record["path"]) else None
+        new = make_mirror(found, path, record["whole_folder"])
     except ToolError as error:
         return Drift(ref, commit, FileChanges({}, [f"It cannot be mirrored: {error}"]))
-    new = make_mirror(upstream.name, found, taken)
-    hashes = recorded_hashes(pinned.record)
-    return Drift(ref, commit, describe_change(hashes, pinned.selection, new))
+    return Drift(ref, commit, describe_change(recorded_hashes(record), pinned.selection, new))
