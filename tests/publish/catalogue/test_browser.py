@@ -129,6 +129,7 @@ def test_the_filters_agree_with_list_and_live_in_the_url(visit, own_site, acts, 
     expect(visit(own_site, "index.html?tag=unheard-of").locator(".empty")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_count_on_the_coverage_page_is_that_of_the_list_it_links_to(visit, own_site):
     for column in (0, 1):
         page = visit(own_site, "coverage.html")
@@ -146,6 +147,7 @@ def test_versions_compare_as_numbers(visit, build, write_corpus, tmp_path):
     assert shown_ids(page) == ["OLD"]
 
 
+@pytest.mark.slow
 def test_search_finds_what_is_inside_steps(visit, own_site):
     tests = json.loads((own_site / "catalogue.json").read_text())["tests"]
     page = visit(own_site, "coverage.html")
@@ -244,6 +246,7 @@ def test_the_manual_finds_options_and_copies_only_commands(visit, manual):
         expect(page.locator(f".md-search-result__link[href*='{address}']").first).to_be_attached()
 
 
+@pytest.mark.slow
 def test_a_permalink_leads_to_a_request_to_copy(visit, own_site):
     page = visit(own_site, "index.html#CORE-HIST-503")
     page.wait_for_url("**/suites/history.html#CORE-HIST-503")
@@ -272,6 +275,7 @@ def test_a_phone_has_room_for_everything_and_for_a_finger(visit, own_site):
         assert min(filter(None, sizes)) >= 44
 
 
+@pytest.mark.slow
 def test_on_a_phone_a_search_result_on_the_same_page_is_scrolled_to(visit, own_site):
     page = visit(own_site, "suites/history.html")
     page.set_viewport_size(PHONE)

@@ -59,6 +59,7 @@ def test_upstream_builds_with_every_test(build, shared, name, count):
     assert any(test["broken"] for test in tests) or name == "pr2468"
 
 
+@pytest.mark.slow
 def test_no_link_is_dead(own_site):
     assert list(dead_links(own_site)) == []
 

@@ -203,7 +203,7 @@ def find_entries(source: Source, path: Path, options: Options, test_id: str) -> 
 
 
 def _behaviors(selection: Selection) -> dict[File, Mapping[str, Behavior]]:
-    found = {}
+    found: dict[File, Mapping[str, Behavior]] = {}
     for corpus in selection.corpora:
         known = known_behaviors(declared_behaviors(selection, corpus, Cache()))
         found |= dict.fromkeys(corpus.files, known)
