@@ -69,13 +69,27 @@ def skeletons(names):
     ]
     suites = [{"id": "new", "name": "New", "tests": tests}]
     versions = {"acts_version": "1.0", "spec_version": "1.0"}
-    return write("new.acts.json", json.dumps({**versions, "suites": suites}))
+    return write("new.acts.json", json.dumps({**versions, "suites": suites}, ensure_ascii=False))
 
 
 @pytest.mark.slow
 def test_every_requirement_has_a_clean_start(acts):
+    unfinished = [name for name, each in requirements().items() if Outline(each).is_unfinished]
+    finished = [name for name in requirements() if name not in unfinished]
     # Requirements that share a shipped test start alike.
-    assert rules(acts, skeletons(requirements()), "--ignore", "duplicate-test") == []
+    assert rules(acts, skeletons(finished), "--ignore", "duplicate-test") == []
+    found = rules(acts, skeletons(unfinished), "--ignore", "duplicate-test")
+    assert set(found) == {"unchecked-requirement", "unrelated-section"}
+
+
+def test_a_name_becomes_one_printable_line(acts):
+    assert acts("new", "CORE-NEW", "--name", "a\udcff\nb").exit_code == 0
+    assert "a\ufffd b" in Path("core-new.acts.yaml").read_text()
+
+
+def test_a_repeated_requirement_starts_from_its_own_operation(acts):
+    acts("new", "CORE-NEW", "--requirement", "push.get-needs-capability")
+    assert "operation: get_push_config" in Path("core-new.acts.yaml").read_text()
 
 
 def test_every_operation_and_a_copy_pass_on_the_reference_agent(acts):

@@ -6,7 +6,7 @@ import click
 
 from acts_tool.cli.console import notice
 from acts_tool.core.source.disk import Disk, absolute
-from acts_tool.core.wording import printable
+from acts_tool.core.wording import one_line, printable
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.operations import OPERATIONS
 
@@ -55,7 +55,7 @@ def command(
     about = requirement_named(requirement) if requirement is not None else None
     if about and prefix and not path and (is_acts_file(Path(prefix)) or Path(prefix).is_dir()):
         path, prefix = Path(prefix), None
-    wanted = Outline(about, operation, name, level)
+    wanted = Outline(about, operation, name and one_line(name), level)
     given, disk = file or path, Disk()
     target = absolute(given) if given and not given.is_dir() else None
     here = Path.cwd()

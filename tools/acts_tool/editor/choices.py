@@ -33,13 +33,6 @@ from acts_tool.protocol.sections import is_within
 Kind = Literal["key", "field", "operator", "value", "variable", "file", "snippet"]
 
 _DEEPEST_PATH = 3
-_VERSION_KEYS = (
-    "spec_version",
-    "min_spec_version",
-    "max_spec_version",
-    "a2a_version",
-    "protocol_versions",
-)
 _HEADERS = ("A2A-Version", "A2A-Extensions", "Accept", "Authorization", "Content-Type")
 
 
@@ -152,7 +145,7 @@ def values_at(place: Place, path: KeyPath) -> Iterator[Choice]:
             yield plain(value, about_error(error) if error else "")
     elif key and key.name == "acts_version":
         yield plain("1.0")
-    elif key and key.name in _VERSION_KEYS:
+    elif key and key.name.endswith(("spec_version", "a2a_version", "protocol_versions")):
         yield from map(plain, BUILT_IN_VERSIONS)
     elif key and key.name in _BY_KEY:
         yield from _BY_KEY[key.name](place)

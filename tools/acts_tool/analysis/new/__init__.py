@@ -118,7 +118,8 @@ def _with_test(
         return _edited(file, append(file.data, "suites", new_suite))
     versions = {"acts_version": "1.0", "spec_version": FIRST_VERSION}
     if path.suffix == ".json":
-        return json.dumps({**versions, "suites": [new_suite]}, indent=2).encode() + b"\n"
+        text = json.dumps({**versions, "suites": [new_suite]}, indent=2, ensure_ascii=False)
+        return f"{text}\n".encode()
     lines = [*block_lines(versions), "", *block_lines({"suites": [new_suite]}), ""]
     return "\n".join(lines).encode()
 

@@ -32,9 +32,11 @@ class Example(NamedTuple):
     step: Json
     behavior: str = "tck-multi-turn"
     """The behaviour of the task that the step refers to, if it refers to one."""
+    afterwards: Json = None
+    """The step that shows the call's effect, if its own reply does not."""
 
     def steps(self) -> list[Json]:
-        """Return the step, after those that make the task and the push config that it needs."""
+        """Return the step, with those that make what it needs and that check its effect."""
         steps, text = [self.step], json.dumps(self.step)
         if _CONFIG in text:
             steps.insert(0, _step("create_push_config", _WEBHOOK, capture={"configId": "id"}))
@@ -45,7 +47,7 @@ class Example(NamedTuple):
             steps.insert(
                 0, _step("send_message", params, id="start", capture={"taskId": "task.id"})
             )
-        return steps
+        return [*steps, self.afterwards] if self.afterwards else steps
 
 
 def _step(operation: str, params: Json, body: Json = None, **keys: Json) -> Json:
@@ -60,6 +62,7 @@ def _message(behavior: str) -> Json:
 
 _DONE = {"status": {"state": "TASK_STATE_COMPLETED"}}
 _CANCELED = {"status": {"state": "TASK_STATE_CANCELED"}}
+_NOT_FOUND = {"error_type": "TaskNotFoundError"}
 _ENDS_DONE = {"final_event": _DONE}
 _ID, _CONFIG_ID = {"id": _TASK}, {"taskId": _TASK, "id": _CONFIG}
 
@@ -79,11 +82,13 @@ _EXAMPLES = (
     Example(
         "3.1.10",
         _step("delete_push_config", _CONFIG_ID, expect={"status": {"gte": 200, "lt": 300}}),
+        afterwards=_step("get_push_config", _CONFIG_ID, expect_error=_NOT_FOUND),
     ),
     Example("3.1.11", _step("get_extended_agent_card", None, {"name": _TEXT})),
     Example("8.1", _step("get_agent_card", None, {"name": _TEXT})),
 )
 BY_OPERATION: dict[str, Example] = {example.step["operation"]: example for example in _EXAMPLES}
+_BY_SECTION = {example.section: operation for operation, example in BY_OPERATION.items()}
 
 
 class Outline(NamedTuple):
@@ -99,10 +104,12 @@ class Outline(NamedTuple):
         """The shortest test of our corpus that names the requirement and calls the operation."""
         if self.requirement is None:
             return None
-        wanted = self.requirement.original
+        wanted, operation = self.requirement.original, self.operation
+        if self.requirement.same_as:  # it repeats the original for the operation of its section
+            operation = operation or _BY_SECTION.get(self.requirement.section)
         for test in _shipped_tests():
             operations = {None, *(step.call.operation for step in test.scenario.requests)}
-            if self.operation in operations and wanted in (r.original for r in tagged(test.tags)):
+            if operation in operations and wanted in (r.original for r in tagged(test.tags)):
                 return test
         return None
 
@@ -118,8 +125,7 @@ def skeleton(test_id: str, wanted: Outline) -> Json:
     if requirement:
         section, level = requirement.section, requirement.level
         name = requirement.summary.rstrip(".").replace("`", "")
-        of_section = (key for key, example in BY_OPERATION.items() if example.section == section)
-        operation = wanted.operation or next(of_section, operation)
+        operation = wanted.operation or _BY_SECTION.get(section, operation)
     else:
         section, name, level = BY_OPERATION[operation].section, f"What {operation} must do", "must"
     shipped = wanted.shipped_test
