@@ -165,3 +165,14 @@ def test_the_shared_inputs_are_not_spoilt(acts, shared):
         acts("lint", "--fix", "--unsafe-fixes")
         assert acts("lint", "--strict").exit_code <= was_strict, source.name
         assert acts("fmt", "--check").exit_code == 0, source.name
+
+
+def test_a_respelt_field_is_checked_as_meant_so_its_fix_reveals_nothing(acts):
+    step = "operation: get_task\nparams: {id: '{{env.ID}}', history_length: 0}\n"
+    check = "expect: {body: {history: {count_gte: 1, items: {message_id: {type: string}}}}}"
+    write("a.acts.yaml", document(step + check))
+    before = [f["rule"] for f in all_findings(acts)]
+    after = [f["rule"] for f in all_findings(acts, "--fix")]
+    assert before.count("unknown-field") == 2
+    assert after == [rule for rule in before if rule != "unknown-field"]
+    assert set(after) - {"uncited-must"}

@@ -1,19 +1,21 @@
 """Run the rules that look at one file alone."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
 from acts_tool.analysis.lint.context import Context, Environment
 from acts_tool.analysis.lint.located import LocatedDiagnostic, locate, locate_in_text
 from acts_tool.analysis.lint.rules import FILE_FINDERS, FINDERS, RULES
-from acts_tool.analysis.lint.safety import with_proven_fixes
+from acts_tool.analysis.lint.safety import is_read_alike, with_proven_fixes
 from acts_tool.core.assertions.patterns import worker_searches
 from acts_tool.core.assertions.witness import Solved
-from acts_tool.core.diagnostics import START, Diagnostic
+from acts_tool.core.diagnostics import START, Diagnostic, Related
 from acts_tool.core.values import Json
 from acts_tool.language.cache import digest
 from acts_tool.language.model import File, Test
+from acts_tool.language.repaired_data import Moves, RepairedData, written_path
 
 _MISREADINGS = ("bad-operator", "bad-expression", "unknown-reference", "unknown-value")
 """After a finding of one of these rules, a step does not say what was meant."""
@@ -74,6 +76,12 @@ def loading_diagnostics(file: File) -> list[LocatedDiagnostic]:
 def _check(test: Test, environment: Environment, solved: Solved) -> list[Diagnostic]:
     context = Context(test, environment, solved)
     found = [d for finder in FINDERS if not finder.infers for d in finder.find(context)]
+    respelt = RepairedData(test.data)
+    for each in filter(_is_only_respelt, found):
+        respelt.report(each)
+    if respelt.revisions:  # check what was meant, so that making the fixes brings no new finding
+        rest = _check(replace(test, data=respelt.data), environment, solved)
+        return [*respelt.diagnostics.values(), *(_moved_back(d, respelt.moves) for d in rest)]
     # A misspelt check hides which error a step expects, and so which of its faults is meant.
     misspelt = {d.path[:2] for d in found if d.meant and d.rule.name == "unknown-field"}
     echoes = [d for d in found if d.rule.name == "second-fault" and d.path[:2] in misspelt]
@@ -90,6 +98,19 @@ def _check(test: Test, environment: Environment, solved: Solved) -> list[Diagnos
         intact = {step.at for step in context.scenario.steps} - broken
         found += [d for d in inferred if not broken or d.path[:2] in intact]
     return found
+
+
+def _is_only_respelt(found: Diagnostic) -> bool:
+    """Return whether a field is wrong only in its casing, and its fix keeps the request's sense."""
+    if found.rule.name != "unknown-field" or found.is_warning or not (found.fix and found.fix.safe):
+        return False
+    is_sent = found.path[2:3] in (("params",), ("raw",), ("client_response",), ("live",))
+    return not is_sent or (found.path[2] == "params" and is_read_alike(found.fix.edits[0]))
+
+
+def _moved_back(found: Diagnostic, moves: Moves) -> Diagnostic:
+    related = tuple(Related(written_path(path, moves), text) for path, text in found.related)
+    return replace(found, path=written_path(found.path, moves), related=related)
 
 
 def _steps_of(found: Iterable[Diagnostic]) -> frozenset[int]:

@@ -47,7 +47,7 @@ class LocatedDiagnostic(Diagnostic):
     """The key path, with the ids of steps and suites in place of their positions."""
     related_locations: tuple[tuple[Location, str], ...] = ()
     is_repaired: bool = False
-    """Whether the loader made its fix, so that the other rules saw what was meant."""
+    """Whether the other rules saw the test with its fix made."""
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
@@ -139,7 +139,7 @@ def locate(
         "span": file.document.span(prefix + path, key=diagnostic.on_key),
         "fix": fix and fix._replace(edits=tuple(edit.under(prefix) for edit in fix.edits)),
         "related_locations": tuple((location(at), text) for at, text in diagnostic.related),
-        "is_repaired": written and fix is not None,
+        "is_repaired": fix is not None and (written or (fix.safe and bool(diagnostic.meant))),
     }
     return _located(vars(diagnostic) | placed, file, test, path)
 

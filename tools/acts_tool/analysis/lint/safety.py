@@ -69,7 +69,7 @@ class _Proof:
         if accepts_refusal(scenario, step):  # with a named error, which the oddity cannot cause
             is_proven = False
         elif isinstance(step, Operation):
-            is_proven = all(map(_is_read_alike, edits)) or self.is_unloadable or bool(self.failures)
+            is_proven = all(map(is_read_alike, edits)) or self.is_unloadable or bool(self.failures)
         else:  # it is sent as written, perhaps to show that an agent or a client tolerates it
             is_proven = any(path[:2] == step.at for path in self.failures)
         return fix if is_proven else unsafe._replace(is_safe_in_first_draft=True)
@@ -108,7 +108,7 @@ class _Proof:
         ]
 
 
-def _is_read_alike(edit: Edit) -> bool:
+def is_read_alike(edit: Edit) -> bool:
     """Return whether an agent reads a request the same after the edit of an unknown field.
 
     It drops such a field, unless that has its name from a2a.proto, which ProtoJSON also takes.
