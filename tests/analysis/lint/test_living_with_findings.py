@@ -16,7 +16,7 @@ TWO_FAULTS = document("""
         expect: {status: 200}
       - id: two
         operation: list_tasks
-        params: {page_token: x}
+        params: {context_id: x}
         expect: {status: 200}
 """)
 
@@ -45,7 +45,7 @@ def test_an_ignore_without_a_reason_has_no_effect(acts):
 
 
 def test_text_that_looks_like_an_ignore_is_not_one(acts):
-    text = TWO_FAULTS.replace("page_size: 1", f'page_token: "x {IGNORE}"')
+    text = TWO_FAULTS.replace("page_size: 1", f'context_id: "x {IGNORE}"')
     assert rules(acts, "-", input=text) == ["unknown-field"] * 2
 
 
