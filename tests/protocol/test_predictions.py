@@ -2,7 +2,7 @@
 
 Language models wrote the cases, from the specifications. A case is a test's keys, after the
 document's `variables` if it has any. In slips.txt, lines with `<` hold the slip and lines with `>`
-its repair, and the title starts with the findings that the repair removes.
+its repair, and the title starts with the findings that the repair removes. weak.txt is alike.
 """
 
 import json

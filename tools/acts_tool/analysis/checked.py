@@ -333,6 +333,8 @@ def checked_in(file: File, declared_behaviors: list[Json]) -> dict[Test, list[st
 
 def ignoring(parameter: Parameter, step: str) -> str:
     """Return the sentence which says that an agent may ignore a step's parameter and pass."""
+    if parameter.always:
+        return f"an agent that {parameter.always} passes {step} too"
     what = f"the {code(parameter.path[-1])} of {step}" if parameter.path else step
     how = "ignores" if parameter.path else "reports success, but does nothing for"
     return f"an agent that {how} {what} passes too"

@@ -78,8 +78,9 @@ class ExpectedError(NamedTuple):
         others = [name for name in ERRORS if name in self.names and name not in lawful]
         if ERRORS[due.errors[0]].reason:
             return [name for name in others if ERRORS[name].reason]
+        is_coded = any(each.aspect == "code" for each in self.criteria)
         # Only a JSON-RPC code tells its own errors apart, and agents mix up those for bad input.
-        return [name for name in others if self.identifies and name not in VALIDATION_ERRORS]
+        return [name for name in others if is_coded and name not in VALIDATION_ERRORS]
 
     def meets(self, refusal: Refusal) -> bool:
         """Tell whether the step accepts an error that a ground for refusal calls for."""

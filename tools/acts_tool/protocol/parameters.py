@@ -14,30 +14,37 @@ class Parameter(NamedTuple):
     operations: tuple[str, ...]
     path: tuple[str, ...]
     requirement: str
-    """The requirement that an agent breaks by ignoring it."""
+    """The requirement that an agent breaks by ignoring it, unless other trials tell that."""
     words: str
     """A pattern for the words by which people speak of its effect."""
     advice: str
     """How to make a test notice an agent that ignores it."""
     shapes: str = ""
     """A field of the reply such that a test which ends by checking it is about the parameter."""
+    always: str = ""
+    """For a flag that is off by default: what an agent does if it takes the flag as always on."""
 
     def value_in(self, action: Action) -> Json:
         """Return the value that a request gives, or MISSING if that is none or the default."""
         value = lookup(action.params, self.path) if action.operation in self.operations else None
+        if self.always:
+            return MISSING if value is True or action.operation not in self.operations else False
         is_default = value is False or value in (None, "", "TASK_STATE_UNSPECIFIED")
         return MISSING if is_default else value
 
     def ignored_in(self, action: Action) -> Action:
         """Return the request as an agent that ignores the parameter understands it."""
         if self.path:
-            return replace(action, params=_without(action.params, self.path))
+            return replace(action, params=_set(action.params, self.path, bool(self.always) or None))
         return replace(action, operation=op.GET if action.operation == op.CANCEL else op.GET_CONFIG)
 
 
-def _without(params: Json, path: tuple[str, ...]) -> Json:
-    rest = {key: value for key, value in params.items() if key != path[0]}
-    return rest | {path[0]: _without(params[path[0]], path[1:])} if path[1:] else rest
+def _set(params: Json, path: tuple[str, ...], value: Json) -> Json:
+    """Return a copy of the params with a value at a path, or with nothing there for None."""
+    rest = dict(params) if isinstance(params, dict) else {}
+    inner = rest.pop(path[0], None)
+    new = _set(inner, path[1:], value) if path[1:] else value
+    return rest if new is None else rest | {path[0]: new}
 
 
 _LIST, _CREATE, _SEND = (op.LIST,), (op.CREATE_CONFIG,), (op.SEND,)
@@ -68,6 +75,14 @@ _CONTEXT = ("context", "check the reply's `contextId`, in a case where it would 
 _SAME_TASK = (r"same task|continu|task.?id", "check that the reply has the same task id")
 _DELIVERY = ("push|webhook", "expect a delivery, or list the task's configs")
 _TOKEN = (r"\btoken", "check the `token` of a delivery, or of the config")
+_NO_ARTIFACTS = (
+    r"(omit|exclud|without|\bno\b|leaves? out).*artifact|artifact.*(omit|exclud|left out)",
+    "list a task that has an artifact, and check that `artifacts` is absent",
+)
+_WAITS = (
+    r"(?<!non.)block(s|ing)? (by|until)|\bwaits (for the task|until)",
+    "start work that takes a while, and check that the task is done",
+)
 _CANCEL = ("cancel", "check that the task becomes CANCELED")
 _DELETE = ("delet|remov", "then get or list the config, and check that it is gone")
 
@@ -92,4 +107,6 @@ PARAMETERS = (
     Parameter(_CREATE, ("token",), "push.create-registers", *_TOKEN),
     Parameter((op.CANCEL,), (), "cancel.returns-task", *_CANCEL),
     Parameter((op.DELETE_CONFIG,), (), "push.delete-removes", *_DELETE),
+    Parameter(_LIST, ("includeArtifacts",), "", *_NO_ARTIFACTS, always="always lists artifacts"),
+    Parameter(_SEND, ("configuration", "returnImmediately"), "", *_WAITS, always="never waits"),
 )

@@ -35,6 +35,7 @@ ERRORS = {name: A2AError(name, **facts) for name, facts in _FACTS["errors"].item
 OTHER_ERROR = A2AError("another error", 0)
 """Stands for any error that A2A does not define."""
 ERROR_CODE_REQUIREMENTS = {name: e.requirement for name, e in ERRORS.items() if e.requirement}
+NAMED_BY: dict[str, list[str]] = _FACTS["named_by"]
 SECTION_SUBJECTS: dict[str, list[str]] = _FACTS["section_subjects"]
 TERMINAL_STATES: tuple[str, ...] = tuple(_FACTS["terminal_states"])
 INTERRUPTED_STATES: tuple[str, ...] = tuple(_FACTS["interrupted_states"])

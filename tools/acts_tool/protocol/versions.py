@@ -77,7 +77,9 @@ class Version:
     @cached_property
     def modelled(self) -> Mapping[str, list[SemanticRule]]:
         """The requirements that the model can break, each with the rules that state it."""
-        found: dict[str, list[SemanticRule]] = {each.requirement: [] for each in PARAMETERS}
+        found: dict[str, list[SemanticRule]] = {
+            p.requirement: [] for p in PARAMETERS if p.requirement
+        }
         for rule in (*self.rules, *USUAL_RULES):
             for name in rule.requirements:
                 found.setdefault(name, []).append(rule)

@@ -191,11 +191,13 @@ def jsonrpc_error_may_have_any_status(s: RuleContext) -> Iterator[AllowedReply]:
 
 def _media_type(
     requirement: str, name: str, why: str, strength: Strength = "must"
-) -> Iterator[Prediction]:
+) -> Iterator[Prediction | AllowedReply]:
     tree = member("content-type", Assertion("starts_with", name))
     yield Prediction(requirement, "headers", tree, why, None, strength)
     usual = member("content-type", one_of([name, f"{name}; charset=utf-8"]))
     yield Prediction(requirement, "headers", usual, why, None, "likely")
+    tree = member("content-type", equals(f"{name}; charset=utf-8"))
+    yield AllowedReply(None, "headers", tree, "a media type may come with a `charset`")
 
 
 @rule(
@@ -256,6 +258,8 @@ def error_has_its_info(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     else:
         tree = any_of(negate(_OWN_ERRORS), along(_EACH_DETAIL, info))
         yield Prediction(requirement, "error", tree, why, when="error")
+    if s.setting.has_extensions:  # their errors may have any details
+        return
     name = "jsonrpc.more-details" if "jsonrpc" in bindings else "rest.more-details"
     other = all_of(member("@type", equals(_HELP)), *(member(k, ABSENT) for k in _INFO_FIELDS))
     tree = member("details", all_of(member(0, other), at_least(2)))
@@ -264,8 +268,6 @@ def error_has_its_info(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     )
     tree = wherever(_EACH_DETAIL, member("metadata", ABSENT))
     yield AllowedReply(requirement, "error", tree, "an ErrorInfo needs no `metadata`", when="error")
-    if s.setting.has_extensions:
-        return
     # Further details are lawful, but a test that names a reason or a domain means A2A's.
     is_info = any_of(
         has("reason"), has("domain"), member("@type", Assertion("contains", "ErrorInfo"))

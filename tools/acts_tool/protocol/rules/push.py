@@ -12,9 +12,10 @@ from acts_tool.protocol.operations import TOKEN_HEADER
 from acts_tool.protocol.rule import AllowedReply, Hang, Prediction, rule
 from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.rules.ids import exactly, own_id, task_ids
-from acts_tool.protocol.states import COMPLETED, TERMINAL, english
+from acts_tool.protocol.states import ANY_STATE, COMPLETED, IN_PROGRESS, TERMINAL, english
 from acts_tool.protocol.trees import (
     ABSENT,
+    STATE,
     UNSET,
     at_least,
     at_most,
@@ -23,6 +24,7 @@ from acts_tool.protocol.trees import (
     in_states,
     on_status,
     one_of,
+    payload,
     wherever,
 )
 
@@ -186,7 +188,11 @@ def deliveries_may_be_of_any_kind(s: RuleContext) -> Iterator[AllowedReply]:
         why, tree = "an agent may deliver an artifact update", has(WILDCARD, "artifactUpdate")
         yield AllowedReply("webhook.payload", "events", tree, why)
     if len(s.task.sends) == 1:
-        yield AllowedReply(None, "events", at_most(1), "an agent may deliver only the outcome")
+        outcome = payload(
+            along(STATE, in_states(s.task.reachable.states - IN_PROGRESS or ANY_STATE))
+        )
+        tree = all_of(at_most(1), member(0, outcome))
+        yield AllowedReply(None, "events", tree, "an agent may deliver only the outcome")
     why = "an agent may deliver an update more than once"
     yield AllowedReply("webhook.may-retry", "events", at_least(12), why)
 

@@ -207,6 +207,11 @@ def false_flags_may_be_left_out(s: RuleContext) -> Iterator[AllowedReply]:
         unset = wherever((*_EVERY, "artifactUpdate"), member(key, any_of(ABSENT, equals(True))))
         why = f"ProtoJSON leaves out {code(key)} when it is false"
         yield AllowedReply("data.required-present", "events", unset, why)
+    if s.behavior and s.behavior.artifact_updates == 1:
+        tree = wherever((*_EVERY, "artifactUpdate"), member("lastChunk", ABSENT))
+        yield AllowedReply(
+            None, "events", tree, "an artifact that comes whole needs no `lastChunk`"
+        )
 
 
 @rule(STREAM, about="append", requirements="events.append-extends")

@@ -122,6 +122,8 @@ def _as_listed(s: RuleContext, task: Task) -> Assertion:
         along(STATE, in_states(task.reachable.states)),
         _history(task, s.action.number("historyLength")),
     ]
+    is_done = task.behavior and task.behavior.artifacts and task.reachable.has_ended
+    facts += [has("artifacts", 0)] if is_done and s.action.params.get("includeArtifacts") else []
     return all_of(*facts)
 
 

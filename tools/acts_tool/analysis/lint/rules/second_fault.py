@@ -89,8 +89,10 @@ def invalid_data(context: Context) -> Iterator[Diagnostic]:
 def _is_to_be_invalid(context: Context, step: RequestStep) -> bool:
     """Tell whether only a fault in its data can be why a step expects an error."""
     expected, forecast = context.expected_errors[step.index], context.forecasts.get(step.index)
-    if step.outcome.accepts_success or step.outcome.names_refusal or not expected.criteria:
+    if step.outcome.accepts_success or step.outcome.names_refusal:
         return False
+    if not expected.criteria:
+        return forecast is not None and not any(each.why for each in forecast.refusals)
     # A cause that is told by the data's type is that very fault.
     causes = (c for c in context.causes(step) if not set(c.errors) & set(VALIDATION_ERRORS))
     if any(map(expected.meets, causes)):

@@ -131,12 +131,23 @@ ANY_ERROR = Rule(
 def any_error(context: Context) -> Iterator[Diagnostic]:
     for step in context.scenario.requests:
         if step.outcome.accepts_success or step.outcome.names_refusal:
+            yield from _any_outcome(context, step)
             continue
         if context.expected_errors[step.index].names >= ERRORS.keys():
             is_narrowed = step.status.op == "equals" and step.status.arg != 200
             yield from () if is_narrowed else _any_error(context, step)
         else:
             yield from _several_errors(context, step)
+
+
+def _any_outcome(context: Context, step: RequestStep) -> Iterator[Diagnostic]:
+    """Report a last step that is due an error, and checks only a status that a success has too."""
+    causes, checks = context.causes(step), context.scenario.checks_about(step)
+    is_open = step.outcome == (True, True, False) and step is context.scenario.steps[-1]
+    if is_open and [c.role for c in checks] == ["status"] and step.status.op == "equals":
+        for due in [each for each in causes if each.certainty == "due"][:1]:
+            message = f"{due.why}, so {due.due} is due, but any answer with this status passes"
+            yield ANY_ERROR.at(step.status.at, message, "add `expect_error`")
 
 
 def _several_errors(context: Context, step: RequestStep) -> Iterator[Diagnostic]:

@@ -4,24 +4,26 @@ import re
 from collections.abc import Iterator
 
 from acts_tool.analysis.checked import ignoring
+from acts_tool.analysis.coverage import cited_section
 from acts_tool.analysis.lint.context import Context, finds
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.expressions import is_template
 from acts_tool.core.values import KeyPath
 from acts_tool.core.wording import code
-from acts_tool.language.forecast import Branch
+from acts_tool.language.forecast import Branch, Forecast
 from acts_tool.language.prediction_conflicts import place_in_params
 from acts_tool.language.steps import RequestStep
 from acts_tool.protocol.actions import CHANGES, LIST
-from acts_tool.protocol.parameters import PARAMETERS
-from acts_tool.protocol.requirements import TAG_PREFIX, tagged
+from acts_tool.protocol.parameters import PARAMETERS, Parameter
+from acts_tool.protocol.prose import NAMED_BY
+from acts_tool.protocol.requirements import TAG_PREFIX, requirements, tagged
 
 TOPIC = "Weak tests"
 
 UNCHECKED_REQUIREMENT = Rule(
     "unchecked-requirement",
     "warning",
-    "A test passes on an agent that breaks the requirement in its `req:` tag.",
+    "A test passes on an agent that breaks the requirement in its `req:` tag, or in its name.",
     "The tag claims what the test would not notice, so `coverage` does not count it. Nothing is "
     "reported where A2A's rules cannot tell.",
     """
@@ -44,6 +46,12 @@ def unchecked_requirement(context: Context) -> Iterator[Diagnostic]:
             message = f"the test does not check {code(name)}: {verdict.why}"
             hint = f"check it, or remove the tag; see `acts-tool explain {name}`"
             yield UNCHECKED_REQUIREMENT.at(("tags", index), message, hint)
+    last = context.scenario.requests[-1].call.operation if context.scenario.requests else None
+    for name, (operations, words) in () if tagged(context.test.tags) else NAMED_BY.items():
+        is_named = last in operations.split() and re.search(words, context.test.name.lower())
+        if is_named and (verdict := context.audit.verdict(name)).result == "missed":
+            message = f"the name speaks of {code(name)}, which is not checked: {verdict.why}"
+            yield UNCHECKED_REQUIREMENT.at(("name",), message, f"see `acts-tool explain {name}`")
 
 
 IDLE_PARAMETER = Rule(
@@ -70,30 +78,40 @@ IDLE_PARAMETER = Rule(
 
 @finds(IDLE_PARAMETER, infers=True)
 def idle_parameter(context: Context) -> Iterator[Diagnostic]:
-    audit, name, last = context.audit, context.test.name.lower(), max(context.forecasts, default=0)
-    steps = (each.step for each in context.forecasts.values())
-    is_refusal = any(isinstance(s, RequestStep) and not s.outcome.accepts_success for s in steps)
-    subjects = []
     # A test with tags has said what it is about, and `unchecked-requirement` holds it to that.
-    for parameter in () if tagged(context.test.tags) else PARAMETERS:
-        for forecast in audit.senders(parameter)[-1:]:
-            is_redundant = parameter.path == ("message", "contextId") and forecast.context.known
-            is_named = re.search("infer" if is_redundant else parameter.words, name)
-            is_control = is_refusal and not parameter.path
-            nodes = (node for demand in forecast.demands for node in demand.tree.nodes())
-            is_last = forecast.step.index == last and parameter.shapes
-            is_checked = is_last and any(node.arg == parameter.shapes for node in nodes)
-            if (is_named and not is_control) or is_checked:
-                subjects.append((forecast.step, parameter))
+    audit, parameters = context.audit, () if tagged(context.test.tags) else PARAMETERS
+    subjects = [
+        (senders[-1].step, parameter)
+        for parameter in parameters
+        if (senders := audit.senders(parameter)) and _is_subject(context, parameter, senders)
+    ]
     # The steps before the last such one set the scene for it.
     latest = max((step.index for step, _ in subjects), default=0)
     for step, parameter in subjects:
         if step.index == latest and isinstance(step, RequestStep) and audit.is_idle(parameter):
-            at = place_in_params(step, parameter.path) if parameter.path else step.call.named_at
+            is_written = bool(parameter.path) and not parameter.always
+            at = place_in_params(step, parameter.path) if is_written else step.call.named_at
             message = ignoring(parameter, f"step {code(step.id)}")
-            yield IDLE_PARAMETER.at(at, message, parameter.advice, on_key=bool(parameter.path))
+            yield IDLE_PARAMETER.at(at, message, parameter.advice, on_key=is_written)
 
 
+def _is_subject(context: Context, parameter: Parameter, senders: list[Forecast]) -> bool:
+    """Tell whether a test seems to be about a parameter, and not only to use it."""
+    last, name = senders[-1], context.test.name.lower()
+    is_redundant = parameter.path == ("message", "contextId") and last.context.known
+    is_named = bool(re.search("infer" if is_redundant else parameter.words, name))
+    if not parameter.path:  # a cancel or a delete may also tidy up, or be a control
+        section, own = cited_section(context.test), requirements()[parameter.requirement].section
+        is_only = all(step.outcome.accepts_success for step in context.scenario.requests)
+        return is_named and is_only and not senders[1:] and (not section or section.number == own)
+    if is_named or not parameter.shapes or last.step.index != max(context.forecasts):
+        return is_named
+    fields = (n for each in last.demands for n in each.tree.nodes() if n.arg == parameter.shapes)
+    nodes = (node for field in fields for node in field.nodes())
+    return any(parameter.shapes != "history" or node.op in _UPPER_BOUNDS for node in nodes)
+
+
+_UPPER_BOUNDS = ("count", "count_lte")
 _MAKE_TASKS = "first make the tasks that the list should hold"
 STARTING_STATE = Rule(
     "starting-state",
