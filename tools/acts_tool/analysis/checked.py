@@ -193,6 +193,8 @@ class Audit:
         """Try an agent that serves a request which it must refuse, or names another error."""
         step, index = forecast.step, forecast.step.index
         if not isinstance(step, RequestStep) or not step.outcome.accepts_error:
+            if ground in forecast.causes:  # no correct agent passes, which is an error of its own
+                yield _Trial(index, None, 0)
             return
         expected = self.expected(step)
         rivals = [each for each in forecast.causes if each.path != ground.path]

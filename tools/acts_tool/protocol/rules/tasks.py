@@ -196,7 +196,7 @@ def parts_are_never_empty(s: RuleContext) -> Iterator[Prediction]:
 def status_may_be_unexplained(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, behavior = s.action, s.behavior
     explained = along(task_place(action), has("status", "message"))
-    if behavior and behavior.explains and is_finished(s):
+    if behavior and behavior.explains and is_finished(s) and action.operation != CANCEL:
         why = f"{code(behavior.name)} gives a status message"
         yield Prediction(None, "body", explained, why, s.cause)
     elif behavior and behavior.rests_in and not (behavior.explains and action.polls):
