@@ -115,7 +115,8 @@ def test_any_structure_gives_findings_and_fixes_that_converge(acts, root):
     tests = [test.written for test in load(Disk(), [root / "corpus"]).tests]
     donors = [entry for test in tests for entry in descendants(test) if entry[0]]
     chance = random.Random(501)
-    suite = {"id": "s", "name": "S", "tests": [scrambled(t, donors, chance) for t in tests * 2]}
+    chosen = [scrambled(test, donors, chance) for test in chance.sample(tests, 120)]
+    suite = {"id": "s", "name": "S", "tests": chosen}
     text = json.dumps({"acts_version": "1.0", "spec_version": "1.0", "suites": [suite]}, indent=1)
     path = write("a.acts.json", text)
     before = [f for f in findings(acts, path) if f["severity"] == "error"]

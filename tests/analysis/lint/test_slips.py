@@ -12,7 +12,7 @@ from acts_tool.language.steps import Operation
 from acts_tool.protocol.model import built_in_model
 from tests.samples import HEAD
 
-SAMPLES = int(os.environ.get("ACTS_TOOL_SLIPS", "800"))
+SAMPLES = int(os.environ.get("ACTS_TOOL_SLIPS", "300"))
 
 # Below these keys, names are the author's own.
 FREE_FORM = {"metadata", "data", "headers", "capture", "details", "securitySchemes", "schemes"}

@@ -15,7 +15,7 @@ from acts_tool.core.syntax.parse import decode, parse
 from acts_tool.core.values import KeyPath, descendants, same
 from acts_tool.resources import read_schema
 
-__all__ = ["FormatError", "Formatted", "format_file", "format_text"]
+__all__ = ["FormatError", "Formatted", "format_file", "format_text", "is_formatted"]
 
 _BIG_ENDIAN_MARKS = (codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
@@ -47,6 +47,11 @@ def format_text(document: Document) -> str:
         text = _lay_out_around_ignores(parse(text))
     _prove(document, parse(text))
     return text
+
+
+def is_formatted(document: Document) -> bool:
+    """Return whether `fmt` would leave a document as it is. It may raise FormatError."""
+    return _lay_out_around_ignores(document) == document.text
 
 
 def _lay_out_around_ignores(document: Document) -> str:

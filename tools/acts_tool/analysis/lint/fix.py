@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from acts_tool.analysis.fmt import FormatError, format_text
+from acts_tool.analysis.fmt import FormatError, format_text, is_formatted
 from acts_tool.analysis.lint.engine import find
 from acts_tool.analysis.lint.located import LocatedDiagnostic
 from acts_tool.analysis.lint.options import Options
@@ -160,6 +160,6 @@ def fixed_text(
     result, done = rewrite(result, fixes)
     made += [diagnostic for index in done for diagnostic in groups[index]]
     with suppress(FormatError):
-        if made and format_text(document) == document.text:
+        if made and is_formatted(document):
             return format_text(result), made
     return result.text, made
