@@ -12,6 +12,7 @@ import yaml
 
 from acts_tool.analysis.lint.official_runner_yaml import find_obstacles
 from acts_tool.analysis.lint.rules.official_runner import differences, pattern_difference
+from acts_tool.core.expressions import ExpressionError, compile_regex
 from acts_tool.core.syntax.parse import parse
 from acts_tool.resources import CORPUS, GRAMMAR
 from tests.samples import all_findings, document, write
@@ -116,10 +117,10 @@ def test_a_pattern_without_a_finding_matches_the_same_in_python():
     for _ in range(3000):
         pattern = "".join(rng.choices(pieces, k=rng.randint(1, 3)))
         try:
-            ecma = regress.Regex(pattern)
-        except regress.RegressError:
+            compile_regex(pattern)
+        except ExpressionError:
             continue
-        found = pattern_difference(pattern)
+        ecma, found = regress.Regex(pattern), pattern_difference(pattern)
         try:
             with warnings.catch_warnings(action="ignore"):
                 python = re.compile(pattern)
