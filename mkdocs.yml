@@ -62,5 +62,7 @@ nav:
           - protocol.md
           - corpus.md
           - faults.md
+          - write-a-runner.md
           - benchmarks.md
           - architecture.md
+          - changelog.md
