@@ -82,7 +82,10 @@ def command(
     selection = load(source, paths)
     require_corpus(selection, source.display(paths[0]))
     if not selection.tests:
-        raise ToolError("there is no test to count; `acts-tool lint` tells if a file is broken")
+        faults = (
+            f": {f.name}: {d.message}" for f in selection.files for d in f.document.diagnostics
+        )
+        raise ToolError(f"there is no test to count{next(faults, '')}; run `acts-tool lint`")
     if not all(corpus.is_complete for corpus in selection.corpora):
         notice("Some files cannot be read, so tests may be missing; run `acts-tool lint`.")
     health = Health(selection, Options.from_settings(settings))
