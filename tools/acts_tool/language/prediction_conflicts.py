@@ -181,6 +181,8 @@ def _about(tree: Assertion, names: set[Json]) -> Assertion:
     kept = [each for part in own if (each := _about(part, names)) is not ANYTHING]
     if not kept:
         return ANYTHING
+    if tuple(kept) == own:  # the same tree keeps the key that the solver has worked out for it
+        return tree
     return Assertion(op, tree.arg, (UNSET, *kept) if is_guarded else tuple(kept))
 
 

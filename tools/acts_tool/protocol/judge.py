@@ -174,7 +174,7 @@ def _deepest(tree: Assertion, value: Json, path: KeyPath) -> tuple[KeyPath, Json
 def _not_refused(refusals: list[Refusal]) -> Iterator[Violation]:
     if cause := most_certain_refusal(refusals):
         message = f"{cause.why}, so {cause.due} is due, but the request succeeded"
-        yield Violation(cause.requirement, message, cause.certainty != "due")
+        yield Violation(cause.requirement, message, cause.certainty != "due", ground=cause)
 
 
 def _wrong_refusal(action: Action, answer: Answer, refusals: list[Refusal]) -> Iterator[Violation]:
@@ -211,5 +211,9 @@ def _wrong_refusal(action: Action, answer: Answer, refusals: list[Refusal]) -> I
         )
         message = f"{first.why}, so {first.errors[0]} is due, but the agent answered {found}"
         yield Violation(
-            first.requirement, message, first.certainty != "due" and not first.tolerated
+            first.requirement,
+            message,
+            first.certainty != "due" and not first.tolerated,
+            ground=first,
+            is_other_error=True,
         )

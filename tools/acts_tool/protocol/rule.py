@@ -157,6 +157,10 @@ class Violation(NamedTuple):
     """The place of the value at fault, where that is known."""
     cause: Hashable = None
     """From the judge, equal for two violations that show the same fault of the agent."""
+    ground: Refusal | None = None
+    """The ground for an error that the agent did not give."""
+    is_other_error: bool = False
+    """Whether the agent did refuse the request, but with another error than is due."""
 
 
 Inspection: TypeAlias = Callable[[Action, Answer], Iterable[Violation]]

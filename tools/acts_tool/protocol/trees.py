@@ -1,7 +1,7 @@
 """Short ways to write a prediction, and the places where each reply holds a task or a status."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from acts_tool.core.assertions.tree import EXISTS, Assertion, all_of, along, any_of, member, negate
 from acts_tool.core.expressions import WILDCARD
@@ -37,21 +37,25 @@ def in_states(states: States) -> Assertion:
     return one_of(sorted(states))
 
 
+@lru_cache(maxsize=1024)
 def at_most(count: int) -> Assertion:
     """Assert that a list has no more elements than this."""
     return Assertion("count_lte", count)
 
 
+@lru_cache(maxsize=1024)
 def at_least(count: int) -> Assertion:
     """Assert that a list has no fewer elements than this."""
     return Assertion("count_gte", count)
 
 
+@lru_cache(maxsize=1024)
 def has(*path: str | int) -> Assertion:
     """Assert that a path leads to a value that is not null."""
     return along(path, _SET)
 
 
+@lru_cache(maxsize=1024)
 def wherever(path: KeyPath, inner: Assertion) -> Assertion:
     """Assert something of each value that a path reaches, if it reaches any."""
     # Only a field can be unset. Saying so of a stream or an element would only slow the search.

@@ -89,10 +89,11 @@ class _Version0_3(Version):
         if not (broken := requirements().get(found.requirement)):
             return None
         # Where 0.3 names no error, each refusal is right, and only a success breaks the rule.
-        if _rows()[broken.id].get("any_error") and "is due" in found.message:
-            if not found.message.endswith("succeeded"):
+        if _rows()[broken.id].get("any_error") and found.ground:
+            if found.is_other_error:
                 return None
-            found = found._replace(message=re.sub(r"\w+ is due", "an error is due", found.message))
+            message = f"{found.ground.why}, so an error is due, but the request succeeded"
+            found = found._replace(message=message)
         is_warning = found.is_warning or broken.level != "must"
         message = re.sub(r"(?<=earlier )\w+", lambda m: _METHODS.get(m[0], m[0]), found.message)
         return Violation(

@@ -100,9 +100,16 @@ class _Branch(NamedTuple):
         return branch
 
     def options(self, choice: Constraint) -> list[Constraint]:
+        """Return the ways to meet a choice that are still open. The value is there by now."""
         tree, wanted = choice
+        parts = (
+            q for p in tree.parts for q in (p.parts if p.op == tree.op and not p.literals else (p,))
+        )
         return [
-            Constraint(p, wanted) for p in tree.parts if self.decided.get(p.key, wanted) == wanted
+            Constraint(p, wanted)
+            for p in parts
+            if self.decided.get(p.key, wanted) == wanted
+            and not (p.op == "absent" and p.arg == wanted)
         ]
 
 

@@ -208,10 +208,9 @@ def false_flags_may_be_left_out(s: RuleContext) -> Iterator[AllowedReply]:
         why = f"ProtoJSON leaves out {code(key)} when it is false"
         yield AllowedReply("data.required-present", "events", unset, why)
     if s.behavior and s.behavior.artifact_updates == 1:
-        tree = wherever((*_EVERY, "artifactUpdate"), member("lastChunk", ABSENT))
-        yield AllowedReply(
-            None, "events", tree, "an artifact that comes whole needs no `lastChunk`"
-        )
+        whole = all_of(member("append", ABSENT), member("lastChunk", ABSENT))
+        why = "an artifact that comes whole needs no `append` and no `lastChunk`"
+        yield AllowedReply(None, "events", wherever((*_EVERY, "artifactUpdate"), whole), why)
 
 
 @rule(STREAM, about="append", requirements="events.append-extends")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from acts_tool.analysis.lint.context import Context, finds
+from acts_tool.analysis.lint.rules import strength, unnoticed
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import Edit, add, change
 from acts_tool.core.values import Json, KeyPath
@@ -143,9 +144,13 @@ def _unrelated(context: Context, section: Section) -> str:
     # What the tags claim has a rule of its own.
     if not own or tagged(context.test.tags) or any(r.broad for r in own):
         return ""
-    if all(context.audit.verdict(each.id).result == "missed" for each in own):
-        return f"the test passes whichever requirement of section {section} an agent breaks"
-    return ""
+    if any(context.audit.verdict(each.id).result != "missed" for each in own):
+        return ""
+    # These rules name the cause more exactly.
+    finders = (unnoticed.idle_parameter, unnoticed.unchecked_requirement, strength.any_error)
+    if not context.audit.passes_usually or any(any(each.find(context)) for each in finders):
+        return ""
+    return f"this test checks no requirement of section {section}: an agent may break any and pass"
 
 
 UNCITED_MUST = Rule(
@@ -199,7 +204,9 @@ def unfounded_must(context: Context) -> Iterator[Diagnostic]:
     if not sections or any(s.must or _is_binding(s.anchor, model) for s in sections):
         return
     # A2A states some demands without the keyword.
-    if all(requirement.level != "must" for requirement in tagged(test.tags)):
+    stated = (r for s in sections for r in in_section(s.number, test.version) if r.level == "must")
+    is_founded = any(context.audit.verdict(each.id).result != "missed" for each in stated)
+    if not is_founded and all(requirement.level != "must" for requirement in tagged(test.tags)):
         message = f"the level is `must`, but section {sections[0]} has no MUST"
         yield UNFOUNDED_MUST.at(("spec_ref",), message, "lower the level, or cite the MUST")
 
