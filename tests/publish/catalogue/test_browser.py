@@ -77,7 +77,7 @@ def small_corpus(write_corpus, tmp_path_factory):
     return write_corpus(
         tmp_path_factory.mktemp("small") / "a.acts.json",
         {"id": "CORE-A-001", "spec_ref": "3.1.1", "tags": ["smoke"], "name": "`pageSize` holds"},
-        {"id": "CORE-B-001", "spec_ref": "3.1.10", "description": "See `id`."},
+        {"id": "CORE-B-001", "spec_ref": "3.1.10", "description": "See `id` in the message."},
         {"id": "CORE-C-001", "steps": [cancel], "preconditions": {"description": "Has `x`"}},
     )
 
@@ -156,7 +156,7 @@ def test_search_finds_what_is_inside_steps(visit, own_site):
         "cancel_task": lambda test: "cancel_task" in test["operations"],
         '"code":-32009,': lambda test: "VersionNotSupportedError" in test["errors"],
         "CORE-HIST-503:": lambda test: test["id"] == "CORE-HIST-503",
-        '{"jsonrpc":"2.0","id":"r-1","error":{"code":-32009,"message":"No 9.9 here"}}': (
+        '{"jsonrpc":"2.0","id":"req-abc-001","error":{"code":-32009,"message":"No 9.9 here"}}': (
             lambda test: "VersionNotSupportedError" in test["errors"]
         ),
         "2027-01-02 FAIL CORE-HIST-503 (must) got -32001": lambda t: t["id"] == "CORE-HIST-503",
@@ -185,6 +185,9 @@ def test_search_finds_what_is_inside_steps(visit, own_site):
         ("§3.1.1", "A"),
         ("3.1.10", "B"),
         ('{"jsonrpc":"2.0","id":7,"error":{"code":-32001,"message":"Gone away"}}', "AB"),
+        ('{"error":{"code":-32001,"message":"See"}}', "AB"),
+        ("Task core-c-001 is gone: -32001", "AB"),
+        ("failed: core-c-001", "C"),
         ("12:01:07 FAILED test_acts[CORE-C-001-grpc] got -32001 after 3 ms", "C"),
         ('{"error":{"code":404,"details":[{"reason":"TASK_NOT_FOUND","domain":"q.z"}]}}', "AB"),
     ],

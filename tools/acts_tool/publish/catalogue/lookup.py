@@ -22,13 +22,17 @@ from acts_tool.publish.catalogue.entries import citation
 # Pasted text comes with quotes, brackets and other punctuation around its words.
 _WORD = re.compile(r"\w+(?:[.-]\w+)*")
 # What matters in a pasted log line or error: a test's id, a JSON-RPC code, a reason or an error's
-# name. assets/filters.js has the same patterns.
+# name. An id in lower case comes last, since it is more often that of a task or a request.
+# assets/filters.js has the same patterns.
+_TEST_ID = r"\b[A-Z][A-Z0-9]*(?:-[A-Z0-9]+)+?-[0-9]{3}\b"
 _KEYWORDS = (
-    re.compile(r"\b[A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)+?-[0-9]{3}\b"),
+    re.compile(_TEST_ID),
     re.compile(r"-32[0-9]{3}\b"),
     re.compile(r"reason\W+([A-Z_]{2,})"),
     re.compile(r"\b[A-Z]\w+Error\b"),
+    re.compile(_TEST_ID, re.IGNORECASE),
 )
+_PASTED = re.compile(r'[{"=:]')
 _SECTION_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)+")
 
 
@@ -118,9 +122,12 @@ def searchable_text(test: Test) -> str:
 
 
 def search(texts: dict[Test, str], query: str) -> list[Test]:
-    """Return the tests that have every word of a query, or else the id or the error in it."""
-    attempts = [[query], *(pattern.findall(query) for pattern in _KEYWORDS)]
-    for queries in attempts:
+    """Return the tests that have every word of a query, or else the id or the error in it.
+
+    In pasted text the id or the error goes first, since a test has its other words only by chance.
+    """
+    keywords = [pattern.findall(query) for pattern in _KEYWORDS]
+    for queries in [*keywords, [query]] if _PASTED.search(query) else [[query], *keywords]:
         if found := [t for t, text in texts.items() if any(_holds(text, q) for q in queries)]:
             return found
     return []

@@ -1,11 +1,15 @@
 // What matters in a pasted log line or error: tests' ids, JSON-RPC codes, reasons, errors' names.
+// An id in lower case comes last, since it is more often that of a task or a request.
 // lookup.py has the same patterns.
+const ACTS_PASTED = /[{"=:]/;
 function actsKeywords(query) {
+  const testId = /\b[A-Z][A-Z0-9]*(?:-[A-Z0-9]+)+?-[0-9]{3}\b/g;
   return [
-    /\b[A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)+?-[0-9]{3}\b/g,
+    testId,
     /-32[0-9]{3}\b/g,
     /reason\W+([A-Z_]{2,})/g,
     /\b[A-Z]\w+Error\b/g,
+    new RegExp(testId, "gi"),
   ].map((pattern) => [...query.matchAll(pattern)].map((match) => match.at(-1)));
 }
 
@@ -41,9 +45,12 @@ function actsKeywords(query) {
     );
   }
 
-  // The rows that have every word of a query, or else the id or the error in it.
+  // The rows that have every word of a query, or else the id or the error in it. In pasted text
+  // those go first.
   function search(query) {
-    for (const queries of [[query], ...actsKeywords(query)]) {
+    const keywords = actsKeywords(query);
+    const attempts = ACTS_PASTED.test(query) ? [...keywords, [query]] : [[query], ...keywords];
+    for (const queries of attempts) {
       const found = tests.filter((test) => queries.some((each) => holds(test.text, each)));
       if (found.length) return new Set(found);
     }

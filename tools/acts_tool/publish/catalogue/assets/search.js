@@ -14,13 +14,14 @@
     return tokens.map((token) => `+${token}`).join(" ") + (isUnfinished ? "*" : "");
   }
 
-  // `actsKeywords` comes from filters.js.
+  // `actsKeywords` and `ACTS_PASTED` come from filters.js.
   function reworded(query) {
-    const [[id], ...errors] = actsKeywords(query);
+    const [ids, codes, reasons, names, idsInAnyCase] = actsKeywords(query);
+    const [error] = [...codes, ...reasons, ...names];
+    const [id] = error ? ids : [...ids, ...idsInAnyCase];
     if (id) return id.split("-").map((part) => `+title:${part}`).join(" ");
     const words = query.trim().split(/\s+/);
-    const [error] = errors.flat();
-    const isPasted = words.length > 3 || /[{"=]/.test(query);
+    const isPasted = words.length > 3 || ACTS_PASTED.test(query);
     return (error && isPasted ? [error] : words).map(term).join(" ");
   }
 
