@@ -80,6 +80,11 @@ def test_it_warns_of_what_else_differs(diff, after, warning):
     assert done.exit_code == 0 and warning in done.stderr and warning in done.stdout
 
 
+def test_an_abbreviated_commit_is_no_difference(diff):
+    sides = (report(result("SEND"), corpus_commit=c) for c in ("abcdef12", "abcdef12" * 5))
+    assert diff(*sides).stderr == ""
+
+
 def test_several_bindings_are_compared_one_by_one(diff):
     def runs(**outcomes):
         return {"reports": [report(result("GET", o), transport=b) for b, o in outcomes.items()]}

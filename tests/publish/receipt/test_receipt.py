@@ -335,7 +335,40 @@ def test_known_failures_gate_a_report(acts, source, tmp_path, get, send, transpo
     assert ("(known: No store)" in done.stdout) == (get == "fail" and transport == "jsonrpc")
 
 
-def test_no_credential_of_a_reports_urls_is_published(receipt):
-    facts = {"endpoint_mode": "at https://me:s3cret@a.test/x", "sut": "http://a.test/?key=s3cret"}
-    page = receipt(report(result("SEND"), **facts), form="markdown")
+def test_no_credential_of_a_reports_urls_is_published(receipt, acts, tmp_path):
+    failure = {"message": "401 for 'http://a.test/?key=s3cret'.", "actual": ["ws://me:s3cret@a"]}
+    data = report(
+        result("SEND", "fail", failure=failure),
+        result("GET", "skip", skip_reason="no store at postgres://me:s3cret@db/x"),
+        endpoint_mode="at https://me:s3cret@a.test/x",
+    )
+    data |= {"sut": {"url": "http://a.test/?key=s3cret"}}
+    page = receipt(data, form="markdown")
     assert "s3cret" not in page and "`https://a.test/x`" in page
+    assert receipt(data)["results"][0]["failures"][0]["message"] == "401 for 'http://a.test?…'."
+    write(tmp_path, {"before.json": json.dumps(report(result("SEND"), result("GET"))).encode()})
+    comment = acts("diff", "before.json", "0.json", "--format", "markdown").stdout
+    assert "s3cret" not in comment and "ws://a" in comment
+    assert acts("catalogue", "source/acts", "--out", "site", "--report", "0.json").exit_code == 0
+    assert not [path for path in tmp_path.glob("site/**/*.*") if b"s3cret" in path.read_bytes()]
+
+
+def test_a_rerun_undoes_no_failure_of_a_report_that_merges_instances(receipt, source):
+    on = "      - {id: T-ON-001, name: Streams, level: may, preconditions: {capabilities: "
+    on += "{streaming: true}}, steps: [{id: stream, operation: subscribe_to_task}]}\n"
+    source.commit({"all.acts.yaml": INSTANCES + on.encode()})
+    merged = report(*map(result, ("ON", "OFF", "AUTH")), result("RAW", "fail"))
+    (combined,) = receipt(merged, report(result("RAW")))["results"]
+    assert [failure["id"] for failure in combined["failures"]] == ["T-RAW-001"]
+
+
+def test_the_claim_names_the_folder_that_was_counted(receipt, source):
+    source.commit({"all.acts.yaml": INSTANCES, "part/all.acts.yaml": CORPUS})
+    claim = receipt(report(result("SEND")), corpus="source/acts/part")["claim"]
+    assert "with the ACTS corpus acts/part of source at commit" in claim
+
+
+def test_only_a_commit_may_be_abbreviated(receipt):
+    first, second = (report(result("SEND")) for _ in range(2))
+    first["sdk"]["version"], second["sdk"]["version"] = "20260102", "202601021"
+    assert "a receipt is for one build" in receipt(first, second)

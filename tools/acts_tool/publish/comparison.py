@@ -6,7 +6,7 @@ from typing import NamedTuple
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code, listed, plural
 from acts_tool.language.vocabulary import LEVELS
-from acts_tool.publish.runs import FAILURES, Run, binding_name
+from acts_tool.publish.runs import FAILURES, Run, binding_name, is_same_commit
 
 VERDICTS = ("regressed", "new-failure", "newly-skipped", "missing", "fixed", "added", "changed")
 """What a change of outcome can be called, most urgent first."""
@@ -118,8 +118,10 @@ def _differences(old: Run, new: Run) -> Iterator[str]:
     """Yield a warning for each difference in binding, version, runner, corpus or selection."""
     was, now = old.coordinates(), new.coordinates()
     has_digests = was["corpus digest"] and now["corpus digest"]
+    if has_digests or is_same_commit(was["corpus commit"] or "", now["corpus commit"] or ""):
+        was["corpus commit"] = now["corpus commit"]  # nothing to warn of, or the digests tell
     for label in _MUST_AGREE:
-        if was[label] != now[label] and not (label == "corpus commit" and has_digests):
+        if was[label] != now[label]:
             first, second = (code(text) if text else "none" for text in (was[label], now[label]))
             yield f"the {label} differs: {old.name} gives {first}, and {new.name} {second}"
     relevelled = [

@@ -26,17 +26,13 @@ FAILURES = ("fail", "error")
 _SEVERITY = ("skip", "pass", "error", "fail")
 _BINDING_BY_SPELLING = {letters(s): key for key, name in BINDING_NAMES.items() for s in (key, name)}
 _MOST_NAMED = 5
-_URL_WITH_SECRET = re.compile(r"\bhttps?://[^\s@?]{0,2000}[@?]\S*", re.IGNORECASE)
+# A URL with a user or a query, up to any punctuation that follows it in a sentence.
+_URL_WITH_SECRET = re.compile(r'\b\w{2,20}://[^\s"@?]{0,2000}[@?](?:[^\s"]*[\w=])?')
 
 
 def binding_name(binding: str) -> str:
     """Return A2A's name for a binding. A custom one keeps its own."""
     return BINDING_NAMES.get(binding, binding)
-
-
-def publishable(text: str) -> str:
-    """Return a report's text without the passwords and queries of the URLs in it."""
-    return _URL_WITH_SECRET.sub(lambda url: without_credentials(url[0]), text)
 
 
 class Report(NamedTuple):
@@ -58,7 +54,7 @@ class Report(NamedTuple):
 
     def says(self, key: str) -> str | None:
         """Return the text under a key of `environment`, or None if it is blank or absent."""
-        return publishable((self.data.get("environment") or {}).get(key, "").strip()) or None
+        return (self.data.get("environment") or {}).get(key, "").strip() or None
 
 
 class Attempt(NamedTuple):
@@ -136,12 +132,18 @@ class Run:
 
     @cached_property
     def _cards(self) -> dict[tuple[str, str | None], set[tuple[str, bool]]]:
-        """The traits of each instance's card, as the preconditions of tests that ran show them."""
+        """The traits of each instance's card, as the preconditions of tests that ran show them.
+
+        A report that shows a trait both ways has merged instances, and tells nothing of any one.
+        """
         cards: dict[tuple[str, str | None], set[tuple[str, bool]]] = defaultdict(set)
         for name, test in self.tests.items():
             for attempt in self.attempts.get(name, ()):
                 if attempt.outcome in ("pass", "fail"):
                     cards[attempt.instance] |= _preconditions(test)
+        for card in cards.values():
+            if any((trait, not value) in card for trait, value in card):
+                card.clear()
         return cards
 
     def counted_attempts(self, name: str) -> list[Attempt]:
@@ -234,6 +236,7 @@ def read_runs(path: Path) -> list[Run]:
 def read_reports(path: Path) -> list[Report]:
     """Read one report, or the several that `run --format json` prints.
 
+    Any text of a report may get published, so its URLs lose their passwords and queries.
     Raises ToolError for a file that holds something else, or a report that contradicts itself.
     """
     name, data = Disk().display(path), read_json(Disk(), path)
@@ -244,10 +247,24 @@ def read_reports(path: Path) -> list[Report]:
         )
     several = child(data, "reports")
     documents = several if isinstance(several, list) and several else [data]
-    return [_validated(Report(name, document)) for document in documents]
+    for document in documents:
+        _validate(Report(name, document))
+    return [Report(name, _without_secrets(document)) for document in documents]
 
 
-def _validated(report: Report) -> Report:
+def _without_secrets(data: Json) -> Json:
+    if isinstance(data, dict):
+        return {key: _without_secrets(item) for key, item in data.items()}
+    if isinstance(data, list):
+        return list(map(_without_secrets, data))
+    return _URL_WITH_SECRET.sub(_public_url, data) if isinstance(data, str) else data
+
+
+def _public_url(url: re.Match[str]) -> str:
+    return without_credentials(url[0]) + ("?…" if "?" in url[0] else "")
+
+
+def _validate(report: Report) -> None:
     if not isinstance(report.data, dict) or "acts_version" not in report.data:
         raise ToolError(
             f"{report.name} is not an ACTS report: it has no `acts_version`. Other results, such "
@@ -269,7 +286,6 @@ def _validated(report: Report) -> Report:
         )
     ]
     refuse_cases(report, "passes tests that have a failed step or a `failure`", contradicted)
-    return report
 
 
 def wrong_totals(report: Report) -> list[str]:

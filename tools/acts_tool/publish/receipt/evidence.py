@@ -14,7 +14,7 @@ from acts_tool.protocol.operations import (
     TRANSPORTS,
     version_number,
 )
-from acts_tool.publish.runs import FAILURES, Report, Run, publishable, tally, totals
+from acts_tool.publish.runs import FAILURES, Report, Run, tally, totals
 from acts_tool.resources import read_schema
 
 KnownReasons = Mapping[tuple[str, str], str]
@@ -61,11 +61,8 @@ def _extra_keys(report: Report) -> Json:
     own = {key: value for key, value in report.data.items() if key not in standard}
     for key in report.data["sdk"].keys() - standard["sdk"]["properties"].keys():
         own[f"sdk.{key}"] = report.data["sdk"][key]
-    return {
-        key: publishable(value) if isinstance(value, str) else value
-        for key, value in sorted((own | (report.data.get("environment") or {})).items())
-        if key not in _STATED_ELSEWHERE
-    }
+    own |= report.data.get("environment") or {}
+    return {key: own[key] for key in sorted(own.keys() - _STATED_ELSEWHERE)}
 
 
 def _scope(run: Run, applicable: list[str]) -> dict[str, int]:

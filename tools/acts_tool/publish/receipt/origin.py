@@ -44,9 +44,9 @@ def identify_runs(runs: list[Run], corpus: Identity, stated: Stated) -> Json:
     """
     reports = [report for run in runs for report in run.reports]
     for key in ("spec_version", "acts_version"):
-        _agreed(code(key), ((report.name, report.data[key]) for report in reports))
+        _agreed(key, ((report.name, report.data[key]) for report in reports))
     for key in ("name", "version"):
-        _agreed(f"`sdk.{key}`", ((report.name, report.data["sdk"][key]) for report in reports))
+        _agreed(f"sdk.{key}", ((report.name, report.data["sdk"][key]) for report in reports))
     runner = _fact(reports, "runner", stated.runner)
     runner_version = _fact(reports, "runner_version", None)
     runner_commit = _fact(reports, "runner_commit", stated.runner_commit)
@@ -92,20 +92,21 @@ def identify_runs(runs: list[Run], corpus: Identity, stated: Stated) -> Json:
 def _fact(
     reports: list[Report], key: str, option: str | None, *known: tuple[str, str | None]
 ) -> str | None:
+    """Return the value of a key of `environment` that the reports and its option agree on."""
     said = [(report.name, report.says(key)) for report in reports]
-    return _agreed(code(key), [*known, *said, (f"`--{key.replace('_', '-')}`", option)])
+    return _agreed(key, [*known, *said, (f"`--{key.replace('_', '-')}`", option)])
 
 
-def _agreed(what: str, sources: Iterable[tuple[str, str | None]]) -> str | None:
+def _agreed(key: str, sources: Iterable[tuple[str, str | None]]) -> str | None:
     """Return the value that all sources give. Of two forms of a commit, the longer is taken."""
     given = [(name, value) for name, value in sources if value]
     if not given:
         return None
     fullest, value = max(given, key=lambda source: len(source[1]))
     for name, other in given:
-        if other != value and not is_same_commit(other, value):
+        if other != value and not (key.endswith("_commit") and is_same_commit(other, value)):
             raise ToolError(
-                f"{fullest} gives {what} as {code(value)}, but {name} as {code(other)}; "
+                f"{fullest} gives {code(key)} as {code(value)}, but {name} as {code(other)}; "
                 "a receipt is for one build, runner, corpus and protocol revision"
             )
     return value
