@@ -177,6 +177,14 @@ def test_a_request_has_the_version_of_a_run_and_only_bindings_that_can_run(acts,
     assert [each[0]["takes_credentials"] for each in (listing, card, raw)] == [True, False, False]
 
 
+@pytest.mark.parametrize(
+    ("version", "applies"), [("1.0", "A2A 1.0 or earlier"), ("1.1", "any version of A2A")]
+)
+def test_a_files_version_bounds_its_tests(acts, write_corpus, version, applies):
+    write_corpus(Path("a.acts.json"), spec_version=version)
+    assert f"On any binding, at {applies}" in acts("show", "CORE-GET-001").stdout
+
+
 def test_a_test_for_the_next_version_cites_it(acts, write_corpus):
     test = {"min_spec_version": "1.1", "spec_ref": "specification.md#3112-send-live-message"}
     write_corpus(Path("a.acts.json"), test, spec_version="1.1")

@@ -17,7 +17,7 @@ from acts_tool.language.model import Test
 from acts_tool.language.preconditions import bindings_for
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.model import Model, built_in_model
-from acts_tool.protocol.operations import FIRST_VERSION, TRANSPORTS
+from acts_tool.protocol.operations import DRAFT_VERSION, FIRST_VERSION, TRANSPORTS
 from acts_tool.protocol.requirements import Requirement, tagged
 from acts_tool.publish.catalogue.english import (
     StepEntry,
@@ -158,8 +158,7 @@ class Entry:
 def entry_of(test: Test, file: str, health: Health, audit: Audit | None = None) -> Entry:
     """Describe a test. `file` is the name to show. Without an audit, it checks no requirement."""
     scenario, source = test.scenario, _source(test)
-    size = sum(len(str(path[-1:])) + _length(item) for path, item in descendants(test.written))
-    is_vast = size > _ALWAYS_ALLOWED + _MOST_GROWTH * len(source)
+    is_vast = _expanded_size(test) > _ALWAYS_ALLOWED + _MOST_GROWTH * len(source)
     cause = health.refusals.get(test.file)
     refusal = cause if cause and cause.test is not test else None
     caveats = list(_caveats(test, health, refusal))
@@ -226,8 +225,12 @@ def _caveats(test: Test, health: Health, cause: LocatedDiagnostic | None) -> Ite
         )
 
 
-def _length(item: object) -> int:
-    return len(item) if isinstance(item, str) else 0
+def _expanded_size(test: Test) -> int:
+    """Estimate how many characters a test's keys and texts have, with its aliases expanded."""
+    return sum(
+        len(str(path[-1:])) + (len(item) if isinstance(item, str) else 0)
+        for path, item in descendants(test.written)
+    )
 
 
 def _source(test: Test) -> str:
@@ -245,8 +248,9 @@ def _source(test: Test) -> str:
 
 def _versions(test: Test) -> str:
     low, high = test.min_version, test.max_version
-    if test.is_for(FIRST_VERSION) and not test.runs_at(FIRST_VERSION):
-        return f"A2A {test.file.data['spec_version']} or earlier, as its file says"
+    if any(test.is_for(each) and not test.runs_at(each) for each in (FIRST_VERSION, DRAFT_VERSION)):
+        bound = f"A2A {test.file.data['spec_version']} or earlier, as its file says"
+        return f"A2A {low} or later, and {bound}" if low else bound
     if low and high:
         return f"A2A {low} only" if low == high else f"A2A {low} to {high}"
     if low or high:
