@@ -85,6 +85,13 @@ def test_an_abbreviated_commit_is_no_difference(diff):
     assert diff(*sides).stderr == ""
 
 
+def test_a_report_that_is_nested_too_deeply_is_refused(acts):
+    deep = '{"a":' * 9000 + "1" + "}" * 9000
+    Path("deep.json").write_text(json.dumps(report(result("SEND")))[:-1] + f', "sut": {deep}}}')
+    done = acts("diff", "deep.json", "deep.json")
+    assert done.exit_code == 2 and "deep.json is" in done.stderr
+
+
 def test_several_bindings_are_compared_one_by_one(diff):
     def runs(**outcomes):
         return {"reports": [report(result("GET", o), transport=b) for b, o in outcomes.items()]}

@@ -12,8 +12,8 @@ import click
 from acts_tool.cli.console import notice, print_json, styled
 from acts_tool.core import markdown
 from acts_tool.core.source.disk import absolute
-from acts_tool.core.values import Json
-from acts_tool.core.wording import code, listed, one_line, plural, suggestion
+from acts_tool.core.values import Json, as_text
+from acts_tool.core.wording import code, listed, one_line, plural, shortened, suggestion
 from acts_tool.language.discover import has_acts_suffix
 
 if TYPE_CHECKING:
@@ -139,8 +139,7 @@ def _details(change: "Change") -> list[tuple[str, str]]:
 
 
 def _short(value: Json) -> str:
-    text = one_line(value if isinstance(value, str) else json.dumps(value))
-    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"
+    return shortened(one_line(as_text(value)), _LONGEST_TEXT)
 
 
 def _summary(comparison: "Comparison") -> str:

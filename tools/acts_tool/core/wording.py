@@ -20,6 +20,11 @@ def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
 
 
+def shortened(text: str, limit: int) -> str:
+    """Cut text to at most `limit` characters, with an ellipsis where it was cut."""
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
 def plural(count: int, noun: str) -> str:
     """Write a count with its noun, as in `2 tests`."""
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
@@ -33,8 +38,7 @@ def listed(items: Iterable[str], last: str = "and") -> str:
 
 def code(text: object) -> str:
     """Put a name in backticks, and cut it short if it is long."""
-    name = str(text)
-    return f"`{name}`" if len(name) <= 80 else f"`{name[:79]}…`"
+    return f"`{shortened(str(text), 80)}`"
 
 
 @lru_cache(maxsize=4096)

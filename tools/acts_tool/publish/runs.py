@@ -249,7 +249,10 @@ def read_reports(path: Path) -> list[Report]:
     documents = several if isinstance(several, list) and several else [data]
     for document in documents:
         _validate(Report(name, document))
-    return [Report(name, _without_secrets(document)) for document in documents]
+    try:
+        return [Report(name, _without_secrets(document)) for document in documents]
+    except RecursionError as error:
+        raise ToolError(f"{name} is nested too deeply") from error
 
 
 def _without_secrets(data: Json) -> Json:

@@ -9,7 +9,7 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.schemas import first_schema_error, read_json
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.values import Json, child
-from acts_tool.core.wording import plural
+from acts_tool.core.wording import plural, shortened
 from acts_tool.language.model import Test
 from acts_tool.language.provenance import Identity
 from acts_tool.publish.catalogue.entries import cite
@@ -57,7 +57,7 @@ def _text(value: Json) -> str | None:
     if value is None:
         return None
     text = value if isinstance(value, str) else json.dumps(value, indent=1, ensure_ascii=False)
-    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"
+    return shortened(text, _LONGEST_VALUE)
 
 
 def runs_differ(results: Iterable[Result]) -> bool:

@@ -1,7 +1,7 @@
 """How a run departed from the plain one, and the sentence that may be published about it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from acts_tool.core.source.urls import short_name
@@ -28,7 +28,8 @@ def deviations(runs: list[Run], selection: Selection, corpus: Json) -> Iterator[
     if any(_may_lack_tests(file) for each in selection.corpora for file in each.files):
         yield deviation("Some files of the corpus cannot be read, so more tests may be missing.")
     for run in runs:
-        for chosen in _distinct(report.says("selection") for report in run.reports):
+        selections = (report.says("selection") for report in run.reports)
+        for chosen in dict.fromkeys(filter(None, selections)):
             yield deviation(f"Only a selection was run: {chosen}.", run.binding)
         if any(report.says("scripted") == "false" for report in run.reports):
             text = "The agent is not scripted, so tests that need a `tck-` behaviour were skipped."
@@ -57,10 +58,6 @@ def _deviations_of_test(run: Run, name: str) -> Iterator[str]:
         yield f"Reported more than once ({', then '.join(outcomes)}), and counted as {outcome}."
     if outcome != "skip" and not run.applies(run.tests[name]):
         yield "Run though not for this binding or version, and left out of the claim."
-
-
-def _distinct(texts: Iterable[str | None]) -> Iterable[str]:
-    return dict.fromkeys(filter(None, texts))
 
 
 def _may_lack_tests(file: File) -> bool:

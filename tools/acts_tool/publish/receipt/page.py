@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from acts_tool.core.markdown import code, text
 from acts_tool.core.values import Json, as_text
-from acts_tool.core.wording import listed, plural
+from acts_tool.core.wording import listed, plural, shortened
 from acts_tool.publish.receipt.claim import OUTCOMES, claim
 from acts_tool.publish.runs import BINDING_NAMES, binding_name
 
@@ -95,9 +95,7 @@ def _results(result: Json) -> Iterator[str]:
 
 
 def _failure(failure: Json, known_reason: str | None) -> str:
-    message = failure["message"] or "no message"
-    if len(message) > _LONGEST_MESSAGE:
-        message = message[:_LONGEST_MESSAGE] + "…"
+    message = shortened(failure["message"] or "no message", _LONGEST_MESSAGE)
     outcome = "failed" if failure["result"] == "fail" else "errored"
     known = f" (known: {text(known_reason)})" if known_reason is not None else ""
     return f"- {code(failure['id'])} ({failure['level'].upper()}) {outcome}: {text(message)}{known}"
