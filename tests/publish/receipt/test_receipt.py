@@ -362,10 +362,18 @@ def test_a_rerun_undoes_no_failure_of_a_report_that_merges_instances(receipt, so
     assert [failure["id"] for failure in combined["failures"]] == ["T-RAW-001"]
 
 
-def test_the_claim_names_the_folder_that_was_counted(receipt, source):
-    source.commit({"all.acts.yaml": INSTANCES, "part/all.acts.yaml": CORPUS})
-    claim = receipt(report(result("SEND")), corpus="source/acts/part")["claim"]
-    assert "with the ACTS corpus acts/part of source at commit" in claim
+@pytest.mark.parametrize("part", ["part", "part/more.acts.yaml"])
+def test_a_part_with_a_manifest_of_its_own_is_counted_against_the_whole(receipt, source, part):
+    source.commit(
+        {
+            "suite.acts.yaml": f"{HEAD}\ninclude: [all.acts.yaml, part/suite.acts.yaml]".encode(),
+            "all.acts.yaml": CORPUS,
+            "part/suite.acts.yaml": f"{HEAD}\ninclude: [more.acts.yaml]".encode(),
+            "part/more.acts.yaml": INSTANCES.replace(b"id: all", b"id: more"),
+        }
+    )
+    claim = receipt(report(result("PLAIN")), corpus=f"source/acts/{part}")["claim"]
+    assert "0 of 2 applicable MUST" in claim
 
 
 def test_only_a_commit_may_be_abbreviated(receipt):

@@ -64,15 +64,28 @@ def make_receipt(
 
 def _whole_corpus(named: Selection, path: Path, *, has_commit: bool) -> Selection:
     """Return all the tests that the corpus's commit stands for, if only a part was named."""
+    if mirror := find_mirror(Disk(), path):
+        return named if mirror[0] == path else load(Disk(), [mirror[0]])
+    if outer := _outermost_corpus(named, path):
+        return outer
     roots = (named.forgotten.get(each.files[0], each.files[0]).path for each in named.corpora)
     manifests = [root for root in roots if root.name in MANIFESTS]
     if above := [manifest for manifest in manifests if not manifest.is_relative_to(path)]:
         return load(Disk(), above)
-    if (mirror := find_mirror(Disk(), path)) and mirror[0] != path:
-        return load(Disk(), [mirror[0]])
     if path.is_file() and not manifests and (has_commit or identify(named).commit):
         return load(Disk(), [*sorted(filter(is_acts_file, path.parent.iterdir())), path])
     return named
+
+
+def _outermost_corpus(named: Selection, path: Path) -> Selection | None:
+    """Return the corpus of the highest manifest above a path that includes the named files."""
+    wanted = {file.path for file in named.files}
+    manifests = (folder / name for folder in reversed(path.parents) for name in MANIFESTS)
+    for manifest in filter(Disk().is_file, manifests):
+        whole = load(Disk(), [manifest])
+        if wanted <= {file.path for file in whole.files}:
+            return whole
+    return None
 
 
 def _check_same_tests(report: Report, tests: Mapping[str, Test]) -> None:

@@ -74,9 +74,6 @@ def claim(receipt: Json, quote: Callable[[str], str] = str) -> str:
         stated = "" if corpus["commit_checked"] else f" (as stated; {revision})"
         revision = f"commit {quote(corpus['commit'])}{stated}"
     source = f" of {quote(short_name(corpus['source']))}" if corpus["source"] else ""
-    # One commit may hold several corpora, and a folder may be only a part of one.
-    if corpus["commit"] and corpus["path"] != ".":
-        source = f" {quote(corpus['path'])}{source}"
     sentences = [
         f"{quote(agent['name'] + ' ' + agent['version'])}, build {quote(agent['build'])}, was "
         f"tested for A2A {receipt['protocol']['spec_version']} by {quote(runner['name'])} at "
