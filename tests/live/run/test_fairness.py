@@ -70,6 +70,13 @@ def test_the_tasks_of_others_are_never_shown(mock, attempt, tmp_path, steps):
         assert not any(secret in text for secret in ("SECRET", "cust-0", "987654321")), text
 
 
+@pytest.mark.parametrize("step", [listing(), raw_get("/tasks", expect={"body": {"pageSize": 1}})])
+def test_a_listing_that_is_not_json_is_never_shown(mock, attempt, step):
+    body = json.dumps({"tasks": [THEIRS | {"score": float("nan")}]}).encode()
+    done = attempt(mock(lambda r: r.send(body)), [step], "-v")
+    assert done.result == "fail" and "SECRET" not in done.output + str(done.report)
+
+
 def test_the_details_of_an_error_are_not_hidden(mock, attempt):
     error = {"code": 404, "details": [{"metadata": {"taskId": "t"}}]}
     done = attempt(mock(lambda r: r.send({"error": error}, 404)), [GET])
@@ -92,7 +99,37 @@ def test_a_task_that_cannot_be_canceled_is_named(mock, attempt):
     assert "Could not cancel 1 task of this run, such as `mine`" in attempt(agent, [SEND]).output
 
 
-def test_ctrl_c_cancels_a_task_whose_reply_is_under_way(acts, mock):
+@pytest.mark.parametrize(("state", "is_named"), [("WORKING", True), ("COMPLETED", False)])
+@pytest.mark.parametrize("reason", ["TASK_NOT_CANCELABLE", "UNSUPPORTED_OPERATION"])
+def test_the_state_tells_what_a_refused_cancel_left(mock, attempt, reason, state, is_named):
+    details = [{"@type": "type.googleapis.com/google.rpc.ErrorInfo", "reason": reason}]
+
+    def answer(request):
+        if request.path.endswith(":cancel"):
+            request.send({"error": {"code": 400, "details": details}}, 400)
+        else:
+            request.send({"task": task("WORKING")} if request.body else task(state))
+
+    assert ("Could not cancel" in attempt(mock(answer), [SEND]).output) == is_named
+
+
+@pytest.mark.parametrize(
+    ("named", "given", "is_ours"),
+    [("{{$uuid}}", None, True), ("theirs", "new", True), ("theirs", None, False)],
+)
+def test_a_message_that_names_a_task_may_start_one(mock, attempt, named, given, is_ours):
+    def answer(request):
+        name = json.loads(request.body or "{}").get("message", {}).get("taskId")
+        request.send({"task": task("WORKING", given or name)})
+
+    agent, params = mock(answer), {"message": {**MESSAGE, "taskId": named}}
+    done = attempt(agent, [{"operation": "send_message", "params": params, "expect_error": {}}])
+    assert done.result == "fail"
+    assert (len(canceled(agent)) == 1, "hidden" not in done.output) == (is_ours, is_ours)
+
+
+@pytest.mark.parametrize(("stop", "exit_code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_a_signal_cancels_a_task_whose_reply_is_under_way(acts, mock, stop, exit_code):
     has_message = threading.Event()
 
     def answer(request):
@@ -119,8 +156,8 @@ def test_ctrl_c_cancels_a_task_whose_reply_is_under_way(acts, mock):
     heeds = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731 (a background job ignores it)
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heeds) as run:
         assert has_message.wait(60)
-        run.send_signal(signal.SIGINT)
-        assert (run.communicate(timeout=60)[1], run.returncode) == ("Interrupted.\n", 130)
+        run.send_signal(stop)
+        assert (run.communicate(timeout=60)[1], run.returncode) == ("Interrupted.\n", exit_code)
     assert canceled(agent) == ["/rest/tasks/mine:cancel"]
 
 
@@ -135,6 +172,7 @@ def test_an_unanswered_probe_is_no_yes(mock, attempt):
     done = attempt(agent, [GET], "--timeout", 0.3, **SCRIPTED)
     assert (done.result, done.exit_code, len(agent.requests)) == ("error", 2, 1)
     assert "cannot tell" in done.why and "--timeout" in done.why
+    assert "1 message got no reply" in done.output
 
 
 @pytest.mark.parametrize("status", [401, 403, 500])
@@ -162,6 +200,24 @@ def test_a_task_may_be_hidden_from_a_raw_step(mock, attempt, is_scoped, result):
 
     steps = [SEND, raw_get("/tasks/{{s1.id}}", expect={"status": 200})]
     assert attempt(mock(answer), steps, "--token", "hush").result == result
+
+
+@pytest.mark.parametrize(("status", "result"), [(200, "skip"), (307, "pass")])
+def test_a_redirect_fails_no_raw_step(mock, attempt, status, result):
+    agent = mock(lambda r: r.send(b"", 307, Location=f"{r.path}/"))
+    assert attempt(agent, [raw_get("/tasks", expect={"status": status})]).result == result
+
+
+def test_a_short_header_is_masked_only_after_its_name(mock, attempt):
+    done = attempt(mock(lambda r: r.send({}, 400)), [GET], "--header", "X-Env: a")
+    assert "the agent answered with an error" in done.output and "> x-env: ***" in done.output
+
+
+def test_an_extension_is_no_credential(mock, attempt):
+    agent, elsewhere = mock(), mock(lambda r: r.send({}, 401))
+    agent.card["supportedInterfaces"] = elsewhere.card["supportedInterfaces"]
+    done = attempt(agent, [GET], "--header", "A2A-Extensions: urn:example:one")
+    assert "asks for credentials" in done.why and "a2a-extensions: urn:example:one" in done.output
 
 
 @pytest.mark.parametrize("step", [GET, {**GET, "expect_error": {}}])
@@ -230,3 +286,20 @@ def test_the_corpus_of_the_settings_is_run(acts, mock, tmp_path):
     assert "1 test: 1 passed" in acts("run", "--url", mock().url).stdout
     write("acts-tool.toml", 'corpus = "gone"')
     assert "correct the setting" in acts("run", "--url", mock().url).stderr
+
+
+def test_the_corpus_of_the_settings_brings_its_behaviours(acts, mock, tmp_path):
+    (tmp_path / "mine").mkdir()
+    test = {"id": "CORE-TRY-001", "name": "Try", "level": "must", "steps": [{"id": "s", **GET}]}
+    suites = [{"id": "try", "name": "Try", "tests": [test | SCRIPTED]}]
+    head = {"acts_version": "1.0", "spec_version": "1.0"}
+    write("mine/t.acts.json", json.dumps(head | {"suites": suites}))
+    behaviors = [{"prefix": "tck-cancel", "description": "x"}]
+    write("mine/sut-behaviors.json", json.dumps({"acts_version": "1.0", "behaviors": behaviors}))
+    write("acts-tool.toml", 'corpus = "mine"')
+    done = acts("run", "--url", mock().url, "--assume-scripted")
+    assert "does not declare the behaviour" in done.stdout
+
+
+def test_an_empty_environment_is_not_the_reference_agent(acts):
+    assert acts("run", "--env", "", "--id", "CORE-GET-502").exit_code == 2

@@ -2,9 +2,11 @@
 
 import json
 import os
+import signal
 import sys
 import time
-from contextlib import redirect_stdout
+from collections.abc import Awaitable
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,10 +32,10 @@ from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.operations import TRANSPORTS
 
 if TYPE_CHECKING:
+    from acts_tool.live.run.results import Run
     from acts_tool.live.run.target import RunnerVariables
 
 _STDOUT = "-"
-_INTERRUPTED = 130
 
 filter_options = option_group(
     click.option("--id", "ids", multiple=True, metavar="ID", help="An id, or a pattern: 'CORE-*'."),
@@ -144,8 +146,6 @@ def command(
 
     Exit codes: 0 if tests passed and none failed or erred, 2 if none passed or failed, else 1.
     """
-    import asyncio
-
     from acts_tool.cli.diagnostics import print_diagnostics
     from acts_tool.cli.results import print_run
     from acts_tool.language.filters import Filter
@@ -155,10 +155,8 @@ def command(
     from acts_tool.live.run.remote import Remote, run_remotely
     from acts_tool.live.run.report import as_one, reports
 
-    prints_json, is_remote = (
-        output == "json" or report == _STDOUT,
-        url is not None or entrusted["env"],
-    )
+    prints_json = output == "json" or report == _STDOUT
+    is_remote = url is not None or entrusted["env"] is not None  # an empty one is an error
     if report and junit and report != _STDOUT and absolute(report) == absolute(junit):
         raise click.UsageError("--report and --junit need a file each")
     if prints_json and junit == _STDOUT:
@@ -177,7 +175,7 @@ def command(
         "jobs": jobs,
     }
     if is_remote:
-        if path and not behaviors:
+        if not (behaviors or plan.is_packaged):
             how["behaviors"] = behaviors_beside(plan.selection)
         is_scripted = assume_scripted or bool(behaviors)
         remote = Remote(
@@ -193,11 +191,7 @@ def command(
 
         running = run_on_reference(plan, bindings, progress, **how)
     started = time.monotonic()
-    try:
-        run = with_known(asyncio.run(running), known)
-    except KeyboardInterrupt:
-        notice("Interrupted.")
-        raise click.exceptions.Exit(_INTERRUPTED) from None
+    run = with_known(_run_to_end(running), known)
     seconds = time.monotonic() - started
 
     with redirect_stdout(sys.stderr if prints_json or junit == _STDOUT else sys.stdout):
@@ -216,6 +210,24 @@ def command(
         raise ToolError("no test could be run")
     if not run.is_as_expected:
         raise click.exceptions.Exit(1)
+
+
+def _run_to_end(running: Awaitable["Run"]) -> "Run":
+    """Return the finished run. Ctrl-C, or the SIGTERM that ends a CI job, lets it clean up."""
+    import asyncio
+
+    async def main() -> "Run":
+        task = asyncio.ensure_future(running)
+        with suppress(RuntimeError):  # on Windows, or outside the main thread
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+        return await task
+
+    try:
+        return asyncio.run(main())
+    except (KeyboardInterrupt, asyncio.CancelledError) as stop:
+        notice("Interrupted.")
+        number = signal.SIGINT if isinstance(stop, KeyboardInterrupt) else signal.SIGTERM
+        raise click.exceptions.Exit(128 + number) from None
 
 
 def _write_reports(documents: dict[str, Any], path: Path) -> None:

@@ -15,7 +15,8 @@ from acts_tool.live.client.errors import ClientError
 from acts_tool.live.client.tls import Tls
 from acts_tool.live.client.urls import host_and_port, is_among, is_localhost, same_host, same_origin
 
-_SHORTEST_CUT = 4
+_SHORTEST_SECRET = 4
+"""To mask a shorter text everywhere would garble the output, and give the text away."""
 _PARAMETER = re.compile(r'=\s*"?([^\s;,"=][^\s;,"]{3,})')
 """The value of a cookie or of another `name=value`, unless it is too short to be a secret."""
 _HEADER = re.compile(r"([\w.-]+):\s*([ -~]+)", re.ASCII)
@@ -48,14 +49,19 @@ class Access:
     """The query of the user's URL. It may hold a key, so its long parameters are masked."""
 
     @property
+    def _credentials(self) -> dict[str, str]:
+        """The headers, but for the one that only activates extensions of the public card."""
+        return {name: value for name, value in self.headers.items() if name != "a2a-extensions"}
+
+    @property
     def has_credentials(self) -> bool:
         """Whether requests carry a credential, as a header or as a client certificate."""
-        return bool(self.headers or self.tls.client_cert)
+        return bool(self._credentials or self.tls.client_cert)
 
     @cached_property
     def secrets(self) -> tuple[str, ...]:
         """Each text that must not be shown: a header's value, and each credential within it."""
-        values = self.headers.values()
+        values = self._credentials.values()
         after_scheme = [word for value in values for word in value.split()[-1:]]
         parameters = [found for value in values for found in _PARAMETER.findall(value)]
         return (*after_scheme, *parameters, *values, *self.other_secrets)
@@ -67,6 +73,7 @@ class Access:
         forms = {
             form
             for secret in (*self.secrets, *in_query)
+            if len(secret) >= _SHORTEST_SECRET
             for form in (
                 secret,
                 unquote(secret),
@@ -81,13 +88,20 @@ class Access:
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        return re.compile("|".join(map(re.escape, self._spellings)) or "(?!)", re.IGNORECASE)
+        """Matches each spelling of a secret, and a header's value of any length after its name."""
+        in_header = [
+            f"(?<={re.escape(name)}: ){re.escape(value)}"
+            for name, value in self._credentials.items()
+        ]
+        forms = [*map(re.escape, self._spellings), *in_header]
+        return re.compile("|".join(forms) or "(?!)", re.IGNORECASE)
 
     def _without_cut_secret(self, text: str) -> str:
         """Mask the start of a secret at the end of a text that was cut short."""
         for form in self._spellings:
             tail = text[-len(form) :]
-            for start in re.finditer(f"(?={re.escape(form[:_SHORTEST_CUT])})", tail, re.IGNORECASE):
+            opening = re.escape(form[:_SHORTEST_SECRET])
+            for start in re.finditer(f"(?={opening})", tail, re.IGNORECASE):
                 if form.lower().startswith((cut := tail[start.start() :]).lower()):
                     return text.removesuffix(cut) + "***"
         return text

@@ -74,8 +74,10 @@ def _safe_to_show(result: Result, run: Execution) -> Result:
     foreign, access = ForeignData(run.target.tasks), run.target.client.access
     shown = list(run.transcripts())
     private = {id(each.lines) for each, received in shown if foreign.collect(received)}
-    for _, exchange in run.sent:  # also the attempts of a step that repeats
-        is_listing = exchange.request.operation == LIST and not exchange.is_refusal
+    steps = run.test.scenario.steps
+    listings = {s.id for s in steps if isinstance(s, Operation | Raw) and s.call.operation == LIST}
+    for step_id, exchange in run.sent:  # also the attempts of a step that repeats
+        is_listing = step_id in listings and not exchange.is_refusal
         if foreign.collect(exchange.received, is_listing=is_listing):
             private.add(id(exchange.lines))
     # A template may have put a foreign value into a later request, or into what a step expects.
@@ -156,7 +158,7 @@ class _Attempt:
                 reading.cancel()
             if tasks := self.run.target.tasks:
                 for _, exchange in self.run.sent:
-                    tasks.record(exchange)
+                    tasks.record(exchange, self.run.replies.made_up)
             await asyncio.gather(*self._background.values(), return_exceptions=True)
         return None
 

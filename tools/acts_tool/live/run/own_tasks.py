@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -19,7 +19,6 @@ HIDDEN = "(hidden: not made by this run)"
 _MOST_BODIES = 8
 _CANCELS_AT_ONCE = 8
 _CANCEL_SECONDS = 10
-_ALREADY_OVER = ("TaskNotCancelableError", "TaskNotFoundError")
 _NO_BODY = re.compile(r"> |< \d{3} |< (?!data: )[\w-]+: ")
 """The lines of a transcript that hold the request, or the status or a header of the reply."""
 
@@ -33,19 +32,13 @@ def _task_id(value: Json) -> str | None:
     return found if isinstance(found, str) and found else None
 
 
-def _sent_json(exchange: Exchange) -> Json:
+def _messages_in(exchange: Exchange) -> list[Json]:
+    """Return the messages that a request carries, also if it is a raw one."""
     with suppress(ClientError):
-        return exchange.request.params or parse_json(exchange.request.content or b"")
-    return MISSING
-
-
-def _starts_task(exchange: Exchange) -> bool:
-    messages = [v for at, v in descendants(_sent_json(exchange)) if at[-1:] == ("message",)]
-    return bool(messages) and not any(
-        child(message, key) not in (MISSING, None, "")
-        for message in messages
-        for key in ("taskId", "task_id")
-    )
+        sent = exchange.request.params or parse_json(exchange.request.content or b"")
+        found = (value for at, value in descendants(sent) if at[-1:] == ("message",))
+        return [message if isinstance(message, dict) else {} for message in found]
+    return []
 
 
 def subjects_of(exchange: Exchange) -> Iterator[tuple[str, Json]]:
@@ -55,6 +48,13 @@ def subjects_of(exchange: Exchange) -> Iterator[tuple[str, Json]]:
         subject = payload(reply if result is MISSING else result)
         if task_id := _task_id(subject):
             yield task_id, subject
+
+
+def _is_over(exchange: Exchange) -> bool:
+    """Return whether a reply to GetTask shows that the task has ended or is gone."""
+    if exchange.error:
+        return bool(exchange.error.name == "TaskNotFoundError")
+    return state_of(exchange.body) in TERMINAL
 
 
 @dataclass
@@ -69,16 +69,21 @@ class OwnTasks:
     is_closing: bool = False
     """Whether the run was interrupted, so that no test may send more."""
 
-    def record(self, exchange: Exchange) -> None:
-        """Note the task that a request started, and whether it or an earlier one has ended."""
-        if _starts_task(exchange):
-            self.unanswered += bool(
-                exchange.sent_at and exchange.body is MISSING and not exchange.is_complete
-            )
-            for task_id, _ in subjects_of(exchange):
+    def record(self, exchange: Exchange, made_up: Sequence[str] = ()) -> None:
+        """Note the task that a request started, and whether it or an earlier one has ended.
+
+        A message that names a task may start one all the same: under a new id, or under the named
+        one if that holds one of the `made_up` UUIDs, which no other task can have.
+        """
+        messages = _messages_in(exchange)
+        named = [each.get("taskId") or each.get("task_id") for each in messages]
+        is_unanswered = exchange.sent_at and exchange.body is MISSING and not exchange.is_complete
+        if messages and not any(named) and is_unanswered:
+            self.unanswered += 1
+        for task_id, subject in subjects_of(exchange):
+            if messages and (task_id not in named or any(uuid in task_id for uuid in made_up)):
                 self.ids.add(task_id)
                 self.open[task_id] = exchange.request.binding
-        for task_id, subject in subjects_of(exchange):
             if state_of(subject) in TERMINAL:
                 self.open.pop(task_id, None)
 
@@ -86,14 +91,16 @@ class OwnTasks:
         """Cancel the open tasks. Those that remain in `open` could not be canceled."""
         pending, offered = iter(list(self.open.items())), bindings_of(client.card)
 
+        async def ask(operation: str, task_id: str, binding: str) -> Exchange:
+            way = binding if binding in offered else offered[0]
+            call = client.operation(way, operation, {"id": task_id})
+            return await call.read(min(client.timeout, _CANCEL_SECONDS))
+
         async def work() -> None:
             for task_id, binding in pending:
-                way = binding if binding in offered else offered[0]
-                call = client.operation(way, "cancel_task", {"id": task_id})
-                exchange = await call.read(min(client.timeout, _CANCEL_SECONDS))
-                if not exchange.is_refusal or (
-                    exchange.error and exchange.error.name in _ALREADY_OVER
-                ):
+                canceled = await ask("cancel_task", task_id, binding)
+                # No error tells a task that has ended from one that the agent will not cancel.
+                if not canceled.is_refusal or _is_over(await ask("get_task", task_id, binding)):
                     del self.open[task_id]
 
         # A worker ends at its first request that gets no reply, so a dead agent costs one timeout.

@@ -32,6 +32,11 @@ class Plan:
     errors: list[LocatedDiagnostic]
     """The lint errors of `tests`."""
 
+    @property
+    def is_packaged(self) -> bool:
+        """Whether the corpus is our own, so that the files beside it say nothing of the agent."""
+        return self.selection.corpora[0].files[0].path.parent == absolute(str(CORPUS))
+
     def pairs(self, bindings: list[str]) -> list[tuple[Test, str]]:
         """Return each test with each of the bindings that its `transport` allows."""
         found = [

@@ -27,6 +27,8 @@ from acts_tool.protocol.cards import interface_for, required_extensions
 
 _OPTIONS = {"insufficientAuthToken": "--insufficient-token", "otherUserTaskId": "--other-user-task"}
 _WEBHOOK_HINT = "give a public one with `--webhook-listen` and `--webhook-url`"
+_SAME_REQUEST_ELSEWHERE = (307, 308)
+"""Frameworks answer so if the card's URL lacks a final slash. An operation follows them."""
 _SLOW_SECONDS = 1
 _TURNS_TO_ALLOW = 3
 
@@ -106,10 +108,13 @@ async def anonymity_matters(problem: Problem | None, run: Execution) -> Problem 
 
 
 def _unfit_raw_request(step: Raw, exchange: Exchange, run: Execution) -> Problem | None:
+    """Return a skip if the raw request, sent as written, cannot show what the step is about."""
     client = run.target.client
     wants_refusal = step.outcome.names_refusal or is_about_credentials(run.test)
     if client.access.tls.client_cert and wants_refusal:
         return Problem(SKIP, "a raw request carries the client certificate, so it is not anonymous")
+    if exchange.status in _SAME_REQUEST_ELSEWHERE and "location" in exchange.headers:
+        return Problem(SKIP, "the agent redirects the request, and a raw one follows no redirect")
     found = client.card_exchange
     is_elsewhere = found and found.request.url != exchange.request.url
     if step.call.operation == "get_agent_card" and exchange.is_refusal and is_elsewhere:
