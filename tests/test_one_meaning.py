@@ -53,7 +53,7 @@ def test_diff_and_run_agree(acts, sample, name, verdict, results):
 def test_lint_follows_variables_to_the_webhook(acts, sample, tmp_path):
     found = []
     for side in (sample("webhook-variable-old"), sample("webhook-variable-new")):
-        assert not rules(acts, side, "--ignore", "itk-differs")
+        assert not rules(acts, side)
         text = side.read_text().replace('"runner_requirements": ["webhook_endpoint"],', "")
         (tmp_path / "a.acts.json").write_text(text)
         found.append(rules(acts, "a.acts.json"))

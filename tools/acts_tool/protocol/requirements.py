@@ -9,7 +9,7 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code, did_you_mean, likeliest
 from acts_tool.protocol.model import built_in_model
-from acts_tool.protocol.operations import DRAFT_VERSION, FIRST_VERSION
+from acts_tool.protocol.operations import DRAFT_VERSION, FIRST_VERSION, version_number
 from acts_tool.protocol.sections import Section, is_within
 from acts_tool.resources import GRAMMAR
 
@@ -85,15 +85,15 @@ class Requirement(NamedTuple):
 
 
 def requirements(version: str = FIRST_VERSION) -> Mapping[str, Requirement]:
-    """Return a version's requirements by id, in the order of the specification's sections."""
-    return _requirements(version)
+    """Return the requirements that tests of a version answer to, by id: 1.0's or the draft's."""
+    is_later = version_number(version) >= version_number(DRAFT_VERSION)
+    return _requirements(DRAFT_VERSION if is_later else FIRST_VERSION)
 
 
 @cache
 def _table(version: str) -> Json:
     name = "requirements.toml" if version == FIRST_VERSION else f"requirements-{version}.toml"
-    path = GRAMMAR / "protocol" / name
-    return tomllib.loads(path.read_text("utf-8")) if path.is_file() else _table(FIRST_VERSION)
+    return tomllib.loads((GRAMMAR / "protocol" / name).read_text("utf-8"))
 
 
 def _rows(version: str) -> dict[str, Json]:
@@ -106,10 +106,7 @@ def _rows(version: str) -> dict[str, Json]:
         old = next((old for old in table["renumbered"] if is_within(row["section"], old)), None)
         if old:
             kept[name] = row | {"section": row["section"].replace(old, table["renumbered"][old], 1)}
-    return kept | {
-        k: row | {"version": table.get("version", FIRST_VERSION)}
-        for k, row in table["requirements"].items()
-    }
+    return kept | {k: row | {"version": version} for k, row in table["requirements"].items()}
 
 
 @cache
