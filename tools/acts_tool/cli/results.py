@@ -46,7 +46,7 @@ def print_run(run: Run, left_out: int, seconds: float, *, verbose: bool) -> None
         for results in by_cause(run.results):
             _print_group(results)
         for rule, results in broken:
-            click.echo(f"{_label('rule')} {one_line(_told(rule))}")
+            click.echo(f"{_label('rule')} {one_line(_rule_text(rule))}")
             click.echo(f"{_indented(_names(results))}\n")
     for binding, results in run.by_binding().items():
         click.echo(f"{binding + ':':9}{plural(len(results), 'test')}: {_tally(results)}")
@@ -73,7 +73,7 @@ def _print_group(results: list[Result]) -> None:
     click.echo(f"{_indented(_names(results))}\n")
 
 
-def _told(rule: Violation) -> str:
+def _rule_text(rule: Violation) -> str:
     severity = "warning" if rule.is_warning else "broken"
     return f"{requirements()[rule.requirement or '']}, {severity}: {rule.message}"
 
@@ -95,7 +95,7 @@ def _print_result(result: Result, alike: list[Result], *, verbose: bool) -> None
         lines.append(f"known:    {known.reason}")
     for step_id, violation in result.violations:
         if verbose or (result.problem and result.problem.step_id == step_id):
-            lines.append(f"rule:     step {step_id}: {_told(violation)}")
+            lines.append(f"rule:     step {step_id}: {_rule_text(violation)}")
     if alike:
         lines.append(f"likewise: {_names(alike, len(alike))}")
     for line in lines:

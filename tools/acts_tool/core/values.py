@@ -1,12 +1,14 @@
 """JSON values: the one equality, the missing value, and paths into them."""
 
 import json
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from enum import Enum
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 Json: TypeAlias = Any
 KeyPath: TypeAlias = tuple[str | int, ...]
+_Item = TypeVar("_Item")
+_Key = TypeVar("_Key")
 
 
 class _Missing(Enum):
@@ -77,6 +79,14 @@ def descendants(value: Json, at: KeyPath = ()) -> Iterator[tuple[KeyPath, Json]]
             pending += [((*at, key), item) for key, item in reversed(value.items())]
         elif isinstance(value, list):
             pending += [((*at, index), value[index]) for index in reversed(range(len(value)))]
+
+
+def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
+    """Return the items that have each key, all in their first order."""
+    groups: dict[_Key, list[_Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
 
 
 def is_too_deep(value: Json) -> bool:

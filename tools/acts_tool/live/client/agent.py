@@ -86,32 +86,23 @@ class AgentClient:
         self, method: str, url: str, headers: Headers | None = None, body: Json = None
     ) -> PendingCall:
         """Prepare a plain HTTP request with the credentials. Its reply is not unwrapped."""
-        place = self._admitted(url, "the address")
+        place = self._admitted(parse_url(url, "the address"), "the address")
         sent = {} if body is None else {"Content-Type": "application/json"}
         sent |= {**(headers or {}), **self.access.headers}
         binding = "jsonrpc" if isinstance(body, dict) and "jsonrpc" in body else "rest"
         return self._call(Request(method, place, sent, _encoded(body), binding))
-
-    def jsonrpc(
-        self, url: str, method: str, params: Json, headers: Headers | None = None
-    ) -> PendingCall:
-        """Prepare a JSON-RPC request to any URL. Its reply is not unwrapped."""
-        envelope = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        return self.http("POST", url, headers, envelope)
 
     def address(self, binding: str, version: str = FIRST_VERSION) -> httpx.URL:
         """Return the URL of the card's interface for a binding, if requests may go there."""
         source = f"the card's {binding} interface"
         if not (interface := interface_for(self.card, binding, version)):
             raise ClientError(f"the card offers no {binding} interface")
-        if binding != "grpc":
-            return self._admitted(interface["url"], source)
-        url = grpc_url(interface["url"], self.url.scheme, source)
-        self.access.admit(url, source, self.url, is_own=self.access.may_follow(url, self.url))
-        return url
+        if binding == "grpc":
+            return self._admitted(grpc_url(interface["url"], self.url.scheme, source), source)
+        return self._admitted(parse_url(interface["url"], source), source)
 
-    def _admitted(self, written: str, source: str) -> httpx.URL:
-        url = parse_url(written, source)
+    def _admitted(self, url: httpx.URL, source: str) -> httpx.URL:
+        """Return the address as an absolute URL, or raise if requests may not go there."""
         url = url if url.scheme else self.url.join(url)
         self.access.admit(url, source, self.url, is_own=self.access.may_follow(url, self.url))
         return url

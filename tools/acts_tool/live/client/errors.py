@@ -11,10 +11,6 @@ class ConnectionRefused(ClientError):
     """The host is there, and nothing listens on the port."""
 
 
-class TlsError(ClientError):
-    """We do not trust the server's certificate, or the server does not accept ours."""
-
-
 class CardNotFound(ClientError):
     """The server answered, but with no card."""
 

@@ -85,11 +85,8 @@ class Monitor:
     def _action(self, exchange: Exchange) -> Action:
         request, raw = exchange.request, None
         headers = {name.lower(): value for name, value in request.headers.items()}
-        operation, params, version = (
-            request.operation,
-            request.params,
-            headers.get("a2a-version", ""),
-        )
+        operation, params = request.operation, request.params
+        version = headers.get("a2a-version", "")
         if operation is None:
             raw = self._raw(exchange)
             call = raw_call(raw, (), (request.binding,), None)

@@ -33,7 +33,8 @@ def _old_call(
 ) -> PendingCall:
     params = v0_3.old_params(params, binding)
     if binding == "jsonrpc":
-        return client.jsonrpc(url, v0_3.method_of(operation), params, headers)
+        call = {"jsonrpc": "2.0", "id": 1, "method": v0_3.method_of(operation), "params": params}
+        return client.http("POST", url, headers, call)
     method, path, body = v0_3.rest_request(operation, params)
     address, mark, query = url.partition("?")
     path += f"&{query}" if query and "?" in path else mark + query

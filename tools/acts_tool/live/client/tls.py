@@ -11,7 +11,7 @@ import certifi
 import httpx
 
 from acts_tool.core.errors import ToolError
-from acts_tool.live.client.errors import TlsError
+from acts_tool.live.client.errors import ClientError
 
 _UNTRUSTED = re.compile(
     r"verify[ _]failed|(hostname|peer name).*(check|certificate)", re.IGNORECASE
@@ -68,27 +68,27 @@ def grpc_pems(tls: Tls) -> tuple[bytes | None, bytes | None, bytes | None]:
     return roots, read(tls.client_key or tls.client_cert) or None, read(tls.client_cert) or None
 
 
-def hung_up(address: str, tls: Tls) -> TlsError:
+def hung_up(address: str, tls: Tls) -> ClientError:
     """Return the error for a TLS server that closes the connection before any reply.
 
     TLS 1.3 refuses a client's certificate after the handshake, and its alert is often lost.
     """
     guess = "refuse our client certificate" if tls.client_cert else "want `--client-cert`"
-    return TlsError(f"{address} closed the connection without a reply; it may {guess}")
+    return ClientError(f"{address} closed the connection without a reply; it may {guess}")
 
 
-def tls_error(cause: str, address: str, tls: Tls) -> TlsError | None:
+def tls_error(cause: str, address: str, tls: Tls) -> ClientError | None:
     """Return the error for a failed connection whose cause is a certificate, or else None."""
     if _UNTRUSTED.search(cause):
         why = re.search(r"verify[ _]failed: ([a-z][\w ,.'-]+\w)", cause, re.IGNORECASE)
         reason = why[1] if why else "it is not for this host, or its issuer is unknown"
-        return TlsError(
+        return ClientError(
             f"we do not trust the certificate of {address}: {reason}; "
             "`--ca-cert FILE` names an authority to trust"
         )
     if _REFUSED.search(cause):
         hint = "ours" if tls.client_cert else "none: see `--client-cert` and `--client-key`"
-        return TlsError(
+        return ClientError(
             f"{address} refuses the TLS handshake; as a client certificate it got {hint}"
         )
     return None

@@ -42,13 +42,13 @@ def store_token(origin: str, token: str) -> None:
 def delete_token(origin: str) -> None:
     """Delete the token for an origin, or raise ToolError if there is none."""
     try:
-        if keyring.get_password(_SERVICE, origin) is None:
-            raise KeyError(origin)
-        keyring.delete_password(_SERVICE, origin)
-    except KeyError:
-        raise ToolError(f"no token is stored for {origin}") from None
+        is_stored = keyring.get_password(_SERVICE, origin) is not None
+        if is_stored:
+            keyring.delete_password(_SERVICE, origin)
     except Exception as error:
         raise _unusable(error) from None
+    if not is_stored:
+        raise ToolError(f"no token is stored for {origin}")
 
 
 def _unusable(error: Exception) -> ToolError:

@@ -74,6 +74,7 @@ def host_of(url: httpx.URL) -> str:
 
 
 def host_and_port(url: httpx.URL) -> str:
+    """Return HOST:PORT, also where the URL leaves the port to its scheme."""
     return f"{host_of(url)}:{_port(url)}"
 
 

@@ -253,7 +253,7 @@ async def _read_replies(scenario: Scenario, step: RequestStep, calls: list[Pendi
 
 
 async def _read(scenario: Scenario, step: RequestStep, number: int, call: PendingCall) -> None:
-    stream, stop_after = step.streams[number], _enough(scenario, step, number)
+    stream, stop_after = step.streams[number], _events_needed(scenario, step, number)
     quiet = None if stream.stays_open_ms is None else stream.stays_open_ms / 1000
     try:
         timeout = _timeout(step, quiet or 0, call.timeout)
@@ -288,7 +288,7 @@ def _timeout(step: RequestStep, quiet: float, usual: float) -> float:
     return float(max([quiet + usual, *bounds]))
 
 
-def _enough(scenario: Scenario, step: RequestStep, number: int) -> int | None:
+def _events_needed(scenario: Scenario, step: RequestStep, number: int) -> int | None:
     """Return the number of events after which no more can change the result."""
     checks = [
         check

@@ -53,6 +53,7 @@ def evaluate_checks(checks: Iterable[Check], scenario: Scenario, replies: Replie
 
 
 def _explained(check: Check, failure: Failure, step: Step, value: Json, body: Json) -> Problem:
+    """Return a failed check as a Problem, in the words that suit the check's role."""
     aspect = check.subject.aspect
     if check.source:
         return _mismatch(failure, check.source)
@@ -79,14 +80,8 @@ def _explained(check: Check, failure: Failure, step: Step, value: Json, body: Js
         case "min_duration_ms" | "max_duration_ms":
             when, bound = ("soon", "least") if check.match.op == "gte" else ("late", "most")
             expected = f"at {bound} {check.match.arg} ms"
-            return Problem(
-                FAIL,
-                f"the reply came too {when}",
-                problem.at,
-                expected,
-                f"{value} ms",
-                problem.path,
-            )
+            message = f"the reply came too {when}"
+            return Problem(FAIL, message, problem.at, expected, f"{value} ms", problem.path)
         case _ if aspect == "body" and failure.actual is MISSING and isinstance(step, RequestStep):
             field = (problem.path or "").removeprefix("result.")
             problem.cause = f"{step.call.operation} lacks {field}"

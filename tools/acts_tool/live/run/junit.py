@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from acts_tool.core.values import grouped
 from acts_tool.core.wording import printable
 from acts_tool.live.run.results import ERROR, FAIL, SKIP, Run
 
@@ -26,11 +27,9 @@ class Case(NamedTuple):
 
 def junit_xml(cases: Iterable[Case]) -> bytes:
     """Return a JUnit XML document that groups the cases by suite."""
-    suites: dict[str, list[Case]] = {}
-    for case in (everything := list(cases)):
-        suites.setdefault(case.suite, []).append(case)
+    everything = list(cases)
     root = Element("testsuites", _totals(everything), name="acts-tool")
-    for name, members in suites.items():
+    for name, members in grouped(everything, lambda case: case.suite).items():
         parent = SubElement(root, "testsuite", _totals(members), name=name)
         for case in members:
             facts = {"classname": name, **case.attributes}
@@ -52,10 +51,8 @@ def cases_of(run: Run) -> Iterator[Case]:
         if result.known and result.is_known_failure:
             kind, message = "skipped", f"a known failure: {result.known.reason}"
         elif result.known and result.is_unexpected_pass:
-            kind, message = (
-                "failure",
-                f"passes, though it is a known failure: {result.known.reason}",
-            )
+            kind = "failure"
+            message = f"passes, though it is a known failure: {result.known.reason}"
         lines = [*result.details, *(line for each in result.evidence for line in each.lines)]
         yield Case(
             f"{result.binding}.{test.suite.id}",

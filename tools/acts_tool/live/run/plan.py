@@ -107,9 +107,8 @@ def declared_behaviors(source: Source, path: Path) -> frozenset[str]:
     entries = file.data.get("behaviors", ())
     prefixes = frozenset(entry["prefix"] for entry in entries if "prefix" in entry)
     if not prefixes:
-        complaints = [r.message for r in file.document.diagnostics] + [
-            f.message for f in file.diagnostics
-        ]
+        complaints = [d.message for d in file.document.diagnostics]
+        complaints += [d.message for d in file.diagnostics]
         why = f": {complaints[0]}" if complaints else ""
         raise ToolError(one_line(f"{file.name} does not declare any behaviour{why}"))
     return prefixes

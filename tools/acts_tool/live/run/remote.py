@@ -154,11 +154,8 @@ async def _probe(client: AgentClient, bindings: list[str], tasks: OwnTasks) -> P
     probed = Probed(False, seconds=usual.ended_at - usual.sent_at)
     for text, promised in _TELLING.items():
         try:
-            if (
-                _outcome(await _send_probe(client, binding, text, tasks))
-                == promised
-                != _outcome(usual)
-            ):
+            outcome = _outcome(await _send_probe(client, binding, text, tasks))
+            if outcome == promised and outcome != _outcome(usual):
                 return Probed(seconds=probed.seconds)
         except ClientError as error:
             probed = Probed(None, problem_of(error).message)
@@ -192,5 +189,8 @@ async def _send_probe(client: AgentClient, binding: str, text: str, tasks: OwnTa
 
 
 def _outcome(exchange: Exchange) -> str | None:
+    """Return the state of the task in a reply, "message" for a message, or None for neither."""
+    if exchange.is_refusal:
+        return None
     is_message = isinstance(child(exchange.body, "message"), dict)
-    return None if exchange.is_refusal else _MESSAGE if is_message else state_of(exchange.body)
+    return _MESSAGE if is_message else state_of(exchange.body)

@@ -6,10 +6,9 @@ from datetime import UTC, datetime
 from importlib.metadata import distributions
 
 from acts_tool import __version__
-from acts_tool.core.values import Json, lookup
+from acts_tool.core.values import Json, grouped, lookup
 from acts_tool.language.filters import Filter
 from acts_tool.language.load import Selection
-from acts_tool.language.model import Suite
 from acts_tool.language.provenance import identify
 from acts_tool.language.vocabulary import LEVELS, RESULT_COUNTS
 from acts_tool.live.run.results import ERROR, FAIL, SKIP, Problem, Result, Run
@@ -53,7 +52,7 @@ def reports(run: Run, selection: Selection, wanted: Filter, seconds: float) -> d
             },
             "suites": [
                 {"id": suite.id, "name": suite.name, "tests": list(map(_test, members))}
-                for suite, members in _by_suite(results).items()
+                for suite, members in grouped(results, lambda r: r.test.suite).items()
             ],
         }
         for binding, results in run.by_binding().items()
@@ -64,13 +63,6 @@ def as_one(documents: dict[str, Json]) -> Json:
     """Return the only report, or one document that holds the reports of several bindings."""
     first, *others = documents.values()
     return {"format": 1, "reports": [first, *others]} if others else first
-
-
-def _by_suite(results: list[Result]) -> dict[Suite, list[Result]]:
-    grouped: dict[Suite, list[Result]] = {}
-    for result in results:
-        grouped.setdefault(result.test.suite, []).append(result)
-    return grouped
 
 
 def _runner_commit() -> str | None:

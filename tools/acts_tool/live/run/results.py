@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from acts_tool.core.values import Json, KeyPath, show
+from acts_tool.core.values import Json, KeyPath, grouped, show
 from acts_tool.language.model import Test
 from acts_tool.live.client.errors import BadReply, CannotCarry, ClientError, OverLimit, ReplyTimeout
 from acts_tool.protocol.rule import Violation
@@ -156,10 +156,7 @@ class Run:
 
     def by_binding(self) -> dict[str, list[Result]]:
         """Return the results of each binding."""
-        grouped: dict[str, list[Result]] = {}
-        for result in self.results:
-            grouped.setdefault(result.binding, []).append(result)
-        return grouped
+        return grouped(self.results, lambda result: result.binding)
 
 
 Watcher = Callable[[int, str], AbstractContextManager[Callable[[], None]]]
@@ -168,10 +165,7 @@ Watcher = Callable[[int, str], AbstractContextManager[Callable[[], None]]]
 
 def by_cause(results: list[Result]) -> list[list[Result]]:
     """Group all results but plain passes by their cause, with the unexpected ones first."""
-    groups: dict[Hashable, list[Result]] = {}
-    for result in results:
-        if result.problem or result.is_unexpected_pass:
-            groups.setdefault(_cause(result), []).append(result)
+    groups = grouped((each for each in results if each.problem or each.is_unexpected_pass), _cause)
     return sorted(groups.values(), key=lambda group: group[0].is_as_expected)
 
 
