@@ -19,7 +19,10 @@ def printed(acts, *arguments):
 
 
 def rules(acts, path):
-    return {finding["rule"] for finding in printed(acts, "lint", path)["findings"]}
+    return {
+        finding["rule"]
+        for finding in printed(acts, "lint", path, "--ignore", "itk-differs")["findings"]
+    }
 
 
 @pytest.mark.parametrize(
