@@ -55,6 +55,7 @@ class Check:
 
     @property
     def match_type(self) -> Type:
+        """The A2A type of the value at `path`, to which `match` is applied."""
         return type_at(self.type, self.path)
 
 

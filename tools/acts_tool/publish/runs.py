@@ -31,7 +31,7 @@ _URL_WITH_SECRET = re.compile(r'\b\w{2,20}://[^\s"@?]{0,2000}[@?](?:[^\s"]*[\w=]
 
 
 def binding_name(binding: str) -> str:
-    """Return A2A's name for a binding. A custom one keeps its own."""
+    """Return a binding's name for display, such as `JSON-RPC`. A custom one stays as it is."""
     return BINDING_NAMES.get(binding, binding)
 
 
@@ -83,6 +83,7 @@ class Run:
 
     @property
     def name(self) -> str:
+        """The name of the file that the run's first report came from."""
         return self.reports[0].name
 
     @property

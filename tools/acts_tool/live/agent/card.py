@@ -69,7 +69,7 @@ def published_card(profile: str, url: str, grpc_address: str) -> dict[str, Any]:
 
 
 def add_old_interfaces(card: dict[str, Any]) -> None:
-    """Add to a card a copy of each interface that declares A2A 0.3."""
+    """Add to a card a copy of each of its interfaces, with the version 0.3."""
     current = card.get("supportedInterfaces", [])
     card["supportedInterfaces"] = current + [
         {**one, "protocolVersion": OLD_VERSION} for one in current

@@ -122,6 +122,7 @@ class Site:
 
     @property
     def title(self) -> str:
+        """The title in the corpus's metadata, or else one made from its path."""
         named = one_line(self.catalogue.metadata.get("title", ""))
         return named or f"The ACTS tests of {one_line(self.catalogue.identity.path)}"
 

@@ -210,6 +210,7 @@ PROSE_ONLY = Rule(
 
 @finds(PROSE_ONLY, infers=True)
 def prose_only(context: Context) -> Iterator[Diagnostic]:
+    """Report a test tagged `runner-special` whose real check is only in its description."""
     scenario = context.scenario
     if "runner-special" not in context.test.tags:
         return
