@@ -18,6 +18,7 @@ from acts_tool.resources import CORPUS, GRAMMAR
 from tests.samples import all_findings, document, write
 
 YAML = {
+    "line-separator": "a: b\u2028c\n",
     "tab": "a:\tb\n",
     "indicator-in-flow": "a: {path: /tasks?size=1}\n",
     "reserved-scalar": "a: =\n",
@@ -167,3 +168,15 @@ def test_upstreams_corpus_has_only_two_checks_that_its_runner_never_makes(acts, 
         ("itk-ignores", "PUSH-CFG-003"),
         ("itk-ignores", "PUSH-IDEM-001"),
     ]
+
+
+@pytest.mark.parametrize(
+    "text", ["k: a\u2028b", 'k: "a\u2028b"', "True: v", "0xFF: v", "!!str 1: v", 'k: "a #b"\t']
+)
+def test_rare_scalars_have_an_obstacle_exactly_if_pyyaml_differs(text):
+    read = parse(text + "\n")
+    try:
+        is_alike = yaml.safe_load(read.text) == read.data
+    except yaml.YAMLError:
+        is_alike = False
+    assert is_alike == (not list(find_obstacles(read)))

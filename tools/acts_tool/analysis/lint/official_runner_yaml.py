@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from acts_tool.core.diagnostics import START, Span
+from acts_tool.core.syntax.comments import comments
 from acts_tool.core.syntax.document import ALIAS, FLOW, PLAIN, Document, Node
 from acts_tool.core.syntax.scalars import resolve
 
@@ -33,7 +34,10 @@ class _Place(NamedTuple):
 
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")
 _ANCHOR = re.compile(r"(?:!\S*\s+)?&([^\s,\[\]{}]+)")
-_SCALAR_SIGNS = re.compile(r"[?=]|<<|\\u[dD][89abAB]|:(?![\s/])|(?:\d|true|false|null|~) *:")
+_SCALAR_SIGNS = re.compile(
+    r"[?=\x85\u2028\u2029]|<<|\\ud[89ab]|:(?![\s/])|(?:\d\.?|0x\w+|true|false|null|~) *:",
+    re.IGNORECASE,
+)
 _SURROGATE_PAIR = re.compile(r"(?<!\\)(?:\\\\)*\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]")
 
 
@@ -69,13 +73,16 @@ def _in_scalar(text: str, place: _Place) -> Obstacle | None:
     written, quoted = text[slice(*span)], json.dumps(node.value, ensure_ascii=False)
     if node.style == '"' and _SURROGATE_PAIR.search(written):
         return Obstacle("surrogate-pair", span, quoted)
+    must_be_one_line = place.is_key or (node.style == PLAIN and not place.in_flow)
+    if must_be_one_line and re.search(r"[\x85\u2028\u2029]\S", written):
+        return Obstacle("line-separator", span)
     if node.style != PLAIN or not written or written.startswith("{{"):
         return None
     if place.in_flow and ("?" in written or written.startswith(":")):
         return Obstacle("indicator-in-flow", span, quoted)
     if written in ("=", "<<") and not place.is_key:
         return Obstacle("reserved-scalar", span, quoted)
-    if place.is_key and not _is_text(written):
+    if place.is_key and not _is_text(written) and "!!str" not in text[node.start : span.start]:
         return Obstacle("key-not-text", span, quoted)
     return None
 
@@ -90,11 +97,11 @@ def _is_text(plain: str) -> bool:
 def _first_bare_tab(document: Document, root: Node) -> Iterator[Obstacle]:
     """A file that is indented with tabs has thousands, so only the first is reported."""
     text = document.text
+    in_comments = {at for span in comments(document) for at in range(*span)} if "\t" in text else ()
     for tabs in re.finditer(r"\t+", text):
         node = _place(root, tabs.start()).node
-        before = text[document.line(tabs.start()).start : tabs.start()]
         is_quoted = node.children is None and node.style not in (PLAIN, ALIAS)
-        if not is_quoted and not re.search(r"(^|\s)#", before):
+        if not is_quoted and tabs.start() not in in_comments:
             yield Obstacle("tab", Span(*tabs.span()))
             return
 

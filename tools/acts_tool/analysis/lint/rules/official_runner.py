@@ -85,8 +85,6 @@ ITK_DIFFERS = Rule(
     >     name: {matches: "^([A-Z])?.+"}
     """,
 )
-UNCHECKED_ON_ITK = (ITK_CANNOT_LOAD, ITK_SKIPS, ITK_IGNORES)
-"""The rules which mean that ITK passes over a failure."""
 _RULE_OF_EFFECT = {
     "load": ITK_CANNOT_LOAD,
     "skip": ITK_SKIPS,
