@@ -80,3 +80,11 @@ def test_a_run_on_one_file_leaves_the_other_entries_alone(acts):
     assert rules(acts, "a.acts.yaml", "--baseline", "known.json") == []
     acts("lint", "a.acts.yaml", "--baseline", "known.json", "--update-baseline")
     assert Path("known.json").read_text() == whole
+
+
+def test_updating_a_baseline_twice_changes_nothing_also_with_a_syntax_error(acts):
+    write("a.acts.yaml", TWO_FAULTS + "      - id: CORE-TEST-502\n        name: a: b\n")
+    acts("lint", "--baseline", "known.json", "--update-baseline")
+    first = Path("known.json").read_text()
+    acts("lint", "--baseline", "known.json", "--update-baseline")
+    assert "yaml-syntax" in first and Path("known.json").read_text() == first

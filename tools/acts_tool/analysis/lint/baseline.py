@@ -143,13 +143,16 @@ def update_baseline(
 ) -> int:
     """Record the findings, keep the entries that this run cannot judge, and return the count."""
     old = Baseline.read(path).entries if path.exists() and path.stat().st_size else []
-    entries = [entry for entry in old if not any(scope.covers(entry, path) for scope in scopes)]
+    unjudged = Counter(e for e in old if not any(scope.covers(e, path) for scope in scopes))
     folder = os.path.realpath(path.parent)
-    entries += [
+    entries = [
         Entry(*each.identity, Path(os.path.relpath(each.file.path.resolve(), folder)).as_posix())
         for each in diagnostics
         if each.severity != "note"
     ]
+    # A file with a syntax error cannot be judged, yet has findings. Each is recorded only once.
+    unjudged -= Counter([*entries, *(entry._replace(file=None) for entry in entries)])
+    entries += unjudged.elements()
     rows = [
         json.dumps({key: value for key, value in entry._asdict().items() if value is not None})
         for entry in sorted(entries, key=lambda entry: (entry.test, entry[:3], entry.file or ""))
