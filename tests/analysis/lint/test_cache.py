@@ -114,3 +114,12 @@ def test_the_oldest_entries_make_room(acts, cache):
     linted(acts)
     assert all(path.exists() for path in others)
     assert not all(path.exists() for path in old)
+
+
+@pytest.mark.parametrize("command", [["list"], ["show", "CORE-TEST-501"], ["coverage", "--all"]])
+def test_other_commands_give_the_same_through_the_cache(acts, command):
+    for name in ("pageSize", "page_size"):
+        write("a.acts.yaml", document(f"operation: list_tasks\nparams: {{{name}: 1}}"))
+        cold = acts(*command, "--no-cache")
+        assert cold.exit_code == 0
+        assert [acts(*command).output for _ in range(2)] == [cold.output] * 2

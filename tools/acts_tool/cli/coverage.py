@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from acts_tool.cli.console import format_option, notice, print_json, styled
-from acts_tool.cli.inputs import open_corpus, rev_option
+from acts_tool.cli.inputs import no_cache_option, open_cache, open_corpus, rev_option
 from acts_tool.core.errors import ToolError
 from acts_tool.core.settings import find_settings
 from acts_tool.core.source.disk import Disk
@@ -47,6 +47,7 @@ _COLOURS = {"tested": "green", "claimed": "cyan", "explained": "yellow", "untest
 @click.option("--strict", is_flag=True, help="Exit with 1 if a MUST has no test and no reason.")
 @rev_option
 @format_option("text", "json", help="How to print. JSON lists as --all does.")
+@no_cache_option
 def command(
     path: str | None,
     uncovered: bool,
@@ -56,6 +57,7 @@ def command(
     strict: bool,
     rev: str | None,
     output: str,
+    no_cache: bool,
 ) -> None:
     """List A2A's requirements, and the tests of each.
 
@@ -70,7 +72,6 @@ def command(
     from acts_tool.analysis.lint import Options
     from acts_tool.analysis.lint.engine import declared_behaviors
     from acts_tool.analysis.lint.health import Health
-    from acts_tool.language.cache import Cache
     from acts_tool.language.load import load, require_corpus
     from acts_tool.protocol.requirements import in_section, section_named
 
@@ -79,7 +80,8 @@ def command(
         notice("There is no corpus here, so this is the one in the package.")
         path = str(CORPUS)
     source, paths, settings = open_corpus(path, rev)
-    selection = load(source, paths)
+    cache = open_cache(no_cache)
+    selection = load(source, paths, cache)
     require_corpus(selection, source.display(paths[0]))
     if not selection.tests:
         faults = (
@@ -96,7 +98,7 @@ def command(
     checked = {
         test: names
         for whole in selection.corpora
-        for declared in [declared_behaviors(selection, whole, Cache())]
+        for declared in [declared_behaviors(selection, whole, cache)]
         for file in whole.files
         for test, names in (checked_in(file, declared) if file in selection.files else {}).items()
     }

@@ -6,7 +6,13 @@ from typing import Any
 import click
 
 from acts_tool.cli.console import format_option, notice, print_json, styled
-from acts_tool.cli.inputs import open_corpus, rev_option, skip_garbage_collection
+from acts_tool.cli.inputs import (
+    no_cache_option,
+    open_cache,
+    open_corpus,
+    rev_option,
+    skip_garbage_collection,
+)
 from acts_tool.core.wording import one_line, plural
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.operations import LIVE_OPERATION, OPERATIONS, TRANSPORTS
@@ -74,8 +80,9 @@ def _version(_context: click.Context, _option: click.Parameter, text: str | None
     help="A version of A2A within its bounds.",
 )
 @format_option("text", "json", help="One test a line, or JSON.")
+@no_cache_option
 def command(
-    path: str | None, rev: str | None, output: str, text: str | None, **wanted: Any
+    path: str | None, rev: str | None, output: str, text: str | None, no_cache: bool, **wanted: Any
 ) -> None:
     """List the tests of a corpus, or those that suit some filters.
 
@@ -87,7 +94,7 @@ def command(
 
     skip_garbage_collection()
     source, paths, settings = open_corpus(path, rev)
-    selection = read_corpus(source, paths[0])
+    selection = read_corpus(source, paths[0], open_cache(no_cache))
     for file in selection.files:
         if why := failure(file):
             notice(f"{file.name} is broken, and its tests cannot be listed: {why}")

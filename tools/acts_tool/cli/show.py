@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING
 import click
 
 from acts_tool.cli.console import format_option, print_json, styled
-from acts_tool.cli.inputs import open_corpus, rev_option
+from acts_tool.cli.inputs import (
+    no_cache_option,
+    open_cache,
+    open_corpus,
+    rev_option,
+    skip_garbage_collection,
+)
 from acts_tool.core.wording import one_line, printable
 from acts_tool.protocol.operations import TRANSPORTS
 
@@ -28,15 +34,23 @@ if TYPE_CHECKING:
     help="Give the requests of this binding only, and in full.",
 )
 @format_option("text", "json", help="English, or the test's entry in catalogue.json.")
+@no_cache_option
 def command(
-    test_id: str, path: str | None, rev: str | None, transport: str | None, output: str
+    test_id: str,
+    path: str | None,
+    rev: str | None,
+    transport: str | None,
+    output: str,
+    no_cache: bool,
 ) -> None:
     """Explain one test: what it sends, what it expects, and why."""
     from acts_tool.analysis.lint import Options
     from acts_tool.publish.catalogue.facts import entry_json, find_entries
 
+    skip_garbage_collection()
     source, paths, settings = open_corpus(path, rev)
-    entries = find_entries(source, paths[0], Options.from_settings(settings), test_id)
+    options = Options.from_settings(settings)
+    entries = find_entries(source, paths[0], options, test_id, open_cache(no_cache))
     if output == "json":
         print_json({"format": 1, "tests": list(map(entry_json, entries))})
         return

@@ -186,9 +186,11 @@ def make_catalogue(
     )
 
 
-def find_entries(source: Source, path: Path, options: Options, test_id: str) -> list[Entry]:
+def find_entries(
+    source: Source, path: Path, options: Options, test_id: str, cache: Cache | None = None
+) -> list[Entry]:
     """Describe each test that has an id, in any letter case. Raises ToolError for none."""
-    selection = read_corpus(source, path)
+    selection = read_corpus(source, path, cache)
     everything = all_tests(selection)
     tests = [test for test in everything if test.id.lower() == test_id.lower()]
     if not tests:

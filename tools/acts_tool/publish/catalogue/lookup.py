@@ -12,6 +12,7 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.source import Source
 from acts_tool.core.values import Json, descendants, show
 from acts_tool.core.wording import plural
+from acts_tool.language.cache import Cache
 from acts_tool.language.filters import Filter, capabilities_of, errors_of, operations_of
 from acts_tool.language.load import Selection, load, require_corpus
 from acts_tool.language.model import File, Test
@@ -70,9 +71,11 @@ class Confined:
         return self.source.display(path)
 
 
-def read_corpus(source: Source, path: Path, *, hides_location: bool = False) -> Selection:
+def read_corpus(
+    source: Source, path: Path, cache: Cache | None = None, *, hides_location: bool = False
+) -> Selection:
     """Load the corpus at a path, and nothing outside it. Raises ToolError if it has no test."""
-    selection = replace(load(Confined(source, path, hides_location), [path]), source=source)
+    selection = replace(load(Confined(source, path, hides_location), [path], cache), source=source)
     require_corpus(selection, source.display(path))
     if not all_tests(selection):
         reasons = (
