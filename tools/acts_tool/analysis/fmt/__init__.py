@@ -1,7 +1,6 @@
 """Format an ACTS file, and prove that its data, comments and ignores stay the same."""
 
-import codecs
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
@@ -9,15 +8,13 @@ from typing import NamedTuple
 from acts_tool.analysis.fmt.read import LINE_BREAK, read
 from acts_tool.analysis.fmt.tree import FormatError
 from acts_tool.analysis.fmt.write import arrange, write
-from acts_tool.core.syntax.comments import DIRECTIVE, comments, directives
+from acts_tool.core.syntax.comments import DIRECTIVE, comment_texts, directives
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.syntax.parse import decode, parse
 from acts_tool.core.values import KeyPath, descendants, same
 from acts_tool.resources import read_schema
 
 __all__ = ["FormatError", "Formatted", "format_file", "format_text", "is_formatted"]
-
-_BIG_ENDIAN_MARKS = (codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
 class Formatted(NamedTuple):
@@ -31,11 +28,7 @@ def format_file(content: bytes) -> Formatted:
     """Return a file's old and new text. Raises FormatError if it cannot be formatted."""
     document = decode(content)
     text = format_text(document)
-    if text == document.text:
-        return Formatted(text, text, content)
-    if content.startswith(_BIG_ENDIAN_MARKS):  # Python would write this machine's byte order
-        return Formatted(document.text, text, f"\ufeff{text}".encode(f"{document.encoding}-be"))
-    return Formatted(document.text, text, text.encode(document.encoding))
+    return Formatted(document.text, text, document.encode(text))
 
 
 def format_text(document: Document) -> str:
@@ -85,7 +78,7 @@ def _lay_out(document: Document, kept_lines: Sequence[int] = ()) -> str:
 def _prove(old: Document, new: Document) -> None:
     if new.root is None or not same(old.data, new.data):
         harm = "change its data"
-    elif _comments(old) != _comments(new):
+    elif comment_texts(old) != comment_texts(new):
         harm = "change its comments"
     elif line := _detached_ignore(old, new):
         raise FormatError(
@@ -97,10 +90,6 @@ def _prove(old: Document, new: Document) -> None:
     else:
         return
     raise FormatError(f"formatting would {harm}; that is a fault of acts-tool, not of the file")
-
-
-def _comments(document: Document) -> Counter[str]:
-    return Counter(document.text[start:end].rstrip(" \t") for start, end in comments(document))
 
 
 class _Ignore(NamedTuple):

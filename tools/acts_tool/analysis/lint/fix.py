@@ -77,7 +77,7 @@ def fix(
             by_file[each.file].append(each)
         edited = {file: fixed_text(file.document, in_file) for file, in_file in by_file.items()}
         made = [diagnostic for _, done in edited.values() for diagnostic in done]
-        contents = {f.path: text.encode(f.document.encoding) for f, (text, _) in edited.items()}
+        contents = {f.path: f.document.encode(text) for f, (text, _) in edited.items()}
         trial = replace(source, unsaved={**source.unsaved, **contents})
         after = find(load(trial, paths, cache), every_rule, cache) if made else diagnostics
         if not made:

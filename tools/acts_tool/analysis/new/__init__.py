@@ -128,4 +128,4 @@ def _edited(file: File, edit: Edit) -> bytes:
     document, made = rewrite(file.document, [(edit,)])
     if not made:
         raise ToolError(f"cannot add to {file.name} as it is written; run `acts-tool lint` on it")
-    return document.text.encode(file.document.encoding)
+    return file.document.encode(document.text)

@@ -1,6 +1,7 @@
 """The comments of a document. The parser drops them, so they are read from between its scalars."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from acts_tool.core.diagnostics import Span
@@ -29,6 +30,11 @@ def comments(document: Document) -> list[Span]:
         found += [Span(*match.span()) for match in _COMMENT.finditer(text, position, start)]
         position = node.end
     return found + [Span(*match.span()) for match in _COMMENT.finditer(text, position)]
+
+
+def comment_texts(document: Document) -> Counter[str]:
+    """Return how often the document has each comment, to show that an edit kept them all."""
+    return Counter(document.text[start:end].rstrip(" \t") for start, end in comments(document))
 
 
 def directives(document: Document) -> Iterator[tuple[Span, range]]:

@@ -62,6 +62,7 @@ class Document:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     gaps: tuple[Gap, ...] = ()
     """Only `recover` makes a document with any. No runner reads such a file."""
+    byte_order_mark: bytes = b""
     _keys: dict[Node, dict[str, tuple[Node, Node]]] = field(default_factory=dict, repr=False)
 
     @property
@@ -75,6 +76,10 @@ class Document:
     @property
     def newline(self) -> str:
         return "\r\n" if self.text.partition("\n")[0].endswith("\r") else "\n"
+
+    def encode(self, text: str) -> bytes:
+        """Return a new text for the file as bytes, in the file's encoding and byte order."""
+        return self.byte_order_mark + text.encode(self.encoding)
 
     @cached_property
     def _line_starts(self) -> Sequence[int]:

@@ -1,5 +1,6 @@
 """Parse bytes or text into a Document."""
 
+import codecs
 import json
 from collections.abc import Iterable
 from contextlib import suppress
@@ -18,6 +19,8 @@ from acts_tool.core.syntax.failures import explain, unreadable
 # ruamel raises the last three on a bad escape or %YAML line.
 _PARSER_ERRORS = (YAMLError, ValueError, OverflowError, AssertionError)
 _EVENTS_TO_CONFIRM = 1000
+# The codecs that read these marks would write this machine's byte order.
+_BIG_ENDIAN = {"utf-16": codecs.BOM_UTF16_BE, "utf-32": codecs.BOM_UTF32_BE}
 
 
 def decode(content: bytes) -> Document:
@@ -31,6 +34,8 @@ def decode(content: bytes) -> Document:
         diagnostic = unreadable(message, "save it as UTF-8", Span(len(readable), len(readable)))
         return Document(readable, diagnostics=[diagnostic])
     document.encoding = encoding
+    if (mark := _BIG_ENDIAN.get(encoding)) and content.startswith(mark):
+        document.encoding, document.byte_order_mark = f"{encoding}-be", mark
     return document
 
 

@@ -6,6 +6,7 @@ their indentation, and each is parsed alone: an open quote cannot swallow the ne
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from acts_tool.core.diagnostics import Diagnostic, Span
@@ -44,8 +45,8 @@ def recover(document: Document, key: str) -> Document:
         text = blanked(text, (gap.span for gap in found))
         parsed = parse(text)
         if isinstance(parsed.data, dict):
-            return Document(
-                document.text, document.encoding, parsed.root, parsed.diagnostics, tuple(gaps)
+            return replace(
+                document, root=parsed.root, diagnostics=parsed.diagnostics, gaps=tuple(gaps)
             )
         if parsed.root:
             break

@@ -1,12 +1,12 @@
 """Make edits in a document's text, and prove that they did what they say and nothing more."""
 
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from typing import TypeAlias
 
 from acts_tool.core.edits import Edit, EditError, apply
-from acts_tool.core.syntax.comments import comments
+from acts_tool.core.syntax.comments import comment_texts
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.syntax.parse import parse
 from acts_tool.core.syntax.splices import Splice, Splicer
@@ -34,6 +34,7 @@ def splice(text: str, splices: Iterable[Splice]) -> tuple[str, set[Splice]]:
 def rewrite(document: Document, fixes: Sequence[Edits]) -> tuple[Document, list[int]]:
     """Return the edited document and the indexes of the fixes made, each whole or not at all."""
     made: list[int] = []
+    kept = comment_texts(document)
     batches = deque([list(range(len(fixes)))])
     for _ in range(_MOST_ATTEMPTS):
         if not batches:
@@ -46,16 +47,12 @@ def rewrite(document: Document, fixes: Sequence[Edits]) -> tuple[Document, list[
             except EditError:
                 continue  # it builds on a fix that was not made
         result = _edited(document, [edit for index in fitting for edit in fixes[index]])
-        if result and same(result.data, expected) and _comments(result) == _comments(document):
+        if result and same(result.data, expected) and comment_texts(result) == kept:
             document = result
             made += fitting
         elif len(fitting) > 1:  # find the one that the text does not allow
             batches.extendleft([fitting[len(fitting) // 2 :], fitting[: len(fitting) // 2]])
     return document, made
-
-
-def _comments(document: Document) -> Counter[str]:
-    return Counter(document.text[start:end].rstrip() for start, end in comments(document))
 
 
 def _edited(document: Document, edits: list[Edit]) -> Document | None:
