@@ -26,7 +26,7 @@ from acts_tool.core.wording import plural
 if TYPE_CHECKING:
     from acts_tool.analysis.lint import LocatedDiagnostic
     from acts_tool.analysis.lint.fix import Fixed
-    from acts_tool.analysis.lint.projects import Report
+    from acts_tool.analysis.lint.projects import LintRun, Report
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -104,7 +104,7 @@ def command(
         notice(f"Wrote {plural(count, 'finding')} to {path}.")
     report = run.report(earlier)
     if not (fix and STDIN in paths):  # there the fixed text is the result
-        _print_report(report, output, new_from)
+        _print_report(run, report, output, new_from)
     failing = ("error", "warning") if strict else ("error",)
     if any(each.severity in failing for each in report.findings):
         raise SystemExit(1)
@@ -131,7 +131,7 @@ def _apply(fixed: "Fixed", only_show: bool) -> None:
         click.echo(fixed.source.read(path), nl=False)
 
 
-def _print_report(report: "Report", output: str, new_from: str | None) -> None:
+def _print_report(run: "LintRun", report: "Report", output: str, new_from: str | None) -> None:
     from acts_tool.analysis.lint.formats import annotation, sarif
     from acts_tool.cli.diagnostics import print_diagnostics
 
@@ -148,7 +148,7 @@ def _print_report(report: "Report", output: str, new_from: str | None) -> None:
     else:
         print_diagnostics(report.findings)
     if output in ("text", "github"):
-        click.echo(_last_line(report, new_from), err=output == "github")
+        click.echo(_last_line(run, report, new_from), err=output == "github")
 
 
 def _counts(findings: "list[LocatedDiagnostic]") -> dict[str, int]:
@@ -164,7 +164,7 @@ def _in_words(findings: "list[LocatedDiagnostic]") -> str:
     return f"{plural(counts['errors'], 'error')}, {plural(counts['warnings'], 'warning')}"
 
 
-def _last_line(report: "Report", new_from: str | None) -> str:
+def _last_line(run: "LintRun", report: "Report", new_from: str | None) -> str:
     baselined, old = _in_words(report.baselined), _in_words(report.old)
     verdict = _in_words(report.findings) or (
         "No new findings" if baselined or old else "No findings"
@@ -175,9 +175,9 @@ def _last_line(report: "Report", new_from: str | None) -> str:
         sentences.append(f"The baseline hides {baselined}.")
     if old:
         sentences.append(styled(f"Already in {new_from}: {old}."))
-    fixes = Counter(each.fix_safety for each in report.findings + report.baselined)
-    if fixes["safe"]:
-        sentences.append(f"`--fix` fixes {fixes['safe']}.")
-    if fixes["unsafe"]:
-        sentences.append(f"`--fix --unsafe-fixes` has a guess for {fixes['unsafe']}.")
+    fixes, guesses = run.count_fixes(report)
+    if fixes:
+        sentences.append(f"`--fix` fixes {fixes}.")
+    if guesses:
+        sentences.append(f"`--fix --unsafe-fixes` has a guess for {guesses}.")
     return " ".join(sentences)

@@ -1,5 +1,6 @@
 """One run of `lint`: each path under its own project's settings and baseline."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,6 +19,7 @@ from acts_tool.core.source.disk import Disk
 from acts_tool.language.cache import Cache
 from acts_tool.language.discover import corpus_folders, holds_acts_files
 from acts_tool.language.load import Selection, load
+from acts_tool.language.provenance import is_mirrored
 
 if TYPE_CHECKING:
     from acts_tool.analysis.lint.fix import Fixed
@@ -105,10 +107,19 @@ class LintRun:
         assert isinstance(self.source, Disk)
         done = Fixed(self.source, [], [], [], tuple(self.source.unsaved))
         for paths, options, _ in self.projects:
-            more = fix(done.source, paths, options, unsafe=unsafe)
+            more = fix(done.source, paths, options, unsafe=unsafe, cache=Cache(self.cache.store))
             files, changes = done.files + more.files, done.changes + more.changes
             done = Fixed(more.source, files, changes, done.left_out + more.left_out, done.piped)
         return done
+
+    def count_fixes(self, report: Report) -> tuple[int, int]:
+        """Return how many changes `--fix` would make, and how many findings have only a guess."""
+        fixable = [each for each in report.findings + report.baselined if each.fix_safety]
+        mirrored = set(filter(is_mirrored, {each.file.path for each in fixable}))
+        counts = Counter(each.fix_safety for each in fixable if each.file.path not in mirrored)
+        # Only a trial tells which fixes would add a finding. A revision cannot be fixed at all.
+        can_fix = counts["safe"] and isinstance(self.source, Disk)
+        return len(self.fix(unsafe=False).changes) if can_fix else 0, counts["unsafe"]
 
     def update_baselines(self) -> dict[Path, int]:
         """Write today's findings to each baseline, and return its number of entries."""
