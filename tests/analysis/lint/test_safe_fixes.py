@@ -106,7 +106,33 @@ def test_a_test_that_passes_gets_the_same_results_after_a_safe_fix(acts):
 
 SEND = "operation: send_message\nparams: {message: {role: ROLE_USER, parts: [{text: hi}]}}\n"
 GET = "operation: get_task\nparams: {id: '{{env.ID}}'}\n"
+OLD_ROLE = "{message: {messageId: x, role: user, parts: [{text: hi}]}}"
+HEADERS = "headers: {A2A-Version: '1.0'}"
+
+
+def raw(binding, request, rest, gate=""):
+    return f"transport: [{binding}]\n{gate}steps: [{{id: r, raw: {{{request}}}, {rest}}}]"
+
+
+def rpc(method, rest, headers=HEADERS, gate=""):
+    body = f"{{jsonrpc: '2.0', id: 1, method: {method}, params: {OLD_ROLE}}}"
+    return raw("jsonrpc", f"method: POST, path: /, {headers}, body: {body}", rest, gate)
+
+
+REST_SEND = f"method: POST, path: '/message:send', {HEADERS}, body: {OLD_ROLE}"
+OLD_REPLY = "expect: {body: {result: {kind: task}}}"
+SERVES_0_3 = "preconditions: {protocol_versions: ['0.3']}\n"
 ON_PURPOSE = [
+    rpc("SendMessage", "capture: {code: error.code}"),
+    rpc("SendMessage", "capture: {id: id}"),
+    rpc("SendStreamingMessage", "expect_stream: {events: [{error: {code: -32602}}]}"),
+    rpc("message/send", OLD_REPLY, "headers: {}", SERVES_0_3),
+    rpc("message/send", OLD_REPLY, "headers: {A2A-Version: '{{env.OLD}}'}", SERVES_0_3),
+    raw("rest", REST_SEND, "capture: {code: error.code}"),
+    raw("rest", REST_SEND, "expect: {body: {task: {absent: true}, message: {absent: true}}}"),
+    raw("rest", f"method: GET, path: /v1/tasks/x, {HEADERS}", "expect: {status: {not: 200}}"),
+    GET + "assertions: [{source: '{{step.response}}', path: context_id, match: {absent: true}}]",
+    SEND.replace("text:", "kind: text, text:") + "description: As v0.3 wrote it",
     SEND.replace("ROLE_USER", "user") + "expect_error: {}",
     SEND.replace("ROLE_USER", "user") + "expect_error: {error_type: InvalidParamsError}",
     SEND.replace("ROLE_USER", "user, taskId: x") + "expect_error: {error_type: TaskNotFoundError}",
@@ -176,3 +202,21 @@ def test_a_respelt_field_is_checked_as_meant_so_its_fix_reveals_nothing(acts):
     assert before.count("unknown-field") == 2
     assert after == [rule for rule in before if rule != "unknown-field"]
     assert set(after) - {"uncited-must"}
+
+
+def test_the_summary_counts_only_the_fixes_that_would_be_made(acts):
+    step = "steps: [{id: a, operation: list_tasks, params: {page_size: 1}}]"
+    twin = document("id: CORE-LIST-502\n" + step.replace("page_size", "pageSize"))
+    write("a.acts.yaml", document(step))
+    assert "`--fix` fixes 1." in acts("lint").output
+    write("a.acts.yaml", document(step) + twin.partition("tests:\n")[2])
+    assert "`--fix` fixes" not in acts("lint").output
+    assert "Made 0 changes" in acts("lint", "--fix").stderr
+
+
+@pytest.mark.parametrize("codec", ["utf-16-be", "utf-16-le", "utf-32-be"])
+def test_a_fix_keeps_the_byte_order(acts, codec):
+    text = "\ufeff" + document("operation: list_tasks\nparams: {page_size: 1}")
+    path = write("a.acts.yaml", text.encode(codec))
+    acts("lint", "--fix")
+    assert path.read_bytes() == text.replace("page_size", "pageSize").encode(codec)

@@ -33,7 +33,8 @@ OLD_VALUE = Rule(
 
 _INVALID = ("InvalidParamsError", "InvalidRequestError", "INVALID_ARGUMENT", 400)
 _ODD_NAMES = re.compile(
-    r"\b0\.3|legacy|deprecated|snake.?case|tolera|\bignore[sd]\b"
+    r"(?<![\d.])0\.3|legacy|deprecated|obsolete|snake.?case|tolera|\bignore[sd]\b"
+    r"|(back|for)wards?.compat"
     r"|\b(old|unknown|unrecogni[sz]ed|unexpected|extra)"
     r"\W+(\w+\W+)?(field|name|spelling|key)s?\b",
     re.IGNORECASE,
@@ -64,8 +65,10 @@ def old_forms(scenario: Scenario, data: Json) -> Iterator[Diagnostic]:
 
 
 def is_about_odd_names(test: Json) -> bool:
-    """Return whether a test's name or description says that it is about old or unknown names."""
-    return any(_ODD_NAMES.search(str(child(test, key))) for key in ("name", "description"))
+    """Return whether a test's prose or tags say that it is about old or unknown names."""
+    texts = [test.get("name", ""), *test.get("tags", ())]
+    texts += [part.get("description", "") for part in (test, *test.get("steps", ()))]
+    return any(map(_ODD_NAMES.search, texts))
 
 
 def accepts_refusal(scenario: Scenario, step: Step) -> bool:
@@ -90,16 +93,19 @@ def accepts_error_named(scenario: Scenario, step: Step, *signs: str | int) -> bo
 
 def _named_errors(step: Step) -> set[str | int]:
     """Return the A2A errors that a step's checks name, or else the error statuses."""
-    nodes = (node for check in step.checks for node in check.tree.nodes())
+    checks = (check for check in step.checks if check.quantifier != "none")
+    nodes = (node for check in checks for node in check.tree.nodes())
     named = {node.arg for node in nodes if node.op == "equals" and "not" not in node.at}
     errors = [e for e in ERRORS.values() if not named.isdisjoint((e.name, e.code, e.reason or ""))]
     return {error.name for error in errors} or named.intersection(range(400, 500))
 
 
 def optional_parts(node: Assertion, of: Type) -> Iterator[KeyPath]:
-    """Yield the paths in an assertion that need not hold: under a negation, or in a choice that
-    some reply can meet.
+    """Yield the paths in an assertion that need not hold: under a negation, in a choice that some
+    reply can meet, or at a field that may be missing.
     """
+    if node.op == "member" and holds(node.parts[0], MISSING):
+        yield node.at
     if node.op == "not" or (node.op == "any" and not is_impossible(node, of)):
         yield from (each.at for each in node.nodes())
     else:
@@ -151,7 +157,9 @@ def _in_address(scenario: Scenario, step: Raw, data: Json) -> Iterator[Diagnosti
         if not (step.outcome.names_refusal or accepts_error_named(scenario, step, *refusals)):
             yield _old_value(data, at, old, LEGACY_METHODS[old])
     elif call.url_params.get("tenant") == "v1" and str(old).startswith("/v1/"):
-        if "id" not in call.url_params and accepts_error_named(scenario, step, 404):
+        # With an id, a named error is more likely to be about the task than about the route.
+        is_about_task = "id" in call.url_params and _named_errors(step)
+        if accepts_error_named(scenario, step, 404) and not is_about_task:
             return
         fix = Fix("remove `/v1`", (change(at, old.removeprefix("/v1")),), safe=False)
         message = "the prefix `/v1` is A2A 0.3's; a 1.0 agent reads it as a tenant"

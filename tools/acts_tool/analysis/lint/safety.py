@@ -104,6 +104,7 @@ class _Proof:
             if each.severity == "error"
             and each.path[:1] in (("steps",), ("assertions",))
             and each.rule.name not in _NO_PROOF
+            and each.path not in self.optional_paths
             and not (each.rule.name == "unknown-field" and self.sender_of(each.path))
         ]
 

@@ -22,8 +22,10 @@ def lower(
 ) -> Scenario:
     """Return a test's typed steps and checks. Any key may be missing, but none is mistyped."""
     expectations, written = Expectations(), test.get("steps", ())
+    demanded = test.get("preconditions", {}).get("protocol_versions", ())
+    old_version = next((each for each in demanded if each.startswith("0.")), None)
     steps = [
-        StepReader(index, data, transports, model, expectations).read()
+        StepReader(index, data, transports, model, expectations, old_version).read()
         for index, data in enumerate(written)
     ]
     templates: list[tuple[KeyPath, str]] = []

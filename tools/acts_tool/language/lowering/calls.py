@@ -1,8 +1,11 @@
 """Work out which operation a step calls, which answers it accepts, and what types they have."""
 
+import re
+
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.tree import ANYTHING, Assertion, all_of, parse, project
 from acts_tool.core.assertions.witness import is_impossible
+from acts_tool.core.expressions import is_template
 from acts_tool.core.types import ANY, Type, array, record
 from acts_tool.core.values import MISSING, Json, KeyPath, child
 from acts_tool.language.steps import Call, ExpectedOutcome, Shapes, Written
@@ -25,9 +28,17 @@ def facts_of(operation: str | None) -> OperationFacts:
 
 
 def raw_call(
-    raw: RawRequest, at: KeyPath, transports: tuple[str, ...], model: Model | None
+    raw: RawRequest,
+    at: KeyPath,
+    transports: tuple[str, ...],
+    model: Model | None,
+    old: str | None = None,
 ) -> Call:
-    """Return the call that a raw step makes. `at` is the key path of its `raw`."""
+    """Return the call that a raw step makes. `at` is the key path of its `raw`.
+
+    `old` is the 0.x version that the test demands of the agent, if any. A call to an address that
+    1.0 lacks is then of that version, unless it plainly states another.
+    """
     found = match_request(
         raw._replace(path=raw.path.removeprefix("{{baseUrl}}")), transports, model
     )
@@ -35,6 +46,12 @@ def raw_call(
     version_at = (*at, "headers", header) if header else (*at, "path")
     params_at = (*at, "body", "params") if found.binding == "jsonrpc" else (*at, "body")
     has_no_params = found.binding != "jsonrpc" and found.operation in (None, "get_agent_card")
+    version, is_foreign = (
+        found.version,
+        not found.operation or found.url_params.get("tenant") == "v1",
+    )
+    if old and is_foreign and (version is None or is_template(version)):
+        version = old
     return Call(
         found.operation,
         facts_of(found.operation),
@@ -43,7 +60,7 @@ def raw_call(
         found.params,
         at if has_no_params else params_at,
         found.url_params,
-        None if found.version is None else Written(found.version, version_at),
+        None if version is None else Written(version, version_at),
     )
 
 
@@ -53,13 +70,18 @@ def outcome_of(data: Json, call: Call, status: Assertion, body: Assertion) -> Ex
     names_refusal = (
         may_fail and not holds(status, 418) and any(holds(status, s) for s in wire.UNAUTHORIZED)
     )
+    captured = {re.split(r"[.\[]", path)[0] for path in data.get("capture", {}).values()}
+    captured -= {"id", "jsonrpc"} if call.binding == "jsonrpc" else set()  # every reply has these
     if (
         "expect_error" in data
+        or (is_raw and "error" in captured)
         or (is_raw and not _body_accepts(call, body, "result", instead_of="error"))
         or (may_fail and not any(holds(status, success) for success in _SUCCESSES))
     ):
         return ExpectedOutcome(False, True, names_refusal)
-    if "expect_stream" in data or "capture" in data:
+    if "expect_stream" in data:
+        accepts_error = is_raw and _expects_error_event(data["expect_stream"])
+    elif captured:
         accepts_error = False
     elif call.binding == "jsonrpc":  # its errors come with status 200
         accepts_error = _body_accepts(call, body, "error", instead_of="result")
@@ -67,8 +89,15 @@ def outcome_of(data: Json, call: Call, status: Assertion, body: Assertion) -> Ex
         accepts_error = may_fail
     else:
         names = (node.arg for node in body.nodes() if node.op == "member")
-        accepts_error = is_raw and (body is ANYTHING or "error" in names)
+        accepts_error = is_raw and ("error" in names or holds(body, {"error": {}}))
     return ExpectedOutcome(True, accepts_error, names_refusal)
+
+
+def _expects_error_event(block: Json) -> bool:
+    """Return whether `expect_stream` wants the error that JSON-RPC may send as the only event."""
+    events = [*block.get("events", ())[:1], block.get("final_event"), block.get("each_event")]
+    errors = (child(event, "error") for event in events)
+    return any(error is not MISSING and not holds(parse(error), MISSING) for error in errors)
 
 
 def _accepts_error_status(status: Assertion) -> bool:

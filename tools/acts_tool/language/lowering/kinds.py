@@ -52,7 +52,10 @@ class StepReader:
         transports: tuple[str, ...],
         model: Model | None,
         expectations: Expectations,
+        old_version: str | None,
     ) -> None:
+        self.old_version = old_version
+        """The 0.x version that the test's preconditions demand of the agent, if any."""
         self.index, self.data, self.at = index, data, ("steps", index)
         self.transports, self.model, self.expectations = transports, model, expectations
         self.common: dict[str, Any] = {
@@ -104,7 +107,7 @@ class StepReader:
         body, headers = block.get("body", MISSING), block.get("headers", {})
         line = block.get("method", ""), block.get("path", "")
         request = RawRequest(*line, headers, body, block.get("body_raw"))
-        call = calls.raw_call(request, at, self.transports, self.model)
+        call = calls.raw_call(request, at, self.transports, self.model, self.old_version)
         fields = self.request(call)
         of = fields["shapes"].request
         if call.binding == "jsonrpc" and self.model and not call.is_legacy:

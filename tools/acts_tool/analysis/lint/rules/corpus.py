@@ -8,9 +8,7 @@ from acts_tool.analysis.lint.context import Context, Environment, finds, finds_i
 from acts_tool.analysis.lint.located import LocatedDiagnostic, locate
 from acts_tool.analysis.lint.summary import Summary, TestSummary
 from acts_tool.core.diagnostics import Diagnostic, Rule
-from acts_tool.core.values import (
-    KeyPath,
-)
+from acts_tool.core.values import KeyPath
 from acts_tool.core.wording import code, listed, plural
 from acts_tool.language.model import File
 from acts_tool.language.vocabulary import RUNNER_VARIABLES

@@ -124,7 +124,8 @@ class _Walker:
         if part.op == "member" and near_miss(str(part.arg), ["absent"]):
             return self.visit(part, STRING, True, wanted)  # the slip is there, not in this name
         found, home = self.unknown(node, of)
-        meant, is_written = found.meant or "", node.at[-1:] == (name,) or name in KIND_SPELLINGS
+        meant = found.meant or ""
+        is_written = node.at[-1:] in ((name,), ("path",)) or name in KIND_SPELLINGS
         if is_written and node.at[-2:-1] != ("capture",) and holds(part, MISSING) == wanted:
             # Showing that a field is not there is fair, but not if it is a typo of one that is.
             is_other_casing = letters(name) == letters(meant) and not part.parts
