@@ -220,3 +220,9 @@ def test_a_fix_keeps_the_byte_order(acts, codec):
     path = write("a.acts.yaml", text.encode(codec))
     acts("lint", "--fix")
     assert path.read_bytes() == text.replace("page_size", "pageSize").encode(codec)
+
+
+def test_the_count_of_many_fixes_is_a_bound(acts):
+    step = "  - {id: s%d, operation: list_tasks, params: {page_size: 1}}\n"
+    write("a.acts.yaml", document("steps:\n" + "".join(step % n for n in range(101))))
+    assert "`--fix` fixes up to 101." in acts("lint").output

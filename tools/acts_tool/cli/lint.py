@@ -175,9 +175,9 @@ def _last_line(run: "LintRun", report: "Report", new_from: str | None) -> str:
         sentences.append(f"The baseline hides {baselined}.")
     if old:
         sentences.append(styled(f"Already in {new_from}: {old}."))
-    fixes, guesses = run.count_fixes(report)
+    fixes, is_exact, guesses = run.count_fixes(report)
     if fixes:
-        sentences.append(f"`--fix` fixes {fixes}.")
+        sentences.append(f"`--fix` fixes {'' if is_exact else 'up to '}{fixes}.")
     if guesses:
         sentences.append(f"`--fix --unsafe-fixes` has a guess for {guesses}.")
     return " ".join(sentences)

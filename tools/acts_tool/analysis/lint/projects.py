@@ -25,6 +25,16 @@ if TYPE_CHECKING:
     from acts_tool.analysis.lint.fix import Fixed
     from acts_tool.core.source.git import Revision
 
+_MOST_FIXES_TO_TRY = 100
+"""Only a trial tells which fixes are withheld. With more, it would take most of a lint's time."""
+
+
+class FixCounts(NamedTuple):
+    safe: int
+    is_exact: bool
+    """False if the safe fixes were not tried, so that some may yet be withheld."""
+    guesses: int
+
 
 class Project(NamedTuple):
     """The named paths that share their settings."""
@@ -112,14 +122,14 @@ class LintRun:
             done = Fixed(more.source, files, changes, done.left_out + more.left_out, done.piped)
         return done
 
-    def count_fixes(self, report: Report) -> tuple[int, int]:
-        """Return how many changes `--fix` would make, and how many findings have only a guess."""
+    def count_fixes(self, report: Report) -> FixCounts:
+        """Return how much `--fix` would do about a report's findings. It leaves mirrors alone."""
         fixable = [each for each in report.findings + report.baselined if each.fix_safety]
         mirrored = set(filter(is_mirrored, {each.file.path for each in fixable}))
         counts = Counter(each.fix_safety for each in fixable if each.file.path not in mirrored)
-        # Only a trial tells which fixes would add a finding. A revision cannot be fixed at all.
-        can_fix = counts["safe"] and isinstance(self.source, Disk)
-        return len(self.fix(unsafe=False).changes) if can_fix else 0, counts["unsafe"]
+        if 0 < counts["safe"] <= _MOST_FIXES_TO_TRY and isinstance(self.source, Disk):
+            return FixCounts(len(self.fix(unsafe=False).changes), True, counts["unsafe"])
+        return FixCounts(counts["safe"], False, counts["unsafe"])
 
     def update_baselines(self) -> dict[Path, int]:
         """Write today's findings to each baseline, and return its number of entries."""
