@@ -66,6 +66,10 @@ def history_is_capped(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     tree = on_task(action, ("history",), at_most(limit))
     yield Prediction(_HISTORY_LIMITS[action.operation or ""], aspect, tree, why)
     texts = [send.first_text for send in s.task.sends if send.has("message")]
+    if (kept := min(limit, 2 * len(texts))) and s.behavior:
+        why = f"the history may hold {plural(kept, 'message')}: the client's, and an answer to each"
+        tree = on_task(action, (), member("history", at_least(kept)))
+        yield AllowedReply("history.most-recent", aspect, tree, why)
     if limit == 0:
         why = "with `historyLength: 0`, `history` should be left out"
         tree = each_lacks(s, ("history",))
