@@ -117,6 +117,7 @@ def _described(name: str, agent: "Agent") -> str:
         "URL": agent.url,
         "Card": agent.url + CARD_PATH,
         "gRPC": agent.grpc_address,
+        "With a token, add": agent.token and f"--allow-host {agent.grpc_address}",
         "Profile": agent.profile,
         "Token": agent.token,
         "Insufficient token": agent.insufficient_token,
@@ -130,4 +131,4 @@ def _described(name: str, agent: "Agent") -> str:
         facts[label] = f"{changed_by} (section {chosen.section}): {chosen.summary}"
         if agent.profile not in chosen.profiles:
             notice(f"{changed_by} shows only with --profile {chosen.profiles[0]}.")
-    return "\n".join(f"{label + ':':<20}{value}" for label, value in facts.items())
+    return "\n".join(f"{label + ':':<20}{value}" for label, value in facts.items() if value)

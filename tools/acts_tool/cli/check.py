@@ -194,7 +194,9 @@ def _print(report: Json) -> None:
     tally = f"{counts['pass']} passed, {counts['fail']} failed"
     tally += f" ({report['known_failures']} known), " if report["known_failures"] else ", "
     tally += f"{plural(counts['warn'], 'warning')}, {counts['skip']} skipped"
-    click.echo(f"\n{tally}, on {listed(everywhere) or 'the card alone'}.", nl=False)
+    judged = [check for check in checks if check["result"] in ("pass", "fail")]
+    tried = [name for name in everywhere if any(name in check["bindings"] for check in judged)]
+    click.echo(f"\n{tally}, on {listed(tried) or 'the card alone'}.", nl=False)
     click.echo(f" The agent took {plural(report['messages_sent'], 'message')}.")
     if len(checks) < sum(counts.values()):
         click.echo(f"Only {len(checks)} of them are listed.")

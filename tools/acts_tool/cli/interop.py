@@ -70,7 +70,7 @@ _COLOURS = {"pass": "green", "fail": "red", "skip": "cyan"}
 )
 @report_option(help="Write the JSON to a file. `-` is standard output.")
 @format_option("text", "json", "markdown", help="Each has the whole matrix.")
-@click.option("-v", "--verbose", is_flag=True, help="Show the agents wire_log, hop by hop.")
+@click.option("-v", "--verbose", is_flag=True, help="Show the agents talk, hop by hop.")
 def command(
     agents: tuple[str, ...],
     pairs: tuple[str, ...],

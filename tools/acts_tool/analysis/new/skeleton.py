@@ -72,7 +72,7 @@ _EXAMPLES = (
         "3.1.2",
         _step("send_streaming_message", _message("tck-stream-basic"), expect_stream=_ENDS_DONE),
     ),
-    Example("3.1.3", _step("get_task", _ID, _ID), "tck-complete-task"),
+    Example("3.1.3", _step("get_task", _ID, _ID | _DONE), "tck-complete-task"),
     Example("3.1.4", _step("list_tasks", {"pageSize": 1}, {"nextPageToken": _TEXT})),
     Example("3.1.5", _step("cancel_task", _ID, _CANCELED), "tck-cancel"),
     Example("3.1.6", _step("subscribe_to_task", _ID, expect_stream=_ENDS_DONE), "tck-long-running"),

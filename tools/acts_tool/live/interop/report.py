@@ -116,7 +116,7 @@ def summary_line(report: Json) -> str:
     counts = report["summary"]
     return (
         f"Edges: {counts['pass']} passed, {counts['fail']} failed, {counts['skip']} skipped, in "
-        f"{report['seconds']} s. This shows who can wire_log to whom; it is no test of conformance."
+        f"{report['seconds']} s. This shows who can talk to whom; it is no test of conformance."
     )
 
 

@@ -33,7 +33,10 @@ def markdown(receipt: Json) -> str:
         _runner_and_corpus(receipt["runner"], receipt["corpus"]),
         "## 3. Implementation and endpoint",
         _facts(
-            ("Implementation", text(f"{agent['name']} {agent['version']} ({agent['language']})")),
+            (
+                "Implementation",
+                text(f"{agent['name']} {agent['version']} (language: {agent['language']})"),
+            ),
             ("Repository", code(agent["repository"] or "")),
             ("Build", code(agent["build"])),
             ("Endpoint mode", text(agent["endpoint_mode"])),
