@@ -88,3 +88,19 @@ def test_updating_a_baseline_twice_changes_nothing_also_with_a_syntax_error(acts
     first = Path("known.json").read_text()
     acts("lint", "--baseline", "known.json", "--update-baseline")
     assert "yaml-syntax" in first and Path("known.json").read_text() == first
+
+
+def test_an_entry_follows_a_finding_that_a_fix_moves(acts):
+    step = "operation: set_push_notification_config\nparams:\n  taskId: '{{env.ID}}'\n"
+    write("a.acts.yaml", document(step + "  pushNotificationConfig: {url: '{{nowhere}}'}"))
+    acts("lint", "--baseline", "known.json", "--update-baseline")
+    assert "params.pushNotificationConfig.url" in Path("known.json").read_text()
+    assert acts("lint", "--baseline", "known.json", "--fix", "--strict").exit_code == 0
+    assert "params.url" in Path("known.json").read_text()
+
+
+def test_a_baseline_hides_notes(acts):
+    write("a.acts.yaml", TWO_FAULTS)
+    assert "note[" in acts("lint").output
+    acts("lint", "--baseline", "known.json", "--update-baseline")
+    assert "note[" not in acts("lint", "--baseline", "known.json").output

@@ -96,10 +96,11 @@ def command(
     written = {}
     if fix:
         fixed = run.fix(unsafe=unsafe_fixes)
+        shrinks = fixed.files and not (diff or update_baseline or STDIN in paths)
+        known = run.known_findings() if shrinks else {}  # while the files are still as they were
         _apply(fixed, diff)
-        before, run = run, replace(run, source=fixed.source)
-        if fixed.files and not (update_baseline or STDIN in paths):
-            written = run.shrink_baselines(before)
+        run = replace(run, source=fixed.source)
+        written = run.shrink_baselines(known)
     for path, count in (run.update_baselines() if update_baseline else written).items():
         notice(f"Wrote {plural(count, 'finding')} to {path}.")
     report = run.report(earlier)

@@ -130,7 +130,7 @@ class Baseline:
                 if unmatched[entry[:3]] < 0:
                     what = f"{code(entry.rule)} finding at {code(entry.path)}"
                     span = Span(max(position - 1, 0), file.document.line(position).end)
-                    hint = "run `acts-tool lint --update-baseline`"
+                    hint = "add `--update-baseline` to this `lint` command"
                     gone = STALE_BASELINE.in_text(
                         span, f"{entry.test} no longer has the {what}", hint
                     )
@@ -148,7 +148,6 @@ def update_baseline(
     entries = [
         Entry(*each.identity, Path(os.path.relpath(each.file.path.resolve(), folder)).as_posix())
         for each in diagnostics
-        if each.severity != "note"
     ]
     # A file with a syntax error cannot be judged, yet has findings. Each is recorded only once.
     unjudged -= Counter([*entries, *(entry._replace(file=None) for entry in entries)])

@@ -10,7 +10,8 @@ _INTRODUCTION = """\
 
 An **error** means that a test cannot load, cannot pass on a conformant agent, never runs, or names
 what does not exist. A **warning** means that it is weak or suspicious. A rule that gives errors
-gives a warning where there is doubt. `acts-tool explain RULE` prints a rule in the terminal.
+gives a warning where there is doubt. A **note** is only advice.
+`acts-tool explain RULE` prints a rule in the terminal.
 """
 
 

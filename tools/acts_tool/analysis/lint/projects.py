@@ -139,19 +139,26 @@ class LintRun:
             if path
         }
 
-    def shrink_baselines(self, before: "LintRun") -> dict[Path, int]:
-        """Drop from each baseline what was fixed since `before`, and return its number of entries.
+    def known_findings(self) -> dict[Path, list[LocatedDiagnostic]]:
+        """Return the findings that each baseline hides."""
+        known = {}
+        for path, results in self._by_baseline().items():
+            if path:
+                every = [finding for result in results for finding in result.findings]
+                known[path] = _without(every, Baseline.read(path).without_known(every))
+        return known
+
+    def shrink_baselines(self, known: dict[Path, list[LocatedDiagnostic]]) -> dict[Path, int]:
+        """Keep in each baseline what is left of its `known` findings, and return how many.
 
         An entry whose finding only moved to another key follows it. No new finding is added.
         """
         counts = {}
-        for path, results in self._by_baseline().items():
-            if path:
-                earlier = [f for each in before._by_baseline()[path] for f in each.findings]
-                known = _without(earlier, Baseline.read(path).without_known(earlier))
-                now = [finding for result in results for finding in result.findings]
-                left = _without(now, compare_findings(known, now).added)
-                counts[path] = update_baseline(path, left, _scopes(results))
+        for path, earlier in known.items():
+            results = self._by_baseline()[path]
+            now = [finding for result in results for finding in result.findings]
+            left = _without(now, compare_findings(earlier, now).added)
+            counts[path] = update_baseline(path, left, _scopes(results))
         return counts
 
     @cached_property
