@@ -248,6 +248,30 @@ def test_a_seeded_fault_breaks_the_rule(tests, broken, rule):
     assert rule in broken
 
 
+@pytest.mark.parametrize(
+    ("fault", "name"),
+    [
+        ("accepts-invalid-params", "CORE-VALID-503"),
+        ("accepts-invalid-params", "CORE-VALID-508"),
+        ("accepts-invalid-params", "CORE-VALID-510"),
+        ("accepts-any-id", "JSONRPC-ERR-506"),
+        ("accepts-any-jsonrpc-version", "JSONRPC-ERR-507"),
+    ],
+)
+def test_an_invalid_request_that_is_served_has_the_severity_of_its_test(
+    tests, monkeypatch, fault, name
+):
+    found, original = [], judge._not_refused
+
+    def spy(refusals):
+        found.extend(original(refusals))
+        return original(refusals)
+
+    monkeypatch.setattr(judge, "_not_refused", spy)
+    asyncio.run(attempt(tests[name], "jsonrpc", fault=fault))
+    assert {each.is_warning for each in found} == {tests[name].data["level"] != "must"}
+
+
 @pytest.mark.parametrize("rule", MADE_REPLIES)
 def test_a_made_reply_breaks_the_rule(broken, rule):
     lawful, wrong = MADE_REPLIES[rule]

@@ -122,11 +122,10 @@ def request_is_well_formed(s: RuleContext) -> Iterator[Refusal]:
     action, raw = s.action, s.action.raw
     if raw and is_jsonrpc(action) and isinstance(raw.body, dict):
         is_odd = kind_of(raw.body.get("id")) in ("object", "array", "boolean")
-        if raw.body.get("jsonrpc") != "2.0" or is_odd:
-            why = "this is not a JSON-RPC 2.0 request"
-            yield Refusal(
-                "jsonrpc.invalid-request", ("InvalidRequestError",), why, "probable", "envelope"
-            )
+        if (version := raw.body.get("jsonrpc")) != "2.0" or is_odd:
+            why, errors = "this is not a JSON-RPC 2.0 request", ("InvalidRequestError",)
+            certainty: Certainty = "unknown" if is_template(version) and not is_odd else "due"
+            yield Refusal("jsonrpc.invalid-request", errors, why, certainty, "envelope")
     if raw and action.operation and (raw.text or raw.body is not MISSING):
         name = "jsonrpc.content-type" if is_jsonrpc(action) else "rest.content-type"
         if not raw.header("content-type"):

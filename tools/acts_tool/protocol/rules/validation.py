@@ -59,14 +59,15 @@ def content_is_acceptable(s: RuleContext) -> Iterator[Refusal]:
 @rule(LIST, requirements="list.page-size-min list.page-size-max list.page-token-valid")
 def page_is_valid(s: RuleContext) -> Iterator[Refusal]:
     size, token = s.action.number("pageSize"), s.action.text("pageToken")
-    # Agents that follow Google's API guidelines serve the nearest size instead.
+    # The proto sets both bounds, 3.3.2 has every parameter validated, and 6.5 refuses 150.
+    # Only zero is in doubt: protobuf makes it easy to take for no size at all.
     if size is not None and size < 1:
         why = "`pageSize` is at least 1"
         certainty: Certainty = "due" if size < 0 else "probable"
         yield Refusal("list.page-size-min", INVALID, why, certainty, ("pageSize",))
     elif size is not None and size > LARGEST_PAGE_SIZE:
         why = f"`pageSize` is at most {LARGEST_PAGE_SIZE}"
-        yield Refusal("list.page-size-max", INVALID, why, "probable", ("pageSize",))
+        yield Refusal("list.page-size-max", INVALID, why, "due", ("pageSize",))
     if token:
         why = "no page gave this token"
         certainty = "probable" if s.setting.absence(token) else "unknown"

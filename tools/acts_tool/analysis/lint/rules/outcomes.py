@@ -32,7 +32,7 @@ ERROR_IS_DUE = Rule(
     "error",
     "A step expects success where A2A demands an error.",
     "Only a broken agent can pass. It is a warning where some agents accept the request: one "
-    "may have been set up with a task id that is written out, or serve the nearest `pageSize`.",
+    "may have been set up with a task id that is written out, or pass over a `pageSize` of 0.",
     """
       preconditions: {capabilities: {extendedAgentCard: false}}
       steps:
