@@ -1021,3 +1021,84 @@ suites:
                     - error:
                         code: {not: {one_of: [-32603, 500]}}
                     - {type: "null"}
+
+      - id: CORE-MULTI-511
+        name: Each event of a stream has the context inferred from the task
+        spec_ref: "specification.md#343-multi-turn-conversation-patterns"
+        level: must
+        tags: ["req:turn.context-inferred"]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+              contextId: task.contextId
+          - id: finish
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: done
+            expect_stream:
+              min_count: 1
+              each_event:
+                contextId: "{{start.contextId}}"
+
+      - id: CORE-MULTI-512
+        name: The status message of a later turn names no other context
+        spec_ref: "specification.md#343-multi-turn-conversation-patterns"
+        level: must
+        tags: ["req:turn.context-inferred"]
+        requires_behaviors: [tck-multi-turn]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+              contextId: task.contextId
+          - id: more
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: one more thing
+            expect:
+              body:
+                task:
+                  contextId: "{{start.contextId}}"
+                  status:
+                    message:
+                      any_of:
+                        - absent: true
+                        - contextId:
+                            any_of:
+                              - absent: true
+                              - one_of: ["", "{{start.contextId}}"]

@@ -1437,3 +1437,313 @@ suites:
                           not:
                             parts:
                               - text: one more thing
+
+      - id: CORE-HIST-520
+        name: A non-blocking send returns no more history than was asked for
+        spec_ref: "specification.md#322-sendmessageconfiguration"
+        level: must
+        tags: ["req:send.history-capped"]
+        requires_behaviors: [tck-long-running, tck-multi-turn]
+        steps:
+          - id: new
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-long-running
+              configuration:
+                returnImmediately: true
+                historyLength: 0
+            expect:
+              body:
+                task:
+                  id:
+                    type: string
+                  history:
+                    any_of:
+                      - absent: true
+                      - count_lte: 0
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: more
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: one more thing
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+          - id: finish
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: done
+              configuration:
+                returnImmediately: true
+                historyLength: 1
+            expect:
+              body:
+                task:
+                  id: "{{start.taskId}}"
+                  history:
+                    any_of:
+                      - absent: true
+                      - count_lte: 1
+
+      - id: CORE-HIST-521
+        name: The stream of a later turn returns no more history than was asked for
+        spec_ref: "specification.md#322-sendmessageconfiguration"
+        level: must
+        tags: ["req:send.history-capped"]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: more
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: one more thing
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+          - id: finish
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: done
+              configuration:
+                historyLength: 1
+            expect_stream:
+              events:
+                - task:
+                    id: "{{start.taskId}}"
+                    history:
+                      any_of:
+                        - absent: true
+                        - count_lte: 1
+
+      - id: CORE-HIST-522
+        name: A message in the wrong context is not added to the history
+        description: A2A does not say which error refuses it.
+        spec_ref: "specification.md#332-error-handling"
+        level: should
+        tags: ["req:validation.parameters"]
+        requires_behaviors: [tck-multi-turn, tck-complete-task]
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: other
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              contextId: task.contextId
+          - id: mixed
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                contextId: "{{other.contextId}}"
+                parts:
+                  - text: one more thing
+            expect:
+              status:
+                lt: 500
+            expect_error:
+              error_type:
+                not: InternalError
+          - id: get
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                id: "{{start.taskId}}"
+            assertions:
+              - source: "{{get.response}}"
+                none:
+                  path: history[*]
+                  match:
+                    parts:
+                      - text: one more thing
+
+      - id: CORE-HIST-523
+        name: A streamed message in the wrong context is not added to the history
+        description: A2A does not say which error refuses it.
+        spec_ref: "specification.md#332-error-handling"
+        level: should
+        tags: ["req:validation.parameters"]
+        requires_behaviors: [tck-multi-turn, tck-complete-task]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: other
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              contextId: task.contextId
+          - id: mixed
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                contextId: "{{other.contextId}}"
+                parts:
+                  - text: one more thing
+            expect_error:
+              error_type:
+                not: InternalError
+          - id: get
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                id: "{{start.taskId}}"
+            assertions:
+              - source: "{{get.response}}"
+                none:
+                  path: history[*]
+                  match:
+                    parts:
+                      - text: one more thing
+
+      - id: CORE-HIST-524
+        name: A streamed message to a finished task is not added to the history
+        spec_ref: "specification.md#332-error-handling"
+        level: should
+        tags: ["req:validation.parameters"]
+        requires_behaviors: [tck-complete-task]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              taskId: task.id
+          - id: again
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                parts:
+                  - text: one more thing
+            expect_error:
+              error_type: UnsupportedOperationError
+          - id: get
+            operation: get_task
+            params:
+              id: "{{start.taskId}}"
+            expect:
+              body:
+                id: "{{start.taskId}}"
+            assertions:
+              - source: "{{get.response}}"
+                none:
+                  path: history[*]
+                  match:
+                    parts:
+                      - text: one more thing

@@ -4,7 +4,7 @@ format: 1
 departures:
   - section: "3.1.2"
     reason: The SDK starts the stream of a follow-up message with a status update, not the task.
-    tests: [STREAM-SEND-505]
+    tests: [STREAM-SEND-505, CORE-HIST-521]
   - section: "3.1.7"
     reason: The SDK gives a push config with no id the id of its task, so a second replaces the first.
     tests: [PUSH-CFG-510]

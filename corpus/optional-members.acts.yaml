@@ -884,3 +884,54 @@ suites:
             expect:
               body:
                 url: "{{webhookUrl}}"
+
+      - id: PUSH-OPT-504
+        name: A configuration in a streamed message gets an id and its task
+        spec_ref: "specification.md#322-sendmessageconfiguration"
+        level: should
+        tags: ["req:send.push-config-registers"]
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn]
+        preconditions:
+          capabilities:
+            streaming: true
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+              configuration:
+                taskPushNotificationConfig:
+                  url: "{{webhookUrl}}"
+            capture:
+              taskId: task.id
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_INPUT_REQUIRED
+          - id: list
+            operation: list_push_configs
+            params:
+              taskId: "{{start.taskId}}"
+            expect:
+              body:
+                configs:
+                  - id:
+                      type: string
+                      not: ""
+                    taskId: "{{start.taskId}}"
+            capture:
+              configId: configs[0].id
+          - id: read
+            operation: get_push_config
+            params:
+              taskId: "{{start.taskId}}"
+              id: "{{list.configId}}"
+            expect:
+              body:
+                taskId: "{{start.taskId}}"
+                url: "{{webhookUrl}}"

@@ -1022,3 +1022,139 @@ suites:
               id: "{{create.configId}}"
             expect_error:
               error_type: TaskNotFoundError
+
+      - id: PUSH-CFG-521
+        name: A refused message leaves no configuration behind
+        description: A2A does not say which error refuses it.
+        spec_ref: "specification.md#332-error-handling"
+        level: should
+        tags: ["req:validation.parameters"]
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn, tck-complete-task]
+        preconditions:
+          capabilities:
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: other
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              contextId: task.contextId
+          - id: mixed
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                contextId: "{{other.contextId}}"
+                parts:
+                  - text: one more thing
+              configuration:
+                taskPushNotificationConfig:
+                  url: "{{webhookUrl}}"
+            expect:
+              status:
+                lt: 500
+            expect_error:
+              error_type:
+                not: InternalError
+          - id: list
+            operation: list_push_configs
+            params:
+              taskId: "{{start.taskId}}"
+            expect:
+              body:
+                configs:
+                  any_of:
+                    - absent: true
+                    - count_lte: 0
+
+      - id: PUSH-CFG-522
+        name: A refused streamed message leaves no configuration behind
+        description: A2A does not say which error refuses it.
+        spec_ref: "specification.md#332-error-handling"
+        level: should
+        tags: ["req:validation.parameters"]
+        runner_requirements: [webhook_endpoint]
+        requires_behaviors: [tck-multi-turn, tck-complete-task]
+        preconditions:
+          capabilities:
+            streaming: true
+            pushNotifications: true
+        steps:
+          - id: start
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-multi-turn
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_INPUT_REQUIRED
+            capture:
+              taskId: task.id
+          - id: other
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-complete-task
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+            capture:
+              contextId: task.contextId
+          - id: mixed
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                taskId: "{{start.taskId}}"
+                contextId: "{{other.contextId}}"
+                parts:
+                  - text: one more thing
+              configuration:
+                taskPushNotificationConfig:
+                  url: "{{webhookUrl}}"
+            expect_error:
+              error_type:
+                not: InternalError
+          - id: list
+            operation: list_push_configs
+            params:
+              taskId: "{{start.taskId}}"
+            expect:
+              body:
+                configs:
+                  any_of:
+                    - absent: true
+                    - count_lte: 0

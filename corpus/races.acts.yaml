@@ -1413,3 +1413,174 @@ suites:
               body:
                 id: {type: string, not: ""}
                 url: "{{webhookUrl}}"
+
+      - id: CORE-RACE-512
+        name: Six blocking messages at once each get their outcome
+        description: An agent may limit how many requests it takes at once.
+        spec_ref: "specification.md#322-sendmessageconfiguration"
+        level: should
+        tags: ["req:send.blocks-by-default"]
+        runner_requirements: [concurrent_requests]
+        requires_behaviors: [tck-long-running]
+        steps:
+          - id: first
+            operation: send_message
+            background: true
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-long-running
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: second
+            operation: send_message
+            background: true
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-long-running
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: third
+            operation: send_message
+            background: true
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-long-running
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: fourth
+            operation: send_message
+            background: true
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-long-running
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: fifth
+            operation: send_message
+            background: true
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-long-running
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+          - id: sixth
+            operation: send_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-long-running
+            expect:
+              body:
+                task:
+                  status:
+                    state: TASK_STATE_COMPLETED
+
+      - id: STREAM-RACE-505
+        name: Six streams at once each run to their outcome
+        description: An agent may limit how many requests it takes at once.
+        spec_ref: "specification.md#312-send-streaming-message"
+        level: should
+        tags: ["req:stream.closes-at-terminal"]
+        runner_requirements: [concurrent_requests]
+        requires_behaviors: [tck-long-running]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: first
+            operation: send_streaming_message
+            background: true
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-long-running
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_COMPLETED
+          - id: second
+            operation: send_streaming_message
+            background: true
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-long-running
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_COMPLETED
+          - id: third
+            operation: send_streaming_message
+            background: true
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-long-running
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_COMPLETED
+          - id: fourth
+            operation: send_streaming_message
+            background: true
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-long-running
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_COMPLETED
+          - id: fifth
+            operation: send_streaming_message
+            background: true
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-long-running
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_COMPLETED
+          - id: sixth
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: tck-long-running
+            expect_stream:
+              final_event:
+                status:
+                  state: TASK_STATE_COMPLETED

@@ -880,3 +880,26 @@ suites:
               status: {lt: 500}
             expect_error:
               error_type: {one_of: [InvalidParamsError, InvalidRequestError]}
+
+      - id: CORE-VALID-532
+        name: A streamed message with a negative history length is refused
+        description: Only an example, in section 6.5, says that it cannot be negative.
+        spec_ref: "specification.md#332-error-handling"
+        level: should
+        tags: ["req:validation.parameters"]
+        preconditions:
+          capabilities:
+            streaming: true
+        steps:
+          - id: stream
+            operation: send_streaming_message
+            params:
+              message:
+                role: ROLE_USER
+                parts:
+                  - text: Hello
+              configuration:
+                historyLength: -1
+            expect_error:
+              error_type:
+                not: InternalError

@@ -7,6 +7,7 @@ from a2a.types import AgentCard, Message, Role, Task, TaskState
 from a2a.utils.errors import (
     A2AError,
     InternalError,
+    InvalidParamsError,
     InvalidRequestError,
     TaskNotFoundError,
     UnsupportedOperationError,
@@ -250,6 +251,30 @@ class StreamIgnoresHistoryLength(IgnoresHistoryLength):
     operations = ("send_streaming_message",)
 
 
+class NonBlockingIgnoresHistoryLength(IgnoresHistoryLength):
+    """Does not apply `historyLength` to a send that returns at once."""
+
+    requirements = ("send.history-capped",)
+    report = "https://github.com/a2aproject/a2a-rs/pull/158"
+    operations = ("send_message",)
+
+    def before(self, call: HandlerCall) -> None:
+        if call.params.configuration.return_immediately:
+            super().before(call)
+
+
+class FollowUpStreamIgnoresHistoryLength(IgnoresHistoryLength):
+    """Opens the stream of a later turn with the stored task, whatever `historyLength` says."""
+
+    requirements = ("send.history-capped",)
+    operations = ("send_streaming_message",)
+    profiles = ("corrected",)
+
+    def before(self, call: HandlerCall) -> None:
+        if call.task_id:
+            super().before(call)
+
+
 class ListIgnoresHistoryLength(IgnoresHistoryLength):
     """Does not apply `historyLength` to a list."""
 
@@ -352,7 +377,7 @@ class RefusedMessageKept(SeededFault):
 
     requirements = ("validation.parameters",)
     report = "https://github.com/a2aproject/a2a-js/issues/684"
-    operations = ("send_message",)
+    operations: ClassVar[Names] = ("send_message",)
 
     async def refused(self, call: HandlerCall, error: A2AError) -> Any:
         if call.task_id and not isinstance(error, TaskNotFoundError):
@@ -360,3 +385,40 @@ class RefusedMessageKept(SeededFault):
             task.history.append(call.params.message)
             await call.save(task)
         raise error
+
+
+class RefusedStreamMessageKept(RefusedMessageKept):
+    """Adds a streamed message to the history before it refuses it."""
+
+    operations = ("send_streaming_message",)
+
+
+class MismatchedMessageKept(RefusedMessageKept):
+    """Adds a message to the history before it finds that its context is the wrong one."""
+
+    report = "https://github.com/a2aproject/a2a-js/pull/434"
+    operations = SENDS
+
+    async def refused(self, call: HandlerCall, error: A2AError) -> Any:
+        if not isinstance(error, InvalidParamsError) or not call.params.message.context_id:
+            raise error
+        return await super().refused(call, error)
+
+
+class FollowUpUpdatesInNewContext(SeededFault):
+    """Keeps a task's context, but makes up another for the updates of a turn that names none."""
+
+    requirements = ("turn.context-inferred",)
+    report = "https://github.com/a2aproject/a2a-python/issues/1206"
+    operations = SENDS
+
+    def before(self, call: HandlerCall) -> None:
+        if call.task_id and not call.params.message.context_id:
+            self.seen.add(call.params.message.message_id)
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        if call.params.message.message_id in self.seen:
+            if state_of(result) and result.status.HasField("message"):
+                result.status.message.context_id = "another-context"
+            if not isinstance(result, Task):
+                result.context_id = "another-context"

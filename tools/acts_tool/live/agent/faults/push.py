@@ -10,7 +10,7 @@ from a2a.types import (
     ListTaskPushNotificationConfigsResponse,
     TaskPushNotificationConfig,
 )
-from a2a.utils.errors import InternalError, TaskNotFoundError
+from a2a.utils.errors import A2AError, InternalError, TaskNotFoundError
 
 from acts_tool.live.agent.faults.kinds import DropsFields, HidesError, SwapsError
 from acts_tool.live.agent.hooks import (
@@ -18,11 +18,13 @@ from acts_tool.live.agent.hooks import (
     HTTP,
     PUSH_CONFIGS,
     REGISTRATIONS,
+    SENDS,
     HandlerCall,
     Names,
     OutgoingReply,
     SeededFault,
     with_body,
+    within,
 )
 
 
@@ -55,6 +57,37 @@ class PushConfigWithoutId(DropsFields):
     report = "https://github.com/a2aproject/a2a-python/issues/1237"
     operations = ("create_push_config",)
     owner, fields = TaskPushNotificationConfig, ("id",)
+
+
+class StreamedPushConfigWithoutTask(SeededFault):
+    """Stores the push config of a streamed message without the id of its task."""
+
+    requirements = ("send.push-config-registers",)
+    report = "https://github.com/a2aproject/a2a-js/issues/682"
+    profiles = CAPABLE
+    operations = ("send_streaming_message", "get_push_config", "list_push_configs")
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        if call.operation == "send_streaming_message":
+            self.seen.add(call.params.configuration.task_push_notification_config.url)
+        for config in within(result, TaskPushNotificationConfig):
+            if config.url in self.seen:
+                config.ClearField("task_id")
+
+
+class RefusedMessageRegistersWebhook(SeededFault):
+    """Stores the push config of a message that it then refuses."""
+
+    requirements = ("validation.parameters",)
+    profiles = CAPABLE
+    operations = SENDS
+
+    async def refused(self, call: HandlerCall, error: A2AError) -> Any:
+        config = call.params.configuration.task_push_notification_config
+        if call.task_id and config.url:
+            config.task_id = call.task_id
+            await call.handler.on_create_task_push_notification_config(config, call.context)
+        raise error
 
 
 class PushConfigsShareId(SeededFault):

@@ -106,6 +106,27 @@ class SimultaneousTasksShareId(_Overlap):
         """Two calls on one task go through."""
 
 
+class OutcomeLostUnderLoad(SeededFault):
+    """Fails with an internal error when a task ends while four other messages await an answer."""
+
+    requirements = ("send.blocks-by-default", "stream.closes-at-terminal")
+    report = "https://github.com/a2aproject/A2A/issues/2049"
+    operations = SENDS
+
+    def before(self, call: HandlerCall) -> None:
+        self.seen.add(call.params.message.message_id)
+
+    async def after(self, call: HandlerCall, result: Any) -> None:
+        if call.operation == "send_message" or is_terminal(result):
+            self.seen.discard(call.params.message.message_id)
+            if len(self.seen) >= 4:
+                raise InternalError("The outcome of the task was not found")
+
+    async def refused(self, call: HandlerCall, error: A2AError) -> Any:
+        self.seen.discard(call.params.message.message_id)
+        raise error
+
+
 class CancelReturnsCompletedTask(SeededFault):
     """Answers a cancellation that loses to completion with the completed task, not an error."""
 
