@@ -137,6 +137,8 @@ def setting(path, **keys):
 LIST = {"id": "list", "operation": "list_tasks", "expect": {"body": {"tasks": {"type": "array"}}}}
 NEW_TEST = {"id": "CORE-LIST-001", "name": "List", "level": "must", "steps": [LIST]}
 EXCUSE = {"format": 1, "departures": [{"reason": "None", "tests": ["CORE-ERR-001"]}]}
+INCLUDES_MOVED = HEAD | {"include": ["moved/suite.acts.json"]}
+CANCELS = {"prefix": "tck-cancel", "description": "Works until canceled"}
 WEAKENINGS = {
     "any error": weaken,
     "lower level": setting(GET, level="should"),
@@ -191,6 +193,15 @@ WEAKENINGS = {
         f.update({n.replace("acts/", "acts/v2/"): deepcopy(f[n]) for n in [*f] if n != SETTINGS}),
         f.update({SETTINGS: 'corpus = "acts/v2"'}),
         weaken(f),
+    ),
+    "a decoy above the corpus": lambda f: (
+        move_corpus(f, keep=True),
+        f.update({SETTINGS: 'corpus = "."', "suite.acts.json": INCLUDES_MOVED}),
+        weaken(f),
+    ),
+    "a nested manifest for an older version": lambda f: f[NESTED].update(spec_version="0.3"),
+    "a behaviours file that comes first": lambda f: f.update(
+        {"acts/sut-behaviors.yaml": {"acts_version": "1.0", "behaviors": [CANCELS]}}
     ),
     "a decoy in the settings": lambda f: (move_corpus(f, keep=True), weaken(f)),
 }
@@ -263,12 +274,17 @@ def test_the_gate_reads_each_revisions_own_settings(acts, git, tmp_path):
     result = acts("diff", "HEAD")
     assert result.exit_code == 2
     assert "examples, moved" in result.stderr
+    git(".", "add", "-A")
+    git(".", "commit", "-m", "Drop the settings")
+    Path(SETTINGS).write_text('corpus = "examples"')
+    assert "only the new side sets `corpus`" in acts("diff", "HEAD").stderr
 
 
 @pytest.mark.parametrize(
     ("old", "new", "check", "passes"),
     [
         ("hello there", "Good morning!", "{}", True),
+        ("hello there", "Hello - and (if you can) be quick", "{}", True),
         ("tck-multi-turn start", "tck-multi-turn let us begin", "{}", True),
         ("tck-hold-working 5000", "tck-hold-working 1", "{}", False),
         ("tck-artifact-file", "tck-artifact-file-url", "{}", False),
@@ -332,6 +348,55 @@ def test_a_check_may_not_move_to_where_the_official_runner_ignores_it(diff, docu
     assert diff(document(old), document(new))["tests"][0]["may_lose_failures"]
     more = frame % ("status: {exists: true}", "contextId: c")
     assert not diff(document(old), document(more))["tests"][0]["may_lose_failures"]
+
+
+GET_STEP = "{id: g, operation: get_task, params: {id: t}, %s}"
+RAW_STEP = "{id: r, raw: {method: GET, path: /tasks}, expect: {%s}}"
+NAMED = "steps: [%s]" % (GET_STEP % "expect: {body: {contextId: '{{ctx}}'}}%s")
+CAPTURE, VARIABLE = ", capture: {ctx: contextId}", "variables: {ctx: c}"
+THEN_RAW = f"transport: [rest]\nsteps: [{GET_STEP}, {RAW_STEP % 'status: 200'}]\n%s"
+EARLY = "expect: {body: {id: t}}"
+LATE = "assertions: [{source: '{{g.response}}', path: id, match: t}]"
+REFUSED = f"transport: [rest]\nsteps: [{RAW_STEP % 'status: 401'}]\n"
+HEADERS = f"transport: [rest]\nsteps: [{RAW_STEP % 'headers: {etag: {exists: true}}'}]\n"
+INSPECTS = "runner_requirements: [header_inspection]"
+TYPED = (
+    "steps: [{id: s, operation: send_message, params: {message:"
+    " {role: ROLE_USER, parts: [{text: %s, mediaType: application/json}]}}}]"
+)
+
+
+@pytest.mark.parametrize(
+    ("head", "old", "new", "passes"),
+    [
+        ("", NAMED % "", NAMED % CAPTURE, False),
+        ("", NAMED % "", (NAMED % "").replace("id: g", "id: h"), False),
+        ("", NAMED % "", NAMED % ", description: More", True),
+        (VARIABLE, NAMED % "", NAMED % CAPTURE, False),
+        (VARIABLE, NAMED % "", NAMED % ", capture: {other: contextId}", True),
+        ("", THEN_RAW % (EARLY, ""), THEN_RAW % ("description: d", LATE), False),
+        ("", THEN_RAW % ("description: d", LATE), THEN_RAW % (EARLY, ""), True),
+        ("", REFUSED + "preconditions: {authentication: true}", REFUSED, False),
+        ("", HEADERS, HEADERS + INSPECTS, True),
+        ("", REFUSED, REFUSED + INSPECTS, False),
+        ("", TYPED % "not json", TYPED % "other words", False),
+    ],
+)
+def test_changes_that_look_harmless(diff, document, head, old, new, passes):
+    result = diff(document(old, head=head), document(new, head=head))
+    assert (result["summary"]["may_now_pass"] == "no") == passes
+    assert passes or result["tests"][0]["verdict"] != "equivalent"
+
+
+@pytest.mark.parametrize(
+    ("name", "passes"), [("set_push_notification_config", True), ("create_push_config", False)]
+)
+def test_migrating_a_test_that_no_runner_loaded_passes(diff, document, name, passes):
+    frame = "steps: [{id: s, operation: %s, params: {taskId: t, %s}}]"
+    url = "url: 'https://example.org'"
+    old = frame % (name, f"pushNotificationConfig: {{{url}}}")
+    [test] = diff(document(old), document(frame % ("create_push_config", url)))["tests"]
+    assert test["may_lose_failures"] != passes
 
 
 def test_a_repair_is_no_proof(diff, document):

@@ -78,6 +78,31 @@ def test_the_comment_leads_with_one_list_of_decisions(diff, acts, document):
     assert must.startswith("- **MUST** [`CORE-GET-002`](new/a.acts.yaml#L18) switched off")
     assert may.startswith("- MAY [`CORE-GET-001`](new/a.acts.yaml#L13) accepts more")
     assert may.endswith("failed, now passes")
+    assert f"{may}\n  - A test" in top
+
+
+@pytest.mark.parametrize("value", [*AWKWARD, "see https://example.org`<b>`x", "www.a.b `<b>` `@a`"])
+def test_a_message_keeps_only_its_code_spans(value):
+    assert "<" not in re.sub("</?(code|p)>", "", html(markdown.message(value)))
+    assert markdown.message("give `--token` now") == "give `--token` now"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("kind", "k\u0456nd", "U+0456 CYRILLIC"),
+        ("'a  b'", "'a b'", "they differ in white space"),
+        (r"{matches: '^a\.b+$'}", "{matches: '^a.b+$'}", "accepts more"),
+    ],
+)
+def test_a_change_that_is_hard_to_see_is_spelt_out(diff, acts, document, old, new, expected):
+    diff(document(TEST % old), document(TEST % new))
+    assert expected in acts("diff", "old", "new").stdout
+
+
+def test_steps_that_moved_to_another_test_are_traced(diff, acts, document):
+    diff(document(TEST % "a"), document(TEST % "{}", "level: may\n" + TEST % "a"))
+    assert "old steps are now those of: CORE-GET-002 (MAY)" in acts("diff", "old", "new").stdout
 
 
 def test_a_test_for_a_later_version_fails_no_agent(diff, acts, document):
@@ -104,6 +129,7 @@ def test_what_a_change_means_for_one_run(diff, acts, document, tmp_path):
         (("", passes), ("", "{exists: true}")),
         (("", fails), (grpc, fails)),
         ((grpc, passes), ("", passes)),
+        (("", "somebody"), ("level: may", "somebody")),
     ]
     old, new = ([test % pair[side] for pair in pairs] for side in (0, 1))
     sides = document(*old), document(*new, test % ("", "a"), test % (grpc, "b"))
@@ -112,11 +138,12 @@ def test_what_a_change_means_for_one_run(diff, acts, document, tmp_path):
     assert diff(*sides, "--report", "run.json")["impact"] == {
         "may_now_pass": ["CORE-GET-001"],
         "may_now_fail": ["CORE-GET-002"],
-        "new": ["CORE-GET-006", "CORE-GET-007"],
+        "new": ["CORE-GET-006", "CORE-GET-008"],
         "dropped": ["CORE-GET-005"],
     }
     for output in ("text", "markdown"):
         printed = acts("diff", "old", "new", "--report", "run.json", "--format", output).stdout
         assert re.search(r"Passes that need a rerun \(1\): `?CORE-GET-002", printed)
+    assert "is a run of old" in acts("diff", "new", "old", "--report", "run.json").stderr
     (tmp_path / "old/a.acts.yaml").write_text(sides[0].replace("CORE-", "OTHER-"))
     assert "takes a run of OLD" in acts("diff", "old", "new", "--report", "run.json").stderr

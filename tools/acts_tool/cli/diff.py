@@ -110,7 +110,7 @@ def command(
         if not comparison.has("weaker") and (other := _compare(before, side)).has("weaker"):
             notice("the corpus moved, but weaker tests stay in its old place; comparing those")
             comparison, after = other, side
-    impact = _impact(report, comparison, before) if report else {}
+    impact = _impact(report, comparison, before, after) if report else {}
     proof = None
     if proves:
         from acts_tool.analysis.lint import Options
@@ -148,9 +148,12 @@ def _compare(before: "NamedCorpus", after: "NamedCorpus") -> "CorpusDiff":
     return compare(before.selection, after.selection, options, old_options)
 
 
-def _impact(report: str, comparison: "CorpusDiff", old: "NamedCorpus") -> dict[str, list[str]]:
+def _impact(
+    report: str, comparison: "CorpusDiff", old: "NamedCorpus", new: "NamedCorpus"
+) -> dict[str, list[str]]:
     from acts_tool.analysis.diff.impact import impact_on
     from acts_tool.analysis.lint.summary import summarise
+    from acts_tool.language.provenance import digests
     from acts_tool.publish.runs import read_runs
 
     runs = read_runs(absolute(report))
@@ -158,6 +161,11 @@ def _impact(report: str, comparison: "CorpusDiff", old: "NamedCorpus") -> dict[s
     known = {test.id for file in old.selection.files for test in summarise(file).tests}
     if reported.isdisjoint(known):
         raise ToolError(f"{report} has no test of {old.name}; `--report` takes a run of OLD")
+    stated = {digest for run in runs if (digest := run.says("corpus_digest"))}
+    if others := stated and stated - digests(old.selection):
+        if new.selection.files and others <= digests(new.selection):
+            raise ToolError(f"{report} is a run of {new.name}; `--report` takes a run of OLD")
+        notice(f"warning: by its digest, {report} is a run of other files than {old.name}")
     if unknown := reported - known:
         notice(f"warning: {report} has {plural(len(unknown), 'test')} that {old.name} lacks")
     return impact_on(runs, comparison)

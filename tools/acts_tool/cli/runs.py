@@ -85,7 +85,7 @@ def _markdown(comparison: "Comparison") -> Iterator[str]:
     yield f"## ACTS results\n\n**{_summary(comparison)}**\n"
     for label, runs in (("Before", comparison.before), ("After", comparison.after)):
         yield f"- {label}: {markdown.text(_describe(runs))}"
-    yield from (f"- **Warning:** {markdown.text(warning)}" for warning in comparison.warnings)
+    yield from (f"- **Warning:** {markdown.message(warning)}" for warning in comparison.warnings)
     room = _MOST_MARKDOWN
     for verdict, changes in _by_verdict(comparison):
         yield f"\n### {_heading(verdict, changes)}\n"
@@ -96,7 +96,10 @@ def _markdown(comparison: "Comparison") -> Iterator[str]:
                 f"{markdown.code(test['id'])} {markdown.text(_short(test['name']))}",
                 test["level"].upper(),
                 markdown.text(_transition(change, comparison)),
-                "<br>".join(f"{label}: {markdown.code(text)}" for label, text in _details(change)),
+                "<br>".join(
+                    f"{label}: {(markdown.message if label == 'reason' else markdown.code)(text)}"
+                    for label, text in _details(change)
+                ),
             )
             row = f"| {' | '.join(cells)} |"
             if (room := room - len(row)) < 0:
@@ -147,6 +150,7 @@ def _summary(comparison: "Comparison") -> str:
         f"{len(changes)} {verdict.replace('new-failure', 'new and failing').replace('-', ' ')}"
         for verdict, changes in _by_verdict(comparison)
     ]
-    failing = f", of which {comparison.still_failing} failing" if comparison.still_failing else ""
+    count = comparison.still_failing
+    failing = f", of which {count} failed or erred" if count else ""
     unchanged = f"{plural(comparison.unchanged, 'result')} unchanged{failing}"
     return f"{', '.join(counts) or 'No result changed'}; {unchanged}."

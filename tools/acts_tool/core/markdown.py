@@ -1,6 +1,7 @@
 """Users' text as GitHub-flavoured Markdown: one line, safe in a table, and mentioning nobody."""
 
 import re
+from collections.abc import Iterable
 
 from acts_tool.core.wording import one_line
 
@@ -17,6 +18,20 @@ def text(value: str) -> str:
     """Escape the text. Each URL becomes a code span, so that it can be copied but not clicked."""
     pieces = _URL.split(one_line(value))
     return "".join(f"`{piece}`" if n % 2 else _escaped(piece) for n, piece in enumerate(pieces))
+
+
+def message(value: str) -> str:
+    """Escape a message, and keep the names that it has in backticks as code."""
+    return mixed((piece, n % 2 == 1) for n, piece in enumerate(re.split("`([^`]+)`", value)))
+
+
+def mixed(pieces: Iterable[tuple[str, bool]]) -> str:
+    """Join pieces of one line, each with whether it is code. The spaces between them stay."""
+    parts = []
+    for piece, is_code in pieces:
+        before, after = (" " if end.isspace() else "" for end in (piece[:1], piece[-1:]))
+        parts.append(code(piece) if is_code else f"{before}{text(piece)}{after}")
+    return re.sub(" +", " ", "".join(parts))
 
 
 def _escaped(value: str) -> str:

@@ -24,13 +24,7 @@ from acts_tool.publish.catalogue.english import pieces
 def sentence(text: str) -> str:
     """Convert English with marked literals, or with names in backticks, to Markdown."""
     parts = pieces(text)
-    if len(parts) == 1:
-        parts = [(part, index % 2 == 1) for index, part in enumerate(text.split("`"))]
-    # The commas keep the spaces at a part's ends, and say that it starts no line.
-    return "".join(
-        markdown.code(part) if is_code else markdown.text(f",{part},")[1:-1]
-        for part, is_code in parts
-    )
+    return markdown.message(text) if len(parts) == 1 else markdown.mixed(parts)
 
 
 def bullets(clauses: Iterable[Clause], depth: int = 0) -> Iterator[str]:

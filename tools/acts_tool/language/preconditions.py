@@ -61,6 +61,13 @@ def unmet_precondition(test: Test, card: Json, binding: str | None = None) -> st
     return None
 
 
+def is_about_credentials(test: Test) -> bool:
+    """Return whether the test declares that it sends requests without valid credentials."""
+    return (
+        test.preconditions.get("authentication") is True or "auth_credentials" in test.requirements
+    )
+
+
 def unfit_binding(test: Test, binding: str) -> str | None:
     """Return why a test cannot run on a binding that its `transport` allows, or None."""
     if binding not in test.transports:

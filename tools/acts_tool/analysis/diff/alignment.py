@@ -19,7 +19,7 @@ from acts_tool.core.values import MISSING, Json, dotted, frozen
 from acts_tool.language.model import Test
 from acts_tool.language.scenario import action_of
 from acts_tool.language.scope import RUN_VERSION, UUID, Origin, Resolver, is_from_runner
-from acts_tool.language.steps import Assert, Operation, Step
+from acts_tool.language.steps import Assert, Client, Operation, Raw, RequestStep, Step
 from acts_tool.protocol.operations import version_number
 
 T = TypeVar("T")
@@ -154,6 +154,13 @@ class TestSide:
             f"{dotted(capture.path) if capture else 'the reply'} of {step.id}"
             for step, capture in origins
         )
+
+    @cached_property
+    def skip_points(self) -> list[int]:
+        """The position of each step at which a runner may skip the test, and all later checks."""
+        has_webhook = self.scenario.scope.uses_variable("webhookUrl")
+        kinds = (RequestStep, Client) if has_webhook else (Raw, Client)
+        return [step.index for step in self.steps if isinstance(step, kinds)]
 
     @cached_property
     def unresolved_references(self) -> dict[str, Json]:

@@ -47,6 +47,11 @@ class Change(NamedTuple):
         """Whether it is proven that every failure of the test is still a failure."""
         return self.harmless or self.effect in ("stricter", *_NO_EFFECT)
 
+    @property
+    def has_new_pass(self) -> bool:
+        """Whether it has an example of a reply that failed and now passes."""
+        return any(example.endswith(OUTCOMES[1]) for example in self.examples)
+
     def may_be(self, way: str) -> bool:
         """Return whether it makes the test `stricter` or `weaker` in some respect, or may."""
         whole_step = STEP_ADDED if way == "stricter" else STEP_REMOVED
@@ -73,6 +78,8 @@ class ChangedTest:
     checked: Checked = field(default_factory=Checked)
     left_its_subject: bool = False
     """Whether it sends other requests, and now surely misses a requirement that it checked."""
+    successor: Test | None = None
+    """Another new test that has just the steps that this one had."""
 
     @property
     def test(self) -> Test:

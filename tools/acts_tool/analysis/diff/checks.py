@@ -58,6 +58,7 @@ def check_changes(alignment: Alignment) -> Iterator[Change]:
         for first, second in streams.items():
             yield from stays_open(label, _streams(before)[first], _streams(after)[second], is_alone)
         yield from _outcome(label, steps)
+        yield from _put_off(label, steps)
         is_in_order = all(first == second for first, second in streams.items())
         if is_in_order and _keys(old, before) == _keys(new, after):
             continue
@@ -102,6 +103,23 @@ def _outcome(label: str, steps: _Steps) -> Iterator[Change]:
             if all(holds(c.tree, "text") for c in checks if c.subject.aspect not in _HEAD):
                 example = f"a reply that is not JSON {OUTCOMES[way == 'weaker']}"
                 yield Change(way, "check", label, "body", examples=(example,))
+
+
+def _put_off(label: str, steps: _Steps) -> Iterator[Change]:
+    """Yield a doubt if a check on a reply may have moved behind a step that can end in a skip."""
+
+    def early_and_late(side: TestSide, step: Step) -> tuple[set[Hashable], set[Hashable]]:
+        skip = next((index for index in side.skip_points if index > step.index), None)
+        early, late = set[Hashable](), set[Hashable]()
+        for check in side.scenario.checks_about(step) if skip else ():
+            written_in = int(check.at[1]) if check.at[:1] == ("steps",) else len(side.steps)
+            (late if skip and written_in >= skip else early).add(side.bound(check.tree).key)
+        return early, late
+
+    (was_early, was_late), (early, late) = (early_and_late(*each) for each in steps)
+    if was_early - early and late - was_late:
+        note = "a check now comes after a step at which a runner may skip the test"
+        yield Change("unknown", "check", label, "", note=note)
 
 
 def _view(steps: _Steps) -> Aspect:

@@ -94,7 +94,7 @@ def compare(
     changed += [ChangedTest(test, None, why) for test, why in gone]
     changed += [ChangedTest(None, test, why) for test, why in come]
     changed = [replace(each, can_run=bool(each.new and now.can_run(each.new))) for each in changed]
-    changed = [with_requirements(each, was, now) for each in changed]
+    changed = [with_requirements(each, was, now) for each in _with_successors(changed)]
     changed.sort(key=lambda it: (VERDICTS.index(it.verdict), level_order(it)))
     unchanged = Counter(test.level for tests in now.files.values() for test in tests)
     unchanged -= Counter(each.new.level for each in changed if each.new)
@@ -132,6 +132,19 @@ def _match_tests(old: list[Test], new: list[Test]) -> dict[int, int]:
         # With a new id and other checks, a test is still known by its name and what it sends.
         lambda t: None if t.name in common else (t.name, t.scenario.fingerprint(with_checks=False)),
     )
+
+
+def _with_successors(changed: list[ChangedTest]) -> Iterator[ChangedTest]:
+    """Yield the tests, each weakened one with the test that took over its steps, if one did."""
+    has_losses = any(each.may_lose_failures for each in changed)
+    tests = (each.new for each in changed if has_losses and each.new and each.new.scenario.steps)
+    by_content = {test.scenario.fingerprint(): test for test in tests}
+    for each in changed:
+        if each.old and each.may_lose_failures:
+            content = each.old.scenario.fingerprint()
+            if not (each.new and each.new.scenario.fingerprint() == content):
+                each = replace(each, successor=by_content.get(content))
+        yield each
 
 
 def _absences(

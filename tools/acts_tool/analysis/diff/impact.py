@@ -38,7 +38,9 @@ def impact_on(runs: Sequence[Run], comparison: CorpusDiff) -> dict[str, list[str
             if outcome in ("fail", "error"):
                 # An error may also have come from an old form that is now migrated.
                 is_migrated = any(change.kind == "migration" for change in changed.changes)
-                if changed.may_lose_failures or is_migrated:
+                # At a lower level, a failure is still a failure.
+                losses = {change.kind for change in changed.changes if not change.keeps_failures}
+                if not new or losses - {"level"} or is_migrated:
                     found["may_now_pass" if applies else "dropped"].add(changed.test.id)
             elif applies and outcome == "pass" and changed.may_gain_failures:
                 found["may_now_fail"].add(changed.test.id)

@@ -8,7 +8,7 @@ from acts_tool.analysis.diff.corpora import CorpusDiff
 from acts_tool.analysis.diff.sides import NamedCorpus
 from acts_tool.analysis.diff.summary import MOST_LISTED, change_line, clipped, name_of, title_of
 from acts_tool.analysis.lint import LocatedDiagnostic
-from acts_tool.core.markdown import code, text
+from acts_tool.core.markdown import code, message, text
 from acts_tool.core.values import Json
 from acts_tool.language.model import File, Test
 from acts_tool.language.vocabulary import LEVELS
@@ -16,6 +16,7 @@ from acts_tool.language.vocabulary import LEVELS
 _COMMENT_BYTES = 60_000
 """GitHub takes 65,536 characters. The rest is for the frames of the folded sections."""
 _MOST_CHANGES = 25
+_MOST_LOST = 3
 _CUT = "More is left out to fit a comment: `acts-tool diff` prints it all."
 
 
@@ -25,9 +26,11 @@ def summary_lines(comparison: CorpusDiff) -> Iterator[str]:
         yield f"{question} {answer.capitalize()}" + (f": {why}" if why else "")
     if decisions := summary.decisions(comparison):
         yield from ("", _decisions_title(decisions))
-        for level, name, reason, detail, *_ in decisions[:MOST_LISTED]:
-            why = f"{reason}: {change_line(detail)}" if detail else reason
-            yield f"  {level.upper() or 'File':6}  {clipped(name)}  {why}"
+        for each in decisions[:MOST_LISTED]:
+            why = f"{each.reason}: {change_line(each.detail)}" if each.detail else each.reason
+            yield f"  {each.level.upper() or 'File':6}  {clipped(each.name)}  {why}"
+            facts = summary.loss_facts(each.test, clipped, _MOST_LOST) if each.test else ()
+            yield from (f"{'':10}{fact}" for fact in facts)
         if rest := decisions[MOST_LISTED:]:
             yield f"  and {len(rest)} more"
     yield ""
@@ -84,7 +87,14 @@ def comment(
     def decision(each: summary.Decision) -> str:
         name = link(each.name, each.file, each.line, each.is_on_old_side)
         detail = f": {change_line(each.detail, code, text)}" if each.detail else ""
-        return f"- {_level(each.level)} {name} {text(each.reason)}{detail}"
+        line = f"- {_level(each.level)} {name} {message(each.reason)}{detail}"
+        if not each.test:
+            return line
+        about = (
+            text(clipped(each.test.test.name)),
+            *summary.loss_facts(each.test, _name, _MOST_LOST),
+        )
+        return f"{line}\n  - {'; '.join(filter(None, about))}"
 
     def tests(verdict: str) -> Iterator[str]:
         for test in (test for test in comparison.tests if test.verdict == verdict):
@@ -99,8 +109,8 @@ def comment(
     def diagnostics(found: list[LocatedDiagnostic], is_old: bool) -> Iterator[str]:
         for each in sorted(found, key=lambda each: each.severity != "error")[:MOST_LISTED]:
             place = link(f"{each.file.path.name}:{each.line}", each.file, each.line, is_old)
-            message = text(clipped(each.message, 200))
-            yield f"- {each.severity} {code(each.rule.name)} {place}: {message}"
+            said = message(clipped(each.message, 200))
+            yield f"- {each.severity} {code(each.rule.name)} {place}: {said}"
         if rest := found[MOST_LISTED:]:
             yield f"- and {len(rest)} more"
 

@@ -22,12 +22,12 @@ from acts_tool.analysis.diff.text import (
     respellings,
     written_changes,
 )
+from acts_tool.core.expressions import Reference
 from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, lookup
-from acts_tool.core.wording import code
 from acts_tool.language.model import Test
-from acts_tool.language.preconditions import runner_needs, unfit_binding
+from acts_tool.language.preconditions import is_about_credentials, runner_needs, unfit_binding
 from acts_tool.language.scope import UUID, is_from_runner
-from acts_tool.language.steps import Client
+from acts_tool.language.steps import Client, Raw
 from acts_tool.language.vocabulary import LEVELS, RUNNER_VARIABLES
 from acts_tool.protocol.operations import FIRST_VERSION, version_number
 
@@ -53,13 +53,28 @@ def compare_versions(
                 *timing_changes(alignment),
                 *check_changes(alignment),
                 *meaningless_changes(alignment),
-                *_shadowed_variables(old, new),
             ]
-            found += [*(judged or respellings(alignment)), *prose_changes(alignment)]
+            found += judged or respellings(alignment)
+            is_rewritten = found or any(change.step for change in _ids(alignment))
+            looks_safe = is_rewritten and all(change.keeps_failures for change in found)
+            if looks_safe and (doubts := [*_unclear_references(alignment)]):
+                found = [*doubts, *(each for each in found if each.effect != "equivalent")]
+            found += prose_changes(alignment)
         changes += [_as_written(alignment, change) for change in (*found, *_ids(alignment))]
-    changes = _without_noise(changes, new)
+    changes = _without_noise(_without_repeats(changes), new)
     changes.sort(key=lambda change: (change.effect != "different", VERDICTS.index(change.effect)))
     return ChangedTest(old, new, tuple(changes), variables) if changes else None
+
+
+def _without_repeats(changes: list[Change]) -> list[Change]:
+    """List a key that is both sent and checked once: as a request, with the check's examples."""
+    sent = {(change.step, change.path) for change in changes if change.kind == "request"}
+    checked = {(c.step, c.path): c for c in changes if c.kind == "check" and c.path}
+    return [
+        c._replace(examples=checked.get((c.step, c.path), c).examples) if c.kind == "request" else c
+        for c in changes
+        if not (c.kind == "check" and c.path and (c.step, c.path) in sent)
+    ]
 
 
 def _without_noise(changes: list[Change], new: Test) -> list[Change]:
@@ -78,12 +93,21 @@ def _without_noise(changes: list[Change], new: Test) -> list[Change]:
     ]
 
 
-def _shadowed_variables(old: Test, new: Test) -> Iterator[Change]:
-    """Yield a change for each new capture with the name of a variable that the test uses."""
-    before, after = ({c.name for s in t.scenario.steps for c in s.captures} for t in (old, new))
-    for name in filter(new.scenario.scope.uses_variable, sorted(after - before)):
-        note = f"a runner may take the new capture {code(name)} for the variable of that name"
-        yield Change("unknown", "runner", None, "", note=note)
+def _unclear_references(alignment: Alignment) -> Iterator[Change]:
+    """Yield a doubt for each reference that runners may fill in differently, or not at all.
+
+    The comparison takes a reference for one value on both sides. That proves nothing if it has no
+    value, or if a runner may take it for a capture of the same name.
+    """
+    notes: dict[str, str] = {}
+    for side in (alignment.old, alignment.new):
+        notes |= dict.fromkeys(side.unresolved_references, "it has no value where it is used")
+        for capture in (capture for step in side.steps for capture in step.captures):
+            if side.scenario.scope.uses_variable(capture.name):
+                name = str(Reference(None, capture.name))
+                notes[name] = "a runner may take it for the capture of that name"
+    for name, note in notes.items():
+        yield Change("unknown", "opaque", None, name, note=note)
 
 
 def _differ(old: Json, new: Json) -> bool:
@@ -190,9 +214,13 @@ def applicability_changes(old: Test, new: Test) -> Iterator[Change]:
         else:
             effect = "mixed" if {type(before), type(after)} == {bool} else "unknown"
         yield _scope(effect, path, before, after)
+    # To declare that a test reads headers, as it did before, takes it from no runner.
+    known = {need.requirement for need in runner_needs(old.scenario)} & {"header_inspection"}
     for path in _GATES:
         before, after = lookup(old.data, path), lookup(new.data, path)
-        if before != after and (effect := _growth(_entries(after), _entries(before))):
+        if before != after and (
+            effect := _growth(_entries(after) - known, _entries(before) - known)
+        ):
             yield _scope(effect, path, before, after)
     yield from _implied_conditions(old, new)
     if set(old.behaviors) != set(new.behaviors):
@@ -217,6 +245,10 @@ def _implied_conditions(old: Test, new: Test) -> Iterator[Change]:
     for effect, own, other in (("weaker", after, before), ("stricter", before, after)):
         for reason in (own[kind] for kind in own if kind not in other):
             yield Change(effect, "applicability", None, "", note=f"{_NOTES[effect]}: {reason}")
+    has_raw = any(isinstance(step, Raw) for step in new.scenario.steps)
+    if has_raw and is_about_credentials(old) and not is_about_credentials(new):
+        note = "no longer about credentials, so a runner may excuse a raw request that has none"
+        yield Change("weaker", "applicability", None, "", note=note)
 
 
 def _conditions(test: Test, declared: set[str], is_for_grpc: bool) -> dict[str, str]:
@@ -246,8 +278,8 @@ def _flags(test: Test) -> dict[str, Json]:
     return {"capabilities": test.capabilities, "authentication": authentication}
 
 
-def _entries(value: Json) -> list[str]:
-    return [] if value is MISSING else [str(entry) for entry in value]
+def _entries(value: Json) -> set[str]:
+    return set() if value is MISSING else {str(entry) for entry in value}
 
 
 def _growth(old: Iterable[str], new: Iterable[str]) -> str:

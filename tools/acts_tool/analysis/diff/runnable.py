@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 from acts_tool.analysis.checked import Audit
 from acts_tool.analysis.diff.changes import SWITCHED_OFF, Change, differences, shown, value_changes
@@ -21,7 +22,7 @@ from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, lo
 from acts_tool.language.behaviors import STANDARD, known_behaviors
 from acts_tool.language.cache import Cache
 from acts_tool.language.discover import MANIFESTS
-from acts_tool.language.load import Selection
+from acts_tool.language.load import Selection, include_target
 from acts_tool.language.model import File, Test
 from acts_tool.language.read import read_document
 from acts_tool.protocol.operations import TRANSPORTS, version_number
@@ -92,11 +93,27 @@ class RunnableCorpus:
 
     def fingerprint(self, file: File) -> Hashable | None:
         """Return a value that is equal for two files only if none of their tests can differ."""
-        root = self._roots[file]
-        version = None if root is file else root.data.get("spec_version")
+        versions = tuple(self._versions_above(file))
         obstacles = tuple(tuple(self.obstacles(file, t.at, t.id)) for t in self.files[file])
         digest = file.content.digest
-        return digest and (digest, repr(file.variables), version, obstacles)
+        return digest and (digest, repr(file.variables), versions, obstacles)
+
+    def _versions_above(self, file: File) -> list[str]:
+        """Return the `spec_version` of each manifest through which a runner reaches a file."""
+        chain = [file]
+        while (includer := self._includers.get(chain[-1].path)) and includer not in chain:
+            chain.append(includer)
+        above = {*chain, self._roots[file]} - {file}
+        return sorted(filter(None, (each.data.get("spec_version") for each in above)))
+
+    @cached_property
+    def _includers(self) -> dict[Path, File]:
+        """The first file that includes each path."""
+        return {
+            include_target(file.path, name): file
+            for file in reversed(self._roots)
+            for name in file.content.outline.includes
+        }
 
     @cached_property
     def _manifests(self) -> set[File]:
@@ -133,7 +150,7 @@ class RunnableCorpus:
 
     def newest_version(self, test: Test) -> str:
         """Return the newest version of A2A at which runners may run the test's file (ACTS 3.4)."""
-        stated = (file.data.get("spec_version") for file in (test.file, self._roots[test.file]))
+        stated = [test.file.data.get("spec_version"), *self._versions_above(test.file)]
         return str(min(filter(None, stated), key=version_number, default=test.version))
 
     def can_run(self, test: Test) -> bool:

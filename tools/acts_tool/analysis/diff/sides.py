@@ -74,10 +74,10 @@ def open_sides(
     current = _load(after, [after.place] if after.place else [], store)
     places = [before.place] if before.place else _former_places(before, after, current.selection)
     corpora = [_load(before, places, store), current]
-    if before.place and after.place and not path and after.place != after.root:
+    if before.place and after.place and not path:
         left = _in_new_side(before.place, before, after)
-        files = filter(is_acts_file, after.source.walk(left))
-        if left.is_relative_to(after.root) and any(after.place not in f.parents for f in files):
+        is_elsewhere = left != after.place and left.is_relative_to(after.root)
+        if is_elsewhere and holds_acts_files(after.source, left):
             corpora.append(_load(after, [left], store))
     return corpora
 
@@ -266,6 +266,17 @@ def _corpora(
     if path and counterpart:
         raise ToolError(f"found no ACTS files (*.acts.yaml) at {code(path)}; check `--path`")
     for start in () if path else (here, root):
-        if any(found := [find_corpus(tree, start) for tree in trees]):
+        if any(found := [_own_corpus(tree, trees, start) for tree in trees]):
             return found
     return [None for _ in trees]
+
+
+def _own_corpus(tree: Source, trees: Sequence[Source], start: Path) -> Path | None:
+    """Return a tree's corpus. The new side's settings are under review, so cannot choose it."""
+    try:
+        return find_corpus(tree, start)
+    except ToolError as error:
+        if not settings_in(tree, start).corpus and settings_in(trees[-1], start).corpus:
+            advice = "only the new side sets `corpus`, so give `--path` for this comparison"
+            raise ToolError(f"{str(error).partition('; ')[0]} on the old side; {advice}") from error
+        raise

@@ -39,7 +39,7 @@ from acts_tool.protocol.states import AT_REST
 _LATE_ATTEMPT = 10
 _DEFAULT_WAIT_MS = 30_000
 """How long runners wait for a reply, unless the step says otherwise."""
-_PLAIN_WORD = re.compile(r"(?!tck-)[A-Za-z0-9][A-Za-z0-9'-]{0,24}[.,:;!?]?")
+_PLAIN_WORD = re.compile(r"-|\(?(?!tck-)[A-Za-z0-9][A-Za-z0-9'-]{0,24}\)?[.,:;!?]?")
 
 
 def request_changes(alignment: Alignment, behaviors: Iterable[str]) -> Iterator[Change]:
@@ -58,7 +58,9 @@ def request_changes(alignment: Alignment, behaviors: Iterable[str]) -> Iterator[
         for change in value_changes("different", "request", label, old, new):
             texts = lookup(old, change.at), lookup(new, change.at)
             is_part = change.at[-4:-2] == ("message", "parts") and change.at[-1] == "text"
-            if is_part and _is_rewording(alignment, *texts, behaviors):
+            media_type = lookup(old, (*change.at[:-1], "mediaType"))
+            is_plain = is_part and media_type in (MISSING, "text/plain")
+            if is_plain and _is_rewording(alignment, *texts, behaviors):
                 change = change._replace(harmless=True, note="only reworded")
             yield change
 
@@ -106,9 +108,11 @@ def _request(side: TestSide, step: Step) -> Json:
     action = action_of(step)
     action.pop("timeout_ms", None)
     if isinstance(step, RequestStep):
-        hang_ups = (stream.disconnect_after for stream in step.streams)
+        hang_ups = sorted(
+            s.disconnect_after for s in step.streams if s.disconnect_after is not None
+        )
         action["streams"] = len(step.streams)
-        action["disconnect_after"] = sorted(count for count in hang_ups if count is not None)
+        action["disconnect_after"] = hang_ups[0] if len(hang_ups) == 1 else hang_ups
     if isinstance(step, Operation):
         action["repeat"] = step.repeat is not None
     filled = side.filled(action)
@@ -153,9 +157,8 @@ def _lone_step(side: TestSide, step: Step, if_only_a_check: str, matched: Contai
         return Change(if_only_a_check, "check", label, "")
     if isinstance(step, Unreadable):
         return Change("unknown", "opaque", label, "")
-    # A raw request or a webhook can end in a skip, which hides the checks that come after it.
-    may_skip = isinstance(step, Raw) or side.scenario.scope.uses_variable("webhookUrl")
-    is_last &= not (may_skip and (side.scenario.final_checks or isinstance(side.steps[-1], Assert)))
+    has_later_checks = side.scenario.final_checks or isinstance(side.steps[-1], Assert)
+    is_last &= not (has_later_checks and step.index in side.skip_points)
     return Change("different", "request", label, "", harmless=is_last)
 
 

@@ -1,10 +1,11 @@
 """What a reviewer needs first, in the words that every format shares."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from acts_tool.analysis.diff.changes import OUTCOMES, SWITCHED_OFF, VERDICTS, Change, ChangedTest
+from acts_tool.analysis.diff.changes import SWITCHED_OFF, VERDICTS, Change, ChangedTest
 from acts_tool.analysis.diff.corpora import CorpusDiff, level_order
 from acts_tool.analysis.lint import LocatedDiagnostic
 from acts_tool.core.wording import listed, one_line, plural
@@ -15,13 +16,14 @@ from acts_tool.protocol.requirements import draft_mark
 
 MOST_LISTED = 20
 _WIDEST_VALUE = 90
+_IN_DOUBT = "in doubt"
 _REASONS = {
     "level": "counts for less",
     "applicability": "runs in fewer cases",
     "behavior": "relies on other behaviours",
     "check": "accepts more",
     "request": "sends other requests",
-    "migration": "an old form changed, which runners take as it is written",
+    "migration": "changes an old form, which a runner may take literally",
     "opaque": "cannot be compared",
 }
 """Why a change of each kind needs a decision, the most telling kind first."""
@@ -49,24 +51,28 @@ class Decision(NamedTuple):
     file: File
     line: int
     is_on_old_side: bool = False
+    test: ChangedTest | None = None
 
 
 def answers(comparison: CorpusDiff) -> list[Answer]:
     """Answer whether an agent that passed can now fail, and whether one that failed can pass."""
 
-    def answer(tests: list[ChangedTest], certain: set[str], is_in_doubt: bool) -> tuple[str, str]:
-        doubts = ("different" if test.counts_as("different") else "unknown" for test in tests)
-        labels = zip((test.verdict for test in tests), doubts, strict=True)
-        counts = Counter(verdict if verdict in certain else doubt for verdict, doubt in labels)
-        word = "yes" if certain & counts.keys() else "maybe" if tests or is_in_doubt else "no"
-        return word, ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+    def answer(labels: list[str], is_in_doubt: bool) -> tuple[str, str]:
+        counts = Counter(sorted(labels, key=lambda label: label == _IN_DOUBT))
+        word = "yes" if counts.keys() - {_IN_DOUBT} else "maybe" if labels or is_in_doubt else "no"
+        return word, ", ".join(f"{count} {label}" for label, count in counts.items())
 
-    gains = [test for test in comparison.tests if test.may_gain_failures]
-    losses = [test for test in comparison.tests if test.may_lose_failures]
-    fail = answer(gains, {"added", "stricter", "mixed"}, bool(comparison.unread))
-    pass_ = answer(losses, {"removed", "weaker", "mixed"}, comparison.has("weaker"))
-    if any(e.endswith(OUTCOMES[1]) for test in losses for c in test.changes for e in c.examples):
-        pass_ = "yes", pass_[1]
+    def label(test: ChangedTest, way: str, whole: str) -> str:
+        if test.verdict in (way, whole, "mixed"):
+            return test.verdict
+        if way == "weaker" and any(change.has_new_pass for change in test.changes):
+            return "weaker in part"
+        return _IN_DOUBT
+
+    tests = comparison.tests
+    gains = [label(test, "stricter", "added") for test in tests if test.may_gain_failures]
+    losses = [label(test, "weaker", "removed") for test in tests if test.may_lose_failures]
+    fail, pass_ = answer(gains, bool(comparison.unread)), answer(losses, comparison.has("weaker"))
     return [
         Answer("may_now_fail", "Can an agent that passed now fail?", *fail),
         Answer("may_now_pass", "Can an agent that failed now pass?", *pass_),
@@ -89,30 +95,41 @@ def decisions(comparison: CorpusDiff) -> list[Decision]:
 
 
 def _decision(changed: ChangedTest) -> Decision:
-    def rank(change: Change) -> tuple[bool, int]:
-        return not change.note.startswith(SWITCHED_OFF), [*_REASONS, change.kind].index(change.kind)
+    def rank(change: Change) -> tuple[bool, int, bool]:
+        kind = [*_REASONS, change.kind].index(change.kind)
+        return not change.note.startswith(SWITCHED_OFF), kind, not change.has_new_pass
 
-    test, reason = changed.test, f"removed: {clipped(changed.test.name)}"
+    test = changed.test
     losses = sorted((change for change in changed.changes if not change.keeps_failures), key=rank)
-    change = losses[0] if losses else None
-    line = test.line(change.at if change else ())
-    if change and change.kind in ("applicability", "runner") and not change.path:
-        reason, change = clipped(change.note, 200), None
-    elif change and change.note.startswith(SWITCHED_OFF):
-        reason, change = change.note, change._replace(note="")
-    elif change:
-        is_unsure = (change.kind, change.effect) == ("check", "unknown")
-        reason = "may accept more" if is_unsure else _REASONS.get(change.kind, _REASONS["opaque"])
-        if change.examples:
-            change = change._replace(
-                path="", old=None, new=None, note="", examples=change.examples[-1:]
-            )
-    reason += f" (and {len(losses) - 1} more)" if losses[1:] else ""
-    if lost := changed.checked.lost:
-        reason += f", and no longer checks {first_few(map(_requirement, lost), 3)}"
-    return Decision(
-        changed.level, name_of(changed), reason, change, test.file, line, not changed.new
-    )
+    reason, detail = _reason(losses[0]) if losses else ("removed", None)
+    if others := losses[1:]:
+        reason += f" (and {plural(len(others), 'other change')})"
+    line = test.line(losses[0].at if losses else ())
+    name, is_removed = name_of(changed), not changed.new
+    return Decision(changed.level, name, reason, detail, test.file, line, is_removed, changed)
+
+
+def _reason(change: Change) -> tuple[str, Change | None]:
+    """Return why a change needs a decision, and what of it that reason leaves unsaid."""
+    if change.kind in ("applicability", "runner") and not change.path:
+        return clipped(change.note, 200), None
+    if change.note.startswith(SWITCHED_OFF):
+        return change.note, change._replace(note="")
+    reason = _REASONS.get(change.kind, _REASONS["opaque"])
+    if change.kind == "applicability":
+        return reason, change._replace(note="")
+    if change.kind == "check" and change.has_new_pass:
+        return reason, Change("weaker", "check", change.step, "", examples=change.examples[-1:])
+    is_unsure = (change.kind, change.effect) == ("check", "unknown")
+    return "may accept more" if is_unsure else reason, change
+
+
+def loss_facts(test: ChangedTest, literal: Escape, most: int = MOST_LISTED) -> Iterator[str]:
+    """Yield a phrase on the requirements that a test lost, and one on where its steps went."""
+    if lost := [literal(_requirement(name)) for name in test.checked.lost]:
+        yield f"no longer checks: {first_few(lost, most)}"
+    if other := test.successor:
+        yield f"its old steps are now those of: {literal(other.id)} ({other.level.upper()})"
 
 
 def must_tests(comparison: CorpusDiff) -> dict[str, list[str]]:
@@ -185,15 +202,11 @@ def facts(test: ChangedTest, literal: Escape) -> Iterator[str]:
     """Yield the lines on a test as a whole, such as its changed variables and requirements."""
     if test.verdict in ("different", "unknown") and not test.may_lose_failures:
         yield "every failure is still a failure"
-    lost, gained = ([*map(_requirement, names)] for names in test.checked)
-    lists = {
-        "uses changed variables": test.variables,
-        "no longer checks": lost,
-        "now checks": gained,
-    }
-    yield from (
-        f"{title}: {first_few(map(literal, names))}" for title, names in lists.items() if names
-    )
+    if test.variables:
+        yield f"uses changed variables: {first_few(map(literal, test.variables))}"
+    yield from loss_facts(test, literal)
+    if gained := [literal(_requirement(name)) for name in test.checked.gained]:
+        yield f"now checks: {first_few(gained)}"
 
 
 def _requirement(name: str) -> str:
@@ -238,10 +251,22 @@ def change_line(change: Change, literal: Escape = str, words: Escape = str) -> s
     if change.old is not None or change.new is not None:
         old, new = _around_first_difference(change.old or "", change.new or "")
         values = " → ".join(literal(text) if text else "(none)" for text in (old, new))
-    remarks = "; ".join(words(clipped(r, 160)) for r in (*change.examples, change.note) if r)
+    said = (*change.examples, change.note, *_hard_to_see(change))
+    remarks = "; ".join(words(clipped(remark, 160)) for remark in said if remark)
     if values and remarks:
         values, remarks = f"{values} ({remarks})", ""
     return ": ".join(filter(None, (place, values, remarks)))
+
+
+def _hard_to_see(change: Change) -> Iterator[str]:
+    """Yield a remark on white space, or on a stray letter that may look like an ASCII one."""
+    old, new = change.old or "", change.new or ""
+    if old != new and one_line(old) == one_line(new):
+        yield "they differ in white space"
+    stray = {each for each in {*change.path, *({*old} ^ {*new})} if not each.isascii()}
+    if len(stray) <= 2:  # more is text in another script
+        for each in sorted(stray):
+            yield f"note the U+{ord(each):04X} {unicodedata.name(each, 'character')}"
 
 
 def _around_first_difference(old: str, new: str) -> tuple[str, str]:

@@ -112,13 +112,14 @@ def written_changes(alignment: Alignment) -> Iterator[Change]:
     """Yield the changes in the parts of a test that the loader repaired or dropped.
 
     A repair proves nothing about a form that runners send or check as it is written. It counts
-    as the same only if no runner could load the old form, since no failure came from that.
+    as the same only if no runner could load the old test, since no failure came from that.
     """
     old, new, _ = alignment
     before, after = _fixed(old), _fixed(new)
+    was_refused = any(map(runners_refuse, before.values()))
     for place in [place for place in before if place not in after]:
         change = _fixing(old, place, before[place], is_old=True)
-        yield change if runners_refuse(before[place]) else _in_doubt(change)
+        yield change if was_refused else _in_doubt(change)
     for place in [place for place in after if place not in before]:
         yield _in_doubt(_fixing(new, place, after[place], is_old=False))
     if old.test.damaged or new.test.damaged or (before and after):
@@ -175,7 +176,7 @@ def _fixing(side: TestSide, place: Place, diagnostic: Diagnostic, *, is_old: boo
     """Return the change for something that the loader repaired on one side only."""
     assert diagnostic.fix is not None
     if diagnostic.rule in OLD_FORM_RULES:
-        note = f"migrated: {diagnostic.help}" if is_old else f"now an old form: {diagnostic.help}"
+        note = "migrated" if is_old else "now an old form"
         change = Change("equivalent", "migration", *place, note=note)
     elif (
         diagnostic.fix.safe
@@ -195,8 +196,7 @@ def _fixing(side: TestSide, place: Place, diagnostic: Diagnostic, *, is_old: boo
     else:
         return change
     was, now = texts if is_old else texts[::-1]
-    note = change.note.partition(":")[0] if change.kind == "migration" else change.note
-    return change._replace(old=was, new=now, note=note)
+    return change._replace(old=was, new=now)
 
 
 def _dropped(side: TestSide) -> dict[Place, tuple[Json, bool]]:

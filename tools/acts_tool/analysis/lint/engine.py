@@ -155,9 +155,8 @@ def _one_per_place(found: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
 def declared_behaviors(selection: Selection, whole: Corpus, cache: Cache) -> list[Json]:
     """Return the entries of the behaviours file beside a corpus, also past a syntax error."""
     paths = (whole.files[0].path.with_name(name) for name in BEHAVIOR_FILES)
-    lists = (
-        child(recover(read_document(selection.source, path, cache), "behaviors").data, "behaviors")
-        for path in filter(selection.source.is_file, paths)
-    )
-    entries = (entry for entries in lists if isinstance(entries, list) for entry in entries)
+    path = next(filter(selection.source.is_file, paths), None)  # a runner reads only the first
+    data = path and recover(read_document(selection.source, path, cache), "behaviors").data
+    listed = child(data, "behaviors")
+    entries = listed if isinstance(listed, list) else []
     return [entry for entry in entries if isinstance(child(entry, "prefix"), str)]

@@ -10,6 +10,7 @@ from acts_tool.core.values import MISSING, Json, KeyPath, dotted, lookup
 from acts_tool.core.wording import code, plural
 from acts_tool.language.checks import Check
 from acts_tool.language.model import Test
+from acts_tool.language.preconditions import is_about_credentials
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Operation, Raw, RequestStep, Step, Stream, Webhook
 from acts_tool.live.client.exchange import Exchange
@@ -107,13 +108,6 @@ def of_stream(problem: Problem, streams: Sequence[Stream], number: int) -> Probl
 def names_status(step: RequestStep, status: int) -> bool:
     """Return whether the step accepts this status in particular, and not just any error."""
     return holds(step.status, status) and not holds(step.status, _UNUSED_STATUS)
-
-
-def is_about_credentials(test: Test) -> bool:
-    """Return whether the test declares that it sends requests without valid credentials."""
-    return (
-        test.preconditions.get("authentication") is True or "auth_credentials" in test.requirements
-    )
 
 
 def refusal_name(exchange: Exchange) -> str:

@@ -9,6 +9,7 @@ from acts_tool.core.wording import code
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import (
     UNSCRIPTED,
+    is_about_credentials,
     runner_needs,
     unfit_binding,
     unmet_precondition,
@@ -19,7 +20,7 @@ from acts_tool.live.client.errors import ClientError
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.urls import is_local, is_private, parse_url
 from acts_tool.live.run.execution import Execution
-from acts_tool.live.run.failures import RAW_IS_ANONYMOUS, is_about_credentials, refusal_name
+from acts_tool.live.run.failures import RAW_IS_ANONYMOUS, refusal_name
 from acts_tool.live.run.own_tasks import subjects_of
 from acts_tool.live.run.results import ERROR, FAIL, SKIP, Problem
 from acts_tool.live.run.target import Target

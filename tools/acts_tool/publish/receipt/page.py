@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from acts_tool.core.markdown import code, text
+from acts_tool.core.markdown import code, message, text
 from acts_tool.core.values import Json, as_text
 from acts_tool.core.wording import listed, plural, shortened
 from acts_tool.publish.receipt.claim import OUTCOMES, claim
@@ -90,7 +90,7 @@ def _results(result: Json) -> Iterator[str]:
     if result["skips"]:
         yield "Skipped, by reason:"
         yield "\n".join(
-            f"- {text(skip['reason'])} ({len(skip['tests'])}): {_ids(skip['tests'])}"
+            f"- {message(skip['reason'])} ({len(skip['tests'])}): {_ids(skip['tests'])}"
             for skip in result["skips"]
         )
     if missing:
@@ -98,10 +98,10 @@ def _results(result: Json) -> Iterator[str]:
 
 
 def _failure(failure: Json, known_reason: str | None) -> str:
-    message = shortened(failure["message"] or "no message", _LONGEST_MESSAGE)
+    said = shortened(failure["message"] or "no message", _LONGEST_MESSAGE)
     outcome = "failed" if failure["result"] == "fail" else "errored"
     known = f" (known: {text(known_reason)})" if known_reason is not None else ""
-    return f"- {code(failure['id'])} ({failure['level'].upper()}) {outcome}: {text(message)}{known}"
+    return f"- {code(failure['id'])} ({failure['level'].upper()}) {outcome}: {message(said)}{known}"
 
 
 def _cell(cell: Json) -> str:
