@@ -12,15 +12,15 @@ from functools import cached_property, lru_cache, partial
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from acts_tool.core.assertions.tree import ANYTHING, Assertion, all_of, any_of, negate
-from acts_tool.core.assertions.witness import NoExample, Solved, witness
-from acts_tool.core.values import Json, KeyPath, show
+from acts_tool.analysis.faulty_replies import excludes_fault, faults_of, passing_reply
+from acts_tool.core.assertions.tree import ANYTHING
+from acts_tool.core.values import Json, KeyPath
 from acts_tool.core.wording import code, listed
 from acts_tool.language.behaviors import STANDARD, known_behaviors
 from acts_tool.language.expected_errors import ExpectedError, expected_error
 from acts_tool.language.forecast import Branch, Forecast, forecasts, sends
 from acts_tool.language.model import File, Test
-from acts_tool.language.prediction_conflicts import Comparison, comparisons
+from acts_tool.language.prediction_conflicts import comparisons
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Assert, Client, RequestStep, Webhook
 from acts_tool.protocol.actions import LIST
@@ -32,10 +32,10 @@ from acts_tool.protocol.rule import Hang, Prediction, Refusal, Statement
 from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.rules import USUAL_RULES
 from acts_tool.protocol.sections import is_within
-from acts_tool.protocol.trees import ABSENT, UNSET
+from acts_tool.protocol.trees import ABSENT
 from acts_tool.protocol.versions import version_for
 
-_LONGEST_EXAMPLE = 160
+_EVERYDAY_STEMS = frozenset(("agent", "card", "task", "proto", "that"))
 
 
 class Verdict(NamedTuple):
@@ -69,14 +69,13 @@ class Audit:
         behaviors: Mapping[str, Behavior] = STANDARD,
         scenario: Scenario | None = None,
         known: dict[int, Forecast] | None = None,
-        solved: Solved | None = None,
     ) -> None:
         self.test, self.scenario = test, scenario or test.scenario
         self.version = version_for(test.version)
         self._forecast = partial(forecasts, test, self.scenario, behaviors)
         self.forecasts = self._forecast() if known is None else known
-        self._solved: Solved = {} if solved is None else solved
         self._failures: dict[tuple[Branch, bool], KeyPath | None] = {}
+        self._expected: dict[int, ExpectedError] = {}
         self._tried: dict[str, list[_Trial]] = {}
 
     @cached_property
@@ -95,12 +94,15 @@ class Audit:
     @cached_property
     def checked(self) -> list[str]:
         """The ids of the requirements that the test checks, its likeliest subject first."""
-        ranked = {
-            name: min((-trial.step, trial.rank) for trial in noticed)
-            for name in self.version.modelled
-            if (noticed := [trial for trial in self._trials(name) if trial.is_noticed])
-        }
-        return sorted(ranked, key=ranked.__getitem__)
+        tried = [(p.requirement, t) for p in PARAMETERS if p.requirement for t in self._ignored(p)]
+        for forecast in self.forecasts.values():
+            said = self.version.statements_by_requirement(forecast.context)
+            for name in {*said, *ERROR_CODE_REQUIREMENTS.values()}:
+                trials = self._step_trials(forecast, name, said.get(name, []), quick=True)
+                tried += ((name, trial) for trial in trials)
+        tried.sort(key=lambda pair: (pair[1].step, -pair[1].rank))
+        best = {name: (-trial.step, trial.rank) for name, trial in tried if trial.is_noticed}
+        return sorted((n for n in self.version.modelled if n in best), key=best.__getitem__)
 
     @property
     def subject(self) -> str | None:
@@ -120,7 +122,8 @@ class Audit:
             others = sorted(dict.fromkeys(filter(None, (*likely, *usual))), key=distance)
             for name in filter(None, (*grounds, *others)):
                 ignored = (self._ignored(each) for each in asked if each.requirement == name)
-                trials = chain(*ignored, self._step_trials(forecast, name))
+                stated = self.version.statements_on(forecast.context, name)
+                trials = chain(*ignored, self._step_trials(forecast, name, stated, quick=True))
                 if any(trial.is_noticed for trial in trials):
                     return name
         return None
@@ -164,22 +167,30 @@ class Audit:
 
     def expected(self, step: RequestStep) -> ExpectedError:
         """Return the errors that a step accepts."""
-        return expected_error(self.scenario, step, self.test.transports)
+        if step.index not in self._expected:
+            self._expected[step.index] = expected_error(self.scenario, step, self.test.transports)
+        return self._expected[step.index]
 
     def _trials(self, name: str) -> list[_Trial]:
         if name not in self._tried:
             ignored = (self._ignored(each) for each in PARAMETERS if each.requirement == name)
-            broken = (self._step_trials(each, name) for each in self.forecasts.values())
+            broken = (
+                self._step_trials(each, name, self.version.statements_on(each.context, name))
+                for each in self.forecasts.values()
+            )
             self._tried[name] = [trial for trials in (*ignored, *broken) for trial in trials]
         return self._tried[name]
 
-    def _step_trials(self, forecast: Forecast, name: str) -> Iterator[_Trial]:
+    def _step_trials(
+        self, forecast: Forecast, name: str, said: list[Statement], *, quick: bool = False
+    ) -> Iterator[_Trial]:
+        """Try the agents that break a requirement at a step. `quick` skips those sure to pass."""
         index, operation = forecast.step.index, forecast.action.operation
         # Agents break a rule about a parameter by ignoring it, which is a trial of its own.
         is_tried = any(p.requirement == name and operation in p.operations for p in PARAMETERS)
         if name in ERROR_CODE_REQUIREMENTS.values():
             yield from self._wrong_code(forecast, name)
-        for statement in self.version.statements_on(forecast.context, name):
+        for statement in said:
             if isinstance(statement, Refusal):
                 yield from self._not_refused(forecast, statement)
             elif isinstance(statement, Prediction) and statement.tree is ANYTHING:
@@ -187,7 +198,7 @@ class Audit:
             elif (
                 isinstance(statement, Prediction) and not is_tried and statement.aspect != "status"
             ):
-                yield from self._broken(forecast, statement)
+                yield from self._broken(forecast, statement, quick)
 
     def _not_refused(self, forecast: Forecast, ground: Refusal) -> Iterator[_Trial]:
         """Try an agent that serves a request which it must refuse, or names another error."""
@@ -229,22 +240,26 @@ class Audit:
                 trees = (c.tree for c in expected.criteria if c.aspect in ("code", "http", "grpc"))
                 yield _Trial(step.index, any(tree.op == "equals" for tree in trees) or None, 1)
 
-    def _broken(self, forecast: Forecast, prediction: Prediction) -> Iterator[_Trial]:
+    def _broken(self, forecast: Forecast, prediction: Prediction, quick: bool) -> Iterator[_Trial]:
         """Try the agents that break one part of a prediction, wherever that part applies."""
-        step, index = forecast.step, forecast.step.index
+        index = forecast.step.index
         if _takes_either(forecast) and prediction.when != "always":
             yield _Trial(index, None, 3)
             return
         if prediction.aspect == "error" and prediction.tree is ABSENT:
             yield from [_Trial(index, True, 4)] if _applies(prediction, forecast) else []
             return
-        for fault, _, place in _faults(prediction.tree):
-            said: list[Statement] = [prediction._replace(tree=tree) for tree in (fault, place)]
-            every = comparisons(step, replace(forecast, statements=said), self._solved)
+        for fault in faults_of(prediction.tree):
+            if quick and not fault.may_show_in(forecast):
+                continue
+            said: list[Statement] = [
+                prediction._replace(tree=t) for t in (fault.broken, fault.applies)
+            ]
+            every = comparisons(replace(forecast, statements=said))
             found = [c for c in every if any(e.statement is said[0] for e in c.predictions[:1])]
-            is_noticed = any(map(_excludes_fault, found))
+            is_noticed = any(map(excludes_fault, found))
             is_doubtful = not is_noticed and any(each.has_pattern for each in found)
-            why = partial(_passing_reply, forecast, prediction, found)
+            why = partial(passing_reply, forecast, prediction, found)
             if found or _applies(prediction, forecast):
                 yield _Trial(index, None if is_doubtful else is_noticed, 3, why)
 
@@ -316,7 +331,7 @@ class Audit:
             elif _doubts(forecast) > _doubts(before):
                 return step.at
             said = [*forecast.statements, *self.version.usual_statements(s)]
-            for each in comparisons(step, replace(forecast, statements=said), self._solved):
+            for each in comparisons(replace(forecast, statements=said)):
                 if with_elements and each.checks_elements:
                     each = each.with_elements(of_any_kind=True)
                 if each.contradicts(each.predictions):
@@ -346,13 +361,7 @@ def ignoring(parameter: Parameter, step: str) -> str:
 def _stems(text: str) -> frozenset[str]:
     """Return the first letters of each longer word, also of those within a camelCase name."""
     words = re.findall(r"[A-Z]?[a-z]{4,}|[A-Z]{3,}", text)
-    return frozenset(word[:5].lower() for word in words) - {
-        "agent",
-        "card",
-        "task",
-        "proto",
-        "that",
-    }
+    return frozenset(word[:5].lower() for word in words) - _EVERYDAY_STEMS
 
 
 def _takes_either(forecast: Forecast) -> bool:
@@ -375,49 +384,3 @@ def _applies(prediction: Prediction, forecast: Forecast) -> bool:
     step = forecast.step
     fails = not isinstance(step, Webhook) and not step.outcome.accepts_success
     return prediction.when == "always" or fails == (prediction.when != "success")
-
-
-def _faults(tree: Assertion) -> Iterator[tuple[Assertion, Assertion, Assertion]]:
-    """Yield each way to break one part of a prediction, as three assertions.
-
-    They say that it is broken, that it is broken wherever it applies, and that it applies.
-    """
-    if tree.op == "all":
-        yield from (fault for part in tree.parts for fault in _faults(part))
-    elif tree.op in ("member", "payload"):
-        for inner in _faults(tree.parts[0]):
-            broken, everywhere, applies = (Assertion(tree.op, tree.arg, (t,)) for t in inner)
-            yield broken, everywhere, applies
-    elif tree.op == "items":
-        for broken, everywhere, applies in _faults(tree.parts[0]):
-            every, some = Assertion("items", None, (everywhere,)), partial(Assertion, "some", None)
-            yield all_of(some((broken,)), every), every, some((applies,))
-    elif (
-        tree.op == "any"
-        and tree.parts[1:]
-        and (tree.parts[0] is UNSET or tree.parts[0].op == "not")
-    ):
-        unless, *rest = tree.parts  # the case in which the prediction says nothing
-        for broken, everywhere, applies in _faults(rest[0] if len(rest) == 1 else any_of(*rest)):
-            bites = negate(unless)
-            yield all_of(bites, broken), any_of(unless, everywhere), all_of(bites, applies)
-    else:
-        yield negate(tree), negate(tree), ANYTHING
-
-
-def _excludes_fault(comparison: Comparison) -> bool:
-    """Tell whether a step fails the faulty reply, and not for lack of the place of the fault."""
-    fault, *place = comparison.predictions
-    if comparison.excludes(fault.tree):  # the types rule it out, but an agent can break those
-        comparison = comparison.untyped()
-    return comparison.contradicts([fault]) and not comparison.contradicts(place[:1])
-
-
-def _passing_reply(forecast: Forecast, prediction: Prediction, found: list[Comparison]) -> str:
-    reply = "another reply"
-    for each in found[:1]:
-        tree = all_of(each.predictions[0].tree, *each.demands)
-        example = witness(tree, each.type, optional=False)
-        text = "" if isinstance(example, NoExample) else show(example, 10_000)
-        reply = f"`{text}`" if 0 < len(text) <= _LONGEST_EXAMPLE and "`" not in text else reply
-    return f"{prediction.why}, but {forecast.action.name} passes on {reply}"

@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING
 import click
 
 from acts_tool.cli.console import format_option, notice, print_json, styled
-from acts_tool.cli.inputs import no_cache_option, open_cache, open_corpus, rev_option
+from acts_tool.cli.inputs import (
+    no_cache_option,
+    open_cache,
+    open_corpus,
+    rev_option,
+    skip_garbage_collection,
+)
 from acts_tool.core.errors import ToolError
 from acts_tool.core.settings import find_settings
 from acts_tool.core.source.disk import Disk
@@ -79,6 +85,7 @@ def command(
     if not (path or rev or _has_corpus()):
         notice("There is no corpus here, so this is the one in the package.")
         path = str(CORPUS)
+    skip_garbage_collection()
     source, paths, settings = open_corpus(path, rev)
     cache = open_cache(no_cache)
     selection = load(source, paths, cache)

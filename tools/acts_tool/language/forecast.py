@@ -19,6 +19,7 @@ from acts_tool.language.reply_checks import (
     ReplyCheck,
     allowed_states,
     demands_of,
+    fields_in,
     last_states,
     positions,
     topics,
@@ -88,6 +89,8 @@ class Forecast:
     context: RuleContext
     statements: list[Statement]
     demands: list[ReplyCheck]
+    checked_fields: Mapping[str, frozenset[str]]
+    """For each aspect that the step checks, the fields that it names there, at any depth."""
 
     @property
     def action(self) -> Action:
@@ -251,7 +254,7 @@ class _Walk:
         s = RuleContext(self.setting, self.state, action, self.ids(step, action))
         demands = list(demands_of(step, self.scenario, self.resolver))
         action.positions = positions(demands)
-        forecast = Forecast(step, s, self.statements(step, s, demands), demands)
+        forecast = Forecast(step, s, self.statements(step, s, demands), demands, fields_in(demands))
         if isinstance(step, Live) and _takes_stream_error(forecast):
             self.state = after_anything(self.state)
             return None

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeAlias
 
 from acts_tool.core.assertions.evaluate import holds
-from acts_tool.core.assertions.events import KINDS
 from acts_tool.core.assertions.tree import (
     ANYTHING,
     COMBINATORS,
@@ -19,7 +18,7 @@ from acts_tool.core.assertions.tree import (
 from acts_tool.core.assertions.witness import Solved, is_impossible
 from acts_tool.core.diagnostics import Related
 from acts_tool.core.types import ANY, Type
-from acts_tool.core.values import MISSING, Json, KeyPath
+from acts_tool.core.values import MISSING, KeyPath
 from acts_tool.language.forecast import Forecast
 from acts_tool.language.steps import BaseStep, Raw, RequestStep
 from acts_tool.protocol.actions import Action
@@ -30,6 +29,9 @@ Wrap: TypeAlias = Callable[[Assertion], Assertion]
 
 _BINDING = ("must", "implied", "assumed")
 _MOST_LEAVES = 30
+_MOST_SOLVED = 20_000
+_SOLVED: Solved = {}
+"""Shared by all tests, since the rules say much the same of each reply."""
 
 
 class BoundStatement(NamedTuple):
@@ -57,11 +59,12 @@ class Comparison:
     type: Type
     predictions: list[BoundStatement]
     freedoms: list[BoundStatement]
-    solved: Solved
 
     def excludes(self, *trees: Assertion) -> bool:
         """Tell whether no reply of the right type meets all these assertions."""
-        return is_impossible(all_of(*trees), self.type, optional=False, solved=self.solved)
+        if len(_SOLVED) > _MOST_SOLVED:
+            _SOLVED.clear()
+        return is_impossible(all_of(*trees), self.type, optional=False, solved=_SOLVED)
 
     def contradicts(self, said: Sequence[BoundStatement]) -> bool:
         """Tell whether no reply meets both the step's demands and these statements."""
@@ -142,9 +145,9 @@ def somewhere(tree: Assertion) -> Assertion:
     )
 
 
-def comparisons(step: BaseStep, forecast: Forecast, solved: Solved) -> Iterator[Comparison]:
+def comparisons(forecast: Forecast) -> Iterator[Comparison]:
     """Yield a comparison for each aspect of a reply that both checks and rules speak of."""
-    said: dict[str, list[BoundStatement]] = {}
+    step, said = forecast.step, dict[str, list[BoundStatement]]()
     for statement in forecast.statements:
         if isinstance(statement, Prediction | AllowedReply) and _applies(statement, step, forecast):
             for aspect, tree in _as_seen_by(step, statement):
@@ -152,21 +155,20 @@ def comparisons(step: BaseStep, forecast: Forecast, solved: Solved) -> Iterator[
         elif isinstance(statement, Prediction) and _is_on_any_result(statement, step, forecast):
             tree = member("result", any_of(ABSENT, statement.tree))
             said.setdefault("body", []).append(BoundStatement(statement, tree))
-    for aspect, on_aspect in said.items():
-        nodes = [n for d in forecast.demands if d.aspect == aspect for n in d.tree.nodes()]
-        names = {node.arg for node in nodes if node.op == "member"}
-        names |= set(KINDS) if any(node.op == "payload" for node in nodes) else set()
-        bound = (BoundStatement(each.statement, _about(each.tree, names)) for each in on_aspect)
-        on_aspect = [each for each in bound if each.tree is not ANYTHING] if nodes else []
-        predictions = [each for each in on_aspect if isinstance(each.statement, Prediction)]
-        freedoms = [each for each in on_aspect if isinstance(each.statement, AllowedReply)]
-        for stream in {d.stream for d in forecast.demands if d.aspect == aspect} - {None} or {None}:
-            own = [d for d in forecast.demands if d.aspect == aspect and d.stream in (None, stream)]
-            if own:
-                yield Comparison([d.tree for d in own], own[0].type, predictions, freedoms, solved)
+    for aspect in (each for each in said if each in forecast.checked_fields):
+        names = forecast.checked_fields[aspect]
+        demands = [each for each in forecast.demands if each.aspect == aspect]
+        bound = (BoundStatement(each.statement, _about(each.tree, names)) for each in said[aspect])
+        kept = [each for each in bound if each.tree is not ANYTHING]
+        predictions = [each for each in kept if isinstance(each.statement, Prediction)]
+        freedoms = [each for each in kept if isinstance(each.statement, AllowedReply)]
+        for stream in {d.stream for d in demands} - {None} or {None}:
+            own = [d for d in demands if d.stream in (None, stream)]
+            yield Comparison([d.tree for d in own], own[0].type, predictions, freedoms)
 
 
-def _about(tree: Assertion, names: set[Json]) -> Assertion:
+@lru_cache(maxsize=8192)
+def _about(tree: Assertion, names: frozenset[str]) -> Assertion:
     """Return a tree without what it says of optional fields that the step does not name.
 
     A reply can leave those out, so they cause no conflict, and the solver is spared them.

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from acts_tool.core.assertions.evaluate import holds
+from acts_tool.core.assertions.events import KINDS
 from acts_tool.core.assertions.tree import (
     COMBINATORS,
     IMPLIED,
@@ -14,7 +15,7 @@ from acts_tool.core.assertions.tree import (
     project,
 )
 from acts_tool.core.types import NUMBER, Type, array
-from acts_tool.core.values import KeyPath
+from acts_tool.core.values import KeyPath, grouped
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.scope import Resolver
 from acts_tool.language.steps import RequestStep, Webhook
@@ -47,8 +48,7 @@ def demands_of(
         (_, aspect, stream), tree, of = check.subject, check.tree, check.type
         if check.role == IMPLIED:
             continue
-        if any(node.has_template for node in tree.nodes()):
-            tree = bind(tree, resolver.resolve)
+        tree = bind(tree, resolver.resolve)
         if aspect == "body" and is_streamed and isinstance(step, RequestStep):
             aspect, tree, of = "events", member(0, tree, tree.at), array(step.shapes.event)
         elif aspect == "delivery_headers" and _needs_a_delivery(step):
@@ -66,6 +66,16 @@ def demands_of(
 
 def _needs_a_delivery(step: RequestStep | Webhook) -> bool:
     return any(c.subject.aspect == "events" and not holds(c.tree, []) for c in step.checks)
+
+
+def fields_in(demands: list[ReplyCheck]) -> dict[str, frozenset[str]]:
+    """Return the fields that checks name, by aspect. A check on any payload names each kind."""
+    found: dict[str, frozenset[str]] = {}
+    for aspect, own in grouped(demands, lambda each: each.aspect).items():
+        nodes = [node for demand in own for node in demand.tree.nodes()]
+        kinds = KINDS if any(node.op == "payload" for node in nodes) else ()
+        found[aspect] = frozenset(node.arg for node in nodes if node.op == "member").union(kinds)
+    return found
 
 
 def positions(demands: list[ReplyCheck]) -> list[int]:

@@ -74,6 +74,15 @@ class Version:
         rules = (rule for rule in self.modelled.get(requirement, ()) if rule.speaks_of(s.action))
         return [each for r in rules for each in r.derive(s) if each.requirement == requirement]
 
+    def statements_by_requirement(self, s: RuleContext) -> dict[str, list[Statement]]:
+        """Return `statements_on` for all requirements at once, which runs each rule only once."""
+        found: dict[str, list[Statement]] = {}
+        for rule in (*self.rules_for(s.action.operation), *USUAL_RULES):
+            for each in rule.derive(s) if rule.requirements and rule.speaks_of(s.action) else ():
+                if each.requirement in rule.requirements:
+                    found.setdefault(each.requirement, []).append(each)
+        return found
+
     @cached_property
     def modelled(self) -> Mapping[str, list[SemanticRule]]:
         """The requirements that the model can break, each with the rules that state it."""

@@ -15,7 +15,6 @@ from acts_tool.analysis.lint.rules import official_runner as itk
 from acts_tool.analysis.lint.rules.corpus import DUPLICATE_ID
 from acts_tool.analysis.lint.rules.strength import PROSE_ONLY
 from acts_tool.analysis.lint.summary import summarise
-from acts_tool.core.assertions.witness import Solved
 from acts_tool.core.syntax.builder import DUPLICATE_KEY, MERGE_KEY
 from acts_tool.core.syntax.scalars import YAML_1_1
 from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, lookup
@@ -43,7 +42,6 @@ class RunnableCorpus:
 
     def __init__(self, selection: Selection, options: Options) -> None:
         self.selection, self.options, self._cache = selection, options, Cache()
-        self._solved: Solved = {}
         included = [file for file in selection.files if file not in selection.forgotten]
         self.files = {file: summarise(file).tests for file in included or selection.files}
         """The files that a runner loads, each with a summary of its tests."""
@@ -69,7 +67,7 @@ class RunnableCorpus:
 
     def audit(self, test: Test) -> Audit:
         """Return the analysis of which requirements a test checks."""
-        return Audit(test, known_behaviors(self.behavior_entries), solved=self._solved)
+        return Audit(test, known_behaviors(self.behavior_entries))
 
     def obstacles(self, file: File, at: KeyPath, name: str) -> dict[Hashable, str]:
         """Return, by kind, the reasons why a runner would pass over the failure of a test."""

@@ -10,7 +10,6 @@ from acts_tool.analysis.lint.located import LocatedDiagnostic, locate, locate_in
 from acts_tool.analysis.lint.rules import FILE_FINDERS, FINDERS, RULES
 from acts_tool.analysis.lint.safety import is_read_alike, with_proven_fixes
 from acts_tool.core.assertions.patterns import worker_searches
-from acts_tool.core.assertions.witness import Solved
 from acts_tool.core.diagnostics import START, Diagnostic, Related
 from acts_tool.core.values import Json
 from acts_tool.language.cache import digest
@@ -55,7 +54,7 @@ def _all_that_rules_see(test: Test) -> str:
 def analyse(file: File, environment: Environment, known: KnownTests) -> list[LocatedDiagnostic]:
     """Return a file's diagnostics. They depend on nothing but the file and the environment."""
     tests = [test for test in file.tests if not test.has_syntax_error]
-    check = partial(_check, environment=environment, solved={})
+    check = partial(_check, environment=environment)
     by_test = _check_changed(tests, check, known)
     found = loading_diagnostics(file)
     for each in (d for finder in FILE_FINDERS for d in finder.find(file, environment)):
@@ -73,14 +72,14 @@ def loading_diagnostics(file: File) -> list[LocatedDiagnostic]:
     return locate_in_text(file.document.diagnostics, file) + from_loader
 
 
-def _check(test: Test, environment: Environment, solved: Solved) -> list[Diagnostic]:
-    context = Context(test, environment, solved)
+def _check(test: Test, environment: Environment) -> list[Diagnostic]:
+    context = Context(test, environment)
     found = [d for finder in FINDERS if not finder.infers for d in finder.find(context)]
     respelt = RepairedData(test.data)
     for each in filter(_is_only_respelt, found):
         respelt.report(each)
     if respelt.revisions:  # check what was meant, so that making the fixes brings no new finding
-        rest = _check(replace(test, data=respelt.data), environment, solved)
+        rest = _check(replace(test, data=respelt.data), environment)
         return [*respelt.diagnostics.values(), *(_moved_back(d, respelt.moves) for d in rest)]
     # A misspelt check hides which error a step expects, and so which of its faults is meant.
     misspelt = {d.path[:2] for d in found if d.meant and d.rule.name == "unknown-field"}
@@ -93,7 +92,7 @@ def _check(test: Test, environment: Environment, solved: Solved) -> list[Diagnos
     if context.scenario.steps and all(path[0] in _PARTS for path in broken):
         typos = (d for d in found if d.meant and d.rule.name in _TYPOS)
         if unclear := _steps_of([*misread, *typos]):
-            context = Context(test, environment, solved, unclear)
+            context = Context(test, environment, unclear)
         inferred = (d for finder in FINDERS if finder.infers for d in finder.find(context))
         intact = {step.at for step in context.scenario.steps} - broken
         found += [d for d in inferred if not broken or d.path[:2] in intact]

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from acts_tool.analysis.checked import Audit
-from acts_tool.core.assertions.witness import Solved
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.settings import Forbidden
 from acts_tool.core.values import Json
@@ -38,14 +37,8 @@ class Context:
     """One test as the rules see it. Each analysis of it is made on first use."""
 
     def __init__(
-        self,
-        test: Test,
-        environment: Environment,
-        solved: Solved,
-        misread: frozenset[int] = frozenset(),
+        self, test: Test, environment: Environment, misread: frozenset[int] = frozenset()
     ) -> None:
-        self._solved = solved
-        """Shared by the tests of one file, which ask much the same of their replies."""
         self.test, self.environment, self._misread = test, environment, misread
         self.model = model_for(test.version, environment.models)
         """None if there is none for the test's version, which leaves the language checks."""
@@ -71,16 +64,11 @@ class Context:
     @cached_property
     def audit(self) -> Audit:
         """The analysis of which faults of an agent the test would notice."""
-        return Audit(self.test, self.behaviors, self.scenario, self.forecasts, self._solved)
+        return Audit(self.test, self.behaviors, self.scenario, self.forecasts)
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
-        steps = self.scenario.steps
-        return [
-            c
-            for index, said in self.forecasts.items()
-            for c in comparisons(steps[index], said, self._solved)
-        ]
+        return [c for each in self.forecasts.values() for c in comparisons(each)]
 
     @cached_property
     def expected_errors(self) -> dict[int, ExpectedError]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from functools import lru_cache
 from typing import NamedTuple
 
 from acts_tool.core.diagnostics import Diagnostic, Span
@@ -64,6 +65,7 @@ def _fingerprint(test: Test) -> str | None:
     return digest(_canonical(whole))[:32]
 
 
+@lru_cache(maxsize=4096)
 def _canonical(value: Hashable) -> str:
     """Return a text that is equal for equal values, in any process."""
     if isinstance(value, tuple):

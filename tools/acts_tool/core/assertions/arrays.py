@@ -8,7 +8,7 @@ from acts_tool.core.assertions.constraints import (
     UNKNOWN,
     Constraint,
     NoExample,
-    meets,
+    may_be_missing,
     samples_of,
     together,
 )
@@ -71,7 +71,7 @@ class _Array:
 
     def find(self) -> Json:
         # What fails on its own fails at every length and in every arrangement.
-        needed = {index: own for index, own in self.placed.items() if not meets(MISSING, own)}
+        needed = {index: own for index, own in self.placed.items() if not may_be_missing(own)}
         alone = (*needed.values(), *([demand] for demand in self.some))
         if any(self.element(own) is EMPTY for own in alone):
             return EMPTY

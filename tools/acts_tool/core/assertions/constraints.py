@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 from acts_tool.core.assertions.evaluate import passes
@@ -48,14 +49,23 @@ def meets(value: Json, demands: Iterable[Constraint]) -> bool:
     return all(passes(tree, value) == wanted for tree, wanted in demands)
 
 
+def may_be_missing(demands: list[Constraint]) -> bool:
+    """Tell whether leaving the value out meets all these demands."""
+    return all(settled(tree, "missing") == wanted for tree, wanted in demands)
+
+
+@lru_cache(maxsize=4096)
 def samples_of(tree: Assertion) -> Samples | None:
     """Return the values that an operator's result depends on, if its table gives any."""
     row = OPERATORS.get(tree.op)
     return row.samples(tree.arg) if row and row.samples else None
 
 
+@lru_cache(maxsize=16384)
 def settled(tree: Assertion, kind: str) -> bool | None:
     """Return an assertion's result on every value of a kind, or None if that varies."""
+    if kind == "missing":
+        return passes(tree, MISSING)
     if tree.op == "member":
         is_parent = kind == ("array" if isinstance(tree.arg, int) else "object")
         return None if is_parent else passes(tree, MISSING)

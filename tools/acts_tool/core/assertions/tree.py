@@ -71,6 +71,7 @@ class Assertion:
     written: str | Collection = ""
     """The written form, if `op` does not show it: a key such as `one_of`, or IMPLIED."""
     _key: Hashable = None
+    _is_templated: bool | None = None
     _literals: dict[Hashable, Json] | None = None
 
     @property
@@ -87,6 +88,13 @@ class Assertion:
     @property
     def has_template(self) -> bool:
         return not self.parts and is_template(self.arg)
+
+    @property
+    def is_templated(self) -> bool:
+        """Return whether this node or one below it has a template."""
+        if self._is_templated is None:
+            self._is_templated = self.has_template or any(p.is_templated for p in self.parts)
+        return self._is_templated
 
     @property
     def literals(self) -> dict[Hashable, Json]:
@@ -210,6 +218,8 @@ def condition(until: Until, at: KeyPath = ()) -> Assertion:
 
 def bind(tree: Assertion, resolve: Callable[[Reference], Json]) -> Assertion:
     """Return the tree with its templates filled in. Their values are data, never operators."""
+    if not tree.is_templated:
+        return tree
     arg, written = tree.arg, tree.written
     if isinstance(written, Collection):
         written = written._replace(match=bind(written.match, resolve))

@@ -18,6 +18,7 @@ from acts_tool.core.assertions.constraints import (
     Constraint,
     NoExample,
     implies,
+    may_be_missing,
     meets,
     samples_of,
     settled,
@@ -77,10 +78,12 @@ class _Branch(NamedTuple):
     choices: list[Constraint]
     """Each is met by any one of its parts."""
     decided: dict[Hashable, bool]
+    is_set: bool
+    """Whether the value is known not to be null."""
 
     def adding(self, demands: list[Constraint]) -> "_Branch | None":
         """Return the branch with more demands, or None if one is the opposite of another."""
-        branch = _Branch(list(self.plain), list(self.choices), dict(self.decided))
+        branch = _Branch(list(self.plain), list(self.choices), dict(self.decided), self.is_set)
         pending = demands[::-1]
         while pending:
             tree, wanted = demand = pending.pop()
@@ -95,6 +98,8 @@ class _Branch(NamedTuple):
                 branch.plain.append(demand)
             elif (tree.op == "all") == wanted:
                 pending += [Constraint(part, wanted) for part in reversed(tree.parts)]
+            elif len(options := branch.options(demand)) == 1:  # such as "unset, or else ..."
+                pending += options
             else:
                 branch.choices.append(demand)
         return branch
@@ -110,6 +115,7 @@ class _Branch(NamedTuple):
             for p in parts
             if self.decided.get(p.key, wanted) == wanted
             and not (p.op == "absent" and p.arg == wanted)
+            and not (self.is_set and wanted and p.op == "equals" and p.arg is None)
         ]
 
 
@@ -145,18 +151,20 @@ class _Search:
 
     def solve(self, demands: list[Constraint], of: Type, optional: bool) -> Json:
         self.spend(len(demands) + 1)
+        if optional and may_be_missing(demands):
+            return MISSING
         question = (frozenset([(tree.key, wanted) for tree, wanted in demands]), of, optional)
         # Comparing equal questions goes through their whole trees, so it is done once.
         if (found := self.solved.get(question, _UNASKED)) is _UNASKED:
-            may_be_missing = optional and meets(MISSING, demands)
-            found = MISSING if may_be_missing else self.first(self.branches(demands, of, optional))
-            self.solved[question] = found
+            found = self.solved[question] = self.first(self.branches(demands, of, optional))
         return found
 
     def branches(self, demands: list[Constraint], of: Type, null: bool) -> Iterator[Json]:
         """Yield the result of each way to choose among alternatives that is not empty."""
+        has_choice = "any" in [demand.tree.op for demand in demands]
+        is_set = has_choice and any(surely(tree, not wanted, None, of) for tree, wanted in demands)
         stack: list[tuple[_Branch, list[Constraint], Hashable]] = [
-            (_Branch([], [], {}), demands, None)
+            (_Branch([], [], {}, is_set), demands, None)
         ]
         while stack:
             parent, added, origin = stack.pop()
@@ -221,7 +229,7 @@ class _Search:
             if found[name] is EMPTY:
                 return EMPTY
         for arms in of.oneofs:
-            needed = [arm for arm in arms if arm in fields and not meets(MISSING, fields[arm])]
+            needed = [arm for arm in arms if arm in fields and not may_be_missing(fields[arm])]
             if len(needed) > 1:
                 return EMPTY
             found.update({arm: MISSING for arm in arms if arm in fields and arm not in needed})

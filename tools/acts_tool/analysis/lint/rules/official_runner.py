@@ -17,7 +17,7 @@ from acts_tool.core.assertions.events import KINDS
 from acts_tool.core.assertions.patterns import OWN_PATTERNS
 from acts_tool.core.assertions.tree import ANYTHING, COMBINATORS, Assertion, parse
 from acts_tool.core.diagnostics import Diagnostic, Rule
-from acts_tool.core.expressions import WILDCARD, ExpressionError, compile_regex, parse_path
+from acts_tool.core.expressions import WILDCARD, ExpressionError, compile_regex, parse_path, reach
 from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants
 from acts_tool.language.checks import Check
 from acts_tool.language.model import File
@@ -140,8 +140,10 @@ def unportable_test(context: Context) -> Iterator[Diagnostic]:
 
 def _in_test(context: Context) -> _Found:
     test, scenario = context.test, context.scenario
+    steps = reach(test.data, ("steps", WILDCARD))
+    step_keys = {key for step in steps if isinstance(step, dict) for key in step}
     for name, difference in differences().items():
-        for path in difference.paths:
+        for path in (p for p in difference.paths if p[0] != "steps" or p[2] in step_keys):
             places = _values_at(test.data, path)
             yield from ((name, at) for at, value in places if holds(difference.when, value))
     wanted = test.preconditions.get("transport", ["rest"])
