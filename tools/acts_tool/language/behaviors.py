@@ -58,6 +58,7 @@ _STANDARD = (
     Behavior(
         "tck-input-required",
         rests_in=INPUT_REQUIRED,
+        explains=True,
         description="stops in INPUT_REQUIRED, with a status message",
     ),
     Behavior(

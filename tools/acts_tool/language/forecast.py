@@ -53,6 +53,7 @@ from acts_tool.protocol.actions import (
 )
 from acts_tool.protocol.agent_state import Absence, KnownState, Setting
 from acts_tool.protocol.behavior import Behavior
+from acts_tool.protocol.operations import LIVE_OPERATION
 from acts_tool.protocol.parameters import Parameter
 from acts_tool.protocol.prose import KNOWN_VERSIONS
 from acts_tool.protocol.rule import Hang, Refusal, Statement, most_certain_refusal
@@ -242,6 +243,8 @@ class _Walk:
             or isinstance(step, Unreadable)
             or (isinstance(step, Live) and step.opening.kind not in _LIVE_OPERATIONS)
             or (isinstance(step, RequestStep) and step.call.is_legacy)
+            # On HTTP, such a request may open a live stream or be a later one of another.
+            or (isinstance(step, Raw) and step.call.operation == LIVE_OPERATION)
         ):
             self.state = after_anything(self.state)
             return None
@@ -451,5 +454,5 @@ def _takes_a_while(s: RuleContext) -> bool:
 
 def _may_change_a_task(step: Step) -> bool:
     if isinstance(step, Operation | Raw):
-        return step.call.operation in (None, CANCEL, *SENDS, *CONFIGS)
+        return step.call.operation in (None, LIVE_OPERATION, CANCEL, *SENDS, *CONFIGS)
     return isinstance(step, Live | Unreadable)

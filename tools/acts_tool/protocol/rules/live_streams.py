@@ -161,7 +161,7 @@ def later_request_is_acceptable(s: RuleContext) -> Iterator[Refusal]:
         yield Refusal(_REJECTIONS[2], (), why, "due" if is_other else "unknown")
     elif s.behavior and declined and (action.first_text or "").startswith(declined):
         yield Refusal(_REJECTIONS[3], (), f"{code(s.behavior.name)} declines this message")
-    elif not (s.behavior and s.behavior.needs_live_stream):
+    elif not (s.behavior and s.behavior.after_message):
         yield Refusal(_REJECTIONS[3], (), "", "unknown")
 
 

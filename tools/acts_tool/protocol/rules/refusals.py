@@ -103,7 +103,9 @@ def task_exists(s: RuleContext) -> Iterator[Refusal]:
         yield from [] if action.starts_task else [Refusal(None, INVALID + NOT_FOUND, "", "unknown")]
         return
     if s.known:
-        if s.known.reachable.states & TERMINAL:
+        if s.setting.has_extensions and not s.state.is_complete:  # a method may have removed it
+            yield Refusal(requirement, NOT_FOUND, "", "unknown", path)
+        elif s.known.reachable.states & TERMINAL:
             why = "only an agent that has purged the finished task can fail to find it"
             yield Refusal(requirement, NOT_FOUND, why, "unlikely", path, s.known.decided_by)
         return

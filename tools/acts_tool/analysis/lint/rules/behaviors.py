@@ -9,7 +9,7 @@ from acts_tool.analysis.lint.rules.corpus import duplicate_id
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import append
 from acts_tool.core.expressions import is_template
-from acts_tool.core.values import KeyPath, child
+from acts_tool.core.values import MISSING, KeyPath, child, lookup
 from acts_tool.core.wording import code, did_you_mean, likeliest, near_miss, suggestion
 from acts_tool.language.behaviors import BEHAVIORS
 from acts_tool.language.model import File
@@ -52,12 +52,17 @@ def _messages(context: Context) -> list[_Message]:
 
 
 def _texts(context: Context, step: RequestStep) -> Iterator[tuple[KeyPath, str, bool]]:
-    message = child(step.call.params, "message")
+    path = (
+        ("request", "message")
+        if child(step.call.params, "request") is not MISSING
+        else ("message",)
+    )
+    message = lookup(step.call.params, path)
     for index, part in (
         enumerate(parts) if isinstance(parts := child(message, "parts"), list) else ()
     ):
         if isinstance(text := child(part, "text"), str):
-            at = (*step.call.params_at, "message", "parts", index, "text")
+            at = (*step.call.params_at, *path, "parts", index, "text")
             starts_task = message.get("taskId") is None and step.outcome.accepts_success
             yield at, str(context.scenario.scope.filled(text)), starts_task
             break

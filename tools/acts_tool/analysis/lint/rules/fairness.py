@@ -9,6 +9,7 @@ from acts_tool.core.assertions.tree import Assertion, all_of
 from acts_tool.core.assertions.witness import NoExample, witness
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.values import show
+from acts_tool.language.forecast import is_about_extension
 from acts_tool.language.prediction_conflicts import (
     BoundStatement,
     Comparison,
@@ -121,6 +122,7 @@ TOO_STRICT = Rule(
     > expect: {body: {provider: {any_of: [{absent: true}, {url: {type: string}}]}}}
     """,
 )
+_EXTENSION_POINTS = ("metadata", "extensions", "details")
 _LOWER_IT = "accept that too, or lower the level to `should`"
 
 
@@ -152,6 +154,10 @@ def too_strict(context: Context) -> Iterator[Diagnostic]:
     hint = _LOWER_IT if level == "must" else "accept that too"
 
     def counts(freedom: AllowedReply) -> bool:
+        if is_about_extension(context.test) and any(
+            node.op == "member" and node.arg in _EXTENSION_POINTS for node in freedom.tree.nodes()
+        ):
+            return False  # the extension's own specification may demand it
         return not freedom.is_race and (level == "must" or _is_beside_the_point(freedom))
 
     for comparison in context.comparisons:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from acts_tool.analysis.lint.context import Context, finds
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.values import KeyPath
+from acts_tool.language.forecast import is_about_extension
 from acts_tool.language.prediction_conflicts import Comparison, decided_by
 from acts_tool.language.steps import RequestStep, Step
 from acts_tool.protocol.rule import Hang
@@ -30,7 +31,12 @@ IMPOSSIBLE_REPLY = Rule(
 @finds(IMPOSSIBLE_REPLY, infers=True)
 def impossible_reply(context: Context) -> Iterator[Diagnostic]:
     for comparison in context.comparisons:
-        if comparison.clashing and all(each.is_binding for each in comparison.clashing):
+        # An extension may overrule what a behaviour promises, but not A2A.
+        is_overruled = is_about_extension(context.test) and not all(
+            each.statement.requirement for each in comparison.clashing
+        )
+        is_binding = not is_overruled and all(each.is_binding for each in comparison.clashing)
+        if comparison.clashing and is_binding:
             yield _clash(comparison, "this cannot hold", is_warning=False)
         elif comparison.clashing:
             yield _clash(comparison, "a correct agent will hardly pass", is_warning=True)

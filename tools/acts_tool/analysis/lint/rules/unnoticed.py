@@ -47,7 +47,9 @@ def unchecked_requirement(context: Context) -> Iterator[Diagnostic]:
             hint = f"check it, or remove the tag; see `acts-tool explain {name}`"
             yield UNCHECKED_REQUIREMENT.at(("tags", index), message, hint)
     last = context.scenario.requests[-1].call.operation if context.scenario.requests else None
-    for name, (operations, words) in () if tagged(context.test.tags) else NAMED_BY.items():
+    if tagged(context.test.tags) or any(f.action.resumes for f in context.forecasts.values()):
+        return  # the names below are those of 1.0, which cannot resume
+    for name, (operations, words) in NAMED_BY.items():
         is_named = last in operations.split() and re.search(words, context.test.name.lower())
         if is_named and (verdict := context.audit.verdict(name)).result == "missed":
             message = f"the name speaks of {code(name)}, which is not checked: {verdict.why}"
