@@ -74,3 +74,16 @@ def test_seeded_faults_bear_out_four_in_five_credits(acts, shared):
     borne_out = sum(pair in caught for pair in made)
     print(f"{borne_out} of {len(made)} credits")
     assert len(made) > 250 and borne_out >= 0.8 * len(made)
+
+
+def test_a_live_stream_and_its_own_requests_are_one_stream(shared):
+    tests = loaded(shared / "upstream/pr2468/live-message.acts.yaml")
+    checked = next(Audit(test).checked for test in tests if test.id == "STREAM-LIVE-002")
+    assert "stream.closes-at-terminal" in checked and "events.broadcast" not in checked
+
+
+def test_a_fault_that_no_reply_can_have_earns_no_credit(root):
+    """Only the first of these fails on the seeded fault `list-oldest-first`."""
+    audits = {test.id: Audit(test) for test in loaded(root / "corpus")}
+    assert audits["CORE-LIST-509"].checks("list.newest-first")
+    assert not audits["CORE-LIST-510"].checks("list.newest-first")

@@ -106,7 +106,7 @@ def last_event_has_the_last_state(s: RuleContext) -> Iterator[Prediction | Allow
     yield AllowedReply(_closing(s), "events", all_of(at_least(2), tree), why)
 
 
-@rule(*STREAMS, about="state", requirements="events.broadcast")
+@rule(*STREAMS, about="state", requirements=["events.broadcast", *_CLOSING])
 def open_stream_shows_later_requests(s: RuleContext) -> Iterator[Prediction]:
     action, task = s.action, s.later
     if task is None or task.passed == ANY_STATE:
@@ -120,7 +120,9 @@ def open_stream_shows_later_requests(s: RuleContext) -> Iterator[Prediction]:
     if cause and is_unbroken and last and last <= TERMINAL:
         why = f"each stream shows that {cause.name} leaves the task {english(last)}"
         tree = member(-1, payload(along(STATE, in_states(last))))
-        yield Prediction("events.broadcast", "events", tree, why, cause, "assumed")
+        is_own_request = action.is_live and cause.index == action.index  # no other stream is open
+        name = _closing(s) if is_own_request else "events.broadcast"
+        yield Prediction(name, "events", tree, why, cause, "assumed")
 
 
 @rule(*STREAMS, requirements=[*_CLOSING, "in-task-auth.stream-kept"])
