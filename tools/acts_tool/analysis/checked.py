@@ -44,8 +44,6 @@ class Verdict(NamedTuple):
     result: Literal["checked", "missed", "unknown"]
     why: str = ""
     """For a miss: the faulty agent or reply that passes, or why the requirement never applies."""
-    step: int | None = None
-    """The index of the step that decides it."""
 
 
 class _Trial(NamedTuple):
@@ -73,10 +71,13 @@ class Audit:
         self.test, self.scenario = test, scenario or test.scenario
         self.version = version_for(test.version)
         self._forecast = partial(forecasts, test, self.scenario, behaviors)
-        self.forecasts = self._forecast() if known is None else known
+        self._known = known
         self._failures: dict[tuple[Branch, bool], KeyPath | None] = {}
         self._expected: dict[int, ExpectedError] = {}
-        self._tried: dict[str, list[_Trial]] = {}
+
+    @cached_property
+    def forecasts(self) -> dict[int, Forecast]:
+        return self._forecast() if self._known is None else self._known
 
     @cached_property
     def is_complete(self) -> bool:
@@ -94,14 +95,18 @@ class Audit:
     @cached_property
     def checked(self) -> list[str]:
         """The ids of the requirements that the test checks, its likeliest subject first."""
-        tried = [(p.requirement, t) for p in PARAMETERS if p.requirement for t in self._ignored(p)]
-        for forecast in self.forecasts.values():
+        best: dict[str, tuple[int, int]] = {}
+
+        def rank(name: str, trials: Iterator[_Trial]) -> None:
+            for place in ((-trial.step, trial.rank) for trial in trials if trial.is_noticed):
+                best[name] = min(place, best.get(name, place))
+
+        for forecast in reversed(self.forecasts.values()):  # a test sets the scene first
             said = self.version.statements_by_requirement(forecast.context)
-            for name in {*said, *ERROR_CODE_REQUIREMENTS.values()}:
-                trials = self._step_trials(forecast, name, said.get(name, []), quick=True)
-                tried += ((name, trial) for trial in trials)
-        tried.sort(key=lambda pair: (pair[1].step, -pair[1].rank))
-        best = {name: (-trial.step, trial.rank) for name, trial in tried if trial.is_noticed}
+            for name in {*said, *ERROR_CODE_REQUIREMENTS.values()} - best.keys():
+                rank(name, self._step_trials(forecast, name, said.get(name, []), quick=True))
+        for parameter in (each for each in PARAMETERS if each.requirement):
+            rank(parameter.requirement, self._ignored(parameter))
         return sorted((n for n in self.version.modelled if n in best), key=best.__getitem__)
 
     @property
@@ -128,24 +133,30 @@ class Audit:
                     return name
         return None
 
+    def checks(self, name: str) -> bool:
+        """Tell whether the test surely checks a requirement, given its id."""
+        found = self.version.requirements.get(name)
+        trials = self._trials(found.original.id, quick=True) if found else ()
+        return any(trial.is_noticed for trial in trials)
+
     def verdict(self, name: str) -> Verdict:
-        """Tell whether the test checks a requirement, given its id."""
+        """Tell whether the test checks a requirement, surely misses it, or may do either."""
         if name not in self.version.requirements:
             return Verdict("unknown")
         requirement = self.version.requirements[name].original
-        trials = self._trials(requirement.id)
-        if noticed := next((trial for trial in trials if trial.is_noticed), None):
-            return Verdict("checked", step=noticed.step)
+        if self.checks(name):
+            return Verdict("checked")
         if subject := self.missing_subject(requirement.section):
             return Verdict("missed", f"no step has to do with {subject}")
         is_decided = requirement.id in self.version.modelled and not requirement.broad
         is_decided &= self.is_decidable and requirement.level != "may"
-        if not is_decided or any(trial.is_noticed is None for trial in trials):
+        trials = list(self._trials(requirement.id)) if is_decided else []
+        if not is_decided or any(trial.is_noticed is not False for trial in trials):
             return Verdict("unknown")
         if not trials:
             return Verdict("missed", "no step sets up the case that it is about")
         likeliest = min(trials, key=lambda trial: (trial.rank, -trial.step))
-        return Verdict("missed", likeliest.why(), likeliest.step)
+        return Verdict("missed", likeliest.why())
 
     def missing_subject(self, section: str) -> str | None:
         """Return what a section of A2A 1.0 is about, if the test has nothing to do with that."""
@@ -171,20 +182,20 @@ class Audit:
             self._expected[step.index] = expected_error(self.scenario, step, self.test.transports)
         return self._expected[step.index]
 
-    def _trials(self, name: str) -> list[_Trial]:
-        if name not in self._tried:
-            ignored = (self._ignored(each) for each in PARAMETERS if each.requirement == name)
-            broken = (
-                self._step_trials(each, name, self.version.statements_on(each.context, name))
-                for each in self.forecasts.values()
-            )
-            self._tried[name] = [trial for trials in (*ignored, *broken) for trial in trials]
-        return self._tried[name]
+    def _trials(self, name: str, *, quick: bool = False) -> Iterator[_Trial]:
+        for parameter in (each for each in PARAMETERS if each.requirement == name):
+            yield from self._ignored(parameter)
+        for forecast in self.forecasts.values():
+            said = self.version.statements_on(forecast.context, name)
+            yield from self._step_trials(forecast, name, said, quick=quick)
 
     def _step_trials(
         self, forecast: Forecast, name: str, said: list[Statement], *, quick: bool = False
     ) -> Iterator[_Trial]:
-        """Try the agents that break a requirement at a step. `quick` skips those sure to pass."""
+        """Try the agents that break a requirement at one step.
+
+        `quick` is for a caller that only asks whether one is noticed, so others may be left out.
+        """
         index, operation = forecast.step.index, forecast.action.operation
         # Agents break a rule about a parameter by ignoring it, which is a trial of its own.
         is_tried = any(p.requirement == name and operation in p.operations for p in PARAMETERS)
@@ -262,6 +273,8 @@ class Audit:
             why = partial(passing_reply, forecast, prediction, found)
             if found or _applies(prediction, forecast):
                 yield _Trial(index, None if is_doubtful else is_noticed, 3, why)
+            if quick and is_noticed:
+                return
 
     def senders(self, parameter: Parameter) -> list[Forecast]:
         """Return the forecasts of the steps that give a parameter and may succeed."""
@@ -272,7 +285,7 @@ class Audit:
         """Tell whether an agent that ignores a parameter surely passes."""
         if self.first_failure(Branch(ignored=parameter)):
             return False
-        trials = self._trials(parameter.requirement)
+        trials = list(self._trials(parameter.requirement))
         own = [trial.is_noticed for trial in trials if trial.parameter is parameter]
         return own == [False] and all(trial.is_noticed is not None for trial in trials)
 

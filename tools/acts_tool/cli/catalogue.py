@@ -6,7 +6,13 @@ from shlex import quote
 import click
 
 from acts_tool.cli.console import notice
-from acts_tool.cli.inputs import open_corpus, rev_option, skip_garbage_collection
+from acts_tool.cli.inputs import (
+    no_cache_option,
+    open_cache,
+    open_corpus,
+    rev_option,
+    skip_garbage_collection,
+)
 from acts_tool.core.source.disk import absolute
 from acts_tool.core.wording import plural, printable
 
@@ -34,8 +40,14 @@ from acts_tool.core.wording import plural, printable
     metavar="FILE",
     help="An ACTS report of this corpus, from any runner. Repeat it to show runs side by side.",
 )
+@no_cache_option
 def command(
-    path: str | None, rev: str | None, out: Path, proof: Path | None, reports: tuple[str, ...]
+    path: str | None,
+    rev: str | None,
+    out: Path,
+    proof: Path | None,
+    reports: tuple[str, ...],
+    no_cache: bool,
 ) -> None:
     """Build a static site that explains each test in plain English.
 
@@ -53,7 +65,8 @@ def command(
     source, paths, settings = open_corpus(path, rev)
     proven = read_proof(proof) if proof else None
     runs = [run for file in dict.fromkeys(map(absolute, reports)) for run in read_runs(file)]
-    catalogue = make_catalogue(source, paths[0], Options.from_settings(settings), proven, runs)
+    options, cache = Options.from_settings(settings), open_cache(no_cache)
+    catalogue = make_catalogue(source, paths[0], options, proven, runs, cache)
     build_site(catalogue, out)
     for file in catalogue.files:
         if file.failure:

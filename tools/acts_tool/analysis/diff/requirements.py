@@ -47,7 +47,7 @@ def _unchecked(names: list[str], side: RunnableCorpus) -> list[str]:
 
     def checked_in(file: File, wanted: list[str]) -> list[str]:
         audits = [side.audit(test) for test in file.tests if side.runs(test)]
-        return [n for n in wanted if any(a.verdict(n).result == "checked" for a in audits)]
+        return [n for n in wanted if any(a.checks(n) for a in audits)]
 
     for file in side.files:
         if names:

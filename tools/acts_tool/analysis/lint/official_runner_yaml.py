@@ -35,7 +35,8 @@ class _Place(NamedTuple):
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")
 _ANCHOR = re.compile(r"(?:!\S*\s+)?&([^\s,\[\]{}]+)")
 _SCALAR_SIGNS = re.compile(
-    r"[?=\x85\u2028\u2029]|<<|\\ud[89ab]|:(?![\s/])|(?:\d\.?|0x\w+|true|false|null|~) *:",
+    r"(?=[^a-eg-mo-su-z _-])"  # no sign starts with one of these, and most text is nothing else
+    r"(?:[?=\x85\u2028\u2029]|<<|\\ud[89ab]|:(?![\s/])|(?:\d\.?|0x\w+|true|false|null|~) *:)",
     re.IGNORECASE,
 )
 _SURROGATE_PAIR = re.compile(r"(?<!\\)(?:\\\\)*\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]")

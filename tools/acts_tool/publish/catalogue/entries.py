@@ -173,7 +173,8 @@ def entry_of(test: Test, file: str, health: Health, audit: Audit | None = None) 
     ]
     named = dict.fromkeys(each.original for each in tagged(test.tags, test.version))
     checked = [audit.version.requirements[name] for name in audit.checked] if audit else []
-    claimed = [each for each in named if audit and audit.verdict(each.id).result == "unknown"]
+    others = (each for each in named if each not in checked)
+    claimed = [each for each in others if audit and audit.verdict(each.id).result == "unknown"]
     return Entry(
         id=test.id,
         name=test.name,

@@ -3,14 +3,14 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, is_dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from urllib.parse import quote
 
 from acts_tool import __version__
-from acts_tool.analysis.checked import Audit
+from acts_tool.analysis.checked import Audit, checked_in
 from acts_tool.analysis.coverage import Covered, Tally, read_notes
 from acts_tool.analysis.lint import Options
 from acts_tool.analysis.lint.engine import declared_behaviors
@@ -27,7 +27,6 @@ from acts_tool.language.load import Selection
 from acts_tool.language.model import File, Test
 from acts_tool.language.provenance import Identity, digests, find_mirror, identify, loaded_files
 from acts_tool.language.vocabulary import LEVELS
-from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.operations import TRANSPORTS, version_number
 from acts_tool.publish.catalogue.coverage import Coverage, coverage_of
@@ -130,17 +129,23 @@ class UniqueNames:
 
 
 def make_catalogue(
-    source: Source, path: Path, options: Options, proof: Json = None, runs: Sequence[Run] = ()
+    source: Source,
+    path: Path,
+    options: Options,
+    proof: Json = None,
+    runs: Sequence[Run] = (),
+    cache: Cache | None = None,
 ) -> Catalogue:
     """Load and lint the corpus at a path, and describe it with its proof and its runs."""
-    selection = read_corpus(source, path, hides_location=True)
+    selection = read_corpus(source, path, cache, hides_location=True)
     identity, folder = identify(selection), selection.root
     known_digests = digests(selection) if proof or runs else set()
     if proof:
         proof = proof | {"is_of_this_corpus": proof["corpus_digest"] in known_digests}
     columns = [run_entry(run, all_tests(selection), identity, known_digests) for run in runs]
     confined = replace(selection, source=Confined(source, path, hides_location=True))
-    health, behaviors = Health(confined, options), _behaviors(confined)
+    health = Health(confined, options)
+    audits = _audits(confined, {*selection.files}, health)
     found = _GITHUB.fullmatch(identity.repo or "")
     web = f"https://github.com/{found[1]}" if found and identity.commit else None
     loaded = loaded_files(selection)[0]
@@ -166,7 +171,7 @@ def make_catalogue(
                 anchor = anchors.take(test.id)
                 words[anchor] = searchable_text(test)
                 results[anchor] = [result_of(test, run) for run in runs]
-                tests[anchor] = entries[test] = _entry(test, name, health, behaviors[file])
+                tests[anchor] = entries[test] = entry_of(test, name, health, audits.get(test))
             text, tags = suite.data.get("description", "").strip(), suite.data.get("tags", [])
             page = pages.take(page_name(suite.id))
             suites.append(SuiteEntry(suite.id, suite.name, text, tags, files[-1], page, tests))
@@ -200,20 +205,22 @@ def find_entries(
         raise ToolError(
             f"no test {code(test_id)} in {source.display(path)}{''.join(unread)}; {hint}"
         )
-    health, behaviors = Health(selection, options), _behaviors(selection)
-    return [_entry(test, test.file.name, health, behaviors[test.file]) for test in tests]
+    health = Health(selection, options)
+    audits = _audits(selection, {test.file for test in tests}, health)
+    return [entry_of(test, test.file.name, health, audits.get(test)) for test in tests]
 
 
-def _behaviors(selection: Selection) -> dict[File, Mapping[str, Behavior]]:
-    found: dict[File, Mapping[str, Behavior]] = {}
+def _audits(selection: Selection, files: Set[File], health: Health) -> dict[Test, Audit]:
+    """Return the audit of each test in some files that is not broken, helped by the cache."""
+    found = {}
     for corpus in selection.corpora:
-        known = known_behaviors(declared_behaviors(selection, corpus, Cache()))
-        found |= dict.fromkeys(corpus.files, known)
-    return found
-
-
-def _entry(test: Test, file: str, health: Health, behaviors: Mapping[str, Behavior]) -> Entry:
-    return entry_of(test, file, health, None if health.is_broken(test) else Audit(test, behaviors))
+        declared = declared_behaviors(selection, corpus, Cache())
+        behaviors = known_behaviors(declared)
+        for file in files & {*corpus.files}:
+            for test, names in checked_in(file, declared).items():
+                found[test] = Audit(test, behaviors)
+                found[test].checked = names
+    return {test: audit for test, audit in found.items() if not health.is_broken(test)}
 
 
 def page_name(text: str) -> str:
