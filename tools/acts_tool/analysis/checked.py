@@ -8,7 +8,7 @@ that applies, or it ignores a parameter. If the test passes, that agent's reply 
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import chain
 from typing import Literal, NamedTuple
 
@@ -17,7 +17,7 @@ from acts_tool.core.assertions.tree import ANYTHING
 from acts_tool.core.values import Json, KeyPath
 from acts_tool.core.wording import code, listed
 from acts_tool.language.behaviors import STANDARD, known_behaviors
-from acts_tool.language.expected_errors import ExpectedError, expected_error
+from acts_tool.language.expected_errors import expected_error
 from acts_tool.language.forecast import Branch, Forecast, forecasts, sends
 from acts_tool.language.model import File, Test
 from acts_tool.language.prediction_conflicts import comparisons
@@ -73,24 +73,20 @@ class Audit:
         self._forecast = partial(forecasts, test, self.scenario, behaviors)
         self._known = known
         self._failures: dict[tuple[Branch, bool], KeyPath | None] = {}
-        self._expected: dict[int, ExpectedError] = {}
+        self._expected = cache(partial(expected_error, self.scenario, transports=test.transports))
 
     @cached_property
     def forecasts(self) -> dict[int, Forecast]:
         return self._forecast() if self._known is None else self._known
 
     @cached_property
-    def is_complete(self) -> bool:
-        """Whether the rules can follow every step."""
-        steps = (step for step in self.scenario.steps if not isinstance(step, Assert))
-        return not self.test.damaged and all(step.index in self.forecasts for step in steps)
-
-    @cached_property
     def is_decidable(self) -> bool:
-        """Whether the rules also know what each step does, in a short test with no overlap."""
-        steps = (each.context for each in self.forecasts.values())
-        is_plain = all(s.state.is_complete and not s.action.is_background for s in steps)
-        return self.is_complete and is_plain and len(self.forecasts) <= MOST_FOLLOWED
+        """Whether the rules know what each step does, in a short test with no overlap."""
+        steps = (step for step in self.scenario.steps if not isinstance(step, Assert))
+        is_followed = not self.test.damaged and all(step.index in self.forecasts for step in steps)
+        contexts = (each.context for each in self.forecasts.values())
+        is_plain = all(s.state.is_complete and not s.action.is_background for s in contexts)
+        return is_followed and is_plain and len(self.forecasts) <= MOST_FOLLOWED
 
     @cached_property
     def checked(self) -> list[str]:
@@ -176,12 +172,6 @@ class Audit:
         said = [call.operation for call in calls], test.transports, test.preconditions
         return str((said, test.data.get("steps"), test.data.get("assertions"))).lower()
 
-    def expected(self, step: RequestStep) -> ExpectedError:
-        """Return the errors that a step accepts."""
-        if step.index not in self._expected:
-            self._expected[step.index] = expected_error(self.scenario, step, self.test.transports)
-        return self._expected[step.index]
-
     def _trials(self, name: str, *, quick: bool = False) -> Iterator[_Trial]:
         for parameter in (each for each in PARAMETERS if each.requirement == name):
             yield from self._ignored(parameter)
@@ -218,7 +208,7 @@ class Audit:
             if ground in forecast.causes:  # no correct agent passes, which is an error of its own
                 yield _Trial(index, None, 0)
             return
-        expected = self.expected(step)
+        expected = self._expected(step)
         rivals = [each for each in forecast.causes if each.path != ground.path]
         rival = next((each for each in rivals if each.errors and expected.meets(each)), None)
         if ground.certainty == "unlikely" or not expected.meets(ground):
@@ -240,7 +230,7 @@ class Audit:
         """Try an agent that gives the right error another code or status."""
         step = forecast.step
         if isinstance(step, RequestStep) and not step.outcome.accepts_success:
-            expected = self.expected(step)
+            expected = self._expected(step)
             errors = [e for r in forecast.causes for e in r.errors if expected.takes(e)]
             errors += expected.names if len(expected.names) == 1 else []
             if not errors and expected.takes(
@@ -338,7 +328,7 @@ class Audit:
                 s = RuleContext(s.setting._replace(starts_empty=True), s.state, s.action, s.ids)
             step, before = forecast.step, self.forecasts.get(index, forecast)
             if isinstance(step, RequestStep) and not step.outcome.accepts_success:
-                meets = self.expected(step).meets
+                meets = self._expected(step).meets
                 if any(map(meets, before.causes)) and not any(map(meets, forecast.causes)):
                     return step.at
             elif _doubts(forecast) > _doubts(before):
@@ -352,13 +342,16 @@ class Audit:
         return None
 
 
-def checked_in(file: File, declared_behaviors: list[Json]) -> dict[Test, list[str]]:
-    """Return the requirements that each test of a file checks, from the cache if it has them."""
+def audits_in(file: File, declared_behaviors: list[Json]) -> list[Audit]:
+    """Return an audit of each test of a file, with `checked` from the cache if it has them."""
     behaviors, inputs = known_behaviors(declared_behaviors), (declared_behaviors, file.variables)
     rows = file.content.stored(
         "checked", repr(inputs), lambda: [Audit(test, behaviors).checked for test in file.tests]
     )
-    return dict(zip(file.tests, rows, strict=True))
+    audits = [Audit(test, behaviors) for test in file.tests]
+    for audit, checked in zip(audits, rows, strict=True):
+        audit.checked = checked
+    return audits
 
 
 def ignoring(parameter: Parameter, step: str) -> str:

@@ -112,20 +112,16 @@ def cited_section(test: Test) -> Section | None:
     return built_in_model().sections.find(test.spec_ref or "")
 
 
-def coverage(
-    tests: Iterable[Test], notes: Notes, checked: Mapping[Test, list[str]] | None = None
-) -> list[Covered]:
+def coverage(audits: Iterable[Audit], notes: Notes) -> list[Covered]:
     """Return each requirement with its tests, in the order of the specification.
 
-    `checked` holds the requirements that each test checks, if the caller has them. A test of the
-    next version counts only for what its draft adds, which is listed if there is such a test.
+    A test of the next version counts only for what its draft adds, which is then listed too.
     """
     naming, citing, checking, claiming = (defaultdict[str, list[str]](list) for _ in range(4))
     listed = requirements()
-    for test in tests:
-        audit, is_current = Audit(test), test.runs_at(FIRST_VERSION)
+    for audit in audits:
+        test, own, is_current = audit.test, audit.checked, audit.test.runs_at(FIRST_VERSION)
         listed = listed if is_current else every_requirement()
-        own = audit.checked if checked is None else checked[test]
         named = dict.fromkeys(each.original.id for each in tagged(test.tags, test.version))
         claimed = (n for n in named if n not in own and audit.verdict(n).result == "unknown")
         for found, names in ((naming, named), (checking, own), (claiming, claimed)):

@@ -73,10 +73,8 @@ def command(
     PATH is a corpus or one of its files; by default the one below the current folder, or else
     the one in the package.
     """
-    from acts_tool.analysis.checked import checked_in
     from acts_tool.analysis.coverage import FORMAT, coverage, read_notes, tallies
     from acts_tool.analysis.lint import Options
-    from acts_tool.analysis.lint.engine import declared_behaviors
     from acts_tool.analysis.lint.health import Health
     from acts_tool.language.load import load, require_corpus
     from acts_tool.protocol.requirements import in_section, section_named
@@ -87,8 +85,7 @@ def command(
         path = str(CORPUS)
     skip_garbage_collection()
     source, paths, settings = open_corpus(path, rev)
-    cache = open_cache(no_cache)
-    selection = load(source, paths, cache)
+    selection = load(source, paths, open_cache(no_cache))
     require_corpus(selection, source.display(paths[0]))
     if not selection.tests:
         faults = (
@@ -102,16 +99,10 @@ def command(
     if broken := len(selection.tests) - len(sound):
         notice(f"This leaves out {plural(broken, 'broken test')}; run `acts-tool lint`.")
     notes = read_notes(source, selection.root)
-    checked = {
-        test: names
-        for whole in selection.corpora
-        for declared in [declared_behaviors(selection, whole, cache)]
-        for file in whole.files
-        for test, names in (checked_in(file, declared) if file in selection.files else {}).items()
-    }
+    audits = health.audits(selection.files)
     chosen = [
         each
-        for each in coverage(sound, notes, checked)
+        for each in coverage((audits[test] for test in sound), notes)
         if (not sections or each.requirement in wanted)
         and (not levels or each.requirement.level in levels)
     ]

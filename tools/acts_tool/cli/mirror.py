@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from acts_tool.cli.console import notice, styled
+from acts_tool.cli.inputs import skip_garbage_collection
 from acts_tool.core.settings import find_settings
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.wording import one_line, plural
@@ -82,6 +83,7 @@ def command(
         restore,
     )
 
+    skip_garbage_collection()
     settings = find_settings()
     dest = destination(dest, settings)
     path = path or settings.mirror.get("path")

@@ -6,14 +6,11 @@ from functools import cached_property, partial
 from itertools import count
 from typing import Literal, NamedTuple
 
-from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.expressions import ExpressionError, Reference, is_template
 from acts_tool.core.values import MISSING, Json, KeyPath
 from acts_tool.core.wording import code
 from acts_tool.language.checks import Capture
-from acts_tool.language.expected_errors import expected_error
 from acts_tool.language.model import Test
-from acts_tool.language.orderings import ORDERINGS
 from acts_tool.language.reply_checks import (
     HOLDERS,
     ReplyCheck,
@@ -27,6 +24,7 @@ from acts_tool.language.reply_checks import (
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.scope import UUID
 from acts_tool.language.sent import check_sent
+from acts_tool.language.setting import refused_for_extension, setting_of
 from acts_tool.language.steps import (
     Live,
     Operation,
@@ -51,11 +49,10 @@ from acts_tool.protocol.actions import (
     Action,
     Poll,
 )
-from acts_tool.protocol.agent_state import Absence, KnownState, Setting
+from acts_tool.protocol.agent_state import KnownState
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.operations import LIVE_OPERATION
 from acts_tool.protocol.parameters import Parameter
-from acts_tool.protocol.prose import KNOWN_VERSIONS
 from acts_tool.protocol.rule import Hang, Refusal, Statement, most_certain_refusal
 from acts_tool.protocol.rule_context import Ids, RuleContext
 from acts_tool.protocol.states import ANY_STATE, CANCELED
@@ -72,7 +69,6 @@ from acts_tool.protocol.transitions import (
 from acts_tool.protocol.trees import UPDATES
 from acts_tool.protocol.versions import version_for
 
-_FOREIGN_TASK = "{{otherUserTaskId}}"
 _LIVE_OPERATIONS: dict[str | None, str] = {"send_message": STREAM, "subscribe": SUBSCRIBE}
 """The operation whose rules hold for each kind of request that opens a live stream."""
 _CLOSE_LIVE_STREAM = (
@@ -150,12 +146,6 @@ def forecasts(
     return {index: forecast for index, forecast in found if forecast}
 
 
-def _absence(name: str) -> Absence | None:
-    if name == _FOREIGN_TASK:
-        return "foreign"
-    return "certain" if "{{$uuid" in name else None if is_template(name) or not name else "probable"
-
-
 def _symbol(names: Mapping[Reference, str], fresh: Iterator[int], reference: Reference) -> Json:
     return f"{{{{$uuid-{next(fresh)}}}}}" if reference == UUID else names.get(reference, MISSING)
 
@@ -164,45 +154,6 @@ def sends(step: RequestStep | Webhook, action: Action, parameter: Parameter) -> 
     """Tell whether a step gives a parameter, in a request that may succeed."""
     may_succeed = isinstance(step, RequestStep) and step.outcome.accepts_success
     return may_succeed and parameter.value_in(action) is not MISSING
-
-
-def is_about_extension(test: Test) -> bool:
-    """Tell whether a test runs only on agents that have an extension."""
-    return "extensions" in test.preconditions or test.capabilities.get("extensions") is True
-
-
-def _refused_for_extension(test: Test, scenario: Scenario) -> RequestStep | None:
-    """Return a step by which the test shows that its one extension is a required one."""
-    is_one = len(test.preconditions.get("extensions", ())) == 1
-    for step in scenario.requests if is_one else ():
-        names = expected_error(scenario, step, test.transports).names
-        if not step.outcome.accepts_success and names == {"ExtensionSupportRequiredError"}:
-            return step
-    return None
-
-
-def _setting(test: Test, behaviors: Mapping[str, Behavior]) -> Setting:
-    """Return what a test's preconditions say of the agents that it runs on."""
-    given = test.preconditions
-    served = [test.version, test.file.data.get("spec_version", "")]
-    has_skills = "skills" in given or not set(test.behaviors) <= behaviors.keys()
-    has_extensions = is_about_extension(test)
-    return Setting(
-        test.capabilities,
-        test.version,
-        frozenset([*KNOWN_VERSIONS, *served, *given.get("protocol_versions", ())]),
-        behaviors,
-        _absence,
-        None if has_extensions else frozenset(),
-        given.get("authentication"),
-        has_extensions,
-        has_skills or has_extensions,
-        foreign_task=_FOREIGN_TASK,
-        weak_token="{{insufficientAuthToken}}",
-        webhook_url="{{webhookUrl}}",
-        rising=Assertion("ordering", ORDERINGS["monotonic_generation"]),
-        gapless=Assertion("ordering", ORDERINGS["contiguous_generation"]),
-    )
 
 
 class _Walk:
@@ -217,11 +168,11 @@ class _Walk:
         branch: Branch,
     ) -> None:
         self.test, self.scenario, self.in_full = test, scenario, in_full
-        self.version, self.setting = version_for(test.version), _setting(test, behaviors)
-        self.refused = _refused_for_extension(test, scenario)
-        if self.refused:
-            required = frozenset(test.preconditions["extensions"])
-            self.setting = self.setting._replace(required_extensions=required)
+        self.version, self.refused = (
+            version_for(test.version),
+            refused_for_extension(test, scenario),
+        )
+        self.setting = setting_of(test, behaviors, needs_extensions=bool(self.refused))
         self.state, self.ignored = KnownState(), branch.ignored
         self.offset = 0
         """Added to each step's index. It is negative during an earlier run of the test."""

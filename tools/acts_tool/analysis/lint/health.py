@@ -1,8 +1,10 @@
 """Which tests of a corpus are broken, and so show nothing about an agent."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
-from acts_tool.analysis.lint.engine import lint
+from acts_tool.analysis.checked import Audit, audits_in
+from acts_tool.analysis.lint.engine import declared_behaviors, lint
 from acts_tool.analysis.lint.located import LocatedDiagnostic
 from acts_tool.analysis.lint.options import Options
 from acts_tool.analysis.lint.rules.applicability import MISSING_TRANSPORT
@@ -12,6 +14,7 @@ from acts_tool.analysis.lint.rules.requirements import MISSING_REQUIREMENT
 from acts_tool.analysis.lint.rules.steps import IMPOSSIBLE_BOUNDS, NO_WEBHOOK
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.language import first_draft, schema_errors
+from acts_tool.language.cache import Cache
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File, Test
 
@@ -50,7 +53,7 @@ class Health:
     """A corpus's findings, by the test or file that they are in."""
 
     def __init__(self, selection: Selection, options: Options) -> None:
-        self.forgotten = selection.forgotten
+        self._selection, self.forgotten = selection, selection.forgotten
         self.diagnostics: dict[Test | File, list[LocatedDiagnostic]] = defaultdict(list)
         """A file has those outside its tests."""
         self.refusals: dict[File, LocatedDiagnostic] = {}
@@ -68,3 +71,12 @@ class Health:
             or test.file in self.refusals
             or any(each.severity == "error" for each in self.diagnostics[test])
         )
+
+    def audits(self, files: Iterable[File]) -> dict[Test, Audit]:
+        """Return the audit of each test of some files that is not broken."""
+        wanted, found = set(files), list[Audit]()
+        for corpus in self._selection.corpora:
+            declared = declared_behaviors(self._selection, corpus, Cache())
+            for file in wanted.intersection(corpus.files):
+                found += audits_in(file, declared)
+        return {audit.test: audit for audit in found if not self.is_broken(audit.test)}

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from acts_tool.analysis.checked import Audit
 from acts_tool.analysis.coverage import Covered, Notes, Tally, cited_section, coverage, tallies
 from acts_tool.language.behaviors import BEHAVIORS
 from acts_tool.language.model import Test
@@ -73,12 +74,11 @@ class Coverage:
     behaviors: list[BehaviorCoverage]
 
 
-def coverage_of(entries: dict[Test, Entry], notes: Notes) -> Coverage:
+def coverage_of(entries: dict[Test, Entry], audits: dict[Test, Audit], notes: Notes) -> Coverage:
     """Work out what the tests cover, given the corpus's reasons for leaving things out."""
     sound = {test: entry for test, entry in entries.items() if not entry.broken}
     current = dict.fromkeys(test for test in sound if test.runs_at(FIRST_VERSION))
-    checked = {test: [each.id for each in entry.checks] for test, entry in sound.items()}
-    covered = coverage(sound, notes, checked)
+    covered = coverage((audits[test] for test in sound), notes)
     others = [test for test in entries if test not in current]
     cited, also_cited = (
         _by_name((found.anchor, test) for test in tests if (found := cited_section(test)))

@@ -3,28 +3,25 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass, is_dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from urllib.parse import quote
 
 from acts_tool import __version__
-from acts_tool.analysis.checked import Audit, checked_in
 from acts_tool.analysis.coverage import Covered, Tally, read_notes
 from acts_tool.analysis.lint import Options
-from acts_tool.analysis.lint.engine import declared_behaviors
 from acts_tool.analysis.lint.health import Health
 from acts_tool.core.assertions.describe import Clause
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source import Source
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code
-from acts_tool.language.behaviors import known_behaviors
 from acts_tool.language.cache import Cache
 from acts_tool.language.discover import has_acts_suffix
 from acts_tool.language.load import Selection
-from acts_tool.language.model import File, Test
+from acts_tool.language.model import Test
 from acts_tool.language.provenance import Identity, digests, find_mirror, identify, loaded_files
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.model import built_in_model
@@ -145,7 +142,7 @@ def make_catalogue(
     columns = [run_entry(run, all_tests(selection), identity, known_digests) for run in runs]
     confined = replace(selection, source=Confined(source, path, hides_location=True))
     health = Health(confined, options)
-    audits = _audits(confined, {*selection.files}, health)
+    audits = health.audits(selection.files)
     found = _GITHUB.fullmatch(identity.repo or "")
     web = f"https://github.com/{found[1]}" if found and identity.commit else None
     loaded = loaded_files(selection)[0]
@@ -182,7 +179,7 @@ def make_catalogue(
         files=files,
         suites=suites,
         versions=_versions(all_tests(selection)),
-        coverage=coverage_of(entries, read_notes(Confined(source, folder), folder)),
+        coverage=coverage_of(entries, audits, read_notes(Confined(source, folder), folder)),
         proof=proof,
         runs=columns,
         results=results,
@@ -206,21 +203,8 @@ def find_entries(
             f"no test {code(test_id)} in {source.display(path)}{''.join(unread)}; {hint}"
         )
     health = Health(selection, options)
-    audits = _audits(selection, {test.file for test in tests}, health)
+    audits = health.audits({test.file for test in tests})
     return [entry_of(test, test.file.name, health, audits.get(test)) for test in tests]
-
-
-def _audits(selection: Selection, files: Set[File], health: Health) -> dict[Test, Audit]:
-    """Return the audit of each test in some files that is not broken, helped by the cache."""
-    found = {}
-    for corpus in selection.corpora:
-        declared = declared_behaviors(selection, corpus, Cache())
-        behaviors = known_behaviors(declared)
-        for file in files & {*corpus.files}:
-            for test, names in checked_in(file, declared).items():
-                found[test] = Audit(test, behaviors)
-                found[test].checked = names
-    return {test: audit for test, audit in found.items() if not health.is_broken(test)}
 
 
 def page_name(text: str) -> str:
