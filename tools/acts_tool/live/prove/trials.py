@@ -92,6 +92,8 @@ class Trial(NamedTuple):
             both_slow = min(again.seconds, beside.seconds) >= sound.seconds + _GRACE_SECONDS
             if again.result != FAIL or (beside.result == PASS and not both_slow):
                 return first if again.result == FAIL else None
+            # The machine is busier than it was, so the next round gets as long as this one took.
+            sound = sound._replace(seconds=max(sound.seconds, beside.seconds))
         return None
 
     async def _attempt(self, sound: SoundRun, is_sound: bool = False) -> Result:
