@@ -180,6 +180,9 @@ class _Walk:
         """The one symbol for each capture that is known to be an id."""
         # A bound method would make a cycle, which `lint` does not collect.
         self.resolver = scenario.scope.resolver(partial(_symbol, self.names, count(1)))
+        looks_back = any(step.is_background or isinstance(step, Live) for step in scenario.steps)
+        self.last_observer = len(scenario.steps) - (0 if looks_back else 1)
+        """No step from this index on leaves a state that a forecast reads."""
         self.last_change = max(
             (step.index for step in scenario.steps if _may_change_a_task(step)), default=-1
         )
@@ -212,7 +215,8 @@ class _Walk:
         if isinstance(step, Live) and _takes_stream_error(forecast):
             self.state = after_anything(self.state)
             return None
-        self.state = _state_after(forecast)
+        if action.index < self.last_observer:
+            self.state = _state_after(forecast)
         if isinstance(step, Live) and step.outcome.accepts_success:
             self.follow_uplink(step, forecast)
         return forecast

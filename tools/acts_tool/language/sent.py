@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from acts_tool.core.diagnostics import Diagnostic, Fix
 from acts_tool.core.edits import add
@@ -12,6 +13,7 @@ from acts_tool.protocol.mismatches import UNKNOWN_VALUE, missing_field, unknown_
 from acts_tool.protocol.payloads import check_data, looks_invented
 
 
+@lru_cache(maxsize=64)  # several rules ask, and so does each forecast
 def check_sent(step: RequestStep | Client, *, invents_fields: bool = False) -> list[Diagnostic]:
     """Return the faults in a step's data. With `invents_fields`, unknown fields are none."""
     found = list(_url(step)) if isinstance(step, Raw) and step.call.binding == "rest" else []

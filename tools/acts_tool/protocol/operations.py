@@ -1,5 +1,6 @@
 """The operations and bindings of A2A, by the names that the whole package uses for them."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 TOKEN_HEADER = "x-a2a-notification-token"
@@ -38,6 +39,7 @@ LIVE_OPERATION = "send_live_message"
 LIVE = OperationFacts("SendLiveMessage", "streaming")
 
 
+@lru_cache(maxsize=64)
 def version_number(version: str) -> tuple[int, ...]:
     """Return a version as numbers, so that 1.10 compares above 1.9."""
     return tuple(map(int, version.split(".")))

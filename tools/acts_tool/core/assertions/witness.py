@@ -169,7 +169,10 @@ class _Search:
         while stack:
             parent, added, origin = stack.pop()
             branch = parent.adding(added)
-            found = self.plain(branch.plain, of, null) if branch else EMPTY
+            if branch and self.splits_at_once(branch):
+                found = UNKNOWN
+            else:
+                found = self.plain(branch.plain, of, null) if branch else EMPTY
             if not branch or found is EMPTY:
                 self.dead_ends[origin] += 1
                 continue
@@ -182,6 +185,10 @@ class _Search:
             choice = min(unmet, key=lambda c: (-self.dead_ends[c.key], len(c.tree.parts)))
             rest = branch._replace(choices=[c for c in branch.choices if c is not choice])
             stack += [(rest, [option], choice.key) for option in reversed(branch.options(choice))]
+
+    def splits_at_once(self, branch: _Branch) -> bool:
+        """Tell whether only one choice of two is left, whose first way costs no more than none."""
+        return not self.wants_example and [len(c.tree.parts) for c in branch.choices] == [2]
 
     def plain(self, demands: list[Constraint], of: Type, null: bool) -> Json:
         self.spend(len(demands) + 1)

@@ -51,9 +51,10 @@ _HTTP_STATUS = scalar("an HTTP status", "number")
 @finds(*TYPE_RULES)
 def in_payloads(context: Context) -> Iterator[Diagnostic]:
     """Check the data of each step that must succeed. `second-fault` covers the others."""
-    is_tolerant = is_about_odd_names(context.test.data)
     for step in context.scenario.steps if context.model else ():
-        if isinstance(step, RequestStep | Client) and not accepts_refusal(context.scenario, step):
+        is_faulty = isinstance(step, RequestStep | Client) and check_sent(step)
+        if is_faulty and not accepts_refusal(context.scenario, step):
+            is_tolerant = is_about_odd_names(context.test.data)
             for found in check_sent(step, invents_fields=is_tolerant):
                 may_be_meant = is_tolerant and found.rule is UNKNOWN_FIELD and not _is_typo(found)
                 yield replace(found, is_warning=True) if may_be_meant else found
