@@ -56,3 +56,8 @@ def test_explain_lists_and_explains_every_rule(acts):
     unknown = acts("explain", "unknown-feild")
     assert unknown.exit_code == 2
     assert "did you mean `unknown-field`" in unknown.stderr
+
+
+def test_a_missing_key_is_said_of_its_test(acts):
+    text = document("operation: list_tasks").replace("        name: Sample\n", "")
+    assert "a test needs `name`" in acts("lint", "-", input=text).stdout

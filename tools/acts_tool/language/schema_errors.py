@@ -106,7 +106,9 @@ class _ErrorReporter:
         self.value, self.schema = error.instance, error.schema
         self.key = next((key for key in reversed(path) if isinstance(key, str)), "")
         if not path:
-            self.subject = "the document" if "title" in self.schema else "a test"
+            self.subject = (
+                "a test" if "steps" in self.schema.get("properties", ()) else "the document"
+            )
         elif isinstance(path[-1], int) and self.key in _LISTS_OF_MAPS:
             self.subject = f"a {self.key.removesuffix('s')}"
         elif isinstance(path[-1], int):
