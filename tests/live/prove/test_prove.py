@@ -100,8 +100,9 @@ def test_two_of_upstreams_tests_miss_their_subject(acts, shared, name, section):
 
 
 def failure_given(monkeypatch, faulty, sound, faulty_seconds=1, sound_seconds=1):
-    async def scripted(test, binding, provided, fault, **_):
+    async def scripted(test, binding, provided, fault, deadline, **_):
         result = next(faulty if fault else sound)
+        result = FAIL if fault and faulty_seconds > deadline else result
         problem = None if result == PASS else Problem(result, "")
         return Result(test, binding, problem, seconds=faulty_seconds if fault else sound_seconds)
 
@@ -121,7 +122,9 @@ def test_an_error_or_a_flake_is_no_catch(monkeypatch):
 def test_a_busy_machine_hides_no_quick_failure_and_is_no_hang(monkeypatch):
     assert failure_given(monkeypatch, [FAIL, FAIL], [PASS], sound_seconds=9)
     assert failure_given(monkeypatch, [FAIL, FAIL], [PASS], faulty_seconds=9)
-    assert not failure_given(monkeypatch, [FAIL] * 4, [PASS] * 3, 9, 9)
+    # Both agents take 9 s now, which is past the first deadline.
+    assert not failure_given(monkeypatch, [PASS] * 4, [PASS] * 3, 9, 9)
+    assert failure_given(monkeypatch, [FAIL] * 4, [PASS] * 3, 9, 9)
 
 
 def test_diff_tells_what_a_change_does_to_the_proof(acts):
