@@ -7,7 +7,7 @@ from typing import NamedTuple, assert_never
 
 from acts_tool.core.assertions.tree import bind
 from acts_tool.core.expressions import ExpressionError, Reference
-from acts_tool.core.values import MISSING, Json, KeyPath, dotted, frozen
+from acts_tool.core.values import MISSING, Json, KeyPath, dotted, frozen, grouped
 from acts_tool.language.checks import Check
 from acts_tool.language.schema import SchemaViolation
 from acts_tool.language.scope import Scope
@@ -62,17 +62,11 @@ class Scenario:
 
     @cached_property
     def by_id(self) -> dict[str, list[Step]]:
-        found: dict[str, list[Step]] = {}
-        for step in self.steps:
-            found.setdefault(step.id, []).append(step)
-        return found
+        return grouped(self.steps, lambda step: step.id)
 
     @cached_property
     def _by_step(self) -> dict[int | None, list[Check]]:
-        found: dict[int | None, list[Check]] = {}
-        for check in self.checks:
-            found.setdefault(check.subject.step, []).append(check)
-        return found
+        return grouped(self.checks, lambda check: check.subject.step)
 
     def checks_about(self, step: Step | RequestStep) -> list[Check]:
         """Return the checks on a step's reply, wherever in the test they are written."""

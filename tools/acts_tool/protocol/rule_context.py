@@ -6,6 +6,7 @@ from acts_tool.core.values import child
 from acts_tool.protocol.actions import CANCEL, DELIVERIES, SENDS, Action
 from acts_tool.protocol.agent_state import Config, KnownState, ReachableStates, Setting, Task
 from acts_tool.protocol.behavior import picked_by
+from acts_tool.protocol.operations import DRAFT_VERSION
 from acts_tool.protocol.states import ANY_STATE, IN_PROGRESS, TERMINAL, States
 
 
@@ -33,7 +34,7 @@ class RuleContext:
         """For a stream that overlaps later requests, its task as those leave it."""
         self.known = state.task(action.task_id)
         """The task that the request names, as it is before the request."""
-        earlier = state.messages.get(action.text("message", "messageId") or "")
+        earlier = state.messages.get(action.message_id or "")
         self.duplicate = None if earlier is None else state.tasks[earlier]
         """The task that an earlier message with the same `messageId` started."""
         self.task = self.known or self._new_task()
@@ -97,6 +98,11 @@ class RuleContext:
         In a forecast, any other id may be a second name for one of those.
         """
         return self.known is not None and self.known.origin.starts_task
+
+    @property
+    def may_be_older_delivery(self) -> bool:
+        """Whether the reply is a webhook's, and not known to be in the draft's version."""
+        return self.action.operation == DELIVERIES and self.task.webhook_versions != {DRAFT_VERSION}
 
     @property
     def origin(self) -> Action | None:

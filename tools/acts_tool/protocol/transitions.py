@@ -173,7 +173,7 @@ def _start(
     ids, messages = state.ids, state.messages
     if task.id is not None and task.id not in ids:
         ids = {**ids, task.id: task.key}
-    if (message := s.action.text("message", "messageId")) and message not in messages:
+    if (message := s.action.message_id) and message not in messages:
         messages = {**messages, message: task.key}
     return state._replace(ids=ids, messages=messages, followed=(*state.followed, task.key)), task
 

@@ -82,6 +82,12 @@ def task_place(action: Action) -> KeyPath:
     return {SEND: ("task",), LIST: ("tasks", WILDCARD)}.get(action.operation or "", ())
 
 
+def artifact_places(action: Action) -> list[KeyPath]:
+    """Return the path to each artifact of the reply, in a Task or in an update."""
+    updates = [(WILDCARD, "artifactUpdate", "artifact")] if action.operation in EVENTFUL else []
+    return [(*task_place(action), "artifacts", WILDCARD), *updates]
+
+
 def on_task(action: Action, path: KeyPath, inner: Assertion) -> Assertion:
     """Assert something of a field of each Task in the reply that has the field."""
     return wherever(task_place(action) + path, inner)

@@ -16,6 +16,7 @@ from acts_tool.analysis.lint.summary import summarise
 from acts_tool.core.settings import Settings, find_settings
 from acts_tool.core.source import Source
 from acts_tool.core.source.disk import Disk
+from acts_tool.core.values import grouped
 from acts_tool.language.cache import Cache
 from acts_tool.language.discover import corpus_folders, holds_acts_files
 from acts_tool.language.load import Selection, load
@@ -171,10 +172,7 @@ class LintRun:
         return _Result(project, selection, lint(selection, project.options))
 
     def _by_baseline(self) -> dict[Path | None, list[_Result]]:
-        groups: dict[Path | None, list[_Result]] = {}
-        for result in self._results:
-            groups.setdefault(result.project.baseline, []).append(result)
-        return groups
+        return grouped(self._results, lambda result: result.project.baseline)
 
     def _added(self, now: _Result, earlier: "Revision") -> list[LocatedDiagnostic]:
         """Return the findings that the same corpora lack at an earlier revision."""

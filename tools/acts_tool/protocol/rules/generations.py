@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from acts_tool.core.assertions.tree import Assertion, all_of, along, member, negate
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import KeyPath
-from acts_tool.protocol.actions import CANCEL, DELIVERIES, GET, LIST, SEND, SENDS, STREAMS
+from acts_tool.protocol.actions import CANCEL, GET, LIST, SEND, SENDS, STREAMS
 from acts_tool.protocol.agent_state import Reading, Task
 from acts_tool.protocol.rule import AllowedReply, Certainty, Hang, Prediction, Refusal, draft_rule
 from acts_tool.protocol.rule_context import RuleContext
@@ -96,7 +96,7 @@ def _places(s: RuleContext) -> list[KeyPath]:
     requirements=["generation.starts-at-one", "generation.in-events"],
 )
 def generation_is_positive(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
-    if s.action.operation == DELIVERIES and s.task.webhook_versions != {"1.1"}:
+    if s.may_be_older_delivery:
         return
     aspect, positive = aspect_of(s.action), member("generation", Assertion("gte", 1))
     task, *updates = (wherever(place, positive) for place in _places(s))

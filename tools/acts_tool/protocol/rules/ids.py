@@ -202,7 +202,7 @@ def message_is_the_agents(s: RuleContext) -> Iterator[Prediction]:
     # The proto's comment demands it, but by section 3.4.1 an agent need not make a context.
     why, tree = "an agent's message names its context", wherever(place, has("contextId"))
     yield Prediction("message.agent-gives-context", aspect, tree, why, strength="implied")
-    if sent := action.text("message", "messageId"):
+    if sent := action.message_id:
         tree = wherever((*place, "messageId"), negate(equals(sent)))
         yield Prediction("message.id-unique", aspect, tree, "the agent's message has its own id")
     if s.behavior and s.behavior.reply == "message":

@@ -18,6 +18,7 @@ from acts_tool.protocol.trees import (
     STATE,
     UNSET,
     WITH_TASK,
+    artifact_places,
     aspect_of,
     at_least,
     at_most,
@@ -46,7 +47,7 @@ def each_lacks(s: RuleContext, path: KeyPath) -> Assertion:
     return wherever(task_place(s.action), along(path, ABSENT))
 
 
-def is_finished(s: RuleContext) -> bool:
+def _is_finished(s: RuleContext) -> bool:
     """Tell whether the reply shows the task where its behaviour leaves it."""
     is_at_rest = s.shown.is_settled or (s.action.blocks and s.shown.rests_in is not None)
     return bool(s.behavior and is_at_rest and s.shown.rests_in == s.behavior.rests_in)
@@ -100,7 +101,7 @@ def history_may_be_partial(s: RuleContext) -> Iterator[AllowedReply]:
 )
 def behavior_makes_its_artifacts(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, behavior = s.action, s.behavior
-    if behavior is None or not is_finished(s):
+    if behavior is None or not _is_finished(s):
         return
     parts, name = ("artifacts", WILDCARD, "parts", WILDCARD), code(behavior.name)
     requirement = "send.blocking-reply-complete" if action.blocks else "get.returns-current-task"
@@ -123,7 +124,7 @@ def behavior_makes_its_artifacts(s: RuleContext) -> Iterator[Prediction | Allowe
 
 @rule(SEND, GET, about="artifacts", requirements="send.work-continues")
 def artifacts_may_come_later(s: RuleContext) -> Iterator[AllowedReply]:
-    if s.behavior and s.shown.rests_in and not is_finished(s):
+    if s.behavior and s.shown.rests_in and not _is_finished(s):
         likely = s.state.likely_states(s.task, s.shown, 0 if s.action.starts_task else None)
         if poll := s.action.polls:  # one that any state ends may be waiting for the artifact
             likely &= poll.until if poll.until != ANY_STATE else frozenset()
@@ -186,9 +187,7 @@ def content_is_the_agents(s: RuleContext) -> Iterator[AllowedReply]:
 def parts_are_never_empty(s: RuleContext) -> Iterator[Prediction]:
     action, aspect = s.action, aspect_of(s.action)
     filled = member("parts", at_least(1))  # ProtoJSON leaves out an empty list
-    tree = on_task(action, ("artifacts", WILDCARD), filled)
-    if action.operation in EVENTFUL:
-        tree = all_of(tree, wherever((WILDCARD, "artifactUpdate", "artifact"), filled))
+    tree = all_of(*(wherever(place, filled) for place in artifact_places(action)))
     yield Prediction("artifact.has-parts", aspect, tree, "an artifact has at least one part")
     trees = [on_status(action, ("message",), filled)]
     trees += [wherever(("message",), filled)] if action.operation == SEND else []
@@ -200,7 +199,7 @@ def parts_are_never_empty(s: RuleContext) -> Iterator[Prediction]:
 def status_may_be_unexplained(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, behavior = s.action, s.behavior
     explained = along(task_place(action), has("status", "message"))
-    if behavior and behavior.explains and is_finished(s) and action.operation != CANCEL:
+    if behavior and behavior.explains and _is_finished(s) and action.operation != CANCEL:
         why = f"{code(behavior.name)} gives a status message"
         yield Prediction(None, "body", explained, why, s.cause)
     elif behavior and behavior.rests_in and not (behavior.explains and action.polls):

@@ -6,18 +6,19 @@ from acts_tool.core.assertions.tree import Assertion, all_of, along, any_of, mem
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import KeyPath
 from acts_tool.core.wording import code
-from acts_tool.protocol.actions import DELIVERIES, GET, LIST, SEND, STREAM
+from acts_tool.protocol.actions import GET, LIST, SEND, STREAM
 from acts_tool.protocol.rule import AllowedReply, Prediction, Strength, draft_rule
 from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.rules.generations import Order, compared, order_in_reply
 from acts_tool.protocol.rules.lists import exact_matches
-from acts_tool.protocol.rules.tasks import UTC, each_lacks, is_finished
+from acts_tool.protocol.rules.tasks import UTC, each_lacks
 from acts_tool.protocol.states import ANY_STATE, TERMINAL, english
 from acts_tool.protocol.trees import (
     ABSENT,
     EVENTFUL,
     STATE,
     WITH_TASK,
+    artifact_places,
     aspect_of,
     at_least,
     at_most,
@@ -110,7 +111,7 @@ def timeline_tells_what_happened(s: RuleContext) -> Iterator[Prediction | Allowe
         why = "a timeline holds only the messages that the task accepted"
         tree = on_entries(("message", "parts", 0, "text"), one_of(texts))
         yield Prediction("timeline.entry-kinds", aspect, tree, why, s.cause, "assumed")
-    if s.shown.rests_in and (is_finished(s) or s.shown.is_settled or action.blocks):
+    if s.shown.rests_in and (s.shown.is_settled or action.blocks):
         why = f"the last entry is the latest, which leaves the task {english(s.shown.rests_in)}"
         last = any_of(at_most(0), along((-1, *STATE), in_states(s.shown.rests_in)))
         tree = on_task(action, ("timeline",), last)
@@ -130,12 +131,11 @@ def timeline_tells_what_happened(s: RuleContext) -> Iterator[Prediction | Allowe
 )
 def changes_have_times(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, aspect, task = s.action, aspect_of(s.action), task_place(s.action)
-    if action.operation == DELIVERIES and s.task.webhook_versions != {"1.1"}:
+    if s.may_be_older_delivery:
         return
-    timed, updated = [(*task, *_ENTRIES)], [task, (*task, "artifacts", WILDCARD)]
+    timed, updated = [(*task, *_ENTRIES)], [task, *artifact_places(action)]
     if action.operation in EVENTFUL:
         timed += [(WILDCARD, "statusUpdate"), (WILDCARD, "messageUpdate")]
-        updated += [(WILDCARD, "artifactUpdate", "artifact")]
     for requirement, key, places in (
         ("time.on-entries-and-events", "timestamp", timed),
         ("time.updated-at", "updatedAt", updated),

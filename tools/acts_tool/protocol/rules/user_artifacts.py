@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 from acts_tool.core.assertions.tree import Assertion, all_of, along, any_of, member, negate
 from acts_tool.core.expressions import WILDCARD
-from acts_tool.core.values import Json, KeyPath, child, lookup
+from acts_tool.core.values import Json, child, lookup
 from acts_tool.core.wording import code, plural
-from acts_tool.protocol.actions import ARTIFACT_UPDATES, DELIVERIES, GET, LIST, SEND, SENDS, STREAM
+from acts_tool.protocol.actions import ARTIFACT_UPDATES, GET, LIST, SEND, SENDS, STREAM
 from acts_tool.protocol.prose import CAPABILITY_ERRORS
 from acts_tool.protocol.rule import AllowedReply, Certainty, Prediction, Refusal, draft_rule
 from acts_tool.protocol.rule_context import RuleContext
 from acts_tool.protocol.rules.refusals import DISCRETIONARY, INVALID, NOT_FOUND, UNSUPPORTED
 from acts_tool.protocol.trees import (
     ABSENT,
-    EVENTFUL,
     UNSET,
     WITH_TASK,
+    artifact_places,
     aspect_of,
     equals,
     on_task,
@@ -35,12 +35,6 @@ def _written(s: RuleContext) -> list[Json]:
 
 def _id_of(update: Json) -> str:
     return str(lookup(update, ("artifact", "artifactId")))
-
-
-def _places(s: RuleContext) -> list[KeyPath]:
-    """Return the path to each artifact of the reply."""
-    updates = [(WILDCARD, "artifactUpdate", "artifact")] if s.action.operation in EVENTFUL else []
-    return [(*task_place(s.action), "artifacts", WILDCARD), *updates]
 
 
 @draft_rule(
@@ -79,22 +73,23 @@ def artifact_updates_are_acceptable(s: RuleContext) -> Iterator[Refusal]:
 
 @draft_rule(*WITH_TASK, LIST, about="role", requirements=["artifact.role-set"])
 def artifact_names_its_writer(s: RuleContext) -> Iterator[Prediction]:
-    if s.action.operation == DELIVERIES and s.task.webhook_versions != {"1.1"}:
+    if s.may_be_older_delivery:
         return
 
     def each(inner: Assertion, why: str) -> Prediction:
-        tree = all_of(*(wherever(place, inner) for place in _places(s)))
+        tree = all_of(*(wherever(place, inner) for place in artifact_places(s.action)))
         return Prediction("artifact.role-set", aspect_of(s.action), tree, why, s.origin)
 
     user, agent = (member("role", equals(f"ROLE_{name}")) for name in ("USER", "AGENT"))
     yield each(any_of(user, agent), "each artifact has the role of its first writer")
     sends = (*(s.later or s.task).sends, s.action)
     written = {_id_of(update) for send in sends for update in send.artifact_updates}
-    own = member("artifactId", one_of(sorted(filter(s.setting.absence, written))))
-    if own.parts[0].parts:
+    begun = sorted(filter(s.setting.absence, written))
+    own = member("artifactId", one_of(begun))
+    if begun:
         yield each(any_of(negate(own), user), "an artifact that the client began has ROLE_USER")
     is_known = (s.later or s.task).knows_configs and (s.later or not s.action.overlaps)
-    if is_known and (not own.parts[0].parts or all(map(s.setting.absence, written))):
+    if is_known and (not begun or all(map(s.setting.absence, written))):
         yield each(any_of(own, agent), "an artifact that the client did not begin has ROLE_AGENT")
 
 
@@ -132,7 +127,11 @@ def task_holds_the_clients_artifacts(s: RuleContext) -> Iterator[Prediction]:
 )
 def agent_numbers_the_artifacts(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
     action, aspect = s.action, aspect_of(s.action)
-    ends = [(*place, f"{end}Generation") for place in _places(s) for end in ("start", "end")]
+    ends = [
+        (*place, f"{end}Generation")
+        for place in artifact_places(s.action)
+        for end in ("start", "end")
+    ]
     why = "an artifact need not say in which generations it began and ended"
     tree = all_of(*(wherever(path[:-1], member(path[-1], ABSENT)) for path in ends))
     yield AllowedReply("artifact.generations", aspect, tree, why)
