@@ -1,7 +1,7 @@
 """Users' text as GitHub-flavoured Markdown: one line, safe in a table, and mentioning nobody."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from acts_tool.core.wording import one_line
 
@@ -45,3 +45,9 @@ def code(value: str) -> str:
     if "|" in line or "`" in line:
         return f"<code>{_escaped(line)}</code>"
     return f"`{line}`" if line else ""
+
+
+def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Return a table. Its cells must be escaped already."""
+    lines = [head, ["---"] * len(head), *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)

@@ -1,7 +1,7 @@
 """Small pieces of English that messages share."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import islice
 
@@ -34,6 +34,11 @@ def listed(items: Iterable[str], last: str = "and") -> str:
     """Join items as in English: `a, b and c`."""
     *others, final = list(items) or [""]
     return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def first_few(items: Sequence[str], most: int, rest: str = "{} more") -> list[str]:
+    """Return the first `most` items, and then the number of the others in the words of `rest`."""
+    return [*items[:most], rest.format(len(items) - most)] if len(items) > most else list(items)
 
 
 def code(text: object) -> str:
