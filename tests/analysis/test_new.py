@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from acts_tool.analysis.new.skeleton import Outline, skeleton
+from acts_tool.analysis.new import Outline, skeleton
 from acts_tool.language.filters import Filter
 from acts_tool.live.run.pacing import paced
 from acts_tool.live.run.plan import plan_for

@@ -9,9 +9,9 @@ from acts_tool.core.expressions import ExpressionError, parse_path, parse_templa
 from acts_tool.core.syntax.parse import decode
 from acts_tool.core.values import MISSING, descendants
 from acts_tool.language.lowering import lower
+from acts_tool.language.model import read_file
 from acts_tool.language.preconditions import unfit_binding, unmet_precondition
-from acts_tool.language.read import read_file
-from acts_tool.language.scope import Resolver
+from acts_tool.language.scenario import Resolver
 from acts_tool.resources import GRAMMAR
 
 FILES = {

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from acts_tool.language.first_draft import OLD_FORM_RULES
+from acts_tool.language.old_forms import OLD_FORM_RULES
 from tests.samples import findings, marks
 
 

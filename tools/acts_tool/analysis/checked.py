@@ -17,10 +17,10 @@ from acts_tool.core.assertions.tree import ANYTHING
 from acts_tool.core.values import Json, KeyPath
 from acts_tool.core.wording import code, listed
 from acts_tool.language.behaviors import STANDARD, known_behaviors
-from acts_tool.language.expected_errors import expected_error
 from acts_tool.language.forecast import Branch, Forecast, forecasts, sends
 from acts_tool.language.model import File, Test
 from acts_tool.language.prediction_conflicts import comparisons
+from acts_tool.language.reply_checks import expected_error
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Assert, Client, RequestStep, Webhook
 from acts_tool.protocol.actions import LIST

@@ -11,8 +11,8 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.source import Source
 from acts_tool.core.values import Json, child
 from acts_tool.core.wording import code
+from acts_tool.language.content import read_document
 from acts_tool.language.model import Test
-from acts_tool.language.read import read_document
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.requirements import (

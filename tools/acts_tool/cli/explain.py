@@ -27,8 +27,7 @@ def command(name: str | None, output: str) -> None:
     """
     from acts_tool.analysis.lint.manual import rule_section, rules_page
     from acts_tool.analysis.lint.rules import RULES, TOPICS
-    from acts_tool.language.keys import key_names, keys_named
-    from acts_tool.language.manual import key_section, keys_page
+    from acts_tool.language.keys import key_names, key_section, keys_named, keys_page
     from acts_tool.protocol import v0_3
     from acts_tool.protocol.requirements import TAG_PREFIX, every_requirement
 
@@ -134,8 +133,7 @@ def _list_keys() -> None:
 
 
 def _key_text(name: str) -> str:
-    from acts_tool.language.keys import keys_named
-    from acts_tool.language.manual import describe_places, nested_blocks
+    from acts_tool.language.keys import describe_places, keys_named, nested_blocks
 
     parts = []
     for key, homes in keys_named(name).items():

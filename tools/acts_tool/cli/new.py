@@ -47,8 +47,7 @@ def command(
     file is added to its manifest. With no FILE, or with a folder, it goes to the file that has most
     tests with the prefix, or to a new one. With --requirement, PREFIX can be left out too.
     """
-    from acts_tool.analysis.new import new_test
-    from acts_tool.analysis.new.skeleton import Outline
+    from acts_tool.analysis.new import Outline, new_test
     from acts_tool.language.discover import find_corpus, is_acts_file
     from acts_tool.protocol.requirements import requirement_named
 

@@ -19,10 +19,10 @@ from acts_tool.editor.descriptions import (
     field_summary,
 )
 from acts_tool.editor.place import Place, Slot
-from acts_tool.language.checks import QUANTIFIERS
 from acts_tool.language.discover import is_acts_file
 from acts_tool.language.keys import blocks
-from acts_tool.language.scope import UUID
+from acts_tool.language.scenario import UUID
+from acts_tool.language.steps import QUANTIFIERS
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol import wire
 from acts_tool.protocol.model import BUILT_IN_VERSIONS

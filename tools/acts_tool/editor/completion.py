@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
-from acts_tool.analysis.new.skeleton import BY_OPERATION
+from acts_tool.analysis.new import BY_OPERATION
 from acts_tool.core.diagnostics import Span
 from acts_tool.core.syntax.scalars import written
 from acts_tool.core.syntax.splices import block_lines

@@ -15,7 +15,7 @@ from acts_tool.core.syntax.parse import parse
 from acts_tool.editor.place import Place, place_at
 from acts_tool.editor.workspace import View
 from acts_tool.language.content import past_syntax_errors
-from acts_tool.language.read import read_file
+from acts_tool.language.model import read_file
 
 MARK = "AtTheCursor"
 

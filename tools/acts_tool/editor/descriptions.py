@@ -14,7 +14,7 @@ from acts_tool.editor.place import Slot
 from acts_tool.editor.workspace import View
 from acts_tool.language.behaviors import BEHAVIORS
 from acts_tool.language.keys import Key, blocks
-from acts_tool.language.scope import UUID, Origin
+from acts_tool.language.scenario import UUID, Origin
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.prose import A2AError
 from acts_tool.protocol.requirements import Requirement

@@ -18,7 +18,7 @@ from acts_tool.language.content import past_syntax_errors
 from acts_tool.language.keys import key_at
 from acts_tool.language.model import File
 from acts_tool.language.provenance import is_mirrored
-from acts_tool.language.scope import is_from_runner
+from acts_tool.language.scenario import is_from_runner
 
 _BRACES = re.compile(r"\{\{\s*([^{}\s]+)\s*\}\}")
 _PROSE = ("description", "name")

@@ -13,13 +13,11 @@ from acts_tool.core.syntax.document import Node
 from acts_tool.core.types import ANY, Type
 from acts_tool.core.values import Json, KeyPath, child, lookup
 from acts_tool.editor.workspace import View
-from acts_tool.language.checks import QUANTIFIERS
 from acts_tool.language.keys import Block, Key, blocks_at, key_at
 from acts_tool.language.lowering.expectations import source_subject
-from acts_tool.language.model import File, Test
-from acts_tool.language.read import read_test_at
+from acts_tool.language.model import File, Test, read_test_at
 from acts_tool.language.scenario import Scenario
-from acts_tool.language.steps import Raw, RequestStep, Step
+from acts_tool.language.steps import QUANTIFIERS, Raw, RequestStep, Step
 from acts_tool.protocol import wire
 from acts_tool.protocol.model import Model, built_in_model
 

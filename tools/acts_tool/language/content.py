@@ -4,18 +4,19 @@ import json
 import re
 from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from acts_tool.core.diagnostics import Diagnostic
+from acts_tool.core.source import Source
 from acts_tool.core.syntax.document import PLAIN, Document
 from acts_tool.core.syntax.failures import unreadable
 from acts_tool.core.syntax.parse import decode
 from acts_tool.core.syntax.recover import recover
 from acts_tool.core.values import Json, KeyPath, child
-from acts_tool.language import first_draft
-from acts_tool.language.cache import Store, digest
-from acts_tool.language.repaired_data import RepairedData, written_path
-from acts_tool.language.schema_errors import repair_to_schema
+from acts_tool.language.cache import Cache, Store, digest
+from acts_tool.language.old_forms import migrate_base_url
+from acts_tool.language.repair import RepairedData, repair_to_schema, written_path
 
 
 class Outline(NamedTuple):
@@ -98,7 +99,7 @@ class Content:
         repair_to_schema(data, self._part, source_text(document, (), data))
         declared = data.data.get("variables", {})
         if declared and "SUT_BASE_URL" not in declared:
-            first_draft.migrate_base_url(data, ("variables",))
+            migrate_base_url(data, ("variables",))
         return data
 
     @cached_property
@@ -139,3 +140,17 @@ def _refusal(data: Json) -> Diagnostic | None:
         message = f"this is ACTS {version[:20]}, and acts-tool reads only ACTS 1"
         return unreadable(message, at=("acts_version",))
     return None
+
+
+def read_bytes(source: Source, path: Path) -> bytes | Document:
+    """Return a file's bytes, or else a document without a root that says why there are none."""
+    try:
+        return source.read(path)
+    except OSError as error:
+        return Document("", diagnostics=[unreadable(f"cannot read the file: {error.strerror}")])
+
+
+def read_document(source: Source, path: Path, cache: Cache | None = None) -> Document:
+    """Parse a file. If that fails, the document has no root, and its diagnostics say why."""
+    given = read_bytes(source, path)
+    return (cache or Cache()).get(path, "parsed", given, lambda: Content(given).document)

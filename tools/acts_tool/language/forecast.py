@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 from acts_tool.core.expressions import ExpressionError, Reference, is_template
 from acts_tool.core.values import MISSING, Json, KeyPath
 from acts_tool.core.wording import code
-from acts_tool.language.checks import Capture
 from acts_tool.language.model import Test
 from acts_tool.language.reply_checks import (
     HOLDERS,
@@ -21,11 +20,11 @@ from acts_tool.language.reply_checks import (
     positions,
     topics,
 )
-from acts_tool.language.scenario import Scenario
-from acts_tool.language.scope import UUID
+from acts_tool.language.scenario import UUID, Scenario
 from acts_tool.language.sent import check_sent
 from acts_tool.language.setting import refused_for_extension, setting_of
 from acts_tool.language.steps import (
+    Capture,
     Live,
     Operation,
     Raw,

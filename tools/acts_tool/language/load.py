@@ -11,7 +11,7 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.source import Source
 from acts_tool.core.wording import code, did_you_mean, near_miss
 from acts_tool.language.cache import Cache
-from acts_tool.language.content import Content
+from acts_tool.language.content import Content, read_bytes
 from acts_tool.language.discover import (
     BEHAVIOR_FILES,
     MANIFESTS,
@@ -20,7 +20,6 @@ from acts_tool.language.discover import (
     named_files,
 )
 from acts_tool.language.model import Corpus, File, Test
-from acts_tool.language.read import file_of, read_bytes
 
 BAD_INCLUDE = Rule(
     "bad-include",
@@ -209,8 +208,12 @@ class _Loader:
         if (path, part) not in self.files:
             name, given = self.source.display(path), read_bytes(self.source, path)
             content = Content(given, part, recovers=self.recover, store=self.cache.store)
-            read = partial(file_of, path, name, content)
-            self.files[path, part] = self.cache.get(path, part, (name, given, self.recover), read)
+            self.files[path, part] = self.cache.get(
+                path,
+                part,
+                (name, given, self.recover),
+                lambda: File(path, name, content, content.outline.variables),
+            )
         return self.files[path, part]
 
     def corpus(self, root: Path, inherited: Mapping[str, str] | None = None) -> Corpus:

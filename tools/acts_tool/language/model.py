@@ -5,21 +5,23 @@ dropped; each such change is in `diagnostics`. So a key that is present has the 
 required key may be missing.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from acts_tool.core.diagnostics import Diagnostic, Span
 from acts_tool.core.syntax.document import Document
-from acts_tool.core.values import Json, KeyPath
-from acts_tool.language.content import Content
+from acts_tool.core.values import MISSING, Json, KeyPath, lookup
+from acts_tool.language import old_forms
+from acts_tool.language.content import Content, source_text
 from acts_tool.language.lowering import lower
-from acts_tool.language.repaired_data import Moves, written_path
+from acts_tool.language.repair import Moves, RepairedData, repair_to_schema, written_path
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Client
-from acts_tool.protocol.model import Model, model_for
+from acts_tool.protocol.model import Model, built_in_model, model_for
 from acts_tool.protocol.operations import FIRST_VERSION, TRANSPORTS, version_number
+
+_MOST_PASSES = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,6 @@ class File:
     content: Content
     variables: dict[str, str] = field(default_factory=dict)
     """Those of the whole corpus."""
-    read_suites: Callable[["File"], list["Suite"]] = lambda _: []
     bad_includes: tuple[Diagnostic, ...] = ()
 
     @property
@@ -55,7 +56,7 @@ class File:
     @cached_property
     def suites(self) -> list["Suite"]:
         """The file's suites, which are read on first use."""
-        return self.read_suites(self)
+        return _read_suites(self)
 
     @property
     def is_read(self) -> bool:
@@ -236,3 +237,58 @@ class Corpus:
     def is_complete(self) -> bool:
         """False if a file, or its includes or variables, could not be read."""
         return all(f.content.outline.is_complete and not f.bad_includes for f in self.files)
+
+
+def read_file(path: Path, name: str, document: Document, part: str = "document") -> File:
+    """Return the file by itself, outside any corpus, from its parsed document."""
+    content = Content(document, part)
+    return File(path, name, content, content.outline.variables)
+
+
+def read_test_at(file: File, at: KeyPath) -> Test | None:
+    """Return the test that is written at a path, without the cost of reading the others."""
+    suite, written = lookup(file.data, at[:2]), lookup(file.data, at)
+    if at[:3:2] != ("suites", "tests") or len(at) != 4 or written is MISSING:
+        return None
+    return _read_test(file, Suite(at[:2], suite), at, written, has_base_url=False)
+
+
+def _read_suites(file: File) -> list[Suite]:
+    suites = []
+    has_base_url = "SUT_BASE_URL" in file.document.text and "SUT_BASE_URL" not in file.variables
+    for index, data in enumerate(file.data.get("suites", ())):
+        suite = Suite(("suites", index), data)
+        suites.append(suite)
+        for position, written in enumerate(data.get("tests", ())):
+            at = written_path((*suite.at, "tests", position), file.moves)
+            suite.tests.append(_read_test(file, suite, at, written, has_base_url))
+    return suites
+
+
+@cache
+def _reply_fields() -> frozenset[str]:
+    replies = [rpc.response for rpc in built_in_model().rpcs.values() if not rpc.streaming]
+    return frozenset(["jsonrpc", "result", *(name for reply in replies for name in reply.fields)])
+
+
+def _read_test(file: File, suite: Suite, at: KeyPath, written: Json, has_base_url: bool) -> Test:
+    draft = RepairedData(written)
+    migrate = partial(old_forms.migrate_test, reply_fields=_reply_fields())
+    repair_to_schema(draft, "test", source_text(file.document, at, draft), migrate)
+    if has_base_url:
+        old_forms.migrate_base_url(draft, ())
+
+    def snapshot() -> Test:
+        diagnostics = tuple(draft.diagnostics.values())
+        return Test(file, suite, at, written, draft.data, diagnostics, draft.moves, draft.damaged)
+
+    # One old form can wrap another. They are those of 0.3, whatever version the test is for.
+    test = snapshot()
+    for _ in range(_MOST_PASSES if not test.version.startswith("0.") else 0):
+        scenario = test.scenario_with(model_for(test.version) or built_in_model())
+        for diagnostic in list(old_forms.old_protocol_forms(scenario, test.data)):
+            draft.report(diagnostic)
+        if draft.data is test.data and len(draft.diagnostics) == len(test.diagnostics):
+            break
+        test = snapshot()
+    return replace(test, damaged=True) if test.has_syntax_error else test

@@ -68,6 +68,11 @@ def is_about_credentials(test: Test) -> bool:
     )
 
 
+def is_about_extension(test: Test) -> bool:
+    """Tell whether a test runs only on agents that have an extension."""
+    return "extensions" in test.preconditions or test.capabilities.get("extensions") is True
+
+
 def unfit_binding(test: Test, binding: str) -> str | None:
     """Return why a test cannot run on a binding that its `transport` allows, or None."""
     if binding not in test.transports:

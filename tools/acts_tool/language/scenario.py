@@ -1,18 +1,24 @@
-"""What a test means: its typed steps, its checks and its scope, at one version of A2A."""
+"""What a test means at one version of A2A: its steps, its checks and what its templates name."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, assert_never
 
 from acts_tool.core.assertions.tree import bind
-from acts_tool.core.expressions import ExpressionError, Reference
+from acts_tool.core.expressions import (
+    ExpressionError,
+    Reference,
+    parse_template,
+    references,
+    substitute,
+)
 from acts_tool.core.values import MISSING, Json, KeyPath, dotted, frozen, grouped
-from acts_tool.language.checks import Check
 from acts_tool.language.schema import SchemaViolation
-from acts_tool.language.scope import Scope
 from acts_tool.language.steps import (
     Assert,
+    Capture,
+    Check,
     Client,
     Live,
     Operation,
@@ -22,7 +28,163 @@ from acts_tool.language.steps import (
     Unreadable,
     Webhook,
 )
+from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.model import Model
+
+UUID = Reference(None, "$uuid")
+RUN_VERSION = Reference(None, "specVersion")
+
+_DEEPEST = 20
+_LONGEST = 1_000_000
+_BEFORE_THE_REPLY = ("params", "raw", "a2a_version", "client_response", "repeat")
+
+
+def is_from_runner(reference: Reference) -> bool:
+    """Return whether the runner gives the value: its own variable, `$uuid` or `env.NAME`."""
+    if reference.scope is None:
+        return reference.name in RUNNER_VARIABLES or reference == UUID
+    return reference.scope == "env"
+
+
+class Resolver:
+    """Fills in templates. It expands the corpus's variables, each once, and asks for all else.
+
+    `outside` gives the value of a capture or of a runner's variable, or MISSING. What it gives
+    beats a variable of the corpus. `unknown` gives what stands for a reference with no value.
+    Raises ExpressionError for a variable that is malformed, needs itself or grows too large.
+    """
+
+    def __init__(
+        self,
+        variables: Mapping[str, str],
+        outside: Callable[[Reference], Json],
+        unknown: Callable[[Reference], Json] = str,
+    ) -> None:
+        self._variables, self._outside, self._unknown = variables, outside, unknown
+        self._values: dict[str, Json] = {}
+        self._open: list[str] = []
+
+    def fill(self, value: Json) -> Json:
+        """Return the value with its templates filled in."""
+        return substitute(value, self.resolve)
+
+    def resolve(self, reference: Reference) -> Json:
+        if (value := self._outside(reference)) is not MISSING:
+            return value
+        if reference.scope is not None or reference.name not in self._variables:
+            return self._unknown(reference)
+        if reference.name not in self._values:
+            self._values[reference.name] = self._expand(reference)
+        return self._values[reference.name]
+
+    def _expand(self, reference: Reference) -> Json:
+        if reference.name in self._open:
+            chain = [*self._open[self._open.index(reference.name) :], reference.name]
+            message = f"{reference} has no value, since it needs itself: {' → '.join(chain)}"
+            raise ExpressionError(message)
+        if len(self._open) == _DEEPEST:
+            raise ExpressionError(f"variables name each other over {_DEEPEST} levels deep")
+        parse_template(self._variables[reference.name])
+        self._open.append(reference.name)
+        try:
+            value = self.fill(self._variables[reference.name])
+        finally:
+            self._open.pop()
+        if isinstance(value, str) and len(value) > _LONGEST:
+            raise ExpressionError(f"{reference} is over the size limit of 1 MB")
+        return value
+
+
+class Origin(NamedTuple):
+    """The step whose reply a reference reads."""
+
+    step: Step
+    capture: Capture | None
+    """None for the whole reply."""
+
+
+class Use(NamedTuple):
+    """One reference in a template, with its place."""
+
+    at: KeyPath
+    reference: Reference
+    through: str | None = None
+    """The variable that is written there, if the reference is in that variable's value."""
+
+
+class Scope:
+    """What is known of a test's references before it runs."""
+
+    def __init__(
+        self,
+        steps: Sequence[Step],
+        templates: Sequence[tuple[KeyPath, str]],
+        variables: Mapping[str, str],
+        version: str,
+    ) -> None:
+        self.steps, self.variables, self.version = steps, variables, version
+        self.origins: dict[Reference, Origin] = {}
+        """Of two steps with one id, the first counts."""
+        for step in reversed(steps):
+            if not isinstance(step, Assert):
+                self.origins[Reference(step.id, "response")] = Origin(step, None)
+            self.origins |= {Reference(step.id, c.name): Origin(step, c) for c in step.captures}
+        self.uses = [use for at, text in templates for use in self._uses(at, text)]
+        """Each reference that a run fills in."""
+        self._known = self.resolver(lambda _: MISSING)
+
+    def _uses(self, at: KeyPath, text: str) -> Iterator[Use]:
+        for written in references(text):
+            yield Use(at, written)
+            reached, seen = [written], {written}
+            for reference in reached:  # grows as it goes
+                if reference.scope is None and not is_from_runner(reference):
+                    for inner in references(self.variables.get(reference.name)):
+                        if inner not in seen:
+                            seen.add(inner)
+                            reached.append(inner)
+                            yield Use(at, inner, written.name)
+
+    def uses_variable(self, name: str) -> bool:
+        return any(use.reference == (None, name) for use in self.uses)
+
+    def is_ready(self, origin: Origin, at: KeyPath) -> bool:
+        """Return whether a reply or capture exists when the template at a path is filled in."""
+        if at[0] != "steps":
+            return True
+        user, source = self.steps[int(at[1])], origin.step
+        is_request = at[2] in _BEFORE_THE_REPLY or at[3:4] in (("open",), ("task_id",))
+        if user.is_background and not is_request:  # judged last, in order
+            return source.index <= user.index or not _comes_last(origin)
+        if source is user:
+            return not is_request
+        return source.index < user.index and not _comes_last(origin)
+
+    def resolver(self, symbol: Callable[[Reference], Json]) -> Resolver:
+        """Return a resolver of variables. Other references stay, or get `symbol`'s value."""
+        version = self.version  # holding `self` would make a cycle, which `lint` does not collect
+
+        def outside(reference: Reference) -> Json:
+            if reference == RUN_VERSION:
+                return version
+            value = symbol(reference)
+            return str(reference) if value is MISSING and is_from_runner(reference) else value
+
+        return Resolver(self.variables, outside)
+
+    def filled(self, value: Json) -> Json:
+        """Return the value with its variables filled in; unchanged if one is broken."""
+        try:
+            return self._known.fill(value)
+        except ExpressionError:
+            return value
+
+
+def _comes_last(origin: Origin) -> bool:
+    """Return whether a value exists only once its background step has ended."""
+    step = origin.step
+    is_streamed = isinstance(step, RequestStep) and step.call.facts.streams
+    return step.is_background and not (origin.capture and is_streamed)
 
 
 class Unparsed(NamedTuple):

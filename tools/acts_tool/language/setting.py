@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.expressions import is_template
-from acts_tool.language.expected_errors import expected_error
 from acts_tool.language.model import Test
 from acts_tool.language.orderings import ORDERINGS
+from acts_tool.language.preconditions import is_about_extension
+from acts_tool.language.reply_checks import expected_error
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import RequestStep
 from acts_tool.protocol.agent_state import Absence, Setting
@@ -14,11 +15,6 @@ from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.prose import KNOWN_VERSIONS
 
 _FOREIGN_TASK = "{{otherUserTaskId}}"
-
-
-def is_about_extension(test: Test) -> bool:
-    """Tell whether a test runs only on agents that have an extension."""
-    return "extensions" in test.preconditions or test.capabilities.get("extensions") is True
 
 
 def refused_for_extension(test: Test, scenario: Scenario) -> RequestStep | None:

@@ -1,19 +1,83 @@
-"""Define the typed steps that every feature reads. Defaults are applied; `at` is a key path."""
+"""The typed steps that every feature reads, with their checks and captures.
+
+Defaults are applied, and each `at` is a key path in the test.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, dataclass_transform
 
+from acts_tool.core.assertions.events import event_lookup
 from acts_tool.core.assertions.tree import Assertion
-from acts_tool.core.types import Type
-from acts_tool.core.values import MISSING, Json, KeyPath
-from acts_tool.language.checks import Capture, Check
-from acts_tool.language.record import Record
+from acts_tool.core.types import STRING, Type, record, scalar
+from acts_tool.core.values import MISSING, Json, KeyPath, lookup
 from acts_tool.language.vocabulary import CLIENT_PARSE
+from acts_tool.protocol import wire
 from acts_tool.protocol.operations import OperationFacts
+from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.requests import Invocation, RawRequest
+from acts_tool.protocol.walk import type_at
+from acts_tool.protocol.wire import Aspect
 
 LiveKind: TypeAlias = Literal["send_message", "subscribe", "unrecognized"]
+Quantifier: TypeAlias = Literal["any", "all", "none"]
+QUANTIFIERS: tuple[Quantifier, ...] = ("any", "all", "none")
+
+ERROR_NAME = scalar("an error's name", "string", values=tuple(ERRORS))
+ERROR = record(
+    "an error",
+    {"error_type": ERROR_NAME, "message": STRING, "details": wire.DETAILS},
+    required=("error_type", "message"),
+)
+
+
+class Subject(NamedTuple):
+    """The part of a reply that a check is about, such as the first step's status."""
+
+    step: int | None
+    """The index of the step whose reply it is. A check may be written in a later one."""
+    aspect: Aspect
+    part: int | None = None
+    """The index of one of the step's streams or uplink requests. None means every stream."""
+
+
+@dataclass(eq=False, slots=True)  # never changed; but checks are many, and frozen ones are slow
+class Check:
+    """A demand that `match` holds at `path` of the subject, or for `quantifier` of those values."""
+
+    subject: Subject
+    tree: Assertion
+    """The whole check as one assertion on the subject."""
+    type: Type
+    """The subject's type on a conformant agent."""
+    role: str
+    """The key that holds the check, such as `status`; IMPLIED for a default, such as success."""
+    at: KeyPath
+    match: Assertion
+    path: KeyPath = ()
+    quantifier: Quantifier | None = None
+    source: str = ""
+    """In `assertions`: the template that names the subject, as it is written."""
+    name: str = ""
+    description: str = ""
+
+    @property
+    def match_type(self) -> Type:
+        """The A2A type of the value at `path`, to which `match` is applied."""
+        return type_at(self.type, self.path)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Capture:
+    name: str
+    path: KeyPath
+    """The path into the reply's body. A kind of event is spelt as on the wire."""
+    at: KeyPath
+    type: Type
+    is_from_event: bool = False
+
+    def value_in(self, body: Json) -> Json:
+        return (event_lookup if self.is_from_event else lookup)(body, self.path)
 
 
 class Written(NamedTuple):
@@ -123,6 +187,26 @@ class LiveRequest(NamedTuple):
     name: str = ""
     description: str = ""
     after_event: Assertion | None = None
+
+
+@dataclass_transform(eq_default=False, kw_only_default=True, frozen_default=True)
+class Record:
+    """A frozen object with keyword fields, which is faster to define and make than a dataclass.
+
+    mypy checks the fields; a default is the class's own attribute.
+    """
+
+    def __init__(self, **fields: Any) -> None:
+        object.__setattr__(self, "__dict__", fields)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(f"a {type(self).__name__} is frozen")
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({vars(self)})"
+
+    def replaced(self, **changes: Any) -> Self:
+        return type(self)(**vars(self) | changes)
 
 
 class BaseStep(Record):

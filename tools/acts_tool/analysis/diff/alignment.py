@@ -17,8 +17,14 @@ from acts_tool.core.expressions import (
 )
 from acts_tool.core.values import MISSING, Json, dotted, frozen
 from acts_tool.language.model import Test
-from acts_tool.language.scenario import action_of
-from acts_tool.language.scope import RUN_VERSION, UUID, Origin, Resolver, is_from_runner
+from acts_tool.language.scenario import (
+    RUN_VERSION,
+    UUID,
+    Origin,
+    Resolver,
+    action_of,
+    is_from_runner,
+)
 from acts_tool.language.steps import Assert, Client, Operation, Raw, RequestStep, Step
 from acts_tool.protocol.operations import version_number
 

@@ -13,8 +13,17 @@ from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.events import KINDS
 from acts_tool.core.assertions.tree import IMPLIED, Assertion, all_of, any_of, member, negate
 from acts_tool.core.types import ALL_KINDS, ANY, INTEGER, Type, array
-from acts_tool.language.checks import ERROR, Check
-from acts_tool.language.steps import Client, Operation, Raw, RequestStep, Step, Stream, Webhook
+from acts_tool.language.steps import (
+    ERROR,
+    Check,
+    Client,
+    Operation,
+    Raw,
+    RequestStep,
+    Step,
+    Stream,
+    Webhook,
+)
 from acts_tool.protocol import wire
 from acts_tool.protocol.wire import Aspect
 

@@ -26,7 +26,7 @@ from acts_tool.core.expressions import Reference
 from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, lookup
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import is_about_credentials, runner_needs, unfit_binding
-from acts_tool.language.scope import UUID, is_from_runner
+from acts_tool.language.scenario import UUID, is_from_runner
 from acts_tool.language.steps import Client, Raw
 from acts_tool.language.vocabulary import LEVELS, RUNNER_VARIABLES
 from acts_tool.protocol.operations import FIRST_VERSION, version_number

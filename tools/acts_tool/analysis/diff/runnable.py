@@ -20,10 +20,10 @@ from acts_tool.core.syntax.scalars import YAML_1_1
 from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, lookup
 from acts_tool.language.behaviors import STANDARD, known_behaviors
 from acts_tool.language.cache import Cache
+from acts_tool.language.content import read_document
 from acts_tool.language.discover import MANIFESTS
 from acts_tool.language.load import Selection, include_target
 from acts_tool.language.model import File, Test
-from acts_tool.language.read import read_document
 from acts_tool.protocol.operations import TRANSPORTS, version_number
 
 _DEPARTURES = "known-departures.yaml"

@@ -13,6 +13,7 @@ from acts_tool.core.source import Source
 from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.wording import code
 from acts_tool.language.cache import Cache, Store
+from acts_tool.language.content import read_document
 from acts_tool.language.discover import (
     corpus_folder,
     find_corpus,
@@ -22,7 +23,6 @@ from acts_tool.language.discover import (
 )
 from acts_tool.language.load import Selection, load, require_corpus
 from acts_tool.language.model import File
-from acts_tool.language.read import read_document
 
 if TYPE_CHECKING:
     from acts_tool.core.source.git import Repository, Revision, WorkingTree

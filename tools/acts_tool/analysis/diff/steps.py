@@ -18,8 +18,7 @@ from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.tree import IMPLIED, Assertion
 from acts_tool.core.values import MISSING, Json, descendants, lookup
 from acts_tool.language.behaviors import STANDARD
-from acts_tool.language.scenario import action_of
-from acts_tool.language.scope import UUID
+from acts_tool.language.scenario import UUID, action_of
 from acts_tool.language.steps import (
     Assert,
     Client,

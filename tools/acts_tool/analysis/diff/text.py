@@ -12,10 +12,9 @@ from acts_tool.analysis.lint.health import runners_refuse
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.expressions import Reference, substitute
 from acts_tool.core.values import MISSING, Json, KeyPath, descendants, dotted, lookup, same
-from acts_tool.language.checks import Capture, Check
-from acts_tool.language.first_draft import OLD_FORM_RULES
-from acts_tool.language.repaired_data import written_path
-from acts_tool.language.steps import Live, RequestStep, Step, Unreadable
+from acts_tool.language.old_forms import OLD_FORM_RULES
+from acts_tool.language.repair import written_path
+from acts_tool.language.steps import Capture, Check, Live, RequestStep, Step, Unreadable
 
 _PROSE: list[KeyPath] = [(key,) for key in ("name", "description", "spec_ref", "origin")]
 _PROSE.append(("preconditions", "description"))

@@ -14,7 +14,7 @@ from acts_tool.core.diagnostics import START, Diagnostic, Related
 from acts_tool.core.values import Json
 from acts_tool.language.cache import digest
 from acts_tool.language.model import File, Test
-from acts_tool.language.repaired_data import Moves, RepairedData, written_path
+from acts_tool.language.repair import Moves, RepairedData, written_path
 
 _MISREADINGS = ("bad-operator", "bad-expression", "unknown-reference", "unknown-value")
 """After a finding of one of these rules, a step does not say what was meant."""

@@ -9,10 +9,10 @@ from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.settings import Forbidden
 from acts_tool.core.values import Json
 from acts_tool.language.behaviors import known_behaviors
-from acts_tool.language.expected_errors import ExpectedError, expected_error
 from acts_tool.language.forecast import Forecast, forecasts
 from acts_tool.language.model import File, Test
 from acts_tool.language.prediction_conflicts import Comparison, comparisons
+from acts_tool.language.reply_checks import ExpectedError, expected_error
 from acts_tool.language.steps import RequestStep
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.model import Model, model_for

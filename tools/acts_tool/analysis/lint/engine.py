@@ -14,10 +14,10 @@ from acts_tool.analysis.lint.summary import Summary, summarise
 from acts_tool.core.syntax.recover import recover
 from acts_tool.core.values import Json, child
 from acts_tool.language.cache import Cache, digest
+from acts_tool.language.content import read_document
 from acts_tool.language.discover import BEHAVIOR_FILES
 from acts_tool.language.load import Selection
 from acts_tool.language.model import Corpus, File
-from acts_tool.language.read import read_document
 
 
 def lint(

@@ -13,27 +13,27 @@ from acts_tool.analysis.lint.rules.predictions import IMPOSSIBLE_REPLY, NEVER_RE
 from acts_tool.analysis.lint.rules.requirements import MISSING_REQUIREMENT
 from acts_tool.analysis.lint.rules.steps import IMPOSSIBLE_BOUNDS, NO_WEBHOOK
 from acts_tool.core.diagnostics import Diagnostic
-from acts_tool.language import first_draft, schema_errors
+from acts_tool.language import old_forms, repair
 from acts_tool.language.cache import Cache
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File, Test
 
 # A runner validates a file as a whole, so one of these errors costs every test in it.
 _REFUSED = (
-    schema_errors.NUMERIC_VERSION,
-    schema_errors.UNKNOWN_KEY,
-    schema_errors.MISSING_KEY,
-    schema_errors.INVALID_VALUE,
-    schema_errors.CONFLICTING_KEYS,
-    first_draft.OLD_ERROR_NAME,
+    repair.NUMERIC_VERSION,
+    repair.UNKNOWN_KEY,
+    repair.MISSING_KEY,
+    repair.INVALID_VALUE,
+    repair.CONFLICTING_KEYS,
+    old_forms.OLD_ERROR_NAME,
     IMPOSSIBLE_BOUNDS,
     MISSING_REQUIREMENT,
     MISSING_TRANSPORT,
 )
 # Under other keys, a runner may rewrite these old forms or pass them on.
 _REFUSED_UNDER = {
-    first_draft.OLD_OPERATION: "operation",
-    first_draft.OLD_EXPECTATION: "expect_error",
+    old_forms.OLD_OPERATION: "operation",
+    old_forms.OLD_EXPECTATION: "expect_error",
 }
 _PREDICTED = (IMPOSSIBLE_REPLY, NEVER_RETURNS, NO_WEBHOOK, FRESH_UUID)
 

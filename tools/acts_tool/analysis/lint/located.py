@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 from acts_tool.core.diagnostics import Diagnostic, Rule, Span
 from acts_tool.core.values import Json, KeyPath, child, dotted
 from acts_tool.language.model import File, Test
-from acts_tool.language.repaired_data import written_path
+from acts_tool.language.repair import written_path
 from acts_tool.protocol.requirements import draft_mark
 
 

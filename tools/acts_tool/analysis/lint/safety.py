@@ -14,15 +14,15 @@ from acts_tool.core.assertions.tree import IMPLIED
 from acts_tool.core.diagnostics import Diagnostic, Fix
 from acts_tool.core.edits import Edit
 from acts_tool.core.values import KeyPath
-from acts_tool.language.first_draft import OLD_VARIABLE
-from acts_tool.language.legacy import (
+from acts_tool.language.model import Test
+from acts_tool.language.old_forms import (
+    OLD_VARIABLE,
     accepts_error_named,
     accepts_refusal,
     is_about_odd_names,
     optional_parts,
 )
-from acts_tool.language.model import Test
-from acts_tool.language.repaired_data import Moves, written_path
+from acts_tool.language.repair import Moves, written_path
 from acts_tool.language.schema import is_valid
 from acts_tool.language.steps import Operation, Raw, Step
 

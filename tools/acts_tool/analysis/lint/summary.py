@@ -8,8 +8,8 @@ from typing import NamedTuple
 from acts_tool.core.diagnostics import Diagnostic, Span
 from acts_tool.core.values import Json, KeyPath, frozen
 from acts_tool.language.cache import digest
-from acts_tool.language.first_draft import OLD_EXPECTATION, OLD_OPERATION
 from acts_tool.language.model import File, Test
+from acts_tool.language.old_forms import OLD_EXPECTATION, OLD_OPERATION
 
 
 class TestSummary(NamedTuple):

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from acts_tool.core.values import Json, KeyPath
 from acts_tool.language.lowering.expectations import Expectations
 from acts_tool.language.lowering.kinds import StepReader
-from acts_tool.language.scenario import Scenario
+from acts_tool.language.scenario import Scenario, Scope
 from acts_tool.language.schema import violations
-from acts_tool.language.scope import Scope
 from acts_tool.protocol.model import Model
 
 _DESCRIBED = ("steps", "assertions", "events", "streams", "uplink")

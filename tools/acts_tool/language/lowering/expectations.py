@@ -28,11 +28,20 @@ from acts_tool.core.expressions import (
 )
 from acts_tool.core.types import ANY, Type, array
 from acts_tool.core.values import Json, KeyPath
-from acts_tool.language.checks import QUANTIFIERS, Capture, Check, Quantifier, Subject
 from acts_tool.language.orderings import ORDERINGS
-from acts_tool.language.scenario import Unparsed
-from acts_tool.language.scope import Origin, Scope
-from acts_tool.language.steps import Call, Client, RequestStep, Shapes, Webhook
+from acts_tool.language.scenario import Origin, Scope, Unparsed
+from acts_tool.language.steps import (
+    QUANTIFIERS,
+    Call,
+    Capture,
+    Check,
+    Client,
+    Quantifier,
+    RequestStep,
+    Shapes,
+    Subject,
+    Webhook,
+)
 from acts_tool.protocol import wire
 from acts_tool.protocol.walk import type_at
 

@@ -17,7 +17,6 @@ from acts_tool.core.assertions.tree import (
 from acts_tool.core.types import ANY, INTEGER, NUMBER, array
 from acts_tool.core.values import MISSING, Json, KeyPath
 from acts_tool.language import steps
-from acts_tool.language.checks import ERROR, Check, Subject
 from acts_tool.language.lowering import calls
 from acts_tool.language.lowering.expectations import (
     EVERY,
@@ -29,6 +28,7 @@ from acts_tool.language.lowering.expectations import (
     events_subject,
     parsed_subject,
 )
+from acts_tool.language.steps import ERROR, Check, Subject
 from acts_tool.protocol import wire
 from acts_tool.protocol.model import Model
 from acts_tool.protocol.operations import LIVE, LIVE_OPERATION, TOKEN_HEADER

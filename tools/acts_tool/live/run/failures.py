@@ -8,11 +8,10 @@ from acts_tool.core.assertions.evaluate import Failure, evaluate, holds
 from acts_tool.core.assertions.tree import bind
 from acts_tool.core.values import MISSING, Json, KeyPath, dotted, lookup
 from acts_tool.core.wording import code, plural
-from acts_tool.language.checks import Check
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import is_about_credentials
 from acts_tool.language.scenario import Scenario
-from acts_tool.language.steps import Operation, Raw, RequestStep, Step, Stream, Webhook
+from acts_tool.language.steps import Check, Operation, Raw, RequestStep, Step, Stream, Webhook
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.run.replies import Replies
 from acts_tool.live.run.results import ERROR, FAIL, SKIP, Problem

@@ -7,8 +7,8 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.source import Source
 from acts_tool.core.values import Json, child
 from acts_tool.core.wording import code, one_line, suggestion
+from acts_tool.language.content import read_document
 from acts_tool.language.load import Selection
-from acts_tool.language.read import read_document
 from acts_tool.live.run.results import KnownFailure, Run
 from acts_tool.protocol.operations import TRANSPORTS
 

@@ -11,11 +11,11 @@ from acts_tool.core.source import Source
 from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.values import same
 from acts_tool.core.wording import code, did_you_mean, likeliest, listed, one_line, plural
+from acts_tool.language.content import read_document
 from acts_tool.language.discover import BEHAVIOR_FILES, corpus_folder
 from acts_tool.language.filters import Filter
 from acts_tool.language.load import Selection, load
-from acts_tool.language.model import Test
-from acts_tool.language.read import read_document, read_file
+from acts_tool.language.model import Test, read_file
 from acts_tool.live.run.results import ERROR, Problem, Result
 from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.resources import CORPUS

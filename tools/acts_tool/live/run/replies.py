@@ -6,7 +6,7 @@ from uuid import uuid4
 from acts_tool.core.expressions import Reference
 from acts_tool.core.values import MISSING, Json, dotted
 from acts_tool.core.wording import code
-from acts_tool.language.scope import UUID, Resolver, Scope
+from acts_tool.language.scenario import UUID, Resolver, Scope
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.run.results import ERROR, FAIL, Problem
 from acts_tool.protocol.wire import UNAUTHORIZED, Aspect

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from acts_tool.core.expressions import Reference, substitute
 from acts_tool.core.values import MISSING, Json, as_text
 from acts_tool.core.wording import printable
-from acts_tool.language.scope import Scope
+from acts_tool.language.scenario import Scope
 from acts_tool.language.steps import Operation, Raw, Step
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.prose import CARD_PATH

@@ -13,7 +13,6 @@ from acts_tool.core.assertions.tree import IMPLIED, Assertion
 from acts_tool.core.expressions import Reference
 from acts_tool.core.values import MISSING, Json, KeyPath, descendants, dotted, show
 from acts_tool.core.wording import listed, one_line, plural, printable
-from acts_tool.language.checks import Check
 from acts_tool.language.model import Test
 from acts_tool.language.orderings import ORDERINGS
 from acts_tool.language.preconditions import bindings_for
@@ -21,6 +20,7 @@ from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import (
     Assert,
     Call,
+    Check,
     Client,
     Live,
     LiveRequest,

@@ -14,7 +14,7 @@ from acts_tool.analysis.lint import baseline, ignores
 from acts_tool.analysis.lint.context import FileFinder, Finder
 from acts_tool.core.diagnostics import Rule
 from acts_tool.core.syntax import builder, failures, scalars
-from acts_tool.language import first_draft, legacy, load, schema_errors
+from acts_tool.language import load, old_forms, repair
 from acts_tool.protocol import mismatches, old_fields
 
 T = TypeVar("T")
@@ -22,8 +22,8 @@ T = TypeVar("T")
 # Topics run in this order, and of two errors at one place the first is reported. Each lists the
 # modules outside this package that hold its rules.
 _MODULES: dict[str, list[ModuleType]] = {
-    "YAML and structure": [failures, builder, scalars, schema_errors, load],
-    "Forbidden constructs": [first_draft, old_fields, legacy],
+    "YAML and structure": [failures, builder, scalars, repair, load],
+    "Forbidden constructs": [old_forms, old_fields],
     "References": [],
     "Types": [mismatches],
     "Errors and refusals": [],

@@ -13,10 +13,9 @@ from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.expressions import is_template
 from acts_tool.core.types import STRING, Type
 from acts_tool.core.values import MISSING, Json, child, show
-from acts_tool.language.checks import Check
 from acts_tool.language.model import Test
 from acts_tool.language.sent import check_sent
-from acts_tool.language.steps import Client, RequestStep, Step, Webhook
+from acts_tool.language.steps import Check, Client, RequestStep, Step, Webhook
 from acts_tool.protocol.mismatches import oneof_conflict
 from acts_tool.protocol.walk import type_at
 

@@ -14,8 +14,8 @@ from acts_tool.core.expressions import (
     parse_template,
 )
 from acts_tool.core.wording import code
-from acts_tool.language.checks import Check
 from acts_tool.language.model import File
+from acts_tool.language.steps import Check
 
 TOPIC = "References"
 

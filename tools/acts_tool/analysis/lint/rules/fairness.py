@@ -9,6 +9,7 @@ from acts_tool.core.assertions.tree import Assertion, all_of
 from acts_tool.core.assertions.witness import NoExample, witness
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.values import show
+from acts_tool.language.preconditions import is_about_extension
 from acts_tool.language.prediction_conflicts import (
     BoundStatement,
     Comparison,
@@ -17,7 +18,6 @@ from acts_tool.language.prediction_conflicts import (
     place_of,
     somewhere,
 )
-from acts_tool.language.setting import is_about_extension
 from acts_tool.language.steps import RequestStep
 from acts_tool.protocol.prose import ERRORS, OTHER_ERROR
 from acts_tool.protocol.rule import AllowedReply, Certainty, Refusal

@@ -9,10 +9,9 @@ from acts_tool.core.expressions import is_template, sole_reference
 from acts_tool.core.types import STRING, Type
 from acts_tool.core.values import Json, KeyPath, descendants
 from acts_tool.core.wording import code
-from acts_tool.language.checks import Check
 from acts_tool.language.prediction_conflicts import leaves
-from acts_tool.language.scope import UUID, Origin
-from acts_tool.language.steps import RequestStep, Step, Webhook
+from acts_tool.language.scenario import UUID, Origin
+from acts_tool.language.steps import Check, RequestStep, Step, Webhook
 from acts_tool.protocol.walk import type_at, walk_assertion, walk_data
 from acts_tool.protocol.wire import payload_of
 

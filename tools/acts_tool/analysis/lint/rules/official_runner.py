@@ -19,9 +19,8 @@ from acts_tool.core.assertions.tree import ANYTHING, COMBINATORS, Assertion, par
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.expressions import WILDCARD, ExpressionError, compile_regex, parse_path, reach
 from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants
-from acts_tool.language.checks import Check
 from acts_tool.language.model import File
-from acts_tool.language.steps import Operation, Raw, Step, Webhook
+from acts_tool.language.steps import Check, Operation, Raw, Step, Webhook
 from acts_tool.resources import GRAMMAR
 
 TOPIC = "Other runners"

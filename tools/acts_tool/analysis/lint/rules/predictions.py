@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from acts_tool.analysis.lint.context import Context, finds
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.values import KeyPath
+from acts_tool.language.preconditions import is_about_extension
 from acts_tool.language.prediction_conflicts import Comparison, decided_by
-from acts_tool.language.setting import is_about_extension
 from acts_tool.language.steps import RequestStep, Step
 from acts_tool.protocol.rule import Hang
 

@@ -15,7 +15,7 @@ from acts_tool.core.expressions import (
 from acts_tool.core.values import MISSING, KeyPath
 from acts_tool.core.wording import code, did_you_mean, suggestion
 from acts_tool.language.model import File
-from acts_tool.language.scope import is_from_runner
+from acts_tool.language.scenario import is_from_runner
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 
 TOPIC = "References"

@@ -11,7 +11,7 @@ from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.expressions import is_template
 from acts_tool.core.values import child
 from acts_tool.core.wording import code, did_you_mean, likeliest, near_miss, suggestion
-from acts_tool.language.setting import is_about_extension
+from acts_tool.language.preconditions import is_about_extension
 from acts_tool.language.steps import Raw
 from acts_tool.protocol.model import Model
 from acts_tool.protocol.prose import CARD_PATH

@@ -8,7 +8,7 @@ from acts_tool.analysis.lint.rules.references import unknown_reference
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.values import Json, KeyPath
 from acts_tool.core.wording import code
-from acts_tool.language.schema_errors import CONFLICTING_KEYS
+from acts_tool.language.repair import CONFLICTING_KEYS
 from acts_tool.language.steps import Raw, RequestStep, Webhook, Written
 
 TOPIC = "YAML and structure"

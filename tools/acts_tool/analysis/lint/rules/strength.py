@@ -11,9 +11,8 @@ from acts_tool.core.assertions.witness import is_vacuous
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.values import dotted, show
 from acts_tool.core.wording import code, listed
-from acts_tool.language.checks import Check
 from acts_tool.language.preconditions import runner_needs
-from acts_tool.language.steps import Raw, RequestStep
+from acts_tool.language.steps import Check, Raw, RequestStep
 from acts_tool.protocol.payloads import homes
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.requirements import tagged

@@ -10,7 +10,7 @@ from acts_tool.core.edits import Edit, add, change
 from acts_tool.core.values import Json, KeyPath
 from acts_tool.core.wording import code, near_miss
 from acts_tool.language.model import Test
-from acts_tool.language.setting import is_about_extension
+from acts_tool.language.preconditions import is_about_extension
 from acts_tool.protocol.model import Model, built_in_model
 from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.requirements import TAG_PREFIX, every_requirement, in_section, tagged

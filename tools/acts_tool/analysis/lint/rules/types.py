@@ -26,10 +26,9 @@ from acts_tool.core.expressions import is_template
 from acts_tool.core.types import ALL_KINDS, BYTES, EMPTY, STRING, TIMESTAMP, Type, scalar
 from acts_tool.core.values import MISSING, Json, KeyPath, dotted, kind_of
 from acts_tool.core.wording import code, did_you_mean, letters, near_miss, suggestion
-from acts_tool.language.checks import Check
-from acts_tool.language.legacy import accepts_refusal, is_about_odd_names, respell
+from acts_tool.language.old_forms import accepts_refusal, is_about_odd_names, respell
 from acts_tool.language.sent import check_sent
-from acts_tool.language.steps import Client, RequestStep
+from acts_tool.language.steps import Check, Client, RequestStep
 from acts_tool.protocol.mismatches import (
     TYPE_RULES,
     UNKNOWN_FIELD,

@@ -11,9 +11,9 @@ from acts_tool.core.assertions.witness import is_impossible
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.values import child, show
 from acts_tool.core.wording import code, did_you_mean, likeliest, listed, near_miss
-from acts_tool.language.expected_errors import EVERY_ERROR, Criterion, ExpectedError
 from acts_tool.language.forecast import Forecast
 from acts_tool.language.prediction_conflicts import decided_by
+from acts_tool.language.reply_checks import EVERY_ERROR, Criterion, ExpectedError
 from acts_tool.language.sent import check_sent
 from acts_tool.language.steps import Raw, RequestStep
 from acts_tool.protocol.prose import ERRORS, OTHER_ERROR, A2AError
