@@ -10,8 +10,11 @@ import pytest
 import regress
 import yaml
 
-from acts_tool.analysis.lint.official_runner_yaml import find_obstacles
-from acts_tool.analysis.lint.rules.official_runner import differences, pattern_difference
+from acts_tool.analysis.lint.rules.official_runner import (
+    differences,
+    find_obstacles,
+    pattern_difference,
+)
 from acts_tool.core.expressions import ExpressionError, compile_regex
 from acts_tool.core.syntax.parse import parse
 from acts_tool.resources import CORPUS, GRAMMAR

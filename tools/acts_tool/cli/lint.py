@@ -133,8 +133,7 @@ def _apply(fixed: "Fixed", only_show: bool) -> None:
 
 
 def _print_report(run: "LintRun", report: "Report", output: str, new_from: str | None) -> None:
-    from acts_tool.analysis.lint.formats import annotation, sarif
-    from acts_tool.cli.diagnostics import print_diagnostics
+    from acts_tool.cli.diagnostics import annotation, print_diagnostics, sarif
 
     if output == "json":
         summary: Json = {"files": report.files, "tests": report.tests, **_counts(report.findings)}

@@ -1,20 +1,30 @@
-"""Run the rules that look at one file alone."""
+"""Run the rules that look at one file alone, and decide which of their fixes are safe."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeAlias
 
 from acts_tool.analysis.lint.context import Context, Environment
 from acts_tool.analysis.lint.located import LocatedDiagnostic, locate, locate_in_text
 from acts_tool.analysis.lint.rules import FILE_FINDERS, FINDERS, RULES
-from acts_tool.analysis.lint.safety import is_read_alike, with_proven_fixes
 from acts_tool.core.assertions.patterns import worker_searches
-from acts_tool.core.diagnostics import START, Diagnostic, Related
-from acts_tool.core.values import Json
+from acts_tool.core.assertions.tree import IMPLIED
+from acts_tool.core.diagnostics import START, Diagnostic, Fix, Related
+from acts_tool.core.edits import Edit
+from acts_tool.core.values import Json, KeyPath
 from acts_tool.language.cache import digest
 from acts_tool.language.model import File, Test
+from acts_tool.language.old_forms import (
+    OLD_VARIABLE,
+    accepts_error_named,
+    accepts_refusal,
+    is_about_odd_names,
+    optional_parts,
+)
 from acts_tool.language.repair import Moves, RepairedData, written_path
+from acts_tool.language.schema import is_valid
+from acts_tool.language.steps import Operation, Raw, Step
 
 _MISREADINGS = ("bad-operator", "bad-expression", "unknown-reference", "unknown-value")
 """After a finding of one of these rules, a step does not say what was meant."""
@@ -114,3 +124,97 @@ def _moved_back(found: Diagnostic, moves: Moves) -> Diagnostic:
 
 def _steps_of(found: Iterable[Diagnostic]) -> frozenset[int]:
     return frozenset(int(d.path[1]) for d in found if d.path[1:] and d.path[0] == "steps")
+
+
+_NO_PROOF = ("forbidden-key", "duplicate-id", "unknown-behavior")
+"""The errors within a step that a test can have and still pass."""
+
+
+def with_proven_fixes(
+    found: list[LocatedDiagnostic], test: Test, check: Callable[[Test], list[Diagnostic]]
+) -> list[LocatedDiagnostic]:
+    """Return a test's diagnostics with each unproven fix marked unsafe. `check` runs the rules."""
+    proof = _Proof(test, check)
+    return [
+        replace(each, fix=proof.judged(each, each.fix))
+        if each.fix and each.fix.safe and each.fix.edits
+        else each
+        for each in found
+    ]
+
+
+def in_first_draft(found: LocatedDiagnostic) -> LocatedDiagnostic:
+    """Return the diagnostic as it stands in a corpus of the first draft, which no runner loads."""
+    if found.fix and found.fix.is_safe_in_first_draft:
+        return replace(found, fix=found.fix._replace(safe=True))
+    return found
+
+
+class _Proof:
+    def __init__(self, test: Test, check: Callable[[Test], list[Diagnostic]]) -> None:
+        self.test, self.check = test, check
+
+    def judged(self, found: LocatedDiagnostic, fix: Fix) -> Fix:
+        unsafe = fix._replace(safe=False)
+        if found.severity != "error" or found.path in self.optional_paths:
+            return unsafe
+        # The loader's paths are those of the repaired test, at the time of the repair.
+        edits = [replace(edit, path=edit.path[len(self.test.at) :]) for edit in fix.edits]
+        step = self.sender_of(edits[0].path) if found.rule is not OLD_VARIABLE else None
+        if step is None:
+            return fix if self.is_unloadable or self.failures else unsafe
+        scenario = self.test.scenario
+        if is_about_odd_names(self.test.data) or accepts_error_named(scenario, step):
+            return unsafe
+        if accepts_refusal(scenario, step):  # with a named error, which the oddity cannot cause
+            is_proven = False
+        elif isinstance(step, Operation):
+            is_proven = all(map(is_read_alike, edits)) or self.is_unloadable or bool(self.failures)
+        else:  # it is sent as written, perhaps to show that an agent or a client tolerates it
+            is_proven = any(path[:2] == step.at for path in self.failures)
+        return fix if is_proven else unsafe._replace(is_safe_in_first_draft=True)
+
+    def sender_of(self, path: KeyPath) -> Step | None:
+        """Return the step that sends the data at a path, if any does."""
+        for step in self.test.scenario.steps:
+            is_inside = (path[:-1][: len(each.at)] == each.at for each in step.payloads)
+            if any(is_inside) or (isinstance(step, Raw) and path == step.call.named_at):
+                return step
+        return None
+
+    @cached_property
+    def optional_paths(self) -> set[KeyPath]:
+        checks = (check for check in self.test.scenario.checks if check.role != IMPLIED)
+        paths = (path for check in checks for path in optional_parts(check.tree, check.type))
+        return {written_path(path, self.test.moves) for path in paths}
+
+    @cached_property
+    def is_unloadable(self) -> bool:
+        return not is_valid(self.test.written, "test")
+
+    @cached_property
+    def failures(self) -> list[KeyPath]:
+        """The places that keep the test from passing, without the loader's repairs."""
+        test = self.test
+        if test.diagnostics and not self.is_unloadable:
+            test = replace(test, data=test.written, diagnostics=(), moves=Moves())
+        return [
+            each.path
+            for each in self.check(test)
+            if each.severity == "error"
+            and each.path[:1] in (("steps",), ("assertions",))
+            and each.rule.name not in _NO_PROOF
+            and each.path not in self.optional_paths
+            and not (each.rule.name == "unknown-field" and self.sender_of(each.path))
+        ]
+
+
+def is_read_alike(edit: Edit) -> bool:
+    """Return whether an agent reads a request the same after the edit of an unknown field.
+
+    It drops such a field, unless that has its name from a2a.proto, which ProtoJSON also takes.
+    """
+    if edit.action != "move":
+        return edit.action == "remove"
+    proto_name = "".join(f"_{c.lower()}" if c.isupper() else c for c in str(edit.target[-1]))
+    return edit.path[-1] == proto_name and edit.path[-2] == edit.target[-2]

@@ -3,13 +3,12 @@
 import json
 from functools import partial
 
-from acts_tool.analysis.lint.analyse import KnownTests, analyse, loading_diagnostics
+from acts_tool.analysis.lint.analyse import KnownTests, analyse, in_first_draft, loading_diagnostics
 from acts_tool.analysis.lint.context import Environment
 from acts_tool.analysis.lint.ignores import apply_ignores
 from acts_tool.analysis.lint.located import LocatedDiagnostic, locate
 from acts_tool.analysis.lint.options import Options
 from acts_tool.analysis.lint.rules import RULES, behaviors, corpus
-from acts_tool.analysis.lint.safety import in_first_draft
 from acts_tool.analysis.lint.summary import Summary, summarise
 from acts_tool.core.syntax.recover import recover
 from acts_tool.core.values import Json, child

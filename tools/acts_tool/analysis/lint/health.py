@@ -7,10 +7,9 @@ from acts_tool.analysis.checked import Audit, audits_in
 from acts_tool.analysis.lint.engine import declared_behaviors, lint
 from acts_tool.analysis.lint.located import LocatedDiagnostic
 from acts_tool.analysis.lint.options import Options
-from acts_tool.analysis.lint.rules.applicability import MISSING_TRANSPORT
+from acts_tool.analysis.lint.rules.applicability import MISSING_REQUIREMENT, MISSING_TRANSPORT
 from acts_tool.analysis.lint.rules.identifiers import FRESH_UUID
 from acts_tool.analysis.lint.rules.predictions import IMPOSSIBLE_REPLY, NEVER_RETURNS
-from acts_tool.analysis.lint.rules.requirements import MISSING_REQUIREMENT
 from acts_tool.analysis.lint.rules.steps import IMPOSSIBLE_BOUNDS, NO_WEBHOOK
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.language import old_forms, repair

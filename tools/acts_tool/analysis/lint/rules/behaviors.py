@@ -20,8 +20,6 @@ from acts_tool.protocol.behavior import prefix_of
 from acts_tool.protocol.mismatches import unknown_value
 from acts_tool.protocol.model import built_in_model
 
-TOPIC = "Where a test runs"
-
 _SEND = """
       steps:
         - id: send

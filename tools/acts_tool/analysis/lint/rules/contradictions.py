@@ -19,8 +19,6 @@ from acts_tool.language.steps import Check, Client, RequestStep, Step, Webhook
 from acts_tool.protocol.mismatches import oneof_conflict
 from acts_tool.protocol.walk import type_at
 
-TOPIC = "Types"
-
 CONTRADICTION = Rule(
     "contradiction",
     "error",

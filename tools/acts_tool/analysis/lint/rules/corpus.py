@@ -14,8 +14,6 @@ from acts_tool.language.model import File
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.model import Model, model_for
 
-TOPIC = "YAML and structure"
-
 _CARD_FILE = """
       # card.acts.yaml
       acts_version: "1.0"

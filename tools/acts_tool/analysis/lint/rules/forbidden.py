@@ -12,8 +12,6 @@ from acts_tool.core.values import Json, descendants
 from acts_tool.core.wording import code
 from acts_tool.language.model import File
 
-TOPIC = "Forbidden constructs"
-
 FORBIDDEN_KEY = Rule(
     "forbidden-key",
     "error",

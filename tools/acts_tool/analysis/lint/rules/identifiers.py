@@ -15,8 +15,6 @@ from acts_tool.language.steps import Check, RequestStep, Step, Webhook
 from acts_tool.protocol.walk import type_at, walk_assertion, walk_data
 from acts_tool.protocol.wire import payload_of
 
-TOPIC = "How A2A behaves"
-
 _NAMED_BY = {
     "taskId": "a task",
     "contextId": "a context",

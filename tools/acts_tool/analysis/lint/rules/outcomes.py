@@ -12,8 +12,6 @@ from acts_tool.language.steps import Raw, RequestStep
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.rule import Refusal, most_certain_refusal
 
-TOPIC = "Errors and refusals"
-
 _NO_VERSION = "version.empty-is-0-3"
 # `unknown-route` and the type rules say these better.
 _REPORTED = ("jsonrpc.method-not-found", "jsonrpc.invalid-request")

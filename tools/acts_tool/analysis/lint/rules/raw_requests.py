@@ -1,17 +1,89 @@
-"""Raw requests that HTTP cannot carry."""
+"""Raw requests that call what A2A does not have, or that HTTP cannot carry."""
 
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from acts_tool.analysis.lint.context import Context, finds
+from acts_tool.core.assertions.evaluate import holds
+from acts_tool.core.assertions.tree import ANYTHING
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.expressions import is_template
-from acts_tool.core.values import MISSING, KeyPath
+from acts_tool.core.values import MISSING, KeyPath, child
+from acts_tool.core.wording import code, did_you_mean, likeliest, near_miss, suggestion
+from acts_tool.language.preconditions import is_about_extension
 from acts_tool.language.steps import Raw
+from acts_tool.protocol.model import Model
+from acts_tool.protocol.prose import CARD_PATH
 from acts_tool.protocol.requests import RawRequest
 
-TOPIC = "Types"
+UNKNOWN_ROUTE = Rule(
+    "unknown-route",
+    "error",
+    "A raw step calls a JSON-RPC method or a REST route that A2A does not have.",
+    "No agent answers it with success. A step that expects the refusal is fine.",
+    """
+      transport: [rest]
+      steps:
+        - id: list
+          raw:
+            method: GET
+    <       path: /task
+    >       path: /tasks
+            headers: {A2A-Version: "1.0"}
+          expect: {status: 200}
+    """,
+)
+
+
+@finds(UNKNOWN_ROUTE)
+def unknown_route(context: Context) -> Iterator[Diagnostic]:
+    for step in context.scenario.requests:
+        if not isinstance(step, Raw) or step.call.operation or step.call.is_legacy:
+            continue
+        find = _method if step.call.binding == "jsonrpc" else _route
+        found = find(step, context.model) if context.model else None
+        if is_about_extension(context.test):  # which may add methods and routes
+            method = str(child(step.request.body, "method"))
+            if found and found.meant and near_miss(method, [found.meant]):
+                yield replace(found, is_warning=True)
+        elif found and not step.outcome.accepts_error:
+            yield found
+        elif found and found.meant and not _is_the_point(context, step):
+            yield replace(found, is_warning=True)
+
+
+def _is_the_point(context: Context, step: Raw) -> bool:
+    expected = context.expected_errors[step.index]
+    if expected.identifies and expected.takes("MethodNotFoundError"):
+        return True
+    return step.status is not ANYTHING and holds(step.status, 405)
+
+
+def _method(step: Raw, model: Model) -> Diagnostic | None:
+    method = child(step.request.body, "method")
+    if not isinstance(method, str) or method in model.rpcs or is_template(method):
+        return None
+    message, hint = f"A2A has no method {code(method)}", suggestion(method, model.rpcs)
+    return UNKNOWN_ROUTE.at(step.call.named_at, message, hint, meant=likeliest(method, model.rpcs))
+
+
+def _route(step: Raw, model: Model) -> Diagnostic | None:
+    method, path = step.request.method, step.request.path
+    written = f"{method} {path}"
+    # No rpc has `GET /`, but an agent may serve its card there.
+    if not (method and path) or re.match(r"\{\{|\w+://", path) or written == "GET /":
+        return None
+    routes = [str(r) for rpc in model.rpcs.values() for r in rpc.routes if "tenant" not in r.path]
+    # Ids aside, so that only the fixed words are compared.
+    by_shape = {re.sub(r"\{\w+\}", "{id}", route): route for route in [*routes, f"GET {CARD_PATH}"]}
+    shape = near_miss(re.sub(r"(?<=s/)[^/:]+", "{id}", written.partition("?")[0]), by_shape)
+    meant = by_shape[shape] if shape else None
+    at, message = (*step.at, "raw", "path"), f"A2A has no route {code(written)}"
+    hint = did_you_mean(meant, "see section 11.3 of A2A")
+    return UNKNOWN_ROUTE.at(at, message, hint, meant=meant)
+
 
 UNSENDABLE_REQUEST = Rule(
     "unsendable-request",

@@ -11,8 +11,6 @@ from acts_tool.core.wording import code
 from acts_tool.language.repair import CONFLICTING_KEYS
 from acts_tool.language.steps import Raw, RequestStep, Webhook, Written
 
-TOPIC = "YAML and structure"
-
 
 @finds(CONFLICTING_KEYS)
 def conflicting_keys(context: Context) -> Iterator[Diagnostic]:

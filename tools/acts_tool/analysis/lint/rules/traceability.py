@@ -1,22 +1,20 @@
-"""Does a test point at the part of the specification that demands it?"""
+"""Does a test point at the section or the requirement of A2A that demands it?"""
 
 import re
 from collections.abc import Callable, Iterator
 
 from acts_tool.analysis.lint.context import Context, finds
-from acts_tool.analysis.lint.rules import strength, unnoticed
+from acts_tool.analysis.lint.rules import strength
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import Edit, add, change
 from acts_tool.core.values import Json, KeyPath
-from acts_tool.core.wording import code, near_miss
+from acts_tool.core.wording import code, did_you_mean, likeliest, near_miss
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import is_about_extension
 from acts_tool.protocol.model import Model, built_in_model
 from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.requirements import TAG_PREFIX, every_requirement, in_section, tagged
 from acts_tool.protocol.sections import Section
-
-TOPIC = "Traceability"
 
 
 def _cites_extension(test: Test) -> bool:
@@ -147,7 +145,7 @@ def _unrelated(context: Context, section: Section) -> str:
     if any(context.audit.verdict(each.id).result != "missed" for each in own):
         return ""
     # These rules name the cause more exactly.
-    finders = (unnoticed.idle_parameter, unnoticed.unchecked_requirement, strength.any_error)
+    finders = (strength.idle_parameter, strength.unchecked_requirement, strength.any_error)
     if not context.audit.passes_usually or any(any(each.find(context)) for each in finders):
         return ""
     return f"this test checks no requirement of section {section}: an agent may break any and pass"
@@ -219,3 +217,37 @@ def _is_binding(anchor: str, model: Model) -> bool:
     own = within(anchor)
     linked = [other for section in own for link in section.links for other in within(link)]
     return any(section.must or section.tables for section in own + linked)
+
+
+UNKNOWN_REQUIREMENT_TAG = Rule(
+    "unknown-requirement-tag",
+    "warning",
+    "A `req:` tag names no requirement of A2A.",
+    "`coverage` does not count the test, and `prove` cannot tell what it is about.",
+    """
+    < tags: ["req:card.availabel"]
+    > tags: ["req:card.available"]
+      steps:
+        - {id: card, operation: get_agent_card}
+    """,
+)
+
+
+@finds(UNKNOWN_REQUIREMENT_TAG)
+def unknown_requirement_tag(context: Context) -> Iterator[Diagnostic]:
+    test = context.test
+    own = test.data.get("tags", [])
+    for tag in test.tags:
+        name = tag.removeprefix(TAG_PREFIX)
+        if name == tag or tagged([tag]):
+            continue
+        meant = likeliest(name, every_requirement())
+        meant = meant and TAG_PREFIX + meant
+        hint = did_you_mean(meant, "`acts-tool explain 3.1.6` lists a section's requirements")
+        message = f"{code(tag)} names no requirement of A2A"
+        if tag in own:
+            at = ("tags", own.index(tag))
+            fix = Fix(f"write {code(meant)}", (change(at, meant),), safe=False) if meant else None
+            yield UNKNOWN_REQUIREMENT_TAG.at(at, message, hint, fix=fix)
+        elif test is test.suite.tests[0]:
+            yield UNKNOWN_REQUIREMENT_TAG.at(("id",), f"the suite's tag {message}", hint)

@@ -12,23 +12,30 @@ from acts_tool.analysis.lint.rules.contradictions import (
     clashes_between,
     never_holds,
 )
-from acts_tool.analysis.lint.rules.error_shape import ERROR_SHAPE, foreign_field
-from acts_tool.analysis.lint.rules.expressions import BAD_EXPRESSION, bad_pattern, stops_at_array
-from acts_tool.analysis.lint.rules.operators import BAD_OPERATOR, is_key, misused_operator
+from acts_tool.analysis.lint.rules.references import BAD_EXPRESSION, bad_pattern, stops_at_array
+from acts_tool.analysis.lint.rules.unknown_keys import (
+    BAD_OPERATOR,
+    ERROR_SHAPE,
+    foreign_field,
+    is_key,
+    misused_operator,
+)
 from acts_tool.core.assertions.describe import sentence
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.events import ENTRY_KEYS, KIND_SPELLINGS
 from acts_tool.core.assertions.operators import COMPARISONS, COUNTS, OPERATORS
 from acts_tool.core.assertions.tree import IMPLIED, Assertion
 from acts_tool.core.assertions.witness import is_impossible, is_vacuous
-from acts_tool.core.diagnostics import Diagnostic, Fix
+from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.core.edits import change
 from acts_tool.core.expressions import is_template
 from acts_tool.core.types import ALL_KINDS, BYTES, EMPTY, STRING, TIMESTAMP, Type, scalar
-from acts_tool.core.values import MISSING, Json, KeyPath, dotted, kind_of
+from acts_tool.core.values import MISSING, Json, KeyPath, descendants, dotted, kind_of
 from acts_tool.core.wording import code, did_you_mean, letters, near_miss, suggestion
 from acts_tool.language.old_forms import accepts_refusal, is_about_odd_names, respell
 from acts_tool.language.sent import check_sent
 from acts_tool.language.steps import Check, Client, RequestStep
+from acts_tool.protocol.cards import likely_binding
 from acts_tool.protocol.mismatches import (
     TYPE_RULES,
     UNKNOWN_FIELD,
@@ -39,9 +46,62 @@ from acts_tool.protocol.mismatches import (
 )
 from acts_tool.protocol.old_fields import modern_value
 from acts_tool.protocol.payloads import homes
-from acts_tool.protocol.walk import part_type
+from acts_tool.protocol.prose import BINDINGS
+from acts_tool.protocol.walk import part_type, walk_assertion
 
-TOPIC = "Types"
+BINDING_NAME = Rule(
+    "binding-name",
+    "error",
+    "A card's `protocolBinding` is `REST`, or another misspelling of a standard binding.",
+    "The bindings are `JSONRPC`, `GRPC` and `HTTP+JSON`. A test that lists `REST` instead fails "
+    "every agent that offers HTTP+JSON.",
+    """
+      operation: get_agent_card
+      expect:
+        body:
+          supportedInterfaces:
+    <       items: {protocolBinding: {one_of: [JSONRPC, GRPC, REST]}}
+    >       items: {protocolBinding: {one_of: [JSONRPC, GRPC, HTTP+JSON]}}
+    """,
+)
+
+
+@finds(BINDING_NAME)
+def binding_name(context: Context) -> Iterator[Diagnostic]:
+    for step in context.scenario.steps:
+        if not isinstance(step, RequestStep | Client) or not _is_about_a_card(step):
+            continue
+        for payload in step.payloads:
+            for at, value in descendants(payload.value, payload.at):
+                if at[-1] == "protocolBinding" and (found := _misnamed(at, value)):
+                    yield replace(found, is_warning=True)
+        for check in context.scenario.checks_about(step):
+            for node, of, is_negated in walk_assertion(check.tree, check.type):
+                if node.op == "member" and node.arg == "protocolBinding" and not is_negated:
+                    yield from _asserted(node.parts[0]) if node.arg in of.fields else ()
+
+
+def _is_about_a_card(step: RequestStep | Client) -> bool:
+    return step.call.operation in ("get_agent_card", "get_extended_agent_card")
+
+
+def _asserted(tree: Assertion) -> Iterator[Diagnostic]:
+    if all(node.op != "not" for node in tree.nodes()):
+        names = {node.at: node.arg for node in tree.nodes() if node.op == "equals"}
+        for found in filter(None, map(_misnamed, names, names.values())):
+            # Beside the right name, the wrong one is only a branch that cannot hold.
+            yield replace(found, is_warning=found.meant in names.values())
+
+
+def _misnamed(at: KeyPath, name: Json) -> Diagnostic | None:
+    if not isinstance(name, str) or name in BINDINGS.values():
+        return None
+    if (meant := likely_binding(name)) is None:
+        return None  # a custom binding
+    fix = Fix(f"write {code(meant)}", (change(at, meant),), safe=False)
+    message = f"no card names a binding {code(name)}"
+    return BINDING_NAME.at(at, message, fix.title, fix=fix, meant=meant)
+
 
 _ON_TEXT = ("equals", "contains", "starts_with", "ends_with")
 _HTTP_STATUS = scalar("an HTTP status", "number")
