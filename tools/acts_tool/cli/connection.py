@@ -169,8 +169,10 @@ def agent_from(
     url, tls = url_from(url, env), Tls(ca_cert, client_cert, client_key)
     tls_context(tls)  # refuses an unusable file before anything is sent
     origin, given = origin_of(url), credential_headers(token, headers)
+    query = agent_url(url).query.decode()
     if env:
-        notice(one_line(f"Using {url}, the environment {env} of the settings"))
+        shown = Access(query=query).masked(url)
+        notice(one_line(f"Using {shown}, the environment {env} of the settings"))
     try:
         stored = None if no_stored_token or "authorization" in given else stored_token(origin)
     except ToolError as error:  # most agents need no token
@@ -179,7 +181,6 @@ def agent_from(
     if stored:
         notice(f"Using the stored token for {origin}")
     given |= credential_headers(stored, ())
-    query = agent_url(url).query.decode()
     return url, Access(given, hosts, is_bound=bool(stored), tls=tls, query=query)
 
 

@@ -180,7 +180,7 @@ def _hop_by_hop(run: "InteropRun") -> Iterator[str]:
         for hop in chain.hops:
             evidence = ", ".join(hop.evidence) or "none"
             yield f"  {hop.edge.caller} -> {hop.edge.callee}  (evidence: {evidence})"
-            yield from (styled(f"      {line}", dim=True) for line in hop.wire_log)
+            yield from (styled(f"      {run.masked(line)}", dim=True) for line in hop.wire_log)
         if chain.error:
             yield f"  {label('fail')}  {one_line(run.masked(chain.error))}"
         yield ""

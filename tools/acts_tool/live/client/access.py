@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, unquote_plus
 
 import httpx
 
@@ -17,6 +17,8 @@ from acts_tool.live.client.urls import host_and_port, is_among, is_localhost, sa
 
 _SHORTEST_SECRET = 4
 """To mask a shorter text everywhere would garble the output, and give the text away."""
+_SHORTEST_KEY = 8
+"""A shorter value in a URL's query is taken for an option, such as `v=2`."""
 _PARAMETER = re.compile(r'=\s*"?([^\s;,"=][^\s;,"]{3,})')
 """The value of a cookie or of another `name=value`, unless it is too short to be a secret."""
 _HEADER = re.compile(r"([\w.-]+):\s*([ -~]+)", re.ASCII)
@@ -66,13 +68,19 @@ class Access:
         parameters = [found for value in values for found in _PARAMETER.findall(value)]
         return (*after_scheme, *parameters, *values, *self.other_secrets)
 
+    def _keys_in_query(self) -> Iterator[str]:
+        """Yield each long parameter of the query, and its value as sent and as decoded."""
+        for parameter in self.query.split("&"):
+            value = parameter.split("=", 1)[-1]
+            if len(value) >= _SHORTEST_KEY:
+                yield from (parameter, value, unquote(value), unquote_plus(value))
+
     @cached_property
     def _spellings(self) -> list[str]:
         """Each way in which JSON or a URL may write a secret, the longest first."""
-        in_query = [pair for pair in self.query.split("&") if len(pair.partition("=")[2]) >= 8]
         forms = {
             form
-            for secret in (*self.secrets, *in_query)
+            for secret in (*self.secrets, *self._keys_in_query())
             if len(secret) >= _SHORTEST_SECRET
             for form in (
                 secret,

@@ -31,7 +31,7 @@ def report_of(run: InteropRun, seconds: float) -> Json:
                 "name": agent.name,
                 "card_name": masked(agent.card.get("name")),
                 "version": masked(agent.card.get("version")),
-                "url": agent.url,
+                "url": masked(agent.url),
                 "bindings": {key: sorted(versions) for key, versions in agent.versions.items()},
             }
             for agent in run.agents
