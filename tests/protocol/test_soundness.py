@@ -25,7 +25,7 @@ from acts_tool.live.run.target import RunnerVariables
 from acts_tool.protocol import judge
 from acts_tool.protocol.actions import DELIVERIES, Action, Answer
 from acts_tool.protocol.requirements import requirements, tagged
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rule import RuleContext
 from acts_tool.protocol.rules import REPLY_RULES, RULES
 from acts_tool.protocol.versions import V1_0, V1_1
 from acts_tool.resources import CORPUS

@@ -28,10 +28,10 @@ from acts_tool.protocol.agent_state import MOST_FOLLOWED
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.parameters import PARAMETERS, Parameter
 from acts_tool.protocol.prose import ERROR_CODE_REQUIREMENTS, SECTION_SUBJECTS
-from acts_tool.protocol.rule import Hang, Prediction, Refusal, Statement
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rule import RuleContext
 from acts_tool.protocol.rules import USUAL_RULES
 from acts_tool.protocol.sections import is_within
+from acts_tool.protocol.statements import Hang, Prediction, Refusal, Statement
 from acts_tool.protocol.trees import ABSENT
 from acts_tool.protocol.versions import version_for
 

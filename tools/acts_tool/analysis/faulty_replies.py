@@ -10,7 +10,7 @@ from acts_tool.core.assertions.witness import NoExample, witness
 from acts_tool.core.values import show
 from acts_tool.language.forecast import Forecast
 from acts_tool.language.prediction_conflicts import Comparison
-from acts_tool.protocol.rule import Prediction
+from acts_tool.protocol.statements import Prediction
 from acts_tool.protocol.trees import UNSET
 
 _LONGEST_EXAMPLE = 160

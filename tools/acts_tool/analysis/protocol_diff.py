@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple, TypeAlias
 
 from acts_tool.core.types import Type
@@ -10,8 +11,7 @@ from acts_tool.language.model import Test
 from acts_tool.language.steps import Client, RequestStep
 from acts_tool.protocol.model import Model, built_in_model
 from acts_tool.protocol.requirements import requirements, tagged
-from acts_tool.protocol.sections import Section
-from acts_tool.protocol.sentences import Sentence, successors
+from acts_tool.protocol.sections import Section, Sentence
 from acts_tool.protocol.walk import walk_assertion, walk_data
 
 Use: TypeAlias = tuple[str, str]
@@ -62,7 +62,7 @@ def _requirement_changes(
     """Yield the requirements whose sentences changed. Moving one is no change."""
     if not (old and new):
         return
-    became, old_names, new_names = successors(old, new), _names(old), _names(new)
+    became, old_names, new_names = _successors(old, new), _names(old), _names(new)
     for sentence, names in old_names.items():
         now = became.get(sentence)
         if now is None:
@@ -78,7 +78,7 @@ def _requirement_changes(
 
 def _names(sentences: list[Sentence]) -> dict[Sentence, list[str]]:
     """Return the ids of what each sentence requires; `PLACE#HASH` for a keyword with no id."""
-    known = successors(built_in_model().sentences(), sentences)
+    known = _successors(built_in_model().sentences(), sentences)
     by_source = {(was.place, was.hash): now for was, now in known.items()}
     ids = defaultdict(list)
     for requirement in requirements().values():
@@ -140,3 +140,32 @@ def _named(name: Json, of: Type, model: Model) -> Iterator[Use]:
         yield "enum" if owner.values else "message", owner.name
         if isinstance(name, str):
             yield "value" if owner.values else "field", f"{owner.name}.{name}"
+
+
+def _successors(old: Sequence[Sentence], new: Sequence[Sentence]) -> dict[Sentence, Sentence]:
+    """Return the new sentence for each old one that was kept, moved or reworded."""
+    matcher = SequenceMatcher(None, [s.hash for s in old], [s.hash for s in new], autojunk=False)
+    found: dict[Sentence, Sentence] = {}
+    for i, j, size in matcher.get_matching_blocks():
+        found.update(zip(old[i : i + size], new[j : j + size], strict=True))
+    taken = set(found.values())
+    free = {sentence.hash: sentence for sentence in new if sentence not in taken}
+    for sentence in old:
+        if sentence not in found and sentence.hash in free:
+            found[sentence] = free.pop(sentence.hash)
+    taken = set(found.values())
+    for _, i, i_end, j, j_end in matcher.get_opcodes():
+        gone = [sentence for sentence in old[i:i_end] if sentence not in found]
+        come = [sentence for sentence in new[j:j_end] if sentence not in taken]
+        found.update(_rewordings(gone, come))
+    return found
+
+
+def _rewordings(gone: list[Sentence], come: list[Sentence]) -> dict[Sentence, Sentence]:
+    """Pair removed sentences with added ones: by order, or else by place and keyword."""
+    if len(gone) == len(come):
+        return dict(zip(gone, come, strict=True))
+    waiting = defaultdict(list)
+    for sentence in reversed(come):
+        waiting[sentence.place, bool(sentence.level)].append(sentence)
+    return {s: alike.pop() for s in gone if (alike := waiting[s.place, bool(s.level)])}

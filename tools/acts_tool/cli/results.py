@@ -17,7 +17,7 @@ from acts_tool.live.run.results import (
     by_requirement,
 )
 from acts_tool.protocol.requirements import requirements
-from acts_tool.protocol.rule import Violation
+from acts_tool.protocol.statements import Violation
 
 _COLOURS = {
     PASS: "green",

@@ -21,7 +21,7 @@ from acts_tool.language.model import Test
 from acts_tool.language.scenario import Scenario
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.requirements import draft_mark, in_section, tagged
-from acts_tool.protocol.rule import AllowedReply, Hang, Prediction, Refusal, Statement
+from acts_tool.protocol.statements import AllowedReply, Hang, Prediction, Refusal, Statement
 from acts_tool.protocol.versions import version_for
 from acts_tool.publish.catalogue.english import step_entries
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 
+from acts_tool.core.expressions import is_template
 from acts_tool.core.values import Json
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.states import (
@@ -190,3 +191,21 @@ def _declared(entry: Json) -> Behavior:
         may_refuse=reply is None,
         description=str(entry.get("description", "")),
     )
+
+
+def prefix_of(text: str, names: Iterable[str]) -> str | None:
+    """Return the longest name that the text starts with."""
+    return max(filter(text.startswith, names), key=len, default=None)
+
+
+def picked_by(text: str, behaviors: Mapping[str, Behavior]) -> Behavior | None:
+    """Return the behaviour that a message's text picks, with its duration if it gives one."""
+    name = prefix_of(text, behaviors)
+    # A longer word may name a behaviour that nobody has described.
+    if name is None or re.match(r"[\w{-]", text[len(name) :]):
+        return None
+    behavior, argument = behaviors[name], "".join(text[len(name) :].split()[:1])
+    if behavior.takes_duration and re.fullmatch(r"\d{1,9}", argument):
+        return behavior._replace(work_ms=int(argument))
+    is_open = behavior.takes_duration and is_template(argument)
+    return behavior._replace(work_ms=None) if is_open else behavior

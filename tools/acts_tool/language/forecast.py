@@ -21,7 +21,7 @@ from acts_tool.language.reply_checks import (
     topics,
 )
 from acts_tool.language.scenario import UUID, Scenario
-from acts_tool.language.sent import check_sent
+from acts_tool.language.sent import check_sent, template_kinds
 from acts_tool.language.setting import refused_for_extension, setting_of
 from acts_tool.language.steps import (
     Capture,
@@ -45,6 +45,7 @@ from acts_tool.protocol.actions import (
     STREAM,
     STREAMS,
     SUBSCRIBE,
+    UPDATES,
     Action,
     Poll,
 )
@@ -52,8 +53,8 @@ from acts_tool.protocol.agent_state import KnownState
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.operations import LIVE_OPERATION
 from acts_tool.protocol.parameters import Parameter
-from acts_tool.protocol.rule import Hang, Refusal, Statement, most_certain_refusal
-from acts_tool.protocol.rule_context import Ids, RuleContext
+from acts_tool.protocol.rule import Ids, RuleContext
+from acts_tool.protocol.statements import Hang, Refusal, Statement, most_certain_refusal
 from acts_tool.protocol.states import ANY_STATE, CANCELED
 from acts_tool.protocol.transitions import (
     Shown,
@@ -65,7 +66,6 @@ from acts_tool.protocol.transitions import (
     after_refusal,
     after_success,
 )
-from acts_tool.protocol.trees import UPDATES
 from acts_tool.protocol.versions import version_for
 
 _LIVE_OPERATIONS: dict[str | None, str] = {"send_message": STREAM, "subscribe": SUBSCRIBE}
@@ -172,7 +172,7 @@ class _Walk:
             refused_for_extension(test, scenario),
         )
         self.setting = setting_of(test, behaviors, needs_extensions=bool(self.refused))
-        self.state, self.ignored = KnownState(), branch.ignored
+        self.state, self.ignored, self.behaviors = KnownState(), branch.ignored, behaviors
         self.offset = 0
         """Added to each step's index. It is negative during an earlier run of the test."""
         self.names: dict[Reference, str] = {}
@@ -286,9 +286,10 @@ class _Walk:
             ),
             stays_open=all(s.stays_open_ms for s in step.streams),
             streams=len(step.streams),
+            symbol_kinds=template_kinds,
         )
         if (text := action.first_text) and not text.startswith("{{"):
-            sent, marks = str(action.params), ("tck-", "{{env.", *self.setting.behaviors)
+            sent, marks = str(action.params), ("tck-", "{{env.", *self.behaviors)
             action.is_plain_text = not any(mark in sent for mark in marks)
         if isinstance(step, Raw) or isinstance(self.refused, Raw):  # a runner may activate them
             action.extensions = self.setting.required_extensions or ()

@@ -22,7 +22,7 @@ from acts_tool.core.values import MISSING, KeyPath
 from acts_tool.language.forecast import Forecast
 from acts_tool.language.steps import BaseStep, Raw, RequestStep
 from acts_tool.protocol.actions import Action
-from acts_tool.protocol.rule import AllowedReply, Prediction, Refusal
+from acts_tool.protocol.statements import AllowedReply, Prediction, Refusal
 from acts_tool.protocol.trees import ABSENT, UNSET
 
 Wrap: TypeAlias = Callable[[Assertion], Assertion]

@@ -25,8 +25,8 @@ from acts_tool.language.scenario import Resolver, Scenario
 from acts_tool.language.steps import RequestStep, Webhook
 from acts_tool.protocol.actions import DELIVERIES, LIST, Action
 from acts_tool.protocol.prose import ERRORS, OTHER_ERROR, A2AError
-from acts_tool.protocol.rule import Refusal
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS
+from acts_tool.protocol.statements import Refusal
 from acts_tool.protocol.states import ANY_STATE, TERMINAL, States
 from acts_tool.protocol.wire import Aspect
 

@@ -1,16 +1,25 @@
 """What is wrong with the data that a step sends or feeds to a client, on purpose or not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import replace
 from functools import lru_cache
 
 from acts_tool.core.diagnostics import Diagnostic, Fix
 from acts_tool.core.edits import add
-from acts_tool.core.values import MISSING, lookup
+from acts_tool.core.expressions import is_template, sole_reference
+from acts_tool.core.types import ALL_KINDS
+from acts_tool.core.values import MISSING, Json, lookup
 from acts_tool.core.wording import code, did_you_mean, near_miss
 from acts_tool.language.steps import Client, Operation, Payload, Raw, RequestStep
 from acts_tool.protocol.mismatches import UNKNOWN_VALUE, missing_field, unknown_field
 from acts_tool.protocol.payloads import check_data, looks_invented
+
+
+def template_kinds(value: Json) -> Set[str]:
+    """Return the kinds of JSON value that a template may become; none for any other value."""
+    if not is_template(value):
+        return frozenset()
+    return ALL_KINDS if sole_reference(value) else {"string", "number"}
 
 
 @lru_cache(maxsize=64)  # several rules ask, and so does each forecast
@@ -25,7 +34,7 @@ def _data(step: RequestStep | Client, payload: Payload, invents: bool) -> Iterat
     supplied = {(*call.params_at, name) for name in call.url_params}
     if not is_as_written:
         supplied.add((*payload.at, "message", "messageId"))
-    for found in check_data(payload.value, payload.type, payload.at, frozenset(supplied)):
+    for found in check_data(payload.value, payload.type, payload.at, supplied, template_kinds):
         if found.is_warning:  # a field that is neither misplaced nor a near miss
             if not (is_as_written or invents or looks_invented(str(found.path[-1]))):
                 yield replace(found, is_warning=False)
@@ -51,7 +60,8 @@ def _url(step: Raw) -> Iterator[Diagnostic]:
             found = unknown_field(at, key, request, did_you_mean(meant))
             yield replace(found, meant=meant, on_key=False)
         elif of and text and (of.is_whole or (of.values and not text.isdigit())):
-            yield from (replace(d, path=at, fix=None) for d in check_data(text, of, (key,)))
+            faults = check_data(text, of, (key,), symbol_kinds=template_kinds)
+            yield from (replace(fault, path=at, fix=None) for fault in faults)
     missing = [code(field) for field in request.required if field not in call.url_params]
     if missing and call.params is MISSING and step.request.text is None:
         yield missing_field(call.params_at, request, missing, "give the request a `body`")

@@ -1,9 +1,11 @@
 """What a test says of the agents that it runs on, in the form that A2A's rules read."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.expressions import is_template
+from acts_tool.language.behaviors import picked_by
 from acts_tool.language.model import Test
 from acts_tool.language.orderings import ORDERINGS
 from acts_tool.language.preconditions import is_about_extension
@@ -38,7 +40,7 @@ def setting_of(test: Test, behaviors: Mapping[str, Behavior], *, needs_extension
         test.capabilities,
         test.version,
         frozenset([*KNOWN_VERSIONS, *served, *given.get("protocol_versions", ())]),
-        behaviors,
+        partial(picked_by, behaviors=behaviors),
         _absence,
         required if has_extensions else frozenset(),
         given.get("authentication"),

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from acts_tool.core.values import MISSING, Json, KeyPath, lookup
-from acts_tool.protocol.model import Model, Rpc, built_in_model
+from acts_tool.protocol.model import Model, Rpc, built_in_model, model_for
 from acts_tool.protocol.operations import OPERATIONS
-from acts_tool.protocol.payloads import check_data
+from acts_tool.protocol.payloads import SymbolKinds, check_data, no_symbols
 from acts_tool.protocol.requests import RawRequest
 from acts_tool.protocol.states import States
 
@@ -24,6 +24,10 @@ SENDS = (SEND, STREAM)
 STREAMS = (STREAM, SUBSCRIBE)
 CONFIGS = (CREATE_CONFIG, GET_CONFIG, LIST_CONFIGS, DELETE_CONFIG)
 CHANGES = (*SENDS, CANCEL, CREATE_CONFIG, DELETE_CONFIG)
+EVENTFUL = (*STREAMS, DELIVERIES)
+WITH_TASK = (SEND, GET, CANCEL, *EVENTFUL)
+"""The operations whose reply is about one task."""
+UPDATES = ("statusUpdate", "artifactUpdate", "messageUpdate")
 INLINE_CONFIG = ("configuration", "taskPushNotificationConfig")
 ARTIFACT_UPDATES = ("artifactUpdates",)
 
@@ -76,6 +80,7 @@ class Action:
     """Whether the request opens a live stream."""
     live_task: str | None = None
     """For a later request on a live stream, the id of that stream's task."""
+    symbol_kinds: SymbolKinds = no_symbols
     task_id: str | None = field(init=False)
     starts_task: bool = field(init=False)
     blocks: bool = field(init=False)
@@ -105,6 +110,16 @@ class Action:
     def has(self, *path: str | int) -> bool:
         """Tell whether the parameter at a path is set."""
         return lookup(self.params, path) not in (MISSING, None, "")
+
+    def is_symbol(self, value: Json) -> bool:
+        """Tell whether a part of the request stands for a value that is not known yet."""
+        return bool(self.symbol_kinds(value))
+
+    def is_valid_at(self, version: str) -> bool:
+        """Tell whether the params are a valid request of a version, with no unknown field."""
+        rpc = rpc_of(self.operation, model_for(version) or built_in_model())
+        supplied = [("message", "messageId")]
+        return not (rpc and check_data(self.params, rpc.request, (), supplied, self.symbol_kinds))
 
     @property
     def capability(self) -> str | None:
@@ -169,10 +184,3 @@ class Answer(NamedTuple):
 def rpc_of(operation: str | None, model: Model) -> Rpc | None:
     """Return the rpc that an operation calls, if it calls one."""
     return model.rpcs.get(OPERATIONS[operation].rpc or "") if operation in OPERATIONS else None
-
-
-def has_valid_params(operation: str | None, params: Json, model: Model | None = None) -> bool:
-    """Tell whether the params are a valid request, with no unknown field. By default, at 1.0."""
-    rpc = rpc_of(operation, model or built_in_model())
-    supplied = frozenset([("message", "messageId")])
-    return rpc is None or not any(check_data(params, rpc.request, (), supplied))

@@ -169,7 +169,8 @@ class Setting(NamedTuple):
     """The version of A2A that the agent is known to serve."""
     versions: frozenset[str]
     """The versions that the agent may serve."""
-    behaviors: Mapping[str, Behavior]
+    behavior_of: Callable[[str], Behavior | None]
+    """Tells which behaviour the text of a first message picks, if it is known to pick one."""
     absence: Callable[[str], Absence | None]
     """Tells what an id that no reply gave names, or None if that is not known."""
     required_extensions: frozenset[str] | None = None

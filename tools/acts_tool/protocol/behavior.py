@@ -1,10 +1,8 @@
 """A behaviour: what a scripted agent promises to do with a message that starts with its name."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
-from acts_tool.core.expressions import is_template
 from acts_tool.protocol.states import States
 
 
@@ -38,21 +36,3 @@ class Behavior(NamedTuple):
     is_standard: bool = False
     """Whether these fields are all that it promises. A description may promise more."""
     description: str = ""
-
-
-def prefix_of(text: str, names: Iterable[str]) -> str | None:
-    """Return the longest name that the text starts with."""
-    return max(filter(text.startswith, names), key=len, default=None)
-
-
-def picked_by(text: str, behaviors: Mapping[str, Behavior]) -> Behavior | None:
-    """Return the behaviour that a message's text picks, with its duration if it gives one."""
-    name = prefix_of(text, behaviors)
-    # A longer word may name a behaviour that nobody has described.
-    if name is None or re.match(r"[\w{-]", text[len(name) :]):
-        return None
-    behavior, argument = behaviors[name], "".join(text[len(name) :].split()[:1])
-    if behavior.takes_duration and re.fullmatch(r"\d{1,9}", argument):
-        return behavior._replace(work_ms=int(argument))
-    is_open = behavior.takes_duration and is_template(argument)
-    return behavior._replace(work_ms=None) if is_open else behavior

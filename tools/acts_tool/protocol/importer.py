@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
+from hashlib import sha256
 from typing import Any
 
 from proto_schema_parser import ast
@@ -14,13 +15,19 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.source.git import Revision
 from acts_tool.core.values import Json
 from acts_tool.protocol.model import FORMAT
-from acts_tool.protocol.sections import Section
-from acts_tool.protocol.sentences import Sentence, sentences
+from acts_tool.protocol.sections import Section, Sentence
 
 _FENCED = re.compile(r"^[ \t]*```.*?^[ \t]*```[ \t]*$", re.MULTILINE | re.DOTALL)
 # Anchors just above a heading belong to it.
 _HEADING = re.compile(r'^((?:<\w+ id="[^"]+"></\w+>\s*)*)^#+ +(.+)$', re.MULTILINE)
 _NUMBERED = re.compile(r"(?:Appendix )?((?:\d+|[A-Z](?=\.))(?:\.\d+)*)\.? +(.+)")
+_LEVELS = {
+    "must": re.compile(r"\b(MUST|SHALL|REQUIRED(?! field|\)))\b"),  # not the annotation
+    "should": re.compile(r"\b(SHOULD|RECOMMENDED)\b"),
+    "may": re.compile(r"\b(MAY|OPTIONAL)\b"),
+}
+_ITEM = re.compile(r"^[ \t]*(?:[-*]|\d+\.) +|^(?=\|)", re.MULTILINE)
+_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.) +(?=[A-Z`])")
 
 
 def import_model(revision: Revision, ref: str, version: str | None) -> Json:
@@ -196,3 +203,29 @@ def _sections(specification: str) -> Iterator[tuple[Section, str]]:
         )
         slugs[slug] += 1
         yield section, text
+
+
+def sentences(place: str, text: str) -> Iterator[tuple[Sentence, str]]:
+    """Yield each sentence, list item and table row of some Markdown, with its plain words.
+
+    One that introduces a list or a table with a colon is hashed along with it.
+    """
+    blocks = [block.strip("\n") for block in re.split(r"\n\s*\n", text)]
+    for block, following in zip(blocks, [*blocks[1:], ""], strict=True):
+        found = [each for item in _ITEM.split(block) for each in _END.split(_plain(item))]
+        for words in filter(re.compile(r"\w").search, found):
+            introduces = words is found[-1] and words.endswith(":") and _ITEM.match(following)
+            hashed = words + (_plain(_ITEM.sub("", following)) if introduces else "")
+            prose = re.sub(r"`[^`]*`", "", words)
+            level = next((name for name, word in _LEVELS.items() if word.search(prose)), None)
+            digest = sha256(hashed.replace("`", "").encode()).hexdigest()[:8]
+            yield Sentence(place, digest, level), words
+
+
+def _plain(markdown: str) -> str:
+    """Return Markdown without link targets, emphasis and spacing, which carry no meaning."""
+    linked = re.sub(r"\[([^\]]*)\]\([^)]*\)", r"\1", markdown)
+    bare = re.sub(
+        r"\*\*+|</?(?:a|span)\b[^>]*>|\{\{.*?\}\}|:?-{3,}|(?<=Section )[\d.]*\d", "", linked
+    )
+    return " ".join(bare.split())

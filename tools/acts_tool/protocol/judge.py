@@ -1,12 +1,11 @@
 """The one judge of real replies: it holds each to A2A's types and rules, and learns from it."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from acts_tool.core.assertions.evaluate import evaluate
 from acts_tool.core.assertions.events import payload
 from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.diagnostics import Diagnostic
-from acts_tool.core.types import Type
 from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, dotted, show
 from acts_tool.core.wording import code
 from acts_tool.protocol.actions import CONFIGS, LIST, Action, Answer
@@ -15,16 +14,13 @@ from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.cards import declares, required_extensions, served_versions
 from acts_tool.protocol.mismatches import UNKNOWN_FIELD
 from acts_tool.protocol.prose import CAPABILITY_ERRORS, KNOWN_VERSIONS
-from acts_tool.protocol.rule import Prediction, Refusal, Violation, most_certain_refusal
-from acts_tool.protocol.rule_context import Ids, RuleContext
+from acts_tool.protocol.rule import Ids, RuleContext
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS
 from acts_tool.protocol.rules.refusals import DISCRETIONARY
-from acts_tool.protocol.shape import check_shape
+from acts_tool.protocol.statements import Prediction, Refusal, Violation, most_certain_refusal
 from acts_tool.protocol.states import ANY_STATE, state_of
 from acts_tool.protocol.transitions import Shown, after_anything, after_success
 from acts_tool.protocol.versions import Version
-
-__all__ = ["Answer", "Judge", "Violation", "check_exchange", "type_violations"]
 
 _ID_KEYS = ("id", "taskId", "contextId", "nextPageToken")
 
@@ -32,8 +28,8 @@ _ID_KEYS = ("id", "taskId", "contextId", "nextPageToken")
 class Judge:
     """Judges the exchanges with one agent in turn, and remembers what the replies showed.
 
-    `absence` tells whether an id that no reply gave is one that the caller made up. `behaviors`
-    are those that the agent is known to have.
+    `absence` tells whether an id that no reply gave is one that the caller made up.
+    `behavior_of` tells which of the agent's known behaviours a message's text picks.
     """
 
     def __init__(
@@ -41,7 +37,7 @@ class Judge:
         version: Version,
         card: Json,
         absence: Callable[[str], Absence | None] = lambda _: None,
-        behaviors: Mapping[str, Behavior] = {},
+        behavior_of: Callable[[str], Behavior | None] = lambda _: None,
     ) -> None:
         given: set[str] = set()
         self.version, self.state, self._given = version, KnownState(), given
@@ -49,7 +45,7 @@ class Judge:
             {name: declares(card, name) for name in CAPABILITY_ERRORS},
             version.number,
             frozenset([*KNOWN_VERSIONS, *served_versions(card)]),
-            behaviors,
+            behavior_of,
             lambda name: None if name in given else absence(name),
             frozenset(required_extensions(card)),
         )
@@ -80,11 +76,6 @@ def check_exchange(
     last = next(filter(None, map(state_of, reversed(subjects))), None)
     seen = frozenset([last]) if last and last in ANY_STATE else None
     return found, after_success(s, Shown(seen, is_task=last is not None))
-
-
-def type_violations(version: Version, value: Json, of: Type) -> list[Violation]:
-    """Return each way in which a value that an agent sent departs from its type."""
-    return _graded(version, map(_as_violation, check_shape(value, of)))
 
 
 def _graded(version: Version, found: Iterable[Violation]) -> list[Violation]:

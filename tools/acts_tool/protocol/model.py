@@ -12,8 +12,7 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.types import ANY, PROTO_TYPES, Type, array, record, scalar
 from acts_tool.core.values import Json
 from acts_tool.protocol.prose import EXTRA_ROUTES, OPTIONAL_FIELDS
-from acts_tool.protocol.sections import Section, Sections
-from acts_tool.protocol.sentences import Sentence
+from acts_tool.protocol.sections import Section, Sections, Sentence
 from acts_tool.resources import GRAMMAR
 
 FORMAT = 1

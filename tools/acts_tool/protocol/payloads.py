@@ -1,39 +1,40 @@
-"""Hold data that is sent, or fed to a client, to its A2A type."""
+"""Hold data to its A2A type: any payload, and more strictly what an agent sends."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import replace
 from functools import partial
+from typing import TypeAlias
 
-from acts_tool.core import types
+from acts_tool.core import types, wording
 from acts_tool.core.assertions.operators import as_number
 from acts_tool.core.diagnostics import Diagnostic, Fix
 from acts_tool.core.edits import change, move, rename
-from acts_tool.core.expressions import is_template, sole_reference
 from acts_tool.core.types import ANY, STRING, Type
 from acts_tool.core.values import MISSING, Json, KeyPath, dotted, kind_of, lookup, show
-from acts_tool.core.wording import (
-    code,
-    did_you_mean,
-    letters,
-    likeliest,
-    listed,
-    near_miss,
-    suggestion,
-)
-from acts_tool.protocol.mismatches import (
-    missing_field,
-    oneof_conflict,
-    unknown_field,
-    unknown_value,
-    wrong_type,
-)
+from acts_tool.core.wording import code, letters
+from acts_tool.protocol import mismatches
+from acts_tool.protocol.old_fields import OLD_FIELD, old_field
+from acts_tool.protocol.walk import walk_data
 
 _FORMATS = {
     types.TIMESTAMP: re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)"),
     types.BYTES: re.compile(r"[\w+/\s-]*={0,2}\s*", re.ASCII),
 }
+_REQUIRED = "data.required-present"
+_OF_FORMAT = {types.TIMESTAMP: "time.iso-utc", types.BYTES: "part.raw-base64"}
 _INVENTED = re.compile(r"(?i)x[-_]|.*(unknown|unrecogni|future|extra|custom|ignored)")
+
+SymbolKinds: TypeAlias = Callable[[Json], Set[str]]
+"""Tells which kinds of JSON value a symbol may turn out to be; none if the value is no symbol.
+
+A symbol is a text that stands for a value which is not known yet. The caller chooses its form.
+"""
+
+
+def no_symbols(_: Json) -> Set[str]:
+    """The `SymbolKinds` of data on the wire, where every value is what it seems."""
+    return frozenset()
 
 
 def looks_invented(name: str) -> bool:
@@ -54,57 +55,57 @@ def homes(name: str, within: Type, depth: int = 3) -> Iterator[KeyPath]:
 
 
 def check_data(
-    value: Json, of: Type, at: KeyPath = (), supplied: frozenset[KeyPath] = frozenset()
-) -> Iterator[Diagnostic]:
-    """Yield each way in which data departs from its type. `supplied` fields may be missing.
+    value: Json,
+    of: Type,
+    at: KeyPath = (),
+    supplied: Iterable[KeyPath] = (),
+    symbol_kinds: SymbolKinds = no_symbols,
+) -> list[Diagnostic]:
+    """Return each way in which data departs from its type. `supplied` fields may be missing.
 
     An unknown field that is neither misplaced nor a near miss may be meant, so it is a warning.
     """
-    return iter(_Checker(value, at, set(supplied)).run(of))
+    checker = _Checker(at, set(supplied), symbol_kinds)
+    checker.visit(value, of, at)
+    # Last, because a field that is misspelt or misplaced is not missing as well.
+    for path, (fields, owner) in checker.objects.items():
+        checker.required(fields, owner, path)
+    return checker.diagnostics
 
 
 class _Checker:
-    def __init__(self, root: Json, at: KeyPath, excused: set[KeyPath]) -> None:
-        self.root, self.at, self.excused = root, at, excused
+    def __init__(self, at: KeyPath, excused: set[KeyPath], symbol_kinds: SymbolKinds) -> None:
+        self.at, self.excused, self.symbol_kinds = at, excused, symbol_kinds
         self.diagnostics: list[Diagnostic] = []
         self.objects: dict[KeyPath, tuple[dict[str, Json], Type]] = {}
         self.strays: set[tuple[KeyPath, KeyPath]] = set()
         """Pairs of where fields are and where they belong."""
 
-    def run(self, of: Type) -> list[Diagnostic]:
-        self.visit(self.root, of, self.at)
-        # Last, because a field that is misspelt or misplaced is not missing as well.
-        for at, (value, owner) in self.objects.items():
-            self.required(value, owner, at)
-        return self.diagnostics
-
     def visit(self, value: Json, of: Type, at: KeyPath) -> None:
         kind = kind_of(value)
-        if (
-            of is ANY
-            or value is None
-            or (kind == "string" and (of is STRING or sole_reference(value)))
-        ):
+        if of is ANY or value is None:
+            return
+        if kind == "string" and (of is STRING or of.kinds & self.symbol_kinds(value)):
             return
         if kind == "object" and kind in of.kinds:
             self.object(value, of, at)
         elif kind == "array" and kind in of.kinds:
             for index, item in enumerate(value):
                 self.visit(item, of.element, (*at, index))
-        elif is_template(value) and ("string" in of.kinds or "number" in of.kinds):
-            return
         elif kind == "string" and of.values:
             if value not in of.values:
-                self.diagnostics.append(unknown_value(at, value, of, partial(change, at)))
+                self.diagnostics.append(
+                    mismatches.unknown_value(at, value, of, partial(change, at))
+                )
         elif not _fits(value, of):
             name = code(dotted(at[-1:] if isinstance(at[-1], str) else at[-2:])) if at else "it"
             found = {"object": "a map", "array": "a list"}.get(kind, show(value))
             hint = "put it in quotes" if kind == "number" and "string" in of.kinds else ""
-            hint = suggestion(found, of.values) if of.values else hint
+            hint = wording.suggestion(found, of.values) if of.values else hint
             hint = (
                 "write it in UTC, as in `2026-01-31T12:00:00Z`" if of is types.TIMESTAMP else hint
             )
-            self.diagnostics.append(wrong_type(at, name, of, f"is {found}", hint))
+            self.diagnostics.append(mismatches.wrong_type(at, name, of, f"is {found}", hint))
 
     def object(self, value: dict[str, Json], of: Type, at: KeyPath) -> None:
         self.objects[at] = value, of
@@ -114,14 +115,14 @@ class _Checker:
         for arms in of.oneofs:
             first, *others = [k for k in value if k in arms and value[k] is not None] or [""]
             for other in others:
-                self.diagnostics.append(oneof_conflict((*at, other), of, first, other))
+                self.diagnostics.append(mismatches.oneof_conflict((*at, other), of, first, other))
 
     def unknown(self, key: str, value: dict[str, Json], of: Type, at: KeyPath) -> Type:
         """Report the field, and give the type that it was meant to have."""
-        diagnostic = unknown_field((*at, key), key, of)
+        diagnostic = mismatches.unknown_field((*at, key), key, of)
         absent = [name for name in of.fields if name not in value]
         needed = [n for n in absent if n in of.required and (*at, n) not in self.excused]
-        if meant := near_miss(key, absent):
+        if meant := wording.near_miss(key, absent):
             self.misnamed(diagnostic, meant)
             return of.fields[meant]
         if home := self.home(key, at):
@@ -129,19 +130,34 @@ class _Checker:
         elif isinstance(value[key], dict) and _wraps(key, value[key], needed):
             self.diagnostics.append(replace(diagnostic, help="write its fields one level up"))
             self.excused.update((*at, name) for name in value[key])
-        elif meant := _stands_for(key, value[key], needed, of):
+        elif meant := self.stands_for(key, value[key], needed, of):
             self.misnamed(diagnostic, meant)
         else:
             self.diagnostics.append(
-                replace(diagnostic, help=suggestion(key, of.fields), is_warning=True)
+                replace(diagnostic, help=wording.suggestion(key, of.fields), is_warning=True)
             )
             self.excused.update((*at, arm) for arms in of.oneofs for arm in arms)
         return ANY
 
+    def stands_for(self, key: str, value: Json, needed: list[str], of: Type) -> str | None:
+        """Return the missing field that an unknown one is meant as, such as `id` for `taskId`."""
+        if looks_invented(key):
+            return None
+        for name in needed:
+            shorter, longer = sorted((letters(key), letters(name)), key=len)
+            is_alike = isinstance(value, dict | list) or (shorter and longer.endswith(shorter))
+            if (
+                is_alike
+                and value
+                and not check_data(value, of.fields[name], (), (), self.symbol_kinds)
+            ):
+                return name
+        return wording.likeliest(key, needed)
+
     def misnamed(self, diagnostic: Diagnostic, meant: str) -> None:
         path, intended = diagnostic.path, (*diagnostic.path[:-1], meant)
         is_respelt = letters(str(path[-1])) == letters(meant)
-        hint = did_you_mean(meant) + is_respelt * " A2A's JSON names are camelCase"
+        hint = wording.did_you_mean(meant) + is_respelt * " A2A's JSON names are camelCase"
         fix = Fix(f"rename to {code(meant)}", (rename(path, meant),), is_respelt)
         self.diagnostics.append(replace(diagnostic, help=hint, fix=fix, meant=meant))
         below = [other[len(path) :] for other in self.excused if other[: len(path)] == intended]
@@ -184,28 +200,18 @@ class _Checker:
         needs = [code(name) for name in lacks]
         for arms in of.oneofs:
             if value.keys().isdisjoint(arms) and all(map(is_absent, arms)):
-                needs.append(f"one of {listed(map(code, arms), 'or')}")
+                needs.append(f"one of {wording.listed(map(code, arms), 'or')}")
         if needs:
-            self.diagnostics.append(replace(missing_field(at, of, needs), lacks=lacks))
+            self.diagnostics.append(replace(mismatches.missing_field(at, of, needs), lacks=lacks))
         if "parts" in of.required and value.get("parts") == []:
-            self.diagnostics.append(missing_field((*at, "parts"), of, ["at least one part"]))
+            self.diagnostics.append(
+                mismatches.missing_field((*at, "parts"), of, ["at least one part"])
+            )
 
 
 def _wraps(key: str, inner: dict[str, Json], needed: list[str]) -> bool:
     """Tell whether an unknown field holds the required fields that its parent lacks."""
     return bool(needed) and inner.keys() >= set(needed) and not looks_invented(key)
-
-
-def _stands_for(key: str, value: Json, needed: list[str], of: Type) -> str | None:
-    """Return the missing field that an unknown one is meant as, such as `id` for `taskId`."""
-    if looks_invented(key):
-        return None
-    for name in needed:
-        shorter, longer = sorted((letters(key), letters(name)), key=len)
-        is_alike = isinstance(value, dict | list) or (shorter and longer.endswith(shorter))
-        if is_alike and value and not any(check_data(value, of.fields[name])):
-            return name
-    return likeliest(key, needed)
 
 
 def _fits(value: Json, of: Type) -> bool:
@@ -217,3 +223,70 @@ def _fits(value: Json, of: Type) -> bool:
     return kind_of(value) in of.kinds and (
         of not in _FORMATS or bool(_FORMATS[of].fullmatch(value))
     )
+
+
+def check_shape(value: Json, of: Type, ignored: Set[KeyPath] = frozenset()) -> list[Diagnostic]:
+    """Return each way in which a value departs from its type. Extra fields break nothing."""
+    places = walk_data(_without(value, ignored), of, ())
+    old = [diagnostic for place in places for diagnostic in _old_fields(value, *place)]
+    current = _without(value, {*ignored, *(diagnostic.path for diagnostic in old)})
+    typed = {at: (item, item_type) for at, item, item_type in places}
+    return [
+        *old,
+        *(_with_requirement(diagnostic, typed) for diagnostic in check_data(current, of)),
+        *(diagnostic for place in places for diagnostic in _unset(*place)),
+    ]
+
+
+def _without(value: Json, paths: Set[KeyPath], at: KeyPath = ()) -> Json:
+    """Return a copy that lacks some fields."""
+    if isinstance(value, dict):
+        kept = (key for key in value if (*at, key) not in paths)
+        return {key: _without(value[key], paths, (*at, key)) for key in kept}
+    if isinstance(value, list):
+        return [_without(item, paths, (*at, index)) for index, item in enumerate(value)]
+    return value
+
+
+def _old_fields(root: Json, at: KeyPath, value: Json, of: Type) -> Iterator[Diagnostic]:
+    for key in value if isinstance(value, dict) else ():
+        if not of.member(key) and (old := old_field(root, (*at, key), key, of)):
+            message = f"{code(key)} is a field of A2A 0.3"
+            yield OLD_FIELD.at((*at, key), message, old.help, on_key=True)
+
+
+def _with_requirement(found: Diagnostic, typed: dict[KeyPath, tuple[Json, Type]]) -> Diagnostic:
+    name: str | None = "data.same-model"
+    if found.rule is mismatches.UNKNOWN_FIELD:
+        if found.meant and letters(found.meant) == letters(str(found.path[-1])):
+            name = "json.camel-case"
+        elif (owner := typed.get(found.path[:-1])) and _is_incomplete(*owner):
+            return replace(found, requirement=_REQUIRED, is_warning=False)
+        else:
+            name = None
+    elif found.rule is mismatches.MISSING_FIELD:
+        name = _REQUIRED
+    elif found.path in typed:
+        of = typed[found.path][1]
+        name = "json.enum-names" if of.values else _OF_FORMAT.get(of, name)
+    return replace(found, requirement=name)
+
+
+def _is_incomplete(value: dict[str, Json], of: Type) -> bool:
+    needs = [*((name,) for name in of.required), *of.oneofs]
+    return any(value.keys().isdisjoint(names) for names in needs)
+
+
+def _unset(at: KeyPath, value: Json, of: Type) -> Iterator[Diagnostic]:
+    """Yield each value that is present, but that protobuf reads as not set."""
+    if value is None and at and isinstance(at[-1], int):
+        message = f"an entry must be {mismatches.english(of)}, but is null"
+        yield mismatches.WRONG_TYPE.at(at, message, requirement="data.same-model")
+    for name in of.required if isinstance(value, dict) else ():
+        if value.get(name) == "" and (name == "id" or name.endswith("Id")):
+            yield mismatches.MISSING_FIELD.at(
+                (*at, name), f"{code(name)} is empty", requirement=_REQUIRED
+            )
+        elif value.get(name) in of.fields[name].values[:1]:
+            message = f"{code(name)} is {code(value[name])}, which means that it is not set"
+            yield mismatches.UNKNOWN_VALUE.at((*at, name), message, requirement=_REQUIRED)

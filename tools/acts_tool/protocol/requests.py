@@ -1,28 +1,29 @@
-"""The HTTP request that an operation becomes on JSON-RPC and on REST."""
+"""From an operation to its HTTP request on JSON-RPC or REST, and back."""
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote
 
-from acts_tool.core.values import MISSING, Json, as_text
-from acts_tool.protocol.model import built_in_model, model_for
-from acts_tool.protocol.operations import OPERATIONS
+from acts_tool.core.values import MISSING, Json, as_text, child
+from acts_tool.protocol.model import Model, Route, built_in_model, model_for
+from acts_tool.protocol.operations import LIVE, LIVE_OPERATION, OPERATIONS
 from acts_tool.protocol.prose import CARD_PATH
 
-_REFERENCE = re.compile(r"(\{\{[\w .$-]+\}\})")
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_BY_METHOD = {facts.rpc: name for name, facts in (OPERATIONS | {LIVE_OPERATION: LIVE}).items()}
 
 
 class Invocation(NamedTuple):
-    """An operation as the runner calls it, with what the runner adds. It may hold templates."""
+    """An operation, with the params and the version that it is called with."""
 
     operation: str
     params: Json
     version: str
 
     def filled(self, fill: Callable[[Json], Json]) -> "Invocation":
-        """Return a copy with its templates filled in."""
+        """Return a copy in which `fill` has replaced each symbol with its value."""
         return Invocation(self.operation, fill(self.params), as_text(fill(self.version)))
 
 
@@ -34,10 +35,10 @@ class RawRequest(NamedTuple):
     headers: dict[str, str]
     body: Json = MISSING
     text: str | None = None
-    """`body_raw`."""
+    """The body, if it is given as text and not as JSON."""
 
     def filled(self, fill: Callable[[Json], Json]) -> "RawRequest":
-        """Return a copy with its templates filled in."""
+        """Return a copy in which `fill` has replaced each symbol with its value."""
         headers = {name: as_text(fill(value)) for name, value in self.headers.items()}
         text = self.text and as_text(fill(self.text))
         return RawRequest(self.method, as_text(fill(self.path)), headers, fill(self.body), text)
@@ -58,47 +59,97 @@ class HttpRequest(NamedTuple):
     """None if there is no body."""
 
 
-def http_request(invocation: Invocation, binding: str) -> HttpRequest:
-    """Return the HTTP request for an operation on a binding. Templates pass through."""
-    facts = OPERATIONS[invocation.operation]
-    method, path, body = _mapped(invocation, binding)
-    own = "application/json" if binding == "jsonrpc" and facts.rpc else "application/a2a+json"
-    accepted = ", ".join(dict.fromkeys((own, "application/json")))
-    headers = {
-        "A2A-Version": invocation.version,
-        "Accept": "text/event-stream" if facts.streams else accepted,
-        **({} if body is None else {"Content-Type": own}),
-    }
+def http_request(
+    invocation: Invocation, binding: str, verbatim: re.Pattern[str] | None = None
+) -> HttpRequest:
+    """Return the HTTP request for an operation on a binding.
+
+    In its URL, all that the one group of `verbatim` matches is left without escapes.
+    """
+    operation, params, version = invocation
+    facts, media_type = OPERATIONS[operation], "application/a2a+json"
+    if facts.rpc is None:
+        method, path, body = "GET", CARD_PATH, None
+    elif binding == "jsonrpc":
+        method, path, media_type = "POST", "/", "application/json"
+        body = {"jsonrpc": "2.0", "id": 1, "method": facts.rpc, "params": params}
+    else:
+        route = (model_for(version) or built_in_model()).rpcs[facts.rpc].routes[0]
+        method, path, body = _on_route(route, params, partial(_escaped, verbatim=verbatim))
+    accepted = ", ".join(dict.fromkeys((media_type, "application/json")))
+    headers = {"A2A-Version": version, "Accept": "text/event-stream" if facts.streams else accepted}
+    if body is not None:
+        headers["Content-Type"] = media_type
     return HttpRequest(method, path, headers, body)
 
 
-def _mapped(invocation: Invocation, binding: str) -> tuple[str, str, Json]:
-    operation, params, version = invocation
-    rpc = OPERATIONS[operation].rpc
-    if rpc is None:
-        return "GET", CARD_PATH, None
-    if binding == "jsonrpc":
-        return "POST", "/", {"jsonrpc": "2.0", "id": 1, "method": rpc, "params": params}
-    usual = (model_for(version) or built_in_model()).rpcs[rpc].routes[0]
-    path = "/{tenant}" + usual.path if params.get("tenant") else usual.path
+def _on_route(route: Route, params: Json, escape: Callable[[Json], str]) -> tuple[str, str, Json]:
+    """Return the method, the path and the body that carry some params on REST."""
+    path = "/{tenant}" + route.path if params.get("tenant") else route.path
     in_path = _PLACEHOLDER.findall(path)
-    path = _PLACEHOLDER.sub(lambda name: _encoded(params.get(name[1], "")), path)
+    path = _PLACEHOLDER.sub(lambda name: escape(params.get(name[1], "")), path)
     others = {key: value for key, value in params.items() if key not in in_path}
-    if usual.method == "POST":
+    if route.method == "POST":
         return "POST", path, others
     query = "&".join(
-        f"{_encoded(key)}={_encoded(item)}"
+        f"{escape(key)}={escape(item)}"
         for key, value in others.items()
         for item in (value if isinstance(value, list) else [value])
         if item is not None  # null means unset
     )
-    return usual.method, f"{path}?{query}" if query else path, None
+    return route.method, f"{path}?{query}" if query else path, None
 
 
-def _encoded(value: Json) -> str:
+def _escaped(value: Json, verbatim: re.Pattern[str] | None) -> str:
     text = as_text(value)
     if text in (".", ".."):
         return text.replace(".", "%2E")  # or it would be read as a step up the path
-    pieces = _REFERENCE.split(text)
+    pieces = verbatim.split(text) if verbatim else [text]
     pieces[::2] = [quote(piece, safe="", errors="replace") for piece in pieces[::2]]
     return "".join(pieces)
+
+
+class MatchedRequest(NamedTuple):
+    """What an HTTP request asks for, in A2A's terms."""
+
+    operation: str | None
+    """None if A2A has no such method or route."""
+    binding: str | None
+    """`jsonrpc` or `rest`; None if the request does not show which."""
+    params: Json
+    """The parameters that the body holds, or MISSING."""
+    url_params: dict[str, str]
+    """The fields that the path and the query hold."""
+    version: str | None
+    """The `A2A-Version` of the header, or else of the query."""
+
+
+def match_request(
+    raw: RawRequest, bindings: tuple[str, ...], model: Model | None = None
+) -> MatchedRequest:
+    """Return the operation and parameters of a request that is sent on one of these bindings."""
+    path, _, query = raw.path.partition("?")
+    path = "/" + path.lstrip("/")
+    fields = dict(parse_qsl(query, keep_blank_values=True))
+    version = next((value for key, value in fields.items() if key.lower() == "a2a-version"), None)
+    if header := raw.header("a2a-version"):
+        version = raw.headers[header]
+    if path.endswith(CARD_PATH) and raw.method == "GET":
+        return MatchedRequest("get_agent_card", "rest", MISSING, fields, version)
+    over_http = [name for name in bindings if name != "grpc"]
+    is_envelope = isinstance(raw.body, dict) and ("jsonrpc" in raw.body or "method" in raw.body)
+    if (is_envelope and over_http != ["rest"]) or (over_http == ["jsonrpc"] and path == "/"):
+        method = child(raw.body, "method")
+        operation = _BY_METHOD.get(method) if isinstance(method, str) else None
+        return MatchedRequest(operation, "jsonrpc", child(raw.body, "params"), fields, version)
+    routes = [
+        (rpc.name, in_path)
+        for rpc in (model or built_in_model()).rpcs.values()
+        for route in rpc.routes
+        if route.method == raw.method and (in_path := route.match(path)) is not None
+    ]
+    if not routes:
+        binding = "rest" if over_http == ["rest"] else None
+        return MatchedRequest(None, binding, MISSING, fields, version)
+    method, in_path = min(routes, key=lambda route: "tenant" in route[1])
+    return MatchedRequest(_BY_METHOD.get(method), "rest", raw.body, fields | in_path, version)

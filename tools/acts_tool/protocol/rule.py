@@ -1,110 +1,132 @@
-"""What a rule of behaviour is, and what it can say about a request."""
+"""One request, with all that is known when it is made. Every rule is given this."""
 
-from collections.abc import Callable, Hashable, Iterable
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeAlias
 
-from acts_tool.core.assertions.tree import Assertion
-from acts_tool.core.values import KeyPath
-from acts_tool.core.wording import listed
-from acts_tool.protocol.actions import Action, Answer
+from acts_tool.core.values import child
+from acts_tool.protocol.actions import CANCEL, DELIVERIES, SENDS, Action, Answer
+from acts_tool.protocol.agent_state import Config, KnownState, ReachableStates, Setting, Task
 from acts_tool.protocol.operations import DRAFT_VERSION, FIRST_VERSION
-from acts_tool.protocol.rule_context import RuleContext
-from acts_tool.protocol.wire import Aspect
-
-Strength: TypeAlias = Literal[
-    "must",  # every conformant reply meets it
-    "implied",  # a test can count on it, but a real reply without it gets only a warning
-    "should",  # A2A recommends it
-    "assumed",  # no test can count on a reply that does not, though one may be lawful
-    "likely",  # agents do so, though nothing obliges them
-]
-Occasion: TypeAlias = Literal["success", "error", "refusal", "always"]
-"""A `refusal` is one for want of credentials or rights, and `error` is any other."""
-Certainty: TypeAlias = Literal[
-    "due",  # every conformant agent refuses
-    "probable",  # nearly every one does
-    "race",  # timing decides
-    "choice",  # A2A expressly leaves it to the agent
-    "unlikely",  # lawful, but no test can count on it
-    "unknown",  # it depends on something that is not known
-]
-
-RequestPart: TypeAlias = Literal[
-    "version", "operation", "text", "envelope", "headers", "credentials"
-]
+from acts_tool.protocol.statements import Statement, Violation
+from acts_tool.protocol.states import ANY_STATE, IN_PROGRESS, TERMINAL, States
 
 VERSIONS = (FIRST_VERSION, DRAFT_VERSION)
 """The versions at which a rule holds, unless it says otherwise."""
 
 
-class Prediction(NamedTuple):
-    """An assertion that the reply meets. A body or an event is unwrapped, as for an operation."""
+class Ids(NamedTuple):
+    """The ids that a reply gives its task, context and push config; None where not known."""
 
-    requirement: str | None
-    """None if a behaviour promises it."""
-    aspect: Aspect | Literal["envelope"]
-    tree: Assertion
-    why: str
-    cause: Action | None = None
-    strength: Strength = "must"
-    when: Occasion = "success"
+    task: str | None = None
+    context: str | None = None
+    config: str | None = None
 
 
-class AllowedReply(NamedTuple):
-    """Replies that a correct agent may give, so that a test which fails them all is unfair."""
+class RuleContext:
+    """A request in a state, and what follows from the two. It changes neither."""
 
-    requirement: str | None
-    aspect: Aspect
-    tree: Assertion
-    why: str
-    cause: Action | None = None
-    is_race: bool = False
-    when: Occasion = "success"
-    is_rare: bool = False
-    """Whether hardly any agent makes use of this freedom."""
+    def __init__(
+        self,
+        setting: Setting,
+        state: KnownState,
+        action: Action,
+        ids: Ids,
+        later: Task | None = None,
+    ) -> None:
+        self.setting, self.state, self.action, self.ids = setting, state, action, ids
+        self.later = later
+        """For a stream that overlaps later requests, its task as those leave it."""
+        self.known = state.task(action.task_id)
+        """The task that the request names, as it is before the request."""
+        earlier = state.messages.get(action.message_id or "")
+        self.duplicate = None if earlier is None else state.tasks[earlier]
+        """The task that an earlier message with the same `messageId` started."""
+        self.task = self.known or self._new_task()
+        """The task that the reply is about."""
+        self.behavior = self.task.behavior
+        self.reachable = self._reachable()
+        """The states that the task can reach, if the request is accepted."""
+        is_open = action.overlaps and not self.reachable.has_ended
+        self.shown = ReachableStates() if is_open else self.reachable
+        """The part of that which the reply can be held to."""
 
+    def _new_task(self) -> Task:
+        action = self.action
+        if not action.starts_task:
+            return Task(action.task_id, action, self.ids.context)
+        is_plain = action.has_valid_params and not self.duplicate
+        text = action.first_text if is_plain else None
+        behavior = self.setting.behavior_of(text) if text else None
+        if behavior and behavior.needs_live_stream and not action.is_live:
+            behavior = None
+        return Task(
+            self.ids.task,
+            action,
+            action.text("message", "contextId") or self.ids.context,
+            behavior,
+            passed=frozenset(),
+            is_scripted=bool(behavior),
+            knows_configs=is_plain,
+        )
 
-class Refusal(NamedTuple):
-    """A ground for an error."""
-
-    requirement: str | None
-    errors: tuple[str, ...]
-    """The errors that are due; empty if A2A names none."""
-    why: str
-    certainty: Certainty = "due"
-    path: KeyPath | RequestPart = "operation"
-    """The place in the params, or the other part of the request that is at fault."""
-    cause: Action | None = None
-    tolerated: tuple[str, ...] = ()
-    """Errors that are lawful too, but that no test can count on."""
+    def _reachable(self) -> ReachableStates:
+        action, before, behavior = self.action, self.task.reachable, self.behavior
+        if action.operation not in SENDS or before.has_ended:
+            return before
+        rests_in = behavior.rests_in if behavior and action.starts_task else None
+        is_waiting = before.is_settled or (behavior and behavior.work_ms)
+        if behavior and behavior.after_message and is_waiting and not action.starts_task:
+            rests_in = behavior.after_message(action.first_text if action.has("message") else "")
+            if rests_in and before.rests_in:  # it may end before it reads this message
+                rests_in |= before.rests_in & TERMINAL
+        is_heard = action.has("message") or (behavior and behavior.takes_artifacts)
+        if rests_in is None or not (action.has_valid_params and is_heard):
+            return ReachableStates()
+        stale = frozenset() if action.starts_task else before.states
+        return ReachableStates(stale | IN_PROGRESS | rests_in, rests_in)
 
     @property
-    def is_expected(self) -> bool:
-        return self.certainty in ("due", "probable")
+    def possible_states(self) -> States:
+        """The states that the reply may show."""
+        shown = self.shown
+        if self.action.operation in (CANCEL, DELIVERIES):
+            return ANY_STATE
+        if self.action.resumes:
+            return shown.states | (self.task.passed if self.known else ANY_STATE)
+        return shown.rests_in if self.action.blocks and shown.rests_in else shown.states
 
     @property
-    def due(self) -> str:
-        """The errors that are due, in English."""
-        return listed(self.errors, "or") or "an error"
+    def is_own(self) -> bool:
+        """Whether the request names a task by the id from the send that made it.
+
+        In a forecast, any other id may be a second name for one of those.
+        """
+        return self.known is not None and self.known.origin.starts_task
+
+    @property
+    def may_be_older_delivery(self) -> bool:
+        """Whether the reply is a webhook's, and not known to be in the draft's version."""
+        return self.action.operation == DELIVERIES and self.task.webhook_versions != {DRAFT_VERSION}
+
+    @property
+    def origin(self) -> Action | None:
+        """The earlier request that made the task."""
+        return self.known.origin if self.known else None
+
+    @property
+    def cause(self) -> Action | None:
+        """The earlier request that decides the task's state."""
+        earlier = self.task.origin if self.action.operation in SENDS else self.task.decided_by
+        return None if earlier is self.action else earlier
+
+    @property
+    def config(self) -> Config | None:
+        """The push config that the request names."""
+        configs, name = self.task.configs, self.action.text("id")
+        asked = (each for each in configs.values() if child(each.fields, "id") == name)
+        return configs.get(name) or next(asked, None) if name else None
 
 
-def most_certain_refusal(refusals: Iterable[Refusal]) -> Refusal | None:
-    """Return the most certain of the refusals that a client can count on."""
-    expected = (each for each in refusals if each.is_expected)
-    return min(expected, key=lambda each: each.certainty != "due", default=None)
-
-
-class Hang(NamedTuple):
-    """What the request waits for never comes."""
-
-    requirement: str | None
-    why: str
-    help: str = ""
-    cause: Action | None = None
-    is_race: bool = False
-
-
-Statement: TypeAlias = Prediction | AllowedReply | Refusal | Hang
 Derivation: TypeAlias = Callable[[RuleContext], Iterable[Statement]]
 
 
@@ -143,24 +165,6 @@ def draft_rule(
     """Make a function into a rule of the 1.1 draft, for the requests that ask for that version."""
     declare = rule(*operations, about=about, requirements=requirements, versions=(DRAFT_VERSION,))
     return lambda derive: declare(lambda s: derive(s) if s.action.version == DRAFT_VERSION else ())
-
-
-class Violation(NamedTuple):
-    """One way in which a real reply breaks A2A."""
-
-    requirement: str | None
-    """None for the promise of a behaviour, or for a field that a client would ignore."""
-    message: str
-    is_warning: bool = False
-    """From the judge, False only if a MUST is surely broken."""
-    path: KeyPath = ()
-    """The place of the value at fault, where that is known."""
-    cause: Hashable = None
-    """From the judge, equal for two violations that show the same fault of the agent."""
-    ground: Refusal | None = None
-    """The ground for an error that the agent did not give."""
-    is_other_error: bool = False
-    """Whether the agent did refuse the request, but with another error than is due."""
 
 
 Inspection: TypeAlias = Callable[[Action, Answer], Iterable[Violation]]

@@ -1,9 +1,10 @@
-"""The sections of the specification, and which one a `spec_ref` names."""
+"""The sections and sentences of A2A's specification, and which section a citation names."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 _PUNCTUATION = re.compile(r"[^\w.]+")
 
@@ -27,6 +28,16 @@ class Section:
 
     def __str__(self) -> str:
         return f"{self.number} {self.title}".strip()
+
+
+class Sentence(NamedTuple):
+    """A sentence of the specification, known by its place and its hash."""
+
+    place: str
+    """A section's number, or what a comment of the proto is on: `Task` or `Task.contextId`."""
+    hash: str
+    level: str | None = None
+    """That of its strongest keyword."""
 
 
 def is_within(number: str, outer: str) -> bool:

@@ -26,8 +26,8 @@ from acts_tool.protocol.agent_state import (
     RefusedRequest,
     Task,
 )
-from acts_tool.protocol.rule import Refusal
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rule import RuleContext
+from acts_tool.protocol.statements import Refusal
 from acts_tool.protocol.states import ANY_STATE, AT_REST, CANCELED, TERMINAL, States
 
 

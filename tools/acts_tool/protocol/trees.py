@@ -6,7 +6,12 @@ from functools import cache, lru_cache
 from acts_tool.core.assertions.tree import EXISTS, Assertion, all_of, along, any_of, member, negate
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import Json, KeyPath
-from acts_tool.protocol.actions import CANCEL, DELIVERIES, GET, LIST, SEND, STREAMS, Action
+from acts_tool.protocol.actions import (
+    EVENTFUL,
+    LIST,
+    SEND,
+    Action,
+)
 from acts_tool.protocol.states import States
 from acts_tool.protocol.wire import Aspect
 
@@ -14,11 +19,7 @@ ABSENT = Assertion("absent", True)
 UNSET = any_of(ABSENT, Assertion("equals", None))
 """ProtoJSON reads null as unset."""
 _SET = all_of(EXISTS, negate(Assertion("equals", None)))
-EVENTFUL = (*STREAMS, DELIVERIES)
-WITH_TASK = (SEND, GET, CANCEL, *EVENTFUL)
-"""The operations whose reply is about one task."""
 STATE = ("status", "state")
-UPDATES = ("statusUpdate", "artifactUpdate", "messageUpdate")
 
 
 def equals(value: Json) -> Assertion:

@@ -24,7 +24,7 @@ from acts_tool.protocol.operations import FIRST_VERSION, OPERATIONS
 from acts_tool.protocol.payloads import check_data
 from acts_tool.protocol.prose import LEGACY_KINDS, LEGACY_METHODS, MOVED_FIELDS
 from acts_tool.protocol.requirements import Requirement
-from acts_tool.protocol.rule import Violation
+from acts_tool.protocol.statements import Violation
 from acts_tool.protocol.versions import Version
 from acts_tool.protocol.walk import walk_data
 from acts_tool.resources import GRAMMAR

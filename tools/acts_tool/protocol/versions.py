@@ -9,12 +9,12 @@ from acts_tool.protocol.actions import Action, Answer, rpc_of
 from acts_tool.protocol.model import Model, built_in_model
 from acts_tool.protocol.operations import version_number
 from acts_tool.protocol.parameters import PARAMETERS
+from acts_tool.protocol.payloads import check_shape
 from acts_tool.protocol.prose import ERRORS, A2AError
 from acts_tool.protocol.requirements import Requirement, requirements
-from acts_tool.protocol.rule import ReplyRule, SemanticRule, Statement, Violation
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rule import ReplyRule, RuleContext, SemanticRule
 from acts_tool.protocol.rules import REPLY_RULES, RULES, USUAL_RULES
-from acts_tool.protocol.shape import check_shape
+from acts_tool.protocol.statements import Statement, Violation
 
 
 class Version:

@@ -17,7 +17,7 @@ from acts_tool.analysis.diff.strictness import Domain, compare_clauses
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.tree import IMPLIED, Assertion
 from acts_tool.core.values import MISSING, Json, descendants, lookup
-from acts_tool.language.behaviors import STANDARD
+from acts_tool.language.behaviors import STANDARD, picked_by, prefix_of
 from acts_tool.language.scenario import UUID, action_of
 from acts_tool.language.steps import (
     Assert,
@@ -32,7 +32,6 @@ from acts_tool.language.steps import (
     Unreadable,
     Webhook,
 )
-from acts_tool.protocol.behavior import picked_by, prefix_of
 from acts_tool.protocol.states import AT_REST
 
 _LATE_ATTEMPT = 10

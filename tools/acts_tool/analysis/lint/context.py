@@ -16,7 +16,7 @@ from acts_tool.language.reply_checks import ExpectedError, expected_error
 from acts_tool.language.steps import RequestStep
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.model import Model, model_for
-from acts_tool.protocol.rule import Refusal
+from acts_tool.protocol.statements import Refusal
 
 T = TypeVar("T")
 

@@ -12,8 +12,7 @@ from acts_tool.language.steps import Call, ExpectedOutcome, Shapes, Written
 from acts_tool.protocol import wire
 from acts_tool.protocol.model import Model
 from acts_tool.protocol.operations import LIVE, LIVE_OPERATION, OPERATIONS, OperationFacts
-from acts_tool.protocol.requests import RawRequest
-from acts_tool.protocol.routes import match_request
+from acts_tool.protocol.requests import RawRequest, match_request
 
 _FACTS = OPERATIONS | {LIVE_OPERATION: LIVE}
 _NO_FACTS = OperationFacts(None)

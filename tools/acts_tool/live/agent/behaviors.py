@@ -12,8 +12,8 @@ from a2a.server.tasks import TaskUpdater
 from a2a.types import Message, Part, Role, Task, TaskState
 from google.protobuf.json_format import MessageToDict, ParseDict
 
+from acts_tool.language.behaviors import prefix_of
 from acts_tool.live.agent.client_parse import parse_with_client
-from acts_tool.protocol.behavior import prefix_of
 
 _TICK_SECONDS = 0.03
 _LONG_RUNNING_TICKS = 50

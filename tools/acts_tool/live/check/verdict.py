@@ -11,7 +11,7 @@ from acts_tool.core.wording import code
 from acts_tool.live.check.a2ui import A2UI
 from acts_tool.protocol import v0_3
 from acts_tool.protocol.requirements import Requirement, requirements
-from acts_tool.protocol.rule import Violation
+from acts_tool.protocol.statements import Violation
 
 Result: TypeAlias = Literal["pass", "fail", "warn", "skip"]
 RESULTS: tuple[Result, ...] = ("pass", "fail", "warn", "skip")

@@ -3,22 +3,24 @@
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import count
 
 import httpx
 
 from acts_tool.core.values import MISSING, Json, child
+from acts_tool.language.behaviors import picked_by
 from acts_tool.language.lowering.calls import raw_call
 from acts_tool.language.steps import raw_params
 from acts_tool.live.client.exchange import Exchange, error_in
-from acts_tool.protocol.actions import Action, Answer, has_valid_params
+from acts_tool.protocol.actions import Action, Answer
 from acts_tool.protocol.agent_state import Absence
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.cards import interface_for
 from acts_tool.protocol.judge import Judge
-from acts_tool.protocol.operations import OPERATIONS
+from acts_tool.protocol.operations import FIRST_VERSION, OPERATIONS
 from acts_tool.protocol.requests import RawRequest
-from acts_tool.protocol.rule import Violation
+from acts_tool.protocol.statements import Violation
 from acts_tool.protocol.versions import V1_0, Version
 from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
 
@@ -42,7 +44,7 @@ class Monitor:
         version: Version = V1_0,
     ) -> None:
         self._card, self._numbers = card, count()
-        self._judge = Judge(version, card, absence, behaviors)
+        self._judge = Judge(version, card, absence, partial(picked_by, behaviors=behaviors))
 
     def observe(
         self, exchange: Exchange, *, overlaps: bool = False, left_open: bool = False
@@ -93,7 +95,7 @@ class Monitor:
             operation, params = call.operation, raw_params(call)
             version = call.version.text if call.version else ""
         rpc = OPERATIONS[operation].rpc if operation in OPERATIONS else None
-        return Action(
+        action = Action(
             next(self._numbers),
             f"an earlier {rpc or 'request'}",
             operation,
@@ -102,8 +104,9 @@ class Monitor:
             version,
             raw,
             [uri.strip() for uri in headers.get("a2a-extensions", "").split(",")],
-            has_valid_params(operation, params),
         )
+        action.has_valid_params = action.is_valid_at(FIRST_VERSION)
+        return action
 
     def _raw(self, exchange: Exchange) -> RawRequest:
         request = exchange.request

@@ -36,7 +36,7 @@ from acts_tool.protocol.actions import LIST
 from acts_tool.protocol.agent_state import Absence
 from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.requirements import requirements
-from acts_tool.protocol.rule import Violation
+from acts_tool.protocol.statements import Violation
 
 _LONGEST_TEST_SECONDS = 600
 

@@ -13,7 +13,7 @@ from acts_tool.language.provenance import identify
 from acts_tool.language.vocabulary import LEVELS, RESULT_COUNTS
 from acts_tool.live.run.results import ERROR, FAIL, SKIP, Problem, Result, Run
 from acts_tool.protocol.operations import FIRST_VERSION
-from acts_tool.protocol.rule import Violation
+from acts_tool.protocol.statements import Violation
 
 
 def reports(run: Run, selection: Selection, wanted: Filter, seconds: float) -> dict[str, Json]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from acts_tool.core.values import Json, KeyPath, grouped, show
 from acts_tool.language.model import Test
 from acts_tool.live.client.errors import BadReply, CannotCarry, ClientError, OverLimit, ReplyTimeout
-from acts_tool.protocol.rule import Violation
+from acts_tool.protocol.statements import Violation
 
 PASS, FAIL, SKIP, ERROR = "pass", "fail", "skip", "error"
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from acts_tool.core.assertions.tree import member
-from acts_tool.protocol.actions import CARD, DELIVERIES, EXTENDED_CARD, has_valid_params
-from acts_tool.protocol.rule import AllowedReply, Prediction, Refusal, rule
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.actions import CARD, DELIVERIES, EXTENDED_CARD
+from acts_tool.protocol.rule import RuleContext, rule
+from acts_tool.protocol.statements import AllowedReply, Prediction, Refusal
 from acts_tool.protocol.trees import ABSENT, equals, one_of
 
 _NOT_CREDENTIALS = ("a2a-", "accept", "content-", "cache-", "if-", "user-agent")
@@ -45,9 +45,7 @@ def credentials_are_checked(s: RuleContext) -> Iterator[Refusal]:
     if not s.action.raw or s.action.operation in (None, CARD) or not demands_credentials(s):
         return
     given, is_extended = credentials_of(s), s.action.operation == EXTENDED_CARD
-    may_hold_a_key = "?" in s.action.raw.path and not has_valid_params(
-        s.action.operation, s.action.params
-    )
+    may_hold_a_key = "?" in s.action.raw.path and not s.action.is_valid_at("1.0")
     if not given and not may_hold_a_key:
         requirement = "extended-card.needs-authentication" if is_extended else "auth.every-request"
         need = "the extended card needs" if is_extended else "the agent demands"

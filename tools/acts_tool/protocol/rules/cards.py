@@ -8,8 +8,8 @@ from acts_tool.core.values import KeyPath
 from acts_tool.core.wording import code, listed
 from acts_tool.protocol.actions import CARD, EXTENDED_CARD
 from acts_tool.protocol.prose import BINDINGS, CAPABILITY_ERRORS
-from acts_tool.protocol.rule import AllowedReply, Prediction, rule
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rule import RuleContext, rule
+from acts_tool.protocol.statements import AllowedReply, Prediction
 from acts_tool.protocol.trees import ABSENT, UNSET, at_least, equals, has, one_of, wherever
 
 _OPTIONAL = "provider documentationUrl iconUrl signatures"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from acts_tool.core.assertions.tree import Assertion, all_of, along, any_of, member, negate
-from acts_tool.core.expressions import WILDCARD, is_template
+from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import MISSING, child, kind_of, show
 from acts_tool.core.wording import code
 from acts_tool.protocol.actions import (
@@ -17,9 +17,9 @@ from acts_tool.protocol.actions import (
     Action,
 )
 from acts_tool.protocol.prose import ERROR_DOMAIN, ERRORS
-from acts_tool.protocol.rule import AllowedReply, Certainty, Prediction, Refusal, Strength, rule
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rule import RuleContext, rule
 from acts_tool.protocol.rules.ids import exactly, task_ids
+from acts_tool.protocol.statements import AllowedReply, Certainty, Prediction, Refusal, Strength
 from acts_tool.protocol.trees import ABSENT, at_least, equals, has, one_of, wherever
 
 VALIDATION_ERRORS = ("InvalidParamsError", "InvalidRequestError", "JSONParseError")
@@ -39,7 +39,12 @@ def is_labelled_json(action: Action) -> bool:
 def is_json(action: Action) -> bool:
     """Tell whether the text of a raw request is surely JSON, and is labelled so."""
     text = action.raw.text if action.raw else None
-    return text is not None and not is_template(text) and is_labelled_json(action) and _parses(text)
+    return (
+        text is not None
+        and not action.is_symbol(text)
+        and is_labelled_json(action)
+        and _parses(text)
+    )
 
 
 def _parses(text: str) -> bool:
@@ -54,7 +59,7 @@ def _parses(text: str) -> bool:
 def body_is_json(s: RuleContext) -> Iterator[Refusal]:
     text = s.action.raw.text if s.action.raw else None
     is_read = is_jsonrpc(s.action) or (s.action.operation and text)
-    if text is None or not is_read or is_template(text) or not is_labelled_json(s.action):
+    if text is None or not is_read or s.action.is_symbol(text) or not is_labelled_json(s.action):
         return
     if not _parses(text):
         why = "the body is not JSON"
@@ -81,7 +86,7 @@ def method_exists(s: RuleContext) -> Iterator[Refusal]:
             "envelope",
             tolerated=("MethodNotFoundError",),
         )
-    elif isinstance(method, str) and not is_template(method):
+    elif isinstance(method, str) and not s.action.is_symbol(method):
         # With no version, the request is one of 0.3, whose methods have other names.
         certainty: Certainty = "unknown" if version == "" and "/" in method else "due"
         certainty = "unknown" if s.setting.has_extensions else certainty
@@ -124,7 +129,9 @@ def request_is_well_formed(s: RuleContext) -> Iterator[Refusal]:
         is_odd = kind_of(raw.body.get("id")) in ("object", "array", "boolean")
         if (version := raw.body.get("jsonrpc")) != "2.0" or is_odd:
             why, errors = "this is not a JSON-RPC 2.0 request", ("InvalidRequestError",)
-            certainty: Certainty = "unknown" if is_template(version) and not is_odd else "due"
+            certainty: Certainty = (
+                "unknown" if s.action.is_symbol(version) and not is_odd else "due"
+            )
             yield Refusal("jsonrpc.invalid-request", errors, why, certainty, "envelope")
     if raw and action.operation and (raw.text or raw.body is not MISSING):
         name = "jsonrpc.content-type" if is_jsonrpc(action) else "rest.content-type"
@@ -152,7 +159,7 @@ def request_id_is_echoed(s: RuleContext) -> Iterator[Prediction]:
         yield Prediction("jsonrpc.envelope", "envelope", tree, why, when="always")
     elif kind_of(sent) in ("string", "number") and s.action.operation:
         why = f"a response has the id of its request, {show(sent)}"
-        tree = member("id", exactly(sent, () if is_template(sent) else task_ids(s)))
+        tree = member("id", exactly(sent, () if s.action.is_symbol(sent) else task_ids(s)))
         is_sound = child(raw.body, "jsonrpc") == "2.0"  # or the id may go unread
         yield Prediction(
             "jsonrpc.envelope", "envelope", tree, why, when="always" if is_sound else "success"

@@ -6,22 +6,22 @@ from typing import Literal, TypeAlias
 from acts_tool.core.assertions.tree import Assertion, all_of, along, member, negate
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import KeyPath
-from acts_tool.protocol.actions import CANCEL, GET, LIST, SEND, SENDS, STREAMS
-from acts_tool.protocol.agent_state import Reading, Task
-from acts_tool.protocol.rule import AllowedReply, Certainty, Hang, Prediction, Refusal, draft_rule
-from acts_tool.protocol.rule_context import RuleContext
-from acts_tool.protocol.states import AT_REST, TERMINAL, english
-from acts_tool.protocol.trees import (
+from acts_tool.protocol.actions import (
+    CANCEL,
     EVENTFUL,
-    STATE,
+    GET,
+    LIST,
+    SEND,
+    SENDS,
+    STREAMS,
     UPDATES,
     WITH_TASK,
-    aspect_of,
-    in_states,
-    on_task,
-    task_place,
-    wherever,
 )
+from acts_tool.protocol.agent_state import Reading, Task
+from acts_tool.protocol.rule import RuleContext, draft_rule
+from acts_tool.protocol.statements import AllowedReply, Certainty, Hang, Prediction, Refusal
+from acts_tool.protocol.states import AT_REST, TERMINAL, english
+from acts_tool.protocol.trees import STATE, aspect_of, in_states, on_task, task_place, wherever
 
 Order: TypeAlias = Literal["same", "higher", "not lower", "not higher", "changed", "unchanged"]
 

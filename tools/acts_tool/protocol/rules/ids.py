@@ -8,19 +8,19 @@ from acts_tool.core.wording import code
 from acts_tool.protocol.actions import (
     CANCEL,
     DELIVERIES,
+    EVENTFUL,
     GET,
     SEND,
     SENDS,
     STREAM,
     SUBSCRIBE,
+    WITH_TASK,
     Action,
 )
-from acts_tool.protocol.rule import AllowedReply, Prediction, rule
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rule import RuleContext, rule
+from acts_tool.protocol.statements import AllowedReply, Prediction
 from acts_tool.protocol.trees import (
-    EVENTFUL,
     UNSET,
-    WITH_TASK,
     aspect_of,
     equals,
     has,

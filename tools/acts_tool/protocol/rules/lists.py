@@ -11,9 +11,9 @@ from acts_tool.core.wording import plural
 from acts_tool.protocol.actions import LIST, Action
 from acts_tool.protocol.agent_state import MOST_FOLLOWED, Page, Task
 from acts_tool.protocol.prose import DEFAULT_PAGE_SIZE, LARGEST_PAGE_SIZE
-from acts_tool.protocol.rule import AllowedReply, Prediction, Strength, rule
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rule import RuleContext, rule
 from acts_tool.protocol.rules.ids import context_ids, exactly, own_id, task_ids
+from acts_tool.protocol.statements import AllowedReply, Prediction, Strength
 from acts_tool.protocol.states import ANY_STATE, english, named
 from acts_tool.protocol.trees import (
     ABSENT,

@@ -5,24 +5,24 @@ from collections.abc import Iterator
 from acts_tool.core.assertions.tree import Assertion, all_of, along, member, negate
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.wording import code
-from acts_tool.protocol.actions import DELIVERIES, GET, SEND, STREAM, STREAMS, SUBSCRIBE, Action
-from acts_tool.protocol.rule import (
-    AllowedReply,
-    Hang,
-    Prediction,
-    Refusal,
-    Strength,
-    draft_rule,
-    rule,
+from acts_tool.protocol.actions import (
+    DELIVERIES,
+    EVENTFUL,
+    GET,
+    SEND,
+    STREAM,
+    STREAMS,
+    SUBSCRIBE,
+    UPDATES,
+    Action,
 )
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rule import RuleContext, draft_rule, rule
 from acts_tool.protocol.rules.ids import exactly, task_ids
+from acts_tool.protocol.statements import AllowedReply, Hang, Prediction, Refusal, Strength
 from acts_tool.protocol.states import INTERRUPTED, WORKING, english
 from acts_tool.protocol.trees import (
-    EVENTFUL,
     STATE,
     UNSET,
-    UPDATES,
     aspect_of,
     equals,
     has,

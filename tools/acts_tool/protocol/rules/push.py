@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from acts_tool.core.assertions.tree import all_of, along, any_of, member, negate
-from acts_tool.core.expressions import WILDCARD, is_template
+from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import lookup
 from acts_tool.core.wording import plural
 from acts_tool.protocol.actions import CREATE_CONFIG, DELIVERIES, GET_CONFIG, LIST_CONFIGS
 from acts_tool.protocol.agent_state import Config
 from acts_tool.protocol.operations import TOKEN_HEADER
-from acts_tool.protocol.rule import AllowedReply, Hang, Prediction, rule
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rule import RuleContext, rule
 from acts_tool.protocol.rules.ids import exactly, own_id, task_ids
+from acts_tool.protocol.statements import AllowedReply, Hang, Prediction
 from acts_tool.protocol.states import ANY_STATE, COMPLETED, IN_PROGRESS, TERMINAL, english
 from acts_tool.protocol.trees import (
     ABSENT,
@@ -140,7 +140,7 @@ def list_holds_the_configs_in_force(s: RuleContext) -> Iterator[Prediction | All
 def _receiving(s: RuleContext) -> list[Config]:
     """Return the task's configs that may lead to the caller's webhook."""
     urls = ((config, _text(config, "url") or "") for config in s.task.configs.values())
-    return [config for config, url in urls if is_template(url)]
+    return [config for config, url in urls if config.created_by.is_symbol(url)]
 
 
 @rule(DELIVERIES, about="delivery", requirements="push.create-registers push.delete-stops-delivery")

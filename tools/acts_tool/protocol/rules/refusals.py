@@ -18,8 +18,8 @@ from acts_tool.protocol.actions import (
     SUBSCRIBE,
 )
 from acts_tool.protocol.prose import CAPABILITY_ERRORS
-from acts_tool.protocol.rule import Certainty, Refusal, rule
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rule import RuleContext, rule
+from acts_tool.protocol.statements import Certainty, Refusal
 from acts_tool.protocol.states import CANCELED, IN_PROGRESS, TERMINAL, WORKING, english
 
 NOT_FOUND = ("TaskNotFoundError",)

@@ -10,7 +10,8 @@ from acts_tool.core.values import MISSING, Json, child, lookup, show
 from acts_tool.core.wording import code
 from acts_tool.protocol.actions import LIST, SUBSCRIBE, Action, Answer
 from acts_tool.protocol.prose import ERRORS
-from acts_tool.protocol.rule import Violation, reply_rule
+from acts_tool.protocol.rule import reply_rule
+from acts_tool.protocol.statements import Violation
 from acts_tool.protocol.states import TERMINAL, state_of
 from acts_tool.protocol.trees import task_place
 

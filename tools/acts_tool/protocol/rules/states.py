@@ -4,9 +4,18 @@ from collections.abc import Iterator
 
 from acts_tool.core.assertions.tree import Assertion, all_of, along, any_of, member
 from acts_tool.core.wording import code
-from acts_tool.protocol.actions import CANCEL, DELIVERIES, GET, SEND, SENDS, STREAM, STREAMS
-from acts_tool.protocol.rule import AllowedReply, Hang, Prediction, rule
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.actions import (
+    CANCEL,
+    DELIVERIES,
+    GET,
+    SEND,
+    SENDS,
+    STREAM,
+    STREAMS,
+    WITH_TASK,
+)
+from acts_tool.protocol.rule import RuleContext, rule
+from acts_tool.protocol.statements import AllowedReply, Hang, Prediction
 from acts_tool.protocol.states import (
     ANY_STATE,
     AT_REST,
@@ -19,7 +28,6 @@ from acts_tool.protocol.states import (
 )
 from acts_tool.protocol.trees import (
     STATE,
-    WITH_TASK,
     aspect_of,
     at_most,
     equals,

@@ -6,8 +6,8 @@ from acts_tool.core.assertions.tree import Assertion, all_of, along, any_of, mem
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.wording import code, plural
 from acts_tool.protocol.actions import STREAM, STREAMS, SUBSCRIBE
-from acts_tool.protocol.rule import AllowedReply, Hang, Prediction, rule
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rule import RuleContext, rule
+from acts_tool.protocol.statements import AllowedReply, Hang, Prediction
 from acts_tool.protocol.states import (
     ANY_STATE,
     IN_PROGRESS,

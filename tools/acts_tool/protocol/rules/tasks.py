@@ -6,18 +6,25 @@ from acts_tool.core.assertions.tree import Assertion, all_of, along, any_of, mem
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import KeyPath
 from acts_tool.core.wording import code, plural
-from acts_tool.protocol.actions import CANCEL, GET, LIST, SEND, STREAM, SUBSCRIBE
+from acts_tool.protocol.actions import (
+    CANCEL,
+    EVENTFUL,
+    GET,
+    LIST,
+    SEND,
+    STREAM,
+    SUBSCRIBE,
+    WITH_TASK,
+)
 from acts_tool.protocol.prose import TIMESTAMP_PATTERN
-from acts_tool.protocol.rule import AllowedReply, Prediction, rule
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rule import RuleContext, rule
 from acts_tool.protocol.rules.ids import message_place
+from acts_tool.protocol.statements import AllowedReply, Prediction
 from acts_tool.protocol.states import ANY_STATE, named
 from acts_tool.protocol.trees import (
     ABSENT,
-    EVENTFUL,
     STATE,
     UNSET,
-    WITH_TASK,
     artifact_places,
     aspect_of,
     at_least,

@@ -6,18 +6,16 @@ from acts_tool.core.assertions.tree import Assertion, all_of, along, any_of, mem
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import KeyPath
 from acts_tool.core.wording import code
-from acts_tool.protocol.actions import GET, LIST, SEND, STREAM
-from acts_tool.protocol.rule import AllowedReply, Prediction, Strength, draft_rule
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.actions import EVENTFUL, GET, LIST, SEND, STREAM, WITH_TASK
+from acts_tool.protocol.rule import RuleContext, draft_rule
 from acts_tool.protocol.rules.generations import Order, compared, order_in_reply
 from acts_tool.protocol.rules.lists import exact_matches
 from acts_tool.protocol.rules.tasks import UTC, each_lacks
+from acts_tool.protocol.statements import AllowedReply, Prediction, Strength
 from acts_tool.protocol.states import ANY_STATE, TERMINAL, english
 from acts_tool.protocol.trees import (
     ABSENT,
-    EVENTFUL,
     STATE,
-    WITH_TASK,
     artifact_places,
     aspect_of,
     at_least,

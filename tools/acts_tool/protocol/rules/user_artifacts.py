@@ -6,15 +6,14 @@ from acts_tool.core.assertions.tree import Assertion, all_of, along, any_of, mem
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import Json, child, lookup
 from acts_tool.core.wording import code, plural
-from acts_tool.protocol.actions import ARTIFACT_UPDATES, GET, LIST, SEND, SENDS, STREAM
+from acts_tool.protocol.actions import ARTIFACT_UPDATES, GET, LIST, SEND, SENDS, STREAM, WITH_TASK
 from acts_tool.protocol.prose import CAPABILITY_ERRORS
-from acts_tool.protocol.rule import AllowedReply, Certainty, Prediction, Refusal, draft_rule
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rule import RuleContext, draft_rule
 from acts_tool.protocol.rules.refusals import DISCRETIONARY, INVALID, NOT_FOUND, UNSUPPORTED
+from acts_tool.protocol.statements import AllowedReply, Certainty, Prediction, Refusal
 from acts_tool.protocol.trees import (
     ABSENT,
     UNSET,
-    WITH_TASK,
     artifact_places,
     aspect_of,
     equals,

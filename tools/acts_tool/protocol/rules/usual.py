@@ -11,25 +11,24 @@ from acts_tool.core.assertions.tree import ANYTHING, Assertion, all_of, along, m
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import child
 from acts_tool.protocol import actions as op
+from acts_tool.protocol.actions import WITH_TASK
 from acts_tool.protocol.agent_state import MOST_FOLLOWED, Task
-from acts_tool.protocol.model import model_for
 from acts_tool.protocol.prose import (
     BINDINGS,
     DEFAULT_PAGE_SIZE,
     ERROR_CODE_REQUIREMENTS,
     LARGEST_PAGE_SIZE,
 )
-from acts_tool.protocol.rule import Prediction, Refusal, rule
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rule import RuleContext, rule
 from acts_tool.protocol.rules.access import credentials_of, demands_credentials
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS, is_jsonrpc
 from acts_tool.protocol.rules.ids import context_ids, message_place, own_id, task_ids
 from acts_tool.protocol.rules.lists import PRESENT
+from acts_tool.protocol.statements import Prediction, Refusal
 from acts_tool.protocol.states import ANY_STATE, INPUT_REQUIRED, TERMINAL, named
 from acts_tool.protocol.trees import (
     ABSENT,
     STATE,
-    WITH_TASK,
     aspect_of,
     at_least,
     at_most,
@@ -164,7 +163,7 @@ def valid_request_is_served(s: RuleContext) -> Iterator[Prediction]:
         "subscribe.closes-at-terminal": operation == op.SUBSCRIBE and ends,
         "version.patch-ignored": (action.version or "").count(".") == 2,
         "data.unknown-fields-ignored": action.has_valid_params
-        and not op.has_valid_params(operation, action.params, model_for(s.setting.version)),
+        and not action.is_valid_at(s.setting.version),
     }
     for name in (name for name, applies in served.items() if name and applies):
         yield Prediction(name, "error", ABSENT, "the request is served", strength="likely")

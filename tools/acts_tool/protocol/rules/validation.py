@@ -13,13 +13,12 @@ from acts_tool.protocol.actions import (
     SENDS,
     STREAM,
     SUBSCRIBE,
-    has_valid_params,
 )
 from acts_tool.protocol.operations import DRAFT_VERSION
 from acts_tool.protocol.prose import LARGEST_PAGE_SIZE, OTHER_ERROR
-from acts_tool.protocol.rule import Certainty, Refusal, rule
-from acts_tool.protocol.rule_context import RuleContext
+from acts_tool.protocol.rule import RuleContext, rule
 from acts_tool.protocol.rules.refusals import DISCRETIONARY, INVALID, NOT_FOUND, UNSUPPORTED
+from acts_tool.protocol.statements import Certainty, Refusal
 from acts_tool.protocol.states import TERMINAL
 
 _COMMON_MEDIA = re.compile(
@@ -93,9 +92,7 @@ def required_fields_may_be_missed(s: RuleContext) -> Iterator[Refusal]:
 @rule(*SENDS, versions=("1.1",))
 def later_fields_may_be_refused(s: RuleContext) -> Iterator[Refusal]:
     """Allow any discretionary refusal of a message that holds fields of 1.1 but asks for 1.0."""
-    if s.action.version != DRAFT_VERSION and not has_valid_params(
-        s.action.operation, s.action.params
-    ):
+    if s.action.version != DRAFT_VERSION and not s.action.is_valid_at("1.0"):
         yield Refusal(None, (*DISCRETIONARY, "TaskGenerationMismatchError"), "", "unknown")
 
 

@@ -18,6 +18,7 @@ from acts_tool.protocol.prose import CARD_PATH
 from acts_tool.protocol.requests import Invocation, RawRequest, http_request
 
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+_REFERENCE = re.compile(r"(\{\{[\w .$-]+\}\})")
 _LONGEST_VARIABLE = 200
 _BASE_URL = "{{baseUrl}}"
 
@@ -54,7 +55,8 @@ def shown_requests(
         elif binding == "grpc" and facts.rpc:
             texts = _grpc(step.invocation.filled(fill), facts.rpc)
         else:
-            method, path, headers, body = http_request(step.invocation.filled(fill), binding)
+            invocation = step.invocation.filled(fill)
+            method, path, headers, body = http_request(invocation, binding, verbatim=_REFERENCE)
             request = RawRequest(method, path, headers, MISSING if body is None else body)
             texts = _http(request, facts.streams, is_card=not facts.rpc)
         shown.append(ShownRequest(binding, *texts, takes_credentials, is_altered))

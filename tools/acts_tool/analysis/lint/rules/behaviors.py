@@ -11,12 +11,11 @@ from acts_tool.core.edits import append
 from acts_tool.core.expressions import is_template
 from acts_tool.core.values import MISSING, KeyPath, child, lookup
 from acts_tool.core.wording import code, did_you_mean, likeliest, near_miss, suggestion
-from acts_tool.language.behaviors import BEHAVIORS
+from acts_tool.language.behaviors import BEHAVIORS, prefix_of
 from acts_tool.language.model import File
 from acts_tool.language.sent import check_sent
 from acts_tool.language.steps import Raw, RequestStep
 from acts_tool.language.vocabulary import CLIENT_PARSE
-from acts_tool.protocol.behavior import prefix_of
 from acts_tool.protocol.mismatches import unknown_value
 from acts_tool.protocol.model import built_in_model
 

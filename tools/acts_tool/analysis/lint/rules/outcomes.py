@@ -10,7 +10,7 @@ from acts_tool.core.wording import code, listed
 from acts_tool.language.prediction_conflicts import decided_by, place_of
 from acts_tool.language.steps import Raw, RequestStep
 from acts_tool.protocol.prose import ERRORS
-from acts_tool.protocol.rule import Refusal, most_certain_refusal
+from acts_tool.protocol.statements import Refusal, most_certain_refusal
 
 _NO_VERSION = "version.empty-is-0-3"
 # `unknown-route` and the type rules say these better.

@@ -20,9 +20,9 @@ from acts_tool.language.prediction_conflicts import (
 )
 from acts_tool.language.steps import RequestStep, Step
 from acts_tool.protocol.prose import ERRORS, OTHER_ERROR
-from acts_tool.protocol.rule import AllowedReply, Certainty, Hang, Refusal
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS
 from acts_tool.protocol.sections import is_within
+from acts_tool.protocol.statements import AllowedReply, Certainty, Hang, Refusal
 
 IMPOSSIBLE_REPLY = Rule(
     "impossible-reply",

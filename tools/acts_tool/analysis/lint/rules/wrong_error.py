@@ -18,9 +18,9 @@ from acts_tool.language.sent import check_sent
 from acts_tool.language.steps import Raw, RequestStep
 from acts_tool.protocol.mismatches import UNKNOWN_FIELD, UNKNOWN_VALUE
 from acts_tool.protocol.prose import ERRORS, OTHER_ERROR, A2AError
-from acts_tool.protocol.rule import Refusal
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS, is_json
 from acts_tool.protocol.rules.refusals import DISCRETIONARY
+from acts_tool.protocol.statements import Refusal
 from acts_tool.protocol.wire import HTTP_STATUS_OF
 
 WRONG_ERROR = Rule(

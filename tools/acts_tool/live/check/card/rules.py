@@ -29,7 +29,7 @@ from acts_tool.protocol import v0_3
 from acts_tool.protocol.cards import declared_interfaces, entries_at, is_old_interface, version_of
 from acts_tool.protocol.mismatches import MISSING_FIELD, UNKNOWN_VALUE, WRONG_TYPE
 from acts_tool.protocol.old_fields import OLD_FIELD
-from acts_tool.protocol.shape import check_shape
+from acts_tool.protocol.payloads import check_shape
 from acts_tool.protocol.walk import walk_data
 
 DUPLICATE_ENTRY = Rule("duplicate-entry", "error", "A list has an entry or an id twice.")
