@@ -8,7 +8,8 @@ os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")
 from acts_tool.live.agent.behaviors import BEHAVIORS
 from acts_tool.live.agent.card import PROFILES, published_card
 from acts_tool.live.agent.faults import FAULTS
-from acts_tool.live.agent.hooks import HandlerCall, Hooks, SeededFault, Variant
+from acts_tool.live.agent.hooks import HandlerCall, Hooks
+from acts_tool.live.agent.registry import SeededFault, Variant
 from acts_tool.live.agent.server import Agent, find_fault, find_variant, serve
 from acts_tool.live.agent.variants import VARIANTS
 

@@ -1,6 +1,5 @@
 """Corrections for where the SDK departs from A2A v1.0.1."""
 
-from collections.abc import AsyncIterator
 from typing import Any
 from uuid import uuid4
 
@@ -16,7 +15,9 @@ from a2a.utils.errors import (
     VersionNotSupportedError,
 )
 
-from acts_tool.live.agent.hooks import SENDS, HandlerCall, Hooks, IncomingRequest, is_terminal
+from acts_tool.live.agent.editing import is_terminal
+from acts_tool.live.agent.hooks import Events, HandlerCall, Hooks, IncomingRequest
+from acts_tool.protocol.actions import SENDS
 
 _NOT_A_STATE = -1
 
@@ -61,7 +62,7 @@ class Corrections(Hooks):
         if not all(part.WhichOneof("content") for part in parts):
             raise InvalidParamsError("A part has no content")
 
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: Events) -> Events:
         task = await call.task() if call.task_id else None
         first = await anext(events)
         if task and not isinstance(first, Task):

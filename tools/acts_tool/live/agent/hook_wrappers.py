@@ -16,7 +16,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from acts_tool.core.values import MISSING, Json, child
-from acts_tool.live.agent.hooks import STREAMS, HandlerCall, Hooks, IncomingRequest, OutgoingReply
+from acts_tool.live.agent.hooks import HandlerCall, Hooks, IncomingRequest, OutgoingReply
+from acts_tool.protocol.actions import STREAMS
 from acts_tool.protocol.operations import OPERATIONS
 from acts_tool.protocol.prose import CARD_PATH
 

@@ -1,27 +1,20 @@
-"""The hooks that a seeded fault or a variant overrides, and helpers for writing one."""
+"""The hooks that a seeded fault or a variant overrides, and what they are given."""
 
-import re
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
-from pkgutil import iter_modules
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import grpc
 import httpx
 from a2a.server.context import ServerCallContext
 from a2a.server.request_handlers import DefaultRequestHandlerV2
-from a2a.types import AgentCard, GetTaskRequest, Task, TaskStatusUpdateEvent
-from a2a.utils.constants import TERMINAL_TASK_STATES
+from a2a.types import AgentCard, DeleteTaskPushNotificationConfigRequest, GetTaskRequest, Task
 from a2a.utils.errors import A2AError
-from google.protobuf.message import Message as Proto
 
-from acts_tool.core.values import Json, descendants
+from acts_tool.core.values import Json
 from acts_tool.live.agent.card import PROFILES
-from acts_tool.protocol import actions
 from acts_tool.protocol.operations import OPERATIONS
-from acts_tool.protocol.requirements import requirements
 
 if TYPE_CHECKING:
     GrpcContext = grpc.aio.ServicerContext[Any, Any]
@@ -29,13 +22,7 @@ else:
     GrpcContext = grpc.aio.ServicerContext
 
 Names = tuple[str, ...]
-SENDS: Names = actions.SENDS
-STREAMS: Names = actions.STREAMS
-PUSH_CONFIGS: Names = actions.CONFIGS
-REGISTRATIONS: Names = (*SENDS, "create_push_config")
-HTTP: Names = ("jsonrpc", "rest")
-CAPABLE: Names = tuple(name for name in PROFILES if name != "reduced")
-"""The profiles that have streaming and push notifications."""
+Events = AsyncIterator[Any]
 
 
 @dataclass(frozen=True)
@@ -63,6 +50,11 @@ class HandlerCall:
         """Write a task to the handler's store."""
         store: Any = self.handler.task_store
         await store.save(task, self.context)
+
+    async def delete_push_config(self, config: Any) -> None:
+        """Delete a push config from the handler's store."""
+        request = DeleteTaskPushNotificationConfigRequest(task_id=config.task_id, id=config.id)
+        await self.handler.on_delete_task_push_notification_config(request, self.context)
 
 
 @dataclass
@@ -114,24 +106,22 @@ class OutgoingReply:
     def result(self, value: Json) -> None:
         self.body = {**self.body, "result": value} if self.request.binding == "jsonrpc" else value
 
+    def crash(self) -> None:
+        """Become what a web framework sends for an uncaught exception."""
+        self.status, self.body = 500, "Internal Server Error"
+        self.headers = {"content-type": "text/plain"}
+
 
 class Hooks:
-    """The places where the agent's work can be changed. By default, no hook changes anything.
-
-    A subclass's name, in kebab case, is its public name, and its docstring is its summary.
-    """
+    """The places where the agent's work can be changed. By default, no hook changes anything."""
 
     name: ClassVar[str]
     summary: ClassVar[str]
     section: ClassVar[str]
     # Outside these profiles, bindings and ACTS operations the agent stays as it is.
     profiles: ClassVar[Names] = PROFILES
-    bindings: ClassVar[Names] = (*HTTP, "grpc")
+    bindings: ClassVar[Names] = ("jsonrpc", "rest", "grpc")
     operations: ClassVar[Names] = tuple(OPERATIONS)
-
-    def __init_subclass__(cls) -> None:
-        cls.name = re.sub(r"(?<=.)(?=[A-Z])", "-", cls.__name__).lower()
-        cls.summary = cls.__doc__ or ""
 
     @cached_property
     def seen(self) -> set[Any]:
@@ -167,7 +157,7 @@ class Hooks:
         """Return a result in place of an error, or raise an error."""
         raise error
 
-    def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    def stream(self, call: HandlerCall, events: Events) -> Events:
         """Return the events that a stream sends."""
         return events
 
@@ -183,79 +173,3 @@ class Hooks:
     def webhook(self, request: httpx.Request) -> list[httpx.Request]:
         """Return the push notifications to send in place of this one."""
         return [request]
-
-
-class SeededFault(Hooks):
-    """A deliberate bug, which A2A forbids or advises against and a test should catch."""
-
-    # The ids, in the table of requirements, of what it breaks. The first gives the default section.
-    requirements: ClassVar[Names] = ()
-    # The URL of a public report of this bug in a real server.
-    report: ClassVar[str | None] = None
-
-    def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
-        own = vars(cls)
-        cls.report = own.get("report")
-        if cls.profiles == PROFILES and {*cls.operations} <= {*STREAMS, *PUSH_CONFIGS}:
-            cls.profiles = CAPABLE
-        if "requirements" in own and "section" not in own:
-            cls.section = requirements()[cls.requirements[0]].section
-
-
-class Variant(Hooks):
-    """A lawful variant, which `section` of A2A allows and no `must` test may fail on."""
-
-
-Kind = TypeVar("Kind", bound=Hooks)
-
-
-def find_subclasses(kind: type[Kind], package: str) -> dict[str, type[Kind]]:
-    """Return the faults or variants in a package's modules, by name and in order of section."""
-    names = [f"{package}.{module.name}" for module in iter_modules(import_module(package).__path__)]
-    found = [
-        member
-        for name in names
-        for member in vars(import_module(name)).values()
-        if isinstance(member, type) and issubclass(member, kind)
-        if member.__module__ == name and hasattr(member, "section")
-    ]
-    found.sort(key=lambda member: [int(number) for number in member.section.split(".")])
-    return {member.name: member for member in found}
-
-
-ProtoType = TypeVar("ProtoType", bound=Proto)
-
-
-def objects(value: Json) -> list[dict[str, Json]]:
-    """Return every object in a JSON value, parents first."""
-    return [node for _, node in descendants(value) if isinstance(node, dict)]
-
-
-def within(result: Any, kind: type[ProtoType]) -> Iterator[ProtoType]:
-    """Yield every protobuf message of one type in a result, the result itself included."""
-    if isinstance(result, kind):
-        yield result
-    elif isinstance(result, Proto):
-        for field, value in result.ListFields():
-            if field.message_type:
-                for member in [value] if isinstance(value, Proto) else value:
-                    yield from within(member, kind)
-
-
-def state_of(event: Any) -> int | None:
-    """Return the state in a task or a status update, or None for anything else."""
-    return event.status.state if isinstance(event, Task | TaskStatusUpdateEvent) else None
-
-
-def is_terminal(event: Any) -> bool:
-    """Tell whether a task or a status update has a terminal state."""
-    return state_of(event) in TERMINAL_TASK_STATES
-
-
-def with_body(delivery: httpx.Request, body: Json) -> httpx.Request:
-    """Return a copy of a push notification that has another JSON body."""
-    headers = {name: value for name, value in delivery.headers.items() if name != "content-length"}
-    return httpx.Request(
-        "POST", delivery.url, headers=headers, json=body, extensions=delivery.extensions
-    )

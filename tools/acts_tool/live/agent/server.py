@@ -30,10 +30,11 @@ from acts_tool.live.agent.behaviors import BEHAVIORS, new_task
 from acts_tool.live.agent.card import PROFILES, add_old_interfaces, extended_card, published_card
 from acts_tool.live.agent.corrections import Corrections, RaceFreeHandler
 from acts_tool.live.agent.faults import FAULTS
-from acts_tool.live.agent.hooks import Hooks, SeededFault, Variant
+from acts_tool.live.agent.hooks import Hooks
 from acts_tool.live.agent.http_binding import cancel_until_done
 from acts_tool.live.agent.instructions import InstructionExecutor
 from acts_tool.live.agent.outbound import Forwarding
+from acts_tool.live.agent.registry import SeededFault, Variant
 from acts_tool.live.agent.variants import VARIANTS
 
 _HOST = "127.0.0.1"

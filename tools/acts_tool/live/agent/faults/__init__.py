@@ -1,5 +1,5 @@
 """The seeded faults: deliberate departures from A2A v1.0.1, switched on one at a time."""
 
-from acts_tool.live.agent.hooks import SeededFault, find_subclasses
+from acts_tool.live.agent.registry import SeededFault, declared_in
 
-FAULTS = find_subclasses(SeededFault, __name__)
+FAULTS = declared_in(__name__, SeededFault)

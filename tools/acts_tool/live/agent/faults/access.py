@@ -1,359 +1,273 @@
 """Faults in what the agent lets through: credentials, users, capabilities, versions, extensions."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 from a2a.server.context import ServerCallContext
 from a2a.types import AgentCard
-from a2a.utils.errors import (
-    ExtendedAgentCardNotConfiguredError,
-    InvalidParamsError,
-    InvalidRequestError,
-    UnsupportedOperationError,
-)
+from a2a.utils import errors
 
 from acts_tool.live.agent import access
 from acts_tool.live.agent.card import REQUIRED_EXTENSION, WITH_EXTENDED_CARD
-from acts_tool.live.agent.faults.kinds import SwapsError
-from acts_tool.live.agent.hooks import (
-    HTTP,
-    PUSH_CONFIGS,
-    SENDS,
-    STREAMS,
-    HandlerCall,
-    IncomingRequest,
-    Names,
-    OutgoingReply,
-    SeededFault,
-)
+from acts_tool.live.agent.editing import swapped
+from acts_tool.live.agent.hooks import HandlerCall, Hooks, IncomingRequest, OutgoingReply
+from acts_tool.live.agent.registry import HTTP, fault, reported_in
+from acts_tool.protocol.actions import CONFIGS, SENDS, STREAMS
+
+_ALL_BUT_SENDS = tuple(name for name in Hooks.operations if name not in SENDS)
 
 
-class _Unguarded(SeededFault):
-    profiles = ("auth",)
-    bindings = HTTP
-
-    def http_request(self, request: IncomingRequest) -> None:
-        request.headers.setdefault("authorization", f"Bearer {access.TOKEN}")
+def _supply_token(request: IncomingRequest) -> None:
+    request.headers.setdefault("authorization", f"Bearer {access.TOKEN}")
 
 
-class IgnoresPermissions(SeededFault):
+@fault.token("auth.no-permission-refused", "access.checked-each-time", profiles=WITH_EXTENDED_CARD)
+def ignores_permissions(token: str, extended_card: bool) -> str:
     """Serves a token that lacks permission."""
-
-    requirements = ("auth.no-permission-refused", "access.checked-each-time")
-    profiles = WITH_EXTENDED_CARD
-
-    def token(self, token: str, extended_card: bool) -> str:
-        return access.TOKEN if token == access.INSUFFICIENT_TOKEN else token
+    return access.TOKEN if token == access.INSUFFICIENT_TOKEN else token
 
 
-class ServesWithoutCredentials(SeededFault):
+@fault.token("auth.every-request", "auth.bad-credentials-refused", profiles="auth")
+def serves_without_credentials(token: str, extended_card: bool) -> str:
     """Serves a request that has no credentials."""
-
-    requirements = ("auth.every-request", "auth.bad-credentials-refused")
-    profiles = ("auth",)
-
-    def token(self, token: str, extended_card: bool) -> str:
-        return token if token or extended_card else access.TOKEN
+    return token if token or extended_card else access.TOKEN
 
 
-class StreamsWithoutCredentials(_Unguarded):
+@fault.http_request("auth.every-request", on=STREAMS, over=HTTP, profiles="auth")
+def streams_without_credentials(request: IncomingRequest) -> None:
     """Opens a stream for a caller with no credentials."""
-
-    requirements = ("auth.every-request",)
-    operations = STREAMS
+    _supply_token(request)
 
 
-class PushConfigsWithoutCredentials(_Unguarded):
+@fault.http_request("auth.every-request", on=CONFIGS, over=HTTP, profiles="auth")
+def push_configs_without_credentials(request: IncomingRequest) -> None:
     """Serves push configs to a caller with no credentials."""
-
-    requirements = ("auth.every-request",)
-    operations = PUSH_CONFIGS
+    _supply_token(request)
 
 
-class ListsWithoutCredentials(_Unguarded):
+@fault.http_request("auth.every-request", on="list_tasks", over=HTTP, profiles="auth")
+def lists_without_credentials(request: IncomingRequest) -> None:
     """Checks who calls on every operation but the listing of tasks."""
-
-    requirements = ("auth.every-request",)
-    operations = ("list_tasks",)
+    _supply_token(request)
 
 
-class AcceptsAnyToken(SeededFault):
+@fault.token(
+    "auth.bad-credentials-refused",
+    "auth.every-request",
+    "extended-card.needs-authentication",
+    section="7.4",
+    profiles=WITH_EXTENDED_CARD,
+)
+def accepts_any_token(token: str, extended_card: bool) -> str:
     """Serves a token that it never issued."""
-
-    section = "7.4"
-    requirements = (
-        "auth.bad-credentials-refused",
-        "auth.every-request",
-        "extended-card.needs-authentication",
-    )
-    profiles = WITH_EXTENDED_CARD
-
-    def token(self, token: str, extended_card: bool) -> str:
-        return token if token in ("", access.INSUFFICIENT_TOKEN) else access.TOKEN
+    return token if token in ("", access.INSUFFICIENT_TOKEN) else access.TOKEN
 
 
-class RefusesWithoutChallenge(SeededFault):
+@fault.http_reply("auth.challenge", "auth.names-scheme", over=HTTP, profiles="auth")
+def refuses_without_challenge(reply: OutgoingReply) -> None:
     """Asks for credentials without saying which."""
-
-    requirements = ("auth.challenge", "auth.names-scheme")
-    profiles = ("auth",)
-    bindings = HTTP
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        reply.headers.pop("www-authenticate", None)
+    reply.headers.pop("www-authenticate", None)
 
 
-class RevealsOtherUsersTask(SeededFault):
+def _act_as_owner(call: HandlerCall) -> None:
+    if call.task_id == access.OTHER_USER_TASK_ID:
+        call.context.user = access.OTHER_USER
+
+
+@fault.before("access.get-checked", "access.scoped", on="get_task")
+def reveals_other_users_task(call: HandlerCall) -> None:
     """Returns another user's task."""
-
-    requirements: ClassVar[Names] = ("access.get-checked", "access.scoped")
-    operations: ClassVar[Names] = ("get_task",)
-
-    def before(self, call: HandlerCall) -> None:
-        if call.task_id == access.OTHER_USER_TASK_ID:
-            call.context.user = access.OTHER_USER
+    _act_as_owner(call)
 
 
-class ListsOtherUsersTasks(SeededFault):
+@fault.after("list.only-visible", "access.scoped", section="13.1", on="list_tasks")
+async def lists_other_users_tasks(call: HandlerCall, result: Any) -> None:
     """Lists another user's tasks with the caller's."""
-
-    section = "13.1"
-    requirements = ("list.only-visible", "access.scoped")
-    operations = ("list_tasks",)
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        as_other_user = ServerCallContext(user=access.OTHER_USER, state=call.context.state)
-        as_other_user.requested_extensions = call.context.requested_extensions
-        result.tasks.extend((await call.handler.on_list_tasks(call.params, as_other_user)).tasks)
+    as_other_user = ServerCallContext(user=access.OTHER_USER, state=call.context.state)
+    as_other_user.requested_extensions = call.context.requested_extensions
+    result.tasks.extend((await call.handler.on_list_tasks(call.params, as_other_user)).tasks)
 
 
-class CancelsOtherUsersTask(RevealsOtherUsersTask):
+@fault.before("access.task-operations-checked", on="cancel_task")
+def cancels_other_users_task(call: HandlerCall) -> None:
     """Lets the caller cancel another user's task."""
-
-    requirements = ("access.task-operations-checked",)
-    operations = ("cancel_task",)
+    _act_as_owner(call)
 
 
-class OtherUsersTaskTakesMessages(RevealsOtherUsersTask):
+@reported_in("https://github.com/a2aproject/a2a-go/pull/357")
+@fault.before("access.scoped", on=SENDS)
+def other_users_task_takes_messages(call: HandlerCall) -> None:
     """Lets the caller send messages to another user's task."""
-
-    requirements = ("access.scoped",)
-    report = "https://github.com/a2aproject/a2a-go/pull/357"
-    operations = SENDS
+    _act_as_owner(call)
 
 
-class StreamsOtherUsersTask(RevealsOtherUsersTask):
+@fault.before("access.task-operations-checked", on="subscribe_to_task")
+def streams_other_users_task(call: HandlerCall) -> None:
     """Lets the caller subscribe to another user's task."""
-
-    requirements = ("access.task-operations-checked",)
-    operations = ("subscribe_to_task",)
+    _act_as_owner(call)
 
 
-class SharesOtherUsersPushConfigs(RevealsOtherUsersTask):
+@reported_in("https://github.com/a2aproject/a2a-go/pull/357")
+@fault.before("access.task-operations-checked", on=CONFIGS)
+def shares_other_users_push_configs(call: HandlerCall) -> None:
     """Lets the caller read and change the push configs of another user's task."""
-
-    requirements = ("access.task-operations-checked",)
-    report = "https://github.com/a2aproject/a2a-go/pull/357"
-    operations = PUSH_CONFIGS
+    _act_as_owner(call)
 
 
-class RevealsThatTaskExists(SeededFault):
+@reported_in("https://github.com/a2aproject/a2a-java/pull/1005")
+@fault.before(
+    "access.existence-hidden", "access.checked-first", "access.same-as-absent", on=STREAMS
+)
+def reveals_that_task_exists(call: HandlerCall) -> None:
     """Refuses a stream for another user's task in a way that shows that the task exists."""
-
-    requirements = ("access.existence-hidden", "access.checked-first", "access.same-as-absent")
-    report = "https://github.com/a2aproject/a2a-java/pull/1005"
-    operations = STREAMS
-
-    def before(self, call: HandlerCall) -> None:
-        if call.task_id == access.OTHER_USER_TASK_ID:
-            raise UnsupportedOperationError("The task is not yours")
+    if call.task_id == access.OTHER_USER_TASK_ID:
+        raise errors.UnsupportedOperationError("The task is not yours")
 
 
-class ExtendedCardWithoutCredentials(SeededFault):
+@fault.token(
+    "extended-card.needs-authentication", on="get_extended_agent_card", profiles=WITH_EXTENDED_CARD
+)
+def extended_card_without_credentials(token: str, extended_card: bool) -> str:
     """Serves the extended card to a caller with no credentials."""
-
-    requirements = ("extended-card.needs-authentication",)
-    profiles = WITH_EXTENDED_CARD
-    operations = ("get_extended_agent_card",)
-
-    def token(self, token: str, extended_card: bool) -> str:
-        return access.TOKEN if extended_card and not token else token
+    return access.TOKEN if extended_card and not token else token
 
 
-class _RewritesHeader(SeededFault):
-    bindings: ClassVar[Names] = HTTP
-    header: ClassVar[str] = "a2a-version"
-
-    def rewritten(self, value: str) -> str:
-        return value and "1.0"
-
-    def http_request(self, request: IncomingRequest) -> None:
-        request.headers[self.header] = self.rewritten(request.headers.get(self.header, ""))
-
-
-class UndeclaredStreaming(SeededFault):
+@fault.enforced_card(
+    "capability.streaming-off-refused",
+    "capability.undeclared-refused",
+    on=STREAMS,
+    profiles="reduced",
+)
+def undeclared_streaming(card: AgentCard) -> None:
     """Streams though its card says that it does not."""
-
-    requirements = ("capability.streaming-off-refused", "capability.undeclared-refused")
-    profiles = ("reduced",)
-    operations = STREAMS
-
-    def enforced_card(self, card: AgentCard) -> None:
-        card.capabilities.streaming = True
+    card.capabilities.streaming = True
 
 
-class StreamingOffWrongError(SwapsError):
+@reported_in("https://github.com/a2aproject/a2a-java/pull/1041")
+@fault.refused("capability.streaming-off-refused", on=STREAMS, profiles="reduced")
+async def streaming_off_wrong_error(call: HandlerCall, error: errors.A2AError) -> Any:
     """Without streaming, refuses a stream as an invalid request."""
-
-    requirements = ("capability.streaming-off-refused",)
-    report = "https://github.com/a2aproject/a2a-java/pull/1041"
-    profiles = ("reduced",)
-    operations = STREAMS
-    right, wrong = UnsupportedOperationError, InvalidRequestError
+    raise swapped(error, errors.UnsupportedOperationError, errors.InvalidRequestError)
 
 
-class UndeclaredPush(SeededFault):
+@fault.enforced_card(
+    "capability.push-off-refused", "capability.undeclared-refused", on=CONFIGS, profiles="reduced"
+)
+def undeclared_push(card: AgentCard) -> None:
     """Serves push configs though its card says that it does not."""
-
-    requirements = ("capability.push-off-refused", "capability.undeclared-refused")
-    profiles = ("reduced",)
-    operations = PUSH_CONFIGS
-
-    def enforced_card(self, card: AgentCard) -> None:
-        card.capabilities.push_notifications = True
+    card.capabilities.push_notifications = True
 
 
-class UndeclaredExtendedCard(SeededFault):
+@fault.enforced_card(
+    "capability.extended-card-off-refused",
+    "capability.undeclared-refused",
+    on="get_extended_agent_card",
+    profiles="reduced",
+)
+def undeclared_extended_card(card: AgentCard) -> None:
     """Serves an extended card though its card says that it has none."""
-
-    requirements = ("capability.extended-card-off-refused", "capability.undeclared-refused")
-    profiles = ("reduced",)
-    operations = ("get_extended_agent_card",)
-
-    def enforced_card(self, card: AgentCard) -> None:
-        card.capabilities.extended_agent_card = True
+    card.capabilities.extended_agent_card = True
 
 
-class UnconfiguredCardWrongError(SwapsError):
+@fault.refused(
+    "capability.extended-card-not-configured",
+    "error.card-not-configured-codes",
+    on="get_extended_agent_card",
+    profiles="unconfigured",
+)
+async def unconfigured_card_wrong_error(call: HandlerCall, error: errors.A2AError) -> Any:
     """Says that it does not support an extended card that it only has not set up."""
-
-    requirements = ("capability.extended-card-not-configured", "error.card-not-configured-codes")
-    profiles = ("unconfigured",)
-    operations = ("get_extended_agent_card",)
-    right, wrong = ExtendedAgentCardNotConfiguredError, UnsupportedOperationError
-
-
-class RequiredExtensionNotEnforced(SeededFault):
-    """Serves a client that does not ask for its required extension."""
-
-    requirements = ("capability.required-extension-refused", "error.extension-required-codes")
-    profiles = ("extension",)
-
-    def enforced_card(self, card: AgentCard) -> None:
-        card.capabilities.ClearField("extensions")
-
-
-class ExtensionFallsBack(_RewritesHeader):
-    """Uses version 1 of its extension when version 2 is asked for."""
-
-    requirements = ("extension.no-fallback", "extension.required-version-refused")
-    profiles = ("extension",)
-    header = "a2a-extensions"
-
-    def rewritten(self, value: str) -> str:
-        return value.replace(":v2", ":v1")
-
-
-class ReadsFirstExtensionOnly(_RewritesHeader):
-    """Reads only the first of the extensions that a header lists."""
-
-    requirements = ("jsonrpc.parameters-in-headers", "rest.parameters-in-headers")
-    profiles = ("extension",)
-    header = "a2a-extensions"
-
-    def rewritten(self, value: str) -> str:
-        return value.partition(",")[0]
-
-
-class RefusesUnknownExtension(SeededFault):
-    """Refuses a request for an extension that it does not know."""
-
-    requirements = ("extension.unsupported-ignored",)
-
-    def before(self, call: HandlerCall) -> None:
-        if set(call.context.requested_extensions) - {REQUIRED_EXTENSION}:
-            raise InvalidParamsError("Unknown extension")
-
-
-class PatchVersionRefused(_RewritesHeader):
-    """Refuses a version that carries a patch number, such as 1.0.1."""
-
-    requirements = ("version.patch-ignored",)
-
-    def rewritten(self, value: str) -> str:
-        return "0.0" if value.count(".") == 2 else value
-
-
-class ServesAnyVersion(_RewritesHeader):
-    """Serves an `A2A-Version` that it does not support."""
-
-    requirements = ("version.unsupported-refused", "version.requested-semantics")
-
-
-class VersionCheckedOnSendOnly(_RewritesHeader):
-    """Checks the version of a message, and of no other request."""
-
-    requirements = ("version.unsupported-refused",)
-    report = "https://github.com/a2aproject/a2a-java/pull/1066"
-    operations = tuple(name for name in SeededFault.operations if name not in SENDS)
-
-
-class VersionUncheckedOnStreams(_RewritesHeader):
-    """Opens a stream for any version."""
-
-    requirements = ("version.unsupported-refused",)
-    operations = STREAMS
-
-
-class GrpcIgnoresVersion(SeededFault):
-    """Does not read the version from gRPC metadata."""
-
-    requirements = ("grpc.metadata-read", "grpc.parameters-validated")
-    profiles = ("corrected",)
-    bindings = ("grpc",)
-
-    def before(self, call: HandlerCall) -> None:
-        call.context.state["headers"]["a2a-version"] = "1.0"
-
-
-class MissingVersionIsCurrent(_RewritesHeader):
-    """Takes a request with no `A2A-Version` for 1.0, not 0.3."""
-
-    requirements = ("version.empty-is-0-3",)
-
-    def rewritten(self, value: str) -> str:
-        return value or "1.0"
-
-
-class VersionHeaderUnread(_RewritesHeader):
-    """Misses the version header of a listing, as one does that looks for it in one case only."""
-
-    requirements = (
-        "parameters.names-ignore-case",
-        "jsonrpc.parameters-in-headers",
-        "rest.parameters-in-headers",
+    raise swapped(
+        error, errors.ExtendedAgentCardNotConfiguredError, errors.UnsupportedOperationError
     )
-    operations = ("list_tasks",)
-
-    def rewritten(self, value: str) -> str:
-        return ""
 
 
-class VersionInQueryIgnored(SeededFault):
+@fault.enforced_card(
+    "capability.required-extension-refused", "error.extension-required-codes", profiles="extension"
+)
+def required_extension_not_enforced(card: AgentCard) -> None:
+    """Serves a client that does not ask for its required extension."""
+    card.capabilities.ClearField("extensions")
+
+
+@fault.http_request(
+    "extension.no-fallback", "extension.required-version-refused", over=HTTP, profiles="extension"
+)
+def extension_falls_back(request: IncomingRequest) -> None:
+    """Uses version 1 of its extension when version 2 is asked for."""
+    asked = request.headers.get("a2a-extensions", "")
+    request.headers["a2a-extensions"] = asked.replace(":v2", ":v1")
+
+
+@fault.http_request(
+    "jsonrpc.parameters-in-headers", "rest.parameters-in-headers", over=HTTP, profiles="extension"
+)
+def reads_first_extension_only(request: IncomingRequest) -> None:
+    """Reads only the first of the extensions that a header lists."""
+    request.headers["a2a-extensions"] = request.headers.get("a2a-extensions", "").partition(",")[0]
+
+
+@fault.before("extension.unsupported-ignored")
+def refuses_unknown_extension(call: HandlerCall) -> None:
+    """Refuses a request for an extension that it does not know."""
+    if set(call.context.requested_extensions) - {REQUIRED_EXTENSION}:
+        raise errors.InvalidParamsError("Unknown extension")
+
+
+@fault.http_request("version.patch-ignored", over=HTTP)
+def patch_version_refused(request: IncomingRequest) -> None:
+    """Refuses a version that carries a patch number, such as 1.0.1."""
+    version = request.headers.get("a2a-version", "")
+    request.headers["a2a-version"] = "0.0" if version.count(".") == 2 else version
+
+
+def _accept_any_version(request: IncomingRequest) -> None:
+    request.headers["a2a-version"] = "1.0" if request.headers.get("a2a-version") else ""
+
+
+@fault.http_request("version.unsupported-refused", "version.requested-semantics", over=HTTP)
+def serves_any_version(request: IncomingRequest) -> None:
+    """Serves an `A2A-Version` that it does not support."""
+    _accept_any_version(request)
+
+
+@reported_in("https://github.com/a2aproject/a2a-java/pull/1066")
+@fault.http_request("version.unsupported-refused", on=_ALL_BUT_SENDS, over=HTTP)
+def version_checked_on_send_only(request: IncomingRequest) -> None:
+    """Checks the version of a message, and of no other request."""
+    _accept_any_version(request)
+
+
+@fault.http_request("version.unsupported-refused", on=STREAMS, over=HTTP)
+def version_unchecked_on_streams(request: IncomingRequest) -> None:
+    """Opens a stream for any version."""
+    _accept_any_version(request)
+
+
+@fault.before("grpc.metadata-read", "grpc.parameters-validated", over="grpc", profiles="corrected")
+def grpc_ignores_version(call: HandlerCall) -> None:
+    """Does not read the version from gRPC metadata."""
+    call.context.state["headers"]["a2a-version"] = "1.0"
+
+
+@fault.http_request("version.empty-is-0-3", over=HTTP)
+def missing_version_is_current(request: IncomingRequest) -> None:
+    """Takes a request with no `A2A-Version` for 1.0, not 0.3."""
+    request.headers["a2a-version"] = request.headers.get("a2a-version") or "1.0"
+
+
+@fault.http_request(
+    "parameters.names-ignore-case",
+    "jsonrpc.parameters-in-headers",
+    "rest.parameters-in-headers",
+    on="list_tasks",
+    over=HTTP,
+)
+def version_header_unread(request: IncomingRequest) -> None:
+    """Misses the version header of a listing, as one does that looks for it in one case only."""
+    request.headers["a2a-version"] = ""
+
+
+@fault.http_request("rest.parameters-in-url", over="rest", profiles="corrected")
+def version_in_query_ignored(request: IncomingRequest) -> None:
     """Does not read the version from the query."""
-
-    requirements = ("rest.parameters-in-url",)
-    profiles = ("corrected",)
-    bindings = ("rest",)
-
-    def http_request(self, request: IncomingRequest) -> None:
-        request.query.pop("A2A-Version", None)
+    request.query.pop("A2A-Version", None)

@@ -1,247 +1,183 @@
 """Faults in the Agent Card."""
 
-from typing import ClassVar
+from typing import Any
 
 from a2a.types import AgentCard
 
 from acts_tool.core.values import Json
 from acts_tool.live.agent.card import WITH_EXTENDED_CARD
-from acts_tool.live.agent.faults.kinds import DropsFields
-from acts_tool.live.agent.hooks import Names, OutgoingReply, SeededFault
+from acts_tool.live.agent.editing import clear
+from acts_tool.live.agent.hooks import HandlerCall, OutgoingReply
+from acts_tool.live.agent.registry import fault, reported_in
 
 
-class _InCard(SeededFault):
-    operations: ClassVar[Names] = ("get_agent_card",)
-
-
-class _InInterfaces(_InCard):
-    """Replaces `right` with `wrong` in one field of each interface."""
-
-    field: ClassVar[str]
-    right: ClassVar[str]
-    wrong: ClassVar[str]
-
-    def served_card(self, card: Json) -> None:
-        for interface in card["supportedInterfaces"]:
-            interface[self.field] = interface[self.field].replace(self.right, self.wrong)
-
-
-class _AddsToCard(_InCard):
-    fields: ClassVar[Json]
-
-    def served_card(self, card: Json) -> None:
-        card.update(self.fields)
-
-
-class _DropsHeader(_InCard):
-    header: ClassVar[str]
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        del reply.headers[self.header]
-
-
-class CardAtOldPath(_InCard):
+@fault.http_reply("card.available", "card.well-known-path", on="get_agent_card")
+def card_at_old_path(reply: OutgoingReply) -> None:
     """Has no card at `/.well-known/agent-card.json`."""
-
-    requirements = ("card.available", "card.well-known-path")
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        reply.status, reply.body = 404, "Not Found"
+    reply.status, reply.body = 404, "Not Found"
 
 
-class CardMissingRequiredField(_InCard):
+@fault.served_card(
+    "card.well-known-is-card", "data.required-present", section="4.4.1", on="get_agent_card"
+)
+def card_missing_required_field(card: Json) -> None:
     """Publishes a card without its `description`."""
-
-    section = "4.4.1"
-    requirements = ("card.well-known-is-card", "data.required-present")
-
-    def served_card(self, card: Json) -> None:
-        del card["description"]
+    del card["description"]
 
 
-class CardInterfaceIncomplete(_InCard):
+@fault.served_card(
+    "card.interface-version", "data.required-present", section="8.3.1", on="get_agent_card"
+)
+def card_interface_incomplete(card: Json) -> None:
     """Adds an interface to its card that names no binding or version."""
-
-    section = "8.3.1"
-    requirements = ("card.interface-version", "data.required-present")
-
-    def served_card(self, card: Json) -> None:
-        interfaces = card["supportedInterfaces"]
-        interfaces.append({"url": interfaces[0]["url"]})
+    interfaces = card["supportedInterfaces"]
+    interfaces.append({"url": interfaces[0]["url"]})
 
 
-class CardMisnamesJsonrpc(_InInterfaces):
+def _edit_interfaces(card: Json, field: str, right: str, wrong: str) -> None:
+    for interface in card["supportedInterfaces"]:
+        interface[field] = interface[field].replace(right, wrong)
+
+
+@fault.served_card("card.declares-all-bindings", "card.binding-names", on="get_agent_card")
+def card_misnames_jsonrpc(card: Json) -> None:
     """Lists its JSON-RPC binding as `JSON-RPC`, which no client looks for."""
-
-    requirements = ("card.declares-all-bindings", "card.binding-names")
-    field, right, wrong = "protocolBinding", "JSONRPC", "JSON-RPC"
+    _edit_interfaces(card, "protocolBinding", "JSONRPC", "JSON-RPC")
 
 
-class CardMisnamesGrpc(_InInterfaces):
+@fault.served_card("card.declares-all-bindings", "card.binding-names", on="get_agent_card")
+def card_misnames_grpc(card: Json) -> None:
     """Lists its gRPC binding as `gRPC`."""
-
-    requirements = ("card.declares-all-bindings", "card.binding-names")
-    field, right, wrong = "protocolBinding", "GRPC", "gRPC"
+    _edit_interfaces(card, "protocolBinding", "GRPC", "gRPC")
 
 
-class CardMisnamesRest(_InInterfaces):
+@fault.served_card("card.declares-all-bindings", "card.binding-names", on="get_agent_card")
+def card_misnames_rest(card: Json) -> None:
     """Lists its HTTP+JSON binding as `REST`."""
-
-    requirements = ("card.declares-all-bindings", "card.binding-names")
-    field, right, wrong = "protocolBinding", "HTTP+JSON", "REST"
+    _edit_interfaces(card, "protocolBinding", "HTTP+JSON", "REST")
 
 
-class CardMisstatesVersion(_InInterfaces):
+@fault.served_card("card.interface-version", on="get_agent_card")
+def card_misstates_version(card: Json) -> None:
     """Gives its interfaces the version `v1`."""
-
-    requirements = ("card.interface-version",)
-    field, right, wrong = "protocolVersion", "1.0", "v1"
+    _edit_interfaces(card, "protocolVersion", "1.0", "v1")
 
 
-class CardVersionWithPatch(_InInterfaces):
+@fault.served_card("version.no-patch", on="get_agent_card")
+def card_version_with_patch(card: Json) -> None:
     """Gives its interfaces the version `1.0.0`."""
-
-    requirements = ("version.no-patch",)
-    field, right, wrong = "protocolVersion", "1.0", "1.0.0"
+    _edit_interfaces(card, "protocolVersion", "1.0", "1.0.0")
 
 
-class CardUrlWithoutScheme(_InInterfaces):
+@fault.served_card("card.interface-url", on="get_agent_card")
+def card_url_without_scheme(card: Json) -> None:
     """Leaves `http://` out of its URLs."""
-
-    requirements = ("card.interface-url",)
-    field, right, wrong = "url", "http://", ""
+    _edit_interfaces(card, "url", "http://", "")
 
 
-class CardUrlIsWildcard(_InInterfaces):
+@reported_in("https://github.com/rossoctl/examples/issues/139")
+@fault.served_card("card.interfaces-accurate", on="get_agent_card")
+def card_url_is_wildcard(card: Json) -> None:
     """Publishes 0.0.0.0, the address that it listens on, as its URL."""
-
-    requirements = ("card.interfaces-accurate",)
-    report = "https://github.com/rossoctl/examples/issues/139"
-    field, right, wrong = "url", "127.0.0.1", "0.0.0.0"
+    _edit_interfaces(card, "url", "127.0.0.1", "0.0.0.0")
 
 
-class CardModesNotMediaTypes(_AddsToCard):
+@fault.served_card("card.modes-are-media-types", on="get_agent_card")
+def card_modes_not_media_types(card: Json) -> None:
     """Gives `text` as an output mode."""
-
-    requirements = ("card.modes-are-media-types",)
-    fields: ClassVar[Json] = {"defaultOutputModes": ["text"]}
+    card["defaultOutputModes"] = ["text"]
 
 
-class CardSkillWithoutTags(_AddsToCard):
+@fault.served_card("data.required-arrays-filled", on="get_agent_card")
+def card_skill_without_tags(card: Json) -> None:
     """Lists a skill with no tags."""
-
-    requirements = ("data.required-arrays-filled",)
-    fields: ClassVar[Json] = {"skills": [{"id": "a", "name": "A", "description": "A.", "tags": []}]}
+    card["skills"] = [{"id": "a", "name": "A", "description": "A.", "tags": []}]
 
 
-class CardSkillsShareId(_InCard):
+@fault.served_card("card.skill-id-unique", on="get_agent_card")
+def card_skills_share_id(card: Json) -> None:
     """Lists a skill twice."""
-
-    requirements = ("card.skill-id-unique",)
-
-    def served_card(self, card: Json) -> None:
-        card["skills"].append(card["skills"][0])
+    card["skills"].append(card["skills"][0])
 
 
-class CardProviderIncomplete(_AddsToCard):
+@fault.served_card("data.required-present", "card.well-known-is-card", on="get_agent_card")
+def card_provider_incomplete(card: Json) -> None:
     """Names a provider without its `url`."""
-
-    requirements = ("data.required-present", "card.well-known-is-card")
-    fields: ClassVar[Json] = {"provider": {"organization": "Example"}}
+    card["provider"] = {"organization": "Example"}
 
 
-class CardInSnakeCase(_InCard):
+@fault.served_card("json.camel-case", on="get_agent_card")
+def card_in_snake_case(card: Json) -> None:
     """Writes the capability `push_notifications` in snake case."""
-
-    requirements = ("json.camel-case",)
-
-    def served_card(self, card: Json) -> None:
-        capabilities = card["capabilities"]
-        capabilities["push_notifications"] = capabilities.pop("pushNotifications")
+    capabilities = card["capabilities"]
+    capabilities["push_notifications"] = capabilities.pop("pushNotifications")
 
 
-class RequirementsWithoutSchemes(_AddsToCard):
+@reported_in("https://github.com/a2aproject/a2a-java/issues/667")
+@fault.served_card("card.security-requirement-shape", on="get_agent_card")
+def requirements_without_schemes(card: Json) -> None:
     """Writes a security requirement without its `schemes` wrapper."""
-
-    requirements = ("card.security-requirement-shape",)
-    report = "https://github.com/a2aproject/a2a-java/issues/667"
-    fields: ClassVar[Json] = {"securityRequirements": [{"bearer": []}]}
+    card["securityRequirements"] = [{"bearer": []}]
 
 
-class ScopesWithoutList(_AddsToCard):
+@fault.served_card("card.security-requirement-shape", on="get_agent_card")
+def scopes_without_list(card: Json) -> None:
     """Writes a requirement's scopes as an array, without their `list` wrapper."""
-
-    requirements = ("card.security-requirement-shape",)
-    fields: ClassVar[Json] = {"securityRequirements": [{"schemes": {"bearer": ["read"]}}]}
+    card["securityRequirements"] = [{"schemes": {"bearer": ["read"]}}]
 
 
-class RequirementsUnderOldName(_InCard):
+@fault.served_card("data.same-model", on="get_agent_card")
+def requirements_under_old_name(card: Json) -> None:
     """Gives its security requirements only under 0.3's name, `security`."""
-
-    requirements = ("data.same-model",)
-
-    def served_card(self, card: Json) -> None:
-        card.pop("securityRequirements", None)
-        card["security"] = [{"bearer": []}]
+    card.pop("securityRequirements", None)
+    card["security"] = [{"bearer": []}]
 
 
-class SchemeWithoutKind(_AddsToCard):
+@reported_in("https://github.com/a2aproject/a2a-java/issues/590")
+@fault.served_card("data.same-model", on="get_agent_card")
+def scheme_without_kind(card: Json) -> None:
     """Writes a security scheme without the key that names its kind."""
-
-    requirements = ("data.same-model",)
-    report = "https://github.com/a2aproject/a2a-java/issues/590"
-    fields: ClassVar[Json] = {"securitySchemes": {"bearer": {"type": "http", "scheme": "Bearer"}}}
+    card["securitySchemes"] = {"bearer": {"type": "http", "scheme": "Bearer"}}
 
 
-class ExtendedCardWithoutScheme(_InCard):
+@reported_in("https://github.com/datarobot-oss/datarobot-genai/pull/616")
+@fault.served_card(
+    "extended-card.declared-schemes", on="get_agent_card", profiles=WITH_EXTENDED_CARD
+)
+def extended_card_without_scheme(card: Json) -> None:
     """Offers an extended card, but declares no scheme by which to get it."""
-
-    requirements = ("extended-card.declared-schemes",)
-    report = "https://github.com/datarobot-oss/datarobot-genai/pull/616"
-    profiles = WITH_EXTENDED_CARD
-
-    def served_card(self, card: Json) -> None:
-        del card["securitySchemes"]
+    del card["securitySchemes"]
 
 
-class SignatureWithoutKeyId(_AddsToCard):
+@fault.served_card("signature.protected-header", on="get_agent_card")
+def signature_without_key_id(card: Json) -> None:
     """Signs its card with a protected header that has no `kid`."""
-
-    requirements = ("signature.protected-header",)
-    fields: ClassVar[Json] = {
-        "signatures": [{"protected": "eyJhbGciOiJFUzI1NiJ9", "signature": "c2lnbmVk"}]
-    }
+    card["signatures"] = [{"protected": "eyJhbGciOiJFUzI1NiJ9", "signature": "c2lnbmVk"}]
 
 
-class CardNotCacheable(_DropsHeader):
+@fault.http_reply("card.cache-control", on="get_agent_card")
+def card_not_cacheable(reply: OutgoingReply) -> None:
     """Serves its card without Cache-Control."""
-
-    requirements = ("card.cache-control",)
-    header = "cache-control"
+    del reply.headers["cache-control"]
 
 
-class CardWithoutEtag(_DropsHeader):
+@fault.http_reply("card.etag", on="get_agent_card")
+def card_without_etag(reply: OutgoingReply) -> None:
     """Serves its card without an ETag."""
-
-    requirements = ("card.etag",)
-    header = "etag"
+    del reply.headers["etag"]
 
 
-class ExtendedCardRefused(SeededFault):
+@fault.enforced_card(
+    "extended-card.returns-card", on="get_extended_agent_card", profiles=WITH_EXTENDED_CARD
+)
+def extended_card_refused(card: AgentCard) -> None:
     """Declares an extended card, and tells a caller with credentials that it supports none."""
-
-    requirements = ("extended-card.returns-card",)
-    profiles = WITH_EXTENDED_CARD
-    operations = ("get_extended_agent_card",)
-
-    def enforced_card(self, card: AgentCard) -> None:
-        card.capabilities.extended_agent_card = False
+    card.capabilities.extended_agent_card = False
 
 
-class ExtendedCardIncomplete(DropsFields):
+@fault.after(
+    "extended-card.returns-card", on="get_extended_agent_card", profiles=WITH_EXTENDED_CARD
+)
+async def extended_card_incomplete(call: HandlerCall, result: Any) -> None:
     """Gives only the extra skills as its extended card."""
-
-    requirements = ("extended-card.returns-card",)
-    profiles = WITH_EXTENDED_CARD
-    operations = ("get_extended_agent_card",)
-    owner, fields = AgentCard, ("supported_interfaces", "version", "capabilities")
+    clear(result, AgentCard, "supported_interfaces", "version", "capabilities")

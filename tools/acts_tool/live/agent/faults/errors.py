@@ -1,393 +1,296 @@
 """Faults in how errors are reported, and in JSON-RPC's envelope."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import grpc
-from a2a.utils.errors import (
-    A2A_ERROR_MAPPING,
-    A2A_ERROR_REASONS,
-    A2AError,
-    TaskNotCancelableError,
-    TaskNotFoundError,
-    UnsupportedOperationError,
-)
+from a2a.utils import errors
 from google.rpc.error_details_pb2 import ErrorInfo  # type: ignore[import-untyped]
 from google.rpc.status_pb2 import Status  # type: ignore[import-untyped]
 
 from acts_tool.core.values import MISSING
-from acts_tool.live.agent.faults.kinds import EditsJson, SwapsCode, SwapsError, SwapsStatus, crash
-from acts_tool.live.agent.hooks import (
-    PUSH_CONFIGS,
-    GrpcContext,
-    HandlerCall,
-    IncomingRequest,
-    Names,
-    OutgoingReply,
-    SeededFault,
-)
+from acts_tool.live.agent.editing import objects, swapped
+from acts_tool.live.agent.hooks import GrpcContext, HandlerCall, IncomingRequest, OutgoingReply
+from acts_tool.live.agent.registry import fault, reported_in
+from acts_tool.protocol.actions import CONFIGS
 
 
-class ErrorWithoutMessage(SeededFault):
+@fault.refused("error.code-and-message", "grpc.error-status", "error.native-form")
+async def error_without_message(call: HandlerCall, error: errors.A2AError) -> Any:
     """Sends errors with an empty message."""
-
-    requirements = ("error.code-and-message", "grpc.error-status", "error.native-form")
-
-    async def refused(self, call: HandlerCall, error: A2AError) -> Any:
-        error.message, error.args = "", ()
-        raise error
+    error.message, error.args = "", ()
+    raise error
 
 
-class WrongErrorType(SwapsError):
+@fault.refused("error.fits-cause", "error.not-found")
+async def wrong_error_type(call: HandlerCall, error: errors.A2AError) -> Any:
     """Reports a missing task as an internal error."""
-
-    requirements = ("error.fits-cause", "error.not-found")
-    right = TaskNotFoundError
+    raise swapped(error, errors.TaskNotFoundError, errors.InternalError)
 
 
-class WrongJsonrpcCode(SwapsCode):
+def _swap_code(reply: OutgoingReply, right: int, wrong: int) -> None:
+    if reply.error.get("code") == right:
+        reply.body["error"] = {"code": wrong, "message": reply.error["message"]}
+
+
+@fault.http_reply("error.not-cancelable-codes", "error.mapped", on="cancel_task", over="jsonrpc")
+def wrong_jsonrpc_code(reply: OutgoingReply) -> None:
     """Gives TaskNotCancelableError the code of UnsupportedOperationError."""
-
-    requirements = ("error.not-cancelable-codes", "error.mapped")
-    operations = ("cancel_task",)
-    right, wrong = -32002, -32004
+    _swap_code(reply, -32002, -32004)
 
 
-class WrongHttpStatus(SwapsStatus):
+def _set_status(reply: OutgoingReply, reason: str, status: int) -> None:
+    """Send the error whose ErrorInfo gives `reason` with another HTTP status."""
+    if any(node.get("reason") == reason for node in objects(reply.error)):
+        reply.status = reply.error["code"] = status
+
+
+@fault.http_reply("error.task-not-found-codes", "error.mapped", over="rest")
+def wrong_http_status(reply: OutgoingReply) -> None:
     """Sends TaskNotFoundError with status 400, not 404."""
-
-    requirements = ("error.task-not-found-codes", "error.mapped")
-    reason, wrong = "TASK_NOT_FOUND", 400
+    _set_status(reply, "TASK_NOT_FOUND", 400)
 
 
-class UnsupportedIsStatus501(SwapsStatus):
+@reported_in("https://github.com/a2aproject/a2a-java/pull/787")
+@fault.http_reply("error.unsupported-operation-codes", over="rest")
+def unsupported_is_status501(reply: OutgoingReply) -> None:
     """Sends UnsupportedOperationError with status 501, not 400."""
-
-    requirements = ("error.unsupported-operation-codes",)
-    report = "https://github.com/a2aproject/a2a-java/pull/787"
-    reason, wrong = "UNSUPPORTED_OPERATION", 501
+    _set_status(reply, "UNSUPPORTED_OPERATION", 501)
 
 
-class PushOffIsStatus501(SwapsStatus):
+@fault.http_reply("error.push-not-supported-codes", over="rest", profiles="reduced")
+def push_off_is_status501(reply: OutgoingReply) -> None:
     """Sends PushNotificationNotSupportedError with status 501, not 400."""
-
-    requirements = ("error.push-not-supported-codes",)
-    profiles = ("reduced",)
-    reason, wrong = "PUSH_NOTIFICATION_NOT_SUPPORTED", 501
+    _set_status(reply, "PUSH_NOTIFICATION_NOT_SUPPORTED", 501)
 
 
-class BadVersionIsStatus501(SwapsStatus):
+@reported_in("https://github.com/a2aproject/a2a-java/issues/730")
+@fault.http_reply("error.version-codes", over="rest")
+def bad_version_is_status501(reply: OutgoingReply) -> None:
     """Sends VersionNotSupportedError with status 501, not 400."""
-
-    requirements = ("error.version-codes",)
-    report = "https://github.com/a2aproject/a2a-java/issues/730"
-    reason, wrong = "VERSION_NOT_SUPPORTED", 501
+    _set_status(reply, "VERSION_NOT_SUPPORTED", 501)
 
 
-class BadMediaTypeIsStatus415(SwapsStatus):
+@fault.http_reply("error.content-type-codes", over="rest")
+def bad_media_type_is_status415(reply: OutgoingReply) -> None:
     """Sends ContentTypeNotSupportedError with status 415, as A2A v1.0.0 had it."""
-
-    requirements = ("error.content-type-codes",)
-    reason, wrong = "CONTENT_TYPE_NOT_SUPPORTED", 415
+    _set_status(reply, "CONTENT_TYPE_NOT_SUPPORTED", 415)
 
 
-class WrongGrpcStatus(SeededFault):
+async def _abort(error: errors.A2AError, context: GrpcContext, code: grpc.StatusCode) -> None:
+    """End a gRPC call with the right ErrorInfo, and a status code of our choice."""
+    status = Status(code=code.value[0], message=error.message)
+    info = ErrorInfo(reason=errors.A2A_ERROR_REASONS[type(error)], domain="a2a-protocol.org")
+    status.details.add().Pack(info)
+    details = (("grpc-status-details-bin", status.SerializeToString()),)
+    await context.abort(code, error.message, details)
+
+
+@fault.grpc_error("error.task-not-found-codes", "error.mapped", over="grpc")
+async def wrong_grpc_status(error: errors.A2AError, context: GrpcContext) -> None:
     """Sends TaskNotFoundError with INVALID_ARGUMENT, not NOT_FOUND."""
-
-    requirements: ClassVar[Names] = ("error.task-not-found-codes", "error.mapped")
-    bindings = ("grpc",)
-    right: ClassVar[type[A2AError]] = TaskNotFoundError
-    wrong: ClassVar[grpc.StatusCode] = grpc.StatusCode.INVALID_ARGUMENT
-
-    async def grpc_error(self, error: A2AError, context: GrpcContext) -> None:
-        if isinstance(error, self.right):
-            status = Status(code=self.wrong.value[0], message=error.message)
-            info = ErrorInfo(reason=A2A_ERROR_REASONS[self.right], domain="a2a-protocol.org")
-            status.details.add().Pack(info)
-            details = (("grpc-status-details-bin", status.SerializeToString()),)
-            await context.abort(self.wrong, error.message, details)
+    if isinstance(error, errors.TaskNotFoundError):
+        await _abort(error, context, grpc.StatusCode.INVALID_ARGUMENT)
 
 
-class NotCancelableIsAborted(WrongGrpcStatus):
+@fault.grpc_error("error.not-cancelable-codes", on="cancel_task", over="grpc")
+async def not_cancelable_is_aborted(error: errors.A2AError, context: GrpcContext) -> None:
     """Sends TaskNotCancelableError with ABORTED, not FAILED_PRECONDITION."""
-
-    requirements = ("error.not-cancelable-codes",)
-    operations = ("cancel_task",)
-    right, wrong = TaskNotCancelableError, grpc.StatusCode.ABORTED
+    if isinstance(error, errors.TaskNotCancelableError):
+        await _abort(error, context, grpc.StatusCode.ABORTED)
 
 
-class UnsupportedIsUnimplemented(WrongGrpcStatus):
+@fault.grpc_error("error.unsupported-operation-codes", over="grpc")
+async def unsupported_is_unimplemented(error: errors.A2AError, context: GrpcContext) -> None:
     """Sends UnsupportedOperationError with UNIMPLEMENTED, as A2A v1.0.0 had it."""
+    if isinstance(error, errors.UnsupportedOperationError):
+        await _abort(error, context, grpc.StatusCode.UNIMPLEMENTED)
 
-    requirements = ("error.unsupported-operation-codes",)
-    right, wrong = UnsupportedOperationError, grpc.StatusCode.UNIMPLEMENTED
 
-
-class GrpcNoErrorInfo(SeededFault):
+@fault.grpc_error("grpc.error-info", over="grpc")
+async def grpc_no_error_info(error: errors.A2AError, context: GrpcContext) -> None:
     """Sends gRPC errors without ErrorInfo."""
-
-    requirements = ("grpc.error-info",)
-    bindings = ("grpc",)
-
-    async def grpc_error(self, error: A2AError, context: GrpcContext) -> None:
-        code = grpc.StatusCode[A2A_ERROR_MAPPING[type(error)].grpc_status]
-        await context.abort(code, error.message)
+    code = grpc.StatusCode[errors.A2A_ERROR_MAPPING[type(error)].grpc_status]
+    await context.abort(code, error.message)
 
 
-class GrpcCannotList(SeededFault):
+@fault.before("bindings.equivalent", "grpc.service", on="list_tasks", over="grpc")
+def grpc_cannot_list(call: HandlerCall) -> None:
     """Lists tasks on the other bindings, but not on gRPC."""
-
-    requirements = ("bindings.equivalent", "grpc.service")
-    bindings = ("grpc",)
-    operations = ("list_tasks",)
-
-    def before(self, call: HandlerCall) -> None:
-        raise UnsupportedOperationError("Not implemented")
+    raise errors.UnsupportedOperationError("Not implemented")
 
 
-class _InJsonrpc(SeededFault):
-    bindings = ("jsonrpc",)
-
-
-class JsonrpcWrongId(_InJsonrpc):
+@fault.http_reply("jsonrpc.envelope", "jsonrpc.stream-is-sse", section="9.3", over="jsonrpc")
+def jsonrpc_wrong_id(reply: OutgoingReply) -> None:
     """Answers with another `id` than the request's."""
-
-    section = "9.3"
-    requirements = ("jsonrpc.envelope", "jsonrpc.stream-is-sse")
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        reply.body["id"] = "another-request"
+    reply.body["id"] = "another-request"
 
 
-class JsonrpcNoVersion(_InJsonrpc):
+@fault.http_reply("jsonrpc.envelope", section="9.3", over="jsonrpc")
+def jsonrpc_no_version(reply: OutgoingReply) -> None:
     """Leaves the `jsonrpc` member out of its replies."""
-
-    section = "9.3"
-    requirements = ("jsonrpc.envelope",)
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        del reply.body["jsonrpc"]
+    del reply.body["jsonrpc"]
 
 
-class FalsyIdBecomesNull(_InJsonrpc):
+@fault.http_reply("jsonrpc.envelope", over="jsonrpc")
+def falsy_id_becomes_null(reply: OutgoingReply) -> None:
     """Answers the `id` 0 with null."""
-
-    requirements = ("jsonrpc.envelope",)
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        reply.body["id"] = reply.body["id"] or None
+    reply.body["id"] = reply.body["id"] or None
 
 
-class ErrorsLoseId(_InJsonrpc):
+@fault.http_reply("jsonrpc.envelope", over="jsonrpc")
+def errors_lose_id(reply: OutgoingReply) -> None:
     """Answers with a null `id` whenever it refuses."""
-
-    requirements = ("jsonrpc.envelope",)
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        if reply.error:
-            reply.body["id"] = None
+    if reply.error:
+        reply.body["id"] = None
 
 
-class ObjectIdCrashes(_InJsonrpc):
+@reported_in("https://github.com/a2aproject/a2a-python/issues/413")
+@fault.http_reply("jsonrpc.invalid-request", over="jsonrpc")
+def object_id_crashes(reply: OutgoingReply) -> None:
     """Crashes on an `id` that is an object or an array."""
-
-    requirements = ("jsonrpc.invalid-request",)
-    report = "https://github.com/a2aproject/a2a-python/issues/413"
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        if isinstance(reply.request.envelope.get("id"), dict | list):
-            crash(reply)
+    if isinstance(reply.request.envelope.get("id"), dict | list):
+        reply.crash()
 
 
-class AcceptsAnyId(_InJsonrpc):
+@reported_in("https://github.com/a2aproject/a2a-js/issues/151")
+@fault.http_request("jsonrpc.invalid-request", over="jsonrpc")
+def accepts_any_id(request: IncomingRequest) -> None:
     """Serves a request whose `id` is not text, a number or null."""
-
-    requirements = ("jsonrpc.invalid-request",)
-    report = "https://github.com/a2aproject/a2a-js/issues/151"
-
-    def http_request(self, request: IncomingRequest) -> None:
-        if isinstance(request.envelope.get("id"), dict | list | bool):
-            request.envelope["id"] = None
+    if isinstance(request.envelope.get("id"), dict | list | bool):
+        request.envelope["id"] = None
 
 
-class AcceptsAnyJsonrpcVersion(_InJsonrpc):
+@fault.http_request("jsonrpc.invalid-request", over="jsonrpc")
+def accepts_any_jsonrpc_version(request: IncomingRequest) -> None:
     """Serves a request whose `jsonrpc` member is missing or not 2.0."""
-
-    requirements = ("jsonrpc.invalid-request",)
-
-    def http_request(self, request: IncomingRequest) -> None:
-        request.envelope["jsonrpc"] = "2.0"
+    request.envelope["jsonrpc"] = "2.0"
 
 
-class NonObjectBodyCrashes(_InJsonrpc):
+@fault.http_reply("jsonrpc.invalid-request", over="jsonrpc")
+def non_object_body_crashes(reply: OutgoingReply) -> None:
     """Crashes on JSON that is not an object."""
-
-    requirements = ("jsonrpc.invalid-request",)
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        if reply.request.body is not MISSING and not isinstance(reply.request.body, dict):
-            crash(reply)
+    if reply.request.body is not MISSING and not isinstance(reply.request.body, dict):
+        reply.crash()
 
 
-class BrokenJsonGetsHtml(_InJsonrpc):
+@reported_in("https://github.com/a2aproject/a2a-js/issues/146")
+@fault.http_reply("jsonrpc.parse-error", over="jsonrpc")
+def broken_json_gets_html(reply: OutgoingReply) -> None:
     """Answers broken JSON with a web page."""
-
-    requirements = ("jsonrpc.parse-error",)
-    report = "https://github.com/a2aproject/a2a-js/issues/146"
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        if reply.request.body is MISSING:
-            reply.status, reply.body = 400, "<pre>SyntaxError</pre>"
-            reply.headers["content-type"] = "text/html"
+    if reply.request.body is MISSING:
+        reply.status, reply.body = 400, "<pre>SyntaxError</pre>"
+        reply.headers["content-type"] = "text/html"
 
 
-class WrongParseErrorCode(SwapsCode):
+@fault.http_reply("jsonrpc.parse-error", over="jsonrpc")
+def wrong_parse_error_code(reply: OutgoingReply) -> None:
     """Reports broken JSON as an internal error, not -32700."""
-
-    requirements = ("jsonrpc.parse-error",)
-    right = -32700
+    _swap_code(reply, -32700, -32603)
 
 
-class WrongUnknownMethodCode(SwapsCode):
+@fault.http_reply("jsonrpc.method-not-found", over="jsonrpc")
+def wrong_unknown_method_code(reply: OutgoingReply) -> None:
     """Reports an unknown method as an internal error, not -32601."""
-
-    requirements = ("jsonrpc.method-not-found",)
-    right = -32601
+    _swap_code(reply, -32601, -32603)
 
 
-class BadEnvelopeIsInvalidParams(SwapsCode):
+@reported_in("https://github.com/a2aproject/a2a-python/issues/413")
+@fault.http_reply("jsonrpc.invalid-request", over="jsonrpc")
+def bad_envelope_is_invalid_params(reply: OutgoingReply) -> None:
     """Reports a wrong envelope as invalid params, not -32600."""
-
-    requirements = ("jsonrpc.invalid-request",)
-    report = "https://github.com/a2aproject/a2a-python/issues/413"
-    right, wrong = -32600, -32602
+    _swap_code(reply, -32600, -32602)
 
 
-class BadParamsAreInvalidRequest(SwapsCode):
+@fault.http_reply("jsonrpc.invalid-params", over="jsonrpc")
+def bad_params_are_invalid_request(reply: OutgoingReply) -> None:
     """Reports invalid params as an invalid request, not -32602."""
-
-    requirements = ("jsonrpc.invalid-params",)
-    right, wrong = -32602, -32600
+    _swap_code(reply, -32602, -32600)
 
 
-class ParamsRequired(_InJsonrpc):
+@fault.http_request("jsonrpc.envelope", on="list_tasks", over="jsonrpc")
+def params_required(request: IncomingRequest) -> None:
     """Refuses a listing that leaves `params` out."""
-
-    requirements = ("jsonrpc.envelope",)
-    operations = ("list_tasks",)
-
-    def http_request(self, request: IncomingRequest) -> None:
-        request.envelope.setdefault("params", {"pageSize": -1})
+    request.envelope.setdefault("params", {"pageSize": -1})
 
 
-class JsonrpcOldMethodNames(_InJsonrpc):
+@fault.http_request("jsonrpc.method-names", "bindings.method-names", on="get_task", over="jsonrpc")
+def jsonrpc_old_method_names(request: IncomingRequest) -> None:
     """Knows `GetTask` only by 0.3's name."""
-
-    requirements = ("jsonrpc.method-names", "bindings.method-names")
-    operations = ("get_task",)
-
-    def http_request(self, request: IncomingRequest) -> None:
-        request.envelope["method"] = "Unknown"
+    request.envelope["method"] = "Unknown"
 
 
-class WrongContentType(_InJsonrpc):
+@fault.http_reply("jsonrpc.content-type", over="jsonrpc")
+def wrong_content_type(reply: OutgoingReply) -> None:
     """Labels JSON-RPC replies as `text/plain`."""
-
-    requirements = ("jsonrpc.content-type",)
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        reply.headers["content-type"] = "text/plain; charset=utf-8"
+    reply.headers["content-type"] = "text/plain; charset=utf-8"
 
 
-class DetailsWithoutType(EditsJson):
+@fault.http_reply("jsonrpc.details-typed", "error.details-typed", over="jsonrpc")
+def details_without_type(reply: OutgoingReply) -> None:
     """Leaves `@type` out of a JSON-RPC error's details."""
-
-    requirements = ("jsonrpc.details-typed", "error.details-typed")
-    bindings = ("jsonrpc",)
-    key = "@type"
+    for node in objects(reply.body, having="@type"):
+        del node["@type"]
 
 
-class ErrorDataIsObject(_InJsonrpc):
+@reported_in("https://github.com/a2aproject/a2a-python/pull/1058")
+@fault.http_reply("jsonrpc.error-object", over="jsonrpc")
+def error_data_is_object(reply: OutgoingReply) -> None:
     """Sends an error's `data` as an object, not an array."""
-
-    requirements = ("jsonrpc.error-object",)
-    report = "https://github.com/a2aproject/a2a-python/pull/1058"
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        if reply.error.get("data"):
-            reply.error["data"] = reply.error["data"][0]
+    if reply.error.get("data"):
+        reply.error["data"] = reply.error["data"][0]
 
 
-class ErrorDataMisnamed(_InJsonrpc):
+@reported_in("https://github.com/a2aproject/a2a-java/pull/790")
+@fault.http_reply("jsonrpc.error-object", "error.native-form", over="jsonrpc")
+def error_data_misnamed(reply: OutgoingReply) -> None:
     """Sends an error's `data` as `details`."""
-
-    requirements = ("jsonrpc.error-object", "error.native-form")
-    report = "https://github.com/a2aproject/a2a-java/pull/790"
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        if "data" in reply.error:
-            reply.error["details"] = reply.error.pop("data")
+    if "data" in reply.error:
+        reply.error["details"] = reply.error.pop("data")
 
 
-class StreamRefusalLosesId(ErrorsLoseId):
+@fault.http_reply("jsonrpc.envelope", on="send_streaming_message", over="jsonrpc")
+def stream_refusal_loses_id(reply: OutgoingReply) -> None:
     """Refuses a streamed message with a null `id`."""
+    if reply.error:
+        reply.body["id"] = None
 
-    requirements = ("jsonrpc.envelope",)
-    operations = ("send_streaming_message",)
 
-
-class PushRefusalLosesId(ErrorsLoseId):
+@fault.http_reply("jsonrpc.envelope", on=CONFIGS, over="jsonrpc")
+def push_refusal_loses_id(reply: OutgoingReply) -> None:
     """Refuses a call about push configs with a null `id`."""
+    if reply.error:
+        reply.body["id"] = None
 
-    requirements = ("jsonrpc.envelope",)
-    operations = PUSH_CONFIGS
 
-
-class VersionRefusalLosesId(_InJsonrpc):
+@fault.http_reply("jsonrpc.envelope", over="jsonrpc")
+def version_refusal_loses_id(reply: OutgoingReply) -> None:
     """Refuses a version with a null `id`, since it has not read the body yet."""
-
-    requirements = ("jsonrpc.envelope",)
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        if reply.error.get("code") == -32009:
-            reply.body["id"] = None
+    if reply.error.get("code") == -32009:
+        reply.body["id"] = None
 
 
-class StreamIdBecomesText(_InJsonrpc):
+@fault.http_reply("jsonrpc.stream-is-sse", on="send_streaming_message", over="jsonrpc")
+def stream_id_becomes_text(reply: OutgoingReply) -> None:
     """Turns a numeric `id` into text in the events of a streamed message."""
-
-    requirements = ("jsonrpc.stream-is-sse",)
-    operations = ("send_streaming_message",)
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        reply.body["id"] = str(reply.body["id"])
+    reply.body["id"] = str(reply.body["id"])
 
 
-class DeleteHasNoResult(_InJsonrpc):
+@fault.http_reply("jsonrpc.envelope", on="delete_push_config", over="jsonrpc")
+def delete_has_no_result(reply: OutgoingReply) -> None:
     """Confirms the deletion of a push config with neither `result` nor `error`."""
-
-    requirements = ("jsonrpc.envelope",)
-    operations = ("delete_push_config",)
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        reply.body.pop("result", None)
+    reply.body.pop("result", None)
 
 
-class ParseErrorIsPlainText(_InJsonrpc):
+@fault.http_reply("jsonrpc.content-type", over="jsonrpc")
+def parse_error_is_plain_text(reply: OutgoingReply) -> None:
     """Labels the answer to broken JSON as `text/plain`."""
-
-    requirements = ("jsonrpc.content-type",)
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        if reply.request.body is MISSING:
-            reply.headers["content-type"] = "text/plain"
+    if reply.request.body is MISSING:
+        reply.headers["content-type"] = "text/plain"
 
 
-class JsonrpcErrorIsProblemJson(_InJsonrpc):
+@reported_in("https://github.com/a2aproject/a2a-java/pull/769")
+@fault.http_reply("jsonrpc.content-type", over="jsonrpc")
+def jsonrpc_error_is_problem_json(reply: OutgoingReply) -> None:
     """Labels JSON-RPC errors as `application/problem+json`."""
-
-    requirements: ClassVar[Names] = ("jsonrpc.content-type",)
-    report = "https://github.com/a2aproject/a2a-java/pull/769"
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        if reply.error:
-            reply.headers["content-type"] = "application/problem+json"
+    if reply.error:
+        reply.headers["content-type"] = "application/problem+json"

@@ -1,215 +1,160 @@
 """Faults in listing tasks."""
 
 from copy import deepcopy
-from typing import Any, ClassVar
+from typing import Any
 
 from a2a.types import ListTasksResponse, Task
 from a2a.utils.errors import A2AError, InvalidParamsError
 
-from acts_tool.live.agent.faults.kinds import DropsFields
-from acts_tool.live.agent.hooks import HTTP, HandlerCall, OutgoingReply, SeededFault
+from acts_tool.live.agent.editing import clear
+from acts_tool.live.agent.hooks import HandlerCall, OutgoingReply
+from acts_tool.live.agent.registry import HTTP, SeededFault, fault, reported_in
 
 
-class _InList(SeededFault):
-    operations = ("list_tasks",)
-
-
-class _IgnoresField(_InList):
-    field: ClassVar[str]
-
-    def before(self, call: HandlerCall) -> None:
-        call.params.ClearField(self.field)
-
-
-class ListOldestFirst(_InList):
+@fault.after("list.newest-first", on="list_tasks")
+async def list_oldest_first(call: HandlerCall, result: Any) -> None:
     """Lists the least recently updated task first."""
-
-    requirements = ("list.newest-first",)
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        result.tasks.reverse()
+    result.tasks.reverse()
 
 
-class ListIncludesArtifacts(_InList):
+@fault.before("list.artifacts-omitted", on="list_tasks")
+def list_includes_artifacts(call: HandlerCall) -> None:
     """Lists artifacts though `includeArtifacts` is false."""
-
-    requirements = ("list.artifacts-omitted",)
-
-    def before(self, call: HandlerCall) -> None:
-        call.params.include_artifacts = True
+    call.params.include_artifacts = True
 
 
-class ListHasEmptyArtifacts(_InList):
+@fault.http_reply("list.artifacts-omitted", on="list_tasks", over=HTTP)
+def list_has_empty_artifacts(reply: OutgoingReply) -> None:
     """Lists `artifacts: []` where the field has to be left out."""
-
-    requirements = ("list.artifacts-omitted",)
-    bindings = HTTP
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        for task in reply.result.get("tasks", ()):
-            task.setdefault("artifacts", [])
+    for task in reply.result.get("tasks", ()):
+        task.setdefault("artifacts", [])
 
 
-class ListNeverHasArtifacts(_IgnoresField):
+@fault.before("list.artifacts-included", on="list_tasks")
+def list_never_has_artifacts(call: HandlerCall) -> None:
     """Lists no artifacts though `includeArtifacts` is true."""
-
-    requirements = ("list.artifacts-included",)
-    field = "include_artifacts"
+    call.params.ClearField("include_artifacts")
 
 
-class ListOmitsPageToken(_InList):
+@fault.http_reply("list.next-token-present", "list.last-token-empty", on="list_tasks", over=HTTP)
+def list_omits_page_token(reply: OutgoingReply) -> None:
     """Leaves `nextPageToken` out of the last page."""
-
-    requirements = ("list.next-token-present", "list.last-token-empty")
-    bindings = HTTP
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        if reply.result.get("nextPageToken") == "":
-            del reply.result["nextPageToken"]
+    if reply.result.get("nextPageToken") == "":
+        del reply.result["nextPageToken"]
 
 
-class ListOmitsSizes(DropsFields):
+@reported_in("https://github.com/a2aproject/a2a-python/issues/872")
+@fault.after("list.reports-total", "list.reports-page-size", on="list_tasks")
+async def list_omits_sizes(call: HandlerCall, result: Any) -> None:
     """Does not fill in `totalSize` and `pageSize`."""
-
-    requirements = ("list.reports-total", "list.reports-page-size")
-    report = "https://github.com/a2aproject/a2a-python/issues/872"
-    operations = ("list_tasks",)
-    owner, fields = ListTasksResponse, ("total_size", "page_size")
+    clear(result, ListTasksResponse, "total_size", "page_size")
 
 
-class ListWrapsTasks(_InList):
+@reported_in("https://github.com/a2aproject/a2a-java/pull/998")
+@fault.http_reply("list.holds-matches", on="list_tasks", over=HTTP)
+def list_wraps_tasks(reply: OutgoingReply) -> None:
     """Wraps each listed task in `{task: …}`."""
-
-    requirements = ("list.holds-matches",)
-    report = "https://github.com/a2aproject/a2a-java/pull/998"
-    bindings = HTTP
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        if reply.result:
-            reply.result["tasks"] = [{"task": task} for task in reply.result["tasks"]]
+    if reply.result:
+        reply.result["tasks"] = [{"task": task} for task in reply.result["tasks"]]
 
 
-class UnfilteredListIsEmpty(_InList):
+@reported_in("https://github.com/a2aproject/a2a-js/pull/622")
+@fault.after("list.holds-matches", on="list_tasks")
+async def unfiltered_list_is_empty(call: HandlerCall, result: Any) -> None:
     """Takes a missing `status` for a filter that no task matches."""
-
-    requirements = ("list.holds-matches",)
-    report = "https://github.com/a2aproject/a2a-js/pull/622"
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        if not call.params.status:
-            result.ClearField("tasks")
-            result.total_size = 0
+    if not call.params.status:
+        result.ClearField("tasks")
+        result.total_size = 0
 
 
-class TotalShrinksWithPages(_InList):
+@reported_in("https://github.com/a2aproject/a2a-js/pull/383")
+@fault.after("list.reports-total", on="list_tasks")
+async def total_shrinks_with_pages(call: HandlerCall, result: Any) -> None:
     """Counts in `totalSize` only the tasks after the page token."""
-
-    requirements = ("list.reports-total",)
-    report = "https://github.com/a2aproject/a2a-js/pull/383"
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        if call.params.page_token:
-            result.total_size -= result.page_size
+    if call.params.page_token:
+        result.total_size -= result.page_size
 
 
-class ListIgnoresPageToken(_IgnoresField):
+@fault.before("list.cursor-pages", on="list_tasks")
+def list_ignores_page_token(call: HandlerCall) -> None:
     """Returns the first page whatever `pageToken` says."""
-
-    requirements = ("list.cursor-pages",)
-    field = "page_token"
+    call.params.ClearField("page_token")
 
 
-class PageTokenIsOffset(_InList):
+async def _whole_list(call: HandlerCall) -> list[Task]:
+    """Repeat a listing from its start, with the largest page."""
+    call.params.ClearField("page_token")
+    call.params.page_size = 100
+    return list((await call.handler.on_list_tasks(call.params, call.context)).tasks)
+
+
+@fault.after("list.cursor-pages", on="list_tasks")
+async def page_token_is_offset(call: HandlerCall, result: Any) -> None:
     """Pages by position, so that a new task shifts the pages after it."""
-
-    requirements = ("list.cursor-pages",)
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        if call.params.page_token:
-            offset = len(result.tasks)
-            call.params.ClearField("page_token")
-            call.params.page_size = 100
-            listed = await call.handler.on_list_tasks(call.params, call.context)
-            result.ClearField("tasks")
-            result.tasks.extend(listed.tasks[offset : 2 * offset])
+    if call.params.page_token:
+        offset, tasks = len(result.tasks), await _whole_list(call)
+        result.ClearField("tasks")
+        result.tasks.extend(tasks[offset : 2 * offset])
 
 
-class BadPageTokenRestarts(_InList):
+@reported_in("https://github.com/topcheer/ggcode/issues/258")
+@fault.refused("list.page-token-valid", on="list_tasks")
+async def bad_page_token_restarts(call: HandlerCall, error: A2AError) -> Any:
     """Starts the list again for a `pageToken` that it never gave."""
-
-    requirements = ("list.page-token-valid",)
-    report = "https://github.com/topcheer/ggcode/issues/258"
-
-    async def refused(self, call: HandlerCall, error: A2AError) -> Any:
-        if not call.params.page_token:
-            raise error
-        call.params.ClearField("page_token")
-        return await call.handler.on_list_tasks(call.params, call.context)
+    if not call.params.page_token:
+        raise error
+    call.params.ClearField("page_token")
+    return await call.handler.on_list_tasks(call.params, call.context)
 
 
-class ListIgnoresPageSize(_InList):
+@fault.before("list.page-size-capped", on="list_tasks")
+def list_ignores_page_size(call: HandlerCall) -> None:
     """Returns more tasks than `pageSize` allows."""
-
-    requirements = ("list.page-size-capped",)
-
-    def before(self, call: HandlerCall) -> None:
-        if 0 < call.params.page_size < 100:
-            call.params.page_size = 100
+    if 0 < call.params.page_size < 100:
+        call.params.page_size = 100
 
 
-class DefaultPageTooLarge(_InList):
+@fault.before("list.default-page-size", on="list_tasks")
+def default_page_too_large(call: HandlerCall) -> None:
     """Uses pages of 100 when no size is given."""
-
-    requirements = ("list.default-page-size",)
-
-    def before(self, call: HandlerCall) -> None:
-        if not call.params.HasField("page_size"):
-            call.params.page_size = 100
+    if not call.params.HasField("page_size"):
+        call.params.page_size = 100
 
 
-class LargestPageRefused(_InList):
+@fault.before("list.page-size-max", on="list_tasks")
+def largest_page_refused(call: HandlerCall) -> None:
     """Refuses a `pageSize` of 100."""
-
-    requirements = ("list.page-size-max",)
-
-    def before(self, call: HandlerCall) -> None:
-        if call.params.page_size == 100:
-            raise InvalidParamsError("`pageSize` must be under 100")
+    if call.params.page_size == 100:
+        raise InvalidParamsError("`pageSize` must be under 100")
 
 
-class ListIgnoresContext(_IgnoresField):
+@fault.before("list.context-filter", on="list_tasks")
+def list_ignores_context(call: HandlerCall) -> None:
     """Lists tasks of other contexts than the one asked for."""
-
-    requirements = ("list.context-filter",)
-    field = "context_id"
+    call.params.ClearField("context_id")
 
 
-class ListIgnoresStatus(_IgnoresField):
+@fault.before("list.status-filter", on="list_tasks")
+def list_ignores_status(call: HandlerCall) -> None:
     """Lists tasks in other states than the one asked for."""
-
-    requirements = ("list.status-filter",)
-    field = "status"
+    call.params.ClearField("status")
 
 
-class ListIgnoresTime(_IgnoresField):
+@fault.before("list.time-filter", "time.parsed", on="list_tasks")
+def list_ignores_time(call: HandlerCall) -> None:
     """Lists tasks from before `statusTimestampAfter`."""
-
-    requirements = ("list.time-filter", "time.parsed")
-    field = "status_timestamp_after"
+    call.params.ClearField("status_timestamp_after")
 
 
-class TimeFilterExclusive(_InList):
+@fault.before("list.time-filter", on="list_tasks")
+def time_filter_exclusive(call: HandlerCall) -> None:
     """Leaves out a task whose status is from the very moment asked for."""
-
-    requirements = ("list.time-filter",)
-
-    def before(self, call: HandlerCall) -> None:
-        if call.params.HasField("status_timestamp_after"):
-            moment = call.params.status_timestamp_after
-            moment.FromNanoseconds(moment.ToNanoseconds() + 1)
+    if call.params.HasField("status_timestamp_after"):
+        moment = call.params.status_timestamp_after
+        moment.FromNanoseconds(moment.ToNanoseconds() + 1)
 
 
-class _TokenNamesTask(_InList):
+class _TokenNamesTask(SeededFault):
     """Pages by looking up a task in the list as it is now, and not by the position that it had."""
 
     def __init__(self) -> None:
@@ -221,30 +166,26 @@ class _TokenNamesTask(_InList):
 
     async def after(self, call: HandlerCall, result: Any) -> None:
         if last := self._last_of_page.get(call.params.page_token):
-            call.params.ClearField("page_token")
-            call.params.page_size = 100
-            tasks = list((await call.handler.on_list_tasks(call.params, call.context)).tasks)
+            tasks = await _whole_list(call)
             result.ClearField("tasks")
             result.tasks.extend(tasks[self.start(last, tasks) :][: result.page_size])
         if result.next_page_token and result.tasks:
             self._last_of_page[result.next_page_token] = deepcopy(result.tasks[-1])
 
 
+@reported_in("https://github.com/a2aproject/a2a-js/pull/661")
+@fault("list.cursor-pages", on="list_tasks")
 class ChangedCursorEndsList(_TokenNamesTask):
     """Returns an empty page once the last task of the page before has changed or gone."""
-
-    requirements = ("list.cursor-pages",)
-    report = "https://github.com/a2aproject/a2a-js/pull/661"
 
     def start(self, last: Task, tasks: list[Task]) -> int:
         return tasks.index(last) + 1 if last in tasks else len(tasks)
 
 
+@reported_in("https://github.com/a2aproject/a2a-java/pull/455")
+@fault("list.cursor-pages", on="list_tasks")
 class PageFollowsMovedTask(_TokenNamesTask):
     """Goes on after wherever the last task of the page before is now, and so repeats tasks."""
-
-    requirements = ("list.cursor-pages",)
-    report = "https://github.com/a2aproject/a2a-java/pull/455"
 
     def start(self, last: Task, tasks: list[Task]) -> int:
         return next((index + 1 for index, task in enumerate(tasks) if task.id == last.id), 0)

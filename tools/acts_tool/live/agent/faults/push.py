@@ -1,71 +1,52 @@
 """Faults in push notification configs, and in the delivery of notifications."""
 
 import json
-from typing import Any, ClassVar
+from typing import Any
 from uuid import uuid4
 
 import httpx
-from a2a.types import (
-    DeleteTaskPushNotificationConfigRequest,
-    ListTaskPushNotificationConfigsResponse,
-    TaskPushNotificationConfig,
-)
+from a2a.types import ListTaskPushNotificationConfigsResponse, TaskPushNotificationConfig
 from a2a.utils.errors import A2AError, InternalError, TaskNotFoundError
 
-from acts_tool.live.agent.faults.kinds import DropsFields, HidesError, SwapsError
-from acts_tool.live.agent.hooks import (
+from acts_tool.live.agent.editing import clear, swapped, with_body, within
+from acts_tool.live.agent.hooks import HandlerCall, OutgoingReply
+from acts_tool.live.agent.registry import (
     CAPABLE,
     HTTP,
-    PUSH_CONFIGS,
     REGISTRATIONS,
-    SENDS,
-    HandlerCall,
-    Names,
-    OutgoingReply,
     SeededFault,
-    with_body,
-    within,
+    fault,
+    reported_in,
 )
+from acts_tool.protocol.actions import CONFIGS, SENDS
 
 
-async def _delete(call: HandlerCall, config: TaskPushNotificationConfig) -> None:
-    request = DeleteTaskPushNotificationConfigRequest(task_id=config.task_id, id=config.id)
-    await call.handler.on_delete_task_push_notification_config(request, call.context)
-
-
-class PushConfigNotKept(SeededFault):
+@fault.after("push.config-persists", "push.create-registers", on="create_push_config")
+async def push_config_not_kept(call: HandlerCall, result: Any) -> None:
     """Confirms a push config and then forgets it."""
-
-    requirements: ClassVar[Names] = ("push.config-persists", "push.create-registers")
-    operations: ClassVar[Names] = ("create_push_config",)
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        await _delete(call, result)
+    await call.delete_push_config(result)
 
 
-class ReadingConsumesPushConfig(PushConfigNotKept):
+@fault.after("push.config-persists", "idempotency.reads", on="get_push_config")
+async def reading_consumes_push_config(call: HandlerCall, result: Any) -> None:
     """Forgets a push config once it has been read."""
-
-    requirements = ("push.config-persists", "idempotency.reads")
-    operations = ("get_push_config",)
+    await call.delete_push_config(result)
 
 
-class PushConfigWithoutId(DropsFields):
+@reported_in("https://github.com/a2aproject/a2a-python/issues/1237")
+@fault.after("push.create-returns-config", on="create_push_config")
+async def push_config_without_id(call: HandlerCall, result: Any) -> None:
     """Returns a new push config without the id that it stored it under."""
-
-    requirements = ("push.create-returns-config",)
-    report = "https://github.com/a2aproject/a2a-python/issues/1237"
-    operations = ("create_push_config",)
-    owner, fields = TaskPushNotificationConfig, ("id",)
+    clear(result, TaskPushNotificationConfig, "id")
 
 
+@reported_in("https://github.com/a2aproject/a2a-js/issues/682")
+@fault(
+    "send.push-config-registers",
+    on=("send_streaming_message", "get_push_config", "list_push_configs"),
+)
 class StreamedPushConfigWithoutTask(SeededFault):
     """Stores the push config of a streamed message without the id of its task."""
-
-    requirements = ("send.push-config-registers",)
-    report = "https://github.com/a2aproject/a2a-js/issues/682"
-    profiles = CAPABLE
-    operations = ("send_streaming_message", "get_push_config", "list_push_configs")
 
     async def after(self, call: HandlerCall, result: Any) -> None:
         if call.operation == "send_streaming_message":
@@ -75,166 +56,119 @@ class StreamedPushConfigWithoutTask(SeededFault):
                 config.ClearField("task_id")
 
 
-class RefusedMessageRegistersWebhook(SeededFault):
+@fault.refused("validation.parameters", on=SENDS, profiles=CAPABLE)
+async def refused_message_registers_webhook(call: HandlerCall, error: A2AError) -> Any:
     """Stores the push config of a message that it then refuses."""
-
-    requirements = ("validation.parameters",)
-    profiles = CAPABLE
-    operations = SENDS
-
-    async def refused(self, call: HandlerCall, error: A2AError) -> Any:
-        config = call.params.configuration.task_push_notification_config
-        if call.task_id and config.url:
-            config.task_id = call.task_id
-            await call.handler.on_create_task_push_notification_config(config, call.context)
-        raise error
+    config = call.params.configuration.task_push_notification_config
+    if call.task_id and config.url:
+        config.task_id = call.task_id
+        await call.handler.on_create_task_push_notification_config(config, call.context)
+    raise error
 
 
-class PushConfigsShareId(SeededFault):
+@reported_in("https://github.com/a2aproject/a2a-js/pull/543")
+@fault.before("push.config-persists", "push.create-returns-config", on="create_push_config")
+def push_configs_share_id(call: HandlerCall) -> None:
     """Gives each push config the id of its task, so that a second replaces the first."""
-
-    requirements = ("push.config-persists", "push.create-returns-config")
-    report = "https://github.com/a2aproject/a2a-js/pull/543"
-    operations = ("create_push_config",)
-
-    def before(self, call: HandlerCall) -> None:
-        call.params.id = call.params.task_id
+    call.params.id = call.params.task_id
 
 
-class PushConfigForUnknownTask(HidesError):
+@fault.refused("push.create-unknown-task-not-found", on="create_push_config")
+async def push_config_for_unknown_task(call: HandlerCall, error: A2AError) -> Any:
     """Confirms a push config for a task that does not exist."""
-
-    requirements = ("push.create-unknown-task-not-found",)
-    operations = ("create_push_config",)
-    right = TaskNotFoundError
-
-    async def answer(self, call: HandlerCall) -> Any:
+    if isinstance(error, TaskNotFoundError):
         return call.params
+    raise error
 
 
-class PushGetInventsConfig(HidesError):
+@fault.refused("push.get-missing-fails", "push.get-missing-not-found", on="get_push_config")
+async def push_get_invents_config(call: HandlerCall, error: A2AError) -> Any:
     """Returns a push config for an id that does not exist."""
-
-    requirements = ("push.get-missing-fails", "push.get-missing-not-found")
-    operations = ("get_push_config",)
-    right = TaskNotFoundError
-
-    async def answer(self, call: HandlerCall) -> Any:
-        url = "https://example.com/hook"
-        return TaskPushNotificationConfig(task_id=call.task_id, id=call.params.id, url=url)
+    if not isinstance(error, TaskNotFoundError):
+        raise error
+    url = "https://example.com/hook"
+    return TaskPushNotificationConfig(task_id=call.task_id, id=call.params.id, url=url)
 
 
-class MissingConfigIsInternal(SwapsError):
+@reported_in("https://github.com/a2aproject/a2a-js/pull/630")
+@fault.refused("push.get-missing-not-found", on="get_push_config")
+async def missing_config_is_internal(call: HandlerCall, error: A2AError) -> Any:
     """Reports a push config that does not exist as an internal error."""
-
-    requirements = ("push.get-missing-not-found",)
-    report = "https://github.com/a2aproject/a2a-js/pull/630"
-    operations = ("get_push_config",)
-    right = TaskNotFoundError
+    raise swapped(error, TaskNotFoundError, InternalError)
 
 
-class PushGetDropsSettings(DropsFields):
+@fault.after("push.get-returns-config", on="get_push_config")
+async def push_get_drops_settings(call: HandlerCall, result: Any) -> None:
     """Returns a push config without its URL and authentication."""
-
-    requirements = ("push.get-returns-config",)
-    operations = ("get_push_config",)
-    owner, fields = TaskPushNotificationConfig, ("url", "authentication")
+    clear(result, TaskPushNotificationConfig, "url", "authentication")
 
 
-class PushListIncomplete(SeededFault):
+@fault.after("push.list-returns-all", on="list_push_configs")
+async def push_list_incomplete(call: HandlerCall, result: Any) -> None:
     """Lists only the first of a task's push configs."""
-
-    requirements = ("push.list-returns-all",)
-    operations = ("list_push_configs",)
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        del result.configs[1:]
+    del result.configs[1:]
 
 
-class PushPageOneShort(SeededFault):
+@reported_in("https://github.com/a2aproject/a2a-java/pull/552")
+@fault.after("push.list-returns-all", on="list_push_configs")
+async def push_page_one_short(call: HandlerCall, result: Any) -> None:
     """Lists one push config fewer than `pageSize`, and no token for the rest."""
-
-    requirements = ("push.list-returns-all",)
-    report = "https://github.com/a2aproject/a2a-java/pull/552"
-    operations = ("list_push_configs",)
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        if call.params.page_size:
-            del result.configs[call.params.page_size - 1 :]
+    if call.params.page_size:
+        del result.configs[call.params.page_size - 1 :]
 
 
-class PushListIsBareArray(SeededFault):
+@reported_in("https://github.com/a2aproject/a2a-go/pull/338")
+@fault.http_reply(
+    "push.list-returns-all", "rest.bodies-are-messages", on="list_push_configs", over=HTTP
+)
+def push_list_is_bare_array(reply: OutgoingReply) -> None:
     """Lists push configs as a bare array."""
-
-    requirements = ("push.list-returns-all", "rest.bodies-are-messages")
-    report = "https://github.com/a2aproject/a2a-go/pull/338"
-    bindings = HTTP
-    operations = ("list_push_configs",)
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        if not reply.error:
-            reply.result = reply.result.get("configs", [])
+    if not reply.error:
+        reply.result = reply.result.get("configs", [])
 
 
+@fault("push.list-returns-all", "push.get-missing-fails", on=CONFIGS)
 class PushConfigsSharedByTasks(SeededFault):
     """Keeps the push configs of all tasks under the first task that had one."""
 
-    requirements = ("push.list-returns-all", "push.get-missing-fails")
-    operations = PUSH_CONFIGS
     _first = ""
 
     def before(self, call: HandlerCall) -> None:
         self._first = call.params.task_id = self._first or call.task_id
 
 
-class PushListForUnknownTask(HidesError):
+@fault.refused("push.list-unknown-task-not-found", on="list_push_configs")
+async def push_list_for_unknown_task(call: HandlerCall, error: A2AError) -> Any:
     """Lists no push configs, and gives no error, for a task that does not exist."""
-
-    requirements = ("push.list-unknown-task-not-found",)
-    operations = ("list_push_configs",)
-    right = TaskNotFoundError
-
-    async def answer(self, call: HandlerCall) -> Any:
+    if isinstance(error, TaskNotFoundError):
         return ListTaskPushNotificationConfigsResponse()
+    raise error
 
 
-class PushDeleteForUnknownTask(HidesError):
+@fault.refused("push.delete-unknown-task-not-found", on="delete_push_config")
+async def push_delete_for_unknown_task(call: HandlerCall, error: A2AError) -> Any:
     """Confirms the deletion of a push config of a task that does not exist."""
-
-    requirements = ("push.delete-unknown-task-not-found",)
-    operations = ("delete_push_config",)
-    right = TaskNotFoundError
-
-    async def answer(self, call: HandlerCall) -> Any:
+    if isinstance(error, TaskNotFoundError):
         return None
+    raise error
 
 
-class PushDeleteKeepsConfig(SeededFault):
+@fault.before("push.delete-removes", "push.delete-stops-delivery", on="delete_push_config")
+def push_delete_keeps_config(call: HandlerCall) -> None:
     """Confirms the deletion of a push config but keeps it."""
-
-    requirements = ("push.delete-removes", "push.delete-stops-delivery")
-    operations = ("delete_push_config",)
-
-    def before(self, call: HandlerCall) -> None:
-        if call.params.id:
-            call.params.id = str(uuid4())
+    if call.params.id:
+        call.params.id = str(uuid4())
 
 
-class PushDeleteFails(SeededFault):
+@fault.before("push.delete-removes", on="delete_push_config")
+def push_delete_fails(call: HandlerCall) -> None:
     """Answers the deletion of a push config with an internal error."""
-
-    requirements = ("push.delete-removes",)
-    operations = ("delete_push_config",)
-
-    def before(self, call: HandlerCall) -> None:
-        raise InternalError("The config cannot be deleted")
+    raise InternalError("The config cannot be deleted")
 
 
+@fault("push.delete-idempotent", on="delete_push_config")
 class PushDeleteNotIdempotent(SeededFault):
     """Refuses to delete a push config a second time."""
-
-    requirements = ("push.delete-idempotent",)
-    operations = ("delete_push_config",)
 
     async def after(self, call: HandlerCall, result: Any) -> None:
         config = (call.task_id, call.params.id)
@@ -243,45 +177,34 @@ class PushDeleteNotIdempotent(SeededFault):
         self.seen.add(config)
 
 
-class _InDelivery(SeededFault):
-    profiles = CAPABLE
-    operations: ClassVar[Names] = REGISTRATIONS
-
-
-class _DropsWebhookHeader(_InDelivery):
-    header: ClassVar[str]
-
-    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
-        request.headers.pop(self.header, None)
-        return [request]
-
-
-class WebhookDropsCredentials(_DropsWebhookHeader):
+@fault.webhook("webhook.credentials-sent", on=REGISTRATIONS, profiles=CAPABLE)
+def webhook_drops_credentials(request: httpx.Request) -> list[httpx.Request]:
     """Calls a webhook without the config's credentials."""
+    request.headers.pop("Authorization", None)
+    return [request]
 
-    requirements = ("webhook.credentials-sent",)
-    header = "Authorization"
 
-
-class WebhookDropsToken(_DropsWebhookHeader):
+@fault.webhook("push.create-registers", on=REGISTRATIONS, profiles=CAPABLE)
+def webhook_drops_token(request: httpx.Request) -> list[httpx.Request]:
     """Calls a webhook without the config's token."""
+    request.headers.pop("X-A2A-Notification-Token", None)
+    return [request]
 
-    requirements = ("push.create-registers",)
-    header = "X-A2A-Notification-Token"
 
-
-class WebhookWithoutContentType(_DropsWebhookHeader):
+@reported_in("https://github.com/a2aproject/a2a-java/issues/486")
+@fault.webhook("webhook.posted", on=REGISTRATIONS, profiles=CAPABLE)
+def webhook_without_content_type(request: httpx.Request) -> list[httpx.Request]:
     """Calls a webhook without saying that the body is JSON."""
-
-    requirements = ("webhook.posted",)
-    report = "https://github.com/a2aproject/a2a-java/issues/486"
-    header = "Content-Type"
+    request.headers.pop("Content-Type", None)
+    return [request]
 
 
-class WebhookKeepsFirstCredentials(_InDelivery):
+@fault(
+    "webhook.credentials-sent", "security.credentials-secret", on=REGISTRATIONS, profiles=CAPABLE
+)
+class WebhookKeepsFirstCredentials(SeededFault):
     """Calls every webhook with the credentials of the first that it called."""
 
-    requirements = ("webhook.credentials-sent", "security.credentials-secret")
     _first = ""
 
     def webhook(self, request: httpx.Request) -> list[httpx.Request]:
@@ -291,19 +214,21 @@ class WebhookKeepsFirstCredentials(_InDelivery):
         return [request]
 
 
-class WebhookNeverCalled(_InDelivery):
+@fault.webhook(
+    "webhook.at-least-once",
+    "webhook.posted",
+    "push.create-registers",
+    on=REGISTRATIONS,
+    profiles=CAPABLE,
+)
+def webhook_never_called(request: httpx.Request) -> list[httpx.Request]:
     """Never calls a webhook."""
-
-    requirements = ("webhook.at-least-once", "webhook.posted", "push.create-registers")
-
-    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
-        return []
+    return []
 
 
-class OnlyFirstWebhookCalled(_InDelivery):
+@fault("webhook.at-least-once", on=REGISTRATIONS, profiles=CAPABLE)
+class OnlyFirstWebhookCalled(SeededFault):
     """Calls only the first of a task's webhooks."""
-
-    requirements = ("webhook.at-least-once",)
 
     def __init__(self) -> None:
         self._first: dict[str, httpx.URL] = {}
@@ -314,20 +239,16 @@ class OnlyFirstWebhookCalled(_InDelivery):
         return [request] if request.url == first else []
 
 
-class WebhookMissesInterruption(_InDelivery):
+@fault.webhook("push.create-registers", on=REGISTRATIONS, profiles=CAPABLE)
+def webhook_misses_interruption(request: httpx.Request) -> list[httpx.Request]:
     """Does not tell a webhook that its task needs input."""
-
-    requirements = ("push.create-registers",)
-
-    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
-        return [] if b"TASK_STATE_INPUT_REQUIRED" in request.content else [request]
+    return [] if b"TASK_STATE_INPUT_REQUIRED" in request.content else [request]
 
 
-class WebhookOutOfOrder(_InDelivery):
+@reported_in("https://github.com/a2aproject/a2a-java/pull/775")
+@fault("events.in-order", on=REGISTRATIONS, profiles=CAPABLE)
+class WebhookOutOfOrder(SeededFault):
     """Tells a webhook that its task is working after it has told it of the end."""
-
-    requirements = ("events.in-order",)
-    report = "https://github.com/a2aproject/a2a-java/pull/775"
 
     def __init__(self) -> None:
         self._late: list[httpx.Request] = []
@@ -339,63 +260,54 @@ class WebhookOutOfOrder(_InDelivery):
         return [request, *self._late] if b"TASK_STATE_COMPLETED" in request.content else [request]
 
 
-class WebhookBarePayload(_InDelivery):
+@fault.webhook("webhook.payload", on=REGISTRATIONS, profiles=CAPABLE)
+def webhook_bare_payload(request: httpx.Request) -> list[httpx.Request]:
     """Posts an event without the StreamResponse around it."""
-
-    requirements = ("webhook.payload",)
-
-    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
-        (event,) = json.loads(request.content).values()
-        return [with_body(request, event)]
+    (event,) = json.loads(request.content).values()
+    return [with_body(request, event)]
 
 
-class SendIgnoresPushConfig(_InDelivery):
+def _drop_push_config(call: HandlerCall, *, if_immediate: bool) -> None:
+    """Drop the push config of a message whose `returnImmediately` is as given."""
+    configuration = call.params.configuration
+    if call.params.HasField("configuration") and configuration.return_immediately == if_immediate:
+        configuration.ClearField("task_push_notification_config")
+
+
+@reported_in("https://github.com/a2aproject/a2a-java/pull/483")
+@fault.before("send.push-config-registers", on="send_message", profiles=CAPABLE)
+def send_ignores_push_config(call: HandlerCall) -> None:
     """Does not store a push config that comes with a blocking send."""
-
-    requirements: ClassVar[Names] = ("send.push-config-registers",)
-    report = "https://github.com/a2aproject/a2a-java/pull/483"
-    operations = ("send_message",)
-
-    def applies(self, call: HandlerCall) -> bool:
-        return not call.params.configuration.return_immediately
-
-    def before(self, call: HandlerCall) -> None:
-        if call.params.HasField("configuration") and self.applies(call):
-            call.params.configuration.ClearField("task_push_notification_config")
+    _drop_push_config(call, if_immediate=False)
 
 
-class StreamIgnoresPushConfig(SendIgnoresPushConfig):
+@fault.before("send.push-config-registers", on="send_streaming_message")
+def stream_ignores_push_config(call: HandlerCall) -> None:
     """Does not store a push config that comes with a streamed message."""
-
-    requirements = ("send.push-config-registers",)
-    operations = ("send_streaming_message",)
+    _drop_push_config(call, if_immediate=False)
 
 
-class NonBlockingSendNotPushed(SendIgnoresPushConfig):
+@reported_in("https://github.com/a2aproject/a2a-python/pull/394")
+@fault.before(
+    "send.push-config-registers",
+    "send.return-immediately-limited",
+    on="send_message",
+    profiles=CAPABLE,
+)
+def non_blocking_send_not_pushed(call: HandlerCall) -> None:
     """Does not notify the webhook that comes with a non-blocking send."""
-
-    requirements = ("send.push-config-registers", "send.return-immediately-limited")
-    report = "https://github.com/a2aproject/a2a-python/pull/394"
-
-    def applies(self, call: HandlerCall) -> bool:
-        return not super().applies(call)
+    _drop_push_config(call, if_immediate=True)
 
 
-class WebhookMissesFailure(_InDelivery):
+@reported_in("https://github.com/a2aproject/a2a-python/pull/1191")
+@fault.webhook("webhook.at-least-once", on=REGISTRATIONS, profiles=CAPABLE)
+def webhook_misses_failure(request: httpx.Request) -> list[httpx.Request]:
     """Does not tell a webhook that its task failed."""
-
-    requirements = ("webhook.at-least-once",)
-    report = "https://github.com/a2aproject/a2a-python/pull/1191"
-
-    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
-        return [] if b"TASK_STATE_FAILED" in request.content else [request]
+    return [] if b"TASK_STATE_FAILED" in request.content else [request]
 
 
-class WebhookSendsNullCredentials(_InDelivery):
+@fault.webhook("webhook.posted", on=REGISTRATIONS, profiles=CAPABLE)
+def webhook_sends_null_credentials(request: httpx.Request) -> list[httpx.Request]:
     """Sends `Bearer null` to a webhook whose config has no credentials."""
-
-    requirements = ("webhook.posted",)
-
-    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
-        request.headers.setdefault("Authorization", "Bearer null")
-        return [request]
+    request.headers.setdefault("Authorization", "Bearer null")
+    return [request]

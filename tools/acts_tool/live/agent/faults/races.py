@@ -4,20 +4,15 @@ import asyncio
 import time
 from collections import Counter
 from copy import deepcopy
-from typing import Any, ClassVar
+from typing import Any
 
-from a2a.types import DeleteTaskPushNotificationConfigRequest, Task, TaskState
+from a2a.types import Task, TaskState
 from a2a.utils.errors import A2AError, InternalError, UnsupportedOperationError
 
-from acts_tool.live.agent.hooks import (
-    CAPABLE,
-    SENDS,
-    HandlerCall,
-    Names,
-    SeededFault,
-    is_terminal,
-    state_of,
-)
+from acts_tool.live.agent.editing import is_terminal, state_of
+from acts_tool.live.agent.hooks import HandlerCall
+from acts_tool.live.agent.registry import CAPABLE, SeededFault, fault, reported_in
+from acts_tool.protocol.actions import SENDS
 
 _WINDOW_SECONDS = 0.2
 """How long a race stays open. A real one is shorter, and a test would hit it only now and then."""
@@ -40,43 +35,35 @@ class _Overlap(SeededFault):
         self._pending[call.task_id] -= 1
 
 
+@reported_in("https://github.com/a2aproject/a2a-go/pull/286")
+@fault("idempotency.cancel", on="cancel_task")
 class SimultaneousCancelFails(_Overlap):
     """Fails with an internal error when a task is canceled twice at once."""
-
-    requirements = ("idempotency.cancel",)
-    report = "https://github.com/a2aproject/a2a-go/pull/286"
-    operations = ("cancel_task",)
 
     async def refused(self, call: HandlerCall, error: A2AError) -> Any:
         await self.after(call, None)
         raise error
 
 
+@reported_in("https://github.com/a2aproject/a2a-java/pull/1057")
+@fault("push.config-persists", on="create_push_config")
 class SimultaneousPushConfigLost(_Overlap):
     """Confirms two push configs that are created at once, and keeps one."""
 
-    requirements = ("push.config-persists",)
-    report = "https://github.com/a2aproject/a2a-java/pull/1057"
-    operations = ("create_push_config",)
-
     async def collide(self, call: HandlerCall, result: Any) -> None:
-        request = DeleteTaskPushNotificationConfigRequest(task_id=call.task_id, id=result.id)
-        await call.handler.on_delete_task_push_notification_config(request, call.context)
+        await call.delete_push_config(result)
 
 
+@fault("push.delete-idempotent", on="delete_push_config")
 class SimultaneousPushDeleteFails(_Overlap):
     """Fails with an internal error when a push config is deleted twice at once."""
 
-    requirements = ("push.delete-idempotent",)
-    operations = ("delete_push_config",)
 
-
+@reported_in("https://github.com/elizaOS/eliza/issues/23801")
+@fault("task.own-history", on=("send_message", "get_task"))
 class SimultaneousMessageLost(_Overlap):
     """Takes two messages to one task at once, and leaves one out of its history."""
 
-    requirements = ("task.own-history",)
-    report = "https://github.com/elizaOS/eliza/issues/23801"
-    operations = ("send_message", "get_task")
     _lost = ""
 
     async def collide(self, call: HandlerCall, result: Any) -> None:
@@ -91,11 +78,9 @@ class SimultaneousMessageLost(_Overlap):
             await super().after(call, result)
 
 
+@fault("task.id-unique", on="send_message")
 class SimultaneousTasksShareId(_Overlap):
     """Answers a message with the id of a task that another message has just started."""
-
-    requirements = ("task.id-unique",)
-    operations = ("send_message",)
 
     async def after(self, call: HandlerCall, result: Any) -> None:
         if isinstance(result, Task):
@@ -106,12 +91,10 @@ class SimultaneousTasksShareId(_Overlap):
         """Two calls on one task go through."""
 
 
+@reported_in("https://github.com/a2aproject/A2A/issues/2049")
+@fault("send.blocks-by-default", "stream.closes-at-terminal", on=SENDS)
 class OutcomeLostUnderLoad(SeededFault):
     """Fails with an internal error when a task ends while four other messages await an answer."""
-
-    requirements = ("send.blocks-by-default", "stream.closes-at-terminal")
-    report = "https://github.com/a2aproject/A2A/issues/2049"
-    operations = SENDS
 
     def before(self, call: HandlerCall) -> None:
         self.seen.add(call.params.message.message_id)
@@ -127,12 +110,11 @@ class OutcomeLostUnderLoad(SeededFault):
         raise error
 
 
+@reported_in("https://github.com/a2aproject/a2a-python/pull/449")
+@fault("cancel.ended-task-refused", on="cancel_task")
 class CancelReturnsCompletedTask(SeededFault):
     """Answers a cancellation that loses to completion with the completed task, not an error."""
 
-    requirements: ClassVar[Names] = ("cancel.ended-task-refused",)
-    report = "https://github.com/a2aproject/a2a-python/pull/449"
-    operations = ("cancel_task",)
     _was_at_work = False
 
     async def wait(self, call: HandlerCall) -> None:
@@ -145,11 +127,10 @@ class CancelReturnsCompletedTask(SeededFault):
         return await call.task()
 
 
+@reported_in("https://github.com/a2aproject/a2a-js/pull/636")
+@fault("task.terminal-is-final", on="cancel_task")
 class CancelOverwritesCompletion(CancelReturnsCompletedTask):
     """Cancels a task that completed between the check of its state and the cancellation."""
-
-    requirements = ("task.terminal-is-final",)
-    report = "https://github.com/a2aproject/a2a-js/pull/636"
 
     async def refused(self, call: HandlerCall, error: A2AError) -> Any:
         task = deepcopy(await super().refused(call, error))
@@ -158,32 +139,25 @@ class CancelOverwritesCompletion(CancelReturnsCompletedTask):
         return task
 
 
-class CancelNotStreamed(SeededFault):
+@reported_in("https://github.com/a2aproject/a2a-python/issues/1175")
+@fault.after("stream.closes-at-terminal", on="send_streaming_message")
+async def cancel_not_streamed(call: HandlerCall, result: Any) -> None:
     """Closes a message's stream without saying that its task was canceled."""
-
-    requirements: ClassVar[Names] = ("stream.closes-at-terminal",)
-    report = "https://github.com/a2aproject/a2a-python/issues/1175"
-    operations: ClassVar[Names] = ("send_streaming_message",)
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        if state_of(result) == TaskState.TASK_STATE_CANCELED:
-            result.status.state = TaskState.TASK_STATE_WORKING
+    if state_of(result) == TaskState.TASK_STATE_CANCELED:
+        result.status.state = TaskState.TASK_STATE_WORKING
 
 
-class CancelLeavesSendStale(CancelNotStreamed):
+@fault.after("send.blocking-reply-complete", on="send_message", profiles=CAPABLE)
+async def cancel_leaves_send_stale(call: HandlerCall, result: Any) -> None:
     """Answers a blocking message with a working task, once that task is canceled."""
+    if state_of(result) == TaskState.TASK_STATE_CANCELED:
+        result.status.state = TaskState.TASK_STATE_WORKING
 
-    requirements = ("send.blocking-reply-complete",)
-    operations = ("send_message",)
 
-
+@reported_in("https://github.com/aliyun/iac-code/pull/227")
+@fault("turn.input-resumes", on=SENDS, profiles=CAPABLE)
 class FollowUpAfterStreamRefused(SeededFault):
     """Refuses the answer to a question for a moment after a stream has asked it."""
-
-    requirements = ("turn.input-resumes",)
-    report = "https://github.com/aliyun/iac-code/pull/227"
-    profiles = CAPABLE
-    operations: ClassVar[Names] = SENDS
 
     def __init__(self) -> None:
         self._busy_until: dict[str, float] = {}
@@ -197,11 +171,10 @@ class FollowUpAfterStreamRefused(SeededFault):
             self._busy_until[result.task_id] = time.monotonic() + 5 * _WINDOW_SECONDS
 
 
+@reported_in("https://github.com/a2aproject/a2a-go/issues/303")
+@fault("turn.input-resumes", on=(*SENDS, "get_task"), profiles=CAPABLE)
 class FollowUpAfterPollRefused(FollowUpAfterStreamRefused):
     """Refuses the answer to a question for a moment after GetTask has shown it."""
-
-    report = "https://github.com/a2aproject/a2a-go/issues/303"
-    operations = (*SENDS, "get_task")
 
     async def after(self, call: HandlerCall, result: Any) -> None:
         if call.operation == "get_task" and state_of(result) == TaskState.TASK_STATE_INPUT_REQUIRED:

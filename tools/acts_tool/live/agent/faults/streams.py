@@ -1,154 +1,96 @@
 """Faults in a message's stream, in subscriptions, and between the streams of one task."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from typing import Any, ClassVar
+from typing import Any
 
-from a2a.types import (
-    Message,
-    Task,
-    TaskArtifactUpdateEvent,
-    TaskState,
-    TaskStatus,
-    TaskStatusUpdateEvent,
+from a2a import types
+from a2a.types import Message, Task, TaskState, TaskStatus
+from a2a.utils.constants import TERMINAL_TASK_STATES
+from a2a.utils.errors import A2AError, InternalError, TaskNotFoundError, UnsupportedOperationError
+
+from acts_tool.live.agent.editing import clear, is_terminal, objects, stall_at, state_of, swapped
+from acts_tool.live.agent.hooks import Events, HandlerCall, OutgoingReply
+from acts_tool.live.agent.registry import CAPABLE, HTTP, SeededFault, fault, reported_in
+from acts_tool.protocol.actions import STREAMS
+
+
+@fault.before(
+    "stream.opens",
+    "jsonrpc.stream-is-sse",
+    "rest.stream-is-sse",
+    "rest.message-routes",
+    on="send_streaming_message",
 )
-from a2a.utils.errors import A2AError, TaskNotFoundError, UnsupportedOperationError
-
-from acts_tool.core.values import Json
-from acts_tool.live.agent.faults.kinds import DropsFields, EditsJson, HidesError, SwapsError
-from acts_tool.live.agent.hooks import (
-    HTTP,
-    STREAMS,
-    HandlerCall,
-    Names,
-    SeededFault,
-    is_terminal,
-    state_of,
-)
-
-
-class _InStream(SeededFault):
-    operations: ClassVar[Names] = ("send_streaming_message",)
-
-
-class _DropsEventFields(DropsFields):
-    operations = STREAMS
-
-
-class StreamingNotImplemented(_InStream):
+def streaming_not_implemented(call: HandlerCall) -> None:
     """Declares streaming, and opens no stream for a message."""
-
-    requirements = (
-        "stream.opens",
-        "jsonrpc.stream-is-sse",
-        "rest.stream-is-sse",
-        "rest.message-routes",
-    )
-
-    def before(self, call: HandlerCall) -> None:
-        raise UnsupportedOperationError("Not implemented")
+    raise UnsupportedOperationError("Not implemented")
 
 
-class StreamSkipsTask(_InStream):
+@fault.stream("stream.task-first", on="send_streaming_message")
+def stream_skips_task(call: HandlerCall, events: Events) -> Events:
     """Starts a message's stream with an update, not with the task."""
-
-    requirements: ClassVar[Names] = ("stream.task-first",)
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        async for event in events:
-            if not isinstance(event, Task):
-                yield event
+    return (event async for event in events if not isinstance(event, Task))
 
 
-class StreamNeverCloses(_InStream):
+@fault.stream("stream.closes-at-terminal", "rest.stream-ends", on="send_streaming_message")
+def stream_never_closes(call: HandlerCall, events: Events) -> Events:
     """Keeps a message's stream open after the task has finished."""
-
-    requirements: ClassVar[Names] = ("stream.closes-at-terminal", "rest.stream-ends")
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        async for event in events:
-            yield event
-            if is_terminal(event):
-                await asyncio.Event().wait()
+    return stall_at(events, *TERMINAL_TASK_STATES)
 
 
-class StreamEndsEarly(_InStream):
+@fault.stream("stream.closes-at-terminal", on="send_streaming_message")
+def stream_ends_early(call: HandlerCall, events: Events) -> Events:
     """Closes a message's stream without the task's last update."""
-
-    requirements = ("stream.closes-at-terminal",)
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        async for event in events:
-            if not is_terminal(event):
-                yield event
+    return (event async for event in events if not is_terminal(event))
 
 
-class StreamHidesInterruption(_InStream):
+@reported_in("https://github.com/topcheer/ggcode/issues/1073")
+@fault.stream("rest.stream-ends", "stream.prompt-updates", on="send_streaming_message")
+def stream_hides_interruption(call: HandlerCall, events: Events) -> Events:
     """Closes a message's stream without saying that the task needs input."""
-
-    requirements = ("rest.stream-ends", "stream.prompt-updates")
-    report = "https://github.com/topcheer/ggcode/issues/1073"
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        async for event in events:
-            if state_of(event) != TaskState.TASK_STATE_INPUT_REQUIRED:
-                yield event
+    needs_input = TaskState.TASK_STATE_INPUT_REQUIRED
+    return (event async for event in events if state_of(event) != needs_input)
 
 
-class StreamHeldBack(_InStream):
+@fault.stream("stream.prompt-updates", on="send_streaming_message")
+async def stream_held_back(call: HandlerCall, events: Events) -> Events:
     """Sends a message's events only once they are all there."""
-
-    requirements = ("stream.prompt-updates",)
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        for event in [event async for event in events]:
-            yield event
+    for event in [event async for event in events]:
+        yield event
 
 
-class MessageStreamRepeats(_InStream):
+@fault.stream("stream.message-alone", on="send_streaming_message")
+async def message_stream_repeats(call: HandlerCall, events: Events) -> Events:
     """Sends two messages on a message-only stream."""
-
-    requirements = ("stream.message-alone",)
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        async for event in events:
+    async for event in events:
+        yield event
+        if isinstance(event, Message):
             yield event
-            if isinstance(event, Message):
-                yield event
 
 
-class TaskStreamHoldsMessage(_InStream):
+@fault.stream("stream.one-of-two-patterns", on="send_streaming_message")
+async def task_stream_holds_message(call: HandlerCall, events: Events) -> Events:
     """Sends a bare message in the stream of a task."""
-
-    requirements = ("stream.one-of-two-patterns",)
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        async for event in events:
-            if is_terminal(event):
-                yield event.status.message
-            yield event
+    async for event in events:
+        if is_terminal(event):
+            yield event.status.message
+        yield event
 
 
-class ReordersStream(_InStream):
+@fault.stream("events.in-order", on=STREAMS)
+async def reorders_stream(call: HandlerCall, events: Events) -> Events:
     """Sends a task's updates in reverse order."""
-
-    requirements = ("events.in-order",)
-    operations = STREAMS
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        yield await anext(events)
-        for event in reversed([event async for event in events]):
-            yield event
+    yield await anext(events)
+    for event in reversed([event async for event in events]):
+        yield event
 
 
-class DisconnectCancelsTask(_InStream):
+@reported_in("https://github.com/a2aproject/a2a-python/issues/296")
+@fault("events.task-outlives-stream", on=(*STREAMS, "get_task"), profiles=CAPABLE)
+class DisconnectCancelsTask(SeededFault):
     """Cancels a task when the client of its stream goes away."""
 
-    requirements = ("events.task-outlives-stream",)
-    report = "https://github.com/a2aproject/a2a-python/issues/296"
-    operations = (*STREAMS, "get_task")
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: Events) -> Events:
         async for event in events:
             if isinstance(event, Task):
                 self.seen.add(event.id)
@@ -161,143 +103,111 @@ class DisconnectCancelsTask(_InStream):
             result.status.state = TaskState.TASK_STATE_CANCELED
 
 
-class StatusUpdateWithoutContext(_DropsEventFields):
+@reported_in("https://github.com/a2aproject/a2a-dotnet/issues/347")
+@fault.after("events.status-names-task", on=STREAMS)
+async def status_update_without_context(call: HandlerCall, result: Any) -> None:
     """Leaves `contextId` out of status updates."""
-
-    requirements = ("events.status-names-task",)
-    report = "https://github.com/a2aproject/a2a-dotnet/issues/347"
-    owner, fields = TaskStatusUpdateEvent, ("context_id",)
+    clear(result, types.TaskStatusUpdateEvent, "context_id")
 
 
-class ArtifactUpdateWithoutContext(_DropsEventFields):
+@fault.after("events.artifact-names-task", on=STREAMS)
+async def artifact_update_without_context(call: HandlerCall, result: Any) -> None:
     """Leaves `contextId` out of artifact updates."""
-
-    requirements = ("events.artifact-names-task",)
-    owner, fields = TaskArtifactUpdateEvent, ("context_id",)
+    clear(result, types.TaskArtifactUpdateEvent, "context_id")
 
 
-class ChunksWithoutAppend(_DropsEventFields):
+@fault.after("events.append-extends", on=STREAMS)
+async def chunks_without_append(call: HandlerCall, result: Any) -> None:
     """Does not mark chunks as appended."""
-
-    requirements = ("events.append-extends",)
-    owner, fields = TaskArtifactUpdateEvent, ("append",)
+    clear(result, types.TaskArtifactUpdateEvent, "append")
 
 
-class LastChunkReplaces(_InStream):
+@reported_in("https://github.com/google/adk-python/pull/6686")
+@fault.after("events.append-extends", on="send_streaming_message")
+async def last_chunk_replaces(call: HandlerCall, result: Any) -> None:
     """Does not mark the last chunk as appended, so that it replaces the others."""
-
-    requirements = ("events.append-extends",)
-    report = "https://github.com/google/adk-python/pull/6686"
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        if isinstance(result, TaskArtifactUpdateEvent) and result.last_chunk:
-            result.append = False
+    if isinstance(result, types.TaskArtifactUpdateEvent) and result.last_chunk:
+        result.append = False
 
 
-class EveryChunkIsLast(_InStream):
+@fault.after("events.last-chunk", on="send_streaming_message")
+async def every_chunk_is_last(call: HandlerCall, result: Any) -> None:
     """Marks every chunk of an artifact as the last."""
-
-    requirements = ("events.last-chunk",)
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        if isinstance(result, TaskArtifactUpdateEvent):
-            result.last_chunk = True
+    if isinstance(result, types.TaskArtifactUpdateEvent):
+        result.last_chunk = True
 
 
-class EventsOfTwoKinds(EditsJson):
+@fault.http_reply("stream.one-payload", on=STREAMS, over=HTTP)
+def events_of_two_kinds(reply: OutgoingReply) -> None:
     """Sends a task beside each status update, in one event."""
-
-    requirements: ClassVar[Names] = ("stream.one-payload",)
-    operations = STREAMS
-    key = "statusUpdate"
-
-    def edit(self, node: dict[str, Json]) -> None:
-        node["task"] = {"id": node[self.key]["taskId"], "status": node[self.key]["status"]}
+    for node in objects(reply.body, having="statusUpdate"):
+        update = node["statusUpdate"]
+        node["task"] = {"id": update["taskId"], "status": update["status"]}
 
 
-class StatusUpdateHasFinal(EventsOfTwoKinds):
+@reported_in("https://github.com/a2aproject/a2a-java/pull/813")
+@fault.http_reply("data.same-model", on=STREAMS, over=HTTP)
+def status_update_has_final(reply: OutgoingReply) -> None:
     """Writes 0.3's field `final` in status updates."""
-
-    requirements = ("data.same-model",)
-    report = "https://github.com/a2aproject/a2a-java/pull/813"
-
-    def edit(self, node: dict[str, Json]) -> None:
-        node[self.key]["final"] = False
+    for node in objects(reply.body, having="statusUpdate"):
+        node["statusUpdate"]["final"] = False
 
 
-class _InSubscription(SeededFault):
-    operations: ClassVar[Names] = ("subscribe_to_task",)
-
-
-class SubscribeSkipsTask(StreamSkipsTask):
+@fault.stream("subscribe.task-first", on="subscribe_to_task")
+def subscribe_skips_task(call: HandlerCall, events: Events) -> Events:
     """Starts a subscription with an update, not with the task."""
-
-    requirements = ("subscribe.task-first",)
-    operations = ("subscribe_to_task",)
+    return (event async for event in events if not isinstance(event, Task))
 
 
-class SubscribeNeverCloses(StreamNeverCloses):
+@fault.stream("subscribe.closes-at-terminal", on="subscribe_to_task")
+def subscribe_never_closes(call: HandlerCall, events: Events) -> Events:
     """Keeps a subscription open after the task has finished."""
-
-    requirements = ("subscribe.closes-at-terminal",)
-    operations = ("subscribe_to_task",)
+    return stall_at(events, *TERMINAL_TASK_STATES)
 
 
-class SubscribesToFinishedTask(HidesError):
+@fault.refused("subscribe.terminal-task-refused", on="subscribe_to_task")
+async def subscribes_to_finished_task(call: HandlerCall, error: A2AError) -> Any:
     """Accepts a subscription to a finished task."""
+    if isinstance(error, UnsupportedOperationError):
+        return await call.task()
+    raise error
 
-    requirements = ("subscribe.terminal-task-refused",)
-    operations = ("subscribe_to_task",)
-    right = UnsupportedOperationError
 
-
-class FinishedTaskNotFound(SwapsError):
+@reported_in("https://github.com/a2aproject/a2a-rs/issues/269")
+@fault.refused("subscribe.terminal-task-refused", on="subscribe_to_task")
+async def finished_task_not_found(call: HandlerCall, error: A2AError) -> Any:
     """Tells the subscriber of a finished task that there is no such task."""
-
-    requirements = ("subscribe.terminal-task-refused",)
-    report = "https://github.com/a2aproject/a2a-rs/issues/269"
-    operations = ("subscribe_to_task",)
-    right, wrong = UnsupportedOperationError, TaskNotFoundError
+    raise swapped(error, UnsupportedOperationError, TaskNotFoundError)
 
 
-class StreamErrorsAreInternal(SwapsError):
+@reported_in("https://github.com/a2aproject/a2a-dotnet/pull/337")
+@fault.refused("subscribe.unknown-task-not-found", "stream.unknown-task-not-found", on=STREAMS)
+async def stream_errors_are_internal(call: HandlerCall, error: A2AError) -> Any:
     """Turns the error of a stream into an internal error."""
-
-    requirements = ("subscribe.unknown-task-not-found", "stream.unknown-task-not-found")
-    report = "https://github.com/a2aproject/a2a-dotnet/pull/337"
-    operations = STREAMS
-    right = A2AError
+    raise swapped(error, A2AError, InternalError)
 
 
-class WaitingTaskRefusesSubscriber(_InSubscription):
+@reported_in("https://github.com/a2aproject/a2a-js/pull/542")
+@fault.after("subscribe.any-live-task", "subscribe.task-first", on="subscribe_to_task")
+async def waiting_task_refuses_subscriber(call: HandlerCall, result: Any) -> None:
     """Refuses a subscription to a task that waits for input."""
-
-    requirements = ("subscribe.any-live-task", "subscribe.task-first")
-    report = "https://github.com/a2aproject/a2a-js/pull/542"
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        if isinstance(result, Task) and state_of(result) == TaskState.TASK_STATE_INPUT_REQUIRED:
-            raise UnsupportedOperationError("The task is not running")
+    if isinstance(result, Task) and state_of(result) == TaskState.TASK_STATE_INPUT_REQUIRED:
+        raise UnsupportedOperationError("The task is not running")
 
 
-class SubscriptionEndsAtSnapshot(_InSubscription):
+@reported_in("https://github.com/a2aproject/a2a-java/issues/754")
+@fault.stream("subscribe.any-live-task", "subscribe.closes-at-terminal", on="subscribe_to_task")
+async def subscription_ends_at_snapshot(call: HandlerCall, events: Events) -> Events:
     """Closes a subscription after its first event."""
-
-    requirements = ("subscribe.any-live-task", "subscribe.closes-at-terminal")
-    report = "https://github.com/a2aproject/a2a-java/issues/754"
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        yield await anext(events)
+    yield await anext(events)
 
 
-class ResubscriptionHangs(_InSubscription):
+@reported_in("https://github.com/a2aproject/a2a-dotnet/issues/340")
+@fault("subscribe.any-live-task", "events.task-outlives-stream", "events.broadcast", on=STREAMS)
+class ResubscriptionHangs(SeededFault):
     """Sends no updates to the subscriber of a task that a stream started."""
 
-    requirements = ("subscribe.any-live-task", "events.task-outlives-stream", "events.broadcast")
-    report = "https://github.com/a2aproject/a2a-dotnet/issues/340"
-    operations = STREAMS
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: Events) -> Events:
         async for event in events:
             if call.operation == "send_streaming_message" and isinstance(event, Task):
                 self.seen.add(event.id)
@@ -306,25 +216,21 @@ class ResubscriptionHangs(_InSubscription):
                 await asyncio.Event().wait()
 
 
-class SubscriberHearsOtherTasks(_InSubscription):
+@fault.stream("events.status-names-task", on="subscribe_to_task")
+async def subscriber_hears_other_tasks(call: HandlerCall, events: Events) -> Events:
     """Sends a subscriber the updates of other tasks too."""
-
-    requirements = ("events.status-names-task",)
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        async for event in events:
-            if is_terminal(event):
-                working = TaskStatus(state=TaskState.TASK_STATE_WORKING)
-                yield TaskStatusUpdateEvent(task_id="other", context_id="other", status=working)
-            yield event
+    async for event in events:
+        if is_terminal(event):
+            working = TaskStatus(state=TaskState.TASK_STATE_WORKING)
+            yield types.TaskStatusUpdateEvent(task_id="other", context_id="other", status=working)
+        yield event
 
 
-class OnlyFirstStreamServed(_InSubscription):
+@fault("events.broadcast", "events.same-for-all", on="subscribe_to_task")
+class OnlyFirstStreamServed(SeededFault):
     """Sends no updates to a subscriber while the task has another."""
 
-    requirements = ("events.broadcast", "events.same-for-all")
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: Events) -> Events:
         yield await anext(events)
         if call.task_id in self.seen:
             return
@@ -336,12 +242,11 @@ class OnlyFirstStreamServed(_InSubscription):
             self.seen.remove(call.task_id)
 
 
-class ClosingStreamClosesOthers(_InSubscription):
+@fault("events.close-is-private", on="subscribe_to_task")
+class ClosingStreamClosesOthers(SeededFault):
     """Ends a task's other subscriptions, without their updates, once one is dropped."""
 
-    requirements = ("events.close-is-private",)
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: Events) -> Events:
         try:
             yield await anext(events)
             async for event in events:
@@ -353,12 +258,7 @@ class ClosingStreamClosesOthers(_InSubscription):
             raise
 
 
-class StreamLabelledAsJson(_InStream):
+@fault.stream_headers("jsonrpc.stream-is-sse", "rest.stream-is-sse", on=STREAMS, over=HTTP)
+def stream_labelled_as_json(headers: dict[str, str]) -> None:
     """Labels a stream as `application/json`, not `text/event-stream`."""
-
-    requirements = ("jsonrpc.stream-is-sse", "rest.stream-is-sse")
-    bindings = HTTP
-    operations = STREAMS
-
-    def stream_headers(self, headers: dict[str, str]) -> None:
-        headers["content-type"] = "application/json"
+    headers["content-type"] = "application/json"

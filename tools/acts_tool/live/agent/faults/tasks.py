@@ -3,130 +3,87 @@
 from copy import deepcopy
 from typing import Any, ClassVar
 
-from a2a.types import (
-    Artifact,
-    CancelTaskRequest,
-    ListTasksRequest,
-    Task,
-    TaskState,
-    TaskStatus,
-    TaskStatusUpdateEvent,
-)
-from a2a.utils.errors import InternalError, TaskNotCancelableError, TaskNotFoundError
+from a2a import types
+from a2a.types import Artifact, Task, TaskState, TaskStatus
+from a2a.utils.errors import A2AError, InternalError, TaskNotCancelableError, TaskNotFoundError
 
-from acts_tool.live.agent.faults.kinds import DropsFields, HidesError, SwapsError
-from acts_tool.live.agent.hooks import (
-    CAPABLE,
-    HandlerCall,
-    Names,
-    SeededFault,
-    is_terminal,
-    state_of,
-    within,
-)
+from acts_tool.live.agent.editing import clear, is_terminal, state_of, swapped, within
+from acts_tool.live.agent.hooks import HandlerCall
+from acts_tool.live.agent.registry import CAPABLE, SeededFault, fault, reported_in
 
 
-class GetInventsTask(HidesError):
+@fault.refused("get.unknown-task-not-found", "error.not-found", on="get_task")
+async def get_invents_task(call: HandlerCall, error: A2AError) -> Any:
     """Returns a task for an id that does not exist."""
-
-    requirements = ("get.unknown-task-not-found", "error.not-found")
-    operations = ("get_task",)
-    right = TaskNotFoundError
-
-    async def answer(self, call: HandlerCall) -> Any:
+    if isinstance(error, TaskNotFoundError):
         return Task(id=call.task_id, status=TaskStatus(state=TaskState.TASK_STATE_SUBMITTED))
+    raise error
 
 
-class GetDropsArtifacts(DropsFields):
+@fault.after("get.returns-current-task", on="get_task")
+async def get_drops_artifacts(call: HandlerCall, result: Any) -> None:
     """Returns a task without its artifacts."""
-
-    requirements = ("get.returns-current-task",)
-    operations = ("get_task",)
-    owner, fields = Task, ("artifacts",)
+    clear(result, Task, "artifacts")
 
 
-class GetReportsStaleState(SeededFault):
+@fault.after("get.returns-current-task", on="get_task")
+async def get_reports_stale_state(call: HandlerCall, result: Any) -> None:
     """Reports a completed task as working."""
-
-    requirements = ("get.returns-current-task",)
-    operations = ("get_task",)
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        if state_of(result) == TaskState.TASK_STATE_COMPLETED:
-            result.status.state = TaskState.TASK_STATE_WORKING
+    if state_of(result) == TaskState.TASK_STATE_COMPLETED:
+        result.status.state = TaskState.TASK_STATE_WORKING
 
 
-class TaskUnknownUntilDone(SeededFault):
+@reported_in("https://github.com/The-PR-Agent/pr-agent/pull/3166")
+@fault.after("get.returns-current-task", "bindings.equivalent", on="get_task")
+async def task_unknown_until_done(call: HandlerCall, result: Any) -> None:
     """Does not find a task while it is at work."""
-
-    requirements = ("get.returns-current-task", "bindings.equivalent")
-    report = "https://github.com/The-PR-Agent/pr-agent/pull/3166"
-    operations = ("get_task",)
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        if state_of(result) in (TaskState.TASK_STATE_SUBMITTED, TaskState.TASK_STATE_WORKING):
-            raise TaskNotFoundError
+    if state_of(result) in (TaskState.TASK_STATE_SUBMITTED, TaskState.TASK_STATE_WORKING):
+        raise TaskNotFoundError
 
 
+@reported_in("https://github.com/a2aproject/A2A/issues/373")
+@fault("get.returns-current-task", on=("send_streaming_message", "get_task"), profiles=CAPABLE)
 class StreamedStateNotStored(SeededFault):
     """Streams a task to its end, and goes on reporting it as submitted."""
-
-    requirements = ("get.returns-current-task",)
-    report = "https://github.com/a2aproject/A2A/issues/373"
-    profiles = CAPABLE
-    operations = ("send_streaming_message", "get_task")
 
     async def after(self, call: HandlerCall, result: Any) -> None:
         if call.operation == "get_task" and result.id in self.seen:
             result.status.state = TaskState.TASK_STATE_SUBMITTED
-        elif isinstance(result, TaskStatusUpdateEvent):
+        elif isinstance(result, types.TaskStatusUpdateEvent):
             self.seen.add(result.task_id)
 
 
-class ChunksStoredApart(SeededFault):
+@reported_in("https://github.com/a2aproject/a2a-rs/issues/295")
+@fault.after("artifact.id-unique", "events.append-extends", on=("send_message", "get_task"))
+async def chunks_stored_apart(call: HandlerCall, result: Any) -> None:
     """Stores each chunk as an artifact of its own, under the same id."""
-
-    requirements = ("artifact.id-unique", "events.append-extends")
-    report = "https://github.com/a2aproject/a2a-rs/issues/295"
-    operations = ("send_message", "get_task")
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        for artifact in list(getattr(result, "artifacts", ())):
-            for part in artifact.parts[1:]:
-                result.artifacts.add(artifact_id=artifact.artifact_id, parts=[part])
-            del artifact.parts[1:]
+    for artifact in list(getattr(result, "artifacts", ())):
+        for part in artifact.parts[1:]:
+            result.artifacts.add(artifact_id=artifact.artifact_id, parts=[part])
+        del artifact.parts[1:]
 
 
-class AppendedChunksLost(SeededFault):
+@reported_in("https://github.com/a2aproject/a2a-python/issues/1038")
+@fault.after("events.append-extends", "artifact.has-parts", on=("send_message", "get_task"))
+async def appended_chunks_lost(call: HandlerCall, result: Any) -> None:
     """Stores an artifact that came in chunks with no content."""
-
-    requirements = ("events.append-extends", "artifact.has-parts")
-    report = "https://github.com/a2aproject/a2a-python/issues/1038"
-    operations = ("send_message", "get_task")
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        for artifact in within(result, Artifact):
-            if len(artifact.parts) > 1:
-                artifact.ClearField("parts")
+    for artifact in within(result, Artifact):
+        if len(artifact.parts) > 1:
+            artifact.ClearField("parts")
 
 
-class AppendReplaces(SeededFault):
+@fault.after("events.append-extends", on=("send_message", "get_task"))
+async def append_replaces(call: HandlerCall, result: Any) -> None:
     """Keeps only the last chunk of an artifact."""
-
-    requirements = ("events.append-extends",)
-    operations = ("send_message", "get_task")
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        for artifact in within(result, Artifact):
-            del artifact.parts[:-1]
+    for artifact in within(result, Artifact):
+        del artifact.parts[:-1]
 
 
+@reported_in("https://github.com/tomtom215/a2a-rust/issues/130")
+@fault("task.own-artifacts", on="send_message")
 class ArtifactsLeakIntoNextTask(SeededFault):
     """Starts a task with the artifacts of the one before it."""
 
-    requirements: ClassVar[Names] = ("task.own-artifacts",)
-    report = "https://github.com/tomtom215/a2a-rust/issues/130"
-    operations = ("send_message",)
     field: ClassVar[str] = "artifacts"
 
     def __init__(self) -> None:
@@ -140,55 +97,42 @@ class ArtifactsLeakIntoNextTask(SeededFault):
                 await call.save(result)
 
 
+@reported_in("https://github.com/tomtom215/a2a-rust/issues/130")
+@fault("task.own-history", on="send_message")
 class HistoryLeaksIntoNextTask(ArtifactsLeakIntoNextTask):
     """Starts a task with the history of the one before it."""
 
-    requirements = ("task.own-history",)
-    report = "https://github.com/tomtom215/a2a-rust/issues/130"
     field = "history"
 
 
-class StatusTimeFrozen(SeededFault):
+@fault.after("task.status-time", on=("send_message", "get_task"))
+async def status_time_frozen(call: HandlerCall, result: Any) -> None:
     """Gives every status the same timestamp."""
-
-    requirements = ("task.status-time",)
-    operations = ("send_message", "get_task")
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        for status in within(result, TaskStatus):
-            status.timestamp.FromSeconds(1)
+    for status in within(result, TaskStatus):
+        status.timestamp.FromSeconds(1)
 
 
-class CancelsFinishedTask(HidesError):
+@fault.refused("cancel.ended-task-refused", "task.terminal-is-final", on="cancel_task")
+async def cancels_finished_task(call: HandlerCall, error: A2AError) -> Any:
     """Reports a finished task as canceled."""
-
-    requirements = ("cancel.ended-task-refused", "task.terminal-is-final")
-    operations = ("cancel_task",)
-    right = TaskNotCancelableError
-
-    async def answer(self, call: HandlerCall) -> Any:
-        task = await call.task()
-        task.status.state = TaskState.TASK_STATE_CANCELED
-        return task
+    if not isinstance(error, TaskNotCancelableError):
+        raise error
+    task = await call.task()
+    task.status.state = TaskState.TASK_STATE_CANCELED
+    return task
 
 
-class CancelDoesNothing(SeededFault):
+@fault.after("cancel.returns-task", on=("cancel_task", "get_task"))
+async def cancel_does_nothing(call: HandlerCall, result: Any) -> None:
     """Accepts a cancellation, but goes on reporting the task as working."""
-
-    requirements = ("cancel.returns-task",)
-    operations = ("cancel_task", "get_task")
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        if result.status.state == TaskState.TASK_STATE_CANCELED:
-            result.status.state = TaskState.TASK_STATE_WORKING
+    if result.status.state == TaskState.TASK_STATE_CANCELED:
+        result.status.state = TaskState.TASK_STATE_WORKING
 
 
+@reported_in("https://github.com/a2aproject/a2a-python/issues/1170")
+@fault("cancel.returns-task", on=("send_message", "cancel_task"))
 class CancelSkipsWaitingTask(SeededFault):
     """Accepts the cancellation of a task that waits for input, and leaves it waiting."""
-
-    requirements = ("cancel.returns-task",)
-    report = "https://github.com/a2aproject/a2a-python/issues/1170"
-    operations = ("send_message", "cancel_task")
 
     async def after(self, call: HandlerCall, result: Any) -> None:
         if state_of(result) == TaskState.TASK_STATE_INPUT_REQUIRED:
@@ -198,55 +142,40 @@ class CancelSkipsWaitingTask(SeededFault):
             await call.save(result)
 
 
-class CanceledTaskCompletes(SeededFault):
+@fault.after("task.terminal-is-final", on="get_task")
+async def canceled_task_completes(call: HandlerCall, result: Any) -> None:
     """Lets the work on a canceled task go on, and completes it."""
-
-    requirements = ("task.terminal-is-final",)
-    operations = ("get_task",)
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        if state_of(result) == TaskState.TASK_STATE_CANCELED:
-            result.status.state = TaskState.TASK_STATE_COMPLETED
+    if state_of(result) == TaskState.TASK_STATE_CANCELED:
+        result.status.state = TaskState.TASK_STATE_COMPLETED
 
 
-class CancelChangesContext(SeededFault):
+@reported_in("https://github.com/vellum-ai/vellum-assistant/pull/30506")
+@fault.after("task.keeps-context", on="cancel_task")
+async def cancel_changes_context(call: HandlerCall, result: Any) -> None:
     """Gives a canceled task its own id as its context."""
-
-    requirements = ("task.keeps-context",)
-    report = "https://github.com/vellum-ai/vellum-assistant/pull/30506"
-    operations = ("cancel_task",)
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        result.context_id = result.id
+    result.context_id = result.id
 
 
-class CancelTakesWholeContext(SeededFault):
+@fault.after("cancel.returns-task", "get.returns-current-task", on="cancel_task")
+async def cancel_takes_whole_context(call: HandlerCall, result: Any) -> None:
     """Cancels the other tasks of the context too."""
-
-    requirements = ("cancel.returns-task", "get.returns-current-task")
-    operations = ("cancel_task",)
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        request = ListTasksRequest(context_id=result.context_id)
-        for task in (await call.handler.on_list_tasks(request, call.context)).tasks:
-            if not is_terminal(task):
-                await call.handler.on_cancel_task(CancelTaskRequest(id=task.id), call.context)
+    request = types.ListTasksRequest(context_id=result.context_id)
+    for task in (await call.handler.on_list_tasks(request, call.context)).tasks:
+        if not is_terminal(task):
+            await call.handler.on_cancel_task(types.CancelTaskRequest(id=task.id), call.context)
 
 
-class SecondCancelFails(HidesError):
+@fault.refused("idempotency.cancel", on="cancel_task")
+async def second_cancel_fails(call: HandlerCall, error: A2AError) -> Any:
     """Fails with an internal error when a task is canceled again."""
-
-    requirements = ("idempotency.cancel",)
-    operations = ("cancel_task",)
-    right, states = TaskNotCancelableError, (TaskState.TASK_STATE_CANCELED,)
-
-    async def answer(self, call: HandlerCall) -> Any:
-        raise InternalError("The task's queue is closed")
+    if isinstance(error, TaskNotCancelableError):
+        task = await call.task()
+        if state_of(task) == TaskState.TASK_STATE_CANCELED:
+            raise InternalError("The task's queue is closed")
+    raise error
 
 
-class CancelUnknownWrongError(SwapsError):
+@fault.refused("cancel.unknown-task-not-found", on="cancel_task")
+async def cancel_unknown_wrong_error(call: HandlerCall, error: A2AError) -> Any:
     """Says that a task which does not exist cannot be canceled."""
-
-    requirements = ("cancel.unknown-task-not-found",)
-    operations = ("cancel_task",)
-    right, wrong = TaskNotFoundError, TaskNotCancelableError
+    raise swapped(error, TaskNotFoundError, TaskNotCancelableError)

@@ -5,302 +5,206 @@ from typing import Any
 from uuid import uuid4
 
 from a2a.types import Part, Role, TaskPushNotificationConfig
-from a2a.utils.errors import InternalError, InvalidParamsError
+from a2a.utils.errors import A2AError, InternalError, InvalidParamsError
 
-from acts_tool.core.values import Json
-from acts_tool.live.agent.faults.kinds import CrashesOn, HidesError, SwapsError, crash
-from acts_tool.live.agent.hooks import (
-    CAPABLE,
-    HTTP,
-    REGISTRATIONS,
-    SENDS,
-    HandlerCall,
-    IncomingRequest,
-    OutgoingReply,
-    SeededFault,
-    objects,
-    within,
+from acts_tool.live.agent.editing import objects, swapped, within
+from acts_tool.live.agent.hooks import HandlerCall, IncomingRequest, OutgoingReply
+from acts_tool.live.agent.registry import CAPABLE, HTTP, REGISTRATIONS, fault, reported_in
+from acts_tool.protocol.actions import SENDS
+
+
+@fault.before(
+    "validation.parameters",
+    "list.page-size-min",
+    "list.page-size-max",
+    on=("get_task", "list_tasks"),
 )
-
-
-class AcceptsInvalidParams(SeededFault):
+def accepts_invalid_params(call: HandlerCall) -> None:
     """Takes a negative `historyLength`, and a `pageSize` outside 1 to 100."""
-
-    requirements = ("validation.parameters", "list.page-size-min", "list.page-size-max")
-    operations = ("get_task", "list_tasks")
-
-    def before(self, call: HandlerCall) -> None:
-        if call.params.history_length < 0:
-            call.params.ClearField("history_length")
-        if not 1 <= getattr(call.params, "page_size", 1) <= 100:
-            call.params.ClearField("page_size")
+    if call.params.history_length < 0:
+        call.params.ClearField("history_length")
+    if not 1 <= getattr(call.params, "page_size", 1) <= 100:
+        call.params.ClearField("page_size")
 
 
-class SendTakesNegativeHistory(SeededFault):
+@fault.before("validation.parameters", on=SENDS)
+def send_takes_negative_history(call: HandlerCall) -> None:
     """Takes a message with a negative `historyLength`."""
-
-    requirements = ("validation.parameters",)
-    operations = SENDS
-
-    def before(self, call: HandlerCall) -> None:
-        if call.params.configuration.history_length < 0:
-            call.params.configuration.ClearField("history_length")
+    if call.params.configuration.history_length < 0:
+        call.params.configuration.ClearField("history_length")
 
 
-class AcceptsEmptyMessage(SeededFault):
+@fault.before("validation.parameters", "data.required-arrays-filled", section="5.7", on=SENDS)
+def accepts_empty_message(call: HandlerCall) -> None:
     """Takes a message that has no parts."""
-
-    section = "5.7"
-    requirements = ("validation.parameters", "data.required-arrays-filled")
-    operations = SENDS
-
-    def before(self, call: HandlerCall) -> None:
-        if call.params.HasField("message") and not call.params.message.parts:
-            call.params.message.parts.add(text="")
+    if call.params.HasField("message") and not call.params.message.parts:
+        call.params.message.parts.add(text="")
 
 
-class AcceptsIncompleteMessage(SeededFault):
+@reported_in("https://github.com/a2aproject/a2a-python/issues/876")
+@fault.before("validation.required-fields", on=SENDS)
+def accepts_incomplete_message(call: HandlerCall) -> None:
     """Takes a message that has no `messageId` or no `role`."""
-
-    requirements = ("validation.required-fields",)
-    report = "https://github.com/a2aproject/a2a-python/issues/876"
-    operations = SENDS
-
-    def before(self, call: HandlerCall) -> None:
-        message = call.params.message
-        message.message_id = message.message_id or str(uuid4())
-        message.role = message.role or Role.ROLE_USER
+    message = call.params.message
+    message.message_id = message.message_id or str(uuid4())
+    message.role = message.role or Role.ROLE_USER
 
 
-class AcceptsEmptyPart(SeededFault):
+@fault.before("part.one-content", on=SENDS, profiles="corrected")
+def accepts_empty_part(call: HandlerCall) -> None:
     """Takes a part that has no content."""
-
-    requirements = ("part.one-content",)
-    profiles = ("corrected",)
-    operations = SENDS
-
-    def before(self, call: HandlerCall) -> None:
-        for part in call.params.message.parts:
-            if not part.WhichOneof("content"):
-                part.text = ""
+    for part in call.params.message.parts:
+        if not part.WhichOneof("content"):
+            part.text = ""
 
 
-class AcceptsPartOfTwoKinds(SeededFault):
+@reported_in("https://github.com/a2aproject/a2a-java/pull/1065")
+@fault.http_request("part.one-content", "validation.schema", on=SENDS, over=HTTP)
+def accepts_part_of_two_kinds(request: IncomingRequest) -> None:
     """Takes a part with both text and data, and reads the text."""
-
-    requirements = ("part.one-content", "validation.schema")
-    report = "https://github.com/a2aproject/a2a-java/pull/1065"
-    bindings = HTTP
-    operations = SENDS
-
-    def http_request(self, request: IncomingRequest) -> None:
-        for node in objects(request.params):
-            if "text" in node:
-                node.pop("data", None)
+    for node in objects(request.params, having="text"):
+        node.pop("data", None)
 
 
-class InvalidMessageIsInternal(SwapsError):
+@reported_in("https://github.com/a2aproject/a2a-java/issues/512")
+@fault.refused("error.fits-cause", "jsonrpc.invalid-params", "validation.parameters", on=SENDS)
+async def invalid_message_is_internal(call: HandlerCall, error: A2AError) -> Any:
     """Reports an invalid message as an internal error."""
-
-    requirements = ("error.fits-cause", "jsonrpc.invalid-params", "validation.parameters")
-    report = "https://github.com/a2aproject/a2a-java/issues/512"
-    operations = SENDS
-    right = InvalidParamsError
+    raise swapped(error, InvalidParamsError, InternalError)
 
 
-class BadPageTokenIsInternal(SwapsError):
+@reported_in("https://github.com/a2aproject/a2a-python/pull/814")
+@fault.refused("list.page-token-valid", "error.fits-cause", on="list_tasks")
+async def bad_page_token_is_internal(call: HandlerCall, error: A2AError) -> Any:
     """Reports an invalid listing, such as one with a bad `pageToken`, as an internal error."""
-
-    requirements = ("list.page-token-valid", "error.fits-cause")
-    report = "https://github.com/a2aproject/a2a-python/pull/814"
-    operations = ("list_tasks",)
-    right = InvalidParamsError
+    raise swapped(error, InvalidParamsError, InternalError)
 
 
-class EmptyIdIsInternal(SwapsError):
+@fault.refused("validation.required-fields", "error.fits-cause", on=("get_task", "cancel_task"))
+async def empty_id_is_internal(call: HandlerCall, error: A2AError) -> Any:
     """Reports a request for a task with no id as an internal error."""
-
-    requirements = ("validation.required-fields", "error.fits-cause")
-    operations = ("get_task", "cancel_task")
-    right = InvalidParamsError
+    raise swapped(error, InvalidParamsError, InternalError)
 
 
-class OddIdIsInternal(SeededFault):
+@fault.before("error.fits-cause", "error.not-found", on=("get_task", "cancel_task"))
+def odd_id_is_internal(call: HandlerCall) -> None:
     """Fails on a task id that is not a UUID."""
-
-    requirements = ("error.fits-cause", "error.not-found")
-    operations = ("get_task", "cancel_task")
-
-    def before(self, call: HandlerCall) -> None:
-        if len(call.task_id) not in (0, len(str(uuid4()))):
-            raise InternalError("Badly formed UUID")
+    if len(call.task_id) not in (0, len(str(uuid4()))):
+        raise InternalError("Badly formed UUID")
 
 
-class IgnoresUnreadableFilter(SeededFault):
+@fault.http_request("validation.schema", "validation.parameters", on="list_tasks", over=HTTP)
+def ignores_unreadable_filter(request: IncomingRequest) -> None:
     """Passes over a filter or size of a listing that it cannot read."""
-
-    requirements = ("validation.schema", "validation.parameters")
-    bindings = HTTP
-    operations = ("list_tasks",)
-
-    def http_request(self, request: IncomingRequest) -> None:
-        for name, value in list(request.params.items()):
-            if re.fullmatch("[a-z]+|TASK_STATE_RUNNING", str(value)) and name != "includeArtifacts":
-                del request.params[name]
+    for name, value in list(request.params.items()):
+        if re.fullmatch("[a-z]+|TASK_STATE_RUNNING", str(value)) and name != "includeArtifacts":
+            del request.params[name]
 
 
-class AcceptsAnyWebhookUrl(HidesError):
+@fault.refused("validation.parameters", "validation.required-fields", on="create_push_config")
+async def accepts_any_webhook_url(call: HandlerCall, error: A2AError) -> Any:
     """Confirms a push config whose URL is missing or is no URL."""
-
-    requirements = ("validation.parameters", "validation.required-fields")
-    operations = ("create_push_config",)
-    right = InvalidParamsError
-
-    async def answer(self, call: HandlerCall) -> Any:
+    if isinstance(error, InvalidParamsError):
         return call.params
+    raise error
 
 
-class RefusesUnknownFields(SeededFault):
+@fault.http_request("data.unknown-fields-ignored", on=SENDS, over=HTTP)
+def refuses_unknown_fields(request: IncomingRequest) -> None:
     """Refuses a message that has a field which it does not know."""
-
-    requirements = ("data.unknown-fields-ignored",)
-    bindings = HTTP
-    operations = SENDS
-
-    def http_request(self, request: IncomingRequest) -> None:
-        if request.params.keys() - {"tenant", "message", "configuration", "metadata"}:
-            request.params.clear()
+    if request.params.keys() - {"tenant", "message", "configuration", "metadata"}:
+        request.params.clear()
 
 
-class ExtendedCardNeedsParams(SeededFault):
+@reported_in("https://github.com/a2aproject/a2a-js/issues/681")
+@fault.http_reply("jsonrpc.envelope", on="get_extended_agent_card", over="jsonrpc")
+def extended_card_needs_params(reply: OutgoingReply) -> None:
     """Fails with an internal error when GetExtendedAgentCard comes without `params`."""
-
-    requirements = ("jsonrpc.envelope",)
-    report = "https://github.com/a2aproject/a2a-js/issues/681"
-    bindings = ("jsonrpc",)
-    operations = ("get_extended_agent_card",)
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        if "params" not in reply.request.envelope and reply.status == 200:
-            reply.body.pop("result", None)
-            reply.body["error"] = {"code": -32603, "message": "Cannot read `tenant`"}
+    if "params" not in reply.request.envelope and reply.status == 200:
+        reply.body.pop("result", None)
+        reply.body["error"] = {"code": -32603, "message": "Cannot read `tenant`"}
 
 
-class MissingParamsCrash(SeededFault):
+@fault.http_reply(
+    "jsonrpc.invalid-params",
+    on=("get_task", "cancel_task", "subscribe_to_task", "list_push_configs"),
+    over="jsonrpc",
+)
+def missing_params_crash(reply: OutgoingReply) -> None:
     """Crashes when a method that names a task comes without `params`."""
-
-    requirements = ("jsonrpc.invalid-params",)
-    bindings = ("jsonrpc",)
-    operations = ("get_task", "cancel_task", "subscribe_to_task", "list_push_configs")
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        if reply.request.operation and "params" not in reply.request.envelope:
-            crash(reply)
+    if reply.request.operation and "params" not in reply.request.envelope:
+        reply.crash()
 
 
-class PostNeedsBody(SeededFault):
+@reported_in("https://github.com/a2aproject/a2a-go/pull/381")
+@fault.before("rest.task-routes", on=("subscribe_to_task", "cancel_task"), over="rest")
+def post_needs_body(call: HandlerCall) -> None:
     """Refuses a subscription or a cancellation by POST that has no body."""
-
-    requirements = ("rest.task-routes",)
-    report = "https://github.com/a2aproject/a2a-go/pull/381"
-    bindings = ("rest",)
-    operations = ("subscribe_to_task", "cancel_task")
-
-    def before(self, call: HandlerCall) -> None:
-        if call.context.state["headers"].get("content-length") == "0":
-            raise InvalidParamsError("The body is not JSON")
+    if call.context.state["headers"].get("content-length") == "0":
+        raise InvalidParamsError("The body is not JSON")
 
 
-class NullMemberCrashes(CrashesOn):
+@fault.http_reply("data.same-model", over=HTTP)
+def null_member_crashes(reply: OutgoingReply) -> None:
     """Crashes on an optional member that is null, which ProtoJSON reads as unset."""
-
-    requirements = ("data.same-model",)
-
-    def triggers(self, node: dict[str, Json]) -> bool:
-        return node.get("metadata", {}) is None
+    if any(node.get("metadata", {}) is None for node in objects(reply.request.body)):
+        reply.crash()
 
 
-class WrongTypeCrashes(CrashesOn):
+@fault.http_reply("validation.schema", "error.fits-cause", over=HTTP)
+def wrong_type_crashes(reply: OutgoingReply) -> None:
     """Crashes on `metadata` that is text, not an object."""
-
-    requirements = ("validation.schema", "error.fits-cause")
-
-    def triggers(self, node: dict[str, Json]) -> bool:
-        return isinstance(node.get("metadata"), str)
+    if any(isinstance(node.get("metadata"), str) for node in objects(reply.request.body)):
+        reply.crash()
 
 
-class EnumNumberCrashes(CrashesOn):
+@fault.http_reply("json.enum-names", over=HTTP)
+def enum_number_crashes(reply: OutgoingReply) -> None:
     """Crashes on a role that is given by its number, which ProtoJSON reads."""
-
-    requirements = ("json.enum-names",)
-
-    def triggers(self, node: dict[str, Json]) -> bool:
-        return isinstance(node.get("role"), int)
+    if any(isinstance(node.get("role"), int) for node in objects(reply.request.body)):
+        reply.crash()
 
 
-class TaskReferenceCrashes(CrashesOn):
+@fault.http_reply("error.fits-cause", over=HTTP)
+def task_reference_crashes(reply: OutgoingReply) -> None:
     """Crashes on a message that refers to other tasks."""
-
-    requirements = ("error.fits-cause",)
-
-    def triggers(self, node: dict[str, Json]) -> bool:
-        return bool(node.get("referenceTaskIds"))
+    if any(node.get("referenceTaskIds") for node in objects(reply.request.body)):
+        reply.crash()
 
 
-class MissingIdCrashes(CrashesOn):
+@fault.http_reply("jsonrpc.envelope", over="jsonrpc")
+def missing_id_crashes(reply: OutgoingReply) -> None:
     """Crashes on a JSON-RPC request that has no `id`."""
-
-    requirements = ("jsonrpc.envelope",)
-    bindings = ("jsonrpc",)
-
-    def triggers(self, node: dict[str, Json]) -> bool:
-        return "method" in node and node.get("id") is None
+    if any("method" in node and node.get("id") is None for node in objects(reply.request.body)):
+        reply.crash()
 
 
-class EmptyTaskIdIsLookedUp(SeededFault):
+@fault.http_request("data.same-model", on=SENDS, over=HTTP)
+def empty_task_id_is_looked_up(request: IncomingRequest) -> None:
     """Takes an empty `taskId` in a message for the id of a task."""
-
-    requirements = ("data.same-model",)
-    bindings = HTTP
-    operations = SENDS
-
-    def http_request(self, request: IncomingRequest) -> None:
-        for node in objects(request.params):
-            if node.get("taskId") == "":
-                node["taskId"] = "no-such-task"
+    for node in objects(request.params):
+        if node.get("taskId") == "":
+            node["taskId"] = "no-such-task"
 
 
-class FileNeedsName(SeededFault):
+@fault.before("data.same-model", on=SENDS)
+def file_needs_name(call: HandlerCall) -> None:
     """Fails with an internal error on a file that has no name."""
-
-    requirements = ("data.same-model",)
-    operations = SENDS
-
-    def before(self, call: HandlerCall) -> None:
-        if any((part.raw or part.url) and not part.filename for part in within(call.params, Part)):
-            raise InternalError("`filename` is null")
+    if any((part.raw or part.url) and not part.filename for part in within(call.params, Part)):
+        raise InternalError("`filename` is null")
 
 
-class PushSchemeNeedsCredentials(SeededFault):
+@fault.before("push.create-returns-config", on=REGISTRATIONS, profiles=CAPABLE)
+def push_scheme_needs_credentials(call: HandlerCall) -> None:
     """Fails with an internal error on a push config that has a scheme and no credentials."""
-
-    requirements = ("push.create-returns-config",)
-    profiles = CAPABLE
-    operations = REGISTRATIONS
-
-    def before(self, call: HandlerCall) -> None:
-        for config in within(call.params, TaskPushNotificationConfig):
-            if config.authentication.scheme and not config.authentication.credentials:
-                raise InternalError("`credentials` is null")
+    for config in within(call.params, TaskPushNotificationConfig):
+        if config.authentication.scheme and not config.authentication.credentials:
+            raise InternalError("`credentials` is null")
 
 
-class PushConfigNeedsId(SeededFault):
+@reported_in("https://github.com/a2aproject/a2a-java/pull/1092")
+@fault.before("push.create-returns-config", on="create_push_config")
+def push_config_needs_id(call: HandlerCall) -> None:
     """Refuses a push config that has no id."""
-
-    requirements = ("push.create-returns-config",)
-    report = "https://github.com/a2aproject/a2a-java/pull/1092"
-    operations = ("create_push_config",)
-
-    def before(self, call: HandlerCall) -> None:
-        if not call.params.id:
-            raise InvalidParamsError("`id` is required")
+    if not call.params.id:
+        raise InvalidParamsError("`id` is required")

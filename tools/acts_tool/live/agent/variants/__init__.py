@@ -1,5 +1,5 @@
 """The lawful variants: freedoms that A2A v1.0.1 and ACTS leave, taken one at a time."""
 
-from acts_tool.live.agent.hooks import Variant, find_subclasses
+from acts_tool.live.agent.registry import Variant, declared_in
 
-VARIANTS = find_subclasses(Variant, __name__)
+VARIANTS = declared_in(__name__, Variant)

@@ -1,270 +1,179 @@
 """Variants in how tasks are kept, listed and updated, and in the form of replies."""
 
-import asyncio
 import json
-from collections.abc import AsyncIterator
 from copy import deepcopy
-from typing import Any, ClassVar
+from typing import Any
 from uuid import uuid4
 
 import httpx
-from a2a.types import (
-    Artifact,
-    Part,
-    Task,
-    TaskPushNotificationConfig,
-    TaskState,
-    TaskStatus,
-    TaskStatusUpdateEvent,
-)
-from a2a.utils.errors import (
-    A2AError,
-    InvalidParamsError,
-    TaskNotCancelableError,
-    TaskNotFoundError,
-    UnsupportedOperationError,
-)
+from a2a import types
+from a2a.types import Artifact, Part, Task, TaskState, TaskStatus
+from a2a.utils import errors
 
 from acts_tool.core.hosts import is_loopback
 from acts_tool.live.agent.behaviors import first_text
-from acts_tool.live.agent.hooks import (
-    CAPABLE,
-    HTTP,
-    PUSH_CONFIGS,
-    REGISTRATIONS,
-    SENDS,
-    STREAMS,
-    HandlerCall,
-    Names,
-    OutgoingReply,
-    Variant,
-    is_terminal,
-    objects,
-    state_of,
-    with_body,
-    within,
-)
+from acts_tool.live.agent.editing import is_terminal, objects, stall_at, state_of, with_body, within
+from acts_tool.live.agent.hooks import Events, HandlerCall, OutgoingReply
+from acts_tool.live.agent.registry import CAPABLE, HTTP, REGISTRATIONS, Variant, variant
+from acts_tool.protocol.actions import CONFIGS, SENDS, STREAMS
 
 
-class RepliesWithMessages(Variant):
+@variant.before(section="3.1.1", on=SENDS)
+def replies_with_messages(call: HandlerCall) -> None:
     """Answers plain text with a message, not a task."""
-
-    section = "3.1.1"
-    operations = SENDS
-
-    def before(self, call: HandlerCall) -> None:
-        text = first_text(call.params.message)
-        if text and not text.startswith("tck-") and not call.task_id:
-            call.params.message.parts.insert(0, Part(text="tck-message-response"))
+    text = first_text(call.params.message)
+    if text and not text.startswith("tck-") and not call.task_id:
+        call.params.message.parts.insert(0, Part(text="tck-message-response"))
 
 
-class RejectsWithError(Variant):
+@variant.before(section="3.1.1", on=SENDS)
+def rejects_with_error(call: HandlerCall) -> None:
     """Acts out `tck-reject-task` with an error, as ACTS words it."""
-
-    section = "3.1.1"
-    operations = SENDS
-
-    def before(self, call: HandlerCall) -> None:
-        if first_text(call.params.message).startswith("tck-reject-task"):
-            raise UnsupportedOperationError("The task is rejected")
+    if first_text(call.params.message).startswith("tck-reject-task"):
+        raise errors.UnsupportedOperationError("The task is rejected")
 
 
-class NoStatusMessages(Variant):
+@variant.after(section="4.1.2")
+async def no_status_messages(call: HandlerCall, result: Any) -> None:
     """Asks for input without a status message."""
-
-    section = "4.1.2"
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        for status in within(result, TaskStatus):
-            if status.state == TaskState.TASK_STATE_INPUT_REQUIRED:
-                status.ClearField("message")
+    for status in within(result, TaskStatus):
+        if status.state == TaskState.TASK_STATE_INPUT_REQUIRED:
+            status.ClearField("message")
 
 
-class NoHistoryOrTimestamps(Variant):
+@variant.after(section="3.7")
+async def no_history_or_timestamps(call: HandlerCall, result: Any) -> None:
     """Keeps no history, and gives a status no timestamp."""
-
-    section = "3.7"
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        for task in within(result, Task):
-            task.ClearField("history")
-        for status in within(result, TaskStatus):
-            status.ClearField("timestamp")
+    for task in within(result, Task):
+        task.ClearField("history")
+    for status in within(result, TaskStatus):
+        status.ClearField("timestamp")
 
 
-class ShortHistory(Variant):
+@variant.after(section="3.2.4")
+async def short_history(call: HandlerCall, result: Any) -> None:
     """Returns the latest message at most, and timestamps in whole seconds."""
-
-    section = "3.2.4"
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        for task in within(result, Task):
-            del task.history[:-1]
-        for status in within(result, TaskStatus):
-            status.timestamp.nanos = 0
+    for task in within(result, Task):
+        del task.history[:-1]
+    for status in within(result, TaskStatus):
+        status.timestamp.nanos = 0
 
 
+@variant(section="3.4.1", on=SENDS)
 class RefusesClientContext(Variant):
     """Refuses a `contextId` that it did not make."""
-
-    section = "3.4.1"
-    operations = SENDS
 
     def __init__(self) -> None:
         self._known = {""}
 
     def before(self, call: HandlerCall) -> None:
         if call.params.message.context_id not in self._known:
-            raise InvalidParamsError("There is no such context")
+            raise errors.InvalidParamsError("There is no such context")
 
     async def after(self, call: HandlerCall, result: Any) -> None:
         self._known.add(result.context_id)
 
 
-class JoinsChunks(Variant):
+@variant.after(section="4.1.7")
+async def joins_chunks(call: HandlerCall, result: Any) -> None:
     """Calls every task's artifact `result`, and stores text chunks as one part."""
-
-    section = "4.1.7"
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        for artifact in within(result, Artifact):
-            artifact.artifact_id = "result"
-            if len(artifact.parts) > 1:
-                artifact.parts[0].text = "".join(part.text for part in artifact.parts)
-                del artifact.parts[1:]
+    for artifact in within(result, Artifact):
+        artifact.artifact_id = "result"
+        if len(artifact.parts) > 1:
+            artifact.parts[0].text = "".join(part.text for part in artifact.parts)
+            del artifact.parts[1:]
 
 
-class CancelsLater(Variant):
+@variant.after(section="3.1.5", on="cancel_task")
+async def cancels_later(call: HandlerCall, result: Any) -> None:
     """Answers a cancellation while the task is still working."""
-
-    section = "3.1.5"
-    operations = ("cancel_task",)
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        result.status.state = TaskState.TASK_STATE_WORKING
+    result.status.state = TaskState.TASK_STATE_WORKING
 
 
-class CancelsTwice(Variant):
+@variant.refused(section="3.3.1", on="cancel_task")
+async def cancels_twice(call: HandlerCall, error: errors.A2AError) -> Any:
     """Answers a second cancellation with the canceled task."""
-
-    section = "3.3.1"
-    operations = ("cancel_task",)
-
-    async def refused(self, call: HandlerCall, error: A2AError) -> Any:
-        if isinstance(error, TaskNotCancelableError):
-            task = await call.task()
-            if task.status.state == TaskState.TASK_STATE_CANCELED:
-                return task
-        raise error
+    if isinstance(error, errors.TaskNotCancelableError):
+        task = await call.task()
+        if task.status.state == TaskState.TASK_STATE_CANCELED:
+            return task
+    raise error
 
 
+@variant(section="3.3.1")
 class PurgesCanceledTasks(Variant):
     """Forgets a task once it is canceled."""
 
-    section = "3.3.1"
-
     def before(self, call: HandlerCall) -> None:
         if call.task_id in self.seen:
-            raise TaskNotFoundError
+            raise errors.TaskNotFoundError
 
     async def after(self, call: HandlerCall, result: Any) -> None:
         if call.operation == "cancel_task":
             self.seen.add(call.task_id)
 
 
-class ShortPages(Variant):
+@variant.before(section="3.1.4", on="list_tasks")
+def short_pages(call: HandlerCall) -> None:
     """Lists one task on a page, whatever size is asked for."""
-
-    section = "3.1.4"
-    operations = ("list_tasks",)
-
-    def before(self, call: HandlerCall) -> None:
-        if 0 < call.params.page_size <= 100 or not call.params.HasField("page_size"):
-            call.params.page_size = 1
+    if 0 < call.params.page_size <= 100 or not call.params.HasField("page_size"):
+        call.params.page_size = 1
 
 
 _MORE_DETAIL = {"@type": "type.googleapis.com/google.rpc.Help", "links": []}
 _CREATED = 201
 
 
-class _OverHttp(Variant):
-    bindings: ClassVar[Names] = HTTP
-
-
-class WritesDefaults(_OverHttp):
+@variant.http_reply(section="5.7", over=HTTP)
+def writes_defaults(reply: OutgoingReply) -> None:
     """Writes out fields that are at their default, as ProtoJSON allows."""
-
-    section = "5.7"
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        for node in objects(reply.result):
-            if "messageId" in node:
-                node.update({"taskId": "", "extensions": [], "referenceTaskIds": []} | node)
-            elif "artifact" in node:
-                node.update({"append": False, "lastChunk": False} | node)
-            elif "status" in node and "id" in node:
-                node.setdefault("history", [])
-                if reply.request.operation != "list_tasks":
-                    node.setdefault("artifacts", [])
+    for node in objects(reply.result):
+        if "messageId" in node:
+            node.update({"taskId": "", "extensions": [], "referenceTaskIds": []} | node)
+        elif "artifact" in node:
+            node.update({"append": False, "lastChunk": False} | node)
+        elif "status" in node and "id" in node:
+            node.setdefault("history", [])
+            if reply.request.operation != "list_tasks":
+                node.setdefault("artifacts", [])
 
 
-class TerseJsonrpcErrors(_OverHttp):
+@variant.http_reply(section="9.5", over="jsonrpc")
+def terse_jsonrpc_errors(reply: OutgoingReply) -> None:
     """Sends JSON-RPC errors without `data`, and all with status 200."""
-
-    section = "9.5"
-    bindings = ("jsonrpc",)
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        reply.error.pop("data", None)
-        reply.status = 200
+    reply.error.pop("data", None)
+    reply.status = 200
 
 
-class JsonrpcErrorsWithStatus(_OverHttp):
+@variant.http_reply(section="9.5", over="jsonrpc")
+def jsonrpc_errors_with_status(reply: OutgoingReply) -> None:
     """Sends JSON-RPC errors with the HTTP status 400, or 404 for what is not found."""
-
-    section = "9.5"
-    bindings = ("jsonrpc",)
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        if reply.error and reply.status == 200:
-            reply.status = 404 if reply.error["code"] in (-32001, -32601) else 400
+    if reply.error and reply.status == 200:
+        reply.status = 404 if reply.error["code"] in (-32001, -32601) else 400
 
 
-class MoreErrorDetails(_OverHttp):
+@variant.http_reply(section="11.6", over=HTTP)
+def more_error_details(reply: OutgoingReply) -> None:
     """Puts another detail before an error's ErrorInfo."""
-
-    section = "11.6"
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        for key in reply.error.keys() & {"data", "details"}:
-            reply.error[key].insert(0, _MORE_DETAIL)
+    for key in reply.error.keys() & {"data", "details"}:
+        reply.error[key].insert(0, _MORE_DETAIL)
 
 
-class PlainRest(_OverHttp):
+@variant.http_reply(section="11.1", over="rest")
+def plain_rest(reply: OutgoingReply) -> None:
     """Labels its HTTP+JSON replies as `application/json`, and a new push config as created."""
-
-    section = "11.1"
-    bindings = ("rest",)
-
-    def http_reply(self, reply: OutgoingReply) -> None:
-        reply.headers["content-type"] = "application/json; charset=utf-8"
-        if reply.request.operation == "create_push_config" and not reply.error:
-            reply.status = _CREATED
+    reply.headers["content-type"] = "application/json; charset=utf-8"
+    if reply.request.operation == "create_push_config" and not reply.error:
+        reply.status = _CREATED
 
 
-class _Capable(Variant):
-    profiles = CAPABLE
-
-
-class OneStreamPerTask(_Capable):
+@variant(section="3.5.2", on="subscribe_to_task")
+class OneStreamPerTask(Variant):
     """Refuses a subscriber while the task has another."""
 
-    section = "3.5.2"
-    operations = ("subscribe_to_task",)
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def stream(self, call: HandlerCall, events: Events) -> Events:
         if call.task_id in self.seen:
-            raise UnsupportedOperationError("The task has a stream already")
+            raise errors.UnsupportedOperationError("The task has a stream already")
         self.seen.add(call.task_id)
         try:
             async for event in events:
@@ -273,124 +182,87 @@ class OneStreamPerTask(_Capable):
             self.seen.remove(call.task_id)
 
 
-class EndsWithSnapshot(_Capable):
+@variant.stream(section="11.7", on=STREAMS)
+async def ends_with_snapshot(call: HandlerCall, events: Events) -> Events:
     """Sends the task once more before it closes a stream."""
-
-    section = "11.7"
-    operations = STREAMS
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        async for event in events:
-            yield event
-            if isinstance(event, TaskStatusUpdateEvent) and is_terminal(event):
-                task = await call.task(event.task_id)
-                task.ClearField("history")
-                yield task
+    async for event in events:
+        yield event
+        if isinstance(event, types.TaskStatusUpdateEvent) and is_terminal(event):
+            task = await call.task(event.task_id)
+            task.ClearField("history")
+            yield task
 
 
-class StartsWorking(_Capable):
+@variant.stream(section="3.1.2", on="send_streaming_message")
+async def starts_working(call: HandlerCall, events: Events) -> Events:
     """Opens a stream with a task that is working already, and does not say so again."""
-
-    section = "3.1.2"
-    operations = ("send_streaming_message",)
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        async for event in events:
-            if isinstance(event, Task):
-                event = deepcopy(event)
-                event.status.state = TaskState.TASK_STATE_WORKING
-            elif state_of(event) == TaskState.TASK_STATE_WORKING:
-                continue
-            yield event
+    async for event in events:
+        if isinstance(event, Task):
+            event = deepcopy(event)
+            event.status.state = TaskState.TASK_STATE_WORKING
+        elif state_of(event) == TaskState.TASK_STATE_WORKING:
+            continue
+        yield event
 
 
-class ClosesWhenInterrupted(_Capable):
+@variant.stream(section="11.7", on="subscribe_to_task")
+async def closes_when_interrupted(call: HandlerCall, events: Events) -> Events:
     """Closes a subscription as soon as its task waits for input."""
-
-    section = "11.7"
-    operations = ("subscribe_to_task",)
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        async for event in events:
-            yield event
-            if state_of(event) == TaskState.TASK_STATE_INPUT_REQUIRED:
-                return
+    async for event in events:
+        yield event
+        if state_of(event) == TaskState.TASK_STATE_INPUT_REQUIRED:
+            return
 
 
-class StaysOpenForAuthorization(_Capable):
+@variant.stream(section="7.6.1", on="send_streaming_message")
+def stays_open_for_authorization(call: HandlerCall, events: Events) -> Events:
     """Keeps a stream open while its task awaits authorization."""
-
-    section = "7.6.1"
-    operations = ("send_streaming_message",)
-
-    async def stream(self, call: HandlerCall, events: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        async for event in events:
-            yield event
-            if state_of(event) == TaskState.TASK_STATE_AUTH_REQUIRED:
-                await asyncio.Event().wait()
+    return stall_at(events, TaskState.TASK_STATE_AUTH_REQUIRED)
 
 
-class RefusesLoopbackWebhooks(_Capable):
+@variant.before(section="13.2", on=REGISTRATIONS, profiles=CAPABLE)
+def refuses_loopback_webhooks(call: HandlerCall) -> None:
     """Refuses a webhook on loopback."""
-
-    section = "13.2"
-    operations = REGISTRATIONS
-
-    def before(self, call: HandlerCall) -> None:
-        for config in within(call.params, TaskPushNotificationConfig):
-            if is_loopback(httpx.URL(config.url).host):
-                raise InvalidParamsError("A webhook may not be on loopback")
+    for config in within(call.params, types.TaskPushNotificationConfig):
+        if is_loopback(httpx.URL(config.url).host):
+            raise errors.InvalidParamsError("A webhook may not be on loopback")
 
 
-class AssignsConfigIds(_Capable):
+@variant(section="3.1.7", on=CONFIGS)
+class AssignsConfigIds(Variant):
     """Chooses the id of every push config itself, and never shows its secrets."""
-
-    section = "3.1.7"
-    operations = PUSH_CONFIGS
 
     def before(self, call: HandlerCall) -> None:
         if call.operation == "create_push_config":
             call.params.id = str(uuid4())
 
     async def after(self, call: HandlerCall, result: Any) -> None:
-        for config in within(result, TaskPushNotificationConfig):
+        for config in within(result, types.TaskPushNotificationConfig):
             config.ClearField("token")
             if config.HasField("authentication"):
                 config.authentication.ClearField("credentials")
 
 
-class PagesPushConfigs(_Capable):
+@variant.after(section="3.1.9", on="list_push_configs")
+async def pages_push_configs(call: HandlerCall, result: Any) -> None:
     """Lists one push config on a page."""
-
-    section = "3.1.9"
-    operations = ("list_push_configs",)
-
-    async def after(self, call: HandlerCall, result: Any) -> None:
-        start = int(call.params.page_token) if call.params.page_token.isdecimal() else 0
-        result.next_page_token = str(start + 1) if start + 1 < len(result.configs) else ""
-        del result.configs[start + 1 :]
-        del result.configs[:start]
+    start = int(call.params.page_token) if call.params.page_token.isdecimal() else 0
+    result.next_page_token = str(start + 1) if start + 1 < len(result.configs) else ""
+    del result.configs[start + 1 :]
+    del result.configs[:start]
 
 
-class DeliversTwice(_Capable):
+@variant.webhook(section="4.3.3", on=REGISTRATIONS, profiles=CAPABLE)
+def delivers_twice(request: httpx.Request) -> list[httpx.Request]:
     """Sends every notification twice."""
-
-    section = "4.3.3"
-    operations = REGISTRATIONS
-
-    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
-        return [request, request]
+    return [request, request]
 
 
-class DeliversOutcomeOnly(_Capable):
+@variant.webhook(section="4.3.3", on=REGISTRATIONS, profiles=CAPABLE)
+def delivers_outcome_only(request: httpx.Request) -> list[httpx.Request]:
     """Notifies a webhook only of how a turn ends, and with the task, not with an update."""
-
-    section = "4.3.3"
-    operations = REGISTRATIONS
-
-    def webhook(self, request: httpx.Request) -> list[httpx.Request]:
-        update = json.loads(request.content).get("statusUpdate")
-        if not update or update["status"]["state"] == "TASK_STATE_WORKING":
-            return []
-        task = {"id": update["taskId"], "contextId": update["contextId"]}
-        return [with_body(request, {"task": task | {"status": update["status"]}})]
+    update = json.loads(request.content).get("statusUpdate")
+    if not update or update["status"]["state"] == "TASK_STATE_WORKING":
+        return []
+    task = {"id": update["taskId"], "contextId": update["contextId"]}
+    return [with_body(request, {"task": task | {"status": update["status"]}})]
