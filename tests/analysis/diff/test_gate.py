@@ -187,6 +187,12 @@ WEAKENINGS = {
     "a key forbidden": lambda f: f.update(
         {SETTINGS: f[SETTINGS] + 'forbid = [{path = "expect_error"}]'}
     ),
+    "a key forbidden behind nested settings": lambda f: f.update(
+        {SETTINGS: f[SETTINGS] + 'forbid = [{path = "expect_error"}]', f"acts/{SETTINGS}": ""}
+    ),
+    "a key forbidden by nested settings": lambda f: f.update(
+        {f"acts/{SETTINGS}": 'forbid = [{path = "expect_error"}]'}
+    ),
     "a smaller corpus": lambda f: f.update({SETTINGS: 'corpus = "acts/more"'}),
     "moved and weakened": lambda f: (weaken(f), move_corpus(f)),
     "a decoy within the corpus": lambda f: (
@@ -225,6 +231,7 @@ HARMLESS = {
     "a check that one runner skips": lambda f: step(f, STREAM).update(
         expect={"body": {"task": {"contextId": {"type": "string"}}}}
     ),
+    "nested settings": lambda f: f.update({f"acts/{SETTINGS}": ""}),
     "a rule silenced": lambda f: f.update({SETTINGS: f[SETTINGS] + 'ignore = ["unused-capture"]'}),
 }
 
@@ -254,6 +261,20 @@ def test_the_gate_stops_weakenings_and_nothing_else(gate, name):
     assert ("Needs a decision" in result.stdout) == (name in WEAKENINGS)
     assert ("failed now pass? No" in result.stdout) == (name in HARMLESS)
     assert gate(files, "--no-cache").stdout == result.stdout
+
+
+def test_nested_settings_that_were_there_before_hide_nothing(acts, git, tmp_path):
+    write(tmp_path / "repo", original_project() | {f"acts/{SETTINGS}": ""})
+    os.chdir(tmp_path / "repo")
+    git(".", "init")
+    git(".", "add", ".")
+    git(".", "commit", "-m", "Start")
+    Path(SETTINGS).write_text('corpus = "acts"\nforbid = [{path = "expect_error"}]')
+    for options in ([], ["--path", "acts"], ["./acts"]):
+        result = acts("diff", "HEAD", *options, "--fail-on", "weaker")
+        assert (result.exit_code, "the nearest settings hide" in result.stderr) == (1, True)
+    git(".", "commit", "-am", "Forbid")
+    assert acts("diff", "HEAD", "--fail-on", "weaker").exit_code == 0
 
 
 def test_the_gate_reads_each_revisions_own_settings(acts, git, tmp_path):

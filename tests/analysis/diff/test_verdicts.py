@@ -82,6 +82,9 @@ CASES = [
     ),
     # Requests
     (RAW, "headers: {Accept: x}", "headers: {accept: x}", "equivalent"),
+    (RAW, "headers: {Accept: x, Via: y}", "headers: {Via: y, Accept: x}", None),
+    (RAW, "headers: {Accept: x, accept: y}", "headers: {accept: y, Accept: x}", "different"),
+    (RAW, "body: {taskId: a, task_id: b}", "body: {task_id: b, taskId: a}", "different"),
     (
         RAW,
         "headers: {A2A-Version: '1.0'}",

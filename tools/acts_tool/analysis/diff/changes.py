@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
-from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, show
+from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, grouped, show
+from acts_tool.core.wording import letters
 from acts_tool.language.model import Test
 from acts_tool.language.vocabulary import LEVELS
 
@@ -151,16 +152,23 @@ def shown(value: Json) -> str | None:
 def differences(old: Json, new: Json, at: KeyPath = ()) -> Iterator[tuple[KeyPath, Json, Json]]:
     """Yield each smallest place where two values differ, with what each side has there.
 
-    `1` and `1.0` differ, because an agent may refuse one of them in a request.
+    `1` and `1.0` differ, because an agent may refuse one of them in a request. The order of keys
+    counts only among the spellings of one name, of which an agent may take the first or the last.
     """
-    if isinstance(old, dict) and isinstance(new, dict):
+    if isinstance(old, dict) and isinstance(new, dict) and not _has_reordered_twins(old, new):
         for key in {**old, **new}:
             yield from differences(child(old, key), child(new, key), (*at, key))
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for index, (before, after) in enumerate(zip(old, new, strict=True)):
             yield from differences(before, after, (*at, index))
-    elif type(old) is not type(new) or old != new:
+    elif isinstance(old, dict) or type(old) is not type(new) or old != new:
         yield at, old, new
+
+
+def _has_reordered_twins(old: dict[str, Json], new: dict[str, Json]) -> bool:
+    """Return whether two keys that differ only in case or separators have changed places."""
+    before, after = [key for key in old if key in new], [key for key in new if key in old]
+    return before != after and grouped(before, letters) != grouped(after, letters)
 
 
 def value_changes(

@@ -1,11 +1,11 @@
 """A comparison as text for a terminal, as a pull-request comment, and as JSON."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
 from acts_tool.analysis.diff import summary
 from acts_tool.analysis.diff.changes import VERDICTS, ChangedTest
 from acts_tool.analysis.diff.corpora import CorpusDiff
-from acts_tool.analysis.diff.sides import NamedCorpus
+from acts_tool.analysis.diff.sides import Sides
 from acts_tool.analysis.diff.summary import MOST_LISTED, change_line, clipped, name_of, title_of
 from acts_tool.analysis.lint import LocatedDiagnostic
 from acts_tool.core.markdown import code, message, text
@@ -71,14 +71,9 @@ def terminal_lines(comparison: CorpusDiff, paint: Callable[[str, str], str]) -> 
         yield from ("", summary.tally(comparison))
 
 
-def comment(
-    comparison: CorpusDiff,
-    old: NamedCorpus,
-    new: NamedCorpus,
-    repo_url: str | None,
-    extra: Sequence[str],
-) -> str:
+def comment(comparison: CorpusDiff, sides: Sides, repo_url: str | None, extra: list[str]) -> str:
     """Return Markdown that fits a comment on GitHub. The `extra` lines end its summary."""
+    old, new, _ = sides
 
     def link(label: str, file: File, line: int, is_old: bool) -> str:
         url = (old if is_old else new).url_of(file, repo_url)
@@ -155,12 +150,12 @@ def _level(level: str) -> str:
     return "**MUST**" if level == "must" else level.upper()
 
 
-def document(comparison: CorpusDiff, old: str, new: str) -> Json:
-    """Return the comparison as `--format json` prints it, given the names of the sides."""
+def document(comparison: CorpusDiff, sides: Sides) -> Json:
+    """Return the comparison as `--format json` prints it."""
     return {
         "format": 1,
-        "old": old,
-        "new": new,
+        "old": sides.old.name,
+        "new": sides.new.name,
         "summary": {
             **{each.key: each.answer for each in summary.answers(comparison)},
             "counts": {

@@ -1,12 +1,14 @@
 """Find and load the two corpora from what a user names: folders, files, revisions or a range."""
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from acts_tool.analysis.diff.corpora import CorpusDiff, compare
+from acts_tool.analysis.lint import Options
 from acts_tool.core.errors import ToolError
 from acts_tool.core.settings import Settings, find_settings, settings_in
 from acts_tool.core.source import Source
@@ -14,22 +16,11 @@ from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.wording import code
 from acts_tool.language.cache import Cache, Store
 from acts_tool.language.content import read_document
-from acts_tool.language.discover import (
-    corpus_folder,
-    find_corpus,
-    has_acts_suffix,
-    holds_acts_files,
-    is_acts_file,
-)
+from acts_tool.language.discover import corpus_folder, find_corpus, holds_acts_files, is_acts_file
 from acts_tool.language.load import Selection, load, require_corpus
 from acts_tool.language.model import File
 
-if TYPE_CHECKING:
-    from acts_tool.core.source.git import Repository, Revision, WorkingTree
-
-    Tree = Revision | WorkingTree
-
-WORKING_TREE = "the working tree"
+_WORKING_TREE = "the working tree"
 
 
 class NamedCorpus(NamedTuple):
@@ -50,6 +41,24 @@ class NamedCorpus(NamedTuple):
         return start + quote(path, errors="replace")
 
 
+class Sides(NamedTuple):
+    """The old and the new corpus, as a runner that is started in one way would find them."""
+
+    old: NamedCorpus
+    new: NamedCorpus
+    remark: str = ""
+    """What sets this way apart from the usual one."""
+
+    def compare(self) -> CorpusDiff:
+        """Compare the corpora, each under its own settings."""
+        options = Options.from_settings(self.new.settings)
+        try:
+            old_options = Options.from_settings(self.old.settings)
+        except ToolError:  # old settings may name a model or a rule that is gone
+            old_options = options
+        return compare(self.old.selection, self.new.selection, options, old_options)
+
+
 class _Side(NamedTuple):
     name: str
     source: Source
@@ -61,78 +70,43 @@ class _Side(NamedTuple):
 
 def open_sides(
     old: str, new: str | None, repo: Path | None, path: str | None, store: Store | None
-) -> list[NamedCorpus]:
-    """Load the old corpus, then the new. Raise ToolError if neither side has one.
+) -> Iterator[Sides]:
+    """Yield the corpora for each way of starting a runner, the usual one first.
 
-    If the new side has its corpus elsewhere, but still has tests in the old place, those come
-    third: a runner may still be pointed at them.
+    The gate must hold for all of them. Raises ToolError if neither side has a corpus.
     """
     before, after = _find_sides(old, new, repo, path)
     if not (before.place or after.place):
         advice = f" at {code(path)}; check" if path else "; name the corpus's folder with"
         raise ToolError(f"found no ACTS files (*.acts.yaml){advice} `--path`")
-    current = _load(after, [after.place] if after.place else [], store)
-    places = [before.place] if before.place else _former_places(before, after, current.selection)
-    corpora = [_load(before, places, store), current]
+    now = _load(after, [after.place] if after.place else [], store)
+    places = [before.place] if before.place else _former_places(before, after, now[0].selection)
+    was = _load(before, places, store)
+    yield Sides(was[0], now[0])
+    remark = "the nearest settings hide others that name this corpus; comparing under those"
+    for earlier, later in zip_longest(was[1:], now[1:]):
+        yield Sides(earlier or was[-1], later or now[-1], remark)
     if before.place and after.place and not path:
         left = _in_new_side(before.place, before, after)
         is_elsewhere = left != after.place and left.is_relative_to(after.root)
         if is_elsewhere and holds_acts_files(after.source, left):
-            corpora.append(_load(after, [left], store))
-    return corpora
+            remark = "the corpus moved, but weaker tests stay in its old place; comparing those"
+            yield Sides(was[0], _load(after, [left], store)[0], remark)
 
 
-def _in_new_side(path: Path, old: _Side, new: _Side) -> Path:
-    """Return the path at which the new side would have a file or folder of the old side."""
-    is_moved = isinstance(old.source, Disk) and path.is_relative_to(old.root)
-    return new.root / path.relative_to(old.root) if is_moved else path
-
-
-def _find_sides(old: str, new: str | None, repo: Path | None, path: str | None) -> list[_Side]:
-    names = [old, new]
-    named = [_on_disk(name, repo) for name in names]
-    if named[0] and named[1]:
-        return [_folder_side(old, named[0], path), _folder_side(str(new), named[1], path)]
-    first, here = named[0] or named[1], Path.cwd()
-    if first:  # beside a revision, `--path` need not apply to a folder
-        inner = path if path and holds_acts_files(Disk(), first / path) else None
-        folder = _folder_side(str(old if named[0] else new), first, inner)
-    if new is None and first and not repo and not _can_open(here):
-        corpus = absolute(here / path) if path else corpus_folder(Disk(), here)
-        return [folder, _Side(WORKING_TREE, Disk(), here, corpus)]
-    repository = _repository(names, named, repo)
-    root = absolute(repository.workdir or repository.path)
-    sources = _sources(repository, names, named)
-    trees = [tree for (_, tree), place in zip(sources, named, strict=True) if not place]
-    counterpart = folder.place.resolve() if first and new and folder.place else None
-    found = iter(_corpora(trees, root, path, counterpart, is_old=not named[0]))
-    sides = [
-        folder._replace(source=tree) if place else _Side(name, tree, root, next(found))
-        for (name, tree), place in zip(sources, named, strict=True)
-    ]
-    _check_submodules([tree for _, tree in sources], [side.place for side in sides], root)
-    return sides
-
-
-def _folder_side(name: str, folder: Path, path: str | None) -> _Side:
-    """Return the side for a named folder or file. A project's folder stands for its corpus."""
-    disk, place = Disk(), folder
-    if path and disk.is_dir(folder):
-        place = absolute(folder / path)
-    elif (settings := settings_in(disk, folder)).folder == folder and settings.corpus:
-        place = settings.corpus
-    is_there = place == folder or holds_acts_files(disk, place)
-    return _Side(name, disk, folder, place if is_there else None)
-
-
-def _load(side: _Side, places: list[Path], store: Store | None) -> NamedCorpus:
+def _load(side: _Side, places: list[Path], store: Store | None) -> list[NamedCorpus]:
+    """Load a corpus, under its nearest settings and then under any others that name it."""
     if not places:
-        return NamedCorpus(side.name, Selection(side.source), Settings(side.root))
-    selection = load(side.source, places, Cache(store))
-    require_corpus(selection, side.source.display(places[0]))
-    is_on_disk = isinstance(side.source, Disk)
-    settings = find_settings(places[0]) if is_on_disk else settings_in(side.source, places[0])
-    return NamedCorpus(side.name, selection, settings)
+        return [NamedCorpus(side.name, Selection(side.source), Settings(side.root))]
+    source, place = side.source, places[0]
+    selection = load(source, places, Cache(store))
+    require_corpus(selection, source.display(place))
+    found = [find_settings(place) if isinstance(source, Disk) else settings_in(source, place)]
+    for start in (*found[0].folder.parents, Path.cwd()):
+        settings = settings_in(source, start)
+        if settings.corpus and place.is_relative_to(settings.corpus) and settings not in found:
+            found.append(settings)
+    return [NamedCorpus(side.name, selection, settings) for settings in found]
 
 
 def _former_places(old: _Side, new: _Side, current: Selection) -> list[Path]:
@@ -153,17 +127,38 @@ def _former_places(old: _Side, new: _Side, current: Selection) -> list[Path]:
     return sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
 
 
-def _check_submodules(trees: list["Tree"], corpora: list[Path | None], root: Path) -> None:
-    """Refuse a submodule that cannot be read, unless both sides have it at the same commit."""
-    from acts_tool.core.source.git import AbsentSubmodule
+def _in_new_side(path: Path, old: _Side, new: _Side) -> Path:
+    """Return the path at which the new side would have a file or folder of the old side."""
+    is_moved = isinstance(old.source, Disk) and path.is_relative_to(old.root)
+    return new.root / path.relative_to(old.root) if is_moved else path
 
-    first = next(filter(None, corpora), root)
-    old, new = (
-        tree.absent_submodules(place or first).items()
-        for tree, place in zip(trees, corpora, strict=True)
-    )
-    for path, commit in sorted(old ^ new):
-        raise AbsentSubmodule(path.relative_to(root).as_posix(), commit)
+
+def _find_sides(old: str, new: str | None, repo: Path | None, path: str | None) -> list[_Side]:
+    old_place, new_place = _on_disk(old, repo), _on_disk(new, repo)
+    if old_place and new_place:
+        return [_folder_side(old, old_place, path), _folder_side(str(new), new_place, path)]
+    from acts_tool.analysis.diff import revisions  # git is slow to import
+
+    named, here = old_place or new_place, Path.cwd()
+    if named:  # beside a revision, `--path` need not apply to a folder
+        inner = path if path and holds_acts_files(Disk(), named / path) else None
+        folder = _folder_side(str(old if old_place else new), named, inner)
+    if named and new is None and not (repo or revisions.is_in_repository(here)):
+        corpus = absolute(here / path) if path else corpus_folder(Disk(), here)
+        return [folder, _Side(_WORKING_TREE, Disk(), here, corpus)]
+    on_disk = [old_place, new_place]
+    root, trees = revisions.open_trees([old, new], on_disk, repo)
+    searched = [tree for (_, tree), place in zip(trees, on_disk, strict=True) if not place]
+    counterpart = folder.place.resolve() if named and new and folder.place else None
+    found = iter(_corpora(searched, root, path, counterpart, is_old=not old_place))
+    sides = [
+        folder._replace(source=tree)
+        if place
+        else _Side(name or _WORKING_TREE, tree, root, next(found))
+        for (name, tree), place in zip(trees, on_disk, strict=True)
+    ]
+    revisions.check_submodules([tree for _, tree in trees], [side.place for side in sides], root)
+    return sides
 
 
 def _on_disk(name: str | None, repo: Path | None) -> Path | None:
@@ -172,11 +167,9 @@ def _on_disk(name: str | None, repo: Path | None) -> Path | None:
         return None
     if name.startswith(("/", ".")) or name.endswith("/"):
         return place
-    from acts_tool.core.source.git import find_commit, open_repository
+    from acts_tool.analysis.diff import revisions
 
-    try:
-        find_commit(open_repository(repo or Path.cwd()), name.partition("..")[0])
-    except ToolError:
+    if not revisions.is_in_repository(repo or Path.cwd(), name.partition("..")[0]):
         return place
     if not repo and holds_acts_files(Disk(), place):
         advice = f"write {code(f'./{name}')} for the first, or add `--repo .` for the second"
@@ -184,73 +177,15 @@ def _on_disk(name: str | None, repo: Path | None) -> Path | None:
     return None
 
 
-def _can_open(place: Path) -> bool:
-    from acts_tool.core.source.git import open_repository
-
-    with suppress(ToolError):
-        open_repository(place)
-        return True
-    return False
-
-
-def _repository(
-    names: list[str | None], places: list[Path | None], repo: Path | None
-) -> "Repository":
-    from acts_tool.core.source.git import NoRepository, open_repository
-
-    if repo:
-        return open_repository(absolute(repo))
-    for place in (Path.cwd(), *filter(None, places)):
-        with suppress(NoRepository):
-            return open_repository(place if place.is_dir() else place.parent)
-    name = next(name for name, place in zip(names, places, strict=True) if not place)
-    raise ToolError(
-        f"{code(name)} is no file or folder, and there is no git repository here in which it "
-        "could be a revision; check the name, or give the repository with `--repo`"
-    )
-
-
-def _sources(
-    repository: "Repository", names: list[str | None], places: list[Path | None]
-) -> list[tuple[str, "Tree"]]:
-    from acts_tool.core.source.git import Revision, WorkingTree, find_commit
-
-    if not places[0] and _is_range(str(names[0])):
-        if names[1] is not None:
-            raise ToolError(f"{code(names[0])} names both sides; leave out {code(names[1])}")
-        return _range(repository, str(names[0]))
-    sides: list[tuple[str, Tree]] = []
-    for name, place in zip(names, places, strict=True):
-        if name is None and repository.workdir is None:
-            raise ToolError("this repository has no working tree; name NEW as well")
-        if name is None or place:
-            sides.append((name or WORKING_TREE, WorkingTree.of(repository)))
-        elif has_acts_suffix(name) or name.startswith(("/", "./", "../")):
-            raise ToolError(f"{name}: no such file or folder")
-        else:
-            try:
-                sides.append((name, Revision(repository, find_commit(repository, name))))
-            except ToolError as error:
-                raise ToolError(f"{error} (nor is there such a file or folder)") from error
-    return sides
-
-
-def _is_range(name: str) -> bool:
-    return ".." in name and "../" not in name
-
-
-def _range(repository: "Repository", written: str) -> list[tuple[str, "Tree"]]:
-    """Return the sides of `A..B`, or of `A...B`, whose old side is where B left A."""
-    from acts_tool.core.source.git import Revision, find_commit, merge_base
-
-    dots = "..." if "..." in written else ".."
-    old, new = (name or "HEAD" for name in written.split(dots, 1))
-    first, second = find_commit(repository, old), find_commit(repository, new)
-    if dots == "...":
-        base = merge_base(repository, old, new)
-        if base.id != first.id:
-            old, first = f"{old} (at {str(base.id)[:8]})", base
-    return [(old, Revision(repository, first)), (new, Revision(repository, second))]
+def _folder_side(name: str, folder: Path, path: str | None) -> _Side:
+    """Return the side for a named folder or file. A project's folder stands for its corpus."""
+    disk, place = Disk(), folder
+    if path and disk.is_dir(folder):
+        place = absolute(folder / path)
+    elif (settings := settings_in(disk, folder)).folder == folder and settings.corpus:
+        place = settings.corpus
+    is_there = place == folder or holds_acts_files(disk, place)
+    return _Side(name, disk, folder, place if is_there else None)
 
 
 def _corpora(

@@ -1,11 +1,17 @@
 """What a change to a corpus means for one agent, given a run of the old corpus."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Protocol
+import warnings
+from collections.abc import Iterator, Sequence
 
 from acts_tool.analysis.diff.corpora import CorpusDiff
+from acts_tool.analysis.diff.sides import Sides
 from acts_tool.analysis.diff.summary import Escape, clipped
-from acts_tool.language.model import Test
+from acts_tool.analysis.lint.summary import summarise
+from acts_tool.core.errors import ToolError, ToolWarning
+from acts_tool.core.source.disk import absolute
+from acts_tool.core.wording import plural
+from acts_tool.language.provenance import digests
+from acts_tool.publish.runs import Run, read_runs
 
 _TITLES = {
     "may_now_pass": "Failures that may now pass",
@@ -15,15 +21,23 @@ _TITLES = {
 }
 
 
-class Run(Protocol):
-    """The results of one agent, at one version of A2A and on one binding."""
-
-    @property
-    def outcomes(self) -> Mapping[str, str]:
-        """`pass`, `fail`, `skip` or `error`, by test id."""
-
-    def applies(self, test: Test) -> bool:
-        """Return whether a test can run at this run's version and on its binding."""
+def runs_of_old(report: str, sides: Sides) -> list[Run]:
+    """Read the runs in a report. Raises ToolError if they are not of the old corpus."""
+    runs, (old, new, _) = read_runs(absolute(report)), sides
+    reported = {name for run in runs for name in run.outcomes}
+    known = {test.id for file in old.selection.files for test in summarise(file).tests}
+    if reported.isdisjoint(known):
+        raise ToolError(f"{report} has no test of {old.name}; `--report` takes a run of OLD")
+    stated = {digest for run in runs if (digest := run.says("corpus_digest"))}
+    if others := stated and stated - digests(old.selection):
+        if new.selection.files and others <= digests(new.selection):
+            raise ToolError(f"{report} is a run of {new.name}; `--report` takes a run of OLD")
+        message = f"by its digest, {report} is a run of other files than {old.name}"
+        warnings.warn(message, ToolWarning, stacklevel=1)
+    if unknown := reported - known:
+        message = f"{report} has {plural(len(unknown), 'test')} that {old.name} lacks"
+        warnings.warn(message, ToolWarning, stacklevel=1)
+    return runs
 
 
 def impact_on(runs: Sequence[Run], comparison: CorpusDiff) -> dict[str, list[str]]:
