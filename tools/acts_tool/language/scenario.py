@@ -103,6 +103,17 @@ class Origin(NamedTuple):
     """None for the whole reply."""
 
 
+def origins_in(steps: Sequence[Step]) -> dict[Reference, Origin]:
+    """Return the origin of each reply and capture. Of two steps with one id, the first counts."""
+    origins: dict[Reference, Origin] = {}
+    for step in reversed(steps):
+        if not isinstance(step, Assert):
+            origins[Reference(step.id, "response")] = Origin(step, None)
+        for capture in step.captures:
+            origins[Reference(step.id, capture.name)] = Origin(step, capture)
+    return origins
+
+
 class Use(NamedTuple):
     """One reference in a template, with its place."""
 
@@ -123,12 +134,7 @@ class Scope:
         version: str,
     ) -> None:
         self.steps, self.variables, self.version = steps, variables, version
-        self.origins: dict[Reference, Origin] = {}
-        """Of two steps with one id, the first counts."""
-        for step in reversed(steps):
-            if not isinstance(step, Assert):
-                self.origins[Reference(step.id, "response")] = Origin(step, None)
-            self.origins |= {Reference(step.id, c.name): Origin(step, c) for c in step.captures}
+        self.origins = origins_in(steps)
         self.uses = [use for at, text in templates for use in self._uses(at, text)]
         """Each reference that a run fills in."""
         self._known = self.resolver(lambda _: MISSING)
@@ -283,7 +289,7 @@ def action_of(step: Step) -> dict[str, Json]:
             opening, *uplink = ({str(r.kind): r.params} for r in (step.opening, *step.uplink))
             return {
                 "live": {"open": opening, "uplink": uplink},
-                "a2a_version": step.version,
+                "a2a_version": step.call.sent_version,
             } | action
         case Client():
             return {"client_response": step.instruction}

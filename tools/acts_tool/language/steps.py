@@ -5,15 +5,16 @@ Defaults are applied, and each `at` is a key path in the test.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self, TypeAlias, dataclass_transform
 
 from acts_tool.core.assertions.events import event_lookup
-from acts_tool.core.assertions.tree import Assertion
+from acts_tool.core.assertions.tree import Assertion, all_of
 from acts_tool.core.types import STRING, Type, record, scalar
 from acts_tool.core.values import MISSING, Json, KeyPath, lookup
 from acts_tool.language.vocabulary import CLIENT_PARSE
 from acts_tool.protocol import wire
-from acts_tool.protocol.operations import OperationFacts
+from acts_tool.protocol.operations import LIVE, LIVE_OPERATION, OPERATIONS, OperationFacts
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.requests import Invocation, RawRequest
 from acts_tool.protocol.walk import type_at
@@ -22,6 +23,7 @@ from acts_tool.protocol.wire import Aspect
 LiveKind: TypeAlias = Literal["send_message", "subscribe", "unrecognized"]
 Quantifier: TypeAlias = Literal["any", "all", "none"]
 QUANTIFIERS: tuple[Quantifier, ...] = ("any", "all", "none")
+_FACTS = OPERATIONS | {LIVE_OPERATION: LIVE}
 
 ERROR_NAME = scalar("an error's name", "string", values=tuple(ERRORS))
 ERROR = record(
@@ -117,7 +119,6 @@ class Call:
 
     operation: str | None
     """The ACTS name; None for a request that A2A does not have."""
-    facts: OperationFacts
     named_at: KeyPath
     binding: str | None = None
     """`jsonrpc` or `rest` for a raw step, where that can be told."""
@@ -128,6 +129,15 @@ class Call:
     """The fields that a raw step gives in its path and query."""
     version: Written | None = None
     """The A2A version that the step itself states."""
+
+    @cached_property
+    def facts(self) -> OperationFacts:
+        return _FACTS.get(self.operation or "", OperationFacts(None))
+
+    @property
+    def sent_version(self) -> str:
+        """The version that a runner sends, unless the step is raw."""
+        return self.version.text if self.version else "{{specVersion}}"
 
     @property
     def is_legacy(self) -> bool:
@@ -257,7 +267,7 @@ class RequestStep(BaseStep):
 
 class Operation(RequestStep):
     invocation: Invocation
-    repeat: Repeat | None
+    repeat: Repeat | None = None
 
 
 class Raw(RequestStep):
@@ -267,7 +277,6 @@ class Raw(RequestStep):
 class Live(RequestStep):
     opening: LiveRequest
     uplink: tuple[LiveRequest, ...]
-    version: str
 
 
 class Client(BaseStep):
@@ -275,9 +284,12 @@ class Client(BaseStep):
 
     call: Call
     shapes: Shapes
-    is_stream: bool
     instruction: Json
     """The operation and the payloads, as a scripted agent takes them."""
+
+    @property
+    def is_stream(self) -> bool:
+        return "wire_stream" in self.instruction
 
     @property
     def invocation(self) -> Invocation:
@@ -290,8 +302,12 @@ class Webhook(BaseStep):
     task_id: str
     timeout_ms: int
     event: Type
-    awaited: Assertion
-    """The waiting ends when the task's deliveries meet this, or when the time is up."""
+
+    @property
+    def awaited(self) -> Assertion:
+        """What the task's deliveries must meet to end the wait. With none due, it lasts in full."""
+        due = (check.tree for check in self.checks if check.role in ("min_count", "events"))
+        return all_of(Assertion("count_gte", 1), *due)
 
 
 class Assert(BaseStep):

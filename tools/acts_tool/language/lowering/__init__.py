@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
+from acts_tool.core.expressions import parse_template, references
 from acts_tool.core.values import Json, KeyPath
 from acts_tool.language.lowering.expectations import Expectations
 from acts_tool.language.lowering.kinds import StepReader
-from acts_tool.language.scenario import Scenario, Scope
+from acts_tool.language.scenario import Scenario, Scope, origins_in
 from acts_tool.language.schema import violations
 from acts_tool.protocol.model import Model
 
@@ -20,26 +21,22 @@ def lower(
     model: Model | None,
 ) -> Scenario:
     """Return a test's typed steps and checks. Any key may be missing, but none is mistyped."""
-    expectations, written = Expectations(), test.get("steps", ())
-    demanded = test.get("preconditions", {}).get("protocol_versions", ())
-    old_version = next((each for each in demanded if each.startswith("0.")), None)
-    steps = [
-        StepReader(index, data, transports, model, expectations, old_version).read()
-        for index, data in enumerate(written)
-    ]
+    written = test.get("steps", ())
+    reader, expectations = StepReader(test, transports, model), Expectations(model)
+    steps = [expectations.added_to(reader.read(i, data), data) for i, data in enumerate(written)]
     templates: list[tuple[KeyPath, str]] = []
     for key in ("steps", "assertions"):
         _find_templates(test.get(key, []), (key,), templates)
-    expectations.parse_templates(templates)
-    scope = Scope(steps, templates, variables, version)
+    for at, text in templates:
+        if not references(text):
+            expectations.try_parse(parse_template, text, at)
     # An entry of `assertions` is about a step's reply, so these come once all steps are known.
-    has_entries = False
+    origins = origins_in(steps)
     for step, data in zip(steps, written, strict=True):
-        if entries := expectations.assertions(data, step.at, scope):
-            steps[step.index], has_entries = step.replaced(checks=step.checks + entries), True
-    last = expectations.assertions(test, (), scope)
-    if has_entries:
-        scope = Scope(steps, templates, variables, version)
+        if entries := expectations.assertions(data, step.at, origins):
+            steps[step.index] = step.replaced(checks=step.checks + entries)
+    last = expectations.assertions(test, (), origins)
+    scope = Scope(steps, templates, variables, version)
     return Scenario((*steps,), last, scope, model, (*expectations.unparsed,), violations(test))
 
 

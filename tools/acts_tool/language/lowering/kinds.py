@@ -1,250 +1,176 @@
-"""Read one step's map into a typed step, with its checks."""
+"""Read what a step does: the call that it makes, the answers that it accepts, and their types."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, get_args
 
+from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.events import on_event
-from acts_tool.core.assertions.tree import (
-    ANYTHING,
-    IMPLIED,
-    Assertion,
-    all_of,
-    header_field,
-    member,
-    parse,
-)
-from acts_tool.core.types import ANY, INTEGER, NUMBER, array
-from acts_tool.core.values import MISSING, Json, KeyPath
+from acts_tool.core.assertions.tree import ANYTHING, Assertion, all_of, parse, project
+from acts_tool.core.assertions.witness import is_impossible
+from acts_tool.core.expressions import is_template
+from acts_tool.core.types import ANY, Type, array, record
+from acts_tool.core.values import MISSING, Json, KeyPath, child
 from acts_tool.language import steps
-from acts_tool.language.lowering import calls
-from acts_tool.language.lowering.expectations import (
-    EVERY,
-    Expectations,
-    TypedSubject,
-    body_subject,
-    deliveries_subject,
-    event_checks,
-    events_subject,
-    parsed_subject,
-)
-from acts_tool.language.steps import ERROR, Check, Subject
+from acts_tool.language.steps import Call, ExpectedOutcome, Payload, Shapes, Written
 from acts_tool.protocol import wire
 from acts_tool.protocol.model import Model
-from acts_tool.protocol.operations import LIVE, LIVE_OPERATION, TOKEN_HEADER
-from acts_tool.protocol.requests import RawRequest
+from acts_tool.protocol.operations import LIVE_OPERATION
+from acts_tool.protocol.requests import RawRequest, match_request
 from acts_tool.resources import read_schema
 
-
-@cache
-def _defaults(kind: str, block: str) -> dict[str, Json]:
-    keys = read_schema("acts")["$defs"][f"{kind}_step"]["properties"][block]["properties"]
-    return {key: facts["default"] for key, facts in keys.items() if "default" in facts}
+_SUCCESSES = (200, 201, 202, 204, 304)
+_FAILURES = (400, 401, 403, 404, 405, 406, 409, 413, 415, 422, 429, 500, 501, 502, 503)
+_LIVE_REQUESTS = {"send_message": "SendMessageRequest", "subscribe": "SubscribeToTaskRequest"}
+_CARD_REQUEST = record("the request for a card", {})
+_UNTYPED = Shapes(ANY, ANY, ANY, ANY)
 
 
 class StepReader:
-    """Reads one step, with one method for each kind of step."""
+    """Reads the steps of one test, without their checks. Each kind of step has a method."""
 
-    def __init__(
-        self,
-        index: int,
-        data: Json,
-        transports: tuple[str, ...],
-        model: Model | None,
-        expectations: Expectations,
-        old_version: str | None,
-    ) -> None:
-        self.old_version = old_version
-        """The 0.x version that the test's preconditions demand of the agent, if any."""
-        self.index, self.data, self.at = index, data, ("steps", index)
-        self.transports, self.model, self.expectations = transports, model, expectations
-        self.common: dict[str, Any] = {
+    def __init__(self, test: Json, transports: tuple[str, ...], model: Model | None) -> None:
+        self.transports, self.model = transports, model
+        demanded = test.get("preconditions", {}).get("protocol_versions", ())
+        self.old_version = next((each for each in demanded if each.startswith("0.")), None)
+
+    def read(self, index: int, data: Json) -> steps.Step:
+        at = ("steps", index)
+        common: dict[str, Any] = {
             "index": index,
             "id": data.get("id", ""),
-            "at": self.at,
+            "at": at,
             "keys": tuple(data),
             "description": data.get("description", ""),
             "delay_ms": int(data.get("delay_ms", 0)),
             "is_background": data.get("background", False),
         }
-        stated = data.get("a2a_version")
-        self.sent_version: str = data.get("a2a_version", "{{specVersion}}")
-        self.version = None if stated is None else steps.Written(stated, (*self.at, "a2a_version"))
-
-    def read(self) -> steps.Step:
         readers = {
             "operation": self.operation,
             "raw": self.raw,
             "client_response": self.client,
             "expect_webhook": self.webhook,
-            "assertion": lambda: steps.Assert(**self.common),
             "live": self.live,
         }
-        kind = next((key for key in readers if key in self.data), None)
-        return readers[kind]() if kind else steps.Unreadable(**self.common)
+        if kind := next((key for key in readers if key in data), None):
+            return readers[kind](data, at, common)
+        return steps.Assert(**common) if "assertion" in data else steps.Unreadable(**common)
 
-    def operation(self) -> steps.Step:
-        name, params, at = self.data["operation"], self.data.get("params", {}), self.at
-        facts, params_at = calls.facts_of(name), (*at, "params")
-        call = steps.Call(
-            name, facts, (*at, "operation"), None, params, params_at, version=self.version
-        )
-        fields, repeat = self.request(call), None
-        if "repeat" in self.data:
-            block = _defaults("operation", "repeat") | self.data["repeat"]
-            text, body = block.get("until", ""), body_subject(self.index, call, fields["shapes"])
-            here = (*at, "repeat", "until")
-            until = self.expectations.until(text, here, body) if "until" in block else None
-            fields["checks"] = (until, *fields["checks"]) if until else fields["checks"]
-            pace = int(block["max_attempts"]), int(block["delay_ms"]), block["backoff"]
-            repeat = steps.Repeat(until.tree if until else None, text, *pace)
-        invocation = steps.runner_invocation(name, params, self.sent_version)
-        payload = steps.Payload(params_at, params, fields["shapes"].request)
-        return steps.Operation(**fields, payloads=(payload,), invocation=invocation, repeat=repeat)
+    def operation(self, data: Json, at: KeyPath, common: Json) -> steps.Step:
+        name, params, version = data["operation"], data.get("params", {}), _version(data, at)
+        call = Call(name, (*at, "operation"), None, params, (*at, "params"), version=version)
+        fields = common | self.request(data, at, call)
+        invocation = steps.runner_invocation(name, params, call.sent_version)
+        payload = Payload(call.params_at, params, fields["shapes"].request)
+        return steps.Operation(**fields, payloads=(payload,), invocation=invocation)
 
-    def raw(self) -> steps.Step:
-        block, at = self.data["raw"], (*self.at, "raw")
+    def raw(self, data: Json, at: KeyPath, common: Json) -> steps.Step:
+        block = data["raw"]
         body, headers = block.get("body", MISSING), block.get("headers", {})
         line = block.get("method", ""), block.get("path", "")
         request = RawRequest(*line, headers, body, block.get("body_raw"))
-        call = calls.raw_call(request, at, self.transports, self.model, self.old_version)
-        fields = self.request(call)
+        call = raw_call(request, (*at, "raw"), self.transports, self.model, self.old_version)
+        fields = common | self.request(data, at, call)
         of = fields["shapes"].request
         if call.binding == "jsonrpc" and self.model and not call.is_legacy:
             of = wire.jsonrpc_request(of)
-        payloads = () if body is MISSING else (steps.Payload((*at, "body"), body, of),)
+        payloads = () if body is MISSING else (Payload((*at, "raw", "body"), body, of),)
         return steps.Raw(**fields, payloads=payloads, request=request)
 
-    def live(self) -> steps.Step:
-        block, at = self.data["live"], (*self.at, "live")
-        entries: list[tuple[KeyPath, Json]] = [((*at, "open"), block.get("open", {}))]
-        entries += [((*at, "uplink", i), entry) for i, entry in enumerate(block.get("uplink", ()))]
-        opening, *uplink = requests = [_live_request(entry, here) for here, entry in entries]
-        params = opening.params if opening.kind in ("send_message", "subscribe") else MISSING
+    def live(self, data: Json, at: KeyPath, common: Json) -> steps.Step:
+        block, here = data["live"], (*at, "live")
+        opening = _live_request(block.get("open", {}), (*here, "open"))
+        entries = enumerate(block.get("uplink", ()))
+        uplink = tuple(_live_request(entry, (*here, "uplink", i)) for i, entry in entries)
+        params = opening.params if opening.kind in _LIVE_REQUESTS else MISSING
         params_at = (*opening.at, opening.kind or "send_message")
-        call = steps.Call(LIVE_OPERATION, LIVE, at, None, params, params_at, version=self.version)
-        fields = self.request(call)
-        model = None if call.is_legacy else self.model
-        for part, (here, entry) in enumerate(entries[1:]):
-            if "expect_ack" in entry:
-                task = model.type("Task") if model else ANY
-                about = TypedSubject(Subject(self.index, "ack", part), task)
-                match = parse(entry["expect_ack"], (*here, "expect_ack"))
-                fields["checks"] += (about.check("expect_ack", (*here, "expect_ack"), match),)
-            if "after_event" in entry:  # the step fails if no such event comes
-                about = events_subject(self.index, call, fields["shapes"])
-                here = (*here, "after_event")
-                match = parse(entry["after_event"], here)
-                fields["checks"] += (about.check("after_event", here, match, EVERY, "any"),)
-        names = {"send_message": "SendMessageRequest", "subscribe": "SubscribeToTaskRequest"}
-        types = {kind: model.type(name) if model else ANY for kind, name in names.items()}
+        call = Call(LIVE_OPERATION, here, None, params, params_at, version=_version(data, at))
+        model = self.model if not call.is_legacy else None
         payloads = tuple(
-            steps.Payload((*each.at, each.kind), each.params, types[each.kind])
-            for each in requests
-            if each.kind and each.kind in types
+            Payload((*each.at, each.kind), each.params, model.type(name) if model else ANY)
+            for each in (opening, *uplink)
+            if each.kind and (name := _LIVE_REQUESTS.get(each.kind))
         )
-        fields |= {"payloads": payloads, "version": self.sent_version}
-        return steps.Live(**fields, opening=opening, uplink=(*uplink,))
+        fields = common | self.request(data, at, call)
+        return steps.Live(**fields, payloads=payloads, opening=opening, uplink=uplink)
 
-    def client(self) -> steps.Step:
-        block, at = self.data["client_response"], (*self.at, "client_response")
-        name, is_stream = block.get("operation"), "wire_stream" in block
-        call = steps.Call(name, calls.facts_of(name), at)
-        shapes = calls.parsed_shapes(call, is_stream, self.model)
+    def client(self, data: Json, at: KeyPath, common: Json) -> steps.Step:
+        block, at = data["client_response"], (*at, "client_response")
+        call, shapes = Call(block.get("operation"), at), _UNTYPED
+        if self.model:  # `event` is the client's input, and `body` its output
+            request, result = _request_and_result_types(call, self.model)
+            stream = record("a parsed stream", {"events": array(result)})
+            body = wire.or_error(stream if "wire_stream" in block else result, wire.PARSED_ERROR)
+            shapes = Shapes(request, result, body, wire.jsonrpc_response(result))
         envelopes = enumerate(block.get("wire_stream", ()))
-        payloads = [
-            steps.Payload((*at, "wire_stream", i), each, shapes.event) for i, each in envelopes
-        ]
-        if "wire_payload" in block:
-            is_card = (name or "").endswith("card") and "jsonrpc" not in block["wire_payload"]
+        payloads = [Payload((*at, "wire_stream", i), each, shapes.event) for i, each in envelopes]
+        if (payload := block.get("wire_payload")) is not None:
+            is_card = (call.operation or "").endswith("card") and "jsonrpc" not in payload
             of = shapes.result if is_card else shapes.event
-            payloads.append(steps.Payload((*at, "wire_payload"), block["wire_payload"], of))
-        checks = []
-        if "expect_parsed" in self.data:
-            here = (*self.at, "expect_parsed")
-            match = parse(self.data["expect_parsed"], here)
-            checks.append(parsed_subject(self.index, shapes).check("expect_parsed", here, match))
+            payloads.append(Payload((*at, "wire_payload"), payload, of))
         return steps.Client(
-            **self.common,
-            checks=tuple(checks),
-            payloads=tuple(payloads),
-            call=call,
-            shapes=shapes,
-            is_stream=is_stream,
-            instruction=block,
+            **common, payloads=tuple(payloads), call=call, shapes=shapes, instruction=block
         )
 
-    def webhook(self) -> steps.Step:
-        at = (*self.at, "expect_webhook")
-        block = _defaults("expect_webhook", "expect_webhook") | self.data["expect_webhook"]
+    def webhook(self, data: Json, at: KeyPath, common: Json) -> steps.Step:
+        block = defaults("expect_webhook", "expect_webhook") | data["expect_webhook"]
         event = self.model.type("StreamResponse") if self.model else ANY
-        checks = list(event_checks(deliveries_subject(self.index, event), block, at))
-        awaited = [check.tree for check in checks if check.role in ("min_count", "events")]
-        about = TypedSubject(Subject(self.index, "delivery_headers"), array(wire.HEADERS))
-        for key in ("headers", "token"):
-            if key in block:
-                here = (*at, key)
-                match = parse(block[key], here, header_field)
-                match = member(TOKEN_HEADER, match, here) if key == "token" else match
-                each = Assertion("items", None, (match,), here)
-                checks.append(about.check(key, here, match, EVERY, "all", tree=each))
-        return steps.Webhook(
-            **self.common,
-            checks=tuple(checks),
-            task_id=block.get("task_id", ""),
-            timeout_ms=int(block["timeout_ms"]),
-            event=event,
-            # With no delivery due, the whole wait is the check.
-            awaited=all_of(Assertion("count_gte", 1), *awaited),
-        )
+        task_id, timeout_ms = block.get("task_id", ""), int(block["timeout_ms"])
+        return steps.Webhook(**common, task_id=task_id, timeout_ms=timeout_ms, event=event)
 
-    def request(self, call: steps.Call) -> dict[str, Any]:
+    def request(self, data: Json, at: KeyPath, call: Call) -> dict[str, Any]:
         """Return the fields that every RequestStep has."""
-        index, data, at = self.index, self.data, self.at
-        expect = data.get("expect", {})
+        expect, stream = data.get("expect", {}), data.get("expect_stream", {})
         status, body = (
             parse(expect[key], (*at, "expect", key)) if key in expect else ANYTHING
             for key in ("status", "body")
         )
-        outcome = calls.outcome_of(data, call, status, body)
-        shapes = calls.shapes_of(data, call, outcome, self.transports, self.model)
+        outcome = _outcome(data, call, status, body)
         must_stream = call.facts.streams and not outcome.accepts_error
-        checks = list(_outcome_checks(index, data, outcome, status))
-        if "expect_stream" in data or (must_stream and "raw" not in data):
-            here = (*at, "expect_stream") if "expect_stream" in data else call.named_at
-            checks.append(events_subject(index, call, shapes).leaf(IMPLIED, here, "type", "array"))
-        if "headers" in expect:
-            here = (*at, "expect", "headers")
-            about = TypedSubject(Subject(index, "headers"), wire.HEADERS)
-            checks.append(
-                about.check("headers", here, parse(expect["headers"], here, header_field))
-            )
-        about = body_subject(index, call, shapes)
-        if "body" in expect:
-            checks.append(about.check("body", (*at, "expect", "body"), body))
-        streams = [steps.Stream((*at, "expect_stream"))]
-        if "expect_stream" in data:
-            streams = list(_streams(data["expect_stream"], streams[0].at))
-            checks += _stream_checks(index, data["expect_stream"], call, shapes)
-        captures = list(self.expectations.captures(data, at, about))
-        checks += [check for _, check in captures]
-        for key, op in (("min_duration_ms", "gte"), ("max_duration_ms", "lte")):
-            if key in data:
-                duration = TypedSubject(Subject(index, "duration_ms"), NUMBER)
-                checks.append(duration.leaf(key, (*at, key), op, data[key]))
-        return self.common | {
-            "checks": tuple(checks),
-            "captures": tuple(capture for capture, _ in captures),
+        return {
             "call": call,
             "outcome": outcome,
-            "shapes": shapes,
+            "shapes": self.shapes(data, call, outcome),
             "status": status,
             "body": body,
             "expects_error": "expect_error" in data,
             "expects_stream": must_stream or "expect_stream" in data,
-            "streams": tuple(streams),
-            "timeout_ms": data.get("expect_stream", {}).get("timeout_ms"),
+            "streams": tuple(_streams(stream, (*at, "expect_stream"))),
+            "timeout_ms": stream.get("timeout_ms"),
         }
+
+    def shapes(self, data: Json, call: Call, outcome: ExpectedOutcome) -> Shapes:
+        """Return the A2A types of a step's request and of the replies that it accepts."""
+        if self.model is None or call.is_legacy:
+            return _UNTYPED
+        request, result = _request_and_result_types(call, self.model)
+        event = wire.jsonrpc_response(result) if call.binding == "jsonrpc" else result
+        is_rest_call = call.binding == "rest" and call.operation
+        if "expect_error" in data:
+            body = ANY
+        elif outcome.names_refusal:
+            body = wire.REFUSAL
+        elif call.binding == "jsonrpc":
+            body = event
+        elif not outcome.accepts_success and (is_rest_call or self.transports == ("rest",)):
+            body = wire.REST_FAILURE
+        elif is_rest_call:
+            body = wire.or_error(result, wire.REST_ERROR)
+        else:
+            body = ANY if outcome.accepts_error else result
+        return Shapes(request, result, body, event if call.facts.streams else ANY)
+
+
+@cache
+def defaults(kind: str, block: str) -> dict[str, Json]:
+    """Return the schema's default for each key of a block in a kind of step."""
+    keys = read_schema("acts")["$defs"][f"{kind}_step"]["properties"][block]["properties"]
+    return {key: facts["default"] for key, facts in keys.items() if "default" in facts}
+
+
+def _version(data: Json, at: KeyPath) -> Written | None:
+    return Written(data["a2a_version"], (*at, "a2a_version")) if "a2a_version" in data else None
 
 
 def _live_request(entry: Json, at: KeyPath) -> steps.LiveRequest:
@@ -255,38 +181,6 @@ def _live_request(entry: Json, at: KeyPath) -> steps.LiveRequest:
     return steps.LiveRequest(kind, entry.get(kind), at, *prose, after)
 
 
-def _outcome_checks(
-    index: int, data: Json, outcome: steps.ExpectedOutcome, status: Assertion
-) -> Iterator[Check]:
-    """Yield the checks on status and error. Only a raw step need not succeed by default."""
-    at = ("steps", index)
-    error = TypedSubject(Subject(index, "error"), ERROR)
-    code = TypedSubject(Subject(index, "status"), INTEGER)
-    if "expect_error" in data:
-        here = (*at, "expect_error")
-        yield error.leaf("expect_error", here, "exists", True)
-        for key, value in data["expect_error"].items():
-            yield error.check(key, (*here, key), parse(value, (*here, key)), (key,))
-    elif "raw" not in data and not outcome.accepts_error:
-        yield error.leaf(IMPLIED, at, "absent", True)
-        bounds = (Assertion(*bound, (), at, IMPLIED) for bound in (("gte", 200), ("lt", 300)))
-        yield code.check(IMPLIED, at, all_of(*bounds, at=at))
-    if status is not ANYTHING:
-        yield code.check("status", (*at, "expect", "status"), status)
-
-
-def _stream_checks(
-    index: int, block: Json, call: steps.Call, shapes: steps.Shapes
-) -> Iterator[Check]:
-    at, plans = ("steps", index, "expect_stream"), block.get("streams", ())
-    yield from event_checks(events_subject(index, call, shapes), block, at)
-    for part, plan in enumerate(plans):
-        about = events_subject(index, call, shapes, part if plans[1:] else None)
-        yield from event_checks(about, plan, (*at, "streams", part))
-        if (key := "disconnect_after") in plan:  # the stream must last until the runner hangs up
-            yield about.leaf(key, (*at, "streams", part, key), "count_gte", int(plan[key]))
-
-
 def _streams(block: Json, at: KeyPath) -> Iterator[steps.Stream]:
     key = "stays_open_ms"
     for part, plan in enumerate(block.get("streams", [{}])):
@@ -295,3 +189,94 @@ def _streams(block: Json, at: KeyPath) -> Iterator[steps.Stream]:
         longest = max(waits, key=lambda wait: wait[0], default=(None, ()))
         description = plan.get("description", "")
         yield steps.Stream(here, description, plan.get("disconnect_after"), *longest)
+
+
+def raw_call(
+    raw: RawRequest,
+    at: KeyPath,
+    transports: tuple[str, ...],
+    model: Model | None,
+    old: str | None = None,
+) -> Call:
+    """Return the call that a raw step makes. `at` is the key path of its `raw`.
+
+    `old` is the 0.x version that the test demands of the agent, if any. A call to an address that
+    1.0 lacks is then of that version, unless it plainly states another.
+    """
+    path = raw.path.removeprefix("{{baseUrl}}")
+    found = match_request(raw._replace(path=path), transports, model)
+    is_foreign = not found.operation or found.url_params.get("tenant") == "v1"
+    is_open = found.version is None or is_template(found.version)
+    text = old if old and is_foreign and is_open else found.version
+    header = raw.header("a2a-version")
+    version_at = (*at, "headers", header) if header else (*at, "path")
+    version = None if text is None else Written(text, version_at)
+    named_at = (*at, "path") if child(raw.body, "method") is MISSING else (*at, "body", "method")
+    params_at = at if found.operation in (None, "get_agent_card") else (*at, "body")
+    if found.binding == "jsonrpc":
+        params_at = (*at, "body", "params")
+    return Call(
+        found.operation, named_at, found.binding, found.params, params_at, found.url_params, version
+    )
+
+
+def _outcome(data: Json, call: Call, status: Assertion, body: Assertion) -> ExpectedOutcome:
+    """Return whether a step lets a result pass, an error, or both."""
+    is_raw, may_fail = "raw" in data, _accepts_error_status(status)
+    is_selective = may_fail and not holds(status, 418)
+    names_refusal = is_selective and any(holds(status, each) for each in wire.UNAUTHORIZED)
+    captured = {re.split(r"[.\[]", path)[0] for path in data.get("capture", {}).values()}
+    captured -= {"id", "jsonrpc"} if call.binding == "jsonrpc" else set()  # every reply has these
+    if (
+        "expect_error" in data
+        or (is_raw and "error" in captured)
+        or (is_raw and not _body_accepts(call, body, "result", instead_of="error"))
+        or (may_fail and not any(holds(status, success) for success in _SUCCESSES))
+    ):
+        return ExpectedOutcome(False, True, names_refusal)
+    if "expect_stream" in data:
+        accepts_error = is_raw and _expects_error_event(data["expect_stream"])
+    elif captured:
+        accepts_error = False
+    elif call.binding == "jsonrpc":  # its errors come with status 200
+        accepts_error = _body_accepts(call, body, "error", instead_of="result")
+    elif status is not ANYTHING:
+        accepts_error = may_fail
+    else:
+        names = (node.arg for node in body.nodes() if node.op == "member")
+        accepts_error = is_raw and ("error" in names or holds(body, {"error": {}}))
+    return ExpectedOutcome(True, accepts_error, names_refusal)
+
+
+def _expects_error_event(block: Json) -> bool:
+    """Return whether `expect_stream` wants the error that JSON-RPC may send as the only event."""
+    events = [*block.get("events", ())[:1], block.get("final_event"), block.get("each_event")]
+    errors = (child(event, "error") for event in events)
+    return any(error is not MISSING and not holds(parse(error), MISSING) for error in errors)
+
+
+def _accepts_error_status(status: Assertion) -> bool:
+    if status.op == "equals":
+        return type(status.arg) is int and status.arg >= 400
+    return status is not ANYTHING and any(holds(status, failure) for failure in _FAILURES)
+
+
+def _body_accepts(call: Call, body: Assertion, key: str, *, instead_of: str) -> bool:
+    """Return whether `expect.body` can pass a reply that has `key` and lacks `instead_of`."""
+    if not holds(project(body, (instead_of,)), MISSING):
+        return False
+    if project(body, (key,)).op == "absent" and project(body, (key,)).arg:
+        return False
+    if call.binding != "jsonrpc" or all(node.op not in ("any", "not") for node in body.nodes()):
+        return True
+    names = {n.arg for n in body.nodes() if n.op == "member" and isinstance(n.arg, str)}
+    absent = {name: {"absent": True} for name in names - {key, "jsonrpc", "id"}}
+    shape = parse({"all_of": [absent, {key: {"exists": True}}]})
+    return is_impossible(body) or not is_impossible(all_of(body, shape))
+
+
+def _request_and_result_types(call: Call, model: Model) -> tuple[Type, Type]:
+    if call.operation == "get_agent_card":
+        return _CARD_REQUEST, model.type("AgentCard")
+    rpc = model.rpcs.get(call.facts.rpc or "")
+    return (rpc.request, rpc.response) if rpc else (ANY, ANY)

@@ -10,7 +10,7 @@ import httpx
 
 from acts_tool.core.values import MISSING, Json, child
 from acts_tool.language.behaviors import picked_by
-from acts_tool.language.lowering.calls import raw_call
+from acts_tool.language.lowering.kinds import raw_call
 from acts_tool.language.steps import raw_params
 from acts_tool.live.client.exchange import Exchange, error_in
 from acts_tool.protocol.actions import Action, Answer
