@@ -5,7 +5,8 @@ from contextlib import suppress
 
 import pytest
 
-from acts_tool.live.agent import HandlerCall, Hooks
+from acts_tool.live.agent import Hooks
+from acts_tool.live.agent.hooks import HandlerCall
 from acts_tool.live.prove.probe import Probe
 
 

@@ -11,8 +11,7 @@ from acts_tool.cli.console import notice
 from acts_tool.protocol.prose import CARD_PATH
 
 if TYPE_CHECKING:
-    from acts_tool.live.agent import Agent
-    from acts_tool.live.agent.server import AgentSetup
+    from acts_tool.live.agent.server import Agent, AgentSetup
 
 
 @click.command("agent")
@@ -82,12 +81,10 @@ def command(
 
     written = [agent.partition(":") for agent in agents]
     check_names(name for name, _, _ in written)
-    setups = {
-        name: AgentSetup(profile, fault, variant, port and port + index, legacy).with_settings(
-            settings
-        )
-        for index, (name, _, settings) in enumerate(written or [("", "", "")])
-    }
+    setups = {}
+    for index, (name, _, settings) in enumerate(written or [("", "", "")]):
+        by_options = AgentSetup(profile, fault, variant, port + index if port else 0, legacy)
+        setups[name] = by_options.with_settings(settings)
     with suppress(KeyboardInterrupt):
         asyncio.run(_serve_until_stopped(setups, hosts))
 
@@ -113,22 +110,20 @@ def _described(name: str, agent: "Agent") -> str:
     from acts_tool.live.agent import FAULTS, VARIANTS
 
     facts = {
-        **({"Name": name} if name else {}),
+        "Name": name,
         "URL": agent.url,
         "Card": agent.url + CARD_PATH,
         "gRPC": agent.grpc_address,
-        "With a token, add": agent.token and f"--allow-host {agent.grpc_address}",
+        "With a token, add": f"--allow-host {agent.grpc_address}",
         "Profile": agent.profile,
         "Token": agent.token,
         "Insufficient token": agent.insufficient_token,
         "Other user's token": agent.other_user_token,
         "Other user's task": agent.other_user_task_id,
     }
-    if changed_by := agent.fault or agent.variant:
-        label, chosen = (
-            ("Fault", FAULTS[changed_by]) if agent.fault else ("Variant", VARIANTS[changed_by])
-        )
-        facts[label] = f"{changed_by} (section {chosen.section}): {chosen.summary}"
+    if chosen := FAULTS.get(agent.fault or "") or VARIANTS.get(agent.variant or ""):
+        label = "Fault" if agent.fault else "Variant"
+        facts[label] = f"{chosen.name} (section {chosen.section}): {chosen.summary}"
         if agent.profile not in chosen.profiles:
-            notice(f"{changed_by} shows only with --profile {chosen.profiles[0]}.")
+            notice(f"{chosen.name} shows only with --profile {chosen.profiles[0]}.")
     return "\n".join(f"{label + ':':<20}{value}" for label, value in facts.items() if value)

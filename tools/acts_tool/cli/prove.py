@@ -69,7 +69,8 @@ def command(
     """
     from acts_tool.language.filters import Filter
     from acts_tool.language.provenance import identify
-    from acts_tool.live.agent import FAULTS, VARIANTS, find_fault, find_variant
+    from acts_tool.live.agent import FAULTS, VARIANTS
+    from acts_tool.live.agent.server import find_fault, find_variant
     from acts_tool.live.prove.proof import has_failed, proof_report, prove, subject_of
     from acts_tool.live.run.plan import plan_for
     from acts_tool.protocol.requirements import section_named

@@ -5,26 +5,10 @@ import os
 # The SDK reads this on import. Its tracing would cost a third of the agent's time.
 os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")
 
-from acts_tool.live.agent.behaviors import BEHAVIORS
-from acts_tool.live.agent.card import PROFILES, published_card
 from acts_tool.live.agent.faults import FAULTS
-from acts_tool.live.agent.hooks import HandlerCall, Hooks
+from acts_tool.live.agent.hooks import Hooks
 from acts_tool.live.agent.registry import SeededFault, Variant
-from acts_tool.live.agent.server import Agent, find_fault, find_variant, serve
+from acts_tool.live.agent.server import serve
 from acts_tool.live.agent.variants import VARIANTS
 
-__all__ = [
-    "BEHAVIORS",
-    "FAULTS",
-    "PROFILES",
-    "VARIANTS",
-    "Agent",
-    "HandlerCall",
-    "Hooks",
-    "SeededFault",
-    "Variant",
-    "find_fault",
-    "find_variant",
-    "published_card",
-    "serve",
-]
+__all__ = ["FAULTS", "VARIANTS", "Hooks", "SeededFault", "Variant", "serve"]

@@ -14,6 +14,8 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 
 from acts_tool.language.behaviors import prefix_of
 from acts_tool.live.agent.client_parse import parse_with_client
+from acts_tool.live.agent.instructions import follow, instruction_in
+from acts_tool.live.agent.outbound import Forwarding
 
 _TICK_SECONDS = 0.03
 _LONG_RUNNING_TICKS = 50
@@ -150,7 +152,7 @@ _TASK_BEHAVIORS: dict[str, Behavior] = {
 BEHAVIORS = (*_TASK_BEHAVIORS, _MESSAGE_RESPONSE)
 
 
-def _behavior(text: str, prefix: str) -> Behavior:
+def _behavior(text: str, prefix: str | None) -> Behavior:
     if prefix:
         return _TASK_BEHAVIORS[prefix]
     if text.startswith("tck-"):
@@ -158,14 +160,18 @@ def _behavior(text: str, prefix: str) -> Behavior:
     return _completes()
 
 
-class BehaviorExecutor(AgentExecutor):
-    """The executor that acts out the behaviour which a task's first message names."""
+@dataclass
+class Executor(AgentExecutor):
+    """Follows the instruction in a task's first message, or acts out the behaviour it names."""
+
+    forwarding: Forwarding
 
     async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
         message, task = context.message, context.current_task
         assert message is not None
         text = first_text(task.history[0] if task else message)
-        prefix = prefix_of(text, BEHAVIORS) or ""
+        instruction = None if task else instruction_in(message)
+        prefix = prefix_of(text, BEHAVIORS) if instruction is None else None
         if prefix == _MESSAGE_RESPONSE:
             reply = Message(
                 message_id=str(uuid4()),
@@ -180,7 +186,11 @@ class BehaviorExecutor(AgentExecutor):
         updater = TaskUpdater(event_queue, message.task_id, message.context_id)
         if prefix != _REJECT:
             await updater.start_work()
-        await _behavior(text, prefix)(Turn(message, task is None, updater))
+        turn = Turn(message, task is None, updater)
+        if instruction is None:
+            await _behavior(text, prefix)(turn)
+        else:
+            await follow(instruction, self.forwarding, turn.report)
 
     async def cancel(self, context: RequestContext, event_queue: EventQueue) -> None:
         await TaskUpdater(event_queue, context.task_id or "", context.context_id or "").cancel()

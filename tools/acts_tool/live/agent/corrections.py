@@ -8,12 +8,7 @@ from a2a.server.context import ServerCallContext
 from a2a.server.events.event_queue import QueueShutDown  # type: ignore[attr-defined]
 from a2a.server.request_handlers import DefaultRequestHandlerV2
 from a2a.types import CancelTaskRequest, SendMessageRequest, Task, TaskState
-from a2a.utils.errors import (
-    InvalidParamsError,
-    TaskNotCancelableError,
-    UnsupportedOperationError,
-    VersionNotSupportedError,
-)
+from a2a.utils import errors
 
 from acts_tool.live.agent.editing import is_terminal
 from acts_tool.live.agent.hooks import Events, HandlerCall, Hooks, IncomingRequest
@@ -32,12 +27,12 @@ class RaceFreeHandler(DefaultRequestHandlerV2):
         try:
             return await super().on_message_send(params, context)
         except QueueShutDown:
-            raise UnsupportedOperationError("The task has just ended") from None
+            raise errors.UnsupportedOperationError("The task has just ended") from None
 
     async def on_cancel_task(self, params: CancelTaskRequest, context: ServerCallContext) -> Any:
         task = await super().on_cancel_task(params, context)
         if task and is_terminal(task) and task.status.state != TaskState.TASK_STATE_CANCELED:
-            raise TaskNotCancelableError("The task ended before it could be canceled")
+            raise errors.TaskNotCancelableError("The task ended before it could be canceled")
         return task
 
 
@@ -53,14 +48,14 @@ class Corrections(Hooks):
 
     def before(self, call: HandlerCall) -> None:
         if call.context.state["headers"].get("a2a-version", "").split(".")[:2] != ["1", "0"]:
-            raise VersionNotSupportedError("This interface serves A2A 1.0 alone")
+            raise errors.VersionNotSupportedError("This interface serves A2A 1.0 alone")
         if call.operation == "list_tasks" and call.params.status not in TaskState.values():
-            raise InvalidParamsError("`status` is not a task state")
+            raise errors.InvalidParamsError("`status` is not a task state")
         if call.operation == "create_push_config":
             call.params.id = call.params.id or str(uuid4())
         parts = call.params.message.parts if call.operation in SENDS else ()
         if not all(part.WhichOneof("content") for part in parts):
-            raise InvalidParamsError("A part has no content")
+            raise errors.InvalidParamsError("A part has no content")
 
     async def stream(self, call: HandlerCall, events: Events) -> Events:
         task = await call.task() if call.task_id else None

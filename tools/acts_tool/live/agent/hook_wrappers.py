@@ -1,11 +1,11 @@
 """Call hooks around the SDK's request handler and around its HTTP endpoints."""
 
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+import re
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing, suppress
 from copy import deepcopy
-from functools import partial
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlencode
 
 from a2a.server.context import ServerCallContext
@@ -16,8 +16,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from acts_tool.core.values import MISSING, Json, child
-from acts_tool.live.agent.hooks import HandlerCall, Hooks, IncomingRequest, OutgoingReply
+from acts_tool.live.agent.hooks import Events, HandlerCall, Hooks, IncomingRequest, OutgoingReply
 from acts_tool.protocol.actions import STREAMS
+from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.operations import OPERATIONS
 from acts_tool.protocol.prose import CARD_PATH
 
@@ -44,8 +45,7 @@ def with_hooks(
     for hooks in layers:
         if binding in hooks.bindings:
             wrapped = _HookedHandler(wrapped, hooks)
-    result: RequestHandler = wrapped
-    return result
+    return cast(RequestHandler, wrapped)
 
 
 class _HookedHandler:
@@ -57,27 +57,26 @@ class _HookedHandler:
         method, operation = getattr(self._handler, name), _OPERATION_OF_METHOD.get(name, "")
         if operation not in self._hooks.operations:
             return method
-        return partial(self._stream if operation in STREAMS else self._answer, method, operation)
+        hooked = self._stream if operation in STREAMS else self._answer
 
-    async def _answer(
-        self, method: Any, operation: str, params: Any, context: ServerCallContext
-    ) -> Any:
-        call = HandlerCall(operation, params, context, self._handler)
+        def handle(params: Any, context: ServerCallContext) -> Any:
+            return hooked(method, HandlerCall(operation, params, context, self._handler))
+
+        return handle
+
+    async def _answer(self, method: Any, call: HandlerCall) -> Any:
         await self._hooks.wait(call)
         self._hooks.before(call)
         try:
-            result = await method(params, context)
+            result = await method(call.params, call.context)
         except A2AError as error:
             return await self._hooks.refused(call, error)
         return await self._edited(call, result)
 
-    async def _stream(
-        self, method: Any, operation: str, params: Any, context: ServerCallContext
-    ) -> AsyncIterator[Any]:
-        call = HandlerCall(operation, params, context, self._handler)
+    async def _stream(self, method: Any, call: HandlerCall) -> Events:
         self._hooks.before(call)
         try:
-            async with aclosing(method(params, context)) as events:
+            async with aclosing(method(call.params, call.context)) as events:
                 async for event in self._hooks.stream(call, events):
                     yield await self._edited(call, event)
         except A2AError as error:
@@ -92,24 +91,16 @@ class _HookedHandler:
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
+_PLACEHOLDER = re.compile(r"\{\w+\}")  # The SDK's paths name them otherwise than A2A's.
 _OPERATION_OF_RPC = {facts.rpc: name for name, facts in OPERATIONS.items() if facts.rpc}
-_OPERATION_OF_RPC["agent/getAuthenticatedExtendedCard"] = "get_extended_agent_card"  # A2A 0.3
 _OPERATION_OF_ROUTE = {
-    ("GET", CARD_PATH): "get_agent_card",
-    ("POST", "/message:send"): "send_message",
-    ("POST", "/message:stream"): "send_streaming_message",
-    ("GET", "/tasks/{id}"): "get_task",
-    ("GET", "/tasks"): "list_tasks",
-    ("POST", "/tasks/{id}:cancel"): "cancel_task",
-    ("POST", "/tasks/{id}:subscribe"): "subscribe_to_task",
-    ("GET", "/tasks/{id}:subscribe"): "subscribe_to_task",
-    ("POST", "/tasks/{id}/pushNotificationConfigs"): "create_push_config",
-    ("GET", "/tasks/{id}/pushNotificationConfigs/{push_id}"): "get_push_config",
-    ("GET", "/tasks/{id}/pushNotificationConfigs"): "list_push_configs",
-    ("DELETE", "/tasks/{id}/pushNotificationConfigs/{push_id}"): "delete_push_config",
-    ("GET", "/extendedAgentCard"): "get_extended_agent_card",
-    ("GET", "/v1/card"): "get_extended_agent_card",  # A2A 0.3
+    (route.method, _PLACEHOLDER.sub("*", route.path)): operation
+    for rpc, operation in _OPERATION_OF_RPC.items()
+    for route in built_in_model().rpcs[rpc].routes
 }
+_OPERATION_OF_ROUTE["GET", CARD_PATH] = "get_agent_card"
+_OPERATION_OF_ROUTE["GET", "/v1/card"] = "get_extended_agent_card"  # A2A 0.3
+_OPERATION_OF_RPC["agent/getAuthenticatedExtendedCard"] = "get_extended_agent_card"  # A2A 0.3
 _HTTP_HOOKS = ("http_request", "http_reply", "served_card", "stream_headers")
 
 
@@ -121,7 +112,7 @@ async def read_request(request: Request, binding: str, route: str) -> IncomingRe
     if binding == "jsonrpc":
         operation = _OPERATION_OF_RPC.get(str(child(body, "method")))
     else:
-        operation = _OPERATION_OF_ROUTE.get((request.method, route))
+        operation = _OPERATION_OF_ROUTE.get((request.method, _PLACEHOLDER.sub("*", route)))
     headers, query = dict(request.headers), dict(request.query_params)
     return IncomingRequest(binding, operation, request.method, headers, query, body)
 
@@ -169,7 +160,7 @@ def _rewritten(response: Response, request: IncomingRequest, hooks: Hooks) -> Re
         hooks.http_reply(reply)
         return reply
 
-    async def rewritten_events(events: Any) -> AsyncIterator[Any]:
+    async def rewritten_events(events: Any) -> Events:
         async for event in events:
             fields = event if isinstance(event, dict) else vars(event)
             fields["data"] = json.dumps(rewrite(fields["data"]).body)

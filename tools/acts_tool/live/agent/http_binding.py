@@ -7,14 +7,9 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 import uvicorn
+from a2a.server import routes as sdk
 from a2a.server.context import ServerCallContext
 from a2a.server.request_handlers import DefaultRequestHandlerV2
-from a2a.server.routes import (
-    DefaultServerCallContextBuilder,
-    create_agent_card_routes,
-    create_jsonrpc_routes,
-    create_rest_routes,
-)
 from a2a.types import AgentCard
 from starlette.applications import Starlette
 from starlette.requests import Request
@@ -53,30 +48,22 @@ def create_app(
         ]
 
     contexts = _ContextBuilder()
-    jsonrpc = create_jsonrpc_routes(
+    jsonrpc = sdk.create_jsonrpc_routes(
         with_hooks(handler, layers, "jsonrpc"), "/", contexts, enable_v0_3_compat=with_legacy
     )
-    rest = served(
-        create_rest_routes(
-            with_hooks(handler, layers, "rest"), contexts, enable_v0_3_compat=with_legacy
-        ),
-        "rest",
+    rest = sdk.create_rest_routes(
+        with_hooks(handler, layers, "rest"), contexts, enable_v0_3_compat=with_legacy
     )
-    return Starlette(
-        routes=[
-            *served(create_agent_card_routes(card, cache_control="public, max-age=300"), "card"),
-            *served(jsonrpc, "jsonrpc"),
-            *rest,
-            Mount("/{tenant}", routes=rest),
-        ]
-    )
+    cards = sdk.create_agent_card_routes(card, cache_control="public, max-age=300")
+    routes = [*served(cards, "card"), *served(jsonrpc, "jsonrpc"), *served(rest, "rest")]
+    return Starlette(routes=[*routes, Mount("/{tenant}", routes=served(rest, "rest"))])
 
 
 def _token(request: Request) -> str:
     return access.bearer_token(request.headers.get("authorization", ""))
 
 
-class _ContextBuilder(DefaultServerCallContextBuilder):
+class _ContextBuilder(sdk.DefaultServerCallContextBuilder):
     def build(self, request: Request) -> ServerCallContext:
         context = super().build(request)
         context.user = access.caller(_token(request))

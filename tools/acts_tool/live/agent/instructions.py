@@ -1,7 +1,7 @@
 """Carry out ITK's instructions, which tell the agent to call others with the SDK's client."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import aclosing
 from functools import partial
 from typing import cast
@@ -9,14 +9,10 @@ from uuid import uuid4
 
 from a2a import types
 from a2a.client import A2ACardResolver, Client, ClientCallContext, ClientConfig, ClientFactory
-from a2a.server.agent_execution import RequestContext
-from a2a.server.events import EventQueue
-from a2a.server.tasks import TaskUpdater
 from a2a.types import Message, Part, Role, StreamResponse, TaskState
 
 from acts_tool.core.errors import ToolError
 from acts_tool.live.agent.access import TOKEN
-from acts_tool.live.agent.behaviors import BehaviorExecutor, Turn, new_task
 from acts_tool.live.agent.card import NAME
 from acts_tool.live.agent.outbound import Forwarding
 from acts_tool.live.client import instruction as itk
@@ -33,55 +29,46 @@ _HEALTHY_STATES = (
 )
 
 
-class InstructionExecutor(BehaviorExecutor):
-    """The executor that follows an instruction in a task's first message, or else a behaviour."""
-
-    def __init__(self, forwarding: Forwarding) -> None:
-        super().__init__()
-        self._forwarding = forwarding
-
-    async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
-        message = context.message
-        assert message is not None
-        part = next(filter(_is_instruction, message.parts), None)
-        if part is None or context.current_task:
-            await super().execute(context, event_queue)
-            return
-        await event_queue.enqueue_event(new_task(message, TaskState.TASK_STATE_SUBMITTED))
-        turn = Turn(message, True, TaskUpdater(event_queue, message.task_id, message.context_id))
-        await turn.task.start_work()
-        try:
-            steps = itk.decode(part.raw)
-            answer = "\n".join([await self._result(step) for step in steps])
-        except ValueError as error:
-            await turn.report(TaskState.TASK_STATE_FAILED, f"The instruction is invalid: {error}.")
-        except ToolError as error:
-            await turn.report(TaskState.TASK_STATE_FAILED, str(error))
-        else:
-            if any(isinstance(step, itk.Reply) and step.holds for step in steps):
-                await turn.report(TaskState.TASK_STATE_WORKING, f"{answer}\n{itk.HELD}")
-                await asyncio.sleep(_HOLD_SECONDS)
-            await turn.report(TaskState.TASK_STATE_COMPLETED, answer)
-
-    async def _result(self, step: itk.Reply | itk.Forward) -> str:
-        if isinstance(step, itk.Reply):
-            return step.text
-        timeout = self._forwarding.timeout
-        try:
-            async with asyncio.timeout(timeout):
-                return await _call(step, self._forwarding)
-        except TimeoutError:
-            cause = f"it did not end within {timeout:g} s"
-        except ToolError as error:
-            cause = str(error)
-        except Exception as error:  # Whatever the SDK's client raises is its verdict on the call.
-            cause = f"{type(error).__name__}: {error}"
-        raise ToolError(f"the call to {step.url} failed: {cause}")
+def instruction_in(message: Message) -> bytes | None:
+    """Return the encoded instruction that a message holds, if it holds one."""
+    for part in message.parts:
+        is_named = part.media_type == itk.MEDIA_TYPE or part.filename == itk.FILENAME
+        if is_named and part.HasField("raw"):
+            return part.raw
+    return None
 
 
-def _is_instruction(part: Part) -> bool:
-    is_named = part.media_type == itk.MEDIA_TYPE or part.filename == itk.FILENAME
-    return is_named and part.HasField("raw")
+async def follow(
+    instruction: bytes, forwarding: Forwarding, report: Callable[[TaskState, str], Awaitable[None]]
+) -> None:
+    """Carry out an instruction, and report each state of its task with a text."""
+    try:
+        steps = itk.decode(instruction)
+        answer = "\n".join([await _result(step, forwarding) for step in steps])
+    except ValueError as error:
+        await report(TaskState.TASK_STATE_FAILED, f"The instruction is invalid: {error}.")
+    except ToolError as error:
+        await report(TaskState.TASK_STATE_FAILED, str(error))
+    else:
+        if any(isinstance(step, itk.Reply) and step.holds for step in steps):
+            await report(TaskState.TASK_STATE_WORKING, f"{answer}\n{itk.HELD}")
+            await asyncio.sleep(_HOLD_SECONDS)
+        await report(TaskState.TASK_STATE_COMPLETED, answer)
+
+
+async def _result(step: itk.Reply | itk.Forward, forwarding: Forwarding) -> str:
+    if isinstance(step, itk.Reply):
+        return step.text
+    try:
+        async with asyncio.timeout(forwarding.timeout):
+            return await _call(step, forwarding)
+    except TimeoutError:
+        cause = f"it did not end within {forwarding.timeout:g} s"
+    except ToolError as error:
+        cause = str(error)
+    except Exception as error:  # Whatever the SDK's client raises is its verdict on the call.
+        cause = f"{type(error).__name__}: {error}"
+    raise ToolError(f"the call to {step.url} failed: {cause}")
 
 
 async def _call(call: itk.Forward, forwarding: Forwarding) -> str:
@@ -92,7 +79,8 @@ async def _call(call: itk.Forward, forwarding: Forwarding) -> str:
         message=Message(message_id=str(uuid4()), role=Role.ROLE_USER, parts=[part])
     )
     if call.push_url is not None:
-        forwarding.require_allowed_push(push_url := call.push_url + itk.PUSH_PATH)
+        push_url = call.push_url + itk.PUSH_PATH
+        forwarding.require_allowed(parse_url(push_url, "the push URL"))  # The callee calls it.
         request.configuration.task_push_notification_config.url = push_url
     streams = call.streams or call.resubscribes
     async with forwarding.http_client() as http:
@@ -113,11 +101,11 @@ async def _call(call: itk.Forward, forwarding: Forwarding) -> str:
         async with factory.create(card) as client:
             conversation = _Conversation(client, context, partial(forwarding.observe, call))
             conversation.log("> SendStreamingMessage" if streams else "> SendMessage")
-            await (
-                conversation.resubscribe(request)
-                if call.resubscribes
-                else conversation.send(request)
-            )
+            if call.resubscribes:
+                await conversation.resubscribe(request)
+            else:
+                events = client.send_message(request, context=context)
+                await conversation.read(events, until=lambda: False)
             return conversation.answer
 
 
@@ -136,19 +124,16 @@ class _Conversation:
     def answer(self) -> str:
         return "\n".join(self._texts).replace(itk.HELD, "").strip()
 
-    async def send(self, request: types.SendMessageRequest) -> None:
-        await self._read(self._client.send_message(request, context=self._context), lambda: False)
-
     async def resubscribe(self, request: types.SendMessageRequest) -> None:
         """Hang up at the first event, get the answer by subscribing, and cancel the task."""
         client, context = self._client, self._context
-        await self._read(client.send_message(request, context=context), lambda: True)
+        await self.read(client.send_message(request, context=context), until=lambda: True)
         if not (task_id := self._task_id):
             raise ToolError("its stream did not open with a task")
         self._texts.clear()
         self.log("> (hangs up) SubscribeToTask")
         events = client.subscribe(types.SubscribeToTaskRequest(id=task_id), context=context)
-        await self._read(events, lambda: any(itk.HELD in text for text in self._texts))
+        await self.read(events, until=lambda: any(itk.HELD in text for text in self._texts))
         self.log("> CancelTask")
         task = await client.cancel_task(types.CancelTaskRequest(id=task_id), context=context)
         for _ in range(_CANCEL_POLLS):  # It may take a moment to stop.
@@ -156,11 +141,13 @@ class _Conversation:
                 break
             await asyncio.sleep(_POLL_SECONDS)
             task = await client.get_task(types.GetTaskRequest(id=task_id), context=context)
-        self.log(f"< task {(state := TaskState.Name(task.status.state))}")
+        state = TaskState.Name(task.status.state)
+        self.log(f"< task {state}")
         if task.status.state != TaskState.TASK_STATE_CANCELED:
             raise ToolError(f"after CancelTask, its task is {state}")
 
-    async def _read(self, events: AsyncIterator[StreamResponse], until: Callable[[], bool]) -> None:
+    async def read(self, events: AsyncIterator[StreamResponse], until: Callable[[], bool]) -> None:
+        """Take in events until there are no more, or `until` says to hang up."""
         async with aclosing(cast("AsyncGenerator[StreamResponse]", events)):
             async for event in events:
                 self._take(event)

@@ -13,7 +13,7 @@ from acts_tool.live.agent.hooks import Hooks
 from acts_tool.live.client.grpc_transport import open_channel
 from acts_tool.live.client.instruction import Forward
 from acts_tool.live.client.tls import Tls, tls_context
-from acts_tool.live.client.urls import grpc_url, host_and_port, is_among, parse_url
+from acts_tool.live.client.urls import grpc_url, host_and_port, is_among
 
 
 async def may_register(url: str) -> bool:
@@ -80,10 +80,6 @@ class Forwarding:
                 f"the reference agent does not forward to {address}; "
                 f"to let it, add `--allow-host {address}`"
             )
-
-    def require_allowed_push(self, address: str) -> None:
-        """Check a push URL in the same way, since the callee would call it for us."""
-        self.require_allowed(parse_url(address, "the push URL"))
 
     def http_client(self) -> httpx.AsyncClient:
         """Return an HTTP client that checks every request and redirect."""

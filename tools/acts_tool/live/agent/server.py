@@ -5,7 +5,7 @@ import logging
 import os
 import re
 import socket
-from collections.abc import AsyncIterator, Collection, Iterable
+from collections.abc import AsyncIterator, Iterable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -26,15 +26,13 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code, suggestion
 from acts_tool.live.agent import access, grpc_binding, http_binding, outbound
-from acts_tool.live.agent.behaviors import BEHAVIORS, new_task
+from acts_tool.live.agent.behaviors import BEHAVIORS, Executor, new_task
 from acts_tool.live.agent.card import PROFILES, add_old_interfaces, extended_card, published_card
 from acts_tool.live.agent.corrections import Corrections, RaceFreeHandler
 from acts_tool.live.agent.faults import FAULTS
 from acts_tool.live.agent.hooks import Hooks
-from acts_tool.live.agent.http_binding import cancel_until_done
-from acts_tool.live.agent.instructions import InstructionExecutor
 from acts_tool.live.agent.outbound import Forwarding
-from acts_tool.live.agent.registry import SeededFault, Variant
+from acts_tool.live.agent.registry import Kind, SeededFault, Variant
 from acts_tool.live.agent.variants import VARIANTS
 
 _HOST = "127.0.0.1"
@@ -72,7 +70,7 @@ async def serve(
     hooks: Hooks | None = None,
     with_grpc: bool = True,
     with_legacy: bool = False,
-    forwarding: outbound.Forwarding | None = None,
+    forwarding: Forwarding | None = None,
 ) -> AsyncIterator[Agent]:
     """Run an agent in this event loop. `port` is for HTTP (0: any); gRPC takes any free port.
 
@@ -94,9 +92,8 @@ async def serve(
         listener = stack.enter_context(_listen(port))
         url = f"http://{_HOST}:{listener.getsockname()[1]}"
         grpc_server = grpc_binding.create_server(profile, layers) if with_grpc else None
-        grpc_address = (
-            f"{_HOST}:{grpc_server.add_insecure_port(f'{_HOST}:0') if grpc_server else 0}"
-        )
+        grpc_port = grpc_server.add_insecure_port(f"{_HOST}:0") if grpc_server else 0
+        grpc_address = f"{_HOST}:{grpc_port}"
         published = published_card(profile, url, grpc_address)
         for layer in layers:
             layer.published_card(published)
@@ -105,7 +102,7 @@ async def serve(
         card = ParseDict(published, AgentCard())
 
         webhook_client = await stack.enter_async_context(outbound.webhook_client(layers))
-        executor = InstructionExecutor(forwarding or outbound.Forwarding())
+        executor = Executor(forwarding or Forwarding())
         handler = await _create_handler(executor, card, profile, layers, webhook_client)
 
         if grpc_server:
@@ -123,25 +120,24 @@ async def serve(
 async def _close(handler: DefaultRequestHandlerV2) -> None:
     closing = asyncio.ensure_future(handler.aclose())
     _, pending = await asyncio.wait([closing], timeout=_GRACE_SECONDS)
-    await cancel_until_done(pending)
+    await http_binding.cancel_until_done(pending)
 
 
 def find_fault(name: str) -> type[SeededFault]:
     """Return the seeded fault of that name, or raise ToolError with the nearest names."""
-    _require_known("fault", name, FAULTS)
-    return FAULTS[name]
+    return _find("fault", name, FAULTS)
 
 
 def find_variant(name: str) -> type[Variant]:
     """Return the variant of that name, or raise ToolError with the nearest names."""
-    _require_known("variant", name, VARIANTS)
-    return VARIANTS[name]
+    return _find("variant", name, VARIANTS)
 
 
-def _require_known(kind: str, name: str, known: Collection[str]) -> None:
+def _find(kind: str, name: str, known: dict[str, type[Kind]]) -> type[Kind]:
     if name not in known:
         names = get_close_matches(name, known) or sorted(known)
         raise ToolError(f"There is no {kind} {name!r}. Try one of: {', '.join(names)}.")
+    return known[name]
 
 
 def _listen(port: int) -> socket.socket:
@@ -156,7 +152,7 @@ def _listen(port: int) -> socket.socket:
 
 
 async def _create_handler(
-    executor: InstructionExecutor,
+    executor: Executor,
     card: AgentCard,
     profile: str,
     layers: list[Hooks],

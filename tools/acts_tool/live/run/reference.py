@@ -9,7 +9,8 @@ import httpx
 from acts_tool.core.values import Json
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import unmet_precondition
-from acts_tool.live.agent import PROFILES, Hooks, published_card, serve
+from acts_tool.live.agent import Hooks, serve
+from acts_tool.live.agent.card import PROFILES, published_card
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.agent import DEFAULT_TIMEOUT, AgentClient
 from acts_tool.live.run.engine import run_test
