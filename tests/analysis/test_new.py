@@ -11,7 +11,7 @@ from acts_tool.language.filters import Filter
 from acts_tool.live.run.pacing import paced
 from acts_tool.live.run.plan import plan_for
 from acts_tool.live.run.reference import try_on_reference
-from acts_tool.live.run.target import RunnerVariables
+from acts_tool.live.run.target import RunOptions
 from acts_tool.protocol.operations import OPERATIONS
 from acts_tool.protocol.requirements import requirements
 from tests.samples import document, manifest, rules, write
@@ -98,7 +98,7 @@ def test_every_operation_and_a_copy_pass_on_the_reference_agent(acts):
     assert not acts("new", "CORE-NEW", "--requirement", "list.newest-first").stderr
     tests = plan_for("core-new.acts.yaml", Filter()).tests
     results = asyncio.run(
-        paced(lambda test: try_on_reference(test, test.transports[0], RunnerVariables()), tests, 16)
+        paced(lambda test: try_on_reference(test, test.transports[0], RunOptions()), tests, 16)
     )
     assert [(result.test.tags, result.details) for result in results if result.problem] == []
 

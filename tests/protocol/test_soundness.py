@@ -21,7 +21,7 @@ from acts_tool.live.client.exchange import Exchange, Request, error_in
 from acts_tool.live.run.known import known_departures
 from acts_tool.live.run.pacing import paced
 from acts_tool.live.run.reference import DEFAULT_PROFILE, profile_for, try_on_reference
-from acts_tool.live.run.target import RunnerVariables
+from acts_tool.live.run.target import RunOptions
 from acts_tool.protocol import judge
 from acts_tool.protocol.actions import DELIVERIES, Action, Answer
 from acts_tool.protocol.requirements import requirements, tagged
@@ -227,7 +227,7 @@ def said(tests):
 
 
 def attempt(test, binding, **agent):
-    return try_on_reference(test, binding, RunnerVariables({}, None, None), **agent)
+    return try_on_reference(test, binding, RunOptions(), **agent)
 
 
 def test_each_rule_that_a_reply_can_break_has_a_row(said):

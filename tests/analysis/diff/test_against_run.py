@@ -18,7 +18,7 @@ from acts_tool.language.filters import operations_of
 from acts_tool.language.load import load
 from acts_tool.live.agent import FAULTS
 from acts_tool.live.run.reference import profile_for, try_on_reference
-from acts_tool.live.run.target import RunnerVariables
+from acts_tool.live.run.target import RunOptions
 from tests.analysis.diff.edits import edited
 
 PAIRS = int(os.environ.get("ACTS_TOOL_EDITS", 40))
@@ -73,9 +73,7 @@ def faults_for(chance, test, binding):
 
 
 async def results(tests, binding, fault):
-    runs = (
-        try_on_reference(t, binding, RunnerVariables(), fault=fault, deadline=20) for t in tests
-    )
+    runs = (try_on_reference(t, binding, RunOptions(), fault=fault, deadline=20) for t in tests)
     return tuple(run.result for run in await asyncio.gather(*runs))
 
 

@@ -21,7 +21,7 @@ from acts_tool.language.filters import Filter
 from acts_tool.live.run.known import known_departures
 from acts_tool.live.run.plan import behaviors_beside, plan_for
 from acts_tool.live.run.reference import try_on_reference
-from acts_tool.live.run.target import RunnerVariables
+from acts_tool.live.run.target import RunOptions
 from tests.analysis.diff.edits import edited
 
 HEAD = {"acts_version": "1.0", "spec_version": "1.0"}
@@ -466,9 +466,7 @@ def lost_failures(folder, renames, results):
             return False
         key = repr((test.scenario.scope.filled(test.data), binding, fault, behaviors))
         if key not in results:
-            run = try_on_reference(
-                test, binding, RunnerVariables(), behaviors=behaviors, fault=fault
-            )
+            run = try_on_reference(test, binding, RunOptions(behaviors=behaviors), fault=fault)
             results[key] = asyncio.run(run).result
         return binding in test.declared_transports and results[key] == "fail"
 

@@ -15,7 +15,7 @@ from acts_tool.core.source.disk import Disk
 from acts_tool.language.load import load
 from acts_tool.language.schema import is_valid
 from acts_tool.live.run.reference import try_on_reference
-from acts_tool.live.run.target import RunnerVariables
+from acts_tool.live.run.target import RunOptions
 from tests.samples import all_findings, document, write
 
 FAULTS = [None, "ignores-history-length", "omits-context-id", "wrong-error-type"]
@@ -82,7 +82,7 @@ def result_as_written(text, fault):
     [test] = load(Disk({path: text.encode()}), [path]).tests
     assert is_valid(test.written, "test")
     test = replace(test, data=test.written, diagnostics=())
-    return asyncio.run(try_on_reference(test, "jsonrpc", RunnerVariables(), fault=fault)).result
+    return asyncio.run(try_on_reference(test, "jsonrpc", RunOptions(), fault=fault)).result
 
 
 def test_a_test_that_passes_gets_the_same_results_after_a_safe_fix(acts):

@@ -6,7 +6,7 @@ import pytest
 from acts_tool.live.agent import FAULTS
 from acts_tool.live.prove import trials
 from acts_tool.live.run.results import FAIL, PASS, Problem, Result
-from acts_tool.live.run.target import RunnerVariables
+from acts_tool.live.run.target import RunOptions
 from tests.samples import HEAD, write
 
 DRAFT = (
@@ -108,7 +108,7 @@ def failure_given(monkeypatch, faulty, sound, faulty_seconds=1, sound_seconds=1)
 
     monkeypatch.setattr(trials, "try_on_reference", scripted)
     faulty, sound, runs = iter(faulty), iter(sound), [trials.SoundRun("rest", PASS, seconds=1)]
-    return asyncio.run(trials.Trial(None, RunnerVariables(), FAULTS["never-blocks"], runs).run())
+    return asyncio.run(trials.Trial(None, RunOptions(), FAULTS["never-blocks"], runs).run())
 
 
 def test_an_error_or_a_flake_is_no_catch(monkeypatch):

@@ -110,21 +110,21 @@ def command(
     if proves:
         from acts_tool.analysis.lint import Options
         from acts_tool.cli.connection import progress
-        from acts_tool.live.prove.review import review
+        from acts_tool.live.prove.review import review, review_markdown, review_text
 
         options = Options.from_settings(sides.new.settings)
         proof = review(comparison, sides.old.selection, sides.new.selection, options, progress)
     if output == "json":
-        more = {"impact": impact, "proof": proof and proof.as_json()}
+        more = {"impact": impact, "proof": proof}
         print_json(document(comparison, sides) | {key: it for key, it in more.items() if it})
     elif output == "markdown":
         extra = ["**For your run**", "", *impact_lines(impact, markdown.code), ""] if impact else []
-        extra += proof.as_markdown() if proof else ()
+        extra += review_markdown(proof) if proof else ()
         click.echo(comment(comparison, sides, repo_url, extra))
     else:
         lines = [*terminal_lines(comparison, lambda t, role: styled(t, **_STYLES.get(role, {})))]
         lines += ["", "For your run", *impact_lines(impact)] if impact else ()
-        click.echo("\n".join([*lines, *map(styled, proof.as_text() if proof else ())]))
+        click.echo("\n".join([*lines, *map(styled, review_text(proof) if proof else ())]))
     if why := gate_message(comparison, verdicts):
         notice(why)
         raise SystemExit(1)

@@ -7,10 +7,12 @@ import click
 
 from acts_tool.cli.connection import progress
 from acts_tool.cli.console import format_option, notice, print_json, styled
-from acts_tool.cli.run import filter_options, provided_from
+from acts_tool.cli.run import filter_options
 from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json
-from acts_tool.core.wording import listed, one_line, plural
+from acts_tool.core.wording import first_few, listed, one_line, plural
+
+_MOST_NAMED = 3
 
 
 @click.command("prove")
@@ -48,7 +50,7 @@ def command(
     ids: tuple[str, ...],
     tags: tuple[str, ...],
     levels: tuple[str, ...],
-    variables: tuple[str, ...],
+    environment: dict[str, str | None],
     section: str | None,
     faults: tuple[str, ...],
     variants: tuple[str, ...],
@@ -71,8 +73,9 @@ def command(
     from acts_tool.language.provenance import identify
     from acts_tool.live.agent import FAULTS, VARIANTS
     from acts_tool.live.agent.server import find_fault, find_variant
-    from acts_tool.live.prove.proof import has_failed, proof_report, prove, subject_of
+    from acts_tool.live.prove.proof import proof_report, prove, subject_of
     from acts_tool.live.run.plan import plan_for
+    from acts_tool.live.run.target import RunOptions
     from acts_tool.protocol.requirements import section_named
 
     number = section and section_named(section).number
@@ -83,9 +86,9 @@ def command(
     plan = plan_for(path, Filter(ids, tags, levels))
     if section and all(map(subject_of, plan.tests)):
         notice("--section has no effect: each test names its own subject.")
-    provided = provided_from(variables)
+    options = RunOptions(environment)
     proofs = prove(
-        [plan], agents, provided, progress, fallback_section=number, subjects_only=subjects_only
+        [plan], agents, options, progress, fallback_section=number, subjects_only=subjects_only
     )
     if not any(proof.passes for proof in proofs):
         why = f"{proofs[0].test.id}, {proofs[0].why_not_counted}"
@@ -94,81 +97,58 @@ def command(
     if output == "json":
         print_json(proof)
     else:
-        _print_proof(
-            proof,
-            by_test=bool(ids) or verbose,
-            by_fault=not ids or verbose,
-            verbose=verbose,
-            tried_all=not (named or subjects_only),
-        )
+        by_test, by_fault = bool(ids) or verbose, not ids or verbose
+        tried_all = not (named or subjects_only)
+        for title, colour, lines in _groups(proof, by_test, by_fault, verbose, tried_all):
+            if text := "".join(f"{styled(line)}\n" for line in lines):
+                click.echo(f"{styled(one_line(title), fg=colour, bold=True)}\n{text}")
+        click.echo("\n".join(_scores(proof, by_origin=by_fault)))
         if subjects_only:
             click.echo("Each test was tried only on the faults of its subject.")
-    if has_failed(proof, by_test=bool(ids), strict=strict):
+    gates = ["unproven", "idle_tests", "not_counted"] if ids else ["uncaught"]
+    gates += ["unproven", "unfair"] if strict else []
+    if any(proof[key] for key in gates):
         raise click.exceptions.Exit(1)
 
 
-_MOST_NAMED = 3
-
-
-def _print_proof(
-    proof: Json, *, by_test: bool, by_fault: bool, verbose: bool, tried_all: bool
-) -> None:
-    """Print the JSON of a proof as text. `tried_all` says that every fault was tried."""
-
-    def group(title: str, colour: str | None, lines: Iterable[str]) -> None:
-        if text := "".join(f"{styled(line)}\n" for line in lines):
-            click.echo(f"{styled(one_line(title), fg=colour, bold=True)}\n{text}")
+def _groups(
+    proof: Json, by_test: bool, by_fault: bool, verbose: bool, tried_all: bool
+) -> Iterator[tuple[str, str | None, Iterable[str]]]:
+    """Yield the title, colour and lines of each part. `tried_all` is false if faults were named."""
 
     def row(fault: Json, text: str) -> str:
         return f"  {fault['section']:7}{fault['name']:38} {text}"
+
+    def some(names: list[str]) -> str:
+        return one_line(listed(names if verbose else first_few(names, _MOST_NAMED)))
 
     def catchers(fault: Json) -> str:
         own = fault["caught_on_subject_by"]
         others = [name for name in fault["caught_by"] if name not in own]
         if not others or (own and not verbose):
-            return _some(own, verbose)
-        return f"{_some(own, verbose)}{'; ' if own else ''}incidentally {_some(others, verbose)}"
+            return some(own)
+        return f"{some(own)}{'; ' if own else ''}incidentally {some(others)}"
 
     faults = {fault["name"]: fault for fault in proof["faults"]}
     subjects = {subject["id"]: subject for subject in proof["subjects"]}
     if by_fault:
-        caught = [fault for fault in faults.values() if fault["caught_by"]]
-        group("Caught", "green", [row(fault, catchers(fault)) for fault in caught])
-        group(
-            "Not caught", "red", [row(faults[n], faults[n]["summary"]) for n in proof["uncaught"]]
-        )
+        yield "Caught", "green", [row(f, catchers(f)) for f in faults.values() if f["caught_by"]]
+        uncaught = (faults[name] for name in proof["uncaught"])
+        yield "Not caught", "red", [row(fault, fault["summary"]) for fault in uncaught]
     for name, subject in subjects.items() if by_test and faults else ():
-        group(f"{name}, {_about(subject)}", None, _subject_lines(subject, faults))
-    unproven = [subjects[name] for name in proof["unproven"]]
+        yield f"{name}, {_about(subject)}", None, _subject_lines(subject, faults)
     of_tried = "" if tried_all else ", of those tried"
-    group(
-        f"Tests that catch no fault of their subject{of_tried}",
-        "red",
-        [
-            f"  {one_line(s['id'])}, {_about(s)}, misses {_some(s['misses'], verbose)}"
-            for s in unproven
-        ],
-    )
+    unproven = (subjects[name] for name in proof["unproven"])
+    lines = [f"  {one_line(s['id'])}, {_about(s)}, misses {some(s['misses'])}" for s in unproven]
+    yield f"Tests that catch no fault of their subject{of_tried}", "red", lines
     if tried_all or by_test:
         idle = _wrapped(" ".join(proof["idle_tests"]))
-        group(f"Tests that catch nothing{of_tried}", "yellow", idle)
-    group("MUST tests that fail a lawful agent", "red", _variant_lines(proof, "fails", verbose))
-    group(
-        "SHOULD and MAY tests that fail a lawful agent, as such tests can",
-        "yellow",
-        _variant_lines(proof, "fails_optional", verbose),
-    )
-    group(
-        "Tests that do not pass on the sound agent, and so do not count",
-        "yellow",
-        [f"  {one_line(test['id'])}  {one_line(test['reason'])}" for test in proof["not_counted"]],
-    )
-    click.echo("\n".join(_scores(proof, by_origin=by_fault)))
-
-
-def _some(names: list[str], verbose: bool) -> str:
-    more = 0 if verbose else len(names) - _MOST_NAMED
-    return one_line(listed([*names[:_MOST_NAMED], f"{more} more"] if more > 0 else names))
+        yield f"Tests that catch nothing{of_tried}", "yellow", idle
+    yield "MUST tests that fail a lawful agent", "red", _variant_lines(proof, "fails", verbose)
+    optional = _variant_lines(proof, "fails_optional", verbose)
+    yield "SHOULD and MAY tests that fail a lawful agent, as such tests can", "yellow", optional
+    lines = [f"  {one_line(t['id'])}  {one_line(t['reason'])}" for t in proof["not_counted"]]
+    yield "Tests that do not pass on the sound agent, and so do not count", "yellow", lines
 
 
 def _wrapped(text: str, label: str = "") -> list[str]:

@@ -5,27 +5,19 @@ from collections import Counter
 import click
 
 from acts_tool.cli.console import styled
-from acts_tool.core.wording import listed, one_line, plural
-from acts_tool.live.run.results import (
-    ERROR,
-    FAIL,
-    PASS,
-    SKIP,
-    Result,
-    Run,
-    by_cause,
-    by_requirement,
-)
+from acts_tool.core.wording import first_few, listed, one_line, plural
+from acts_tool.live.run.results import ERROR, FAIL, KNOWN, PASS, SKIP, STALE, Result, Run, by_cause
 from acts_tool.protocol.requirements import requirements
 from acts_tool.protocol.statements import Violation
 
-_COLOURS = {
-    PASS: "green",
-    FAIL: "red",
-    ERROR: "magenta",
-    SKIP: "yellow",
-    "known": "yellow",
-    "rule": "cyan",
+_COLOURS = {PASS: "green", FAIL: "red", STALE: "red", ERROR: "magenta", "rule": "cyan"}
+_COLOURS |= {SKIP: "yellow", KNOWN: "yellow"}
+_COUNTED_AS = {
+    PASS: "passed",
+    FAIL: "failed",
+    STALE: "passed unexpectedly",
+    KNOWN: "failed as known",
+    SKIP: "skipped",
 }
 _MOST_NAMED = 8
 _ORDINARY = """\
@@ -38,19 +30,23 @@ def print_run(run: Run, left_out: int, seconds: float, *, verbose: bool) -> None
     """Print each cause of failure once, or with `verbose` every test, and then the totals."""
     if run.is_unscripted:
         click.echo(_ORDINARY)
-    broken = by_requirement(run.results)
+    broken = run.by_requirement()
     if verbose:
         for result in run.results:
             _print_result(result, [], verbose=True)
     else:
-        for results in by_cause(run.results):
-            _print_group(results)
-        for rule, results in broken:
-            click.echo(f"{_label('rule')} {one_line(_rule_text(rule))}")
-            click.echo(f"{_indented(_names(results))}\n")
+        for first, *others in by_cause(run.results):
+            if first.known and first.verdict == KNOWN:
+                _print_reason(KNOWN, first.known.reason, [first, *others])
+            elif first.problem and (first.result == SKIP or (first.result == ERROR and others)):
+                _print_reason(first.result, first.problem.message, [first, *others])
+            else:
+                _print_result(first, others, verbose=False)
+        for violation, results in broken:
+            _print_reason("rule", _rule_text(violation), results)
     for binding, results in run.by_binding().items():
         click.echo(f"{binding + ':':9}{plural(len(results), 'test')}: {_tally(results)}")
-    failures = [result for result in run.results if result.result == FAIL and not result.known]
+    failures = [result for result in run.results if result.verdict == FAIL]
     if len(failures) > (causes := len(by_cause(failures))):
         click.echo(f"The {len(failures)} failures have {plural(causes, 'cause')}.")
     if broken:
@@ -60,15 +56,7 @@ def print_run(run: Run, left_out: int, seconds: float, *, verbose: bool) -> None
     click.echo(f"Ran at A2A 1.0 in {seconds:.1f} s; endpoint: {one_line(run.endpoint_mode)}.")
 
 
-def _print_group(results: list[Result]) -> None:
-    first, *others = results
-    if first.known and first.is_known_failure:
-        kind, reason = "known", first.known.reason
-    elif first.problem and (first.result == SKIP or (first.result == ERROR and others)):
-        kind, reason = first.result, first.problem.message
-    else:
-        _print_result(first, others, verbose=False)
-        return
+def _print_reason(kind: str, reason: str, results: list[Result]) -> None:
     click.echo(f"{_label(kind)} {one_line(reason)}")
     click.echo(f"{_indented(_names(results))}\n")
 
@@ -84,14 +72,13 @@ def _label(kind: str) -> str:
 
 def _print_result(result: Result, alike: list[Result], *, verbose: bool) -> None:
     test, known = result.test, result.known
-    kind = "known" if result.is_known_failure else FAIL if result.is_unexpected_pass else None
     facts = ", ".join(filter(None, (result.binding, test.level, result.configuration)))
     title = f"{styled(one_line(test.id), bold=True)} ({facts}) {one_line(test.name)}"
-    click.echo(f"{_label(kind or result.result)} {title}")
+    click.echo(f"{_label(FAIL if result.verdict == STALE else result.verdict)} {title}")
     lines = result.details
-    if known and result.is_unexpected_pass:
+    if known and result.verdict == STALE:
         lines = [f"it passes now; take it out of {known.file}, which says: {known.reason}"]
-    elif known and result.is_known_failure:
+    elif known and result.verdict == KNOWN:
         lines.append(f"known:    {known.reason}")
     for step_id, violation in result.violations:
         if verbose or (result.problem and result.problem.step_id == step_id):
@@ -100,9 +87,9 @@ def _print_result(result: Result, alike: list[Result], *, verbose: bool) -> None
         lines.append(f"likewise: {_names(alike, len(alike))}")
     for line in lines:
         click.echo(_indented(line))
-    for transcript in result.transcripts if verbose else result.evidence:
-        click.echo(_indented(f"step {transcript.step_id}:"))
-        for line in transcript.lines:
+    for step_id, transcript in result.transcripts if verbose else result.evidence:
+        click.echo(_indented(f"step {step_id}:"))
+        for line in transcript:
             click.echo(_indented(f"  {line}", dim=True))
     click.echo()
 
@@ -115,21 +102,12 @@ def _indented(text: str, **style: bool) -> str:
 
 def _names(results: list[Result], most: int = _MOST_NAMED) -> str:
     names = list(dict.fromkeys(result.test.id for result in results))
-    more = [f"{len(names) - most} more"] if len(names) > most else []
     bindings = dict.fromkeys(result.binding for result in results)
-    return f"{listed(names[:most] + more)} ({', '.join(bindings)})"
+    return f"{listed(first_few(names, most))} ({', '.join(bindings)})"
 
 
 def _tally(results: list[Result]) -> str:
-    known = sum(result.is_known_failure for result in results)
-    stale = sum(result.is_unexpected_pass for result in results)
-    counts = Counter(result.result for result in results) - Counter({FAIL: known, PASS: stale})
-    parts = [
-        (counts[PASS], f"{counts[PASS]} passed", PASS),
-        (counts[FAIL], f"{counts[FAIL]} failed", FAIL),
-        (stale, f"{stale} passed unexpectedly", FAIL),
-        (known, f"{known} failed as known", SKIP),
-        (counts[SKIP], f"{counts[SKIP]} skipped", SKIP),
-        (counts[ERROR], plural(counts[ERROR], "error"), ERROR),
-    ]
-    return ", ".join(styled(text, fg=_COLOURS[kind]) for count, text, kind in parts if count)
+    counts = Counter(result.verdict for result in results)
+    texts = {verdict: f"{counts[verdict]} {words}" for verdict, words in _COUNTED_AS.items()}
+    texts[ERROR] = plural(counts[ERROR], "error")
+    return ", ".join(styled(texts[each], fg=_COLOURS[each]) for each in texts if counts[each])

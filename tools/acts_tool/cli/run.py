@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Awaitable
 from contextlib import redirect_stdout, suppress
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -33,7 +34,6 @@ from acts_tool.protocol.operations import TRANSPORTS
 
 if TYPE_CHECKING:
     from acts_tool.live.run.results import Run
-    from acts_tool.live.run.target import RunnerVariables
 
 _STDOUT = "-"
 
@@ -49,8 +49,9 @@ filter_options = option_group(
     ),
     click.option(
         "--allow-env",
-        "variables",
+        "environment",
         multiple=True,
+        callback=lambda ctx, param, names: {name: os.environ.get(name) for name in names},
         metavar="NAME",
         help="An environment variable that tests may read as {{env.NAME}}.",
     ),
@@ -65,6 +66,7 @@ filter_options = option_group(
     "transports",
     multiple=True,
     type=click.Choice(TRANSPORTS, case_sensitive=False),
+    callback=lambda ctx, param, names: tuple(dict.fromkeys(names)),
     help="A binding to run on. By default, each one that the agent's card offers.",
 )
 @filter_options
@@ -115,25 +117,16 @@ filter_options = option_group(
 def command(
     path: str | None,
     url: str | None,
-    transports: tuple[str, ...],
     ids: tuple[str, ...],
     tags: tuple[str, ...],
     levels: tuple[str, ...],
-    timeout: float,
     behaviors: str | None,
-    assume_scripted: bool,
     known_failures: str | None,
-    webhook_listen: str | None,
-    webhook_url: str | None,
-    jobs: int,
     report: str | None,
     junit: str | None,
     output: str,
     verbose: bool,
-    variables: tuple[str, ...],
-    insufficient_token: str | None,
-    other_user_task: str | None,
-    **entrusted: Any,
+    **given: Any,
 ) -> None:
     """Run tests against an agent, at A2A 1.0.
 
@@ -150,48 +143,41 @@ def command(
     from acts_tool.cli.results import print_run
     from acts_tool.language.filters import Filter
     from acts_tool.live.run.junit import cases_of, junit_xml
-    from acts_tool.live.run.known import read_known, unknown_ids, with_known
+    from acts_tool.live.run.known import read_known, unknown_ids
     from acts_tool.live.run.plan import behaviors_beside, declared_behaviors, plan_for
-    from acts_tool.live.run.remote import Remote, run_remotely
-    from acts_tool.live.run.report import as_one, reports
+    from acts_tool.live.run.remote import run_remotely
+    from acts_tool.live.run.target import RunOptions
+    from acts_tool.publish.report import reports
 
+    names = given.keys() & {each.name for each in fields(RunOptions)}  # `agent_from` gets the rest
+    options = RunOptions(**{name: given.pop(name) for name in names})
     prints_json = output == "json" or report == _STDOUT
-    is_remote = url is not None or entrusted["env"] is not None  # an empty one is an error
+    is_remote = url is not None or given["env"] is not None  # an empty one is an error
     if report and junit and report != _STDOUT and absolute(report) == absolute(junit):
         raise click.UsageError("--report and --junit need a file each")
     if prints_json and junit == _STDOUT:
         raise click.UsageError("standard output takes either the report or JUnit XML")
-    if (webhook_listen and not is_remote) or (webhook_url and not webhook_listen):
+    listens = bool(options.webhook_listen)
+    if (listens and not is_remote) or (options.webhook_url and not listens):
         raise click.UsageError("--webhook-url needs --webhook-listen, and that needs --url")
-    wanted, bindings = Filter(ids, tags, levels), list(dict.fromkeys(transports))
+    wanted = Filter(ids, tags, levels)
     plan = plan_for(path, wanted)
     known = read_known(Disk(), absolute(known_failures)) if known_failures else {}
     if unknown := unknown_ids(known, plan.selection):
         notice(one_line(f"Note: no test has the known failure's id {listed(map(code, unknown))}"))
-    how: dict[str, Any] = {
-        "provided": provided_from(variables, insufficient_token, other_user_task),
-        "behaviors": declared_behaviors(Disk(), absolute(behaviors)) if behaviors else None,
-        "timeout": timeout,
-        "jobs": jobs,
-    }
+    if behaviors:
+        declared = declared_behaviors(Disk(), absolute(behaviors))
+        options = replace(options, behaviors=declared, assume_scripted=True)
+    elif is_remote:
+        options = replace(options, behaviors=behaviors_beside(plan.selection))
     if is_remote:
-        if not (behaviors or plan.is_packaged):
-            how["behaviors"] = behaviors_beside(plan.selection)
-        is_scripted = assume_scripted or bool(behaviors)
-        remote = Remote(
-            *agent_from(url, **entrusted),
-            is_scripted,
-            webhook_listen,
-            webhook_url,
-            lambda text: notice(one_line(text)),
-        )
-        running = run_remotely(plan, bindings, progress, remote, **how)
+        running = run_remotely(plan, *agent_from(url, **given), options, progress, notice)
     else:
         from acts_tool.live.run.reference import run_on_reference
 
-        running = run_on_reference(plan, bindings, progress, **how)
+        running = run_on_reference(plan, options, progress)
     started = time.monotonic()
-    run = with_known(_run_to_end(running), known)
+    run = _run_to_end(running).with_known(known)
     seconds = time.monotonic() - started
 
     with redirect_stdout(sys.stderr if prints_json or junit == _STDOUT else sys.stdout):
@@ -201,14 +187,14 @@ def command(
         click.echo(junit_xml(cases_of(run)), nl=False)
     elif junit:
         write_file(Path(junit), junit_xml(cases_of(run)))
-    documents = reports(run, plan.selection, wanted, seconds) if prints_json or report else {}
+    documents = reports(run, plan.selection, wanted, seconds) if prints_json or report else []
     if prints_json:
-        print_json(as_one(documents))
+        print_json(documents[0] if len(documents) == 1 else {"format": 1, "reports": documents})
     if report and report != _STDOUT:
         _write_reports(documents, Path(report))
-    if not run.has_verdict:
+    if not any(result.result in ("pass", "fail") for result in run.results):
         raise ToolError("no test could be run")
-    if not run.is_as_expected:
+    if not all(result.is_as_expected for result in run.results):
         raise click.exceptions.Exit(1)
 
 
@@ -230,21 +216,10 @@ def _run_to_end(running: Awaitable["Run"]) -> "Run":
         raise click.exceptions.Exit(128 + number) from None
 
 
-def _write_reports(documents: dict[str, Any], path: Path) -> None:
-    for binding, document in documents.items():
+def _write_reports(documents: list[Any], path: Path) -> None:
+    for document in documents:
+        binding = document["transport"]
         file = path if len(documents) == 1 else path.with_suffix(f".{binding}{path.suffix}")
         replaceable(str(file), "a report")
         write_file(file, (json.dumps(document, indent=2) + "\n").encode())
         notice(f"Wrote the {binding} report to {file}")
-
-
-def provided_from(
-    variables: tuple[str, ...],
-    insufficient_token: str | None = None,
-    other_user_task: str | None = None,
-) -> "RunnerVariables":
-    """Return the values that the user provides for the variables of tests."""
-    from acts_tool.live.run.target import RunnerVariables
-
-    environment = {name: os.environ.get(name) for name in variables}
-    return RunnerVariables(environment, insufficient_token, other_user_task)

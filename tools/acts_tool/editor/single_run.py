@@ -58,11 +58,11 @@ def _run(path: Path, test_id: str, disk: Disk) -> RunSummary:
     from acts_tool.live.run.plan import make_plan
     from acts_tool.live.run.reference import run_on_reference
     from acts_tool.live.run.results import SKIP
-    from acts_tool.live.run.target import RunnerVariables
+    from acts_tool.live.run.target import RunOptions
 
     options = Options.from_settings(find_settings(path))
     plan = make_plan(load(disk, [path]), Filter(ids=(test_id,)), options)
-    run = asyncio.run(run_on_reference(plan, [], _unwatched, provided=RunnerVariables(), jobs=3))
+    run = asyncio.run(run_on_reference(plan, RunOptions(), _unwatched))
     outcomes: dict[str, list[str]] = defaultdict(list)
     failures: dict[tuple[Span, str], dict[str, str]] = defaultdict(dict)
     for result in (each for each in run.results if each.test.id == test_id):

@@ -296,7 +296,7 @@ def wrong_totals(report: Report) -> list[str]:
     """Describe each number in a report's summary that its tests do not give."""
     results, summary = report.results, report.data["summary"]
     places = [("summary", summary, tally(results))]
-    for level, counts in totals(results)["by_level"].items():
+    for level, counts in tally_by_level(results).items():
         places.append((f"summary.by_level.{level}", summary["by_level"][level], counts))
     return [
         f"`{place}.{key}` is {said[key]}, but its tests give {count}"
@@ -312,10 +312,8 @@ def tally(results: Iterable[Json]) -> dict[str, int]:
     return {"total": counts.total(), **{name: counts[key] for key, name in RESULT_COUNTS.items()}}
 
 
-def totals(results: list[Json]) -> Json:
-    """Count results, in all and for each level."""
-    by_level = {level: tally(r for r in results if r["level"] == level) for level in LEVELS}
-    return {**tally(results), "by_level": by_level}
+def tally_by_level(results: list[Json]) -> dict[str, dict[str, int]]:
+    return {level: tally(r for r in results if r["level"] == level) for level in LEVELS}
 
 
 def refuse_cases(report: Report, problem: str, cases: list[str]) -> None:

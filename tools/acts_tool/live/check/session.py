@@ -33,7 +33,7 @@ from acts_tool.live.client.errors import ClientError, ConnectionRefused, ReplyTi
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.monitor import Monitor
 from acts_tool.live.client.old import old_operation, translate_reply
-from acts_tool.live.run.own_tasks import ForeignData, OwnTasks
+from acts_tool.live.run.own_tasks import ForeignData
 from acts_tool.protocol import v0_3
 from acts_tool.protocol.actions import CANCEL, EXTENDED_CARD, GET, LIST, SEND, SENDS
 from acts_tool.protocol.cards import declares, is_later
@@ -233,7 +233,7 @@ class Session:
             return False
         if exchange.is_refusal and not exchange.events:
             return False
-        ours = OwnTasks({*self.tasks, *map(str, exchange.request.params.values())})
+        ours = {*self.tasks, *map(str, exchange.request.params.values())}
         return ForeignData(ours).collect(exchange.received, is_listing=operation == LIST)
 
     async def judge(self, call: PendingCall, stop_after: int | None = None) -> Exchange:

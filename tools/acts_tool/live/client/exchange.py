@@ -67,7 +67,7 @@ class Request:
     follows_redirects: bool = True
 
 
-@dataclass
+@dataclass(eq=False)
 class Exchange:
     """A request and its reply. Only `lines` is masked: mask any other text before showing it."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 from acts_tool.analysis.coverage import cited_section
@@ -10,12 +11,13 @@ from acts_tool.language.filters import operations_of
 from acts_tool.language.model import Test
 from acts_tool.language.steps import Client, Raw
 from acts_tool.live.agent import FAULTS, Hooks, SeededFault, Variant
-from acts_tool.live.prove.trials import Baseline, SoundRun, Trial, run_jobs
+from acts_tool.live.prove.trials import SoundRun, Trial, run_jobs, run_on_sound_agent
 from acts_tool.live.run.known import known_departures
+from acts_tool.live.run.pacing import Watcher
 from acts_tool.live.run.plan import Plan
 from acts_tool.live.run.reference import DEFAULT_PROFILE, profile_for
-from acts_tool.live.run.results import PASS, SKIP, Watcher
-from acts_tool.live.run.target import RunnerVariables
+from acts_tool.live.run.results import PASS, SKIP
+from acts_tool.live.run.target import RunOptions
 from acts_tool.protocol.requirements import in_section, requirements, tagged
 from acts_tool.protocol.sections import is_within
 
@@ -75,24 +77,10 @@ class Proof:
         return f"{clearest.result}: {clearest.message}" if clearest else "skip: it has no binding"
 
     @property
-    def catches(self) -> list[str]:
-        """The faults of its subject that the test catches."""
-        return [name for name in self.caught if name in self.subject_faults]
-
-    @property
-    def misses(self) -> list[str]:
-        """The faults of its subject that the test does not catch."""
-        return [name for name in self.subject_faults if name not in self.caught]
-
-    @property
-    def incidental(self) -> list[str]:
-        """The faults outside its subject that the test catches."""
-        return [name for name in self.caught if name not in self.subject_faults]
-
-    @property
     def is_unproven(self) -> bool:
         """Whether its subject has faults, and the test catches none of them."""
-        return bool(self.passes and self.subject_faults and not self.catches)
+        faults = set(self.subject_faults)
+        return bool(self.passes and faults) and faults.isdisjoint(self.caught)
 
     @property
     def is_unfair(self) -> bool:
@@ -103,7 +91,7 @@ class Proof:
 def prove(
     plans: Sequence[Plan],
     agents: Sequence[type[Hooks]],
-    provided: RunnerVariables,
+    options: RunOptions,
     watcher: Watcher,
     *,
     fallback_section: str | None = None,
@@ -111,7 +99,7 @@ def prove(
 ) -> list[Proof]:
     """Try each test of the plans on the given faults and variants, and return its results."""
     faults = [agent for agent in agents if issubclass(agent, SeededFault)]
-    proofs, baselines = [], []
+    proofs, jobs, owners = [], [], []
     for plan in plans:
         departures = known_departures(plan.selection)
         for test in plan.tests:
@@ -124,17 +112,17 @@ def prove(
                 if (refusal := plan.refusal(test, binding)) and refusal.problem:
                     proof.sound_runs = [SoundRun(binding, refusal.result, refusal.problem.message)]
                     break
-                baseline = Baseline(detached, provided, binding, candidates)
-                baselines.append((proof, baseline, departures.get((test.id, binding))))
+                jobs.append(partial(run_on_sound_agent, detached, binding, options, candidates))
+                owners.append((proof, departures.get((test.id, binding))))
 
-    runs = run_jobs([baseline for _, baseline, _ in baselines], watcher, "runs on the sound agent")
-    for (proof, _, known), run in zip(baselines, runs, strict=True):
+    runs = run_jobs(jobs, watcher, "runs on the sound agent")
+    for (proof, known), run in zip(owners, runs, strict=True):
         proof.sound_runs.append(run._replace(message=known.reason) if known else run)
 
-    trials = [(proof, trial) for proof in proofs for trial in _trials(proof, agents, provided)]
+    trials = [(proof, trial) for proof in proofs for trial in _trials(proof, agents, options)]
     # Slow ones first, so that their waiting overlaps with the others' work.
     trials.sort(key=lambda entry: -entry[1].sound_runs[0].seconds)
-    failures = run_jobs([trial for _, trial in trials], watcher, "trials")
+    failures = run_jobs([trial.run for _, trial in trials], watcher, "trials")
     order = {agent: index for index, agent in enumerate(agents)}
     outcomes = sorted(zip(trials, failures, strict=True), key=lambda each: order[each[0][1].agent])
     for (proof, trial), failure in outcomes:
@@ -150,9 +138,7 @@ def _detached(test: Test) -> Test:
     return replace(test, file=replace(test.file), suite=replace(test.suite, tests=[]))
 
 
-def _trials(
-    proof: Proof, agents: Sequence[type[Hooks]], provided: RunnerVariables
-) -> Iterator[Trial]:
+def _trials(proof: Proof, agents: Sequence[type[Hooks]], options: RunOptions) -> Iterator[Trial]:
     if not proof.passes:
         return
     test, profile = _detached(proof.test), profile_for(proof.test)
@@ -167,15 +153,10 @@ def _trials(
         if is_variant and profile == DEFAULT_PROFILE and profile not in agent.profiles:
             # No probe has watched the variant's own profile.
             if runs := [run for run in proof.passes if run.binding in agent.bindings]:
-                yield Trial(test, provided, agent, runs[:1], agent.profiles[0])
+                yield Trial(test, options, agent, runs[:1], agent.profiles[0])
         elif runs := [run for run in proof.passes if agent in run.affecting]:
-            first_binding_only = is_variant or (
-                proof.subject and agent.name not in proof.subject_faults
-            )
-            yield Trial(test, provided, agent, runs[:1] if first_binding_only else runs)
-
-
-FORMAT = 1
+            is_incidental = proof.subject and agent.name not in proof.subject_faults
+            yield Trial(test, options, agent, runs[:1] if is_variant or is_incidental else runs)
 
 
 def proof_report(proofs: list[Proof], agents: Sequence[type[Hooks]], corpus_digest: str) -> Json:
@@ -183,7 +164,7 @@ def proof_report(proofs: list[Proof], agents: Sequence[type[Hooks]], corpus_dige
     faults = [_fault(agent, proofs) for agent in agents if issubclass(agent, SeededFault)]
     counted = [proof for proof in proofs if proof.passes]
     return {
-        "format": FORMAT,
+        "format": 1,
         "corpus_digest": corpus_digest,
         "tests": len(proofs),
         "faults": faults,
@@ -199,12 +180,6 @@ def proof_report(proofs: list[Proof], agents: Sequence[type[Hooks]], corpus_dige
         "variants": [_variant(agent, proofs) for agent in agents if issubclass(agent, Variant)],
         "unfair": [proof.test.id for proof in proofs if proof.is_unfair],
     }
-
-
-def has_failed(proof: Json, *, by_test: bool, strict: bool) -> bool:
-    """Tell whether `prove` exits with 1: for an uncaught fault or, `by_test`, an unproven test."""
-    keys = ["unproven", "idle_tests", "not_counted"] if by_test else ["uncaught"]
-    return any(proof[key] for key in [*keys, *(["unproven", "unfair"] if strict else [])])
 
 
 def _fault(fault: type[SeededFault], proofs: list[Proof]) -> Json:
@@ -226,9 +201,9 @@ def _subject(proof: Proof) -> Json:
         "id": proof.test.id,
         "requirements": list(requirements),
         "section": section,
-        "catches": proof.catches,
-        "misses": proof.misses,
-        "incidental": proof.incidental,
+        "catches": [name for name in proof.caught if name in proof.subject_faults],
+        "misses": [name for name in proof.subject_faults if name not in proof.caught],
+        "incidental": [name for name in proof.caught if name not in proof.subject_faults],
     }
 
 

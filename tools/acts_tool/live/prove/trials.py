@@ -5,23 +5,28 @@ import gc
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from queue import Empty
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple
 
 from acts_tool.core.errors import ToolError
 from acts_tool.language.model import Test
 from acts_tool.live.agent import Hooks, Variant
 from acts_tool.live.prove.probe import Probe
-from acts_tool.live.run.pacing import paced
+from acts_tool.live.run.pacing import Advance, Outcome, Watcher, paced
 from acts_tool.live.run.reference import DEFAULT_PROFILE, profile_for, try_on_reference
-from acts_tool.live.run.results import FAIL, PASS, Result, Watcher
-from acts_tool.live.run.target import RunnerVariables
+from acts_tool.live.run.results import FAIL, PASS, Result
+from acts_tool.live.run.target import RunOptions
 
 _CORRECTED_PROFILE = "corrected"
 _GRACE_SECONDS = 3
 _WAITS_SECONDS = 0.5
 _MOST_ROUNDS = 3
+_MOST_OPEN = 48
+_JOBS_WORTH_A_PROCESS = 150
+_MOST_PROCESSES = 8
+
+Job = Callable[[], Awaitable[Outcome]]
 
 
 class SoundRun(NamedTuple):
@@ -36,37 +41,27 @@ class SoundRun(NamedTuple):
     """The faults and variants that would have changed something in this run."""
 
 
-class Baseline(NamedTuple):
-    """A job that runs a test on the sound agent, and probes which candidates would affect it."""
+async def run_on_sound_agent(
+    test: Test, binding: str, options: RunOptions, candidates: Sequence[type[Hooks]]
+) -> SoundRun:
+    """Run a test and probe the candidates. If it fails, try the profile that corrects the SDK."""
 
-    test: Test
-    provided: RunnerVariables
-    binding: str
-    candidates: Sequence[type[Hooks]]
-
-    async def run(self) -> SoundRun:
-        """Run the test, and if it fails, try again on the profile that corrects the SDK."""
-        run = await self._on(profile_for(self.test))
-        if run.result != FAIL:
-            return run
-        again = await self._on(_CORRECTED_PROFILE)
-        return again if again.result == PASS else run
-
-    async def _on(self, profile: str) -> SoundRun:
-        test, provided, binding, candidates = self
+    async def run_on(profile: str) -> SoundRun:
         probe = Probe(c for c in candidates if profile in c.profiles and binding in c.bindings)
-        result = await try_on_reference(test, binding, provided, hooks=probe, profile=profile)
+        done = await try_on_reference(test, binding, options, hooks=probe, profile=profile)
         affecting = frozenset(probe.affecting)
-        return SoundRun(
-            binding, result.result, _message(result), result.seconds, profile, affecting
-        )
+        return SoundRun(binding, done.result, _message(done), done.seconds, profile, affecting)
+
+    run = await run_on(profile_for(test))
+    again = await run_on(_CORRECTED_PROFILE) if run.result == FAIL else run
+    return again if again.result == PASS else run
 
 
 class Trial(NamedTuple):
-    """A job that runs a test on a faulty agent or a variant, on each binding until it fails."""
+    """A test to run on a faulty agent or a variant, on each binding until it fails."""
 
     test: Test
-    provided: RunnerVariables
+    options: RunOptions
     agent: type[Hooks]
     sound_runs: list[SoundRun]
     profile: str | None = None
@@ -103,7 +98,7 @@ class Trial(NamedTuple):
         return await try_on_reference(
             self.test,
             sound.binding,
-            self.provided,
+            self.options,
             fault=None if is_variant else name,
             variant=name if is_variant else None,
             profile=(name and self.profile) or sound.profile,
@@ -117,66 +112,28 @@ def _message(result: Result) -> str:
     return f"step {problem.step_id}: {problem.message}" if problem.step_id else problem.message
 
 
-_MOST_OPEN = 48
-_JOBS_WORTH_A_PROCESS = 150
-_MOST_PROCESSES = 8
-
-Outcome = TypeVar("Outcome", covariant=True)
-
-
-class Job(Protocol[Outcome]):
-    async def run(self) -> Outcome: ...
-
-
-Batch = list[tuple[int, Job[Any]]]
-
-
 def run_jobs(jobs: Sequence[Job[Outcome]], watcher: Watcher, label: str) -> list[Outcome]:
     """Run the jobs and return their outcomes in order. Both must survive pickling."""
-    outcomes: dict[int, Outcome] = {}
-    numbered: Batch = list(enumerate(jobs))
     count = min(os.cpu_count() or 1, _MOST_PROCESSES, len(jobs) // _JOBS_WORTH_A_PROCESS)
     with watcher(len(jobs), label) as advance:
-
-        def record(entry: tuple[int, Outcome]) -> None:
-            outcomes[entry[0]] = entry[1]
-            advance()
-
         if count < 2:
-            _run_all(numbered, record)
-        else:
-            for entry in _in_processes([numbered[i::count] for i in range(count)]):
-                record(entry)
-    return [outcomes[number] for number in range(len(jobs))]
+            return asyncio.run(paced(lambda job: job(), jobs, _MOST_OPEN, advance))
+        return _in_processes(jobs, count, advance)
 
 
-def _run_all(batch: Batch, record: Callable[[tuple[int, Any]], None]) -> None:
-    async def one(entry: tuple[int, Job[Any]]) -> None:
-        record((entry[0], await entry[1].run()))
-
-    asyncio.run(paced(one, batch, _MOST_OPEN))
-
-
-def _work(batch: Batch, outcomes: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
-    gc.freeze()
-    _run_all(batch, outcomes.put)
-
-
-def _in_processes(batches: list[Batch]) -> Iterator[tuple[int, Any]]:
+def _in_processes(jobs: Sequence[Job[Outcome]], count: int, advance: Advance) -> list[Outcome]:
     context = multiprocessing.get_context("spawn")  # gRPC does not survive a fork
-    outcomes = context.Queue()
-    workers = [
-        context.Process(target=_work, args=(batch, outcomes), daemon=True) for batch in batches
-    ]
+    queue, numbered = context.Queue(), list(enumerate(jobs))
+    shares = [dict(numbered[start::count]) for start in range(count)]
+    workers = [context.Process(target=_work, args=(each, queue), daemon=True) for each in shares]
     for worker in workers:
         worker.start()
+    outcomes: dict[int, Outcome] = {}
     try:
-        remaining = sum(map(len, batches))
-        while remaining:
+        while len(outcomes) < len(jobs):
             try:
-                yield outcomes.get(timeout=1)
-                remaining -= 1
+                outcomes |= queue.get(timeout=1)
+                advance()
             except Empty:
                 if any(worker.exitcode for worker in workers):
                     raise ToolError("a worker process died, so the proof is incomplete") from None
@@ -184,3 +141,15 @@ def _in_processes(batches: list[Batch]) -> Iterator[tuple[int, Any]]:
         for worker in workers:
             worker.terminate()
             worker.join()
+    return [outcomes[number] for number in range(len(jobs))]
+
+
+def _work(jobs: dict[int, Job[Any]], queue: Any) -> None:
+    """Run numbered jobs in a worker process, and put each outcome on the queue by its number."""
+
+    async def report(number: int) -> None:
+        queue.put({number: await jobs[number]()})
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
+    gc.freeze()
+    asyncio.run(paced(report, jobs, _MOST_OPEN))

@@ -5,7 +5,7 @@ import json
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import count
 from typing import assert_never
 
@@ -16,74 +16,50 @@ from acts_tool.core.values import MISSING, Json
 from acts_tool.core.wording import plural
 from acts_tool.language.model import Test
 from acts_tool.language.scenario import Scenario
-from acts_tool.language.steps import (
-    Assert,
-    Client,
-    Live,
-    Operation,
-    Raw,
-    RequestStep,
-    Step,
-    Unreadable,
-    Webhook,
-)
+from acts_tool.language.steps import Assert, Client, Live, Operation, Raw, Step, Unreadable, Webhook
 from acts_tool.language.vocabulary import CLIENT_PARSE
 from acts_tool.live.client.agent import user_message
 from acts_tool.live.client.call import PendingCall
 from acts_tool.live.client.errors import ClientError, ReplyTimeout
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.webhook import Delivery, Receiver
-from acts_tool.live.run.failures import (
-    cause_in,
-    check_kind,
-    check_was_heard,
-    evaluate_checks,
-    names_status,
-    of_stream,
-    reason_for_no_verdict,
-    unexpected,
-)
-from acts_tool.live.run.replies import Replies, reply_of
-from acts_tool.live.run.results import ERROR, FAIL, SKIP, Problem, Transcript, problem_of
+from acts_tool.live.run import checks
+from acts_tool.live.run.results import ERROR, FAIL, SKIP, Problem, StepResult, problem_of
 from acts_tool.live.run.target import Target
 from acts_tool.protocol.cards import entries_at
 from acts_tool.protocol.operations import OPERATIONS
 from acts_tool.protocol.states import ends_task
 
 _MOST_SHOWN = 8
+_TASK = {"id": "t", "contextId": "c", "status": {"state": "TASK_STATE_COMPLETED"}}
 _SIMPLEST_PARSE = {
     "operation": "get_task",
-    "wire_payload": {
-        "jsonrpc": "2.0",
-        "id": 1,
-        "result": {"id": "t", "contextId": "c", "status": {"state": "TASK_STATE_COMPLETED"}},
-    },
+    "wire_payload": {"jsonrpc": "2.0", "id": 1, "result": _TASK},
 }
 _SECONDS_TO_CLOSE = 0.5
 
 
-@dataclass
 class Execution:
     """One test under way: it sends each step's requests, and keeps what comes back."""
 
-    test: Test
-    target: Target
-    binding: str
-    replies: Replies
-    receiver: Receiver | None
-    exchanges: dict[int, list[Exchange]] = field(default_factory=dict)
-    """The exchanges of each step; of a step that repeats, those of its last attempt."""
-    sent: list[tuple[str, Exchange]] = field(default_factory=list)
-    """Every attempt, with its step's id."""
-    _deliveries: dict[int, tuple[Transcript, list[Json]]] = field(default_factory=dict)
+    def __init__(self, test: Test, binding: str, target: Target, receiver: Receiver | None) -> None:
+        self.test, self.binding, self.target, self.receiver = test, binding, target, receiver
+        variables = target.variables | {"webhookUrl": receiver.url if receiver else None}
+        self.replies = checks.Replies(test.scenario, variables, target.options.environment)
+        self.ended: dict[Step, StepResult] = {}
+        self.exchanges: dict[Step, list[Exchange]] = {}
+        """The exchanges of each step; of a step that repeats, those of its last attempt."""
+        self.sent: dict[Exchange, Step] = {}
+        """Every attempt, with its step."""
+        self._deliveries: dict[Step, tuple[list[str], list[Json]]] = {}
 
-    def transcripts(self) -> Iterator[tuple[Transcript, list[Json]]]:
-        """Yield the transcript of each exchange and each wait for webhooks, with what came."""
+    def transcripts(self) -> Iterator[tuple[str, list[str], list[Json]]]:
+        """Yield the step's id, the lines and what came, for each exchange and each webhook."""
         for step in self.test.scenario.steps:
-            if step.index in self._deliveries:
-                yield self._deliveries[step.index]
-            for exchange in self.exchanges.get(step.index, ()):
-                yield Transcript(step.id, exchange.lines), exchange.received
+            if step in self._deliveries:
+                yield step.id, *self._deliveries[step]
+            for exchange in self.exchanges.get(step, ()):
+                yield step.id, exchange.lines, exchange.received
 
     async def carry_out(self, step: Step) -> None:
         """Send the step's request or wait for its deliveries, and check nothing yet."""
@@ -103,22 +79,18 @@ class Execution:
 
     def check(self, step: Step) -> None:
         """Raise a Problem unless the step's replies pass its checks."""
-        exchanges = self.exchanges.get(step.index, [])
+        if not isinstance(step, Operation | Raw):
+            self.replies.evaluate(step.checks)
+            return
+        exchanges = self.exchanges[step]
+        self.replies.by_step[step.index] = list(map(checks.reply_of, exchanges))
         try:
-            if isinstance(step, Operation | Raw):
-                self.replies.by_step[step.index] = list(map(reply_of, exchanges))
-                for number, exchange in enumerate(exchanges):
-                    self._check_kind(step, exchange, number)
-            evaluate_checks(step.checks, self.test.scenario, self.replies)
+            for number, exchange in enumerate(exchanges):
+                checks.check_kind(self.test, step, exchange, number)
+            self.replies.evaluate(step.checks)
         except Problem as problem:
-            if problem.result == FAIL and isinstance(step, Operation | Raw):
-                names = sorted(step.call.params) if isinstance(step.call.params, dict) else []
-                problem.asked = f"{step.call.operation} {names}"
-                for exchange in exchanges:
-                    if cause := cause_in(step, exchange):
-                        problem.cause = cause
-                        if problem.value is MISSING:  # the whole reply says more
-                            problem.actual, problem.value = "missing, in", exchange.body
+            if problem.result == FAIL:
+                checks.add_cause(problem, step, exchanges)
             raise
 
     def start(self, step: Operation | Raw) -> asyncio.Task[None]:
@@ -127,7 +99,7 @@ class Execution:
 
     async def until_under_way(self, step: Operation | Raw, reading: asyncio.Task[None]) -> None:
         """Wait until the request is sent, or for a stream until its first event has come."""
-        for exchange in self.exchanges[step.index]:
+        for exchange in self.exchanges[step]:
             sign = exchange.has_event if step.call.facts.streams else exchange.is_sent
             waiting = asyncio.create_task(sign.wait())
             try:
@@ -136,11 +108,10 @@ class Execution:
                 waiting.cancel()
             if not sign.is_set():
                 await reading
-                self._check_kind(step, exchange)
+                checks.check_kind(self.test, step, exchange, 0)
         if step.call.facts.streams:
-            self.replies.by_step[step.index] = [{"body": self.exchanges[step.index][0].body}]
-            captures = (check for check in step.checks if check.role == "capture")
-            evaluate_checks(captures, self.test.scenario, self.replies)
+            self.replies.by_step[step.index] = [{"body": self.exchanges[step][0].body}]
+            self.replies.evaluate(check for check in step.checks if check.role == "capture")
 
     def _prepare(self, step: Operation | Raw | Client) -> list[PendingCall]:
         """Return a call for each of the step's streams. All send the very same request."""
@@ -158,18 +129,11 @@ class Execution:
             calls = [client.operation(self.binding, *invocation) for _ in streams]
         else:
             raise Problem(ERROR, "the step is not a request of A2A 1.0")
-        if not isinstance(step, Client) and names_status(step, 429):
+        if not isinstance(step, Client) and checks.names_status(step, 429):
             calls = [replace(call, rate_limit=None) for call in calls]
-        self.exchanges[step.index] = [call.exchange for call in calls]
-        self.sent += [(step.id, call.exchange) for call in calls]
+        self.exchanges[step] = [call.exchange for call in calls]
+        self.sent |= dict.fromkeys(self.exchanges[step], step)
         return calls
-
-    def _check_kind(self, step: Operation | Raw, exchange: Exchange, number: int = 0) -> None:
-        check_was_heard(self.test, step, exchange)
-        try:
-            check_kind(step, exchange)
-        except Problem as problem:
-            raise of_stream(problem, step.streams, number) from None
 
     def _meets(self, tree: Assertion, value: Json) -> bool:
         return passes(bind(tree, self.replies.resolver.resolve), value)
@@ -180,7 +144,7 @@ class Execution:
             await _read_replies(self.test.scenario, step, self._prepare(step))
             if not repeat or not repeat.until or attempt >= repeat.max_attempts:
                 return
-            exchange = self.exchanges[step.index][0]
+            exchange = self.exchanges[step][0]
             if exchange.is_rate_limited or self._meets(repeat.until, exchange.body):
                 return
             await asyncio.sleep(repeat.pause_ms(attempt) / 1000)
@@ -189,13 +153,13 @@ class Execution:
         """Have the agent run the payload through its SDK's client, and keep the result."""
         [call] = self._prepare(step)
         exchange = await call.read()
-        if reason := reason_for_no_verdict(exchange):
+        if reason := checks.reason_for_no_verdict(exchange):
             raise Problem(ERROR, reason)
         if (parsed := _parsed_in(exchange)) is not None:
             self.replies.by_step[step.index] = [{"body": parsed, "response": parsed}]
         elif await self._knows_client_parse(step):
             at, expected = (*step.at, "expect_parsed"), f"a data artifact, as {CLIENT_PARSE} gives"
-            raise unexpected(exchange, at, "the agent returned no parsed result", expected)
+            raise checks.unexpected(exchange, at, "the agent returned no parsed result", expected)
         else:
             raise Problem(SKIP, f"needs the behaviour `{CLIENT_PARSE}`, which is not standard")
 
@@ -203,11 +167,11 @@ class Execution:
         """Return whether the agent declares the behaviour, or shows it for the simplest payload."""
         client = self.target.client
         skills = [skill.get("id") for skill in entries_at(client.card, "skills")]
-        if CLIENT_PARSE in (*skills, *(self.target.behaviors or ())):
+        if CLIENT_PARSE in (*skills, *(self.target.options.behaviors or ())):
             return True
         message = user_message(parts=[{"text": CLIENT_PARSE}, {"data": _SIMPLEST_PARSE}])
         call = client.operation(self.binding, "send_message", {"message": message})
-        self.sent.append((step.id, call.exchange))
+        self.sent[call.exchange] = step
         return _parsed_in(await call.read()) is not None
 
     async def _await_deliveries(self, step: Webhook) -> None:
@@ -227,8 +191,7 @@ class Execution:
         for delivery in receiver.deliveries[:_MOST_SHOWN]:
             lines += [*map(": ".join, delivery.headers.items()), delivery.text]
         masked = [self.target.client.access.masked(f"< {line}") for line in lines]
-        received = [delivery.event for delivery in receiver.deliveries]
-        self._deliveries[step.index] = Transcript(step.id, masked), received
+        self._deliveries[step] = masked, [delivery.event for delivery in receiver.deliveries]
         if receiver.error:
             raise receiver.error
         events, headers = [d.event for d in own()], [d.headers for d in own()]
@@ -244,15 +207,17 @@ def _parsed_in(exchange: Exchange) -> Json:
     return next((data for data in found if isinstance(data, dict) and data not in sent), None)
 
 
-async def _read_replies(scenario: Scenario, step: RequestStep, calls: list[PendingCall]) -> None:
+async def _read_replies(
+    scenario: Scenario, step: Operation | Raw, calls: list[PendingCall]
+) -> None:
     """Read the calls, one for each of the step's streams, all at once."""
     readings = [_read(scenario, step, number, call) for number, call in enumerate(calls)]
     for number, raised in enumerate(await asyncio.gather(*readings, return_exceptions=True)):
         if raised:
-            raise of_stream(raised, step.streams, number) if isinstance(raised, Problem) else raised
+            raise checks.of_stream(raised, step, number) if isinstance(raised, Problem) else raised
 
 
-async def _read(scenario: Scenario, step: RequestStep, number: int, call: PendingCall) -> None:
+async def _read(scenario: Scenario, step: Operation | Raw, number: int, call: PendingCall) -> None:
     stream, stop_after = step.streams[number], _events_needed(scenario, step, number)
     quiet = None if stream.stays_open_ms is None else stream.stays_open_ms / 1000
     try:
@@ -267,7 +232,7 @@ async def _read(scenario: Scenario, step: RequestStep, number: int, call: Pendin
         raise Problem(FAIL, "the agent closed the stream", stream.stays_open_at, expected, "closed")
 
 
-def _timed_out(step: RequestStep, exchange: Exchange, error: ReplyTimeout) -> Problem:
+def _timed_out(step: Operation | Raw, exchange: Exchange, error: ReplyTimeout) -> Problem:
     """Return a failure if the test set the time or the stream had to close, and else an error."""
     is_over = bool(exchange.events) and ends_task(exchange.events[-1])
     if is_over and time.monotonic() - exchange.last_event_at >= _SECONDS_TO_CLOSE:
@@ -279,7 +244,7 @@ def _timed_out(step: RequestStep, exchange: Exchange, error: ReplyTimeout) -> Pr
     return Problem(FAIL, str(error), step.at) if is_timed else problem_of(error)
 
 
-def _timeout(step: RequestStep, quiet: float, usual: float) -> float:
+def _timeout(step: Operation | Raw, quiet: float, usual: float) -> float:
     """Return the step's own timeout, or else the usual one plus all that it waits on purpose."""
     if step.timeout_ms is not None:
         return step.timeout_ms / 1000
@@ -288,15 +253,15 @@ def _timeout(step: RequestStep, quiet: float, usual: float) -> float:
     return float(max([quiet + usual, *bounds]))
 
 
-def _events_needed(scenario: Scenario, step: RequestStep, number: int) -> int | None:
+def _events_needed(scenario: Scenario, step: Operation | Raw, number: int) -> int | None:
     """Return the number of events after which no more can change the result."""
-    checks = [
+    relevant = [
         check
         for check in scenario.checks_about(step)
         if check.subject.aspect in ("events", "response") and check.subject.part in (None, number)
     ]
     is_used = any(use.reference == (step.id, "response") for use in scenario.scope.uses)
-    if step.expects_error or (isinstance(step, Raw) and not checks and not is_used):
+    if step.expects_error or (isinstance(step, Raw) and not relevant and not is_used):
         return 1
-    limits = [check.match.arg + 1 for check in checks if check.role == "max_count"]
+    limits = [check.match.arg + 1 for check in relevant if check.role == "max_count"]
     return min(filter(None, [*limits, step.streams[number].disconnect_after]), default=None)

@@ -7,9 +7,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from acts_tool.core.values import grouped
 from acts_tool.core.wording import printable
-from acts_tool.live.run.results import ERROR, FAIL, SKIP, Run
+from acts_tool.live.run.results import ERROR, FAIL, KNOWN, SKIP, STALE, Run
 
-_ELEMENTS = {FAIL: "failure", ERROR: "error", SKIP: "skipped"}
+_ELEMENTS = {FAIL: "failure", STALE: "failure", ERROR: "error", SKIP: "skipped", KNOWN: "skipped"}
+_KNOWN_WORDS = {KNOWN: "a known failure", STALE: "passes, though it is a known failure"}
 
 
 class Case(NamedTuple):
@@ -32,10 +33,8 @@ def junit_xml(cases: Iterable[Case]) -> bytes:
     for name, members in grouped(everything, lambda case: case.suite).items():
         parent = SubElement(root, "testsuite", _totals(members), name=name)
         for case in members:
-            facts = {"classname": name, **case.attributes}
-            element = SubElement(
-                parent, "testcase", facts, name=case.name, time=f"{case.seconds:.3f}"
-            )
+            facts = {"classname": name, **case.attributes, "name": case.name}
+            element = SubElement(parent, "testcase", facts, time=f"{case.seconds:.3f}")
             if case.kind:
                 SubElement(element, case.kind, message=case.message).text = case.text
     indent(root)
@@ -46,23 +45,14 @@ def junit_xml(cases: Iterable[Case]) -> bytes:
 def cases_of(run: Run) -> Iterator[Case]:
     """Yield a case for each result. A known failure is skipped, as pytest's are."""
     for result in run.results:
-        test, kind = result.test, _ELEMENTS.get(result.result)
-        message = result.problem.message if result.problem else ""
-        if result.known and result.is_known_failure:
-            kind, message = "skipped", f"a known failure: {result.known.reason}"
-        elif result.known and result.is_unexpected_pass:
-            kind = "failure"
-            message = f"passes, though it is a known failure: {result.known.reason}"
-        lines = [*result.details, *(line for each in result.evidence for line in each.lines)]
-        yield Case(
-            f"{result.binding}.{test.suite.id}",
-            f"{test.id} {test.name}",
-            kind,
-            message,
-            "\n".join(lines) if result.result in (FAIL, ERROR) else "",
-            {"file": test.file.name, "line": str(test.line())},
-            result.seconds,
-        )
+        test, message = result.test, result.problem.message if result.problem else ""
+        if result.known and result.verdict in _KNOWN_WORDS:
+            message = f"{_KNOWN_WORDS[result.verdict]}: {result.known.reason}"
+        lines = [*result.details, *(line for _, lines in result.evidence for line in lines)]
+        text = "\n".join(lines) if result.result in (FAIL, ERROR) else ""
+        suite, name = f"{result.binding}.{test.suite.id}", f"{test.id} {test.name}"
+        place = {"file": test.file.name, "line": str(test.line())}
+        yield Case(suite, name, _ELEMENTS.get(result.verdict), message, text, place, result.seconds)
 
 
 def _totals(cases: list[Case]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Known failures: the tests that an agent is expected to fail, and why."""
 
-from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source import Source
@@ -9,12 +9,19 @@ from acts_tool.core.values import Json, child
 from acts_tool.core.wording import code, one_line, suggestion
 from acts_tool.language.content import read_document
 from acts_tool.language.load import Selection
-from acts_tool.live.run.results import KnownFailure, Run
 from acts_tool.protocol.operations import TRANSPORTS
 
 DEPARTURES = "known-departures.yaml"
 FORMAT = 1
 _KEYS = ("tests", "reason", "section", "transport")
+
+
+class KnownFailure(NamedTuple):
+    """Why a test is expected to fail, and the file that says so."""
+
+    reason: str
+    file: str
+
 
 Known = dict[tuple[str, str], KnownFailure]
 """The known failures, by test id and binding."""
@@ -75,9 +82,3 @@ def unknown_ids(known: Known, selection: Selection) -> list[str]:
     files = [file for corpus in selection.corpora for file in corpus.files]
     ids = {test.id for file in files for suite in file.suites for test in suite.tests}
     return sorted({name for name, _ in known} - ids)
-
-
-def with_known(run: Run, known: Known) -> Run:
-    """Return the run with each result marked that is a known failure."""
-    results = [replace(r, known=known.get((r.test.id, r.binding), r.known)) for r in run.results]
-    return replace(run, results=results)

@@ -124,9 +124,9 @@ def _foreign_in(value: Json, own: set[str], *, is_listing: bool) -> Iterator[Jso
 class ForeignData:
     """What one test saw of tasks that the run did not make, and the means to hide it."""
 
-    def __init__(self, tasks: OwnTasks | None) -> None:
-        """With no `tasks`, the agent is ours, and nothing is foreign."""
-        self._own = tasks.ids if tasks else None
+    def __init__(self, own: set[str] | None) -> None:
+        """`own` has the ids of our tasks. With None, the agent is ours, and nothing is foreign."""
+        self._own = own
         self._values: set[Hashable] = set()
 
     def collect(self, received: list[Json], *, is_listing: bool = False) -> bool:

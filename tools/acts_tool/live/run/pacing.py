@@ -3,10 +3,14 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import AbstractContextManager
 from typing import TypeVar
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
+Advance = Callable[[], None]
+Watcher = Callable[[int, str], AbstractContextManager[Advance]]
+"""Shows progress: given the number of jobs and a label, it provides what to call after each."""
 
 _MOST_BUSY = 3
 _MOMENT_SECONDS = 0.1
@@ -15,7 +19,10 @@ _MOST_MOMENTS = 15
 
 
 async def paced(
-    work: Callable[[Job], Awaitable[Outcome]], jobs: Iterable[Job], limit: int
+    work: Callable[[Job], Awaitable[Outcome]],
+    jobs: Iterable[Job],
+    limit: int,
+    advance: Advance = lambda: None,
 ) -> list[Outcome]:
     """Return each job's outcome, in order, with at most `limit` jobs open at a time.
 
@@ -32,7 +39,9 @@ async def paced(
                     await _until_done_or_waiting(running)
                 except asyncio.CancelledError:
                     running.cancel()  # and it is awaited below, so that it can clean up
-            return await running
+            outcome = await running
+            advance()
+            return outcome
 
     tasks = [asyncio.create_task(one(job)) for job in jobs]
     try:

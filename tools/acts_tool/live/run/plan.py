@@ -1,5 +1,6 @@
 """Which tests a run is about, and which of those it refuses."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,19 +33,10 @@ class Plan:
     errors: list[LocatedDiagnostic]
     """The lint errors of `tests`."""
 
-    @property
-    def is_packaged(self) -> bool:
-        """Whether the corpus is our own, so that the files beside it say nothing of the agent."""
-        return self.selection.corpora[0].files[0].path.parent == absolute(str(CORPUS))
-
-    def pairs(self, bindings: list[str]) -> list[tuple[Test, str]]:
+    def pairs(self, bindings: Sequence[str]) -> list[tuple[Test, str]]:
         """Return each test with each of the bindings that its `transport` allows."""
-        found = [
-            (test, binding)
-            for binding in bindings
-            for test in self.tests
-            if binding in test.declared_transports
-        ]
+        every = ((test, binding) for binding in bindings for test in self.tests)
+        found = [(test, binding) for test, binding in every if binding in test.declared_transports]
         if not found:
             raise ToolError(f"no selected test runs on {listed(bindings, 'or')}")
         return found
@@ -89,15 +81,16 @@ def make_plan(selection: Selection, wanted: Filter, options: Options | None) -> 
     if not tests:
         raise ToolError(f"no test matches (of {plural(len(selection.tests), 'test')})")
     chosen = set(tests)
-    return Plan(
-        selection, tests, len(matching) - len(tests), [e for e in errors if e.test in chosen]
-    )
+    own_errors = [error for error in errors if error.test in chosen]
+    return Plan(selection, tests, len(matching) - len(tests), own_errors)
 
 
 def behaviors_beside(selection: Selection) -> frozenset[str] | None:
     """Return the behaviours of the `sut-behaviors.yaml` beside the corpus, if there is one."""
-    paths = map(selection.corpora[0].files[0].path.with_name, BEHAVIOR_FILES)
-    path = next(filter(selection.source.is_file, paths), None)
+    first = selection.corpora[0].files[0].path
+    if first.parent == absolute(str(CORPUS)):  # our own file says nothing of the user's agent
+        return None
+    path = next(filter(selection.source.is_file, map(first.with_name, BEHAVIOR_FILES)), None)
     return declared_behaviors(selection.source, path) if path else None
 
 

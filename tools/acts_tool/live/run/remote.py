@@ -2,13 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from acts_tool.core.errors import ToolError
 from acts_tool.core.values import child
-from acts_tool.core.wording import code, listed, plural
+from acts_tool.core.wording import code, listed, one_line, plural
 from acts_tool.language.model import Test
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.agent import AgentClient, user_message
@@ -17,13 +17,13 @@ from acts_tool.live.client.errors import BrokenOff, ClientError, ReplyTimeout
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.urls import agent_url, is_local
 from acts_tool.live.client.webhook import listening
+from acts_tool.live.run.checks import RATE_LIMITED, reason_for_no_verdict, refusal_name
 from acts_tool.live.run.engine import run_test
-from acts_tool.live.run.failures import RATE_LIMITED, reason_for_no_verdict, refusal_name
 from acts_tool.live.run.own_tasks import OwnTasks
-from acts_tool.live.run.pacing import paced
+from acts_tool.live.run.pacing import Watcher, paced
 from acts_tool.live.run.plan import Plan
-from acts_tool.live.run.results import ERROR, FAIL, Problem, Result, Run, Watcher, problem_of
-from acts_tool.live.run.target import Probed, RunnerVariables, Target
+from acts_tool.live.run.results import ERROR, FAIL, Problem, Result, Run, problem_of
+from acts_tool.live.run.target import Probed, RunOptions, Target
 from acts_tool.protocol.cards import bindings_of, required_extensions
 from acts_tool.protocol.states import state_of
 
@@ -36,60 +36,43 @@ _TELLING = {"tck-message-response": _MESSAGE, "tck-task-failure": "TASK_STATE_FA
 _PAUSES_SECONDS = (1, 2)
 
 
-@dataclass(frozen=True)
-class Remote:
-    """An agent at a URL, and the user's options for it."""
-
-    url: str
-    access: Access
-    assume_scripted: bool = False
-    webhook_address: str | None = None
-    webhook_url: str | None = None
-    notify: Callable[[str], None] = lambda _: None
-    """Is told what the run could not clean up, also when it is interrupted."""
-
-
 async def run_remotely(
     plan: Plan,
-    wanted: list[str],
+    url: str,
+    access: Access,
+    options: RunOptions,
     watcher: Watcher,
-    remote: Remote,
-    *,
-    provided: RunnerVariables,
-    behaviors: frozenset[str] | None,
-    timeout: float,
-    jobs: int,
+    notify: Callable[[str], None],
 ) -> Run:
-    """Run the plan on the wanted bindings, or else on all that the card offers."""
-    home, access = agent_url(remote.url), replace(remote.access, other_secrets=provided.secrets)
+    """Run the plan. `notify` is told what could not be cleaned up, also after an interruption."""
+    home, access = agent_url(url), replace(access, other_secrets=options.secrets)
     mode = f"{'loopback' if is_local(home) else 'remote'}, at {access.masked(str(home))}"
     sdk = {"name": "unknown", "version": "unknown", "language": "unknown"}
     try:
-        client = await connect(remote.url, access, timeout)
+        client = await connect(url, access, options.timeout)
     except ClientError as error:
-        pairs = plan.pairs(wanted or list(plan.tests[0].transports[:1]) or ["jsonrpc"])
+        pairs = plan.pairs(options.transports or plan.tests[0].transports[:1] or ["jsonrpc"])
         return Run([Result(*pair, Problem(ERROR, str(error))) for pair in pairs], sdk, mode)
     card, offered = client.card, bindings_of(client.card)
     if not offered:
         raise ToolError("the card offers no A2A 1.0 interface; `acts-tool check URL` says more")
-    if absent := [binding for binding in wanted if binding not in offered]:
+    if absent := [binding for binding in options.transports if binding not in offered]:
         raise ToolError(f"the card offers {listed(offered)}, but not {listed(absent, 'or')}")
     sdk |= {key: access.masked(str(card[key]), 200) for key in ("name", "version") if card.get(key)}
-    pairs, tasks, alone = plan.pairs(wanted or offered), OwnTasks(), asyncio.Lock()
+    bindings = options.transports or offered
+    pairs, tasks, alone = plan.pairs(bindings), OwnTasks(), asyncio.Lock()
 
     async def everything() -> Run:
-        async def one(pair: tuple[Test, str]) -> Result:
-            result = plan.refusal(*pair) or await _within_rate_limit(*pair, target, alone)
-            advance()
-            return result
+        async def attempt(pair: tuple[Test, str]) -> Result:
+            return plan.refusal(*pair) or await _within_rate_limit(*pair, target, alone)
 
-        async with listening(remote.webhook_address, remote.webhook_url) as listener:
-            target = Target(client, provided, behaviors, listener, tasks)
-            if not remote.assume_scripted and any(test.needs_script for test, _ in pairs):
-                target = replace(target, probed=await _probe(client, wanted or offered, tasks))
+        async with listening(options.webhook_listen, options.webhook_url) as listener:
+            probes = not options.assume_scripted and any(test.needs_script for test, _ in pairs)
+            probed = await _probe(client, bindings, tasks) if probes else Probed()
+            target = Target(client, options, listener, tasks, probed)
             with watcher(len(pairs), "tests") as advance:
-                results = await paced(one, pairs, jobs)
-        return Run(results, sdk, mode, target.probed.is_scripted is False)
+                results = await paced(attempt, pairs, options.jobs, advance)
+        return Run(results, sdk, mode, probed.is_scripted is False)
 
     running = asyncio.create_task(everything())
     try:
@@ -100,7 +83,14 @@ async def run_remotely(
         await asyncio.wait([running], timeout=_GRACE_SECONDS)
         running.cancel()
         await asyncio.wait([running])
-        await _clean_up(tasks, client, remote.notify)
+        await tasks.cancel_open(client)
+        if tasks.open:
+            names = listed(code(access.masked(name)) for name in list(tasks.open)[:_MOST_NAMED])
+            count = plural(len(tasks.open), "task")
+            notify(one_line(f"Could not cancel {count} of this run, such as {names}"))
+        if tasks.unanswered:
+            count = plural(tasks.unanswered, "message")
+            notify(f"{count} got no reply, so a task of each may still be open")
 
 
 async def _within_rate_limit(
@@ -124,18 +114,7 @@ async def _within_rate_limit(
     return Result(test, binding, Problem(ERROR, message), result.seconds)
 
 
-async def _clean_up(tasks: OwnTasks, client: AgentClient, notify: Callable[[str], None]) -> None:
-    await tasks.cancel_open(client)
-    if tasks.open:
-        names = [code(client.access.masked(name)) for name in list(tasks.open)[:_MOST_NAMED]]
-        count = plural(len(tasks.open), "task")
-        notify(f"Could not cancel {count} of this run, such as {listed(names)}")
-    if tasks.unanswered:
-        count = plural(tasks.unanswered, "message")
-        notify(f"{count} got no reply, so a task of each may still be open")
-
-
-async def _probe(client: AgentClient, bindings: list[str], tasks: OwnTasks) -> Probed:
+async def _probe(client: AgentClient, bindings: Sequence[str], tasks: OwnTasks) -> Probed:
     """Find out whether the agent is scripted, on the first binding that takes a message.
 
     One telling outcome is enough, so that a scripted agent with a bug is still tested.

@@ -2,16 +2,21 @@
 
 import re
 from collections.abc import Callable, Hashable
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
 
 from acts_tool.core.values import Json, KeyPath, grouped, show
 from acts_tool.language.model import Test
 from acts_tool.live.client.errors import BadReply, CannotCarry, ClientError, OverLimit, ReplyTimeout
+from acts_tool.live.run.known import Known, KnownFailure
 from acts_tool.protocol.statements import Violation
 
 PASS, FAIL, SKIP, ERROR = "pass", "fail", "skip", "error"
+KNOWN, STALE = "known", "stale"
+
+StepResult = tuple[str, str, float]
+"""A step's id, its result, and the seconds that it took."""
+Transcript = tuple[str, list[str]]
+"""A step's id, and one exchange as lines that start with `>` if sent and `<` if received."""
 
 _NO_VALUE = object()
 _INCIDENTAL = re.compile(
@@ -61,29 +66,6 @@ def problem_of(error: ClientError) -> Problem:
 
 
 @dataclass(frozen=True)
-class StepResult:
-    """How one step ended."""
-
-    id: str
-    result: str
-    seconds: float
-
-
-class Transcript(NamedTuple):
-    """One exchange, as lines that start with `>` if sent and `<` if received."""
-
-    step_id: str
-    lines: list[str]
-
-
-class KnownFailure(NamedTuple):
-    """Why a test is expected to fail, and the file that says so."""
-
-    reason: str
-    file: str
-
-
-@dataclass(frozen=True)
 class Result:
     """How one test ended on one binding."""
 
@@ -105,17 +87,14 @@ class Result:
         return self.problem.result if self.problem else PASS
 
     @property
-    def is_known_failure(self) -> bool:
-        return self.known is not None and self.result == FAIL
-
-    @property
-    def is_unexpected_pass(self) -> bool:
-        return self.known is not None and self.result == PASS
+    def verdict(self) -> str:
+        """The result, but KNOWN where a known failure fails, and STALE where it passes."""
+        against_known = {FAIL: KNOWN, PASS: STALE} if self.known else {}
+        return against_known.get(self.result, self.result)
 
     @property
     def is_as_expected(self) -> bool:
-        """Whether it was skipped, passed, or failed as a known failure should."""
-        return self.result in (SKIP, PASS if self.known is None else FAIL)
+        return self.verdict in (PASS, SKIP, KNOWN)
 
     @property
     def details(self) -> list[str]:
@@ -131,7 +110,8 @@ class Result:
     def evidence(self) -> list[Transcript]:
         """The exchanges of the step that went wrong; if it made none, the last one before it."""
         step_id = self.problem.step_id if self.problem else None
-        return [t for t in self.transcripts if t.step_id == step_id] or self.transcripts[-1:]
+        own = [(name, lines) for name, lines in self.transcripts if name == step_id]
+        return own or self.transcripts[-1:]
 
 
 @dataclass(frozen=True)
@@ -145,45 +125,32 @@ class Run:
     is_unscripted: bool = False
     """Whether the agent was found not to know the `tck-` behaviours."""
 
-    @property
-    def has_verdict(self) -> bool:
-        """Whether any test passed or failed."""
-        return any(result.result in (PASS, FAIL) for result in self.results)
-
-    @property
-    def is_as_expected(self) -> bool:
-        return all(result.is_as_expected for result in self.results)
-
     def by_binding(self) -> dict[str, list[Result]]:
-        """Return the results of each binding."""
         return grouped(self.results, lambda result: result.binding)
 
+    def by_requirement(self) -> list[tuple[Violation, list[Result]]]:
+        """Return the gravest violation of each broken requirement, with all that break it."""
+        found = ((each, result) for result in self.results for _, each in result.violations)
+        return [
+            (min((each for each, _ in group), key=lambda v: v.is_warning), [r for _, r in group])
+            for group in grouped(found, lambda pair: pair[0].requirement).values()
+        ]
 
-Watcher = Callable[[int, str], AbstractContextManager[Callable[[], None]]]
-"""Shows progress: given the number of jobs and a label, it provides what to call after each."""
+    def with_known(self, known: Known) -> "Run":
+        """Return the run with each result marked that is a known failure."""
+        marks = (replace(r, known=known.get((r.test.id, r.binding), r.known)) for r in self.results)
+        return replace(self, results=list(marks))
 
 
 def by_cause(results: list[Result]) -> list[list[Result]]:
     """Group all results but plain passes by their cause, with the unexpected ones first."""
-    groups = grouped((each for each in results if each.problem or each.is_unexpected_pass), _cause)
+    groups = grouped((each for each in results if each.verdict != PASS), _cause)
     return sorted(groups.values(), key=lambda group: group[0].is_as_expected)
-
-
-def by_requirement(results: list[Result]) -> list[tuple[Violation, list[Result]]]:
-    """Return the gravest violation of each broken requirement, with all results that break it."""
-    groups: dict[str | None, list[tuple[Violation, Result]]] = {}
-    for result in results:
-        for _, violation in result.violations:
-            groups.setdefault(violation.requirement, []).append((violation, result))
-    return [
-        (min((each for each, _ in group), key=lambda v: v.is_warning), [r for _, r in group])
-        for group in groups.values()
-    ]
 
 
 def _cause(result: Result) -> Hashable:
     problem = result.problem
-    if problem is None or result.is_known_failure:
+    if problem is None or result.verdict == KNOWN:
         return result.result, result.known
     symptom = [problem.message, problem.expected, problem.actual, problem.asked]
     told = [problem.cause] if problem.cause else symptom

@@ -1,26 +1,21 @@
 """Why a test cannot be tried on an agent, or why its result would prove nothing of the agent."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from uuid import uuid4
 
 from acts_tool.core.values import MISSING, Json, child, show
 from acts_tool.core.wording import code
+from acts_tool.language import preconditions
 from acts_tool.language.model import Test
-from acts_tool.language.preconditions import (
-    UNSCRIPTED,
-    is_about_credentials,
-    runner_needs,
-    unfit_binding,
-    unmet_precondition,
-)
+from acts_tool.language.preconditions import is_about_credentials, unfit_binding, unmet_precondition
 from acts_tool.language.steps import Raw, Step
 from acts_tool.live.client.agent import AgentClient
 from acts_tool.live.client.errors import ClientError
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.urls import is_local, is_private, parse_url
+from acts_tool.live.run.checks import RAW_IS_ANONYMOUS, refusal_name
 from acts_tool.live.run.execution import Execution
-from acts_tool.live.run.failures import RAW_IS_ANONYMOUS, refusal_name
 from acts_tool.live.run.own_tasks import subjects_of
 from acts_tool.live.run.results import ERROR, FAIL, SKIP, Problem
 from acts_tool.live.run.target import Target
@@ -34,27 +29,26 @@ _SLOW_SECONDS = 1
 _TURNS_TO_ALLOW = 3
 
 
-def reason_not_to_run(
-    test: Test, binding: str, target: Target, from_runner: Mapping[str, str | None]
-) -> Problem | None:
+def reason_not_to_run(test: Test, binding: str, target: Target) -> Problem | None:
     """Return what ends a test before its first request, if anything does."""
-    client, scope = target.client, test.scenario.scope
-    needs = {*test.requirements, *(need.requirement for need in runner_needs(test.scenario))}
+    client, scope, declared = target.client, test.scenario.scope, target.options.behaviors
+    implied = (need.requirement for need in preconditions.runner_needs(test.scenario))
+    needs = {*test.requirements, *implied}
     if reason := unmet_precondition(test, client.card, binding) or unfit_binding(test, binding):
         return Problem(SKIP, reason)
     if "live_stream" in needs:
         return Problem(SKIP, "a live exchange needs A2A 1.1")
     if test.needs_script and target.probed.is_scripted is False:
-        return Problem(SKIP, UNSCRIPTED)
+        return Problem(SKIP, preconditions.UNSCRIPTED)
     is_loopback = target.listener is None or is_local(target.listener.url)
     if "webhook_endpoint" in needs and is_loopback and not is_local(client.url):
         return Problem(SKIP, f"the agent cannot reach a webhook on loopback; {_WEBHOOK_HINT}")
     for name, option in _OPTIONS.items():
         is_due = "auth_credentials" in test.requirements or name not in scope.variables
-        if is_due and scope.uses_variable(name) and not from_runner[name]:
+        if is_due and scope.uses_variable(name) and not target.variables[name]:
             return Problem(SKIP, f"needs {code(option)}")
     for index, name in enumerate(test.behaviors):
-        if target.behaviors is not None and name not in target.behaviors:
+        if declared is not None and name not in declared:
             message = f"the agent does not declare the behaviour {code(name)}"
             return Problem(FAIL, message, ("requires_behaviors", index))
     if test.needs_script and target.probed.is_scripted is None:
@@ -67,16 +61,15 @@ def excuse_for(
     problem: Problem, step: Step | None, seconds: float, run: Execution
 ) -> Problem | None:
     """Return the skip or error that replaces a step's failure, if the agent is not at fault."""
-    own = run.exchanges.get(step.index, []) if step else []
-    sent, client = [run.test.scenario.steps[index] for index in run.exchanges], run.target.client
-    turn = run.target.probed.seconds
+    own = run.exchanges.get(step, []) if step else []
+    card, turn = run.target.client.card, run.target.probed.seconds
     if problem.is_late and turn >= max(_SLOW_SECONDS, seconds / _TURNS_TO_ALLOW):
         slow = f"the agent takes {turn:.0f} s over a plain message"
         return Problem(ERROR, f"{slow}, so this test does not wait long enough for it")
     return (
         (_refused_webhook(own, run.receiver.url) if run.receiver else None)
-        or _missing_extension(own, run.test, client.card)
-        or _missing_tenant(sent, client.card, run.binding)
+        or _missing_extension(own, run.test, card)
+        or _missing_tenant(run.exchanges, card, run.binding)
         or (_unfit_raw_request(step, own[0], run) if isinstance(step, Raw) and own else None)
     )
 
@@ -87,14 +80,14 @@ async def anonymity_matters(problem: Problem | None, run: Execution) -> Problem 
     An agent may refuse an anonymous caller in any way, or hide others' tasks from it. So this asks
     for the test's task with and without the credentials, and sees whether the answers differ.
     """
-    client, exchanges = run.target.client, [exchange for _, exchange in run.sent]
-    raw = [each for each in exchanges if each.request.operation is None]
+    client = run.target.client
+    raw = [each for each in run.sent if each.request.operation is None]
     refusals = {refusal_name(each) for each in raw if each.is_refusal}
     is_in_doubt = problem.result == FAIL if problem else bool(refusals)
     if not (is_in_doubt and raw and client.access.headers) or is_about_credentials(run.test):
         return None
     access = replace(client.access, headers={}, other_secrets=client.access.secrets)
-    task_id = next((name for each in exchanges for name, _ in subjects_of(each)), str(uuid4()))
+    task_id = next((name for each in run.sent for name, _ in subjects_of(each)), str(uuid4()))
 
     async def answer(asker: AgentClient) -> str | None:
         exchange = await asker.operation(run.binding, "get_task", {"id": task_id}).read()
@@ -147,7 +140,7 @@ def _missing_extension(exchanges: Iterable[Exchange], test: Test, card: Json) ->
             known = repr((exchange.request.headers, test.preconditions.get("extensions")))
             if lacking := [uri for uri in required if uri not in known]:
                 option = f"--header 'A2A-Extensions: {','.join(required)}'"
-                hint = f"; activate it with `{option}`" * bool(exchange.request.operation)
+                hint = f"; activate it with `{option}`" if exchange.request.operation else ""
                 return Problem(SKIP, f"the agent requires the extension {code(lacking[0])}{hint}")
     return None
 

@@ -14,7 +14,7 @@ from acts_tool.protocol.operations import (
     TRANSPORTS,
     version_number,
 )
-from acts_tool.publish.runs import FAILURES, Report, Run, tally, totals
+from acts_tool.publish.runs import FAILURES, Report, Run, tally, tally_by_level
 from acts_tool.resources import read_schema
 
 KnownReasons = Mapping[tuple[str, str], str]
@@ -38,7 +38,8 @@ def binding_summary(run: Run, known: KnownReasons | None) -> Json:
         "binding": run.binding,
         "generated_at": [report.data["generated_at"] for report in run.reports],
         "extra": list(map(_extra_keys, run.reports)),
-        **totals(results),
+        **tally(results),
+        "by_level": tally_by_level(results),
         "scope": {
             level: _scope(run, [test.id for test in applicable if test.level == level])
             for level in LEVELS
