@@ -1,8 +1,9 @@
 """What a rule is given about a test, and the decorators that tie a function to its rules."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias
 
 from acts_tool.analysis.checked import Audit
 from acts_tool.core.diagnostics import Diagnostic, Rule
@@ -11,14 +12,12 @@ from acts_tool.core.values import Json
 from acts_tool.language.behaviors import known_behaviors
 from acts_tool.language.forecast import Forecast, forecasts
 from acts_tool.language.model import File, Test
-from acts_tool.language.prediction_conflicts import Comparison, comparisons
+from acts_tool.language.prediction_conflicts import Comparison, comparisons, decided_by
 from acts_tool.language.reply_checks import ExpectedError, expected_error
 from acts_tool.language.steps import RequestStep
-from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.model import Model, model_for
-from acts_tool.protocol.statements import Refusal
-
-T = TypeVar("T")
+from acts_tool.protocol.requirements import tagged
+from acts_tool.protocol.statements import Refusal, Statement
 
 
 class Environment(NamedTuple):
@@ -33,6 +32,18 @@ class Environment(NamedTuple):
     """The entries of the corpus's `sut-behaviors.yaml`. Each has a `prefix`."""
 
 
+class Exchange(NamedTuple):
+    """A step that sends a request, with the errors that it accepts and those that are due."""
+
+    step: RequestStep
+    expected: ExpectedError
+    """It takes none if the step accepts only success."""
+    forecast: Forecast | None
+    """None if A2A's rules cannot follow the step."""
+    causes: list[Refusal]
+    """The reasons why an agent must refuse the request."""
+
+
 class Context:
     """One test as the rules see it. Each analysis of it is made on first use."""
 
@@ -43,18 +54,9 @@ class Context:
         self.model = model_for(test.version, environment.models)
         """None if there is none for the test's version, which leaves the language checks."""
         self.scenario = test.scenario_with(self.model)
-        self._shared: dict[object, Any] = {}
-
-    def once(self, compute: Callable[["Context"], T]) -> T:
-        """Return `compute(self)`, which is worked out only for the first rule that asks."""
-        if compute not in self._shared:
-            self._shared[compute] = compute(self)
-        result: T = self._shared[compute]
-        return result
-
-    @cached_property
-    def behaviors(self) -> Mapping[str, Behavior]:
-        return known_behaviors(self.environment.declared_behaviors)
+        self.behaviors = known_behaviors(environment.declared_behaviors)
+        self.tagged = tagged(test.tags)
+        """The requirements of A2A that the test's tags name."""
 
     @cached_property
     def forecasts(self) -> dict[int, Forecast]:
@@ -71,14 +73,25 @@ class Context:
         return [c for each in self.forecasts.values() for c in comparisons(each)]
 
     @cached_property
-    def expected_errors(self) -> dict[int, ExpectedError]:
-        """The error that each step accepts, by the index of the step."""
-        steps = (step for step in self.scenario.requests if step.outcome.accepts_error)
-        return {s.index: expected_error(self.scenario, s, self.test.transports) for s in steps}
+    def exchanges(self) -> list[Exchange]:
+        found = []
+        for step in self.scenario.requests:
+            expected, forecast = ExpectedError([], set()), self.forecasts.get(step.index)
+            if step.outcome.accepts_error:
+                expected = expected_error(self.scenario, step, self.test.transports)
+            found.append(Exchange(step, expected, forecast, forecast.causes if forecast else []))
+        return found
 
-    def causes(self, step: RequestStep) -> list[Refusal]:
-        """Return the reasons why an agent must refuse a step."""
-        return self.forecasts[step.index].causes if step.index in self.forecasts else []
+    @cached_property
+    def error_exchanges(self) -> list[Exchange]:
+        """The exchanges whose step accepts an error, unless it is about refused credentials."""
+        may_fail = (each for each in self.exchanges if each.step.outcome.accepts_error)
+        return [each for each in may_fail if not each.step.outcome.names_refusal]
+
+
+def resting_on(statement: Statement, found: Diagnostic) -> Diagnostic:
+    """Give a diagnostic the requirement behind a forecast, and the earlier step that decides it."""
+    return replace(found, requirement=statement.requirement, related=decided_by(statement.cause))
 
 
 OnTest: TypeAlias = Callable[[Context], Iterable[Diagnostic]]

@@ -1,16 +1,15 @@
 """Does a test declare where it runs and what it needs of runner and agent, and only that?"""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from acts_tool.analysis.lint.context import Context, finds
+from acts_tool.analysis.lint.context import Context, Exchange, finds
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import add, append
 from acts_tool.core.values import MISSING, KeyPath, lookup, show
 from acts_tool.core.wording import code, listed
 from acts_tool.language.preconditions import header_checks, http_only, runner_needs
-from acts_tool.language.steps import Call, Client, Live, Raw, RequestStep
+from acts_tool.language.steps import Call, Client, Live, Raw
 from acts_tool.protocol.actions import ARTIFACT_UPDATES, INLINE_CONFIG
 from acts_tool.protocol.operations import FIRST_VERSION, version_number
 from acts_tool.protocol.prose import CAPABILITY_ERRORS, ERRORS
@@ -66,16 +65,6 @@ MISSING_TRANSPORT = Rule(
     """,
 )
 
-_HTTP_BINDINGS = ("jsonrpc", "rest")
-
-
-class _Detail(NamedTuple):
-    """What ties a step to some bindings, and to which."""
-
-    at: KeyPath
-    what: str
-    bindings: tuple[str, ...]
-
 
 @finds(MISSING_TRANSPORT, infers=True)
 def missing_transport(context: Context) -> Iterator[Diagnostic]:
@@ -85,42 +74,37 @@ def missing_transport(context: Context) -> Iterator[Diagnostic]:
     must_name = not is_named and all(isinstance(step, Raw) for step in scenario.steps)
     if test.transports == ("grpc",) and any(http_only(scenario)):
         return  # that is a never-runs
-    for step in scenario.requests:
-        detail = _raw_detail(step) if isinstance(step, Raw) else _expected_detail(context, step)
-        others = [name for name in test.transports if detail and name not in detail.bindings]
-        if detail and (others or must_name):
-            message = f"{detail.what}, but the test also runs on {listed(others)}"
+    for at, what, bindings in filter(None, map(_binding_detail, context.exchanges)):
+        others = [name for name in test.transports if name not in bindings]
+        if others or must_name:
+            message = f"{what}, but the test also runs on {listed(others)}"
             if must_name:
                 message = "a test whose steps are all raw must name its `transport`"
-            hint = f"write `transport: [{', '.join(detail.bindings)}]`"
-            edit = add(("transport",), list(detail.bindings))
-            fix = None if is_named else Fix(hint, (edit,), safe=False)
-            yield MISSING_TRANSPORT.at(detail.at, message, hint, fix=fix, is_warning=not must_name)
+            hint = f"write `transport: [{', '.join(bindings)}]`"
+            fix = None if is_named else Fix(hint, (add(("transport",), bindings),), safe=False)
+            yield MISSING_TRANSPORT.at(at, message, hint, fix=fix, is_warning=not must_name)
             return
 
 
-def _raw_detail(step: Raw) -> _Detail:
-    at, call = (*step.at, "raw"), step.call
-    if call.binding is None or call.operation == "get_agent_card":
-        return _Detail(at, "a raw step is HTTP", _HTTP_BINDINGS)
-    return _Detail(at, f"this request is written for {call.binding}", (call.binding,))
-
-
-def _expected_detail(context: Context, step: RequestStep) -> _Detail | None:
-    status, outcome = step.status, step.outcome
-    for criterion in context.expected_errors[step.index].criteria[:1] if step.expects_error else ():
-        errors = (
-            list(filter(criterion.admits, ERRORS.values())) if criterion.aspect == "name" else []
-        )
-        if errors and all(error.is_jsonrpc_only for error in errors):
-            return _Detail(criterion.tree.at, f"only JSON-RPC has {errors[0].name}", ("jsonrpc",))
-    if step.call.operation == "get_agent_card":
+def _binding_detail(exchange: Exchange) -> tuple[KeyPath, str, list[str]] | None:
+    """Return the place of what ties a step to some bindings, words for it, and those bindings."""
+    step, status, call = exchange.step, exchange.step.status, exchange.step.call
+    is_card, http = call.operation == "get_agent_card", ["jsonrpc", "rest"]
+    if isinstance(step, Raw) and call.binding and not is_card:
+        return (*step.at, "raw"), f"this request is written for {call.binding}", [call.binding]
+    if isinstance(step, Raw):
+        return (*step.at, "raw"), "a raw step is HTTP", http
+    for criterion in exchange.expected.criteria[:1]:
+        errors = list(filter(criterion.admits, ERRORS.values()))
+        if criterion.aspect == "name" and errors and all(each.is_jsonrpc_only for each in errors):
+            return criterion.tree.at, f"only JSON-RPC has {errors[0].name}", ["jsonrpc"]
+    if is_card:
         return None  # plain HTTP on every binding
-    if outcome.accepts_error and not outcome.names_refusal and not holds(status, 200):
-        return _Detail(status.at, "JSON-RPC errors come with status 200", ("rest", "grpc"))
+    if step.outcome.accepts_error and not step.outcome.names_refusal and not holds(status, 200):
+        return status.at, "JSON-RPC errors come with status 200", ["rest", "grpc"]
     if step.expects_error and (status.op, status.arg) == ("equals", 200):
-        return _Detail(status.at, "only JSON-RPC errors come with status 200", ("jsonrpc",))
-    return next((_Detail(part.at, part.text, _HTTP_BINDINGS) for part in header_checks(step)), None)
+        return status.at, "only JSON-RPC errors come with status 200", ["jsonrpc"]
+    return next(((part.at, part.text, http) for part in header_checks(step)), None)
 
 
 TOO_EARLY = Rule(
@@ -141,10 +125,11 @@ _USER_ARTIFACTS = ("preconditions", "capabilities", "userArtifacts")
 
 @finds(TOO_EARLY, infers=True)
 def too_early(context: Context) -> Iterator[Diagnostic]:
-    """Report a construct of A2A 1.1 in a test that runs at 1.0."""
+
     if context.test.version == FIRST_VERSION and (found := next(_newer_constructs(context), None)):
-        message = f"{found[1]} exists only from A2A 1.1, but this test runs at 1.0"
-        yield TOO_EARLY.at(found[0], message, 'add `min_spec_version: "1.1"`', on_key=True)
+        at, what = found
+        message = f"{what} exists only from A2A 1.1, but this test runs at 1.0"
+        yield TOO_EARLY.at(at, message, 'add `min_spec_version: "1.1"`', on_key=True)
 
 
 def _newer_constructs(context: Context) -> Iterator[tuple[KeyPath, str]]:
@@ -206,23 +191,19 @@ UNUSED_REQUIREMENT = Rule(
 
 @finds(UNUSED_REQUIREMENT, infers=True)
 def unused_requirement(context: Context) -> Iterator[Diagnostic]:
-    for index, requirement in enumerate(context.test.requirements):
-        if requirement not in _useful(context):
-            message = f"no step needs {code(requirement)}"
-            yield UNUSED_REQUIREMENT.at(("runner_requirements", index), message)
-
-
-def _useful(context: Context) -> Iterator[str]:
-    """Yield the runner requirements that a test needs, and those that it may also list."""
-    scenario = context.scenario
-    yield from (need.requirement for need in runner_needs(scenario))
-    if context.test.preconditions.get("authentication") or any(
+    test, scenario = context.test, context.scenario
+    useful = {need.requirement for need in runner_needs(scenario)}
+    if test.preconditions.get("authentication") or any(
         step.outcome.names_refusal or step.call.operation == "get_extended_agent_card"
         for step in scenario.requests
     ):
-        yield "auth_credentials"
+        useful.add("auth_credentials")
     if any(check.role == "headers" for check in scenario.checks):
-        yield "header_inspection"
+        useful.add("header_inspection")
+    for index, requirement in enumerate(test.requirements):
+        if requirement not in useful:
+            message = f"no step needs {code(requirement)}"
+            yield UNUSED_REQUIREMENT.at(("runner_requirements", index), message)
 
 
 MISSING_GATE = Rule(
@@ -241,9 +222,9 @@ MISSING_GATE = Rule(
 @finds(MISSING_GATE, infers=True)
 def missing_gate(context: Context) -> Iterator[Diagnostic]:
     gated = set(context.test.capabilities)
-    for step in context.scenario.requests:
-        for capability, at in _capabilities_used(step.call):
-            if capability not in gated and (wanted := _gate(context, step, capability)) is not None:
+    for exchange in context.exchanges:
+        for capability, at in _capabilities_used(exchange.step.call):
+            if capability not in gated and (wanted := _gate(exchange, capability)) is not None:
                 gated.add(capability)
                 gate = code(f"{capability}: {show(wanted)}")
                 edit = add(("preconditions", "capabilities", capability), wanted)
@@ -261,16 +242,14 @@ def _capabilities_used(call: Call) -> Iterator[tuple[str, KeyPath]]:
         yield "userArtifacts", call.params_at + ARTIFACT_UPDATES
 
 
-def _gate(context: Context, step: RequestStep, capability: str) -> bool | None:
+def _gate(exchange: Exchange, capability: str) -> bool | None:
     """Tell whether a step needs a capability on or off, or None if it passes either way."""
-    if not step.outcome.accepts_error:
-        return True
-    expected, when_off = context.expected_errors[step.index], CAPABILITY_ERRORS[capability]
+    expected, when_off = exchange.expected, CAPABILITY_ERRORS[capability]
     if not expected.takes(when_off):
         return True
     if len(expected.names) > 1:
-        return None if expected.identifies or step.outcome.accepts_success else True
-    return any(when_off in cause.errors for cause in context.causes(step))
+        return None if expected.identifies or exchange.step.outcome.accepts_success else True
+    return any(when_off in cause.errors for cause in exchange.causes)
 
 
 NEEDLESS_GATE = Rule(
@@ -291,9 +270,7 @@ NEEDLESS_GATE = Rule(
 
 @finds(NEEDLESS_GATE)
 def needless_gate(context: Context) -> Iterator[Diagnostic]:
-    test = context.test
+    test, at = context.test, ("preconditions", "authentication")
     if test.capabilities.get("extendedAgentCard") and test.preconditions.get("authentication"):
         message = "the extended card needs credentials whatever else the card says"
-        yield NEEDLESS_GATE.at(
-            ("preconditions", "authentication"), message, "remove it", on_key=True
-        )
+        yield NEEDLESS_GATE.at(at, message, "remove it", on_key=True)

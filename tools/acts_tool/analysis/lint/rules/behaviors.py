@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from acts_tool.analysis.lint.context import Context, finds
 from acts_tool.analysis.lint.rules.corpus import duplicate_id
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import append
-from acts_tool.core.expressions import is_template
+from acts_tool.core.expressions import WILDCARD, is_template, reach
 from acts_tool.core.values import MISSING, KeyPath, child, lookup
 from acts_tool.core.wording import code, did_you_mean, likeliest, near_miss, suggestion
 from acts_tool.language.behaviors import BEHAVIORS, prefix_of
@@ -35,30 +36,30 @@ class _Message(NamedTuple):
     word: str
     behavior: str | None
     """The one that it picks."""
+    is_misspelt: bool
+    """Whether it picks none, though it was meant to."""
     starts_task: bool
     """Whether it starts a task that should run."""
 
 
+@lru_cache(maxsize=1)  # three rules ask
 def _messages(context: Context) -> list[_Message]:
-    names = (*_known(context), *context.test.behaviors)
-    return [
-        _Message(at, "".join(text.split(maxsplit=1)[:1]), prefix_of(text, names), starts_task)
-        for step in context.scenario.requests
-        for at, text, starts_task in _texts(context, step)
-    ]
+    known, found = _known(context), []
+    for step in context.scenario.requests:
+        for at, text, starts_task in _texts(context, step):
+            word = "".join(text.split(maxsplit=1)[:1])
+            name = prefix_of(text, (*known, *context.test.behaviors))
+            is_misspelt = not name and bool(word.startswith("tck-") or near_miss(word, known))
+            found.append(_Message(at, word, name, is_misspelt, starts_task))
+    return found
 
 
 def _texts(context: Context, step: RequestStep) -> Iterator[tuple[KeyPath, str, bool]]:
-    path = (
-        ("request", "message")
-        if child(step.call.params, "request") is not MISSING
-        else ("message",)
-    )
+    is_wrapped = child(step.call.params, "request") is not MISSING
+    path = ("request", "message") if is_wrapped else ("message",)
     message = lookup(step.call.params, path)
-    for index, part in (
-        enumerate(parts) if isinstance(parts := child(message, "parts"), list) else ()
-    ):
-        if isinstance(text := child(part, "text"), str):
+    for index, text in enumerate(reach(message, ("parts", WILDCARD, "text"))):
+        if isinstance(text, str):
             at = (*step.call.params_at, *path, "parts", index, "text")
             starts_task = message.get("taskId") is None and step.outcome.accepts_success
             yield at, str(context.scenario.scope.filled(text)), starts_task
@@ -70,14 +71,6 @@ def _texts(context: Context, step: RequestStep) -> Iterator[tuple[KeyPath, str, 
 
 def _known(context: Context) -> tuple[str, ...]:
     return (*BEHAVIORS, *[entry["prefix"] for entry in context.environment.declared_behaviors])
-
-
-def _is_misspelt(context: Context, message: _Message) -> bool:
-    """Tell whether a message picks no behaviour, though it was meant to."""
-    word = message.word
-    return not message.behavior and bool(
-        word.startswith("tck-") or near_miss(word, _known(context))
-    )
 
 
 UNDECLARED_BEHAVIOR = Rule(
@@ -94,7 +87,7 @@ UNDECLARED_BEHAVIOR = Rule(
 def undeclared_behavior(context: Context) -> Iterator[Diagnostic]:
     test, known = context.test, _known(context)
     declared = {name if name in known else near_miss(name, known) for name in test.behaviors}
-    for at, _, name, starts_task in context.once(_messages):
+    for at, _, name, _, starts_task in _messages(context):
         if starts_task and name and name not in declared and name not in test.behaviors:
             declared.add(name)
             edit = append(test.data, "requires_behaviors", name)
@@ -117,19 +110,15 @@ UNUSED_BEHAVIOR = Rule(
 
 @finds(UNUSED_BEHAVIOR, infers=True)
 def unused_behavior(context: Context) -> Iterator[Diagnostic]:
-    messages = context.once(_messages)
-    used = {message.behavior for message in messages}
+    messages = _messages(context)
+    if any(each.is_misspelt or each.word.startswith("{{") for each in messages):
+        return
+    unused = set(_known(context)) - {each.behavior for each in messages}
+    # A message that is written wrongly may still hold the name, where it was not looked for.
+    faulty = filter(check_sent, context.scenario.requests)
+    unread = str([payload.value for step in faulty for payload in step.payloads])
     for index, name in enumerate(context.test.behaviors):
-        if name in used or name not in _known(context):
-            continue
-        # A message that is written wrongly may still hold the name, where it was not looked for.
-        is_hidden = any(
-            m.word.startswith("{{") or _is_misspelt(context, m) for m in messages
-        ) or any(
-            name in str([each.value for each in step.payloads]) and check_sent(step)
-            for step in context.scenario.requests
-        )
-        if not is_hidden:
+        if name in unused and name not in unread:
             message = f"no message of this test starts with {code(name)}"
             yield UNUSED_BEHAVIOR.at(("requires_behaviors", index), message)
 
@@ -154,13 +143,8 @@ def unknown_behavior(context: Context) -> Iterator[Diagnostic]:
             message = f"{code(name)} is not a standard behaviour"
             hint = did_you_mean(likeliest(name, known), "describe it in `sut-behaviors.yaml`")
             yield UNKNOWN_BEHAVIOR.at(("requires_behaviors", index), message, hint)
-    for each in context.once(_messages):
-        at, word = each.at, each.word
-        if (
-            _is_misspelt(context, each)
-            and not word.startswith(CLIENT_PARSE)
-            and not is_template(word)
-        ):
+    for at, word, _, is_misspelt, _ in _messages(context):
+        if is_misspelt and not word.startswith(CLIENT_PARSE) and not is_template(word):
             hint = suggestion(word, declared or known)
             yield UNKNOWN_BEHAVIOR.at(at, f"{code(word)} picks no known behaviour", hint)
 

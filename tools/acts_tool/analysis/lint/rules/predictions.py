@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from acts_tool.analysis.coverage import cited_section
-from acts_tool.analysis.lint.context import Context, finds
+from acts_tool.analysis.lint.context import Context, Exchange, finds, resting_on
 from acts_tool.core.assertions.tree import Assertion, all_of
 from acts_tool.core.assertions.witness import NoExample, witness
 from acts_tool.core.diagnostics import Diagnostic, Rule
@@ -13,7 +13,6 @@ from acts_tool.language.preconditions import is_about_extension
 from acts_tool.language.prediction_conflicts import (
     BoundStatement,
     Comparison,
-    decided_by,
     leaves,
     place_of,
     somewhere,
@@ -43,15 +42,13 @@ IMPOSSIBLE_REPLY = Rule(
 @finds(IMPOSSIBLE_REPLY, infers=True)
 def impossible_reply(context: Context) -> Iterator[Diagnostic]:
     for comparison in context.comparisons:
-        # An extension may overrule what a behaviour promises, but not A2A.
-        is_overruled = is_about_extension(context.test) and not all(
-            each.statement.requirement for each in comparison.clashing
-        )
-        is_binding = not is_overruled and all(each.is_binding for each in comparison.clashing)
-        if comparison.clashing and is_binding:
-            yield _clash(comparison, "this cannot hold", is_warning=False)
-        elif comparison.clashing:
-            yield _clash(comparison, "a correct agent will hardly pass", is_warning=True)
+        if clashing := comparison.clashing:
+            # An extension may overrule what a behaviour promises, but not A2A.
+            is_promise = not all(each.statement.requirement for each in clashing)
+            is_overruled = is_promise and is_about_extension(context.test)
+            is_sure = not is_overruled and all(each.is_binding for each in clashing)
+            verdict = "this cannot hold" if is_sure else "a correct agent will hardly pass"
+            yield _clash(comparison, verdict, is_warning=not is_sure)
         elif comparison.checks_elements and (filled := comparison.with_elements()).clashing:
             if (anyhow := comparison.with_elements(of_any_kind=True)).clashing:
                 yield _clash(anyhow, "this checks the elements of an empty list", is_warning=True)
@@ -60,16 +57,10 @@ def impossible_reply(context: Context) -> Iterator[Diagnostic]:
 
 
 def _clash(comparison: Comparison, verdict: str, *, is_warning: bool) -> Diagnostic:
-    clashing = comparison.clashing
-    first = clashing[0].statement
-    reasons = "; ".join(dict.fromkeys(each.statement.why for each in clashing))
-    return IMPOSSIBLE_REPLY.at(
-        comparison.place(clashing),
-        f"{reasons}{'' if first.requirement else ' (ACTS 11)'}, so {verdict}",
-        is_warning=is_warning,
-        related=decided_by(first.cause),
-        requirement=first.requirement,
-    )
+    first, at = comparison.clashing[0].statement, comparison.place(comparison.clashing)
+    reasons = "; ".join(dict.fromkeys(each.statement.why for each in comparison.clashing))
+    message = f"{reasons}{'' if first.requirement else ' (ACTS 11)'}, so {verdict}"
+    return resting_on(first, IMPOSSIBLE_REPLY.at(at, message, is_warning=is_warning))
 
 
 NEVER_RETURNS = Rule(
@@ -93,25 +84,16 @@ NEVER_RETURNS = Rule(
 
 @finds(NEVER_RETURNS, infers=True)
 def never_returns(context: Context) -> Iterator[Diagnostic]:
+    waiting_keys = ("expect_webhook", "repeat", "expect_stream", "operation", "raw")
     for index, forecast in context.forecasts.items():
         step = context.scenario.steps[index]
-        is_refused = isinstance(step, RequestStep) and not step.outcome.accepts_success
-        for hang in () if is_refused or forecast.causes else forecast.statements:
-            if isinstance(hang, Hang):
-                yield NEVER_RETURNS.at(
-                    _waiting_key(step),
-                    hang.why,
-                    hang.help or _hint(step),
-                    on_key=True,
-                    is_warning=hang.is_race,
-                    related=decided_by(hang.cause),
-                    requirement=hang.requirement,
-                )
-
-
-def _waiting_key(step: Step) -> KeyPath:
-    keys = ("expect_webhook", "repeat", "expect_stream", "operation", "raw")
-    return (*step.at, next(key for key in keys if key in step.keys))
+        if forecast.causes or (isinstance(step, RequestStep) and not step.outcome.accepts_success):
+            continue
+        for hang in (each for each in forecast.statements if isinstance(each, Hang)):
+            key = next(key for key in waiting_keys if key in step.keys)
+            at, hint = (*step.at, key), hang.help or _hint(step)
+            found = NEVER_RETURNS.at(at, hang.why, hint, on_key=True, is_warning=hang.is_race)
+            yield resting_on(hang, found)
 
 
 def _hint(step: Step) -> str:
@@ -133,38 +115,38 @@ def _denied(
     comparison: Comparison, is_wanted: Callable[[AllowedReply], bool]
 ) -> BoundStatement | None:
     """Return the first kind of lawful reply of which the step fails every one."""
-    promised = [e.tree for e in comparison.predictions if e.is_must and not e.statement.requirement]
     for said in comparison.freedoms:
-        if not (isinstance(said.statement, AllowedReply) and is_wanted(said.statement)):
-            continue
-        if comparison.excludes(said.tree, *comparison.demands, *promised):
-            musts = [each.tree for each in comparison.predictions if each.is_must]
+        if isinstance(said.statement, AllowedReply) and is_wanted(said.statement):
+            musts = [each for each in comparison.predictions if each.is_must]
+            promised = [each.tree for each in musts if not each.statement.requirement]
+            if not comparison.excludes(said.tree, *comparison.demands, *promised):
+                continue
             is_echo = comparison.clashing or comparison.excludes(*comparison.demands)
-            if not is_echo and not comparison.excludes(said.tree, *musts):
+            if not is_echo and not comparison.excludes(said.tree, *(each.tree for each in musts)):
                 return said
     return None
 
 
-def _open_outcomes(context: Context, certainty: Certainty) -> Iterator[tuple[RequestStep, Refusal]]:
-    """Yield each step that takes only one outcome where an agent may succeed or refuse."""
-    for step in context.scenario.requests:
-        forecast, outcome = context.forecasts.get(step.index), step.outcome
-        if not forecast or forecast.causes or outcome.names_refusal:
-            continue
-        skipped = ("headers", "credentials", *(["version"] if outcome.accepts_success else []))
-        grounds = [each for each in forecast.refusals if each.path not in skipped]
-        if not outcome.accepts_success:
-            grounds = list(filter(context.expected_errors[step.index].meets, grounds))
-            # A vague doubt about the request is no reason to expect this error.
-            if any(
-                each.certainty == "unknown" and each.errors[:1] and each.requirement
-                for each in grounds
-            ):
-                continue
-            if not forecast.action.has_valid_params:
-                continue
-        if not (outcome.accepts_success and outcome.accepts_error):
-            yield from [(step, each) for each in grounds if each.certainty == certainty][:1]
+def _open_outcome(exchange: Exchange, certainty: Certainty) -> Refusal | None:
+    """Return a ground on which an agent may succeed or refuse, if the step takes only one."""
+    step, expected, forecast, causes = exchange
+    if not forecast or causes or not _takes_one_outcome(step):
+        return None
+    grounds = [each for each in forecast.refusals if each.path not in ("headers", "credentials")]
+    if step.outcome.accepts_success:
+        grounds = [each for each in grounds if each.path != "version"]
+    else:
+        grounds = list(filter(expected.meets, grounds))
+        # A vague doubt about the request is no reason to expect this error.
+        is_vague = any(g.certainty == "unknown" and g.errors and g.requirement for g in grounds)
+        if is_vague or not forecast.action.has_valid_params:
+            return None
+    return next((each for each in grounds if each.certainty == certainty), None)
+
+
+def _takes_one_outcome(step: RequestStep) -> bool:
+    outcome = step.outcome
+    return outcome.accepts_success != outcome.accepts_error and not outcome.names_refusal
 
 
 def _only(step: RequestStep) -> str:
@@ -199,14 +181,12 @@ RACE = Rule(
 def race(context: Context) -> Iterator[Diagnostic]:
     for comparison in context.comparisons:
         if said := _denied(comparison, lambda each: each.is_race):
-            statement = said.statement
-            at, related = comparison.place([said]), decided_by(statement.cause)
-            message = f"{statement.why}, and then this fails"
-            yield RACE.at(at, message, related=related, requirement=statement.requirement)
-    for step, refusal in _open_outcomes(context, "race"):
-        at, related = place_of(step, refusal), decided_by(refusal.cause)
-        message = f"{refusal.why}, but {_only(step)}"
-        yield RACE.at(at, message, related=related, requirement=refusal.requirement)
+            message = f"{said.statement.why}, and then this fails"
+            yield resting_on(said.statement, RACE.at(comparison.place([said]), message))
+    for exchange in context.exchanges:
+        if ground := _open_outcome(exchange, "race"):
+            message = f"{ground.why}, but {_only(exchange.step)}"
+            yield resting_on(ground, RACE.at(place_of(exchange.step, ground), message))
 
 
 TOO_STRICT = Rule(
@@ -221,8 +201,6 @@ TOO_STRICT = Rule(
     > expect: {body: {provider: {any_of: [{absent: true}, {url: {type: string}}]}}}
     """,
 )
-_EXTENSION_POINTS = ("metadata", "extensions", "details")
-_LOWER_IT = "accept that too, or lower the level to `should`"
 
 
 STRICT_READING = Rule(
@@ -242,61 +220,55 @@ STRICT_READING = Rule(
 )
 
 
-def _is_beside_the_point(freedom: AllowedReply) -> bool:
-    """Tell whether no test has a reason to deny a freedom, not even one of a recommendation."""
-    return freedom.requirement in (None, "webhook.payload", "send.task-or-message-choice")
+_EXTENSION_POINTS = ("metadata", "extensions", "details")
+_NEVER_RECOMMENDED = (None, "webhook.payload", "send.task-or-message-choice")
+"""The requirements of the freedoms that not even a `should` test has a reason to deny."""
+_LOWER_IT = "accept that too, or lower the level to `should`"
 
 
 @finds(TOO_STRICT, STRICT_READING, infers=True)
 def too_strict(context: Context) -> Iterator[Diagnostic]:
-    level = context.test.level
+    level, has_extension = context.test.level, is_about_extension(context.test)
     hint = _LOWER_IT if level == "must" else "accept that too"
 
     def counts(freedom: AllowedReply) -> bool:
-        if is_about_extension(context.test) and any(
+        if has_extension and any(
             node.op == "member" and node.arg in _EXTENSION_POINTS for node in freedom.tree.nodes()
         ):
             return False  # the extension's own specification may demand it
-        return not freedom.is_race and (level == "must" or _is_beside_the_point(freedom))
+        is_free = level == "must" or freedom.requirement in _NEVER_RECOMMENDED
+        return is_free and not freedom.is_race
 
     for comparison in context.comparisons:
-        said = _denied(comparison, lambda each: counts(each) and not each.is_rare)
-        rule = TOO_STRICT if said else STRICT_READING
-        if said := said or _denied(comparison, lambda each: counts(each) and each.is_rare):
-            why, name, cause = said.statement.why, said.statement.requirement, said.statement.cause
-            message = f"{why}, but this `{level}` test fails {_example(comparison, said)}"
-            at = comparison.place([said])
-            yield rule.at(at, message, hint, related=decided_by(cause), requirement=name)
-    for step, refusal, advice in _careless_requests(context):
-        at, related = place_of(step, refusal), decided_by(refusal.cause)
-        yield TOO_STRICT.at(
-            at, refusal.why, advice, related=related, requirement=refusal.requirement
-        )
-    if level == "must":
-        yield from _one_outcome(context)
+        usual = _denied(comparison, lambda each: not each.is_rare and counts(each))
+        if said := usual or _denied(comparison, lambda each: each.is_rare and counts(each)):
+            rule, freedom = TOO_STRICT if usual else STRICT_READING, said.statement
+            message = f"{freedom.why}, but this `{level}` test fails {_example(comparison, said)}"
+            yield resting_on(freedom, rule.at(comparison.place([said]), message, hint))
+    for exchange in context.exchanges:
+        yield from _careless_request(context, exchange)
+        if level == "must":
+            yield from _one_outcome(exchange)
 
 
-def _careless_requests(context: Context) -> Iterator[tuple[RequestStep, Refusal, str]]:
-    """Yield each step whose headers give an agent leave to answer otherwise, with advice."""
-    for step in context.scenario.requests:
-        forecast, outcome = context.forecasts.get(step.index), step.outcome
-        if outcome.names_refusal or (outcome.accepts_success and outcome.accepts_error):
-            continue
-        is_named = outcome.accepts_success or context.expected_errors[step.index].identifies
-        for each in forecast.refusals if forecast and is_named else ():
-            if each.certainty == "choice" and each.path == "headers":
-                yield step, each, "send `Content-Type: application/json`, or accept any answer"
-            elif (
-                each.certainty == "choice" and each.path == "credentials" and _needs_no_raw(context)
-            ):
-                yield step, each, "make this an operation step, which carries them"
-        version = step.call.version
-        if version and re.fullmatch(r"0\.3(\.\d+)?", version.text) and not outcome.accepts_success:
-            expected = context.expected_errors[step.index]
-            if expected.names == {"VersionNotSupportedError"}:
-                why = "an agent may serve A2A 0.3 beside 1.0, and then it does not refuse this"
-                refusal = Refusal("version.unsupported-refused", (), why, "choice", "version")
-                yield step, refusal, "ask for a version that does not exist, such as 99.0"
+def _careless_request(context: Context, exchange: Exchange) -> Iterator[Diagnostic]:
+    """Report the headers of a step that give an agent leave to answer otherwise."""
+    step, expected, forecast, _ = exchange
+    if not (_takes_one_outcome(step) and (step.outcome.accepts_success or expected.identifies)):
+        return
+    choices = [each for each in forecast.refusals if each.certainty == "choice"] if forecast else []
+    for ground in choices:
+        if ground.path == "headers":
+            hint = "send `Content-Type: application/json`, or accept any answer"
+            yield resting_on(ground, TOO_STRICT.at(place_of(step, ground), ground.why, hint))
+        elif ground.path == "credentials" and _needs_no_raw(context):
+            hint = "make this an operation step, which carries them"
+            yield resting_on(ground, TOO_STRICT.at(place_of(step, ground), ground.why, hint))
+    version, is_refused = step.call.version, expected.names == {"VersionNotSupportedError"}
+    if is_refused and version and re.fullmatch(r"0\.3(\.\d+)?", version.text):
+        message = "an agent may serve A2A 0.3 beside 1.0, and then it does not refuse this"
+        hint = "ask for a version that does not exist, such as 99.0"
+        yield TOO_STRICT.at(version.at, message, hint, requirement="version.unsupported-refused")
 
 
 def _needs_no_raw(context: Context) -> bool:
@@ -307,22 +279,18 @@ def _needs_no_raw(context: Context) -> bool:
     return context.test.level == "must" and is_about_operation and not reads_headers
 
 
-def _one_outcome(context: Context) -> Iterator[Diagnostic]:
-    """Yield each step that demands an outcome, or an error, which A2A leaves to the agent."""
-    for step, refusal in _open_outcomes(context, "choice"):
-        at, related = place_of(step, refusal), decided_by(refusal.cause)
-        message = f"{refusal.why}, but in this `must` test {_only(step)}"
-        yield TOO_STRICT.at(
-            at, message, _LOWER_IT, related=related, requirement=refusal.requirement
-        )
-    for step in context.scenario.requests:
-        causes, expected = context.causes(step), context.expected_errors.get(step.index)
-        is_unnamed = len(causes) == 1 and not causes[0].errors and not step.outcome.accepts_success
-        names = expected.names if expected and expected.identifies else set()
-        if is_unnamed and expected and names and names.isdisjoint(_FOR_ANY_FAULT):
-            message = f"{causes[0].why}, for which A2A names no error, but this step does"
-            at, hint = expected.criteria[0].tree.at, "accept any error"
-            yield TOO_STRICT.at(at, message, hint, requirement=causes[0].requirement)
+def _one_outcome(exchange: Exchange) -> Iterator[Diagnostic]:
+    """Report a step that demands an outcome, or an error, which A2A leaves to the agent."""
+    step, expected, _, causes = exchange
+    if ground := _open_outcome(exchange, "choice"):
+        message = f"{ground.why}, but in this `must` test {_only(step)}"
+        yield resting_on(ground, TOO_STRICT.at(place_of(step, ground), message, _LOWER_IT))
+    is_unnamed = len(causes) == 1 and not causes[0].errors and not step.outcome.accepts_success
+    is_particular = expected.identifies and expected.names and not expected.takes(*_FOR_ANY_FAULT)
+    if is_unnamed and is_particular:
+        message = f"{causes[0].why}, for which A2A names no error, but this step does"
+        at, hint = expected.criteria[0].tree.at, "accept any error"
+        yield TOO_STRICT.at(at, message, hint, requirement=causes[0].requirement)
 
 
 def _example(comparison: Comparison, said: BoundStatement) -> str:
@@ -358,63 +326,51 @@ TOO_LAX = Rule(
 def too_lax(context: Context) -> Iterator[Diagnostic]:
     for comparison in context.comparisons:
         yield from _forbidden_branches(comparison)
-    for step in context.scenario.requests:
-        if step.outcome.accepts_error and len(causes := context.causes(step)) == 1:
-            yield from _other_outcomes(context, step, causes[0])
+    for exchange in context.error_exchanges:
+        if found := _undue_answer(exchange, context.test.transports):
+            (at, answer), cause = found, exchange.causes[0]
+            message = f"{cause.why}, so {cause.due} is due, but this also accepts {answer}"
+            yield resting_on(cause, TOO_LAX.at(at, message, "remove it"))
 
 
 def _forbidden_branches(comparison: Comparison) -> Iterator[Diagnostic]:
     # What follows from a behaviour is not the test's subject, so it may be vague about that.
-    rules = [
-        said
-        for said in comparison.predictions
-        if said.is_must and said.statement.requirement and not said.statement.cause
-    ]
-    for wrap, leaf in (
-        (each for tree in comparison.demands for each in leaves(tree)) if rules else ()
-    ):
+    musts = (said for said in comparison.predictions if said.is_must and not said.statement.cause)
+    if not (rules := [said for said in musts if said.statement.requirement]):
+        return
+    for wrap, leaf in (each for tree in comparison.demands for each in leaves(tree)):
         if leaf.op not in ("any", "count_lte"):
             continue
         for branch in leaf.parts or [Assertion("count", leaf.arg, (), leaf.at)]:
             accepted = somewhere(wrap(branch))
-            if not comparison.excludes(accepted, *(said.tree for said in rules)):
+            is_forbidden = comparison.excludes(accepted, *(said.tree for said in rules))
+            if not is_forbidden or comparison.clashing or comparison.excludes(accepted):
                 continue
             broken = (said.statement for said in rules if comparison.excludes(accepted, said.tree))
-            if not (comparison.clashing or comparison.excludes(accepted)) and (
-                rule := next(broken, None)
-            ):
+            if rule := next(broken, None):
                 message = f"{rule.why}, but this lets another reply pass"
                 yield TOO_LAX.at(branch.at, message, "remove it", requirement=rule.requirement)
                 break
 
 
-def _other_outcomes(context: Context, step: RequestStep, cause: Refusal) -> Iterator[Diagnostic]:
-    """Report what a step accepts beside the one error that is due."""
-    expected, forecast = context.expected_errors[step.index], context.forecasts[step.index]
-    if step.outcome.names_refusal or forecast.lacks_credentials or not expected.meets(cause):
-        return
-    found = None
+def _undue_answer(exchange: Exchange, transports: tuple[str, ...]) -> tuple[KeyPath, str] | None:
+    """Return where a step accepts another answer beside the one error that is due, and which."""
+    step, expected, forecast, causes = exchange
+    is_met = len(causes) == 1 and expected.meets(causes[0])
+    if not is_met or not forecast or forecast.lacks_credentials:
+        return None
     if step.outcome.accepts_success:
-        is_listed = step.call.binding != "jsonrpc" and "jsonrpc" not in context.test.transports
+        is_listed = step.call.binding != "jsonrpc" and "jsonrpc" not in transports
         options = step.status if is_listed and step.status.parts else step.body
-        found = (
-            (options.at, "a success") if options.op == "any" and cause.certainty == "due" else None
-        )
-    elif cause.errors and forecast.action.version:  # an agent of 0.3 has errors of its own
-        grounds = (each for each in forecast.refusals if each.requirement and each.errors)
-        lawful = [ERRORS[name] for each in grounds for name in (*each.errors, *each.tolerated)]
-        for aspect, tree in expected.criteria:
-            values = {getattr(error, aspect) for error in lawful}
-            others = [
-                b
-                for b in tree.parts
-                if tree.op == "any" and b.op == "equals" and b.arg not in values
-            ]
-            if others and None not in values:
-                found = others[0].at, show(others[0].arg).strip('"')
-    if found:
-        message = f"{cause.why}, so {cause.due} is due, but this also accepts {found[1]}"
-        related = decided_by(cause.cause)
-        yield TOO_LAX.at(
-            found[0], message, "remove it", related=related, requirement=cause.requirement
-        )
+        is_due = causes[0].certainty == "due"
+        return (options.at, "a success") if is_due and options.op == "any" else None
+    if not (causes[0].errors and forecast.action.version):  # an agent of 0.3 has errors of its own
+        return None
+    grounds = (each for each in forecast.refusals if each.requirement and each.errors)
+    lawful = [ERRORS[name] for each in grounds for name in (*each.errors, *each.tolerated)]
+    for aspect, tree in reversed(expected.criteria):
+        values = {getattr(error, aspect) for error in lawful}
+        others = [each for each in tree.parts if each.op == "equals" and each.arg not in values]
+        if tree.op == "any" and others and None not in values:
+            return others[0].at, show(others[0].arg).strip('"')
+    return None

@@ -39,26 +39,20 @@ UNKNOWN_ROUTE = Rule(
 
 @finds(UNKNOWN_ROUTE)
 def unknown_route(context: Context) -> Iterator[Diagnostic]:
-    for step in context.scenario.requests:
-        if not isinstance(step, Raw) or step.call.operation or step.call.is_legacy:
+    for step, expected, _, _ in context.exchanges:
+        is_unknown = not step.call.operation and not step.call.is_legacy
+        if not (context.model and isinstance(step, Raw) and is_unknown):
             continue
         find = _method if step.call.binding == "jsonrpc" else _route
-        found = find(step, context.model) if context.model else None
+        if (found := find(step, context.model)) is None:
+            continue
+        is_the_point = expected.identifies and expected.takes("MethodNotFoundError")
+        is_the_point |= step.status is not ANYTHING and holds(step.status, 405)
         if is_about_extension(context.test):  # which may add methods and routes
-            method = str(child(step.request.body, "method"))
-            if found and found.meant and near_miss(method, [found.meant]):
+            if found.meant and near_miss(str(child(step.request.body, "method")), [found.meant]):
                 yield replace(found, is_warning=True)
-        elif found and not step.outcome.accepts_error:
-            yield found
-        elif found and found.meant and not _is_the_point(context, step):
-            yield replace(found, is_warning=True)
-
-
-def _is_the_point(context: Context, step: Raw) -> bool:
-    expected = context.expected_errors[step.index]
-    if expected.identifies and expected.takes("MethodNotFoundError"):
-        return True
-    return step.status is not ANYTHING and holds(step.status, 405)
+        elif not step.outcome.accepts_error or (found.meant and not is_the_point):
+            yield replace(found, is_warning=step.outcome.accepts_error)
 
 
 def _method(step: Raw, model: Model) -> Diagnostic | None:
@@ -108,9 +102,8 @@ UNSENDABLE_REQUEST = Rule(
 def unsendable_request(context: Context) -> Iterator[Diagnostic]:
     for step in context.scenario.steps:
         if isinstance(step, Raw):
-            yield from _faults(
-                step.request.filled(context.scenario.scope.filled), (*step.at, "raw")
-            )
+            request = step.request.filled(context.scenario.scope.filled)
+            yield from _faults(request, (*step.at, "raw"))
 
 
 def _faults(request: RawRequest, at: KeyPath) -> Iterator[Diagnostic]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from acts_tool.analysis.checked import ignoring
 from acts_tool.analysis.coverage import cited_section
-from acts_tool.analysis.lint.context import Context, finds
+from acts_tool.analysis.lint.context import Context, Exchange, finds
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.tree import ANYTHING, COMBINATORS, IMPLIED, Assertion, project
 from acts_tool.core.assertions.witness import is_vacuous
@@ -21,7 +21,7 @@ from acts_tool.protocol.actions import CHANGES, LIST
 from acts_tool.protocol.parameters import PARAMETERS, Parameter
 from acts_tool.protocol.payloads import homes
 from acts_tool.protocol.prose import ERRORS, NAMED_BY
-from acts_tool.protocol.requirements import TAG_PREFIX, requirements, tagged
+from acts_tool.protocol.requirements import TAG_PREFIX, requirements
 
 VACUOUS_ASSERTION = Rule(
     "vacuous-assertion",
@@ -36,6 +36,7 @@ VACUOUS_ASSERTION = Rule(
     """,
 )
 
+_WRITE_EXISTS = "to check that the field is there, write `exists: true`"
 _NO_RESTRICTION: dict[str, tuple[object, ...]] = {
     **dict.fromkeys(("contains", "starts_with", "ends_with"), ("",)),
     "matches": ("", ".*", "^.*", "^", "$"),
@@ -60,10 +61,8 @@ def vacuous_assertion(context: Context) -> Iterator[Diagnostic]:
                 if not node.parts and node.at in emptied:
                     continue  # it held only an old form, which the loader took out
                 message = "this is true of any value, even a missing one"
-                hint = "to check that the field is there, write `exists: true`"
-                yield VACUOUS_ASSERTION.at(
-                    node.at, message, "" if node.parts else hint, on_key=True
-                )
+                hint = "" if node.parts else _WRITE_EXISTS
+                yield VACUOUS_ASSERTION.at(node.at, message, hint, on_key=True)
             elif node.op == "any":
                 pending += filter(_is_no_restriction, node.parts)
 
@@ -107,12 +106,10 @@ def no_assertion(context: Context) -> Iterator[Diagnostic]:
         at = ("id",) if steps[1:] else steps[0].at
         yield NO_ASSERTION.at(at, f"this test checks {what}", "add `expect` to a step")
         return
-    used = {use.reference.scope for use in scenario.scope.uses} if silent else ()
+    used = {use.reference.scope for use in scenario.scope.uses}
     for step in (step for step in silent if step.id not in used):
-        message = (
-            f"the step {code(step.id)} checks nothing: a raw step passes even if it is refused"
-        )
-        yield NO_ASSERTION.at(step.at, message, "add `expect`")
+        what = "checks nothing: a raw step passes even if it is refused"
+        yield NO_ASSERTION.at(step.at, f"the step {code(step.id)} {what}", "add `expect`")
 
 
 ANY_ERROR = Rule(
@@ -132,50 +129,46 @@ ANY_ERROR = Rule(
 
 @finds(ANY_ERROR, infers=True)
 def any_error(context: Context) -> Iterator[Diagnostic]:
-    for step in context.scenario.requests:
-        if step.outcome.accepts_success or step.outcome.names_refusal:
-            yield from _any_outcome(context, step)
-            continue
-        if context.expected_errors[step.index].names >= ERRORS.keys():
-            is_narrowed = step.status.op == "equals" and step.status.arg != 200
-            yield from () if is_narrowed else _any_error(context, step)
-        else:
-            yield from _several_errors(context, step)
+    for exchange in context.error_exchanges:
+        step = exchange.step
+        if step.outcome.accepts_success:
+            yield from _any_outcome(context, exchange)
+        elif not exchange.expected.names.issuperset(ERRORS):
+            yield from _several_errors(context, exchange)
+        elif step.status.op != "equals" or step.status.arg == 200:
+            yield from _any_error(context, exchange)
 
 
-def _any_outcome(context: Context, step: RequestStep) -> Iterator[Diagnostic]:
+def _any_outcome(context: Context, exchange: Exchange) -> Iterator[Diagnostic]:
     """Report a last step that is due an error, and checks only a status that a success has too."""
-    causes, checks = context.causes(step), context.scenario.checks_about(step)
-    is_open = step.outcome == (True, True, False) and step is context.scenario.steps[-1]
-    if is_open and [c.role for c in checks] == ["status"] and step.status.op == "equals":
-        for due in [each for each in causes if each.certainty == "due"][:1]:
-            message = f"{due.why}, so {due.due} is due, but any answer with this status passes"
-            yield ANY_ERROR.at(step.status.at, message, "add `expect_error`")
+    step, due = exchange.step, [each for each in exchange.causes if each.certainty == "due"]
+    roles = [check.role for check in context.scenario.checks_about(step)]
+    is_last = step is context.scenario.steps[-1]
+    if due and is_last and roles == ["status"] and step.status.op == "equals":
+        message = f"{due[0].why}, so {due[0].due} is due, but any answer with this status passes"
+        yield ANY_ERROR.at(step.status.at, message, "add `expect_error`")
 
 
-def _several_errors(context: Context, step: RequestStep) -> Iterator[Diagnostic]:
+def _several_errors(context: Context, exchange: Exchange) -> Iterator[Diagnostic]:
     """Report a status or a range that other errors share with the one that A2A names."""
-    expected, causes = context.expected_errors[step.index], context.causes(step)
-    sets_scene = context.scenario.requests[-1].outcome[:2] == (True, False)  # for a later check
-    if sets_scene or len(causes) != 1 or not expected.meets(causes[0]) or not expected.criteria:
+    _, expected, forecast, causes = exchange
+    sets_scene = not context.scenario.requests[-1].outcome.accepts_error  # for a later check
+    is_met = len(causes) == 1 and expected.meets(causes[0]) and expected.criteria
+    if sets_scene or not is_met or not forecast:
         return
-    tree, due = expected.criteria[0].tree, causes[0]
-    others = expected.other_errors(due, context.forecasts[step.index].refusals)
-    section = cited_section(context.test)
+    tree, due, section = expected.criteria[0].tree, causes[0], cited_section(context.test)
     is_about_codes = tree.op == "equals" and section and section.number in ("5.4", "10.6", "11.6")
-    is_told = tagged(context.test.tags)  # `unchecked-requirement` holds the test to its tags
-    if (
-        others
-        and not (is_about_codes or is_told)
-        and not (tree.op == "any" and expected.identifies)
-    ):  # too-lax
-        message = f"{due.why}, so {due.due} is due, but {listed(others[:2], 'and')} pass too"
+    # `unchecked-requirement` holds a test to its tags, and `too-lax` reports a list of errors.
+    is_told = context.tagged or (tree.op == "any" and expected.identifies)
+    others = expected.other_errors(due, forecast.refusals)
+    if others and not is_about_codes and not is_told:
+        message = f"{due.why}, so {due.due} is due, but {listed(others[:2])} pass too"
         hint = "name the error in `expect_error`"
         yield ANY_ERROR.at(tree.at, message, hint, requirement=due.requirement)
 
 
-def _any_error(context: Context, step: RequestStep) -> Iterator[Diagnostic]:
-    test, causes, at = context.test, context.causes(step), (*step.at, "expect_error")
+def _any_error(context: Context, exchange: Exchange) -> Iterator[Diagnostic]:
+    step, causes, at = exchange.step, exchange.causes, (*exchange.step.at, "expect_error")
     if causes[1:] or (causes and not causes[0].errors):
         return  # A2A names no error, or two, of which second-fault tells
     due = f"; here {causes[0].errors[0]} is due" if causes else ""
@@ -183,7 +176,7 @@ def _any_error(context: Context, step: RequestStep) -> Iterator[Diagnostic]:
     if not step.expects_error:
         error = project(step.body, ("error",))
         is_bare = error.op in ("exists", "type") and step.status.op != "any"
-        if is_bare and causes and not test.preconditions.get("authentication"):
+        if is_bare and causes and not context.test.preconditions.get("authentication"):
             yield ANY_ERROR.at(error.at[:-1], "any error passes this step", f"check its code{due}")
     elif not any(node.has_template for node in asked.get("error_type", ANYTHING).nodes()):
         is_worded = not holds(asked.get("message", ANYTHING), "Something went wrong")
@@ -213,17 +206,12 @@ PROSE_ONLY = Rule(
 
 @finds(PROSE_ONLY, infers=True)
 def prose_only(context: Context) -> Iterator[Diagnostic]:
-    """Report a test tagged `runner-special` whose real check is only in its description."""
-    scenario = context.scenario
     if "runner-special" not in context.test.tags:
         return
     # Each of these came into ACTS to make the tag unnecessary.
-    needs = (
-        need
-        for need in runner_needs(scenario)
-        if need.is_enforced or need.requirement != "webhook_endpoint"
-    )
-    if not any(needs) and not any(step.outcome.names_refusal for step in scenario.requests):
+    needs = runner_needs(context.scenario)
+    is_special = any(need.is_enforced or need.requirement != "webhook_endpoint" for need in needs)
+    if not is_special and not any(step.outcome.names_refusal for step in context.scenario.requests):
         message = "the test is tagged `runner-special`, and its steps do nothing special"
         hint = "write the description's check as steps; if they are all of it, remove the tag"
         yield PROSE_ONLY.at(("tags",), message, hint)
@@ -256,7 +244,7 @@ def unchecked_requirement(context: Context) -> Iterator[Diagnostic]:
             hint = f"check it, or remove the tag; see `acts-tool explain {name}`"
             yield UNCHECKED_REQUIREMENT.at(("tags", index), message, hint)
     last = context.scenario.requests[-1].call.operation if context.scenario.requests else None
-    if tagged(context.test.tags) or any(f.action.resumes for f in context.forecasts.values()):
+    if context.tagged or any(f.action.resumes for f in context.forecasts.values()):
         return  # the names below are those of 1.0, which cannot resume
     for name, (operations, words) in NAMED_BY.items():
         is_named = last in operations.split() and re.search(words, context.test.name.lower())
@@ -290,7 +278,7 @@ IDLE_PARAMETER = Rule(
 @finds(IDLE_PARAMETER, infers=True)
 def idle_parameter(context: Context) -> Iterator[Diagnostic]:
     # A test with tags has said what it is about, and `unchecked-requirement` holds it to that.
-    audit, parameters = context.audit, () if tagged(context.test.tags) else PARAMETERS
+    audit, parameters = context.audit, () if context.tagged else PARAMETERS
     subjects = [
         (senders[-1].step, parameter)
         for parameter in parameters

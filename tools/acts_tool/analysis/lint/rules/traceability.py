@@ -1,13 +1,13 @@
 """Does a test point at the section or the requirement of A2A that demands it?"""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 
 from acts_tool.analysis.lint.context import Context, finds
 from acts_tool.analysis.lint.rules import strength
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
-from acts_tool.core.edits import Edit, add, change
-from acts_tool.core.values import Json, KeyPath
+from acts_tool.core.edits import add, change
 from acts_tool.core.wording import code, did_you_mean, likeliest, near_miss
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import is_about_extension
@@ -25,13 +25,14 @@ def _cites_extension(test: Test) -> bool:
     return is_about_extension(test) and not is_a2a
 
 
-def _cited(spec_ref: str, model: Model) -> list[Section]:
-    """Return the sections that a `spec_ref` names. It may list several."""
+def _cited(context: Context) -> list[Section]:
+    """Return the sections of A2A that the test's `spec_ref` names. It may list several."""
+    spec_ref, model = context.test.spec_ref, context.model
+    if not (spec_ref and model):
+        return []
     parts = dict.fromkeys([spec_ref, *spec_ref.replace(";", ",").split(",")])
     return [section for part in parts if (section := model.sections.find(part.strip()))]
 
-
-_CITE_ONE = "cite a section, as in `specification.md#313-get-task`"
 
 UNKNOWN_SECTION = Rule(
     "unknown-section",
@@ -52,14 +53,12 @@ UNKNOWN_SECTION = Rule(
 @finds(UNKNOWN_SECTION)
 def unknown_section(context: Context) -> Iterator[Diagnostic]:
     spec_ref, model = context.test.spec_ref, context.model
-    if spec_ref is None or model is None or _cited(spec_ref, model):
+    if spec_ref is None or model is None or _cited(context):
         return
     if not (_names_something_else(spec_ref, model) or _cites_extension(context.test)):
         version = f"the draft of A2A {model.version}" if model.draft else f"A2A {model.ref}"
-        message = f"{code(spec_ref)} names no section of {version}"
-        meant = _misspelt(spec_ref, model) or _exercised(context, model)
-        fix = _citing(meant, change) if meant else None
-        yield UNKNOWN_SECTION.at(("spec_ref",), message, fix.title if fix else _CITE_ONE, fix=fix)
+        found = UNKNOWN_SECTION.at(("spec_ref",), f"{code(spec_ref)} names no section of {version}")
+        yield _offering(_misspelt(spec_ref, model) or _exercised(context, model), found)
 
 
 def _names_something_else(spec_ref: str, model: Model) -> bool:
@@ -82,24 +81,24 @@ def _misspelt(spec_ref: str, model: Model) -> Section | None:
 
 def _exercised(context: Context, model: Model, *, by_tag: bool = True) -> Section | None:
     """Return the section of the requirement that a test names, or else of the one it checks."""
-    named = tagged(context.test.tags) if by_tag else []
-    name = named[0].id if named else context.audit.subject
+    name = context.tagged[0].id if by_tag and context.tagged else context.audit.subject
     if name is None:
         return None
     # Another version may number its sections in another way.
     found = every_requirement()[name]
     section = built_in_model(found.version).sections.find(found.section)
-    return (
-        model.sections.find(section.title) and model.sections.find(str(section))
-        if section
-        else None
-    )
+    is_kept = section and model.sections.find(section.title)
+    return model.sections.find(str(section)) if is_kept else None
 
 
-def _citing(section: Section, edit: Callable[[KeyPath, Json], Edit]) -> Fix:
+def _offering(section: Section | None, found: Diagnostic) -> Diagnostic:
+    """Give a diagnostic the hint and the fix that cite a section, if one can be guessed."""
+    if section is None:
+        return replace(found, help="cite a section, as in `specification.md#313-get-task`")
     spec_ref = f"specification.md#{section.anchor}"
+    edit = change if found.path == ("spec_ref",) else add
     title = f"it seems to test {section}; write {code(f'spec_ref: {spec_ref}')}"
-    return Fix(title, (edit(("spec_ref",), spec_ref),), safe=False)
+    return replace(found, help=title, fix=Fix(title, (edit(("spec_ref",), spec_ref),), safe=False))
 
 
 UNRELATED_SECTION = Rule(
@@ -122,16 +121,12 @@ UNRELATED_SECTION = Rule(
 
 @finds(UNRELATED_SECTION, infers=True)
 def unrelated_section(context: Context) -> Iterator[Diagnostic]:
-    test, model = context.test, context.model
-    if not (test.spec_ref and model) or test.version != FIRST_VERSION or _cites_extension(test):
+    if not context.model or context.test.version != FIRST_VERSION or _cites_extension(context.test):
         return
-    reasons = [_unrelated(context, section) for section in _cited(test.spec_ref, model)]
+    reasons = [_unrelated(context, section) for section in _cited(context)]
     if reasons and all(reasons):
-        meant = _exercised(context, model, by_tag=False)
-        fix = _citing(meant, change) if meant else None
-        yield UNRELATED_SECTION.at(
-            ("spec_ref",), reasons[0], fix.title if fix else _CITE_ONE, fix=fix
-        )
+        meant = _exercised(context, context.model, by_tag=False)
+        yield _offering(meant, UNRELATED_SECTION.at(("spec_ref",), reasons[0]))
 
 
 def _unrelated(context: Context, section: Section) -> str:
@@ -140,7 +135,7 @@ def _unrelated(context: Context, section: Section) -> str:
         return f"section {section.number} is about {subject}, and no step has to do with that"
     own = [r for r in in_section(section.number) if r.binds == "server" and r.level != "may"]
     # What the tags claim has a rule of its own.
-    if not own or tagged(context.test.tags) or any(r.broad for r in own):
+    if not own or context.tagged or any(r.broad for r in own):
         return ""
     if any(context.audit.verdict(each.id).result != "missed" for each in own):
         return ""
@@ -166,15 +161,11 @@ UNCITED_MUST = Rule(
 
 @finds(UNCITED_MUST, infers=True)
 def uncited_must(context: Context) -> Iterator[Diagnostic]:
-    test, model = context.test, context.model
+    test = context.test
     is_cited = test.spec_ref is not None or any(tag.startswith(TAG_PREFIX) for tag in test.tags)
-    if model and test.level == "must" and not is_cited:
-        meant = _exercised(context, model)
-        fix, message = (
-            _citing(meant, add) if meant else None,
-            "this `must` test cites no section of A2A",
-        )
-        yield UNCITED_MUST.at(("level",), message, fix.title if fix else _CITE_ONE, fix=fix)
+    if context.model and test.level == "must" and not is_cited:
+        found = UNCITED_MUST.at(("level",), "this `must` test cites no section of A2A")
+        yield _offering(_exercised(context, context.model), found)
 
 
 UNFOUNDED_MUST = Rule(
@@ -195,16 +186,15 @@ UNFOUNDED_MUST = Rule(
 
 @finds(UNFOUNDED_MUST)
 def unfounded_must(context: Context) -> Iterator[Diagnostic]:
-    test, model = context.test, context.model
-    if test.spec_ref is None or model is None or test.level != "must" or _cites_extension(test):
+    test, model, sections = context.test, context.model, _cited(context)
+    if not (model and sections) or test.level != "must" or _cites_extension(test):
         return
-    sections = _cited(test.spec_ref, model)
-    if not sections or any(s.must or _is_binding(s.anchor, model) for s in sections):
+    is_tagged = any(requirement.level == "must" for requirement in context.tagged)
+    if is_tagged or any(each.must or _is_binding(each.anchor, model) for each in sections):
         return
     # A2A states some demands without the keyword.
     stated = (r for s in sections for r in in_section(s.number, test.version) if r.level == "must")
-    is_founded = any(context.audit.verdict(each.id).result != "missed" for each in stated)
-    if not is_founded and all(requirement.level != "must" for requirement in tagged(test.tags)):
+    if all(context.audit.verdict(each.id).result == "missed" for each in stated):
         message = f"the level is `must`, but section {sections[0]} has no MUST"
         yield UNFOUNDED_MUST.at(("spec_ref",), message, "lower the level, or cite the MUST")
 

@@ -3,20 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from acts_tool.analysis.lint.context import Context, finds
+from acts_tool.analysis.lint.context import Context, Exchange, finds, resting_on
 from acts_tool.core.assertions.describe import sentence
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.tree import all_of
 from acts_tool.core.assertions.witness import is_impossible
 from acts_tool.core.diagnostics import Diagnostic, Rule
-from acts_tool.core.values import child, lookup, show
+from acts_tool.core.values import KeyPath, child, lookup
 from acts_tool.core.wording import code, did_you_mean, likeliest, listed, near_miss
 from acts_tool.language.forecast import Forecast
-from acts_tool.language.prediction_conflicts import decided_by, place_of
+from acts_tool.language.model import Test
+from acts_tool.language.prediction_conflicts import place_of
 from acts_tool.language.reply_checks import EVERY_ERROR, Criterion, ExpectedError
 from acts_tool.language.sent import check_sent
 from acts_tool.language.steps import Raw, RequestStep
 from acts_tool.protocol.mismatches import UNKNOWN_FIELD, UNKNOWN_VALUE
+from acts_tool.protocol.model import Model
 from acts_tool.protocol.prose import ERRORS, OTHER_ERROR, A2AError
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS, is_json
 from acts_tool.protocol.rules.refusals import DISCRETIONARY
@@ -50,47 +52,56 @@ _REASONS = [error.reason for error in ERRORS.values() if error.reason]
 
 @finds(WRONG_ERROR, infers=True)
 def wrong_error(context: Context) -> Iterator[Diagnostic]:
-    for step in context.scenario.requests:
-        if (
-            context.model
-            and step.outcome.accepts_error
-            and not step.outcome.names_refusal
-            and (found := diagnose(context, step))
-        ):
+    for exchange in context.error_exchanges:
+        if context.model and (found := _diagnose(exchange, context.model)):
             yield found
 
 
-def diagnose(context: Context, step: RequestStep) -> Diagnostic | None:
+def _diagnose(exchange: Exchange, model: Model) -> Diagnostic | None:
     """Return what is wrong with the error that a step expects, if anything is."""
-    expected, forecast = context.expected_errors[step.index], context.forecasts.get(step.index)
+    step, expected, forecast, causes = exchange
     found = _clashing_criterion(expected.criteria) or _clashing_status(step, expected)
     if found or not forecast or not expected.names or step.outcome.accepts_success:
         return found
+    key = "expect_error" if step.expects_error else step.keys[-1]
+    at = expected.criteria[0].tree.at if expected.criteria else (*step.at, key)
     if expected.names == {"JSONParseError"} and is_json(forecast.action):
         message = "the step expects JSONParseError, but the body is valid JSON"
-        at, hint = expected.criteria[0].tree.at, "expect `InvalidRequestError`, or break the JSON"
+        hint = "expect `InvalidRequestError`, or break the JSON"
         return WRONG_ERROR.at(at, message, hint, requirement="jsonrpc.parse-error")
-    if forecast.causes:
-        return _not_due(context, step, expected, forecast)
-    return _groundless(step, expected, forecast)
+    if not causes:
+        return _groundless(at, expected, forecast)
+    first = causes[0]
+    if forecast.lacks_credentials and not expected.takes(OTHER_ERROR.name):
+        message = f"{first.why}, so it is refused before anything else is looked at"
+        has_ground = any(expected.takes(*each.errors) for each in forecast.refusals)
+        return WRONG_ERROR.at(at, message, is_warning=has_ground, requirement=first.requirement)
+    if any(map(expected.meets, causes)) or _may_still_come(step, expected, forecast, model):
+        return None
+    due = [ERRORS[name] for cause in causes for name in cause.errors]
+    clashing = (each for each in expected.criteria if not any(map(each.admits, due)))
+    why = f"{first.why}, so {due[0].name} is due"
+    return resting_on(first, _contradicted(next(clashing, expected.criteria[-1]), due, why))
 
 
 def _contradicted(criterion: Criterion, errors: list[A2AError], why: str) -> Diagnostic:
-    values = dict.fromkeys(show(getattr(error, criterion.aspect)).strip('"') for error in errors)
-    message = (
-        f"{why}, but the test demands that {sentence(criterion.tree, _ASPECTS[criterion.aspect])}"
-    )
-    values.pop("null", None)
-    hint = f"expect {listed(map(code, values), 'or')}" if values else ""
-    return WRONG_ERROR.at(criterion.tree.at, message, hint)
+    aspect, tree = criterion
+    values = dict.fromkeys(getattr(error, aspect) for error in errors)
+    choices = listed([code(value) for value in values if value is not None], "or")
+    message = f"{why}, but the test demands that {sentence(tree, _ASPECTS[aspect])}"
+    return WRONG_ERROR.at(tree.at, message, f"expect {choices}" if choices else "")
 
 
 def _clashing_criterion(criteria: list[Criterion]) -> Diagnostic | None:
-    """Report the first demand on the error that contradicts those before it."""
+    """Report the first demand on the error that is misspelt, or contradicts those before it."""
     remaining = list(EVERY_ERROR)
     for criterion in criteria:
-        if diagnostic := _misspelt_reason(criterion):
-            return diagnostic
+        aspect, tree = criterion
+        is_reason = aspect == "reason" and tree.op == "equals" and isinstance(tree.arg, str)
+        meant = near_miss(tree.arg.upper().removesuffix("ERROR"), _REASONS) if is_reason else None
+        if meant and tree.arg not in _REASONS:
+            message = f"no A2A error has the reason {code(tree.arg)}"
+            return WRONG_ERROR.at(tree.at, message, did_you_mean(meant))
         fitting = list(filter(criterion.admits, remaining))
         if not fitting and len(remaining) == len(EVERY_ERROR):
             return None  # the criterion is at fault by itself, which another rule reports
@@ -99,19 +110,6 @@ def _clashing_criterion(criteria: list[Criterion]) -> Diagnostic | None:
             return _contradicted(criterion, remaining, f"the step expects {names}")
         remaining = fitting
     return None
-
-
-def _misspelt_reason(criterion: Criterion) -> Diagnostic | None:
-    written = (
-        criterion.tree.arg
-        if criterion.aspect == "reason" and criterion.tree.op == "equals"
-        else None
-    )
-    if not isinstance(written, str) or written in _REASONS:
-        return None
-    meant = near_miss(written.upper().removesuffix("ERROR"), _REASONS)
-    message = f"no A2A error has the reason {code(written)}"
-    return WRONG_ERROR.at(criterion.tree.at, message, did_you_mean(meant)) if meant else None
 
 
 def _clashing_status(step: RequestStep, expected: ExpectedError) -> Diagnostic | None:
@@ -131,50 +129,24 @@ def _clashing_status(step: RequestStep, expected: ExpectedError) -> Diagnostic |
     return None
 
 
-def _groundless(
-    step: RequestStep, expected: ExpectedError, forecast: Forecast
-) -> Diagnostic | None:
+def _groundless(at: KeyPath, expected: ExpectedError, forecast: Forecast) -> Diagnostic | None:
     """Report an expected error for which an agent has no ground."""
-    grounds = [refusal for refusal in forecast.refusals if expected.meets(refusal)]
+    grounds = list(filter(expected.meets, forecast.refusals))
     if any(ground.certainty != "unlikely" for ground in grounds):
         return None
-    at = expected.criteria[0].tree.at if expected.criteria else (*step.at, step.keys[-1])
-    at = (*step.at, "expect_error") if step.expects_error and not expected.criteria else at
+    why, cause = "nothing in its request calls for that", forecast.context.cause
+    ground = grounds[0] if grounds else Refusal("error.fits-cause", (), why, cause=cause)
     name = min(expected.names) if len(expected.names) == 1 else "an error"
-    why = grounds[0].why if grounds else "nothing in its request calls for that"
     is_discretionary = forecast.context.behavior is None and expected.takes(*DISCRETIONARY)
     is_discretionary |= expected.takes("ExtensionSupportRequiredError")  # the card decides that
-    return WRONG_ERROR.at(
-        at,
-        f"the step expects {name}, but {why}",
-        "expect success, or make the request wrong",
-        is_warning=bool(grounds) or is_discretionary or not expected.identifies,
-        related=decided_by(grounds[0].cause if grounds else forecast.context.cause),
-        requirement=grounds[0].requirement if grounds else "error.fits-cause",
-    )
-
-
-def _not_due(
-    context: Context, step: RequestStep, expected: ExpectedError, forecast: Forecast
-) -> Diagnostic | None:
-    """Report a step that accepts none of the errors that are due."""
-    causes, first = forecast.causes, forecast.causes[0]
-    if forecast.lacks_credentials and not expected.takes(OTHER_ERROR.name):
-        message = f"{first.why}, so it is refused before anything else is looked at"
-        at, requirement = expected.criteria[0].tree.at, first.requirement
-        has_ground = any(expected.takes(*each.errors) for each in forecast.refusals)
-        return WRONG_ERROR.at(at, message, is_warning=has_ground, requirement=requirement)
-    if any(map(expected.meets, causes)) or _may_still_come(context, step, expected, forecast):
-        return None
-    due = [ERRORS[name] for cause in causes for name in cause.errors]
-    clashing = (each for each in expected.criteria if not any(map(each.admits, due)))
-    why = f"{first.why}, so {due[0].name} is due"
-    found = _contradicted(next(clashing, expected.criteria[-1]), due, why)
-    return replace(found, related=decided_by(first.cause), requirement=first.requirement)
+    is_warning = bool(grounds) or is_discretionary or not expected.identifies
+    message = f"the step expects {name}, but {ground.why}"
+    hint = "expect success, or make the request wrong"
+    return resting_on(ground, WRONG_ERROR.at(at, message, hint, is_warning=is_warning))
 
 
 def _may_still_come(
-    context: Context, step: RequestStep, expected: ExpectedError, forecast: Forecast
+    step: RequestStep, expected: ExpectedError, forecast: Forecast, model: Model
 ) -> bool:
     """Tell whether the expected error may have a ground that the rules do not know."""
     first, invalid = forecast.causes[0], check_sent(step)
@@ -182,19 +154,14 @@ def _may_still_come(
         return True  # the extension may find its own fault first
     if first.path in ("envelope", "text") and isinstance(step, Raw) and not step.call.operation:
         # Put right, a misspelt method or `method` key may well give that error.
-        method, rpcs = (
-            child(step.request.body, "method"),
-            context.model.rpcs if context.model else (),
-        )
-        is_near = isinstance(method, str) and likeliest(method, rpcs)
+        method = child(step.request.body, "method")
+        is_near = isinstance(method, str) and likeliest(method, model.rpcs)
         return bool(is_near) or expected.takes(*first.tolerated) or any(d.meant for d in invalid)
     if first.path == "version" and not forecast.action.version and not expected.identifies:
         return True  # an agent that speaks 0.3 may answer with any status
-    others = (
-        each for each in forecast.refusals if each.requirement and each.certainty != "unlikely"
-    )
     if not expected.takes(*VALIDATION_ERRORS):
-        return any(expected.identifies and expected.takes(*other.errors[:1]) for other in others)
+        others = (r for r in forecast.refusals if r.requirement and r.certainty != "unlikely")
+        return expected.identifies and any(expected.takes(*other.errors[:1]) for other in others)
     # An agent looks the task up last, and may first refuse a value, whatever its type.
     has_more = len(forecast.action.params) > 1
     is_about_the_task = first.path == forecast.action.task_path
@@ -221,27 +188,20 @@ SECOND_FAULT = Rule(
 
 @finds(SECOND_FAULT, infers=True)
 def second_cause(context: Context) -> Iterator[Diagnostic]:
-    for step in context.scenario.requests:
-        causes = context.causes(step) if step.outcome.accepts_error else []
-        if (
-            not causes
-            or step.outcome.names_refusal
-            or context.forecasts[step.index].lacks_credentials
-        ):
+    for exchange in context.error_exchanges:
+        step, expected, forecast, causes = exchange
+        if not (context.model and forecast and causes) or forecast.lacks_credentials:
             continue
-        expected = context.expected_errors[step.index]
-        unmet = [cause for cause in causes if not expected.meets(cause)]
-        if causes[0].requirement == "version.unsupported-refused" and expected.names == set(
-            causes[0].errors
-        ):
+        first, unmet = causes[0], [cause for cause in causes if not expected.meets(cause)]
+        if first.requirement == "version.unsupported-refused" and expected.names == {*first.errors}:
             continue  # without a version, an agent cannot read the rest
         if step.outcome.accepts_success:  # the step takes nearly any answer, but none of A2A 0.3
             unmet = [cause for cause in causes if cause.requirement == "version.empty-is-0-3"]
-        elif not (unmet or causes[1:]) or not expected.names or diagnose(context, step):
+        elif not (unmet or causes[1:]) or not expected.names or _diagnose(exchange, context.model):
             continue
-        elif not unmet and causes[0].errors != causes[1].errors:
-            message = f"two errors are due at once: {causes[0].why}, and {causes[1].why}"
-            yield _second(step, causes[0], message)
+        elif not unmet and first.errors != causes[1].errors:
+            message = f"two errors are due at once: {first.why}, and {causes[1].why}"
+            yield _second(step, first, message)
         for cause in unmet:
             if step.call.operation or cause.path == "text":  # else it is an unknown-route
                 message = f"{cause.why}, so the agent may answer {cause.errors[0]} instead"
@@ -249,55 +209,43 @@ def second_cause(context: Context) -> Iterator[Diagnostic]:
 
 
 def _second(step: RequestStep, cause: Refusal, message: str) -> Diagnostic:
-    at, hint = place_of(step, cause), "make the request wrong in one way only"
-    related = decided_by(cause.cause)
-    return SECOND_FAULT.at(at, message, hint, related=related, requirement=cause.requirement)
+    hint = "make the request wrong in one way only"
+    return resting_on(cause, SECOND_FAULT.at(place_of(step, cause), message, hint))
 
 
 @finds(SECOND_FAULT)
 def invalid_data(context: Context) -> Iterator[Diagnostic]:
     """Report invalid data in a step that may fail, unless that is why it should fail."""
-    for step in context.scenario.requests:
-        found = check_sent(step) if context.model and step.outcome.accepts_error else []
-        is_meant = found and _is_to_be_invalid(context, step)
-        reason = _likeliest_reason(context, found) if is_meant else None
-        for each in found:
-            if each is not reason and "method" not in each.lacks:  # that is a cause of its own
+    for exchange in context.exchanges:
+        if not (context.model and exchange.step.outcome.accepts_error):
+            continue
+        faults, subject = check_sent(exchange.step), None
+        if faults and _is_to_be_invalid(exchange):
+            likely = [each for each in faults if not _is_slip(each, context.test)]
+            subject = min(likely, key=lambda each: "messageId" in each.lacks, default=None)
+        for each in faults:
+            if each is not subject and "method" not in each.lacks:  # that is a cause of its own
                 message = f"{each.message}, so the request may be refused for the wrong reason"
                 fix = each.fix and each.fix._replace(safe=False)
-                at, hint = each.path, each.help
-                yield SECOND_FAULT.at(
-                    at, message, hint, on_key=each.on_key, fix=fix, meant=each.meant
-                )
+                yield replace(each, rule=SECOND_FAULT, message=message, fix=fix, requirement=None)
 
 
-def _is_to_be_invalid(context: Context, step: RequestStep) -> bool:
+def _is_slip(fault: Diagnostic, test: Test) -> bool:
+    """Tell whether a fault is an unknown field or a typo, which a step is seldom about."""
+    if fault.rule is UNKNOWN_VALUE and fault.meant and fault.path[-1] != "jsonrpc":
+        return bool(near_miss(str(lookup(test.data, fault.path)), [fault.meant]))
+    return fault.rule is UNKNOWN_FIELD
+
+
+def _is_to_be_invalid(exchange: Exchange) -> bool:
     """Tell whether only a fault in its data can be why a step expects an error."""
-    expected, forecast = context.expected_errors[step.index], context.forecasts.get(step.index)
+    step, expected, forecast, causes = exchange
     if step.outcome.accepts_success or step.outcome.names_refusal:
         return False
     if not expected.criteria:
         return forecast is not None and not any(each.why for each in forecast.refusals)
     # A cause that is told by the data's type is that very fault.
-    causes = (c for c in context.causes(step) if not set(c.errors) & set(VALIDATION_ERRORS))
-    if any(map(expected.meets, causes)):
+    if any(expected.meets(c) for c in causes if set(c.errors).isdisjoint(VALIDATION_ERRORS)):
         return False
     is_misnamed = forecast is not None and not any(map(expected.meets, forecast.refusals))
     return is_misnamed or expected.takes(*VALIDATION_ERRORS)
-
-
-def _likeliest_reason(context: Context, diagnostics: list[Diagnostic]) -> Diagnostic | None:
-    """Return the fault that the step is most likely about, which is seldom a typo."""
-
-    def is_typo(diagnostic: Diagnostic) -> bool:
-        written = lookup(context.test.data, diagnostic.path)
-        is_name = diagnostic.rule == UNKNOWN_VALUE and diagnostic.path[-1] != "jsonrpc"
-        return bool(is_name and diagnostic.meant and near_miss(str(written), [diagnostic.meant]))
-
-    ignored = (UNKNOWN_FIELD,)
-    reasons = [
-        diagnostic
-        for diagnostic in diagnostics
-        if diagnostic.rule not in ignored and not is_typo(diagnostic)
-    ]
-    return min(reasons, key=lambda diagnostic: "messageId" in diagnostic.lacks, default=None)
