@@ -5,8 +5,7 @@ from itertools import product
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from acts_tool.analysis.diff.clauses import split
-from acts_tool.analysis.diff.strictness import Domain, compare_clauses
+from acts_tool.analysis.diff.strictness import Domain, compare_clauses, split
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.operators import OPERATORS, Operator
 from acts_tool.core.assertions.tree import parse
@@ -46,7 +45,7 @@ ASSERTIONS = st.recursive(
 
 def effects(old, new):
     sides = ([clause for tree in side for clause in split(tree)] for side in (old, new))
-    return {change.effect for change in compare_clauses("s", "body", Domain(), *sides)}
+    return {change.effect for change in compare_clauses(*sides, Domain())}
 
 
 @settings(max_examples=400)

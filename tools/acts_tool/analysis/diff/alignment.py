@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
@@ -25,7 +26,16 @@ from acts_tool.language.scenario import (
     action_of,
     is_from_runner,
 )
-from acts_tool.language.steps import Assert, Client, Operation, Raw, RequestStep, Step
+from acts_tool.language.steps import (
+    Assert,
+    Check,
+    Client,
+    Operation,
+    Raw,
+    RequestStep,
+    Step,
+    Stream,
+)
 from acts_tool.protocol.operations import version_number
 
 T = TypeVar("T")
@@ -83,8 +93,12 @@ class TestSide:
             for _, (owner, name), _ in scope.uses
             if owner is None and name in scope.variables
         }
-        drawn = self._with_own_uuids()
-        self._resolver = Resolver(drawn, self._outside)
+        self._resolver = Resolver(self._with_own_uuids(), self._outside)
+
+    def step(self, index: int) -> "StepSide":
+        checks = self.scenario.checks_about(self.steps[index])
+        bound = [replace(check, tree=self.bound(check.tree)) for check in checks]
+        return StepSide(self, self.steps[index], self.labels[index], bound)
 
     def _symbol(self, key: Hashable, written: Reference) -> str:
         symbol = str(Reference(_SCOPE, str(self._numbers.setdefault(key, len(self._numbers)))))
@@ -128,9 +142,7 @@ class TestSide:
 
     def bound(self, tree: Assertion) -> Assertion:
         """Return an assertion with its references replaced by values and symbols."""
-        if not any(node.has_template for node in tree.nodes()):
-            return tree
-        return self._with_kinds(bind(tree, self._resolve))
+        return self._with_kinds(bind(tree, self._resolve)) if tree.is_templated else tree
 
     def _with_kinds(self, tree: Assertion) -> Assertion:
         """Add `type: string` to each comparison with a template that is known to be text."""
@@ -182,27 +194,26 @@ class TestSide:
         return found
 
 
+class StepSide(NamedTuple):
+    """One version of a step, within its version of the test."""
+
+    test: TestSide
+    step: Step
+    label: str
+    checks: list[Check]
+    """The checks on its reply, wherever they are written, with values and symbols filled in."""
+
+    @property
+    def streams(self) -> tuple[Stream, ...]:
+        return self.step.streams if isinstance(self.step, RequestStep) else ()
+
+
 class Alignment(NamedTuple):
     """The old and the new version of a test, with their steps paired."""
 
     old: TestSide
     new: TestSide
-    pairs: dict[int, int]
-    """The position of each old step in the new test."""
-
-    def matched(self) -> Iterator[tuple[str, Step, Step]]:
-        """Yield each pair of steps as its label, the old step and the new step."""
-        for before, after in self.pairs.items():
-            yield self.new.labels[after], self.old.steps[before], self.new.steps[after]
-
-
-def compared_version(old: Test, new: Test) -> str:
-    """Return the one version of A2A at which both sides run; if there are more, its template."""
-    ceilings = [test.file.data.get("spec_version", test.version) for test in (old, new)]
-    ceilings += filter(None, (old.max_version, new.max_version))
-    lowest = max(old.version, new.version, key=version_number)
-    has_one = min(map(version_number, ceilings)) <= version_number(lowest)
-    return lowest if has_one else str(RUN_VERSION)
+    pairs: list[tuple[StepSide, StepSide]]
 
 
 def align(old: Test, new: Test) -> Alignment:
@@ -222,9 +233,19 @@ def align(old: Test, new: Test) -> Alignment:
         new_labels[pairs[step.index]] if step.index in pairs else label(step)
         for step in old.scenario.steps
     ]
-    version, numbers = compared_version(old, new), dict[Hashable, int]()
-    sides = TestSide(old, old_labels, version, numbers), TestSide(new, new_labels, version, numbers)
-    return Alignment(*sides, pairs)
+    version, numbers = _common_version(old, new), dict[Hashable, int]()
+    was = TestSide(old, old_labels, version, numbers)
+    now = TestSide(new, new_labels, version, numbers)
+    return Alignment(was, now, [(was.step(a), now.step(b)) for a, b in pairs.items()])
+
+
+def _common_version(old: Test, new: Test) -> str:
+    """Return the one version of A2A at which both sides run; if there are more, its template."""
+    ceilings = [test.file.data.get("spec_version", test.version) for test in (old, new)]
+    ceilings += filter(None, (old.max_version, new.max_version))
+    lowest = max(old.version, new.version, key=version_number)
+    has_one = min(map(version_number, ceilings)) <= version_number(lowest)
+    return lowest if has_one else str(RUN_VERSION)
 
 
 class _Outline(NamedTuple):

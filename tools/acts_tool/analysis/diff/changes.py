@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, grouped, show
@@ -24,15 +23,16 @@ Kind: TypeAlias = Literal[
 STEP_ADDED, STEP_REMOVED = "step added", "step removed"
 SWITCHED_OFF = "switched off: "
 """The start of the note on a change after which the test no longer runs."""
-OUTCOMES = ("passed, now fails", "failed, now passes")
+OUTCOMES = {"stricter": "passed, now fails", "weaker": "failed, now passes"}
+"""What happens to a reply that is an example of each direction."""
 
 
 class Change(NamedTuple):
     effect: str
     """The verdict on this change alone."""
     kind: Kind
-    step: str | None
-    path: str
+    step: str | None = None
+    path: str = ""
     old: str | None = None
     """The old value as text, or None if that side has nothing there."""
     new: str | None = None
@@ -51,7 +51,7 @@ class Change(NamedTuple):
     @property
     def has_new_pass(self) -> bool:
         """Whether it has an example of a reply that failed and now passes."""
-        return any(example.endswith(OUTCOMES[1]) for example in self.examples)
+        return any(example.endswith(OUTCOMES["weaker"]) for example in self.examples)
 
     def may_be(self, way: str) -> bool:
         """Return whether it makes the test `stricter` or `weaker` in some respect, or may."""
@@ -67,7 +67,7 @@ class Checked(NamedTuple):
     gained: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
+@dataclass
 class ChangedTest:
     old: Test | None
     new: Test | None
@@ -95,7 +95,7 @@ class ChangedTest:
         levels = [test.level for test in (self.old, self.new) if test]
         return next((level for level in LEVELS if level in levels), "")
 
-    @cached_property
+    @property
     def verdict(self) -> str:
         # The verdict is by ACTS. A runner's own reading counts only if nothing else changed.
         by_acts = [change for change in self.changes if change.kind != "runner"] or self.changes

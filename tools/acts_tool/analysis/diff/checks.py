@@ -4,15 +4,16 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from acts_tool.analysis.diff.alignment import Alignment, TestSide, match
+from acts_tool.analysis.diff.alignment import Alignment, StepSide, TestSide, match
 from acts_tool.analysis.diff.changes import OUTCOMES, Change, shown
-from acts_tool.analysis.diff.clauses import Clause, notation, path_text, place_name, split
-from acts_tool.analysis.diff.steps import stays_open
-from acts_tool.analysis.diff.strictness import Domain, compare_clauses
+from acts_tool.analysis.diff.notation import notation, path_text
+from acts_tool.analysis.diff.steps import limit_changes
+from acts_tool.analysis.diff.strictness import Clause, Domain, compare_clauses, place_name, split
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.events import KINDS
 from acts_tool.core.assertions.tree import IMPLIED, Assertion, all_of, any_of, member, negate
 from acts_tool.core.types import ALL_KINDS, ANY, INTEGER, Type, array
+from acts_tool.core.values import grouped
 from acts_tool.language.steps import (
     ERROR,
     Check,
@@ -51,43 +52,33 @@ class _Value(NamedTuple):
 
 
 _Clauses = dict[_Value, list[Clause]]
-_Steps = tuple[tuple[TestSide, Step], tuple[TestSide, Step]]
 
 
 def check_changes(alignment: Alignment) -> Iterator[Change]:
     """Yield the changes in a test's checks, with each reply's checks compared together."""
-    old, new, _ = alignment
-    for label, before, after in alignment.matched():
-        steps = (old, before), (new, after)
-        streams = _match_streams(steps)
-        is_alone = before is old.steps[-1] and all(
-            check.role == IMPLIED or check.subject.aspect in _HEAD
-            for check in old.scenario.checks_about(before)
-        )
-        for first, second in streams.items():
-            yield from stays_open(label, _streams(before)[first], _streams(after)[second], is_alone)
-        yield from _outcome(label, steps)
-        yield from _put_off(label, steps)
-        is_in_order = all(first == second for first, second in streams.items())
-        if is_in_order and _keys(old, before) == _keys(new, after):
-            continue
-        view, own = _view(steps), {second: second for second in streams.values()}
-        clauses = _gather(old, before, view, streams), _gather(new, after, view, own)
-        yield from _without_explained(list(_judged(*clauses)))
-    yield from _judged(_on_values(old), _on_values(new))
+    for old, new in alignment.pairs:
+        streams = _match_streams(old, new)
+        yield from _open_streams(old, new, streams)
+        yield from _newly_accepted(old, new, "weaker")
+        yield from _newly_accepted(new, old, "stricter")
+        (was_early, was_late), (early, late) = _around_skip(old), _around_skip(new)
+        if was_early - early and late - was_late:
+            note = "a check now comes after a step at which a runner may skip the test"
+            yield Change("unknown", "check", new.label, note=note)
+        was, now = ([(c.subject[1:], c.tree.key) for c in side.checks] for side in (old, new))
+        if was != now or any(first != second for first, second in streams.items()):
+            view, own = _view(old, new), {second: second for second in streams.values()}
+            changes = _compared(_on_reply(old, view, streams), _on_reply(new, view, own))
+            yield from _without_explained(list(changes))
+    yield from _compared(_on_values(alignment.old), _on_values(alignment.new))
 
 
-def _keys(side: TestSide, step: Step) -> list[Hashable]:
-    checks = side.scenario.checks_about(step)
-    return [(check.subject[1:], side.bound(check.tree).key) for check in checks]
-
-
-def _judged(old: _Clauses, new: _Clauses) -> Iterator[Change]:
+def _compared(old: _Clauses, new: _Clauses) -> Iterator[Change]:
     for value in {**old, **new}:
         domain = _DOMAINS.get(value.aspect, Domain())
         given = [*split(_NOT_NEGATIVE)] if value.aspect == "duration_ms" else []
         yield from compare_clauses(
-            value.step, value.name, domain, old[value] + given, new[value] + given
+            old[value] + given, new[value] + given, domain, value.step, value.name
         )
 
 
@@ -98,91 +89,86 @@ def _without_explained(changes: list[Change]) -> list[Change]:
     return [c for c in changes if c in written or any(map(c.may_be, ways))]
 
 
-def _outcome(label: str, steps: _Steps) -> Iterator[Change]:
-    """Yield the changes in which kinds of answer a step takes, apart from its checks."""
-    for way, (_, step), (side, other) in (("weaker", *steps), ("stricter", *steps[::-1])):
-        if not (isinstance(step, RequestStep) and isinstance(other, RequestStep)):
-            return
-        is_by_body = not (step.expects_error or step.outcome.accepts_success)
-        if is_by_body and other.expects_error and any(c.role == "body" for c in step.checks):
-            note = "one side checks the error's body, the other has `expect_error`"
-            yield Change("unknown", "opaque", label, "expect_error", note=note)
-        elif isinstance(other, Raw) and step.needs_json and not other.needs_json:
-            checks = side.scenario.checks_about(other)
-            if all(holds(c.tree, "text") for c in checks if c.subject.aspect not in _HEAD):
-                example = f"a reply that is not JSON {OUTCOMES[way == 'weaker']}"
-                yield Change(way, "check", label, "body", examples=(example,))
+def _open_streams(old: StepSide, new: StepSide, streams: dict[int, int]) -> Iterator[Change]:
+    """Yield the changes in how long each stream must stay open."""
+    is_read = any(c.role != IMPLIED and c.subject.aspect not in _HEAD for c in old.checks)
+    is_alone = old.step is old.test.steps[-1] and not is_read
+    doubt = "" if is_alone else "other checks may see other events"
+    for first, second in streams.items():
+        was, now = old.streams[first].stays_open_ms, new.streams[second].stays_open_ms
+        yield from limit_changes(new.label, "expect_stream.stays_open_ms", was, now, doubt)
 
 
-def _put_off(label: str, steps: _Steps) -> Iterator[Change]:
-    """Yield a doubt if a check on a reply may have moved behind a step that can end in a skip."""
+def _newly_accepted(first: StepSide, second: StepSide, effect: str) -> Iterator[Change]:
+    """Yield a change if the second step takes other kinds of answer, whatever its checks."""
+    step, other = first.step, second.step
+    if not (isinstance(step, RequestStep) and isinstance(other, RequestStep)):
+        return
+    is_by_body = not (step.expects_error or step.outcome.accepts_success)
+    if is_by_body and other.expects_error and any(c.role == "body" for c in step.checks):
+        note = "one side checks the error's body, the other has `expect_error`"
+        yield Change("unknown", "opaque", first.label, "expect_error", note=note)
+    elif isinstance(other, Raw) and step.needs_json and not other.needs_json:
+        checks = second.test.scenario.checks_about(other)
+        if all(holds(c.tree, "text") for c in checks if c.subject.aspect not in _HEAD):
+            example = f"a reply that is not JSON {OUTCOMES[effect]}"
+            yield Change(effect, "check", first.label, "body", examples=(example,))
 
-    def early_and_late(side: TestSide, step: Step) -> tuple[set[Hashable], set[Hashable]]:
-        skip = next((index for index in side.skip_points if index > step.index), None)
-        early, late = set[Hashable](), set[Hashable]()
-        for check in side.scenario.checks_about(step) if skip else ():
-            written_in = int(check.at[1]) if check.at[:1] == ("steps",) else len(side.steps)
-            (late if skip and written_in >= skip else early).add(side.bound(check.tree).key)
-        return early, late
 
-    (was_early, was_late), (early, late) = (early_and_late(*each) for each in steps)
-    if was_early - early and late - was_late:
-        note = "a check now comes after a step at which a runner may skip the test"
-        yield Change("unknown", "check", label, "", note=note)
+def _around_skip(side: StepSide) -> tuple[set[Hashable], set[Hashable]]:
+    """Return the checks on a reply before, and behind, the next step that can end in a skip."""
+    skip = next((index for index in side.test.skip_points if index > side.step.index), None)
+    early, late = set[Hashable](), set[Hashable]()
+    for check in side.checks if skip else ():
+        written_in = int(check.at[1]) if check.at[:1] == ("steps",) else len(side.test.steps)
+        (late if skip and written_in >= skip else early).add(check.tree.key)
+    return early, late
 
 
-def _view(steps: _Steps) -> Aspect:
+def _view(*sides: StepSide) -> Aspect:
     """Return the part of the reply that holds its `body` on both sides."""
-    checks = [side.scenario.checks_about(step) for side, step in steps]
-    if all(any(c.subject.aspect == "events" and c.role == IMPLIED for c in it) for it in checks):
+    made = [{(check.subject.aspect, check.role) for check in side.checks} for side in sides]
+    if all(("events", IMPLIED) in each for each in made):
         return "events"
-    is_open = any(check.subject.aspect == "response" for each in checks for check in each)
-    return "response" if is_open else "body"
+    return "response" if any("response" in dict(each) for each in made) else "body"
 
 
-def _streams(step: Step) -> tuple[Stream, ...]:
-    return step.streams if isinstance(step, RequestStep) else ()
-
-
-def _match_streams(steps: _Steps) -> dict[int, int]:
+def _match_streams(old: StepSide, new: StepSide) -> dict[int, int]:
     """Pair the concurrent streams of two steps, whatever their order."""
 
-    if len(_streams(steps[0][1])) == len(_streams(steps[1][1])) == 1:
-        return {0: 0}
-
-    def plans(side: TestSide, step: Step) -> list[tuple[Stream, Hashable]]:
-        own: dict[int | None, set[Hashable]] = defaultdict(set)
-        for check in side.scenario.checks_about(step):
-            if check.subject.part is not None:
-                own[check.subject.part].add(side.bound(check.tree).key)
-        return [(stream, frozenset(own[part])) for part, stream in enumerate(_streams(step))]
+    def plans(side: StepSide) -> list[tuple[Stream, Hashable]]:
+        own = grouped(side.checks, lambda check: check.subject.part)
+        return [
+            (stream, frozenset(check.tree.key for check in own.get(part, ())))
+            for part, stream in enumerate(side.streams)
+        ]
 
     return match(
-        plans(*steps[0]),
-        plans(*steps[1]),
+        plans(old),
+        plans(new),
         lambda plan: (plan[1], plan[0].disconnect_after, plan[0].stays_open_ms),
         lambda plan: (plan[0].disconnect_after,),
         lambda _: True,
     )
 
 
-def _gather(side: TestSide, step: Step, view: Aspect, streams: dict[int, int]) -> _Clauses:
+def _on_reply(side: StepSide, view: Aspect, streams: dict[int, int]) -> _Clauses:
     """Return the clauses on a step's reply. `streams` has each stream's new number."""
     found: _Clauses = defaultdict(list)
-    for check in side.scenario.checks_about(step):
+    for check in side.checks:
         _, aspect, part = check.subject
-        clauses = _clauses(side, step, check)
+        clauses = _clauses(side.step, check)
         if aspect == "body" and view != "body":
             aspect, clauses = view, [_on_first_event(clause, view) for clause in clauses]
         names = [str(aspect)]
         if aspect == "ack":
             names = [f"uplink[{part}].ack"]
-        elif isinstance(step, Client | Webhook) and aspect in ("body", "events"):
-            names = ["parsed" if isinstance(step, Client) else "deliveries"]
+        elif isinstance(side.step, Client | Webhook) and aspect in ("body", "events"):
+            names = ["parsed" if isinstance(side.step, Client) else "deliveries"]
         elif aspect == "events" and len(streams) > 1:
             names = [f"streams[{n}].events" for own, n in streams.items() if part in (None, own)]
         for name in names:
-            found[_Value(side.labels[step.index], name, aspect)] += clauses
+            found[_Value(side.label, name, aspect)] += clauses
     return found
 
 
@@ -205,7 +191,7 @@ def _on_values(side: TestSide) -> _Clauses:
     return found
 
 
-def _clauses(side: TestSide, step: Step, check: Check) -> list[Clause]:
+def _clauses(step: Step, check: Check) -> list[Clause]:
     """Split a check. One that is not written as an assertion is shown under its own key."""
     key = text = ""
     if check.role == "capture":
@@ -217,4 +203,4 @@ def _clauses(side: TestSide, step: Step, check: Check) -> list[Clause]:
     elif check.role == check.match.written != IMPLIED:
         arg = check.match.arg
         key, text = check.role, arg if isinstance(arg, str) else str(shown(arg))
-    return [clause._replace(key=key, text=text) for clause in split(side.bound(check.tree))]
+    return [clause._replace(key=key, text=text) for clause in split(check.tree)]

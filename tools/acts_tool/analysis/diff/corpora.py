@@ -1,25 +1,25 @@
 """Compare two corpora, test by test."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple, TypeVar
 
-from acts_tool.analysis.diff import runnable
 from acts_tool.analysis.diff.alignment import ambiguous_names, match
+from acts_tool.analysis.diff.applicability import outside_variables
 from acts_tool.analysis.diff.changes import SWITCHED_OFF, VERDICTS, Change, ChangedTest, Checked
-from acts_tool.analysis.diff.pairs import compare_versions, outside_variables
-from acts_tool.analysis.diff.requirements import corpus_requirements, with_requirements
-from acts_tool.analysis.diff.runnable import RunnableCorpus
+from acts_tool.analysis.diff.pairs import compare_versions
+from acts_tool.analysis.diff.runnable import RunnableCorpus, Surroundings, changed_behaviors
 from acts_tool.analysis.lint import LocatedDiagnostic, Options
-from acts_tool.analysis.lint.matching import compare_findings
+from acts_tool.analysis.lint.matching import FindingChanges, compare_findings
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File, Test
 from acts_tool.language.vocabulary import LEVELS
 
 T = TypeVar("T")
+_Pairing = tuple[list[tuple[T, T]], list[T], list[T]]
 
 _INCLUDE = re.compile(r"""^[ \t"']*include["']?\s*:""", re.MULTILINE)
 
@@ -40,8 +40,7 @@ class CorpusDiff:
     """The number of the other tests, by level."""
     demanded: Demands
     """What only the new side needs."""
-    added_diagnostics: list[LocatedDiagnostic]
-    fixed_diagnostics: list[LocatedDiagnostic]
+    findings: FindingChanges
     unread: list[tuple[str, File]]
     """Each changed file of which nothing could be read, after its side: `old` or `new`."""
     refusals: list[LocatedDiagnostic]
@@ -69,41 +68,38 @@ def compare(
     """Compare two corpora. The options are lint's, and the old side's default to the new side's."""
     options = options or Options()
     was, now = RunnableCorpus(old, old_options or options), RunnableCorpus(new, options)
-    behaviors = runnable.changed_behaviors(was, now)
+    behaviors = changed_behaviors(was, now)
     prints = {file: side.fingerprint(file) for side in (was, now) for file in side.files}
-    same = {} if behaviors else match([*was.files], [*now.files], prints.get)
-    old_files = _others([*was.files], same)
-    new_files = _others([*now.files], same.values())
-    before, after = ([t for file in files for t in file.tests] for files in (old_files, new_files))
-    pairs = _match_tests(before, after)
-    renames = {before[first].id: after[second].id for first, second in pairs.items()}
-    refusals = compare_findings(was.refusals, now.refusals, renames).added if old.files else []
-    reported = {each.file for each in refusals if each.test_at}
-    misread = defaultdict(list)
-    newly_misread = {*compare_findings(was.misreadings, now.misreadings, renames).added}
-    for each in now.misreadings:
-        misread[each.file, each.test_at].append(each)
-    changed: list[ChangedTest] = []
-    for first, second in ((before[a], after[b]) for a, b in pairs.items()):
-        findings = [*misread[second.file, second.at], *misread[second.file, ()]]
-        outside = [*runnable.surrounding_changes(was, first, now, second, reported)]
-        outside += runnable.misreading_changes(first, second, findings, newly_misread)
-        changed += filter(None, [compare_versions(first, second, outside, now.behaviors)])
-    gone = _absences(_others(before, pairs), new, new_files, "new")
-    come = _absences(_others(after, pairs.values()), old, old_files, "old")
-    changed += [ChangedTest(test, None, why) for test, why in gone]
-    changed += [ChangedTest(None, test, why) for test, why in come]
-    changed = [replace(each, can_run=bool(each.new and now.can_run(each.new))) for each in changed]
-    changed = [with_requirements(each, was, now) for each in _with_successors(changed)]
-    changed.sort(key=lambda it: (VERDICTS.index(it.verdict), level_order(it)))
-    unchanged = Counter(test.level for tests in now.files.values() for test in tests)
-    unchanged -= Counter(each.new.level for each in changed if each.new)
+    # A changed behaviour may bear on the tests of a file that stays the same.
+    same_file = [] if behaviors else [prints.get]
+    _, old_files, new_files = _paired([*was.files], [*now.files], *same_file)
+    pairs, gone, come = _match_tests(old_files, new_files)
+    renames = {before.id: after.id for before, after in pairs}
+    around = Surroundings(was, now, renames)
+    compared = (compare_versions(a, b, around.changes(a, b), now.behaviors) for a, b in pairs)
+    changed = list(filter(None, compared))
+    changed += [ChangedTest(t, None, why) for t, why in _absences(gone, new, new_files, "new")]
+    changed += [ChangedTest(None, t, why) for t, why in _absences(come, old, old_files, "old")]
+    _note_successors(changed)
+    for each in changed:
+        each.can_run = bool(each.new and now.can_run(each.new))
+        _note_requirements(each, was, now)
+    lost = {name for each in changed for name in each.checked.lost}
+    gained = {name for each in changed for name in each.checked.gained}
+    changed.sort(key=lambda each: (VERDICTS.index(each.verdict), level_order(each)))
+    levels = Counter(test.level for tests in now.files.values() for test in tests)
     shown = ([d for d in side.findings if options.reports(d.rule.name)] for side in (was, now))
-    added, fixed = compare_findings(next(shown), next(shown), renames)
-    demanded = _newly_demanded([*old_files, *was.files], changed)
-    unread, checked = _unread(old_files, new_files), corpus_requirements(changed, was, now)
-    of_files = added, fixed, unread, refusals, behaviors
-    return CorpusDiff(changed, unchanged, demanded, *of_files, checked, not old.files)
+    return CorpusDiff(
+        tests=changed,
+        unchanged=levels - Counter(each.new.level for each in changed if each.new),
+        demanded=_newly_demanded([*old_files, *was.files], changed),
+        findings=compare_findings(next(shown), next(shown), renames),
+        unread=_unread(old_files, new_files),
+        refusals=around.refusals,
+        behaviors=behaviors,
+        checked=Checked(now.unchecked(lost - gained), was.unchecked(gained - lost)),
+        is_first_corpus=not old.files,
+    )
 
 
 def level_order(changed: ChangedTest) -> tuple[int, str]:
@@ -111,16 +107,21 @@ def level_order(changed: ChangedTest) -> tuple[int, str]:
     return (*LEVELS, "").index(changed.level), changed.test.id
 
 
-def _others(items: list[T], matched: Iterable[int]) -> list[T]:
-    positions = set(matched)
-    return [item for position, item in enumerate(items) if position not in positions]
+def _paired(old: list[T], new: list[T], *keys: Callable[[T], Hashable | None]) -> _Pairing[T]:
+    """Return the pairs that `match` finds, then the other old items, then the other new ones."""
+    found = match(old, new, *keys)
+    taken = set(found.values())
+    gone = [item for position, item in enumerate(old) if position not in found]
+    come = [item for position, item in enumerate(new) if position not in taken]
+    return [(old[first], new[second]) for first, second in found.items()], gone, come
 
 
-def _match_tests(old: list[Test], new: list[Test]) -> dict[int, int]:
+def _match_tests(old_files: list[File], new_files: list[File]) -> _Pairing[Test]:
+    old, new = ([t for file in files for t in file.tests] for files in (old_files, new_files))
     unclear = ambiguous_names([test.id for test in old], [test.id for test in new])
     common = ambiguous_names([test.name for test in old], [test.name for test in new])
     content_of = cache(lambda test: test.scenario.fingerprint())
-    return match(
+    return _paired(
         old,
         new,
         lambda test: None if test.id in unclear else test.id,
@@ -134,17 +135,28 @@ def _match_tests(old: list[Test], new: list[Test]) -> dict[int, int]:
     )
 
 
-def _with_successors(changed: list[ChangedTest]) -> Iterator[ChangedTest]:
-    """Yield the tests, each weakened one with the test that took over its steps, if one did."""
-    has_losses = any(each.may_lose_failures for each in changed)
-    tests = (each.new for each in changed if has_losses and each.new and each.new.scenario.steps)
+def _note_successors(changed: list[ChangedTest]) -> None:
+    """Give each weakened test the other test that took over its steps, if one did."""
+    weakened = [(each, each.old) for each in changed if each.old and each.may_lose_failures]
+    tests = (each.new for each in changed if weakened and each.new and each.new.scenario.steps)
     by_content = {test.scenario.fingerprint(): test for test in tests}
-    for each in changed:
-        if each.old and each.may_lose_failures:
-            content = each.old.scenario.fingerprint()
-            if not (each.new and each.new.scenario.fingerprint() == content):
-                each = replace(each, successor=by_content.get(content))
-        yield each
+    for each, old in weakened:
+        content = old.scenario.fingerprint()
+        if not (each.new and each.new.scenario.fingerprint() == content):
+            each.successor = by_content.get(content)
+
+
+def _note_requirements(test: ChangedTest, old: RunnableCorpus, new: RunnableCorpus) -> None:
+    """Give a changed test the requirements of A2A that it stopped and started checking."""
+    # What is proven of the checks themselves beats what the model makes of them.
+    may_lose, may_gain = test.may_lose_failures, test.may_gain_failures
+    if may_lose or may_gain:
+        before, after = old.checked_by(test.old), new.checked_by(test.new)
+        lost = [name for name in before if may_lose and name not in after]
+        test.checked = Checked(lost, [name for name in after if may_gain and name not in before])
+        if lost and test.new and test.verdict == "different":
+            audit = new.audit(test.new)
+            test.left_its_subject = any(audit.verdict(name).result == "missed" for name in lost)
 
 
 def _absences(
@@ -160,10 +172,10 @@ def _absences(
         file = by_word.get(test.id) or by_name.get(test.file.path.name) or hides_any
         if file:
             note = f"it may be in what cannot be read of {file.name} on the {name} side"
-            yield test, (Change("unknown", "opaque", None, "", note=note),)
+            yield test, (Change("unknown", "opaque", note=note),)
         elif test.id in forgotten and name == "new":
             note = f"{SWITCHED_OFF}the manifest no longer leads to {forgotten[test.id].name}"
-            yield test, (Change("removed", "applicability", None, "", note=note),)
+            yield test, (Change("removed", "applicability", note=note),)
         else:
             yield test, ()
 
@@ -181,9 +193,8 @@ def _may_hide_any_test(file: File) -> bool:
 
 def _unread(old: list[File], new: list[File]) -> list[tuple[str, File]]:
     before, after = ([file for file in side if not file.data] for side in (old, new))
-    same = match(before, after, lambda file: file.content.digest)
-    sides = {"old": _others(before, same), "new": _others(after, same.values())}
-    return [(side, file) for side, files in sides.items() for file in files]
+    _, gone, come = _paired(before, after, lambda file: file.content.digest)
+    return [*(("old", file) for file in gone), *(("new", file) for file in come)]
 
 
 def _newly_demanded(old: list[File], changed: list[ChangedTest]) -> Demands:
@@ -191,9 +202,8 @@ def _newly_demanded(old: list[File], changed: list[ChangedTest]) -> Demands:
         names = {name for each in changed if each.new for name in needs(each.new)}
         for file in old:
             # Searching the text first saves parsing most files.
-            if any(
-                name in file.content.lines.text or name in str(file.variables) for name in names
-            ):
+            variables = str(file.variables)
+            if any(name in file.content.lines.text or name in variables for name in names):
                 names.difference_update(*map(needs, file.tests))
         return sorted(names)
 

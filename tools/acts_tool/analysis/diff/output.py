@@ -61,9 +61,9 @@ def terminal_lines(comparison: CorpusDiff, paint: Callable[[str, str], str]) -> 
         yield from (f"  {fact}" for fact in summary.facts(test, clipped))
         for change in test.changes:
             yield f"  {paint(f'{change.effect:10}', change.effect)} {change_line(change)}"
-    if comparison.added_diagnostics:
+    if comparison.findings.added:
         yield from ("", "Lint diagnostics added")
-    for each in comparison.added_diagnostics:
+    for each in comparison.findings.added:
         yield "  " + clipped(
             f"{each.location}: {each.severity}[{each.rule.name}]: {each.message}", 500
         )
@@ -119,7 +119,7 @@ def comment(comparison: CorpusDiff, sides: Sides, repo_url: str | None, extra: l
     lines += ["", f"{summary.tally(comparison)}.", "", *(f"- {note}" for note in notes)]
     lines += ["", *_within(extra, _COMMENT_BYTES // 5)] if extra else []
     counts = summary.counts(comparison)
-    added, fixed = comparison.added_diagnostics, comparison.fixed_diagnostics
+    added, fixed = comparison.findings
     sections = [
         ("Lint diagnostics added", len(added), diagnostics(added, False)),
         *((verdict.capitalize(), counts[verdict].total(), tests(verdict)) for verdict in VERDICTS),
@@ -171,8 +171,8 @@ def document(comparison: CorpusDiff, sides: Sides) -> Json:
         },
         "tests": list(map(_changed_test, comparison.tests)),
         "lint": {
-            "added": [diagnostic.as_json() for diagnostic in comparison.added_diagnostics],
-            "mended": [diagnostic.as_json() for diagnostic in comparison.fixed_diagnostics],
+            "added": [diagnostic.as_json() for diagnostic in comparison.findings.added],
+            "mended": [diagnostic.as_json() for diagnostic in comparison.findings.fixed],
         },
     }
 

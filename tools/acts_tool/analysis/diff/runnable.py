@@ -1,9 +1,10 @@
 """What a runner would really run of a corpus, and what would keep it from each test."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 
 from acts_tool.analysis.checked import Audit
@@ -11,13 +12,14 @@ from acts_tool.analysis.diff.changes import SWITCHED_OFF, Change, differences, s
 from acts_tool.analysis.lint import LocatedDiagnostic, Options, lint
 from acts_tool.analysis.lint.engine import declared_behaviors
 from acts_tool.analysis.lint.health import is_prediction, runners_refuse
+from acts_tool.analysis.lint.matching import compare_findings
 from acts_tool.analysis.lint.rules import official_runner as itk
 from acts_tool.analysis.lint.rules.corpus import DUPLICATE_ID
 from acts_tool.analysis.lint.rules.strength import PROSE_ONLY
 from acts_tool.analysis.lint.summary import summarise
 from acts_tool.core.syntax.builder import DUPLICATE_KEY, MERGE_KEY
 from acts_tool.core.syntax.scalars import YAML_1_1
-from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, lookup
+from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, grouped, lookup
 from acts_tool.language.behaviors import STANDARD, known_behaviors
 from acts_tool.language.cache import Cache
 from acts_tool.language.content import read_document
@@ -41,19 +43,19 @@ class RunnableCorpus:
     """
 
     def __init__(self, selection: Selection, options: Options) -> None:
-        self.selection, self.options, self._cache = selection, options, Cache()
+        self._source, cache = selection.source, Cache()
         included = [file for file in selection.files if file not in selection.forgotten]
         self.files = {file: summarise(file).tests for file in included or selection.files}
         """The files that a runner loads, each with a summary of its tests."""
         self._roots = {file: each.files[0] for each in selection.corpora for file in each.files}
         self._id_counts = Counter(test.id for tests in self.files.values() for test in tests)
         every_rule = replace(options, select=(), ignore=())
-        self.findings = lint(selection, every_rule, self._cache)
+        self.findings = lint(selection, every_rule, cache)
         # Comments and settings can silence a finding, but no other runner reads them.
-        unsilenced = lint(selection, replace(every_rule, obeys_ignores=False), self._cache)
+        unsilenced = lint(selection, replace(every_rule, obeys_ignores=False), cache)
         files = {*self.files, *selection.behaviors}
         loaded = [each for each in unsilenced if each.file in files]
-        self.refusals = list(filter(stops_the_run, loaded))
+        self.refusals = list(filter(_stops_the_run, loaded))
         self.misreadings = [each for each in loaded if _is_misreading(each)]
         self.prose_only = {(each.file, each.test_at) for each in loaded if each.rule is PROSE_ONLY}
         """The tests whose real check is only in their description."""
@@ -64,10 +66,12 @@ class RunnableCorpus:
             if each.severity == "error" and options.reports(each.rule.name)
             if not is_prediction(each)
         }
-
-    def audit(self, test: Test) -> Audit:
-        """Return the analysis of which requirements a test checks."""
-        return Audit(test, known_behaviors(self.behavior_entries))
+        declared = (declared_behaviors(selection, each, cache) for each in selection.corpora)
+        self._behavior_entries = list(chain.from_iterable(declared))
+        self._known_behaviors = known_behaviors(self._behavior_entries)
+        self.behaviors = {entry["prefix"]: entry for entry in self._behavior_entries}
+        """The entries of the corpus's `sut-behaviors.yaml`, by their prefix."""
+        self._checked: dict[Test, list[str]] = {}
 
     def obstacles(self, file: File, at: KeyPath, name: str) -> dict[Hashable, str]:
         """Return, by kind, the reasons why a runner would pass over the failure of a test."""
@@ -98,10 +102,10 @@ class RunnableCorpus:
 
     def _versions_above(self, file: File) -> list[str]:
         """Return the `spec_version` of each manifest through which a runner reaches a file."""
-        chain = [file]
-        while (includer := self._includers.get(chain[-1].path)) and includer not in chain:
-            chain.append(includer)
-        above = {*chain, self._roots[file]} - {file}
+        trail = [file]
+        while (includer := self._includers.get(trail[-1].path)) and includer not in trail:
+            trail.append(includer)
+        above = {*trail, self._roots[file]} - {file}
         return sorted(filter(None, (each.data.get("spec_version") for each in above)))
 
     @cached_property
@@ -116,7 +120,7 @@ class RunnableCorpus:
     @cached_property
     def _manifests(self) -> set[File]:
         """The manifests that a runner would take: in each folder, the first by the usual names."""
-        is_file = self.selection.source.is_file
+        is_file = self._source.is_file
         return {
             root
             for root in set(self._roots.values())
@@ -127,24 +131,13 @@ class RunnableCorpus:
     def _departures(self) -> dict[str, list[str]]:
         """The bindings on which each test is a known failure of the reference agent, by its id."""
         found: dict[str, list[str]] = defaultdict(list)
-        source = self.selection.source
+        source = self._source
         paths = {root.path.with_name(_DEPARTURES) for root in set(self._roots.values())}
         for data in (read_document(source, path).data for path in filter(source.is_file, paths)):
             for entry in (*_items(data, "departures"), *_items(data, "failures")):
                 for name in _items(entry, "tests"):
                     found[str(name)] += map(str, _items(entry, "transport") or TRANSPORTS)
         return found
-
-    @cached_property
-    def behavior_entries(self) -> list[Json]:
-        """The entries of the corpus's `sut-behaviors.yaml`."""
-        whole, cache = self.selection, self._cache
-        return [entry for each in whole.corpora for entry in declared_behaviors(whole, each, cache)]
-
-    @cached_property
-    def behaviors(self) -> dict[str, Json]:
-        """Those entries by their prefix."""
-        return {entry["prefix"]: entry for entry in self.behavior_entries}
 
     def newest_version(self, test: Test) -> str:
         """Return the newest version of A2A at which runners may run the test's file (ACTS 3.4)."""
@@ -155,9 +148,36 @@ class RunnableCorpus:
         """Return whether the test applies at some version of A2A that its corpus is for."""
         return version_number(test.version) <= version_number(self.newest_version(test))
 
-    def runs(self, test: Test) -> bool:
-        """Return whether the test is for its corpus's version, and has no error that stops it."""
+    def audit(self, test: Test) -> Audit:
+        """Return the analysis of which requirements a test checks."""
+        return Audit(test, self._known_behaviors)
+
+    def _runs(self, test: Test) -> bool:
         return self.can_run(test) and "error" not in self.obstacles(test.file, test.at, test.id)
+
+    def checked_by(self, test: Test | None) -> list[str]:
+        """Return the ids of the requirements that a test checks; none if it does not run."""
+        if not (test and self._runs(test)):
+            return []
+        inputs = repr((test.at, self._behavior_entries, test.file.variables))
+        stored = test.file.content.stored
+        self._checked[test] = stored("test", inputs, lambda: self.audit(test).checked)
+        return self._checked[test]
+
+    def unchecked(self, requirements: set[str]) -> list[str]:
+        """Return those of some requirements that no test checks."""
+        names = sorted(requirements.difference(*self._checked.values()))
+
+        def checked_in(file: File) -> list[str]:
+            audits = [self.audit(t) for t in file.tests if t not in self._checked and self._runs(t)]
+            return [name for name in names if any(each.checks(name) for each in audits)]
+
+        for file in self.files:
+            if names:
+                inputs = repr((names, self._behavior_entries, self.fingerprint(file)))
+                found = file.content.stored("checks", inputs, partial(checked_in, file))
+                names = [name for name in names if name not in found]
+        return names
 
 
 def _items(value: Json, key: str) -> list[Json]:
@@ -170,7 +190,7 @@ def _is_misreading(finding: LocatedDiagnostic) -> bool:
     return is_twin_step or finding.rule in _MISREADINGS
 
 
-def stops_the_run(finding: LocatedDiagnostic) -> bool:
+def _stops_the_run(finding: LocatedDiagnostic) -> bool:
     """Return whether a runner refuses the whole file, and so the corpus, for this finding."""
     is_outside_tests = finding.severity == "error" and not finding.test_at
     return is_outside_tests or runners_refuse(finding) or finding.rule is itk.ITK_CANNOT_LOAD
@@ -181,50 +201,58 @@ def changed_behaviors(old: RunnableCorpus, new: RunnableCorpus) -> list[str]:
     return sorted({str(path[0]) for path, _, _ in differences(old.behaviors, new.behaviors)})
 
 
-def surrounding_changes(
-    old: RunnableCorpus, before: Test, new: RunnableCorpus, after: Test, reported: set[File]
-) -> Iterator[Change]:
-    """Yield the changes around a test that bear on whether its failures are seen.
+class Surroundings:
+    """Finds the changes around a test that bear on whether its failures are seen."""
 
-    `reported` has the files whose refusal is reported once, and not for each of their tests.
-    """
-    earlier = {*old.obstacles(before.file, before.at, before.id)}
-    earlier |= {"file"} if after.file in reported else set()
-    now = new.obstacles(after.file, after.at, after.id)
-    if why := next((why for kind, why in now.items() if kind not in earlier), None):
-        yield Change("weaker", "applicability", None, "", note=why)
-    is_reworded = before.description != after.description or "runner-special" not in after.tags
-    if is_reworded and (before.file, before.at) in old.prose_only:
-        note = "the real check of this `runner-special` test is in its description"
-        yield Change("unknown", "check", None, "description", note=note, at=("description",))
-    yield from _version_changes(old.newest_version(before), before, new.newest_version(after))
-    if changed := changed_behaviors(old, new):
-        yield from _behavior_changes(old.behaviors, new.behaviors, changed, after)
+    def __init__(self, old: RunnableCorpus, new: RunnableCorpus, renames: dict[str, str]) -> None:
+        self._old, self._new, self._behaviors = old, new, changed_behaviors(old, new)
+        refusals = compare_findings(old.refusals, new.refusals, renames).added
+        self.refusals = refusals if old.files else []
+        """The new findings for which runners refuse a file."""
+        self._reported = {each.file for each in self.refusals if each.test_at}
+        """The files whose refusal is reported once, and not for each of their tests."""
+        self._misread = grouped(new.misreadings, lambda each: (each.file, each.test_at))
+        self._newly_misread = {*compare_findings(old.misreadings, new.misreadings, renames).added}
+
+    def changes(self, before: Test, after: Test) -> Iterator[Change]:
+        old, new = self._old, self._new
+        earlier = {*old.obstacles(before.file, before.at, before.id)}
+        earlier |= {"file"} if after.file in self._reported else set()
+        now = new.obstacles(after.file, after.at, after.id)
+        if why := next((why for kind, why in now.items() if kind not in earlier), None):
+            yield Change("weaker", "applicability", note=why)
+        is_reworded = before.description != after.description or "runner-special" not in after.tags
+        if is_reworded and (before.file, before.at) in old.prose_only:
+            note = "the real check of this `runner-special` test is in its description"
+            yield Change("unknown", "check", None, "description", note=note, at=("description",))
+        yield from _version_changes(old.newest_version(before), before, new.newest_version(after))
+        if self._behaviors:
+            yield from _behavior_changes(old.behaviors, new.behaviors, self._behaviors, after)
+        for at in (after.at, ()):
+            for each in self._misread.get((after.file, at), ()):
+                yield from _misreading(before, after, each, each in self._newly_misread)
 
 
-def misreading_changes(
-    old: Test, new: Test, findings: Iterable[LocatedDiagnostic], added: set[LocatedDiagnostic]
-) -> Iterator[Change]:
+def _misreading(old: Test, new: Test, found: LocatedDiagnostic, is_new: bool) -> Iterator[Change]:
     """Yield a change where some runner newly reads the test otherwise, or ignores a moved check.
 
     A check that is only added can lose no failure, however a runner reads it. A `status` can: the
     official runner takes it in place of its own check for success.
     """
-    for each in findings:
-        was, now = (lookup(test.written, each.path) for test in (old, new))
-        rewritten = [at for at, *both in differences(old.written, new.written) if not _adds(*both)]
-        is_status = each.path[-1:] == ("status",)
-        if each in added:
-            is_about_a_check = each.rule in (itk.ITK_IGNORES, itk.ITK_DIFFERS) and not is_status
-            may_lose = bool(rewritten) or was is not MISSING or not is_about_a_check
-        else:
-            is_ignored = each.rule is itk.ITK_IGNORES and was != now and not is_status
-            may_lose = is_ignored and any(at[: len(each.path)] != each.path for at in rewritten)
-        if may_lose and each.rule is itk.ITK_DIFFERS:
-            yield Change("unknown", "runner", None, "", note=each.message, at=each.path)
-        elif may_lose:
-            note = f"{SWITCHED_OFF}{each.message}" if each.rule is itk.ITK_SKIPS else each.message
-            yield Change("weaker", "applicability", None, "", note=note, at=each.path)
+    rule, at = found.rule, found.path
+    was, now = lookup(old.written, at), lookup(new.written, at)
+    rewritten = [path for path, *both in differences(old.written, new.written) if not _adds(*both)]
+    is_about_a_check = rule in (itk.ITK_IGNORES, itk.ITK_DIFFERS) and at[-1:] != ("status",)
+    if is_new:
+        may_lose = bool(rewritten) or was is not MISSING or not is_about_a_check
+    else:
+        is_ignored = is_about_a_check and rule is itk.ITK_IGNORES and was != now
+        may_lose = is_ignored and any(path[: len(at)] != at for path in rewritten)
+    if may_lose and rule is itk.ITK_DIFFERS:
+        yield Change("unknown", "runner", note=found.message, at=at)
+    elif may_lose:
+        note = f"{SWITCHED_OFF}{found.message}" if rule is itk.ITK_SKIPS else found.message
+        yield Change("weaker", "applicability", note=note, at=at)
 
 
 def _adds(old: Json, new: Json) -> bool:

@@ -1,27 +1,68 @@
-"""Compare two sets of clauses on one value: where each accepts more or less, with examples."""
+"""Split assertions into clauses that must all hold, and find where they accept more or less."""
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from acts_tool.analysis.diff.changes import OUTCOMES, Change, direction
-from acts_tool.analysis.diff.clauses import (
-    Clause,
-    bearing_on,
-    common_path,
-    describe_example,
-    notation,
-    place_name,
-)
+from acts_tool.analysis.diff.notation import notation, path_text
+from acts_tool.core.assertions.constraints import samples_of
 from acts_tool.core.assertions.evaluate import holds
+from acts_tool.core.assertions.events import payload
 from acts_tool.core.assertions.operators import COUNTS
-from acts_tool.core.assertions.tree import IMPLIED, Assertion, all_of, negate
+from acts_tool.core.assertions.tree import IMPLIED, Assertion, Collection, all_of, negate
 from acts_tool.core.assertions.witness import EMPTY, UNKNOWN, NoExample, witness
+from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.types import ANY, Type
-from acts_tool.core.values import Json, KeyPath
+from acts_tool.core.values import MISSING, Json, KeyPath, child, grouped, show
+from acts_tool.core.wording import plural
 
 _MOST_PLACES = 50
 """With more changed places than this, a value is judged as a whole: each place reads all others."""
+_PAYLOAD = "\0payload"
+_EVERY = "\0every"
+
+
+class Clause(NamedTuple):
+    """One part of an assertion: `leaf` holds at `path`. `tree` says so of the whole value."""
+
+    path: KeyPath
+    leaf: Assertion
+    tree: Assertion
+    key: str = ""
+    """The key that it is written as, such as `capture.id`, if not as an assertion at its path."""
+    text: str = ""
+    """That key's value."""
+
+    @property
+    def place(self) -> str | KeyPath:
+        """The key or path under which a change to the clause is reported."""
+        return self.key or self.path
+
+    def below(self, depth: int) -> Assertion:
+        """Return the clause as an assertion on the value that is `depth` keys along its path."""
+        tree = self.tree
+        for _ in range(depth):
+            tree = tree.parts[0]
+        return tree
+
+
+def split(tree: Assertion) -> Iterator[Clause]:
+    """Yield the smallest parts of an assertion that must all hold."""
+    is_whole = isinstance(tree.written, Collection)
+    if not is_whole and (tree.op == "all" or (tree.op == "any" and len(tree.parts) == 1)):
+        for part in tree.parts:
+            yield from split(part)
+    elif not is_whole and tree.op in ("member", "payload", "items"):
+        key: str | int = {"payload": _PAYLOAD, "items": _EVERY}.get(tree.op) or tree.arg
+        inner = list(split(tree.parts[0]))
+        for each in inner:
+            yield Clause((key, *each.path), each.leaf, Assertion(tree.op, tree.arg, (each.tree,)))
+        if tree.op == "items" and not inner:  # it still takes an array
+            yield Clause((), tree, tree)
+    else:
+        yield Clause((), tree, tree)
 
 
 class Domain(NamedTuple):
@@ -38,96 +79,86 @@ class Domain(NamedTuple):
 
 
 def compare_clauses(
-    step: str | None, name: str, domain: Domain, old: list[Clause], new: list[Clause]
-) -> list[Change]:
-    """Return a change for each place where the old and the new clauses on one value differ."""
-    return list(_Comparison(step, name, domain, (old, new)).changes())
+    old: list[Clause], new: list[Clause], domain: Domain, step: str | None = None, name: str = ""
+) -> Iterable[Change]:
+    """Return a change for each place where the clauses on one value of a step's reply differ."""
+    compared = _Comparison(old, new, domain, step, name)
+    changed = [*compared.dropped(old), *compared.added(new)]
+    places = grouped(changed, lambda clause: clause.place)
+    if len(places) > _MOST_PLACES:
+        return [compared.change([clause for here in places.values() for clause in here])]
+    changes = {place: compared.change(here) for place, here in places.items()}
+    unchanged = [clause for clause in old if clause.tree.key in compared.new_keys]
+    for place in [place for place, change in changes.items() if change.effect == "equivalent"]:
+        if place not in changes or _counterexample(unchanged, places[place], domain) is EMPTY:
+            continue
+        # It says nothing only because of other changes, so it is a part of those.
+        below = [other for other in changes if _is_below(other, place)]
+        if any(changes[other].effect != "equivalent" for other in below):
+            places[place] = [clause for other in below for clause in places[other]]
+            changes = {at: change for at, change in changes.items() if at not in below}
+            changes[place] = compared.change(places[place])
+        else:
+            changes[place] = _as_part_of(changes[place], changes.values())
+    return changes.values()
 
 
 class _Comparison:
     def __init__(
-        self,
-        step: str | None,
-        name: str,
-        domain: Domain,
-        sides: tuple[list[Clause], list[Clause]],
+        self, old: list[Clause], new: list[Clause], domain: Domain, step: str | None, name: str
     ) -> None:
-        self.step, self.name, self.domain, self.sides = step, name, domain, sides
-        self.keys = [{clause.tree.key for clause in side} for side in sides]
+        self.old, self.new, self.domain, self.step, self.name = old, new, domain, step, name
+        self.old_keys, self.new_keys = ({c.tree.key for c in side} for side in (old, new))
 
-    def changes(self) -> Iterator[Change]:
-        places: dict[str | KeyPath, list[Clause]] = {}
-        for side, other in zip(self.sides, reversed(self.keys), strict=True):
-            for clause in side:
-                if clause.tree.key not in other:
-                    places.setdefault(clause.place, []).append(clause)
-        if len(places) > _MOST_PLACES:
-            yield self.change([clause for here in places.values() for clause in here])
-            return
-        judged = {place: self.change(here) for place, here in places.items()}
-        for place in [place for place, change in judged.items() if change.effect == "equivalent"]:
-            if place not in judged or not self.leans_on_changes(places[place]):
-                continue
-            # It says nothing only because of other changes, so it is a part of those.
-            below = [other for other in judged if _is_below(other, place)]
-            if any(judged[other].effect != "equivalent" for other in below):
-                places[place] = [clause for other in below for clause in places[other]]
-                judged = {p: change for p, change in judged.items() if p not in below}
-                judged[place] = self.change(places[place])
-            else:
-                judged[place] = _as_part_of(judged[place], judged.values())
-        yield from judged.values()
+    def added(self, clauses: list[Clause]) -> list[Clause]:
+        return [clause for clause in clauses if clause.tree.key not in self.old_keys]
 
-    def leans_on_changes(self, here: list[Clause]) -> bool:
-        """Return whether redundant clauses would add something to the unchanged ones alone."""
-        unchanged = [clause for clause in self.sides[0] if clause.tree.key in self.keys[1]]
-        return self.example(unchanged, here, set()) is not EMPTY
+    def dropped(self, clauses: list[Clause]) -> list[Clause]:
+        return [clause for clause in clauses if clause.tree.key not in self.new_keys]
 
     def change(self, here: list[Clause]) -> Change:
         """Return the change at one place, given the clauses there that only one side has."""
-        found = [self.example(self.sides[side], here, self.keys[side]) for side in (0, 1)]
-        effect = direction(*(not isinstance(value, NoExample) for value in found))
-        doubts = [way for way, it in zip(("less", "more"), found, strict=True) if it is UNKNOWN]
-        note = "with the other checks, the same replies pass" if effect == "equivalent" else ""
-        if doubts:
-            effect, note = "unknown", f"cannot tell whether it accepts {' or '.join(doubts)}"
-        path = common_path(here)
-        examples = tuple(
-            f"{self.failing_part(value, here, keys)} {outcome}"
-            for value, keys, outcome in zip(found, self.keys, OUTCOMES, strict=True)
-            if not isinstance(value, NoExample)
-        )
-        places = {clause.place for clause in here}
+        examples, doubts = {}, []
+        for way, passed, failed, word in (
+            ("stricter", self.old, self.added(here), "less"),
+            ("weaker", self.new, self.dropped(here), "more"),
+        ):
+            value = _counterexample(passed, failed, self.domain)
+            if value is UNKNOWN:
+                doubts.append(word)
+            elif value is not EMPTY:
+                # Describe it only where it fails: elsewhere it need not pass the checks.
+                clause = next((each for each in failed if not holds(each.tree, value)), failed[0])
+                examples[way] = f"{_describe(self.name, clause, value)} {OUTCOMES[way]}"
+        effect = "unknown" if doubts else direction("stricter" in examples, "weaker" in examples)
+        note = f"cannot tell whether it accepts {' or '.join(doubts)}" if doubts else ""
+        if effect == "equivalent":
+            note = "with the other checks, the same replies pass"
+        path, places = _common_path(here), {clause.place for clause in here}
         key = here[0].key if len(places) == 1 else ""
-        old, new = (
-            _written([clause for clause in side if clause.place in places], key, len(path))
-            for side in self.sides
-        )
-        name = key or place_name(self.name, path)
-        at = next((c.leaf.at for c in reversed(self.sides[1]) if c.place in places), ())
-        return Change(
-            effect, "check", self.step, name, old, new, note, examples, at, found[1] is EMPTY
-        )
+        old, new = ([c for c in side if c.place in places] for side in (self.old, self.new))
+        was, now = _written(old, key, len(path)), _written(new, key, len(path))
+        name, at = key or place_name(self.name, path), new[-1].leaf.at if new else ()
+        is_harmless = "weaker" not in examples and "more" not in doubts
+        shown = tuple(examples.values())
+        return Change(effect, "check", self.step, name, was, now, note, shown, at, is_harmless)
 
-    def failing_part(self, value: Json, here: list[Clause], keys: set[object]) -> str:
-        """Describe an example only where it fails: elsewhere it need not pass the checks."""
-        gained = [clause for clause in here if clause.tree.key not in keys]
-        clause = next((each for each in gained if not holds(each.tree, value)), gained[0])
-        return describe_example(self.name, clause.path, value, clause.leaf.op in COUNTS)
 
-    def example(self, passed: list[Clause], here: list[Clause], keys: set[object]) -> Json:
-        """Return a value that passes one side, and fails what only the other side has."""
-        gained = [clause for clause in here if clause.tree.key not in keys]
-        if not gained:
-            return EMPTY
-        context = bearing_on(common_path(gained), passed)
-        fails = negate(all_of(*(clause.tree for clause in gained)))
-        tree = all_of(fails, *(clause.tree for clause in context))
-        found = _example(tree, self.domain)
-        # A clause on an event's payload says nothing of an event that has two kinds.
-        if found is EMPTY and self.domain.widest and all(n.op != "payload" for n in fails.nodes()):
-            return witness(tree, self.domain.widest)
+def _counterexample(passed: list[Clause], failed: list[Clause], domain: Domain) -> Json:
+    """Return a value that passes some clauses and fails one of some others, or EMPTY or UNKNOWN."""
+    if not failed:
+        return EMPTY
+    fails = negate(all_of(*(clause.tree for clause in failed)))
+    tree = all_of(fails, *(clause.tree for clause in _bearing_on(_common_path(failed), passed)))
+    found = witness(tree, domain.type, optional=domain.may_be_missing)
+    # A clause on an event's payload says nothing of an event that has two kinds.
+    if found is EMPTY and domain.widest and all(node.op != "payload" for node in fails.nodes()):
+        return witness(tree, domain.widest)
+    if isinstance(found, NoExample):
         return found
+    usual = [witness(tree, domain.usual, optional=False)] if domain.usual else []
+    nicer = [value for value in (*domain.favourites, *usual) if not isinstance(value, NoExample)]
+    return next((value for value in (*nicer, _with_numbers(found)) if holds(tree, value)), found)
 
 
 def _is_below(place: str | KeyPath, top: str | KeyPath) -> bool:
@@ -141,15 +172,6 @@ def _as_part_of(change: Change, others: Iterable[Change]) -> Change:
     if is_lone and any(other.effect in (way, "mixed") for other in others):
         return change._replace(effect=way, note=f"the {side} checks demand it, and more")
     return change
-
-
-def _example(tree: Assertion, domain: Domain) -> Json:
-    found = witness(tree, domain.type, optional=domain.may_be_missing)
-    if isinstance(found, NoExample):
-        return found
-    usual = [witness(tree, domain.usual, optional=False)] if domain.usual else []
-    nicer = [value for value in (*domain.favourites, *usual) if not isinstance(value, NoExample)]
-    return next((value for value in (*nicer, _with_numbers(found)) if holds(tree, value)), found)
 
 
 def _with_numbers(value: Json) -> Json:
@@ -168,3 +190,62 @@ def _written(clauses: list[Clause], key: str, depth: int) -> str | None:
     if key:
         return ", ".join(clause.text for clause in written)
     return notation(clause.below(depth) for clause in written)
+
+
+def _common_path(clauses: list[Clause]) -> KeyPath:
+    """Return the longest key path that all of the clauses start with."""
+    keys = zip(*(clause.path for clause in clauses), strict=False)
+    return tuple(alike[0] for alike in takewhile(lambda alike: len(set(alike)) == 1, keys))
+
+
+def _bearing_on(path: KeyPath, clauses: list[Clause]) -> list[Clause]:
+    """Return the clauses that bear on a path, so that doubt about others does not spread."""
+    depth = next((n for n, key in enumerate(path) if not _is_field(key)), len(path))
+    for clause in clauses:
+        reach = _reach(clause)
+        if reach is not None and reach < depth and clause.path[:reach] == path[:reach]:
+            depth = reach
+    return [c for c in clauses if c.path[:depth] == path[: min(depth, len(c.path))]]
+
+
+def _reach(clause: Clause) -> int | None:
+    """Return the depth from which a clause bears on places that are not on its own path."""
+    for depth, key in enumerate(clause.path):
+        if key in (_PAYLOAD, _EVERY) or (isinstance(key, int) and key < 0):
+            return depth
+    if clause.leaf.literals or clause.leaf.op == "equals":
+        return None
+    samples = samples_of(clause.leaf)
+    is_plain = samples is not None and samples.length is None and samples.element is MISSING
+    return None if is_plain else len(clause.path)
+
+
+def _is_field(key: str | int) -> bool:
+    return isinstance(key, str) and key not in (_PAYLOAD, _EVERY)
+
+
+def place_name(root: str, path: KeyPath) -> str:
+    """Return the name to print for a path into a part of a reply, such as `body`."""
+    keys = (WILDCARD if key == _EVERY else key for key in path if key != _PAYLOAD)
+    return path_text((root, *keys))
+
+
+def _describe(root: str, clause: Clause, value: Json) -> str:
+    """Say what an example has where a clause looks, as in "status 204" or "a missing body.id"."""
+    path, is_count = clause.path, clause.leaf.op in COUNTS
+    for depth, key in enumerate(path):
+        if isinstance(key, int) and isinstance(value, list) and child(value, key) is MISSING:
+            path, is_count = path[:depth], True
+            break
+        if key == _EVERY and not (isinstance(value, list) and len(value) == 1):
+            path, is_count = path[:depth], False
+            break
+        value = payload(value) if key == _PAYLOAD else child(value, 0 if key == _EVERY else key)
+    name = place_name(root, path)
+    if name == "error":
+        return "an answer without an error" if value is MISSING else "an error"
+    if value is MISSING:
+        return "a reply that is no stream" if name == "events" else f"a missing {name}"
+    if is_count and isinstance(value, list):
+        return f"{name} with {plural(len(value), 'element')}"
+    return f"{name} {show(value, 500)}"

@@ -193,7 +193,7 @@ def notes(comparison: CorpusDiff, literal: Escape) -> Iterator[str]:
     yield from (
         f"{title}: {first_few(map(literal, names))}" for title, names in lists.items() if names
     )
-    added, fixed = comparison.added_diagnostics, comparison.fixed_diagnostics
+    added, fixed = comparison.findings
     if added or fixed:
         yield f"Lint: adds {_by_severity(added)}; fixes {_by_severity(fixed)}"
 

@@ -3,8 +3,8 @@
 These are prose, spelling, and the parts that the loader repaired or dropped.
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 from acts_tool.analysis.diff.alignment import Alignment, TestSide
 from acts_tool.analysis.diff.changes import Change, shown, value_changes
@@ -14,79 +14,70 @@ from acts_tool.core.expressions import Reference, substitute
 from acts_tool.core.values import MISSING, Json, KeyPath, descendants, dotted, lookup, same
 from acts_tool.language.old_forms import OLD_FORM_RULES
 from acts_tool.language.repair import written_path
-from acts_tool.language.steps import Capture, Check, Live, RequestStep, Step, Unreadable
+from acts_tool.language.steps import Live, RequestStep, Step, Unreadable
 
+Place: TypeAlias = tuple[str | None, str]
+"""A step's label, and a path within that step."""
+
+NO_VALUE = "it has no value where it is used"
 _PROSE: list[KeyPath] = [(key,) for key in ("name", "description", "spec_ref", "origin")]
 _PROSE.append(("preconditions", "description"))
 
 
-class _Text(NamedTuple):
-    """Where the prose is in a step, or in a test outside its steps."""
-
-    at: KeyPath
-    prose: list[KeyPath]
-    ignored: tuple[str, ...]
-    captures: tuple[Capture, ...] = ()
-
-
 def prose_changes(alignment: Alignment) -> Iterator[Change]:
     """Yield the changes in names, descriptions and other text that no runner reads."""
-
-    def prose(side: TestSide, text: _Text) -> dict[str, Json]:
-        return {dotted(path[len(text.at) :]): lookup(side.test.data, path) for path in text.prose}
-
-    old, new = _texts(alignment.old), _texts(alignment.new)
-    for label in [label for label in old if label in new]:
-        was, now = prose(alignment.old, old[label]), prose(alignment.new, new[label])
-        yield from value_changes("prose", "prose", label, was, now)
+    old, new = (_by_label(side, _prose) for side in (alignment.old, alignment.new))
+    for label in (label for label in old if label in new):
+        yield from value_changes("prose", "prose", label, old[label], new[label])
 
 
 def respellings(alignment: Alignment) -> Iterator[Change]:
     """Yield the places where a test was rewritten, for a test whose meaning is the same."""
-    sides = alignment.old, alignment.new
-    texts = [_texts(side) for side in sides]
-    for label in {**texts[0], **texts[1]}:
-        old, new = (
-            _spelling(side, own[label]) if label in own else dict[str, Json]()
-            for side, own in zip(sides, texts, strict=True)
-        )
-        yield from value_changes("equivalent", "spelling", label, old, new)
+    old, new = (_by_label(side, _spelling) for side in (alignment.old, alignment.new))
+    for label in {**old, **new}:
+        was, now = old.get(label, {}), new.get(label, {})
+        yield from value_changes("equivalent", "spelling", label, was, now)
 
 
-def _spelling(side: TestSide, text: _Text) -> Json:
+def _by_label(side: TestSide, read: Callable[[TestSide, Step | None], Json]) -> Json:
+    """Return something of each step by its label, and of the rest of the test under None."""
+    steps = zip(side.labels, side.steps, strict=True)
+    return {None: read(side, None), **{label: read(side, step) for label, step in steps}}
+
+
+def _prose(side: TestSide, step: Step | None) -> Json:
+    depth = len(step.at) if step else 0
+    return {dotted(at[depth:]): lookup(side.test.data, at) for at in _prose_paths(side, step)}
+
+
+def _spelling(side: TestSide, step: Step | None) -> Json:
     """Return the text of a step or test without prose, ids and the names of captures."""
 
     def symbol(reference: Reference) -> Json:
         found = side.captured(reference)
         return str(reference) if found is MISSING else found
 
-    left_out = {*text.prose, *((*text.at, key) for key in text.ignored)}
-    rest = _without(lookup(side.test.data, text.at), text.at, left_out)
+    at, ignored = (step.at, ["id"]) if step else ((), ["id", "tags", "steps"])
+    left_out = {*_prose_paths(side, step), *((*at, key) for key in ignored)}
+    rest = _without(lookup(side.test.data, at), at, left_out)
     if rest.get("preconditions") == {}:
         del rest["preconditions"]
-    if text.captures:
-        rest["capture"] = sorted({dotted(each.path) for each in text.captures})
+    if step and step.captures:
+        rest["capture"] = sorted({dotted(each.path) for each in step.captures})
     return substitute(rest, symbol)
 
 
-def _texts(side: TestSide) -> dict[str | None, _Text]:
-    prose = [*_PROSE, *_entries(side.scenario.final_checks)]
-    texts: dict[str | None, _Text] = {None: _Text((), prose, ("id", "tags", "steps"))}
-    for label, step in zip(side.labels, side.steps, strict=True):
-        texts[label] = _Text(step.at, _prose_of(step), ("id",), step.captures)
-    return texts
-
-
-def _prose_of(step: Step) -> list[KeyPath]:
-    streams = step.streams if isinstance(step, RequestStep) else ()
-    uplink = step.uplink if isinstance(step, Live) else ()
-    described = [step.at, *(stream.at for stream in streams), *(each.at for each in uplink)]
-    names = [(*each.at, "id") for each in uplink]
-    return [*((*at, "description") for at in described), *names, *_entries(step.checks)]
-
-
-def _entries(checks: tuple[Check, ...]) -> Iterator[KeyPath]:
-    for check in checks:
+def _prose_paths(side: TestSide, step: Step | None) -> Iterator[KeyPath]:
+    """Yield where a step may have prose, or the test outside its steps."""
+    if step is None:
+        yield from _PROSE
+    else:
+        streams = step.streams if isinstance(step, RequestStep) else ()
+        uplink = step.uplink if isinstance(step, Live) else ()
+        described = [step.at, *(each.at for each in streams), *(each.at for each in uplink)]
+        yield from ((*at, "description") for at in described)
+        yield from ((*each.at, "id") for each in uplink)
+    for check in step.checks if step else side.scenario.final_checks:
         if check.description:
             yield (*check.at, "description")
         if check.name and check.role == "assertions":
@@ -101,12 +92,6 @@ def _without(value: Json, at: KeyPath, paths: set[KeyPath]) -> Json:
     return {k: _without(v, (*at, k), paths) for k, v in value.items() if (*at, k) not in paths}
 
 
-Place: TypeAlias = tuple[str | None, str]
-"""A step's label, and a path within that step."""
-
-_INVALID = "this part is not valid ACTS; `acts-tool lint` says why"
-
-
 def written_changes(alignment: Alignment) -> Iterator[Change]:
     """Yield the changes in the parts of a test that the loader repaired or dropped.
 
@@ -114,39 +99,35 @@ def written_changes(alignment: Alignment) -> Iterator[Change]:
     as the same only if no runner could load the old test, since no failure came from that.
     """
     old, new, _ = alignment
-    before, after = _fixed(old), _fixed(new)
-    was_refused = any(map(runners_refuse, before.values()))
-    for place in [place for place in before if place not in after]:
-        change = _fixing(old, place, before[place], is_old=True)
-        yield change if was_refused else _in_doubt(change)
-    for place in [place for place in after if place not in before]:
-        yield _in_doubt(_fixing(new, place, after[place], is_old=False))
+    before, after = _repaired(old), _repaired(new)
+    effect = "equivalent" if any(map(runners_refuse, before.values())) else "unknown"
+    yield from (
+        _repair(old, at, before[at], effect, "migrated") for at in before if at not in after
+    )
+    for at in (at for at in after if at not in before):
+        change = _repair(new, at, after[at], "unknown", "now an old form")
+        yield change._replace(old=change.new, new=change.old)
     if old.test.damaged or new.test.damaged or (before and after):
-        lost = _dropped(old), _dropped(new)
-        for place in {**lost[0], **lost[1]}:
-            (was, was_invalid), (now, is_invalid) = (s.get(place, (MISSING, False)) for s in lost)
-            # An old form that the loader removes on one side only is a migration.
-            is_on_both = was is not MISSING and now is not MISSING
-            if (was_invalid or is_invalid or is_on_both) and not same(was, now):
-                yield Change("unknown", "opaque", *place, shown(was), shown(now), _INVALID)
-
-
-def _in_doubt(change: Change) -> Change:
-    if change.effect != "equivalent":
-        return change
-    return change._replace(effect="unknown")
+        (was, was_invalid), (now, is_invalid) = _dropped(old), _dropped(new)
+        # An old form that the loader removes on one side only is a migration.
+        places = was_invalid | is_invalid | (was.keys() & now.keys())
+        yield from (c for c in _invalid_changes(was, now) if (c.step, c.path) in places)
 
 
 def meaningless_changes(alignment: Alignment) -> Iterator[Change]:
     """Yield the changes in broken steps, paths, templates and references."""
-    old, new = _meaningless(alignment.old), _meaningless(alignment.new)
+    old, new, _ = alignment
+    yield from _invalid_changes(_meaningless(old), _meaningless(new))
+    was, now = old.unresolved_references, new.unresolved_references
+    yield from value_changes("unknown", "opaque", None, was, now, NO_VALUE)
+
+
+def _invalid_changes(old: dict[Place, Json], new: dict[Place, Json]) -> Iterator[Change]:
+    note = "this part is not valid ACTS; `acts-tool lint` says why"
     for place in {**old, **new}:
         was, now = old.get(place, MISSING), new.get(place, MISSING)
         if not same(was, now):
-            yield Change("unknown", "opaque", *place, shown(was), shown(now), _INVALID)
-    doubts = alignment.old.unresolved_references, alignment.new.unresolved_references
-    note = "it has no value where it is used"
-    yield from value_changes("unknown", "opaque", None, *doubts, note)
+            yield Change("unknown", "opaque", *place, shown(was), shown(now), note)
 
 
 def _meaningless(side: TestSide) -> dict[Place, Json]:
@@ -163,58 +144,45 @@ def _place(side: TestSide, path: KeyPath) -> Place:
     return None, dotted(path)
 
 
-def _fixed(side: TestSide) -> dict[Place, Diagnostic]:
-    return {
-        _place(side, diagnostic.path): diagnostic
-        for diagnostic in side.test.diagnostics
-        if diagnostic.fix
-    }
+def _repaired(side: TestSide) -> dict[Place, Diagnostic]:
+    return {_place(side, each.path): each for each in side.test.diagnostics if each.fix}
 
 
-def _fixing(side: TestSide, place: Place, diagnostic: Diagnostic, *, is_old: bool) -> Change:
-    """Return the change for something that the loader repaired on one side only."""
-    assert diagnostic.fix is not None
-    if diagnostic.rule in OLD_FORM_RULES:
-        note = "migrated" if is_old else "now an old form"
-        change = Change("equivalent", "migration", *place, note=note)
-    elif (
-        diagnostic.fix.safe
-        and not diagnostic.on_key
-        and not diagnostic.message.startswith("unknown")
-    ):
-        change = Change("equivalent", "spelling", *place, note=diagnostic.message)
+def _repair(side: TestSide, at: Place, found: Diagnostic, effect: str, old_form: str) -> Change:
+    """Return the change from what is written to the loader's repair. `old_form` is a note."""
+    assert found.fix is not None
+    if found.rule in OLD_FORM_RULES:
+        change = Change(effect, "migration", *at, note=old_form)
+    elif found.fix.safe and not (found.on_key or found.message.startswith("unknown")):
+        change = Change(effect, "spelling", *at, note=found.message)
     else:
-        change = Change("unknown", "opaque", *place, note=diagnostic.message)
-    edit = diagnostic.fix.edits[0]
-    if edit.path[len(diagnostic.path) :] and edit.action == "move":
-        return change
-    if edit.action == "move":
-        texts = place[1], _place(side, edit.target)[1]
-    elif edit.action == "replace":
-        texts = str(shown(lookup(side.test.written, diagnostic.path))), str(shown(edit.value))
-    else:
-        return change
-    was, now = texts if is_old else texts[::-1]
-    return change._replace(old=was, new=now)
+        change = Change("unknown", "opaque", *at, note=found.message)
+    edit = found.fix.edits[0]
+    if edit.action == "move" and not edit.path[len(found.path) :]:
+        return change._replace(old=at[1], new=_place(side, edit.target)[1])
+    if edit.action == "replace":
+        written = lookup(side.test.written, found.path)
+        return change._replace(old=shown(written), new=shown(edit.value))
+    return change
 
 
-def _dropped(side: TestSide) -> dict[Place, tuple[Json, bool]]:
-    """Return the outermost values that the loader dropped, and whether each is invalid."""
+def _dropped(side: TestSide) -> tuple[dict[Place, Json], set[Place]]:
+    """Return the outermost values that the loader dropped, and the places of the invalid ones."""
     test = side.test
-    kept: set[KeyPath] = set()
-    for path, _ in descendants(test.data):
-        origin = written_path(path, test.moves)
-        kept.update(origin[:length] for length in range(len(origin) + 1))
-    fixed = {diagnostic.path for diagnostic in test.diagnostics if diagnostic.fix}
-    fixed |= {path[:length] for path in fixed for length in range(len(path))}
-    invalid = {f.path[:n] for f in test.diagnostics if not f.fix for n in range(len(f.path) + 1)}
-    found = {}
+    origins = (written_path(path, test.moves) for path, _ in descendants(test.data))
+    kept = {at for origin in origins for at in _prefixes(origin)}
+    fixed = {at for each in test.diagnostics if each.fix for at in _prefixes(each.path)}
+    broken = {at for each in test.diagnostics if not each.fix for at in _prefixes(each.path)}
+    values, invalid = {}, set()
     for path, value in descendants(test.written):
         # An entry that is not a map is kept as an empty one, so that its neighbours stay put.
-        is_blanked = (
-            path in invalid and not isinstance(value, dict) and lookup(test.data, path) == {}
-        )
-        if is_blanked or (path not in kept and path[:-1] in kept):
-            is_invalid = test.damaged and (path in invalid or path not in fixed)
-            found[_place(side, path)] = (side.filled(value), is_invalid)
-    return found
+        is_blanked = not isinstance(value, dict) and lookup(test.data, path) == {}
+        if (is_blanked and path in broken) or (path not in kept and path[:-1] in kept):
+            values[_place(side, path)] = side.filled(value)
+            if test.damaged and (path in broken or path not in fixed):
+                invalid.add(_place(side, path))
+    return values, invalid
+
+
+def _prefixes(path: KeyPath) -> list[KeyPath]:
+    return [path[:length] for length in range(len(path) + 1)]
