@@ -16,8 +16,7 @@ from acts_tool.core.source.disk import Disk
 from acts_tool.core.values import descendants
 from acts_tool.language.load import load
 from acts_tool.language.schema import schema
-from acts_tool.publish.catalogue.entries import entry_of
-from acts_tool.publish.catalogue.facts import entry_json
+from acts_tool.publish.catalogue.entries import Entry
 
 FIXTURE = Path(__file__).with_name("every-key.acts.yaml")
 NOT_ENGLISH = {"source", "requests", "operations", "capabilities", "errors", "behaviors", "kind"}
@@ -34,7 +33,7 @@ def file():
 
 
 def english(test):
-    entry = entry_json(entry_of(test, "", HEALTH))
+    entry = Entry(test, "", HEALTH).as_json()
     texts = descendants(entry)
     found = [t for path, t in texts if isinstance(t, str) and NOT_ENGLISH.isdisjoint(path)]
     return found + ([entry["section"]["title"]] if entry["section"] else [])

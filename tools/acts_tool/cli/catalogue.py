@@ -5,21 +5,15 @@ from shlex import quote
 
 import click
 
+from acts_tool.cli import inputs
 from acts_tool.cli.console import notice
-from acts_tool.cli.inputs import (
-    no_cache_option,
-    open_cache,
-    open_corpus,
-    rev_option,
-    skip_garbage_collection,
-)
 from acts_tool.core.source.disk import absolute
 from acts_tool.core.wording import plural, printable
 
 
 @click.command("catalogue")
 @click.argument("path", required=False)
-@rev_option
+@inputs.rev_option
 @click.option(
     "--out",
     required=True,
@@ -40,7 +34,7 @@ from acts_tool.core.wording import plural, printable
     metavar="FILE",
     help="An ACTS report of this corpus, from any runner. Repeat it to show runs side by side.",
 )
-@no_cache_option
+@inputs.no_cache_option
 def command(
     path: str | None,
     rev: str | None,
@@ -56,17 +50,17 @@ def command(
     """
     from acts_tool.analysis.lint import Options
     from acts_tool.publish.catalogue.build import build_site, earlier_files
-    from acts_tool.publish.catalogue.facts import make_catalogue
+    from acts_tool.publish.catalogue.facts import Catalogue
     from acts_tool.publish.catalogue.results import read_proof
     from acts_tool.publish.runs import read_runs
 
     earlier_files(out)
-    skip_garbage_collection()
-    source, paths, settings = open_corpus(path, rev)
+    inputs.skip_garbage_collection()
+    source, paths, settings = inputs.open_corpus(path, rev)
     proven = read_proof(proof) if proof else None
     runs = [run for file in dict.fromkeys(map(absolute, reports)) for run in read_runs(file)]
-    options, cache = Options.from_settings(settings), open_cache(no_cache)
-    catalogue = make_catalogue(source, paths[0], options, proven, runs, cache)
+    options, cache = Options.from_settings(settings), inputs.open_cache(no_cache)
+    catalogue = Catalogue(source, paths[0], options, proven, runs, cache)
     build_site(catalogue, out)
     for file in catalogue.files:
         if file.failure:

@@ -1,23 +1,20 @@
 """`acts-tool list`."""
 
 import re
+from functools import partial
 from typing import Any
 
 import click
 
+from acts_tool.cli import inputs
 from acts_tool.cli.console import format_option, notice, print_json, styled
-from acts_tool.cli.inputs import (
-    no_cache_option,
-    open_cache,
-    open_corpus,
-    rev_option,
-    skip_garbage_collection,
-)
 from acts_tool.core.wording import one_line, plural
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.operations import LIVE_OPERATION, OPERATIONS, TRANSPORTS
 
 _WIDEST_ID = 40
+_filter = partial(click.option, multiple=True)
+_any_case = partial(click.Choice, case_sensitive=False)
 
 
 def _version(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
@@ -28,47 +25,35 @@ def _version(_context: click.Context, _option: click.Parameter, text: str | None
 
 @click.command("list")
 @click.argument("path", required=False)
-@rev_option
+@inputs.rev_option
 @click.option("--text", metavar="WORDS", help="Words that must all occur somewhere in the test.")
-@click.option("--id", "ids", multiple=True, metavar="ID", help="An id, or a pattern: 'CORE-*'.")
-@click.option(
-    "--level",
-    "levels",
-    multiple=True,
-    type=click.Choice(LEVELS, case_sensitive=False),
-    help="How strongly A2A demands it.",
-)
-@click.option(
+@_filter("--id", "ids", metavar="ID", help="An id, or a pattern: 'CORE-*'.")
+@_filter("--level", "levels", type=_any_case(LEVELS), help="How strongly A2A demands it.")
+@_filter(
     "--transport",
     "--binding",
     "transports",
-    multiple=True,
-    type=click.Choice(TRANSPORTS, case_sensitive=False),
+    type=_any_case(TRANSPORTS),
     help="A binding that it runs on.",
 )
-@click.option(
+@_filter(
     "--operation",
     "operations",
-    multiple=True,
     metavar="NAME",
     type=click.Choice([*OPERATIONS, LIVE_OPERATION]),
     help="An operation that it calls, such as cancel_task.",
 )
-@click.option(
-    "--tag", "tags", multiple=True, metavar="TAG", help="A tag of its own or its suite's."
-)
-@click.option(
+@_filter("--tag", "tags", metavar="TAG", help="A tag of its own or its suite's.")
+@_filter(
     "--behavior",
     "--behaviour",
     "behaviors",
-    multiple=True,
     metavar="NAME",
     help="A behaviour that it needs, such as tck-cancel.",
 )
-@click.option(
+@_filter(
     "--capability",
     "capabilities",
-    multiple=True,
     metavar="NAME",
     help="A precondition on the card, such as streaming or streaming=false.",
 )
@@ -80,7 +65,7 @@ def _version(_context: click.Context, _option: click.Parameter, text: str | None
     help="A version of A2A within its bounds.",
 )
 @format_option("text", "json", help="One test a line, or JSON.")
-@no_cache_option
+@inputs.no_cache_option
 def command(
     path: str | None, rev: str | None, output: str, text: str | None, no_cache: bool, **wanted: Any
 ) -> None:
@@ -90,15 +75,15 @@ def command(
     """
     from acts_tool.analysis.lint import Options
     from acts_tool.language.filters import Filter
-    from acts_tool.publish.catalogue.lookup import all_tests, failure, list_tests, read_corpus
+    from acts_tool.publish.catalogue import lookup
 
-    skip_garbage_collection()
-    source, paths, settings = open_corpus(path, rev)
-    selection = read_corpus(source, paths[0], open_cache(no_cache))
+    inputs.skip_garbage_collection()
+    source, paths, settings = inputs.open_corpus(path, rev)
+    selection = lookup.read_corpus(lookup.Confined(source, paths[0]), inputs.open_cache(no_cache))
     for file in selection.files:
-        if why := failure(file):
+        if why := lookup.failure(file):
             notice(f"{file.name} is broken, and its tests cannot be listed: {why}")
-    tests = list_tests(selection, Filter(**wanted), text or "", Options.from_settings(settings))
+    tests = lookup.list_tests(selection, Filter(**wanted), text, Options.from_settings(settings))
     if output == "json":
         print_json({"format": 1, "tests": tests})
         return
@@ -109,5 +94,5 @@ def command(
         name = styled(f"{one_line(test['id']) or '(no id)':{width}}", bold=True)
         mark = styled("(broken) ", fg="red") if test["broken"] else ""
         click.echo(f"{name}  {test['level']:6}  {bindings:12}  {mark}{one_line(test['name'])}")
-    total = len(all_tests(selection))
+    total = len(lookup.all_tests(selection))
     notice((f"{len(tests)} of " if len(tests) < total else "") + plural(total, "test"))

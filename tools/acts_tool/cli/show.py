@@ -6,27 +6,22 @@ from typing import TYPE_CHECKING
 
 import click
 
+from acts_tool.cli import inputs
 from acts_tool.cli.console import format_option, print_json, styled
-from acts_tool.cli.inputs import (
-    no_cache_option,
-    open_cache,
-    open_corpus,
-    rev_option,
-    skip_garbage_collection,
-)
 from acts_tool.core.wording import one_line, printable
 from acts_tool.protocol.operations import TRANSPORTS
 
 if TYPE_CHECKING:
     from acts_tool.core.assertions.describe import Clause
+    from acts_tool.protocol.requirements import Requirement
     from acts_tool.publish.catalogue.english import StepEntry
-    from acts_tool.publish.catalogue.entries import Entry, RequirementEntry
+    from acts_tool.publish.catalogue.entries import Entry
 
 
 @click.command("show")
 @click.argument("test_id", metavar="ID")
 @click.argument("path", required=False)
-@rev_option
+@inputs.rev_option
 @click.option(
     "--transport",
     "--binding",
@@ -34,7 +29,7 @@ if TYPE_CHECKING:
     help="Give the requests of this binding only, and in full.",
 )
 @format_option("text", "json", help="English, or the test's entry in catalogue.json.")
-@no_cache_option
+@inputs.no_cache_option
 def command(
     test_id: str,
     path: str | None,
@@ -45,14 +40,14 @@ def command(
 ) -> None:
     """Explain one test: what it sends, what it expects, and why."""
     from acts_tool.analysis.lint import Options
-    from acts_tool.publish.catalogue.facts import entry_json, find_entries
+    from acts_tool.publish.catalogue.lookup import Confined, find_entries
 
-    skip_garbage_collection()
-    source, paths, settings = open_corpus(path, rev)
-    options = Options.from_settings(settings)
-    entries = find_entries(source, paths[0], options, test_id, open_cache(no_cache))
+    inputs.skip_garbage_collection()
+    source, paths, settings = inputs.open_corpus(path, rev)
+    options, cache = Options.from_settings(settings), inputs.open_cache(no_cache)
+    entries = find_entries(Confined(source, paths[0]), test_id, options, cache)
     if output == "json":
-        print_json({"format": 1, "tests": list(map(entry_json, entries))})
+        print_json({"format": 1, "tests": [entry.as_json() for entry in entries]})
         return
     for number, entry in enumerate(entries):
         if number:
@@ -103,7 +98,7 @@ def _print_facts(entry: "Entry") -> None:
         _print_row(label, lines)
 
 
-def _requirement(each: "RequirementEntry") -> str:
+def _requirement(each: "Requirement") -> str:
     return f"{each.id}{' (draft)' if each.is_draft else ''}: {each.summary}"
 
 

@@ -43,27 +43,22 @@ def earlier_files(out: Path) -> Written:
 
 def build_site(catalogue: Catalogue, out: Path) -> None:
     """Write a catalogue's site to a folder that is new, empty or an earlier catalogue."""
+    earlier = earlier_files(out)
     try:
-        _build(catalogue, out, earlier_files(out))
+        with TemporaryDirectory() as docs, TemporaryDirectory() as site:
+            logging.getLogger("mkdocs").setLevel(logging.CRITICAL)  # it logs what it also raises
+            config = load_config(
+                str(Path(__file__).with_name("theme.yml")),
+                site_name="ACTS test catalogue",
+                docs_dir=docs,
+                site_dir=site,
+                use_directory_urls=False,  # so that the pages also open from the disk
+            )
+            config.plugins["catalogue"] = CataloguePlugin(catalogue, config)
+            build(config)
+            _install(Path(site), out, earlier)
     except OSError as error:
         raise ToolError(f"cannot build the catalogue: {error.strerror or error}") from error
-
-
-def _build(catalogue: Catalogue, out: Path, earlier: Written) -> None:
-    with TemporaryDirectory() as scratch:
-        docs, site = Path(scratch, "docs"), Path(scratch, "site")
-        docs.mkdir()
-        logging.getLogger("mkdocs").setLevel(logging.CRITICAL)  # it logs what it also raises
-        config = load_config(
-            str(Path(__file__).with_name("theme.yml")),
-            site_name="ACTS test catalogue",
-            docs_dir=str(docs),
-            site_dir=str(site),
-            use_directory_urls=False,  # so that the pages also open from the disk
-        )
-        config.plugins["catalogue"] = CataloguePlugin(catalogue, config)
-        build(config)
-        _install(site, out, earlier)
 
 
 def _install(site: Path, out: Path, earlier: Written) -> None:

@@ -41,21 +41,19 @@ def shown_requests(
     step: Step, scope: Scope, bindings: list[str], *, is_altered: bool
 ) -> list[ShownRequest]:
     """Return an operation's or raw step's request on each binding. Other steps have none."""
-    if not isinstance(step, Operation | Raw):
-        return []
     fill = partial(substitute, resolve=partial(_variable_text, scope))
-    facts, shown = step.call.facts, []
+    if isinstance(step, Raw) and step.request.method:
+        texts = _http(step.request.filled(fill), step.call.facts.streams)
+        return [ShownRequest(binding, *texts, False, is_altered) for binding in bindings]
+    if not isinstance(step, Operation):
+        return []
+    facts, invocation, shown = step.call.facts, step.invocation.filled(fill), []
     is_refusal = step.outcome.names_refusal and not step.outcome.accepts_success
-    takes_credentials = isinstance(step, Operation) and bool(facts.rpc) and not is_refusal
+    takes_credentials = bool(facts.rpc) and not is_refusal
     for binding in bindings:
-        if isinstance(step, Raw):
-            if not step.request.method:
-                continue
-            texts = _http(step.request.filled(fill), facts.streams)
-        elif binding == "grpc" and facts.rpc:
-            texts = _grpc(step.invocation.filled(fill), facts.rpc)
+        if binding == "grpc" and facts.rpc:
+            texts = _grpc(invocation, facts.rpc)
         else:
-            invocation = step.invocation.filled(fill)
             method, path, headers, body = http_request(invocation, binding, verbatim=_REFERENCE)
             request = RawRequest(method, path, headers, MISSING if body is None else body)
             texts = _http(request, facts.streams, is_card=not facts.rpc)

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple, assert_never
 
 from acts_tool.core.assertions.describe import Clause, describe
@@ -11,30 +10,17 @@ from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.events import on_event
 from acts_tool.core.assertions.tree import IMPLIED, Assertion
 from acts_tool.core.expressions import Reference
-from acts_tool.core.values import MISSING, Json, KeyPath, descendants, dotted, show
+from acts_tool.core.values import MISSING, Json, KeyPath, descendants, dotted, grouped, show
 from acts_tool.core.wording import listed, one_line, plural, printable
+from acts_tool.language import steps
 from acts_tool.language.model import Test
 from acts_tool.language.orderings import ORDERINGS
 from acts_tool.language.preconditions import bindings_for
 from acts_tool.language.scenario import Scenario
-from acts_tool.language.steps import (
-    Assert,
-    Call,
-    Check,
-    Client,
-    Live,
-    LiveRequest,
-    Operation,
-    Raw,
-    RequestStep,
-    Step,
-    Stream,
-    Unreadable,
-    Webhook,
-)
+from acts_tool.language.steps import Check, Live, Operation, Raw, RequestStep, Step
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.wire import HTTP_STATUS_OF
-from acts_tool.publish.catalogue.commands import ShownRequest, shown_requests
+from acts_tool.publish.catalogue.commands import shown_requests
 
 # These mark the author's text within a sentence. `printable` removes them from that text, so an
 # author cannot forge them.
@@ -79,23 +65,6 @@ def with_backticks(sentence: str) -> str:
     return _MARKS.sub("`", sentence)
 
 
-@dataclass(frozen=True)
-class StepEntry:
-    """One step in English, with its request on each binding."""
-
-    id: str
-    kind: str | None
-    description: str
-    caveats: list[Clause]
-    """Each place where this description differs from the step as it is written."""
-    action: Clause
-    """What the step does. The clause's parts say what it sends."""
-    timing: list[Clause]
-    expects: list[Clause]
-    keeps: list[Clause]
-    requests: list[ShownRequest]
-
-
 class Caveat(NamedTuple):
     """A part of a test that is described as if it were fixed, or that cannot be read."""
 
@@ -113,12 +82,42 @@ class Caveat(NamedTuple):
         return any(key not in _SENDING_KEYS for key in self.path[2:3])
 
 
+class StepEntry:
+    """One step in English, with its request on each binding."""
+
+    def __init__(
+        self, step: Step, scenario: Scenario, bindings: list[str], caveats: list[Caveat]
+    ) -> None:
+        kind, action = _action(step)
+        self.id, self.kind, self.description = step.id, kind, step.description.strip()
+        self.caveats = [each.clause for each in caveats]
+        """Each place where this description differs from the step as it is written."""
+        self.action = action
+        """What the step does. The clause's parts say what it sends."""
+        self.timing = list(_timing(step))
+        self.expects = expects = list(_expectations(step, scenario, bindings))
+        if any(not each.is_fixed and each.is_in_checks for each in caveats):
+            known = [Clause("as far as it can be read:", (*expects,))] if expects else []
+            self.expects = [*known, Clause("something that cannot be read: see the source")]
+        elif not expects and isinstance(step, RequestStep):
+            self.expects = [Clause("any reply" if isinstance(step, Raw) else "the call succeeds")]
+        is_stream = isinstance(step, RequestStep) and step.expects_stream
+        origin = "the first event's " if is_stream else ""
+        self.keeps = [
+            Clause(f"{origin}{literal(dotted(c.path))} as {literal(Reference(step.id, c.name))}")
+            for c in step.captures
+        ]
+        is_altered = any(each.is_in_request for each in caveats)
+        self.requests = shown_requests(step, scenario.scope, bindings, is_altered=is_altered)
+
+
 def step_entries(test: Test) -> list[StepEntry]:
     """Describe each step of a test in English."""
-    bindings, found = bindings_for(test), defaultdict(list)
-    for each in caveats_of(test):
-        found[each.path[:2]].append(each)
-    return [_entry(step, test.scenario, bindings, found[step.at]) for step in test.scenario.steps]
+    scenario, bindings = test.scenario, bindings_for(test)
+    caveats = grouped(caveats_of(test), lambda each: each.path[:2])
+    return [
+        StepEntry(each, scenario, bindings, caveats.get(each.at, [])) for each in scenario.steps
+    ]
 
 
 def caveats_of(test: Test) -> Iterator[Caveat]:
@@ -136,32 +135,6 @@ def _unread(path: KeyPath, why: str) -> Caveat:
     return Caveat(path, Clause(f"A part cannot be read: {one_line(why)}"), is_fixed=False)
 
 
-def _entry(step: Step, scenario: Scenario, bindings: list[str], own: list[Caveat]) -> StepEntry:
-    expects = list(_expectations(step, scenario, bindings))
-    if any(not each.is_fixed and each.is_in_checks for each in own):
-        expects = [Clause("as far as it can be read:", (*expects,))] if expects else []
-        expects.append(Clause("something that cannot be read: see the source"))
-    elif not expects and isinstance(step, RequestStep):
-        expects = [Clause("any reply" if isinstance(step, Raw) else "the call succeeds")]
-    kind, action = _action(step)
-    origin = "the first event's " if isinstance(step, RequestStep) and step.expects_stream else ""
-    is_altered = any(each.is_in_request for each in own)
-    return StepEntry(
-        id=step.id,
-        kind=kind,
-        description=step.description.strip(),
-        caveats=[each.clause for each in own],
-        action=action,
-        timing=list(_timing(step)),
-        expects=expects,
-        keeps=[
-            Clause(f"{origin}{literal(dotted(c.path))} as {literal(Reference(step.id, c.name))}")
-            for c in step.captures
-        ],
-        requests=shown_requests(step, scenario.scope, bindings, is_altered=is_altered),
-    )
-
-
 def _action(step: Step) -> tuple[str | None, Clause]:
     """Return the key that gives a step its kind, and a clause that says what the step does."""
     match step:
@@ -170,28 +143,28 @@ def _action(step: Step) -> tuple[str | None, Clause]:
             return "operation", Clause(f"Call {literal(call.operation)}", parts)
         case Raw():
             return "raw", _raw(step)
-        case Client(call=call, payloads=payloads):
+        case steps.Client(call=call, payloads=payloads):
             parts = tuple(
                 Clause(f"event {number}:" if step.is_stream else "the reply:", _fields(each.value))
                 for number, each in enumerate(payloads, 1)
             )
             reply = f"{'stream' if step.is_stream else 'reply'} to {literal(call.operation)}"
             return "client_response", Clause(f"Give the SDK's client this {reply}", parts)
-        case Webhook(task_id=task):
+        case steps.Webhook(task_id=task):
             return "expect_webhook", Clause(f"Wait for webhooks about the task {literal(task)}")
-        case Assert():
+        case steps.Assert():
             return "assertion", Clause("Check an earlier result")
         case Live(call=call):
             uplink = (_live(f"further request {n}", each) for n, each in enumerate(step.uplink, 1))
             parts = (*_version(call), _live("to open it", step.opening), *uplink)
             return "live", Clause("Hold a live exchange", parts)
-        case Unreadable():
+        case steps.Unreadable():
             return None, Clause("This step cannot be read")
         case _:
             assert_never(step)
 
 
-def _version(call: Call) -> list[Clause]:
+def _version(call: steps.Call) -> list[Clause]:
     return [Clause(f"the A2A version {value(call.version.text)}")] if call.version else []
 
 
@@ -220,7 +193,7 @@ def _raw(step: Raw) -> Clause:
     return Clause(f"Send the raw request {line}{_aside(step.call.operation or '', '')}", (*parts,))
 
 
-def _live(lead: str, request: LiveRequest) -> Clause:
+def _live(lead: str, request: steps.LiveRequest) -> Clause:
     parts = _fields(request.params)
     if request.after_event:
         wait = Clause("only after an event in which:", _about("the event", request.after_event))
@@ -295,7 +268,7 @@ def _clauses(step: Step, checks: Iterable[Check], bindings: list[str]) -> Iterat
                 yield Clause("in the reply's headers:", _about("the set of headers", tree))
             case "delivery_headers":
                 yield Clause("in the headers of each:", _about("the set of headers", tree))
-            case "body" if isinstance(step, Client):
+            case "body" if isinstance(step, steps.Client):
                 yield Clause("in what the client makes of it:", _about("the result", tree))
             case "body" | "response" | "value":
                 yield from _about("the body" if isinstance(step, Raw) else "the reply", check.tree)
@@ -343,10 +316,10 @@ def _error(step: Step, check: Check, bindings: list[str]) -> Iterator[Clause]:
 
 
 def _events(step: Step, check: Check) -> Clause:
-    tree, noun = check.match, "delivery" if isinstance(step, Webhook) else "event"
+    tree, noun = check.match, "delivery" if isinstance(step, steps.Webhook) else "event"
     if check.role == "ordering":
         return Clause(f"the stream {ORDERINGS[tree.arg].english}")
-    if not check.path and isinstance(step, Webhook):
+    if not check.path and isinstance(step, steps.Webhook):
         arrive = "1 delivery arrives" if tree.arg == 1 else f"{tree.arg} deliveries arrive"
         return Clause(f"at least {arrive} within {_duration(step.timeout_ms)}")
     if not check.path:
@@ -382,7 +355,7 @@ def _streams(step: Operation | Raw | Live, checks: list[Check]) -> Iterator[Clau
         yield Clause(f"all this within {_duration(step.timeout_ms)}")
 
 
-def _ending(stream: Stream) -> Iterator[Clause]:
+def _ending(stream: steps.Stream) -> Iterator[Clause]:
     if stream.disconnect_after is not None:
         yield Clause(f"the runner hangs up after {plural(stream.disconnect_after, 'event')}")
     if stream.stays_open_ms is not None:

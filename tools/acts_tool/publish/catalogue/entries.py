@@ -9,7 +9,7 @@ from acts_tool.analysis.checked import Audit
 from acts_tool.analysis.lint import LocatedDiagnostic
 from acts_tool.analysis.lint.health import Health
 from acts_tool.core.assertions.describe import Clause
-from acts_tool.core.values import descendants, show
+from acts_tool.core.values import Json, descendants, show
 from acts_tool.core.wording import listed, one_line
 from acts_tool.language import filters
 from acts_tool.language.behaviors import BEHAVIORS
@@ -19,14 +19,8 @@ from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.model import Model, built_in_model
 from acts_tool.protocol.operations import DRAFT_VERSION, FIRST_VERSION, TRANSPORTS
 from acts_tool.protocol.requirements import Requirement, tagged
-from acts_tool.publish.catalogue.english import (
-    StepEntry,
-    assertion_clause,
-    caveats_of,
-    literal,
-    step_entries,
-    value,
-)
+from acts_tool.publish.catalogue import english
+from acts_tool.publish.catalogue.english import caveats_of, literal, value, with_backticks
 
 # YAML aliases can make a few lines stand for gigabytes.
 _MOST_GROWTH, _ALWAYS_ALLOWED = 20, 100_000
@@ -73,145 +67,92 @@ def _edition(model: Model | None) -> str:
     return f"{model.version} (draft)" if model.draft else model.ref
 
 
-@dataclass(frozen=True)
 class DiagnosticEntry:
     """A lint finding, with its file and line."""
 
-    rule: str
-    severity: str
-    message: str
-    help: str
-    file: str
-    line: int
-
-    @classmethod
-    def of(cls, found: LocatedDiagnostic, file: str) -> "DiagnosticEntry":
-        return cls(found.rule.name, found.severity, found.message, found.help, file, found.line)
+    def __init__(self, found: LocatedDiagnostic, file: str) -> None:
+        self.rule, self.severity = found.rule.name, found.severity
+        self.message, self.help = found.message, found.help
+        self.file, self.line = file, found.line
 
 
-@dataclass(frozen=True)
-class RequirementEntry:
-    """One of A2A's requirements."""
-
-    id: str
-    section: str
-    level: str
-    summary: str
-    is_draft: bool
-    """Whether it comes from the draft of A2A's next version."""
-
-    @classmethod
-    def of(cls, each: Requirement) -> "RequirementEntry":
-        return cls(each.id, each.section, each.level, each.summary, each.is_draft)
-
-
-@dataclass(frozen=True)
 class Entry:
-    """One test, as the catalogue shows it and catalogue.json holds it."""
+    """One test, as the catalogue shows it. Each attribute is a key of its JSON."""
 
-    id: str
-    name: str
-    description: str
-    suite: str
-    level: str
-    tags: list[str]
-    transports: list[str]
-    min_spec_version: str | None
-    max_spec_version: str | None
-    operations: list[str]
-    behaviors: list[str]
-    capabilities: list[str]
-    errors: list[str]
-    spec_ref: str | None
-    section: Citation | None
-    edition: str
-    """The edition of A2A that the test is read against."""
-    requirements: list[RequirementEntry]
-    """The requirements that the test's tags name."""
-    checks: list[RequirementEntry]
-    """The requirements whose breach the test would notice, its likeliest subject first."""
-    claims: list[RequirementEntry]
-    """The tagged requirements for which A2A's rules cannot tell whether the test checks them."""
-    origin: str | None
-    conditions: list[str]
-    agent_needs: list[str]
-    runner_needs: list[str]
-    steps: list[StepEntry]
-    assertions: list[Clause]
-    broken: bool
-    caveats: list[str]
-    """Why the test does not run, or why its English leaves something out."""
-    findings: list[DiagnosticEntry]
-    """The test's own lint findings, errors first."""
-    refusal: DiagnosticEntry | None
-    """The error elsewhere in the test's file for which runners refuse the whole file."""
-    file: str
-    line: int
-    source: str
+    def __init__(self, test: Test, file: str, health: Health, audit: Audit | None = None) -> None:
+        """`file` is the name to show. Without an audit, the test checks no requirement."""
+        self.id, self.name, self.description = test.id, test.name, test.description.strip()
+        self.suite, self.level, self.tags = test.suite.id, test.level, test.tags
+        self.transports = bindings_for(test)
+        self.min_spec_version, self.max_spec_version = test.min_version, test.max_version
+        self.operations = filters.operations_of(test)
+        self.behaviors = test.behaviors
+        self.capabilities = filters.capabilities_of(test)
+        self.errors = [error.name for error in filters.errors_of(test)]
+        self.spec_ref, self.section = test.spec_ref, citation(test)
+        self.edition = _edition(test.scenario.model)
+        """The edition of A2A that the test is read against."""
+        self.requirements = list(dict.fromkeys(r.original for r in tagged(test.tags, test.version)))
+        """The requirements that the test's tags name."""
+        self.checks = [audit.version.requirements[name] for name in audit.checked] if audit else []
+        """The requirements whose breach the test would notice, its likeliest subject first."""
+        others = (each for each in self.requirements if each not in self.checks)
+        self.claims = [r for r in others if audit and audit.verdict(r.id).result == "unknown"]
+        """The tagged requirements for which A2A's rules cannot tell if the test checks them."""
+        self.origin: str | None = test.data.get("origin")
+        self.conditions = _conditions(test)
+        self.agent_needs, self.runner_needs = _agent_needs(test), _runner_needs(test)
+
+        source = _source(test)
+        is_vast = _is_vast(test, source)
+        self.steps = [] if is_vast else english.step_entries(test)
+        last = () if is_vast else test.scenario.final_checks
+        self.assertions = [english.assertion_clause(check, test.scenario) for check in last]
+        self.assertions += [c.clause for c in caveats_of(test) if c.path[:1] == ("assertions",)]
+
+        cause = health.refusals.get(test.file)
+        refusal = cause if cause and cause.test is not test else None
+        self.broken = health.is_broken(test)
+        self.caveats = list(_caveats(test, health, refusal, is_vast))
+        """Why the test does not run, or why its English leaves something out."""
+        errors_first = sorted(health.diagnostics[test], key=lambda each: each.severity != "error")
+        self.findings = [DiagnosticEntry(each, file) for each in errors_first]
+        self.refusal = DiagnosticEntry(refusal, file) if refusal else None
+        """The error elsewhere in the test's file for which runners refuse the whole file."""
+        self.file, self.line, self.source = file, test.line(), source
 
     @property
-    def unchecked(self) -> list[RequirementEntry]:
+    def unchecked(self) -> list[Requirement]:
         """The tagged requirements that the test does not check."""
         return [each for each in self.requirements if each not in self.checks + self.claims]
 
-
-def entry_of(test: Test, file: str, health: Health, audit: Audit | None = None) -> Entry:
-    """Describe a test. `file` is the name to show. Without an audit, it checks no requirement."""
-    scenario, source = test.scenario, _source(test)
-    is_vast = _expanded_size(test) > _ALWAYS_ALLOWED + _MOST_GROWTH * len(source)
-    cause = health.refusals.get(test.file)
-    refusal = cause if cause and cause.test is not test else None
-    caveats = list(_caveats(test, health, refusal))
-    findings = sorted(health.diagnostics[test], key=lambda each: each.severity != "error")
-    if is_vast:
-        caveats.append(
-            "Its aliases expand to more than a page can show, so only its source is given."
-        )
-    last = [
-        *(assertion_clause(check, scenario) for check in scenario.final_checks if not is_vast),
-        *(each.clause for each in caveats_of(test) if each.path[:1] == ("assertions",)),
-    ]
-    named = dict.fromkeys(each.original for each in tagged(test.tags, test.version))
-    checked = [audit.version.requirements[name] for name in audit.checked] if audit else []
-    others = (each for each in named if each not in checked)
-    claimed = [each for each in others if audit and audit.verdict(each.id).result == "unknown"]
-    return Entry(
-        id=test.id,
-        name=test.name,
-        description=test.description.strip(),
-        suite=test.suite.id,
-        level=test.level,
-        tags=test.tags,
-        transports=bindings_for(test),
-        min_spec_version=test.min_version,
-        max_spec_version=test.max_version,
-        operations=filters.operations_of(test),
-        behaviors=test.behaviors,
-        capabilities=filters.capabilities_of(test),
-        errors=[error.name for error in filters.errors_of(test)],
-        spec_ref=test.spec_ref,
-        section=citation(test),
-        edition=_edition(scenario.model),
-        requirements=list(map(RequirementEntry.of, named)),
-        checks=list(map(RequirementEntry.of, checked)),
-        claims=list(map(RequirementEntry.of, claimed)),
-        origin=test.data.get("origin"),
-        conditions=_conditions(test),
-        agent_needs=_agent_needs(test),
-        runner_needs=_runner_needs(test),
-        steps=[] if is_vast else step_entries(test),
-        assertions=last,
-        broken=health.is_broken(test),
-        caveats=caveats,
-        findings=[DiagnosticEntry.of(each, file) for each in findings],
-        refusal=DiagnosticEntry.of(refusal, file) if refusal else None,
-        file=file,
-        line=test.line(),
-        source=source,
-    )
+    def as_json(self) -> Json:
+        """Return the entry as JSON, with backticks around the literals in its sentences."""
+        data = plain(self)
+        for key in ("conditions", "agent_needs", "runner_needs"):
+            data[key] = list(map(with_backticks, data[key]))
+        return data
 
 
-def _caveats(test: Test, health: Health, cause: LocatedDiagnostic | None) -> Iterator[str]:
+def plain(data: object) -> Json:
+    """Return any of the catalogue's facts as JSON. An object becomes a map of its attributes."""
+    match data:
+        case str() | int() | float() | None:
+            return data
+        case list():
+            return list(map(plain, data))
+        case dict():
+            return {key: plain(item) for key, item in data.items()}
+        case Clause(text, parts):
+            return {"text": with_backticks(text), "parts": list(map(plain, parts))}
+        case Requirement():
+            return {k: getattr(data, k) for k in ("id", "section", "level", "summary", "is_draft")}
+    return plain(vars(data))
+
+
+def _caveats(
+    test: Test, health: Health, cause: LocatedDiagnostic | None, is_vast: bool
+) -> Iterator[str]:
     if test.file in health.forgotten:
         yield "No manifest includes its file, so a runner never loads it."
     if cause:
@@ -224,14 +165,15 @@ def _caveats(test: Test, health: Health, cause: LocatedDiagnostic | None) -> Ite
             "The steps below read its old forms and slips as what they seem to mean; the source "
             "shows what is written."
         )
+    if is_vast:
+        yield "Its aliases expand to more than a page can show, so only its source is given."
 
 
-def _expanded_size(test: Test) -> int:
-    """Estimate how many characters a test's keys and texts have, with its aliases expanded."""
-    return sum(
-        len(str(path[-1:])) + (len(item) if isinstance(item, str) else 0)
-        for path, item in descendants(test.written)
-    )
+def _is_vast(test: Test, source: str) -> bool:
+    """Whether a test's aliases make its keys and texts far longer than its source."""
+    values = descendants(test.written) if "*" in source else ()
+    size = sum(len(str(path[-1:])) + (len(v) if isinstance(v, str) else 0) for path, v in values)
+    return size > _ALWAYS_ALLOWED + _MOST_GROWTH * len(source)
 
 
 def _source(test: Test) -> str:

@@ -2,23 +2,24 @@
 
 import os
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 from acts_tool.analysis.lint import Options
 from acts_tool.analysis.lint.health import Health
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source import Source
 from acts_tool.core.values import Json, descendants, show
-from acts_tool.core.wording import plural
+from acts_tool.core.wording import code, did_you_mean, plural
 from acts_tool.language.cache import Cache
 from acts_tool.language.filters import Filter, capabilities_of, errors_of, operations_of
 from acts_tool.language.load import Selection, load, require_corpus
 from acts_tool.language.model import File, Test
 from acts_tool.language.preconditions import bindings_for
 from acts_tool.protocol.requirements import tagged
-from acts_tool.publish.catalogue.entries import citation
+from acts_tool.publish.catalogue.entries import Entry, citation
 
 # Pasted text comes with quotes, brackets and other punctuation around its words.
 _WORD = re.compile(r"\w+(?:[.-]\w+)*")
@@ -52,38 +53,27 @@ class Confined:
             raise OSError(0, "it is a link to a file outside the corpus")
         return self.source.read(path)
 
-    def is_file(self, path: Path) -> bool:
-        return self.source.is_file(path)
-
-    def is_dir(self, path: Path) -> bool:
-        return self.source.is_dir(path)
-
-    def walk(self, folder: Path) -> Iterator[Path]:
-        return self.source.walk(folder)
-
-    def real(self, path: Path) -> Path:
-        return self.source.real(path)
-
     def display(self, path: Path) -> str:
         folder = self.top.parent if self.is_file(self.top) else self.top
         if self.hides_location and path != folder:
             return Path(os.path.relpath(path, folder)).as_posix()
         return self.source.display(path)
 
+    def __getattr__(self, name: str) -> Any:
+        """Leave all but reading and naming to the source."""
+        return getattr(self.source, name)
 
-def read_corpus(
-    source: Source, path: Path, cache: Cache | None = None, *, hides_location: bool = False
-) -> Selection:
-    """Load the corpus at a path, and nothing outside it. Raises ToolError if it has no test."""
-    selection = replace(load(Confined(source, path, hides_location), [path], cache), source=source)
-    require_corpus(selection, source.display(path))
+
+def read_corpus(corpus: Confined, cache: Cache | None) -> Selection:
+    """Load a corpus, and nothing outside it. Raises ToolError if it has no test."""
+    selection = replace(load(corpus, [corpus.top], cache), source=corpus.source)
+    name = corpus.source.display(corpus.top)
+    require_corpus(selection, name)
     if not all_tests(selection):
         reasons = (
-            f"; {file.path.name} is broken: {why}"
-            for file in selection.files
-            if (why := failure(file))
+            f"; {f.path.name} is broken: {failure(f)}" for f in selection.files if failure(f)
         )
-        raise ToolError(f"no tests in {source.display(path)}{next(reasons, '')}")
+        raise ToolError(f"no tests in {name}{next(reasons, '')}")
     return selection
 
 
@@ -146,7 +136,9 @@ def _holds(text: str, query: str) -> bool:
     )
 
 
-def list_tests(selection: Selection, wanted: Filter, text: str, options: Options) -> list[Json]:
+def list_tests(
+    selection: Selection, wanted: Filter, text: str | None, options: Options
+) -> list[Json]:
     """Return the facts that `list` prints of each matching test. Raises ToolError for none."""
     everything = all_tests(selection)
     found = search({t: searchable_text(t) for t in everything}, text) if text else everything
@@ -171,3 +163,18 @@ def list_tests(selection: Selection, wanted: Filter, text: str, options: Options
         }
         for test in tests
     ]
+
+
+def find_entries(corpus: Confined, test_id: str, options: Options, cache: Cache) -> list[Entry]:
+    """Describe each test that has an id, in any letter case. Raises ToolError for none."""
+    selection = read_corpus(corpus, cache)
+    everything = all_tests(selection)
+    tests = [test for test in everything if test.id.lower() == test_id.lower()]
+    if not tests:
+        close = get_close_matches(test_id.upper(), [test.id for test in everything], 1, 0.8)
+        hint = did_you_mean(close[0]) if close else "`acts-tool list` gives the ids"
+        unread = "".join(f"; {f.name} cannot be read" for f in selection.files if failure(f))
+        raise ToolError(f"no test {code(test_id)} in {corpus.display(corpus.top)}{unread}; {hint}")
+    health = Health(selection, options)
+    audits = health.audits({test.file for test in tests})
+    return [Entry(test, test.file.name, health, audits.get(test)) for test in tests]

@@ -4,7 +4,6 @@ A corpus's text never passes through Markdown, whose extensions can link, embed 
 It meets only Jinja's escaping.
 """
 
-import json
 import posixpath
 import re
 from collections import defaultdict
@@ -20,9 +19,9 @@ from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.operations import DRAFT_VERSION
 from acts_tool.protocol.requirements import TAG_PREFIX, Requirement, every_requirement
-from acts_tool.publish.catalogue.english import pieces
+from acts_tool.publish.catalogue.english import pieces, with_backticks
 from acts_tool.publish.catalogue.entries import BINDING_NAMES, Entry, cite
-from acts_tool.publish.catalogue.facts import Catalogue, UniqueNames, as_json, page_name
+from acts_tool.publish.catalogue.facts import Catalogue, UniqueNames, page_name
 from acts_tool.publish.catalogue.results import OUTCOMES, runs_differ
 
 _VALUE = re.compile(r'["\[{]|-?[0-9]|(true|false|null)$')
@@ -72,13 +71,14 @@ def _templates() -> Environment:
         loader=PackageLoader(__package__),
         autoescape=True,
         undefined=StrictUndefined,
+        auto_reload=False,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters.update(sentence=_sentence, message=_message, plural=plural, unsaid=_unsaid)
     environment.filters["lines"] = re.compile(r"\r\n?|\n").split
     environment.filters["paragraphs"] = re.compile(r"\n\s*\n").split
-    environment.filters["unmarked"] = lambda text: "".join(words for words, _ in pieces(text))
+    environment.filters["unmarked"] = lambda text: with_backticks(text).replace("`", "")
     environment.globals.update(bindings=BINDING_NAMES, levels=LEVELS, model=built_in_model())
     environment.globals.update(cite=cite, tag_prefix=TAG_PREFIX)
     environment.globals["draft"] = built_in_model(DRAFT_VERSION)
@@ -135,13 +135,6 @@ class Site:
         if file in self.source_pages:
             return f"{root}{self.address(self.source_pages[file])}#L{line}"
         return f"{self.file_urls[file]}#L{line}" if self.file_urls.get(file) else None
-
-    def data(self) -> str:
-        """Return the text of catalogue.json."""
-        document = as_json(self.catalogue)
-        for test, url in zip(document["tests"], self.urls.values(), strict=True):
-            test["url"] = url
-        return json.dumps(document)
 
     def not_found(self) -> str:
         """Return the HTML of the page that a server shows for a dead link."""

@@ -3,6 +3,7 @@
 As one of a site's `hooks`, this module adds the catalogue that `extra.catalogue` describes.
 """
 
+import json
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from acts_tool.analysis.lint import Options
 from acts_tool.core.errors import ToolError
 from acts_tool.core.settings import find_settings
 from acts_tool.core.source.disk import Disk, absolute
-from acts_tool.publish.catalogue.facts import Catalogue, make_catalogue
+from acts_tool.publish.catalogue.facts import Catalogue
 from acts_tool.publish.catalogue.pages import Site
 from acts_tool.publish.catalogue.results import read_proof
 
@@ -39,9 +40,8 @@ class CataloguePlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         for uri in self.pages:
             unlisted = InclusionLevel.NOT_IN_NAV
             files.append(File.generated(config, uri, content="", inclusion=unlisted))
-        files.append(
-            File.generated(config, f"{self.folder}catalogue.json", content=self.site.data())
-        )
+        data = json.dumps(self.site.catalogue.as_json(self.site.urls.values()))
+        files.append(File.generated(config, f"{self.folder}catalogue.json", content=data))
         for asset in sorted(Path(__file__).with_name("assets").iterdir()):
             uri = f"assets/acts/{asset.name}"
             files.append(File.generated(config, uri, abs_src_path=str(asset)))
@@ -87,9 +87,7 @@ def on_config(config: MkDocsConfig) -> None:
     corpus = absolute(here / wanted["corpus"])
     try:
         proof = read_proof(here / wanted["proof"]) if wanted.get("proof") else None
-        catalogue = make_catalogue(
-            Disk(), corpus, Options.from_settings(find_settings(corpus)), proof
-        )
+        catalogue = Catalogue(Disk(), corpus, Options.from_settings(find_settings(corpus)), proof)
     except ToolError as error:
         raise PluginError(str(error)) from error
     config.plugins["catalogue"] = CataloguePlugin(catalogue, config, f"{wanted['folder']}/")

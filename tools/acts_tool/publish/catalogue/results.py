@@ -1,7 +1,7 @@
 """The results that a catalogue shows: runs side by side, and a proof from `acts-tool prove`."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,21 +75,20 @@ def run_entry(run: Run, tests: list[Test], corpus: Identity, digests: set[str]) 
     if not digest and commit and corpus.commit:
         is_clean = not corpus.dirty and run.says("corpus_dirty") != "true"
         is_same = is_clean and is_same_commit(commit, corpus.commit)
-    doubts = list(_signs_of_another_corpus(run, levels))
+    doubts = []
+    if unknown := [name for name in run.results if name not in levels]:
+        count = plural(len(unknown), "test")
+        doubts.append(f"It has {count} that this corpus lacks, such as {unknown[0]}.")
+    if moved := [
+        n for n, each in run.results.items() if n in levels and each["level"] != levels[n]
+    ]:
+        doubts.append(f"It has {plural(len(moved), 'test')} at another level, such as {moved[0]}.")
     return {
         "file": Path(run.name).name,
         "coordinates": run.coordinates(),
         "is_of_this_corpus": False if doubts else is_same,
         "doubts": doubts,
     }
-
-
-def _signs_of_another_corpus(run: Run, levels: dict[str, str]) -> Iterator[str]:
-    if unknown := [name for name in run.results if name not in levels]:
-        yield f"It has {plural(len(unknown), 'test')} that this corpus lacks, such as {unknown[0]}."
-    known = {name: result for name, result in run.results.items() if name in levels}
-    if moved := [name for name, result in known.items() if result["level"] != levels[name]]:
-        yield f"It has {plural(len(moved), 'test')} at another level, such as {moved[0]}."
 
 
 def read_proof(path: Path) -> Json:
