@@ -326,13 +326,29 @@ def test_one_file_is_counted_against_the_corpus_that_its_commit_names(
     ],
 )
 def test_known_failures_gate_a_report(acts, source, tmp_path, get, send, transport, code, message):
-    data = report(result("GET", get), result("SEND", send), transport=transport)
+    others = result("CANCEL", "skip"), result("PARSE", "skip")
+    data = report(result("GET", get), result("SEND", send), *others, transport=transport)
     known = b"{format: 1, failures: [{reason: No store, tests: [T-GET-001], transport: [jsonrpc]}]}"
     write(tmp_path, {"r.json": json.dumps(data).encode(), "known.yaml": known})
     options = ("--corpus", "source/acts", "--known-failures", "known.yaml", *OPTIONS)
     done = acts("receipt", "r.json", *options)
     assert done.exit_code == code and message in done.stderr
     assert ("(known: No store)" in done.stdout) == (get == "fail" and transport == "jsonrpc")
+
+
+@pytest.mark.parametrize(("lacking", "code"), [(None, 0), ("CANCEL", 1), ("GET", 0)])
+@pytest.mark.parametrize("said", [{}, {"selection": "--tag smoke"}])
+def test_a_report_cut_short_does_not_open_the_gate(acts, source, tmp_path, lacking, code, said):
+    """Only a known failure may be absent, and a test for another binding or version."""
+    results = [result("GET", "fail"), result("SEND"), result("CANCEL"), result("PARSE")]
+    data = report(*(each for each in results if each["name"] != lacking), **said)
+    known = b"{format: 1, failures: [{reason: No store, tests: [T-GET-001]}]}"
+    write(tmp_path, {"r.json": json.dumps(data).encode(), "known.yaml": known})
+    arguments = ("receipt", "r.json", "--corpus", "source/acts", *OPTIONS)
+    done = acts(*arguments, "--known-failures", "known.yaml")
+    assert done.exit_code == code
+    assert ("not a known failure (JSON-RPC): T-CANCEL-001" in done.stderr) == bool(code)
+    assert acts(*arguments).exit_code == 0
 
 
 def test_no_credential_of_a_reports_urls_is_published(receipt, acts, tmp_path):

@@ -9,7 +9,7 @@ from acts_tool.cli.console import format_option, notice, print_json
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.values import Json
-from acts_tool.core.wording import one_line
+from acts_tool.core.wording import first_few, one_line
 
 
 def _text(_context: click.Context, _option: click.Parameter, value: str | None) -> str | None:
@@ -55,8 +55,8 @@ def _sha(context: click.Context, option: click.Parameter, value: str | None) -> 
 @click.option(
     "--known-failures",
     metavar="FILE",
-    help="The tests that are expected to fail, as for `run`. Exit 1 if another fails or errs, "
-    "or if one of them passes.",
+    help="The tests that are expected to fail, as for `run`. Exit 1 if another fails, errs or "
+    "is missing, or if one of them passes.",
 )
 @format_option("markdown", "json", help="How to print the receipt.")
 def command(
@@ -103,18 +103,22 @@ def _gate(results: list[Json]) -> None:
     """Name each result that the known failures do not expect, and exit with 1 if there is one."""
     from acts_tool.publish.runs import binding_name
 
-    labels = {
-        "unexpected": "Failed or erred, and not as a known failure",
-        "now_passing": "Passed, so no longer a known failure",
-        "not_run": "Note: a known failure, but not run",
-    }
+    is_refused = False
     for result in results:
-        binding, found = binding_name(result["binding"]), result["known_failures"]
-        for key in filter(found.get, labels):
-            notice(one_line(f"{labels[key]} ({binding}): {', '.join(found[key])}"))
-        if missing := len(result["missing"]):
-            notice(one_line(f"Note: the report lacks {missing} of the tests for {binding}."))
+        found = result["known_failures"]
+        # A report that was cut short may have lost its failures.
+        missing = [test["id"] for test in result["missing"] if test["id"] not in found["not_run"]]
+        objections = {
+            "Failed or erred, and not as a known failure": found["unexpected"],
+            "Passed, so no longer a known failure": found["now_passing"],
+            "Not in the report, and not a known failure": first_few(missing, 20, "and {} more"),
+        }
+        is_refused |= any(objections.values())
+        notes = {"Note: a known failure, but not run": found["not_run"]}
+        for label, names in (objections | notes).items():
+            if names:
+                notice(one_line(f"{label} ({binding_name(result['binding'])}): {', '.join(names)}"))
     if not any(result["passed"] or result["failed"] for result in results):
         raise ToolError("no test passed or failed, so the reports show nothing")
-    if any(r["known_failures"][key] for r in results for key in ("unexpected", "now_passing")):
+    if is_refused:
         raise click.exceptions.Exit(1)
