@@ -77,6 +77,7 @@ def command(
     Example:
       acts-tool receipt jsonrpc.json rest.json --corpus acts-mirror --build 4f2a91c
     """
+    from acts_tool.live.run.known import read_known
     from acts_tool.publish.mirror.verify import require_intact
     from acts_tool.publish.receipt import Stated, make_receipt
     from acts_tool.publish.receipt.page import markdown
@@ -84,12 +85,7 @@ def command(
     if corpus := corpus and absolute(corpus):
         require_intact(corpus)
     stated = Stated(**facts, deviations=deviations)
-    known = None
-    if known_failures is not None:
-        from acts_tool.live.run.known import read_known
-
-        entries = read_known(Disk(), absolute(known_failures))
-        known = {key: entry.reason for key, entry in entries.items()}
+    known = None if known_failures is None else read_known(Disk(), absolute(known_failures))
     receipt = make_receipt([absolute(name) for name in reports], corpus, stated, known)
     if output == "json":
         print_json(receipt)

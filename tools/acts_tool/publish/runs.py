@@ -13,8 +13,8 @@ from acts_tool.core.errors import ToolError, ToolWarning
 from acts_tool.core.schemas import first_schema_error, read_json
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.source.urls import without_credentials
-from acts_tool.core.values import Json, child
-from acts_tool.core.wording import code, letters
+from acts_tool.core.values import Json, child, grouped
+from acts_tool.core.wording import code, first_few, letters
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import bindings_for
 from acts_tool.language.steps import Raw
@@ -125,11 +125,8 @@ class Run:
     @cached_property
     def attempts(self) -> dict[str, list[Attempt]]:
         """Every reported result, by test id."""
-        by_id = defaultdict(list)
-        for report in self.reports:
-            for result in report.results:
-                by_id[result["id"]].append(Attempt(report, result))
-        return dict(by_id)
+        every = (Attempt(report, result) for report in self.reports for result in report.results)
+        return grouped(every, lambda attempt: attempt.result["id"])
 
     @cached_property
     def _cards(self) -> dict[tuple[str, str | None], set[tuple[str, bool]]]:
@@ -281,15 +278,13 @@ def _validate(report: Report) -> None:
     counts = Counter((result["id"], result.get("configuration") or None) for result in results)
     refuse_cases(report, "counts tests twice", [code(key[0]) for key in counts if counts[key] > 1])
     passes = [result for result in results if result["result"] == "pass"]
-    contradicted = [
-        code(result["id"])
-        for result in passes
-        if any(
-            part["result"] in FAILURES or part.get("failure")
-            for part in (result, *(result.get("steps") or ()))
-        )
-    ]
+    contradicted = [code(result["id"]) for result in passes if _shows_failure(result)]
     refuse_cases(report, "passes tests that have a failed step or a `failure`", contradicted)
+
+
+def _shows_failure(result: Json) -> bool:
+    parts = (result, *(result.get("steps") or ()))
+    return any(part["result"] in FAILURES or part.get("failure") for part in parts)
 
 
 def wrong_totals(report: Report) -> list[str]:
@@ -319,8 +314,7 @@ def tally_by_level(results: list[Json]) -> dict[str, dict[str, int]]:
 def refuse_cases(report: Report, problem: str, cases: list[str]) -> None:
     """Raise ToolError if there is any case of a problem, and name the first few."""
     if cases:
-        more = [f"and {len(cases) - _MOST_NAMED} more"] if len(cases) > _MOST_NAMED else []
-        lines = "".join(f"\n  {case}" for case in cases[:_MOST_NAMED] + more)
+        lines = "".join(f"\n  {case}" for case in first_few(cases, _MOST_NAMED, "and {} more"))
         raise ToolError(f"{report.name} {problem}{'' if problem.endswith('?') else ':'}{lines}")
 
 

@@ -1,13 +1,14 @@
-"""A receipt as Markdown."""
+"""A receipt in words: its page of Markdown, and the claim that may be published."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
-from acts_tool.core.markdown import code, message, text
+from acts_tool.core.markdown import code, message, table, text
+from acts_tool.core.source.urls import short_name
 from acts_tool.core.values import Json, as_text
 from acts_tool.core.wording import listed, plural, shortened
-from acts_tool.publish.receipt.claim import OUTCOMES, claim
 from acts_tool.publish.runs import BINDING_NAMES, binding_name
 
+OUTCOMES = {"passed": "passed", "failed": "failed", "skipped": "skipped", "errors": "errored"}
 _LONGEST_MESSAGE = 200
 
 
@@ -25,18 +26,16 @@ def markdown(receipt: Json) -> str:
         [row["method"] or "Agent Card", *(_cell(row[name]) for name in names)]
         for row in receipt["operations"]
     ]
+    implementation = f"{agent['name']} {agent['version']}"
     blocks = [
-        f"# ACTS receipt for {text(agent['name'] + ' ' + agent['version'])}",
+        f"# ACTS receipt for {text(implementation)}",
         "## 1. Protocol revision and binding",
         f"A2A {protocol['spec_version']} over {bindings}, with ACTS {protocol['acts_version']}.",
         "## 2. Runner and corpus",
         _runner_and_corpus(receipt["runner"], receipt["corpus"]),
         "## 3. Implementation and endpoint",
         _facts(
-            (
-                "Implementation",
-                text(f"{agent['name']} {agent['version']} (language: {agent['language']})"),
-            ),
+            ("Implementation", text(f"{implementation} (language: {agent['language']})")),
             ("Repository", code(agent["repository"] or "")),
             ("Build", code(agent["build"])),
             ("Endpoint mode", text(agent["endpoint_mode"])),
@@ -46,7 +45,7 @@ def markdown(receipt: Json) -> str:
         "## 5. Deviations",
         "\n".join(deviations) or "None in the reports, and none declared.",
         "## Operations",
-        _table(["Operation", *names.values()], operations),
+        table(["Operation", *names.values()], operations),
         "## Claim",
         claim(receipt, code),
     ]
@@ -66,6 +65,10 @@ def _runner_and_corpus(runner: Json, corpus: Json) -> str:
     )
 
 
+def _facts(*facts: tuple[str, str]) -> str:
+    return "\n".join(f"- {label}: {value}" for label, value in facts if value)
+
+
 def _results(result: Json) -> Iterator[str]:
     missing, scope = result["missing"], result["scope"]
     applicable = sum(level["applicable"] for level in scope.values())
@@ -82,7 +85,7 @@ def _results(result: Json) -> Iterator[str]:
     extra = (f"{key}: {as_text(value)}" for each in result["extra"] for key, value in each.items())
     if facts := ", ".join(map(code, dict.fromkeys(extra))):
         yield f"The runner also recorded {facts}."
-    yield _table(["Level", *map(str.capitalize, OUTCOMES.values()), "Missing"], rows)
+    yield table(["Level", *map(str.capitalize, OUTCOMES.values()), "Missing"], rows)
     if result["failures"]:
         yield "Failed and errored:"
         known = (result["known_failures"] or {}).get("expected", {})
@@ -119,10 +122,43 @@ def _ids(ids: Iterable[str]) -> str:
     return ", ".join(map(code, ids))
 
 
-def _facts(*facts: tuple[str, str]) -> str:
-    return "\n".join(f"- {label}: {value}" for label, value in facts if value)
+def claim(receipt: Json, quote: Callable[[str], str] = str) -> str:
+    """Return the paragraph on what was tested and what passed. `quote` escapes users' text."""
+    agent, corpus, runner = receipt["implementation"], receipt["corpus"], receipt["runner"]
+    revision = f"digest {quote(corpus['digest'])}"
+    if corpus["commit"] and not corpus["dirty"]:
+        stated = "" if corpus["commit_checked"] else f" (as stated; {revision})"
+        revision = f"commit {quote(corpus['commit'])}{stated}"
+    source = f" of {quote(short_name(corpus['source']))}" if corpus["source"] else ""
+    sentences = [
+        f"{quote(agent['name'] + ' ' + agent['version'])}, build {quote(agent['build'])}, was "
+        f"tested for A2A {receipt['protocol']['spec_version']} by {quote(runner['name'])} at "
+        f"{quote(runner['commit'] or runner['version'])}, with the ACTS corpus{source} at "
+        f"{revision}.",
+        *(_on_binding(result, quote) for result in receipt["results"]),
+    ]
+    if count := len(receipt["deviations"]):
+        sentences.append(f"This holds with the {plural(count, 'deviation')} listed.")
+    tested = receipt["protocol"]["bindings"]
+    unknown = [name for binding, name in BINDING_NAMES.items() if binding not in tested]
+    if any(result["skips"] or result["missing"] for result in receipt["results"]):
+        unknown.append("what the skipped and missing tests check")
+    unknown.append("anything that this corpus does not test")
+    sentences.append(f"Nothing is claimed about {listed(unknown, 'or')}.")
+    return " ".join([*sentences, "ACTS is a proposal, and this is not a certification."])
 
 
-def _table(head: list[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [head, ["---"] * len(head), *rows]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+def _on_binding(result: Json, quote: Callable[[str], str]) -> str:
+    parts = []
+    for level, scope in result["scope"].items():
+        if scope["applicable"]:
+            notes = [f"{scope[key]} {OUTCOMES[key]}" for key in list(OUTCOMES)[1:] if scope[key]]
+            if scope["missing"]:
+                notes.append(f"{scope['missing']} missing")
+            if scope["reconfigured"]:
+                notes.append(f"{scope['reconfigured']} of the passes under another configuration")
+            tests = plural(scope["applicable"], f"applicable {level.upper()} test")
+            remarks = f" ({', '.join(notes)})" if notes else ""
+            parts.append(f"{scope['passed']} of {tests}{remarks}")
+    binding = BINDING_NAMES.get(result["binding"]) or quote(result["binding"])
+    return f"On {binding} it passed {listed(parts)}." if parts else f"No test applies on {binding}."
