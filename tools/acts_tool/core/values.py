@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from enum import Enum
+from hashlib import sha256
 from typing import Any, TypeAlias, TypeVar
 
 Json: TypeAlias = Any
@@ -47,6 +48,21 @@ def frozen(value: Json) -> Hashable:
     if isinstance(value, list):
         return tuple(map(frozen, value))
     return (bool, value) if isinstance(value, bool) else value
+
+
+def canonical(value: Json) -> str:
+    """Return a text that is equal when the JSON is, in any process."""
+    if isinstance(value, dict):
+        return f"{{{','.join(sorted(map(canonical, value.items())))}}}"
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(canonical, value))}]"
+    return repr(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def digest(text: str | bytes) -> str:
+    """Return the SHA-256 of a text, in hexadecimal."""
+    content = text.encode(errors="surrogatepass") if isinstance(text, str) else text
+    return sha256(content).hexdigest()
 
 
 def same(left: Json, right: Json) -> bool:

@@ -15,7 +15,7 @@ from acts_tool.core.assertions.tree import (
     member,
     negate,
 )
-from acts_tool.core.assertions.witness import Solved, is_impossible
+from acts_tool.core.assertions.witness import is_impossible
 from acts_tool.core.diagnostics import Related
 from acts_tool.core.types import ANY, Type
 from acts_tool.core.values import MISSING, KeyPath
@@ -29,9 +29,6 @@ Wrap: TypeAlias = Callable[[Assertion], Assertion]
 
 _BINDING = ("must", "implied", "assumed")
 _MOST_LEAVES = 30
-_MOST_SOLVED = 20_000
-_SOLVED: Solved = {}
-"""Shared by all tests, since the rules say much the same of each reply."""
 
 
 class BoundStatement(NamedTuple):
@@ -62,9 +59,7 @@ class Comparison:
 
     def excludes(self, *trees: Assertion) -> bool:
         """Tell whether no reply of the right type meets all these assertions."""
-        if len(_SOLVED) > _MOST_SOLVED:
-            _SOLVED.clear()
-        return is_impossible(all_of(*trees), self.type, optional=False, solved=_SOLVED)
+        return is_impossible(all_of(*trees), self.type, optional=False)
 
     def contradicts(self, said: Sequence[BoundStatement]) -> bool:
         """Tell whether no reply meets both the step's demands and these statements."""

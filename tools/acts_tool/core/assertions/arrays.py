@@ -8,6 +8,7 @@ from acts_tool.core.assertions.constraints import (
     UNKNOWN,
     Constraint,
     NoExample,
+    constraint,
     may_be_missing,
     samples_of,
     together,
@@ -35,12 +36,12 @@ class Search(Protocol):
 def find_array(search: Search, demands: list[Constraint], of: Type) -> Json:
     """Return an array that meets the demands. The caller checks those that are symbols."""
     found = _Array(search, demands, of.element).find()
-    broken = [tree.arg for tree, wanted in demands if tree.op == "ordering" and not wanted]
+    broken = [each.tree.arg for each in demands if each.tree.op == "ordering" and not each.wanted]
     if found is EMPTY or not broken:
         return found
     events = [on_event(parse(event)) for event in broken[0].broken_by]
     for start in range(_PLANTING_PLACES):
-        planted = [Constraint(member(start + i, event), True) for i, event in enumerate(events)]
+        planted = [constraint(member(start + i, event), True) for i, event in enumerate(events)]
         found = _Array(search, demands + planted, of.element).find()
         if not isinstance(found, NoExample):
             return found
@@ -55,16 +56,15 @@ class _Array:
         self.placed: dict[int, list[Constraint]] = {}
         self.sizes: list[tuple[int, Constraint]] = []
         for demand in demands:
-            tree, wanted = demand
-            samples = samples_of(tree)
-            if tree.op == "member":
-                self.placed.setdefault(tree.arg, []).append(Constraint(tree.parts[0], wanted))
-            elif samples and samples.length is not None:
+            quantified = self.every if (demand.form == "items") == demand.wanted else self.some
+            if demand.form == "element":
+                self.placed.setdefault(demand.tree.arg, []).extend(demand.parts)
+            elif demand.parts:
+                quantified += demand.parts
+            elif (samples := samples_of(demand.tree)) and samples.length is not None:
                 self.sizes.append((samples.length, demand))
-            elif tree.op in ("items", "some") or (samples and samples.element is not MISSING):
-                inner = Assertion("equals", samples.element) if samples else tree.parts[0]
-                is_on_every = (tree.op == "items") == wanted
-                (self.every if is_on_every else self.some).append(Constraint(inner, wanted))
+            elif samples and samples.element is not MISSING:
+                quantified.append(constraint(Assertion("equals", samples.element), demand.wanted))
 
     def element(self, own: list[Constraint]) -> Json:
         return self.search.solve(self.every + own, self.element_type, False)
@@ -89,8 +89,8 @@ class _Array:
 
     def fits(self, length: int) -> bool:
         array = range(min(length, 2**62))
-        tests = ((OPERATORS[tree.op].test, tree.arg, wanted) for _, (tree, wanted) in self.sizes)
-        return all(test and test(array, arg) == wanted for test, arg, wanted in tests)
+        tests = ((OPERATORS[each.tree.op].test, each) for _, each in self.sizes)
+        return all(test and test(array, each.tree.arg) == each.wanted for test, each in tests)
 
     def of_length(self, length: int) -> Json:
         if length > _LONGEST:

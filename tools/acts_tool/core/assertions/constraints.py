@@ -1,9 +1,9 @@
 """What `witness` is asked and what it answers, and what a demand says without any search."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from enum import Enum
 from functools import lru_cache
-from typing import NamedTuple
+from operator import attrgetter
 
 from acts_tool.core.assertions.evaluate import passes
 from acts_tool.core.assertions.events import kind_of_event
@@ -16,6 +16,7 @@ from acts_tool.core.values import MISSING, Json, child, kind_of
 SIMPLEST = {"string": "", "number": 0, "boolean": True, "object": {}, "array": [], "null": None}
 """A value of each kind, in the order in which kinds are tried."""
 _KIND_ONLY = Samples()
+_ALLOWS_MISSING = attrgetter("allows_missing")
 
 
 class NoExample(Enum):
@@ -28,15 +29,38 @@ class NoExample(Enum):
 EMPTY, UNKNOWN = NoExample.EMPTY, NoExample.UNKNOWN
 
 
-class Constraint(NamedTuple):
-    """That an assertion holds, or that it does not."""
+class Constraint:
+    """That an assertion holds, or that it does not. Make one with `constraint`."""
 
-    tree: Assertion
-    wanted: bool
+    __slots__ = ("allows_missing", "form", "key", "opposite_key", "parts", "tree", "wanted")
 
-    @property
-    def key(self) -> Hashable:
-        return self.tree.key, self.wanted
+    def __init__(self, tree: Assertion, wanted: bool) -> None:
+        self.tree, self.wanted = tree, wanted
+        self.key, self.opposite_key = f"{wanted} {tree.key}", f"{not wanted} {tree.key}"
+        self.form = form = _form(tree, wanted)
+        self.parts = [] if form == "plain" else [constraint(part, wanted) for part in tree.parts]
+        self.allows_missing: bool
+        if form in ("plain", "items", "some"):
+            self.allows_missing = passes(tree, MISSING) == wanted
+        else:
+            self.allows_missing = (any if form == "choice" else all)(
+                map(_ALLOWS_MISSING, self.parts)
+            )
+
+
+@lru_cache(maxsize=16384)
+def constraint(tree: Assertion, wanted: bool) -> Constraint:
+    """Return the constraint that a tree holds or does not, without the `not`s at its top."""
+    return constraint(tree.parts[0], not wanted) if tree.op == "not" else Constraint(tree, wanted)
+
+
+def _form(tree: Assertion, wanted: bool) -> str:
+    """Return how the search takes a constraint apart. A list of scalars is plain."""
+    if tree.op in ("all", "any") and not tree.literals:
+        return "conjunction" if (tree.op == "all") == wanted else "choice"
+    if tree.op == "member":
+        return "field" if isinstance(tree.arg, str) else "element"
+    return tree.op if tree.op in ("payload", "items", "some") else "plain"
 
 
 def together(results: list[Json]) -> NoExample | None:
@@ -46,12 +70,12 @@ def together(results: list[Json]) -> NoExample | None:
 
 def meets(value: Json, demands: Iterable[Constraint]) -> bool:
     """Tell whether a value meets all these demands."""
-    return all(passes(tree, value) == wanted for tree, wanted in demands)
+    return all(passes(each.tree, value) == each.wanted for each in demands)
 
 
-def may_be_missing(demands: list[Constraint]) -> bool:
+def may_be_missing(demands: Iterable[Constraint]) -> bool:
     """Tell whether leaving the value out meets all these demands."""
-    return all(settled(tree, "missing") == wanted for tree, wanted in demands)
+    return all(map(_ALLOWS_MISSING, demands))
 
 
 @lru_cache(maxsize=4096)
@@ -64,8 +88,6 @@ def samples_of(tree: Assertion) -> Samples | None:
 @lru_cache(maxsize=16384)
 def settled(tree: Assertion, kind: str) -> bool | None:
     """Return an assertion's result on every value of a kind, or None if that varies."""
-    if kind == "missing":
-        return passes(tree, MISSING)
     if tree.op == "member":
         is_parent = kind == ("array" if isinstance(tree.arg, int) else "object")
         return None if is_parent else passes(tree, MISSING)
@@ -112,3 +134,22 @@ def surely(tree: Assertion, wanted: bool, example: Json, of: Type) -> bool:
         return all(results) if (op == "items") == wanted else any(results)
     is_symbolic = is_template(example) or (tree.has_template and example is not MISSING)
     return not is_symbolic and passes(tree, example) == wanted
+
+
+@lru_cache(maxsize=4096)
+def rejects_null(demand: Constraint) -> bool:
+    return surely(demand.tree, not demand.wanted, None, ANY)
+
+
+@lru_cache(maxsize=4096)
+def ways_to_meet(choice: Constraint, is_set: bool) -> list[Constraint]:
+    """Return the ways to meet a choice for a value that is there, and if `is_set` is not null."""
+    ways = (
+        way for part in choice.parts for way in (part.parts if part.form == "choice" else [part])
+    )
+    return [
+        way
+        for way in ways
+        if not (way.tree.op == "absent" and way.tree.arg == way.wanted)
+        and not (is_set and way.wanted and way.tree.op == "equals" and way.tree.arg is None)
+    ]

@@ -74,7 +74,7 @@ def _follows(demand: Constraint, other: Constraint) -> bool:
 
 def _all_values(demands: list[Constraint], kind: str, of: Type) -> Iterable[Json] | None:
     """Return every value that could pass, if there are only a few."""
-    lists = [tree.literals for tree, wanted in demands if wanted and tree.literals]
+    lists = [each.tree.literals for each in demands if each.wanted and each.tree.literals]
     if not lists:
         few = {"string": of.values or None, "boolean": (True, False), "null": (None,)}
         return few.get(kind)
@@ -86,8 +86,8 @@ def _all_values(demands: list[Constraint], kind: str, of: Type) -> Iterable[Json
 
 def _templates_decide(demands: list[Constraint]) -> bool:
     """Tell whether an example would pass only if its templates happen to fit."""
-    templates = [tree for tree, _ in demands if tree.has_template]
-    rivals = {wanted for tree, wanted in demands if tree.has_template or tree.literals}
+    templates = [each.tree for each in demands if each.tree.has_template]
+    rivals = {each.wanted for each in demands if each.tree.has_template or each.tree.literals}
     return bool(templates) and (len(rivals) > 1 or not all(map(_is_quoted, templates)))
 
 
@@ -104,8 +104,8 @@ def _bound(tree: Assertion) -> float | None:
 
 def _numbers(demands: list[Constraint], whole: bool) -> list[float]:
     """Return each bound, the integers beside it, and a number between each two."""
-    found = {_bound(tree) for tree, _ in demands}
-    found |= {as_number(value) for tree, _ in demands for value in tree.literals.values()}
+    found = {_bound(each.tree) for each in demands}
+    found |= {as_number(value) for each in demands for value in each.tree.literals.values()}
     bounds = sorted(bound for bound in found if bound is not None)
     beside = [math.floor(b) + 1 for b in bounds] + [math.ceil(b) - 1 for b in bounds]
     between = [low / 2 + high / 2 for low, high in pairwise(bounds)]
@@ -113,7 +113,7 @@ def _numbers(demands: list[Constraint], whole: bool) -> list[float]:
 
 
 def _strings(demands: list[Constraint]) -> Iterator[str]:
-    wanted = [tree for tree, is_wanted in demands if is_wanted]
+    wanted = [each.tree for each in demands if each.wanted]
     if templates := [tree.arg for tree in wanted if tree.op == "equals"]:
         yield templates[0]
         return
@@ -123,11 +123,11 @@ def _strings(demands: list[Constraint]) -> Iterator[str]:
     pieces = [start, *(row.inside for row in rows if row.inside), end]
     yield "".join(pieces) or "x"
     # A character that no operator mentions keeps the pieces from forming anything new.
-    used = {letter for tree, _ in demands for node in tree.nodes() for letter in str(node.arg)}
+    used = {letter for each in demands for node in each.tree.nodes() for letter in str(node.arg)}
     fresh = next(chr(point) for point in count(ord("~")) if chr(point) not in used)
     yield fresh.join(pieces)
     yield ""
-    if any(_bound(tree) is not None for tree, _ in demands):
+    if any(_bound(each.tree) is not None for each in demands):
         yield from (str(int(number)) for number in _numbers(demands, whole=True))
     for tree in wanted:
         guesses = OPERATORS[tree.op].guesses

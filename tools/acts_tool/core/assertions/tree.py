@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple, Self, TypeAlias
 
 from acts_tool.core.assertions.operators import COMPARISONS, OPERATORS
@@ -13,12 +14,13 @@ from acts_tool.core.expressions import (
     substitute,
     template_text,
 )
-from acts_tool.core.values import Json, KeyPath, frozen
+from acts_tool.core.values import Json, KeyPath, canonical, digest, frozen
 
 COMBINATORS = ("all", "any", "not")
 """The nodes whose parts apply to the same value as the node itself."""
 IMPLIED = "implied"
 """The value of `written` for a node that the author did not write, such as a default."""
+_LONGEST_KEY = 1000
 
 
 class Collection(NamedTuple):
@@ -51,8 +53,21 @@ class Ordering(str):
         return rule
 
 
+_recent_node = lru_cache(maxsize=16384, typed=True)(type.__call__)
+
+
+class _Interned(type):
+    """Makes equal nodes one object, so that what is found out about a node is found out once."""
+
+    def __call__(
+        cls, op: str, arg: Json = None, parts: Any = (), at: KeyPath = (), written: Any = ""
+    ) -> Any:
+        make = type.__call__ if isinstance(arg, (dict, list)) else _recent_node
+        return make(cls, op, arg, parts, at, written)
+
+
 @dataclass(slots=True, eq=False)
-class Assertion:
+class Assertion(metaclass=_Interned):
     """A node of an assertion tree. `op` is an operator that has a test, or one of these.
 
     equals           the value is `arg`
@@ -70,19 +85,21 @@ class Assertion:
     """The key path at which the node is written."""
     written: str | Collection = ""
     """The written form, if `op` does not show it: a key such as `one_of`, or IMPLIED."""
-    _key: Hashable = None
+    _key: str = ""
     _is_templated: bool | None = None
     _literals: dict[Hashable, Json] | None = None
 
     @property
-    def key(self) -> Hashable:
-        """Return a key that is equal for trees that differ only in order, place or spelling."""
-        if self._key is None:
+    def key(self) -> str:
+        """Return a text that is equal for trees that differ only in order, place or spelling."""
+        if not self._key:
             if self.parts:
-                self._key = (self.op, self.arg, frozenset([part.key for part in self.parts]))
+                parts = ",".join(sorted({part.key for part in self.parts}))
+                key = f"{self.op} {self.arg!r}({parts})"
             else:
-                arg = substitute(self.arg, str) if self.has_template else frozen(self.arg)
-                self._key = (self.op, arg)
+                arg = substitute(self.arg, str) if self.has_template else self.arg
+                key = f"{self.op} {canonical(arg)}"
+            self._key = key if len(key) < _LONGEST_KEY else digest(key)
         return self._key
 
     @property
@@ -120,8 +137,8 @@ class Assertion:
         """Return this node and all below it, in written order."""
         found, pending = [], [self]
         while pending:
-            found.append(node := pending.pop())
-            pending += node.parts[::-1]
+            found.append(each := pending.pop())
+            pending += each.parts[::-1]
         return found
 
 

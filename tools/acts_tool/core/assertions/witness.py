@@ -6,9 +6,10 @@ without samples are symbols: equal ones cancel, a sample may satisfy them, and f
 proves nothing.
 """
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
-from typing import NamedTuple, TypeAlias
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from operator import attrgetter
+from typing import NamedTuple
 
 from acts_tool.core.assertions.arrays import find_array
 from acts_tool.core.assertions.constraints import (
@@ -17,13 +18,15 @@ from acts_tool.core.assertions.constraints import (
     UNKNOWN,
     Constraint,
     NoExample,
+    constraint,
     implies,
     may_be_missing,
     meets,
+    rejects_null,
     samples_of,
     settled,
     surely,
-    together,
+    ways_to_meet,
 )
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.events import KINDS
@@ -33,32 +36,31 @@ from acts_tool.core.assertions.tree import EXISTS, Assertion, member, negate
 from acts_tool.core.types import ANY, Type
 from acts_tool.core.values import MISSING, Json
 
-__all__ = ["EMPTY", "UNKNOWN", "NoExample", "Solved", "is_impossible", "is_vacuous", "witness"]
-
-Solved: TypeAlias = dict[Hashable, Json]
+__all__ = ["EMPTY", "UNKNOWN", "NoExample", "is_impossible", "is_vacuous", "witness"]
 
 _STEPS = 50_000
 _STEPS_PER_NODE = 400
-_UNASKED = object()
+_KEY, _FORM = attrgetter("key"), attrgetter("form")
 
 
-def witness(tree: Assertion, of: Type = ANY, *, optional: bool = True) -> Json | NoExample:
+def witness(
+    tree: Assertion, of: Type = ANY, *, optional: bool = True, wants_example: bool = True
+) -> Json | NoExample:
     """Return a value of the type that passes an assertion, or else EMPTY or UNKNOWN.
 
     An optional value may be MISSING or null. An example holds only the fields that matter, and a
-    template stands for itself in it.
+    template stands for itself in it. Examples are shared, so callers must not change them.
     """
-    return _Search(tree, wants_example=True).run(of, optional)
+    demands = (constraint(tree, True),)
+    try:
+        return _Search(demands, wants_example).solve(demands, of, optional)
+    except (_TooHardError, PatternTimeoutError):
+        return UNKNOWN
 
 
-def is_impossible(
-    tree: Assertion, of: Type = ANY, *, optional: bool = True, solved: Solved | None = None
-) -> bool:
-    """Tell whether no value of the type passes an assertion. It is quicker than `witness`.
-
-    Calls that share `solved` work out the parts that they have in common only once.
-    """
-    return _Search(tree, wants_example=False, solved=solved).run(of, optional) is EMPTY
+def is_impossible(tree: Assertion, of: Type = ANY, *, optional: bool = True) -> bool:
+    """Tell whether no value of the type passes an assertion. It is quicker than `witness`."""
+    return witness(tree, of, optional=optional, wants_example=False) is EMPTY
 
 
 def is_vacuous(tree: Assertion) -> bool:
@@ -74,71 +76,72 @@ class _Branch(NamedTuple):
     """Demands, taken apart."""
 
     plain: list[Constraint]
-    """Without `all`, `not`, and any `any` but a list of scalars."""
+    """Those that are neither conjunctions nor choices."""
     choices: list[Constraint]
     """Each is met by any one of its parts."""
-    decided: dict[Hashable, bool]
+    keys: set[str]
+    """The key of each demand so far, and of the parts into which it was taken."""
     is_set: bool
     """Whether the value is known not to be null."""
 
-    def adding(self, demands: list[Constraint]) -> "_Branch | None":
-        """Return the branch with more demands, or None if one is the opposite of another."""
-        branch = _Branch(list(self.plain), list(self.choices), dict(self.decided), self.is_set)
-        pending = demands[::-1]
+    def add(self, demands: list[Constraint]) -> bool:
+        """Add demands to the branch. Return False if one is the opposite of another."""
+        keys, pending = self.keys, demands[::-1]
         while pending:
-            tree, wanted = demand = pending.pop()
-            if (earlier := branch.decided.get(key := tree.key)) is not None:
-                if earlier != wanted:
-                    return None
+            demand = pending.pop()
+            if demand.opposite_key in keys:
+                return False
+            if demand.key in keys:
                 continue
-            branch.decided[key] = wanted
-            if tree.op == "not":
-                pending.append(Constraint(tree.parts[0], not wanted))
-            elif tree.op not in ("all", "any") or tree.literals:
-                branch.plain.append(demand)
-            elif (tree.op == "all") == wanted:
-                pending += [Constraint(part, wanted) for part in reversed(tree.parts)]
-            elif len(options := branch.options(demand)) == 1:  # such as "unset, or else ..."
+            keys.add(demand.key)
+            if demand.form == "conjunction":
+                pending += demand.parts[::-1]
+            elif demand.form != "choice":
+                self.plain.append(demand)
+            elif len(options := self.options(demand)) == 1:  # such as "unset, or else ..."
                 pending += options
             else:
-                branch.choices.append(demand)
-        return branch
+                self.choices.append(demand)
+        return True
+
+    def without(self, choice: Constraint) -> "_Branch":
+        """Return a copy of the branch that lacks a choice."""
+        choices = [each for each in self.choices if each is not choice]
+        return _Branch(list(self.plain), choices, set(self.keys), self.is_set)
 
     def options(self, choice: Constraint) -> list[Constraint]:
-        """Return the ways to meet a choice that are still open. The value is there by now."""
-        tree, wanted = choice
-        parts = (
-            q for p in tree.parts for q in (p.parts if p.op == tree.op and not p.literals else (p,))
-        )
-        return [
-            Constraint(p, wanted)
-            for p in parts
-            if self.decided.get(p.key, wanted) == wanted
-            and not (p.op == "absent" and p.arg == wanted)
-            and not (self.is_set and wanted and p.op == "equals" and p.arg is None)
-        ]
+        """Return the ways to meet a choice that are still open."""
+        ways = ways_to_meet(choice, self.is_set)
+        return [each for each in ways if each.opposite_key not in self.keys]
+
+
+@lru_cache(maxsize=16384)
+def _answer(
+    demands: tuple[Constraint, ...], of: Type, optional: bool, wants_example: bool
+) -> tuple[Json, int]:
+    """Return the answer to one question, and the steps that it takes.
+
+    A remembered answer is charged in full, so what was asked before never decides what is too hard.
+    """
+    search = _Search(demands, wants_example)
+    return search.choose(list(demands), of, optional), search.steps
 
 
 class _Search:
-    def __init__(self, tree: Assertion, wants_example: bool, solved: Solved | None = None) -> None:
-        self.tree, self.wants_example = tree, wants_example
-        self.steps_left, self.is_extended = _STEPS, False
-        self.solved = {} if solved is None else solved
-        self.dead_ends: Counter[Hashable] = Counter()
+    """The search for one value. Each field and element of it is a question of its own."""
 
-    def run(self, of: Type, optional: bool) -> Json:
-        try:
-            return self.solve([Constraint(self.tree, True)], of, optional)
-        except (_TooHardError, PatternTimeoutError):
-            return UNKNOWN
+    def __init__(self, demands: tuple[Constraint, ...], wants_example: bool) -> None:
+        self.demands, self.wants_example = demands, wants_example
+        self.steps, self.limit = 0, _STEPS
+        self.answers: dict[Hashable, Json] = {}
+        self.dead_ends: dict[str, int] = {}
 
     def spend(self, steps: int) -> None:
-        self.steps_left -= steps
-        if self.steps_left < 0:
-            if self.is_extended:
-                raise _TooHardError
-            self.steps_left += _STEPS_PER_NODE * len(self.tree.nodes())
-            self.is_extended = True
+        self.steps += steps
+        if self.steps > self.limit == _STEPS:
+            self.limit += _STEPS_PER_NODE * sum(len(each.tree.nodes()) for each in self.demands)
+        if self.steps > self.limit:
+            raise _TooHardError
 
     def first(self, results: Iterable[Json]) -> Json:
         """Return the first example among some results; EMPTY only if they all are."""
@@ -149,58 +152,63 @@ class _Search:
             verdict = UNKNOWN if result is UNKNOWN else verdict
         return verdict
 
-    def solve(self, demands: list[Constraint], of: Type, optional: bool) -> Json:
-        self.spend(len(demands) + 1)
+    def solve(self, demands: Sequence[Constraint], of: Type, optional: bool) -> Json:
         if optional and may_be_missing(demands):
             return MISSING
-        question = (frozenset([(tree.key, wanted) for tree, wanted in demands]), of, optional)
-        # Comparing equal questions goes through their whole trees, so it is done once.
-        if (found := self.solved.get(question, _UNASKED)) is _UNASKED:
-            found = self.solved[question] = self.first(self.branches(demands, of, optional))
-        return found
+        question, steps = (frozenset(map(_KEY, demands)), of, optional), 0
+        if question not in self.answers:
+            self.answers[question], steps = _answer((*demands,), of, optional, self.wants_example)
+        self.spend(steps + len(demands) + 1)
+        return self.answers[question]
 
-    def branches(self, demands: list[Constraint], of: Type, null: bool) -> Iterator[Json]:
-        """Yield the result of each way to choose among alternatives that is not empty."""
-        has_choice = "any" in [demand.tree.op for demand in demands]
-        is_set = has_choice and any(surely(tree, not wanted, None, of) for tree, wanted in demands)
-        stack: list[tuple[_Branch, list[Constraint], Hashable]] = [
-            (_Branch([], [], {}, is_set), demands, None)
-        ]
+    def choose(self, demands: list[Constraint], of: Type, null: bool) -> Json:
+        """Try the ways to choose among the demands' alternatives, until one gives a value."""
+        is_set = "choice" in map(_FORM, demands) and any(map(rejects_null, demands))
+        root = _Branch([], [], set(), is_set)
+        stack: list[tuple[_Branch, Constraint | None, list[Constraint]]] = [(root, None, demands)]
+        verdict = EMPTY
         while stack:
-            parent, added, origin = stack.pop()
-            branch = parent.adding(added)
-            if branch and self.splits_at_once(branch):
+            parent, origin, added = stack.pop()
+            branch = parent.without(origin) if origin else parent
+            if not branch.add(added):
+                found = EMPTY
+            elif branch.choices and self.splits_at_once(branch):
                 found = UNKNOWN
             else:
-                found = self.plain(branch.plain, of, null) if branch else EMPTY
-            if not branch or found is EMPTY:
-                self.dead_ends[origin] += 1
+                found = self.plain(branch.plain, of, null)
+            if found is EMPTY:
+                if origin:
+                    self.dead_ends[origin.key] = self.dead_ends.get(origin.key, 0) + 1
                 continue
-            self.spend(len(branch.choices))
-            unmet = [c for c in branch.choices if found is UNKNOWN or not surely(*c, found, of)]
-            if not unmet:
-                yield found
-                continue
-            # One that has failed before is likely to fail again, and so to end this branch soonest.
-            choice = min(unmet, key=lambda c: (-self.dead_ends[c.key], len(c.tree.parts)))
-            rest = branch._replace(choices=[c for c in branch.choices if c is not choice])
-            stack += [(rest, [option], choice.key) for option in reversed(branch.options(choice))]
+            unmet = branch.choices
+            if unmet and found is not UNKNOWN:
+                unmet = [each for each in unmet if not surely(each.tree, each.wanted, found, of)]
+            if unmet:
+                # One that has failed before is likely to fail again, and so to end this soonest.
+                choice = min(unmet, key=lambda c: (-self.dead_ends.get(c.key, 0), len(c.parts)))
+                stack += [(branch, choice, [each]) for each in reversed(branch.options(choice))]
+                self.spend(len(branch.choices))
+            elif found is UNKNOWN and self.wants_example:
+                verdict = UNKNOWN
+            else:
+                return found
+        return verdict
 
     def splits_at_once(self, branch: _Branch) -> bool:
         """Tell whether only one choice of two is left, whose first way costs no more than none."""
-        return not self.wants_example and [len(c.tree.parts) for c in branch.choices] == [2]
+        return not self.wants_example and [len(c.parts) for c in branch.choices] == [2]
 
     def plain(self, demands: list[Constraint], of: Type, null: bool) -> Json:
         self.spend(len(demands) + 1)
-        if any(demand.tree.op == "payload" for demand in demands):
-            ways = _by_event_kind(demands, of)
-            return self.first(found for way in ways for found in self.branches(way, of, null))
+        forms = set(map(_FORM, demands))
+        if "payload" in forms:
+            return self.first(self.choose(way, of, null) for way in _by_event_kind(demands, of))
+        if forms == {"field"} and not may_be_missing(demands):  # the usual case
+            return self.object(demands, of) if "object" in of.kinds else EMPTY
         kinds = [kind for kind in SIMPLEST if kind in of.kinds or (null and kind == "null")]
         return self.first(self.of_kind(demands, kind, of) for kind in kinds)
 
     def of_kind(self, demands: list[Constraint], kind: str, of: Type) -> Json:
-        if kind == "object" and all(_is_on_field(tree) for tree, _ in demands):  # the usual case
-            return self.object(demands, of)
         undecided = []
         for demand in demands:
             result = settled(demand.tree, kind)
@@ -226,40 +234,36 @@ class _Search:
 
     def object(self, demands: list[Constraint], of: Type) -> Json:
         fields: dict[str, list[Constraint]] = {}
-        for tree, wanted in demands:
-            if tree.op == "member":
-                fields.setdefault(tree.arg, []).append(Constraint(tree.parts[0], wanted))
-        found = {}
+        for demand in demands:
+            if demand.form == "field":
+                fields.setdefault(demand.tree.arg, []).extend(demand.parts)
+        needed = [
+            name for name, own in fields.items() if name in of.required or not may_be_missing(own)
+        ]
+        for arms in of.oneofs:
+            if len([name for name in needed if name in arms]) > 1:
+                return EMPTY
+        found = dict.fromkeys(needed)
         # The latest demand is the likeliest to contradict the others.
-        for name in dict.fromkeys(d.tree.arg for d in reversed(demands) if d.tree.op == "member"):
+        for name in reversed(needed):
             found[name] = self.solve(fields[name], of.member(name) or ANY, name not in of.required)
             if found[name] is EMPTY:
                 return EMPTY
-        for arms in of.oneofs:
-            needed = [arm for arm in arms if arm in fields and not may_be_missing(fields[arm])]
-            if len(needed) > 1:
-                return EMPTY
-            found.update({arm: MISSING for arm in arms if arm in fields and arm not in needed})
-        present = {name: found[name] for name in fields if found[name] is not MISSING}
-        return together(list(present.values())) or present
-
-
-def _is_on_field(tree: Assertion) -> bool:
-    return tree.op == "member" and type(tree.arg) is str
+        return UNKNOWN if UNKNOWN in found.values() else found
 
 
 def _by_event_kind(demands: list[Constraint], of: Type) -> Iterator[list[Constraint]]:
     """Yield the demands once for each kind that an event may have, and once for none."""
-    others = [demand for demand in demands if demand.tree.op != "payload"]
-    inner = [Constraint(tree.parts[0], wanted) for tree, wanted in demands if tree.op == "payload"]
-    names = {tree.arg for tree, _ in inner if tree.op == "member" and type(tree.arg) is str}
+    others = [demand for demand in demands if demand.form != "payload"]
+    inner = [demand.parts[0] for demand in demands if demand.form == "payload"]
+    names = sorted({demand.tree.arg for demand in inner if demand.form == "field"})
     for kind in KINDS:
         if own := of.member(kind):
-            moved = [Constraint(member(kind, tree), wanted) for tree, wanted in inner]
+            moved = [constraint(member(kind, each.tree), each.wanted) for each in inner]
             # A Message has no `status`, though the other kinds make that a field of an event.
-            foreign = (name for name in sorted(names) if not own.member(name))
-            moved += [Constraint(member(kind, member(name, EXISTS)), False) for name in foreign]
-            yield [*others, Constraint(member(kind, EXISTS), True), *moved]
-        others = [*others, Constraint(member(kind, EXISTS), False)]
+            foreign = (name for name in names if not own.member(name))
+            moved += [constraint(member(kind, member(name, EXISTS)), False) for name in foreign]
+            yield [*others, constraint(member(kind, EXISTS), True), *moved]
+        others = [*others, constraint(member(kind, EXISTS), False)]
     if of.others:
         yield others + inner
