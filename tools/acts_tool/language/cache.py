@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from acts_tool.core.assertions.patterns import worker_searches
-from acts_tool.core.values import Json
+from acts_tool.core.values import Json, digest
 from acts_tool.resources import GRAMMAR
 
 T = TypeVar("T")
@@ -99,12 +99,6 @@ class Cache:
     def forget(self, path: Path) -> None:
         """Free what is kept of a file that is gone."""
         self._files.pop(path, None)
-
-
-def digest(text: str | bytes) -> str:
-    """Return the SHA-256 of a text, in hexadecimal."""
-    content = text.encode(errors="surrogatepass") if isinstance(text, str) else text
-    return sha256(content).hexdigest()
 
 
 def _default_folder() -> Path:

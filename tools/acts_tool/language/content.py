@@ -13,8 +13,8 @@ from acts_tool.core.syntax.document import PLAIN, Document
 from acts_tool.core.syntax.failures import unreadable
 from acts_tool.core.syntax.parse import decode
 from acts_tool.core.syntax.recover import recover
-from acts_tool.core.values import Json, KeyPath, child
-from acts_tool.language.cache import Cache, Store, digest
+from acts_tool.core.values import Json, KeyPath, child, digest
+from acts_tool.language.cache import Cache, Store
 from acts_tool.language.old_forms import migrate_base_url
 from acts_tool.language.repair import RepairedData, repair_to_schema, written_path
 

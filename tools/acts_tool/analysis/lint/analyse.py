@@ -12,8 +12,7 @@ from acts_tool.core.assertions.patterns import worker_searches
 from acts_tool.core.assertions.tree import IMPLIED
 from acts_tool.core.diagnostics import START, Diagnostic, Fix, Related
 from acts_tool.core.edits import Edit
-from acts_tool.core.values import Json, KeyPath
-from acts_tool.language.cache import digest
+from acts_tool.core.values import Json, KeyPath, digest
 from acts_tool.language.model import File, Test
 from acts_tool.language.old_forms import (
     OLD_VARIABLE,

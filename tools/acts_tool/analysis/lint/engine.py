@@ -11,8 +11,8 @@ from acts_tool.analysis.lint.options import Options
 from acts_tool.analysis.lint.rules import RULES, behaviors, corpus
 from acts_tool.analysis.lint.summary import Summary, summarise
 from acts_tool.core.syntax.recover import recover
-from acts_tool.core.values import Json, child
-from acts_tool.language.cache import Cache, digest
+from acts_tool.core.values import Json, child, digest
+from acts_tool.language.cache import Cache
 from acts_tool.language.content import read_document
 from acts_tool.language.discover import BEHAVIOR_FILES
 from acts_tool.language.load import Selection

@@ -6,8 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from acts_tool.core.diagnostics import Diagnostic, Span
-from acts_tool.core.values import Json, KeyPath, frozen
-from acts_tool.language.cache import digest
+from acts_tool.core.values import Json, KeyPath, digest, frozen
 from acts_tool.language.model import File, Test
 from acts_tool.language.old_forms import OLD_EXPECTATION, OLD_OPERATION
 
