@@ -17,7 +17,7 @@ from acts_tool.language.load import load
 from acts_tool.live.agent import VARIANTS
 from acts_tool.live.client import monitor
 from acts_tool.live.client.access import Access
-from acts_tool.live.client.exchange import Exchange, Request, error_in
+from acts_tool.live.client.exchange import Exchange, Request
 from acts_tool.live.run.known import known_departures
 from acts_tool.live.run.pacing import paced
 from acts_tool.live.run.reference import DEFAULT_PROFILE, profile_for, try_on_reference
@@ -104,7 +104,7 @@ def exchange(operation, params, body=None, events=(), status=200):
     made = Exchange(request, Access({}), URL, status=status, body=body, is_complete=True)
     made.headers["content-type"] = "text/event-stream" if events else "application/a2a+json"
     made.events, made.is_stream = list(events), bool(events)
-    made.error = error_in(body, is_jsonrpc=False)
+    made.error = made.error_in(body)
     return made
 
 

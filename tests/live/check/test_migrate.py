@@ -6,7 +6,7 @@ from a2a.types import AgentCard
 from google.protobuf.json_format import ParseDict
 
 from acts_tool.core.values import descendants, lookup
-from acts_tool.live.check.card.migrate import Migration
+from acts_tool.live.check.card.old import Migration
 from acts_tool.live.check.card.rules import check_card
 from tests.live.check.samples import CARD, CARDS
 

@@ -10,7 +10,7 @@ import pytest
 from acts_tool.live.agent import serve
 from acts_tool.live.check import agent as checking
 from acts_tool.live.client.access import Access
-from acts_tool.live.client.discovery import connect
+from acts_tool.live.client.agent import connect
 from acts_tool.protocol.cards import is_old_interface
 from tests.live.check.samples import CARDS
 from tests.live.check.test_rubbish import SEEDS, spoiling

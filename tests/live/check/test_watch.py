@@ -11,7 +11,7 @@ from acts_tool.live.agent import serve
 from acts_tool.live.check import watch as watching
 from acts_tool.live.check.extensions import ExtensionOptions, Extensions
 from acts_tool.live.client.access import Access
-from acts_tool.live.client.discovery import connect
+from acts_tool.live.client.agent import connect
 from tests.live.check.agents import artifact, chunk, task, update
 
 STREAMING = {"capabilities": {"streaming": True}}

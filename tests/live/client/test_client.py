@@ -9,8 +9,7 @@ import pytest
 
 from acts_tool.live.agent import serve
 from acts_tool.live.client.access import Access
-from acts_tool.live.client.agent import AgentClient
-from acts_tool.live.client.discovery import connect
+from acts_tool.live.client.agent import AgentClient, connect
 from acts_tool.live.client.errors import ClientError
 
 MESSAGE = {"messageId": "m", "role": "ROLE_USER", "parts": [{"text": "tck-stream-basic"}]}

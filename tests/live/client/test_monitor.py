@@ -3,7 +3,6 @@ import pytest
 
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.agent import AgentClient
-from acts_tool.live.client.exchange import error_in
 from acts_tool.live.client.monitor import Monitor
 from tests.live.check.samples import CARD, INTERFACE
 
@@ -13,6 +12,6 @@ def test_a_busy_agent_breaks_no_rule(status):
     client = AgentClient(httpx.URL(INTERFACE["url"]), CARD, Access())
     exchange = client.operation("jsonrpc", "get_task", {"id": "t"}).exchange  # never sent
     exchange.status, exchange.body = status, {"error": {"code": 1, "message": "Later"}}
-    exchange.error = error_in(exchange.body, is_jsonrpc=True)
+    exchange.error = exchange.error_in(exchange.body)
     breaches = Monitor(CARD, absence=lambda _: "certain").observe(exchange)
     assert bool(breaches) == (status == 500)

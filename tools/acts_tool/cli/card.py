@@ -106,7 +106,7 @@ def _fetch(url: str, timeout: float, given: dict[str, Any]) -> "Card":
     import asyncio
 
     from acts_tool.live.check.card.report import Card
-    from acts_tool.live.client.discovery import connect
+    from acts_tool.live.client.agent import connect
 
     url, access = agent_from(url, env=None, **given)
     client = asyncio.run(connect(url, access, timeout))
@@ -114,7 +114,7 @@ def _fetch(url: str, timeout: float, given: dict[str, Any]) -> "Card":
 
 
 def _migrate(old: "Card") -> None:
-    from acts_tool.live.check.card.migrate import Migration
+    from acts_tool.live.check.card.old import Migration
     from acts_tool.live.check.card.report import findings
 
     new = Migration(old.data)

@@ -3,16 +3,15 @@
 import asyncio
 import sys
 from contextlib import redirect_stdout
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from acts_tool.cli import connection
 from acts_tool.cli.card import jwks_option, keys_from
-from acts_tool.cli.connection import agent_from, agent_options, junit_option, known_failures_option
 from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.core.errors import ToolError
-from acts_tool.core.source.disk import Disk, absolute, write_file
+from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code, listed, one_line, plural
 from acts_tool.protocol.operations import TRANSPORTS
@@ -54,9 +53,9 @@ extension_option = click.option(
     help="Hold the data parts of a media type to a JSON Schema.",
 )
 @jwks_option
-@agent_options
-@known_failures_option
-@junit_option
+@connection.agent_options
+@connection.known_failures_option
+@connection.junit_option
 @format_option("text", "json", help="JSON has each exchange with its headers.")
 def command(
     url: str | None,
@@ -84,16 +83,14 @@ def command(
         raise click.UsageError("standard output takes either JSON or JUnit XML")
     wanted, keys = _extension_options(uris, a2ui, catalogs, schemas), keys_from(jwks)
     known = _read_known(known_failures) if known_failures else {}
-    url, access = agent_from(url, **given)
+    url, access = connection.agent_from(url, **given)
     verdict = asyncio.run(check_agent(url, access, timeout, text, transports, wanted, keys))
-    verdict.apply_known_failures(known, transports or TRANSPORTS)
+    verdict.apply_known(known, transports or TRANSPORTS)
     report = verdict.as_json()
     with redirect_stdout(sys.stderr if junit == "-" else sys.stdout):
         (print_json if output == "json" else _print)(report)
-    if junit == "-":
-        click.echo(_as_junit(report), nl=False)
-    elif junit:
-        write_file(Path(junit), _as_junit(report))
+    if junit:
+        connection.write_output(junit, _as_junit(report))
     if verdict.has_failed:
         raise click.exceptions.Exit(1)
     if verdict.incomplete:

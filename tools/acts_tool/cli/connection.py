@@ -15,6 +15,7 @@ import click
 from acts_tool.cli.console import notice
 from acts_tool.core.errors import ToolError
 from acts_tool.core.settings import find_settings
+from acts_tool.core.source.disk import write_file
 from acts_tool.core.wording import one_line
 
 if TYPE_CHECKING:
@@ -135,6 +136,14 @@ def replaceable(name: str, kind: Literal["a report", "JUnit XML"]) -> str:
     raise ToolError(
         f"{name} is not {kind}, so it is not overwritten; delete it or name another file"
     )
+
+
+def write_output(name: str, content: bytes) -> None:
+    """Write to a file, or to standard output if its name is `-`."""
+    if name == "-":
+        click.echo(content, nl=False)
+    else:
+        write_file(Path(name), content)
 
 
 def url_from(url: str | None, env: str | None) -> str:

@@ -58,7 +58,7 @@ def command(
     """
     from acts_tool.live.check.extensions import ExtensionOptions, Extensions
     from acts_tool.live.check.watch import Watch, preferred_binding
-    from acts_tool.live.client.discovery import connect
+    from acts_tool.live.client.agent import connect
 
     *urls, task = arguments
     if len(urls) > 1 or not task or not (urls or given["env"]):

@@ -7,7 +7,7 @@ from a2a.types import AgentCard
 
 from acts_tool import __version__
 from acts_tool.live.client import instruction
-from acts_tool.live.client.old import OLD_VERSION
+from acts_tool.protocol.v0_3 import VERSION as OLD_VERSION
 
 NAME = "acts-tool reference agent"
 # A test runs on the first that meets its preconditions.

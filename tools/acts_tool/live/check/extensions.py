@@ -12,7 +12,7 @@ from acts_tool.core.values import Json, KeyPath, lookup
 from acts_tool.core.wording import code, needs_extra, plural
 from acts_tool.live.check import a2ui
 from acts_tool.live.check.parts import DataSchema, agent_parts, media_types
-from acts_tool.live.check.verdict import Outcome, Verdict, from_diagnostic, untried, with_pass
+from acts_tool.live.check.verdict import Outcome, Verdict, untried, with_pass
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.protocol.cards import declared_extensions, required_extensions
 
@@ -142,7 +142,7 @@ class Extensions:
     def report_checks(self, verdict: Verdict, has_round_trip: bool) -> None:
         """Add what `check_reply` found, and name each wanted check that met no part."""
         for name, outcome, binding in self.outcomes:
-            verdict.add(name, outcome, binding)
+            verdict.add(name, outcome, binding=binding)
         met = {name for name, _, _ in self.outcomes}
         hint = "; `--message` can ask for one"
         if self.a2ui_uri and "a2ui" not in met:
@@ -163,7 +163,7 @@ def _name(schema: DataSchema) -> str:
 
 def _outcome(found: Diagnostic, exchange: Exchange) -> Outcome:
     """Return a part's diagnostic as an outcome. Its cause is the same in whichever part."""
-    outcome = from_diagnostic(found)
+    outcome = Outcome.of_diagnostic(found)
     within = found.path[found.path.index("parts") + 2 :] if found.path else ()
     cause, is_untried = (outcome.message, within), found.rule is a2ui.UNCHECKED
     return outcome._replace(exchange=exchange.lines, cause=cause, is_untried=is_untried)

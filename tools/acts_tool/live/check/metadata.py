@@ -47,7 +47,7 @@ async def check_metadata(client: AgentClient) -> list[Outcome]:
     for name, kind, url in islice(_pointers(card), _MOST_DOCUMENTS):
         whose = f"the metadata of {code(name)}"
         try:
-            call = client.without_credentials().http("GET", url, {"Accept": "application/json"})
+            call = client.without_credentials().get(url, {"Accept": "application/json"})
         except ClientError as error:
             outcomes.append(Outcome("skip", f"{whose} was not read: {error}"))
             continue

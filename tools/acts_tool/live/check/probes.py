@@ -8,16 +8,7 @@ import json
 from acts_tool.core.values import Json, child, lookup, show
 from acts_tool.core.wording import plural
 from acts_tool.live.check.parts import as_words, base_media_type
-from acts_tool.live.check.replies import (
-    error_kind,
-    error_name,
-    is_about_content,
-    is_error_page,
-    is_unserved,
-    refusal_words,
-    replies_of,
-)
-from acts_tool.live.check.session import NoAnswer, OwnTask, Session, unknown_id
+from acts_tool.live.check.session import EndOfCheck, OwnTask, Session, unknown_id
 from acts_tool.live.check.verdict import Outcome, untried
 from acts_tool.live.client.call import PendingCall
 from acts_tool.live.client.exchange import Exchange, parse_json
@@ -36,6 +27,7 @@ from acts_tool.protocol.states import CANCELED, TERMINAL, named
 from acts_tool.protocol.wire import UNAUTHORIZED
 
 _GAVE_UP = named("FAILED", "REJECTED")
+_ERRORS_OF_CONTENT = ("ContentTypeNotSupportedError", "InvalidParamsError")
 _UNKNOWN_VERSION = "99.0"
 _BAD_JSONRPC = {
     "a body that is not JSON": b'{"jsonrpc": "2.0", "id": 1, "method"',
@@ -48,18 +40,17 @@ async def send(session: Session) -> str | None:
     was_slow = session.is_slow
     try:
         exchange = await session.ask(SEND, session.message(waits=not was_slow))
-    except NoAnswer:
+    except EndOfCheck:
         if was_slow or not session.is_slow:
             raise
         exchange = await session.ask(SEND, session.message(waits=False))
     if switch_to_data(session, exchange):
         exchange = await session.ask(SEND, session.message(waits=not session.is_slow))
-    session.message_error = error_kind(exchange)
-    if session.may_be_0_1 and error_name(exchange) == "MethodNotFoundError":
+    session.message_error = exchange.error_kind
+    if session.may_be_0_1 and exchange.error_name == "MethodNotFoundError":
         message = "it has no `message/send`, so it may be of A2A 0.1, which is not checked"
         session.outcomes, session.is_open = [], False
-        session.record(untried(message), exchange)
-        return None
+        raise session.end(untried(message), exchange)
     return _round_trip(session, exchange)
 
 
@@ -67,21 +58,26 @@ def switch_to_data(session: Session, sent: Exchange) -> bool:
     """Make the message a data part, if text was refused and the card takes JSON. Tell if so."""
     modes = child(session.client.card, "defaultInputModes")
     takes_json = isinstance(modes, list) and "application/json" in map(base_media_type, modes)
-    is_refused = "text" in session.part and error_name(sent) == "ContentTypeNotSupportedError"
+    is_refused = "text" in session.part and sent.error_name == "ContentTypeNotSupportedError"
     if not (is_refused and takes_json):
         return False
     text = session.part["text"]
     data = parse_json(text.encode(errors="replace"))
-    is_data = isinstance(data, dict) or (isinstance(data, list) and not session.is_old)
+    is_data = isinstance(data, dict) or (isinstance(data, list) and not session.client.is_old)
     session.part = {"data": data if is_data else {"text": text}, "mediaType": "application/json"}
     return True
+
+
+def is_about_content(exchange: Exchange) -> bool:
+    """Tell whether the agent refused a message for what it holds."""
+    is_invalid = lookup(exchange.body, ("error", "status")) == "INVALID_ARGUMENT"
+    return is_invalid or exchange.error_name in _ERRORS_OF_CONTENT
 
 
 async def stream(session: Session) -> str | None:
     """Send the message as a stream."""
     if not session.offers("streaming"):
-        session.report("skip", "the card does not declare streaming")
-        return None
+        raise session.skip("the card does not declare streaming")
     exchange = await session.ask(STREAM, session.message(), 1 if session.is_slow else None)
     words = _round_trip(session, exchange)
     return words and f"{plural(len(exchange.events), 'event')}; {words}"
@@ -89,7 +85,7 @@ async def stream(session: Session) -> str | None:
 
 def _round_trip(session: Session, exchange: Exchange) -> str | None:
     """Remember the task that a message made, and describe how it went."""
-    replies, status = replies_of(exchange), None
+    replies, status = exchange.replies, None
     session.has_round_trip |= bool(replies)
     session.extensions.check_reply(replies, exchange, session.binding)
     for reply in replies:
@@ -98,12 +94,12 @@ def _round_trip(session: Session, exchange: Exchange) -> str | None:
                 status = found.get("status") or {}
                 session.task = session.tasks.get(str(found.get(key)), session.task)
     # If a plain send has served this message, only its stream can be what is not supported.
-    is_unsupported = session.has_round_trip and error_name(exchange) == "UnsupportedOperationError"
-    if is_unserved(exchange) or (is_unsupported and not replies):
+    is_unsupported = session.has_round_trip and exchange.error_name == "UnsupportedOperationError"
+    if exchange.is_unserved or (is_unsupported and not replies):
         report_unserved(session, exchange)
     elif exchange.is_refusal:
         hint = "; `--message` sends another" if is_about_content(exchange) else ""
-        message = f"the agent answered the message with {refusal_words(exchange)}{hint}"
+        message = f"the agent answered the message with {exchange.refusal_words}{hint}"
         if "fail" not in session.results_for(exchange):
             session.record(untried(message, cause=("refused", hint)), exchange)
     elif status is not None:
@@ -121,9 +117,9 @@ def _round_trip(session: Session, exchange: Exchange) -> str | None:
 
 def report_unserved(session: Session, exchange: Exchange) -> None:
     """Fail an interface that does not know an operation, ahead of what the judge said of it."""
-    what = f"{session.method_name(exchange.request.operation)} of A2A {session.version}"
-    message = f"this interface does not serve {what}: {refusal_words(exchange)}"
-    cause = ("answered", error_kind(exchange))
+    what = f"{session.method_name(exchange.request.operation)} of A2A {session.client.version}"
+    message = f"this interface does not serve {what}: {exchange.refusal_words}"
+    cause = ("answered", exchange.error_kind)
     judged = [each for each in session.outcomes if each.exchange is exchange.lines]
     session.outcomes = [each for each in session.outcomes if each not in judged]
     session.record(Outcome("fail", message, "card.interfaces-accurate", cause=cause), exchange)
@@ -131,16 +127,16 @@ def report_unserved(session: Session, exchange: Exchange) -> None:
 
 
 async def ask_served(session: Session, operation: str, params: Json) -> Exchange:
-    """Call an operation that should succeed. Report a refusal, and raise NoAnswer for it."""
+    """Call an operation that should succeed. Report a refusal, and raise EndOfCheck for it."""
     exchange = await session.ask(operation, params)
     if not exchange.is_refusal:
         return exchange
-    if is_unserved(exchange):
+    if exchange.is_unserved:
         report_unserved(session, exchange)
     elif "fail" not in session.results_for(exchange):
-        message = f"{session.method_name(operation)} was refused: {refusal_words(exchange)}"
+        message = f"{session.method_name(operation)} was refused: {exchange.refusal_words}"
         session.record(Outcome("warn", message, cause=operation), exchange)
-    raise NoAnswer
+    raise EndOfCheck
 
 
 def _open_task(session: Session) -> OwnTask | None:
@@ -150,9 +146,8 @@ def _open_task(session: Session) -> OwnTask | None:
 async def get(session: Session) -> str | None:
     """Read the task back, with limits on its history. At 0.3, a limit of 0 may mean none."""
     if not session.task:
-        session.report("skip", "the agent made no task")
-        return None
-    limits = [{}, {"historyLength": 1}, *([] if session.is_old else [{"historyLength": 0}])]
+        raise session.skip("the agent made no task")
+    limits = [{}, {"historyLength": 1}, *([] if session.client.is_old else [{"historyLength": 0}])]
     for limit in limits:
         await ask_served(session, GET, {"id": session.task.id, **limit})
     return "the task is there, with as much history as was asked for"
@@ -173,13 +168,12 @@ async def subscribe(session: Session) -> str | None:
     if not (session.offers("streaming") and (task := _open_task(session))):
         return None
     exchange = await session.ask(SUBSCRIBE, {"id": task.id}, stop_after=1)
-    if not exchange.is_refusal:
-        return "it starts with the task"
-    if is_unserved(exchange):
+    if exchange.is_unserved:
         report_unserved(session, exchange)
-    else:  # the task may have ended meanwhile
-        session.report("skip", f"the subscription was refused: {refusal_words(exchange)}")
-    return None
+        return None
+    if exchange.is_refusal:  # the task may have ended meanwhile
+        raise session.skip(f"the subscription was refused: {exchange.refusal_words}")
+    return "it starts with the task"
 
 
 async def cancel(session: Session) -> str | None:
@@ -188,8 +182,7 @@ async def cancel(session: Session) -> str | None:
         return None
     exchange = await session.ask(CANCEL, {"id": task.id})
     if exchange.is_refusal:
-        session.report("skip", f"the cancel was refused: {refusal_words(exchange)}")
-        return None
+        raise session.skip(f"the cancel was refused: {exchange.refusal_words}")
     return "the unfinished task is canceled" if task.state in CANCELED else "it is accepted"
 
 
@@ -201,16 +194,18 @@ async def _expect_refusals(
     for what, call in calls.items():
         try:
             exchange = await session.judge(call, stop_after=1)
-        except NoAnswer:
+        except EndOfCheck:
             if call.exchange.status not in UNAUTHORIZED:
                 raise
             are_refused = False  # the caller lacks this one right, and may have the others
             continue
         are_refused &= exchange.is_refusal
-        if not (exchange.is_refusal or session.results_for(exchange)):
-            session.report("warn", f"it accepts {what}", exchange)
-        elif is_error_page(exchange) and not session.results_for(exchange):
-            session.report("warn", f"it answers {what} with {refusal_words(exchange)}", exchange)
+        if session.results_for(exchange):
+            continue
+        if not exchange.is_refusal:
+            session.warn(f"it accepts {what}", exchange)
+        elif exchange.status == 500 and not exchange.error:  # the server's own error page
+            session.warn(f"it answers {what} with {exchange.refusal_words}", exchange)
     return words if are_refused else None
 
 
@@ -232,13 +227,12 @@ async def unknown_task(session: Session) -> str | None:
 async def ended_task(session: Session) -> str | None:
     """Make each request that a task must refuse once it has ended."""
     if not session.task or _open_task(session):
-        session.report("skip", "no task of ours has ended")
-        return None
+        raise session.skip("no task of ours has ended")
     task, prepare = session.task.id, session.prepare
     calls = {}
     if session.task.state not in CANCELED:  # a second cancel may succeed
         calls["a cancel of an ended task"] = prepare(CANCEL, {"id": task})
-    if session.offers("streaming") and not session.is_old:  # 0.3 leaves this to the agent
+    if session.offers("streaming") and not session.client.is_old:  # 0.3 leaves this to the agent
         calls["a subscription to an ended task"] = prepare(SUBSCRIBE, {"id": task})
     calls["a message to an ended task"] = prepare(SEND, session.message(taskId=task))
     return await _expect_refusals(session, calls, "it takes no further request")
@@ -262,7 +256,7 @@ async def capabilities(session: Session) -> str | None:
         calls["a stream, undeclared"] = prepare(STREAM, session.message())
     if not session.offers("pushNotifications"):
         calls["push configs, undeclared"] = prepare(LIST_CONFIGS, {"taskId": task})
-    if not (session.offers("extendedAgentCard") or session.is_old):
+    if not (session.offers("extendedAgentCard") or session.client.is_old):
         calls["the extended card, undeclared"] = prepare(EXTENDED_CARD, {})
     if session.extensions.required:
         call = prepare(SEND, session.message(), activates=False)

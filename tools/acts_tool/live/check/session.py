@@ -7,32 +7,17 @@ from uuid import uuid4
 
 from acts_tool.core.values import Json, child, show
 from acts_tool.live.check.extensions import Extensions
-from acts_tool.live.check.replies import (
-    SECONDS_TO_CLOSE,
-    client_error_outcome,
-    error_kind,
-    error_name,
-    is_generic_error,
-    is_unserved,
-    refusal_words,
-    replies_of,
-    subscription_by_get,
-)
-from acts_tool.live.check.verdict import (
-    Outcome,
-    Result,
-    Verdict,
-    find_requirement,
-    from_violation,
-    untried,
-    with_pass,
-)
+from acts_tool.live.check.verdict import Outcome, Result, Verdict, untried, with_pass
 from acts_tool.live.client.agent import AgentClient, user_message
 from acts_tool.live.client.call import PendingCall
-from acts_tool.live.client.errors import ClientError, ConnectionRefused, ReplyTimeout
+from acts_tool.live.client.errors import (
+    ClientError,
+    ConnectionRefused,
+    MalformedReply,
+    ReplyTimeout,
+)
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.monitor import Monitor
-from acts_tool.live.client.old import old_operation, translate_reply
 from acts_tool.live.run.own_tasks import ForeignData
 from acts_tool.protocol import v0_3
 from acts_tool.protocol.actions import CANCEL, EXTENDED_CARD, GET, LIST, SEND, SENDS
@@ -41,11 +26,13 @@ from acts_tool.protocol.operations import FIRST_VERSION, OPERATIONS
 from acts_tool.protocol.states import TERMINAL, ends_task, ends_turn, state_of
 from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
 
+SECONDS_TO_CLOSE = 5
+"""How long a stream may stay open after its task has ended."""
 _SECONDS_TO_CANCEL = 5
 _HIDDEN = "the reply is not shown, as it may hold other people's tasks"
 
 
-class NoAnswer(Exception):
+class EndOfCheck(Exception):
     """Ends a check early. Its outcomes say why."""
 
 
@@ -66,7 +53,6 @@ class Session:
 
     client: AgentClient
     binding: str
-    version: str
     verdict: Verdict
     extensions: Extensions
     monitor: Monitor
@@ -90,34 +76,30 @@ class Session:
     _knows_unknown_tasks: bool = False
     _has_sent_again: bool = False
 
-    @property
-    def is_old(self) -> bool:
-        return self.version == v0_3.VERSION
-
     async def run(self, name: str, probe: "Callable[[Session], Awaitable[str | None]]") -> None:
         """Run one check. It passes with the words that it returns, if all was tried and held."""
         self.outcomes, words = [], None
-        with suppress(NoAnswer):
+        with suppress(EndOfCheck):
             words = await probe(self)
-        for outcome in with_pass(self.outcomes, words):
-            self.verdict.add(name, outcome, self.binding)
-
-    def report(
-        self,
-        result: Result,
-        message: str,
-        exchange: Exchange | None = None,
-        requirement: str | None = None,
-    ) -> None:
-        """Record an outcome of the running check, given by its parts."""
-        self.record(Outcome(result, message, requirement), exchange)
+        self.verdict.add(name, *with_pass(self.outcomes, words), binding=self.binding)
 
     def record(self, outcome: Outcome, exchange: Exchange | None = None) -> None:
         """Record an outcome of the running check. At 0.3, it names 0.3's requirement."""
-        if self.is_old and outcome.requirement:
+        if self.client.is_old and outcome.requirement:
             old = v0_3.requirements().get(outcome.requirement)
             outcome = outcome._replace(requirement=old.id if old else "v0-3.types")
         self.outcomes.append(outcome._replace(exchange=exchange.lines if exchange else ()))
+
+    def warn(self, message: str, exchange: Exchange, requirement: str | None = None) -> None:
+        self.record(Outcome("warn", message, requirement), exchange)
+
+    def end(self, outcome: Outcome, exchange: Exchange | None = None) -> EndOfCheck:
+        """Record the last outcome of the running check, and return the exception that ends it."""
+        self.record(outcome, exchange)
+        return EndOfCheck()
+
+    def skip(self, message: str) -> EndOfCheck:
+        return self.end(Outcome("skip", message))
 
     def results_for(self, exchange: Exchange) -> set[Result]:
         """Return the results that the running check has recorded for an exchange."""
@@ -130,7 +112,7 @@ class Session:
     def method_name(self, operation: str | None) -> str:
         """Return the name that the agent's owner knows an operation by, such as GetTask."""
         name = operation or ""
-        return v0_3.method_of(name) if self.is_old else str(OPERATIONS[name].rpc)
+        return v0_3.method_of(name) if self.client.is_old else str(OPERATIONS[name].rpc)
 
     def message(self, *, waits: bool = True, **fields: Json) -> dict[str, Json]:
         """Return the params that send the user's message."""
@@ -148,10 +130,8 @@ class Session:
         activates: bool = True,
     ) -> PendingCall:
         """Return an unsent call. Unless `activates` is false, it asks for the extensions."""
-        headers, client = self.extensions.headers() if activates else {}, client or self.client
-        if self.is_old:
-            return old_operation(client, self.binding, operation, params, headers)
-        return client.operation(self.binding, operation, params, version, headers)
+        headers = self.extensions.headers() if activates else {}
+        return (client or self.client).operation(self.binding, operation, params, version, headers)
 
     async def ask(self, operation: str, params: Json, stop_after: int | None = None) -> Exchange:
         """Call an operation, and return its judged exchange."""
@@ -160,58 +140,60 @@ class Session:
     async def ping(self) -> Exchange:
         """Get a task that does not exist, which costs the agent nothing."""
         exchange = await self.read(self.prepare(GET, {"id": unknown_id()}))
-        if is_later(self.client.card, self.binding) and is_unserved(exchange):
-            self.report("skip", "this interface is of a later version, and does not serve A2A 1.0")
-            raise NoAnswer
-        self._knows_unknown_tasks |= error_name(exchange) == "TaskNotFoundError"
+        if is_later(self.client.card, self.binding) and exchange.is_unserved:
+            raise self.skip("this interface is of a later version, and does not serve A2A 1.0")
+        self._knows_unknown_tasks |= exchange.error_name == "TaskNotFoundError"
         return exchange
 
     async def read(self, call: PendingCall, stop_after: int | None = None) -> Exchange:
-        """Send a call and return its exchange, unjudged. Raise NoAnswer if there is no reply."""
+        """Send a call and return its exchange, unjudged. Raise EndOfCheck if there is no reply."""
         exchange = call.exchange
+        grace = min(SECONDS_TO_CLOSE, call.timeout / 2)
+        may_be_last = v0_3.ends_turn if self.client.is_old else ends_turn
         try:
-            grace = min(SECONDS_TO_CLOSE, call.timeout / 2)
-            may_be_last = v0_3.ends_turn if self.is_old else ends_turn
             await call.read(stop_after=stop_after, quiet_seconds=grace, may_be_last=may_be_last)
         except ClientError as error:
-            self._record_error(error, exchange)
+            self.record(self._outcome_of(error, exchange), exchange)
             if not exchange.events:
-                raise NoAnswer from None
+                raise EndOfCheck from None
         finally:
             self._take_in(exchange)
         if exchange.status in BUSY:
             raise self._busy(exchange)
-        if self.is_old or not (other := subscription_by_get(call)):
+        if not (other := call.subscription_by_get()):
             return exchange
-        if not is_unserved(await self.read(other, stop_after)):
+        if not (await self.read(other, stop_after)).is_unserved:
             message = "it serves a subscription on GET, as the proto says, but not on POST"
-            self.report("warn", message, exchange, "rest.task-routes")
+            self.warn(message, exchange, "rest.task-routes")
         return other.exchange
 
-    def _record_error(self, error: ClientError, exchange: Exchange) -> None:
-        outcome = client_error_outcome(error, exchange)
+    def _outcome_of(self, error: ClientError, exchange: Exchange) -> Outcome:
+        """Return the outcome for a reply that could not be read, and note a timeout.
+
+        A slow agent is lawful, our limits are our own, and a network may drop any connection.
+        """
+        if isinstance(error, MalformedReply):
+            return Outcome("fail", str(error), "data.same-model")
         if isinstance(error, ConnectionRefused) and not self.is_open:
             message = f"the card declares this interface, but: {error}"
-            outcome = Outcome("fail", message, "card.interfaces-accurate")
-        elif isinstance(error, ReplyTimeout):
-            # A slow task is lawful. A stream's events are judged, and a send is tried again.
-            will_retry = exchange.request.operation == SEND and not (self.is_slow or self.task)
-            is_untried = not (exchange.events or (will_retry and self.is_open))
-            outcome = outcome._replace(is_untried=is_untried)
-            if exchange.request.operation in SENDS and not exchange.events:
-                unnamed = "its task may stay open, since no reply named it"
-                outcome = outcome._replace(message=f"{outcome.message}; {unnamed}")
-            self.timeouts += not exchange.events
-            self.is_slow = True
-        self.record(outcome, exchange)
+            return Outcome("fail", message, "card.interfaces-accurate")
+        if not isinstance(error, ReplyTimeout):
+            return untried(str(error))
+        operation, message = exchange.request.operation, f"{error}; `--timeout` waits longer"
+        if operation in SENDS and not exchange.events:
+            message += "; its task may stay open, since no reply named it"
+        # A stream's events are judged, and a send is tried again.
+        will_retry = operation == SEND and self.is_open and not (self.is_slow or self.task)
+        is_untried = not (exchange.events or will_retry)
+        self.timeouts += not exchange.events
+        self.is_slow = True
+        return Outcome("warn", message, cause="timeout", is_untried=is_untried)
 
     def _take_in(self, exchange: Exchange) -> None:
-        """Translate a reply of 0.3, note our own tasks in it, and hide those of other people."""
-        if self.is_old:
-            translate_reply(exchange)
-        is_taken = _is_message(exchange) and bool(exchange.sent_at) and not exchange.is_refusal
-        self.verdict.messages_sent += is_taken
-        for reply in replies_of(exchange):
+        """Note our own tasks in a reply, and hide those of other people."""
+        if _is_message(exchange) and exchange.sent_at and not exchange.is_refusal:
+            self.verdict.messages_sent += 1
+        for reply in exchange.replies:
             kinds = (child(reply, "task"), child(reply, "statusUpdate"), reply)
             subject = next((each for each in kinds if isinstance(each, dict)), {})
             name = subject.get("id", subject.get("taskId"))
@@ -229,30 +211,29 @@ class Session:
     def _may_show_others(self, exchange: Exchange) -> bool:
         """Tell whether a reply may hold a task that none of our messages made."""
         operation = exchange.request.operation
-        if operation in (*SENDS, EXTENDED_CARD, None):
-            return False
-        if exchange.is_refusal and not exchange.events:
+        is_bare_refusal = exchange.is_refusal and not exchange.events
+        if is_bare_refusal or operation in (*SENDS, EXTENDED_CARD, None):
             return False
         ours = {*self.tasks, *map(str, exchange.request.params.values())}
         return ForeignData(ours).collect(exchange.received, is_listing=operation == LIST)
 
     async def judge(self, call: PendingCall, stop_after: int | None = None) -> Exchange:
-        """Send a call, and record how its reply breaks A2A. Raise NoAnswer if it is turned away."""
+        """Send a call, and record how its reply breaks A2A. A 401 or 403 ends the check."""
         exchange = await self.read(call, stop_after)
         if exchange.status in UNAUTHORIZED:
             raise self._turned_away(exchange)
-        kind, is_send = error_kind(exchange), exchange.request.operation in SENDS
+        kind, is_send = exchange.error_kind, exchange.request.operation in SENDS
         # JSON-RPC has no code for a quota, so an agent may refuse a send with one of its own.
         may_be_quota = is_send and exchange.status == 200 and isinstance(kind, tuple)
         if kind and kind == self.message_error and _is_message(exchange) and not may_be_quota:
             return exchange  # it has two grounds for refusing, and A2A ranks neither first
-        if self.is_old and self.binding == "rest" and exchange.is_refusal:
+        if self.client.is_old and self.binding == "rest" and exchange.is_refusal:
             return exchange  # 0.3 names no errors on HTTP+JSON
         has_hung_up = not (exchange.is_complete or stop_after or self.results_for(exchange))
         last = exchange.events[-1] if exchange.events else None
         is_over = ends_task(last) and bool(state_of(last) or not exchange.events[1:])
         violations = self.monitor.observe(exchange, left_open=has_hung_up and is_over)
-        outcomes = [from_violation(each) for each in violations]
+        outcomes = list(map(Outcome.of_violation, violations))
         if self._may_show_others(exchange):
             outcomes = [_without_quotes(each) for each in outcomes]
         else:
@@ -261,44 +242,40 @@ class Session:
             if await self._is_down(exchange):
                 raise self._busy(exchange)
             if may_be_quota and await self._refuses_any_message(kind):
-                message = f"a plain message also gets {refusal_words(exchange)}, as at a quota"
+                message = f"a plain message also gets {exchange.refusal_words}, as at a quota"
                 outcomes = [untried(message, cause="quota")]
         for outcome in outcomes:
             self.record(outcome, exchange)
         return exchange
 
-    def _turned_away(self, exchange: Exchange) -> NoAnswer:
+    def _turned_away(self, exchange: Exchange) -> EndOfCheck:
         """Record a 401 or 403. It only warns if a caller may lawfully lack this one right."""
-        message = f"the caller may not do this: {refusal_words(exchange)}"
+        message = f"the caller may not do this: {exchange.refusal_words}"
         is_plain = _is_message(exchange) and "taskId" not in exchange.request.params["message"]
         if is_plain or (exchange.status == 401 and self.client.access.has_credentials):
-            self.record(untried(f"{message}; see `--token` and `--header`"), exchange)
-        else:
-            self.record(Outcome("warn", message, cause="unauthorized"), exchange)
-        return NoAnswer()
+            return self.end(untried(f"{message}; see `--token` and `--header`"), exchange)
+        return self.end(Outcome("warn", message, cause="unauthorized"), exchange)
 
     async def _is_down(self, exchange: Exchange) -> bool:
         """Tell whether a request that the agent used to answer now gets this error too."""
-        if not (is_generic_error(exchange) and self._knows_unknown_tasks):
-            return False
-        return error_kind(await self.ping()) == error_kind(exchange)
+        is_suspect = _is_generic_error(exchange) and self._knows_unknown_tasks
+        return is_suspect and (await self.ping()).error_kind == exchange.error_kind
 
     async def _refuses_any_message(self, kind: Hashable) -> bool:
         """Tell whether a plain message gets this error. A quota may have run out since the last."""
         if kind != self.message_error and not self._has_sent_again:
             self._has_sent_again = True
             again = await self.read(self.prepare(SEND, self.message(waits=False)))
-            self.message_error = error_kind(again)
+            self.message_error = again.error_kind
         return kind == self.message_error
 
-    def _busy(self, exchange: Exchange) -> NoAnswer:
-        message = f"the agent is busy or down: {refusal_words(exchange)}"
-        self.record(untried(message, cause="busy"), exchange)
-        return NoAnswer()
+    def _busy(self, exchange: Exchange) -> EndOfCheck:
+        message = f"the agent is busy or down: {exchange.refusal_words}"
+        return self.end(untried(message, cause="busy"), exchange)
 
     async def cancel_open_tasks(self) -> None:
         """Cancel each task of ours that has not ended, and warn of any that stays open."""
-        for task in (each for each in list(self.tasks.values()) if each.state not in TERMINAL):
+        for task in list(self.tasks.values()):
             for operation in (CANCEL, GET):  # a cancel is refused if the task has just ended
                 if task.state not in TERMINAL:
                     call = self.prepare(operation, {"id": task.id}, client=task.owner)
@@ -306,7 +283,7 @@ class Session:
                         self._take_in(await call.read(min(call.timeout, _SECONDS_TO_CANCEL)))
             if task.state not in TERMINAL:
                 left = Outcome("warn", f"the task {show(task.id)} is left open: no cancel ended it")
-                self.verdict.add("cancel", left, self.binding)
+                self.verdict.add("cancel", left, binding=self.binding)
 
 
 def unknown_id() -> str:
@@ -318,20 +295,25 @@ def _is_message(exchange: Exchange) -> bool:
     return exchange.request.operation in SENDS and "message" in exchange.request.params
 
 
+def _is_generic_error(exchange: Exchange) -> bool:
+    """Tell whether the reply is an error that says nothing about the request."""
+    return exchange.error_kind == "InternalError" or isinstance(exchange.error_kind, tuple)
+
+
 def _without_quotes(outcome: Outcome) -> Outcome:
     """Give an outcome a message that quotes nothing of the reply."""
-    broken = find_requirement(outcome.requirement)
+    broken = outcome.broken
     rule = f"it breaks the rule: {broken.summary}" if broken else "it has an unknown field"
     return outcome._replace(message=f"{rule.rstrip('.')} ({_HIDDEN})")
 
 
 def _with_shared_cause(outcome: Outcome, exchange: Exchange) -> Outcome:
     """Give one cause to all the faults of a wrong error, or of an empty stream."""
-    is_named = isinstance(error_name(exchange), str)
+    is_named = isinstance(exchange.error_name, str)
     is_not_jsonrpc = exchange.request.binding == "jsonrpc" and not is_named
-    is_wrong_error = is_generic_error(exchange) or is_unserved(exchange)
+    is_wrong_error = _is_generic_error(exchange) or exchange.is_unserved
     if is_wrong_error and (is_not_jsonrpc or not outcome.path):
-        return outcome._replace(cause=("answered", error_kind(exchange)))
+        return outcome._replace(cause=("answered", exchange.error_kind))
     if exchange.is_stream and not (exchange.events or exchange.is_refusal):
         return outcome._replace(cause=("empty stream", exchange.request.operation))
     return outcome

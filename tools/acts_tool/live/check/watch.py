@@ -1,7 +1,7 @@
 """Follow one task to its end, through dropped streams, and change nothing."""
 
 import asyncio
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable
 from contextlib import aclosing
 from dataclasses import dataclass, field
 
@@ -10,17 +10,11 @@ from acts_tool.core.values import Json, child
 from acts_tool.core.wording import code
 from acts_tool.live.check.extensions import Extensions
 from acts_tool.live.check.progress import Progress
-from acts_tool.live.check.replies import (
-    SECONDS_TO_CLOSE,
-    client_error_outcome,
-    error_name,
-    refusal_words,
-    subscription_by_get,
-)
-from acts_tool.live.check.verdict import MOST_OF_A_RESULT, Outcome, from_violation, outcome_json
+from acts_tool.live.check.session import SECONDS_TO_CLOSE
+from acts_tool.live.check.verdict import MOST_OF_A_RESULT, Outcome
 from acts_tool.live.client.agent import AgentClient
 from acts_tool.live.client.call import PendingCall
-from acts_tool.live.client.errors import BadReply, BrokenOff, ClientError, OverLimit, ReplyTimeout
+from acts_tool.live.client.errors import ClientError, MalformedReply, OverLimit, ReplyTimeout
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.monitor import Monitor
 from acts_tool.protocol.cards import declares, is_later, usable_interfaces
@@ -145,15 +139,13 @@ class Watch:
             raise trouble
         if trouble:
             self._notice(f"{trouble}; subscribing again")
-        elif other := subscription_by_get(call):
+        elif other := call.subscription_by_get():
             await self._subscribe(other)
         elif not exchange.events:  # a task that has ended cannot be subscribed to
             await self._poll()
             if exchange.is_refusal and not self.is_over and not _is_temporary(exchange):
                 self._judge(exchange)
-                self._notice(
-                    f"the agent refuses to stream, with {refusal_words(exchange)}; polling"
-                )
+                self._notice(f"the agent refuses to stream, with {exchange.refusal_words}; polling")
                 self._streams = False
 
     async def _read(self, call: PendingCall) -> bool:
@@ -189,15 +181,14 @@ class Watch:
         self._judge(exchange)
         first = exchange.events[0]
         if isinstance(task := child(first, "task"), dict):
-            first = {
-                "task": {key: task[key] for key in ("id", "contextId", "status") if key in task}
-            }
+            kept = [key for key in ("id", "contextId", "status") if key in task]
+            first = {"task": {key: task[key] for key in kept}}
         exchange.forget_events()
         exchange.add_event(first)
 
     def _judge(self, exchange: Exchange, *, left_open: bool = False) -> None:
-        violations = self._monitor.observe(exchange, left_open=left_open)
-        self._flag(map(from_violation, violations), exchange)
+        for violation in self._monitor.observe(exchange, left_open=left_open):
+            self._flag(Outcome.of_violation(violation), exchange)
 
     def _show_event(self, event: Json, exchange: Exchange) -> None:
         for entry in self.progress.new_entries(event):
@@ -205,33 +196,29 @@ class Watch:
             self.show(entry)
             status = child(entry, "status")
             if child(status, "state") == "TASK_STATE_INPUT_REQUIRED" and not status.get("message"):
-                self._flag(
-                    [Outcome("warn", "the task needs input, and does not say what")], exchange
-                )
+                self._flag(Outcome("warn", "the task needs input, and does not say what"), exchange)
 
     def _unavailable_unless_fatal(self, error: ClientError, exchange: Exchange) -> Exception:
         """Return `_Unavailable` for an error that may go away, and raise any other."""
         if isinstance(error, OverLimit) or not (self.progress.states or exchange.sent_at):
             raise error
-        if isinstance(error, BadReply) and not isinstance(error, BrokenOff | ReplyTimeout):
-            self._flag([client_error_outcome(error, exchange)], exchange)
+        if isinstance(error, MalformedReply):
+            self._flag(Outcome("fail", str(error), "data.same-model"), exchange)
             raise error
         return _Unavailable(str(error))
 
     def _refusal_error(self, exchange: Exchange) -> Exception:
-        words = self.client.access.masked(refusal_words(exchange))
+        words = self.client.access.masked(exchange.refusal_words)
         if _is_temporary(exchange):
             return _Unavailable(f"the agent answered with {words}")
         hint = "; see `--token`" if exchange.status in UNAUTHORIZED else ""
         return ToolError(f"cannot get the task {code(self.task)}: {words}{hint}")
 
-    def _flag(self, outcomes: Iterable[Outcome], exchange: Exchange) -> None:
-        for outcome in outcomes:
-            is_allowed = len(self.flags) < MOST_OF_A_RESULT or outcome.result == "fail"
-            if outcome.identity not in self.flags and is_allowed:
-                self.flags[outcome.identity] = outcome
-                flag = outcome._replace(exchange=exchange.lines)
-                self.show({"type": "flag", **outcome_json(flag, self.client.access.masked)})
+    def _flag(self, outcome: Outcome, exchange: Exchange) -> None:
+        has_room = len(self.flags) < MOST_OF_A_RESULT or outcome.result == "fail"
+        if outcome.identity not in self.flags and has_room:
+            self.flags[outcome.identity] = flag = outcome._replace(exchange=exchange.lines)
+            self.show({"type": "flag", **flag.as_json(self.client.access.masked)})
 
     def _notice(self, message: str) -> None:
         self.show({"type": "notice", "message": message})
@@ -240,4 +227,4 @@ class Watch:
 def _is_temporary(refusal: Exchange) -> bool:
     """Tell whether a later request may succeed: the server is busy, or has had a fault."""
     is_fault = refusal.status >= 500 and refusal.status != 501
-    return refusal.status in BUSY or is_fault or error_name(refusal) == "InternalError"
+    return refusal.status in BUSY or is_fault or refusal.error_name == "InternalError"

@@ -7,11 +7,13 @@ from contextlib import aclosing, suppress
 from dataclasses import dataclass, field, replace
 from email.utils import parsedate_to_datetime
 
-from acts_tool.core.values import Json
+from acts_tool.core.values import MISSING, Json, child
 from acts_tool.core.wording import plural
 from acts_tool.live.client import http_transport
 from acts_tool.live.client.errors import ClientError, OverLimit, ReplyTimeout
-from acts_tool.live.client.exchange import MAX_EVENTS, Events, Exchange
+from acts_tool.live.client.exchange import MAX_EVENTS, AgentError, Events, Exchange
+from acts_tool.protocol import v0_3
+from acts_tool.protocol.actions import SUBSCRIBE
 
 _MOST_RETRIES = 3
 _LONGEST_PAUSE_SECONDS = 60
@@ -27,7 +29,6 @@ class RateLimit:
     """Whether waiting has not helped, so that we no longer wait until the agent answers again."""
 
     async def wait(self) -> None:
-        """Sleep until the agent is ready for a request."""
         while (seconds := self.resume_at - time.monotonic()) > 0:
             await asyncio.sleep(seconds)
 
@@ -113,13 +114,25 @@ class PendingCall:
             raise type(error)(exchange.access.masked(str(error))) from None
         finally:
             exchange.ended_at = time.monotonic()
+            if exchange.request.is_old and exchange.request.operation:
+                _translate_old_reply(exchange, exchange.request.operation)
 
     def again(self, **changes: Json) -> "PendingCall":
         """Return a new call, with some fields of the request changed."""
-        old = self.exchange
-        return replace(
-            self, exchange=Exchange(replace(old.request, **changes), old.access, old.home)
-        )
+        old, request = self.exchange, replace(self.exchange.request, **changes)
+        return replace(self, exchange=Exchange(request, old.access, old.home))
+
+    def subscription_by_get(self) -> "PendingCall | None":
+        """Return this subscription as a GET, if the agent did not serve it as a POST.
+
+        Section 11.3.2 subscribes with POST and the proto with GET, so an agent may serve either.
+        """
+        request = self.exchange.request
+        is_post = (request.binding, request.method) == ("rest", "POST") and not request.is_old
+        if not (is_post and request.operation == SUBSCRIBE and self.exchange.is_unserved):
+            return None
+        headers = {name: value for name, value in request.headers.items() if name != "Content-Type"}
+        return self.again(method="GET", content=None, headers=headers)
 
 
 def _send(exchange: Exchange) -> Events:
@@ -128,6 +141,18 @@ def _send(exchange: Exchange) -> Events:
     from acts_tool.live.client import grpc_transport  # slow to import
 
     return grpc_transport.send(exchange)
+
+
+def _translate_old_reply(exchange: Exchange, operation: str) -> None:
+    """Rewrite the body and the events in 1.0's form. The envelopes keep what the agent sent."""
+    exchange.events[:] = [v0_3.as_current(operation, each) for each in exchange.events]
+    if not exchange.is_refusal and exchange.body is not MISSING:
+        exchange.body = v0_3.as_current(operation, exchange.body)
+    params = exchange.request.params
+    names_task = "id" in params or "taskId" in params.get("message", ())
+    if (exchange.request.binding, exchange.status) == ("rest", 404) and names_task:
+        # On HTTP+JSON, 0.3 gives an error no fixed body.
+        exchange.error = AgentError("TaskNotFoundError", child(exchange.body, "message"), MISSING)
 
 
 def _too_slow(exchange: Exchange, seconds: float) -> ClientError:

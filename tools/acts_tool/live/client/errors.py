@@ -23,6 +23,10 @@ class BadReply(ClientError):
     """The request was sent, and the reply is broken, late or beyond our limits."""
 
 
+class MalformedReply(BadReply):
+    """The reply is not of the form that its binding demands."""
+
+
 class BrokenOff(BadReply):
     """The connection ended before the reply did."""
 

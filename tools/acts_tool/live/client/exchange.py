@@ -4,22 +4,23 @@ import asyncio
 import json
 import re
 import time
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, NoReturn
 
 import httpx
 
 from acts_tool import __version__
-from acts_tool.core.values import MAX_DEPTH, MISSING, Json, child, is_too_deep
+from acts_tool.core.values import MAX_DEPTH, MISSING, Json, child, is_too_deep, lookup, show
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.errors import OverLimit
+from acts_tool.protocol.cards import entries_at
 from acts_tool.protocol.prose import ERRORS
 
 USER_AGENT = f"acts-tool/{__version__}"
 MAX_BYTES = 10 * 1024 * 1024
 MAX_EVENTS = 10_000
-TOO_LARGE = re.compile(
+_TOO_LARGE = re.compile(
     r"larger than max|exceeds (maximum|soft|hard)|message too large", re.IGNORECASE
 )
 """How gRPC libraries word a size limit, which has the same status as a rate limit."""
@@ -65,6 +66,8 @@ class Request:
     """None for a raw or plain request."""
     params: Json = None
     follows_redirects: bool = True
+    is_old: bool = False
+    """Whether it goes as A2A 0.3 writes it. The params and the reply have 1.0's form."""
 
 
 @dataclass(eq=False)
@@ -113,11 +116,66 @@ class Exchange:
         return self.envelopes or self.events or [self.body]
 
     @property
+    def replies(self) -> list[Json]:
+        """The result as a list of one, or each event that came before any error."""
+        if self.is_stream:
+            return self.events
+        return [] if self.is_refusal or not self.is_complete else [self.body]
+
+    @property
+    def error_name(self) -> Json:
+        """The A2A name of the error: None if there is no error, and MISSING if it has no name."""
+        return self.error.name if self.error else None
+
+    @property
+    def error_kind(self) -> Hashable:
+        """The name of a refusal's error, or else its status and code as a tuple."""
+        if isinstance(self.error_name, str):
+            return self.error_name
+        code = lookup(self.body, ("error", "code"))
+        return (self.status, show(code)) if self.is_refusal else None
+
+    @property
+    def refusal_words(self) -> str:
+        """A refusal as `TaskNotFoundError ("no such task")`, or as a status with its body."""
+        name, said, _ = self.error or (None, self.body, None)
+        code = lookup(self.body, ("error", "code"))
+        if not isinstance(name, str):
+            is_coded = self.request.binding == "jsonrpc" and isinstance(code, int)
+            name = f"the error {code}" if is_coded else f"status {self.status}"
+        return f"{name} ({show(said, 200)})" if said is not MISSING and said else name
+
+    @property
+    def is_unserved(self) -> bool:
+        """Whether the reply says that the URL has no such operation, version or binding."""
+        if isinstance(self.error_name, str):
+            return self.error_name in ("MethodNotFoundError", "VersionNotSupportedError")
+        is_not_jsonrpc = self.request.binding == "jsonrpc" and not self.error
+        return self.status in (404, 405, 501) or (is_not_jsonrpc and self.status in (400, 422))
+
+    @property
     def is_rate_limited(self) -> bool:
         """Whether the agent did not take the request, and asks for it later."""
         is_paused = self.status == 503 and "retry-after" in self.headers
-        is_too_large = self.request.binding == "grpc" and TOO_LARGE.search(str(self.error))
+        is_too_large = self.request.binding == "grpc" and _TOO_LARGE.search(str(self.error))
         return (self.status == 429 or is_paused) and not (self.events or is_too_large)
+
+    def error_in(self, body: Json) -> AgentError | None:
+        """Return the error in a body or event, by its JSON-RPC code or ErrorInfo's reason."""
+        error = child(body, "error")
+        if not isinstance(error, dict):
+            return None
+        if self.request.binding == "jsonrpc":
+            code = error.get("code")
+            name = _BY_CODE.get(code, MISSING) if isinstance(code, int) else MISSING
+            return AgentError(name, child(error, "message"), child(error, "data"))
+        names = (
+            _BY_REASON.get(str(detail.get("reason")))
+            for detail in entries_at(error, "details")
+            if str(detail.get("@type")).endswith("google.rpc.ErrorInfo")
+        )
+        name = next(filter(None, names), MISSING)
+        return AgentError(name, child(error, "message"), child(error, "details"))
 
     def reset_for_retry(self) -> None:
         """Drop a refusal, so that the request can be sent again. The transcript keeps it."""
@@ -136,7 +194,6 @@ class Exchange:
         check_size(self.size)
 
     def add_event(self, event: Json) -> None:
-        """Record an event of the stream."""
         if not self.events:
             self.body = event
         self.events.append(event)
@@ -144,7 +201,6 @@ class Exchange:
         self.has_event.set()
 
     def mark_sent(self) -> None:
-        """Record that the whole request has gone out."""
         self.sent_at = time.monotonic()
         self.is_sent.set()
 
@@ -154,25 +210,6 @@ class Exchange:
             self.lines.append(self.access.masked(line))
         elif len(self.lines) == _MAX_LINES:
             self.lines.append("< … and more")
-
-
-def error_in(body: Json, *, is_jsonrpc: bool) -> AgentError | None:
-    """Return the error in a body, named by its JSON-RPC code or by ErrorInfo's reason."""
-    error = child(body, "error")
-    if not isinstance(error, dict):
-        return None
-    details = child(error, "data" if is_jsonrpc else "details")
-    if is_jsonrpc:
-        code = error.get("code")
-        name = _BY_CODE.get(code, MISSING) if isinstance(code, int) else MISSING
-    else:
-        reasons = [
-            str(child(detail, "reason"))
-            for detail in (details if isinstance(details, list) else ())
-            if str(child(detail, "@type")).endswith("google.rpc.ErrorInfo")
-        ]
-        name = next((_BY_REASON[reason] for reason in reasons if reason in _BY_REASON), MISSING)
-    return AgentError(name, child(error, "message"), details)
 
 
 def check_size(size: int) -> None:

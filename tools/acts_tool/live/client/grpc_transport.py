@@ -16,15 +16,8 @@ from google.rpc import error_details_pb2, status_pb2  # type: ignore[import-unty
 from acts_tool.core.types import ANY, Type
 from acts_tool.core.values import Json
 from acts_tool.core.wording import letters
-from acts_tool.live.client.errors import (
-    BadReply,
-    BrokenOff,
-    CannotCarry,
-    ClientError,
-    ConnectionRefused,
-    OverLimit,
-)
-from acts_tool.live.client.exchange import MAX_BYTES, USER_AGENT, Events, Exchange, error_in
+from acts_tool.live.client import errors
+from acts_tool.live.client.exchange import MAX_BYTES, USER_AGENT, Events, Exchange
 from acts_tool.live.client.tls import Tls, grpc_pems, hung_up, tls_error
 from acts_tool.live.client.urls import host_and_port, is_local
 from acts_tool.protocol.model import built_in_model
@@ -51,7 +44,7 @@ async def send(exchange: Exchange) -> Events:
         exchange.note(f"> {line}")
     for name, value in metadata:
         if not (value.isascii() and value.isprintable()):
-            raise ClientError(f"gRPC cannot carry this {name}")
+            raise errors.ClientError(f"gRPC cannot carry this {name}")
     tls = exchange.access.tls
     async with open_channel(url, through_proxy=not is_local(url), tls=tls) as channel:
         while (state := channel.get_state(try_to_connect=True)) not in _SETTLED:
@@ -86,7 +79,7 @@ async def send(exchange: Exchange) -> Events:
         finally:
             replies.cancel()
         if not rpc.streaming and count != 1:
-            raise BadReply("the agent did not answer with exactly one message")
+            raise errors.MalformedReply("the agent did not answer with exactly one message")
 
 
 async def _connection_failure(channel: grpc.aio.Channel) -> str:
@@ -99,15 +92,15 @@ async def _connection_failure(channel: grpc.aio.Channel) -> str:
     return ""
 
 
-def _not_connected(exchange: Exchange, cause: str) -> ClientError:
+def _not_connected(exchange: Exchange, cause: str) -> errors.ClientError:
     url, tls = exchange.request.url, exchange.access.tls
     address = url.netloc.decode()
+    failure = f"cannot connect to {address} over gRPC"
     if "connection refused" in cause.lower():
-        return ConnectionRefused(f"cannot connect to {address} over gRPC: nothing listens there")
+        return errors.ConnectionRefused(f"{failure}: nothing listens there")
     if url.scheme == "https" and not re.search("version.number|resol|time", cause, re.IGNORECASE):
         return tls_error(cause, address, tls) or hung_up(address, tls)
-    with_tls = "with" if url.scheme == "https" else "without"
-    return ClientError(f"cannot connect to {address} over gRPC {with_tls} TLS")
+    return errors.ClientError(f"{failure} {'with' if url.scheme == 'https' else 'without'} TLS")
 
 
 def open_channel(url: httpx.URL, *, through_proxy: bool, tls: Tls = Tls()) -> grpc.aio.Channel:  # noqa: B008
@@ -123,9 +116,8 @@ def open_channel(url: httpx.URL, *, through_proxy: bool, tls: Tls = Tls()) -> gr
     ]
     target = f"dns:///{host_and_port(url)}"
     if url.scheme == "https":
-        return grpc.aio.secure_channel(
-            target, grpc.ssl_channel_credentials(*grpc_pems(tls)), options
-        )
+        credentials = grpc.ssl_channel_credentials(*grpc_pems(tls))
+        return grpc.aio.secure_channel(target, credentials, options)
     return grpc.aio.insecure_channel(target, options)
 
 
@@ -141,7 +133,7 @@ def _encode(params: Json, message: Any, of: Type) -> bytes:
     try:
         content: bytes = json_format.ParseDict(params, message()).SerializeToString()
     except _UNREADABLE as error:
-        raise CannotCarry(f"protobuf cannot carry this request: {error}") from None
+        raise errors.CannotCarry(f"protobuf cannot carry this request: {error}") from None
     return content + extra
 
 
@@ -151,7 +143,9 @@ def _decode(content: bytes, descriptor: Any, of: Type) -> Json:
         message = message_factory.GetMessageClass(descriptor).FromString(content)
         reply = json_format.MessageToDict(message)
     except _UNREADABLE as error:
-        raise BadReply(f"the reply is not a valid {descriptor.name}: {error}") from None
+        raise errors.MalformedReply(
+            f"the reply is not a valid {descriptor.name}: {error}"
+        ) from None
     for _, value, owner in walk_data(reply, of, ()):
         for name in owner.required:
             field = owner.fields[name]
@@ -164,20 +158,22 @@ def _decode(content: bytes, descriptor: Any, of: Type) -> Json:
 def _record(exchange: Exchange, error: grpc.aio.AioRpcError, channel: grpc.aio.Channel) -> None:
     name, message = error.code().name, error.details() or ""
     if name == "RESOURCE_EXHAUSTED" and _OUR_LIMITS.search(message):
-        raise OverLimit("the reply is over our size limit of 10 MB, or 1 MB for its metadata")
+        raise errors.OverLimit(
+            "the reply is over our size limit of 10 MB, or 1 MB for its metadata"
+        )
     if name == "UNAVAILABLE" and channel.get_state() is not grpc.ChannelConnectivity.READY:
         if exchange.request.url.scheme == "https" and not (exchange.size or exchange.headers):
             raise _not_connected(exchange, message)  # TLS 1.3 refuses a client after the handshake
-        raise BrokenOff(f"the agent broke off its reply: {message}")
+        raise errors.BrokenOff(f"the agent broke off its reply: {message}")
     exchange.status = HTTP_STATUS_OF[name]
     status = {"code": exchange.status, "status": name, "message": message}
     if packed := error.trailing_metadata().get("grpc-status-details-bin"):
         try:
             status["details"] = list(map(_detail, status_pb2.Status.FromString(packed).details))
         except _UNREADABLE as cause:
-            raise BadReply(f"the error's details cannot be read: {cause}") from None
+            raise errors.MalformedReply(f"the error's details cannot be read: {cause}") from None
     exchange.body = {"error": status}
-    exchange.error = error_in(exchange.body, is_jsonrpc=False)
+    exchange.error = exchange.error_in(exchange.body)
     exchange.note(f"< {json.dumps(status)}")
 
 

@@ -3,7 +3,7 @@
 import ssl
 import zlib
 from collections.abc import AsyncIterator, Mapping
-from contextlib import aclosing
+from contextlib import aclosing, asynccontextmanager
 from typing import Any
 
 import h11
@@ -11,21 +11,8 @@ import httpx
 from socksio import SOCKSError
 
 from acts_tool.core.values import MISSING, Json, child
-from acts_tool.live.client.errors import (
-    BadReply,
-    BrokenOff,
-    ClientError,
-    ConnectionRefused,
-    OverLimit,
-)
-from acts_tool.live.client.exchange import (
-    MAX_BYTES,
-    USER_AGENT,
-    Events,
-    Exchange,
-    error_in,
-    parse_json,
-)
+from acts_tool.live.client import errors
+from acts_tool.live.client.exchange import MAX_BYTES, USER_AGENT, Events, Exchange, parse_json
 from acts_tool.live.client.tls import Tls, hung_up, tls_context, tls_error
 from acts_tool.live.client.urls import is_local, parse_url
 from acts_tool.protocol.operations import OPERATIONS
@@ -36,56 +23,64 @@ _USUAL_HEADERS = {"user-agent": USER_AGENT, "accept": "*/*"}
 """Any ordinary client sends these, and firewalls and frameworks refuse a request without them."""
 _ZLIB_CODINGS = ("gzip", "x-gzip", "deflate")
 _REPLY_KEYS = ("result", "error", "task", "message", "statusUpdate", "artifactUpdate")
+_NETWORK_ERRORS = (httpx.HTTPError, httpx.InvalidURL, SOCKSError, ssl.SSLError)
 
 
-def send(exchange: Exchange) -> Events:
-    """Send the request over HTTP, fill in the exchange, and yield each event of a stream."""
-    return _unwrapped(exchange) if exchange.request.operation else _plain(exchange)
+async def send(exchange: Exchange) -> Events:
+    """Send the request over HTTP, fill in the exchange, and yield each event of a stream.
 
-
-async def _plain(exchange: Exchange) -> Events:
-    is_jsonrpc = exchange.request.binding == "jsonrpc"
-    async with aclosing(_send(exchange)) as events:
-        async for event in events:
-            if not exchange.events:
-                exchange.error = error_in(event, is_jsonrpc=is_jsonrpc)
-            yield event
-    exchange.error = error_in(exchange.body, is_jsonrpc=is_jsonrpc)
-
-
-async def _unwrapped(exchange: Exchange) -> Events:
-    is_jsonrpc = exchange.request.binding == "jsonrpc"
-    async with aclosing(_send(exchange)) as events:
-        async for event in events:
+    The replies to an operation are unwrapped, and those to a raw or plain request are not.
+    """
+    operation = exchange.request.operation
+    async with _response(exchange) as response:
+        chunks, media_type = _chunks(exchange, response), response.headers.get("content-type", "")
+        exchange.is_stream = media_type.lower().startswith("text/event-stream")
+        if not exchange.is_stream:
+            _take_body(exchange, b"".join([chunk async for chunk in chunks]))
+            return
+        async for event in _events(exchange, chunks):
+            error = exchange.error_in(event)
+            if not operation:
+                exchange.error = exchange.error if exchange.events else error  # the first counts
+                yield event
+                continue
             exchange.envelopes.append(event)
-            if error := error_in(event, is_jsonrpc=is_jsonrpc):
+            if error:
                 exchange.error, exchange.body = error, {"error": event["error"]}
                 return
-            if not isinstance(result := _result(event) if is_jsonrpc else event, dict):
-                raise BadReply("the result of an event is not a JSON object")
-            yield result
-    if exchange.is_stream:
-        is_unary = not OPERATIONS[exchange.request.operation or ""].streams
-        if is_unary and not (exchange.events or exchange.is_refusal):
-            raise BadReply("the reply is an event stream, and an empty one")
+            yield _result(exchange, event, "the result of an event")
+    if operation and not (OPERATIONS[operation].streams or exchange.events or exchange.is_refusal):
+        raise errors.MalformedReply("the reply is an event stream, and an empty one")
+
+
+def _take_body(exchange: Exchange, content: bytes) -> None:
+    if content:
+        text = content.decode(errors="replace")
+        exchange.note(f"< {text}")
+        exchange.content, exchange.body = content, parse_json(content)
+        if exchange.body is MISSING:
+            exchange.body, exchange.is_json = text, False
+    exchange.error = exchange.error_in(exchange.body)
+    if not exchange.request.operation:
         return
     exchange.envelopes.append(exchange.body)
-    exchange.error = error_in(exchange.body, is_jsonrpc=is_jsonrpc)
-    if exchange.is_refusal:
-        return
-    if not exchange.is_json:
-        raise BadReply("the reply is not JSON")
-    result = _result(exchange.body) if is_jsonrpc else exchange.body
-    is_empty = exchange.request.operation == "delete_push_config" and result in (None, MISSING)
-    exchange.body = {} if is_empty else result
-    if not isinstance(exchange.body, dict):
-        raise BadReply("the result is not a JSON object")
+    if not exchange.is_refusal:
+        if not exchange.is_json:
+            raise errors.MalformedReply("the reply is not JSON")
+        exchange.body = _result(exchange, exchange.body, "the result")
 
 
-def _result(envelope: Json) -> Json:
-    if child(envelope, "result") is MISSING:
-        raise BadReply("the reply is not a JSON-RPC response: it has no `result` or `error`")
-    return envelope["result"]
+def _result(exchange: Exchange, envelope: Json, what: str) -> dict[str, Json]:
+    """Unwrap the body or an event of a reply that is no error."""
+    result = envelope
+    if exchange.request.binding == "jsonrpc" and (result := child(envelope, "result")) is MISSING:
+        message = "the reply is not a JSON-RPC response: it has no `result` or `error`"
+        raise errors.MalformedReply(message)
+    if exchange.request.operation == "delete_push_config" and result in (None, MISSING):
+        return {}
+    if not isinstance(result, dict):
+        raise errors.MalformedReply(f"{what} is not a JSON object")
+    return result
 
 
 def _request(
@@ -104,13 +99,14 @@ def _connection(url: httpx.URL, tls: Tls) -> httpx.AsyncClient:
     try:
         return httpx.AsyncClient(verify=tls_context(tls), trust_env=not is_local(url))
     except (ValueError, httpx.InvalidURL):  # its text may hold the proxy's password
-        raise ClientError(
+        raise errors.ClientError(
             "HTTP_PROXY, HTTPS_PROXY and ALL_PROXY must be http://, https:// or socks5:// URLs, "
             "and NO_PROXY a list of hosts"
         ) from None
 
 
-async def _send(exchange: Exchange) -> Events:
+@asynccontextmanager
+async def _response(exchange: Exchange) -> AsyncIterator[httpx.Response]:
     """Send the request on a connection of its own, so that it shares no cookie or socket."""
     first, access = exchange.request, exchange.access
     request = _request(first.method, first.url, first.headers, first.content)
@@ -133,40 +129,31 @@ async def _send(exchange: Exchange) -> Events:
                 for name, value in response.headers.items():
                     exchange.note(f"< {name}: {'***' if name == 'set-cookie' else value}")
                 moved = response.next_request
-                if first.follows_redirects and moved and moved.method == request.method:
-                    url = parse_url(str(moved.url), "a redirect")
-                    is_own = access.may_follow(url, first.url)
-                    access.admit(url, "a redirect", exchange.home, is_own=is_own)
-                    kept = {k: v for k, v in request.headers.items() if k != "host"}
-                    request = _request(request.method, url, kept, request.content or None)
-                    continue
-                async with aclosing(_read(exchange, response)) as events:
-                    async for event in events:
-                        yield event
-                return
-        raise OverLimit(f"the agent redirected the request over {_MOST_REDIRECTS} times")
+                if not (first.follows_redirects and moved and moved.method == request.method):
+                    yield response
+                    return
+            url = parse_url(str(moved.url), "a redirect")
+            access.admit(url, "a redirect", exchange.home, is_own=access.may_follow(url, first.url))
+            kept = {k: v for k, v in request.headers.items() if k != "host"}
+            request = _request(request.method, url, kept, request.content or None)
+        raise errors.OverLimit(f"the agent redirected the request over {_MOST_REDIRECTS} times")
     except (httpx.LocalProtocolError, h11.LocalProtocolError) as error:
-        raise ClientError(f"HTTP cannot carry this request: {error}") from None
-    except (
-        httpx.HTTPError,
-        httpx.InvalidURL,
-        SOCKSError,
-        UnicodeError,
-        ssl.SSLError,
-        zlib.error,
-    ) as error:
-        cause, address = str(error) or type(error).__name__, request.url.netloc.decode()
-        if refusal := tls_error(cause, address, access.tls):
-            raise refusal from None
-        if not is_connected:
-            if _is_refused(error):
-                raise ConnectionRefused(
-                    f"cannot connect to {address}: nothing listens there"
-                ) from None
-            raise ClientError(f"cannot connect to {address}: {cause}") from None
-        if request.url.scheme == "https" and not exchange.status:
-            raise hung_up(address, access.tls) from None
-        raise BrokenOff(f"the agent broke off or garbled its reply: {cause}") from None
+        raise errors.ClientError(f"HTTP cannot carry this request: {error}") from None
+    except (*_NETWORK_ERRORS, UnicodeError, zlib.error) as error:
+        raise _failure(error, exchange, request.url, is_connected) from None
+
+
+def _failure(error: Exception, exchange: Exchange, url: httpx.URL, is_connected: bool) -> Exception:
+    cause, address = str(error) or type(error).__name__, url.netloc.decode()
+    if refusal := tls_error(cause, address, exchange.access.tls):
+        return refusal
+    if not is_connected and _is_refused(error):
+        return errors.ConnectionRefused(f"cannot connect to {address}: nothing listens there")
+    if not is_connected:
+        return errors.ClientError(f"cannot connect to {address}: {cause}")
+    if url.scheme == "https" and not exchange.status:
+        return hung_up(address, exchange.access.tls)
+    return errors.BrokenOff(f"the agent broke off or garbled its reply: {cause}")
 
 
 def _is_refused(error: BaseException) -> bool:
@@ -190,7 +177,8 @@ async def _chunks(exchange: Exchange, response: httpx.Response) -> AsyncIterator
     named = response.headers.get_list("content-encoding", split_commas=True)
     codings = [name for name in map(str.lower, named) if name in (*_ZLIB_CODINGS, "br", "zstd")]
     if codings and (codings[1:] or codings[0] not in _ZLIB_CODINGS):
-        raise OverLimit(f"the reply is compressed with {', '.join(codings)}; we read gzip, once")
+        message = f"the reply is compressed with {', '.join(codings)}; we read gzip, once"
+        raise errors.OverLimit(message)
     inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)  # with gzip's header or with zlib's
     async for raw in response.aiter_raw():
         chunk = inflater.decompress(raw, MAX_BYTES + 1) if codings else raw
@@ -198,24 +186,16 @@ async def _chunks(exchange: Exchange, response: httpx.Response) -> AsyncIterator
         yield chunk
 
 
-async def _read(exchange: Exchange, response: httpx.Response) -> Events:
-    chunks, media_type = _chunks(exchange, response), response.headers.get("content-type", "")
-    exchange.is_stream = media_type.lower().startswith("text/event-stream")
-    if exchange.is_stream:
-        async for name, data in _server_sent_events(chunks):
-            event = parse_json(data)
-            is_reply = any(isinstance(child(event, key), dict) for key in _REPLY_KEYS)
-            if not (is_reply or name in (b"", b"message", b"error")):
-                continue  # a keep-alive, such as `event: ping`
+async def _events(exchange: Exchange, chunks: AsyncIterator[bytes]) -> Events:
+    """Yield the JSON of each event, but not of a keep-alive such as `event: ping`."""
+    async for name, data in _server_sent_events(chunks):
+        event = parse_json(data)
+        is_reply = any(isinstance(child(event, key), dict) for key in _REPLY_KEYS)
+        if is_reply or name in (b"", b"message", b"error"):
             exchange.note(f"< data: {data.decode(errors='replace')}")
             if not isinstance(event, dict):
-                raise BadReply("an event of the stream is not a JSON object")
+                raise errors.MalformedReply("an event of the stream is not a JSON object")
             yield event
-    elif content := b"".join([chunk async for chunk in chunks]):
-        exchange.note(f"< {content.decode(errors='replace')}")
-        exchange.content, exchange.body = content, parse_json(content)
-        if exchange.body is MISSING:
-            exchange.body, exchange.is_json = content.decode(errors="replace"), False
 
 
 async def _server_sent_events(chunks: AsyncIterator[bytes]) -> AsyncIterator[tuple[bytes, bytes]]:
@@ -239,4 +219,4 @@ async def _server_sent_events(chunks: AsyncIterator[bytes]) -> AsyncIterator[tup
                     yield name, b"\n".join(data)
                 name, data = b"", []
     if any(data) or line.startswith(b"data:"):
-        raise BrokenOff("the stream ended in the middle of an event")
+        raise errors.BrokenOff("the stream ended in the middle of an event")

@@ -12,7 +12,7 @@ from acts_tool.core.values import MISSING, Json, child
 from acts_tool.language.behaviors import picked_by
 from acts_tool.language.lowering.kinds import raw_call
 from acts_tool.language.steps import raw_params
-from acts_tool.live.client.exchange import Exchange, error_in
+from acts_tool.live.client.exchange import Exchange
 from acts_tool.protocol.actions import Action, Answer
 from acts_tool.protocol.agent_state import Absence
 from acts_tool.protocol.behavior import Behavior
@@ -126,7 +126,7 @@ def _answer(exchange: Exchange) -> Answer:
     envelopes = exchange.envelopes or ([body] if error else [])
     if exchange.request.operation is None:
         envelopes = events if exchange.is_stream else [body]
-        error = error_in(envelopes[-1], is_jsonrpc=is_jsonrpc) if envelopes else None
+        error = exchange.error_in(envelopes[-1]) if envelopes else None
         unwrapped = [child(each, "result") if is_jsonrpc else each for each in envelopes]
         body, events = (unwrapped or [MISSING])[0], unwrapped[: -1 if error else None]
     is_streamed = exchange.is_stream and bool(events or not error)

@@ -1,5 +1,8 @@
 """Tokens in the system's keyring, each bound to one origin."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
 import keyring
 from keyring.errors import NoKeyringError
 
@@ -17,41 +20,36 @@ def origin_of(url: str) -> str:
     return f"{parsed.scheme}://{parsed.netloc.decode()}"
 
 
+@contextmanager
+def _keyring_errors() -> Iterator[None]:
+    """Turn whatever the keyring raises into a ToolError. Each backend has errors of its own."""
+    try:
+        yield
+    except NoKeyringError:
+        raise ToolError(_NO_KEYRING) from None
+    except Exception as error:
+        message = f"the keyring cannot be used ({error}); give the token in ACTS_TOKEN"
+        raise ToolError(message) from None
+
+
 def stored_token(origin: str) -> str | None:
     """Return the token for an origin, or None if there is none or no keyring."""
-    try:
+    with _keyring_errors(), suppress(NoKeyringError):
         return keyring.get_password(_SERVICE, origin)
-    except NoKeyringError:
-        return None
-    except Exception as error:  # each backend has errors of its own
-        raise _unusable(error) from None
+    return None
 
 
 def store_token(origin: str, token: str) -> None:
-    """Store the token for an origin, or raise ToolError."""
     if not credential_headers(token, ()):
         raise ToolError("the token is empty")
-    try:
+    with _keyring_errors():
         keyring.set_password(_SERVICE, origin, token.strip())
-    except Exception as error:
-        raise _unusable(error) from None
     if stored_token(origin) is None:  # a keyring that is turned off takes anything
         raise ToolError(_NO_KEYRING)
 
 
 def delete_token(origin: str) -> None:
-    """Delete the token for an origin, or raise ToolError if there is none."""
-    try:
-        is_stored = keyring.get_password(_SERVICE, origin) is not None
-        if is_stored:
-            keyring.delete_password(_SERVICE, origin)
-    except Exception as error:
-        raise _unusable(error) from None
-    if not is_stored:
-        raise ToolError(f"no token is stored for {origin}")
-
-
-def _unusable(error: Exception) -> ToolError:
-    if isinstance(error, NoKeyringError):
-        return ToolError(_NO_KEYRING)
-    return ToolError(f"the keyring cannot be used ({error}); give the token in ACTS_TOKEN")
+    with _keyring_errors():
+        if keyring.get_password(_SERVICE, origin) is not None:
+            return keyring.delete_password(_SERVICE, origin)
+    raise ToolError(f"no token is stored for {origin}")

@@ -13,7 +13,6 @@ from acts_tool.live.agent.server import AgentSetup
 from acts_tool.live.client.access import Access, credential_headers
 from acts_tool.live.client.errors import ClientError
 from acts_tool.live.client.instruction import Forward, Instruction
-from acts_tool.live.client.old import OLD_VERSION
 from acts_tool.live.client.tls import Tls
 from acts_tool.live.client.urls import agent_url, host_of, is_private
 from acts_tool.live.client.webhook import Listener, Receiver, listening
@@ -29,6 +28,7 @@ from acts_tool.live.interop.chains import (
 from acts_tool.live.interop.edges import Edge, EdgeResult
 from acts_tool.live.interop.participant import Participant, list_tasks
 from acts_tool.protocol.cards import declares, demands_credentials, is_later
+from acts_tool.protocol.v0_3 import VERSION as OLD_VERSION
 
 
 def result_without_trying(

@@ -5,22 +5,19 @@ import time
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from acts_tool.core.values import Json, child, descendants, lookup, show
 from acts_tool.core.wording import one_line
 from acts_tool.live.agent.card import NAME
-from acts_tool.live.check.card.old import old_addresses
-from acts_tool.live.check.replies import error_name, refusal_words
+from acts_tool.live.check.card.old import old_addresses, with_old_interfaces
 from acts_tool.live.client import instruction as itk
 from acts_tool.live.client.access import Access
-from acts_tool.live.client.agent import AgentClient, user_message
+from acts_tool.live.client.agent import OLD_BINDINGS, AgentClient, connect, user_message
 from acts_tool.live.client.call import PendingCall
-from acts_tool.live.client.discovery import connect
 from acts_tool.live.client.errors import BadReply, ClientError
 from acts_tool.live.client.instruction import decode
-from acts_tool.live.client.old import OLD_BINDINGS, OLD_VERSION, old_send, wrapped
 from acts_tool.live.client.urls import agent_url, is_local
 from acts_tool.live.interop.chains import (
     new_token,
@@ -32,6 +29,7 @@ from acts_tool.live.interop.chains import (
 from acts_tool.protocol.cards import usable_interfaces
 from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.prose import BINDINGS
+from acts_tool.protocol.v0_3 import VERSION as OLD_VERSION
 from acts_tool.protocol.wire import UNAUTHORIZED
 
 _FAILED_STATES = ("failed", "rejected", "canceled", "cancelled")
@@ -108,7 +106,7 @@ class Participant:
             push = {"taskPushNotificationConfig": {"url": url}}
             with suppress(ClientError):
                 exchange = await self._send(reply_with(new_token()), self.entry, push).read()
-                self.refuses_webhook = error_name(exchange) == "InvalidParamsError"
+                self.refuses_webhook = exchange.error_name == "InvalidParamsError"
 
     async def instruct(self, instruction: itk.Instruction, binding: str | None = None) -> Json:
         """Send an instruction and return the reply. A refusal or failure raises ClientError."""
@@ -117,9 +115,10 @@ class Participant:
         exchange = await self._send(instruction, binding).read()
         if exchange.is_refusal:
             advice = "; see `--token`" if exchange.status in UNAUTHORIZED else ""
-            raise BadReply(f"it answered with {refusal_words(exchange)}{advice}")
-        is_enveloped = binding == "jsonrpc" and not exchange.request.operation
-        reply = wrapped(child(exchange.body, "result") if is_enveloped else exchange.body)
+            raise BadReply(f"it answered with {exchange.refusal_words}{advice}")
+        reply = exchange.body
+        if "status" in reply and not ("task" in reply or "message" in reply):
+            reply = {"task": reply}  # some agents leave out the wrapper
         status = lookup(reply, ("task", "status"))
         state = str(child(status, "state")).lower().removeprefix("task_state_")
         if state in _FAILED_STATES:
@@ -133,11 +132,12 @@ class Participant:
         assert self.client
         raw = b64encode(itk.encode(instruction)).decode()
         message = {"parts": [{"raw": raw, "mediaType": itk.MEDIA_TYPE, "filename": itk.FILENAME}]}
+        client = self.client
         if FIRST_VERSION not in self.versions[binding]:
-            return old_send(self.client, binding, old_addresses(self.card)[binding], message)
+            client = replace(client, card=with_old_interfaces(self.card), is_old=True)
         params = {"message": user_message(**message)}
         params |= {"configuration": configuration} if configuration else {}
-        return self.client.operation(binding, "send_message", params)
+        return client.operation(binding, "send_message", params)
 
     def describe_answer(self, reply: Json) -> str:
         """Return a phrase that quotes the text of a reply, with secrets masked."""

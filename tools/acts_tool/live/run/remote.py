@@ -11,8 +11,7 @@ from acts_tool.core.values import child
 from acts_tool.core.wording import code, listed, one_line, plural
 from acts_tool.language.model import Test
 from acts_tool.live.client.access import Access
-from acts_tool.live.client.agent import AgentClient, user_message
-from acts_tool.live.client.discovery import connect
+from acts_tool.live.client.agent import AgentClient, connect, user_message
 from acts_tool.live.client.errors import BrokenOff, ClientError, ReplyTimeout
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.urls import agent_url, is_local

@@ -16,10 +16,10 @@ from acts_tool.live.check.card.addresses import (
     check_link,
     is_uri,
 )
-from acts_tool.live.check.card.migrate import Migration
 from acts_tool.live.check.card.old import (
     OLD_MODES,
     SCHEME_OF_TYPE,
+    Migration,
     card_type,
     card_version,
     is_unwrapped,
