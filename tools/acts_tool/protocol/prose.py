@@ -1,10 +1,9 @@
 """The facts of grammar/protocol/prose.toml."""
 
 import re
-import tomllib
 from typing import NamedTuple
 
-from acts_tool.resources import GRAMMAR
+from acts_tool.resources import read_table
 
 
 class A2AError(NamedTuple):
@@ -29,7 +28,7 @@ class A2AError(NamedTuple):
         return None if self.is_jsonrpc_only else "_".join(words).upper()
 
 
-_FACTS = tomllib.loads((GRAMMAR / "protocol" / "prose.toml").read_text("utf-8"))
+_FACTS = read_table("protocol/prose")
 
 ERRORS = {name: A2AError(name, **facts) for name, facts in _FACTS["errors"].items()}
 OTHER_ERROR = A2AError("another error", 0)

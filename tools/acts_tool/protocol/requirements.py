@@ -1,6 +1,5 @@
 """What A2A requires, from grammar/protocol/requirements.toml, which is read on first use."""
 
-import tomllib
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from acts_tool.core.wording import code, did_you_mean, likeliest
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.operations import DRAFT_VERSION, FIRST_VERSION, version_number
 from acts_tool.protocol.sections import Section, is_within
-from acts_tool.resources import GRAMMAR
+from acts_tool.resources import read_table
 
 TAG_PREFIX = "req:"
 _WHOM = {
@@ -92,8 +91,8 @@ def requirements(version: str = FIRST_VERSION) -> Mapping[str, Requirement]:
 
 @cache
 def _table(version: str) -> Json:
-    name = "requirements.toml" if version == FIRST_VERSION else f"requirements-{version}.toml"
-    return tomllib.loads((GRAMMAR / "protocol" / name).read_text("utf-8"))
+    suffix = "" if version == FIRST_VERSION else f"-{version}"
+    return read_table(f"protocol/requirements{suffix}")
 
 
 def _rows(version: str) -> dict[str, Json]:

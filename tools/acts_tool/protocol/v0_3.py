@@ -5,7 +5,6 @@ judge it, and only those count that test a requirement of 0.3.
 """
 
 import re
-import tomllib
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -27,7 +26,7 @@ from acts_tool.protocol.requirements import Requirement
 from acts_tool.protocol.statements import Violation
 from acts_tool.protocol.versions import Version
 from acts_tool.protocol.walk import walk_data
-from acts_tool.resources import GRAMMAR
+from acts_tool.resources import GRAMMAR, read_table
 
 VERSION = "0.3"
 
@@ -47,8 +46,7 @@ def model() -> Model:
 
 @cache
 def _rows() -> dict[str, Json]:
-    text = (GRAMMAR / "protocol" / "requirements-0.3.toml").read_text("utf-8")
-    return dict(tomllib.loads(text)["requirements"])
+    return dict(read_table("protocol/requirements-0.3")["requirements"])
 
 
 @cache

@@ -5,7 +5,6 @@ The differences are data, in grammar/official-runner.toml. This module finds whe
 
 import json
 import re
-import tomllib
 import warnings
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -25,7 +24,7 @@ from acts_tool.core.syntax.scalars import resolve
 from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants
 from acts_tool.language.model import File
 from acts_tool.language.steps import Check, Operation, Raw, Step, Webhook
-from acts_tool.resources import GRAMMAR
+from acts_tool.resources import read_table
 
 ITK_CANNOT_LOAD = Rule(
     "itk-cannot-load",
@@ -107,7 +106,7 @@ class Difference(NamedTuple):
 @cache
 def differences() -> dict[str, Difference]:
     """Return the known differences between ITK and ACTS, by name."""
-    entries = tomllib.loads((GRAMMAR / "official-runner.toml").read_text("utf-8"))["differences"]
+    entries = read_table("official-runner")["differences"]
     OWN_PATTERNS.update(text for at, text in descendants(entries) if at[-1:] == ("matches",))
     return {
         name: Difference(
