@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from unicodedata import combining, east_asian_width
@@ -11,11 +12,12 @@ import click
 
 from acts_tool import __version__
 from acts_tool.analysis.lint.located import LocatedDiagnostic, Location
+from acts_tool.analysis.lint.projects import Report
 from acts_tool.analysis.lint.rules import RULES
-from acts_tool.cli.console import styled
+from acts_tool.cli.console import print_json, styled
 from acts_tool.core.diagnostics import Rule
-from acts_tool.core.values import Json
-from acts_tool.core.wording import printable
+from acts_tool.core.values import Json, grouped
+from acts_tool.core.wording import plural, printable
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
 _WIDEST_SOURCE = 120
@@ -23,25 +25,53 @@ _FEWEST_TO_GROUP = 3
 _NAME = re.compile(r"`[^`]*`")
 
 
+def print_report(report: Report, output: str) -> None:
+    """Print the findings of `lint` in one of its formats."""
+    if output == "json":
+        summary: Json = {"files": report.files, "tests": report.tests, **_counts(report.findings)}
+        hidden = {"baselined": report.baselined, "old": report.old}
+        summary |= {key: _counts(findings) for key, findings in hidden.items() if findings}
+        findings = [each.as_json() for each in report.findings]
+        print_json({"format": 1, "findings": findings, "summary": summary})
+    elif output == "sarif":
+        print_json(_sarif(report.findings))
+    elif output == "github":
+        click.echo("".join(_annotation(each) + "\n" for each in report.findings), nl=False)
+    else:
+        print_diagnostics(report.findings)
+
+
+def verdict(report: Report, new_from: str | None) -> Iterator[str]:
+    """Yield the sentences that count the findings of `lint`, and those that it does not show."""
+    baselined, old = _in_words(report.baselined), _in_words(report.old)
+    none = "No new findings" if baselined or old else "No findings"
+    scope = f"{plural(report.tests, 'test')} ({plural(report.files, 'file')})"
+    yield styled(f"{_in_words(report.findings) or none} in {scope}.", bold=True)
+    if baselined:
+        yield f"The baseline hides {baselined}."
+    if old:
+        yield styled(f"Already in {new_from}: {old}.")
+
+
+def _counts(findings: list[LocatedDiagnostic]) -> dict[str, int]:
+    counts = Counter(each.severity for each in findings)
+    return {"errors": counts["error"], "warnings": counts["warning"]}
+
+
+def _in_words(findings: list[LocatedDiagnostic]) -> str:
+    """Return "2 errors, 1 warning", or nothing if there are neither."""
+    errors, warnings = _counts(findings).values()
+    return f"{plural(errors, 'error')}, {plural(warnings, 'warning')}" if errors or warnings else ""
+
+
 def print_diagnostics(diagnostics: Iterable[LocatedDiagnostic]) -> None:
     """Print each finding with its source line. A repeat of the same kind gets only one line."""
-    blocks = ("\n".join(_block(*group)) + "\n\n" for group in _grouped(list(diagnostics)))
-    click.echo("".join(blocks), nl=False)
-
-
-def _grouped(diagnostics: list[LocatedDiagnostic]) -> Iterator[list[LocatedDiagnostic]]:
-    alike: dict[object, list[LocatedDiagnostic]] = {}
-    groups = [
-        alike.setdefault((d.rule, d.severity, _NAME.sub("", d.message), *d.notes), [])
-        for d in diagnostics
-    ]
-    for diagnostic, group in zip(diagnostics, groups, strict=True):
-        group.append(diagnostic)
-    for diagnostic, group in zip(diagnostics, groups, strict=True):
-        if len(group) < _FEWEST_TO_GROUP:
-            yield [diagnostic]
-        elif diagnostic is group[0]:
-            yield group
+    every = list(diagnostics)
+    kinds = grouped(every, lambda d: (d.rule, d.severity, _NAME.sub("", d.message), *d.notes))
+    repeats = {kind[0]: kind[1:] for kind in kinds.values() if len(kind) >= _FEWEST_TO_GROUP}
+    brief = {each for others in repeats.values() for each in others}
+    blocks = (_block(each, repeats.get(each, [])) for each in every if each not in brief)
+    click.echo("".join("\n".join(lines) + "\n\n" for lines in blocks), nl=False)
 
 
 def _flat(text: str) -> str:
@@ -63,7 +93,7 @@ def _arrow(gutter: str, place: str) -> str:
     return f"{gutter}{styled('-->', fg='blue')} {_flat(place)}"
 
 
-def _block(diagnostic: LocatedDiagnostic, *repeats: LocatedDiagnostic) -> Iterator[str]:
+def _block(diagnostic: LocatedDiagnostic, repeats: list[LocatedDiagnostic]) -> Iterator[str]:
     colour, related = _COLOURS[diagnostic.severity], diagnostic.related_locations
     last = max(at.start[0] for at in (diagnostic.location, *(at for at, _ in related)))
     gutter = " " * len(str(last))
@@ -100,7 +130,7 @@ def _excerpt(at: Location, gutter: str, mark: str, colour: str, label: str = "")
     yield f"{gutter} {bar} {' ' * _width(lead)}{underline}"
 
 
-def annotation(diagnostic: LocatedDiagnostic) -> str:
+def _annotation(diagnostic: LocatedDiagnostic) -> str:
     """Return the GitHub Actions workflow command that annotates the finding's line."""
 
     def escape(text: object, special: str = "") -> str:
@@ -121,7 +151,7 @@ def annotation(diagnostic: LocatedDiagnostic) -> str:
     return f"::{level} {written}::{escape(diagnostic.in_full + related)}"
 
 
-def sarif(diagnostics: list[LocatedDiagnostic]) -> Json:
+def _sarif(diagnostics: list[LocatedDiagnostic]) -> Json:
     """Return the findings as a SARIF 2.1.0 log."""
     rules = list(map(_rule, RULES.values()))
     run = {

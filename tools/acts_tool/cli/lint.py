@@ -1,13 +1,12 @@
 """`acts-tool lint`."""
 
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from acts_tool.cli.console import format_option, notice, print_diff, print_json, styled
+from acts_tool.cli.console import format_option, notice, print_diff
 from acts_tool.cli.inputs import (
     STDIN,
     no_cache_option,
@@ -18,15 +17,12 @@ from acts_tool.cli.inputs import (
     skip_garbage_collection,
     stdin_name_option,
 )
-from acts_tool.core.settings import Settings
+from acts_tool.core.settings import Settings, find_settings
 from acts_tool.core.source.disk import write_file
-from acts_tool.core.values import Json
 from acts_tool.core.wording import plural
 
 if TYPE_CHECKING:
-    from acts_tool.analysis.lint import LocatedDiagnostic
     from acts_tool.analysis.lint.fix import Fixed
-    from acts_tool.analysis.lint.projects import LintRun, Report
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -70,7 +66,8 @@ def command(
     settings is checked, else the current folder. `acts-tool explain` lists the rules.
     """
     skip_garbage_collection()
-    from acts_tool.analysis.lint.projects import LintRun
+    from acts_tool.analysis.lint import projects
+    from acts_tool.cli.diagnostics import print_report, verdict
 
     if (unsafe_fixes or diff) and not fix:
         raise click.UsageError("--diff and --unsafe-fixes go with --fix")
@@ -92,20 +89,23 @@ def command(
 
     source, named, _ = open_inputs(paths, rev, stdin_filename)
     earlier = None if new_from is None else open_revision(named[0], new_from)
-    run = LintRun.of(source, named, with_flags, open_cache(no_cache), are_named=bool(paths))
-    written = {}
+    settings = {path: with_flags(find_settings(path if paths else None)) for path in named}
+    run, known = projects.find_projects(source, settings, open_cache(no_cache).store), {}
     if fix:
-        fixed = run.fix(unsafe=unsafe_fixes)
-        shrinks = fixed.files and not (diff or update_baseline or STDIN in paths)
-        known = run.known_findings() if shrinks else {}  # while the files are still as they were
+        fixed = projects.fix_all(run, unsafe=unsafe_fixes)
+        if fixed.files and not (diff or update_baseline or STDIN in paths):
+            known = projects.known_findings(run)  # while the files are still as they were
         _apply(fixed, diff)
-        run = replace(run, source=fixed.source)
-        written = run.shrink_baselines(known)
-    for path, count in (run.update_baselines() if update_baseline else written).items():
-        notice(f"Wrote {plural(count, 'finding')} to {path}.")
-    report = run.report(earlier)
+        run = [replace(project, source=fixed.source) for project in run]
+    if update_baseline or known:
+        for path, count in projects.update_baselines(run, known).items():
+            notice(f"Wrote {plural(count, 'finding')} to {path}.")
+    report = projects.report_on(run, earlier)
     if not (fix and STDIN in paths):  # there the fixed text is the result
-        _print_report(run, report, output, new_from)
+        print_report(report, output)
+        if output in ("text", "github"):
+            sentences = [*verdict(report, new_from), *projects.fix_advice(run, report)]
+            click.echo(" ".join(sentences), err=output == "github")
     failing = ("error", "warning") if strict else ("error",)
     if any(each.severity in failing for each in report.findings):
         raise SystemExit(1)
@@ -130,54 +130,3 @@ def _apply(fixed: "Fixed", only_show: bool) -> None:
         raise SystemExit(1 if fixed.files else 0)
     for path in fixed.piped:
         click.echo(fixed.source.read(path), nl=False)
-
-
-def _print_report(run: "LintRun", report: "Report", output: str, new_from: str | None) -> None:
-    from acts_tool.cli.diagnostics import annotation, print_diagnostics, sarif
-
-    if output == "json":
-        summary: Json = {"files": report.files, "tests": report.tests, **_counts(report.findings)}
-        hidden = {"baselined": report.baselined, "old": report.old}
-        summary |= {key: _counts(findings) for key, findings in hidden.items() if findings}
-        findings = [each.as_json() for each in report.findings]
-        print_json({"format": 1, "findings": findings, "summary": summary})
-    elif output == "sarif":
-        print_json(sarif(report.findings))
-    elif output == "github":
-        click.echo("".join(annotation(each) + "\n" for each in report.findings), nl=False)
-    else:
-        print_diagnostics(report.findings)
-    if output in ("text", "github"):
-        click.echo(_last_line(run, report, new_from), err=output == "github")
-
-
-def _counts(findings: "list[LocatedDiagnostic]") -> dict[str, int]:
-    counts = Counter(each.severity for each in findings)
-    return {"errors": counts["error"], "warnings": counts["warning"]}
-
-
-def _in_words(findings: "list[LocatedDiagnostic]") -> str:
-    """Return "2 errors, 1 warning", or nothing if there are neither."""
-    counts = _counts(findings)
-    if not any(counts.values()):
-        return ""
-    return f"{plural(counts['errors'], 'error')}, {plural(counts['warnings'], 'warning')}"
-
-
-def _last_line(run: "LintRun", report: "Report", new_from: str | None) -> str:
-    baselined, old = _in_words(report.baselined), _in_words(report.old)
-    verdict = _in_words(report.findings) or (
-        "No new findings" if baselined or old else "No findings"
-    )
-    scope = f"{plural(report.tests, 'test')} ({plural(report.files, 'file')})"
-    sentences = [styled(f"{verdict} in {scope}.", bold=True)]
-    if baselined:
-        sentences.append(f"The baseline hides {baselined}.")
-    if old:
-        sentences.append(styled(f"Already in {new_from}: {old}."))
-    fixes, is_exact, guesses = run.count_fixes(report)
-    if fixes:
-        sentences.append(f"`--fix` fixes {'' if is_exact else 'up to '}{fixes}.")
-    if guesses:
-        sentences.append(f"`--fix --unsafe-fixes` has a guess for {guesses}.")
-    return " ".join(sentences)

@@ -1,5 +1,6 @@
 """Run the rules that look at one file alone, and decide which of their fixes are safe."""
 
+import json
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property, partial
@@ -10,9 +11,10 @@ from acts_tool.analysis.lint.located import LocatedDiagnostic, locate, locate_in
 from acts_tool.analysis.lint.rules import FILE_FINDERS, FINDERS, RULES
 from acts_tool.core.assertions.patterns import worker_searches
 from acts_tool.core.assertions.tree import IMPLIED
-from acts_tool.core.diagnostics import START, Diagnostic, Fix, Related
+from acts_tool.core.diagnostics import START, Diagnostic, Related
 from acts_tool.core.edits import Edit
 from acts_tool.core.values import Json, KeyPath, digest
+from acts_tool.language.cache import Cache
 from acts_tool.language.model import File, Test
 from acts_tool.language.old_forms import (
     OLD_VARIABLE,
@@ -31,25 +33,10 @@ _TYPOS = ("unknown-field", "second-fault")
 _PARTS = ("steps", "assertions")
 _LABELS = ("id", "name", "level", "description", "spec_ref", "origin", "tags")
 
+_NO_PROOF = ("forbidden-key", "duplicate-id", "unknown-behavior")
+"""The errors within a step that a test can have and still pass."""
 
-KnownTests: TypeAlias = dict[str, list[Json]]
-"""What the rules said of a file's tests, so that an edit costs only the test that it is in."""
-
-
-def _check_changed(
-    tests: list[Test], check: Callable[[Test], list[Diagnostic]], known: KnownTests
-) -> dict[Test, list[Diagnostic]]:
-    """Return each test's diagnostics, checking only unknown tests, and bring `known` up to date."""
-    earlier, found = known.copy(), {}
-    known.clear()
-    for test in tests:
-        key, searches = digest(_all_that_rules_see(test)), worker_searches()
-        rows = earlier[key] if key in earlier else [each.encoded() for each in check(test)]
-        found[test] = [Diagnostic.decoded(row, RULES) for row in rows]
-        # A key path stays true when its test moves, but this rule names a line.
-        if searches == worker_searches() and all(row["rule"] != "duplicate-id" for row in rows):
-            known[key] = rows
-    return found
+_Checker: TypeAlias = Callable[[Test], list[Diagnostic]]
 
 
 def _all_that_rules_see(test: Test) -> str:
@@ -60,18 +47,46 @@ def _all_that_rules_see(test: Test) -> str:
     return repr((test.written, numbers_as_written, suite, is_first, version))
 
 
-def analyse(file: File, environment: Environment, known: KnownTests) -> list[LocatedDiagnostic]:
-    """Return a file's diagnostics. They depend on nothing but the file and the environment."""
-    tests = [test for test in file.tests if not test.has_syntax_error]
-    check = partial(_check, environment=environment)
-    by_test = _check_changed(tests, check, known)
-    found = loading_diagnostics(file)
-    for each in (d for finder in FILE_FINDERS for d in finder.find(file, environment)):
-        found += [locate(each, file)] if each.span == START else locate_in_text([each], file)
-    for test in tests:
-        own = [locate(each, file, test, written=True) for each in test.diagnostics]
-        own += (locate(each, file, test) for each in by_test[test])
-        found += with_proven_fixes(own, test, check)
+def analyse(
+    file: File, environment: Environment, inputs: str, cache: Cache
+) -> list[LocatedDiagnostic]:
+    """Return a file's diagnostics. `inputs` is a digest of all that they depend on outside it."""
+
+    def compute() -> Json:
+        found = loading_diagnostics(file)
+        for each in (d for finder in FILE_FINDERS for d in finder.find(file, environment)):
+            found += [locate(each, file)] if each.span == START else locate_in_text([each], file)
+        check = partial(_check, environment=environment)
+        for test, from_rules in _check_changed(file, check, inputs, cache).items():
+            own = [locate(each, file, test, written=True) for each in test.diagnostics]
+            own += (locate(each, file, test) for each in from_rules)
+            found += map(_Proof(test, check).judged, own)
+        return [each.encoded() for each in found]
+
+    key = inputs + repr((file.path.name, file.bad_includes))
+    rows = file.content.stored("analysis", key, compute)
+    return [LocatedDiagnostic.decoded_in(file, row, RULES) for row in rows]
+
+
+def _check_changed(
+    file: File, check: _Checker, inputs: str, cache: Cache
+) -> dict[Test, list[Diagnostic]]:
+    """Return what the rules say of each test, so that an edit costs only the test that it is in."""
+    store, entry = file.content.store, f"tests {file.path.name} {inputs}"
+    known: dict[str, list[Json]] = cache.get(file.path, "tests", inputs, dict)
+    earlier, found = known.copy(), {}
+    if store and not earlier:
+        earlier = json.loads(store.read(entry) or "{}")
+    known.clear()
+    for test in (test for test in file.tests if not test.has_syntax_error):
+        key, searches = digest(_all_that_rules_see(test)), worker_searches()
+        rows = earlier[key] if key in earlier else [each.encoded() for each in check(test)]
+        found[test] = [Diagnostic.decoded(row, RULES) for row in rows]
+        # A key path stays true when its test moves, but this rule names a line.
+        if searches == worker_searches() and all(row["rule"] != "duplicate-id" for row in rows):
+            known[key] = rows
+    if store:
+        store.write(entry, json.dumps(known))
     return found
 
 
@@ -113,7 +128,7 @@ def _is_only_respelt(found: Diagnostic) -> bool:
     if found.rule.name != "unknown-field" or found.is_warning or not (found.fix and found.fix.safe):
         return False
     is_sent = found.path[2:3] in (("params",), ("raw",), ("client_response",), ("live",))
-    return not is_sent or (found.path[2] == "params" and is_read_alike(found.fix.edits[0]))
+    return not is_sent or (found.path[2] == "params" and _is_read_alike(found.fix.edits[0]))
 
 
 def _moved_back(found: Diagnostic, moves: Moves) -> Diagnostic:
@@ -125,23 +140,6 @@ def _steps_of(found: Iterable[Diagnostic]) -> frozenset[int]:
     return frozenset(int(d.path[1]) for d in found if d.path[1:] and d.path[0] == "steps")
 
 
-_NO_PROOF = ("forbidden-key", "duplicate-id", "unknown-behavior")
-"""The errors within a step that a test can have and still pass."""
-
-
-def with_proven_fixes(
-    found: list[LocatedDiagnostic], test: Test, check: Callable[[Test], list[Diagnostic]]
-) -> list[LocatedDiagnostic]:
-    """Return a test's diagnostics with each unproven fix marked unsafe. `check` runs the rules."""
-    proof = _Proof(test, check)
-    return [
-        replace(each, fix=proof.judged(each, each.fix))
-        if each.fix and each.fix.safe and each.fix.edits
-        else each
-        for each in found
-    ]
-
-
 def in_first_draft(found: LocatedDiagnostic) -> LocatedDiagnostic:
     """Return the diagnostic as it stands in a corpus of the first draft, which no runner loads."""
     if found.fix and found.fix.is_safe_in_first_draft:
@@ -150,28 +148,38 @@ def in_first_draft(found: LocatedDiagnostic) -> LocatedDiagnostic:
 
 
 class _Proof:
-    def __init__(self, test: Test, check: Callable[[Test], list[Diagnostic]]) -> None:
+    """Decides which of a test's fixes are safe: those that cannot change a working test's meaning.
+
+    A rule marks a fix as safe when it has one right answer. The mark stays only if the oddity
+    cannot be the test's subject, and either an agent reads the same request afterwards, or the
+    test could not load or pass as it was written.
+    """
+
+    def __init__(self, test: Test, check: _Checker) -> None:
         self.test, self.check = test, check
 
-    def judged(self, found: LocatedDiagnostic, fix: Fix) -> Fix:
-        unsafe = fix._replace(safe=False)
+    def judged(self, found: LocatedDiagnostic) -> LocatedDiagnostic:
+        """Return the diagnostic, with its fix marked unsafe if that is not proven."""
+        if not ((fix := found.fix) and fix.safe and fix.edits):
+            return found
+        unsafe, scenario = replace(found, fix=fix._replace(safe=False)), self.test.scenario
         if found.severity != "error" or found.path in self.optional_paths:
             return unsafe
         # The loader's paths are those of the repaired test, at the time of the repair.
         edits = [replace(edit, path=edit.path[len(self.test.at) :]) for edit in fix.edits]
         step = self.sender_of(edits[0].path) if found.rule is not OLD_VARIABLE else None
         if step is None:
-            return fix if self.is_unloadable or self.failures else unsafe
-        scenario = self.test.scenario
+            return found if self.is_unloadable or self.failures else unsafe
         if is_about_odd_names(self.test.data) or accepts_error_named(scenario, step):
             return unsafe
         if accepts_refusal(scenario, step):  # with a named error, which the oddity cannot cause
             is_proven = False
         elif isinstance(step, Operation):
-            is_proven = all(map(is_read_alike, edits)) or self.is_unloadable or bool(self.failures)
+            is_proven = all(map(_is_read_alike, edits)) or self.is_unloadable or bool(self.failures)
         else:  # it is sent as written, perhaps to show that an agent or a client tolerates it
             is_proven = any(path[:2] == step.at for path in self.failures)
-        return fix if is_proven else unsafe._replace(is_safe_in_first_draft=True)
+        unproven = fix._replace(safe=False, is_safe_in_first_draft=True)
+        return found if is_proven else replace(found, fix=unproven)
 
     def sender_of(self, path: KeyPath) -> Step | None:
         """Return the step that sends the data at a path, if any does."""
@@ -208,7 +216,7 @@ class _Proof:
         ]
 
 
-def is_read_alike(edit: Edit) -> bool:
+def _is_read_alike(edit: Edit) -> bool:
     """Return whether an agent reads a request the same after the edit of an unknown field.
 
     It drops such a field, unless that has its name from a2a.proto, which ProtoJSON also takes.

@@ -1,15 +1,16 @@
 """Run every rule over a selection: each file by itself, then the corpus from their summaries."""
 
-import json
+from dataclasses import dataclass
 from functools import partial
 
-from acts_tool.analysis.lint.analyse import KnownTests, analyse, in_first_draft, loading_diagnostics
+from acts_tool.analysis.lint.analyse import analyse, in_first_draft, loading_diagnostics
 from acts_tool.analysis.lint.context import Environment
-from acts_tool.analysis.lint.ignores import apply_ignores
+from acts_tool.analysis.lint.ignores import apply_ignores, no_such_rule
 from acts_tool.analysis.lint.located import LocatedDiagnostic, locate
-from acts_tool.analysis.lint.options import Options
 from acts_tool.analysis.lint.rules import RULES, behaviors, corpus
 from acts_tool.analysis.lint.summary import Summary, summarise
+from acts_tool.core.errors import ToolError
+from acts_tool.core.settings import Forbidden, Settings
 from acts_tool.core.syntax.recover import recover
 from acts_tool.core.values import Json, child, digest
 from acts_tool.language.cache import Cache
@@ -17,6 +18,41 @@ from acts_tool.language.content import read_document
 from acts_tool.language.discover import BEHAVIOR_FILES
 from acts_tool.language.load import Selection
 from acts_tool.language.model import Corpus, File
+from acts_tool.protocol.model import Model, load_model, model_for
+
+
+@dataclass(frozen=True)
+class Options:
+    select: tuple[str, ...] = ()
+    """The only rules to report; all if empty."""
+    ignore: tuple[str, ...] = ()
+    models: tuple[Model, ...] = ()
+    """Imported models, which beat the built-in one."""
+    forbid: tuple[Forbidden, ...] = ()
+    duplicates_in_order: bool = False
+    """The later of two duplicates is reported. Unless this is set, a selected file is later."""
+    frees_scenarios: bool = False
+    """For a caller that wants only the diagnostics: a scenario is half of a test's memory."""
+    obeys_ignores: bool = True
+    """Whether a comment can hide a finding."""
+
+    def __post_init__(self) -> None:
+        for name in (*self.select, *self.ignore):
+            if name not in RULES:
+                raise ToolError("; ".join(no_such_rule(name, RULES)))
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> "Options":
+        models = tuple(map(load_model, settings.protocol))
+        return cls(settings.select, settings.ignore, models, settings.forbid)
+
+    def reports(self, rule: str) -> bool:
+        """Return whether `select` and `ignore` let a rule through."""
+        return rule not in self.ignore and (not self.select or rule in self.select)
+
+    def model(self, version: str) -> Model | None:
+        """Return the model of a version of A2A, imported or built in."""
+        return model_for(version, self.models)
 
 
 def lint(
@@ -27,24 +63,17 @@ def lint(
     Files that were loaded with a store are analysed only if it lacks their result. A caller that
     lints again and again passes the cache that `load` was given, which keeps each test's result.
     """
-    # A test that uses an anchor twice has the anchor's diagnostics twice.
-    every = reversed(find(selection, options, cache))
-    found = {(d.location, d.test_at, d.message): d for d in every}
     rank = {file: index for index, file in enumerate(selection.files)}
-    return sorted(
-        found.values(),
-        key=lambda d: (
-            d.severity == "note",
-            rank.get(d.file, len(rank)),
-            d.file.name,
-            d.span.start,
-        ),
-    )
+
+    def order(d: LocatedDiagnostic) -> tuple[bool, int, str, int]:
+        return d.severity == "note", rank.get(d.file, len(rank)), d.file.name, d.span.start
+
+    # A test that uses an anchor twice has the anchor's diagnostics twice.
+    every = reversed(find(selection, options, cache or Cache()))
+    return sorted({(d.location, d.test_at, d.message): d for d in every}.values(), key=order)
 
 
-def find(
-    selection: Selection, options: Options, cache: Cache | None = None
-) -> list[LocatedDiagnostic]:
+def find(selection: Selection, options: Options, cache: Cache) -> list[LocatedDiagnostic]:
     """Return the diagnostics in the order in which their fixes build on each other."""
     selected = {*selection.files, *selection.behaviors}
     found, summaries = _each_file(selection, options, cache)
@@ -55,9 +84,8 @@ def find(
             in_corpus.sort(key=lambda summary: summary.file in selected)
         across += corpus.across_files(in_corpus, selected, whole.is_complete)
     for run in selection.runs:
-        across += corpus.across_corpora(
-            [[summaries[file] for file in whole.files if file in selected] for whole in run]
-        )
+        in_run = [[summaries[file] for file in whole.files if file in selected] for whole in run]
+        across += corpus.across_corpora(in_run)
     for diagnostic in across:
         found[diagnostic.file].append(diagnostic)
     for file in selection.behaviors:
@@ -72,10 +100,10 @@ def find(
             kept = apply_ignores(file, kept, RULES, is_checked=file in selected)
         diagnostics += _around_gaps(file, kept)
     diagnostics += corpus.unmodelled([summaries[f] for f in selection.files], options.models)
-    return [d for d in diagnostics if options.reports(d.rule.name) or hides_other_findings(d)]
+    return [d for d in diagnostics if options.reports(d.rule.name) or _hides_others(d)]
 
 
-def hides_other_findings(diagnostic: LocatedDiagnostic) -> bool:
+def _hides_others(diagnostic: LocatedDiagnostic) -> bool:
     """Return whether it says that some text could not be read, so that no rule has seen it."""
     file = diagnostic.file
     if diagnostic.severity != "error" or file.content.is_intact:
@@ -84,10 +112,10 @@ def hides_other_findings(diagnostic: LocatedDiagnostic) -> bool:
 
 
 def _each_file(
-    selection: Selection, options: Options, kept: Cache | None
+    selection: Selection, options: Options, cache: Cache
 ) -> tuple[dict[File, list[LocatedDiagnostic]], dict[File, Summary]]:
     """Analyse the selected files, and summarise all the files of their corpora."""
-    cache, selected, found, summaries = kept or Cache(), set(selection.files), {}, {}
+    selected, found, summaries = set(selection.files), {}, {}
     models = [digest(repr(model.data)) for model in options.models]
     for whole in selection.corpora:
         declared = declared_behaviors(selection, whole, cache)
@@ -96,7 +124,7 @@ def _each_file(
         inputs = digest(repr((models, environment._replace(models=()), whole.files[0].variables)))
         for file in whole.files:
             if file in selected:
-                analysis = partial(_analysis, file, environment, inputs, kept)
+                analysis = partial(analyse, file, environment, inputs, cache)
                 found[file] = [*cache.get(file.path, "analysis", (file, inputs), analysis)]
             summaries[file] = cache.get(file.path, "summary", file, partial(summarise, file))
             if options.frees_scenarios:
@@ -105,23 +133,6 @@ def _each_file(
             for file in selected.intersection(whole.files):
                 found[file] = list(map(in_first_draft, found[file]))
     return found, summaries
-
-
-def _analysis(
-    file: File, environment: Environment, inputs: str, kept: Cache | None
-) -> list[LocatedDiagnostic]:
-    def compute() -> Json:
-        store, key = file.content.store, f"tests {file.path.name} {inputs}"
-        known: KnownTests = kept.get(file.path, "tests", inputs, dict) if kept else {}
-        known.update(json.loads(store.read(key) or "{}") if store and not known else {})
-        rows = [diagnostic.encoded() for diagnostic in analyse(file, environment, known)]
-        if store:
-            store.write(key, json.dumps(known))
-        return rows
-
-    own = repr((file.path.name, file.bad_includes))
-    rows = file.content.stored("analysis", inputs + own, compute)
-    return [LocatedDiagnostic.decoded_in(file, row, RULES) for row in rows]
 
 
 def _around_gaps(file: File, found: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:

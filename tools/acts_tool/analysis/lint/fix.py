@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from acts_tool.analysis.fmt import FormatError, format_text, is_formatted
-from acts_tool.analysis.lint.engine import find
+from acts_tool.analysis.lint.engine import Options, find
 from acts_tool.analysis.lint.located import LocatedDiagnostic
-from acts_tool.analysis.lint.options import Options
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.syntax.parse import parse

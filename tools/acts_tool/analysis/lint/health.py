@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from acts_tool.analysis.checked import Audit, audits_in
-from acts_tool.analysis.lint.engine import declared_behaviors, lint
+from acts_tool.analysis.lint.engine import Options, declared_behaviors, lint
 from acts_tool.analysis.lint.located import LocatedDiagnostic
-from acts_tool.analysis.lint.options import Options
 from acts_tool.analysis.lint.rules.applicability import MISSING_REQUIREMENT, MISSING_TRANSPORT
 from acts_tool.analysis.lint.rules.identifiers import FRESH_UUID
 from acts_tool.analysis.lint.rules.predictions import IMPOSSIBLE_REPLY, NEVER_RETURNS

@@ -65,8 +65,7 @@ def apply_ignores(
                 covered = [found for found in on_lines if found.rule.name == name]
                 ignored.update(covered)
                 if name not in rules:
-                    hint = did_you_mean(likeliest(name, rules), "`acts-tool explain` lists them")
-                    own.append(BAD_IGNORE.in_text(span, f"there is no rule {code(name)}", hint))
+                    own.append(BAD_IGNORE.in_text(span, *no_such_rule(name, rules)))
                 elif not covered:
                     message = f"there is no {code(name)} finding here to ignore"
                     own.append(UNUSED_IGNORE.in_text(span, message, "remove the ignore"))
@@ -76,3 +75,9 @@ def apply_ignores(
 
 def _rows(document: Document) -> list[tuple[int, int, int, int]]:
     return [(*span, lines.start, lines.stop) for span, lines in directives(document)]
+
+
+def no_such_rule(name: str, rules: Collection[str]) -> tuple[str, str]:
+    """Return the message and the hint for a name that is none of the rules."""
+    hint = did_you_mean(likeliest(name, rules), "`acts-tool explain` lists them")
+    return f"there is no rule {code(name)}", hint

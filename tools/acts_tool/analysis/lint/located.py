@@ -65,10 +65,6 @@ class LocatedDiagnostic(Diagnostic):
         return self.location.start[0]
 
     @property
-    def column(self) -> int:
-        return self.location.start[1]
-
-    @property
     def notes(self) -> list[tuple[str, str]]:
         """The lines that follow the message, each as a label and a text."""
         cited = self.requirement and self.requirement + draft_mark(self.requirement)

@@ -1,23 +1,22 @@
 """One run of `lint`: each path under its own project's settings and baseline."""
 
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from acts_tool.analysis.lint.baseline import Baseline, Scope, update_baseline
-from acts_tool.analysis.lint.engine import lint
+from acts_tool.analysis.lint.engine import Options, lint
 from acts_tool.analysis.lint.located import LocatedDiagnostic, distinct
 from acts_tool.analysis.lint.matching import compare_findings, renamed_tests
-from acts_tool.analysis.lint.options import Options
 from acts_tool.analysis.lint.summary import summarise
-from acts_tool.core.settings import Settings, find_settings
+from acts_tool.core.settings import Settings
 from acts_tool.core.source import Source
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.values import grouped
-from acts_tool.language.cache import Cache
+from acts_tool.language.cache import Cache, Store
 from acts_tool.language.discover import corpus_folders, holds_acts_files
 from acts_tool.language.load import Selection, load
 from acts_tool.language.provenance import is_mirrored
@@ -29,179 +28,153 @@ if TYPE_CHECKING:
 _MOST_FIXES_TO_TRY = 100
 """Only a trial tells which fixes are withheld. With more, it would take most of a lint's time."""
 
-
-class FixCounts(NamedTuple):
-    safe: int
-    is_exact: bool
-    """False if the safe fixes were not tried, so that some may yet be withheld."""
-    guesses: int
-
-
-class Project(NamedTuple):
-    """The named paths that share their settings."""
-
-    paths: list[Path]
-    options: Options
-    baseline: Path | None
-
-
-class _Result(NamedTuple):
-    project: Project
-    selection: Selection
-    findings: list[LocatedDiagnostic]
-
-
-@dataclass
-class Report:
-    files: int
-    tests: int
-    findings: list[LocatedDiagnostic] = field(default_factory=list)
-    baselined: list[LocatedDiagnostic] = field(default_factory=list)
-    """The findings that a baseline hides."""
-    old: list[LocatedDiagnostic] = field(default_factory=list)
-    """The findings that the earlier revision has too."""
+Findings: TypeAlias = list[LocatedDiagnostic]
 
 
 @dataclass(frozen=True)
-class LintRun:
+class Project:
+    """The named paths that share their settings. They are loaded and linted on first use."""
+
     source: Source
-    projects: list[Project]
-    cache: Cache
-
-    @classmethod
-    def of(
-        cls,
-        source: Source,
-        paths: list[Path],
-        adjust: Callable[[Settings], Settings],
-        cache: Cache,
-        *,
-        are_named: bool,
-    ) -> "LintRun":
-        """Group the paths by their nearest settings, which `adjust` overrides with the flags."""
-        projects: dict[Path, Project] = {}
-        for path in paths:
-            settings = adjust(find_settings(path if are_named else None))
-            if settings.folder not in projects:
-                options = replace(Options.from_settings(settings), frees_scenarios=True)
-                projects[settings.folder] = Project([], options, settings.baseline)
-            projects[settings.folder].paths.append(path)
-        return cls(source, list(projects.values()), cache)
-
-    def report(self, earlier: "Revision | None" = None) -> Report:
-        """Return the findings, without those that a baseline lists or that `earlier` has too."""
-        selections = [result.selection for result in self._results]
-        report = Report(
-            files=sum(len(each.files) or len(each.behaviors) for each in selections),
-            tests=sum(len(summarise(file).tests) for each in selections for file in each.files),
-        )
-        for path, results in self._by_baseline().items():
-            shown = every = [finding for result in results for finding in result.findings]
-            if path:
-                baseline = Baseline.read(path)
-                shown = baseline.without_known(every)
-                report.baselined += distinct(_without(every, shown))
-                # A stale entry is about the baseline, not about what a change adds.
-                shown = shown if earlier else shown + baseline.stale(every, _scopes(results))
-            if earlier:
-                added = [finding for each in results for finding in self._added(each, earlier)]
-                old = _without(shown, added)
-                report.old += distinct(old)
-                shown = _without(shown, old)
-            report.findings += distinct(shown)
-        return report
-
-    def fix(self, *, unsafe: bool) -> "Fixed":
-        """Return the fixed texts of all the projects. Nothing is written."""
-        from acts_tool.analysis.lint.fix import Fixed, fix
-
-        assert isinstance(self.source, Disk)
-        done = Fixed(self.source, [], [], [], tuple(self.source.unsaved))
-        for paths, options, _ in self.projects:
-            more = fix(done.source, paths, options, unsafe=unsafe, cache=Cache(self.cache.store))
-            files, changes = done.files + more.files, done.changes + more.changes
-            done = Fixed(more.source, files, changes, done.left_out + more.left_out, done.piped)
-        return done
-
-    def count_fixes(self, report: Report) -> FixCounts:
-        """Return how much `--fix` would do about a report's findings. It leaves mirrors alone."""
-        fixable = [each for each in report.findings + report.baselined if each.fix_safety]
-        mirrored = set(filter(is_mirrored, {each.file.path for each in fixable}))
-        counts = Counter(each.fix_safety for each in fixable if each.file.path not in mirrored)
-        if 0 < counts["safe"] <= _MOST_FIXES_TO_TRY and isinstance(self.source, Disk):
-            return FixCounts(len(self.fix(unsafe=False).changes), True, counts["unsafe"])
-        return FixCounts(counts["safe"], False, counts["unsafe"])
-
-    def update_baselines(self) -> dict[Path, int]:
-        """Write today's findings to each baseline, and return its number of entries."""
-        return {
-            path: update_baseline(path, [f for r in results for f in r.findings], _scopes(results))
-            for path, results in self._by_baseline().items()
-            if path
-        }
-
-    def known_findings(self) -> dict[Path, list[LocatedDiagnostic]]:
-        """Return the findings that each baseline hides."""
-        known = {}
-        for path, results in self._by_baseline().items():
-            if path:
-                every = [finding for result in results for finding in result.findings]
-                known[path] = _without(every, Baseline.read(path).without_known(every))
-        return known
-
-    def shrink_baselines(self, known: dict[Path, list[LocatedDiagnostic]]) -> dict[Path, int]:
-        """Keep in each baseline what is left of its `known` findings, and return how many.
-
-        An entry whose finding only moved to another key follows it. No new finding is added.
-        """
-        counts = {}
-        for path, earlier in known.items():
-            results = self._by_baseline()[path]
-            now = [finding for result in results for finding in result.findings]
-            left = _without(now, compare_findings(earlier, now).added)
-            counts[path] = update_baseline(path, left, _scopes(results))
-        return counts
+    paths: list[Path]
+    options: Options
+    baseline: Path | None
+    store: Store | None
 
     @cached_property
-    def _results(self) -> list[_Result]:
-        return [self._lint(self.source, project) for project in self.projects]
-
-    def _lint(self, source: Source, project: Project) -> _Result:
+    def selection(self) -> Selection:
         # Each gets its own memory, so that two revisions of a path do not displace each other.
-        selection = load(source, project.paths, Cache(self.cache.store), recover=True)
-        return _Result(project, selection, lint(selection, project.options))
+        return load(self.source, self.paths, Cache(self.store), recover=True)
 
-    def _by_baseline(self) -> dict[Path | None, list[_Result]]:
-        return grouped(self._results, lambda result: result.project.baseline)
+    @cached_property
+    def findings(self) -> Findings:
+        return lint(self.selection, self.options)
 
-    def _added(self, now: _Result, earlier: "Revision") -> list[LocatedDiagnostic]:
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.selection, self.options.reports)
+
+    def added_since(self, earlier: "Revision") -> Findings:
         """Return the findings that the same corpora lack at an earlier revision."""
-        named = [path.resolve() for path in now.project.paths]
+        now = self.selection
         # A test may have come from another file of its corpus, or the corpus from another folder.
-        roots = [corpus.files[0].path.resolve() for corpus in now.selection.corpora]
-        paths = [path for path in (*named, *roots) if holds_acts_files(earlier, path)]
+        places = [*self.paths, *(corpus.files[0].path for corpus in now.corpora)]
+        paths = [path for path in map(Path.resolve, places) if holds_acts_files(earlier, path)]
         if not paths:
             everywhere = corpus_folders(earlier, earlier.root)
             paths = [folder for folder in everywhere if not holds_acts_files(self.source, folder)]
-        then = self._lint(earlier, now.project._replace(paths=paths))
-        selection = now.selection
-        files = (*selection.files, *selection.behaviors, *selection.forgotten)
-        linted = {file.path.resolve() for file in files}
+        then = replace(self, source=earlier, paths=paths)
+        linted = {file.path.resolve() for file in (*now.files, *now.behaviors, *now.forgotten)}
         comparable = [
             each
             for each in then.findings
             if each.test_id or each.file.path in linted or not self.source.is_file(each.file.path)
         ]
-        renamed = renamed_tests(then.selection, selection)
-        return compare_findings(comparable, now.findings, renamed).added
+        return compare_findings(comparable, self.findings, renamed_tests(then.selection, now)).added
 
 
-def _scopes(results: list[_Result]) -> list[Scope]:
-    return [Scope(result.selection, result.project.options.reports) for result in results]
+class Report(NamedTuple):
+    files: int
+    tests: int
+    findings: Findings
+    baselined: Findings
+    """The findings that a baseline hides."""
+    old: Findings
+    """The findings that the earlier revision has too."""
 
 
-def _without(
-    findings: list[LocatedDiagnostic], unwanted: list[LocatedDiagnostic]
-) -> list[LocatedDiagnostic]:
+def find_projects(
+    source: Source, settings_of: dict[Path, Settings], store: Store | None
+) -> list[Project]:
+    """Group some paths by the folder of their settings."""
+    projects = []
+    for paths in grouped(settings_of, lambda path: settings_of[path].folder).values():
+        settings = settings_of[paths[0]]
+        options = replace(Options.from_settings(settings), frees_scenarios=True)
+        projects.append(Project(source, paths, options, settings.baseline, store))
+    return projects
+
+
+def report_on(projects: list[Project], earlier: "Revision | None") -> Report:
+    """Return the findings, without those that a baseline lists or that `earlier` has too."""
+    selections = [project.selection for project in projects]
+    files = sum(len(each.files) or len(each.behaviors) for each in selections)
+    tests = sum(len(summarise(file).tests) for each in selections for file in each.files)
+    report = Report(files, tests, [], [], [])
+    for path, group in _by_baseline(projects).items():
+        shown = every = _findings(group)
+        if path:
+            baseline = Baseline.read(path)
+            shown = baseline.without_known(every)
+            report.baselined.extend(distinct(_without(every, shown)))
+            if not earlier:  # a stale entry is about the baseline, not about what a change adds
+                shown += baseline.stale(every, [project.scope for project in group])
+        if earlier:
+            old = _without(shown, [each for p in group for each in p.added_since(earlier)])
+            report.old.extend(distinct(old))
+            shown = _without(shown, old)
+        report.findings.extend(distinct(shown))
+    return report
+
+
+def fix_all(projects: list[Project], *, unsafe: bool) -> "Fixed":
+    """Return the fixed texts of all the projects. Nothing is written."""
+    from acts_tool.analysis.lint.fix import Fixed, fix
+
+    source = projects[0].source
+    assert isinstance(source, Disk)
+    done = Fixed(source, [], [], [], tuple(source.unsaved))
+    for each in projects:
+        more = fix(done.source, each.paths, each.options, unsafe=unsafe, cache=Cache(each.store))
+        files, changes = done.files + more.files, done.changes + more.changes
+        done = Fixed(more.source, files, changes, done.left_out + more.left_out, done.piped)
+    return done
+
+
+def fix_advice(projects: list[Project], report: Report) -> Iterator[str]:
+    """Say how much `--fix` would do about a report's findings. It leaves mirrors alone."""
+    fixable = [each for each in report.findings + report.baselined if each.fix_safety]
+    mirrored = set(filter(is_mirrored, {each.file.path for each in fixable}))
+    counts = Counter(each.fix_safety for each in fixable if each.file.path not in mirrored)
+    if 0 < counts["safe"] <= _MOST_FIXES_TO_TRY and isinstance(projects[0].source, Disk):
+        if changes := fix_all(projects, unsafe=False).changes:
+            yield f"`--fix` fixes {len(changes)}."
+    elif counts["safe"]:
+        yield f"`--fix` fixes up to {counts['safe']}."
+    if counts["unsafe"]:
+        yield f"`--fix --unsafe-fixes` has a guess for {counts['unsafe']}."
+
+
+def known_findings(projects: list[Project]) -> dict[Path, Findings]:
+    """Return the findings that each baseline hides."""
+    every = {path: _findings(group) for path, group in _by_baseline(projects).items() if path}
+    return {p: _without(found, Baseline.read(p).without_known(found)) for p, found in every.items()}
+
+
+def update_baselines(projects: list[Project], known: dict[Path, Findings]) -> dict[Path, int]:
+    """Write today's findings to each baseline, and return its number of entries.
+
+    A baseline with `known` findings gets only what is left of those, and so no new one. An entry
+    whose finding only moved to another key follows it.
+    """
+    counts = {}
+    for path, group in _by_baseline(projects).items():
+        found = _findings(group)
+        if path in known:
+            found = _without(found, compare_findings(known[path], found).added)
+        if path:
+            counts[path] = update_baseline(path, found, [project.scope for project in group])
+    return counts
+
+
+def _by_baseline(projects: list[Project]) -> dict[Path | None, list[Project]]:
+    return grouped(projects, lambda project: project.baseline)
+
+
+def _findings(projects: list[Project]) -> Findings:
+    return [finding for project in projects for finding in project.findings]
+
+
+def _without(findings: Findings, unwanted: Findings) -> Findings:
     dropped = set(unwanted)
     return [finding for finding in findings if finding not in dropped]

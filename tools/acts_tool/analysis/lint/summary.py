@@ -12,6 +12,7 @@ from acts_tool.language.old_forms import OLD_EXPECTATION, OLD_OPERATION
 
 
 class TestSummary(NamedTuple):
+    file: File
     at: KeyPath
     id_span: Span
     id: str
@@ -36,23 +37,21 @@ def summarise(file: File) -> Summary:
 
     def compute() -> Json:
         used = set(re.findall(r"\{\{\s*([\w@$-]+)\s*\}\}", file.document.text))
-        found = (each for test in file.tests for each in test.diagnostics)
-        rows = list(map(_summary_of, file.tests))
-        is_old = any(each.rule is OLD_EXPECTATION or _is_old_name(each) for each in found)
+        rows = [
+            (t.at, t.span(("id",)), t.id, t.name, t.level, t.version, _fingerprint(t))
+            for t in file.tests
+        ]
+        is_old = any(_is_first_draft(each) for test in file.tests for each in test.diagnostics)
         return [suite.id for suite in file.suites], rows, sorted(used), is_old
 
     suite_ids, rows, used, is_old = file.content.stored("summary", repr(file.variables), compute)
-    tests = [TestSummary(tuple(at), Span(*span), *rest) for at, span, *rest in rows]
+    tests = [TestSummary(file, tuple(at), Span(*span), *rest) for at, span, *rest in rows]
     return Summary(file, suite_ids, tests, used, is_old)
 
 
-def _is_old_name(found: Diagnostic) -> bool:
-    return found.rule is OLD_OPERATION and found.path[-1] == "operation"
-
-
-def _summary_of(test: Test) -> TestSummary:
-    labels = test.id, test.name, test.level, test.version
-    return TestSummary(test.at, test.span(("id",)), *labels, _fingerprint(test))
+def _is_first_draft(found: Diagnostic) -> bool:
+    is_old_name = found.rule is OLD_OPERATION and found.path[-1] == "operation"
+    return is_old_name or found.rule is OLD_EXPECTATION
 
 
 def _fingerprint(test: Test) -> str | None:

@@ -11,10 +11,10 @@ from acts_tool.analysis.lint.rules import (
     behaviors,
     contradictions,
     corpus,
+    errors,
     forbidden,
     identifiers,
     official_runner,
-    outcomes,
     predictions,
     raw_requests,
     references,
@@ -23,7 +23,6 @@ from acts_tool.analysis.lint.rules import (
     traceability,
     types,
     unknown_keys,
-    wrong_error,
 )
 from acts_tool.core.diagnostics import Rule
 from acts_tool.core.syntax import builder, failures, scalars
@@ -38,7 +37,7 @@ _MODULES: dict[str, list[ModuleType]] = {
     "Forbidden constructs": [old_forms, old_fields, forbidden],
     "References": [references],
     "Types": [mismatches, raw_requests, unknown_keys, contradictions, types],
-    "Errors and refusals": [outcomes, wrong_error],
+    "Errors and refusals": [errors],
     "How A2A behaves": [predictions, identifiers],
     "Weak tests": [strength],
     "Where a test runs": [applicability, behaviors],

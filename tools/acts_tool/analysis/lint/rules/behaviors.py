@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from acts_tool.analysis.lint.context import Context, finds
@@ -42,7 +41,6 @@ class _Message(NamedTuple):
     """Whether it starts a task that should run."""
 
 
-@lru_cache(maxsize=1)  # three rules ask
 def _messages(context: Context) -> list[_Message]:
     known, found = _known(context), []
     for step in context.scenario.requests:

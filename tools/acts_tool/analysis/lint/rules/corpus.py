@@ -7,8 +7,8 @@ from dataclasses import replace
 from acts_tool.analysis.lint.context import Context, Environment, finds, finds_in_file
 from acts_tool.analysis.lint.located import LocatedDiagnostic, locate
 from acts_tool.analysis.lint.summary import Summary, TestSummary
-from acts_tool.core.diagnostics import Diagnostic, Rule
-from acts_tool.core.values import KeyPath
+from acts_tool.core.diagnostics import Diagnostic, Rule, Span
+from acts_tool.core.values import Json, KeyPath
 from acts_tool.core.wording import code, listed, plural
 from acts_tool.language.model import File
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
@@ -44,26 +44,26 @@ def across_files(
 
 def across_corpora(corpora: list[list[Summary]]) -> Iterator[LocatedDiagnostic]:
     """Find the test ids that corpora, or files without a manifest, share within one run."""
-    first: dict[str, tuple[File, TestSummary]] = {}
-    for summaries in corpora if len(corpora) > 1 else ():
-        tests = [(each.file, test) for each in summaries for test in each.tests if test.id]
-        for file, test in tests:
-            if other := first.get(test.id):
-                yield _at_id(duplicate_id(("id",), "test id", test.id, _place(*other)), file, test)
-        for file, test in tests:
-            first.setdefault(test.id, (file, test))
+    first: dict[str, TestSummary] = {}
+    for summaries in corpora:
+        tests = [test for each in summaries for test in each.tests if test.id]
+        yield from (_taken(test, first[test.id]) for test in tests if test.id in first)
+        for test in tests:
+            first.setdefault(test.id, test)
 
 
-def _at_id(diagnostic: Diagnostic, file: File, test: TestSummary) -> LocatedDiagnostic:
+def _taken(test: TestSummary, other: TestSummary) -> LocatedDiagnostic:
+    return _at_id(test, duplicate_id(("id",), "test id", test.id, _line(other.file, other.id_span)))
+
+
+def _at_id(test: TestSummary, diagnostic: Diagnostic) -> LocatedDiagnostic:
     """Locate a diagnostic at a test's id, without parsing the file."""
-    fields = vars(replace(diagnostic, span=test.id_span))
-    return LocatedDiagnostic(
-        **fields, file=file, test_at=test.at, test_id=test.id or None, named_path="id"
-    )
+    fields: Json = vars(diagnostic) | {"span": test.id_span, "named_path": "id"}
+    return LocatedDiagnostic(**fields, file=test.file, test_at=test.at, test_id=test.id or None)
 
 
-def _place(file: File, test: TestSummary) -> str:
-    return f"{file.name}:{file.content.lines.position(test.id_span.start)[0]}"
+def _line(file: File, span: Span) -> str:
+    return f"{file.name}:{file.content.lines.position(span.start)[0]}"
 
 
 DUPLICATE_TEST = Rule(
@@ -92,8 +92,7 @@ def _duplicate_suites(
         for index, name in enumerate(suite_ids):
             other, position = first.setdefault(name, (file, index))
             if name and file in selected and (other, position) != (file, index):
-                span = other.document.span((*other.suites[position].at, "id"))
-                place = f"{other.name}:{other.document.position(span.start)[0]}"
+                place = _line(other, other.document.span((*other.suites[position].at, "id")))
                 at = (*file.suites[index].at, "id")
                 yield locate(duplicate_id(at, "suite id", name, place), file)
 
@@ -102,17 +101,17 @@ def _duplicate_tests(
     summaries: list[Summary], selected: Collection[File]
 ) -> Iterator[LocatedDiagnostic]:
     """Report each test that has the id or the content of an earlier one."""
-    by_id: dict[str, tuple[File, TestSummary]] = {}
-    by_content: dict[str, tuple[File, TestSummary]] = {}
-    for file, test in ((each.file, test) for each in summaries for test in each.tests):
-        own = file, test
-        same_id = by_id.setdefault(test.id, own) if test.id else own
-        twin = by_content.setdefault(test.fingerprint, own) if test.fingerprint else own
-        if file in selected and same_id is not own:
-            yield _at_id(duplicate_id(("id",), "test id", test.id, _place(*same_id)), *own)
-        elif file in selected and twin is not own:
-            message = f"this test has the same steps and conditions as {twin[1].id}"
-            yield _at_id(DUPLICATE_TEST.at(("id",), message, f"that is at {_place(*twin)}"), *own)
+    by_id: dict[str, TestSummary] = {}
+    by_content: dict[str, TestSummary] = {}
+    for test in (test for each in summaries for test in each.tests):
+        same_id = by_id.setdefault(test.id, test) if test.id else test
+        twin = by_content.setdefault(test.fingerprint, test) if test.fingerprint else test
+        if test.file in selected and same_id is not test:
+            yield _taken(test, same_id)
+        elif test.file in selected and twin is not test:
+            message = f"this test has the same steps and conditions as {twin.id}"
+            hint = f"that is at {_line(twin.file, twin.id_span)}"
+            yield _at_id(test, DUPLICATE_TEST.at(("id",), message, hint))
 
 
 UNUSED_VARIABLE = Rule(
@@ -173,15 +172,14 @@ NO_MODEL = Rule(
 
 def unmodelled(summaries: list[Summary], models: tuple[Model, ...]) -> Iterator[LocatedDiagnostic]:
     """Yield one note for all the tests whose A2A version has no model."""
-    every = [(each.file, test) for each in summaries for test in each.tests]
-    unknown = {v for v in {test.version for _, test in every} if not model_for(v, models)}
-    if tests := [(file, test) for file, test in every if test.version in unknown]:
+    every = [test for each in summaries for test in each.tests]
+    unknown = {v for v in {test.version for test in every} if not model_for(v, models)}
+    if tests := [test for test in every if test.version in unknown]:
         versions, count = listed(sorted(unknown), "or"), plural(len(tests), "test")
         message = f"there is no model of A2A {versions}, so {count} got only the language checks"
         hint = "make one with `acts-tool protocol import`, and pass it with `--protocol`"
-        file, first = tests[0]
-        note = NO_MODEL.at(("min_spec_version",), message, hint)
-        found = locate(note, file, file.tests_by_path[first.at])
+        file, note = tests[0].file, NO_MODEL.at(("min_spec_version",), message, hint)
+        found = locate(note, file, file.tests_by_path[tests[0].at])
         yield replace(found, test_at=(), test_id=None, path=(), named_path="")
 
 
