@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,7 +14,8 @@ from acts_tool.core.wording import one_line, plural
 
 if TYPE_CHECKING:
     from acts_tool.core.values import Json
-    from acts_tool.publish.mirror.update import FileChanges, Update
+    from acts_tool.publish.mirror.build import FileChanges
+    from acts_tool.publish.mirror.update import Update
 
 _COLOURS = {"added": "green", "changed": "yellow", "removed": "red"}
 
@@ -53,14 +54,7 @@ _COLOURS = {"added": "green", "changed": "yellow", "removed": "red"}
 @click.option("--force", is_flag=True, help="Overwrite local edits, and files that are in the way.")
 @click.option("--dry-run", is_flag=True, help="Write nothing; show what would change.")
 def command(
-    rev: str,
-    repo: str | None,
-    path: str | None,
-    dest: Path | None,
-    whole_folder: bool | None,
-    strict: bool,
-    force: bool,
-    dry_run: bool,
+    repo: str | None, path: str | None, dest: Path | None, strict: bool, **given: Any
 ) -> None:
     """Copy a corpus byte for byte from a commit, with provenance.
 
@@ -74,37 +68,32 @@ def command(
       acts-tool mirror --rev main
     """
     from acts_tool.cli.diagnostics import print_diagnostics
-    from acts_tool.publish.mirror.update import (
-        MirrorOptions,
-        configured_source,
-        destination,
-        install,
-        prepare,
-        restore,
-    )
+    from acts_tool.publish.mirror import update
 
     skip_garbage_collection()
     settings = find_settings()
-    dest = destination(dest, settings)
-    path = path or settings.mirror.get("path")
-    repo = repo or configured_source(settings)
-    options = MirrorOptions(rev, repo, path, dest, whole_folder, force, dry_run)
-    name = Disk().display(dest)
-    if restore(options):
+    options = update.MirrorOptions(
+        repo=repo or update.configured_source(settings),
+        path=path or settings.mirror.get("path"),
+        dest=update.destination(dest, settings),
+        **given,
+    )
+    name, dry_run = Disk().display(options.dest), options.dry_run
+    if update.restore(options):
         notice(f"Restored {name}, which an interrupted run had moved aside.")
-    mirror = prepare(options, show_progress)
+    mirror = update.prepare(options, show_progress)
     errors = plural(len(mirror.errors), "lint error")
     if strict and mirror.errors:
         print_diagnostics(mirror.errors)
         notice(f"Not mirrored: {mirror.record['commit'][:8]} has {errors}, and `--strict` is on.")
         sys.exit(1)
-    update = install(options, mirror)
-    _print_update(name, mirror.record, update, dry_run)
+    done = update.install(options, mirror)
+    _print_update(name, mirror.record, done, dry_run)
     for file in mirror.left_out:
         notice(f"note: left out the source's {file}, which would clash with the mirror's own")
-    for file, what in update.overwritten.items():
+    for file, what in done.overwritten.items():
         notice(f"warning: {'would overwrite' if dry_run else 'overwrote'} {file}: {what}")
-    for file in update.extra_files:
+    for file in done.extra_files:
         notice(f"warning: kept {file}, which is no part of the mirror; `verify` calls it extra")
     if mirror.errors and dry_run:
         notice(f"warning: it would be mirrored as it is, with {errors}")

@@ -45,7 +45,7 @@ def command(folder: Path | None, repo: str | None, output: str) -> None:
 
 
 def _print_verification(name: str, verification: "Verification", repo: str | None) -> None:
-    from acts_tool.publish.mirror.verify import restore_command
+    from acts_tool.publish.mirror.update import restore_command
 
     standard = "the commit" if repo else "its provenance"
     record, problems, drift, checked_in = verification

@@ -53,7 +53,7 @@ def _nearest(on_disk: list[Path | None], revision: str | None) -> git.Repository
 
 def _tree(repository: git.Repository, revision: str | None) -> Tree:
     if revision is None:
-        return git.WorkingTree.of(repository)
+        return git.WorkingTree(repository)
     if has_acts_suffix(revision) or revision.startswith(("/", "./", "../")):
         raise ToolError(f"{revision}: no such file or folder")
     try:

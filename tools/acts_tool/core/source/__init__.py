@@ -1,6 +1,6 @@
 """Where files come from: the disk, or a git revision."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import Protocol
 
@@ -41,3 +41,14 @@ def is_lfs_pointer(content: bytes) -> bool:
 def is_searched(folder_name: str) -> bool:
     """Return whether a search for tests enters a folder of this name."""
     return not folder_name.startswith(".") and folder_name not in ("node_modules", "site-packages")
+
+
+def by_folder(files: Iterable[Path], apart: Container[Path] = ()) -> dict[Path, list[Path]]:
+    """Return the files that a search of each folder finds. None enters a folder that is `apart`."""
+    below: dict[Path, list[Path]] = {}
+    for path in files:
+        for folder in path.parents:
+            below.setdefault(folder, []).append(path)
+            if folder in apart or not is_searched(folder.name):
+                break
+    return below

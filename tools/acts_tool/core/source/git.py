@@ -4,11 +4,12 @@ import os
 import shlex
 import subprocess
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 from urllib.parse import unquote
 
 import pygit2
@@ -16,7 +17,7 @@ from pygit2 import Object
 from pygit2.enums import FileMode
 
 from acts_tool.core.errors import ToolError, ToolWarning
-from acts_tool.core.source import check_size, is_lfs_pointer, is_searched
+from acts_tool.core.source import by_folder, check_size, is_lfs_pointer, is_searched
 from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.source.urls import is_remote, without_credentials
 from acts_tool.core.wording import code
@@ -26,6 +27,7 @@ Repository: TypeAlias = pygit2.Repository
 _DEEPEN = "this clone is shallow: run `git fetch --unshallow` (in GitHub Actions, `fetch-depth: 0`)"
 _MOST_LINKS = 40
 _SKIP_WORKTREE = "S"
+_KINDS = {FileMode.LINK: "symbolic link", FileMode.COMMIT: "submodule"}
 
 
 class UnknownRevision(ToolError):
@@ -125,30 +127,20 @@ def _objects_present() -> Iterator[None]:
         ) from error
 
 
-@dataclass(frozen=True)
-class TreeEntry:
-    """A file, a symbolic link or a submodule of a revision."""
+class TreeEntry(NamedTuple):
+    """Anything but a folder that a revision holds."""
 
-    stored: Object
+    kind: str
+    """`file`, `symbolic link` or `submodule`."""
+    read: Callable[[], bytes]
 
-    @property
-    def is_link(self) -> bool:
-        return self.stored.filemode == FileMode.LINK
 
-    @property
-    def is_submodule(self) -> bool:
-        return self.stored.filemode == FileMode.COMMIT
-
-    @property
-    def is_plain(self) -> bool:
-        return not self.is_link and not self.is_submodule
-
-    def read(self) -> bytes:
-        """Return the bytes. Raises OSError if they are over the size limit."""
-        with _objects_present():
-            blob = self.stored.peel(pygit2.Blob)
-            check_size(blob.size)
-            return blob.data
+def _read_blob(stored: Object) -> bytes:
+    """Return a blob's bytes. Raises OSError if they are over the size limit."""
+    with _objects_present():
+        blob = stored.peel(pygit2.Blob)
+        check_size(blob.size)
+        return blob.data
 
 
 def without_lfs(content: bytes, name: str) -> bytes:
@@ -237,7 +229,7 @@ class Revision:
             if self.real(path) != path:
                 raise OSError(0, "it is a symbolic link to no file of this revision")
             raise OSError(0, "there is no such file at this revision")
-        return without_lfs(TreeEntry(blob).read(), self.display(path))
+        return without_lfs(_read_blob(blob), self.display(path))
 
     def is_file(self, path: Path) -> bool:
         return isinstance(self.entry(path), pygit2.Blob)
@@ -281,7 +273,8 @@ class Revision:
                 for item in tree if isinstance(tree, pygit2.Tree) else ():
                     name = prefix + (item.raw_name or b"").decode(errors="surrogateescape")
                     if not isinstance(item, pygit2.Tree):
-                        found[name] = TreeEntry(item)
+                        kind = _KINDS.get(item.filemode, "file")
+                        found[name] = TreeEntry(kind, partial(_read_blob, item))
                     elif deep:
                         pending.append((f"{name}/", item))
         return dict(sorted(found.items()))
@@ -303,44 +296,32 @@ def _target(path: Path, link: Object) -> Path:
         return absolute(path.parent / os.fsdecode(link.peel(pygit2.Blob).data))
 
 
-@dataclass(frozen=True)
 class WorkingTree(Disk):
     """A working tree as git sees it: with the files that a sparse checkout leaves off the disk."""
 
-    left_out: dict[Path, tuple[Repository, str]] = field(default_factory=dict)
-    """The blob of each file that git has been told not to check out."""
-    below: dict[Path, list[Path]] = field(default_factory=dict)
-    """Those files, by each folder whose search finds them."""
-    absent: dict[Path, str] = field(default_factory=dict)
-    """The commit of each submodule that is not checked out."""
-
-    @classmethod
-    def of(cls, repository: Repository) -> "WorkingTree":
-        """Return a repository's working tree, with its submodules."""
-        tree = cls()
-        if repository.workdir:
-            tree._add(repository)
-        return tree
-
-    def _add(self, repository: Repository) -> None:
-        for tag, mode, object_id, path in _index(repository):
-            if mode == FileMode.COMMIT and os.path.lexists(path / ".git"):
-                self._add(open_repository(path))
-            elif mode == FileMode.COMMIT:
-                self.absent[path] = object_id
-            elif tag == _SKIP_WORKTREE and not os.path.lexists(path):
-                self.left_out[path] = repository, object_id
-                for folder in path.parents:
-                    self.below.setdefault(folder, []).append(path)
-                    if not is_searched(folder.name):
-                        break
+    def __init__(self, repository: Repository) -> None:
+        super().__init__()
+        self.left_out: dict[Path, tuple[Repository, str]] = {}
+        """The blob of each file that git has been told not to check out."""
+        self.absent: dict[Path, str] = {}
+        """The commit of each submodule that is not checked out."""
+        repositories = [repository] if repository.workdir else []
+        for each in repositories:  # grows as submodules are found
+            for tag, mode, object_id, path in _index(each):
+                if mode == FileMode.COMMIT and os.path.lexists(path / ".git"):
+                    repositories.append(open_repository(path))
+                elif mode == FileMode.COMMIT:
+                    self.absent[path] = object_id
+                elif tag == _SKIP_WORKTREE and not os.path.lexists(path):
+                    self.left_out[path] = each, object_id
+        self.below = by_folder(self.left_out)
 
     def read(self, path: Path) -> bytes:
         if path not in self.left_out:
             return super().read(path)
         repository, object_id = self.left_out[path]
         with _objects_present():
-            return without_lfs(TreeEntry(repository[object_id]).read(), self.display(path))
+            return without_lfs(_read_blob(repository[object_id]), self.display(path))
 
     def is_file(self, path: Path) -> bool:
         return path in self.left_out or super().is_file(path)

@@ -6,32 +6,28 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from functools import cached_property, partial
+from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from acts_tool import __version__
-from acts_tool.analysis.lint import LocatedDiagnostic, Options, lint
+from acts_tool.analysis.diff import compare, summary_lines
+from acts_tool.analysis.lint import Options, lint
 from acts_tool.core.errors import ToolError
-from acts_tool.core.source import is_searched
+from acts_tool.core.source import by_folder
 from acts_tool.core.source.git import Revision, TreeEntry, blob_id, without_lfs
 from acts_tool.core.source.remote import Found
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code
+from acts_tool.language import provenance
 from acts_tool.language.discover import BEHAVIOR_FILES, corpus_folder, has_acts_suffix, is_acts_file
 from acts_tool.language.load import Selection, load
-from acts_tool.language.provenance import (
-    FORMAT,
-    RECORD,
-    corpus_digest,
-    loaded_files,
-    record_bytes,
-    sha256,
-)
+from acts_tool.language.provenance import RECORD, sha256
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.publish.mirror.notes import ATTRIBUTES, NOTE, companions
 
 _ROOT = Path("/acts-mirror").absolute()
-_UNSAFE_PART = re.compile(
+_UNSAFE = re.compile(
     r"[. ]*|(\.git|git~1)[. ]*|.*[\\:\x00-\x1f\ud800-\udfff].*", re.IGNORECASE | re.DOTALL
 )
 _LICENSE = re.compile(r"(un)?licen[cs]e([-.].*)?|copying(\..*)?", re.IGNORECASE)
@@ -42,20 +38,12 @@ class Snapshot:
 
     def __init__(self, readers: Mapping[str, Callable[[], bytes]]) -> None:
         self.readers = {_ROOT / name: read for name, read in readers.items()}
-        self.below: dict[Path, list[Path]] = {}
-        for path in self.readers:
-            for folder in path.parents:
-                self.below.setdefault(folder, []).append(path)
-                if folder == _ROOT or not self._belongs(folder):
-                    break
+        nested_mirrors = {path.parent for path in self.readers if path.name == RECORD}
+        self.below = by_folder(self.readers, apart={_ROOT, *nested_mirrors})
 
     @classmethod
     def of(cls, files: Mapping[str, bytes]) -> "Snapshot":
         return cls({name: partial(files.__getitem__, name) for name in files})
-
-    def _belongs(self, folder: Path) -> bool:
-        """Return whether a folder is part of the corpus; a nested mirror is not."""
-        return is_searched(folder.name) and folder / RECORD not in self.readers
 
     @cached_property
     def selection(self) -> Selection:
@@ -67,10 +55,6 @@ class Snapshot:
     def test_files(self) -> set[str]:
         """The ACTS files, and all that they include, whatever its name."""
         return {file.name for corpus in self.selection.corpora for file in corpus.files}
-
-    @property
-    def behavior_files(self) -> set[str]:
-        return {self.display(path) for path in self.walk(_ROOT) if path.name in BEHAVIOR_FILES}
 
     def read(self, path: Path) -> bytes:
         return self.readers[path]()
@@ -91,61 +75,72 @@ class Snapshot:
         return path.relative_to(_ROOT).as_posix()
 
 
-class Mirror(NamedTuple):
-    """A mirror that is ready to be written."""
+class FileChanges(NamedTuple):
+    """The differences between two sets of mirrored files."""
 
-    record: Json
-    files: dict[str, bytes]
-    """The bytes of each file, the record and its companions included."""
-    selection: Selection
-    errors: list[LocatedDiagnostic]
-    left_out: list[str]
-    """Files of the whole folder that would clash with the mirror's own."""
+    files: dict[str, str]
+    """Each name that is `added`, `changed` or `removed`."""
+    summary: list[str]
 
 
-def make_mirror(found: Found, path: str | None, whole_folder: bool) -> Mirror:
-    """Read and lint a revision's corpus, and add the record and the notes that go beside it.
+class Mirror:
+    """A revision's corpus, read and linted, with the record and the notes that go beside it."""
 
-    Without a path, that is the revision's one corpus.
-    """
-    revision, commit = found.revision, found.revision.commit
-    path = _corpus_path(revision, path)
-    files, left_out = _take(revision, path, whole_folder)
-    selection = Snapshot.of(files).selection
-    findings = lint(selection, Options())
-    errors = [finding for finding in findings if finding.severity == "error"]
-    warnings = sum(finding.severity == "warning" for finding in findings)
-    licence = _find_license(revision, path)
-    try:
-        date = datetime.fromtimestamp(commit.commit_time, UTC)
-    except (ValueError, OverflowError, OSError) as error:
-        raise ToolError(f"the date of commit {commit.id} is not valid: {error}") from error
-    record = {
-        "format": FORMAT,
-        "source": found.source,
-        "ref": found.ref,
-        "commit": str(commit.id),
-        "commit_date": date.strftime("%Y-%m-%dT%H:%M:%SZ"),
-        "path": path,
-        "whole_folder": whole_folder,
-        **measure(selection, len(files)),
-        "strict_load": {"ok": not errors, "errors": len(errors), "warnings": warnings},
-        "license": file_entry(*licence) if licence else None,
-        "tool": {"name": "acts-tool", "version": __version__},
-        "files": [file_entry(name, content) for name, content in files.items()],
-    }
-    beside = companions(record)
-    record["companions"] = {name: sha256(content) for name, content in beside.items()}
-    beside[RECORD] = record_bytes(record)
-    return Mirror(record, files | beside, selection, errors, left_out)
+    def __init__(self, found: Found, path: str | None, whole_folder: bool) -> None:
+        """Without a path, take the revision's one corpus."""
+        revision, commit = found.revision, found.revision.commit
+        path = _corpus_path(revision, path)
+        files, self.left_out = _take(revision, path, whole_folder)
+        self.selection = Snapshot.of(files).selection
+        findings = lint(self.selection, Options())
+        self.errors = errors = [finding for finding in findings if finding.severity == "error"]
+        warnings = sum(finding.severity == "warning" for finding in findings)
+        try:
+            date = datetime.fromtimestamp(commit.commit_time, UTC)
+        except (ValueError, OverflowError, OSError) as error:
+            raise ToolError(f"the date of commit {commit.id} is not valid: {error}") from error
+        self.record: Json = {
+            "format": provenance.FORMAT,
+            "source": found.source,
+            "ref": found.ref,
+            "commit": str(commit.id),
+            "commit_date": date.strftime("%Y-%m-%dT%H:%M:%SZ"),
+            "path": path,
+            "whole_folder": whole_folder,
+            **measure(self.selection, len(files)),
+            "strict_load": {"ok": not errors, "errors": len(errors), "warnings": warnings},
+            "license": _license_entry(revision, path),
+            "tool": {"name": "acts-tool", "version": __version__},
+            "files": [file_entry(name, content) for name, content in files.items()],
+        }
+        beside = companions(self.record)
+        self.record["companions"] = {name: sha256(content) for name, content in beside.items()}
+        self.files = files | beside | {RECORD: provenance.record_bytes(self.record)}
+
+    def changes_from(self, hashes: Mapping[str, str], old: Selection) -> FileChanges:
+        """Compare an earlier mirror with this one, given its files' SHA-256 and its tests."""
+        after, files = recorded_hashes(self.record), {}
+        for name in sorted((hashes.keys() | after.keys()) - {NOTE, ATTRIBUTES}):
+            if name not in hashes:
+                files[name] = "added"
+            elif hashes[name] != after.get(name):
+                files[name] = "changed" if name in after else "removed"
+        summary = summary_lines(compare(old, self.selection)) if files and old.files else ()
+        return FileChanges(files, list(summary))
+
+
+def recorded_hashes(record: Json) -> dict[str, str]:
+    """Return the SHA-256 of each file that a record lists, by name."""
+    return {**{entry["path"]: entry["sha256"] for entry in record["files"]}, **record["companions"]}
 
 
 def measure(selection: Selection, files: int) -> dict[str, Json]:
     """Return a record's `digest` and `counts` for a corpus."""
     levels = [test.level for test in selection.tests]
+    loaded = provenance.loaded_files(selection)[1] if selection.files else {}
     by_level = {level: levels.count(level) for level in LEVELS}
     return {
-        "digest": corpus_digest(loaded_files(selection)[1] if selection.files else {}),
+        "digest": provenance.corpus_digest(loaded),
         "counts": {"files": files, "tests": len(levels), "by_level": by_level},
     }
 
@@ -165,12 +160,13 @@ def _take(revision: Revision, path: str, whole_folder: bool) -> tuple[dict[str, 
     """Return a corpus's files and the names left out. Refuse what would differ between disks."""
     entries = revision.entries(revision.root / path)
     for name, entry in entries.items():
-        if entry.is_submodule or (entry.is_link and _may_be_folder(revision, path, name)):
+        if entry.kind != "file" and _may_be_folder(revision, path, name):
             raise _not_plain(name, entry)
         if has_acts_suffix(name):
             _check_names([name])
     snapshot = Snapshot({name: partial(_read, name, entry) for name, entry in entries.items()})
-    wanted = snapshot.test_files | snapshot.behavior_files
+    behaviors = (file for file in snapshot.walk(_ROOT) if file.name in BEHAVIOR_FILES)
+    wanted = snapshot.test_files | set(map(snapshot.display, behaviors))
     if not wanted:
         raise ToolError(f"{code(path)} holds only other mirrors; name one with `--path`")
     own = [name for name in entries if _is_own(name)]
@@ -184,12 +180,12 @@ def _take(revision: Revision, path: str, whole_folder: bool) -> tuple[dict[str, 
     return files, own if whole_folder else []
 
 
-def _find_license(revision: Revision, path: str) -> tuple[str, bytes] | None:
-    """Return the path and bytes of the licence file in the corpus's folder or nearest above."""
+def _license_entry(revision: Revision, path: str) -> Json:
+    """Return the entry of the licence file in the corpus's folder or nearest above, or None."""
     for folder in (PurePosixPath(path), *PurePosixPath(path).parents):
         for name, entry in revision.entries(revision.root / folder, deep=False).items():
-            if entry.is_plain and _LICENSE.fullmatch(name) and not _UNSAFE_PART.fullmatch(name):
-                return str(folder / name), _read(name, entry)
+            if entry.kind == "file" and _LICENSE.fullmatch(name) and not _UNSAFE.fullmatch(name):
+                return file_entry(str(folder / name), _read(name, entry))
     return None
 
 
@@ -202,13 +198,13 @@ def _corpus_path(revision: Revision, path: str | None) -> str:
         except ToolError as error:
             raise ToolError(f"at {commit}, {error}") from error
     path = posixpath.normpath(path.replace("\\", "/"))
-    if path != "." and any(map(_UNSAFE_PART.fullmatch, path.split("/"))):
+    if path != "." and any(map(_UNSAFE.fullmatch, path.split("/"))):
         raise ToolError(f"`--path` must be a folder from the repository's root, not {code(path)}")
     if has_corpus(revision, path):
         return path
     for part in (PurePosixPath(path), *PurePosixPath(path).parents[:-1]):
         entry = revision.entries(revision.root / part.parent, deep=False).get(part.name)
-        if entry and not entry.is_plain:
+        if entry and entry.kind != "file":
             raise _not_plain(str(part), entry)
     problem = "holds no ACTS files" if revision.is_dir(revision.root / path) else "is not a folder"
     try:
@@ -218,9 +214,9 @@ def _corpus_path(revision: Revision, path: str | None) -> str:
     raise ToolError(f"{code(path)} {problem} at {commit}; did you mean `--path {found}`?")
 
 
-def _may_be_folder(revision: Revision, path: str, link: str) -> bool:
-    """Return whether ACTS files may lie behind a link. One to a plain file is harmless."""
-    target = revision.real(revision.root / path / link)
+def _may_be_folder(revision: Revision, path: str, name: str) -> bool:
+    """Return whether ACTS files may lie behind a submodule or a link. One to a file is harmless."""
+    target = revision.real(revision.root / path / name)
     return not revision.is_file(target) or revision.real(target) != target
 
 
@@ -231,14 +227,12 @@ def _is_own(name: str) -> bool:
 
 
 def _not_plain(name: str, entry: TreeEntry) -> ToolError:
-    return ToolError(
-        f"{code(name)} is a {'symbolic link' if entry.is_link else 'submodule'}, and a mirror "
-        "holds only plain files; choose another `--rev` or `--path`"
-    )
+    advice = "and a mirror holds only plain files; choose another `--rev` or `--path`"
+    return ToolError(f"{code(name)} is a {entry.kind}, {advice}")
 
 
 def _read(name: str, entry: TreeEntry) -> bytes:
-    if not entry.is_plain:
+    if entry.kind != "file":
         raise _not_plain(name, entry)
     try:
         return entry.read()
@@ -250,12 +244,12 @@ def _check_names(names: Iterable[str]) -> None:
     seen: dict[str, str] = {}
     for name in names:
         parts = name.split("/")
-        if any(map(_UNSAFE_PART.fullmatch, parts)):
+        if any(map(_UNSAFE.fullmatch, parts)):
             raise ToolError(
                 f"the name {code(name)} could escape the mirror's folder, or cannot be written "
                 "on every system; it must be changed in the source"
             )
-        for prefix in ("/".join(parts[: end + 1]) for end in range(len(parts))):
+        for prefix in accumulate(parts, posixpath.join):
             twin = seen.setdefault(unicodedata.normalize("NFD", prefix).casefold(), prefix)
             if twin != prefix:
                 raise ToolError(

@@ -12,6 +12,8 @@ from acts_tool.language.vocabulary import LEVELS
 
 NOTE = "PROVENANCE.md"
 ATTRIBUTES = ".gitattributes"
+SIGNATURE = b"| Written by | acts-tool "
+"""What tells a PROVENANCE.md of ours from one that was written by hand."""
 
 _ATTRIBUTES = """\
 # These files are a byte-identical mirror: git must not convert them.
@@ -62,6 +64,8 @@ def companions(record: Json) -> dict[str, bytes]:
     """Return the bytes of PROVENANCE.md and .gitattributes for a record."""
     source, ref, licence = record["source"], record["ref"], record["license"]
     pin = one_line(f"{short_name(source)} @ {record['commit']}")
+    load = record["strict_load"]
+    findings = f"{plural(load['errors'], 'error')}, {plural(load['warnings'], 'warning')}"
     note = _NOTE.format(
         path=code(record["path"]),
         source=code(source),
@@ -69,7 +73,7 @@ def companions(record: Json) -> dict[str, bytes]:
         commit_date=record["commit_date"],
         contents=contents(record),
         digest=record["digest"],
-        strict_load=strict_load(record),
+        strict_load=f"{'passes' if load['ok'] else 'fails'}: {findings}",
         license=f"{code(licence['path'])} of the source" if licence else "the source has no file",
         version=record["tool"]["version"],
         rev=shlex.quote(one_line(ref or "REV")),
@@ -85,25 +89,13 @@ def contents(record: Json) -> str:
     return f"{plural(counts['files'], 'file')}, {plural(counts['tests'], 'test')} ({levels})"
 
 
-def strict_load(record: Json) -> str:
-    """Say in one line whether a record's corpus passed lint."""
-    load = record["strict_load"]
-    found = f"{plural(load['errors'], 'error')}, {plural(load['warnings'], 'warning')}"
-    return f"{'passes' if load['ok'] else 'fails'}: {found}"
-
-
-def is_our_note(note: bytes) -> bool:
-    """Return whether a PROVENANCE.md was written by acts-tool."""
-    return b"| Written by | acts-tool " in note
-
-
-def read_pin(note: str) -> Pin | None:
+def read_pin(content: bytes) -> Pin | None:
     """Find the pinned commit in a PROVENANCE.md, whether ours or written by hand as ITK's is."""
-    pattern = r"\S[ `]+@[ `]+([0-9a-fA-F]{7,40})\b"
-    full_first = sorted(re.finditer(pattern, note), key=lambda pin: len(pin[1]) != 40)
-    if not full_first:
+    note = content.decode(errors="replace")
+    pins = re.finditer(r"\S[ `]+@[ `]+([0-9a-fA-F]{7,40})\b", note)
+    pin = max(pins, key=lambda pin: len(pin[1]) == 40, default=None)
+    if pin is None:
         return None
-    pin = full_first[0]
     ref = re.match(r"[\s(`]*(?:branch|tag|ref): *`?([^\s,)`]+)", note[pin.end() :])
     path = re.search(r"mirror of `([^`\n]+)` in `|`([^`*\s]+)/\*\.acts\.\w+`", note[: pin.start()])
     return Pin(pin[1].lower(), ref[1] if ref else None, path[1] or path[2] if path else None)

@@ -1,25 +1,30 @@
 """Write a mirror, or bring one to another commit."""
 
 import os
+import shlex
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from acts_tool.analysis.diff import compare, summary_lines
 from acts_tool.core.errors import ToolError
-from acts_tool.core.settings import Settings
+from acts_tool.core.settings import Settings, find_settings
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.source.git import NoRepository, open_repository, repository_name
 from acts_tool.core.source.remote import Progress, open_upstream
-from acts_tool.core.source.urls import is_remote
+from acts_tool.core.source.urls import is_remote, without_credentials
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code, plural
-from acts_tool.language.load import Selection
 from acts_tool.language.provenance import RECORD, read_record, sha256
-from acts_tool.publish.mirror.build import Mirror, Snapshot, has_corpus, make_mirror
-from acts_tool.publish.mirror.folder import Folder, recorded_hashes
-from acts_tool.publish.mirror.notes import ATTRIBUTES, NOTE
+from acts_tool.publish.mirror.build import (
+    FileChanges,
+    Mirror,
+    Snapshot,
+    has_corpus,
+    recorded_hashes,
+)
 from acts_tool.publish.mirror.swap import is_interrupted, locked, recover, swap_in
+from acts_tool.publish.mirror.verify import Folder, Verification
 
 _DEFAULT_DEST = "acts-mirror"
 
@@ -37,26 +42,61 @@ class MirrorOptions(NamedTuple):
     dry_run: bool = False
 
 
-class FileChanges(NamedTuple):
-    """The differences between two sets of mirrored files."""
+class Update:
+    """What writing a mirror to its folder changes. Raises ToolError if it would destroy work."""
 
-    files: dict[str, str]
-    """Each name that is `added`, `changed` or `removed`."""
-    summary: list[str]
+    def __init__(self, options: MirrorOptions, mirror: Mirror) -> None:
+        self.folder = folder = Folder(options.dest)
+        self.previous = _previous_record(options)
+        self.ours = recorded_hashes(self.previous) if self.previous else {}
+        self.overwritten = dict(sorted(self._at_risk(mirror.files)))
+        """What `force` destroys, each with what it was."""
+        if self.overwritten and not options.force:
+            lines = "".join(f"\n  {name}: {what}" for name, what in self.overwritten.items())
+            raise ToolError(
+                f"this would overwrite {plural(len(self.overwritten), 'file')} in {folder.name}:"
+                f"{lines}\nNothing was changed. Move what you want to keep, or pass `--force`."
+            )
+        before = {name: folder.content(name) for name in [*self.ours, *mirror.files]}
+        self.stale = [name for name in before if before[name] != mirror.files.get(name)]
+        """The names to write or remove."""
+        self.is_needed = bool(self.stale or self.overwritten)
+        self.change = FileChanges({}, [])
+        if self.previous or options.dry_run:
+            old = {name: content for name in self.ours if (content := before[name]) is not None}
+            hashes = {name: sha256(content) for name, content in old.items()}
+            self.change = mirror.changes_from(hashes, Snapshot.of(old).selection)
+        self.extra_files = [
+            extra.path
+            for extra in folder.extras(before)
+            if not any(Path(extra.path).is_relative_to(name) for name in self.overwritten)
+        ]
+        """ACTS files that are kept, though they are no part of the mirror."""
 
+    def _at_risk(self, files: dict[str, bytes]) -> Iterator[tuple[str, str]]:
+        """Yield each file that would be destroyed and the source cannot give back, with why."""
+        folder = self.folder
+        for kind, name, detail in folder.problems(self.previous):
+            content = folder.content(name)
+            if kind == "changed" and (not content or content != files.get(name)):
+                yield name, "edited since it was mirrored" + (f" ({detail})" if detail else "")
+        for name, content in files.items():
+            is_recorded = name in self.ours or (self.previous and name == RECORD)
+            if not is_recorded and folder.has(name) and folder.content(name) != content:
+                occupant = folder.blocked_by(name) or name
+                if occupant not in self.ours and not self._is_ours(occupant):
+                    yield occupant, "not written by acts-tool"
 
-class Update(NamedTuple):
-    """What installing a mirror did, or would do."""
-
-    previous: Json
-    """The record that was there, or None."""
-    is_needed: bool
-    """Whether any file is written or removed."""
-    change: FileChanges
-    overwritten: dict[str, str]
-    """What `force` destroys, each with what it was."""
-    extra_files: list[str]
-    """ACTS files that are kept, though they are no part of the mirror."""
+    def _is_ours(self, name: str) -> bool:
+        """Return whether a name is a folder of only mirrored files, or one in another case."""
+        top, path = self.folder.path, self.folder.path / name
+        if path.is_symlink():
+            return False
+        if path.is_dir():
+            inside = [p for p in path.rglob("*") if p.is_symlink() or not p.is_dir()]
+            return all(p.relative_to(top).as_posix() in self.ours for p in inside)
+        twins = (top / other for other in self.ours if other.casefold() == name.casefold())
+        return any(twin.exists() and twin.samefile(path) for twin in twins)
 
 
 def restore(options: MirrorOptions) -> bool:
@@ -69,7 +109,7 @@ def restore(options: MirrorOptions) -> bool:
 
 def prepare(options: MirrorOptions, progress: Progress) -> Mirror:
     """Fetch the revision, and return the mirror in memory."""
-    previous = _previous(options) or {}
+    previous = _previous_record(options) or {}
     path, whole_folder = options.path, options.whole_folder
     if whole_folder is None:
         whole_folder = previous.get("whole_folder", False)
@@ -78,7 +118,7 @@ def prepare(options: MirrorOptions, progress: Progress) -> Mirror:
             found = find(options.rev)
             if path is None and previous and has_corpus(found.revision, previous["path"]):
                 path = previous["path"]
-            return make_mirror(found, path, whole_folder)
+            return Mirror(found, path, whole_folder)
         except ToolError as error:
             if options.repo or previous:
                 raise
@@ -89,61 +129,22 @@ def prepare(options: MirrorOptions, progress: Progress) -> Mirror:
 def install(options: MirrorOptions, mirror: Mirror) -> Update:
     """Write a prepared mirror to its folder, unless this is a dry run, and say what changed."""
     if options.dry_run:
-        return _plan(options, mirror)[0]
+        return Update(options, mirror)
     with suppress(OSError):  # writing will fail too, and say why
         options.dest.parent.mkdir(parents=True, exist_ok=True)
     with locked(options.dest):
         recover(options.dest)
-        update, stale = _plan(options, mirror)
+        update = Update(options, mirror)
         if update.is_needed:
             # A link goes itself: nothing is written or removed through it.
-            folder = Folder(options.dest)
-            remove = {folder.blocked_by(name) or name for name in [*stale, *update.overwritten]}
-            files = {name: mirror.files[name] for name in stale if name in mirror.files}
+            names = [*update.stale, *update.overwritten]
+            remove = {update.folder.blocked_by(name) or name for name in names}
+            files = {name: mirror.files[name] for name in update.stale if name in mirror.files}
             swap_in(options.dest, files, sorted(remove, reverse=True))
     return update
 
 
-def _plan(options: MirrorOptions, mirror: Mirror) -> tuple[Update, list[str]]:
-    """Return what installing would do, and the names that it would write or remove."""
-    previous, folder = _previous(options), Folder(options.dest)
-    ours = recorded_hashes(previous) if previous else {}
-    at_risk = _at_risk(folder, previous, mirror)
-    if at_risk and not options.force:
-        lines = "".join(f"\n  {name}: {what}" for name, what in at_risk.items())
-        raise ToolError(
-            f"this would overwrite {plural(len(at_risk), 'file')} in "
-            f"{Disk().display(options.dest)}:{lines}\n"
-            "Nothing was changed. Move what you want to keep, or pass `--force`."
-        )
-    before = {name: folder.content(name) for name in [*ours, *mirror.files]}
-    stale = [name for name in before if before[name] != mirror.files.get(name)]
-    change = FileChanges({}, [])
-    if previous or options.dry_run:
-        old = {name: content for name in ours if (content := before[name]) is not None}
-        hashes = {name: sha256(content) for name, content in old.items()}
-        change = describe_change(hashes, Snapshot.of(old).selection, mirror)
-    extra_files = [
-        extra.path
-        for extra in folder.extras(before)
-        if not any(Path(extra.path).is_relative_to(name) for name in at_risk)
-    ]
-    return Update(previous, bool(stale or at_risk), change, at_risk, extra_files), stale
-
-
-def describe_change(hashes: dict[str, str], old: Selection, new: Mirror) -> FileChanges:
-    """List the files that differ between two mirrors, with a summary of how the tests changed."""
-    after, files = recorded_hashes(new.record), {}
-    for name in sorted((hashes.keys() | after.keys()) - {NOTE, ATTRIBUTES}):
-        if name not in hashes:
-            files[name] = "added"
-        elif hashes[name] != after.get(name):
-            files[name] = "changed" if name in after else "removed"
-    summary = summary_lines(compare(old, new.selection)) if files and old.files else ()
-    return FileChanges(files, list(summary))
-
-
-def _previous(options: MirrorOptions) -> Json:
+def _previous_record(options: MirrorOptions) -> Json:
     """Return the record of the mirror that is to be updated, or None."""
     if not Folder(options.dest).has(RECORD):
         return None
@@ -155,34 +156,18 @@ def _previous(options: MirrorOptions) -> Json:
         raise ToolError(f"{error}\nNothing was changed. To replace it, pass `--force`.") from error
 
 
-def _at_risk(folder: Folder, previous: Json, mirror: Mirror) -> dict[str, str]:
-    """Return the files that an update would destroy and the source cannot give back, with why."""
-    ours = recorded_hashes(previous) if previous else {}
-    at_risk = {}
-    for problem in folder.problems(previous) if previous else ():
-        content = folder.content(problem.path)
-        if problem.kind == "changed" and (not content or content != mirror.files.get(problem.path)):
-            detail = f" ({problem.detail})" if problem.detail else ""
-            at_risk[problem.path] = f"edited since it was mirrored{detail}"
-    for name, content in mirror.files.items():
-        if name in ours or (previous and name == RECORD) or folder.content(name) == content:
-            continue
-        occupant = folder.blocked_by(name) or name
-        if folder.has(name) and occupant not in ours and not _is_ours(folder, occupant, ours):
-            at_risk[occupant] = "not written by acts-tool"
-    return dict(sorted(at_risk.items()))
-
-
-def _is_ours(folder: Folder, name: str, ours: dict[str, str]) -> bool:
-    """Return whether a name is a folder of only mirrored files, or one of them in another case."""
-    path = folder.path / name
-    if path.is_symlink():
-        return False
-    if path.is_dir():
-        inside = [p for p in path.rglob("*") if p.is_symlink() or not p.is_dir()]
-        return all(p.relative_to(folder.path).as_posix() in ours for p in inside)
-    twins = (folder.path / other for other in ours if other.casefold() == name.casefold())
-    return any(twin.exists() and twin.samefile(path) for twin in twins)
+def restore_command(verification: Verification, dest: str, repo: str | None) -> str | None:
+    """Return the command that brings back the changed and missing files, if there are any."""
+    record = verification.record
+    if not record or all(p.kind == "extra" or p.path == RECORD for p in verification.problems):
+        return None
+    try:
+        repo = repo or configured_source(find_settings()) or recorded_source(record)
+    except ToolError:  # a local source, to which no path is recorded
+        repo = f"PATH/TO/{record['source']}"
+    source = ["--repo", without_credentials(repo), "--rev", record["commit"]]
+    places = ["--path", record["path"], "--dest", dest]
+    return shlex.join(["acts-tool", "mirror", *source, *places, "--force"])
 
 
 def configured_source(settings: Settings) -> str | None:

@@ -1,29 +1,153 @@
-"""Check a mirror against its record, and both against the source."""
+"""Check what a mirror's folder holds against its record, and both against the source."""
 
-import shlex
-from collections.abc import Callable
+import os
+import posixpath
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property, partial
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
+from acts_tool import __version__
 from acts_tool.core.errors import ToolError
-from acts_tool.core.settings import find_settings
+from acts_tool.core.source import MAX_BYTES
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.source.git import UnknownRevision
 from acts_tool.core.source.remote import Found, Progress, open_upstream
-from acts_tool.core.source.urls import without_credentials
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code, listed
-from acts_tool.language.provenance import RECORD, find_mirror, read_record
-from acts_tool.publish.mirror.build import Mirror, has_corpus, make_mirror
-from acts_tool.publish.mirror.folder import Folder, Mismatch, recorded_hashes
-from acts_tool.publish.mirror.notes import NOTE, Pin, is_our_note, read_pin
-from acts_tool.publish.mirror.swap import is_interrupted
-from acts_tool.publish.mirror.update import (
+from acts_tool.language.discover import has_acts_suffix
+from acts_tool.language.provenance import RECORD, find_mirror, read_record, sha256
+from acts_tool.publish.mirror.build import (
     FileChanges,
-    configured_source,
-    describe_change,
-    recorded_source,
+    Mirror,
+    Snapshot,
+    file_entry,
+    has_corpus,
+    measure,
+    recorded_hashes,
 )
+from acts_tool.publish.mirror.notes import NOTE, SIGNATURE, Pin, companions, read_pin
+from acts_tool.publish.mirror.swap import is_interrupted
+
+
+class Mismatch(NamedTuple):
+    """One file that is not as the record says."""
+
+    kind: str
+    """`changed`, `missing` or `extra`."""
+    path: str
+    detail: str = ""
+
+
+class Folder:
+    """A mirror's folder on disk."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.name = path, Disk().display(path)
+
+    def content(self, name: str) -> bytes | None:
+        """Return a file's bytes; None if it is no plain file, is too big, or is behind a link."""
+        file = self.path / name
+        try:
+            if self.blocked_by(name) or not file.is_file() or file.stat().st_size > MAX_BYTES:
+                return None
+            return file.read_bytes()
+        except OSError as error:
+            raise ToolError(f"cannot read {Disk().display(file)}: {error.strerror}") from error
+
+    def blocked_by(self, name: str) -> str | None:
+        """Return the link, or the file in place of a folder, that blocks the path to a name."""
+        for prefix in accumulate(name.split("/"), posixpath.join):
+            path = self.path / prefix
+            if os.path.islink(path) or (prefix != name and Disk().is_file(path)):  # noqa: PTH114
+                return prefix
+        return None
+
+    def has(self, name: str) -> bool:
+        """Return whether anything occupies a name, or blocks the path to it."""
+        return bool(self.blocked_by(name)) or os.path.lexists(self.path / name)
+
+    def record(self) -> Json:
+        """Return the record, or None if there is only a note. Raises ToolError for neither."""
+        if is_interrupted(self.path):
+            advice = "`acts-tool mirror` restores it"
+            raise ToolError(f"an update of {self.name} was interrupted; {advice}")
+        if not Disk().is_dir(self.path):
+            raise ToolError(f"{self.name} is not a folder")
+        if not self.has(RECORD) and not self.has(NOTE):
+            raise ToolError(f"{self.name} is not a mirror: it has neither {RECORD} nor {NOTE}")
+        return read_record(Disk(), self.path) if self.has(RECORD) else None
+
+    @property
+    def note(self) -> bytes:
+        return self.content(NOTE) or b""
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        """All files in the folder, and all links to other folders, which are not followed."""
+        readers = {}
+        for parent, folders, names in os.walk(self.path):
+            folders[:] = [name for name in folders if name != ".git"]
+            links = [name for name in folders if Path(parent, name).is_symlink()]
+            for path in (Path(parent, name) for name in [*names, *links]):
+                readers[path.relative_to(self.path).as_posix()] = partial(Disk().read, path)
+        return Snapshot(readers)
+
+    def extras(self, expected: Iterable[str]) -> list[Mismatch]:
+        """List what a runner could load as tests besides the expected files.
+
+        A sut-behaviors.yaml does not count: it describes the user's agent, and holds no test.
+        """
+        snapshot = self.snapshot
+        # Also where our loader would not look: another runner's search may go further.
+        present = set(map(snapshot.display, snapshot.readers))
+        links = {name for name in present if Disk().is_dir(self.path / name)}
+        names = (snapshot.test_files | {*filter(has_acts_suffix, present)} | links) - {*expected}
+        detail = "a link to a folder, in which a runner may find tests"
+        return [Mismatch("extra", name, detail if name in links else "") for name in sorted(names)]
+
+    def mismatches(self, hashes: Mapping[str, str]) -> Iterator[Mismatch]:
+        """Yield each file that is missing, or does not have its expected SHA-256."""
+        for name, expected in hashes.items():
+            content = self.content(name)
+            if content is None and not self.has(name):
+                yield Mismatch("missing", name)
+            elif content is None:
+                yield Mismatch("changed", name, "a link, a folder or a huge file is in its place")
+            elif sha256(content) != expected:
+                plain = content.replace(b"\r\n", b"\n")
+                is_converted = expected in (sha256(plain), sha256(plain.replace(b"\n", b"\r\n")))
+                yield Mismatch("changed", name, "only its line endings" if is_converted else "")
+
+    def problems(self, record: Json) -> list[Mismatch]:
+        """List every departure from a record that can be found without the source."""
+        if not record:
+            return [Mismatch("missing", RECORD)] if SIGNATURE in self.note else []
+        hashes = recorded_hashes(record)
+        found = [*self.mismatches(hashes), *self.extras(hashes)]
+        is_intact = all(problem.kind == "extra" for problem in found)
+        if is_intact and (detail := self._contradiction(record)):
+            found.append(Mismatch("changed", RECORD, detail))
+        return found
+
+    def _contradiction(self, record: Json) -> str | None:
+        """Say how a record was edited, if it contradicts files whose hashes all match."""
+        files = {entry["path"]: self.content(entry["path"]) or b"" for entry in record["files"]}
+        for entry in record["files"]:
+            actual = file_entry(entry["path"], files[entry["path"]])
+            if key := next((key for key in actual if actual[key] != entry[key]), None):
+                return f"the {code(key)} of {code(entry['path'])} is not that file's"
+        measured = measure(Snapshot.of(files).selection, len(record["files"]))
+        if measured["digest"] != record["digest"]:
+            return "its `digest` is not that of the files"
+        if record["tool"]["version"] != __version__:  # which may count and word things otherwise
+            pin = read_pin(self.note)
+            return None if pin and pin.commit == record["commit"] else f"{NOTE} pins another commit"
+        if measured["counts"] != record["counts"]:
+            return "its `counts` are not those of the files"
+        wrong = [name for name, text in companions(record).items() if self.content(name) != text]
+        return f"it disagrees with {wrong[0]}" if wrong else None
 
 
 class Drift(NamedTuple):
@@ -60,23 +184,25 @@ class Verification(NamedTuple):
 def verify_offline(path: Path) -> Verification:
     """Check a mirror's files against its own record."""
     folder = Folder(path)
-    if record := _record(folder):
-        return Verification(record, folder.problems(record))
-    if lost := _lost_record(folder):
-        return Verification(None, lost)
-    raise ToolError(
-        f"{Disk().display(path)} has a {NOTE} but no {RECORD}, so no hashes to check offline; "
-        "name its source with `--repo`"
-    )
+    record = folder.record()
+    if not record and SIGNATURE not in folder.note:
+        raise ToolError(
+            f"{folder.name} has a {NOTE} but no {RECORD}, so no hashes to check offline; "
+            "name its source with `--repo`"
+        )
+    return Verification(record, folder.problems(record))
 
 
 def verify_against(path: Path, repo: str, progress: Progress) -> Verification:
     """Check a mirror's files and record against the commit in a repository."""
     folder = Folder(path)
-    record = _record(folder)
-    pin = Pin(record["commit"], record["ref"], record["path"]) if record else _pin(folder)
+    record = folder.record()
+    pin = Pin(record["commit"], record["ref"], record["path"]) if record else read_pin(folder.note)
+    if pin is None:
+        name = Disk().display(path / NOTE)
+        raise ToolError(f"{name} has no pin in UTF-8: a line such as `owner/repo @ SHA`")
     whole_folder = bool(record and record["whole_folder"])
-    problems = folder.problems(record) if record else _lost_record(folder)
+    problems = folder.problems(record)
     with open_upstream(repo, progress) as find:
         try:
             found = find(pin.commit)
@@ -87,7 +213,7 @@ def verify_against(path: Path, repo: str, progress: Progress) -> Verification:
         if record and not is_there:
             detail = f"the commit has no corpus in {code(pin.path)}"
             return Verification(record, [*problems, Mismatch("changed", RECORD, detail)])
-        true = make_mirror(found, pin.path if is_there else None, whole_folder)
+        true = Mirror(found, pin.path if is_there else None, whole_folder)
         hashes = {entry["path"]: entry["sha256"] for entry in true.record["files"]}
         if not record:  # a copy made by hand need not have taken the behaviours
             absent = {file.name for file in true.selection.behaviors if not folder.has(file.name)}
@@ -100,57 +226,15 @@ def verify_against(path: Path, repo: str, progress: Progress) -> Verification:
     return Verification(record or true.record, list(once.values()), drift, found.source)
 
 
-def restore_command(verification: Verification, dest: str, repo: str | None) -> str | None:
-    """Return the command that brings back the changed and missing files, if there are any."""
-    record = verification.record
-    if not record or all(p.kind == "extra" or p.path == RECORD for p in verification.problems):
-        return None
-    try:
-        repo = repo or configured_source(find_settings()) or recorded_source(record)
-    except ToolError:  # a local source, to which no path is recorded
-        repo = f"PATH/TO/{record['source']}"
-    source = ["--repo", without_credentials(repo), "--rev", record["commit"]]
-    places = ["--path", record["path"], "--dest", dest]
-    return shlex.join(["acts-tool", "mirror", *source, *places, "--force"])
-
-
 def require_intact(path: Path) -> None:
     """Raise ToolError if the path is a mirror, or lies in one, that was tampered with."""
     found = find_mirror(Disk(), path)
     folder = Folder(found[0] if found else path)
-    is_mirror = Disk().is_dir(folder.path) and (folder.has(RECORD) or _lost_record(folder))
-    if is_mirror and (problems := verify_offline(folder.path).problems):
-        name = Disk().display(folder.path)
+    is_mirror = Disk().is_dir(folder.path) and (folder.has(RECORD) or SIGNATURE in folder.note)
+    if is_mirror and (problems := folder.problems(folder.record())):
         lines = "".join(f"\n  {problem.kind:7}  {problem.path}" for problem in problems[:5])
-        raise ToolError(
-            f"the mirror {name} is not as it was written:{lines}\n"
-            f"`acts-tool verify {name}` says more."
-        )
-
-
-def _lost_record(folder: Folder) -> list[Mismatch]:
-    return [Mismatch("missing", RECORD)] if is_our_note(folder.content(NOTE) or b"") else []
-
-
-def _record(folder: Folder) -> Json:
-    name = Disk().display(folder.path)
-    if is_interrupted(folder.path):
-        raise ToolError(f"an update of {name} was interrupted; `acts-tool mirror` restores it")
-    if not Disk().is_dir(folder.path):
-        raise ToolError(f"{name} is not a folder")
-    if folder.has(RECORD):
-        return read_record(Disk(), folder.path)
-    if not folder.has(NOTE):
-        raise ToolError(f"{name} is not a mirror: it has neither {RECORD} nor {NOTE}")
-    return None
-
-
-def _pin(folder: Folder) -> Pin:
-    pin = read_pin((folder.content(NOTE) or b"").decode(errors="replace"))
-    if pin is None:
-        name = Disk().display(folder.path / NOTE)
-        raise ToolError(f"{name} has no pin in UTF-8: a line such as `owner/repo @ SHA`")
-    return pin
+        advice = f"`acts-tool verify {folder.name}` says more."
+        raise ToolError(f"the mirror {folder.name} is not as it was written:{lines}\n{advice}")
 
 
 def _false_keys(record: Json, true: Json) -> list[str]:
@@ -172,7 +256,7 @@ def _drift(find: Callable[[str], Found], ref: str, pinned: Mirror) -> Drift:
         return Drift(ref, commit)
     try:
         path = record["path"] if has_corpus(found.revision, record["path"]) else None
-        new = make_mirror(found, path, record["whole_folder"])
+        new = Mirror(found, path, record["whole_folder"])
     except ToolError as error:
         return Drift(ref, commit, FileChanges({}, [f"It cannot be mirrored: {error}"]))
-    return Drift(ref, commit, describe_change(recorded_hashes(record), pinned.selection, new))
+    return Drift(ref, commit, new.changes_from(recorded_hashes(record), pinned.selection))
