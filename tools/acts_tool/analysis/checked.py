@@ -10,19 +10,19 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
 from itertools import chain
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from acts_tool.analysis.faulty_replies import excludes_fault, faults_of, passing_reply
 from acts_tool.core.assertions.tree import ANYTHING
 from acts_tool.core.values import Json, KeyPath
 from acts_tool.core.wording import code, listed
 from acts_tool.language.behaviors import STANDARD, known_behaviors
-from acts_tool.language.forecast import Branch, Forecast, forecasts, sends
+from acts_tool.language.forecast import Forecast, forecasts, sends
 from acts_tool.language.model import File, Test
-from acts_tool.language.prediction_conflicts import comparisons
+from acts_tool.language.prediction_conflicts import Comparison, comparisons
 from acts_tool.language.reply_checks import expected_error
 from acts_tool.language.scenario import Scenario
-from acts_tool.language.steps import Assert, Client, RequestStep, Webhook
+from acts_tool.language.steps import Assert, Client, RequestStep
 from acts_tool.protocol.actions import LIST
 from acts_tool.protocol.agent_state import MOST_FOLLOWED
 from acts_tool.protocol.behavior import Behavior
@@ -35,6 +35,8 @@ from acts_tool.protocol.statements import Hang, Prediction, Refusal, Statement
 from acts_tool.protocol.trees import ABSENT
 from acts_tool.protocol.versions import version_for
 
+Start: TypeAlias = Literal["any", "empty", "rerun"]
+"""The agent has any tasks, or none at all, or this very test has just run on it."""
 _EVERYDAY_STEMS = frozenset(("agent", "card", "task", "proto", "that"))
 
 
@@ -72,7 +74,7 @@ class Audit:
         self.version = version_for(test.version)
         self._forecast = partial(forecasts, test, self.scenario, behaviors)
         self._known = known
-        self._failures: dict[tuple[Branch, bool], KeyPath | None] = {}
+        self._failures: dict[Parameter, bool] = {}
         self._expected = cache(partial(expected_error, self.scenario, transports=test.transports))
 
     @cached_property
@@ -194,17 +196,17 @@ class Audit:
         for statement in said:
             if isinstance(statement, Refusal):
                 yield from self._not_refused(forecast, statement)
-            elif isinstance(statement, Prediction) and statement.tree is ANYTHING:
+            elif not isinstance(statement, Prediction):
+                continue
+            elif statement.tree is ANYTHING:
                 yield _Trial(index, None, 3)
-            elif (
-                isinstance(statement, Prediction) and not is_tried and statement.aspect != "status"
-            ):
+            elif not is_tried and statement.aspect != "status":
                 yield from self._broken(forecast, statement, quick)
 
     def _not_refused(self, forecast: Forecast, ground: Refusal) -> Iterator[_Trial]:
         """Try an agent that serves a request which it must refuse, or names another error."""
         step, index = forecast.step, forecast.step.index
-        if not isinstance(step, RequestStep) or not step.outcome.accepts_error:
+        if not step.outcome.accepts_error:
             if ground in forecast.causes:  # no correct agent passes, which is an error of its own
                 yield _Trial(index, None, 0)
             return
@@ -229,13 +231,11 @@ class Audit:
     def _wrong_code(self, forecast: Forecast, name: str) -> Iterator[_Trial]:
         """Try an agent that gives the right error another code or status."""
         step = forecast.step
-        if isinstance(step, RequestStep) and not step.outcome.accepts_success:
+        if not step.outcome.accepts_success:
             expected = self._expected(step)
             errors = [e for r in forecast.causes for e in r.errors if expected.takes(e)]
             errors += expected.names if len(expected.names) == 1 else []
-            if not errors and expected.takes(
-                *(e for e, r in ERROR_CODE_REQUIREMENTS.items() if r == name)
-            ):
+            if not errors and name in map(ERROR_CODE_REQUIREMENTS.get, expected.names):
                 yield _Trial(step.index, None, 1)
             elif name in map(ERROR_CODE_REQUIREMENTS.get, errors):
                 trees = (c.tree for c in expected.criteria if c.aspect in ("code", "http", "grpc"))
@@ -243,25 +243,25 @@ class Audit:
 
     def _broken(self, forecast: Forecast, prediction: Prediction, quick: bool) -> Iterator[_Trial]:
         """Try the agents that break one part of a prediction, wherever that part applies."""
-        index = forecast.step.index
+        index, fails = forecast.step.index, not forecast.step.outcome.accepts_success
+        applies_here = prediction.when == "always" or fails == (prediction.when != "success")
         if _takes_either(forecast) and prediction.when != "always":
             yield _Trial(index, None, 3)
             return
         if prediction.aspect == "error" and prediction.tree is ABSENT:
-            yield from [_Trial(index, True, 4)] if _applies(prediction, forecast) else []
+            if applies_here:
+                yield _Trial(index, True, 4)
             return
         for fault in faults_of(prediction.tree):
             if quick and not fault.may_show_in(forecast):
                 continue
-            said: list[Statement] = [
-                prediction._replace(tree=t) for t in (fault.broken, fault.applies)
-            ]
-            every = comparisons(replace(forecast, statements=said))
-            found = [c for c in every if any(e.statement is said[0] for e in c.predictions[:1])]
+            broken, applies = (prediction._replace(tree=t) for t in (fault.broken, fault.applies))
+            every = comparisons(replace(forecast, statements=[broken, applies]))
+            found = [c for c in every if c.predictions and c.predictions[0].statement is broken]
             is_noticed = any(map(excludes_fault, found))
             is_doubtful = not is_noticed and any(each.has_pattern for each in found)
             why = partial(passing_reply, forecast, prediction, found)
-            if found or _applies(prediction, forecast):
+            if found or applies_here:
                 yield _Trial(index, None if is_doubtful else is_noticed, 3, why)
             if quick and is_noticed:
                 return
@@ -273,7 +273,7 @@ class Audit:
 
     def is_idle(self, parameter: Parameter) -> bool:
         """Tell whether an agent that ignores a parameter surely passes."""
-        if self.first_failure(Branch(ignored=parameter)):
+        if self._fails_ignoring(parameter):
             return False
         trials = list(self._trials(parameter.requirement))
         own = [trial.is_noticed for trial in trials if trial.parameter is parameter]
@@ -295,50 +295,60 @@ class Audit:
         nodes = (node for each in rest for demand in each.demands for node in demand.tree.nodes())
         if new and any(node.arg in new for node in nodes):
             return True
-        fails = self.first_failure(Branch(ignored=parameter)) is not None
+        fails = self._fails_ignoring(parameter)
         is_sure = fails or (self.is_decidable and not any(map(_takes_either, rest)))
         return fails if is_sure and self.passes_usually else None
 
     @cached_property
     def passes_usually(self) -> bool:
         """Whether the test passes on an ordinary agent, as far as the model can tell."""
-        return self.first_failure(Branch()) is None
+        return self.first_failure() is None
 
-    def first_failure(self, branch: Branch, *, with_elements: bool = False) -> KeyPath | None:
-        """Return the place at which the test fails an ordinary agent on a branch, if it does.
+    def _fails_ignoring(self, parameter: Parameter) -> bool:
+        """Tell whether the test fails an ordinary agent that ignores a parameter."""
+        if parameter not in self._failures:
+            first = min((each.step.index for each in self.senders(parameter)), default=0)
+            rest = (f for index, f in self._forecast(ignored=parameter).items() if index >= first)
+            fails = (self._has_other_outcome(f) or self._conflict(f, f.context) for f in rest)
+            self._failures[parameter] = any(fails)
+        return self._failures[parameter]
+
+    def first_failure(self, start: Start = "any", *, with_elements: bool = False) -> KeyPath | None:
+        """Return the place at which the test fails an ordinary agent, if it does.
 
         `with_elements` also fails a check on every element of a list that has none.
         """
-        if (key := (branch, with_elements)) not in self._failures:
-            self._failures[key] = self._first_failure(branch, with_elements)
-        return self._failures[key]
-
-    def _first_failure(self, branch: Branch, with_elements: bool) -> KeyPath | None:
-        senders = self.senders(branch.ignored) if branch.ignored else []
-        is_same = branch.ignored is None and branch.start != "rerun"
-        for index, forecast in (
-            self.forecasts if is_same else self._forecast(branch=branch)
-        ).items():
-            if senders and index < senders[0].step.index:
-                continue
+        walked = self._forecast(is_rerun=True) if start == "rerun" else self.forecasts
+        for forecast in walked.values():
             s = forecast.context
-            if branch.start == "empty":
+            if start == "empty":
                 if s.action.operation != LIST:
                     continue
                 s = RuleContext(s.setting._replace(starts_empty=True), s.state, s.action, s.ids)
-            step, before = forecast.step, self.forecasts.get(index, forecast)
-            if isinstance(step, RequestStep) and not step.outcome.accepts_success:
-                meets = self._expected(step).meets
-                if any(map(meets, before.causes)) and not any(map(meets, forecast.causes)):
-                    return step.at
-            elif _doubts(forecast) > _doubts(before):
-                return step.at
-            said = [*forecast.statements, *self.version.usual_statements(s)]
-            for each in comparisons(replace(forecast, statements=said)):
-                if with_elements and each.checks_elements:
-                    each = each.with_elements(of_any_kind=True)
-                if each.contradicts(each.predictions):
-                    return each.place(each.predictions) or step.at
+            if self._has_other_outcome(forecast):
+                return forecast.step.at
+            if conflict := self._conflict(forecast, s, with_elements):
+                return conflict.place(conflict.predictions) or forecast.step.at
+        return None
+
+    def _has_other_outcome(self, forecast: Forecast) -> bool:
+        """Tell whether a step may no longer get its result, or its error, from a changed agent."""
+        step, before = forecast.step, self.forecasts.get(forecast.step.index, forecast)
+        if step.outcome.accepts_success:
+            return not step.outcome.accepts_error and _doubts(forecast) > _doubts(before)
+        meets = self._expected(step).meets
+        return any(map(meets, before.causes)) and not any(map(meets, forecast.causes))
+
+    def _conflict(
+        self, forecast: Forecast, s: RuleContext, with_elements: bool = False
+    ) -> Comparison | None:
+        """Return the first comparison in which a step contradicts what an ordinary agent does."""
+        said = [*forecast.statements, *self.version.usual_statements(s)]
+        for each in comparisons(replace(forecast, statements=said)):
+            if with_elements and each.checks_elements:
+                each = each.with_elements(of_any_kind=True)
+            if each.contradicts(each.predictions):
+                return each
         return None
 
 
@@ -372,21 +382,11 @@ def _stems(text: str) -> frozenset[str]:
 
 def _takes_either(forecast: Forecast) -> bool:
     """Tell whether a step accepts both a result and an error, and checks what it gets."""
-    step = forecast.step
-    is_open = isinstance(step, RequestStep) and step.outcome[:2] == (True, True)
+    is_open = forecast.step.outcome.accepts_success and forecast.step.outcome.accepts_error
     return is_open and any(each.aspect != "status" for each in forecast.demands)
 
 
 def _doubts(forecast: Forecast) -> int:
     """Count the reasons for which a step that needs a result may not get one."""
-    step = forecast.step
-    if isinstance(step, RequestStep) and step.outcome.accepts_error:
-        return 0
     refusals = [each for each in forecast.refusals if each.is_expected or each.certainty == "race"]
     return len(refusals) + sum(isinstance(each, Hang) for each in forecast.statements)
-
-
-def _applies(prediction: Prediction, forecast: Forecast) -> bool:
-    step = forecast.step
-    fails = not isinstance(step, Webhook) and not step.outcome.accepts_success
-    return prediction.when == "always" or fails == (prediction.when != "success")

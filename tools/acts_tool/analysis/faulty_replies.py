@@ -1,12 +1,14 @@
 """Break one part of a prediction, and find out whether a step's checks fail that reply."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 from acts_tool.core.assertions.events import KINDS
 from acts_tool.core.assertions.tree import ANYTHING, Assertion, all_of, any_of, negate
 from acts_tool.core.assertions.witness import NoExample, witness
+from acts_tool.core.types import ANY
 from acts_tool.core.values import show
 from acts_tool.language.forecast import Forecast
 from acts_tool.language.prediction_conflicts import Comparison
@@ -69,10 +71,10 @@ def excludes_fault(comparison: Comparison) -> bool:
     if not comparison.contradicts([fault]):
         return False
     if comparison.excludes(fault.tree):  # the types rule it out, but an agent can break those
-        comparison = comparison.untyped()
-        if comparison.excludes(fault.tree):  # no reply at all has this fault
-            return False
-    return comparison.contradicts([fault]) and not comparison.contradicts(place[:1])
+        comparison = replace(comparison, type=ANY)
+        if comparison.excludes(fault.tree) or not comparison.contradicts([fault]):
+            return False  # no reply at all has this fault, or the step passes one that has
+    return not comparison.contradicts(place[:1])
 
 
 def passing_reply(forecast: Forecast, prediction: Prediction, found: list[Comparison]) -> str:

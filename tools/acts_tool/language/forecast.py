@@ -4,71 +4,33 @@ from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import count
-from typing import Literal, NamedTuple
 
+from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.expressions import ExpressionError, Reference, is_template
-from acts_tool.core.values import MISSING, Json, KeyPath
+from acts_tool.core.values import MISSING, Json
 from acts_tool.core.wording import code
+from acts_tool.language import reply_checks
+from acts_tool.language.behaviors import picked_by
 from acts_tool.language.model import Test
-from acts_tool.language.reply_checks import (
-    HOLDERS,
-    ReplyCheck,
-    allowed_states,
-    demands_of,
-    fields_in,
-    last_states,
-    positions,
-    topics,
-)
+from acts_tool.language.orderings import ORDERINGS
+from acts_tool.language.preconditions import is_about_extension
 from acts_tool.language.scenario import UUID, Scenario
 from acts_tool.language.sent import check_sent, template_kinds
-from acts_tool.language.setting import refused_for_extension, setting_of
-from acts_tool.language.steps import (
-    Capture,
-    Live,
-    Operation,
-    Raw,
-    RequestStep,
-    Step,
-    Unreadable,
-    Webhook,
-    raw_params,
-)
-from acts_tool.protocol.actions import (
-    CANCEL,
-    CONFIGS,
-    CREATE_CONFIG,
-    DELIVERIES,
-    LIST,
-    SEND,
-    SENDS,
-    STREAM,
-    STREAMS,
-    SUBSCRIBE,
-    UPDATES,
-    Action,
-    Poll,
-)
-from acts_tool.protocol.agent_state import KnownState
+from acts_tool.language.steps import Live, Operation, Raw, RequestStep, Step, Unreadable, Webhook
+from acts_tool.protocol import actions as op
+from acts_tool.protocol import transitions
+from acts_tool.protocol.actions import Action
+from acts_tool.protocol.agent_state import Absence, KnownState, Setting
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.operations import LIVE_OPERATION
 from acts_tool.protocol.parameters import Parameter
+from acts_tool.protocol.prose import KNOWN_VERSIONS
 from acts_tool.protocol.rule import Ids, RuleContext
 from acts_tool.protocol.statements import Hang, Refusal, Statement, most_certain_refusal
-from acts_tool.protocol.states import ANY_STATE, CANCELED
-from acts_tool.protocol.transitions import (
-    Shown,
-    after_anything,
-    after_closing,
-    after_delay,
-    after_either,
-    after_long_wait,
-    after_refusal,
-    after_success,
-)
 from acts_tool.protocol.versions import version_for
 
-_LIVE_OPERATIONS: dict[str | None, str] = {"send_message": STREAM, "subscribe": SUBSCRIBE}
+_FOREIGN_TASK = "{{otherUserTaskId}}"
+_LIVE_OPERATIONS: dict[str | None, str] = {"send_message": op.STREAM, "subscribe": op.SUBSCRIBE}
 """The operation whose rules hold for each kind of request that opens a live stream."""
 _CLOSE_LIVE_STREAM = (
     "capability.streaming-off-refused",
@@ -84,7 +46,7 @@ class Forecast:
     step: RequestStep | Webhook
     context: RuleContext
     statements: list[Statement]
-    demands: list[ReplyCheck]
+    demands: list[reply_checks.ReplyCheck]
     checked_fields: Mapping[str, frozenset[str]]
     """For each aspect that the step checks, the fields that it names there, at any depth."""
 
@@ -106,15 +68,6 @@ class Forecast:
         return any(refusal.path == "credentials" for refusal in self.causes)
 
 
-class Branch(NamedTuple):
-    """How an agent, or its state at the start, differs from the one that a forecast assumes."""
-
-    ignored: Parameter | None = None
-    """A parameter that the agent ignores, in each step that may succeed."""
-    start: Literal["unknown", "empty", "rerun"] = "unknown"
-    """The agent has no tasks at all, or this very test has just run on it."""
-
-
 def forecasts(
     test: Test,
     scenario: Scenario,
@@ -122,37 +75,31 @@ def forecasts(
     *,
     in_full: bool = False,
     misread: Set[int] = frozenset(),
-    branch: Branch = Branch(),  # noqa: B008
+    ignored: Parameter | None = None,
+    is_rerun: bool = False,
 ) -> dict[int, Forecast]:
     """Return a forecast for each step that the rules can follow, by the step's index.
 
     Unless `in_full`, a forecast holds only what bears on its step's checks. The steps that are
-    `misread` do not say what was meant, so nothing follows from them.
+    `misread` do not say what was meant, so nothing follows from them. The agent may be one that has
+    `ignored` a parameter wherever it may succeed, or one on which this very test has just run.
     """
-    walk, steps = _Walk(test, scenario, behaviors, in_full, branch), scenario.steps
+    walk, steps = _Walk(test, scenario, behaviors, in_full, ignored), scenario.steps
     try:
-        if branch.start == "rerun":
-            walk.offset = -len(steps)
-            for step in steps:
-                walk.step(step, is_misread=False)
-            walk.offset = 0
-        found = [(s.index, walk.step(s, s.index in misread)) for s in steps if scenario.model]
+        for step in steps if is_rerun else ():
+            walk.step(step, step.index - len(steps))
+        found = [walk.step(s, s.index, s.index in misread) for s in steps if scenario.model]
     except ExpressionError:
         return {}
-    for _, forecast in found:
-        if forecast and forecast.action.overlaps and not forecast.action.is_live:
-            walk.look_back(forecast)
-    return {index: forecast for index, forecast in found if forecast}
-
-
-def _symbol(names: Mapping[Reference, str], fresh: Iterator[int], reference: Reference) -> Json:
-    return f"{{{{$uuid-{next(fresh)}}}}}" if reference == UUID else names.get(reference, MISSING)
+    return {
+        each.step.index: each if each.action.is_live else walk.looking_back(each)
+        for each in filter(None, found)
+    }
 
 
 def sends(step: RequestStep | Webhook, action: Action, parameter: Parameter) -> bool:
     """Tell whether a step gives a parameter, in a request that may succeed."""
-    may_succeed = isinstance(step, RequestStep) and step.outcome.accepts_success
-    return may_succeed and parameter.value_in(action) is not MISSING
+    return step.outcome.accepts_success and parameter.value_in(action) is not MISSING
 
 
 class _Walk:
@@ -164,17 +111,12 @@ class _Walk:
         scenario: Scenario,
         behaviors: Mapping[str, Behavior],
         in_full: bool,
-        branch: Branch,
+        ignored: Parameter | None,
     ) -> None:
-        self.test, self.scenario, self.in_full = test, scenario, in_full
-        self.version, self.refused = (
-            version_for(test.version),
-            refused_for_extension(test, scenario),
-        )
-        self.setting = setting_of(test, behaviors, needs_extensions=bool(self.refused))
-        self.state, self.ignored, self.behaviors = KnownState(), branch.ignored, behaviors
-        self.offset = 0
-        """Added to each step's index. It is negative during an earlier run of the test."""
+        self.test, self.scenario, self.behaviors = test, scenario, behaviors
+        self.in_full, self.ignored, self.version = in_full, ignored, version_for(test.version)
+        self.refused = _refused_for_extension(test, scenario)
+        self.setting, self.state = _setting(test, behaviors, bool(self.refused)), KnownState()
         self.names: dict[Reference, str] = {}
         """The one symbol for each capture that is known to be an id."""
         # A bound method would make a cycle, which `lint` does not collect.
@@ -182,65 +124,64 @@ class _Walk:
         looks_back = any(step.is_background or isinstance(step, Live) for step in scenario.steps)
         self.last_observer = len(scenario.steps) - (0 if looks_back else 1)
         """No step from this index on leaves a state that a forecast reads."""
-        self.last_change = max(
-            (step.index for step in scenario.steps if _may_change_a_task(step)), default=-1
-        )
+        changes = filter(_may_change_a_task, scenario.steps)
+        self.last_change = max((step.index for step in changes), default=-1)
 
-    def step(self, step: Step, is_misread: bool) -> Forecast | None:
-        """Forecast one step, and go on to the state after it."""
-        self.state = after_delay(self.state, step.delay_ms)
-        is_lost = step.index in self.test.damaged_steps and _may_change_a_task(step)
+    def step(self, step: Step, index: int, is_misread: bool = False) -> Forecast | None:
+        """Forecast one step, and go on to the next state. In an earlier run, `index` is < 0."""
+        self.state = transitions.after_delay(self.state, step.delay_ms)
         if (
-            is_lost
-            or is_misread
+            is_misread
+            or (step.index in self.test.damaged_steps and _may_change_a_task(step))
             or isinstance(step, Unreadable)
             or (isinstance(step, Live) and step.opening.kind not in _LIVE_OPERATIONS)
             or (isinstance(step, RequestStep) and step.call.is_legacy)
             # On HTTP, such a request may open a live stream or be a later one of another.
             or (isinstance(step, Raw) and step.call.operation == LIVE_OPERATION)
         ):
-            self.state = after_anything(self.state)
+            self.state = transitions.after_anything(self.state)
             return None
         if not isinstance(step, RequestStep | Webhook):
             return None
-        action = self.action(step)
-        action.index += self.offset
+        action = self.action(step, index)
         if self.ignored and sends(step, action, self.ignored):
             action = self.ignored.ignored_in(action)
         s = RuleContext(self.setting, self.state, action, self.ids(step, action))
-        demands = list(demands_of(step, self.scenario, self.resolver))
-        action.positions = positions(demands)
-        forecast = Forecast(step, s, self.statements(step, s, demands), demands, fields_in(demands))
+        demands = list(reply_checks.demands_of(step, self.scenario, self.resolver))
+        action.positions = reply_checks.positions(demands)
+        topics = None if self.in_full else reply_checks.topics(step, demands, action)
+        if _is_open_stream(action):  # for now, only whether it is refused or hangs
+            topics = {"stays_open"} if topics is None or "stays_open" in topics else set()
+        statements = self.version.statements(s, topics)
+        forecast = Forecast(step, s, statements, demands, reply_checks.fields_in(demands))
         if isinstance(step, Live) and _takes_stream_error(forecast):
-            self.state = after_anything(self.state)
+            self.state = transitions.after_anything(self.state)
             return None
-        if action.index < self.last_observer:
+        if index < self.last_observer:
             self.state = _state_after(forecast)
-        if isinstance(step, Live) and step.outcome.accepts_success:
-            self.follow_uplink(step, forecast)
-        return forecast
+        return self.follow_uplink(step, forecast) if isinstance(step, Live) else forecast
 
-    def statements(
-        self, step: RequestStep | Webhook, s: RuleContext, demands: list[ReplyCheck]
-    ) -> list[Statement]:
-        """Return what the rules say of a step: all of it, or what bears on its checks."""
-        return self.version.statements(s, None if self.in_full else topics(step, demands, s.action))
+    def looking_back(self, forecast: Forecast, *, knows_later: bool = True) -> Forecast:
+        """Complete the forecast of an open stream, now that the requests it overlaps are known."""
+        step, s, action = forecast.step, forecast.context, forecast.action
+        if not _is_open_stream(action):
+            return forecast
+        if knows_later and self.state.is_complete:
+            later = self.state.tasks.get(s.task.key, s.task)
+            s = RuleContext(s.setting, s.state, action, s.ids, later)
+        topics = None if self.in_full else reply_checks.topics(step, forecast.demands, action)
+        return replace(forecast, context=s, statements=self.version.statements(s, topics))
 
-    def look_back(self, forecast: Forecast) -> None:
-        """Forecast an open stream again, now that the requests which it overlaps are known."""
-        s = forecast.context
-        if s.action.operation in STREAMS and self.state.is_complete:
-            s.later = self.state.tasks.get(s.task.key, s.task)
-            forecast.statements[:] = self.statements(forecast.step, s, forecast.demands)
-
-    def follow_uplink(self, step: Live, forecast: Forecast) -> None:
+    def follow_uplink(self, step: Live, forecast: Forecast) -> Forecast:
         """Take each later request of a live stream as a send that the open stream overlaps."""
+        if not step.outcome.accepts_success:
+            return self.looking_back(forecast, knows_later=False)
         opening, task_id = forecast.action, forecast.context.task.id
         for request in step.uplink:
             operation = _LIVE_OPERATIONS.get(request.kind)
             action = replace(
                 opening,
-                operation=SEND if operation == STREAM else operation,
+                operation=op.SEND if operation == op.STREAM else operation,
                 params=self.resolver.fill(request.params),
                 overlaps=False,
                 is_background=False,
@@ -250,41 +191,38 @@ class _Walk:
             s = RuleContext(self.setting, self.state, action, Ids(action.task_id))
             grounds = [e for e in self.version.statements(s, set()) if isinstance(e, Refusal)]
             if cause := most_certain_refusal(grounds):
-                self.state = after_refusal(s, cause)
+                self.state = transitions.after_refusal(s, cause)
             elif any(each.requirement and each.certainty != "unlikely" for each in grounds):
-                self.state = after_either(s)
+                self.state = transitions.after_either(s)
             else:
-                self.state = after_success(s, Shown())
-        self.look_back(forecast)
+                self.state = transitions.after_success(s, transitions.Shown())
+        forecast = self.looking_back(forecast)
         if opening.reads_to_end and not step.is_background and (task := self.state.task(task_id)):
-            self.state = after_closing(after_long_wait(self.state), task)
+            self.state = transitions.after_closing(transitions.after_long_wait(self.state), task)
+        return forecast
 
-    def action(self, step: RequestStep | Webhook) -> Action:
+    def action(self, step: RequestStep | Webhook, index: int) -> Action:
         """Return the step's request as the rules see it."""
         fill, name, bindings = self.resolver.fill, f"step {code(step.id)}", self.test.transports
         if isinstance(step, Webhook):
             params = {"id": fill(step.task_id)}
-            return Action(step.index, name, DELIVERIES, params, bindings, self.test.version)
-        call, is_raw = step.call, isinstance(step, Raw)
-        version = (
-            str(fill(call.version.text)) if call.version else "" if is_raw else self.test.version
-        )
-        is_live = isinstance(step, Live)
+            return Action(index, name, op.DELIVERIES, params, bindings, self.test.version)
+        call, is_live = step.call, isinstance(step, Live)
+        unstated = "" if isinstance(step, Raw) else self.test.version
+        version = str(fill(call.version.text)) if call.version else unstated
         action = Action(
-            step.index,
+            index,
             name,
             _LIVE_OPERATIONS[step.opening.kind] if isinstance(step, Live) else call.operation,
-            raw_params(call, fill),
-            (call.binding,) if call.binding and call.facts.rpc else bindings,
+            fill(call.all_params),
+            (call.binding,) if call.binding and call.operation != op.CARD else bindings,
             None if is_template(version) else version,
             has_valid_params=not check_sent(step),
             overlaps=is_live or (step.is_background and step.index < self.last_change),
             is_background=is_live or step.is_background,
             is_live=is_live,
-            reads_to_end=all(
-                s.disconnect_after is None and s.stays_open_ms is None for s in step.streams
-            ),
-            stays_open=all(s.stays_open_ms for s in step.streams),
+            reads_to_end=all(stream.is_read_to_end for stream in step.streams),
+            stays_open=all(stream.stays_open_ms for stream in step.streams),
             streams=len(step.streams),
             symbol_kinds=template_kinds,
         )
@@ -298,13 +236,10 @@ class _Walk:
             asked = raw.headers.get(raw.header("a2a-extensions") or "", "")
             if not is_template(asked):
                 action.extensions = [uri.strip() for uri in asked.split(",")]
-            action.bindings = (
-                (call.binding,) if call.binding and not call.operation else action.bindings
-            )
             action.reads_to_end &= any(check.subject.aspect == "events" for check in step.checks)
         elif isinstance(step, Operation) and (repeat := step.repeat) and repeat.until:
             pauses = map(repeat.pause_ms, range(1, min(repeat.max_attempts, 1000)))
-            action.polls = Poll(allowed_states(repeat.until), sum(pauses))
+            action.polls = op.Poll(reply_checks.allowed_states(repeat.until), sum(pauses))
         return action
 
     def ids(self, step: RequestStep | Webhook, action: Action) -> Ids:
@@ -313,18 +248,25 @@ class _Walk:
         found = {
             "task": action.task_id,
             "context": known.context if known else None,
-            "config": None if action.operation == CREATE_CONFIG else action.text("id"),
+            "config": None if action.operation == op.CREATE_CONFIG else action.text("id"),
         }
         if action.starts_task:
             found["context"] = action.text("message", "contextId")
         for capture in step.captures:
-            if kind := own_id(action.operation, capture):
-                reference = Reference(step.id, capture.name)
-                own = Reference(f"earlier-{step.id}", capture.name) if self.offset else reference
-                self.names[reference] = found[kind] = found[kind] or str(own)
+            if kind := reply_checks.kind_of_id(action.operation, capture.path):
+                own = Reference(f"earlier-{step.id}" if action.index < 0 else step.id, capture.name)
+                self.names[Reference(step.id, capture.name)] = found[kind] = found[kind] or str(own)
         if action.is_live:  # its later requests need a name for the task
             found["task"] = found["task"] or str(Reference(step.id, "$task"))
         return Ids(**found)
+
+
+def _symbol(names: Mapping[Reference, str], fresh: Iterator[int], reference: Reference) -> Json:
+    return f"{{{{$uuid-{next(fresh)}}}}}" if reference == UUID else names.get(reference, MISSING)
+
+
+def _is_open_stream(action: Action) -> bool:
+    return action.overlaps and action.operation in op.STREAMS
 
 
 def _takes_stream_error(forecast: Forecast) -> bool:
@@ -339,68 +281,23 @@ def _state_after(forecast: Forecast) -> KnownState:
     """Return the agent's state once the step has passed."""
     step, s, action = forecast.step, forecast.context, forecast.action
     if _takes_a_while(s):
-        s = RuleContext(s.setting, after_long_wait(s.state), action, s.ids)
-    accepts_error = isinstance(step, RequestStep) and step.outcome.accepts_error
-    if isinstance(step, RequestStep) and not step.outcome.accepts_success:
-        return after_refusal(s, most_certain_refusal(forecast.refusals))
+        s = RuleContext(s.setting, transitions.after_long_wait(s.state), action, s.ids)
+    if not step.outcome.accepts_success:
+        return transitions.after_refusal(s, most_certain_refusal(forecast.refusals))
     if action.operation is None:
-        return after_anything(s.state)
+        return transitions.after_anything(s.state)
     hangs = any(isinstance(each, Hang) and not each.is_race for each in forecast.statements)
-    if hangs or accepts_error or forecast.causes:
+    if hangs or step.outcome.accepts_error or forecast.causes:
         # A doomed step is reported, and what follows from it would only echo that.
-        return after_either(s, is_doomed=hangs or not accepts_error)
-    seen = last_states(forecast.demands, action)
-    if action.operation == CANCEL and seen >= CANCELED:
-        seen = CANCELED
-    elif seen.isdisjoint(s.possible_states):  # that check is reported
-        seen = ANY_STATE
-    named = [(c.path, str(Reference(step.id, c.name))) for c in step.captures]
-    shown = Shown(
-        seen if seen != ANY_STATE else None,
-        True if seen != ANY_STATE or s.ids.task else None,
-        frozenset(name for path, name in named if _is_own_timestamp(path)),
-        tuple(name for path, name in named if path[-3:-2] + path[-1:] == ("tasks", "id")),
-        tuple(name for path, name in named if path[-1] == "nextPageToken"),
-        tuple(_readings(named)) if action.operation != LIST else (),
-    )
-    return after_success(s, shown)
-
-
-def _readings(captures: list[tuple[KeyPath, str]]) -> Iterator[tuple[str, str, bool]]:
-    """Yield the captures that are a generation or a time of the step's task, or of a part of it."""
-    for (*holders, key), symbol in captures:
-        is_own = all(holder in (*HOLDERS, *UPDATES) for holder in holders)
-        is_of_part = holders[-2:-1] in (["timeline"], ["artifacts"])
-        if key in ("generation", "createdAt", "updatedAt") and is_own:
-            yield symbol, str(key), True
-        elif key in ("generation", "startGeneration", "endGeneration") and is_of_part:
-            yield symbol, "generation", False
-
-
-def own_id(operation: str | None, capture: Capture) -> str | None:
-    """Return `task`, `context` or `config` if a capture is the id of its step's own one."""
-    *holders, key = capture.path
-    if operation == LIST or not all(
-        holder in (*HOLDERS, "artifactUpdate", "message") for holder in holders
-    ):
-        return None
-    if key == "id":
-        return "config" if operation in CONFIGS else "task"
-    if key == "taskId" and "message" not in holders:
-        return "task"
-    return "context" if key == "contextId" else None
-
-
-def _is_own_timestamp(path: KeyPath) -> bool:
-    """Tell whether a captured path leads to the time of the status of the step's own task."""
-    return path[-2:] == ("status", "timestamp") and all(holder in HOLDERS for holder in path[:-2])
+        return transitions.after_either(s, is_doomed=hangs or not step.outcome.accepts_error)
+    return transitions.after_success(s, reply_checks.shown_by(step, forecast.demands, s))
 
 
 def _takes_a_while(s: RuleContext) -> bool:
     action, is_instant = s.action, s.behavior is not None and s.behavior.work_ms == 0
     return (
         bool(action.polls)
-        or action.operation == DELIVERIES
+        or action.operation == op.DELIVERIES
         or action.stays_open
         or action.has("currentGeneration")
         or (action.waits and not (is_instant or action.is_background))
@@ -409,5 +306,46 @@ def _takes_a_while(s: RuleContext) -> bool:
 
 def _may_change_a_task(step: Step) -> bool:
     if isinstance(step, Operation | Raw):
-        return step.call.operation in (None, LIVE_OPERATION, CANCEL, *SENDS, *CONFIGS)
+        return step.call.operation in (None, LIVE_OPERATION, op.CANCEL, *op.SENDS, *op.CONFIGS)
     return isinstance(step, Live | Unreadable)
+
+
+def _refused_for_extension(test: Test, scenario: Scenario) -> RequestStep | None:
+    """Return a step by which the test shows that its one extension is a required one."""
+    is_one = len(test.preconditions.get("extensions", ())) == 1
+    for step in scenario.requests if is_one else ():
+        names = reply_checks.expected_error(scenario, step, test.transports).names
+        if not step.outcome.accepts_success and names == {"ExtensionSupportRequiredError"}:
+            return step
+    return None
+
+
+def _setting(test: Test, behaviors: Mapping[str, Behavior], needs_extensions: bool) -> Setting:
+    """Return what a test's preconditions say of the agents that it runs on."""
+    given = test.preconditions
+    served = [test.version, test.file.data.get("spec_version", "")]
+    has_skills = "skills" in given or not set(test.behaviors) <= behaviors.keys()
+    has_extensions = is_about_extension(test)
+    required = frozenset(given["extensions"]) if needs_extensions else None
+    return Setting(
+        test.capabilities,
+        test.version,
+        frozenset([*KNOWN_VERSIONS, *served, *given.get("protocol_versions", ())]),
+        partial(picked_by, behaviors=behaviors),
+        _absence,
+        required if has_extensions else frozenset(),
+        given.get("authentication"),
+        has_extensions,
+        has_skills or has_extensions,
+        foreign_task=_FOREIGN_TASK,
+        weak_token="{{insufficientAuthToken}}",
+        webhook_url="{{webhookUrl}}",
+        rising=Assertion("ordering", ORDERINGS["monotonic_generation"]),
+        gapless=Assertion("ordering", ORDERINGS["contiguous_generation"]),
+    )
+
+
+def _absence(name: str) -> Absence | None:
+    if name == _FOREIGN_TASK:
+        return "foreign"
+    return "certain" if "{{$uuid" in name else None if is_template(name) or not name else "probable"

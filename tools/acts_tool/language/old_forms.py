@@ -13,7 +13,7 @@ from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, lo
 from acts_tool.core.wording import code
 from acts_tool.language.repair import RepairedData
 from acts_tool.language.scenario import Scenario
-from acts_tool.language.steps import Check, Client, Payload, Raw, RequestStep, Step
+from acts_tool.language.steps import Check, Client, Payload, Raw, Step
 from acts_tool.protocol.old_fields import OLD_FIELD, modern_value, old_field
 from acts_tool.protocol.prose import ERRORS, LEGACY_METHODS
 from acts_tool.protocol.walk import part_type, walk_assertion, walk_data
@@ -307,7 +307,7 @@ def accepts_refusal(scenario: Scenario, step: Step) -> bool:
         errors = (project(check.tree, ("error",)) for check in scenario.checks_about(step))
         is_fed_result = all(child(each.value, "error") is MISSING for each in step.payloads)
         return is_fed_result and any(not holds(error, MISSING) for error in errors)
-    return isinstance(step, RequestStep) and step.outcome.accepts_error
+    return step.outcome.accepts_error
 
 
 def accepts_error_named(scenario: Scenario, step: Step, *signs: str | int) -> bool:

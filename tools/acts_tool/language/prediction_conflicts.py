@@ -6,21 +6,13 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeAlias
 
 from acts_tool.core.assertions.evaluate import holds
-from acts_tool.core.assertions.tree import (
-    ANYTHING,
-    COMBINATORS,
-    Assertion,
-    all_of,
-    any_of,
-    member,
-    negate,
-)
+from acts_tool.core.assertions.tree import ANYTHING, COMBINATORS, Assertion, all_of, any_of, member
 from acts_tool.core.assertions.witness import is_impossible
 from acts_tool.core.diagnostics import Related
-from acts_tool.core.types import ANY, Type
+from acts_tool.core.types import Type
 from acts_tool.core.values import MISSING, KeyPath
 from acts_tool.language.forecast import Forecast
-from acts_tool.language.steps import BaseStep, Raw, RequestStep
+from acts_tool.language.steps import Raw, RequestStep, Webhook
 from acts_tool.protocol.actions import Action
 from acts_tool.protocol.statements import AllowedReply, Prediction, Refusal
 from acts_tool.protocol.trees import ABSENT, UNSET
@@ -65,10 +57,6 @@ class Comparison:
         """Tell whether no reply meets both the step's demands and these statements."""
         return bool(said) and self.excludes(*self.demands, *(each.tree for each in said))
 
-    def untyped(self) -> "Comparison":
-        """Return the same comparison for replies that may break A2A's types."""
-        return replace(self, type=ANY)
-
     @property
     def has_pattern(self) -> bool:
         """Whether a demand holds something about which the solver can prove little."""
@@ -109,7 +97,7 @@ class Comparison:
     def with_elements(self, *, of_any_kind: bool = False) -> "Comparison":
         """Return the comparison for a reply in which each list that is checked has an element."""
         trees = [
-            wrap(negate(any_of(), leaf.at) if of_any_kind else leaf)
+            wrap(Assertion("not", None, (any_of(),), leaf.at) if of_any_kind else leaf)
             for tree in self.demands
             for wrap, leaf in leaves(tree)
         ]
@@ -135,26 +123,22 @@ def somewhere(tree: Assertion) -> Assertion:
     """Turn what a tree demands of every element into a demand on some element."""
     if tree.op not in ("member", "payload", "items", "some"):
         return tree
-    return Assertion(
-        "some" if tree.op == "items" else tree.op, tree.arg, (somewhere(tree.parts[0]),)
-    )
+    op = "some" if tree.op == "items" else tree.op
+    return Assertion(op, tree.arg, (somewhere(tree.parts[0]),))
 
 
 def comparisons(forecast: Forecast) -> Iterator[Comparison]:
     """Yield a comparison for each aspect of a reply that both checks and rules speak of."""
-    step, said = forecast.step, dict[str, list[BoundStatement]]()
-    for statement in forecast.statements:
-        if isinstance(statement, Prediction | AllowedReply) and _applies(statement, step, forecast):
-            for aspect, tree in _as_seen_by(step, statement):
-                said.setdefault(aspect, []).append(BoundStatement(statement, tree))
-        elif isinstance(statement, Prediction) and _is_on_any_result(statement, step, forecast):
-            tree = member("result", any_of(ABSENT, statement.tree))
-            said.setdefault("body", []).append(BoundStatement(statement, tree))
-    for aspect in (each for each in said if each in forecast.checked_fields):
-        names = forecast.checked_fields[aspect]
+    said, checked = dict[str, list[BoundStatement]](), forecast.checked_fields
+    for statement in forecast.statements if checked else ():
+        if isinstance(statement, Prediction | AllowedReply):
+            for aspect, tree in _as_seen_by(forecast, statement):
+                if aspect in checked:
+                    bound = BoundStatement(statement, _about(tree, checked[aspect]))
+                    said.setdefault(aspect, []).append(bound)
+    for aspect, statements in said.items():
         demands = [each for each in forecast.demands if each.aspect == aspect]
-        bound = (BoundStatement(each.statement, _about(each.tree, names)) for each in said[aspect])
-        kept = [each for each in bound if each.tree is not ANYTHING]
+        kept = [each for each in statements if each.tree is not ANYTHING]
         predictions = [each for each in kept if isinstance(each.statement, Prediction)]
         freedoms = [each for each in kept if isinstance(each.statement, AllowedReply)]
         for stream in {d.stream for d in demands} - {None} or {None}:
@@ -183,31 +167,23 @@ def _about(tree: Assertion, names: frozenset[str]) -> Assertion:
     return Assertion(op, tree.arg, (UNSET, *kept) if is_guarded else tuple(kept))
 
 
-def _applies(statement: Prediction | AllowedReply, step: BaseStep, forecast: Forecast) -> bool:
-    if not isinstance(step, RequestStep) or statement.when == "always":
-        return statement.when in ("always", "success")
-    outcome = step.outcome
-    if statement.when == "success":
-        return (
-            not outcome.accepts_error and not forecast.causes and forecast.action.has_valid_params
-        )
-    is_refusal = outcome.names_refusal or forecast.lacks_credentials
-    return not outcome.accepts_success and is_refusal == (statement.when == "refusal")
-
-
-def _is_on_any_result(prediction: Prediction, step: BaseStep, forecast: Forecast) -> bool:
-    """Tell whether a prediction bears on the `result` of a raw step that may also fail."""
-    is_jsonrpc = isinstance(step, Raw) and step.call.binding == "jsonrpc"
-    is_sound = forecast.action.has_valid_params and not forecast.causes
-    return is_jsonrpc and is_sound and (prediction.aspect, prediction.when) == ("body", "success")
-
-
 def _as_seen_by(
-    step: BaseStep, statement: Prediction | AllowedReply
+    forecast: Forecast, said: Prediction | AllowedReply
 ) -> Iterator[tuple[str, Assertion]]:
-    """Yield a statement's tree for each aspect. A raw step sees the body with its envelope."""
-    aspect, tree = statement.aspect, statement.tree
+    """Yield each aspect that a statement bears on, with its tree. A raw step sees envelopes."""
+    step, aspect, tree = forecast.step, said.aspect, said.tree
     is_jsonrpc = isinstance(step, Raw) and step.call.binding == "jsonrpc"
+    if said.when == "success" and not isinstance(step, Webhook):
+        if forecast.causes or not forecast.action.has_valid_params:
+            return
+        if step.outcome.accepts_error:  # then only a JSON-RPC `result` tells a success apart
+            if is_jsonrpc and aspect == "body" and isinstance(said, Prediction):
+                yield aspect, member("result", any_of(ABSENT, tree))
+            return
+    elif said.when in ("error", "refusal"):
+        is_refusal = step.outcome.names_refusal or forecast.lacks_credentials
+        if step.outcome.accepts_success or is_refusal != (said.when == "refusal"):
+            return
     if aspect == "envelope":
         yield from [("body", tree), ("events", Assertion("items", None, (tree,)))]
     elif aspect == "body" and is_jsonrpc:

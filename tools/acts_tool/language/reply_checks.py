@@ -3,31 +3,24 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from acts_tool.core.assertions import tree as trees
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.events import KINDS
-from acts_tool.core.assertions.tree import (
-    ANYTHING,
-    COMBINATORS,
-    IMPLIED,
-    Assertion,
-    all_of,
-    bind,
-    member,
-    negate,
-    parse,
-    project,
-)
+from acts_tool.core.assertions.tree import Assertion, all_of, member, project
 from acts_tool.core.assertions.witness import is_impossible
-from acts_tool.core.expressions import WILDCARD, is_template
+from acts_tool.core.expressions import WILDCARD, Reference
 from acts_tool.core.types import NUMBER, Type, array
 from acts_tool.core.values import KeyPath, grouped
 from acts_tool.language.scenario import Resolver, Scenario
 from acts_tool.language.steps import RequestStep, Webhook
-from acts_tool.protocol.actions import DELIVERIES, LIST, Action
+from acts_tool.protocol import actions as op
+from acts_tool.protocol.actions import Action
 from acts_tool.protocol.prose import ERRORS, OTHER_ERROR, A2AError
+from acts_tool.protocol.rule import RuleContext
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS
 from acts_tool.protocol.statements import Refusal
-from acts_tool.protocol.states import ANY_STATE, TERMINAL, States
+from acts_tool.protocol.states import ANY_STATE, CANCELED, TERMINAL, States
+from acts_tool.protocol.transitions import Shown
 from acts_tool.protocol.wire import Aspect
 
 EVERY_ERROR = (*ERRORS.values(), OTHER_ERROR)
@@ -39,7 +32,7 @@ _REST_ASPECTS: dict[KeyPath, str] = {
     ("status",): "grpc",
 }
 _ALWAYS_THERE = ("id", "taskId", "contextId", "state")
-HOLDERS = ("result", "task", "statusUpdate")
+_HOLDERS = ("result", "task", "statusUpdate")
 _FARTHEST_EVENT = 30
 _PATTERNS = ("matches", "starts_with", "ends_with", "contains")
 
@@ -48,35 +41,32 @@ class ReplyCheck(NamedTuple):
     """A check, with its ids as the symbols that the predictions use."""
 
     aspect: Aspect
-    stream: int | None
     tree: Assertion
     type: Type
-    at: KeyPath
+    stream: int | None = None
 
 
 def demands_of(
     step: RequestStep | Webhook, scenario: Scenario, resolver: Resolver
 ) -> Iterator[ReplyCheck]:
     """Yield all that a test demands of one step's reply, with its templates filled in."""
-    is_streamed = isinstance(step, RequestStep) and step.expects_stream
     for check in scenario.checks_about(step):
-        (_, aspect, stream), tree, of = check.subject, check.tree, check.type
-        if check.role == IMPLIED:
+        if check.role == trees.IMPLIED:
             continue
-        tree = bind(tree, resolver.resolve)
-        if aspect == "body" and is_streamed and isinstance(step, RequestStep):
+        (_, aspect, stream), of = check.subject, check.type
+        tree = trees.bind(check.tree, resolver.resolve)
+        if aspect == "body" and isinstance(step, RequestStep) and step.expects_stream:
             aspect, tree, of = "events", member(0, tree, tree.at), array(step.shapes.event)
         elif aspect == "delivery_headers" and _needs_a_delivery(step):
             tree = all_of(tree, Assertion("count_gte", 1), at=tree.at)
-        yield ReplyCheck(aspect, stream, tree, of, check.at)
-    if isinstance(step, RequestStep) and step.timeout_ms is not None:
-        at = (*step.at, "expect_stream", "timeout_ms")
-        tree = Assertion("lte", step.timeout_ms, (), at)
-        yield ReplyCheck("duration_ms", None, tree, NUMBER, at)
-    for own in step.streams[:1] if isinstance(step, RequestStep) else ():
-        if own.stays_open_ms:
-            tree = Assertion("gte", own.stays_open_ms, (), own.stays_open_at)
-            yield ReplyCheck("duration_ms", None, tree, NUMBER, own.stays_open_at)
+        yield ReplyCheck(aspect, tree, of, stream)
+    if isinstance(step, RequestStep):
+        if step.timeout_ms is not None:
+            at = (*step.at, "expect_stream", "timeout_ms")
+            yield ReplyCheck("duration_ms", Assertion("lte", step.timeout_ms, (), at), NUMBER)
+        if (first := step.streams[0]).stays_open_ms:
+            tree = Assertion("gte", first.stays_open_ms, (), first.stays_open_at)
+            yield ReplyCheck("duration_ms", tree, NUMBER)
 
 
 def _needs_a_delivery(step: RequestStep | Webhook) -> bool:
@@ -99,7 +89,7 @@ def positions(demands: list[ReplyCheck]) -> list[int]:
     for tree in pending:  # grows as it goes
         if tree.op == "member" and type(tree.arg) is int and 0 < tree.arg < _FARTHEST_EVENT:
             found.add(tree.arg)
-        elif tree.op in COMBINATORS:
+        elif tree.op in trees.COMBINATORS:
             pending += tree.parts
     return sorted(found)
 
@@ -126,7 +116,7 @@ def topics(step: RequestStep | Webhook, demands: list[ReplyCheck], action: Actio
 
 def allowed_states(tree: Assertion) -> States:
     """Return the task states that a reply or an event may show, and still pass."""
-    if tree.op in ("all", "payload") or (tree.op == "member" and tree.arg in HOLDERS):
+    if tree.op in ("all", "payload") or (tree.op == "member" and tree.arg in _HOLDERS):
         return ANY_STATE.intersection(*map(allowed_states, tree.parts))
     if tree.op == "any":
         return frozenset().union(*map(allowed_states, tree.parts))
@@ -139,20 +129,62 @@ def allowed_states(tree: Assertion) -> States:
     return frozenset(name for name in ANY_STATE if is_open or holds(state, name))
 
 
-def last_states(demands: list[ReplyCheck], action: Action) -> States:
+def _last_states(demands: list[ReplyCheck], action: Action) -> States:
     """Return the states that the task can be in once the step has passed."""
     found = ANY_STATE
     pending = [(d.aspect, d.tree) for d in demands if d.aspect in ("body", "events")]
-    for aspect, tree in pending if action.operation != LIST else ():  # grows as it goes
+    for aspect, tree in pending if action.operation != op.LIST else ():  # grows as it goes
         if aspect == "body":
             found &= allowed_states(tree)
         elif tree.op == "all":
             pending += [(aspect, part) for part in tree.parts]
         elif tree.op in ("member", "some"):
             states = allowed_states(tree.parts[0])
-            is_last = tree.arg == -1 and action.operation != DELIVERIES and action.reads_to_end
+            is_last = tree.arg == -1 and action.operation != op.DELIVERIES and action.reads_to_end
             found &= states if is_last or states <= TERMINAL else ANY_STATE
     return found or ANY_STATE
+
+
+def shown_by(step: RequestStep | Webhook, demands: list[ReplyCheck], s: RuleContext) -> Shown:
+    """Return what a successful reply is known to show, once the step has passed."""
+    seen, operation = _last_states(demands, s.action), s.action.operation
+    if operation == op.CANCEL and seen >= CANCELED:
+        seen = CANCELED
+    elif seen.isdisjoint(s.possible_states):  # that check is reported
+        seen = ANY_STATE
+    named = [(c.path, str(Reference(step.id, c.name))) for c in step.captures]
+    own = [(path, name) for path, name in named if all(key in _HOLDERS for key in path[:-2])]
+    return Shown(
+        seen if seen != ANY_STATE else None,
+        True if seen != ANY_STATE or s.ids.task else None,
+        frozenset(name for path, name in own if path[-2:] == ("status", "timestamp")),
+        tuple(name for path, name in named if path[-3:-2] + path[-1:] == ("tasks", "id")),
+        tuple(name for path, name in named if path[-1] == "nextPageToken"),
+        tuple(_readings(named)) if operation != op.LIST else (),
+    )
+
+
+def _readings(captures: list[tuple[KeyPath, str]]) -> Iterator[tuple[str, str, bool]]:
+    """Yield the captures that are a generation or a time of the step's task, or of a part of it."""
+    for (*holders, key), symbol in captures:
+        is_own = all(holder in (*_HOLDERS, *op.UPDATES) for holder in holders)
+        is_of_part = holders[-2:-1] in (["timeline"], ["artifacts"])
+        if key in ("generation", "createdAt", "updatedAt") and is_own:
+            yield symbol, str(key), True
+        elif key in ("generation", "startGeneration", "endGeneration") and is_of_part:
+            yield symbol, "generation", False
+
+
+def kind_of_id(operation: str | None, path: KeyPath) -> str | None:
+    """Return `task`, `context` or `config` if a path leads to the id of the reply's own one."""
+    *holders, key = path
+    if operation == op.LIST or not {*holders} <= {*_HOLDERS, "artifactUpdate", "message"}:
+        return None
+    if key == "id":
+        return "config" if operation in op.CONFIGS else "task"
+    if key == "taskId" and "message" not in holders:
+        return "task"
+    return "context" if key == "contextId" else None
 
 
 class Criterion(NamedTuple):
@@ -168,19 +200,16 @@ class Criterion(NamedTuple):
 
     def admits(self, error: A2AError) -> bool:
         """Tell whether an error meets this demand."""
-        value = None if error is OTHER_ERROR else getattr(error, self.aspect)
+        tree, value = self.tree, None if error is OTHER_ERROR else getattr(error, self.aspect)
         if value is not None:
-            return (
-                bool(self.tree.arg == value)
-                if self.tree.op == "equals"
-                else holds(self.tree, value)
-            )
+            return bool(tree.arg == value) if tree.op == "equals" else holds(tree, value)
         if not self.identifies:
             return True
-        if self.tree.op == "equals":
-            return all(getattr(other, self.aspect) != self.tree.arg for other in ERRORS.values())
-        known = parse({"one_of": [getattr(other, self.aspect) for other in ERRORS.values()]})
-        return not is_impossible(all_of(self.tree, negate(known)), optional=False)
+        known = [getattr(other, self.aspect) for other in ERRORS.values()]
+        if tree.op == "equals":
+            return tree.arg not in known
+        unknown = trees.parse({"not": {"one_of": known}})
+        return not is_impossible(all_of(tree, unknown), optional=False)
 
 
 class ExpectedError(NamedTuple):
@@ -222,18 +251,10 @@ def expected_error(
     scenario: Scenario, step: RequestStep, transports: tuple[str, ...]
 ) -> ExpectedError:
     """Return the errors that a step's checks accept."""
-    criteria = [
-        criterion
-        for criterion in _criteria(scenario, step, transports)
-        if criterion.tree is not ANYTHING
-        and not any(is_template(n.arg) for n in criterion.tree.nodes())
-    ]
+    stated = _criteria(scenario, step, transports)
+    criteria = [c for c in stated if c.tree is not trees.ANYTHING and not c.tree.is_templated]
     criteria.sort(key=lambda criterion: not criterion.identifies)
-    names = {
-        error.name
-        for error in EVERY_ERROR
-        if all(criterion.admits(error) for criterion in criteria)
-    }
+    names = {error.name for error in EVERY_ERROR if all(each.admits(error) for each in criteria)}
     return ExpectedError(criteria, names)
 
 

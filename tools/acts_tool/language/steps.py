@@ -3,7 +3,6 @@
 Defaults are applied, and each `at` is a key path in the test.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self, TypeAlias, dataclass_transform
@@ -135,6 +134,14 @@ class Call:
         return _FACTS.get(self.operation or "", OperationFacts(None))
 
     @property
+    def all_params(self) -> dict[str, Json]:
+        """The request's fields, with those that a raw step gives in its path and query."""
+        flags = {"true": True, "false": False}
+        in_url = {key: flags.get(text, text) for key, text in self.url_params.items()}
+        in_url = {key: value for key, value in in_url.items() if key.lower() != "a2a-version"}
+        return (self.params if isinstance(self.params, dict) else {}) | in_url
+
+    @property
     def sent_version(self) -> str:
         """The version that a runner sends, unless the step is raw."""
         return self.version.text if self.version else "{{specVersion}}"
@@ -144,14 +151,6 @@ class Call:
         """Return whether the step speaks A2A 0.x on purpose. An empty version means 0.3."""
         text = self.version.text if self.version else None
         return text is not None and (text.startswith("0.") or not (text or self.operation))
-
-
-def raw_params(call: Call, fill: Callable[[Json], Json] = lambda value: value) -> Json:
-    """Return the fields of a raw request, from its body, its path and its query."""
-    flags = {"true": True, "false": False}
-    in_url = {key: flags.get(text, text) for key, text in call.url_params.items()}
-    in_url = {key: value for key, value in in_url.items() if key.lower() != "a2a-version"}
-    return fill((call.params if isinstance(call.params, dict) else {}) | in_url)
 
 
 class Shapes(NamedTuple):
@@ -174,6 +173,10 @@ class Stream(NamedTuple):
     stays_open_ms: int | None = None
     """The longer of the stream's own `stays_open_ms` and the step's."""
     stays_open_at: KeyPath = ()
+
+    @property
+    def is_read_to_end(self) -> bool:
+        return self.disconnect_after is None and self.stays_open_ms is None
 
 
 class Repeat(NamedTuple):
@@ -232,13 +235,14 @@ class BaseStep(Record):
     captures: tuple[Capture, ...] = ()
     payloads: tuple[Payload, ...] = ()
     is_background: bool = False
+    outcome: ExpectedOutcome = ExpectedOutcome()
+    """Only a request can have an error as its answer."""
 
 
 class RequestStep(BaseStep):
     """A step that sends a request and judges the reply."""
 
     call: Call
-    outcome: ExpectedOutcome
     shapes: Shapes
     status: Assertion
     """`expect.status` as written, which is among the checks too."""

@@ -11,7 +11,6 @@ import httpx
 from acts_tool.core.values import MISSING, Json, child
 from acts_tool.language.behaviors import picked_by
 from acts_tool.language.lowering.kinds import raw_call
-from acts_tool.language.steps import raw_params
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.protocol.actions import Action, Answer
 from acts_tool.protocol.agent_state import Absence
@@ -92,7 +91,7 @@ class Monitor:
         if operation is None:
             raw = self._raw(exchange)
             call = raw_call(raw, (), (request.binding,), None)
-            operation, params = call.operation, raw_params(call)
+            operation, params = call.operation, call.all_params
             version = call.version.text if call.version else ""
         rpc = OPERATIONS[operation].rpc if operation in OPERATIONS else None
         action = Action(

@@ -13,7 +13,7 @@ from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.expressions import is_template
 from acts_tool.core.values import KeyPath, dotted, show
 from acts_tool.core.wording import code, listed
-from acts_tool.language.forecast import Branch, Forecast
+from acts_tool.language.forecast import Forecast
 from acts_tool.language.preconditions import runner_needs
 from acts_tool.language.prediction_conflicts import place_in_params
 from acts_tool.language.steps import Check, Raw, RequestStep
@@ -332,12 +332,12 @@ STARTING_STATE = Rule(
 @finds(STARTING_STATE, infers=True)
 def starting_state(context: Context) -> Iterator[Diagnostic]:
     audit, actions = context.audit, [each.action for each in context.forecasts.values()]
-    lists, empty = any(action.operation == LIST for action in actions), Branch(start="empty")
+    lists = any(action.operation == LIST for action in actions)
     found: list[tuple[KeyPath | None, str, str]] = []
-    if lists and (at := audit.first_failure(empty)):
+    if lists and (at := audit.first_failure("empty")):
         found.append((at, "this fails on an agent that has no tasks of other tests", _MAKE_TASKS))
-    elif lists and (at := audit.first_failure(empty, with_elements=True)):
-        is_told = audit.first_failure(Branch(), with_elements=True)  # by `impossible-reply`
+    elif lists and (at := audit.first_failure("empty", with_elements=True)):
+        is_told = audit.first_failure(with_elements=True)  # by `impossible-reply`
         message = "on an agent that has no tasks of other tests, this checks an empty list"
         found.append((None if is_told else at, message, _MAKE_TASKS))
     # A fixed id matters only to a test that lists its context, or that changes its task again.
@@ -347,7 +347,7 @@ def starting_state(context: Context) -> Iterator[Diagnostic]:
     if fixed := next((text for text in given if text and not is_template(text)), None):
         message = f"this can fail on a second run, since the agent then knows {code(fixed)}"
         hint = 'make the id new each time, with "{{$uuid}}"'
-        found.append((audit.first_failure(Branch(start="rerun")), message, hint))
+        found.append((audit.first_failure("rerun"), message, hint))
     for at, message, hint in found:
         if at and audit.is_decidable and audit.passes_usually:
             yield STARTING_STATE.at(at, message, hint)
