@@ -1,8 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from acts_tool.live.interop.chains import chains_over
-from acts_tool.live.interop.edges import chosen_edges
+from acts_tool.live.interop.edges import chains_over, chosen_edges
 
 ALL = chosen_edges("abcdefg", [], ["grpc"], ["send"])
 

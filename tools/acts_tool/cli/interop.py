@@ -1,14 +1,14 @@
-"""`acts-tool interop`."""
+"""`acts-tool interop`, and its report as text and as Markdown."""
 
 import json
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from acts_tool.cli.check import label
 from acts_tool.cli.connection import (
     agent_from,
     agent_options,
@@ -17,20 +17,24 @@ from acts_tool.cli.connection import (
     webhook_options,
 )
 from acts_tool.cli.console import format_option, notice, print_json, styled
+from acts_tool.core import markdown
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import write_file
-from acts_tool.core.values import Json
+from acts_tool.core.values import Json, grouped
 from acts_tool.core.wording import one_line
 from acts_tool.live.interop.edges import MODES, chosen_edges
 from acts_tool.protocol.operations import TRANSPORTS
 
 if TYPE_CHECKING:
     from acts_tool.live.agent.server import AgentSetup
-    from acts_tool.live.interop.engine import InteropRun, RunningAgent
+    from acts_tool.live.interop.engine import Interop
+    from acts_tool.live.interop.participant import Participant
 
 _REFERENCE = "reference"
 _DEFAULT_AGENTS = (f"alice={_REFERENCE}", f"bob={_REFERENCE}")
 _COLOURS = {"pass": "green", "fail": "red", "skip": "cyan"}
+_LABELS = {"fail": "FAIL", "skip": "SKIP", "pass": "NOTE"}
+"""What stands before a message, by its edge's result."""
 
 
 @click.command("interop")
@@ -102,8 +106,7 @@ def command(
     import asyncio
 
     from acts_tool.live.client.tls import Tls
-    from acts_tool.live.interop.engine import try_edges
-    from acts_tool.live.interop.report import as_markdown, report_of
+    from acts_tool.live.interop.engine import Interop
 
     if webhook_url and not webhook_listen:
         raise click.UsageError("--webhook-url needs --webhook-listen")
@@ -112,30 +115,17 @@ def command(
     if env:
         agents += (f"{env}={url_from(None, env)}",)
     setups = _agents_by_name(agents or _DEFAULT_AGENTS, given)
-    edges = chosen_edges(list(setups), pairs, _among(TRANSPORTS, bindings), _among(MODES, modes))
-    started = time.monotonic()
-    run = asyncio.run(
-        try_edges(
-            setups,
-            edges,
-            notice,
-            hosts=given["hosts"],
-            tls=Tls(given["ca_cert"], given["client_cert"], given["client_key"]),
-            timeout=timeout,
-            jobs=jobs,
-            webhook_listen=webhook_listen,
-            webhook_url=webhook_url,
-        )
-    )
-    document = report_of(run, time.monotonic() - started)
+    bindings = tuple(name for name in TRANSPORTS if name in bindings) or TRANSPORTS
+    modes = tuple(name for name in MODES if name in modes) or MODES
+    run = Interop(chosen_edges(list(setups), pairs, bindings, modes), timeout, jobs)
+    tls = Tls(given["ca_cert"], given["client_cert"], given["client_key"])
+    webhook, started = (webhook_listen, webhook_url), time.monotonic()
+    asyncio.run(run.start_and_try(setups, webhook, given["hosts"], tls, notice))
+    document = run.report(time.monotonic() - started)
     for line in _hop_by_hop(run) if verbose else ():
         click.echo(line, err=output != "text")
-    if output == "json":
-        print_json(document)
-    elif output == "markdown":
-        click.echo(as_markdown(document))
-    else:
-        _print(document)
+    printers = {"json": print_json, "markdown": _print_markdown, "text": _print_text}
+    printers[output](document)
     if report:
         write_file(Path(report), (json.dumps(document, indent=2) + "\n").encode())
     if document["summary"]["fail"]:
@@ -144,15 +134,11 @@ def command(
         raise ToolError("every edge was skipped")
 
 
-def _among(known: tuple[str, ...], wanted: tuple[str, ...]) -> list[str]:
-    return [name for name in known if name in wanted or not wanted]
-
-
 def _agents_by_name(
     agents: tuple[str, ...], given: dict[str, Any]
-) -> dict[str, "RunningAgent | AgentSetup"]:
+) -> dict[str, "Participant | AgentSetup"]:
     from acts_tool.live.agent.server import AgentSetup, check_names
-    from acts_tool.live.interop.engine import RunningAgent
+    from acts_tool.live.interop.participant import Participant
 
     written = [agent.partition("=") for agent in agents]
     if not all(place and "/" not in name for name, _, place in written):
@@ -160,20 +146,20 @@ def _agents_by_name(
     if len(written) < 2:
         raise click.UsageError(f"it takes two agents; `ours={_REFERENCE}` adds one of ours")
     check_names(name for name, _, _ in written)
-    setups: dict[str, RunningAgent | AgentSetup] = {}
+    setups: dict[str, Participant | AgentSetup] = {}
     for name, _, place in written:
         kind, _, settings = place.partition(":")
         try:
             if kind == _REFERENCE:
                 setups[name] = AgentSetup(with_legacy=True).with_settings(settings)
             else:
-                setups[name] = RunningAgent(*agent_from(place, env=None, **given))
+                setups[name] = Participant(name, *agent_from(place, env=None, **given))
         except ToolError as error:
             raise ToolError(f"{name}: {error}") from None
     return setups
 
 
-def _hop_by_hop(run: "InteropRun") -> Iterator[str]:
+def _hop_by_hop(run: "Interop") -> Iterator[str]:
     for chain in run.chains:
         first = chain.hops[0].edge
         yield styled(f"{first.mode} on {first.binding}, starting at {first.caller}", bold=True)
@@ -182,26 +168,75 @@ def _hop_by_hop(run: "InteropRun") -> Iterator[str]:
             yield f"  {hop.edge.caller} -> {hop.edge.callee}  (evidence: {evidence})"
             yield from (styled(f"      {run.masked(line)}", dim=True) for line in hop.wire_log)
         if chain.error:
-            yield f"  {label('fail')}  {one_line(run.masked(chain.error))}"
+            yield f"  {_label('fail')}  {one_line(run.masked(chain.error))}"
         yield ""
 
 
-def _print(report: Json) -> None:
-    from acts_tool.live.interop.report import (
-        agent_table,
-        heading_of,
-        matrix,
-        message_groups,
-        summary_line,
+def _tables(report: Json) -> tuple[list[list[str]], list[list[str]]]:
+    """Return the table of agents, and that of results with a column for each mode."""
+    keys = ("name", "card_name", "version", "url")
+    agents = [[agent[key] or "?" for key in keys] for agent in report["agents"]]
+    modes = dict.fromkeys(edge["mode"] for edge in report["edges"])
+    rows = grouped(report["edges"], lambda edge: (edge["from"], edge["to"], edge["binding"]))
+    results = [[*key, *(edge["result"] for edge in edges)] for key, edges in rows.items()]
+    agents.insert(0, ["agent", "card", "version", "URL"])
+    return agents, [["from", "to", "binding", *modes], *results]
+
+
+def _messages(report: Json) -> Iterator[tuple[str, str, list[str]]]:
+    """Yield each message once, after its result and before its edges. Failures come first."""
+    for result in _LABELS:
+        edges = (edge for edge in report["edges"] if edge["result"] == result and edge["message"])
+        for message, alike in grouped(edges, lambda edge: edge["message"]).items():
+            yield result, message, _places(alike)
+    for chain in report["circuits"]:
+        if chain["fails_only_whole"]:
+            message = f"each edge passes alone, but their chain of calls failed: {chain['error']}"
+            yield "pass", message, [f"on {chain['binding']}: {chain['mode']}"]
+
+
+def _places(edges: list[Json]) -> list[str]:
+    """Describe the edges in few lines, such as `a -> b on grpc: send, stream`."""
+    modes, bindings = defaultdict(list), defaultdict(list)
+    for edge in edges:
+        modes[f"{edge['from']} -> {edge['to']}", edge["binding"]].append(edge["mode"])
+    for (pair, binding), names in modes.items():
+        bindings[pair, ", ".join(names)].append(binding)
+    return [f"{pair} on {', '.join(names)}: {how}" for (pair, how), names in bindings.items()]
+
+
+def _summary(report: Json) -> str:
+    counts = report["summary"]
+    return (
+        f"Edges: {counts['pass']} passed, {counts['fail']} failed, {counts['skip']} skipped, in "
+        f"{report['seconds']} s. This shows who can talk to whom; it is no test of conformance."
     )
 
-    _print_table(agent_table(report))
-    _print_table(matrix(report))
-    for group in message_groups(report):
-        heading = styled(heading_of(group), fg=_COLOURS[group.result], bold=True)
-        click.echo(f"{heading}  {one_line(group.message)}")
-        click.echo("".join(f"      {place}\n" for place in group.places))
-    click.echo(summary_line(report))
+
+def _print_markdown(report: Json) -> None:
+    def result_cell(cell: str) -> str:
+        return "**fail**" if cell == "fail" else markdown.text(cell)
+
+    lines = ["## A2A interoperability", "", _summary(report), ""]
+    for (head, *rows), escape in zip(_tables(report), (markdown.code, result_cell), strict=True):
+        lines += [markdown.table(head, [list(map(escape, row)) for row in rows]), ""]
+    for result, message, places in _messages(report):
+        lines.append(f"- **{_LABELS[result]}** {markdown.text(message)}")
+        lines += [f"  - {markdown.code(place)}" for place in places]
+    click.echo("\n".join(lines).rstrip())
+
+
+def _print_text(report: Json) -> None:
+    for table in _tables(report):
+        _print_table(table)
+    for result, message, places in _messages(report):
+        click.echo(f"{_label(result)}  {one_line(message)}")
+        click.echo("".join(f"      {place}\n" for place in places))
+    click.echo(_summary(report))
+
+
+def _label(result: str) -> str:
+    return styled(_LABELS[result], fg=_COLOURS[result], bold=True)
 
 
 def _print_table(rows: list[list[str]]) -> None:

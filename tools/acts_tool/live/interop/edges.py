@@ -1,27 +1,28 @@
-"""Choose the edges to try. An edge is one agent calling another, on one binding and in one mode."""
+"""Choose the edges to try, and arrange them into chains, so that one instruction covers many."""
 
-from collections.abc import Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import permutations, product
-from typing import Literal, NamedTuple
+from secrets import token_hex
+from typing import NamedTuple
 
 from acts_tool.core.errors import ToolError
 from acts_tool.core.wording import code, suggestion
 
 MODES = ("send", "stream", "push", "resubscribe")
+# A hop is four levels of protobuf, whose parsers stop at a hundred. And some agents say their
+# callee's answer twice, which doubles it at every hop.
+_DEEPEST = 12
 
 
 class Edge(NamedTuple):
+    """One agent calling another, on one binding and in one mode."""
+
     caller: str
     callee: str
     binding: str
     mode: str
-
-
-class EdgeResult(NamedTuple):
-    result: Literal["pass", "fail", "skip"]
-    message: str | None = None
-    """Why the edge failed or was skipped, or a note on a pass."""
-    evidence: tuple[str, ...] = ()
 
 
 def chosen_edges(
@@ -44,3 +45,62 @@ def _pattern(pair: str, names: Sequence[str]) -> tuple[str, str]:
         if name not in (*names, "*"):
             raise ToolError(f"there is no agent {code(name)}; {suggestion(name, names)}")
     return start, end
+
+
+def new_token() -> str:
+    return token_hex(16)
+
+
+@dataclass(eq=False)
+class Hop:
+    """One call in a chain, with the evidence that it was made."""
+
+    edge: Edge
+    caller_token: str
+    token: str = field(default_factory=new_token)
+    """The token that the callee is to answer with."""
+    onward: list["Hop"] = field(default_factory=list)
+    """The calls that the callee then makes, in order."""
+    wire_log: list[str] = field(default_factory=list)
+    """What went over the wire, if the caller is one of ours."""
+    evidence: list[str] = field(default_factory=list)
+    note: str | None = None
+
+
+@dataclass(eq=False)
+class Chain:
+    """The calls that one nested instruction makes, all on one binding and in one mode."""
+
+    first: list[Hop]
+    error: str | None = None
+
+    @property
+    def hops(self) -> list[Hop]:
+        """Every hop, in the order in which the calls are made."""
+        return list(_flattened(self.first))
+
+
+def _flattened(hops: list[Hop]) -> Iterator[Hop]:
+    for hop in hops:
+        yield hop
+        yield from _flattened(hop.onward)
+
+
+def chains_over(edges: Iterable[Edge]) -> Iterator[Chain]:
+    """Yield chains that cover each edge once. At a dead end, an earlier agent calls again."""
+    waiting: dict[tuple[str, str, str], deque[Edge]] = defaultdict(deque)
+    for edge in edges:
+        waiting[edge.caller, edge.binding, edge.mode].append(edge)
+
+    def walk(calls: deque[Edge], token: str, depth: int) -> list[Hop]:
+        hops = []
+        while calls and depth < _DEEPEST:
+            edge = calls.popleft()
+            hop = Hop(edge, token)
+            hop.onward = walk(waiting[edge.callee, edge.binding, edge.mode], hop.token, depth + 1)
+            hops.append(hop)
+        return hops
+
+    for calls in list(waiting.values()):
+        if calls:
+            yield Chain(walk(calls, new_token(), 0))

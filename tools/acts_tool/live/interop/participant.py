@@ -1,12 +1,16 @@
-"""An agent that takes part: what its card offers, how it is instructed, and what tasks it lists."""
+"""An agent that takes part: what its card offers, how it is instructed, and what it answers.
+
+Each agent is to answer with a fresh token, which is sent as two steps. An agent that follows them
+puts the halves next to each other, whereas an echo of the instruction has other bytes between them.
+"""
 
 import asyncio
+import re
 import time
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from acts_tool.core.values import Json, child, descendants, lookup, show
 from acts_tool.core.wording import one_line
@@ -15,17 +19,11 @@ from acts_tool.live.check.card.old import old_addresses, with_old_interfaces
 from acts_tool.live.client import instruction as itk
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.agent import OLD_BINDINGS, AgentClient, connect, user_message
-from acts_tool.live.client.call import PendingCall
 from acts_tool.live.client.errors import BadReply, ClientError
-from acts_tool.live.client.instruction import decode
-from acts_tool.live.client.urls import agent_url, is_local
-from acts_tool.live.interop.chains import (
-    new_token,
-    reply_with,
-    text_without_tokens,
-    token_of,
-    tokens_in,
-)
+from acts_tool.live.client.exchange import Exchange
+from acts_tool.live.client.urls import agent_url, is_local, is_private
+from acts_tool.live.client.webhook import Listener
+from acts_tool.live.interop.edges import new_token
 from acts_tool.protocol.cards import usable_interfaces
 from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.prose import BINDINGS
@@ -33,6 +31,11 @@ from acts_tool.protocol.v0_3 import VERSION as OLD_VERSION
 from acts_tool.protocol.wire import UNAUTHORIZED
 
 _FAILED_STATES = ("failed", "rejected", "canceled", "cancelled")
+_PREFIX = "acts-tool"
+_TOKEN = re.compile(_PREFIX + r"\s*([0-9a-f]{32})", re.ASCII)
+_UNREACHABLE_URL = "http://127.0.0.1:0"
+"""An address at which nothing can listen, on any machine."""
+_MOST_PAGES = 20
 
 
 @dataclass
@@ -42,6 +45,8 @@ class Participant:
     name: str
     url: str
     access: Access
+    listener: Listener | None = None
+    """Our webhook listener, if the agent can reach one."""
     is_started_by_us: bool = False
     client: AgentClient | None = None
     """The client for the agent, or None if it has no card."""
@@ -73,6 +78,11 @@ class Participant:
         """Whether it is our agent, whoever started it."""
         return bool(self.card.get("name") == NAME)
 
+    @property
+    def _is_current(self) -> bool:
+        """Whether it takes our instructions at A2A 1.0."""
+        return FIRST_VERSION in self.versions.get(self.entry or "", ())
+
     async def connect(self, timeout: float) -> None:
         """Read the agent's card, and find a binding on which it follows a simple instruction."""
         try:
@@ -100,19 +110,28 @@ class Participant:
             return str(error)
         return None if token in tokens_in(reply) else self.describe_answer(reply)
 
-    async def offer_webhook(self, url: str) -> None:
-        """Offer the agent a private webhook, and record whether it refuses, as A2A advises."""
-        if self.entry and FIRST_VERSION in self.versions[self.entry]:
-            push = {"taskPushNotificationConfig": {"url": url}}
-            with suppress(ClientError):
-                exchange = await self._send(reply_with(new_token()), self.entry, push).read()
+    async def fakes_calls(self, binding: str) -> bool:
+        """Return whether the agent claims an answer from an address that has no agent."""
+        token, listener = new_token(), self.listener
+        nowhere = f"{str(listener.url).rstrip('/')}/no-agent" if listener else _UNREACHABLE_URL
+        with suppress(ClientError):
+            reply = await self.instruct((itk.Forward(nowhere, binding, reply_with(token)),))
+            return token in tokens_in(reply)
+        return False
+
+    async def offer_webhook(self) -> None:
+        """If our webhook is private, record whether the agent refuses it, as A2A advises."""
+        if self.entry and self._is_current and self.listener and is_private(self.listener.url):
+            with self.listener.receiver() as receiver, suppress(ClientError):
+                push = {"taskPushNotificationConfig": {"url": receiver.url}}
+                exchange = await self._send(reply_with(new_token()), self.entry, configuration=push)
                 self.refuses_webhook = exchange.error_name == "InvalidParamsError"
 
     async def instruct(self, instruction: itk.Instruction, binding: str | None = None) -> Json:
         """Send an instruction and return the reply. A refusal or failure raises ClientError."""
         binding = binding or self.entry
         assert binding
-        exchange = await self._send(instruction, binding).read()
+        exchange = await self._send(instruction, binding)
         if exchange.is_refusal:
             advice = "; see `--token`" if exchange.status in UNAUTHORIZED else ""
             raise BadReply(f"it answered with {exchange.refusal_words}{advice}")
@@ -122,75 +141,83 @@ class Participant:
         status = lookup(reply, ("task", "status"))
         state = str(child(status, "state")).lower().removeprefix("task_state_")
         if state in _FAILED_STATES:
-            reason = one_line(text_without_tokens(status)) or "it gives no reason; see its log"
+            reason = one_line(_TOKEN.sub("", _text_in(status))) or "it gives no reason; see its log"
             raise BadReply(f"{self.name} ended its task as {state}: {reason}")
         return reply
 
-    def _send(
-        self, instruction: itk.Instruction, binding: str, configuration: Json = None
-    ) -> PendingCall:
-        assert self.client
-        raw = b64encode(itk.encode(instruction)).decode()
-        message = {"parts": [{"raw": raw, "mediaType": itk.MEDIA_TYPE, "filename": itk.FILENAME}]}
+    async def _send(self, instruction: itk.Instruction, binding: str, **params: Json) -> Exchange:
         client = self.client
+        assert client
         if FIRST_VERSION not in self.versions[binding]:
             client = replace(client, card=with_old_interfaces(self.card), is_old=True)
-        params = {"message": user_message(**message)}
-        params |= {"configuration": configuration} if configuration else {}
-        return client.operation(binding, "send_message", params)
+        raw = b64encode(itk.encode(instruction)).decode()
+        part = {"raw": raw, "mediaType": itk.MEDIA_TYPE, "filename": itk.FILENAME}
+        params = {"message": user_message(parts=[part]), **params}
+        return await client.operation(binding, "send_message", params).read()
 
     def describe_answer(self, reply: Json) -> str:
         """Return a phrase that quotes the text of a reply, with secrets masked."""
-        text = one_line(self.access.masked(text_without_tokens(reply)))
+        text = one_line(self.access.masked(_TOKEN.sub("", _text_in(reply))))
         return f"it answered {show(text, 200)}" if text else "its answer has no other text"
 
+    async def list_tasks(self, tokens: set[str]) -> tuple[dict[str, Json], bool]:
+        """List tasks until each token is found, and return their states by token.
 
-_MOST_PAGES = 20
-_PAGE_SIZE = 100
-
-
-class ListedTasks(NamedTuple):
-    """The tasks that a callee lists, as evidence of the calls that it got."""
-
-    states: dict[str, Json]
-    """The state of each task, by the token of its instruction."""
-    is_complete: bool = False
-    """Whether the list is so complete that a missing task proves that no call came."""
-
-
-async def list_tasks(agent: Participant, tokens: set[str], timeout: float) -> ListedTasks:
-    """List an agent's tasks until each token is found. An agent that lists none is not at fault."""
-    states: dict[str, Json] = {}
-    if not (agent.client and agent.entry and FIRST_VERSION in agent.versions[agent.entry]):
-        return ListedTasks(states)
-    ids: set[str] = set()
-    keeps_first_messages = True
-    params: dict[str, Json] = {"pageSize": _PAGE_SIZE}
-    deadline = time.monotonic() + timeout
-    with suppress(ClientError):
-        for _ in range(_MOST_PAGES):
-            call = agent.client.operation(agent.entry, "list_tasks", params)
-            page = (await call.read(deadline - time.monotonic())).body
-            if not isinstance(tasks := child(page, "tasks"), list):
-                break
-            for task in tasks:
-                ids.add(str(child(task, "id")))
-                keeps_first_messages &= lookup(task, ("history", 0, "role")) == "ROLE_USER"
-                states |= dict.fromkeys(_tokens_of(task), lookup(task, ("status", "state")))
-            if tokens <= states.keys():
-                break
-            if not page.get("nextPageToken"):
-                # With credentials we may be another user than the caller, and see other tasks.
-                is_same_user = agent.is_reference or not agent.access.headers
-                is_complete = agent.first_token in states and page.get("totalSize") == len(ids)
-                return ListedTasks(states, is_same_user and is_complete and keeps_first_messages)
-            params = {**params, "pageToken": page["nextPageToken"]}
-    return ListedTasks(states)
+        Also return whether the list is so complete that a missing task proves that no call came.
+        """
+        states: dict[str, Json] = {}
+        if not (self.client and self.entry and self._is_current):
+            return states, False
+        ids: set[str] = set()
+        keeps_first_messages = True
+        params: dict[str, Json] = {"pageSize": 100}
+        deadline = time.monotonic() + self.client.timeout
+        with suppress(ClientError):
+            for _ in range(_MOST_PAGES):
+                call = self.client.operation(self.entry, "list_tasks", params)
+                page = (await call.read(deadline - time.monotonic())).body
+                if not isinstance(tasks := child(page, "tasks"), list):
+                    break
+                for task in tasks:
+                    ids.add(str(child(task, "id")))
+                    keeps_first_messages &= lookup(task, ("history", 0, "role")) == "ROLE_USER"
+                    states |= dict.fromkeys(_tokens_of(task), lookup(task, ("status", "state")))
+                if tokens <= states.keys():
+                    break
+                if not page.get("nextPageToken"):
+                    # With credentials we may be another user than the caller, and see other tasks.
+                    is_same_user = self.is_reference or not self.access.headers
+                    has_all = self.first_token in states and page.get("totalSize") == len(ids)
+                    return states, is_same_user and has_all and keeps_first_messages
+                params = {**params, "pageToken": page["nextPageToken"]}
+        return states, False
 
 
 def _tokens_of(task: Json) -> Iterator[str]:
     for path, raw in descendants(child(task, "history")):
         if path[-1:] == ("raw",) and isinstance(raw, str):
             with suppress(ValueError):
-                if token := token_of(decode(b64decode(raw + "==", altchars=b"-_"))):
+                if token := token_of(itk.decode(b64decode(raw + "==", altchars=b"-_"))):
                     yield token
+
+
+def reply_with(token: str, *, holds: bool = False) -> itk.Instruction:
+    """Return the instruction to answer with a token. With `holds`, the task then stays open."""
+    return itk.Reply(_PREFIX, holds), itk.Reply(token)
+
+
+def token_of(instruction: itk.Instruction) -> str | None:
+    """Return the token that the receiver of an instruction is to answer with itself."""
+    match instruction:
+        case (itk.Reply(text=prefix), itk.Reply(text=token), *_) if prefix == _PREFIX:
+            return token
+    return None
+
+
+def tokens_in(reply: Json) -> set[str]:
+    return set(_TOKEN.findall(_text_in(reply)))
+
+
+def _text_in(reply: Json) -> str:
+    texts = (value for path, value in descendants(reply) if path[-1:] == ("text",))
+    return "\n".join(text for text in texts if isinstance(text, str))
