@@ -2,6 +2,7 @@
 
 import json
 import sys
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,16 +11,16 @@ from acts_tool.cli.connection import agent_from, agent_options, url_from
 from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.cli.inputs import STDIN, open_inputs
 from acts_tool.core.errors import ToolError
+from acts_tool.core.schemas import read_json
 from acts_tool.core.source import MAX_BYTES
 from acts_tool.core.source.disk import Disk, absolute
-from acts_tool.core.values import Json
+from acts_tool.core.values import Json, dotted
 from acts_tool.core.wording import one_line, plural
 from acts_tool.resources import CORPUS
 
 if TYPE_CHECKING:
-    from joserfc.jwk import Key
-
     from acts_tool.live.check.card.report import Card
+    from acts_tool.live.check.card.rules import Verifier
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 
@@ -60,7 +61,7 @@ def command(
     name = url_from(name, env)
     if migrate and (path or jwks):
         raise click.UsageError("`--migrate` takes neither a corpus nor `--jwks`")
-    keys = keys_from(jwks)
+    verify = verifier_from(jwks)
     is_url = name.lower().startswith(("http://", "https://"))
     card = _fetch(name, timeout, given) if is_url else _read(name)
     if migrate:
@@ -70,7 +71,7 @@ def command(
     tests = load(source, paths).tests
     if not tests:
         raise ToolError(f"found no test in {path}; `acts-tool lint` says more")
-    report = card_report(card, keys, tests)
+    report = card_report(card, verify, tests)
     if output == "json":
         print_json(report)
     else:
@@ -81,12 +82,15 @@ def command(
         raise click.exceptions.Exit(1)
 
 
-def keys_from(jwks: str | None) -> "list[Key] | None":
-    """Load the key set that `--jwks` names, if it is given."""
-    from acts_tool.core.schemas import read_json
-    from acts_tool.live.check.card.signatures import load_keys
+def verifier_from(jwks: str | None) -> "Verifier":
+    """Return what verifies a card with the key set that `--jwks` names, if it is given."""
+    from acts_tool.live.check.card.rules import note_unverified
 
-    return None if jwks is None else load_keys(read_json(Disk(), absolute(jwks)), jwks)
+    if jwks is None:
+        return note_unverified
+    from acts_tool.live.check.card.signatures import load_keys, verify
+
+    return partial(verify, load_keys(read_json(Disk(), absolute(jwks)), jwks))
 
 
 def _read(name: str) -> "Card":
@@ -115,14 +119,14 @@ def _fetch(url: str, timeout: float, given: dict[str, Any]) -> "Card":
 
 def _migrate(old: "Card") -> None:
     from acts_tool.live.check.card.old import Migration
-    from acts_tool.live.check.card.report import findings
+    from acts_tool.live.check.card.rules import check_card
 
     new = Migration(old.data)
     click.echo(old.masked(json.dumps(new.card, indent=2)))
     errors = [
-        f"{finding['message']} ({finding['path'] or 'the card'})"
-        for finding in findings(old._replace(data=new.card, document=None))
-        if finding["severity"] == "error"
+        f"{found.message} ({dotted(found.path) or 'the card'})"
+        for found in check_card(new.card, old.url)
+        if found.severity == "error"
     ]
     lists = {"Not carried over": new.dropped, "To confirm": new.assumed, "To fix": errors}
     for title, lines in lists.items():

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from acts_tool.cli import connection
-from acts_tool.cli.card import jwks_option, keys_from
+from acts_tool.cli.card import jwks_option, verifier_from
 from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import Disk, absolute
@@ -81,10 +81,10 @@ def command(
 
     if output == "json" and junit == "-":
         raise click.UsageError("standard output takes either JSON or JUnit XML")
-    wanted, keys = _extension_options(uris, a2ui, catalogs, schemas), keys_from(jwks)
+    wanted, verify = _extension_options(uris, a2ui, catalogs, schemas), verifier_from(jwks)
     known = _read_known(known_failures) if known_failures else {}
     url, access = connection.agent_from(url, **given)
-    verdict = asyncio.run(check_agent(url, access, timeout, text, transports, wanted, keys))
+    verdict = asyncio.run(check_agent(url, access, timeout, text, transports, wanted, verify))
     verdict.apply_known(known, transports or TRANSPORTS)
     report = verdict.as_json()
     with redirect_stdout(sys.stderr if junit == "-" else sys.stdout):

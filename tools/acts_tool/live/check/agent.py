@@ -2,15 +2,13 @@
 
 import asyncio
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from acts_tool.core.errors import ToolError
 from acts_tool.core.values import child
 from acts_tool.core.wording import code, listed
 from acts_tool.live.check import auth, probes
 from acts_tool.live.check.card import old
-from acts_tool.live.check.card.rules import check_card
-from acts_tool.live.check.card.signatures import VERIFIED, verify
+from acts_tool.live.check.card.rules import VERIFIED, Verifier, check_card, note_unverified
 from acts_tool.live.check.extensions import ExtensionOptions, Extensions
 from acts_tool.live.check.metadata import check_metadata
 from acts_tool.live.check.session import Session
@@ -18,15 +16,13 @@ from acts_tool.live.check.verdict import Outcome, Verdict, card_outcomes, untrie
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.agent import OLD_BINDINGS, AgentClient, connect
 from acts_tool.live.client.errors import CardNotFound, ClientError
+from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.monitor import Monitor
 from acts_tool.protocol import v0_3
 from acts_tool.protocol.cards import declared_interfaces, usable_interfaces
 from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.prose import CARD_PATH, OLD_CARD_PATH
 from acts_tool.protocol.versions import V1_0
-
-if TYPE_CHECKING:
-    from joserfc.jwk import Key
 
 _MOST_TIMEOUTS = 2
 _PROBES = {
@@ -54,7 +50,7 @@ async def check_agent(
     text: str,
     transports: tuple[str, ...] = (),
     wanted: ExtensionOptions = ExtensionOptions(),  # noqa: B008 (it is frozen)
-    keys: "list[Key] | None" = None,
+    verify: Verifier = note_unverified,
 ) -> Verdict:
     """Check the agent at `url` with the message `text`, on `transports` or on each binding."""
     verdict = Verdict(access.masked)
@@ -62,9 +58,10 @@ async def check_agent(
         served = await connect(url, access, timeout)
     except CardNotFound as error:  # A2A lets an agent publish its card anywhere
         raise ToolError(f"{error}; if the card is elsewhere, give its URL") from None
-    card = old.in_current_form(served.card)
+    card, fetched = old.in_current_form(served.card), served.card_exchange
+    assert fetched
     client = replace(served, card=card, is_old=old.is_old_agent(served.card))
-    _check_card(served, url, client.version, keys, verdict)
+    _check_card(fetched, url, client.version, verify, verdict)
     verdict.add("auth-metadata", *await check_metadata(client))
     extensions = Extensions(card, wanted)
     extensions.report_activated(verdict)
@@ -83,8 +80,7 @@ async def check_agent(
     has_round_trip = any(session.has_round_trip for session in sessions)
     extensions.report_checks(verdict, has_round_trip)
     if client.is_old:
-        path = served.card_exchange.request.url.path if served.card_exchange else ""
-        for name, advice in old.upgrade_checklist(served.card, path).items():
+        for name, advice in old.upgrade_checklist(served.card, fetched.request.url.path).items():
             verdict.add(f"1.0 {name}", Outcome("warn", advice))
     if not (has_round_trip or verdict.incomplete):
         verdict.incomplete = "no message got an answer on any binding"
@@ -107,11 +103,10 @@ async def _run_checks(sessions: list[Session], verdict: Verdict) -> None:
 
 
 def _check_card(
-    client: AgentClient, url: str, version: str, keys: "list[Key] | None", verdict: Verdict
+    fetched: Exchange, url: str, version: str, verify: Verifier, verdict: Verdict
 ) -> None:
     """Check the card and its signatures as `card` does. `version` is what the agent speaks."""
-    card, exchange = client.card, client.card_exchange
-    place, lines = (str(exchange.request.url), exchange.lines) if exchange else (url, [])
+    card, place = fetched.body, str(fetched.request.url)
     has_no_model = old.may_be_0_1(card)  # so it is read as migrated, and only warns
     outcomes = card_outcomes(check_card(old.Migration(card).card if has_no_model else card, url))
     if has_no_model:
@@ -119,14 +114,17 @@ def _check_card(
     if place.endswith(OLD_CARD_PATH) and place != url and version == FIRST_VERSION:
         message = f"the card is at {OLD_CARD_PATH}, and clients look at {CARD_PATH}"
         outcomes.append(Outcome("warn", message, "card.well-known-path"))
-    signatures = list(verify(card, keys))
-    outcomes += [Outcome.of_diagnostic(found) for found in signatures if found.severity != "note"]
-    outcomes = [each._replace(exchange=lines) for each in outcomes]
+    notes = []
+    for found in verify(card):
+        outcome = Outcome.of_diagnostic(found)
+        if found.severity == "note":
+            notes.append(Outcome("pass" if found.rule is VERIFIED else "skip", outcome.message))
+        else:
+            outcomes.append(outcome)
+    outcomes = [each._replace(exchange=fetched.lines) for each in outcomes]
     words = f"{code(card.get('name'))}, an agent of A2A {version}, at {place}"
     verdict.add("card", *with_pass(outcomes, words))
-    for found in (found for found in signatures if found.severity == "note"):
-        message = Outcome.of_diagnostic(found).message
-        verdict.add("signature", Outcome("pass" if found.rule is VERIFIED else "skip", message))
+    verdict.add("signature", *notes)
 
 
 def _bindings(client: AgentClient, transports: tuple[str, ...], verdict: Verdict) -> list[str]:

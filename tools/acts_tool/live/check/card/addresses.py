@@ -18,14 +18,12 @@ INSECURE_URL = Rule("insecure-url", "warning", "A URL lacks TLS, or holds a cred
 LOCAL_URL = Rule("local-url", "note", "A URL works only on the agent's own machine.")
 
 _URL = "card.interface-url"
-_WEB = ("http", "https")
 _WITHOUT_TLS = ("http", "ws")
 _NOT_IN_URL = re.compile(r'[\x00-\x20\x7f<>"{}\\]')
 _URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:\S+")
 
 
 def is_uri(text: str) -> bool:
-    """Tell whether a text is a URI of any scheme."""
     return bool(_URI.fullmatch(text))
 
 
@@ -52,25 +50,23 @@ def _is_wildcard(url: SplitResult) -> bool:
         return url.hostname == "*"
 
 
-def check_link(text: Json, at: KeyPath) -> Iterator[Diagnostic]:
-    """Check a URL that is there for people, so that a fault only warns."""
-    if isinstance(text, str) and text and not (split_url(text) or text.startswith("data:")):
-        yield WRONG_TYPE.at(at, f"{code(at[-1])} is not an absolute URL", is_warning=True)
+def check_links(owner: dict[str, Json], at: KeyPath, *keys: str) -> Iterator[Diagnostic]:
+    """Check URLs that are there for people, so that a fault only warns."""
+    for key in keys:
+        text = owner.get(key)
+        if isinstance(text, str) and text and not (split_url(text) or text.startswith("data:")):
+            yield WRONG_TYPE.at((*at, key), f"{code(key)} is not an absolute URL", is_warning=True)
 
 
 def check_endpoint(
-    text: Json,
-    at: KeyPath,
-    served_from: str | None,
-    requirement: str,
-    schemes: tuple[str, ...] = _WEB,
+    text: Json, at: KeyPath, served_from: str | None, requirement: str, is_web: bool = True
 ) -> Iterator[Diagnostic]:
-    """Check a URL that clients call. With no `schemes`, any scheme will do."""
+    """Check a URL that clients call. Unless it `is_web`, any scheme will do."""
     if not (isinstance(text, str) and text):
         return
     name, url = code(at[-1]), split_url(text)
-    if not url or (schemes and url.scheme not in schemes):
-        kind = "http or https URL" if schemes else "URL"
+    if not url or (is_web and url.scheme not in ("http", "https")):
+        kind = "http or https URL" if is_web else "URL"
         yield WRONG_TYPE.at(at, f"{name} is not an absolute {kind}", requirement=requirement)
         return
     if "@" in url.netloc:
@@ -108,14 +104,11 @@ def check_interface(
 def _binding(name: str, at: KeyPath) -> Iterator[Diagnostic]:
     if name in BINDINGS.values() or is_uri(name):
         return
-    meant = standard_binding(name)
-    yield UNKNOWN_VALUE.at(
-        at,
-        f"{code(name)} is not {listed(map(code, BINDINGS.values()), 'or')}",
-        did_you_mean(likely_binding(name), "a custom binding should be a URI"),
-        is_warning=not meant,
-        requirement="card.binding-names" if meant else "card.custom-binding-uri",
-    )
+    is_misspelt = bool(standard_binding(name))
+    message = f"{code(name)} is not {listed(map(code, BINDINGS.values()), 'or')}"
+    hint = did_you_mean(likely_binding(name), "a custom binding should be a URI")
+    broken = "card.binding-names" if is_misspelt else "card.custom-binding-uri"
+    yield UNKNOWN_VALUE.at(at, message, hint, is_warning=not is_misspelt, requirement=broken)
 
 
 def _version(version: str, at: KeyPath) -> Iterator[Diagnostic]:
@@ -135,11 +128,11 @@ def _url(
         target = url.removeprefix("dns:///")
         if not target.startswith("unix:"):
             target = target if "://" in target else f"grpc://{target}"
-            yield from check_endpoint(target, at, served_from, _URL, schemes=())
+            yield from check_endpoint(target, at, served_from, _URL, is_web=False)
     elif binding:
         yield from check_endpoint(url, at, served_from, _URL)
         if url.endswith((CARD_PATH, OLD_CARD_PATH)):
             message = "`url` is the card's own address, not that of an interface"
             yield UNREACHABLE.at(at, message, is_warning=True)
     elif not is_uri(url) or "://" in url.replace(":///", ""):  # a custom binding may have no host
-        yield from check_endpoint(url, at, served_from, _URL, schemes=())
+        yield from check_endpoint(url, at, served_from, _URL, is_web=False)

@@ -8,6 +8,8 @@ import json
 from collections.abc import Callable
 from typing import NamedTuple
 
+import rfc8785
+
 from acts_tool.core.types import ANY, STRUCT, Type
 from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, frozen, lookup
 from acts_tool.live.check.card.old import SCHEME_OF_TYPE, card_type
@@ -54,8 +56,6 @@ def canonical_forms(card: dict[str, Json]) -> list[CanonicalForm]:
 
 def _bytes(value: Json) -> bytes:
     """Serialize a value by RFC 8785. Return no bytes if that cannot express it."""
-    import rfc8785
-
     try:  # The RFC reads an integer as a double, but the library refuses a long one.
         return rfc8785.dumps(json.loads(json.dumps(value), parse_int=float))
     except ValueError:

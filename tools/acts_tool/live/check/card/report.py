@@ -4,7 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.errors import ToolError
@@ -16,14 +16,10 @@ from acts_tool.core.wording import listed
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import unfit_binding, unmet_precondition
 from acts_tool.live.check.card.old import card_version
-from acts_tool.live.check.card.rules import check_card
-from acts_tool.live.check.card.signatures import verify
+from acts_tool.live.check.card.rules import Verifier, check_card
 from acts_tool.protocol.cards import bindings_of
 from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.prose import BINDINGS
-
-if TYPE_CHECKING:
-    from joserfc.jwk import Key
 
 _ONLY_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 """What a JSON string may hold as it is, and YAML, which finds the lines, wants escaped."""
@@ -69,7 +65,7 @@ def parse_card(content: bytes, name: str) -> Card:
     return Card(data, document)
 
 
-def findings(card: Card, keys: "list[Key] | None" = None) -> list[dict[str, Json]]:
+def _findings(card: Card, verify: Verifier) -> list[dict[str, Json]]:
     """Return the card's diagnostics as JSON, in the order of the file's lines."""
     document = card.document if card.document and card.document.root else None
 
@@ -91,18 +87,9 @@ def findings(card: Card, keys: "list[Key] | None" = None) -> list[dict[str, Json
 
     repeated = [d for d in document.diagnostics if d.rule is DUPLICATE_KEY] if document else []
     # Readers differ on which of two equal keys counts, so a signature of one proves nothing.
-    verified = [] if repeated else verify(card.data, keys)
+    verified = [] if repeated else verify(card.data)
     diagnostics = [*repeated, *check_card(card.data, card.url), *verified]
     return sorted(map(as_json, diagnostics), key=lambda finding: finding["line"] or 0)
-
-
-def _reasons_to_skip(test: Test, card: Json) -> dict[str, str | None]:
-    """Return, for each binding of both the test and the card, why the test cannot run on it."""
-    return {
-        name: unmet_precondition(test, card, name) or unfit_binding(test, name)
-        for name in bindings_of(card)
-        if name in test.declared_transports
-    }
 
 
 def _count_tests(card: Json, tests: list[Test]) -> dict[str, Json]:
@@ -111,7 +98,11 @@ def _count_tests(card: Json, tests: list[Test]) -> dict[str, Json]:
     by_binding = dict.fromkeys(bindings_of(card), 0)
     skipped: dict[str | None, list[str]] = defaultdict(list)
     for test in tests:
-        reasons = _reasons_to_skip(test, card)
+        reasons = {
+            name: unmet_precondition(test, card, name) or unfit_binding(test, name)
+            for name in by_binding
+            if name in test.declared_transports
+        }
         if not test.runs_at(FIRST_VERSION):
             skipped[f"is not for A2A {FIRST_VERSION}"].append(test.id)
         elif not reasons:
@@ -133,9 +124,9 @@ def _count_tests(card: Json, tests: list[Test]) -> dict[str, Json]:
     }
 
 
-def card_report(card: Card, keys: "list[Key] | None", tests: list[Test]) -> dict[str, Json]:
+def card_report(card: Card, verify: Verifier, tests: list[Test]) -> dict[str, Json]:
     """Return the findings, their counts and the tests that apply, as JSON."""
-    found = findings(card, keys)
+    found = _findings(card, verify)
     severities = [finding["severity"] for finding in found]
     return {
         "format": 1,

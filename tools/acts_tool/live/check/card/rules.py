@@ -1,30 +1,19 @@
 """Check a card: its types, and then what is well typed and still cannot work."""
 
+import base64
+import json
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from typing import TypeAlias
 
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.types import Type
 from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, frozen, lookup
-from acts_tool.core.wording import code, did_you_mean, suggestion
+from acts_tool.core.wording import code, did_you_mean, listed, suggestion
 from acts_tool.live.check.a2ui import check_declaration
-from acts_tool.live.check.card.addresses import (
-    UNREACHABLE,
-    check_endpoint,
-    check_interface,
-    check_link,
-    is_uri,
-)
-from acts_tool.live.check.card.old import (
-    OLD_MODES,
-    SCHEME_OF_TYPE,
-    Migration,
-    card_type,
-    card_version,
-    is_unwrapped,
-)
-from acts_tool.live.check.card.signatures import BAD_SIGNATURE, check_signature
+from acts_tool.live.check.card import addresses, old
 from acts_tool.protocol import v0_3
 from acts_tool.protocol.cards import declared_interfaces, entries_at, is_old_interface, version_of
 from acts_tool.protocol.mismatches import MISSING_FIELD, UNKNOWN_VALUE, WRONG_TYPE
@@ -34,6 +23,9 @@ from acts_tool.protocol.walk import walk_data
 
 DUPLICATE_ENTRY = Rule("duplicate-entry", "error", "A list has an entry or an id twice.")
 DEPRECATED = Rule("deprecated", "warning", "A2A still has this, and advises against it.")
+BAD_SIGNATURE = Rule("bad-signature", "error", "A signature is malformed, or does not hold.")
+UNVERIFIED = Rule("signature", "note", "A signature was not verified, so it proves nothing.")
+VERIFIED = Rule("signature", "note", "A signature holds.")
 _KEPT_FIELD = OLD_FIELD._replace(severity="note")
 
 _NAME = r"[\w!#$&^.+-]+"
@@ -47,11 +39,16 @@ _TOKEN_FORMATS = ("jwt", "token", "oauth2", "apikey", "http", "https")
 """What people write for an HTTP scheme, though no Authorization header usually starts so."""
 _DEPRECATED_FLOWS = {"implicit": "authorizationUrl", "password": "tokenUrl"}
 """Each deprecated flow with the URL that it needs, which the proto does not mark as required."""
+_HEADER = "signature.protected-header"
+_BASE64URL = re.compile(r"(?:[\w-]{4})*(?:[\w-]{2,3})?", re.ASCII)
+
+Verifier: TypeAlias = Callable[[dict[str, Json]], Iterator[Diagnostic]]
+"""Says of each signature of a card whether it holds."""
 
 
 def check_card(card: dict[str, Json], served_from: str | None = None) -> list[Diagnostic]:
     """Hold a card to the version that it declares. `served_from` is its URL, if it was fetched."""
-    if card_version(card) == v0_3.VERSION:
+    if old.card_version(card) == v0_3.VERSION:
         return list(_check_old_card(card, served_from))
     found = _check_types(card)
     if any(map(is_old_interface, declared_interfaces(card))):
@@ -60,15 +57,15 @@ def check_card(card: dict[str, Json], served_from: str | None = None) -> list[Di
 
 
 def _check_types(card: dict[str, Json]) -> list[Diagnostic]:
-    of = card_type(card)
-    old = [pair for at, item, t in walk_data(card, of, ()) for pair in _old_security(item, t, at)]
-    explained = {path for _, paths in old for path in paths}
-    return [*(diagnostic for diagnostic, _ in old), *check_shape(card, of, explained)]
+    of = old.card_type(card)
+    found = [pair for place in walk_data(card, of, ()) for pair in _old_security(*place)]
+    explained = {path for _, paths in found for path in paths}
+    return [*(diagnostic for diagnostic, _ in found), *check_shape(card, of, explained)]
 
 
 def _check_values(card: dict[str, Json], served_from: str | None) -> Iterator[Diagnostic]:
     """Report what is well typed and still cannot work."""
-    for at, value, of in walk_data(card, card_type(card), ()):
+    for at, value, of in walk_data(card, old.card_type(card), ()):
         if isinstance(value, dict):
             yield from _empty_fields(value, of, at)
             yield from _check_object(card, value, of, at, served_from)
@@ -83,17 +80,17 @@ def _check_old_card(card: dict[str, Json], served_from: str | None) -> Iterator[
     if version_of(card) == v0_3.VERSION and not card.get("preferredTransport"):
         message = "`preferredTransport` is missing, so clients assume `JSONRPC`"
         yield MISSING_FIELD.at((), message, is_warning=True, requirement="v0-3.preferred-transport")
-    new = Migration(card).card | {"signatures": card.get("signatures")}
+    new = old.Migration(card).card | {"signatures": card.get("signatures")}
     for found in _check_values(new, served_from):
         path = _old_path(card, new, found.path)
-        old = v0_3.requirements().get(found.requirement or "")
-        is_excused = found.requirement and not old and found.rule is not BAD_SIGNATURE
+        broken = v0_3.requirements().get(found.requirement or "")
+        is_excused = found.requirement and not broken and found.rule is not BAD_SIGNATURE
         if all(path != other.path for other in typed):
             yield replace(
                 found,
                 path=path,
                 message=re.sub(r" \(section [\d.]+\)", "", found.message),
-                requirement=old.id if old else None,
+                requirement=broken.id if broken else None,
                 is_warning=found.is_warning or bool(is_excused),
             )
     for found in _check_types(card):
@@ -101,32 +98,32 @@ def _check_old_card(card: dict[str, Json], served_from: str | None) -> Iterator[
             yield replace(found, rule=_KEPT_FIELD, help=f"for 1.0, {found.help}", requirement=None)
 
 
-def _old_path(old: dict[str, Json], new: dict[str, Json], path: KeyPath) -> KeyPath:
+def _old_path(card: dict[str, Json], new: dict[str, Json], path: KeyPath) -> KeyPath:
     """Return the place in a card of 0.3 that a path in its migrated form comes from."""
     if path[0] == "supportedInterfaces" and path[1:]:
         url, key = lookup(new, (*path[:2], "url")), path[-1]
-        others = [child(one, "url") for one in entries_at(old, "additionalInterfaces")]
+        others = [child(one, "url") for one in entries_at(card, "additionalInterfaces")]
         if path[1] == 0 or url not in others:
             return ("preferredTransport" if key == "protocolBinding" else "url",)
         path = ("additionalInterfaces", others.index(url), "transport" if key != "url" else key)
     names = {"securityRequirements": "security", "location": "in"}
     found: KeyPath = ()
     for key in (names.get(str(key), key) for key in path):
-        if lookup(old, (*found, key)) is not MISSING:  # which passes over 1.0's wrappers
+        if lookup(card, (*found, key)) is not MISSING:  # which passes over 1.0's wrappers
             found = (*found, key)
     return found
 
 
-def _old_security(value: Json, of: Type, at: KeyPath) -> Iterator[tuple[Diagnostic, list[KeyPath]]]:
+def _old_security(at: KeyPath, value: Json, of: Type) -> Iterator[tuple[Diagnostic, list[KeyPath]]]:
     """Report 0.3's forms of security, each with the paths that it explains."""
-    if of.name == "SecurityRequirement" and is_unwrapped(value) and "schemes" not in value:
+    if of.name == "SecurityRequirement" and old.is_unwrapped(value) and "schemes" not in value:
         message = "this requirement has the form of A2A 0.3, so a 1.0 client sees an empty one"
         hint = 'write it as {"schemes": {"NAME": {"list": [SCOPES]}}}'
         diagnostic = WRONG_TYPE.at(at, message, hint, requirement="card.security-requirement-shape")
         yield diagnostic, [(*at, key) for key in value]
     if of.name == "SecurityScheme" and child(value, "type") is not MISSING:
         is_wrapped = not value.keys().isdisjoint(of.fields)
-        wrapper = SCHEME_OF_TYPE.get(str(value["type"]))
+        wrapper = old.SCHEME_OF_TYPE.get(str(value["type"]))
         home = code(wrapper) if wrapper else "a key such as `httpAuthSecurityScheme`"
         hints = {"type": f"remove it, and put the other fields under {home}"}
         hints |= {"in": "write it as `location`"} if "in" in value else {}
@@ -168,33 +165,39 @@ def _check_object(
 ) -> Iterator[Diagnostic]:
     match of.name:
         case "AgentCard":
-            yield from check_link(value.get("documentationUrl"), ("documentationUrl",))
-            yield from check_link(value.get("iconUrl"), ("iconUrl",))
+            yield from addresses.check_links(value, at, "documentationUrl", "iconUrl")
             yield from _check_extended_card(value)
         case "AgentProvider":
-            yield from check_link(value.get("url"), (*at, "url"))
+            yield from addresses.check_links(value, at, "url")
         case "AgentInterface":
-            yield from check_interface(value, at, served_from)
+            yield from addresses.check_interface(value, at, served_from)
         case "AgentExtension":
             yield from _check_extension(value, at)
             yield from check_declaration(value, at)
         case "SecurityRequirement":
             yield from _check_requirement(card, value, at)
         case "AgentCardSignature":
-            yield from check_signature(value, at)
+            yield from _check_signature(value, at)
+        case "APIKeySecurityScheme":
+            yield from _check_api_key(value, at)
+        case "HTTPAuthSecurityScheme":
+            yield from _check_http_scheme(value.get("scheme"), (*at, "scheme"))
+        case "OAuthFlows":
+            yield from _check_flows(value, at)
         case _ if at[0] == "securitySchemes":
-            yield from _check_scheme(value, of, at, served_from)
+            for key in (name for name in of.fields if name.endswith("Url")):
+                yield from addresses.check_endpoint(value.get(key), (*at, key), served_from, _MODEL)
 
 
 def _check_extension(extension: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:
     uri, is_optional = extension.get("uri"), extension.get("required") is not True
     if uri in (None, ""):
         message = "an extension without a `uri` cannot be activated"
-        yield UNREACHABLE.at(at, message, is_warning=is_optional)
+        yield addresses.UNREACHABLE.at(at, message, is_warning=is_optional)
     elif isinstance(uri, str) and "," in uri:
         message = "a client cannot ask for this extension: commas separate the URIs in its header"
-        yield UNREACHABLE.at((*at, "uri"), message, is_warning=is_optional)
-    elif isinstance(uri, str) and not is_uri(uri):
+        yield addresses.UNREACHABLE.at((*at, "uri"), message, is_warning=is_optional)
+    elif isinstance(uri, str) and not addresses.is_uri(uri):
         yield WRONG_TYPE.at((*at, "uri"), f"{code(uri)} is not a URI", is_warning=True)
 
 
@@ -212,38 +215,19 @@ def _check_entries(entries: list[Json], of: Type, at: KeyPath) -> Iterator[Diagn
         if identity in (MISSING, None, "") or first.setdefault(frozen(identity), index) == index:
             continue
         earlier = code(dotted((at[-1], first[frozen(identity)])))
-        if key:
-            is_skill = of.name == "AgentSkill"
-            yield DUPLICATE_ENTRY.at(
-                (*here, key),
-                f"{code(identity)} is also the {code(key)} of {earlier}",
-                is_warning=not is_skill,
-                requirement="card.skill-id-unique" if is_skill else None,
-            )
-        else:
+        if not key:
             yield DUPLICATE_ENTRY.at(here, f"this entry repeats {earlier}", is_warning=True)
+            continue
+        message = f"{code(identity)} is also the {code(key)} of {earlier}"
+        broken = "card.skill-id-unique" if of.name == "AgentSkill" else None
+        yield DUPLICATE_ENTRY.at((*here, key), message, is_warning=not broken, requirement=broken)
 
 
 def _check_mode(mode: str, at: KeyPath) -> Iterator[Diagnostic]:
     if not _MEDIA_TYPE.fullmatch(mode):
-        hint = did_you_mean(OLD_MODES.get(mode), "write one such as `text/plain`")
+        hint = did_you_mean(old.OLD_MODES.get(mode), "write one such as `text/plain`")
         message, broken = f"{code(mode)} is not a media type", "card.modes-are-media-types"
         yield UNKNOWN_VALUE.at(at, message, hint, is_warning=True, requirement=broken)
-
-
-def _check_scheme(
-    value: dict[str, Json], of: Type, at: KeyPath, served_from: str | None
-) -> Iterator[Diagnostic]:
-    """Check one object at any depth within `securitySchemes`."""
-    for name in of.fields:
-        if name.endswith("Url"):
-            yield from check_endpoint(value.get(name), (*at, name), served_from, _MODEL)
-    if of.name == "APIKeySecurityScheme":
-        yield from _check_api_key(value, at)
-    elif of.name == "HTTPAuthSecurityScheme":
-        yield from _check_http_scheme(value.get("scheme"), (*at, "scheme"))
-    elif of.name == "OAuthFlows":
-        yield from _check_flows(value, at)
 
 
 def _check_api_key(scheme: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:
@@ -305,4 +289,63 @@ def _check_extended_card(card: dict[str, Json]) -> Iterator[Diagnostic]:
     if lookup(card, at) is True and not card.get("securitySchemes"):
         message = "the extended card needs authentication by a declared scheme, and there is none"
         requirement = "extended-card.declared-schemes"
-        yield UNREACHABLE.at(at, message, is_warning=True, requirement=requirement)
+        yield addresses.UNREACHABLE.at(at, message, is_warning=True, requirement=requirement)
+
+
+def protected_header(signature: Json) -> dict[str, Json] | None:
+    """Decode the protected header. Return None unless it is a JSON object with distinct names."""
+
+    def distinct(pairs: list[tuple[str, Json]]) -> Json:
+        return dict(pairs) if len(dict(pairs)) == len(pairs) else None
+
+    text = child(signature, "protected")
+    if isinstance(text, str) and _BASE64URL.fullmatch(text):
+        with suppress(ValueError, RecursionError):
+            content = base64.urlsafe_b64decode(text + "==").decode()
+            header = json.loads(content, object_pairs_hook=distinct)
+            return header if isinstance(header, dict) else None
+    return None
+
+
+def _check_signature(signature: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:
+    """Report the faults of a signature that show without a key."""
+    protected, value = signature.get("protected"), signature.get("signature")
+    if isinstance(value, str) and not _BASE64URL.fullmatch(value):
+        message = "`signature` is not base64url without padding"
+        yield BAD_SIGNATURE.at((*at, "signature"), message, requirement="data.same-model")
+    at = (*at, "protected")
+    if (header := protected_header(signature)) is None:
+        if isinstance(protected, str) and protected:
+            message = "`protected` is not a JSON object with distinct keys, in unpadded base64url"
+            yield BAD_SIGNATURE.at(at, message, requirement=_HEADER)
+        return
+    for message in header_faults(header, signature.get("header")):
+        yield BAD_SIGNATURE.at(at, message, requirement=_HEADER)
+    if header.get("typ") != "JOSE":
+        message = "the protected header's `typ` should be `JOSE`"
+        yield BAD_SIGNATURE.at(at, message, is_warning=True, requirement="signature.typ-jose")
+    keys = addresses.split_url(str(header.get("jku")))
+    if header.get("jku") and not (keys and (keys.scheme == "https" or addresses.is_loopback(keys))):
+        yield addresses.INSECURE_URL.at(at, "the protected header's `jku` is not an https URL")
+
+
+def header_faults(header: dict[str, Json], unprotected: Json) -> Iterator[str]:
+    """Yield what A2A or RFC 7515 forbids in a signature's two headers."""
+    unprotected = unprotected if isinstance(unprotected, dict) else {}
+    if lacks := [k for k in ("alg", "kid") if not (isinstance(header.get(k), str) and header[k])]:
+        yield f"the protected header needs {listed(map(code, lacks))}"
+    if str(header.get("alg")).lower() == "none" and "alg" not in lacks:
+        yield "the `alg` `none` signs nothing"
+    if shared := sorted(header.keys() & unprotected.keys()):
+        yield f"both headers have {listed(map(code, shared))} (RFC 7515, section 7.2.1)"
+    if "crit" in unprotected:
+        yield "`crit` must be in the protected header (RFC 7515, section 4.1.11)"
+    if "crit" in header and not (isinstance(header["crit"], list) and header["crit"]):
+        yield "`crit` must be a list of one name or more (RFC 7515, section 4.1.11)"
+
+
+def note_unverified(card: dict[str, Json]) -> Iterator[Diagnostic]:
+    """The `Verifier` for a user who gives no keys."""
+    if isinstance(card.get("signatures"), list) and card["signatures"]:
+        hint = "give the keys with `--jwks`"
+        yield UNVERIFIED.at(("signatures",), "no signature was verified", hint)
