@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from enum import Enum
 from functools import lru_cache
 from operator import attrgetter
+from typing import NamedTuple
 
 from acts_tool.core.assertions.evaluate import passes
 from acts_tool.core.assertions.events import kind_of_event
@@ -37,15 +38,9 @@ class Constraint:
     def __init__(self, tree: Assertion, wanted: bool) -> None:
         self.tree, self.wanted = tree, wanted
         self.key, self.opposite_key = f"{wanted} {tree.key}", f"{not wanted} {tree.key}"
-        self.form = form = _form(tree, wanted)
-        self.parts = [] if form == "plain" else [constraint(part, wanted) for part in tree.parts]
-        self.allows_missing: bool
-        if form in ("plain", "items", "some"):
-            self.allows_missing = passes(tree, MISSING) == wanted
-        else:
-            self.allows_missing = (any if form == "choice" else all)(
-                map(_ALLOWS_MISSING, self.parts)
-            )
+        self.form = _form(tree, wanted)
+        self.parts = [] if self.form == "plain" else [constraint(p, wanted) for p in tree.parts]
+        self.allows_missing = passes(tree, MISSING) == wanted
 
 
 @lru_cache(maxsize=16384)
@@ -55,7 +50,7 @@ def constraint(tree: Assertion, wanted: bool) -> Constraint:
 
 
 def _form(tree: Assertion, wanted: bool) -> str:
-    """Return how the search takes a constraint apart. A list of scalars is plain."""
+    """Return how the search takes a constraint apart. An operator or a list of scalars is plain."""
     if tree.op in ("all", "any") and not tree.literals:
         return "conjunction" if (tree.op == "all") == wanted else "choice"
     if tree.op == "member":
@@ -142,7 +137,7 @@ def rejects_null(demand: Constraint) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def ways_to_meet(choice: Constraint, is_set: bool) -> list[Constraint]:
+def _ways_to_meet(choice: Constraint, is_set: bool) -> list[Constraint]:
     """Return the ways to meet a choice for a value that is there, and if `is_set` is not null."""
     ways = (
         way for part in choice.parts for way in (part.parts if part.form == "choice" else [part])
@@ -153,3 +148,46 @@ def ways_to_meet(choice: Constraint, is_set: bool) -> list[Constraint]:
         if not (way.tree.op == "absent" and way.tree.arg == way.wanted)
         and not (is_set and way.wanted and way.tree.op == "equals" and way.tree.arg is None)
     ]
+
+
+class Branch(NamedTuple):
+    """The demands on one value after some choices were made, taken apart."""
+
+    plain: list[Constraint]
+    """Those that are neither conjunctions nor choices."""
+    choices: list[Constraint]
+    """Each is met by any one of its parts."""
+    keys: set[str]
+    """The key of each demand so far, and of the parts into which it was taken."""
+    is_set: bool
+    """Whether the value is known not to be null."""
+
+    def add(self, demands: list[Constraint]) -> bool:
+        """Add demands to the branch. Return False if one is the opposite of another."""
+        keys, pending = self.keys, demands[::-1]
+        while pending:
+            demand = pending.pop()
+            if demand.opposite_key in keys:
+                return False
+            if demand.key in keys:
+                continue
+            keys.add(demand.key)
+            if demand.form == "conjunction":
+                pending += demand.parts[::-1]
+            elif demand.form != "choice":
+                self.plain.append(demand)
+            elif len(options := self.options(demand)) == 1:  # such as "unset, or else ..."
+                pending += options
+            else:
+                self.choices.append(demand)
+        return True
+
+    def without(self, choice: Constraint) -> "Branch":
+        """Return a copy of the branch that lacks a choice."""
+        choices = [each for each in self.choices if each is not choice]
+        return Branch(list(self.plain), choices, set(self.keys), self.is_set)
+
+    def options(self, choice: Constraint) -> list[Constraint]:
+        """Return the ways to meet a choice that are still open."""
+        ways = _ways_to_meet(choice, self.is_set)
+        return [each for each in ways if each.opposite_key not in self.keys]

@@ -9,13 +9,13 @@ proves nothing.
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from operator import attrgetter
-from typing import NamedTuple
 
 from acts_tool.core.assertions.arrays import find_array
 from acts_tool.core.assertions.constraints import (
     EMPTY,
     SIMPLEST,
     UNKNOWN,
+    Branch,
     Constraint,
     NoExample,
     constraint,
@@ -26,7 +26,6 @@ from acts_tool.core.assertions.constraints import (
     samples_of,
     settled,
     surely,
-    ways_to_meet,
 )
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.events import KINDS
@@ -72,49 +71,6 @@ class _TooHardError(Exception):
     pass
 
 
-class _Branch(NamedTuple):
-    """Demands, taken apart."""
-
-    plain: list[Constraint]
-    """Those that are neither conjunctions nor choices."""
-    choices: list[Constraint]
-    """Each is met by any one of its parts."""
-    keys: set[str]
-    """The key of each demand so far, and of the parts into which it was taken."""
-    is_set: bool
-    """Whether the value is known not to be null."""
-
-    def add(self, demands: list[Constraint]) -> bool:
-        """Add demands to the branch. Return False if one is the opposite of another."""
-        keys, pending = self.keys, demands[::-1]
-        while pending:
-            demand = pending.pop()
-            if demand.opposite_key in keys:
-                return False
-            if demand.key in keys:
-                continue
-            keys.add(demand.key)
-            if demand.form == "conjunction":
-                pending += demand.parts[::-1]
-            elif demand.form != "choice":
-                self.plain.append(demand)
-            elif len(options := self.options(demand)) == 1:  # such as "unset, or else ..."
-                pending += options
-            else:
-                self.choices.append(demand)
-        return True
-
-    def without(self, choice: Constraint) -> "_Branch":
-        """Return a copy of the branch that lacks a choice."""
-        choices = [each for each in self.choices if each is not choice]
-        return _Branch(list(self.plain), choices, set(self.keys), self.is_set)
-
-    def options(self, choice: Constraint) -> list[Constraint]:
-        """Return the ways to meet a choice that are still open."""
-        ways = ways_to_meet(choice, self.is_set)
-        return [each for each in ways if each.opposite_key not in self.keys]
-
-
 @lru_cache(maxsize=16384)
 def _answer(
     demands: tuple[Constraint, ...], of: Type, optional: bool, wants_example: bool
@@ -138,7 +94,7 @@ class _Search:
 
     def spend(self, steps: int) -> None:
         self.steps += steps
-        if self.steps > self.limit == _STEPS:
+        if self.steps > _STEPS and self.limit == _STEPS:  # few searches get here, so count only now
             self.limit += _STEPS_PER_NODE * sum(len(each.tree.nodes()) for each in self.demands)
         if self.steps > self.limit:
             raise _TooHardError
@@ -153,6 +109,7 @@ class _Search:
         return verdict
 
     def solve(self, demands: Sequence[Constraint], of: Type, optional: bool) -> Json:
+        """Return a value for some demands, and pay for each different question once."""
         if optional and may_be_missing(demands):
             return MISSING
         question, steps = (frozenset(map(_KEY, demands)), of, optional), 0
@@ -164,8 +121,8 @@ class _Search:
     def choose(self, demands: list[Constraint], of: Type, null: bool) -> Json:
         """Try the ways to choose among the demands' alternatives, until one gives a value."""
         is_set = "choice" in map(_FORM, demands) and any(map(rejects_null, demands))
-        root = _Branch([], [], set(), is_set)
-        stack: list[tuple[_Branch, Constraint | None, list[Constraint]]] = [(root, None, demands)]
+        root = Branch([], [], set(), is_set)
+        stack: list[tuple[Branch, Constraint | None, list[Constraint]]] = [(root, None, demands)]
         verdict = EMPTY
         while stack:
             parent, origin, added = stack.pop()
@@ -194,11 +151,12 @@ class _Search:
                 return found
         return verdict
 
-    def splits_at_once(self, branch: _Branch) -> bool:
+    def splits_at_once(self, branch: Branch) -> bool:
         """Tell whether only one choice of two is left, whose first way costs no more than none."""
         return not self.wants_example and [len(c.parts) for c in branch.choices] == [2]
 
     def plain(self, demands: list[Constraint], of: Type, null: bool) -> Json:
+        """Return a value for demands that leave no choice, trying each kind of value in turn."""
         self.spend(len(demands) + 1)
         forms = set(map(_FORM, demands))
         if "payload" in forms:
@@ -217,9 +175,7 @@ class _Search:
             elif result != demand.wanted:
                 return EMPTY
         symbols = [d for d in undecided if not (d.tree.parts or samples_of(d.tree))]
-        if symbols and self.contradict(
-            [symbol for symbol in symbols if symbol.tree.op != "equals"]
-        ):
+        if symbols and self.contradict([each for each in symbols if each.tree.op != "equals"]):
             return EMPTY
         if kind not in ("object", "array"):
             return find_scalar(undecided, kind, of, self.wants_example, self.spend)
@@ -228,6 +184,7 @@ class _Search:
         return found if isinstance(found, NoExample) or meets(found, symbols) else UNKNOWN
 
     def contradict(self, symbols: list[Constraint]) -> bool:
+        """Tell whether a symbol that must hold implies one that must not."""
         pairs = [(a.tree, b.tree) for b in symbols if not b.wanted for a in symbols if a.wanted]
         self.spend(len(pairs))
         return any(implies(*pair) for pair in pairs)
