@@ -85,6 +85,21 @@ def lookup(value: Json, path: KeyPath) -> Json:
     return value
 
 
+def list_at(value: Json, *path: str | int) -> list[Json]:
+    """Return the list at a key path, or an empty one if anything else is there."""
+    return found if isinstance(found := lookup(value, path), list) else []
+
+
+def dict_at(value: Json, *path: str | int) -> dict[str, Json]:
+    """Return the object at a key path, or an empty one if anything else is there."""
+    return found if isinstance(found := lookup(value, path), dict) else {}
+
+
+def text_at(value: Json, *path: str | int) -> str:
+    """Return the text at a key path, or "" if anything else is there."""
+    return found if isinstance(found := lookup(value, path), str) else ""
+
+
 def descendants(value: Json, at: KeyPath = ()) -> Iterator[tuple[KeyPath, Json]]:
     """Yield the value and all that it holds, each with its path, in written order."""
     pending = [(at, value)]
