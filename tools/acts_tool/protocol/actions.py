@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import MISSING, Json, KeyPath, lookup
 from acts_tool.protocol.model import Model, Rpc, built_in_model, model_for
 from acts_tool.protocol.operations import OPERATIONS
@@ -35,6 +36,11 @@ _TASK_PATHS: dict[str | None, KeyPath] = {
     **dict.fromkeys(SENDS, ("message", "taskId")),
     **dict.fromkeys((GET, CANCEL, SUBSCRIBE, DELIVERIES), ("id",)),
     **dict.fromkeys(CONFIGS, ("taskId",)),
+}
+_TASK_PLACES: dict[str | None, KeyPath] = {
+    SEND: ("task",),
+    LIST: ("tasks", WILDCARD),
+    **dict.fromkeys(EVENTFUL, (WILDCARD, "task")),
 }
 
 
@@ -111,6 +117,10 @@ class Action:
         """Tell whether the parameter at a path is set."""
         return lookup(self.params, path) not in (MISSING, None, "")
 
+    def limit_path(self, key: str) -> KeyPath:
+        """Return where the params limit the length of a task's `history` or `timeline`."""
+        return ("configuration", f"{key}Length") if self.operation in SENDS else (f"{key}Length",)
+
     def is_symbol(self, value: Json) -> bool:
         """Tell whether a part of the request stands for a value that is not known yet."""
         return bool(self.symbol_kinds(value))
@@ -134,8 +144,20 @@ class Action:
         return _TASK_PATHS.get(self.operation, ())
 
     @property
-    def history_path(self) -> tuple[str, ...]:
-        return ("configuration", "historyLength") if self.operation in SENDS else ("historyLength",)
+    def task_place(self) -> KeyPath:
+        """The path to each Task in the reply."""
+        return _TASK_PLACES.get(self.operation, ())
+
+    @property
+    def message_place(self) -> KeyPath:
+        """The path to the Message with which an agent may answer a send."""
+        return ("message",) if self.operation == SEND else (WILDCARD, "message")
+
+    @property
+    def artifact_places(self) -> list[KeyPath]:
+        """The path to each artifact in the reply, in a Task or in an update."""
+        updates = [(WILDCARD, "artifactUpdate", "artifact")] if self.operation in EVENTFUL else []
+        return [(*self.task_place, "artifacts", WILDCARD), *updates]
 
     @property
     def waits(self) -> bool:

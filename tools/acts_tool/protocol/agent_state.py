@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 from acts_tool.core.assertions.tree import Assertion
-from acts_tool.core.values import Json, child
+from acts_tool.core.values import Json, lookup
 from acts_tool.protocol.actions import Action
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.states import ANY_STATE, IN_PROGRESS, TERMINAL, WORKING, States
@@ -65,6 +65,15 @@ class Config(NamedTuple):
     deleted_by: Action | None = None
     saw: States = ANY_STATE
     """Every state that the task may have been in before the config was deleted."""
+
+    @property
+    def last_change(self) -> Action:
+        return self.deleted_by or self.created_by
+
+    def text(self, *path: str) -> str | None:
+        """Return the field at a path, if it is text and not empty."""
+        value = lookup(self.fields, path)
+        return value if isinstance(value, str) and value else None
 
 
 class Moment(NamedTuple):
@@ -123,7 +132,7 @@ class Task(NamedTuple):
     timestamps: frozenset[str] = frozenset()
     """The timestamps that its status has had."""
     configs: Mapping[object, Config] = {}
-    knows_configs: bool = False
+    knows_all_changes: bool = False
     """Whether every change by a client is known, so that `configs` and `sends` hold them all."""
 
     @property
@@ -131,15 +140,29 @@ class Task(NamedTuple):
         return self.origin.index
 
     @property
+    def last_change(self) -> Action:
+        return self.changed_by or self.origin
+
+    @property
+    def has_generated_context(self) -> bool:
+        """Whether the agent, and not the client, chose the task's context."""
+        return self.origin.starts_task and not self.origin.has("message", "contextId")
+
+    @property
+    def is_only_a_message(self) -> bool:
+        """Whether the send that would have made the task is answered with a Message."""
+        return self.behavior is not None and self.behavior.reply == "message"
+
+    @property
     def webhook_versions(self) -> set[str | None]:
         """The versions of A2A in which its webhooks are called. None stands for an unknown one."""
-        given = [(child(c.fields, "protocolVersion"), c.created_by) for c in self.configs.values()]
-        known = {own if own and isinstance(own, str) else maker.version for own, maker in given}
-        return known if self.knows_configs else {None}
+        known = {c.text("protocolVersion") or c.created_by.version for c in self.configs.values()}
+        return known if self.knows_all_changes else {None}
 
-    def readings_of(self, field: str) -> list[tuple[str, Reading]]:
-        """Return the latest readings of a field, each with its symbol."""
-        return [item for item in self.readings.items() if item[1].field == field][-MOST_FOLLOWED:]
+    def readings_of(self, field: str) -> dict[str, Reading]:
+        """Return the latest readings of a field, by their symbols."""
+        found = [(symbol, each) for symbol, each in self.readings.items() if each.field == field]
+        return dict(found[-MOST_FOLLOWED:])
 
 
 class Conversation(NamedTuple):

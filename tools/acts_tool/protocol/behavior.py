@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from acts_tool.core.wording import code
 from acts_tool.protocol.states import States
 
 
@@ -36,3 +37,6 @@ class Behavior(NamedTuple):
     is_standard: bool = False
     """Whether these fields are all that it promises. A description may promise more."""
     description: str = ""
+
+    def __str__(self) -> str:
+        return code(self.name)

@@ -1,14 +1,20 @@
-"""One request, with all that is known when it is made. Every rule is given this."""
+"""How a rule of A2A is written: what it is given, and how it is declared."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
-from acts_tool.core.values import child
-from acts_tool.protocol.actions import CANCEL, DELIVERIES, SENDS, Action, Answer
-from acts_tool.protocol.agent_state import Config, KnownState, ReachableStates, Setting, Task
+from acts_tool.core.assertions.tree import Assertion, all_of
+from acts_tool.core.expressions import WILDCARD
+from acts_tool.core.values import KeyPath
+from acts_tool.protocol import actions as op
+from acts_tool.protocol import agent_state, statements, states
+from acts_tool.protocol.actions import Action, Answer
+from acts_tool.protocol.agent_state import KnownState, ReachableStates, Setting, Task
 from acts_tool.protocol.operations import DRAFT_VERSION, FIRST_VERSION
-from acts_tool.protocol.statements import Statement, Violation
+from acts_tool.protocol.statements import AllowedReply, Basis, Cause, Prediction, Statement
 from acts_tool.protocol.states import ANY_STATE, IN_PROGRESS, TERMINAL, States
+from acts_tool.protocol.trees import wherever
+from acts_tool.protocol.wire import Aspect
 
 VERSIONS = (FIRST_VERSION, DRAFT_VERSION)
 """The versions at which a rule holds, unless it says otherwise."""
@@ -23,7 +29,12 @@ class Ids(NamedTuple):
 
 
 class RuleContext:
-    """A request in a state, and what follows from the two. It changes neither."""
+    """A request in a state, and what follows from the two. It changes neither.
+
+    `must`, `should`, `implied`, `assumed` and `likely` predict the request's result with that
+    `Strength`. `may` allows a result, and `race` one that timing decides. To speak of another
+    aspect of the reply, build the statement itself.
+    """
 
     def __init__(
         self,
@@ -36,6 +47,8 @@ class RuleContext:
         self.setting, self.state, self.action, self.ids = setting, state, action, ids
         self.later = later
         """For a stream that overlaps later requests, its task as those leave it."""
+        self.aspect: Aspect = "events" if action.operation in op.EVENTFUL else "body"
+        """Where the request's result is found."""
         self.known = state.task(action.task_id)
         """The task that the request names, as it is before the request."""
         earlier = state.messages.get(action.message_id or "")
@@ -66,12 +79,12 @@ class RuleContext:
             behavior,
             passed=frozenset(),
             is_scripted=bool(behavior),
-            knows_configs=is_plain,
+            knows_all_changes=is_plain,
         )
 
     def _reachable(self) -> ReachableStates:
         action, before, behavior = self.action, self.task.reachable, self.behavior
-        if action.operation not in SENDS or before.has_ended:
+        if action.operation not in op.SENDS or before.has_ended:
             return before
         rests_in = behavior.rests_in if behavior and action.starts_task else None
         is_waiting = before.is_settled or (behavior and behavior.work_ms)
@@ -89,7 +102,7 @@ class RuleContext:
     def possible_states(self) -> States:
         """The states that the reply may show."""
         shown = self.shown
-        if self.action.operation in (CANCEL, DELIVERIES):
+        if self.action.operation in (op.CANCEL, op.DELIVERIES):
             return ANY_STATE
         if self.action.resumes:
             return shown.states | (self.task.passed if self.known else ANY_STATE)
@@ -106,7 +119,9 @@ class RuleContext:
     @property
     def may_be_older_delivery(self) -> bool:
         """Whether the reply is a webhook's, and not known to be in the draft's version."""
-        return self.action.operation == DELIVERIES and self.task.webhook_versions != {DRAFT_VERSION}
+        return self.action.operation == op.DELIVERIES and self.task.webhook_versions != {
+            DRAFT_VERSION
+        }
 
     @property
     def origin(self) -> Action | None:
@@ -116,31 +131,97 @@ class RuleContext:
     @property
     def cause(self) -> Action | None:
         """The earlier request that decides the task's state."""
-        earlier = self.task.origin if self.action.operation in SENDS else self.task.decided_by
+        earlier = self.task.origin if self.action.operation in op.SENDS else self.task.decided_by
         return None if earlier is self.action else earlier
 
     @property
-    def config(self) -> Config | None:
+    def config(self) -> agent_state.Config | None:
         """The push config that the request names."""
         configs, name = self.task.configs, self.action.text("id")
-        asked = (each for each in configs.values() if child(each.fields, "id") == name)
+        asked = (each for each in configs.values() if each.text("id") == name)
         return configs.get(name) or next(asked, None) if name else None
 
+    @property
+    def absence(self) -> agent_state.Absence | None:
+        """What the request's task id names if no reply gave it, or None if that is not known."""
+        return self.setting.absence(self.action.task_id or "")
 
+    @property
+    def page_before(self) -> agent_state.Page | None:
+        """The page that gave the request's `pageToken`."""
+        return self.state.pages.get(self.action.text("pageToken") or "")
+
+    @property
+    def task_ids(self) -> list[str]:
+        """The ids of the recent tasks that the client started."""
+        return [task.id for task in self.state.recent if task.id and task.origin.starts_task]
+
+    @property
+    def context_ids(self) -> list[str]:
+        """The ids of the contexts of the recent tasks."""
+        names = (task.context for task in self.state.recent)
+        return [name for name in names if name and name in self.state.contexts]
+
+    def each_task(self, inner: Assertion) -> Assertion:
+        """Assert something of each Task in the reply."""
+        return wherever(self.action.task_place, inner)
+
+    def on_task(self, path: KeyPath, inner: Assertion) -> Assertion:
+        """Assert something of a field of each Task in the reply that has the field."""
+        return wherever(self.action.task_place + path, inner)
+
+    def on_status(self, path: KeyPath, inner: Assertion) -> Assertion:
+        """Assert something of a field of each TaskStatus in the reply, also in updates."""
+        tree = self.on_task(("status", *path), inner)
+        if self.aspect == "body":
+            return tree
+        return all_of(tree, wherever((WILDCARD, "statusUpdate", "status", *path), inner))
+
+    def tasks_in(self, allowed: States) -> Assertion:
+        """Assert that each Task in the reply is in one of some states."""
+        return self.on_task(states.PATH, states.one_of(allowed))
+
+    def statuses_in(self, allowed: States) -> Assertion:
+        """Assert that each Task and each status update in the reply is in one of some states."""
+        return self.on_status(("state",), states.one_of(allowed))
+
+    def must(self, basis: Basis, tree: Assertion, why: str, cause: Cause = None) -> Prediction:
+        return Prediction(basis, self.aspect, tree, why, cause, "must")
+
+    def implied(self, basis: Basis, tree: Assertion, why: str, cause: Cause = None) -> Prediction:
+        return Prediction(basis, self.aspect, tree, why, cause, "implied")
+
+    def should(self, basis: Basis, tree: Assertion, why: str, cause: Cause = None) -> Prediction:
+        return Prediction(basis, self.aspect, tree, why, cause, "should")
+
+    def assumed(self, basis: Basis, tree: Assertion, why: str, cause: Cause = None) -> Prediction:
+        return Prediction(basis, self.aspect, tree, why, cause, "assumed")
+
+    def likely(self, basis: Basis, tree: Assertion, why: str, cause: Cause = None) -> Prediction:
+        return Prediction(basis, self.aspect, tree, why, cause, "likely")
+
+    def may(self, basis: Basis, tree: Assertion, why: str, cause: Cause = None) -> AllowedReply:
+        return AllowedReply(basis, self.aspect, tree, why, cause)
+
+    def race(self, basis: Basis, tree: Assertion, why: str, cause: Cause = None) -> AllowedReply:
+        return AllowedReply(basis, self.aspect, tree, why, cause, is_race=True)
+
+
+Statements: TypeAlias = Iterator[Statement]
 Derivation: TypeAlias = Callable[[RuleContext], Iterable[Statement]]
 
 
 class SemanticRule(NamedTuple):
     """A rule that predicts a reply from the request and from what is known."""
 
+    derive: Derivation
     operations: tuple[str | None, ...]
     """The operations that it speaks of; empty for every request."""
     about: frozenset[str]
     """The fields and aspects that it speaks of. A check on none of them cannot clash with it."""
-    requirements: tuple[str, ...]
-    """The ids of all the requirements that its statements may name."""
     versions: tuple[str, ...]
-    derive: Derivation
+    requirements: tuple[str, ...] = ()
+    """The ids of all the requirements that its statements may name."""
 
     def speaks_of(self, action: Action) -> bool:
         """Tell whether the rule may say something of a request."""
@@ -148,26 +229,34 @@ class SemanticRule(NamedTuple):
 
 
 def rule(
-    *operations: str | None,
-    about: str = "",
-    requirements: str | Iterable[str] = (),
-    versions: tuple[str, ...] = VERSIONS,
+    *operations: str | None, about: str = "", versions: tuple[str, ...] = VERSIONS
 ) -> Callable[[Derivation], SemanticRule]:
-    """Make a function into a rule that predicts replies. A string may hold several names."""
-    requirements = requirements.split() if isinstance(requirements, str) else requirements
-    facts = operations, frozenset(about.split()), tuple(dict.fromkeys(requirements)), versions
-    return lambda derive: SemanticRule(*facts, derive)
+    """Make a function into a rule that predicts replies. `about` may hold several names."""
+    return lambda derive: SemanticRule(derive, operations, frozenset(about.split()), versions)
 
 
-def draft_rule(
-    *operations: str | None, about: str = "", requirements: Iterable[str] = ()
-) -> Callable[[Derivation], SemanticRule]:
+def draft_rule(*operations: str | None, about: str = "") -> Callable[[Derivation], SemanticRule]:
     """Make a function into a rule of the 1.1 draft, for the requests that ask for that version."""
-    declare = rule(*operations, about=about, requirements=requirements, versions=(DRAFT_VERSION,))
-    return lambda derive: declare(lambda s: derive(s) if s.action.version == DRAFT_VERSION else ())
+
+    def declare(derive: Derivation) -> SemanticRule:
+        def if_asked_for(ctx: RuleContext) -> Iterable[Statement]:
+            return derive(ctx) if ctx.action.version == DRAFT_VERSION else ()
+
+        return rule(*operations, about=about, versions=(DRAFT_VERSION,))(if_asked_for)
+
+    return declare
 
 
-Inspection: TypeAlias = Callable[[Action, Answer], Iterable[Violation]]
+def cites(*requirements: str) -> Callable[[SemanticRule], SemanticRule]:
+    """Add to the requirements that a rule declares."""
+
+    def add(to: SemanticRule) -> SemanticRule:
+        return to._replace(requirements=tuple(dict.fromkeys(requirements + to.requirements)))
+
+    return add
+
+
+Inspection: TypeAlias = Callable[[Action, Answer], Iterable[statements.Violation]]
 
 
 class ReplyRule(NamedTuple):

@@ -9,6 +9,10 @@ from acts_tool.core.wording import listed
 from acts_tool.protocol.actions import Action
 from acts_tool.protocol.wire import Aspect
 
+Basis: TypeAlias = str | None
+"""The id of the requirement that a statement rests on. None if it has none, as with a behaviour."""
+Cause: TypeAlias = Action | None
+"""The earlier request that explains a statement."""
 Strength: TypeAlias = Literal[
     "must",  # every conformant reply meets it
     "implied",  # a test can count on it, but a real reply without it gets only a warning
@@ -26,7 +30,6 @@ Certainty: TypeAlias = Literal[
     "unlikely",  # lawful, but no test can count on it
     "unknown",  # it depends on something that is not known
 ]
-
 RequestPart: TypeAlias = Literal[
     "version", "operation", "text", "envelope", "headers", "credentials"
 ]
@@ -35,12 +38,11 @@ RequestPart: TypeAlias = Literal[
 class Prediction(NamedTuple):
     """An assertion that the reply meets. A body or an event is unwrapped, as for an operation."""
 
-    requirement: str | None
-    """None if a behaviour promises it."""
+    requirement: Basis
     aspect: Aspect | Literal["envelope"]
     tree: Assertion
     why: str
-    cause: Action | None = None
+    cause: Cause = None
     strength: Strength = "must"
     when: Occasion = "success"
 
@@ -48,11 +50,11 @@ class Prediction(NamedTuple):
 class AllowedReply(NamedTuple):
     """Replies that a correct agent may give, so that a test which fails them all is unfair."""
 
-    requirement: str | None
+    requirement: Basis
     aspect: Aspect
     tree: Assertion
     why: str
-    cause: Action | None = None
+    cause: Cause = None
     is_race: bool = False
     when: Occasion = "success"
     is_rare: bool = False
@@ -62,14 +64,14 @@ class AllowedReply(NamedTuple):
 class Refusal(NamedTuple):
     """A ground for an error."""
 
-    requirement: str | None
+    requirement: Basis
     errors: tuple[str, ...]
     """The errors that are due; empty if A2A names none."""
     why: str
     certainty: Certainty = "due"
     path: KeyPath | RequestPart = "operation"
     """The place in the params, or the other part of the request that is at fault."""
-    cause: Action | None = None
+    cause: Cause = None
     tolerated: tuple[str, ...] = ()
     """Errors that are lawful too, but that no test can count on."""
 
@@ -92,10 +94,10 @@ def most_certain_refusal(refusals: Iterable[Refusal]) -> Refusal | None:
 class Hang(NamedTuple):
     """What the request waits for never comes."""
 
-    requirement: str | None
+    requirement: Basis
     why: str
     help: str = ""
-    cause: Action | None = None
+    cause: Cause = None
     is_race: bool = False
 
 

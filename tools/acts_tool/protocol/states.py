@@ -1,15 +1,19 @@
 """The states of a task, in the groups that the rules speak of."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import TypeAlias
 
 from acts_tool.core.assertions.events import payload
+from acts_tool.core.assertions.tree import Assertion, along, any_of
 from acts_tool.core.values import Json, child, lookup
 from acts_tool.core.wording import listed
 from acts_tool.protocol.prose import INTERRUPTED_STATES, TERMINAL_STATES
 
 States: TypeAlias = frozenset[str]
 
+PATH = ("status", "state")
+"""Where a Task or a status update has its state."""
 _PREFIX = "TASK_STATE_"
 
 
@@ -22,6 +26,7 @@ WORKING = named("WORKING")
 COMPLETED = named("COMPLETED")
 CANCELED = named("CANCELED")
 INPUT_REQUIRED = named("INPUT_REQUIRED")
+AUTH_REQUIRED = named("AUTH_REQUIRED")
 IN_PROGRESS = named("SUBMITTED", "WORKING")
 INTERRUPTED = frozenset(INTERRUPTED_STATES)
 TERMINAL = frozenset(TERMINAL_STATES)
@@ -34,10 +39,34 @@ def english(states: Iterable[str]) -> str:
     return listed(sorted(state.removeprefix(_PREFIX) for state in states), "or")
 
 
+@cache
+def one_of(states: States) -> Assertion:
+    """Assert that a state is one of these."""
+    options = [Assertion("equals", state) for state in sorted(states)]
+    return options[0] if len(options) == 1 else any_of(*options)
+
+
+@cache
+def task_in(states: States) -> Assertion:
+    """Assert that a Task or a status update has one of these states."""
+    return along(PATH, one_of(states))
+
+
+def task_is(state: str) -> Assertion:
+    """Assert that a Task or a status update has this state."""
+    return task_in(frozenset([state]))
+
+
+@cache
+def event_in(states: States) -> Assertion:
+    """Assert that an event of any kind shows one of these states."""
+    return Assertion("payload", None, (task_in(states),))
+
+
 def state_of(event: Json) -> str | None:
     """Return the state that a task, a reply or an event shows. A field that is null is not set."""
     fields = event.items() if isinstance(event, dict) else ()
-    state = lookup(payload({k: v for k, v in fields if v is not None}), ("status", "state"))
+    state = lookup(payload({k: v for k, v in fields if v is not None}), PATH)
     return state if isinstance(state, str) else None
 
 

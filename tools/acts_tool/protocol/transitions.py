@@ -3,29 +3,9 @@
 from typing import NamedTuple
 
 from acts_tool.core.values import lookup
-from acts_tool.protocol.actions import (
-    CANCEL,
-    CHANGES,
-    CREATE_CONFIG,
-    DELETE_CONFIG,
-    INLINE_CONFIG,
-    LIST,
-    SEND,
-    SENDS,
-    STREAMS,
-)
-from acts_tool.protocol.agent_state import (
-    MOST_FOLLOWED,
-    Config,
-    Conversation,
-    KnownState,
-    Moment,
-    Page,
-    ReachableStates,
-    Reading,
-    RefusedRequest,
-    Task,
-)
+from acts_tool.protocol import actions as op
+from acts_tool.protocol import agent_state
+from acts_tool.protocol.agent_state import Config, KnownState, ReachableStates, Task
 from acts_tool.protocol.rule import RuleContext
 from acts_tool.protocol.statements import Refusal
 from acts_tool.protocol.states import ANY_STATE, AT_REST, CANCELED, TERMINAL, States
@@ -50,12 +30,14 @@ class Shown(NamedTuple):
 
 def after_delay(state: KnownState, ms: int) -> KnownState:
     """Return the state after a wait of known length."""
-    return state._replace(now=Moment(state.now.epoch, state.now.ms + ms)) if ms else state
+    return (
+        state._replace(now=agent_state.Moment(state.now.epoch, state.now.ms + ms)) if ms else state
+    )
 
 
 def after_long_wait(state: KnownState) -> KnownState:
     """Return the state after a wait of unknown length."""
-    return state._replace(now=Moment(state.now.epoch + 1))
+    return state._replace(now=agent_state.Moment(state.now.epoch + 1))
 
 
 def after_anything(state: KnownState) -> KnownState:
@@ -65,46 +47,52 @@ def after_anything(state: KnownState) -> KnownState:
     return state._replace(tasks=tasks, followed=(), is_complete=False)
 
 
-def after_success(s: RuleContext, shown: Shown) -> KnownState:
+def after_success(ctx: RuleContext, shown: Shown) -> KnownState:
     """Return the state after the request has succeeded."""
-    state, action, task = _turn_page(s, shown), s.action, s.task
+    state, action, task = _turn_page(ctx, shown), ctx.action, ctx.task
     if action.starts_task:
-        state, task = _start(s, state, task, shown.is_task)
-    elif not s.is_own:
-        if action.operation in CHANGES:
+        state, task = _start(ctx, state, task, shown.is_task)
+    elif not ctx.is_own:
+        if action.operation in op.CHANGES:
             state = after_anything(state)
             task = state.tasks.get(task.key, task)
         if task.id is None:
             return state
-        if not s.known or action.operation in CHANGES:
+        if not ctx.known or action.operation in op.CHANGES:
             ids = {**state.ids, task.id: task.key}
             state = state._replace(ids=ids, followed=(*state.followed, task.key))
     if task.context is None or action.starts_task:
-        task = task._replace(context=task.context or s.ids.context)
-        state = _join(s, state, task)
-    if action.operation in CHANGES and not action.has_valid_params:
-        task = task._replace(knows_configs=False)
-    if action.operation in (*SENDS, CANCEL):
-        task = _changed(s, task)
-    task = _seen(s, _configured(s, task), shown.states)
+        task = task._replace(context=task.context or ctx.ids.context)
+        state = _join(ctx, state, task)
+    if action.operation in op.CHANGES and not action.has_valid_params:
+        task = task._replace(knows_all_changes=False)
+    if action.operation in (*op.SENDS, op.CANCEL):
+        task = _changed(ctx, task)
+    task = _seen(ctx, _configured(ctx, task), shown.states)
     if shown.timestamps:
         task = task._replace(timestamps=task.timestamps | shown.timestamps)
     for symbol, name, is_own in shown.readings:
-        is_first_event = action.operation in STREAMS
-        states = s.reachable.states if is_first_event else shown.states or s.possible_states
+        is_first_event = action.operation in op.STREAMS
+        states = ctx.reachable.states if is_first_event else shown.states or ctx.possible_states
         if is_first_event or not action.is_background:
-            reading = Reading(name, action, task.changed_by, states, is_own and not action.resumes)
+            reading = agent_state.Reading(
+                name, action, task.changed_by, states, is_own and not action.resumes
+            )
             task = task._replace(readings={**task.readings, symbol: reading})
     return _with_task(state, task)
 
 
-def after_refusal(s: RuleContext, cause: Refusal | None) -> KnownState:
+def after_refusal(ctx: RuleContext, cause: Refusal | None) -> KnownState:
     """Return the state after the request has been refused, which changes no task."""
-    task = s.state.task(s.action.live_task) or s.known
-    if task is None or not (s.action.live_task or s.action.operation in SENDS):
-        return s.state
-    refused = RefusedRequest(s.action, cause.why if cause else "", cause and cause.requirement)
-    return _with_task(s.state, task._replace(refusals=(*task.refusals, refused)[-MOST_FOLLOWED:]))
+    task = ctx.state.task(ctx.action.live_task) or ctx.known
+    if task is None or not (ctx.action.live_task or ctx.action.operation in op.SENDS):
+        return ctx.state
+    refused = agent_state.RefusedRequest(
+        ctx.action, cause.why if cause else "", cause and cause.requirement
+    )
+    return _with_task(
+        ctx.state, task._replace(refusals=(*task.refusals, refused)[-agent_state.MOST_FOLLOWED :])
+    )
 
 
 def after_closing(state: KnownState, task: Task) -> KnownState:
@@ -115,21 +103,21 @@ def after_closing(state: KnownState, task: Task) -> KnownState:
     return _with_task(state, task._replace(reachable=ReachableStates(last, last)))
 
 
-def after_either(s: RuleContext, *, is_doomed: bool = False) -> KnownState:
+def after_either(ctx: RuleContext, *, is_doomed: bool = False) -> KnownState:
     """Return the state after a request that may have succeeded or not.
 
     A request that `is_doomed` cannot go as its sender expects, so even an ended task is forgotten.
     """
-    state, action, task = s.state, s.action, s.task
+    state, action, task = ctx.state, ctx.action, ctx.task
     if is_doomed:
         task = task._replace(reachable=ReachableStates())
-        state = _with_task(state, task) if s.known else state
+        state = _with_task(state, task) if ctx.known else state
     if action.starts_task:
-        state, task = _start(s, state, task._replace(behavior=None, passed=ANY_STATE), None)
-        return _with_task(_join(s, state, task), task)
-    if action.operation in CHANGES and s.is_own:
+        state, task = _start(ctx, state, task._replace(behavior=None, passed=ANY_STATE), None)
+        return _with_task(_join(ctx, state, task), task)
+    if action.operation in op.CHANGES and ctx.is_own:
         return _with_task(state, _without_configs(_unpredictable(task)))
-    if action.operation in CHANGES and not s.setting.absence(action.task_id or ""):
+    if action.operation in op.CHANGES and not ctx.absence:
         return after_anything(state)
     return state
 
@@ -146,64 +134,63 @@ def _unpredictable(task: Task) -> Task:
 
 
 def _without_configs(task: Task) -> Task:
-    return task._replace(configs={}, knows_configs=False)
+    return task._replace(configs={}, knows_all_changes=False)
 
 
-def _turn_page(s: RuleContext, shown: Shown) -> KnownState:
+def _turn_page(ctx: RuleContext, shown: Shown) -> KnownState:
     """Remember a page of tasks, or forget all pages if the request changes something."""
-    state, action = s.state, s.action
-    if action.operation in CHANGES and state.pages:
+    state, action = ctx.state, ctx.action
+    if action.operation in op.CHANGES and state.pages:
         return state._replace(pages={})
-    if action.operation != LIST or not shown.next_tokens:
+    if action.operation != op.LIST or not shown.next_tokens:
         return state
-    before = state.pages.get(action.text("pageToken") or "")
-    page = Page(action, list(shown.listed), before.number + 1 if before else 1)
+    before = ctx.page_before
+    page = agent_state.Page(action, list(shown.listed), before.number + 1 if before else 1)
     return state._replace(pages={**state.pages, **dict.fromkeys(shown.next_tokens, page)})
 
 
 def _start(
-    s: RuleContext, state: KnownState, task: Task, is_task: bool | None
+    ctx: RuleContext, state: KnownState, task: Task, is_task: bool | None
 ) -> tuple[KnownState, Task]:
     """Record the task that a first message may have made."""
     if is_task is None and task.behavior and task.behavior.reply:
         is_task = task.behavior.reply == "task"
-    is_under_way = s.action.is_background and s.action.operation == SEND
-    exists = bool(is_task) and not (s.duplicate or is_under_way)
+    is_under_way = ctx.action.is_background and ctx.action.operation == op.SEND
+    exists = bool(is_task) and not (ctx.duplicate or is_under_way)
     task = task._replace(exists=exists, id=None if is_task is False else task.id)
     ids, messages = state.ids, state.messages
     if task.id is not None and task.id not in ids:
         ids = {**ids, task.id: task.key}
-    if (message := s.action.message_id) and message not in messages:
+    if (message := ctx.action.message_id) and message not in messages:
         messages = {**messages, message: task.key}
     return state._replace(ids=ids, messages=messages, followed=(*state.followed, task.key)), task
 
 
-def _join(s: RuleContext, state: KnownState, task: Task) -> KnownState:
+def _join(ctx: RuleContext, state: KnownState, task: Task) -> KnownState:
     """Add a task to its context."""
-    name, absence = task.context, s.setting.absence
+    name, absence = task.context, ctx.setting.absence
     if name is None:
         return state
-    is_generated = task.origin.starts_task and not task.origin.has("message", "contextId")
-    if not (is_generated or absence(name) or name in state.contexts):
+    if not (task.has_generated_context or absence(name) or name in state.contexts):
         return state._replace(is_complete=False)  # it may be a second name for a known context
-    is_private = is_generated or absence(name) == "certain"
-    context = state.contexts.get(name) or Conversation(s.action, is_private)
-    if not (task.behavior and task.behavior.reply == "message"):
+    is_private = task.has_generated_context or absence(name) == "certain"
+    context = state.contexts.get(name) or agent_state.Conversation(ctx.action, is_private)
+    if not task.is_only_a_message:
         context = context._replace(tasks=(*context.tasks, task.key))
     return state._replace(contexts={**state.contexts, name: context})
 
 
-def _changed(s: RuleContext, task: Task) -> Task:
+def _changed(ctx: RuleContext, task: Task) -> Task:
     """Apply a message or a cancel to its task."""
-    action = s.action
-    if action.operation == CANCEL:
+    action = ctx.action
+    if action.operation == op.CANCEL:
         passed = task.passed | CANCELED
         task = task._replace(reachable=ReachableStates(), behavior=None, passed=passed)
     else:
         task = task._replace(
-            reachable=s.reachable,
+            reachable=ctx.reachable,
             may_be_stale=not action.starts_task,
-            passed=task.passed | s.reachable.states,
+            passed=task.passed | ctx.reachable.states,
             sends=(*task.sends, action),
         )
     if action.overlaps and not (action.starts_task or action.is_live):
@@ -212,26 +199,28 @@ def _changed(s: RuleContext, task: Task) -> Task:
         key: config if config.deleted_by else config._replace(updates="sent")
         for key, config in task.configs.items()
     }
-    now = s.state.now
+    now = ctx.state.now
     return task._replace(decided_by=action, changed_by=action, changed_at=now, configs=configs)
 
 
-def _configured(s: RuleContext, task: Task) -> Task:
+def _configured(ctx: RuleContext, task: Task) -> Task:
     """Apply to a task the push config that the request creates or deletes."""
-    action = s.action
-    if action.operation in SENDS and action.has(*INLINE_CONFIG):
-        fields = lookup(action.params, INLINE_CONFIG)
-        return _with_config(task, Config(action.text(*INLINE_CONFIG, "id"), fields, action, "sent"))
-    if action.operation == CREATE_CONFIG:
-        name, is_named = s.ids.config or action.text("id"), s.ids.config is not None
+    action = ctx.action
+    if action.operation in op.SENDS and action.has(*op.INLINE_CONFIG):
+        fields = lookup(action.params, op.INLINE_CONFIG)
+        return _with_config(
+            task, Config(action.text(*op.INLINE_CONFIG, "id"), fields, action, "sent")
+        )
+    if action.operation == op.CREATE_CONFIG:
+        name, is_named = ctx.ids.config or action.text("id"), ctx.ids.config is not None
         config = Config(name, action.params, action, "coming", is_named)
-        if s.state.likely_states(task, task.reachable) & AT_REST:
+        if ctx.state.likely_states(task, task.reachable) & AT_REST:
             config = config._replace(updates="none" if task.reachable.is_settled else "racing")
         return _with_config(task, config)
-    if action.operation != DELETE_CONFIG:
+    if action.operation != op.DELETE_CONFIG:
         return task
-    if (old := s.config) is None:
-        return task if s.setting.absence(action.text("id") or "") else _without_configs(task)
+    if (old := ctx.config) is None:
+        return task if ctx.setting.absence(action.text("id") or "") else _without_configs(task)
     gone = old._replace(
         deleted_by=old.deleted_by or action,
         saw=old.saw & task.passed,
@@ -241,13 +230,13 @@ def _configured(s: RuleContext, task: Task) -> Task:
 
 
 def _with_config(task: Task, config: Config) -> Task:
-    task = _without_configs(task) if len(task.configs) >= MOST_FOLLOWED else task
+    task = _without_configs(task) if len(task.configs) >= agent_state.MOST_FOLLOWED else task
     return task._replace(configs={**task.configs, config.id or config.created_by: config})
 
 
-def _seen(s: RuleContext, task: Task, seen: States | None) -> Task:
+def _seen(ctx: RuleContext, task: Task, seen: States | None) -> Task:
     """Narrow a task's states by what the request waited for, and by what its reply showed."""
-    action, reachable = s.action, task.reachable
+    action, reachable = ctx.action, task.reachable
     if action.overlaps or action.is_background:
         return task
     if action.waits and reachable.rests_in and reachable.rests_in <= AT_REST:

@@ -1,33 +1,27 @@
 """The rules of behaviour, by topic."""
 
+from importlib import import_module
+from typing import TypeVar
+
 from acts_tool.protocol.rule import ReplyRule, SemanticRule
-from acts_tool.protocol.rules import (
-    access,
-    cards,
-    envelopes,
-    generations,
-    ids,
-    lists,
-    live_streams,
-    push,
-    refusals,
-    replies,
-    states,
-    streams,
-    tasks,
-    timeline,
-    user_artifacts,
-    usual,
-    validation,
-)
+
+_Rule = TypeVar("_Rule")
 
 # In the order in which an agent notices what is wrong with a request.
-_MODULES = (
-    *(access, envelopes, refusals, validation),
-    *(states, ids, tasks, lists, streams, push, cards, replies),
-    *(live_streams, user_artifacts, generations, timeline),
+_TOPICS = (
+    *("access", "envelopes", "refusals", "validation"),
+    *("states", "ids", "tasks", "lists", "streams", "push", "cards"),
+    *("live_streams", "user_artifacts", "generations", "timeline"),
 )
-_NAMES = [(name, value) for module in _MODULES for name, value in vars(module).items()]
-RULES = {name: value for name, value in _NAMES if isinstance(value, SemanticRule)}
-REPLY_RULES = {name: value for name, value in _NAMES if isinstance(value, ReplyRule)}
-USUAL_RULES = [value for value in vars(usual).values() if isinstance(value, SemanticRule)]
+
+
+def _rules_in(kind: type[_Rule], *topics: str) -> dict[str, _Rule]:
+    modules = (vars(import_module(f"{__name__}.{topic}")) for topic in topics)
+    return {
+        name: each for names in modules for name, each in names.items() if isinstance(each, kind)
+    }
+
+
+RULES = _rules_in(SemanticRule, *_TOPICS)
+REPLY_RULES = _rules_in(ReplyRule, "replies")
+USUAL_RULES = list(_rules_in(SemanticRule, "usual").values())

@@ -1,27 +1,17 @@
 """A task's generation from A2A 1.1: how it rises, the guard on a send, and long polls."""
 
-from collections.abc import Iterator
 from typing import Literal, TypeAlias
 
-from acts_tool.core.assertions.tree import Assertion, all_of, along, member, negate
+from acts_tool.core.assertions.tree import Assertion, all_of, member, negate
 from acts_tool.core.expressions import WILDCARD
-from acts_tool.core.values import KeyPath
-from acts_tool.protocol.actions import (
-    CANCEL,
-    EVENTFUL,
-    GET,
-    LIST,
-    SEND,
-    SENDS,
-    STREAMS,
-    UPDATES,
-    WITH_TASK,
-)
+from acts_tool.protocol import actions as op
+from acts_tool.protocol import states
+from acts_tool.protocol.actions import Action
 from acts_tool.protocol.agent_state import Reading, Task
-from acts_tool.protocol.rule import RuleContext, draft_rule
+from acts_tool.protocol.rule import RuleContext, Statements, cites, draft_rule
 from acts_tool.protocol.statements import AllowedReply, Certainty, Hang, Prediction, Refusal
-from acts_tool.protocol.states import AT_REST, TERMINAL, english
-from acts_tool.protocol.trees import STATE, aspect_of, in_states, on_task, task_place, wherever
+from acts_tool.protocol.states import AT_REST, TERMINAL
+from acts_tool.protocol.trees import everywhere, wherever
 
 Order: TypeAlias = Literal["same", "higher", "not lower", "not higher", "changed", "unchanged"]
 
@@ -35,22 +25,26 @@ _COMPARISONS: dict[Order, tuple[str, str]] = {  # those that hold, and those tha
     "changed": ("", "equals"),
 }
 _GUARD = ("configuration", "ifGenerationMatch")
-_MISMATCH = ("TaskGenerationMismatchError",)
 _MANY_UPDATES = 20
 """More updates than a scripted agent adds to those that its behaviour promises."""
-_AT_ONCE_MS = 100
-_ENDS = ("start", "end")
+_AT_ONCE = Assertion("lt", 100)
+_IN_UPDATES = [(WILDCARD, kind, "generation") for kind in op.UPDATES]
+_IN_PARTS = [
+    ("timeline", WILDCARD, "generation"),
+    ("artifacts", WILDCARD, "startGeneration"),
+    ("artifacts", WILDCARD, "endGeneration"),
+]
+IS_NUMBERED = member("generation", Assertion("gte", 1))
 
 
 def compared(order: Order, symbol: str) -> Assertion:
     """Assert how a value stands to one that was captured."""
-    holding, failing = (
-        [Assertion(op, symbol) for op in ops.split()] for ops in _COMPARISONS[order]
-    )
-    return all_of(*holding, *map(negate, failing))
+    holding, failing = _COMPARISONS[order]
+    denials = (negate(Assertion(name, symbol)) for name in failing.split())
+    return all_of(*(Assertion(name, symbol) for name in holding.split()), *denials)
 
 
-def order_before(task: Task, reading: Reading) -> Order:
+def _order_before(task: Task, reading: Reading) -> Order:
     """Tell how a task's generation now stands to the one at an earlier reading."""
     if reading.states <= TERMINAL:
         return "same" if reading.is_current else "not lower"
@@ -65,185 +59,182 @@ def order_before(task: Task, reading: Reading) -> Order:
     return "same" if is_still and reading.is_current else "not lower"
 
 
-def order_in_reply(s: RuleContext, reading: Reading) -> Order:
+def order_in_reply(ctx: RuleContext, reading: Reading) -> Order:
     """Tell how the generation of the reply's first Task stands to an earlier reading."""
-    action, order = s.action, order_before(s.task, reading)
-    is_sent = action.operation in SENDS and not s.duplicate
-    if is_sent and (action.blocks or action.is_live):
+    action, order = ctx.action, _order_before(ctx.task, reading)
+    if action.operation in op.SENDS and not ctx.duplicate and (action.blocks or action.is_live):
         return "higher"
-    may_move = action.overlaps or action.operation in (*SENDS, CANCEL)
-    return "not lower" if order == "same" and may_move and not s.reachable.has_ended else order
+    may_move = action.overlaps or action.operation in (*op.SENDS, op.CANCEL)
+    return "not lower" if order == "same" and may_move and not ctx.reachable.has_ended else order
 
 
-def lowest_generation(task: Task) -> int:
+def _lowest_generation(task: Task) -> int:
     """Count the changes that a task has surely had. Its first message may be part of its making."""
-    names = [send.message_id or send for send in task.sends if send.has("message")]
-    count = max(len(set(names)), 1) + sum(len(send.artifact_updates) for send in task.sends)
+    names = {send.message_id or send for send in task.sends if send.has("message")}
+    count = max(len(names), 1) + sum(len(send.artifact_updates) for send in task.sends)
     if task.behavior and task.reachable.is_settled and task.reachable.states <= AT_REST:
         count += task.behavior.working_updates + task.behavior.artifact_updates
     return count
 
 
-def _places(s: RuleContext) -> list[KeyPath]:
-    """Return the path to each object of the reply that carries the task's generation."""
-    updates = [(WILDCARD, kind) for kind in UPDATES] if s.action.operation in EVENTFUL else []
-    return [task_place(s.action), *updates]
-
-
-@draft_rule(
-    *(*WITH_TASK, LIST),
-    about="generation",
-    requirements=["generation.starts-at-one", "generation.in-events"],
-)
-def generation_is_positive(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
-    if s.may_be_older_delivery:
+@cites("generation.starts-at-one", "generation.in-events")
+@draft_rule(*op.WITH_TASK, op.LIST, about="generation")
+def generation_is_positive(ctx: RuleContext) -> Statements:
+    if ctx.may_be_older_delivery:
         return
-    aspect, positive = aspect_of(s.action), member("generation", Assertion("gte", 1))
-    task, *updates = (wherever(place, positive) for place in _places(s))
-    why = "a task's generation starts at 1"
-    yield Prediction("generation.starts-at-one", aspect, task, why)
-    if updates:
+    basis, places = "generation.starts-at-one", [(*ctx.action.task_place, "generation")]
+    yield ctx.must(basis, ctx.each_task(IS_NUMBERED), "a task's generation starts at 1")
+    if ctx.aspect == "events":
+        places += _IN_UPDATES
+        tree = everywhere([(WILDCARD, kind) for kind in op.UPDATES], IS_NUMBERED)
         why = "each update has the generation that it gave the task, which is 1 or more"
-        yield Prediction("generation.in-events", aspect, all_of(*updates), why)
-    as_text = (
-        wherever((*place, "generation"), Assertion("type", "string")) for place in _places(s)
-    )
+        yield ctx.must("generation.in-events", tree, why)
     why = "ProtoJSON writes a 64-bit number as text, which only `gte` and the like read as a number"
-    yield Prediction("generation.starts-at-one", aspect, all_of(*as_text), why, strength="likely")
+    yield ctx.likely(basis, everywhere(places, Assertion("type", "string")), why)
 
 
-@draft_rule(SEND, GET, CANCEL, about="generation", requirements=["generation.advances"])
-def generation_counts_changes(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
-    action, task = s.action, s.task
-    if action.blocks and s.reachable.rests_in:
-        resting = s.reachable.after_seeing(s.reachable.rests_in)
-        task = task._replace(sends=(*task.sends, action), reachable=resting)
-    lowest, place = lowest_generation(task), (*task_place(action), "generation")
+@cites("generation.advances")
+@draft_rule(op.SEND, op.GET, op.CANCEL, about="generation")
+def generation_counts_changes(ctx: RuleContext) -> Statements:
+    task, basis, path = ctx.task, "generation.advances", ("generation",)
+    if ctx.action.blocks and ctx.reachable.rests_in:
+        resting = ctx.reachable.after_seeing(ctx.reachable.rests_in)
+        task = task._replace(sends=(*task.sends, ctx.action), reachable=resting)
+    lowest = _lowest_generation(task)
     if lowest > 1:
         why = f"each message and update adds 1, which makes the generation at least {lowest}"
-        tree = wherever(place, Assertion("gte", lowest))
-        yield Prediction("generation.advances", "body", tree, why, s.cause, "assumed")
-    if not s.behavior:
+        yield ctx.assumed(basis, ctx.on_task(path, Assertion("gte", lowest)), why, ctx.cause)
+    if not ctx.behavior:
         return
     if task.reachable.is_settled:
         why = "the status that the task rests in has added 1 to its generation"
-        tree = wherever(place, Assertion("gt", lowest))
-        yield Prediction("generation.advances", "body", tree, why, s.cause, "likely")
-    why = "nothing fixes how many updates an agent makes"
+        yield ctx.likely(basis, ctx.on_task(path, Assertion("gt", lowest)), why, ctx.cause)
     fewest = lowest + len(task.sends)
     for low, high in (lowest, fewest), (fewest + _MANY_UPDATES // 2, fewest + _MANY_UPDATES):
-        tree = wherever(place, all_of(Assertion("gte", low), Assertion("lte", high)))
-        yield AllowedReply("generation.advances", "body", tree, why)
+        tree = ctx.on_task(path, all_of(Assertion("gte", low), Assertion("lte", high)))
+        yield ctx.may(basis, tree, "nothing fixes how many updates an agent makes")
 
 
+@cites("generation.advances", "generation.in-events", "timeline.ordered")
 @draft_rule(
-    *(SEND, GET, CANCEL, *STREAMS),
-    about="generation startGeneration endGeneration",
-    requirements=["generation.advances", "generation.in-events", "timeline.ordered"],
+    op.SEND, op.GET, op.CANCEL, *op.STREAMS, about="generation startGeneration endGeneration"
 )
-def generation_never_falls(s: RuleContext) -> Iterator[Prediction]:
-    action, aspect = s.action, aspect_of(s.action)
-    for symbol, reading in s.task.readings_of("generation"):
-        order, earlier = order_in_reply(s, reading), reading.taken_by
+def generation_never_falls(ctx: RuleContext) -> Statements:
+    for symbol, reading in ctx.task.readings_of("generation").items():
+        order, earlier = order_in_reply(ctx, reading), reading.taken_by
         since = f"since {earlier.name} read its generation"
         why = {
             "same": f"nothing has changed the task {since}",
             "higher": f"the task has changed {since}, and each change adds 1",
-        }.get(order, f"a task's generation cannot have fallen {since}")
-        first = (0, "task") if aspect == "events" else task_place(action)
+            "not lower": f"a task's generation cannot have fallen {since}",
+        }[order]
+        first = (0, "task") if ctx.aspect == "events" else ctx.action.task_place
         tree = wherever((*first, "generation"), compared(order, symbol))
-        yield Prediction("generation.advances", aspect, tree, why, earlier, "assumed")
-        if aspect == "events" and not action.resumes:
-            trees = (
-                wherever((*p, "generation"), compared("higher", symbol)) for p in _places(s)[1:]
-            )
-            why = f"each update comes after {earlier.name} read the generation, and adds 1"
-            yield Prediction("generation.in-events", aspect, all_of(*trees), why, earlier)
-        elif aspect == "body" and order == "same":
-            past = ("timeline", "generation"), *(("artifacts", f"{k}Generation") for k in _ENDS)
-            not_higher = compared("not higher", symbol)
-            trees = (on_task(action, (key, WILDCARD, field), not_higher) for key, field in past)
-            why = f"{why}, so no part of it has a higher one"
-            yield Prediction("timeline.ordered", aspect, all_of(*trees), why, earlier, "assumed")
-        if order == "not lower" and action.operation == CANCEL:
-            tree = wherever(("generation",), compared("higher", symbol))
-            why = "a cancel changes the task's status, which adds 1"
-            yield Prediction("generation.advances", aspect, tree, why, earlier, "likely")
+        yield ctx.assumed("generation.advances", tree, why, earlier)
+        yield from _rest_of_reply(ctx, order, symbol, why, earlier)
 
 
-@draft_rule(*SENDS, requirements=["guard.mismatch-refused"])
-def guard_matches(s: RuleContext) -> Iterator[Refusal]:
-    action, task = s.action, s.task
-    if action.starts_task or not action.has(*_GUARD):
-        return
-    why, cause, lowest = "", task.changed_by, lowest_generation(task)
-    certainty: Certainty = "unknown"
-    guard, number = action.text(*_GUARD) or "", action.number(*_GUARD)
-    if reading := dict(task.readings_of("generation")).get(guard):
-        order, read = order_before(task, reading), f"{reading.taken_by.name} read this generation"
-        if order == "same":
-            return
-        if order == "higher":
-            certainty, why = "due", f"the task has changed since {read}"
-        elif task.behavior and reading.taken_by.starts_task and not reading.states <= AT_REST:
-            certainty, why = (
-                "race",
-                f"the task may have changed since {read}, before it was at rest",
-            )
-    elif s.is_own and any(guard in other.readings for other in s.state.recent):
-        certainty, why = "race", "this is another task's generation, which matches only by chance"
-    elif number is not None and number < lowest:
-        certainty, why = "due", f"the task's generation is at least {lowest}"
-    elif number is not None and task.behavior:
-        is_off = number > lowest + _MANY_UPDATES or (number == lowest and task.reachable.is_settled)
-        certainty = "probable" if is_off else "choice"
-        why = "the task will hardly have" if is_off else "nothing fixes whether the task has"
-        why += f" the generation {number}"
-    yield Refusal("guard.mismatch-refused", _MISMATCH, why, certainty, _GUARD, cause)
+def _rest_of_reply(
+    ctx: RuleContext, order: Order, symbol: str, why: str, cause: Action
+) -> Statements:
+    """Say what else follows from the order of the first Task's generation to an earlier one."""
+    if ctx.aspect == "events" and not ctx.action.resumes:
+        why = f"each update comes after {cause.name} read the generation, and adds 1"
+        tree = everywhere(_IN_UPDATES, compared("higher", symbol))
+        yield ctx.must("generation.in-events", tree, why, cause)
+    elif ctx.aspect == "body" and order == "same":
+        tree = all_of(*(ctx.on_task(path, compared("not higher", symbol)) for path in _IN_PARTS))
+        yield ctx.assumed(
+            "timeline.ordered", tree, f"{why}, so no part of it has a higher one", cause
+        )
+    elif ctx.action.operation == op.CANCEL and order == "not lower":
+        why = "a cancel changes the task's status, which adds 1"
+        tree = wherever(("generation",), compared("higher", symbol))
+        yield ctx.likely("generation.advances", tree, why, cause)
 
 
-@draft_rule(GET, requirements=["poll.immediate", "poll.held", "poll.may-return-early"])
-def poll_waits_for_a_change(s: RuleContext) -> Iterator[Prediction | AllowedReply | Hang]:
-    action, task, symbol = s.action, s.task, s.action.text("currentGeneration") or ""
-    reading = dict(task.readings_of("generation")).get(symbol)
-    order, number = reading and order_before(task, reading), action.number("currentGeneration")
-    is_behind = order == "higher" or (number is not None and number < lowest_generation(task))
+@cites("guard.mismatch-refused")
+@draft_rule(*op.SENDS)
+def guard_matches(ctx: RuleContext) -> Statements:
+    if ctx.action.has(*_GUARD) and not ctx.action.starts_task and (mismatch := _mismatch(ctx)):
+        (certainty, why), errors = mismatch, ("TaskGenerationMismatchError",)
+        yield Refusal("guard.mismatch-refused", errors, why, certainty, _GUARD, ctx.task.changed_by)
+
+
+def _mismatch(ctx: RuleContext) -> tuple[Certainty, str] | None:
+    """Tell how surely a guard differs from its task's generation, and why. None if it does not."""
+    task, guard, number = ctx.task, ctx.action.text(*_GUARD) or "", ctx.action.number(*_GUARD)
+    if reading := task.readings_of("generation").get(guard):
+        return _mismatch_of_reading(task, reading)
+    if ctx.is_own and any(guard in other.readings for other in ctx.state.recent):
+        return "race", "this is another task's generation, which matches only by chance"
+    return ("unknown", "") if number is None else _mismatch_of_number(task, number)
+
+
+def _mismatch_of_reading(task: Task, reading: Reading) -> tuple[Certainty, str] | None:
+    order, read = _order_before(task, reading), f"{reading.taken_by.name} read this generation"
+    if order == "same":
+        return None
+    if order == "higher":
+        return "due", f"the task has changed since {read}"
+    if task.behavior and reading.taken_by.starts_task and not reading.states <= AT_REST:
+        return "race", f"the task may have changed since {read}, before it was at rest"
+    return "unknown", ""
+
+
+def _mismatch_of_number(task: Task, number: int) -> tuple[Certainty, str]:
+    lowest = _lowest_generation(task)
+    if number < lowest:
+        return "due", f"the task's generation is at least {lowest}"
+    if not task.behavior:
+        return "unknown", ""
+    if number > lowest + _MANY_UPDATES or (number == lowest and task.reachable.is_settled):
+        return "probable", f"the task will hardly have the generation {number}"
+    return "choice", f"nothing fixes whether the task has the generation {number}"
+
+
+@cites("poll.immediate", "poll.held", "poll.may-return-early")
+@draft_rule(op.GET)
+def poll_waits_for_a_change(ctx: RuleContext) -> Statements:
+    action, task, symbol = ctx.action, ctx.task, ctx.action.text("currentGeneration") or ""
+    reading, number = task.readings_of("generation").get(symbol), action.number("currentGeneration")
+    order, lowest = reading and _order_before(task, reading), _lowest_generation(task)
+    is_behind = order == "higher" or (number is not None and number < lowest)
     if is_behind or not action.has("currentGeneration"):
         why = "the task has passed this generation" if is_behind else "this is no long poll"
-        tree, why = Assertion("lt", _AT_ONCE_MS), f"{why}, so the agent answers at once"
-        yield Prediction("poll.immediate", "duration_ms", tree, why, s.cause, "likely")
+        why += ", so the agent answers at once"
+        yield Prediction("poll.immediate", "duration_ms", _AT_ONCE, why, ctx.cause, "likely")
         return
     if action.polls or not (reading or number):
         return
     why = "an agent may answer a long poll at once, with the task as it is"
-    yield AllowedReply("poll.may-return-early", "duration_ms", Assertion("lt", _AT_ONCE_MS), why)
+    yield AllowedReply("poll.may-return-early", "duration_ms", _AT_ONCE, why)
     if reading and task.behavior:
-        unchanged = member("generation", compared("same", symbol))
-        yield AllowedReply("poll.may-return-early", "body", unchanged, why, reading.taken_by)
-        unchanged = along(STATE, in_states(reading.states))
-        yield AllowedReply("poll.may-return-early", "body", unchanged, why, reading.taken_by)
-    is_ahead = number is not None and number > lowest_generation(task) + _MANY_UPDATES
-    if (order == "same" or is_ahead) and s.shown.is_settled and not action.overlaps:
-        why = (
-            f"the task stays {english(s.shown.states)} and never passes this generation, so an "
-            "agent should hold the request for as long as it likes"
-        )
+        for tree in member("generation", compared("same", symbol)), states.task_in(reading.states):
+            yield ctx.may("poll.may-return-early", tree, why, reading.taken_by)
+    is_ahead = number is not None and number > lowest + _MANY_UPDATES
+    if (order == "same" or is_ahead) and ctx.shown.is_settled and not action.overlaps:
+        why = f"the task stays {states.english(ctx.shown.states)} and never passes this generation"
+        why += ", so an agent should hold the request for as long as it likes"
         hint = "make the step `background`, and change the task in the next"
-        yield Hang("poll.held", why, hint, s.cause, is_race=True)
+        yield Hang("poll.held", why, hint, ctx.cause, is_race=True)
 
 
-@draft_rule(*STREAMS, about="events", requirements=["generation.never-repeats"])
-def updates_are_numbered_in_turn(s: RuleContext) -> Iterator[Prediction]:
-    if s.setting.rising:
+@cites("generation.never-repeats")
+@draft_rule(*op.STREAMS, about="events")
+def updates_are_numbered_in_turn(ctx: RuleContext) -> Statements:
+    if ctx.setting.rising:
         why = "each update has a higher generation than the last"
-        yield Prediction("generation.never-repeats", "events", s.setting.rising, why)
+        yield ctx.must("generation.never-repeats", ctx.setting.rising, why)
 
 
-@draft_rule(*STREAMS, about="generation", requirements=["subscribe.resumes"])
-def resumed_stream_repeats_nothing(s: RuleContext) -> Iterator[Prediction]:
-    symbol, number = s.action.text("lastSeenGeneration"), s.action.number("lastSeenGeneration")
-    if symbol in s.task.readings or (number is not None and number <= lowest_generation(s.task)):
+@cites("subscribe.resumes")
+@draft_rule(*op.STREAMS, about="generation")
+def resumed_stream_repeats_nothing(ctx: RuleContext) -> Statements:
+    symbol, number = ctx.action.text("lastSeenGeneration"), ctx.action.number("lastSeenGeneration")
+    if symbol in ctx.task.readings or (
+        number is not None and number <= _lowest_generation(ctx.task)
+    ):
         later = compared("higher", symbol) if symbol and number is None else Assertion("gt", number)
-        trees = (wherever((*place, "generation"), later) for place in _places(s)[1:])
         why = "a resumed stream holds only updates after `lastSeenGeneration`"
-        yield Prediction("subscribe.resumes", "events", all_of(*trees), why, strength="assumed")
+        yield ctx.assumed("subscribe.resumes", everywhere(_IN_UPDATES, later), why)

@@ -1,35 +1,26 @@
 """What a page of tasks holds, and in which order."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from acts_tool.core.assertions.tree import Assertion, all_of, along, any_of, member, negate
 from acts_tool.core.expressions import WILDCARD
-from acts_tool.core.values import lookup
+from acts_tool.core.values import child
 from acts_tool.core.wording import plural
-from acts_tool.protocol.actions import LIST, Action
-from acts_tool.protocol.agent_state import MOST_FOLLOWED, Page, Task
+from acts_tool.protocol import actions as op
+from acts_tool.protocol import states
+from acts_tool.protocol.actions import Action
+from acts_tool.protocol.agent_state import MOST_FOLLOWED, Task
 from acts_tool.protocol.prose import DEFAULT_PAGE_SIZE, LARGEST_PAGE_SIZE
-from acts_tool.protocol.rule import RuleContext, rule
-from acts_tool.protocol.rules.ids import context_ids, exactly, own_id, task_ids
-from acts_tool.protocol.statements import AllowedReply, Prediction, Strength
-from acts_tool.protocol.states import ANY_STATE, english, named
-from acts_tool.protocol.trees import (
-    ABSENT,
-    STATE,
-    at_least,
-    at_most,
-    equals,
-    has,
-    in_states,
-    on_task,
-    one_of,
-    wherever,
-)
+from acts_tool.protocol.rule import RuleContext, Statements, cites, rule
+from acts_tool.protocol.rules.ids import exactly
+from acts_tool.protocol.states import ANY_STATE
+from acts_tool.protocol.trees import at_least, at_most, equals, has, lacks, one_of, wherever
 
-PRESENT = range(2025, 2080)
+_PRESENT = range(2025, 2080)
 """The years in which a test may run. No finding depends on the clock."""
+IS_LAST_PAGE = member("nextPageToken", equals(""))
+HAS_NEXT_PAGE = member("nextPageToken", negate(equals("")))
 
 
 class _Matches(NamedTuple):
@@ -38,7 +29,7 @@ class _Matches(NamedTuple):
     sure: list[Task]
     possible: list[Task] | None
     """None if there may be others."""
-    cause: Action | None
+    cause: Action | None = None
 
 
 def _page_size(action: Action) -> int:
@@ -48,215 +39,197 @@ def _page_size(action: Action) -> int:
     return size if size and size > 0 else LARGEST_PAGE_SIZE
 
 
-def _page_before(s: RuleContext) -> Page | None:
-    return s.state.pages.get(s.action.text("pageToken") or "")
+def wanted_states(action: Action) -> states.States:
+    """Return the states that a list's filter lets through."""
+    return ANY_STATE & {action.text("status")} or ANY_STATE
 
 
-def _matches(s: RuleContext) -> _Matches | None:
-    action, name = s.action, s.action.text("contextId")
-    context, since = s.state.contexts.get(name or ""), action.text("statusTimestampAfter") or ""
-    year = int(since[:4]) if re.match(r"[0-9]{4}-", since) else None
-    if year and year > PRESENT[-1]:
-        return _Matches([], [], None)
-    if context is None:
-        is_unused = name and s.state.is_complete and s.setting.absence(name) == "certain"
-        return _Matches([], [], None) if is_unused else None
-    if len(context.tasks) > MOST_FOLLOWED:
-        return None
-    tasks, state = [s.state.tasks[key] for key in context.tasks], action.text("status")
-    wanted = frozenset([state]) if state in ANY_STATE and state else ANY_STATE
-    is_timeless = not action.has("statusTimestampAfter") or (year and year < PRESENT[0])
-    is_exact = state in ANY_STATE or not action.has("status")
+def _year_asked_for(action: Action) -> int | None:
+    found = re.match(r"([0-9]{4})-", action.text("statusTimestampAfter") or "")
+    return int(found[1]) if found else None
+
+
+def asks_for_the_future(action: Action) -> bool:
+    """Tell whether a list's filter by time lets no task through."""
+    return (_year_asked_for(action) or 0) > _PRESENT[-1]
+
+
+def _matches(ctx: RuleContext) -> _Matches:
+    action, name = ctx.action, ctx.action.text("contextId")
+    context = ctx.state.contexts.get(name or "")
+    is_unused = name and ctx.state.is_complete and ctx.setting.absence(name) == "certain"
+    if asks_for_the_future(action) or (context is None and is_unused):
+        return _Matches([], [])
+    if context is None or len(context.tasks) > MOST_FOLLOWED:
+        return _Matches([], None)
+    tasks, wanted = [ctx.state.tasks[key] for key in context.tasks], wanted_states(action)
+    since, year = action.text("statusTimestampAfter"), _year_asked_for(action)
+    is_timeless = not action.has("statusTimestampAfter") or (year and year < _PRESENT[0])
+    is_exact = wanted != ANY_STATE or not action.has("status")
     # The bound is inclusive, so a task is never older than a timestamp of its own.
     recent = (task for task in tasks if is_timeless or since in task.timestamps)
     sure = [task for task in recent if task.exists and task.reachable.states <= wanted and is_exact]
     possible = [task for task in tasks if task.reachable.states & wanted]
     # An agent that is not scripted may add tasks of its own.
-    is_closed = context.is_private and s.state.is_complete and all(t.is_scripted for t in tasks)
+    is_closed = context.is_private and ctx.state.is_complete and all(t.is_scripted for t in tasks)
     return _Matches(sure, possible if is_closed else None, context.origin)
 
 
-def exact_matches(s: RuleContext) -> list[Task]:
+def exact_matches(ctx: RuleContext) -> list[Task]:
     """Return the tasks of a list's first page on, if all of them are known."""
-    matches = _matches(s)
-    is_known = matches and matches.possible == matches.sure and not s.action.has("pageToken")
-    return matches.sure if matches and is_known else []
+    sure, possible, _ = _matches(ctx)
+    return sure if possible == sure and not ctx.action.has("pageToken") else []
 
 
-@rule(LIST, about="artifacts", requirements="list.artifacts-omitted")
-def artifacts_are_left_out(s: RuleContext) -> Iterator[Prediction]:
-    if lookup(s.action.params, ("includeArtifacts",)) is False or not s.action.has(
-        "includeArtifacts"
-    ):
+@cites("list.artifacts-omitted")
+@rule(op.LIST, about="artifacts")
+def artifacts_are_left_out(ctx: RuleContext) -> Statements:
+    is_off = child(ctx.action.params, "includeArtifacts") is False
+    if is_off or not ctx.action.has("includeArtifacts"):
         why = "without `includeArtifacts: true`, a listed task has no `artifacts` at all"
-        tree = wherever(("tasks", WILDCARD), member("artifacts", ABSENT))
-        yield Prediction("list.artifacts-omitted", "body", tree, why)
+        yield ctx.must("list.artifacts-omitted", ctx.each_task(lacks("artifacts")), why)
 
 
-@rule(LIST, about="tasks", requirements="list.page-size-capped list.default-page-size")
-def page_is_capped(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
-    size, is_given = _page_size(s.action), s.action.has("pageSize")
-    requirement = "list.page-size-capped" if is_given else "list.default-page-size"
+@cites("list.page-size-capped", "list.default-page-size")
+@rule(op.LIST, about="tasks")
+def page_is_capped(ctx: RuleContext) -> Statements:
+    size, is_given = _page_size(ctx.action), ctx.action.has("pageSize")
+    basis = "list.page-size-capped" if is_given else "list.default-page-size"
     why = f"this page holds at most {plural(size, 'task')}"
-    yield Prediction(requirement, "body", wherever(("tasks",), at_most(size)), why)
+    yield ctx.must(basis, wherever(("tasks",), at_most(size)), why)
     if is_given and size > 1:
         why = "an agent may return fewer tasks than `pageSize`"
-        yield AllowedReply(requirement, "body", member("tasks", at_most(size - 1)), why)
+        yield ctx.may(basis, member("tasks", at_most(size - 1)), why)
 
 
-@rule(
-    LIST,
-    about="pageSize totalSize nextPageToken",
-    requirements="list.next-token-present list.reports-page-size list.reports-total",
-)
-def page_describes_itself(s: RuleContext) -> Iterator[Prediction]:
+@cites("list.next-token-present", "list.reports-page-size", "list.reports-total")
+@rule(op.LIST, about="pageSize totalSize nextPageToken")
+def page_describes_itself(ctx: RuleContext) -> Statements:
     why = "every page has `nextPageToken`, which is empty on the last"
     tree = member("nextPageToken", Assertion("type", "string"))
-    yield Prediction("list.next-token-present", "body", tree, why)
-    why = f"the page size that is applied is at most {_page_size(s.action)}"
-    tree = wherever(("pageSize",), Assertion("lte", _page_size(s.action)))
-    yield Prediction("list.reports-page-size", "body", tree, why, strength="assumed")
+    yield ctx.must("list.next-token-present", tree, why)
+    why = f"the page size that is applied is at most {_page_size(ctx.action)}"
+    tree = wherever(("pageSize",), Assertion("lte", _page_size(ctx.action)))
+    yield ctx.assumed("list.reports-page-size", tree, why)
     tree = wherever(("totalSize",), Assertion("gte", 0))
-    yield Prediction("list.reports-total", "body", tree, "a total is never negative")
+    yield ctx.must("list.reports-total", tree, "a total is never negative")
 
 
-@rule(LIST, about="contextId state", requirements="list.context-filter list.status-filter")
-def filters_hold(s: RuleContext) -> Iterator[Prediction]:
-    if name := s.action.text("contextId"):
-        tree = on_task(
-            s.action,
-            ("contextId",),
-            exactly(name, context_ids(s) if name in s.state.contexts else ()),
-        )
-        yield Prediction("list.context-filter", "body", tree, "the list is filtered by `contextId`")
-    if (state := s.action.text("status")) and state in ANY_STATE:
-        why = f"the list is filtered by the state {english([state])}"
-        yield Prediction("list.status-filter", "body", on_task(s.action, STATE, equals(state)), why)
+@cites("list.context-filter", "list.status-filter")
+@rule(op.LIST, about="contextId state")
+def filters_hold(ctx: RuleContext) -> Statements:
+    if name := ctx.action.text("contextId"):
+        is_it = exactly(name, ctx.context_ids if name in ctx.state.contexts else ())
+        why = "the list is filtered by `contextId`"
+        yield ctx.must("list.context-filter", ctx.on_task(("contextId",), is_it), why)
+    if (wanted := wanted_states(ctx.action)) != ANY_STATE:
+        why = f"the list is filtered by the state {states.english(wanted)}"
+        yield ctx.must("list.status-filter", ctx.tasks_in(wanted), why)
 
 
-@rule(
-    LIST,
-    about="tasks totalSize nextPageToken",
-    requirements="list.holds-matches list.last-token-empty",
-)
-def list_holds_no_more_than_the_context(s: RuleContext) -> Iterator[Prediction]:
-    matches = _matches(s)
-    if matches is None or matches.possible is None:
+@cites("list.holds-matches", "list.last-token-empty")
+@rule(op.LIST, about="tasks totalSize nextPageToken")
+def list_holds_no_more_than_the_context(ctx: RuleContext) -> Statements:
+    _, possible, cause = _matches(ctx)
+    if possible is None:
         return
-    count, cause, action = len(matches.possible), matches.cause, s.action
+    count, size, page = len(possible), _page_size(ctx.action), ctx.page_before
     how_many = f"at most {plural(count, 'task')}" if count else "no task"
     why = f"{how_many} can match the filter"
-    trees = [
-        wherever(("tasks",), at_most(count)),
-        wherever(("totalSize",), Assertion("lte", count)),
-    ]
-    yield Prediction("list.holds-matches", "body", all_of(*trees), why, cause)
-    listed = page.number if (page := _page_before(s)) else 0  # a page holds a task or more
-    if count <= 1 and _page_size(action) > count:
+    total = wherever(("totalSize",), Assertion("lte", count))
+    tree = all_of(wherever(("tasks",), at_most(count)), total)
+    yield ctx.must("list.holds-matches", tree, why, cause)
+    if count <= 1 and size > count:
         why = f"{why}, so this is the last page"
-        tree = member("nextPageToken", equals(""))
-        yield Prediction("list.last-token-empty", "body", tree, why, cause)
-    elif count - listed <= _page_size(action):
+        yield ctx.must("list.last-token-empty", IS_LAST_PAGE, why, cause)
+    elif count - (page.number if page else 0) <= size:  # each earlier page held a task or more
         why = f"{why}, so none is left for another page"
-        tree = member("nextPageToken", equals(""))
-        yield Prediction("list.last-token-empty", "body", tree, why, cause, "likely")
-    inside = {task.id for task in matches.possible}
-    if outside := [name for name in task_ids(s) if name and name not in inside]:
-        why = "that task does not match the filter"
-        tree = on_task(action, ("id",), negate(one_of(outside)))
-        yield Prediction("list.holds-matches", "body", tree, why, cause, "assumed")
-    if states := frozenset().union(*(task.reachable.states for task in matches.possible)):
-        why = f"the tasks that match are {english(states)}"
-        tree = on_task(action, STATE, in_states(states))
-        yield Prediction("list.holds-matches", "body", tree, why, cause, "assumed")
+        yield ctx.likely("list.last-token-empty", IS_LAST_PAGE, why, cause)
+    inside = {task.id for task in possible}
+    if outside := [name for name in ctx.task_ids if name not in inside]:
+        tree = ctx.on_task(("id",), negate(one_of(outside)))
+        yield ctx.assumed("list.holds-matches", tree, "that task does not match the filter", cause)
+    if reachable := frozenset().union(*(task.reachable.states for task in possible)):
+        why = f"the tasks that match are {states.english(reachable)}"
+        yield ctx.assumed("list.holds-matches", ctx.tasks_in(reachable), why, cause)
 
 
-@rule(
-    LIST,
-    about="tasks totalSize nextPageToken",
-    requirements="list.reports-total list.holds-matches list.cursor-pages",
-)
-def list_holds_what_matches(s: RuleContext) -> Iterator[Prediction]:
-    matches, action = _matches(s), s.action
-    if matches is None or not matches.sure:
+@cites("list.reports-total", "list.holds-matches", "list.cursor-pages")
+@rule(op.LIST, about="tasks totalSize nextPageToken")
+def list_holds_what_matches(ctx: RuleContext) -> Statements:
+    sure, possible, cause = _matches(ctx)
+    if not sure:
         return
-    count, cause, size = len(matches.sure), matches.cause, _page_size(action)
+    count, size = len(sure), _page_size(ctx.action)
     why = f"{plural(count, 'known task')} {'matches' if count == 1 else 'match'} the filter"
     # An agent may purge a task that has ended, or list none to a caller whom it does not know.
-    has_ended = any(task.reachable.has_ended for task in matches.sure)
-    strength: Strength = "assumed" if has_ended else "implied"
-    tree = wherever(("totalSize",), Assertion("gte", count))
-    yield Prediction("list.reports-total", "body", tree, why, cause, strength)
-    if action.has("pageToken"):
+    predict = ctx.assumed if any(task.reachable.has_ended for task in sure) else ctx.implied
+    yield predict(
+        "list.reports-total", wherever(("totalSize",), Assertion("gte", count)), why, cause
+    )
+    if ctx.action.has("pageToken"):
         return
-    more = member("nextPageToken", negate(equals("")))
-    names = [task.id for task in matches.sure if task.id]
-    listed = [along(("tasks", WILDCARD, "id"), equals(name)) for name in names]
-    whole = all_of(member("tasks", at_least(count)), *listed)
-    yield Prediction("list.holds-matches", "body", any_of(whole, more), why, cause, strength)
+    listed = [along(("tasks", WILDCARD, "id"), equals(task.id)) for task in sure if task.id]
+    tree = all_of(member("tasks", at_least(count)), *listed)
+    yield predict("list.holds-matches", any_of(tree, HAS_NEXT_PAGE), why, cause)
     if count > size:
-        why = f"{why}, which is more than a page"
-        yield Prediction("list.cursor-pages", "body", more, why, cause, "assumed")
-    tree = whole if count <= size else member("tasks", at_least(size))
-    if matches.possible is not None:
-        yield Prediction("list.holds-matches", "body", tree, why, cause, "assumed")
+        tree, why = member("tasks", at_least(size)), f"{why}, which is more than a page"
+        yield ctx.assumed("list.cursor-pages", HAS_NEXT_PAGE, why, cause)
+    if possible is not None:
+        yield ctx.assumed("list.holds-matches", tree, why, cause)
 
 
-@rule(LIST, about="id", requirements="list.only-visible")
-def list_hides_other_users_tasks(s: RuleContext) -> Iterator[Prediction]:
-    if foreign := s.setting.foreign_task:
+@cites("list.only-visible")
+@rule(op.LIST, about="id")
+def list_hides_other_users_tasks(ctx: RuleContext) -> Statements:
+    if foreign := ctx.setting.foreign_task:
         why = "a list holds only tasks that the caller may see"
-        tree = on_task(s.action, ("id",), negate(equals(foreign)))
-        yield Prediction("list.only-visible", "body", tree, why, strength="assumed")
+        yield ctx.assumed("list.only-visible", ctx.on_task(("id",), negate(equals(foreign))), why)
 
 
-@rule(LIST, about="id", requirements="list.cursor-pages")
-def next_page_repeats_nothing(s: RuleContext) -> Iterator[Prediction]:
-    if (page := _page_before(s)) and page.ids:
+@cites("list.cursor-pages")
+@rule(op.LIST, about="id")
+def next_page_repeats_nothing(ctx: RuleContext) -> Statements:
+    if (page := ctx.page_before) and page.ids:
         why = f"this page comes after that of {page.listed_by.name}, which held that task"
-        tree = on_task(s.action, ("id",), negate(one_of(page.ids)))
-        yield Prediction("list.cursor-pages", "body", tree, why, page.listed_by, "likely")
+        tree = ctx.on_task(("id",), negate(one_of(page.ids)))
+        yield ctx.likely("list.cursor-pages", tree, why, page.listed_by)
 
 
-@rule(LIST, about="id state", requirements="list.newest-first", versions=("1.0",))
-def newest_comes_first(s: RuleContext) -> Iterator[Prediction]:
-    tasks = exact_matches(s)
+@cites("list.newest-first")
+@rule(op.LIST, about="id state", versions=("1.0",))
+def newest_comes_first(ctx: RuleContext) -> Statements:
+    tasks = sorted(exact_matches(ctx), key=lambda task: -task.last_change.index)
     # The order is known only if each task came to rest within the request that changed it.
-    if not all(task.reachable.is_settled and task.decided_by is task.changed_by for task in tasks):
-        return
-    ordered = sorted(tasks, key=lambda task: -(task.changed_by or task.origin).index)
-    for position, task in enumerate(ordered[:5] if ordered[1:] else ()):
-        cause = task.changed_by or task.origin
+    is_known = all(t.reachable.is_settled and t.decided_by is t.changed_by for t in tasks)
+    for position, task in enumerate(tasks[:5] if is_known and tasks[1:] else ()):
+        cause = task.last_change
         why = f"the latest task comes first, so number {position + 1} is that of {cause.name}"
-        others = [other.id for other in ordered if other is not task and other.id]
-        trees = [wherever(("tasks", position, *STATE), in_states(task.reachable.states))]
-        trees += [wherever(("tasks", position, "id"), own_id(task.id, others))]
-        yield Prediction("list.newest-first", "body", all_of(*trees), why, cause, "assumed")
+        state = wherever(("tasks", position, *states.PATH), states.one_of(task.reachable.states))
+        name = wherever(("tasks", position, "id"), exactly(task.id, (t.id for t in tasks)))
+        yield ctx.assumed("list.newest-first", all_of(state, name), why, cause)
 
 
-@rule(LIST, about="tasks totalSize nextPageToken", requirements="list.holds-matches")
-def other_tests_share_the_list(s: RuleContext) -> Iterator[AllowedReply]:
-    since = s.action.text("statusTimestampAfter") or "0"
-    if not s.action.has("contextId") and since[0].isdigit() and since[:4] <= str(PRESENT[0]):
-        why = "without a `contextId`, the list also holds the tasks of other tests"
-        busy = all_of(
-            member("tasks", at_least(min(_page_size(s.action), 10))),
-            member("totalSize", Assertion("gte", 1000)),
-            member("nextPageToken", negate(equals(""))),
-        )
-        yield AllowedReply("list.holds-matches", "body", busy, why, is_race=True)
+@cites("list.holds-matches")
+@rule(op.LIST, about="tasks totalSize nextPageToken")
+def other_tests_share_the_list(ctx: RuleContext) -> Statements:
+    action, since = ctx.action, ctx.action.text("statusTimestampAfter") or "0"
+    if action.has("contextId") or not since[0].isdigit() or since[:4] > str(_PRESENT[0]):
+        return
+    why = "without a `contextId`, the list also holds the tasks of other tests"
+    is_full = member("tasks", at_least(min(_page_size(action), 10)))
+    is_busy = all_of(is_full, member("totalSize", Assertion("gte", 1000)), HAS_NEXT_PAGE)
+    yield ctx.race("list.holds-matches", is_busy, why)
+    if _page_size(action) > 1:
         why = "without a `contextId`, the list may hold any task of another test"
-        states = ANY_STATE & {s.action.text("status")} or named("REJECTED")
         other = all_of(
-            member("contextId", exactly("Qx7", context_ids(s))),
-            member("id", exactly("Qx7", task_ids(s))),
-            member("artifacts", ABSENT),
-            along(STATE, in_states(states)),
+            member("contextId", exactly("Qx7", ctx.context_ids)),
+            member("id", exactly("Qx7", ctx.task_ids)),
+            lacks("artifacts"),
+            states.task_in(ANY_STATE & {action.text("status")} or states.named("REJECTED")),
         )
-        if _page_size(s.action) > 1:
-            tree = along(("tasks", WILDCARD), other)
-            yield AllowedReply("list.holds-matches", "body", tree, why, is_race=True)
-        if own := list(filter(None, task_ids(s))) if not s.action.has("pageToken") else []:
-            why = "without a `contextId`, the first task may be that of another test"
-            first = along(("tasks", 0, "id"), all_of(has(), negate(one_of(own))))
-            yield AllowedReply("list.holds-matches", "body", first, why, is_race=True)
+        yield ctx.race("list.holds-matches", along(("tasks", WILDCARD), other), why)
+    if ctx.task_ids and not action.has("pageToken"):
+        why = "without a `contextId`, the first task may be that of another test"
+        first = along(("tasks", 0, "id"), all_of(has(), negate(one_of(ctx.task_ids))))
+        yield ctx.race("list.holds-matches", first, why)

@@ -1,41 +1,19 @@
 """Streams from A2A 1.1: resuming one, message updates, and live streams with their errors."""
 
-from collections.abc import Iterator
-
 from acts_tool.core.assertions.tree import Assertion, all_of, along, member, negate
 from acts_tool.core.expressions import WILDCARD
-from acts_tool.core.wording import code
-from acts_tool.protocol.actions import (
-    DELIVERIES,
-    EVENTFUL,
-    GET,
-    SEND,
-    STREAM,
-    STREAMS,
-    SUBSCRIBE,
-    UPDATES,
-    Action,
-)
-from acts_tool.protocol.rule import RuleContext, draft_rule, rule
-from acts_tool.protocol.rules.ids import exactly, task_ids
-from acts_tool.protocol.statements import AllowedReply, Hang, Prediction, Refusal, Strength
-from acts_tool.protocol.states import INTERRUPTED, WORKING, english
-from acts_tool.protocol.trees import (
-    STATE,
-    UNSET,
-    aspect_of,
-    equals,
-    has,
-    in_states,
-    on_task,
-    one_of,
-    payload,
-    wherever,
-)
+from acts_tool.protocol import actions as op
+from acts_tool.protocol import states
+from acts_tool.protocol.actions import Action
+from acts_tool.protocol.rule import RuleContext, Statements, cites, draft_rule, rule
+from acts_tool.protocol.rules.ids import exactly, names_the_task
+from acts_tool.protocol.statements import AllowedReply, Hang, Prediction, Refusal
+from acts_tool.protocol.states import INTERRUPTED, WORKING
+from acts_tool.protocol.trees import UNSET, equals, everywhere, has, one_of, wherever
 
-_EVERY = (WILDCARD,)
-_NO_ERROR = wherever(_EVERY, member("error", UNSET))
-_NO_MESSAGE_UPDATE = wherever(_EVERY, member("messageUpdate", UNSET))
+_NO_ERROR = wherever((WILDCARD,), member("error", UNSET))
+_NO_MESSAGE_UPDATE = wherever((WILDCARD,), member("messageUpdate", UNSET))
+_UPDATED_MESSAGE = (WILDCARD, "messageUpdate", "message")
 _REJECTIONS = (
     "live.late-subscribe-rejected",
     "live.unknown-kind-rejected",
@@ -44,179 +22,155 @@ _REJECTIONS = (
 )
 
 
-def _messages_meanwhile(s: RuleContext) -> list[Action]:
+def _messages_meanwhile(ctx: RuleContext) -> list[Action]:
     """Return the client's messages that the task accepts while the stream is open."""
-    sends = s.later.sends[len(s.task.sends) :] if s.later else ()
-    return [send for send in sends if send is not s.action and send.has("message")]
+    sends = ctx.later.sends[len(ctx.task.sends) :] if ctx.later else ()
+    return [send for send in sends if send is not ctx.action and send.has("message")]
 
 
-@draft_rule(SUBSCRIBE, about="events", requirements=["subscribe.may-restart", "subscribe.resumes"])
-def resumed_stream_starts_either_way(s: RuleContext) -> Iterator[AllowedReply]:
-    if s.action.resumes:
+@cites("subscribe.may-restart", "subscribe.resumes")
+@draft_rule(op.SUBSCRIBE, about="events")
+def resumed_stream_starts_either_way(ctx: RuleContext) -> Statements:
+    if ctx.action.resumes:
         why = "`lastSeenGeneration` is a hint, and an agent may start with the Task all the same"
-        yield AllowedReply("subscribe.may-restart", "events", member(0, has("task")), why)
+        yield ctx.may("subscribe.may-restart", has(0, "task"), why)
         why = "with `lastSeenGeneration`, an agent may go on with updates and send no Task"
-        is_update = negate(all_of(*(member(kind, UNSET) for kind in UPDATES)))
-        yield AllowedReply("subscribe.resumes", "events", member(0, is_update), why)
+        is_update = negate(all_of(*(member(kind, UNSET) for kind in op.UPDATES)))
+        yield ctx.may("subscribe.resumes", member(0, is_update), why)
 
 
-@draft_rule(SUBSCRIBE, requirements=["rest.task-routes"])
-def subscription_is_a_get(s: RuleContext) -> Iterator[Refusal]:
-    if s.action.raw and s.action.bindings == ("rest",) and s.action.raw.method == "POST":
+@cites("rest.task-routes")
+@draft_rule(op.SUBSCRIBE)
+def subscription_is_a_get(ctx: RuleContext) -> Statements:
+    if ctx.action.raw and ctx.action.bindings == ("rest",) and ctx.action.raw.method == "POST":
         yield Refusal("rest.task-routes", (), "at 1.1 only GET need subscribe", "choice")
 
 
-@draft_rule(*STREAMS, requirements=["stream.kept-when-interrupted", "stream.closes-at-terminal"])
-def interruption_should_not_close(s: RuleContext) -> Iterator[Hang | AllowedReply]:
-    action, requirement = s.action, "stream.kept-when-interrupted"
-    last = (s.later.reachable if s.later else s.shown).rests_in
-    if not s.behavior:
+@cites("stream.kept-when-interrupted", "stream.closes-at-terminal")
+@draft_rule(*op.STREAMS)
+def interruption_should_not_close(ctx: RuleContext) -> Statements:
+    if not ctx.behavior:
         return
+    action, basis = ctx.action, "stream.kept-when-interrupted"
+    first, last = ctx.reachable.rests_in, (ctx.later.reachable if ctx.later else ctx.shown).rests_in
     if last and action.reads_to_end and (last <= INTERRUPTED or last == WORKING):
-        why = f"the task stays {english(last)}, and its stream should stay open until it ends"
-        if action.is_live or (action.operation == STREAM and last <= INTERRUPTED):
-            yield Hang(requirement, why, "", s.cause, is_race=True)
-    first = s.reachable.rests_in
-    if first and first <= INTERRUPTED and action.operation == STREAM and not action.is_live:
-        why = f"keeping a stream open while its task is {english(first)} is only recommended"
-        tree = member(-1, payload(along(STATE, in_states(first))))
-        yield AllowedReply(requirement, "events", tree, why)
+        why = (
+            f"the task stays {states.english(last)}, and its stream should stay open until it ends"
+        )
+        if action.is_live or (action.operation == op.STREAM and last <= INTERRUPTED):
+            yield Hang(basis, why, "", ctx.cause, is_race=True)
+    if first and first <= INTERRUPTED and action.operation == op.STREAM and not action.is_live:
+        why = f"keeping a stream open while its task is {states.english(first)} is only recommended"
+        yield ctx.may(basis, member(-1, states.event_in(first)), why)
         if action.stays_open:
-            yield AllowedReply(requirement, "duration_ms", Assertion("lte", 0), why)
+            yield AllowedReply(basis, "duration_ms", Assertion("lte", 0), why)
 
 
-@rule(
-    *EVENTFUL,
-    about="events",
-    requirements=[
-        "version.no-message-update-at-1-0",
-        "webhook.version",
-        "live.error-only-to-caller",
-    ],
-    versions=("1.1",),
-)
-def newer_events_are_withheld(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
-    action, requirement = s.action, "version.no-message-update-at-1-0"
+@cites("version.no-message-update-at-1-0", "webhook.version", "live.error-only-to-caller")
+@rule(*op.EVENTFUL, about="events", versions=("1.1",))
+def newer_events_are_withheld(ctx: RuleContext) -> Statements:
+    action, basis = ctx.action, "version.no-message-update-at-1-0"
     if not action.is_live:
         why = "a StreamError goes only to the live stream whose request it rejects"
-        yield Prediction("live.error-only-to-caller", "events", _NO_ERROR, why)
-    if action.operation == DELIVERIES and s.task.webhook_versions == {"1.0"}:
+        yield ctx.must("live.error-only-to-caller", _NO_ERROR, why)
+    if action.operation == op.DELIVERIES and ctx.task.webhook_versions == {"1.0"}:
         why = "the config is one of A2A 1.0, which has no message update"
-        yield Prediction("webhook.version", "events", _NO_MESSAGE_UPDATE, why)
+        yield ctx.must("webhook.version", _NO_MESSAGE_UPDATE, why)
     elif action.version == "1.0":
         why = "a client of A2A 1.0 is never sent a message update"
-        yield Prediction(requirement, "events", _NO_MESSAGE_UPDATE, why)
-        if (sent := _messages_meanwhile(s)) and s.setting.gapless:
+        yield ctx.must(basis, _NO_MESSAGE_UPDATE, why)
+        if (sent := _messages_meanwhile(ctx)) and ctx.setting.gapless:
             why = f"{why}, so the message of {sent[0].name} leaves a gap in its generations"
-            has_gap = negate(s.setting.gapless)
-            yield Prediction(requirement, "events", has_gap, why, sent[0], "likely")
+            yield ctx.likely(basis, negate(ctx.setting.gapless), why, sent[0])
 
 
-@draft_rule(
-    *STREAMS,
-    about="events",
-    requirements=["generation.message-update", "live.snapshot-reflects-request"],
-)
-def client_messages_are_streamed(s: RuleContext) -> Iterator[Prediction]:
-    action, task, requirement = s.action, s.later or s.task, "generation.message-update"
-    update = (WILDCARD, "messageUpdate")
-    tree = wherever((*update, "message", "role"), equals("ROLE_USER"))
+@cites("generation.message-update", "live.snapshot-reflects-request")
+@draft_rule(*op.STREAMS, about="events")
+def client_messages_are_streamed(ctx: RuleContext) -> Statements:
+    action, task, basis = ctx.action, ctx.later or ctx.task, "generation.message-update"
     why = "a message update holds a client's message, and the agent's come in status updates"
-    yield Prediction(requirement, "events", tree, why, strength="implied")
-    if s.task.id:
-        tree = wherever((*update, "taskId"), exactly(s.task.id, task_ids(s) if s.is_own else ()))
-        yield Prediction(requirement, "events", tree, "an update names its own task", s.origin)
-    if action.resumes or not task.knows_configs or (action.overlaps and not s.later):
+    yield ctx.implied(basis, wherever((*_UPDATED_MESSAGE, "role"), equals("ROLE_USER")), why)
+    if ctx.task.id:
+        tree = wherever((WILDCARD, "messageUpdate", "taskId"), names_the_task(ctx))
+        yield ctx.must(basis, tree, "an update names its own task", ctx.origin)
+    if action.resumes or not task.knows_all_changes or (action.overlaps and not ctx.later):
         return
-    if sent := _messages_meanwhile(s):
-        why = f"a client of A2A 1.1 gets a message update for the message of {sent[0].name}"
+    if sent := _messages_meanwhile(ctx):
         if action.reads_to_end:
-            yield Prediction(
-                requirement, "events", negate(_NO_MESSAGE_UPDATE), why, sent[0], "likely"
-            )
+            why = f"a client of A2A 1.1 gets a message update for the message of {sent[0].name}"
+            yield ctx.likely(basis, negate(_NO_MESSAGE_UPDATE), why, sent[0])
         if action.is_live and all(texts := [send.first_text for send in sent]):
             why = "the first Task holds the opening message, and only accepted ones follow"
-            tree = wherever((*update, "message", "parts", 0, "text"), one_of(texts))
-            yield Prediction("live.snapshot-reflects-request", "events", tree, why, None, "assumed")
+            tree = wherever((*_UPDATED_MESSAGE, "parts", 0, "text"), one_of(texts))
+            yield ctx.assumed("live.snapshot-reflects-request", tree, why)
     else:
+        is_sure = (action.is_live or action.operation == op.SUBSCRIBE) and not task.may_be_stale
         why = "no message is added to the task after the stream's first Task"
-        is_sure = action.is_live or action.operation == SUBSCRIBE
-        strength: Strength = "assumed" if is_sure and not task.may_be_stale else "likely"
-        yield Prediction(requirement, "events", _NO_MESSAGE_UPDATE, why, strength=strength)
+        yield (ctx.assumed if is_sure else ctx.likely)(basis, _NO_MESSAGE_UPDATE, why)
 
 
-@draft_rule(requirements=_REJECTIONS)
-def later_request_is_acceptable(s: RuleContext) -> Iterator[Refusal]:
+@cites(*_REJECTIONS)
+@draft_rule()
+def later_request_is_acceptable(ctx: RuleContext) -> Statements:
     """Give the grounds on which a live stream rejects a request after its first."""
-    action, declined = s.action, s.behavior and s.behavior.declines
+    action, behavior = ctx.action, ctx.behavior
     if action.live_task is None:
         return
-    if action.operation == SUBSCRIBE:
-        yield Refusal(_REJECTIONS[0], (), "only a stream's first request may be `subscribe`")
+    late_subscribe, unknown_kind, other_task, declined = _REJECTIONS
+    if action.operation == op.SUBSCRIBE:
+        yield Refusal(late_subscribe, (), "only a stream's first request may be `subscribe`")
     elif action.operation is None:
-        yield Refusal(_REJECTIONS[1], (), "the request is of an unknown kind")
+        yield Refusal(unknown_kind, (), "the request is of an unknown kind")
     elif action.task_id != action.live_task:
-        is_other = s.is_own or s.setting.absence(action.task_id or "")
         why = "the request names another task than the stream's"
-        yield Refusal(_REJECTIONS[2], (), why, "due" if is_other else "unknown")
-    elif s.behavior and declined and (action.first_text or "").startswith(declined):
-        yield Refusal(_REJECTIONS[3], (), f"{code(s.behavior.name)} declines this message")
-    elif not (s.behavior and s.behavior.after_message):
-        yield Refusal(_REJECTIONS[3], (), "", "unknown")
+        yield Refusal(other_task, (), why, "due" if ctx.is_own or ctx.absence else "unknown")
+    elif behavior and behavior.declines and (action.first_text or "").startswith(behavior.declines):
+        yield Refusal(declined, (), f"{behavior} declines this message")
+    elif not (behavior and behavior.after_message):
+        yield Refusal(declined, (), "", "unknown")
 
 
-@draft_rule(
-    *STREAMS,
-    about="events ack",
-    requirements=[*_REJECTIONS, "live.error-keeps-stream", "live.ack-is-task"],
-)
-def rejection_is_a_stream_error(s: RuleContext) -> Iterator[Prediction | AllowedReply]:
-    action, task = s.action, s.later
+@cites(*_REJECTIONS, "live.error-keeps-stream", "live.ack-is-task")
+@draft_rule(*op.STREAMS, about="events ack")
+def rejection_is_a_stream_error(ctx: RuleContext) -> Statements:
+    action, task = ctx.action, ctx.later
     if not (action.is_live and task):
         return
     if action.reads_to_end:
         why = "a StreamError leaves the stream open, which goes on until the task ends"
-        yield Prediction(
-            "live.error-keeps-stream", "events", member(-1, member("error", UNSET)), why
-        )
+        yield ctx.must("live.error-keeps-stream", along((-1, "error"), UNSET), why)
     if task.id:
-        tree = member("id", exactly(task.id, task_ids(s)))
+        tree = member("id", exactly(task.id, ctx.task_ids))
         why = "an acknowledgement is the stream's own task"
         yield Prediction("live.ack-is-task", "ack", tree, why, strength="implied")
     rejected = [each for each in task.refusals if each.request.index == action.index]
-    # Only gRPC is sure to bring a StreamError down the stream.
-    for _, why, requirement in rejected[:1] if "grpc" in action.bindings else ():
-        named = requirement if requirement in _REJECTIONS else "live.may-decline"
-        yield Prediction(named, "events", negate(_NO_ERROR), f"{why}, so it gets a StreamError")
-    if not task.knows_configs:
-        why = "an agent may accept each of these requests"
-        yield from [] if rejected else [AllowedReply("live.may-decline", "events", _NO_ERROR, why)]
+    if rejected and "grpc" in action.bindings:  # only gRPC is sure to bring it down the stream
+        _, why, requirement = rejected[0]
+        basis = requirement if requirement in _REJECTIONS else "live.may-decline"
+        yield ctx.must(basis, negate(_NO_ERROR), f"{why}, so it gets a StreamError")
+    accepted = [send.message_id for send in task.sends if send.message_id]
+    if not rejected and task.knows_all_changes:
+        yield ctx.assumed("live.may-decline", _NO_ERROR, "the agent has no request to reject")
     elif not rejected:
-        why = "the agent has no request to reject"
-        yield Prediction("live.may-decline", "events", _NO_ERROR, why, strength="assumed")
-    elif accepted := [name for send in task.sends if (name := send.message_id)]:
-        tree = wherever((*_EVERY, "error", "referenceId"), negate(one_of(accepted)))
+        yield ctx.may("live.may-decline", _NO_ERROR, "an agent may accept each of these requests")
+    elif task.knows_all_changes and accepted:
+        tree = wherever((WILDCARD, "error", "referenceId"), negate(one_of(accepted)))
         why = "a StreamError names the request that it rejects, and that one is accepted"
-        yield Prediction("live.may-decline", "events", tree, why, strength="assumed")
+        yield ctx.assumed("live.may-decline", tree, why)
 
 
-@draft_rule(
-    *(SEND, GET, *STREAMS),
-    about="timeline history messageUpdate",
-    requirements=["live.error-changes-nothing"],
-)
-def refused_message_leaves_no_trace(s: RuleContext) -> Iterator[Prediction]:
-    action, task = s.action, s.later or s.task
-    accepted = (*task.sends, action)
-    for request, _, _ in task.refusals if task.knows_configs else ():
+@cites("live.error-changes-nothing")
+@draft_rule(op.SEND, op.GET, *op.STREAMS, about="timeline history messageUpdate")
+def refused_message_leaves_no_trace(ctx: RuleContext) -> Statements:
+    action, task, place = ctx.action, ctx.later or ctx.task, ctx.action.task_place
+    messages = [(*place, "timeline", WILDCARD, "message"), (*place, "history", WILDCARD)]
+    messages += [_UPDATED_MESSAGE] if ctx.aspect == "events" else []
+    for request, _, _ in task.refusals if task.knows_all_changes else ():
         for path in ("messageId",), ("parts", 0, "text"):
             value = request.text("message", *path)
-            if value and all(send.text("message", *path) != value for send in accepted):
-                places = ("timeline", WILDCARD, "message"), ("history", WILDCARD)
-                trees = [on_task(action, (*at, *path), negate(equals(value))) for at in places]
-                if action.operation in STREAMS:
-                    update = (WILDCARD, "messageUpdate", "message", *path)
-                    trees.append(wherever(update, negate(equals(value))))
+            if value and all(
+                send.text("message", *path) != value for send in (*task.sends, action)
+            ):
+                tree = everywhere([(*at, *path) for at in messages], negate(equals(value)))
                 why = f"that message of {request.name} is refused, and so is not recorded"
-                requirement, tree = "live.error-changes-nothing", all_of(*trees)
-                yield Prediction(requirement, aspect_of(action), tree, why, request, "assumed")
+                yield ctx.assumed("live.error-changes-nothing", tree, why, request)

@@ -8,16 +8,17 @@ from itertools import pairwise
 from acts_tool.core.expressions import WILDCARD, reach
 from acts_tool.core.values import MISSING, Json, child, lookup, show
 from acts_tool.core.wording import code
-from acts_tool.protocol.actions import LIST, SUBSCRIBE, Action, Answer
+from acts_tool.protocol import actions as op
+from acts_tool.protocol.actions import Action, Answer
 from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.rule import reply_rule
+from acts_tool.protocol.rules.streams import CLOSING, closing
 from acts_tool.protocol.statements import Violation
 from acts_tool.protocol.states import TERMINAL, state_of
-from acts_tool.protocol.trees import task_place
 
 
 def _tasks_in(action: Action, answer: Answer) -> list[Json]:
-    found = reach(answer.body if answer.events is MISSING else answer.events, task_place(action))
+    found = reach(answer.body if answer.events is MISSING else answer.events, action.task_place)
     return [task for task in found if isinstance(task, dict) and "status" in task]
 
 
@@ -40,7 +41,7 @@ def _status_times(tasks: list[Json]) -> list[datetime]:
 
 @reply_rule("list.newest-first", versions=("1.0",))
 def list_is_in_order(action: Action, answer: Answer) -> Iterator[Violation]:
-    times = _status_times(_tasks_in(action, answer)) if action.operation == LIST else []
+    times = _status_times(_tasks_in(action, answer)) if action.operation == op.LIST else []
     if any(earlier < later for earlier, later in pairwise(times)):
         why = "the tasks are not listed with the latest status first"
         yield Violation("list.newest-first", why)
@@ -48,7 +49,7 @@ def list_is_in_order(action: Action, answer: Answer) -> Iterator[Violation]:
 
 @reply_rule("list.time-filter", "list.reports-total", "list.cursor-pages")
 def page_agrees_with_itself(action: Action, answer: Answer) -> Iterator[Violation]:
-    tasks = _tasks_in(action, answer) if action.operation == LIST else []
+    tasks = _tasks_in(action, answer) if action.operation == op.LIST else []
     times = _status_times(tasks)
     since = _time(action.text("statusTimestampAfter"))
     # A reply may give its times in whole seconds.
@@ -56,9 +57,8 @@ def page_agrees_with_itself(action: Action, answer: Answer) -> Iterator[Violatio
         yield Violation("list.time-filter", "a listed task is older than `statusTimestampAfter`")
     total = child(answer.body, "totalSize")
     if type(total) is int and total < len(tasks):
-        yield Violation(
-            "list.reports-total", f"`totalSize` is {total}, but {len(tasks)} are listed"
-        )
+        why = f"`totalSize` is {total}, but {len(tasks)} are listed"
+        yield Violation("list.reports-total", why)
     if name := _repeated([task.get("id") for task in tasks]):
         yield Violation("list.cursor-pages", f"the task {code(name)} is listed twice")
 
@@ -101,24 +101,21 @@ def error_has_its_codes(action: Action, answer: Answer) -> Iterator[Violation]:
         if (found := child(status, "status")) != error.grpc:
             yield Violation("error.mapped", f"{error.name} is {error.grpc}, but came as {found}")
     elif error and error.http and answer.status != error.http:
-        yield Violation(
-            "error.mapped", f"{error.name} is {error.http}, but came as {answer.status}"
-        )
+        why = f"{error.name} is {error.http}, but came as {answer.status}"
+        yield Violation("error.mapped", why)
     elif isinstance(status, dict) and status.get("code") != answer.status:
         why = f"`error.code` is {show(child(status, 'code'))}, but the status is {answer.status}"
         yield Violation("rest.error-body", why)
 
 
-@reply_rule("subscribe.closes-at-terminal", "stream.closes-at-terminal")
+@reply_rule(*CLOSING)
 def stream_closes(action: Action, answer: Answer) -> Iterator[Violation]:
     if answer.left_open:
-        is_subscription = action.operation == SUBSCRIBE
-        broken = "subscribe.closes-at-terminal" if is_subscription else "stream.closes-at-terminal"
-        yield Violation(broken, "the stream stays open after the task has ended")
+        yield Violation(closing(action), "the stream stays open after the task has ended")
 
 
 @reply_rule("subscribe.task-first", "stream.task-first")
 def stream_has_an_event(action: Action, answer: Answer) -> Iterator[Violation]:
     if answer.events == [] and answer.error is MISSING and action.reads_to_end:
-        broken = "subscribe.task-first" if action.operation == SUBSCRIBE else "stream.task-first"
+        broken = "subscribe.task-first" if action.operation == op.SUBSCRIBE else "stream.task-first"
         yield Violation(broken, "the stream closed without any event")
