@@ -9,14 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from acts_tool.cli.connection import (
-    agent_from,
-    agent_options,
-    report_option,
-    url_from,
-    webhook_options,
-)
+from acts_tool.cli import connection
 from acts_tool.cli.console import format_option, notice, print_json, styled
+from acts_tool.cli.run import jobs_option, transport_option
 from acts_tool.core import markdown
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import write_file
@@ -46,14 +41,7 @@ _LABELS = {"fail": "FAIL", "skip": "SKIP", "pass": "NOTE"}
     metavar="FROM:TO",
     help="A caller and its callee; `*` is any agent. By default, every pair, both ways.",
 )
-@click.option(
-    "--transport",
-    "--binding",
-    "bindings",
-    multiple=True,
-    type=click.Choice(TRANSPORTS, case_sensitive=False),
-    help="A binding to try. By default, each.",
-)
+@transport_option("--binding", "bindings", help="A binding to try. By default, each.")
 @click.option(
     "--mode",
     "modes",
@@ -61,18 +49,14 @@ _LABELS = {"fail": "FAIL", "skip": "SKIP", "pass": "NOTE"}
     type=click.Choice(MODES, case_sensitive=False),
     help="A way to call. By default, each.",
 )
-@agent_options
-@webhook_options
-@click.option(
-    "-j",
-    "--jobs",
+@connection.agent_options
+@connection.webhook_options
+@jobs_option(
     type=click.IntRange(1, 256),
     default=36,
-    show_default=True,
-    metavar="N",
     help="The most instructions to have under way at a time.",
 )
-@report_option(help="Write the JSON to a file. `-` is standard output.")
+@connection.report_option(help="Write the JSON to a file. `-` is standard output.")
 @format_option("text", "json", "markdown", help="Each has the whole matrix.")
 @click.option("-v", "--verbose", is_flag=True, help="Show the agents talk, hop by hop.")
 def command(
@@ -113,7 +97,7 @@ def command(
     if report == "-":
         report, output = None, "json"
     if env:
-        agents += (f"{env}={url_from(None, env)}",)
+        agents += (f"{env}={connection.url_from(None, env)}",)
     setups = _agents_by_name(agents or _DEFAULT_AGENTS, given)
     bindings = tuple(name for name in TRANSPORTS if name in bindings) or TRANSPORTS
     modes = tuple(name for name in MODES if name in modes) or MODES
@@ -153,7 +137,7 @@ def _agents_by_name(
             if kind == _REFERENCE:
                 setups[name] = AgentSetup(with_legacy=True).with_settings(settings)
             else:
-                setups[name] = Participant(name, *agent_from(place, env=None, **given))
+                setups[name] = Participant(name, *connection.agent_from(place, env=None, **given))
         except ToolError as error:
             raise ToolError(f"{name}: {error}") from None
     return setups

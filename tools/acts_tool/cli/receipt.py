@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -62,10 +63,9 @@ def _sha(context: click.Context, option: click.Parameter, value: str | None) -> 
 def command(
     reports: tuple[str, ...],
     corpus: Path | None,
-    deviations: tuple[str, ...],
     known_failures: str | None,
     output: str,
-    **facts: str | None,
+    **facts: Any,
 ) -> None:
     """Turn ACTS reports into a result that can be published.
 
@@ -84,9 +84,8 @@ def command(
 
     if corpus := corpus and absolute(corpus):
         require_intact(corpus)
-    stated = Stated(**facts, deviations=deviations)
     known = None if known_failures is None else read_known(Disk(), absolute(known_failures))
-    receipt = make_receipt([absolute(name) for name in reports], corpus, stated, known)
+    receipt = make_receipt([absolute(name) for name in reports], corpus, Stated(**facts), known)
     if output == "json":
         print_json(receipt)
     else:

@@ -8,23 +8,13 @@ import time
 from collections.abc import Awaitable
 from contextlib import redirect_stdout, suppress
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from acts_tool.cli.connection import (
-    INPUT_FILE,
-    agent_from,
-    agent_options,
-    junit_option,
-    known_failures_option,
-    option_group,
-    progress,
-    replaceable,
-    report_option,
-    webhook_options,
-)
+from acts_tool.cli import connection
 from acts_tool.cli.console import format_option, notice, print_json
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import Disk, absolute, write_file
@@ -37,7 +27,15 @@ if TYPE_CHECKING:
 
 _STDOUT = "-"
 
-filter_options = option_group(
+transport_option = partial(
+    click.option,
+    "--transport",
+    multiple=True,
+    type=click.Choice(TRANSPORTS, case_sensitive=False),
+    callback=lambda ctx, param, names: tuple(dict.fromkeys(names)),
+)
+jobs_option = partial(click.option, "-j", "--jobs", show_default=True, metavar="N")
+filter_options = connection.option_group(
     click.option("--id", "ids", multiple=True, metavar="ID", help="An id, or a pattern: 'CORE-*'."),
     click.option("--tag", "tags", multiple=True, metavar="TAG", help="A tag, such as smoke."),
     click.option(
@@ -61,16 +59,11 @@ filter_options = option_group(
 @click.command("run")
 @click.argument("path", required=False)
 @click.option("--url", metavar="URL", help="The agent to test. By default, the reference agent.")
-@click.option(
-    "--transport",
-    "transports",
-    multiple=True,
-    type=click.Choice(TRANSPORTS, case_sensitive=False),
-    callback=lambda ctx, param, names: tuple(dict.fromkeys(names)),
-    help="A binding to run on. By default, each one that the agent's card offers.",
+@transport_option(
+    "transports", help="A binding to run on. By default, each one that the agent's card offers."
 )
 @filter_options
-@agent_options
+@connection.agent_options
 @click.option(
     "--insufficient-token",
     envvar="ACTS_INSUFFICIENT_TOKEN",
@@ -88,7 +81,7 @@ filter_options = option_group(
 @click.option(
     "--behaviors",
     "--behaviours",
-    type=INPUT_FILE,
+    type=connection.INPUT_FILE,
     help="The agent's sut-behaviors.yaml. With --url, by default the one beside the corpus.",
 )
 @click.option(
@@ -96,22 +89,14 @@ filter_options = option_group(
     is_flag=True,
     help="Try the tests that need `tck-` behaviours, without asking whether the agent has any.",
 )
-@known_failures_option
-@webhook_options
-@click.option(
-    "-j",
-    "--jobs",
-    type=click.IntRange(1, 64),
-    default=16,
-    show_default=True,
-    metavar="N",
-    help="The most tests to run at a time.",
-)
-@report_option(
+@connection.known_failures_option
+@connection.webhook_options
+@jobs_option(type=click.IntRange(1, 64), default=16, help="The most tests to run at a time.")
+@connection.report_option(
     help="Write the ACTS report. It holds one binding, so with several, r.json becomes "
     "r.jsonrpc.json and so on. `-` is standard output.",
 )
-@junit_option
+@connection.junit_option
 @format_option("text", "json", help="JSON is the ACTS report; of several bindings, as `reports`.")
 @click.option("-v", "--verbose", is_flag=True, help="Show every test and every exchange.")
 def command(
@@ -171,11 +156,12 @@ def command(
     elif is_remote:
         options = replace(options, behaviors=behaviors_beside(plan.selection))
     if is_remote:
-        running = run_remotely(plan, *agent_from(url, **given), options, progress, notice)
+        url, access = connection.agent_from(url, **given)
+        running = run_remotely(plan, url, access, options, connection.progress, notice)
     else:
         from acts_tool.live.run.reference import run_on_reference
 
-        running = run_on_reference(plan, options, progress)
+        running = run_on_reference(plan, options, connection.progress)
     started = time.monotonic()
     run = _run_to_end(running).with_known(known)
     seconds = time.monotonic() - started
@@ -183,10 +169,8 @@ def command(
     with redirect_stdout(sys.stderr if prints_json or junit == _STDOUT else sys.stdout):
         print_diagnostics(plan.errors)
         print_run(run, plan.left_out, seconds, verbose=verbose)
-    if junit == _STDOUT:
-        click.echo(junit_xml(cases_of(run)), nl=False)
-    elif junit:
-        write_file(Path(junit), junit_xml(cases_of(run)))
+    if junit:
+        connection.write_output(junit, junit_xml(cases_of(run)))
     documents = reports(run, plan.selection, wanted, seconds) if prints_json or report else []
     if prints_json:
         print_json(documents[0] if len(documents) == 1 else {"format": 1, "reports": documents})
@@ -220,6 +204,6 @@ def _write_reports(documents: list[Any], path: Path) -> None:
     for document in documents:
         binding = document["transport"]
         file = path if len(documents) == 1 else path.with_suffix(f".{binding}{path.suffix}")
-        replaceable(str(file), "a report")
+        connection.replaceable(str(file), "a report")
         write_file(file, (json.dumps(document, indent=2) + "\n").encode())
         notice(f"Wrote the {binding} report to {file}")

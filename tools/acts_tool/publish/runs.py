@@ -62,15 +62,9 @@ class Attempt(NamedTuple):
 
     report: Report
     result: Json
-
-    @property
-    def outcome(self) -> str:
-        return str(self.result["result"])
-
-    @property
-    def instance(self) -> tuple[str, str | None]:
-        """The agent instance that gave the result: the report's name and the `configuration`."""
-        return self.report.name, self.result.get("configuration") or None
+    outcome: str
+    instance: tuple[str, str | None]
+    """The agent instance that gave the result: the report's name and the `configuration`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +119,11 @@ class Run:
     @cached_property
     def attempts(self) -> dict[str, list[Attempt]]:
         """Every reported result, by test id."""
-        every = (Attempt(report, result) for report in self.reports for result in report.results)
+        every = (
+            Attempt(report, each, each["result"], (report.name, each.get("configuration") or None))
+            for report in self.reports
+            for each in report.results
+        )
         return grouped(every, lambda attempt: attempt.result["id"])
 
     @cached_property

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AsyncExitStack, ExitStack
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from acts_tool import __version__
 from acts_tool.core.values import Json, grouped
@@ -30,7 +30,7 @@ _SHARE_OF_TIMEOUT = 0.9
 
 
 class EdgeResult(NamedTuple):
-    result: str
+    result: Literal["pass", "fail", "skip"]
     message: str | None = None
     """Why the edge failed or was skipped, or a note on a pass."""
     evidence: tuple[str, ...] = ()
@@ -62,8 +62,10 @@ class Interop:
             hosts += tuple(map(host_of, [*named, public.url] if public else named))
             forwarding = Forwarding(hosts, self.timeout * _SHARE_OF_TIMEOUT, self._observe, tls)
             involved = {name for edge in self.edges for name in (edge.caller, edge.callee)}
-            for name in filter(involved.__contains__, agents):
-                if isinstance(agent := agents[name], Participant):
+            for name, agent in agents.items():
+                if name not in involved:
+                    continue
+                if isinstance(agent, Participant):
                     agent.listener = public or (loopback if agent.is_local else None)
                 else:
                     ours = await stack.enter_async_context(agent.serve(forwarding))
@@ -219,7 +221,7 @@ class Interop:
             for chain in self.chains
             if len(hops := chain.hops) > 1
         ]
-        counts = Counter(each.result for each in self.results.values())
+        counts: Counter[str] = Counter(each.result for each in self.results.values())
         return {
             "format": 1,
             "kind": "interop",

@@ -48,21 +48,19 @@ async def run_test(
 
 async def _run_steps(run: Execution, deadline: float | None) -> Problem | None:
     """Run the steps in order, and return what stopped them, or None if all passed."""
-    background: dict[Step, asyncio.Task[None]] = {}
     try:
         async with asyncio.timeout(deadline or _LONGEST_TEST_SECONDS):
             for step in run.test.scenario.steps:
                 with _recording(run, step):
                     await asyncio.sleep(step.delay_ms / 1000)
                     if step.is_background and isinstance(step, Operation | Raw):
-                        background[step] = run.start(step)
-                        await run.until_under_way(step, background[step])
+                        await run.start(step)
                     else:
                         await run.carry_out(step)
                         run.check(step)
-                if step in background:
+                if step in run.background:
                     del run.ended[step]  # it has not passed yet
-            for step, reading in background.items():
+            for step, reading in run.background.items():
                 with _recording(run, step):
                     await reading
                     run.check(step)
@@ -75,12 +73,12 @@ async def _run_steps(run: Execution, deadline: float | None) -> Problem | None:
         message = f"the test did not end within {deadline or _LONGEST_TEST_SECONDS:.3g} s"
         return Problem(FAIL if deadline else ERROR, message)
     finally:
-        for reading in background.values():
+        for reading in run.background.values():
             reading.cancel()
         if run.target.tasks:
             for exchange in run.sent:
                 run.target.tasks.record(exchange, run.replies.made_up)
-        await asyncio.gather(*background.values(), return_exceptions=True)
+        await asyncio.gather(*run.background.values(), return_exceptions=True)
     return None
 
 

@@ -51,6 +51,8 @@ class Execution:
         """The exchanges of each step; of a step that repeats, those of its last attempt."""
         self.sent: dict[Exchange, Step] = {}
         """Every attempt, with its step."""
+        self.background: dict[Step, asyncio.Task[None]] = {}
+        """The task that reads the reply of each background step."""
         self._deliveries: dict[Step, tuple[list[str], list[Json]]] = {}
 
     def transcripts(self) -> Iterator[tuple[str, list[str], list[Json]]]:
@@ -93,12 +95,10 @@ class Execution:
                 checks.add_cause(problem, step, exchanges)
             raise
 
-    def start(self, step: Operation | Raw) -> asyncio.Task[None]:
-        """Send a background step's request, and return the task that reads its reply."""
-        return asyncio.create_task(_read_replies(self.test.scenario, step, self._prepare(step)))
-
-    async def until_under_way(self, step: Operation | Raw, reading: asyncio.Task[None]) -> None:
-        """Wait until the request is sent, or for a stream until its first event has come."""
+    async def start(self, step: Operation | Raw) -> None:
+        """Send a background step's request. Of a stream, also wait for the first event."""
+        reading = asyncio.create_task(self._read_replies(step, self._prepare(step)))
+        self.background[step] = reading
         for exchange in self.exchanges[step]:
             sign = exchange.has_event if step.call.facts.streams else exchange.is_sent
             waiting = asyncio.create_task(sign.wait())
@@ -135,13 +135,20 @@ class Execution:
         self.sent |= dict.fromkeys(self.exchanges[step], step)
         return calls
 
+    async def _read_replies(self, step: Operation | Raw, calls: list[PendingCall]) -> None:
+        """Read the calls, one for each of the step's streams, all at once."""
+        readings = [_read(self.test.scenario, step, *each) for each in enumerate(calls)]
+        for number, error in enumerate(await asyncio.gather(*readings, return_exceptions=True)):
+            if error:
+                raise checks.of_stream(error, step, number) if isinstance(error, Problem) else error
+
     def _meets(self, tree: Assertion, value: Json) -> bool:
         return passes(bind(tree, self.replies.resolver.resolve), value)
 
     async def _request(self, step: Operation | Raw) -> None:
         repeat = step.repeat if isinstance(step, Operation) else None
         for attempt in count(1):
-            await _read_replies(self.test.scenario, step, self._prepare(step))
+            await self._read_replies(step, self._prepare(step))
             if not repeat or not repeat.until or attempt >= repeat.max_attempts:
                 return
             exchange = self.exchanges[step][0]
@@ -205,16 +212,6 @@ def _parsed_in(exchange: Exchange) -> Json:
     sent = reach(exchange.request.params, parse_path("message.parts[*].data"))
     found = reach(exchange.body, parse_path("task.artifacts[*].parts[*].data"))
     return next((data for data in found if isinstance(data, dict) and data not in sent), None)
-
-
-async def _read_replies(
-    scenario: Scenario, step: Operation | Raw, calls: list[PendingCall]
-) -> None:
-    """Read the calls, one for each of the step's streams, all at once."""
-    readings = [_read(scenario, step, number, call) for number, call in enumerate(calls)]
-    for number, raised in enumerate(await asyncio.gather(*readings, return_exceptions=True)):
-        if raised:
-            raise checks.of_stream(raised, step, number) if isinstance(raised, Problem) else raised
 
 
 async def _read(scenario: Scenario, step: Operation | Raw, number: int, call: PendingCall) -> None:

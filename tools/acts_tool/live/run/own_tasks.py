@@ -25,9 +25,7 @@ _NO_BODY = re.compile(r"> |< \d{3} |< (?!data: )[\w-]+: ")
 
 def _task_id(value: Json) -> str | None:
     """Return the id of the task that an object is, or belongs to."""
-    is_task = isinstance(value, dict) and not value.keys().isdisjoint(
-        ("status", "history", "artifacts")
-    )
+    is_task = isinstance(value, dict) and value.keys() & {"status", "history", "artifacts"}
     found = child(value, "id" if is_task and "id" in value else "taskId")
     return found if isinstance(found, str) and found else None
 
@@ -48,13 +46,6 @@ def subjects_of(exchange: Exchange) -> Iterator[tuple[str, Json]]:
         subject = payload(reply if result is MISSING else result)
         if task_id := _task_id(subject):
             yield task_id, subject
-
-
-def _is_over(exchange: Exchange) -> bool:
-    """Return whether a reply to GetTask shows that the task has ended or is gone."""
-    if exchange.error:
-        return bool(exchange.error.name == "TaskNotFoundError")
-    return state_of(exchange.body) in TERMINAL
 
 
 @dataclass
@@ -98,10 +89,12 @@ class OwnTasks:
 
         async def work() -> None:
             for task_id, binding in pending:
-                canceled = await ask("cancel_task", task_id, binding)
                 # No error tells a task that has ended from one that the agent will not cancel.
-                if not canceled.is_refusal or _is_over(await ask("get_task", task_id, binding)):
-                    del self.open[task_id]
+                if (await ask("cancel_task", task_id, binding)).is_refusal:
+                    got = await ask("get_task", task_id, binding)
+                    if got.error_name != "TaskNotFoundError" and state_of(got.body) not in TERMINAL:
+                        continue
+                del self.open[task_id]
 
         # A worker ends at its first request that gets no reply, so a dead agent costs one timeout.
         await asyncio.gather(*(work() for _ in range(_CANCELS_AT_ONCE)), return_exceptions=True)
