@@ -6,7 +6,7 @@ from textwrap import indent
 
 import pytest
 
-from acts_tool.analysis import fmt
+from acts_tool.analysis.fmt.write import Writer
 from tests.samples import document, rules, write
 
 MESSY = 'spec_version:   "1.0" # é\nacts_version: "1.0"\n'
@@ -103,8 +103,8 @@ def test_a_file_that_cannot_be_formatted_stops_no_other(acts, messy, tmp_path, c
     ],
 )
 def test_a_result_that_fails_the_proof_is_not_written(acts, messy, monkeypatch, damage, reason):
-    write = fmt.write
-    monkeypatch.setattr(fmt, "write", lambda page: [*map(damage, write(page))])
+    write = Writer.write
+    monkeypatch.setattr(Writer, "write", lambda *arguments: [*map(damage, write(*arguments))])
     result = acts("fmt")
     assert result.exit_code == 2 and reason in result.stderr
     assert messy.read_bytes() == MESSY.encode()

@@ -15,8 +15,7 @@ from typing import NamedTuple
 from acts_tool.core.edits import Edit, add, append
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import Disk, write_file
-from acts_tool.core.syntax.rewrite import rewrite
-from acts_tool.core.syntax.splices import block_lines
+from acts_tool.core.syntax.rewrite import block_lines, rewrite
 from acts_tool.core.values import Json
 from acts_tool.language.discover import MANIFESTS, corpus_folders, holds_acts_files, is_acts_file
 from acts_tool.language.load import load

@@ -1,16 +1,12 @@
 """`acts-tool fmt`."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 import click
 
 from acts_tool.cli.console import notice, print_diff, styled
 from acts_tool.cli.inputs import STDIN, open_inputs, skip_garbage_collection
 from acts_tool.core.wording import plural
-
-if TYPE_CHECKING:
-    from acts_tool.analysis.fmt.files import FileResult, FileStatus
 
 
 @click.command("fmt")
@@ -26,7 +22,7 @@ def command(names: tuple[str, ...], check: bool, diff: bool, stdin_filename: str
 
     Exit codes: 0 done, 1 a file would change (--check, --diff), 2 a file could not be formatted.
     """
-    from acts_tool.analysis.fmt.files import format_files
+    from acts_tool.analysis.fmt import format_files
 
     is_piped, is_dry = STDIN in names, check or diff
     if is_piped and len(names) > 1:
@@ -35,32 +31,28 @@ def command(names: tuple[str, ...], check: bool, diff: bool, stdin_filename: str
         raise click.UsageError("--stdin-filename names standard input; add `-` to read it")
     skip_garbage_collection()
     source, paths, _ = open_inputs(names, stdin_name=stdin_filename)
-    counts: Counter[FileStatus] = Counter()
-    for result in format_files(source, paths, write=not (is_dry or is_piped)):
-        counts[result.status] += 1
-        _print_result(result, is_piped, is_dry, diff)
+    counts: Counter[str] = Counter()
+    results = format_files(source, paths, write=not (is_dry or is_piped))
+    for name, status, formatted, error in results:
+        counts[status] += 1
+        if is_piped and not is_dry:
+            click.echo(formatted.content, nl=False)
+        if status == "failed":
+            notice(f"{name}: not formatted: {error}")
+        elif status == "mirrored":
+            notice(f"{name}: left alone, because it is part of a mirror")
+        elif status == "changed" and diff:
+            print_diff(name, formatted.old, formatted.new)
+        elif status == "changed" and (is_dry or not is_piped):
+            click.echo(styled(f"{'would format' if is_dry else 'formatted'} {name}"))
     if not is_piped:
         notice(_summary(counts, is_dry))
     if counts["failed"] or (is_dry and counts["changed"]):
         raise SystemExit(2 if counts["failed"] else 1)
 
 
-def _print_result(result: "FileResult", is_piped: bool, is_dry: bool, diff: bool) -> None:
-    name, status, formatted, error = result
-    if is_piped and not is_dry:
-        click.echo(formatted.content, nl=False)
-    if status == "failed":
-        notice(f"{name}: not formatted: {error}")
-    elif status == "mirrored":
-        notice(f"{name}: left alone, because it is part of a mirror")
-    elif status == "changed" and diff:
-        print_diff(name, formatted.old, formatted.new)
-    elif status == "changed" and (is_dry or not is_piped):
-        click.echo(styled(f"{'would format' if is_dry else 'formatted'} {name}"))
-
-
-def _summary(counts: Counter["FileStatus"], is_dry: bool) -> str:
-    words: dict[FileStatus, str] = {
+def _summary(counts: Counter[str], is_dry: bool) -> str:
+    words = {
         "changed": "would change" if is_dry else "formatted",
         "unchanged": "already formatted",
         "mirrored": "in a mirror",

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from acts_tool.analysis.new import BY_OPERATION
 from acts_tool.core.diagnostics import Span
+from acts_tool.core.syntax.rewrite import block_lines
 from acts_tool.core.syntax.scalars import written
-from acts_tool.core.syntax.splices import block_lines
 from acts_tool.core.values import Json, as_text
 from acts_tool.editor import choices
 from acts_tool.editor.choices import Choice

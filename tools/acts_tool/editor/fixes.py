@@ -11,7 +11,7 @@ from acts_tool.core.diagnostics import Span
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.syntax.parse import parse
 from acts_tool.core.syntax.recover import blanked
-from acts_tool.core.syntax.splices import Splice
+from acts_tool.core.syntax.rewrite import Splice
 from acts_tool.core.values import same
 from acts_tool.editor.workspace import View, Workspace
 from acts_tool.language.provenance import is_mirrored

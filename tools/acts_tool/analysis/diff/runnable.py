@@ -17,7 +17,7 @@ from acts_tool.analysis.lint.rules import official_runner as itk
 from acts_tool.analysis.lint.rules.corpus import DUPLICATE_ID
 from acts_tool.analysis.lint.rules.strength import PROSE_ONLY
 from acts_tool.analysis.lint.summary import summarise
-from acts_tool.core.syntax.builder import DUPLICATE_KEY, MERGE_KEY
+from acts_tool.core.syntax.failures import DUPLICATE_KEY, MERGE_KEY
 from acts_tool.core.syntax.scalars import YAML_1_1
 from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, grouped, lookup
 from acts_tool.language.behaviors import STANDARD, known_behaviors

@@ -1,20 +1,24 @@
-"""Format an ACTS file, and prove that its data, comments and ignores stay the same."""
+"""Format ACTS files, and prove that their data, comments and ignores stay the same."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
+from pathlib import Path
+from typing import Literal, NamedTuple
 
-from acts_tool.analysis.fmt.read import LINE_BREAK, read
-from acts_tool.analysis.fmt.tree import FormatError
-from acts_tool.analysis.fmt.write import arrange, write
+from acts_tool.analysis.fmt.read import Reader
+from acts_tool.analysis.fmt.tree import FormatError as FormatError
+from acts_tool.analysis.fmt.write import Writer, arrange
+from acts_tool.core.errors import ToolError
+from acts_tool.core.source import Source
+from acts_tool.core.source.disk import write_file
 from acts_tool.core.syntax.comments import DIRECTIVE, comment_texts, directives
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.syntax.parse import decode, parse
 from acts_tool.core.values import KeyPath, descendants, same
+from acts_tool.language.discover import named_files
+from acts_tool.language.provenance import is_mirrored
 from acts_tool.resources import read_schema
-
-__all__ = ["FormatError", "Formatted", "format_file", "format_text", "is_formatted"]
 
 
 class Formatted(NamedTuple):
@@ -22,6 +26,36 @@ class Formatted(NamedTuple):
     new: str
     content: bytes
     """The new text in the file's own encoding."""
+
+
+class FileResult(NamedTuple):
+    name: str
+    status: Literal["changed", "unchanged", "mirrored", "failed"]
+    formatted: Formatted = Formatted("", "", b"")
+    """A mirrored file's content is as it was."""
+    error: str = ""
+
+
+def format_files(source: Source, paths: Sequence[Path], *, write: bool) -> Iterator[FileResult]:
+    """Format each named file once, whatever names it has, and yield the outcome."""
+    for path in {source.real(path): path for path in named_files(source, paths)}.values():
+        try:
+            yield _format(source, path, write)
+        except (FormatError, ToolError, OSError) as error:
+            reason = error.strerror if isinstance(error, OSError) else error
+            yield FileResult(source.display(path), "failed", error=str(reason))
+
+
+def _format(source: Source, path: Path, write: bool) -> FileResult:
+    name, content = source.display(path), source.read(path)
+    if is_mirrored(path):
+        return FileResult(name, "mirrored", Formatted("", "", content))
+    formatted = format_file(content)
+    if formatted.content == content:
+        return FileResult(name, "unchanged", formatted)
+    if write:
+        write_file(path, formatted.content)
+    return FileResult(name, "changed", formatted)
 
 
 def format_file(content: bytes) -> Formatted:
@@ -63,16 +97,13 @@ def _lay_out(document: Document, kept_lines: Sequence[int] = ()) -> str:
         line, column = document.position(diagnostic.span.start)
         hint = f"; {diagnostic.help}" if diagnostic.help else ""
         raise FormatError(f"line {line}, column {column}: {diagnostic.message}{hint}")
-    page = read(document, document.root, kept_lines)
-    # By content, since standard input may have no name.
-    keys = {entry.name for entry in page.root.value.entries}
-    schema = read_schema(
-        "sut-behaviors" if "behaviors" in keys and "suites" not in keys else "acts"
-    )
-    arrange(page.root.value, schema, schema, is_item=True)
-    first_break = LINE_BREAK.search(document.text)
-    newline = first_break[0] if first_break else "\n"
-    return "".join(line + newline for line in write(page))
+    root = Reader(document, document.root, kept_lines).read()
+    keys = {entry.name for entry in root.value.entries}  # since standard input may have no name
+    is_behaviors = "behaviors" in keys and "suites" not in keys
+    schema = read_schema("sut-behaviors" if is_behaviors else "acts")
+    arrange(root.value, schema, schema, is_item=True)
+    newline = document.newline
+    return "".join(line + newline for line in Writer().write(root))
 
 
 def _prove(old: Document, new: Document) -> None:

@@ -1,4 +1,4 @@
-"""From a parsed document to a Layout: follow its nodes, and gather the text between them.
+"""From a parsed document to the formatter's tree: its nodes, and the text between them.
 
 The parser's marks are trusted only for the ends of scalars. It gives no position for punctuation,
 and its two implementations put an empty value in different places.
@@ -12,9 +12,9 @@ from itertools import takewhile
 from textwrap import dedent
 from typing import NamedTuple
 
-from acts_tool.analysis.fmt.tree import BLANK, FormatError, Layout, Member, Value
+from acts_tool.analysis.fmt.tree import BLANK, FormatError, Member, Value
 from acts_tool.core.syntax.comments import DIRECTIVE
-from acts_tool.core.syntax.document import ALIAS, BLOCK, FLOW, PLAIN, Document, Node
+from acts_tool.core.syntax.document import ALIAS, BLOCK, FLOW, LINE_BREAK, PLAIN, Document, Node
 
 _GAP = re.compile(r"([ \t\r\n]*)(#[^\r\n]*)?")
 _PROPERTY = re.compile(r"!<[^>]*>|[&!][^\s,\[\]{}]*")
@@ -22,6 +22,7 @@ _MARKER = re.compile(r"(?<![^\r\n])(%\S+([ \t]+[^\s#]\S*)*|(---|\.\.\.)(?!\S))")
 _EXPLICIT_KEY = re.compile(r"\?\s")
 _SIMPLE_KEY = re.compile(r"\w+:(?=[ \r\n])")
 _SCHEMA_LINE = re.compile(r"#\s*yaml-language-server:")
+_HEADER = re.compile(r"([|>][-+0-9]*)[ \t]*(.*)")
 
 
 class _Note(NamedTuple):
@@ -30,14 +31,12 @@ class _Note(NamedTuple):
     is_inline: bool = False
 
 
-def read(document: Document, root: Node, kept_lines: Sequence[int] = ()) -> Layout:
-    """Return a document's layout. A `{…}` or `[…]` on one of `kept_lines` keeps its line breaks."""
-    return _Reader(document, root, kept_lines).page()
+class Reader:
+    """Reads a document's tree. A `{…}` or `[…]` on one of `kept_lines` keeps its line breaks."""
 
-
-class _Reader:
     def __init__(self, document: Document, root: Node, kept_lines: Sequence[int]) -> None:
         self.document, self.text, self.root = document, document.text, root
+        self.column = document.column
         self.kept_lines = sorted(kept_lines)
         self.at = 0
         self.notes: deque[_Note] = deque()
@@ -45,21 +44,21 @@ class _Reader:
         self.references: list[str] = []
         self.is_minified = root.style == FLOW and not self.has_break(root.start, root.end)
 
-    def page(self) -> Layout:
-        """Read the whole document."""
+    def read(self) -> Member:
+        """Read the whole document. Its directives, `---` and `...` count as comments."""
         head = self.markers()
         # What touches the first key is that key's; the rest is about the file.
         notes = [note.text for note in self.notes]
         general = takewhile(lambda note: not DIRECTIVE.search(note), notes)
         ends = [i for i, note in enumerate(general, 1) if note == BLANK]
         ends += [i for i, note in enumerate(notes, 1) if _SCHEMA_LINE.match(note)]
-        head += [self.notes.popleft().text for _ in range(max(ends, default=0))]
         is_map = self.root.style == BLOCK and self.text[self.at] not in "&!"
-        above = [] if is_map else self.claim_all()
-        root = Member(above, None, "", self.value(self.root, 0), [])
+        head += self.claim(max(ends, default=0)) if is_map else self.claim_all()
+        root = Member(head, None, "", self.value(self.root, 0), [])
         self.skip()
         root.trailing = self.claim_trailing(root.value)
-        return Layout(head, root, self.markers() + self.claim_all())
+        root.below = self.markers() + self.claim_all()
+        return root
 
     def markers(self) -> list[str]:
         """Read directives, `---` and `...`, with the comments above and beside them."""
@@ -92,15 +91,15 @@ class _Reader:
         self.at += is_there
         return is_there
 
-    def column(self, offset: int) -> int:
-        return self.document.position(offset)[1] - 1
-
     def has_break(self, start: int, end: int) -> bool:
         return LINE_BREAK.search(self.text, start, end) is not None
 
+    def claim(self, count: int) -> list[str]:
+        """Remove and return the first few comments and blank lines that no entry has yet."""
+        return [self.notes.popleft().text for _ in range(count)]
+
     def claim_all(self) -> list[str]:
-        """Remove and return the comments and blank lines that no entry has yet."""
-        return [self.notes.popleft().text for _ in range(len(self.notes))] if self.notes else []
+        return self.claim(len(self.notes)) if self.notes else []
 
     def claim_inline(self) -> str:
         """Remove and return the comment at the end of the current line, if any."""
@@ -126,7 +125,7 @@ class _Reader:
             note = self.notes[count - 1]
             if note.column <= column or DIRECTIVE.search(note.text):
                 break
-            claimed += [self.notes.popleft().text for _ in range(count)]
+            claimed += self.claim(count)
         return claimed
 
     def entries(self, node: Node, in_flow: bool) -> list[Member]:
@@ -245,11 +244,6 @@ class _Reader:
                 lines = [head, *dedent("\n".join(rest)).split("\n")] if rest else [head]
                 value.style, value.is_broken, value.entries, value.opening = PLAIN, False, [], ""
                 value.lines = [re.sub(r"(?<!\\)[ \t]+$", "", line) for line in lines]
-
-
-LINE_BREAK = re.compile(r"\r\n?|\n")
-
-_HEADER = re.compile(r"([|>][-+0-9]*)[ \t]*(.*)")
 
 
 def folded_lines(source: str) -> list[str]:

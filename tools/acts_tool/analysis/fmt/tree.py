@@ -35,7 +35,7 @@ class Value:
 
 @dataclass(slots=True, eq=False)
 class Member:
-    """A map's key and value, or a list's item."""
+    """A map's key and value, a list's item, or the whole document."""
 
     above: list[str]
     name: str | None
@@ -48,11 +48,3 @@ class Member:
     """The comment after the value, and those lined up under it."""
     below: list[str] = field(default_factory=list)
     """The comments that follow, indented deeper than the entry."""
-
-
-@dataclass(slots=True)
-class Layout:
-    head: list[str]
-    """Comments, directives and `---`."""
-    root: Member
-    tail: list[str]

@@ -4,29 +4,40 @@ from collections.abc import Collection, Iterable
 from itertools import dropwhile
 from operator import not_
 
-from acts_tool.analysis.fmt.tree import BLANK, Layout, Member, Value
+from acts_tool.analysis.fmt.tree import BLANK, Member, Value
 from acts_tool.core.syntax.comments import DIRECTIVE
 from acts_tool.core.syntax.document import BLOCK, FLOW
 from acts_tool.core.values import Json
 
 _STEP = "  "
+_ASSERTION = "#/$defs/assertion"
+_SPACED = ("#/$defs/suite", "#/$defs/test")
 
 
-def write(page: Layout) -> list[str]:
-    writer = _Writer()
-    writer.comments(page.head, "")
-    writer.root(page.root)
-    writer.comments(page.tail, "")
-    while writer.lines[-1:] == [BLANK] and len(writer.lines) > writer.no_blank_at:
-        writer.lines.pop()
-    return writer.lines
-
-
-class _Writer:
+class Writer:
     def __init__(self) -> None:
         self.lines: list[str] = []
         self.no_blank_at = 0
         """A line that must not be blank: the first, or one that a `|+` scalar would take in."""
+
+    def write(self, root: Member) -> list[str]:
+        """Return the lines of a whole document."""
+        value = root.value
+        self.comments(root.above, "")
+        if value.properties:
+            self.lines.append(value.properties)
+            self.add(value.beside)
+            self.comments(value.between, "")
+        if value.style == BLOCK:
+            self.block(value.entries, "")
+        elif value.lines or value.style == FLOW:
+            self.lines.append("")
+            self.content(value, "", _STEP)
+        self.trailing(root.trailing)
+        self.comments(root.below, "")
+        while self.lines[-1:] == [BLANK] and len(self.lines) > self.no_blank_at:
+            self.lines.pop()
+        return self.lines
 
     def add(self, text: str) -> None:
         """Continue the last line, after a space."""
@@ -50,20 +61,6 @@ class _Writer:
         if comments:
             self.add(comments[0])
             self.comments(comments[1:], " " * (len(self.lines[-1]) - len(comments[0])))
-
-    def root(self, root: Member) -> None:
-        value = root.value
-        self.comments(root.above, "")
-        if value.properties:
-            self.lines.append(value.properties)
-            self.add(value.beside)
-            self.comments(value.between, "")
-        if value.style == BLOCK:
-            self.block(value.entries, "")
-        elif value.lines or value.style == FLOW:
-            self.lines.append("")
-            self.content(value, "", _STEP)
-        self.trailing(root.trailing)
 
     def block(self, entries: list[Member], indent: str, after_dash: bool = False) -> None:
         for entry in entries:
@@ -137,10 +134,6 @@ def _one_line(value: Value) -> str:
     if value.brackets == "{}" and inside.startswith("{"):
         inside = f" {inside.rstrip(' ')} "  # or it would read as a {{template}}
     return value.brackets[0] + inside + value.brackets[1]
-
-
-_ASSERTION = "#/$defs/assertion"
-_SPACED = ("#/$defs/suite", "#/$defs/test")
 
 
 def arrange(value: Value, shape: Json, schema: Json, is_item: bool = False) -> None:

@@ -13,8 +13,7 @@ from acts_tool.analysis.lint.located import LocatedDiagnostic
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.syntax.parse import parse
-from acts_tool.core.syntax.rewrite import rewrite, splice
-from acts_tool.core.syntax.splices import Splice
+from acts_tool.core.syntax.rewrite import Splice, rewrite, splice
 from acts_tool.core.values import KeyPath, same
 from acts_tool.core.wording import one_line
 from acts_tool.language.cache import Cache

@@ -1,5 +1,6 @@
 """A parsed YAML file: its plain data, and where each part of that is written."""
 
+import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from acts_tool.core.diagnostics import Diagnostic, Span
 from acts_tool.core.values import Json, KeyPath
 
 PLAIN, ALIAS, BLOCK, FLOW = "", "*", "block", "flow"
+LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 @dataclass(slots=True, eq=False)
@@ -31,6 +33,10 @@ class Node:
     @property
     def end(self) -> int:
         return self.start + self.length
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
 
     def entries(self) -> list[tuple["Node", "Node"]]:
         """Return a map's pairs of key and value; nothing for any other node."""
@@ -75,7 +81,8 @@ class Document:
 
     @property
     def newline(self) -> str:
-        return "\r\n" if self.text.partition("\n")[0].endswith("\r") else "\n"
+        first = LINE_BREAK.search(self.text)
+        return first[0] if first else "\n"
 
     def encode(self, text: str) -> bytes:
         """Return a new text for the file as bytes, in the file's encoding and byte order."""
@@ -91,6 +98,10 @@ class Document:
         """Return the line and column of an offset, both from 1."""
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
+
+    def column(self, offset: int) -> int:
+        """Return how many characters stand before an offset on its line."""
+        return self.position(offset)[1] - 1
 
     def line_start(self, number: int) -> int:
         """Return the offset of a line counted from 1; past the last one, the end of the text."""
@@ -113,18 +124,15 @@ class Document:
         found: list[tuple[Node | None, Node]] = [(None, self.root)]
         for part in path:
             node = found[-1][1]
-            if isinstance(part, str) and part in self._entries_of(node):
-                found.append(self._entries_of(node)[part])
+            if isinstance(part, str) and node not in self._keys:
+                self._keys[node] = {key.value: (key, value) for key, value in node.entries()}
+            if isinstance(part, str) and part in self._keys[node]:
+                found.append(self._keys[node][part])
             elif isinstance(part, int) and isinstance(node.value, list) and part < len(node.value):
                 found.append((None, (node.children or ())[part]))
             else:
                 break
         return found
-
-    def _entries_of(self, node: Node) -> dict[str, tuple[Node, Node]]:
-        if node not in self._keys:
-            self._keys[node] = {key.value: (key, value) for key, value in node.entries()}
-        return self._keys[node]
 
     def span(self, path: KeyPath, *, key: bool = False) -> Span:
         """Return what to underline for a path: a scalar, else its key, else its first key."""
@@ -137,7 +145,7 @@ class Document:
             node = name
         elif node.style == BLOCK and node.children:
             node = node.children[0]
-        return Span(node.start, node.end)
+        return node.span
 
     def extent(self, path: KeyPath) -> Span:
         """Return the span of the whole entry or item at a path."""

@@ -50,6 +50,35 @@ UNQUOTED_TEMPLATE = Rule(
     >   contextId: "{{$uuid}}"
     """,
 )
+DUPLICATE_KEY = Rule(
+    "duplicate-key",
+    "error",
+    "A map has the same key twice.",
+    "Most YAML loaders keep the last one without a word, so a check silently disappears.",
+    """
+      operation: get_agent_card
+      expect:
+        body:
+    <     skills: {count_gte: 1}
+    <     skills: {type: array}
+    >     skills: {type: array, count_gte: 1}
+    """,
+)
+MERGE_KEY = Rule(
+    "merge-key",
+    "error",
+    "A map uses `<<`.",
+    "Merge keys belong to YAML 1.1. One runner merges, and another sees a key named `<<`. Anchors "
+    "and aliases are fine.",
+    """
+      operation: get_agent_card
+      expect:
+        body:
+          name: &text {type: string}
+    <     version: {<<: *text}
+    >     version: *text
+    """,
+)
 
 REFERENCE = re.compile(r"\{\{[^{}]*\}\}")
 _NO_BREAK_SPACE = re.compile(r"(?m)(^ *|^ *-|:)\u00a0")
@@ -60,11 +89,6 @@ def unreadable(message: str, help: str = "", at: Span | KeyPath = ()) -> Diagnos
     if isinstance(at, Span):
         return UNREADABLE_FILE.in_text(at, message, help)
     return UNREADABLE_FILE.at(at, message, help)
-
-
-def invalid(span: Span, message: str, help: str = "") -> Diagnostic:
-    """Return the diagnostic for a YAML syntax error."""
-    return YAML_SYNTAX.in_text(span, message, help)
 
 
 def explain(error: Exception, document: Document) -> Diagnostic:
@@ -99,7 +123,7 @@ def explain(error: Exception, document: Document) -> Diagnostic:
             return unquoted(Span(*match.span()), match[0], None)
         if match.start() > offset:
             break
-    return invalid(Span(offset, offset + 1), f"invalid YAML: {problem}", hint)
+    return YAML_SYNTAX.in_text(Span(offset, offset + 1), f"invalid YAML: {problem}", hint)
 
 
 def unquoted(span: Span, reference: str, replacement: str | None) -> Diagnostic:

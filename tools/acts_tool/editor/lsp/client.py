@@ -9,7 +9,7 @@ from pygls.workspace import PositionCodec
 
 from acts_tool.core.diagnostics import Span
 from acts_tool.core.syntax.document import Document
-from acts_tool.core.syntax.splices import Splice
+from acts_tool.core.syntax.rewrite import Splice
 from acts_tool.core.values import Json, lookup
 
 _BOM = "\ufeff"

@@ -8,7 +8,7 @@ from lsprotocol import types
 from acts_tool.analysis.fmt import FormatError
 from acts_tool.core.diagnostics import Span
 from acts_tool.core.errors import ToolError
-from acts_tool.core.syntax.splices import Splice
+from acts_tool.core.syntax.rewrite import Splice
 from acts_tool.core.wording import one_line
 from acts_tool.editor import fixes, names, outline
 from acts_tool.editor.completion import completions, without_tab_stops

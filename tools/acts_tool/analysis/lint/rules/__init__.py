@@ -25,7 +25,7 @@ from acts_tool.analysis.lint.rules import (
     unknown_keys,
 )
 from acts_tool.core.diagnostics import Rule
-from acts_tool.core.syntax import builder, failures, scalars
+from acts_tool.core.syntax import failures, scalars
 from acts_tool.language import load, old_forms, repair
 from acts_tool.protocol import mismatches, old_fields
 
@@ -33,7 +33,7 @@ T = TypeVar("T")
 
 # The modules run in this order, and of two errors at one place the first is reported.
 _MODULES: dict[str, list[ModuleType]] = {
-    "YAML and structure": [failures, builder, scalars, repair, load, steps, corpus],
+    "YAML and structure": [failures, scalars, repair, load, steps, corpus],
     "Forbidden constructs": [old_forms, old_fields, forbidden],
     "References": [references],
     "Types": [mismatches, raw_requests, unknown_keys, contradictions, types],

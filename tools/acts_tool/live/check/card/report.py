@@ -8,8 +8,8 @@ from typing import NamedTuple, NoReturn
 
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.errors import ToolError
-from acts_tool.core.syntax.builder import DUPLICATE_KEY
 from acts_tool.core.syntax.document import Document
+from acts_tool.core.syntax.failures import DUPLICATE_KEY
 from acts_tool.core.syntax.parse import decode, parse
 from acts_tool.core.values import MAX_DEPTH, Json, dotted, is_too_deep
 from acts_tool.core.wording import listed
