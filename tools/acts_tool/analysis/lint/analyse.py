@@ -55,7 +55,7 @@ def analyse(
     def compute() -> Json:
         found = loading_diagnostics(file)
         for each in (d for finder in FILE_FINDERS for d in finder.find(file, environment)):
-            found += [locate(each, file)] if each.span == START else locate_in_text([each], file)
+            found.append(locate(each, file) if each.span == START else locate_in_text(each, file))
         check = partial(_check, environment=environment)
         for test, from_rules in _check_changed(file, check, inputs, cache).items():
             own = [locate(each, file, test, written=True) for each in test.diagnostics]
@@ -93,7 +93,7 @@ def _check_changed(
 def loading_diagnostics(file: File) -> list[LocatedDiagnostic]:
     """Return what the parser found in a file, and what the loader found outside its tests."""
     from_loader = [locate(diagnostic, file, written=True) for diagnostic in file.diagnostics]
-    return locate_in_text(file.document.diagnostics, file) + from_loader
+    return [locate_in_text(each, file) for each in file.document.diagnostics] + from_loader
 
 
 def _check(test: Test, environment: Environment) -> list[Diagnostic]:

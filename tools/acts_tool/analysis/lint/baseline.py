@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -43,7 +43,7 @@ class Entry(NamedTuple):
     test: str
     """The file's name, for a finding outside any test."""
     path: str
-    file: str | None
+    file: str
     """Relative to the baseline. It only says which runs can judge the entry; 0.2.0 wrote none."""
 
 
@@ -68,7 +68,7 @@ class Scope:
         """Return whether the run would have reported the entry's finding, if it were there."""
         if not self.reports(entry.rule):
             return False
-        if entry.file is None:
+        if not entry.file:
             is_whole = self.has_manifests or not self.folders.isdisjoint(baseline.resolve().parents)
             return entry.test in self.names or (is_whole and self.is_intact)
         path = absolute(baseline.parent.resolve() / entry.file)
@@ -89,16 +89,10 @@ class Baseline:
         try:
             content = path.read_bytes()
             data = json.loads(content)
-            if data["format"] != FORMAT:
-                raise ToolError(
-                    f"{path} has format {data['format']}; this acts-tool reads {FORMAT}"
-                )
-            entries = [
-                Entry(
-                    str(e["rule"]), str(e["test"]), str(e["path"]), str(e.get("file", "")) or None
-                )
-                for e in data["findings"]
-            ]
+            if (version := data["format"]) != FORMAT:
+                raise ToolError(f"{path} has format {version}; this acts-tool reads {FORMAT}")
+            rows = ((e["rule"], e["test"], e["path"], e.get("file", "")) for e in data["findings"])
+            entries = [Entry(*map(str, row)) for row in rows]
         except OSError as error:
             message = f"cannot read the baseline {path}: {error.strerror}"
             raise ToolError(f"{message}; `--update-baseline` writes one") from error
@@ -115,11 +109,9 @@ class Baseline:
                 new.append(diagnostic)
         return new
 
-    def stale(
-        self, diagnostics: list[LocatedDiagnostic], scopes: Sequence[Scope]
-    ) -> list[LocatedDiagnostic]:
+    def stale(self, now: list[LocatedDiagnostic], scopes: list[Scope]) -> list[LocatedDiagnostic]:
         """Return a warning for each entry that the run can judge and that matches no diagnostic."""
-        unmatched = Counter(diagnostic.identity for diagnostic in diagnostics)
+        unmatched = Counter(diagnostic.identity for diagnostic in now)
         file = File(self.path, Disk().display(self.path), Content(Document(self.text)))
         scopes = [scope for scope in scopes if scope.reports(STALE_BASELINE.name)]
         found, position = [], 0
@@ -129,18 +121,14 @@ class Baseline:
                 unmatched[entry[:3]] -= 1
                 if unmatched[entry[:3]] < 0:
                     what = f"{code(entry.rule)} finding at {code(entry.path)}"
+                    message = f"{entry.test} no longer has the {what}"
                     span = Span(max(position - 1, 0), file.document.line(position).end)
                     hint = "add `--update-baseline` to this `lint` command"
-                    gone = STALE_BASELINE.in_text(
-                        span, f"{entry.test} no longer has the {what}", hint
-                    )
-                    found += locate_in_text([gone], file)
+                    found.append(locate_in_text(STALE_BASELINE.in_text(span, message, hint), file))
         return found
 
 
-def update_baseline(
-    path: Path, diagnostics: list[LocatedDiagnostic], scopes: Sequence[Scope]
-) -> int:
+def update_baseline(path: Path, diagnostics: list[LocatedDiagnostic], scopes: list[Scope]) -> int:
     """Record the findings, keep the entries that this run cannot judge, and return the count."""
     old = Baseline.read(path).entries if path.exists() and path.stat().st_size else []
     unjudged = Counter(e for e in old if not any(scope.covers(e, path) for scope in scopes))
@@ -150,12 +138,12 @@ def update_baseline(
         for each in diagnostics
     ]
     # A file with a syntax error cannot be judged, yet has findings. Each is recorded only once.
-    unjudged -= Counter([*entries, *(entry._replace(file=None) for entry in entries)])
+    unjudged -= Counter([*entries, *(entry._replace(file="") for entry in entries)])
     entries += unjudged.elements()
     rows = [
-        json.dumps({key: value for key, value in entry._asdict().items() if value is not None})
-        for entry in sorted(entries, key=lambda entry: (entry.test, entry[:3], entry.file or ""))
+        json.dumps({key: value for key, value in entry._asdict().items() if value or key != "file"})
+        for entry in sorted(entries, key=lambda entry: (entry.test, entry))
     ]
-    body = "".join([",".join(f"\n    {row}" for row in rows), "\n  "]) if rows else ""
+    body = ",".join(f"\n    {row}" for row in rows) + "\n  " if rows else ""
     write_file(path, f'{{\n  "format": {FORMAT},\n  "findings": [{body}]\n}}\n'.encode())
     return len(entries)

@@ -70,7 +70,7 @@ def apply_ignores(
                     message = f"there is no {code(name)} finding here to ignore"
                     own.append(UNUSED_IGNORE.in_text(span, message, "remove the ignore"))
     kept = [diagnostic for diagnostic in diagnostics if diagnostic not in ignored]
-    return kept + locate_in_text(own if is_checked else [], file)
+    return kept + [locate_in_text(each, file) for each in own if is_checked]
 
 
 def _rows(document: Document) -> list[tuple[int, int, int, int]]:

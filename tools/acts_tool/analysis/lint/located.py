@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from acts_tool.core.diagnostics import Diagnostic, Rule, Span
 from acts_tool.core.values import Json, KeyPath, child, dotted
@@ -140,19 +140,14 @@ def locate(
     return _located(vars(diagnostic) | placed, file, test, path)
 
 
-def locate_in_text(diagnostics: list[Diagnostic], file: File) -> list[LocatedDiagnostic]:
-    """Find the test and the key path of each diagnostic that already has its span."""
-    located = []
-    for diagnostic in diagnostics:
-        path = file.document.path_at(diagnostic.span.start)
-        test = file.tests_by_path.get(path[:4])
-        located.append(_located(vars(diagnostic), file, test, path[4:] if test else path))
-    return located
+def locate_in_text(diagnostic: Diagnostic, file: File) -> LocatedDiagnostic:
+    """Find the test and the key path of a diagnostic that already has its span."""
+    path = file.document.path_at(diagnostic.span.start)
+    test = file.tests_by_path.get(path[:4])
+    return _located(vars(diagnostic), file, test, path[4:] if test else path)
 
 
-def _located(
-    fields: dict[str, Any], file: File, test: Test | None, path: KeyPath
-) -> LocatedDiagnostic:
+def _located(fields: Json, file: File, test: Test | None, path: KeyPath) -> LocatedDiagnostic:
     value = test.written if test else file.document.data
     names: list[str | int] = []
     for key in path:

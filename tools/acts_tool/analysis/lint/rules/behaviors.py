@@ -8,7 +8,7 @@ from acts_tool.analysis.lint.context import Context, finds
 from acts_tool.analysis.lint.rules.corpus import duplicate_id
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import append
-from acts_tool.core.expressions import WILDCARD, is_template, reach
+from acts_tool.core.expressions import is_template
 from acts_tool.core.values import MISSING, KeyPath, child, lookup
 from acts_tool.core.wording import code, did_you_mean, likeliest, near_miss, suggestion
 from acts_tool.language.behaviors import BEHAVIORS, prefix_of
@@ -56,8 +56,9 @@ def _texts(context: Context, step: RequestStep) -> Iterator[tuple[KeyPath, str, 
     is_wrapped = child(step.call.params, "request") is not MISSING
     path = ("request", "message") if is_wrapped else ("message",)
     message = lookup(step.call.params, path)
-    for index, text in enumerate(reach(message, ("parts", WILDCARD, "text"))):
-        if isinstance(text, str):
+    parts = child(message, "parts")
+    for index, part in enumerate(parts if isinstance(parts, list) else ()):
+        if isinstance(text := child(part, "text"), str):
             at = (*step.call.params_at, *path, "parts", index, "text")
             starts_task = message.get("taskId") is None and step.outcome.accepts_success
             yield at, str(context.scenario.scope.filled(text)), starts_task
@@ -109,14 +110,14 @@ UNUSED_BEHAVIOR = Rule(
 @finds(UNUSED_BEHAVIOR, infers=True)
 def unused_behavior(context: Context) -> Iterator[Diagnostic]:
     messages = _messages(context)
-    if any(each.is_misspelt or each.word.startswith("{{") for each in messages):
+    unused = set(context.test.behaviors) - {each.behavior for each in messages}
+    if not unused or any(each.is_misspelt or each.word.startswith("{{") for each in messages):
         return
-    unused = set(_known(context)) - {each.behavior for each in messages}
     # A message that is written wrongly may still hold the name, where it was not looked for.
     faulty = filter(check_sent, context.scenario.requests)
     unread = str([payload.value for step in faulty for payload in step.payloads])
     for index, name in enumerate(context.test.behaviors):
-        if name in unused and name not in unread:
+        if name in unused and name in context.behaviors and name not in unread:
             message = f"no message of this test starts with {code(name)}"
             yield UNUSED_BEHAVIOR.at(("requires_behaviors", index), message)
 

@@ -1,6 +1,6 @@
 """Assertions whose parts can each pass, but not together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from acts_tool.core.assertions.describe import sentence
 from acts_tool.core.assertions.evaluate import evaluate
@@ -67,19 +67,24 @@ def clash(
 
 def clashes_between(test: Test, step: Step, checks: list[Check]) -> Iterator[Diagnostic]:
     """Report the checks on a step's reply that can each pass, but not together."""
+    on_events = [check for check in checks if check.subject.aspect == "events"]
     if isinstance(step, Client):
-        yield from (d for check in checks[:1] for d in _against_payload(step, check))
+        yield from _against_payload(step, checks[0])
     elif isinstance(step, Webhook):
-        yield from _on_events(
-            test, [c for c in checks if c.subject == (step.index, "events", None)]
-        )
+        yield from _on_events(test, on_events, [])
     elif isinstance(step, RequestStep) and step.expects_stream:
         on_first = [member(0, c.tree, c.at) for c in checks if c.role == "capture"]
         for stream in step.streams:
-            on_stream = (c for c in checks if c.subject.aspect == "events")
-            yield from _on_events(test, [c for c in on_stream if step.is_on(c, stream)], on_first)
+            yield from _on_events(test, [c for c in on_events if step.is_on(c, stream)], on_first)
     elif isinstance(step, RequestStep):
         yield from _on_body(test, [check for check in checks if check.subject.aspect == "body"])
+
+
+def _on_events(test: Test, checks: list[Check], captures: list[Assertion]) -> list[Diagnostic]:
+    trees = [check.tree for check in checks] + captures
+    if not (checks and trees[1:]):
+        return []
+    return clash(test, all_of(*trees), checks[0].type, False, "the stream")
 
 
 def _on_body(test: Test, checks: list[Check]) -> list[Diagnostic]:
@@ -95,15 +100,6 @@ def _on_body(test: Test, checks: list[Check]) -> list[Diagnostic]:
         parts = [part for check in checks for part in check.tree.conjuncts]
         return clash(test, all_of(*parts), checks[0].type, False, "the reply")
     return []
-
-
-def _on_events(
-    test: Test, checks: list[Check], captures: Sequence[Assertion] = ()
-) -> list[Diagnostic]:
-    trees = [*(check.tree for check in checks), *captures]
-    if not (checks and trees[1:]):
-        return []
-    return clash(test, all_of(*trees), checks[0].type, False, "the stream")
 
 
 def _against_payload(step: Client, check: Check) -> Iterator[Diagnostic]:

@@ -35,9 +35,8 @@ def in_test(context: Context) -> Iterator[Diagnostic]:
 @finds_in_file(FORBIDDEN_KEY)
 def in_file(file: File, environment: Environment) -> Iterator[Diagnostic]:
     suites = [{**suite.data, "tests": []} for suite in file.suites]
-    return _forbidden(
-        {**file.data, "suites": suites} if suites else file.data, environment.forbid, ""
-    )
+    data = {**file.data, "suites": suites} if suites else file.data
+    return _forbidden(data, environment.forbid, "")
 
 
 @cache

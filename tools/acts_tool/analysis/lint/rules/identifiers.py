@@ -1,6 +1,7 @@
 """Does each id name what it should, and is a comparison with it worth anything?"""
 
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from acts_tool.analysis.lint.context import Context, finds
 from acts_tool.core.assertions.tree import Assertion
@@ -10,8 +11,8 @@ from acts_tool.core.types import STRING, Type
 from acts_tool.core.values import Json, KeyPath, descendants
 from acts_tool.core.wording import code
 from acts_tool.language.prediction_conflicts import leaves
-from acts_tool.language.scenario import UUID, Origin
-from acts_tool.language.steps import Check, RequestStep, Step, Webhook
+from acts_tool.language.scenario import UUID, Scope
+from acts_tool.language.steps import Capture, RequestStep, Step, Webhook
 from acts_tool.protocol.walk import type_at, walk_assertion, walk_data
 from acts_tool.protocol.wire import payload_of
 
@@ -23,6 +24,12 @@ _NAMED_BY = {
     "nextPageToken": "a page",
     "pageToken": "a page",
 }
+
+_MADE_BY_AGENT = {"a task": "task.id-unique", "a context": "context.may-generate"}
+"""The kinds of id that the agent makes, each with the requirement that says so."""
+
+_Id: TypeAlias = tuple[KeyPath, Json, str]
+"""The place of a value that is used as an id, the value, and what it must name."""
 
 
 def _named_by(key: str | int, owner: Type) -> str | None:
@@ -36,9 +43,15 @@ def _named_by(key: str | int, owner: Type) -> str | None:
     return _NAMED_BY.get(str(key))
 
 
-def _captured(origin: Origin | None) -> str | None:
-    step, capture = origin or (None, None)
-    if capture is None or not isinstance(step, RequestStep):
+def _origin(scope: Scope, value: Json) -> tuple[Step, Capture] | None:
+    """Return the step and the capture that a value refers to, if it is only that reference."""
+    reference = sole_reference(value)
+    origin = scope.origins.get(reference) if reference else None
+    return (origin.step, origin.capture) if origin and origin.capture else None
+
+
+def _captured_kind(step: Step, capture: Capture) -> str | None:
+    if not isinstance(step, RequestStep):
         return None
     start = step.shapes.body
     start = start if capture.path[0] in start.fields else payload_of(start)
@@ -68,22 +81,21 @@ WRONG_ID = Rule(
 @finds(WRONG_ID, infers=True)
 def wrong_id(context: Context) -> Iterator[Diagnostic]:
     scope = context.scenario.scope
-    origins, users = scope.origins, {use.at[:2] for use in scope.uses if use.reference.scope}
+    users = {use.at[:2] for use in scope.uses if use.reference.scope}
     for step in context.scenario.steps:
-        for at, value, due in _ids(step) if step.at in users else ():
-            reference = sole_reference(value)
-            origin = origins.get(reference) if reference else None
-            if origin and origin.capture and (kind := _captured(origin)) and kind != due:
-                message = f"{code(reference)} names {kind}, but this field names {due}"
-                yield WRONG_ID.at(
-                    at, message, related=(Related(origin.capture.at, "captured here"),)
-                )
-    for step in context.scenario.requests if context.forecasts else ():
-        yield from _invented(context, step)
+        compared = list(_compared_ids(step))
+        for at, value, due in [*_sent_ids(step), *compared] if step.at in users else ():
+            origin = _origin(scope, value)
+            if origin and (kind := _captured_kind(*origin)) and kind != due:
+                message = f"{code(sole_reference(value))} names {kind}, but this field names {due}"
+                yield WRONG_ID.at(at, message, related=(Related(origin[1].at, "captured here"),))
+        for at, value, kind in compared if isinstance(step, RequestStep) else ():
+            if kind in _MADE_BY_AGENT and _is_invented(context, value):
+                message = f"the agent makes the id of {kind}, so no test can know it beforehand"
+                yield WRONG_ID.at(at, message, "capture it", requirement=_MADE_BY_AGENT[kind])
 
 
-def _ids(step: Step) -> Iterator[tuple[KeyPath, Json, str]]:
-    """Yield each value that a step uses as an id, with its place and what it must name."""
+def _sent_ids(step: Step) -> Iterator[_Id]:
     if isinstance(step, Webhook):
         yield (*step.at, "expect_webhook", "task_id"), step.task_id, "a task"
     if isinstance(step, RequestStep) and not step.outcome.accepts_error:
@@ -94,27 +106,22 @@ def _ids(step: Step) -> Iterator[tuple[KeyPath, Json, str]]:
             for key in value if isinstance(value, dict) else ():
                 if kind := _named_by(key, of):
                     yield (*at, key), value[key], kind
-    for check in step.checks:
-        yield from ((leaf.at, leaf.arg, kind) for leaf, kind in _compared_ids(check))
 
 
-def _compared_ids(check: Check) -> Iterator[tuple[Assertion, str]]:
-    for node, of, is_negated in walk_assertion(check.tree, check.type):
-        is_compared = node.op == "member" and node.parts[0].op == "equals" and not is_negated
-        if is_compared and (kind := _named_by(node.arg, of)):
-            yield node.parts[0], kind
+def _compared_ids(step: Step) -> Iterator[_Id]:
+    for check in (check for check in step.checks if check.type.kinds & {"object", "array"}):
+        for node, of, is_negated in walk_assertion(check.tree, check.type):
+            is_compared = node.op == "member" and node.parts[0].op == "equals" and not is_negated
+            if is_compared and (kind := _named_by(node.arg, of)):
+                yield node.parts[0].at, node.parts[0].arg, kind
 
 
-def _invented(context: Context, step: RequestStep) -> Iterator[Diagnostic]:
-    """Report each check that spells out an id which the agent makes."""
-    for leaf, kind in (each for check in step.checks for each in _compared_ids(check)):
-        is_text = isinstance(leaf.arg, str) and leaf.arg and not is_template(leaf.arg)
-        if is_text and kind in ("a task", "a context"):
-            sent = (context.forecasts[index].action.params for index in context.forecasts)
-            if not any(value == leaf.arg for params in sent for _, value in descendants(params)):
-                message = f"the agent makes the id of {kind}, so no test can know it beforehand"
-                requirement = "task.id-unique" if kind == "a task" else "context.may-generate"
-                yield WRONG_ID.at(leaf.at, message, "capture it", requirement=requirement)
+def _is_invented(context: Context, value: Json) -> bool:
+    """Tell whether an id is spelt out, though no request of the test gives it."""
+    if not (context.forecasts and isinstance(value, str) and value) or is_template(value):
+        return False
+    sent = [forecast.action.params for forecast in context.forecasts.values()]
+    return all(value != given for _, given in descendants(sent))
 
 
 SELF_COMPARISON = Rule(
@@ -134,17 +141,15 @@ SELF_COMPARISON = Rule(
 @finds(SELF_COMPARISON)
 def self_comparison(context: Context) -> Iterator[Diagnostic]:
     scope = context.scenario.scope
-    places = {use.at for use in scope.uses if use.reference in scope.origins}
+    uses = (use.at for use in scope.uses if use.reference in scope.origins)
+    places = {at for at in uses if at[2:3] not in (("params",), ("raw",))}
     for check in context.scenario.checks if places else ():
+        first = (0,) if check.subject.aspect == "events" else ()
         for node, path in _compared(check.tree, ()):
-            reference = sole_reference(node.arg) if node.at in places else None
-            step, capture = (
-                scope.origins.get(reference, (None, None)) if reference else (None, None)
-            )
-            if step and capture and step.index == check.subject.step:
-                first = (0,) * (check.subject.aspect == "events")
-                if path == first + capture.path:
-                    message = f"{code(reference)} is captured from this very field"
+            if node.at in places and (origin := _origin(scope, node.arg)):
+                step, capture = origin
+                if step.index == check.subject.step and path == first + capture.path:
+                    message = f"{code(sole_reference(node.arg))} is captured from this very field"
                     related = (Related(capture.at, "captured here"),)
                     yield SELF_COMPARISON.at(node.at, message, related=related)
 
@@ -153,7 +158,7 @@ def _compared(tree: Assertion, path: KeyPath) -> Iterator[tuple[Assertion, KeyPa
     """Yield each comparison with a template, and the place in the reply that it is about."""
     if tree.has_template:
         yield tree, path
-    elif tree.op not in ("items", "some"):
+    elif tree.is_templated and tree.op not in ("items", "some"):
         inner = (*path, tree.arg) if tree.op == "member" else path
         yield from (found for part in tree.parts for found in _compared(part, inner))
 
@@ -175,9 +180,8 @@ FRESH_UUID = Rule(
 
 @finds(FRESH_UUID)
 def fresh_uuid(context: Context) -> Iterator[Diagnostic]:
-    places = {
-        use.at for use in context.scenario.scope.uses if use.reference == UUID and not use.through
-    }
+    uses = context.scenario.scope.uses
+    places = {use.at for use in uses if use.reference == UUID and not use.through}
     for check in context.scenario.checks if places else ():
         outright = {leaf for _, leaf in leaves(check.tree)}
         for node in check.tree.nodes():

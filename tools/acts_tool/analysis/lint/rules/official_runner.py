@@ -85,12 +85,8 @@ ITK_DIFFERS = Rule(
     >     name: {matches: "^([A-Z])?.+"}
     """,
 )
-_RULE_OF_EFFECT = {
-    "load": ITK_CANNOT_LOAD,
-    "skip": ITK_SKIPS,
-    "ignore": ITK_IGNORES,
-    "differ": ITK_DIFFERS,
-}
+_RULES = {"load": ITK_CANNOT_LOAD, "skip": ITK_SKIPS, "ignore": ITK_IGNORES, "differ": ITK_DIFFERS}
+"""The rule for each effect that a difference can have."""
 
 
 class Difference(NamedTuple):
@@ -110,7 +106,7 @@ def differences() -> dict[str, Difference]:
     OWN_PATTERNS.update(text for at, text in descendants(entries) if at[-1:] == ("matches",))
     return {
         name: Difference(
-            _RULE_OF_EFFECT[entry["effect"]],
+            _RULES[entry["effect"]],
             f"the official runner {entry['message']}",
             entry["rewrite"],
             tuple(map(parse_path, entry.get("paths", ()))),
@@ -131,7 +127,7 @@ _Found: TypeAlias = Iterator[tuple[str, KeyPath]]
 """The name of each difference, with the place in the test where it shows."""
 
 
-@finds(*_RULE_OF_EFFECT.values())
+@finds(*_RULES.values())
 def unportable_test(context: Context) -> Iterator[Diagnostic]:
     for name, at in dict.fromkeys(_in_test(context)):
         difference = differences()[name]
@@ -153,7 +149,10 @@ def _in_test(context: Context) -> _Found:
     for step in scenario.steps:
         yield from _in_step(step, context)
     for check in scenario.checks:
-        yield from _in_patterns(check.tree)
+        for node in check.tree.nodes():
+            is_pattern = node.op == "matches" and not node.has_template
+            if is_pattern and (found := pattern_difference(node.arg)):
+                yield found, node.at
         if check.subject.step is not None and check.role in ("assertions", "capture"):
             yield from _in_response(check, scenario.steps[check.subject.step], test.transports)
 
@@ -215,20 +214,11 @@ def _reads_error(tree: Assertion) -> bool:
     return any((node.op, node.arg) == ("member", "error") for node in _top_nodes(tree))
 
 
-def _top_nodes(tree: Assertion) -> Iterator[Assertion]:
-    """Yield the nodes that speak of the same value as the tree, without the combinators."""
+def _top_nodes(tree: Assertion) -> list[Assertion]:
+    """Return the nodes that speak of the same value as the tree, without the combinators."""
     if tree.op not in COMBINATORS:
-        yield tree
-        return
-    for part in tree.parts:
-        yield from _top_nodes(part)
-
-
-def _in_patterns(tree: Assertion) -> _Found:
-    for node in tree.nodes():
-        is_pattern = node.op == "matches" and not node.has_template
-        if is_pattern and (name := pattern_difference(node.arg)):
-            yield name, node.at
+        return [tree]
+    return [node for part in tree.parts for node in _top_nodes(part)]
 
 
 _PATTERN_TOKEN = re.compile(r"\[\^?\]|\[(?:\\.|[^\]\\])*\]|\{,\d*\}|\\.", re.DOTALL)
@@ -270,24 +260,27 @@ class _Place(NamedTuple):
 
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")
 _ANCHOR = re.compile(r"(?:!\S*\s+)?&([^\s,\[\]{}]+)")
-_SCALAR_SIGNS = re.compile(
-    r"(?=[^a-eg-mo-su-z _-])"  # no sign starts with one of these, and most text is nothing else
-    r"(?:[?=\x85\u2028\u2029]|<<|\\ud[89ab]|:(?![\s/])|(?:\d\.?|0x\w+|true|false|null|~) *:)",
-    re.IGNORECASE,
+_SCALAR_SIGNS = (
+    *(r"[?=\x85\u2028\u2029]", "<<", r"\\u[dD][89abAB]", r":(?![\s/])"),
+    *(r"[\d~]\.? *:", r"0[xX]\w+ *:", "[tT](?i:rue) *:", "[fF](?i:alse) *:", "[nN](?i:ull) *:"),
 )
+"""What gives away an odd scalar, or a key that is no text. Joined, they would be far slower."""
 _SURROGATE_PAIR = re.compile(r"(?<!\\)(?:\\\\)*\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]")
 
 
 def find_obstacles(document: Document) -> Iterator[Obstacle]:
-    """Yield what keeps PyYAML from reading the same data as we do."""
+    """Yield the valid YAML 1.2 that PyYAML, the official runner's parser, refuses or misreads.
+
+    Each cause has a character that gives it away. Only the nodes at those characters are looked at.
+    """
     if (root := document.root) is None:
         return
     if not document.encoding.startswith("utf-8"):
         yield Obstacle("encoding", START)
     yield from _first_bare_tab(document, root)
     yield from _anchors(document.text, root)
-    places = (_place(root, sign.start()) for sign in _SCALAR_SIGNS.finditer(document.text))
-    for place in dict.fromkeys(places):
+    signs = (sign.start() for each in _SCALAR_SIGNS for sign in re.finditer(each, document.text))
+    for place in dict.fromkeys(_place(root, offset) for offset in sorted(signs)):
         if place.node.children is None and (obstacle := _in_scalar(document.text, place)):
             yield obstacle
 

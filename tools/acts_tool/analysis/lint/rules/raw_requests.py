@@ -46,13 +46,16 @@ def unknown_route(context: Context) -> Iterator[Diagnostic]:
         find = _method if step.call.binding == "jsonrpc" else _route
         if (found := find(step, context.model)) is None:
             continue
-        is_the_point = expected.identifies and expected.takes("MethodNotFoundError")
-        is_the_point |= step.status is not ANYTHING and holds(step.status, 405)
         if is_about_extension(context.test):  # which may add methods and routes
-            if found.meant and near_miss(str(child(step.request.body, "method")), [found.meant]):
+            method = str(child(step.request.body, "method"))
+            if found.meant and near_miss(method, [found.meant]):
                 yield replace(found, is_warning=True)
-        elif not step.outcome.accepts_error or (found.meant and not is_the_point):
-            yield replace(found, is_warning=step.outcome.accepts_error)
+        elif not step.outcome.accepts_error:
+            yield found
+        elif found.meant:
+            is_the_point = expected.identifies and expected.takes("MethodNotFoundError")
+            if not is_the_point and (step.status is ANYTHING or not holds(step.status, 405)):
+                yield replace(found, is_warning=True)
 
 
 def _method(step: Raw, model: Model) -> Diagnostic | None:

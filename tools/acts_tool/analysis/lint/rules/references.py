@@ -151,9 +151,8 @@ def _unknown_capture(context: Context, reference: Reference, at: KeyPath) -> Ite
     elif len(sources) == 1 and sources[0].index not in context.test.damaged_steps:
         hint = suggestion(name, [*(capture.name for capture in sources[0].captures), "response"])
         if all(each.at != (*sources[0].at, "capture", name) for each in scenario.unparsed):
-            yield UNKNOWN_REFERENCE.at(
-                at, f"the step {code(step_id)} captures no {code(name)}", hint
-            )
+            message = f"the step {code(step_id)} captures no {code(name)}"
+            yield UNKNOWN_REFERENCE.at(at, message, hint)
 
 
 USE_BEFORE_CAPTURE = Rule(
@@ -184,9 +183,8 @@ def use_before_capture(context: Context) -> Iterator[Diagnostic]:
                 why = f"it is captured by {'this same' if step.index == user else 'a later'} step"
                 place = "capture" if origin.capture else "id"
             related = (Related((*step.at, place), f"the step {code(step.id)}"),)
-            yield USE_BEFORE_CAPTURE.at(
-                at, f"{code(reference)} has no value yet: {why}", related=related
-            )
+            message = f"{code(reference)} has no value yet: {why}"
+            yield USE_BEFORE_CAPTURE.at(at, message, related=related)
 
 
 UNUSED_CAPTURE = Rule(
@@ -204,14 +202,17 @@ UNUSED_CAPTURE = Rule(
 
 @finds(UNUSED_CAPTURE, infers=True)
 def unused_capture(context: Context) -> Iterator[Diagnostic]:
-    scenario, scope = context.scenario, context.scenario.scope
+    scope = context.scenario.scope
     used = {use.reference for use in scope.uses}
     unused = [(r, o.capture) for r, o in scope.origins.items() if o.capture and r not in used]
-    # What is broken was probably meant to use the capture that seems unused.
-    if not unused or context.test.damaged or scenario.unparsed:
-        return
-    if not any(unknown_reference.find(context)):
+    if unused and not may_hide_a_use(context):
         for reference, capture in unused:
             message = f"{code(reference.name)} is captured but never used"
             hint = f"use it as {code(reference)}, or remove it"
             yield UNUSED_CAPTURE.at(capture.at, message, hint, on_key=True)
+
+
+def may_hide_a_use(context: Context) -> bool:
+    """Tell whether something broken in a test may be meant to use a value that seems unused."""
+    is_broken = context.test.damaged or bool(context.scenario.unparsed)
+    return is_broken or any(unknown_reference.find(context))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from acts_tool.analysis.lint.context import Context, finds
-from acts_tool.analysis.lint.rules.references import unknown_reference
+from acts_tool.analysis.lint.rules.references import may_hide_a_use
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.values import Json, KeyPath
 from acts_tool.core.wording import code
@@ -123,10 +123,8 @@ NO_WEBHOOK = Rule(
 
 @finds(NO_WEBHOOK, infers=True)
 def no_webhook(context: Context) -> Iterator[Diagnostic]:
-    test, scenario = context.test, context.scenario
-    first = next((step for step in scenario.steps if isinstance(step, Webhook)), None)
-    if first is None or test.damaged or scenario.unparsed:
-        return
-    if not (scenario.scope.uses_variable("webhookUrl") or any(unknown_reference.find(context))):
+    first = next((step for step in context.scenario.steps if isinstance(step, Webhook)), None)
+    is_given = context.scenario.scope.uses_variable("webhookUrl")
+    if first and not is_given and not may_hide_a_use(context):
         message = "no step gives the agent `{{webhookUrl}}`, so no delivery can arrive"
         yield NO_WEBHOOK.at((*first.at, "expect_webhook"), message, "make it a push config's `url`")

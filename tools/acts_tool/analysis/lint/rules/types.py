@@ -16,13 +16,13 @@ from acts_tool.analysis.lint.rules.references import BAD_EXPRESSION, bad_pattern
 from acts_tool.analysis.lint.rules.unknown_keys import (
     BAD_OPERATOR,
     ERROR_SHAPE,
-    foreign_field,
-    is_key,
+    lookalike,
     misused_operator,
+    unknown_name,
 )
 from acts_tool.core.assertions.describe import sentence
 from acts_tool.core.assertions.evaluate import holds
-from acts_tool.core.assertions.events import ENTRY_KEYS, KIND_SPELLINGS
+from acts_tool.core.assertions.events import KIND_SPELLINGS
 from acts_tool.core.assertions.operators import COMPARISONS, COUNTS, OPERATORS
 from acts_tool.core.assertions.tree import IMPLIED, Assertion
 from acts_tool.core.assertions.witness import is_impossible, is_vacuous
@@ -30,23 +30,14 @@ from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import change
 from acts_tool.core.expressions import is_template
 from acts_tool.core.types import ALL_KINDS, BYTES, EMPTY, STRING, TIMESTAMP, Type, scalar
-from acts_tool.core.values import MISSING, Json, KeyPath, descendants, dotted, kind_of
-from acts_tool.core.wording import code, did_you_mean, letters, near_miss, suggestion
+from acts_tool.core.values import MISSING, Json, KeyPath, descendants, kind_of
+from acts_tool.core.wording import code, letters, near_miss
 from acts_tool.language.old_forms import accepts_refusal, is_about_odd_names, respell
 from acts_tool.language.sent import check_sent
 from acts_tool.language.steps import Check, Client, RequestStep
 from acts_tool.protocol.cards import likely_binding
-from acts_tool.protocol.mismatches import (
-    TYPE_RULES,
-    UNKNOWN_FIELD,
-    dotted_key,
-    unknown_field,
-    unknown_value,
-    wrong_type,
-)
+from acts_tool.protocol.mismatches import TYPE_RULES, UNKNOWN_FIELD, unknown_value, wrong_type
 from acts_tool.protocol.old_fields import modern_value
-from acts_tool.protocol.payloads import homes
-from acts_tool.protocol.prose import BINDINGS
 from acts_tool.protocol.walk import part_type, walk_assertion
 
 BINDING_NAME = Rule(
@@ -69,7 +60,7 @@ BINDING_NAME = Rule(
 @finds(BINDING_NAME)
 def binding_name(context: Context) -> Iterator[Diagnostic]:
     for step in context.scenario.steps:
-        if not isinstance(step, RequestStep | Client) or not _is_about_a_card(step):
+        if not isinstance(step, RequestStep | Client) or step.call.operation not in _GET_A_CARD:
             continue
         for payload in step.payloads:
             for at, value in descendants(payload.value, payload.at):
@@ -77,12 +68,9 @@ def binding_name(context: Context) -> Iterator[Diagnostic]:
                     yield replace(found, is_warning=True)
         for check in context.scenario.checks_about(step):
             for node, of, is_negated in walk_assertion(check.tree, check.type):
-                if node.op == "member" and node.arg == "protocolBinding" and not is_negated:
-                    yield from _asserted(node.parts[0]) if node.arg in of.fields else ()
-
-
-def _is_about_a_card(step: RequestStep | Client) -> bool:
-    return step.call.operation in ("get_agent_card", "get_extended_agent_card")
+                is_binding = (node.op, node.arg) == ("member", "protocolBinding")
+                if is_binding and node.arg in of.fields and not is_negated:
+                    yield from _asserted(node.parts[0])
 
 
 def _asserted(tree: Assertion) -> Iterator[Diagnostic]:
@@ -94,16 +82,16 @@ def _asserted(tree: Assertion) -> Iterator[Diagnostic]:
 
 
 def _misnamed(at: KeyPath, name: Json) -> Diagnostic | None:
-    if not isinstance(name, str) or name in BINDINGS.values():
-        return None
-    if (meant := likely_binding(name)) is None:
-        return None  # a custom binding
+    if not isinstance(name, str) or (meant := likely_binding(name)) in (None, name):
+        return None  # a standard binding, or a custom one
     fix = Fix(f"write {code(meant)}", (change(at, meant),), safe=False)
     message = f"no card names a binding {code(name)}"
     return BINDING_NAME.at(at, message, fix.title, fix=fix, meant=meant)
 
 
 _ON_TEXT = ("equals", "contains", "starts_with", "ends_with")
+
+_GET_A_CARD = ("get_agent_card", "get_extended_agent_card")
 _HTTP_STATUS = scalar("an HTTP status", "number")
 
 
@@ -135,8 +123,8 @@ def in_checks(context: Context) -> Iterator[Diagnostic]:
             else:
                 sound.add(check)
     for step in context.scenario.steps:
-        checks = [check for check in context.scenario.checks_about(step) if check in sound]
-        yield from clashes_between(context.test, step, checks) if checks else ()
+        if checks := [check for check in context.scenario.checks_about(step) if check in sound]:
+            yield from clashes_between(context.test, step, checks)
 
 
 def _as_warnings(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
@@ -180,10 +168,10 @@ class _Walker:
         if misuse := misused_operator(node, of, self.test.data, is_typed=self.is_typed):
             return [misuse] if wanted else _as_warnings([misuse])
         if member := of.member(name):
-            return _lookalike(node, of) + self.visit(part, member, True, wanted)
+            return lookalike(node, of) + self.visit(part, member, True, wanted)
         if part.op == "member" and near_miss(str(part.arg), ["absent"]):
             return self.visit(part, STRING, True, wanted)  # the slip is there, not in this name
-        found, home = self.unknown(node, of)
+        found, home = unknown_name(node, of, self.check, self.test.data)
         meant = found.meant or ""
         is_written = node.at[-1:] in ((name,), ("path",)) or name in KIND_SPELLINGS
         if is_written and node.at[-2:-1] != ("capture",) and holds(part, MISSING) == wanted:
@@ -195,27 +183,6 @@ class _Walker:
         self.homes |= {home} if home else set()
         below = self.visit(part, of.fields[meant], True, wanted) if meant in of.fields else []
         return [found, *below] if wanted else _as_warnings([found, *below])
-
-    def unknown(self, node: Assertion, of: Type) -> tuple[Diagnostic, KeyPath]:
-        """Return the diagnostic for a field, and where it belongs if it is only misplaced."""
-        name, at, root = node.arg, node.at, self.check.type
-        is_entry = at[-3:-2] == ("events",) and self.check.role == "events"
-        kinds = KIND_SPELLINGS if of.name == "an event" else ()
-        names = [*of.fields, *kinds, *(ENTRY_KEYS if is_entry else ())]
-        found = replace(unknown_field(at, name, of), on_key=is_key(node))
-        if meant := near_miss(name, names):
-            edit = respell(self.test.data, at, name, meant, is_key=True)
-            fix = Fix(f"write {code(meant)}", (edit,), letters(name) == letters(meant))
-            return replace(found, help=did_you_mean(meant), fix=fix, meant=meant), ()
-        if (
-            other := dotted_key(at, name)
-            if "." in name or "[" in name
-            else foreign_field(at, name, of)
-        ):
-            return other, ()
-        if name != "error" and (home := next(homes(name, of), None)) is not None:
-            return replace(found, help=f"it is under {code(dotted(home))}"), at[:-1] + home
-        return replace(found, help=_other_place(name, of, root) or suggestion(name, names)), ()
 
     def leaf(self, node: Assertion, of: Type, optional: bool, wanted: bool) -> list[Diagnostic]:
         op, arg = node.op, node.arg
@@ -229,7 +196,7 @@ class _Walker:
             return []
         if op == "equals" and kind_of(arg) in of.kinds:
             if of.values and arg not in of.values and not is_template(arg):
-                return self.unknown_name(node, of, wanted)
+                return self.unknown_value(node, of, wanted)
             if self.check.role == "status" and not 100 <= arg < 600:
                 return [unknown_value(node.at, str(arg), _HTTP_STATUS)]
             if not of.is_whole or type(arg) is not float:
@@ -237,16 +204,15 @@ class _Walker:
         if not wanted:
             return []
         if op in COMPARISONS and of in (STRING, TIMESTAMP) and self.check.role != "headers":
-            return [
-                replace(_mismatch(node, of, "compares it as a number"), is_warning=of is STRING)
-            ]
+            found = _mismatch(node, of, "compares it as a number")
+            return [replace(found, is_warning=of is STRING)]
         if _plainly_fits(op, of, optional) or not is_impossible(node, of, optional=optional):
             return []
         if op in ("absent", "exists"):
             return [never_holds(node)]
         return [_mismatch(node, of, f"demands that {sentence(node, 'it')}")]
 
-    def unknown_name(self, node: Assertion, of: Type, wanted: bool) -> list[Diagnostic]:
+    def unknown_value(self, node: Assertion, of: Type, wanted: bool) -> list[Diagnostic]:
         edit = partial(respell, self.test.data, node.at, node.arg, is_key=False)
         found = unknown_value(node.at, node.arg, of, edit)
         if wanted:
@@ -261,14 +227,6 @@ class _Walker:
             return []
         hint = f"so this rules out only that spelling, and {code(found.meant)} passes"
         return _as_warnings([replace(found, help=hint, fix=None)])
-
-
-def _lookalike(node: Assertion, of: Type) -> list[Diagnostic]:
-    """Report a near miss of a usual key, in an object that may have any key."""
-    meant = near_miss(node.arg, of.fields) if of.fields else None
-    if meant is None or letters(node.arg) == meant.lstrip("@") or holds(node, {}):
-        return []
-    return [unknown_field(node.at, node.arg, of, did_you_mean(meant))]
 
 
 def _mismatch(node: Assertion, of: Type, demand: str) -> Diagnostic:
@@ -289,15 +247,3 @@ def _plainly_fits(op: str, of: Type, optional: bool) -> bool:
     if op not in OPERATORS or op == "type" or of.values:
         return op == "ordering"
     return optional if op in ("absent", "exists") else bool(OPERATORS[op].kinds & of.kinds)
-
-
-def _other_place(name: str, of: Type, root: Type) -> str | None:
-    if name == "error":
-        return "expect a failure with `expect_error`"
-    if name == "headers" and of is root:
-        return "`headers` goes beside `body`"
-    if name in root.fields or any(name in member.fields for member in root.fields.values()):
-        return "it belongs at another level; check the indentation"
-    if name in ("task", "result") and of is root:
-        return f"assertions here start at the {of.name} itself"
-    return None

@@ -1,17 +1,23 @@
 """Say what a key of an assertion was meant to be, if its A2A type has no such field."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from acts_tool.analysis.lint.context import Context, finds
+from acts_tool.core.assertions.evaluate import holds
+from acts_tool.core.assertions.events import ENTRY_KEYS, KIND_SPELLINGS
 from acts_tool.core.assertions.operators import OPERATORS
 from acts_tool.core.assertions.tree import Assertion, project
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import change, rename
 from acts_tool.core.types import ANY, Type
-from acts_tool.core.values import Json, KeyPath, lookup, show
+from acts_tool.core.values import Json, KeyPath, dotted, lookup, show
 from acts_tool.core.wording import code, did_you_mean, letters, near_miss, suggestion
+from acts_tool.language.old_forms import respell
+from acts_tool.language.steps import Check
 from acts_tool.protocol import wire
-from acts_tool.protocol.mismatches import dotted_key, english
+from acts_tool.protocol.mismatches import dotted_key, english, unknown_field
+from acts_tool.protocol.payloads import homes
 
 BAD_OPERATOR = Rule(
     "bad-operator",
@@ -41,7 +47,7 @@ _DISTINCTIVE = [name for name in OPERATORS if len(name) > 5 or name == "type"]
 def misused_operator(node: Assertion, of: Type, data: Json, *, is_typed: bool) -> Diagnostic | None:
     """Return a diagnostic if a key looks for a field, but was meant as an operator."""
     name, at = node.arg, node.at
-    if not is_key(node) or (name == "type" and is_rest_body(of)):
+    if not _is_key(node) or (name == "type" and _is_rest_body(of)):
         return None
     is_open = of.member(name) is not None
     if is_open and name not in OPERATORS and "." not in name and not near_miss(name, OPERATORS):
@@ -55,7 +61,11 @@ def misused_operator(node: Assertion, of: Type, data: Json, *, is_typed: bool) -
     if diagnostic := _misspelt_operator(node, of, lookup(data, at), is_free):
         return diagnostic
     if "object" not in of.kinds:
-        return _field_of_no_object(node, of)
+        message = f"{code(name)} is not an operator, and {english(of)} has no fields"
+        hint = suggestion(name, [key for key, row in OPERATORS.items() if row.kinds & of.kinds])
+        if name in of.element.fields:
+            hint = "to check each element, put it under `items`; for the first, in a list"
+        return BAD_OPERATOR.at(at, message, hint, on_key=True)
     if of is ANY and not is_free and "." in name and "/" not in name:
         return dotted_key(at, name)
     return None
@@ -96,15 +106,7 @@ def _misspelt_operator(
     return BAD_OPERATOR.at(at, message, hint, on_key=True, fix=fix, is_warning=is_warning)
 
 
-def _field_of_no_object(node: Assertion, of: Type) -> Diagnostic:
-    message = f"{code(node.arg)} is not an operator, and {english(of)} has no fields"
-    hint = suggestion(node.arg, [name for name, row in OPERATORS.items() if row.kinds & of.kinds])
-    if node.arg in of.element.fields:
-        hint = "to check each element, put it under `items`; for the first, in a list"
-    return BAD_OPERATOR.at(node.at, message, hint, on_key=True)
-
-
-def is_key(node: Assertion) -> bool:
+def _is_key(node: Assertion) -> bool:
     """Return whether a field's name is written as a key, and not inside a path or an `until`."""
     return node.at[-1:] == (node.arg,) and node.at[-2:-1] != ("capture",)
 
@@ -141,19 +143,55 @@ def problem_details(context: Context) -> Iterator[Diagnostic]:
             yield ERROR_SHAPE.at(content_type.at, message, hint, is_warning=True)
 
 
-def foreign_field(at: KeyPath, name: str, of: Type) -> Diagnostic | None:
-    """Return the diagnostic for a field that an error body lacks; None for other types."""
+def unknown_name(node: Assertion, of: Type, check: Check, data: Json) -> tuple[Diagnostic, KeyPath]:
+    """Return the diagnostic for a field that a type lacks, and its home if it is only misplaced."""
+    name, at = node.arg, node.at
+    is_entry = at[-3:-2] == ("events",) and check.role == "events"
+    kinds = KIND_SPELLINGS if of.name == "an event" else ()
+    names = [*of.fields, *kinds, *(ENTRY_KEYS if is_entry else ())]
+    found = replace(unknown_field(at, name, of), on_key=_is_key(node))
+    if meant := near_miss(name, names):
+        edit = respell(data, at, name, meant, is_key=True)
+        fix = Fix(f"write {code(meant)}", (edit,), letters(name) == letters(meant))
+        return replace(found, help=did_you_mean(meant), fix=fix, meant=meant), ()
+    if "." in name or "[" in name:
+        return dotted_key(at, name), ()
+    if hint := _in_error_body(name, of):
+        message = f"{english(of)} has no field {code(name)}"
+        return ERROR_SHAPE.at(at, message, hint, on_key=at[-1] == name), ()
+    if name != "error" and (home := next(homes(name, of), None)) is not None:
+        return replace(found, help=f"it is under {code(dotted(home))}"), at[:-1] + home
+    return replace(found, help=_other_place(name, of, check.type) or suggestion(name, names)), ()
+
+
+def _in_error_body(name: str, of: Type) -> str | None:
+    """Return the hint for a field that an error body lacks; None for other types."""
     is_tasks_status = name == "status" and of is not wire.REST_FAILURE
-    if is_rest_body(of) and name in _PROBLEM_DETAILS and not is_tasks_status:
-        hint = "an error is under `error`: `code`, `status`, `message`, `details`"
-    elif of in (wire.REST_ERROR, wire.JSONRPC_ERROR):
-        hint = suggestion(name, of.fields)
-    else:
-        return None
-    message = f"{english(of)} has no field {code(name)}"
-    return ERROR_SHAPE.at(at, message, hint, on_key=at[-1] == name)
+    if _is_rest_body(of) and name in _PROBLEM_DETAILS and not is_tasks_status:
+        return "an error is under `error`: `code`, `status`, `message`, `details`"
+    return suggestion(name, of.fields) if of in (wire.REST_ERROR, wire.JSONRPC_ERROR) else None
 
 
-def is_rest_body(of: Type) -> bool:
+def _is_rest_body(of: Type) -> bool:
     """Tell whether a type is that of a REST body which may hold an error."""
     return of.fields.get("error") is wire.REST_ERROR
+
+
+def _other_place(name: str, of: Type, root: Type) -> str | None:
+    if name == "error":
+        return "expect a failure with `expect_error`"
+    if name == "headers" and of is root:
+        return "`headers` goes beside `body`"
+    if name in root.fields or any(name in member.fields for member in root.fields.values()):
+        return "it belongs at another level; check the indentation"
+    if name in ("task", "result") and of is root:
+        return f"assertions here start at the {of.name} itself"
+    return None
+
+
+def lookalike(node: Assertion, of: Type) -> list[Diagnostic]:
+    """Report a near miss of a usual key, in an object that may have any key."""
+    meant = near_miss(node.arg, of.fields) if of.fields else None
+    if meant is None or letters(node.arg) == meant.lstrip("@") or holds(node, {}):
+        return []
+    return [unknown_field(node.at, node.arg, of, did_you_mean(meant))]
