@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from acts_tool.analysis.checked import Audit
-from acts_tool.core.diagnostics import Diagnostic, Rule
+from acts_tool.core.diagnostics import Diagnostic, Related, Rule
 from acts_tool.core.settings import Forbidden
 from acts_tool.core.values import Json
 from acts_tool.language.behaviors import known_behaviors
 from acts_tool.language.forecast import Forecast, forecasts
 from acts_tool.language.model import File, Test
-from acts_tool.language.prediction_conflicts import Comparison, comparisons, decided_by
+from acts_tool.language.prediction_conflicts import Comparison, comparisons
 from acts_tool.language.reply_checks import ExpectedError, expected_error
 from acts_tool.language.steps import RequestStep
 from acts_tool.protocol.model import Model, model_for
@@ -91,7 +91,10 @@ class Context:
 
 def resting_on(statement: Statement, found: Diagnostic) -> Diagnostic:
     """Give a diagnostic the requirement behind a forecast, and the earlier step that decides it."""
-    return replace(found, requirement=statement.requirement, related=decided_by(statement.cause))
+    if cause := statement.cause:
+        pointer = Related(("steps", cause.index, "id"), f"{cause.name} decides this")
+        found = replace(found, related=(pointer,))
+    return replace(found, requirement=statement.requirement)
 
 
 OnTest: TypeAlias = Callable[[Context], Iterable[Diagnostic]]

@@ -12,7 +12,7 @@ from acts_tool.analysis.lint.summary import Summary, summarise
 from acts_tool.core.errors import ToolError
 from acts_tool.core.settings import Forbidden, Settings
 from acts_tool.core.syntax.recover import recover
-from acts_tool.core.values import Json, child, digest
+from acts_tool.core.values import Json, child, digest, list_at
 from acts_tool.language.cache import Cache
 from acts_tool.language.content import read_document
 from acts_tool.language.discover import BEHAVIOR_FILES
@@ -167,6 +167,4 @@ def declared_behaviors(selection: Selection, whole: Corpus, cache: Cache) -> lis
     paths = (whole.files[0].path.with_name(name) for name in BEHAVIOR_FILES)
     path = next(filter(selection.source.is_file, paths), None)  # a runner reads only the first
     data = path and recover(read_document(selection.source, path, cache), "behaviors").data
-    listed = child(data, "behaviors")
-    entries = listed if isinstance(listed, list) else []
-    return [entry for entry in entries if isinstance(child(entry, "prefix"), str)]
+    return [each for each in list_at(data, "behaviors") if isinstance(child(each, "prefix"), str)]

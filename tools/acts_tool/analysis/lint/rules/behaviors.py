@@ -9,7 +9,7 @@ from acts_tool.analysis.lint.rules.corpus import duplicate_id
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import append
 from acts_tool.core.expressions import is_template
-from acts_tool.core.values import MISSING, KeyPath, child, lookup
+from acts_tool.core.values import MISSING, KeyPath, child, list_at, lookup
 from acts_tool.core.wording import code, did_you_mean, likeliest, near_miss, suggestion
 from acts_tool.language.behaviors import BEHAVIORS, prefix_of
 from acts_tool.language.model import File
@@ -56,8 +56,7 @@ def _texts(context: Context, step: RequestStep) -> Iterator[tuple[KeyPath, str, 
     is_wrapped = child(step.call.params, "request") is not MISSING
     path = ("request", "message") if is_wrapped else ("message",)
     message = lookup(step.call.params, path)
-    parts = child(message, "parts")
-    for index, part in enumerate(parts if isinstance(parts, list) else ()):
+    for index, part in enumerate(list_at(message, "parts")):
         if isinstance(text := child(part, "text"), str):
             at = (*step.call.params_at, *path, "parts", index, "text")
             starts_task = message.get("taskId") is None and step.outcome.accepts_success

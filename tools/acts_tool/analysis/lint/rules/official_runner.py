@@ -21,7 +21,7 @@ from acts_tool.core.expressions import WILDCARD, ExpressionError, compile_regex,
 from acts_tool.core.syntax.comments import comments
 from acts_tool.core.syntax.document import ALIAS, FLOW, PLAIN, Document, Node
 from acts_tool.core.syntax.scalars import resolve
-from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants
+from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, list_at
 from acts_tool.language.model import File
 from acts_tool.language.steps import Check, Operation, Raw, Step, Webhook
 from acts_tool.resources import read_table
@@ -161,7 +161,7 @@ def _values_at(value: Json, path: KeyPath, at: KeyPath = ()) -> Iterator[tuple[K
     if not path:
         yield at, value
     elif path[0] == WILDCARD:
-        for index, item in enumerate(value if isinstance(value, list) else ()):
+        for index, item in enumerate(list_at(value)):
             yield from _values_at(item, path[1:], (*at, index))
     elif (inner := child(value, path[0])) is not MISSING:
         yield from _values_at(inner, path[1:], (*at, path[0]))
@@ -260,11 +260,12 @@ class _Place(NamedTuple):
 
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")
 _ANCHOR = re.compile(r"(?:!\S*\s+)?&([^\s,\[\]{}]+)")
+_ENDS_OF_NO_TEXT = (r"[0-9~]\.?", r"0x\w+", "rue", "RUE", "alse", "ALSE", "ull", "ULL")
 _SCALAR_SIGNS = (
     *(r"[?=\x85\u2028\u2029]", "<<", r"\\u[dD][89abAB]", r":(?![\s/])"),
-    *(r"[\d~]\.? *:", r"0[xX]\w+ *:", "[tT](?i:rue) *:", "[fF](?i:alse) *:", "[nN](?i:ull) *:"),
+    *(f"{end} *:" for end in _ENDS_OF_NO_TEXT),  # a number, a boolean or null as a key
 )
-"""What gives away an odd scalar, or a key that is no text. Joined, they would be far slower."""
+"""Each starts with a plain character if it can, which is far quicker to find than alternatives."""
 _SURROGATE_PAIR = re.compile(r"(?<!\\)(?:\\\\)*\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]")
 
 
