@@ -260,12 +260,10 @@ class _Place(NamedTuple):
 
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")
 _ANCHOR = re.compile(r"(?:!\S*\s+)?&([^\s,\[\]{}]+)")
-_ENDS_OF_NO_TEXT = (r"[0-9~]\.?", r"0x\w+", "rue", "RUE", "alse", "ALSE", "ull", "ULL")
-_SCALAR_SIGNS = (
-    *(r"[?=\x85\u2028\u2029]", "<<", r"\\u[dD][89abAB]", r":(?![\s/])"),
-    *(f"{end} *:" for end in _ENDS_OF_NO_TEXT),  # a number, a boolean or null as a key
-)
-"""Each starts with a plain character if it can, which is far quicker to find than alternatives."""
+_KEYWORDS = ("true", "True", "TRUE", "false", "False", "FALSE", "null", "Null", "NULL")
+_SCALAR_SIGNS = [r"[?=\x85\u2028\u2029]", "<<", r"\\u[dD][89abAB]", r":(?![\s/])"]
+"""They are searched for one by one, which is far quicker than a pattern of alternatives."""
+_SCALAR_SIGNS += [f"{key} *:" for key in (r"[0-9~]\.?", r"0x\w+", *_KEYWORDS)]
 _SURROGATE_PAIR = re.compile(r"(?<!\\)(?:\\\\)*\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]")
 
 

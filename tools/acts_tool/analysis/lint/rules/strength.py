@@ -306,11 +306,10 @@ def _is_subject(context: Context, parameter: Parameter, senders: list[Forecast])
     if is_named or not parameter.shapes or last.step.index != max(context.forecasts):
         return is_named
     fields = (n for each in last.demands for n in each.tree.nodes() if n.arg == parameter.shapes)
-    nodes = (node for field in fields for node in field.nodes())
-    return any(parameter.shapes != "history" or node.op in _UPPER_BOUNDS for node in nodes)
+    ops = (node.op for field in fields for node in field.nodes())
+    return any(parameter.shapes != "history" or op in ("count", "count_lte") for op in ops)
 
 
-_UPPER_BOUNDS = ("count", "count_lte")
 _MAKE_TASKS = "first make the tasks that the list should hold"
 STARTING_STATE = Rule(
     "starting-state",
