@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 
 
 @click.command("explain")
-@click.argument("name", metavar="[RULE|KEY|REQUIREMENT|SECTION]", required=False)
+@click.argument("name", metavar="[RULE|KEY|REQUIREMENT|SECTION]", default="")
 @format_option("text", "markdown", help="Markdown is the manual's page.")
-def command(name: str | None, output: str) -> None:
+def command(name: str, output: str) -> None:
     """Explain a lint rule, a key of ACTS or a requirement of A2A.
 
     With no name it lists the rules, and `explain keys` lists the keys. A dotted name such as
@@ -31,47 +31,49 @@ def command(name: str | None, output: str) -> None:
     from acts_tool.protocol import v0_3
     from acts_tool.protocol.requirements import TAG_PREFIX, every_requirement
 
-    if name and (requirement := every_requirement().get(name.removeprefix(TAG_PREFIX))):
-        _show_requirement(requirement, output)
-    elif name and name.startswith("v0-3.") and (old := v0_3.requirements().get(name)):
+    is_markdown = output == "markdown"
+    if not name:
+        click.echo(rules_page() if is_markdown else _rule_list(TOPICS), nl=False)
+    elif name in RULES:
+        click.echo(rule_section(RULES[name]) if is_markdown else _rule_text(RULES[name]), nl=False)
+    elif requirement := every_requirement().get(name.removeprefix(TAG_PREFIX)):
+        _show_requirement(requirement, is_markdown)
+    elif name.startswith("v0-3.") and (old := v0_3.requirements().get(name)):
         click.echo(f"{old.id} (A2A 0.3, section {old.section}, {old.level})\n\n{old.summary}")
-    elif name and re.fullmatch(r"§?(\d+|[AB])(\.\d+)*\.?", name):
-        _show_section(name, output)
-    elif name == "keys" and output == "markdown":
-        click.echo(keys_page(), nl=False)
+    elif re.fullmatch(r"§?(\d+|[AB])(\.\d+)*\.?", name):
+        _show_section(name, is_markdown)
     elif name == "keys":
-        _list_keys()
-    elif name and name not in RULES:
-        if not keys_named(name):
-            ids = every_requirement() if "." in name else ()
-            meant = likeliest(name.removeprefix(TAG_PREFIX), ids)
-            meant = meant or likeliest(name.rpartition(".")[2], [*RULES, *key_names()])
-            hint = did_you_mean(meant, "`acts-tool explain` and `explain keys` list them")
-            raise ToolError(f"there is no rule, key or requirement {code(name)}; {hint}")
-        click.echo(key_section(name) if output == "markdown" else _key_text(name), nl=False)
-    elif output == "markdown":
-        click.echo(rule_section(RULES[name]) if name else rules_page(), nl=False)
-    elif name:
-        _explain(RULES[name])
+        click.echo(keys_page() if is_markdown else _key_list(), nl=False)
+    elif keys_named(name):
+        click.echo(key_section(name) if is_markdown else _key_text(name), nl=False)
     else:
-        for title, rules in TOPICS.items():
-            click.echo(styled(title, bold=True))
-            for rule in rules:
-                click.echo(f"  {rule.name:26} {rule.severity:8} {rule.summary}")
-            click.echo()
-        click.echo("`acts-tool explain RULE` says why a rule matters, with examples.")
-        click.echo("`acts-tool explain KEY` describes a key of the language, as `expect_stream`.")
-        click.echo("`acts-tool explain SECTION` lists what a section of A2A requires, as `3.1.6`.")
+        meant = likeliest(name.removeprefix(TAG_PREFIX), every_requirement() if "." in name else ())
+        meant = meant or likeliest(name.rpartition(".")[2], [*RULES, *key_names()])
+        hint = did_you_mean(meant, "`acts-tool explain` and `explain keys` list them")
+        raise ToolError(f"there is no rule, key or requirement {code(name)}; {hint}")
 
 
-def _explain(rule: "Rule") -> None:
-    click.echo(f"{styled(rule.name, bold=True)} ({rule.severity})\n")
-    click.echo(f"{fill(rule.summary, 88)}\n\n{fill(rule.why, 88)}")
+def _rule_list(topics: "dict[str, list[Rule]]") -> str:
+    lines = []
+    for title, rules in topics.items():
+        rows = (f"  {rule.name:26} {rule.severity:8} {rule.summary}" for rule in rules)
+        lines += [styled(title, bold=True), *rows, ""]
+    return "\n".join(lines) + (
+        "\n`acts-tool explain RULE` says why a rule matters, with examples."
+        "\n`acts-tool explain KEY` describes a key of the language, as `expect_stream`."
+        "\n`acts-tool explain SECTION` lists what a section of A2A requires, as `3.1.6`.\n"
+    )
+
+
+def _rule_text(rule: "Rule") -> str:
+    text = f"{styled(rule.name, bold=True)} ({rule.severity})\n\n"
+    text += f"{fill(rule.summary, 88)}\n\n{fill(rule.why, 88)}\n"
     for title, colour, example in (("Bad:", "red", rule.bad), ("Good:", "green", rule.good)):
-        click.echo(f"\n{styled(title, fg=colour, bold=True)}\n{indent(example, '    ')}", nl=False)
+        text += f"\n{styled(title, fg=colour, bold=True)}\n{indent(example, '    ')}"
+    return text
 
 
-def _show_requirement(requirement: "Requirement", output: str) -> None:
+def _show_requirement(requirement: "Requirement", is_markdown: bool) -> None:
     from acts_tool.protocol.model import built_in_model
     from acts_tool.protocol.requirements import requirements, section_named
 
@@ -90,7 +92,6 @@ def _show_requirement(requirement: "Requirement", output: str) -> None:
         "Tag": f"`{requirement.tag}`",
         "Text": model.section_url(section),
     }
-    is_markdown = output == "markdown"
     click.echo(f"### {requirement.id}" if is_markdown else styled(requirement.id, bold=True))
     click.echo(f"\n{fill(requirement.summary, 88)}\n")
     for label, fact in facts.items():
@@ -98,13 +99,12 @@ def _show_requirement(requirement: "Requirement", output: str) -> None:
             click.echo(f"- {label}: {fact}" if is_markdown else f"  {label:13}{fact}")
 
 
-def _show_section(name: str, output: str) -> None:
+def _show_section(name: str, is_markdown: bool) -> None:
     from acts_tool.protocol.model import built_in_model
     from acts_tool.protocol.operations import DRAFT_VERSION
     from acts_tool.protocol.requirements import in_section, section_named
 
-    section, is_markdown = section_named(name), output == "markdown"
-    model = built_in_model()
+    section, model = section_named(name), built_in_model()
     if model.sections.find(name) is not section:
         model = built_in_model(DRAFT_VERSION)
     found = in_section(section.number, model.version)
@@ -124,12 +124,11 @@ def _show_section(name: str, output: str) -> None:
     click.echo(f"\n{model.section_url(section)}")
 
 
-def _list_keys() -> None:
+def _key_list() -> str:
     from acts_tool.language.keys import blocks
 
-    for block in blocks():
-        click.echo(f"{styled(block.title, bold=True)}\n{_wrapped(', '.join(block.keys), 2)}\n")
-    click.echo("`acts-tool explain KEY` describes one.")
+    parts = [f"{styled(b.title, bold=True)}\n{_wrapped(', '.join(b.keys), 2)}" for b in blocks()]
+    return "\n\n".join([*parts, "`acts-tool explain KEY` describes one.\n"])
 
 
 def _key_text(name: str) -> str:

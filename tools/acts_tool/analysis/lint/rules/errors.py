@@ -30,7 +30,6 @@ _NO_VERSION = "version.empty-is-0-3"
 # `unknown-route` and the type rules say these better.
 _REPORTED = ("jsonrpc.method-not-found", "jsonrpc.invalid-request")
 
-
 ERROR_IS_DUE = Rule(
     "error-is-due",
     "error",
@@ -46,8 +45,6 @@ ERROR_IS_DUE = Rule(
     >     expect_error: {error_type: UnsupportedOperationError}
     """,
 )
-
-
 MISSING_VERSION = Rule(
     "missing-version",
     "error",

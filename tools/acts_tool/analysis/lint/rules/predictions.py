@@ -201,8 +201,6 @@ TOO_STRICT = Rule(
     > expect: {body: {provider: {any_of: [{absent: true}, {url: {type: string}}]}}}
     """,
 )
-
-
 STRICT_READING = Rule(
     "strict-reading",
     "note",

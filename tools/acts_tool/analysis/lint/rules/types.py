@@ -18,7 +18,7 @@ from acts_tool.analysis.lint.rules.unknown_keys import (
     ERROR_SHAPE,
     lookalike,
     misused_operator,
-    unknown_name,
+    stray_field,
 )
 from acts_tool.core.assertions.describe import sentence
 from acts_tool.core.assertions.evaluate import holds
@@ -171,7 +171,7 @@ class _Walker:
             return lookalike(node, of) + self.visit(part, member, True, wanted)
         if part.op == "member" and near_miss(str(part.arg), ["absent"]):
             return self.visit(part, STRING, True, wanted)  # the slip is there, not in this name
-        found, home = unknown_name(node, of, self.check, self.test.data)
+        found, home = stray_field(node, of, self.check, self.test.data)
         meant = found.meant or ""
         is_written = node.at[-1:] in ((name,), ("path",)) or name in KIND_SPELLINGS
         if is_written and node.at[-2:-1] != ("capture",) and holds(part, MISSING) == wanted:
@@ -196,7 +196,7 @@ class _Walker:
             return []
         if op == "equals" and kind_of(arg) in of.kinds:
             if of.values and arg not in of.values and not is_template(arg):
-                return self.unknown_value(node, of, wanted)
+                return self.outside_enum(node, of, wanted)
             if self.check.role == "status" and not 100 <= arg < 600:
                 return [unknown_value(node.at, str(arg), _HTTP_STATUS)]
             if not of.is_whole or type(arg) is not float:
@@ -212,7 +212,7 @@ class _Walker:
             return [never_holds(node)]
         return [_mismatch(node, of, f"demands that {sentence(node, 'it')}")]
 
-    def unknown_value(self, node: Assertion, of: Type, wanted: bool) -> list[Diagnostic]:
+    def outside_enum(self, node: Assertion, of: Type, wanted: bool) -> list[Diagnostic]:
         edit = partial(respell, self.test.data, node.at, node.arg, is_key=False)
         found = unknown_value(node.at, node.arg, of, edit)
         if wanted:

@@ -143,7 +143,7 @@ def problem_details(context: Context) -> Iterator[Diagnostic]:
             yield ERROR_SHAPE.at(content_type.at, message, hint, is_warning=True)
 
 
-def unknown_name(node: Assertion, of: Type, check: Check, data: Json) -> tuple[Diagnostic, KeyPath]:
+def stray_field(node: Assertion, of: Type, check: Check, data: Json) -> tuple[Diagnostic, KeyPath]:
     """Return the diagnostic for a field that a type lacks, and its home if it is only misplaced."""
     name, at = node.arg, node.at
     is_entry = at[-3:-2] == ("events",) and check.role == "events"
