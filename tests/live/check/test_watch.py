@@ -9,7 +9,6 @@ import pytest
 
 from acts_tool.live.agent import serve
 from acts_tool.live.check import watch as watching
-from acts_tool.live.check.extensions import ExtensionOptions, Extensions
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.agent import connect
 from tests.live.check.agents import artifact, chunk, task, update
@@ -78,8 +77,8 @@ def test_through_a_proxy_that_cuts_each_stream():
                 url = f"http://127.0.0.1:{proxy.sockets[0].getsockname()[1]}"
                 interface = client.card["supportedInterfaces"][0] | {"url": url}
                 behind = replace(client, card=client.card | {"supportedInterfaces": [interface]})
-                entries, nothing = [], Extensions({}, ExtensionOptions())
-                watch = watching.Watch(behind, "jsonrpc", target["id"], nothing, entries.append)
+                entries = []
+                watch = watching.Watch(behind, "jsonrpc", target["id"], {}, entries.append)
                 await asyncio.wait_for(watch.follow(), 60)
                 return watch.summary(), [one["state"] for one in entries if "state" in one]
 

@@ -12,7 +12,7 @@ from acts_tool.cli.check import extension_option, label, source_of
 from acts_tool.cli.connection import agent_from, agent_options
 from acts_tool.cli.console import format_option, notice, styled
 from acts_tool.core.errors import ToolError
-from acts_tool.core.values import Json, child
+from acts_tool.core.values import Json
 from acts_tool.core.wording import one_line, plural
 from acts_tool.protocol.operations import TRANSPORTS
 
@@ -70,7 +70,7 @@ def command(
         notice(access.masked(f"Activated {uri}, {reason}"))
     show = partial(_print_json if output == "json" else _print_text, access=access)
     binding = preferred_binding(client.card, transport)
-    watch = Watch(client, binding, task, extensions, show, interval, stop_at_input)
+    watch = Watch(client, binding, task, extensions.headers, show, interval, stop_at_input)
     code = 0
     try:
         asyncio.run(watch.follow())
@@ -86,10 +86,8 @@ def command(
 
 
 def _print_json(entry: dict[str, Json], access: "Access") -> None:
-    fields = {
-        key: item if key == "type" else access.masked_whole(item) for key, item in entry.items()
-    }
-    click.echo(json.dumps({"format": 1, **fields}))
+    fields = {key: access.masked_whole(item) for key, item in entry.items()}
+    click.echo(json.dumps({"format": 1, **fields, "type": entry["type"]}))
 
 
 def _print_text(entry: dict[str, Json], access: "Access") -> None:
@@ -104,22 +102,19 @@ def _print_text(entry: dict[str, Json], access: "Access") -> None:
 
     match entry["type"]:
         case "status":
-            parts = child(entry["status"].get("message"), "parts")
-            say(styled(name(entry["state"]), bold=True), as_words(parts))
+            say(styled(name(entry["state"]), bold=True), as_words(entry["status"].get("message")))
         case "artifact":
             artifact = entry["artifact"]
             title = name(artifact.get("name") or artifact.get("artifactId"))
-            say(f"artifact {title}{' +' if entry['append'] else ''}", as_words(artifact["parts"]))
+            say(f"artifact {title}{' +' if entry['append'] else ''}", as_words(artifact))
         case "message":
-            say("message", as_words(entry["message"].get("parts")))
+            say("message", as_words(entry["message"]))
         case "flag":
             say(label(entry["result"]), "; ".join([entry["message"], *source_of(entry)]))
         case "notice":
             notice(one_line(access.masked(entry["message"])))
         case "summary":
             states = " → ".join(map(name, entry["transitions"])) or "none"
-            counts = [
-                plural(entry[f"{noun}s"], noun) for noun in ("failure", "warning", "reconnect")
-            ]
+            nouns = ("failure", "warning", "reconnect")
             click.echo(f"\nTransitions: {states}{'' if entry['ended'] else ' (not ended)'}")
-            click.echo(f"{', '.join(counts)}.")
+            click.echo(", ".join(plural(entry[f"{noun}s"], noun) for noun in nouns) + ".")

@@ -51,8 +51,8 @@ def check_declaration(extension: dict[str, Json], at: KeyPath) -> Iterator[Diagn
 def envelopes(part: dict[str, Json], at: KeyPath) -> list[tuple[KeyPath, Json]]:
     """Return a part's envelopes with their paths, even if they are packed wrongly."""
     data, at = part.get("data"), (*at, "data")
-    if isinstance(child(data, "messages"), list):
-        data, at = lookup(data, ("messages",)), (*at, "messages")
+    if isinstance(messages := child(data, "messages"), list):
+        data, at = messages, (*at, "messages")
     if isinstance(data, list):
         return [((*at, index), envelope) for index, envelope in enumerate(data)]
     return [(at, data)] if isinstance(data, dict) else []
@@ -92,9 +92,8 @@ def check_packing(part: dict[str, Json], at: KeyPath, is_expected: bool) -> Iter
         yield A2UI.at((*at, "metadata", "mimeType"), message, is_warning=is_typed or may_be_other)
     # Before 1.0, a part could hold one envelope: the data of A2A 0.3 is an object.
     if not (isinstance(part.get("data"), list) or is_old):
-        yield A2UI.at(
-            (*at, "data"), "the data must be an array of envelopes", is_warning=may_be_other
-        )
+        message = "the data must be an array of envelopes"
+        yield A2UI.at((*at, "data"), message, is_warning=may_be_other)
 
 
 def check_version(envelope: Json, at: KeyPath) -> Iterator[Diagnostic]:

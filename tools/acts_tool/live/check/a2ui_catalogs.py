@@ -14,7 +14,7 @@ from a2ui.core.validation import STRICT_VALIDATION, ValidationConfig
 
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.errors import ToolError
-from acts_tool.core.values import MISSING, Json, KeyPath, child
+from acts_tool.core.values import MISSING, Json, KeyPath, child, list_at
 from acts_tool.core.wording import code
 from acts_tool.live.check.a2ui import A2UI, UNCHECKED
 from acts_tool.live.check.parts import validator_for
@@ -154,8 +154,7 @@ def _path(written: str, envelope: Json) -> KeyPath:
     value = envelope
     if written.startswith("components.") and isinstance(envelope, dict):
         action = next((key for key in envelope if key != "version"), "")
-        components = child(child(envelope, action), "components")
-        for index, component in enumerate(components if isinstance(components, list) else ()):
+        for index, component in enumerate(list_at(envelope, action, "components")):
             prefix = f"components.{child(component, 'id')}."
             if f"{written}.".startswith(prefix):
                 path, value = [action, "components", index], component

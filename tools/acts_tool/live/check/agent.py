@@ -10,7 +10,6 @@ from acts_tool.live.check import auth, probes
 from acts_tool.live.check.card import old
 from acts_tool.live.check.card.rules import VERIFIED, Verifier, check_card, note_unverified
 from acts_tool.live.check.extensions import ExtensionOptions, Extensions
-from acts_tool.live.check.metadata import check_metadata
 from acts_tool.live.check.session import Session
 from acts_tool.live.check.verdict import Outcome, Verdict, card_outcomes, untried, with_pass
 from acts_tool.live.client.access import Access
@@ -62,7 +61,7 @@ async def check_agent(
     assert fetched
     client = replace(served, card=card, is_old=old.is_old_agent(served.card))
     _check_card(fetched, url, client.version, verify, verdict)
-    verdict.add("auth-metadata", *await check_metadata(client))
+    verdict.add("auth-metadata", *await auth.check_metadata(client))
     extensions = Extensions(card, wanted)
     extensions.report_activated(verdict)
     version = v0_3.V0_3 if client.is_old else V1_0

@@ -1,19 +1,18 @@
-"""Check whom an interface answers, against the credentials that its card demands."""
+"""Check the authentication that a card declares: whom it keeps out, and its OAuth metadata."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from urllib.parse import urlsplit
 
-from acts_tool.core.values import Json, child, descendants, lookup
+from acts_tool.core.values import Json, child, descendants, dict_at, show, text_at
 from acts_tool.core.wording import code, listed
+from acts_tool.live.check import probes
+from acts_tool.live.check.card.addresses import split_url
 from acts_tool.live.check.card.rules import check_card
-from acts_tool.live.check.probes import (
-    ask_served,
-    is_about_content,
-    report_unserved,
-    switch_to_data,
-)
 from acts_tool.live.check.session import EndOfCheck, Session, unknown_id
 from acts_tool.live.check.verdict import Outcome, card_outcomes, untried
 from acts_tool.live.client.agent import AgentClient
+from acts_tool.live.client.errors import ClientError
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.protocol.actions import EXTENDED_CARD, GET, LIST, SEND, STREAM
 from acts_tool.protocol.cards import demands_credentials, entries_at
@@ -25,6 +24,32 @@ _NEEDS_CREDENTIALS = untried(
     "it needs credentials; give them with `--token`, `--header` or `--client-cert`"
 )
 _GUARDED = "it refuses a caller without credentials, and answers one with them"
+
+_MOST_DOCUMENTS = 5
+_OIDC, _OAUTH, _MTLS = "openIdConnectSecurityScheme", "oauth2SecurityScheme", "mtlsSecurityScheme"
+_POINTERS = {_OIDC: "openIdConnectUrl", _OAUTH: "oauth2MetadataUrl"}
+_WELL_KNOWN = ("/.well-known/openid-configuration", "/.well-known/oauth-authorization-server")
+_REQUIRED = {
+    _OAUTH: {"issuer": str, "response_types_supported": list},  # RFC 8414, section 2
+    _OIDC: {  # OpenID Connect Discovery 1.0, section 3
+        **dict.fromkeys(("issuer", "authorization_endpoint", "jwks_uri"), str),
+        **dict.fromkeys(("response_types_supported", "subject_types_supported"), list),
+        "id_token_signing_alg_values_supported": list,
+    },
+}
+_DEFAULT_GRANTS = ["authorization_code", "implicit"]
+_ENDPOINTS = {
+    "authorizationUrl": "authorization_endpoint",
+    "tokenUrl": "token_endpoint",
+    "deviceAuthorizationUrl": "device_authorization_endpoint",
+}
+_GRANTS = {
+    "authorizationCode": "authorization_code",
+    "clientCredentials": "client_credentials",
+    "deviceCode": "urn:ietf:params:oauth:grant-type:device_code",
+    "implicit": "implicit",
+    "password": "password",
+}
 
 
 async def access(session: Session) -> str | None:
@@ -93,7 +118,7 @@ async def _as_stranger(
 async def _try_demand(session: Session) -> str | None:
     """Check that nothing is served without the credentials that the card demands."""
     sent = await _as_stranger(session, SEND, session.message(waits=False))
-    if sent and switch_to_data(session, sent):
+    if sent and probes.switch_to_data(session, sent):
         sent = await _as_stranger(session, SEND, session.message(waits=False))
     replies = {SEND: sent}
     if session.offers("streaming"):
@@ -108,7 +133,7 @@ async def _try_demand(session: Session) -> str | None:
             break
     if sent and (sent.is_unserved or not sent.is_refusal):
         return None  # it has failed, or `send` will
-    if sent and is_about_content(sent) and sent.status not in UNAUTHORIZED:
+    if sent and probes.is_about_content(sent) and sent.status not in UNAUTHORIZED:
         message = f"a message without credentials gets {sent.refusal_words}, and no 401"
         raise session.end(Outcome("warn", message), sent)
     access = session.client.access
@@ -123,12 +148,10 @@ async def _try_demand(session: Session) -> str | None:
 
 def _certificate_will_do(card: Json) -> bool:
     """Tell whether the card lets in a caller that has a client certificate and nothing else."""
-
-    def is_mtls(name: str) -> bool:
-        return isinstance(lookup(card, ("securitySchemes", name, "mtlsSecurityScheme")), dict)
-
+    schemes = dict_at(card, "securitySchemes")
+    mtls = {name for name in schemes if isinstance(child(schemes[name], _MTLS), dict)}
     alternatives = [one.get("schemes") for one in entries_at(card, "securityRequirements")]
-    return any(isinstance(names, dict) and all(map(is_mtls, names)) for names in alternatives)
+    return any(isinstance(names, dict) and names.keys() <= mtls for names in alternatives)
 
 
 async def _try_wrong_credentials(session: Session) -> None:
@@ -152,10 +175,10 @@ async def _try_wrong_credentials(session: Session) -> None:
 def _compare_with_card(session: Session, refusal: Exchange) -> None:
     """Warn where a demand for credentials differs from what the card declares."""
     card = session.client.card
-    schemes = child(card, "securitySchemes")
+    schemes = dict_at(card, "securitySchemes")
     challenge = refusal.headers.get("www-authenticate", "")
     wanted = challenge.partition(" ")[0].rstrip(",")
-    if not (isinstance(schemes, dict) and schemes):
+    if not schemes:
         what = f"{code(wanted)} credentials" if wanted else "credentials"
         message = f"it demands {what}, but its card declares no `securitySchemes`"
         session.warn(message, refusal, "auth.every-request")
@@ -164,9 +187,8 @@ def _compare_with_card(session: Session, refusal: Exchange) -> None:
         message = "it demands credentials, but no `securityRequirements` of its card says so"
         session.warn(message, refusal, "auth.every-request")
     declared = _http_schemes(schemes)
-    if wanted.lower() in ("basic", "bearer", "digest") and not any(
-        name in challenge.lower() for name in declared
-    ):
+    is_declared = any(name in challenge.lower() for name in declared)
+    if wanted.lower() in ("basic", "bearer", "digest") and not is_declared:
         message = f"it demands {code(wanted)} credentials, which its card does not declare"
         session.warn(message, refusal, "auth.every-request")
     elif declared and not challenge and refusal.status == 401 and session.binding != "grpc":
@@ -179,7 +201,7 @@ def _http_schemes(schemes: dict[str, Json]) -> set[str]:
     for at, value in descendants(schemes):
         if at[1:] == ("httpAuthSecurityScheme", "scheme"):
             words.add(str(value).lower())
-        elif at[1:] in (("oauth2SecurityScheme",), ("openIdConnectSecurityScheme",)):
+        elif at[1:] in ((_OAUTH,), (_OIDC,)):
             words.add("bearer")
     return words
 
@@ -194,10 +216,72 @@ async def extended_card(session: Session) -> str | None:
         raise session.end(Outcome("fail", message, "extended-card.needs-authentication"), exchange)
     if not session.client.access.has_credentials:
         if exchange and exchange.is_unserved:
-            report_unserved(session, exchange)
+            probes.report_unserved(session, exchange)
         return "it is refused without credentials"
-    exchange = await ask_served(session, EXTENDED_CARD, {})
-    card = exchange.body if isinstance(exchange.body, dict) else {}
-    for outcome in card_outcomes(check_card(card, str(session.client.url))):
+    exchange = await probes.ask_served(session, EXTENDED_CARD, {})
+    for outcome in card_outcomes(check_card(dict_at(exchange.body), str(session.client.url))):
         session.record(outcome, exchange)
     return "it is refused without credentials, and given with them"
+
+
+async def check_metadata(client: AgentClient) -> list[Outcome]:
+    """Compare the card with each OpenID Connect or OAuth document that it points to.
+
+    No requirement of A2A rests on this, so nothing here fails. No credential is sent.
+    """
+    schemes, outcomes = dict_at(client.card, "securitySchemes"), []
+    pointers = [
+        (name, kind, url)
+        for name in schemes
+        for kind, key in _POINTERS.items()
+        if split_url(url := text_at(schemes, name, kind, key))
+    ]
+    for name, kind, url in pointers[:_MOST_DOCUMENTS]:
+        whose = f"the metadata of {code(name)}"
+        try:
+            call = client.without_credentials().get(url, {"Accept": "application/json"})
+        except ClientError as error:
+            outcomes.append(Outcome("skip", f"{whose} was not read: {error}"))
+            continue
+        try:
+            faults = list(_metadata_faults(await call.read(), kind, schemes[name][kind]))
+        except ClientError as error:
+            faults = [f"cannot be read: {error}"]
+        lines = call.exchange.lines
+        outcomes += [Outcome("warn", f"{whose} {fault}", exchange=lines) for fault in faults]
+        outcomes += [] if faults else [Outcome("pass", f"{whose} agrees with the card")]
+    return outcomes
+
+
+def _metadata_faults(fetched: Exchange, kind: str, scheme: dict[str, Json]) -> Iterator[str]:
+    """Yield each fault of a document. It need not list every scope (RFC 8414, section 2)."""
+    found, url = fetched.body, scheme[_POINTERS[kind]]
+    if fetched.status != 200:
+        yield f"cannot be read: the status is {fetched.status}"
+        return
+    if fetched.is_stream or not isinstance(found, dict):
+        yield "is not a JSON object"
+        return
+    written = found.get("grant_types_supported")
+    grants = written if isinstance(written, list) else _DEFAULT_GRANTS
+    required: dict[str, type] = dict(_REQUIRED[kind])
+    if any(grant in grants for grant in _DEFAULT_GRANTS):
+        required["authorization_endpoint"] = str
+    if grants != ["implicit"]:
+        required["token_endpoint"] = str
+    if lacks := [code(key) for key, of in required.items() if not isinstance(found.get(key), of)]:
+        yield f"lacks a valid {listed(lacks)}"
+    for suffix in _WELL_KNOWN:
+        issuer = urlsplit(url)._replace(query="").geturl().replace(suffix, "").rstrip("/")
+        if suffix in url and str(found.get("issuer", issuer)).rstrip("/") != issuer:
+            yield f"has the issuer {show(found['issuer'])}, but its address implies {show(issuer)}"
+    for name, flow in dict_at(scheme, "flows").items():
+        if name not in _GRANTS or not isinstance(flow, dict):
+            continue
+        for key, endpoint in _ENDPOINTS.items():
+            if flow.get(key) and flow[key] != (theirs := child(found, endpoint)):
+                yield f"has {code(endpoint)} {show(theirs)}, but {code(key)} is {show(flow[key])}"
+        if flow.get("pkceRequired") is True and not found.get("code_challenge_methods_supported"):
+            yield "lists no PKCE method, which the card requires"
+        if _GRANTS[name] not in grants:
+            yield f"does not list the grant {code(_GRANTS[name])}, which the card uses"

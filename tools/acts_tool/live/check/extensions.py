@@ -1,14 +1,13 @@
 """Activate extensions, and check the parts that they add to a round trip."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
 
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.errors import ToolError
-from acts_tool.core.values import Json, KeyPath, lookup
+from acts_tool.core.values import Json, KeyPath, list_at
 from acts_tool.core.wording import code, needs_extra, plural
 from acts_tool.live.check import a2ui
 from acts_tool.live.check.parts import DataSchema, agent_parts, media_types
@@ -21,11 +20,10 @@ _CAPABILITY_KEYS = {"1.0": "a2uiRendererCapabilities", "0.9": "a2uiClientCapabil
 
 
 def has_a2ui_core() -> bool:
-    """Tell whether the library that validates A2UI is installed."""
     return bool(find_spec("a2ui") and find_spec("a2ui.core"))
 
 
-def can_activate(uri: Json) -> bool:
+def _can_activate(uri: Json) -> bool:
     """Tell whether a URI can stand in the header that activates extensions."""
     is_text = isinstance(uri, str) and uri.isascii() and uri.isprintable()
     return is_text and uri != "" and "," not in uri
@@ -41,48 +39,33 @@ class ExtensionOptions:
     schemas: tuple[DataSchema, ...] = ()
 
     def __post_init__(self) -> None:
-        if not all(map(can_activate, self.uris)):
+        if not all(map(_can_activate, self.uris)):
             raise ToolError("an extension's URI is printable ASCII without a comma")
 
 
-@dataclass
 class Extensions:
     """The extensions that requests activate, and what was found in their parts."""
 
-    card: Json
-    wanted: ExtensionOptions
-    outcomes: list[tuple[str, Outcome, str]] = field(default_factory=list)
-    """Each outcome, with the name of its check and its binding."""
+    def __init__(self, card: Json, wanted: ExtensionOptions) -> None:
+        self.wanted = wanted
+        entries = declared_extensions(card)
+        self.declared = {each["uri"]: each for each in entries if _can_activate(each.get("uri"))}
+        self.required = list(filter(_can_activate, required_extensions(card)))
+        self.a2ui_uri = self._choose_a2ui()
+        self.active = {self.a2ui_uri: "to check A2UI"} if self.a2ui_uri else {}
+        """The reason for activating each extension, by URI."""
+        self.active |= dict.fromkeys(wanted.uris, "as you asked")
+        self.active |= dict.fromkeys(self.required, "as the card requires")
+        self.headers = {"A2A-Extensions": ",".join(self.active)} if self.active else {}
+        self._found: list[tuple[str, str, list[Outcome]]] = []
+        """The name of a check, a binding, and the outcomes for one reply."""
 
-    @cached_property
-    def declared(self) -> dict[str, Json]:
-        """The card's entry for each extension that can be activated, by URI."""
-        entries = declared_extensions(self.card)
-        return {entry["uri"]: entry for entry in entries if can_activate(entry.get("uri"))}
-
-    @cached_property
-    def required(self) -> list[str]:
-        """The URIs among them that the card requires."""
-        return list(filter(can_activate, required_extensions(self.card)))
-
-    @cached_property
-    def a2ui_uri(self) -> str | None:
-        """The URI of A2UI that the user names, or else the newest that the card declares."""
+    def _choose_a2ui(self) -> str:
+        """Return the URI of A2UI that the user names, or else the card's newest, if any."""
         for uris in (self.wanted.uris, self.required, self.declared):
             if found := list(filter(a2ui.version_of, uris)):
                 return max(found)
-        return a2ui.URI if self.wanted.a2ui else None
-
-    @cached_property
-    def active(self) -> dict[str, str]:
-        """The reason for activating each extension, by URI."""
-        reasons = {self.a2ui_uri: "to check A2UI"} if self.a2ui_uri else {}
-        reasons |= dict.fromkeys(self.wanted.uris, "as you asked")
-        return reasons | dict.fromkeys(self.required, "as the card requires")
-
-    def headers(self) -> dict[str, str]:
-        """Return the header that activates the extensions."""
-        return {"A2A-Extensions": ",".join(self.active)} if self.active else {}
+        return a2ui.URI if self.wanted.a2ui else ""
 
     def message_fields(self) -> dict[str, Json]:
         """Return the metadata by which each message names the A2UI catalogs that we know."""
@@ -91,17 +74,15 @@ class Extensions:
             return {}
         from acts_tool.live.check.a2ui_catalogs import basic_catalogs
 
-        known = [
-            catalog.catalog_id for catalog in (*self.wanted.catalogs, basic_catalogs()[version])
-        ]
-        offered = lookup(self.declared, (self.a2ui_uri or "", "params", "supportedCatalogIds"))
-        if isinstance(offered, list) and not any(name in offered for name in known):
+        catalogs = (*self.wanted.catalogs, basic_catalogs()[version])
+        known = [catalog.catalog_id for catalog in catalogs]
+        offered = list_at(self.declared, self.a2ui_uri, "params", "supportedCatalogIds")
+        if not any(name in offered for name in known):
             known += offered  # or the agent could send nothing at all
         capabilities = {f"v{version}": {"supportedCatalogIds": known}}
         return {"metadata": {_CAPABILITY_KEYS[version]: capabilities}}
 
     def report_activated(self, verdict: Verdict) -> None:
-        """Add a row for each extension that requests will activate."""
         for uri, reason in self.active.items():
             if uri in self.declared or uri == self.a2ui_uri:  # declaring A2UI is optional
                 verdict.add("extensions", Outcome("pass", f"activated {uri}, {reason}"))
@@ -109,20 +90,20 @@ class Extensions:
                 message = f"activated {uri}, which the card does not declare"
                 verdict.add("extensions", Outcome("warn", message))
 
-    def check_reply(self, replies: list[Json], exchange: Exchange, binding: str) -> None:
+    def check_reply(self, exchange: Exchange, binding: str) -> None:
         """Check the A2UI and data parts in the reply to a message, or in its events."""
 
         def record(name: str, found: Iterable[Diagnostic], words: str) -> None:
             outcomes = [_outcome(diagnostic, exchange) for diagnostic in found]
-            self.outcomes += [(name, each, binding) for each in with_pass(outcomes, words)]
+            self._found.append((name, binding, with_pass(outcomes, words)))
 
-        parts = list(agent_parts(replies))
+        parts = list(agent_parts(exchange.replies))
         if own := [(at, part) for at, part in parts if a2ui.is_a2ui(part)]:
             record("a2ui", self._check_a2ui(own), f"{plural(len(own), 'part')} of A2UI")
         for schema in self.wanted.schemas:
             if own := [(at, p) for at, p in parts if schema.media_type in media_types(p)]:
                 found = (fault for at, part in own for fault in schema.check(part, at))
-                record(_name(schema), found, f"{plural(len(own), 'part')} held to the schema")
+                record(schema.check_name, found, f"{plural(len(own), 'part')} held to the schema")
 
     def _check_a2ui(self, parts: list[tuple[KeyPath, dict[str, Json]]]) -> Iterator[Diagnostic]:
         for at, part in parts:
@@ -141,9 +122,9 @@ class Extensions:
 
     def report_checks(self, verdict: Verdict, has_round_trip: bool) -> None:
         """Add what `check_reply` found, and name each wanted check that met no part."""
-        for name, outcome, binding in self.outcomes:
-            verdict.add(name, outcome, binding=binding)
-        met = {name for name, _, _ in self.outcomes}
+        for name, binding, outcomes in self._found:
+            verdict.add(name, *outcomes, binding=binding)
+        met = {name for name, _, _ in self._found}
         hint = "; `--message` can ask for one"
         if self.a2ui_uri and "a2ui" not in met:
             message = f"no reply held an A2UI part{hint}"
@@ -152,13 +133,9 @@ class Extensions:
             if not has_a2ui_core():
                 verdict.add("a2ui", Outcome("skip", NEEDS_A2UI))
         for schema in self.wanted.schemas:
-            if _name(schema) not in met:
+            if schema.check_name not in met:
                 message = f"no reply held a part of type {code(schema.media_type)}{hint}"
-                verdict.add(_name(schema), untried(message))
-
-
-def _name(schema: DataSchema) -> str:
-    return f"schema {schema.media_type}"
+                verdict.add(schema.check_name, untried(message))
 
 
 def _outcome(found: Diagnostic, exchange: Exchange) -> Outcome:

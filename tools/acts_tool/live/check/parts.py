@@ -8,7 +8,7 @@ import jsonschema_rs
 
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.errors import ToolError
-from acts_tool.core.values import Json, KeyPath, child, dotted, frozen, lookup
+from acts_tool.core.values import Json, KeyPath, child, dotted, frozen, list_at, lookup
 from acts_tool.core.wording import code
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.walk import walk_data
@@ -22,10 +22,9 @@ def agent_parts(replies: list[Json]) -> Iterator[tuple[KeyPath, dict[str, Json]]
     of, seen = built_in_model().type("StreamResponse"), set()
     for reply in replies:
         for at, holder, holder_type in walk_data(reply, of, ()):
-            parts = child(holder, "parts") if "parts" in holder_type.fields else None
-            if not isinstance(parts, list) or holder.get("role") == "ROLE_USER":
+            if "parts" not in holder_type.fields or child(holder, "role") == "ROLE_USER":
                 continue
-            for index, part in enumerate(parts):
+            for index, part in enumerate(list_at(holder, "parts")):
                 if isinstance(part, dict) and not (at[0] == "task" and frozen(part) in seen):
                     seen.add(frozen(part))
                     yield (*at, "parts", index), part
@@ -42,10 +41,10 @@ def media_types(part: Json) -> set[str]:
     return set(map(base_media_type, written)) - {""}
 
 
-def as_words(parts: Json) -> str:
-    """Return the text of some parts, with a label for each that is not text."""
+def as_words(holder: Json) -> str:
+    """Return the text of a message or an artifact, with a label for each part that is not text."""
     pieces = []
-    for part in parts if isinstance(parts, list) else ():
+    for part in list_at(holder, "parts"):
         text = child(part, "text")
         kind = "data" if isinstance(part, dict) and "data" in part else "file"
         label = f" [{min(media_types(part), default=kind)}] "
@@ -76,6 +75,7 @@ class DataSchema:
 
     def __init__(self, media_type: str, schema: Json, name: str) -> None:
         self.media_type = base_media_type(media_type)
+        self.check_name = f"schema {self.media_type}"
         self._validator = validator_for(schema, name)
 
     def check(self, part: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:

@@ -5,23 +5,15 @@ Each returns the words with which it passes, or None if it has nothing to pass.
 
 import json
 
-from acts_tool.core.values import Json, child, lookup, show
+from acts_tool.core.values import Json, child, list_at, lookup, show
 from acts_tool.core.wording import plural
 from acts_tool.live.check.parts import as_words, base_media_type
 from acts_tool.live.check.session import EndOfCheck, OwnTask, Session, unknown_id
 from acts_tool.live.check.verdict import Outcome, untried
 from acts_tool.live.client.call import PendingCall
 from acts_tool.live.client.exchange import Exchange, parse_json
-from acts_tool.protocol.actions import (
-    CANCEL,
-    EXTENDED_CARD,
-    GET,
-    LIST,
-    LIST_CONFIGS,
-    SEND,
-    STREAM,
-    SUBSCRIBE,
-)
+from acts_tool.protocol import actions
+from acts_tool.protocol.actions import CANCEL, GET, LIST, LIST_CONFIGS, SEND, STREAM, SUBSCRIBE
 from acts_tool.protocol.cards import interface_for
 from acts_tool.protocol.states import CANCELED, TERMINAL, named
 from acts_tool.protocol.wire import UNAUTHORIZED
@@ -56,10 +48,9 @@ async def send(session: Session) -> str | None:
 
 def switch_to_data(session: Session, sent: Exchange) -> bool:
     """Make the message a data part, if text was refused and the card takes JSON. Tell if so."""
-    modes = child(session.client.card, "defaultInputModes")
-    takes_json = isinstance(modes, list) and "application/json" in map(base_media_type, modes)
+    modes = map(base_media_type, list_at(session.client.card, "defaultInputModes"))
     is_refused = "text" in session.part and sent.error_name == "ContentTypeNotSupportedError"
-    if not (is_refused and takes_json):
+    if not (is_refused and "application/json" in modes):
         return False
     text = session.part["text"]
     data = parse_json(text.encode(errors="replace"))
@@ -87,7 +78,7 @@ def _round_trip(session: Session, exchange: Exchange) -> str | None:
     """Remember the task that a message made, and describe how it went."""
     replies, status = exchange.replies, None
     session.has_round_trip |= bool(replies)
-    session.extensions.check_reply(replies, exchange, session.binding)
+    session.extensions.check_reply(exchange, session.binding)
     for reply in replies:
         for kind, key in (("task", "id"), ("statusUpdate", "taskId")):
             if isinstance(found := child(reply, kind), dict):
@@ -103,21 +94,20 @@ def _round_trip(session: Session, exchange: Exchange) -> str | None:
         if "fail" not in session.results_for(exchange):
             session.record(untried(message, cause=("refused", hint)), exchange)
     elif status is not None:
-        state, reason = str(child(status, "state")), as_words(lookup(status, ("message", "parts")))
+        state, reason = str(child(status, "state")), as_words(child(status, "message"))
         words = f"the task is {state.removeprefix('TASK_STATE_')[:40]}"
         if state not in _GAVE_UP:
             return f"{words}: {show(reason, 50)}" if reason else words
         said = show(reason, 500) if reason else "it gives no reason"
         session.record(Outcome("warn", f"{words}: {said}", cause=state), exchange)
     elif replies:
-        parts = lookup(replies, (0, "message", "parts"))
-        return f"it answered with a message: {show(as_words(parts), 50)}"
+        return f"it answered with a message: {show(as_words(child(replies[0], 'message')), 50)}"
     return None
 
 
 def report_unserved(session: Session, exchange: Exchange) -> None:
     """Fail an interface that does not know an operation, ahead of what the judge said of it."""
-    what = f"{session.method_name(exchange.request.operation)} of A2A {session.client.version}"
+    what = f"{session.method_name(str(exchange.request.operation))} of A2A {session.client.version}"
     message = f"this interface does not serve {what}: {exchange.refusal_words}"
     cause = ("answered", exchange.error_kind)
     judged = [each for each in session.outcomes if each.exchange is exchange.lines]
@@ -155,12 +145,11 @@ async def get(session: Session) -> str | None:
 
 async def list_tasks(session: Session) -> str | None:
     """List the tasks of our own context, and so nobody else's."""
-    context = session.task and session.task.context
-    own = {"contextId": context if isinstance(context, str) and context else unknown_id()}
-    page = child((await ask_served(session, LIST, own)).body, "tasks")
+    own = {"contextId": (session.task and session.task.context) or unknown_id()}
+    page = list_at((await ask_served(session, LIST, own)).body, "tasks")
     narrow = {"pageSize": 1, "historyLength": 0, "includeArtifacts": True}
     await ask_served(session, LIST, own | narrow)
-    return f"{plural(len(page) if isinstance(page, list) else 0, 'task')} in the context"
+    return f"{plural(len(page), 'task')} in the context"
 
 
 async def subscribe(session: Session) -> str | None:
@@ -257,9 +246,9 @@ async def capabilities(session: Session) -> str | None:
     if not session.offers("pushNotifications"):
         calls["push configs, undeclared"] = prepare(LIST_CONFIGS, {"taskId": task})
     if not (session.offers("extendedAgentCard") or session.client.is_old):
-        calls["the extended card, undeclared"] = prepare(EXTENDED_CARD, {})
+        calls["the extended card, undeclared"] = prepare(actions.EXTENDED_CARD, {})
     if session.extensions.required:
-        call = prepare(SEND, session.message(), activates=False)
+        call = prepare(SEND, session.message(), headers={})
         calls["a message without a required extension"] = call
     return await _expect_refusals(session, calls, "what the card does not allow is refused")
 

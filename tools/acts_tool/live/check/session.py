@@ -5,24 +5,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
-from acts_tool.core.values import Json, child, show
+from acts_tool.core.values import Json, child, show, text_at
 from acts_tool.live.check.extensions import Extensions
 from acts_tool.live.check.verdict import Outcome, Result, Verdict, untried, with_pass
+from acts_tool.live.client import errors
 from acts_tool.live.client.agent import AgentClient, user_message
 from acts_tool.live.client.call import PendingCall
-from acts_tool.live.client.errors import (
-    ClientError,
-    ConnectionRefused,
-    MalformedReply,
-    ReplyTimeout,
-)
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.monitor import Monitor
 from acts_tool.live.run.own_tasks import ForeignData
 from acts_tool.protocol import v0_3
 from acts_tool.protocol.actions import CANCEL, EXTENDED_CARD, GET, LIST, SEND, SENDS
 from acts_tool.protocol.cards import declares, is_later
-from acts_tool.protocol.operations import FIRST_VERSION, OPERATIONS
+from acts_tool.protocol.operations import OPERATIONS
 from acts_tool.protocol.states import TERMINAL, ends_task, ends_turn, state_of
 from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
 
@@ -41,7 +36,7 @@ class OwnTask:
     """A task that one of our messages made."""
 
     id: str
-    context: Json
+    context: str
     owner: AgentClient
     """The client with the credentials that made it."""
     state: str | None = None
@@ -106,13 +101,11 @@ class Session:
         return {each.result for each in self.outcomes if each.exchange is exchange.lines}
 
     def offers(self, capability: str) -> bool:
-        """Tell whether the card declares a capability."""
         return declares(self.client.card, capability)
 
-    def method_name(self, operation: str | None) -> str:
+    def method_name(self, operation: str) -> str:
         """Return the name that the agent's owner knows an operation by, such as GetTask."""
-        name = operation or ""
-        return v0_3.method_of(name) if self.client.is_old else str(OPERATIONS[name].rpc)
+        return v0_3.method_of(operation) if self.client.is_old else str(OPERATIONS[operation].rpc)
 
     def message(self, *, waits: bool = True, **fields: Json) -> dict[str, Json]:
         """Return the params that send the user's message."""
@@ -121,17 +114,11 @@ class Session:
         return {"message": message, **configuration}
 
     def prepare(
-        self,
-        operation: str,
-        params: Json,
-        *,
-        client: AgentClient | None = None,
-        version: str = FIRST_VERSION,
-        activates: bool = True,
+        self, operation: str, params: Json, client: AgentClient | None = None, **options: Json
     ) -> PendingCall:
-        """Return an unsent call. Unless `activates` is false, it asks for the extensions."""
-        headers = self.extensions.headers() if activates else {}
-        return (client or self.client).operation(self.binding, operation, params, version, headers)
+        """Return an unsent call that activates the extensions, unless given other `headers`."""
+        options.setdefault("headers", self.extensions.headers)
+        return (client or self.client).operation(self.binding, operation, params, **options)
 
     async def ask(self, operation: str, params: Json, stop_after: int | None = None) -> Exchange:
         """Call an operation, and return its judged exchange."""
@@ -152,7 +139,7 @@ class Session:
         may_be_last = v0_3.ends_turn if self.client.is_old else ends_turn
         try:
             await call.read(stop_after=stop_after, quiet_seconds=grace, may_be_last=may_be_last)
-        except ClientError as error:
+        except errors.ClientError as error:
             self.record(self._outcome_of(error, exchange), exchange)
             if not exchange.events:
                 raise EndOfCheck from None
@@ -167,17 +154,17 @@ class Session:
             self.warn(message, exchange, "rest.task-routes")
         return other.exchange
 
-    def _outcome_of(self, error: ClientError, exchange: Exchange) -> Outcome:
+    def _outcome_of(self, error: errors.ClientError, exchange: Exchange) -> Outcome:
         """Return the outcome for a reply that could not be read, and note a timeout.
 
         A slow agent is lawful, our limits are our own, and a network may drop any connection.
         """
-        if isinstance(error, MalformedReply):
+        if isinstance(error, errors.MalformedReply):
             return Outcome("fail", str(error), "data.same-model")
-        if isinstance(error, ConnectionRefused) and not self.is_open:
+        if isinstance(error, errors.ConnectionRefused) and not self.is_open:
             message = f"the card declares this interface, but: {error}"
             return Outcome("fail", message, "card.interfaces-accurate")
-        if not isinstance(error, ReplyTimeout):
+        if not isinstance(error, errors.ReplyTimeout):
             return untried(str(error))
         operation, message = exchange.request.operation, f"{error}; `--timeout` waits longer"
         if operation in SENDS and not exchange.events:
@@ -196,12 +183,10 @@ class Session:
         for reply in exchange.replies:
             kinds = (child(reply, "task"), child(reply, "statusUpdate"), reply)
             subject = next((each for each in kinds if isinstance(each, dict)), {})
-            name = subject.get("id", subject.get("taskId"))
-            if not (isinstance(name, str) and name):
-                continue
-            if _is_message(exchange) and name not in self.tasks:
+            name = text_at(subject, "id" if "id" in subject else "taskId")
+            if name and _is_message(exchange) and name not in self.tasks:
                 owner = replace(self.client, access=exchange.access)
-                self.tasks[name] = OwnTask(name, subject.get("contextId"), owner)
+                self.tasks[name] = OwnTask(name, text_at(subject, "contextId"), owner)
             if name in self.tasks:
                 self.tasks[name].state = state_of(reply) or self.tasks[name].state
         if self._may_show_others(exchange):
@@ -230,7 +215,7 @@ class Session:
         if self.client.is_old and self.binding == "rest" and exchange.is_refusal:
             return exchange  # 0.3 names no errors on HTTP+JSON
         has_hung_up = not (exchange.is_complete or stop_after or self.results_for(exchange))
-        last = exchange.events[-1] if exchange.events else None
+        last = child(exchange.events, -1)
         is_over = ends_task(last) and bool(state_of(last) or not exchange.events[1:])
         violations = self.monitor.observe(exchange, left_open=has_hung_up and is_over)
         outcomes = list(map(Outcome.of_violation, violations))
@@ -279,7 +264,7 @@ class Session:
             for operation in (CANCEL, GET):  # a cancel is refused if the task has just ended
                 if task.state not in TERMINAL:
                     call = self.prepare(operation, {"id": task.id}, client=task.owner)
-                    with suppress(ClientError):
+                    with suppress(errors.ClientError):
                         self._take_in(await call.read(min(call.timeout, _SECONDS_TO_CANCEL)))
             if task.state not in TERMINAL:
                 left = Outcome("warn", f"the task {show(task.id)} is left open: no cancel ended it")

@@ -1,15 +1,15 @@
 """Follow one task to its end, through dropped streams, and change nothing."""
 
 import asyncio
-from collections.abc import Callable, Hashable
+from array import array
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import aclosing
 from dataclasses import dataclass, field
+from zlib import crc32
 
 from acts_tool.core.errors import ToolError
-from acts_tool.core.values import Json, child
+from acts_tool.core.values import Json, child, frozen, list_at, lookup
 from acts_tool.core.wording import code
-from acts_tool.live.check.extensions import Extensions
-from acts_tool.live.check.progress import Progress
 from acts_tool.live.check.session import SECONDS_TO_CLOSE
 from acts_tool.live.check.verdict import MOST_OF_A_RESULT, Outcome
 from acts_tool.live.client.agent import AgentClient
@@ -18,7 +18,7 @@ from acts_tool.live.client.errors import ClientError, MalformedReply, OverLimit,
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.monitor import Monitor
 from acts_tool.protocol.cards import declares, is_later, usable_interfaces
-from acts_tool.protocol.prose import INTERRUPTED_STATES
+from acts_tool.protocol.prose import INTERRUPTED_STATES, TERMINAL_STATES
 from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
 
 _FIRST_DELAY, _LONGEST_DELAY = 0.25, 15
@@ -29,6 +29,105 @@ _BATCH_EVENTS, _BATCH_BYTES, _BATCH_SECONDS = 200, 100_000, 0.5
 
 class _Unavailable(Exception):
     """The agent may answer later."""
+
+
+@dataclass
+class Progress:
+    """What has been shown of a task, so that a snapshot or a replay adds only what is new."""
+
+    states: list[Json] = field(default_factory=list)
+    has_ended: bool = False
+    _status: Hashable = None
+    _content: dict[Hashable, tuple[int, int]] = field(default_factory=dict)
+    """The length and the checksum of the content shown so far, by artifact id."""
+    _updates: "array[int]" = field(default_factory=lambda: array("q"))
+    """A hash of each update, in order."""
+    _replayed: int | None = None
+    """How many of the updates this stream has sent again; None once it has sent a new one."""
+
+    @property
+    def state(self) -> Json:
+        return self.states[-1] if self.states else None
+
+    def begin_stream(self) -> None:
+        """Expect a replay, since some agents send a new subscriber all the updates so far."""
+        self._replayed = 0
+
+    def new_entries(self, event: Json) -> Iterator[dict[str, Json]]:
+        """Yield the status, artifact and message entries that an event adds."""
+        if isinstance(task := child(event, "task"), dict):
+            status = list(self._new_status(task.get("status")))
+            added = [new for each in list_at(task, "artifacts") for new in self._new_parts(each)]
+            has_stopped = self.state in (*TERMINAL_STATES, *INTERRUPTED_STATES)
+            yield from [*added, *status] if has_stopped else [*status, *added]
+        elif self._is_replay(event):
+            return
+        elif isinstance(update := child(event, "statusUpdate"), dict):
+            yield from self._new_status(update.get("status"))
+        elif isinstance(update := child(event, "artifactUpdate"), dict):
+            yield from self._new_parts(update.get("artifact"), update.get("append") is True)
+        elif isinstance(message := child(event, "message"), dict):
+            yield {"type": "message", "message": message}
+
+    def _is_replay(self, event: Json) -> bool:
+        update, position = hash(frozen(event)), self._replayed
+        if position is not None and update in self._updates[position : position + 1]:
+            # A chunk, or a bare status after a pause, may be the same and still be new.
+            is_chunk = lookup(event, ("artifactUpdate", "append")) is True
+            if position or not (is_chunk or self.state in INTERRUPTED_STATES):
+                self._replayed = position + 1
+                return True
+        self._replayed = None
+        self._updates.append(update)
+        return False
+
+    def _new_status(self, status: Json) -> Iterator[dict[str, Json]]:
+        if not isinstance(status, dict):
+            return
+        state = status.get("state")
+        # A new timestamp alone says nothing, and some agents stamp each reply anew.
+        content = frozen([state, lookup(status, ("message", "parts"))])
+        if content == self._status:
+            return
+        self._status = content
+        if not self.states or state != self.state:
+            self.states.append(state)
+        self.has_ended |= state in TERMINAL_STATES
+        yield {"type": "status", "state": state, "status": status}
+
+    def _new_parts(self, artifact: Json, is_chunk: bool = False) -> Iterator[dict[str, Json]]:
+        parts = child(artifact, "parts")
+        if not isinstance(parts, list):
+            return
+        name, content = frozen(artifact.get("artifactId")), "".join(map(_content, parts))
+        length, checksum = self._content.get(name, (0, 0))
+        is_more = is_chunk or (0 < length <= len(content) and _crc(content[:length]) == checksum)
+        if is_chunk:
+            self._content[name] = (length + len(content), _crc(content, checksum))
+        else:
+            self._content[name] = (len(content), _crc(content))
+            parts = _after(parts, length) if is_more else parts
+        if parts:
+            yield {"type": "artifact", "artifact": artifact | {"parts": parts}, "append": is_more}
+
+
+def _content(part: Json) -> str:
+    """Return a part as text, so that it does not matter where an agent splits its chunks."""
+    text = child(part, "text")
+    return text if isinstance(text, str) else f"\0{hash(frozen(part))}\0"
+
+
+def _crc(text: str, start: int = 0) -> int:
+    return crc32(text.encode(errors="surrogatepass"), start)
+
+
+def _after(parts: list[Json], count: int) -> list[Json]:
+    """Return the parts without the first `count` characters of their content."""
+    for index, part in enumerate(parts):
+        if count < len(content := _content(part)):
+            return [{**part, "text": content[count:]} if count else part, *parts[index + 1 :]]
+        count -= len(content)
+    return []
 
 
 def preferred_binding(card: Json, wanted: str | None) -> str:
@@ -46,7 +145,7 @@ class Watch:
     client: AgentClient
     binding: str
     task: str
-    extensions: Extensions
+    headers: dict[str, str]
     show: Callable[[dict[str, Json]], None]
     interval: float = 1
     stops_at_input: bool = False
@@ -105,9 +204,8 @@ class Watch:
             else:
                 await asyncio.sleep(self.interval)
 
-    def _prepare(self, operation: str) -> PendingCall:
-        headers = self.extensions.headers()
-        return self.client.operation(self.binding, operation, {"id": self.task}, headers=headers)
+    def _prepare(self, name: str) -> PendingCall:
+        return self.client.operation(self.binding, name, {"id": self.task}, headers=self.headers)
 
     async def _poll(self) -> None:
         call = self._prepare("get_task")
@@ -116,7 +214,11 @@ class Watch:
         except ClientError as error:
             raise self._unavailable_unless_fatal(error, call.exchange) from None
         if exchange.is_refusal:
-            raise self._refusal_error(exchange)
+            words = self.client.access.masked(exchange.refusal_words)
+            if _is_temporary(exchange):
+                raise _Unavailable(f"the agent answered with {words}")
+            hint = "; see `--token`" if exchange.status in UNAUTHORIZED else ""
+            raise ToolError(f"cannot get the task {code(self.task)}: {words}{hint}")
         self._show_event({"task": exchange.body}, exchange)
         self._judge(exchange)
 
@@ -194,8 +296,8 @@ class Watch:
         for entry in self.progress.new_entries(event):
             self._entries += 1
             self.show(entry)
-            status = child(entry, "status")
-            if child(status, "state") == "TASK_STATE_INPUT_REQUIRED" and not status.get("message"):
+            status = entry.get("status", {})
+            if status.get("state") == "TASK_STATE_INPUT_REQUIRED" and not status.get("message"):
                 self._flag(Outcome("warn", "the task needs input, and does not say what"), exchange)
 
     def _unavailable_unless_fatal(self, error: ClientError, exchange: Exchange) -> Exception:
@@ -206,13 +308,6 @@ class Watch:
             self._flag(Outcome("fail", str(error), "data.same-model"), exchange)
             raise error
         return _Unavailable(str(error))
-
-    def _refusal_error(self, exchange: Exchange) -> Exception:
-        words = self.client.access.masked(exchange.refusal_words)
-        if _is_temporary(exchange):
-            return _Unavailable(f"the agent answered with {words}")
-        hint = "; see `--token`" if exchange.status in UNAUTHORIZED else ""
-        return ToolError(f"cannot get the task {code(self.task)}: {words}{hint}")
 
     def _flag(self, outcome: Outcome, exchange: Exchange) -> None:
         has_room = len(self.flags) < MOST_OF_A_RESULT or outcome.result == "fail"

@@ -8,7 +8,7 @@ from itertools import count
 
 import httpx
 
-from acts_tool.core.values import MISSING, Json, child
+from acts_tool.core.values import MISSING, Json, child, text_at
 from acts_tool.language.behaviors import picked_by
 from acts_tool.language.lowering.kinds import raw_call
 from acts_tool.live.client.exchange import Exchange
@@ -23,8 +23,6 @@ from acts_tool.protocol.statements import Violation
 from acts_tool.protocol.versions import V1_0, Version
 from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
 
-_NOT_BY_THE_RULES = (*UNAUTHORIZED, *BUSY)
-"""The agent did not look at the request."""
 _MOST_POSITIONS = 200
 
 
@@ -54,7 +52,7 @@ class Monitor:
         we hung up on a stream well after its end.
         """
         is_unread = not (exchange.is_complete or exchange.is_refusal) and exchange.body is MISSING
-        if is_unread or exchange.status in _NOT_BY_THE_RULES:
+        if is_unread or exchange.status in (*UNAUTHORIZED, *BUSY):  # it did not look at the request
             return []
         action, answer = self._action(exchange), _answer(exchange)._replace(left_open=left_open)
         if self._may_be_turned_away(action, answer):
@@ -75,8 +73,8 @@ class Monitor:
         """Return whether a raw request may be refused only for lack of a tenant or credentials."""
         if action.raw is None or (answer.error is MISSING and answer.status < 300):
             return False
-        tenant = child(interface_for(self._card, action.bindings[0]), "tenant")
-        if action.operation and isinstance(tenant, str) and tenant and not action.has("tenant"):
+        tenant = text_at(interface_for(self._card, action.bindings[0]), "tenant")
+        if action.operation and tenant and not action.has("tenant"):
             return True
         # JSON-RPC may refuse a caller with a code of the agent's own, and status 200 (A2A 3.3.2).
         is_custom = answer.error is not MISSING and "error_type" not in answer.error

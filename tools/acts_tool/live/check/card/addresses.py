@@ -7,7 +7,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from acts_tool.core import hosts
 from acts_tool.core.diagnostics import Diagnostic, Rule
-from acts_tool.core.values import Json, KeyPath
+from acts_tool.core.values import Json, KeyPath, text_at
 from acts_tool.core.wording import code, did_you_mean, listed
 from acts_tool.protocol.cards import likely_binding, standard_binding
 from acts_tool.protocol.mismatches import UNKNOWN_VALUE, WRONG_TYPE
@@ -53,17 +53,15 @@ def _is_wildcard(url: SplitResult) -> bool:
 def check_links(owner: dict[str, Json], at: KeyPath, *keys: str) -> Iterator[Diagnostic]:
     """Check URLs that are there for people, so that a fault only warns."""
     for key in keys:
-        text = owner.get(key)
-        if isinstance(text, str) and text and not (split_url(text) or text.startswith("data:")):
+        text = text_at(owner, key)
+        if text and not (split_url(text) or text.startswith("data:")):
             yield WRONG_TYPE.at((*at, key), f"{code(key)} is not an absolute URL", is_warning=True)
 
 
 def check_endpoint(
-    text: Json, at: KeyPath, served_from: str | None, requirement: str, is_web: bool = True
+    text: str, at: KeyPath, served_from: str | None, requirement: str, is_web: bool = True
 ) -> Iterator[Diagnostic]:
     """Check a URL that clients call. Unless it `is_web`, any scheme will do."""
-    if not (isinstance(text, str) and text):
-        return
     name, url = code(at[-1]), split_url(text)
     if not url or (is_web and url.scheme not in ("http", "https")):
         kind = "http or https URL" if is_web else "URL"
@@ -92,12 +90,11 @@ def check_interface(
     interface: dict[str, Json], at: KeyPath, served_from: str | None
 ) -> Iterator[Diagnostic]:
     """Check an entry of `supportedInterfaces`: its binding, its version and its URL."""
-    binding, version = interface.get("protocolBinding"), interface.get("protocolVersion")
-    if isinstance(binding, str) and binding:
+    if binding := text_at(interface, "protocolBinding"):
         yield from _binding(binding, (*at, "protocolBinding"))
-    if isinstance(version, str) and version:
+    if version := text_at(interface, "protocolVersion"):
         yield from _version(version, (*at, "protocolVersion"))
-    if isinstance(url := interface.get("url"), str) and url:
+    if url := text_at(interface, "url"):
         yield from _url(url, standard_binding(binding), (*at, "url"), served_from)
 
 

@@ -11,7 +11,16 @@ from typing import NamedTuple
 import rfc8785
 
 from acts_tool.core.types import ANY, STRUCT, Type
-from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, frozen, lookup
+from acts_tool.core.values import (
+    MISSING,
+    Json,
+    KeyPath,
+    child,
+    descendants,
+    dict_at,
+    frozen,
+    lookup,
+)
 from acts_tool.live.check.card.old import SCHEME_OF_TYPE, card_type
 from acts_tool.protocol.cards import declared_interfaces, entries_at, is_old_interface, version_of
 from acts_tool.protocol.prose import MOVED_FIELDS
@@ -119,8 +128,7 @@ def _implied_old_fields(card: dict[str, Json]) -> set[KeyPath]:
     for at, owner in [((), card), *skills]:
         requirements = entries_at(owner, "securityRequirements")
         implied.append(((*at, "security"), list(map(_unwrapped, requirements))))
-    schemes = card.get("securitySchemes")
-    for name, scheme in schemes.items() if isinstance(schemes, dict) else ():
+    for name, scheme in dict_at(card, "securitySchemes").items():
         implied += [(("securitySchemes", name, key), value) for key, value in _flattened(scheme)]
     return {at for at, value in implied if _comparable(lookup(card, at)) == _comparable(value)}
 

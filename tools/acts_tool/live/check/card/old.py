@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import product
 
 from acts_tool.core.types import ANY, STRUCT, Type
-from acts_tool.core.values import Json, KeyPath, dotted
+from acts_tool.core.values import Json, KeyPath, dict_at, dotted, list_at, lookup
 from acts_tool.core.wording import code, letters, listed
 from acts_tool.protocol import cards, v0_3
 from acts_tool.protocol.model import BUILT_IN_VERSIONS, built_in_model
@@ -120,7 +120,7 @@ def upgrade_checklist(card: dict[str, Json], served_at: str) -> dict[str, str]:
 
 def is_unwrapped(requirement: Json) -> bool:
     """Tell whether a security requirement maps names straight to scopes, as before 1.0."""
-    scopes = requirement.values() if isinstance(requirement, dict) else ()
+    scopes = dict_at(requirement).values()
     return bool(scopes) and all(isinstance(names, list) for names in scopes)
 
 
@@ -146,18 +146,17 @@ class Migration:
         card = _set_fields(old)
         self._move_interfaces(card)
         self._move_capabilities(card)
-        if "authentication" in card:
+        if isinstance(lookup(card, ("authentication", "schemes")), list):
             self._convert_authentication(card)
-        if isinstance(schemes := card.get("securitySchemes"), dict):
+        if schemes := dict_at(card, "securitySchemes"):
             card["securitySchemes"] = self._wrap_schemes(schemes)
         self._convert_security(card, ())
         self._fill(card, ("description",), card.get("name"))
         for key in ("defaultInputModes", "defaultOutputModes"):
             self._fill(card, (key,), ["text/plain"])
             self._convert_modes(card, (key,))
-        if isinstance(card.get("skills"), list):
-            skills = enumerate(card["skills"])
-            card["skills"] = [self._convert_skill(skill, ("skills", n)) for n, skill in skills]
+        if skills := list_at(card, "skills"):
+            card["skills"] = [self._convert_skill(s, ("skills", n)) for n, s in enumerate(skills)]
         if isinstance(card.get("provider"), dict) and not card["provider"].get("url"):
             del card["provider"]
             self._drop(("provider",), "1.0 needs its `url`")
@@ -190,11 +189,7 @@ class Migration:
 
     def _convert_authentication(self, card: dict[str, Json]) -> None:
         """Convert 0.1's `authentication`, which names schemes and may describe them in JSON."""
-        old = card["authentication"]
-        if not isinstance(old, dict) or not isinstance(old.get("schemes"), list):
-            return
-        del card["authentication"]
-        details = {}
+        old, details = card.pop("authentication"), {}
         with suppress(TypeError, ValueError, RecursionError):
             details = dict(json.loads(old.get("credentials", "")))
         schemes, unread = {}, dict(details)
@@ -225,7 +220,7 @@ class Migration:
                 continue
             moved = MOVED_FIELDS["APIKeySecurityScheme"]
             fields = {moved.get(key, key): item for key, item in scheme.items() if key != "type"}
-            flows = _set_fields(fields["flows"]) if isinstance(fields.get("flows"), dict) else {}
+            flows = _set_fields(dict_at(fields, "flows"))
             if len(flows) < 2:
                 new[name] = {wrapper: fields}
                 continue
@@ -317,11 +312,8 @@ def _scheme_of_0_1(name: str, details: dict[str, Json]) -> Json:
         case "mtls" | "mutualtls":
             return {"type": "mutualTLS"}
         case "apikey" if "name" in details:
-            return {
-                "type": "apiKey",
-                "in": details.pop("in", "header"),
-                "name": details.pop("name"),
-            }
+            location = details.pop("in", "header")
+            return {"type": "apiKey", "in": location, "name": details.pop("name")}
         case "openidconnect" | "oidc" if "openIdConnectUrl" in details:
             return {"type": "openIdConnect", "openIdConnectUrl": details.pop("openIdConnectUrl")}
         case "oauth2" if "tokenUrl" in details:

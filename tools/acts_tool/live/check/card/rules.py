@@ -10,7 +10,18 @@ from typing import TypeAlias
 
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.types import Type
-from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, frozen, lookup
+from acts_tool.core.values import (
+    MISSING,
+    Json,
+    KeyPath,
+    child,
+    dict_at,
+    dotted,
+    frozen,
+    list_at,
+    lookup,
+    text_at,
+)
 from acts_tool.core.wording import code, did_you_mean, listed, suggestion
 from acts_tool.live.check.a2ui import check_declaration
 from acts_tool.live.check.card import addresses, old
@@ -181,12 +192,13 @@ def _check_object(
         case "APIKeySecurityScheme":
             yield from _check_api_key(value, at)
         case "HTTPAuthSecurityScheme":
-            yield from _check_http_scheme(value.get("scheme"), (*at, "scheme"))
+            yield from _check_http_scheme(text_at(value, "scheme"), (*at, "scheme"))
         case "OAuthFlows":
             yield from _check_flows(value, at)
         case _ if at[0] == "securitySchemes":
-            for key in (name for name in of.fields if name.endswith("Url")):
-                yield from addresses.check_endpoint(value.get(key), (*at, key), served_from, _MODEL)
+            for key in of.fields:
+                if key.endswith("Url") and (url := text_at(value, key)):
+                    yield from addresses.check_endpoint(url, (*at, key), served_from, _MODEL)
 
 
 def _check_extension(extension: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:
@@ -231,22 +243,19 @@ def _check_mode(mode: str, at: KeyPath) -> Iterator[Diagnostic]:
 
 
 def _check_api_key(scheme: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:
-    location, name = scheme.get("location"), scheme.get("name")
-    if isinstance(location, str) and location and location not in _LOCATIONS:
+    location, name = text_at(scheme, "location"), text_at(scheme, "name")
+    if location and location not in _LOCATIONS:
         message = f"an API key cannot be sent in {code(location)}"
         hint = suggestion(location, _LOCATIONS)
         yield UNKNOWN_VALUE.at((*at, "location"), message, hint, requirement=_MODEL)
-    is_token = not (isinstance(name, str) and name) or _HTTP_TOKEN.fullmatch(name)
-    if location in ("header", "cookie") and not is_token:
+    if location in ("header", "cookie") and name and not _HTTP_TOKEN.fullmatch(name):
         message = f"{code(name)} cannot be the name of a {location}"
         yield UNKNOWN_VALUE.at((*at, "name"), message, requirement=_MODEL)
 
 
-def _check_http_scheme(name: Json, at: KeyPath) -> Iterator[Diagnostic]:
-    if not (isinstance(name, str) and name):
-        return
+def _check_http_scheme(name: str, at: KeyPath) -> Iterator[Diagnostic]:
     is_token = bool(_HTTP_TOKEN.fullmatch(name))
-    if not is_token or name.lower() in _TOKEN_FORMATS:
+    if (name and not is_token) or name.lower() in _TOKEN_FORMATS:
         message = f"{code(name)} is not an HTTP authentication scheme"
         hint = "write the first word of the Authorization header, such as `Bearer`"
         requirement = None if is_token else _MODEL
@@ -266,19 +275,16 @@ def _check_flows(flows: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:
 
 def _check_requirement(card: Json, requirement: Json, at: KeyPath) -> Iterator[Diagnostic]:
     """Check that a security requirement names only schemes and scopes that the card defines."""
-    wanted = requirement.get("schemes")
-    for name in wanted if isinstance(wanted, dict) else ():
+    for name, needed in dict_at(requirement, "schemes").items():
         scheme, here = lookup(card, ("securitySchemes", name)), (*at, "schemes", name)
         if not isinstance(scheme, dict):
             message = f"`securitySchemes` does not define {code(name)}"
             broken = "card.security-requirement-shape"
             yield UNKNOWN_VALUE.at(here, message, on_key=True, requirement=broken)
             continue
-        flows = lookup(scheme, ("oauth2SecurityScheme", "flows"))
-        offered = [child(f, "scopes") for f in flows.values()] if isinstance(flows, dict) else []
-        offered = [scopes for scopes in offered if isinstance(scopes, dict)]
-        needed = child(wanted[name], "list")
-        for index, scope in enumerate(needed if offered and isinstance(needed, list) else ()):
+        flows = dict_at(scheme, "oauth2SecurityScheme", "flows").values()
+        offered = [flow["scopes"] for flow in flows if isinstance(child(flow, "scopes"), dict)]
+        for index, scope in enumerate(list_at(needed, "list") if offered else ()):
             if isinstance(scope, str) and not any(scope in scopes for scopes in offered):
                 message = f"the flow of {code(name)} offers no scope {code(scope)}"
                 yield UNKNOWN_VALUE.at((*here, "list", index), message, is_warning=True)
@@ -298,8 +304,7 @@ def protected_header(signature: Json) -> dict[str, Json] | None:
     def distinct(pairs: list[tuple[str, Json]]) -> Json:
         return dict(pairs) if len(dict(pairs)) == len(pairs) else None
 
-    text = child(signature, "protected")
-    if isinstance(text, str) and _BASE64URL.fullmatch(text):
+    if _BASE64URL.fullmatch(text := text_at(signature, "protected")):
         with suppress(ValueError, RecursionError):
             content = base64.urlsafe_b64decode(text + "==").decode()
             header = json.loads(content, object_pairs_hook=distinct)
@@ -309,17 +314,16 @@ def protected_header(signature: Json) -> dict[str, Json] | None:
 
 def _check_signature(signature: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:
     """Report the faults of a signature that show without a key."""
-    protected, value = signature.get("protected"), signature.get("signature")
-    if isinstance(value, str) and not _BASE64URL.fullmatch(value):
+    if not _BASE64URL.fullmatch(text_at(signature, "signature")):
         message = "`signature` is not base64url without padding"
         yield BAD_SIGNATURE.at((*at, "signature"), message, requirement="data.same-model")
     at = (*at, "protected")
     if (header := protected_header(signature)) is None:
-        if isinstance(protected, str) and protected:
+        if text_at(signature, "protected"):
             message = "`protected` is not a JSON object with distinct keys, in unpadded base64url"
             yield BAD_SIGNATURE.at(at, message, requirement=_HEADER)
         return
-    for message in header_faults(header, signature.get("header")):
+    for message in header_faults(header, dict_at(signature, "header")):
         yield BAD_SIGNATURE.at(at, message, requirement=_HEADER)
     if header.get("typ") != "JOSE":
         message = "the protected header's `typ` should be `JOSE`"
@@ -329,10 +333,9 @@ def _check_signature(signature: dict[str, Json], at: KeyPath) -> Iterator[Diagno
         yield addresses.INSECURE_URL.at(at, "the protected header's `jku` is not an https URL")
 
 
-def header_faults(header: dict[str, Json], unprotected: Json) -> Iterator[str]:
+def header_faults(header: dict[str, Json], unprotected: dict[str, Json]) -> Iterator[str]:
     """Yield what A2A or RFC 7515 forbids in a signature's two headers."""
-    unprotected = unprotected if isinstance(unprotected, dict) else {}
-    if lacks := [k for k in ("alg", "kid") if not (isinstance(header.get(k), str) and header[k])]:
+    if lacks := [key for key in ("alg", "kid") if not text_at(header, key)]:
         yield f"the protected header needs {listed(map(code, lacks))}"
     if str(header.get("alg")).lower() == "none" and "alg" not in lacks:
         yield "the `alg` `none` signs nothing"
@@ -340,12 +343,12 @@ def header_faults(header: dict[str, Json], unprotected: Json) -> Iterator[str]:
         yield f"both headers have {listed(map(code, shared))} (RFC 7515, section 7.2.1)"
     if "crit" in unprotected:
         yield "`crit` must be in the protected header (RFC 7515, section 4.1.11)"
-    if "crit" in header and not (isinstance(header["crit"], list) and header["crit"]):
+    if "crit" in header and not list_at(header, "crit"):
         yield "`crit` must be a list of one name or more (RFC 7515, section 4.1.11)"
 
 
 def note_unverified(card: dict[str, Json]) -> Iterator[Diagnostic]:
     """The `Verifier` for a user who gives no keys."""
-    if isinstance(card.get("signatures"), list) and card["signatures"]:
+    if list_at(card, "signatures"):
         hint = "give the keys with `--jwks`"
         yield UNVERIFIED.at(("signatures",), "no signature was verified", hint)

@@ -13,7 +13,7 @@ from joserfc.jwk import Key, import_key
 
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.errors import ToolError
-from acts_tool.core.values import Json, KeyPath, child, dotted, show
+from acts_tool.core.values import Json, KeyPath, child, dict_at, dotted, list_at, show
 from acts_tool.core.wording import code, listed
 from acts_tool.live.check.card import rules
 from acts_tool.live.check.card.canonical import CanonicalForm, canonical_forms
@@ -43,11 +43,11 @@ def verify(keys: list[Key], card: dict[str, Json]) -> Iterator[Diagnostic]:
 
     A key that the card points to with `jku` is never fetched: whoever forged the card chose it.
     """
-    written = card.get("signatures")
-    if not (isinstance(written, list) and written):
+    signatures = list_at(card, "signatures")[:_MOST_SIGNATURES]
+    if not signatures:
         yield BAD_SIGNATURE.at((), "the card has no signature to verify")
         return
-    signatures, forms = written[:_MOST_SIGNATURES], canonical_forms(card)
+    forms = canonical_forms(card)
     found = [_verify_one(one, ("signatures", n), keys, forms) for n, one in enumerate(signatures)]
     one_holds = any(diagnostic.severity != "error" for diagnostic in found)
     for signature, diagnostic in zip(signatures, found, strict=True):
@@ -65,7 +65,7 @@ def _verify_one(
     header = rules.protected_header(signature)
     if header is None:
         return BAD_SIGNATURE.at(at, "the signature is refused: its header cannot be read")
-    if fault := next(rules.header_faults(header, signature.get("header")), None):
+    if fault := next(rules.header_faults(header, dict_at(signature, "header")), None):
         return BAD_SIGNATURE.at(at, f"the signature is refused: {fault}")
     if "crit" in header:
         message = f"`crit` demands {show(header['crit'])}, and A2A has no extension of JWS"
