@@ -51,3 +51,9 @@ def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Return a table. Its cells must be escaped already."""
     lines = [head, ["---"] * len(head), *rows]
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
+def fenced(text: str, language: str) -> str:
+    """Return text as a fenced code block that the text cannot close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"

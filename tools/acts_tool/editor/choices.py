@@ -9,15 +9,7 @@ from acts_tool.core.assertions.operators import COMPARISONS, OPERATORS, TYPE_NAM
 from acts_tool.core.expressions import WILDCARD, Reference
 from acts_tool.core.types import STRING, Type
 from acts_tool.core.values import MISSING, Json, KeyPath, as_text
-from acts_tool.editor.descriptions import (
-    about_behaviors,
-    about_error,
-    about_field,
-    about_key,
-    about_origin,
-    about_variable,
-    field_summary,
-)
+from acts_tool.editor import about
 from acts_tool.editor.place import Place, Slot
 from acts_tool.language.discover import is_acts_file
 from acts_tool.language.keys import blocks
@@ -57,8 +49,9 @@ class Choice(NamedTuple):
 
 
 def plain(value: Json, detail: str = "") -> Choice:
-    """Return a suggestion for a literal value."""
-    return Choice(as_text(value), "value", detail, value=value)
+    """Return a suggestion for a literal value. The name of an error shows its codes."""
+    error = ERRORS.get(str(value))
+    return Choice(as_text(value), "value", about.error(error) if error else detail, value=value)
 
 
 def keys(place: Place, parent: KeyPath) -> Iterator[Choice]:
@@ -72,7 +65,7 @@ def _keys(place: Place, parent: KeyPath) -> Iterator[Choice]:
     listed = (key for block in maps for key in block.keys.values())
     for key in sorted(listed, key=lambda key: not key.is_required):
         summary = key.summary.replace("`", "")[:60]
-        yield Choice(key.name, "key", summary, about_key(key))
+        yield Choice(key.name, "key", summary, about.key(key))
     if parent[-1:] == ("headers",) and place.key(parent):
         yield from (Choice(name, "field", "a header") for name in _HEADERS)
     if maps and not any(block.is_open for block in maps):
@@ -86,20 +79,19 @@ def _keys(place: Place, parent: KeyPath) -> Iterator[Choice]:
     for name in sorted(slot.names(), key=lambda name: name not in slot.type.required):
         if name not in rivals:
             field = slot.into(name)
-            yield Choice(name, "field", field_summary(field), about_field(field))
+            yield Choice(name, "field", about.field_summary(field), about.field(field))
     for name, row in OPERATORS.items() if slot.is_assertion else ():
         kinds = {"number"} if name in COMPARISONS else row.kinds
         if not slot.type.kinds.isdisjoint(kinds):
-            about = about_key(blocks()[-1].keys[name])
-            yield Choice(name, "operator", row.argument.english.replace("`", ""), about)
+            takes = row.argument.english.replace("`", "")
+            yield Choice(name, "operator", takes, about.key(blocks()[-1].keys[name]))
 
 
 def of_type(of: Type) -> Iterator[Choice]:
     """Suggest the values of an enum or a boolean. The seldom meant zero value comes last."""
     values = (True, False) if of.kinds == {"boolean"} else of.values
     for value in sorted(values, key=lambda value: str(value).endswith("_UNSPECIFIED")):
-        error = ERRORS.get(str(value))
-        yield plain(value, about_error(error) if error else of.name)
+        yield plain(value, of.name)
 
 
 def paths(start: Slot, typed: str, holder: str | int) -> Iterator[Choice]:
@@ -112,7 +104,7 @@ def paths(start: Slot, typed: str, holder: str | int) -> Iterator[Choice]:
         for prefix, slot in pending:  # grows as it goes
             for name in slot.names():
                 field = slot.into(name)
-                yield Choice(prefix + name, "field", field_summary(field))
+                yield Choice(prefix + name, "field", about.field_summary(field))
                 if prefix.count(".") + 1 < _DEEPEST_PATH:
                     pending.append((f"{prefix}{name}.", field))
 
@@ -124,7 +116,7 @@ def captures(place: Place) -> Iterator[Choice]:
         is_lowered = place.in_test[0] != "steps" or place.in_test[1] in range(len(scope.steps))
         for reference, origin in sorted(scope.origins.items(), key=lambda o: not o[1].capture):
             if reference.scope and is_lowered and scope.is_ready(origin, place.in_test):
-                yield Choice(str(reference).strip("{}"), "variable", about_origin(origin))
+                yield Choice(str(reference).strip("{}"), "variable", about.origin(origin))
 
 
 def references(place: Place) -> Iterator[Choice]:
@@ -132,17 +124,14 @@ def references(place: Place) -> Iterator[Choice]:
     yield from captures(place)
     variables = place.file.variables
     for name in (*variables, *RUNNER_VARIABLES, UUID.name):
-        about = about_variable(Reference(None, name), variables)
-        yield Choice(name, "variable", about or "")
+        yield Choice(name, "variable", about.variable(Reference(None, name), variables) or "")
 
 
 def values_at(place: Place, path: KeyPath) -> Iterator[Choice]:
     """Suggest the scalar values that may be written at a key path."""
     key = place.key(path)
     if key and key.values:
-        for value in key.values:
-            error = ERRORS.get(value)
-            yield plain(value, about_error(error) if error else "")
+        yield from map(plain, key.values)
     elif key and key.name == "acts_version":
         yield plain("1.0")
     elif key and key.name.endswith(("spec_version", "a2a_version", "protocol_versions")):
@@ -179,7 +168,7 @@ def _whole_references(place: Place) -> Iterator[Choice]:
 
 
 def _behaviors(place: Place) -> Iterator[Choice]:
-    for name, effect in about_behaviors(place.view).items():
+    for name, effect in about.behaviors(place.view).items():
         yield plain(name, effect)
 
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from acts_tool.analysis.new import BY_OPERATION
 from acts_tool.core.diagnostics import Span
+from acts_tool.core.markdown import fenced
 from acts_tool.core.syntax.rewrite import block_lines
 from acts_tool.core.syntax.scalars import written
 from acts_tool.core.values import Json, as_text
 from acts_tool.editor import choices
 from acts_tool.editor.choices import Choice
 from acts_tool.editor.cursor import Cursor, cursor_at
-from acts_tool.editor.descriptions import fenced
 from acts_tool.editor.place import Place
 from acts_tool.editor.workspace import View
 

@@ -54,10 +54,8 @@ def _ignore(document: Document, diagnostic: LocatedDiagnostic) -> Splice | None:
     indent = line[: len(line) - len(line.lstrip(" "))]
     comment = f"{indent}# acts: ignore[{diagnostic.rule.name}] {_REASON_TO_WRITE}{document.newline}"
     # Within a scalar of several lines, it would be text.
-    is_comment = same(
-        parse(document.text[:start] + comment + document.text[start:]).data, document.data
-    )
-    return Splice(start, start, comment) if is_comment else None
+    commented = parse(document.text[:start] + comment + document.text[start:])
+    return Splice(start, start, comment) if same(commented.data, document.data) else None
 
 
 def fix_all(workspace: Workspace, view: View) -> Splice | None:

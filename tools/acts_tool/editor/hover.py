@@ -1,7 +1,7 @@
 """What to say about the key or the value at an offset, in Markdown."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import assert_never
 
 from acts_tool.analysis.checked import Audit
@@ -11,7 +11,7 @@ from acts_tool.core.assertions.operators import OPERATORS
 from acts_tool.core.diagnostics import Span
 from acts_tool.core.expressions import Reference
 from acts_tool.core.wording import code, listed
-from acts_tool.editor import descriptions
+from acts_tool.editor import about
 from acts_tool.editor.names import references_in
 from acts_tool.editor.place import Place, place_at
 from acts_tool.editor.workspace import View
@@ -23,7 +23,7 @@ from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.requirements import draft_mark, in_section, tagged
 from acts_tool.protocol.statements import AllowedReply, Hang, Prediction, Refusal, Statement
 from acts_tool.protocol.versions import version_for
-from acts_tool.publish.catalogue.english import step_entries
+from acts_tool.publish.catalogue.english import pieces, step_entries
 
 _MOST_REQUIREMENTS = 40
 _LONGEST = 20_000
@@ -52,20 +52,19 @@ def hover(view: View, offset: int) -> tuple[Span, str] | None:
 
 def _reference(place: Place, reference: Reference) -> str:
     origin = place.scenario and place.scenario.scope.origins.get(reference)
-    variable = descriptions.about_variable(reference, place.file.variables)
-    about = descriptions.about_origin(origin) if origin else variable or "nothing defines it"
-    return f"{markdown.code(str(reference))}: {markdown.text(about)}"
+    variable = about.variable(reference, place.file.variables)
+    meaning = about.origin(origin) if origin else variable or "nothing defines it"
+    return f"{markdown.code(str(reference))}: {markdown.text(meaning)}"
 
 
 def _key(place: Place) -> str | None:
     slot, key = place.slot(place.path), place.key(place.path)
     if slot and slot.is_field and (key is None or key.name in OPERATORS):
-        return descriptions.about_field(slot)
+        return about.field(slot)
+    if key and slot and not slot.operator and (slot.type.fields or slot.type.others is None):
+        return f"{about.key(key)}\n\nHere: {slot.type.name}."
     if key:
-        about = descriptions.about_key(key)
-        if slot and not slot.operator and (slot.type.fields or slot.type.others is None):
-            about += f"\n\nHere: {slot.type.name}."
-        return about
+        return about.key(key)
     if place.path[:-1] == ("variables",):
         return _reference(place, Reference(None, str(place.path[-1])))
     if place.in_test[2:-1] == ("capture",):
@@ -78,19 +77,19 @@ def _value(place: Place, offset: int) -> str | None:
     value, key = str(place.node.value), place.key(place.path)
     if start := place.path_start():
         field = start.along_text(_path_up_to(place, offset))
-        return descriptions.about_field(field) if field.is_field else None
+        return about.field(field) if field.is_field else None
     if key and key.name == "spec_ref":
         return _section(place, value)
     if key and key.name == "tags" and (found := tagged([value])):
-        return descriptions.about_requirement(found[0])
+        return about.requirement(found[0])
     if value in ERRORS:
-        return f"**{value}**: {descriptions.about_error(ERRORS[value])}"
-    behaviors, word = descriptions.about_behaviors(place.view), value.partition(" ")[0]
+        return f"**{value}**: {about.error(ERRORS[value])}"
+    behaviors, word = about.behaviors(place.view), value.partition(" ")[0]
     if word in behaviors:
         return f"{markdown.code(word)}: {markdown.text(behaviors[word])}"
     slot = place.slot(place.path)
     if slot and slot.owner and value in slot.type.values:
-        return descriptions.about_field(slot)
+        return about.field(slot)
     return None
 
 
@@ -112,7 +111,7 @@ def _section(place: Place, spec_ref: str) -> str | None:
     known = version.model.sections
     original = known.find(section.anchor) or known.find(section.title)
     found = in_section(original.number, version.number) if original and original.number else []
-    lines = [f"- {descriptions.about_requirement(each)}" for each in found[:_MOST_REQUIREMENTS]]
+    lines = [f"- {about.requirement(each)}" for each in found[:_MOST_REQUIREMENTS]]
     if original and len(found) > _MOST_REQUIREMENTS:
         lines.append(f"- `acts-tool explain {original.number}` lists all {len(found)}")
     title = f"[A2A {markdown.text(str(section))}]({place.model.section_url(section)})"
@@ -128,7 +127,7 @@ def _test(place: Place) -> str | None:
     claimed = dict.fromkeys(each.original for each in tagged(place.test.tags, audit.version.number))
     parts = {"Checks": checked, "Only a tag claims": [r for r in claimed if r not in checked]}
     lists = (
-        "\n".join([f"**{title}**\n", *(f"- {descriptions.about_requirement(r)}" for r in found)])
+        "\n".join([f"**{title}**\n", *(f"- {about.requirement(r)}" for r in found)])
         for title, found in parts.items()
         if found
     )
@@ -145,7 +144,7 @@ def _step(place: Place) -> Iterator[str]:
         return
     index = int(path[1])
     entry = step_entries(test)[index]
-    yield f"**{descriptions.sentence(entry.action.text)}**"
+    yield f"**{_sentence(entry.action.text)}**"
     if test.has_syntax_error:
         yield "This test has a syntax error, so a part of it is left out."
     parts: dict[str, list[Clause]] = {
@@ -156,9 +155,22 @@ def _step(place: Place) -> Iterator[str]:
     }
     for title, clauses in parts.items():
         if clauses:
-            yield title + "\n".join(descriptions.bullets(clauses))
+            yield title + "\n".join(_bullets(clauses))
     for request in entry.requests[:1]:
-        yield f"**Request** on {request.binding}\n{descriptions.fenced(request.wire, 'http')}"
+        yield f"**Request** on {request.binding}\n{markdown.fenced(request.wire, 'http')}"
+
+
+def _sentence(text: str) -> str:
+    """Convert English with marked literals, or with names in backticks, to Markdown."""
+    parts = pieces(text)
+    return markdown.message(text) if len(parts) == 1 else markdown.mixed(parts)
+
+
+def _bullets(clauses: Iterable[Clause], depth: int = 0) -> Iterator[str]:
+    """Yield the lines of a nested Markdown list of clauses."""
+    for clause in clauses:
+        yield f"{'  ' * depth}- {_sentence(clause.text)}"
+        yield from _bullets(clause.parts, depth + 1)
 
 
 def _predictions(view: View, test: Test, scenario: Scenario, index: int) -> list[Clause]:

@@ -5,7 +5,7 @@ and loses nothing if the run hangs.
 """
 
 import asyncio
-import json
+import pickle
 import sys
 from collections import defaultdict
 from collections.abc import Callable
@@ -31,23 +31,34 @@ class RunSummary(NamedTuple):
 
 async def run_in_subprocess(workspace: Workspace, view: View, test_id: str) -> RunSummary:
     """Run a test as it is in the editor, on each binding. Raises ToolError if it cannot run."""
-    unsaved = workspace.files.as_disk(view.file.path).unsaved
-    buffers = {str(path): content.decode("latin-1") for path, content in unsaved.items()}
-    order = {"path": str(view.file.path), "id": test_id, "buffers": buffers}
-    pipe = asyncio.subprocess.PIPE
+    order = view.file.path, test_id, workspace.files.as_disk(view.file.path)
+    pipe, program = asyncio.subprocess.PIPE, f"from {__name__} import main; main()"
     # -P: no module of the project that is open may stand in for one of ours.
     process = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-m", __name__, stdin=pipe, stdout=pipe
+        sys.executable, "-P", "-c", program, stdin=pipe, stdout=pipe
     )
     try:
-        output, _ = await process.communicate(json.dumps(order).encode())
+        output, _ = await process.communicate(pickle.dumps(order))
     finally:
         if process.returncode is None:
             process.kill()
-    answer = json.loads(output or '{"error": "the run ended early; see the log of the server"}')
-    if "error" in answer:
-        raise ToolError(answer["error"])
-    return RunSummary(answer["summary"], [(Span(*at), text) for at, text in answer["failures"]])
+    answer = pickle.loads(output) if output else "the run ended early; see the log of the server"
+    if not isinstance(answer, RunSummary):
+        raise ToolError(answer)
+    return answer
+
+
+def main() -> None:
+    """Take an order from standard input, and write its summary, or why it cannot run."""
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    answer: RunSummary | str
+    try:
+        answer = _run(*pickle.load(sys.stdin.buffer))
+    except ToolError as error:
+        answer = str(error)
+    except ModuleNotFoundError as error:
+        answer = f"{needs_extra('running a test', 'run')} (there is no module {error.name})"
+    pickle.dump(answer, sys.stdout.buffer)
 
 
 def _run(path: Path, test_id: str, disk: Disk) -> RunSummary:
@@ -89,21 +100,3 @@ def _run(path: Path, test_id: str, disk: Disk) -> RunSummary:
 
 def _unwatched(_total: int, _label: str) -> nullcontext[Callable[[], None]]:
     return nullcontext(lambda: None)
-
-
-def _main() -> None:
-    sys.setrecursionlimit(RECURSION_LIMIT)
-    order = json.load(sys.stdin)
-    disk = Disk({Path(name): text.encode("latin-1") for name, text in order["buffers"].items()})
-    try:
-        answer = _run(Path(order["path"]), order["id"], disk)._asdict()
-    except ToolError as error:
-        answer = {"error": str(error)}
-    except ModuleNotFoundError as error:
-        message = needs_extra("running a test", "run")
-        answer = {"error": f"{message} (there is no module {error.name})"}
-    print(json.dumps(answer))
-
-
-if __name__ == "__main__":
-    _main()

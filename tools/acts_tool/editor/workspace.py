@@ -31,10 +31,14 @@ class Overlay:
     def __init__(self) -> None:
         self.buffers: dict[Path, bytes] = {}
         """By real path, since a corpus may reach an open file through a link."""
-        self._disk = Disk()
+        self._forget()
+
+    def _forget(self) -> None:
+        disk = Disk()
         self._stamps: dict[Path, object] = {}
-        self._read, self._is_file = cache(self._disk.read), cache(self._disk.is_file)
-        self._real, self._display = cache(self._disk.real), cache(self._disk.display)
+        self._read, self._is_file = cache(disk.read), cache(disk.is_file)
+        self._real, self.display = cache(disk.real), cache(disk.display)
+        self.is_dir, self.walk = disk.is_dir, disk.walk
 
     def watch(self, path: Path) -> Path:
         """Have `refresh` notice changes to a path, and return the path."""
@@ -46,9 +50,7 @@ class Overlay:
         """Return the watched paths that changed on disk; if any did, forget what was read."""
         changed = [path for path, stamp in self._stamps.items() if _stamp(path) != stamp]
         if changed:
-            self._stamps.clear()
-            for memo in (self._read, self._is_file, self._real, self._display):
-                memo.cache_clear()
+            self._forget()
         return changed
 
     def as_disk(self, path: Path) -> Disk:
@@ -63,17 +65,8 @@ class Overlay:
     def is_file(self, path: Path) -> bool:
         return self.real(path) in self.buffers or self._is_file(path)
 
-    def is_dir(self, path: Path) -> bool:
-        return self._disk.is_dir(path)
-
-    def walk(self, folder: Path) -> Iterator[Path]:
-        return self._disk.walk(folder)
-
     def real(self, path: Path) -> Path:
         return self._real(self.watch(path))
-
-    def display(self, path: Path) -> str:
-        return self._display(path)
 
 
 def _stamp(path: Path) -> object:

@@ -1,6 +1,5 @@
-"""What a change to a corpus means for the agents that it tests."""
+"""What a change to a corpus means for the agents that it tests.
 
-from acts_tool.analysis.diff.corpora import CorpusDiff, compare
-from acts_tool.analysis.diff.output import summary_lines
-
-__all__ = ["CorpusDiff", "compare", "summary_lines"]
+`sides` finds the two corpora, `corpora` pairs their tests, and `pairs` gathers the changes of one
+pair from the modules that judge each part of a test. `summary` and `output` put them in words.
+"""

@@ -17,6 +17,7 @@ from acts_tool.core.expressions import (
     substitute,
 )
 from acts_tool.core.values import MISSING, Json, dotted, frozen
+from acts_tool.language import steps
 from acts_tool.language.model import Test
 from acts_tool.language.scenario import (
     RUN_VERSION,
@@ -25,16 +26,6 @@ from acts_tool.language.scenario import (
     Resolver,
     action_of,
     is_from_runner,
-)
-from acts_tool.language.steps import (
-    Assert,
-    Check,
-    Client,
-    Operation,
-    Raw,
-    RequestStep,
-    Step,
-    Stream,
 )
 from acts_tool.protocol.operations import version_number
 
@@ -177,7 +168,7 @@ class TestSide:
     def skip_points(self) -> list[int]:
         """The position of each step at which a runner may skip the test, and all later checks."""
         has_webhook = self.scenario.scope.uses_variable("webhookUrl")
-        kinds = (RequestStep, Client) if has_webhook else (Raw, Client)
+        kinds = (steps.RequestStep, steps.Client) if has_webhook else (steps.Raw, steps.Client)
         return [step.index for step in self.steps if isinstance(step, kinds)]
 
     @cached_property
@@ -198,14 +189,14 @@ class StepSide(NamedTuple):
     """One version of a step, within its version of the test."""
 
     test: TestSide
-    step: Step
+    step: steps.Step
     label: str
-    checks: list[Check]
+    checks: list[steps.Check]
     """The checks on its reply, wherever they are written, with values and symbols filled in."""
 
     @property
-    def streams(self) -> tuple[Stream, ...]:
-        return self.step.streams if isinstance(self.step, RequestStep) else ()
+    def streams(self) -> tuple[steps.Stream, ...]:
+        return self.step.streams if isinstance(self.step, steps.RequestStep) else ()
 
 
 class Alignment(NamedTuple):
@@ -221,7 +212,7 @@ def align(old: Test, new: Test) -> Alignment:
     pairs = _match_steps(old, new)
     taken: set[str] = set()
 
-    def label(step: Step) -> str:
+    def label(step: steps.Step) -> str:
         name = step.id or str(step.index + 1)
         while name in taken:
             name += f"-{step.index + 1}"
@@ -248,42 +239,28 @@ def _common_version(old: Test, new: Test) -> str:
     return lowest if has_one else str(RUN_VERSION)
 
 
-class _Outline(NamedTuple):
-    """The features by which a step is recognised in the other version."""
-
-    step: Step
-    action: Hashable
-    checks: Hashable
-
-
-def _outlines(test: Test, numbers: dict[Hashable, int]) -> list[_Outline]:
-    # No step has a counterpart yet, so a capture is known by its path alone.
-    side = TestSide(test, [""] * len(test.scenario.steps), "", numbers)
-    return [
-        _Outline(
-            step,
-            frozen(side.filled(action_of(step))),
-            frozenset((check.subject.aspect, side.bound(check.tree).key) for check in step.checks),
-        )
-        for step in side.steps
-    ]
-
-
 def _match_steps(old: Test, new: Test) -> dict[int, int]:
-    names = [[(step.id, type(step)) for step in test.scenario.steps] for test in (old, new)]
-    in_order = {index: index for index in range(len(names[0]))}
-    if names[0] == names[1]:
+    """Pair steps by their ids, then by what they do and check, and last by their operations."""
+    before, after = old.scenario.steps, new.scenario.steps
+    in_order = {index: index for index in range(len(before))}
+    if [(step.id, type(step)) for step in before] == [(step.id, type(step)) for step in after]:
         return in_order
-    numbers: dict[Hashable, int] = {}
-    before, after = _outlines(old, numbers), _outlines(new, numbers)
-    if [each.action for each in before] == [each.action for each in after]:
+    actions, checks, numbers = {}, {}, dict[Hashable, int]()
+    for test in (old, new):
+        # No step has a counterpart yet, so a capture is known by its path alone.
+        side = TestSide(test, [""] * len(test.scenario.steps), "", numbers)
+        for step in side.steps:
+            actions[step] = frozen(side.filled(action_of(step)))
+            made = ((check.subject.aspect, side.bound(check.tree).key) for check in step.checks)
+            checks[step] = frozenset(made)
+    if [actions[step] for step in before] == [actions[step] for step in after]:
         return in_order
-    unclear = ambiguous_names(*([name for name, _ in side] for side in names))
+    unclear = ambiguous_names([step.id for step in before], [step.id for step in after])
     return match(
         before,
         after,
-        lambda it: None if it.step.id in unclear else (it.step.id, isinstance(it.step, Assert)),
-        lambda it: (it.action, it.checks),
-        lambda it: it.action,
-        lambda it: it.step.call.operation if isinstance(it.step, Operation) else None,
+        lambda step: None if step.id in unclear else (step.id, isinstance(step, steps.Assert)),
+        lambda step: (actions[step], checks[step]),
+        actions.get,
+        lambda step: step.call.operation if isinstance(step, steps.Operation) else None,
     )

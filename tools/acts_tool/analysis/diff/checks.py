@@ -7,24 +7,14 @@ from typing import NamedTuple
 from acts_tool.analysis.diff.alignment import Alignment, StepSide, TestSide, match
 from acts_tool.analysis.diff.changes import OUTCOMES, Change, shown
 from acts_tool.analysis.diff.notation import notation, path_text
-from acts_tool.analysis.diff.steps import limit_changes
 from acts_tool.analysis.diff.strictness import Clause, Domain, compare_clauses, place_name, split
+from acts_tool.analysis.diff.timing import limit_changes
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.events import KINDS
 from acts_tool.core.assertions.tree import IMPLIED, Assertion, all_of, any_of, member, negate
 from acts_tool.core.types import ALL_KINDS, ANY, INTEGER, Type, array
 from acts_tool.core.values import grouped
-from acts_tool.language.steps import (
-    ERROR,
-    Check,
-    Client,
-    Operation,
-    Raw,
-    RequestStep,
-    Step,
-    Stream,
-    Webhook,
-)
+from acts_tool.language import steps
 from acts_tool.protocol import wire
 from acts_tool.protocol.wire import Aspect
 
@@ -34,7 +24,7 @@ _DOMAINS: dict[Aspect, Domain] = {
     "status": Domain(INTEGER, False, favourites=_USUAL_STATUSES),
     "headers": Domain(wire.HEADERS, False),
     "delivery_headers": Domain(array(wire.HEADERS), False),
-    "error": Domain(usual=ERROR),
+    "error": Domain(usual=steps.ERROR),
     "duration_ms": Domain(INTEGER, False),
     "events": Domain(array(_EVENT), widest=array(ANY)),
 }
@@ -102,13 +92,13 @@ def _open_streams(old: StepSide, new: StepSide, streams: dict[int, int]) -> Iter
 def _newly_accepted(first: StepSide, second: StepSide, effect: str) -> Iterator[Change]:
     """Yield a change if the second step takes other kinds of answer, whatever its checks."""
     step, other = first.step, second.step
-    if not (isinstance(step, RequestStep) and isinstance(other, RequestStep)):
+    if not (isinstance(step, steps.RequestStep) and isinstance(other, steps.RequestStep)):
         return
     is_by_body = not (step.expects_error or step.outcome.accepts_success)
     if is_by_body and other.expects_error and any(c.role == "body" for c in step.checks):
         note = "one side checks the error's body, the other has `expect_error`"
         yield Change("unknown", "opaque", first.label, "expect_error", note=note)
-    elif isinstance(other, Raw) and step.needs_json and not other.needs_json:
+    elif isinstance(other, steps.Raw) and step.needs_json and not other.needs_json:
         checks = second.test.scenario.checks_about(other)
         if all(holds(c.tree, "text") for c in checks if c.subject.aspect not in _HEAD):
             example = f"a reply that is not JSON {OUTCOMES[effect]}"
@@ -136,7 +126,7 @@ def _view(*sides: StepSide) -> Aspect:
 def _match_streams(old: StepSide, new: StepSide) -> dict[int, int]:
     """Pair the concurrent streams of two steps, whatever their order."""
 
-    def plans(side: StepSide) -> list[tuple[Stream, Hashable]]:
+    def plans(side: StepSide) -> list[tuple[steps.Stream, Hashable]]:
         own = grouped(side.checks, lambda check: check.subject.part)
         return [
             (stream, frozenset(check.tree.key for check in own.get(part, ())))
@@ -163,8 +153,8 @@ def _on_reply(side: StepSide, view: Aspect, streams: dict[int, int]) -> _Clauses
         names = [str(aspect)]
         if aspect == "ack":
             names = [f"uplink[{part}].ack"]
-        elif isinstance(side.step, Client | Webhook) and aspect in ("body", "events"):
-            names = ["parsed" if isinstance(side.step, Client) else "deliveries"]
+        elif isinstance(side.step, steps.Client | steps.Webhook) and aspect in ("body", "events"):
+            names = ["parsed" if isinstance(side.step, steps.Client) else "deliveries"]
         elif aspect == "events" and len(streams) > 1:
             names = [f"streams[{n}].events" for own, n in streams.items() if part in (None, own)]
         for name in names:
@@ -191,12 +181,12 @@ def _on_values(side: TestSide) -> _Clauses:
     return found
 
 
-def _clauses(step: Step, check: Check) -> list[Clause]:
+def _clauses(step: steps.Step, check: steps.Check) -> list[Clause]:
     """Split a check. One that is not written as an assertion is shown under its own key."""
     key = text = ""
     if check.role == "capture":
         key, text = f"capture.{check.name}", path_text(check.path)
-    elif check.role == "until" and isinstance(step, Operation) and step.repeat:
+    elif check.role == "until" and isinstance(step, steps.Operation) and step.repeat:
         key, text = "repeat.until", step.repeat.text
     elif check.subject.aspect == "error" and not check.path:
         key, text = "expect_error", "an error"

@@ -1,5 +1,6 @@
 """A comparison as text for a terminal, as a pull-request comment, and as JSON."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 from acts_tool.analysis.diff import summary
@@ -10,6 +11,7 @@ from acts_tool.analysis.diff.summary import MOST_LISTED, change_line, clipped, n
 from acts_tool.analysis.lint import LocatedDiagnostic
 from acts_tool.core.markdown import code, message, text
 from acts_tool.core.values import Json
+from acts_tool.core.wording import first_few
 from acts_tool.language.model import File, Test
 from acts_tool.language.vocabulary import LEVELS
 
@@ -22,8 +24,7 @@ _CUT = "More is left out to fit a comment: `acts-tool diff` prints it all."
 
 def summary_lines(comparison: CorpusDiff) -> Iterator[str]:
     """Yield the summary as plain text that is safe for a terminal."""
-    for _, question, answer, why in summary.answers(comparison):
-        yield f"{question} {answer.capitalize()}" + (f": {why}" if why else "")
+    yield from summary.answer_lines(comparison)
     if decisions := summary.decisions(comparison):
         yield from ("", _decisions_title(decisions))
         for each in decisions[:MOST_LISTED]:
@@ -35,12 +36,18 @@ def summary_lines(comparison: CorpusDiff) -> Iterator[str]:
             yield f"  and {len(rest)} more"
     yield ""
     if comparison.tests:
-        for first, *cells in summary.count_rows(comparison):
-            yield f"{first:10}" + "".join(f"{cell:>8}" for cell in cells)
+        rows = {name: _by_level(row) for name, row in summary.counts(comparison).items() if row}
+        yield f"{'':10}" + "".join(f"{head:>8}" for head in (*map(str.upper, LEVELS), "all"))
+        for verdict, row in rows.items():
+            yield f"{verdict:10}" + "".join(f"{count:>8}" for count in row.values())
     else:
         yield summary.tally(comparison)
     if notes := list(summary.notes(comparison, clipped)):
         yield from ("", *notes)
+
+
+def _by_level(counts: Counter[str]) -> dict[str, int]:
+    return {**{level: counts[level] for level in LEVELS}, "total": counts.total()}
 
 
 def _decisions_title(decisions: list[summary.Decision]) -> str:
@@ -64,9 +71,8 @@ def terminal_lines(comparison: CorpusDiff, paint: Callable[[str, str], str]) -> 
     if comparison.findings.added:
         yield from ("", "Lint diagnostics added")
     for each in comparison.findings.added:
-        yield "  " + clipped(
-            f"{each.location}: {each.severity}[{each.rule.name}]: {each.message}", 500
-        )
+        line = f"{each.location}: {each.severity}[{each.rule.name}]: {each.message}"
+        yield f"  {clipped(line, 500)}"
     if comparison.tests:
         yield from ("", summary.tally(comparison))
 
@@ -85,10 +91,8 @@ def comment(comparison: CorpusDiff, sides: Sides, repo_url: str | None, extra: l
         line = f"- {_level(each.level)} {name} {message(each.reason)}{detail}"
         if not each.test:
             return line
-        about = (
-            text(clipped(each.test.test.name)),
-            *summary.loss_facts(each.test, _name, _MOST_LOST),
-        )
+        about = [text(clipped(each.test.test.name))]
+        about += summary.loss_facts(each.test, _name, _MOST_LOST)
         return f"{line}\n  - {'; '.join(filter(None, about))}"
 
     def tests(verdict: str) -> Iterator[str]:
@@ -96,22 +100,19 @@ def comment(comparison: CorpusDiff, sides: Sides, repo_url: str | None, extra: l
             name = link(name_of(test), test.test.file, test.test.line(), not test.new)
             yield f"- {name} {_level(test.level)} {text(title_of(test))}"
             yield from (f"  - {fact}" for fact in summary.facts(test, _name))
-            for change in test.changes[:_MOST_CHANGES]:
-                yield f"  - *{change.effect}* {change_line(change, code, text)}"
-            if rest := test.changes[_MOST_CHANGES:]:
-                yield f"  - and {len(rest)} more"
+            said = [f"  - *{c.effect}* {change_line(c, code, text)}" for c in test.changes]
+            yield from first_few(said, _MOST_CHANGES, "  - and {} more")
 
-    def diagnostics(found: list[LocatedDiagnostic], is_old: bool) -> Iterator[str]:
-        for each in sorted(found, key=lambda each: each.severity != "error")[:MOST_LISTED]:
+    def diagnostics(found: list[LocatedDiagnostic], is_old: bool) -> list[str]:
+        lines = []
+        for each in sorted(found, key=lambda each: each.severity != "error"):
             place = link(f"{each.file.path.name}:{each.line}", each.file, each.line, is_old)
             said = message(clipped(each.message, 200))
-            yield f"- {each.severity} {code(each.rule.name)} {place}: {said}"
-        if rest := found[MOST_LISTED:]:
-            yield f"- and {len(rest)} more"
+            lines.append(f"- {each.severity} {code(each.rule.name)} {place}: {said}")
+        return first_few(lines, MOST_LISTED, "- and {} more")
 
     lines = [f"### ACTS changes: {code(clipped(old.name))} → {code(clipped(new.name))}", ""]
-    for _, question, answer, why in summary.answers(comparison):
-        lines.append(f"- {question} **{answer.capitalize()}**" + (f": {why}" if why else ""))
+    lines += (f"- {line}" for line in summary.answer_lines(comparison, "**"))
     if decisions := summary.decisions(comparison):
         listed = _within(map(decision, decisions), _COMMENT_BYTES // 2)
         lines += ["", f"**{_decisions_title(decisions)}**", "", *listed]
@@ -157,11 +158,8 @@ def document(comparison: CorpusDiff, sides: Sides) -> Json:
         "old": sides.old.name,
         "new": sides.new.name,
         "summary": {
-            **{each.key: each.answer for each in summary.answers(comparison)},
-            "counts": {
-                verdict: {**{level: row[level] for level in LEVELS}, "total": row.total()}
-                for verdict, row in summary.counts(comparison).items()
-            },
+            **{key: word for key, (word, _) in summary.answers(comparison).items()},
+            "counts": {name: _by_level(row) for name, row in summary.counts(comparison).items()},
             "must": summary.must_tests(comparison),
             "demanded": comparison.demanded._asdict(),
             "requirements": comparison.checked._asdict(),

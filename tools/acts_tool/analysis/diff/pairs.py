@@ -13,7 +13,8 @@ from acts_tool.analysis.diff.changes import (
     value_changes,
 )
 from acts_tool.analysis.diff.checks import check_changes
-from acts_tool.analysis.diff.steps import request_changes, timing_changes
+from acts_tool.analysis.diff.requests import request_changes
+from acts_tool.analysis.diff.timing import timing_changes
 from acts_tool.core.expressions import Reference
 from acts_tool.core.values import MISSING, Json, child
 from acts_tool.language.model import Test

@@ -2,21 +2,25 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from acts_tool.analysis.diff.changes import SWITCHED_OFF, VERDICTS, Change, ChangedTest
 from acts_tool.analysis.diff.corpora import CorpusDiff, level_order
 from acts_tool.analysis.lint import LocatedDiagnostic
-from acts_tool.core.wording import listed, one_line, plural
+from acts_tool.core.values import grouped
+from acts_tool.core.wording import listed, one_line, plural, shortened
 from acts_tool.language.model import File
-from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.requirements import draft_mark
 
 MOST_LISTED = 20
 _WIDEST_VALUE = 90
 _IN_DOUBT = "in doubt"
+_QUESTIONS = {
+    "may_now_fail": "Can an agent that passed now fail?",
+    "may_now_pass": "Can an agent that failed now pass?",
+}
 _REASONS = {
     "level": "counts for less",
     "applicability": "runs in fewer cases",
@@ -29,16 +33,6 @@ _REASONS = {
 """Why a change of each kind needs a decision, the most telling kind first."""
 
 Escape = Callable[[str], str]
-
-
-class Answer(NamedTuple):
-    """One of the two questions that the summary starts with, and its answer."""
-
-    key: str
-    question: str
-    answer: str
-    """`yes`, `maybe` or `no`."""
-    reason: str
 
 
 class Decision(NamedTuple):
@@ -54,8 +48,8 @@ class Decision(NamedTuple):
     test: ChangedTest | None = None
 
 
-def answers(comparison: CorpusDiff) -> list[Answer]:
-    """Answer whether an agent that passed can now fail, and whether one that failed can pass."""
+def answers(comparison: CorpusDiff) -> dict[str, tuple[str, str]]:
+    """Answer each question with `yes`, `maybe` or `no`, and with the counts behind that."""
 
     def answer(labels: list[str], is_in_doubt: bool) -> tuple[str, str]:
         counts = Counter(sorted(labels, key=lambda label: label == _IN_DOUBT))
@@ -72,11 +66,17 @@ def answers(comparison: CorpusDiff) -> list[Answer]:
     tests = comparison.tests
     gains = [label(test, "stricter", "added") for test in tests if test.may_gain_failures]
     losses = [label(test, "weaker", "removed") for test in tests if test.may_lose_failures]
-    fail, pass_ = answer(gains, bool(comparison.unread)), answer(losses, comparison.has("weaker"))
-    return [
-        Answer("may_now_fail", "Can an agent that passed now fail?", *fail),
-        Answer("may_now_pass", "Can an agent that failed now pass?", *pass_),
-    ]
+    return {
+        "may_now_fail": answer(gains, bool(comparison.unread)),
+        "may_now_pass": answer(losses, comparison.has("weaker")),
+    }
+
+
+def answer_lines(comparison: CorpusDiff, emphasis: str = "") -> Iterator[str]:
+    """Yield the two questions that the summary starts with, each with its answer."""
+    for key, (word, why) in answers(comparison).items():
+        line = f"{_QUESTIONS[key]} {emphasis}{word.capitalize()}{emphasis}"
+        yield f"{line}: {why}" if why else line
 
 
 def decisions(comparison: CorpusDiff) -> list[Decision]:
@@ -126,32 +126,32 @@ def _reason(change: Change) -> tuple[str, Change | None]:
 
 def loss_facts(test: ChangedTest, literal: Escape, most: int = MOST_LISTED) -> Iterator[str]:
     """Yield a phrase on the requirements that a test lost, and one on where its steps went."""
-    if lost := [literal(_requirement(name)) for name in test.checked.lost]:
-        yield f"no longer checks: {first_few(lost, most)}"
+    yield from _listing("no longer checks", _marked(test.checked.lost), literal, most)
     if other := test.successor:
         yield f"its old steps are now those of: {literal(other.id)} ({other.level.upper()})"
 
 
 def must_tests(comparison: CorpusDiff) -> dict[str, list[str]]:
     """Return the ids of the MUST tests that ask for less, by the way in which they do."""
-    found: dict[str, list[str]] = {
-        key: [] for key in ("removed", "weakened", "loosened", "rewritten", "narrowed")
-    }
-    for test in sorted(comparison.tests, key=level_order):
-        kinds = {change.kind for change in test.changes if change.may_be("weaker")}
-        if not (
-            test.old and test.old.level == "must" and (kinds or test.checked.lost or not test.new)
-        ):
-            continue
-        key = "rewritten" if test.counts_as("different") else "loosened" if test.new else "removed"
-        if kinds == {"applicability"} and key == "loosened":
-            key = "narrowed"
-        elif (key, test.verdict) == ("loosened", "weaker") or (
-            "level" in kinds and test.test.level
-        ):
-            key = "weakened"
-        found[key].append(test.test.id)
-    return found
+    ways = ("removed", "weakened", "loosened", "rewritten", "narrowed")
+    tests = [test for test in comparison.tests if test.old and test.old.level == "must"]
+    found = grouped(sorted(tests, key=level_order), _way_of_asking_less)
+    return {way: [each.test.id for each in found.get(way, ())] for way in ways}
+
+
+def _way_of_asking_less(test: ChangedTest) -> str | None:
+    kinds = {change.kind for change in test.changes if change.may_be("weaker")}
+    if not test.new:
+        return "removed"
+    if not (kinds or test.checked.lost):
+        return None
+    if "level" in kinds and test.new.level:
+        return "weakened"
+    if test.counts_as("different"):
+        return "rewritten"
+    if kinds == {"applicability"}:
+        return "narrowed"
+    return "weakened" if test.verdict == "weaker" else "loosened"
 
 
 def counts(comparison: CorpusDiff) -> dict[str, Counter[str]]:
@@ -160,16 +160,6 @@ def counts(comparison: CorpusDiff) -> dict[str, Counter[str]]:
     for test in comparison.tests:
         table[test.verdict][test.level] += 1
     return table | {"unchanged": comparison.unchanged}
-
-
-def count_rows(comparison: CorpusDiff) -> list[list[str]]:
-    """Return the counts as a table with a heading, without the verdicts that no test has."""
-    rows = [
-        [verdict, *(str(row[level]) for level in LEVELS), str(row.total())]
-        for verdict, row in counts(comparison).items()
-        if row
-    ]
-    return [["", *(level.upper() for level in LEVELS), "all"], *rows]
 
 
 def tally(comparison: CorpusDiff) -> str:
@@ -182,17 +172,15 @@ def tally(comparison: CorpusDiff) -> str:
 
 def notes(comparison: CorpusDiff, literal: Escape) -> Iterator[str]:
     """Yield the rest of the summary, a sentence each. `literal` makes users' text safe."""
-    lists = {
-        "No test checks any more": [*map(_requirement, comparison.checked.lost)],
-        "Newly checked": [*map(_requirement, comparison.checked.gained)],
+    for title, names in {
+        "No test checks any more": _marked(comparison.checked.lost),
+        "Newly checked": _marked(comparison.checked.gained),
         "Changed in sut-behaviors.yaml": comparison.behaviors,
         "Newly demanded behaviours": comparison.demanded.behaviors,
         "Newly demanded runner requirements": comparison.demanded.runner_requirements,
         "Newly demanded variables": comparison.demanded.variables,
-    }
-    yield from (
-        f"{title}: {first_few(map(literal, names))}" for title, names in lists.items() if names
-    )
+    }.items():
+        yield from _listing(title, names, literal)
     added, fixed = comparison.findings
     if added or fixed:
         yield f"Lint: adds {_by_severity(added)}; fixes {_by_severity(fixed)}"
@@ -202,15 +190,13 @@ def facts(test: ChangedTest, literal: Escape) -> Iterator[str]:
     """Yield the lines on a test as a whole, such as its changed variables and requirements."""
     if test.verdict in ("different", "unknown") and not test.may_lose_failures:
         yield "every failure is still a failure"
-    if test.variables:
-        yield f"uses changed variables: {first_few(map(literal, test.variables))}"
+    yield from _listing("uses changed variables", test.variables, literal)
     yield from loss_facts(test, literal)
-    if gained := [literal(_requirement(name)) for name in test.checked.gained]:
-        yield f"now checks: {first_few(gained)}"
+    yield from _listing("now checks", _marked(test.checked.gained), literal)
 
 
-def _requirement(name: str) -> str:
-    return f"{name} (draft)" if draft_mark(name) else name
+def _marked(requirements: Sequence[str]) -> list[str]:
+    return [f"{name} (draft)" if draft_mark(name) else name for name in requirements]
 
 
 def _by_severity(diagnostics: list[LocatedDiagnostic]) -> str:
@@ -219,15 +205,18 @@ def _by_severity(diagnostics: list[LocatedDiagnostic]) -> str:
     return listed(kinds) or "nothing"
 
 
-def first_few(items: Iterable[str], most: int = MOST_LISTED) -> str:
-    """Join the first items with commas, and count the rest."""
-    names = list(items)
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+def _listing(
+    title: str, names: Sequence[str], literal: Escape, most: int = MOST_LISTED
+) -> Iterator[str]:
+    """Yield a line with the first names and the number of the others, unless there are none."""
+    if names:
+        rest = f" and {len(names) - most} more" if names[most:] else ""
+        yield f"{title}: {', '.join(map(literal, names[:most]))}{rest}"
 
 
 def clipped(text: str, width: int = _WIDEST_VALUE) -> str:
     """Return the text on one line, cut short if it is too wide."""
-    return one_line(text if len(text) <= width else text[: width - 1] + "…")
+    return one_line(shortened(text, width))
 
 
 def name_of(test: ChangedTest) -> str:
@@ -281,5 +270,6 @@ def gate_message(comparison: CorpusDiff, fail_on: list[str]) -> str | None:
     """Return why `--fail-on` with these verdicts stops the change, or None if it does not."""
     matched = [verdict for verdict in fail_on if comparison.has(verdict)]
     tests = [test for test in comparison.tests if any(map(test.counts_as, matched))]
-    names = first_few(map(name_of, tests)) or "runners cannot load a file"
-    return f"failing because of --fail-on {','.join(matched)}: {names}" if matched else None
+    start = f"failing because of --fail-on {','.join(matched)}"
+    names = [name_of(test) for test in tests] or ["runners cannot load a file"]
+    return next(_listing(start, names, str)) if matched else None

@@ -19,7 +19,6 @@ from acts_tool import __version__
 from acts_tool.analysis.lint import LocatedDiagnostic
 from acts_tool.analysis.lint.manual import rule_section
 from acts_tool.core.diagnostics import Rule, Span
-from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import absolute
 from acts_tool.core.wording import printable
 from acts_tool.editor.lsp.client import Capabilities, Text
@@ -116,21 +115,6 @@ class Server(LanguageServer):
         """Register `handler(params)` for a method of the protocol."""
         self.feature(method, options)(lambda params: handler(params))
 
-    def on_document(self, method: str, handler: Any, options: Any = None) -> None:
-        """Register `handler(server, buffer, params)`, to be called only for open ACTS files."""
-
-        def answer(params: Any) -> Any:
-            buffer = self.buffers.get(params.text_document.uri)
-            if not (buffer and self.analysis.is_acts_document(buffer.path)):
-                return None
-            try:
-                return handler(self, buffer, params)
-            except ToolError as error:
-                code = types.LSPErrorCodes.RequestFailed.value
-                raise JsonRpcException(str(error), code) from None
-
-        self.on(method, answer, options)
-
     @property
     def has_shut_down(self) -> bool:
         return self.protocol._shutdown
@@ -207,15 +191,13 @@ class Server(LanguageServer):
 
     def _edited(self, buffer: Buffer) -> None:
         self.analysis.edit(buffer.path, buffer.text.source)
-        for each in self.buffers.values():
-            self._publish_in(_AFTER_A_KEYSTROKE if each is buffer else _AFTER_A_PAUSE, each)
+        self._publish_all(_AFTER_A_PAUSE)
 
     def _close(self, params: types.DidCloseTextDocumentParams) -> None:
         if buffer := self.buffers.pop(params.text_document.uri, None):
             self.analysis.close(buffer.path)
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(buffer.uri, []))
-            for each in self.buffers.values():
-                self._publish_in(_AFTER_A_KEYSTROKE, each)
+            self._publish_all(_AFTER_A_KEYSTROKE)
 
     def _watch_disk(self) -> None:
         """Poll the disk for changes, since many editors do not report them."""
@@ -225,16 +207,16 @@ class Server(LanguageServer):
     def check_disk(self) -> None:
         """Publish the diagnostics again if a file that they depend on has changed on disk."""
         if self.analysis.refresh():
-            for buffer in self.buffers.values():
-                self._publish_in(_AFTER_A_KEYSTROKE, buffer)
+            self._publish_all(_AFTER_A_KEYSTROKE)
 
-    def _publish_in(self, seconds: float, buffer: Buffer) -> None:
-        loop = asyncio.get_running_loop()
-        if buffer.timer:
+    def _publish_all(self, seconds: float) -> None:
+        """Publish each buffer's diagnostics after a delay, which is short if it has new text."""
+        for buffer in self.buffers.values():
+            if buffer.timer:
+                buffer.timer.cancel()
             is_new = buffer.published is None or buffer.published[0] != buffer.version
-            seconds = min(seconds, _AFTER_A_KEYSTROKE) if is_new else seconds
-            buffer.timer.cancel()
-        buffer.timer = loop.call_later(seconds, self.publish, buffer)
+            delay = _AFTER_A_KEYSTROKE if is_new else seconds
+            buffer.timer = asyncio.get_running_loop().call_later(delay, self.publish, buffer)
 
     def publish(self, buffer: Buffer) -> None:
         """Send a buffer's diagnostics to the client, unless it has these already."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from acts_tool.analysis.diff import CorpusDiff
+from acts_tool.analysis.diff.corpora import CorpusDiff
 from acts_tool.analysis.lint import Options, lint
 from acts_tool.core import markdown
 from acts_tool.core.values import Json

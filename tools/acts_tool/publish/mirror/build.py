@@ -11,7 +11,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from acts_tool import __version__
-from acts_tool.analysis.diff import compare, summary_lines
+from acts_tool.analysis.diff.corpora import compare
+from acts_tool.analysis.diff.output import summary_lines
 from acts_tool.analysis.lint import Options, lint
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source import by_folder

@@ -1,10 +1,6 @@
-"""The Markdown that hover and completion share."""
-
-import re
-from collections.abc import Iterable, Iterator
+"""What hover and completion say about a key, a field or a name. It is Markdown, unless stated."""
 
 from acts_tool.core import markdown
-from acts_tool.core.assertions.describe import Clause
 from acts_tool.core.assertions.operators import OPERATORS
 from acts_tool.core.expressions import Reference
 from acts_tool.core.types import ANY, Type
@@ -18,36 +14,16 @@ from acts_tool.language.scenario import UUID, Origin
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.prose import A2AError
 from acts_tool.protocol.requirements import Requirement
-from acts_tool.publish.catalogue.english import pieces
 
 
-def sentence(text: str) -> str:
-    """Convert English with marked literals, or with names in backticks, to Markdown."""
-    parts = pieces(text)
-    return markdown.message(text) if len(parts) == 1 else markdown.mixed(parts)
-
-
-def bullets(clauses: Iterable[Clause], depth: int = 0) -> Iterator[str]:
-    """Yield the lines of a nested Markdown list of clauses."""
-    for clause in clauses:
-        yield f"{'  ' * depth}- {sentence(clause.text)}"
-        yield from bullets(clause.parts, depth + 1)
-
-
-def fenced(text: str, language: str) -> str:
-    """Return text as a fenced code block that the text cannot close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{text}\n{fence}"
-
-
-def type_name(of: Type) -> str:
+def _type_name(of: Type) -> str:
     """Return the English name of a type, such as "an array of Part"."""
     if of.kinds == {"array"} and of.element is not ANY:
-        return f"an array of {type_name(of.element).removeprefix('an ').removeprefix('a ')}"
+        return f"an array of {_type_name(of.element).removeprefix('an ').removeprefix('a ')}"
     return of.name
 
 
-def about_key(key: Key) -> str:
+def key(key: Key) -> str:
     """Describe a key of ACTS, or an operator."""
     is_operator = key is blocks()[-1].keys.get(key.name)
     summary = f"takes {OPERATORS[key.name].argument.english}" if is_operator else key.summary
@@ -57,10 +33,10 @@ def about_key(key: Key) -> str:
 def field_summary(slot: Slot) -> str:
     """Return a field's type, and whether it is required, in one line."""
     is_required = slot.owner is not None and slot.name in slot.owner.required
-    return type_name(slot.type) + (", required" if is_required else "")
+    return _type_name(slot.type) + (", required" if is_required else "")
 
 
-def about_field(slot: Slot) -> str:
+def field(slot: Slot) -> str:
     """Describe a field of an A2A message: its type, its values and its own fields."""
     owner = f" of {slot.owner.name}" if slot.owner else ""
     parts = [f"**{markdown.text(slot.name)}**{owner}: {field_summary(slot)}"]
@@ -74,19 +50,19 @@ def about_field(slot: Slot) -> str:
     return "\n\n".join(filter(None, [*parts, "\n".join(fields)]))
 
 
-def about_error(error: A2AError) -> str:
+def error(error: A2AError) -> str:
     """List an A2A error's code on each binding."""
     codes = {"JSON-RPC": error.code, "gRPC": error.grpc, "HTTP": error.http, "reason": error.reason}
     return ", ".join(f"{label} {value}" for label, value in codes.items() if value)
 
 
-def about_requirement(requirement: Requirement) -> str:
+def requirement(requirement: Requirement) -> str:
     """Describe a requirement of A2A in one line: its id, section, level and summary."""
     facts = f"{requirement.citation}, {requirement.keyword}, {requirement.binds}"
     return f"`{requirement.id}` ({facts}): {requirement.summary}"
 
 
-def about_behaviors(view: View) -> dict[str, str]:
+def behaviors(view: View) -> dict[str, str]:
     """Return a description of each standard or declared behaviour, by its prefix."""
     declared = {
         each["prefix"]: str(each.get("description", "")) for each in view.declared_behaviors
@@ -94,15 +70,15 @@ def about_behaviors(view: View) -> dict[str, str]:
     return declared | {name: f"The agent {effect}." for name, effect in BEHAVIORS.items()}
 
 
-def about_origin(origin: Origin) -> str:
+def origin(origin: Origin) -> str:
     """Say in plain text which step, and which part of its reply, a reference comes from."""
     if origin.capture is None:
         return f"the whole reply to step {origin.step.id}"
-    path, of = dotted(origin.capture.path), type_name(origin.capture.type)
+    path, of = dotted(origin.capture.path), _type_name(origin.capture.type)
     return f"{path} of step {origin.step.id}: {of}"
 
 
-def about_variable(reference: Reference, variables: dict[str, str]) -> str | None:
+def variable(reference: Reference, variables: dict[str, str]) -> str | None:
     """Say in plain text what value a variable has or who gives it one; None if it is undefined."""
     if reference.scope:
         return "from the runner's environment" if reference.scope == "env" else None
