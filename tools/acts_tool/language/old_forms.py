@@ -8,13 +8,14 @@ from acts_tool.core.assertions.tree import IMPLIED, Assertion, project
 from acts_tool.core.assertions.witness import is_impossible
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import Edit, add, change, move, remove, rename
+from acts_tool.core.type_rules import OLD_FIELD
 from acts_tool.core.types import Type
 from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, lookup
 from acts_tool.core.wording import code
 from acts_tool.language.repair import RepairedData
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Check, Client, Payload, Raw, Step
-from acts_tool.protocol.old_fields import OLD_FIELD, modern_value, old_field
+from acts_tool.protocol.old_fields import modern_value, old_field
 from acts_tool.protocol.prose import ERRORS, LEGACY_METHODS
 from acts_tool.protocol.walk import part_type, walk_assertion, walk_data
 

@@ -7,12 +7,12 @@ from functools import lru_cache
 from acts_tool.core.diagnostics import Diagnostic, Fix
 from acts_tool.core.edits import add
 from acts_tool.core.expressions import is_template, sole_reference
+from acts_tool.core.type_rules import UNKNOWN_VALUE
 from acts_tool.core.types import ALL_KINDS
 from acts_tool.core.values import MISSING, Json, lookup
 from acts_tool.core.wording import code, did_you_mean, near_miss
 from acts_tool.language.steps import Client, Operation, Payload, Raw, RequestStep
-from acts_tool.protocol.mismatches import UNKNOWN_VALUE, missing_field, unknown_field
-from acts_tool.protocol.payloads import check_data, looks_invented
+from acts_tool.protocol.mismatches import check_data, looks_invented, missing_field, unknown_field
 
 
 def template_kinds(value: Json) -> Set[str]:

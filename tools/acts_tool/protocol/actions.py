@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import MISSING, Json, KeyPath, lookup
+from acts_tool.protocol.mismatches import SymbolKinds, check_data, no_symbols
 from acts_tool.protocol.model import Model, Rpc, built_in_model, model_for
 from acts_tool.protocol.operations import OPERATIONS
-from acts_tool.protocol.payloads import SymbolKinds, check_data, no_symbols
 from acts_tool.protocol.requests import RawRequest
 from acts_tool.protocol.states import States
 

@@ -6,13 +6,13 @@ from acts_tool.core.assertions.evaluate import evaluate
 from acts_tool.core.assertions.events import payload
 from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.diagnostics import Diagnostic
+from acts_tool.core.type_rules import UNKNOWN_FIELD
 from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, dotted, show
 from acts_tool.core.wording import code
 from acts_tool.protocol.actions import CONFIGS, LIST, Action, Answer
 from acts_tool.protocol.agent_state import Absence, KnownState, Setting
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.cards import declares, required_extensions, served_versions
-from acts_tool.protocol.mismatches import UNKNOWN_FIELD
 from acts_tool.protocol.prose import CAPABILITY_ERRORS, KNOWN_VERSIONS
 from acts_tool.protocol.rule import Ids, RuleContext
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS

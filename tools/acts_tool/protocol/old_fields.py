@@ -1,23 +1,12 @@
 """The fields and values of A2A 0.3 that 1.0 renamed or removed, and what to write instead."""
 
-from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
+from acts_tool.core.diagnostics import Diagnostic, Fix
 from acts_tool.core.edits import Edit, change, move, remove, rename
-from acts_tool.core.type_examples import EXAMPLES
+from acts_tool.core.type_rules import OLD_FIELD
 from acts_tool.core.types import Type
 from acts_tool.core.values import Json, KeyPath, lookup
 from acts_tool.core.wording import code
 from acts_tool.protocol.prose import LEGACY_KINDS, MOVED_FIELDS, REPLACED_FIELDS
-
-OLD_FIELD = Rule(
-    "old-field",
-    "error",
-    "A field has its name or place from A2A 0.3 or from the first draft.",
-    "SDKs drop unknown fields silently, so the request means something else, and no reply can "
-    "match the assertion. This covers `taskId` and `contextId` beside `message`, "
-    "`pushNotificationConfig`, `cursor`, a part's `file` and `fileUrl`, `kind`, `final`, and a "
-    "card's `url`. Asserting that such a field is absent is fine.",
-    EXAMPLES["old-field"],
-)
 
 _ONCE_HAD_KIND = ("Part", "Message", "Task", "SendMessageResponse", "StreamResponse", "an event")
 _ONCE_HAD_FINAL = ("TaskStatusUpdateEvent", "an event")

@@ -12,15 +12,15 @@ from functools import cache
 from urllib.parse import quote
 
 from acts_tool.core.diagnostics import Diagnostic
+from acts_tool.core.type_rules import UNKNOWN_FIELD, WRONG_TYPE
 from acts_tool.core.types import ANY, Type
 from acts_tool.core.values import MISSING, Json, KeyPath, child, lookup, show
 from acts_tool.protocol import states
 from acts_tool.protocol.actions import STREAM, Action, Answer
-from acts_tool.protocol.mismatches import UNKNOWN_FIELD, WRONG_TYPE, english
+from acts_tool.protocol.mismatches import check_data, english
 from acts_tool.protocol.model import Model, Rpc, built_in_model, load_model
 from acts_tool.protocol.old_fields import modern_value
 from acts_tool.protocol.operations import FIRST_VERSION, OPERATIONS
-from acts_tool.protocol.payloads import check_data
 from acts_tool.protocol.prose import LEGACY_KINDS, LEGACY_METHODS, MOVED_FIELDS
 from acts_tool.protocol.requirements import Requirement
 from acts_tool.protocol.statements import Violation

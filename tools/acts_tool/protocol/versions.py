@@ -6,10 +6,10 @@ from functools import cached_property
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.values import MISSING
 from acts_tool.protocol.actions import Action, Answer, rpc_of
+from acts_tool.protocol.mismatches import check_shape
 from acts_tool.protocol.model import Model, built_in_model
 from acts_tool.protocol.operations import version_number
 from acts_tool.protocol.parameters import PARAMETERS
-from acts_tool.protocol.payloads import check_shape
 from acts_tool.protocol.prose import ERRORS, A2AError
 from acts_tool.protocol.requirements import Requirement, requirements
 from acts_tool.protocol.rule import ReplyRule, RuleContext, SemanticRule

@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator
 
 from acts_tool.core.diagnostics import Diagnostic, Rule
+from acts_tool.core.type_rules import UNKNOWN_FIELD
 from acts_tool.core.types import BOOLEAN, STRING, array, record
 from acts_tool.core.values import Json, KeyPath, child, lookup
 from acts_tool.core.wording import code
 from acts_tool.live.check.parts import base_media_type, media_types
-from acts_tool.protocol.mismatches import UNKNOWN_FIELD
-from acts_tool.protocol.payloads import check_shape
+from acts_tool.protocol.mismatches import check_shape
 
 A2UI = Rule("a2ui", "error", "A declaration or a part breaks the A2UI extension.")
 UNCHECKED = A2UI._replace(severity="warning", summary="A part of A2UI could not be checked.")

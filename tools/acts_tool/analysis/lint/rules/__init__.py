@@ -24,10 +24,11 @@ from acts_tool.analysis.lint.rules import (
     types,
     unknown_keys,
 )
+from acts_tool.core import type_rules
 from acts_tool.core.diagnostics import Rule
 from acts_tool.core.syntax import failures, scalars
 from acts_tool.language import load, old_forms, repair
-from acts_tool.protocol import mismatches, old_fields
+from acts_tool.protocol import old_fields
 
 T = TypeVar("T")
 
@@ -36,7 +37,7 @@ _MODULES: dict[str, list[ModuleType]] = {
     "YAML and structure": [failures, scalars, repair, load, steps, corpus],
     "Forbidden constructs": [old_forms, old_fields, forbidden],
     "References": [references],
-    "Types": [mismatches, raw_requests, unknown_keys, contradictions, types],
+    "Types": [type_rules, raw_requests, unknown_keys, contradictions, types],
     "Errors and refusals": [errors],
     "How A2A behaves": [predictions, identifiers],
     "Weak tests": [strength],

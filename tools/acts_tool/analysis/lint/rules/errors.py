@@ -10,6 +10,7 @@ from acts_tool.core.assertions.tree import all_of
 from acts_tool.core.assertions.witness import is_impossible
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import add
+from acts_tool.core.type_rules import UNKNOWN_FIELD, UNKNOWN_VALUE
 from acts_tool.core.values import KeyPath, child, lookup
 from acts_tool.core.wording import code, did_you_mean, likeliest, listed, near_miss
 from acts_tool.language.forecast import Forecast
@@ -18,7 +19,6 @@ from acts_tool.language.prediction_conflicts import place_of
 from acts_tool.language.reply_checks import EVERY_ERROR, Criterion, ExpectedError
 from acts_tool.language.sent import check_sent
 from acts_tool.language.steps import Raw, RequestStep
-from acts_tool.protocol.mismatches import UNKNOWN_FIELD, UNKNOWN_VALUE
 from acts_tool.protocol.model import Model
 from acts_tool.protocol.prose import ERRORS, OTHER_ERROR, A2AError
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS, is_json

@@ -29,6 +29,7 @@ from acts_tool.core.assertions.witness import is_impossible, is_vacuous
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import change
 from acts_tool.core.expressions import is_template
+from acts_tool.core.type_rules import TYPE_RULES, UNKNOWN_FIELD
 from acts_tool.core.types import ALL_KINDS, BYTES, EMPTY, STRING, TIMESTAMP, Type, scalar
 from acts_tool.core.values import MISSING, Json, KeyPath, descendants, kind_of
 from acts_tool.core.wording import code, letters, near_miss
@@ -36,7 +37,7 @@ from acts_tool.language.old_forms import accepts_refusal, is_about_odd_names, re
 from acts_tool.language.sent import check_sent
 from acts_tool.language.steps import Check, Client, RequestStep
 from acts_tool.protocol.cards import likely_binding
-from acts_tool.protocol.mismatches import TYPE_RULES, UNKNOWN_FIELD, unknown_value, wrong_type
+from acts_tool.protocol.mismatches import unknown_value, wrong_type
 from acts_tool.protocol.old_fields import modern_value
 from acts_tool.protocol.walk import part_type, walk_assertion
 

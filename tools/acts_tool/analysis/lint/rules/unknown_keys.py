@@ -16,8 +16,7 @@ from acts_tool.core.wording import code, did_you_mean, letters, near_miss, sugge
 from acts_tool.language.old_forms import respell
 from acts_tool.language.steps import Check
 from acts_tool.protocol import wire
-from acts_tool.protocol.mismatches import dotted_key, english, unknown_field
-from acts_tool.protocol.payloads import homes
+from acts_tool.protocol.mismatches import dotted_key, english, homes, unknown_field
 
 BAD_OPERATOR = Rule(
     "bad-operator",

@@ -7,10 +7,10 @@ from urllib.parse import SplitResult, urlsplit
 
 from acts_tool.core import hosts
 from acts_tool.core.diagnostics import Diagnostic, Rule
+from acts_tool.core.type_rules import UNKNOWN_VALUE, WRONG_TYPE
 from acts_tool.core.values import Json, KeyPath, text_at
 from acts_tool.core.wording import code, did_you_mean, listed
 from acts_tool.protocol.cards import likely_binding, standard_binding
-from acts_tool.protocol.mismatches import UNKNOWN_VALUE, WRONG_TYPE
 from acts_tool.protocol.prose import BINDINGS, CARD_PATH, KNOWN_VERSIONS, OLD_CARD_PATH
 
 UNREACHABLE = Rule("unreachable", "error", "No client can use this.")

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from acts_tool.core.diagnostics import Diagnostic, Rule
+from acts_tool.core.type_rules import MISSING_FIELD, OLD_FIELD, UNKNOWN_VALUE, WRONG_TYPE
 from acts_tool.core.types import Type
 from acts_tool.core.values import (
     MISSING,
@@ -27,9 +28,7 @@ from acts_tool.live.check.a2ui import check_declaration
 from acts_tool.live.check.card import addresses, old
 from acts_tool.protocol import v0_3
 from acts_tool.protocol.cards import declared_interfaces, entries_at, is_old_interface, version_of
-from acts_tool.protocol.mismatches import MISSING_FIELD, UNKNOWN_VALUE, WRONG_TYPE
-from acts_tool.protocol.old_fields import OLD_FIELD
-from acts_tool.protocol.payloads import check_shape
+from acts_tool.protocol.mismatches import check_shape
 from acts_tool.protocol.walk import walk_data
 
 DUPLICATE_ENTRY = Rule("duplicate-entry", "error", "A list has an entry or an id twice.")

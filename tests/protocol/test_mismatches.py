@@ -1,8 +1,8 @@
 """What an agent sends is held to its type as it is, even if it looks like a template."""
 
 from acts_tool.protocol import v0_3
+from acts_tool.protocol.mismatches import check_shape
 from acts_tool.protocol.model import built_in_model
-from acts_tool.protocol.payloads import check_shape
 
 
 def test_a_message_quotes_braces_as_the_agent_sent_them():
