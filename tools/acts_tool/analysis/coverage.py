@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,15 +12,10 @@ from acts_tool.core.values import Json, child
 from acts_tool.core.wording import code
 from acts_tool.language.content import read_document
 from acts_tool.language.model import Test
+from acts_tool.protocol import requirements as stated
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.operations import FIRST_VERSION
-from acts_tool.protocol.requirements import (
-    Requirement,
-    every_requirement,
-    requirements,
-    tagged,
-    unknown_requirement,
-)
+from acts_tool.protocol.requirements import Requirement, requirements, tagged
 from acts_tool.protocol.sections import Section
 
 NOTES = "coverage-notes.yaml"
@@ -35,12 +29,11 @@ class Note(NamedTuple):
     note: str
 
 
-@dataclass(frozen=True)
-class Notes:
+class Notes(NamedTuple):
     """The reasons why some requirements have no test."""
 
-    requirements: Mapping[str, Note] = field(default_factory=dict)
-    sections: Mapping[str, Note] = field(default_factory=dict)
+    requirements: Mapping[str, Note] = {}
+    sections: Mapping[str, Note] = {}
     """By number. Each stands for the MUSTs of the section's own text."""
 
     def on(self, requirement: Requirement) -> Note | None:
@@ -49,8 +42,7 @@ class Notes:
         return self.requirements.get(requirement.id, of_section)
 
 
-@dataclass(frozen=True)
-class Covered:
+class Covered(NamedTuple):
     """A requirement and its tests. A repeat shares all but `requirement` with its original."""
 
     requirement: Requirement
@@ -121,7 +113,7 @@ def coverage(audits: Iterable[Audit], notes: Notes) -> list[Covered]:
     listed = requirements()
     for audit in audits:
         test, own, is_current = audit.test, audit.checked, audit.test.runs_at(FIRST_VERSION)
-        listed = listed if is_current else every_requirement()
+        listed = listed if is_current else stated.every_requirement()
         named = dict.fromkeys(each.original.id for each in tagged(test.tags, test.version))
         claimed = (n for n in named if n not in own and audit.verdict(n).result == "unknown")
         for found, names in ((naming, named), (checking, own), (claiming, claimed)):
@@ -129,18 +121,12 @@ def coverage(audits: Iterable[Audit], notes: Notes) -> list[Covered]:
                 found[name].append(test.id)
         if is_current and not named and (section := cited_section(test)):
             citing[section.number].append(test.id)
-    return [
-        Covered(
-            each,
-            naming[first.id],
-            None if each.is_draft else notes.on(first),
-            [] if each.is_draft else citing[first.section],
-            checking[first.id],
-            claiming[first.id],
-        )
-        for each in listed.values()
-        for first in [each.original]
-    ]
+    covered = []
+    for each in listed.values():
+        first, name = each.original, each.original.id
+        note, cited_by = (None, []) if each.is_draft else (notes.on(first), citing[first.section])
+        covered.append(Covered(each, naming[name], note, cited_by, checking[name], claiming[name]))
+    return covered
 
 
 def tallies(covered: Iterable[Covered]) -> list[Tally]:
@@ -179,7 +165,7 @@ def read_notes(source: Source, folder: Path) -> Notes:
     model, by_id, by_number = built_in_model(), {}, {}
     for key, entry in written.get("requirements", {}).items():
         if key not in requirements():
-            raise ToolError(f"{name}: {unknown_requirement(key)}")
+            raise ToolError(f"{name}: {stated.unknown_requirement(key)}")
         by_id[requirements()[key].original.id] = note(key, entry)
     for key, entry in written.get("sections", {}).items():
         if (section := model.sections.find(key)) is None:

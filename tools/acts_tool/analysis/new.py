@@ -6,7 +6,6 @@ The skeleton is a copy of a shipped test, or else an operation's plainest one.
 import json
 import re
 from collections import Counter
-from dataclasses import dataclass
 from functools import cache
 from itertools import chain, count
 from pathlib import Path
@@ -17,7 +16,7 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import Disk, write_file
 from acts_tool.core.syntax.rewrite import block_lines, rewrite
 from acts_tool.core.values import Json
-from acts_tool.language.discover import MANIFESTS, corpus_folders, holds_acts_files, is_acts_file
+from acts_tool.language import discover
 from acts_tool.language.load import load
 from acts_tool.language.lowering import lower
 from acts_tool.language.model import File, Test
@@ -57,9 +56,8 @@ class Example(NamedTuple):
             params = _message(self.behavior)
             if self.behavior in _KEEP_WORKING:
                 params["configuration"] = {"returnImmediately": True}
-            steps.insert(
-                0, _step("send_message", params, id="start", capture={"taskId": "task.id"})
-            )
+            start = _step("send_message", params, id="start", capture={"taskId": "task.id"})
+            steps.insert(0, start)
         return [*steps, self.afterwards] if self.afterwards else steps
 
 
@@ -183,8 +181,7 @@ def _plainest(operation: str, test_id: str) -> Json:
     }
 
 
-@dataclass(frozen=True)
-class Added:
+class Added(NamedTuple):
     """The id of a new test, and the files that were changed."""
 
     test_id: str
@@ -199,18 +196,16 @@ def new_test(prefix: str | None, wanted: Outline, path: Path | None, folder: Pat
     With no path, it goes to the file in `folder` that has most tests with the prefix, or a new one.
     """
     if prefix is not None and not _PREFIX.fullmatch(prefix):
-        raise ToolError(
-            f"`{prefix}` is not an id's prefix; write it like CORE-SEND, with no number"
-        )
-    if path and not is_acts_file(path):
+        hint = "write it like CORE-SEND, with no number"
+        raise ToolError(f"`{prefix}` is not an id's prefix; {hint}")
+    if path and not discover.is_acts_file(path):
         raise ToolError(f"{path.name} must end in .acts.yaml, .acts.yml or .acts.json")
     disk, folder = Disk(), path.parent if path else folder
-    above = (parent / name for parent in (folder, *folder.parents) for name in MANIFESTS)
-    manifests = list(filter(disk.is_file, above))
+    manifests = discover.manifests_above(disk, folder)
     manifest = manifests[0] if manifests else None
     folder = manifest.parent if manifest else folder
     whole = manifests[-1].parent if manifests else _corpus_around(folder)
-    files = load(disk, [whole]).files if holds_acts_files(disk, whole) else []
+    files = load(disk, [whole]).files if discover.holds_acts_files(disk, whole) else []
     if broken := [file.name for file in files if not file.data]:
         raise ToolError(f"cannot read {broken[0]}, so its ids are unknown; run `acts-tool lint`")
     tests = [test for file in files for test in file.tests]
@@ -236,7 +231,9 @@ def new_test(prefix: str | None, wanted: Outline, path: Path | None, folder: Pat
 
 def _corpus_around(folder: Path) -> Path:
     """Return the corpus below the current folder that a folder is part of, else that folder."""
-    corpora = corpus_folders(Disk(), Path.cwd()) if folder.is_relative_to(Path.cwd()) else []
+    corpora = (
+        discover.corpus_folders(Disk(), Path.cwd()) if folder.is_relative_to(Path.cwd()) else []
+    )
     return next((corpus for corpus in corpora if folder.is_relative_to(corpus)), folder)
 
 

@@ -6,14 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from acts_tool.cli import inputs
 from acts_tool.cli.console import format_option, notice, print_json, styled
-from acts_tool.cli.inputs import (
-    no_cache_option,
-    open_cache,
-    open_corpus,
-    rev_option,
-    skip_garbage_collection,
-)
 from acts_tool.core.errors import ToolError
 from acts_tool.core.settings import find_settings
 from acts_tool.core.source.disk import Disk
@@ -34,11 +28,7 @@ _COLOURS = {"tested": "green", "claimed": "cyan", "explained": "yellow", "untest
 @click.argument("path", required=False)
 @click.option("--uncovered", is_flag=True, help="Only what an agent can break and has no test.")
 @click.option(
-    "--section",
-    "sections",
-    multiple=True,
-    metavar="N",
-    help="Only this section of A2A, with its subsections.",
+    "--section", multiple=True, metavar="N", help="Only this section of A2A, with its subsections."
 )
 @click.option(
     "--level",
@@ -51,13 +41,13 @@ _COLOURS = {"tested": "green", "claimed": "cyan", "explained": "yellow", "untest
     "--all", "lists_all", is_flag=True, help="Also list repeats, MAYs, and what binds no server."
 )
 @click.option("--strict", is_flag=True, help="Exit with 1 if a MUST has no test and no reason.")
-@rev_option
+@inputs.rev_option
 @format_option("text", "json", help="How to print. JSON lists as --all does.")
-@no_cache_option
+@inputs.no_cache_option
 def command(
     path: str | None,
     uncovered: bool,
-    sections: tuple[str, ...],
+    section: tuple[str, ...],
     levels: tuple[str, ...],
     lists_all: bool,
     strict: bool,
@@ -79,18 +69,17 @@ def command(
     from acts_tool.language.load import load, require_corpus
     from acts_tool.protocol.requirements import in_section, section_named
 
-    wanted = {each for name in sections for each in in_section(section_named(name).number)}
+    wanted = {each for name in section for each in in_section(section_named(name).number)}
     if not (path or rev or _has_corpus()):
         notice("There is no corpus here, so this is the one in the package.")
         path = str(CORPUS)
-    skip_garbage_collection()
-    source, paths, settings = open_corpus(path, rev)
-    selection = load(source, paths, open_cache(no_cache))
+    inputs.skip_garbage_collection()
+    source, paths, settings = inputs.open_corpus(path, rev)
+    selection = load(source, paths, inputs.open_cache(no_cache))
     require_corpus(selection, source.display(paths[0]))
     if not selection.tests:
-        faults = (
-            f": {f.name}: {d.message}" for f in selection.files for d in f.document.diagnostics
-        )
+        files = selection.files
+        faults = (f": {f.name}: {each.message}" for f in files for each in f.document.diagnostics)
         raise ToolError(f"there is no test to count{next(faults, '')}; run `acts-tool lint`")
     if not all(corpus.is_complete for corpus in selection.corpora):
         notice("Some files cannot be read, so tests may be missing; run `acts-tool lint`.")
@@ -103,26 +92,19 @@ def command(
     chosen = [
         each
         for each in coverage((audits[test] for test in sound), notes)
-        if (not sections or each.requirement in wanted)
+        if (not section or each.requirement in wanted)
         and (not levels or each.requirement.level in levels)
     ]
-    shown = [
-        each for each in chosen if not uncovered or (each.is_counted and each.status in _LACKING)
-    ]
-    counts = tallies(chosen)
+    shown, counts = chosen, tallies(chosen)
+    if uncovered:
+        shown = [each for each in chosen if each.is_counted and each.status in _LACKING]
     if output == "json":
         rows, summary = [each.as_json() for each in shown], [each._asdict() for each in counts]
         print_json({"format": FORMAT, "requirements": rows, "summary": summary})
+    elif lists_all or "may" in levels or not counts:
+        _print(shown, counts)
     else:
-        lists_all = lists_all or "may" in levels or not counts
-        _print(
-            [
-                each
-                for each in shown
-                if lists_all or each.is_counted or each.tests or each.checked_by
-            ],
-            counts,
-        )
+        _print([each for each in shown if each.is_counted or each.tests or each.checked_by], counts)
     if strict and any(count.untested for count in counts if count.level == "must"):
         raise click.exceptions.Exit(1)
 
@@ -134,9 +116,8 @@ def _has_corpus() -> bool:
 def _print(covered: "list[Covered]", counts: "list[Tally]") -> None:
     from acts_tool.protocol.model import built_in_model
 
-    for (version, number), group in groupby(
-        covered, lambda each: (each.requirement.version, each.requirement.section)
-    ):
+    sections = groupby(covered, lambda each: (each.requirement.version, each.requirement.section))
+    for (version, number), group in sections:
         model = built_in_model(version)
         draft = f" (draft of A2A {version})" if model.draft else ""
         click.echo(styled(f"{model.sections.find(number)}{draft}", bold=True))
@@ -147,10 +128,10 @@ def _print(covered: "list[Covered]", counts: "list[Tally]") -> None:
         click.echo()
     for count in counts:
         kind = f"implied {count.level.upper()}" if count.implied else count.level.upper()
-        rest = (
-            f"{count.claimed} only claimed, {count.explained} explained, {count.untested} untested"
+        click.echo(
+            f"{count.tested} of {plural(count.total, kind)} for a server tested; "
+            f"{count.claimed} only claimed, {count.explained} explained, {count.untested} untested."
         )
-        click.echo(f"{count.tested} of {plural(count.total, kind)} for a server tested; {rest}.")
     if not counts:
         click.echo("Nothing here binds a server.")
 

@@ -3,23 +3,16 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 from acts_tool.core.expressions import is_template
 from acts_tool.core.values import Json
+from acts_tool.protocol import states
 from acts_tool.protocol.behavior import Behavior
-from acts_tool.protocol.states import (
-    ANY_STATE,
-    CANCELED,
-    COMPLETED,
-    INPUT_REQUIRED,
-    INTERRUPTED,
-    WORKING,
-    States,
-    named,
-)
+from acts_tool.protocol.states import CANCELED, COMPLETED, INPUT_REQUIRED, WORKING, States, named
 
 _CONTENTS = {"text": "text", "data": "data", "raw": "raw", "url": "url"}
-_OLD_CONTENTS = {"file": "raw", "fileUrl": "url"}
+_CONTENTS |= {"file": "raw", "fileUrl": "url"}  # the older names
 _MAY_PAUSE = re.compile(r"(?i)input|turn|auth|ask|wait|until|interrupt|follow")
 
 
@@ -33,136 +26,70 @@ def _completes(_: str | None) -> States:
     return COMPLETED
 
 
-_LIVE_ECHO = Behavior(
-    "tck-live-echo",
-    rests_in=WORKING,
-    work_ms=math.inf,
-    after_message=lambda text: _until_done(text, WORKING),
-    needs_live_stream=True,
-    description="echoes each message of a live stream, until the text is done (A2A 1.1)",
-)
-_STANDARD = (
-    Behavior("tck-complete-task", rests_in=COMPLETED, description="completes the task, with text"),
-    Behavior(
-        "tck-task-failure",
-        rests_in=named("FAILED"),
-        explains=True,
-        description="fails the task, with a message",
-    ),
+_completing = partial(Behavior, rests_in=COMPLETED)
+_waiting = partial(Behavior, rests_in=INPUT_REQUIRED)
+_echoing = partial(_until_done, waiting=WORKING)
+_live = partial(Behavior, rests_in=WORKING, work_ms=math.inf, needs_live_stream=True)
+
+_PROMISES = {
+    "tck-complete-task": _completing(),
+    "tck-task-failure": Behavior(rests_in=named("FAILED"), explains=True),
     # ACTS says "with an error", which agents take as a state or as a refusal.
-    Behavior(
-        "tck-reject-task",
-        rests_in=named("REJECTED"),
-        may_refuse=True,
-        description="rejects the task",
+    "tck-reject-task": Behavior(rests_in=named("REJECTED"), may_refuse=True),
+    "tck-input-required": _waiting(explains=True),
+    "tck-auth-required": Behavior(rests_in=named("AUTH_REQUIRED"), explains=True),
+    "tck-message-response": Behavior(reply="message"),
+    "tck-artifact-text": _completing(artifacts=("text",)),
+    "tck-artifact-data": _completing(artifacts=("data",)),
+    "tck-artifact-file": _completing(artifacts=("raw",)),
+    "tck-artifact-file-url": _completing(artifacts=("url",)),
+    "tck-long-running": _completing(work_ms=None),
+    "tck-cancel": Behavior(rests_in=WORKING, work_ms=math.inf),
+    "tck-multi-turn": _waiting(after_message=_until_done),
+    "tck-stream-basic": _completing(working_updates=1, artifact_updates=1),
+    "tck-stream-chunked": _completing(artifact_updates=2),
+    "tck-progress-update": _completing(work_ms=None, working_updates=2),
+    "tck-hold-working": _completing(work_ms=2000, after_message=_completes, takes_duration=True),
+    "tck-stream-input-required": _waiting(after_message=_completes, working_updates=1),
+    "tck-live-echo": _live(after_message=_echoing),
+    "tck-live-reject": _live(after_message=_echoing, declines="reject"),
+    "tck-user-artifact-echo": _waiting(
+        after_message=_until_done, explains=True, takes_artifacts=True
     ),
-    Behavior(
-        "tck-input-required",
-        rests_in=INPUT_REQUIRED,
-        explains=True,
-        description="stops in INPUT_REQUIRED, with a status message",
+}
+"""What A2A's rules may count on from each standard behaviour."""
+BEHAVIORS = {
+    "tck-complete-task": "completes the task, with text",
+    "tck-task-failure": "fails the task, with a message",
+    "tck-reject-task": "rejects the task",
+    "tck-input-required": "stops in INPUT_REQUIRED, with a status message",
+    "tck-auth-required": "stops in AUTH_REQUIRED, with a status message",
+    "tck-message-response": "answers with a Message and no Task",
+    "tck-artifact-text": "completes with a text artifact",
+    "tck-artifact-data": "completes with a data artifact",
+    "tck-artifact-file": "completes with a file's bytes as an artifact",
+    "tck-artifact-file-url": "completes with a file's URL as an artifact",
+    "tck-long-running": "works for a while, then completes",
+    "tck-cancel": "works until it is canceled",
+    "tck-multi-turn": "asks for input on each turn, until the text is done",
+    "tck-stream-basic": "streams WORKING, an artifact and COMPLETED",
+    "tck-stream-chunked": "streams WORKING, an artifact in chunks and COMPLETED",
+    "tck-progress-update": "sends two or more WORKING updates with new messages, then completes",
+    "tck-hold-working": "stays silent in WORKING for the given milliseconds, then completes",
+    "tck-stream-input-required": "streams to INPUT_REQUIRED, and completes after a message",
+    "tck-live-echo": "echoes each message of a live stream, until the text is done (A2A 1.1)",
+    "tck-live-reject": (
+        "is tck-live-echo, but rejects each message that starts with reject (A2A 1.1)"
     ),
-    Behavior(
-        "tck-auth-required",
-        rests_in=named("AUTH_REQUIRED"),
-        explains=True,
-        description="stops in AUTH_REQUIRED, with a status message",
+    "tck-user-artifact-echo": (
+        "asks for input, echoing the client's last artifact, until done (A2A 1.1)"
     ),
-    Behavior(
-        "tck-message-response", reply="message", description="answers with a Message and no Task"
-    ),
-    Behavior(
-        "tck-artifact-text",
-        rests_in=COMPLETED,
-        artifacts=("text",),
-        description="completes with a text artifact",
-    ),
-    Behavior(
-        "tck-artifact-data",
-        rests_in=COMPLETED,
-        artifacts=("data",),
-        description="completes with a data artifact",
-    ),
-    Behavior(
-        "tck-artifact-file",
-        rests_in=COMPLETED,
-        artifacts=("raw",),
-        description="completes with a file's bytes as an artifact",
-    ),
-    Behavior(
-        "tck-artifact-file-url",
-        rests_in=COMPLETED,
-        artifacts=("url",),
-        description="completes with a file's URL as an artifact",
-    ),
-    Behavior(
-        "tck-long-running",
-        rests_in=COMPLETED,
-        work_ms=None,
-        description="works for a while, then completes",
-    ),
-    Behavior(
-        "tck-cancel", rests_in=WORKING, work_ms=math.inf, description="works until it is canceled"
-    ),
-    Behavior(
-        "tck-multi-turn",
-        rests_in=INPUT_REQUIRED,
-        after_message=_until_done,
-        description="asks for input on each turn, until the text is done",
-    ),
-    Behavior(
-        "tck-stream-basic",
-        rests_in=COMPLETED,
-        working_updates=1,
-        artifact_updates=1,
-        description="streams WORKING, an artifact and COMPLETED",
-    ),
-    Behavior(
-        "tck-stream-chunked",
-        rests_in=COMPLETED,
-        artifact_updates=2,
-        description="streams WORKING, an artifact in chunks and COMPLETED",
-    ),
-    Behavior(
-        "tck-progress-update",
-        rests_in=COMPLETED,
-        work_ms=None,
-        working_updates=2,
-        description="sends two or more WORKING updates with new messages, then completes",
-    ),
-    Behavior(
-        "tck-hold-working",
-        rests_in=COMPLETED,
-        work_ms=2000,
-        after_message=_completes,
-        takes_duration=True,
-        description="stays silent in WORKING for the given milliseconds, then completes",
-    ),
-    Behavior(
-        "tck-stream-input-required",
-        rests_in=INPUT_REQUIRED,
-        after_message=_completes,
-        working_updates=1,
-        description="streams to INPUT_REQUIRED, and completes after a message",
-    ),
-    _LIVE_ECHO,
-    _LIVE_ECHO._replace(
-        name="tck-live-reject",
-        declines="reject",
-        description="is tck-live-echo, but rejects each message that starts with reject (A2A 1.1)",
-    ),
-    Behavior(
-        "tck-user-artifact-echo",
-        rests_in=INPUT_REQUIRED,
-        after_message=_until_done,
-        explains=True,
-        takes_artifacts=True,
-        description="asks for input, echoing the client's last artifact, until done (A2A 1.1)",
-    ),
-)
-STANDARD = {each.name: each._replace(is_standard=True) for each in _STANDARD}
-BEHAVIORS = {name: each.description for name, each in STANDARD.items()}
+}
 """What each standard behaviour does, in words that follow "the agent"."""
+STANDARD = {
+    name: each._replace(name=name, description=BEHAVIORS[name], is_standard=True)
+    for name, each in _PROMISES.items()
+}
 
 
 def known_behaviors(declared: Iterable[Json]) -> Mapping[str, Behavior]:
@@ -172,22 +99,19 @@ def known_behaviors(declared: Iterable[Json]) -> Mapping[str, Behavior]:
 
 def _declared(entry: Json) -> Behavior:
     state, delay = entry.get("terminal_state"), entry.get("delay_ms")
-    rests_in = frozenset([state]) if isinstance(state, str) and state in ANY_STATE else None
+    rests_in = frozenset([state]) if isinstance(state, str) and state in states.ANY_STATE else None
     # The file names only the last state, and a task that waits for the client rests before that.
     if rests_in == CANCELED or (rests_in and _MAY_PAUSE.search(str(entry.get("description")))):
-        rests_in = None if rests_in == CANCELED else rests_in | INTERRUPTED
-    contents = _CONTENTS | _OLD_CONTENTS
+        rests_in = None if rests_in == CANCELED else rests_in | states.INTERRUPTED
     specs = entry.get("artifacts") if isinstance(entry.get("artifacts"), list) else []
-    kinds = (
-        contents[key] for spec in specs if isinstance(spec, dict) for key in spec if key in contents
-    )
+    keys = (key for spec in specs if isinstance(spec, dict) for key in spec)
     reply = entry.get("response_type", "task" if rests_in else None)
     return Behavior(
         entry["prefix"],
         reply if reply in ("task", "message") else None,
         rests_in,
         delay if type(delay) is int else None,
-        artifacts=tuple(kinds),
+        artifacts=tuple(_CONTENTS[key] for key in keys if key in _CONTENTS),
         may_refuse=reply is None,
         description=str(entry.get("description", "")),
     )

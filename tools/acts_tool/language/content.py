@@ -3,20 +3,20 @@
 import json
 import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.source import Source
-from acts_tool.core.syntax.document import PLAIN, Document
+from acts_tool.core.syntax.document import Document
 from acts_tool.core.syntax.failures import unreadable
 from acts_tool.core.syntax.parse import decode
 from acts_tool.core.syntax.recover import recover
-from acts_tool.core.values import Json, KeyPath, child, digest
+from acts_tool.core.values import Json, child, digest
 from acts_tool.language.cache import Cache, Store
 from acts_tool.language.old_forms import migrate_base_url
-from acts_tool.language.repair import RepairedData, repair_to_schema, written_path
+from acts_tool.language.repair import RepairedData, repair_to_schema
 
 
 class Outline(NamedTuple):
@@ -57,14 +57,13 @@ class Content:
 
     def stored(self, stage: str, inputs: str, compute: Callable[[], Json]) -> Json:
         """Return a result that depends only on these bytes and `inputs`, from the store if any."""
+        if self.store and self.digest:
+            # Recovering changes nothing in a file that parses, so all commands share entries.
+            has_gaps = stage != "outline" and self.outline.has_gaps
+            key = f"{self.digest} {self._part} {has_gaps} {stage} {inputs}"
+            compute = partial(self.store.get, key, compute)
         if stage not in self._latest or self._latest[stage][0] != inputs:
-            if self.store and self.digest:
-                # Recovering changes nothing in a file that parses, so all commands share entries.
-                has_gaps = stage != "outline" and self.outline.has_gaps
-                key = f"{self.digest} {self._part} {has_gaps} {stage} {inputs}"
-                self._latest[stage] = inputs, self.store.get(key, compute)
-            else:
-                self._latest[stage] = inputs, compute()
+            self._latest[stage] = inputs, compute()
         return self._latest[stage][1]
 
     @cached_property
@@ -96,7 +95,7 @@ class Content:
             return RepairedData({})
         if refusal := _refusal(document.data):
             return RepairedData({}, {(refusal.path, refusal.message): refusal})
-        repair_to_schema(data, self._part, source_text(document, (), data))
+        repair_to_schema(data, self._part, document)
         declared = data.data.get("variables", {})
         if declared and "SUT_BASE_URL" not in declared:
             migrate_base_url(data, ("variables",))
@@ -119,16 +118,6 @@ class Content:
 def past_syntax_errors(document: Document) -> Document:
     """Return all that can be read of a document. A syntax error costs at most its test."""
     return recover(document, "tests")
-
-
-def source_text(document: Document, at: KeyPath, data: RepairedData) -> Callable[[KeyPath], str]:
-    """Return a function that gives the text of an unquoted scalar, by its path below `at`."""
-
-    def text(path: KeyPath) -> str:
-        node = document.trail(at + written_path(path, data.moves))[-1][1]
-        return document.text[node.start : node.end].split()[-1] if node.style == PLAIN else ""
-
-    return text
 
 
 def _refusal(data: Json) -> Diagnostic | None:

@@ -25,6 +25,12 @@ def is_acts_file(path: Path) -> bool:
     return has_acts_suffix(path.name) and not path.name.startswith(".")
 
 
+def manifests_above(source: Source, folder: Path) -> list[Path]:
+    """Return the manifests in a folder and in those above it, the nearest first."""
+    paths = (each / name for each in (folder, *folder.parents) for name in MANIFESTS)
+    return list(filter(source.is_file, paths))
+
+
 def named_files(source: Source, paths: Sequence[Path]) -> list[Path]:
     """Return each named file, and the ACTS and behaviour files below each named folder."""
     named: list[Path] = []
@@ -62,8 +68,8 @@ def find_corpus(source: Source, start: Path, option: str = "`--path`") -> Path |
     named = settings_in(source, start).corpus
     if named and holds_acts_files(source, named):
         return named
-    above = [f for f in (start, *start.parents) if any(source.is_file(f / n) for n in MANIFESTS)]
-    found = above[-1:] or corpus_folders(source, start)
+    outermost = manifests_above(source, start)[-1:]
+    found = [path.parent for path in outermost] or corpus_folders(source, start)
     names = ", ".join(map(source.display, found))
     if named and found:
         raise ToolError(

@@ -5,15 +5,8 @@ from fnmatch import fnmatchcase
 
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import bindings_for
-from acts_tool.language.steps import Client, RequestStep
-from acts_tool.protocol.prose import ERRORS, A2AError
-
-_ERROR_BY_SIGN = {
-    sign: error
-    for error in ERRORS.values()
-    for sign in (error.name, error.code, error.reason)
-    if sign
-}
+from acts_tool.language.steps import Client, RequestStep, errors_named_by
+from acts_tool.protocol.prose import A2AError
 
 
 @dataclass(frozen=True)
@@ -32,7 +25,11 @@ class Filter:
     """Major.Minor."""
 
     def matches(self, test: Test) -> bool:
-        name = test.id.lower()
+        name, patterns = test.id.lower(), [each.lower() for each in self.ids]
+        if patterns and not any(name == each or fnmatchcase(name, each) for each in patterns):
+            return False
+        if self.version and not test.is_for(self.version):
+            return False
         facets = (
             (self.tags, test.tags),
             (self.levels, [test.level]),
@@ -41,14 +38,7 @@ class Filter:
             (self.behaviors, test.behaviors),
             (self.capabilities, capabilities_of(test)),
         )
-        return (
-            (
-                not self.ids
-                or any(name == i or fnmatchcase(name, i) for i in map(str.lower, self.ids))
-            )
-            and all(not wanted or not set(wanted).isdisjoint(has) for wanted, has in facets)
-            and (not self.version or test.is_for(self.version))
-        )
+        return all(not wanted or not set(wanted).isdisjoint(has) for wanted, has in facets)
 
 
 def operations_of(test: Test) -> list[str]:
@@ -59,7 +49,7 @@ def operations_of(test: Test) -> list[str]:
 
 def capabilities_of(test: Test) -> list[str]:
     """Return what a test needs of the card: `streaming`, or `streaming=false` for its lack."""
-    wanted = test.capabilities
+    wanted = dict(test.capabilities)
     if "authentication" in test.preconditions:
         wanted["authentication"] = test.preconditions["authentication"]
     return [f"{name}=false" if value is False else name for name, value in wanted.items()]
@@ -67,10 +57,4 @@ def capabilities_of(test: Test) -> list[str]:
 
 def errors_of(test: Test) -> list[A2AError]:
     """Return the errors that a test accepts by name, JSON-RPC code or ErrorInfo's reason."""
-    signs = (
-        node.arg
-        for check in test.scenario.checks
-        for node in check.match.nodes()
-        if node.op == "equals" and check.quantifier != "none" and "not" not in node.at
-    )
-    return list(dict.fromkeys(_ERROR_BY_SIGN[sign] for sign in signs if sign in _ERROR_BY_SIGN))
+    return errors_named_by(test.scenario.checks)

@@ -9,16 +9,12 @@ from pathlib import Path
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source import Source
+from acts_tool.core.values import grouped
 from acts_tool.core.wording import code, did_you_mean, near_miss
+from acts_tool.language import discover
 from acts_tool.language.cache import Cache
 from acts_tool.language.content import Content, read_bytes
-from acts_tool.language.discover import (
-    BEHAVIOR_FILES,
-    MANIFESTS,
-    MIRROR_MARKS,
-    is_acts_file,
-    named_files,
-)
+from acts_tool.language.discover import BEHAVIOR_FILES, MANIFESTS, is_acts_file
 from acts_tool.language.model import Corpus, File, Test
 
 BAD_INCLUDE = Rule(
@@ -113,6 +109,7 @@ class _Loader:
         self.source, self.cache, self.recover = source, cache, recover
         self.lookalikes = lru_cache(None)(self.acts_files_by_stem)
         self.real = lru_cache(None)(source.real)
+        self.manifests_above = lru_cache(None)(partial(discover.manifests_above, source))
         self.guesses = 0
         self.under_unread_manifest: set[File] = set()
         self.files: dict[tuple[Path, str], File] = {}
@@ -122,7 +119,7 @@ class _Loader:
 
     def select(self, paths: Sequence[Path]) -> Selection:
         """Load the paths and all that they include."""
-        selection, named = Selection(self.source), named_files(self.source, paths)
+        selection, named = Selection(self.source), discover.named_files(self.source, paths)
         chosen: dict[Path, File] = {}
         corpora: dict[Corpus, None] = {}
         for path in sorted(named, key=self.includers_first):
@@ -139,40 +136,35 @@ class _Loader:
                         pending += self.included[chosen[real]]
                         if manifest:
                             selection.forgotten[chosen[real]] = manifest
-        for corpus in corpora:
-            selection.corpora.append(corpus)
-            for real, file in self.members[corpus].items():
-                if chosen.get(real) is file:
-                    selection.files.append(file)
+        selection.corpora.extend(corpora)
+        members = (each for corpus in corpora for each in self.members[corpus].items())
+        selection.files.extend(file for real, file in members if chosen.get(real) is file)
         for manifest in [file for file in selection.files if file.path.name in MANIFESTS]:
             for path in filter(is_acts_file, sorted(self.source.walk(manifest.path.parent))):
                 is_unread = self.real(path) not in chosen and self.source.is_file(path)
                 if is_unread and self.home(path)[1] is manifest:
                     selection.forgotten[self.corpus(path).files[0]] = manifest
-        runs: dict[object, list[Corpus]] = {}
         selection.folders.extend(filter(self.source.is_dir, paths))
-        folders = set(selection.folders)
-        for corpus in corpora:
-            root = corpus.files[0]
-            is_alone = root in selection.forgotten or root in self.under_unread_manifest
-            key = corpus if is_alone else self.run_folder(root.path, folders)
-            runs.setdefault(key, []).append(corpus)
+        folders, alone = set(selection.folders), {*selection.forgotten, *self.under_unread_manifest}
+        runs = grouped(corpora, lambda c: c if c.files[0] in alone else self.run_folder(c, folders))
         selection.runs.extend(runs.values())
         return selection
 
-    def run_folder(self, path: Path, named: set[Path]) -> Path:
-        """Return the folder that a file is run with: its mirror, a named one, or else its own."""
+    def run_folder(self, corpus: Corpus, named: set[Path]) -> Path:
+        """Return the folder that a corpus is run with: its mirror, a named one, or else its own."""
+        path = corpus.files[0].path
         for folder in path.parents if not named.isdisjoint(path.parents) else ():
-            if folder in named or any(self.source.is_file(folder / n) for n in MIRROR_MARKS):
+            marks = (folder / name for name in discover.MIRROR_MARKS)
+            if folder in named or any(map(self.source.is_file, marks)):
                 return folder
         return path.parent
 
     def chosen_manifest_above(self, corpus: Corpus, chosen: dict[Path, File]) -> File | None:
         """Return the selected manifest that leaves out the corpus of a manifest below it."""
         root = corpus.files[0].path
-        above = (folder / name for folder in root.parent.parents for name in MANIFESTS)
-        for path in filter(self.source.is_file, above) if root.name in MANIFESTS else ():
-            if (manifest := chosen.get(self.real(path))) and manifest.is_read:
+        for path in self.manifests_above(root.parent) if root.name in MANIFESTS else ():
+            manifest = chosen.get(self.real(path))
+            if manifest and manifest.is_read and path.parent != root.parent:
                 return manifest
         return None
 
@@ -184,17 +176,12 @@ class _Loader:
 
     def home(self, path: Path) -> tuple[Corpus, File | None]:
         """Return the file's corpus, and the manifest above it if that leaves the file out."""
-        above = [
-            folder / name
-            for folder in path.parents
-            for name in MANIFESTS
-            if self.source.is_file(folder / name)
-        ]
-        for manifest in [] if path in above else above:
-            if self.real(path) in self.members[self.corpus(manifest)]:
-                return self.corpus(manifest), None
+        above = self.manifests_above(path.parent)
         if not above or path in above:
             return self.corpus(path), None
+        for corpus in map(self.corpus, above):
+            if self.real(path) in self.members[corpus]:
+                return corpus, None
         nearest = self.corpus(above[0])
         # It gets the variables that it was written for, so that one slip stays one finding.
         corpus = self.corpus(path, nearest.files[0].variables)
@@ -208,12 +195,8 @@ class _Loader:
         if (path, part) not in self.files:
             name, given = self.source.display(path), read_bytes(self.source, path)
             content = Content(given, part, recovers=self.recover, store=self.cache.store)
-            self.files[path, part] = self.cache.get(
-                path,
-                part,
-                (name, given, self.recover),
-                lambda: File(path, name, content, content.outline.variables),
-            )
+            read = partial(File, path, name, content)
+            self.files[path, part] = self.cache.get(path, part, (name, given, self.recover), read)
         return self.files[path, part]
 
     def corpus(self, root: Path, inherited: Mapping[str, str] | None = None) -> Corpus:
@@ -228,7 +211,7 @@ class _Loader:
                     file = self.file(path)
                     includes = list(self.includes(file, folder))
                     reached[real] = file, includes
-                    variables.update(file.variables)
+                    variables.update(file.content.outline.variables)
                     pending += [target for target, _ in reversed(includes) if target]
             members = {real: self.member(root, variables, *each) for real, each in reached.items()}
             self.corpora[root] = Corpus(list(members.values()))
@@ -258,10 +241,7 @@ class _Loader:
             else:
                 meant = self.lookalike(target)
                 message = f"the included file {code(name)} does not exist"
-                yield (
-                    meant,
-                    BAD_INCLUDE.at(at, message, did_you_mean(meant.name if meant else None)),
-                )
+                yield meant, BAD_INCLUDE.at(at, message, did_you_mean(meant.name) if meant else "")
 
     def lookalike(self, missing: Path) -> Path | None:
         """Return the file beside a missing one that a misspelt include was surely meant for."""

@@ -6,14 +6,14 @@ required key may be missing.
 """
 
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from acts_tool.core.diagnostics import Diagnostic, Span
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.values import MISSING, Json, KeyPath, lookup
 from acts_tool.language import old_forms
-from acts_tool.language.content import Content, source_text
+from acts_tool.language.content import Content
 from acts_tool.language.lowering import lower
 from acts_tool.language.repair import Moves, RepairedData, repair_to_schema, written_path
 from acts_tool.language.scenario import Scenario
@@ -56,7 +56,14 @@ class File:
     @cached_property
     def suites(self) -> list["Suite"]:
         """The file's suites, which are read on first use."""
-        return _read_suites(self)
+        suites = []
+        has_base_url = "SUT_BASE_URL" in self.document.text and "SUT_BASE_URL" not in self.variables
+        for index, data in enumerate(self.data.get("suites", ())):
+            suites.append(suite := Suite(("suites", index), data))
+            for position, written in enumerate(data.get("tests", ())):
+                at = written_path((*suite.at, "tests", position), self.moves)
+                suite.tests.append(_read_test(self, suite, at, written, has_base_url))
+        return suites
 
     @property
     def is_read(self) -> bool:
@@ -77,23 +84,21 @@ class File:
             vars(test).pop("scenario", None)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Suite:
     at: KeyPath
     data: dict[str, Json]
     tests: list["Test"] = field(default_factory=list)
 
-    @property
-    def id(self) -> str:
-        return str(self.data.get("id", ""))
-
-    @property
-    def name(self) -> str:
-        return str(self.data.get("name", self.id))
+    def __post_init__(self) -> None:
+        self.id: str = self.data.get("id", "")
+        self.name = str(self.data.get("name", self.id))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Test:
+    """One test. It is never changed; `replace` gives a copy with other data."""
+
     __test__ = False  # not one of pytest's
 
     file: File
@@ -107,39 +112,35 @@ class Test:
     damaged: bool = False
     """Whether `data` lacks something that was written, or that is required."""
 
-    @property
-    def has_syntax_error(self) -> bool:
-        document = self.file.document
-        return any(gap.spoils(document.extent(self.at)) for gap in document.gaps)
+    def __post_init__(self) -> None:
+        data = self.data
+        self.id: str = data.get("id", "")
+        self.name: str = data.get("name", "")
+        self.level: str = data.get("level", "")
+        self.description: str = data.get("description", "")
+        self.spec_ref: str | None = data.get("spec_ref")
+        tags = self.suite.data.get("tags", []) + data.get("tags", [])
+        self.tags: list[str] = list(dict.fromkeys(tags))
+        self.preconditions: dict[str, Json] = data.get("preconditions", {})
+        self.capabilities: dict[str, Json] = self.preconditions.get("capabilities", {})
+        self.behaviors: list[str] = data.get("requires_behaviors", [])
+        self.requirements: list[str] = data.get("runner_requirements", [])
+        self.declared_transports: tuple[str, ...] = tuple(data.get("transport", TRANSPORTS))
+        """The bindings in `transport`. On others the test is left out, not skipped."""
+        allowed = {*self.declared_transports} & {*self.preconditions.get("transport", TRANSPORTS)}
+        self.transports = tuple(name for name in TRANSPORTS if name in allowed)
+        """The bindings that both `transport` and the preconditions allow."""
+        self.min_version: str | None = data.get("min_spec_version")
+        self.max_version: str | None = data.get("max_spec_version")
 
-    @property
-    def id(self) -> str:
-        return str(self.data.get("id", ""))
-
-    @property
-    def name(self) -> str:
-        return str(self.data.get("name", ""))
-
-    @property
-    def level(self) -> str:
-        return str(self.data.get("level", ""))
-
-    @property
-    def description(self) -> str:
-        return str(self.data.get("description", ""))
-
-    @property
-    def spec_ref(self) -> str | None:
-        return self.data.get("spec_ref")
+    def __getstate__(self) -> dict[str, Json]:
+        """Another process lowers it again: a scenario holds objects that compare by identity."""
+        return {key: value for key, value in vars(self).items() if key != "scenario"}
 
     @cached_property
     def scenario(self) -> Scenario:
         """What the test means at its `version`, by the built-in model."""
         return self._lowered(model_for(self.version))
-
-    def __getstate__(self) -> dict[str, Json]:
-        """Another process lowers it again: a scenario holds objects that compare by identity."""
-        return {key: value for key, value in vars(self).items() if key != "scenario"}
 
     def scenario_with(self, model: Model | None) -> Scenario:
         """Return the test's steps and checks, typed by another model."""
@@ -148,6 +149,11 @@ class Test:
     def _lowered(self, model: Model | None) -> Scenario:
         return lower(self.data, self.file.variables, self.transports, self.version, model)
 
+    @property
+    def has_syntax_error(self) -> bool:
+        document = self.file.document
+        return any(gap.spoils(document.extent(self.at)) for gap in document.gaps)
+
     @cached_property
     def damaged_steps(self) -> frozenset[int]:
         """The indexes of the steps that lack something that was written, or that is required."""
@@ -155,58 +161,17 @@ class Test:
         return frozenset(int(path[1]) for path in paths if path[1:] and path[0] == "steps")
 
     @property
-    def tags(self) -> list[str]:
-        return list(dict.fromkeys(self.suite.data.get("tags", []) + self.data.get("tags", [])))
-
-    @property
-    def preconditions(self) -> dict[str, Json]:
-        return dict(self.data.get("preconditions", {}))
-
-    @property
-    def capabilities(self) -> dict[str, Json]:
-        return dict(self.preconditions.get("capabilities", {}))
-
-    @property
-    def behaviors(self) -> list[str]:
-        return list(self.data.get("requires_behaviors", ()))
-
-    @property
     def needs_script(self) -> bool:
         """Whether only an agent with the `tck-` behaviours can pass."""
         return bool(self.behaviors) or any(isinstance(s, Client) for s in self.scenario.steps)
 
-    @property
-    def requirements(self) -> list[str]:
-        return list(self.data.get("runner_requirements", ()))
-
-    @property
-    def declared_transports(self) -> tuple[str, ...]:
-        """The bindings in `transport`. On others the test is left out, not skipped."""
-        return tuple(self.data.get("transport", TRANSPORTS))
-
-    @cached_property
-    def transports(self) -> tuple[str, ...]:
-        """The bindings that both `transport` and the preconditions allow."""
-        lists = [block.get("transport", TRANSPORTS) for block in (self.data, self.preconditions)]
-        return tuple(name for name in TRANSPORTS if all(name in allowed for allowed in lists))
-
-    @property
-    def lowest_version(self) -> str:
-        bounds = FIRST_VERSION, self.max_version, self.file.data.get("spec_version")
-        return self.min_version or min(filter(None, bounds), key=version_number)
-
-    @property
-    def min_version(self) -> str | None:
-        return self.data.get("min_spec_version")
-
-    @property
-    def max_version(self) -> str | None:
-        return self.data.get("max_spec_version")
-
     @cached_property
     def version(self) -> str:
         """The version of A2A that the test is read at: 1.0 if it runs there, else its lowest."""
-        return FIRST_VERSION if self.runs_at(FIRST_VERSION) else self.lowest_version
+        if self.runs_at(FIRST_VERSION):
+            return FIRST_VERSION
+        bounds = FIRST_VERSION, self.max_version, self.file.data.get("spec_version")
+        return self.min_version or min(filter(None, bounds), key=version_number)
 
     def is_for(self, version: str) -> bool:
         """Return whether a version of A2A is within the test's own bounds."""
@@ -253,28 +218,9 @@ def read_test_at(file: File, at: KeyPath) -> Test | None:
     return _read_test(file, Suite(at[:2], suite), at, written, has_base_url=False)
 
 
-def _read_suites(file: File) -> list[Suite]:
-    suites = []
-    has_base_url = "SUT_BASE_URL" in file.document.text and "SUT_BASE_URL" not in file.variables
-    for index, data in enumerate(file.data.get("suites", ())):
-        suite = Suite(("suites", index), data)
-        suites.append(suite)
-        for position, written in enumerate(data.get("tests", ())):
-            at = written_path((*suite.at, "tests", position), file.moves)
-            suite.tests.append(_read_test(file, suite, at, written, has_base_url))
-    return suites
-
-
-@cache
-def _reply_fields() -> frozenset[str]:
-    replies = [rpc.response for rpc in built_in_model().rpcs.values() if not rpc.streaming]
-    return frozenset(["jsonrpc", "result", *(name for reply in replies for name in reply.fields)])
-
-
 def _read_test(file: File, suite: Suite, at: KeyPath, written: Json, has_base_url: bool) -> Test:
     draft = RepairedData(written)
-    migrate = partial(old_forms.migrate_test, reply_fields=_reply_fields())
-    repair_to_schema(draft, "test", source_text(file.document, at, draft), migrate)
+    repair_to_schema(draft, "test", file.document, at, old_forms.migrate_test)
     if has_base_url:
         old_forms.migrate_base_url(draft, ())
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.tree import IMPLIED, Assertion, project
@@ -14,7 +15,8 @@ from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, lo
 from acts_tool.core.wording import code
 from acts_tool.language.repair import RepairedData
 from acts_tool.language.scenario import Scenario
-from acts_tool.language.steps import Check, Client, Payload, Raw, Step
+from acts_tool.language.steps import Check, Client, Raw, Step, errors_named_by
+from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.old_fields import modern_value, old_field
 from acts_tool.protocol.prose import ERRORS, LEGACY_METHODS
 from acts_tool.protocol.walk import part_type, walk_assertion, walk_data
@@ -116,6 +118,7 @@ _OPERATIONS = {
 _ERROR_KEYS = {"error_type": "code", "details": "data"}
 _OLD_ERRORS = ("StreamingNotSupportedError", "ExtendedCardNotSupportedError")
 _BASE_URL = re.compile(r"\{\{\s*SUT_BASE_URL\s*\}\}")
+_NEW_BASE_URL = "{{env.SUT_BASE_URL}}"
 _INVALID = ("InvalidParamsError", "InvalidRequestError", "INVALID_ARGUMENT", 400)
 _ODD_NAMES = re.compile(
     r"(?<![\d.])0\.3|legacy|deprecated|obsolete|snake.?case|tolera|\bignore[sd]\b"
@@ -126,7 +129,7 @@ _ODD_NAMES = re.compile(
 )
 
 
-def migrate_test(draft: RepairedData, reply_fields: frozenset[str]) -> None:
+def migrate_test(draft: RepairedData) -> None:
     """Report and replace the old forms in a test, whose data may still have any shape."""
     gate = ("preconditions", "capabilities", "authentication")
     if lookup(draft.data, gate) is not MISSING:
@@ -137,7 +140,7 @@ def migrate_test(draft: RepairedData, reply_fields: frozenset[str]) -> None:
             at = ("steps", index)
             _operation(draft, at, step)
             if isinstance(step.get("expect"), dict):
-                _expect(draft, (*at, "expect"), reply_fields)
+                _expect(draft, (*at, "expect"))
             if isinstance(lookup(draft.data, (*at, "expect_error")), dict):
                 _expect_error(draft, (*at, "expect_error"))
 
@@ -148,21 +151,13 @@ def migrate_base_url(draft: RepairedData, at: KeyPath) -> None:
         is_text = isinstance(value, str) and path[-1:] not in (("description",), ("name",))
         if is_text and _BASE_URL.search(value):
             message = "`{{SUT_BASE_URL}}` names no variable: the environment is read through `env.`"
-            edit = change(path, _BASE_URL.sub("{{env.SUT_BASE_URL}}", value))
-            _migrate(draft, OLD_VARIABLE, path, message, "write `{{env.SUT_BASE_URL}}`", edit)
+            edits = (change(path, _BASE_URL.sub(_NEW_BASE_URL, value)),)
+            _migrate(draft, OLD_VARIABLE, path, message, Fix(f"write `{_NEW_BASE_URL}`", edits))
 
 
-def _migrate(
-    draft: RepairedData,
-    rule: Rule,
-    path: KeyPath,
-    message: str,
-    now: str,
-    *edits: Edit,
-    safe: bool = True,
-) -> None:
-    on_key = edits[0].action != "replace"
-    draft.report(Diagnostic(rule, path, message, now, on_key, Fix(now, edits, safe)))
+def _migrate(draft: RepairedData, rule: Rule, path: KeyPath, message: str, fix: Fix) -> None:
+    on_key = fix.edits[0].action != "replace"
+    draft.report(rule.at(path, message, fix.title, on_key=on_key, fix=fix))
 
 
 def _leaving(draft: RepairedData, *paths: KeyPath) -> list[Edit]:
@@ -180,7 +175,7 @@ def _authentication(draft: RepairedData, gate: KeyPath) -> None:
         message = "no agent has the capability `authentication`, so this test never runs"
     now = "write `authentication` directly under `preconditions`"
     edits = edit, *_leaving(draft, gate)
-    _migrate(draft, AUTHENTICATION_CAPABILITY, gate, message, now, *edits, safe=never_runs)
+    _migrate(draft, AUTHENTICATION_CAPABILITY, gate, message, Fix(now, edits, never_runs))
 
 
 def _operation(draft: RepairedData, at: KeyPath, step: dict[str, Json]) -> None:
@@ -188,20 +183,26 @@ def _operation(draft: RepairedData, at: KeyPath, step: dict[str, Json]) -> None:
         name, path = lookup(step, within), at + within
         if isinstance(name, str) and name in _OPERATIONS:
             message = f"{code(name)} is the first draft's name, which runners refuse"
-            now = _OPERATIONS[name]
-            _migrate(draft, OLD_OPERATION, path, message, f"write {code(now)}", change(path, now))
+            fix = Fix(f"write {code(_OPERATIONS[name])}", (change(path, _OPERATIONS[name]),))
+            _migrate(draft, OLD_OPERATION, path, message, fix)
     extended = lookup(step, ("params", "extended"))
     if step.get("operation") == "get_agent_card" and isinstance(extended, bool):
         path = (*at, "params", "extended")
         message = "`get_agent_card` has no `extended`, and always fetches the public card"
-        edits, now = [remove(path)], "remove `extended`"
+        fix = Fix("remove `extended`", (remove(path),))
         if extended:
-            edits.append(change((*at, "operation"), "get_extended_agent_card"))
-            now = "use the operation `get_extended_agent_card`"
-        _migrate(draft, OLD_OPERATION, path, message, now, *edits)
+            edit = change((*at, "operation"), "get_extended_agent_card")
+            fix = Fix("use the operation `get_extended_agent_card`", (remove(path), edit))
+        _migrate(draft, OLD_OPERATION, path, message, fix)
 
 
-def _expect(draft: RepairedData, at: KeyPath, reply_fields: frozenset[str]) -> None:
+@cache
+def _reply_fields() -> frozenset[str]:
+    replies = [rpc.response for rpc in built_in_model().rpcs.values() if not rpc.streaming]
+    return frozenset(["jsonrpc", "result", *(name for reply in replies for name in reply.fields)])
+
+
+def _expect(draft: RepairedData, at: KeyPath) -> None:
     expect = lookup(draft.data, at)
     failures = [(*at, "error")] if "error" in expect else []
     failures += [(*at, "status")] if expect.get("status") == "error" else []
@@ -209,11 +210,11 @@ def _expect(draft: RepairedData, at: KeyPath, reply_fields: frozenset[str]) -> N
         _failure(draft, at, failures)
     for key, value in expect.items():
         is_task_status = key == "status" and child(value, "state") is not MISSING
-        if (key in reply_fields and key not in ("status", "error")) or is_task_status:
+        if (key in _reply_fields() and key not in ("status", "error")) or is_task_status:
             message = f"{code(key)} stands directly under `expect`, where it checks no reply"
             edit = move((*at, key), (*at, "body", key))
-            now = f"move {code(key)} under `expect.body`"
-            _migrate(draft, OLD_EXPECTATION, edit.path, message, now, edit, safe=key != "status")
+            fix = Fix(f"move {code(key)} under `expect.body`", (edit,), safe=key != "status")
+            _migrate(draft, OLD_EXPECTATION, edit.path, message, fix)
 
 
 def _failure(draft: RepairedData, at: KeyPath, paths: list[KeyPath]) -> None:
@@ -256,9 +257,9 @@ def _expect_error(draft: RepairedData, at: KeyPath) -> None:
     for new, old in _ERROR_KEYS.items():
         value, path = lookup(draft.data, (*at, old)), (*at, old)
         if value is not MISSING:
-            edits = _respelt(at, old, new, value)
+            fix = Fix(f"write {code(new)}", (*_respelt(at, old, new, value),))
             message = f"`expect_error` has no {code(old)}, so runners refuse the file"
-            _migrate(draft, OLD_EXPECTATION, path, message, f"write {code(new)}", *edits)
+            _migrate(draft, OLD_EXPECTATION, path, message, fix)
     path = (*at, "error_type")
     names = list(descendants(lookup(draft.data, path), path))
     can_pass = any(isinstance(name, str) and name in ERRORS for _, name in names)
@@ -269,7 +270,7 @@ def _expect_error(draft: RepairedData, at: KeyPath) -> None:
                 now += ", or `ExtendedAgentCardNotConfiguredError` if the capability is on"
             edit = change(inner, "UnsupportedOperationError")
             message = f"A2A has no {code(name)}, so no agent can answer with it"
-            _migrate(draft, OLD_ERROR_NAME, inner, message, now, edit, safe=is_certain)
+            _migrate(draft, OLD_ERROR_NAME, inner, message, Fix(now, (edit,), is_certain))
 
 
 def respell(data: Json, at: KeyPath, old: str, new: str, *, is_key: bool) -> Edit:
@@ -287,8 +288,7 @@ def old_protocol_forms(scenario: Scenario, data: Json) -> Iterator[Diagnostic]:
     for step in scenario.steps:
         if isinstance(step, Raw) and not step.call.is_legacy:
             yield from _in_address(scenario, step, data)
-        for payload in step.payloads:
-            yield from _in_payload(scenario, step, payload, data)
+        yield from _in_payloads(scenario, step, data)
     for check in scenario.checks:
         if check.role != IMPLIED and (found := list(_in_check(check, data))):
             optional = set(optional_parts(check.tree, check.type))
@@ -324,11 +324,8 @@ def accepts_error_named(scenario: Scenario, step: Step, *signs: str | int) -> bo
 
 def _named_errors(step: Step) -> set[str | int]:
     """Return the A2A errors that a step's checks name, or else the error statuses."""
-    checks = (check for check in step.checks if check.quantifier != "none")
-    nodes = (node for check in checks for node in check.tree.nodes())
-    named = {node.arg for node in nodes if node.op == "equals" and "not" not in node.at}
-    errors = [e for e in ERRORS.values() if not named.isdisjoint((e.name, e.code, e.reason or ""))]
-    return {error.name for error in errors} or named.intersection(range(400, 500))
+    statuses = {n for check in step.checks for n in check.named_values if n in range(400, 500)}
+    return {error.name for error in errors_named_by(step.checks)} or statuses
 
 
 def optional_parts(node: Assertion, of: Type) -> Iterator[KeyPath]:
@@ -344,18 +341,16 @@ def optional_parts(node: Assertion, of: Type) -> Iterator[KeyPath]:
             yield from optional_parts(part, part_type(node, of))
 
 
-def _in_payload(
-    scenario: Scenario, step: Step, payload: Payload, data: Json
-) -> Iterator[Diagnostic]:
-    for at, value, of in walk_data(payload.value, payload.type, payload.at):
-        if isinstance(value, dict):
-            for key in value:
-                is_unknown = key not in of.fields and not of.member(key)
-                found = old_field(data, (*at, key), key, of) if is_unknown else None
-                if found and not _is_field_on_purpose(scenario, step, key, data):
-                    yield found
-        elif (now := modern_value(value, of)) and not accepts_refusal(scenario, step):
-            yield _old_value(data, at, value, now)
+def _in_payloads(scenario: Scenario, step: Step, data: Json) -> Iterator[Diagnostic]:
+    for payload in step.payloads:
+        for at, value, of in walk_data(payload.value, payload.type, payload.at):
+            if isinstance(value, dict):
+                for key in (key for key in value if key not in of.fields and not of.member(key)):
+                    found = old_field(data, (*at, key), key, of)
+                    if found and not _is_field_on_purpose(scenario, step, key, data):
+                        yield found
+            elif (now := modern_value(value, of)) and not accepts_refusal(scenario, step):
+                yield _old_value(data, at, value, now)
 
 
 def _is_field_on_purpose(scenario: Scenario, step: Step, key: str, data: Json) -> bool:

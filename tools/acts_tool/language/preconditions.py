@@ -9,12 +9,7 @@ from acts_tool.language.model import Test
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Raw, RequestStep, Written
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
-from acts_tool.protocol.cards import (
-    declared_extensions,
-    declared_interfaces,
-    entries_at,
-    version_of,
-)
+from acts_tool.protocol import cards
 from acts_tool.protocol.prose import BINDINGS
 
 UNSCRIPTED = "needs a scripted agent, and this one knows no `tck-` behaviour"
@@ -37,25 +32,17 @@ def unmet_precondition(test: Test, card: Json, binding: str | None = None) -> st
     if "authentication" in wanted and is_filled != {wanted["authentication"]}:
         kind = "credentials" if wanted["authentication"] else "no credentials"
         return f"needs an agent whose card asks for {kind}"
-    offers: dict[str, tuple[list[Json], list[Json]]] = {
-        "the skill": (
-            [skill.get("id") for skill in wanted.get("skills", ())],
-            [skill.get("id") for skill in entries_at(card, "skills")],
-        ),
-        "the extension": (
-            wanted.get("extensions", ()),
-            [entry.get("uri") for entry in declared_extensions(card)],
-        ),
-        f"{f'a {BINDINGS[binding]}' if binding else 'an'} interface for A2A": (
-            wanted.get("protocol_versions", ()),
-            [
-                version_of(entry)
-                for entry in declared_interfaces(card)
-                if binding is None or entry.get("protocolBinding") == BINDINGS[binding]
-            ],
-        ),
-    }
-    for noun, (needed, offered) in offers.items():
+    skills = [skill.get("id") for skill in cards.entries_at(card, "skills")]
+    extensions = [entry.get("uri") for entry in cards.declared_extensions(card)]
+    interfaces = cards.declared_interfaces(card)
+    if binding:
+        interfaces = [i for i in interfaces if i.get("protocolBinding") == BINDINGS[binding]]
+    interface = f"a {BINDINGS[binding]} interface for A2A" if binding else "an interface for A2A"
+    for noun, needed, offered in (
+        ("the skill", [skill.get("id") for skill in wanted.get("skills", ())], skills),
+        ("the extension", wanted.get("extensions", ()), extensions),
+        (interface, wanted.get("protocol_versions", ()), [*map(cards.version_of, interfaces)]),
+    ):
         if lacking := [name for name in needed if name not in offered]:
             return f"needs {noun} {code(lacking[0])}"
     return None
@@ -63,9 +50,8 @@ def unmet_precondition(test: Test, card: Json, binding: str | None = None) -> st
 
 def is_about_credentials(test: Test) -> bool:
     """Return whether the test declares that it sends requests without valid credentials."""
-    return (
-        test.preconditions.get("authentication") is True or "auth_credentials" in test.requirements
-    )
+    needs_login = test.preconditions.get("authentication") is True
+    return needs_login or "auth_credentials" in test.requirements
 
 
 def is_about_extension(test: Test) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import Edit, EditError, apply, change, remove, rename
+from acts_tool.core.syntax.document import PLAIN, Document
 from acts_tool.core.values import MISSING, Json, KeyPath, kind_of, lookup, show
 from acts_tool.core.wording import code, did_you_mean, letters, listed, near_miss, suggestion
 from acts_tool.language.schema import is_valid, key_homes, schema
@@ -108,18 +109,16 @@ class Moves:
         self.by_target.setdefault(move.target, []).append(len(self.edits))
         self.edits.append(move)
 
-    def last_above(self, path: KeyPath, before: int) -> int | None:
-        """Return the number of the last move to a path or its parents, below a given number."""
-        arrivals = (self.by_target.get(path[: depth + 1], ()) for depth in range(len(path)))
-        return max((ns[i - 1] for ns in arrivals if (i := bisect_left(ns, before))), default=None)
-
 
 def written_path(path: KeyPath, moves: Moves) -> KeyPath:
     """Return where the value that is now at a path was before the moves."""
-    number: int | None = len(moves.edits)
-    while number and (number := moves.last_above(path, number)) is not None:
-        move = moves.edits[number]
-        path = move.path + path[len(move.target) :]
+    number = len(moves.edits)
+    while number > 0:  # undo the last move before this one that leads to the path or its parents
+        arrivals = (moves.by_target.get(path[: depth + 1], ()) for depth in range(len(path)))
+        number = max((ns[i - 1] for ns in arrivals if (i := bisect_left(ns, number))), default=-1)
+        if number >= 0:
+            move = moves.edits[number]
+            path = move.path + path[len(move.target) :]
     return path
 
 
@@ -161,17 +160,15 @@ class RepairedData:
 class _ErrorReporter:
     """Turns one error of jsonschema into a diagnostic and a repair of the data."""
 
-    def __init__(
-        self, draft: RepairedData, path: KeyPath, error: Any, written: Callable[[KeyPath], str]
-    ) -> None:
-        self.draft, self.path, self.written = draft, path, written
+    def __init__(self, draft: RepairedData, error: Any, document: Document, at: KeyPath) -> None:
+        self.draft, self.document, self.at = draft, document, at
+        self.path = path = tuple(error.path)
         self.keyword, self.demand = error.validator, error.validator_value
         self.value, self.schema = error.instance, error.schema
         self.key = next((key for key in reversed(path) if isinstance(key, str)), "")
         if not path:
-            self.subject = (
-                "a test" if "steps" in self.schema.get("properties", ()) else "the document"
-            )
+            is_test = "steps" in self.schema.get("properties", ())
+            self.subject = "a test" if is_test else "the document"
         elif isinstance(path[-1], int) and self.key in _LISTS_OF_MAPS:
             self.subject = f"a {self.key.removesuffix('s')}"
         elif isinstance(path[-1], int):
@@ -205,17 +202,14 @@ class _ErrorReporter:
             case "minItems" | "minLength":
                 self.invalid(f"{self.subject} cannot be empty")
 
-    def removal(self) -> Edit:
-        """Return the edit that drops the value. A map in a list is emptied, so that paths stay."""
-        self.draft.damaged = True
-        if self.path and isinstance(self.path[-1], str):
-            return remove(self.path)
-        if self.schema.get("type") == "object":
-            return change(self.path, {})
-        return remove(self.path[:-1])
-
     def invalid(self, message: str, help: str = "") -> None:
-        self.draft.report(Diagnostic(INVALID_VALUE, self.path, message, help), self.removal())
+        """Report the value, and drop it. A map in a list is emptied, so that paths stay."""
+        path, self.draft.damaged = self.path, True
+        if path and isinstance(path[-1], str):
+            edit = remove(path)
+        else:
+            edit = change(path, {}) if self.schema.get("type") == "object" else remove(path[:-1])
+        self.draft.report(INVALID_VALUE.at(path, message, help), edit)
 
     def missing_keys(self, keys: list[str], joint: str) -> None:
         self.draft.damaged = True
@@ -290,7 +284,9 @@ class _ErrorReporter:
         rule, message = INVALID_VALUE, f"{self.subject} must be {english}, but is {found}"
         fix = None
         if "string" in wanted and kind in ("number", "boolean"):
-            text = self.written(self.path) or show(self.value)
+            node = self.document.trail(self.at + written_path(self.path, self.draft.moves))[-1][1]
+            source = self.document.text[node.start : node.end]
+            text = source.split()[-1] if node.style == PLAIN else show(self.value)
             fix = Fix(f"write {code(show(text))}", (change(self.path, text),))
             if "version" in self.key.lower() and kind == "number":
                 rule = NUMERIC_VERSION
@@ -317,13 +313,14 @@ class _ErrorReporter:
 def repair_to_schema(
     draft: RepairedData,
     part: str,
-    written: Callable[[KeyPath], str],
+    document: Document,
+    at: KeyPath = (),
     migrate: Callable[[RepairedData], None] = lambda _: None,
 ) -> None:
     """Report each error against the schema, and fix or drop it so that it hides no other.
 
-    `written` gives a scalar's source text. jsonschema-rs says quickly whether there is anything
-    to find; jsonschema, which is slow to import and to run, finds it.
+    The data is written at `at` in the document. jsonschema-rs says quickly whether there is
+    anything to find; jsonschema, which is slow to import and to run, finds it.
     """
     for _ in range(_MOST_PASSES):
         migrate(draft)
@@ -340,7 +337,7 @@ def repair_to_schema(
             if path in misspelt and error.validator in ("required", "oneOf", "anyOf"):
                 continue  # the key that is missing may be the one that is misspelt
             if lookup(draft.data, path) is error.instance or isinstance(error.instance, dict):
-                _ErrorReporter(draft, path, error, written).report()
+                _ErrorReporter(draft, error, document, at).report()
         if draft.revisions == revisions:
             return
     draft.data, draft.damaged = {}, True

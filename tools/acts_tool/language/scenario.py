@@ -3,31 +3,14 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, assert_never
+from typing import NamedTuple
 
+from acts_tool.core import expressions
 from acts_tool.core.assertions.tree import bind
-from acts_tool.core.expressions import (
-    ExpressionError,
-    Reference,
-    parse_template,
-    references,
-    substitute,
-)
+from acts_tool.core.expressions import ExpressionError, Reference
 from acts_tool.core.values import MISSING, Json, KeyPath, dotted, frozen, grouped
 from acts_tool.language.schema import SchemaViolation
-from acts_tool.language.steps import (
-    Assert,
-    Capture,
-    Check,
-    Client,
-    Live,
-    Operation,
-    Raw,
-    RequestStep,
-    Step,
-    Unreadable,
-    Webhook,
-)
+from acts_tool.language.steps import Assert, BaseStep, Capture, Check, Request, Step, action_of
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.model import Model
 
@@ -66,7 +49,7 @@ class Resolver:
 
     def fill(self, value: Json) -> Json:
         """Return the value with its templates filled in."""
-        return substitute(value, self.resolve)
+        return expressions.substitute(value, self.resolve)
 
     def resolve(self, reference: Reference) -> Json:
         if (value := self._outside(reference)) is not MISSING:
@@ -84,7 +67,7 @@ class Resolver:
             raise ExpressionError(message)
         if len(self._open) == _DEEPEST:
             raise ExpressionError(f"variables name each other over {_DEEPEST} levels deep")
-        parse_template(self._variables[reference.name])
+        expressions.parse_template(self._variables[reference.name])
         self._open.append(reference.name)
         try:
             value = self.fill(self._variables[reference.name])
@@ -140,12 +123,12 @@ class Scope:
         self._known = self.resolver(lambda _: MISSING)
 
     def _uses(self, at: KeyPath, text: str) -> Iterator[Use]:
-        for written in references(text):
+        for written in expressions.references(text):
             yield Use(at, written)
             reached, seen = [written], {written}
             for reference in reached:  # grows as it goes
                 if reference.scope is None and not is_from_runner(reference):
-                    for inner in references(self.variables.get(reference.name)):
+                    for inner in expressions.references(self.variables.get(reference.name)):
                         if inner not in seen:
                             seen.add(inner)
                             reached.append(inner)
@@ -189,7 +172,7 @@ class Scope:
 def _comes_last(origin: Origin) -> bool:
     """Return whether a value exists only once its background step has ended."""
     step = origin.step
-    is_streamed = isinstance(step, RequestStep) and step.call.facts.streams
+    is_streamed = isinstance(step, Request) and step.call.facts.streams
     return step.is_background and not (origin.capture and is_streamed)
 
 
@@ -225,8 +208,8 @@ class Scenario:
         return [*(check for step in self.steps for check in step.checks), *self.final_checks]
 
     @cached_property
-    def requests(self) -> list[Operation | Raw | Live]:
-        return [step for step in self.steps if isinstance(step, Operation | Raw | Live)]
+    def requests(self) -> list[Request]:
+        return [step for step in self.steps if isinstance(step, Request)]
 
     @cached_property
     def by_id(self) -> dict[str, list[Step]]:
@@ -236,7 +219,7 @@ class Scenario:
     def _by_step(self) -> dict[int | None, list[Check]]:
         return grouped(self.checks, lambda check: check.subject.step)
 
-    def checks_about(self, step: Step | RequestStep) -> list[Check]:
+    def checks_about(self, step: BaseStep) -> list[Check]:
         """Return the checks on a step's reply, wherever in the test they are written."""
         return self._by_step.get(step.index, [])
 
@@ -258,44 +241,3 @@ class Scenario:
         except ExpressionError:
             return self
         return tuple(filter(None, actions)), demands, tuple(each.text for each in self.unparsed)
-
-
-def action_of(step: Step) -> dict[str, Json]:
-    """Return all that a step does and when, but not what it checks, under ACTS's keys."""
-    action: dict[str, Json] = {"delay_ms": step.delay_ms}
-    if isinstance(step, RequestStep):
-        action |= {
-            "background": step.is_background,
-            "timeout_ms": step.timeout_ms,
-            "streams": [
-                {"disconnect_after": each.disconnect_after, "stays_open_ms": each.stays_open_ms}
-                for each in step.streams
-            ],
-        }
-    match step:
-        case Operation(invocation=(operation, params, version), repeat=repeat):
-            pace = repeat and {
-                key: getattr(repeat, key) for key in ("max_attempts", "delay_ms", "backoff")
-            }
-            sent = {"operation": operation, "params": params, "a2a_version": version}
-            return sent | action | {"repeat": pace}
-        case Raw(request=(method, path, headers, body, text)):
-            lowered = {name.lower(): value for name, value in headers.items()}
-            headers = lowered if len(lowered) == len(headers) else headers
-            raw = {"method": method, "path": path, "headers": headers}
-            raw |= {} if text is None else {"body_raw": text}
-            return {"raw": raw | ({} if body is MISSING else {"body": body})} | action
-        case Live():
-            opening, *uplink = ({str(r.kind): r.params} for r in (step.opening, *step.uplink))
-            return {
-                "live": {"open": opening, "uplink": uplink},
-                "a2a_version": step.call.sent_version,
-            } | action
-        case Client():
-            return {"client_response": step.instruction}
-        case Webhook():
-            return {"task_id": step.task_id, "timeout_ms": step.timeout_ms} | action
-        case Assert() | Unreadable():
-            return {}
-        case _:
-            assert_never(step)

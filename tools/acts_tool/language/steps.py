@@ -3,9 +3,10 @@
 Defaults are applied, and each `at` is a key path in the test.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, Self, TypeAlias, dataclass_transform
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, assert_never, dataclass_transform
 
 from acts_tool.core.assertions.events import event_lookup
 from acts_tool.core.assertions.tree import Assertion, all_of
@@ -14,7 +15,7 @@ from acts_tool.core.values import MISSING, Json, KeyPath, lookup
 from acts_tool.language.vocabulary import CLIENT_PARSE
 from acts_tool.protocol import wire
 from acts_tool.protocol.operations import LIVE, LIVE_OPERATION, OPERATIONS, OperationFacts
-from acts_tool.protocol.prose import ERRORS
+from acts_tool.protocol.prose import ERRORS, A2AError
 from acts_tool.protocol.requests import Invocation, RawRequest
 from acts_tool.protocol.walk import type_at
 from acts_tool.protocol.wire import Aspect
@@ -22,6 +23,7 @@ from acts_tool.protocol.wire import Aspect
 LiveKind: TypeAlias = Literal["send_message", "subscribe", "unrecognized"]
 Quantifier: TypeAlias = Literal["any", "all", "none"]
 QUANTIFIERS: tuple[Quantifier, ...] = ("any", "all", "none")
+_PACE = ("max_attempts", "delay_ms", "backoff")
 _FACTS = OPERATIONS | {LIVE_OPERATION: LIVE}
 
 ERROR_NAME = scalar("an error's name", "string", values=tuple(ERRORS))
@@ -66,6 +68,19 @@ class Check:
     def match_type(self) -> Type:
         """The A2A type of the value at `path`, to which `match` is applied."""
         return type_at(self.type, self.path)
+
+    @property
+    def named_values(self) -> list[Json]:
+        """The scalars that the check names in order to accept them."""
+        nodes = self.match.nodes() if self.quantifier != "none" else ()
+        return [node.arg for node in nodes if node.op == "equals" and "not" not in node.at]
+
+
+def errors_named_by(checks: Iterable[Check]) -> list[A2AError]:
+    """Return the errors that some checks accept by name, JSON-RPC code or ErrorInfo's reason."""
+    signs = (sign for check in checks for sign in check.named_values if sign)
+    found = (e for sign in signs for e in ERRORS.values() if sign in (e.name, e.code, e.reason))
+    return list(dict.fromkeys(found))
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -322,4 +337,39 @@ class Unreadable(BaseStep):
     """A step that is too broken to tell what it does."""
 
 
-Step: TypeAlias = Operation | Raw | Client | Webhook | Assert | Live | Unreadable
+Request: TypeAlias = Operation | Raw | Live
+Step: TypeAlias = Request | Client | Webhook | Assert | Unreadable
+
+
+def action_of(step: Step) -> dict[str, Json]:
+    """Return all that a step does and when, but not what it checks, under ACTS's keys."""
+    action: dict[str, Json] = {"delay_ms": step.delay_ms}
+    if isinstance(step, RequestStep):
+        action |= {"background": step.is_background, "timeout_ms": step.timeout_ms}
+        action["streams"] = [
+            {"disconnect_after": each.disconnect_after, "stays_open_ms": each.stays_open_ms}
+            for each in step.streams
+        ]
+    match step:
+        case Operation(invocation=(operation, params, version), repeat=repeat):
+            pace = repeat and {key: getattr(repeat, key) for key in _PACE}
+            sent = {"operation": operation, "params": params, "a2a_version": version}
+            return sent | action | {"repeat": pace}
+        case Raw(request=(method, path, headers, body, text)):
+            lowered = {name.lower(): value for name, value in headers.items()}
+            headers = lowered if len(lowered) == len(headers) else headers
+            raw = {"method": method, "path": path, "headers": headers}
+            raw |= {} if text is None else {"body_raw": text}
+            return {"raw": raw | ({} if body is MISSING else {"body": body})} | action
+        case Live():
+            opening, *uplink = ({str(r.kind): r.params} for r in (step.opening, *step.uplink))
+            live = {"open": opening, "uplink": uplink}
+            return {"live": live, "a2a_version": step.call.sent_version} | action
+        case Client():
+            return {"client_response": step.instruction}
+        case Webhook():
+            return {"task_id": step.task_id, "timeout_ms": step.timeout_ms} | action
+        case Assert() | Unreadable():
+            return {}
+        case _:
+            assert_never(step)

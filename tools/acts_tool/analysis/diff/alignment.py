@@ -19,14 +19,8 @@ from acts_tool.core.expressions import (
 from acts_tool.core.values import MISSING, Json, dotted, frozen
 from acts_tool.language import steps
 from acts_tool.language.model import Test
-from acts_tool.language.scenario import (
-    RUN_VERSION,
-    UUID,
-    Origin,
-    Resolver,
-    action_of,
-    is_from_runner,
-)
+from acts_tool.language.scenario import RUN_VERSION, UUID, Origin, Resolver, is_from_runner
+from acts_tool.language.steps import action_of
 from acts_tool.protocol.operations import version_number
 
 T = TypeVar("T")

@@ -10,7 +10,8 @@ from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.values import MISSING, Json, KeyPath, descendants, lookup
 from acts_tool.language import steps
 from acts_tool.language.behaviors import STANDARD, picked_by, prefix_of
-from acts_tool.language.scenario import UUID, action_of
+from acts_tool.language.scenario import UUID
+from acts_tool.language.steps import action_of
 
 _PLAIN_WORD = re.compile(r"-|\(?(?!tck-)[A-Za-z0-9][A-Za-z0-9'-]{0,24}\)?[.,:;!?]?")
 _KIND_KEYS = {

@@ -137,7 +137,7 @@ class Expectations:
         step = step.replaced(checks=tuple(checks), captures=tuple(captures))
         return self._repeated(step, data["repeat"]) if "repeat" in data else step
 
-    def _repeated(self, step: steps.Operation | Raw | steps.Live, written: Json) -> steps.Step:
+    def _repeated(self, step: steps.Request, written: Json) -> steps.Step:
         """Return a step with its `repeat`, whose condition becomes its first check."""
         block, at = defaults("operation", "repeat") | written, (*step.at, "repeat", "until")
         text, until = block.get("until", ""), None
