@@ -10,7 +10,7 @@ from joserfc import jws
 from joserfc.jwk import ECKey, OctKey, RSAKey
 
 from acts_tool.core.values import lookup
-from acts_tool.live.check.card.canonical import canonical_forms
+from acts_tool.live.check.card.signatures import canonical_forms
 from tests.live.check.samples import CARD, INTERFACE, SKILL
 
 KEY, OTHER = (ECKey.generate_key("P-256", {"kid": kid}) for kid in ("now", "old"))

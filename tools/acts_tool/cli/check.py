@@ -11,6 +11,7 @@ from acts_tool.cli import connection
 from acts_tool.cli.card import jwks_option, verifier_from
 from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.core.errors import ToolError
+from acts_tool.core.schemas import read_json
 from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code, listed, one_line, plural
@@ -133,7 +134,6 @@ def _as_junit(report: Json) -> bytes:
 def _extension_options(
     uris: tuple[str, ...], a2ui: bool, catalogs: tuple[str, ...], schemas: tuple[str, ...]
 ) -> "ExtensionOptions":
-    from acts_tool.core.schemas import read_json
     from acts_tool.live.check.extensions import NEEDS_A2UI, ExtensionOptions, has_a2ui_core
     from acts_tool.live.check.parts import DataSchema
 

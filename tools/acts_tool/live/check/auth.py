@@ -63,14 +63,7 @@ async def access(session: Session) -> str | None:
         raise session.end(_NEEDS_CREDENTIALS, own)
     anonymous = await _as_stranger(session, GET, {"id": unknown_id()}) if has_credentials else own
     session.is_open = True
-    is_guarded = not anonymous or _is_turned_away(session, anonymous)
-    if anonymous and not is_guarded and anonymous.is_refusal and not _is_answer(anonymous):
-        is_guarded = anonymous.error_kind != own.error_kind
-        if is_guarded:
-            message = f"a call without credentials gets {anonymous.refusal_words}, and no 401"
-            session.warn(message, anonymous)
-    if anonymous and is_guarded:
-        _compare_with_card(session, anonymous)
+    is_guarded = anonymous is None or _keeps_out(session, anonymous, own)
     is_shut_out = not anonymous and client.access.tls.client_cert and not client.access.headers
     if demands_credentials(client.card) and not is_shut_out:
         return await _try_demand(session)
@@ -84,6 +77,17 @@ async def access(session: Session) -> str | None:
         advice = "no request can pick a skill, so check them yourself"
         raise session.end(Outcome("warn", f"{message}; {advice}"))
     return f"it answers {session.method_name(GET)} without credentials, and demands none"
+
+
+def _keeps_out(session: Session, anonymous: Exchange, own: Exchange) -> bool:
+    """Tell whether a call is refused for lack of credentials, and warn if that is done oddly."""
+    if not _is_turned_away(session, anonymous):
+        if _is_answer(anonymous) or anonymous.error_kind == own.error_kind:
+            return False
+        message = f"a call without credentials gets {anonymous.refusal_words}, and no 401"
+        session.warn(message, anonymous)
+    _compare_with_card(session, anonymous)
+    return True
 
 
 def _is_answer(ping: Exchange) -> bool:

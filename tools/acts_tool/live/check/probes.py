@@ -66,7 +66,6 @@ def is_about_content(exchange: Exchange) -> bool:
 
 
 async def stream(session: Session) -> str | None:
-    """Send the message as a stream."""
     if not session.offers("streaming"):
         raise session.skip("the card does not declare streaming")
     exchange = await session.ask(STREAM, session.message(), 1 if session.is_slow else None)

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+from google.protobuf import message_factory
+from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from google.protobuf.message import DecodeError
 
 MEDIA_TYPE = "application/x-protobuf"
@@ -66,24 +67,17 @@ class Forward:
 Instruction = tuple[Reply | Forward, ...]
 
 
-def _message_class() -> Any:
-    field = descriptor_pb2.FieldDescriptorProto
-    file = descriptor_pb2.FileDescriptorProto(name="instruction", syntax="proto3")
-    for name, fields in _MESSAGES.items():
-        message = file.message_type.add(name=name)
-        for number, key, kind in fields:
-            label = field.LABEL_REPEATED if key == "steps" else field.LABEL_OPTIONAL
-            added = message.field.add(name=key, number=number, label=label)
-            if kind in _MESSAGES:
-                added.type, added.type_name = field.TYPE_MESSAGE, f".{kind}"
-            else:
-                added.type = field.Type.Value(f"TYPE_{kind.upper()}")
-    pool = descriptor_pool.DescriptorPool()
-    pool.AddSerializedFile(file.SerializeToString())
-    return message_factory.GetMessageClass(pool.FindMessageTypeByName("Instruction"))
+def _field(number: int, name: str, kind: str) -> dict[str, Any]:
+    label = "LABEL_REPEATED" if name == "steps" else "LABEL_OPTIONAL"
+    of = {"type_name": f".{kind}"} if kind in _MESSAGES else {"type": f"TYPE_{kind.upper()}"}
+    return {"number": number, "name": name, "label": label, **of}
 
 
-_Message = _message_class()
+_TYPES: Any = [
+    {"name": name, "field": [_field(*row) for row in rows]} for name, rows in _MESSAGES.items()
+]
+_FILE = FileDescriptorProto(name="instruction", syntax="proto3", message_type=_TYPES)
+_Message: Any = message_factory.GetMessages([_FILE])["Instruction"]
 
 
 def encode(instruction: Instruction) -> bytes:
@@ -131,8 +125,7 @@ def _steps(message: Any) -> Iterator[Reply | Forward]:
             raise ValueError(f"there is no transport {call.transport!r}")
         nested = tuple(_steps(call.instruction))
         push_url = call.push.url if call.HasField("push") else None
-        yield Forward(
-            call.url, binding, nested, call.streams, call.HasField("resubscribe"), push_url
-        )
+        resubscribes = call.HasField("resubscribe")
+        yield Forward(call.url, binding, nested, call.streams, resubscribes, push_url)
     else:
         raise ValueError("a step is empty")

@@ -8,21 +8,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TypeAlias
 
+from acts_tool.core import values
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.type_rules import MISSING_FIELD, OLD_FIELD, UNKNOWN_VALUE, WRONG_TYPE
 from acts_tool.core.types import Type
-from acts_tool.core.values import (
-    MISSING,
-    Json,
-    KeyPath,
-    child,
-    dict_at,
-    dotted,
-    frozen,
-    list_at,
-    lookup,
-    text_at,
-)
+from acts_tool.core.values import MISSING, Json, KeyPath, child, dict_at, list_at, lookup, text_at
 from acts_tool.core.wording import code, did_you_mean, listed, suggestion
 from acts_tool.live.check.a2ui import check_declaration
 from acts_tool.live.check.card import addresses, old
@@ -96,13 +86,10 @@ def _check_old_card(card: dict[str, Json], served_from: str | None) -> Iterator[
         broken = v0_3.requirements().get(found.requirement or "")
         is_excused = found.requirement and not broken and found.rule is not BAD_SIGNATURE
         if all(path != other.path for other in typed):
-            yield replace(
-                found,
-                path=path,
-                message=re.sub(r" \(section [\d.]+\)", "", found.message),
-                requirement=broken.id if broken else None,
-                is_warning=found.is_warning or bool(is_excused),
-            )
+            message = re.sub(r" \(section [\d.]+\)", "", found.message)  # those are 1.0's
+            requirement = broken.id if broken else None
+            found = replace(found, path=path, message=message, requirement=requirement)
+            yield replace(found, is_warning=True) if is_excused else found
     for found in _check_types(card):
         if found.rule is OLD_FIELD:
             yield replace(found, rule=_KEPT_FIELD, help=f"for 1.0, {found.help}", requirement=None)
@@ -223,9 +210,10 @@ def _check_entries(entries: list[Json], of: Type, at: KeyPath) -> Iterator[Diagn
         if isinstance(entry, str) and str(at[-1]).endswith("Modes"):
             yield from _check_mode(entry, here)
         identity = child(entry, key) if key else entry
-        if identity in (MISSING, None, "") or first.setdefault(frozen(identity), index) == index:
+        first_index = first.setdefault(values.frozen(identity), index)
+        if identity in (MISSING, None, "") or first_index == index:
             continue
-        earlier = code(dotted((at[-1], first[frozen(identity)])))
+        earlier = code(f"{at[-1]}[{first_index}]")
         if not key:
             yield DUPLICATE_ENTRY.at(here, f"this entry repeats {earlier}", is_warning=True)
             continue
