@@ -4,8 +4,9 @@ import shlex
 import pytest
 
 from acts_tool.core.source.disk import Disk
+from acts_tool.core.values import digest
 from acts_tool.language.load import load
-from acts_tool.language.provenance import identify, record_bytes, sha256
+from acts_tool.language.provenance import identify, record_bytes
 from acts_tool.publish.mirror.build import Snapshot, file_entry, measure
 from acts_tool.publish.mirror.notes import companions
 from tests.publish.mirror.sources import CORPUS, record, suite, write
@@ -29,7 +30,7 @@ def forge(dest, **changes):
     """Change the record, and all that would betray it offline."""
     forged = record(dest) | changes
     beside = companions(forged)
-    forged["companions"] = {name: sha256(content) for name, content in beside.items()}
+    forged["companions"] = {name: digest(content) for name, content in beside.items()}
     write(dest, beside | {"provenance.json": record_bytes(forged)})
 
 

@@ -13,7 +13,7 @@ from itertools import chain
 from typing import Literal, NamedTuple, TypeAlias
 
 from acts_tool.analysis.faulty_replies import excludes_fault, faults_of, passing_reply
-from acts_tool.core.assertions.tree import ANYTHING
+from acts_tool.core.assertions.tree import ANYTHING, Assertion
 from acts_tool.core.values import Json, KeyPath
 from acts_tool.core.wording import code, listed
 from acts_tool.language.behaviors import STANDARD, known_behaviors
@@ -37,6 +37,7 @@ from acts_tool.protocol.versions import version_for
 
 Start: TypeAlias = Literal["any", "empty", "rerun"]
 """The agent has any tasks, or none at all, or this very test has just run on it."""
+_ABOUT_PARAMETERS = {(p.requirement, operation) for p in PARAMETERS for operation in p.operations}
 _EVERYDAY_STEMS = frozenset(("agent", "card", "task", "proto", "that"))
 
 
@@ -103,7 +104,7 @@ class Audit:
             said = self.version.statements_by_requirement(forecast.context)
             for name in {*said, *ERROR_CODE_REQUIREMENTS.values()} - best.keys():
                 rank(name, self._step_trials(forecast, name, said.get(name, []), quick=True))
-        for parameter in (each for each in PARAMETERS if each.requirement):
+        for parameter in (each for each in self.senders if each.requirement):
             rank(parameter.requirement, self._ignored(parameter))
         return sorted((n for n in self.version.modelled if n in best), key=best.__getitem__)
 
@@ -116,8 +117,8 @@ class Audit:
             return -len(words & _stems(table[name].summary)) if name in table else 0
 
         for forecast in reversed(self.forecasts.values()):  # a test sets the scene first
-            step, action = forecast.step, forecast.action
-            asked = [p for p in PARAMETERS if p.shapes and sends(step, action, p)]
+            action = forecast.action
+            asked = [p for p, senders in self.senders.items() if p.shapes and forecast in senders]
             said = [each for each in forecast.statements if isinstance(each, Prediction)]
             usual = (n for rule in USUAL_RULES if rule.speaks_of(action) for n in rule.requirements)
             likely = [each.requirement for each in said] + [each.requirement for each in asked]
@@ -175,7 +176,7 @@ class Audit:
         return str((said, test.data.get("steps"), test.data.get("assertions"))).lower()
 
     def _trials(self, name: str, *, quick: bool = False) -> Iterator[_Trial]:
-        for parameter in (each for each in PARAMETERS if each.requirement == name):
+        for parameter in (each for each in self.senders if each.requirement == name):
             yield from self._ignored(parameter)
         for forecast in self.forecasts.values():
             said = self.version.statements_on(forecast.context, name)
@@ -188,9 +189,8 @@ class Audit:
 
         `quick` is for a caller that only asks whether one is noticed, so others may be left out.
         """
-        index, operation = forecast.step.index, forecast.action.operation
         # Agents break a rule about a parameter by ignoring it, which is a trial of its own.
-        is_tried = any(p.requirement == name and operation in p.operations for p in PARAMETERS)
+        is_tried = (name, forecast.action.operation) in _ABOUT_PARAMETERS
         if name in ERROR_CODE_REQUIREMENTS.values():
             yield from self._wrong_code(forecast, name)
         for statement in said:
@@ -199,7 +199,7 @@ class Audit:
             elif not isinstance(statement, Prediction):
                 continue
             elif statement.tree is ANYTHING:
-                yield _Trial(index, None, 3)
+                yield _Trial(forecast.step.index, None, 3)
             elif not is_tried and statement.aspect != "status":
                 yield from self._broken(forecast, statement, quick)
 
@@ -266,10 +266,16 @@ class Audit:
             if quick and is_noticed:
                 return
 
-    def senders(self, parameter: Parameter) -> list[Forecast]:
-        """Return the forecasts of the steps that give a parameter and may succeed."""
-        found = (f for f in self.forecasts.values() if f.action.operation in parameter.operations)
-        return [each for each in found if sends(each.step, each.action, parameter)]
+    @cached_property
+    def senders(self) -> dict[Parameter, list[Forecast]]:
+        """Each parameter that is given in steps that may succeed, with their forecasts."""
+        found: dict[Parameter, list[Forecast]] = {}
+        for parameter in PARAMETERS:
+            for each in self.forecasts.values():
+                step, action = each.step, each.context.action
+                if action.operation in parameter.operations and sends(step, action, parameter):
+                    found.setdefault(parameter, []).append(each)
+        return found
 
     def is_idle(self, parameter: Parameter) -> bool:
         """Tell whether an agent that ignores a parameter surely passes."""
@@ -281,7 +287,7 @@ class Audit:
 
     def _ignored(self, parameter: Parameter) -> Iterator[_Trial]:
         """Try an agent that ignores a parameter."""
-        if senders := self.senders(parameter):
+        if senders := self.senders.get(parameter):
             why = partial(ignoring, parameter, senders[-1].action.name)
             is_noticed, rank = self._notices_ignored(parameter, senders), 1 if parameter.path else 2
             yield _Trial(senders[-1].step.index, is_noticed, rank, why, parameter)
@@ -292,10 +298,12 @@ class Audit:
         starts = (each for each in senders if each.action.starts_task)
         given = ((each.action.text(*parameter.path), each.context.state) for each in starts)
         new = [name for name, state in given if name and name not in state.contexts]
-        nodes = (node for each in rest for demand in each.demands for node in demand.tree.nodes())
+        nodes = [node for each in rest for demand in each.demands for node in demand.tree.nodes()]
         if new and any(node.arg in new for node in nodes):
             return True
         fails = self._fails_ignoring(parameter)
+        if not fails and parameter.shapes == "history" and any(map(_names_a_message, nodes)):
+            return None  # the model knows how long a history is, but not which messages it holds
         is_sure = fails or (self.is_decidable and not any(map(_takes_either, rest)))
         return fails if is_sure and self.passes_usually else None
 
@@ -307,7 +315,7 @@ class Audit:
     def _fails_ignoring(self, parameter: Parameter) -> bool:
         """Tell whether the test fails an ordinary agent that ignores a parameter."""
         if parameter not in self._failures:
-            first = min((each.step.index for each in self.senders(parameter)), default=0)
+            first = self.senders[parameter][0].step.index
             rest = (f for index, f in self._forecast(ignored=parameter).items() if index >= first)
             fails = (self._has_other_outcome(f) or self._conflict(f, f.context) for f in rest)
             self._failures[parameter] = any(fails)
@@ -378,6 +386,13 @@ def _stems(text: str) -> frozenset[str]:
     """Return the first letters of each longer word, also of those within a camelCase name."""
     words = re.findall(r"[A-Z]?[a-z]{4,}|[A-Z]{3,}", text)
     return frozenset(word[:5].lower() for word in words) - _EVERYDAY_STEMS
+
+
+def _names_a_message(node: Assertion) -> bool:
+    """Tell whether an assertion on every element, or on none, compares it with a message's id."""
+    inner = node.nodes() if node.op in ("items", "not") else ()
+    ids = (leaf for each in inner if each.arg == "messageId" for leaf in each.nodes())
+    return any(leaf.op == "equals" and leaf.arg for leaf in ids)
 
 
 def _takes_either(forecast: Forecast) -> bool:

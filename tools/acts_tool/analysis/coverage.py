@@ -11,12 +11,10 @@ from acts_tool.core.source import Source
 from acts_tool.core.values import Json, child
 from acts_tool.core.wording import code
 from acts_tool.language.content import read_document
-from acts_tool.language.model import Test
 from acts_tool.protocol import requirements as stated
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.requirements import Requirement, requirements, tagged
-from acts_tool.protocol.sections import Section
 
 NOTES = "coverage-notes.yaml"
 FORMAT = 1
@@ -99,11 +97,6 @@ class Tally(NamedTuple):
     claimed: int
 
 
-def cited_section(test: Test) -> Section | None:
-    """Return the section of A2A v1.0.1 that a test's `spec_ref` names."""
-    return built_in_model().sections.find(test.spec_ref or "")
-
-
 def coverage(audits: Iterable[Audit], notes: Notes) -> list[Covered]:
     """Return each requirement with its tests, in the order of the specification.
 
@@ -119,7 +112,7 @@ def coverage(audits: Iterable[Audit], notes: Notes) -> list[Covered]:
         for found, names in ((naming, named), (checking, own), (claiming, claimed)):
             for name in (name for name in names if is_current == (name in requirements())):
                 found[name].append(test.id)
-        if is_current and not named and (section := cited_section(test)):
+        if is_current and not named and (section := test.cited_section):
             citing[section.number].append(test.id)
     covered = []
     for each in listed.values():

@@ -241,9 +241,8 @@ def _prefix_for(wanted: Outline, tests: list[Test]) -> str:
     """Return the commonest prefix in the requirement's section, or make one from its id."""
     if wanted.requirement is None:
         raise ToolError("give an id's prefix, such as CORE-SEND, or `--requirement`")
-    find = built_in_model().sections.find
-    section = find(wanted.requirement.section)
-    citing = (test.id.rpartition("-")[0] for test in tests if find(test.spec_ref or "") is section)
+    section = built_in_model().sections.find(wanted.requirement.section)
+    citing = (test.id.rpartition("-")[0] for test in tests if test.cited_section is section)
     usual = Counter(filter(_PREFIX.fullmatch, citing)).most_common(1)
     area = wanted.requirement.id.partition(".")[0].replace("-", "").upper()
     return usual[0][0] if usual else f"CORE-{area}"

@@ -20,6 +20,7 @@ from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Client
 from acts_tool.protocol.model import Model, built_in_model, model_for
 from acts_tool.protocol.operations import FIRST_VERSION, TRANSPORTS, version_number
+from acts_tool.protocol.sections import Section
 
 _MOST_PASSES = 6
 
@@ -159,6 +160,11 @@ class Test:
         """The indexes of the steps that lack something that was written, or that is required."""
         paths = (each.path for each in self.diagnostics if self.damaged and not each.fix)
         return frozenset(int(path[1]) for path in paths if path[1:] and path[0] == "steps")
+
+    @property
+    def cited_section(self) -> Section | None:
+        """The section of A2A v1.0.1 that `spec_ref` names."""
+        return built_in_model().sections.find(self.spec_ref or "")
 
     @property
     def needs_script(self) -> bool:

@@ -6,14 +6,20 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeAlias
 
 from acts_tool.core.assertions.evaluate import holds
-from acts_tool.core.assertions.tree import ANYTHING, COMBINATORS, Assertion, all_of, any_of, member
+from acts_tool.core.assertions.tree import (
+    ANYTHING,
+    COMBINATORS,
+    Assertion,
+    all_of,
+    any_of,
+    member,
+    negate,
+)
 from acts_tool.core.assertions.witness import is_impossible
-from acts_tool.core.diagnostics import Related
 from acts_tool.core.types import Type
 from acts_tool.core.values import MISSING, KeyPath
 from acts_tool.language.forecast import Forecast
 from acts_tool.language.steps import Raw, RequestStep, Webhook
-from acts_tool.protocol.actions import Action
 from acts_tool.protocol.statements import AllowedReply, Prediction, Refusal
 from acts_tool.protocol.trees import ABSENT, UNSET
 
@@ -97,7 +103,7 @@ class Comparison:
     def with_elements(self, *, of_any_kind: bool = False) -> "Comparison":
         """Return the comparison for a reply in which each list that is checked has an element."""
         trees = [
-            wrap(Assertion("not", None, (any_of(),), leaf.at) if of_any_kind else leaf)
+            wrap(negate(any_of(), leaf.at) if of_any_kind else leaf)
             for tree in self.demands
             for wrap, leaf in leaves(tree)
         ]
@@ -225,8 +231,3 @@ def place_in_params(step: RequestStep, path: KeyPath) -> KeyPath:
     """Return where a step gives a parameter: in its params, its body or its URL."""
     call = step.call
     return (*step.at, "raw", "path") if path[0] in call.url_params else call.params_at + path
-
-
-def decided_by(cause: Action | None) -> tuple[Related, ...]:
-    """Return a diagnostic's pointer to the earlier step that causes it, if there is one."""
-    return (Related(("steps", cause.index, "id"), f"{cause.name} decides this"),) if cause else ()

@@ -1,6 +1,5 @@
 """Where a corpus came from: a mirror's record, and what names a corpus wherever it lies."""
 
-import hashlib
 import json
 import os
 import warnings
@@ -10,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from acts_tool.core import values
 from acts_tool.core.errors import ToolError, ToolWarning
 from acts_tool.core.source import Source
 from acts_tool.core.source.disk import Disk
@@ -38,14 +38,10 @@ class Identity(NamedTuple):
     """Whether the files differ from those of the commit."""
 
 
-def sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
 def corpus_digest(files: Mapping[str, bytes]) -> str:
     """Return the SHA-256 of what `sha256sum` prints for the files, sorted by name."""
-    lines = (f"{sha256(files[name])}  {name}\n" for name in sorted(files))
-    return "sha256:" + sha256("".join(lines).encode(errors="surrogateescape"))
+    lines = (f"{values.digest(files[name])}  {name}\n" for name in sorted(files))
+    return "sha256:" + values.digest("".join(lines).encode(errors="surrogateescape"))
 
 
 def loaded_files(selection: "Selection") -> tuple[Path, dict[str, bytes]]:
@@ -79,7 +75,7 @@ def identify(selection: "Selection") -> Identity:
     if found := find_mirror(source, folder):
         mirror, record = found
         hashes = {mirror / entry["path"]: entry["sha256"] for entry in record["files"]}
-        is_edited = any(hashes.get(folder / name) != sha256(files[name]) for name in files)
+        is_edited = any(hashes.get(folder / name) != values.digest(files[name]) for name in files)
         dirty = is_edited or not all(map(source.is_file, hashes))
         digest = digest if dirty else record["digest"]
         return Identity(record["source"], record["path"], record["commit"], digest, dirty)

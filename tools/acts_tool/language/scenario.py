@@ -1,6 +1,6 @@
 """What a test means at one version of A2A: its steps, its checks and what its templates name."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from acts_tool.core import expressions
 from acts_tool.core.assertions.tree import bind
 from acts_tool.core.expressions import ExpressionError, Reference
-from acts_tool.core.values import MISSING, Json, KeyPath, dotted, frozen, grouped
+from acts_tool.core.values import MISSING, Json, KeyPath, canonical, dotted, grouped
 from acts_tool.language.schema import SchemaViolation
 from acts_tool.language.steps import Assert, BaseStep, Capture, Check, Request, Step, action_of
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
@@ -223,8 +223,11 @@ class Scenario:
         """Return the checks on a step's reply, wherever in the test they are written."""
         return self._by_step.get(step.index, [])
 
-    def fingerprint(self, *, with_checks: bool = True) -> Hashable:
-        """Return a value that is equal for tests that do the same, whatever their names."""
+    def fingerprint(self, *, with_checks: bool = True) -> "str | Scenario":
+        """Return a text that is equal for tests that do the same, whatever their names.
+
+        With a broken variable, it is the scenario itself, which equals no other.
+        """
 
         def by_place(reference: Reference) -> Json:
             origin = self.scope.origins.get(reference)
@@ -233,11 +236,9 @@ class Scenario:
 
         resolver = self.scope.resolver(by_place)
         try:
-            actions = tuple(frozen(resolver.fill(action_of(step))) for step in self.steps)
-            demands = frozenset(
-                (check.subject, bind(check.tree, resolver.resolve).key)
-                for check in self.checks * with_checks
-            )
+            actions = [resolver.fill(action) for action in map(action_of, self.steps) if action]
+            checks = self.checks if with_checks else ()
+            demands = {f"{(*c.subject,)} {bind(c.tree, resolver.resolve).key}" for c in checks}
         except ExpressionError:
             return self
-        return tuple(filter(None, actions)), demands, tuple(each.text for each in self.unparsed)
+        return canonical((actions, sorted(demands), [each.text for each in self.unparsed]))

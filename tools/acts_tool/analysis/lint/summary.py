@@ -1,12 +1,10 @@
 """What the rules across files, the baseline and `diff` need of a file, without parsing it again."""
 
 import re
-from collections.abc import Hashable
-from functools import lru_cache
 from typing import NamedTuple
 
 from acts_tool.core.diagnostics import Diagnostic, Span
-from acts_tool.core.values import Json, KeyPath, digest, frozen
+from acts_tool.core.values import Json, KeyPath, canonical, digest
 from acts_tool.language.model import File, Test
 from acts_tool.language.old_forms import OLD_EXPECTATION, OLD_OPERATION
 
@@ -56,18 +54,8 @@ def _is_first_draft(found: Diagnostic) -> bool:
 
 def _fingerprint(test: Test) -> str | None:
     steps = None if test.damaged else test.scenario.fingerprint()
-    if not isinstance(steps, tuple):
+    if not isinstance(steps, str):
         return None
-    conditions = frozen({k: v for k, v in test.preconditions.items() if k != "description"})
+    conditions = {k: v for k, v in test.preconditions.items() if k != "description"}
     whole = steps, conditions, test.transports, test.min_version, test.max_version
-    return digest(_canonical(whole))[:32]
-
-
-@lru_cache(maxsize=4096)
-def _canonical(value: Hashable) -> str:
-    """Return a text that is equal for equal values, in any process."""
-    if isinstance(value, tuple):
-        return f"({','.join([repr(v) if type(v) is str else _canonical(v) for v in value])})"
-    if isinstance(value, frozenset):
-        return f"{{{','.join(sorted(map(_canonical, value)))}}}"
-    return repr(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return digest(canonical(whole))[:32]

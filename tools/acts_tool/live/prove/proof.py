@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
-from acts_tool.analysis.coverage import cited_section
 from acts_tool.core.values import Json
 from acts_tool.language.filters import operations_of
 from acts_tool.language.model import Test
@@ -41,7 +40,7 @@ def subject_of(test: Test, fallback_section: str | None = None) -> TestSubject |
     """Return a test's subject: from its `req:` tags, or else from the section that it cites."""
     if named := tagged(test.tags):
         return TestSubject(tuple(dict.fromkeys(each.original.id for each in named)))
-    cited = cited_section(test)
+    cited = test.cited_section
     number = (cited and cited.number) or fallback_section
     return TestSubject(section=number) if number else None
 

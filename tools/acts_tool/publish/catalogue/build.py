@@ -12,8 +12,7 @@ from mkdocs.config import load_config
 
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import temporary_file, write_file
-from acts_tool.core.values import child
-from acts_tool.language.provenance import sha256
+from acts_tool.core.values import child, digest
 from acts_tool.publish.catalogue.facts import Catalogue
 from acts_tool.publish.catalogue.plugin import CataloguePlugin
 
@@ -95,7 +94,7 @@ def _is_unchanged(top: Path, name: str, earlier: Written) -> bool:
 
 def _digest(path: Path) -> str:
     # A published site is often kept in git, which may convert its line endings.
-    return sha256(path.read_bytes().replace(b"\r\n", b"\n")) if path.is_file() else ""
+    return digest(path.read_bytes().replace(b"\r\n", b"\n")) if path.is_file() else ""
 
 
 def _record(out: Path, written: Written) -> None:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from acts_tool.analysis.checked import Audit
-from acts_tool.analysis.coverage import Notes, cited_section, coverage, tallies
+from acts_tool.analysis.coverage import Notes, coverage, tallies
 from acts_tool.core.values import Json
 from acts_tool.language.behaviors import BEHAVIORS
 from acts_tool.language.model import Test
@@ -26,7 +26,7 @@ class Coverage:
         self.requirements = coverage((audits[test] for test in sound), notes)
         self.summary = tallies(self.requirements)
         cited, also_cited = (
-            _ids_by_name((found.anchor, test) for test in tests if (found := cited_section(test)))
+            _ids_by_name((found.anchor, test) for test in tests if (found := test.cited_section))
             for tests in (current, others)
         )
         self.sections = [

@@ -18,12 +18,12 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.source import by_folder
 from acts_tool.core.source.git import Revision, TreeEntry, blob_id, without_lfs
 from acts_tool.core.source.remote import Found
-from acts_tool.core.values import Json
+from acts_tool.core.values import Json, digest
 from acts_tool.core.wording import code
 from acts_tool.language import provenance
 from acts_tool.language.discover import BEHAVIOR_FILES, corpus_folder, has_acts_suffix, is_acts_file
 from acts_tool.language.load import Selection, load
-from acts_tool.language.provenance import RECORD, sha256
+from acts_tool.language.provenance import RECORD
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.publish.mirror.notes import ATTRIBUTES, NOTE, companions
 
@@ -115,7 +115,7 @@ class Mirror:
             "files": [file_entry(name, content) for name, content in files.items()],
         }
         beside = companions(self.record)
-        self.record["companions"] = {name: sha256(content) for name, content in beside.items()}
+        self.record["companions"] = {name: digest(content) for name, content in beside.items()}
         self.files = files | beside | {RECORD: provenance.record_bytes(self.record)}
 
     def changes_from(self, hashes: Mapping[str, str], old: Selection) -> FileChanges:
@@ -148,7 +148,7 @@ def measure(selection: Selection, files: int) -> dict[str, Json]:
 
 def file_entry(name: str, content: bytes) -> dict[str, Json]:
     """Return a record's entry for one file: its path, size and hashes."""
-    return {"path": name, "size": len(content), "blob": blob_id(content), "sha256": sha256(content)}
+    return {"path": name, "size": len(content), "blob": blob_id(content), "sha256": digest(content)}
 
 
 def has_corpus(revision: Revision, path: str) -> bool:

@@ -13,9 +13,9 @@ from acts_tool.core.source.disk import Disk
 from acts_tool.core.source.git import NoRepository, open_repository, repository_name
 from acts_tool.core.source.remote import Progress, open_upstream
 from acts_tool.core.source.urls import is_remote, without_credentials
-from acts_tool.core.values import Json
+from acts_tool.core.values import Json, digest
 from acts_tool.core.wording import code, plural
-from acts_tool.language.provenance import RECORD, read_record, sha256
+from acts_tool.language.provenance import RECORD, read_record
 from acts_tool.publish.mirror.build import (
     FileChanges,
     Mirror,
@@ -64,7 +64,7 @@ class Update:
         self.change = FileChanges({}, [])
         if self.previous or options.dry_run:
             old = {name: content for name in self.ours if (content := before[name]) is not None}
-            hashes = {name: sha256(content) for name, content in old.items()}
+            hashes = {name: digest(content) for name, content in old.items()}
             self.change = mirror.changes_from(hashes, Snapshot.of(old).selection)
         self.extra_files = [
             extra.path

@@ -14,10 +14,10 @@ from acts_tool.core.source import MAX_BYTES
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.source.git import UnknownRevision
 from acts_tool.core.source.remote import Found, Progress, open_upstream
-from acts_tool.core.values import Json
+from acts_tool.core.values import Json, digest
 from acts_tool.core.wording import code, listed
 from acts_tool.language.discover import has_acts_suffix
-from acts_tool.language.provenance import RECORD, find_mirror, read_record, sha256
+from acts_tool.language.provenance import RECORD, find_mirror, read_record
 from acts_tool.publish.mirror.build import (
     FileChanges,
     Mirror,
@@ -115,9 +115,9 @@ class Folder:
                 yield Mismatch("missing", name)
             elif content is None:
                 yield Mismatch("changed", name, "a link, a folder or a huge file is in its place")
-            elif sha256(content) != expected:
+            elif digest(content) != expected:
                 plain = content.replace(b"\r\n", b"\n")
-                is_converted = expected in (sha256(plain), sha256(plain.replace(b"\n", b"\r\n")))
+                is_converted = expected in (digest(plain), digest(plain.replace(b"\n", b"\r\n")))
                 yield Mismatch("changed", name, "only its line endings" if is_converted else "")
 
     def problems(self, record: Json) -> list[Mismatch]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 
-from acts_tool.analysis.coverage import cited_section
 from acts_tool.analysis.lint.context import Context, Exchange, finds, resting_on
 from acts_tool.core.assertions.tree import Assertion, all_of
 from acts_tool.core.assertions.witness import NoExample, witness
@@ -271,7 +270,7 @@ def _careless_request(context: Context, exchange: Exchange) -> Iterator[Diagnost
 
 def _needs_no_raw(context: Context) -> bool:
     """Tell whether a `must` test is about an operation as such, and not about a binding."""
-    section, checks = cited_section(context.test), context.scenario.checks
+    section, checks = context.test.cited_section, context.scenario.checks
     is_about_operation = section is not None and is_within(section.number, "3.1")
     reads_headers = any(check.role == "headers" for check in checks)
     return context.test.level == "must" and is_about_operation and not reads_headers

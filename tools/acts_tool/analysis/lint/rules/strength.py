@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from acts_tool.analysis.checked import ignoring
-from acts_tool.analysis.coverage import cited_section
 from acts_tool.analysis.lint.context import Context, Exchange, finds
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.tree import ANYTHING, COMBINATORS, IMPLIED, Assertion, project
@@ -156,7 +155,7 @@ def _several_errors(context: Context, exchange: Exchange) -> Iterator[Diagnostic
     is_met = len(causes) == 1 and expected.meets(causes[0]) and expected.criteria
     if sets_scene or not is_met or not forecast:
         return
-    tree, due, section = expected.criteria[0].tree, causes[0], cited_section(context.test)
+    tree, due, section = expected.criteria[0].tree, causes[0], context.test.cited_section
     is_about_codes = tree.op == "equals" and section and section.number in ("5.4", "10.6", "11.6")
     # `unchecked-requirement` holds a test to its tags, and `too-lax` reports a list of errors.
     is_told = context.tagged or (tree.op == "any" and expected.identifies)
@@ -282,7 +281,7 @@ def idle_parameter(context: Context) -> Iterator[Diagnostic]:
     subjects = [
         (senders[-1].step, parameter)
         for parameter in parameters
-        if (senders := audit.senders(parameter)) and _is_subject(context, parameter, senders)
+        if (senders := audit.senders.get(parameter)) and _is_subject(context, parameter, senders)
     ]
     # The steps before the last such one set the scene for it.
     latest = max((step.index for step, _ in subjects), default=0)
@@ -300,7 +299,7 @@ def _is_subject(context: Context, parameter: Parameter, senders: list[Forecast])
     is_redundant = parameter.path == ("message", "contextId") and last.context.known
     is_named = bool(re.search("infer" if is_redundant else parameter.words, name))
     if not parameter.path:  # a cancel or a delete may also tidy up, or be a control
-        section, own = cited_section(context.test), requirements()[parameter.requirement].section
+        section, own = context.test.cited_section, requirements()[parameter.requirement].section
         is_only = all(step.outcome.accepts_success for step in context.scenario.requests)
         return is_named and is_only and not senders[1:] and (not section or section.number == own)
     if is_named or not parameter.shapes or last.step.index != max(context.forecasts):
