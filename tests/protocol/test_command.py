@@ -124,3 +124,15 @@ def test_explain_shows_a_requirement_or_those_of_a_section(acts):
     assert "send.terminal-task-refused" in listing and "push.delete" not in listing
     assert "`subscribe.task-first`?" in acts("explain", "subscribe.task-frist").stderr
     assert acts("explain", "3.1.99").exit_code == 2
+
+
+def test_diff_tells_of_a_renumbered_section_once(acts):
+    data = json.loads(json.dumps(built_in_model().data))
+    [section] = [each for each in data["sections"] if each["number"] == "3.1.6"]
+    section["number"] = "3.1.60"
+    write("new.json", json.dumps(data))
+    path = write("a.acts.yaml", document('spec_ref: "3.1.6"\nsteps: []'))
+    done = acts("protocol", "diff", "1.0", "new.json", path, "--format", "json")
+    [change] = json.loads(done.stdout)["changes"]
+    assert (change["change"], change["name"]) == ("changed", "3.1.60 Subscribe to Task")
+    assert "in 3.1.6 →" in change["detail"] and change["tests"] == ["CORE-TEST-501"]

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple, TypeAlias
 
 from acts_tool.core.types import Type
-from acts_tool.core.values import Json
+from acts_tool.core.values import Json, grouped
 from acts_tool.language.model import Test
 from acts_tool.language.steps import Client, RequestStep
 from acts_tool.protocol.model import Model, built_in_model
@@ -36,6 +36,11 @@ def changes(old: Model, new: Model, tests: Sequence[Test]) -> list[ProtocolChang
         for use in (*_uses(test, old), *_uses(test, new)):
             users[use][test.id] = None
     before, after = dict(_facts(old)), dict(_facts(new))
+    for was_at, now_at in _renumbered(old, new):
+        use = _cited(now_at)
+        before[use] = f"{before.pop(_cited(was_at))} in {was_at.number}"
+        after[use] += f" in {now_at.number}"
+        users[use] |= users[_cited(was_at)]
     found = []
     for use in after | before:
         (kind, name), was, now = use, before.get(use), after.get(use)
@@ -54,6 +59,20 @@ def changes(old: Model, new: Model, tests: Sequence[Test]) -> list[ProtocolChang
         touching = list(users["requirement", original])
         found.append(ProtocolChange(change, "requirement", name, detail, touching))
     return found
+
+
+def _renumbered(old: Model, new: Model) -> list[tuple[Section, Section]]:
+    """Pair each section that is gone with the one added section that has its title."""
+    gone, come = _only_in(old, new), _only_in(new, old)
+    alike = ((gone[title], come[title]) for title in gone if title in come)
+    return [(was[0], now[0]) for was, now in alike if len(was) == len(now) == 1]
+
+
+def _only_in(model: Model, other: Model) -> dict[str, list[Section]]:
+    """Return the numbered sections that another model lacks, by title."""
+    shared = set(map(str, other.sections.all))
+    own = (each for each in model.sections.all if each.number and str(each) not in shared)
+    return grouped(own, lambda section: section.title)
 
 
 def _requirement_changes(
@@ -96,7 +115,7 @@ def _described(sentence: Sentence) -> str:
 
 def _facts(model: Model) -> Iterator[tuple[Use, str]]:
     for name, rpc in model.data["rpcs"].items():
-        result = "stream of " * rpc["streaming"] + rpc["response"]
+        result = f"stream of {rpc['response']}" if rpc["streaming"] else rpc["response"]
         yield ("rpc", name), f"{rpc['request']} to {result}; {', '.join(rpc['routes'])}"
     for name, fields in model.data["messages"].items():
         yield ("message", name), ""

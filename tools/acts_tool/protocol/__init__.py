@@ -1,1 +1,1 @@
-"""The A2A protocol as data: a generated model, and the facts that only its prose gives."""
+"""A2A by version: its types, requirements and rules, and the judge of real replies."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from acts_tool.core.expressions import WILDCARD
-from acts_tool.core.values import MISSING, Json, KeyPath, lookup
+from acts_tool.core.values import MISSING, Json, KeyPath, list_at, lookup, text_at
 from acts_tool.protocol.mismatches import SymbolKinds, check_data, no_symbols
 from acts_tool.protocol.model import Model, Rpc, built_in_model, model_for
 from acts_tool.protocol.operations import OPERATIONS
@@ -93,18 +93,14 @@ class Action:
 
     def __post_init__(self) -> None:
         self.task_id = (self.text(*self.task_path) if self.task_path else None) or self.live_task
-        self.starts_task = self.operation in SENDS and not (
-            self.has(*self.task_path) or self.live_task
-        )
+        is_send = self.operation in SENDS and not self.live_task
+        self.starts_task = is_send and not self.has(*self.task_path)
         flag = lookup(self.params, ("configuration", "returnImmediately"))
-        self.blocks = (
-            self.operation == SEND and flag in (MISSING, None, False) and not self.live_task
-        )
+        self.blocks = is_send and self.operation == SEND and flag in (MISSING, None, False)
 
     def text(self, *path: str | int) -> str | None:
         """Return the parameter at a path, if it is text and not empty."""
-        value = lookup(self.params, path)
-        return value if isinstance(value, str) and value else None
+        return text_at(self.params, *path) or None
 
     def number(self, *path: str | int) -> int | None:
         """Return the integer parameter at a path. ProtoJSON also takes one as text."""
@@ -138,9 +134,9 @@ class Action:
     @property
     def task_path(self) -> KeyPath:
         """Where the params name a task. From 1.1, a send may hold artifacts and no message."""
-        if self.operation in SENDS and not self.has("message", "taskId"):
-            in_update = (*ARTIFACT_UPDATES, 0, "taskId")
-            return in_update if self.has(*in_update) else _TASK_PATHS[self.operation]
+        in_update = (*ARTIFACT_UPDATES, 0, "taskId")
+        if self.operation in SENDS and not self.has("message", "taskId") and self.has(*in_update):
+            return in_update
         return _TASK_PATHS.get(self.operation, ())
 
     @property
@@ -171,8 +167,7 @@ class Action:
 
     @property
     def artifact_updates(self) -> list[Json]:
-        updates = lookup(self.params, ARTIFACT_UPDATES)
-        return updates if isinstance(updates, list) else []
+        return list_at(self.params, *ARTIFACT_UPDATES)
 
     @property
     def message_id(self) -> str | None:

@@ -9,9 +9,10 @@ from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 from acts_tool.core.assertions.tree import Assertion
-from acts_tool.core.values import Json, lookup
+from acts_tool.core.values import Json, text_at
 from acts_tool.protocol.actions import Action
 from acts_tool.protocol.behavior import Behavior
+from acts_tool.protocol.statements import Refusal
 from acts_tool.protocol.states import ANY_STATE, IN_PROGRESS, TERMINAL, WORKING, States
 
 Absence: TypeAlias = Literal["certain", "probable", "foreign"]
@@ -72,8 +73,7 @@ class Config(NamedTuple):
 
     def text(self, *path: str) -> str | None:
         """Return the field at a path, if it is text and not empty."""
-        value = lookup(self.fields, path)
-        return value if isinstance(value, str) and value else None
+        return text_at(self.fields, *path) or None
 
 
 class Moment(NamedTuple):
@@ -95,12 +95,6 @@ class Reading(NamedTuple):
     """The states that the task may have had then."""
     is_current: bool
     """False if the value may be an older one, such as that of a timeline entry."""
-
-
-class RefusedRequest(NamedTuple):
-    request: Action
-    why: str
-    requirement: str | None
 
 
 class Task(NamedTuple):
@@ -126,7 +120,8 @@ class Task(NamedTuple):
     """False if the message that would make it may get a Message or an error, or be under way."""
     sends: tuple[Action, ...] = ()
     """The client's sends that the task accepted."""
-    refusals: tuple[RefusedRequest, ...] = ()
+    refusals: tuple[tuple[Action, Refusal | None], ...] = ()
+    """The requests that it refused, each with the ground if that is known."""
     readings: Mapping[str, Reading] = {}
     """By the symbol that stands for each value."""
     timestamps: frozenset[str] = frozenset()

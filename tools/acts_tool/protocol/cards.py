@@ -3,7 +3,7 @@
 import re
 
 from acts_tool.core.errors import ToolError
-from acts_tool.core.values import Json, child, lookup
+from acts_tool.core.values import Json, list_at, lookup
 from acts_tool.core.wording import letters, listed, near_miss
 from acts_tool.protocol.operations import FIRST_VERSION, TRANSPORTS
 from acts_tool.protocol.prose import BINDINGS
@@ -13,8 +13,7 @@ _SPELLINGS = {letters(name): known for key, known in BINDINGS.items() for name i
 
 def entries_at(card: Json, *path: str) -> list[dict[str, Json]]:
     """Return the objects in the list at a path, or none if there is no list."""
-    found = lookup(card, path)
-    return [entry for entry in found if isinstance(entry, dict)] if isinstance(found, list) else []
+    return [entry for entry in list_at(card, *path) if isinstance(entry, dict)]
 
 
 def declares(card: Json, capability: str) -> bool:
@@ -86,10 +85,8 @@ def served_versions(card: Json) -> list[str]:
 
 def required_extensions(card: Json) -> list[str]:
     """Return the URIs of the extensions that the card requires."""
-    entries = declared_extensions(card)
-    return [
-        e["uri"] for e in entries if e.get("required") is True and isinstance(e.get("uri"), str)
-    ]
+    uris = (each.get("uri") for each in declared_extensions(card) if each.get("required") is True)
+    return [uri for uri in uris if isinstance(uri, str)]
 
 
 def standard_binding(name: Json) -> str | None:
@@ -105,7 +102,5 @@ def likely_binding(name: str) -> str | None:
 
 def demands_credentials(card: Json, key: str = "securityRequirements") -> bool:
     """Tell whether a card or a skill demands credentials. An empty alternative lets anybody in."""
-    requirements = child(card, key)
-    if not (isinstance(requirements, list) and requirements):
-        return False
-    return all(isinstance(one, dict) and one.get("schemes", one) for one in requirements)
+    ways = list_at(card, key)
+    return bool(ways) and all(isinstance(way, dict) and way.get("schemes", way) for way in ways)

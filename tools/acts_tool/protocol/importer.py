@@ -13,7 +13,7 @@ from proto_schema_parser.parser import Parser
 
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.git import Revision
-from acts_tool.core.values import Json
+from acts_tool.core.values import Json, grouped
 from acts_tool.protocol.model import FORMAT
 from acts_tool.protocol.sections import Section, Sentence
 
@@ -26,6 +26,7 @@ _LEVELS = {
     "should": re.compile(r"\b(SHOULD|RECOMMENDED)\b"),
     "may": re.compile(r"\b(MAY|OPTIONAL)\b"),
 }
+_MARKUP = re.compile(r"\*\*+|</?(?:a|span)\b[^>]*>|\{\{.*?\}\}|:?-{3,}|(?<=Section )[\d.]*\d")
 _ITEM = re.compile(r"^[ \t]*(?:[-*]|\d+\.) +|^(?=\|)", re.MULTILINE)
 _END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.) +(?=[A-Z`])")
 
@@ -166,20 +167,16 @@ def _comments(elements: list[Any], owner: str) -> Iterator[tuple[str, str]]:
         yield f"{owner}.{_camel(name)}" if is_field else name, "\n".join(lines)
         lines = []
         if isinstance(element, ast.Message | ast.Enum | ast.Service | ast.OneOf):
-            yield from _comments(
-                element.elements, owner if isinstance(element, ast.OneOf) else name
-            )
+            inner_owner = owner if isinstance(element, ast.OneOf) else name
+            yield from _comments(element.elements, inner_owner)
 
 
 def _hashes(texts: list[tuple[str, str]]) -> dict[str, str]:
     """Return each place's sentences as `HASH` or `HASH:LEVEL`, with spaces between them."""
-    found: dict[str, list[Sentence]] = {}
-    for place, text in texts:
-        for sentence, _ in sentences(place, text):
-            found.setdefault(place, []).append(sentence)
+    found = (sentence for place, text in texts for sentence in _sentences(place, text))
     return {
-        place: " ".join(f"{s.hash}:{s.level}" if s.level else s.hash for s in each)
-        for place, each in found.items()
+        place: " ".join(f"{one.hash}:{one.level}" if one.level else one.hash for one in some)
+        for place, some in grouped(found, lambda sentence: sentence.place).items()
     }
 
 
@@ -205,8 +202,8 @@ def _sections(specification: str) -> Iterator[tuple[Section, str]]:
         yield section, text
 
 
-def sentences(place: str, text: str) -> Iterator[tuple[Sentence, str]]:
-    """Yield each sentence, list item and table row of some Markdown, with its plain words.
+def _sentences(place: str, text: str) -> Iterator[Sentence]:
+    """Yield each sentence, list item and table row of some Markdown.
 
     One that introduces a list or a table with a colon is hashed along with it.
     """
@@ -219,13 +216,10 @@ def sentences(place: str, text: str) -> Iterator[tuple[Sentence, str]]:
             prose = re.sub(r"`[^`]*`", "", words)
             level = next((name for name, word in _LEVELS.items() if word.search(prose)), None)
             digest = sha256(hashed.replace("`", "").encode()).hexdigest()[:8]
-            yield Sentence(place, digest, level), words
+            yield Sentence(place, digest, level)
 
 
 def _plain(markdown: str) -> str:
     """Return Markdown without link targets, emphasis and spacing, which carry no meaning."""
     linked = re.sub(r"\[([^\]]*)\]\([^)]*\)", r"\1", markdown)
-    bare = re.sub(
-        r"\*\*+|</?(?:a|span)\b[^>]*>|\{\{.*?\}\}|:?-{3,}|(?<=Section )[\d.]*\d", "", linked
-    )
-    return " ".join(bare.split())
+    return " ".join(_MARKUP.sub("", linked).split())

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
-from acts_tool.core.assertions.evaluate import evaluate
+from acts_tool.core.assertions.evaluate import Failure, evaluate
 from acts_tool.core.assertions.events import payload
 from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.type_rules import UNKNOWN_FIELD
-from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, dotted, show
+from acts_tool.core.values import MISSING, Json, child, descendants, dotted, show, text_at
 from acts_tool.core.wording import code
 from acts_tool.protocol.actions import CONFIGS, LIST, Action, Answer
 from acts_tool.protocol.agent_state import Absence, KnownState, Setting
@@ -52,34 +52,42 @@ class Judge:
 
     def observe(self, action: Action, answer: Answer) -> list[Violation]:
         """Return each way in which a reply breaks A2A. Each action needs an index of its own."""
-        found, self.state = check_exchange(self.version, self.setting, self.state, action, answer)
+        mistyped = self._graded(map(_as_violation, self.version.mistyped(action, answer)))
+        action, answer = self.version.translated(action, answer)
+        if (action.version or "").startswith("0."):  # it is in another version than the judge's
+            found, self.state = [], after_anything(self.state)
+        else:
+            ctx = RuleContext(self.setting, self.state, action, _ids(action, answer))
+            broken = self._graded(_broken_rules(self.version, ctx, answer))
+            found, self.state = _each_fault_once(mistyped, broken), _state_after(ctx, answer)
         places = descendants([answer.body, answer.events])
         self._given.update(v for at, v in places if isinstance(v, str) and at[-1] in _ID_KEYS)
         return found
 
+    def _graded(self, found: Iterable[Violation]) -> list[Violation]:
+        return [each for each in map(self.version.graded, found) if each]
 
-def check_exchange(
-    version: Version, setting: Setting, state: KnownState, action: Action, answer: Answer
-) -> tuple[list[Violation], KnownState]:
-    """Return the violations in one reply, each fault once, and the agent's state after it."""
-    mistyped = _graded(version, map(_as_violation, version.mistyped(action, answer)))
-    action, answer = version.translated(action, answer)
-    if (action.version or "").startswith("0."):  # it is in another version than the judge's
-        return [], after_anything(state)
-    subjects = [] if answer.is_refusal or action.operation == LIST else _subjects(answer)
-    s = RuleContext(setting, state, action, _ids(action, subjects))
-    found = _each_fault_once(mistyped, _graded(version, _broken_rules(version, s, answer)))
+
+def _subjects(action: Action, answer: Answer) -> list[Json]:
+    """Return the task, message, update or config in the reply, or in each of its events."""
+    if answer.is_refusal or action.operation == LIST:
+        return []
+    return list(map(payload, [answer.body] if answer.events is MISSING else answer.events))
+
+
+def _ids(action: Action, answer: Answer) -> Ids:
+    first = child(_subjects(action, answer), 0)
+    name, task, context = (text_at(first, key) or None for key in ("id", "taskId", "contextId"))
+    return Ids(config=name) if action.operation in CONFIGS else Ids(name or task, context)
+
+
+def _state_after(ctx: RuleContext, answer: Answer) -> KnownState:
     if answer.is_refusal:
-        return found, state
-    if action.operation is None:
-        return found, after_anything(state)
-    last = next(filter(None, map(state_of, reversed(subjects))), None)
-    seen = frozenset([last]) if last and last in ANY_STATE else None
-    return found, after_success(s, Shown(seen, is_task=last is not None))
-
-
-def _graded(version: Version, found: Iterable[Violation]) -> list[Violation]:
-    return [each for each in map(version.graded, found) if each]
+        return ctx.state
+    if ctx.action.operation is None:
+        return after_anything(ctx.state)
+    last = next(filter(None, map(state_of, reversed(_subjects(ctx.action, answer)))), None)
+    return after_success(ctx, Shown(ANY_STATE & {last} or None, is_task=last is not None))
 
 
 def _as_violation(found: Diagnostic) -> Violation:
@@ -91,8 +99,8 @@ def _as_violation(found: Diagnostic) -> Violation:
     return Violation(found.requirement, message, found.severity != "error", found.path, cause)
 
 
-def _broken_rules(version: Version, s: RuleContext, answer: Answer) -> list[Violation]:
-    action, said = s.action, version.statements(s)
+def _broken_rules(version: Version, ctx: RuleContext, answer: Answer) -> list[Violation]:
+    action, said = ctx.action, version.statements(ctx)
     refusals = [each for each in said if isinstance(each, Refusal)]
     if answer.is_refusal:
         found, occasion = list(_wrong_refusal(action, answer, refusals)), "error"
@@ -121,21 +129,6 @@ def _each_fault_once(mistyped: list[Violation], broken: list[Violation]) -> list
     return list(found.values())
 
 
-def _subjects(answer: Answer) -> list[Json]:
-    """Return the task, message, update or config in the reply, or in each of its events."""
-    return list(map(payload, [answer.body] if answer.events is MISSING else answer.events))
-
-
-def _ids(action: Action, subjects: list[Json]) -> Ids:
-    def first(*keys: str) -> str | None:
-        found = (child(subject, key) for subject in subjects[:1] for key in keys)
-        return next((value for value in found if isinstance(value, str) and value), None)
-
-    if action.operation in CONFIGS:
-        return Ids(config=first("id"))
-    return Ids(first("id", "taskId"), first("contextId"))
-
-
 def _broken(prediction: Prediction, answer: Answer) -> Iterator[Violation]:
     if prediction.strength not in ("must", "implied", "should"):
         return
@@ -143,23 +136,19 @@ def _broken(prediction: Prediction, answer: Answer) -> Iterator[Violation]:
     value = answer.envelopes if is_envelope else getattr(answer, prediction.aspect, MISSING)
     tree = Assertion("items", None, (prediction.tree,)) if is_envelope else prediction.tree
     if value is not MISSING and value != [] and (failure := evaluate(tree, value)):
-        path, actual = _deepest(failure.assertion, failure.actual, failure.path[is_envelope:])
-        found = (
-            f", but {code(dotted(path))} is {show(actual)}" if path else ", but this reply does not"
-        )
+        _, path, actual = _deepest(failure)
+        path = path[1:] if is_envelope else path
         is_warning = prediction.strength != "must"
-        yield Violation(prediction.requirement, prediction.why + found, is_warning, path)
+        found = f"{code(dotted(path))} is {show(actual)}" if path else "this reply does not"
+        yield Violation(prediction.requirement, f"{prediction.why}, but {found}", is_warning, path)
 
 
-def _deepest(tree: Assertion, value: Json, path: KeyPath) -> tuple[KeyPath, Json]:
+def _deepest(failure: Failure) -> Failure:
     """Find the value at fault below the choices that stand for optional fields."""
-    while (
-        tree.op == "any"
-        and tree.parts[-1].parts
-        and (inner := evaluate(tree.parts[-1], value, path))
-    ):
-        tree, value, path = inner.assertion, inner.actual, inner.path
-    return path, value
+    tree = failure.assertion
+    is_optional = tree.op == "any" and tree.parts[-1].parts
+    inner = evaluate(tree.parts[-1], failure.actual, failure.path) if is_optional else None
+    return _deepest(inner) if inner else failure
 
 
 def _not_refused(refusals: list[Refusal]) -> Iterator[Violation]:
@@ -174,37 +163,29 @@ def _wrong_refusal(action: Action, answer: Answer, refusals: list[Refusal]) -> I
         has_ground = any(not each.errors or name in each.errors for each in refusals)
         if name not in (MISSING, *DISCRETIONARY) and not (has_ground or action.raw):
             yield Violation("error.fits-cause", f"nothing in the request calls for {name}")
-        return
+    elif not _is_lawful(name, action, answer, refusals):
+        nameless = f"an error with no ErrorInfo or A2A code (status {answer.status})"
+        first, found = causes[0], nameless if name is MISSING else name
+        message = f"{first.why}, so {first.errors[0]} is due, but the agent answered {found}"
+        is_warning = first.certainty != "due" and not first.tolerated
+        yield Violation(first.requirement, message, is_warning, ground=first, is_other_error=True)
+
+
+def _is_lawful(name: Json, action: Action, answer: Answer, refusals: list[Refusal]) -> bool:
+    """Tell whether an agent may answer with an error of this name, where some error is due."""
+    causes = [each for each in refusals if each.is_expected]
+    due = {error for each in causes for error in each.errors}
+    lawful = due.union(*(each.tolerated for each in causes))
+    others = (each for each in refusals if each.requirement and each.certainty != "unlikely")
+    if name in lawful.union(*(each.errors for each in others)) or not all(c.errors for c in causes):
+        return True
     # Only JSON-RPC has names for the errors of a request that is malformed.
     is_nameless = name is MISSING and action.bindings != ("jsonrpc",)
-    is_invalid = name in VALIDATION_ERRORS or (is_nameless and answer.status == 400)
-    names_validation = any(error in VALIDATION_ERRORS for each in causes for error in each.errors)
-    if is_invalid and not (action.has_valid_params or names_validation):
-        return  # the params are at fault too, and an agent may notice that first
-    for cause in causes:
-        lawful = (*cause.errors, *cause.tolerated)
-        may_be_nameless = "InvalidParamsError" in lawful or "MethodNotFoundError" in lawful
-        if (
-            not cause.errors
-            or name in lawful
-            or (is_nameless and answer.status == 400 and may_be_nameless)
-        ):
-            return
-        if is_nameless and not action.version:
-            return  # an agent of 0.3 has no such route
-    others = (each for each in refusals if each.requirement and each.certainty != "unlikely")
-    if not any(name in each.errors for each in others):
-        first, found = (
-            causes[0],
-            name
-            if name is not MISSING
-            else f"an error with no ErrorInfo or A2A code (status {answer.status})",
-        )
-        message = f"{first.why}, so {first.errors[0]} is due, but the agent answered {found}"
-        yield Violation(
-            first.requirement,
-            message,
-            first.certainty != "due" and not first.tolerated,
-            ground=first,
-            is_other_error=True,
-        )
+    is_bad_request = is_nameless and answer.status == 400
+    if is_bad_request and lawful & {"InvalidParamsError", "MethodNotFoundError"}:
+        return True
+    if is_nameless and not action.version:
+        return True  # an agent of 0.3 has no such route
+    # If the params are at fault too, an agent may notice that first.
+    is_invalid = is_bad_request or name in VALIDATION_ERRORS
+    return is_invalid and not action.has_valid_params and due.isdisjoint(VALIDATION_ERRORS)

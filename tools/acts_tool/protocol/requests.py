@@ -28,7 +28,7 @@ class Invocation(NamedTuple):
 
 
 class RawRequest(NamedTuple):
-    """An HTTP request that is sent exactly as it is written."""
+    """An HTTP request, exactly as it is sent."""
 
     method: str
     path: str
@@ -48,28 +48,19 @@ class RawRequest(NamedTuple):
         return next((key for key in self.headers if key.lower() == name), None)
 
 
-class HttpRequest(NamedTuple):
-    """The HTTP request that carries an operation."""
-
-    method: str
-    path: str
-    """With its query. Relative to the interface's URL; for the public card, to the agent's."""
-    headers: dict[str, str]
-    body: Json
-    """None if there is no body."""
-
-
 def http_request(
     invocation: Invocation, binding: str, verbatim: re.Pattern[str] | None = None
-) -> HttpRequest:
+) -> RawRequest:
     """Return the HTTP request for an operation on a binding.
 
-    In its URL, all that the one group of `verbatim` matches is left without escapes.
+    Its path is relative to the interface's URL; for the public card, to the agent's. In it, all
+    that the one group of `verbatim` matches is left without escapes.
     """
     operation, params, version = invocation
     facts, media_type = OPERATIONS[operation], "application/a2a+json"
+    body: Json = MISSING
     if facts.rpc is None:
-        method, path, body = "GET", CARD_PATH, None
+        method, path = "GET", CARD_PATH
     elif binding == "jsonrpc":
         method, path, media_type = "POST", "/", "application/json"
         body = {"jsonrpc": "2.0", "id": 1, "method": facts.rpc, "params": params}
@@ -78,9 +69,9 @@ def http_request(
         method, path, body = _on_route(route, params, partial(_escaped, verbatim=verbatim))
     accepted = ", ".join(dict.fromkeys((media_type, "application/json")))
     headers = {"A2A-Version": version, "Accept": "text/event-stream" if facts.streams else accepted}
-    if body is not None:
+    if body is not MISSING:
         headers["Content-Type"] = media_type
-    return HttpRequest(method, path, headers, body)
+    return RawRequest(method, path, headers, body)
 
 
 def _on_route(route: Route, params: Json, escape: Callable[[Json], str]) -> tuple[str, str, Json]:
@@ -97,7 +88,7 @@ def _on_route(route: Route, params: Json, escape: Callable[[Json], str]) -> tupl
         for item in (value if isinstance(value, list) else [value])
         if item is not None  # null means unset
     )
-    return route.method, f"{path}?{query}" if query else path, None
+    return route.method, f"{path}?{query}" if query else path, MISSING
 
 
 def _escaped(value: Json, verbatim: re.Pattern[str] | None) -> str:

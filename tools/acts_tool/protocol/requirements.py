@@ -1,6 +1,6 @@
 """What A2A requires, from grammar/protocol/requirements.toml, which is read on first use."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -75,9 +75,8 @@ class Requirement(NamedTuple):
     @property
     def citation(self) -> str:
         """Where it stands, as in `A2A 3.1.6` or `A2A 1.1 draft, 3.2.7`."""
-        return (
-            f"A2A {self.version} draft, {self.section}" if self.is_draft else f"A2A {self.section}"
-        )
+        draft = f" {self.version} draft," if self.is_draft else ""
+        return f"A2A{draft} {self.section}"
 
     def __str__(self) -> str:
         return f"{self.id} ({self.citation})"
@@ -90,54 +89,47 @@ def requirements(version: str = FIRST_VERSION) -> Mapping[str, Requirement]:
 
 
 @cache
-def _table(version: str) -> Json:
-    suffix = "" if version == FIRST_VERSION else f"-{version}"
-    return read_table(f"protocol/requirements{suffix}")
-
-
-def _rows(version: str) -> dict[str, Json]:
-    """Read a version's table. One that `extends` another has its rows too, less the `dropped`."""
-    table = _table(version)
-    inherited = _rows(table["extends"]) if "extends" in table else {}
-    dropped = set(table.get("dropped", ()))
-    kept = {k: row for k, row in inherited.items() if dropped.isdisjoint((k, row.get("same_as")))}
-    for name, row in kept.items():
-        old = next((old for old in table["renumbered"] if is_within(row["section"], old)), None)
-        if old:
-            kept[name] = row | {"section": row["section"].replace(old, table["renumbered"][old], 1)}
-    return kept | {k: row | {"version": version} for k, row in table["requirements"].items()}
-
-
-@cache
 def _requirements(version: str) -> Mapping[str, Requirement]:
-    rows = _rows(version)
-    found = {}
+    table = read_table(
+        "protocol/requirements" + ("" if version == FIRST_VERSION else f"-{version}")
+    )
+    rows, found = table["requirements"], _inherited(table) if "extends" in table else {}
     for name, row in rows.items():
-        original = rows[row.get("same_as", name)]
+        first = row.get("same_as", name)
+        original = rows.get(first) or found[first]._asdict()
         shared = {key: original[key] for key in ("level", "binds", "summary")}
-        found[name] = Requirement(name, **shared | row)
+        found[name] = Requirement(name, version=version, **shared | row)
     return found
+
+
+def _inherited(table: Json) -> dict[str, Requirement]:
+    """Return the requirements that a version's table keeps from the one that it `extends`."""
+    earlier = _requirements(table["extends"])
+    kept = {
+        name: each for name, each in earlier.items() if each.original.id not in table["dropped"]
+    }
+    for old, new in table["renumbered"].items():
+        for each in in_section(old, table["extends"]):
+            if each.id in kept:
+                kept[each.id] = each._replace(section=each.section.replace(old, new, 1))
+    return kept
 
 
 @cache
 def every_requirement() -> Mapping[str, Requirement]:
     """Return the requirements of the release by id, and then those that only the draft has."""
-    released = requirements()
-    return {
-        **released,
-        **{k: r for k, r in requirements(DRAFT_VERSION).items() if k not in released},
-    }
+    later = {k: r for k, r in requirements(DRAFT_VERSION).items() if k not in requirements()}
+    return {**requirements(), **later}
 
 
 def draft_mark(name: str | None) -> str:
     """Return the words to put after a requirement's id if only the draft has it."""
-    is_draft = name and name in _table(DRAFT_VERSION)["requirements"]
-    return (
-        f", in the draft of A2A {DRAFT_VERSION}" if is_draft and name not in requirements() else ""
-    )
+    is_draft = name and name not in requirements() and name in requirements(DRAFT_VERSION)
+    return f", in the draft of A2A {DRAFT_VERSION}" if is_draft else ""
 
 
-def in_section(number: str, version: str = FIRST_VERSION) -> list[Requirement]:
+@cache
+def in_section(number: str, version: str = FIRST_VERSION) -> Sequence[Requirement]:
     """Return the requirements of a section and its subsections."""
     return [each for each in requirements(version).values() if is_within(each.section, number)]
 

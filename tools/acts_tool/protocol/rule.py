@@ -119,9 +119,8 @@ class RuleContext:
     @property
     def may_be_older_delivery(self) -> bool:
         """Whether the reply is a webhook's, and not known to be in the draft's version."""
-        return self.action.operation == op.DELIVERIES and self.task.webhook_versions != {
-            DRAFT_VERSION
-        }
+        is_delivery = self.action.operation == op.DELIVERIES
+        return is_delivery and self.task.webhook_versions != {DRAFT_VERSION}
 
     @property
     def origin(self) -> Action | None:

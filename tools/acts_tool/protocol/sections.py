@@ -64,9 +64,9 @@ class Sections:
         self._named.pop("", None)
         self.find = lru_cache(maxsize=512)(self._find)
 
-    def _find(self, spec_ref: str) -> Section | None:
+    def _find(self, citation: str) -> Section | None:
         """Return the section that a citation names, after any `specification.md#` or `A2A §`."""
-        name = re.sub(r"(?i)^(a2a\b)?\s*(section|§)?\s*(?=\d)", "", spec_ref.rpartition("#")[2])
+        name = re.sub(r"(?i)^(a2a\b)?\s*(section|§)?\s*(?=\d)", "", citation.rpartition("#")[2])
         number = re.match(r"(\d+(\.\d+)*)\.?[\s,:;(]", name)
         return self._named.get(_key(name)) or self._named.get(number[1] if number else "")
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from acts_tool.core.values import lookup
+from acts_tool.core.values import lookup, text_at
 from acts_tool.protocol import actions as op
 from acts_tool.protocol import agent_state
 from acts_tool.protocol.agent_state import Config, KnownState, ReachableStates, Task
@@ -30,9 +30,7 @@ class Shown(NamedTuple):
 
 def after_delay(state: KnownState, ms: int) -> KnownState:
     """Return the state after a wait of known length."""
-    return (
-        state._replace(now=agent_state.Moment(state.now.epoch, state.now.ms + ms)) if ms else state
-    )
+    return state._replace(now=state.now._replace(ms=state.now.ms + ms)) if ms else state
 
 
 def after_long_wait(state: KnownState) -> KnownState:
@@ -75,9 +73,8 @@ def after_success(ctx: RuleContext, shown: Shown) -> KnownState:
         is_first_event = action.operation in op.STREAMS
         states = ctx.reachable.states if is_first_event else shown.states or ctx.possible_states
         if is_first_event or not action.is_background:
-            reading = agent_state.Reading(
-                name, action, task.changed_by, states, is_own and not action.resumes
-            )
+            is_current = is_own and not action.resumes
+            reading = agent_state.Reading(name, action, task.changed_by, states, is_current)
             task = task._replace(readings={**task.readings, symbol: reading})
     return _with_task(state, task)
 
@@ -87,12 +84,8 @@ def after_refusal(ctx: RuleContext, cause: Refusal | None) -> KnownState:
     task = ctx.state.task(ctx.action.live_task) or ctx.known
     if task is None or not (ctx.action.live_task or ctx.action.operation in op.SENDS):
         return ctx.state
-    refused = agent_state.RefusedRequest(
-        ctx.action, cause.why if cause else "", cause and cause.requirement
-    )
-    return _with_task(
-        ctx.state, task._replace(refusals=(*task.refusals, refused)[-agent_state.MOST_FOLLOWED :])
-    )
+    refusals = (*task.refusals, (ctx.action, cause))[-agent_state.MOST_FOLLOWED :]
+    return _with_task(ctx.state, task._replace(refusals=refusals))
 
 
 def after_closing(state: KnownState, task: Task) -> KnownState:
@@ -208,9 +201,7 @@ def _configured(ctx: RuleContext, task: Task) -> Task:
     action = ctx.action
     if action.operation in op.SENDS and action.has(*op.INLINE_CONFIG):
         fields = lookup(action.params, op.INLINE_CONFIG)
-        return _with_config(
-            task, Config(action.text(*op.INLINE_CONFIG, "id"), fields, action, "sent")
-        )
+        return _with_config(task, Config(text_at(fields, "id") or None, fields, action, "sent"))
     if action.operation == op.CREATE_CONFIG:
         name, is_named = ctx.ids.config or action.text("id"), ctx.ids.config is not None
         config = Config(name, action.params, action, "coming", is_named)

@@ -14,22 +14,18 @@ _SET = all_of(EXISTS, negate(Assertion("equals", None)))
 
 
 def equals(value: Json) -> Assertion:
-    """Assert that a value is this one."""
     return Assertion("equals", value)
 
 
 def one_of(values: Iterable[Json]) -> Assertion:
-    """Assert that a value is one of these."""
     return any_of(*map(equals, values))
 
 
-@lru_cache(maxsize=1024)
 def at_most(count: int) -> Assertion:
     """Assert that a list has no more elements than this."""
     return Assertion("count_lte", count)
 
 
-@lru_cache(maxsize=1024)
 def at_least(count: int) -> Assertion:
     """Assert that a list has no fewer elements than this."""
     return Assertion("count_gte", count)

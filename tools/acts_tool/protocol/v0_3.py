@@ -94,9 +94,8 @@ class _Version0_3(Version):
             found = found._replace(message=message)
         is_warning = found.is_warning or broken.level != "must"
         message = re.sub(r"(?<=earlier )\w+", lambda m: _METHODS.get(m[0], m[0]), found.message)
-        return Violation(
-            broken.id, message, is_warning, found.path, found.cause or found.requirement
-        )
+        cause = found.cause or found.requirement
+        return Violation(broken.id, message, is_warning, found.path, cause)
 
 
 V0_3 = _Version0_3(FIRST_VERSION)  # it borrows the rules of 1.0
@@ -186,7 +185,7 @@ def rest_request(operation: str, params: Json) -> tuple[str, str, Json]:
     if "historyLength" in params:
         path += f"?historyLength={params['historyLength']}"
     body = {key: value for key, value in params.items() if key != "id"}
-    return method, path, body if method == "POST" else None
+    return method, path, body if method == "POST" else MISSING
 
 
 def as_current(operation: str, reply: Json) -> Json:

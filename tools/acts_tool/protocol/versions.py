@@ -1,18 +1,18 @@
-"""One object for each version of A2A, with its model, errors, requirements and rules."""
+"""One object for each version of A2A, with its model, requirements and rules."""
 
-from collections.abc import Iterator, Mapping, Set
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Set
+from functools import cache, cached_property
+from operator import attrgetter
 
 from acts_tool.core.diagnostics import Diagnostic
-from acts_tool.core.values import MISSING
+from acts_tool.core.values import MISSING, grouped
 from acts_tool.protocol.actions import Action, Answer, rpc_of
 from acts_tool.protocol.mismatches import check_shape
 from acts_tool.protocol.model import Model, built_in_model
 from acts_tool.protocol.operations import version_number
 from acts_tool.protocol.parameters import PARAMETERS
-from acts_tool.protocol.prose import ERRORS, A2AError
 from acts_tool.protocol.requirements import Requirement, requirements
-from acts_tool.protocol.rule import ReplyRule, RuleContext, SemanticRule
+from acts_tool.protocol.rule import RuleContext, SemanticRule
 from acts_tool.protocol.rules import REPLY_RULES, RULES, USUAL_RULES
 from acts_tool.protocol.statements import Statement, Violation
 
@@ -28,11 +28,9 @@ class Version:
         self.number = number
         self.rules = [rule for rule in RULES.values() if number in rule.versions]
         """The rules that predict a reply."""
-        self.reply_rules: list[ReplyRule] = [
-            rule for rule in REPLY_RULES.values() if number in rule.versions
-        ]
+        self.reply_rules = [rule for rule in REPLY_RULES.values() if number in rule.versions]
         """The rules that only a real reply can be held to."""
-        self._by_operation: dict[str | None, list[SemanticRule]] = {}
+        self.rules_for = cache(self._rules_for)
 
     @property
     def model(self) -> Model:
@@ -42,53 +40,38 @@ class Version:
     def requirements(self) -> Mapping[str, Requirement]:
         return requirements(self.number)
 
-    @cached_property
-    def errors(self) -> Mapping[str, A2AError]:
-        own = version_number(self.number)
-        return {name: each for name, each in ERRORS.items() if version_number(each.since) <= own}
+    def _rules_for(self, operation: str | None) -> list[SemanticRule]:
+        return [rule for rule in self.rules if not rule.operations or operation in rule.operations]
 
-    def rules_for(self, operation: str | None) -> list[SemanticRule]:
-        """Return the rules that speak of an operation."""
-        if operation not in self._by_operation:
-            self._by_operation[operation] = [
-                rule for rule in self.rules if not rule.operations or operation in rule.operations
-            ]
-        return self._by_operation[operation]
-
-    def statements(self, s: RuleContext, about: Set[str] | None = None) -> list[Statement]:
+    def statements(self, ctx: RuleContext, about: Set[str] | None = None) -> list[Statement]:
         """Return what the rules say of a request: all, or what bears on some fields and aspects."""
         return [
             statement
-            for rule in self.rules_for(s.action.operation)
+            for rule in self.rules_for(ctx.action.operation)
             if about is None or not rule.about or not rule.about.isdisjoint(about)
-            for statement in rule.derive(s)
+            for statement in rule.derive(ctx)
         ]
 
-    def usual_statements(self, s: RuleContext) -> list[Statement]:
+    def usual_statements(self, ctx: RuleContext) -> list[Statement]:
         """Return what an ordinary agent does beyond what any requirement demands."""
-        rules = (rule for rule in USUAL_RULES if not rule.requirements and rule.speaks_of(s.action))
-        return [statement for rule in rules for statement in rule.derive(s)]
+        return _derived((rule for rule in USUAL_RULES if not rule.requirements), ctx)
 
-    def statements_on(self, s: RuleContext, requirement: str) -> list[Statement]:
+    def statements_on(self, ctx: RuleContext, requirement: str) -> list[Statement]:
         """Return all that is said of a request under one requirement, the usual too."""
-        rules = (rule for rule in self.modelled.get(requirement, ()) if rule.speaks_of(s.action))
-        return [each for r in rules for each in r.derive(s) if each.requirement == requirement]
+        said = _derived(self.modelled.get(requirement, ()), ctx)
+        return [each for each in said if each.requirement == requirement]
 
-    def statements_by_requirement(self, s: RuleContext) -> dict[str, list[Statement]]:
+    def statements_by_requirement(self, ctx: RuleContext) -> dict[str, list[Statement]]:
         """Return `statements_on` for all requirements at once, which runs each rule only once."""
-        found: dict[str, list[Statement]] = {}
-        for rule in (*self.rules_for(s.action.operation), *USUAL_RULES):
-            for each in rule.derive(s) if rule.requirements and rule.speaks_of(s.action) else ():
-                if each.requirement in rule.requirements:
-                    found.setdefault(each.requirement, []).append(each)
-        return found
+        rules = (*self.rules_for(ctx.action.operation), *USUAL_RULES)
+        said = _derived((rule for rule in rules if rule.requirements), ctx)
+        return grouped((each for each in said if each.requirement), attrgetter("requirement"))
 
     @cached_property
     def modelled(self) -> Mapping[str, list[SemanticRule]]:
         """The requirements that the model can break, each with the rules that state it."""
-        found: dict[str, list[SemanticRule]] = {
-            p.requirement: [] for p in PARAMETERS if p.requirement
-        }
+        names = filter(None, (parameter.requirement for parameter in PARAMETERS))
+        found: dict[str, list[SemanticRule]] = {name: [] for name in names}
         for rule in (*self.rules, *USUAL_RULES):
             for name in rule.requirements:
                 found.setdefault(name, []).append(rule)
@@ -113,6 +96,10 @@ class Version:
         is_warning = found.is_warning or broken.level != "must"
         cause = found.cause or broken.id
         return found._replace(requirement=broken.id, is_warning=is_warning, cause=cause)
+
+
+def _derived(rules: Iterable[SemanticRule], ctx: RuleContext) -> list[Statement]:
+    return [each for rule in rules if rule.speaks_of(ctx.action) for each in rule.derive(ctx)]
 
 
 V1_0, V1_1 = Version("1.0"), Version("1.1")

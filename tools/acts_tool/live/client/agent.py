@@ -8,7 +8,7 @@ from uuid import uuid4
 
 import httpx
 
-from acts_tool.core.values import Json
+from acts_tool.core.values import MISSING, Json
 from acts_tool.core.wording import code
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.call import PendingCall, RateLimit
@@ -78,7 +78,7 @@ class AgentClient:
             method, url, content = OPERATIONS[name].rpc or "", base, None
             sent = {"A2A-Version": version}
         else:
-            method, path, sent, body = http_request(Invocation(name, params, version), binding)
+            method, path, sent, body, _ = http_request(Invocation(name, params, version), binding)
             url, content = below(base, path), _encoded(body)
         if OPERATIONS[name].rpc is None and self.card_exchange:
             url = self.card_exchange.request.url
@@ -89,10 +89,10 @@ class AgentClient:
         old = v0_3.old_params(params, binding)
         if binding == "jsonrpc":
             method, path = "POST", "/"
-            body = {"jsonrpc": "2.0", "id": 1, "method": v0_3.method_of(name), "params": old}
+            body: Json = {"jsonrpc": "2.0", "id": 1, "method": v0_3.method_of(name), "params": old}
         else:
             method, path, body = v0_3.rest_request(name, old)
-        sent = {} if body is None else {"Content-Type": "application/json"}
+        sent = {} if body is MISSING else {"Content-Type": "application/json"}
         sent |= {"A2A-Version": v0_3.VERSION, **given}
         sent |= {f"X-{key}": value for key, value in given.items()}  # 0.3's name for each
         sent["Accept"] = "text/event-stream" if OPERATIONS[name].streams else "application/json"
@@ -197,4 +197,4 @@ def user_message(**fields: Json) -> dict[str, Json]:
 
 
 def _encoded(body: Json) -> bytes | None:
-    return None if body is None else json.dumps(body).encode()
+    return None if body is MISSING else json.dumps(body).encode()

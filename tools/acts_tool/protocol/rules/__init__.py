@@ -9,17 +9,15 @@ _Rule = TypeVar("_Rule")
 
 # In the order in which an agent notices what is wrong with a request.
 _TOPICS = (
-    *("access", "envelopes", "refusals", "validation"),
-    *("states", "ids", "tasks", "lists", "streams", "push", "cards"),
-    *("live_streams", "user_artifacts", "generations", "timeline"),
+    *("access", "envelopes", "refusals", "states", "ids", "tasks", "lists", "streams", "push"),
+    *("cards", "live_streams", "user_artifacts", "generations", "timeline"),
 )
 
 
 def _rules_in(kind: type[_Rule], *topics: str) -> dict[str, _Rule]:
-    modules = (vars(import_module(f"{__name__}.{topic}")) for topic in topics)
-    return {
-        name: each for names in modules for name, each in names.items() if isinstance(each, kind)
-    }
+    modules = (import_module(f"{__name__}.{topic}") for topic in topics)
+    members = (member for module in modules for member in vars(module).items())
+    return {name: each for name, each in members if isinstance(each, kind)}
 
 
 RULES = _rules_in(SemanticRule, *_TOPICS)

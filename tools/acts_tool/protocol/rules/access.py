@@ -24,10 +24,9 @@ def lacks_rights(ctx: RuleContext) -> bool:
 
 def demands_credentials(ctx: RuleContext) -> bool:
     """Tell whether the agent is known to want credentials for this request."""
-    has_card = ctx.setting.capabilities.get("extendedAgentCard")
-    return bool(
-        ctx.setting.authenticates or (has_card and ctx.action.operation == op.EXTENDED_CARD)
-    )
+    setting, is_extended = ctx.setting, ctx.action.operation == op.EXTENDED_CARD
+    has_card = setting.capabilities.get("extendedAgentCard")
+    return bool(setting.authenticates or (is_extended and has_card))
 
 
 @cites("access.scoped")

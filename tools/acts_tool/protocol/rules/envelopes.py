@@ -192,11 +192,9 @@ def reply_has_its_media_type(ctx: RuleContext) -> Statements:
         why = "the request may also go over JSON-RPC, where a reply is `application/json`"
         yield AllowedReply("jsonrpc.content-type", "headers", plain, why)
     elif action.operation != op.DELETE_CONFIG:
-        yield from _media_type(
-            "rest.content-type", "a REST reply", "application/a2a+json", "should"
-        )
-        why = "`application/a2a+json` is only recommended"
-        yield AllowedReply("rest.content-type", "headers", plain, why)
+        basis, name = "rest.content-type", "application/a2a+json"
+        yield from _media_type(basis, "a REST reply", name, "should")
+        yield AllowedReply(basis, "headers", plain, f"`{name}` is only recommended")
 
 
 @cites("error.details-typed")

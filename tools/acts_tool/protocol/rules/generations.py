@@ -144,9 +144,8 @@ def _rest_of_reply(
         yield ctx.must("generation.in-events", tree, why, cause)
     elif ctx.aspect == "body" and order == "same":
         tree = all_of(*(ctx.on_task(path, compared("not higher", symbol)) for path in _IN_PARTS))
-        yield ctx.assumed(
-            "timeline.ordered", tree, f"{why}, so no part of it has a higher one", cause
-        )
+        why += ", so no part of it has a higher one"
+        yield ctx.assumed("timeline.ordered", tree, why, cause)
     elif ctx.action.operation == op.CANCEL and order == "not lower":
         why = "a cancel changes the task's status, which adds 1"
         tree = wherever(("generation",), compared("higher", symbol))
@@ -232,9 +231,8 @@ def updates_are_numbered_in_turn(ctx: RuleContext) -> Statements:
 @draft_rule(*op.STREAMS, about="generation")
 def resumed_stream_repeats_nothing(ctx: RuleContext) -> Statements:
     symbol, number = ctx.action.text("lastSeenGeneration"), ctx.action.number("lastSeenGeneration")
-    if symbol in ctx.task.readings or (
-        number is not None and number <= _lowest_generation(ctx.task)
-    ):
+    is_past = number is not None and number <= _lowest_generation(ctx.task)
+    if is_past or symbol in ctx.task.readings:
         later = compared("higher", symbol) if symbol and number is None else Assertion("gt", number)
         why = "a resumed stream holds only updates after `lastSeenGeneration`"
         yield ctx.assumed("subscribe.resumes", everywhere(_IN_UPDATES, later), why)

@@ -164,9 +164,8 @@ def list_holds_what_matches(ctx: RuleContext) -> Statements:
     why = f"{plural(count, 'known task')} {'matches' if count == 1 else 'match'} the filter"
     # An agent may purge a task that has ended, or list none to a caller whom it does not know.
     predict = ctx.assumed if any(task.reachable.has_ended for task in sure) else ctx.implied
-    yield predict(
-        "list.reports-total", wherever(("totalSize",), Assertion("gte", count)), why, cause
-    )
+    tree = wherever(("totalSize",), Assertion("gte", count))
+    yield predict("list.reports-total", tree, why, cause)
     if ctx.action.has("pageToken"):
         return
     listed = [along(("tasks", WILDCARD, "id"), equals(task.id)) for task in sure if task.id]

@@ -54,9 +54,8 @@ def interruption_should_not_close(ctx: RuleContext) -> Statements:
     action, basis = ctx.action, "stream.kept-when-interrupted"
     first, last = ctx.reachable.rests_in, (ctx.later.reachable if ctx.later else ctx.shown).rests_in
     if last and action.reads_to_end and (last <= INTERRUPTED or last == WORKING):
-        why = (
-            f"the task stays {states.english(last)}, and its stream should stay open until it ends"
-        )
+        state = states.english(last)
+        why = f"the task stays {state}, and its stream should stay open until it ends"
         if action.is_live or (action.operation == op.STREAM and last <= INTERRUPTED):
             yield Hang(basis, why, "", ctx.cause, is_race=True)
     if first and first <= INTERRUPTED and action.operation == op.STREAM and not action.is_live:
@@ -106,7 +105,8 @@ def client_messages_are_streamed(ctx: RuleContext) -> Statements:
     else:
         is_sure = (action.is_live or action.operation == op.SUBSCRIBE) and not task.may_be_stale
         why = "no message is added to the task after the stream's first Task"
-        yield (ctx.assumed if is_sure else ctx.likely)(basis, _NO_MESSAGE_UPDATE, why)
+        predict = ctx.assumed if is_sure else ctx.likely
+        yield predict(basis, _NO_MESSAGE_UPDATE, why)
 
 
 @cites(*_REJECTIONS)
@@ -143,11 +143,11 @@ def rejection_is_a_stream_error(ctx: RuleContext) -> Statements:
         tree = member("id", exactly(task.id, ctx.task_ids))
         why = "an acknowledgement is the stream's own task"
         yield Prediction("live.ack-is-task", "ack", tree, why, strength="implied")
-    rejected = [each for each in task.refusals if each.request.index == action.index]
+    rejected = [ground for request, ground in task.refusals if request.index == action.index]
     if rejected and "grpc" in action.bindings:  # only gRPC is sure to bring it down the stream
-        _, why, requirement = rejected[0]
-        basis = requirement if requirement in _REJECTIONS else "live.may-decline"
-        yield ctx.must(basis, negate(_NO_ERROR), f"{why}, so it gets a StreamError")
+        ground = rejected[0] or Refusal(None, (), "")
+        basis = ground.requirement if ground.requirement in _REJECTIONS else "live.may-decline"
+        yield ctx.must(basis, negate(_NO_ERROR), f"{ground.why}, so it gets a StreamError")
     accepted = [send.message_id for send in task.sends if send.message_id]
     if not rejected and task.knows_all_changes:
         yield ctx.assumed("live.may-decline", _NO_ERROR, "the agent has no request to reject")
@@ -165,12 +165,11 @@ def refused_message_leaves_no_trace(ctx: RuleContext) -> Statements:
     action, task, place = ctx.action, ctx.later or ctx.task, ctx.action.task_place
     messages = [(*place, "timeline", WILDCARD, "message"), (*place, "history", WILDCARD)]
     messages += [_UPDATED_MESSAGE] if ctx.aspect == "events" else []
-    for request, _, _ in task.refusals if task.knows_all_changes else ():
+    for request, _ in task.refusals if task.knows_all_changes else ():
         for path in ("messageId",), ("parts", 0, "text"):
             value = request.text("message", *path)
-            if value and all(
-                send.text("message", *path) != value for send in (*task.sends, action)
-            ):
+            accepted = (send.text("message", *path) for send in (*task.sends, action))
+            if value and value not in accepted:
                 tree = everywhere([(*at, *path) for at in messages], negate(equals(value)))
                 why = f"that message of {request.name} is refused, and so is not recorded"
                 yield ctx.assumed("live.error-changes-nothing", tree, why, request)

@@ -39,9 +39,8 @@ def config_is_returned(ctx: RuleContext) -> Statements:
         yield ctx.must(basis, tree, "it is the config that was asked for", cause)
     if url := config.text("url"):
         tree = exactly(url, [*(other.text("url") for other in configs), ctx.setting.webhook_url])
-        yield ctx.must(
-            basis, member("url", tree), "the config has the URL that it was given", cause
-        )
+        why = "the config has the URL that it was given"
+        yield ctx.must(basis, member("url", tree), why, cause)
     for path in _SETTINGS:
         given = config.text(*path)
         # A secret may be masked, and a scheme respelt.

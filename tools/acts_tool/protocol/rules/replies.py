@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import pairwise
 
 from acts_tool.core.expressions import WILDCARD, reach
-from acts_tool.core.values import MISSING, Json, child, lookup, show
+from acts_tool.core.values import MISSING, Json, child, list_at, lookup, show
 from acts_tool.core.wording import code
 from acts_tool.protocol import actions as op
 from acts_tool.protocol.actions import Action, Answer
@@ -72,8 +72,7 @@ def ids_are_unique_in_a_task(action: Action, answer: Answer) -> Iterator[Violati
 
 @reply_rule("task.terminal-is-final")
 def stream_does_not_outlive_its_task(_: Action, answer: Answer) -> Iterator[Violation]:
-    events = answer.events if isinstance(answer.events, list) else []
-    for before, after in pairwise(filter(None, map(state_of, events))):
+    for before, after in pairwise(filter(None, map(state_of, list_at(answer.events)))):
         if before in TERMINAL and after != before:
             yield Violation("task.terminal-is-final", f"the task goes from {before} to {after}")
 
@@ -82,7 +81,7 @@ def stream_does_not_outlive_its_task(_: Action, answer: Answer) -> Iterator[Viol
 def chunks_extend_an_artifact(action: Action, answer: Answer) -> Iterator[Violation]:
     """Warn of a chunk for an artifact that was never begun. A subscriber may have missed that."""
     begun: list[Json] = []
-    for event in answer.events if action.starts_task and isinstance(answer.events, list) else ():
+    for event in list_at(answer.events) if action.starts_task else ():
         begun += reach(event, ("task", "artifacts", WILDCARD, "artifactId"))
         name = lookup(event, ("artifactUpdate", "artifact", "artifactId"))
         if lookup(event, ("artifactUpdate", "append")) is True and name not in begun[::-1]:

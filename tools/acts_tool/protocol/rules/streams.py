@@ -34,9 +34,8 @@ def stream_starts_with_the_task(ctx: RuleContext) -> Statements:
         yield ctx.must("stream.message-alone", any_of(no_message, at_most(1)), why)
         return
     if not ctx.action.resumes:
-        yield ctx.must(
-            "subscribe.task-first", has(0, "task"), "a subscription starts with the Task"
-        )
+        why = "a subscription starts with the Task"
+        yield ctx.must("subscribe.task-first", has(0, "task"), why)
     why = "a subscription holds the task and its updates, and no Message"
     yield ctx.must("subscribe.any-live-task", no_message, why)
 
@@ -136,9 +135,8 @@ def behavior_streams_its_updates(ctx: RuleContext) -> Statements:
         return
     chunks, updates = behavior.artifact_updates, behavior.working_updates
     if chunks:
-        why = (
-            f"{behavior} streams the Task, {plural(chunks, 'artifact update')} or more, and the end"
-        )
+        amount = plural(chunks, "artifact update")
+        why = f"{behavior} streams the Task, {amount} or more, and the end"
         yield ctx.must(None, all_of(at_least(chunks + 2), has(*_CHUNKS)), why)
     elif not action.overlaps:
         why = f"{behavior} promises no artifact update"
@@ -176,9 +174,8 @@ def more_updates_may_come_between(ctx: RuleContext) -> Statements:
 def false_flags_may_be_left_out(ctx: RuleContext) -> Statements:
     for key in ("append", "lastChunk"):
         tree = wherever(_CHUNKS, member(key, any_of(lacks(), equals(True))))
-        yield ctx.may(
-            "data.required-present", tree, f"ProtoJSON leaves out `{key}` when it is false"
-        )
+        why = f"ProtoJSON leaves out `{key}` when it is false"
+        yield ctx.may("data.required-present", tree, why)
     if ctx.behavior and ctx.behavior.artifact_updates == 1:
         why = "an artifact that comes whole needs no `append` and no `lastChunk`"
         yield ctx.may(None, wherever(_CHUNKS, all_of(lacks("append"), lacks("lastChunk"))), why)

@@ -134,9 +134,8 @@ def content_is_the_agents(ctx: RuleContext) -> Statements:
     parts = [(*holder, "parts", WILDCARD) for holder in holders]
     for key, places in (("text", parts), ("artifactId", action.artifact_places)):
         why = f"nothing in the test, nor {behavior}, fixes the `{key}` that the agent sends"
-        yield ctx.may(
-            None, trees.everywhere([(*place, key) for place in places], equals("Qx7")), why
-        )
+        tree = trees.everywhere([(*place, key) for place in places], equals("Qx7"))
+        yield ctx.may(None, tree, why)
     if behavior.rests_in:
         why = "nothing obliges an agent to give a task `metadata`, or to repeat the client's"
         yield ctx.may(None, ctx.each_task(lacks("metadata")), why)
@@ -184,8 +183,7 @@ def times_are_utc(ctx: RuleContext) -> Statements:
     yield ctx.likely("time.z-only", ctx.on_status(("timestamp",), one_of(samples)), why)
     for sample in samples:
         tree = ctx.on_status((), member("timestamp", equals(sample)))
-        yield ctx.may(
-            "time.fraction-optional", tree, "a timestamp may have a fraction of a second or not"
-        )
+        why = "a timestamp may have a fraction of a second or not"
+        yield ctx.may("time.fraction-optional", tree, why)
     tree = ctx.on_status((), member("timestamp", UNSET))
     yield ctx.may("task.status-time", tree, "a status needs no `timestamp`")

@@ -50,9 +50,8 @@ def timeline_tells_what_happened(ctx: RuleContext) -> Statements:
     why = "entries stand oldest first, so only the last can end the task"
     not_ended = any_of(at_most(1), wherever((0, *states.PATH), negate(states.one_of(TERMINAL))))
     rising = (wherever((i, "generation"), Assertion("gt", i)) for i in range(1, 4))
-    yield ctx.assumed(
-        "timeline.ordered", ctx.on_task(("timeline",), all_of(not_ended, *rising)), why
-    )
+    tree = ctx.on_task(("timeline",), all_of(not_ended, *rising))
+    yield ctx.assumed("timeline.ordered", tree, why)
     if action.operation not in (op.SEND, op.GET) or not ctx.behavior or action.overlaps:
         return
     why = "other changes add to the generation too, so those of entries have gaps"
@@ -95,9 +94,8 @@ def changes_have_times(ctx: RuleContext) -> Statements:
         tree = trees.everywhere([(*place, key) for place in places], UTC)
         yield ctx.must("time.iso-utc", tree, "a time is ISO 8601 in UTC, and ends in `Z`")
         if key != "timestamp":
-            yield ctx.may(
-                basis, trees.everywhere(places, lacks(key)), f"`{key}` is only recommended"
-            )
+            why = f"`{key}` is only recommended"
+            yield ctx.may(basis, trees.everywhere(places, lacks(key)), why)
 
 
 @cites("time.created-at", "time.updated-at-rises")

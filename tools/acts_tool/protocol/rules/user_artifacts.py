@@ -76,11 +76,8 @@ def artifact_names_its_writer(ctx: RuleContext) -> Statements:
 @cites("user-artifact.stored")
 @draft_rule(op.SEND, op.GET, about="artifacts")
 def task_holds_the_clients_artifacts(ctx: RuleContext) -> Statements:
-    if (
-        not ctx.task.knows_all_changes
-        or ctx.action.overlaps
-        or not (ctx.action.blocks or ctx.is_own)
-    ):
+    is_known = ctx.task.knows_all_changes and not ctx.action.overlaps
+    if not (is_known and (ctx.action.blocks or ctx.is_own)):
         return
     stored: dict[str, list[Json]] = {}
     for update in _updates_in(*ctx.task.sends, ctx.action):

@@ -54,8 +54,7 @@ def shown_requests(
         if binding == "grpc" and facts.rpc:
             texts = _grpc(invocation, facts.rpc)
         else:
-            method, path, headers, body = http_request(invocation, binding, verbatim=_REFERENCE)
-            request = RawRequest(method, path, headers, MISSING if body is None else body)
+            request = http_request(invocation, binding, verbatim=_REFERENCE)
             texts = _http(request, facts.streams, is_card=not facts.rpc)
         shown.append(ShownRequest(binding, *texts, takes_credentials, is_altered))
     return shown
