@@ -336,10 +336,12 @@ def test_known_failures_gate_a_report(acts, source, tmp_path, get, send, transpo
     assert ("(known: No store)" in done.stdout) == (get == "fail" and transport == "jsonrpc")
 
 
-@pytest.mark.parametrize(("lacking", "code"), [(None, 0), ("CANCEL", 1), ("GET", 0)])
-@pytest.mark.parametrize("said", [{}, {"selection": "--tag smoke"}])
+@pytest.mark.parametrize(
+    ("lacking", "said", "code"),
+    [(None, {}, 0), ("CANCEL", {}, 1), ("GET", {}, 0), ("CANCEL", {"selection": "--tag smoke"}, 0)],
+)
 def test_a_report_cut_short_does_not_open_the_gate(acts, source, tmp_path, lacking, code, said):
-    """Only a known failure may be absent, and a test for another binding or version."""
+    """Only a known failure may be absent, or what a stated selection leaves out."""
     results = [result("GET", "fail"), result("SEND"), result("CANCEL"), result("PARSE")]
     data = report(*(each for each in results if each["name"] != lacking), **said)
     known = b"{format: 1, failures: [{reason: No store, tests: [T-GET-001]}]}"
@@ -347,7 +349,7 @@ def test_a_report_cut_short_does_not_open_the_gate(acts, source, tmp_path, lacki
     arguments = ("receipt", "r.json", "--corpus", "source/acts", *OPTIONS)
     done = acts(*arguments, "--known-failures", "known.yaml")
     assert done.exit_code == code
-    assert ("not a known failure (JSON-RPC): T-CANCEL-001" in done.stderr) == bool(code)
+    assert ("states no selection (JSON-RPC): T-CANCEL-001" in done.stderr) == bool(code)
     assert acts(*arguments).exit_code == 0
 
 

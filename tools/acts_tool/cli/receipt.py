@@ -101,12 +101,12 @@ def _gate(results: list[Json]) -> None:
     is_refused = False
     for result in results:
         found = result["known_failures"]
-        # A report that was cut short may have lost its failures.
-        missing = [test["id"] for test in result["missing"] if test["id"] not in found["not_run"]]
         objections = {
             "Failed or erred, and not as a known failure": found["unexpected"],
             "Passed, so no longer a known failure": found["now_passing"],
-            "Not in the report, and not a known failure": first_few(missing, 20, "and {} more"),
+            "Not in the report, which states no selection": first_few(
+                found["unreported"], 20, "and {} more"
+            ),
         }
         is_refused |= any(objections.values())
         notes = {"Note: a known failure, but not run": found["not_run"]}

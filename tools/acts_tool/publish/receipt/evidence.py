@@ -24,6 +24,7 @@ def binding_summary(run: Run, known: Known | None) -> Json:
     """Return one binding's entry in a receipt's `results`."""
     results = list(run.results.values())
     applicable = [test for test in run.tests.values() if run.applies(test)]
+    missing = {test.id: test.level for test in applicable if test.id not in run.results}
     skipped = (name for name, outcome in run.outcomes.items() if outcome == "skip")
     skips = grouped(skipped, lambda name: run.results[name].get("skip_reason") or "no reason given")
     return {
@@ -43,8 +44,8 @@ def binding_summary(run: Run, known: Known | None) -> Json:
             if result["result"] in FAILURES
         ],
         "skips": [{"reason": reason, "tests": names} for reason, names in skips.items()],
-        "missing": [{"id": t.id, "level": t.level} for t in applicable if t.id not in run.results],
-        "known_failures": None if known is None else _against_known(run, known),
+        "missing": [{"id": name, "level": level} for name, level in missing.items()],
+        "known_failures": None if known is None else _against_known(run, known, list(missing)),
     }
 
 
@@ -70,7 +71,7 @@ def _scope(run: Run, applicable: list[str]) -> dict[str, int]:
     }
 
 
-def _against_known(run: Run, known: Known) -> Json:
+def _against_known(run: Run, known: Known, missing: list[str]) -> Json:
     """Sort a run's results by whether they were expected. As in `run`, an error never is."""
     # An entry cannot name a custom binding, so only those for every binding hold there.
     bindings = [run.binding] if run.binding in TRANSPORTS else TRANSPORTS
@@ -82,11 +83,14 @@ def _against_known(run: Run, known: Known) -> Json:
     outcomes = run.outcomes
     due = [name for name in reasons if name not in run.tests or run.applies(run.tests[name])]
     expected = {name: why for name, why in reasons.items() if outcomes.get(name) == "fail"}
+    # A report that lacks tests without saying so may have been cut short, and lost its failures.
+    is_selection = all(report.says("selection") for report in run.reports)
     return {
         "expected": expected,
         "unexpected": [n for n in outcomes if outcomes[n] in FAILURES and n not in expected],
         "now_passing": [name for name in reasons if outcomes.get(name) == "pass"],
         "not_run": [name for name in due if outcomes.get(name, "skip") == "skip"],
+        "unreported": [] if is_selection else [name for name in missing if name not in reasons],
     }
 
 
