@@ -37,3 +37,4 @@ def test_a_key_in_the_query_is_masked_when_echoed_alone(acts, mock, tmp_path, co
     (tmp_path / "out").touch()
     output = acts(*command.format(url=url).split()).output + (tmp_path / "out").read_text()
     assert "k3y" not in output and "bad key *** or ***" in output
+    assert ("write it back" in output) == ("--migrate" in command)

@@ -122,12 +122,15 @@ def _migrate(old: "Card") -> None:
     from acts_tool.live.check.card.rules import check_card
 
     new = Migration(old.data)
-    click.echo(old.masked(json.dumps(new.card, indent=2)))
+    text = json.dumps(new.card, indent=2)
+    click.echo(shown := old.masked(text))
     errors = [
         f"{found.message} ({dotted(found.path) or 'the card'})"
         for found in check_card(new.card, old.url)
         if found.severity == "error"
     ]
+    if shown != text:
+        errors.append("`***` hides a credential or a part of the URL's query; write it back")
     lists = {"Not carried over": new.dropped, "To confirm": new.assumed, "To fix": errors}
     for title, lines in lists.items():
         if lines:
