@@ -54,8 +54,8 @@ def ambiguous_names(*sides: Sequence[str]) -> set[str]:
 
 
 _IS_TEXT = Assertion("type", "string", written=IMPLIED)
-_SCOPE = "$symbol"
-_SYMBOL = re.compile(r"\{\{\$symbol\.\d+\}\}")
+_SYMBOL = re.compile(r"\{\{symbol\.\$\d+\}\}")
+"""A form that is read without the grammar, which is slow to load."""
 
 
 class TestSide:
@@ -86,7 +86,7 @@ class TestSide:
         return StepSide(self, self.steps[index], self.labels[index], bound)
 
     def _symbol(self, key: Hashable, written: Reference) -> str:
-        symbol = str(Reference(_SCOPE, str(self._numbers.setdefault(key, len(self._numbers)))))
+        symbol = str(Reference("symbol", f"${self._numbers.setdefault(key, len(self._numbers))}"))
         self._spellings.setdefault(symbol, str(written))
         return symbol
 

@@ -148,15 +148,21 @@ def _note_successors(changed: list[ChangedTest]) -> None:
 
 def _note_requirements(test: ChangedTest, old: RunnableCorpus, new: RunnableCorpus) -> None:
     """Give a changed test the requirements of A2A that it stopped and started checking."""
-    # What is proven of the checks themselves beats what the model makes of them.
+    # A test that is proven to lose nothing, or to gain nothing, is not searched for that.
     may_lose, may_gain = test.may_lose_failures, test.may_gain_failures
-    if may_lose or may_gain:
-        before, after = old.checked_by(test.old), new.checked_by(test.new)
-        lost = [name for name in before if may_lose and name not in after]
-        test.checked = Checked(lost, [name for name in after if may_gain and name not in before])
-        if lost and test.new and test.verdict == "different":
-            audit = new.audit(test.new)
-            test.left_its_subject = any(audit.verdict(name).result == "missed" for name in lost)
+    if may_lose:
+        before = old.checked_by(test.old)
+        after = new.checked_by(test.new, None if may_gain else before)
+    elif may_gain:
+        after = new.checked_by(test.new)
+        before = old.checked_by(test.old, after)
+    else:
+        return
+    lost = [name for name in before if name not in after]
+    test.checked = Checked(lost, [name for name in after if name not in before])
+    if lost and test.new and test.verdict == "different":
+        audit = new.audit(test.new)
+        test.left_its_subject = any(audit.verdict(name).result == "missed" for name in lost)
 
 
 def _absences(

@@ -155,14 +155,20 @@ class RunnableCorpus:
     def _runs(self, test: Test) -> bool:
         return self.can_run(test) and "error" not in self.obstacles(test.file, test.at, test.id)
 
-    def checked_by(self, test: Test | None) -> list[str]:
-        """Return the ids of the requirements that a test checks; none if it does not run."""
+    def checked_by(self, test: Test | None, among: list[str] | None = None) -> list[str]:
+        """Return the ids of the requirements that a test checks, or only those `among` some."""
         if not (test and self._runs(test)):
             return []
-        inputs = repr((test.at, self._behavior_entries, test.file.variables))
-        stored = test.file.content.stored
-        self._checked[test] = stored("test", inputs, lambda: self.audit(test).checked)
-        return self._checked[test]
+
+        def compute() -> list[str]:
+            audit = self.audit(test)
+            return audit.checked if among is None else list(filter(audit.checks, among))
+
+        inputs = repr((test.at, among, self._behavior_entries, test.file.variables))
+        found: list[str] = test.file.content.stored("test", inputs, compute)
+        if among is None:
+            self._checked[test] = found
+        return found
 
     def unchecked(self, requirements: set[str]) -> list[str]:
         """Return those of some requirements that no test checks."""
