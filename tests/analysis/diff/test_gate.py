@@ -420,6 +420,18 @@ def test_migrating_a_test_that_no_runner_loaded_passes(diff, document, name, pas
     assert test["may_lose_failures"] != passes
 
 
+def test_behaviours_that_are_spelt_alike_may_change_places(diff, document):
+    entries = [{"prefix": prefix, "description": "Ends"} for prefix in ("own-a", "own_a")]
+    old, new = (
+        {
+            "a.acts.yaml": document(NAMED % ""),
+            "sut-behaviors.json": json.dumps({"acts_version": "1.0", "behaviors": order}),
+        }
+        for order in (entries, entries[::-1])
+    )
+    assert diff(old, new)["summary"]["behaviors"] == []
+
+
 def test_a_repair_is_no_proof(diff, document):
     frame = (
         "steps: [{id: g, operation: get_task, params: {id: t}, assertions: [{source:"

@@ -55,12 +55,7 @@ def plain(value: Json, detail: str = "") -> Choice:
 
 
 def keys(place: Place, parent: KeyPath) -> Iterator[Choice]:
-    """Suggest the keys that the map at a path may have and does not have yet."""
-    present = place.data(parent)
-    return (choice for choice in _keys(place, parent) if choice.label not in present)
-
-
-def _keys(place: Place, parent: KeyPath) -> Iterator[Choice]:
+    """Suggest the keys that the map at a path may have."""
     maps = [block for block in place.blocks(parent) if block is not blocks()[-1]]
     listed = (key for block in maps for key in block.keys.values())
     for key in sorted(listed, key=lambda key: not key.is_required):

@@ -77,7 +77,8 @@ def _keys(cursor: Cursor) -> Iterator[Completion]:
         for choice in choices.values_at(place, parent):
             yield Completion(choice, cursor.word, lead + _spelt(cursor, choice.written))
     for choice in choices.keys(place, parent):
-        yield Completion(choice, cursor.word, lead + _spelt(cursor, choice.label) + colon)
+        if choice.label not in place.data(parent):
+            yield Completion(choice, cursor.word, lead + _spelt(cursor, choice.label) + colon)
     if cursor.starts_item and place.in_test[:-2] == ("steps",):
         for choice, snippet in _step_snippets(place):
             yield Completion(choice, cursor.word, lead + snippet)

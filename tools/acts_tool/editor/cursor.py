@@ -76,7 +76,9 @@ def cursor_at(view: View, text: str, offset: int) -> Cursor | None:
         if any(gap.span.start <= at < gap.span.end for gap in document.gaps for at in brackets):
             continue  # without a line above it, the mark would belong to another map
         place = _marked(view, document, word.start + len(lead))
-        if place and (lead or head.strip() or not _lacks_dash(place)):
+        # On an empty line, the mark may have become the only key of what should be a list.
+        lacks_dash = place and place.is_key and place.takes_list(place.path[:-1])
+        if place and (lead or head.strip() or not lacks_dash):
             before = str(place.node.value).partition(MARK)[0]
             return Cursor(place, word, before, bool(reference), has_colon, lead)
     return None
@@ -157,9 +159,3 @@ def _marked(view: View, document: Document, offset: int) -> Place | None:
     file = read_file(view.file.path, view.file.name, document, part)
     place = place_at(view, offset, replace(file, variables=view.file.variables | file.variables))
     return place if place and MARK in str(place.node.value) else None
-
-
-def _lacks_dash(place: Place) -> bool:
-    """Whether the mark became the only key of a map that should be a list."""
-    parent = place.path[:-1]
-    return place.is_key and place.takes_list(parent)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import assert_never
 
 from acts_tool.analysis.checked import Audit
 from acts_tool.core import markdown
@@ -47,7 +46,7 @@ def hover(view: View, offset: int) -> tuple[Span, str] | None:
             return span, _reference(place, reference)
     text: str | None = _test(place) or "\n\n".join(_step(place))
     text = text or (_key(place) if place.is_key else _value(place, offset))
-    return (place.span, text[:_LONGEST]) if text else None
+    return (Span(place.node.start, place.node.end), text[:_LONGEST]) if text else None
 
 
 def _reference(place: Place, reference: Reference) -> str:
@@ -138,9 +137,8 @@ def _step(place: Place) -> Iterator[str]:
     """Yield paragraphs that explain a step, if the place is its id or its operation's name."""
     path, test, scenario = place.in_test, place.test, place.scenario
     is_on_step = path[2:] == ("id",) or (path[2:] == ("operation",) and not place.is_key)
-    if not (is_on_step and path[0] == "steps" and test and scenario):
-        return
-    if path[1] not in range(len(scenario.steps)):
+    is_on_step = is_on_step and path[0] == "steps"
+    if not (is_on_step and test and scenario and path[1] in range(len(scenario.steps))):
         return
     index = int(path[1])
     entry = step_entries(test)[index]
@@ -204,14 +202,10 @@ def _is_general(statement: Statement) -> tuple[bool, bool]:
 
 def _in_words(statement: Statement, forecast: Forecast) -> str | None:
     """Put a statement in words, unless it is only conceivable or about a reply that won't come."""
-    match statement:
-        case Refusal(errors=errors, certainty=certainty, why=why):
-            named = f" with {listed(map(code, errors), 'or')}" if errors else ""
-            return f"{_REFUSALS[certainty]}{named}: {why}" if certainty in _REFUSALS else None
-        case Hang(why=why):
-            return why
-        case Prediction(when=when, why=why) | AllowedReply(when=when, why=why):
-            outcome = "refusal" if forecast.lacks_credentials else "error"
-            return why if when in ("always", outcome if forecast.causes else "success") else None
-        case _:
-            assert_never(statement)
+    if isinstance(statement, Refusal):
+        verb, errors = _REFUSALS.get(statement.certainty), statement.errors
+        named = f" with {listed(map(code, errors), 'or')}" if errors else ""
+        return verb and f"{verb}{named}: {statement.why}"
+    outcome = "refusal" if forecast.lacks_credentials else "error"
+    will_come = ("always", outcome if forecast.causes else "success")
+    return statement.why if isinstance(statement, Hang) or statement.when in will_come else None

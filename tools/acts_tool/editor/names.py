@@ -149,16 +149,12 @@ def check_renameable(view: View, one: Occurrence) -> list[Occurrence]:
         if any(any(_paths_of(name, file.document, ("variables",))) for file in view.corpus):
             raise ToolError(f"a variable of the corpus refers to {code(name.text)}")
     for file in files:
-        if any(name.text in text for text in _unread(file.document)):
+        text, gaps = file.document.text, file.document.gaps
+        unread = [text[slice(*gap.span)] for gap in gaps] if file.document.root else [text]
+        if any(name.text in piece for piece in unread):
             raise ToolError(f"fix the syntax error in {file.name} first; it may hide a use")
         _check_by_trial(file, name, scope, [each.span for each in found if each.file is file])
     return found
-
-
-def _unread(document: Document) -> list[str]:
-    """Return the pieces of a text that a syntax error kept from being parsed."""
-    gaps = [document.text[slice(*gap.span)] for gap in document.gaps]
-    return gaps if document.root else [document.text]
 
 
 def _check_by_trial(file: File, name: Name, scope: KeyPath, spans: list[Span]) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from acts_tool.core.diagnostics import Span
-from acts_tool.core.values import KeyPath, child, lookup
+from acts_tool.core.values import KeyPath, list_at, text_at
 from acts_tool.core.wording import one_line
 from acts_tool.editor.workspace import View
 from acts_tool.language.load import include_target
@@ -31,10 +31,10 @@ def symbols(file: File, at: KeyPath = (), above: Level | None = None) -> list[Sy
     if above not in _BELOW:
         return []
     level, document = _BELOW[above], file.document
-    items, found = lookup(document.data, (*at, f"{level}s")), []
-    for index, item in enumerate(items if isinstance(items, list) else ()):
-        path, name = (*at, f"{level}s", index), child(item, "id")
-        if isinstance(name, str) and one_line(name):
+    found = []
+    for index, item in enumerate(list_at(document.data, *at, f"{level}s")):
+        if name := one_line(text_at(item, "id")):
+            path = (*at, f"{level}s", index)
             kind = next((kind for kind in STEP_KINDS if kind in item), "")
             detail = one_line(str(item.get("name") or item.get("operation") or kind))
             extent, id_span = document.extent(path), document.span((*path, "id"))
@@ -42,7 +42,7 @@ def symbols(file: File, at: KeyPath = (), above: Level | None = None) -> list[Sy
             is_here = extent.start <= id_span.start <= extent.end
             inner = symbols(file, path, level) if is_here else []
             span = id_span if is_here else extent
-            found.append(Symbol(level, one_line(name), detail, extent, span, inner))
+            found.append(Symbol(level, name, detail, extent, span, inner))
     return found
 
 

@@ -1,13 +1,11 @@
 """What is written at an offset, and what the language and A2A's types expect there."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import NamedTuple
 
 from acts_tool.core.assertions.events import KIND_SPELLINGS
 from acts_tool.core.assertions.operators import OPERATORS
-from acts_tool.core.diagnostics import Span
 from acts_tool.core.expressions import WILDCARD, ExpressionError, parse_path, sole_reference
 from acts_tool.core.syntax.document import Node
 from acts_tool.core.types import ANY, Type
@@ -112,16 +110,6 @@ def _slot_at(scenario: Scenario, test: Json, path: KeyPath) -> Slot | None:
     return subject._replace(is_assertion=True).along(path[len(check.at) :])
 
 
-def _path_start(scenario: Scenario, test: Json, path: KeyPath) -> Slot | None:
-    """Return the slot that the path in a capture, an `until` or an assertion starts from."""
-    if entry := _entry_at(path):
-        return _entry_start(scenario, test, entry, path[:-1])
-    step = _step_at(scenario, path)
-    if isinstance(step, RequestStep) and path[2] in ("capture", "repeat"):
-        return Slot(step.shapes.body, reads_events=_reads_events(step))
-    return None
-
-
 def _step_at(scenario: Scenario, path: KeyPath) -> Step | None:
     step: Json = child(list(scenario.steps), path[1]) if path[0] == "steps" else None
     return step if isinstance(step, Step) else None
@@ -162,10 +150,6 @@ class Place:
     path: KeyPath
     node: Node
     is_key: bool
-
-    @property
-    def span(self) -> Span:
-        return Span(self.node.start, self.node.end)
 
     @property
     def in_test(self) -> KeyPath:
@@ -219,15 +203,20 @@ class Place:
         key = self.key(self.path[:-1] if self.path[-2:-1] == ("capture",) else self.path)
         if not (key and key.name in ("capture", "until", "path") and self.scenario):
             return None
-        return _path_start(self.scenario, self.data(self.path[:TEST_DEPTH]), self.in_test)
+        path, test = self.in_test, self.data(self.path[:TEST_DEPTH])
+        if entry := _entry_at(path):
+            return _entry_start(self.scenario, test, entry, path[:-1])
+        step = _step_at(self.scenario, path)
+        if isinstance(step, RequestStep) and path[2] in ("capture", "repeat"):
+            return Slot(step.shapes.body, reads_events=_reads_events(step))
+        return None
 
 
 def place_at(view: View, offset: int, file: File | None = None) -> Place | None:
     """Return the key or the scalar that is at an offset, or ends there."""
     file = file or view.file
     path = file.document.path_at(offset)
-    with suppress(IndexError):  # no tree
-        key, value = file.document.trail(path)[-1]
+    for key, value in file.document.trail(path)[-1:]:  # none if nothing could be parsed
         for node in filter(None, (key, value)):
             if node.children is None and node.start <= offset <= node.end:
                 return Place(view, file, path, node, node is key)

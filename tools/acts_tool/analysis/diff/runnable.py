@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import chain
 from pathlib import Path
 
 from acts_tool.analysis.checked import Audit
@@ -19,7 +18,7 @@ from acts_tool.analysis.lint.rules.strength import PROSE_ONLY
 from acts_tool.analysis.lint.summary import summarise
 from acts_tool.core.syntax.failures import DUPLICATE_KEY, MERGE_KEY
 from acts_tool.core.syntax.scalars import YAML_1_1
-from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, grouped, lookup
+from acts_tool.core.values import MISSING, Json, KeyPath, descendants, grouped, list_at, lookup
 from acts_tool.language.behaviors import STANDARD, known_behaviors
 from acts_tool.language.cache import Cache
 from acts_tool.language.content import read_document
@@ -67,7 +66,7 @@ class RunnableCorpus:
             if not is_prediction(each)
         }
         declared = (declared_behaviors(selection, each, cache) for each in selection.corpora)
-        self._behavior_entries = list(chain.from_iterable(declared))
+        self._behavior_entries = [entry for entries in declared for entry in entries]
         self._known_behaviors = known_behaviors(self._behavior_entries)
         self.behaviors = {entry["prefix"]: entry for entry in self._behavior_entries}
         """The entries of the corpus's `sut-behaviors.yaml`, by their prefix."""
@@ -120,12 +119,9 @@ class RunnableCorpus:
     @cached_property
     def _manifests(self) -> set[File]:
         """The manifests that a runner would take: in each folder, the first by the usual names."""
-        is_file = self._source.is_file
-        return {
-            root
-            for root in set(self._roots.values())
-            if root.path == next(filter(is_file, map(root.path.with_name, MANIFESTS)), None)
-        }
+        roots, is_file = set(self._roots.values()), self._source.is_file
+        firsts = {next(filter(is_file, map(r.path.with_name, MANIFESTS)), None) for r in roots}
+        return {root for root in roots if root.path in firsts}
 
     @cached_property
     def _departures(self) -> dict[str, list[str]]:
@@ -134,9 +130,9 @@ class RunnableCorpus:
         source = self._source
         paths = {root.path.with_name(_DEPARTURES) for root in set(self._roots.values())}
         for data in (read_document(source, path).data for path in filter(source.is_file, paths)):
-            for entry in (*_items(data, "departures"), *_items(data, "failures")):
-                for name in _items(entry, "tests"):
-                    found[str(name)] += map(str, _items(entry, "transport") or TRANSPORTS)
+            for entry in (*list_at(data, "departures"), *list_at(data, "failures")):
+                for name in list_at(entry, "tests"):
+                    found[str(name)] += map(str, list_at(entry, "transport") or TRANSPORTS)
         return found
 
     def newest_version(self, test: Test) -> str:
@@ -186,11 +182,6 @@ class RunnableCorpus:
         return names
 
 
-def _items(value: Json, key: str) -> list[Json]:
-    items = child(value, key)
-    return items if isinstance(items, list) else []
-
-
 def _is_misreading(finding: LocatedDiagnostic) -> bool:
     is_twin_step = finding.rule is DUPLICATE_ID and finding.path[:1] == ("steps",)
     return is_twin_step or finding.rule in _MISREADINGS
@@ -204,7 +195,8 @@ def _stops_the_run(finding: LocatedDiagnostic) -> bool:
 
 def changed_behaviors(old: RunnableCorpus, new: RunnableCorpus) -> list[str]:
     """Return the prefix of each behaviour that was added, removed or changed."""
-    return sorted({str(path[0]) for path, _, _ in differences(old.behaviors, new.behaviors)})
+    was, now = old.behaviors, new.behaviors
+    return [name for name in sorted(was | now) if any(differences(was.get(name), now.get(name)))]
 
 
 class Surroundings:

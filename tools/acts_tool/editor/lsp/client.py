@@ -10,7 +10,7 @@ from pygls.workspace import PositionCodec
 from acts_tool.core.diagnostics import Span
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.syntax.rewrite import Splice
-from acts_tool.core.values import Json, lookup
+from acts_tool.core.values import Json, list_at, lookup
 
 _BOM = "\ufeff"
 Kind = TypeVar("Kind", types.CompletionItemKind, types.SymbolKind)
@@ -95,18 +95,16 @@ class Capabilities:
 
     def markup(self, name: str, markdown: str) -> types.MarkupContent:
         """Return Markdown as it is if the client can show it, and otherwise as plain text."""
-        formats = self._value(name)
-        if isinstance(formats, list) and types.MarkupKind.Markdown in formats:
+        if types.MarkupKind.Markdown in list_at(self._value(name)):
             return types.MarkupContent(types.MarkupKind.Markdown, markdown)
         return types.MarkupContent(types.MarkupKind.PlainText, _MARKUP.sub(_unmarked, markdown))
 
     def for_pygls(self) -> Json:
         """Return the two capabilities that pygls reads, without values that it would refuse."""
-        offered = lookup(self._declared, ("general", "positionEncodings"))
+        offered = list_at(self._declared, "general", "positionEncodings")
         known = [encoding.value for encoding in types.PositionEncodingKind]
-        encodings = [each for each in offered if each in known] if isinstance(offered, list) else []
         return {
-            "general": {"positionEncodings": encodings or None},
+            "general": {"positionEncodings": [each for each in offered if each in known] or None},
             "textDocument": {"rename": {"prepareSupport": self.has("rename.prepareSupport")}},
         }
 
@@ -115,6 +113,5 @@ class Capabilities:
 
 
 def _unmarked(match: re.Match[str]) -> str:
-    return (
-        match["block"] or match["span"] or match["escaped"] or html.unescape(match["entity"] or "")
-    )
+    kept = match["block"] or match["span"] or match["escaped"]
+    return kept or html.unescape(match["entity"] or "")
