@@ -9,7 +9,7 @@ import click
 from acts_tool.cli.console import format_option, notice, print_json, styled
 from acts_tool.cli.mirror import print_change, print_origin, show_progress
 from acts_tool.core.settings import find_settings
-from acts_tool.core.source.disk import Disk, absolute
+from acts_tool.core.source.disk import absolute
 from acts_tool.core.wording import plural
 
 if TYPE_CHECKING:
@@ -33,14 +33,14 @@ def command(folder: Path | None, repo: str | None, output: str) -> None:
     `owner/repo @ SHA`. A moved ref is no failure.
     """
     from acts_tool.publish.mirror.update import default_folder
-    from acts_tool.publish.mirror.verify import verify_against, verify_offline
+    from acts_tool.publish.mirror.verify import Verification
 
     path = absolute(folder or default_folder(find_settings()))
-    verification = verify_against(path, repo, show_progress) if repo else verify_offline(path)
+    verification = Verification(path, repo, show_progress)
     if output == "json":
         print_json(verification.as_json())
     else:
-        _print_verification(str(folder or Disk().display(path)), verification, repo)
+        _print_verification(str(folder or verification.folder.name), verification, repo)
     sys.exit(1 if verification.problems else 0)
 
 
@@ -48,7 +48,7 @@ def _print_verification(name: str, verification: "Verification", repo: str | Non
     from acts_tool.publish.mirror.update import restore_command
 
     standard = "the commit" if repo else "its provenance"
-    record, problems, drift, checked_in = verification
+    record, problems, drift = verification.record, verification.problems, verification.drift
     if problems:
         headline = f"{name} departs from {standard} in {plural(len(problems), 'file')}"
         click.echo(styled(headline, fg="red", bold=True))
@@ -62,7 +62,7 @@ def _print_verification(name: str, verification: "Verification", repo: str | Non
     else:
         click.echo(styled(f"{name} matches {standard}", fg="green", bold=True))
         print_origin(record)
-    if checked_in and checked_in != record["source"]:
+    if (checked_in := verification.checked_in) and checked_in != record["source"]:
         notice(f"note: checked in {checked_in}; the recorded source is {record['source']}")
     if drift and drift.commit is None:
         click.echo(styled(f"\n{drift.ref} is no longer in that repository."))

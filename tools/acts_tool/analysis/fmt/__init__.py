@@ -12,8 +12,7 @@ from acts_tool.analysis.fmt.write import Writer, arrange
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source import Source
 from acts_tool.core.source.disk import write_file
-from acts_tool.core.syntax.comments import DIRECTIVE, comment_texts, directives
-from acts_tool.core.syntax.document import Document
+from acts_tool.core.syntax.document import DIRECTIVE, Document
 from acts_tool.core.syntax.parse import decode, parse
 from acts_tool.core.values import KeyPath, descendants, same
 from acts_tool.language.discover import named_files
@@ -109,7 +108,7 @@ def _lay_out(document: Document, kept_lines: Sequence[int] = ()) -> str:
 def _prove(old: Document, new: Document) -> None:
     if new.root is None or not same(old.data, new.data):
         harm = "change its data"
-    elif comment_texts(old) != comment_texts(new):
+    elif old.comment_texts() != new.comment_texts():
         harm = "change its comments"
     elif line := _detached_ignore(old, new):
         raise FormatError(
@@ -142,7 +141,7 @@ def _ignores(document: Document) -> list[_Ignore]:
             document.text[slice(*span)].rstrip(),
             frozenset(place for line in lines for place in on_line[line]),
         )
-        for span, lines in directives(document)
+        for span, lines in document.directives()
     ]
 
 

@@ -13,8 +13,8 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from acts_tool.analysis.fmt.tree import BLANK, FormatError, Member, Value
-from acts_tool.core.syntax.comments import DIRECTIVE
-from acts_tool.core.syntax.document import ALIAS, BLOCK, FLOW, LINE_BREAK, PLAIN, Document, Node
+from acts_tool.core.syntax.document import ALIAS, BLOCK, DIRECTIVE, FLOW, PLAIN, Document, Node
+from acts_tool.core.wording import LINE_BREAK
 
 _GAP = re.compile(r"([ \t\r\n]*)(#[^\r\n]*)?")
 _PROPERTY = re.compile(r"!<[^>]*>|[&!][^\s,\[\]{}]*")

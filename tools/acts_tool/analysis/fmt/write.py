@@ -5,8 +5,7 @@ from itertools import dropwhile
 from operator import not_
 
 from acts_tool.analysis.fmt.tree import BLANK, Member, Value
-from acts_tool.core.syntax.comments import DIRECTIVE
-from acts_tool.core.syntax.document import BLOCK, FLOW
+from acts_tool.core.syntax.document import BLOCK, DIRECTIVE, FLOW
 from acts_tool.core.values import Json
 
 _STEP = "  "

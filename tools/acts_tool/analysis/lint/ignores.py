@@ -6,7 +6,6 @@ from collections.abc import Collection
 
 from acts_tool.analysis.lint.located import LocatedDiagnostic, locate_in_text
 from acts_tool.core.diagnostics import Diagnostic, Rule, Span
-from acts_tool.core.syntax.comments import directives
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.wording import code, did_you_mean, likeliest
 from acts_tool.language.model import File
@@ -74,7 +73,7 @@ def apply_ignores(
 
 
 def _rows(document: Document) -> list[tuple[int, int, int, int]]:
-    return [(*span, lines.start, lines.stop) for span, lines in directives(document)]
+    return [(*span, lines.start, lines.stop) for span, lines in document.directives()]
 
 
 def no_such_rule(name: str, rules: Collection[str]) -> tuple[str, str]:

@@ -179,7 +179,6 @@ class Revision:
         return absolute(self.repository.workdir or self.repository.path)
 
     def entry(self, path: Path) -> Object | None:
-        """Return the git object at a path, or None."""
         if self.is_literal:
             return self._descend(path)[1]
         place, found = self._follow(path)

@@ -1,9 +1,10 @@
-"""A parsed YAML file: its plain data, and where each part of that is written."""
+"""A parsed YAML file: its plain data, where each part of that is written, and its comments."""
 
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from io import StringIO
@@ -12,9 +13,13 @@ from typing import NamedTuple
 
 from acts_tool.core.diagnostics import Diagnostic, Span
 from acts_tool.core.values import Json, KeyPath
+from acts_tool.core.wording import LINE_BREAK
 
 PLAIN, ALIAS, BLOCK, FLOW = "", "*", "block", "flow"
-LINE_BREAK = re.compile(r"\r\n?|\n")
+DIRECTIVE = re.compile(r"#\s*acts:")
+"""The start of a comment that speaks to acts-tool, such as `# acts: ignore[rule] reason`."""
+_COMMENT = re.compile(r"(?<![^\s,\[\]{}\"'])#[^\r\n]*")
+_PROPERTIES = re.compile(r"(?:[&!]\S*(?:\s|#[^\r\n]*)*)*")
 
 
 @dataclass(slots=True, eq=False)
@@ -165,3 +170,48 @@ class Document:
             else:
                 path, node = (*path, children[index & ~1].value), children[index | 1]
         return path
+
+    @cached_property
+    def comments(self) -> list[Span]:
+        """The span of each comment. The parser drops them, so they are found between scalars."""
+        text, found, position = self.text, [], 0
+        pending = [self.root] if self.root and "#" in text else []
+        while pending:
+            node = pending.pop()
+            if node.children is not None and node.style != ALIAS:
+                pending += reversed(node.children)
+                continue
+            # A comment may follow a scalar's anchor or tag, and the header of a block scalar.
+            properties = _PROPERTIES.match(text, node.start, node.end)
+            start = properties.end() if properties else node.start
+            start = self.line(start).end if node.style in ("|", ">") else start
+            found += [Span(*match.span()) for match in _COMMENT.finditer(text, position, start)]
+            position = node.end
+        return found + [Span(*match.span()) for match in _COMMENT.finditer(text, position)]
+
+    def comment_texts(self) -> Counter[str]:
+        """Return how often each comment occurs, to show that an edit kept them all."""
+        return Counter(self.text[start:end].rstrip(" \t") for start, end in self.comments)
+
+    def directives(self) -> Iterator[tuple[Span, range]]:
+        """Yield each `# acts:` comment with the lines that it covers.
+
+        Those are the lines of the outermost entry that begins on its line, or else on the next one.
+        """
+        last_lines: dict[int, int] = {}
+        pending = [self.root] if self.root else []
+        for node in pending:  # grows as it goes
+            if node.children and node.style != ALIAS:
+                pending += node.children
+                for first, last in node.entries() or zip(node.children, node.children, strict=True):
+                    line, end = (self.position(n)[0] for n in (first.start, last.end - 1))
+                    last_lines[line] = max(last_lines.get(line, line), end)
+        final = max(last_lines, default=0)
+        below = 0
+        for span in self.comments:
+            if DIRECTIVE.search(self.text, *span):
+                line = self.position(span.start)[0]
+                if not self.text[self.line(span.start).start : span.start].strip(" \t-"):
+                    starts = (n for n in range(max(line, below), final + 1) if n in last_lines)
+                    line = below = next(starts, line)
+                yield span, range(line, last_lines.get(line, line) + 1)

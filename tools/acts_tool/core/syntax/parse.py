@@ -22,7 +22,7 @@ from acts_tool.core.syntax import failures
 from acts_tool.core.syntax.document import ALIAS, BLOCK, FLOW, PLAIN, Document, Node
 from acts_tool.core.syntax.failures import DUPLICATE_KEY, MERGE_KEY, YAML_SYNTAX, unreadable
 from acts_tool.core.syntax.scalars import ambiguity, resolve
-from acts_tool.core.values import MAX_DEPTH, Json
+from acts_tool.core.values import MAX_DEPTH, Json, dict_at
 from acts_tool.core.wording import code
 
 MAX_NODES = 1_000_000
@@ -262,9 +262,9 @@ class _Builder:
         self.report(MERGE_KEY.in_text(key.span, message, hint))
         # Merged all the same, so that the keys are not reported as missing too.
         for source in item if isinstance(item, list) else [item]:
-            for name in source if isinstance(source, dict) else ():
+            for name, value in dict_at(source).items():
                 if name not in data:
-                    data[name] = source[name]
+                    data[name] = value
                     merged.add(name)
 
 

@@ -6,16 +6,15 @@ from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property, reduce
+from functools import reduce
 from typing import NamedTuple, TypeAlias
 
-from acts_tool.core.diagnostics import Span
 from acts_tool.core.edits import Edit, EditError, apply
-from acts_tool.core.syntax.comments import comment_texts, comments
-from acts_tool.core.syntax.document import ALIAS, BLOCK, LINE_BREAK, Document, Node
+from acts_tool.core.syntax.document import ALIAS, BLOCK, Document, Node
 from acts_tool.core.syntax.parse import parse
 from acts_tool.core.syntax.scalars import written
 from acts_tool.core.values import Json, KeyPath, same
+from acts_tool.core.wording import LINE_BREAK
 
 Edits: TypeAlias = tuple[Edit, ...]
 
@@ -48,7 +47,7 @@ def splice(text: str, splices: Iterable[Splice]) -> tuple[str, set[Splice]]:
 def rewrite(document: Document, fixes: Sequence[Edits]) -> tuple[Document, list[int]]:
     """Return the edited document and the indexes of the fixes made, each whole or not at all."""
     made: list[int] = []
-    kept = comment_texts(document)
+    kept = document.comment_texts()
     batches = deque([list(range(len(fixes)))])
     for _ in range(_MOST_ATTEMPTS):
         if not batches:
@@ -62,7 +61,7 @@ def rewrite(document: Document, fixes: Sequence[Edits]) -> tuple[Document, list[
             result = _edited(document, [edit for index in fitting for edit in fixes[index]])
         except EditError:
             result = None
-        if result and same(result.data, expected) and comment_texts(result) == kept:
+        if result and same(result.data, expected) and result.comment_texts() == kept:
             document = result
             made += fitting
         elif len(fitting) > 1:  # find the one that the text does not allow
@@ -181,17 +180,13 @@ class _Splicer:
             return Splice(start, end, new)
         # Each comment that this would delete gets a line of its own.
         copied = range(self._with_comments(key), self._line_end(node)) if is_copied else ()
-        first, last = (bisect_left(self._comments, (offset,)) for offset in (start, end))
-        spared = [span for span in self._comments[first:last] if span.start not in copied]
+        first, last = (bisect_left(self.document.comments, (offset,)) for offset in (start, end))
+        spared = [span for span in self.document.comments[first:last] if span.start not in copied]
         lines = [" " * self.column(key.start) + self.text[slice(*span)] for span in spared]
         line, newline = self.document.line(start), self.document.newline
         if end == self.document.line(end).end:
             return Splice(start, end, newline.join([new, *lines]))
         return Splice(line.start, end, newline.join([*lines, self.text[line.start : start] + new]))
-
-    @cached_property
-    def _comments(self) -> list[Span]:
-        return comments(self.document)
 
     def _without(self, path: KeyPath, *, keep_comments: bool) -> Splice:
         key, node = self._entry(path)

@@ -112,7 +112,6 @@ class StepEntry:
 
 
 def step_entries(test: Test) -> list[StepEntry]:
-    """Describe each step of a test in English."""
     scenario, bindings = test.scenario, bindings_for(test)
     caveats = grouped(caveats_of(test), lambda each: each.path[:2])
     return [

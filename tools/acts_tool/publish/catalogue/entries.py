@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from textwrap import dedent
 
 from acts_tool.analysis.checked import Audit
@@ -10,7 +9,7 @@ from acts_tool.analysis.lint import LocatedDiagnostic
 from acts_tool.analysis.lint.health import Health
 from acts_tool.core.assertions.describe import Clause
 from acts_tool.core.values import Json, descendants, show
-from acts_tool.core.wording import listed, one_line
+from acts_tool.core.wording import LINE_BREAK, listed, one_line
 from acts_tool.language import filters
 from acts_tool.language.behaviors import BEHAVIORS
 from acts_tool.language.model import Test
@@ -19,6 +18,7 @@ from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.model import Model, built_in_model
 from acts_tool.protocol.operations import DRAFT_VERSION, FIRST_VERSION, TRANSPORTS
 from acts_tool.protocol.requirements import Requirement, tagged
+from acts_tool.protocol.sections import Section
 from acts_tool.publish.catalogue import english
 from acts_tool.publish.catalogue.english import caveats_of, literal, value, with_backticks
 
@@ -37,24 +37,19 @@ _RUNNER_NEEDS = {
 }
 
 
-@dataclass(frozen=True)
 class Citation:
     """A section of A2A's specification, with its address on the web."""
 
-    number: str
-    title: str
-    url: str
-    edition: str
-    """`v1.0.1`, or `1.1 (draft)`."""
+    def __init__(self, section: Section, model: Model) -> None:
+        self.number, self.title = section.number, section.title
+        self.url, self.edition = model.section_url(section), _edition(model)
 
 
 def cite(spec_ref: str, model: Model | None = None) -> Citation | None:
     """Return the section that a `spec_ref` or a section number names, if there is one."""
     model = model or built_in_model()
     section = model.sections.find(spec_ref)
-    if section is None:
-        return None
-    return Citation(section.number, section.title, model.section_url(section), _edition(model))
+    return Citation(section, model) if section else None
 
 
 def citation(test: Test) -> Citation | None:
@@ -62,8 +57,7 @@ def citation(test: Test) -> Citation | None:
     return cite(test.spec_ref or "", test.scenario.model)
 
 
-def _edition(model: Model | None) -> str:
-    model = model or built_in_model()
+def _edition(model: Model) -> str:
     return f"{model.version} (draft)" if model.draft else model.ref
 
 
@@ -90,7 +84,7 @@ class Entry:
         self.capabilities = filters.capabilities_of(test)
         self.errors = [error.name for error in filters.errors_of(test)]
         self.spec_ref, self.section = test.spec_ref, citation(test)
-        self.edition = _edition(test.scenario.model)
+        self.edition = _edition(test.scenario.model or built_in_model())
         """The edition of A2A that the test is read against."""
         self.requirements = list(dict.fromkeys(r.original for r in tagged(test.tags, test.version)))
         """The requirements that the test's tags name."""
@@ -186,7 +180,7 @@ def _source(test: Test) -> str:
         lead = ""
     if re.match(r"[ \t]*#", document.text[end : end + _LONGEST_INDENT]):
         end = max(end, last)
-    return dedent(re.sub(r"\r\n?", "\n", lead + document.text[start:end])).rstrip()
+    return dedent(LINE_BREAK.sub("\n", lead + document.text[start:end])).rstrip()
 
 
 def _versions(test: Test) -> str:

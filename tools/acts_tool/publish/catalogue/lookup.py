@@ -97,7 +97,8 @@ def failure(file: File) -> str | None:
 def searchable_text(test: Test) -> str:
     """Return a test's words in lower case, and the wire's names for its calls and errors."""
     texts = [test.suite.id, *test.tags]
-    for path, value in descendants([test.written, test.data]):
+    repaired = {} if test.data is test.written else test.data
+    for path, value in descendants([test.written, repaired]):
         texts += [key for key in path[-1:] if isinstance(key, str)]
         if not isinstance(value, dict | list):
             texts.append(value if isinstance(value, str) else show(value))

@@ -7,14 +7,14 @@ It meets only Jinja's escaping.
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache, partial
+from collections.abc import Iterator, Mapping
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from acts_tool.core.wording import one_line, plural, printable
+from acts_tool.core.wording import LINE_BREAK, one_line, plural, printable
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.operations import DRAFT_VERSION
@@ -25,20 +25,16 @@ from acts_tool.publish.catalogue.facts import Catalogue, UniqueNames, page_name
 from acts_tool.publish.catalogue.results import OUTCOMES, runs_differ
 
 _VALUE = re.compile(r'["\[{]|-?[0-9]|(true|false|null)$')
-
 _TOKEN = re.compile(r"(?:\w|(?<=\d)\.(?=\d))+")
 
 
 class Page(NamedTuple):
-    """One rendered page of the catalogue."""
-
     name: str
     """Its path in the catalogue, without a suffix."""
     title: str
     kind: str
-    html: str
-    searchable: str
-    """The HTML that the search index is made from."""
+    """The name of its template."""
+    values: Mapping[str, object]
     contents: dict[str, str]
     """The title of each anchor."""
 
@@ -62,28 +58,24 @@ def _message(text: str) -> Markup:
 def _unsaid(words: str, english: str) -> list[str]:
     """Return the searchable words that a test's English lacks, so that the index has them too."""
     said = set(_TOKEN.findall(english.lower()))
-    return [word for word in words.split() if not said.issuperset(_TOKEN.findall(word))]
+    return [w for w in words.split() if w not in said and not said.issuperset(_TOKEN.findall(w))]
 
 
-@cache
-def _templates() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        auto_reload=False,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(sentence=_sentence, message=_message, plural=plural, unsaid=_unsaid)
-    environment.filters["lines"] = re.compile(r"\r\n?|\n").split
-    environment.filters["paragraphs"] = re.compile(r"\n\s*\n").split
-    environment.filters["unmarked"] = lambda text: with_backticks(text).replace("`", "")
-    environment.globals.update(bindings=BINDING_NAMES, levels=LEVELS, model=built_in_model())
-    environment.globals.update(cite=cite, tag_prefix=TAG_PREFIX)
-    environment.globals["draft"] = built_in_model(DRAFT_VERSION)
-    environment.globals["outcomes"], environment.tests["differing"] = OUTCOMES, runs_differ
-    return environment
+_JINJA = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    auto_reload=False,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_JINJA.filters.update(sentence=_sentence, message=_message, plural=plural, unsaid=_unsaid)
+_JINJA.filters.update(lines=LINE_BREAK.split, paragraphs=re.compile(r"\n\s*\n").split)
+_JINJA.filters["unmarked"] = lambda text: with_backticks(text).replace("`", "")
+_JINJA.tests["differing"] = runs_differ
+_JINJA.globals.update(bindings=BINDING_NAMES, levels=LEVELS, outcomes=OUTCOMES)
+_JINJA.globals.update(cite=cite, tag_prefix=TAG_PREFIX)
+_JINJA.globals.update(model=built_in_model(), draft=built_in_model(DRAFT_VERSION))
 
 
 class Site:
@@ -92,6 +84,8 @@ class Site:
     def __init__(self, catalogue: Catalogue, suffix: str) -> None:
         """End each page's address with `suffix`: `.html`, or `/` where each page has a folder."""
         self.catalogue, self.suffix = catalogue, suffix
+        named = one_line(catalogue.metadata.get("title", ""))
+        self.title = named or f"The ACTS tests of {one_line(catalogue.identity.path)}"
         self.places: dict[str, tuple[str, Entry]] = {}
         """The address and the entry of the first test with each id."""
         self.urls: dict[str, str] = {}
@@ -120,12 +114,6 @@ class Site:
                 for test_id in fault["caught_by"]:
                     self.faults[test_id]["Catches"].append(fault["name"])
 
-    @property
-    def title(self) -> str:
-        """The title in the corpus's metadata, or else one made from its path."""
-        named = one_line(self.catalogue.metadata.get("title", ""))
-        return named or f"The ACTS tests of {one_line(self.catalogue.identity.path)}"
-
     def address(self, name: str) -> str:
         """Return a page's address from the catalogue's root."""
         return "./" if name == "index" and self.suffix == "/" else name + self.suffix
@@ -136,44 +124,37 @@ class Site:
             return f"{root}{self.address(self.source_pages[file])}#L{line}"
         return f"{self.file_urls[file]}#L{line}" if self.file_urls.get(file) else None
 
-    def not_found(self) -> str:
-        """Return the HTML of the page that a server shows for a dead link."""
-        return printable(_templates().get_template("404.html").render(site=self))
-
     def pages(self) -> Iterator[Page]:
-        """Render every page, in the order of the navigation."""
+        """Yield every page, in the order of the navigation."""
         catalogue = self.catalogue
-        yield self._page("index", "All tests", "index", {}, facets=_facets(catalogue))
+        yield Page("index", "All tests", "index", {"facets": _facets(catalogue)}, {})
         if catalogue.runs:
-            rows = _requirement_rows(catalogue)
-            yield self._page("results", "Results", "results", {}, requirements=rows)
+            rows = {"requirements": _requirement_rows(catalogue)}
+            yield Page("results", "Results", "results", rows, {})
             name, title = "results-by-requirement", "Results by requirement"
-            yield self._page(name, title, "requirement_results", {}, requirements=rows)
+            yield Page(name, title, "requirement_results", rows, {})
         topics = ("Requirements", "Specification", "Operations", "Errors", "Behaviours")
-        yield self._page("coverage", "Coverage", "coverage", {t.lower(): t for t in topics})
+        yield Page("coverage", "Coverage", "coverage", {}, {t.lower(): t for t in topics})
         if proof := catalogue.proof:
             contents = {"faults": "Faults", "idle": "Tests that catch nothing"}
             contents |= {"unproven": "Tests that miss their subject"} if proof["subjects"] else {}
             contents |= {"variants": "Lawful variants"} if proof["variants"] else {}
-            yield self._page("proof", "Faults caught", "proof", contents, proof=proof)
+            yield Page("proof", "Faults caught", "proof", {"proof": proof}, contents)
         for suite in catalogue.suites:
             contents = {anchor: one_line(test.id) or anchor for anchor, test in suite.tests.items()}
             title = one_line(suite.name) or suite.page
-            yield self._page(f"suites/{suite.page}", title, "suite", contents, suite=suite)
+            yield Page(f"suites/{suite.page}", title, "suite", {"suite": suite}, contents)
         for file, name in self.source_pages.items():
-            yield self._page(name, one_line(file), "source", {}, text=catalogue.sources[file])
+            yield Page(name, one_line(file), "source", {"text": catalogue.sources[file]}, {})
 
-    def _page(
-        self, name: str, title: str, kind: str, contents: dict[str, str], **values: object
-    ) -> Page:
-        root = "../" * posixpath.normpath(self.address(name) + "x").count("/")
-        values |= {"site": self, "catalogue": self.catalogue, "root": root, "title": title}
-        values["line_url"] = partial(self.line_url, root)
-        html, searchable = (
-            printable(_templates().get_template(f"{template}.html").render(values, kind=kind))
-            for template in (kind, "search")
-        )
-        return Page(name, title, kind, html, searchable, contents)
+    def render(self, template: str, page: Page | None = None) -> str:
+        """Return a template's HTML, for a page or for the site as a whole."""
+        values: dict[str, object] = {"site": self, "catalogue": self.catalogue}
+        if page:
+            root = "../" * posixpath.normpath(self.address(page.name) + "x").count("/")
+            values |= {"root": root, "line_url": partial(self.line_url, root)}
+            values |= {"title": page.title, "kind": page.kind, **page.values}
+        return printable(_JINJA.get_template(f"{template}.html").render(values))
 
 
 def _requirement_rows(catalogue: Catalogue) -> list[tuple[Requirement, list[str]]]:
@@ -188,15 +169,16 @@ def _requirement_rows(catalogue: Catalogue) -> list[tuple[Requirement, list[str]
 def _facets(catalogue: Catalogue) -> list[tuple[str, str, dict[str, str]]]:
     """Return each filter's name in the URL, its label, and the label of each of its values."""
 
-    def used(values: Callable[[Entry], Iterable[str]]) -> dict[str, str]:
-        return {name: name for name in sorted({n for t in catalogue.tests for n in values(t)})}
+    def used(attribute: str) -> dict[str, str]:
+        names = {name for test in catalogue.tests for name in getattr(test, attribute)}
+        return {name: name for name in sorted(names)}
 
     return [
         ("level", "Level", {level: level.upper() for level in LEVELS}),
         ("binding", "Binding", BINDING_NAMES),
         ("version", "A2A version", {version: version for version in catalogue.versions}),
-        ("operation", "Operation", used(lambda test: test.operations)),
-        ("tag", "Tag", used(lambda test: test.tags)),
-        ("behavior", "Behaviour", used(lambda test: test.behaviors)),
-        ("capability", "Capability", used(lambda test: test.capabilities)),
+        ("operation", "Operation", used("operations")),
+        ("tag", "Tag", used("tags")),
+        ("behavior", "Behaviour", used("behaviors")),
+        ("capability", "Capability", used("capabilities")),
     ]

@@ -37,8 +37,8 @@ class CataloguePlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         self.pages = {f"{folder}{page.name}.md": page for page in self.site.pages()}
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
+        unlisted = InclusionLevel.NOT_IN_NAV
         for uri in self.pages:
-            unlisted = InclusionLevel.NOT_IN_NAV
             files.append(File.generated(config, uri, content="", inclusion=unlisted))
         data = json.dumps(self.site.catalogue.as_json(self.site.urls.values()))
         files.append(File.generated(config, f"{self.folder}catalogue.json", content=data))
@@ -66,19 +66,19 @@ class CataloguePlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
             if own.kind.endswith("results"):  # the table needs the whole width
                 page.meta["hide"].append("navigation")
             page.meta["search"] = {"exclude": own.kind == "source"}
-        return own.searchable if own else html
+        return self.site.render("search", own) if own else html
 
     @event_priority(-100)  # after the search plugin has indexed the page
     def on_page_context(self, context: Any, /, *, page: Page, **_: Any) -> Any:
         if own := self.pages.get(page.file.src_uri):
-            page.content = own.html
+            page.content = self.site.render(own.kind, own)
             links = [AnchorLink(escape(title), name, 2) for name, title in own.contents.items()]
             page.toc = TableOfContents(links)
         return context
 
-    def on_post_template(self, output: str, /, *, template_name: str, **_: Any) -> str:
+    def on_post_template(self, html: str, /, *, template_name: str, **_: Any) -> str:
         # Without a `site_url`, the theme's page takes the site to be at the server's root.
-        return self.site.not_found() if template_name == "404.html" and not self.folder else output
+        return self.site.render("404") if template_name == "404.html" and not self.folder else html
 
 
 def on_config(config: MkDocsConfig) -> None:

@@ -18,15 +18,8 @@ from acts_tool.core.values import Json, digest
 from acts_tool.core.wording import code, listed
 from acts_tool.language.discover import has_acts_suffix
 from acts_tool.language.provenance import RECORD, find_mirror, read_record
-from acts_tool.publish.mirror.build import (
-    FileChanges,
-    Mirror,
-    Snapshot,
-    file_entry,
-    has_corpus,
-    measure,
-    recorded_hashes,
-)
+from acts_tool.publish.mirror import build
+from acts_tool.publish.mirror.build import FileChanges, Mirror, Snapshot, recorded_hashes
 from acts_tool.publish.mirror.notes import NOTE, SIGNATURE, Pin, companions, read_pin
 from acts_tool.publish.mirror.swap import is_interrupted
 
@@ -78,6 +71,15 @@ class Folder:
         if not self.has(RECORD) and not self.has(NOTE):
             raise ToolError(f"{self.name} is not a mirror: it has neither {RECORD} nor {NOTE}")
         return read_record(Disk(), self.path) if self.has(RECORD) else None
+
+    def pin(self, record: Json) -> Pin:
+        """Return what the record pins, or else the note. Raises ToolError if that is nothing."""
+        if record:
+            return Pin(record["commit"], record["ref"], record["path"])
+        if pin := read_pin(self.note):
+            return pin
+        name = Disk().display(self.path / NOTE)
+        raise ToolError(f"{name} has no pin in UTF-8: a line such as `owner/repo @ SHA`")
 
     @property
     def note(self) -> bytes:
@@ -135,10 +137,10 @@ class Folder:
         """Say how a record was edited, if it contradicts files whose hashes all match."""
         files = {entry["path"]: self.content(entry["path"]) or b"" for entry in record["files"]}
         for entry in record["files"]:
-            actual = file_entry(entry["path"], files[entry["path"]])
+            actual = build.file_entry(entry["path"], files[entry["path"]])
             if key := next((key for key in actual if actual[key] != entry[key]), None):
                 return f"the {code(key)} of {code(entry['path'])} is not that file's"
-        measured = measure(Snapshot.of(files).selection, len(record["files"]))
+        measured = build.measure(Snapshot.of(files).selection, len(record["files"]))
         if measured["digest"] != record["digest"]:
             return "its `digest` is not that of the files"
         if record["tool"]["version"] != __version__:  # which may count and word things otherwise
@@ -159,15 +161,51 @@ class Drift(NamedTuple):
     change: FileChanges = FileChanges({}, [])
 
 
-class Verification(NamedTuple):
-    """What checking a mirror found."""
+class Verification:
+    """A mirror's folder, checked against its record or, given a repository, against the commit."""
 
-    record: Json
-    """As recorded; for a folder with only a note, as the commit gives it. None if neither."""
-    problems: list[Mismatch]
-    drift: Drift | None = None
-    checked_in: str | None = None
-    """The name of the repository, which may be a fork or a clone of the recorded one."""
+    def __init__(self, path: Path, repo: str | None, progress: Progress) -> None:
+        self.folder = folder = Folder(path)
+        self.record = record = folder.record()
+        """As recorded; for a folder with only a note, as the commit gives it. None if neither."""
+        self.problems = folder.problems(record)
+        self.drift: Drift | None = None
+        self.checked_in: str | None = None
+        """The name of the repository, which may be a fork or a clone of the recorded one."""
+        if repo:
+            pin = folder.pin(record)
+            with open_upstream(repo, progress) as find:
+                self._check_against(pin, find)
+        elif not record and not self.problems:
+            raise ToolError(
+                f"{folder.name} has a {NOTE} but no {RECORD}, so no hashes to check offline; "
+                "name its source with `--repo`"
+            )
+
+    def _check_against(self, pin: Pin, find: Callable[[str], Found]) -> None:
+        folder, record = self.folder, self.record
+        try:
+            found = find(pin.commit)
+        except UnknownRevision as error:
+            self.problems.append(Mismatch("changed", RECORD if record else NOTE, str(error)))
+            return
+        is_there = build.has_corpus(found.revision, pin.path or ".")
+        if record and not is_there:
+            detail = f"the commit has no corpus in {code(pin.path)}"
+            self.problems.append(Mismatch("changed", RECORD, detail))
+            return
+        whole_folder = bool(record and record["whole_folder"])
+        true = Mirror(found, pin.path if is_there else None, whole_folder)
+        hashes = {entry["path"]: entry["sha256"] for entry in true.record["files"]}
+        if not record:  # a copy made by hand need not have taken the behaviours
+            absent = {file.name for file in true.selection.behaviors if not folder.has(file.name)}
+            hashes = {name: hashes[name] for name in hashes if name not in absent}
+        problems = [*folder.mismatches(hashes), *folder.extras(hashes), *self.problems]
+        if record and (keys := _false_keys(record, true.record)):
+            problems.append(Mismatch("changed", RECORD, f"the commit has another {listed(keys)}"))
+        self.problems = list({problem.path: problem for problem in problems}.values())
+        self.record, self.checked_in = record or true.record, found.source
+        self.drift = _drift(find, pin.ref, true) if pin.ref else None
 
     def as_json(self) -> Json:
         drift = self.drift
@@ -179,51 +217,6 @@ class Verification(NamedTuple):
             "problems": [problem._asdict() for problem in self.problems],
             "ref": ref,
         }
-
-
-def verify_offline(path: Path) -> Verification:
-    """Check a mirror's files against its own record."""
-    folder = Folder(path)
-    record = folder.record()
-    if not record and SIGNATURE not in folder.note:
-        raise ToolError(
-            f"{folder.name} has a {NOTE} but no {RECORD}, so no hashes to check offline; "
-            "name its source with `--repo`"
-        )
-    return Verification(record, folder.problems(record))
-
-
-def verify_against(path: Path, repo: str, progress: Progress) -> Verification:
-    """Check a mirror's files and record against the commit in a repository."""
-    folder = Folder(path)
-    record = folder.record()
-    pin = Pin(record["commit"], record["ref"], record["path"]) if record else read_pin(folder.note)
-    if pin is None:
-        name = Disk().display(path / NOTE)
-        raise ToolError(f"{name} has no pin in UTF-8: a line such as `owner/repo @ SHA`")
-    whole_folder = bool(record and record["whole_folder"])
-    problems = folder.problems(record)
-    with open_upstream(repo, progress) as find:
-        try:
-            found = find(pin.commit)
-        except UnknownRevision as error:
-            unknown = Mismatch("changed", RECORD if record else NOTE, str(error))
-            return Verification(record, [*problems, unknown])
-        is_there = has_corpus(found.revision, pin.path or ".")
-        if record and not is_there:
-            detail = f"the commit has no corpus in {code(pin.path)}"
-            return Verification(record, [*problems, Mismatch("changed", RECORD, detail)])
-        true = Mirror(found, pin.path if is_there else None, whole_folder)
-        hashes = {entry["path"]: entry["sha256"] for entry in true.record["files"]}
-        if not record:  # a copy made by hand need not have taken the behaviours
-            absent = {file.name for file in true.selection.behaviors if not folder.has(file.name)}
-            hashes = {name: hashes[name] for name in hashes if name not in absent}
-        problems = [*folder.mismatches(hashes), *folder.extras(hashes), *problems]
-        if record and (keys := _false_keys(record, true.record)):
-            problems.append(Mismatch("changed", RECORD, f"the commit has another {listed(keys)}"))
-        drift = _drift(find, pin.ref, true) if pin.ref else None
-    once = {problem.path: problem for problem in problems}
-    return Verification(record or true.record, list(once.values()), drift, found.source)
 
 
 def require_intact(path: Path) -> None:
@@ -255,7 +248,7 @@ def _drift(find: Callable[[str], Found], ref: str, pinned: Mirror) -> Drift:
     if commit == record["commit"]:
         return Drift(ref, commit)
     try:
-        path = record["path"] if has_corpus(found.revision, record["path"]) else None
+        path = record["path"] if build.has_corpus(found.revision, record["path"]) else None
         new = Mirror(found, path, record["whole_folder"])
     except ToolError as error:
         return Drift(ref, commit, FileChanges({}, [f"It cannot be mirrored: {error}"]))

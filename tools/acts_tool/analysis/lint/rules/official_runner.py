@@ -18,7 +18,6 @@ from acts_tool.core.assertions.patterns import OWN_PATTERNS
 from acts_tool.core.assertions.tree import ANYTHING, COMBINATORS, Assertion, parse
 from acts_tool.core.diagnostics import START, Diagnostic, Rule, Span
 from acts_tool.core.expressions import WILDCARD, ExpressionError, compile_regex, parse_path, reach
-from acts_tool.core.syntax.comments import comments
 from acts_tool.core.syntax.document import ALIAS, FLOW, PLAIN, Document, Node
 from acts_tool.core.syntax.scalars import resolve
 from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, list_at
@@ -326,7 +325,7 @@ def _is_text(plain: str) -> bool:
 def _first_bare_tab(document: Document, root: Node) -> Iterator[Obstacle]:
     """A file that is indented with tabs has thousands, so only the first is reported."""
     text = document.text
-    in_comments = {at for span in comments(document) for at in range(*span)} if "\t" in text else ()
+    in_comments = {at for span in document.comments for at in range(*span)} if "\t" in text else ()
     for tabs in re.finditer(r"\t+", text):
         node = _place(root, tabs.start()).node
         is_quoted = node.children is None and node.style not in (PLAIN, ALIAS)
