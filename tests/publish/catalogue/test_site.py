@@ -345,6 +345,13 @@ def test_coverage_names_the_tests_that_do_not_count(build, write_corpus, tmp_pat
         assert "No test" not in row and "suites/tasks.html#CORE-GET-00" in row
 
 
+def test_what_is_not_counted_has_the_same_order_in_every_build(build, write_corpus, tmp_path):
+    ids = [each.id for each in requirements().values() if not each.same_as][:8]
+    broken = {"level": "always", "tags": [f"req:{name}" for name in ids]}
+    site = build(write_corpus(tmp_path / "a.acts.json", broken))
+    assert list(facts(site)["coverage"]["not_counted"]) == ids
+
+
 def test_each_test_has_a_result_in_each_run(acts, write_corpus, tmp_path):
     later = {"id": "T-LATER-001", "min_spec_version": "1.1"}
     tests = {"id": "T-SEND-001"}, {"id": "T-GET-001"}, later
