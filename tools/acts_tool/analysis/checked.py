@@ -6,7 +6,7 @@ that applies, or it ignores a parameter. If the test passes, that agent's reply 
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
 from itertools import chain
@@ -56,7 +56,8 @@ class _Trial(NamedTuple):
     is_noticed: bool | None
     """None if the model cannot tell."""
     rank: int
-    """How likely the fault is to be the test's subject. The lowest is the likeliest."""
+    """How likely the fault is to be the test's subject, from the likeliest: 0 a refusal, 1 an
+    error's code or a parameter, 2 a request's effect, 3 a prediction, 4 a mere success."""
     why: Callable[[], str] = str
     parameter: Parameter | None = None
 
@@ -74,13 +75,14 @@ class Audit:
         self.test, self.scenario = test, scenario or test.scenario
         self.version = version_for(test.version)
         self._forecast = partial(forecasts, test, self.scenario, behaviors)
-        self._known = known
+        if known is not None:
+            self.forecasts = known
         self._failures: dict[Parameter, bool] = {}
         self._expected = cache(partial(expected_error, self.scenario, transports=test.transports))
 
     @cached_property
     def forecasts(self) -> dict[int, Forecast]:
-        return self._forecast() if self._known is None else self._known
+        return self._forecast()
 
     @cached_property
     def is_decidable(self) -> bool:
@@ -96,7 +98,7 @@ class Audit:
         """The ids of the requirements that the test checks, its likeliest subject first."""
         best: dict[str, tuple[int, int]] = {}
 
-        def rank(name: str, trials: Iterator[_Trial]) -> None:
+        def rank(name: str, trials: Iterable[_Trial]) -> None:
             for place in ((-trial.step, trial.rank) for trial in trials if trial.is_noticed):
                 best[name] = min(place, best.get(name, place))
 
@@ -105,7 +107,7 @@ class Audit:
             for name in {*said, *ERROR_CODE_REQUIREMENTS.values()} - best.keys():
                 rank(name, self._step_trials(forecast, name, said.get(name, []), quick=True))
         for parameter in (each for each in self.senders if each.requirement):
-            rank(parameter.requirement, self._ignored(parameter))
+            rank(parameter.requirement, [self._ignored(parameter)])
         return sorted((n for n in self.version.modelled if n in best), key=best.__getitem__)
 
     @property
@@ -127,7 +129,7 @@ class Audit:
             for name in filter(None, (*grounds, *others)):
                 ignored = (self._ignored(each) for each in asked if each.requirement == name)
                 stated = self.version.statements_on(forecast.context, name)
-                trials = chain(*ignored, self._step_trials(forecast, name, stated, quick=True))
+                trials = chain(ignored, self._step_trials(forecast, name, stated, quick=True))
                 if any(trial.is_noticed for trial in trials):
                     return name
         return None
@@ -176,8 +178,7 @@ class Audit:
         return str((said, test.data.get("steps"), test.data.get("assertions"))).lower()
 
     def _trials(self, name: str, *, quick: bool = False) -> Iterator[_Trial]:
-        for parameter in (each for each in self.senders if each.requirement == name):
-            yield from self._ignored(parameter)
+        yield from (self._ignored(each) for each in self.senders if each.requirement == name)
         for forecast in self.forecasts.values():
             said = self.version.statements_on(forecast.context, name)
             yield from self._step_trials(forecast, name, said, quick=quick)
@@ -285,14 +286,14 @@ class Audit:
         own = [trial.is_noticed for trial in trials if trial.parameter is parameter]
         return own == [False] and all(trial.is_noticed is not None for trial in trials)
 
-    def _ignored(self, parameter: Parameter) -> Iterator[_Trial]:
-        """Try an agent that ignores a parameter."""
-        if senders := self.senders.get(parameter):
-            why = partial(ignoring, parameter, senders[-1].action.name)
-            is_noticed, rank = self._notices_ignored(parameter, senders), 1 if parameter.path else 2
-            yield _Trial(senders[-1].step.index, is_noticed, rank, why, parameter)
+    def _ignored(self, parameter: Parameter) -> _Trial:
+        """Try an agent that ignores a parameter which the test gives."""
+        last, rank = self.senders[parameter][-1], 1 if parameter.path else 2
+        why = partial(ignoring, parameter, last.action.name)
+        return _Trial(last.step.index, self._notices_ignored(parameter), rank, why, parameter)
 
-    def _notices_ignored(self, parameter: Parameter, senders: list[Forecast]) -> bool | None:
+    def _notices_ignored(self, parameter: Parameter) -> bool | None:
+        senders = self.senders[parameter]
         rest = [f for f in self.forecasts.values() if f.step.index >= senders[0].step.index]
         # An agent that ignores a context id of the client's making cannot repeat it.
         starts = (each for each in senders if each.action.starts_task)

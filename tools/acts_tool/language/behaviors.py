@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 
 from acts_tool.core.expressions import is_template
-from acts_tool.core.values import Json
+from acts_tool.core.values import Json, dict_at, list_at
 from acts_tool.protocol import states
 from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.states import CANCELED, COMPLETED, INPUT_REQUIRED, WORKING, States, named
@@ -26,6 +26,7 @@ def _completes(_: str | None) -> States:
     return COMPLETED
 
 
+# The commonest promises, to build the others on.
 _completing = partial(Behavior, rests_in=COMPLETED)
 _waiting = partial(Behavior, rests_in=INPUT_REQUIRED)
 _echoing = partial(_until_done, waiting=WORKING)
@@ -103,8 +104,7 @@ def _declared(entry: Json) -> Behavior:
     # The file names only the last state, and a task that waits for the client rests before that.
     if rests_in == CANCELED or (rests_in and _MAY_PAUSE.search(str(entry.get("description")))):
         rests_in = None if rests_in == CANCELED else rests_in | states.INTERRUPTED
-    specs = entry.get("artifacts") if isinstance(entry.get("artifacts"), list) else []
-    keys = (key for spec in specs if isinstance(spec, dict) for key in spec)
+    keys = (key for spec in list_at(entry, "artifacts") for key in dict_at(spec))
     reply = entry.get("response_type", "task" if rests_in else None)
     return Behavior(
         entry["prefix"],

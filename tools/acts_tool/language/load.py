@@ -9,7 +9,7 @@ from pathlib import Path
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source import Source
-from acts_tool.core.values import grouped
+from acts_tool.core.values import dict_at, grouped
 from acts_tool.core.wording import code, did_you_mean, near_miss
 from acts_tool.language import discover
 from acts_tool.language.cache import Cache
@@ -268,7 +268,7 @@ def require_corpus(selection: Selection, name: str) -> None:
 def _why_no_corpus(file: File) -> str | None:
     if is_acts_file(file.path) and file.content.outline.is_complete:
         return None
-    data = file.document.data if isinstance(file.document.data, dict) else {}
+    data = dict_at(file.document.data)
     if "summary" in data and not {"sdk", "transport", "generated_at"}.isdisjoint(data):
         return "an ACTS report, which is the result of a run"
     has_tests = file.document.root is None or "suites" in data or "include" in data

@@ -11,7 +11,7 @@ from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import Edit, add, change, move, remove, rename
 from acts_tool.core.type_rules import OLD_FIELD
 from acts_tool.core.types import Type
-from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, lookup
+from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, list_at, lookup
 from acts_tool.core.wording import code
 from acts_tool.language.repair import RepairedData
 from acts_tool.language.scenario import Scenario
@@ -134,8 +134,7 @@ def migrate_test(draft: RepairedData) -> None:
     gate = ("preconditions", "capabilities", "authentication")
     if lookup(draft.data, gate) is not MISSING:
         _authentication(draft, gate)
-    steps = child(draft.data, "steps")
-    for index, step in enumerate(steps if isinstance(steps, list) else ()):
+    for index, step in enumerate(list_at(draft.data, "steps")):
         if isinstance(step, dict):
             at = ("steps", index)
             _operation(draft, at, step)

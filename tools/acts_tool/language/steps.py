@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias, assert_never, data
 from acts_tool.core.assertions.events import event_lookup
 from acts_tool.core.assertions.tree import Assertion, all_of
 from acts_tool.core.types import STRING, Type, record, scalar
-from acts_tool.core.values import MISSING, Json, KeyPath, lookup
+from acts_tool.core.values import MISSING, Json, KeyPath, dict_at, lookup
 from acts_tool.language.vocabulary import CLIENT_PARSE
 from acts_tool.protocol import wire
 from acts_tool.protocol.operations import LIVE, LIVE_OPERATION, OPERATIONS, OperationFacts
@@ -154,7 +154,7 @@ class Call:
         flags = {"true": True, "false": False}
         in_url = {key: flags.get(text, text) for key, text in self.url_params.items()}
         in_url = {key: value for key, value in in_url.items() if key.lower() != "a2a-version"}
-        return (self.params if isinstance(self.params, dict) else {}) | in_url
+        return dict_at(self.params) | in_url
 
     @property
     def sent_version(self) -> str:
