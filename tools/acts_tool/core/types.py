@@ -1,6 +1,7 @@
 """Describe the types of the JSON values that A2A sends."""
 
 from dataclasses import dataclass, field
+from functools import cache
 
 ALL_KINDS = frozenset(("string", "number", "boolean", "array", "object", "null"))
 
@@ -39,6 +40,7 @@ def scalar(name: str, *kinds: str, values: tuple[str, ...] = ()) -> Type:
     return Type(name, frozenset(kinds), values=values)
 
 
+@cache
 def array(element: Type) -> Type:
     return Type("an array", frozenset(["array"]), others=element)
 

@@ -53,7 +53,8 @@ def frozen(value: Json) -> Hashable:
 def canonical(value: Json) -> str:
     """Return a text that is equal when the JSON is, in any process."""
     if isinstance(value, dict):
-        return f"{{{','.join(sorted(map(canonical, value.items())))}}}"
+        entries = sorted([f"{key!r}:{canonical(item)}" for key, item in value.items()])
+        return f"{{{','.join(entries)}}}"
     if isinstance(value, list | tuple):
         return f"[{','.join(map(canonical, value))}]"
     return repr(int(value) if isinstance(value, float) and value.is_integer() else value)
