@@ -161,3 +161,13 @@ def broken(rule):
 
 def test_a_bare_ordering_rule_is_never_called_empty():
     assert witness(broken(Ordering.of("short", test=lambda events: len(events) < 9))) is UNKNOWN
+
+
+def test_a_question_stays_too_hard_after_its_parts_were_answered(monkeypatch):
+    """Or else a warm `lint`, which asks less, could find something else than a cold one."""
+    monkeypatch.setattr("acts_tool.core.assertions.witness._STEPS", 100)
+    monkeypatch.setattr("acts_tool.core.assertions.witness._STEPS_PER_NODE", 0)
+    fields = [parse({f"hard{n}": {"a": {"b": {"c": {"d": n}}}}}) for n in range(10)]
+    assert witness(all_of(*fields)) is UNKNOWN
+    assert all(isinstance(witness(each), dict) for each in fields)
+    assert witness(all_of(*fields)) is UNKNOWN
