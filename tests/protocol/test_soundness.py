@@ -13,12 +13,12 @@ from acts_tool.cli.inputs import open_inputs
 from acts_tool.core.values import MISSING
 from acts_tool.language.behaviors import STANDARD
 from acts_tool.language.forecast import forecasts
+from acts_tool.language.known import known_departures
 from acts_tool.language.load import load
 from acts_tool.live.agent import VARIANTS
 from acts_tool.live.client import monitor
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.exchange import Exchange, Request
-from acts_tool.live.run.known import known_departures
 from acts_tool.live.run.pacing import paced
 from acts_tool.live.run.reference import DEFAULT_PROFILE, profile_for, try_on_reference
 from acts_tool.live.run.target import RunOptions

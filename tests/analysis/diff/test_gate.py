@@ -18,7 +18,7 @@ from ruamel.yaml import YAML
 
 from acts_tool.core.errors import ToolError
 from acts_tool.language.filters import Filter
-from acts_tool.live.run.known import known_departures
+from acts_tool.language.known import known_departures
 from acts_tool.live.run.plan import behaviors_beside, plan_for
 from acts_tool.live.run.reference import try_on_reference
 from acts_tool.live.run.target import RunOptions

@@ -100,9 +100,9 @@ def command(
 
 def _read_known(path: str) -> dict[tuple[str, str], str]:
     """Return the reason for each known failure, by its id and binding."""
+    from acts_tool.language.known import read_known
     from acts_tool.live.check.agent import CHECK_NAMES
     from acts_tool.live.check.verdict import find_requirement
-    from acts_tool.live.run.known import read_known
 
     known = {key: one.reason for key, one in read_known(Disk(), absolute(path)).items()}
     names = sorted({name for name, _ in known if not name.startswith("schema ")})

@@ -77,7 +77,7 @@ def command(
     Example:
       acts-tool receipt jsonrpc.json rest.json --corpus acts-mirror --build 4f2a91c
     """
-    from acts_tool.live.run.known import read_known
+    from acts_tool.language.known import read_known
     from acts_tool.publish.mirror.verify import require_intact
     from acts_tool.publish.receipt import Stated, make_receipt
     from acts_tool.publish.receipt.page import markdown

@@ -127,8 +127,8 @@ def command(
     from acts_tool.cli.diagnostics import print_diagnostics
     from acts_tool.cli.results import print_run
     from acts_tool.language.filters import Filter
+    from acts_tool.language.known import read_known, unknown_ids
     from acts_tool.live.run.junit import cases_of, junit_xml
-    from acts_tool.live.run.known import read_known, unknown_ids
     from acts_tool.live.run.plan import behaviors_beside, declared_behaviors, plan_for
     from acts_tool.live.run.remote import run_remotely
     from acts_tool.live.run.target import RunOptions

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from acts_tool.core.values import Json
 from acts_tool.language.filters import operations_of
+from acts_tool.language.known import known_departures
 from acts_tool.language.model import Test
 from acts_tool.language.steps import Client, Raw
 from acts_tool.live.agent import FAULTS, Hooks, SeededFault, Variant
 from acts_tool.live.prove.trials import SoundRun, Trial, run_jobs, run_on_sound_agent
-from acts_tool.live.run.known import known_departures
 from acts_tool.live.run.pacing import Watcher
 from acts_tool.live.run.plan import Plan
 from acts_tool.live.run.reference import DEFAULT_PROFILE, profile_for

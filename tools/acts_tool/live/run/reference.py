@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 import httpx
 
+from acts_tool.language.known import known_departures
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import unmet_precondition
 from acts_tool.live.agent import Hooks, serve
@@ -13,7 +14,6 @@ from acts_tool.live.agent.card import PROFILES, published_card
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.agent import AgentClient
 from acts_tool.live.run.engine import run_test
-from acts_tool.live.run.known import known_departures
 from acts_tool.live.run.pacing import Watcher, paced
 from acts_tool.live.run.plan import Plan
 from acts_tool.live.run.results import Result, Run

@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 
 from acts_tool.core.values import Json, KeyPath, grouped, show
+from acts_tool.language.known import Known, KnownFailure
 from acts_tool.language.model import Test
 from acts_tool.live.client.errors import BadReply, CannotCarry, ClientError, OverLimit, ReplyTimeout
-from acts_tool.live.run.known import Known, KnownFailure
 from acts_tool.protocol.statements import Violation
 
 PASS, FAIL, SKIP, ERROR = "pass", "fail", "skip", "error"

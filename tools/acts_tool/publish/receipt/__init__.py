@@ -11,10 +11,10 @@ from acts_tool.core.source.urls import without_credentials
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code
 from acts_tool.language.discover import MANIFESTS, is_acts_file
+from acts_tool.language.known import Known
 from acts_tool.language.load import Selection, load
 from acts_tool.language.model import Test
 from acts_tool.language.provenance import Identity, digests, find_mirror, identify
-from acts_tool.live.run.known import Known
 from acts_tool.publish.receipt import evidence
 from acts_tool.publish.receipt.page import claim
 from acts_tool.publish.runs import (

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from acts_tool.core.values import Json, grouped
+from acts_tool.language.known import Known
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File, Test
 from acts_tool.language.vocabulary import LEVELS, RESULT_COUNTS
-from acts_tool.live.run.known import Known
 from acts_tool.protocol import operations
 from acts_tool.protocol.operations import FIRST_VERSION, TRANSPORTS, version_number
 from acts_tool.publish.runs import FAILURES, Report, Run, tally, tally_by_level
