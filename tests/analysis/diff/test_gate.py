@@ -137,6 +137,7 @@ def setting(path, **keys):
 LIST = {"id": "list", "operation": "list_tasks", "expect": {"body": {"tasks": {"type": "array"}}}}
 NEW_TEST = {"id": "CORE-LIST-001", "name": "List", "level": "must", "steps": [LIST]}
 EXCUSE = {"format": 1, "departures": [{"reason": "None", "tests": ["CORE-ERR-001"]}]}
+DEPARTURES = "acts/known-departures.yaml"
 INCLUDES_MOVED = HEAD | {"include": ["moved/suite.acts.json"]}
 CANCELS = {"prefix": "tck-cancel", "description": "Works until canceled"}
 WEAKENINGS = {
@@ -182,7 +183,8 @@ WEAKENINGS = {
     ),
     "behaviours that do not load": lambda f: f[BEHAVIORS].pop("acts_version"),
     "a wait beyond the runner's own": lambda f: step(f, ERROR).update(min_duration_ms=40_000),
-    "an excuse": lambda f: f.update({"acts/known-departures.yaml": EXCUSE}),
+    "an excuse": lambda f: f.update({DEPARTURES: EXCUSE}),
+    "excuses that do not load": lambda f: f.update({DEPARTURES: EXCUSE | {"format": 2}}),
     "a skip under an ignore": hide_a_skip,
     "a key forbidden": lambda f: f.update(
         {SETTINGS: f[SETTINGS] + 'forbid = [{path = "expect_error"}]'}
@@ -275,6 +277,37 @@ def test_nested_settings_that_were_there_before_hide_nothing(acts, git, tmp_path
         assert (result.exit_code, "the nearest settings hide" in result.stderr) == (1, True)
     git(".", "commit", "-am", "Forbid")
     assert acts("diff", "HEAD", "--fail-on", "weaker").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "idle",
+    [
+        {"departures": [EXCUSE["departures"][0] | {"transport": []}]},
+        {"departures": [], "failures": EXCUSE["departures"]},
+    ],
+)
+def test_an_excuse_that_run_did_not_take_is_new_once_it_does(gate, tmp_path, idle):
+    write(tmp_path / "old", original_project() | {DEPARTURES: EXCUSE | idle})
+    assert gate(original_project() | {DEPARTURES: EXCUSE | idle}).exit_code == 0
+    result = gate(original_project() | {DEPARTURES: EXCUSE})
+    assert (result.exit_code, "now excuses its failure" in result.stdout) == (1, True)
+
+
+def test_broken_settings_count_only_if_they_named_the_corpus(acts, git, gate, tmp_path):
+    (tmp_path / SETTINGS).write_text("corpus = [")
+    assert gate(original_project()).exit_code == 0
+    write(tmp_path / "repo", original_project() | {f"acts/{SETTINGS}": ""})
+    os.chdir(tmp_path / "repo")
+    git(".", "init")
+    git(".", "add", ".")
+    git(".", "commit", "-m", "Start")
+    command = ("diff", "HEAD", "--path", "acts", "--fail-on", "weaker")
+    assert acts(*command).exit_code == 0
+    Path(SETTINGS).write_text("corpus = [")
+    result = acts(*command)
+    assert (result.exit_code, "not valid TOML" in result.stderr) == (2, True)
+    git(".", "commit", "-am", "Break")
+    assert acts(*command).exit_code == 0
 
 
 def test_the_gate_reads_each_revisions_own_settings(acts, git, tmp_path):

@@ -27,12 +27,17 @@ Known = dict[tuple[str, str], KnownFailure]
 """The known failures, by test id and binding."""
 
 
+def departure_files(selection: Selection) -> list[Path]:
+    """Return the files of the reference agent's known failures, which lie beside the manifests."""
+    paths = (corpus.files[0].path.with_name(DEPARTURES) for corpus in selection.corpora)
+    return list(filter(selection.source.is_file, dict.fromkeys(paths)))
+
+
 def known_departures(selection: Selection) -> Known:
-    """Return the reference agent's known failures, from the file beside each manifest."""
+    """Return the reference agent's known failures."""
     found: Known = {}
-    for corpus in selection.corpora:
-        if selection.source.is_file(path := corpus.files[0].path.with_name(DEPARTURES)):
-            found |= read_known(selection.source, path)
+    for path in departure_files(selection):
+        found |= read_known(selection.source, path)
     return found
 
 

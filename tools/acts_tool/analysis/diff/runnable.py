@@ -1,6 +1,6 @@
 """What a runner would really run of a corpus, and what would keep it from each test."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
@@ -16,18 +16,18 @@ from acts_tool.analysis.lint.rules import official_runner as itk
 from acts_tool.analysis.lint.rules.corpus import DUPLICATE_ID
 from acts_tool.analysis.lint.rules.strength import PROSE_ONLY
 from acts_tool.analysis.lint.summary import summarise
+from acts_tool.core.errors import ToolError
 from acts_tool.core.syntax.failures import DUPLICATE_KEY, MERGE_KEY
 from acts_tool.core.syntax.scalars import YAML_1_1
-from acts_tool.core.values import MISSING, Json, KeyPath, descendants, grouped, list_at, lookup
+from acts_tool.core.values import MISSING, Json, KeyPath, descendants, grouped, lookup
 from acts_tool.language.behaviors import STANDARD, known_behaviors
 from acts_tool.language.cache import Cache
-from acts_tool.language.content import read_document
 from acts_tool.language.discover import MANIFESTS
+from acts_tool.language.known import DEPARTURES, Known, departure_files, read_known
 from acts_tool.language.load import Selection, include_target
 from acts_tool.language.model import File, Test
 from acts_tool.protocol.operations import TRANSPORTS, version_number
 
-_DEPARTURES = "known-departures.yaml"
 _MISREADINGS = (
     *(DUPLICATE_KEY, MERGE_KEY, YAML_1_1),
     *(itk.ITK_SKIPS, itk.ITK_IGNORES, itk.ITK_DIFFERS),
@@ -71,6 +71,13 @@ class RunnableCorpus:
         self.behaviors = {entry["prefix"]: entry for entry in self._behavior_entries}
         """The entries of the corpus's `sut-behaviors.yaml`, by their prefix."""
         self._checked: dict[Test, list[str]] = {}
+        self._excused: Known = {}
+        self._departures_error = ""
+        for path in departure_files(selection):
+            try:
+                self._excused |= read_known(selection.source, path)
+            except ToolError as error:  # `run` and `prove` refuse the corpus
+                self._departures_error = str(error)
 
     def obstacles(self, file: File, at: KeyPath, name: str) -> dict[Hashable, str]:
         """Return, by kind, the reasons why a runner would pass over the failure of a test."""
@@ -88,8 +95,11 @@ class RunnableCorpus:
             found["no manifest"] = left_out
         elif root.path.name != MANIFESTS[0]:
             found[root.path.name] = f"{SWITCHED_OFF}runners look for {MANIFESTS[0]}"
-        for binding in self._departures.get(name, ()):
-            found["excused", binding] = f"{_DEPARTURES} now excuses its failure"
+        for binding in TRANSPORTS:
+            if (name, binding) in self._excused:
+                found["excused", binding] = f"{DEPARTURES} now excuses its failure"
+        if self._departures_error:
+            found[DEPARTURES] = f"{SWITCHED_OFF}{self._departures_error}"
         return found
 
     def fingerprint(self, file: File) -> Hashable | None:
@@ -122,18 +132,6 @@ class RunnableCorpus:
         roots, is_file = set(self._roots.values()), self._source.is_file
         firsts = {next(filter(is_file, map(r.path.with_name, MANIFESTS)), None) for r in roots}
         return {root for root in roots if root.path in firsts}
-
-    @cached_property
-    def _departures(self) -> dict[str, list[str]]:
-        """The bindings on which each test is a known failure of the reference agent, by its id."""
-        found: dict[str, list[str]] = defaultdict(list)
-        source = self._source
-        paths = {root.path.with_name(_DEPARTURES) for root in set(self._roots.values())}
-        for data in (read_document(source, path).data for path in filter(source.is_file, paths)):
-            for entry in (*list_at(data, "departures"), *list_at(data, "failures")):
-                for name in list_at(entry, "tests"):
-                    found[str(name)] += map(str, list_at(entry, "transport") or TRANSPORTS)
-        return found
 
     def newest_version(self, test: Test) -> str:
         """Return the newest version of A2A at which runners may run the test's file (ACTS 3.4)."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -73,7 +74,8 @@ def open_sides(
 ) -> Iterator[Sides]:
     """Yield the corpora for each way of starting a runner, the usual one first.
 
-    The gate must hold for all of them. Raises ToolError if neither side has a corpus.
+    The gate must hold for all of them. Raises ToolError if neither side has a corpus, or if
+    settings that named the old one can no longer be read.
     """
     before, after = _find_sides(old, new, repo, path)
     if not (before.place or after.place):
@@ -82,6 +84,9 @@ def open_sides(
     now = _load(after, [after.place] if after.place else [], store)
     places = [before.place] if before.place else _former_places(before, after, now[0].selection)
     was = _load(before, places, store)
+    for each in was:
+        if each.settings.corpus:  # raise a ToolError if the change broke them
+            settings_in(after.source, _in_new_side(each.settings.folder, before, after))
     yield Sides(was[0], now[0])
     remark = "the nearest settings hide others that name this corpus; comparing under those"
     for earlier, later in zip_longest(was[1:], now[1:]):
@@ -103,9 +108,10 @@ def _load(side: _Side, places: list[Path], store: Store | None) -> list[NamedCor
     require_corpus(selection, source.display(place))
     found = [find_settings(place) if isinstance(source, Disk) else settings_in(source, place)]
     for start in (*found[0].folder.parents, Path.cwd()):
-        settings = settings_in(source, start)
-        if settings.corpus and place.is_relative_to(settings.corpus) and settings not in found:
-            found.append(settings)
+        with suppress(ToolError):  # no runner starts under broken settings
+            settings = settings_in(source, start)
+            if settings.corpus and place.is_relative_to(settings.corpus) and settings not in found:
+                found.append(settings)
     return [NamedCorpus(side.name, selection, settings) for settings in found]
 
 
