@@ -287,3 +287,16 @@ def test_a_requirement_of_the_draft_is_marked(acts, build, write_corpus):
     assert f"{name} (draft): " in acts("show", "CORE-GET-001").stdout
     for page in ("coverage.html", "suites/tasks.html"):
         assert all(text in (site / page).read_text() for text in (name, "1.1 draft</span>"))
+
+
+def test_a_link_to_behaviours_outside_the_corpus_is_not_followed(acts, write_corpus):
+    command = "show", "A", "c", "--format", "json"
+    write_corpus(Path("c/a.acts.json"), {"id": "A", "requires_behaviors": ["tck-own"]})
+    without = acts(*command).stdout
+    declared = 'acts_version: "1.0"\nbehaviors: [{prefix: tck-own, description: D}]\n'
+    behaviors = Path("c/sut-behaviors.yaml")
+    behaviors.symlink_to(write("outside.yaml", declared).absolute())
+    assert acts(*command).stdout == without
+    behaviors.unlink()
+    behaviors.write_text(declared)
+    assert acts(*command).stdout != without

@@ -75,7 +75,8 @@ class Catalogue:
         cache: Cache | None = None,
     ) -> None:
         confined = lookup.Confined(source, path, hides_location=True)
-        selection = lookup.read_corpus(confined, cache)
+        loaded = lookup.read_corpus(confined, cache)
+        selection = replace(loaded, source=source)  # its repository lies outside the corpus
         folder, tests = selection.root, lookup.all_tests(selection)
         self.identity = identify(selection)
         own_digests = digests(selection) if proof or runs else set()
@@ -99,7 +100,7 @@ class Catalogue:
         self.sources: dict[str, str] = {}
         """The text of each file that has no `url`, and has tests or a finding to link to."""
 
-        health = Health(replace(selection, source=confined), options)
+        health = Health(loaded, options)
         audits, entries = health.audits(selection.files), {}
         anchors, pages = UniqueNames(), UniqueNames()
         for file in selection.files:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -66,7 +66,7 @@ class Confined:
 
 def read_corpus(corpus: Confined, cache: Cache | None) -> Selection:
     """Load a corpus, and nothing outside it. Raises ToolError if it has no test."""
-    selection = replace(load(corpus, [corpus.top], cache), source=corpus.source)
+    selection = load(corpus, [corpus.top], cache)
     name = corpus.source.display(corpus.top)
     require_corpus(selection, name)
     if not all_tests(selection):
