@@ -140,6 +140,16 @@ def test_lint_errors_are_mirrored_with_a_warning_unless_strict(mirror, upstream,
     assert not record(dest)["strict_load"]["ok"]
 
 
+def test_a_mirror_that_may_lack_an_include_says_so(mirror, upstream, dest):
+    upstream.commit({"suite.acts.yaml": manifest("x.yml") + b"variables: {a: [}\n"})
+    result = mirror("main")
+    assert "x.yml" not in contents(dest)
+    assert "may lack files, since `suite.acts.yaml` cannot be read in full" in result.stderr
+    assert "may lack" not in mirror("main", "--all").stderr
+    assert "x.yml" in contents(dest)
+    assert "may lack" not in mirror("v1", "--acts-only").stderr
+
+
 def test_an_update_follows_upstream_and_keeps_other_files(mirror, dest, tmp_path):
     mirror("v1")
     mine = {"notes/mine.txt": b"Mine", "mine.acts.yaml": suite("mine", "MY-OWN-001")}

@@ -2,12 +2,13 @@
 
 import os
 import shlex
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from acts_tool.core.errors import ToolError
+from acts_tool.core.errors import ToolError, ToolWarning
 from acts_tool.core.settings import Settings, find_settings
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.source.git import NoRepository, open_repository, repository_name
@@ -15,6 +16,7 @@ from acts_tool.core.source.remote import Progress, open_upstream
 from acts_tool.core.source.urls import is_remote, without_credentials
 from acts_tool.core.values import Json, digest
 from acts_tool.core.wording import code, plural
+from acts_tool.language.discover import MANIFESTS
 from acts_tool.language.provenance import RECORD, read_record
 from acts_tool.publish.mirror import build
 from acts_tool.publish.mirror.build import Mirror
@@ -123,6 +125,11 @@ def prepare(options: MirrorOptions, progress: Progress) -> Mirror:
 
 def install(options: MirrorOptions, mirror: Mirror) -> Update:
     """Write a prepared mirror to its folder, unless this is a dry run, and say what changed."""
+    for file in () if mirror.record["whole_folder"] else mirror.selection.files:
+        may_include = file.path.name in MANIFESTS or b"include" in mirror.files[file.name]
+        if may_include and not file.content.outline.is_complete:
+            message = f"the mirror may lack files, since {code(file.name)} cannot be read in full"
+            warnings.warn(f"{message}; `--all` takes the whole folder", ToolWarning, stacklevel=1)
     if options.dry_run:
         return Update(options, mirror)
     with suppress(OSError):  # writing will fail too, and say why
