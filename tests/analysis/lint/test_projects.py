@@ -1,10 +1,12 @@
 """Revisions, several projects in one run, and what a summary must not hide."""
 
 import json
+from itertools import groupby
 from pathlib import Path
 
 import pytest
 
+from acts_tool.language import model
 from tests.samples import document, findings, manifest, rules, write
 
 CHECK = "expect: {body: {tasks: {type: array}}}"
@@ -92,3 +94,13 @@ def test_aliases_cannot_repeat_text_without_limit(acts):
 def test_each_of_many_missing_includes_is_reported(acts):
     write("suite.acts.yaml", manifest(*(f"gone-{n}.acts.yaml" for n in range(2000))))
     assert rules(acts) == ["bad-include"] * 2000
+
+
+def test_only_one_file_is_lowered_at_a_time(acts, monkeypatch):
+    write("a.acts.yaml", BAD)
+    write("b.acts.yaml", OTHER)
+    events, lower, free = [], model.lower, model.File.free_scenarios
+    monkeypatch.setattr(model, "lower", lambda *given: events.append("lower") or lower(*given))
+    monkeypatch.setattr(model.File, "free_scenarios", lambda f: events.append("free") or free(f))
+    acts("lint", "--format", "json", "--no-cache")
+    assert [event for event, _ in groupby(events)] == ["lower", "free", "lower", "free"]

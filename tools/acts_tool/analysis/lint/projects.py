@@ -97,24 +97,25 @@ def find_projects(
 
 def report_on(projects: list[Project], earlier: "Revision | None") -> Report:
     """Return the findings, without those that a baseline lists or that `earlier` has too."""
-    selections = [project.selection for project in projects]
-    files = sum(len(each.files) or len(each.behaviors) for each in selections)
-    tests = sum(len(summarise(file).tests) for each in selections for file in each.files)
-    report = Report(files, tests, [], [], [])
+    findings, baselined, old = Findings(), Findings(), Findings()
     for path, group in _by_baseline(projects).items():
         shown = every = _findings(group)
         if path:
             baseline = Baseline.read(path)
             shown = baseline.without_known(every)
-            report.baselined.extend(distinct(_without(every, shown)))
+            baselined += distinct(_without(every, shown))
             if not earlier:  # a stale entry is about the baseline, not about what a change adds
                 shown += baseline.stale(every, [project.scope for project in group])
         if earlier:
-            old = _without(shown, [each for p in group for each in p.added_since(earlier)])
-            report.old.extend(distinct(old))
-            shown = _without(shown, old)
-        report.findings.extend(distinct(shown))
-    return report
+            not_added = _without(shown, [each for p in group for each in p.added_since(earlier)])
+            old += distinct(not_added)
+            shown = _without(shown, not_added)
+        findings += distinct(shown)
+    # Counted last: a summary lowers its tests, and only `lint` frees them file by file.
+    selections = [project.selection for project in projects]
+    files = sum(len(each.files) or len(each.behaviors) for each in selections)
+    tests = sum(len(summarise(file).tests) for each in selections for file in each.files)
+    return Report(files, tests, findings, baselined, old)
 
 
 def fix_all(projects: list[Project], *, unsafe: bool) -> "Fixed":
