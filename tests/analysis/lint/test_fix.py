@@ -74,7 +74,9 @@ NEW = document("""
 """)
 
 
-@pytest.mark.parametrize(("newline", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig")])
+@pytest.mark.parametrize(
+    ("newline", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig"), ("\r", "utf-8")]
+)
 def test_old_forms_are_migrated_in_place(acts, newline, encoding):
     path = write("a.acts.yaml", OLD.replace("\n", newline).encode(encoding))
     result = acts("lint", "--fix")
@@ -82,6 +84,16 @@ def test_old_forms_are_migrated_in_place(acts, newline, encoding):
     assert result.exit_code == 0
     assert "old-operation: write `get_push_config`" in result.stderr
     assert "Made 0 changes" in acts("lint", "--fix").stderr
+
+
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_a_moved_value_of_several_lines_is_the_same_with_any_line_ending(acts, newline):
+    text = document("operation: list_tasks\nexpect: {tasks: {type: array,\n  count_gte: 0}}")
+    with_lf = write("a/a.acts.yaml", text)
+    other = write("b/a.acts.yaml", text.replace("\n", newline).encode())
+    for folder in "ab":
+        assert "Made 1 change" in acts("lint", folder, "--fix").stderr
+    assert other.read_bytes() == with_lf.read_bytes().replace(b"\n", newline.encode())
 
 
 @pytest.mark.parametrize("indent", [None, 4])

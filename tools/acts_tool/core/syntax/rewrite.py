@@ -153,7 +153,7 @@ class _Splicer:
         key, node = self._entry(edit.path)
         parent, (*above, name) = self._deepest(edit.target)
         label = self._like(key, name)
-        is_inline = node.style != BLOCK and "\n" not in self._text(node)
+        is_inline = node.style != BLOCK and not LINE_BREAK.search(self._text(node))
         flow = f"{label}: {self._text(node) if is_inline else self._flow(node.value)}"
         lines = [flow]
         if self._parent(edit.path).style == BLOCK:
