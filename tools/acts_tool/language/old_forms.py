@@ -17,7 +17,7 @@ from acts_tool.language.repair import RepairedData
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Check, Client, Raw, Step, errors_named_by
 from acts_tool.protocol.model import built_in_model
-from acts_tool.protocol.old_fields import modern_value, old_field
+from acts_tool.protocol.old_fields import modern_value, replacement
 from acts_tool.protocol.prose import ERRORS, LEGACY_METHODS
 from acts_tool.protocol.walk import part_type, walk_assertion, walk_data
 
@@ -345,7 +345,7 @@ def _in_payloads(scenario: Scenario, step: Step, data: Json) -> Iterator[Diagnos
         for at, value, of in walk_data(payload.value, payload.type, payload.at):
             if isinstance(value, dict):
                 for key in (key for key in value if key not in of.fields and not of.member(key)):
-                    found = old_field(data, (*at, key), key, of)
+                    found = _old_field(data, (*at, key), key, of)
                     if found and not _is_field_on_purpose(scenario, step, key, data):
                         yield found
             elif (now := modern_value(value, of)) and not accepts_refusal(scenario, step):
@@ -363,9 +363,21 @@ def _in_check(check: Check, data: Json) -> Iterator[Diagnostic]:
         if of.values and node.op == "equals" and (now := modern_value(node.arg, of)):
             yield _old_value(data, node.at, node.arg, now)
         elif node.op == "member" and isinstance(node.arg, str) and not of.member(node.arg):
-            diagnostic = old_field(data, node.at, node.arg, of, is_check=True)
+            diagnostic = _old_field(data, node.at, node.arg, of, is_check=True)
             if diagnostic and not holds(node.parts[0], MISSING):
                 yield diagnostic
+
+
+def _old_field(
+    data: Json, at: KeyPath, key: str, owner: Type, *, is_check: bool = False
+) -> Diagnostic | None:
+    if not (fix := replacement(data, at, key, owner, is_check=is_check)):
+        return None
+    is_key = at[-1:] == (key,) and at[-2:-1] != ("capture",)
+    consequence = "no reply can match" if is_check else "it is dropped unread"
+    message = f"{owner.name} has no {code(key)} in A2A 1.0, so {consequence}"
+    editing = fix if fix.edits and is_key else None
+    return OLD_FIELD.at(at, message, fix.title, on_key=is_key, fix=editing)
 
 
 def _old_value(data: Json, at: KeyPath, old: str, new: str) -> Diagnostic:

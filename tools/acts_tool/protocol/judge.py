@@ -40,7 +40,7 @@ class Judge:
         behavior_of: Callable[[str], Behavior | None] = lambda _: None,
     ) -> None:
         given: set[str] = set()
-        self.version, self.state, self._given = version, KnownState(), given
+        self.version, self.card, self.state, self._given = version, card, KnownState(), given
         self.setting = Setting(
             {name: declares(card, name) for name in CAPABILITY_ERRORS},
             version.number,

@@ -14,7 +14,7 @@ from acts_tool.core.type_rules import MISSING_FIELD, UNKNOWN_FIELD, UNKNOWN_VALU
 from acts_tool.core.types import ANY, STRING, Type
 from acts_tool.core.values import MISSING, Json, KeyPath, dotted, kind_of, lookup, show
 from acts_tool.core.wording import code, letters
-from acts_tool.protocol.old_fields import old_field
+from acts_tool.protocol.old_fields import replacement
 from acts_tool.protocol.walk import walk_data
 from acts_tool.protocol.wire import DETAILS
 
@@ -291,9 +291,9 @@ def _without(value: Json, paths: Set[KeyPath], at: KeyPath = ()) -> Json:
 
 def _old_fields(root: Json, at: KeyPath, value: Json, of: Type) -> Iterator[Diagnostic]:
     for key in value if isinstance(value, dict) else ():
-        if not of.member(key) and (old := old_field(root, (*at, key), key, of)):
+        if not of.member(key) and (instead := replacement(root, (*at, key), key, of)):
             message = f"{code(key)} is a field of A2A 0.3"
-            yield type_rules.OLD_FIELD.at((*at, key), message, old.help, on_key=True)
+            yield type_rules.OLD_FIELD.at((*at, key), message, instead.title, on_key=True)
 
 
 def _with_requirement(found: Diagnostic, typed: dict[KeyPath, tuple[Json, Type]]) -> Diagnostic:

@@ -1,8 +1,7 @@
 """The fields and values of A2A 0.3 that 1.0 renamed or removed, and what to write instead."""
 
-from acts_tool.core.diagnostics import Diagnostic, Fix
+from acts_tool.core.diagnostics import Fix
 from acts_tool.core.edits import Edit, change, move, remove, rename
-from acts_tool.core.type_rules import OLD_FIELD
 from acts_tool.core.types import Type
 from acts_tool.core.values import Json, KeyPath, lookup
 from acts_tool.core.wording import code
@@ -22,23 +21,13 @@ def modern_value(value: Json, of: Type) -> str | None:
     return name if name in of.values else None
 
 
-def old_field(
+def replacement(
     data: Json, at: KeyPath, key: str, owner: Type, *, is_check: bool = False
-) -> Diagnostic | None:
-    """Return the diagnostic for a key that `owner` lacks, if an older A2A had that key."""
-    now = _replacement(data, at, key, owner, is_check)
-    if now is None:
-        return None
-    is_key = at[-1:] == (key,) and at[-2:-1] != ("capture",)
-    consequence = "no reply can match" if is_check else "it is dropped unread"
-    message = f"{owner.name} has no {code(key)} in A2A 1.0, so {consequence}"
-    return Diagnostic(
-        OLD_FIELD, at, message, now.title, is_key, now if now.edits and is_key else None
-    )
+) -> Fix | None:
+    """Return what to write for a key that `owner` lacks, if an older A2A had that key.
 
-
-def _replacement(data: Json, at: KeyPath, key: str, owner: Type, is_check: bool) -> Fix | None:
-    """Return what to write instead. The fix has no edits if a person must make the change."""
+    `is_check` says that the key is asserted, and not sent. A fix with no edits needs a person.
+    """
     value = lookup(data, at)
     if target := MOVED_FIELDS.get(owner.name, {}).get(key):
         return Fix(f"write it as {code(target)}", (move(at, (*at[:-1], *target.split("."))),))

@@ -97,6 +97,7 @@ class Hang(NamedTuple):
     requirement: Basis
     why: str
     help: str = ""
+    """What to change in the requests. Empty if the remedy lies in how the reply is read."""
     cause: Cause = None
     is_race: bool = False
 

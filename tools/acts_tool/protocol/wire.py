@@ -8,14 +8,14 @@ from acts_tool.core.types import ALL_KINDS, ANY, INTEGER, STRING, Type, array, r
 Aspect: TypeAlias = Literal[
     "status",  # the HTTP status; on gRPC, its equivalent
     "headers",  # by lower-case name
-    "body",  # unwrapped unless the step is raw; a stream's first event; what a client parsed
+    "body",  # the result, or a stream's first event; for a raw HTTP request, with its envelope
     "error",  # `error_type`, `message` and `details`; missing unless the agent refused
     "events",  # of a stream, or a webhook's deliveries; missing if the reply is no stream
     "response",  # `events` if the reply turns out to be a stream, else `body`
     "duration_ms",
     "delivery_headers",  # an array, with the headers of each delivery to a webhook
-    "ack",  # the answer to one uplink request of a live exchange
-    "value",  # no reply, but the value of the check's `source`
+    "ack",  # the answer to one of the later requests on a live stream
+    "value",  # no part of a reply, but any value that the caller has at hand
 ]
 
 HTTP_STATUS_OF = {

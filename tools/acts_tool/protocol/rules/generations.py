@@ -15,7 +15,7 @@ from acts_tool.protocol.trees import everywhere, wherever
 
 Order: TypeAlias = Literal["same", "higher", "not lower", "not higher", "changed", "unchanged"]
 
-# The solver takes a captured value as a symbol, so each comparison with it is stated outright.
+# The solver takes an earlier value as a symbol, so each comparison with it is stated outright.
 _COMPARISONS: dict[Order, tuple[str, str]] = {  # those that hold, and those that fail
     "same": ("equals gte lte", "gt lt"),
     "higher": ("gt gte", "equals lt lte"),
@@ -38,7 +38,7 @@ IS_NUMBERED = member("generation", Assertion("gte", 1))
 
 
 def compared(order: Order, symbol: str) -> Assertion:
-    """Assert how a value stands to one that was captured."""
+    """Assert how a value stands to one that an earlier reply showed."""
     holding, failing = _COMPARISONS[order]
     denials = (negate(Assertion(name, symbol)) for name in failing.split())
     return all_of(*(Assertion(name, symbol) for name in holding.split()), *denials)
@@ -215,8 +215,7 @@ def poll_waits_for_a_change(ctx: RuleContext) -> Statements:
     if (order == "same" or is_ahead) and ctx.shown.is_settled and not action.overlaps:
         why = f"the task stays {states.english(ctx.shown.states)} and never passes this generation"
         why += ", so an agent should hold the request for as long as it likes"
-        hint = "make the step `background`, and change the task in the next"
-        yield Hang("poll.held", why, hint, ctx.cause, is_race=True)
+        yield Hang("poll.held", why, "", ctx.cause, is_race=True)
 
 
 @cites("generation.never-repeats")

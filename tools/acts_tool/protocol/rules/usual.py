@@ -160,7 +160,7 @@ def bad_request_is_refused(ctx: RuleContext) -> Statements:
 @rule(*op.WITH_TASK, op.LIST)
 def reply_is_well_typed(ctx: RuleContext) -> Statements:
     action = ctx.action
-    if action.raw:  # a runner may read the reply to an operation more leniently
+    if action.raw:  # a client may read the reply to an operation more leniently
         tree = ctx.on_status(("state",), negate(one_of(["working", "completed"])))
         yield ctx.likely("json.enum-names", tree, "a state is spelt as in the proto")
     tree = ctx.on_status(("timestamp",), negate(equals("2026-01-02T03:04:05+02:00")))

@@ -28,14 +28,13 @@ from acts_tool.core import type_rules
 from acts_tool.core.diagnostics import Rule
 from acts_tool.core.syntax import failures, scalars
 from acts_tool.language import load, old_forms, repair
-from acts_tool.protocol import old_fields
 
 T = TypeVar("T")
 
 # The modules run in this order, and of two errors at one place the first is reported.
 _MODULES: dict[str, list[ModuleType]] = {
     "YAML and structure": [failures, scalars, repair, load, steps, corpus],
-    "Forbidden constructs": [old_forms, old_fields, forbidden],
+    "Forbidden constructs": [old_forms, forbidden],
     "References": [references],
     "Types": [type_rules, raw_requests, unknown_keys, contradictions, types],
     "Errors and refusals": [errors],

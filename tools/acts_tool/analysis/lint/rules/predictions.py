@@ -90,13 +90,15 @@ def never_returns(context: Context) -> Iterator[Diagnostic]:
             continue
         for hang in (each for each in forecast.statements if isinstance(each, Hang)):
             key = next(key for key in waiting_keys if key in step.keys)
-            at, hint = (*step.at, key), hang.help or _hint(step)
+            at, hint = (*step.at, key), hang.help or _hint(step, hang)
             found = NEVER_RETURNS.at(at, hang.why, hint, on_key=True, is_warning=hang.is_race)
             yield resting_on(hang, found)
 
 
-def _hint(step: Step) -> str:
+def _hint(step: Step, hang: Hang) -> str:
     """Say how to end a wait that depends on the way in which the step reads its reply."""
+    if hang.requirement == "poll.held":
+        return "make the step `background`, and change the task in the next"
     if "repeat" in step.keys:
         return "raise `max_attempts` or `delay_ms`"
     if not isinstance(step, RequestStep):
