@@ -19,18 +19,17 @@ from acts_tool.core.wording import code, listed
 from acts_tool.language.behaviors import STANDARD, known_behaviors
 from acts_tool.language.forecast import Forecast, forecasts, sends
 from acts_tool.language.model import File, Test
+from acts_tool.language.parameters import PARAMETERS, Parameter
 from acts_tool.language.prediction_conflicts import Comparison, comparisons
 from acts_tool.language.reply_checks import expected_error
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Assert, Client, RequestStep
 from acts_tool.protocol.actions import LIST
-from acts_tool.protocol.agent_state import MOST_FOLLOWED
-from acts_tool.protocol.behavior import Behavior
-from acts_tool.protocol.parameters import PARAMETERS, Parameter
+from acts_tool.protocol.agent_state import MOST_FOLLOWED, Behavior
+from acts_tool.protocol.model import is_within
 from acts_tool.protocol.prose import ERROR_CODE_REQUIREMENTS, SECTION_SUBJECTS
 from acts_tool.protocol.rule import RuleContext
 from acts_tool.protocol.rules import USUAL_RULES
-from acts_tool.protocol.sections import is_within
 from acts_tool.protocol.statements import Hang, Prediction, Refusal, Statement
 from acts_tool.protocol.trees import ABSENT
 from acts_tool.protocol.versions import version_for
@@ -38,6 +37,7 @@ from acts_tool.protocol.versions import version_for
 Start: TypeAlias = Literal["any", "empty", "rerun"]
 """The agent has any tasks, or none at all, or this very test has just run on it."""
 _ABOUT_PARAMETERS = {(p.requirement, operation) for p in PARAMETERS for operation in p.operations}
+_OF_PARAMETERS = [parameter.requirement for parameter in PARAMETERS]
 _EVERYDAY_STEMS = frozenset(("agent", "card", "task", "proto", "that"))
 
 
@@ -108,7 +108,8 @@ class Audit:
                 rank(name, self._step_trials(forecast, name, said.get(name, []), quick=True))
         for parameter in (each for each in self.senders if each.requirement):
             rank(parameter.requirement, [self._ignored(parameter)])
-        return sorted((n for n in self.version.modelled if n in best), key=best.__getitem__)
+        modelled = dict.fromkeys([*_OF_PARAMETERS, *self.version.modelled])
+        return sorted((name for name in modelled if name in best), key=best.__getitem__)
 
     @property
     def subject(self) -> str | None:
@@ -149,8 +150,8 @@ class Audit:
             return Verdict("checked")
         if subject := self.missing_subject(requirement.section):
             return Verdict("missed", f"no step has to do with {subject}")
-        is_decided = requirement.id in self.version.modelled and not requirement.broad
-        is_decided &= self.is_decidable and requirement.level != "may"
+        is_decided = requirement.id in self.version.modelled or requirement.id in _OF_PARAMETERS
+        is_decided &= not requirement.broad and self.is_decidable and requirement.level != "may"
         trials = list(self._trials(requirement.id)) if is_decided else []
         if not is_decided or any(trial.is_noticed is not False for trial in trials):
             return Verdict("unknown")

@@ -9,9 +9,8 @@ from acts_tool.core.types import Type
 from acts_tool.core.values import Json, grouped
 from acts_tool.language.model import Test
 from acts_tool.language.steps import Client, RequestStep
-from acts_tool.protocol.model import Model, built_in_model
+from acts_tool.protocol.model import Model, Section, Sentence, built_in_model
 from acts_tool.protocol.requirements import requirements, tagged
-from acts_tool.protocol.sections import Section, Sentence
 from acts_tool.protocol.walk import walk_assertion, walk_data
 
 Use: TypeAlias = tuple[str, str]

@@ -17,10 +17,9 @@ from acts_tool.language.scenario import UUID
 from acts_tool.language.steps import QUANTIFIERS
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol import wire
-from acts_tool.protocol.model import BUILT_IN_VERSIONS
+from acts_tool.protocol.model import BUILT_IN_VERSIONS, is_within
 from acts_tool.protocol.prose import CARD_PATH, ERRORS
 from acts_tool.protocol.requirements import TAG_PREFIX, requirements
-from acts_tool.protocol.sections import is_within
 
 Kind = Literal["key", "field", "operator", "value", "variable", "file", "snippet"]
 

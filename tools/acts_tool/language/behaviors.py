@@ -8,7 +8,7 @@ from functools import partial
 from acts_tool.core.expressions import is_template
 from acts_tool.core.values import Json, dict_at, list_at
 from acts_tool.protocol import states
-from acts_tool.protocol.behavior import Behavior
+from acts_tool.protocol.agent_state import Behavior
 from acts_tool.protocol.states import CANCELED, COMPLETED, INPUT_REQUIRED, WORKING, States, named
 
 _CONTENTS = {"text": "text", "data": "data", "raw": "raw", "url": "url"}

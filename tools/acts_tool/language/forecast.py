@@ -13,6 +13,7 @@ from acts_tool.language import reply_checks
 from acts_tool.language.behaviors import picked_by
 from acts_tool.language.model import Test
 from acts_tool.language.orderings import ORDERINGS
+from acts_tool.language.parameters import Parameter
 from acts_tool.language.preconditions import is_about_extension
 from acts_tool.language.scenario import UUID, Scenario
 from acts_tool.language.sent import check_sent, template_kinds
@@ -20,10 +21,8 @@ from acts_tool.language.steps import Live, Operation, Raw, RequestStep, Step, Un
 from acts_tool.protocol import actions as op
 from acts_tool.protocol import transitions
 from acts_tool.protocol.actions import Action
-from acts_tool.protocol.agent_state import Absence, KnownState, Setting
-from acts_tool.protocol.behavior import Behavior
+from acts_tool.protocol.agent_state import Absence, Behavior, KnownState, Setting
 from acts_tool.protocol.operations import LIVE_OPERATION
-from acts_tool.protocol.parameters import Parameter
 from acts_tool.protocol.prose import KNOWN_VERSIONS
 from acts_tool.protocol.rule import Ids, RuleContext
 from acts_tool.protocol.statements import Hang, Refusal, Statement, most_certain_refusal

@@ -18,9 +18,8 @@ from acts_tool.language.lowering import lower
 from acts_tool.language.repair import Moves, RepairedData, repair_to_schema, written_path
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Client
-from acts_tool.protocol.model import Model, built_in_model, model_for
+from acts_tool.protocol.model import Model, Section, built_in_model, model_for
 from acts_tool.protocol.operations import FIRST_VERSION, TRANSPORTS, version_number
-from acts_tool.protocol.sections import Section
 
 _MOST_PASSES = 6
 

@@ -1,4 +1,4 @@
-"""What is known so far about an agent: its card, tasks, contexts and push configs.
+"""What is known so far about an agent: its card, behaviours, tasks, contexts and push configs.
 
 Nothing here is changed in place: `transitions` returns a new state for each request. An id is a
 real one on the wire, and a symbol that stands for one in a forecast.
@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.values import Json, text_at
+from acts_tool.core.wording import code
 from acts_tool.protocol.actions import Action
-from acts_tool.protocol.behavior import Behavior
 from acts_tool.protocol.statements import Refusal
 from acts_tool.protocol.states import ANY_STATE, IN_PROGRESS, TERMINAL, WORKING, States
 
@@ -24,6 +24,44 @@ _MOMENT_MS = 500
 """What an agent may need for work that its behaviour does at once."""
 _WHILE_MS = 1000
 """The least that an agent takes for work that lasts a while."""
+
+
+class Behavior(NamedTuple):
+    """What a scripted agent promises to do with a message that starts with the behaviour's name.
+
+    What is left at its default is not promised.
+    """
+
+    name: str = ""
+    reply: str | None = "task"
+    """The kind of reply: `task` or `message`."""
+    rests_in: States | None = None
+    """Where a new task ends up, and stays until the client does something."""
+    work_ms: float | None = 0
+    """How long the task takes to get there. None means a while."""
+    after_message: Callable[[str | None], States | None] | None = None
+    """Where a further message, given its text, leaves the task. Such a message is accepted."""
+    artifacts: tuple[str, ...] = ()
+    """The field that holds each artifact's content."""
+    explains: bool = False
+    """Whether the status that the task rests in has a message."""
+    working_updates: int = 0
+    artifact_updates: int = 0
+    may_refuse: bool = False
+    takes_artifacts: bool = False
+    """Whether it accepts the artifacts that a client writes."""
+    needs_live_stream: bool = False
+    """Whether it promises anything only on a live stream, where it accepts each message."""
+    declines: str | None = None
+    """It rejects the messages whose text starts with this."""
+    takes_duration: bool = False
+    """Whether the word after the name sets `work_ms`."""
+    is_standard: bool = False
+    """Whether these fields are all that it promises. A description may promise more."""
+    description: str = ""
+
+    def __str__(self) -> str:
+        return code(self.name)
 
 
 class ReachableStates(NamedTuple):

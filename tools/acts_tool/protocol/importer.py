@@ -14,8 +14,7 @@ from proto_schema_parser.parser import Parser
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.git import Revision
 from acts_tool.core.values import Json, grouped
-from acts_tool.protocol.model import FORMAT
-from acts_tool.protocol.sections import Section, Sentence
+from acts_tool.protocol.model import FORMAT, Section, Sentence
 
 _FENCED = re.compile(r"^[ \t]*```.*?^[ \t]*```[ \t]*$", re.MULTILINE | re.DOTALL)
 # Anchors just above a heading belong to it.

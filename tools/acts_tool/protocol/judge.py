@@ -10,8 +10,7 @@ from acts_tool.core.type_rules import UNKNOWN_FIELD
 from acts_tool.core.values import MISSING, Json, child, descendants, dotted, show, text_at
 from acts_tool.core.wording import code
 from acts_tool.protocol.actions import CONFIGS, LIST, Action, Answer
-from acts_tool.protocol.agent_state import Absence, KnownState, Setting
-from acts_tool.protocol.behavior import Behavior
+from acts_tool.protocol.agent_state import Absence, Behavior, KnownState, Setting
 from acts_tool.protocol.cards import declares, required_extensions, served_versions
 from acts_tool.protocol.prose import CAPABILITY_ERRORS, KNOWN_VERSIONS
 from acts_tool.protocol.rule import Ids, RuleContext

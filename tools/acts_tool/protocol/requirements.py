@@ -7,9 +7,8 @@ from typing import NamedTuple
 from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code, did_you_mean, likeliest
-from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.model import Section, built_in_model, is_within
 from acts_tool.protocol.operations import DRAFT_VERSION, FIRST_VERSION, version_number
-from acts_tool.protocol.sections import Section, is_within
 from acts_tool.resources import read_table
 
 TAG_PREFIX = "req:"

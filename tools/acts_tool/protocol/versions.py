@@ -10,7 +10,6 @@ from acts_tool.protocol.actions import Action, Answer, rpc_of
 from acts_tool.protocol.mismatches import check_shape
 from acts_tool.protocol.model import Model, built_in_model
 from acts_tool.protocol.operations import version_number
-from acts_tool.protocol.parameters import PARAMETERS
 from acts_tool.protocol.requirements import Requirement, requirements
 from acts_tool.protocol.rule import RuleContext, SemanticRule
 from acts_tool.protocol.rules import REPLY_RULES, RULES, USUAL_RULES
@@ -69,9 +68,8 @@ class Version:
 
     @cached_property
     def modelled(self) -> Mapping[str, list[SemanticRule]]:
-        """The requirements that the model can break, each with the rules that state it."""
-        names = filter(None, (parameter.requirement for parameter in PARAMETERS))
-        found: dict[str, list[SemanticRule]] = {name: [] for name in names}
+        """The requirements that the rules state, each with those rules."""
+        found: dict[str, list[SemanticRule]] = {}
         for rule in (*self.rules, *USUAL_RULES):
             for name in rule.requirements:
                 found.setdefault(name, []).append(rule)

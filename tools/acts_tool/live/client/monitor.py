@@ -13,8 +13,7 @@ from acts_tool.language.behaviors import picked_by
 from acts_tool.language.lowering.kinds import raw_call
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.protocol.actions import Action, Answer
-from acts_tool.protocol.agent_state import Absence
-from acts_tool.protocol.behavior import Behavior
+from acts_tool.protocol.agent_state import Absence, Behavior
 from acts_tool.protocol.cards import interface_for
 from acts_tool.protocol.judge import Judge
 from acts_tool.protocol.operations import FIRST_VERSION, OPERATIONS

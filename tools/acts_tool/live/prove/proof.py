@@ -17,8 +17,8 @@ from acts_tool.live.run.plan import Plan
 from acts_tool.live.run.reference import DEFAULT_PROFILE, profile_for
 from acts_tool.live.run.results import PASS, SKIP
 from acts_tool.live.run.target import RunOptions
+from acts_tool.protocol.model import is_within
 from acts_tool.protocol.requirements import in_section, requirements, tagged
-from acts_tool.protocol.sections import is_within
 
 
 class TestSubject(NamedTuple):

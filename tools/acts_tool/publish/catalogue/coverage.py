@@ -8,10 +8,9 @@ from acts_tool.analysis.coverage import Notes, coverage, tallies
 from acts_tool.core.values import Json
 from acts_tool.language.behaviors import BEHAVIORS
 from acts_tool.language.model import Test
-from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.model import Section, built_in_model
 from acts_tool.protocol.operations import FIRST_VERSION, OPERATIONS, TRANSPORTS
 from acts_tool.protocol.prose import ERRORS
-from acts_tool.protocol.sections import Section
 from acts_tool.publish.catalogue.entries import Entry, cite, plain
 
 

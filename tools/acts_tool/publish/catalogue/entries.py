@@ -15,10 +15,9 @@ from acts_tool.language.behaviors import BEHAVIORS
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import bindings_for
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
-from acts_tool.protocol.model import Model, built_in_model
+from acts_tool.protocol.model import Model, Section, built_in_model
 from acts_tool.protocol.operations import DRAFT_VERSION, FIRST_VERSION, TRANSPORTS
 from acts_tool.protocol.requirements import Requirement, tagged
-from acts_tool.protocol.sections import Section
 from acts_tool.publish.catalogue import english
 from acts_tool.publish.catalogue.english import caveats_of, literal, value, with_backticks
 

@@ -17,9 +17,9 @@ from acts_tool.language.prediction_conflicts import (
     somewhere,
 )
 from acts_tool.language.steps import RequestStep, Step
+from acts_tool.protocol.model import is_within
 from acts_tool.protocol.prose import ERRORS, OTHER_ERROR
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS
-from acts_tool.protocol.sections import is_within
 from acts_tool.protocol.statements import AllowedReply, Certainty, Hang, Refusal
 
 IMPOSSIBLE_REPLY = Rule(

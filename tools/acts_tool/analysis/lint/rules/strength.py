@@ -13,12 +13,12 @@ from acts_tool.core.expressions import is_template
 from acts_tool.core.values import KeyPath, dotted, show
 from acts_tool.core.wording import code, listed
 from acts_tool.language.forecast import Forecast
+from acts_tool.language.parameters import PARAMETERS, Parameter
 from acts_tool.language.preconditions import runner_needs
 from acts_tool.language.prediction_conflicts import place_in_params
 from acts_tool.language.steps import Check, Raw, RequestStep
 from acts_tool.protocol.actions import CHANGES, LIST
 from acts_tool.protocol.mismatches import homes
-from acts_tool.protocol.parameters import PARAMETERS, Parameter
 from acts_tool.protocol.prose import ERRORS, NAMED_BY
 from acts_tool.protocol.requirements import TAG_PREFIX, requirements
 

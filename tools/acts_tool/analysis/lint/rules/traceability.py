@@ -11,10 +11,9 @@ from acts_tool.core.edits import add, change
 from acts_tool.core.wording import code, did_you_mean, likeliest, near_miss
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import is_about_extension
-from acts_tool.protocol.model import Model, built_in_model
+from acts_tool.protocol.model import Model, Section, built_in_model
 from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.requirements import TAG_PREFIX, every_requirement, in_section, tagged
-from acts_tool.protocol.sections import Section
 
 
 def _cites_extension(test: Test) -> bool:

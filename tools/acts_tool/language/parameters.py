@@ -48,6 +48,7 @@ def _set(params: Json, path: tuple[str, ...], value: Json) -> Json:
 
 
 _LIST, _CREATE, _SEND = (op.LIST,), (op.CREATE_CONFIG,), (op.SEND,)
+# The longer fields of the rows below. Most of the tuples are `words`, `advice` and `shapes`.
 _FILTER = "first make a task that the filter leaves out, and check that it is not listed"
 _BY_CONTEXT = r"(filter|only|other|\bby).*context|context.*(filter|only)"
 _HISTORY = (
@@ -58,7 +59,7 @@ _HISTORY = (
 _CREDENTIALS = (
     "webhook.credentials-sent",
     r"credential|authenticat|authorization|\bauth\b|bearer",
-    "check the `Authorization` header of a delivery",
+    "check the `headers` of a delivery",
 )
 _PAGE_SIZE = (r"page.?size|per page", "make more tasks than a page holds, and count them")
 _NEXT_PAGE = (r"\bpage.?token|(next|second) page\b|pag(in|ing)", "check that the pages differ")
@@ -74,7 +75,7 @@ _AT_ONCE = (
 _CONTEXT = ("context", "check the reply's `contextId`, in a case where it would else differ")
 _SAME_TASK = (r"same task|continu|task.?id", "check that the reply has the same task id")
 _DELIVERY = ("push|webhook", "expect a delivery, or list the task's configs")
-_TOKEN = (r"\btoken", "check the token of a delivery, or the config's `token`")
+_TOKEN = (r"\btoken", "check the `token` of a delivery, or of the config")
 _NO_ARTIFACTS = (
     r"(omit|exclud|without|\bno\b|leaves? out).*artifact|artifact.*(omit|exclud|left out)",
     "list a task that has an artifact, and check that `artifacts` is absent",
