@@ -6,8 +6,7 @@ from urllib.parse import urlsplit
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 
-from acts_tool.analysis.lint.manual import rules_page
-from acts_tool.language.keys import keys_page
+from acts_tool.analysis.manual import keys_page, rules_page
 from acts_tool.live.agent import FAULTS, VARIANTS, Hooks, SeededFault
 
 

@@ -25,9 +25,9 @@ def command(name: str, output: str) -> None:
     expect_webhook.min_count picks one of a key's meanings. A section's number, such as 3.1.6,
     lists its requirements, and an id such as subscribe.task-first shows one.
     """
-    from acts_tool.analysis.lint.manual import rule_section, rules_page
     from acts_tool.analysis.lint.rules import RULES, TOPICS
-    from acts_tool.language.keys import key_names, key_section, keys_named, keys_page
+    from acts_tool.analysis.manual import key_section, keys_page, rule_section, rules_page
+    from acts_tool.language.keys import key_names, keys_named
     from acts_tool.protocol import v0_3
     from acts_tool.protocol.requirements import TAG_PREFIX, every_requirement
 
@@ -132,7 +132,8 @@ def _key_list() -> str:
 
 
 def _key_text(name: str) -> str:
-    from acts_tool.language.keys import describe_places, keys_named, nested_blocks
+    from acts_tool.analysis.manual import describe_places, nested_blocks
+    from acts_tool.language.keys import keys_named
 
     parts = []
     for key, homes in keys_named(name).items():

@@ -39,6 +39,8 @@ class Related(NamedTuple):
 
     path: KeyPath
     text: str
+    span: Span = START
+    """Set when the diagnostic is located."""
 
 
 @dataclass(frozen=True)
@@ -70,19 +72,19 @@ class Diagnostic:
 
     def encoded(self) -> Json:
         """Return the JSON from which `decoded` makes this diagnostic again."""
-        fix = self.fix and [self.fix.title, list(map(vars, self.fix.edits)), *self.fix[2:]]
-        return vars(self) | {"rule": self.rule.name, "fix": fix}
+        return vars(self) | {"rule": self.rule.name}
 
     @classmethod
     def decoded(cls, row: Json, rules: Mapping[str, "Rule"]) -> Self:
-        """Return the diagnostic that `encoded` wrote."""
-        fields = row | {key: tuple(row[key]) for key in ("path", "lacks")}
+        """Return the diagnostic that `encoded` wrote. JSON has made lists of all its tuples."""
+        fields: Json = {k: tuple(v) if isinstance(v, list) else v for k, v in row.items()}
         if row["fix"]:
             title, edits, *rest = row["fix"]
-            edits = (Edit(e["action"], (*e["path"],), e["value"], (*e["target"],)) for e in edits)
+            edits = (Edit(action, tuple(at), value, tuple(to)) for action, at, value, to in edits)
             fields["fix"] = Fix(title, tuple(edits), *rest)
-        fields["related"] = tuple(Related(tuple(path), text) for path, text in row["related"])
-        return cls(**fields | {"rule": rules[row["rule"]], "span": Span(*row["span"])})
+        related = tuple(Related(tuple(at), text, Span(*span)) for at, text, span in row["related"])
+        fields |= {"rule": rules[row["rule"]], "span": Span(*row["span"]), "related": related}
+        return cls(**fields)
 
 
 class Rule(NamedTuple):
@@ -101,22 +103,16 @@ class Rule(NamedTuple):
 
     @property
     def bad(self) -> str:
-        return self._without(">")
+        return self.example_marked({" ": "", "<": ""})
 
     @property
     def good(self) -> str:
-        return self._without("<")
+        return self.example_marked({" ": "", ">": ""})
 
-    @property
-    def as_diff(self) -> str:
-        marks = {"<": "-", ">": "+"}
-        return "".join(f"{marks.get(mark, mark)} {line}\n" for mark, line in self._lines())
-
-    def _without(self, unwanted: str) -> str:
-        return "".join(f"{line}\n" for mark, line in self._lines() if mark != unwanted)
-
-    def _lines(self) -> list[tuple[str, str]]:
-        return [(line[0], line[2:]) for line in dedent(self.example).splitlines() if line]
+    def example_marked(self, prefixes: Mapping[str, str]) -> str:
+        """Return the example's lines that have one of these marks, each with its new prefix."""
+        lines = (line for line in dedent(self.example).splitlines() if line[:1] in prefixes)
+        return "".join(f"{prefixes[line[0]]}{line[2:]}\n" for line in lines)
 
     def at(
         self,

@@ -1,7 +1,6 @@
 """Edits by key path, and what they do to data. `rewrite` makes the same edits to the text."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from acts_tool.core.values import MISSING, Json, KeyPath, child, lookup
 
@@ -10,8 +9,7 @@ class EditError(Exception):
     """The edit does not fit the data or the text."""
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     action: Literal["add", "replace", "remove", "move"]
     path: KeyPath
     value: Json = None
@@ -19,7 +17,7 @@ class Edit:
 
     def under(self, prefix: KeyPath) -> "Edit":
         """Return the same edit with a prefix before its paths."""
-        return replace(self, path=prefix + self.path, target=prefix + self.target)
+        return self._replace(path=prefix + self.path, target=prefix + self.target)
 
 
 def add(path: KeyPath, value: Json) -> Edit:

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
+from zlib import crc32
 
 from acts_tool.core.assertions.patterns import worker_searches
 from acts_tool.core.values import Json, digest
@@ -29,9 +29,13 @@ class Store:
     An entry starts with its checksum, so one that is damaged or half written is only a miss.
     """
 
-    def __init__(self, folder: Path | None = None) -> None:
-        """The default is in the user's cache folder, where no corpus can ship entries."""
-        self.folder = folder or _default_folder()
+    def __init__(self) -> None:
+        """By default it lies in the user's cache folder, where no corpus can ship entries."""
+        if not (folder := os.environ.get("ACTS_TOOL_CACHE_DIR")):
+            from platformdirs import user_cache_dir
+
+            folder = user_cache_dir("acts-tool", appauthor=False)
+        self.folder = Path(folder)
         self._trimmed: set[Path] = set()
 
     def get(self, inputs: str, compute: Callable[[], Json]) -> Json:
@@ -47,7 +51,8 @@ class Store:
         """Return the text that was last written for these inputs, if it is still whole."""
         key = digest(_program_digest() + inputs)
         with suppress(OSError, ValueError):
-            checksum, _, text = self._path(key).read_bytes().decode("ascii").partition("\n")
+            content = (self.folder / key[:2] / key[2:]).read_bytes()
+            checksum, _, text = content.decode("ascii").partition("\n")
             if checksum == digest(key + text):
                 return text
         return None
@@ -56,11 +61,8 @@ class Store:
         """Store an ASCII text. A folder that cannot be written is no error."""
         key = digest(_program_digest() + inputs)
         with suppress(OSError):
-            self._make_room((path := self._path(key)).parent)
-            path.write_bytes(f"{digest(key + text)}\n{text}".encode("ascii"))
-
-    def _path(self, key: str) -> Path:
-        return self.folder.joinpath(key[:2], key[2:])
+            self._make_room(bucket := self.folder / key[:2])
+            (bucket / key[2:]).write_bytes(f"{digest(key + text)}\n{text}".encode("ascii"))
 
     def _make_room(self, bucket: Path) -> None:
         """Delete a bucket's oldest entries until it is within its size, once in each run."""
@@ -101,14 +103,6 @@ class Cache:
         self._files.pop(path, None)
 
 
-def _default_folder() -> Path:
-    if named := os.environ.get("ACTS_TOOL_CACHE_DIR"):
-        return Path(named)
-    from platformdirs import user_cache_path
-
-    return user_cache_path("acts-tool", appauthor=False)
-
-
 @cache
 def _program_digest() -> str:
     """Cover the code and data themselves: users install commits, which share a version number."""
@@ -116,18 +110,15 @@ def _program_digest() -> str:
     for folder in filter(None, sys.path):
         with suppress(OSError):
             libraries += (e.name for e in os.scandir(folder) if e.name.endswith(".dist-info"))
-    found = sha256(ascii((sys.version, sorted(libraries))).encode())
-    package = Path(__file__).parents[1]
-    for part in (GRAMMAR, *(package / name for name in _ANALYSING_PARTS)):
-        for content in _contents(str(part)):
-            found.update(content)
-    return found.hexdigest()
+    parts = GRAMMAR, *(Path(__file__).parents[1] / name for name in _ANALYSING_PARTS)
+    files = [sorted(_checksums(str(part))) for part in parts]
+    return digest(ascii((sys.version, sorted(libraries), files)))
 
 
-def _contents(folder: str) -> Iterator[bytes]:
-    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+def _checksums(folder: str) -> Iterator[tuple[str, int]]:
+    for entry in os.scandir(folder):
         if not entry.is_dir():
             with open(entry, "rb", buffering=0) as file:  # noqa: PTH123 (a third of Path's time)
-                yield os.fsencode(entry.name) + file.read()
+                yield entry.name, crc32(file.read())
         elif entry.name != "__pycache__":
-            yield from _contents(entry.path)
+            yield from _checksums(entry.path)

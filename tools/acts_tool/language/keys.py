@@ -1,22 +1,13 @@
-"""The schema's documentation of each key: as data for an editor, and as Markdown for people."""
+"""Read the schema's documentation of each key, for `explain`, the manual and an editor."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from textwrap import fill
 
 from acts_tool.core.values import MISSING, Json, KeyPath, child, lookup, show
 from acts_tool.core.wording import code, listed
 from acts_tool.language.schema import schema
 
-_INTRODUCTION = """\
-# Keys
-
-Every key of [the language](language.md), by the map that holds it. `acts-tool explain KEY` prints
-one in the terminal, and the [recipes](recipes.md) show them at work. Only `requires_behaviors` may
-be an empty list, and no integer may be negative.
-"""
 _NOUNS = {"string": "text", "array": "list", "object": "map"}
 
 
@@ -182,55 +173,3 @@ def _values(rules: Json) -> tuple[Json, ...]:
 
 def _value(value: Json) -> str:
     return code(value if isinstance(value, str) else show(value))
-
-
-def keys_page() -> str:
-    sections = (
-        f"## {block.title}\n\n{_paragraph(block.description)}\n{_table(block, '')}"
-        for block in blocks()
-    )
-    return "\n".join([_INTRODUCTION, *sections])
-
-
-def key_section(name: str) -> str:
-    """Return the Markdown that describes each key with this name."""
-    parts = []
-    for key, homes in keys_named(name).items():
-        text = _paragraph(f"{describe_places(homes)}: {key.summary}. {key.description}")
-        parts += [f"### {key.name}\n", text, *(_table(b, "keys.md") for b in nested_blocks(key))]
-    return "\n".join(parts)
-
-
-def describe_places(homes: list[Block]) -> str:
-    """Return a phrase that says where a key may stand, such as "In a test or a suite"."""
-    return f"In {listed((_within_a_sentence(block) for block in homes), 'or')}"
-
-
-def nested_blocks(key: Key) -> list[Block]:
-    """Return the maps that a key's value may be, except the map of operators."""
-    return [block for block in key.blocks if block is not blocks()[-1]]
-
-
-def _within_a_sentence(block: Block) -> str:
-    return "an assertion" if block is blocks()[-1] else block.title[0].lower() + block.title[1:]
-
-
-def _paragraph(text: str) -> str:
-    return fill(text, 100, break_on_hyphens=False) + "\n"
-
-
-def _table(block: Block, page: str) -> str:
-    def link(text: str, target: Block) -> str:
-        anchor = re.sub(r"[^\w ]", "", target.title.lower()).replace(" ", "-")
-        return f"[{text}]({page}#{anchor})"
-
-    if block is blocks()[-1]:
-        rows = [f"| `{key.name}` | {key.description} |\n" for key in block.keys.values()]
-        return "".join(["| Operator | Meaning |\n|---|---|\n", *rows])
-    rows = []
-    for key in block.keys.values():
-        value = link(key.summary, key.blocks[0]) if len(key.blocks) == 1 else key.summary
-        if key.blocks[1:]:
-            value += ": " + listed((link(_within_a_sentence(b), b) for b in key.blocks), "or")
-        rows.append(f"| `{key.name}` | {value} | {key.description} |\n")
-    return "".join(["| Key | Value | Meaning |\n|---|---|---|\n", *rows])

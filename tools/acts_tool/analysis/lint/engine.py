@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from functools import partial
 
-from acts_tool.analysis.lint.analyse import analyse, in_first_draft, loading_diagnostics
+from acts_tool.analysis.lint.analyse import analyse, loading_diagnostics
 from acts_tool.analysis.lint.context import Environment
 from acts_tool.analysis.lint.ignores import apply_ignores, no_such_rule
 from acts_tool.analysis.lint.located import LocatedDiagnostic, locate
 from acts_tool.analysis.lint.rules import RULES, behaviors, corpus
+from acts_tool.analysis.lint.safety import in_first_draft
 from acts_tool.analysis.lint.summary import Summary, summarise
 from acts_tool.core.errors import ToolError
 from acts_tool.core.settings import Forbidden, Settings
@@ -30,7 +31,7 @@ class Options:
     """Imported models, which beat the built-in one."""
     forbid: tuple[Forbidden, ...] = ()
     duplicates_in_order: bool = False
-    """The later of two duplicates is reported. Unless this is set, a selected file is later."""
+    """Whether of two duplicates the later in the corpus is reported, even if it is not selected."""
     frees_scenarios: bool = False
     """For a caller that wants only the diagnostics: a scenario is half of a test's memory."""
     obeys_ignores: bool = True

@@ -1,10 +1,9 @@
-"""A diagnostic at its place in a file, and its form in the cache."""
+"""A diagnostic at its place in a file."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
-from acts_tool.core.diagnostics import Diagnostic, Rule, Span
+from acts_tool.core.diagnostics import Diagnostic, Span
 from acts_tool.core.values import Json, KeyPath, child, dotted
 from acts_tool.language.model import File, Test
 from acts_tool.language.repair import written_path
@@ -45,7 +44,6 @@ class LocatedDiagnostic(Diagnostic):
     test_id: str | None = None
     named_path: str = ""
     """The key path, with the ids of steps and suites in place of their positions."""
-    related_locations: tuple[tuple[Location, str], ...] = ()
     is_repaired: bool = False
     """Whether the other rules saw the test with its fix made."""
 
@@ -59,6 +57,10 @@ class LocatedDiagnostic(Diagnostic):
     @property
     def location(self) -> Location:
         return Location(self.file, self.span)
+
+    @property
+    def related_locations(self) -> list[tuple[Location, str]]:
+        return [(Location(self.file, each.span), each.text) for each in self.related]
 
     @property
     def line(self) -> int:
@@ -103,18 +105,6 @@ class LocatedDiagnostic(Diagnostic):
             "requirement": self.requirement,
         }
 
-    def encoded(self) -> Json:
-        """Return the JSON from which `decoded_in` makes this diagnostic again."""
-        related = [(at.span, text) for at, text in self.related_locations]
-        return super().encoded() | {"file": None, "related_locations": related}
-
-    @classmethod
-    def decoded_in(cls, file: File, row: Json, rules: Mapping[str, Rule]) -> Self:
-        """Return the diagnostic of a file that `encoded` wrote."""
-        related = tuple((Location(file, Span(*at)), text) for at, text in row["related_locations"])
-        own = {"file": file, "test_at": tuple(row["test_at"]), "related_locations": related}
-        return cls.decoded(row | own, rules)
-
 
 def distinct(diagnostics: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
     """Drop the repeats of a mistake under an anchor, which every test that uses it reports."""
@@ -126,15 +116,15 @@ def locate(
 ) -> LocatedDiagnostic:
     """Turn a diagnostic's key paths into spans. Those from the loader are already as `written`."""
     prefix, moves, fix = test.at if test else (), (test or file).moves, diagnostic.fix
-
-    def location(path: KeyPath) -> Location:
-        return Location(file, file.document.span(prefix + written_path(path, moves)))
-
+    related = tuple(
+        each._replace(span=file.document.span(prefix + written_path(each.path, moves)))
+        for each in diagnostic.related
+    )
     path = diagnostic.path if written else written_path(diagnostic.path, moves)
     placed = {
         "span": file.document.span(prefix + path, key=diagnostic.on_key),
         "fix": fix and fix._replace(edits=tuple(edit.under(prefix) for edit in fix.edits)),
-        "related_locations": tuple((location(at), text) for at, text in diagnostic.related),
+        "related": related,
         "is_repaired": fix is not None and (written or (fix.safe and bool(diagnostic.meant))),
     }
     return _located(vars(diagnostic) | placed, file, test, path)

@@ -57,5 +57,5 @@ def _fingerprint(test: Test) -> str | None:
     if not isinstance(steps, str):
         return None
     conditions = {k: v for k, v in test.preconditions.items() if k != "description"}
-    whole = steps, conditions, test.transports, test.min_version, test.max_version
-    return digest(canonical(whole))[:32]
+    where = conditions, test.transports, test.min_version, test.max_version
+    return digest(steps + canonical(where))[:32]

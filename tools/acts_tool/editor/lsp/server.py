@@ -17,7 +17,7 @@ from pygls.uris import to_fs_path
 
 from acts_tool import __version__
 from acts_tool.analysis.lint import LocatedDiagnostic
-from acts_tool.analysis.lint.manual import rule_section
+from acts_tool.analysis.manual import rule_section
 from acts_tool.core.diagnostics import Rule, Span
 from acts_tool.core.source.disk import absolute
 from acts_tool.core.wording import printable
