@@ -17,7 +17,7 @@ from acts_tool.editor.workspace import View
 from acts_tool.language.content import past_syntax_errors
 from acts_tool.language.model import read_file
 
-MARK = "AtTheCursor"
+_MARK = "AtTheCursor"
 
 _WORD = re.compile(r"[\w@$-]*")
 _OPEN_REFERENCE = re.compile(r"\{\{ *([\w@$.-]{0,200})$")
@@ -68,18 +68,18 @@ def cursor_at(view: View, text: str, offset: int) -> Cursor | None:
     has_colon = bool(re.match(r"[\"']? *:", tail))
     brackets = _open_brackets(text[: line.start], head)
     start = _with_comma(text[: line.start], head) if brackets else text[: word.start]
-    tries = list(_completions(head, tail, has_colon, is_value=bool(reference)))
+    tries = list(_line_repairs(head, tail, has_colon, is_value=bool(reference)))
     if brackets and tries:
         tries += _in_brackets(tries[0][1], tail, "".join(brackets.values()))
     for lead, ending in dict.fromkeys(tries):
-        document = past_syntax_errors(parse(start + lead + MARK + ending + text[line.end :]))
+        document = past_syntax_errors(parse(start + lead + _MARK + ending + text[line.end :]))
         if any(gap.span.start <= at < gap.span.end for gap in document.gaps for at in brackets):
             continue  # without a line above it, the mark would belong to another map
-        place = _marked(view, document, word.start + len(lead))
+        place = _place_of_mark(view, document, word.start + len(lead))
         # On an empty line, the mark may have become the only key of what should be a list.
         lacks_dash = place and place.is_key and place.takes_list(place.path[:-1])
         if place and (lead or head.strip() or not lacks_dash):
-            before = str(place.node.value).partition(MARK)[0]
+            before = str(place.node.value).partition(_MARK)[0]
             return Cursor(place, word, before, bool(reference), has_colon, lead)
     return None
 
@@ -89,7 +89,7 @@ def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
     return match.end() if match else start
 
 
-def _completions(
+def _line_repairs(
     head: str, tail: str, has_colon: bool, *, is_value: bool
 ) -> Iterator[tuple[str, str]]:
     """Yield the texts to put around the mark to make a line parse, the likeliest first."""
@@ -100,7 +100,7 @@ def _completions(
         yield ("", f"{start[1]}: ,") if head.strip() else ("- ", ": ")
         yield "", f"{start[1]},"
         return
-    endings = [closers, tail] if _closers(head + MARK + tail) else [tail, closers]
+    endings = [closers, tail] if _closers(head + _MARK + tail) else [tail, closers]
     for ending in dict.fromkeys([*endings, endings[0] + ","]):
         yield "", ending
 
@@ -154,8 +154,8 @@ def _closers(line: str) -> str | None:
     return closers
 
 
-def _marked(view: View, document: Document, offset: int) -> Place | None:
+def _place_of_mark(view: View, document: Document, offset: int) -> Place | None:
     part = "behaviors" if view.schema_part == "behaviors" else "document"
     file = read_file(view.file.path, view.file.name, document, part)
     place = place_at(view, offset, replace(file, variables=view.file.variables | file.variables))
-    return place if place and MARK in str(place.node.value) else None
+    return place if place and _MARK in str(place.node.value) else None

@@ -46,7 +46,7 @@ def hover(view: View, offset: int) -> tuple[Span, str] | None:
             return span, _reference(place, reference)
     text: str | None = _test(place) or "\n\n".join(_step(place))
     text = text or (_key(place) if place.is_key else _value(place, offset))
-    return (Span(place.node.start, place.node.end), text[:_LONGEST]) if text else None
+    return (place.node.span, text[:_LONGEST]) if text else None
 
 
 def _reference(place: Place, reference: Reference) -> str:
@@ -95,8 +95,7 @@ def _value(place: Place, offset: int) -> str | None:
 def _path_up_to(place: Place, offset: int) -> str:
     """Return the path that is written at a place, as far as the name at an offset."""
     typed = _START_OF_PATH.match(place.file.document.text, place.node.start)
-    if typed is None:
-        return ""
+    assert typed is not None  # the pattern also matches no text
     end_of_name = re.compile(r"[.\[]").search(typed[1], max(offset - typed.start(1), 0))
     return typed[1][: end_of_name.start()] if end_of_name else typed[1]
 
@@ -135,13 +134,11 @@ def _test(place: Place) -> str | None:
 
 def _step(place: Place) -> Iterator[str]:
     """Yield paragraphs that explain a step, if the place is its id or its operation's name."""
-    path, test, scenario = place.in_test, place.test, place.scenario
-    is_on_step = path[2:] == ("id",) or (path[2:] == ("operation",) and not place.is_key)
-    is_on_step = is_on_step and path[0] == "steps"
-    if not (is_on_step and test and scenario and path[1] in range(len(scenario.steps))):
+    key, test, scenario, step = place.in_test[2:], place.test, place.scenario, place.step
+    is_on_name = key == ("id",) or (key == ("operation",) and not place.is_key)
+    if not (is_on_name and test and scenario and step):
         return
-    index = int(path[1])
-    entry = step_entries(test)[index]
+    entry = step_entries(test)[step.index]
     yield f"**{_sentence(entry.action.text)}**"
     if test.has_syntax_error:
         yield "This test has a syntax error, so a part of it is left out."
@@ -149,7 +146,7 @@ def _step(place: Place) -> Iterator[str]:
         "": [*entry.caveats, *entry.action.parts, *entry.timing],
         "**Expects**\n": entry.expects,
         "**Keeps**\n": entry.keeps,
-        "**A2A's rules predict**\n": _predictions(place.view, test, scenario, index),
+        "**A2A's rules predict**\n": _predictions(place.view, test, scenario, step.index),
     }
     for title, clauses in parts.items():
         if clauses:
@@ -165,7 +162,6 @@ def _sentence(text: str) -> str:
 
 
 def _bullets(clauses: Iterable[Clause], depth: int = 0) -> Iterator[str]:
-    """Yield the lines of a nested Markdown list of clauses."""
     for clause in clauses:
         yield f"{'  ' * depth}- {_sentence(clause.text)}"
         yield from _bullets(clause.parts, depth + 1)
@@ -183,8 +179,7 @@ def _predictions(view: View, test: Test, scenario: Scenario, index: int) -> list
     statements = [*(s for s in forecast.statements if not isinstance(s, AllowedReply)), *freedoms]
     certain: dict[str, Clause] = {}
     free: dict[str, Clause] = {}
-    # What an earlier step or a behaviour decides is news; the rest holds for any such call.
-    for each in sorted(statements, key=_is_general):
+    for each in sorted(statements, key=_news_first):
         if line := _in_words(each, forecast):
             cited = f" ({code(each.requirement)}{draft_mark(each.requirement)})"
             cited = cited if each.requirement else ""
@@ -195,7 +190,8 @@ def _predictions(view: View, test: Test, scenario: Scenario, index: int) -> list
     return [*certain.values(), *choices]
 
 
-def _is_general(statement: Statement) -> tuple[bool, bool]:
+def _news_first(statement: Statement) -> tuple[bool, bool]:
+    """Sort the outcome first, then what an earlier step decides, then what holds for any call."""
     is_outcome = isinstance(statement, Refusal | Hang)
     return not is_outcome, statement.cause is None and statement.requirement is not None
 

@@ -9,8 +9,9 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.expressions import Reference, is_template, references
 from acts_tool.core.syntax.document import ALIAS, Document, Node
 from acts_tool.core.syntax.parse import parse
+from acts_tool.core.syntax.rewrite import Splice, splice
 from acts_tool.core.syntax.scalars import written
-from acts_tool.core.values import Json, KeyPath, child, descendants, lookup
+from acts_tool.core.values import Json, KeyPath, child, descendants, lookup, text_at
 from acts_tool.core.wording import code
 from acts_tool.editor.place import TEST_DEPTH
 from acts_tool.editor.workspace import View
@@ -50,7 +51,6 @@ def references_in(document: Document, node: Node) -> Iterator[tuple[Span, Refere
 
 
 def occurrence_at(view: View, offset: int) -> Occurrence | None:
-    """Return the definition or use of a name that is at an offset, if there is one."""
     owner = view.file.document.path_at(offset)[:TEST_DEPTH]
     found = _occurrences_in(view.file, owner if owner[:1] == ("suites",) else ("variables",))
     return next((each for each in found if each.span.start <= offset <= each.span.end), None)
@@ -96,8 +96,8 @@ def _defined_at(document: Document, path: KeyPath) -> Name | None:
         case ("variables", str(name)):
             return Name("variable", name)
         case ("suites", _, "tests", _, "steps", _, "id"):
-            step = lookup(document.data, path)
-            return Name("step", step) if isinstance(step, str) and step else None
+            step = text_at(document.data, *path)
+            return Name("step", step) if step else None
         case ("suites", _, "tests", _, "steps", _, "capture", str(name)):
             return Name("capture", name, str(child(lookup(document.data, path[:-2]), "id")))
     return None
@@ -105,9 +105,7 @@ def _defined_at(document: Document, path: KeyPath) -> Name | None:
 
 def _is_template(document: Document, path: KeyPath, value: Json) -> bool:
     """Return whether a run fills in references in a value. It leaves those in prose alone."""
-    if not is_template(value):
-        return False
-    return path[-1] not in _PROSE or key_at(path, document.data) is None
+    return is_template(value) and not (path[-1] in _PROSE and key_at(path, document.data))
 
 
 def _named_by(reference: Reference, span: Span) -> Iterator[tuple[Name, Span]]:
@@ -159,12 +157,9 @@ def check_renameable(view: View, one: Occurrence) -> list[Occurrence]:
 
 def _check_by_trial(file: File, name: Name, scope: KeyPath, spans: list[Span]) -> None:
     """Rename in a copy, and refuse unless every use within the scope changed, and no other."""
-    before = after = file.document
-    if spans:
-        text = before.text
-        for start, end in sorted(spans, reverse=True):
-            text = f"{text[:start]}{name.text}-renamed{text[end:]}"
-        after = past_syntax_errors(parse(text))
+    before = file.document
+    text, _ = splice(before.text, (Splice(*span, f"{name.text}-renamed") for span in spans))
+    after = past_syntax_errors(parse(text)) if spans else before
     outside = [path for path in _paths_of(name, before) if path[: len(scope)] != scope]
     if list(_paths_of(name, after)) != outside:
         raise ToolError(

@@ -9,9 +9,9 @@ from acts_tool.core.assertions.operators import OPERATORS
 from acts_tool.core.expressions import WILDCARD, ExpressionError, parse_path, sole_reference
 from acts_tool.core.syntax.document import Node
 from acts_tool.core.types import ANY, Type
-from acts_tool.core.values import Json, KeyPath, child, lookup
+from acts_tool.core.values import Json, KeyPath, lookup
 from acts_tool.editor.workspace import View
-from acts_tool.language.keys import Block, Key, blocks_at, key_at
+from acts_tool.language.keys import Key, key_at
 from acts_tool.language.lowering.expectations import source_subject
 from acts_tool.language.model import File, Test, read_test_at
 from acts_tool.language.scenario import Scenario
@@ -73,7 +73,6 @@ class Slot(NamedTuple):
         return self._replace(type=owner.member(key) or ANY, owner=owner, name=key, operator=None)
 
     def along(self, path: KeyPath) -> "Slot":
-        """Return the slot at the end of a key path that starts here."""
         return reduce(Slot.into, path, self)
 
     def along_text(self, path: Json) -> "Slot":
@@ -84,57 +83,31 @@ class Slot(NamedTuple):
             return Slot(ANY)
 
 
-def _slot_at(scenario: Scenario, test: Json, path: KeyPath) -> Slot | None:
-    """Return the slot at a key path of a test; None where the schema alone decides."""
-    if entry := _entry_at(path):
-        rest = path[len(entry) :]
-        holder = (*entry, rest[0]) if rest and rest[0] in QUANTIFIERS else entry
-        if path[len(holder) :][:1] != ("match",):
-            return None
-        start = _entry_start(scenario, test, entry, holder)
-        subject = start.along_text(lookup(test, (*holder, "path")))
-        return subject._replace(is_assertion=True).along(path[len(holder) + 1 :])
-    if not (step := _step_at(scenario, path)):
-        return None
-    for at, _, of in step.payloads:
-        if path[: len(at)] == at:
-            if of is ANY and isinstance(step, Raw) and step.call.binding != "rest":
-                of = wire.jsonrpc_request(ANY)  # what it is likeliest to become
-            return Slot(of).along(path[len(at) :])
-    above = [c for c in step.checks if path[: len(c.at)] == c.at and c.at[-1:] != ("expect_error",)]
-    written = [c for c in above if c.role not in ("implied", "capture", "until", "ordering")]
-    if not written:
-        return None
-    check = written[-1]
-    subject = Slot(check.type, reads_events=_reads_events(step)).along(check.path)
-    return subject._replace(is_assertion=True).along(path[len(check.at) :])
-
-
-def _step_at(scenario: Scenario, path: KeyPath) -> Step | None:
-    step: Json = child(list(scenario.steps), path[1]) if path[0] == "steps" else None
-    return step if isinstance(step, Step) else None
-
-
 def _reads_events(step: Step) -> bool:
     return not (isinstance(step, Raw) and step.call.binding == "jsonrpc")
 
 
-def _entry_at(path: KeyPath) -> KeyPath:
+def _assertion_entry(path: KeyPath) -> KeyPath:
     """Return the path of the assertion with a `source` that holds a path; empty if none does."""
-    owner = 2 if path[0] == "steps" else 0
+    owner = TEST_DEPTH + 2 if path[TEST_DEPTH] == "steps" else TEST_DEPTH
     if path[owner] == "assertions":
         return path[: owner + 2]
     return path[: owner + 1] if path[owner] == "assertion" else ()
 
 
-def _entry_start(scenario: Scenario, test: Json, entry: KeyPath, holder: KeyPath) -> Slot:
-    """Return the slot of an entry's `source`, which exists before the entry is complete."""
-    reference = sole_reference(lookup(test, (*entry, "source")))
-    if not (origin := reference and scenario.scope.origins.get(reference)):
-        return Slot(ANY)
-    slot = Slot(source_subject(origin).type, reads_events=_reads_events(origin.step))
-    slot = slot.along(origin.capture.path) if origin.capture else slot
-    return slot if holder == entry else slot.along_text(lookup(test, (*entry, "path")))
+def _slot_in_step(step: Step, path: KeyPath) -> Slot | None:
+    """Return the slot in a step's data or checks, at a path from the top of the test."""
+    for at, _, of in step.payloads:
+        if path[: len(at)] == at:
+            if of is ANY and isinstance(step, Raw) and step.call.binding != "rest":
+                of = wire.jsonrpc_request(ANY)  # what it is likeliest to become
+            return Slot(of).along(path[len(at) :])
+    for check in reversed(step.checks):
+        is_assertion = check.role not in ("implied", "capture", "until", "ordering")
+        if is_assertion and path[: len(check.at)] == check.at and check.at[-1] != "expect_error":
+            subject = Slot(check.type, reads_events=_reads_events(step)).along(check.path)
+            return subject._replace(is_assertion=True).along(path[len(check.at) :])
+    return None
 
 
 @dataclass(frozen=True)
@@ -153,7 +126,7 @@ class Place:
 
     @property
     def in_test(self) -> KeyPath:
-        """The place's key path, relative to its test."""
+        """The key path from the top of the place's test."""
         return self.path[TEST_DEPTH:]
 
     @cached_property
@@ -166,26 +139,45 @@ class Place:
         return self.test.scenario_with(options.model(self.test.version)) if self.test else None
 
     @property
+    def step(self) -> Step | None:
+        """The step that the place is in, if it could be lowered."""
+        steps = self.scenario.steps if self.scenario else ()
+        return next((step for step in steps if step.at == self.in_test[:2]), None)
+
+    @property
     def model(self) -> Model:
         return (self.scenario and self.scenario.model) or built_in_model()
 
     def data(self, path: KeyPath) -> Json:
-        """Return the value that is written at a path."""
         return lookup(self.file.document.data, path)
 
     def key(self, path: KeyPath) -> Key | None:
         """Return the schema's description of the key at a path."""
         return key_at(path, self.data(()), self.view.schema_part)
 
-    def blocks(self, path: KeyPath) -> list[Block]:
-        """Return the kinds of map that the schema allows at a path."""
-        return blocks_at(path, self.data(()), self.view.schema_part)
-
     def slot(self, path: KeyPath) -> Slot | None:
         """Return the A2A type that is expected at a path, in data or in an assertion."""
         if len(path) < TEST_DEPTH + 3 or not self.scenario:
             return None
-        return _slot_at(self.scenario, self.data(path[:TEST_DEPTH]), path[TEST_DEPTH:])
+        entry = _assertion_entry(path)
+        if not entry:
+            return _slot_in_step(self.step, path[TEST_DEPTH:]) if self.step else None
+        rest = path[len(entry) :]
+        holder = (*entry, rest[0]) if rest and rest[0] in QUANTIFIERS else entry
+        if path[len(holder) :][:1] != ("match",):
+            return None
+        subject = self._source(entry, holder).along_text(self.data((*holder, "path")))
+        return subject._replace(is_assertion=True).along(path[len(holder) + 1 :])
+
+    def _source(self, entry: KeyPath, holder: KeyPath) -> Slot:
+        """Return the slot that the `path` of an assertion, or of its quantifier, starts from."""
+        reference = sole_reference(self.data((*entry, "source")))
+        origin = reference and self.scenario and self.scenario.scope.origins.get(reference)
+        if not origin:
+            return Slot(ANY)
+        slot = Slot(source_subject(origin).type, reads_events=_reads_events(origin.step))
+        slot = slot.along(origin.capture.path) if origin.capture else slot
+        return slot if holder == entry else slot.along_text(self.data((*entry, "path")))
 
     def takes_list(self, path: KeyPath) -> bool:
         """Whether only a list may be written at a key."""
@@ -203,12 +195,10 @@ class Place:
         key = self.key(self.path[:-1] if self.path[-2:-1] == ("capture",) else self.path)
         if not (key and key.name in ("capture", "until", "path") and self.scenario):
             return None
-        path, test = self.in_test, self.data(self.path[:TEST_DEPTH])
-        if entry := _entry_at(path):
-            return _entry_start(self.scenario, test, entry, path[:-1])
-        step = _step_at(self.scenario, path)
-        if isinstance(step, RequestStep) and path[2] in ("capture", "repeat"):
-            return Slot(step.shapes.body, reads_events=_reads_events(step))
+        if entry := _assertion_entry(self.path):
+            return self._source(entry, self.path[:-1])
+        if isinstance(self.step, RequestStep) and self.in_test[2] in ("capture", "repeat"):
+            return Slot(self.step.shapes.body, reads_events=_reads_events(self.step))
         return None
 
 

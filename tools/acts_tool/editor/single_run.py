@@ -1,24 +1,27 @@
 """Run one test of a buffer on the reference agent.
 
-That happens in a process of its own, this module: the server goes on answering, needs no extra,
-and loses nothing if the run hangs.
+That happens in a process of its own, which calls `main`: the server goes on answering, needs no
+extra, and loses nothing if the run hangs.
 """
 
 import asyncio
 import pickle
 import sys
 from collections import defaultdict
-from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
+from acts_tool.analysis.lint import Options
 from acts_tool.core.diagnostics import Span
 from acts_tool.core.errors import ToolError
+from acts_tool.core.settings import find_settings
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.values import RECURSION_LIMIT
 from acts_tool.core.wording import needs_extra
 from acts_tool.editor.workspace import View, Workspace
+from acts_tool.language.filters import Filter
+from acts_tool.language.load import load
 
 
 class RunSummary(NamedTuple):
@@ -62,23 +65,18 @@ def main() -> None:
 
 
 def _run(path: Path, test_id: str, disk: Disk) -> RunSummary:
-    from acts_tool.analysis.lint import Options
-    from acts_tool.core.settings import find_settings
-    from acts_tool.language.filters import Filter
-    from acts_tool.language.load import load
+    from acts_tool.live.run import reference, results, target  # these need the extra
     from acts_tool.live.run.plan import make_plan
-    from acts_tool.live.run.reference import run_on_reference
-    from acts_tool.live.run.results import SKIP
-    from acts_tool.live.run.target import RunOptions
 
     options = Options.from_settings(find_settings(path))
     plan = make_plan(load(disk, [path]), Filter(ids=(test_id,)), options)
-    run = asyncio.run(run_on_reference(plan, RunOptions(), _unwatched))
+    no_progress = nullcontext(lambda: None)
+    run = asyncio.run(reference.run_on_reference(plan, target.RunOptions(), lambda *_: no_progress))
     outcomes: dict[str, list[str]] = defaultdict(list)
     failures: dict[tuple[Span, str], dict[str, str]] = defaultdict(dict)
     for result in (each for each in run.results if each.test.id == test_id):
         outcome: str = result.result
-        if (problem := result.problem) and outcome == SKIP:
+        if (problem := result.problem) and outcome == results.SKIP:
             outcome += f" ({problem.message})"
         elif problem:
             span = result.test.span(problem.at)
@@ -96,7 +94,3 @@ def _run(path: Path, test_id: str, disk: Disk) -> RunSummary:
         for (span, _), messages in failures.items()
     ]
     return RunSummary(f"{test_id} with the reference agent: {verdicts}", shown)
-
-
-def _unwatched(_total: int, _label: str) -> nullcontext[Callable[[], None]]:
-    return nullcontext(lambda: None)

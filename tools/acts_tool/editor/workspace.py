@@ -7,19 +7,19 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from acts_tool.analysis.lint import LocatedDiagnostic, Options, lint
 from acts_tool.analysis.lint.baseline import Baseline
 from acts_tool.analysis.lint.engine import declared_behaviors
 from acts_tool.analysis.lint.located import distinct
+from acts_tool.core.diagnostics import Span
 from acts_tool.core.errors import ToolError
 from acts_tool.core.settings import find_settings, settings_files
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.values import Json
 from acts_tool.language.cache import Cache
 from acts_tool.language.discover import BEHAVIOR_FILES, is_acts_file
-from acts_tool.language.load import Selection, load
+from acts_tool.language.load import Selection, include_target, load
 from acts_tool.language.model import File
 
 _VERSION_KEY = re.compile(rb"^(\xef\xbb\xbf)?acts_version:", re.MULTILINE)
@@ -40,11 +40,11 @@ class Overlay:
         self._real, self.display = cache(disk.real), cache(disk.display)
         self.is_dir, self.walk = disk.is_dir, disk.walk
 
-    def watch(self, path: Path) -> Path:
-        """Have `refresh` notice changes to a path, and return the path."""
-        if path not in self._stamps:
-            self._stamps[path] = _stamp(path)
-        return path
+    def watch(self, *paths: Path) -> None:
+        """Have `refresh` notice changes to some paths."""
+        for path in paths:
+            if path not in self._stamps:
+                self._stamps[path] = _stamp(path)
 
     def refresh(self) -> list[Path]:
         """Return the watched paths that changed on disk; if any did, forget what was read."""
@@ -66,7 +66,8 @@ class Overlay:
         return self.real(path) in self.buffers or self._is_file(path)
 
     def real(self, path: Path) -> Path:
-        return self._real(self.watch(path))
+        self.watch(path)
+        return self._real(path)
 
 
 def _stamp(path: Path) -> object:
@@ -77,13 +78,22 @@ def _stamp(path: Path) -> object:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-class Project(NamedTuple):
-    """The settings that apply to the files of a folder."""
+class Project:
+    """The settings that apply to the files of a folder. The overlay watches what they are in."""
 
-    options: Options
-    baseline: Baseline | None = None
-    problem: str | None = None
-    """Why the settings could not be applied, or not all of them."""
+    def __init__(self, folder: Path, files: Overlay) -> None:
+        self.options = Options(duplicates_in_order=True)
+        self.baseline: Baseline | None = None
+        self.problem: str | None = None
+        """Why the settings could not be applied, or not all of them."""
+        files.watch(*settings_files(folder))
+        try:
+            settings = find_settings(folder)
+            files.watch(*filter(None, (settings.baseline, *settings.protocol)))
+            self.options = replace(Options.from_settings(settings), duplicates_in_order=True)
+            self.baseline = Baseline.read(settings.baseline) if settings.baseline else None
+        except ToolError as error:
+            self.problem = str(error)
 
 
 @dataclass(frozen=True)
@@ -98,7 +108,6 @@ class View:
 
     @property
     def corpus(self) -> list[File]:
-        """All files of the corpus that the file belongs to."""
         return self.selection.corpora[0].files if self.selection.corpora else [self.file]
 
     @property
@@ -110,6 +119,12 @@ class View:
     def declared_behaviors(self) -> list[Json]:
         corpora = self.selection.corpora
         return declared_behaviors(self.selection, corpora[0], self.cache) if corpora else []
+
+    def includes(self) -> Iterator[tuple[Span, Path]]:
+        """Yield the span and the target of each `include` entry that names an existing file."""
+        for index, name in enumerate(self.file.data.get("include", ())):
+            if self.selection.source.is_file(target := include_target(self.file.path, name)):
+                yield self.file.document.span(("include", index)), target
 
     def diagnostics(self) -> list[LocatedDiagnostic]:
         """Return the diagnostics that linting the whole corpus gives for this file."""
@@ -129,7 +144,6 @@ class Workspace:
         """The paths whose latest view no edit has outdated."""
 
     def edit(self, path: Path, text: str) -> None:
-        """Record a buffer's new text."""
         self.files.buffers[self.files.real(path)] = text.encode(errors="replace")
         self._current.clear()
 
@@ -160,7 +174,6 @@ class Workspace:
         return is_data and bool(_VERSION_KEY.search(content))
 
     def view(self, path: Path) -> View:
-        """Return the analysis of a file as it is now."""
         if path not in self._current:
             self._latest[path] = self._load(path)
             self._current.add(path)
@@ -183,18 +196,5 @@ class Workspace:
         forgotten = {key: value for key, value in loaded.forgotten.items() if key is file}
         alone = replace(loaded, files=[] if loaded.behaviors else [file], forgotten=forgotten)
         if path.parent not in self._projects:
-            self._projects[path.parent] = self._project(path.parent)
+            self._projects[path.parent] = Project(path.parent, self.files)
         return View(file, alone, self._projects[path.parent], self.cache)
-
-    def _project(self, folder: Path) -> Project:
-        for path in settings_files(folder):
-            self.files.watch(path)
-        options = Options(duplicates_in_order=True)
-        try:
-            settings = find_settings(folder)
-            for path in filter(None, (settings.baseline, *settings.protocol)):
-                self.files.watch(path)
-            options = replace(Options.from_settings(settings), duplicates_in_order=True)
-            return Project(options, Baseline.read(settings.baseline) if settings.baseline else None)
-        except ToolError as error:
-            return Project(options, problem=str(error))

@@ -60,13 +60,11 @@ class Text:
         return types.Range(self.position(span.start), self.position(span.end))
 
     def edits(self, change: Splice | None) -> list[types.TextEdit]:
-        """Return a change as the protocol's list of text edits."""
         if change is None:
             return []
         return [types.TextEdit(self.range(Span(change.start, change.end)), change.text)]
 
     def changed(self, change: types.TextDocumentContentChangeEvent) -> "Text":
-        """Return the text after one of the client's changes."""
         if isinstance(change, types.TextDocumentContentChangeWholeDocument):
             return Text(change.text, self.codec)
         start, end = self._index(change.range.start), self._index(change.range.end)

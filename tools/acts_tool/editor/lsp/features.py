@@ -10,27 +10,22 @@ from pygls.exceptions import JsonRpcException
 from acts_tool.analysis.fmt import FormatError
 from acts_tool.core.diagnostics import Span
 from acts_tool.core.errors import ToolError
+from acts_tool.core.syntax.document import Document
 from acts_tool.core.syntax.rewrite import Splice
+from acts_tool.core.values import KeyPath, list_at, text_at
 from acts_tool.core.wording import one_line
-from acts_tool.editor import fixes, names, outline
+from acts_tool.editor import fixes, names
 from acts_tool.editor.completion import Completion, completions, without_tab_stops
 from acts_tool.editor.hover import hover
+from acts_tool.editor.lsp.client import Capabilities, Text
 from acts_tool.editor.lsp.server import Buffer, Server, path_of
 from acts_tool.editor.single_run import run_in_subprocess
 from acts_tool.editor.workspace import View
 from acts_tool.language.model import Test
+from acts_tool.language.vocabulary import STEP_KINDS
 from acts_tool.protocol.operations import FIRST_VERSION
 
 _QUICK_FIX, _FIX_ALL, _RUN = "quickfix", "source.fixAll.acts-tool", "source.run.acts-tool"
-_ITEM_KINDS = {
-    "key": types.CompletionItemKind.Property,
-    "field": types.CompletionItemKind.Field,
-    "operator": types.CompletionItemKind.Operator,
-    "value": types.CompletionItemKind.EnumMember,
-    "variable": types.CompletionItemKind.Variable,
-    "file": types.CompletionItemKind.File,
-    "snippet": types.CompletionItemKind.Snippet,
-}
 _MOST_SYMBOLS = 2000
 _SYMBOL_KINDS = {
     "suite": types.SymbolKind.Module,
@@ -97,14 +92,14 @@ class _Answers:
 
     def _item(self, rank: int, completion: Completion) -> types.CompletionItem:
         choice, span, new = completion
-        range, is_snippet = self.text.range(span), choice.kind == "snippet"
+        range, is_snippet = self.text.range(span), choice.kind == "Snippet"
         if is_snippet and not self.client.has("completion.completionItem.snippetSupport"):
             # Nor does such a client indent.
             start = self.text.offset(types.Position(range.start.line, 0))
             line = self.text.content[start : span.start]
             indent = " " * (len(line) - len(line.lstrip(" ")))
             new, is_snippet = without_tab_stops(new).replace("\n", "\n" + indent), False
-        kinds = _ITEM_KINDS[choice.kind], types.CompletionItemKind.Value
+        kinds = types.CompletionItemKind[choice.kind], types.CompletionItemKind.Value
         formats, about = "completion.completionItem.documentationFormat", choice.documentation
         return types.CompletionItem(
             label=choice.label,
@@ -118,11 +113,10 @@ class _Answers:
         )
 
     def hover(self, params: types.HoverParams) -> object:
-        if found := hover(self.view, self.text.offset(params.position)):
-            span, about = found
-            contents = self.client.markup("hover.contentFormat", about)
-            return types.Hover(contents, self.text.range(span))
-        return None
+        if not (found := hover(self.view, self.text.offset(params.position))):
+            return None
+        span, about = found
+        return types.Hover(self.client.markup("hover.contentFormat", about), self.text.range(span))
 
     def code_actions(self, params: types.CodeActionParams) -> object:
         span, only = self.text.span(params.range), params.context.only
@@ -166,7 +160,7 @@ class _Answers:
         return [self.server.location(each.file, each.span) for each in found]
 
     def definition(self, params: types.DefinitionParams) -> object:
-        for span, path in outline.includes(self.view):
+        for span, path in self.view.includes():
             if span.start <= self.text.offset(params.position) <= span.end:
                 top = types.Position(0, 0)
                 return [types.Location(path.as_uri(), types.Range(top, top))]
@@ -189,30 +183,18 @@ class _Answers:
         return one and types.WorkspaceEdit(changes=changes)
 
     def links(self, _: types.DocumentLinkParams) -> object:
-        found = outline.includes(self.view)
+        found = self.view.includes()
         return [types.DocumentLink(self.text.range(span), path.as_uri()) for span, path in found]
 
     def symbols(self, _: types.DocumentSymbolParams) -> object:
-        tree = list(map(self._symbol, outline.symbols(self.view.file)))
-        is_nested = self.client.has("documentSymbol.hierarchicalDocumentSymbolSupport")
-        return tree if is_nested else list(self._flattened(tree, None))
-
-    def _symbol(self, symbol: outline.Symbol) -> types.DocumentSymbol:
-        kinds = _SYMBOL_KINDS[symbol.level], types.SymbolKind.Field
-        return types.DocumentSymbol(
-            name=symbol.id,
-            kind=self.client.kind("documentSymbol.symbolKind", *kinds),
-            detail=symbol.detail,
-            range=self.text.range(symbol.extent),
-            selection_range=self.text.range(symbol.id_span),
-            children=list(map(self._symbol, symbol.children)),
-        )
-
-    def _flattened(self, tree: Iterable[types.DocumentSymbol], top: str | None) -> Iterator[object]:
-        for each in tree:
+        tree = list(_outline(self.client, self.text, self.view.file.document, list(_SYMBOL_KINDS)))
+        if self.client.has("documentSymbol.hierarchicalDocumentSymbolSupport"):
+            return tree
+        found = []
+        for each, up in _flattened(tree):
             location = types.Location(self.buffer.uri, each.range)
-            yield types.SymbolInformation(location, each.name, each.kind, container_name=top)
-            yield from self._flattened(each.children or (), each.name)
+            found.append(types.SymbolInformation(location, each.name, each.kind, container_name=up))
+        return found
 
     def _runnable(self) -> Iterator[Test]:
         return (test for test in self.view.file.tests if test.id and test.runs_at(FIRST_VERSION))
@@ -253,17 +235,49 @@ class _Answers:
         return {"format": 1, "passed": not failures, "summary": summary}
 
 
+def _outline(
+    client: Capabilities, text: Text, document: Document, levels: list[str], at: KeyPath = ()
+) -> Iterator[types.DocumentSymbol]:
+    """Yield a file's suites, tests and steps as written, as far down as `levels` go."""
+    level, *below = levels
+    kind = client.kind("documentSymbol.symbolKind", _SYMBOL_KINDS[level], types.SymbolKind.Field)
+    for index, item in enumerate(list_at(document.data, *at, f"{level}s")):
+        if name := one_line(text_at(item, "id")):
+            path = (*at, f"{level}s", index)
+            step_kind = next((each for each in STEP_KINDS if each in item), "")
+            extent, id_span = document.extent(path), document.span((*path, "id"))
+            is_here = extent.start <= id_span.start <= extent.end  # an alias's id is elsewhere
+            children = _outline(client, text, document, below, path) if below and is_here else ()
+            yield types.DocumentSymbol(
+                name=name,
+                kind=kind,
+                detail=one_line(str(item.get("name") or item.get("operation") or step_kind)),
+                range=text.range(extent),
+                selection_range=text.range(id_span if is_here else extent),
+                children=list(children),
+            )
+
+
+def _flattened(
+    tree: Iterable[types.DocumentSymbol], parent: str | None = None
+) -> Iterator[tuple[types.DocumentSymbol, str | None]]:
+    for each in tree:
+        yield each, parent
+        yield from _flattened(each.children or (), each.name)
+
+
 def _workspace_symbols(server: Server, params: types.WorkspaceSymbolParams) -> object:
+    """Return the suites and tests whose id or name has each word of the query."""
     server.check_disk()
     roots = [*server.workspace.folders] or filter(None, [server.workspace.root_uri])
-    found = []
+    query, found = params.query.lower(), []
     for file in server.analysis.all_files(map(path_of, roots)):
         uri, text = server.document_of(file)
-        for symbol, suite in outline.matching(file, params.query):
-            # An editor filters by the name again, so what matched has to be in it.
-            is_by_id = params.query.lower() in symbol.id.lower()
-            name = symbol.id if is_by_id else f"{symbol.id} {symbol.detail}"
-            location = types.Location(uri, text.range(symbol.id_span))
-            kind = _SYMBOL_KINDS[symbol.level]
-            found.append(types.SymbolInformation(location, name, kind, container_name=suite))
+        for each, up in _flattened(_outline(server.client, text, file.document, ["suite", "test"])):
+            in_full = f"{each.name} {each.detail}"
+            if all(word in in_full.lower() for word in query.split()):
+                # An editor filters by the name again, so what matched has to be in it.
+                name = each.name if query in each.name.lower() else in_full
+                location = types.Location(uri, each.selection_range)
+                found.append(types.SymbolInformation(location, name, each.kind, container_name=up))
     return found[:_MOST_SYMBOLS]

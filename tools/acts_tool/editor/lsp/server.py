@@ -34,8 +34,6 @@ _SEVERITIES = {
     "note": types.DiagnosticSeverity.Information,
 }
 
-logger = logging.getLogger(__name__)
-
 
 @dataclass
 class Buffer:
@@ -111,9 +109,9 @@ class Server(LanguageServer):
         self.on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, lambda _: self.check_disk())
         self.on(types.WORKSPACE_DID_CHANGE_CONFIGURATION, lambda _: None)
 
-    def on(self, method: str, handler: Any, options: Any = None) -> None:
-        """Register `handler(params)` for a method of the protocol."""
-        self.feature(method, options)(lambda params: handler(params))
+    def on(self, method: str, handler: Any) -> None:
+        """Register `handler(params)`. pygls marks its handlers, which a method does not allow."""
+        self.feature(method)(lambda params: handler(params))
 
     @property
     def has_shut_down(self) -> bool:
@@ -156,7 +154,6 @@ class Server(LanguageServer):
         return types.CodeDescription(page.as_uri())
 
     def view(self, buffer: Buffer) -> View:
-        """Return the current analysis of a buffer's file."""
         self.check_disk()
         return self.analysis.view(buffer.path)
 
@@ -222,12 +219,15 @@ class Server(LanguageServer):
         """Send a buffer's diagnostics to the client, unless it has these already."""
         if self.buffers.get(buffer.uri) is not buffer or self.has_shut_down:
             return
+        found = []
         try:
-            found = self._diagnostics(buffer) if self.analysis.is_acts_document(buffer.path) else []
+            if self.analysis.is_acts_document(buffer.path):
+                view = self.view(buffer)
+                self._show_once(view.project.problem)
+                found = [self.to_lsp(each, buffer) for each in view.diagnostics()]
         except Exception:  # stale diagnostics would point at the wrong lines
-            logger.exception("cannot analyse %s", buffer.path)
+            logging.getLogger(__name__).exception("cannot analyse %s", buffer.path)
             self._show_once(f"acts-tool failed on {buffer.path.name}; its log has the cause")
-            found = []
         if buffer.published != (result := (buffer.version, found + buffer.failures)):
             buffer.published = result
             params = types.PublishDiagnosticsParams(buffer.uri, result[1])
@@ -235,14 +235,8 @@ class Server(LanguageServer):
                 params.version = buffer.version
             self.text_document_publish_diagnostics(params)
 
-    def _diagnostics(self, buffer: Buffer) -> list[types.Diagnostic]:
-        view = self.view(buffer)
-        if view.project.problem:
-            self._show_once(view.project.problem)
-        return [self.to_lsp(each, buffer) for each in view.diagnostics()]
-
-    def _show_once(self, problem: str) -> None:
-        if problem not in self._problems_shown:
+    def _show_once(self, problem: str | None) -> None:
+        if problem and problem not in self._problems_shown:
             self._problems_shown.add(problem)
             self.show_message(types.MessageType.Error, problem)
 
