@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from acts_tool.core.syntax.parse import parse
-from acts_tool.language.content import past_syntax_errors
+from acts_tool.core.syntax.recover import recover
 from tests.samples import HEAD, findings, write
 
 SLIPS = ["expe", 'name: "open', "name: 'open", "tags: [a, ", "body: {a: 1", "a: b: c", "\tid: x"]
@@ -87,5 +87,5 @@ def test_a_line_cut_anywhere_in_a_test_spares_the_others(root, style):
         start, end = whole.extent(("suites", 0, "tests", number))
         cut = chance.randrange(start + 1, whole.line(end).start - 1)
         text = whole.text[:cut] + whole.text[max(whole.line(cut).end, cut) :]
-        read = past_syntax_errors(parse(text)).data["suites"][0]["tests"]
+        read = recover(parse(text)).data["suites"][0]["tests"]
         assert all(test in read for test in tests if test is not tests[number]), whole.position(cut)

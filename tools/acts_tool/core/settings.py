@@ -7,7 +7,7 @@ from typing import NamedTuple
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source import Source
 from acts_tool.core.source.disk import Disk, absolute
-from acts_tool.core.values import Json
+from acts_tool.core.values import Json, dict_at
 from acts_tool.core.wording import code, suggestion
 
 FORMAT = 1
@@ -83,6 +83,7 @@ def _first(source: Source, paths: list[Path]) -> Settings | None:
 
 
 def _read(source: Source, path: Path) -> Json:
+    """Return a file's table of settings, or None for a pyproject.toml without one."""
     try:
         text = source.read(path).decode("utf-8-sig")
         if path.name == "pyproject.toml" and "acts-tool" not in text:
@@ -94,7 +95,7 @@ def _read(source: Source, path: Path) -> Json:
         raise ToolError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, RecursionError) as error:
         raise ToolError(f"{path} is not valid TOML in UTF-8: {error}") from error
-    own = table.get("tool", {}).get("acts-tool") if isinstance(table.get("tool"), dict) else None
+    own = dict_at(table, "tool").get("acts-tool")
     return table if own is None and path.name == "acts-tool.toml" else own
 
 
@@ -104,15 +105,12 @@ def _settings(path: Path, table: Json) -> Settings:
     _check(table, _SHAPE, "the settings", path)
     if not all(entry.get("path") for entry in table.get("forbid", ())):
         raise ToolError(f"{path}: each entry of `forbid` needs a `path`")
-    paths = {
-        key: absolute(path.parent / table[key]) for key in ("corpus", "baseline") if key in table
-    }
     return Settings(
         folder=path.parent,
-        corpus=paths.get("corpus"),
+        corpus=absolute(path.parent / table["corpus"]) if "corpus" in table else None,
         select=tuple(table.get("select", ())),
         ignore=tuple(table.get("ignore", ())),
-        baseline=paths.get("baseline"),
+        baseline=absolute(path.parent / table["baseline"]) if "baseline" in table else None,
         protocol=tuple(path.parent / name for name in table.get("protocol", ())),
         forbid=tuple(Forbidden(**entry) for entry in table.get("forbid", ())),
         mirror=table.get("mirror", {}),

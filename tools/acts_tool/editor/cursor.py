@@ -12,9 +12,9 @@ from typing import NamedTuple
 from acts_tool.core.diagnostics import Span
 from acts_tool.core.syntax.document import PLAIN, Document
 from acts_tool.core.syntax.parse import parse
+from acts_tool.core.syntax.recover import recover
 from acts_tool.editor.place import Place, place_at
 from acts_tool.editor.workspace import View
-from acts_tool.language.content import past_syntax_errors
 from acts_tool.language.model import read_file
 
 _MARK = "AtTheCursor"
@@ -72,7 +72,7 @@ def cursor_at(view: View, text: str, offset: int) -> Cursor | None:
     if brackets and tries:
         tries += _in_brackets(tries[0][1], tail, "".join(brackets.values()))
     for lead, ending in dict.fromkeys(tries):
-        document = past_syntax_errors(parse(start + lead + _MARK + ending + text[line.end :]))
+        document = recover(parse(start + lead + _MARK + ending + text[line.end :]))
         if any(gap.span.start <= at < gap.span.end for gap in document.gaps for at in brackets):
             continue  # without a line above it, the mark would belong to another map
         place = _place_of_mark(view, document, word.start + len(lead))

@@ -9,13 +9,13 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.expressions import Reference, is_template, references
 from acts_tool.core.syntax.document import ALIAS, Document, Node
 from acts_tool.core.syntax.parse import parse
+from acts_tool.core.syntax.recover import recover
 from acts_tool.core.syntax.rewrite import Splice, splice
 from acts_tool.core.syntax.scalars import written
 from acts_tool.core.values import Json, KeyPath, child, descendants, lookup, text_at
 from acts_tool.core.wording import code
 from acts_tool.editor.place import TEST_DEPTH
 from acts_tool.editor.workspace import View
-from acts_tool.language.content import past_syntax_errors
 from acts_tool.language.keys import key_at
 from acts_tool.language.model import File
 from acts_tool.language.provenance import is_mirrored
@@ -159,7 +159,7 @@ def _check_by_trial(file: File, name: Name, scope: KeyPath, spans: list[Span]) -
     """Rename in a copy, and refuse unless every use within the scope changed, and no other."""
     before = file.document
     text, _ = splice(before.text, (Splice(*span, f"{name.text}-renamed") for span in spans))
-    after = past_syntax_errors(parse(text)) if spans else before
+    after = recover(parse(text)) if spans else before
     outside = [path for path in _paths_of(name, before) if path[: len(scope)] != scope]
     if list(_paths_of(name, after)) != outside:
         raise ToolError(

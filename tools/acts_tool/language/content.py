@@ -68,8 +68,7 @@ class Content:
 
     @cached_property
     def document(self) -> Document:
-        parsed = self._parsed
-        return past_syntax_errors(parsed) if self._recovers and not parsed.root else parsed
+        return recover(self._parsed) if self._recovers else self._parsed
 
     @cached_property
     def _parsed(self) -> Document:
@@ -103,21 +102,17 @@ class Content:
 
     @cached_property
     def outline(self) -> Outline:
+        # What is read past a syntax error depends on `recovers`, so that is not stored.
         row = self.stored("outline", "", lambda: self._outline() if self._parsed.root else None)
         return Outline(*row) if row else self._outline()
 
     def _outline(self) -> Outline:
         data, document = self.repaired.data, self.document
-        is_read = bool(data) and not document.has_loose_gap
+        is_read = bool(data) and all(gap.item for gap in document.gaps)
         lost = {each.path[:1] for each in self.repaired.diagnostics.values() if not each.fix}
         is_complete = is_read and lost.isdisjoint([("include",), ("variables",)])
         includes, variables = data.get("include", []), data.get("variables", {})
         return Outline(includes, variables, is_read, is_complete, bool(document.gaps))
-
-
-def past_syntax_errors(document: Document) -> Document:
-    """Return all that can be read of a document. A syntax error costs at most its test."""
-    return recover(document, "tests")
 
 
 def _refusal(data: Json) -> Diagnostic | None:

@@ -5,8 +5,7 @@ from fnmatch import fnmatchcase
 
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import bindings_for
-from acts_tool.language.steps import Client, RequestStep, errors_named_by
-from acts_tool.protocol.prose import A2AError
+from acts_tool.language.steps import Client, RequestStep
 
 
 @dataclass(frozen=True)
@@ -53,8 +52,3 @@ def capabilities_of(test: Test) -> list[str]:
     if "authentication" in test.preconditions:
         wanted["authentication"] = test.preconditions["authentication"]
     return [f"{name}=false" if value is False else name for name, value in wanted.items()]
-
-
-def errors_of(test: Test) -> list[A2AError]:
-    """Return the errors that a test accepts by name, JSON-RPC code or ErrorInfo's reason."""
-    return errors_named_by(test.scenario.checks)

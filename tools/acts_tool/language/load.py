@@ -88,7 +88,6 @@ def load(
 # An editor loads a corpus on each keystroke, and pathlib would take most of that time.
 @lru_cache(maxsize=4096)
 def include_target(includer: Path, name: str) -> Path:
-    """Return the path that an entry of `include` names."""
     return Path(os.path.normpath(includer.parent / name.replace("\0", "?")))
 
 
@@ -115,6 +114,7 @@ class _Loader:
         self.files: dict[tuple[Path, str], File] = {}
         self.corpora: dict[Path, Corpus] = {}
         self.members: dict[Corpus, dict[Path, File]] = {}
+        """The files of each corpus, by their real paths."""
         self.included: dict[File, list[Path]] = {}
 
     def select(self, paths: Sequence[Path]) -> Selection:
@@ -139,6 +139,7 @@ class _Loader:
         selection.corpora.extend(corpora)
         members = (each for corpus in corpora for each in self.members[corpus].items())
         selection.files.extend(file for real, file in members if chosen.get(real) is file)
+        # A manifest that is named alone may have forgotten files too.
         for manifest in [file for file in selection.files if file.path.name in MANIFESTS]:
             for path in filter(is_acts_file, sorted(self.source.walk(manifest.path.parent))):
                 is_unread = self.real(path) not in chosen and self.source.is_file(path)

@@ -55,7 +55,6 @@ class File:
 
     @cached_property
     def suites(self) -> list["Suite"]:
-        """The file's suites, which are read on first use."""
         suites = []
         has_base_url = "SUT_BASE_URL" in self.document.text and "SUT_BASE_URL" not in self.variables
         for index, data in enumerate(self.data.get("suites", ())):

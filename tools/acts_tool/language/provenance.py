@@ -170,5 +170,4 @@ def read_record(source: Source, folder: Path) -> Json:
 
 
 def record_bytes(record: Json) -> bytes:
-    """Return a record as the bytes of provenance.json."""
     return (json.dumps(record, indent=2, ensure_ascii=False) + "\n").encode()

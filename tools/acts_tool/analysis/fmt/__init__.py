@@ -6,8 +6,8 @@ from itertools import product
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from acts_tool.analysis.fmt.read import FormatError as FormatError
 from acts_tool.analysis.fmt.read import Reader
-from acts_tool.analysis.fmt.tree import FormatError as FormatError
 from acts_tool.analysis.fmt.write import Writer, arrange
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source import Source
@@ -38,23 +38,20 @@ class FileResult(NamedTuple):
 def format_files(source: Source, paths: Sequence[Path], *, write: bool) -> Iterator[FileResult]:
     """Format each named file once, whatever names it has, and yield the outcome."""
     for path in {source.real(path): path for path in named_files(source, paths)}.values():
+        name = source.display(path)
         try:
-            yield _format(source, path, write)
+            content = source.read(path)
+            if is_mirrored(path):
+                yield FileResult(name, "mirrored", Formatted("", "", content))
+                continue
+            formatted = format_file(content)
+            is_changed = formatted.content != content
+            if is_changed and write:
+                write_file(path, formatted.content)
+            yield FileResult(name, "changed" if is_changed else "unchanged", formatted)
         except (FormatError, ToolError, OSError) as error:
             reason = error.strerror if isinstance(error, OSError) else error
-            yield FileResult(source.display(path), "failed", error=str(reason))
-
-
-def _format(source: Source, path: Path, write: bool) -> FileResult:
-    name, content = source.display(path), source.read(path)
-    if is_mirrored(path):
-        return FileResult(name, "mirrored", Formatted("", "", content))
-    formatted = format_file(content)
-    if formatted.content == content:
-        return FileResult(name, "unchanged", formatted)
-    if write:
-        write_file(path, formatted.content)
-    return FileResult(name, "changed", formatted)
+            yield FileResult(name, "failed", error=str(reason))
 
 
 def format_file(content: bytes) -> Formatted:

@@ -1,4 +1,4 @@
-"""From a parsed document to the formatter's tree: its nodes, and the text between them.
+"""Read the formatter's tree: a document without its indentation, with comments on their entries.
 
 The parser's marks are trusted only for the ends of scalars. It gives no position for punctuation,
 and its two implementations put an empty value in different places.
@@ -8,11 +8,11 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import takewhile
 from textwrap import dedent
 from typing import NamedTuple
 
-from acts_tool.analysis.fmt.tree import BLANK, FormatError, Member, Value
 from acts_tool.core.syntax.document import ALIAS, BLOCK, DIRECTIVE, FLOW, PLAIN, Document, Node
 from acts_tool.core.wording import LINE_BREAK
 
@@ -23,9 +23,57 @@ _EXPLICIT_KEY = re.compile(r"\?\s")
 _SIMPLE_KEY = re.compile(r"\w+:(?=[ \r\n])")
 _SCHEMA_LINE = re.compile(r"#\s*yaml-language-server:")
 _HEADER = re.compile(r"([|>][-+0-9]*)[ \t]*(.*)")
+BLANK = ""
+"""An empty line, in a list of comments."""
+
+
+class FormatError(Exception):
+    """A file cannot be formatted, and is left as it is. The message says why."""
+
+
+@dataclass(slots=True, eq=False)
+class Value:
+    style: str
+    properties: str = ""
+    """The anchor and the tag."""
+    lines: list[str] = field(default_factory=list)
+    """A scalar's text. The first line of a block scalar is its header."""
+    entries: list["Member"] = field(default_factory=list)
+    brackets: str = ""
+    is_broken: bool = False
+    """Whether a flow collection has a line for each entry."""
+    starts_below: bool = False
+    """Whether the value starts on a line after its key."""
+    beside: str = ""
+    """The comment on the key's line, where the value starts below."""
+    between: list[str] = field(default_factory=list)
+    """Further comments between the key and the value."""
+    opening: str = ""
+    """The comment after the opening bracket, or after a block scalar's header."""
+    closing: list[str] = field(default_factory=list)
+    """The comments above the closing bracket."""
+
+
+@dataclass(slots=True, eq=False)
+class Member:
+    """A map's key and value, a list's item, or the whole document."""
+
+    above: list[str]
+    name: str | None
+    lead: str
+    """The key with its colon, or the dash. Empty for an item in brackets."""
+    value: Value
+    references: list[str]
+    """Each `&anchor` and `*alias` within the entry."""
+    trailing: list[str] = field(default_factory=list)
+    """The comment after the value, and those lined up under it."""
+    below: list[str] = field(default_factory=list)
+    """The comments that follow, indented deeper than the entry."""
 
 
 class _Note(NamedTuple):
+    """A comment or a blank line."""
+
     text: str
     column: int = -1
     is_inline: bool = False

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from itertools import dropwhile
 from operator import not_
 
-from acts_tool.analysis.fmt.tree import BLANK, Member, Value
+from acts_tool.analysis.fmt.read import BLANK, Member, Value
 from acts_tool.core.syntax.document import BLOCK, DIRECTIVE, FLOW
 from acts_tool.core.values import Json
 

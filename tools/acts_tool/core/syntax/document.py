@@ -71,7 +71,7 @@ class Document:
     root: Node | None = None
     """None when the file could not be parsed; `diagnostics` says why."""
     diagnostics: list[Diagnostic] = field(default_factory=list)
-    gaps: tuple[Gap, ...] = ()
+    gaps: Sequence[Gap] = ()
     """Only `recover` makes a document with any. No runner reads such a file."""
     byte_order_mark: bytes = b""
     _keys: dict[Node, dict[str, tuple[Node, Node]]] = field(default_factory=dict, repr=False)
@@ -79,10 +79,6 @@ class Document:
     @property
     def data(self) -> Json:
         return self.root.value if self.root else None
-
-    @property
-    def has_loose_gap(self) -> bool:
-        return any(gap.item is None for gap in self.gaps)
 
     @property
     def newline(self) -> str:

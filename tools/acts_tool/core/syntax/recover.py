@@ -22,7 +22,7 @@ _ENTRY = re.compile(r"- +\w+:")
 _DASHES = re.compile(r"(?:- +)*")
 
 
-def recover(document: Document, key: str) -> Document:
+def recover(document: Document, key: str = "tests") -> Document:
     """Return what parses of a document, with `gaps` for the rest. `key` names the lists.
 
     If that gives no tree either, the document stays as it is.
@@ -45,9 +45,7 @@ def recover(document: Document, key: str) -> Document:
         text = blanked(text, (gap.span for gap in found))
         parsed = parse(text)
         if isinstance(parsed.data, dict):
-            return replace(
-                document, root=parsed.root, diagnostics=parsed.diagnostics, gaps=tuple(gaps)
-            )
+            return replace(document, root=parsed.root, diagnostics=parsed.diagnostics, gaps=gaps)
         if parsed.root:
             break
     return document
@@ -112,9 +110,7 @@ def _gaps_in_item(whole: str, item: Span) -> list[Gap]:
         rests = [Span(after_first_line, end), Span(mark + 1, end), Span(mark, len(text))]
         spans = [_best(text, rests, _error_in_item)[0]]
     offset = min(first.span.start, len(text)) + item.start
-    placed = first.rule.in_text(
-        Span(offset, offset + first.span.end - first.span.start), first.message, first.help
-    )
+    placed = replace(first, span=Span(offset, offset + first.span.end - first.span.start), fix=None)
     return [
         Gap(Span(item.start + start, item.start + end), item, None if number else placed)
         for number, (start, end) in enumerate(spans)

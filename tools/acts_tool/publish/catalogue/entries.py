@@ -14,6 +14,7 @@ from acts_tool.language import filters
 from acts_tool.language.behaviors import BEHAVIORS
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import bindings_for
+from acts_tool.language.steps import errors_named_by
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 from acts_tool.protocol.model import Model, Section, built_in_model
 from acts_tool.protocol.operations import DRAFT_VERSION, FIRST_VERSION, TRANSPORTS
@@ -81,7 +82,7 @@ class Entry:
         self.operations = filters.operations_of(test)
         self.behaviors = test.behaviors
         self.capabilities = filters.capabilities_of(test)
-        self.errors = [error.name for error in filters.errors_of(test)]
+        self.errors = [error.name for error in errors_named_by(test.scenario.checks)]
         self.spec_ref, self.section = test.spec_ref, citation(test)
         self.edition = _edition(test.scenario.model or built_in_model())
         """The edition of A2A that the test is read against."""

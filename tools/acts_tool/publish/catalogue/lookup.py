@@ -14,10 +14,11 @@ from acts_tool.core.source import Source
 from acts_tool.core.values import Json, descendants, show
 from acts_tool.core.wording import code, did_you_mean, plural
 from acts_tool.language.cache import Cache
-from acts_tool.language.filters import Filter, capabilities_of, errors_of, operations_of
+from acts_tool.language.filters import Filter, capabilities_of, operations_of
 from acts_tool.language.load import Selection, load, require_corpus
 from acts_tool.language.model import File, Test
 from acts_tool.language.preconditions import bindings_for
+from acts_tool.language.steps import errors_named_by
 from acts_tool.protocol.requirements import tagged
 from acts_tool.publish.catalogue.entries import Entry, citation
 
@@ -104,7 +105,7 @@ def searchable_text(test: Test) -> str:
             texts.append(value if isinstance(value, str) else show(value))
     texts += operations_of(test)
     texts += [f"method {rpc}" for step in test.scenario.requests if (rpc := step.call.facts.rpc)]
-    for error in errors_of(test):
+    for error in errors_named_by(test.scenario.checks):
         texts.append(f"error {error.name} code {error.code}")
         if not error.is_jsonrpc_only:
             texts.append(f"reason {error.reason} status {error.grpc} {error.http}")

@@ -48,7 +48,6 @@ class Snapshot:
 
     @cached_property
     def selection(self) -> Selection:
-        """The corpus, loaded."""
         has_tests = any(map(is_acts_file, self.walk(_ROOT)))
         return load(self, [_ROOT]) if has_tests else Selection(self)
 
@@ -118,21 +117,17 @@ class Mirror:
         self.record["companions"] = {name: digest(content) for name, content in beside.items()}
         self.files = files | beside | {RECORD: provenance.record_bytes(self.record)}
 
-    def changes_from(self, hashes: Mapping[str, str], old: Selection) -> FileChanges:
-        """Compare an earlier mirror with this one, given its files' SHA-256 and its tests."""
-        after, files = recorded_hashes(self.record), {}
-        for name in sorted((hashes.keys() | after.keys()) - {NOTE, ATTRIBUTES}):
-            if name not in hashes:
+    def changes_from(self, earlier: Mapping[str, bytes]) -> FileChanges:
+        """Compare this mirror with the files of an earlier one."""
+        files = {}
+        for name in sorted((earlier.keys() | self.files.keys()) - {RECORD, NOTE, ATTRIBUTES}):
+            if name not in earlier:
                 files[name] = "added"
-            elif hashes[name] != after.get(name):
-                files[name] = "changed" if name in after else "removed"
-        summary = summary_lines(compare(old, self.selection)) if files and old.files else ()
-        return FileChanges(files, list(summary))
-
-
-def recorded_hashes(record: Json) -> dict[str, str]:
-    """Return the SHA-256 of each file that a record lists, by name."""
-    return {**{entry["path"]: entry["sha256"] for entry in record["files"]}, **record["companions"]}
+            elif earlier[name] != self.files.get(name):
+                files[name] = "changed" if name in self.files else "removed"
+        if files and (old := Snapshot.of(earlier).selection).files:
+            return FileChanges(files, list(summary_lines(compare(old, self.selection))))
+        return FileChanges(files, [])
 
 
 def measure(selection: Selection, files: int) -> dict[str, Json]:
@@ -147,18 +142,16 @@ def measure(selection: Selection, files: int) -> dict[str, Json]:
 
 
 def file_entry(name: str, content: bytes) -> dict[str, Json]:
-    """Return a record's entry for one file: its path, size and hashes."""
     return {"path": name, "size": len(content), "blob": blob_id(content), "sha256": digest(content)}
 
 
 def has_corpus(revision: Revision, path: str) -> bool:
-    """Return whether a folder of a revision holds any ACTS file."""
     folder = revision.root / path
     return revision.is_dir(folder) and any(map(is_acts_file, revision.walk(folder)))
 
 
 def _take(revision: Revision, path: str, whole_folder: bool) -> tuple[dict[str, bytes], list[str]]:
-    """Return a corpus's files and the names left out. Refuse what would differ between disks."""
+    """Return a corpus's files, and the names left out because they clash with the mirror's own."""
     entries = revision.entries(revision.root / path)
     for name, entry in entries.items():
         if entry.kind != "file" and _may_be_folder(revision, path, name):
@@ -242,6 +235,7 @@ def _read(name: str, entry: TreeEntry) -> bytes:
 
 
 def _check_names(names: Iterable[str]) -> None:
+    """Refuse names that would not give the same files on every disk."""
     seen: dict[str, str] = {}
     for name in names:
         parts = name.split("/")

@@ -14,16 +14,13 @@ from acts_tool.core.source.disk import Disk
 from acts_tool.core.source.git import NoRepository, open_repository, repository_name
 from acts_tool.core.source.remote import Progress, open_upstream
 from acts_tool.core.source.urls import is_remote, without_credentials
-from acts_tool.core.values import Json, digest
+from acts_tool.core.values import Json
 from acts_tool.core.wording import code, plural
 from acts_tool.language.discover import MANIFESTS
 from acts_tool.language.provenance import RECORD, read_record
-from acts_tool.publish.mirror import build
-from acts_tool.publish.mirror.build import Mirror
+from acts_tool.publish.mirror.build import FileChanges, Mirror, has_corpus
 from acts_tool.publish.mirror.swap import is_interrupted, locked, recover, swap_in
-from acts_tool.publish.mirror.verify import Folder, Verification
-
-_DEFAULT_DEST = "acts-mirror"
+from acts_tool.publish.mirror.verify import Folder, Verification, recorded_hashes
 
 
 class MirrorOptions(NamedTuple):
@@ -45,7 +42,7 @@ class Update:
     def __init__(self, options: MirrorOptions, mirror: Mirror) -> None:
         self.folder = folder = Folder(options.dest)
         self.previous = _previous_record(options)
-        self.ours = build.recorded_hashes(self.previous) if self.previous else {}
+        self.ours = recorded_hashes(self.previous) if self.previous else {}
         self.overwritten = dict(sorted(self._at_risk(mirror.files)))
         """What `force` destroys, each with what it was."""
         if self.overwritten and not options.force:
@@ -58,11 +55,9 @@ class Update:
         self.stale = [name for name in before if before[name] != mirror.files.get(name)]
         """The names to write or remove."""
         self.is_needed = bool(self.stale or self.overwritten)
-        self.change = build.FileChanges({}, [])
-        if self.previous or options.dry_run:
-            old = {name: content for name in self.ours if (content := before[name]) is not None}
-            hashes = {name: digest(content) for name, content in old.items()}
-            self.change = mirror.changes_from(hashes, build.Snapshot.of(old).selection)
+        old = {name: content for name in self.ours if (content := before[name]) is not None}
+        is_compared = self.previous or options.dry_run
+        self.change = mirror.changes_from(old) if is_compared else FileChanges({}, [])
         self.extra_files = [
             extra.path
             for extra in folder.extras(before)
@@ -113,7 +108,7 @@ def prepare(options: MirrorOptions, progress: Progress) -> Mirror:
     with open_upstream(options.repo or recorded_source(previous), progress) as find:
         try:
             found = find(options.rev)
-            if path is None and previous and build.has_corpus(found.revision, previous["path"]):
+            if path is None and previous and has_corpus(found.revision, previous["path"]):
                 path = previous["path"]
             return Mirror(found, path, whole_folder)
         except ToolError as error:
@@ -183,7 +178,7 @@ def configured_source(settings: Settings) -> str | None:
 def default_folder(settings: Settings) -> Path:
     """Return the folder that `mirror` writes and `verify` checks, unless they are given one."""
     configured = settings.mirror.get("dest")
-    return settings.folder / configured if configured else Path(_DEFAULT_DEST)
+    return settings.folder / configured if configured else Path("acts-mirror")
 
 
 def destination(dest: Path | None, settings: Settings) -> Path:

@@ -19,7 +19,7 @@ from acts_tool.core.wording import code, listed
 from acts_tool.language.discover import has_acts_suffix
 from acts_tool.language.provenance import RECORD, find_mirror, read_record
 from acts_tool.publish.mirror import build
-from acts_tool.publish.mirror.build import FileChanges, Mirror, Snapshot, recorded_hashes
+from acts_tool.publish.mirror.build import FileChanges, Mirror, Snapshot
 from acts_tool.publish.mirror.notes import NOTE, SIGNATURE, Pin, companions, read_pin
 from acts_tool.publish.mirror.swap import is_interrupted
 
@@ -31,6 +31,11 @@ class Mismatch(NamedTuple):
     """`changed`, `missing` or `extra`."""
     path: str
     detail: str = ""
+
+
+def recorded_hashes(record: Json) -> dict[str, str]:
+    """Return the SHA-256 of each file that a record lists, by name."""
+    return {**{entry["path"]: entry["sha256"] for entry in record["files"]}, **record["companions"]}
 
 
 class Folder:
@@ -195,17 +200,17 @@ class Verification:
             self.problems.append(Mismatch("changed", RECORD, detail))
             return
         whole_folder = bool(record and record["whole_folder"])
-        true = Mirror(found, pin.path if is_there else None, whole_folder)
-        hashes = {entry["path"]: entry["sha256"] for entry in true.record["files"]}
-        if not record:  # a copy made by hand need not have taken the behaviours
-            absent = {file.name for file in true.selection.behaviors if not folder.has(file.name)}
-            hashes = {name: hashes[name] for name in hashes if name not in absent}
+        pinned = Mirror(found, pin.path if is_there else None, whole_folder)
+        hashes = {entry["path"]: entry["sha256"] for entry in pinned.record["files"]}
+        for file in pinned.selection.behaviors:
+            if not record and not folder.has(file.name):  # a copy made by hand need not have it
+                del hashes[file.name]
         problems = [*folder.mismatches(hashes), *folder.extras(hashes), *self.problems]
-        if record and (keys := _false_keys(record, true.record)):
+        if record and (keys := _false_keys(record, pinned.record)):
             problems.append(Mismatch("changed", RECORD, f"the commit has another {listed(keys)}"))
         self.problems = list({problem.path: problem for problem in problems}.values())
-        self.record, self.checked_in = record or true.record, found.source
-        self.drift = _drift(find, pin.ref, true) if pin.ref else None
+        self.record, self.checked_in = record or pinned.record, found.source
+        self.drift = _drift(find, pin.ref, pinned) if pin.ref else None
 
     def as_json(self) -> Json:
         drift = self.drift
@@ -252,4 +257,4 @@ def _drift(find: Callable[[str], Found], ref: str, pinned: Mirror) -> Drift:
         new = Mirror(found, path, record["whole_folder"])
     except ToolError as error:
         return Drift(ref, commit, FileChanges({}, [f"It cannot be mirrored: {error}"]))
-    return Drift(ref, commit, new.changes_from(recorded_hashes(record), pinned.selection))
+    return Drift(ref, commit, new.changes_from(pinned.files))
