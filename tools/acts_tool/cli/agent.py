@@ -3,10 +3,11 @@
 import asyncio
 import signal
 from contextlib import AsyncExitStack, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from acts_tool.cli import options
 from acts_tool.cli.console import notice
 from acts_tool.protocol.prose import CARD_PATH
 
@@ -49,23 +50,11 @@ if TYPE_CHECKING:
     help="Take one freedom that A2A leaves, such as schemes-without-requirements. "
     "An unknown name lists the variants.",
 )
-@click.option("--legacy", is_flag=True, help="Also serve A2A 0.3.")
-@click.option(
-    "--allow-host",
-    "hosts",
-    multiple=True,
-    metavar="HOST[:PORT]",
-    help="A host besides loopback that an instruction of `acts-tool interop` may have it call.",
+@options.flag("--legacy", "with_legacy", help="Also serve A2A 0.3.")
+@options.allow_host(
+    help="A host besides loopback that an instruction of `acts-tool interop` may have it call."
 )
-def command(
-    agents: tuple[str, ...],
-    profile: str,
-    port: int,
-    fault: str | None,
-    variant: str | None,
-    legacy: bool,
-    hosts: tuple[str, ...],
-) -> None:
+def command(agents: tuple[str, ...], port: int, hosts: tuple[str, ...], **setup: Any) -> None:
     """Serve the reference agent on loopback, until Ctrl-C.
 
     It is built on the official a2a-sdk, speaks A2A 1.0 over JSON-RPC, HTTP+JSON and gRPC, and acts
@@ -83,7 +72,7 @@ def command(
     check_names(name for name, _, _ in written)
     setups = {}
     for index, (name, _, settings) in enumerate(written or [("", "", "")]):
-        by_options = AgentSetup(profile, fault, variant, port + index if port else 0, legacy)
+        by_options = AgentSetup(port=port + index if port else 0, **setup)
         setups[name] = by_options.with_settings(settings)
     with suppress(KeyboardInterrupt):
         asyncio.run(_serve_until_stopped(setups, hosts))

@@ -1,14 +1,15 @@
-"""The command `acts-tool card`."""
+"""`acts-tool card`."""
 
 import json
 import sys
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from acts_tool.cli.connection import agent_from, agent_options, url_from
-from acts_tool.cli.console import format_option, notice, print_json, styled
+from acts_tool.cli import options
+from acts_tool.cli.connection import Connection, connection_options, url_from
+from acts_tool.cli.console import notice, print_json, styled
 from acts_tool.cli.inputs import STDIN, open_inputs
 from acts_tool.core.errors import ToolError
 from acts_tool.core.schemas import read_json
@@ -24,28 +25,22 @@ if TYPE_CHECKING:
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 
-jwks_option = click.option(
-    "--jwks", metavar="FILE", help="Verify the card's signatures with this JSON Web Key Set."
-)
-
 
 @click.command("card")
 @click.argument("name", metavar="FILE|URL", required=False)
 @click.argument("path", required=False)
-@click.option("--migrate", is_flag=True, help="Print a card of A2A 0.x as one of 1.0.")
-@jwks_option
-@click.option("--assume-scripted", is_flag=True, hidden=True, expose_value=False)  # has no effect
-@agent_options
-@format_option("text", "json", help="JSON also names each skipped test.")
+@options.flag("--migrate", help="Print a card of A2A 0.x as one of 1.0.")
+@options.jwks
+@options.flag("--assume-scripted", hidden=True, expose_value=False)  # has no effect
+@connection_options
+@options.formats("text", "json", help="JSON also names each skipped test.")
 def command(
     name: str | None,
     path: str | None,
     migrate: bool,
     jwks: str | None,
+    connection: Connection,
     output: str,
-    timeout: float,
-    env: str | None,
-    **given: Any,
 ) -> None:
     """Check or migrate an Agent Card, and count the tests that apply.
 
@@ -54,16 +49,16 @@ def command(
     """
     from acts_tool.language.load import load
     from acts_tool.live.check.card.old import has_old_form
-    from acts_tool.live.check.card.report import card_report
+    from acts_tool.live.check.card.report import card_report, parse_card
 
-    if env and not path:  # the only argument is then the corpus
+    if connection.env and not path:  # the only argument is then the corpus
         name, path = None, name
-    name = url_from(name, env)
+    name = url_from(name, connection.env)
     if migrate and (path or jwks):
         raise click.UsageError("`--migrate` takes neither a corpus nor `--jwks`")
     verify = verifier_from(jwks)
     is_url = name.lower().startswith(("http://", "https://"))
-    card = _fetch(name, timeout, given) if is_url else _read(name)
+    card = _fetch(name, connection) if is_url else parse_card(_read(name), name)
     if migrate:
         _migrate(card)
         return
@@ -75,11 +70,11 @@ def command(
     if output == "json":
         print_json(report)
     else:
-        _print(card.masked(name), report)
+        _print_report(card.masked(name), report)
     if has_old_form(card.data):
         notice("This card has the form of A2A 0.x; `--migrate` prints it as one of 1.0.")
     if report["summary"]["errors"]:
-        raise click.exceptions.Exit(1)
+        raise SystemExit(1)
 
 
 def verifier_from(jwks: str | None) -> "Verifier":
@@ -93,27 +88,25 @@ def verifier_from(jwks: str | None) -> "Verifier":
     return partial(verify, load_keys(read_json(Disk(), absolute(jwks)), jwks))
 
 
-def _read(name: str) -> "Card":
-    from acts_tool.live.check.card.report import parse_card
-
+def _read(name: str) -> bytes:
     path = absolute(name)
     source = Disk({path: sys.stdin.buffer.read(MAX_BYTES + 1)} if name == STDIN else {})
     if not source.is_file(path):
         raise ToolError(f"{name}: no such file; a URL starts with http:// or https://")
     try:
-        return parse_card(source.read(path), name)
+        return source.read(path)
     except OSError as error:
         raise ToolError(f"cannot read {name}: {error.strerror}") from None
 
 
-def _fetch(url: str, timeout: float, given: dict[str, Any]) -> "Card":
+def _fetch(url: str, connection: Connection) -> "Card":
     import asyncio
 
     from acts_tool.live.check.card.report import Card
     from acts_tool.live.client.agent import connect
 
-    url, access = agent_from(url, env=None, **given)
-    client = asyncio.run(connect(url, access, timeout))
+    url, access = connection._replace(env=None).resolve(url)  # `--env` has given the URL
+    client = asyncio.run(connect(url, access, connection.timeout))
     return Card(client.card, url=url, masked=access.masked_whole)
 
 
@@ -136,10 +129,10 @@ def _migrate(old: "Card") -> None:
         if lines:
             notice("\n  ".join([f"{title}:", *(one_line(old.masked(line)) for line in lines)]))
     if errors:
-        raise click.exceptions.Exit(1)
+        raise SystemExit(1)
 
 
-def _print(name: str, report: Json) -> None:
+def _print_report(name: str, report: Json) -> None:
     for finding in report["findings"]:
         severity = finding["severity"]
         place = f"{name}:{finding['line']}" if finding["line"] else name

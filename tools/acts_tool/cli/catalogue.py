@@ -5,36 +5,36 @@ from shlex import quote
 
 import click
 
-from acts_tool.cli import inputs
-from acts_tool.cli.console import notice
+from acts_tool.cli import options
+from acts_tool.cli.console import echo, notice
+from acts_tool.cli.inputs import open_cache, open_corpus
 from acts_tool.core.source.disk import absolute
-from acts_tool.core.wording import plural, printable
+from acts_tool.core.wording import plural
 
 
 @click.command("catalogue")
 @click.argument("path", required=False)
-@inputs.rev_option
+@options.rev
 @click.option(
     "--out",
     required=True,
     metavar="DIR",
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     help="Where to put the site: a new or empty folder, or an earlier catalogue.",
 )
 @click.option(
     "--proof",
     metavar="FILE",
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     help="Add a page for this output of `acts-tool prove --format json`.",
 )
-@click.option(
+@options.repeatable(
     "--report",
     "reports",
-    multiple=True,
     metavar="FILE",
     help="An ACTS report of this corpus, from any runner. Repeat it to show runs side by side.",
 )
-@inputs.no_cache_option
+@options.no_cache
 def command(
     path: str | None,
     rev: str | None,
@@ -48,19 +48,16 @@ def command(
     It has filters, search, each request as it goes on the wire, coverage of the specification,
     and catalogue.json. PATH is the corpus: by default that of the settings, else the one here.
     """
-    from acts_tool.analysis.lint import Options
     from acts_tool.publish.catalogue.build import build_site, earlier_files
     from acts_tool.publish.catalogue.facts import Catalogue
     from acts_tool.publish.catalogue.results import read_proof
     from acts_tool.publish.runs import read_runs
 
     earlier_files(out)
-    inputs.skip_garbage_collection()
-    source, paths, settings = inputs.open_corpus(path, rev)
+    source, corpus, lint_options = open_corpus(path, rev)
     proven = read_proof(proof) if proof else None
     runs = [run for file in dict.fromkeys(map(absolute, reports)) for run in read_runs(file)]
-    options, cache = Options.from_settings(settings), inputs.open_cache(no_cache)
-    catalogue = Catalogue(source, paths[0], options, proven, runs, cache)
+    catalogue = Catalogue(source, corpus, lint_options, proven, runs, open_cache(no_cache))
     build_site(catalogue, out)
     for file in catalogue.files:
         if file.failure:
@@ -74,5 +71,5 @@ def command(
     tests = plural(len(catalogue.tests), "test") + (f" ({broken} broken)" if broken else "")
     suites = plural(len(catalogue.suites), "suite")
     results = f", with {plural(len(runs), 'run')}," if runs else ""
-    click.echo(printable(f"Wrote {tests} in {suites}{results} to {out}."))
+    echo(f"Wrote {tests} in {suites}{results} to {out}.")
     notice(f"To read it: python -m http.server --bind 127.0.0.1 --directory {quote(str(out))}")

@@ -1,4 +1,4 @@
-"""The command `acts-tool check`."""
+"""`acts-tool check`."""
 
 import asyncio
 import sys
@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from acts_tool.cli import connection
-from acts_tool.cli.card import jwks_option, verifier_from
-from acts_tool.cli.console import format_option, notice, print_json, styled
+from acts_tool.cli import options
+from acts_tool.cli.card import verifier_from
+from acts_tool.cli.connection import Connection, connection_options
+from acts_tool.cli.console import notice, print_json, styled
+from acts_tool.cli.outputs import STDOUT, junit_option, write_output
 from acts_tool.core.errors import ToolError
 from acts_tool.core.schemas import read_json
 from acts_tool.core.source.disk import Disk, absolute
@@ -24,54 +26,37 @@ _COLOURS = {"pass": "green", "fail": "red", "warn": "yellow", "skip": "cyan", "k
 _INDENT = " " * 6
 _MOST_LINES, _MOST_COLUMNS = 10, 500
 
-extension_option = click.option(
-    "--extension", "uris", multiple=True, metavar="URI", help="An extension to activate."
-)
-
 
 @click.command("check")
 @click.argument("url", required=False)
 @click.option(
     "--message", "text", default="Hello", show_default=True, help="What to say to the agent."
 )
-@click.option(
-    "--transport",
-    "transports",
-    multiple=True,
-    type=click.Choice(TRANSPORTS, case_sensitive=False),
-    help="A binding to check; by default, each that the card offers.",
-)
-@extension_option
-@click.option("--a2ui", is_flag=True, help="Fail unless a reply holds valid A2UI.")
-@click.option(
-    "--a2ui-catalog", "catalogs", multiple=True, metavar="FILE", help="A catalog of your own."
-)
-@click.option(
+@options.transports(help="A binding to check; by default, each that the card offers.")
+@options.extensions
+@options.flag("--a2ui", help="Fail unless a reply holds valid A2UI.")
+@options.repeatable("--a2ui-catalog", "catalogs", metavar="FILE", help="A catalog of your own.")
+@options.repeatable(
     "--schema",
     "schemas",
-    multiple=True,
     metavar="MIME=FILE",
     help="Hold the data parts of a media type to a JSON Schema.",
 )
-@jwks_option
-@connection.agent_options
-@connection.known_failures_option
-@connection.junit_option
-@format_option("text", "json", help="JSON has each exchange with its headers.")
+@options.jwks
+@connection_options
+@options.known_failures
+@junit_option
+@options.formats("text", "json", help="JSON has each exchange with its headers.")
 def command(
     url: str | None,
     text: str,
     transports: tuple[str, ...],
-    uris: tuple[str, ...],
-    a2ui: bool,
-    catalogs: tuple[str, ...],
-    schemas: tuple[str, ...],
     jwks: str | None,
+    connection: Connection,
     known_failures: str | None,
     junit: str | None,
     output: str,
-    timeout: float,
-    **given: Any,
+    **extensions: Any,
 ) -> None:
     """Check any agent: its card, a round trip, and its refusals.
 
@@ -80,20 +65,22 @@ def command(
     """
     from acts_tool.live.check.agent import check_agent
 
-    if output == "json" and junit == "-":
+    if output == "json" and junit == STDOUT:
         raise click.UsageError("standard output takes either JSON or JUnit XML")
-    wanted, verify = _extension_options(uris, a2ui, catalogs, schemas), verifier_from(jwks)
+    wanted, verify = _extension_options(**extensions), verifier_from(jwks)
     known = _read_known(known_failures) if known_failures else {}
-    url, access = connection.agent_from(url, **given)
-    verdict = asyncio.run(check_agent(url, access, timeout, text, transports, wanted, verify))
+    url, access = connection.resolve(url)
+    checking = check_agent(url, access, connection.timeout, text, transports, wanted, verify)
+    verdict = asyncio.run(checking)
     verdict.apply_known(known, transports or TRANSPORTS)
     report = verdict.as_json()
-    with redirect_stdout(sys.stderr if junit == "-" else sys.stdout):
-        (print_json if output == "json" else _print)(report)
+    with redirect_stdout(sys.stderr if junit == STDOUT else sys.stdout):
+        print_report = print_json if output == "json" else _print_text
+        print_report(report)
     if junit:
-        connection.write_output(junit, _as_junit(report))
+        write_output(junit, _as_junit(report))
     if verdict.has_failed:
-        raise click.exceptions.Exit(1)
+        raise SystemExit(1)
     if verdict.incomplete:
         raise ToolError(one_line(f"there is no verdict: {verdict.incomplete}"))
 
@@ -157,19 +144,20 @@ def label(result: str) -> str:
     return styled(result.upper(), fg=_COLOURS[result], bold=True)
 
 
-def source_of(check: Json) -> list[str]:
+def citations(check: Json) -> list[str]:
     """Return the words that say where a fault is, and which requirement it breaks."""
     broken = check["requirement"] and f"{check['requirement']} (A2A {check['section']})"
     return list(filter(None, [check["path"] and f"at {check['path']}", broken]))
 
 
 def _details(check: Json) -> list[str]:
-    extras = {"also in": check["also_in"], "also breaks": check["also_breaks"]}
-    said = [f"{words} {listed(names)}" for words, names in extras.items() if names]
-    return source_of(check) + said + ([f"known: {check['known']}"] if check["known"] else [])
+    details = citations(check)
+    others = {"also in": check["also_in"], "also breaks": check["also_breaks"]}
+    details += [f"{words} {listed(names)}" for words, names in others.items() if names]
+    return [*details, f"known: {check['known']}"] if check["known"] else details
 
 
-def _print(report: Json) -> None:
+def _print_text(report: Json) -> None:
     checks, shown = report["checks"], []
     everywhere = [name for name in TRANSPORTS if any(name in c["bindings"] for c in checks)]
     width = max(len(check["name"]) for check in checks)

@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from acts_tool.cli import inputs
-from acts_tool.cli.console import format_option, notice, print_json, styled
+from acts_tool.cli import options
+from acts_tool.cli.console import echo, notice, print_json, styled
+from acts_tool.cli.inputs import open_cache, open_corpus
 from acts_tool.core.errors import ToolError
 from acts_tool.core.settings import find_settings
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.wording import one_line, plural
 from acts_tool.language.discover import is_acts_file
-from acts_tool.language.vocabulary import LEVELS
+from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.requirements import in_section, section_named
 from acts_tool.resources import CORPUS
 
 if TYPE_CHECKING:
@@ -26,24 +28,16 @@ _COLOURS = {"tested": "green", "claimed": "cyan", "explained": "yellow", "untest
 
 @click.command("coverage")
 @click.argument("path", required=False)
-@click.option("--uncovered", is_flag=True, help="Only what an agent can break and has no test.")
-@click.option(
-    "--section", multiple=True, metavar="N", help="Only this section of A2A, with its subsections."
+@options.flag("--uncovered", help="Only what an agent can break and has no test.")
+@options.repeatable(
+    "--section", metavar="N", help="Only this section of A2A, with its subsections."
 )
-@click.option(
-    "--level",
-    "levels",
-    multiple=True,
-    type=click.Choice(LEVELS, case_sensitive=False),
-    help="Only requirements of this level.",
-)
-@click.option(
-    "--all", "lists_all", is_flag=True, help="Also list repeats, MAYs, and what binds no server."
-)
-@click.option("--strict", is_flag=True, help="Exit with 1 if a MUST has no test and no reason.")
-@inputs.rev_option
-@format_option("text", "json", help="How to print. JSON lists as --all does.")
-@inputs.no_cache_option
+@options.levels(help="Only requirements of this level.")
+@options.flag("--all", "lists_all", help="Also list repeats, MAYs, and what binds no server.")
+@options.flag("--strict", help="Exit with 1 if a MUST has no test and no reason.")
+@options.rev
+@options.formats("text", "json", help="How to print. JSON lists as --all does.")
+@options.no_cache
 def command(
     path: str | None,
     uncovered: bool,
@@ -64,26 +58,24 @@ def command(
     the one in the package.
     """
     from acts_tool.analysis.coverage import FORMAT, coverage, read_notes, tallies
-    from acts_tool.analysis.lint import Options
     from acts_tool.analysis.lint.health import Health
     from acts_tool.language.load import load, require_corpus
-    from acts_tool.protocol.requirements import in_section, section_named
 
     wanted = {each for name in section for each in in_section(section_named(name).number)}
-    if not (path or rev or _has_corpus()):
+    is_named = path or rev or find_settings().corpus
+    if not is_named and not any(map(is_acts_file, Disk().walk(Path.cwd()))):
         notice("There is no corpus here, so this is the one in the package.")
         path = str(CORPUS)
-    inputs.skip_garbage_collection()
-    source, paths, settings = inputs.open_corpus(path, rev)
-    selection = load(source, paths, inputs.open_cache(no_cache))
-    require_corpus(selection, source.display(paths[0]))
+    source, corpus, lint_options = open_corpus(path, rev)
+    selection = load(source, [corpus], open_cache(no_cache))
+    require_corpus(selection, source.display(corpus))
     if not selection.tests:
         files = selection.files
         faults = (f": {f.name}: {each.message}" for f in files for each in f.document.diagnostics)
         raise ToolError(f"there is no test to count{next(faults, '')}; run `acts-tool lint`")
-    if not all(corpus.is_complete for corpus in selection.corpora):
+    if not all(each.is_complete for each in selection.corpora):
         notice("Some files cannot be read, so tests may be missing; run `acts-tool lint`.")
-    health = Health(selection, Options.from_settings(settings))
+    health = Health(selection, lint_options)
     sound = [test for test in selection.tests if not health.is_broken(test)]
     if broken := len(selection.tests) - len(sound):
         notice(f"This leaves out {plural(broken, 'broken test')}; run `acts-tool lint`.")
@@ -106,21 +98,15 @@ def command(
     else:
         _print([each for each in shown if each.is_counted or each.tests or each.checked_by], counts)
     if strict and any(count.untested for count in counts if count.level == "must"):
-        raise click.exceptions.Exit(1)
-
-
-def _has_corpus() -> bool:
-    return bool(find_settings().corpus) or any(map(is_acts_file, Disk().walk(Path.cwd())))
+        raise SystemExit(1)
 
 
 def _print(covered: "list[Covered]", counts: "list[Tally]") -> None:
-    from acts_tool.protocol.model import built_in_model
-
     sections = groupby(covered, lambda each: (each.requirement.version, each.requirement.section))
     for (version, number), group in sections:
         model = built_in_model(version)
         draft = f" (draft of A2A {version})" if model.draft else ""
-        click.echo(styled(f"{model.sections.find(number)}{draft}", bold=True))
+        echo(f"{model.sections.find(number)}{draft}", bold=True)
         for each in group:
             name = f"  {each.requirement.id:42}{each.requirement.keyword:8}"
             click.echo(styled(name, fg=_COLOURS.get(each.status)) + styled(one_line(_state(each))))

@@ -41,7 +41,7 @@ def print_report(report: Report, output: str) -> None:
         print_diagnostics(report.findings)
 
 
-def verdict(report: Report, new_from: str | None) -> Iterator[str]:
+def summary_sentences(report: Report, new_from: str | None) -> Iterator[str]:
     """Yield the sentences that count the findings of `lint`, and those that it does not show."""
     baselined, old = _in_words(report.baselined), _in_words(report.old)
     none = "No new findings" if baselined or old else "No findings"
@@ -164,7 +164,7 @@ def _sarif(diagnostics: list[LocatedDiagnostic]) -> Json:
 
 
 def _message(text: str) -> Json:
-    """In SARIF, `{0}` is a placeholder (3.11.5) and `[text](target)` is a link (3.11.6)."""
+    """Escape text, in which SARIF takes `{0}` for a placeholder and `[a](b)` for a link (3.11)."""
     text = re.sub(r"[{}]", r"\g<0>\g<0>", printable(text))
     return {"text": re.sub(r"[][\\]", r"\\\g<0>", text) if "](" in text else text}
 

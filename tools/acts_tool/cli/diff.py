@@ -1,14 +1,19 @@
-"""`acts-tool diff`."""
+"""`acts-tool diff`, of two corpora or of the reports of two runs."""
 
+import json
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from acts_tool.cli.console import format_option, notice, print_json, styled
-from acts_tool.cli.inputs import no_cache_option, open_cache, skip_garbage_collection
-from acts_tool.cli.runs import are_reports, compare_reports
+from acts_tool.cli import options
+from acts_tool.cli.console import notice, print_json, progress, styled
+from acts_tool.cli.inputs import open_cache, skip_garbage_collection
 from acts_tool.core import markdown
-from acts_tool.core.wording import code, suggestion
+from acts_tool.core.source.disk import absolute
+from acts_tool.core.wording import code, listed, one_line, suggestion
+from acts_tool.language.discover import has_acts_suffix
 
 _STYLES: dict[str, dict[str, object]] = {
     "id": {"bold": True},
@@ -19,7 +24,7 @@ _STYLES: dict[str, dict[str, object]] = {
 }
 
 
-@click.command()
+@click.command("diff")
 @click.argument("old")
 @click.argument("new", required=False)
 @click.option(
@@ -28,24 +33,22 @@ _STYLES: dict[str, dict[str, object]] = {
     help="The local git repository of the revisions.  [default: the current one]",
 )
 @click.option("--path", metavar="PATH", help="The corpus's folder or file within the repository.")
-@format_option("text", "markdown", "json", help="Markdown is for a pull-request comment.")
-@click.option(
+@options.formats("text", "markdown", "json", help="Markdown is for a pull-request comment.")
+@options.repeatable(
     "--fail-on",
     metavar="VERDICT,…",
-    multiple=True,
     help="Exit 1 if a test has one of these verdicts. `weaker` covers every change by which a "
     "failure could become a pass or a skip, or go unseen.",
 )
 @click.option("--report", metavar="FILE", help="A run of OLD: say which results may change.")
 @click.option("--repo-url", metavar="URL", help="The repository on GitHub, for links in Markdown.")
-@click.option(
+@options.flag(
     "--prove",
     "proves",
-    is_flag=True,
     help="Run the changed tests, old and new, on the reference agent and its seeded faults. "
     "Needs acts-tool[run].",
 )
-@no_cache_option
+@options.no_cache
 def command(
     old: str,
     new: str | None,
@@ -74,10 +77,16 @@ def command(
     requests changed), unknown.
     """
     verdicts = [name.strip() for value in fail_on for name in value.split(",") if name.strip()]
-    if are_reports(old, new):
+    reports = [name for name in (old, new) if name and _is_report(Path(name))]
+    if len(reports) == 1:
+        raise click.UsageError(
+            f"{reports[0]} is taken for a report: compare it with another report, or give it "
+            "with `--report` beside two corpora"
+        )
+    if reports:
         if proves or report or repo or path:
             raise click.UsageError("--prove, --report, --repo and --path do not apply to reports")
-        compare_reports(old, new, output, verdicts)
+        _compare_runs(old, reports[1], output, verdicts)
         return
 
     from acts_tool.analysis.diff.changes import VERDICTS
@@ -85,9 +94,7 @@ def command(
     from acts_tool.analysis.diff.sides import open_sides
     from acts_tool.analysis.diff.summary import gate_message
 
-    for name in (name for name in verdicts if name not in VERDICTS):
-        message = f"unknown verdict {code(name)}; {suggestion(name, VERDICTS)}"
-        raise click.BadParameter(message, param_hint="'--fail-on'")
+    _check_verdicts(verdicts, VERDICTS, "unknown verdict {}")
     if not proves:  # agents leave garbage
         skip_garbage_collection()
     sides, *other_ways = open_sides(old, new, repo, path, open_cache(no_cache).store)
@@ -109,14 +116,13 @@ def command(
         impact = impact_on(runs_of_old(report, sides), comparison)
     if proves:
         from acts_tool.analysis.lint import Options
-        from acts_tool.cli.connection import progress
         from acts_tool.live.prove.review import review, review_markdown, review_text
 
-        options = Options.from_settings(sides.new.settings)
-        proof = review(comparison, sides.old.selection, sides.new.selection, options, progress)
+        lint_options = Options.from_settings(sides.new.settings)
+        proof = review(comparison, sides.old.selection, sides.new.selection, lint_options, progress)
     if output == "json":
-        more = {"impact": impact, "proof": proof}
-        print_json(document(comparison, sides) | {key: it for key, it in more.items() if it})
+        parts = {"impact": impact, "proof": proof}
+        print_json(document(comparison, sides) | {key: part for key, part in parts.items() if part})
     elif output == "markdown":
         extra = ["**For your run**", "", *impact_lines(impact, markdown.code), ""] if impact else []
         extra += review_markdown(proof) if proof else ()
@@ -127,4 +133,43 @@ def command(
         click.echo("\n".join([*lines, *map(styled, review_text(proof) if proof else ())]))
     if why := gate_message(comparison, verdicts):
         notice(why)
+        raise SystemExit(1)
+
+
+def _check_verdicts(names: Sequence[str], known: Collection[str], complaint: str) -> None:
+    for name in names:
+        if name not in known:
+            message = f"{complaint.format(code(name))}; {suggestion(name, known)}"
+            raise click.BadParameter(message, param_hint="'--fail-on'")
+
+
+def _is_report(path: Path) -> bool:
+    """Tell a report from a corpus by its content, or by its name if it cannot be read as JSON."""
+    with suppress(OSError, ValueError, RecursionError):
+        if path.is_file() and isinstance(data := json.loads(path.read_bytes()), dict):
+            if not {"summary", "sdk", "reports"}.isdisjoint(data):
+                return True
+            if "acts_version" in data:
+                return False
+    return path.suffix.lower() == ".json" and not has_acts_suffix(path.name) and not path.is_dir()
+
+
+def _compare_runs(old: str, new: str, output: str, fail_on: Sequence[str]) -> None:
+    """Print what changed between two reports, and exit with 1 if a test has a `fail_on` verdict."""
+    from acts_tool.publish import comparison
+    from acts_tool.publish.runs import read_runs
+
+    _check_verdicts(fail_on, comparison.VERDICTS, "{} is no verdict on two runs")
+    found = comparison.compare(read_runs(absolute(old)), read_runs(absolute(new)))
+    for warning in found["warnings"]:
+        notice(one_line(f"warning: {warning}"))
+    if output == "json":
+        print_json(found)
+    elif output == "markdown":
+        click.echo("\n".join(comparison.as_markdown(found)))
+    else:
+        click.echo("\n".join(comparison.as_terminal_text(found, styled)))
+    counts = {name: len(comparison.ids_with(name, found["tests"])) for name in fail_on}
+    if failed := [f"{name} ({count})" for name, count in counts.items() if count]:
+        notice(f"Failed on: {listed(failed)}.")
         raise SystemExit(1)

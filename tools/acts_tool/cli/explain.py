@@ -2,22 +2,29 @@
 
 import re
 from textwrap import fill, indent
-from typing import TYPE_CHECKING
 
 import click
 
-from acts_tool.cli.console import format_option, styled
+from acts_tool.cli import options
+from acts_tool.cli.console import styled
+from acts_tool.core.diagnostics import Rule
 from acts_tool.core.errors import ToolError
 from acts_tool.core.wording import code, did_you_mean, likeliest
-
-if TYPE_CHECKING:
-    from acts_tool.core.diagnostics import Rule
-    from acts_tool.protocol.requirements import Requirement
+from acts_tool.protocol.model import built_in_model
+from acts_tool.protocol.operations import DRAFT_VERSION
+from acts_tool.protocol.requirements import (
+    TAG_PREFIX,
+    Requirement,
+    every_requirement,
+    in_section,
+    requirements,
+    section_named,
+)
 
 
 @click.command("explain")
 @click.argument("name", metavar="[RULE|KEY|REQUIREMENT|SECTION]", default="")
-@format_option("text", "markdown", help="Markdown is the manual's page.")
+@options.formats("text", "markdown", help="Markdown is the manual's page.")
 def command(name: str, output: str) -> None:
     """Explain a lint rule, a key of ACTS or a requirement of A2A.
 
@@ -29,7 +36,6 @@ def command(name: str, output: str) -> None:
     from acts_tool.analysis.manual import key_section, keys_page, rule_section, rules_page
     from acts_tool.language.keys import key_names, keys_named
     from acts_tool.protocol import v0_3
-    from acts_tool.protocol.requirements import TAG_PREFIX, every_requirement
 
     is_markdown = output == "markdown"
     if not name:
@@ -53,7 +59,7 @@ def command(name: str, output: str) -> None:
         raise ToolError(f"there is no rule, key or requirement {code(name)}; {hint}")
 
 
-def _rule_list(topics: "dict[str, list[Rule]]") -> str:
+def _rule_list(topics: dict[str, list[Rule]]) -> str:
     lines = []
     for title, rules in topics.items():
         rows = (f"  {rule.name:26} {rule.severity:8} {rule.summary}" for rule in rules)
@@ -65,7 +71,7 @@ def _rule_list(topics: "dict[str, list[Rule]]") -> str:
     )
 
 
-def _rule_text(rule: "Rule") -> str:
+def _rule_text(rule: Rule) -> str:
     text = f"{styled(rule.name, bold=True)} ({rule.severity})\n\n"
     text += f"{fill(rule.summary, 88)}\n\n{fill(rule.why, 88)}\n"
     for title, colour, example in (("Bad:", "red", rule.bad), ("Good:", "green", rule.good)):
@@ -73,10 +79,7 @@ def _rule_text(rule: "Rule") -> str:
     return text
 
 
-def _show_requirement(requirement: "Requirement", is_markdown: bool) -> None:
-    from acts_tool.protocol.model import built_in_model
-    from acts_tool.protocol.requirements import requirements, section_named
-
+def _show_requirement(requirement: Requirement, is_markdown: bool) -> None:
     model = built_in_model(requirement.version)
     section = model.sections.find(requirement.section) or section_named(requirement.section)
     known = requirements(requirement.version)
@@ -100,10 +103,6 @@ def _show_requirement(requirement: "Requirement", is_markdown: bool) -> None:
 
 
 def _show_section(name: str, is_markdown: bool) -> None:
-    from acts_tool.protocol.model import built_in_model
-    from acts_tool.protocol.operations import DRAFT_VERSION
-    from acts_tool.protocol.requirements import in_section, section_named
-
     section, model = section_named(name), built_in_model()
     if model.sections.find(name) is not section:
         model = built_in_model(DRAFT_VERSION)
@@ -127,8 +126,10 @@ def _show_section(name: str, is_markdown: bool) -> None:
 def _key_list() -> str:
     from acts_tool.language.keys import blocks
 
-    parts = [f"{styled(b.title, bold=True)}\n{_wrapped(', '.join(b.keys), 2)}" for b in blocks()]
-    return "\n\n".join([*parts, "`acts-tool explain KEY` describes one.\n"])
+    text = ""
+    for block in blocks():
+        text += f"{styled(block.title, bold=True)}\n{_wrapped(', '.join(block.keys), 2)}\n\n"
+    return text + "`acts-tool explain KEY` describes one.\n"
 
 
 def _key_text(name: str) -> str:

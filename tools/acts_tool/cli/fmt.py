@@ -4,15 +4,16 @@ from collections import Counter
 
 import click
 
-from acts_tool.cli.console import notice, print_diff, styled
+from acts_tool.cli import options
+from acts_tool.cli.console import echo, notice, print_diff
 from acts_tool.cli.inputs import STDIN, open_inputs, skip_garbage_collection
 from acts_tool.core.wording import plural
 
 
 @click.command("fmt")
 @click.argument("names", nargs=-1, metavar="[PATH]...")
-@click.option("--check", is_flag=True, help="Write nothing; name the files that would change.")
-@click.option("--diff", is_flag=True, help="Write nothing; show what would change.")
+@options.flag("--check", help="Write nothing; name the files that would change.")
+@options.flag("--diff", help="Write nothing; show what would change.")
 @click.option("--stdin-filename", metavar="PATH", help="The file that standard input stands for.")
 def command(names: tuple[str, ...], check: bool, diff: bool, stdin_filename: str | None) -> None:
     """Give ACTS files one layout, keeping their data and comments.
@@ -44,7 +45,7 @@ def command(names: tuple[str, ...], check: bool, diff: bool, stdin_filename: str
         elif status == "changed" and diff:
             print_diff(name, formatted.old, formatted.new)
         elif status == "changed" and (is_dry or not is_piped):
-            click.echo(styled(f"{'would format' if is_dry else 'formatted'} {name}"))
+            echo(f"{'would format' if is_dry else 'formatted'} {name}")
     if not is_piped:
         notice(_summary(counts, is_dry))
     if counts["failed"] or (is_dry and counts["changed"]):

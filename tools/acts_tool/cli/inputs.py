@@ -4,7 +4,7 @@ import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,50 +12,33 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.settings import Settings, find_settings, settings_in
 from acts_tool.core.source import MAX_BYTES, Source
 from acts_tool.core.source.disk import Disk, absolute
+from acts_tool.language.cache import Cache, Store
+from acts_tool.language.discover import corpus_folder
 
 if TYPE_CHECKING:
+    from acts_tool.analysis.lint import Options
     from acts_tool.core.source.git import Revision
-    from acts_tool.language.cache import Cache
 
 STDIN = "-"
-
-rev_option = click.option(
-    "--rev", metavar="REV", help="Read the files at this git revision, not in the working tree."
-)
-no_cache_option = click.option(
-    "--no-cache", is_flag=True, help="Analyse every file again, and store no results."
-)
-stdin_name_option = click.option(
-    "--stdin-filename",
-    metavar="PATH",
-    help="The file that standard input (-) stands for, to find its manifest.",
-)
-
-
-class Inputs(NamedTuple):
-    source: Source
-    paths: list[Path]
-    settings: Settings
 
 
 def open_inputs(
     names: Sequence[str], rev: str | None = None, stdin_name: str | None = None
-) -> Inputs:
+) -> tuple[Source, list[Path], Settings]:
     """Return the named paths, or else the `corpus` of the settings, or else the current folder."""
     stdin_path = absolute(stdin_name or "<stdin>")
     paths = [stdin_path if name == STDIN else absolute(name) for name in names]
     settings = find_settings(paths[0] if paths else None)
+    default = settings.corpus or Path.cwd()
     if rev is None:
         unsaved = {stdin_path: sys.stdin.buffer.read(MAX_BYTES + 1)} if STDIN in names else {}
         is_relative = not any(Path(name).is_absolute() for name in names)
-        return Inputs(
-            Disk(unsaved, is_relative), paths or [settings.corpus or Path.cwd()], settings
-        )
+        return Disk(unsaved, is_relative), paths or [default], settings
     if STDIN in names:
         raise ToolError("standard input has no revision; leave out `--rev`")
-    revision = open_revision(paths[0] if paths else settings.corpus or Path.cwd(), rev)
-    paths = paths or [settings_in(revision, Path.cwd()).corpus or settings.corpus or Path.cwd()]
-    return Inputs(revision, [path.resolve() for path in paths], settings)
+    revision = open_revision(paths[0] if paths else default, rev)
+    paths = paths or [settings_in(revision, Path.cwd()).corpus or default]
+    return revision, [path.resolve() for path in paths], settings
 
 
 def open_revision(path: Path, rev: str) -> "Revision":
@@ -65,20 +48,19 @@ def open_revision(path: Path, rev: str) -> "Revision":
     return Revision.open(next(folder for folder in (path, *path.parents) if folder.is_dir()), rev)
 
 
-def open_corpus(name: str | None, rev: str | None) -> Inputs:
-    """Return the named corpus, or else the one that `find_corpus` finds from the current folder."""
-    from acts_tool.language.discover import corpus_folder
+def open_corpus(name: str | None, rev: str | None) -> tuple[Source, Path, "Options"]:
+    """Return the named corpus, or else the default one, and the options to lint it with."""
+    skip_garbage_collection()
+    from acts_tool.analysis.lint import Options
 
-    inputs = open_inputs([name] if name else [], rev)
-    if name or (inputs.settings.corpus and inputs.source.is_dir(inputs.paths[0])):
-        return inputs
-    return inputs._replace(paths=[corpus_folder(inputs.source, Path.cwd(), "PATH")])
+    source, [path], settings = open_inputs([name] if name else [], rev)
+    if not name and not (settings.corpus and source.is_dir(path)):
+        path = corpus_folder(source, Path.cwd(), "PATH")
+    return source, path, Options.from_settings(settings)
 
 
-def open_cache(no_cache: bool) -> "Cache":
+def open_cache(no_cache: bool) -> Cache:
     """Return a cache for `load`, which keeps results on disk unless `--no-cache` is given."""
-    from acts_tool.language.cache import Cache, Store
-
     return Cache(None if no_cache else Store())
 
 

@@ -1,20 +1,20 @@
 """`acts-tool interop`, and its report as text and as Markdown."""
 
-import json
+import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from acts_tool.cli import connection
-from acts_tool.cli.console import format_option, notice, print_json, styled
-from acts_tool.cli.run import jobs_option, transport_option
+from acts_tool.cli import options
+from acts_tool.cli.connection import Connection, connection_options, url_from
+from acts_tool.cli.console import notice, print_json, styled
+from acts_tool.cli.outputs import STDOUT, report_option, write_report
 from acts_tool.core import markdown
 from acts_tool.core.errors import ToolError
-from acts_tool.core.source.disk import write_file
 from acts_tool.core.values import Json, grouped
 from acts_tool.core.wording import one_line
 from acts_tool.live.interop.edges import MODES, chosen_edges
@@ -34,45 +34,39 @@ _LABELS = {"fail": "FAIL", "skip": "SKIP", "pass": "NOTE"}
 
 @click.command("interop")
 @click.argument("agents", nargs=-1, metavar="[NAME=URL]...")
-@click.option(
+@options.repeatable(
     "--edge",
     "pairs",
-    multiple=True,
     metavar="FROM:TO",
     help="A caller and its callee; `*` is any agent. By default, every pair, both ways.",
 )
-@transport_option("--binding", "bindings", help="A binding to try. By default, each.")
-@click.option(
-    "--mode",
-    "modes",
-    multiple=True,
-    type=click.Choice(MODES, case_sensitive=False),
-    help="A way to call. By default, each.",
+@options.transports("--binding", help="A binding to try. By default, each.")
+@options.repeatable(
+    "--mode", "modes", type=options.any_case(MODES), help="A way to call. By default, each."
 )
-@connection.agent_options
-@connection.webhook_options
-@jobs_option(
+@connection_options
+@options.webhook_listen
+@options.webhook_url
+@options.jobs(
     type=click.IntRange(1, 256),
     default=36,
     help="The most instructions to have under way at a time.",
 )
-@connection.report_option(help="Write the JSON to a file. `-` is standard output.")
-@format_option("text", "json", "markdown", help="Each has the whole matrix.")
-@click.option("-v", "--verbose", is_flag=True, help="Show the agents talk, hop by hop.")
+@report_option(help="Write the JSON to a file. `-` is standard output.")
+@options.formats("text", "json", "markdown", help="Each has the whole matrix.")
+@options.verbose(help="Show the agents talk, hop by hop.")
 def command(
     agents: tuple[str, ...],
     pairs: tuple[str, ...],
-    bindings: tuple[str, ...],
+    transports: tuple[str, ...],
     modes: tuple[str, ...],
-    timeout: float,
+    connection: Connection,
     webhook_listen: str | None,
     webhook_url: str | None,
     jobs: int,
     report: str | None,
     output: str,
     verbose: bool,
-    env: str | None,
-    **given: Any,
 ) -> None:
     """See whether agents on different SDKs can call each other.
 
@@ -87,39 +81,37 @@ def command(
     --token and --header go to every agent that is given by its URL. Our agents call with the TLS
     options too. Exit codes: 1 if an edge fails, 2 if all are skipped.
     """
-    import asyncio
-
     from acts_tool.live.client.tls import Tls
     from acts_tool.live.interop.engine import Interop
 
     if webhook_url and not webhook_listen:
         raise click.UsageError("--webhook-url needs --webhook-listen")
-    if report == "-":
+    if report == STDOUT:
         report, output = None, "json"
-    if env:
-        agents += (f"{env}={connection.url_from(None, env)}",)
-    setups = _agents_by_name(agents or _DEFAULT_AGENTS, given)
-    bindings = tuple(name for name in TRANSPORTS if name in bindings) or TRANSPORTS
+    if env := connection.env:
+        agents += (f"{env}={url_from(None, env)}",)
+    setups = _agents_by_name(agents or _DEFAULT_AGENTS, connection._replace(env=None))
+    bindings = tuple(name for name in TRANSPORTS if name in transports) or TRANSPORTS
     modes = tuple(name for name in MODES if name in modes) or MODES
-    run = Interop(chosen_edges(list(setups), pairs, bindings, modes), timeout, jobs)
-    tls = Tls(given["ca_cert"], given["client_cert"], given["client_key"])
+    run = Interop(chosen_edges(list(setups), pairs, bindings, modes), connection.timeout, jobs)
+    tls = Tls(connection.ca_cert, connection.client_cert, connection.client_key)
     webhook, started = (webhook_listen, webhook_url), time.monotonic()
-    asyncio.run(run.start_and_try(setups, webhook, given["hosts"], tls, notice))
+    asyncio.run(run.start_and_try(setups, webhook, connection.hosts, tls, notice))
     document = run.report(time.monotonic() - started)
     for line in _hop_by_hop(run) if verbose else ():
         click.echo(line, err=output != "text")
     printers = {"json": print_json, "markdown": _print_markdown, "text": _print_text}
     printers[output](document)
     if report:
-        write_file(Path(report), (json.dumps(document, indent=2) + "\n").encode())
+        write_report(Path(report), document)
     if document["summary"]["fail"]:
-        raise click.exceptions.Exit(1)
+        raise SystemExit(1)
     if not document["summary"]["pass"]:
         raise ToolError("every edge was skipped")
 
 
 def _agents_by_name(
-    agents: tuple[str, ...], given: dict[str, Any]
+    agents: tuple[str, ...], connection: Connection
 ) -> dict[str, "Participant | AgentSetup"]:
     from acts_tool.live.agent.server import AgentSetup, check_names
     from acts_tool.live.interop.participant import Participant
@@ -137,7 +129,7 @@ def _agents_by_name(
             if kind == _REFERENCE:
                 setups[name] = AgentSetup(with_legacy=True).with_settings(settings)
             else:
-                setups[name] = Participant(name, *connection.agent_from(place, env=None, **given))
+                setups[name] = Participant(name, *connection.resolve(place))
         except ToolError as error:
             raise ToolError(f"{name}: {error}") from None
     return setups

@@ -6,17 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from acts_tool.cli.console import format_option, notice, print_diff
-from acts_tool.cli.inputs import (
-    STDIN,
-    no_cache_option,
-    open_cache,
-    open_inputs,
-    open_revision,
-    rev_option,
-    skip_garbage_collection,
-    stdin_name_option,
-)
+from acts_tool.cli import inputs, options
+from acts_tool.cli.console import notice, print_diff
 from acts_tool.core.settings import Settings, find_settings
 from acts_tool.core.source.disk import write_file
 from acts_tool.core.wording import plural
@@ -24,25 +15,29 @@ from acts_tool.core.wording import plural
 if TYPE_CHECKING:
     from acts_tool.analysis.lint.fix import Fixed
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
-
 
 @click.command("lint")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
-@rev_option
+@options.rev
 @click.option("--new-from", metavar="REV", help="Report only findings that this revision lacks.")
-@click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
-@format_option("text", "json", "github", "sarif", help="How to print the findings.")
-@click.option("--select", multiple=True, metavar="RULE,...", help="Report only these rules.")
-@click.option("--ignore", multiple=True, metavar="RULE,...", help="Do not report these rules.")
-@click.option("--fix", is_flag=True, help="Fix what has one right answer, and list each change.")
-@click.option("--unsafe-fixes", is_flag=True, help="With --fix: also guess at what was meant.")
-@click.option("--diff", is_flag=True, help="With --fix: show the changes, and write nothing.")
-@click.option("--baseline", type=_FILE, help="Do not report the findings that this file lists.")
-@click.option("--update-baseline", is_flag=True, help="Write today's findings to the baseline.")
-@click.option("--protocol", multiple=True, type=_FILE, help="A model from `protocol import`.")
-@no_cache_option
-@stdin_name_option
+@options.flag("--strict", help="Exit with 1 on warnings too.")
+@options.formats("text", "json", "github", "sarif", help="How to print the findings.")
+@options.repeatable("--select", metavar="RULE,...", help="Report only these rules.")
+@options.repeatable("--ignore", metavar="RULE,...", help="Do not report these rules.")
+@options.flag("--fix", help="Fix what has one right answer, and list each change.")
+@options.flag("--unsafe-fixes", help="With --fix: also guess at what was meant.")
+@options.flag("--diff", help="With --fix: show the changes, and write nothing.")
+@click.option(
+    "--baseline", type=options.FILE, help="Do not report the findings that this file lists."
+)
+@options.flag("--update-baseline", help="Write today's findings to the baseline.")
+@options.repeatable("--protocol", type=options.FILE, help="A model from `protocol import`.")
+@options.no_cache
+@click.option(
+    "--stdin-filename",
+    metavar="PATH",
+    help="The file that standard input (-) stands for, to find its manifest.",
+)
 def command(
     paths: tuple[str, ...],
     rev: str | None,
@@ -65,9 +60,9 @@ def command(
     PATH is a folder, a file, a manifest, or - for standard input. With none, the `corpus` of the
     settings is checked, else the current folder. `acts-tool explain` lists the rules.
     """
-    skip_garbage_collection()
+    inputs.skip_garbage_collection()
     from acts_tool.analysis.lint import projects
-    from acts_tool.cli.diagnostics import print_report, verdict
+    from acts_tool.cli.diagnostics import print_report, summary_sentences
 
     if (unsafe_fixes or diff) and not fix:
         raise click.UsageError("--diff and --unsafe-fixes go with --fix")
@@ -87,13 +82,13 @@ def command(
             baseline=baseline or settings.baseline,
         )
 
-    source, named, _ = open_inputs(paths, rev, stdin_filename)
-    earlier = None if new_from is None else open_revision(named[0], new_from)
+    source, named, _ = inputs.open_inputs(paths, rev, stdin_filename)
+    earlier = None if new_from is None else inputs.open_revision(named[0], new_from)
     settings = {path: with_flags(find_settings(path if paths else None)) for path in named}
-    run, known = projects.find_projects(source, settings, open_cache(no_cache).store), {}
+    run, known = projects.find_projects(source, settings, inputs.open_cache(no_cache).store), {}
     if fix:
         fixed = projects.fix_all(run, unsafe=unsafe_fixes)
-        if fixed.files and not (diff or update_baseline or STDIN in paths):
+        if fixed.files and not (diff or update_baseline or inputs.STDIN in paths):
             known = projects.known_findings(run)  # while the files are still as they were
         _apply(fixed, diff)
         run = [replace(project, source=fixed.source) for project in run]
@@ -101,10 +96,10 @@ def command(
         for path, count in projects.update_baselines(run, known).items():
             notice(f"Wrote {plural(count, 'finding')} to {path}.")
     report = projects.report_on(run, earlier)
-    if not (fix and STDIN in paths):  # there the fixed text is the result
+    if not (fix and inputs.STDIN in paths):  # there the fixed text is the result
         print_report(report, output)
         if output in ("text", "github"):
-            sentences = [*verdict(report, new_from), *projects.fix_advice(run, report)]
+            sentences = [*summary_sentences(report, new_from), *projects.fix_advice(run, report)]
             click.echo(" ".join(sentences), err=output == "github")
     failing = ("error", "warning") if strict else ("error",)
     if any(each.severity in failing for each in report.findings):

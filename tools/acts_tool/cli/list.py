@@ -1,20 +1,17 @@
 """`acts-tool list`."""
 
 import re
-from functools import partial
 from typing import Any
 
 import click
 
-from acts_tool.cli import inputs
-from acts_tool.cli.console import format_option, notice, print_json, styled
+from acts_tool.cli import options
+from acts_tool.cli.console import notice, print_json, styled
+from acts_tool.cli.inputs import open_cache, open_corpus
 from acts_tool.core.wording import one_line, plural
-from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.operations import LIVE_OPERATION, OPERATIONS, TRANSPORTS
 
 _WIDEST_ID = 40
-_filter = partial(click.option, multiple=True)
-_any_case = partial(click.Choice, case_sensitive=False)
 
 
 def _version(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
@@ -25,33 +22,27 @@ def _version(_context: click.Context, _option: click.Parameter, text: str | None
 
 @click.command("list")
 @click.argument("path", required=False)
-@inputs.rev_option
+@options.rev
 @click.option("--text", metavar="WORDS", help="Words that must all occur somewhere in the test.")
-@_filter("--id", "ids", metavar="ID", help="An id, or a pattern: 'CORE-*'.")
-@_filter("--level", "levels", type=_any_case(LEVELS), help="How strongly A2A demands it.")
-@_filter(
-    "--transport",
-    "--binding",
-    "transports",
-    type=_any_case(TRANSPORTS),
-    help="A binding that it runs on.",
-)
-@_filter(
+@options.ids
+@options.levels(help="How strongly A2A demands it.")
+@options.transports("--binding", help="A binding that it runs on.")
+@options.repeatable(
     "--operation",
     "operations",
     metavar="NAME",
     type=click.Choice([*OPERATIONS, LIVE_OPERATION]),
     help="An operation that it calls, such as cancel_task.",
 )
-@_filter("--tag", "tags", metavar="TAG", help="A tag of its own or its suite's.")
-@_filter(
+@options.tags(help="A tag of its own or its suite's.")
+@options.repeatable(
     "--behavior",
     "--behaviour",
     "behaviors",
     metavar="NAME",
     help="A behaviour that it needs, such as tck-cancel.",
 )
-@_filter(
+@options.repeatable(
     "--capability",
     "capabilities",
     metavar="NAME",
@@ -64,8 +55,8 @@ def _version(_context: click.Context, _option: click.Parameter, text: str | None
     callback=_version,
     help="A version of A2A within its bounds.",
 )
-@format_option("text", "json", help="One test a line, or JSON.")
-@inputs.no_cache_option
+@options.formats("text", "json", help="One test a line, or JSON.")
+@options.no_cache
 def command(
     path: str | None, rev: str | None, output: str, text: str | None, no_cache: bool, **wanted: Any
 ) -> None:
@@ -73,17 +64,15 @@ def command(
 
     A test must suit every filter. Repeat a filter to accept any of several values.
     """
-    from acts_tool.analysis.lint import Options
     from acts_tool.language.filters import Filter
     from acts_tool.publish.catalogue import lookup
 
-    inputs.skip_garbage_collection()
-    source, paths, settings = inputs.open_corpus(path, rev)
-    selection = lookup.read_corpus(lookup.Confined(source, paths[0]), inputs.open_cache(no_cache))
+    source, corpus, lint_options = open_corpus(path, rev)
+    selection = lookup.read_corpus(lookup.Confined(source, corpus), open_cache(no_cache))
     for file in selection.files:
         if why := lookup.failure(file):
             notice(f"{file.name} is broken, and its tests cannot be listed: {why}")
-    tests = lookup.list_tests(selection, Filter(**wanted), text, Options.from_settings(settings))
+    tests = lookup.list_tests(selection, Filter(**wanted), text, lint_options)
     if output == "json":
         print_json({"format": 1, "tests": tests})
         return

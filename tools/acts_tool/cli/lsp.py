@@ -13,4 +13,4 @@ def command(stdio: bool) -> None:
     """
     from acts_tool.editor.lsp import serve
 
-    click.get_current_context().exit(0 if serve() else 1)
+    raise SystemExit(0 if serve() else 1)

@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from acts_tool.cli.console import notice, styled
+from acts_tool.cli import options
+from acts_tool.cli.console import echo, notice, styled
 from acts_tool.cli.inputs import skip_garbage_collection
 from acts_tool.core.settings import find_settings
 from acts_tool.core.source.disk import Disk
+from acts_tool.core.values import Json
 from acts_tool.core.wording import one_line, plural
+from acts_tool.publish.mirror.notes import contents
 
 if TYPE_CHECKING:
-    from acts_tool.core.values import Json
     from acts_tool.publish.mirror.build import FileChanges
     from acts_tool.publish.mirror.update import Update
 
@@ -40,7 +42,7 @@ _COLOURS = {"added": "green", "changed": "yellow", "removed": "red"}
 )
 @click.option(
     "--dest",
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     metavar="FOLDER",
     help="Where to write. Default: from the settings, else acts-mirror.",
 )
@@ -50,9 +52,9 @@ _COLOURS = {"added": "green", "changed": "yellow", "removed": "red"}
     default=None,
     help="Take every file of the folder, or only the ACTS files. An update keeps the choice.",
 )
-@click.option("--strict", is_flag=True, help="Refuse a revision with lint errors (exit 1).")
-@click.option("--force", is_flag=True, help="Overwrite local edits, and files that are in the way.")
-@click.option("--dry-run", is_flag=True, help="Write nothing; show what would change.")
+@options.flag("--strict", help="Refuse a revision with lint errors (exit 1).")
+@options.flag("--force", help="Overwrite local edits, and files that are in the way.")
+@options.flag("--dry-run", help="Write nothing; show what would change.")
 def command(
     repo: str | None, path: str | None, dest: Path | None, strict: bool, **given: Any
 ) -> None:
@@ -72,22 +74,22 @@ def command(
 
     skip_garbage_collection()
     settings = find_settings()
-    options = update.MirrorOptions(
+    wanted = update.MirrorOptions(
         repo=repo or update.configured_source(settings),
         path=path or settings.mirror.get("path"),
         dest=update.destination(dest, settings),
         **given,
     )
-    name, dry_run = Disk().display(options.dest), options.dry_run
-    if update.restore(options):
+    name, dry_run = Disk().display(wanted.dest), wanted.dry_run
+    if update.restore(wanted):
         notice(f"Restored {name}, which an interrupted run had moved aside.")
-    mirror = update.prepare(options, show_progress)
+    mirror = update.prepare(wanted, show_progress)
     errors = plural(len(mirror.errors), "lint error")
     if strict and mirror.errors:
         print_diagnostics(mirror.errors)
         notice(f"Not mirrored: {mirror.record['commit'][:8]} has {errors}, and `--strict` is on.")
-        sys.exit(1)
-    done = update.install(options, mirror)
+        raise SystemExit(1)
+    done = update.install(wanted, mirror)
     _print_update(name, mirror.record, done, dry_run)
     for file in mirror.left_out:
         notice(f"note: left out the source's {file}, which would clash with the mirror's own")
@@ -110,10 +112,8 @@ def show_progress(what: str, done: int, total: int) -> None:
         click.echo(f"\r{count:40}\r", nl=False, err=True)
 
 
-def print_origin(record: "Json") -> None:
+def print_origin(record: Json) -> None:
     """Print a mirror's source, commit, size and digest."""
-    from acts_tool.publish.mirror.notes import contents
-
     ref = f" ({record['ref']})" if record["ref"] else ""
     facts = {
         "source": f"{record['source']}, {record['path']}",
@@ -133,7 +133,7 @@ def print_change(change: "FileChanges") -> None:
         click.echo(("\n" if change.files else "") + styled("\n".join(change.summary)))
 
 
-def _print_update(name: str, record: "Json", update: "Update", dry_run: bool) -> None:
+def _print_update(name: str, record: Json, update: "Update", dry_run: bool) -> None:
     new, old = record["commit"][:8], update.previous and update.previous["commit"][:8]
     if not update.is_needed:
         headline = f"{name} is up to date at {new}"
@@ -141,7 +141,7 @@ def _print_update(name: str, record: "Json", update: "Update", dry_run: bool) ->
         headline = f"{'Would update' if dry_run else 'Updated'} {name} from {old} to {new}"
     else:
         headline = f"{'Would mirror' if dry_run else 'Mirrored'} {new} into {name}"
-    click.echo(styled(headline, bold=True))
+    echo(headline, bold=True)
     print_origin(record)
     if update.change.files:
         click.echo()

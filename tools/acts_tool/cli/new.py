@@ -4,16 +4,19 @@ from pathlib import Path
 
 import click
 
-from acts_tool.cli.console import notice
+from acts_tool.cli import options
+from acts_tool.cli.console import echo, notice
 from acts_tool.core.source.disk import Disk, absolute
-from acts_tool.core.wording import one_line, printable
+from acts_tool.core.wording import one_line
+from acts_tool.language.discover import find_corpus, is_acts_file
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.operations import OPERATIONS
+from acts_tool.protocol.requirements import requirement_named
 
 
 @click.command("new")
 @click.argument("prefix", required=False)
-@click.argument("path", metavar="[FILE]", required=False, type=click.Path(path_type=Path))
+@click.argument("path", metavar="[FILE]", required=False, type=options.PATH)
 @click.option(
     "--operation",
     type=click.Choice(list(OPERATIONS)),
@@ -31,7 +34,7 @@ from acts_tool.protocol.operations import OPERATIONS
     type=click.Choice(LEVELS),
     help="[default: that of our corpus's test of the requirement, or must]",
 )
-@click.option("--file", type=click.Path(path_type=Path), help="Another way to give FILE.")
+@click.option("--file", type=options.PATH, help="Another way to give FILE.")
 def command(
     prefix: str | None,
     path: Path | None,
@@ -48,8 +51,6 @@ def command(
     tests with the prefix, or to a new one. With --requirement, PREFIX can be left out too.
     """
     from acts_tool.analysis.new import Outline, new_test
-    from acts_tool.language.discover import find_corpus, is_acts_file
-    from acts_tool.protocol.requirements import requirement_named
 
     about = requirement_named(requirement) if requirement is not None else None
     if about and prefix and not path and (is_acts_file(Path(prefix)) or Path(prefix).is_dir()):
@@ -60,9 +61,9 @@ def command(
     here = Path.cwd()
     folder = absolute(given) if given else find_corpus(disk, here, "FILE") or here
     added = new_test(prefix, wanted, target, folder)
-    click.echo(printable(f"Added {added.test_id} to {disk.display(added.file)}."))
+    echo(f"Added {added.test_id} to {disk.display(added.file)}.")
     if added.manifest:
-        click.echo(printable(f"Added the file to {disk.display(added.manifest)}."))
+        echo(f"Added the file to {disk.display(added.manifest)}.")
     if about and about.binds != "server":
         notice(f"{about.id} binds {about.whom}, and a test sees only what an agent does.")
     if wanted.is_unfinished:

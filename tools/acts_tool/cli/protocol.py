@@ -5,9 +5,12 @@ from textwrap import fill, indent
 
 import click
 
-from acts_tool.cli.console import format_option, notice, print_json, styled
-from acts_tool.core.source.disk import Disk, absolute, write_file
+from acts_tool.cli import options
+from acts_tool.cli.console import echo, notice, print_json, styled
+from acts_tool.cli.outputs import STDOUT, write_output
+from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.wording import plural, printable
+from acts_tool.protocol.model import BUILT_IN_VERSIONS, built_in_model, load_model
 
 _MARKS = {"added": ("+", "green"), "removed": ("-", "red"), "changed": ("~", "yellow")}
 
@@ -21,22 +24,14 @@ def command() -> None:
 @click.option("--repo", required=True, metavar="PATH", help="A clone of a2aproject/A2A.")
 @click.option("--rev", required=True, metavar="REV", help="A tag, a branch or a commit.")
 @click.option("--a2a-version", metavar="X.Y", help="Which A2A this is, if REV's name does not say.")
-@click.option(
-    "--out",
-    "-o",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write the model here instead of printing it.",
-)
+@click.option("--out", "-o", type=options.FILE, help="Write the model here instead of printing it.")
 def import_command(repo: str, rev: str, a2a_version: str | None, out: Path | None) -> None:
     """Make a model for `lint --protocol` from A2A's proto and specification."""
     from acts_tool.core.source.git import Revision
     from acts_tool.protocol.importer import dump_model, import_model
 
     model = import_model(Revision.open(absolute(repo), rev), rev, a2a_version)
-    if out and str(out) != "-":
-        write_file(out, dump_model(model).encode())
-    else:
-        click.echo(dump_model(model), nl=False)
+    write_output(str(out or STDOUT), dump_model(model).encode())
     counts = (plural(len(model[f"{noun}s"]), noun) for noun in ("rpc", "message", "section"))
     notice(f"A2A {model['version']} at {model['commit'][:12]}: {', '.join(counts)}.")
 
@@ -45,7 +40,7 @@ def import_command(repo: str, rev: str, a2a_version: str | None, out: Path | Non
 @click.argument("old")
 @click.argument("new")
 @click.argument("path", required=False)
-@format_option("text", "json", help="How to print.")
+@options.formats("text", "json", help="How to print.")
 def diff_command(old: str, new: str, path: str | None, output: str) -> None:
     """List what changed between two models, and which tests at PATH touch it.
 
@@ -54,7 +49,6 @@ def diff_command(old: str, new: str, path: str | None, output: str) -> None:
     """
     from acts_tool.analysis.protocol_diff import changes
     from acts_tool.language.load import load
-    from acts_tool.protocol.model import BUILT_IN_VERSIONS, built_in_model, load_model
 
     sides = ("1.0" if name == "built-in" else name for name in (old, new))
     before, after = (
@@ -76,6 +70,4 @@ def diff_command(old: str, new: str, path: str | None, output: str) -> None:
             click.echo(indent(fill(printable(names), 92, break_on_hyphens=False), " " * 4))
     touched = {test for change in found for test in change.tests}
     summary = f"{plural(len(found), 'change')} from {before.ref} to {after.ref}"
-    click.echo(
-        printable(summary + (f", touching {plural(len(touched), 'test')}." if path else "."))
-    )
+    echo(summary + (f", touching {plural(len(touched), 'test')}." if path else "."))

@@ -5,46 +5,43 @@ from textwrap import wrap
 
 import click
 
-from acts_tool.cli.connection import progress
-from acts_tool.cli.console import format_option, notice, print_json, styled
-from acts_tool.cli.run import filter_options
+from acts_tool.cli import options
+from acts_tool.cli.console import notice, print_json, progress, styled
 from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json
 from acts_tool.core.wording import first_few, listed, one_line, plural
+from acts_tool.language.provenance import identify
+from acts_tool.protocol.requirements import section_named
 
 _MOST_NAMED = 3
 
 
 @click.command("prove")
 @click.argument("path", required=False)
-@filter_options
+@options.run_filters
+@options.allow_env
 @click.option(
     "--section", metavar="N", help="The section of A2A that a test is about, if it cites none."
 )
-@click.option(
+@options.repeatable(
     "--fault",
     "faults",
-    multiple=True,
     metavar="NAME",
     help="Try only this seeded fault. An unknown name lists the faults.",
 )
-@click.option(
-    "--variant", "variants", multiple=True, metavar="NAME", help="Try only this lawful variant."
-)
-@click.option(
+@options.repeatable("--variant", "variants", metavar="NAME", help="Try only this lawful variant.")
+@options.flag(
     "--subjects-only",
-    is_flag=True,
     help="Try each test only on the faults of its subject, and on no variant. Much quicker.",
 )
-@click.option(
+@options.flag(
     "--strict",
-    is_flag=True,
     help="Also exit with 1 if any test misses its subject, or a MUST test fails a variant.",
 )
-@format_option(
+@options.formats(
     "text", "json", help="`acts-tool catalogue --proof FILE` turns the JSON into a page."
 )
-@click.option("-v", "--verbose", is_flag=True, help="List by test and by fault, and cut nothing.")
+@options.verbose(help="List by test and by fault, and cut nothing.")
 def command(
     path: str | None,
     ids: tuple[str, ...],
@@ -70,13 +67,11 @@ def command(
     subject, or none at all.
     """
     from acts_tool.language.filters import Filter
-    from acts_tool.language.provenance import identify
     from acts_tool.live.agent import FAULTS, VARIANTS
     from acts_tool.live.agent.server import find_fault, find_variant
     from acts_tool.live.prove.proof import proof_report, prove, subject_of
     from acts_tool.live.run.plan import plan_for
     from acts_tool.live.run.target import RunOptions
-    from acts_tool.protocol.requirements import section_named
 
     number = section and section_named(section).number
     named = dict.fromkeys([*map(find_fault, faults), *map(find_variant, variants)])
@@ -86,9 +81,9 @@ def command(
     plan = plan_for(path, Filter(ids, tags, levels))
     if section and all(map(subject_of, plan.tests)):
         notice("--section has no effect: each test names its own subject.")
-    options = RunOptions(environment)
+    run_options = RunOptions(environment)
     proofs = prove(
-        [plan], agents, options, progress, fallback_section=number, subjects_only=subjects_only
+        [plan], agents, run_options, progress, fallback_section=number, subjects_only=subjects_only
     )
     if not any(proof.passes for proof in proofs):
         why = f"{proofs[0].test.id}, {proofs[0].why_not_counted}"
@@ -108,7 +103,7 @@ def command(
     gates = ["unproven", "idle_tests", "not_counted"] if ids else ["uncaught"]
     gates += ["unproven", "unfair"] if strict else []
     if any(proof[key] for key in gates):
-        raise click.exceptions.Exit(1)
+        raise SystemExit(1)
 
 
 def _groups(

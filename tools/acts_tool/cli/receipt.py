@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from acts_tool.cli.console import format_option, notice, print_json
+from acts_tool.cli import options
+from acts_tool.cli.console import notice, print_json
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.values import Json
@@ -29,7 +30,7 @@ def _sha(context: click.Context, option: click.Parameter, value: str | None) -> 
 @click.argument("reports", metavar="REPORT...", nargs=-1, required=True)
 @click.option(
     "--corpus",
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     metavar="DIR",
     help="The corpus that ran: a mirror, a folder in a git working tree, or a plain folder. "
     "By default, the corpus in the package.",
@@ -47,10 +48,9 @@ def _sha(context: click.Context, option: click.Parameter, value: str | None) -> 
 @click.option(
     "--corpus-commit", metavar="SHA", callback=_sha, help="The commit of a plain folder's corpus."
 )
-@click.option(
+@options.repeatable(
     "--deviation",
     "deviations",
-    multiple=True,
     help="A departure from the plain run that the reports do not show. May be repeated.",
 )
 @click.option(
@@ -59,7 +59,7 @@ def _sha(context: click.Context, option: click.Parameter, value: str | None) -> 
     help="The tests that are expected to fail, as for `run`. Exit 1 if another fails, errs or "
     "is missing, or if one of them passes.",
 )
-@format_option("markdown", "json", help="How to print the receipt.")
+@options.formats("markdown", "json", help="How to print the receipt.")
 def command(
     reports: tuple[str, ...],
     corpus: Path | None,
@@ -116,4 +116,4 @@ def _gate(results: list[Json]) -> None:
     if not any(result["passed"] or result["failed"] for result in results):
         raise ToolError("no test passed or failed, so the reports show nothing")
     if is_refused:
-        raise click.exceptions.Exit(1)
+        raise SystemExit(1)

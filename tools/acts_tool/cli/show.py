@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from acts_tool.cli import inputs
-from acts_tool.cli.console import format_option, print_json, styled
+from acts_tool.cli import options
+from acts_tool.cli.console import echo, print_json, styled
+from acts_tool.cli.inputs import open_cache, open_corpus
 from acts_tool.core.wording import one_line, printable
-from acts_tool.protocol.operations import TRANSPORTS
+from acts_tool.protocol.requirements import Requirement
 
 if TYPE_CHECKING:
     from acts_tool.core.assertions.describe import Clause
-    from acts_tool.protocol.requirements import Requirement
     from acts_tool.publish.catalogue.english import StepEntry
     from acts_tool.publish.catalogue.entries import Entry
 
@@ -21,15 +21,10 @@ if TYPE_CHECKING:
 @click.command("show")
 @click.argument("test_id", metavar="ID")
 @click.argument("path", required=False)
-@inputs.rev_option
-@click.option(
-    "--transport",
-    "--binding",
-    type=click.Choice(TRANSPORTS, case_sensitive=False),
-    help="Give the requests of this binding only, and in full.",
-)
-@format_option("text", "json", help="English, or the test's entry in catalogue.json.")
-@inputs.no_cache_option
+@options.rev
+@options.transport("--binding", help="Give the requests of this binding only, and in full.")
+@options.formats("text", "json", help="English, or the test's entry in catalogue.json.")
+@options.no_cache
 def command(
     test_id: str,
     path: str | None,
@@ -39,13 +34,10 @@ def command(
     no_cache: bool,
 ) -> None:
     """Explain one test: what it sends, what it expects, and why."""
-    from acts_tool.analysis.lint import Options
     from acts_tool.publish.catalogue.lookup import Confined, find_entries
 
-    inputs.skip_garbage_collection()
-    source, paths, settings = inputs.open_corpus(path, rev)
-    options, cache = Options.from_settings(settings), inputs.open_cache(no_cache)
-    entries = find_entries(Confined(source, paths[0]), test_id, options, cache)
+    source, corpus, lint_options = open_corpus(path, rev)
+    entries = find_entries(Confined(source, corpus), test_id, lint_options, open_cache(no_cache))
     if output == "json":
         print_json({"format": 1, "tests": [entry.as_json() for entry in entries]})
         return
@@ -62,19 +54,19 @@ def command(
 
 
 def _print_facts(entry: "Entry") -> None:
-    click.echo(styled(one_line(f"{entry.id or '(no id)'}: {entry.name}"), bold=True))
+    echo(one_line(f"{entry.id or '(no id)'}: {entry.name}"), bold=True)
     for line in entry.description.splitlines():
         click.echo(click.wrap_text(printable(line), 100))
     if entry.broken:
-        click.echo(styled("This test is broken.", fg="red", bold=True))
+        echo("This test is broken.", fg="red", bold=True)
     findings = [
         one_line(f"{f.severity}[{f.rule}] line {f.line}: {f.message}") for f in entry.findings
     ]
     errors = sum(finding.severity == "error" for finding in entry.findings)
     for line in findings[:errors]:
-        click.echo(styled(line, fg="red"))
+        echo(line, fg="red")
     for caveat in entry.caveats:
-        click.echo(styled(caveat, fg="yellow"))
+        echo(caveat, fg="yellow")
     cited = [one_line(entry.spec_ref or "it cites no section of A2A")]
     if section := entry.section:
         cited = [f"A2A {section.edition}, section {section.number} {section.title}", section.url]
@@ -98,7 +90,7 @@ def _print_facts(entry: "Entry") -> None:
         _print_row(label, lines)
 
 
-def _requirement(each: "Requirement") -> str:
+def _requirement(each: Requirement) -> str:
     return f"{each.id}{' (draft)' if each.is_draft else ''}: {each.summary}"
 
 

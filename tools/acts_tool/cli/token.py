@@ -4,7 +4,8 @@ import sys
 
 import click
 
-from acts_tool.cli.connection import env_option, url_from
+from acts_tool.cli import options
+from acts_tool.cli.connection import url_from
 from acts_tool.cli.console import notice
 
 
@@ -19,7 +20,7 @@ def command() -> None:
 
 @command.command("set")
 @click.argument("url", required=False)
-@env_option
+@options.env
 def set_token(url: str | None, env: str | None) -> None:
     """Store a Bearer token, from a prompt or standard input."""
     from acts_tool.live.client.tokens import origin_of, store_token
@@ -35,7 +36,7 @@ def set_token(url: str | None, env: str | None) -> None:
 
 @command.command("delete")
 @click.argument("url", required=False)
-@env_option
+@options.env
 def delete(url: str | None, env: str | None) -> None:
     """Remove a stored token."""
     from acts_tool.live.client.tokens import delete_token, origin_of

@@ -1,20 +1,20 @@
-"""The command `acts-tool watch`."""
+"""`acts-tool watch`."""
 
 import asyncio
 import json
 import time
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from acts_tool.cli.check import extension_option, label, source_of
-from acts_tool.cli.connection import agent_from, agent_options
-from acts_tool.cli.console import format_option, notice, styled
+from acts_tool.cli import options
+from acts_tool.cli.check import citations, label
+from acts_tool.cli.connection import Connection, connection_options
+from acts_tool.cli.console import notice, styled
 from acts_tool.core.errors import ToolError
 from acts_tool.core.values import Json
 from acts_tool.core.wording import one_line, plural
-from acts_tool.protocol.operations import TRANSPORTS
 
 if TYPE_CHECKING:
     from acts_tool.live.client.access import Access
@@ -24,32 +24,25 @@ _INTERRUPTED = 130
 
 @click.command("watch")
 @click.argument("arguments", nargs=-1, required=True, metavar="URL TASK")
-@click.option(
-    "--transport",
-    type=click.Choice(TRANSPORTS, case_sensitive=False),
-    help="The binding; by default, the one that the card prefers.",
-)
-@click.option(
+@options.transport(help="The binding; by default, the one that the card prefers.")
+@options.seconds(
     "--interval",
     type=click.FloatRange(0.05, 3600),
     default=1,
-    show_default=True,
-    metavar="SECONDS",
     help="How often to poll an agent that does not stream.",
 )
-@click.option("--stop-at-input", is_flag=True, help="Also stop when the task waits for its client.")
-@extension_option
-@agent_options
-@format_option("text", "json", help="JSON is one object a line.")
+@options.flag("--stop-at-input", help="Also stop when the task waits for its client.")
+@options.extensions
+@connection_options
+@options.formats("text", "json", help="JSON is one object a line.")
 def command(
     arguments: tuple[str, ...],
     transport: str | None,
     interval: float,
     stop_at_input: bool,
     uris: tuple[str, ...],
+    connection: Connection,
     output: str,
-    timeout: float,
-    **given: Any,
 ) -> None:
     """Show a task's events as they come, and flag what is wrong.
 
@@ -61,10 +54,10 @@ def command(
     from acts_tool.live.client.agent import connect
 
     *urls, task = arguments
-    if len(urls) > 1 or not task or not (urls or given["env"]):
+    if len(urls) > 1 or not task or not (urls or connection.env):
         raise click.UsageError("give the agent's URL or `--env NAME`, and the task's id")
-    url, access = agent_from(urls[0] if urls else None, **given)
-    client = asyncio.run(connect(url, access, timeout))
+    url, access = connection.resolve(urls[0] if urls else None)
+    client = asyncio.run(connect(url, access, connection.timeout))
     extensions = Extensions(client.card, ExtensionOptions(uris))
     for uri, reason in extensions.active.items():
         notice(access.masked(f"Activated {uri}, {reason}"))
@@ -82,7 +75,7 @@ def command(
         notice(one_line(f"Error: {error}"))
         code = 2
     show(summary := watch.summary())
-    raise click.exceptions.Exit(1 if summary["failures"] else code)
+    raise SystemExit(1 if summary["failures"] else code)
 
 
 def _print_json(entry: dict[str, Json], access: "Access") -> None:
@@ -110,7 +103,7 @@ def _print_text(entry: dict[str, Json], access: "Access") -> None:
         case "message":
             say("message", as_words(entry["message"]))
         case "flag":
-            say(label(entry["result"]), "; ".join([entry["message"], *source_of(entry)]))
+            say(label(entry["result"]), "; ".join([entry["message"], *citations(entry)]))
         case "notice":
             notice(one_line(access.masked(entry["message"])))
         case "summary":
