@@ -1,4 +1,7 @@
-"""The `acts-tool` command. Each subcommand is a module here, imported only when it runs."""
+"""The `acts-tool` command. Each subcommand is a module here, imported only when it is needed.
+
+`--help` imports them all, so each imports what is slow, or needs an extra, inside its functions.
+"""
 
 import sys
 import warnings

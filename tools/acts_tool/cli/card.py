@@ -12,7 +12,6 @@ from acts_tool.cli.connection import Connection, connection_options, url_from
 from acts_tool.cli.console import notice, print_json, styled
 from acts_tool.cli.inputs import STDIN, open_inputs
 from acts_tool.core.errors import ToolError
-from acts_tool.core.schemas import read_json
 from acts_tool.core.source import MAX_BYTES
 from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.values import Json, dotted
@@ -83,6 +82,7 @@ def verifier_from(jwks: str | None) -> "Verifier":
 
     if jwks is None:
         return note_unverified
+    from acts_tool.core.schemas import read_json
     from acts_tool.live.check.card.signatures import load_keys, verify
 
     return partial(verify, load_keys(read_json(Disk(), absolute(jwks)), jwks))

@@ -13,7 +13,6 @@ from acts_tool.cli.connection import Connection, connection_options
 from acts_tool.cli.console import notice, print_json, styled
 from acts_tool.cli.outputs import STDOUT, junit_option, write_output
 from acts_tool.core.errors import ToolError
-from acts_tool.core.schemas import read_json
 from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code, listed, one_line, plural
@@ -121,6 +120,7 @@ def _as_junit(report: Json) -> bytes:
 def _extension_options(
     uris: tuple[str, ...], a2ui: bool, catalogs: tuple[str, ...], schemas: tuple[str, ...]
 ) -> "ExtensionOptions":
+    from acts_tool.core.schemas import read_json
     from acts_tool.live.check.extensions import NEEDS_A2UI, ExtensionOptions, has_a2ui_core
     from acts_tool.live.check.parts import DataSchema
 
