@@ -12,12 +12,12 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.settings import Settings, find_settings, settings_in
 from acts_tool.core.source import MAX_BYTES, Source
 from acts_tool.core.source.disk import Disk, absolute
-from acts_tool.language.cache import Cache, Store
 from acts_tool.language.discover import corpus_folder
 
 if TYPE_CHECKING:
     from acts_tool.analysis.lint import Options
     from acts_tool.core.source.git import Revision
+    from acts_tool.language.cache import Cache
 
 STDIN = "-"
 
@@ -59,8 +59,10 @@ def open_corpus(name: str | None, rev: str | None) -> tuple[Source, Path, "Optio
     return source, path, Options.from_settings(settings)
 
 
-def open_cache(no_cache: bool) -> Cache:
+def open_cache(no_cache: bool) -> "Cache":
     """Return a cache for `load`, which keeps results on disk unless `--no-cache` is given."""
+    from acts_tool.language.cache import Cache, Store
+
     return Cache(None if no_cache else Store())
 
 
