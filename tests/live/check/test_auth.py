@@ -148,3 +148,15 @@ def test_a_client_certificate_may_be_all_that_is_needed(hello, check, tmp_path, 
     # The mock has no TLS, so any header stands for the certificate that comes with it.
     agent = guard(hello(securitySchemes=schemes, securityRequirements=[requirement]), bool)
     assert check(agent, "--client-cert", "me.pem", "--token", "right").exit_code == exit_code
+
+
+def test_no_real_cookie_goes_with_the_made_up_credentials(hello, check):
+    agent = hello(**DEMANDS)
+
+    def answer(request):
+        if "session=right" in request.headers.get("Cookie", ""):
+            return agent.answer(request)
+        return request.send({}, 401, **{"WWW-Authenticate": "Bearer"})
+
+    agent.server.script = answer
+    assert check(agent, "--header", "Cookie: session=right; theme=dark").faults == []

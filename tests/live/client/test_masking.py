@@ -1,4 +1,4 @@
-"""A key in the query of the agent's URL shows in the output of no command."""
+"""A credential that an agent echoes shows in the output of no command."""
 
 import json
 from urllib.parse import unquote_plus
@@ -38,3 +38,19 @@ def test_a_key_in_the_query_is_masked_when_echoed_alone(acts, mock, tmp_path, co
     output = acts(*command.format(url=url).split()).output + (tmp_path / "out").read_text()
     assert "k3y" not in output and "bad key *** or ***" in output
     assert ("write it back" in output) == ("--migrate" in command)
+
+
+def test_a_token_in_an_unusable_address_is_masked(acts, mock):  # noqa: F811
+    agent = mock()
+    agent.card["supportedInterfaces"][0]["url"] = "http://127.0.0.1:s3cret-token"
+    output = acts("watch", agent.url, "t", "--token", "s3cret-token").output
+    assert "not a valid URL" in output and "s3cret" not in output
+
+
+def test_interop_masks_whole_a_key_that_starts_with_another_agents(acts, mock):  # noqa: F811
+    agent, other = mock(), mock()
+    agent.card_path += "?key=k3y-k3y-k3y"
+    other.card_path += "?key=k3y-k3y-k3y-and-the-rest"
+    first, second = (f"{one.url}?{one.card_path.partition('?')[2]}" for one in (agent, other))
+    output = acts("interop", f"a={first}", f"b={second}").output
+    assert f"{other.url}?***" in output and "the-rest" not in output

@@ -1,7 +1,7 @@
 """Check the authentication that a card declares: whom it keeps out, and its OAuth metadata."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import replace
 from urllib.parse import urlsplit
 
 from acts_tool.core.values import Json, child, descendants, dict_at, show, text_at
@@ -24,6 +24,8 @@ _NEEDS_CREDENTIALS = untried(
     "it needs credentials; give them with `--token`, `--header` or `--client-cert`"
 )
 _GUARDED = "it refuses a caller without credentials, and answers one with them"
+_CREDENTIAL = re.compile(r"([\w-]+ )?.+")
+"""A header's value, with any scheme such as `Bearer ` as its group."""
 
 _MOST_DOCUMENTS = 5
 _OIDC, _OAUTH, _MTLS = "openIdConnectSecurityScheme", "oauth2SecurityScheme", "mtlsSecurityScheme"
@@ -160,13 +162,11 @@ def _certificate_will_do(card: Json) -> bool:
 
 async def _try_wrong_credentials(session: Session) -> None:
     """Check that no message is served with a made-up value in each credential header."""
-    access = session.client.access
     wrong = {
-        name: " ".join([*value.split()[:-1], "acts-tool-invalid"])
-        for name, value in access.headers.items()
+        name: _CREDENTIAL.sub(r"\1acts-tool-invalid", value)
+        for name, value in session.client.access.headers.items()
     }
-    forged = replace(access, headers=wrong, other_secrets=access.secrets)
-    client = replace(session.client, access=forged)
+    client = session.client.with_headers(wrong)
     ping = await _as_stranger(session, GET, {"id": unknown_id()}, client)
     if not (ping and _is_answer(ping)):
         return

@@ -94,7 +94,7 @@ def _round_trip(session: Session, exchange: Exchange) -> str | None:
             session.record(untried(message, cause=("refused", hint)), exchange)
     elif status is not None:
         state, reason = str(child(status, "state")), as_words(child(status, "message"))
-        words = f"the task is {state.removeprefix('TASK_STATE_')[:40]}"
+        words = f"the task is {state.removeprefix('TASK_STATE_')}"
         if state not in _GAVE_UP:
             return f"{words}: {show(reason, 50)}" if reason else words
         said = show(reason, 500) if reason else "it gives no reason"

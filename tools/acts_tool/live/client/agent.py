@@ -51,6 +51,11 @@ class AgentClient:
     def version(self) -> str:
         return v0_3.VERSION if self.is_old else FIRST_VERSION
 
+    def with_headers(self, headers: Headers) -> "AgentClient":
+        """Return a client that sends these headers in place of ours. It still masks ours."""
+        access = replace(self.access, headers=headers, other_secrets=self.access.secrets)
+        return replace(self, access=access)
+
     def without_credentials(self) -> "AgentClient":
         """Return a client with no credentials and no client certificate. It still masks them."""
         old = self.access
@@ -123,9 +128,12 @@ class AgentClient:
         source = f"the card's {binding} interface"
         if not (interface := interface_for(self.card, binding, version)):
             raise ClientError(f"the card offers no {binding} interface")
-        if binding == "grpc":
-            return self._admitted(grpc_url(interface["url"], self.url.scheme, source), source)
-        return self._admitted(parse_url(interface["url"], source), source)
+        try:
+            if binding == "grpc":
+                return self._admitted(grpc_url(interface["url"], self.url.scheme, source), source)
+            return self._admitted(parse_url(interface["url"], source), source)
+        except ClientError as error:  # it may quote the card
+            raise ClientError(self.access.masked(str(error))) from None
 
     def _admitted(self, url: httpx.URL, source: str) -> httpx.URL:
         """Return the address as an absolute URL, or raise if requests may not go there."""

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AsyncExitStack, ExitStack
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from acts_tool import __version__
@@ -185,11 +186,15 @@ class Interop:
 
     def masked(self, text: Json) -> Json:
         """Mask every agent's secrets, as one may repeat what another was sent. None if no text."""
-        if not isinstance(text, str):
-            return None
-        for agent in self.agents.values():
-            text = text if agent.is_started_by_us else agent.access.masked_whole(text)
-        return Access().masked(text, 1000)
+        return self._secrets.masked(text, 1000) if isinstance(text, str) else None
+
+    @cached_property
+    def _secrets(self) -> Access:
+        """The credentials of all the user's agents as one, since one secret may hold another."""
+        each = [agent.access for agent in self.agents.values() if not agent.is_started_by_us]
+        headers = {name: value for access in each for name, value in access.headers.items()}
+        secrets = tuple(secret for access in each for secret in access.secrets)
+        return Access(headers, (), secrets, query="&".join(access.query for access in each))
 
     def report(self, seconds: float) -> Json:
         """Return the report as JSON. It is no ACTS report: it counts edges, not tests."""

@@ -1,7 +1,6 @@
 """Why a test cannot be tried on an agent, or why its result would prove nothing of the agent."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from uuid import uuid4
 
 from acts_tool.core.values import MISSING, Json, child, show
@@ -86,7 +85,6 @@ async def anonymity_matters(problem: Problem | None, run: Execution) -> Problem 
     is_in_doubt = problem.result == FAIL if problem else bool(refusals)
     if not (is_in_doubt and raw and client.access.headers) or is_about_credentials(run.test):
         return None
-    access = replace(client.access, headers={}, other_secrets=client.access.secrets)
     task_id = next((name for each in run.sent for name, _ in subjects_of(each)), str(uuid4()))
 
     async def answer(asker: AgentClient) -> str | None:
@@ -94,7 +92,7 @@ async def anonymity_matters(problem: Problem | None, run: Execution) -> Problem 
         return refusal_name(exchange) if exchange.is_refusal else None
 
     try:
-        known, anonymous = await answer(client), await answer(replace(client, access=access))
+        known, anonymous = await answer(client), await answer(client.with_headers({}))
     except ClientError:
         return None
     explains_it = anonymous in refusals or (problem and None in (known, anonymous))
