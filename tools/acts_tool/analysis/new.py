@@ -74,15 +74,12 @@ def _message(behavior: str) -> Json:
 _DONE = {"status": {"state": "TASK_STATE_COMPLETED"}}
 _CANCELED = {"status": {"state": "TASK_STATE_CANCELED"}}
 _NOT_FOUND = {"error_type": "TaskNotFoundError"}
-_ENDS_DONE = {"final_event": _DONE}
+_STREAM, _ENDS_DONE = _message("tck-stream-basic"), {"final_event": _DONE}
 _ID, _CONFIG_ID = {"id": _TASK}, {"taskId": _TASK, "id": _CONFIG}
 
 _EXAMPLES = (
     Example("3.1.1", _step("send_message", _message("tck-complete-task"), {"task": _DONE})),
-    Example(
-        "3.1.2",
-        _step("send_streaming_message", _message("tck-stream-basic"), expect_stream=_ENDS_DONE),
-    ),
+    Example("3.1.2", _step("send_streaming_message", _STREAM, expect_stream=_ENDS_DONE)),
     Example("3.1.3", _step("get_task", _ID, _ID | _DONE), "tck-complete-task"),
     Example("3.1.4", _step("list_tasks", {"pageSize": 1}, {"nextPageToken": _TEXT})),
     Example("3.1.5", _step("cancel_task", _ID, _CANCELED), "tck-cancel"),
@@ -231,9 +228,8 @@ def new_test(prefix: str | None, wanted: Outline, path: Path | None, folder: Pat
 
 def _corpus_around(folder: Path) -> Path:
     """Return the corpus below the current folder that a folder is part of, else that folder."""
-    corpora = (
-        discover.corpus_folders(Disk(), Path.cwd()) if folder.is_relative_to(Path.cwd()) else []
-    )
+    here = Path.cwd()
+    corpora = discover.corpus_folders(Disk(), here) if folder.is_relative_to(here) else []
     return next((corpus for corpus in corpora if folder.is_relative_to(corpus)), folder)
 
 

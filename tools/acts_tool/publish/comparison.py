@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from acts_tool.core import markdown
-from acts_tool.core.values import Json, as_text, grouped
+from acts_tool.core.values import Json, as_text, dict_at, grouped
 from acts_tool.core.wording import code, first_few, listed, one_line, plural, shortened
 from acts_tool.language.vocabulary import LEVELS
 from acts_tool.publish.runs import FAILURES, Run, binding_name, is_same_commit
@@ -27,7 +27,7 @@ def compare(before: list[Run], after: list[Run]) -> Json:
         old, new = olds.get(binding), news.get(binding)
         was, now = (run.results if run else {} for run in (old, new))
         for name, result in (was | now).items():
-            earlier, later = (side[name]["result"] if name in side else None for side in (was, now))
+            earlier, later = (dict_at(results, name).get("result") for results in (was, now))
             if earlier == later:
                 unchanged.append(earlier)
             else:
@@ -35,8 +35,8 @@ def compare(before: list[Run], after: list[Run]) -> Json:
         if old and new:
             warnings += _differences(old, new)
         else:
-            [only, *_] = before if old else after
-            warnings.append(f"only {only.name} has {binding_name(binding)}")
+            side = before if old else after
+            warnings.append(f"only {side[0].name} has {binding_name(binding)}")
     changes.sort(key=lambda each: (VERDICTS.index(each["verdict"]), LEVELS.index(each["level"])))
     failing = sum(outcome in FAILURES for outcome in unchanged)
     return {
@@ -167,7 +167,7 @@ def _transition(change: Json, comparison: Json) -> str:
 
 
 def _details(change: Json) -> list[tuple[str, str]]:
-    facts = {key: (change["failure"] or {}).get(key) for key in ("expected", "actual")}
+    facts = {key: dict_at(change, "failure").get(key) for key in ("expected", "actual")}
     facts = {"reason": change["reason"], **facts}
     return [(label, _short(value)) for label, value in facts.items() if value is not None]
 

@@ -11,7 +11,7 @@ from acts_tool.core.errors import ToolError, ToolWarning
 from acts_tool.core.source.disk import absolute
 from acts_tool.core.wording import plural
 from acts_tool.language.provenance import digests
-from acts_tool.publish.runs import Run, read_runs
+from acts_tool.publish.runs import FAILURES, Run, read_runs
 
 _TITLES = {
     "may_now_pass": "Failures that may now pass",
@@ -23,7 +23,7 @@ _TITLES = {
 
 def runs_of_old(report: str, sides: Sides) -> list[Run]:
     """Read the runs in a report. Raises ToolError if they are not of the old corpus."""
-    runs, (old, new, _) = read_runs(absolute(report)), sides
+    runs, old, new = read_runs(absolute(report)), sides.old, sides.new
     reported = {name for run in runs for name in run.outcomes}
     known = {test.id for file in old.selection.files for test in summarise(file).tests}
     if reported.isdisjoint(known):
@@ -49,7 +49,7 @@ def impact_on(runs: Sequence[Run], comparison: CorpusDiff) -> dict[str, list[str
             old, new = changed.old, changed.new
             outcome = outcomes.get(old.id) if old else None
             applies = bool(new and changed.can_run and run.applies(new))
-            if outcome in ("fail", "error"):
+            if outcome in FAILURES:
                 # An error may also have come from an old form that is now migrated.
                 is_migrated = any(change.kind == "migration" for change in changed.changes)
                 # At a lower level, a failure is still a failure.

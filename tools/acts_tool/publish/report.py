@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from importlib.metadata import distributions
 
 from acts_tool import __version__
-from acts_tool.core.values import Json, grouped, lookup
+from acts_tool.core.values import Json, grouped, text_at
 from acts_tool.language.filters import Filter
 from acts_tool.language.load import Selection
 from acts_tool.language.provenance import identify
@@ -59,7 +59,7 @@ def _runner_commit() -> str | None:
     """Return our own commit, which pip records if it installed us from git."""
     for package in distributions(name="acts-tool"):
         origin = json.loads(package.read_text("direct_url.json") or "{}")
-        if isinstance(commit := lookup(origin, ("vcs_info", "commit_id")), str):
+        if commit := text_at(origin, "vcs_info", "commit_id"):
             return commit
     return None
 

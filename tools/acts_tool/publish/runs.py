@@ -13,7 +13,7 @@ from acts_tool.core.errors import ToolError, ToolWarning
 from acts_tool.core.schemas import first_schema_error, read_json
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.source.urls import without_credentials
-from acts_tool.core.values import Json, child, grouped
+from acts_tool.core.values import Json, child, grouped, list_at, text_at
 from acts_tool.core.wording import code, first_few, letters
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import bindings_for
@@ -29,6 +29,11 @@ _MOST_NAMED = 5
 # A URL with a user or a query, up to any punctuation that follows it in a sentence.
 _URL_WITH_SECRET = re.compile(r'\b\w{2,20}://[^\s"@?]{0,2000}[@?](?:[^\s"]*[\w=])?')
 
+_Instance = tuple[str, str | None]
+"""One running copy of an agent: the name of its report, and the `configuration`."""
+_Traits = set[tuple[str, bool]]
+"""What a card declares or lacks, such as ("streaming", False)."""
+
 
 def binding_name(binding: str) -> str:
     """Return a binding's name for display, such as `JSON-RPC`. A custom one stays as it is."""
@@ -43,7 +48,6 @@ class Report(NamedTuple):
 
     @property
     def results(self) -> list[Json]:
-        """The results of all suites' tests, in order."""
         return [result for suite in self.data["suites"] for result in suite["tests"]]
 
     @property
@@ -54,7 +58,20 @@ class Report(NamedTuple):
 
     def says(self, key: str) -> str | None:
         """Return the text under a key of `environment`, or None if it is blank or absent."""
-        return (self.data.get("environment") or {}).get(key, "").strip() or None
+        return text_at(self.data, "environment", key).strip() or None
+
+    def wrong_totals(self) -> list[str]:
+        """Describe each number in the summary that the tests do not give."""
+        results, summary = self.results, self.data["summary"]
+        places = [("summary", summary, tally(results))]
+        for level, counts in tally_by_level(results).items():
+            places.append((f"summary.by_level.{level}", summary["by_level"][level], counts))
+        return [
+            f"`{place}.{key}` is {said[key]}, but its tests give {count}"
+            for place, said, counts in places
+            for key, count in counts.items()
+            if said[key] != count
+        ]
 
 
 class Attempt(NamedTuple):
@@ -63,13 +80,12 @@ class Attempt(NamedTuple):
     report: Report
     result: Json
     outcome: str
-    instance: tuple[str, str | None]
-    """The agent instance that gave the result: the report's name and the `configuration`."""
+    instance: _Instance
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """The reports of one agent on one binding, combined."""
+    """The reports of one agent on one binding, combined. The first says what ran against what."""
 
     reports: Sequence[Report]
     tests: Mapping[str, Test] = field(default_factory=dict)
@@ -77,7 +93,6 @@ class Run:
 
     @property
     def name(self) -> str:
-        """The name of the file that the run's first report came from."""
         return self.reports[0].name
 
     @property
@@ -90,7 +105,6 @@ class Run:
         return ".".join(self.reports[0].data["spec_version"].split(".")[:2])
 
     def says(self, key: str) -> str | None:
-        """Return the text under a key of the first report's `environment`."""
         return self.reports[0].says(key)
 
     def coordinates(self) -> dict[str, str | None]:
@@ -127,12 +141,12 @@ class Run:
         return grouped(every, lambda attempt: attempt.result["id"])
 
     @cached_property
-    def _cards(self) -> dict[tuple[str, str | None], set[tuple[str, bool]]]:
+    def _cards(self) -> dict[_Instance, _Traits]:
         """The traits of each instance's card, as the preconditions of tests that ran show them.
 
         A report that shows a trait both ways has merged instances, and tells nothing of any one.
         """
-        cards: dict[tuple[str, str | None], set[tuple[str, bool]]] = defaultdict(set)
+        cards: dict[_Instance, _Traits] = defaultdict(set)
         for name, test in self.tests.items():
             for attempt in self.attempts.get(name, ()):
                 if attempt.outcome in ("pass", "fail"):
@@ -195,13 +209,12 @@ def _severity(result: Json) -> tuple[int, bool]:
     return _SEVERITY.index(result["result"]), not result.get("configuration")
 
 
-def _preconditions(test: Test) -> set[tuple[str, bool]]:
-    """Return what a test needs the card to declare or to lack, such as ("streaming", False)."""
+def _preconditions(test: Test) -> _Traits:
     wanted = test.capabilities | {"authentication": test.preconditions.get("authentication")}
     return {(name, value) for name, value in wanted.items() if isinstance(value, bool)}
 
 
-def _obstacles(test: Test) -> set[tuple[str, bool]]:
+def _obstacles(test: Test) -> _Traits:
     """Return the traits of a card under which an agent must refuse the test's requests."""
     steps = test.scenario.requests
     found = {(step.call.facts.capability, False) for step in steps if step.call.facts.capability}
@@ -213,17 +226,15 @@ def _obstacles(test: Test) -> set[tuple[str, bool]]:
 
 def runs_of(reports: Iterable[Report], tests: Mapping[str, Test] | None = None) -> list[Run]:
     """Combine the reports of each binding. A2A's own bindings come first."""
-    by_binding: dict[str, list[Report]] = {binding: [] for binding in TRANSPORTS}
-    for report in reports:
-        by_binding.setdefault(report.binding, []).append(report)
-    return [Run(group, tests or {}) for group in by_binding.values() if group]
+    groups = dict.fromkeys(TRANSPORTS) | grouped(reports, lambda report: report.binding)
+    return [Run(group, tests or {}) for group in groups.values() if group]
 
 
 def read_runs(path: Path) -> list[Run]:
     """Read a file of reports into one run for each binding. Wrong totals only get a warning."""
     reports = read_reports(path)
     for report in reports:
-        if wrong := wrong_totals(report):
+        if wrong := report.wrong_totals():
             message = f"{report.name} has wrong totals: {wrong[0]}; its tests are what counts"
             warnings.warn(message, ToolWarning, stacklevel=1)
     return runs_of(reports)
@@ -241,8 +252,7 @@ def read_reports(path: Path) -> list[Report]:
             f"{name} is a report of `acts-tool interop`, not an ACTS report: it shows who "
             "can talk to whom, and says nothing about an ACTS corpus"
         )
-    several = child(data, "reports")
-    documents = several if isinstance(several, list) and several else [data]
+    documents = list_at(data, "reports") or [data]
     for document in documents:
         _validate(Report(name, document))
     try:
@@ -275,28 +285,13 @@ def _validate(report: Report) -> None:
         raise ToolError(f"{report.name} holds no result")
     counts = Counter((result["id"], result.get("configuration") or None) for result in results)
     refuse_cases(report, "counts tests twice", [code(key[0]) for key in counts if counts[key] > 1])
-    passes = [result for result in results if result["result"] == "pass"]
-    contradicted = [code(result["id"]) for result in passes if _shows_failure(result)]
+    contradicted = [code(r["id"]) for r in results if r["result"] == "pass" and _shows_failure(r)]
     refuse_cases(report, "passes tests that have a failed step or a `failure`", contradicted)
 
 
 def _shows_failure(result: Json) -> bool:
-    parts = (result, *(result.get("steps") or ()))
+    parts = (result, *list_at(result, "steps"))
     return any(part["result"] in FAILURES or part.get("failure") for part in parts)
-
-
-def wrong_totals(report: Report) -> list[str]:
-    """Describe each number in a report's summary that its tests do not give."""
-    results, summary = report.results, report.data["summary"]
-    places = [("summary", summary, tally(results))]
-    for level, counts in tally_by_level(results).items():
-        places.append((f"summary.by_level.{level}", summary["by_level"][level], counts))
-    return [
-        f"`{place}.{key}` is {said[key]}, but its tests give {count}"
-        for place, said, counts in places
-        for key, count in counts.items()
-        if said[key] != count
-    ]
 
 
 def tally(results: Iterable[Json]) -> dict[str, int]:

@@ -5,17 +5,12 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
+from acts_tool.core import expressions
 from acts_tool.core.assertions.tree import IMPLIED, Assertion, all_of, along, bind, negate
 from acts_tool.core.assertions.witness import is_impossible
-from acts_tool.core.expressions import (
-    ExpressionError,
-    Reference,
-    references,
-    sole_reference,
-    substitute,
-)
+from acts_tool.core.expressions import Reference, substitute
 from acts_tool.core.values import MISSING, Json, dotted, frozen
 from acts_tool.language import steps
 from acts_tool.language.model import Test
@@ -24,38 +19,36 @@ from acts_tool.language.steps import action_of
 from acts_tool.protocol.operations import version_number
 
 T = TypeVar("T")
+Pairing: TypeAlias = tuple[list[tuple[T, T]], list[T], list[T]]
+
+_IS_TEXT = Assertion("type", "string", written=IMPLIED)
+_SYMBOL = re.compile(r"\{\{symbol\.\$\d+\}\}")
+"""A form of template that is read without the grammar, which is slow to load."""
 
 
-def match(
-    old: Sequence[T], new: Sequence[T], *keys: Callable[[T], Hashable | None]
-) -> dict[int, int]:
-    """Pair old items with new ones, and return the new position for each old position.
+def match(old: Sequence[T], new: Sequence[T], *keys: Callable[[T], Hashable | None]) -> Pairing[T]:
+    """Return the pairs of an old and a new item, the other old items, and the other new ones.
 
     Each key in turn pairs the items that are left. A key of None pairs nothing.
     """
-    pairs: dict[int, int] = {}
+    pairs: dict[int, tuple[T, T]] = {}
+    gone, come = dict(enumerate(old)), dict(enumerate(new))
     for key in keys:
-        if len(pairs) in (len(old), len(new)):
+        if not (gone and come):
             break
-        taken = set(pairs.values())
         waiting: dict[Hashable, deque[int]] = defaultdict(deque)
-        for position, item in enumerate(new):
-            if position not in taken and (found := key(item)) is not None:
+        for position, item in come.items():
+            if (found := key(item)) is not None:
                 waiting[found].append(position)
-        for position, item in enumerate(old):
-            if position not in pairs and (candidates := waiting.get(key(item))):
-                pairs[position] = candidates.popleft()
-    return dict(sorted(pairs.items()))
+        for position, item in list(gone.items()):
+            if candidates := waiting.get(key(item)):
+                pairs[position] = gone.pop(position), come.pop(candidates.popleft())
+    return [pairs[position] for position in sorted(pairs)], [*gone.values()], [*come.values()]
 
 
 def ambiguous_names(*sides: Sequence[str]) -> set[str]:
     """Return the names that identify nothing: the empty one, and any that a side has twice."""
     return {"", *(name for side in sides for name, count in Counter(side).items() if count > 1)}
-
-
-_IS_TEXT = Assertion("type", "string", written=IMPLIED)
-_SYMBOL = re.compile(r"\{\{symbol\.\$\d+\}\}")
-"""A form that is read without the grammar, which is slow to load."""
 
 
 class TestSide:
@@ -93,7 +86,7 @@ class TestSide:
     def _with_own_uuids(self) -> dict[str, Json]:
         """Return the variables, where each that draws a `{{$uuid}}` keeps the one that it drew."""
         filled: dict[str, Json] = dict(self.variables)
-        drawing = (name for name, text in self.variables.items() if UUID in references(text))
+        drawing = [name for name in filled if UUID in expressions.references(filled[name])]
         for number, name in enumerate(drawing):
             drawn = {UUID: self._symbol(number, Reference(None, name))}
             filled[name] = substitute(filled[name], lambda r: drawn.get(r, str(r)))  # noqa: B023
@@ -117,7 +110,7 @@ class TestSide:
     def _resolve(self, reference: Reference) -> Json:
         try:
             return self._resolver.resolve(reference)
-        except ExpressionError:
+        except expressions.ExpressionError:
             self._broken.add(reference)
             return str(reference)
 
@@ -133,7 +126,7 @@ class TestSide:
         """Add `type: string` to each comparison with a template that is known to be text."""
         if tree.op != "equals" or not tree.has_template:
             return tree.with_parts(self._with_kinds)
-        reference, origin = sole_reference(tree.arg), self._origins.get(tree.arg)
+        reference, origin = expressions.sole_reference(tree.arg), self._origins.get(tree.arg)
         if reference is None or is_from_runner(reference) or (origin and self._is_text(origin)):
             return all_of(_IS_TEXT, tree, at=tree.at)
         return tree
@@ -234,7 +227,7 @@ def _common_version(old: Test, new: Test) -> str:
 
 
 def _match_steps(old: Test, new: Test) -> dict[int, int]:
-    """Pair steps by their ids, then by what they do and check, and last by their operations."""
+    """Return each old step's new index: by id, then by action and checks, last by operation."""
     before, after = old.scenario.steps, new.scenario.steps
     in_order = {index: index for index in range(len(before))}
     if [(step.id, type(step)) for step in before] == [(step.id, type(step)) for step in after]:
@@ -250,7 +243,7 @@ def _match_steps(old: Test, new: Test) -> dict[int, int]:
     if [actions[step] for step in before] == [actions[step] for step in after]:
         return in_order
     unclear = ambiguous_names([step.id for step in before], [step.id for step in after])
-    return match(
+    pairs, _, _ = match(
         before,
         after,
         lambda step: None if step.id in unclear else (step.id, isinstance(step, steps.Assert)),
@@ -258,3 +251,4 @@ def _match_steps(old: Test, new: Test) -> dict[int, int]:
         actions.get,
         lambda step: step.call.operation if isinstance(step, steps.Operation) else None,
     )
+    return {first.index: second.index for first, second in pairs}

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 
 from acts_tool.analysis.diff.changes import SWITCHED_OFF, Change, differences, direction, shown
-from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, lookup
+from acts_tool.core.values import MISSING, Json, KeyPath, child, dotted, list_at, lookup
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import is_about_credentials, runner_needs, unfit_binding
 from acts_tool.language.scenario import UUID, is_from_runner
@@ -46,9 +46,9 @@ def applicability_changes(old: Test, new: Test) -> Iterator[Change]:
     # To declare that a test reads headers, as it did before, takes it from no runner.
     known = {need.requirement for need in runner_needs(old.scenario)} & {"header_inspection"}
     for path in _GATES:
-        before, after = lookup(old.data, path), lookup(new.data, path)
-        if effect := _growth(_entries(after) - known, _entries(before) - known):
-            yield _scope(effect, path, before, after)
+        was, now = ({*map(str, list_at(test.data, *path))} - known for test in (old, new))
+        if effect := _growth(now, was):  # the more entries, the fewer runs
+            yield _scope(effect, path, lookup(old.data, path), lookup(new.data, path))
     yield from _implied_conditions(old, new)
     if set(old.behaviors) != set(new.behaviors):
         change = _scope("mixed", ("requires_behaviors",), old.behaviors, new.behaviors)
@@ -95,10 +95,6 @@ def outside_variables(test: Test) -> Iterator[str]:
 def _flags(test: Test) -> dict[str, Json]:
     authentication = child(test.preconditions, "authentication")
     return {"capabilities": test.capabilities, "authentication": authentication}
-
-
-def _entries(value: Json) -> set[str]:
-    return set() if value is MISSING else {str(entry) for entry in value}
 
 
 def _growth(old: Iterable[str], new: Iterable[str]) -> str:

@@ -165,6 +165,10 @@ def differences(old: Json, new: Json, at: KeyPath = ()) -> Iterator[tuple[KeyPat
         yield at, old, new
 
 
+def differ(old: Json, new: Json) -> bool:
+    return repr(old) != repr(new) and any(differences(old, new))  # the first test is quicker
+
+
 def _has_reordered_twins(old: dict[str, Json], new: dict[str, Json]) -> bool:
     """Return whether two keys that differ only in case or separators have changed places."""
     before, after = [key for key in old if key in new], [key for key in new if key in old]

@@ -28,7 +28,7 @@ _DOMAINS: dict[Aspect, Domain] = {
     "duration_ms": Domain(INTEGER, False),
     "events": Domain(array(_EVENT), widest=array(ANY)),
 }
-_HEAD = ("status", "headers", "duration_ms")
+_BESIDE_BODY = ("status", "headers", "duration_ms")
 _IS_STREAM = Assertion("type", "array")
 _NOT_NEGATIVE = Assertion("gte", 0, written=IMPLIED)
 
@@ -39,6 +39,12 @@ class _Value(NamedTuple):
     step: str | None
     name: str
     aspect: Aspect
+
+
+class _Plan(NamedTuple):
+    part: int
+    stream: steps.Stream
+    checks: Hashable
 
 
 _Clauses = dict[_Value, list[Clause]]
@@ -67,9 +73,8 @@ def _compared(old: _Clauses, new: _Clauses) -> Iterator[Change]:
     for value in {**old, **new}:
         domain = _DOMAINS.get(value.aspect, Domain())
         given = [*split(_NOT_NEGATIVE)] if value.aspect == "duration_ms" else []
-        yield from compare_clauses(
-            old[value] + given, new[value] + given, domain, value.step, value.name
-        )
+        was, now = old[value] + given, new[value] + given
+        yield from compare_clauses(was, now, domain, value.step, value.name)
 
 
 def _without_explained(changes: list[Change]) -> list[Change]:
@@ -81,7 +86,7 @@ def _without_explained(changes: list[Change]) -> list[Change]:
 
 def _open_streams(old: StepSide, new: StepSide, streams: dict[int, int]) -> Iterator[Change]:
     """Yield the changes in how long each stream must stay open."""
-    is_read = any(c.role != IMPLIED and c.subject.aspect not in _HEAD for c in old.checks)
+    is_read = any(c.role != IMPLIED and c.subject.aspect not in _BESIDE_BODY for c in old.checks)
     is_alone = old.step is old.test.steps[-1] and not is_read
     doubt = "" if is_alone else "other checks may see other events"
     for first, second in streams.items():
@@ -100,7 +105,7 @@ def _newly_accepted(first: StepSide, second: StepSide, effect: str) -> Iterator[
         yield Change("unknown", "opaque", first.label, "expect_error", note=note)
     elif isinstance(other, steps.Raw) and step.needs_json and not other.needs_json:
         checks = second.test.scenario.checks_about(other)
-        if all(holds(c.tree, "text") for c in checks if c.subject.aspect not in _HEAD):
+        if all(holds(c.tree, "text") for c in checks if c.subject.aspect not in _BESIDE_BODY):
             example = f"a reply that is not JSON {OUTCOMES[effect]}"
             yield Change(effect, "check", first.label, "body", examples=(example,))
 
@@ -124,22 +129,23 @@ def _view(*sides: StepSide) -> Aspect:
 
 
 def _match_streams(old: StepSide, new: StepSide) -> dict[int, int]:
-    """Pair the concurrent streams of two steps, whatever their order."""
+    """Return the new number of each of a step's concurrent streams, whatever their order."""
 
-    def plans(side: StepSide) -> list[tuple[steps.Stream, Hashable]]:
+    def plans(side: StepSide) -> list[_Plan]:
         own = grouped(side.checks, lambda check: check.subject.part)
         return [
-            (stream, frozenset(check.tree.key for check in own.get(part, ())))
+            _Plan(part, stream, frozenset(check.tree.key for check in own.get(part, ())))
             for part, stream in enumerate(side.streams)
         ]
 
-    return match(
+    pairs, _, _ = match(
         plans(old),
         plans(new),
-        lambda plan: (plan[1], plan[0].disconnect_after, plan[0].stays_open_ms),
-        lambda plan: (plan[0].disconnect_after,),
+        lambda plan: (plan.checks, plan.stream.disconnect_after, plan.stream.stays_open_ms),
+        lambda plan: (plan.stream.disconnect_after,),
         lambda _: True,
     )
+    return {first.part: second.part for first, second in pairs}
 
 
 def _on_reply(side: StepSide, view: Aspect, streams: dict[int, int]) -> _Clauses:
@@ -173,6 +179,7 @@ def _on_first_event(clause: Clause, view: Aspect) -> Clause:
 
 
 def _on_values(side: TestSide) -> _Clauses:
+    """Return the clauses of the `assertions` whose source is no step's reply."""
     found: _Clauses = defaultdict(list)
     for check in side.scenario.checks:
         if check.subject.step is None:

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from acts_tool.analysis.diff.alignment import ambiguous_names, match
+from acts_tool.analysis.diff.alignment import Pairing, ambiguous_names, match
 from acts_tool.analysis.diff.applicability import outside_variables
 from acts_tool.analysis.diff.changes import SWITCHED_OFF, VERDICTS, Change, ChangedTest, Checked
 from acts_tool.analysis.diff.pairs import compare_versions
@@ -17,9 +17,6 @@ from acts_tool.analysis.lint.matching import FindingChanges, compare_findings
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File, Test
 from acts_tool.language.vocabulary import LEVELS
-
-T = TypeVar("T")
-_Pairing = tuple[list[tuple[T, T]], list[T], list[T]]
 
 _INCLUDE = re.compile(r"""^[ \t"']*include["']?\s*:""", re.MULTILINE)
 
@@ -72,9 +69,9 @@ def compare(
     prints = {file: side.fingerprint(file) for side in (was, now) for file in side.files}
     # A changed behaviour may bear on the tests of a file that stays the same.
     same_file = [] if behaviors else [prints.get]
-    _, old_files, new_files = _paired([*was.files], [*now.files], *same_file)
+    _, old_files, new_files = match([*was.files], [*now.files], *same_file)
     pairs, gone, come = _match_tests(old_files, new_files)
-    renames = {before.id: after.id for before, after in pairs}
+    renames = {a.id: b.id for a, b in pairs}
     around = Surroundings(was, now, renames)
     compared = (compare_versions(a, b, around.changes(a, b), now.behaviors) for a, b in pairs)
     changed = list(filter(None, compared))
@@ -88,12 +85,12 @@ def compare(
     gained = {name for each in changed for name in each.checked.gained}
     changed.sort(key=lambda each: (VERDICTS.index(each.verdict), level_order(each)))
     levels = Counter(test.level for tests in now.files.values() for test in tests)
-    shown = ([d for d in side.findings if options.reports(d.rule.name)] for side in (was, now))
+    before, after = ([d for d in it.findings if options.reports(d.rule.name)] for it in (was, now))
     return CorpusDiff(
         tests=changed,
         unchanged=levels - Counter(each.new.level for each in changed if each.new),
         demanded=_newly_demanded([*old_files, *was.files], changed),
-        findings=compare_findings(next(shown), next(shown), renames),
+        findings=compare_findings(before, after, renames),
         unread=_unread(old_files, new_files),
         refusals=around.refusals,
         behaviors=behaviors,
@@ -107,21 +104,12 @@ def level_order(changed: ChangedTest) -> tuple[int, str]:
     return (*LEVELS, "").index(changed.level), changed.test.id
 
 
-def _paired(old: list[T], new: list[T], *keys: Callable[[T], Hashable | None]) -> _Pairing[T]:
-    """Return the pairs that `match` finds, then the other old items, then the other new ones."""
-    found = match(old, new, *keys)
-    taken = set(found.values())
-    gone = [item for position, item in enumerate(old) if position not in found]
-    come = [item for position, item in enumerate(new) if position not in taken]
-    return [(old[first], new[second]) for first, second in found.items()], gone, come
-
-
-def _match_tests(old_files: list[File], new_files: list[File]) -> _Pairing[Test]:
+def _match_tests(old_files: list[File], new_files: list[File]) -> Pairing[Test]:
     old, new = ([t for file in files for t in file.tests] for files in (old_files, new_files))
     unclear = ambiguous_names([test.id for test in old], [test.id for test in new])
     common = ambiguous_names([test.name for test in old], [test.name for test in new])
     content_of = cache(lambda test: test.scenario.fingerprint())
-    return _paired(
+    return match(
         old,
         new,
         lambda test: None if test.id in unclear else test.id,
@@ -199,7 +187,7 @@ def _may_hide_any_test(file: File) -> bool:
 
 def _unread(old: list[File], new: list[File]) -> list[tuple[str, File]]:
     before, after = ([file for file in side if not file.data] for side in (old, new))
-    _, gone, come = _paired(before, after, lambda file: file.content.digest)
+    _, gone, come = match(before, after, lambda file: file.content.digest)
     return [*(("old", file) for file in gone), *(("new", file) for file in come)]
 
 

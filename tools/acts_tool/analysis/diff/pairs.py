@@ -5,13 +5,7 @@ from collections.abc import Iterable, Iterator
 from acts_tool.analysis.diff import text
 from acts_tool.analysis.diff.alignment import Alignment, align
 from acts_tool.analysis.diff.applicability import applicability_changes
-from acts_tool.analysis.diff.changes import (
-    VERDICTS,
-    Change,
-    ChangedTest,
-    differences,
-    value_changes,
-)
+from acts_tool.analysis.diff.changes import VERDICTS, Change, ChangedTest, differ, value_changes
 from acts_tool.analysis.diff.checks import check_changes
 from acts_tool.analysis.diff.requests import request_changes
 from acts_tool.analysis.diff.timing import timing_changes
@@ -33,10 +27,10 @@ def compare_versions(
     """
     variables = _changed_variables(old, new)
     changes = [*_tags(old, new), *outside, *_credential_changes(old, new)]
-    if variables or _differ(old.written, new.written):
+    if variables or differ(old.written, new.written):
         alignment = align(old, new)
         found, ids = list(text.written_changes(alignment)), list(_ids(alignment))
-        if variables or _differ(old.data, new.data):
+        if variables or differ(old.data, new.data):
             judged = [
                 *applicability_changes(old, new),
                 *request_changes(alignment, behaviors),
@@ -90,10 +84,6 @@ def _unclear_references(alignment: Alignment) -> list[Change]:
                 name = str(Reference(None, capture.name))
                 notes[name] = "a runner may take it for the capture of that name"
     return [Change("unknown", "opaque", None, name, note=note) for name, note in notes.items()]
-
-
-def _differ(old: Json, new: Json) -> bool:
-    return repr(old) != repr(new) and any(differences(old, new))  # the first test is quicker
 
 
 def _changed_variables(old: Test, new: Test) -> tuple[str, ...]:

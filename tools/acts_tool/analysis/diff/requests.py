@@ -12,14 +12,9 @@ from acts_tool.language import steps
 from acts_tool.language.behaviors import STANDARD, picked_by, prefix_of
 from acts_tool.language.scenario import UUID
 from acts_tool.language.steps import action_of
+from acts_tool.language.vocabulary import STEP_KINDS
 
 _PLAIN_WORD = re.compile(r"-|\(?(?!tck-)[A-Za-z0-9][A-Za-z0-9'-]{0,24}\)?[.,:;!?]?")
-_KIND_KEYS = {
-    steps.Live: "live",
-    steps.Client: "client_response",
-    steps.Webhook: "expect_webhook",
-    steps.Assert: "assertion",
-}
 
 
 def request_changes(alignment: Alignment, behaviors: Iterable[str]) -> Iterator[Change]:
@@ -144,4 +139,4 @@ def _title(step: steps.Step) -> str:
         return step.invocation.operation
     if isinstance(step, steps.Raw):
         return f"raw {step.request.method} {step.request.path}"
-    return _KIND_KEYS.get(type(step), "a step of no kind")
+    return next((kind for kind in STEP_KINDS if kind in step.keys), "a step of no kind")

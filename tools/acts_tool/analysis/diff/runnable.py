@@ -89,10 +89,10 @@ class RunnableCorpus:
         if refusal := self._refused_files.get(file):
             found["file"] = f"{SWITCHED_OFF}runners refuse its file: {refusal.message}"
         root, left_out = self._roots[file], f"{SWITCHED_OFF}the manifest no longer leads to it"
-        if root is file and root not in self._manifests:
-            found["alone"] = left_out
         if root not in self._manifests:
             found["no manifest"] = left_out
+            if root is file:
+                found["alone"] = left_out
         elif root.path.name != MANIFESTS[0]:
             found[root.path.name] = f"{SWITCHED_OFF}runners look for {MANIFESTS[0]}"
         for binding in TRANSPORTS:
@@ -143,7 +143,6 @@ class RunnableCorpus:
         return version_number(test.version) <= version_number(self.newest_version(test))
 
     def audit(self, test: Test) -> Audit:
-        """Return the analysis of which requirements a test checks."""
         return Audit(test, self._known_behaviors)
 
     def _runs(self, test: Test) -> bool:
@@ -237,7 +236,8 @@ def _misreading(old: Test, new: Test, found: LocatedDiagnostic, is_new: bool) ->
     """
     rule, at = found.rule, found.path
     was, now = lookup(old.written, at), lookup(new.written, at)
-    rewritten = [path for path, *both in differences(old.written, new.written) if not _adds(*both)]
+    changed = differences(old.written, new.written)
+    rewritten = [path for path, before, after in changed if not _only_adds(before, after)]
     is_about_a_check = rule in (itk.ITK_IGNORES, itk.ITK_DIFFERS) and at[-1:] != ("status",)
     if is_new:
         may_lose = bool(rewritten) or was is not MISSING or not is_about_a_check
@@ -251,7 +251,7 @@ def _misreading(old: Test, new: Test, found: LocatedDiagnostic, is_new: bool) ->
         yield Change("weaker", "applicability", note=note, at=at)
 
 
-def _adds(old: Json, new: Json) -> bool:
+def _only_adds(old: Json, new: Json) -> bool:
     return old is MISSING or (type(old) is type(new) is list and new[: len(old)] == old)
 
 

@@ -61,6 +61,8 @@ class Sides(NamedTuple):
 
 
 class _Side(NamedTuple):
+    """One side of a comparison, before it is loaded."""
+
     name: str
     source: Source
     root: Path

@@ -22,6 +22,7 @@ _MOST_PLACES = 50
 """With more changed places than this, a value is judged as a whole: each place reads all others."""
 _PAYLOAD = "\0payload"
 _EVERY = "\0every"
+"""In a clause's path, these stand for what an event carries and for each element of an array."""
 
 
 class Clause(NamedTuple):
@@ -104,6 +105,8 @@ def compare_clauses(
 
 
 class _Comparison:
+    """The old and the new clauses on one value."""
+
     def __init__(
         self, old: list[Clause], new: list[Clause], domain: Domain, step: str | None, name: str
     ) -> None:
@@ -200,7 +203,8 @@ def _common_path(clauses: list[Clause]) -> KeyPath:
 
 def _bearing_on(path: KeyPath, clauses: list[Clause]) -> list[Clause]:
     """Return the clauses that bear on a path, so that doubt about others does not spread."""
-    depth = next((n for n, key in enumerate(path) if not _is_field(key)), len(path))
+    no_fields = (n for n, key in enumerate(path) if type(key) is int or key in (_PAYLOAD, _EVERY))
+    depth = next(no_fields, len(path))
     for clause in clauses:
         reach = _reach(clause)
         if reach is not None and reach < depth and clause.path[:reach] == path[:reach]:
@@ -218,10 +222,6 @@ def _reach(clause: Clause) -> int | None:
     samples = samples_of(clause.leaf)
     is_plain = samples is not None and samples.length is None and samples.element is MISSING
     return None if is_plain else len(clause.path)
-
-
-def _is_field(key: str | int) -> bool:
-    return isinstance(key, str) and key not in (_PAYLOAD, _EVERY)
 
 
 def place_name(root: str, path: KeyPath) -> str:

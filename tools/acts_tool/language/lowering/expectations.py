@@ -164,7 +164,8 @@ class Expectations:
         return tuple(filter(None, (self._entry(entry, here, origins) for here, entry in entries)))
 
     def _entry(self, entry: Json, at: KeyPath, origins: Origins) -> Check | None:
-        reference, count = expressions.sole_reference(entry.get("source")), len(self.unparsed)
+        """Return the check of one entry, or None if it has a broken path or demands nothing."""
+        reference, errors = expressions.sole_reference(entry.get("source")), len(self.unparsed)
         origin = origins.get(reference) if reference else None
         path = self.try_parse(_single_path, entry["path"], (*at, "path")) if "path" in entry else ()
         match = parse(entry["match"], (*at, "match")) if "match" in entry else ANYTHING
@@ -175,7 +176,7 @@ class Expectations:
             within = self.try_parse(expressions.parse_path, block["path"], here)
             match = parse(block["match"], (*at, quantifier, "match"))
             whole = tree.collection(quantifier, within, match, here) if within else match
-        if path is None or len(self.unparsed) > count or whole is ANYTHING:
+        if path is None or len(self.unparsed) > errors or whole is ANYTHING:
             return None
         whole = along(path, whole, (*at, "path"))
         if capture := origin and origin.capture:

@@ -177,11 +177,12 @@ def _live_request(entry: Json, at: KeyPath) -> steps.LiveRequest:
     kind = next((kind for kind in get_args(steps.LiveKind) if kind in entry), None)
     key = "after_event"
     after = on_event(parse(entry[key], (*at, key))) if key in entry else None
-    prose = entry.get("id", ""), entry.get("description", "")
-    return steps.LiveRequest(kind, entry.get(kind), at, *prose, after)
+    name, description = entry.get("id", ""), entry.get("description", "")
+    return steps.LiveRequest(kind, entry.get(kind), at, name, description, after)
 
 
 def _streams(block: Json, at: KeyPath) -> Iterator[steps.Stream]:
+    """Yield each of the `streams` of `expect_stream`, or else the step's one connection."""
     key = "stays_open_ms"
     for part, plan in enumerate(block.get("streams", [{}])):
         here = (*at, "streams", part) if "streams" in block else at
@@ -223,7 +224,7 @@ def raw_call(
 def _outcome(data: Json, call: Call, status: Assertion, body: Assertion) -> ExpectedOutcome:
     """Return whether a step lets a result pass, an error, or both."""
     is_raw, may_fail = "raw" in data, _accepts_error_status(status)
-    is_selective = may_fail and not holds(status, 418)
+    is_selective = may_fail and not holds(status, 418)  # which only a wide range accepts
     names_refusal = is_selective and any(holds(status, each) for each in wire.UNAUTHORIZED)
     captured = {re.split(r"[.\[]", path)[0] for path in data.get("capture", {}).values()}
     captured -= {"id", "jsonrpc"} if call.binding == "jsonrpc" else set()  # every reply has these

@@ -10,22 +10,14 @@ from acts_tool.core.source.disk import Disk
 from acts_tool.core.source.urls import without_credentials
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code
-from acts_tool.language.discover import MANIFESTS, is_acts_file
+from acts_tool.language.discover import MANIFESTS, is_acts_file, manifests_above
 from acts_tool.language.known import Known
 from acts_tool.language.load import Selection, load
 from acts_tool.language.model import Test
 from acts_tool.language.provenance import Identity, digests, find_mirror, identify
 from acts_tool.publish.receipt import evidence
 from acts_tool.publish.receipt.page import claim
-from acts_tool.publish.runs import (
-    Report,
-    Run,
-    is_same_commit,
-    read_reports,
-    refuse_cases,
-    runs_of,
-    wrong_totals,
-)
+from acts_tool.publish.runs import Report, Run, is_same_commit, read_reports, refuse_cases, runs_of
 from acts_tool.resources import CORPUS
 
 
@@ -57,7 +49,7 @@ def make_receipt(
     if selection is not named:
         accepted |= digests(selection)
     for report in reports:
-        refuse_cases(report, "has wrong totals", wrong_totals(report))
+        refuse_cases(report, "has wrong totals", report.wrong_totals())
         if corpus is None and report.says("corpus_digest") not in accepted:
             raise ToolError(
                 f"{report.name} does not say that it is of the corpus in this package; "
@@ -82,8 +74,11 @@ def _whole_corpus(named: Selection, path: Path, *, has_commit: bool) -> Selectio
     """Return all the tests that the corpus's commit stands for, if only a part was named."""
     if mirror := find_mirror(Disk(), path):
         return named if mirror[0] == path else load(Disk(), [mirror[0]])
-    if outer := _outermost_corpus(named, path):
-        return outer
+    wanted = {file.path for file in named.files}
+    for manifest in sorted(manifests_above(Disk(), path.parent), key=lambda each: len(each.parts)):
+        whole = load(Disk(), [manifest])
+        if wanted <= {file.path for file in whole.files}:  # the outermost that includes them
+            return whole
     roots = (named.forgotten.get(each.files[0], each.files[0]).path for each in named.corpora)
     manifests = [root for root in roots if root.name in MANIFESTS]
     if above := [manifest for manifest in manifests if not manifest.is_relative_to(path)]:
@@ -91,17 +86,6 @@ def _whole_corpus(named: Selection, path: Path, *, has_commit: bool) -> Selectio
     if path.is_file() and not manifests and (has_commit or identify(named).commit):
         return load(Disk(), [*sorted(filter(is_acts_file, path.parent.iterdir())), path])
     return named
-
-
-def _outermost_corpus(named: Selection, path: Path) -> Selection | None:
-    """Return the corpus of the highest manifest above a path that includes the named files."""
-    wanted = {file.path for file in named.files}
-    manifests = (folder / name for folder in reversed(path.parents) for name in MANIFESTS)
-    for manifest in filter(Disk().is_file, manifests):
-        whole = load(Disk(), [manifest])
-        if wanted <= {file.path for file in whole.files}:
-            return whole
-    return None
 
 
 def _check_same_corpus(

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from acts_tool.core.values import Json, grouped
+from acts_tool.core.values import Json, dict_at, grouped, list_at
 from acts_tool.language.known import Known
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File, Test
@@ -39,7 +39,7 @@ def binding_summary(run: Run, known: Known | None) -> Json:
         },
         "failures": [
             {key: result[key] for key in ("id", "level", "result")}
-            | {"message": (result.get("failure") or {}).get("message")}
+            | {"message": dict_at(result, "failure").get("message")}
             for result in results
             if result["result"] in FAILURES
         ],
@@ -55,7 +55,7 @@ def _extra_keys(report: Report) -> Json:
     own = {key: value for key, value in report.data.items() if key not in standard}
     for key in report.data["sdk"].keys() - standard["sdk"]["properties"].keys():
         own[f"sdk.{key}"] = report.data["sdk"][key]
-    own |= report.data.get("environment") or {}
+    own |= dict_at(report.data, "environment")
     return {key: own[key] for key in sorted(own.keys() - _STATED_ELSEWHERE)}
 
 
@@ -121,9 +121,9 @@ def _by_operation(test: Test, result: Json, lists_steps: bool) -> Iterator[tuple
     """
     steps, outcome = test.scenario.requests, result["result"]
     if outcome in FAILURES:
-        reported = {step["id"]: step["result"] for step in result.get("steps") or ()}
+        reported = {step["id"]: step["result"] for step in list_at(result, "steps")}
         blamed = {name for name, ended in reported.items() if ended in FAILURES}
-        blamed |= {(result.get("failure") or {}).get("step_id")} - {None}
+        blamed |= {dict_at(result, "failure").get("step_id")} - {None}
         if lists_steps and not reported and not blamed:
             outcome = "error"
         tried = [step for step in steps if reported.get(step.id, "skip") != "skip"]

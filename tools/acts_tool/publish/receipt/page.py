@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 
 from acts_tool.core.markdown import code, message, table, text
 from acts_tool.core.source.urls import short_name
-from acts_tool.core.values import Json, as_text
+from acts_tool.core.values import Json, as_text, dict_at
 from acts_tool.core.wording import listed, plural, shortened
 from acts_tool.publish.runs import BINDING_NAMES, binding_name
 
 OUTCOMES = {"passed": "passed", "failed": "failed", "skipped": "skipped", "errors": "errored"}
+_NOT_PASSED = {"failed": "failed", "skipped": "skipped", "errors": "errored", "missing": "missing"}
 _LONGEST_MESSAGE = 200
 
 
@@ -88,7 +89,7 @@ def _results(result: Json) -> Iterator[str]:
     yield table(["Level", *map(str.capitalize, OUTCOMES.values()), "Missing"], rows)
     if result["failures"]:
         yield "Failed and errored:"
-        known = (result["known_failures"] or {}).get("expected", {})
+        known = dict_at(result, "known_failures", "expected")
         yield "\n".join(_failure(each, known.get(each["id"])) for each in result["failures"])
     if result["skips"]:
         yield "Skipped, by reason:"
@@ -152,9 +153,7 @@ def _on_binding(result: Json, quote: Callable[[str], str]) -> str:
     parts = []
     for level, scope in result["scope"].items():
         if scope["applicable"]:
-            notes = [f"{scope[key]} {OUTCOMES[key]}" for key in list(OUTCOMES)[1:] if scope[key]]
-            if scope["missing"]:
-                notes.append(f"{scope['missing']} missing")
+            notes = [f"{scope[key]} {word}" for key, word in _NOT_PASSED.items() if scope[key]]
             if scope["reconfigured"]:
                 notes.append(f"{scope['reconfigured']} of the passes under another configuration")
             tests = plural(scope["applicable"], f"applicable {level.upper()} test")
