@@ -293,8 +293,9 @@ def test_an_excuse_that_run_did_not_take_is_new_once_it_does(gate, tmp_path, idl
     assert (result.exit_code, "now excuses its failure" in result.stdout) == (1, True)
 
 
-def test_broken_settings_count_only_if_they_named_the_corpus(acts, git, gate, tmp_path):
-    (tmp_path / SETTINGS).write_text("corpus = [")
+@pytest.mark.parametrize("broken", ["corpus = [", 'corpus = "."\nignore = ["no-such-rule"]'])
+def test_broken_settings_count_only_if_they_named_the_corpus(acts, git, gate, tmp_path, broken):
+    (tmp_path / SETTINGS).write_text(broken)
     assert gate(original_project()).exit_code == 0
     write(tmp_path / "repo", original_project() | {f"acts/{SETTINGS}": ""})
     os.chdir(tmp_path / "repo")
@@ -303,9 +304,8 @@ def test_broken_settings_count_only_if_they_named_the_corpus(acts, git, gate, tm
     git(".", "commit", "-m", "Start")
     command = ("diff", "HEAD", "--path", "acts", "--fail-on", "weaker")
     assert acts(*command).exit_code == 0
-    Path(SETTINGS).write_text("corpus = [")
-    result = acts(*command)
-    assert (result.exit_code, "not valid TOML" in result.stderr) == (2, True)
+    Path(SETTINGS).write_text(broken)
+    assert acts(*command).exit_code == 2
     git(".", "commit", "-am", "Break")
     assert acts(*command).exit_code == 0
 

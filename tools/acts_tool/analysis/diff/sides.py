@@ -77,7 +77,7 @@ def open_sides(
     """Yield the corpora for each way of starting a runner, the usual one first.
 
     The gate must hold for all of them. Raises ToolError if neither side has a corpus, or if
-    settings that named the old one can no longer be read.
+    settings that named the old one are now broken.
     """
     before, after = _find_sides(old, new, repo, path)
     if not (before.place or after.place):
@@ -88,7 +88,8 @@ def open_sides(
     was = _load(before, places, store)
     for each in was:
         if each.settings.corpus:  # raise a ToolError if the change broke them
-            settings_in(after.source, _in_new_side(each.settings.folder, before, after))
+            folder = _in_new_side(each.settings.folder, before, after)
+            Options.from_settings(settings_in(after.source, folder))
     yield Sides(was[0], now[0])
     remark = "the nearest settings hide others that name this corpus; comparing under those"
     for earlier, later in zip_longest(was[1:], now[1:]):
@@ -113,6 +114,7 @@ def _load(side: _Side, places: list[Path], store: Store | None) -> list[NamedCor
         with suppress(ToolError):  # no runner starts under broken settings
             settings = settings_in(source, start)
             if settings.corpus and place.is_relative_to(settings.corpus) and settings not in found:
+                Options.from_settings(settings)  # they may name a model or a rule that is gone
                 found.append(settings)
     return [NamedCorpus(side.name, selection, settings) for settings in found]
 
