@@ -14,7 +14,7 @@ VERDICTS = (
     *("added", "renamed", "equivalent", "prose"),
 )
 """The verdicts, in the order in which a reviewer should read them."""
-_NO_EFFECT = ("renamed", "equivalent", "prose")
+NO_EFFECT = ("renamed", "equivalent", "prose")
 
 Kind: TypeAlias = Literal[
     "check", "request", "level", "applicability", "behavior", "requirement",
@@ -46,7 +46,7 @@ class Change(NamedTuple):
     @property
     def keeps_failures(self) -> bool:
         """Whether it is proven that every failure of the test is still a failure."""
-        return self.harmless or self.effect in ("stricter", *_NO_EFFECT)
+        return self.harmless or self.effect in ("stricter", *NO_EFFECT)
 
     @property
     def has_new_pass(self) -> bool:
@@ -122,7 +122,7 @@ class ChangedTest:
     @property
     def may_gain_failures(self) -> bool:
         """Whether an agent that passed, or was not tried, could now fail the test."""
-        asks_more = any(change.effect not in ("weaker", *_NO_EFFECT) for change in self.changes)
+        asks_more = any(change.effect not in ("weaker", *NO_EFFECT) for change in self.changes)
         return self.new is not None and self.can_run and (self.old is None or asks_more)
 
     def counts_as(self, verdict: str) -> bool:

@@ -73,8 +73,8 @@ def _compared(old: _Clauses, new: _Clauses) -> Iterator[Change]:
     for value in {**old, **new}:
         domain = _DOMAINS.get(value.aspect, Domain())
         given = [*split(_NOT_NEGATIVE)] if value.aspect == "duration_ms" else []
-        was, now = old[value] + given, new[value] + given
-        yield from compare_clauses(was, now, domain, value.step, value.name)
+        for change in compare_clauses(old[value] + given, new[value] + given, domain, value.name):
+            yield change._replace(step=value.step)
 
 
 def _without_explained(changes: list[Change]) -> list[Change]:

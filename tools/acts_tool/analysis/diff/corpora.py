@@ -157,11 +157,13 @@ def _absences(
     tests: list[Test], side: Selection, changed_files: list[File], name: str
 ) -> Iterator[tuple[Test, tuple[Change, ...]]]:
     """Yield each test that a side lacks, with a change that says where it may be, if one can."""
-    broken = [file for file in changed_files if tests and _has_lost_tests(file)]
+    if not tests:
+        return
+    broken = list(filter(_has_lost_tests, changed_files))
     by_word = {word: f for f in broken for word in re.findall(r"[\w-]+", f.document.text)}
     by_name = {file.path.name: file for file in broken if not file.data}
     hides_any = next(filter(_may_hide_any_test, broken), None)
-    forgotten = {test.id: file for file in side.forgotten if tests for test in file.tests}
+    forgotten = {test.id: file for file in side.forgotten for test in file.tests}
     for test in tests:
         file = by_word.get(test.id) or by_name.get(test.file.path.name) or hides_any
         if file:

@@ -97,13 +97,12 @@ def _changed_variables(old: Test, new: Test) -> tuple[str, ...]:
 
 def _credential_changes(old: Test, new: Test) -> Iterator[Change]:
     """Yield changes to the values that the corpus gives where the runner has no credentials."""
-    for name in _CREDENTIALS if old.file.variables != new.file.variables else ():
-        if new.scenario.scope.uses_variable(name):
-            was, now = (
-                {name: test.scenario.scope.filled(child(test.file.variables, name))}
-                for test in (old, new)
-            )
-            yield from value_changes("different", "request", None, was, now)
+    if old.file.variables == new.file.variables:
+        return
+    scopes = old.scenario.scope, new.scenario.scope
+    for name in filter(new.scenario.scope.uses_variable, _CREDENTIALS):
+        was, now = ({name: scope.filled(child(scope.variables, name))} for scope in scopes)
+        yield from value_changes("different", "request", None, was, now)
 
 
 def _tags(old: Test, new: Test) -> Iterator[Change]:

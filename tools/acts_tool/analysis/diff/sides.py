@@ -210,10 +210,10 @@ def _corpora(
             return found
     if path and counterpart:
         raise ToolError(f"found no ACTS files (*.acts.yaml) at {code(path)}; check `--path`")
-    for start in () if path else (here, root):
-        if any(found := [_own_corpus(tree, trees, start) for tree in trees]):
-            return found
-    return [None for _ in trees]
+    if path:
+        return [None for _ in trees]
+    found = [_own_corpus(tree, trees, here) for tree in trees]
+    return found if any(found) else [_own_corpus(tree, trees, root) for tree in trees]
 
 
 def _own_corpus(tree: Source, trees: Sequence[Source], start: Path) -> Path | None:

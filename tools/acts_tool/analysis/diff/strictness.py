@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -80,71 +81,61 @@ class Domain(NamedTuple):
 
 
 def compare_clauses(
-    old: list[Clause], new: list[Clause], domain: Domain, step: str | None = None, name: str = ""
+    old: list[Clause], new: list[Clause], domain: Domain, name: str = ""
 ) -> Iterable[Change]:
-    """Return a change for each place where the clauses on one value of a step's reply differ."""
-    compared = _Comparison(old, new, domain, step, name)
-    changed = [*compared.dropped(old), *compared.added(new)]
+    """Return a change for each place where the clauses on the value of this name differ."""
+    change_at = partial(_change, old, new, domain, name)
+    changed = _without(old, new) + _without(new, old)
     places = grouped(changed, lambda clause: clause.place)
     if len(places) > _MOST_PLACES:
-        return [compared.change([clause for here in places.values() for clause in here])]
-    changes = {place: compared.change(here) for place, here in places.items()}
-    unchanged = [clause for clause in old if clause.tree.key in compared.new_keys]
+        return [change_at([clause for here in places.values() for clause in here])]
+    changes = {place: change_at(here) for place, here in places.items()}
+    unchanged = _without(old, changed)
     for place in [place for place, change in changes.items() if change.effect == "equivalent"]:
         if place not in changes or _counterexample(unchanged, places[place], domain) is EMPTY:
             continue
         # It says nothing only because of other changes, so it is a part of those.
-        below = [other for other in changes if _is_below(other, place)]
+        below = [at for at in changes if isinstance(at, tuple) and at[: len(place)] == place]
         if any(changes[other].effect != "equivalent" for other in below):
             places[place] = [clause for other in below for clause in places[other]]
             changes = {at: change for at, change in changes.items() if at not in below}
-            changes[place] = compared.change(places[place])
+            changes[place] = change_at(places[place])
         else:
             changes[place] = _as_part_of(changes[place], changes.values())
     return changes.values()
 
 
-class _Comparison:
-    """The old and the new clauses on one value."""
+def _without(clauses: list[Clause], others: list[Clause]) -> list[Clause]:
+    keys = {clause.tree.key for clause in others}
+    return [clause for clause in clauses if clause.tree.key not in keys]
 
-    def __init__(
-        self, old: list[Clause], new: list[Clause], domain: Domain, step: str | None, name: str
-    ) -> None:
-        self.old, self.new, self.domain, self.step, self.name = old, new, domain, step, name
-        self.old_keys, self.new_keys = ({c.tree.key for c in side} for side in (old, new))
 
-    def added(self, clauses: list[Clause]) -> list[Clause]:
-        return [clause for clause in clauses if clause.tree.key not in self.old_keys]
-
-    def dropped(self, clauses: list[Clause]) -> list[Clause]:
-        return [clause for clause in clauses if clause.tree.key not in self.new_keys]
-
-    def change(self, here: list[Clause]) -> Change:
-        """Return the change at one place, given the clauses there that only one side has."""
-        examples, doubts = {}, []
-        for way, passed, failed, word in (
-            ("stricter", self.old, self.added(here), "less"),
-            ("weaker", self.new, self.dropped(here), "more"),
-        ):
-            value = _counterexample(passed, failed, self.domain)
-            if value is UNKNOWN:
-                doubts.append(word)
-            elif value is not EMPTY:
-                # Describe it only where it fails: elsewhere it need not pass the checks.
-                clause = next((each for each in failed if not holds(each.tree, value)), failed[0])
-                examples[way] = f"{_describe(self.name, clause, value)} {OUTCOMES[way]}"
-        effect = "unknown" if doubts else direction("stricter" in examples, "weaker" in examples)
-        note = f"cannot tell whether it accepts {' or '.join(doubts)}" if doubts else ""
-        if effect == "equivalent":
-            note = "with the other checks, the same replies pass"
-        path, places = _common_path(here), {clause.place for clause in here}
-        key = here[0].key if len(places) == 1 else ""
-        old, new = ([c for c in side if c.place in places] for side in (self.old, self.new))
-        was, now = _written(old, key, len(path)), _written(new, key, len(path))
-        name, at = key or place_name(self.name, path), new[-1].leaf.at if new else ()
-        is_harmless = "weaker" not in examples and "more" not in doubts
-        shown = tuple(examples.values())
-        return Change(effect, "check", self.step, name, was, now, note, shown, at, is_harmless)
+def _change(
+    old: list[Clause], new: list[Clause], domain: Domain, name: str, here: list[Clause]
+) -> Change:
+    """Return the change at one place, given the clauses `here` that only one side has."""
+    examples, doubts = {}, []
+    for way, passed, word in (("stricter", old, "less"), ("weaker", new, "more")):
+        failed = _without(here, passed)
+        value = _counterexample(passed, failed, domain)
+        if value is UNKNOWN:
+            doubts.append(word)
+        elif value is not EMPTY:
+            # Describe it only where it fails: elsewhere it need not pass the checks.
+            clause = next((each for each in failed if not holds(each.tree, value)), failed[0])
+            examples[way] = f"{_describe(name, clause, value)} {OUTCOMES[way]}"
+    effect = "unknown" if doubts else direction("stricter" in examples, "weaker" in examples)
+    note = f"cannot tell whether it accepts {' or '.join(doubts)}" if doubts else ""
+    if effect == "equivalent":
+        note = "with the other checks, the same replies pass"
+    path, places = _common_path(here), {clause.place for clause in here}
+    key = here[0].key if len(places) == 1 else ""
+    before, after = ([c for c in side if c.place in places] for side in (old, new))
+    was, now = _written(before, key, len(path)), _written(after, key, len(path))
+    title, at = key or place_name(name, path), after[-1].leaf.at if after else ()
+    is_harmless = "weaker" not in examples and "more" not in doubts
+    shown = tuple(examples.values())
+    return Change(effect, "check", None, title, was, now, note, shown, at, is_harmless)
 
 
 def _counterexample(passed: list[Clause], failed: list[Clause], domain: Domain) -> Json:
@@ -162,10 +153,6 @@ def _counterexample(passed: list[Clause], failed: list[Clause], domain: Domain) 
     usual = [witness(tree, domain.usual, optional=False)] if domain.usual else []
     nicer = [value for value in (*domain.favourites, *usual) if not isinstance(value, NoExample)]
     return next((value for value in (*nicer, _with_numbers(found)) if holds(tree, value)), found)
-
-
-def _is_below(place: str | KeyPath, top: str | KeyPath) -> bool:
-    return isinstance(place, tuple) and isinstance(top, tuple) and place[: len(top)] == top
 
 
 def _as_part_of(change: Change, others: Iterable[Change]) -> Change:

@@ -1,7 +1,6 @@
 """Find the changes in how long a test waits, and in how it polls."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from acts_tool.analysis.diff.alignment import Alignment, StepSide
 from acts_tool.analysis.diff.changes import OUTCOMES, Change, shown
@@ -15,23 +14,12 @@ from acts_tool.protocol.states import AT_REST
 _LATE_ATTEMPT = 10
 _DEFAULT_WAIT_MS = 30_000
 """How long runners wait for a reply, unless the step says otherwise."""
-
-
-class _Limit(NamedTuple):
-    is_upper: bool
-    example: str
-    """What an agent does that is just beyond a value of the limit."""
-    effect_if_unset: str = "unknown"
-    note_if_unset: str = "without it, the runner decides"
-
-
-_LIMITS = {
-    "timeout_ms": _Limit(True, "taking {} ms"),
-    "max_attempts": _Limit(True, "needing {} attempts"),
-    "stays_open_ms": _Limit(
-        False, "closing after {} ms", "mixed", "without it, the stream must end"
-    ),
+_JUST_BEYOND = {
+    "timeout_ms": "taking {} ms",
+    "max_attempts": "needing {} attempts",
+    "stays_open_ms": "closing after {} ms",
 }
+"""What an agent does that just misses each limit. Only the last is a lower limit."""
 
 
 def timing_changes(alignment: Alignment) -> Iterator[Change]:
@@ -49,26 +37,28 @@ def timing_changes(alignment: Alignment) -> Iterator[Change]:
                 {c.role: c.match.arg for c in step.checks if c.subject.aspect == "duration_ms"}
                 for step in (before, after)
             )
-            for key in () if "max_duration_ms" in was else now:
-                if now[key] > max(was.get(key, 0), _DEFAULT_WAIT_MS):
+            for key, limit in now.items():
+                if "max_duration_ms" not in was and limit > max(was.get(key, 0), _DEFAULT_WAIT_MS):
                     note = "the runner may now wait longer than it would by itself"
-                    yield _change("weaker", new.label, key, was.get(key), now[key], note)
+                    yield _change("weaker", new.label, key, was.get(key), limit, note)
 
 
 def limit_changes(
     step: str, path: str, old: int | None, new: int | None, doubt: str = ""
 ) -> list[Change]:
-    """Return the change of one of `_LIMITS`, if any. `doubt` says why it has no direction."""
-    limit = _LIMITS[path.rpartition(".")[2]]
+    """Return the change of a limit, if any. `doubt` says why it has no direction."""
     if old == new:
         return []
+    key = path.rpartition(".")[2]
+    is_upper = key != "stays_open_ms"
     if old is None or new is None:
-        return [_change(limit.effect_if_unset, step, path, old, new, limit.note_if_unset)]
+        note = "without it, the runner decides" if is_upper else "without it, the stream must end"
+        return [_change("unknown" if is_upper else "mixed", step, path, old, new, note)]
     if doubt:
         return [_change("unknown", step, path, old, new, doubt)]
-    effect = "stricter" if (new < old) == limit.is_upper else "weaker"
-    beyond = min(old, new) + 1 if limit.is_upper else max(old, new) - 1
-    example = f"{limit.example.format(beyond)} {OUTCOMES[effect]}"
+    effect = "stricter" if (new < old) == is_upper else "weaker"
+    beyond = min(old, new) + 1 if is_upper else max(old, new) - 1
+    example = f"{_JUST_BEYOND[key].format(beyond)} {OUTCOMES[effect]}"
     return [_change(effect, step, path, old, new)._replace(examples=(example,))]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from acts_tool.analysis.diff.changes import NO_EFFECT
 from acts_tool.analysis.diff.corpora import CorpusDiff
 from acts_tool.analysis.lint import Options, lint
 from acts_tool.core import markdown
@@ -17,7 +18,6 @@ from acts_tool.live.run.results import PASS, SKIP
 from acts_tool.live.run.target import RunOptions
 from acts_tool.protocol.operations import FIRST_VERSION
 
-_SAME_MEANING = ("prose", "renamed", "equivalent")
 _MOST_LISTED = 20
 _TITLES = {
     "stopped_passing": "Tests that stopped passing, or are new and do not pass",
@@ -38,7 +38,7 @@ def review(
     changed = [
         (each.old, each.new)
         for each in comparison.tests
-        if each.verdict not in _SAME_MEANING
+        if each.verdict not in NO_EFFECT
         or (each.old and subject_of(each.old)) != (each.new and subject_of(each.new))
     ]
     plans = [
