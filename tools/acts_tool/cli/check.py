@@ -196,5 +196,5 @@ def _excerpt(lines: list[str]) -> list[str]:
         return not is_header or name.lower().startswith(("a2a-", "www-", "content-type"))
 
     kept = [one_line(line) for line in lines if is_relevant(line)]
-    kept = [f"{line[:_MOST_COLUMNS]}…" if line[_MOST_COLUMNS:] else line for line in kept]
-    return [*kept[:_MOST_LINES], "… `--format json` has more"] if kept[_MOST_LINES:] else kept
+    kept = [f"{line[:_MOST_COLUMNS]}…" if len(line) > _MOST_COLUMNS else line for line in kept]
+    return [*kept[:_MOST_LINES], "… `--format json` has more"] if len(kept) > _MOST_LINES else kept

@@ -128,7 +128,7 @@ def _state(covered: "Covered") -> str:
     if requirement.same_as:
         return f"repeats {requirement.same_as}"
     if names := sorted(covered.checked_by, key=lambda name: name not in covered.tests):
-        more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
+        more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
         return ", ".join(names[:_MOST_NAMED]) + more
     if covered.claimed_by:
         return f"claimed by {', '.join(covered.claimed_by)}"

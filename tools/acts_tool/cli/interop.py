@@ -160,7 +160,7 @@ def _tables(report: Json) -> tuple[list[list[str]], list[list[str]]]:
 
 
 def _messages(report: Json) -> Iterator[tuple[str, str, list[str]]]:
-    """Yield each message once, after its result and before its edges. Failures come first."""
+    """Yield the result, the text and the edges of each distinct message. Failures come first."""
     for result in _LABELS:
         edges = (edge for edge in report["edges"] if edge["result"] == result and edge["message"])
         for message, alike in grouped(edges, lambda edge: edge["message"]).items():

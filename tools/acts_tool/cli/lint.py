@@ -85,29 +85,30 @@ def command(
     source, named, _ = inputs.open_inputs(paths, rev, stdin_filename)
     earlier = None if new_from is None else inputs.open_revision(named[0], new_from)
     settings = {path: with_flags(find_settings(path if paths else None)) for path in named}
-    run, known = projects.find_projects(source, settings, inputs.open_cache(no_cache).store), {}
+    linted = projects.find_projects(source, settings, inputs.open_cache(no_cache).store)
+    known = {}
     if fix:
-        fixed = projects.fix_all(run, unsafe=unsafe_fixes)
+        fixed = projects.fix_all(linted, unsafe=unsafe_fixes)
         if fixed.files and not (diff or update_baseline or inputs.STDIN in paths):
-            known = projects.known_findings(run)  # while the files are still as they were
+            known = projects.known_findings(linted)  # while the files are still as they were
         _apply(fixed, diff)
-        run = [replace(project, source=fixed.source) for project in run]
+        linted = [replace(project, source=fixed.source) for project in linted]
     if update_baseline or known:
-        for path, count in projects.update_baselines(run, known).items():
+        for path, count in projects.update_baselines(linted, known).items():
             notice(f"Wrote {plural(count, 'finding')} to {path}.")
-    report = projects.report_on(run, earlier)
+    report = projects.report_on(linted, earlier)
     if not (fix and inputs.STDIN in paths):  # there the fixed text is the result
         print_report(report, output)
         if output in ("text", "github"):
-            sentences = [*summary_sentences(report, new_from), *projects.fix_advice(run, report)]
+            sentences = [*summary_sentences(report, new_from), *projects.fix_advice(linted, report)]
             click.echo(" ".join(sentences), err=output == "github")
     failing = ("error", "warning") if strict else ("error",)
     if any(each.severity in failing for each in report.findings):
         raise SystemExit(1)
 
 
-def _names(options: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(name for option in options for name in option.replace(",", " ").split())
+def _names(values: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name for value in values for name in value.replace(",", " ").split())
 
 
 def _apply(fixed: "Fixed", only_show: bool) -> None:

@@ -109,7 +109,7 @@ def command(
 def _groups(
     proof: Json, by_test: bool, by_fault: bool, verbose: bool, tried_all: bool
 ) -> Iterator[tuple[str, str | None, Iterable[str]]]:
-    """Yield the title, colour and lines of each part. `tried_all` is false if faults were named."""
+    """Yield the title, colour and lines of each part. `tried_all` says that every fault ran."""
 
     def row(fault: Json, text: str) -> str:
         return f"  {fault['section']:7}{fault['name']:38} {text}"

@@ -20,7 +20,7 @@ _COUNTED_AS = {
     SKIP: "skipped",
 }
 _MOST_NAMED = 8
-_ORDINARY = """\
+_NOT_SCRIPTED = """\
 This agent is not scripted: it does not know the `tck-` behaviours of ACTS. Tests that need them
 are skipped, unless you add `--assume-scripted`. For a verdict on any agent, use `acts-tool check`.
 """
@@ -29,7 +29,7 @@ are skipped, unless you add `--assume-scripted`. For a verdict on any agent, use
 def print_run(run: Run, left_out: int, seconds: float, *, verbose: bool) -> None:
     """Print each cause of failure once, or with `verbose` every test, and then the totals."""
     if run.is_unscripted:
-        click.echo(_ORDINARY)
+        click.echo(_NOT_SCRIPTED)
     broken = run.by_requirement()
     if verbose:
         for result in run.results:

@@ -130,6 +130,7 @@ def _lines(clauses: Iterable["Clause"]) -> list[str]:
 
 
 def _sentence(text: str) -> str:
+    """Return a sentence of the catalogue on one line, with its literals in colour."""
     from acts_tool.publish.catalogue.english import pieces
 
     parts = pieces(text.replace("\n", "\\n"))
