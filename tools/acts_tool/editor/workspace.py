@@ -91,7 +91,7 @@ class Project:
             settings = find_settings(folder)
             files.watch(*filter(None, (settings.baseline, *settings.protocol)))
             self.options = replace(Options.from_settings(settings), duplicates_in_order=True)
-            self.baseline = Baseline.read(settings.baseline) if settings.baseline else None
+            self.baseline = Baseline(settings.baseline) if settings.baseline else None
         except ToolError as error:
             self.problem = str(error)
 

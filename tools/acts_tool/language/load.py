@@ -85,7 +85,7 @@ def load(
     return _Loader(source, cache or Cache(), recover).select(paths)
 
 
-# An editor loads a corpus on each keystroke, and pathlib would take most of that time.
+# Cached, since an editor loads a corpus on each keystroke, and pathlib is slow.
 @lru_cache(maxsize=4096)
 def include_target(includer: Path, name: str) -> Path:
     return Path(os.path.normpath(includer.parent / name.replace("\0", "?")))

@@ -223,22 +223,22 @@ def read_test_at(file: File, at: KeyPath) -> Test | None:
 
 
 def _read_test(file: File, suite: Suite, at: KeyPath, written: Json, has_base_url: bool) -> Test:
-    draft = RepairedData(written)
-    repair_to_schema(draft, "test", file.document, at, old_forms.migrate_test)
+    repaired = RepairedData(written)
+    repair_to_schema(repaired, "test", file.document, at, old_forms.migrate_test)
     if has_base_url:
-        old_forms.migrate_base_url(draft, ())
+        old_forms.migrate_base_url(repaired, ())
 
     def snapshot() -> Test:
-        diagnostics = tuple(draft.diagnostics.values())
-        return Test(file, suite, at, written, draft.data, diagnostics, draft.moves, draft.damaged)
+        data, diagnostics = repaired.data, tuple(repaired.diagnostics.values())
+        return Test(file, suite, at, written, data, diagnostics, repaired.moves, repaired.damaged)
 
     # One old form can wrap another. They are those of 0.3, whatever version the test is for.
     test = snapshot()
     for _ in range(_MOST_PASSES if not test.version.startswith("0.") else 0):
         scenario = test.scenario_with(model_for(test.version) or built_in_model())
         for diagnostic in list(old_forms.old_protocol_forms(scenario, test.data)):
-            draft.report(diagnostic)
-        if draft.data is test.data and len(draft.diagnostics) == len(test.diagnostics):
+            repaired.report(diagnostic)
+        if repaired.data is test.data and len(repaired.diagnostics) == len(test.diagnostics):
             break
         test = snapshot()
     return replace(test, damaged=True) if test.has_syntax_error else test

@@ -129,61 +129,61 @@ _ODD_NAMES = re.compile(
 )
 
 
-def migrate_test(draft: RepairedData) -> None:
+def migrate_test(repaired: RepairedData) -> None:
     """Report and replace the old forms in a test, whose data may still have any shape."""
     gate = ("preconditions", "capabilities", "authentication")
-    if lookup(draft.data, gate) is not MISSING:
-        _authentication(draft, gate)
-    for index, step in enumerate(list_at(draft.data, "steps")):
+    if lookup(repaired.data, gate) is not MISSING:
+        _authentication(repaired, gate)
+    for index, step in enumerate(list_at(repaired.data, "steps")):
         if isinstance(step, dict):
             at = ("steps", index)
-            _operation(draft, at, step)
+            _operation(repaired, at, step)
             if isinstance(step.get("expect"), dict):
-                _expect(draft, (*at, "expect"))
-            if isinstance(lookup(draft.data, (*at, "expect_error")), dict):
-                _expect_error(draft, (*at, "expect_error"))
+                _expect(repaired, (*at, "expect"))
+            if isinstance(lookup(repaired.data, (*at, "expect_error")), dict):
+                _expect_error(repaired, (*at, "expect_error"))
 
 
-def migrate_base_url(draft: RepairedData, at: KeyPath) -> None:
+def migrate_base_url(repaired: RepairedData, at: KeyPath) -> None:
     """Report each `{{SUT_BASE_URL}}` below a path, and give it its `env.`."""
-    for path, value in descendants(lookup(draft.data, at), at):
+    for path, value in descendants(lookup(repaired.data, at), at):
         is_text = isinstance(value, str) and path[-1:] not in (("description",), ("name",))
         if is_text and _BASE_URL.search(value):
             message = "`{{SUT_BASE_URL}}` names no variable: the environment is read through `env.`"
             edits = (change(path, _BASE_URL.sub(_NEW_BASE_URL, value)),)
-            _migrate(draft, OLD_VARIABLE, path, message, Fix(f"write `{_NEW_BASE_URL}`", edits))
+            _migrate(repaired, OLD_VARIABLE, path, message, Fix(f"write `{_NEW_BASE_URL}`", edits))
 
 
-def _migrate(draft: RepairedData, rule: Rule, path: KeyPath, message: str, fix: Fix) -> None:
+def _migrate(repaired: RepairedData, rule: Rule, path: KeyPath, message: str, fix: Fix) -> None:
     on_key = fix.edits[0].action != "replace"
-    draft.report(rule.at(path, message, fix.title, on_key=on_key, fix=fix))
+    repaired.report(rule.at(path, message, fix.title, on_key=on_key, fix=fix))
 
 
-def _leaving(draft: RepairedData, *paths: KeyPath) -> list[Edit]:
+def _leaving(repaired: RepairedData, *paths: KeyPath) -> list[Edit]:
     """Remove the map that these keys are leaving, if they are all that it holds."""
     parent = paths[0][:-1]
-    return [remove(parent)] if len(lookup(draft.data, parent)) == len(paths) else []
+    return [remove(parent)] if len(lookup(repaired.data, parent)) == len(paths) else []
 
 
-def _authentication(draft: RepairedData, gate: KeyPath) -> None:
+def _authentication(repaired: RepairedData, gate: KeyPath) -> None:
     target = ("preconditions", "authentication")
-    stated = lookup(draft.data, target)
-    edit = remove(gate) if stated is lookup(draft.data, gate) else move(gate, target)
+    stated = lookup(repaired.data, target)
+    edit = remove(gate) if stated is lookup(repaired.data, gate) else move(gate, target)
     message = "no agent has the capability `authentication`, so this gate does not do its job"
-    if never_runs := lookup(draft.data, gate) is True:
+    if never_runs := lookup(repaired.data, gate) is True:
         message = "no agent has the capability `authentication`, so this test never runs"
     now = "write `authentication` directly under `preconditions`"
-    edits = edit, *_leaving(draft, gate)
-    _migrate(draft, AUTHENTICATION_CAPABILITY, gate, message, Fix(now, edits, never_runs))
+    edits = edit, *_leaving(repaired, gate)
+    _migrate(repaired, AUTHENTICATION_CAPABILITY, gate, message, Fix(now, edits, never_runs))
 
 
-def _operation(draft: RepairedData, at: KeyPath, step: dict[str, Json]) -> None:
+def _operation(repaired: RepairedData, at: KeyPath, step: dict[str, Json]) -> None:
     for within in (("operation",), ("client_response", "operation")):
         name, path = lookup(step, within), at + within
         if isinstance(name, str) and name in _OPERATIONS:
             message = f"{code(name)} is the first draft's name, which runners refuse"
             fix = Fix(f"write {code(_OPERATIONS[name])}", (change(path, _OPERATIONS[name]),))
-            _migrate(draft, OLD_OPERATION, path, message, fix)
+            _migrate(repaired, OLD_OPERATION, path, message, fix)
     extended = lookup(step, ("params", "extended"))
     if step.get("operation") == "get_agent_card" and isinstance(extended, bool):
         path = (*at, "params", "extended")
@@ -192,7 +192,7 @@ def _operation(draft: RepairedData, at: KeyPath, step: dict[str, Json]) -> None:
         if extended:
             edit = change((*at, "operation"), "get_extended_agent_card")
             fix = Fix("use the operation `get_extended_agent_card`", (remove(path), edit))
-        _migrate(draft, OLD_OPERATION, path, message, fix)
+        _migrate(repaired, OLD_OPERATION, path, message, fix)
 
 
 @cache
@@ -201,25 +201,25 @@ def _reply_fields() -> frozenset[str]:
     return frozenset(["jsonrpc", "result", *(name for reply in replies for name in reply.fields)])
 
 
-def _expect(draft: RepairedData, at: KeyPath) -> None:
-    expect = lookup(draft.data, at)
+def _expect(repaired: RepairedData, at: KeyPath) -> None:
+    expect = lookup(repaired.data, at)
     failures = [(*at, "error")] if "error" in expect else []
     failures += [(*at, "status")] if expect.get("status") == "error" else []
     if failures:
-        _failure(draft, at, failures)
+        _failure(repaired, at, failures)
     for key, value in expect.items():
         is_task_status = key == "status" and child(value, "state") is not MISSING
         if (key in _reply_fields() and key not in ("status", "error")) or is_task_status:
             message = f"{code(key)} stands directly under `expect`, where it checks no reply"
             edit = move((*at, key), (*at, "body", key))
             fix = Fix(f"move {code(key)} under `expect.body`", (edit,), safe=key != "status")
-            _migrate(draft, OLD_EXPECTATION, edit.path, message, fix)
+            _migrate(repaired, OLD_EXPECTATION, edit.path, message, fix)
 
 
-def _failure(draft: RepairedData, at: KeyPath, paths: list[KeyPath]) -> None:
+def _failure(repaired: RepairedData, at: KeyPath, paths: list[KeyPath]) -> None:
     """Replace `expect.error` and `status: error` by `expect_error`."""
     target = (*at[:-1], "expect_error")
-    error = lookup(draft.data, (*at, "error"))
+    error = lookup(repaired.data, (*at, "error"))
     edits = [remove(path) for path in paths]
     safe = True
     if error in ({"absent": True}, {"exists": False}, False, None):
@@ -230,15 +230,15 @@ def _failure(draft: RepairedData, at: KeyPath, paths: list[KeyPath]) -> None:
         for new, old in _ERROR_KEYS.items():
             if old in error and new not in error:
                 edits += _respelt(target, old, new, error[old])
-    elif lookup(draft.data, target) is MISSING:
+    elif lookup(repaired.data, target) is MISSING:
         edits.insert(0, add(target, {"error_type": error} if isinstance(error, str) else {}))
         safe = error in (MISSING, True, {"exists": True}, {}) or isinstance(error, str)
-    safe &= "body" not in lookup(draft.data, at)
+    safe &= "body" not in lookup(repaired.data, at)
     message = "`expect` cannot expect a failure: it has no `error`, and a status is a number"
     now = "expect the failure with `expect_error`"
-    fix = Fix(now, (*edits, *_leaving(draft, *paths)), safe)
+    fix = Fix(now, (*edits, *_leaving(repaired, *paths)), safe)
     hint = f"{now}, and name it in `error_type`"
-    draft.report(Diagnostic(OLD_EXPECTATION, paths[0], message, hint, True, fix))
+    repaired.report(Diagnostic(OLD_EXPECTATION, paths[0], message, hint, True, fix))
 
 
 def _respelt(at: KeyPath, old: str, new: str, value: Json) -> list[Edit]:
@@ -252,15 +252,15 @@ def _respelt(at: KeyPath, old: str, new: str, value: Json) -> list[Edit]:
     return [rename((*at, old), new), *names]
 
 
-def _expect_error(draft: RepairedData, at: KeyPath) -> None:
+def _expect_error(repaired: RepairedData, at: KeyPath) -> None:
     for new, old in _ERROR_KEYS.items():
-        value, path = lookup(draft.data, (*at, old)), (*at, old)
+        value, path = lookup(repaired.data, (*at, old)), (*at, old)
         if value is not MISSING:
             fix = Fix(f"write {code(new)}", (*_respelt(at, old, new, value),))
             message = f"`expect_error` has no {code(old)}, so runners refuse the file"
-            _migrate(draft, OLD_EXPECTATION, path, message, fix)
+            _migrate(repaired, OLD_EXPECTATION, path, message, fix)
     path = (*at, "error_type")
-    names = list(descendants(lookup(draft.data, path), path))
+    names = list(descendants(lookup(repaired.data, path), path))
     can_pass = any(isinstance(name, str) and name in ERRORS for _, name in names)
     for inner, name in names:
         if name in _OLD_ERRORS and "not" not in inner and not can_pass:
@@ -269,7 +269,7 @@ def _expect_error(draft: RepairedData, at: KeyPath) -> None:
                 now += ", or `ExtendedAgentCardNotConfiguredError` if the capability is on"
             edit = change(inner, "UnsupportedOperationError")
             message = f"A2A has no {code(name)}, so no agent can answer with it"
-            _migrate(draft, OLD_ERROR_NAME, inner, message, Fix(now, (edit,), is_certain))
+            _migrate(repaired, OLD_ERROR_NAME, inner, message, Fix(now, (edit,), is_certain))
 
 
 def respell(data: Json, at: KeyPath, old: str, new: str, *, is_key: bool) -> Edit:

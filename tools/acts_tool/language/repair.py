@@ -160,8 +160,8 @@ class RepairedData:
 class _ErrorReporter:
     """Turns one error of jsonschema into a diagnostic and a repair of the data."""
 
-    def __init__(self, draft: RepairedData, error: Any, document: Document, at: KeyPath) -> None:
-        self.draft, self.document, self.at = draft, document, at
+    def __init__(self, repaired: RepairedData, error: Any, document: Document, at: KeyPath) -> None:
+        self.repaired, self.document, self.at = repaired, document, at
         self.path = path = tuple(error.path)
         self.keyword, self.demand = error.validator, error.validator_value
         self.value, self.schema = error.instance, error.schema
@@ -204,31 +204,31 @@ class _ErrorReporter:
 
     def invalid(self, message: str, help: str = "") -> None:
         """Report the value, and drop it. A map in a list is emptied, so that paths stay."""
-        path, self.draft.damaged = self.path, True
+        path, self.repaired.damaged = self.path, True
         if path and isinstance(path[-1], str):
             edit = remove(path)
         else:
             edit = change(path, {}) if self.schema.get("type") == "object" else remove(path[:-1])
-        self.draft.report(INVALID_VALUE.at(path, message, help), edit)
+        self.repaired.report(INVALID_VALUE.at(path, message, help), edit)
 
     def missing_keys(self, keys: list[str], joint: str) -> None:
-        self.draft.damaged = True
-        if self.draft.dropped.isdisjoint([self.path, *((*self.path, key) for key in keys)]):
+        self.repaired.damaged = True
+        if self.repaired.dropped.isdisjoint([self.path, *((*self.path, key) for key in keys)]):
             message = f"{self.subject} needs {listed(map(code, keys), joint)}"
-            self.draft.report(Diagnostic(MISSING_KEY, self.path, message))
+            self.repaired.report(Diagnostic(MISSING_KEY, self.path, message))
 
     def unknown_keys(self, keys: list[str], known: list[str]) -> None:
         """Report unknown keys, renaming the misspelt ones and dropping the others."""
         diagnostics = [self.unknown_key(key, known) for key in keys]
         for diagnostic in diagnostics:
-            self.draft.report(diagnostic)
-        unknown_keys = {diagnostic.path[-1] for diagnostic in diagnostics if diagnostic.fix is None}
-        if unknown_keys and (present := lookup(self.draft.data, self.path)) is not MISSING:
-            kept = {key: value for key, value in present.items() if key not in unknown_keys}
-            self.draft.revise(change(self.path, kept))
-            self.draft.damaged = True
+            self.repaired.report(diagnostic)
+        unfixed = {diagnostic.path[-1] for diagnostic in diagnostics if diagnostic.fix is None}
+        if unfixed and (present := lookup(self.repaired.data, self.path)) is not MISSING:
+            kept = {key: value for key, value in present.items() if key not in unfixed}
+            self.repaired.revise(change(self.path, kept))
+            self.repaired.damaged = True
             # One may have been meant as a key that is now missing; that is the same slip.
-            self.draft.dropped.add(self.path)
+            self.repaired.dropped.add(self.path)
 
     def unknown_key(self, key: str, known: list[str]) -> Diagnostic:
         path, homes = (*self.path, key), key_homes().get(key, [])
@@ -255,8 +255,8 @@ class _ErrorReporter:
         for key in present[1:]:
             path = (*self.path, key)
             message = f"{self.subject} takes {code(present[0])} or {code(key)}, not both"
-            self.draft.report(CONFLICTING_KEYS.at(path, message, on_key=True), remove(path))
-            self.draft.damaged = True
+            self.repaired.report(CONFLICTING_KEYS.at(path, message, on_key=True), remove(path))
+            self.repaired.damaged = True
         if present:
             return
         if self.path[-2:-1] == ("steps",):
@@ -265,16 +265,15 @@ class _ErrorReporter:
             self.missing_keys(keys, "or")
 
     def step_without_kind(self, kinds: list[str]) -> None:
-        unknown_keys = [key for key in self.value if key not in key_homes()]
-        misspelt = [key for key in unknown_keys if near_miss(key, kinds)]
-        if unknown_keys:
-            self.unknown_keys(misspelt[:1] or unknown_keys, kinds)
+        if unknown := [key for key in self.value if key not in key_homes()]:
+            misspelt = [key for key in unknown if near_miss(key, kinds)]
+            self.unknown_keys(misspelt[:1] or unknown, kinds)
             return
         self.missing_keys(kinds, "or")
         # Without a kind, the schema checked none of the step's keys.
         kept = {k: v for k, v in self.value.items() if k == "id" and isinstance(v, str)}
         if kept != self.value:
-            self.draft.revise(change(self.path, kept))
+            self.repaired.revise(change(self.path, kept))
 
     def wrong_type(self) -> None:
         wanted = [self.demand] if isinstance(self.demand, str) else self.demand
@@ -284,7 +283,8 @@ class _ErrorReporter:
         rule, message = INVALID_VALUE, f"{self.subject} must be {english}, but is {found}"
         fix = None
         if "string" in wanted and kind in ("number", "boolean"):
-            node = self.document.trail(self.at + written_path(self.path, self.draft.moves))[-1][1]
+            written = self.at + written_path(self.path, self.repaired.moves)
+            _, node = self.document.trail(written)[-1]
             source = self.document.text[node.start : node.end]
             text = source.split()[-1] if node.style == PLAIN else show(self.value)
             fix = Fix(f"write {code(show(text))}", (change(self.path, text),))
@@ -294,7 +294,7 @@ class _ErrorReporter:
         elif wanted == ["array"] and kind == "string" and self.key not in _LISTS_OF_MAPS:
             fix = Fix("put it in a list", (change(self.path, [self.value]),), "," not in self.value)
         if fix:
-            self.draft.report(Diagnostic(rule, self.path, message, fix.title, fix=fix))
+            self.repaired.report(Diagnostic(rule, self.path, message, fix.title, fix=fix))
         else:
             self.invalid(message)
 
@@ -305,13 +305,13 @@ class _ErrorReporter:
         if meant := near_miss(name, self.demand):
             edits = (change(self.path, meant),)
             fix = Fix(f"write {code(meant)}", edits, letters(name) == letters(meant))
-            self.draft.report(Diagnostic(INVALID_VALUE, self.path, message, hint, fix=fix))
+            self.repaired.report(Diagnostic(INVALID_VALUE, self.path, message, hint, fix=fix))
         else:
             self.invalid(message, hint)
 
 
 def repair_to_schema(
-    draft: RepairedData,
+    repaired: RepairedData,
     part: str,
     document: Document,
     at: KeyPath = (),
@@ -323,21 +323,21 @@ def repair_to_schema(
     anything to find; jsonschema, which is slow to import and to run, finds it.
     """
     for _ in range(_MOST_PASSES):
-        migrate(draft)
-        if is_valid(draft.data, part):
+        migrate(repaired)
+        if is_valid(repaired.data, part):
             return
         from jsonschema import Draft202012Validator
 
-        revisions = draft.revisions
-        errors = list(Draft202012Validator(schema(part)).iter_errors(draft.data))
+        revisions = repaired.revisions
+        errors = list(Draft202012Validator(schema(part)).iter_errors(repaired.data))
         misspelt = {tuple(e.path) for e in errors if e.validator == "additionalProperties"}
         # Last and deepest first, so that an edit leaves the other errors' paths as they are.
         for error in sorted(errors, key=lambda error: tuple(error.path), reverse=True):
             path = tuple(error.path)
             if path in misspelt and error.validator in ("required", "oneOf", "anyOf"):
                 continue  # the key that is missing may be the one that is misspelt
-            if lookup(draft.data, path) is error.instance or isinstance(error.instance, dict):
-                _ErrorReporter(draft, error, document, at).report()
-        if draft.revisions == revisions:
+            if lookup(repaired.data, path) is error.instance or isinstance(error.instance, dict):
+                _ErrorReporter(repaired, error, document, at).report()
+        if repaired.revisions == revisions:
             return
-    draft.data, draft.damaged = {}, True
+    repaired.data, repaired.damaged = {}, True

@@ -132,14 +132,11 @@ def _ignores(document: Document) -> list[_Ignore]:
     on_line = defaultdict(list)
     for (path, _), is_key in product(descendants(document.data), (False, True)):
         on_line[document.position(document.span(path, key=is_key).start)[0]].append((path, is_key))
-    return [
-        _Ignore(
-            lines.start,
-            document.text[slice(*span)].rstrip(),
-            frozenset(place for line in lines for place in on_line[line]),
-        )
-        for span, lines in document.directives()
-    ]
+    found = []
+    for span, first, last in document.directives():
+        paths = frozenset(place for line in range(first, last + 1) for place in on_line[line])
+        found.append(_Ignore(first, document.text[slice(*span)].rstrip(), paths))
+    return found
 
 
 def _detached_ignore(old: Document, new: Document) -> int | None:

@@ -1,6 +1,7 @@
 """Run the rules that look at one file alone."""
 
 import json
+import marshal
 from dataclasses import replace
 from functools import partial
 
@@ -67,12 +68,13 @@ def _check_changed(
     return found
 
 
-def _all_that_rules_see(test: Test) -> str:
-    """Return a text that differs for tests with other findings: `true` is not `1` in it."""
+def _all_that_rules_see(test: Test) -> bytes:
+    """Return bytes that differ for tests with other findings: `true` is not `1` in them."""
     suite = {key: value for key, value in test.suite.data.items() if key != "tests"}
     numbers_as_written = test.data if test.diagnostics else None
     is_first, version = test is test.suite.tests[0], test.file.data.get("spec_version")
-    return repr((test.written, numbers_as_written, suite, is_first, version))
+    # Quicker than `repr`. After version 2, the bytes depend on which objects are shared.
+    return marshal.dumps((test.written, numbers_as_written, suite, is_first, version), 2)
 
 
 def loading_diagnostics(file: File) -> list[LocatedDiagnostic]:

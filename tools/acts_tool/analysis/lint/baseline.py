@@ -4,7 +4,6 @@ import json
 import os
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,7 +32,6 @@ STALE_BASELINE = Rule(
 )
 
 FORMAT = 1
-_FORGOTTEN = "forgotten-file"
 
 
 class Entry(NamedTuple):
@@ -73,18 +71,13 @@ class Scope:
             return entry.test in self.names or (is_whole and self.is_intact)
         path = absolute(baseline.parent.resolve() / entry.file)
         if self.selection.source.is_file(path):
-            return path in self.paths and (path not in self.unlinted or entry.rule == _FORGOTTEN)
+            is_linted = path not in self.unlinted or entry.rule == "forgotten-file"
+            return path in self.paths and is_linted
         return entry.test in self.names or not self.folders.isdisjoint(path.parents)
 
 
-@dataclass(frozen=True)
 class Baseline:
-    path: Path
-    text: str
-    entries: list[Entry]
-
-    @classmethod
-    def read(cls, path: Path) -> "Baseline":
+    def __init__(self, path: Path) -> None:
         """Read a baseline, or raise a ToolError that says why it is none."""
         try:
             content = path.read_bytes()
@@ -92,13 +85,13 @@ class Baseline:
             if (version := data["format"]) != FORMAT:
                 raise ToolError(f"{path} has format {version}; this acts-tool reads {FORMAT}")
             rows = ((e["rule"], e["test"], e["path"], e.get("file", "")) for e in data["findings"])
-            entries = [Entry(*map(str, row)) for row in rows]
+            self.entries = [Entry(*map(str, row)) for row in rows]
         except OSError as error:
             message = f"cannot read the baseline {path}: {error.strerror}"
             raise ToolError(f"{message}; `--update-baseline` writes one") from error
         except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise ToolError(f"{path} is not a baseline that `--update-baseline` wrote") from error
-        return cls(path, content.decode(json.detect_encoding(content)), entries)
+        self.path, self.text = path, content.decode(json.detect_encoding(content))
 
     def without_known(self, diagnostics: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
         """Return the diagnostics that the baseline does not list."""
@@ -130,7 +123,7 @@ class Baseline:
 
 def update_baseline(path: Path, diagnostics: list[LocatedDiagnostic], scopes: list[Scope]) -> int:
     """Record the findings, keep the entries that this run cannot judge, and return the count."""
-    old = Baseline.read(path).entries if path.exists() and path.stat().st_size else []
+    old = Baseline(path).entries if path.exists() and path.stat().st_size else []
     unjudged = Counter(e for e in old if not any(scope.covers(e, path) for scope in scopes))
     folder = os.path.realpath(path.parent)
     entries = [

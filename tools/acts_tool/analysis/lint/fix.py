@@ -1,9 +1,9 @@
 """Apply fixes until none is left. Nothing is written here."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -14,11 +14,10 @@ from acts_tool.core.source.disk import Disk
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.syntax.parse import parse
 from acts_tool.core.syntax.rewrite import Splice, rewrite, splice
-from acts_tool.core.values import KeyPath, same
+from acts_tool.core.values import KeyPath, grouped, same
 from acts_tool.core.wording import one_line
 from acts_tool.language.cache import Cache
 from acts_tool.language.load import load
-from acts_tool.language.model import File
 from acts_tool.language.provenance import is_mirrored
 
 _MOST_PASSES = 60
@@ -33,8 +32,7 @@ class FixedFile(NamedTuple):
     new: str
 
 
-@dataclass(frozen=True)
-class Fixed:
+class Fixed(NamedTuple):
     """The outcome of `lint --fix`, before anything is written."""
 
     source: Disk
@@ -59,20 +57,11 @@ def fix(
     mirrored = {path: name for path, name in fixable.items() if is_mirrored(path)}
     allowed, search = ("safe", "unsafe") if unsafe else ("safe",), _Search()
     for _ in range(_MOST_PASSES):
-        wanted = search.next_batch(
-            [
-                each
-                for each in diagnostics
-                if each.fix_safety in allowed
-                and options.reports(each.rule.name)
-                and each.file.path not in mirrored
-            ]
-        )
+        own = (d for d in diagnostics if d.fix_safety in allowed and d.file.path not in mirrored)
+        wanted = search.next_batch([each for each in own if options.reports(each.rule.name)])
         if not wanted:
             break
-        by_file: dict[File, list[LocatedDiagnostic]] = defaultdict(list)
-        for each in wanted:
-            by_file[each.file].append(each)
+        by_file = grouped(wanted, lambda each: each.file)
         edited = {file: fixed_text(file.document, in_file) for file, in_file in by_file.items()}
         made = [diagnostic for _, done in edited.values() for diagnostic in done]
         contents = {f.path: f.document.encode(text) for f, (text, _) in edited.items()}
@@ -149,11 +138,8 @@ def fixed_text(
         if same((quoted := parse(text)).data, document.data):
             result, made = quoted, [slips[change] for change in spliced]
     # What an anchor shares is found once for each use, and only all the fixes together are true.
-    by_place: dict[object, list[LocatedDiagnostic]] = defaultdict(list)
-    for diagnostic in diagnostics:
-        if diagnostic.fix and diagnostic.fix.edits:
-            by_place[diagnostic.span, diagnostic.message].append(diagnostic)
-    groups = list(by_place.values())
+    with_edits = (each for each in diagnostics if each.fix and each.fix.edits)
+    groups = list(grouped(with_edits, lambda each: (each.span, each.message)).values())
     fixes = [tuple(e for f in group if f.fix for e in f.fix.edits) for group in groups]
     result, done = rewrite(result, fixes)
     made += [diagnostic for index in done for diagnostic in groups[index]]

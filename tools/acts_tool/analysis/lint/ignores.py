@@ -1,12 +1,11 @@
 """`# acts: ignore[rule] reason`, at the end of a line or on the line above."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection
 
 from acts_tool.analysis.lint.located import LocatedDiagnostic, locate_in_text
 from acts_tool.core.diagnostics import Diagnostic, Rule, Span
-from acts_tool.core.syntax.document import Document
+from acts_tool.core.values import grouped
 from acts_tool.core.wording import code, did_you_mean, likeliest
 from acts_tool.language.model import File
 
@@ -47,11 +46,10 @@ def apply_ignores(
     if not _DIRECTIVE.search(text):
         return diagnostics
     own: list[Diagnostic] = []
-    by_line = defaultdict(list)
-    for diagnostic in diagnostics:
-        by_line[diagnostic.line].append(diagnostic)
+    by_line = grouped(diagnostics, lambda diagnostic: diagnostic.line)
     ignored: set[LocatedDiagnostic] = set()
-    for start, end, *lines in file.content.stored("ignores", "", lambda: _rows(file.document)):
+    rows = file.content.stored("ignores", "", lambda: list(file.document.directives()))
+    for (start, end), first, last in rows:
         span, match = Span(start, end), _DIRECTIVE.search(text, start, end)
         if not (match and match["rules"]):
             own.append(BAD_IGNORE.in_text(span, "this is not a valid ignore", _FORM))
@@ -60,7 +58,7 @@ def apply_ignores(
             own.append(BAD_IGNORE.in_text(span, message, _FORM))
         else:
             for name in map(str.strip, match["rules"].split(",")):
-                on_lines = (found for line in range(*lines) for found in by_line.get(line, ()))
+                on_lines = (d for line in range(first, last + 1) for d in by_line.get(line, ()))
                 covered = [found for found in on_lines if found.rule.name == name]
                 ignored.update(covered)
                 if name not in rules:
@@ -70,10 +68,6 @@ def apply_ignores(
                     own.append(UNUSED_IGNORE.in_text(span, message, "remove the ignore"))
     kept = [diagnostic for diagnostic in diagnostics if diagnostic not in ignored]
     return kept + [locate_in_text(each, file) for each in own if is_checked]
-
-
-def _rows(document: Document) -> list[tuple[int, int, int, int]]:
-    return [(*span, lines.start, lines.stop) for span, lines in document.directives()]
 
 
 def no_such_rule(name: str, rules: Collection[str]) -> tuple[str, str]:

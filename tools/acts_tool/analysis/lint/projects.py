@@ -101,7 +101,7 @@ def report_on(projects: list[Project], earlier: "Revision | None") -> Report:
     for path, group in _by_baseline(projects).items():
         shown = every = _findings(group)
         if path:
-            baseline = Baseline.read(path)
+            baseline = Baseline(path)
             shown = baseline.without_known(every)
             baselined += distinct(_without(every, shown))
             if not earlier:  # a stale entry is about the baseline, not about what a change adds
@@ -149,7 +149,7 @@ def fix_advice(projects: list[Project], report: Report) -> Iterator[str]:
 def known_findings(projects: list[Project]) -> dict[Path, Findings]:
     """Return the findings that each baseline hides."""
     every = {path: _findings(group) for path, group in _by_baseline(projects).items() if path}
-    return {p: _without(found, Baseline.read(p).without_known(found)) for p, found in every.items()}
+    return {p: _without(found, Baseline(p).without_known(found)) for p, found in every.items()}
 
 
 def update_baselines(projects: list[Project], known: dict[Path, Findings]) -> dict[Path, int]:

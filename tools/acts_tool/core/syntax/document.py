@@ -189,8 +189,8 @@ class Document:
         """Return how often each comment occurs, to show that an edit kept them all."""
         return Counter(self.text[start:end].rstrip(" \t") for start, end in self.comments)
 
-    def directives(self) -> Iterator[tuple[Span, range]]:
-        """Yield each `# acts:` comment with the lines that it covers.
+    def directives(self) -> Iterator[tuple[Span, int, int]]:
+        """Yield each `# acts:` comment with the first and the last line that it covers.
 
         Those are the lines of the outermost entry that begins on its line, or else on the next one.
         """
@@ -210,4 +210,4 @@ class Document:
                 if not self.text[self.line(span.start).start : span.start].strip(" \t-"):
                     starts = (n for n in range(max(line, below), final + 1) if n in last_lines)
                     line = below = next(starts, line)
-                yield span, range(line, last_lines.get(line, line) + 1)
+                yield span, line, last_lines.get(line, line)

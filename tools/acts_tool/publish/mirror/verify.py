@@ -77,15 +77,6 @@ class Folder:
             raise ToolError(f"{self.name} is not a mirror: it has neither {RECORD} nor {NOTE}")
         return read_record(Disk(), self.path) if self.has(RECORD) else None
 
-    def pin(self, record: Json) -> Pin:
-        """Return what the record pins, or else the note. Raises ToolError if that is nothing."""
-        if record:
-            return Pin(record["commit"], record["ref"], record["path"])
-        if pin := read_pin(self.note):
-            return pin
-        name = Disk().display(self.path / NOTE)
-        raise ToolError(f"{name} has no pin in UTF-8: a line such as `owner/repo @ SHA`")
-
     @property
     def note(self) -> bytes:
         return self.content(NOTE) or b""
@@ -178,7 +169,10 @@ class Verification:
         self.checked_in: str | None = None
         """The name of the repository, which may be a fork or a clone of the recorded one."""
         if repo:
-            pin = folder.pin(record)
+            recorded = record and Pin(record["commit"], record["ref"], record["path"])
+            if not (pin := recorded or read_pin(folder.note)):
+                name = Disk().display(path / NOTE)
+                raise ToolError(f"{name} has no pin in UTF-8: a line such as `owner/repo @ SHA`")
             with open_upstream(repo, progress) as find:
                 self._check_against(pin, find)
         elif not record and not self.problems:
@@ -235,12 +229,12 @@ def require_intact(path: Path) -> None:
         raise ToolError(f"the mirror {folder.name} is not as it was written:{lines}\n{advice}")
 
 
-def _false_keys(record: Json, true: Json) -> list[str]:
+def _false_keys(record: Json, actual: Json) -> list[str]:
     """List the record's keys that the commit contradicts. `strict_load` varies with the rules."""
     keys = ["commit", "commit_date", "files", "digest", "license"]
-    if record["tool"] == true["tool"]:  # another version may count otherwise
+    if record["tool"] == actual["tool"]:  # another version may count otherwise
         keys.append("counts")
-    return [code(key) for key in keys if record[key] != true[key]]
+    return [code(key) for key in keys if record[key] != actual[key]]
 
 
 def _drift(find: Callable[[str], Found], ref: str, pinned: Mirror) -> Drift:
