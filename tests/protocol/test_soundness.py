@@ -167,7 +167,7 @@ MADE_REPLIES = {
 
 
 def observe(made, **card):
-    return monitor.Monitor({"capabilities": {"streaming": True}, **card}).observe(made)
+    return monitor.observe(judge.Judge(V1_0, {"capabilities": {"streaming": True}, **card}), made)
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,9 @@ import pytest
 
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.agent import AgentClient
-from acts_tool.live.client.monitor import Monitor
+from acts_tool.live.client.monitor import observe
+from acts_tool.protocol.judge import Judge
+from acts_tool.protocol.versions import V1_0
 from tests.live.check.samples import CARD, INTERFACE
 
 
@@ -13,5 +15,5 @@ def test_a_busy_agent_breaks_no_rule(status):
     exchange = client.operation("jsonrpc", "get_task", {"id": "t"}).exchange  # never sent
     exchange.status, exchange.body = status, {"error": {"code": 1, "message": "Later"}}
     exchange.error = exchange.error_in(exchange.body)
-    breaches = Monitor(CARD, absence=lambda _: "certain").observe(exchange)
+    breaches = observe(Judge(V1_0, CARD, absence=lambda _: "certain"), exchange)
     assert bool(breaches) == (status == 500)

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from acts_tool.core.schemas import first_schema_error
-from acts_tool.live.client.monitor import Monitor
+from acts_tool.live.client import monitor
 from acts_tool.resources import CORPUS
 
 DRAFT = """\
@@ -37,13 +37,13 @@ KNOWN = "format: 1\ndepartures: [{section: '1', reason: Why, tests: [CORE-DRAFT-
 @pytest.fixture
 def violations(monkeypatch):
     """All that a run finds. A report leaves out those of a behaviour's promise."""
-    found, observe = [], Monitor.observe
+    found, observe = [], monitor.observe
 
     def spy(*arguments, **options):
         found.extend(new := observe(*arguments, **options))
         return new
 
-    monkeypatch.setattr(Monitor, "observe", spy)
+    monkeypatch.setattr(monitor, "observe", spy)
     return found
 
 

@@ -16,9 +16,9 @@ from acts_tool.live.client.access import Access
 from acts_tool.live.client.agent import OLD_BINDINGS, AgentClient, connect
 from acts_tool.live.client.errors import CardNotFound, ClientError
 from acts_tool.live.client.exchange import Exchange
-from acts_tool.live.client.monitor import Monitor
 from acts_tool.protocol import v0_3
 from acts_tool.protocol.cards import declared_interfaces, usable_interfaces
+from acts_tool.protocol.judge import Judge
 from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.prose import CARD_PATH, OLD_CARD_PATH
 from acts_tool.protocol.versions import V1_0
@@ -64,12 +64,11 @@ async def check_agent(
     verdict.add("auth-metadata", *await auth.check_metadata(client))
     extensions = Extensions(card, wanted)
     extensions.report_activated(verdict)
-    version = v0_3.V0_3 if client.is_old else V1_0
     # Each id that we send is one that the agent gave, or one that we made up.
-    monitor = Monitor(card, absence=lambda _: "certain", version=version)
+    judge = Judge(v0_3.V0_3 if client.is_old else V1_0, card, absence=lambda _: "certain")
     part, may_be_0_1 = {"text": text}, old.may_be_0_1(served.card)
     sessions = [
-        Session(client, binding, verdict, extensions, monitor, part, may_be_0_1)
+        Session(client, binding, verdict, extensions, judge, part, may_be_0_1)
         for binding in _bindings(client, transports, verdict)
     ]
     try:

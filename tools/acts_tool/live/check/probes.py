@@ -181,7 +181,7 @@ async def _expect_refusals(
     are_refused = bool(calls)
     for what, call in calls.items():
         try:
-            exchange = await session.judge(call, stop_after=1)
+            exchange = await session.read_judged(call, stop_after=1)
         except EndOfCheck:
             if call.exchange.status not in UNAUTHORIZED:
                 raise

@@ -8,15 +8,15 @@ from uuid import uuid4
 from acts_tool.core.values import Json, child, show, text_at
 from acts_tool.live.check.extensions import Extensions
 from acts_tool.live.check.verdict import Outcome, Result, Verdict, untried, with_pass
-from acts_tool.live.client import errors
+from acts_tool.live.client import errors, monitor
 from acts_tool.live.client.agent import AgentClient, user_message
 from acts_tool.live.client.call import PendingCall
 from acts_tool.live.client.exchange import Exchange
-from acts_tool.live.client.monitor import Monitor
 from acts_tool.live.run.own_tasks import ForeignData
 from acts_tool.protocol import v0_3
 from acts_tool.protocol.actions import CANCEL, EXTENDED_CARD, GET, LIST, SEND, SENDS
 from acts_tool.protocol.cards import declares, is_later
+from acts_tool.protocol.judge import Judge
 from acts_tool.protocol.operations import OPERATIONS
 from acts_tool.protocol.states import TERMINAL, ends_task, ends_turn, state_of
 from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
@@ -50,7 +50,7 @@ class Session:
     binding: str
     verdict: Verdict
     extensions: Extensions
-    monitor: Monitor
+    judge: Judge
     part: dict[str, Json]
     """The part that each message holds."""
     may_be_0_1: bool
@@ -122,7 +122,7 @@ class Session:
 
     async def ask(self, operation: str, params: Json, stop_after: int | None = None) -> Exchange:
         """Call an operation, and return its judged exchange."""
-        return await self.judge(self.prepare(operation, params), stop_after)
+        return await self.read_judged(self.prepare(operation, params), stop_after)
 
     async def ping(self) -> Exchange:
         """Get a task that does not exist, which costs the agent nothing."""
@@ -202,7 +202,7 @@ class Session:
         ours = {*self.tasks, *map(str, exchange.request.params.values())}
         return ForeignData(ours).collect(exchange.received, is_listing=operation == LIST)
 
-    async def judge(self, call: PendingCall, stop_after: int | None = None) -> Exchange:
+    async def read_judged(self, call: PendingCall, stop_after: int | None = None) -> Exchange:
         """Send a call, and record how its reply breaks A2A. A 401 or 403 ends the check."""
         exchange = await self.read(call, stop_after)
         if exchange.status in UNAUTHORIZED:
@@ -217,7 +217,7 @@ class Session:
         has_hung_up = not (exchange.is_complete or stop_after or self.results_for(exchange))
         last = child(exchange.events, -1)
         is_over = ends_task(last) and bool(state_of(last) or not exchange.events[1:])
-        violations = self.monitor.observe(exchange, left_open=has_hung_up and is_over)
+        violations = monitor.observe(self.judge, exchange, left_open=has_hung_up and is_over)
         outcomes = list(map(Outcome.of_violation, violations))
         if self._may_show_others(exchange):
             outcomes = [_without_quotes(each) for each in outcomes]

@@ -16,9 +16,11 @@ from acts_tool.live.client.agent import AgentClient
 from acts_tool.live.client.call import PendingCall
 from acts_tool.live.client.errors import ClientError, MalformedReply, OverLimit, ReplyTimeout
 from acts_tool.live.client.exchange import Exchange
-from acts_tool.live.client.monitor import Monitor
+from acts_tool.live.client.monitor import observe
 from acts_tool.protocol.cards import declares, is_later, usable_interfaces
+from acts_tool.protocol.judge import Judge
 from acts_tool.protocol.prose import INTERRUPTED_STATES, TERMINAL_STATES
+from acts_tool.protocol.versions import V1_0
 from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
 
 _FIRST_DELAY, _LONGEST_DELAY = 0.25, 15
@@ -155,7 +157,7 @@ class Watch:
     _entries: int = 0
 
     def __post_init__(self) -> None:
-        self._monitor = Monitor(self.client.card)
+        self._judge = Judge(V1_0, self.client.card)
         self._streams = declares(self.client.card, "streaming")
 
     @property
@@ -220,7 +222,7 @@ class Watch:
             hint = "; see `--token`" if exchange.status in UNAUTHORIZED else ""
             raise ToolError(f"cannot get the task {code(self.task)}: {words}{hint}")
         self._show_event({"task": exchange.body}, exchange)
-        self._judge(exchange)
+        self._check(exchange)
 
     async def _subscribe(self, call: PendingCall | None = None) -> None:
         call = call or self._prepare("subscribe_to_task")
@@ -234,7 +236,7 @@ class Watch:
             if exchange.events:
                 # A proxy may close a stream as cleanly as the agent would.
                 exchange.is_complete &= self.progress.has_ended
-                self._judge(exchange, left_open=left_open)
+                self._check(exchange, left_open=left_open)
         if self.is_over:
             return
         if trouble and not exchange.events:
@@ -246,7 +248,7 @@ class Watch:
         elif not exchange.events:  # a task that has ended cannot be subscribed to
             await self._poll()
             if exchange.is_refusal and not self.is_over and not _is_temporary(exchange):
-                self._judge(exchange)
+                self._check(exchange)
                 self._notice(f"the agent refuses to stream, with {exchange.refusal_words}; polling")
                 self._streams = False
 
@@ -270,7 +272,7 @@ class Watch:
                     is_full = len(exchange.events) >= _BATCH_EVENTS or exchange.size > _BATCH_BYTES
                     is_due = is_full or loop.time() - judged_at > _BATCH_SECONDS
                     if is_due and not self.progress.has_ended:
-                        self._judge_batch(exchange)
+                        self._check_batch(exchange)
                         judged_at = loop.time()
         except TimeoutError:
             if not (self.progress.has_ended or exchange.events or exchange.is_stream):
@@ -278,9 +280,9 @@ class Watch:
             return self.progress.has_ended
         return False
 
-    def _judge_batch(self, exchange: Exchange) -> None:
+    def _check_batch(self, exchange: Exchange) -> None:
         """Judge the events so far and drop them. The next batch starts with a bare first event."""
-        self._judge(exchange)
+        self._check(exchange)
         first = exchange.events[0]
         if isinstance(task := child(first, "task"), dict):
             kept = [key for key in ("id", "contextId", "status") if key in task]
@@ -288,8 +290,8 @@ class Watch:
         exchange.forget_events()
         exchange.add_event(first)
 
-    def _judge(self, exchange: Exchange, *, left_open: bool = False) -> None:
-        for violation in self._monitor.observe(exchange, left_open=left_open):
+    def _check(self, exchange: Exchange, *, left_open: bool = False) -> None:
+        for violation in observe(self._judge, exchange, left_open=left_open):
             self._flag(Outcome.of_violation(violation), exchange)
 
     def _show_event(self, event: Json, exchange: Exchange) -> None:

@@ -1,119 +1,94 @@
 """Turn exchanges into the form that A2A's judge takes, and have them judged."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import count
 
 import httpx
 
 from acts_tool.core.values import MISSING, Json, child, text_at
-from acts_tool.language.behaviors import picked_by
 from acts_tool.language.lowering.kinds import raw_call
-from acts_tool.live.client.exchange import Exchange
+from acts_tool.live.client.exchange import Exchange, Request
 from acts_tool.protocol.actions import Action, Answer
-from acts_tool.protocol.agent_state import Absence, Behavior
 from acts_tool.protocol.cards import interface_for
 from acts_tool.protocol.judge import Judge
 from acts_tool.protocol.operations import FIRST_VERSION, OPERATIONS
 from acts_tool.protocol.requests import RawRequest
 from acts_tool.protocol.statements import Violation
-from acts_tool.protocol.versions import V1_0, Version
 from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
 
 _MOST_POSITIONS = 200
+_indexes = count()
 
 
-class Monitor:
-    """Holds an agent's replies to A2A's types and rules, and remembers what earlier ones showed.
+def observe(
+    judge: Judge, exchange: Exchange, *, overlaps: bool = False, left_open: bool = False
+) -> list[Violation]:
+    """Return each way in which a reply breaks A2A, with the secrets in its message masked.
 
-    `absence` tells whether an id that no reply gave is one that the caller made up. `behaviors`
-    are those that the agent is known to have.
+    `overlaps` says that other requests were made while this one was open, and `left_open` that
+    we hung up on a stream well after its end.
     """
+    is_unread = not (exchange.is_complete or exchange.is_refusal) and exchange.body is MISSING
+    if is_unread or exchange.status in (*UNAUTHORIZED, *BUSY):  # it did not look at the request
+        return []
+    action, answer = _action(exchange.request, judge.card), _answer(exchange)
+    if action.raw and _may_be_turned_away(action, answer, judge.card):
+        return []
+    action.overlaps, action.reads_to_end = overlaps, exchange.is_complete and not exchange.error
+    action.positions = range(1, min(len(exchange.events), _MOST_POSITIONS))
+    found = judge.observe(action, answer._replace(left_open=left_open))
+    return [each._replace(message=exchange.access.masked(each.message)) for each in found]
 
-    def __init__(
-        self,
-        card: Json,
-        absence: Callable[[str], Absence | None] = lambda _: None,
-        behaviors: Mapping[str, Behavior] = {},
-        version: Version = V1_0,
-    ) -> None:
-        self._card, self._numbers = card, count()
-        self._judge = Judge(version, card, absence, partial(picked_by, behaviors=behaviors))
 
-    def observe(
-        self, exchange: Exchange, *, overlaps: bool = False, left_open: bool = False
-    ) -> list[Violation]:
-        """Return each way in which a reply breaks A2A, with the secrets in its message masked.
+def observe_all(judge: Judge, ended: Iterable[Exchange]) -> Iterator[tuple[Exchange, Violation]]:
+    """Yield the violations in exchanges that have all ended, and may have overlapped."""
+    ordered = sorted((each for each in ended if each.sent_at), key=lambda each: each.sent_at)
+    for exchange, following in zip(ordered, [*ordered[1:], None], strict=False):
+        overlaps = following is not None and not 0 < exchange.ended_at <= following.sent_at
+        yield from ((exchange, each) for each in observe(judge, exchange, overlaps=overlaps))
 
-        `overlaps` says that other requests were made while this one was open, and `left_open` that
-        we hung up on a stream well after its end.
-        """
-        is_unread = not (exchange.is_complete or exchange.is_refusal) and exchange.body is MISSING
-        if is_unread or exchange.status in (*UNAUTHORIZED, *BUSY):  # it did not look at the request
-            return []
-        action, answer = self._action(exchange), _answer(exchange)._replace(left_open=left_open)
-        if self._may_be_turned_away(action, answer):
-            return []
-        action.overlaps, action.reads_to_end = overlaps, exchange.is_complete and not exchange.error
-        action.positions = range(1, min(len(exchange.events), _MOST_POSITIONS))
-        found = self._judge.observe(action, answer)
-        return [each._replace(message=exchange.access.masked(each.message)) for each in found]
 
-    def observe_all(self, exchanges: Sequence[Exchange]) -> Iterator[tuple[Exchange, Violation]]:
-        """Yield the violations in exchanges that have all ended, and may have overlapped."""
-        ordered = sorted((each for each in exchanges if each.sent_at), key=lambda e: e.sent_at)
-        for exchange, following in zip(ordered, [*ordered[1:], None], strict=False):
-            overlaps = following is not None and not 0 < exchange.ended_at <= following.sent_at
-            yield from ((exchange, each) for each in self.observe(exchange, overlaps=overlaps))
+def _may_be_turned_away(action: Action, answer: Answer, card: Json) -> bool:
+    """Return whether a raw request may be refused only for lack of a tenant or credentials."""
+    if answer.error is MISSING and answer.status < 300:
+        return False
+    tenant = text_at(interface_for(card, action.bindings[0]), "tenant")
+    if action.operation and tenant and not action.has("tenant"):
+        return True
+    # JSON-RPC may refuse a caller with a code of the agent's own, and status 200 (A2A 3.3.2).
+    is_custom = answer.error is not MISSING and "error_type" not in answer.error
+    is_guarded = child(card, "securitySchemes") not in (MISSING, None, {})
+    return is_custom and is_guarded and action.bindings == ("jsonrpc",)
 
-    def _may_be_turned_away(self, action: Action, answer: Answer) -> bool:
-        """Return whether a raw request may be refused only for lack of a tenant or credentials."""
-        if action.raw is None or (answer.error is MISSING and answer.status < 300):
-            return False
-        tenant = text_at(interface_for(self._card, action.bindings[0]), "tenant")
-        if action.operation and tenant and not action.has("tenant"):
-            return True
-        # JSON-RPC may refuse a caller with a code of the agent's own, and status 200 (A2A 3.3.2).
-        is_custom = answer.error is not MISSING and "error_type" not in answer.error
-        is_guarded = child(self._card, "securitySchemes") not in (MISSING, None, {})
-        return is_custom and is_guarded and action.bindings == ("jsonrpc",)
 
-    def _action(self, exchange: Exchange) -> Action:
-        request, raw = exchange.request, None
-        headers = {name.lower(): value for name, value in request.headers.items()}
-        operation, params = request.operation, request.params
-        version = headers.get("a2a-version", "")
-        if operation is None:
-            raw = self._raw(exchange)
-            call = raw_call(raw, (), (request.binding,), None)
-            operation, params = call.operation, call.all_params
-            version = call.version.text if call.version else ""
-        rpc = OPERATIONS[operation].rpc if operation in OPERATIONS else None
-        action = Action(
-            next(self._numbers),
-            f"an earlier {rpc or 'request'}",
-            operation,
-            params,
-            (request.binding,),
-            version,
-            raw,
-            [uri.strip() for uri in headers.get("a2a-extensions", "").split(",")],
-        )
-        action.has_valid_params = action.is_valid_at(FIRST_VERSION)
-        return action
+def _action(request: Request, card: Json) -> Action:
+    headers = {name.lower(): value for name, value in request.headers.items()}
+    operation, params, bindings = request.operation, request.params, (request.binding,)
+    version, raw = headers.get("a2a-version", ""), None
+    if operation is None:
+        raw = _raw(request, card)
+        call = raw_call(raw, (), bindings, None)
+        operation, params = call.operation, call.all_params
+        version = call.version.text if call.version else ""
+    rpc = OPERATIONS[operation].rpc if operation in OPERATIONS else None
+    name = f"an earlier {rpc or 'request'}"
+    action = Action(next(_indexes), name, operation, params, bindings, version, raw)
+    action.extensions = [uri.strip() for uri in headers.get("a2a-extensions", "").split(",")]
+    action.has_valid_params = action.is_valid_at(FIRST_VERSION)
+    return action
 
-    def _raw(self, exchange: Exchange) -> RawRequest:
-        request = exchange.request
-        path = request.url.raw_path.decode("ascii", "replace")
-        with suppress(httpx.InvalidURL, TypeError):
-            base = httpx.URL(interface_for(self._card, request.binding)["url"]).path
-            path = path.removeprefix(base.rstrip("/"))
-        text = None if request.content is None else request.content.decode(errors="replace")
-        with suppress(ValueError, TypeError, RecursionError):
-            return RawRequest(request.method, path, dict(request.headers), json.loads(text or ""))
-        return RawRequest(request.method, path, dict(request.headers), MISSING, text)
+
+def _raw(request: Request, card: Json) -> RawRequest:
+    path = request.url.raw_path.decode("ascii", "replace")
+    with suppress(httpx.InvalidURL, TypeError):
+        base = httpx.URL(interface_for(card, request.binding)["url"]).path
+        path = path.removeprefix(base.rstrip("/"))
+    text = None if request.content is None else request.content.decode(errors="replace")
+    with suppress(ValueError, TypeError, RecursionError):
+        return RawRequest(request.method, path, dict(request.headers), json.loads(text or ""))
+    return RawRequest(request.method, path, dict(request.headers), MISSING, text)
 
 
 def _answer(exchange: Exchange) -> Answer:

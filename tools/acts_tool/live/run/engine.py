@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from acts_tool.core.expressions import ExpressionError
 from acts_tool.core.values import dotted
-from acts_tool.language.behaviors import STANDARD
+from acts_tool.language.behaviors import STANDARD, picked_by
 from acts_tool.language.model import Test
 from acts_tool.language.steps import Operation, Raw, RequestStep, Step
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.errors import ClientError
-from acts_tool.live.client.monitor import Monitor
+from acts_tool.live.client.monitor import observe_all
 from acts_tool.live.client.webhook import listening
 from acts_tool.live.run.execution import Execution
 from acts_tool.live.run.own_tasks import ForeignData
@@ -22,7 +22,9 @@ from acts_tool.live.run.skips import anonymity_matters, excuse_for, reason_not_t
 from acts_tool.live.run.target import Target
 from acts_tool.protocol.actions import LIST
 from acts_tool.protocol.agent_state import Absence
+from acts_tool.protocol.judge import Judge
 from acts_tool.protocol.requirements import requirements
+from acts_tool.protocol.versions import V1_0
 
 _LONGEST_TEST_SECONDS = 600
 
@@ -142,8 +144,8 @@ def _add_violations(result: Result, run: Execution, private: set[int], access: A
         return None if not name or name in options.environment.values() else "probable"
 
     behaviors = {name: STANDARD[name] for name in run.test.behaviors if name in STANDARD}
-    monitor = Monitor(run.target.client.card, absence, behaviors)
-    for exchange, violation in monitor.observe_all(list(run.sent)):
+    judge = Judge(V1_0, run.target.client.card, absence, lambda text: picked_by(text, behaviors))
+    for exchange, violation in observe_all(judge, run.sent):
         name, message, step = violation.requirement, violation.message, run.sent[exchange]
         if not name:  # a behaviour's promise is for the test itself to check
             continue
