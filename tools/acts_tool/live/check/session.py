@@ -94,6 +94,7 @@ class Session:
         return EndOfCheck()
 
     def skip(self, message: str) -> EndOfCheck:
+        """Record why the running check is skipped, and return the exception that ends it."""
         return self.end(Outcome("skip", message))
 
     def results_for(self, exchange: Exchange) -> set[Result]:

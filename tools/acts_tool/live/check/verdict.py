@@ -57,6 +57,7 @@ class Outcome(NamedTuple):
 
     @property
     def broken(self) -> Requirement | None:
+        """The requirement that the outcome names."""
         return find_requirement(self.requirement)
 
     def is_named_by(self, name: str, binding: str) -> bool:

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import aclosing, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 
 from acts_tool.core.values import MISSING, Json, child
@@ -60,7 +60,7 @@ class PendingCall:
 
     exchange: Exchange
     timeout: float
-    rate_limit: RateLimit | None = field(default_factory=RateLimit)
+    rate_limit: RateLimit | None
     """With None, a 429 is a reply like any other."""
 
     async def read(
@@ -101,9 +101,11 @@ class PendingCall:
 
     async def events(self) -> Events:
         """Send the request and yield each event, with no timeout and no retry."""
-        exchange = self.exchange
+        exchange, send = self.exchange, http_transport.send
+        if exchange.request.binding == "grpc":
+            from acts_tool.live.client.grpc_transport import send  # slow to import
         try:
-            async with aclosing(_send(exchange)) as events:
+            async with aclosing(send(exchange)) as events:
                 async for event in events:
                     if len(exchange.events) == MAX_EVENTS:
                         raise OverLimit(f"the stream is over our limit of {MAX_EVENTS} events")
@@ -133,14 +135,6 @@ class PendingCall:
             return None
         headers = {name: value for name, value in request.headers.items() if name != "Content-Type"}
         return self.again(method="GET", content=None, headers=headers)
-
-
-def _send(exchange: Exchange) -> Events:
-    if exchange.request.binding != "grpc":
-        return http_transport.send(exchange)
-    from acts_tool.live.client import grpc_transport  # slow to import
-
-    return grpc_transport.send(exchange)
 
 
 def _translate_old_reply(exchange: Exchange, operation: str) -> None:

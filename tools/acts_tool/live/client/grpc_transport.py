@@ -143,9 +143,8 @@ def _decode(content: bytes, descriptor: Any, of: Type) -> Json:
         message = message_factory.GetMessageClass(descriptor).FromString(content)
         reply = json_format.MessageToDict(message)
     except _UNREADABLE as error:
-        raise errors.MalformedReply(
-            f"the reply is not a valid {descriptor.name}: {error}"
-        ) from None
+        fault = f"the reply is not a valid {descriptor.name}: {error}"
+        raise errors.MalformedReply(fault) from None
     for _, value, owner in walk_data(reply, of, ()):
         for name in owner.required:
             field = owner.fields[name]
@@ -156,11 +155,11 @@ def _decode(content: bytes, descriptor: Any, of: Type) -> Json:
 
 
 def _record(exchange: Exchange, error: grpc.aio.AioRpcError, channel: grpc.aio.Channel) -> None:
+    """Store a status as HTTP+JSON would write it. Raise if it does not come from the agent."""
     name, message = error.code().name, error.details() or ""
     if name == "RESOURCE_EXHAUSTED" and _OUR_LIMITS.search(message):
-        raise errors.OverLimit(
-            "the reply is over our size limit of 10 MB, or 1 MB for its metadata"
-        )
+        fault = "the reply is over our size limit of 10 MB, or 1 MB for its metadata"
+        raise errors.OverLimit(fault)
     if name == "UNAVAILABLE" and channel.get_state() is not grpc.ChannelConnectivity.READY:
         if exchange.request.url.scheme == "https" and not (exchange.size or exchange.headers):
             raise _not_connected(exchange, message)  # TLS 1.3 refuses a client after the handshake

@@ -73,6 +73,7 @@ def _field(number: int, name: str, kind: str) -> dict[str, Any]:
     return {"number": number, "name": name, "label": label, **of}
 
 
+# The message class is built from these descriptors, so that no generated code is needed.
 _TYPES: Any = [
     {"name": name, "field": [_field(*row) for row in rows]} for name, rows in _MESSAGES.items()
 ]

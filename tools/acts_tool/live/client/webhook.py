@@ -25,7 +25,6 @@ class Delivery(NamedTuple):
     event: Json
 
     def is_about(self, task_id: Json) -> bool:
-        """Return whether the event names this task."""
         return any(child(payload(self.event), key) == task_id for key in ("taskId", "id"))
 
 

@@ -57,10 +57,9 @@ class Hop:
 
     edge: Edge
     caller_token: str
+    """The token that the caller is to answer with. All its calls in one turn share it."""
     token: str = field(default_factory=new_token)
     """The token that the callee is to answer with."""
-    onward: list["Hop"] = field(default_factory=list)
-    """The calls that the callee then makes, in order."""
     wire_log: list[str] = field(default_factory=list)
     """What went over the wire, if the caller is one of ours."""
     evidence: list[str] = field(default_factory=list)
@@ -71,19 +70,9 @@ class Hop:
 class Chain:
     """The calls that one nested instruction makes, all on one binding and in one mode."""
 
-    first: list[Hop]
+    hops: list[Hop]
+    """They are in the order in which the calls are made."""
     error: str | None = None
-
-    @property
-    def hops(self) -> list[Hop]:
-        """Every hop, in the order in which the calls are made."""
-        return list(_flattened(self.first))
-
-
-def _flattened(hops: list[Hop]) -> Iterator[Hop]:
-    for hop in hops:
-        yield hop
-        yield from _flattened(hop.onward)
 
 
 def chains_over(edges: Iterable[Edge]) -> Iterator[Chain]:
@@ -92,15 +81,13 @@ def chains_over(edges: Iterable[Edge]) -> Iterator[Chain]:
     for edge in edges:
         waiting[edge.caller, edge.binding, edge.mode].append(edge)
 
-    def walk(calls: deque[Edge], token: str, depth: int) -> list[Hop]:
-        hops = []
+    def walk(calls: deque[Edge], token: str, depth: int) -> Iterator[Hop]:
         while calls and depth < _DEEPEST:
             edge = calls.popleft()
             hop = Hop(edge, token)
-            hop.onward = walk(waiting[edge.callee, edge.binding, edge.mode], hop.token, depth + 1)
-            hops.append(hop)
-        return hops
+            yield hop
+            yield from walk(waiting[edge.callee, edge.binding, edge.mode], hop.token, depth + 1)
 
     for calls in list(waiting.values()):
         if calls:
-            yield Chain(walk(calls, new_token(), 0))
+            yield Chain(list(walk(calls, new_token(), 0)))

@@ -18,7 +18,7 @@ from acts_tool.live.client.errors import ClientError
 from acts_tool.live.client.instruction import Forward, Instruction
 from acts_tool.live.client.tls import Tls
 from acts_tool.live.client.urls import agent_url, host_of
-from acts_tool.live.client.webhook import Receiver, listening
+from acts_tool.live.client.webhook import Listener, Receiver, listening
 from acts_tool.live.interop.edges import Chain, Edge, Hop, chains_over
 from acts_tool.live.interop.participant import Participant, reply_with, token_of, tokens_in
 from acts_tool.protocol.cards import declares, demands_credentials, is_later
@@ -132,7 +132,7 @@ class Interop:
         self._hops_by_token |= {hop.token: hop for hop in hops}
         with ExitStack() as stack:
             receivers = self._receivers(hops, stack)
-            instruction = reply_with(hops[0].caller_token) + self._calls(chain.first, receivers)
+            instruction = self._instruction(hops, receivers)
             try:
                 async with self._slots:
                     reply = await caller.instruct(instruction)
@@ -150,23 +150,30 @@ class Interop:
 
     def _receivers(self, hops: list[Hop], stack: ExitStack) -> dict[Hop, Receiver]:
         """Open a webhook for the hops. They share one, since some agents push to the last URL."""
-        listeners = {h: self.agents[h.edge.callee].listener for h in hops if h.edge.mode == "push"}
-        opened = {one: stack.enter_context(one.receiver()) for one in {*listeners.values()} if one}
-        return {hop: opened[listener] for hop, listener in listeners.items() if listener}
+        opened: dict[Listener, Receiver] = {}
+        receivers = {}
+        for hop in hops:
+            if hop.edge.mode == "push" and (listener := self.agents[hop.edge.callee].listener):
+                if listener not in opened:
+                    opened[listener] = stack.enter_context(listener.receiver())
+                receivers[hop] = opened[listener]
+        return receivers
 
-    def _calls(self, hops: list[Hop], receivers: Mapping[Hop, Receiver]) -> Instruction:
-        return tuple(
-            Forward(
-                self.agents[hop.edge.callee].home,
-                hop.edge.binding,
-                reply_with(hop.token, holds=hop.edge.mode == "resubscribe")
-                + self._calls(hop.onward, receivers),
-                streams=hop.edge.mode in _STREAMED,
-                resubscribes=hop.edge.mode == "resubscribe",
-                push_url=receivers[hop].url if hop in receivers else None,
-            )
-            for hop in hops
-        )
+    def _instruction(self, hops: list[Hop], receivers: Mapping[Hop, Receiver]) -> Instruction:
+        """Return the nested instruction by which each agent answers, and then calls the next."""
+        by_caller = grouped(hops, lambda hop: hop.caller_token)
+
+        def steps(token: str, holds: bool) -> Instruction:
+            return *reply_with(token, holds=holds), *map(forward, by_caller.get(token, ()))
+
+        def forward(hop: Hop) -> Forward:
+            _, callee, binding, mode = hop.edge
+            url, resubscribes = self.agents[callee].home, mode == "resubscribe"
+            onward = steps(hop.token, holds=resubscribes)
+            push_url = receivers[hop].url if hop in receivers else None
+            return Forward(url, binding, onward, mode in _STREAMED, resubscribes, push_url)
+
+        return steps(hops[0].caller_token, holds=False)
 
     async def _confirm(self, hops: list[Hop], chains: Mapping[Hop, Chain]) -> None:
         """Look for the task of each hop among those that their one callee lists."""

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field, replace
 from acts_tool.core.values import Json, child, descendants, lookup, show
 from acts_tool.core.wording import one_line
 from acts_tool.live.agent.card import NAME
-from acts_tool.live.check.card.old import old_addresses, with_old_interfaces
+from acts_tool.live.check.card.old import with_old_interfaces
 from acts_tool.live.client import instruction as itk
 from acts_tool.live.client.access import Access
 from acts_tool.live.client.agent import OLD_BINDINGS, AgentClient, connect, user_message
@@ -90,7 +90,7 @@ class Participant:
         except ClientError as error:
             self.problem = f"{self.name} cannot be reached: {error}"
             return
-        new, old = usable_interfaces(self.card), old_addresses(self.card)
+        new, old = usable_interfaces(self.card), usable_interfaces(with_old_interfaces(self.card))
         for version, offered in ((FIRST_VERSION, new), (OLD_VERSION, old)):
             for binding in offered:
                 self.versions.setdefault(binding, set()).add(version)
@@ -215,6 +215,7 @@ def token_of(instruction: itk.Instruction) -> str | None:
 
 
 def tokens_in(reply: Json) -> set[str]:
+    """Return the tokens that agents have answered with, in the text parts of a reply."""
     return set(_TOKEN.findall(_text_in(reply)))
 
 

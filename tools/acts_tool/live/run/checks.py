@@ -141,7 +141,7 @@ def _explained(check: Check, failure: Failure, step: Step, reply: Reply) -> Prob
 
 def _mismatch(failure: Failure, noun: str) -> Problem:
     path = dotted(failure.path)
-    message = f"{f'{code(path)} in {noun}' if path else noun} is not as expected"
+    message = f"{code(path)} in {noun} is not as expected" if path else f"{noun} is not as expected"
     at, expected = failure.assertion.at, sentence(failure.assertion, path or "it")
     return Problem(FAIL, message, at, expected, path=path or None, value=failure.actual)
 
@@ -162,8 +162,8 @@ def names_status(step: RequestStep, status: int) -> bool:
 
 def refusal_name(exchange: Exchange) -> str:
     """Return the name of a reply's error, or else its status and any JSON-RPC code."""
-    if exchange.error and isinstance(exchange.error.name, str):
-        return exchange.error.name
+    if isinstance(exchange.error_name, str):
+        return exchange.error_name
     number = lookup(exchange.body, ("error", "code"))
     is_coded = exchange.request.binding == "jsonrpc" and type(number) is int
     return f"status {exchange.status}{f', code {number}' if is_coded else ''}"
@@ -171,10 +171,9 @@ def refusal_name(exchange: Exchange) -> str:
 
 def reason_for_no_verdict(exchange: Exchange) -> str | None:
     """Return why the agent did not look at a request, if a gateway or its own guard refused it."""
-    is_named = exchange.error and exchange.error.name is not MISSING
     if exchange.is_rate_limited:
         return RATE_LIMITED
-    if exchange.status in BUSY[1:] and not is_named:
+    if exchange.status in BUSY[1:] and not isinstance(exchange.error_name, str):
         return f"the agent is busy or down (status {exchange.status})"
     if exchange.status not in UNAUTHORIZED:
         return None

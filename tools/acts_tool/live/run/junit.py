@@ -14,8 +14,6 @@ _KNOWN_WORDS = {KNOWN: "a known failure", STALE: "passes, though it is a known f
 
 
 class Case(NamedTuple):
-    """One JUnit test case."""
-
     suite: str
     name: str
     kind: str | None = None

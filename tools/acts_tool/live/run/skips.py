@@ -134,7 +134,7 @@ def _missing_extension(exchanges: Iterable[Exchange], test: Test, card: Json) ->
     """Return a skip if we were refused for lack of a required extension, as A2A 3.3.4 demands."""
     required = required_extensions(card)
     for exchange in exchanges:
-        if exchange.error and exchange.error.name == "ExtensionSupportRequiredError":
+        if exchange.error_name == "ExtensionSupportRequiredError":
             known = repr((exchange.request.headers, test.preconditions.get("extensions")))
             if lacking := [uri for uri in required if uri not in known]:
                 option = f"--header 'A2A-Extensions: {','.join(required)}'"

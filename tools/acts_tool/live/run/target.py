@@ -30,7 +30,7 @@ class RunOptions:
 
     @property
     def secrets(self) -> tuple[str, ...]:
-        """The values that must be masked in all output."""
+        """The values that must be masked in all output. A very short variable is no secret."""
         long = [value for value in self.environment.values() if value and len(value) >= 4]
         return (*filter(None, [self.insufficient_token]), *long)
 

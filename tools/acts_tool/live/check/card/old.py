@@ -68,25 +68,14 @@ def old_interfaces(card: dict[str, Json]) -> list[dict[str, Json]]:
     return list(found.values())
 
 
-def old_addresses(card: dict[str, Json]) -> dict[str, str]:
-    """Return the first URL that serves 0.x on each standard binding, from a card of either form."""
+def with_old_interfaces(card: dict[str, Json]) -> dict[str, Json]:
+    """Return the card with only each binding's first interface for 0.x, marked as one for 1.0."""
     declared = cards.declared_interfaces(card)
     old = list(filter(cards.is_old_interface, declared)) if declared else old_interfaces(card)
-    return {
-        binding: interface["url"]
-        for interface in reversed(old)
-        for binding, name in BINDINGS.items()
-        if interface.get("protocolBinding") == name and isinstance(interface.get("url"), str)
-    }
-
-
-def with_old_interfaces(card: dict[str, Json]) -> dict[str, Json]:
-    """Return the card with only its interfaces for 0.x, marked as 1.0's so that they are called."""
-    interfaces = [
-        {"url": url, "protocolBinding": BINDINGS[binding], "protocolVersion": FIRST_VERSION}
-        for binding, url in sorted(old_addresses(card).items())
-    ]
-    return card | {"supportedInterfaces": interfaces}
+    bare = [{key: each.get(key) for key in ("url", "protocolBinding")} for each in old]
+    marked = {"supportedInterfaces": [each | {"protocolVersion": FIRST_VERSION} for each in bare]}
+    firsts = (cards.interface_for(marked, binding) for binding in sorted(BINDINGS))
+    return card | {"supportedInterfaces": list(filter(None, firsts))}
 
 
 def in_current_form(card: dict[str, Json]) -> dict[str, Json]:
