@@ -188,7 +188,7 @@ def broken(monkeypatch):
 
     def spy(version, s, answer):
         found = original(version, s, answer)
-        rules = version.rules_for(s.action.operation) if found else []
+        rules = version.rules_for(s.action) if found else []
         said = [(rule.derive.__name__, each) for rule in rules for each in rule.derive(s)]
         for violation in found:
             names.update(
@@ -221,7 +221,7 @@ def said(tests):
     return [
         (rule.derive.__name__, each)
         for s in steps
-        for rule in V1_0.rules_for(s.action.operation)
+        for rule in V1_0.rules_for(s.action)
         for each in rule.derive(s)
     ]
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from acts_tool.core.expressions import WILDCARD
@@ -32,6 +32,7 @@ UPDATES = ("statusUpdate", "artifactUpdate", "messageUpdate")
 INLINE_CONFIG = ("configuration", "taskPushNotificationConfig")
 ARTIFACT_UPDATES = ("artifactUpdates",)
 
+_IN_UPDATE = (*ARTIFACT_UPDATES, 0, "taskId")
 _TASK_PATHS: dict[str | None, KeyPath] = {
     **dict.fromkeys(SENDS, ("message", "taskId")),
     **dict.fromkeys((GET, CANCEL, SUBSCRIBE, DELIVERIES), ("id",)),
@@ -51,7 +52,7 @@ class Poll(NamedTuple):
     longest_ms: int
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Action:
     """One request, and how its sender reads the reply."""
 
@@ -87,16 +88,23 @@ class Action:
     live_task: str | None = None
     """For a later request on a live stream, the id of that stream's task."""
     symbol_kinds: SymbolKinds = no_symbols
-    task_id: str | None = field(init=False)
-    starts_task: bool = field(init=False)
-    blocks: bool = field(init=False)
 
     def __post_init__(self) -> None:
+        self.task_path = _TASK_PATHS.get(self.operation, ())
+        """Where the params name a task. From 1.1, a send may hold artifacts and no message."""
+        if self.operation in SENDS and self.has(*_IN_UPDATE) and not self.has(*self.task_path):
+            self.task_path = _IN_UPDATE
         self.task_id = (self.text(*self.task_path) if self.task_path else None) or self.live_task
+        self.message_id = self.text("message", "messageId")
+        self.first_text = self.text("message", "parts", 0, "text")
+        self.artifact_updates = list_at(self.params, *ARTIFACT_UPDATES)
+        self.task_place = _TASK_PLACES.get(self.operation, ())
+        """The path to each Task in the reply."""
         is_send = self.operation in SENDS and not self.live_task
         self.starts_task = is_send and not self.has(*self.task_path)
         flag = lookup(self.params, ("configuration", "returnImmediately"))
         self.blocks = is_send and self.operation == SEND and flag in (MISSING, None, False)
+        """Whether the request is a send that waits for its task to end or be interrupted."""
 
     def text(self, *path: str | int) -> str | None:
         """Return the parameter at a path, if it is text and not empty."""
@@ -132,19 +140,6 @@ class Action:
         return OPERATIONS[self.operation].capability if self.operation in OPERATIONS else None
 
     @property
-    def task_path(self) -> KeyPath:
-        """Where the params name a task. From 1.1, a send may hold artifacts and no message."""
-        in_update = (*ARTIFACT_UPDATES, 0, "taskId")
-        if self.operation in SENDS and not self.has("message", "taskId") and self.has(*in_update):
-            return in_update
-        return _TASK_PATHS.get(self.operation, ())
-
-    @property
-    def task_place(self) -> KeyPath:
-        """The path to each Task in the reply."""
-        return _TASK_PLACES.get(self.operation, ())
-
-    @property
     def message_place(self) -> KeyPath:
         """The path to the Message with which an agent may answer a send."""
         return ("message",) if self.operation == SEND else (WILDCARD, "message")
@@ -164,18 +159,6 @@ class Action:
     def resumes(self) -> bool:
         """Whether the request is a subscription that may begin with updates of the past."""
         return self.operation == SUBSCRIBE and self.has("lastSeenGeneration")
-
-    @property
-    def artifact_updates(self) -> list[Json]:
-        return list_at(self.params, *ARTIFACT_UPDATES)
-
-    @property
-    def message_id(self) -> str | None:
-        return self.text("message", "messageId")
-
-    @property
-    def first_text(self) -> str | None:
-        return self.text("message", "parts", 0, "text")
 
 
 class Answer(NamedTuple):

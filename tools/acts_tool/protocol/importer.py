@@ -4,8 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict
-from hashlib import sha256
 from typing import Any
 
 from proto_schema_parser import ast
@@ -13,7 +11,7 @@ from proto_schema_parser.parser import Parser
 
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.git import Revision
-from acts_tool.core.values import Json, grouped
+from acts_tool.core.values import Json, digest, grouped
 from acts_tool.protocol.model import FORMAT, Section, Sentence
 
 _FENCED = re.compile(r"^[ \t]*```.*?^[ \t]*```[ \t]*$", re.MULTILINE | re.DOTALL)
@@ -46,7 +44,7 @@ def import_model(revision: Revision, ref: str, version: str | None) -> Json:
         "ref": ref,
         "commit": str(revision.commit.id),
         **_definitions(elements),
-        "sections": [asdict(section) for section, _ in sections],
+        "sections": [section._asdict() for section, _ in sections],
         "sentences": _hashes([*texts, *_comments(elements, "")]),
     }
 
@@ -214,8 +212,7 @@ def _sentences(place: str, text: str) -> Iterator[Sentence]:
             hashed = words + (_plain(_ITEM.sub("", following)) if introduces else "")
             prose = re.sub(r"`[^`]*`", "", words)
             level = next((name for name, word in _LEVELS.items() if word.search(prose)), None)
-            digest = sha256(hashed.replace("`", "").encode()).hexdigest()[:8]
-            yield Sentence(place, digest, level)
+            yield Sentence(place, digest(hashed.replace("`", ""))[:8], level)
 
 
 def _plain(markdown: str) -> str:

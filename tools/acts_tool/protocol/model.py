@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from acts_tool.resources import GRAMMAR
 
 FORMAT = 1
 BUILT_IN_VERSIONS = ("1.0", "1.1")
+_SEPARATOR = re.compile("([/:])")
 _PUNCTUATION = re.compile(r"[^\w.]+")
 
 
@@ -28,20 +29,22 @@ class Route(NamedTuple):
 
     def match(self, path: str) -> dict[str, str] | None:
         """Return the fields that a request's path holds, or None if it is not of this route."""
-        found = _route_pattern(self.path).fullmatch(path)
-        return found.groupdict() if found else None
+        own, given = _SEPARATOR.split(self.path), _SEPARATOR.split(path)
+        if len(own) != len(given):
+            return None
+        fields = {}
+        for wanted, piece in zip(own, given, strict=True):
+            if piece and wanted.startswith("{"):
+                fields[wanted[1:-1]] = piece
+            elif piece != wanted:
+                return None
+        return fields
 
     def __str__(self) -> str:
         return f"{self.method} {self.path}"
 
 
-@cache
-def _route_pattern(path: str) -> re.Pattern[str]:
-    return re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>[^/:]+)", re.escape(path)))
-
-
-@dataclass(frozen=True)
-class Rpc:
+class Rpc(NamedTuple):
     """One method of A2A, with its types and its REST routes."""
 
     name: str
@@ -52,9 +55,8 @@ class Rpc:
     """The usual route first."""
 
 
-@dataclass(frozen=True)
-class Section:
-    """The counts and links are of the section's own text, without its subsections."""
+class Section(NamedTuple):
+    """A section of the specification. Its counts and links leave out those of its subsections."""
 
     number: str
     title: str
@@ -85,9 +87,10 @@ class Sentence(NamedTuple):
 
 def is_within(number: str, outer: str) -> bool:
     """Tell whether a section's number is `outer`, or that of one of its subsections."""
-    return f"{number}.".startswith(f"{outer}.")
+    return number.startswith(outer) and number[len(outer) : len(outer) + 1] in ("", ".")
 
 
+@lru_cache(maxsize=4096)  # the versions share most names
 def _key(text: str) -> str:
     return _PUNCTUATION.sub(" ", text.lower().replace(". ", " ")).strip(" .")
 

@@ -1,6 +1,5 @@
-"""The facts of grammar/protocol/prose.toml."""
+"""What A2A says only in prose, and not in its proto. grammar/protocol/prose.toml explains each."""
 
-import re
 from typing import NamedTuple
 
 from acts_tool.resources import read_table
@@ -13,6 +12,8 @@ class A2AError(NamedTuple):
     code: int
     grpc: str | None = None
     http: int | None = None
+    reason: str | None = None
+    """The `reason` in its ErrorInfo. A2A gives JSON-RPC's own errors none."""
     since: str = "1.0"
     requirement: str | None = None
     """The requirement that fixes its codes."""
@@ -20,12 +21,6 @@ class A2AError(NamedTuple):
     @property
     def is_jsonrpc_only(self) -> bool:
         return self.http is None
-
-    @property
-    def reason(self) -> str | None:
-        """The `reason` in its ErrorInfo. A2A gives JSON-RPC's own errors none."""
-        words = re.findall("[A-Z][a-z]+", self.name.removesuffix("Error"))
-        return None if self.is_jsonrpc_only else "_".join(words).upper()
 
 
 _FACTS = read_table("protocol/prose")

@@ -89,10 +89,10 @@ def requirements(version: str = FIRST_VERSION) -> Mapping[str, Requirement]:
 
 @cache
 def _requirements(version: str) -> Mapping[str, Requirement]:
-    table = read_table(
-        "protocol/requirements" + ("" if version == FIRST_VERSION else f"-{version}")
-    )
-    rows, found = table["requirements"], _inherited(table) if "extends" in table else {}
+    suffix = "" if version == FIRST_VERSION else f"-{version}"
+    table = read_table(f"protocol/requirements{suffix}")
+    rows = table["requirements"]
+    found = _inherited(table) if "extends" in table else {}
     for name, row in rows.items():
         first = row.get("same_as", name)
         original = rows.get(first) or found[first]._asdict()

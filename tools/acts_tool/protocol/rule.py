@@ -51,6 +51,10 @@ class RuleContext:
         """Where the request's result is found."""
         self.known = state.task(action.task_id)
         """The task that the request names, as it is before the request."""
+        self.origin = self.known.origin if self.known else None
+        """The earlier request that made that task."""
+        self.is_own = self.origin is not None and self.origin.starts_task
+        """Whether a known send made it. In a forecast, any other id may be a second name."""
         earlier = state.messages.get(action.message_id or "")
         self.duplicate = None if earlier is None else state.tasks[earlier]
         """The task that an earlier message with the same `messageId` started."""
@@ -109,23 +113,10 @@ class RuleContext:
         return shown.rests_in if self.action.blocks and shown.rests_in else shown.states
 
     @property
-    def is_own(self) -> bool:
-        """Whether the request names a task by the id from the send that made it.
-
-        In a forecast, any other id may be a second name for one of those.
-        """
-        return self.known is not None and self.known.origin.starts_task
-
-    @property
     def may_be_older_delivery(self) -> bool:
         """Whether the reply is a webhook's, and not known to be in the draft's version."""
         is_delivery = self.action.operation == op.DELIVERIES
         return is_delivery and self.task.webhook_versions != {DRAFT_VERSION}
-
-    @property
-    def origin(self) -> Action | None:
-        """The earlier request that made the task."""
-        return self.known.origin if self.known else None
 
     @property
     def cause(self) -> Action | None:
@@ -137,8 +128,8 @@ class RuleContext:
     def config(self) -> agent_state.Config | None:
         """The push config that the request names."""
         configs, name = self.task.configs, self.action.text("id")
-        asked = (each for each in configs.values() if each.text("id") == name)
-        return configs.get(name) or next(asked, None) if name else None
+        asked = (each for each in configs.values() if name and each.text("id") == name)
+        return configs.get(name) or next(asked, None)
 
     @property
     def absence(self) -> agent_state.Absence | None:
@@ -219,12 +210,15 @@ class SemanticRule(NamedTuple):
     about: frozenset[str]
     """The fields and aspects that it speaks of. A check on none of them cannot clash with it."""
     versions: tuple[str, ...]
+    is_draft: bool = False
+    """Whether it speaks only of requests that ask for the draft's version."""
     requirements: tuple[str, ...] = ()
     """The ids of all the requirements that its statements may name."""
 
     def speaks_of(self, action: Action) -> bool:
         """Tell whether the rule may say something of a request."""
-        return not self.operations or action.operation in self.operations
+        is_asked_for = not self.is_draft or action.version == DRAFT_VERSION
+        return is_asked_for and (not self.operations or action.operation in self.operations)
 
 
 def rule(
@@ -236,23 +230,13 @@ def rule(
 
 def draft_rule(*operations: str | None, about: str = "") -> Callable[[Derivation], SemanticRule]:
     """Make a function into a rule of the 1.1 draft, for the requests that ask for that version."""
-
-    def declare(derive: Derivation) -> SemanticRule:
-        def if_asked_for(ctx: RuleContext) -> Iterable[Statement]:
-            return derive(ctx) if ctx.action.version == DRAFT_VERSION else ()
-
-        return rule(*operations, about=about, versions=(DRAFT_VERSION,))(if_asked_for)
-
-    return declare
+    declare = rule(*operations, about=about, versions=(DRAFT_VERSION,))
+    return lambda derive: declare(derive)._replace(is_draft=True)
 
 
 def cites(*requirements: str) -> Callable[[SemanticRule], SemanticRule]:
     """Add to the requirements that a rule declares."""
-
-    def add(to: SemanticRule) -> SemanticRule:
-        return to._replace(requirements=tuple(dict.fromkeys(requirements + to.requirements)))
-
-    return add
+    return lambda to: to._replace(requirements=tuple(dict.fromkeys(requirements + to.requirements)))
 
 
 Inspection: TypeAlias = Callable[[Action, Answer], Iterable[statements.Violation]]

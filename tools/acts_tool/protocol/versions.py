@@ -1,7 +1,7 @@
 """One object for each version of A2A, with its model, requirements and rules."""
 
 from collections.abc import Iterable, Iterator, Mapping, Set
-from functools import cache, cached_property
+from functools import cached_property
 from operator import attrgetter
 
 from acts_tool.core.diagnostics import Diagnostic
@@ -9,7 +9,7 @@ from acts_tool.core.values import MISSING, grouped
 from acts_tool.protocol.actions import Action, Answer, rpc_of
 from acts_tool.protocol.mismatches import check_shape
 from acts_tool.protocol.model import Model, built_in_model
-from acts_tool.protocol.operations import version_number
+from acts_tool.protocol.operations import DRAFT_VERSION, version_number
 from acts_tool.protocol.requirements import Requirement, requirements
 from acts_tool.protocol.rule import RuleContext, SemanticRule
 from acts_tool.protocol.rules import REPLY_RULES, RULES, USUAL_RULES
@@ -29,7 +29,7 @@ class Version:
         """The rules that predict a reply."""
         self.reply_rules = [rule for rule in REPLY_RULES.values() if number in rule.versions]
         """The rules that only a real reply can be held to."""
-        self.rules_for = cache(self._rules_for)
+        self._by_request: dict[tuple[str | None, bool], list[SemanticRule]] = {}
 
     @property
     def model(self) -> Model:
@@ -39,14 +39,17 @@ class Version:
     def requirements(self) -> Mapping[str, Requirement]:
         return requirements(self.number)
 
-    def _rules_for(self, operation: str | None) -> list[SemanticRule]:
-        return [rule for rule in self.rules if not rule.operations or operation in rule.operations]
+    def rules_for(self, action: Action) -> list[SemanticRule]:
+        key = action.operation, action.version == DRAFT_VERSION
+        if key not in self._by_request:
+            self._by_request[key] = [rule for rule in self.rules if rule.speaks_of(action)]
+        return self._by_request[key]
 
     def statements(self, ctx: RuleContext, about: Set[str] | None = None) -> list[Statement]:
         """Return what the rules say of a request: all, or what bears on some fields and aspects."""
         return [
             statement
-            for rule in self.rules_for(ctx.action.operation)
+            for rule in self.rules_for(ctx.action)
             if about is None or not rule.about or not rule.about.isdisjoint(about)
             for statement in rule.derive(ctx)
         ]
@@ -62,7 +65,7 @@ class Version:
 
     def statements_by_requirement(self, ctx: RuleContext) -> dict[str, list[Statement]]:
         """Return `statements_on` for all requirements at once, which runs each rule only once."""
-        rules = (*self.rules_for(ctx.action.operation), *USUAL_RULES)
+        rules = (*self.rules_for(ctx.action), *USUAL_RULES)
         said = _derived((rule for rule in rules if rule.requirements), ctx)
         return grouped((each for each in said if each.requirement), attrgetter("requirement"))
 
@@ -80,7 +83,8 @@ class Version:
         rpc = rpc_of(action.operation, self.model)
         if rpc and not answer.is_refusal:
             for reply in [answer.body] if answer.events is MISSING else answer.events:
-                yield from () if reply is MISSING else check_shape(reply, rpc.response)
+                if reply is not MISSING:
+                    yield from check_shape(reply, rpc.response)
 
     def translated(self, action: Action, answer: Answer) -> tuple[Action, Answer]:
         """Return an exchange in the form that the rules read."""
