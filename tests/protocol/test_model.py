@@ -5,7 +5,7 @@ from a2a.types import a2a_pb2
 from google.api import annotations_pb2, field_behavior_pb2
 from google.protobuf.descriptor_pb2 import FieldDescriptorProto
 
-from acts_tool.protocol.model import Model, built_in_model, model_for
+from acts_tool.protocol.model import Model, Route, built_in_model, model_for
 from acts_tool.protocol.prose import ERRORS, MOVED_FIELDS, REPLACED_FIELDS
 
 SDK, MODEL = a2a_pb2.DESCRIPTOR, built_in_model()
@@ -102,3 +102,17 @@ def test_only_a_clients_artifact_update_may_lack_its_ids():
         "artifact",
     )
     assert "taskId" in draft.type("StreamResponse").fields["artifactUpdate"].required
+
+
+@pytest.mark.parametrize(
+    ("path", "fields"),
+    [
+        ("/acme/tasks/a.b:cancel", {"tenant": "acme", "id": "a.b"}),
+        ("/acme/tasks/:cancel", None),
+        ("/acme/tasks/a/cancel", None),
+        ("/acme/tasks/a:b:cancel", None),
+        ("/tasks/a:cancel", None),
+    ],
+)
+def test_a_field_of_a_route_is_one_whole_segment(path, fields):
+    assert Route("POST", "/{tenant}/tasks/{id}:cancel").match(path) == fields

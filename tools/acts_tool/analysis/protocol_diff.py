@@ -98,13 +98,11 @@ def _names(sentences: list[Sentence]) -> dict[Sentence, list[str]]:
     """Return the ids of what each sentence requires; `PLACE#HASH` for a keyword with no id."""
     known = _successors(built_in_model().sentences(), sentences)
     by_source = {(was.place, was.hash): now for was, now in known.items()}
-    ids = defaultdict(list)
-    for requirement in requirements().values():
-        ids[by_source.get(requirement.source)].append(requirement.id)
+    ids = grouped(requirements(), lambda name: by_source.get(requirements()[name].source))
     return {
-        sentence: ids[sentence] or [f"{sentence.place}#{sentence.hash}"]
+        sentence: ids.get(sentence) or [f"{sentence.place}#{sentence.hash}"]
         for sentence in sentences
-        if ids[sentence] or sentence.level
+        if sentence in ids or sentence.level
     }
 
 
@@ -113,6 +111,7 @@ def _described(sentence: Sentence) -> str:
 
 
 def _facts(model: Model) -> Iterator[tuple[Use, str]]:
+    """Yield each thing that a model defines, with a description that changes when it does."""
     for name, rpc in model.data["rpcs"].items():
         result = f"stream of {rpc['response']}" if rpc["streaming"] else rpc["response"]
         yield ("rpc", name), f"{rpc['request']} to {result}; {', '.join(rpc['routes'])}"
@@ -183,7 +182,5 @@ def _rewordings(gone: list[Sentence], come: list[Sentence]) -> dict[Sentence, Se
     """Pair removed sentences with added ones: by order, or else by place and keyword."""
     if len(gone) == len(come):
         return dict(zip(gone, come, strict=True))
-    waiting = defaultdict(list)
-    for sentence in reversed(come):
-        waiting[sentence.place, bool(sentence.level)].append(sentence)
-    return {s: alike.pop() for s in gone if (alike := waiting[s.place, bool(s.level)])}
+    was, now = (grouped(some, lambda s: (s.place, bool(s.level))) for some in (gone, come))
+    return {a: b for key in was for a, b in zip(was[key], now.get(key, ()), strict=False)}

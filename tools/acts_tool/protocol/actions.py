@@ -9,7 +9,7 @@ from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.values import MISSING, Json, KeyPath, list_at, lookup, text_at
 from acts_tool.protocol.mismatches import SymbolKinds, check_data, no_symbols
 from acts_tool.protocol.model import Model, Rpc, built_in_model, model_for
-from acts_tool.protocol.operations import OPERATIONS
+from acts_tool.protocol.operations import LIVE_OPERATION, OPERATIONS
 from acts_tool.protocol.requests import RawRequest
 from acts_tool.protocol.states import States
 
@@ -28,6 +28,7 @@ CHANGES = (*SENDS, CANCEL, CREATE_CONFIG, DELETE_CONFIG)
 EVENTFUL = (*STREAMS, DELIVERIES)
 WITH_TASK = (SEND, GET, CANCEL, *EVENTFUL)
 """The operations whose reply is about one task."""
+RPCS = (*SENDS, SUBSCRIBE, GET, LIST, CANCEL, *CONFIGS, EXTENDED_CARD, LIVE_OPERATION)
 UPDATES = ("statusUpdate", "artifactUpdate", "messageUpdate")
 INLINE_CONFIG = ("configuration", "taskPushNotificationConfig")
 ARTIFACT_UPDATES = ("artifactUpdates",)
@@ -182,5 +183,4 @@ class Answer(NamedTuple):
 
 
 def rpc_of(operation: str | None, model: Model) -> Rpc | None:
-    """Return the rpc that an operation calls, if it calls one."""
     return model.rpcs.get(OPERATIONS[operation].rpc or "") if operation in OPERATIONS else None

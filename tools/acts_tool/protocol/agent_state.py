@@ -91,8 +91,6 @@ class ReachableStates(NamedTuple):
 
 
 class Config(NamedTuple):
-    """A push config of a task."""
-
     id: str | None
     fields: Json
     """The config as the client gave it."""
@@ -208,8 +206,6 @@ class Conversation(NamedTuple):
 
 
 class Page(NamedTuple):
-    """A page of a list of tasks."""
-
     listed_by: Action
     ids: list[str]
     number: int
@@ -269,7 +265,6 @@ class KnownState(NamedTuple):
     now: Moment = Moment()
 
     def task(self, task_id: str | None) -> Task | None:
-        """Return the known task with this id, if there is one."""
         return self.tasks[self.ids[task_id]] if task_id and task_id in self.ids else None
 
     @property

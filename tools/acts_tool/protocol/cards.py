@@ -84,7 +84,6 @@ def served_versions(card: Json) -> list[str]:
 
 
 def required_extensions(card: Json) -> list[str]:
-    """Return the URIs of the extensions that the card requires."""
     uris = (each.get("uri") for each in declared_extensions(card) if each.get("required") is True)
     return [uri for uri in uris if isinstance(uri, str)]
 

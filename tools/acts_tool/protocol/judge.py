@@ -86,7 +86,8 @@ def _state_after(ctx: RuleContext, answer: Answer) -> KnownState:
     if ctx.action.operation is None:
         return after_anything(ctx.state)
     last = next(filter(None, map(state_of, reversed(_subjects(ctx.action, answer)))), None)
-    return after_success(ctx, Shown(ANY_STATE & {last} or None, is_task=last is not None))
+    shown = frozenset([last]) if last and last in ANY_STATE else None
+    return after_success(ctx, Shown(shown, is_task=last is not None))
 
 
 def _as_violation(found: Diagnostic) -> Violation:

@@ -12,7 +12,7 @@ from acts_tool.core.diagnostics import Diagnostic, Fix
 from acts_tool.core.edits import Edit, change, move, rename
 from acts_tool.core.type_rules import MISSING_FIELD, UNKNOWN_FIELD, UNKNOWN_VALUE, WRONG_TYPE
 from acts_tool.core.types import ANY, STRING, Type
-from acts_tool.core.values import MISSING, Json, KeyPath, dotted, kind_of, lookup, show
+from acts_tool.core.values import MISSING, Json, KeyPath, dict_at, dotted, kind_of, lookup, show
 from acts_tool.core.wording import code, letters
 from acts_tool.protocol.old_fields import replacement
 from acts_tool.protocol.walk import walk_data
@@ -49,7 +49,6 @@ def english(of: Type) -> str:
 
 
 def unknown_field(at: KeyPath, name: str, of: Type, help: str = "") -> Diagnostic:
-    """Return the diagnostic for a field that a type does not have."""
     lacks = "is not known to have" if of.member(name) else "has no field"
     message = f"{english(of)} {lacks} {code(name)}"
     return UNKNOWN_FIELD.at(at, message, help, on_key=True, is_warning=bool(of.member(name)))
@@ -62,7 +61,6 @@ def dotted_key(at: KeyPath, name: str) -> Diagnostic:
 
 
 def wrong_type(at: KeyPath, name: str, of: Type, instead: str, help: str = "") -> Diagnostic:
-    """Return the diagnostic for a value that does not fit its type."""
     return WRONG_TYPE.at(at, f"{name} must be {english(of)}, but {instead}", help)
 
 
@@ -78,13 +76,11 @@ def unknown_value(
 
 
 def oneof_conflict(at: KeyPath, of: Type, first: str, second: str, help: str = "") -> Diagnostic:
-    """Return the diagnostic for two fields of which only one may be set."""
     message = f"{english(of)} holds {code(first)} or {code(second)}, never both"
     return type_rules.ONEOF_CONFLICT.at(at, message, help, on_key=True)
 
 
 def missing_field(at: KeyPath, of: Type, needs: list[str], help: str = "") -> Diagnostic:
-    """Return the diagnostic for an object that lacks required fields."""
     return MISSING_FIELD.at(at, f"{english(of)} needs {wording.listed(needs)}", help, on_key=True)
 
 
@@ -174,9 +170,10 @@ class _Checker:
         if meant := wording.near_miss(key, absent):
             self.misnamed(diagnostic, meant)
             return of.fields[meant]
+        is_wrapper = needed and dict_at(value, key).keys() >= set(needed)
         if home := self.home(key, at):
             self.misplaced(diagnostic, home)
-        elif isinstance(value[key], dict) and _wraps(key, value[key], needed):
+        elif is_wrapper and not looks_invented(key):
             self.diagnostics.append(replace(diagnostic, help="write its fields one level up"))
             self.excused.update((*at, name) for name in value[key])
         elif meant := self.stands_for(key, value[key], needed, of):
@@ -199,6 +196,7 @@ class _Checker:
         return wording.likeliest(key, needed)
 
     def misnamed(self, diagnostic: Diagnostic, meant: str) -> None:
+        """Report a field under a wrong name, and excuse the absence of the right one."""
         path, intended = diagnostic.path, (*diagnostic.path[:-1], meant)
         is_respelt = letters(str(path[-1])) == letters(meant)
         hint = wording.did_you_mean(meant) + (_CAMEL_CASE if is_respelt else "")
@@ -208,6 +206,7 @@ class _Checker:
         self.excused.update([intended, *(path + rest for rest in below)])
 
     def misplaced(self, diagnostic: Diagnostic, home: KeyPath) -> None:
+        """Report a field in a wrong place, and excuse its absence from the right one."""
         at, key = diagnostic.path[:-1], diagnostic.path[-1]
         target = (*home, key)
         self.excused.update(target[:length] for length in range(len(self.at), len(target) + 1))
@@ -251,11 +250,6 @@ class _Checker:
             self.diagnostics.append(missing_field((*at, "parts"), of, ["at least one part"]))
 
 
-def _wraps(key: str, inner: dict[str, Json], needed: list[str]) -> bool:
-    """Tell whether an unknown field holds the required fields that its parent lacks."""
-    return bool(needed) and inner.keys() >= set(needed) and not looks_invented(key)
-
-
 def _fits(value: Json, of: Type) -> bool:
     if of.values and type(value) is int:  # ProtoJSON also takes an enum's number
         return of.name[0].isupper() and 0 <= value < len(of.values)
@@ -267,7 +261,7 @@ def _fits(value: Json, of: Type) -> bool:
 
 
 def check_shape(value: Json, of: Type, ignored: Set[KeyPath] = frozenset()) -> list[Diagnostic]:
-    """Return each way in which a value departs from its type. Extra fields break nothing."""
+    """Hold what an agent sent to its type, and name the requirement that each fault breaks."""
     places = walk_data(_without(value, ignored), of, ())
     old = [diagnostic for place in places for diagnostic in _old_fields(value, *place)]
     current = _without(value, {*ignored, *(diagnostic.path for diagnostic in old)})

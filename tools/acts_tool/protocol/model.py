@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from acts_tool.core.errors import ToolError
 from acts_tool.core.types import ANY, PROTO_TYPES, Type, array, record, scalar
-from acts_tool.core.values import Json
+from acts_tool.core.values import Json, grouped
 from acts_tool.protocol.prose import EXTRA_ROUTES, OPTIONAL_FIELDS
 from acts_tool.resources import GRAMMAR
 
@@ -45,8 +45,6 @@ class Route(NamedTuple):
 
 
 class Rpc(NamedTuple):
-    """One method of A2A, with its types and its REST routes."""
-
     name: str
     request: Type
     response: Type
@@ -117,7 +115,6 @@ class Sections:
         return self._named.get(_key(name)) or self._named.get(number[1] if number else "")
 
     def with_subsections(self, section: Section) -> list[Section]:
-        """Return a section and all the sections within it."""
         below = section.number + "."
         return [other for other in self.all if other is section or other.number.startswith(below)]
 
@@ -162,17 +159,15 @@ class Model:
         return f"{page}#{section.anchor}"
 
     def _fill(self, message: Type, fields: Json) -> None:
-        oneofs: dict[str, list[str]] = {}
         for name, facts in fields.items():
             member = self.type(facts["type"])
             if facts.get("map"):
                 member = record("an object", {}, others=member)
             message.fields[name] = array(member) if facts.get("repeated") else member
-            if "oneof" in facts:
-                oneofs.setdefault(facts["oneof"], []).append(name)
         message.required = tuple(name for name, facts in fields.items() if facts.get("required"))
         message.optional = tuple(name for name, facts in fields.items() if facts.get("optional"))
-        message.oneofs = tuple(map(tuple, oneofs.values()))
+        arms = (name for name, facts in fields.items() if "oneof" in facts)
+        message.oneofs = tuple(map(tuple, grouped(arms, lambda arm: fields[arm]["oneof"]).values()))
 
     def _relax(self, field: str, optional: list[str]) -> None:
         """Let the elements of one repeated field lack what their message requires elsewhere."""

@@ -10,8 +10,6 @@ DRAFT_VERSION = "1.1"
 
 
 class OperationFacts(NamedTuple):
-    """The rpc that an operation calls, and the capability that it needs."""
-
     rpc: str | None
     """None for the public card, which is plain HTTP on every binding."""
     capability: str | None = None

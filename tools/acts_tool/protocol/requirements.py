@@ -142,7 +142,6 @@ def tagged(tags: Iterable[str], version: str = FIRST_VERSION) -> list[Requiremen
 
 
 def unknown_requirement(name: str) -> str:
-    """Return the message for an id that names no requirement."""
     hint = did_you_mean(likeliest(name, requirements()), "`acts-tool explain SECTION` lists them")
     return f"there is no requirement {code(name)}; {hint}"
 

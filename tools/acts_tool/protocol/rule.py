@@ -206,7 +206,7 @@ class SemanticRule(NamedTuple):
 
     derive: Derivation
     operations: tuple[str | None, ...]
-    """The operations that it speaks of; empty for every request."""
+    """The operations that it speaks of; empty for all. None is a request that A2A does not know."""
     about: frozenset[str]
     """The fields and aspects that it speaks of. A check on none of them cannot clash with it."""
     versions: tuple[str, ...]

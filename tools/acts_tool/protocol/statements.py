@@ -68,6 +68,7 @@ class Refusal(NamedTuple):
     errors: tuple[str, ...]
     """The errors that are due; empty if A2A names none."""
     why: str
+    """It may be empty if the certainty is `unknown`."""
     certainty: Certainty = "due"
     path: KeyPath | RequestPart = "operation"
     """The place in the params, or the other part of the request that is at fault."""

@@ -53,7 +53,6 @@ def task_in(states: States) -> Assertion:
 
 
 def task_is(state: str) -> Assertion:
-    """Assert that a Task or a status update has this state."""
     return task_in(frozenset([state]))
 
 

@@ -29,7 +29,6 @@ class Shown(NamedTuple):
 
 
 def after_delay(state: KnownState, ms: int) -> KnownState:
-    """Return the state after a wait of known length."""
     return state._replace(now=state.now._replace(ms=state.now.ms + ms)) if ms else state
 
 

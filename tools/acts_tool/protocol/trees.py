@@ -21,14 +21,12 @@ def one_of(values: Iterable[Json]) -> Assertion:
     return any_of(*map(equals, values))
 
 
-def at_most(count: int) -> Assertion:
-    """Assert that a list has no more elements than this."""
-    return Assertion("count_lte", count)
+def at_most(elements: int) -> Assertion:
+    return Assertion("count_lte", elements)
 
 
-def at_least(count: int) -> Assertion:
-    """Assert that a list has no fewer elements than this."""
-    return Assertion("count_gte", count)
+def at_least(elements: int) -> Assertion:
+    return Assertion("count_gte", elements)
 
 
 @lru_cache(maxsize=1024)

@@ -14,7 +14,7 @@ from urllib.parse import quote
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.type_rules import UNKNOWN_FIELD, WRONG_TYPE
 from acts_tool.core.types import ANY, Type
-from acts_tool.core.values import MISSING, Json, KeyPath, child, lookup, show
+from acts_tool.core.values import MISSING, Json, KeyPath, child, dict_at, lookup, show
 from acts_tool.protocol import states
 from acts_tool.protocol.actions import STREAM, Action, Answer
 from acts_tool.protocol.mismatches import check_data, english
@@ -37,7 +37,6 @@ _RENAMED = {"fileWithUri": "url", "fileWithBytes": "raw"} | MOVED_FIELDS["Part"]
 
 @cache
 def model() -> Model:
-    """Return the types of A2A 0.3."""
     loaded = load_model(GRAMMAR / "protocol" / "a2a-0.3.json")
     for name in loaded.data["unions"]:
         loaded.types[name].others = ANY  # the other fields are checked as those of its arm
@@ -55,7 +54,7 @@ def requirements() -> Mapping[str, Requirement]:
     found: dict[str, Requirement] = {}
     for name, row in _rows().items():
         facts = {key: value for key, value in row.items() if key in Requirement._fields}
-        requirement = Requirement(name, binds="server", hash="", version=VERSION, **facts)
+        requirement = Requirement(name, binds="server", version=VERSION, **facts)
         found |= dict.fromkeys([name, *row.get("covers", ())], requirement)
     return found
 
@@ -69,7 +68,10 @@ class _Version0_3(Version):
         binding, is_over = action.bindings[0], False
         for envelope in (each for each in answer.envelopes if "error" not in each):
             reply = envelope.get("result") if binding == "jsonrpc" else envelope
-            yield from check_types(reply, reply_type(action.operation, binding, reply))
+            of = rpc_of(action.operation).response
+            if binding == "rest" and not isinstance(child(reply, "kind"), str):
+                of = model().types.get(f"Proto{of.name}", of)  # REST may follow the proto instead
+            yield from check_types(reply, of)
             if is_over:
                 message = "an event follows the `final` one, at which clients stop reading"
                 yield WRONG_TYPE.at((), message, requirement="v0-3.final-is-last")
@@ -123,13 +125,6 @@ def method_of(operation: str) -> str:
 def rpc_of(operation: str) -> Rpc:
     """Return the types and the routes that an operation has in 0.3."""
     return model().rpcs[method_of(operation)]
-
-
-def reply_type(operation: str, binding: str, reply: Json) -> Type:
-    """Return the type of a result or an event. On HTTP+JSON it is the schema's or the proto's."""
-    of = rpc_of(operation).response
-    is_proto = binding == "rest" and not isinstance(child(reply, "kind"), str)
-    return model().types.get(f"Proto{of.name}", of) if is_proto else of
 
 
 def check_types(value: Json, of: Type, at: KeyPath = ()) -> Iterator[Diagnostic]:
@@ -190,11 +185,10 @@ def rest_request(operation: str, params: Json) -> tuple[str, str, Json]:
 
 def as_current(operation: str, reply: Json) -> Json:
     """Translate a result or an event to 1.0's form. What is malformed is left as it is."""
-    if rpc_of(operation).response.name == "AgentCard":
+    name, wrapper = rpc_of(operation).response.name, LEGACY_KINDS.get(str(child(reply, "kind")))
+    if name == "AgentCard":
         return reply
-    wrapper = LEGACY_KINDS.get(str(child(reply, "kind")))
-    is_wrapped = wrapper and rpc_of(operation).response.name != "Task"
-    return {wrapper: _translated(reply)} if is_wrapped else _translated(reply)
+    return {wrapper: _translated(reply)} if wrapper and name != "Task" else _translated(reply)
 
 
 def _translated(value: Json, key: str = "") -> Json:
@@ -218,5 +212,4 @@ def _translated_part(part: Json) -> Json:
     fields = {key: value for key, value in part.items() if key not in ("kind", "file")}
     if "kind" not in part and isinstance(child(part.get("data"), "data"), dict):
         fields["data"] = part["data"]["data"]  # the proto wraps it once more
-    file = part["file"] if isinstance(part.get("file"), dict) else {}
-    return fields | {_RENAMED.get(key, key): value for key, value in file.items()}
+    return fields | {_RENAMED.get(key, key): value for key, value in dict_at(part, "file").items()}

@@ -64,7 +64,6 @@ PARSED_ERROR = Type("a parsed error", ALL_KINDS, {"code": ANY, "message": ANY}, 
 
 @cache
 def jsonrpc_request(params: Type) -> Type:
-    """Return the type of a JSON-RPC request with these params."""
     fields = {"jsonrpc": JSONRPC_VERSION, "id": ANY, "method": STRING, "params": params}
     required = ("jsonrpc", "method", *(["params"] if params.required else []))
     return record("a JSON-RPC request", fields, required)

@@ -15,9 +15,9 @@ _TOPICS = (
 
 
 def _rules_in(kind: type[_Rule], *topics: str) -> dict[str, _Rule]:
-    modules = (import_module(f"{__name__}.{topic}") for topic in topics)
-    members = (member for module in modules for member in vars(module).items())
-    return {name: each for name, each in members if isinstance(each, kind)}
+    """Return the rules that some modules of this package define, by name."""
+    modules = [vars(import_module(f"{__name__}.{topic}")) for topic in topics]
+    return {name: each for m in modules for name, each in m.items() if isinstance(each, kind)}
 
 
 RULES = _rules_in(SemanticRule, *_TOPICS)

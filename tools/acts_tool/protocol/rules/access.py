@@ -39,10 +39,10 @@ def task_is_its_makers(ctx: RuleContext) -> Statements:
 
 
 @cites("extended-card.needs-authentication", "auth.every-request", "auth.no-permission-refused")
-@rule()
+@rule(*op.RPCS)
 def credentials_are_checked(ctx: RuleContext) -> Statements:
     action, is_extended = ctx.action, ctx.action.operation == op.EXTENDED_CARD
-    if not action.raw or action.operation in (None, op.CARD) or not demands_credentials(ctx):
+    if not (action.raw and demands_credentials(ctx)):
         return
     may_hold_a_key = "?" in action.raw.path and not action.is_valid_at(FIRST_VERSION)
     if not (_credentials(ctx) or may_hold_a_key):
@@ -56,9 +56,9 @@ def credentials_are_checked(ctx: RuleContext) -> Statements:
 
 
 @cites("auth.every-request", "auth.binding-codes", "auth.challenge", "auth.no-permission-refused")
-@rule(about="status-code www-authenticate")
+@rule(*op.RPCS, op.CARD, about="status-code www-authenticate")
 def refusal_has_its_status(ctx: RuleContext) -> Statements:
-    if ctx.action.operation in (None, op.DELIVERIES) or ctx.absence == "foreign":
+    if ctx.absence == "foreign":
         return
     if not ctx.action.raw:
         why, tree = "this request carries valid credentials", _NOT_TURNED_AWAY

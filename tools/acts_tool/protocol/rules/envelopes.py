@@ -77,11 +77,9 @@ def method_exists(ctx: RuleContext) -> Statements:
 
 
 @cites("version.unsupported-refused", "version.empty-is-0-3", "grpc.parameters-validated")
-@rule()
+@rule(*op.RPCS, None)
 def version_is_served(ctx: RuleContext) -> Statements:
     action, basis, errors = ctx.action, "version.unsupported-refused", ("VersionNotSupportedError",)
-    if action.operation in (op.CARD, op.DELIVERIES):
-        return
     version = ".".join((action.version or "").split(".")[:2])
     if action.version == "" and action.operation:
         why = "with no `A2A-Version` the request is one of A2A 0.3"
@@ -143,10 +141,8 @@ def request_id_is_echoed(ctx: RuleContext) -> Statements:
 
 
 @cites("rest.push-routes", "bindings.equivalent", "rest.task-routes")
-@rule(about="status-code")
+@rule(*op.RPCS, about="status-code")
 def success_has_its_status(ctx: RuleContext) -> Statements:
-    if ctx.action.operation in (None, op.CARD, op.DELIVERIES):
-        return
     if "rest" not in ctx.action.bindings:
         why = "on JSON-RPC and gRPC, a success has the status 200"
         yield Prediction("bindings.equivalent", "status", equals(200), why, strength="assumed")
@@ -178,10 +174,10 @@ def _media_type(basis: str, reply: str, name: str, strength: Strength = "must") 
 
 
 @cites("jsonrpc.stream-is-sse", "rest.stream-is-sse", "jsonrpc.content-type", "rest.content-type")
-@rule(about="content-type")
+@rule(*op.RPCS, about="content-type")
 def reply_has_its_media_type(ctx: RuleContext) -> Statements:
     action, plain = ctx.action, member("content-type", equals("application/json"))
-    if action.operation in (None, op.CARD, op.DELIVERIES) or action.bindings == ("grpc",):
+    if action.bindings == ("grpc",):
         return
     if action.operation in op.STREAMS:
         basis = "jsonrpc.stream-is-sse" if is_jsonrpc(action) else "rest.stream-is-sse"

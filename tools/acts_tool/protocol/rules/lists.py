@@ -41,7 +41,7 @@ def _page_size(action: Action) -> int:
 
 def wanted_states(action: Action) -> states.States:
     """Return the states that a list's filter lets through."""
-    return ANY_STATE & {action.text("status")} or ANY_STATE
+    return (ANY_STATE & {action.text("status")}) or ANY_STATE
 
 
 def _year_asked_for(action: Action) -> int | None:
@@ -201,7 +201,9 @@ def newest_comes_first(ctx: RuleContext) -> Statements:
     tasks = sorted(exact_matches(ctx), key=lambda task: -task.last_change.index)
     # The order is known only if each task came to rest within the request that changed it.
     is_known = all(t.reachable.is_settled and t.decided_by is t.changed_by for t in tasks)
-    for position, task in enumerate(tasks[:5] if is_known and tasks[1:] else ()):
+    if len(tasks) < 2 or not is_known:
+        return
+    for position, task in enumerate(tasks[:5]):
         cause = task.last_change
         why = f"the latest task comes first, so number {position + 1} is that of {cause.name}"
         state = wherever(("tasks", position, *states.PATH), states.one_of(task.reachable.states))
@@ -225,7 +227,7 @@ def other_tests_share_the_list(ctx: RuleContext) -> Statements:
             member("contextId", exactly("Qx7", ctx.context_ids)),
             member("id", exactly("Qx7", ctx.task_ids)),
             lacks("artifacts"),
-            states.task_in(ANY_STATE & {action.text("status")} or states.named("REJECTED")),
+            states.task_in((ANY_STATE & {action.text("status")}) or states.named("REJECTED")),
         )
         yield ctx.race("list.holds-matches", along(("tasks", WILDCARD), other), why)
     if ctx.task_ids and not action.has("pageToken"):

@@ -83,7 +83,7 @@ def list_holds_the_configs_in_force(ctx: RuleContext) -> Statements:
         elif all(urls):
             tree = wherever((*_EACH_CONFIG, "url"), one_of(urls))
             yield ctx.must(basis, tree, "no config of the task has that URL", cause)
-    for name, url in zip(names, urls, strict=True) if active[1:] else ():
+    for name, url in zip(names, urls, strict=True) if len(active) > 1 else ():
         first = all_of(member("id", exactly(name, names)), member("url", exactly(url, urls)))
         tree = along(("configs", 0), first)
         yield ctx.may(basis, tree, "A2A fixes no order for a task's configs")

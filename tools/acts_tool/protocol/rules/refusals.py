@@ -244,7 +244,7 @@ def content_is_acceptable(ctx: RuleContext) -> Statements:
         isinstance(child(part, "text"), str) and part.get("mediaType", "text/plain") == "text/plain"
         for part in parts
     )
-    kinds = reach(parts, (WILDCARD, "mediaType"))
+    kinds = [] if is_plain else reach(parts, (WILDCARD, "mediaType"))
     common = [kind for kind in kinds if isinstance(kind, str) and _COMMON_MEDIA.fullmatch(kind)]
     if common and not ctx.setting.has_skills:
         why = f"each agent chooses whether it takes {code(common[0])}"

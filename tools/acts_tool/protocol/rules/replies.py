@@ -1,12 +1,12 @@
 """Rules that relate the parts of one reply to each other, which only a real reply can break."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from datetime import datetime
 from itertools import pairwise
 
 from acts_tool.core.expressions import WILDCARD, reach
-from acts_tool.core.values import MISSING, Json, child, list_at, lookup, show
+from acts_tool.core.values import MISSING, Json, child, frozen, list_at, lookup, show
 from acts_tool.core.wording import code
 from acts_tool.protocol import actions as op
 from acts_tool.protocol.actions import Action, Answer
@@ -80,14 +80,15 @@ def stream_does_not_outlive_its_task(_: Action, answer: Answer) -> Iterator[Viol
 @reply_rule("events.append-extends")
 def chunks_extend_an_artifact(action: Action, answer: Answer) -> Iterator[Violation]:
     """Warn of a chunk for an artifact that was never begun. A subscriber may have missed that."""
-    begun: list[Json] = []
+    begun: set[Hashable] = set()
     for event in list_at(answer.events) if action.starts_task else ():
-        begun += reach(event, ("task", "artifacts", WILDCARD, "artifactId"))
+        begun.update(map(frozen, reach(event, ("task", "artifacts", WILDCARD, "artifactId"))))
         name = lookup(event, ("artifactUpdate", "artifact", "artifactId"))
-        if lookup(event, ("artifactUpdate", "append")) is True and name not in begun[::-1]:
+        if lookup(event, ("artifactUpdate", "append")) is True and frozen(name) not in begun:
             why = f"a chunk is appended to the artifact {show(name)}, which was never begun"
             yield Violation("events.append-extends", why, is_warning=True)
-        begun += [name] if name is not MISSING and begun[-1:] != [name] else []
+        if name is not MISSING:
+            begun.add(frozen(name))
 
 
 @reply_rule("error.mapped", "rest.error-body")

@@ -147,25 +147,21 @@ def unscripted_task_may_end_anyhow(ctx: RuleContext) -> Statements:
         yield ctx.may("send.blocks-by-default", tree, why)
 
 
-@rule(*op.SENDS, about="duration_ms")
-def a_while_may_be_long(ctx: RuleContext) -> Statements:
-    action, behavior = ctx.action, ctx.behavior
-    if behavior and behavior.work_ms is None and action.starts_task and action.waits:
-        why = f"nothing fixes how long {behavior} works, which may be seconds"
-        yield AllowedReply(None, "duration_ms", _A_LONG_WHILE, why, is_race=True)
-
-
 @cites("send.returns-immediately")
-@rule(op.SEND, *op.STREAMS, about="duration_ms")
+@rule(*op.SENDS, about="duration_ms")
 def work_takes_its_time(ctx: RuleContext) -> Statements:
     action, behavior = ctx.action, ctx.behavior
-    if not (behavior and behavior.work_ms and action.starts_task) or behavior.rests_in == WORKING:
+    if not (behavior and action.starts_task):
         return
-    if action.waits:
-        why = f"{behavior} works for {behavior.work_ms:g} ms, and this call waits"
-        took = Assertion("gte", int(behavior.work_ms * 0.9))
+    work = None if behavior.rests_in == WORKING else behavior.work_ms
+    if action.waits and behavior.work_ms is None:
+        why = f"nothing fixes how long {behavior} works, which may be seconds"
+        yield AllowedReply(None, "duration_ms", _A_LONG_WHILE, why, is_race=True)
+    elif action.waits and work:
+        why = f"{behavior} works for {work:g} ms, and this call waits"
+        took = Assertion("gte", int(work * 0.9))
         yield Prediction(None, "duration_ms", took, why, strength="assumed")
-    elif action.operation == op.SEND and behavior.work_ms >= _LONG_ENOUGH_MS:
+    elif action.operation == op.SEND and work and work >= _LONG_ENOUGH_MS:
         why = "with `returnImmediately`, the send does not wait for the work"
         took = Assertion("lt", _LONG_ENOUGH_MS)
         yield Prediction("send.returns-immediately", "duration_ms", took, why, strength="likely")

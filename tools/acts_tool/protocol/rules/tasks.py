@@ -31,7 +31,7 @@ def _client_writes_artifacts(ctx: RuleContext) -> bool:
     return any(send.artifact_updates for send in (*ctx.task.sends, ctx.action))
 
 
-def is_capped(
+def cap_length(
     ctx: RuleContext, key: str, limit: int, amount: str, bases: tuple[str, str]
 ) -> Statements:
     """Limit the length of each task's `history` or `timeline`.
@@ -55,7 +55,7 @@ def history_is_capped(ctx: RuleContext) -> Statements:
     if limit is None or limit < 0:
         return
     bases = _HISTORY_LIMITS[ctx.action.operation or ""], "history.zero-omits"
-    yield from is_capped(ctx, "history", limit, f"at most {plural(limit, 'message')}", bases)
+    yield from cap_length(ctx, "history", limit, f"at most {plural(limit, 'message')}", bases)
     texts = [send.first_text for send in ctx.task.sends if send.has("message")]
     if (kept := min(limit, 2 * len(texts))) and ctx.behavior:
         why = f"the history may hold {plural(kept, 'message')}: the client's, and an answer to each"

@@ -7,7 +7,7 @@ from acts_tool.protocol import states, trees
 from acts_tool.protocol.rule import RuleContext, Statements, cites, draft_rule
 from acts_tool.protocol.rules.generations import IS_NUMBERED, Order, compared, order_in_reply
 from acts_tool.protocol.rules.lists import exact_matches
-from acts_tool.protocol.rules.tasks import UTC, is_capped
+from acts_tool.protocol.rules.tasks import UTC, cap_length
 from acts_tool.protocol.states import ANY_STATE, TERMINAL
 from acts_tool.protocol.trees import at_least, at_most, equals, has, lacks, one_of, wherever
 
@@ -26,7 +26,7 @@ def timeline_is_capped(ctx: RuleContext) -> Statements:
     is_read = action.operation == op.GET and ctx.is_own
     if limit is not None and limit >= 0:
         bases = _LIMITS[action.operation or ""], "timeline.zero-omits"
-        yield from is_capped(ctx, "timeline", limit, "no more entries than that", bases)
+        yield from cap_length(ctx, "timeline", limit, "no more entries than that", bases)
     if is_read and limit != 0:
         why = "a task should have a timeline, which only `timelineLength` cuts short"
         yield ctx.should("timeline.populated", member("timeline", at_least(1)), why)
@@ -116,7 +116,7 @@ def times_follow_the_task(ctx: RuleContext) -> Statements:
 @draft_rule(op.LIST, about="id state")
 def latest_made_should_come_first(ctx: RuleContext) -> Statements:
     ordered = sorted(exact_matches(ctx), key=lambda task: -task.key)
-    if not ordered[1:] or any(task.origin.is_background for task in ordered):
+    if len(ordered) < 2 or any(task.origin.is_background for task in ordered):
         return
     for position, task in enumerate(ordered[:5]):
         others = negate(one_of(other.id for other in ordered if other is not task and other.id))

@@ -221,10 +221,10 @@ def request_is_a_border_case(ctx: RuleContext) -> Statements:
         "list.cursor-pages": action.text("pageToken") and not ctx.page_before,
         "send.returns-immediately": operation == op.SEND and not action.blocks and is_odd_send,
         "push.delete-removes": is_delivery or (operation == op.DELETE_CONFIG and not ctx.config),
-        "webhook.credentials-sent": is_delivery and (logins[1:] or has_only_a_scheme),
+        "webhook.credentials-sent": is_delivery and (len(logins) > 1 or has_only_a_scheme),
         "send.blocking-reply-complete": ctx.known and action.blocks,
         "push.list-returns-all": operation == op.LIST_CONFIGS and not ctx.task.knows_all_changes,
-        "cancel.returns-task": operation == op.CANCEL and ctx.state.recent[1:],
+        "cancel.returns-task": operation == op.CANCEL and len(ctx.state.recent) > 1,
     }
     yield from (ctx.likely(basis, ANYTHING, "") for basis, applies in borders.items() if applies)
 
