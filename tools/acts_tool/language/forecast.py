@@ -336,6 +336,7 @@ def _setting(test: Test, behaviors: Mapping[str, Behavior], needs_extensions: bo
         given.get("authentication"),
         has_extensions,
         has_skills or has_extensions,
+        caller="the runner",
         foreign_task=_FOREIGN_TASK,
         weak_token="{{insufficientAuthToken}}",
         webhook_url="{{webhookUrl}}",

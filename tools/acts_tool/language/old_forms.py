@@ -377,7 +377,7 @@ def _old_field(
     consequence = "no reply can match" if is_check else "it is dropped unread"
     message = f"{owner.name} has no {code(key)} in A2A 1.0, so {consequence}"
     editing = fix if fix.edits and is_key else None
-    return OLD_FIELD.at(at, message, fix.title, on_key=is_key, fix=editing)
+    return Diagnostic(OLD_FIELD, at, message, fix.title, on_key=is_key, fix=editing)
 
 
 def _old_value(data: Json, at: KeyPath, old: str, new: str) -> Diagnostic:

@@ -232,6 +232,8 @@ class Setting(NamedTuple):
     """Whether the agent has extensions, which may add methods and errors."""
     has_skills: bool = False
     """Whether the agent may have been told in some other way what to do with a message."""
+    caller: str = "the client"
+    """How a message refers to the sender of the requests."""
     foreign_task: str | None = None
     """The id of a task of another user's."""
     weak_token: str | None = None

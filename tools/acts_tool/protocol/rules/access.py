@@ -34,7 +34,8 @@ def demands_credentials(ctx: RuleContext) -> bool:
 def task_is_its_makers(ctx: RuleContext) -> Statements:
     is_anonymous = ctx.action.raw and not _credentials(ctx) and ctx.setting.authenticates is None
     if is_anonymous and ctx.is_own and ctx.origin and not ctx.origin.raw:
-        why = f"{ctx.origin.name} made the task with credentials, and this request has none"
+        credentials = f"{ctx.setting.caller}'s credentials"
+        why = f"{ctx.origin.name} made the task with {credentials}, and this has none"
         yield Refusal("access.scoped", (), why, "choice", "credentials", ctx.origin)
 
 
