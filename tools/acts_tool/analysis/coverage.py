@@ -8,7 +8,7 @@ from typing import NamedTuple
 from acts_tool.analysis.checked import Audit
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source import Source
-from acts_tool.core.values import Json, child
+from acts_tool.core.values import Json, child, dict_at
 from acts_tool.core.wording import code
 from acts_tool.language.content import read_document
 from acts_tool.protocol import requirements as stated
@@ -144,9 +144,8 @@ def read_notes(source: Source, folder: Path) -> Notes:
     if document.root is None and document.diagnostics:
         first = document.diagnostics[0]
         raise ToolError(f"{name}:{document.position(first.span.start)[0]}: {first.message}")
-    maps = {key: child(document.data, key) for key in ("requirements", "sections")}
-    written = {key: value for key, value in maps.items() if isinstance(value, dict)}
-    if child(document.data, "format") != FORMAT or not written:
+    has_map = any(isinstance(child(document.data, key), dict) for key in Notes._fields)
+    if child(document.data, "format") != FORMAT or not has_map:
         raise ToolError(f"{name} needs `format: {FORMAT}` and a map `requirements` or `sections`")
 
     def note(key: str, entry: Json) -> Note:
@@ -156,11 +155,11 @@ def read_notes(source: Source, folder: Path) -> Notes:
         return Note(reason, text)
 
     model, by_id, by_number = built_in_model(), {}, {}
-    for key, entry in written.get("requirements", {}).items():
+    for key, entry in dict_at(document.data, "requirements").items():
         if key not in requirements():
             raise ToolError(f"{name}: {stated.unknown_requirement(key)}")
         by_id[requirements()[key].original.id] = note(key, entry)
-    for key, entry in written.get("sections", {}).items():
+    for key, entry in dict_at(document.data, "sections").items():
         if (section := model.sections.find(key)) is None:
             raise ToolError(f"{name}: A2A {model.ref} has no section {code(key)}")
         by_number[section.number] = note(key, entry)

@@ -174,9 +174,16 @@ class Workspace:
         return is_data and bool(_VERSION_KEY.search(content))
 
     def view(self, path: Path) -> View:
-        if path not in self._current:
-            self._latest[path] = self._load(path)
-            self._current.add(path)
+        if path in self._current:
+            return self._latest[path]
+        loaded, real = load(self.files, [path], self.cache, recover=True), self.files.real(path)
+        file = next(f for f in loaded.behaviors + loaded.files if self.files.real(f.path) == real)
+        forgotten = {key: value for key, value in loaded.forgotten.items() if key is file}
+        alone = replace(loaded, files=[] if loaded.behaviors else [file], forgotten=forgotten)
+        if path.parent not in self._projects:
+            self._projects[path.parent] = Project(path.parent, self.files)
+        self._latest[path] = View(file, alone, self._projects[path.parent], self.cache)
+        self._current.add(path)
         return self._latest[path]
 
     def recent_view(self, path: Path) -> View:
@@ -189,12 +196,3 @@ class Workspace:
         paths = filter(self.files.is_file, filter(is_acts_file, [*below, *self._latest]))
         with suppress(ToolError):  # a file may be gone by now
             yield from load(self.files, list(paths), self.cache, recover=True).files
-
-    def _load(self, path: Path) -> View:
-        loaded, real = load(self.files, [path], self.cache, recover=True), self.files.real(path)
-        file = next(f for f in loaded.behaviors + loaded.files if self.files.real(f.path) == real)
-        forgotten = {key: value for key, value in loaded.forgotten.items() if key is file}
-        alone = replace(loaded, files=[] if loaded.behaviors else [file], forgotten=forgotten)
-        if path.parent not in self._projects:
-            self._projects[path.parent] = Project(path.parent, self.files)
-        return View(file, alone, self._projects[path.parent], self.cache)

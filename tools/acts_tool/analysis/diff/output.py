@@ -1,6 +1,5 @@
 """A comparison as text for a terminal, as a pull-request comment, and as JSON."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 from acts_tool.analysis.diff import summary
@@ -36,18 +35,14 @@ def summary_lines(comparison: CorpusDiff) -> Iterator[str]:
             yield f"  and {len(rest)} more"
     yield ""
     if comparison.tests:
-        rows = {name: _by_level(row) for name, row in summary.counts(comparison).items() if row}
         yield f"{'':10}" + "".join(f"{head:>8}" for head in (*map(str.upper, LEVELS), "all"))
-        for verdict, row in rows.items():
-            yield f"{verdict:10}" + "".join(f"{count:>8}" for count in row.values())
+        for verdict, row in summary.counts(comparison).items():
+            if row["total"]:
+                yield f"{verdict:10}" + "".join(f"{count:>8}" for count in row.values())
     else:
         yield summary.tally(comparison)
     if notes := list(summary.notes(comparison, clipped)):
         yield from ("", *notes)
-
-
-def _by_level(counts: Counter[str]) -> dict[str, int]:
-    return {**{level: counts[level] for level in LEVELS}, "total": counts.total()}
 
 
 def _decisions_title(decisions: list[summary.Decision]) -> str:
@@ -123,7 +118,7 @@ def comment(comparison: CorpusDiff, sides: Sides, repo_url: str | None, extra: l
     added, fixed = comparison.findings
     sections = [
         ("Lint diagnostics added", len(added), diagnostics(added, False)),
-        *((verdict.capitalize(), counts[verdict].total(), tests(verdict)) for verdict in VERDICTS),
+        *((name.capitalize(), counts[name]["total"], tests(name)) for name in VERDICTS),
         ("Lint diagnostics fixed", len(fixed), diagnostics(fixed, True)),
     ]
     for title, count, entries in sections:
@@ -159,7 +154,7 @@ def document(comparison: CorpusDiff, sides: Sides) -> Json:
         "new": sides.new.name,
         "summary": {
             **{key: word for key, (word, _) in summary.answers(comparison).items()},
-            "counts": {name: _by_level(row) for name, row in summary.counts(comparison).items()},
+            "counts": summary.counts(comparison),
             "must": summary.must_tests(comparison),
             "demanded": comparison.demanded._asdict(),
             "requirements": comparison.checked._asdict(),

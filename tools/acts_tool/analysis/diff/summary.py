@@ -11,6 +11,7 @@ from acts_tool.analysis.lint import LocatedDiagnostic
 from acts_tool.core.values import grouped
 from acts_tool.core.wording import listed, one_line, plural, shortened
 from acts_tool.language.model import File
+from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.requirements import draft_mark
 
@@ -154,20 +155,22 @@ def _way_of_asking_less(test: ChangedTest) -> str | None:
     return "weakened" if test.verdict == "weaker" else "loosened"
 
 
-def counts(comparison: CorpusDiff) -> dict[str, Counter[str]]:
-    """Return the number of tests by verdict, and then by level."""
-    table: dict[str, Counter[str]] = {name: Counter() for name in VERDICTS}
-    for test in comparison.tests:
-        table[test.verdict][test.level] += 1
-    return table | {"unchanged": comparison.unchanged}
+def counts(comparison: CorpusDiff) -> dict[str, dict[str, int]]:
+    """Return the number of tests with each verdict, by level and in `total`."""
+    found = grouped(comparison.tests, lambda test: test.verdict)
+    table = {name: Counter(test.level for test in found.get(name, ())) for name in VERDICTS}
+    return {
+        verdict: {level: row[level] for level in LEVELS} | {"total": row.total()}
+        for verdict, row in (table | {"unchanged": comparison.unchanged}).items()
+    }
 
 
 def tally(comparison: CorpusDiff) -> str:
     """Return the counts as one line, such as "2 weaker, 90 unchanged"."""
-    totals = {verdict: row.total() for verdict, row in counts(comparison).items() if row}
     if not comparison.tests and not comparison.unread:
         return f"No test changed ({comparison.unchanged.total()} compared)"
-    return ", ".join(f"{count} {verdict}" for verdict, count in totals.items()) or "No test read"
+    totals = (f"{row['total']} {name}" for name, row in counts(comparison).items() if row["total"])
+    return ", ".join(totals) or "No test read"
 
 
 def notes(comparison: CorpusDiff, literal: Escape) -> Iterator[str]:

@@ -101,9 +101,8 @@ def written_changes(alignment: Alignment) -> Iterator[Change]:
     old, new, _ = alignment
     before, after = _repaired(old), _repaired(new)
     effect = "equivalent" if any(map(runners_refuse, before.values())) else "unknown"
-    yield from (
-        _repair(old, at, before[at], effect, "migrated") for at in before if at not in after
-    )
+    for at in (at for at in before if at not in after):
+        yield _repair(old, at, before[at], effect, "migrated")
     for at in (at for at in after if at not in before):
         change = _repair(new, at, after[at], "unknown", "now an old form")
         yield change._replace(old=change.new, new=change.old)
@@ -148,11 +147,11 @@ def _repaired(side: TestSide) -> dict[Place, Diagnostic]:
     return {_place(side, each.path): each for each in side.test.diagnostics if each.fix}
 
 
-def _repair(side: TestSide, at: Place, found: Diagnostic, effect: str, old_form: str) -> Change:
-    """Return the change from what is written to the loader's repair. `old_form` is a note."""
+def _repair(side: TestSide, at: Place, found: Diagnostic, effect: str, note: str) -> Change:
+    """Return the change from what is written to the loader's repair. `note` is for an old form."""
     assert found.fix is not None
     if found.rule in OLD_FORM_RULES:
-        change = Change(effect, "migration", *at, note=old_form)
+        change = Change(effect, "migration", *at, note=note)
     elif found.fix.safe and not (found.on_key or found.message.startswith("unknown")):
         change = Change(effect, "spelling", *at, note=found.message)
     else:

@@ -1,7 +1,6 @@
 """A test's steps in English: what each one does, what it sends and what it expects."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, assert_never
 
@@ -114,9 +113,7 @@ class StepEntry:
 def step_entries(test: Test) -> list[StepEntry]:
     scenario, bindings = test.scenario, bindings_for(test)
     caveats = grouped(caveats_of(test), lambda each: each.path[:2])
-    return [
-        StepEntry(each, scenario, bindings, caveats.get(each.at, [])) for each in scenario.steps
-    ]
+    return [StepEntry(s, scenario, bindings, caveats.get(s.at, [])) for s in scenario.steps]
 
 
 def caveats_of(test: Test) -> Iterator[Caveat]:
@@ -189,7 +186,7 @@ def _raw(step: Raw) -> Clause:
     elif body is not MISSING:
         parts.append(Clause(f"the JSON body {value(body)}"))
     line = literal(f"{method} {path}".strip())
-    return Clause(f"Send the raw request {line}{_aside(step.call.operation or '', '')}", (*parts,))
+    return Clause(f"Send the raw request {line}{_aside('', step.call.operation or '')}", (*parts,))
 
 
 def _live(lead: str, request: steps.LiveRequest) -> Clause:
@@ -197,7 +194,7 @@ def _live(lead: str, request: steps.LiveRequest) -> Clause:
     if request.after_event:
         wait = Clause("only after an event in which:", _about("the event", request.after_event))
         parts = (wait, *parts)
-    name = _aside(request.name, request.description)
+    name = _aside(request.description, request.name)
     return Clause(f"{lead}{name}, {_LIVE_REQUESTS[request.kind]}", parts)
 
 
@@ -209,9 +206,8 @@ def _timing(step: Step) -> Iterator[Clause]:
     elif step.is_background:
         yield Clause("go on once the request is sent; the reply is judged last")
     if isinstance(step, Operation) and (repeat := step.repeat):
-        goal = (
-            _about("the reply", repeat.until) if repeat.until else (Clause(literal(repeat.text)),)
-        )
+        as_written = (Clause(literal(repeat.text)),)
+        goal = _about("the reply", repeat.until) if repeat.until else as_written
         pause = f"{_duration(repeat.delay_ms)} {_BACKOFF[repeat.backoff]}"
         yield Clause(f"call up to {plural(repeat.max_attempts, 'time')}, {pause}, until:", goal)
 
@@ -225,7 +221,7 @@ def _about(subject: str, tree: Assertion) -> tuple[Clause, ...]:
     return tuple(describe(tree, subject, literal))
 
 
-def _aside(name: str, description: str) -> str:
+def _aside(description: str, name: str = "") -> str:
     """Return an entry's own name and description in brackets, or nothing if it has neither."""
     words = list(filter(None, (name and literal(name), one_line(description))))
     return f" ({': '.join(words)})" if words else ""
@@ -250,9 +246,8 @@ def assertion_clause(check: Check, scenario: Scenario) -> Clause:
         noun = "events" if aspect == "events" else "reply"
         source = f"the {noun} of step {literal(scenario.steps[index].id)}"
     subject = "the list" if aspect == "events" else "it"
-    return Clause(
-        f"in {source}{_aside(check.name, check.description)}:", _about(subject, check.tree)
-    )
+    lead = f"in {source}{_aside(check.description, check.name)}:"
+    return Clause(lead, _about(subject, check.tree))
 
 
 def _clauses(step: Step, checks: Iterable[Check], bindings: list[str]) -> Iterator[Clause]:
@@ -309,7 +304,7 @@ def _error(step: Step, check: Check, bindings: list[str]) -> Iterator[Clause]:
         if not error.is_jsonrpc_only:
             forms |= {"grpc": f"gRPC {error.grpc}", "rest": f"HTTP {error.http}"}
         shown = ", ".join(forms[name] for name in forms if name in bindings)
-        yield Clause(f"the call fails with {literal(error.name)}{_aside('', shown)}")
+        yield Clause(f"the call fails with {literal(error.name)}{_aside(shown)}")
     else:
         yield Clause("the call fails, and:", _about("the error's name", tree))
 
@@ -324,31 +319,27 @@ def _events(step: Step, check: Check) -> Clause:
     if not check.path:
         return Clause(f"the stream has {_BOUNDS[tree.op]} {plural(tree.arg, noun)}")
     words = {"any": "at least one", "all": "every", 0: "the first", -1: "the last"}
-    position = check.quantifier or check.path[0]
-    which = (
-        f"{words[position]} {noun}" if position in words else f"{noun} number {int(position) + 1}"
-    )
+    place = check.quantifier or check.path[0]
+    which = f"{words[place]} {noun}" if place in words else f"{noun} number {int(place) + 1}"
     parts = _about(f"the {noun}", on_event(tree))  # which spells each kind as the wire does
-    return Clause(f"in {which}{_aside('', check.description)}:", parts)
+    return Clause(f"in {which}{_aside(check.description)}:", parts)
 
 
 def _streams(step: Operation | Raw | Live, checks: list[Check]) -> Iterator[Clause]:
-    by_part: dict[int | None, list[Clause]] = defaultdict(list)
-    for check in checks:
-        by_part[check.subject.part].append(_events(step, check))
-    shared = tuple(by_part[None])
-    names = [f"stream {n}{_aside('', each.description)}" for n, each in enumerate(step.streams, 1)]
+    by_part = grouped(checks, lambda check: check.subject.part)
+    shared = tuple(_events(step, check) for check in by_part.get(None, ()))
+    names = [f"stream {n}{_aside(each.description)}" for n, each in enumerate(step.streams, 1)]
     if step.streams[1:]:
         yield Clause(f"the same request opens {listed(names)}, all at once")
         if shared:
             yield Clause("on each stream:", shared)
         for part, stream in enumerate(step.streams):
-            if own := (*by_part[part], *_ending(stream)):
+            if own := (*(_events(step, c) for c in by_part.get(part, ())), *_ending(stream)):
                 yield Clause(f"on stream {part + 1}:", own)
     else:
         (stream,) = step.streams
         if stream.description or not shared:
-            yield Clause(f"the reply is a stream{_aside('', stream.description)}")
+            yield Clause(f"the reply is a stream{_aside(stream.description)}")
         yield from (*shared, *_ending(stream))
     if step.timeout_ms is not None:
         yield Clause(f"all this within {_duration(step.timeout_ms)}")
@@ -358,6 +349,5 @@ def _ending(stream: steps.Stream) -> Iterator[Clause]:
     if stream.disconnect_after is not None:
         yield Clause(f"the runner hangs up after {plural(stream.disconnect_after, 'event')}")
     if stream.stays_open_ms is not None:
-        yield Clause(
-            f"the stream stays open {_duration(stream.stays_open_ms)} after its last event"
-        )
+        duration = _duration(stream.stays_open_ms)
+        yield Clause(f"the stream stays open {duration} after its last event")

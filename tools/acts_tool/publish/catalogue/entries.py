@@ -24,6 +24,7 @@ from acts_tool.publish.catalogue.english import caveats_of, literal, value, with
 
 # YAML aliases can make a few lines stand for gigabytes.
 _MOST_GROWTH, _ALWAYS_ALLOWED = 20, 100_000
+_TOO_VAST = "Its aliases expand to more than a page can show, so only its source is given."
 _LONGEST_INDENT = 200
 BINDING_NAMES = {"jsonrpc": "JSON-RPC", "grpc": "gRPC", "rest": "REST"}
 _RUNNER_NEEDS = {
@@ -45,16 +46,11 @@ class Citation:
         self.url, self.edition = model.section_url(section), _edition(model)
 
 
-def cite(spec_ref: str, model: Model | None = None) -> Citation | None:
+def cite(spec_ref: str | None, model: Model | None = None) -> Citation | None:
     """Return the section that a `spec_ref` or a section number names, if there is one."""
     model = model or built_in_model()
-    section = model.sections.find(spec_ref)
+    section = model.sections.find(spec_ref or "")
     return Citation(section, model) if section else None
-
-
-def citation(test: Test) -> Citation | None:
-    """Return the section that a test cites, in the version of A2A that the test is for."""
-    return cite(test.spec_ref or "", test.scenario.model)
 
 
 def _edition(model: Model) -> str:
@@ -62,8 +58,6 @@ def _edition(model: Model) -> str:
 
 
 class DiagnosticEntry:
-    """A lint finding, with its file and line."""
-
     def __init__(self, found: LocatedDiagnostic, file: str) -> None:
         self.rule, self.severity = found.rule.name, found.severity
         self.message, self.help = found.message, found.help
@@ -83,7 +77,7 @@ class Entry:
         self.behaviors = test.behaviors
         self.capabilities = filters.capabilities_of(test)
         self.errors = [error.name for error in errors_named_by(test.scenario.checks)]
-        self.spec_ref, self.section = test.spec_ref, citation(test)
+        self.spec_ref, self.section = test.spec_ref, cite(test.spec_ref, test.scenario.model)
         self.edition = _edition(test.scenario.model or built_in_model())
         """The edition of A2A that the test is read against."""
         self.requirements = list(dict.fromkeys(r.original for r in tagged(test.tags, test.version)))
@@ -107,8 +101,9 @@ class Entry:
         cause = health.refusals.get(test.file)
         refusal = cause if cause and cause.test is not test else None
         self.broken = health.is_broken(test)
-        self.caveats = list(_caveats(test, health, refusal, is_vast))
+        self.caveats = list(_caveats(test, health, refusal))
         """Why the test does not run, or why its English leaves something out."""
+        self.caveats += [_TOO_VAST] if is_vast else []
         errors_first = sorted(health.diagnostics[test], key=lambda each: each.severity != "error")
         self.findings = [DiagnosticEntry(each, file) for each in errors_first]
         self.refusal = DiagnosticEntry(refusal, file) if refusal else None
@@ -122,31 +117,29 @@ class Entry:
 
     def as_json(self) -> Json:
         """Return the entry as JSON, with backticks around the literals in its sentences."""
-        data = plain(self)
+        data = to_json(self)
         for key in ("conditions", "agent_needs", "runner_needs"):
             data[key] = list(map(with_backticks, data[key]))
         return data
 
 
-def plain(data: object) -> Json:
+def to_json(data: object) -> Json:
     """Return any of the catalogue's facts as JSON. An object becomes a map of its attributes."""
     match data:
         case str() | int() | float() | None:
             return data
         case list():
-            return list(map(plain, data))
+            return list(map(to_json, data))
         case dict():
-            return {key: plain(item) for key, item in data.items()}
+            return {key: to_json(item) for key, item in data.items()}
         case Clause(text, parts):
-            return {"text": with_backticks(text), "parts": list(map(plain, parts))}
+            return {"text": with_backticks(text), "parts": list(map(to_json, parts))}
         case Requirement():
             return {k: getattr(data, k) for k in ("id", "section", "level", "summary", "is_draft")}
-    return plain(vars(data))
+    return to_json(vars(data))
 
 
-def _caveats(
-    test: Test, health: Health, cause: LocatedDiagnostic | None, is_vast: bool
-) -> Iterator[str]:
+def _caveats(test: Test, health: Health, cause: LocatedDiagnostic | None) -> Iterator[str]:
     if test.file in health.forgotten:
         yield "No manifest includes its file, so a runner never loads it."
     if cause:
@@ -159,8 +152,6 @@ def _caveats(
             "The steps below read its old forms and slips as what they seem to mean; the source "
             "shows what is written."
         )
-    if is_vast:
-        yield "Its aliases expand to more than a page can show, so only its source is given."
 
 
 def _is_vast(test: Test, source: str) -> bool:

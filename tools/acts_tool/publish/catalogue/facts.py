@@ -2,29 +2,31 @@
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
 from acts_tool import __version__
-from acts_tool.analysis.coverage import read_notes
+from acts_tool.analysis.checked import Audit
+from acts_tool.analysis.coverage import Notes, coverage, read_notes, tallies
 from acts_tool.analysis.lint import Options
 from acts_tool.analysis.lint.health import Health
 from acts_tool.core.source import Source
 from acts_tool.core.values import Json
+from acts_tool.language.behaviors import BEHAVIORS
 from acts_tool.language.cache import Cache
 from acts_tool.language.discover import has_acts_suffix
 from acts_tool.language.load import Selection
-from acts_tool.language.model import File, Suite
+from acts_tool.language.model import File, Suite, Test
 from acts_tool.language.provenance import Identity, digests, find_mirror, identify, loaded_files
 from acts_tool.language.vocabulary import LEVELS
-from acts_tool.protocol.model import built_in_model
-from acts_tool.protocol.operations import TRANSPORTS, version_number
+from acts_tool.protocol.model import Section, built_in_model
+from acts_tool.protocol.operations import FIRST_VERSION, OPERATIONS, TRANSPORTS, version_number
+from acts_tool.protocol.prose import ERRORS
 from acts_tool.publish.catalogue import lookup
-from acts_tool.publish.catalogue.coverage import Coverage
-from acts_tool.publish.catalogue.entries import DiagnosticEntry, Entry, plain
+from acts_tool.publish.catalogue.entries import DiagnosticEntry, Entry, cite, to_json
 from acts_tool.publish.catalogue.results import Result, result_of, run_entry
 from acts_tool.publish.runs import Run
 
@@ -62,6 +64,82 @@ class SuiteEntry:
         return about | {"file": self.file.name, "tests": [test.id for test in self.tests.values()]}
 
 
+class Coverage:
+    """The content of the coverage page. A broken test counts only under `behaviors`."""
+
+    def __init__(self, entries: dict[Test, Entry], audits: dict[Test, Audit], notes: Notes) -> None:
+        sound = {test: entry for test, entry in entries.items() if not entry.broken}
+        current = dict.fromkeys(test for test in sound if test.runs_at(FIRST_VERSION))
+        others = [test for test in entries if test not in current]
+        self.requirements = coverage((audits[test] for test in sound), notes)
+        self.summary = tallies(self.requirements)
+        cited, also_cited = (
+            _ids_by_name((found.anchor, test) for test in tests if (found := test.cited_section))
+            for tests in (current, others)
+        )
+        self.sections = [
+            SectionCoverage(section, cited[section.anchor], also_cited[section.anchor], notes)
+            for section in built_in_model().sections.all
+            if section.must
+        ]
+        self.uncited = [entry.id for entry in entries.values() if not entry.section]
+        """The tests whose `spec_ref` is missing, or names no section."""
+        self.other_versions = [test.id for test in entries if not test.runs_at(FIRST_VERSION)]
+        """The tests that do not run at A2A 1.0, and so count only for what the draft adds."""
+        about = ((r.id, t) for t in others for r in entries[t].requirements + entries[t].checks)
+        self.not_counted = _ids_by_name(about)
+        """For each requirement, the broken tests and those of other versions that are about it."""
+        used = Counter((o, b) for e in sound.values() for o in e.operations for b in e.transports)
+        self.operations = {
+            name: {binding: used[name, binding] for binding in TRANSPORTS}
+            for name in dict.fromkeys([*OPERATIONS, *sorted(name for name, _ in used)])
+        }
+        """How many tests have each operation on each binding."""
+        expecting, broken = (
+            _ids_by_name((name, test) for test in tests for name in entries[test].errors)
+            for tests in (sound, entries.keys() - sound)
+        )
+        self.errors = [
+            {key: getattr(error, key) for key in ("name", "code", "grpc", "http", "since")}
+            | {"tests": expecting[name], "not_counted": sorted(broken[name])}
+            for name, error in ERRORS.items()
+        ]
+        needing = _ids_by_name((name, test) for test in entries for name in test.behaviors)
+        self.behaviors = [
+            {"name": name, "meaning": BEHAVIORS.get(name), "tests": needing[name]}
+            for name in sorted(needing)
+        ]
+        """A behaviour that is not standard has no `meaning`."""
+
+    def as_json(self) -> Json:
+        requirements = [each.as_json() for each in self.requirements]
+        summary = [each._asdict() for each in self.summary]
+        return to_json(vars(self) | {"requirements": requirements, "summary": summary})
+
+
+class SectionCoverage:
+    """A section of A2A that holds a MUST, and the tests that cite it."""
+
+    def __init__(self, section: Section, tests: list[str], others: list[str], notes: Notes) -> None:
+        number = section.number.partition(".")[0]
+        self.section = cite(section.anchor)
+        self.chapter = str(built_in_model().sections.find(number) or f"Appendix {number}")
+        self.musts = section.must
+        reason, note = notes.sections.get(section.number, (None, None))
+        self.status = "cited" if tests else "explained" if note else "gap"
+        self.tests = tests
+        self.not_counted = others
+        """The tests that cite it too, but are broken or for another version."""
+        self.reason, self.note = reason, note
+
+
+def _ids_by_name(pairs: Iterable[tuple[str, Test]]) -> defaultdict[str, list[str]]:
+    ids = defaultdict(list)
+    for name, test in dict.fromkeys(pairs):
+        ids[name].append(test.id)
+    return ids
+
+
 class Catalogue:
     """All that the site shows of the corpus at a path, which is loaded and linted for it."""
 
@@ -86,10 +164,8 @@ class Catalogue:
         self.commit_url, urls = _github_urls(selection, self.identity)
         roots = [each for each in selection.corpora if each.files[0] not in selection.forgotten]
         self.metadata = {} if roots[1:] else selection.files[0].data.get("metadata", {})
-        bounds = {
-            bound for test in tests for bound in (test.min_version, test.max_version) if bound
-        }
-        self.versions = sorted(bounds | {built_in_model().version}, key=version_number)
+        bounds = filter(None, (v for test in tests for v in (test.min_version, test.max_version)))
+        self.versions = sorted({*bounds, FIRST_VERSION}, key=version_number)
         """The A2A versions that the corpus speaks of."""
         self.files: list[FileEntry] = []
         self.suites: list[SuiteEntry] = []
@@ -119,9 +195,8 @@ class Catalogue:
                     self.words[anchor] = lookup.searchable_text(test)
                     self.results[anchor] = [result_of(test, run) for run in runs]
         self.tests = list(entries.values())
-        self.coverage = Coverage(
-            entries, audits, read_notes(lookup.Confined(source, folder), folder)
-        )
+        notes = read_notes(lookup.Confined(source, folder), folder)
+        self.coverage = Coverage(entries, audits, notes)
 
     @property
     def counts(self) -> dict[str, dict[str, int]]:
@@ -143,14 +218,14 @@ class Catalogue:
             "corpus": {**self.identity._asdict(), "metadata": self.metadata},
             "protocol": {"ref": model.ref, "commit": model.commit},
             "counts": self.counts,
-            "files": plain(self.files),
+            "files": to_json(self.files),
             "suites": [suite.as_json() for suite in self.suites],
             "tests": [
                 test.as_json() | {"results": [each._asdict() for each in results], "url": url}
                 for test, results, url in zip(self.tests, self.results.values(), urls, strict=True)
             ],
             "coverage": self.coverage.as_json(),
-            "proof": plain(self.proof),
+            "proof": to_json(self.proof),
             "runs": self.runs,
         }
 

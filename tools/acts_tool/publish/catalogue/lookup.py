@@ -20,7 +20,7 @@ from acts_tool.language.model import File, Test
 from acts_tool.language.preconditions import bindings_for
 from acts_tool.language.steps import errors_named_by
 from acts_tool.protocol.requirements import tagged
-from acts_tool.publish.catalogue.entries import Entry, citation
+from acts_tool.publish.catalogue.entries import Entry, cite
 
 # Pasted text comes with quotes, brackets and other punctuation around its words.
 _WORD = re.compile(r"\w+(?:[.-]\w+)*")
@@ -71,10 +71,9 @@ def read_corpus(corpus: Confined, cache: Cache | None) -> Selection:
     name = corpus.source.display(corpus.top)
     require_corpus(selection, name)
     if not all_tests(selection):
-        reasons = (
-            f"; {f.path.name} is broken: {failure(f)}" for f in selection.files if failure(f)
-        )
-        raise ToolError(f"no tests in {name}{next(reasons, '')}")
+        broken = next(filter(failure, selection.files), None)
+        why = f"; {broken.path.name} is broken: {failure(broken)}" if broken else ""
+        raise ToolError(f"no tests in {name}{why}")
     return selection
 
 
@@ -109,7 +108,7 @@ def searchable_text(test: Test) -> str:
         texts.append(f"error {error.name} code {error.code}")
         if not error.is_jsonrpc_only:
             texts.append(f"reason {error.reason} status {error.grpc} {error.http}")
-    if section := citation(test):
+    if section := cite(test.spec_ref, test.scenario.model):
         texts.append(f"section {section.number}")
     texts += [f"section {each.original.section}" for each in tagged(test.tags)]
     words = (word for text in dict.fromkeys(texts) for word in text.lower().split())

@@ -25,7 +25,7 @@ from acts_tool.publish.catalogue.facts import Catalogue, UniqueNames, page_name
 from acts_tool.publish.catalogue.results import OUTCOMES, runs_differ
 
 _VALUE = re.compile(r'["\[{]|-?[0-9]|(true|false|null)$')
-_TOKEN = re.compile(r"(?:\w|(?<=\d)\.(?=\d))+")
+_TOKEN = re.compile(r"\w+(?:(?<=\d)\.\d\w*)*")
 
 
 class Page(NamedTuple):

@@ -79,9 +79,8 @@ def run_entry(run: Run, tests: list[Test], corpus: Identity, digests: set[str]) 
     if unknown := [name for name in run.results if name not in levels]:
         count = plural(len(unknown), "test")
         doubts.append(f"It has {count} that this corpus lacks, such as {unknown[0]}.")
-    if moved := [
-        n for n, each in run.results.items() if n in levels and each["level"] != levels[n]
-    ]:
+    known = (name for name in run.results if name in levels)
+    if moved := [name for name in known if run.results[name]["level"] != levels[name]]:
         doubts.append(f"It has {plural(len(moved), 'test')} at another level, such as {moved[0]}.")
     return {
         "file": Path(run.name).name,
