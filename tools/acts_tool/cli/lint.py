@@ -13,7 +13,7 @@ from acts_tool.core.source.disk import write_file
 from acts_tool.core.wording import plural
 
 if TYPE_CHECKING:
-    from acts_tool.analysis.lint.fix import Fixed
+    from acts_tool.analysis.lint.fix import Fixer
 
 
 @click.command("lint")
@@ -111,15 +111,15 @@ def _names(values: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(name for value in values for name in value.replace(",", " ").split())
 
 
-def _apply(fixed: "Fixed", only_show: bool) -> None:
+def _apply(fixed: "Fixer", only_show: bool) -> None:
     """Write the fixed files, or with `only_show` print their changes and end the command."""
     for line in fixed.changes + fixed.left_out:
         notice(line)
-    for file in fixed.files:
+    for path, file in fixed.files.items():
         if only_show:
             print_diff(file.name, file.old, file.new)
-        elif file.path not in fixed.piped:
-            write_file(file.path, fixed.source.read(file.path))
+        elif path not in fixed.piped:
+            write_file(path, fixed.source.read(path))
     verb = "Would make" if only_show else "Made"
     notice(f"{verb} {plural(len(fixed.changes), 'change')} in {plural(len(fixed.files), 'file')}.")
     if only_show:

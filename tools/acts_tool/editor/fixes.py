@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from acts_tool.analysis.fmt import format_file
 from acts_tool.analysis.lint import LocatedDiagnostic
-from acts_tool.analysis.lint.fix import fix, fixed_text
+from acts_tool.analysis.lint.fix import Fixer, fixed_text
 from acts_tool.analysis.lint.ignores import BAD_IGNORE, UNUSED_IGNORE
 from acts_tool.core.diagnostics import Span
 from acts_tool.core.syntax.document import Document
@@ -63,10 +63,10 @@ def fix_all(workspace: Workspace, view: View) -> Splice | None:
     path, options = view.file.path, view.project.options
     if not any(each.fix_safety == "safe" for each in view.diagnostics()):
         return None
-    disk = workspace.files.as_disk(path)
-    fixed = fix(disk, [path], options, unsafe=False, cache=workspace.cache)
-    changes = (_difference(each.old, each.new) for each in fixed.files if each.path == path)
-    return next(changes, None)
+    fixer = Fixer(workspace.files.as_disk(path), unsafe=False)
+    fixer.fix([path], options, workspace.cache)
+    fixed = fixer.files.get(path)
+    return _difference(fixed.old, fixed.new) if fixed else None
 
 
 def formatting(view: View) -> Splice | None:

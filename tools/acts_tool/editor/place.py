@@ -17,7 +17,7 @@ from acts_tool.language.model import File, Test, read_test_at
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import QUANTIFIERS, Raw, RequestStep, Step
 from acts_tool.protocol import wire
-from acts_tool.protocol.model import Model, built_in_model
+from acts_tool.protocol.model import Model, built_in_model, model_for
 
 _TAKING_A_LIST = ("one_of", "all_of", "any_of")
 _ON_THE_SAME_VALUE = (*_TAKING_A_LIST, "not")
@@ -136,7 +136,8 @@ class Place:
     @cached_property
     def scenario(self) -> Scenario | None:
         options = self.view.project.options
-        return self.test.scenario_with(options.model(self.test.version)) if self.test else None
+        test = self.test
+        return test.scenario_with(model_for(test.version, options.models)) if test else None
 
     @property
     def step(self) -> Step | None:

@@ -105,7 +105,7 @@ class Cache:
 
 @cache
 def _program_digest() -> str:
-    """Cover the code and data themselves: users install commits, which share a version number."""
+    """Identify Python, the libraries and our own files. Commits may share a version number."""
     libraries: list[str] = []
     for folder in filter(None, sys.path):
         with suppress(OSError):

@@ -49,7 +49,7 @@ class Selection:
 
     source: Source
     files: list[File] = field(default_factory=list)
-    """Those that were named, or lie in a named folder, or that such a file includes."""
+    """The files that were named or lie in a named folder, and those that they include."""
     corpora: list[Corpus] = field(default_factory=list)
     """The corpora that those files belong to, whole."""
     forgotten: dict[File, File] = field(default_factory=dict)
@@ -97,7 +97,7 @@ def _is_inside(name: str, real_target: Path, real_folder: Path) -> bool:
 
 
 _MOST_GUESSES = 50
-"""Each compares a missing name with every file's. So many are no longer typos."""
+"""How many missing includes get a guess at what was meant. Each costs a search of a folder."""
 
 _Include = tuple[Path | None, Diagnostic | None]
 """The file that an entry of `include` stands for, and what is wrong with the entry."""
@@ -118,7 +118,6 @@ class _Loader:
         self.included: dict[File, list[Path]] = {}
 
     def select(self, paths: Sequence[Path]) -> Selection:
-        """Load the paths and all that they include."""
         selection, named = Selection(self.source), discover.named_files(self.source, paths)
         chosen: dict[Path, File] = {}
         corpora: dict[Corpus, None] = {}

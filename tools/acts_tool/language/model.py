@@ -31,7 +31,7 @@ class File:
     """The path to print."""
     content: Content
     variables: dict[str, str] = field(default_factory=dict)
-    """Those of the whole corpus."""
+    """The variables of the whole corpus."""
     bad_includes: tuple[Diagnostic, ...] = ()
 
     @property

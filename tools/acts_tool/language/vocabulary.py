@@ -13,4 +13,4 @@ RUNNER_VARIABLES = {
     "insufficientAuthToken": "auth_credentials",
     "otherUserTaskId": "auth_credentials",
 }
-"""Each with the runner requirement that it needs."""
+"""The variables that a runner gives, each with the runner requirement that it needs."""

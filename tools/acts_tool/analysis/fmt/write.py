@@ -20,7 +20,6 @@ class Writer:
         """A line that must not be blank: the first, or one that a `|+` scalar would take in."""
 
     def write(self, root: Member) -> list[str]:
-        """Return the lines of a whole document."""
         value = root.value
         self.comments(root.above, "")
         if value.properties:

@@ -77,8 +77,9 @@ class Scope:
 
 
 class Baseline:
+    """A file of accepted findings. Reading it raises a ToolError that says why it is none."""
+
     def __init__(self, path: Path) -> None:
-        """Read a baseline, or raise a ToolError that says why it is none."""
         try:
             content = path.read_bytes()
             data = json.loads(content)
@@ -94,7 +95,6 @@ class Baseline:
         self.path, self.text = path, content.decode(json.detect_encoding(content))
 
     def without_known(self, diagnostics: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
-        """Return the diagnostics that the baseline does not list."""
         unmatched, new = Counter(entry[:3] for entry in self.entries), []
         for diagnostic in diagnostics:
             unmatched[diagnostic.identity] -= 1

@@ -24,7 +24,7 @@ class Environment(NamedTuple):
     """What the analysis of a file depends on, beside the file and its corpus's variables."""
 
     models: tuple[Model, ...]
-    """The imported ones."""
+    """The models of A2A that the user imported."""
     forbid: tuple[Forbidden, ...]
     knows_variables: bool
     """False if some file of the corpus could not be read."""
@@ -37,7 +37,7 @@ class Exchange(NamedTuple):
 
     step: RequestStep
     expected: ExpectedError
-    """It takes none if the step accepts only success."""
+    """The errors that the step accepts; none if it accepts only success."""
     forecast: Forecast | None
     """None if A2A's rules cannot follow the step."""
     causes: list[Refusal]

@@ -19,7 +19,7 @@ from acts_tool.language.content import read_document
 from acts_tool.language.discover import BEHAVIOR_FILES
 from acts_tool.language.load import Selection
 from acts_tool.language.model import Corpus, File
-from acts_tool.protocol.model import Model, load_model, model_for
+from acts_tool.protocol.model import Model, load_model
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,6 @@ class Options:
     def reports(self, rule: str) -> bool:
         """Return whether `select` and `ignore` let a rule through."""
         return rule not in self.ignore and (not self.select or rule in self.select)
-
-    def model(self, version: str) -> Model | None:
-        """Return the model of a version of A2A, imported or built in."""
-        return model_for(version, self.models)
 
 
 def lint(

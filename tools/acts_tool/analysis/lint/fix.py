@@ -26,62 +26,58 @@ _Owner: TypeAlias = tuple[Path, KeyPath]
 
 
 class FixedFile(NamedTuple):
-    path: Path
     name: str
     old: str
     new: str
 
 
-class Fixed(NamedTuple):
-    """The outcome of `lint --fix`, before anything is written."""
+class Fixer:
+    """Makes fixes in memory. One that would add a finding of any rule is left out."""
 
-    source: Disk
-    """Has the fixed files in place of those on disk."""
-    files: list[FixedFile]
-    changes: list[str]
-    left_out: list[str]
-    """A sentence for each file or fix that was left alone."""
-    piped: tuple[Path, ...] = ()
-    """The files that came from standard input, which are printed and not written."""
+    def __init__(self, source: Disk, *, unsafe: bool) -> None:
+        self.allowed = ("safe", "unsafe") if unsafe else ("safe",)
+        self.source = source
+        """Has the fixed files in place of those on disk."""
+        self.piped = tuple(source.unsaved)
+        """The files that came from standard input, which are printed and not written."""
+        self.files: dict[Path, FixedFile] = {}
+        self.changes: list[str] = []
+        self.left_out: list[str] = []
+        """A sentence for each file or fix that was left alone."""
 
-
-def fix(
-    source: Disk, paths: list[Path], options: Options, *, unsafe: bool, cache: Cache | None = None
-) -> Fixed:
-    """Return the fixed files. A fix that would add a finding of any rule is left out."""
-    every_rule, cache = replace(options, select=(), ignore=()), cache or Cache()
-    diagnostics = find(load(source, paths, cache), every_rule, cache)
-    files: dict[Path, FixedFile] = {}
-    changes: list[str] = []
-    fixable = {each.file.path: each.file.name for each in diagnostics if each.fix_safety}
-    mirrored = {path: name for path, name in fixable.items() if is_mirrored(path)}
-    allowed, search = ("safe", "unsafe") if unsafe else ("safe",), _Search()
-    for _ in range(_MOST_PASSES):
-        own = (d for d in diagnostics if d.fix_safety in allowed and d.file.path not in mirrored)
-        wanted = search.next_batch([each for each in own if options.reports(each.rule.name)])
-        if not wanted:
-            break
-        by_file = grouped(wanted, lambda each: each.file)
-        edited = {file: fixed_text(file.document, in_file) for file, in_file in by_file.items()}
-        made = [diagnostic for _, done in edited.values() for diagnostic in done]
-        contents = {f.path: f.document.encode(text) for f, (text, _) in edited.items()}
-        trial = replace(source, unsaved={**source.unsaved, **contents})
-        after = find(load(trial, paths, cache), every_rule, cache) if made else diagnostics
-        if not made:
-            search.barred.update(map(_identity, wanted))
-        elif added := _counts(after) - _counts(diagnostics):
-            search.narrow(made, {owner for owner, *_ in added})
-        else:
-            for file, (text, done) in edited.items():
-                if done:
-                    old = files[file.path].old if file.path in files else file.document.text
-                    files[file.path] = FixedFile(file.path, file.name, old, text)
+    def fix(self, paths: list[Path], options: Options, cache: Cache) -> None:
+        every_rule, search, changes = replace(options, select=(), ignore=()), _Search(), list[str]()
+        found = find(load(self.source, paths, cache), every_rule, cache)
+        fixable = {each.file.path: each.file.name for each in found if each.fix_safety}
+        mirrored = {path: name for path, name in fixable.items() if is_mirrored(path)}
+        for _ in range(_MOST_PASSES):
+            own = (d for d in found if d.fix_safety in self.allowed and d.file.path not in mirrored)
+            wanted = search.next_batch([each for each in own if options.reports(each.rule.name)])
+            if not wanted:
+                break
+            by_file = grouped(wanted, lambda each: each.file)
+            edited = {file: fixed_text(file.document, by_file[file]) for file in by_file}
+            made = [diagnostic for _, done in edited.values() for diagnostic in done]
+            if not made:
+                search.barred.update(map(_identity, wanted))
+                continue
+            texts = {file: text for file, (text, done) in edited.items() if done}
+            contents = {file.path: file.document.encode(texts[file]) for file in texts}
+            trial = replace(self.source, unsaved={**self.source.unsaved, **contents})
+            after = find(load(trial, paths, cache), every_rule, cache)
+            if added := _counts(after) - _counts(found):
+                search.narrow(made, {owner for owner, *_ in added})
+                continue
+            for file, text in texts.items():
+                old = self.files[file.path].old if file.path in self.files else file.document.text
+                self.files[file.path] = FixedFile(file.name, old, text)
             changes += map(_change, sorted(made, key=lambda each: (each.file.name, each.span)))
-            source, diagnostics = trial, after
-    left_out = [f"{name} is part of a mirror, so it is left alone" for name in mirrored.values()]
-    why = "not made, since it would add a finding or change other text"
-    left_out += (f"{_change(d)}: {why}" for d in diagnostics if _identity(d) in search.barred)
-    return Fixed(source, list(files.values()), list(dict.fromkeys(changes)), left_out)
+            self.source, found = trial, after
+        self.changes += dict.fromkeys(changes)
+        for name in mirrored.values():
+            self.left_out.append(f"{name} is part of a mirror, so it is left alone")
+        why = "not made, since it would add a finding or change other text"
+        self.left_out += (f"{_change(d)}: {why}" for d in found if _identity(d) in search.barred)
 
 
 class _Search:
@@ -93,7 +89,6 @@ class _Search:
         self.limit: int | None = None
 
     def next_batch(self, wanted: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
-        """Return the fixes to try together next."""
         batch: dict[Hashable, LocatedDiagnostic] = {}
         for each in sorted(wanted, key=lambda each: each.fix_safety != "safe"):
             if _identity(each) not in self.barred:

@@ -36,7 +36,7 @@ class Location(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LocatedDiagnostic(Diagnostic):
-    """Its `path` is as written, and the paths of its fix start at the document."""
+    """A diagnostic in a file. `path` is as written, and its fix's paths start at the document."""
 
     file: File
     test_at: KeyPath = ()
@@ -91,7 +91,6 @@ class LocatedDiagnostic(Diagnostic):
         return "safe" if self.fix.safe else "unsafe"
 
     def as_json(self) -> Json:
-        """Return the finding as `--format json` prints it."""
         return {
             "rule": self.rule.name,
             "severity": self.severity,

@@ -22,7 +22,7 @@ from acts_tool.language.load import Selection, load
 from acts_tool.language.provenance import is_mirrored
 
 if TYPE_CHECKING:
-    from acts_tool.analysis.lint.fix import Fixed
+    from acts_tool.analysis.lint.fix import Fixer
     from acts_tool.core.source.git import Revision
 
 _MOST_FIXES_TO_TRY = 100
@@ -118,18 +118,15 @@ def report_on(projects: list[Project], earlier: "Revision | None") -> Report:
     return Report(files, tests, findings, baselined, old)
 
 
-def fix_all(projects: list[Project], *, unsafe: bool) -> "Fixed":
+def fix_all(projects: list[Project], *, unsafe: bool) -> "Fixer":
     """Return the fixed texts of all the projects. Nothing is written."""
-    from acts_tool.analysis.lint.fix import Fixed, fix
+    from acts_tool.analysis.lint.fix import Fixer
 
-    source = projects[0].source
-    assert isinstance(source, Disk)
-    done = Fixed(source, [], [], [], tuple(source.unsaved))
-    for each in projects:
-        more = fix(done.source, each.paths, each.options, unsafe=unsafe, cache=Cache(each.store))
-        files, changes = done.files + more.files, done.changes + more.changes
-        done = Fixed(more.source, files, changes, done.left_out + more.left_out, done.piped)
-    return done
+    assert isinstance(projects[0].source, Disk)
+    fixer = Fixer(projects[0].source, unsafe=unsafe)
+    for project in projects:
+        fixer.fix(project.paths, project.options, Cache(project.store))
+    return fixer
 
 
 def fix_advice(projects: list[Project], report: Report) -> Iterator[str]:

@@ -154,7 +154,6 @@ def without_lfs(content: bytes, name: str) -> bytes:
 
 
 def blob_id(content: bytes) -> str:
-    """Return the object id that git gives to these bytes."""
     return str(pygit2.hash(content))
 
 

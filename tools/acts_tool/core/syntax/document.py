@@ -56,7 +56,7 @@ class Gap(NamedTuple):
     item: Span | None
     """The list item that it spoils; None if it is in none."""
     error: Diagnostic | None
-    """None if that of an earlier gap covers it."""
+    """The syntax error; None if an earlier gap already reports it."""
 
     def spoils(self, span: Span) -> bool:
         """Return whether a span overlaps the gap, or the list item that holds it."""

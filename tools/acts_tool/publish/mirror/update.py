@@ -142,7 +142,6 @@ def install(options: MirrorOptions, mirror: Mirror) -> Update:
 
 
 def _previous_record(options: MirrorOptions) -> Json:
-    """Return the record of the mirror that is to be updated, or None."""
     if not Folder(options.dest).has(RECORD):
         return None
     try:
