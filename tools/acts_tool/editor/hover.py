@@ -124,11 +124,8 @@ def _test(place: Place) -> str | None:
     checked = [audit.version.requirements[name] for name in audit.checked]
     claimed = dict.fromkeys(each.original for each in tagged(place.test.tags, audit.version.number))
     parts = {"Checks": checked, "Only a tag claims": [r for r in claimed if r not in checked]}
-    lists = (
-        "\n".join([f"**{title}**\n", *(f"- {about.requirement(r)}" for r in found)])
-        for title, found in parts.items()
-        if found
-    )
+    lines = {title: [f"- {about.requirement(r)}" for r in found] for title, found in parts.items()}
+    lists = (f"**{title}**\n\n" + "\n".join(found) for title, found in lines.items() if found)
     return "\n\n".join(lists) or "A2A's rules show no requirement that this test checks."
 
 
@@ -142,7 +139,7 @@ def _step(place: Place) -> Iterator[str]:
     yield f"**{_sentence(entry.action.text)}**"
     if test.has_syntax_error:
         yield "This test has a syntax error, so a part of it is left out."
-    parts: dict[str, list[Clause]] = {
+    parts = {
         "": [*entry.caveats, *entry.action.parts, *entry.timing],
         "**Expects**\n": entry.expects,
         "**Keeps**\n": entry.keeps,

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from acts_tool.analysis.diff.alignment import Alignment, StepSide, TestSide, match
 from acts_tool.analysis.diff.changes import OUTCOMES, Change, shown
-from acts_tool.analysis.diff.notation import notation, path_text
+from acts_tool.analysis.diff.notation import notation
 from acts_tool.analysis.diff.strictness import Clause, Domain, compare_clauses, place_name, split
 from acts_tool.analysis.diff.timing import limit_changes
+from acts_tool.core.assertions.describe import path_text
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.events import KINDS
 from acts_tool.core.assertions.tree import IMPLIED, Assertion, all_of, any_of, member, negate

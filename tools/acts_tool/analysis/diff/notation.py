@@ -1,16 +1,11 @@
-"""Write assertions and paths back as ACTS, each on one line."""
+"""Write assertions back as ACTS, each on one line."""
 
 from collections.abc import Iterable, Iterator
 
 from acts_tool.analysis.diff.changes import shown
+from acts_tool.core.assertions.describe import path_text
 from acts_tool.core.assertions.tree import IMPLIED, Assertion, Collection, all_of, member
-from acts_tool.core.expressions import WILDCARD
-from acts_tool.core.values import KeyPath, dotted, grouped
-
-
-def path_text(path: KeyPath) -> str:
-    """Return a key path as ACTS writes it, such as `parts[*].text`."""
-    return dotted(path).replace(f".{WILDCARD}", WILDCARD).replace(WILDCARD, f"[{WILDCARD}]")
+from acts_tool.core.values import grouped
 
 
 def notation(trees: Iterable[Assertion]) -> str:

@@ -7,8 +7,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from acts_tool.analysis.diff.changes import OUTCOMES, Change, direction
-from acts_tool.analysis.diff.notation import notation, path_text
+from acts_tool.analysis.diff.notation import notation
 from acts_tool.core.assertions.constraints import samples_of
+from acts_tool.core.assertions.describe import path_text
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.events import payload
 from acts_tool.core.assertions.operators import COUNTS

@@ -127,7 +127,7 @@ def _reason(change: Change) -> tuple[str, Change | None]:
 
 def loss_facts(test: ChangedTest, literal: Escape, most: int = MOST_LISTED) -> Iterator[str]:
     """Yield a phrase on the requirements that a test lost, and one on where its steps went."""
-    yield from _listing("no longer checks", _marked(test.checked.lost), literal, most)
+    yield from _listing("no longer checks", _with_draft_marks(test.checked.lost), literal, most)
     if other := test.successor:
         yield f"its old steps are now those of: {literal(other.id)} ({other.level.upper()})"
 
@@ -176,8 +176,8 @@ def tally(comparison: CorpusDiff) -> str:
 def notes(comparison: CorpusDiff, literal: Escape) -> Iterator[str]:
     """Yield the rest of the summary, a sentence each. `literal` makes users' text safe."""
     for title, names in {
-        "No test checks any more": _marked(comparison.checked.lost),
-        "Newly checked": _marked(comparison.checked.gained),
+        "No test checks any more": _with_draft_marks(comparison.checked.lost),
+        "Newly checked": _with_draft_marks(comparison.checked.gained),
         "Changed in sut-behaviors.yaml": comparison.behaviors,
         "Newly demanded behaviours": comparison.demanded.behaviors,
         "Newly demanded runner requirements": comparison.demanded.runner_requirements,
@@ -195,10 +195,10 @@ def facts(test: ChangedTest, literal: Escape) -> Iterator[str]:
         yield "every failure is still a failure"
     yield from _listing("uses changed variables", test.variables, literal)
     yield from loss_facts(test, literal)
-    yield from _listing("now checks", _marked(test.checked.gained), literal)
+    yield from _listing("now checks", _with_draft_marks(test.checked.gained), literal)
 
 
-def _marked(requirements: Sequence[str]) -> list[str]:
+def _with_draft_marks(requirements: Sequence[str]) -> list[str]:
     return [f"{name} (draft)" if draft_mark(name) else name for name in requirements]
 
 
@@ -271,8 +271,8 @@ def _around_first_difference(old: str, new: str) -> tuple[str, str]:
 
 def gate_message(comparison: CorpusDiff, fail_on: list[str]) -> str | None:
     """Return why `--fail-on` with these verdicts stops the change, or None if it does not."""
-    matched = [verdict for verdict in fail_on if comparison.has(verdict)]
+    if not (matched := [verdict for verdict in fail_on if comparison.has(verdict)]):
+        return None
     tests = [test for test in comparison.tests if any(map(test.counts_as, matched))]
-    start = f"failing because of --fail-on {','.join(matched)}"
     names = [name_of(test) for test in tests] or ["runners cannot load a file"]
-    return next(_listing(start, names, str)) if matched else None
+    return next(_listing(f"failing because of --fail-on {','.join(matched)}", names, str))

@@ -47,6 +47,11 @@ def sentence(tree: Assertion, subject: str = "the value") -> str:
     return "; ".join(map(str, describe(tree, subject)))
 
 
+def path_text(path: KeyPath) -> str:
+    """Return a key path as ACTS writes it, such as `parts[*].text`."""
+    return dotted(path).replace(f".{WILDCARD}", WILDCARD).replace(WILDCARD, f"[{WILDCARD}]")
+
+
 class _Describer(NamedTuple):
     subject: str
     literal: Callable[[str], str]
@@ -89,8 +94,7 @@ class _Describer(NamedTuple):
         if reached[-1:] == (WILDCARD,) and reached.count(WILDCARD) == 1:
             each = f"element of {self.literal(dotted(reached[:-1])) if path else self.subject}"
         else:
-            name = dotted(reached).replace(f".{WILDCARD}", WILDCARD).replace(WILDCARD, "[*]")
-            each = f"value at {self.literal(name)}"
+            each = f"value at {self.literal(path_text(reached))}"
         lead = _QUANTIFIERS[written.quantifier].format(each)
         return Clause(lead, (*self._replace(subject="it").clauses(written.match, ()),))
 

@@ -46,9 +46,6 @@ class Text:
     def offset(self, position: types.Position) -> int:
         return max(self._index(position) - self._mark, 0)
 
-    def span(self, range: types.Range) -> Span:
-        return Span(self.offset(range.start), self.offset(range.end))
-
     def position(self, offset: int) -> types.Position:
         index = min(offset + self._mark, len(self.source))
         line, column = self._lines.position(index)

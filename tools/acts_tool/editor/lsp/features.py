@@ -94,7 +94,7 @@ class _Answers:
         choice, span, new = completion
         range, is_snippet = self.text.range(span), choice.kind == "Snippet"
         if is_snippet and not self.client.has("completion.completionItem.snippetSupport"):
-            # Nor does such a client indent.
+            # Such a client does not indent the lines that it inserts, either.
             start = self.text.offset(types.Position(range.start.line, 0))
             line = self.text.content[start : span.start]
             indent = " " * (len(line) - len(line.lstrip(" ")))
@@ -119,7 +119,8 @@ class _Answers:
         return types.Hover(self.client.markup("hover.contentFormat", about), self.text.range(span))
 
     def code_actions(self, params: types.CodeActionParams) -> object:
-        span, only = self.text.span(params.range), params.context.only
+        span = Span(self.text.offset(params.range.start), self.text.offset(params.range.end))
+        only = params.context.only
         if not self.client.has("codeAction.codeActionLiteralSupport"):
             return list(self._run_commands(span))
 
@@ -133,10 +134,11 @@ class _Answers:
 
         found = []
         for fix in fixes.quick_fixes(self.view, span) if is_wanted(_QUICK_FIX) else ():
-            found.append(action(fix.title, _QUICK_FIX, fix.change))
-            found[-1].diagnostics = [self.server.to_lsp(fix.diagnostic, self.buffer)]
+            offer = action(fix.title, _QUICK_FIX, fix.change)
+            offer.diagnostics = [self.server.to_lsp(fix.diagnostic, self.buffer)]
             if self.client.has("codeAction.isPreferredSupport"):
-                found[-1].is_preferred = fix.is_preferred
+                offer.is_preferred = fix.is_preferred
+            found.append(offer)
         # An editor asks at each move of the cursor, for a light bulb that shows only quick fixes.
         if params.context.trigger_kind == types.CodeActionTriggerKind.Automatic and not only:
             return found
@@ -191,9 +193,9 @@ class _Answers:
         if self.client.has("documentSymbol.hierarchicalDocumentSymbolSupport"):
             return tree
         found = []
-        for each, up in _flattened(tree):
-            location = types.Location(self.buffer.uri, each.range)
-            found.append(types.SymbolInformation(location, each.name, each.kind, container_name=up))
+        for each, parent in _flattened(tree):
+            at = types.Location(self.buffer.uri, each.range)
+            found.append(types.SymbolInformation(at, each.name, each.kind, container_name=parent))
         return found
 
     def _runnable(self) -> Iterator[Test]:
@@ -273,11 +275,12 @@ def _workspace_symbols(server: Server, params: types.WorkspaceSymbolParams) -> o
     query, found = params.query.lower(), []
     for file in server.analysis.all_files(map(path_of, roots)):
         uri, text = server.document_of(file)
-        for each, up in _flattened(_outline(server.client, text, file.document, ["suite", "test"])):
+        suites = _outline(server.client, text, file.document, ["suite", "test"])
+        for each, suite in _flattened(suites):
             in_full = f"{each.name} {each.detail}"
             if all(word in in_full.lower() for word in query.split()):
                 # An editor filters by the name again, so what matched has to be in it.
                 name = each.name if query in each.name.lower() else in_full
-                location = types.Location(uri, each.selection_range)
-                found.append(types.SymbolInformation(location, name, each.kind, container_name=up))
+                at = types.Location(uri, each.selection_range)
+                found.append(types.SymbolInformation(at, name, each.kind, container_name=suite))
     return found[:_MOST_SYMBOLS]

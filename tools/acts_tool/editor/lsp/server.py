@@ -94,8 +94,6 @@ class _Protocol(LanguageServerProtocol):
 
 
 class Server(LanguageServer):
-    """Keeps the open documents, and publishes their diagnostics as they change."""
-
     def __init__(self) -> None:
         super().__init__("acts-tool", __version__, protocol_cls=_Protocol)
         self.analysis = Workspace()

@@ -11,7 +11,7 @@ from acts_tool.analysis.lint import Options
 from acts_tool.analysis.lint.health import Health
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source import Source
-from acts_tool.core.values import Json, descendants, show
+from acts_tool.core.values import Json, as_text, descendants
 from acts_tool.core.wording import code, did_you_mean, plural
 from acts_tool.language.cache import Cache
 from acts_tool.language.filters import Filter, capabilities_of, operations_of
@@ -101,7 +101,7 @@ def searchable_text(test: Test) -> str:
     for path, value in descendants([test.written, repaired]):
         texts += [key for key in path[-1:] if isinstance(key, str)]
         if not isinstance(value, dict | list):
-            texts.append(value if isinstance(value, str) else show(value))
+            texts.append(as_text(value))
     texts += operations_of(test)
     texts += [f"method {rpc}" for step in test.scenario.requests if (rpc := step.call.facts.rpc)]
     for error in errors_named_by(test.scenario.checks):

@@ -28,8 +28,6 @@ _MOST_SUITES_LISTED = 60
 
 
 class CataloguePlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
-    """The MkDocs plugin that adds a catalogue's pages, assets and navigation to a site."""
-
     def __init__(self, catalogue: Catalogue, config: MkDocsConfig, folder: str = "") -> None:
         """Put the pages in `folder`, which is empty or ends with a slash."""
         self.site = Site(catalogue, "/" if config.use_directory_urls else ".html")
