@@ -87,15 +87,13 @@ BEHAVIORS = {
     ),
 }
 """What each standard behaviour does, in words that follow "the agent"."""
-STANDARD = {
-    name: each._replace(name=name, description=BEHAVIORS[name], is_standard=True)
-    for name, each in _PROMISES.items()
-}
+STANDARD = {name: each._replace(name=name, is_standard=True) for name, each in _PROMISES.items()}
 
 
 def known_behaviors(declared: Iterable[Json]) -> Mapping[str, Behavior]:
     """Return the standard behaviours, and those that the entries of a behaviours file declare."""
-    return {entry["prefix"]: _declared(entry) for entry in declared} | STANDARD
+    own = (entry for entry in declared if entry["prefix"] not in STANDARD)
+    return STANDARD | {entry["prefix"]: _declared(entry) for entry in own}
 
 
 def _declared(entry: Json) -> Behavior:
@@ -113,7 +111,6 @@ def _declared(entry: Json) -> Behavior:
         delay if type(delay) is int else None,
         artifacts=tuple(_CONTENTS[key] for key in keys if key in _CONTENTS),
         may_refuse=reply is None,
-        description=str(entry.get("description", "")),
     )
 
 

@@ -48,6 +48,7 @@ class Forecast:
     demands: list[reply_checks.ReplyCheck]
     checked_fields: Mapping[str, frozenset[str]]
     """For each aspect that the step checks, the fields that it names there, at any depth."""
+    expected: reply_checks.ExpectedError
 
     @property
     def action(self) -> Action:
@@ -83,17 +84,16 @@ def forecasts(
     `misread` do not say what was meant, so nothing follows from them. The agent may be one that has
     `ignored` a parameter wherever it may succeed, or one on which this very test has just run.
     """
-    walk, steps = _Walk(test, scenario, behaviors, in_full, ignored), scenario.steps
+    walk = _Walk(test, scenario, behaviors, in_full, ignored)
+    steps = scenario.steps if scenario.model else ()
     try:
         for step in steps if is_rerun else ():
             walk.step(step, step.index - len(steps))
-        found = [walk.step(s, s.index, s.index in misread) for s in steps if scenario.model]
+        found = [walk.step(step, step.index, step.index in misread) for step in steps]
     except ExpressionError:
         return {}
-    return {
-        each.step.index: each if each.action.is_live else walk.looking_back(each)
-        for each in filter(None, found)
-    }
+    completed = (f if f.action.is_live else walk.looking_back(f) for f in found if f)
+    return {each.step.index: each for each in completed}
 
 
 def sends(step: RequestStep | Webhook, action: Action, parameter: Parameter) -> bool:
@@ -145,14 +145,15 @@ class _Walk:
         action = self.action(step, index)
         if self.ignored and sends(step, action, self.ignored):
             action = self.ignored.ignored_in(action)
-        s = RuleContext(self.setting, self.state, action, self.ids(step, action))
+        ctx = RuleContext(self.setting, self.state, action, self.ids(step, action))
         demands = list(reply_checks.demands_of(step, self.scenario, self.resolver))
         action.positions = reply_checks.positions(demands)
         topics = None if self.in_full else reply_checks.topics(step, demands, action)
         if _is_open_stream(action):  # for now, only whether it is refused or hangs
             topics = {"stays_open"} if topics is None or "stays_open" in topics else set()
-        statements = self.version.statements(s, topics)
-        forecast = Forecast(step, s, statements, demands, reply_checks.fields_in(demands))
+        expected = reply_checks.expected_error(self.scenario, step, self.test.transports)
+        statements, fields = self.version.statements(ctx, topics), reply_checks.fields_in(demands)
+        forecast = Forecast(step, ctx, statements, demands, fields, expected)
         if isinstance(step, Live) and _takes_stream_error(forecast):
             self.state = transitions.after_anything(self.state)
             return None
@@ -162,14 +163,14 @@ class _Walk:
 
     def looking_back(self, forecast: Forecast, *, knows_later: bool = True) -> Forecast:
         """Complete the forecast of an open stream, now that the requests it overlaps are known."""
-        step, s, action = forecast.step, forecast.context, forecast.action
+        step, ctx, action = forecast.step, forecast.context, forecast.action
         if not _is_open_stream(action):
             return forecast
         if knows_later and self.state.is_complete:
-            later = self.state.tasks.get(s.task.key, s.task)
-            s = RuleContext(s.setting, s.state, action, s.ids, later)
+            later = self.state.tasks.get(ctx.task.key, ctx.task)
+            ctx = RuleContext(ctx.setting, ctx.state, action, ctx.ids, later)
         topics = None if self.in_full else reply_checks.topics(step, forecast.demands, action)
-        return replace(forecast, context=s, statements=self.version.statements(s, topics))
+        return replace(forecast, context=ctx, statements=self.version.statements(ctx, topics))
 
     def follow_uplink(self, step: Live, forecast: Forecast) -> Forecast:
         """Take each later request of a live stream as a send that the open stream overlaps."""
@@ -187,14 +188,14 @@ class _Walk:
                 is_live=False,
                 live_task=task_id,
             )
-            s = RuleContext(self.setting, self.state, action, Ids(action.task_id))
-            grounds = [e for e in self.version.statements(s, set()) if isinstance(e, Refusal)]
+            ctx = RuleContext(self.setting, self.state, action, Ids(action.task_id))
+            grounds = [e for e in self.version.statements(ctx, set()) if isinstance(e, Refusal)]
             if cause := most_certain_refusal(grounds):
-                self.state = transitions.after_refusal(s, cause)
-            elif any(each.requirement and each.certainty != "unlikely" for each in grounds):
-                self.state = transitions.after_either(s)
+                self.state = transitions.after_refusal(ctx, cause)
+            elif reply_checks.plausible(grounds):
+                self.state = transitions.after_either(ctx)
             else:
-                self.state = transitions.after_success(s, transitions.Shown())
+                self.state = transitions.after_success(ctx, transitions.Shown())
         forecast = self.looking_back(forecast)
         if opening.reads_to_end and not step.is_background and (task := self.state.task(task_id)):
             self.state = transitions.after_closing(transitions.after_long_wait(self.state), task)
@@ -261,6 +262,7 @@ class _Walk:
 
 
 def _symbol(names: Mapping[Reference, str], fresh: Iterator[int], reference: Reference) -> Json:
+    """Return the text that stands for an id, which for `$uuid` is a new one each time."""
     return f"{{{{$uuid-{next(fresh)}}}}}" if reference == UUID else names.get(reference, MISSING)
 
 
@@ -271,36 +273,28 @@ def _is_open_stream(action: Action) -> bool:
 def _takes_stream_error(forecast: Forecast) -> bool:
     """Tell whether a live step expects a StreamError for its first request, as it may get."""
     nodes = (node for demand in forecast.demands for node in demand.tree.nodes())
-    in_doubt = (each for each in forecast.refusals if each.requirement not in _CLOSE_LIVE_STREAM)
-    has_ground = any(each.requirement and each.certainty != "unlikely" for each in in_doubt)
+    grounds = reply_checks.plausible(forecast.statements)
+    has_ground = any(each.requirement not in _CLOSE_LIVE_STREAM for each in grounds)
     return has_ground and any((node.op, node.arg) == ("member", "error") for node in nodes)
 
 
 def _state_after(forecast: Forecast) -> KnownState:
     """Return the agent's state once the step has passed."""
-    step, s, action = forecast.step, forecast.context, forecast.action
-    if _takes_a_while(s):
-        s = RuleContext(s.setting, transitions.after_long_wait(s.state), action, s.ids)
+    step, ctx, action = forecast.step, forecast.context, forecast.action
+    is_instant = ctx.behavior is not None and ctx.behavior.work_ms == 0
+    waits = action.waits and not (is_instant or action.is_background)
+    lingers = action.polls or action.stays_open or action.has("currentGeneration")
+    if waits or lingers or action.operation == op.DELIVERIES:
+        ctx = RuleContext(ctx.setting, transitions.after_long_wait(ctx.state), action, ctx.ids)
     if not step.outcome.accepts_success:
-        return transitions.after_refusal(s, most_certain_refusal(forecast.refusals))
+        return transitions.after_refusal(ctx, most_certain_refusal(forecast.refusals))
     if action.operation is None:
-        return transitions.after_anything(s.state)
+        return transitions.after_anything(ctx.state)
     hangs = any(isinstance(each, Hang) and not each.is_race for each in forecast.statements)
     if hangs or step.outcome.accepts_error or forecast.causes:
         # A doomed step is reported, and what follows from it would only echo that.
-        return transitions.after_either(s, is_doomed=hangs or not step.outcome.accepts_error)
-    return transitions.after_success(s, reply_checks.shown_by(step, forecast.demands, s))
-
-
-def _takes_a_while(s: RuleContext) -> bool:
-    action, is_instant = s.action, s.behavior is not None and s.behavior.work_ms == 0
-    return (
-        bool(action.polls)
-        or action.operation == op.DELIVERIES
-        or action.stays_open
-        or action.has("currentGeneration")
-        or (action.waits and not (is_instant or action.is_background))
-    )
+        return transitions.after_either(ctx, is_doomed=hangs or not step.outcome.accepts_error)
+    return transitions.after_success(ctx, reply_checks.shown_by(step, forecast.demands, ctx))
 
 
 def _may_change_a_task(step: Step) -> bool:
@@ -327,15 +321,15 @@ def _setting(test: Test, behaviors: Mapping[str, Behavior], needs_extensions: bo
     has_extensions = is_about_extension(test)
     required = frozenset(given["extensions"]) if needs_extensions else None
     return Setting(
-        test.capabilities,
-        test.version,
-        frozenset([*KNOWN_VERSIONS, *served, *given.get("protocol_versions", ())]),
-        partial(picked_by, behaviors=behaviors),
-        _absence,
-        required if has_extensions else frozenset(),
-        given.get("authentication"),
-        has_extensions,
-        has_skills or has_extensions,
+        capabilities=test.capabilities,
+        version=test.version,
+        versions=frozenset([*KNOWN_VERSIONS, *served, *given.get("protocol_versions", ())]),
+        behavior_of=partial(picked_by, behaviors=behaviors),
+        absence=_absence,
+        required_extensions=required if has_extensions else frozenset(),
+        authenticates=given.get("authentication"),
+        has_extensions=has_extensions,
+        has_skills=has_skills or has_extensions,
         caller="the runner",
         foreign_task=_FOREIGN_TASK,
         weak_token="{{insufficientAuthToken}}",
@@ -346,6 +340,9 @@ def _setting(test: Test, behaviors: Mapping[str, Behavior], needs_extensions: bo
 
 
 def _absence(name: str) -> Absence | None:
+    """Tell how surely an id that no reply gave names no task of the caller's."""
     if name == _FOREIGN_TASK:
         return "foreign"
-    return "certain" if "{{$uuid" in name else None if is_template(name) or not name else "probable"
+    if "{{$uuid" in name:
+        return "certain"
+    return "probable" if name and not is_template(name) else None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.tree import (
@@ -15,73 +15,74 @@ from acts_tool.core.assertions.tree import (
     member,
     negate,
 )
-from acts_tool.core.assertions.witness import is_impossible
+from acts_tool.core.assertions.witness import NoExample, is_impossible, witness
 from acts_tool.core.types import Type
-from acts_tool.core.values import MISSING, KeyPath
+from acts_tool.core.values import MISSING, KeyPath, show
 from acts_tool.language.forecast import Forecast
 from acts_tool.language.steps import Raw, RequestStep, Webhook
 from acts_tool.protocol.statements import AllowedReply, Prediction, Refusal
 from acts_tool.protocol.trees import ABSENT, UNSET
 
 Wrap: TypeAlias = Callable[[Assertion], Assertion]
+Said: TypeAlias = Prediction | AllowedReply
 
-_BINDING = ("must", "implied", "assumed")
+_ON_A_PART = ("member", "payload", "items", "some")
 _MOST_LEAVES = 30
-
-
-class BoundStatement(NamedTuple):
-    """A prediction or an allowed reply, with its assertion in the form that a step sees."""
-
-    statement: Prediction | AllowedReply
-    tree: Assertion
-    """Its tree, on the reply as the step sees it."""
-
-    @property
-    def is_must(self) -> bool:
-        return isinstance(self.statement, Prediction) and self.statement.strength == "must"
-
-    @property
-    def is_binding(self) -> bool:
-        statement = self.statement
-        return isinstance(statement, Prediction) and statement.strength in _BINDING
+_LONGEST_EXAMPLE = 160
 
 
 @dataclass(eq=False)
 class Comparison:
-    """All that a step demands of one side of its reply, and all that is said of that side."""
+    """All that a step demands of one side of its reply, and all that the rules say of that side.
+
+    Each statement's tree is on the reply as the step sees it, such as inside a JSON-RPC envelope.
+    """
 
     demands: list[Assertion]
     type: Type
-    predictions: list[BoundStatement]
-    freedoms: list[BoundStatement]
+    predictions: list[Prediction]
+    freedoms: list[AllowedReply]
+
+    @property
+    def musts(self) -> list[Prediction]:
+        return [each for each in self.predictions if each.strength == "must"]
+
+    @property
+    def binding(self) -> list[Prediction]:
+        """The predictions that no test can count on an agent to break."""
+        return [each for each in self.predictions if each.strength not in ("should", "likely")]
 
     def excludes(self, *trees: Assertion) -> bool:
         """Tell whether no reply of the right type meets all these assertions."""
         return is_impossible(all_of(*trees), self.type, optional=False)
 
-    def contradicts(self, said: Sequence[BoundStatement]) -> bool:
+    def contradicts(self, said: Sequence[Said]) -> bool:
         """Tell whether no reply meets both the step's demands and these statements."""
         return bool(said) and self.excludes(*self.demands, *(each.tree for each in said))
 
-    @property
-    def has_pattern(self) -> bool:
-        """Whether a demand holds something about which the solver can prove little."""
-        return any(n.op in ("matches", "ordering") for tree in self.demands for n in tree.nodes())
+    def example(self, *trees: Assertion) -> str:
+        """Return a reply that meets these assertions as JSON, or "" if no short one is found."""
+        found = witness(all_of(*trees), self.type, optional=False)
+        text = "" if isinstance(found, NoExample) else show(found, 10_000)
+        return text if len(text) <= _LONGEST_EXAMPLE else ""
+
+    def demands_any(self, *ops: str) -> bool:
+        """Tell whether the step's checks use one of these operators."""
+        return any(node.op in ops for tree in self.demands for node in tree.nodes())
 
     @cached_property
-    def clashing(self) -> list[BoundStatement]:
+    def clashing(self) -> list[Prediction]:
         """The fewest predictions that the demands contradict; binding ones, if they can be."""
         clash = self.contradicts
         if not clash(self.predictions) or self.excludes(*self.demands):  # the type rules say so
             return []
-        binding = [each for each in self.predictions if each.is_binding]
-        kept = binding if clash(binding) else self.predictions
+        kept = self.binding if clash(self.binding) else self.predictions
         for each in kept[::-1]:
             if clash(others := [other for other in kept if other is not each]):
                 kept = others
         return kept
 
-    def place(self, said: Sequence[BoundStatement]) -> KeyPath:
+    def place(self, said: Sequence[Said]) -> KeyPath:
         """Return the smallest part of the step's checks that contradicts these statements."""
         trees = [each.tree for each in said]
         for demand in self.demands:
@@ -109,17 +110,12 @@ class Comparison:
         ]
         return replace(self, demands=list(map(somewhere, trees)))
 
-    @property
-    def checks_elements(self) -> bool:
-        """Whether it checks every element of some list that may be empty."""
-        return any(node.op == "items" for tree in self.demands for node in tree.nodes())
-
 
 def leaves(tree: Assertion, wrap: Wrap = lambda tree: tree) -> Iterator[tuple[Wrap, Assertion]]:
     """Yield each leaf that a tree demands outright, with a function that wraps it as it was."""
     if tree.op == "all":
         yield from (leaf for part in tree.parts for leaf in leaves(part, wrap))
-    elif tree.op in ("member", "payload", "items", "some"):
+    elif tree.op in _ON_A_PART:
         yield from leaves(tree.parts[0], lambda inner: wrap(Assertion(tree.op, tree.arg, (inner,))))
     else:
         yield wrap, tree
@@ -127,7 +123,7 @@ def leaves(tree: Assertion, wrap: Wrap = lambda tree: tree) -> Iterator[tuple[Wr
 
 def somewhere(tree: Assertion) -> Assertion:
     """Turn what a tree demands of every element into a demand on some element."""
-    if tree.op not in ("member", "payload", "items", "some"):
+    if tree.op not in _ON_A_PART:
         return tree
     op = "some" if tree.op == "items" else tree.op
     return Assertion(op, tree.arg, (somewhere(tree.parts[0]),))
@@ -135,18 +131,19 @@ def somewhere(tree: Assertion) -> Assertion:
 
 def comparisons(forecast: Forecast) -> Iterator[Comparison]:
     """Yield a comparison for each aspect of a reply that both checks and rules speak of."""
-    said, checked = dict[str, list[BoundStatement]](), forecast.checked_fields
+    checked, by_aspect = forecast.checked_fields, dict[str, list[Said]]()
     for statement in forecast.statements if checked else ():
-        if isinstance(statement, Prediction | AllowedReply):
-            for aspect, tree in _as_seen_by(forecast, statement):
+        if isinstance(statement, Said):
+            for aspect, whole in _as_seen_by(forecast, statement):
                 if aspect in checked:
-                    bound = BoundStatement(statement, _about(tree, checked[aspect]))
-                    said.setdefault(aspect, []).append(bound)
-    for aspect, statements in said.items():
+                    said, tree = by_aspect.setdefault(aspect, []), _about(whole, checked[aspect])
+                    if tree is not ANYTHING:
+                        is_same = tree is statement.tree
+                        said.append(statement if is_same else statement._replace(tree=tree))
+    for aspect, said in by_aspect.items():
         demands = [each for each in forecast.demands if each.aspect == aspect]
-        kept = [each for each in statements if each.tree is not ANYTHING]
-        predictions = [each for each in kept if isinstance(each.statement, Prediction)]
-        freedoms = [each for each in kept if isinstance(each.statement, AllowedReply)]
+        predictions = [each for each in said if isinstance(each, Prediction)]
+        freedoms = [each for each in said if isinstance(each, AllowedReply)]
         for stream in {d.stream for d in demands} - {None} or {None}:
             own = [d for d in demands if d.stream in (None, stream)]
             yield Comparison([d.tree for d in own], own[0].type, predictions, freedoms)
@@ -173,9 +170,7 @@ def _about(tree: Assertion, names: frozenset[str]) -> Assertion:
     return Assertion(op, tree.arg, (UNSET, *kept) if is_guarded else tuple(kept))
 
 
-def _as_seen_by(
-    forecast: Forecast, said: Prediction | AllowedReply
-) -> Iterator[tuple[str, Assertion]]:
+def _as_seen_by(forecast: Forecast, said: Said) -> Iterator[tuple[str, Assertion]]:
     """Yield each aspect that a statement bears on, with its tree. A raw step sees envelopes."""
     step, aspect, tree = forecast.step, said.aspect, said.tree
     is_jsonrpc = isinstance(step, Raw) and step.call.binding == "jsonrpc"

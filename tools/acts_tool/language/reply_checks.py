@@ -1,6 +1,7 @@
 """What a step demands of its reply, read for A2A's rules: the fields, states and errors."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from acts_tool.core.assertions import tree as trees
@@ -18,7 +19,7 @@ from acts_tool.protocol.actions import Action
 from acts_tool.protocol.prose import ERRORS, OTHER_ERROR, A2AError
 from acts_tool.protocol.rule import RuleContext
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS
-from acts_tool.protocol.statements import Refusal
+from acts_tool.protocol.statements import Refusal, Statement
 from acts_tool.protocol.states import ANY_STATE, CANCELED, TERMINAL, States
 from acts_tool.protocol.transitions import Shown
 from acts_tool.protocol.wire import Aspect
@@ -145,18 +146,18 @@ def _last_states(demands: list[ReplyCheck], action: Action) -> States:
     return found or ANY_STATE
 
 
-def shown_by(step: RequestStep | Webhook, demands: list[ReplyCheck], s: RuleContext) -> Shown:
+def shown_by(step: RequestStep | Webhook, demands: list[ReplyCheck], ctx: RuleContext) -> Shown:
     """Return what a successful reply is known to show, once the step has passed."""
-    seen, operation = _last_states(demands, s.action), s.action.operation
+    seen, operation = _last_states(demands, ctx.action), ctx.action.operation
     if operation == op.CANCEL and seen >= CANCELED:
         seen = CANCELED
-    elif seen.isdisjoint(s.possible_states):  # that check is reported
+    elif seen.isdisjoint(ctx.possible_states):  # that check is reported
         seen = ANY_STATE
     named = [(c.path, str(Reference(step.id, c.name))) for c in step.captures]
     own = [(path, name) for path, name in named if all(key in _HOLDERS for key in path[:-2])]
     return Shown(
         seen if seen != ANY_STATE else None,
-        True if seen != ANY_STATE or s.ids.task else None,
+        True if seen != ANY_STATE or ctx.ids.task else None,
         frozenset(name for path, name in own if path[-2:] == ("status", "timestamp")),
         tuple(name for path, name in named if path[-3:-2] + path[-1:] == ("tasks", "id")),
         tuple(name for path, name in named if path[-1] == "nextPageToken"),
@@ -185,6 +186,12 @@ def kind_of_id(operation: str | None, path: KeyPath) -> str | None:
     if key == "taskId" and "message" not in holders:
         return "task"
     return "context" if key == "contextId" else None
+
+
+def plausible(statements: Iterable[Statement]) -> list[Refusal]:
+    """Return the grounds for an error that A2A states, and on which some agents would act."""
+    grounds = (each for each in statements if isinstance(each, Refusal))
+    return [each for each in grounds if each.requirement and each.certainty != "unlikely"]
 
 
 class Criterion(NamedTuple):
@@ -222,7 +229,6 @@ class ExpectedError(NamedTuple):
 
     @property
     def identifies(self) -> bool:
-        """Whether the step pins the error by its name, code or reason, and not only by status."""
         return any(criterion.identifies for criterion in self.criteria)
 
     def takes(self, *names: str) -> bool:
@@ -233,8 +239,7 @@ class ExpectedError(NamedTuple):
         """Return the other errors that the step accepts, though a ground calls for its own."""
         if not due.errors or due.requirement == "version.empty-is-0-3":
             return []  # A2A names none, or an agent of 0.3 has errors of its own
-        named = (each for each in grounds if each.requirement and each.certainty != "unlikely")
-        lawful = {name for each in (due, *named) for name in (*each.errors, *each.tolerated)}
+        lawful = {name for r in (due, *plausible(grounds)) for name in (*r.errors, *r.tolerated)}
         others = [name for name in ERRORS if name in self.names and name not in lawful]
         if ERRORS[due.errors[0]].reason:
             return [name for name in others if ERRORS[name].reason]
@@ -247,31 +252,28 @@ class ExpectedError(NamedTuple):
         return self.takes(*refusal.errors) if refusal.errors else bool(self.names)
 
 
+@lru_cache(maxsize=64)  # the lint rules ask, and so does each forecast
 def expected_error(
-    scenario: Scenario, step: RequestStep, transports: tuple[str, ...]
+    scenario: Scenario, step: RequestStep | Webhook, transports: tuple[str, ...]
 ) -> ExpectedError:
-    """Return the errors that a step's checks accept."""
-    stated = _criteria(scenario, step, transports)
+    """Return the errors that a step's checks accept: none if it takes only success."""
+    if isinstance(step, Webhook) or not step.outcome.accepts_error:
+        return ExpectedError([], set())
+    checks, stated = scenario.checks_about(step), []
+    for check in checks:
+        if check.role == "error_type":
+            stated.append(Criterion("name", check.match))
+        elif check.role == "details":
+            stated.append(Criterion("reason", project(check.match, (WILDCARD, "reason"))))
+    is_jsonrpc = step.call.binding == "jsonrpc" or transports == ("jsonrpc",)
+    # JSON-RPC answers every error with status 200, so there the status tells nothing.
+    if not (is_jsonrpc or ("jsonrpc" in transports and holds(step.status, 200))):
+        stated.append(Criterion("http", step.status))
+    if step.call.binding:
+        bodies = [check.tree for check in checks if check.role in ("body", "assertions")]
+        for path, aspect in (_JSONRPC_ASPECTS if is_jsonrpc else _REST_ASPECTS).items():
+            stated += [Criterion(aspect, project(body, ("error", *path))) for body in bodies]
     criteria = [c for c in stated if c.tree is not trees.ANYTHING and not c.tree.is_templated]
     criteria.sort(key=lambda criterion: not criterion.identifies)
     names = {error.name for error in EVERY_ERROR if all(each.admits(error) for each in criteria)}
     return ExpectedError(criteria, names)
-
-
-def _criteria(
-    scenario: Scenario, step: RequestStep, transports: tuple[str, ...]
-) -> Iterator[Criterion]:
-    checks = scenario.checks_about(step)
-    for check in checks:
-        if check.role == "error_type":
-            yield Criterion("name", check.match)
-        elif check.role == "details":
-            yield Criterion("reason", project(check.match, (WILDCARD, "reason")))
-    is_jsonrpc = step.call.binding == "jsonrpc" or transports == ("jsonrpc",)
-    # JSON-RPC answers every error with status 200, so there the status tells nothing.
-    if not (is_jsonrpc or ("jsonrpc" in transports and holds(step.status, 200))):
-        yield Criterion("http", step.status)
-    if step.call.binding:
-        bodies = [check.tree for check in checks if check.role in ("body", "assertions")]
-        for path, aspect in (_JSONRPC_ASPECTS if is_jsonrpc else _REST_ASPECTS).items():
-            yield from (Criterion(aspect, project(body, ("error", *path))) for body in bodies)

@@ -16,7 +16,7 @@ from acts_tool.core.wording import code, did_you_mean, likeliest, listed, near_m
 from acts_tool.language.forecast import Forecast
 from acts_tool.language.model import Test
 from acts_tool.language.prediction_conflicts import place_of
-from acts_tool.language.reply_checks import EVERY_ERROR, Criterion, ExpectedError
+from acts_tool.language.reply_checks import EVERY_ERROR, Criterion, ExpectedError, plausible
 from acts_tool.language.sent import check_sent
 from acts_tool.language.steps import Raw, RequestStep
 from acts_tool.protocol.model import Model
@@ -292,7 +292,7 @@ def _may_still_come(
     if first.path == "version" and not forecast.action.version and not expected.identifies:
         return True  # an agent that speaks 0.3 may answer with any status
     if not expected.takes(*VALIDATION_ERRORS):
-        others = (r for r in forecast.refusals if r.requirement and r.certainty != "unlikely")
+        others = plausible(forecast.refusals)
         return expected.identifies and any(expected.takes(*other.errors[:1]) for other in others)
     # An agent looks the task up last, and may first refuse a value, whatever its type.
     has_more = len(forecast.action.params) > 1

@@ -1,21 +1,15 @@
 """Hold a step's checks to the forecast of its reply: can they pass, and are they fair?"""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from acts_tool.analysis.lint.context import Context, Exchange, finds, resting_on
 from acts_tool.core.assertions.tree import Assertion, all_of
-from acts_tool.core.assertions.witness import NoExample, witness
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.values import KeyPath, show
+from acts_tool.language.model import Test
 from acts_tool.language.preconditions import is_about_extension
-from acts_tool.language.prediction_conflicts import (
-    BoundStatement,
-    Comparison,
-    leaves,
-    place_of,
-    somewhere,
-)
+from acts_tool.language.prediction_conflicts import Comparison, leaves, place_of, somewhere
 from acts_tool.language.steps import RequestStep, Step
 from acts_tool.protocol.model import is_within
 from acts_tool.protocol.prose import ERRORS, OTHER_ERROR
@@ -43,12 +37,12 @@ def impossible_reply(context: Context) -> Iterator[Diagnostic]:
     for comparison in context.comparisons:
         if clashing := comparison.clashing:
             # An extension may overrule what a behaviour promises, but not A2A.
-            is_promise = not all(each.statement.requirement for each in clashing)
+            is_promise = not all(each.requirement for each in clashing)
             is_overruled = is_promise and is_about_extension(context.test)
-            is_sure = not is_overruled and all(each.is_binding for each in clashing)
+            is_sure = not is_overruled and all(each in comparison.binding for each in clashing)
             verdict = "this cannot hold" if is_sure else "a correct agent will hardly pass"
             yield _clash(comparison, verdict, is_warning=not is_sure)
-        elif comparison.checks_elements and (filled := comparison.with_elements()).clashing:
+        elif comparison.demands_any("items") and (filled := comparison.with_elements()).clashing:
             if (anyhow := comparison.with_elements(of_any_kind=True)).clashing:
                 yield _clash(anyhow, "this checks the elements of an empty list", is_warning=True)
             else:
@@ -56,8 +50,8 @@ def impossible_reply(context: Context) -> Iterator[Diagnostic]:
 
 
 def _clash(comparison: Comparison, verdict: str, *, is_warning: bool) -> Diagnostic:
-    first, at = comparison.clashing[0].statement, comparison.place(comparison.clashing)
-    reasons = "; ".join(dict.fromkeys(each.statement.why for each in comparison.clashing))
+    first, at = comparison.clashing[0], comparison.place(comparison.clashing)
+    reasons = "; ".join(dict.fromkeys(each.why for each in comparison.clashing))
     message = f"{reasons}{'' if first.requirement else ' (ACTS 11)'}, so {verdict}"
     return resting_on(first, IMPOSSIBLE_REPLY.at(at, message, is_warning=is_warning))
 
@@ -108,23 +102,18 @@ def _hint(step: Step, hang: Hang) -> str:
     return "end the read with `disconnect_after`, or make the step `background` and end the task"
 
 
-_LONGEST_EXAMPLE = 160
 _FOR_ANY_FAULT = (*VALIDATION_ERRORS, OTHER_ERROR.name)
 
 
-def _denied(
-    comparison: Comparison, is_wanted: Callable[[AllowedReply], bool]
-) -> BoundStatement | None:
-    """Return the first kind of lawful reply of which the step fails every one."""
-    for said in comparison.freedoms:
-        if isinstance(said.statement, AllowedReply) and is_wanted(said.statement):
-            musts = [each for each in comparison.predictions if each.is_must]
-            promised = [each.tree for each in musts if not each.statement.requirement]
-            if not comparison.excludes(said.tree, *comparison.demands, *promised):
-                continue
+def _denied(comparison: Comparison, freedoms: list[AllowedReply]) -> AllowedReply | None:
+    """Return the first of these kinds of lawful reply of which the step fails every one."""
+    for freedom in freedoms:
+        promised = [each.tree for each in comparison.musts if not each.requirement]
+        if comparison.excludes(freedom.tree, *comparison.demands, *promised):
             is_echo = comparison.clashing or comparison.excludes(*comparison.demands)
-            if not is_echo and not comparison.excludes(said.tree, *(each.tree for each in musts)):
-                return said
+            musts = (each.tree for each in comparison.musts)
+            if not is_echo and not comparison.excludes(freedom.tree, *musts):
+                return freedom
     return None
 
 
@@ -181,9 +170,9 @@ RACE = Rule(
 @finds(RACE, infers=True)
 def race(context: Context) -> Iterator[Diagnostic]:
     for comparison in context.comparisons:
-        if said := _denied(comparison, lambda each: each.is_race):
-            message = f"{said.statement.why}, and then this fails"
-            yield resting_on(said.statement, RACE.at(comparison.place([said]), message))
+        if freedom := _denied(comparison, [each for each in comparison.freedoms if each.is_race]):
+            message = f"{freedom.why}, and then this fails"
+            yield resting_on(freedom, RACE.at(comparison.place([freedom]), message))
     for exchange in context.exchanges:
         if ground := _open_outcome(exchange, "race"):
             message = f"{ground.why}, but {_only(exchange.step)}"
@@ -219,7 +208,6 @@ STRICT_READING = Rule(
 )
 
 
-_EXTENSION_POINTS = ("metadata", "extensions", "details")
 _NEVER_RECOMMENDED = (None, "webhook.payload", "send.task-or-message-choice")
 """The requirements of the freedoms that not even a `should` test has a reason to deny."""
 _LOWER_IT = "accept that too, or lower the level to `should`"
@@ -227,27 +215,29 @@ _LOWER_IT = "accept that too, or lower the level to `should`"
 
 @finds(TOO_STRICT, STRICT_READING, infers=True)
 def too_strict(context: Context) -> Iterator[Diagnostic]:
-    level, has_extension = context.test.level, is_about_extension(context.test)
+    level = context.test.level
     hint = _LOWER_IT if level == "must" else "accept that too"
-
-    def counts(freedom: AllowedReply) -> bool:
-        if has_extension and any(
-            node.op == "member" and node.arg in _EXTENSION_POINTS for node in freedom.tree.nodes()
-        ):
-            return False  # the extension's own specification may demand it
-        is_free = level == "must" or freedom.requirement in _NEVER_RECOMMENDED
-        return is_free and not freedom.is_race
-
     for comparison in context.comparisons:
-        usual = _denied(comparison, lambda each: not each.is_rare and counts(each))
-        if said := usual or _denied(comparison, lambda each: each.is_rare and counts(each)):
-            rule, freedom = TOO_STRICT if usual else STRICT_READING, said.statement
-            message = f"{freedom.why}, but this `{level}` test fails {_example(comparison, said)}"
-            yield resting_on(freedom, rule.at(comparison.place([said]), message, hint))
+        owed = [each for each in comparison.freedoms if _is_owed(each, context.test)]
+        if freedom := _denied(comparison, sorted(owed, key=lambda each: each.is_rare)):
+            rule = STRICT_READING if freedom.is_rare else TOO_STRICT
+            reply = _example(comparison, freedom)
+            message = f"{freedom.why}, but this `{level}` test fails {reply}"
+            yield resting_on(freedom, rule.at(comparison.place([freedom]), message, hint))
     for exchange in context.exchanges:
         yield from _careless_request(context, exchange)
         if level == "must":
             yield from _one_outcome(exchange)
+
+
+def _is_owed(freedom: AllowedReply, test: Test) -> bool:
+    """Tell whether a test has to leave an agent a freedom, other than one of timing."""
+    extensible = ("details", "data") if freedom.aspect == "error" else ("metadata", "extensions")
+    fields = freedom.tree.nodes() if is_about_extension(test) else ()
+    if any(node.op == "member" and node.arg in extensible for node in fields):
+        return False  # the extension's own specification may demand it
+    is_free = test.level == "must" or freedom.requirement in _NEVER_RECOMMENDED
+    return is_free and not freedom.is_race
 
 
 def _careless_request(context: Context, exchange: Exchange) -> Iterator[Diagnostic]:
@@ -292,18 +282,15 @@ def _one_outcome(exchange: Exchange) -> Iterator[Diagnostic]:
         yield TOO_STRICT.at(at, message, hint, requirement=causes[0].requirement)
 
 
-def _example(comparison: Comparison, said: BoundStatement) -> str:
+def _example(comparison: Comparison, freedom: AllowedReply) -> str:
     """Return words for a lawful reply that has as much as it can of what the step asks."""
-    parts, aspect = [said.tree], said.statement.aspect
-    for wrap, leaf in (each for demand in comparison.demands for each in leaves(demand)):
+    parts = [freedom.tree]
+    for wrap, leaf in leaves(all_of(*comparison.demands)):
         if len(parts) < 8 and not comparison.excludes(*parts, wrap(leaf)):
             parts.append(wrap(leaf))
-    binding = (each.tree for each in comparison.predictions if each.is_binding)
-    found = witness(all_of(*parts, *binding), comparison.type, optional=False)
-    text = "" if isinstance(found, NoExample) else show(found, 10_000)
-    if text and aspect in ("duration_ms", "status"):
-        return f"the status {text}" if aspect == "status" else f"an answer after {text} ms"
-    return f"a reply such as `{text}`" if 0 < len(text) <= _LONGEST_EXAMPLE else "such a reply"
+    text = comparison.example(*parts, *(each.tree for each in comparison.binding))
+    words = {"status": f"the status {text}", "duration_ms": f"an answer after {text} ms"}
+    return words.get(freedom.aspect, f"a reply such as `{text}`") if text else "such a reply"
 
 
 TOO_LAX = Rule(
@@ -334,19 +321,17 @@ def too_lax(context: Context) -> Iterator[Diagnostic]:
 
 def _forbidden_branches(comparison: Comparison) -> Iterator[Diagnostic]:
     # What follows from a behaviour is not the test's subject, so it may be vague about that.
-    musts = (said for said in comparison.predictions if said.is_must and not said.statement.cause)
-    if not (rules := [said for said in musts if said.statement.requirement]):
+    if not (rules := [each for each in comparison.musts if each.requirement and not each.cause]):
         return
-    for wrap, leaf in (each for tree in comparison.demands for each in leaves(tree)):
+    for wrap, leaf in leaves(all_of(*comparison.demands)):
         if leaf.op not in ("any", "count_lte"):
             continue
         for branch in leaf.parts or [Assertion("count", leaf.arg, (), leaf.at)]:
             accepted = somewhere(wrap(branch))
-            is_forbidden = comparison.excludes(accepted, *(said.tree for said in rules))
+            is_forbidden = comparison.excludes(accepted, *(rule.tree for rule in rules))
             if not is_forbidden or comparison.clashing or comparison.excludes(accepted):
                 continue
-            broken = (said.statement for said in rules if comparison.excludes(accepted, said.tree))
-            if rule := next(broken, None):
+            if rule := next((r for r in rules if comparison.excludes(accepted, r.tree)), None):
                 message = f"{rule.why}, but this lets another reply pass"
                 yield TOO_LAX.at(branch.at, message, "remove it", requirement=rule.requirement)
                 break
