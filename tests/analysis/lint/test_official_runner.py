@@ -174,7 +174,11 @@ def test_upstreams_corpus_has_only_two_checks_that_its_runner_never_makes(acts, 
 
 
 @pytest.mark.parametrize(
-    "text", ["k: a\u2028b", 'k: "a\u2028b"', "True: v", "0xFF: v", "!!str 1: v", 'k: "a #b"\t']
+    "text",
+    [
+        *("k: a\u2028b", 'k: "a\u2028b"', "True: v", "0xFF: v", "!!str 1: v", 'k: "a #b"\t'),
+        *("FALSE: v", "null  : v", "0xFF : v", "~: v", "1.: v", "untrue: v", "k : 0xFF"),
+    ],
 )
 def test_rare_scalars_have_an_obstacle_exactly_if_pyyaml_differs(text):
     read = parse(text + "\n")

@@ -1,10 +1,12 @@
 """Every rule's examples behave as its page says."""
 
 import re
+import runpy
 from collections import defaultdict
 
 import pytest
 
+from acts_tool.analysis.lint import rules
 from acts_tool.analysis.lint.rules import RULES, TOPICS
 from tests.samples import all_findings, document, write
 
@@ -49,8 +51,13 @@ def test_a_rule_fires_only_from_the_file_that_declares_it(root):
     assert {name for name in fired if fired[name] != declared.get(name)} <= shared
 
 
+def test_importing_a_finder_does_not_make_it_run_earlier(monkeypatch):
+    monkeypatch.setattr(rules.steps, "imported", rules.strength.any_error, raising=False)
+    assert runpy.run_path(rules.__file__)["FINDERS"] == rules.FINDERS
+
+
 def test_explain_lists_and_explains_every_rule(acts):
-    assert sorted(rule.name for rules in TOPICS.values() for rule in rules) == sorted(RULES)
+    assert sorted(rule.name for topic in TOPICS.values() for rule in topic) == sorted(RULES)
     listing = acts("explain").stdout
     assert all(name in listing for name in RULES)
     assert re.search(

@@ -1,8 +1,6 @@
 """The lint rules, by topic. A rule stands beside the code that finds it: here, or in the loader."""
 
-from collections.abc import Iterable
 from types import ModuleType
-from typing import TypeVar
 
 from acts_tool.analysis.lint import baseline, ignores
 from acts_tool.analysis.lint.context import FileFinder, Finder
@@ -29,9 +27,7 @@ from acts_tool.core.diagnostics import Rule
 from acts_tool.core.syntax import failures, scalars
 from acts_tool.language import load, old_forms, repair
 
-T = TypeVar("T")
-
-# The modules run in this order, and of two errors at one place the first is reported.
+# Finders run in this order, and of two errors at one place the first is reported.
 _MODULES: dict[str, list[ModuleType]] = {
     "YAML and structure": [failures, scalars, repair, load, steps, corpus],
     "Forbidden constructs": [old_forms, forbidden],
@@ -47,16 +43,24 @@ _MODULES: dict[str, list[ModuleType]] = {
 }
 
 
-def _all(kind: type[T], modules: Iterable[ModuleType]) -> list[T]:
-    values = (value for module in modules for value in vars(module).values())
-    return list(dict.fromkeys(value for value in values if isinstance(value, kind)))
-
-
 RULES: dict[str, Rule] = {}
 TOPICS: dict[str, list[Rule]] = {}
-for _title, _modules in _MODULES.items():  # a module may import a rule of an earlier topic
-    TOPICS[_title] = [rule for rule in _all(Rule, _modules) if rule.name not in RULES]
-    RULES |= {rule.name: rule for rule in TOPICS[_title]}
+FINDERS: list[Finder] = []
+FILE_FINDERS: list[FileFinder] = []
 
-_EVERY_MODULE = [module for modules in _MODULES.values() for module in modules]
-FINDERS, FILE_FINDERS = _all(Finder, _EVERY_MODULE), _all(FileFinder, _EVERY_MODULE)
+
+def _register(topic: str, module: ModuleType) -> None:
+    """Add what a module defines. It may import a rule of an earlier topic, and any finder."""
+    for value in vars(module).values():
+        if isinstance(value, Rule) and value.name not in RULES:
+            RULES[value.name] = value
+            TOPICS.setdefault(topic, []).append(value)
+        elif isinstance(value, Finder) and value.find.__module__ == module.__name__:
+            FINDERS.append(value)
+        elif isinstance(value, FileFinder) and value.find.__module__ == module.__name__:
+            FILE_FINDERS.append(value)
+
+
+for _topic, _modules in _MODULES.items():
+    for _module in _modules:
+        _register(_topic, _module)

@@ -125,7 +125,6 @@ _USER_ARTIFACTS = ("preconditions", "capabilities", "userArtifacts")
 
 @finds(TOO_EARLY, infers=True)
 def too_early(context: Context) -> Iterator[Diagnostic]:
-
     if context.test.version == FIRST_VERSION and (found := next(_newer_constructs(context), None)):
         at, what = found
         message = f"{what} exists only from A2A 1.1, but this test runs at 1.0"

@@ -11,7 +11,7 @@ from acts_tool.core.edits import append
 from acts_tool.core.expressions import is_template
 from acts_tool.core.values import MISSING, KeyPath, child, list_at, lookup
 from acts_tool.core.wording import code, did_you_mean, likeliest, near_miss, suggestion
-from acts_tool.language.behaviors import BEHAVIORS, prefix_of
+from acts_tool.language.behaviors import prefix_of
 from acts_tool.language.model import File
 from acts_tool.language.sent import check_sent
 from acts_tool.language.steps import Raw, RequestStep
@@ -38,11 +38,10 @@ class _Message(NamedTuple):
     is_misspelt: bool
     """Whether it picks none, though it was meant to."""
     starts_task: bool
-    """Whether it starts a task that should run."""
 
 
 def _messages(context: Context) -> list[_Message]:
-    known, found = _known(context), []
+    known, found = context.behaviors, []
     for step in context.scenario.requests:
         for at, text, starts_task in _texts(context, step):
             word = "".join(text.split(maxsplit=1)[:1])
@@ -53,6 +52,7 @@ def _messages(context: Context) -> list[_Message]:
 
 
 def _texts(context: Context, step: RequestStep) -> Iterator[tuple[KeyPath, str, bool]]:
+    """Yield each text that may pick a behaviour, with its place and whether it starts a task."""
     is_wrapped = child(step.call.params, "request") is not MISSING
     path = ("request", "message") if is_wrapped else ("message",)
     message = lookup(step.call.params, path)
@@ -67,10 +67,6 @@ def _texts(context: Context, step: RequestStep) -> Iterator[tuple[KeyPath, str, 
             yield (*step.at, "raw", "body_raw"), word, False
 
 
-def _known(context: Context) -> tuple[str, ...]:
-    return (*BEHAVIORS, *[entry["prefix"] for entry in context.environment.declared_behaviors])
-
-
 UNDECLARED_BEHAVIOR = Rule(
     "undeclared-behavior",
     "warning",
@@ -79,21 +75,6 @@ UNDECLARED_BEHAVIOR = Rule(
     "looks like a breach of the protocol.",
     "\n    > requires_behaviors: [tck-complete-task]" + _SEND,
 )
-
-
-@finds(UNDECLARED_BEHAVIOR, infers=True)
-def undeclared_behavior(context: Context) -> Iterator[Diagnostic]:
-    test, known = context.test, _known(context)
-    declared = {name if name in known else near_miss(name, known) for name in test.behaviors}
-    for at, _, name, _, starts_task in _messages(context):
-        if starts_task and name and name not in declared and name not in test.behaviors:
-            declared.add(name)
-            edit = append(test.data, "requires_behaviors", name)
-            fix = Fix(f"add {code(name)} to `requires_behaviors`", (edit,), safe=False)
-            message = f"this message picks {code(name)}, which the test does not declare"
-            yield UNDECLARED_BEHAVIOR.at(at, message, fix.title, fix=fix)
-
-
 UNUSED_BEHAVIOR = Rule(
     "unused-behavior",
     "warning",
@@ -106,17 +87,27 @@ UNUSED_BEHAVIOR = Rule(
 )
 
 
-@finds(UNUSED_BEHAVIOR, infers=True)
-def unused_behavior(context: Context) -> Iterator[Diagnostic]:
-    messages = _messages(context)
-    unused = set(context.test.behaviors) - {each.behavior for each in messages}
+@finds(UNDECLARED_BEHAVIOR, UNUSED_BEHAVIOR, infers=True)
+def required_behaviors(context: Context) -> Iterator[Diagnostic]:
+    """Compare `requires_behaviors` with the behaviours that the messages pick."""
+    test, known, messages = context.test, context.behaviors, _messages(context)
+    meant = {near_miss(name, known) for name in test.behaviors if name not in known}
+    declared = {*test.behaviors, *meant}
+    for at, _, name, _, starts_task in messages:
+        if starts_task and name and name not in declared:
+            declared.add(name)
+            edit = append(test.data, "requires_behaviors", name)
+            fix = Fix(f"add {code(name)} to `requires_behaviors`", (edit,), safe=False)
+            message = f"this message picks {code(name)}, which the test does not declare"
+            yield UNDECLARED_BEHAVIOR.at(at, message, fix.title, fix=fix)
+    unused = set(test.behaviors) - {each.behavior for each in messages}
     if not unused or any(each.is_misspelt or each.word.startswith("{{") for each in messages):
         return
     # A message that is written wrongly may still hold the name, where it was not looked for.
     faulty = filter(check_sent, context.scenario.requests)
     unread = str([payload.value for step in faulty for payload in step.payloads])
-    for index, name in enumerate(context.test.behaviors):
-        if name in unused and name in context.behaviors and name not in unread:
+    for index, name in enumerate(test.behaviors):
+        if name in unused and name in known and name not in unread:
             message = f"no message of this test starts with {code(name)}"
             yield UNUSED_BEHAVIOR.at(("requires_behaviors", index), message)
 
@@ -135,7 +126,7 @@ UNKNOWN_BEHAVIOR = Rule(
 
 @finds(UNKNOWN_BEHAVIOR)
 def unknown_behavior(context: Context) -> Iterator[Diagnostic]:
-    declared, known = context.test.behaviors, _known(context)
+    declared, known = context.test.behaviors, context.behaviors
     for index, name in enumerate(declared):
         if name not in known:
             message = f"{code(name)} is not a standard behaviour"

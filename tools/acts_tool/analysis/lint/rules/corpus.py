@@ -35,11 +35,11 @@ _MANIFEST = """
 
 def across_files(
     summaries: list[Summary], selected: Collection[File], is_complete: bool
-) -> Iterator[LocatedDiagnostic]:
+) -> list[LocatedDiagnostic]:
     """Find the duplicates and the unused variables of one corpus, in its selected files."""
-    yield from _duplicate_suites(summaries, selected)
-    yield from _duplicate_tests(summaries, selected)
-    yield from _unused_variables(summaries, selected) if is_complete else ()
+    found = [*_duplicate_suites(summaries), *_duplicate_tests(summaries)]
+    found += _unused_variables(summaries) if is_complete else ()
+    return [each for each in found if each.file in selected]
 
 
 def across_corpora(corpora: list[list[Summary]]) -> Iterator[LocatedDiagnostic]:
@@ -84,31 +84,27 @@ DUPLICATE_TEST = Rule(
 )
 
 
-def _duplicate_suites(
-    summaries: list[Summary], selected: Collection[File]
-) -> Iterator[LocatedDiagnostic]:
+def _duplicate_suites(summaries: list[Summary]) -> Iterator[LocatedDiagnostic]:
     first: dict[str, tuple[File, int]] = {}
     for file, suite_ids, *_ in summaries:
         for index, name in enumerate(suite_ids):
             other, position = first.setdefault(name, (file, index))
-            if name and file in selected and (other, position) != (file, index):
+            if name and (other, position) != (file, index):
                 place = _line(other, other.document.span((*other.suites[position].at, "id")))
                 at = (*file.suites[index].at, "id")
                 yield locate(duplicate_id(at, "suite id", name, place), file)
 
 
-def _duplicate_tests(
-    summaries: list[Summary], selected: Collection[File]
-) -> Iterator[LocatedDiagnostic]:
+def _duplicate_tests(summaries: list[Summary]) -> Iterator[LocatedDiagnostic]:
     """Report each test that has the id or the content of an earlier one."""
     by_id: dict[str, TestSummary] = {}
     by_content: dict[str, TestSummary] = {}
     for test in (test for each in summaries for test in each.tests):
         same_id = by_id.setdefault(test.id, test) if test.id else test
         twin = by_content.setdefault(test.fingerprint, test) if test.fingerprint else test
-        if test.file in selected and same_id is not test:
+        if same_id is not test:
             yield _taken(test, same_id)
-        elif test.file in selected and twin is not test:
+        elif twin is not test:
             message = f"this test has the same steps and conditions as {twin.id}"
             hint = f"that is at {_line(twin.file, twin.id_span)}"
             yield _at_id(test, DUPLICATE_TEST.at(("id",), message, hint))
@@ -126,12 +122,10 @@ UNUSED_VARIABLE = Rule(
 )
 
 
-def _unused_variables(
-    summaries: list[Summary], selected: Collection[File]
-) -> Iterator[LocatedDiagnostic]:
+def _unused_variables(summaries: list[Summary]) -> Iterator[LocatedDiagnostic]:
     # A runner's own variable may be declared as the default for runners that lack it.
     used = set(RUNNER_VARIABLES).union(*(summary.used_variables for summary in summaries))
-    for file in (summary.file for summary in summaries if summary.file in selected):
+    for file in (summary.file for summary in summaries):
         for name in (n for n in file.content.outline.variables if n not in used):
             message = f"the variable {code(name)} is never used"
             yield locate(UNUSED_VARIABLE.at(("variables", name), message, on_key=True), file)

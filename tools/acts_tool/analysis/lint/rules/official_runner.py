@@ -17,10 +17,10 @@ from acts_tool.core.assertions.events import KINDS
 from acts_tool.core.assertions.patterns import OWN_PATTERNS
 from acts_tool.core.assertions.tree import ANYTHING, COMBINATORS, Assertion, parse
 from acts_tool.core.diagnostics import START, Diagnostic, Rule, Span
-from acts_tool.core.expressions import WILDCARD, ExpressionError, compile_regex, parse_path, reach
+from acts_tool.core.expressions import WILDCARD, ExpressionError, compile_regex, parse_path
 from acts_tool.core.syntax.document import ALIAS, FLOW, PLAIN, Document, Node
 from acts_tool.core.syntax.scalars import resolve
-from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, list_at
+from acts_tool.core.values import Json, KeyPath, descendants, list_at
 from acts_tool.language.model import File
 from acts_tool.language.steps import Check, Operation, Raw, Step, Webhook
 from acts_tool.resources import read_table
@@ -135,12 +135,12 @@ def unportable_test(context: Context) -> Iterator[Diagnostic]:
 
 def _in_test(context: Context) -> _Found:
     test, scenario = context.test, context.scenario
-    steps = reach(test.data, ("steps", WILDCARD))
-    step_keys = {key for step in steps if isinstance(step, dict) for key in step}
+    keys = {*test.data, *(key for step in scenario.steps for key in step.keys)}
     for name, difference in differences().items():
-        for path in (p for p in difference.paths if p[0] != "steps" or p[2] in step_keys):
-            places = _values_at(test.data, path)
-            yield from ((name, at) for at, value in places if holds(difference.when, value))
+        for path in difference.paths:
+            if path[2 if path[0] == "steps" else 0] in keys:  # most tests lack most of these
+                places = _values_at(test.data, path)
+                yield from ((name, at) for at, value in places if holds(difference.when, value))
     wanted = test.preconditions.get("transport", ["rest"])
     if "rest" not in wanted and test.transports != test.declared_transports:
         yield "transport-precondition", ("preconditions", "transport")
@@ -156,14 +156,15 @@ def _in_test(context: Context) -> _Found:
             yield from _in_response(check, scenario.steps[check.subject.step], test.transports)
 
 
-def _values_at(value: Json, path: KeyPath, at: KeyPath = ()) -> Iterator[tuple[KeyPath, Json]]:
-    if not path:
-        yield at, value
-    elif path[0] == WILDCARD:
-        for index, item in enumerate(list_at(value)):
-            yield from _values_at(item, path[1:], (*at, index))
-    elif (inner := child(value, path[0])) is not MISSING:
-        yield from _values_at(inner, path[1:], (*at, path[0]))
+def _values_at(data: Json, path: KeyPath) -> list[tuple[KeyPath, Json]]:
+    """Return each value that a path with wildcards reaches, with its own path."""
+    found: list[tuple[KeyPath, Json]] = [((), data)]
+    for key in path:
+        if key == WILDCARD:
+            found = [((*at, i), item) for at, v in found for i, item in enumerate(list_at(v))]
+        else:
+            found = [((*at, key), v[key]) for at, v in found if isinstance(v, dict) and key in v]
+    return found
 
 
 def _in_step(step: Step, context: Context) -> _Found:
@@ -259,10 +260,9 @@ class _Place(NamedTuple):
 
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")
 _ANCHOR = re.compile(r"(?:!\S*\s+)?&([^\s,\[\]{}]+)")
-_KEYWORDS = ("true", "True", "TRUE", "false", "False", "FALSE", "null", "Null", "NULL")
-_SCALAR_SIGNS = [r"[?=\x85\u2028\u2029]", "<<", r"\\u[dD][89abAB]", r":(?![\s/])"]
-"""They are searched for one by one, which is far quicker than a pattern of alternatives."""
-_SCALAR_SIGNS += [f"{key} *:" for key in (r"[0-9~]\.?", r"0x\w+", *_KEYWORDS)]
+_SCALAR_SIGNS = (r"\?", "=", *"\x85\u2028\u2029", "<<", r"\\u[dD][89abAB]", "0x", r":(?![\s/])")
+"""Each starts with a fixed character and is searched for by itself, which is far quicker."""
+_COLON_OF_ODD_KEY = re.compile(r":(?:(?<=[0-9~. ]:)|(?<=(?i:true|null):)|(?<=(?i:false):))")
 _SURROGATE_PAIR = re.compile(r"(?<!\\)(?:\\\\)*\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]")
 
 
@@ -271,15 +271,19 @@ def find_obstacles(document: Document) -> Iterator[Obstacle]:
 
     Each cause has a character that gives it away. Only the nodes at those characters are looked at.
     """
-    if (root := document.root) is None:
+    root, text = document.root, document.text
+    if root is None:
         return
     if not document.encoding.startswith("utf-8"):
         yield Obstacle("encoding", START)
     yield from _first_bare_tab(document, root)
-    yield from _anchors(document.text, root)
-    signs = (sign.start() for each in _SCALAR_SIGNS for sign in re.finditer(each, document.text))
+    yield from _anchors(text, root)
+    signs = [sign.start() for each in _SCALAR_SIGNS for sign in re.finditer(each, text)]
+    for colon in _COLON_OF_ODD_KEY.finditer(text):
+        before = reversed(range(colon.start()))
+        signs.append(next((at for at in before if text[at] != " "), 0))
     for place in dict.fromkeys(_place(root, offset) for offset in sorted(signs)):
-        if place.node.children is None and (obstacle := _in_scalar(document.text, place)):
+        if place.node.children is None and (obstacle := _in_scalar(text, place)):
             yield obstacle
 
 

@@ -4,19 +4,11 @@ from collections.abc import Iterator, Mapping
 from itertools import chain
 
 from acts_tool.analysis.lint.context import Context, Environment, finds, finds_in_file
+from acts_tool.core import expressions
 from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.assertions.witness import is_impossible
 from acts_tool.core.diagnostics import Diagnostic, Related, Rule
-from acts_tool.core.expressions import (
-    WILDCARD,
-    ExpressionError,
-    Reference,
-    compile_regex,
-    is_template,
-    parse_template,
-    references,
-    sole_reference,
-)
+from acts_tool.core.expressions import WILDCARD, ExpressionError, Reference, is_template
 from acts_tool.core.values import MISSING, KeyPath
 from acts_tool.core.wording import code, did_you_mean, suggestion
 from acts_tool.language.model import File
@@ -53,7 +45,7 @@ def bad_expression_in_test(context: Context) -> Iterator[Diagnostic]:
 def bad_template_in_variables(file: File, _: Environment) -> Iterator[Diagnostic]:
     for name, text in file.data.get("variables", {}).items():
         try:
-            parse_template(text)
+            expressions.parse_template(text)
         except ExpressionError as error:
             yield BAD_EXPRESSION.at(("variables", name), str(error), error.help)
 
@@ -69,7 +61,7 @@ def bad_pattern(node: Assertion) -> Diagnostic | None:
     """Return a diagnostic if the argument of `matches` is not a valid pattern."""
     try:
         if not is_template(node.arg):
-            compile_regex(node.arg)
+            expressions.compile_regex(node.arg)
     except ExpressionError as error:
         return BAD_EXPRESSION.at(node.at, str(error), error.help)
     return None
@@ -115,8 +107,8 @@ def unknown_reference(context: Context) -> Iterator[Diagnostic]:
             captured = (other for other in scope.origins if other.name == reference.name)
             yield _unknown_variable(reference.name, at, scope.variables, next(captured, None))
     for check in scenario.checks:
-        is_text = check.source and not sole_reference(check.source)
-        if is_text and (not is_template(check.source) or references(check.source)):
+        is_text = check.source and not expressions.sole_reference(check.source)
+        if is_text and (not is_template(check.source) or expressions.references(check.source)):
             message = "`source` is text here, not a reply or a captured value"
             yield UNKNOWN_REFERENCE.at((*check.at, "source"), message, "write `{{step.response}}`")
 
@@ -124,7 +116,7 @@ def unknown_reference(context: Context) -> Iterator[Diagnostic]:
 @finds_in_file(UNKNOWN_REFERENCE)
 def in_variables(file: File, environment: Environment) -> Iterator[Diagnostic]:
     for name, text in file.data.get("variables", {}).items() if environment.knows_variables else ():
-        for used in references(text):
+        for used in expressions.references(text):
             if not (used.scope or is_from_runner(used) or used.name in file.variables):
                 yield _unknown_variable(used.name, ("variables", name), file.variables, None)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import permutations
 
 from acts_tool.analysis.lint.context import Context, finds
 from acts_tool.analysis.lint.rules.references import may_hide_a_use
@@ -43,7 +44,7 @@ _ORDERED = [
     ("min_count", "max_count"),
     ("min_count", "disconnect_after"),
 ]
-_UPPER_BOUNDS = {high for _, high in _ORDERED}
+_BOUNDS = {key for pair in _ORDERED for key in pair}
 
 
 @finds(IMPOSSIBLE_BOUNDS)
@@ -59,13 +60,11 @@ def impossible_bounds(context: Context) -> Iterator[Diagnostic]:
 
 def _crossed_bounds(step: RequestStep) -> Iterator[tuple[_Bound, str, _Bound]]:
     """Yield each pair of numbers in the wrong order, which a schema cannot compare."""
-    if any(check.role in _UPPER_BOUNDS for check in step.checks):
-        durations = [check for check in step.checks if check.subject.aspect == "duration_ms"]
-        for checks in (durations, *map(step.checks_on, step.streams)):
-            for high in (check for check in checks if check.role in _UPPER_BOUNDS):
-                for low in (check for check in checks if (check.role, high.role) in _ORDERED):
-                    if low.match.arg > high.match.arg:
-                        yield (low.at, low.match.arg), "is above", (high.at, high.match.arg)
+    durations = [check for check in step.checks if check.subject.aspect == "duration_ms"]
+    for checks in (durations, *map(step.checks_on, step.streams)):
+        for high, low in permutations((check for check in checks if check.role in _BOUNDS), 2):
+            if (low.role, high.role) in _ORDERED and low.match.arg > high.match.arg:
+                yield (low.at, low.match.arg), "is above", (high.at, high.match.arg)
     for stream in step.streams:
         wait, limit = stream.stays_open_ms, step.timeout_ms
         if wait is not None and limit is not None and wait >= limit:

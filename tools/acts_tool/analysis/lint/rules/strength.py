@@ -10,10 +10,9 @@ from acts_tool.core.assertions.tree import ANYTHING, COMBINATORS, IMPLIED, Asser
 from acts_tool.core.assertions.witness import is_vacuous
 from acts_tool.core.diagnostics import Diagnostic, Rule
 from acts_tool.core.expressions import is_template
-from acts_tool.core.values import KeyPath, dotted, show
+from acts_tool.core.values import dotted, show
 from acts_tool.core.wording import code, listed
-from acts_tool.language.forecast import Forecast
-from acts_tool.language.parameters import PARAMETERS, Parameter
+from acts_tool.language.parameters import Parameter
 from acts_tool.language.preconditions import runner_needs
 from acts_tool.language.prediction_conflicts import place_in_params
 from acts_tool.language.steps import Check, Raw, RequestStep
@@ -277,12 +276,9 @@ IDLE_PARAMETER = Rule(
 @finds(IDLE_PARAMETER, infers=True)
 def idle_parameter(context: Context) -> Iterator[Diagnostic]:
     # A test with tags has said what it is about, and `unchecked-requirement` holds it to that.
-    audit, parameters = context.audit, () if context.tagged else PARAMETERS
-    subjects = [
-        (senders[-1].step, parameter)
-        for parameter in parameters
-        if (senders := audit.senders.get(parameter)) and _is_subject(context, parameter, senders)
-    ]
+    audit = context.audit
+    given = {} if context.tagged else audit.senders
+    subjects = [(given[each][-1].step, each) for each in given if _is_subject(context, each)]
     # The steps before the last such one set the scene for it.
     latest = max((step.index for step, _ in subjects), default=0)
     for step, parameter in subjects:
@@ -293,15 +289,16 @@ def idle_parameter(context: Context) -> Iterator[Diagnostic]:
             yield IDLE_PARAMETER.at(at, message, parameter.advice, on_key=is_written)
 
 
-def _is_subject(context: Context, parameter: Parameter, senders: list[Forecast]) -> bool:
+def _is_subject(context: Context, parameter: Parameter) -> bool:
     """Tell whether a test seems to be about a parameter, and not only to use it."""
-    last, name = senders[-1], context.test.name.lower()
+    *earlier, last = context.audit.senders[parameter]
     is_redundant = parameter.path == ("message", "contextId") and last.context.known
-    is_named = bool(re.search("infer" if is_redundant else parameter.words, name))
+    words = "infer" if is_redundant else parameter.words
+    is_named = bool(re.search(words, context.test.name.lower()))
     if not parameter.path:  # a cancel or a delete may also tidy up, or be a control
         section, own = context.test.cited_section, requirements()[parameter.requirement].section
         is_only = all(step.outcome.accepts_success for step in context.scenario.requests)
-        return is_named and is_only and not senders[1:] and (not section or section.number == own)
+        return is_named and is_only and not earlier and (not section or section.number == own)
     if is_named or not parameter.shapes or last.step.index != max(context.forecasts):
         return is_named
     fields = (n for each in last.demands for n in each.tree.nodes() if n.arg == parameter.shapes)
@@ -309,7 +306,6 @@ def _is_subject(context: Context, parameter: Parameter, senders: list[Forecast])
     return any(parameter.shapes != "history" or op in ("count", "count_lte") for op in ops)
 
 
-_MAKE_TASKS = "first make the tasks that the list should hold"
 STARTING_STATE = Rule(
     "starting-state",
     "warning",
@@ -331,21 +327,20 @@ STARTING_STATE = Rule(
 def starting_state(context: Context) -> Iterator[Diagnostic]:
     audit, actions = context.audit, [each.action for each in context.forecasts.values()]
     lists = any(action.operation == LIST for action in actions)
-    found: list[tuple[KeyPath | None, str, str]] = []
-    if lists and (at := audit.first_failure("empty")):
-        found.append((at, "this fails on an agent that has no tasks of other tests", _MAKE_TASKS))
-    elif lists and (at := audit.first_failure("empty", with_elements=True)):
-        is_told = audit.first_failure(with_elements=True)  # by `impossible-reply`
-        message = "on an agent that has no tasks of other tests, this checks an empty list"
-        found.append((None if is_told else at, message, _MAKE_TASKS))
+    if lists and audit.is_decidable:
+        message = "this fails on an agent that has no tasks of other tests"
+        at = audit.first_failure("empty")
+        if not at and (at := audit.first_failure("empty", with_elements=True)):
+            message = "on an agent that has no tasks of other tests, this checks an empty list"
+            at = None if audit.first_failure(with_elements=True) else at  # an `impossible-reply`
+        if at and audit.passes_usually:
+            yield STARTING_STATE.at(at, message, "first make the tasks that the list should hold")
     # A fixed id matters only to a test that lists its context, or that changes its task again.
     keys = ["contextId"] if lists else []
     keys += ["messageId"] if any(a.operation in CHANGES for a in actions[1:]) else []
     given = (action.text("message", key) for action in actions for key in keys)
-    if fixed := next((text for text in given if text and not is_template(text)), None):
+    fixed = next((text for text in given if text and not is_template(text)), None)
+    at = audit.first_failure("rerun") if fixed and audit.is_decidable else None
+    if at and audit.passes_usually:
         message = f"this can fail on a second run, since the agent then knows {code(fixed)}"
-        hint = 'make the id new each time, with "{{$uuid}}"'
-        found.append((audit.first_failure("rerun"), message, hint))
-    for at, message, hint in found:
-        if at and audit.is_decidable and audit.passes_usually:
-            yield STARTING_STATE.at(at, message, hint)
+        yield STARTING_STATE.at(at, message, 'make the id new each time, with "{{$uuid}}"')

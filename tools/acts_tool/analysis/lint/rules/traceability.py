@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from acts_tool.analysis.lint.context import Context, finds
 from acts_tool.analysis.lint.rules import strength
@@ -24,9 +25,9 @@ def _cites_extension(test: Test) -> bool:
     return is_about_extension(test) and not is_a2a
 
 
-def _cited(context: Context) -> list[Section]:
-    """Return the sections of A2A that the test's `spec_ref` names. It may list several."""
-    spec_ref, model = context.test.spec_ref, context.model
+@lru_cache(maxsize=256)  # three rules ask, and many tests cite the same
+def _cited(spec_ref: str | None, model: Model | None) -> list[Section]:
+    """Return the sections of A2A that a `spec_ref` names. It may list several."""
     if not (spec_ref and model):
         return []
     parts = dict.fromkeys([spec_ref, *spec_ref.replace(";", ",").split(",")])
@@ -52,7 +53,7 @@ UNKNOWN_SECTION = Rule(
 @finds(UNKNOWN_SECTION)
 def unknown_section(context: Context) -> Iterator[Diagnostic]:
     spec_ref, model = context.test.spec_ref, context.model
-    if spec_ref is None or model is None or _cited(context):
+    if spec_ref is None or model is None or _cited(spec_ref, model):
         return
     if not (_names_something_else(spec_ref, model) or _cites_extension(context.test)):
         version = f"the draft of A2A {model.version}" if model.draft else f"A2A {model.ref}"
@@ -120,11 +121,12 @@ UNRELATED_SECTION = Rule(
 
 @finds(UNRELATED_SECTION, infers=True)
 def unrelated_section(context: Context) -> Iterator[Diagnostic]:
-    if not context.model or context.test.version != FIRST_VERSION or _cites_extension(context.test):
+    test, model = context.test, context.model
+    if not model or test.version != FIRST_VERSION or _cites_extension(test):
         return
-    reasons = [_unrelated(context, section) for section in _cited(context)]
+    reasons = [_unrelated(context, section) for section in _cited(test.spec_ref, model)]
     if reasons and all(reasons):
-        meant = _exercised(context, context.model, by_tag=False)
+        meant = _exercised(context, model, by_tag=False)
         yield _offering(meant, UNRELATED_SECTION.at(("spec_ref",), reasons[0]))
 
 
@@ -185,7 +187,8 @@ UNFOUNDED_MUST = Rule(
 
 @finds(UNFOUNDED_MUST)
 def unfounded_must(context: Context) -> Iterator[Diagnostic]:
-    test, model, sections = context.test, context.model, _cited(context)
+    test, model = context.test, context.model
+    sections = _cited(test.spec_ref, model)
     if not (model and sections) or test.level != "must" or _cites_extension(test):
         return
     is_tagged = any(requirement.level == "must" for requirement in context.tagged)

@@ -6,20 +6,10 @@ from dataclasses import replace
 from functools import partial
 
 from acts_tool.analysis.lint.context import Context, finds
-from acts_tool.analysis.lint.rules.contradictions import (
-    CONTRADICTION,
-    clash,
-    clashes_between,
-    never_holds,
-)
+from acts_tool.analysis.lint.rules import contradictions, unknown_keys
+from acts_tool.analysis.lint.rules.contradictions import CONTRADICTION, never_holds
 from acts_tool.analysis.lint.rules.references import BAD_EXPRESSION, bad_pattern, stops_at_array
-from acts_tool.analysis.lint.rules.unknown_keys import (
-    BAD_OPERATOR,
-    ERROR_SHAPE,
-    lookalike,
-    misused_operator,
-    stray_field,
-)
+from acts_tool.analysis.lint.rules.unknown_keys import BAD_OPERATOR, ERROR_SHAPE, misused_operator
 from acts_tool.core.assertions.describe import sentence
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.events import KIND_SPELLINGS
@@ -61,7 +51,8 @@ BINDING_NAME = Rule(
 @finds(BINDING_NAME)
 def binding_name(context: Context) -> Iterator[Diagnostic]:
     for step in context.scenario.steps:
-        if not isinstance(step, RequestStep | Client) or step.call.operation not in _GET_A_CARD:
+        call = step.call if isinstance(step, RequestStep | Client) else None
+        if not call or call.operation not in ("get_agent_card", "get_extended_agent_card"):
             continue
         for payload in step.payloads:
             for at, value in descendants(payload.value, payload.at):
@@ -91,8 +82,6 @@ def _misnamed(at: KeyPath, name: Json) -> Diagnostic | None:
 
 
 _ON_TEXT = ("equals", "contains", "starts_with", "ends_with")
-
-_GET_A_CARD = ("get_agent_card", "get_extended_agent_card")
 _HTTP_STATUS = scalar("an HTTP status", "number")
 
 
@@ -104,12 +93,9 @@ def in_payloads(context: Context) -> Iterator[Diagnostic]:
         if is_faulty and not accepts_refusal(context.scenario, step):
             is_tolerant = is_about_odd_names(context.test.data)
             for found in check_sent(step, invents_fields=is_tolerant):
-                may_be_meant = is_tolerant and found.rule is UNKNOWN_FIELD and not _is_typo(found)
+                is_typo = found.meant and letters(found.meant) != letters(str(found.path[-1]))
+                may_be_meant = is_tolerant and found.rule is UNKNOWN_FIELD and not is_typo
                 yield replace(found, is_warning=True) if may_be_meant else found
-
-
-def _is_typo(found: Diagnostic) -> bool:
-    return bool(found.meant) and letters(str(found.path[-1])) != letters(found.meant or "")
 
 
 @finds(*TYPE_RULES, BAD_OPERATOR, BAD_EXPRESSION, CONTRADICTION, ERROR_SHAPE)
@@ -125,7 +111,7 @@ def in_checks(context: Context) -> Iterator[Diagnostic]:
                 sound.add(check)
     for step in context.scenario.steps:
         if checks := [check for check in context.scenario.checks_about(step) if check in sound]:
-            yield from clashes_between(context.test, step, checks)
+            yield from contradictions.clashes_between(context.test, step, checks)
 
 
 def _as_warnings(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
@@ -156,7 +142,7 @@ class _Walker:
         inner, sense = part_type(node, of), wanted != (op == "not")
         branches = [self.visit(part, inner, optional, sense) for part in node.parts]
         if not any(branches):
-            return clash(self.test, node, of, optional) if wanted else []
+            return contradictions.clash(self.test, node, of, optional) if wanted else []
         found = [diagnostic for branch in branches for diagnostic in branch]
         is_choice = op == ("any" if wanted else "all")
         if is_choice and any(all(d.is_warning for d in branch) for branch in branches):
@@ -169,10 +155,10 @@ class _Walker:
         if misuse := misused_operator(node, of, self.test.data, is_typed=self.is_typed):
             return [misuse] if wanted else _as_warnings([misuse])
         if member := of.member(name):
-            return lookalike(node, of) + self.visit(part, member, True, wanted)
+            return unknown_keys.lookalike(node, of) + self.visit(part, member, True, wanted)
         if part.op == "member" and near_miss(str(part.arg), ["absent"]):
             return self.visit(part, STRING, True, wanted)  # the slip is there, not in this name
-        found, home = stray_field(node, of, self.check, self.test.data)
+        found, home = unknown_keys.stray_field(node, of, self.check, self.test.data)
         meant = found.meant or ""
         is_written = node.at[-1:] in ((name,), ("path",)) or name in KIND_SPELLINGS
         if is_written and node.at[-2:-1] != ("capture",) and holds(part, MISSING) == wanted:
