@@ -22,7 +22,6 @@ _FORMATS = {
     types.TIMESTAMP: re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)"),
     types.BYTES: re.compile(r"[\w+/\s-]*={0,2}\s*", re.ASCII),
 }
-_CAMEL_CASE = " A2A's JSON names are camelCase"
 _REQUIRED = "data.required-present"
 _OF_FORMAT = {types.TIMESTAMP: "time.iso-utc", types.BYTES: "part.raw-base64"}
 _INVENTED = re.compile(r"(?i)x[-_]|.*(unknown|unrecogni|future|extra|custom|ignored)")
@@ -199,7 +198,8 @@ class _Checker:
         """Report a field under a wrong name, and excuse the absence of the right one."""
         path, intended = diagnostic.path, (*diagnostic.path[:-1], meant)
         is_respelt = letters(str(path[-1])) == letters(meant)
-        hint = wording.did_you_mean(meant) + (_CAMEL_CASE if is_respelt else "")
+        hint = wording.did_you_mean(meant)
+        hint += " A2A's JSON names are camelCase" if is_respelt else ""
         fix = Fix(f"rename to {code(meant)}", (rename(path, meant),), is_respelt)
         self.diagnostics.append(replace(diagnostic, help=hint, fix=fix, meant=meant))
         below = [other[len(path) :] for other in self.excused if other[: len(path)] == intended]
@@ -261,7 +261,7 @@ def _fits(value: Json, of: Type) -> bool:
 
 
 def check_shape(value: Json, of: Type, ignored: Set[KeyPath] = frozenset()) -> list[Diagnostic]:
-    """Hold what an agent sent to its type, and name the requirement that each fault breaks."""
+    """Return the type faults in what an agent sent, each with the requirement that it breaks."""
     places = walk_data(_without(value, ignored), of, ())
     old = [diagnostic for place in places for diagnostic in _old_fields(value, *place)]
     current = _without(value, {*ignored, *(diagnostic.path for diagnostic in old)})

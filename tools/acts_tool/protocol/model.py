@@ -85,7 +85,7 @@ class Sentence(NamedTuple):
 
 def is_within(number: str, outer: str) -> bool:
     """Tell whether a section's number is `outer`, or that of one of its subsections."""
-    return number.startswith(outer) and number[len(outer) : len(outer) + 1] in ("", ".")
+    return f"{number}.".startswith(f"{outer}.")
 
 
 @lru_cache(maxsize=4096)  # the versions share most names

@@ -130,7 +130,8 @@ def draft_mark(name: str | None) -> str:
 @cache
 def in_section(number: str, version: str = FIRST_VERSION) -> Sequence[Requirement]:
     """Return the requirements of a section and its subsections."""
-    return [each for each in requirements(version).values() if is_within(each.section, number)]
+    near = (each for each in requirements(version).values() if each.section.startswith(number))
+    return [each for each in near if is_within(each.section, number)]
 
 
 def tagged(tags: Iterable[str], version: str = FIRST_VERSION) -> list[Requirement]:

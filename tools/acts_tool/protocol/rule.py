@@ -65,7 +65,7 @@ class RuleContext:
         """The states that the task can reach, if the request is accepted."""
         is_open = action.overlaps and not self.reachable.has_ended
         self.shown = ReachableStates() if is_open else self.reachable
-        """The part of that which the reply can be held to."""
+        """As `reachable`, but unknown if later requests may change the task before the reply."""
 
     def _new_task(self) -> Task:
         action = self.action

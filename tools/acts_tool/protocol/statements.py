@@ -17,7 +17,7 @@ Strength: TypeAlias = Literal[
     "must",  # every conformant reply meets it
     "implied",  # a test can count on it, but a real reply without it gets only a warning
     "should",  # A2A recommends it
-    "assumed",  # no test can count on a reply that does not, though one may be lawful
+    "assumed",  # a reply that breaks it may be lawful, but no test can count on one
     "likely",  # agents do so, though nothing obliges them
 ]
 Occasion: TypeAlias = Literal["success", "error", "refusal", "always"]

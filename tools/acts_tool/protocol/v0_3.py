@@ -128,7 +128,7 @@ def rpc_of(operation: str) -> Rpc:
 
 
 def check_types(value: Json, of: Type, at: KeyPath = ()) -> Iterator[Diagnostic]:
-    """Hold a value to a type of 0.3. Only what breaks the type names a requirement."""
+    """Yield the ways in which a value departs from a 0.3 type. Extra fields break nothing."""
     for found in check_data(value, of, at):
         is_extra = found.rule is UNKNOWN_FIELD and found.is_warning
         is_empty = lookup(value, found.path[len(at) :]) == []

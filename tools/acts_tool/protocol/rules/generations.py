@@ -38,14 +38,14 @@ IS_NUMBERED = member("generation", Assertion("gte", 1))
 
 
 def compared(order: Order, symbol: str) -> Assertion:
-    """Assert how a value stands to one that an earlier reply showed."""
+    """Assert that a value is in this order to the earlier one that a symbol stands for."""
     holding, failing = _COMPARISONS[order]
     denials = (negate(Assertion(name, symbol)) for name in failing.split())
     return all_of(*(Assertion(name, symbol) for name in holding.split()), *denials)
 
 
 def _order_before(task: Task, reading: Reading) -> Order:
-    """Tell how a task's generation now stands to the one at an earlier reading."""
+    """Compare a task's present generation with the one at an earlier reading."""
     if reading.states <= TERMINAL:
         return "same" if reading.is_current else "not lower"
     change = task.changed_by
@@ -60,7 +60,7 @@ def _order_before(task: Task, reading: Reading) -> Order:
 
 
 def order_in_reply(ctx: RuleContext, reading: Reading) -> Order:
-    """Tell how the generation of the reply's first Task stands to an earlier reading."""
+    """Compare the generation of the reply's first Task with an earlier reading."""
     action, order = ctx.action, _order_before(ctx.task, reading)
     if action.operation in op.SENDS and not ctx.duplicate and (action.blocks or action.is_live):
         return "higher"

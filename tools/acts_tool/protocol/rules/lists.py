@@ -12,7 +12,7 @@ from acts_tool.protocol import states
 from acts_tool.protocol.actions import Action
 from acts_tool.protocol.agent_state import MOST_FOLLOWED, Task
 from acts_tool.protocol.prose import DEFAULT_PAGE_SIZE, LARGEST_PAGE_SIZE
-from acts_tool.protocol.rule import RuleContext, Statements, cites, rule
+from acts_tool.protocol.rule import RuleContext, Statements, cites, draft_rule, rule
 from acts_tool.protocol.rules.ids import exactly
 from acts_tool.protocol.states import ANY_STATE
 from acts_tool.protocol.trees import at_least, at_most, equals, has, lacks, one_of, wherever
@@ -75,8 +75,8 @@ def _matches(ctx: RuleContext) -> _Matches:
     return _Matches(sure, possible if is_closed else None, context.origin)
 
 
-def exact_matches(ctx: RuleContext) -> list[Task]:
-    """Return the tasks of a list's first page on, if all of them are known."""
+def _exact_matches(ctx: RuleContext) -> list[Task]:
+    """Return all the tasks that match, if they are known and the first page is asked for."""
     sure, possible, _ = _matches(ctx)
     return sure if possible == sure and not ctx.action.has("pageToken") else []
 
@@ -198,7 +198,7 @@ def next_page_repeats_nothing(ctx: RuleContext) -> Statements:
 @cites("list.newest-first")
 @rule(op.LIST, about="id state", versions=("1.0",))
 def newest_comes_first(ctx: RuleContext) -> Statements:
-    tasks = sorted(exact_matches(ctx), key=lambda task: -task.last_change.index)
+    tasks = sorted(_exact_matches(ctx), key=lambda task: -task.last_change.index)
     # The order is known only if each task came to rest within the request that changed it.
     is_known = all(t.reachable.is_settled and t.decided_by is t.changed_by for t in tasks)
     if len(tasks) < 2 or not is_known:
@@ -209,6 +209,22 @@ def newest_comes_first(ctx: RuleContext) -> Statements:
         state = wherever(("tasks", position, *states.PATH), states.one_of(task.reachable.states))
         name = wherever(("tasks", position, "id"), exactly(task.id, (t.id for t in tasks)))
         yield ctx.assumed("list.newest-first", all_of(state, name), why, cause)
+
+
+@cites("list.created-order", "list.any-order")
+@draft_rule(op.LIST, about="id state")
+def latest_made_should_come_first(ctx: RuleContext) -> Statements:
+    ordered = sorted(_exact_matches(ctx), key=lambda task: -task.key)
+    if len(ordered) < 2 or any(task.origin.is_background for task in ordered):
+        return
+    for position, task in enumerate(ordered[:5]):
+        others = negate(one_of(other.id for other in ordered if other is not task and other.id))
+        is_own = all_of(member("id", others), states.task_in(task.reachable.states))
+        why = f"the task made last should come first, so number {position + 1} is that of "
+        tree = wherever(("tasks", position), is_own)
+        yield ctx.should("list.created-order", tree, why + task.origin.name, task.origin)
+        why = "the order of a list is only recommended"
+        yield ctx.may("list.any-order", along(("tasks", 0), is_own), why)
 
 
 @cites("list.holds-matches")

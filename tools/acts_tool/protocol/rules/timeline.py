@@ -1,12 +1,11 @@
-"""A task's timeline, its times and the order of a list, from A2A 1.1."""
+"""A task's timeline and the times of its changes, from A2A 1.1."""
 
-from acts_tool.core.assertions.tree import Assertion, all_of, along, any_of, member, negate
+from acts_tool.core.assertions.tree import Assertion, all_of, any_of, member, negate
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.protocol import actions as op
 from acts_tool.protocol import states, trees
 from acts_tool.protocol.rule import RuleContext, Statements, cites, draft_rule
 from acts_tool.protocol.rules.generations import IS_NUMBERED, Order, compared, order_in_reply
-from acts_tool.protocol.rules.lists import exact_matches
 from acts_tool.protocol.rules.tasks import UTC, cap_length
 from acts_tool.protocol.states import ANY_STATE, TERMINAL
 from acts_tool.protocol.trees import at_least, at_most, equals, has, lacks, one_of, wherever
@@ -110,19 +109,3 @@ def times_follow_the_task(ctx: RuleContext) -> Statements:
             why = f"`updatedAt` is the time of the last change, and the task is {state} since then"
             tree = ctx.on_task(("updatedAt",), compared(state, symbol))
             yield ctx.likely("time.updated-at-rises", tree, why, reading.taken_by)
-
-
-@cites("list.created-order", "list.any-order")
-@draft_rule(op.LIST, about="id state")
-def latest_made_should_come_first(ctx: RuleContext) -> Statements:
-    ordered = sorted(exact_matches(ctx), key=lambda task: -task.key)
-    if len(ordered) < 2 or any(task.origin.is_background for task in ordered):
-        return
-    for position, task in enumerate(ordered[:5]):
-        others = negate(one_of(other.id for other in ordered if other is not task and other.id))
-        is_own = all_of(member("id", others), states.task_in(task.reachable.states))
-        why = f"the task made last should come first, so number {position + 1} is that of "
-        tree = wherever(("tasks", position), is_own)
-        yield ctx.should("list.created-order", tree, why + task.origin.name, task.origin)
-        why = "the order of a list is only recommended"
-        yield ctx.may("list.any-order", along(("tasks", 0), is_own), why)
