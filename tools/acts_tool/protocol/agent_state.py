@@ -58,7 +58,6 @@ class Behavior(NamedTuple):
     """Whether the word after the name sets `work_ms`."""
     is_standard: bool = False
     """Whether these fields are all that it promises. A description may promise more."""
-    description: str = ""
 
     def __str__(self) -> str:
         return code(self.name)
