@@ -16,12 +16,8 @@ from acts_tool.live.client.access import Access
 from acts_tool.live.client.agent import OLD_BINDINGS, AgentClient, connect
 from acts_tool.live.client.errors import CardNotFound, ClientError
 from acts_tool.live.client.exchange import Exchange
-from acts_tool.protocol import v0_3
-from acts_tool.protocol.cards import declared_interfaces, usable_interfaces
+from acts_tool.protocol import cards, operations, prose, v0_3, versions
 from acts_tool.protocol.judge import Judge
-from acts_tool.protocol.operations import FIRST_VERSION
-from acts_tool.protocol.prose import CARD_PATH, OLD_CARD_PATH
-from acts_tool.protocol.versions import V1_0
 
 _MOST_TIMEOUTS = 2
 _PROBES = {
@@ -65,7 +61,7 @@ async def check_agent(
     extensions = Extensions(card, wanted)
     extensions.report_activated(verdict)
     # Each id that we send is one that the agent gave, or one that we made up.
-    judge = Judge(v0_3.V0_3 if client.is_old else V1_0, card, absence=lambda _: "certain")
+    judge = Judge(v0_3.V0_3 if client.is_old else versions.V1_0, card, absence=lambda _: "certain")
     part, may_be_0_1 = {"text": text}, old.may_be_0_1(served.card)
     sessions = [
         Session(client, binding, verdict, extensions, judge, part, may_be_0_1)
@@ -109,8 +105,8 @@ def _check_card(
     outcomes = card_outcomes(check_card(old.Migration(card).card if has_no_model else card, url))
     if has_no_model:
         outcomes = [each._replace(result="warn", requirement=None) for each in outcomes]
-    if place.endswith(OLD_CARD_PATH) and place != url and version == FIRST_VERSION:
-        message = f"the card is at {OLD_CARD_PATH}, and clients look at {CARD_PATH}"
+    if place.endswith(prose.OLD_CARD_PATH) and place != url and version == operations.FIRST_VERSION:
+        message = f"the card is at {prose.OLD_CARD_PATH}, and clients look at {prose.CARD_PATH}"
         outcomes.append(Outcome("warn", message, "card.well-known-path"))
     notes = []
     for found in verify(card):
@@ -127,10 +123,10 @@ def _check_card(
 
 def _bindings(client: AgentClient, transports: tuple[str, ...], verdict: Verdict) -> list[str]:
     """Return the bindings to check, and report each other interface as skipped."""
-    chosen = usable_interfaces(client.card, transports, client.version)
+    chosen = cards.usable_interfaces(client.card, transports, client.version)
     others = [
         code(f"{child(one, 'protocolBinding')} {child(one, 'protocolVersion')}")
-        for one in declared_interfaces(client.card)
+        for one in cards.declared_interfaces(client.card)
         if one not in chosen.values()
     ]
     if others and not transports:

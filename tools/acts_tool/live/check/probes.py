@@ -12,13 +12,10 @@ from acts_tool.live.check.session import EndOfCheck, OwnTask, Session, unknown_i
 from acts_tool.live.check.verdict import Outcome, untried
 from acts_tool.live.client.call import PendingCall
 from acts_tool.live.client.exchange import Exchange, parse_json
-from acts_tool.protocol import actions
+from acts_tool.protocol import actions, cards, states, wire
 from acts_tool.protocol.actions import CANCEL, GET, LIST, LIST_CONFIGS, SEND, STREAM, SUBSCRIBE
-from acts_tool.protocol.cards import interface_for
-from acts_tool.protocol.states import CANCELED, TERMINAL, named
-from acts_tool.protocol.wire import UNAUTHORIZED
 
-_GAVE_UP = named("FAILED", "REJECTED")
+_GAVE_UP = states.named("FAILED", "REJECTED")
 _ERRORS_OF_CONTENT = ("ContentTypeNotSupportedError", "InvalidParamsError")
 _UNKNOWN_VERSION = "99.0"
 _BAD_JSONRPC = {
@@ -129,7 +126,7 @@ async def ask_served(session: Session, operation: str, params: Json) -> Exchange
 
 
 def _open_task(session: Session) -> OwnTask | None:
-    return session.task if session.task and session.task.state not in TERMINAL else None
+    return session.task if session.task and session.task.state not in states.TERMINAL else None
 
 
 async def get(session: Session) -> str | None:
@@ -171,7 +168,7 @@ async def cancel(session: Session) -> str | None:
     exchange = await session.ask(CANCEL, {"id": task.id})
     if exchange.is_refusal:
         raise session.skip(f"the cancel was refused: {exchange.refusal_words}")
-    return "the unfinished task is canceled" if task.state in CANCELED else "it is accepted"
+    return "the unfinished task is canceled" if task.state in states.CANCELED else "it is accepted"
 
 
 async def _expect_refusals(
@@ -183,7 +180,7 @@ async def _expect_refusals(
         try:
             exchange = await session.read_judged(call, stop_after=1)
         except EndOfCheck:
-            if call.exchange.status not in UNAUTHORIZED:
+            if call.exchange.status not in wire.UNAUTHORIZED:
                 raise
             are_refused = False  # the caller lacks this one right, and may have the others
             continue
@@ -218,7 +215,7 @@ async def ended_task(session: Session) -> str | None:
         raise session.skip("no task of ours has ended")
     task, prepare = session.task.id, session.prepare
     calls = {}
-    if session.task.state not in CANCELED:  # a second cancel may succeed
+    if session.task.state not in states.CANCELED:  # a second cancel may succeed
         calls["a cancel of an ended task"] = prepare(CANCEL, {"id": task})
     if session.offers("streaming") and not session.client.is_old:  # 0.3 leaves this to the agent
         calls["a subscription to an ended task"] = prepare(SUBSCRIBE, {"id": task})
@@ -257,7 +254,7 @@ async def invalid_request(session: Session) -> str | None:
     empty = session.prepare(SEND, {})
     calls = {"a send without a message": empty}
     if session.binding == "jsonrpc":
-        tenant = interface_for(session.client.card, "jsonrpc").get("tenant")
+        tenant = cards.interface_for(session.client.card, "jsonrpc").get("tenant")
         unknown: Json = {"jsonrpc": "2.0", "id": 1, "method": "NoSuchMethod"}
         unknown["params"] = {"tenant": tenant} if tenant else {}
         bodies = _BAD_JSONRPC | {"an unknown method": json.dumps(unknown).encode()}

@@ -13,13 +13,10 @@ from acts_tool.live.client.agent import AgentClient, user_message
 from acts_tool.live.client.call import PendingCall
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.run.own_tasks import ForeignData
-from acts_tool.protocol import v0_3
+from acts_tool.protocol import cards, states, v0_3, wire
 from acts_tool.protocol.actions import CANCEL, EXTENDED_CARD, GET, LIST, SEND, SENDS
-from acts_tool.protocol.cards import declares, is_later
 from acts_tool.protocol.judge import Judge
 from acts_tool.protocol.operations import OPERATIONS
-from acts_tool.protocol.states import TERMINAL, ends_task, ends_turn, state_of
-from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
 
 SECONDS_TO_CLOSE = 5
 """How long a stream may stay open after its task has ended."""
@@ -102,7 +99,7 @@ class Session:
         return {each.result for each in self.outcomes if each.exchange is exchange.lines}
 
     def offers(self, capability: str) -> bool:
-        return declares(self.client.card, capability)
+        return cards.declares(self.client.card, capability)
 
     def method_name(self, operation: str) -> str:
         """Return the name that the agent's owner knows an operation by, such as GetTask."""
@@ -128,7 +125,7 @@ class Session:
     async def ping(self) -> Exchange:
         """Get a task that does not exist, which costs the agent nothing."""
         exchange = await self.read(self.prepare(GET, {"id": unknown_id()}))
-        if is_later(self.client.card, self.binding) and exchange.is_unserved:
+        if cards.is_later(self.client.card, self.binding) and exchange.is_unserved:
             raise self.skip("this interface is of a later version, and does not serve A2A 1.0")
         self._knows_unknown_tasks |= exchange.error_name == "TaskNotFoundError"
         return exchange
@@ -137,7 +134,7 @@ class Session:
         """Send a call and return its exchange, unjudged. Raise EndOfCheck if there is no reply."""
         exchange = call.exchange
         grace = min(SECONDS_TO_CLOSE, call.timeout / 2)
-        may_be_last = v0_3.ends_turn if self.client.is_old else ends_turn
+        may_be_last = v0_3.ends_turn if self.client.is_old else states.ends_turn
         try:
             await call.read(stop_after=stop_after, quiet_seconds=grace, may_be_last=may_be_last)
         except errors.ClientError as error:
@@ -146,7 +143,7 @@ class Session:
                 raise EndOfCheck from None
         finally:
             self._take_in(exchange)
-        if exchange.status in BUSY:
+        if exchange.status in wire.BUSY:
             raise self._busy(exchange)
         if not (other := call.subscription_by_get()):
             return exchange
@@ -189,7 +186,7 @@ class Session:
                 owner = replace(self.client, access=exchange.access)
                 self.tasks[name] = OwnTask(name, text_at(subject, "contextId"), owner)
             if name in self.tasks:
-                self.tasks[name].state = state_of(reply) or self.tasks[name].state
+                self.tasks[name].state = states.state_of(reply) or self.tasks[name].state
         if self._may_show_others(exchange):
             exchange.lines[:] = [line for line in exchange.lines if line.startswith(">")]
             exchange.lines.append(f"< {exchange.status}; {_HIDDEN}")
@@ -206,7 +203,7 @@ class Session:
     async def read_judged(self, call: PendingCall, stop_after: int | None = None) -> Exchange:
         """Send a call, and record how its reply breaks A2A. A 401 or 403 ends the check."""
         exchange = await self.read(call, stop_after)
-        if exchange.status in UNAUTHORIZED:
+        if exchange.status in wire.UNAUTHORIZED:
             raise self._turned_away(exchange)
         kind, is_send = exchange.error_kind, exchange.request.operation in SENDS
         # JSON-RPC has no code for a quota, so an agent may refuse a send with one of its own.
@@ -217,7 +214,7 @@ class Session:
             return exchange  # 0.3 names no errors on HTTP+JSON
         has_hung_up = not (exchange.is_complete or stop_after or self.results_for(exchange))
         last = child(exchange.events, -1)
-        is_over = ends_task(last) and bool(state_of(last) or not exchange.events[1:])
+        is_over = states.ends_task(last) and bool(states.state_of(last) or not exchange.events[1:])
         violations = monitor.observe(self.judge, exchange, left_open=has_hung_up and is_over)
         outcomes = list(map(Outcome.of_violation, violations))
         if self._may_show_others(exchange):
@@ -263,11 +260,11 @@ class Session:
         """Cancel each task of ours that has not ended, and warn of any that stays open."""
         for task in list(self.tasks.values()):
             for operation in (CANCEL, GET):  # a cancel is refused if the task has just ended
-                if task.state not in TERMINAL:
+                if task.state not in states.TERMINAL:
                     call = self.prepare(operation, {"id": task.id}, client=task.owner)
                     with suppress(errors.ClientError):
                         self._take_in(await call.read(min(call.timeout, _SECONDS_TO_CANCEL)))
-            if task.state not in TERMINAL:
+            if task.state not in states.TERMINAL:
                 left = Outcome("warn", f"the task {show(task.id)} is left open: no cancel ended it")
                 self.verdict.add("cancel", left, binding=self.binding)
 

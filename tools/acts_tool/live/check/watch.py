@@ -17,11 +17,9 @@ from acts_tool.live.client.call import PendingCall
 from acts_tool.live.client.errors import ClientError, MalformedReply, OverLimit, ReplyTimeout
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.monitor import observe
-from acts_tool.protocol.cards import declares, is_later, usable_interfaces
+from acts_tool.protocol import cards, versions, wire
 from acts_tool.protocol.judge import Judge
 from acts_tool.protocol.prose import INTERRUPTED_STATES, TERMINAL_STATES
-from acts_tool.protocol.versions import V1_0
-from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
 
 _FIRST_DELAY, _LONGEST_DELAY = 0.25, 15
 _MOST_FAILURES = 8
@@ -134,10 +132,10 @@ def _after(parts: list[Json], count: int) -> list[Json]:
 
 def preferred_binding(card: Json, wanted: str | None) -> str:
     """Return the wanted binding, or else the card's first for A2A 1.0."""
-    usable = usable_interfaces(card, (wanted,) if wanted else ())
+    usable = cards.usable_interfaces(card, (wanted,) if wanted else ())
     if not usable:
         raise ToolError("the card offers no interface for A2A 1.0; `acts-tool check` says more")
-    return min(usable, key=lambda name: is_later(card, name))
+    return min(usable, key=lambda name: cards.is_later(card, name))
 
 
 @dataclass
@@ -157,8 +155,8 @@ class Watch:
     _entries: int = 0
 
     def __post_init__(self) -> None:
-        self._judge = Judge(V1_0, self.client.card)
-        self._streams = declares(self.client.card, "streaming")
+        self._judge = Judge(versions.V1_0, self.client.card)
+        self._streams = cards.declares(self.client.card, "streaming")
 
     @property
     def is_over(self) -> bool:
@@ -219,7 +217,7 @@ class Watch:
             words = self.client.access.masked(exchange.refusal_words)
             if _is_temporary(exchange):
                 raise _Unavailable(f"the agent answered with {words}")
-            hint = "; see `--token`" if exchange.status in UNAUTHORIZED else ""
+            hint = "; see `--token`" if exchange.status in wire.UNAUTHORIZED else ""
             raise ToolError(f"cannot get the task {code(self.task)}: {words}{hint}")
         self._show_event({"task": exchange.body}, exchange)
         self._check(exchange)
@@ -324,4 +322,4 @@ class Watch:
 def _is_temporary(refusal: Exchange) -> bool:
     """Tell whether a later request may succeed: the server is busy, or has had a fault."""
     is_fault = refusal.status >= 500 and refusal.status != 501
-    return refusal.status in BUSY or is_fault or refusal.error_name == "InternalError"
+    return refusal.status in wire.BUSY or is_fault or refusal.error_name == "InternalError"

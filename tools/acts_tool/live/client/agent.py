@@ -16,10 +16,8 @@ from acts_tool.live.client.errors import BadReply, CardNotFound, ClientError
 from acts_tool.live.client.exchange import Exchange, Request
 from acts_tool.live.client.tls import Tls
 from acts_tool.live.client.urls import agent_url, below, grpc_url, parse_url, same_origin
-from acts_tool.protocol import v0_3
-from acts_tool.protocol.cards import interface_for
+from acts_tool.protocol import cards, prose, v0_3
 from acts_tool.protocol.operations import FIRST_VERSION, OPERATIONS
-from acts_tool.protocol.prose import CARD_PATH, OLD_CARD_PATH
 from acts_tool.protocol.requests import Invocation, http_request
 from acts_tool.protocol.wire import BUSY, UNAUTHORIZED
 
@@ -77,7 +75,7 @@ class AgentClient:
             binding, base = "rest", self.url
         else:
             base = self.address(binding, version)
-            if tenant := interface_for(self.card, binding, version).get("tenant"):
+            if tenant := cards.interface_for(self.card, binding, version).get("tenant"):
                 params = {"tenant": tenant, **params}
         if binding == "grpc":
             method, url, content = OPERATIONS[name].rpc or "", base, None
@@ -126,7 +124,7 @@ class AgentClient:
     def address(self, binding: str, version: str = FIRST_VERSION) -> httpx.URL:
         """Return the URL of the card's interface for a binding, if requests may go there."""
         source = f"the card's {binding} interface"
-        if not (interface := interface_for(self.card, binding, version)):
+        if not (interface := cards.interface_for(self.card, binding, version)):
             raise ClientError(f"the card offers no {binding} interface")
         try:
             if binding == "grpc":
@@ -178,13 +176,13 @@ def _places(url: httpx.URL) -> Iterator[tuple[httpx.URL, httpx.URL]]:
         prefix, is_well_known, _ = str(bare).rpartition("/.well-known/")
         yield (httpx.URL(prefix) if is_well_known else root), url
         return
-    yield bare, below(url, CARD_PATH)
+    yield bare, below(url, prose.CARD_PATH)
     if url.path != "/":
         yield root, url
-        yield root, below(url.copy_with(path=None), CARD_PATH)
-    yield bare, below(url, OLD_CARD_PATH)
+        yield root, below(url.copy_with(path=None), prose.CARD_PATH)
+    yield bare, below(url, prose.OLD_CARD_PATH)
     if url.path != "/":
-        yield root, below(url.copy_with(path=None), OLD_CARD_PATH)
+        yield root, below(url.copy_with(path=None), prose.OLD_CARD_PATH)
 
 
 def _refuse_repeated_keys(exchange: Exchange) -> None:

@@ -26,9 +26,7 @@ from acts_tool.live.client.webhook import Delivery, Receiver
 from acts_tool.live.run import checks
 from acts_tool.live.run.results import ERROR, FAIL, SKIP, Problem, StepResult, problem_of
 from acts_tool.live.run.target import Target
-from acts_tool.protocol.cards import entries_at
-from acts_tool.protocol.operations import OPERATIONS
-from acts_tool.protocol.states import ends_task
+from acts_tool.protocol import cards, operations, states
 
 _MOST_SHOWN = 8
 _TASK = {"id": "t", "contextId": "c", "status": {"state": "TASK_STATE_COMPLETED"}}
@@ -124,7 +122,7 @@ class Execution:
             text = json.dumps(body) if text is None and body is not MISSING else text
             content = None if text is None else text.encode(errors="replace")
             calls = [client.raw(self.binding, method, path, headers, content) for _ in streams]
-        elif step.invocation.operation in OPERATIONS:
+        elif step.invocation.operation in operations.OPERATIONS:
             invocation = step.invocation.filled(fill)
             calls = [client.operation(self.binding, *invocation) for _ in streams]
         else:
@@ -173,7 +171,7 @@ class Execution:
     async def _knows_client_parse(self, step: Client) -> bool:
         """Return whether the agent declares the behaviour, or shows it for the simplest payload."""
         client = self.target.client
-        skills = [skill.get("id") for skill in entries_at(client.card, "skills")]
+        skills = [skill.get("id") for skill in cards.entries_at(client.card, "skills")]
         if CLIENT_PARSE in (*skills, *(self.target.options.behaviors or ())):
             return True
         message = user_message(parts=[{"text": CLIENT_PARSE}, {"data": _SIMPLEST_PARSE}])
@@ -231,7 +229,7 @@ async def _read(scenario: Scenario, step: Operation | Raw, number: int, call: Pe
 
 def _timed_out(step: Operation | Raw, exchange: Exchange, error: ReplyTimeout) -> Problem:
     """Return a failure if the test set the time or the stream had to close, and else an error."""
-    is_over = bool(exchange.events) and ends_task(exchange.events[-1])
+    is_over = bool(exchange.events) and states.ends_task(exchange.events[-1])
     if is_over and time.monotonic() - exchange.last_event_at >= _SECONDS_TO_CLOSE:
         return Problem(FAIL, "the stream stays open after its task or message has ended", step.at)
     if step.timeout_ms is not None:
