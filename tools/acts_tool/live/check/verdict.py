@@ -139,6 +139,7 @@ class Verdict:
                 row[0] = row[0]._replace(known=known[matches[0][0]])
         failed = {name for name, _ in met}
         passes = [one for row in self.rows.values() for one in row if one.result == "pass"]
+        # A listed check has gone if it passed; a requirement, if a whole verdict never broke it.
         for name, binding in (entry for entry in known if entry not in met):
             gone = Outcome("fail", f"{code(name)} is listed as a known failure, and did not fail")
             if not find_requirement(name):

@@ -23,7 +23,7 @@ RAW_IS_ANONYMOUS = (
     "a raw request carries no credentials, as ACTS demands, and this agent wants them"
 )
 
-_UNUSED_STATUS = 418
+_UNUSED_STATUS = 418  # only a step that accepts any error accepts this one
 _NOUNS: dict[Aspect, str] = {"error": "the error", "events": "the stream"}
 _ROOTS: dict[Aspect, KeyPath] = {name: (name,) for name in ("status", "headers", "events")}
 _ROOTS["delivery_headers"] = ("headers",)
@@ -206,7 +206,7 @@ def _check_was_heard(test: Test, step: Operation | Raw, exchange: Exchange) -> N
 
 
 def _other_kind(step: Operation | Raw, exchange: Exchange) -> tuple[KeyPath, str, str] | None:
-    """Return a place, a message and what is due, if a result, error or stream is not wanted."""
+    """Return a place, a message and what is due, if the reply is of the wrong kind."""
     is_operation, outcome = isinstance(step, Operation), step.outcome
     if is_operation and exchange.is_refusal and exchange.events:
         return step.at, "the stream ended with an error", "only events"

@@ -60,20 +60,20 @@ async def run_remotely(
     sdk |= {key: access.masked(str(card[key]), 200) for key in ("name", "version") if card.get(key)}
     bindings = options.transports or offered
     pairs, tasks, alone = plan.pairs(bindings), OwnTasks(), asyncio.Lock()
+    must_probe = not options.assume_scripted and any(test.needs_script for test, _ in pairs)
 
-    async def everything() -> Run:
+    async def run_all() -> Run:
         async def attempt(pair: tuple[Test, str]) -> Result:
             return plan.refusal(*pair) or await _within_rate_limit(*pair, target, alone)
 
         async with listening(options.webhook_listen, options.webhook_url) as listener:
-            probes = not options.assume_scripted and any(test.needs_script for test, _ in pairs)
-            probed = await _probe(client, bindings, tasks) if probes else Probed()
+            probed = await _probe(client, bindings, tasks) if must_probe else Probed()
             target = Target(client, options, listener, tasks, probed)
             with watcher(len(pairs), "tests") as advance:
                 results = await paced(attempt, pairs, options.jobs, advance)
         return Run(results, sdk, mode, probed.is_scripted is False)
 
-    running = asyncio.create_task(everything())
+    running = asyncio.create_task(run_all())
     try:
         return await asyncio.shield(running)
     finally:

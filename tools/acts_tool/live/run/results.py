@@ -131,10 +131,11 @@ class Run:
     def by_requirement(self) -> list[tuple[Violation, list[Result]]]:
         """Return the gravest violation of each broken requirement, with all that break it."""
         found = ((each, result) for result in self.results for _, each in result.violations)
-        return [
-            (min((each for each, _ in group), key=lambda v: v.is_warning), [r for _, r in group])
-            for group in grouped(found, lambda pair: pair[0].requirement).values()
-        ]
+        rows = []
+        for group in grouped(found, lambda pair: pair[0].requirement).values():
+            violations, results = zip(*group, strict=True)
+            rows.append((min(violations, key=lambda each: each.is_warning), list(results)))
+        return rows
 
     def with_known(self, known: Known) -> "Run":
         """Return the run with each result marked that is a known failure."""
