@@ -76,9 +76,8 @@ class Context:
     def exchanges(self) -> list[Exchange]:
         found = []
         for step in self.scenario.requests:
-            expected, forecast = ExpectedError([], set()), self.forecasts.get(step.index)
-            if step.outcome.accepts_error:
-                expected = expected_error(self.scenario, step, self.test.transports)
+            expected = expected_error(self.scenario, step, self.test.transports)
+            forecast = self.forecasts.get(step.index)
             found.append(Exchange(step, expected, forecast, forecast.causes if forecast else []))
         return found
 
