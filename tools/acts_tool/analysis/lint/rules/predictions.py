@@ -10,7 +10,7 @@ from acts_tool.core.values import KeyPath, show
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import is_about_extension
 from acts_tool.language.prediction_conflicts import Comparison, leaves, place_of, somewhere
-from acts_tool.language.steps import RequestStep, Step
+from acts_tool.language.steps import RequestStep, Webhook
 from acts_tool.protocol.model import is_within
 from acts_tool.protocol.prose import ERRORS, OTHER_ERROR
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS
@@ -77,10 +77,10 @@ NEVER_RETURNS = Rule(
 
 @finds(NEVER_RETURNS, infers=True)
 def never_returns(context: Context) -> Iterator[Diagnostic]:
-    waiting_keys = ("expect_webhook", "repeat", "expect_stream", "operation", "raw")
-    for index, forecast in context.forecasts.items():
-        step = context.scenario.steps[index]
-        if forecast.causes or (isinstance(step, RequestStep) and not step.outcome.accepts_success):
+    waiting_keys = ("expect_webhook", "repeat", "expect_stream", "operation", "raw", "live")
+    for forecast in context.forecasts.values():
+        step = forecast.step
+        if forecast.causes or not step.outcome.accepts_success:
             continue
         for hang in (each for each in forecast.statements if isinstance(each, Hang)):
             key = next(key for key in waiting_keys if key in step.keys)
@@ -89,13 +89,13 @@ def never_returns(context: Context) -> Iterator[Diagnostic]:
             yield resting_on(hang, found)
 
 
-def _hint(step: Step, hang: Hang) -> str:
+def _hint(step: RequestStep | Webhook, hang: Hang) -> str:
     """Say how to end a wait that depends on the way in which the step reads its reply."""
     if hang.requirement == "poll.held":
         return "make the step `background`, and change the task in the next"
     if "repeat" in step.keys:
         return "raise `max_attempts` or `delay_ms`"
-    if not isinstance(step, RequestStep):
+    if isinstance(step, Webhook):
         return ""
     if any(stream.stays_open_ms for stream in step.streams):
         return "remove `stays_open_ms`"
