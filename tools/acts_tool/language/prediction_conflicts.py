@@ -198,6 +198,7 @@ def _as_seen_by(forecast: Forecast, said: Said) -> Iterator[tuple[str, Assertion
 
 
 def _in_envelopes(tree: Assertion) -> Assertion:
+    """Move what is said of each event under `result`, where JSON-RPC keeps it."""
     if tree.op in COMBINATORS:
         return tree.with_parts(_in_envelopes)
     return tree.with_parts(lambda event: member("result", event))

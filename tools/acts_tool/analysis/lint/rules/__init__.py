@@ -7,7 +7,6 @@ from acts_tool.analysis.lint.context import FileFinder, Finder
 from acts_tool.analysis.lint.rules import (
     applicability,
     behaviors,
-    contradictions,
     corpus,
     errors,
     forbidden,
@@ -32,7 +31,7 @@ _MODULES: dict[str, list[ModuleType]] = {
     "YAML and structure": [failures, scalars, repair, load, steps, corpus],
     "Forbidden constructs": [old_forms, forbidden],
     "References": [references],
-    "Types": [type_rules, raw_requests, unknown_keys, contradictions, types],
+    "Types": [type_rules, raw_requests, unknown_keys, types],
     "Errors and refusals": [errors],
     "How A2A behaves": [predictions, identifiers],
     "Weak tests": [strength],

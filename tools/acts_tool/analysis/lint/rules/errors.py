@@ -208,7 +208,7 @@ def _diagnose(exchange: Exchange, model: Model) -> Diagnostic | None:
         message = f"{first.why}, so it is refused before anything else is looked at"
         has_ground = any(expected.takes(*each.errors) for each in forecast.refusals)
         return WRONG_ERROR.at(at, message, is_warning=has_ground, requirement=first.requirement)
-    if any(map(expected.meets, causes)) or _may_still_come(step, expected, forecast, model):
+    if any(map(expected.meets, causes)) or _may_still_come(step, forecast, model):
         return None
     due = [ERRORS[name] for cause in causes for name in cause.errors]
     clashing = (each for each in expected.criteria if not any(map(each.admits, due)))
@@ -277,11 +277,9 @@ def _groundless(at: KeyPath, expected: ExpectedError, forecast: Forecast) -> Dia
     return resting_on(ground, WRONG_ERROR.at(at, message, hint, is_warning=is_warning))
 
 
-def _may_still_come(
-    step: RequestStep, expected: ExpectedError, forecast: Forecast, model: Model
-) -> bool:
+def _may_still_come(step: RequestStep, forecast: Forecast, model: Model) -> bool:
     """Tell whether the expected error may have a ground that the rules do not know."""
-    first, invalid = forecast.causes[0], check_sent(step)
+    expected, first, invalid = forecast.expected, forecast.causes[0], check_sent(step)
     if forecast.context.setting.has_extensions and expected.names == {OTHER_ERROR.name}:
         return True  # the extension may find its own fault first
     if first.path in ("envelope", "text") and isinstance(step, Raw) and not step.call.operation:
@@ -292,8 +290,8 @@ def _may_still_come(
     if first.path == "version" and not forecast.action.version and not expected.identifies:
         return True  # an agent that speaks 0.3 may answer with any status
     if not expected.takes(*VALIDATION_ERRORS):
-        others = plausible(forecast.refusals)
-        return expected.identifies and any(expected.takes(*other.errors[:1]) for other in others)
+        others = (other.errors[0] for other in plausible(forecast.refusals) if other.errors)
+        return expected.identifies and expected.takes(*others)
     # An agent looks the task up last, and may first refuse a value, whatever its type.
     has_more = len(forecast.action.params) > 1
     is_about_the_task = first.path == forecast.action.task_path
@@ -328,7 +326,7 @@ def second_cause(context: Context) -> Iterator[Diagnostic]:
         if first.requirement == "version.unsupported-refused" and expected.names == {*first.errors}:
             continue  # without a version, an agent cannot read the rest
         if step.outcome.accepts_success:  # the step takes nearly any answer, but none of A2A 0.3
-            unmet = [cause for cause in causes if cause.requirement == "version.empty-is-0-3"]
+            unmet = [cause for cause in causes if cause.requirement == _NO_VERSION]
         elif not (unmet or causes[1:]) or not expected.names or _diagnose(exchange, context.model):
             continue
         elif not unmet and first.errors != causes[1].errors:

@@ -103,10 +103,8 @@ UNSENDABLE_REQUEST = Rule(
 
 @finds(UNSENDABLE_REQUEST)
 def unsendable_request(context: Context) -> Iterator[Diagnostic]:
-    for step in context.scenario.steps:
-        if isinstance(step, Raw):
-            request = step.request.filled(context.scenario.scope.filled)
-            yield from _faults(request, (*step.at, "raw"))
+    for step in (step for step in context.scenario.steps if isinstance(step, Raw)):
+        yield from _faults(step.request.filled(context.scenario.scope.filled), (*step.at, "raw"))
 
 
 def _faults(request: RawRequest, at: KeyPath) -> Iterator[Diagnostic]:

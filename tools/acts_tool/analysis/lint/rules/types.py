@@ -1,4 +1,4 @@
-"""Hold what a test sends and what it expects to A2A's types."""
+"""Hold what a test sends and expects to A2A's types, and its checks to each other."""
 
 import re
 from collections.abc import Iterator
@@ -6,30 +6,31 @@ from dataclasses import replace
 from functools import partial
 
 from acts_tool.analysis.lint.context import Context, finds
-from acts_tool.analysis.lint.rules import contradictions, unknown_keys
-from acts_tool.analysis.lint.rules.contradictions import CONTRADICTION, never_holds
+from acts_tool.analysis.lint.rules import unknown_keys
 from acts_tool.analysis.lint.rules.references import BAD_EXPRESSION, bad_pattern, stops_at_array
 from acts_tool.analysis.lint.rules.unknown_keys import BAD_OPERATOR, ERROR_SHAPE, misused_operator
 from acts_tool.core.assertions.describe import sentence
-from acts_tool.core.assertions.evaluate import holds
-from acts_tool.core.assertions.events import KIND_SPELLINGS
+from acts_tool.core.assertions.evaluate import evaluate, holds
+from acts_tool.core.assertions.events import KIND_SPELLINGS, kind_of_event
 from acts_tool.core.assertions.operators import COMPARISONS, COUNTS, OPERATORS
-from acts_tool.core.assertions.tree import IMPLIED, Assertion
+from acts_tool.core.assertions.patterns import PatternTimeoutError
+from acts_tool.core.assertions.tree import IMPLIED, Assertion, all_of, member
 from acts_tool.core.assertions.witness import is_impossible, is_vacuous
 from acts_tool.core.diagnostics import Diagnostic, Fix, Rule
 from acts_tool.core.edits import change
 from acts_tool.core.expressions import is_template
 from acts_tool.core.type_rules import TYPE_RULES, UNKNOWN_FIELD
 from acts_tool.core.types import ALL_KINDS, BYTES, EMPTY, STRING, TIMESTAMP, Type, scalar
-from acts_tool.core.values import MISSING, Json, KeyPath, descendants, kind_of
+from acts_tool.core.values import MISSING, Json, KeyPath, child, descendants, kind_of, show
 from acts_tool.core.wording import code, letters, near_miss
+from acts_tool.language.model import Test
 from acts_tool.language.old_forms import accepts_refusal, is_about_odd_names, respell
 from acts_tool.language.sent import check_sent
-from acts_tool.language.steps import Check, Client, RequestStep
+from acts_tool.language.steps import Check, Client, RequestStep, Step, Webhook
 from acts_tool.protocol.cards import likely_binding
-from acts_tool.protocol.mismatches import unknown_value, wrong_type
+from acts_tool.protocol.mismatches import oneof_conflict, unknown_value, wrong_type
 from acts_tool.protocol.old_fields import modern_value
-from acts_tool.protocol.walk import part_type, walk_assertion
+from acts_tool.protocol.walk import part_type, type_at, walk_assertion
 
 BINDING_NAME = Rule(
     "binding-name",
@@ -81,7 +82,21 @@ def _misnamed(at: KeyPath, name: Json) -> Diagnostic | None:
     return BINDING_NAME.at(at, message, fix.title, fix=fix, meant=meant)
 
 
+CONTRADICTION = Rule(
+    "contradiction",
+    "error",
+    "No reply of a conformant agent can pass an assertion or an `until`.",
+    "The test fails every agent. A branch of `any_of` or `one_of` that cannot hold is only a "
+    "warning while another one can.",
+    """
+      operation: list_tasks
+    < expect: {body: {pageSize: {gte: 100, lte: 1}}}
+    > expect: {body: {pageSize: {gte: 1, lte: 100}}}
+    """,
+)
+
 _ON_TEXT = ("equals", "contains", "starts_with", "ends_with")
+_MOST_PARTS_TO_NARROW = 12
 _HTTP_STATUS = scalar("an HTTP status", "number")
 
 
@@ -111,7 +126,7 @@ def in_checks(context: Context) -> Iterator[Diagnostic]:
                 sound.add(check)
     for step in context.scenario.steps:
         if checks := [check for check in context.scenario.checks_about(step) if check in sound]:
-            yield from contradictions.clashes_between(context.test, step, checks)
+            yield from _clashes_between(context.test, step, checks)
 
 
 def _as_warnings(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
@@ -142,7 +157,7 @@ class _Walker:
         inner, sense = part_type(node, of), wanted != (op == "not")
         branches = [self.visit(part, inner, optional, sense) for part in node.parts]
         if not any(branches):
-            return contradictions.clash(self.test, node, of, optional) if wanted else []
+            return _clash(self.test, node, of, optional) if wanted else []
         found = [diagnostic for branch in branches for diagnostic in branch]
         is_choice = op == ("any" if wanted else "all")
         if is_choice and any(all(d.is_warning for d in branch) for branch in branches):
@@ -176,8 +191,9 @@ class _Walker:
         if op == "matches" and (found := bad_pattern(node)):
             return [found]
         if op in COUNTS and arg < 0 and op != "count_gte":
-            return [never_holds(node)]
-        if of is BYTES and op in _ON_TEXT and wanted and _is_not_base64(arg):
+            return [CONTRADICTION.at(node.at, "no array has fewer than no elements")]
+        is_on_bytes = of is BYTES and op in _ON_TEXT and _is_plain_text(arg)
+        if is_on_bytes and wanted and re.search(r"[^\w+/=\s-]", arg):  # which is no base64
             return [_mismatch(node, of, f"demands that {sentence(node, 'it')}")]
         if of.kinds == ALL_KINDS or (op == "type" and arg in of.kinds) or (op == "exists" and arg):
             return []
@@ -196,7 +212,7 @@ class _Walker:
         if _plainly_fits(op, of, optional) or not is_impossible(node, of, optional=optional):
             return []
         if op in ("absent", "exists"):
-            return [never_holds(node)]
+            return [CONTRADICTION.at(node.at, "A2A requires this field, so it is never absent")]
         return [_mismatch(node, of, f"demands that {sentence(node, 'it')}")]
 
     def outside_enum(self, node: Assertion, of: Type, wanted: bool) -> list[Diagnostic]:
@@ -225,12 +241,118 @@ def _mismatch(node: Assertion, of: Type, demand: str) -> Diagnostic:
     return wrong_type(node.at, "this value", of, f"the test {demand}", hint)
 
 
-def _is_not_base64(text: Json) -> bool:
-    return isinstance(text, str) and not is_template(text) and bool(re.search(r"[^\w+/=\s-]", text))
-
-
 def _plainly_fits(op: str, of: Type, optional: bool) -> bool:
     """Return whether an operator can pass on a type whatever its argument."""
     if op not in OPERATORS or op == "type" or of.values:
         return op == "ordering"
     return optional if op in ("absent", "exists") else bool(OPERATORS[op].kinds & of.kinds)
+
+
+def _clash(
+    test: Test, node: Assertion, of: Type, optional: bool, it: str = "it"
+) -> list[Diagnostic]:
+    """Report the fewest parts of an assertion that cannot hold together, if there are any."""
+    if not _parts_interact(node, of) or not is_impossible(node, of, optional=optional):
+        return []
+    if node.op != "all":
+        return [CONTRADICTION.at(node.at, f"nothing can pass this: {sentence(node, it)}")]
+    parts = list(node.parts)
+    for part in node.parts if len(parts) <= _MOST_PARTS_TO_NARROW else ():
+        others = [other for other in parts if other is not part]
+        if is_impossible(all_of(*others), of, optional=optional):
+            parts = others
+    if {part.at[-1] for part in parts} <= {"min_count", "max_count", "disconnect_after"}:
+        return []  # impossible-bounds says it better
+    last = max(parts, key=lambda part: test.span(part.at))
+    arms = [p.arg for p in parts if p.op == "member" and any(p.arg in o for o in of.oneofs)]
+    if len(set(arms)) == len(parts) > 1:
+        return [oneof_conflict(last.at, of, arms[0], arms[1], "use `any_of`")]
+    message = f"these cannot all hold: {sentence(all_of(*parts), it)[:300]}"
+    return [CONTRADICTION.at(last.at, message, on_key=True)]
+
+
+def _clashes_between(test: Test, step: Step, checks: list[Check]) -> Iterator[Diagnostic]:
+    """Report the checks on a step's reply that can each pass, but not together."""
+    on_events = [check for check in checks if check.subject.aspect == "events"]
+    if isinstance(step, Client):
+        yield from _against_payload(step, checks[0])
+    elif isinstance(step, Webhook):
+        yield from _on_events(test, on_events, [])
+    elif isinstance(step, RequestStep) and step.expects_stream:
+        on_first = [member(0, c.tree, c.at) for c in checks if c.role == "capture"]
+        for stream in step.streams:
+            yield from _on_events(test, [c for c in on_events if step.is_on(c, stream)], on_first)
+    elif isinstance(step, RequestStep):
+        yield from _on_body(test, [check for check in checks if check.subject.aspect == "body"])
+
+
+def _on_events(test: Test, checks: list[Check], captures: list[Assertion]) -> list[Diagnostic]:
+    trees = [check.tree for check in checks] + captures
+    if not (checks and trees[1:]):
+        return []
+    return _clash(test, all_of(*trees), checks[0].type, False, "the stream")
+
+
+def _on_body(test: Test, checks: list[Check]) -> list[Diagnostic]:
+    """Compare `expect`, `until`, captures and `assertions`, which all concern one reply."""
+    both = [check for check in checks if check.role in ("until", "body")]
+    if both[1:] and is_impossible(all_of(*(check.tree for check in both)), both[0].type):
+        message = "a reply that meets `until` cannot also meet `expect`"
+        return [CONTRADICTION.at(both[0].at, message)]
+    roots = {part.arg for check in checks for part in check.tree.conjuncts if part.op == "member"}
+    # Captures only ask that fields be there, so they clash only over the arms of a oneof.
+    has_rivals = any(len(roots.intersection(arms)) > 1 for c in checks for arms in c.type.oneofs)
+    if checks[1:] and (has_rivals or any(check.role == "assertions" for check in checks)):
+        parts = [part for check in checks for part in check.tree.conjuncts]
+        return _clash(test, all_of(*parts), checks[0].type, False, "the reply")
+    return []
+
+
+def _against_payload(step: Client, check: Check) -> Iterator[Diagnostic]:
+    """Report text that a check demands of a client, but that the payload does not have."""
+    payloads = [payload.value for payload in step.payloads]
+    results = [p if child(p, "jsonrpc") is MISSING else child(p, "result") for p in payloads]
+    if check.role != "expect_parsed" or not results or MISSING in results:
+        return
+    events = list(filter(kind_of_event, results))  # a client skips a kind that it does not know
+    try:
+        failure = evaluate(check.tree, {"events": events} if step.is_stream else results[0])
+    except PatternTimeoutError:
+        return
+    if not failure or failure.assertion.op != "equals" or "error" in failure.path:
+        return
+    of, found, wanted = type_at(check.type, failure.path), failure.actual, failure.assertion.arg
+    is_default = wanted in ("", *of.values[:1])
+    is_other = _is_plain_text(found) or (found is MISSING and not is_default)
+    if is_other and _is_plain_text(wanted) and (of is STRING or of.values) and not check_sent(step):
+        what = "nothing" if found is MISSING else show(found)
+        message = f"the payload has {what} here, so no correct client passes"
+        yield CONTRADICTION.at(failure.assertion.at, message)
+
+
+def _is_plain_text(value: Json) -> bool:
+    return isinstance(value, str) and not is_template(value)
+
+
+def _parts_interact(node: Assertion, of: Type) -> bool:
+    """Return whether the parts might contradict each other, and so are worth a search."""
+    if node.op != "all":
+        return node.op == "not" or (node.op == "any" and not node.parts)
+    if not of.oneofs and all(part.op == "member" for part in node.parts):  # the usual case
+        return len({part.arg for part in node.parts}) < len(node.parts)
+    parts = [inner for part in node.parts for inner in part.conjuncts]
+    keys = [part.arg for part in parts if part.op == "member"]
+    names = {key for key in keys if type(key) is str}
+    ops = {f"type {part.arg}" if part.op == "type" else part.op for part in parts}
+    ops -= {"exists"} if all(part.arg for part in parts if part.op == "exists") else set()
+    if len(set(keys)) < len(keys):
+        return True
+    if len(names) == len(keys) and ops <= {"member", "type object"}:
+        return any(len(names.intersection(arms)) > 1 for arms in of.oneofs)
+    # With no upper bound, an array has room for each element that is asked for.
+    ops -= {"type array", "count_gte", "ordering"}
+    counts = [part for part in parts if part.op in COUNTS]
+    if ops == {"member", "count"} and len(counts) == 1 and not names:
+        return not all(0 <= index < counts[0].arg for index in keys)
+    is_one_items = ops == {"items"} and sum(part.op == "items" for part in parts) == 1
+    return bool(names) or not (ops <= {"member", "some"} or is_one_items)
