@@ -6,7 +6,7 @@ that applies, or it ignores a parameter. If the test passes, that agent's reply 
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from itertools import chain
@@ -84,17 +84,17 @@ class Audit:
     def checked(self) -> list[str]:
         """The ids of the requirements that the test checks, its likeliest subject first."""
         best: dict[str, tuple[int, int]] = {}
-
-        def rank(name: str, trials: Iterable[Trial]) -> None:
-            for place in ((-trial.step, trial.rank) for trial in trials if trial.is_noticed):
-                best[name] = min(place, best.get(name, place))
-
         for forecast in reversed(self.forecasts.values()):  # a test sets the scene first
             said = self.version.statements_by_requirement(forecast.context)
             for name in {*said, *ERROR_CODE_REQUIREMENTS.values()} - best.keys():
-                rank(name, trials_at(forecast, name, said.get(name, []), quick=True))
+                trials = trials_at(forecast, name, said.get(name, []), quick=True)
+                if noticed := next((trial for trial in trials if trial.is_noticed), None):
+                    best[name] = -noticed.step, noticed.rank
         for parameter in (each for each in self.senders if each.requirement):
-            rank(parameter.requirement, [self._ignoring(parameter)])
+            name, trial = parameter.requirement, self._ignoring(parameter)
+            if trial.is_noticed:
+                place = -trial.step, trial.rank
+                best[name] = min(place, best.get(name, place))
         modelled = dict.fromkeys([*_OF_PARAMETERS, *self.version.modelled])
         return sorted((name for name in modelled if name in best), key=best.__getitem__)
 

@@ -37,19 +37,25 @@ class Trial(NamedTuple):
 def trials_at(forecast: Forecast, name: str, said: list[Statement], quick: bool) -> Iterator[Trial]:
     """Try the agents that break a requirement at one step, given its id and its statements there.
 
-    `quick` is for a caller that only asks whether one is noticed, so others may be left out.
+    They come in the order of their rank. With `quick`, those that cannot be noticed may be missing.
     """
+    for ground in (each for each in said if isinstance(each, Refusal)):
+        yield from _not_refused(forecast, ground)
+    index, fails = forecast.step.index, not forecast.step.outcome.accepts_success
+    if fails and name in ERROR_CODE_REQUIREMENTS.values():
+        yield from _wrong_code(forecast, name)
     # Agents break a rule about a parameter by ignoring it, which is a trial of the whole test.
     is_tried = (name, forecast.action.operation) in _ABOUT_PARAMETERS
-    if not forecast.step.outcome.accepts_success and name in ERROR_CODE_REQUIREMENTS.values():
-        yield from _wrong_code(forecast, name)
-    for each in said:
-        if isinstance(each, Refusal):
-            yield from _not_refused(forecast, each)
-        elif isinstance(each, Prediction) and each.tree is ANYTHING:
-            yield Trial(forecast.step.index, None, PREDICTION)
-        elif isinstance(each, Prediction) and not is_tried and each.aspect != "status":
+    for each in sorted((each for each in said if isinstance(each, Prediction)), key=_is_success):
+        if each.tree is ANYTHING:
+            yield Trial(index, None, PREDICTION)
+        elif not is_tried and each.aspect != "status":
             yield from _broken(forecast, each, quick)
+
+
+def _is_success(prediction: Prediction) -> bool:
+    """Tell whether a prediction says only that the request is served."""
+    return prediction.aspect == "error" and prediction.tree is ABSENT
 
 
 def takes_either(forecast: Forecast) -> bool:
@@ -95,33 +101,30 @@ def _broken(forecast: Forecast, prediction: Prediction, quick: bool) -> Iterator
     """Try the agents that break one part of a prediction, wherever that part applies."""
 
     def compared_with(tree: Assertion) -> Iterator[Comparison]:
-        return comparisons(replace(forecast, statements=[prediction._replace(tree=tree)]))
+        yield from comparisons(replace(forecast, statements=[prediction._replace(tree=tree)]))
 
     index, fails = forecast.step.index, not forecast.step.outcome.accepts_success
     applies_here = prediction.when == "always" or fails == (prediction.when != "success")
     if takes_either(forecast) and prediction.when != "always":
         yield Trial(index, None, PREDICTION)
         return
-    if prediction.aspect == "error" and prediction.tree is ABSENT:
+    if _is_success(prediction):
         if applies_here:
             yield Trial(index, True, MERE_SUCCESS)
         return
     for fault in _faults(prediction.tree):
         if quick and not fault.may_show_in(forecast):
             continue
-        pairs = zip(compared_with(fault.broken), compared_with(fault.applies), strict=True)
-        found = {faulty: place.predictions for faulty, place in pairs if faulty.predictions}
-        is_noticed = any(_is_noticed(faulty, place) for faulty, place in found.items())
+        found = [each for each in compared_with(fault.broken) if each.predictions]
+        is_noticed = any(_is_noticed(each, compared_with(fault.applies)) for each in found)
         # About a pattern or an ordering, the solver can prove little.
         is_sure = is_noticed or not any(each.demands_any("matches", "ordering") for each in found)
-        why = partial(_passing_reply, forecast, prediction, next(iter(found), None))
+        why = partial(_passing_reply, forecast, prediction, found)
         if found or applies_here:
             yield Trial(index, is_noticed if is_sure else None, PREDICTION, why)
-        if quick and is_noticed:
-            return
 
 
-def _is_noticed(faulty: Comparison, place: list[Prediction]) -> bool:
+def _is_noticed(faulty: Comparison, with_place: Iterator[Comparison]) -> bool:
     """Tell whether a step fails a faulty reply, and not merely for having the fault's place."""
     [fault] = faulty.predictions
     if not faulty.contradicts([fault]):
@@ -130,12 +133,13 @@ def _is_noticed(faulty: Comparison, place: list[Prediction]) -> bool:
         faulty = replace(faulty, type=ANY)
         if faulty.excludes(fault.tree) or not faulty.contradicts([fault]):
             return False  # no reply at all has this fault, or the step passes one that has
-    return not faulty.contradicts(place)
+    place = next(each for each in with_place if each.demands == faulty.demands)
+    return not faulty.contradicts(place.predictions)
 
 
-def _passing_reply(forecast: Forecast, prediction: Prediction, faulty: Comparison | None) -> str:
+def _passing_reply(forecast: Forecast, prediction: Prediction, found: list[Comparison]) -> str:
     """Return the sentence which shows a reply that breaks a prediction, and passes."""
-    text = faulty.example(faulty.predictions[0].tree, *faulty.demands) if faulty else ""
+    text = found[0].example(found[0].predictions[0].tree, *found[0].demands) if found else ""
     reply = f"`{text}`" if text and "`" not in text else "another reply"
     return f"{prediction.why}, but {forecast.action.name} passes on {reply}"
 
