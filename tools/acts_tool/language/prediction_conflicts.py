@@ -6,15 +6,7 @@ from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 from acts_tool.core.assertions.evaluate import holds
-from acts_tool.core.assertions.tree import (
-    ANYTHING,
-    COMBINATORS,
-    Assertion,
-    all_of,
-    any_of,
-    member,
-    negate,
-)
+from acts_tool.core.assertions.tree import ANYTHING, COMBINATORS, Assertion, all_of, any_of, member
 from acts_tool.core.assertions.witness import NoExample, is_impossible, witness
 from acts_tool.core.types import Type
 from acts_tool.core.values import MISSING, KeyPath, show
@@ -102,13 +94,15 @@ class Comparison:
         return next(alone, ()) or next(together, ())
 
     def with_elements(self, *, of_any_kind: bool = False) -> "Comparison":
-        """Return the comparison for a reply in which each list that is checked has an element."""
-        trees = [
-            wrap(negate(any_of(), leaf.at) if of_any_kind else leaf)
-            for tree in self.demands
-            for wrap, leaf in leaves(tree)
-        ]
-        return replace(self, demands=list(map(somewhere, trees)))
+        """Return the comparison for a reply in which each list that is checked has an element.
+
+        With `of_any_kind`, the element only has to be there, whatever the step demands of it.
+        """
+        demands = []
+        for wrap, leaf in leaves(all_of(*self.demands)):
+            anything = Assertion("not", None, (any_of(),), leaf.at)  # a leaf, so it keeps the place
+            demands.append(somewhere(wrap(anything if of_any_kind else leaf)))
+        return replace(self, demands=demands)
 
 
 def leaves(tree: Assertion, wrap: Wrap = lambda tree: tree) -> Iterator[tuple[Wrap, Assertion]]:
