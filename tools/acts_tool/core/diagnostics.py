@@ -98,6 +98,18 @@ class Rule(NamedTuple):
     """A step, a test or whole files. Lines that start with `<` are in the bad version only, and
     those with `>` in the good one."""
 
+    @classmethod
+    def error(cls, name: str, summary: str, why: str = "", example: str = "") -> Self:
+        return cls(name, "error", summary, why, example)
+
+    @classmethod
+    def warning(cls, name: str, summary: str, why: str = "", example: str = "") -> Self:
+        return cls(name, "warning", summary, why, example)
+
+    @classmethod
+    def note(cls, name: str, summary: str, why: str = "", example: str = "") -> Self:
+        return cls(name, "note", summary, why, example)
+
     def __str__(self) -> str:
         return self.name
 

@@ -2,9 +2,8 @@
 
 from acts_tool.core.diagnostics import Rule
 
-UNKNOWN_FIELD = Rule(
+UNKNOWN_FIELD = Rule.error(
     "unknown-field",
-    "error",
     "A field is misspelt, misplaced, in snake_case, or not in A2A.",
     "SDKs drop unknown fields silently, so the request changes its meaning; and no reply can match "
     "an assertion on one. In a raw body or a client's payload, an invented field is taken as a "
@@ -15,9 +14,8 @@ UNKNOWN_FIELD = Rule(
     > params: {pageSize: 1}
     """,
 )
-WRONG_TYPE = Rule(
+WRONG_TYPE = Rule.error(
     "wrong-type",
-    "error",
     "A value or an assertion does not fit the field's type.",
     "A conformant agent refuses such a request, and never sends such a reply.",
     """
@@ -26,9 +24,8 @@ WRONG_TYPE = Rule(
     > expect: {body: {tasks: {type: array}}}
     """,
 )
-UNKNOWN_VALUE = Rule(
+UNKNOWN_VALUE = Rule.error(
     "unknown-value",
-    "error",
     "A state, role or other name is not one of its enum's.",
     "A conformant agent neither takes nor sends it.",
     """
@@ -37,9 +34,8 @@ UNKNOWN_VALUE = Rule(
     > params: {status: TASK_STATE_CANCELED}
     """,
 )
-ONEOF_CONFLICT = Rule(
+ONEOF_CONFLICT = Rule.error(
     "oneof-conflict",
-    "error",
     "Two fields are set of which A2A allows one.",
     "A part has one content, and a reply or an event is of one kind.",
     """
@@ -51,9 +47,8 @@ ONEOF_CONFLICT = Rule(
     >     parts: [{text: hello}, {data: {a: 1}}]
     """,
 )
-MISSING_FIELD = Rule(
+MISSING_FIELD = Rule.error(
     "missing-field",
-    "error",
     "A request or a client's payload lacks a field that A2A requires.",
     "A conformant agent or client refuses it. The runner adds `messageId` to operation steps, but "
     "sends a raw step as written.",
@@ -65,9 +60,8 @@ MISSING_FIELD = Rule(
           parts: [{text: hello}]
     """,
 )
-OLD_FIELD = Rule(
+OLD_FIELD = Rule.error(
     "old-field",
-    "error",
     "A field has its name or place from A2A 0.3 or from the first draft.",
     "SDKs drop unknown fields silently, so the request means something else, and no reply can "
     "match the assertion. This covers `taskId` and `contextId` beside `message`, "

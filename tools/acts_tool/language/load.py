@@ -17,9 +17,8 @@ from acts_tool.language.content import Content, read_bytes
 from acts_tool.language.discover import BEHAVIOR_FILES, MANIFESTS, is_acts_file
 from acts_tool.language.model import Corpus, File, Test
 
-BAD_INCLUDE = Rule(
+BAD_INCLUDE = Rule.error(
     "bad-include",
-    "error",
     "An included file does not exist, or lies outside the manifest's folder.",
     "A runner refuses the corpus, and a mirror of the folder would be incomplete.",
     """

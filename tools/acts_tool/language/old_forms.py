@@ -21,9 +21,8 @@ from acts_tool.protocol.old_fields import modern_value, replacement
 from acts_tool.protocol.prose import ERRORS, LEGACY_METHODS
 from acts_tool.protocol.walk import part_type, walk_assertion, walk_data
 
-AUTHENTICATION_CAPABILITY = Rule(
+AUTHENTICATION_CAPABILITY = Rule.error(
     "authentication-capability",
-    "error",
     "A precondition asks for `capabilities.authentication`.",
     "AgentCapabilities has no such member, so the test is skipped for every agent. Authentication "
     "is declared by the card's `securitySchemes` and `securityRequirements`.",
@@ -36,9 +35,8 @@ AUTHENTICATION_CAPABILITY = Rule(
         - {id: list, operation: list_tasks}
     """,
 )
-OLD_OPERATION = Rule(
+OLD_OPERATION = Rule.error(
     "old-operation",
-    "error",
     "An operation has the first draft's name, or `get_agent_card` has `extended`.",
     "Runners know only `create_`, `get_` and `delete_push_config`, `list_push_configs` and "
     "`get_extended_agent_card`.",
@@ -48,9 +46,8 @@ OLD_OPERATION = Rule(
     > operation: get_extended_agent_card
     """,
 )
-OLD_EXPECTATION = Rule(
+OLD_EXPECTATION = Rule.error(
     "old-expectation",
-    "error",
     "An expectation is in the first draft's form.",
     "`expect_error` takes `error_type` and `details`, not `code` and `data`. A reply's fields go "
     "under `expect.body`. A failure is expected with `expect_error`, not with `expect.error` or "
@@ -63,9 +60,8 @@ OLD_EXPECTATION = Rule(
     >   error_type: TaskNotFoundError
     """,
 )
-OLD_ERROR_NAME = Rule(
+OLD_ERROR_NAME = Rule.error(
     "old-error-name",
-    "error",
     "An error is named StreamingNotSupportedError or ExtendedCardNotSupportedError.",
     "A2A has neither. With the capability off, an agent answers UnsupportedOperationError; with "
     "the extended card on but not set up, ExtendedAgentCardNotConfiguredError.",
@@ -78,9 +74,8 @@ OLD_ERROR_NAME = Rule(
     >     expect_error: {error_type: UnsupportedOperationError}
     """,
 )
-OLD_VARIABLE = Rule(
+OLD_VARIABLE = Rule.error(
     "old-variable",
-    "error",
     "`{{SUT_BASE_URL}}` lacks its `env.`.",
     "Without the prefix it names a variable that nothing defines.",
     """
@@ -91,9 +86,8 @@ OLD_VARIABLE = Rule(
     >     supportedInterfaces: [{url: "{{env.SUT_BASE_URL}}"}]
     """,
 )
-OLD_VALUE = Rule(
+OLD_VALUE = Rule.error(
     "old-value",
-    "error",
     "A role, state, method or route is spelt as in A2A 0.3.",
     "A 1.0 agent neither takes nor sends `user`, `completed` or `message/send`. A step that states "
     "version 0.3 itself may use them, and so may one that expects their refusal.",

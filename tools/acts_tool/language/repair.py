@@ -13,9 +13,8 @@ from acts_tool.core.values import MISSING, Json, KeyPath, kind_of, lookup, show
 from acts_tool.core.wording import code, did_you_mean, letters, listed, near_miss, suggestion
 from acts_tool.language.schema import is_valid, key_homes, schema
 
-NUMERIC_VERSION = Rule(
+NUMERIC_VERSION = Rule.error(
     "numeric-version",
-    "error",
     "A version has no quotes.",
     "Versions are text. As numbers, 1.10 and 1.1 are the same.",
     """
@@ -25,9 +24,8 @@ NUMERIC_VERSION = Rule(
         - {id: card, operation: get_agent_card}
     """,
 )
-UNKNOWN_KEY = Rule(
+UNKNOWN_KEY = Rule.error(
     "unknown-key",
-    "error",
     "A key is not part of ACTS, or not at that place.",
     "A strict runner refuses the file. A lax one skips the key, and passes a check that it never "
     "made.",
@@ -37,9 +35,8 @@ UNKNOWN_KEY = Rule(
     > expect: {status: 200}
     """,
 )
-MISSING_KEY = Rule(
+MISSING_KEY = Rule.error(
     "missing-key",
-    "error",
     "A required key is missing.",
     "A runner refuses the file.",
     """
@@ -48,9 +45,8 @@ MISSING_KEY = Rule(
     > repeat: {until: totalSize != 0, max_attempts: 3}
     """,
 )
-INVALID_VALUE = Rule(
+INVALID_VALUE = Rule.error(
     "invalid-value",
-    "error",
     "A value of an ACTS key has the wrong type, or is not one of its names.",
     "A runner refuses the file. This covers operations, error names, levels, transports and runner "
     "requirements.",
@@ -59,9 +55,8 @@ INVALID_VALUE = Rule(
     > operation: list_tasks
     """,
 )
-UNKNOWN_CAPABILITY = Rule(
+UNKNOWN_CAPABILITY = Rule.error(
     "unknown-capability",
-    "error",
     "A precondition names a capability that A2A does not have.",
     "No card can meet it, so the test is skipped for every agent, and nothing turns red.",
     """
@@ -72,9 +67,8 @@ UNKNOWN_CAPABILITY = Rule(
         - {id: card, operation: get_agent_card}
     """,
 )
-CONFLICTING_KEYS = Rule(
+CONFLICTING_KEYS = Rule.error(
     "conflicting-keys",
-    "error",
     "Two keys of a step exclude each other.",
     "A runner refuses the file, or finds out halfway through the test that it cannot do both.",
     """

@@ -19,9 +19,8 @@ from acts_tool.language.discover import MANIFESTS
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File
 
-STALE_BASELINE = Rule(
+STALE_BASELINE = Rule.warning(
     "stale-baseline",
-    "warning",
     "A baseline lists a finding that is gone.",
     "It would hide the finding if that came back. Run `lint --update-baseline`.",
     """

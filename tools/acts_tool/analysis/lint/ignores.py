@@ -9,9 +9,8 @@ from acts_tool.core.values import grouped
 from acts_tool.core.wording import code, did_you_mean, likeliest
 from acts_tool.language.model import File
 
-BAD_IGNORE = Rule(
+BAD_IGNORE = Rule.warning(
     "bad-ignore",
-    "warning",
     "An ignore has no reason, names no known rule, or is malformed.",
     "It has no effect. The reason is for the next reader, who must judge whether it still holds.",
     """
@@ -21,9 +20,8 @@ BAD_IGNORE = Rule(
     > expect_error: {}  # acts: ignore[any-error] only the refusal matters here
     """,
 )
-UNUSED_IGNORE = Rule(
+UNUSED_IGNORE = Rule.warning(
     "unused-ignore",
-    "warning",
     "An ignore covers no finding.",
     "It would hide the next real one.",
     """

@@ -7,9 +7,8 @@ from acts_tool.core.syntax.document import Document
 from acts_tool.core.values import KeyPath
 from acts_tool.core.wording import code
 
-UNREADABLE_FILE = Rule(
+UNREADABLE_FILE = Rule.error(
     "unreadable-file",
-    "error",
     "A file is empty, binary, over a limit, or for another major version of ACTS.",
     "None of its tests can load. The limits are 10 MB a file, 100 levels of nesting, and a million "
     "nodes once aliases are expanded.",
@@ -27,9 +26,8 @@ UNREADABLE_FILE = Rule(
               steps: [{id: get, operation: get_agent_card}]
     """,
 )
-YAML_SYNTAX = Rule(
+YAML_SYNTAX = Rule.error(
     "yaml-syntax",
-    "error",
     "The file is not one valid YAML 1.2 document that JSON could hold.",
     "A runner refuses the file, and with it every test in it.",
     """
@@ -38,9 +36,8 @@ YAML_SYNTAX = Rule(
       operation: get_agent_card
     """,
 )
-UNQUOTED_TEMPLATE = Rule(
+UNQUOTED_TEMPLATE = Rule.error(
     "unquoted-template",
-    "error",
     "A value starts with `{{` and has no quotes.",
     "YAML reads the braces as a map inside a map, not as a reference.",
     """
@@ -50,9 +47,8 @@ UNQUOTED_TEMPLATE = Rule(
     >   contextId: "{{$uuid}}"
     """,
 )
-DUPLICATE_KEY = Rule(
+DUPLICATE_KEY = Rule.error(
     "duplicate-key",
-    "error",
     "A map has the same key twice.",
     "Most YAML loaders keep the last one without a word, so a check silently disappears.",
     """
@@ -64,9 +60,8 @@ DUPLICATE_KEY = Rule(
     >     skills: {type: array, count_gte: 1}
     """,
 )
-MERGE_KEY = Rule(
+MERGE_KEY = Rule.error(
     "merge-key",
-    "error",
     "A map uses `<<`.",
     "Merge keys belong to YAML 1.1. One runner merges, and another sees a key named `<<`. Anchors "
     "and aliases are fine.",

@@ -8,9 +8,8 @@ from acts_tool.core.diagnostics import Diagnostic, Rule, Span
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code
 
-YAML_1_1 = Rule(
+YAML_1_1 = Rule.warning(
     "yaml-1-1",
-    "warning",
     "YAML 1.1 reads a plain scalar differently.",
     "ACTS is YAML 1.2, but the official runner reads 1.1, where `no` is false, `010` is eight and "
     "a date is not text.",

@@ -14,7 +14,7 @@ from acts_tool.core.wording import code
 from acts_tool.live.check.parts import base_media_type, media_types
 from acts_tool.protocol.mismatches import check_shape
 
-A2UI = Rule("a2ui", "error", "A declaration or a part breaks the A2UI extension.")
+A2UI = Rule.error("a2ui", "A declaration or a part breaks the A2UI extension.")
 UNCHECKED = A2UI._replace(severity="warning", summary="A part of A2UI could not be checked.")
 
 MIME_TYPE = "application/a2ui+json"

@@ -13,7 +13,7 @@ from acts_tool.core.wording import code
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.walk import walk_data
 
-SCHEMA = Rule("schema", "error", "A data part breaks the schema of its media type.")
+SCHEMA = Rule.error("schema", "A data part breaks the schema of its media type.")
 _MOST_ERRORS = 10
 
 

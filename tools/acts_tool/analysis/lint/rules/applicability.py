@@ -14,9 +14,8 @@ from acts_tool.protocol.actions import ARTIFACT_UPDATES, INLINE_CONFIG
 from acts_tool.protocol.operations import FIRST_VERSION, version_number
 from acts_tool.protocol.prose import CAPABILITY_ERRORS, ERRORS
 
-NEVER_RUNS = Rule(
+NEVER_RUNS = Rule.error(
     "never-runs",
-    "error",
     "A test's transports, preconditions or version bounds exclude each other.",
     "It is skipped or left out for every agent, and nothing turns red.",
     """
@@ -51,9 +50,8 @@ def never_runs(context: Context) -> Iterator[Diagnostic]:
         yield NEVER_RUNS.at(_USER_ARTIFACTS, message, on_key=True)
 
 
-MISSING_TRANSPORT = Rule(
+MISSING_TRANSPORT = Rule.error(
     "missing-transport",
-    "error",
     "A test relies on one binding's details, but also runs on others.",
     "Raw steps, HTTP headers, HTTP error statuses and JSON-RPC's own errors do not exist on every "
     "binding. It is an error when all steps are raw, since runners refuse that; else a warning.",
@@ -107,9 +105,8 @@ def _binding_detail(exchange: Exchange) -> tuple[KeyPath, str, list[str]] | None
     return next(((part.at, part.text, http) for part in header_checks(step)), None)
 
 
-TOO_EARLY = Rule(
+TOO_EARLY = Rule.warning(
     "too-early",
-    "warning",
     "A test uses a construct of A2A 1.1, but also runs at 1.0.",
     "No 1.0 agent has live exchanges, generations or user artifacts.",
     """
@@ -146,9 +143,8 @@ def _newer_constructs(context: Context) -> Iterator[tuple[KeyPath, str]]:
                 yield check.at, code(error.name)
 
 
-MISSING_REQUIREMENT = Rule(
+MISSING_REQUIREMENT = Rule.error(
     "missing-requirement",
-    "error",
     "A test needs something of the runner that `runner_requirements` does not list.",
     "A runner that lacks it errs instead of skipping. Runners refuse the file over streams, "
     "webhooks, `background` and `live`; for headers and variables it is a warning.",
@@ -175,9 +171,8 @@ def missing_requirement(context: Context) -> Iterator[Diagnostic]:
             )
 
 
-UNUSED_REQUIREMENT = Rule(
+UNUSED_REQUIREMENT = Rule.warning(
     "unused-requirement",
-    "warning",
     "A test lists a runner requirement that no step needs.",
     "Runners without it skip the test for nothing, or the step that needs it was never written.",
     """
@@ -205,9 +200,8 @@ def unused_requirement(context: Context) -> Iterator[Diagnostic]:
             yield UNUSED_REQUIREMENT.at(("runner_requirements", index), message)
 
 
-MISSING_GATE = Rule(
+MISSING_GATE = Rule.warning(
     "missing-gate",
-    "warning",
     "A call that needs a capability, such as streaming, has no precondition on it.",
     "These are optional, so a conformant agent without them fails the test.",
     """
@@ -251,9 +245,8 @@ def _gate(exchange: Exchange, capability: str) -> bool | None:
     return any(when_off in cause.errors for cause in exchange.causes)
 
 
-NEEDLESS_GATE = Rule(
+NEEDLESS_GATE = Rule.warning(
     "needless-gate",
-    "warning",
     "A test of the extended card also asks for `authentication: true`.",
     "The extended card needs credentials on every agent that has one, so the extra precondition "
     "only skips agents that should be tested.",

@@ -67,17 +67,15 @@ def _texts(context: Context, step: RequestStep) -> Iterator[tuple[KeyPath, str, 
             yield (*step.at, "raw", "body_raw"), word, False
 
 
-UNDECLARED_BEHAVIOR = Rule(
+UNDECLARED_BEHAVIOR = Rule.warning(
     "undeclared-behavior",
-    "warning",
     "A message picks a behaviour that `requires_behaviors` does not list.",
     "SDK authors learn from that list what their agent must implement. Without it, the failure "
     "looks like a breach of the protocol.",
     "\n    > requires_behaviors: [tck-complete-task]" + _SEND,
 )
-UNUSED_BEHAVIOR = Rule(
+UNUSED_BEHAVIOR = Rule.warning(
     "unused-behavior",
-    "warning",
     "A test lists a behaviour that none of its messages picks.",
     "An agent that lacks the behaviour fails the test for nothing.",
     """
@@ -112,9 +110,8 @@ def required_behaviors(context: Context) -> Iterator[Diagnostic]:
             yield UNUSED_BEHAVIOR.at(("requires_behaviors", index), message)
 
 
-UNKNOWN_BEHAVIOR = Rule(
+UNKNOWN_BEHAVIOR = Rule.warning(
     "unknown-behavior",
-    "warning",
     "A behaviour is neither standard nor in the corpus's `sut-behaviors.yaml`.",
     "No agent knows what to do with it.",
     """

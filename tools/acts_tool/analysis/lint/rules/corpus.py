@@ -66,9 +66,8 @@ def _line(file: File, span: Span) -> str:
     return f"{file.name}:{file.content.lines.position(span.start)[0]}"
 
 
-DUPLICATE_TEST = Rule(
+DUPLICATE_TEST = Rule.warning(
     "duplicate-test",
-    "warning",
     "A test has the same steps and conditions as another.",
     "It adds to the count and catches nothing new. Often its real subject is only in its name.",
     f"""{_CARD_FILE}
@@ -110,9 +109,8 @@ def _duplicate_tests(summaries: list[Summary]) -> Iterator[LocatedDiagnostic]:
             yield _at_id(test, DUPLICATE_TEST.at(("id",), message, hint))
 
 
-UNUSED_VARIABLE = Rule(
+UNUSED_VARIABLE = Rule.warning(
     "unused-variable",
-    "warning",
     "No test of the corpus uses a variable.",
     "It is left over, or a test that should use it has the value written out.",
     f"""{_MANIFEST}\
@@ -131,9 +129,8 @@ def _unused_variables(summaries: list[Summary]) -> Iterator[LocatedDiagnostic]:
             yield locate(UNUSED_VARIABLE.at(("variables", name), message, on_key=True), file)
 
 
-FORGOTTEN_FILE = Rule(
+FORGOTTEN_FILE = Rule.warning(
     "forgotten-file",
-    "warning",
     "An ACTS file lies under a manifest that does not include it.",
     "A runner starts from the manifest, so the file's tests never run.",
     f"""{_MANIFEST}\
@@ -150,9 +147,8 @@ def forgotten(file: File, manifest: File) -> Diagnostic:
     return FORGOTTEN_FILE.at((), message, f"add it to `include` in {manifest.name}")
 
 
-NO_MODEL = Rule(
+NO_MODEL = Rule.note(
     "no-model",
-    "note",
     "There is no model of the lowest A2A version that a test runs at.",
     "Such a test gets the language checks only: a model of another version would give false "
     "errors. Import one with `acts-tool protocol import`, and pass it with `--protocol`.",
@@ -177,9 +173,8 @@ def unmodelled(summaries: list[Summary], models: tuple[Model, ...]) -> Iterator[
         yield replace(found, test_at=(), test_id=None, path=(), named_path="")
 
 
-ID_STYLE = Rule(
+ID_STYLE = Rule.warning(
     "id-style",
-    "warning",
     "A test's id is not like `CORE-SEND-001`, or a suite's is not in kebab-case.",
     "Ids are quoted in reports, filters and links, which rely on their form.",
     """
@@ -204,9 +199,8 @@ def suite_id_style(file: File, _: Environment) -> Iterator[Diagnostic]:
             yield ID_STYLE.at((*suite.at, "id"), f"{code(suite.id)} is not in kebab-case")
 
 
-DUPLICATE_ID = Rule(
+DUPLICATE_ID = Rule.error(
     "duplicate-id",
-    "error",
     "Two tests or suites of a corpus, or two steps of a test, share an id.",
     "Reports and references go by id, so one of the two is lost.",
     """

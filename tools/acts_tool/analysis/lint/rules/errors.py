@@ -30,9 +30,8 @@ _NO_VERSION = "version.empty-is-0-3"
 # `unknown-route` and the type rules say these better.
 _REPORTED = ("jsonrpc.method-not-found", "jsonrpc.invalid-request")
 
-ERROR_IS_DUE = Rule(
+ERROR_IS_DUE = Rule.error(
     "error-is-due",
-    "error",
     "A step expects success where A2A demands an error.",
     "Only a broken agent can pass. It is a warning where some agents accept the request: one "
     "may have been set up with a task id that is written out, or pass over a `pageSize` of 0.",
@@ -45,9 +44,8 @@ ERROR_IS_DUE = Rule(
     >     expect_error: {error_type: UnsupportedOperationError}
     """,
 )
-MISSING_VERSION = Rule(
+MISSING_VERSION = Rule.error(
     "missing-version",
-    "error",
     "A raw step makes a 1.0 call without `A2A-Version`, and expects success.",
     "A raw step is sent as written, and a request with no version is one of A2A 0.3.",
     """
@@ -87,9 +85,8 @@ def error_is_due(context: Context) -> Iterator[Diagnostic]:
         yield resting_on(cause, ERROR_IS_DUE.at(at, message, hint, is_warning=not is_sure))
 
 
-NO_POSITIVE_CONTROL = Rule(
+NO_POSITIVE_CONTROL = Rule.warning(
     "no-positive-control",
-    "warning",
     "A call is shown refused without credentials, but never accepted with them.",
     "An agent that refuses everything, or lacks the route, passes too.",
     """
@@ -102,9 +99,8 @@ NO_POSITIVE_CONTROL = Rule(
           expect: {status: 401}
     """,
 )
-WEAK_REFUSAL = Rule(
+WEAK_REFUSAL = Rule.warning(
     "weak-refusal",
-    "warning",
     "An agent with no authentication at all meets the expected refusal too.",
     "The test is green for exactly the agent that it is meant to catch.",
     """
@@ -157,9 +153,8 @@ def _unauthenticated_answer(exchange: Exchange) -> str | None:
     return "the step accepts a success" if step.outcome.accepts_success and not named else None
 
 
-WRONG_ERROR = Rule(
+WRONG_ERROR = Rule.error(
     "wrong-error",
-    "error",
     "The expected error disagrees with itself, or with what the request must cause.",
     "Each A2A error has one JSON-RPC code, HTTP status, gRPC status and `reason`. An unknown "
     "version, method or task, a finished task, and a capability that is off each have their error, "
@@ -298,9 +293,8 @@ def _may_still_come(step: RequestStep, forecast: Forecast, model: Model) -> bool
     return bool(invalid) or (is_about_the_task and (expected.identifies or has_more))
 
 
-SECOND_FAULT = Rule(
+SECOND_FAULT = Rule.warning(
     "second-fault",
-    "warning",
     "A request that is meant to fail is also wrong in another way.",
     "An agent may notice either fault first. The test then passes without reaching its subject, or "
     "fails a correct agent.",

@@ -12,9 +12,8 @@ from acts_tool.core.values import Json, descendants
 from acts_tool.core.wording import code
 from acts_tool.language.model import File
 
-FORBIDDEN_KEY = Rule(
+FORBIDDEN_KEY = Rule.error(
     "forbidden-key",
-    "error",
     "A key path is one that the project's settings forbid.",
     "Each `[[forbid]]` entry has a `path` and a `message`. The path matches the end of a key's "
     "path; list positions may be left out, and `*` stands for any one key. The example has "

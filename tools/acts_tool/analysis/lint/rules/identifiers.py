@@ -58,9 +58,8 @@ def _captured_kind(step: Step, capture: Capture) -> str | None:
     return _named_by(capture.path[-1], type_at(start, capture.path[:-1]))
 
 
-WRONG_ID = Rule(
+WRONG_ID = Rule.warning(
     "wrong-id",
-    "warning",
     "An id stands where one of another kind is due, or a check spells out an agent's id.",
     "A task, a context, a message and a push config each have their own id, so a correct agent "
     "passes only by chance.",
@@ -124,9 +123,8 @@ def _is_invented(context: Context, value: Json) -> bool:
     return all(value != given for _, given in descendants(sent))
 
 
-SELF_COMPARISON = Rule(
+SELF_COMPARISON = Rule.warning(
     "self-comparison",
-    "warning",
     "A field is compared with its own capture.",
     "The check cannot fail, or under `not` cannot pass. An earlier step's capture was meant.",
     """
@@ -163,9 +161,8 @@ def _compared(tree: Assertion, path: KeyPath) -> Iterator[tuple[Assertion, KeyPa
         yield from (found for part in tree.parts for found in _compared(part, inner))
 
 
-FRESH_UUID = Rule(
+FRESH_UUID = Rule.error(
     "fresh-uuid",
-    "error",
     "A check compares a value with `{{$uuid}}`.",
     "Each `{{$uuid}}` is a new one, which no reply holds. Under `not` the check cannot fail, "
     "which is a warning. To use one twice, capture it, or put it in a variable.",

@@ -25,9 +25,8 @@ from acts_tool.language.model import File
 from acts_tool.language.steps import Check, Operation, Raw, Step, Webhook
 from acts_tool.resources import read_table
 
-ITK_CANNOT_LOAD = Rule(
+ITK_CANNOT_LOAD = Rule.warning(
     "itk-cannot-load",
-    "warning",
     "The official runner refuses the file.",
     "ITK reads YAML 1.1 with PyYAML and has a narrower schema. One file that it cannot load stops "
     "its whole run.",
@@ -40,9 +39,8 @@ ITK_CANNOT_LOAD = Rule(
           expect: {status: 200, body: {tasks: {count_lte: 1}}}
     """,
 )
-ITK_SKIPS = Rule(
+ITK_SKIPS = Rule.warning(
     "itk-skips",
-    "warning",
     "The official runner skips the test.",
     "A skip does not count against an agent, so on ITK the test catches nothing.",
     """
@@ -55,9 +53,8 @@ ITK_SKIPS = Rule(
           expect_error: {error_type: TaskNotFoundError}
     """,
 )
-ITK_IGNORES = Rule(
+ITK_IGNORES = Rule.warning(
     "itk-ignores",
-    "warning",
     "The official runner never makes a check.",
     "On ITK the test passes an agent that it should fail.",
     """
@@ -71,9 +68,8 @@ ITK_IGNORES = Rule(
     >     expect_stream: {events: [{task: {id: {type: string}}}]}
     """,
 )
-ITK_DIFFERS = Rule(
+ITK_DIFFERS = Rule.warning(
     "itk-differs",
-    "warning",
     "The official runner reads the test in another way.",
     "On ITK the test sends something else, or fails an agent that passes here.",
     """

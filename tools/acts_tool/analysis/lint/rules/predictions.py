@@ -16,9 +16,8 @@ from acts_tool.protocol.prose import ERRORS, OTHER_ERROR
 from acts_tool.protocol.rules.envelopes import VALIDATION_ERRORS
 from acts_tool.protocol.statements import AllowedReply, Certainty, Hang, Refusal
 
-IMPOSSIBLE_REPLY = Rule(
+IMPOSSIBLE_REPLY = Rule.error(
     "impossible-reply",
-    "error",
     "A check contradicts what A2A, or the behaviour in play, says of this reply.",
     "It is well typed, but the request or an earlier step rules it out, so every correct agent "
     "fails. It is a warning if it contradicts only a SHOULD or what agents usually do, or if an "
@@ -56,9 +55,8 @@ def _clash(comparison: Comparison, verdict: str, *, is_warning: bool) -> Diagnos
     return resting_on(first, IMPOSSIBLE_REPLY.at(at, message, is_warning=is_warning))
 
 
-NEVER_RETURNS = Rule(
+NEVER_RETURNS = Rule.error(
     "never-returns",
-    "error",
     "A step waits for something that never comes.",
     "A blocking send or a stream on a task that does not end, or a webhook that nothing calls, "
     "times out on every correct agent. It is a warning if that depends on the agent or on timing.",
@@ -143,9 +141,8 @@ def _only(step: RequestStep) -> str:
     return f"the step accepts only {'success' if step.outcome.accepts_success else 'an error'}"
 
 
-RACE = Rule(
+RACE = Rule.warning(
     "race",
-    "warning",
     "Timing, or another test, decides whether a step passes.",
     "It passes on one correct agent and fails on a faster or a slower one. Wait for the state with "
     "`repeat`, or use a behaviour that rests in it.",
@@ -179,9 +176,8 @@ def race(context: Context) -> Iterator[Diagnostic]:
             yield resting_on(ground, RACE.at(place_of(exchange.step, ground), message))
 
 
-TOO_STRICT = Rule(
+TOO_STRICT = Rule.warning(
     "too-strict",
-    "warning",
     "A test fails an agent that A2A allows, or demands what nothing in it causes.",
     "A correct agent that uses this freedom is called non-conformant. Accept that reply too, or "
     "lower the level. A `should` or `may` test is reported only for what no recommendation covers.",
@@ -191,9 +187,8 @@ TOO_STRICT = Rule(
     > expect: {body: {provider: {any_of: [{absent: true}, {url: {type: string}}]}}}
     """,
 )
-STRICT_READING = Rule(
+STRICT_READING = Rule.note(
     "strict-reading",
-    "note",
     "A `must` test fails a reply that A2A allows, though few agents give it.",
     "The text leaves room for that reply, so its author can dispute the failure.",
     """
@@ -293,9 +288,8 @@ def _example(comparison: Comparison, freedom: AllowedReply) -> str:
     return words.get(freedom.aspect, f"a reply such as `{text}`") if text else "such a reply"
 
 
-TOO_LAX = Rule(
+TOO_LAX = Rule.warning(
     "too-lax",
-    "warning",
     "A step names, among the replies that it accepts, one that A2A forbids.",
     "An agent with that very fault passes.",
     """

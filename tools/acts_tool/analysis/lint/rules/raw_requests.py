@@ -18,9 +18,8 @@ from acts_tool.protocol.model import Model
 from acts_tool.protocol.prose import CARD_PATH
 from acts_tool.protocol.requests import RawRequest
 
-UNKNOWN_ROUTE = Rule(
+UNKNOWN_ROUTE = Rule.error(
     "unknown-route",
-    "error",
     "A raw step calls a JSON-RPC method or a REST route that A2A does not have.",
     "No agent answers it with success. A step that expects the refusal is fine.",
     """
@@ -82,9 +81,8 @@ def _route(step: Raw, model: Model) -> Diagnostic | None:
     return UNKNOWN_ROUTE.at(at, message, hint, meant=meant)
 
 
-UNSENDABLE_REQUEST = Rule(
+UNSENDABLE_REQUEST = Rule.error(
     "unsendable-request",
-    "error",
     "A raw step has a control character in its path, or misstates the length of its body.",
     "A runner's HTTP client refuses to send it, so the test errs with every agent.",
     """

@@ -16,9 +16,8 @@ from acts_tool.language.scenario import is_from_runner
 from acts_tool.language.steps import Check
 from acts_tool.language.vocabulary import RUNNER_VARIABLES
 
-BAD_EXPRESSION = Rule(
+BAD_EXPRESSION = Rule.error(
     "bad-expression",
-    "error",
     "A path, template, `until` or pattern has a syntax error.",
     "A runner finds out only when it reaches the step, or sends the text as it stands.",
     """
@@ -74,9 +73,8 @@ _LIST_AND_GET = """
           operation: list_tasks
           capture: {first: "tasks[0].id"}"""
 
-UNKNOWN_REFERENCE = Rule(
+UNKNOWN_REFERENCE = Rule.error(
     "unknown-reference",
-    "error",
     "A template names a step, capture or variable that does not exist, or one that needs itself.",
     "The step cannot be carried out, so the test errs for every agent.",
     _LIST_AND_GET
@@ -147,9 +145,8 @@ def _unknown_capture(context: Context, reference: Reference, at: KeyPath) -> Ite
             yield UNKNOWN_REFERENCE.at(at, message, hint)
 
 
-USE_BEFORE_CAPTURE = Rule(
+USE_BEFORE_CAPTURE = Rule.error(
     "use-before-capture",
-    "error",
     "A template uses a value before its step has captured it.",
     "Captures are visible to their step's own assertions and to later steps. Only a `background` "
     "step, which is judged last, may check against later captures; its own come too late "
@@ -179,9 +176,8 @@ def use_before_capture(context: Context) -> Iterator[Diagnostic]:
             yield USE_BEFORE_CAPTURE.at(at, message, related=related)
 
 
-UNUSED_CAPTURE = Rule(
+UNUSED_CAPTURE = Rule.warning(
     "unused-capture",
-    "warning",
     "Nothing uses a capture.",
     "A later step may be using the wrong value. To check that a field is there, assert it.",
     """

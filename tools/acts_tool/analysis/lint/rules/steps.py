@@ -25,9 +25,8 @@ def conflicting_keys(context: Context) -> Iterator[Diagnostic]:
             yield CONFLICTING_KEYS.at(at, message, hint)
 
 
-IMPOSSIBLE_BOUNDS = Rule(
+IMPOSSIBLE_BOUNDS = Rule.error(
     "impossible-bounds",
-    "error",
     "A minimum is above its maximum, or a limit leaves no room for what is asked.",
     "No agent can pass, and the official runner refuses the file.",
     """
@@ -72,9 +71,8 @@ def _crossed_bounds(step: RequestStep) -> Iterator[tuple[_Bound, str, _Bound]]:
             yield (stream.stays_open_at, wait), "must be below", (at, limit)
 
 
-BAD_HEADER = Rule(
+BAD_HEADER = Rule.error(
     "bad-header",
-    "error",
     "A header's name or value is one that HTTP cannot carry.",
     "No runner can send the request, so the test errs for every agent.",
     """
@@ -102,9 +100,8 @@ def bad_header(context: Context) -> Iterator[Diagnostic]:
                 yield BAD_HEADER.at(at, f"a header's value cannot {fault}")
 
 
-NO_WEBHOOK = Rule(
+NO_WEBHOOK = Rule.error(
     "no-webhook",
-    "error",
     "A step waits for deliveries, but no step gives the agent `{{webhookUrl}}`.",
     "The runner listens only there, so nothing can arrive.",
     """

@@ -21,9 +21,8 @@ from acts_tool.protocol.mismatches import homes
 from acts_tool.protocol.prose import ERRORS, NAMED_BY
 from acts_tool.protocol.requirements import TAG_PREFIX, requirements
 
-VACUOUS_ASSERTION = Rule(
+VACUOUS_ASSERTION = Rule.warning(
     "vacuous-assertion",
-    "warning",
     "An assertion is true of anything, even of a missing field.",
     "It looks like a check and is none. A bound or a pattern that rules nothing out, such as "
     "`count_gte: 0`, is reported too.",
@@ -80,9 +79,8 @@ def _misplaced_absences(check: Check) -> Iterator[Diagnostic]:
                 yield VACUOUS_ASSERTION.at(node.at, message, hint, on_key=True)
 
 
-NO_ASSERTION = Rule(
+NO_ASSERTION = Rule.warning(
     "no-assertion",
-    "warning",
     "A raw step checks nothing, or a whole test only that its calls succeed.",
     "It passes whatever the agent answers. An operation step with no `expect` is fine as set-up, "
     "since an error fails it.",
@@ -110,9 +108,8 @@ def no_assertion(context: Context) -> Iterator[Diagnostic]:
         yield NO_ASSERTION.at(step.at, f"the step {code(step.id)} {what}", "add `expect`")
 
 
-ANY_ERROR = Rule(
+ANY_ERROR = Rule.warning(
     "any-error",
-    "warning",
     "A step that expects an error takes any error, or several where A2A names one.",
     "A crash, a bad credential or a slip in the request passes as well. A request that A2A wants "
     "refused with no particular error is not reported.",
@@ -183,9 +180,8 @@ def _any_error(context: Context, exchange: Exchange) -> Iterator[Diagnostic]:
         yield ANY_ERROR.at(at, message, f"name one in `error_type`{due}")
 
 
-PROSE_ONLY = Rule(
+PROSE_ONLY = Rule.warning(
     "prose-only",
-    "warning",
     "A `runner-special` test has its real check only in its description.",
     "A runner does not read prose. It runs the steps, and reports a pass for something that it "
     "never checked.",
@@ -215,9 +211,8 @@ def prose_only(context: Context) -> Iterator[Diagnostic]:
         yield PROSE_ONLY.at(("tags",), message, hint)
 
 
-UNCHECKED_REQUIREMENT = Rule(
+UNCHECKED_REQUIREMENT = Rule.warning(
     "unchecked-requirement",
-    "warning",
     "A test passes on an agent that breaks the requirement in its `req:` tag, or in its name.",
     "The tag claims what the test would not notice, so `coverage` does not count it. Nothing is "
     "reported where A2A's rules cannot tell.",
@@ -251,9 +246,8 @@ def unchecked_requirement(context: Context) -> Iterator[Diagnostic]:
             yield UNCHECKED_REQUIREMENT.at(("name",), message, f"see `acts-tool explain {name}`")
 
 
-IDLE_PARAMETER = Rule(
+IDLE_PARAMETER = Rule.warning(
     "idle-parameter",
-    "warning",
     "An agent that ignores a parameter, or does nothing for a cancel or a delete, passes too.",
     "Either nothing in the test makes the parameter matter, or no check looks at its effect. A "
     "parameter that may only set the scene is reported if the test's name speaks of it. A test "
@@ -306,9 +300,8 @@ def _is_subject(context: Context, parameter: Parameter) -> bool:
     return any(parameter.shapes != "history" or op in ("count", "count_lte") for op in ops)
 
 
-STARTING_STATE = Rule(
+STARTING_STATE = Rule.warning(
     "starting-state",
-    "warning",
     "A test needs tasks that it did not make, or passes only the first time.",
     "Tests share no state, and one agent serves many runs and bindings. A test that other tests' "
     "tasks would fail is reported as a `race`.",

@@ -34,9 +34,8 @@ def _cited(spec_ref: str | None, model: Model | None) -> list[Section]:
     return [section for part in parts if (section := model.sections.find(part.strip()))]
 
 
-UNKNOWN_SECTION = Rule(
+UNKNOWN_SECTION = Rule.warning(
     "unknown-section",
-    "warning",
     "A `spec_ref` names no section of the specification.",
     "Someone whose agent fails the test cannot find the rule, and coverage cannot count it. An "
     "anchor, a number or a title will do, and so will a message of `a2a.proto` or another "
@@ -101,9 +100,8 @@ def _offering(section: Section | None, found: Diagnostic) -> Diagnostic:
     return replace(found, help=title, fix=Fix(title, (edit(("spec_ref",), spec_ref),), safe=False))
 
 
-UNRELATED_SECTION = Rule(
+UNRELATED_SECTION = Rule.warning(
     "unrelated-section",
-    "warning",
     "A test cites a section that it has nothing to do with, or of which it checks nothing.",
     "Someone whose agent fails the test is sent to the wrong rule, and a reviewer takes the "
     "section for tested.",
@@ -147,9 +145,8 @@ def _unrelated(context: Context, section: Section) -> str:
     return f"this test checks no requirement of section {section}: an agent may break any and pass"
 
 
-UNCITED_MUST = Rule(
+UNCITED_MUST = Rule.note(
     "uncited-must",
-    "note",
     "A `must` test has no `spec_ref`, and no tag that names a requirement.",
     "An agent that fails it is called non-conformant, and its owner cannot look up why.",
     """
@@ -169,9 +166,8 @@ def uncited_must(context: Context) -> Iterator[Diagnostic]:
         yield _offering(_exercised(context, context.model), found)
 
 
-UNFOUNDED_MUST = Rule(
+UNFOUNDED_MUST = Rule.warning(
     "unfounded-must",
-    "warning",
     "A `must` test cites a section that has no MUST and links to none.",
     "Either the level fails agents that A2A allows, or the citation is wrong. A table of the data "
     "model counts as binding.",
@@ -211,9 +207,8 @@ def _is_binding(anchor: str, model: Model) -> bool:
     return any(section.must or section.tables for section in own + linked)
 
 
-UNKNOWN_REQUIREMENT_TAG = Rule(
+UNKNOWN_REQUIREMENT_TAG = Rule.warning(
     "unknown-requirement-tag",
-    "warning",
     "A `req:` tag names no requirement of A2A.",
     "`coverage` does not count the test, and `prove` cannot tell what it is about.",
     """

@@ -32,9 +32,8 @@ from acts_tool.protocol.mismatches import oneof_conflict, unknown_value, wrong_t
 from acts_tool.protocol.old_fields import modern_value
 from acts_tool.protocol.walk import part_type, type_at, walk_assertion
 
-BINDING_NAME = Rule(
+BINDING_NAME = Rule.error(
     "binding-name",
-    "error",
     "A card's `protocolBinding` is `REST`, or another misspelling of a standard binding.",
     "The bindings are `JSONRPC`, `GRPC` and `HTTP+JSON`. A test that lists `REST` instead fails "
     "every agent that offers HTTP+JSON.",
@@ -82,9 +81,8 @@ def _misnamed(at: KeyPath, name: Json) -> Diagnostic | None:
     return BINDING_NAME.at(at, message, fix.title, fix=fix, meant=meant)
 
 
-CONTRADICTION = Rule(
+CONTRADICTION = Rule.error(
     "contradiction",
-    "error",
     "No reply of a conformant agent can pass an assertion or an `until`.",
     "The test fails every agent. A branch of `any_of` or `one_of` that cannot hold is only a "
     "warning while another one can.",

@@ -18,9 +18,8 @@ from acts_tool.language.steps import Check
 from acts_tool.protocol import wire
 from acts_tool.protocol.mismatches import dotted_key, english, homes, unknown_field
 
-BAD_OPERATOR = Rule(
+BAD_OPERATOR = Rule.error(
     "bad-operator",
-    "error",
     "An operator is misspelt, or its argument has the wrong shape.",
     "A key is an operator only when its argument fits. Otherwise it silently names a field: "
     "`count_gt: 1`, `type: integer` and an unquoted `type: null` all do.",
@@ -110,9 +109,8 @@ def _is_key(node: Assertion) -> bool:
     return node.at[-1:] == (node.arg,) and node.at[-2:-1] != ("capture",)
 
 
-ERROR_SHAPE = Rule(
+ERROR_SHAPE = Rule.error(
     "error-shape",
-    "error",
     "An assertion expects an error body of another shape than A2A's.",
     "On REST an error is a google.rpc.Status under `error`, not RFC 7807 problem details. Its "
     "details are an array: `error.details` on REST, `error.data` on JSON-RPC.",

@@ -13,9 +13,9 @@ from acts_tool.core.wording import code, did_you_mean, listed
 from acts_tool.protocol.cards import likely_binding, standard_binding
 from acts_tool.protocol.prose import BINDINGS, CARD_PATH, KNOWN_VERSIONS, OLD_CARD_PATH
 
-UNREACHABLE = Rule("unreachable", "error", "No client can use this.")
-INSECURE_URL = Rule("insecure-url", "warning", "A URL lacks TLS, or holds a credential.")
-LOCAL_URL = Rule("local-url", "note", "A URL works only on the agent's own machine.")
+UNREACHABLE = Rule.error("unreachable", "No client can use this.")
+INSECURE_URL = Rule.warning("insecure-url", "A URL lacks TLS, or holds a credential.")
+LOCAL_URL = Rule.note("local-url", "A URL works only on the agent's own machine.")
 
 _URL = "card.interface-url"
 _WITHOUT_TLS = ("http", "ws")

@@ -21,11 +21,11 @@ from acts_tool.protocol.cards import declared_interfaces, entries_at, is_old_int
 from acts_tool.protocol.mismatches import check_shape
 from acts_tool.protocol.walk import walk_data
 
-DUPLICATE_ENTRY = Rule("duplicate-entry", "error", "A list has an entry or an id twice.")
-DEPRECATED = Rule("deprecated", "warning", "A2A still has this, and advises against it.")
-BAD_SIGNATURE = Rule("bad-signature", "error", "A signature is malformed, or does not hold.")
-UNVERIFIED = Rule("signature", "note", "A signature was not verified, so it proves nothing.")
-VERIFIED = Rule("signature", "note", "A signature holds.")
+DUPLICATE_ENTRY = Rule.error("duplicate-entry", "A list has an entry or an id twice.")
+DEPRECATED = Rule.warning("deprecated", "A2A still has this, and advises against it.")
+BAD_SIGNATURE = Rule.error("bad-signature", "A signature is malformed, or does not hold.")
+UNVERIFIED = Rule.note("signature", "A signature was not verified, so it proves nothing.")
+VERIFIED = Rule.note("signature", "A signature holds.")
 _KEPT_FIELD = OLD_FIELD._replace(severity="note")
 
 _NAME = r"[\w!#$&^.+-]+"
