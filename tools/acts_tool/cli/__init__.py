@@ -60,10 +60,9 @@ class _Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in _SECTIONS.items():
             commands = {name: self.get_command(ctx, name) for name in names}
+            rows = [(f"{n:9}", c.get_short_help_str(66)) for n, c in commands.items() if c]
             with formatter.section(title):
-                formatter.write_dl(
-                    [(f"{n:9}", c.get_short_help_str(66)) for n, c in commands.items() if c]
-                )
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

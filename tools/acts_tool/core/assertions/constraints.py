@@ -40,7 +40,10 @@ class Constraint:
         self.key, self.opposite_key = f"{wanted} {tree.key}", f"{not wanted} {tree.key}"
         self.form = _form(tree, wanted)
         self.parts = [] if self.form == "plain" else [constraint(p, wanted) for p in tree.parts]
-        self.allows_missing = passes(tree, MISSING) == wanted
+        self.allows_missing = self.is_met_by(MISSING)
+
+    def is_met_by(self, value: Json) -> bool:
+        return passes(self.tree, value) == self.wanted
 
 
 @lru_cache(maxsize=16384)
@@ -56,16 +59,6 @@ def _form(tree: Assertion, wanted: bool) -> str:
     if tree.op == "member":
         return "field" if isinstance(tree.arg, str) else "element"
     return tree.op if tree.op in ("payload", "items", "some") else "plain"
-
-
-def together(results: list[Json]) -> NoExample | None:
-    """Return EMPTY or UNKNOWN if one of a value's parts is, or None if all were found."""
-    return next((verdict for verdict in (EMPTY, UNKNOWN) if verdict in results), None)
-
-
-def meets(value: Json, demands: Iterable[Constraint]) -> bool:
-    """Tell whether a value meets all these demands."""
-    return all(passes(each.tree, value) == each.wanted for each in demands)
 
 
 def may_be_missing(demands: Iterable[Constraint]) -> bool:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import count, pairwise
 
 from acts_tool.core.assertions.constraints import EMPTY, UNKNOWN, Constraint, implies, samples_of
-from acts_tool.core.assertions.evaluate import passes
 from acts_tool.core.assertions.operators import OPERATORS, as_number
 from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.types import Type
@@ -26,7 +25,7 @@ def find_scalar(
 
     def search(among: list[Constraint], values: Iterable[Json]) -> Json:
         for value in values:
-            unmet = next((i for i, d in enumerate(among) if passes(d.tree, value) != d.wanted), -1)
+            unmet = next((i for i, d in enumerate(among) if not d.is_met_by(value)), -1)
             if unmet < 0:
                 return value
             spend(unmet + 1)

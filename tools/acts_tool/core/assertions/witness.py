@@ -20,12 +20,10 @@ from acts_tool.core.assertions.constraints import (
     constraint,
     implies,
     may_be_missing,
-    meets,
     rejects_null,
     samples_of,
     settled,
     surely,
-    together,
 )
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.events import KINDS, on_event
@@ -184,7 +182,9 @@ class _Search:
             return find_scalar(undecided, kind, of, self.wants_example, self.spend)
         found = self.object(undecided, of) if kind == "object" else _find_array(self, undecided, of)
         symbols += [demand for demand in undecided if demand.tree.has_template]
-        return found if isinstance(found, NoExample) or meets(found, symbols) else UNKNOWN
+        if isinstance(found, NoExample) or all(each.is_met_by(found) for each in symbols):
+            return found
+        return UNKNOWN
 
     def contradict(self, symbols: list[Constraint]) -> bool:
         """Tell whether a symbol that must hold implies one that must not."""
@@ -197,9 +197,7 @@ class _Search:
         for demand in demands:
             if demand.form == "field":
                 fields.setdefault(demand.tree.arg, []).extend(demand.parts)
-        needed = [
-            name for name, own in fields.items() if name in of.required or not may_be_missing(own)
-        ]
+        needed = [key for key in fields if key in of.required or not may_be_missing(fields[key])]
         for arms in of.oneofs:
             if len([name for name in needed if name in arms]) > 1:
                 return EMPTY
@@ -280,9 +278,8 @@ class _Array:
         lengths = {length + step for length, _ in self.sizes for step in (-1, 0, 1)}
         lengths |= {enough, *range(min(enough, _LONGEST_ARRAY + 2))}
         # The best example is the shortest; the quickest to find has room for everything.
-        order = sorted(
-            lengths, key=None if self.search.wants_example else lambda n: abs(n - enough)
-        )
+        best = 0 if self.search.wants_example else enough
+        order = sorted(lengths, key=lambda length: abs(length - best))
         return self.search.first(self.of_length(n) for n in order if n >= shortest and self.fits(n))
 
     def fits(self, length: int) -> bool:
@@ -300,10 +297,11 @@ class _Array:
                 slots.setdefault(index % length, []).extend(own)
         if any(self.element(own) is EMPTY for own in slots.values()):
             return EMPTY
-        arrays = (
-            [self.element(o.get(i, [])) for i in range(length)] for o in self.ways(slots, length)
-        )
-        return self.search.first(together(array) or array for array in arrays)
+        return self.search.first(self.filled(way, length) for way in self.ways(slots, length))
+
+    def filled(self, slots: dict[int, list[Constraint]], length: int) -> Json:
+        array = [self.element(slots.get(index, [])) for index in range(length)]
+        return next((verdict for verdict in (EMPTY, UNKNOWN) if verdict in array), array)
 
     def ways(
         self, slots: dict[int, list[Constraint]], length: int
