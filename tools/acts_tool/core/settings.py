@@ -57,12 +57,12 @@ class Settings:
 
 def find_settings(near: Path | None = None) -> Settings:
     """Return the nearest settings at or above a path, else at or above the current folder."""
-    return _first(Disk(), settings_files(near)) or Settings(Path.cwd())
+    return first_settings(Disk(), settings_files(near)) or Settings(Path.cwd())
 
 
 def settings_in(source: Source, folder: Path) -> Settings:
     """Return the nearest settings at or above a folder, as a revision or the disk has them."""
-    return _first(source, _files_above(folder)) or Settings(folder)
+    return first_settings(source, _files_above(folder)) or Settings(folder)
 
 
 def settings_files(near: Path | None) -> list[Path]:
@@ -75,7 +75,8 @@ def _files_above(start: Path) -> list[Path]:
     return [folder / name for folder in folders for name in ("acts-tool.toml", "pyproject.toml")]
 
 
-def _first(source: Source, paths: list[Path]) -> Settings | None:
+def first_settings(source: Source, paths: list[Path]) -> Settings | None:
+    """Return the settings in the first of these files that has any, or None."""
     for path in filter(source.is_file, paths):
         if (table := _read(source, path)) is not None:
             return _settings(path, table)
