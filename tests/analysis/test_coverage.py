@@ -83,3 +83,9 @@ def test_lint_reports_a_suites_bad_tag_once(acts):
     path = corpus(A="tags: [smoke]", B="tags: [smoke]")
     write(path, path.read_text().replace("    tests:", '    tags: ["req:nothing"]\n    tests:'))
     assert [f["rule"] for f in findings(acts, path)].count("unknown-requirement-tag") == 1
+
+
+def test_a_section_of_the_draft_can_be_picked(acts, shared):
+    live = (shared / "upstream/pr2468", "--section", "3.1.12")
+    assert {each["section"] for each in listed(acts, *live).values()} == {"3.1.12"}
+    assert "Nothing here binds a server of A2A 1.0" in acts("coverage", *live).stdout

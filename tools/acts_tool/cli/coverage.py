@@ -14,8 +14,8 @@ from acts_tool.core.settings import find_settings
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.wording import one_line, plural
 from acts_tool.language.discover import is_acts_file
-from acts_tool.protocol.model import built_in_model
-from acts_tool.protocol.requirements import in_section, section_named
+from acts_tool.protocol.model import built_in_model, is_within
+from acts_tool.protocol.requirements import section_named
 from acts_tool.resources import CORPUS
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def command(
     from acts_tool.analysis.lint.health import Health
     from acts_tool.language.load import load, require_corpus
 
-    wanted = {each for name in section for each in in_section(section_named(name).number)}
+    numbers = [section_named(name).number for name in section]
     is_named = path or rev or find_settings().corpus
     if not is_named and not any(map(is_acts_file, Disk().walk(Path.cwd()))):
         notice("There is no corpus here, so this is the one in the package.")
@@ -84,7 +84,7 @@ def command(
     chosen = [
         each
         for each in coverage((audits[test] for test in sound), notes)
-        if (not section or each.requirement in wanted)
+        if (not numbers or any(is_within(each.requirement.section, n) for n in numbers))
         and (not levels or each.requirement.level in levels)
     ]
     shown, counts = chosen, tallies(chosen)
@@ -119,7 +119,7 @@ def _print(covered: "list[Covered]", counts: "list[Tally]") -> None:
             f"{count.claimed} only claimed, {count.explained} explained, {count.untested} untested."
         )
     if not counts:
-        click.echo("Nothing here binds a server.")
+        click.echo("Nothing here binds a server of A2A 1.0.")
 
 
 def _state(covered: "Covered") -> str:
