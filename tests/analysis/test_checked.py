@@ -87,3 +87,9 @@ def test_a_fault_that_no_reply_can_have_earns_no_credit(root):
     audits = {test.id: Audit(test) for test in loaded(root / "corpus")}
     assert audits["CORE-LIST-509"].checks("list.newest-first")
     assert not audits["CORE-LIST-510"].checks("list.newest-first")
+
+
+def test_a_bound_that_is_too_lax_is_to_be_lowered_and_not_removed(acts):
+    step = "operation: list_tasks\nparams: {pageSize: 1}\nexpect: {body: {tasks: {count_lte: 9}}}"
+    found = all_findings(acts, write("a.acts.yaml", document(step)))
+    assert [each["help"] for each in found if each["rule"] == "too-lax"] == ["lower the bound"]

@@ -327,7 +327,8 @@ def _forbidden_branches(comparison: Comparison) -> Iterator[Diagnostic]:
                 continue
             if rule := next((r for r in rules if comparison.excludes(accepted, r.tree)), None):
                 message = f"{rule.why}, but this lets another reply pass"
-                yield TOO_LAX.at(branch.at, message, "remove it", requirement=rule.requirement)
+                hint = "remove it" if leaf.parts else "lower the bound"
+                yield TOO_LAX.at(branch.at, message, hint, requirement=rule.requirement)
                 break
 
 
