@@ -40,6 +40,23 @@ def test_requests_outside_the_life_cycle_are_refused(server):
     assert server("workspace/symbol", {"query": ""}, id=5)["error"]["code"] == -32600
 
 
+def test_a_malformed_request_gets_the_error_of_the_life_cycle_first(server):
+    assert server("textDocument/hover", {}, id=1)["error"]["code"] == -32002
+    assert "result" in server("initialize", {"capabilities": {}}, id=2)
+    assert server("textDocument/hover", {}, id=3)["error"]["code"] == -32602
+    assert "error" not in server("shutdown", id=4)
+    assert server("textDocument/hover", {}, id=5)["error"]["code"] == -32600
+
+
+@pytest.mark.parametrize("takes_literals", [False, True])
+def test_kinds_of_code_action_are_named_only_to_a_client_of_literals(server, takes_literals):
+    support = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}
+    capabilities = {"textDocument": {"codeAction": support if takes_literals else {}}}
+    hello = server("initialize", {"capabilities": capabilities}, id=1)
+    offer = hello["result"]["capabilities"]["codeActionProvider"]
+    assert "quickfix" in offer["codeActionKinds"] if takes_literals else offer is True
+
+
 def test_unknown_capabilities_are_tolerated_and_only_declared_ones_used(server, tmp_path):
     capabilities = {
         "general": {"positionEncodings": ["utf-64", "utf-8"]},

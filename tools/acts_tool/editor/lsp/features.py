@@ -33,6 +33,7 @@ _SYMBOL_KINDS = {
     "step": types.SymbolKind.Event,
 }
 _RUN_TEST = "acts-tool.runTest"
+_LITERALS = "codeAction.codeActionLiteralSupport"
 
 
 def register(server: Server) -> None:
@@ -50,11 +51,16 @@ def register(server: Server) -> None:
                 code = types.LSPErrorCodes.RequestFailed.value
                 raise JsonRpcException(str(error), code) from None
 
+    @server.feature(types.INITIALIZE)
+    def offer_code_actions(_: types.InitializeParams) -> None:
+        """Name their kinds only to a client that takes literals, as LSP demands."""
+        kinds = types.CodeActionOptions(code_action_kinds=[_QUICK_FIX, _FIX_ALL, _RUN])
+        options = kinds if server.client.has(_LITERALS) else None
+        on(types.TEXT_DOCUMENT_CODE_ACTION, _Answers.code_actions, options)
+
     triggers = types.CompletionOptions(trigger_characters=[".", "{", "[", '"', " "])
-    kinds = types.CodeActionOptions(code_action_kinds=[_QUICK_FIX, _FIX_ALL, _RUN])
     on(types.TEXT_DOCUMENT_COMPLETION, _Answers.completion, triggers)
     on(types.TEXT_DOCUMENT_HOVER, _Answers.hover)
-    on(types.TEXT_DOCUMENT_CODE_ACTION, _Answers.code_actions, kinds)
     on(types.TEXT_DOCUMENT_FORMATTING, _Answers.formatting)
     on(types.TEXT_DOCUMENT_DEFINITION, _Answers.definition)
     on(types.TEXT_DOCUMENT_REFERENCES, _Answers.references)
@@ -121,7 +127,7 @@ class _Answers:
     def code_actions(self, params: types.CodeActionParams) -> object:
         span = Span(self.text.offset(params.range.start), self.text.offset(params.range.end))
         only = params.context.only
-        if not self.client.has("codeAction.codeActionLiteralSupport"):
+        if not self.client.has(_LITERALS):
             return list(self._run_commands(span))
 
         def is_wanted(kind: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, cast
+from typing import Any
 from urllib.parse import quote
 
 from lsprotocol import types
@@ -52,16 +52,26 @@ class Buffer:
 class _Protocol(LanguageServerProtocol):
     """pygls's protocol, held to the life cycle of LSP 3.17."""
 
-    capabilities = Capabilities({})
+    _server: "Server"
+
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """Leave the parsing to `handle_message`, since pygls drops a malformed request."""
+        return data
 
     def handle_message(self, message: Any) -> None:
-        """Refuse a request, and drop a notification, before `initialize` and after `shutdown`."""
-        method = getattr(message, "method", None)
+        """Handle a message. If it is out of turn or malformed, only a request gets an error."""
+        method, params = message.get("method"), message.get("params")
         error = None if method in (None, types.EXIT) else self._life_cycle_error(method)
         if error is None:
-            super().handle_message(message)
-        elif hasattr(message, "id"):
-            self._send_response(message.id, error=error)
+            if method == types.INITIALIZE and isinstance(params, dict):
+                self._server.client = Capabilities(params.get("capabilities"))
+                params.update(capabilities=self._server.client.for_pygls(), trace=None)
+            try:
+                super().handle_message(super().structure_message(message))
+            except JsonRpcException as malformed:
+                error = malformed.to_response_error()
+        if error and method and "id" in message:
+            self._send_response(message["id"], error=error)
 
     def _life_cycle_error(self, method: str) -> types.ResponseError | None:
         is_initialized, codes = self._workspace is not None, types.ErrorCodes
@@ -78,25 +88,11 @@ class _Protocol(LanguageServerProtocol):
         """Pass the change on, but not to pygls's copy of the text, which `Text` replaces."""
         self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
 
-    def structure_message(self, data: dict[str, Any]) -> Any:
-        """Parse a message. A malformed request gets an error, where pygls would drop it."""
-        params = data.get("params")
-        is_first = self._workspace is None and data.get("method") == types.INITIALIZE
-        if is_first and isinstance(params, dict):
-            self.capabilities = Capabilities(params.get("capabilities"))
-            params.update(capabilities=self.capabilities.for_pygls(), trace=None)
-        try:
-            return super().structure_message(data)
-        except JsonRpcException as error:
-            if "id" in data and "method" in data:
-                self._send_response(data["id"], error=error.to_response_error())
-            raise
-
 
 class Server(LanguageServer):
     def __init__(self) -> None:
         super().__init__("acts-tool", __version__, protocol_cls=_Protocol)
-        self.analysis = Workspace()
+        self.analysis, self.client = Workspace(), Capabilities({})
         self.buffers: dict[str, Buffer] = {}
         self._problems_shown: set[str] = set()
         self.on(types.INITIALIZED, lambda _: self._watch_disk())
@@ -114,10 +110,6 @@ class Server(LanguageServer):
     @property
     def has_shut_down(self) -> bool:
         return self.protocol._shutdown
-
-    @property
-    def client(self) -> Capabilities:
-        return cast(_Protocol, self.protocol).capabilities
 
     def to_lsp(self, diagnostic: LocatedDiagnostic, buffer: Buffer) -> types.Diagnostic:
         """Convert a diagnostic to the protocol's form, with the extras that the client takes."""
