@@ -89,7 +89,7 @@ def test_each_difference_has_a_source_and_an_example():
 @pytest.mark.parametrize("name", YAML)
 def test_pyyaml_really_refuses_or_misreads_it(name):
     ours = parse(YAML[name])
-    assert [obstacle.difference for obstacle in find_obstacles(ours)] == [name]
+    assert [each.message for each in find_obstacles(ours)] == [differences()[name].message]
     assert not pyyaml_agrees(YAML[name], ours.data)
 
 

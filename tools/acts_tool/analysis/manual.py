@@ -38,10 +38,7 @@ def rules_page() -> str:
 
 
 def keys_page() -> str:
-    sections = (
-        f"## {block.title}\n\n{_paragraph(block.description)}\n{_table(block, '')}"
-        for block in blocks()
-    )
+    sections = (f"## {b.title}\n\n{_paragraph(b.description)}\n{_table(b, '')}" for b in blocks())
     return "\n".join([_ABOUT_KEYS, *sections])
 
 

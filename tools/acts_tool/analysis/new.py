@@ -73,9 +73,10 @@ def _message(behavior: str) -> Json:
 
 _DONE = {"status": {"state": "TASK_STATE_COMPLETED"}}
 _CANCELED = {"status": {"state": "TASK_STATE_CANCELED"}}
-_NOT_FOUND = {"error_type": "TaskNotFoundError"}
+_OK = {"status": {"gte": 200, "lt": 300}}
 _STREAM, _ENDS_DONE = _message("tck-stream-basic"), {"final_event": _DONE}
 _ID, _CONFIG_ID = {"id": _TASK}, {"taskId": _TASK, "id": _CONFIG}
+_IS_GONE = _step("get_push_config", _CONFIG_ID, expect_error={"error_type": "TaskNotFoundError"})
 
 _EXAMPLES = (
     Example("3.1.1", _step("send_message", _message("tck-complete-task"), {"task": _DONE})),
@@ -87,11 +88,7 @@ _EXAMPLES = (
     Example("3.1.7", _step("create_push_config", _WEBHOOK, {"id": _TEXT})),
     Example("3.1.8", _step("get_push_config", _CONFIG_ID, {"url": _WEBHOOK["url"]})),
     Example("3.1.9", _step("list_push_configs", {"taskId": _TASK}, {"configs": [{"id": _CONFIG}]})),
-    Example(
-        "3.1.10",
-        _step("delete_push_config", _CONFIG_ID, expect={"status": {"gte": 200, "lt": 300}}),
-        afterwards=_step("get_push_config", _CONFIG_ID, expect_error=_NOT_FOUND),
-    ),
+    Example("3.1.10", _step("delete_push_config", _CONFIG_ID, expect=_OK), afterwards=_IS_GONE),
     Example("3.1.11", _step("get_extended_agent_card", None, {"name": _TEXT})),
     Example("8.1", _step("get_agent_card", None, {"name": _TEXT})),
 )
@@ -187,17 +184,18 @@ class Added(NamedTuple):
     """The manifest that the file was added to, if it was."""
 
 
-def new_test(prefix: str | None, wanted: Outline, path: Path | None, folder: Path) -> Added:
+def new_test(prefix: str | None, wanted: Outline, place: Path) -> Added:
     """Add a test with the next free id to a file, and a new file to its manifest.
 
-    With no path, it goes to the file in `folder` that has most tests with the prefix, or a new one.
+    If `place` is a folder, it goes to the file with most tests of the prefix, or to a new one.
     """
     if prefix is not None and not _PREFIX.fullmatch(prefix):
         hint = "write it like CORE-SEND, with no number"
         raise ToolError(f"`{prefix}` is not an id's prefix; {hint}")
+    path, folder = (None, place) if place.is_dir() else (place, place.parent)
     if path and not discover.is_acts_file(path):
         raise ToolError(f"{path.name} must end in .acts.yaml, .acts.yml or .acts.json")
-    disk, folder = Disk(), path.parent if path else folder
+    disk = Disk()
     manifests = discover.manifests_above(disk, folder)
     manifest = manifests[0] if manifests else None
     folder = manifest.parent if manifest else folder
@@ -215,10 +213,9 @@ def new_test(prefix: str | None, wanted: Outline, path: Path | None, folder: Pat
         raise ToolError(f"{disk.display(folder)} is a mirror; add the test to its source instead")
     test = skeleton(f"{prefix}-{_next_number(same_prefix, tests):03}", wanted)
     by_path = {file.path: file for file in files}
-    contents = {path: _with_test(by_path.get(path), path, test, same_prefix, files)}
+    contents = {path: _with_test(path, test, same_prefix, by_path)}
     if manifest and path not in by_path and manifest != path:
-        entry = path.relative_to(manifest.parent).as_posix()
-        listing = by_path[manifest]
+        entry, listing = path.relative_to(folder).as_posix(), by_path[manifest]
         if entry not in listing.data.get("include", ()):
             contents[manifest] = _edited(listing, append(listing.data, "include", entry))
     for target, content in contents.items():
@@ -252,16 +249,14 @@ def _next_number(same_prefix: list[Test], tests: list[Test]) -> int:
     return max(numbers(same_prefix), default=min(numbers(tests), default=0) // 100 * 100) + 1
 
 
-def _with_test(
-    file: File | None, path: Path, test: Json, same_prefix: list[Test], files: list[File]
-) -> bytes:
+def _with_test(path: Path, test: Json, same_prefix: list[Test], files: dict[Path, File]) -> bytes:
     """Return a file's bytes with a test added: beside the last of its prefix, or in a new suite."""
-    if file and file.suites:
+    if (file := files.get(path)) and file.suites:
         usual = [other.suite for other in same_prefix if other.file is file]
         suite = (usual or file.suites)[-1]
         return _edited(file, add((*suite.at, "tests", len(suite.tests)), test))
     stem = re.sub(r"[^a-z0-9]+", "-", path.name.partition(".")[0].lower()).strip("-") or "suite"
-    taken = {suite.id for other in files for suite in other.suites}
+    taken = {suite.id for other in files.values() for suite in other.suites}
     ids = chain([stem], (f"{stem}-{number}" for number in count(2)))
     suite_id = next(each for each in ids if each not in taken)
     new_suite = {"id": suite_id, "name": stem.replace("-", " ").capitalize(), "tests": [test]}

@@ -75,15 +75,13 @@ def command(
         raise ToolError(f"there is no test to count{next(faults, '')}; run `acts-tool lint`")
     if not all(each.is_complete for each in selection.corpora):
         notice("Some files cannot be read, so tests may be missing; run `acts-tool lint`.")
-    health = Health(selection, lint_options)
-    sound = [test for test in selection.tests if not health.is_broken(test)]
+    audits = Health(selection, lint_options).audits(selection.files)
+    sound = [audits[test] for test in selection.tests if test in audits]
     if broken := len(selection.tests) - len(sound):
         notice(f"This leaves out {plural(broken, 'broken test')}; run `acts-tool lint`.")
-    notes = read_notes(source, selection.root)
-    audits = health.audits(selection.files)
     chosen = [
         each
-        for each in coverage((audits[test] for test in sound), notes)
+        for each in coverage(sound, read_notes(source, selection.root))
         if (not numbers or any(is_within(each.requirement.section, n) for n in numbers))
         and (not levels or each.requirement.level in levels)
     ]

@@ -10,16 +10,10 @@ from acts_tool.cli.console import styled
 from acts_tool.core.diagnostics import Rule
 from acts_tool.core.errors import ToolError
 from acts_tool.core.wording import code, did_you_mean, likeliest
+from acts_tool.protocol import requirements as stated
 from acts_tool.protocol.model import built_in_model
 from acts_tool.protocol.operations import DRAFT_VERSION
-from acts_tool.protocol.requirements import (
-    TAG_PREFIX,
-    Requirement,
-    every_requirement,
-    in_section,
-    requirements,
-    section_named,
-)
+from acts_tool.protocol.requirements import Requirement, every_requirement, section_named
 
 
 @click.command("explain")
@@ -37,12 +31,12 @@ def command(name: str, output: str) -> None:
     from acts_tool.language.keys import key_names, keys_named
     from acts_tool.protocol import v0_3
 
-    is_markdown = output == "markdown"
+    is_markdown, untagged = output == "markdown", name.removeprefix(stated.TAG_PREFIX)
     if not name:
         click.echo(rules_page() if is_markdown else _rule_list(TOPICS), nl=False)
     elif name in RULES:
         click.echo(rule_section(RULES[name]) if is_markdown else _rule_text(RULES[name]), nl=False)
-    elif requirement := every_requirement().get(name.removeprefix(TAG_PREFIX)):
+    elif requirement := every_requirement().get(untagged):
         _show_requirement(requirement, is_markdown)
     elif name.startswith("v0-3.") and (old := v0_3.requirements().get(name)):
         click.echo(f"{old.id} (A2A 0.3, section {old.section}, {old.level})\n\n{old.summary}")
@@ -53,7 +47,7 @@ def command(name: str, output: str) -> None:
     elif keys_named(name):
         click.echo(key_section(name) if is_markdown else _key_text(name), nl=False)
     else:
-        meant = likeliest(name.removeprefix(TAG_PREFIX), every_requirement() if "." in name else ())
+        meant = likeliest(untagged, every_requirement() if "." in name else ())
         meant = meant or likeliest(name.rpartition(".")[2], [*RULES, *key_names()])
         hint = did_you_mean(meant, "`acts-tool explain` and `explain keys` list them")
         raise ToolError(f"there is no rule, key or requirement {code(name)}; {hint}")
@@ -82,7 +76,7 @@ def _rule_text(rule: Rule) -> str:
 def _show_requirement(requirement: Requirement, is_markdown: bool) -> None:
     model = built_in_model(requirement.version)
     section = model.sections.find(requirement.section) or section_named(requirement.section)
-    known = requirements(requirement.version)
+    known = stated.requirements(requirement.version)
     repeats = [str(each) for each in known.values() if each.same_as == requirement.id]
     level = requirement.level.upper()
     facts = {
@@ -106,7 +100,7 @@ def _show_section(name: str, is_markdown: bool) -> None:
     section, model = section_named(name), built_in_model()
     if model.sections.find(name) is not section:
         model = built_in_model(DRAFT_VERSION)
-    found = in_section(section.number, model.version)
+    found = stated.in_section(section.number, model.version)
     click.echo(f"### {section}\n" if is_markdown else f"{styled(str(section), bold=True)}\n")
     for each in found:
         facts = f"{each.section}, {each.keyword}, {each.binds}"

@@ -56,11 +56,9 @@ def command(
     if about and prefix and not path and (is_acts_file(Path(prefix)) or Path(prefix).is_dir()):
         path, prefix = Path(prefix), None
     wanted = Outline(about, operation, name and one_line(name), level)
-    given, disk = file or path, Disk()
-    target = absolute(given) if given and not given.is_dir() else None
-    here = Path.cwd()
-    folder = absolute(given) if given else find_corpus(disk, here, "FILE") or here
-    added = new_test(prefix, wanted, target, folder)
+    given, disk, here = file or path, Disk(), Path.cwd()
+    place = absolute(given) if given else find_corpus(disk, here, "FILE") or here
+    added = new_test(prefix, wanted, place)
     echo(f"Added {added.test_id} to {disk.display(added.file)}.")
     if added.manifest:
         echo(f"Added the file to {disk.display(added.manifest)}.")

@@ -41,7 +41,6 @@ _MODULES: dict[str, list[ModuleType]] = {
     "Ignores and baselines": [ignores, baseline],
 }
 
-
 RULES: dict[str, Rule] = {}
 TOPICS: dict[str, list[Rule]] = {}
 FINDERS: list[Finder] = []

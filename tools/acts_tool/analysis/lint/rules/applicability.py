@@ -187,10 +187,9 @@ UNUSED_REQUIREMENT = Rule.warning(
 def unused_requirement(context: Context) -> Iterator[Diagnostic]:
     test, scenario = context.test, context.scenario
     useful = {need.requirement for need in runner_needs(scenario)}
-    if test.preconditions.get("authentication") or any(
-        step.outcome.names_refusal or step.call.operation == "get_extended_agent_card"
-        for step in scenario.requests
-    ):
+    is_refused = any(step.outcome.names_refusal for step in scenario.requests)
+    is_private = any(step.call.operation == "get_extended_agent_card" for step in scenario.requests)
+    if is_refused or is_private or test.preconditions.get("authentication"):
         useful.add("auth_credentials")
     if any(check.role == "headers" for check in scenario.checks):
         useful.add("header_inspection")

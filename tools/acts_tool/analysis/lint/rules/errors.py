@@ -117,12 +117,9 @@ WEAK_REFUSAL = Rule.warning(
 
 @finds(NO_POSITIVE_CONTROL, WEAK_REFUSAL, infers=True)
 def refusal(context: Context) -> Iterator[Diagnostic]:
-    served = {
-        step.call.operation
-        for step in context.scenario.requests
-        if (step.outcome.accepts_success or not isinstance(step, Raw))
-        and not step.outcome.names_refusal
-    }
+    others = (step for step in context.scenario.requests if not step.outcome.names_refusal)
+    let_in = (step for step in others if step.outcome.accepts_success or not isinstance(step, Raw))
+    served = {step.call.operation for step in let_in}
     for exchange in (each for each in context.exchanges if _is_refusal(context.test, each)):
         step = exchange.step
         if step.call.operation not in served and not context.test.damaged:
@@ -312,6 +309,7 @@ SECOND_FAULT = Rule.warning(
 
 @finds(SECOND_FAULT, infers=True)
 def second_cause(context: Context) -> Iterator[Diagnostic]:
+    hint = "make the request wrong in one way only"
     for exchange in context.error_exchanges:
         step, expected, forecast, causes = exchange
         if not (context.model and forecast and causes) or forecast.lacks_credentials:
@@ -325,16 +323,11 @@ def second_cause(context: Context) -> Iterator[Diagnostic]:
             continue
         elif not unmet and first.errors != causes[1].errors:
             message = f"two errors are due at once: {first.why}, and {causes[1].why}"
-            yield _second(step, first, message)
+            yield resting_on(first, SECOND_FAULT.at(place_of(step, first), message, hint))
         for cause in unmet:
             if step.call.operation or cause.path == "text":  # else it is an unknown-route
                 message = f"{cause.why}, so the agent may answer {cause.errors[0]} instead"
-                yield _second(step, cause, message)
-
-
-def _second(step: RequestStep, cause: Refusal, message: str) -> Diagnostic:
-    hint = "make the request wrong in one way only"
-    return resting_on(cause, SECOND_FAULT.at(place_of(step, cause), message, hint))
+                yield resting_on(cause, SECOND_FAULT.at(place_of(step, cause), message, hint))
 
 
 @finds(SECOND_FAULT)

@@ -113,9 +113,7 @@ def differences() -> dict[str, Difference]:
 
 @finds_in_file(ITK_CANNOT_LOAD, ITK_DIFFERS)
 def unportable_yaml(file: File, _: Environment) -> Iterator[Diagnostic]:
-    for name, span, replacement in find_obstacles(file.document):
-        difference = differences()[name]
-        yield difference.rule.in_text(span, difference.message, difference.rewrite, replacement)
+    return find_obstacles(file.document)
 
 
 _Found: TypeAlias = Iterator[tuple[str, KeyPath]]
@@ -237,13 +235,10 @@ def pattern_difference(pattern: str) -> str | None:
     return "pattern-misread" if is_misread else None
 
 
-class Obstacle(NamedTuple):
-    """Text that PyYAML cannot read as YAML 1.2 does."""
-
-    difference: str
-    """Its name in grammar/official-runner.toml."""
-    span: Span
-    replacement: str | None = None
+def _obstacle(name: str, span: Span, replacement: str | None = None) -> Diagnostic:
+    """Report text that PyYAML cannot read as YAML 1.2 does, given the difference's name."""
+    difference = differences()[name]
+    return difference.rule.in_text(span, difference.message, difference.rewrite, replacement)
 
 
 class _Place(NamedTuple):
@@ -262,7 +257,7 @@ _COLON_OF_ODD_KEY = re.compile(r":(?:(?<=[0-9~. ]:)|(?<=(?i:true|null):)|(?<=(?i
 _SURROGATE_PAIR = re.compile(r"(?<!\\)(?:\\\\)*\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]")
 
 
-def find_obstacles(document: Document) -> Iterator[Obstacle]:
+def find_obstacles(document: Document) -> Iterator[Diagnostic]:
     """Yield the valid YAML 1.2 that PyYAML, the official runner's parser, refuses or misreads.
 
     Each cause has a character that gives it away. Only the nodes at those characters are looked at.
@@ -271,7 +266,7 @@ def find_obstacles(document: Document) -> Iterator[Obstacle]:
     if root is None:
         return
     if not document.encoding.startswith("utf-8"):
-        yield Obstacle("encoding", START)
+        yield _obstacle("encoding", START)
     yield from _first_bare_tab(document, root)
     yield from _anchors(text, root)
     signs = [sign.start() for each in _SCALAR_SIGNS for sign in re.finditer(each, text)]
@@ -294,24 +289,24 @@ def _place(root: Node, offset: int) -> _Place:
     return place
 
 
-def _in_scalar(text: str, place: _Place) -> Obstacle | None:
+def _in_scalar(text: str, place: _Place) -> Diagnostic | None:
     node = place.node
     properties = _PROPERTIES.match(text, node.start, node.end)
     span = Span(properties.end() if properties else node.start, node.end)
     written, quoted = text[slice(*span)], json.dumps(node.value, ensure_ascii=False)
     if node.style == '"' and _SURROGATE_PAIR.search(written):
-        return Obstacle("surrogate-pair", span, quoted)
+        return _obstacle("surrogate-pair", span, quoted)
     must_be_one_line = place.is_key or (node.style == PLAIN and not place.in_flow)
     if must_be_one_line and re.search(r"[\x85\u2028\u2029]\S", written):
-        return Obstacle("line-separator", span)
+        return _obstacle("line-separator", span)
     if node.style != PLAIN or not written or written.startswith("{{"):
         return None
     if place.in_flow and ("?" in written or written.startswith(":")):
-        return Obstacle("indicator-in-flow", span, quoted)
+        return _obstacle("indicator-in-flow", span, quoted)
     if written in ("=", "<<") and not place.is_key:
-        return Obstacle("reserved-scalar", span, quoted)
+        return _obstacle("reserved-scalar", span, quoted)
     if place.is_key and not _is_text(written) and "!!str" not in text[node.start : span.start]:
-        return Obstacle("key-not-text", span, quoted)
+        return _obstacle("key-not-text", span, quoted)
     return None
 
 
@@ -322,7 +317,7 @@ def _is_text(plain: str) -> bool:
         return False
 
 
-def _first_bare_tab(document: Document, root: Node) -> Iterator[Obstacle]:
+def _first_bare_tab(document: Document, root: Node) -> Iterator[Diagnostic]:
     """A file that is indented with tabs has thousands, so only the first is reported."""
     text = document.text
     in_comments = {at for span in document.comments for at in range(*span)} if "\t" in text else ()
@@ -330,11 +325,11 @@ def _first_bare_tab(document: Document, root: Node) -> Iterator[Obstacle]:
         node = _place(root, tabs.start()).node
         is_quoted = node.children is None and node.style not in (PLAIN, ALIAS)
         if not is_quoted and tabs.start() not in in_comments:
-            yield Obstacle("tab", Span(*tabs.span()))
+            yield _obstacle("tab", Span(*tabs.span()))
             return
 
 
-def _anchors(text: str, root: Node) -> Iterator[Obstacle]:
+def _anchors(text: str, root: Node) -> Iterator[Diagnostic]:
     seen: set[str] = set()
     for sign in re.finditer("&", text):
         anchor = _ANCHOR.match(text, _place(root, sign.start()).node.start)
@@ -342,7 +337,7 @@ def _anchors(text: str, root: Node) -> Iterator[Obstacle]:
             continue
         span = Span(sign.start(), anchor.end())
         if anchor[1] in seen:
-            yield Obstacle("anchor-twice", span)
+            yield _obstacle("anchor-twice", span)
         elif not re.fullmatch(r"[\w-]+", anchor[1], re.ASCII):
-            yield Obstacle("anchor-name", span)
+            yield _obstacle("anchor-name", span)
         seen.add(anchor[1])

@@ -1,6 +1,6 @@
 """Paths, templates and patterns: their syntax, and the captures and variables that they name."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from acts_tool.analysis.lint.context import Context, Environment, finds, finds_in_file
@@ -38,15 +38,6 @@ def bad_expression_in_test(context: Context) -> Iterator[Diagnostic]:
             message = f"this path has no `[*]`, so {code(check.quantifier)} sees {sees}"
             at, hint = (*check.at, check.quantifier, "path"), "end an array's name in `[*]`"
             yield BAD_EXPRESSION.at(at, message, hint, is_warning=not stops_at_array(check))
-
-
-@finds_in_file(BAD_EXPRESSION)
-def bad_template_in_variables(file: File, _: Environment) -> Iterator[Diagnostic]:
-    for name, text in file.data.get("variables", {}).items():
-        try:
-            expressions.parse_template(text)
-        except ExpressionError as error:
-            yield BAD_EXPRESSION.at(("variables", name), str(error), error.help)
 
 
 def stops_at_array(check: Check) -> bool:
@@ -102,8 +93,8 @@ def unknown_reference(context: Context) -> Iterator[Diagnostic]:
             except ExpressionError as error:
                 yield UNKNOWN_REFERENCE.at(at, str(error), error.help)
         elif through is None and context.environment.knows_variables:
-            captured = (other for other in scope.origins if other.name == reference.name)
-            yield _unknown_variable(reference.name, at, scope.variables, next(captured, None))
+            captured = (str(other) for other in scope.origins if other.name == reference.name)
+            yield _unknown_variable(reference.name, at, scope.variables, next(captured, ""))
     for check in scenario.checks:
         is_text = check.source and not expressions.sole_reference(check.source)
         if is_text and (not is_template(check.source) or expressions.references(check.source)):
@@ -111,21 +102,23 @@ def unknown_reference(context: Context) -> Iterator[Diagnostic]:
             yield UNKNOWN_REFERENCE.at((*check.at, "source"), message, "write `{{step.response}}`")
 
 
-@finds_in_file(UNKNOWN_REFERENCE)
+@finds_in_file(BAD_EXPRESSION, UNKNOWN_REFERENCE)
 def in_variables(file: File, environment: Environment) -> Iterator[Diagnostic]:
-    for name, text in file.data.get("variables", {}).items() if environment.knows_variables else ():
-        for used in expressions.references(text):
+    for name, text in file.data.get("variables", {}).items():
+        try:
+            expressions.parse_template(text)
+        except ExpressionError as error:
+            yield BAD_EXPRESSION.at(("variables", name), str(error), error.help)
+        for used in expressions.references(text) if environment.knows_variables else ():
             if not (used.scope or is_from_runner(used) or used.name in file.variables):
-                yield _unknown_variable(used.name, ("variables", name), file.variables, None)
+                yield _unknown_variable(used.name, ("variables", name), file.variables)
 
 
-def _unknown_variable(
-    name: str, at: KeyPath, variables: Mapping[str, str], captured: Reference | None
-) -> Diagnostic:
-    if captured or name.isupper():
-        hint = did_you_mean(str(captured or Reference("env", name)))
+def _unknown_variable(name: str, at: KeyPath, known: Iterable[str], meant: str = "") -> Diagnostic:
+    if meant or name.isupper():
+        hint = did_you_mean(meant or str(Reference("env", name)))
     else:
-        hint = suggestion(name, chain(RUNNER_VARIABLES, ["$uuid"], variables))
+        hint = suggestion(name, chain(RUNNER_VARIABLES, ["$uuid"], known))
     return UNKNOWN_REFERENCE.at(at, f"there is no variable {code(name)}", hint)
 
 

@@ -19,10 +19,8 @@ from acts_tool.protocol.requirements import TAG_PREFIX, every_requirement, in_se
 
 def _cites_extension(test: Test) -> bool:
     """Tell whether a test of an extension cites something that may be the extension's own text."""
-    is_a2a = re.match(
-        r"(?i)((docs/)?specification\.md|a2a\b|.*(a2aproject|a2a-protocol))", test.spec_ref or ""
-    )
-    return is_about_extension(test) and not is_a2a
+    of_a2a = r"(?i)((docs/)?specification\.md|a2a\b|.*(a2aproject|a2a-protocol))"
+    return is_about_extension(test) and not re.match(of_a2a, test.spec_ref or "")
 
 
 @lru_cache(maxsize=256)  # three rules ask, and many tests cite the same
@@ -71,9 +69,8 @@ def _names_something_else(spec_ref: str, model: Model) -> bool:
 
 def _misspelt(spec_ref: str, model: Model) -> Section | None:
     anchor, anchors = spec_ref.rpartition("#")[2], [each.anchor for each in model.sections.all]
-    same_part = (
-        a for a in anchors for i in (0, 2) if a.partition("-")[i] == anchor.partition("-")[i]
-    )
+    parts = anchor.partition("-")  # its number is the first, and its title the last
+    same_part = (a for a in anchors for i in (0, 2) if a.partition("-")[i] == parts[i])
     meant = (near_miss(anchor, anchors) or next(same_part, None)) if "#" in spec_ref else None
     return model.sections.find(meant) if meant else None
 

@@ -155,7 +155,7 @@ class _Walker:
         inner, sense = part_type(node, of), wanted != (op == "not")
         branches = [self.visit(part, inner, optional, sense) for part in node.parts]
         if not any(branches):
-            return _clash(self.test, node, of, optional) if wanted else []
+            return _clash(self.test, node, of, optional, "it") if wanted else []
         found = [diagnostic for branch in branches for diagnostic in branch]
         is_choice = op == ("any" if wanted else "all")
         if is_choice and any(all(d.is_warning for d in branch) for branch in branches):
@@ -221,10 +221,8 @@ class _Walker:
         if not modern_value(node.arg.lower(), of):
             return _as_warnings([found])
         # Another spelling of a name: the test may well be showing that it is gone.
-        if is_about_odd_names(self.test.data) or any(
-            other.op == "equals" and modern_value(other.arg, of)
-            for other in self.check.tree.nodes()
-        ):
+        values = (other.arg for other in self.check.tree.nodes() if other.op == "equals")
+        if is_about_odd_names(self.test.data) or any(modern_value(each, of) for each in values):
             return []
         hint = f"so this rules out only that spelling, and {code(found.meant)} passes"
         return _as_warnings([replace(found, help=hint, fix=None)])
@@ -246,9 +244,7 @@ def _plainly_fits(op: str, of: Type, optional: bool) -> bool:
     return optional if op in ("absent", "exists") else bool(OPERATORS[op].kinds & of.kinds)
 
 
-def _clash(
-    test: Test, node: Assertion, of: Type, optional: bool, it: str = "it"
-) -> list[Diagnostic]:
+def _clash(test: Test, node: Assertion, of: Type, optional: bool, it: str) -> list[Diagnostic]:
     """Report the fewest parts of an assertion that cannot hold together, if there are any."""
     if not _parts_interact(node, of) or not is_impossible(node, of, optional=optional):
         return []

@@ -56,7 +56,7 @@ def misused_operator(node: Assertion, of: Type, data: Json, *, is_typed: bool) -
         return _bad_argument(node, of, lookup(data, at), is_free)
     if not is_open and near_miss(name, of.fields):
         return None
-    if diagnostic := _misspelt_operator(node, of, lookup(data, at), is_free):
+    if diagnostic := _bad_name(node, of, lookup(data, at), is_free):
         return diagnostic
     if "object" not in of.kinds:
         message = f"{code(name)} is not an operator, and {english(of)} has no fields"
@@ -90,9 +90,7 @@ def _type_meant(argument: Json) -> str | None:
     return _FOREIGN_TYPES.get(str(argument)) or near_miss(str(argument), _FOREIGN_TYPES.values())
 
 
-def _misspelt_operator(
-    node: Assertion, of: Type, argument: Json, is_free: bool
-) -> Diagnostic | None:
+def _bad_name(node: Assertion, of: Type, argument: Json, is_free: bool) -> Diagnostic | None:
     name, at = node.arg, node.at
     meant = near_miss(name, OPERATORS if _FREE_FORM.isdisjoint(at) else _DISTINCTIVE)
     if meant is None or ("object" in of.kinds and not OPERATORS[meant].argument.fits(argument)):
