@@ -43,7 +43,7 @@ def test_a_rule_fires_only_from_the_file_that_declares_it(root):
         assert paths, package
         for path in paths:
             text = path.read_text()
-            declared |= {name: {path} for name in re.findall(r"(?m)^(\w+) = Rule\(", text)}
+            declared |= {name: {path} for name in re.findall(r"(?m)^(\w+) = Rule\.", text)}
             for name in re.findall(r"\b([A-Z][A-Z_0-9]+)\.(?:at|in_text)\(", text):
                 fired[name].add(path)
     # The parser's rules stand with its messages, and the schema finds only some conflicts.
