@@ -265,12 +265,83 @@ def test_the_gate_stops_weakenings_and_nothing_else(gate, name):
     assert gate(files, "--no-cache").stdout == result.stdout
 
 
-def test_nested_settings_that_were_there_before_hide_nothing(acts, git, tmp_path):
-    write(tmp_path / "repo", original_project() | {f"acts/{SETTINGS}": ""})
-    os.chdir(tmp_path / "repo")
-    git(".", "init")
-    git(".", "add", ".")
-    git(".", "commit", "-m", "Start")
+FORBID = 'forbid = [{path = "expect_error"}]\n'
+
+
+@pytest.fixture
+def commit_project(git, tmp_path):
+    """Make a repository of these files, and go there."""
+
+    def commit(files):
+        write(tmp_path / "repo", files)
+        os.chdir(tmp_path / "repo")
+        git(".", "init")
+        git(".", "add", ".")
+        git(".", "commit", "-m", "Start")
+
+    return commit
+
+
+def layered(outer, middle):
+    """Return a project with settings in three layers, of which the nearest are empty."""
+    files = {f"tests/{name}": content for name, content in original_project().items()}
+    files |= {f"tests/acts/{SETTINGS}": "", SETTINGS: f'corpus = "tests/acts"\n{outer}'}
+    files[f"tests/{SETTINGS}"] = "" if middle is None else f'corpus = "acts"\n{middle}'
+    return files
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        (layered("", FORBID), layered(FORBID, None), 1),
+        (layered(FORBID, None), layered(FORBID, FORBID), 1),
+        (layered(FORBID, ""), layered(FORBID, None), 0),
+    ],
+)
+def test_hidden_settings_are_paired_by_folder(acts, commit_project, tmp_path, old, new, code):
+    write(tmp_path / "old", old)
+    write(tmp_path / "new", new)
+    commit_project(old)
+    for name in (SETTINGS, f"tests/{SETTINGS}"):
+        Path(name).write_text(new[name])
+    folders = [tmp_path / "old", tmp_path / "new"]
+    corpora = [folder / "tests/acts" for folder in folders]
+    for sides in (["HEAD"], ["HEAD", "./tests/acts"], folders, corpora):
+        assert acts("diff", *sides, "--fail-on", "weaker").exit_code == code
+
+
+@pytest.mark.parametrize(("inner", "outer"), [({}, ""), ({SETTINGS: ""}, 'corpus = "."\n')])
+def test_settings_above_the_repository_count_for_both_sides(
+    acts, git, commit_project, tmp_path, inner, outer
+):
+    (tmp_path / SETTINGS).write_text(outer + FORBID.replace("]", ', {path = "max_duration_ms"}]'))
+    files = original_project()
+    del files[SETTINGS]
+    commit_project(files | inner)
+    options = ("--path", "acts", "--fail-on", "weaker")
+    assert acts("diff", "HEAD", *options).exit_code == 0
+    step(files, GET)["max_duration_ms"] = 5000
+    Path(GET).write_text(json.dumps(files[GET]))
+    git(".", "commit", "-am", "Use the forbidden key")
+    result = acts("diff", "HEAD~..HEAD", *options)
+    assert (result.exit_code, "is forbidden" in result.stdout) == (1, True)
+
+
+def test_a_corpus_outside_the_repository_is_not_its_working_tree(acts, commit_project, tmp_path):
+    files = original_project()
+    write(tmp_path / "copy", files)
+    (tmp_path / SETTINGS).write_text('corpus = "copy/acts"')
+    del files[SETTINGS]
+    commit_project(files)
+    weaken(files)
+    Path(ERROR).write_text(json.dumps(files[ERROR]))
+    result = acts("diff", "HEAD", "--fail-on", "weaker")
+    assert (result.exit_code, "outside the repository" in result.stderr) == (2, True)
+    assert acts("diff", "HEAD", "--path", "acts", "--fail-on", "weaker").exit_code == 1
+
+
+def test_nested_settings_that_were_there_before_hide_nothing(acts, git, commit_project):
+    commit_project(original_project() | {f"acts/{SETTINGS}": ""})
     Path(SETTINGS).write_text('corpus = "acts"\nforbid = [{path = "expect_error"}]')
     for options in ([], ["--path", "acts"], ["./acts"]):
         result = acts("diff", "HEAD", *options, "--fail-on", "weaker")

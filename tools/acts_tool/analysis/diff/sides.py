@@ -1,9 +1,9 @@
 """Find and load the two corpora from what a user names: folders, files, revisions or a range."""
 
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -11,7 +11,7 @@ from urllib.parse import quote
 from acts_tool.analysis.diff.corpora import CorpusDiff, compare
 from acts_tool.analysis.lint import Options
 from acts_tool.core.errors import ToolError
-from acts_tool.core.settings import Settings, find_settings, settings_in
+from acts_tool.core.settings import Settings, first_settings, settings_files, settings_in
 from acts_tool.core.source import Source
 from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.wording import code
@@ -67,8 +67,25 @@ class _Side(NamedTuple):
     source: Source
     root: Path
     """The repository's folder, or the folder or file that the user named."""
-    place: Path | None
+    place: Path | None = None
     """Where the side keeps its corpus, if it has one there."""
+
+    def settings(self, start: Path) -> Settings:
+        """Return the nearest settings. Those outside the root are read from the disk."""
+        for path in settings_files(start):
+            source = self.source if path.is_relative_to(self.root) else Disk()
+            if found := first_settings(source, [path]):
+                return found
+        return Settings(Path.cwd())
+
+    def settings_naming(self, corpus: Path, start: Path) -> Settings | None:
+        """Return the settings that lead a runner which is started in a folder to the corpus."""
+        with suppress(ToolError):  # no runner starts under broken settings
+            found = self.settings(start)
+            Options.from_settings(found)  # they may name a model or a rule that is gone
+            if found.corpus and corpus.is_relative_to(found.corpus):
+                return found if start.is_relative_to(found.folder) else None
+        return None
 
 
 def open_sides(
@@ -84,39 +101,53 @@ def open_sides(
         advice = f" at {code(path)}; check" if path else "; name the corpus's folder with"
         raise ToolError(f"found no ACTS files (*.acts.yaml){advice} `--path`")
     now = _load(after, [after.place] if after.place else [], store)
-    places = [before.place] if before.place else _former_places(before, after, now[0].selection)
+    places = [before.place] if before.place else _former_places(before, after, now.selection)
     was = _load(before, places, store)
-    for each in was:
-        if each.settings.corpus:  # raise a ToolError if the change broke them
-            folder = _in_new_side(each.settings.folder, before, after)
+    yield Sides(was, now)
+    seen = [(was.settings, now.settings)]
+    for earlier, later in _hidden_settings(before, after, places[0]) if places else ():
+        if (pair := (earlier or was.settings, later or now.settings)) not in seen:
+            seen.append(pair)
+            remark = "the nearest settings hide others that name this corpus; comparing under those"
+            yield Sides(was._replace(settings=pair[0]), now._replace(settings=pair[1]), remark)
+    for settings, _ in seen:
+        if settings.corpus:  # raise a ToolError if the change broke them
+            folder = _in_new_side(settings.folder, before, after)
             Options.from_settings(settings_in(after.source, folder))
-    yield Sides(was[0], now[0])
-    remark = "the nearest settings hide others that name this corpus; comparing under those"
-    for earlier, later in zip_longest(was[1:], now[1:]):
-        yield Sides(earlier or was[-1], later or now[-1], remark)
     if before.place and after.place and not path:
         left = _in_new_side(before.place, before, after)
         is_elsewhere = left != after.place and left.is_relative_to(after.root)
         if is_elsewhere and holds_acts_files(after.source, left):
             remark = "the corpus moved, but weaker tests stay in its old place; comparing those"
-            yield Sides(was[0], _load(after, [left], store)[0], remark)
+            yield Sides(was, _load(after, [left], store), remark)
 
 
-def _load(side: _Side, places: list[Path], store: Store | None) -> list[NamedCorpus]:
-    """Load a corpus, under its nearest settings and then under any others that name it."""
+def _load(side: _Side, places: list[Path], store: Store | None) -> NamedCorpus:
+    """Load a corpus, with its nearest settings."""
     if not places:
-        return [NamedCorpus(side.name, Selection(side.source), Settings(side.root))]
-    source, place = side.source, places[0]
-    selection = load(source, places, Cache(store))
-    require_corpus(selection, source.display(place))
-    found = [find_settings(place) if isinstance(source, Disk) else settings_in(source, place)]
-    for start in (*found[0].folder.parents, Path.cwd()):
-        with suppress(ToolError):  # no runner starts under broken settings
-            settings = settings_in(source, start)
-            if settings.corpus and place.is_relative_to(settings.corpus) and settings not in found:
-                Options.from_settings(settings)  # they may name a model or a rule that is gone
-                found.append(settings)
-    return [NamedCorpus(side.name, selection, settings) for settings in found]
+        return NamedCorpus(side.name, Selection(side.source), Settings(side.root))
+    selection = load(side.source, places, Cache(store))
+    require_corpus(selection, side.source.display(places[0]))
+    return NamedCorpus(side.name, selection, side.settings(places[0]))
+
+
+def _hidden_settings(old: _Side, new: _Side, was: Path) -> Iterator[list[Settings | None]]:
+    """For each folder in which a runner may start, yield each side's settings that name its corpus.
+
+    `was` is the place of the old corpus.
+    """
+    now = new.place or was
+    starts = [(folder, _counterpart(folder, was, now)) for folder in (*was.parents, Path.cwd())]
+    starts += [(_counterpart(folder, now, was), folder) for folder in now.parents]
+    for earlier, later in dict.fromkeys(starts):
+        yield [old.settings_naming(was, earlier), new.settings_naming(now, later)]
+
+
+def _counterpart(folder: Path, own: Path, other: Path) -> Path:
+    """For a folder above one corpus alone, return the one as far above the other; else itself."""
+    if own.is_relative_to(folder) and not other.is_relative_to(folder):
+        return absolute(other / os.path.relpath(folder, own))
+    return folder
 
 
 def _former_places(old: _Side, new: _Side, current: Selection) -> list[Path]:
@@ -144,31 +175,29 @@ def _in_new_side(path: Path, old: _Side, new: _Side) -> Path:
 
 
 def _find_sides(old: str, new: str | None, repo: Path | None, path: str | None) -> list[_Side]:
-    old_place, new_place = _on_disk(old, repo), _on_disk(new, repo)
-    if old_place and new_place:
-        return [_folder_side(old, old_place, path), _folder_side(str(new), new_place, path)]
+    """Return the old and the new side, each with the place of its corpus."""
+    old_folder, new_folder = _on_disk(old, repo), _on_disk(new, repo)
+    if old_folder and new_folder:
+        return [_folder_side(old, old_folder, path), _folder_side(str(new), new_folder, path)]
     from acts_tool.analysis.diff import revisions  # git is slow to import
 
-    named, here = old_place or new_place, Path.cwd()
-    if named:  # beside a revision, `--path` need not apply to a folder
-        inner = path if path and holds_acts_files(Disk(), named / path) else None
-        folder = _folder_side(str(old if old_place else new), named, inner)
-    if named and new is None and not (repo or revisions.is_in_repository(here)):
+    here = Path.cwd()
+    if old_folder and new is None and not (repo or revisions.is_in_repository(here)):
+        before = _beside_tree(old, Disk(), old_folder, path)
         corpus = absolute(here / path) if path else corpus_folder(Disk(), here)
-        return [folder, _Side(_WORKING_TREE, Disk(), here, corpus)]
-    on_disk = [old_place, new_place]
-    root, trees = revisions.open_trees([old, new], on_disk, repo)
-    searched = [tree for (_, tree), place in zip(trees, on_disk, strict=True) if not place]
-    counterpart = folder.place.resolve() if named and new and folder.place else None
-    found = iter(_corpora(searched, root, path, counterpart, is_old=not old_place))
-    sides = [
-        folder._replace(source=tree)
-        if place
-        else _Side(name or _WORKING_TREE, tree, root, next(found))
-        for (name, tree), place in zip(trees, on_disk, strict=True)
-    ]
-    revisions.check_submodules([tree for _, tree in trees], [side.place for side in sides], root)
-    return sides
+        return [before, _Side(_WORKING_TREE, Disk(), here, corpus)]
+    root, trees = revisions.open_trees([old, new], [old_folder, new_folder], repo)
+    before, after = (_Side(name or _WORKING_TREE, tree, root) for name, tree in trees)
+    if old_folder:
+        before = _beside_tree(old, before.source, old_folder, path)
+        [after] = _with_corpora([after], path, before.place if new else None)
+    elif new_folder:
+        after = _beside_tree(after.name, after.source, new_folder, path)
+        [before] = _with_corpora([before], path, after.place, may_lack_it=True)
+    else:
+        before, after = _with_corpora([before, after], path)
+    revisions.check_submodules([tree for _, tree in trees], [before.place, after.place], root)
+    return [before, after]
 
 
 def _on_disk(name: str | None, repo: Path | None) -> Path | None:
@@ -198,30 +227,42 @@ def _folder_side(name: str, folder: Path, path: str | None) -> _Side:
     return _Side(name, disk, folder, place if is_there else None)
 
 
-def _corpora(
-    trees: Sequence[Source], root: Path, path: str | None, counterpart: Path | None, *, is_old: bool
-) -> list[Path | None]:
-    """Return where each tree keeps its corpus. `counterpart` is what the other side names."""
+def _beside_tree(name: str, source: Source, folder: Path, path: str | None) -> _Side:
+    """Return the side for a folder or file beside a tree, for which alone `--path` may be meant."""
+    inner = path if path and holds_acts_files(Disk(), folder / path) else None
+    return _folder_side(name, folder, inner)._replace(source=source)
+
+
+def _with_corpora(
+    sides: list[_Side], path: str | None, named: Path | None = None, *, may_lack_it: bool = False
+) -> list[_Side]:
+    """Find the corpora of a repository's trees. `named` is the place that the other side names."""
+    root, named = sides[0].root, named and named.resolve()
     here = Path.cwd() if Path.cwd().is_relative_to(root) else root
-    places = [absolute(here / path), absolute(root / path)] if path else [counterpart]
+    places = [absolute(here / path), absolute(root / path)] if path else [named]
     for place in (place for place in places if place and place.is_relative_to(root)):
-        found = [place if holds_acts_files(tree, place) else None for tree in trees]
-        if any(found) or (place == counterpart and is_old):
+        found = [s._replace(place=place) if holds_acts_files(s.source, place) else s for s in sides]
+        if any(side.place for side in found) or (place == named and may_lack_it):
             return found
-    if path and counterpart:
+    if path and named:
         raise ToolError(f"found no ACTS files (*.acts.yaml) at {code(path)}; check `--path`")
-    if path:
-        return [None for _ in trees]
-    found = [_own_corpus(tree, trees, here) for tree in trees]
-    return found if any(found) else [_own_corpus(tree, trees, root) for tree in trees]
+    for start in () if path else (here, root):
+        found = [side._replace(place=_own_corpus(side, sides[-1], start)) for side in sides]
+        if any(side.place for side in found):
+            return found
+    return sides
 
 
-def _own_corpus(tree: Source, trees: Sequence[Source], start: Path) -> Path | None:
+def _own_corpus(side: _Side, new: _Side, start: Path) -> Path | None:
     """Return a tree's corpus. The new side's settings are under review, so cannot choose it."""
     try:
-        return find_corpus(tree, start)
+        found = find_corpus(side.source, start)
     except ToolError as error:
-        if not settings_in(tree, start).corpus and settings_in(trees[-1], start).corpus:
+        if not settings_in(side.source, start).corpus and settings_in(new.source, start).corpus:
             advice = "only the new side sets `corpus`, so give `--path` for this comparison"
             raise ToolError(f"{str(error).partition('; ')[0]} on the old side; {advice}") from error
         raise
+    if found and not found.is_relative_to(side.root):
+        name = side.source.display(found)
+        raise ToolError(f"the corpus {name} is outside the repository; choose one with `--path`")
+    return found
