@@ -20,9 +20,8 @@ from urllib.request import Request, urlopen
 
 def run(folder: Path, *command: str, **variables: str) -> subprocess.CompletedProcess[str]:
     """Run a command in a folder, with more environment variables, and capture its output."""
-    return subprocess.run(
-        command, cwd=folder, env=environ | variables, capture_output=True, encoding="utf-8"
-    )
+    env = environ | variables
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8")
 
 
 def log(text: str) -> None:

@@ -79,10 +79,8 @@ def command(
     verdicts = [name.strip() for value in fail_on for name in value.split(",") if name.strip()]
     reports = [name for name in (old, new) if name and _is_report(Path(name))]
     if len(reports) == 1:
-        raise click.UsageError(
-            f"{reports[0]} is taken for a report: compare it with another report, or give it "
-            "with `--report` beside two corpora"
-        )
+        advice = "compare it with another report, or give it with `--report` beside two corpora"
+        raise click.UsageError(f"{reports[0]} is taken for a report: {advice}")
     if reports:
         if proves or report or repo or path:
             raise click.UsageError("--prove, --report, --repo and --path do not apply to reports")
@@ -100,10 +98,8 @@ def command(
     sides, *other_ways = open_sides(old, new, repo, path, open_cache(no_cache).store)
     for side, verdict in ((sides.old, "added"), (sides.new, "removed")):
         if not side.selection.files:
-            notice(
-                f"found no corpus in {side.name}, so every test counts as {verdict}; "
-                "if it is elsewhere, name it with `--path`"
-            )
+            advice = "if it is elsewhere, name it with `--path`"
+            notice(f"found no corpus in {side.name}, so every test counts as {verdict}; {advice}")
     comparison = sides.compare()
     for way in other_ways:
         if not comparison.has("weaker") and (other := way.compare()).has("weaker"):

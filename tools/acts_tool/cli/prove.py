@@ -147,10 +147,8 @@ def _groups(
 
 
 def _wrapped(text: str, label: str = "") -> list[str]:
-    first, later = f"  {label}", " " * (2 + len(label))
-    return wrap(
-        one_line(text), 100, initial_indent=first, subsequent_indent=later, break_on_hyphens=False
-    )
+    text, first, later = one_line(text), f"  {label}", " " * (2 + len(label))
+    return wrap(text, 100, initial_indent=first, subsequent_indent=later, break_on_hyphens=False)
 
 
 def _about(subject: Json) -> str:

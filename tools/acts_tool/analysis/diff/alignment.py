@@ -15,7 +15,6 @@ from acts_tool.core.values import MISSING, Json, dotted, frozen
 from acts_tool.language import steps
 from acts_tool.language.model import Test
 from acts_tool.language.scenario import RUN_VERSION, UUID, Origin, Resolver, is_from_runner
-from acts_tool.language.steps import action_of
 from acts_tool.protocol.operations import version_number
 
 T = TypeVar("T")
@@ -66,11 +65,8 @@ class TestSide:
         self._spellings: dict[str, str] = {}
         self._broken: set[Reference] = set()
         scope = self.scenario.scope
-        self.variables = {
-            name: scope.variables[name]
-            for _, (owner, name), _ in scope.uses
-            if owner is None and name in scope.variables
-        }
+        used = (use.reference.name for use in scope.uses if use.reference.scope is None)
+        self.variables = {name: scope.variables[name] for name in used if name in scope.variables}
         self._resolver = Resolver(self._with_own_uuids(), self._outside)
 
     def step(self, index: int) -> "StepSide":
@@ -207,10 +203,8 @@ def align(old: Test, new: Test) -> Alignment:
         return name
 
     new_labels = [label(step) for step in new.scenario.steps]
-    old_labels = [
-        new_labels[pairs[step.index]] if step.index in pairs else label(step)
-        for step in old.scenario.steps
-    ]
+    inherited = {before: new_labels[after] for before, after in pairs.items()}
+    old_labels = [inherited.get(step.index) or label(step) for step in old.scenario.steps]
     version, numbers = _common_version(old, new), dict[Hashable, int]()
     was = TestSide(old, old_labels, version, numbers)
     now = TestSide(new, new_labels, version, numbers)
@@ -237,7 +231,7 @@ def _match_steps(old: Test, new: Test) -> dict[int, int]:
         # No step has a counterpart yet, so a capture is known by its path alone.
         side = TestSide(test, [""] * len(test.scenario.steps), "", numbers)
         for step in side.steps:
-            actions[step] = frozen(side.filled(action_of(step)))
+            actions[step] = frozen(side.filled(steps.action_of(step)))
             made = ((check.subject.aspect, side.bound(check.tree).key) for check in step.checks)
             checks[step] = frozenset(made)
     if [actions[step] for step in before] == [actions[step] for step in after]:

@@ -134,10 +134,8 @@ def _match_streams(old: StepSide, new: StepSide) -> dict[int, int]:
 
     def plans(side: StepSide) -> list[_Plan]:
         own = grouped(side.checks, lambda check: check.subject.part)
-        return [
-            _Plan(part, stream, frozenset(check.tree.key for check in own.get(part, ())))
-            for part, stream in enumerate(side.streams)
-        ]
+        keys = {part: frozenset(check.tree.key for check in own[part]) for part in own}
+        return [_Plan(part, stream, keys.get(part)) for part, stream in enumerate(side.streams)]
 
     pairs, _, _ = match(
         plans(old),

@@ -18,6 +18,7 @@ from acts_tool.language.load import Selection
 from acts_tool.language.model import File, Test
 from acts_tool.language.vocabulary import LEVELS
 
+_DEFAULTS = Options()
 _INCLUDE = re.compile(r"""^[ \t"']*include["']?\s*:""", re.MULTILINE)
 
 
@@ -57,14 +58,10 @@ class CorpusDiff:
 
 
 def compare(
-    old: Selection,
-    new: Selection,
-    options: Options | None = None,
-    old_options: Options | None = None,
+    old: Selection, new: Selection, options: Options = _DEFAULTS, old_options: Options = _DEFAULTS
 ) -> CorpusDiff:
-    """Compare two corpora. The options are lint's, and the old side's default to the new side's."""
-    options = options or Options()
-    was, now = RunnableCorpus(old, old_options or options), RunnableCorpus(new, options)
+    """Compare two corpora, each under its options for lint."""
+    was, now = RunnableCorpus(old, old_options), RunnableCorpus(new, options)
     behaviors = changed_behaviors(was, now)
     prints = {file: side.fingerprint(file) for side in (was, now) for file in side.files}
     # A changed behaviour may bear on the tests of a file that stays the same.

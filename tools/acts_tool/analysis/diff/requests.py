@@ -11,7 +11,6 @@ from acts_tool.core.values import MISSING, Json, KeyPath, descendants, lookup
 from acts_tool.language import steps
 from acts_tool.language.behaviors import STANDARD, picked_by, prefix_of
 from acts_tool.language.scenario import UUID
-from acts_tool.language.steps import action_of
 from acts_tool.language.vocabulary import STEP_KINDS
 
 _PLAIN_WORD = re.compile(r"-|\(?(?!tck-)[A-Za-z0-9][A-Za-z0-9'-]{0,24}\)?[.,:;!?]?")
@@ -49,10 +48,8 @@ def _is_rewording(alignment: Alignment, old: Json, new: Json, declared: Iterable
         return False
     side = alignment.old
     custom = {*declared, *side.test.behaviors} - STANDARD.keys()
-    sent, now_sent = (
-        list(descendants(each.filled([action_of(step) for step in each.steps])))
-        for each in (side, alignment.new)
-    )
+    actions = (each.filled([*map(steps.action_of, each.steps)]) for each in (side, alignment.new))
+    sent, now_sent = (list(descendants(each)) for each in actions)
     if [at for at, text in sent if text == old] != [at for at, text in now_sent if text == new]:
         return False
     ids = [str(value) for at, value in sent if at[-1:] == ("messageId",) and value != str(UUID)]
@@ -79,7 +76,7 @@ def _is_rewording(alignment: Alignment, old: Json, new: Json, declared: Iterable
 
 def _request(side: StepSide) -> Json:
     """Return all that a step does, apart from the time limits that `timing_changes` orders."""
-    step, action = side.step, action_of(side.step)
+    step, action = side.step, steps.action_of(side.step)
     action.pop("timeout_ms", None)
     if isinstance(step, steps.RequestStep):
         ends = sorted(s.disconnect_after for s in step.streams if s.disconnect_after is not None)
@@ -120,11 +117,8 @@ def _lone_step(
     A step that starts after all the matched ones have ended cannot alter their replies.
     """
     label = side.labels[step.index]
-    is_last = not any(
-        other.is_background or (other.index > step.index and not isinstance(other, steps.Assert))
-        for other in side.steps
-        if other.index in matched
-    )
+    acting = [s for s in side.steps if s.index in matched and not isinstance(s, steps.Assert)]
+    is_last = not any(other.is_background or other.index > step.index for other in acting)
     if isinstance(step, steps.Webhook) and is_last:
         return Change(if_only_a_check, "check", label)
     if isinstance(step, steps.Unreadable):

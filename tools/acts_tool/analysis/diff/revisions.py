@@ -75,9 +75,7 @@ def _range(repository: git.Repository, written: str) -> list[tuple[str | None, T
 def check_submodules(trees: list[Tree], corpora: list[Path | None], root: Path) -> None:
     """Refuse a submodule that cannot be read, unless both sides have it at the same commit."""
     first = next(filter(None, corpora), root)
-    old, new = (
-        tree.absent_submodules(place or first).items()
-        for tree, place in zip(trees, corpora, strict=True)
-    )
+    sides = zip(trees, corpora, strict=True)
+    old, new = (tree.absent_submodules(place or first).items() for tree, place in sides)
     for path, commit in sorted(old ^ new):
         raise git.AbsentSubmodule(path.relative_to(root).as_posix(), commit)

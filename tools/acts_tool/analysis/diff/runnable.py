@@ -59,12 +59,9 @@ class RunnableCorpus:
         self.prose_only = {(each.file, each.test_at) for each in loaded if each.rule is PROSE_ONLY}
         """The tests whose real check is only in their description."""
         self._refused_files = {each.file: each for each in reversed(self.refusals)}
-        self._errors = {
-            (each.file, each.test_at): each
-            for each in reversed(self.findings)
-            if each.severity == "error" and options.reports(each.rule.name)
-            if not is_prediction(each)
-        }
+        reported = (each for each in self.findings if options.reports(each.rule.name))
+        errors = [each for each in reported if each.severity == "error" and not is_prediction(each)]
+        self._errors = {(each.file, each.test_at): each for each in reversed(errors)}
         declared = (declared_behaviors(selection, each, cache) for each in selection.corpora)
         self._behavior_entries = [entry for entries in declared for entry in entries]
         self._known_behaviors = known_behaviors(self._behavior_entries)

@@ -8,11 +8,9 @@ from typing import NamedTuple
 
 from acts_tool.analysis.diff.changes import OUTCOMES, Change, direction
 from acts_tool.analysis.diff.notation import notation
-from acts_tool.core.assertions.constraints import samples_of
-from acts_tool.core.assertions.describe import path_text
+from acts_tool.core.assertions import constraints, describe, operators
 from acts_tool.core.assertions.evaluate import holds
 from acts_tool.core.assertions.events import payload
-from acts_tool.core.assertions.operators import COUNTS
 from acts_tool.core.assertions.tree import IMPLIED, Assertion, Collection, all_of, negate
 from acts_tool.core.assertions.witness import EMPTY, UNKNOWN, NoExample, witness
 from acts_tool.core.expressions import WILDCARD
@@ -207,7 +205,7 @@ def _reach(clause: Clause) -> int | None:
             return depth
     if clause.leaf.literals or clause.leaf.op == "equals":
         return None
-    samples = samples_of(clause.leaf)
+    samples = constraints.samples_of(clause.leaf)
     is_plain = samples is not None and samples.length is None and samples.element is MISSING
     return None if is_plain else len(clause.path)
 
@@ -215,12 +213,12 @@ def _reach(clause: Clause) -> int | None:
 def place_name(root: str, path: KeyPath) -> str:
     """Return the name to print for a path into a part of a reply, such as `body`."""
     keys = (WILDCARD if key == _EVERY else key for key in path if key != _PAYLOAD)
-    return path_text((root, *keys))
+    return describe.path_text((root, *keys))
 
 
 def _describe(root: str, clause: Clause, value: Json) -> str:
     """Say what an example has where a clause looks, as in "status 204" or "a missing body.id"."""
-    path, is_count = clause.path, clause.leaf.op in COUNTS
+    path, is_count = clause.path, clause.leaf.op in operators.COUNTS
     for depth, key in enumerate(path):
         if isinstance(key, int) and isinstance(value, list) and child(value, key) is MISSING:
             path, is_count = path[:depth], True

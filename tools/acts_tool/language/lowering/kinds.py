@@ -122,10 +122,9 @@ class StepReader:
     def request(self, data: Json, at: KeyPath, call: Call) -> dict[str, Any]:
         """Return the fields that every RequestStep has."""
         expect, stream = data.get("expect", {}), data.get("expect_stream", {})
-        status, body = (
-            parse(expect[key], (*at, "expect", key)) if key in expect else ANYTHING
-            for key in ("status", "body")
-        )
+        here = (*at, "expect")
+        status = parse(expect["status"], (*here, "status")) if "status" in expect else ANYTHING
+        body = parse(expect["body"], (*here, "body")) if "body" in expect else ANYTHING
         outcome = _outcome(data, call, status, body)
         must_stream = call.facts.streams and not outcome.accepts_error
         return {

@@ -162,6 +162,7 @@ def proof_report(proofs: list[Proof], agents: Sequence[type[Hooks]], corpus_dige
     """Return the results by fault, by test and by variant, as JSON."""
     faults = [_fault(agent, proofs) for agent in agents if issubclass(agent, SeededFault)]
     counted = [proof for proof in proofs if proof.passes]
+    others = [proof for proof in proofs if not proof.passes]
     return {
         "format": 1,
         "corpus_digest": corpus_digest,
@@ -169,11 +170,7 @@ def proof_report(proofs: list[Proof], agents: Sequence[type[Hooks]], corpus_dige
         "faults": faults,
         "uncaught": [fault["name"] for fault in faults if not fault["caught_by"]],
         "idle_tests": [proof.test.id for proof in counted if faults and not proof.caught],
-        "not_counted": [
-            {"id": proof.test.id, "reason": proof.why_not_counted}
-            for proof in proofs
-            if not proof.passes
-        ],
+        "not_counted": [{"id": proof.test.id, "reason": proof.why_not_counted} for proof in others],
         "subjects": [_subject(proof) for proof in counted],
         "unproven": [proof.test.id for proof in proofs if proof.is_unproven],
         "variants": [_variant(agent, proofs) for agent in agents if issubclass(agent, Variant)],

@@ -1,9 +1,10 @@
 """Find what a change to some tests does to their proofs, for `acts-tool diff --prove`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from acts_tool.analysis.diff.changes import NO_EFFECT
 from acts_tool.analysis.diff.corpora import CorpusDiff
+from acts_tool.analysis.diff.summary import MOST_LISTED, Escape
 from acts_tool.analysis.lint import Options, lint
 from acts_tool.core import markdown
 from acts_tool.core.values import Json
@@ -18,7 +19,6 @@ from acts_tool.live.run.results import PASS, SKIP
 from acts_tool.live.run.target import RunOptions
 from acts_tool.protocol.operations import FIRST_VERSION
 
-_MOST_LISTED = 20
 _TITLES = {
     "stopped_passing": "Tests that stopped passing, or are new and do not pass",
     "no_longer_caught": "Faults no longer caught",
@@ -28,7 +28,6 @@ _TITLES = {
 }
 
 Pair = tuple[Proof | None, Proof | None]
-Escape = Callable[[str], str]
 
 
 def review(
@@ -41,11 +40,8 @@ def review(
         if each.verdict not in NO_EFFECT
         or (each.old and subject_of(each.old)) != (each.new and subject_of(each.new))
     ]
-    plans = [
-        _plan(selection, [pair[side] for pair in changed], options)
-        for side, selection in enumerate((old, new))
-        if selection.files
-    ]
+    sides = (old, [before for before, _ in changed]), (new, [after for _, after in changed])
+    plans = [_plan(selection, tests, options) for selection, tests in sides if selection.files]
     proofs = prove(plans, [*FAULTS.values(), *VARIANTS.values()], RunOptions(), watcher)
     by_test: dict[Test | None, Proof] = {proof.test: proof for proof in proofs}
     pairs = [(by_test.get(before), by_test.get(after)) for before, after in changed]
@@ -93,11 +89,8 @@ def _caught_only_by_first(pairs: list[Pair], unchanged: dict[Test, TestSubject |
     caught_by_others = {name for _, other in pairs if other for name in other.caught}
     catches = []
     for name, fault in FAULTS.items():
-        alone = [
-            proof
-            for proof, other in pairs
-            if proof and name in proof.caught and not (other and name in other.caught)
-        ]
+        firsts = (proof for proof, other in pairs if not (other and name in other.caught))
+        alone = [proof for proof in firsts if proof and name in proof.caught]
         on_subject = [proof for proof in alone if name in proof.subject_faults]
         if on_subject or (alone and name not in caught_by_others):
             others = [test.id for test, about in unchanged.items() if about and about.has(fault)]
@@ -143,4 +136,4 @@ def _lines(entries: list[Json], code: Escape, text: Escape) -> list[str]:
         summary = FAULTS[entry["fault"]].summary  # ours, and Markdown already
         return f"{code(entry['fault'])}, by {tests}: {summary} (The subject of {about}.)"
 
-    return first_few(list(map(line, entries)), _MOST_LISTED, "and {} more")
+    return first_few(list(map(line, entries)), MOST_LISTED, "and {} more")
