@@ -53,7 +53,7 @@ def changes(old: Model, new: Model, tests: Sequence[Test]) -> list[ProtocolChang
         if kind == "field" and "required" in (now or "") and "required" not in (was or ""):
             touched |= users[owner]  # those that leave it out are affected most
         found.append(ProtocolChange(change, kind, name, detail, list(touched)))
-    for change, name, detail in _requirement_changes(old.sentences(), new.sentences()):
+    for change, name, detail in _requirement_changes(old, new):
         original = requirements()[name].original.id if name in requirements() else name
         touching = list(users["requirement", original])
         found.append(ProtocolChange(change, "requirement", name, detail, touching))
@@ -74,10 +74,9 @@ def _only_in(model: Model, other: Model) -> dict[str, list[Section]]:
     return grouped(own, lambda section: section.title)
 
 
-def _requirement_changes(
-    old: list[Sentence], new: list[Sentence]
-) -> Iterator[tuple[str, str, str]]:
+def _requirement_changes(before: Model, after: Model) -> Iterator[tuple[str, str, str]]:
     """Yield the requirements whose sentences changed. Moving one is no change."""
+    old, new = before.sentences(), after.sentences()
     if not (old and new):
         return
     became, old_names, new_names = _successors(old, new), _names(old), _names(new)

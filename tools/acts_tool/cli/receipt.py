@@ -60,13 +60,7 @@ def _sha(context: click.Context, option: click.Parameter, value: str | None) -> 
     "is missing, or if one of them passes.",
 )
 @options.formats("markdown", "json", help="How to print the receipt.")
-def command(
-    reports: tuple[str, ...],
-    corpus: Path | None,
-    known_failures: str | None,
-    output: str,
-    **facts: Any,
-) -> None:
+def command(corpus: Path | None, known_failures: str | None, output: str, **given: Any) -> None:
     """Turn ACTS reports into a result that can be published.
 
     Checks each JSON report against the corpus, then states what ran against what, what passed, what
@@ -79,13 +73,13 @@ def command(
     """
     from acts_tool.language.known import read_known
     from acts_tool.publish.mirror.verify import require_intact
-    from acts_tool.publish.receipt import Stated, make_receipt
+    from acts_tool.publish.receipt import Given, make_receipt
     from acts_tool.publish.receipt.page import markdown
 
     if corpus := corpus and absolute(corpus):
         require_intact(corpus)
     known = None if known_failures is None else read_known(Disk(), absolute(known_failures))
-    receipt = make_receipt([absolute(name) for name in reports], corpus, Stated(**facts), known)
+    receipt = make_receipt(Given(**given), corpus, known)
     if output == "json":
         print_json(receipt)
     else:

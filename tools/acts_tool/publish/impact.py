@@ -44,10 +44,9 @@ def impact_on(runs: Sequence[Run], comparison: CorpusDiff) -> dict[str, list[str
     """Return the ids of the tests whose results in these runs may no longer hold, by the reason."""
     found: dict[str, set[str]] = {key: set() for key in _TITLES}
     for run in runs:
-        outcomes = run.outcomes
         for changed in comparison.tests:
             old, new = changed.old, changed.new
-            outcome = outcomes.get(old.id) if old else None
+            outcome = run.outcomes.get(old.id) if old else None
             applies = bool(new and changed.can_run and run.applies(new))
             if outcome in FAILURES:
                 # An error may also have come from an old form that is now migrated.

@@ -4,7 +4,6 @@ import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -40,21 +39,38 @@ def binding_name(binding: str) -> str:
     return BINDING_NAMES.get(binding, binding)
 
 
-class Report(NamedTuple):
-    """A document that grammar/report.schema.json accepts, and the name of its file."""
+class Report:
+    """A document that grammar/report.schema.json accepts, and the name of its file.
 
-    name: str
-    data: Json
+    Raises ToolError for any other document, or one that contradicts itself.
+    """
 
-    @property
-    def results(self) -> list[Json]:
-        return [result for suite in self.data["suites"] for result in suite["tests"]]
-
-    @property
-    def binding(self) -> str:
-        """`jsonrpc`, `grpc` or `rest`, however the report spells it, or a custom binding."""
+    def __init__(self, name: str, data: Json) -> None:
+        if not isinstance(data, dict) or "acts_version" not in data:
+            raise ToolError(
+                f"{name} is not an ACTS report: it has no `acts_version`. Other results, such "
+                "as those of an interoperability run, say nothing about an ACTS corpus"
+            )
+        if departure := first_schema_error(data, "report"):
+            raise ToolError(f"{name} is not a valid ACTS report: {departure}")
+        self.name, self.data = name, _without_secrets(data)
+        self.results = [result for suite in self.data["suites"] for result in suite["tests"]]
         written: str = self.data["transport"]
-        return _BINDING_BY_SPELLING.get(letters(written), written)
+        self.binding = _BINDING_BY_SPELLING.get(letters(written), written)
+        """`jsonrpc`, `grpc` or `rest`, however the report spells it, or a custom binding."""
+        if not self.results:
+            raise ToolError(f"{name} holds no result")
+        counts = Counter((each["id"], each.get("configuration") or None) for each in self.results)
+        self.refuse("counts tests twice", [code(key[0]) for key in counts if counts[key] > 1])
+        passes = [result for result in self.results if result["result"] == "pass"]
+        contradicted = [code(result["id"]) for result in passes if _shows_failure(result)]
+        self.refuse("passes tests that have a failed step or a `failure`", contradicted)
+
+    def refuse(self, problem: str, cases: list[str]) -> None:
+        """Raise ToolError if there is any case of a problem, and name the first few."""
+        if cases:
+            lines = "".join(f"\n  {case}" for case in first_few(cases, _MOST_NAMED, "and {} more"))
+            raise ToolError(f"{self.name} {problem}{'' if problem.endswith('?') else ':'}{lines}")
 
     def says(self, key: str) -> str | None:
         """Return the text under a key of `environment`, or None if it is blank or absent."""
@@ -62,9 +78,9 @@ class Report(NamedTuple):
 
     def wrong_totals(self) -> list[str]:
         """Describe each number in the summary that the tests do not give."""
-        results, summary = self.results, self.data["summary"]
-        places = [("summary", summary, tally(results))]
-        for level, counts in tally_by_level(results).items():
+        summary = self.data["summary"]
+        places = [("summary", summary, tally(self.results))]
+        for level, counts in tally_by_level(self.results).items():
             places.append((f"summary.by_level.{level}", summary["by_level"][level], counts))
         return [
             f"`{place}.{key}` is {said[key]}, but its tests give {count}"
@@ -83,29 +99,23 @@ class Attempt(NamedTuple):
     instance: _Instance
 
 
-@dataclass(frozen=True, eq=False)
 class Run:
     """The reports of one agent on one binding, combined. The first says what ran against what."""
 
-    reports: Sequence[Report]
-    tests: Mapping[str, Test] = field(default_factory=dict)
-    """The corpus's tests by id, where the corpus is known."""
-
-    @property
-    def name(self) -> str:
-        return self.reports[0].name
-
-    @property
-    def binding(self) -> str:
-        return self.reports[0].binding
-
-    @property
-    def version(self) -> str:
+    def __init__(self, reports: Sequence[Report], tests: Mapping[str, Test]) -> None:
+        self.reports, first = reports, reports[0]
+        self.name, self.binding, self.says = first.name, first.binding, first.says
+        self.version = ".".join(first.data["spec_version"].split(".")[:2])
         """The version of A2A that was run, as Major.Minor."""
-        return ".".join(self.reports[0].data["spec_version"].split(".")[:2])
-
-    def says(self, key: str) -> str | None:
-        return self.reports[0].says(key)
+        self.tests = tests
+        """The corpus's tests by id, where the corpus is known."""
+        every = (
+            Attempt(report, each, each["result"], (report.name, each.get("configuration") or None))
+            for report in reports
+            for each in report.results
+        )
+        self.attempts = grouped(every, lambda attempt: attempt.result["id"])
+        """Every reported result, by test id."""
 
     def coordinates(self) -> dict[str, str | None]:
         """Return what ran against what, by label. None stands for what the report does not say."""
@@ -129,16 +139,6 @@ class Run:
         is_custom = self.binding not in TRANSPORTS
         fits = len(bindings) == len(TRANSPORTS) if is_custom else self.binding in bindings
         return fits and test.runs_at(self.version)
-
-    @cached_property
-    def attempts(self) -> dict[str, list[Attempt]]:
-        """Every reported result, by test id."""
-        every = (
-            Attempt(report, each, each["result"], (report.name, each.get("configuration") or None))
-            for report in self.reports
-            for each in report.results
-        )
-        return grouped(every, lambda attempt: attempt.result["id"])
 
     @cached_property
     def _cards(self) -> dict[_Instance, _Traits]:
@@ -176,7 +176,7 @@ class Run:
             for name in self.attempts
         }
 
-    @property
+    @cached_property
     def outcomes(self) -> dict[str, str]:
         """`pass`, `fail`, `skip` or `error`, by test id."""
         return {name: result["result"] for name, result in self.results.items()}
@@ -241,27 +241,21 @@ def read_runs(path: Path) -> list[Run]:
 
 
 def read_reports(path: Path) -> list[Report]:
-    """Read one report, or the several that `run --format json` prints.
-
-    Any text of a report may get published, so its URLs lose their passwords and queries.
-    Raises ToolError for a file that holds something else, or a report that contradicts itself.
-    """
+    """Read one report, or the several that `run --format json` prints."""
     name, data = Disk().display(path), read_json(Disk(), path)
     if child(data, "kind") == "interop":
         raise ToolError(
             f"{name} is a report of `acts-tool interop`, not an ACTS report: it shows who "
             "can talk to whom, and says nothing about an ACTS corpus"
         )
-    documents = list_at(data, "reports") or [data]
-    for document in documents:
-        _validate(Report(name, document))
     try:
-        return [Report(name, _without_secrets(document)) for document in documents]
+        return [Report(name, document) for document in list_at(data, "reports") or [data]]
     except RecursionError as error:
         raise ToolError(f"{name} is nested too deeply") from error
 
 
 def _without_secrets(data: Json) -> Json:
+    """Drop the passwords and queries of URLs, since any text of a report may get published."""
     if isinstance(data, dict):
         return {key: _without_secrets(item) for key, item in data.items()}
     if isinstance(data, list):
@@ -271,22 +265,6 @@ def _without_secrets(data: Json) -> Json:
 
 def _public_url(url: re.Match[str]) -> str:
     return without_credentials(url[0]) + ("?…" if "?" in url[0] else "")
-
-
-def _validate(report: Report) -> None:
-    if not isinstance(report.data, dict) or "acts_version" not in report.data:
-        raise ToolError(
-            f"{report.name} is not an ACTS report: it has no `acts_version`. Other results, such "
-            "as those of an interoperability run, say nothing about an ACTS corpus"
-        )
-    if departure := first_schema_error(report.data, "report"):
-        raise ToolError(f"{report.name} is not a valid ACTS report: {departure}")
-    if not (results := report.results):
-        raise ToolError(f"{report.name} holds no result")
-    counts = Counter((result["id"], result.get("configuration") or None) for result in results)
-    refuse_cases(report, "counts tests twice", [code(key[0]) for key in counts if counts[key] > 1])
-    contradicted = [code(r["id"]) for r in results if r["result"] == "pass" and _shows_failure(r)]
-    refuse_cases(report, "passes tests that have a failed step or a `failure`", contradicted)
 
 
 def _shows_failure(result: Json) -> bool:
@@ -302,13 +280,6 @@ def tally(results: Iterable[Json]) -> dict[str, int]:
 
 def tally_by_level(results: list[Json]) -> dict[str, dict[str, int]]:
     return {level: tally(r for r in results if r["level"] == level) for level in LEVELS}
-
-
-def refuse_cases(report: Report, problem: str, cases: list[str]) -> None:
-    """Raise ToolError if there is any case of a problem, and name the first few."""
-    if cases:
-        lines = "".join(f"\n  {case}" for case in first_few(cases, _MOST_NAMED, "and {} more"))
-        raise ToolError(f"{report.name} {problem}{'' if problem.endswith('?') else ':'}{lines}")
 
 
 def is_same_commit(left: str, right: str) -> bool:

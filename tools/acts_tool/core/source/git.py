@@ -6,14 +6,13 @@ import subprocess
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 from urllib.parse import unquote
 
 import pygit2
-from pygit2 import Object
+from pygit2 import Commit, Object
 from pygit2.enums import FileMode
 
 from acts_tool.core.errors import ToolError, ToolWarning
@@ -38,7 +37,7 @@ class NoRepository(ToolError):
     """The folder is in no repository, as opposed to one that cannot be opened."""
 
 
-def open_repository(place: Path) -> pygit2.Repository:
+def open_repository(place: Path) -> Repository:
     """Open the repository that holds a folder."""
     found = None
     try:
@@ -66,7 +65,7 @@ def _explain(error: str, folder: Path) -> str:
     return error
 
 
-def repository_name(repository: pygit2.Repository) -> str:
+def repository_name(repository: Repository) -> str:
     """Return a name that is the same on any machine: the URL of `origin`, else the folder's."""
     # Not `remotes["origin"].url`, which the user's `insteadOf` rules have rewritten.
     origin = next(iter(repository.config.get_multivar("remote.origin.url")), None) or ""
@@ -78,10 +77,10 @@ def repository_name(repository: pygit2.Repository) -> str:
     return folder.parent.name if folder.name == ".git" else folder.name
 
 
-def find_commit(repository: pygit2.Repository, revision: str) -> pygit2.Commit:
+def find_commit(repository: Repository, revision: str) -> Commit:
     """Resolve a revision to its commit. Raises UnknownRevision, with advice."""
     try:
-        return repository.revparse_single(revision).peel(pygit2.Commit)
+        return repository.revparse_single(revision).peel(Commit)
     except (KeyError, ValueError, pygit2.GitError) as error:
         if "ambiguous" in str(error):
             advice = "it is ambiguous: give more digits"
@@ -96,7 +95,7 @@ def find_commit(repository: pygit2.Repository, revision: str) -> pygit2.Commit:
         raise UnknownRevision(f"unknown revision {code(revision)}; {advice}") from error
 
 
-def merge_base(repository: pygit2.Repository, old: str, new: str) -> pygit2.Commit:
+def merge_base(repository: Repository, old: str, new: str) -> Commit:
     """Return the latest commit that two revisions share."""
     tips = (find_commit(repository, name).id for name in (old, new))
     with suppress(KeyError, pygit2.GitError):
@@ -157,25 +156,20 @@ def blob_id(content: bytes) -> str:
     return str(pygit2.hash(content))
 
 
-@dataclass(frozen=True)
 class Revision:
     """A Source that reads a commit as its checkout would: through links, and into submodules."""
 
-    repository: pygit2.Repository
-    commit: pygit2.Commit
-    is_literal: bool = False
-    """Whether links and submodules are left as they are, and not followed."""
-    _submodules: dict[Path, pygit2.Tree | None] = field(default_factory=dict, compare=False)
+    def __init__(self, repository: Repository, commit: Commit, is_literal: bool = False) -> None:
+        """If it is literal, links and submodules are left as they are, and not followed."""
+        self.repository, self.commit, self.is_literal = repository, commit, is_literal
+        self.root = absolute(repository.workdir or repository.path)
+        self._submodules: dict[Path, pygit2.Tree | None] = {}
 
     @classmethod
     def open(cls, place: Path, revision: str, *, is_literal: bool = False) -> "Revision":
         """Open a revision of the repository that holds a folder."""
         repository = open_repository(place)
         return cls(repository, find_commit(repository, revision), is_literal)
-
-    @property
-    def root(self) -> Path:
-        return absolute(self.repository.workdir or self.repository.path)
 
     def entry(self, path: Path) -> Object | None:
         if self.is_literal:

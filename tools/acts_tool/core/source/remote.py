@@ -17,13 +17,7 @@ from urllib.parse import unquote
 import pygit2
 
 from acts_tool.core.errors import ToolError
-from acts_tool.core.source.git import (
-    Revision,
-    UnknownRevision,
-    find_commit,
-    open_repository,
-    repository_name,
-)
+from acts_tool.core.source import git
 from acts_tool.core.source.urls import is_remote, without_credentials
 from acts_tool.core.wording import code, one_line, suggestion
 
@@ -51,7 +45,7 @@ class Found(NamedTuple):
 
     source: str
     """The repository's name: the same on any machine, and free of credentials."""
-    revision: Revision
+    revision: git.Revision
     ref: str | None
     """The branch, tag or ref as it was asked for; None if a commit was named directly."""
 
@@ -77,16 +71,16 @@ def open_upstream(location: str, progress: Progress) -> Iterator[Callable[[str],
         is_slug = re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", location)
         advice = f"; for GitHub, write https://github.com/{location}" if is_slug else ""
         raise ToolError(f"the repository {location} is neither a folder nor a URL{advice}")
-    yield partial(_find_locally, open_repository(path.absolute()))
+    yield partial(_find_locally, git.open_repository(path.absolute()))
 
 
-def _revision(repository: pygit2.Repository, rev: str) -> Revision:
+def _revision(repository: pygit2.Repository, rev: str) -> git.Revision:
     """Open a revision without following links, so that a clone and its URL give the same files."""
-    return Revision(repository, find_commit(repository, rev), is_literal=True)
+    return git.Revision(repository, git.find_commit(repository, rev), is_literal=True)
 
 
 def _find_locally(repository: pygit2.Repository, rev: str) -> Found:
-    name, revision = repository_name(repository), _revision(repository, rev)
+    name, revision = git.repository_name(repository), _revision(repository, rev)
     with suppress(KeyError, ValueError, pygit2.GitError):
         repository.lookup_reference_dwim(rev)
         return Found(name, revision, rev)
@@ -110,7 +104,7 @@ class _Remote:
         if not _SHA.fullmatch(rev) and not re.search("[~^]", rev):
             names = [re.sub("^refs/(heads|tags)/", "", ref) for ref in self.refs if "^" not in ref]
             hint = suggestion(rev, sorted(names, key=lambda name: name.startswith("refs/")))
-            raise UnknownRevision(
+            raise git.UnknownRevision(
                 f"{self.name} has no branch, tag or ref {code(rev)}; {hint or 'it is empty'}"
             )
         return Found(self.name, self.commit(rev), None)
@@ -118,10 +112,10 @@ class _Remote:
     @cached_property
     def refs(self) -> dict[str, str]:
         """The commit of each of the server's refs."""
-        lines = self.git(self.empty_repository(), ["ls-remote", "--", self.url]).splitlines()
+        lines = self.run_git(self.empty_repository(), ["ls-remote", "--", self.url]).splitlines()
         return {ref: sha for sha, _, ref in (line.partition("\t") for line in lines)}
 
-    def tip(self, ref: str) -> Revision:
+    def tip(self, ref: str) -> git.Revision:
         """Fetch the commit that a ref points at, without its history if the server allows."""
         repository, refspec = self.empty_repository(), f"+{ref}:refs/fetched"
         try:
@@ -132,7 +126,7 @@ class _Remote:
             self.fetch(repository, [refspec])
         return _revision(repository, "refs/fetched")
 
-    def commit(self, rev: str) -> Revision:
+    def commit(self, rev: str) -> git.Revision:
         """Fetch a commit as cheaply as the server allows: as a tip, alone, or with history."""
         tips = {sha: ref for ref, sha in self.refs.items() if sha.startswith(rev.lower())}
         if len(tips) == 1 and len(rev) >= 7:
@@ -150,39 +144,39 @@ class _Remote:
             self.fetch(repository, [f"+refs/{kind}*:refs/{kind}*" for kind in kinds])
             try:
                 return _revision(repository, rev)
-            except UnknownRevision as error:
+            except git.UnknownRevision as error:
                 if "ambiguous" in str(error):
                     raise
-        raise UnknownRevision(f"no branch, tag or pull request of {self.name} has {code(rev)}")
+        raise git.UnknownRevision(f"no branch, tag or pull request of {self.name} has {code(rev)}")
 
     def empty_repository(self) -> pygit2.Repository:
         return pygit2.init_repository(mkdtemp(dir=self.scratch), bare=True)
 
     def fetch(self, into: pygit2.Repository, refspecs: list[str], *options: str) -> None:
         flags = ["--progress", "--no-tags", "--no-auto-gc", *options]
-        self.git(into, ["fetch", *flags, "--", self.url, *refspecs])
+        self.run_git(into, ["fetch", *flags, "--", self.url, *refspecs])
 
-    def git(self, repository: pygit2.Repository, arguments: list[str]) -> str:
+    def run_git(self, repository: pygit2.Repository, arguments: list[str]) -> str:
         """Run git and return its output. Raises ToolError if it fails, or falls silent."""
         output, log = Path(self.scratch, "output"), Path(self.scratch, "log")
         command = ["git", f"--git-dir={repository.path}", *arguments]
         with (
             output.open("wb") as stdout,
             log.open("wb") as stderr,
-            subprocess.Popen(command, stdout=stdout, stderr=stderr, env=_environment()) as git,
+            subprocess.Popen(command, stdout=stdout, stderr=stderr, env=_environment()) as child,
         ):
             said, said_at = "", time.monotonic()
-            while git.returncode is None:
+            while child.returncode is None:
                 with suppress(subprocess.TimeoutExpired):
-                    git.wait(0.2)
+                    child.wait(0.2)
                 if (now := log.read_text("utf-8", "replace")) != said:
                     said, said_at = now, time.monotonic()
                     for done, total in _RECEIVED.findall(said)[-1:]:
                         self.progress(self.name, int(done), int(total))
-                elif time.monotonic() - said_at > TIMEOUT_SECONDS and git.returncode is None:
-                    git.kill()
+                elif time.monotonic() - said_at > TIMEOUT_SECONDS and child.returncode is None:
+                    child.kill()
                     raise ToolError(f"cannot fetch from {self.name}: the server does not answer")
-        if git.returncode:
+        if child.returncode:
             raise ToolError(f"cannot fetch from {self.name}: {self.explain(said)}")
         return output.read_text("utf-8", "replace")
 

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -37,14 +37,14 @@ _LICENSE = re.compile(r"(un)?licen[cs]e([-.].*)?|copying(\..*)?", re.IGNORECASE)
 class Snapshot:
     """A Source that holds one folder alone, so that nothing around it changes how it loads."""
 
-    def __init__(self, readers: Mapping[str, Callable[[], bytes]]) -> None:
-        self.readers = {_ROOT / name: read for name, read in readers.items()}
-        nested_mirrors = {path.parent for path in self.readers if path.name == RECORD}
-        self.below = by_folder(self.readers, apart={_ROOT, *nested_mirrors})
+    def __init__(self, names: Iterable[str], read_named: Callable[[str], bytes]) -> None:
+        self.names, self.read_named = {_ROOT / name: name for name in names}, read_named
+        nested_mirrors = {path.parent for path in self.names if path.name == RECORD}
+        self.below = by_folder(self.names, apart={_ROOT, *nested_mirrors})
 
     @classmethod
     def of(cls, files: Mapping[str, bytes]) -> "Snapshot":
-        return cls({name: partial(files.__getitem__, name) for name in files})
+        return cls(files, files.__getitem__)
 
     @cached_property
     def selection(self) -> Selection:
@@ -57,10 +57,10 @@ class Snapshot:
         return {file.name for corpus in self.selection.corpora for file in corpus.files}
 
     def read(self, path: Path) -> bytes:
-        return self.readers[path]()
+        return self.read_named(self.names[path])
 
     def is_file(self, path: Path) -> bool:
-        return path in self.readers
+        return path in self.names
 
     def is_dir(self, path: Path) -> bool:
         return path in self.below
@@ -158,7 +158,7 @@ def _take(revision: Revision, path: str, whole_folder: bool) -> tuple[dict[str, 
             raise _not_plain(name, entry)
         if has_acts_suffix(name):
             _check_names([name])
-    snapshot = Snapshot({name: partial(_read, name, entry) for name, entry in entries.items()})
+    snapshot = Snapshot(entries, lambda name: _read(name, entries[name]))
     behaviors = (file for file in snapshot.walk(_ROOT) if file.name in BEHAVIOR_FILES)
     wanted = snapshot.test_files | set(map(snapshot.display, behaviors))
     if not wanted:

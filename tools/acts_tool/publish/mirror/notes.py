@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from typing import NamedTuple
 
 from acts_tool.core.markdown import code
 from acts_tool.core.source.urls import is_remote, short_name
@@ -52,14 +51,6 @@ Offline, and against the commit itself:
 """
 
 
-class Pin(NamedTuple):
-    """The commit, ref and folder that a PROVENANCE.md names."""
-
-    commit: str
-    ref: str | None
-    path: str | None
-
-
 def companions(record: Json) -> dict[str, bytes]:
     """Return the bytes of PROVENANCE.md and .gitattributes for a record."""
     source, ref, licence = record["source"], record["ref"], record["license"]
@@ -89,8 +80,8 @@ def contents(record: Json) -> str:
     return f"{plural(counts['files'], 'file')}, {plural(counts['tests'], 'test')} ({levels})"
 
 
-def read_pin(content: bytes) -> Pin | None:
-    """Find the pinned commit in a PROVENANCE.md, whether ours or written by hand as ITK's is."""
+def read_pin(content: bytes) -> Json:
+    """Return the `commit`, `ref` and `path` that a note pins, or None. It may be hand-written."""
     note = content.decode(errors="replace")
     pins = re.finditer(r"\S[ `]+@[ `]+([0-9a-fA-F]{7,40})\b", note)
     pin = max(pins, key=lambda pin: len(pin[1]) == 40, default=None)
@@ -98,4 +89,4 @@ def read_pin(content: bytes) -> Pin | None:
         return None
     ref = re.match(r"[\s(`]*(?:branch|tag|ref): *`?([^\s,)`]+)", note[pin.end() :])
     path = re.search(r"mirror of `([^`\n]+)` in `|`([^`*\s]+)/\*\.acts\.\w+`", note[: pin.start()])
-    return Pin(pin[1].lower(), ref[1] if ref else None, path[1] or path[2] if path else None)
+    return {"commit": pin[1].lower(), "ref": ref and ref[1], "path": path and (path[1] or path[2])}

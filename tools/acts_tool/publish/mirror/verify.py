@@ -3,7 +3,7 @@
 import os
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -14,13 +14,13 @@ from acts_tool.core.source import MAX_BYTES
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.source.git import UnknownRevision
 from acts_tool.core.source.remote import Found, Progress, open_upstream
-from acts_tool.core.values import Json, digest
+from acts_tool.core.values import Json, digest, text_at
 from acts_tool.core.wording import code, listed
 from acts_tool.language.discover import has_acts_suffix
 from acts_tool.language.provenance import RECORD, find_mirror, read_record
 from acts_tool.publish.mirror import build
 from acts_tool.publish.mirror.build import FileChanges, Mirror, Snapshot
-from acts_tool.publish.mirror.notes import NOTE, SIGNATURE, Pin, companions, read_pin
+from acts_tool.publish.mirror.notes import NOTE, SIGNATURE, companions, read_pin
 from acts_tool.publish.mirror.swap import is_interrupted
 
 
@@ -84,24 +84,23 @@ class Folder:
     @cached_property
     def snapshot(self) -> Snapshot:
         """All files in the folder, and all links to other folders, which are not followed."""
-        readers = {}
-        for parent, folders, names in os.walk(self.path):
+        names = []
+        for parent, folders, files in os.walk(self.path):
             folders[:] = [name for name in folders if name != ".git"]
             links = [name for name in folders if Path(parent, name).is_symlink()]
-            for path in (Path(parent, name) for name in [*names, *links]):
-                readers[path.relative_to(self.path).as_posix()] = partial(Disk().read, path)
-        return Snapshot(readers)
+            below = Path(parent).relative_to(self.path)
+            names += [(below / name).as_posix() for name in [*files, *links]]
+        return Snapshot(names, lambda name: Disk().read(self.path / name))
 
     def extras(self, expected: Iterable[str]) -> list[Mismatch]:
         """List what a runner could load as tests besides the expected files.
 
         A sut-behaviors.yaml does not count: it describes the user's agent, and holds no test.
         """
-        snapshot = self.snapshot
         # Also where our loader would not look: another runner's search may go further.
-        present = set(map(snapshot.display, snapshot.readers))
+        present, loaded = self.snapshot.names.values(), self.snapshot.test_files
         links = {name for name in present if Disk().is_dir(self.path / name)}
-        names = (snapshot.test_files | {*filter(has_acts_suffix, present)} | links) - {*expected}
+        names = (loaded | {*filter(has_acts_suffix, present)} | links) - {*expected}
         detail = "a link to a folder, in which a runner may find tests"
         return [Mismatch("extra", name, detail if name in links else "") for name in sorted(names)]
 
@@ -140,8 +139,8 @@ class Folder:
         if measured["digest"] != record["digest"]:
             return "its `digest` is not that of the files"
         if record["tool"]["version"] != __version__:  # which may count and word things otherwise
-            pin = read_pin(self.note)
-            return None if pin and pin.commit == record["commit"] else f"{NOTE} pins another commit"
+            pinned = text_at(read_pin(self.note), "commit")
+            return None if pinned == record["commit"] else f"{NOTE} pins another commit"
         if measured["counts"] != record["counts"]:
             return "its `counts` are not those of the files"
         wrong = [name for name, text in companions(record).items() if self.content(name) != text]
@@ -169,8 +168,7 @@ class Verification:
         self.checked_in: str | None = None
         """The name of the repository, which may be a fork or a clone of the recorded one."""
         if repo:
-            recorded = record and Pin(record["commit"], record["ref"], record["path"])
-            if not (pin := recorded or read_pin(folder.note)):
+            if not (pin := record or read_pin(folder.note)):
                 name = Disk().display(path / NOTE)
                 raise ToolError(f"{name} has no pin in UTF-8: a line such as `owner/repo @ SHA`")
             with open_upstream(repo, progress) as find:
@@ -181,20 +179,20 @@ class Verification:
                 "name its source with `--repo`"
             )
 
-    def _check_against(self, pin: Pin, find: Callable[[str], Found]) -> None:
+    def _check_against(self, pin: Json, find: Callable[[str], Found]) -> None:
         folder, record = self.folder, self.record
         try:
-            found = find(pin.commit)
+            found = find(pin["commit"])
         except UnknownRevision as error:
             self.problems.append(Mismatch("changed", RECORD if record else NOTE, str(error)))
             return
-        is_there = build.has_corpus(found.revision, pin.path or ".")
+        is_there = build.has_corpus(found.revision, pin["path"] or ".")
         if record and not is_there:
-            detail = f"the commit has no corpus in {code(pin.path)}"
+            detail = f"the commit has no corpus in {code(pin['path'])}"
             self.problems.append(Mismatch("changed", RECORD, detail))
             return
         whole_folder = bool(record and record["whole_folder"])
-        pinned = Mirror(found, pin.path if is_there else None, whole_folder)
+        pinned = Mirror(found, pin["path"] if is_there else None, whole_folder)
         hashes = {entry["path"]: entry["sha256"] for entry in pinned.record["files"]}
         for file in pinned.selection.behaviors:
             if not record and not folder.has(file.name):  # a copy made by hand need not have it
@@ -204,7 +202,7 @@ class Verification:
             problems.append(Mismatch("changed", RECORD, f"the commit has another {listed(keys)}"))
         self.problems = list({problem.path: problem for problem in problems}.values())
         self.record, self.checked_in = record or pinned.record, found.source
-        self.drift = _drift(find, pin.ref, pinned) if pin.ref else None
+        self.drift = _drift(find, pin["ref"], pinned) if pin["ref"] else None
 
     def as_json(self) -> Json:
         drift = self.drift

@@ -1,12 +1,12 @@
 """Reports from any ACTS runner, checked against their corpus and stated for publication."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from acts_tool import __version__
 from acts_tool.core.errors import ToolError
-from acts_tool.core.source.disk import Disk
+from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.source.urls import without_credentials
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code
@@ -17,13 +17,14 @@ from acts_tool.language.model import Test
 from acts_tool.language.provenance import Identity, digests, find_mirror, identify
 from acts_tool.publish.receipt import evidence
 from acts_tool.publish.receipt.page import claim
-from acts_tool.publish.runs import Report, Run, is_same_commit, read_reports, refuse_cases, runs_of
+from acts_tool.publish.runs import Report, Run, is_same_commit, read_reports, runs_of
 from acts_tool.resources import CORPUS
 
 
-class Stated(NamedTuple):
-    """The facts that the user gives as options."""
+class Given(NamedTuple):
+    """What the user gives: the files of the reports, and the facts that those may not state."""
 
+    reports: tuple[str, ...]
     build: str | None = None
     endpoint_mode: str | None = None
     runner: str | None = None
@@ -32,24 +33,23 @@ class Stated(NamedTuple):
     deviations: tuple[str, ...] = ()
 
 
-def make_receipt(
-    paths: Sequence[Path], corpus: Path | None, stated: Stated, known: Known | None
-) -> Json:
+def make_receipt(given: Given, corpus: Path | None, known: Known | None) -> Json:
     """Return the receipt of some reports, as the JSON that `receipt --format json` prints.
 
     Without a corpus, the reports must name the packaged one by its digest. Raises ToolError for a
     report that cannot be trusted, or a fact that nothing gives.
     """
-    reports = [report for path in dict.fromkeys(paths) for report in read_reports(path)]
+    paths = dict.fromkeys(map(absolute, given.reports))
+    reports = [report for path in paths for report in read_reports(path)]
     named = load(Disk(), [corpus or CORPUS])
-    has_commit = stated.corpus_commit or any(report.says("corpus_commit") for report in reports)
+    has_commit = given.corpus_commit or any(report.says("corpus_commit") for report in reports)
     selection = _whole_corpus(named, corpus or CORPUS, has_commit=bool(has_commit))
     tests = {test.id: test for test in selection.tests}
     identity, accepted = identify(selection), digests(named)
     if selection is not named:
         accepted |= digests(selection)
     for report in reports:
-        refuse_cases(report, "has wrong totals", report.wrong_totals())
+        report.refuse("has wrong totals", report.wrong_totals())
         if corpus is None and report.says("corpus_digest") not in accepted:
             raise ToolError(
                 f"{report.name} does not say that it is of the corpus in this package; "
@@ -57,8 +57,8 @@ def make_receipt(
             )
         _check_same_corpus(report, identity, accepted, tests)
     runs = runs_of(reports, tests)
-    facts = _identify_runs(runs, identity, stated)
-    deviations = evidence.deviations(runs, selection, facts["corpus"]["dirty"], stated.deviations)
+    facts = _identify_runs(runs, identity, given)
+    deviations = evidence.deviations(runs, selection, facts["corpus"]["dirty"], given.deviations)
     receipt = {
         "format": 1,
         **facts,
@@ -105,16 +105,16 @@ def _check_same_corpus(
         )
     unknown = [code(result["id"]) for result in report.results if result["id"] not in tests]
     question = "is `--corpus` the one that ran?"
-    refuse_cases(report, f"has tests that the corpus lacks; {question}", unknown)
+    report.refuse(f"has tests that the corpus lacks; {question}", unknown)
     relevelled = [
         f"{code(result['id'])} is {result['level']} in the report and {level} in the corpus"
         for result in report.results
         if (level := tests[result["id"]].level or "without a level") != result["level"]
     ]
-    refuse_cases(report, "disagrees with the corpus on levels", relevelled)
+    report.refuse("disagrees with the corpus on levels", relevelled)
 
 
-def _identify_runs(runs: list[Run], corpus: Identity, stated: Stated) -> Json:
+def _identify_runs(runs: list[Run], corpus: Identity, given: Given) -> Json:
     """Return a receipt's `protocol`, `runner`, `corpus` and `implementation`.
 
     Raises ToolError where the sources disagree, or none gives a fact.
@@ -125,14 +125,14 @@ def _identify_runs(runs: list[Run], corpus: Identity, stated: Stated) -> Json:
         versions[key] = _agreed(key, ((report.name, report.data[key]) for report in reports))
     for key in ("name", "version"):
         _agreed(f"sdk.{key}", ((report.name, report.data["sdk"][key]) for report in reports))
-    runner = _fact(reports, "runner", stated.runner)
+    runner = _fact(reports, "runner", given.runner)
     runner_version = _fact(reports, "runner_version", None)
-    runner_commit = _fact(reports, "runner_commit", stated.runner_commit)
-    commit = _fact(reports, "corpus_commit", stated.corpus_commit, ("the corpus", corpus.commit))
-    modes = [report.says("endpoint_mode") or stated.endpoint_mode for report in reports]
+    runner_commit = _fact(reports, "runner_commit", given.runner_commit)
+    commit = _fact(reports, "corpus_commit", given.corpus_commit, ("the corpus", corpus.commit))
+    modes = [report.says("endpoint_mode") or given.endpoint_mode for report in reports]
     has_digest = all(report.says("corpus_digest") for report in reports)
     needs = {
-        "--build": (stated.build, "the build that was tested: a commit, image digest or package"),
+        "--build": (given.build, "the build that was tested: a commit, image digest or package"),
         "--endpoint-mode": (all(modes), "how the agent was reached, such as loopback or deployed"),
         "--runner": (runner, "the runner's name"),
         "--runner-commit": (runner_commit or runner_version, "the commit of the runner"),
@@ -140,7 +140,7 @@ def _identify_runs(runs: list[Run], corpus: Identity, stated: Stated) -> Json:
     }
     if missing := [f"\n  {option:17}{what}" for option, (has, what) in needs.items() if not has]:
         raise ToolError("a receipt needs what the reports do not say; give:" + "".join(missing))
-    sdk, distinct_modes = reports[0].data["sdk"], dict.fromkeys([*modes, stated.endpoint_mode])
+    sdk, distinct_modes = reports[0].data["sdk"], dict.fromkeys([*modes, given.endpoint_mode])
     return {
         "protocol": versions | {"bindings": [run.binding for run in runs]},
         "runner": {"name": runner, "version": runner_version, "commit": runner_commit},
@@ -155,7 +155,7 @@ def _identify_runs(runs: list[Run], corpus: Identity, stated: Stated) -> Json:
         "implementation": {
             **{key: sdk[key] for key in ("name", "version", "language")},
             "repository": without_credentials(sdk.get("repository") or "") or None,
-            "build": stated.build,
+            "build": given.build,
             "endpoint_mode": " and ".join(filter(None, distinct_modes)),
         },
     }
