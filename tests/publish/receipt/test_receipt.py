@@ -177,6 +177,7 @@ def wrong_total(*path):
         (report(result("SEND", "flaky")), "`suites[0].tests[0].result`"),
         (report(result("SEND", steps=[result("GET", "fail")])), "have a failed step"),
         (report(result("SEND", failure={"message": "no"})), "or a `failure`"),
+        (report(result("SEND", steps=[result("GET", "skip")])), "steps were all skipped"),
         (report(), "holds no result"),
         (report(result("SEND"), corpus_digest="sha256:0"), "with the digest sha256:0"),
         (report(result("SEND"), corpus_commit="1" * 40), "but `--corpus` is at"),
@@ -238,6 +239,12 @@ def test_a_custom_binding_and_a_runners_own_keys_are_kept(receipt):
     page = receipt(data, form="markdown")
     assert "`sut: external`" in page and "slim|rpc" not in page
     assert receipt(report(result("SEND"), transport="HTTP+JSON"))["results"][0]["binding"] == "rest"
+
+
+def test_a_runners_own_values_are_published_as_json_without_passwords(receipt):
+    own = {"latency": {"https://me:secret@a.example": float("inf"), "mean": float("nan")}}
+    (extra,) = receipt(report(result("SEND")) | own)["results"][0]["extra"]
+    assert extra == {"latency": {"https://a.example": "Infinity", "mean": "NaN"}}
 
 
 def test_a_failure_before_any_step_is_not_held_against_an_operation(receipt):

@@ -1,5 +1,6 @@
 """ACTS reports from any runner, read into one result for each test and binding."""
 
+import math
 import re
 import warnings
 from collections import Counter, defaultdict
@@ -12,7 +13,7 @@ from acts_tool.core.errors import ToolError, ToolWarning
 from acts_tool.core.schemas import first_schema_error, read_json
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.source.urls import without_credentials
-from acts_tool.core.values import Json, child, grouped, list_at, text_at
+from acts_tool.core.values import Json, as_text, child, grouped, list_at, text_at
 from acts_tool.core.wording import code, first_few, letters
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import bindings_for
@@ -53,7 +54,7 @@ class Report:
             )
         if departure := first_schema_error(data, "report"):
             raise ToolError(f"{name} is not a valid ACTS report: {departure}")
-        self.name, self.data = name, _without_secrets(data)
+        self.name, self.data = name, _publishable(data)
         self.results = [result for suite in self.data["suites"] for result in suite["tests"]]
         written: str = self.data["transport"]
         self.binding = _BINDING_BY_SPELLING.get(letters(written), written)
@@ -65,6 +66,8 @@ class Report:
         passes = [result for result in self.results if result["result"] == "pass"]
         contradicted = [code(result["id"]) for result in passes if _shows_failure(result)]
         self.refuse("passes tests that have a failed step or a `failure`", contradicted)
+        idle = [r for r in passes if {step["result"] for step in list_at(r, "steps")} == {"skip"}]
+        self.refuse("passes tests whose steps were all skipped", [code(r["id"]) for r in idle])
 
     def refuse(self, problem: str, cases: list[str]) -> None:
         """Raise ToolError if there is any case of a problem, and name the first few."""
@@ -254,12 +257,14 @@ def read_reports(path: Path) -> list[Report]:
         raise ToolError(f"{name} is nested too deeply") from error
 
 
-def _without_secrets(data: Json) -> Json:
-    """Drop the passwords and queries of URLs, since any text of a report may get published."""
+def _publishable(data: Json) -> Json:
+    """Drop the passwords and queries of URLs, and write as text the numbers that JSON lacks."""
     if isinstance(data, dict):
-        return {key: _without_secrets(item) for key, item in data.items()}
+        return {_publishable(key): _publishable(item) for key, item in data.items()}
     if isinstance(data, list):
-        return list(map(_without_secrets, data))
+        return list(map(_publishable, data))
+    if isinstance(data, float) and not math.isfinite(data):
+        return as_text(data)
     return _URL_WITH_SECRET.sub(_public_url, data) if isinstance(data, str) else data
 
 
