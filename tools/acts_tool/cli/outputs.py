@@ -56,6 +56,5 @@ def _replaceable(name: str, kind: Literal["a report", "JUnit XML"]) -> str:
                 return name
         elif any(keys <= set(json.loads(path.read_bytes())) for keys in _REPORT_KEYS):
             return name
-    raise ToolError(
-        f"{name} is not {kind}, so it is not overwritten; delete it or name another file"
-    )
+    advice = "delete it or name another file"
+    raise ToolError(f"{name} is not {kind}, so it is not overwritten; {advice}")

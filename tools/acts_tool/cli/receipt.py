@@ -95,12 +95,11 @@ def _gate(results: list[Json]) -> None:
     is_refused = False
     for result in results:
         found = result["known_failures"]
+        unreported = first_few(found["unreported"], 20, "and {} more")
         objections = {
             "Failed or erred, and not as a known failure": found["unexpected"],
             "Passed, so no longer a known failure": found["now_passing"],
-            "Not in the report, which states no selection": first_few(
-                found["unreported"], 20, "and {} more"
-            ),
+            "Not in the report, which states no selection": unreported,
         }
         is_refused |= any(objections.values())
         notes = {"Note: a known failure, but not run": found["not_run"]}

@@ -58,10 +58,8 @@ def _explain(error: str, folder: Path) -> str:
         return f"it belongs to another user; if you trust it, run `{trust}`"
     if "sha256" in error or "refstorage" in error:
         feature = "SHA-256 object names" if "sha256" in error else "reftable"
-        return (
-            f"it uses {feature}, which acts-tool cannot read; "
-            "give it plain folders instead, such as those of `git worktree add`"
-        )
+        advice = "give it plain folders instead, such as those of `git worktree add`"
+        return f"it uses {feature}, which acts-tool cannot read; {advice}"
     return error
 
 
@@ -109,10 +107,8 @@ class AbsentSubmodule(ToolError):
     """A submodule is not checked out, or lacks the commit."""
 
     def __init__(self, name: str, commit: str) -> None:
-        super().__init__(
-            f"cannot read the submodule {name} at {commit[:8]}; "
-            "run `git submodule update --init --recursive`, and `git fetch` in it"
-        )
+        advice = "run `git submodule update --init --recursive`, and `git fetch` in it"
+        super().__init__(f"cannot read the submodule {name} at {commit[:8]}; {advice}")
 
 
 @contextmanager
@@ -120,10 +116,8 @@ def _objects_present() -> Iterator[None]:
     try:
         yield
     except (KeyError, pygit2.GitError) as error:
-        raise ToolError(
-            "this clone lacks some objects of that revision; if it is a partial clone, "
-            "clone it again without `--filter`"
-        ) from error
+        advice = "if it is a partial clone, clone it again without `--filter`"
+        raise ToolError(f"this clone lacks some objects of that revision; {advice}") from error
 
 
 class TreeEntry(NamedTuple):
@@ -145,10 +139,8 @@ def _read_blob(stored: Object) -> bytes:
 def without_lfs(content: bytes, name: str) -> bytes:
     """Return a file's bytes. Raises ToolError if they are only a Git LFS pointer."""
     if is_lfs_pointer(content):
-        raise ToolError(
-            f"{name} is kept in Git LFS, so git holds only a pointer to it; "
-            "use a folder in which it is checked out, or take it out of LFS"
-        )
+        advice = "use a folder in which it is checked out, or take it out of LFS"
+        raise ToolError(f"{name} is kept in Git LFS, so git holds only a pointer to it; {advice}")
     return content
 
 
