@@ -169,6 +169,22 @@ def test_a_fix_that_changes_a_working_request_is_safe_only_in_the_first_draft(ac
     assert "old-field" not in [f["rule"] for f in all_findings(acts, "--fix")]
 
 
+@pytest.mark.parametrize(
+    ("task", "comment", "safety"),
+    [
+        ("{history: {items: {message_id: {type: string}}}}", "", "unsafe"),
+        ("{history: {items: {role: user}}}", "", "unsafe"),
+        ("{history: {count_gte: 1, items: {role: user}}}", "", "safe"),
+        ("{cost: 1}", "  # acts: ignore[unknown-field] our agent adds it", "unsafe"),
+        ("{cost: 1}", "  # acts: ignore[any-error] another rule", "safe"),
+    ],
+)
+def test_an_error_that_a_test_may_survive_makes_no_fix_safe(acts, task, comment, safety):
+    step = SEND.replace("{message", "{contextId: room, message")
+    write("a.acts.yaml", document(f"{step}expect: {{body: {{task: {task}}}}}{comment}"))
+    assert {f["fix"] for f in all_findings(acts) if f["rule"].startswith("old-")} == {safety}
+
+
 def test_only_the_fix_that_would_add_a_finding_is_left_out(acts):
     def listing(number, params):
         step = f"{{id: a, operation: list_tasks, params: {{{params}}}}}"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.source import Source
-from acts_tool.core.syntax.document import Document
+from acts_tool.core.syntax.document import DIRECTIVE, Document
 from acts_tool.core.syntax.failures import unreadable
 from acts_tool.core.syntax.parse import decode
 from acts_tool.core.syntax.recover import recover
@@ -80,6 +80,13 @@ class Content:
         if "_parsed" in vars(self) or isinstance(self._given, Document) or not self.is_intact:
             return self.document
         return Document(self._given.decode(json.detect_encoding(self._given)))
+
+    @cached_property
+    def directives(self) -> Json:
+        """The span of each `# acts:` comment, with the first and the last line that it covers."""
+        if not DIRECTIVE.search(self.lines.text):
+            return []
+        return self.stored("ignores", "", lambda: list(self.document.directives()))
 
     @property
     def is_intact(self) -> bool:

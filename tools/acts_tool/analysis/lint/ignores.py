@@ -7,7 +7,7 @@ from acts_tool.analysis.lint.located import LocatedDiagnostic, locate_in_text
 from acts_tool.core.diagnostics import Diagnostic, Rule, Span
 from acts_tool.core.values import grouped
 from acts_tool.core.wording import code, did_you_mean, likeliest
-from acts_tool.language.model import File
+from acts_tool.language.model import File, Test
 
 BAD_IGNORE = Rule.warning(
     "bad-ignore",
@@ -40,14 +40,13 @@ def apply_ignores(
     file: File, diagnostics: list[LocatedDiagnostic], rules: Collection[str], *, is_checked: bool
 ) -> list[LocatedDiagnostic]:
     """Return the findings that no comment covers, and findings about the comments themselves."""
-    text = file.content.lines.text
-    if not _DIRECTIVE.search(text):
+    if not file.content.directives:
         return diagnostics
+    text = file.content.lines.text
     own: list[Diagnostic] = []
     by_line = grouped(diagnostics, lambda diagnostic: diagnostic.line)
     ignored: set[LocatedDiagnostic] = set()
-    rows = file.content.stored("ignores", "", lambda: list(file.document.directives()))
-    for (start, end), first, last in rows:
+    for (start, end), first, last in file.content.directives:
         span, match = Span(start, end), _DIRECTIVE.search(text, start, end)
         if not (match and match["rules"]):
             own.append(BAD_IGNORE.in_text(span, "this is not a valid ignore", _FORM))
@@ -66,6 +65,13 @@ def apply_ignores(
                     own.append(UNUSED_IGNORE.in_text(span, message, "remove the ignore"))
     kept = [diagnostic for diagnostic in diagnostics if diagnostic not in ignored]
     return kept + [locate_in_text(each, file) for each in own if is_checked]
+
+
+def is_ignored(found: Diagnostic, test: Test) -> bool:
+    """Return whether a comment that covers a diagnostic of a test names its rule."""
+    text, line = test.file.document.text, test.line(found.path)
+    spans = (span for span, first, last in test.file.content.directives if first <= line <= last)
+    return any(found.rule.name in text[start:end] for start, end in spans)
 
 
 def no_such_rule(name: str, rules: Collection[str]) -> tuple[str, str]:

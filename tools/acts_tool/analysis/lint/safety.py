@@ -9,11 +9,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
+from acts_tool.analysis.lint.ignores import is_ignored
 from acts_tool.analysis.lint.located import LocatedDiagnostic
-from acts_tool.core.assertions.tree import IMPLIED
+from acts_tool.core.assertions.evaluate import holds
+from acts_tool.core.assertions.tree import IMPLIED, parse
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.edits import Edit
-from acts_tool.core.values import KeyPath
+from acts_tool.core.values import KeyPath, lookup
 from acts_tool.language import old_forms
 from acts_tool.language.model import Test
 from acts_tool.language.old_forms import accepts_error_named, accepts_refusal, optional_parts
@@ -93,7 +95,15 @@ class FixJudge:
             and each.rule.name not in _NO_PROOF
             and each.path not in self.optional_paths
             and not (each.rule.name == "unknown-field" and self.sender_of(each.path))
+            and not _may_check_no_element(test, each.path)
+            and not is_ignored(each, test)  # its author says that the test works
         ]
+
+
+def _may_check_no_element(test: Test, path: KeyPath) -> bool:
+    """Return whether a path is under `items`, in an assertion that an empty array passes."""
+    arrays = (path[:depth] for depth, key in enumerate(path[:-1]) if key == "items")
+    return any(holds(parse(lookup(test.data, at)), []) for at in arrays)
 
 
 def is_read_alike(edit: Edit) -> bool:
