@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 from ruamel.yaml import YAML
 
-from acts_tool.analysis.fmt import FormatError, format_file
+from acts_tool.analysis.fmt import FormatError, format_text
 from acts_tool.core.source.git import hunks
 from acts_tool.core.syntax.parse import parse
 from acts_tool.core.values import descendants, lookup, same
@@ -27,14 +27,14 @@ def test_generated_layouts_keep_data_and_comments_and_are_stable(first_seed):
         if before.root is None:
             continue
         try:
-            new = format_file(old.encode()).new
+            new = format_text(parse(old))
         except FormatError as error:  # an ignore that covers a key only by accident
             assert "move an ignore" in str(error), seed
             refused += 1
             continue
         assert same(before.data, parse(new).data), seed
         assert Counter(_COMMENT.findall(new)) == Counter(_COMMENT.findall(old)), seed
-        assert format_file(new.encode()).new == new, seed
+        assert format_text(parse(new)) == new, seed
         assert new.count("\r\n") == (new.count("\n") if "\r\n" in old else 0), seed
         lines = new.splitlines()
         for comment, key in layout.owners.items():
@@ -54,7 +54,7 @@ def _reversed(value):
 @pytest.mark.parametrize("indent", [None, 4, "\t"])
 def test_json_stays_json_and_payloads_keep_their_order(root, indent):
     data = _reversed(YAML(typ="safe").load(root / "corpus" / "streaming.acts.yaml"))
-    result = json.loads(format_file(json.dumps(data, indent=indent).encode()).new)
+    result = json.loads(format_text(parse(json.dumps(data, indent=indent))))
     assert result == data
     assert next(iter(result["suites"][0]["tests"][0])) == "id"
     payloads = [at for at, _ in descendants(data) if at[-1:] in [("params",), ("each_event",)]]
@@ -71,14 +71,15 @@ def test_indentation_does_not_show_in_the_result(root):
         yaml.width = 1000
         yaml.indent(mapping, sequence, offset)
         yaml.dump(data, text)
-        results.add(format_file(text.getvalue().encode()).new)
+        results.add(format_text(parse(text.getvalue())))
     assert len(results) == 1
 
 
 def test_adopting_it_upstream_is_a_small_diff(shared):
     total = moved = 0
     for path in (shared / "upstream" / "pr2468").glob("*.acts.yaml"):
-        old, new, _ = format_file(path.read_bytes())
+        old = path.read_bytes().decode()
+        new = format_text(parse(old))
         assert Counter(filter(None, old.splitlines())) == Counter(filter(None, new.splitlines()))
         total += old.count("\n")
         moved += sum(line[0] == "-" for line in hunks(old, new))

@@ -34,16 +34,16 @@ def command(names: tuple[str, ...], check: bool, diff: bool, stdin_filename: str
     source, paths, _ = open_inputs(names, stdin_name=stdin_filename)
     counts: Counter[str] = Counter()
     results = format_files(source, paths, write=not (is_dry or is_piped))
-    for name, status, formatted, error in results:
+    for name, status, content, old, new, error in results:
         counts[status] += 1
         if is_piped and not is_dry:
-            click.echo(formatted.content, nl=False)
+            click.echo(content, nl=False)
         if status == "failed":
             notice(f"{name}: not formatted: {error}")
         elif status == "mirrored":
             notice(f"{name}: left alone, because it is part of a mirror")
         elif status == "changed" and diff:
-            print_diff(name, formatted.old, formatted.new)
+            print_diff(name, old, new)
         elif status == "changed" and (is_dry or not is_piped):
             echo(f"{'would format' if is_dry else 'formatted'} {name}")
     if not is_piped:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from acts_tool.analysis.fmt import format_file
+from acts_tool.analysis.fmt import format_text
 from acts_tool.analysis.lint import LocatedDiagnostic
 from acts_tool.analysis.lint.fix import Fixer, fixed_text
 from acts_tool.analysis.lint.ignores import BAD_IGNORE, UNUSED_IGNORE
 from acts_tool.core.diagnostics import Span
 from acts_tool.core.syntax.document import Document
-from acts_tool.core.syntax.parse import parse
+from acts_tool.core.syntax.parse import decode, parse
 from acts_tool.core.syntax.recover import blanked
 from acts_tool.core.syntax.rewrite import Splice
 from acts_tool.core.values import same
@@ -73,8 +73,8 @@ def formatting(view: View) -> Splice | None:
     """Return the change that `fmt` would make to the file. Raises FormatError if it refuses."""
     if is_mirrored(view.file.path):
         return None
-    old, new, _ = format_file(view.selection.source.read(view.file.path))
-    return _difference(old, new)
+    document = decode(view.selection.source.read(view.file.path))
+    return _difference(document.text, format_text(document))
 
 
 def _difference(old: str, new: str) -> Splice | None:

@@ -20,18 +20,13 @@ from acts_tool.language.provenance import is_mirrored
 from acts_tool.resources import read_schema
 
 
-class Formatted(NamedTuple):
-    old: str
-    new: str
-    content: bytes
-    """The new text in the file's own encoding."""
-
-
 class FileResult(NamedTuple):
     name: str
     status: Literal["changed", "unchanged", "mirrored", "failed"]
-    formatted: Formatted = Formatted("", "", b"")
-    """A mirrored file's content is as it was."""
+    content: bytes = b""
+    """What the file is to hold, in its own encoding. A mirrored file's is as it was."""
+    old: str = ""
+    new: str = ""
     error: str = ""
 
 
@@ -42,23 +37,17 @@ def format_files(source: Source, paths: Sequence[Path], *, write: bool) -> Itera
         try:
             content = source.read(path)
             if is_mirrored(path):
-                yield FileResult(name, "mirrored", Formatted("", "", content))
+                yield FileResult(name, "mirrored", content)
                 continue
-            formatted = format_file(content)
-            is_changed = formatted.content != content
-            if is_changed and write:
-                write_file(path, formatted.content)
-            yield FileResult(name, "changed" if is_changed else "unchanged", formatted)
+            document = decode(content)
+            old, new = document.text, format_text(document)
+            encoded = document.encode(new)
+            if write and new != old:
+                write_file(path, encoded)
+            yield FileResult(name, "unchanged" if new == old else "changed", encoded, old, new)
         except (FormatError, ToolError, OSError) as error:
             reason = error.strerror if isinstance(error, OSError) else error
             yield FileResult(name, "failed", error=str(reason))
-
-
-def format_file(content: bytes) -> Formatted:
-    """Return a file's old and new text. Raises FormatError if it cannot be formatted."""
-    document = decode(content)
-    text = format_text(document)
-    return Formatted(document.text, text, document.encode(text))
 
 
 def format_text(document: Document) -> str:
@@ -108,10 +97,9 @@ def _prove(old: Document, new: Document) -> None:
     elif old.comment_texts() != new.comment_texts():
         harm = "change its comments"
     elif line := _detached_ignore(old, new):
-        raise FormatError(
-            f"line {line}: formatting would move an ignore off what it covers; put the comment on "
-            "a line of its own, above its key"
-        )
+        hint = "put the comment on a line of its own, above its key"
+        message = f"line {line}: formatting would move an ignore off what it covers; {hint}"
+        raise FormatError(message)
     elif _lay_out_around_ignores(new) != new.text:
         harm = "not be stable on a second pass"
     else:
