@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -32,35 +33,29 @@ class Outline(NamedTuple):
     """Whether text was left out to get past a syntax error."""
 
 
+@dataclass(eq=False, repr=False)
 class Content:
-    """A file's bytes, with its document and its data outside the tests, each made on first use.
+    """A file's bytes, with its document and its data outside the tests, each made on first use."""
 
-    `part` names the part of the schema that it must fit. If it `recovers`, it has all that can be
-    read past a syntax error.
-    """
-
-    def __init__(
-        self,
-        given: bytes | Document,
-        part: str = "document",
-        *,
-        recovers: bool = False,
-        store: Store | None = None,
-    ) -> None:
-        self._given, self._part, self._recovers, self.store = given, part, recovers, store
-        self._latest: dict[str, tuple[str, Json]] = {}
+    given: bytes | Document
+    part: str = "document"
+    """The part of the schema that it must fit."""
+    recovers: bool = False
+    """Whether it has all that can be read past a syntax error."""
+    store: Store | None = None
+    _latest: dict[str, tuple[str, Json]] = field(default_factory=dict)
 
     @cached_property
     def digest(self) -> str | None:
         """The digest of the bytes; None for a file that could not be opened."""
-        return digest(self._given) if isinstance(self._given, bytes) else None
+        return digest(self.given) if isinstance(self.given, bytes) else None
 
     def stored(self, stage: str, inputs: str, compute: Callable[[], Json]) -> Json:
         """Return a result that depends only on these bytes and `inputs`, from the store if any."""
         if self.store and self.digest:
             # Recovering changes nothing in a file that parses, so all commands share entries.
             has_gaps = stage != "outline" and self.outline.has_gaps
-            key = f"{self.digest} {self._part} {has_gaps} {stage} {inputs}"
+            key = f"{self.digest} {self.part} {has_gaps} {stage} {inputs}"
             compute = partial(self.store.get, key, compute)
         if stage not in self._latest or self._latest[stage][0] != inputs:
             self._latest[stage] = inputs, compute()
@@ -68,18 +63,18 @@ class Content:
 
     @cached_property
     def document(self) -> Document:
-        return recover(self._parsed) if self._recovers else self._parsed
+        return recover(self._parsed) if self.recovers else self._parsed
 
     @cached_property
     def _parsed(self) -> Document:
-        return decode(self._given) if isinstance(self._given, bytes) else self._given
+        return decode(self.given) if isinstance(self.given, bytes) else self.given
 
     @cached_property
     def lines(self) -> Document:
         """A document that may have only its text, which is enough to find lines and columns."""
-        if "_parsed" in vars(self) or isinstance(self._given, Document) or not self.is_intact:
+        if "_parsed" in vars(self) or isinstance(self.given, Document) or not self.is_intact:
             return self.document
-        return Document(self._given.decode(json.detect_encoding(self._given)))
+        return Document(self.given.decode(json.detect_encoding(self.given)))
 
     @cached_property
     def directives(self) -> Json:
@@ -101,7 +96,7 @@ class Content:
             return RepairedData({})
         if refusal := _refusal(document.data):
             return RepairedData({}, {(refusal.path, refusal.message): refusal})
-        repair_to_schema(data, self._part, document)
+        repair_to_schema(data, self.part, document)
         declared = data.data.get("variables", {})
         if declared and "SUT_BASE_URL" not in declared:
             migrate_base_url(data, ("variables",))

@@ -72,15 +72,12 @@ def find_corpus(source: Source, start: Path, option: str = "`--path`") -> Path |
     found = [path.parent for path in outermost] or corpus_folders(source, start)
     names = ", ".join(map(source.display, found))
     if named and found:
-        raise ToolError(
-            f"the `corpus` of the settings, {source.display(named)}, has no ACTS files, but there "
-            f"are some in {names}; correct the setting, or choose with {option}"
-        )
+        problem = f"the `corpus` of the settings, {source.display(named)}, has no ACTS files"
+        advice = f"correct the setting, or choose with {option}"
+        raise ToolError(f"{problem}, but there are some in {names}; {advice}")
     if len(found) > 1:
-        raise ToolError(
-            f"found several corpora: {names}; choose one with {option}, or set `corpus` in "
-            "acts-tool.toml"
-        )
+        advice = f"choose one with {option}, or set `corpus` in acts-tool.toml"
+        raise ToolError(f"found several corpora: {names}; {advice}")
     return found[0] if found else None
 
 
@@ -102,17 +99,10 @@ def corpus_folders(source: Source, root: Path) -> list[Path]:
     vendored = {path.parent for path in paths if path.name in MIRROR_MARKS}
     vendored |= {path.parent for path in paths if path.name == ".git"} - {root}
     files = [path for path in paths if is_acts_file(path)]
-    own = [
-        path
-        for path in files
-        if vendored.isdisjoint(path.parents)
-        and _FIXTURE_FOLDERS.isdisjoint(path.relative_to(root).parts)
-    ] or files
+    real = [path for path in files if _FIXTURE_FOLDERS.isdisjoint(path.relative_to(root).parts)]
+    own = [path for path in real if vendored.isdisjoint(path.parents)] or files
     with_manifest = {path.parent for path in own if path.name in MANIFESTS}
     without = {path.parent for path in own if with_manifest.isdisjoint(path.parents)}
-    return sorted(
-        folder
-        for folders in (with_manifest, without)
-        for folder in folders
-        if folders.isdisjoint(folder.parents)
-    )
+    outermost = [folder for folder in with_manifest if with_manifest.isdisjoint(folder.parents)]
+    outermost += [folder for folder in without if without.isdisjoint(folder.parents)]
+    return sorted(outermost)

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from acts_tool.core.diagnostics import Diagnostic, Span
 from acts_tool.core.syntax.document import Document
-from acts_tool.core.values import MISSING, Json, KeyPath, lookup
+from acts_tool.core.values import MISSING, Json, KeyPath, dict_at, lookup
 from acts_tool.language import old_forms
 from acts_tool.language.content import Content
 from acts_tool.language.lowering import lower
-from acts_tool.language.repair import Moves, RepairedData, repair_to_schema, written_path
+from acts_tool.language.repair import Moves, RepairedData, repair_to_schema
 from acts_tool.language.scenario import Scenario
 from acts_tool.language.steps import Client
 from acts_tool.protocol.model import Model, Section, built_in_model, model_for
@@ -41,8 +41,7 @@ class File:
     @property
     def data(self) -> dict[str, Json]:
         """The file's repaired data, with its tests as written; empty if it cannot be read."""
-        data: dict[str, Json] = self.content.repaired.data
-        return data
+        return dict_at(self.content.repaired.data)
 
     @property
     def moves(self) -> Moves:
@@ -60,7 +59,7 @@ class File:
         for index, data in enumerate(self.data.get("suites", ())):
             suites.append(suite := Suite(("suites", index), data))
             for position, written in enumerate(data.get("tests", ())):
-                at = written_path((*suite.at, "tests", position), self.moves)
+                at = self.moves.written((*suite.at, "tests", position))
                 suite.tests.append(_read_test(self, suite, at, written, has_base_url))
         return suites
 
@@ -189,7 +188,7 @@ class Test:
 
     def span(self, path: KeyPath = (), *, key: bool = False) -> Span:
         """Return where a path of `data` is written."""
-        return self.file.document.span(self.at + written_path(path, self.moves), key=key)
+        return self.file.document.span(self.at + self.moves.written(path), key=key)
 
     def line(self, path: KeyPath = ()) -> int:
         """Return the line on which a path of `data` is written."""

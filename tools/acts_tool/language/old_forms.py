@@ -237,13 +237,10 @@ def _failure(repaired: RepairedData, at: KeyPath, paths: list[KeyPath]) -> None:
 
 def _respelt(at: KeyPath, old: str, new: str, value: Json) -> list[Edit]:
     """Rename a key of `expect_error`, and write each JSON-RPC code as its error's name."""
-    names = [
-        change(inner, error.name)
-        for inner, number in descendants(value, (*at, new))
-        for error in ERRORS.values()
-        if old == "code" and number == error.code
-    ]
-    return [rename((*at, old), new), *names]
+    edits = [rename((*at, old), new)]
+    for path, number in descendants(value, (*at, new)) if old == "code" else ():
+        edits += [change(path, error.name) for error in ERRORS.values() if error.code == number]
+    return edits
 
 
 def _expect_error(repaired: RepairedData, at: KeyPath) -> None:

@@ -103,17 +103,16 @@ class Moves:
         self.by_target.setdefault(move.target, []).append(len(self.edits))
         self.edits.append(move)
 
-
-def written_path(path: KeyPath, moves: Moves) -> KeyPath:
-    """Return where the value that is now at a path was before the moves."""
-    number = len(moves.edits)
-    while number > 0:  # undo the last move before this one that leads to the path or its parents
-        arrivals = (moves.by_target.get(path[: depth + 1], ()) for depth in range(len(path)))
-        number = max((ns[i - 1] for ns in arrivals if (i := bisect_left(ns, number))), default=-1)
-        if number >= 0:
-            move = moves.edits[number]
-            path = move.path + path[len(move.target) :]
-    return path
+    def written(self, path: KeyPath) -> KeyPath:
+        """Return where the value that is now at a path was before the moves."""
+        number = len(self.edits)
+        while number > 0:  # undo the last move before this one to the path or to a parent of it
+            arrivals = (self.by_target.get(path[: depth + 1], ()) for depth in range(len(path)))
+            earlier = (each[i - 1] for each in arrivals if (i := bisect_left(each, number)))
+            if (number := max(earlier, default=-1)) >= 0:
+                move = self.edits[number]
+                path = move.path + path[len(move.target) :]
+        return path
 
 
 @dataclass
@@ -123,7 +122,6 @@ class RepairedData:
     data: Json
     diagnostics: dict[tuple[KeyPath, str], Diagnostic] = field(default_factory=dict)
     moves: Moves = field(default_factory=Moves)
-    revisions: int = 0
     dropped: set[KeyPath] = field(default_factory=set)
     damaged: bool = False
     """Whether some part is missing or had to be dropped."""
@@ -134,13 +132,12 @@ class RepairedData:
         for edit in edits:
             if edit.action == "move":
                 self.moves.add(edit)
-        self.revisions += len(edits)
 
     def report(self, diagnostic: Diagnostic, *edits: Edit) -> None:
         """Note a diagnostic, and read on as if its fix, or else these edits, had been made."""
         if lookup(self.data, diagnostic.path) is MISSING:
             return  # an earlier edit of this pass moved it; the next pass finds it again
-        path = written_path(diagnostic.path, self.moves)
+        path = self.moves.written(diagnostic.path)
         try:
             self.revise(*(diagnostic.fix.edits if diagnostic.fix else edits))
         except EditError:
@@ -277,7 +274,7 @@ class _ErrorReporter:
         rule, message = INVALID_VALUE, f"{self.subject} must be {english}, but is {found}"
         fix = None
         if "string" in wanted and kind in ("number", "boolean"):
-            written = self.at + written_path(self.path, self.repaired.moves)
+            written = self.at + self.repaired.moves.written(self.path)
             _, node = self.document.trail(written)[-1]
             source = self.document.text[node.start : node.end]
             text = source.split()[-1] if node.style == PLAIN else show(self.value)
@@ -322,7 +319,7 @@ def repair_to_schema(
             return
         from jsonschema import Draft202012Validator
 
-        revisions = repaired.revisions
+        before = repaired.data
         errors = list(Draft202012Validator(schema(part)).iter_errors(repaired.data))
         misspelt = {tuple(e.path) for e in errors if e.validator == "additionalProperties"}
         # Last and deepest first, so that an edit leaves the other errors' paths as they are.
@@ -332,6 +329,6 @@ def repair_to_schema(
                 continue  # the key that is missing may be the one that is misspelt
             if lookup(repaired.data, path) is error.instance or isinstance(error.instance, dict):
                 _ErrorReporter(repaired, error, document, at).report()
-        if repaired.revisions == revisions:
+        if repaired.data is before:
             return
     repaired.data, repaired.damaged = {}, True

@@ -13,7 +13,6 @@ from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.expressions import Reference, substitute
 from acts_tool.core.values import MISSING, Json, KeyPath, descendants, dotted, lookup, same
 from acts_tool.language.old_forms import OLD_FORM_RULES
-from acts_tool.language.repair import written_path
 from acts_tool.language.steps import Live, RequestStep, Step, Unreadable
 
 Place: TypeAlias = tuple[str | None, str]
@@ -168,7 +167,7 @@ def _repair(side: TestSide, at: Place, found: Diagnostic, effect: str, note: str
 def _dropped(side: TestSide) -> tuple[dict[Place, Json], set[Place]]:
     """Return the outermost values that the loader dropped, and the places of the invalid ones."""
     test = side.test
-    origins = (written_path(path, test.moves) for path, _ in descendants(test.data))
+    origins = (test.moves.written(path) for path, _ in descendants(test.data))
     kept = {at for origin in origins for at in _prefixes(origin)}
     fixed = {at for each in test.diagnostics if each.fix for at in _prefixes(each.path)}
     broken = {at for each in test.diagnostics if not each.fix for at in _prefixes(each.path)}

@@ -14,7 +14,7 @@ from acts_tool.core.diagnostics import START, Diagnostic
 from acts_tool.core.values import Json, digest
 from acts_tool.language.cache import Cache
 from acts_tool.language.model import File, Test
-from acts_tool.language.repair import Moves, RepairedData, written_path
+from acts_tool.language.repair import Moves, RepairedData
 
 _MISREADINGS = ("bad-operator", "bad-expression", "unknown-reference", "unknown-value")
 """After a finding of one of these rules, a step does not say what was meant."""
@@ -90,7 +90,7 @@ def _check(test: Test, environment: Environment) -> list[Diagnostic]:
     respelt = RepairedData(test.data)
     for each in filter(_is_only_respelt, found):
         respelt.report(each)
-    if respelt.revisions:  # check what was meant, so that making the fixes brings no new finding
+    if respelt.data is not test.data:  # check what was meant, so that a fix brings no new finding
         rest = _check(replace(test, data=respelt.data), environment)
         return [*respelt.diagnostics.values(), *(_moved_back(d, respelt.moves) for d in rest)]
     # A misspelt check hides which error a step expects, and so which of its faults is meant.
@@ -121,5 +121,5 @@ def _is_only_respelt(found: Diagnostic) -> bool:
 
 
 def _moved_back(found: Diagnostic, moves: Moves) -> Diagnostic:
-    related = tuple(each._replace(path=written_path(each.path, moves)) for each in found.related)
-    return replace(found, path=written_path(found.path, moves), related=related)
+    related = tuple(each._replace(path=moves.written(each.path)) for each in found.related)
+    return replace(found, path=moves.written(found.path), related=related)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from acts_tool.core.diagnostics import Diagnostic, Span
 from acts_tool.core.values import Json, KeyPath, child, dotted
 from acts_tool.language.model import File, Test
-from acts_tool.language.repair import written_path
 from acts_tool.protocol.requirements import draft_mark
 
 
@@ -116,10 +115,10 @@ def locate(
     """Turn a diagnostic's key paths into spans. Those from the loader are already as `written`."""
     prefix, moves, fix = test.at if test else (), (test or file).moves, diagnostic.fix
     related = tuple(
-        each._replace(span=file.document.span(prefix + written_path(each.path, moves)))
+        each._replace(span=file.document.span(prefix + moves.written(each.path)))
         for each in diagnostic.related
     )
-    path = diagnostic.path if written else written_path(diagnostic.path, moves)
+    path = diagnostic.path if written else moves.written(diagnostic.path)
     placed = {
         "span": file.document.span(prefix + path, key=diagnostic.on_key),
         "fix": fix and fix._replace(edits=tuple(edit.under(prefix) for edit in fix.edits)),

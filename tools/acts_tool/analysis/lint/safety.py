@@ -19,7 +19,7 @@ from acts_tool.core.values import KeyPath, lookup
 from acts_tool.language import old_forms
 from acts_tool.language.model import Test
 from acts_tool.language.old_forms import accepts_error_named, accepts_refusal, optional_parts
-from acts_tool.language.repair import Moves, written_path
+from acts_tool.language.repair import Moves
 from acts_tool.language.schema import is_valid
 from acts_tool.language.steps import Operation, Raw, Step
 
@@ -75,7 +75,7 @@ class FixJudge:
     def optional_paths(self) -> set[KeyPath]:
         checks = (check for check in self.test.scenario.checks if check.role != IMPLIED)
         paths = (path for check in checks for path in optional_parts(check.tree, check.type))
-        return {written_path(path, self.test.moves) for path in paths}
+        return {self.test.moves.written(path) for path in paths}
 
     @cached_property
     def is_unloadable(self) -> bool:

@@ -30,14 +30,15 @@ def recover(document: Document, key: str = "tests") -> Document:
     text = document.text
     if document.root or len(text) > _LONGEST_TEXT:
         return document
-    items, parsed = list(_items(text, key)), document
+    opening = re.compile(rf"""(- +)?["']?{key}["']? *: *\[? *(#.*)?""")
+    items, parsed = list(_items(text, opening)), document
     gaps: list[Gap] = []
     for _ in range(_MOST_ERRORS):
         if (error := parsed.diagnostics[0]).rule is UNREADABLE_FILE:
             break
         begun = (item for item in reversed(items) if item.start <= error.span.start)
         found = next(filter(None, (_gaps_in_item(text, item) for item in begun)), None)
-        found = found or _gap_between_items(text, error, items, key, gaps)
+        found = found or _gap_between_items(text, error, items, opening, gaps)
         found = found or _loose_gap(text, error, items, gaps)
         if not found:
             break
@@ -58,12 +59,8 @@ def blanked(text: str, spans: Iterable[Span]) -> str:
     return text
 
 
-def _opening(key: str) -> re.Pattern[str]:
-    return re.compile(rf"""(- +)?["']?{key}["']? *: *\[? *(#.*)?""")
-
-
-def _items(text: str, key: str) -> Iterator[Span]:
-    """Yield the lines of each item of the lists at `key`, in block style or in JSON."""
+def _items(text: str, opening: re.Pattern[str]) -> Iterator[Span]:
+    """Yield the lines of each item of the lists that follow an `opening` line, in YAML or JSON."""
     column: int | None = None
     start, end, is_first = None, 0, False
     for line in _LINE.finditer(text):
@@ -75,7 +72,7 @@ def _items(text: str, key: str) -> Iterator[Span]:
             start = None
         if indent == column and content[0] in "-{":
             start = line.start()
-        is_first = start is None and bool(_opening(key).fullmatch(content))
+        is_first = start is None and bool(opening.fullmatch(content))
         end = line.end()
     if start is not None:
         yield Span(start, end)
@@ -118,7 +115,7 @@ def _gaps_in_item(whole: str, item: Span) -> list[Gap]:
 
 
 def _gap_between_items(
-    text: str, error: Diagnostic, items: list[Span], key: str, earlier: list[Gap]
+    text: str, error: Diagnostic, items: list[Span], opening: re.Pattern[str], earlier: list[Gap]
 ) -> list[Gap]:
     """Return the rest of an item that a line with too little indentation cuts short."""
     for item, following in pairwise(items):
@@ -126,7 +123,7 @@ def _gap_between_items(
         lines = list(_LINE.finditer(text, *rest))
         column = _column(text, following)
         ends_list = any(
-            _opening(key).fullmatch(line[2]) or (len(line[1]) < column and _ENTRY.match(line[2]))
+            opening.fullmatch(line[2]) or (len(line[1]) < column and _ENTRY.match(line[2]))
             for line in lines
         )
         if lines and not ends_list and rest.start <= error.span.start:
@@ -141,14 +138,11 @@ def _column(text: str, item: Span) -> int:
 
 def _loose_gap(text: str, error: Diagnostic, items: list[Span], earlier: list[Gap]) -> list[Gap]:
     """Return the gap for an error that no item has by itself."""
-    spans = [
-        span
-        for span in _suspects(text, error)
-        if not any(span.start <= item.start < span.end for item in items)
-    ]
+    suspects, starts = _suspects(text, error), [item.start for item in items]
+    spans = [span for span in suspects if not any(span.start <= at < span.end for at in starts)]
     # What is left of the last item of a list, up to the next list or the end.
     before = [item.end for item in items if item.end <= error.span.start]
-    after = [item.start for item in items if before and item.start >= before[-1]]
+    after = [start for start in starts if before and start >= before[-1]]
     spans += [Span(before[-1], [*after, len(text)][0])] if before else []
     if not spans:
         return []
