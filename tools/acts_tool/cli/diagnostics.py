@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from unicodedata import combining, east_asian_width
 from urllib.parse import quote
@@ -11,7 +11,7 @@ from urllib.parse import quote
 import click
 
 from acts_tool import __version__
-from acts_tool.analysis.lint.located import LocatedDiagnostic, Location
+from acts_tool.analysis.lint.located import Findings, LocatedDiagnostic, Location
 from acts_tool.analysis.lint.projects import Report
 from acts_tool.analysis.lint.rules import RULES
 from acts_tool.cli.console import print_json, styled
@@ -53,24 +53,23 @@ def summary_sentences(report: Report, new_from: str | None) -> Iterator[str]:
         yield styled(f"Already in {new_from}: {old}.")
 
 
-def _counts(findings: list[LocatedDiagnostic]) -> dict[str, int]:
+def _counts(findings: Findings) -> dict[str, int]:
     counts = Counter(each.severity for each in findings)
     return {"errors": counts["error"], "warnings": counts["warning"]}
 
 
-def _in_words(findings: list[LocatedDiagnostic]) -> str:
+def _in_words(findings: Findings) -> str:
     """Return "2 errors, 1 warning", or nothing if there are neither."""
     errors, warnings = _counts(findings).values()
     return f"{plural(errors, 'error')}, {plural(warnings, 'warning')}" if errors or warnings else ""
 
 
-def print_diagnostics(diagnostics: Iterable[LocatedDiagnostic]) -> None:
+def print_diagnostics(diagnostics: Findings) -> None:
     """Print each finding with its source line. A repeat of the same kind gets only one line."""
-    every = list(diagnostics)
-    kinds = grouped(every, lambda d: (d.rule, d.severity, _NAME.sub("", d.message), *d.notes))
+    kinds = grouped(diagnostics, lambda d: (d.rule, d.severity, _NAME.sub("", d.message), *d.notes))
     repeats = {kind[0]: kind[1:] for kind in kinds.values() if len(kind) >= _FEWEST_TO_GROUP}
     brief = {each for others in repeats.values() for each in others}
-    blocks = (_block(each, repeats.get(each, [])) for each in every if each not in brief)
+    blocks = (_block(each, repeats.get(each, [])) for each in diagnostics if each not in brief)
     click.echo("".join("\n".join(lines) + "\n\n" for lines in blocks), nl=False)
 
 
@@ -93,7 +92,7 @@ def _arrow(gutter: str, place: str) -> str:
     return f"{gutter}{styled('-->', fg='blue')} {_flat(place)}"
 
 
-def _block(diagnostic: LocatedDiagnostic, repeats: list[LocatedDiagnostic]) -> Iterator[str]:
+def _block(diagnostic: LocatedDiagnostic, repeats: Findings) -> Iterator[str]:
     colour, related = _COLOURS[diagnostic.severity], diagnostic.related_locations
     last = max(at.start[0] for at in (diagnostic.location, *(at for at, _ in related)))
     gutter = " " * len(str(last))
@@ -151,7 +150,7 @@ def _annotation(diagnostic: LocatedDiagnostic) -> str:
     return f"::{level} {written}::{escape(diagnostic.in_full + related)}"
 
 
-def _sarif(diagnostics: list[LocatedDiagnostic]) -> Json:
+def _sarif(diagnostics: Findings) -> Json:
     """Return the findings as a SARIF 2.1.0 log."""
     rules = list(map(_rule, RULES.values()))
     run = {

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from acts_tool.analysis.lint.context import Context, Environment
-from acts_tool.analysis.lint.located import LocatedDiagnostic, locate, locate_in_text
+from acts_tool.analysis.lint.located import Findings, LocatedDiagnostic, locate, locate_in_text
 from acts_tool.analysis.lint.rules import FILE_FINDERS, FINDERS, RULES
 from acts_tool.analysis.lint.safety import FixJudge, is_read_alike
 from acts_tool.core.assertions.patterns import worker_searches
@@ -23,9 +23,7 @@ _PARTS = ("steps", "assertions")
 _LABELS = ("id", "name", "level", "description", "spec_ref", "origin", "tags")
 
 
-def analyse(
-    file: File, environment: Environment, inputs: str, cache: Cache
-) -> list[LocatedDiagnostic]:
+def analyse(file: File, environment: Environment, inputs: str, cache: Cache) -> Findings:
     """Return a file's diagnostics. `inputs` is a digest of all that they depend on outside it."""
 
     def compute() -> Json:
@@ -77,7 +75,7 @@ def _all_that_rules_see(test: Test) -> bytes:
     return marshal.dumps((test.written, numbers_as_written, suite, is_first, version), 2)
 
 
-def loading_diagnostics(file: File) -> list[LocatedDiagnostic]:
+def loading_diagnostics(file: File) -> Findings:
     """Return what the parser found in a file, and what the loader found outside its tests."""
     from_loader = [locate(diagnostic, file, written=True) for diagnostic in file.diagnostics]
     return [locate_in_text(each, file) for each in file.document.diagnostics] + from_loader

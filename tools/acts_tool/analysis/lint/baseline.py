@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from acts_tool.analysis.lint.located import LocatedDiagnostic, locate_in_text
+from acts_tool.analysis.lint.located import Findings, locate_in_text
 from acts_tool.analysis.lint.summary import summarise
 from acts_tool.core.diagnostics import Rule, Span
 from acts_tool.core.errors import ToolError
@@ -93,7 +93,7 @@ class Baseline:
             raise ToolError(f"{path} is not a baseline that `--update-baseline` wrote") from error
         self.path, self.text = path, content.decode(json.detect_encoding(content))
 
-    def without_known(self, diagnostics: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
+    def without_known(self, diagnostics: Findings) -> Findings:
         unmatched, new = Counter(entry[:3] for entry in self.entries), []
         for diagnostic in diagnostics:
             unmatched[diagnostic.identity] -= 1
@@ -101,7 +101,7 @@ class Baseline:
                 new.append(diagnostic)
         return new
 
-    def stale(self, now: list[LocatedDiagnostic], scopes: list[Scope]) -> list[LocatedDiagnostic]:
+    def stale(self, now: Findings, scopes: list[Scope]) -> Findings:
         """Return a warning for each entry that the run can judge and that matches no diagnostic."""
         unmatched = Counter(diagnostic.identity for diagnostic in now)
         file = File(self.path, Disk().display(self.path), Content(Document(self.text)))
@@ -120,7 +120,7 @@ class Baseline:
         return found
 
 
-def update_baseline(path: Path, diagnostics: list[LocatedDiagnostic], scopes: list[Scope]) -> int:
+def update_baseline(path: Path, diagnostics: Findings, scopes: list[Scope]) -> int:
     """Record the findings, keep the entries that this run cannot judge, and return the count."""
     old = Baseline(path).entries if path.exists() and path.stat().st_size else []
     unjudged = Counter(e for e in old if not any(scope.covers(e, path) for scope in scopes))

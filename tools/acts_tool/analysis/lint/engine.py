@@ -6,7 +6,7 @@ from functools import partial
 from acts_tool.analysis.lint.analyse import analyse, loading_diagnostics
 from acts_tool.analysis.lint.context import Environment
 from acts_tool.analysis.lint.ignores import apply_ignores, no_such_rule
-from acts_tool.analysis.lint.located import LocatedDiagnostic, locate
+from acts_tool.analysis.lint.located import Findings, LocatedDiagnostic, locate
 from acts_tool.analysis.lint.rules import RULES, behaviors, corpus
 from acts_tool.analysis.lint.safety import in_first_draft
 from acts_tool.analysis.lint.summary import Summary, summarise
@@ -52,9 +52,7 @@ class Options:
         return rule not in self.ignore and (not self.select or rule in self.select)
 
 
-def lint(
-    selection: Selection, options: Options, cache: Cache | None = None
-) -> list[LocatedDiagnostic]:
+def lint(selection: Selection, options: Options, cache: Cache | None = None) -> Findings:
     """Return the diagnostics of the selected files, in the order of files and lines.
 
     Files that were loaded with a store are analysed only if it lacks their result. A caller that
@@ -70,11 +68,11 @@ def lint(
     return sorted({(d.location, d.test_at, d.message): d for d in every}.values(), key=order)
 
 
-def find(selection: Selection, options: Options, cache: Cache) -> list[LocatedDiagnostic]:
+def find(selection: Selection, options: Options, cache: Cache) -> Findings:
     """Return the diagnostics in the order in which their fixes build on each other."""
     selected = {*selection.files, *selection.behaviors}
     found, summaries = _each_file(selection, options, cache)
-    across: list[LocatedDiagnostic] = []
+    across: Findings = []
     for whole in selection.corpora:
         in_corpus = [summaries[file] for file in whole.files]
         if not options.duplicates_in_order:
@@ -110,7 +108,7 @@ def _hides_others(diagnostic: LocatedDiagnostic) -> bool:
 
 def _each_file(
     selection: Selection, options: Options, cache: Cache
-) -> tuple[dict[File, list[LocatedDiagnostic]], dict[File, Summary]]:
+) -> tuple[dict[File, Findings], dict[File, Summary]]:
     """Analyse the selected files, and summarise all the files of their corpora."""
     selected, found, summaries = set(selection.files), {}, {}
     models = [digest(repr(model.data)) for model in options.models]
@@ -132,22 +130,18 @@ def _each_file(
     return found, summaries
 
 
-def _around_gaps(file: File, found: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
+def _around_gaps(file: File, found: Findings) -> Findings:
     """Add a file's syntax errors, and drop the other findings in the tests that they spoil."""
     if not file.content.outline.has_gaps:
         return found
     gaps = file.document.gaps
     errors = [LocatedDiagnostic(**vars(gap.error), file=file) for gap in gaps if gap.error]
     spoilt = {test for test in file.tests if test.has_syntax_error}
-    return errors + [
-        each
-        for each in found
-        if (each.test not in spoilt if each.test else file.is_read)
-        and not any(gap.spoils(each.span) for gap in gaps)
-    ]
+    readable = (each for each in found if (each.test not in spoilt if each.test else file.is_read))
+    return errors + [each for each in readable if not any(gap.spoils(each.span) for gap in gaps)]
 
 
-def _one_per_place(found: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
+def _one_per_place(found: Findings) -> Findings:
     """Drop what other rules say at the place of an error, since they see only its effects."""
     causes = (d for d in reversed(found) if d.severity == "error" and not d.is_repaired)
     errors = {(d.span, d.test_at): d for d in causes}

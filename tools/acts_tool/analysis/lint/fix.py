@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from acts_tool.analysis.fmt import FormatError, format_text, is_formatted
 from acts_tool.analysis.lint.engine import Options, find
-from acts_tool.analysis.lint.located import LocatedDiagnostic
+from acts_tool.analysis.lint.located import Findings, LocatedDiagnostic
 from acts_tool.core.source.disk import Disk
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.syntax.parse import parse
@@ -88,7 +88,7 @@ class _Search:
         self.one_by_one: set[_Owner] = set()
         self.limit: int | None = None
 
-    def next_batch(self, wanted: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
+    def next_batch(self, wanted: Findings) -> Findings:
         batch: dict[Hashable, LocatedDiagnostic] = {}
         for each in sorted(wanted, key=lambda each: each.fix_safety != "safe"):
             if _identity(each) not in self.barred:
@@ -96,7 +96,7 @@ class _Search:
         limit, self.limit = self.limit, None
         return list(batch.values())[:limit]
 
-    def narrow(self, made: list[LocatedDiagnostic], worse: set[_Owner]) -> None:
+    def narrow(self, made: Findings, worse: set[_Owner]) -> None:
         """Note that after these fixes, these tests or files had a new finding."""
         suspects = [each for each in made if _owner(each) in worse or len(made) == 1]
         counts = Counter(map(_owner, suspects))
@@ -114,7 +114,7 @@ def _identity(diagnostic: LocatedDiagnostic) -> Hashable:
     return _owner(diagnostic), diagnostic.path, diagnostic.message
 
 
-def _counts(found: list[LocatedDiagnostic]) -> Counter[tuple[_Owner, str, str]]:
+def _counts(found: Findings) -> Counter[tuple[_Owner, str, str]]:
     return Counter((_owner(each), each.rule.name, each.severity) for each in found)
 
 
@@ -123,9 +123,7 @@ def _change(diagnostic: LocatedDiagnostic) -> str:
     return one_line(f"{diagnostic.file.name}:{diagnostic.line}: {diagnostic.rule}: {what}")
 
 
-def fixed_text(
-    document: Document, diagnostics: list[LocatedDiagnostic]
-) -> tuple[str, list[LocatedDiagnostic]]:
+def fixed_text(document: Document, diagnostics: Findings) -> tuple[str, Findings]:
     """Return the text with the fixes that fit, and their diagnostics. Formatted text stays so."""
     result, made = document, []
     if slips := {Splice(*f.span, f.fix.text): f for f in diagnostics if f.fix and f.fix.text}:

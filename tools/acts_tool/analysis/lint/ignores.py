@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from acts_tool.analysis.lint.located import LocatedDiagnostic, locate_in_text
+from acts_tool.analysis.lint.located import Findings, LocatedDiagnostic, locate_in_text
 from acts_tool.core.diagnostics import Diagnostic, Rule, Span
 from acts_tool.core.values import grouped
 from acts_tool.core.wording import code, did_you_mean, likeliest
@@ -37,8 +37,8 @@ _FORM = "write `# acts: ignore[rule] reason`"
 
 
 def apply_ignores(
-    file: File, diagnostics: list[LocatedDiagnostic], rules: Collection[str], *, is_checked: bool
-) -> list[LocatedDiagnostic]:
+    file: File, diagnostics: Findings, rules: Collection[str], *, is_checked: bool
+) -> Findings:
     """Return the findings that no comment covers, and findings about the comments themselves."""
     if not file.content.directives:
         return diagnostics

@@ -1,7 +1,7 @@
 """A diagnostic at its place in a file."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from acts_tool.core.diagnostics import Diagnostic, Span
 from acts_tool.core.values import Json, KeyPath, child, dotted
@@ -104,7 +104,10 @@ class LocatedDiagnostic(Diagnostic):
         }
 
 
-def distinct(diagnostics: list[LocatedDiagnostic]) -> list[LocatedDiagnostic]:
+Findings: TypeAlias = list[LocatedDiagnostic]
+
+
+def distinct(diagnostics: Findings) -> Findings:
     """Drop the repeats of a mistake under an anchor, which every test that uses it reports."""
     return list({(d.file, d.span, d.message): d for d in reversed(diagnostics)}.values())[::-1]
 

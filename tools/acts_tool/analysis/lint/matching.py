@@ -5,21 +5,21 @@ from collections.abc import Callable, Hashable
 from operator import attrgetter
 from typing import NamedTuple
 
-from acts_tool.analysis.lint.located import LocatedDiagnostic
+from acts_tool.analysis.lint.located import Findings, LocatedDiagnostic
 from acts_tool.analysis.lint.summary import summarise
 from acts_tool.language.load import Selection
 
 
 class FindingChanges(NamedTuple):
-    added: list[LocatedDiagnostic]
+    added: Findings
     """The findings of the new revision that the old one lacks."""
-    fixed: list[LocatedDiagnostic]
+    fixed: Findings
     """The findings of the old revision that the new one lacks."""
 
 
 def compare_findings(
-    old: list[LocatedDiagnostic],
-    new: list[LocatedDiagnostic],
+    old: Findings,
+    new: Findings,
     renamed: dict[str, str] | None = None,
 ) -> FindingChanges:
     """Pair each finding with at most one of the other revision, and return those left over.
@@ -28,7 +28,7 @@ def compare_findings(
     also matched if its file was renamed.
     """
     for describe in _DESCRIPTIONS:
-        waiting: dict[Hashable, list[LocatedDiagnostic]] = defaultdict(list)
+        waiting: dict[Hashable, Findings] = defaultdict(list)
         for each in reversed(old):
             test = (renamed or {}).get(each.test_id or "", each.test_id)
             waiting[each.rule.name, each.severity, test, describe(each)].append(each)

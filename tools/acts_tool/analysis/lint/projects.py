@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from acts_tool.analysis.lint.baseline import Baseline, Scope, update_baseline
 from acts_tool.analysis.lint.engine import Options, lint
-from acts_tool.analysis.lint.located import LocatedDiagnostic, distinct
+from acts_tool.analysis.lint.located import Findings, distinct
 from acts_tool.analysis.lint.matching import compare_findings, renamed_tests
 from acts_tool.analysis.lint.summary import summarise
 from acts_tool.core.settings import Settings
@@ -27,8 +27,6 @@ if TYPE_CHECKING:
 
 _MOST_FIXES_TO_TRY = 100
 """Only a trial tells which fixes are withheld. With more, it would take most of a lint's time."""
-
-Findings: TypeAlias = list[LocatedDiagnostic]
 
 
 @dataclass(frozen=True)
