@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from acts_tool.analysis.lint import analyse
+from acts_tool.analysis.lint import engine
 from acts_tool.core.syntax import parse
 from tests.samples import document, manifest, write
 
@@ -78,11 +78,9 @@ def test_a_warm_result_equals_a_cold_one(acts, cache, seed):
 def test_an_edit_costs_only_its_file_and_its_test(acts, cache, monkeypatch):
     linted(acts)
     write("a.acts.yaml", START["a.acts.yaml"].replace("page_size", "pageSize"))
-    parsed, checked, real_parse, real_check = [], [], parse.parse, analyse._check
+    parsed, checked, real_parse, real_check = [], [], parse.parse, engine._check
     monkeypatch.setattr(parse, "parse", lambda text: parsed.append(text) or real_parse(text))
-    monkeypatch.setattr(
-        analyse, "_check", lambda t, **k: checked.append(t.id) or real_check(t, **k)
-    )
+    monkeypatch.setattr(engine, "_check", lambda t, **k: checked.append(t.id) or real_check(t, **k))
     linted(acts)
     assert checked == ["CORE-LIST-501"]
     assert not any("CORE-LIST-502" in text for text in parsed)
