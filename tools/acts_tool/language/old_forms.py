@@ -163,9 +163,9 @@ def _authentication(repaired: RepairedData, gate: KeyPath) -> None:
     target = ("preconditions", "authentication")
     stated = lookup(repaired.data, target)
     edit = remove(gate) if stated is lookup(repaired.data, gate) else move(gate, target)
-    message = "no agent has the capability `authentication`, so this gate does not do its job"
-    if never_runs := lookup(repaired.data, gate) is True:
-        message = "no agent has the capability `authentication`, so this test never runs"
+    never_runs = lookup(repaired.data, gate) is True
+    effect = "this test never runs" if never_runs else "this gate does not do its job"
+    message = f"no agent has the capability `authentication`, so {effect}"
     now = "write `authentication` directly under `preconditions`"
     edits = edit, *_leaving(repaired, gate)
     _migrate(repaired, AUTHENTICATION_CAPABILITY, gate, message, Fix(now, edits, never_runs))

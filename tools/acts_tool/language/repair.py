@@ -140,11 +140,9 @@ class RepairedData:
         path = self.moves.written(diagnostic.path)
         try:
             self.revise(*(diagnostic.fix.edits if diagnostic.fix else edits))
+            self.dropped.update(edit.path for edit in edits)
         except EditError:
             diagnostic = replace(diagnostic, fix=None)
-        else:
-            if not diagnostic.fix:
-                self.dropped.update(edit.path for edit in edits)
         self.diagnostics.setdefault((path, diagnostic.message), replace(diagnostic, path=path))
 
 
@@ -248,11 +246,9 @@ class _ErrorReporter:
             message = f"{self.subject} takes {code(present[0])} or {code(key)}, not both"
             self.repaired.report(CONFLICTING_KEYS.at(path, message, on_key=True), remove(path))
             self.repaired.damaged = True
-        if present:
-            return
-        if self.path[-2:-1] == ("steps",):
+        if not present and self.path[-2:-1] == ("steps",):
             self.step_without_kind(keys)
-        else:
+        elif not present:
             self.missing_keys(keys, "or")
 
     def step_without_kind(self, kinds: list[str]) -> None:

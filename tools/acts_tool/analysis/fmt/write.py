@@ -123,11 +123,10 @@ def _ends_open(entry: Member) -> bool:
 def _one_line(value: Value) -> str:
     if value.style != FLOW:
         return "".join(value.lines)
-    entries = (
-        " ".join(filter(None, (entry.lead, entry.value.properties, _one_line(entry.value))))
-        + (" " if _ends_open(entry) else "")
-        for entry in value.entries
-    )
+    entries = []
+    for entry in value.entries:
+        words = filter(None, (entry.lead, entry.value.properties, _one_line(entry.value)))
+        entries.append(" ".join(words) + (" " if _ends_open(entry) else ""))
     inside = ", ".join(entries)
     if value.brackets == "{}" and inside.startswith("{"):
         inside = f" {inside.rstrip(' ')} "  # or it would read as a {{template}}

@@ -29,10 +29,7 @@ _REFUSED = (
     MISSING_TRANSPORT,
 )
 # Under other keys, a runner may rewrite these old forms or pass them on.
-_REFUSED_UNDER = {
-    old_forms.OLD_OPERATION: "operation",
-    old_forms.OLD_EXPECTATION: "expect_error",
-}
+_REFUSED_UNDER = {old_forms.OLD_OPERATION: "operation", old_forms.OLD_EXPECTATION: "expect_error"}
 _PREDICTED = (IMPOSSIBLE_REPLY, NEVER_RETURNS, NO_WEBHOOK, FRESH_UUID)
 
 

@@ -63,11 +63,9 @@ class Project:
             paths = [folder for folder in everywhere if not holds_acts_files(self.source, folder)]
         then = replace(self, source=earlier, paths=paths)
         linted = {file.path.resolve() for file in (*now.files, *now.behaviors, *now.forgotten)}
-        comparable = [
-            each
-            for each in then.findings
-            if each.test_id or each.file.path in linted or not self.source.is_file(each.file.path)
-        ]
+        others = {each.file.path for each in then.findings} - linted
+        unlinted = set(filter(self.source.is_file, others))
+        comparable = [d for d in then.findings if d.test_id or d.file.path not in unlinted]
         return compare_findings(comparable, self.findings, renamed_tests(then.selection, now)).added
 
 

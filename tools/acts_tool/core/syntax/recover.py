@@ -122,11 +122,9 @@ def _gap_between_items(
         rest = Span(item.end, following.start)
         lines = list(_LINE.finditer(text, *rest))
         column = _column(text, following)
-        ends_list = any(
-            opening.fullmatch(line[2]) or (len(line[1]) < column and _ENTRY.match(line[2]))
-            for line in lines
-        )
-        if lines and not ends_list and rest.start <= error.span.start:
+        opens_list = any(opening.fullmatch(line[2]) for line in lines)
+        leaves_list = any(len(line[1]) < column and _ENTRY.match(line[2]) for line in lines)
+        if lines and not (opens_list or leaves_list) and rest.start <= error.span.start:
             is_echo = any(gap.item == item for gap in earlier)
             return [Gap(rest, Span(item.start, rest.end), None if is_echo else error)]
     return []
