@@ -124,7 +124,7 @@ def _refusal(data: Json) -> Diagnostic | None:
     version = child(data, "acts_version")
     if isinstance(version, str) and re.fullmatch(r"(?!1\.)\d+\.\d+", version):
         message = f"this is ACTS {version[:20]}, and acts-tool reads only ACTS 1"
-        return unreadable(message, at=("acts_version",))
+        return unreadable(message, path=("acts_version",))
     return None
 
 

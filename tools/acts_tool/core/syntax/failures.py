@@ -2,7 +2,7 @@
 
 import re
 
-from acts_tool.core.diagnostics import Diagnostic, Rule, Span
+from acts_tool.core.diagnostics import START, Diagnostic, Rule, Span
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.values import KeyPath
 from acts_tool.core.wording import code
@@ -79,11 +79,9 @@ REFERENCE = re.compile(r"\{\{[^{}]*\}\}")
 _NO_BREAK_SPACE = re.compile(r"(?m)(^ *|^ *-|:)\u00a0")
 
 
-def unreadable(message: str, help: str = "", at: Span | KeyPath = ()) -> Diagnostic:
+def unreadable(message: str, help: str = "", span: Span = START, path: KeyPath = ()) -> Diagnostic:
     """Return the diagnostic for a file that cannot be read at all."""
-    if isinstance(at, Span):
-        return UNREADABLE_FILE.in_text(at, message, help)
-    return UNREADABLE_FILE.at(at, message, help)
+    return Diagnostic(UNREADABLE_FILE, path, message, help, span=span)
 
 
 def explain(error: Exception, document: Document) -> Diagnostic:
@@ -91,7 +89,7 @@ def explain(error: Exception, document: Document) -> Diagnostic:
     mark, context = getattr(error, "problem_mark", None), getattr(error, "context_mark", None)
     if mark is None and hasattr(error, "position"):
         message = "the file holds a control character: it is binary, or was damaged"
-        return unreadable(message, at=Span(error.position, error.position + 1))
+        return unreadable(message, span=Span(error.position, error.position + 1))
     problem = str(getattr(error, "problem", None) or error)
     offset = mark.index if mark else 0
     hint = "check the indentation, and quote text that holds `: ` or starts with punctuation"

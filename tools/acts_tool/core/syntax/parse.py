@@ -162,11 +162,11 @@ class _Builder:
             size += 1
             if depth > MAX_DEPTH:
                 message = f"the file nests deeper than the limit of {MAX_DEPTH} levels"
-                raise _RefusedError(unreadable(message, at=_span(event)))
+                raise _RefusedError(unreadable(message, span=_span(event)))
             if size > MAX_NODES or repeated > MAX_CHARACTERS:
                 limit = f"{MAX_NODES:,} nodes" if size > MAX_NODES else "50 MB of text"
                 message = f"the file is over the limit of {limit} once aliases are expanded"
-                raise _RefusedError(unreadable(message, at=_span(event)))
+                raise _RefusedError(unreadable(message, span=_span(event)))
         self.document.root = roots[0] if roots else Node(None, 0, 0, PLAIN)
         return self.document
 

@@ -108,10 +108,8 @@ def _gaps_in_item(whole: str, item: Span) -> list[Gap]:
         spans = [_best(text, rests, _error_in_item)[0]]
     offset = min(first.span.start, len(text)) + item.start
     placed = replace(first, span=Span(offset, offset + first.span.end - first.span.start), fix=None)
-    return [
-        Gap(Span(item.start + start, item.start + end), item, None if number else placed)
-        for number, (start, end) in enumerate(spans)
-    ]
+    gaps = [Gap(Span(item.start + start, item.start + end), item, None) for start, end in spans]
+    return [gaps[0]._replace(error=placed), *gaps[1:]]
 
 
 def _gap_between_items(
