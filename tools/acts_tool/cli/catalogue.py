@@ -50,14 +50,15 @@ def command(
     """
     from acts_tool.publish.catalogue.build import build_site, earlier_files
     from acts_tool.publish.catalogue.facts import Catalogue
+    from acts_tool.publish.catalogue.lookup import Corpus
     from acts_tool.publish.catalogue.results import read_proof
     from acts_tool.publish.runs import read_runs
 
     earlier_files(out)
-    source, corpus, lint_options = open_corpus(path, rev)
+    corpus = Corpus(*open_corpus(path, rev), open_cache(no_cache), hides_location=True)
     proven = read_proof(proof) if proof else None
     runs = [run for file in dict.fromkeys(map(absolute, reports)) for run in read_runs(file)]
-    catalogue = Catalogue(source, corpus, lint_options, proven, runs, open_cache(no_cache))
+    catalogue = Catalogue(corpus, proven, runs)
     build_site(catalogue, out)
     for file in catalogue.files:
         if file.failure:

@@ -65,14 +65,12 @@ def command(
     A test must suit every filter. Repeat a filter to accept any of several values.
     """
     from acts_tool.language.filters import Filter
-    from acts_tool.publish.catalogue import lookup
+    from acts_tool.publish.catalogue.lookup import Corpus, list_tests
 
-    source, corpus, lint_options = open_corpus(path, rev)
-    selection = lookup.read_corpus(lookup.Confined(source, corpus), open_cache(no_cache))
-    for file in selection.files:
-        if why := lookup.failure(file):
-            notice(f"{file.name} is broken, and its tests cannot be listed: {why}")
-    tests = lookup.list_tests(selection, Filter(**wanted), text, lint_options)
+    corpus = Corpus(*open_corpus(path, rev), open_cache(no_cache), hides_location=False)
+    for file, why in corpus.failures.items():
+        notice(f"{file.name} is broken, and its tests cannot be listed: {why}")
+    tests = list_tests(corpus, Filter(**wanted), text)
     if output == "json":
         print_json({"format": 1, "tests": tests})
         return
@@ -83,5 +81,5 @@ def command(
         name = styled(f"{one_line(test['id']) or '(no id)':{width}}", bold=True)
         mark = styled("(broken) ", fg="red") if test["broken"] else ""
         click.echo(f"{name}  {test['level']:6}  {bindings:12}  {mark}{one_line(test['name'])}")
-    total = len(lookup.all_tests(selection))
+    total = len(corpus.tests)
     notice((f"{len(tests)} of " if len(tests) < total else "") + plural(total, "test"))

@@ -1,6 +1,6 @@
 """`acts-tool show`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from textwrap import indent
 from typing import TYPE_CHECKING
 
@@ -34,10 +34,10 @@ def command(
     no_cache: bool,
 ) -> None:
     """Explain one test: what it sends, what it expects, and why."""
-    from acts_tool.publish.catalogue.lookup import Confined, find_entries
+    from acts_tool.publish.catalogue.lookup import Corpus, find_entries
 
-    source, corpus, lint_options = open_corpus(path, rev)
-    entries = find_entries(Confined(source, corpus), test_id, lint_options, open_cache(no_cache))
+    corpus = Corpus(*open_corpus(path, rev), open_cache(no_cache), hides_location=False)
+    entries = find_entries(corpus, test_id)
     if output == "json":
         print_json({"format": 1, "tests": [entry.as_json() for entry in entries]})
         return
@@ -121,12 +121,10 @@ def _print_row(label: str, lines: Iterable[str]) -> None:
         click.echo(f"{'' if number else label:15}{line}".rstrip())
 
 
-def _lines(clauses: Iterable["Clause"]) -> list[str]:
-    return [
-        line
-        for clause in clauses
-        for line in (_sentence(clause.text), *(f"  {part}" for part in _lines(clause.parts)))
-    ]
+def _lines(clauses: Iterable["Clause"], depth: int = 0) -> Iterator[str]:
+    for clause in clauses:
+        yield "  " * depth + _sentence(clause.text)
+        yield from _lines(clause.parts, depth + 1)
 
 
 def _sentence(text: str) -> str:

@@ -11,12 +11,8 @@ from urllib.parse import quote
 from acts_tool import __version__
 from acts_tool.analysis.checked import Audit
 from acts_tool.analysis.coverage import Notes, coverage, read_notes, tallies
-from acts_tool.analysis.lint import Options
-from acts_tool.analysis.lint.health import Health
-from acts_tool.core.source import Source
 from acts_tool.core.values import Json
 from acts_tool.language.behaviors import BEHAVIORS
-from acts_tool.language.cache import Cache
 from acts_tool.language.discover import has_acts_suffix
 from acts_tool.language.load import Selection
 from acts_tool.language.model import File, Suite, Test
@@ -25,8 +21,8 @@ from acts_tool.language.vocabulary import LEVELS
 from acts_tool.protocol.model import Section, built_in_model
 from acts_tool.protocol.operations import FIRST_VERSION, OPERATIONS, TRANSPORTS, version_number
 from acts_tool.protocol.prose import ERRORS
-from acts_tool.publish.catalogue import lookup
 from acts_tool.publish.catalogue.entries import DiagnosticEntry, Entry, cite, to_json
+from acts_tool.publish.catalogue.lookup import Confined, Corpus, searchable_text
 from acts_tool.publish.catalogue.results import Result, result_of, run_entry
 from acts_tool.publish.runs import Run
 
@@ -37,15 +33,15 @@ _GITHUB = re.compile(r"(?:\w+://)?(?:git@)?github\.com[:/]([\w.-]+/[\w.-]+?)(?:\
 class FileEntry:
     """One file of the corpus. Each attribute is a key of its JSON."""
 
-    def __init__(self, file: File, name: str, url: str | None, health: Health) -> None:
+    def __init__(self, file: File, name: str, url: str | None, corpus: Corpus) -> None:
         self.name = name
         """The path within the corpus."""
         self.metadata = file.data.get("metadata", {})
         self.spec_version, self.spec_ref = file.data.get("spec_version"), file.data.get("spec_ref")
         self.url = url
         """The address of exactly this text on GitHub, if it has one."""
-        self.failure = lookup.failure(file)
-        self.findings = [DiagnosticEntry(each, name) for each in health.diagnostics[file]]
+        self.failure = corpus.failures.get(file)
+        self.findings = [DiagnosticEntry(each, name) for each in corpus.health.diagnostics[file]]
         """The lint findings that lie outside its tests."""
 
 
@@ -73,10 +69,9 @@ class Coverage:
         others = [test for test in entries if test not in current]
         self.requirements = coverage((audits[test] for test in sound), notes)
         self.summary = tallies(self.requirements)
-        cited, also_cited = (
-            _ids_by_name((found.anchor, test) for test in tests if (found := test.cited_section))
-            for tests in (current, others)
-        )
+        anchors = {test: test.cited_section.anchor for test in entries if test.cited_section}
+        cited = _ids_by_name((anchors[test], test) for test in current if test in anchors)
+        also_cited = _ids_by_name((anchors[test], test) for test in others if test in anchors)
         self.sections = [
             SectionCoverage(section, cited[section.anchor], also_cited[section.anchor], notes)
             for section in built_in_model().sections.all
@@ -95,10 +90,9 @@ class Coverage:
             for name in dict.fromkeys([*OPERATIONS, *sorted(name for name, _ in used)])
         }
         """How many tests have each operation on each binding."""
-        expecting, broken = (
-            _ids_by_name((name, test) for test in tests for name in entries[test].errors)
-            for tests in (sound, entries.keys() - sound)
-        )
+        errors = [(name, test) for test in entries for name in entries[test].errors]
+        expecting = _ids_by_name((name, test) for name, test in errors if test in sound)
+        broken = _ids_by_name((name, test) for name, test in errors if test not in sound)
         self.errors = [
             {key: getattr(error, key) for key in ("name", "code", "grpc", "http", "since")}
             | {"tests": expecting[name], "not_counted": sorted(broken[name])}
@@ -141,21 +135,11 @@ def _ids_by_name(pairs: Iterable[tuple[str, Test]]) -> defaultdict[str, list[str
 
 
 class Catalogue:
-    """All that the site shows of the corpus at a path, which is loaded and linted for it."""
+    """All that the site shows of a corpus."""
 
-    def __init__(
-        self,
-        source: Source,
-        path: Path,
-        options: Options,
-        proof: Json = None,
-        runs: Sequence[Run] = (),
-        cache: Cache | None = None,
-    ) -> None:
-        confined = lookup.Confined(source, path, hides_location=True)
-        loaded = lookup.read_corpus(confined, cache)
-        selection = replace(loaded, source=source)  # its repository lies outside the corpus
-        folder, tests = selection.root, lookup.all_tests(selection)
+    def __init__(self, corpus: Corpus, proof: Json = None, runs: Sequence[Run] = ()) -> None:
+        selection = replace(corpus.selection, source=corpus.source)  # its repository lies outside
+        folder, tests, health = selection.root, corpus.tests, corpus.health
         self.identity = identify(selection)
         own_digests = digests(selection) if proof or runs else set()
         self.proof = proof and proof | {"is_of_this_corpus": proof["corpus_digest"] in own_digests}
@@ -176,12 +160,11 @@ class Catalogue:
         self.sources: dict[str, str] = {}
         """The text of each file that has no `url`, and has tests or a finding to link to."""
 
-        health = Health(loaded, options)
         audits, entries = health.audits(selection.files), {}
         anchors, pages = UniqueNames(), UniqueNames()
         for file in selection.files:
             name = file.path.relative_to(folder).as_posix()
-            self.files.append(FileEntry(file, name, urls.get(file), health))
+            self.files.append(FileEntry(file, name, urls.get(file), corpus))
             is_linked_to = file.tests or (health.diagnostics[file] and has_acts_suffix(name))
             if is_linked_to and file not in urls:
                 self.sources[name] = file.document.text
@@ -192,10 +175,10 @@ class Catalogue:
                     anchor = anchors.take(test.id)
                     entries[test] = Entry(test, name, health, audits.get(test))
                     shown.tests[anchor] = entries[test]
-                    self.words[anchor] = lookup.searchable_text(test)
+                    self.words[anchor] = searchable_text(test)
                     self.results[anchor] = [result_of(test, run) for run in runs]
         self.tests = list(entries.values())
-        notes = read_notes(lookup.Confined(source, folder), folder)
+        notes = read_notes(Confined(corpus.source, folder), folder)
         self.coverage = Coverage(entries, audits, notes)
 
     @property

@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from acts_tool.core.values import Json, as_text, descendants
 from acts_tool.core.wording import code, did_you_mean, plural
 from acts_tool.language.cache import Cache
 from acts_tool.language.filters import Filter, capabilities_of, operations_of
-from acts_tool.language.load import Selection, load, require_corpus
+from acts_tool.language.load import load, require_corpus
 from acts_tool.language.model import File, Test
 from acts_tool.language.preconditions import bindings_for
 from acts_tool.language.steps import errors_named_by
@@ -65,27 +66,29 @@ class Confined:
         return getattr(self.source, name)
 
 
-def read_corpus(corpus: Confined, cache: Cache | None) -> Selection:
-    """Load a corpus, and nothing outside it. Raises ToolError if it has no test."""
-    selection = load(corpus, [corpus.top], cache)
-    name = corpus.source.display(corpus.top)
-    require_corpus(selection, name)
-    if not all_tests(selection):
-        broken = next(filter(failure, selection.files), None)
-        why = f"; {broken.path.name} is broken: {failure(broken)}" if broken else ""
-        raise ToolError(f"no tests in {name}{why}")
-    return selection
+class Corpus:
+    """The corpus at a path, with nothing from outside it. Raises ToolError if it has no test."""
+
+    def __init__(
+        self, source: Source, top: Path, options: Options, cache: Cache | None, hides_location: bool
+    ) -> None:
+        self.source, self.name, self._options = source, source.display(top), options
+        self.selection = load(Confined(source, top, hides_location), [top], cache)
+        require_corpus(self.selection, self.name)
+        self.tests = [test for file in self.selection.files for test in file.tests]
+        """Every test, even those in a file that no manifest includes."""
+        self.failures = {file: _failure(file) for file in self.selection.files if not file.data}
+        """The files that cannot be read at all, each with the reason."""
+        if not self.tests:
+            causes = (f"; {file.path.name} is broken: {why}" for file, why in self.failures.items())
+            raise ToolError(f"no tests in {self.name}{next(causes, '')}")
+
+    @cached_property
+    def health(self) -> Health:
+        return Health(self.selection, self._options)
 
 
-def all_tests(selection: Selection) -> list[Test]:
-    """Return every test, even those in a file that no manifest includes."""
-    return [test for file in selection.files for test in file.tests]
-
-
-def failure(file: File) -> str | None:
-    """Say why a file cannot be read at all, or return None if it can."""
-    if file.data:
-        return None
+def _failure(file: File) -> str:
     document = file.document
     if document.root is None and document.diagnostics:
         diagnostic = document.diagnostics[0]
@@ -137,16 +140,12 @@ def _holds(text: str, query: str) -> bool:
     )
 
 
-def list_tests(
-    selection: Selection, wanted: Filter, text: str | None, options: Options
-) -> list[Json]:
+def list_tests(corpus: Corpus, wanted: Filter, text: str | None) -> list[Json]:
     """Return the facts that `list` prints of each matching test. Raises ToolError for none."""
-    everything = all_tests(selection)
-    found = search({t: searchable_text(t) for t in everything}, text) if text else everything
+    found = search({t: searchable_text(t) for t in corpus.tests}, text) if text else corpus.tests
     tests = [test for test in found if wanted.matches(test)]
     if not tests:
-        raise ToolError(f"no test matches these filters (of {plural(len(everything), 'test')})")
-    health = Health(selection, options)
+        raise ToolError(f"no test matches these filters (of {plural(len(corpus.tests), 'test')})")
     return [
         {
             "id": test.id,
@@ -158,7 +157,7 @@ def list_tests(
             "operations": operations_of(test),
             "behaviors": test.behaviors,
             "capabilities": capabilities_of(test),
-            "broken": health.is_broken(test),
+            "broken": corpus.health.is_broken(test),
             "file": test.file.name,
             "line": test.line(),
         }
@@ -166,16 +165,13 @@ def list_tests(
     ]
 
 
-def find_entries(corpus: Confined, test_id: str, options: Options, cache: Cache) -> list[Entry]:
+def find_entries(corpus: Corpus, test_id: str) -> list[Entry]:
     """Describe each test that has an id, in any letter case. Raises ToolError for none."""
-    selection = read_corpus(corpus, cache)
-    everything = all_tests(selection)
-    tests = [test for test in everything if test.id.lower() == test_id.lower()]
+    tests = [test for test in corpus.tests if test.id.lower() == test_id.lower()]
     if not tests:
-        close = get_close_matches(test_id.upper(), [test.id for test in everything], 1, 0.8)
+        close = get_close_matches(test_id.upper(), [test.id for test in corpus.tests], 1, 0.8)
         hint = did_you_mean(close[0]) if close else "`acts-tool list` gives the ids"
-        unread = "".join(f"; {f.name} cannot be read" for f in selection.files if failure(f))
-        raise ToolError(f"no test {code(test_id)} in {corpus.display(corpus.top)}{unread}; {hint}")
-    health = Health(selection, options)
-    audits = health.audits({test.file for test in tests})
-    return [Entry(test, test.file.name, health, audits.get(test)) for test in tests]
+        unread = "".join(f"; {file.name} cannot be read" for file in corpus.failures)
+        raise ToolError(f"no test {code(test_id)} in {corpus.name}{unread}; {hint}")
+    audits = corpus.health.audits({test.file for test in tests})
+    return [Entry(test, test.file.name, corpus.health, audits.get(test)) for test in tests]

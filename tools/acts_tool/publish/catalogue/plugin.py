@@ -20,6 +20,7 @@ from acts_tool.core.errors import ToolError
 from acts_tool.core.settings import find_settings
 from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.publish.catalogue.facts import Catalogue
+from acts_tool.publish.catalogue.lookup import Corpus
 from acts_tool.publish.catalogue.pages import Site
 from acts_tool.publish.catalogue.results import read_proof
 
@@ -82,10 +83,11 @@ class CataloguePlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
 def on_config(config: MkDocsConfig) -> None:
     """Add the catalogue that `extra.catalogue` describes. MkDocs calls this as a hook."""
     wanted, here = config.extra["catalogue"], Path(config.config_file_path).parent
-    corpus = absolute(here / wanted["corpus"])
+    top = absolute(here / wanted["corpus"])
     try:
         proof = read_proof(here / wanted["proof"]) if wanted.get("proof") else None
-        catalogue = Catalogue(Disk(), corpus, Options.from_settings(find_settings(corpus)), proof)
+        options = Options.from_settings(find_settings(top))
+        catalogue = Catalogue(Corpus(Disk(), top, options, cache=None, hides_location=True), proof)
     except ToolError as error:
         raise PluginError(str(error)) from error
     config.plugins["catalogue"] = CataloguePlugin(catalogue, config, f"{wanted['folder']}/")
