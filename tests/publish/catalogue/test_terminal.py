@@ -280,6 +280,14 @@ def test_what_a_test_checks_stands_apart_from_what_its_tags_claim(acts, build, w
     assert "Tagged, but not checked" in rows["cancel.unknown-task-not-found"]
 
 
+def test_a_capability_may_be_asked_for_as_true(acts, write_corpus):
+    declared = {"id": "A", "preconditions": {"capabilities": {"streaming": True}}}
+    lacking = {"id": "B", "preconditions": {"capabilities": {"streaming": False}}}
+    write_corpus(Path("a.acts.json"), declared, lacking)
+    listed = acts("list", "--capability", "streaming=true").stdout
+    assert [line[0] for line in listed.splitlines()] == ["A"]
+
+
 def test_a_requirement_of_the_draft_is_marked(acts, build, write_corpus):
     name = next(name for name in every_requirement() if name not in requirements())
     test = {"min_spec_version": "1.1", "tags": [f"req:{name}"]}

@@ -35,7 +35,7 @@ class Filter:
             (self.transports, bindings_for(test) if self.transports else ()),
             (self.operations, operations_of(test) if self.operations else ()),
             (self.behaviors, test.behaviors),
-            (self.capabilities, capabilities_of(test)),
+            ([each.removesuffix("=true") for each in self.capabilities], capabilities_of(test)),
         )
         return all(not wanted or not set(wanted).isdisjoint(has) for wanted, has in facets)
 
