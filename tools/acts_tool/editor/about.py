@@ -64,9 +64,7 @@ def requirement(requirement: Requirement) -> str:
 
 def behaviors(view: View) -> dict[str, str]:
     """Return a description of each standard or declared behaviour, by its prefix."""
-    declared = {
-        each["prefix"]: str(each.get("description", "")) for each in view.declared_behaviors
-    }
+    declared = {b["prefix"]: str(b.get("description", "")) for b in view.declared_behaviors}
     return declared | {name: f"The agent {effect}." for name, effect in BEHAVIORS.items()}
 
 

@@ -89,7 +89,8 @@ class Entry:
         """The tagged requirements for which A2A's rules cannot tell if the test checks them."""
         self.origin: str | None = test.data.get("origin")
         self.conditions = _conditions(test)
-        self.agent_needs, self.runner_needs = _agent_needs(test), _runner_needs(test)
+        self.agent_needs = list(map(_agent_need, test.behaviors))
+        self.runner_needs = _runner_needs(test)
 
         source = _source(test)
         is_vast = _is_vast(test, source)
@@ -210,13 +211,10 @@ def _conditions(test: Test) -> list[str]:
     return found
 
 
-def _agent_needs(test: Test) -> list[str]:
-    return [
-        f"{literal(name)}: it {BEHAVIORS[name]}"
-        if name in BEHAVIORS
-        else f"{literal(name)}, which is not a standard behaviour"
-        for name in test.behaviors
-    ]
+def _agent_need(behavior: str) -> str:
+    if behavior in BEHAVIORS:
+        return f"{literal(behavior)}: it {BEHAVIORS[behavior]}"
+    return f"{literal(behavior)}, which is not a standard behaviour"
 
 
 def _runner_needs(test: Test) -> list[str]:

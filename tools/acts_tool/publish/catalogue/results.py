@@ -46,9 +46,8 @@ def result_of(test: Test, run: Run) -> Result:
     steps = [step for step in reported.get("steps") or () if step["result"] in FAILURES]
     step = steps[0] if steps else {}
     failure = reported.get("failure") or step.get("failure") or {}
-    message, path, expected, actual = (
-        _text(failure.get(key)) for key in ("message", "assertion_path", "expected", "actual")
-    )
+    message, path = _text(failure.get("message")), _text(failure.get("assertion_path"))
+    expected, actual = _text(failure.get("expected")), _text(failure.get("actual"))
     step_id = failure.get("step_id") or step.get("id")
     return Result(outcome, message, step_id, path, expected, actual, configuration)
 
@@ -98,9 +97,7 @@ def read_proof(path: Path) -> Json:
     if departure := first_schema_error(data, "proof"):
         raise ToolError(f"{path} is not the output of `acts-tool prove --format json`: {departure}")
     proof = {"tests": None, "subjects": [], "unproven": [], "variants": [], **data}
-    for key, defaults in (
-        ("faults", {"caught_on_subject_by": [], "requirements": [], "report": None}),
-        ("variants", {"fails_optional": []}),
-    ):
+    fault: Json = {"caught_on_subject_by": [], "requirements": [], "report": None}
+    for key, defaults in (("faults", fault), ("variants", {"fails_optional": []})):
         proof[key] = [{**defaults, **each, "section": cite(each["section"])} for each in proof[key]]
     return proof
