@@ -348,5 +348,7 @@ def test_a_step_leaves_the_state_before_it_as_it_was(tests):
         found = forecasts(test, test.scenario_with(V1_0.model), STANDARD, in_full=True)
         for forecast in found.values():
             s = forecast.context
-            again = V1_0.statements(RuleContext(s.setting, s.state, s.action, s.ids, s.later))
+            replayed = RuleContext(s.setting, s.state, s.action, s.ids)
+            replayed.later = s.later
+            again = V1_0.statements(replayed)
             assert [e.why for e in again] == [e.why for e in forecast.statements]

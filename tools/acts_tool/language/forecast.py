@@ -167,10 +167,9 @@ class _Walk:
         if not _is_open_stream(action):
             return forecast
         if knows_later and self.state.is_complete:
-            later = self.state.tasks.get(ctx.task.key, ctx.task)
-            ctx = RuleContext(ctx.setting, ctx.state, action, ctx.ids, later)
+            ctx.later = self.state.tasks.get(ctx.task.key, ctx.task)
         topics = None if self.in_full else reply_checks.topics(step, forecast.demands, action)
-        return replace(forecast, context=ctx, statements=self.version.statements(ctx, topics))
+        return replace(forecast, statements=self.version.statements(ctx, topics))
 
     def follow_uplink(self, step: Live, forecast: Forecast) -> Forecast:
         """Take each later request of a live stream as a send that the open stream overlaps."""
@@ -245,11 +244,8 @@ class _Walk:
     def ids(self, step: RequestStep | Webhook, action: Action) -> Ids:
         """Give each id that the step captures the symbol that it already has, or else its own."""
         known = self.state.task(action.task_id)
-        found = {
-            "task": action.task_id,
-            "context": known.context if known else None,
-            "config": None if action.operation == op.CREATE_CONFIG else action.text("id"),
-        }
+        config = None if action.operation == op.CREATE_CONFIG else action.text("id")
+        found = Ids(action.task_id, known.context if known else None, config)._asdict()
         if action.starts_task:
             found["context"] = action.text("message", "contextId")
         for capture in step.captures:

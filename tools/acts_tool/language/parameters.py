@@ -51,6 +51,7 @@ _LIST, _CREATE, _SEND = (op.LIST,), (op.CREATE_CONFIG,), (op.SEND,)
 # The longer fields of the rows below. Most of the tuples are `words`, `advice` and `shapes`.
 _FILTER = "first make a task that the filter leaves out, and check that it is not listed"
 _BY_CONTEXT = r"(filter|only|other|\bby).*context|context.*(filter|only)"
+_BY_STATE = r"\bstat(us|e)\b(?! time)"
 _HISTORY = (
     r"history.?length|limit|\bcap|trunc|trim|exceed",
     "make the history longer than the limit, and check its length",
@@ -63,11 +64,7 @@ _CREDENTIALS = (
 )
 _PAGE_SIZE = (r"page.?size|per page", "make more tasks than a page holds, and count them")
 _NEXT_PAGE = (r"\bpage.?token|(next|second) page\b|pag(in|ing)", "check that the pages differ")
-_ARTIFACTS = (
-    "artifact",
-    "list a task that has an artifact, and check that it is there",
-    "artifacts",
-)
+_ARTIFACTS = ("artifact", "list a task that has an artifact, and check that it is there")
 _AT_ONCE = (
     r"return\w*.?immediately|non.?blocking|at once|without waiting",
     "start work that takes a while, and check that the task is not yet done",
@@ -89,13 +86,11 @@ _DELETE = ("delet|remov", "then get or list the config, and check that it is gon
 
 PARAMETERS = (
     Parameter(_LIST, ("contextId",), "list.context-filter", _BY_CONTEXT, _FILTER),
-    Parameter(
-        _LIST, ("status",), "list.status-filter", r"\bstat(us|e)\b(?! time)", _FILTER, "tasks"
-    ),
+    Parameter(_LIST, ("status",), "list.status-filter", _BY_STATE, _FILTER, "tasks"),
     Parameter(_LIST, ("statusTimestampAfter",), "list.time-filter", "time", _FILTER, "tasks"),
     Parameter(_LIST, ("pageSize",), "list.page-size-capped", *_PAGE_SIZE),
     Parameter(_LIST, ("pageToken",), "list.cursor-pages", *_NEXT_PAGE),
-    Parameter(_LIST, ("includeArtifacts",), "list.artifacts-included", *_ARTIFACTS),
+    Parameter(_LIST, ("includeArtifacts",), "list.artifacts-included", *_ARTIFACTS, "artifacts"),
     Parameter(_LIST, ("historyLength",), "list.history-capped", *_HISTORY),
     Parameter((op.GET,), ("historyLength",), "get.history-capped", *_HISTORY),
     Parameter(op.SENDS, ("configuration", "historyLength"), "send.history-capped", *_HISTORY),

@@ -34,14 +34,12 @@ def unmet_precondition(test: Test, card: Json, binding: str | None = None) -> st
         return f"needs an agent whose card asks for {kind}"
     skills = [skill.get("id") for skill in cards.entries_at(card, "skills")]
     extensions = [entry.get("uri") for entry in cards.declared_extensions(card)]
-    interfaces = cards.declared_interfaces(card)
-    if binding:
-        interfaces = [i for i in interfaces if i.get("protocolBinding") == BINDINGS[binding]]
+    versions = [cards.version_of(entry) for entry in cards.declared_interfaces(card, binding)]
     interface = f"a {BINDINGS[binding]} interface for A2A" if binding else "an interface for A2A"
     for noun, needed, offered in (
         ("the skill", [skill.get("id") for skill in wanted.get("skills", ())], skills),
         ("the extension", wanted.get("extensions", ()), extensions),
-        (interface, wanted.get("protocol_versions", ()), [*map(cards.version_of, interfaces)]),
+        (interface, wanted.get("protocol_versions", ()), versions),
     ):
         if lacking := [name for name in needed if name not in offered]:
             return f"needs {noun} {code(lacking[0])}"

@@ -155,14 +155,12 @@ def shown_by(step: RequestStep | Webhook, demands: list[ReplyCheck], ctx: RuleCo
         seen = ANY_STATE
     named = [(c.path, str(Reference(step.id, c.name))) for c in step.captures]
     own = [(path, name) for path, name in named if all(key in _HOLDERS for key in path[:-2])]
-    return Shown(
-        seen if seen != ANY_STATE else None,
-        True if seen != ANY_STATE or ctx.ids.task else None,
-        frozenset(name for path, name in own if path[-2:] == ("status", "timestamp")),
-        tuple(name for path, name in named if path[-3:-2] + path[-1:] == ("tasks", "id")),
-        tuple(name for path, name in named if path[-1] == "nextPageToken"),
-        tuple(_readings(named)) if operation != op.LIST else (),
-    )
+    is_task = True if seen != ANY_STATE or ctx.ids.task else None
+    timestamps = frozenset(name for path, name in own if path[-2:] == ("status", "timestamp"))
+    listed = tuple(name for path, name in named if path[-3:-2] + path[-1:] == ("tasks", "id"))
+    tokens = tuple(name for path, name in named if path[-1] == "nextPageToken")
+    readings = tuple(_readings(named)) if operation != op.LIST else ()
+    return Shown(seen if seen != ANY_STATE else None, is_task, timestamps, listed, tokens, readings)
 
 
 def _readings(captures: list[tuple[KeyPath, str]]) -> Iterator[tuple[str, str, bool]]:

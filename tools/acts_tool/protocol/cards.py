@@ -21,8 +21,9 @@ def declares(card: Json, capability: str) -> bool:
     return lookup(card, ("capabilities", capability)) is True
 
 
-def declared_interfaces(card: Json) -> list[dict[str, Json]]:
-    return entries_at(card, "supportedInterfaces")
+def declared_interfaces(card: Json, binding: str | None = None) -> list[dict[str, Json]]:
+    entries = entries_at(card, "supportedInterfaces")
+    return [i for i in entries if not binding or i.get("protocolBinding") == BINDINGS[binding]]
 
 
 def declared_extensions(card: Json) -> list[dict[str, Json]]:
@@ -42,16 +43,10 @@ def is_old_interface(interface: Json) -> bool:
 
 def interface_for(card: Json, binding: str, version: str = FIRST_VERSION) -> Json:
     """Return a binding's first interface at the version, else its first not for 0.x, or None."""
-    offered = [
-        entry
-        for entry in declared_interfaces(card)
-        if entry.get("protocolBinding") == BINDINGS[binding] and isinstance(entry.get("url"), str)
-    ]
-    ranked = [
-        *(entry for entry in offered if version_of(entry) == version),
-        *(entry for entry in offered if version_of(entry) == FIRST_VERSION),
-        *(entry for entry in offered if not is_old_interface(entry)),
-    ]
+    offered = [i for i in declared_interfaces(card, binding) if isinstance(i.get("url"), str)]
+    ranked = [entry for entry in offered if version_of(entry) == version]
+    ranked += [entry for entry in offered if version_of(entry) == FIRST_VERSION]
+    ranked += [entry for entry in offered if not is_old_interface(entry)]
     return ranked[0] if ranked else None
 
 

@@ -106,22 +106,19 @@ def _definitions(parsed: list[Any]) -> Json:
             elements += definition.elements
         elif isinstance(definition, ast.Enum):
             enums[definition.name] = [v.name for v in _only(ast.EnumValue, definition.elements)]
-    rpcs = {
-        method.name: {
-            "request": method.input_type.type,
-            "response": method.output_type.type,
-            "streaming": method.output_type.stream,
-            "routes": [
-                route
-                for option in _only(ast.Option, method.elements)
-                if option.name == "(google.api.http)"
-                for route in _routes(option.value)
-            ],
-        }
-        for method in _only(ast.Method, services[0].elements)
-    }
+    rpcs = {method.name: _rpc(method) for method in _only(ast.Method, services[0].elements)}
     service = ".".join([*scope, services[0].name])
     return {"service": service, "rpcs": rpcs, "messages": messages, "enums": enums}
+
+
+def _rpc(method: Any) -> Json:
+    rules = [o.value for o in _only(ast.Option, method.elements) if o.name == "(google.api.http)"]
+    return {
+        "request": method.input_type.type,
+        "response": method.output_type.type,
+        "streaming": method.output_type.stream,
+        "routes": [route for rule in rules for route in _routes(rule)],
+    }
 
 
 def _fields(elements: list[Any], shared: Json) -> Iterator[tuple[str, Json]]:

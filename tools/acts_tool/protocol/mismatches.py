@@ -266,11 +266,9 @@ def check_shape(value: Json, of: Type, ignored: Set[KeyPath] = frozenset()) -> l
     old = [diagnostic for place in places for diagnostic in _old_fields(value, *place)]
     current = _without(value, {*ignored, *(diagnostic.path for diagnostic in old)})
     typed = {at: (item, item_type) for at, item, item_type in places}
-    return [
-        *old,
-        *(_with_requirement(diagnostic, typed) for diagnostic in check_data(current, of)),
-        *(diagnostic for place in places for diagnostic in _unset(*place)),
-    ]
+    mistyped = [_with_requirement(diagnostic, typed) for diagnostic in check_data(current, of)]
+    unset = [diagnostic for place in places for diagnostic in _unset(*place)]
+    return old + mistyped + unset
 
 
 def _without(value: Json, paths: Set[KeyPath], at: KeyPath = ()) -> Json:

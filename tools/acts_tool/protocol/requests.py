@@ -82,12 +82,10 @@ def _on_route(route: Route, params: Json, escape: Callable[[Json], str]) -> tupl
     others = {key: value for key, value in params.items() if key not in in_path}
     if route.method == "POST":
         return "POST", path, others
-    query = "&".join(
-        f"{escape(key)}={escape(item)}"
-        for key, value in others.items()
-        for item in (value if isinstance(value, list) else [value])
-        if item is not None  # null means unset
-    )
+    lists = {key: value if isinstance(value, list) else [value] for key, value in others.items()}
+    # Null means unset.
+    pairs = [(key, item) for key, items in lists.items() for item in items if item is not None]
+    query = "&".join(f"{escape(key)}={escape(item)}" for key, item in pairs)
     return route.method, f"{path}?{query}" if query else path, MISSING
 
 

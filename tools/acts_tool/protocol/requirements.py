@@ -103,10 +103,8 @@ def _requirements(version: str) -> Mapping[str, Requirement]:
 
 def _inherited(table: Json) -> dict[str, Requirement]:
     """Return the requirements that a version's table keeps from the one that it `extends`."""
-    earlier = _requirements(table["extends"])
-    kept = {
-        name: each for name, each in earlier.items() if each.original.id not in table["dropped"]
-    }
+    earlier, dropped = _requirements(table["extends"]), table["dropped"]
+    kept = {name: each for name, each in earlier.items() if each.original.id not in dropped}
     for old, new in table["renumbered"].items():
         for each in in_section(old, table["extends"]):
             if each.id in kept:

@@ -36,17 +36,10 @@ class RuleContext:
     aspect of the reply, build the statement itself.
     """
 
-    def __init__(
-        self,
-        setting: Setting,
-        state: KnownState,
-        action: Action,
-        ids: Ids,
-        later: Task | None = None,
-    ) -> None:
+    def __init__(self, setting: Setting, state: KnownState, action: Action, ids: Ids) -> None:
         self.setting, self.state, self.action, self.ids = setting, state, action, ids
-        self.later = later
-        """For a stream that overlaps later requests, its task as those leave it."""
+        self.later: Task | None = None
+        """For a stream that overlaps later requests, its task as they leave it, once known."""
         self.aspect: Aspect = "events" if action.operation in op.EVENTFUL else "body"
         """Where the request's result is found."""
         self.known = state.task(action.task_id)
@@ -76,15 +69,9 @@ class RuleContext:
         behavior = self.setting.behavior_of(text) if text else None
         if behavior and behavior.needs_live_stream and not action.is_live:
             behavior = None
-        return Task(
-            self.ids.task,
-            action,
-            action.text("message", "contextId") or self.ids.context,
-            behavior,
-            passed=frozenset(),
-            is_scripted=bool(behavior),
-            knows_all_changes=is_plain,
-        )
+        context = action.text("message", "contextId") or self.ids.context
+        task = Task(self.ids.task, action, context, behavior, is_scripted=bool(behavior))
+        return task._replace(passed=frozenset(), knows_all_changes=is_plain)
 
     def _reachable(self) -> ReachableStates:
         action, before, behavior = self.action, self.task.reachable, self.behavior

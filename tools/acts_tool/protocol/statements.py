@@ -30,9 +30,9 @@ Certainty: TypeAlias = Literal[
     "unlikely",  # lawful, but no test can count on it
     "unknown",  # it depends on something that is not known
 ]
-RequestPart: TypeAlias = Literal[
-    "version", "operation", "text", "envelope", "headers", "credentials"
-]
+RequestPart: TypeAlias = (
+    KeyPath | Literal["version", "operation", "text", "envelope", "headers", "credentials"]
+)
 
 
 class Prediction(NamedTuple):
@@ -70,7 +70,7 @@ class Refusal(NamedTuple):
     why: str
     """It may be empty if the certainty is `unknown`."""
     certainty: Certainty = "due"
-    path: KeyPath | RequestPart = "operation"
+    path: RequestPart = "operation"
     """The place in the params, or the other part of the request that is at fault."""
     cause: Cause = None
     tolerated: tuple[str, ...] = ()

@@ -179,19 +179,12 @@ def _changed(ctx: RuleContext, task: Task) -> Task:
         passed = task.passed | CANCELED
         task = task._replace(reachable=ReachableStates(), behavior=None, passed=passed)
     else:
-        task = task._replace(
-            reachable=ctx.reachable,
-            may_be_stale=not action.starts_task,
-            passed=task.passed | ctx.reachable.states,
-            sends=(*task.sends, action),
-        )
+        task = task._replace(reachable=ctx.reachable, passed=task.passed | ctx.reachable.states)
+        task = task._replace(sends=(*task.sends, action), may_be_stale=not action.starts_task)
     if action.overlaps and not (action.starts_task or action.is_live):
         task = _unpredictable(task)
-    configs = {
-        key: config if config.deleted_by else config._replace(updates="sent")
-        for key, config in task.configs.items()
-    }
-    now = ctx.state.now
+    sent = {key: c._replace(updates="sent") for key, c in task.configs.items() if not c.deleted_by}
+    configs, now = {**task.configs, **sent}, ctx.state.now
     return task._replace(decided_by=action, changed_by=action, changed_at=now, configs=configs)
 
 
@@ -211,11 +204,9 @@ def _configured(ctx: RuleContext, task: Task) -> Task:
         return task
     if (old := ctx.config) is None:
         return task if ctx.setting.absence(action.text("id") or "") else _without_configs(task)
-    gone = old._replace(
-        deleted_by=old.deleted_by or action,
-        saw=old.saw & task.passed,
-        updates="racing" if old.updates == "coming" else old.updates,
-    )
+    gone = old._replace(deleted_by=old.deleted_by or action, saw=old.saw & task.passed)
+    if old.updates == "coming":
+        gone = gone._replace(updates="racing")
     return task._replace(configs={k: gone if c is old else c for k, c in task.configs.items()})
 
 

@@ -47,12 +47,11 @@ def wherever(path: KeyPath, inner: Assertion) -> Assertion:
     # Only a field can be unset. Saying so of a stream or an element would only slow the search.
     tree = inner
     for key in reversed(path):
-        is_field = tree is inner or tree.op == "items"
-        tree = (
-            Assertion("items", None, (tree,))
-            if key == WILDCARD
-            else member(key, any_of(UNSET, tree) if is_field else tree)
-        )
+        if key == WILDCARD:
+            tree = Assertion("items", None, (tree,))
+        else:
+            is_field = tree is inner or tree.op == "items"
+            tree = member(key, any_of(UNSET, tree) if is_field else tree)
     return tree
 
 

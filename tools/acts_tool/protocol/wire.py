@@ -41,21 +41,13 @@ BUSY = (429, 502, 503, 504)
 GRPC_STATUS = scalar("a gRPC status name", "string", values=tuple(HTTP_STATUS_OF))
 JSONRPC_VERSION = scalar("the JSON-RPC version", "string", values=("2.0",))
 HEADERS = record("the headers", {}, others=STRING)
-DETAIL = record(
-    "an error detail",
-    {"@type": STRING, "reason": STRING, "domain": STRING, "metadata": ANY},
-    required=("@type",),
-    others=ANY,
-)
+_DETAIL_FIELDS = {"@type": STRING, "reason": STRING, "domain": STRING, "metadata": ANY}
+DETAIL = record("an error detail", _DETAIL_FIELDS, required=("@type",), others=ANY)
 DETAILS = array(DETAIL)
-JSONRPC_ERROR = record(
-    "a JSON-RPC error", {"code": INTEGER, "message": STRING, "data": DETAILS}, ("code", "message")
-)
-REST_ERROR = record(
-    "a REST error",
-    {"code": INTEGER, "status": GRPC_STATUS, "message": STRING, "details": DETAILS},
-    required=("code",),
-)
+_JSONRPC_FIELDS = {"code": INTEGER, "message": STRING, "data": DETAILS}
+JSONRPC_ERROR = record("a JSON-RPC error", _JSONRPC_FIELDS, required=("code", "message"))
+_REST_FIELDS = {"code": INTEGER, "status": GRPC_STATUS, "message": STRING, "details": DETAILS}
+REST_ERROR = record("a REST error", _REST_FIELDS, required=("code",))
 REST_FAILURE = record("a REST error body", {"error": REST_ERROR}, required=("error",))
 # A2A fixes neither of these, so their fields only serve to spot a misspelling.
 REFUSAL = Type("a refusal", ALL_KINDS, {"error": ANY}, others=ANY)

@@ -15,11 +15,7 @@ _SECURITY = ("securitySchemes", "securityRequirements")
 _MODES = ("defaultInputModes", "defaultOutputModes")
 _LISTS = ("supportedInterfaces", "skills", *_MODES)
 _EACH_BINDING = ("supportedInterfaces", WILDCARD, "protocolBinding")
-_CACHING = {
-    "etag": "card.etag",
-    "cache-control": "card.cache-control",
-    "last-modified": "card.last-modified",
-}
+_CACHING = ("etag", "cache-control", "last-modified")
 
 
 @cites("capability.undeclared-refused")
@@ -91,8 +87,9 @@ def card_describes_any_agent(ctx: RuleContext) -> Statements:
         yield ctx.may(None, wherever(path, equals(value)), why)
 
 
-@cites(*_CACHING.values())
+@cites("card.etag", "card.cache-control", "card.last-modified")
 @rule(op.CARD, about=" ".join(_CACHING))
 def caching_is_optional(ctx: RuleContext) -> Statements:
-    for name, basis in _CACHING.items():
-        yield AllowedReply(basis, "headers", lacks(name), f"the header `{name}` is not required")
+    for name in _CACHING:
+        why = f"the header `{name}` is not required"
+        yield AllowedReply(f"card.{name}", "headers", lacks(name), why)

@@ -58,9 +58,7 @@ _PLAIN_FIELDS = {
 _GENERATIONS = ("generation", "ifGenerationMatch", "currentGeneration", "lastSeenGeneration")
 
 
-def needs_capability(
-    ctx: RuleContext, name: str, basis: str, path: KeyPath | RequestPart
-) -> Statements:
+def needs_capability(ctx: RuleContext, name: str, basis: str, path: RequestPart) -> Statements:
     """Give the ground for refusing a request that needs a capability, unless that is on."""
     if not (is_on := ctx.setting.capabilities.get(name)):
         why, errors = f"the capability `{name}` is off", (CAPABILITY_ERRORS[name],)

@@ -10,11 +10,8 @@ from acts_tool.protocol.rule import RuleContext, Statements, cites, rule
 from acts_tool.protocol.states import ANY_STATE, AUTH_REQUIRED
 from acts_tool.protocol.trees import UNSET, at_least, at_most, equals, has, lacks, one_of, wherever
 
-_HISTORY_LIMITS = {
-    **dict.fromkeys(op.SENDS, "send.history-capped"),
-    op.GET: "get.history-capped",
-    op.LIST: "list.history-capped",
-}
+_PREFIXES = {op.SEND: "send", op.STREAM: "send", op.GET: "get", op.LIST: "list"}
+"""How the ids of each operation's requirements on lengths begin."""
 UTC = all_of(Assertion("ends_with", "Z"), Assertion("matches", TIMESTAMP_PATTERN))
 CONTENTS = ("text", "raw", "url", "data")
 """The fields of a part, of which it has one."""
@@ -31,14 +28,9 @@ def _client_writes_artifacts(ctx: RuleContext) -> bool:
     return any(send.artifact_updates for send in (*ctx.task.sends, ctx.action))
 
 
-def cap_length(
-    ctx: RuleContext, key: str, limit: int, amount: str, bases: tuple[str, str]
-) -> Statements:
-    """Limit the length of each task's `history` or `timeline`.
-
-    `bases` are the requirements that it is capped, and that it is left out at a limit of 0.
-    """
-    capped, omitted = bases
+def cap_length(ctx: RuleContext, key: str, limit: int, amount: str) -> Statements:
+    """Limit the length of each task's `history` or `timeline`."""
+    capped, omitted = f"{_PREFIXES[ctx.action.operation or '']}.{key}-capped", f"{key}.zero-omits"
     why = f"`{key}Length: {limit}` allows {amount}"
     yield ctx.must(capped, ctx.on_task((key,), at_most(limit)), why)
     if limit == 0:
@@ -48,14 +40,14 @@ def cap_length(
         yield ctx.may(omitted, ctx.each_task(member(key, at_most(0))), why)
 
 
-@cites(*_HISTORY_LIMITS.values(), "history.zero-omits", "history.most-recent")
-@rule(*_HISTORY_LIMITS, about="history")
+@cites("send.history-capped", "get.history-capped", "list.history-capped")
+@cites("history.zero-omits", "history.most-recent")
+@rule(*op.SENDS, op.GET, op.LIST, about="history")
 def history_is_capped(ctx: RuleContext) -> Statements:
     limit = ctx.action.number(*ctx.action.limit_path("history"))
     if limit is None or limit < 0:
         return
-    bases = _HISTORY_LIMITS[ctx.action.operation or ""], "history.zero-omits"
-    yield from cap_length(ctx, "history", limit, f"at most {plural(limit, 'message')}", bases)
+    yield from cap_length(ctx, "history", limit, f"at most {plural(limit, 'message')}")
     texts = [send.first_text for send in ctx.task.sends if send.has("message")]
     if (kept := min(limit, 2 * len(texts))) and ctx.behavior:
         why = f"the history may hold {plural(kept, 'message')}: the client's, and an answer to each"

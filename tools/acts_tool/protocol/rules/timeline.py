@@ -10,22 +10,17 @@ from acts_tool.protocol.rules.tasks import UTC, cap_length
 from acts_tool.protocol.states import ANY_STATE, TERMINAL
 from acts_tool.protocol.trees import at_least, at_most, equals, has, lacks, one_of, wherever
 
-_LIMITS = {
-    **dict.fromkeys(op.SENDS, "send.timeline-capped"),
-    op.GET: "get.timeline-capped",
-    op.LIST: "list.timeline-capped",
-}
 _ENTRIES = ("timeline", WILDCARD)
 
 
-@cites(*_LIMITS.values(), "timeline.zero-omits", "timeline.populated", "history.still-served")
-@draft_rule(*_LIMITS, about="timeline history")
+@cites("send.timeline-capped", "get.timeline-capped", "list.timeline-capped")
+@cites("timeline.zero-omits", "timeline.populated", "history.still-served")
+@draft_rule(*op.SENDS, op.GET, op.LIST, about="timeline history")
 def timeline_is_capped(ctx: RuleContext) -> Statements:
     action, limit = ctx.action, ctx.action.number(*ctx.action.limit_path("timeline"))
     is_read = action.operation == op.GET and ctx.is_own
     if limit is not None and limit >= 0:
-        bases = _LIMITS[action.operation or ""], "timeline.zero-omits"
-        yield from cap_length(ctx, "timeline", limit, "no more entries than that", bases)
+        yield from cap_length(ctx, "timeline", limit, "no more entries than that")
     if is_read and limit != 0:
         why = "a task should have a timeline, which only `timelineLength` cuts short"
         yield ctx.should("timeline.populated", member("timeline", at_least(1)), why)

@@ -89,16 +89,12 @@ def _of_context_and_time(ctx: RuleContext) -> list[Task]:
 
 
 def _as_listed(ctx: RuleContext, task: Task) -> Assertion:
-    facts = [
-        *_HAS_IDS,
-        member("id", exactly(task.id, ctx.task_ids)),
-        member("contextId", exactly(task.context, ctx.context_ids)),
-        states.task_in(task.reachable.states),
-        _history(task, ctx.action),
-    ]
+    name = member("id", exactly(task.id, ctx.task_ids))
+    context = member("contextId", exactly(task.context, ctx.context_ids))
+    state, history = states.task_in(task.reachable.states), _history(task, ctx.action)
     is_done = task.behavior and task.behavior.artifacts and task.reachable.has_ended
-    facts += [has("artifacts", 0)] if is_done and ctx.action.params.get("includeArtifacts") else []
-    return all_of(*facts)
+    shown = [has("artifacts", 0)] if is_done and ctx.action.params.get("includeArtifacts") else []
+    return all_of(*_HAS_IDS, name, context, state, history, *shown)
 
 
 @rule(*op.SENDS)
