@@ -93,3 +93,17 @@ def test_a_bound_that_is_too_lax_is_to_be_lowered_and_not_removed(acts):
     step = "operation: list_tasks\nparams: {pageSize: 1}\nexpect: {body: {tasks: {count_lte: 9}}}"
     found = all_findings(acts, write("a.acts.yaml", document(step)))
     assert [each["help"] for each in found if each["rule"] == "too-lax"] == ["lower the bound"]
+
+
+def test_a_list_that_its_filter_keeps_short_does_not_check_the_default_size(tmp_path):
+    send = SEND % "tck-complete-task" + ", capture: {context: task.contextId}}"
+    step = "{id: b, operation: list_tasks, params: {%s}, expect: {body: {tasks: {count_lte: 50}}}}"
+    for params, is_checked in ("", True), ("contextId: '{{a.context}}'", False):
+        found = audit(tmp_path, f"steps:\n- {send}\n- {step % params}")
+        assert ("list.default-page-size" in found.checked) == is_checked
+
+
+def test_a_stream_of_one_message_does_not_check_how_a_task_closes_it(tmp_path):
+    send = (SEND % "tck-message-response").replace("send_message", "send_streaming_message")
+    step = send + ", expect_stream: {max_count: 1, events: [{message: {role: ROLE_AGENT}}]}}"
+    assert "stream.closes-at-terminal" not in audit(tmp_path, f"steps:\n- {step}").checked

@@ -114,3 +114,8 @@ def test_a_requirement_gives_the_prefix_the_level_and_the_tag(acts):
     assert "level: should" in Path("c/a.acts.yaml").read_text()
     assert "`card.etag`?" in acts("new", "--requirement", "card.etga").stderr
     assert acts("new").exit_code == 2
+
+
+def test_a_requirement_of_the_draft_is_refused_as_such(acts):
+    result = acts("new", "CORE-NEW", "--requirement", "poll.held")
+    assert "only the draft of A2A 1.1 has the requirement `poll.held`" in result.stderr

@@ -145,6 +145,9 @@ class _Walk:
         action = self.action(step, index)
         if self.ignored and sends(step, action, self.ignored):
             action = self.ignored.ignored_in(action)
+        first = next(iter(self.state.tasks.values()), None) if action.operation in op.RPCS else None
+        if first and first.origin.text("tenant") != action.text("tenant"):
+            self.state = KnownState(is_complete=False)  # another tenant may be another agent
         ctx = RuleContext(self.setting, self.state, action, self.ids(step, action))
         demands = list(reply_checks.demands_of(step, self.scenario, self.resolver))
         action.positions = reply_checks.positions(demands)

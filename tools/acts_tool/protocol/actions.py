@@ -10,6 +10,7 @@ from acts_tool.core.values import MISSING, Json, KeyPath, list_at, lookup, text_
 from acts_tool.protocol.mismatches import SymbolKinds, check_data, no_symbols
 from acts_tool.protocol.model import Model, Rpc, built_in_model, model_for
 from acts_tool.protocol.operations import LIVE_OPERATION, OPERATIONS
+from acts_tool.protocol.prose import DEFAULT_PAGE_SIZE, LARGEST_PAGE_SIZE
 from acts_tool.protocol.requests import RawRequest
 from acts_tool.protocol.states import States
 
@@ -139,6 +140,12 @@ class Action:
     @property
     def capability(self) -> str | None:
         return OPERATIONS[self.operation].capability if self.operation in OPERATIONS else None
+
+    @property
+    def page_size(self) -> int:
+        """The most tasks that the page of a list may hold."""
+        size = self.number("pageSize") if self.has("pageSize") else DEFAULT_PAGE_SIZE
+        return size if size and size > 0 else LARGEST_PAGE_SIZE
 
     @property
     def message_place(self) -> KeyPath:

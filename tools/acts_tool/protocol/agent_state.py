@@ -207,8 +207,8 @@ class Conversation(NamedTuple):
 class Page(NamedTuple):
     listed_by: Action
     ids: list[str]
-    number: int
-    """Its place in the list, from 1. A lower bound, if the pages before it are not known."""
+    sizes: tuple[int, ...]
+    """The size that was asked for each of the known pages before it, and then for this one."""
 
 
 class Setting(NamedTuple):

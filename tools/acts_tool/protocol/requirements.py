@@ -141,6 +141,8 @@ def tagged(tags: Iterable[str], version: str = FIRST_VERSION) -> list[Requiremen
 
 
 def unknown_requirement(name: str) -> str:
+    if draft_mark(name):
+        return f"only the draft of A2A {DRAFT_VERSION} has the requirement {code(name)}"
     hint = did_you_mean(likeliest(name, requirements()), "`acts-tool explain SECTION` lists them")
     return f"there is no requirement {code(name)}; {hint}"
 

@@ -137,7 +137,8 @@ def _turn_page(ctx: RuleContext, shown: Shown) -> KnownState:
     if action.operation != op.LIST or not shown.next_tokens:
         return state
     before = ctx.page_before
-    page = agent_state.Page(action, list(shown.listed), before.number + 1 if before else 1)
+    sizes = (*(before.sizes if before else ()), action.page_size)
+    page = agent_state.Page(action, list(shown.listed), sizes)
     return state._replace(pages={**state.pages, **dict.fromkeys(shown.next_tokens, page)})
 
 
@@ -211,7 +212,10 @@ def _configured(ctx: RuleContext, task: Task) -> Task:
 
 
 def _with_config(task: Task, config: Config) -> Task:
-    task = _without_configs(task) if len(task.configs) >= agent_state.MOST_FOLLOWED else task
+    # One that asks for an earlier config's id may replace that config, or get an id of its own.
+    taken = {n for c in task.configs.values() if c.id != config.id for n in (c.id, c.text("id"))}
+    if config.text("id") in taken - {None} or len(task.configs) >= agent_state.MOST_FOLLOWED:
+        task = _without_configs(task)
     return task._replace(configs={**task.configs, config.id or config.created_by: config})
 
 

@@ -11,7 +11,6 @@ from acts_tool.protocol import actions as op
 from acts_tool.protocol import states
 from acts_tool.protocol.actions import Action
 from acts_tool.protocol.agent_state import MOST_FOLLOWED, Task
-from acts_tool.protocol.prose import DEFAULT_PAGE_SIZE, LARGEST_PAGE_SIZE
 from acts_tool.protocol.rule import RuleContext, Statements, cites, draft_rule, rule
 from acts_tool.protocol.rules.ids import exactly
 from acts_tool.protocol.states import ANY_STATE
@@ -30,13 +29,6 @@ class _Matches(NamedTuple):
     possible: list[Task] | None
     """None if there may be others."""
     cause: Action | None = None
-
-
-def _page_size(action: Action) -> int:
-    size = action.number("pageSize")
-    if not action.has("pageSize"):
-        return DEFAULT_PAGE_SIZE
-    return size if size and size > 0 else LARGEST_PAGE_SIZE
 
 
 def wanted_states(action: Action) -> states.States:
@@ -93,10 +85,11 @@ def artifacts_are_left_out(ctx: RuleContext) -> Statements:
 @cites("list.page-size-capped", "list.default-page-size")
 @rule(op.LIST, about="tasks")
 def page_is_capped(ctx: RuleContext) -> Statements:
-    size, is_given = _page_size(ctx.action), ctx.action.has("pageSize")
+    size, is_given = ctx.action.page_size, ctx.action.has("pageSize")
     basis = "list.page-size-capped" if is_given else "list.default-page-size"
     why = f"this page holds at most {plural(size, 'task')}"
-    yield ctx.must(basis, wherever(("tasks",), at_most(size)), why)
+    if is_given or _matches(ctx).possible is None:  # a known context is smaller than the default
+        yield ctx.must(basis, wherever(("tasks",), at_most(size)), why)
     if is_given and size > 1:
         why = "an agent may return fewer tasks than `pageSize`"
         yield ctx.may(basis, member("tasks", at_most(size - 1)), why)
@@ -108,8 +101,8 @@ def page_describes_itself(ctx: RuleContext) -> Statements:
     why = "every page has `nextPageToken`, which is empty on the last"
     tree = member("nextPageToken", Assertion("type", "string"))
     yield ctx.must("list.next-token-present", tree, why)
-    why = f"the page size that is applied is at most {_page_size(ctx.action)}"
-    tree = wherever(("pageSize",), Assertion("lte", _page_size(ctx.action)))
+    why = f"the page size that is applied is at most {ctx.action.page_size}"
+    tree = wherever(("pageSize",), Assertion("lte", ctx.action.page_size))
     yield ctx.assumed("list.reports-page-size", tree, why)
     tree = wherever(("totalSize",), Assertion("gte", 0))
     yield ctx.must("list.reports-total", tree, "a total is never negative")
@@ -133,7 +126,7 @@ def list_holds_no_more_than_the_context(ctx: RuleContext) -> Statements:
     _, possible, cause = _matches(ctx)
     if possible is None:
         return
-    count, size, page = len(possible), _page_size(ctx.action), ctx.page_before
+    count, size, page = len(possible), ctx.action.page_size, ctx.page_before
     how_many = f"at most {plural(count, 'task')}" if count else "no task"
     why = f"{how_many} can match the filter"
     total = wherever(("totalSize",), Assertion("lte", count))
@@ -142,7 +135,7 @@ def list_holds_no_more_than_the_context(ctx: RuleContext) -> Statements:
     if count <= 1 and size > count:
         why = f"{why}, so this is the last page"
         yield ctx.must("list.last-token-empty", IS_LAST_PAGE, why, cause)
-    elif count - (page.number if page else 0) <= size:  # each earlier page held a task or more
+    elif count - (len(page.sizes) if page else 0) <= size:  # each earlier page held a task or more
         why = f"{why}, so none is left for another page"
         yield ctx.likely("list.last-token-empty", IS_LAST_PAGE, why, cause)
     inside = {task.id for task in possible}
@@ -160,7 +153,7 @@ def list_holds_what_matches(ctx: RuleContext) -> Statements:
     sure, possible, cause = _matches(ctx)
     if not sure:
         return
-    count, size = len(sure), _page_size(ctx.action)
+    count, size = len(sure), ctx.action.page_size
     why = f"{plural(count, 'known task')} {'matches' if count == 1 else 'match'} the filter"
     # An agent may purge a task that has ended, or list none to a caller whom it does not know.
     predict = ctx.assumed if any(task.reachable.has_ended for task in sure) else ctx.implied
@@ -234,10 +227,10 @@ def other_tests_share_the_list(ctx: RuleContext) -> Statements:
     if action.has("contextId") or not since[0].isdigit() or since[:4] > str(_PRESENT[0]):
         return
     why = "without a `contextId`, the list also holds the tasks of other tests"
-    is_full = member("tasks", at_least(min(_page_size(action), 10)))
+    is_full = member("tasks", at_least(min(action.page_size, 10)))
     is_busy = all_of(is_full, member("totalSize", Assertion("gte", 1000)), HAS_NEXT_PAGE)
     yield ctx.race("list.holds-matches", is_busy, why)
-    if _page_size(action) > 1:
+    if action.page_size > 1:
         why = "without a `contextId`, the list may hold any task of another test"
         other = all_of(
             member("contextId", exactly("Qx7", ctx.context_ids)),

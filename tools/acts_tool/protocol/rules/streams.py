@@ -55,7 +55,7 @@ def stream_closes_at_the_end(ctx: RuleContext) -> Statements:
 @cites("rest.stream-ends", *CLOSING)
 @rule(*op.STREAMS, about="state")
 def stream_runs_to_the_end(ctx: RuleContext) -> Statements:
-    if ctx.action.reads_to_end and ctx.shown.rests_in != WORKING:
+    if ctx.action.reads_to_end and ctx.shown.rests_in != WORKING and not ctx.task.is_only_a_message:
         why = "a stream runs until its task has ended or is interrupted"
         tree = member(-1, negate(states.event_in(IN_PROGRESS)))
         if ctx.action.bindings == ("rest",):  # A2A says this outright only of REST

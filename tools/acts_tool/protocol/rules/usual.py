@@ -59,15 +59,14 @@ def list_holds_the_known_tasks(ctx: RuleContext) -> Statements:
         return
     made = _of_context_and_time(ctx)
     listed = [t for t in made if (t.reachable.rests_in or t.reachable.states) <= wanted]
-    size = action.number("pageSize") or prose.DEFAULT_PAGE_SIZE
-    start = before.number * size if before else 0
+    size, start = action.page_size, sum(before.sizes) if before else 0
     trees = [member("totalSize", Assertion("gte", len(listed)))]
     trees += [member("pageSize", equals(size))] if not action.has("pageSize") else []
     trees += [lists.HAS_NEXT_PAGE] if listed[start + size :] else []
     for place, task in enumerate(listed[start : start + size]):
         trees.append(along(("tasks", place), _as_listed(ctx, task)))
     for page in ctx.state.pages.values() if not before else ():
-        if page.number == 1 and page.listed_by.params == action.params:
+        if len(page.sizes) == 1 and page.listed_by.params == action.params:
             trees += [along(("tasks", WILDCARD, "id"), equals(each)) for each in page.ids]
     if ctx.setting.starts_empty:
         count = sum(bool(task.reachable.states & wanted) for task in made)
