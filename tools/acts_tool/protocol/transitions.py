@@ -59,7 +59,7 @@ def after_success(ctx: RuleContext, shown: Shown) -> KnownState:
             ids = {**state.ids, task.id: task.key}
             state = state._replace(ids=ids, followed=(*state.followed, task.key))
     if task.context is None or action.starts_task:
-        task = task._replace(context=task.context or ctx.ids.context)
+        task = task if task.context else task._replace(context=ctx.ids.context)
         state = _join(ctx, state, task)
     if action.operation in op.CHANGES and not action.has_valid_params:
         task = task._replace(knows_all_changes=False)
@@ -180,8 +180,9 @@ def _changed(ctx: RuleContext, task: Task) -> Task:
         passed = task.passed | CANCELED
         task = task._replace(reachable=ReachableStates(), behavior=None, passed=passed)
     else:
-        task = task._replace(reachable=ctx.reachable, passed=task.passed | ctx.reachable.states)
-        task = task._replace(sends=(*task.sends, action), may_be_stale=not action.starts_task)
+        future, stale = ctx.reachable, not action.starts_task
+        passed, sends = task.passed | future.states, (*task.sends, action)
+        task = task._replace(reachable=future, passed=passed, sends=sends, may_be_stale=stale)
     if action.overlaps and not (action.starts_task or action.is_live):
         task = _unpredictable(task)
     sent = {key: c._replace(updates="sent") for key, c in task.configs.items() if not c.deleted_by}

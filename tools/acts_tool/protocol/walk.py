@@ -1,5 +1,7 @@
 """Walk data and assertions alongside their A2A types."""
 
+from functools import lru_cache
+
 from acts_tool.core.assertions.tree import Assertion
 from acts_tool.core.expressions import WILDCARD
 from acts_tool.core.types import ANY, Type
@@ -29,6 +31,7 @@ def part_type(node: Assertion, of: Type) -> Type:
     return of.element if node.op in ("items", "some") else of
 
 
+@lru_cache(maxsize=256)  # several lint rules walk each check
 def walk_assertion(tree: Assertion, of: Type) -> list[tuple[Assertion, Type, bool]]:
     """Return each node that tests a known type, with that type and whether it is negated."""
     found = [] if of is ANY else [(tree, of, False)]
