@@ -150,6 +150,12 @@ def first_chunk(*, append):
     return exchange("send_streaming_message", {"message": HELLO}, events=events)
 
 
+def ending_with_a_chunk():
+    made = first_chunk(append=False)
+    made.events.pop()
+    return made
+
+
 def empty_stream():
     made = exchange("send_streaming_message", {"message": HELLO})
     made.is_stream, made.headers["content-type"] = True, "text/event-stream"
@@ -163,6 +169,7 @@ MADE_REPLIES = {
     "error_has_its_info": (not_found_in("a2a-protocol.org"), not_found_in("example.com")),
     "chunks_extend_an_artifact": (first_chunk(append=False), first_chunk(append=True)),
     "stream_has_an_event": (first_chunk(append=False), empty_stream()),
+    "stream_does_not_close_early": (first_chunk(append=False), ending_with_a_chunk()),
 }
 
 

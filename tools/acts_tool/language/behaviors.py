@@ -97,21 +97,17 @@ def known_behaviors(declared: Iterable[Json]) -> Mapping[str, Behavior]:
 
 
 def _declared(entry: Json) -> Behavior:
-    state, delay = entry.get("terminal_state"), entry.get("delay_ms")
+    name, state, delay = entry["prefix"], entry.get("terminal_state"), entry.get("delay_ms")
     rests_in = frozenset([state]) if isinstance(state, str) and state in states.ANY_STATE else None
     # The file names only the last state, and a task that waits for the client rests before that.
     if rests_in == CANCELED or (rests_in and _MAY_PAUSE.search(str(entry.get("description")))):
         rests_in = None if rests_in == CANCELED else rests_in | states.INTERRUPTED
     keys = (key for spec in list_at(entry, "artifacts") for key in dict_at(spec))
     reply = entry.get("response_type", "task" if rests_in else None)
-    return Behavior(
-        entry["prefix"],
-        reply if reply in ("task", "message") else None,
-        rests_in,
-        delay if type(delay) is int else None,
-        artifacts=tuple(_CONTENTS[key] for key in keys if key in _CONTENTS),
-        may_refuse=reply is None,
-    )
+    kind = reply if reply in ("task", "message") else None
+    work_ms = delay if type(delay) is int else None
+    artifacts = tuple(_CONTENTS[key] for key in keys if key in _CONTENTS)
+    return Behavior(name, kind, rests_in, work_ms, artifacts=artifacts, may_refuse=reply is None)
 
 
 def prefix_of(text: str, names: Iterable[str]) -> str | None:

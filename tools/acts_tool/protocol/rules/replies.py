@@ -14,7 +14,7 @@ from acts_tool.protocol.prose import ERRORS
 from acts_tool.protocol.rule import reply_rule
 from acts_tool.protocol.rules.streams import CLOSING, closing
 from acts_tool.protocol.statements import Violation
-from acts_tool.protocol.states import TERMINAL, state_of
+from acts_tool.protocol.states import IN_PROGRESS, TERMINAL, state_of
 
 
 def _tasks_in(action: Action, answer: Answer) -> list[Json]:
@@ -112,6 +112,17 @@ def error_has_its_codes(action: Action, answer: Answer) -> Iterator[Violation]:
 def stream_closes(action: Action, answer: Answer) -> Iterator[Violation]:
     if answer.left_open:
         yield Violation(closing(action), "the stream stays open after the task has ended")
+
+
+@reply_rule("rest.stream-ends", *CLOSING)
+def stream_does_not_close_early(action: Action, answer: Answer) -> Iterator[Violation]:
+    shown = list(map(state_of, list_at(answer.events)))
+    last = next(filter(None, reversed(shown)), None)
+    # A last event that has a state is held to `stream_runs_to_the_end`.
+    if action.reads_to_end and last in IN_PROGRESS and not shown[-1]:
+        is_rest = action.bindings == ("rest",)  # A2A says this outright only of REST
+        basis = "rest.stream-ends" if is_rest else closing(action)
+        yield Violation(basis, f"the stream closed in {last}", is_warning=not is_rest)
 
 
 @reply_rule("subscribe.task-first", "stream.task-first")
