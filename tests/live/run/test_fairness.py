@@ -192,6 +192,14 @@ def test_a_raw_step_may_be_about_the_refusal(mock, attempt, status, result):
     assert attempt(mock(lambda r: r.send({}, status)), [step], "--token", "hush").result == result
 
 
+@pytest.mark.parametrize(("listing_status", "result"), [(403, "error"), (200, "fail")])
+def test_a_token_that_may_do_nothing_fails_no_agent(mock, attempt, listing_status, result):
+    agent = mock(lambda r: r.send({}, 403 if r.path == "/rest/tasks/t" else listing_status))
+    step = {**GET, "expect_error": {"error_type": "TaskNotFoundError"}}
+    done = attempt(agent, [step], "--token", "hush")
+    assert (done.result, "credentials" in done.why) == (result, result == "error")
+
+
 @pytest.mark.parametrize(("is_scoped", "result"), [(True, "skip"), (False, "fail")])
 def test_a_task_may_be_hidden_from_a_raw_step(mock, attempt, is_scoped, result):
     def answer(request):

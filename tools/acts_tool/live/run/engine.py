@@ -18,7 +18,7 @@ from acts_tool.live.client.webhook import listening
 from acts_tool.live.run.execution import Execution
 from acts_tool.live.run.own_tasks import ForeignData
 from acts_tool.live.run.results import ERROR, FAIL, PASS, Problem, Result, problem_of
-from acts_tool.live.run.skips import anonymity_matters, excuse_for, reason_not_to_run
+from acts_tool.live.run.skips import doubt_about_credentials, excuse_for, reason_not_to_run
 from acts_tool.live.run.target import Target
 from acts_tool.protocol.actions import LIST
 from acts_tool.protocol.agent_state import Absence
@@ -42,8 +42,8 @@ async def run_test(
             receiver = stack.enter_context(listener.receiver())
         run = Execution(test, binding, target, receiver)
         problem = await _run_steps(run, deadline)
-    if target.tasks and (skip := await anonymity_matters(problem, run)):
-        return Result(test, binding, skip, time.monotonic() - started)
+    if target.tasks and (doubt := await doubt_about_credentials(problem, run)):
+        return Result(test, binding, doubt, time.monotonic() - started)
     steps = [run.ended[step] for step in test.scenario.steps if step in run.ended]
     return _safe_to_show(Result(test, binding, problem, time.monotonic() - started, steps), run)
 

@@ -1,6 +1,7 @@
 """Why a test cannot be tried on an agent, or why its result would prove nothing of the agent."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from uuid import uuid4
 
 from acts_tool.core.values import MISSING, Json, child, show
@@ -13,17 +14,19 @@ from acts_tool.live.client.agent import AgentClient
 from acts_tool.live.client.errors import ClientError
 from acts_tool.live.client.exchange import Exchange
 from acts_tool.live.client.urls import is_local, is_private, parse_url
-from acts_tool.live.run.checks import RAW_IS_ANONYMOUS, refusal_name
+from acts_tool.live.run.checks import RAW_IS_ANONYMOUS, reason_for_no_verdict, refusal_name
 from acts_tool.live.run.execution import Execution
 from acts_tool.live.run.own_tasks import subjects_of
 from acts_tool.live.run.results import ERROR, FAIL, SKIP, Problem
 from acts_tool.live.run.target import Target
+from acts_tool.protocol.actions import LIST
 from acts_tool.protocol.cards import interface_for, required_extensions
 
 _OPTIONS = {"insufficientAuthToken": "--insufficient-token", "otherUserTaskId": "--other-user-task"}
 _WEBHOOK_HINT = "give a public one with `--webhook-listen` and `--webhook-url`"
 _SAME_REQUEST_ELSEWHERE = (307, 308)
 """Frameworks answer so if the card's URL lacks a final slash. An operation follows them."""
+_FORBIDDEN = 403
 _SLOW_SECONDS = 1
 _TURNS_TO_ALLOW = 3
 
@@ -73,7 +76,12 @@ def excuse_for(
     )
 
 
-async def anonymity_matters(problem: Problem | None, run: Execution) -> Problem | None:
+async def doubt_about_credentials(problem: Problem | None, run: Execution) -> Problem | None:
+    """Return the skip or error that replaces a result which is owed to our credentials."""
+    return await _anonymity_matters(problem, run) or await _lacks_all_permission(problem, run)
+
+
+async def _anonymity_matters(problem: Problem | None, run: Execution) -> Problem | None:
     """Return a skip if the result may be owed to a raw request's lack of credentials.
 
     An agent may refuse an anonymous caller in any way, or hide others' tasks from it. So this asks
@@ -97,6 +105,18 @@ async def anonymity_matters(problem: Problem | None, run: Execution) -> Problem 
         return None
     explains_it = anonymous in refusals or (problem and None in (known, anonymous))
     return Problem(SKIP, RAW_IS_ANONYMOUS) if known != anonymous and explains_it else None
+
+
+async def _lacks_all_permission(problem: Problem | None, run: Execution) -> Problem | None:
+    """Return an error if a test failed on status 403, and a listing of tasks gets that too."""
+    is_forbidden = all(each.request.operation and each.status == _FORBIDDEN for each in run.sent)
+    is_in_doubt = problem and problem.result == FAIL and run.sent and is_forbidden
+    if is_in_doubt and not is_about_credentials(run.test):
+        with suppress(ClientError):
+            listing = await run.target.client.operation(run.binding, LIST, {"pageSize": 1}).read()
+            if listing.status == _FORBIDDEN and (reason := reason_for_no_verdict(listing)):
+                return Problem(ERROR, reason)
+    return None
 
 
 def _unfit_raw_request(step: Raw, exchange: Exchange, run: Execution) -> Problem | None:
