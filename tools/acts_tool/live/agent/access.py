@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from a2a.auth.user import User
 
 from acts_tool.live.agent.card import WITH_EXTENDED_CARD
+from acts_tool.live.agent.hooks import ServerConfig
 
 # The first two are the tokens that the official runner presents.
 TOKEN = "itk-valid-token"
@@ -56,9 +57,11 @@ def caller(token: str) -> Caller:
     return OTHER_USER if token == OTHER_USER_TOKEN else MAIN_USER
 
 
-def check_access(profile: str, token: str, *, extended_card: bool) -> Denial | None:
-    """Return the denial that the token gets in this profile, or None if the call is allowed."""
-    guarded = profile == "auth" or (extended_card and profile in WITH_EXTENDED_CARD)
+def check_access(config: ServerConfig, token: str, *, extended_card: bool) -> Denial | None:
+    """Return the denial that the token gets from this agent, or None if the call is allowed."""
+    for hooks in config.layers:
+        token = hooks.token(token, extended_card)
+    guarded = config.profile == "auth" or (extended_card and config.profile in WITH_EXTENDED_CARD)
     if not guarded or token in (TOKEN, OTHER_USER_TOKEN):
         return None
     return FORBIDDEN if token == INSUFFICIENT_TOKEN else UNAUTHENTICATED

@@ -19,29 +19,23 @@ from grpc_reflection.v1alpha import reflection  # type: ignore[import-untyped]
 
 from acts_tool.live.agent import access
 from acts_tool.live.agent.hook_wrappers import with_hooks
-from acts_tool.live.agent.hooks import GrpcContext, Hooks
+from acts_tool.live.agent.hooks import GrpcContext, Hooks, ServerConfig
 from acts_tool.protocol.model import built_in_model
 
 
-def create_server(profile: str, layers: Sequence[Hooks]) -> grpc.aio.Server:
+def create_server(config: ServerConfig) -> grpc.aio.Server:
     """Return a gRPC server that checks access, and has no service yet."""
     # With SO_REUSEPORT, gRPC's default, two agents could be given the same port.
-    return grpc.aio.server(
-        interceptors=[_Gate(profile, layers)], options=[("grpc.so_reuseport", 0)]
-    )
+    return grpc.aio.server(interceptors=[_Gate(config)], options=[("grpc.so_reuseport", 0)])
 
 
 def add_service(
-    server: grpc.aio.Server,
-    handler: DefaultRequestHandlerV2,
-    layers: Sequence[Hooks],
-    *,
-    with_legacy: bool,
+    server: grpc.aio.Server, handler: DefaultRequestHandlerV2, config: ServerConfig
 ) -> None:
     """Add the A2A service to a server, with reflection."""
-    add_A2AServiceServicer_to_server(_Servicer(handler, layers), server)  # type: ignore[no-untyped-call]
-    if with_legacy:
-        legacy = CompatGrpcHandler(with_hooks(handler, layers, "grpc"), _ContextBuilder())
+    add_A2AServiceServicer_to_server(_Servicer(handler, config.layers), server)  # type: ignore[no-untyped-call]
+    if config.with_legacy:
+        legacy = CompatGrpcHandler(with_hooks(handler, config.layers, "grpc"), _ContextBuilder())
         a2a_v0_3_pb2_grpc.add_A2AServiceServicer_to_server(legacy, server)  # type: ignore[no-untyped-call]
     # So that grpcurl needs no copy of a2a.proto.
     reflection.enable_server_reflection([built_in_model().service], server)
@@ -53,16 +47,13 @@ def _token(metadata: Iterable[Any] | None) -> str:
 
 
 class _Gate(grpc.aio.ServerInterceptor):
-    def __init__(self, profile: str, layers: Sequence[Hooks]) -> None:
-        self._profile = profile
-        self._layers = layers
+    def __init__(self, config: ServerConfig) -> None:
+        self._config = config
 
     async def intercept_service(self, continuation: Any, handler_call_details: Any) -> Any:
         extended_card = handler_call_details.method.endswith("AgentCard")  # at 1.0 and 0.3
         token = _token(handler_call_details.invocation_metadata)
-        for hooks in self._layers:
-            token = hooks.token(token, extended_card)
-        denial = access.check_access(self._profile, token, extended_card=extended_card)
+        denial = access.check_access(self._config, token, extended_card=extended_card)
         if denial is None:
             return await continuation(handler_call_details)
 

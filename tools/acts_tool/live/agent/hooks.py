@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import grpc
 import httpx
@@ -173,3 +173,11 @@ class Hooks:
     def webhook(self, request: httpx.Request) -> list[httpx.Request]:
         """Return the push notifications to send in place of this one."""
         return [request]
+
+
+class ServerConfig(NamedTuple):
+    """What all bindings of one agent share. `with_legacy` is whether they also serve A2A 0.3."""
+
+    profile: str
+    layers: list[Hooks]
+    with_legacy: bool

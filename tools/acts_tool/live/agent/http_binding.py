@@ -2,8 +2,9 @@
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 
 import uvicorn
@@ -18,42 +19,31 @@ from starlette.routing import BaseRoute, Mount, Route
 
 from acts_tool.live.agent import access
 from acts_tool.live.agent.hook_wrappers import Endpoint, read_request, with_hooks, with_http_hooks
-from acts_tool.live.agent.hooks import Hooks, IncomingRequest
+from acts_tool.live.agent.hooks import IncomingRequest, ServerConfig
 
 _JSONRPC_SERVER_ERROR = -32000
 
 
 def create_app(
-    handler: DefaultRequestHandlerV2,
-    card: AgentCard,
-    profile: str,
-    layers: Sequence[Hooks],
-    *,
-    with_legacy: bool,
+    handler: DefaultRequestHandlerV2, card: AgentCard, config: ServerConfig
 ) -> Starlette:
     """Return the web application that serves the card, JSON-RPC and HTTP+JSON."""
 
     def wrapped(endpoint: Endpoint, binding: str, route: str) -> Endpoint:
         if binding != "card":
-            endpoint = _guarded(endpoint, binding, route, profile, layers)
-        for hooks in layers:
+            endpoint = _guarded(endpoint, binding, route, config)
+        for hooks in config.layers:
             endpoint = with_http_hooks(endpoint, hooks, binding, route)
         return endpoint
 
     def served(routes: list[Any], binding: str) -> list[BaseRoute]:
-        return [
-            Route(r.path, wrapped(r.endpoint, binding, r.path), methods=r.methods)
-            for r in routes
-            if isinstance(r, Route)
-        ]
+        own = (route for route in routes if isinstance(route, Route))
+        return [Route(r.path, wrapped(r.endpoint, binding, r.path), methods=r.methods) for r in own]
 
-    contexts = _ContextBuilder()
-    jsonrpc = sdk.create_jsonrpc_routes(
-        with_hooks(handler, layers, "jsonrpc"), "/", contexts, enable_v0_3_compat=with_legacy
-    )
-    rest = sdk.create_rest_routes(
-        with_hooks(handler, layers, "rest"), contexts, enable_v0_3_compat=with_legacy
-    )
+    contexts, legacy = _ContextBuilder(), config.with_legacy
+    hooked = partial(with_hooks, handler, config.layers)
+    jsonrpc = sdk.create_jsonrpc_routes(hooked("jsonrpc"), "/", contexts, enable_v0_3_compat=legacy)
+    rest = sdk.create_rest_routes(hooked("rest"), contexts, enable_v0_3_compat=legacy)
     cards = sdk.create_agent_card_routes(card, cache_control="public, max-age=300")
     routes = [*served(cards, "card"), *served(jsonrpc, "jsonrpc"), *served(rest, "rest")]
     return Starlette(routes=[*routes, Mount("/{tenant}", routes=served(rest, "rest"))])
@@ -70,15 +60,11 @@ class _ContextBuilder(sdk.DefaultServerCallContextBuilder):
         return context
 
 
-def _guarded(
-    endpoint: Endpoint, binding: str, route: str, profile: str, layers: Sequence[Hooks]
-) -> Endpoint:
+def _guarded(endpoint: Endpoint, binding: str, route: str, config: ServerConfig) -> Endpoint:
     async def answer(request: Request) -> Response:
-        asked, token = await read_request(request, binding, route), _token(request)
+        asked = await read_request(request, binding, route)
         extended_card = asked.operation == "get_extended_agent_card"
-        for hooks in layers:
-            token = hooks.token(token, extended_card)
-        denial = access.check_access(profile, token, extended_card=extended_card)
+        denial = access.check_access(config, _token(request), extended_card=extended_card)
         return _refuse(asked, denial) if denial else await endpoint(request)
 
     return answer

@@ -8,7 +8,7 @@ import socket
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from difflib import get_close_matches
 
 import httpx
@@ -30,7 +30,7 @@ from acts_tool.live.agent.behaviors import BEHAVIORS, Executor, new_task
 from acts_tool.live.agent.card import PROFILES, add_old_interfaces, extended_card, published_card
 from acts_tool.live.agent.corrections import Corrections, RaceFreeHandler
 from acts_tool.live.agent.faults import FAULTS
-from acts_tool.live.agent.hooks import Hooks
+from acts_tool.live.agent.hooks import Hooks, ServerConfig
 from acts_tool.live.agent.outbound import Forwarding
 from acts_tool.live.agent.registry import Kind, SeededFault, Variant
 from acts_tool.live.agent.variants import VARIANTS
@@ -88,10 +88,11 @@ async def serve(
         layers.append(chosen())
     if hooks:
         layers.append(hooks)
+    config = ServerConfig(profile, layers, with_legacy)
     async with AsyncExitStack() as stack:
         listener = stack.enter_context(_listen(port))
         url = f"http://{_HOST}:{listener.getsockname()[1]}"
-        grpc_server = grpc_binding.create_server(profile, layers) if with_grpc else None
+        grpc_server = grpc_binding.create_server(config) if with_grpc else None
         grpc_port = grpc_server.add_insecure_port(f"{_HOST}:0") if grpc_server else 0
         grpc_address = f"{_HOST}:{grpc_port}"
         published = published_card(profile, url, grpc_address)
@@ -103,16 +104,16 @@ async def serve(
 
         webhook_client = await stack.enter_async_context(outbound.webhook_client(layers))
         executor = Executor(forwarding or Forwarding())
-        handler = await _create_handler(executor, card, profile, layers, webhook_client)
+        handler = await _create_handler(executor, card, config, webhook_client)
 
         if grpc_server:
-            grpc_binding.add_service(grpc_server, handler, layers, with_legacy=with_legacy)
+            grpc_binding.add_service(grpc_server, handler, config)
             await grpc_server.start()
             stack.push_async_callback(grpc_server.stop, _GRACE_SECONDS)
         # Ending the tasks ends their streams, so gRPC can stop gracefully; its clients log to
         # stderr when it does not.
         stack.push_async_callback(_close, handler)
-        app = http_binding.create_app(handler, card, profile, layers, with_legacy=with_legacy)
+        app = http_binding.create_app(handler, card, config)
         await stack.enter_async_context(http_binding.serve_http(app, listener))
         yield Agent(url, grpc_address, profile, fault, variant, published)
 
@@ -152,11 +153,7 @@ def _listen(port: int) -> socket.socket:
 
 
 async def _create_handler(
-    executor: Executor,
-    card: AgentCard,
-    profile: str,
-    layers: list[Hooks],
-    webhook_client: httpx.AsyncClient,
+    executor: Executor, card: AgentCard, config: ServerConfig, webhook_client: httpx.AsyncClient
 ) -> DefaultRequestHandlerV2:
     tasks = InMemoryTaskStore()
     opening = Message(
@@ -166,12 +163,10 @@ async def _create_handler(
         role=Role.ROLE_USER,
         parts=[Part(text="tck-multi-turn")],
     )
-    await tasks.save(
-        new_task(opening, TaskState.TASK_STATE_INPUT_REQUIRED),
-        ServerCallContext(user=access.OTHER_USER),
-    )
+    other_users_task = new_task(opening, TaskState.TASK_STATE_INPUT_REQUIRED)
+    await tasks.save(other_users_task, ServerCallContext(user=access.OTHER_USER))
     enforced = deepcopy(card)
-    for hooks in layers:
+    for hooks in config.layers:
         hooks.enforced_card(enforced)
     push_configs = InMemoryPushNotificationConfigStore()
     return RaceFreeHandler(
@@ -181,7 +176,7 @@ async def _create_handler(
         push_config_store=push_configs if enforced.capabilities.push_notifications else None,
         push_sender=BasePushNotificationSender(webhook_client, push_configs),
         push_url_validator=outbound.may_register,
-        extended_agent_card=None if profile == "unconfigured" else extended_card(card),
+        extended_agent_card=None if config.profile == "unconfigured" else extended_card(card),
         validate_input_modes=True,
         validate_required_extensions=True,
     )
@@ -192,7 +187,7 @@ _KEYS = ("profile", "fault", "variant", "port", "legacy")
 
 @dataclass(frozen=True)
 class AgentSetup:
-    """The settings of a reference agent that is to be started."""
+    """The settings of a reference agent that is to be started, named as in `serve`."""
 
     profile: str = "full"
     fault: str | None = None
@@ -225,14 +220,7 @@ class AgentSetup:
         """Return a context in which the agent runs."""
         if self.port > 65535:
             raise ToolError(f"{code(self.port)} is not a port")
-        return serve(
-            self.profile,
-            self.fault,
-            self.port,
-            variant=self.variant,
-            with_legacy=self.with_legacy,
-            forwarding=forwarding,
-        )
+        return serve(**asdict(self), forwarding=forwarding)
 
 
 def check_names(names: Iterable[str]) -> None:
