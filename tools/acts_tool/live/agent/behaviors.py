@@ -6,11 +6,12 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from uuid import uuid4
 
+from a2a.helpers import new_data_part, new_text_message
 from a2a.server.agent_execution import AgentExecutor, RequestContext
 from a2a.server.events import EventQueue
 from a2a.server.tasks import TaskUpdater
-from a2a.types import Message, Part, Role, Task, TaskState
-from google.protobuf.json_format import MessageToDict, ParseDict
+from a2a.types import Message, Part, Task, TaskState
+from google.protobuf.json_format import MessageToDict
 
 from acts_tool.language.behaviors import prefix_of
 from acts_tool.live.agent.client_parse import parse_with_client
@@ -47,10 +48,6 @@ Behavior = Callable[[Turn], Awaitable[None]]
 def first_text(message: Message) -> str:
     """Return the text of a message's first text part, or an empty string."""
     return next((part.text for part in message.parts if part.HasField("text")), "")
-
-
-def _data_part(data: dict[str, object]) -> Part:
-    return ParseDict({"data": data, "mediaType": "application/json"}, Part())
 
 
 def _completes(*artifact: Part) -> Behavior:
@@ -99,12 +96,9 @@ async def _progress_update(turn: Turn) -> None:
 async def _stream_chunked(turn: Turn) -> None:
     artifact_id = str(uuid4())
     for chunk in (1, 2, 3):
+        parts = [Part(text=f"Chunk {chunk}. ")]
         await turn.task.add_artifact(
-            [Part(text=f"Chunk {chunk}. ")],
-            artifact_id,
-            name="result",
-            append=chunk > 1,
-            last_chunk=chunk == 3,
+            parts, artifact_id, name="result", append=chunk > 1, last_chunk=chunk == 3
         )
     await turn.complete()
 
@@ -116,10 +110,12 @@ async def _client_parse(turn: Turn) -> None:
     except ValueError as problem:
         await turn.report(TaskState.TASK_STATE_FAILED, str(problem))
     else:
-        await turn.complete(_data_part(parsed))
+        await turn.complete(new_data_part(parsed, "application/json"))
 
 
 _TEXT = Part(text="A text artifact.", media_type="text/plain")
+_FILE = Part(raw=b"A file artifact.\n", filename="result.txt", media_type="text/plain")
+_LINK = Part(url="https://example.com/result.txt", filename="result.txt", media_type="text/plain")
 _ASK_FOR_INPUT = _asks_once(TaskState.TASK_STATE_INPUT_REQUIRED, "Send any message to go on.")
 _MESSAGE_RESPONSE = "tck-message-response"
 _REJECT = "tck-reject-task"
@@ -132,13 +128,11 @@ _TASK_BEHAVIORS: dict[str, Behavior] = {
         TaskState.TASK_STATE_AUTH_REQUIRED, "Authorization is required. Send any message to go on."
     ),
     "tck-artifact-text": _completes(_TEXT),
-    "tck-artifact-data": _completes(_data_part({"key": "value", "count": 1})),
-    "tck-artifact-file": _completes(
-        Part(raw=b"A file artifact.\n", filename="result.txt", media_type="text/plain")
+    "tck-artifact-data": _completes(
+        new_data_part({"key": "value", "count": 1}, "application/json")
     ),
-    "tck-artifact-file-url": _completes(
-        Part(url="https://example.com/result.txt", filename="result.txt", media_type="text/plain")
-    ),
+    "tck-artifact-file": _completes(_FILE),
+    "tck-artifact-file-url": _completes(_LINK),
     "tck-long-running": _long_running,
     "tck-cancel": _until_canceled,
     "tck-multi-turn": _multi_turn,
@@ -173,12 +167,7 @@ class Executor(AgentExecutor):
         instruction = None if task else instruction_in(message)
         prefix = prefix_of(text, BEHAVIORS) if instruction is None else None
         if prefix == _MESSAGE_RESPONSE:
-            reply = Message(
-                message_id=str(uuid4()),
-                context_id=message.context_id,
-                role=Role.ROLE_AGENT,
-                parts=[Part(text="A direct reply.")],
-            )
+            reply = new_text_message("A direct reply.", context_id=message.context_id)
             await event_queue.enqueue_event(reply)
             return
         if task is None:

@@ -15,6 +15,7 @@ PROFILES = ("full", "reduced", "auth", "open", "extension", "unconfigured", "cor
 WITH_EXTENDED_CARD = ("full", "auth", "unconfigured")
 REQUIRED_EXTENSION = "urn:example:acts:required:v1"
 
+_ABOUT_BEHAVIORS = "Does what the tck- prefix of a task's first message names."
 _MEDIA_TYPES = [
     "text/plain",
     "application/json",
@@ -45,11 +46,7 @@ def published_card(profile: str, url: str, grpc_address: str) -> dict[str, Any]:
         "defaultInputModes": _MEDIA_TYPES,
         "defaultOutputModes": _MEDIA_TYPES,
         "skills": [
-            _skill(
-                "acts-behaviors",
-                "ACTS behaviours",
-                "Does what the tck- prefix of a task's first message names.",
-            ),
+            _skill("acts-behaviors", "ACTS behaviours", _ABOUT_BEHAVIORS),
             _skill("tck-client-parse", "Client parsing", "Runs a canned reply through its client."),
             _skill("tck-hold-working", "Timed work", "Works for as long as it is told to."),
         ],
@@ -71,9 +68,8 @@ def published_card(profile: str, url: str, grpc_address: str) -> dict[str, Any]:
 def add_old_interfaces(card: dict[str, Any]) -> None:
     """Add to a card a copy of each of its interfaces, with the version 0.3."""
     current = card.get("supportedInterfaces", [])
-    card["supportedInterfaces"] = current + [
-        {**one, "protocolVersion": OLD_VERSION} for one in current
-    ]
+    old = [{**one, "protocolVersion": OLD_VERSION} for one in current]
+    card["supportedInterfaces"] = current + old
 
 
 def _skill(skill_id: str, name: str, description: str) -> dict[str, Any]:
@@ -83,10 +79,6 @@ def _skill(skill_id: str, name: str, description: str) -> dict[str, Any]:
 def extended_card(public: AgentCard) -> AgentCard:
     """Return the extended card: the public one with one more skill."""
     card = deepcopy(public)
-    card.skills.add(
-        id="acts-extended",
-        name="Extended skill",
-        description="Listed only for callers with credentials.",
-        tags=["acts"],
-    )
+    skill = _skill("acts-extended", "Extended skill", "Listed only for callers with credentials.")
+    card.skills.add(**skill)
     return card

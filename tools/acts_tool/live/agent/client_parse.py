@@ -7,16 +7,14 @@ from typing import Any
 import httpx
 from a2a import types
 from a2a.client import A2ACardResolver, Client, ClientConfig, ClientFactory
-from a2a.types import AgentCard
+from a2a.helpers import new_text_message
 from a2a.utils.errors import JSON_RPC_ERROR_CODE_MAP, A2AError
 from google.protobuf.json_format import MessageToDict, ParseDict
 
 from acts_tool.live.agent.card import published_card
 
 _URL = "http://canned.invalid"
-_SEND = types.SendMessageRequest(
-    message=types.Message(message_id="1", role=types.Role.ROLE_USER, parts=[types.Part(text="?")])
-)
+_SEND = types.SendMessageRequest(message=new_text_message("?", role=types.Role.ROLE_USER))
 
 _STREAMS: dict[str, Callable[[Client], AsyncIterator[types.StreamResponse]]] = {
     "send_streaming_message": lambda client: client.send_message(_SEND),
@@ -64,9 +62,8 @@ async def parse_with_client(job: Any) -> dict[str, Any]:
     transport = httpx.MockTransport(lambda request: _canned_reply(job, request))
     async with httpx.AsyncClient(transport=transport) as http:
         config = ClientConfig(httpx_client=http, streaming=operation in _STREAMS)
-        client = ClientFactory(config).create(
-            ParseDict(published_card("full", _URL, ""), AgentCard())
-        )
+        card = ParseDict(published_card("full", _URL, ""), types.AgentCard())
+        client = ClientFactory(config).create(card)
         try:
             if operation == "get_agent_card":
                 parsed = _as_json(await A2ACardResolver(http, _URL).get_agent_card())

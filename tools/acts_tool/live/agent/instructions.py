@@ -5,10 +5,10 @@ from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import aclosing
 from functools import partial
 from typing import cast
-from uuid import uuid4
 
 from a2a import types
 from a2a.client import A2ACardResolver, Client, ClientCallContext, ClientConfig, ClientFactory
+from a2a.helpers import new_message
 from a2a.types import Message, Part, Role, StreamResponse, TaskState
 
 from acts_tool.core.errors import ToolError
@@ -75,9 +75,7 @@ async def _call(call: itk.Forward, forwarding: Forwarding) -> str:
     home = parse_url(call.url, "the agent's URL")
     forwarding.require_allowed(home)
     part = Part(raw=itk.encode(call.instruction), media_type=itk.MEDIA_TYPE, filename=itk.FILENAME)
-    request = types.SendMessageRequest(
-        message=Message(message_id=str(uuid4()), role=Role.ROLE_USER, parts=[part])
-    )
+    request = types.SendMessageRequest(message=new_message([part], role=Role.ROLE_USER))
     if call.push_url is not None:
         push_url = call.push_url + itk.PUSH_PATH
         forwarding.require_allowed(parse_url(push_url, "the push URL"))  # The callee calls it.
@@ -163,9 +161,8 @@ class _Conversation:
         from_agent = [message for message in task.history if message.role == Role.ROLE_AGENT]
         holders: list[Message | types.Artifact] = [*from_agent, event.message, status.message]
         holders += [*task.artifacts, event.artifact_update.artifact]
-        self._texts |= dict.fromkeys(
-            part.text for one in holders for part in one.parts if part.text
-        )
+        texts = (part.text for one in holders for part in one.parts if part.text)
+        self._texts |= dict.fromkeys(texts)
         state = TaskState.Name(status.state) if status.state else ""
         self.log(f"< {kind} {state}".strip())
         if status.state and status.state not in _HEALTHY_STATES:

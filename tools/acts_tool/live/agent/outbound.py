@@ -22,11 +22,8 @@ async def may_register(url: str) -> bool:
         parsed = httpx.URL(url)
     except httpx.InvalidURL:
         return False
-    return (
-        parsed.scheme in ("http", "https")
-        and bool(parsed.host)
-        and is_loopback(parsed.host) is not False
-    )
+    is_web_address = parsed.scheme in ("http", "https") and bool(parsed.host)
+    return is_web_address and is_loopback(parsed.host) is not False
 
 
 def may_deliver(url: httpx.URL) -> bool:
@@ -76,10 +73,8 @@ class Forwarding:
             raise ToolError("the reference agent forwards only to plain http and https addresses")
         if not is_loopback(url.host) and not is_among(url, self.hosts):
             address = host_and_port(url)
-            raise ToolError(
-                f"the reference agent does not forward to {address}; "
-                f"to let it, add `--allow-host {address}`"
-            )
+            advice = f"to let it, add `--allow-host {address}`"
+            raise ToolError(f"the reference agent does not forward to {address}; {advice}")
 
     def http_client(self) -> httpx.AsyncClient:
         """Return an HTTP client that checks every request and redirect."""
