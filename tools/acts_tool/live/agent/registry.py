@@ -7,22 +7,19 @@ is its summary.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib import import_module
-from pkgutil import iter_modules
 from typing import Any, ClassVar, Generic, TypeVar
 
 from acts_tool.live.agent.card import PROFILES
 from acts_tool.live.agent.hooks import Hooks, Names
-from acts_tool.protocol.actions import CONFIGS, SENDS, STREAMS
+from acts_tool.protocol.actions import CONFIGS, STREAMS
 from acts_tool.protocol.requirements import requirements
 
 HTTP = ("jsonrpc", "rest")
 CAPABLE = tuple(name for name in PROFILES if name != "reduced")
 """The profiles that have streaming and push notifications."""
-REGISTRATIONS = (*SENDS, "create_push_config")
-"""The operations that can register a webhook."""
 
 
 class SeededFault(Hooks):
@@ -100,12 +97,12 @@ def reported_in(url: str) -> Callable[[type[SeededFault]], type[SeededFault]]:
     return link
 
 
-def declared_in(package: str, kind: type[Kind]) -> dict[str, type[Kind]]:
-    """Return the faults or variants in a package's modules, by name and in order of section."""
+def declared_in(modules: Iterable[str], kind: type[Kind]) -> dict[str, type[Kind]]:
+    """Return the faults or variants of the named modules, by name and in order of section."""
     found = [
         member
-        for module in iter_modules(import_module(package).__path__, f"{package}.")
-        for member in vars(import_module(module.name)).values()
+        for module in modules
+        for member in vars(import_module(module)).values()
         if isinstance(member, type) and issubclass(member, kind) and hasattr(member, "section")
     ]
     found.sort(key=lambda member: [int(number) for number in member.section.split(".")])

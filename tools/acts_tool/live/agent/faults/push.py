@@ -10,15 +10,8 @@ from a2a.utils.errors import A2AError, InternalError, TaskNotFoundError
 
 from acts_tool.live.agent.editing import clear, swapped, with_body, within
 from acts_tool.live.agent.hooks import HandlerCall, OutgoingReply
-from acts_tool.live.agent.registry import (
-    CAPABLE,
-    HTTP,
-    REGISTRATIONS,
-    SeededFault,
-    fault,
-    reported_in,
-)
-from acts_tool.protocol.actions import CONFIGS, SENDS
+from acts_tool.live.agent.registry import CAPABLE, HTTP, SeededFault, fault, reported_in
+from acts_tool.protocol.actions import CONFIGS, REGISTRATIONS, SENDS
 
 
 @fault.after("push.config-persists", "push.create-registers", on="create_push_config")

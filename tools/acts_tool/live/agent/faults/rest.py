@@ -8,8 +8,8 @@ from acts_tool.core.values import MISSING
 from acts_tool.live.agent.card import WITH_EXTENDED_CARD
 from acts_tool.live.agent.editing import objects
 from acts_tool.live.agent.hooks import HandlerCall, IncomingRequest, OutgoingReply
-from acts_tool.live.agent.registry import REGISTRATIONS, fault, reported_in
-from acts_tool.protocol.actions import CONFIGS, SENDS, STREAMS
+from acts_tool.live.agent.registry import fault, reported_in
+from acts_tool.protocol.actions import CONFIGS, REGISTRATIONS, SENDS, STREAMS
 
 
 @fault.http_reply("rest.error-info", over="rest")

@@ -9,8 +9,8 @@ from a2a.utils.errors import A2AError, InternalError, InvalidParamsError
 
 from acts_tool.live.agent.editing import objects, swapped, within
 from acts_tool.live.agent.hooks import HandlerCall, IncomingRequest, OutgoingReply
-from acts_tool.live.agent.registry import CAPABLE, HTTP, REGISTRATIONS, fault, reported_in
-from acts_tool.protocol.actions import SENDS
+from acts_tool.live.agent.registry import CAPABLE, HTTP, fault, reported_in
+from acts_tool.protocol.actions import REGISTRATIONS, SENDS
 
 
 @fault.before(

@@ -1,21 +1,133 @@
-"""Variants in how tasks are kept, listed and updated, and in the form of replies."""
+"""The lawful variants: freedoms that A2A v1.0.1 and ACTS leave, taken one at a time."""
 
 import json
 from copy import deepcopy
 from typing import Any
 from uuid import uuid4
 
+import grpc
 import httpx
 from a2a import types
-from a2a.types import Artifact, Part, Task, TaskState, TaskStatus
+from a2a.types import AgentCard, Artifact, Part, Task, TaskState, TaskStatus
 from a2a.utils import errors
 
 from acts_tool.core.hosts import is_loopback
+from acts_tool.core.values import Json
 from acts_tool.live.agent.behaviors import first_text
+from acts_tool.live.agent.card import WITH_EXTENDED_CARD
 from acts_tool.live.agent.editing import is_terminal, objects, stall_at, state_of, with_body, within
-from acts_tool.live.agent.hooks import Events, HandlerCall, OutgoingReply
-from acts_tool.live.agent.registry import CAPABLE, HTTP, REGISTRATIONS, Variant, variant
-from acts_tool.protocol.actions import CONFIGS, SENDS, STREAMS
+from acts_tool.live.agent.hooks import Events, GrpcContext, HandlerCall, OutgoingReply
+from acts_tool.live.agent.registry import CAPABLE, HTTP, Variant, declared_in, variant
+from acts_tool.protocol.actions import CONFIGS, REGISTRATIONS, SENDS, STREAMS
+
+_TENANT = "acme"
+# The protected header is {"alg":"ES256","typ":"JOSE","kid":"key-1"}. The signature is not real.
+_SIGNATURE = {
+    "protected": "eyJhbGciOiJFUzI1NiIsInR5cCI6IkpPU0UiLCJraWQiOiJrZXktMSJ9",
+    "signature": "c2lnbmVk",
+}
+
+
+@variant(section="4.4.1", profiles=WITH_EXTENDED_CARD)
+class SchemesWithoutRequirements(Variant):
+    """Wants a token, and declares its scheme but no `securityRequirements`."""
+
+    def published_card(self, card: Json) -> None:
+        card.pop("securityRequirements", None)
+
+    def before(self, call: HandlerCall) -> None:
+        if "authorization" not in call.context.state["headers"]:
+            raise errors.InvalidRequestError("Who are you?")
+
+    def http_reply(self, reply: OutgoingReply) -> None:
+        request = reply.request
+        if request.binding != "card" and "authorization" not in request.headers:
+            reply.status, reply.body = 401, {"error": {"code": 401, "message": "Who are you?"}}
+
+    async def grpc_error(self, error: errors.A2AError, context: GrpcContext) -> None:
+        if "authorization" not in dict(context.invocation_metadata() or ()):
+            await context.abort(grpc.StatusCode.UNAUTHENTICATED, error.message)
+
+
+@variant(section="4.4.6")
+class HasTenant(Variant):
+    """Gives each interface a `tenant`, and refuses a request that does not name it."""
+
+    def published_card(self, card: Json) -> None:
+        for interface in card["supportedInterfaces"]:
+            interface["tenant"] = _TENANT
+
+    def before(self, call: HandlerCall) -> None:
+        if _TENANT not in (call.params.tenant, call.context.tenant):
+            raise errors.InvalidParamsError("There is no such tenant")
+
+
+@variant.before(section="3.1.11", on="get_extended_agent_card", profiles=WITH_EXTENDED_CARD)
+def extended_card_not_configured(call: HandlerCall) -> None:
+    """Declares an extended card and has none set up."""
+    raise errors.ExtendedAgentCardNotConfiguredError
+
+
+@variant.published_card(section="4.4.4", profiles=("full", "reduced", "auth", "open"))
+def requires_extension(card: Json) -> None:
+    """Requires an extension that no test knows of."""
+    card["capabilities"]["extensions"] = [{"uri": "urn:example:other:v1", "required": True}]
+
+
+@variant.served_card(section="5.7", on="get_agent_card")
+def sparse_card(card: Json) -> None:
+    """Leaves out capabilities that are off, and has an empty description."""
+    card["description"] = ""
+    card["capabilities"] = {name: on for name, on in card["capabilities"].items() if on}
+
+
+@variant.served_card(section="4.4.1", on="get_agent_card")
+def rich_card(card: Json) -> None:
+    """Has a provider, a signature, a custom binding, optional credentials and the fields of 0.3."""
+    first = card["supportedInterfaces"][0]
+    card["supportedInterfaces"] += [
+        first | {"protocolVersion": "0.3"},
+        first | {"protocolBinding": "https://example.com/bindings/jsonrpc-ws/v1"},
+    ]
+    card["skills"][0]["securityRequirements"] = [{}, {"schemes": {"bearer": {"list": ["a"]}}}]
+    card["provider"] = {"organization": "Example", "url": "https://example.com"}
+    card.update(signatures=[_SIGNATURE], url=first["url"], preferredTransport="JSONRPC")
+
+
+@variant(section="3.1.1", on=SENDS)
+class TakesOnlyText(Variant):
+    """Declares text as its one input mode, and refuses any other part."""
+
+    def published_card(self, card: Json) -> None:
+        card["defaultInputModes"] = ["text/plain"]
+        card["skills"] = [skill for skill in card["skills"] if not skill["id"].startswith("tck-")]
+
+    def before(self, call: HandlerCall) -> None:
+        if {part.WhichOneof("content") for part in call.params.message.parts} - {"text", None}:
+            raise errors.ContentTypeNotSupportedError
+
+
+@variant(section="4.4.1", on=SENDS)
+class TakesAnyMediaType(Variant):
+    """Declares `*/*` as its input mode, and takes every part."""
+
+    def published_card(self, card: Json) -> None:
+        card["defaultInputModes"] = ["*/*"]
+
+    def enforced_card(self, card: AgentCard) -> None:
+        card.ClearField("default_input_modes")
+
+
+@variant(section="3.1.1", on="send_message")
+class StandardBehaviorsOnly(Variant):
+    """Has no `tck-` skill on its card, and does not know `tck-client-parse`."""
+
+    def published_card(self, card: Json) -> None:
+        card["skills"] = [skill for skill in card["skills"] if not skill["id"].startswith("tck-")]
+
+    def before(self, call: HandlerCall) -> None:
+        if first_text(call.params.message).startswith("tck-client-parse"):
+            call.params.message.parts[0].text = "Hello"
 
 
 @variant.before(section="3.1.1", on=SENDS)
@@ -63,15 +175,13 @@ async def short_history(call: HandlerCall, result: Any) -> None:
 class RefusesClientContext(Variant):
     """Refuses a `contextId` that it did not make."""
 
-    def __init__(self) -> None:
-        self._known = {""}
-
     def before(self, call: HandlerCall) -> None:
-        if call.params.message.context_id not in self._known:
+        context_id = call.params.message.context_id
+        if context_id and context_id not in self.seen:
             raise errors.InvalidParamsError("There is no such context")
 
     async def after(self, call: HandlerCall, result: Any) -> None:
-        self._known.add(result.context_id)
+        self.seen.add(result.context_id)
 
 
 @variant.after(section="4.1.7")
@@ -266,3 +376,6 @@ def delivers_outcome_only(request: httpx.Request) -> list[httpx.Request]:
         return []
     task = {"id": update["taskId"], "contextId": update["contextId"]}
     return [with_body(request, {"task": task | {"status": update["status"]}})]
+
+
+VARIANTS = declared_in([__name__], Variant)
