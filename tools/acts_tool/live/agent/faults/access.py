@@ -176,9 +176,8 @@ def undeclared_extended_card(card: AgentCard) -> None:
 )
 async def unconfigured_card_wrong_error(call: HandlerCall, error: errors.A2AError) -> Any:
     """Says that it does not support an extended card that it only has not set up."""
-    raise swapped(
-        error, errors.ExtendedAgentCardNotConfiguredError, errors.UnsupportedOperationError
-    )
+    not_configured = errors.ExtendedAgentCardNotConfiguredError
+    raise swapped(error, not_configured, errors.UnsupportedOperationError)
 
 
 @fault.enforced_card(

@@ -1,5 +1,6 @@
 """Faults in the Agent Card."""
 
+from functools import partial
 from typing import Any
 
 from a2a.types import AgentCard
@@ -10,6 +11,8 @@ from acts_tool.live.agent.editing import clear
 from acts_tool.live.agent.hooks import HandlerCall, OutgoingReply
 from acts_tool.live.agent.registry import fault, reported_in
 
+_card_fault = partial(fault.served_card, on="get_agent_card")
+
 
 @fault.http_reply("card.available", "card.well-known-path", on="get_agent_card")
 def card_at_old_path(reply: OutgoingReply) -> None:
@@ -17,17 +20,13 @@ def card_at_old_path(reply: OutgoingReply) -> None:
     reply.status, reply.body = 404, "Not Found"
 
 
-@fault.served_card(
-    "card.well-known-is-card", "data.required-present", section="4.4.1", on="get_agent_card"
-)
+@_card_fault("card.well-known-is-card", "data.required-present", section="4.4.1")
 def card_missing_required_field(card: Json) -> None:
     """Publishes a card without its `description`."""
     del card["description"]
 
 
-@fault.served_card(
-    "card.interface-version", "data.required-present", section="8.3.1", on="get_agent_card"
-)
+@_card_fault("card.interface-version", "data.required-present", section="8.3.1")
 def card_interface_incomplete(card: Json) -> None:
     """Adds an interface to its card that names no binding or version."""
     interfaces = card["supportedInterfaces"]
@@ -39,74 +38,74 @@ def _edit_interfaces(card: Json, field: str, right: str, wrong: str) -> None:
         interface[field] = interface[field].replace(right, wrong)
 
 
-@fault.served_card("card.declares-all-bindings", "card.binding-names", on="get_agent_card")
+@_card_fault("card.declares-all-bindings", "card.binding-names")
 def card_misnames_jsonrpc(card: Json) -> None:
     """Lists its JSON-RPC binding as `JSON-RPC`, which no client looks for."""
     _edit_interfaces(card, "protocolBinding", "JSONRPC", "JSON-RPC")
 
 
-@fault.served_card("card.declares-all-bindings", "card.binding-names", on="get_agent_card")
+@_card_fault("card.declares-all-bindings", "card.binding-names")
 def card_misnames_grpc(card: Json) -> None:
     """Lists its gRPC binding as `gRPC`."""
     _edit_interfaces(card, "protocolBinding", "GRPC", "gRPC")
 
 
-@fault.served_card("card.declares-all-bindings", "card.binding-names", on="get_agent_card")
+@_card_fault("card.declares-all-bindings", "card.binding-names")
 def card_misnames_rest(card: Json) -> None:
     """Lists its HTTP+JSON binding as `REST`."""
     _edit_interfaces(card, "protocolBinding", "HTTP+JSON", "REST")
 
 
-@fault.served_card("card.interface-version", on="get_agent_card")
+@_card_fault("card.interface-version")
 def card_misstates_version(card: Json) -> None:
     """Gives its interfaces the version `v1`."""
     _edit_interfaces(card, "protocolVersion", "1.0", "v1")
 
 
-@fault.served_card("version.no-patch", on="get_agent_card")
+@_card_fault("version.no-patch")
 def card_version_with_patch(card: Json) -> None:
     """Gives its interfaces the version `1.0.0`."""
     _edit_interfaces(card, "protocolVersion", "1.0", "1.0.0")
 
 
-@fault.served_card("card.interface-url", on="get_agent_card")
+@_card_fault("card.interface-url")
 def card_url_without_scheme(card: Json) -> None:
     """Leaves `http://` out of its URLs."""
     _edit_interfaces(card, "url", "http://", "")
 
 
 @reported_in("https://github.com/rossoctl/examples/issues/139")
-@fault.served_card("card.interfaces-accurate", on="get_agent_card")
+@_card_fault("card.interfaces-accurate")
 def card_url_is_wildcard(card: Json) -> None:
     """Publishes 0.0.0.0, the address that it listens on, as its URL."""
     _edit_interfaces(card, "url", "127.0.0.1", "0.0.0.0")
 
 
-@fault.served_card("card.modes-are-media-types", on="get_agent_card")
+@_card_fault("card.modes-are-media-types")
 def card_modes_not_media_types(card: Json) -> None:
     """Gives `text` as an output mode."""
     card["defaultOutputModes"] = ["text"]
 
 
-@fault.served_card("data.required-arrays-filled", on="get_agent_card")
+@_card_fault("data.required-arrays-filled")
 def card_skill_without_tags(card: Json) -> None:
     """Lists a skill with no tags."""
     card["skills"] = [{"id": "a", "name": "A", "description": "A.", "tags": []}]
 
 
-@fault.served_card("card.skill-id-unique", on="get_agent_card")
+@_card_fault("card.skill-id-unique")
 def card_skills_share_id(card: Json) -> None:
     """Lists a skill twice."""
     card["skills"].append(card["skills"][0])
 
 
-@fault.served_card("data.required-present", "card.well-known-is-card", on="get_agent_card")
+@_card_fault("data.required-present", "card.well-known-is-card")
 def card_provider_incomplete(card: Json) -> None:
     """Names a provider without its `url`."""
     card["provider"] = {"organization": "Example"}
 
 
-@fault.served_card("json.camel-case", on="get_agent_card")
+@_card_fault("json.camel-case")
 def card_in_snake_case(card: Json) -> None:
     """Writes the capability `push_notifications` in snake case."""
     capabilities = card["capabilities"]
@@ -114,19 +113,19 @@ def card_in_snake_case(card: Json) -> None:
 
 
 @reported_in("https://github.com/a2aproject/a2a-java/issues/667")
-@fault.served_card("card.security-requirement-shape", on="get_agent_card")
+@_card_fault("card.security-requirement-shape")
 def requirements_without_schemes(card: Json) -> None:
     """Writes a security requirement without its `schemes` wrapper."""
     card["securityRequirements"] = [{"bearer": []}]
 
 
-@fault.served_card("card.security-requirement-shape", on="get_agent_card")
+@_card_fault("card.security-requirement-shape")
 def scopes_without_list(card: Json) -> None:
     """Writes a requirement's scopes as an array, without their `list` wrapper."""
     card["securityRequirements"] = [{"schemes": {"bearer": ["read"]}}]
 
 
-@fault.served_card("data.same-model", on="get_agent_card")
+@_card_fault("data.same-model")
 def requirements_under_old_name(card: Json) -> None:
     """Gives its security requirements only under 0.3's name, `security`."""
     card.pop("securityRequirements", None)
@@ -134,22 +133,20 @@ def requirements_under_old_name(card: Json) -> None:
 
 
 @reported_in("https://github.com/a2aproject/a2a-java/issues/590")
-@fault.served_card("data.same-model", on="get_agent_card")
+@_card_fault("data.same-model")
 def scheme_without_kind(card: Json) -> None:
     """Writes a security scheme without the key that names its kind."""
     card["securitySchemes"] = {"bearer": {"type": "http", "scheme": "Bearer"}}
 
 
 @reported_in("https://github.com/datarobot-oss/datarobot-genai/pull/616")
-@fault.served_card(
-    "extended-card.declared-schemes", on="get_agent_card", profiles=WITH_EXTENDED_CARD
-)
+@_card_fault("extended-card.declared-schemes", profiles=WITH_EXTENDED_CARD)
 def extended_card_without_scheme(card: Json) -> None:
     """Offers an extended card, but declares no scheme by which to get it."""
     del card["securitySchemes"]
 
 
-@fault.served_card("signature.protected-header", on="get_agent_card")
+@_card_fault("signature.protected-header")
 def signature_without_key_id(card: Json) -> None:
     """Signs its card with a protected header that has no `kid`."""
     card["signatures"] = [{"protected": "eyJhbGciOiJFUzI1NiJ9", "signature": "c2lnbmVk"}]

@@ -1,6 +1,7 @@
 """Faults in push notification configs, and in the delivery of notifications."""
 
 import json
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
@@ -12,6 +13,8 @@ from acts_tool.live.agent.editing import clear, swapped, with_body, within
 from acts_tool.live.agent.hooks import HandlerCall, OutgoingReply
 from acts_tool.live.agent.registry import CAPABLE, HTTP, SeededFault, fault, reported_in
 from acts_tool.protocol.actions import CONFIGS, REGISTRATIONS, SENDS
+
+_webhook_fault = partial(fault.webhook, on=REGISTRATIONS, profiles=CAPABLE)
 
 
 @fault.after("push.config-persists", "push.create-registers", on="create_push_config")
@@ -170,14 +173,14 @@ class PushDeleteNotIdempotent(SeededFault):
         self.seen.add(config)
 
 
-@fault.webhook("webhook.credentials-sent", on=REGISTRATIONS, profiles=CAPABLE)
+@_webhook_fault("webhook.credentials-sent")
 def webhook_drops_credentials(request: httpx.Request) -> list[httpx.Request]:
     """Calls a webhook without the config's credentials."""
     request.headers.pop("Authorization", None)
     return [request]
 
 
-@fault.webhook("push.create-registers", on=REGISTRATIONS, profiles=CAPABLE)
+@_webhook_fault("push.create-registers")
 def webhook_drops_token(request: httpx.Request) -> list[httpx.Request]:
     """Calls a webhook without the config's token."""
     request.headers.pop("X-A2A-Notification-Token", None)
@@ -185,7 +188,7 @@ def webhook_drops_token(request: httpx.Request) -> list[httpx.Request]:
 
 
 @reported_in("https://github.com/a2aproject/a2a-java/issues/486")
-@fault.webhook("webhook.posted", on=REGISTRATIONS, profiles=CAPABLE)
+@_webhook_fault("webhook.posted")
 def webhook_without_content_type(request: httpx.Request) -> list[httpx.Request]:
     """Calls a webhook without saying that the body is JSON."""
     request.headers.pop("Content-Type", None)
@@ -207,13 +210,7 @@ class WebhookKeepsFirstCredentials(SeededFault):
         return [request]
 
 
-@fault.webhook(
-    "webhook.at-least-once",
-    "webhook.posted",
-    "push.create-registers",
-    on=REGISTRATIONS,
-    profiles=CAPABLE,
-)
+@_webhook_fault("webhook.at-least-once", "webhook.posted", "push.create-registers")
 def webhook_never_called(request: httpx.Request) -> list[httpx.Request]:
     """Never calls a webhook."""
     return []
@@ -232,7 +229,7 @@ class OnlyFirstWebhookCalled(SeededFault):
         return [request] if request.url == first else []
 
 
-@fault.webhook("push.create-registers", on=REGISTRATIONS, profiles=CAPABLE)
+@_webhook_fault("push.create-registers")
 def webhook_misses_interruption(request: httpx.Request) -> list[httpx.Request]:
     """Does not tell a webhook that its task needs input."""
     return [] if b"TASK_STATE_INPUT_REQUIRED" in request.content else [request]
@@ -243,17 +240,16 @@ def webhook_misses_interruption(request: httpx.Request) -> list[httpx.Request]:
 class WebhookOutOfOrder(SeededFault):
     """Tells a webhook that its task is working after it has told it of the end."""
 
-    def __init__(self) -> None:
-        self._late: list[httpx.Request] = []
+    _late: tuple[httpx.Request, ...] = ()
 
     def webhook(self, request: httpx.Request) -> list[httpx.Request]:
         if b"TASK_STATE_WORKING" in request.content:
-            self._late = [request]
+            self._late = (request,)
             return []
         return [request, *self._late] if b"TASK_STATE_COMPLETED" in request.content else [request]
 
 
-@fault.webhook("webhook.payload", on=REGISTRATIONS, profiles=CAPABLE)
+@_webhook_fault("webhook.payload")
 def webhook_bare_payload(request: httpx.Request) -> list[httpx.Request]:
     """Posts an event without the StreamResponse around it."""
     (event,) = json.loads(request.content).values()
@@ -293,13 +289,13 @@ def non_blocking_send_not_pushed(call: HandlerCall) -> None:
 
 
 @reported_in("https://github.com/a2aproject/a2a-python/pull/1191")
-@fault.webhook("webhook.at-least-once", on=REGISTRATIONS, profiles=CAPABLE)
+@_webhook_fault("webhook.at-least-once")
 def webhook_misses_failure(request: httpx.Request) -> list[httpx.Request]:
     """Does not tell a webhook that its task failed."""
     return [] if b"TASK_STATE_FAILED" in request.content else [request]
 
 
-@fault.webhook("webhook.posted", on=REGISTRATIONS, profiles=CAPABLE)
+@_webhook_fault("webhook.posted")
 def webhook_sends_null_credentials(request: httpx.Request) -> list[httpx.Request]:
     """Sends `Bearer null` to a webhook whose config has no credentials."""
     request.headers.setdefault("Authorization", "Bearer null")

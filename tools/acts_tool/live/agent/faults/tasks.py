@@ -85,9 +85,7 @@ class ArtifactsLeakIntoNextTask(SeededFault):
     """Starts a task with the artifacts of the one before it."""
 
     field: ClassVar[str] = "artifacts"
-
-    def __init__(self) -> None:
-        self._last = Task()
+    _last = Task()
 
     async def after(self, call: HandlerCall, result: Any) -> None:
         if isinstance(result, Task) and result.id != self._last.id:
