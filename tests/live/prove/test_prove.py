@@ -125,6 +125,8 @@ def test_a_busy_machine_hides_no_quick_failure_and_is_no_hang(monkeypatch):
     # Both agents take 9 s now, which is past the first deadline.
     assert not failure_given(monkeypatch, [PASS] * 4, [PASS] * 3, 9, 9)
     assert failure_given(monkeypatch, [FAIL] * 4, [PASS] * 3, 9, 9)
+    # The deadline of 4 s falls between the two.
+    assert not failure_given(monkeypatch, [PASS] * 4, [PASS] * 3, 4.1, 3.9)
 
 
 def test_diff_tells_what_a_change_does_to_the_proof(acts):

@@ -20,6 +20,7 @@ from acts_tool.live.run.target import RunOptions
 
 _CORRECTED_PROFILE = "corrected"
 _GRACE_SECONDS = 3
+_BUSY_SECONDS = _GRACE_SECONDS / 2  # well below, or a slightly slower attempt would seem to hang
 _WAITS_SECONDS = 0.5
 _MOST_ROUNDS = 3
 _MOST_OPEN = 48
@@ -84,7 +85,7 @@ class Trial(NamedTuple):
         # Time plays a part. If a busy machine is to blame, a sound agent fails at the same moment.
         for _ in range(_MOST_ROUNDS):
             again, beside = await asyncio.gather(self._attempt(sound), self._attempt(sound, True))
-            both_slow = min(again.seconds, beside.seconds) >= sound.seconds + _GRACE_SECONDS
+            both_slow = min(again.seconds, beside.seconds) >= sound.seconds + _BUSY_SECONDS
             if again.result != FAIL or (beside.result == PASS and not both_slow):
                 return first if again.result == FAIL else None
             # The machine is busier than it was, so the next round gets as long as this one took.
