@@ -2,6 +2,7 @@
 
 import pytest
 
+from acts_tool.core.assertions.describe import sentence
 from acts_tool.core.assertions.evaluate import evaluate, holds
 from acts_tool.core.assertions.events import on_events
 from acts_tool.core.assertions.tree import collection, parse
@@ -31,3 +32,7 @@ def test_a_pattern_that_backtracks_runs_out_of_time(monkeypatch):
             evaluate(words, "a" * 40 + "=")
         assert not holds(words, "a" * 40 + "=")
     assert (holds(words, "some-words"), holds(words, "a=")) == (True, False)
+
+
+def test_a_key_with_a_dot_is_not_described_as_a_path():
+    assert sentence(parse({"task": {"status.state": 1}})) == 'task."status.state" is 1'

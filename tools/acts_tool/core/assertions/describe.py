@@ -57,7 +57,8 @@ class _Describer(NamedTuple):
     literal: Callable[[str], str]
 
     def clauses(self, tree: Assertion, path: KeyPath) -> list[Clause]:
-        name = self.literal(dotted(path)) if path else self.subject
+        keys = tuple(f'"{key}"' if "." in str(key) else key for key in path)  # one key, not a path
+        name = self.literal(dotted(keys)) if path else self.subject
         if predicate := self.predicate(tree):
             return [Clause(f"{name} {predicate}")]
         if isinstance(tree.written, Collection):
