@@ -146,6 +146,7 @@ class Call:
 
     @cached_property
     def facts(self) -> OperationFacts:
+        """The operation's RPC, and the capability that it needs."""
         return _FACTS.get(self.operation or "", OperationFacts(None))
 
     @property
@@ -158,12 +159,12 @@ class Call:
 
     @property
     def sent_version(self) -> str:
-        """The version that a runner sends, unless the step is raw."""
+        """The step's own version, or else the template that a runner fills in for an operation."""
         return self.version.text if self.version else "{{specVersion}}"
 
     @property
     def is_legacy(self) -> bool:
-        """Return whether the step speaks A2A 0.x on purpose. An empty version means 0.3."""
+        """Whether the step states version 0.x, or an empty one for a call that 1.0 lacks."""
         text = self.version.text if self.version else None
         return text is not None and (text.startswith("0.") or not (text or self.operation))
 
@@ -324,7 +325,7 @@ class Webhook(BaseStep):
 
     @property
     def awaited(self) -> Assertion:
-        """What the task's deliveries must meet to end the wait. With none due, it lasts in full."""
+        """What ends the wait early: a delivery, and all that `min_count` and `events` demand."""
         due = (check.tree for check in self.checks if check.role in ("min_count", "events"))
         return all_of(Assertion("count_gte", 1), *due)
 

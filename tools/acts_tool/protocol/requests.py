@@ -116,7 +116,7 @@ class MatchedRequest(NamedTuple):
 def match_request(
     raw: RawRequest, bindings: tuple[str, ...], model: Model | None = None
 ) -> MatchedRequest:
-    """Return the operation and parameters of a request that is sent on one of these bindings."""
+    """Return the operation, which may be None, and the params of a request on these bindings."""
     path, _, query = raw.path.partition("?")
     path = "/" + path.lstrip("/")
     fields = dict(parse_qsl(query, keep_blank_values=True))

@@ -120,7 +120,7 @@ class RuleContext:
 
     @property
     def absence(self) -> agent_state.Absence | None:
-        """What the request's task id names if no reply gave it, or None if that is not known."""
+        """Whether the task id surely or probably names nothing, or another user's task."""
         return self.setting.absence(self.action.task_id or "")
 
     @property

@@ -83,7 +83,7 @@ class Capabilities:
         return value is True or isinstance(value, dict)
 
     def kind(self, name: str, wanted: Kind, fallback: Kind) -> Kind:
-        """Return the wanted kind of item if the client knows it, and otherwise the fallback."""
+        """Return `wanted`, or `fallback` if it is a newer kind and the client lists no kinds."""
         listed = self._value(f"{name}.valueSet")
         # A client that lists kinds also promises to cope with others.
         return wanted if isinstance(listed, list) or wanted in _FIRST_KINDS else fallback

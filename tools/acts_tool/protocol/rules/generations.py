@@ -95,7 +95,7 @@ def generation_is_positive(ctx: RuleContext) -> Statements:
 
 @cites("generation.advances")
 @draft_rule(op.SEND, op.GET, op.CANCEL, about="generation")
-def generation_counts_changes(ctx: RuleContext) -> Statements:
+def generation_is_at_least_the_change_count(ctx: RuleContext) -> Statements:
     task, basis, path = ctx.task, "generation.advances", ("generation",)
     if ctx.action.blocks and ctx.reachable.rests_in:
         resting = ctx.reachable.after_seeing(ctx.reachable.rests_in)
@@ -119,7 +119,7 @@ def generation_counts_changes(ctx: RuleContext) -> Statements:
 @draft_rule(
     op.SEND, op.GET, op.CANCEL, *op.STREAMS, about="generation startGeneration endGeneration"
 )
-def generation_never_falls(ctx: RuleContext) -> Statements:
+def generation_fits_earlier_readings(ctx: RuleContext) -> Statements:
     for symbol, reading in ctx.task.readings_of("generation").items():
         order, earlier = order_in_reply(ctx, reading), reading.taken_by
         since = f"since {earlier.name} read its generation"
@@ -154,7 +154,7 @@ def _rest_of_reply(
 
 @cites("guard.mismatch-refused")
 @draft_rule(*op.SENDS)
-def guard_matches(ctx: RuleContext) -> Statements:
+def mismatched_guard_is_refused(ctx: RuleContext) -> Statements:
     if ctx.action.has(*_GUARD) and not ctx.action.starts_task and (mismatch := _mismatch(ctx)):
         (certainty, why), errors = mismatch, ("TaskGenerationMismatchError",)
         yield Refusal("guard.mismatch-refused", errors, why, certainty, _GUARD, ctx.task.changed_by)
@@ -194,7 +194,7 @@ def _mismatch_of_number(task: Task, number: int) -> tuple[Certainty, str]:
 
 @cites("poll.immediate", "poll.held", "poll.may-return-early")
 @draft_rule(op.GET)
-def poll_waits_for_a_change(ctx: RuleContext) -> Statements:
+def poll_returns_at_once_or_may_be_held(ctx: RuleContext) -> Statements:
     action, task, symbol = ctx.action, ctx.task, ctx.action.text("currentGeneration") or ""
     reading, number = task.readings_of("generation").get(symbol), action.number("currentGeneration")
     order, lowest = reading and _order_before(task, reading), _lowest_generation(task)
@@ -220,7 +220,7 @@ def poll_waits_for_a_change(ctx: RuleContext) -> Statements:
 
 @cites("generation.never-repeats")
 @draft_rule(*op.STREAMS, about="events")
-def updates_are_numbered_in_turn(ctx: RuleContext) -> Statements:
+def update_generations_rise(ctx: RuleContext) -> Statements:
     if ctx.setting.rising:
         why = "each update has a higher generation than the last"
         yield ctx.must("generation.never-repeats", ctx.setting.rising, why)

@@ -106,7 +106,7 @@ def _receiving(ctx: RuleContext) -> list[Config]:
 
 @cites("push.create-registers", "push.delete-stops-delivery")
 @rule(op.DELIVERIES, about="delivery")
-def webhook_is_called(ctx: RuleContext) -> Statements:
+def wait_hangs_without_a_config(ctx: RuleContext) -> Statements:
     configs = _receiving(ctx)
     if not ctx.task.knows_all_changes or any(c.updates in ("coming", "sent") for c in configs):
         return

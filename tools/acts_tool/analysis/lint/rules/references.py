@@ -29,7 +29,7 @@ BAD_EXPRESSION = Rule.error(
 
 
 @finds(BAD_EXPRESSION)
-def bad_expression_in_test(context: Context) -> Iterator[Diagnostic]:
+def unparsed_text_or_missing_wildcard(context: Context) -> Iterator[Diagnostic]:
     for at, _, message, hint in context.scenario.unparsed:
         yield BAD_EXPRESSION.at(at, message, hint)
     for check in context.scenario.checks:
