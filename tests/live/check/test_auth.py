@@ -33,6 +33,20 @@ def test_credentials_that_are_demanded_and_not_checked(hello, check, lets_in):
     assert failed["requirement"] == "auth.bad-credentials-refused"
 
 
+@pytest.mark.parametrize("shows_tasks", [True, False])
+def test_a_get_that_is_open_to_strangers_fails_if_it_shows_our_task(hello, check, shows_tasks):
+    agent = guard(hello(**DEMANDS))
+    guarded = agent.server.script
+    agent.GetTask = lambda params: (
+        agent.task
+        if shows_tasks or agent.request.headers.get("Authorization")
+        else "TaskNotFoundError"
+    )
+    agent.server.script = lambda one: (agent.answer if b"GetTask" in one.body else guarded)(one)
+    done = check(agent, "--token", "right")
+    assert [row[:2] for row in done.faults] == ([("fail", "get")] if shows_tasks else [])
+
+
 def test_an_empty_requirement_lets_anybody_in(hello, check):
     requirements = [*DEMANDS["securityRequirements"], {}]
     assert check(hello(**BEARER, securityRequirements=requirements)).faults == []

@@ -15,7 +15,7 @@ import pytest
 from acts_tool.live.agent import VARIANTS, serve
 from acts_tool.live.check.agent import check_agent
 from acts_tool.live.client.access import Access
-from tests.live.check.agents import task, update
+from tests.live.check.agents import Hello, chunk, task, update
 from tests.live.check.samples import INTERFACE
 
 SAID = {"messageId": "m", "contextId": "c", "role": "ROLE_AGENT", "parts": [{"text": "Hi"}]}
@@ -86,6 +86,45 @@ def test_a_refused_operation_has_its_name_in_a2a(hello, check):
     agent = hello()
     agent.ListTasks = lambda params: "UnsupportedOperationError"
     assert check(agent).faults[0][2].startswith("ListTasks was refused")
+
+
+@pytest.mark.parametrize("method", ["GetTask", "ListTasks", "SubscribeToTask"])
+def test_a_check_that_meets_a_fault_of_the_server_gives_no_verdict(hello, check, method):
+    agent = hello(capabilities={"streaming": True})
+    agent.task = task("INPUT_REQUIRED", "Which port?")
+    agent.SendMessage = lambda params: {"message": SAID}
+    agent.SendStreamingMessage = lambda params: [{"task": agent.task}]
+    agent.SubscribeToTask = lambda params: (
+        "UnsupportedOperationError" if agent.task == task("CANCELED") else [{"task": agent.task}]
+    )
+    assert check(agent).faults == []
+    agent.task, serve_it = task("INPUT_REQUIRED", "Which port?"), getattr(agent, method)
+    ended = task("CANCELED")
+    setattr(agent, method, lambda one: serve_it(one) if agent.task == ended else "InternalError")
+    done = check(agent)
+    assert done.exit_code == 2 and "InternalError" in done.stderr
+
+
+def test_a_stream_that_closes_after_an_artifact_of_an_unfinished_task(hello, check):
+    agent = hello(capabilities={"streaming": True})
+    agent.SendMessage = lambda params: {"message": SAID}
+    agent.SendStreamingMessage = lambda params: [{"task": task("WORKING")}, chunk("Hi", False)]
+    done = check(agent)
+    assert done.exit_code != 0 and [row[1] for row in done.faults] == ["stream"]
+
+
+def test_a_list_without_our_task_is_no_pass(hello, check):
+    agent = hello()
+    agent.ListTasks = lambda params: Hello.ListTasks(agent, params | {"contextId": "other"})
+    assert [row[0] for row in check(agent).rows if row[1] == "list"] == ["warn"]
+
+
+def test_a_result_with_another_id_than_its_request(hello, check):
+    agent = hello()
+    reply = {"jsonrpc": "2.0", "id": "other", "result": {"task": agent.task}}
+    agent.SendMessage = lambda params: agent.request.send(reply)
+    [failed] = [row for row in check(agent).checks if row["result"] == "fail"]
+    assert (failed["name"], failed["requirement"]) == ("send", "jsonrpc.envelope")
 
 
 def test_a_task_that_waits_is_canceled_afterwards(hello, check):

@@ -190,3 +190,10 @@ def test_a_long_stream_is_judged_to_its_end_and_not_kept(hello, watch, monkeypat
     assert (done.exit_code, done.flags, len(done.shown)) == (0, [], 703)
     events[500] = {"artifactUpdate": chunk("c")["artifactUpdate"] | {"taskId": "other"}}
     assert watch(agent).flags == [("fail", "events.artifact-names-task")]
+
+
+def test_a_state_that_a2a_lacks_is_not_polled_for_ever(hello, watch):
+    agent = hello()
+    agent.task["status"]["state"] = "completed"
+    done = watch(agent)
+    assert (done.exit_code, done.shown) == (1, ["completed"]) and "no state of" in done.stderr

@@ -23,7 +23,7 @@ _MOST_TIMEOUTS = 2
 _PROBES = {
     "send": probes.send,
     "stream": probes.stream,
-    "get": probes.get,
+    "get": auth.get,
     "list": probes.list_tasks,
     "subscribe": probes.subscribe,
     "cancel": probes.cancel,

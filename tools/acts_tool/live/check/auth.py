@@ -68,7 +68,9 @@ async def access(session: Session) -> str | None:
     is_guarded = anonymous is None or _keeps_out(session, anonymous, own)
     is_shut_out = not anonymous and client.access.tls.client_cert and not client.access.headers
     if demands_credentials(client.card) and not is_shut_out:
-        return await _try_demand(session)
+        words = await _try_demand(session)
+        session.answers_strangers = bool(words) and not is_guarded
+        return words
     if is_guarded:
         return _GUARDED
     if not (anonymous and _is_answer(anonymous)):
@@ -126,17 +128,13 @@ async def _try_demand(session: Session) -> str | None:
     sent = await _as_stranger(session, SEND, session.message(waits=False))
     if sent and probes.switch_to_data(session, sent):
         sent = await _as_stranger(session, SEND, session.message(waits=False))
-    replies = {SEND: sent}
+    replies = [sent]
     if session.offers("streaming"):
-        replies[STREAM] = await _as_stranger(session, STREAM, session.message())
+        replies.append(await _as_stranger(session, STREAM, session.message()))
     if not session.client.is_old:
-        replies[LIST] = await _as_stranger(session, LIST, {"contextId": unknown_id()})
-    for operation, exchange in replies.items():
-        if exchange and not exchange.is_refusal:
-            name = session.method_name(operation)
-            message = f"the card demands credentials, but {name} is served without them"
-            session.record(Outcome("fail", message, _MUST_REFUSE), exchange)
-            break
+        replies.append(await _as_stranger(session, LIST, {"contextId": unknown_id()}))
+    if served := [each for each in replies if each and not each.is_refusal]:
+        _report_served(session, served[0])
     if sent and (sent.is_unserved or not sent.is_refusal):
         return None  # it has failed, or `send` will
     if sent and probes.is_about_content(sent) and sent.status not in UNAUTHORIZED:
@@ -150,6 +148,21 @@ async def _try_demand(session: Session) -> str | None:
     if access.headers and not is_let_in_anyway:
         await _try_wrong_credentials(session)
     return _GUARDED
+
+
+def _report_served(session: Session, exchange: Exchange) -> None:
+    name = session.method_name(str(exchange.request.operation))
+    message = f"the card demands credentials, but {name} is served without them"
+    session.record(Outcome("fail", message, _MUST_REFUSE), exchange)
+
+
+async def get(session: Session) -> str | None:
+    """Read the task back, and see that a stranger cannot."""
+    if session.task and session.answers_strangers:
+        exchange = await _as_stranger(session, GET, {"id": session.task.id})
+        if exchange and not exchange.is_refusal:
+            _report_served(session, exchange)
+    return await probes.get(session)
 
 
 def _certificate_will_do(card: Json) -> bool:

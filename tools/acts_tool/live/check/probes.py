@@ -67,7 +67,16 @@ async def stream(session: Session) -> str | None:
         raise session.skip("the card does not declare streaming")
     exchange = await session.ask(STREAM, session.message(), 1 if session.is_slow else None)
     words = _round_trip(session, exchange)
+    if words and _is_cut_short(exchange) and "fail" not in session.results_for(exchange):
+        message, is_due = f"the stream closed while {words}", not session.client.is_old
+        raise session.end(Outcome("warn", message, is_untried=is_due), exchange)
     return words and f"{plural(len(exchange.events), 'event')}; {words}"
+
+
+def _is_cut_short(stream: Exchange) -> bool:
+    """Tell whether a stream closed on an unfinished task. A2A 0.3 only advises against that."""
+    shown = [states.state_of(e) for e in stream.events if states.state_of(e) or states.ends_task(e)]
+    return stream.is_complete and bool(shown) and shown[-1] in states.IN_PROGRESS
 
 
 def _round_trip(session: Session, exchange: Exchange) -> str | None:
@@ -121,7 +130,8 @@ async def ask_served(session: Session, operation: str, params: Json) -> Exchange
         report_unserved(session, exchange)
     elif "fail" not in session.results_for(exchange):
         message = f"{session.method_name(operation)} was refused: {exchange.refusal_words}"
-        session.record(Outcome("warn", message, cause=operation), exchange)
+        refused = Outcome("warn", message, cause=operation, is_untried=exchange.is_temporary)
+        session.record(refused, exchange)
     raise EndOfCheck
 
 
@@ -145,6 +155,8 @@ async def list_tasks(session: Session) -> str | None:
     page = list_at((await ask_served(session, LIST, own)).body, "tasks")
     narrow = {"pageSize": 1, "historyLength": 0, "includeArtifacts": True}
     await ask_served(session, LIST, own | narrow)
+    if session.task and not page:  # it may be purged, or hidden from a caller without credentials
+        raise session.end(Outcome("warn", "the list of the task's context is empty"))
     return f"{plural(len(page), 'task')} in the context"
 
 
@@ -157,7 +169,8 @@ async def subscribe(session: Session) -> str | None:
         report_unserved(session, exchange)
         return None
     if exchange.is_refusal:  # the task may have ended meanwhile
-        raise session.skip(f"the subscription was refused: {exchange.refusal_words}")
+        message = f"the subscription was refused: {exchange.refusal_words}"
+        raise session.end(Outcome("skip", message, is_untried=exchange.is_temporary))
     return "it starts with the task"
 
 

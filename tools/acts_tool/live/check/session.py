@@ -1,17 +1,17 @@
 """Send the requests of `check` on one binding, have each reply judged, and clean up after them."""
 
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
-from acts_tool.core.values import Json, child, show, text_at
+from acts_tool.core.values import Json, child, dict_at, show, text_at
 from acts_tool.live.check.extensions import Extensions
 from acts_tool.live.check.verdict import Outcome, Result, Verdict, untried, with_pass
 from acts_tool.live.client import errors, monitor
 from acts_tool.live.client.agent import AgentClient, user_message
 from acts_tool.live.client.call import PendingCall
-from acts_tool.live.client.exchange import Exchange
+from acts_tool.live.client.exchange import Exchange, parse_json
 from acts_tool.live.run.own_tasks import ForeignData
 from acts_tool.protocol import cards, states, v0_3, wire
 from acts_tool.protocol.actions import CANCEL, EXTENDED_CARD, GET, LIST, SEND, SENDS
@@ -59,6 +59,8 @@ class Session:
     """Whether a message has timed out, so that no other waits for its task."""
     is_open: bool = False
     """Whether the interface answers this caller, so that the checks can go on."""
+    answers_strangers: bool = False
+    """Whether it refuses a stranger's message, and yet looks up the task that a stranger names."""
     has_round_trip: bool = False
     timeouts: int = 0
     message_error: Hashable = None
@@ -216,7 +218,7 @@ class Session:
         last = child(exchange.events, -1)
         is_over = states.ends_task(last) and bool(states.state_of(last) or not exchange.events[1:])
         violations = monitor.observe(self.judge, exchange, left_open=has_hung_up and is_over)
-        outcomes = list(map(Outcome.of_violation, violations))
+        outcomes = [*map(Outcome.of_violation, violations), *_wrong_ids(exchange)]
         if self._may_show_others(exchange):
             outcomes = [_without_quotes(each) for each in outcomes]
         else:
@@ -281,6 +283,14 @@ def _is_message(exchange: Exchange) -> bool:
 def _is_generic_error(exchange: Exchange) -> bool:
     """Tell whether the reply is an error that says nothing about the request."""
     return exchange.error_kind == "InternalError" or isinstance(exchange.error_kind, tuple)
+
+
+def _wrong_ids(exchange: Exchange) -> Iterator[Outcome]:
+    """Fail a JSON-RPC result with another id. The judge knows the id of a raw request only."""
+    if exchange.request.binding == "jsonrpc":
+        sent = child(parse_json(exchange.request.content or b""), "id")
+        if any("result" in dict_at(one) and one.get("id") != sent for one in exchange.envelopes):
+            yield Outcome("fail", "a result lacks the id of its request", "jsonrpc.envelope")
 
 
 def _without_quotes(outcome: Outcome) -> Outcome:

@@ -20,9 +20,11 @@ from acts_tool.live.client.monitor import observe
 from acts_tool.protocol import cards, versions, wire
 from acts_tool.protocol.judge import Judge
 from acts_tool.protocol.prose import INTERRUPTED_STATES, TERMINAL_STATES
+from acts_tool.protocol.states import ANY_STATE
 
 _FIRST_DELAY, _LONGEST_DELAY = 0.25, 15
 _MOST_FAILURES = 8
+_STATES = (*ANY_STATE, "TASK_STATE_UNSPECIFIED")
 _BATCH_EVENTS, _BATCH_BYTES, _BATCH_SECONDS = 200, 100_000, 0.5
 """A stream is judged, and its events are dropped, whenever one of these is reached."""
 
@@ -190,6 +192,8 @@ class Watch:
                 cause = str(error)
             if self.is_over:
                 return
+            if self.progress.states and self.progress.state not in _STATES:
+                raise ToolError("the task is in no state of A2A 1.0, so its end would go unseen")
             if self._entries > entries:
                 delay, failures = _FIRST_DELAY, 0
             failures = failures + 1 if cause else 0
@@ -215,7 +219,7 @@ class Watch:
             raise self._unavailable_unless_fatal(error, call.exchange) from None
         if exchange.is_refusal:
             words = self.client.access.masked(exchange.refusal_words)
-            if _is_temporary(exchange):
+            if exchange.is_temporary:
                 raise _Unavailable(f"the agent answered with {words}")
             hint = "; see `--token`" if exchange.status in wire.UNAUTHORIZED else ""
             raise ToolError(f"cannot get the task {code(self.task)}: {words}{hint}")
@@ -245,7 +249,7 @@ class Watch:
             await self._subscribe(other)
         elif not exchange.events:  # a task that has ended cannot be subscribed to
             await self._poll()
-            if exchange.is_refusal and not self.is_over and not _is_temporary(exchange):
+            if exchange.is_refusal and not self.is_over and not exchange.is_temporary:
                 self._check(exchange)
                 self._notice(f"the agent refuses to stream, with {exchange.refusal_words}; polling")
                 self._streams = False
@@ -317,9 +321,3 @@ class Watch:
 
     def _notice(self, message: str) -> None:
         self.show({"type": "notice", "message": message})
-
-
-def _is_temporary(refusal: Exchange) -> bool:
-    """Tell whether a later request may succeed: the server is busy, or has had a fault."""
-    is_fault = refusal.status >= 500 and refusal.status != 501
-    return refusal.status in wire.BUSY or is_fault or refusal.error_name == "InternalError"

@@ -16,6 +16,7 @@ from acts_tool.live.client.access import Access
 from acts_tool.live.client.errors import OverLimit
 from acts_tool.protocol.cards import entries_at
 from acts_tool.protocol.prose import ERRORS
+from acts_tool.protocol.wire import BUSY
 
 USER_AGENT = f"acts-tool/{__version__}"
 MAX_BYTES = 10 * 1024 * 1024
@@ -152,6 +153,12 @@ class Exchange:
             return self.error_name in ("MethodNotFoundError", "VersionNotSupportedError")
         is_not_jsonrpc = self.request.binding == "jsonrpc" and not self.error
         return self.status in (404, 405, 501) or (is_not_jsonrpc and self.status in (400, 422))
+
+    @property
+    def is_temporary(self) -> bool:
+        """Whether a later request may succeed: the server is busy, or has had a fault."""
+        is_fault = self.status >= 500 and self.status != 501
+        return self.status in BUSY or is_fault or self.error_name == "InternalError"
 
     @property
     def is_rate_limited(self) -> bool:
