@@ -109,8 +109,7 @@ def test_a_stream_that_closes_after_an_artifact_of_an_unfinished_task(hello, che
     agent = hello(capabilities={"streaming": True})
     agent.SendMessage = lambda params: {"message": SAID}
     agent.SendStreamingMessage = lambda params: [{"task": task("WORKING")}, chunk("Hi", False)]
-    done = check(agent)
-    assert done.exit_code != 0 and [row[1] for row in done.faults] == ["stream"]
+    assert [row[:2] for row in check(agent).faults] == [("warn", "stream")]
 
 
 def test_a_list_without_our_task_is_no_pass(hello, check):

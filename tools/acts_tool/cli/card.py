@@ -1,9 +1,6 @@
 """`acts-tool card`."""
 
-import json
 import sys
-from functools import partial
-from typing import TYPE_CHECKING
 
 import click
 
@@ -14,13 +11,9 @@ from acts_tool.cli.inputs import STDIN, open_inputs
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source import MAX_BYTES
 from acts_tool.core.source.disk import Disk, absolute
-from acts_tool.core.values import Json, dotted
+from acts_tool.core.values import Json
 from acts_tool.core.wording import one_line, plural
 from acts_tool.resources import CORPUS
-
-if TYPE_CHECKING:
-    from acts_tool.live.check.card.report import Card
-    from acts_tool.live.check.card.rules import Verifier
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 
@@ -47,45 +40,39 @@ def command(
     a corpus; by default, the one in the package. The exit code is 1 if the card has errors.
     """
     from acts_tool.language.load import load
-    from acts_tool.live.check.card.old import has_old_form
-    from acts_tool.live.check.card.report import card_report, parse_card
+    from acts_tool.live.check.card import old, report
 
     if connection.env and not path:  # the only argument is then the corpus
         name, path = None, name
     name = url_from(name, connection.env)
     if migrate and (path or jwks):
         raise click.UsageError("`--migrate` takes neither a corpus nor `--jwks`")
-    verify = verifier_from(jwks)
-    is_url = name.lower().startswith(("http://", "https://"))
-    card = _fetch(name, connection) if is_url else parse_card(_read(name), name)
+    verify = report.verifier_from(jwks)
+    if name.lower().startswith(("http://", "https://")):
+        client = connection._replace(env=None).connect(name)  # `--env` has given the URL
+        card = report.Card(client.card, url=name, masked=client.access.masked_whole)
+    else:
+        card = report.parse_card(_read(name), name)
     if migrate:
-        _migrate(card)
-        return
+        text, lists = report.migration_report(card)
+        click.echo(text)
+        for title, lines in lists.items():
+            if lines:
+                notice("\n  ".join([f"{title}:", *map(one_line, map(card.masked, lines))]))
+        raise SystemExit(1 if lists["To fix"] else 0)
     source, paths, _ = open_inputs([path or str(CORPUS)])
     tests = load(source, paths).tests
     if not tests:
         raise ToolError(f"found no test in {path}; `acts-tool lint` says more")
-    report = card_report(card, verify, tests)
+    found = report.card_report(card, verify, tests)
     if output == "json":
-        print_json(report)
+        print_json(found)
     else:
-        _print_report(card.masked(name), report)
-    if has_old_form(card.data):
+        _print_report(card.masked(name), found)
+    if old.has_old_form(card.data):
         notice("This card has the form of A2A 0.x; `--migrate` prints it as one of 1.0.")
-    if report["summary"]["errors"]:
+    if found["summary"]["errors"]:
         raise SystemExit(1)
-
-
-def verifier_from(jwks: str | None) -> "Verifier":
-    """Return what verifies a card with the key set that `--jwks` names, if it is given."""
-    from acts_tool.live.check.card.rules import note_unverified
-
-    if jwks is None:
-        return note_unverified
-    from acts_tool.core.schemas import read_json
-    from acts_tool.live.check.card.signatures import load_keys, verify
-
-    return partial(verify, load_keys(read_json(Disk(), absolute(jwks)), jwks))
 
 
 def _read(name: str) -> bytes:
@@ -97,39 +84,6 @@ def _read(name: str) -> bytes:
         return source.read(path)
     except OSError as error:
         raise ToolError(f"cannot read {name}: {error.strerror}") from None
-
-
-def _fetch(url: str, connection: Connection) -> "Card":
-    import asyncio
-
-    from acts_tool.live.check.card.report import Card
-    from acts_tool.live.client.agent import connect
-
-    url, access = connection._replace(env=None).resolve(url)  # `--env` has given the URL
-    client = asyncio.run(connect(url, access, connection.timeout))
-    return Card(client.card, url=url, masked=access.masked_whole)
-
-
-def _migrate(old: "Card") -> None:
-    from acts_tool.live.check.card.old import Migration
-    from acts_tool.live.check.card.rules import check_card
-
-    new = Migration(old.data)
-    text = json.dumps(new.card, indent=2)
-    click.echo(shown := old.masked(text))
-    errors = [
-        f"{found.message} ({dotted(found.path) or 'the card'})"
-        for found in check_card(new.card, old.url)
-        if found.severity == "error"
-    ]
-    if shown != text:
-        errors.append("`***` hides a credential or a part of the URL's query; write it back")
-    lists = {"Not carried over": new.dropped, "To confirm": new.assumed, "To fix": errors}
-    for title, lines in lists.items():
-        if lines:
-            notice("\n  ".join([f"{title}:", *(one_line(old.masked(line)) for line in lines)]))
-    if errors:
-        raise SystemExit(1)
 
 
 def _print_report(name: str, report: Json) -> None:

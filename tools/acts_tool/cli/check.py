@@ -3,12 +3,11 @@
 import asyncio
 import sys
 from contextlib import redirect_stdout
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from acts_tool.cli import options
-from acts_tool.cli.card import verifier_from
 from acts_tool.cli.connection import Connection, connection_options
 from acts_tool.cli.console import notice, print_json, styled
 from acts_tool.cli.outputs import STDOUT, junit_option, write_output
@@ -17,9 +16,6 @@ from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.values import Json
 from acts_tool.core.wording import code, listed, one_line, plural
 from acts_tool.protocol.operations import TRANSPORTS
-
-if TYPE_CHECKING:
-    from acts_tool.live.check.extensions import ExtensionOptions
 
 _COLOURS = {"pass": "green", "fail": "red", "warn": "yellow", "skip": "cyan", "known": "magenta"}
 _INDENT = " " * 6
@@ -55,6 +51,7 @@ def command(
     known_failures: str | None,
     junit: str | None,
     output: str,
+    schemas: tuple[str, ...],
     **extensions: Any,
 ) -> None:
     """Check any agent: its card, a round trip, and its refusals.
@@ -62,16 +59,26 @@ def command(
     URL is the agent's or its card's. The agent needs no script, and works on two messages for
     each binding. The exit code is 1 if a check fails, and else 2 if one could not be made.
     """
-    from acts_tool.live.check.agent import check_agent
+    from acts_tool.language.known import read_known
+    from acts_tool.live.check.agent import CHECK_NAMES, check_agent
+    from acts_tool.live.check.card.report import verifier_from
+    from acts_tool.live.check.extensions import ExtensionOptions
+    from acts_tool.live.check.verdict import find_requirement
 
     if output == "json" and junit == STDOUT:
         raise click.UsageError("standard output takes either JSON or JUnit XML")
-    wanted, verify = _extension_options(**extensions), verifier_from(jwks)
-    known = _read_known(known_failures) if known_failures else {}
+    pairs = [one.partition("=")[::2] for one in schemas]
+    if not all("/" in media_type and name for media_type, name in pairs):
+        raise click.BadParameter("write it as MIME=FILE", param_hint="--schema")
+    wanted, verify = ExtensionOptions(schemas=pairs, **extensions), verifier_from(jwks)
+    known = read_known(Disk(), absolute(known_failures)) if known_failures else {}
+    names = sorted({name for name, _ in known if not name.startswith("schema ")})
+    if unknown := [code(n) for n in names if n not in CHECK_NAMES and not find_requirement(n)]:
+        notice(one_line(f"Note: no check or requirement has the id {listed(unknown)}"))
     url, access = connection.resolve(url)
     checking = check_agent(url, access, connection.timeout, text, transports, wanted, verify)
     verdict = asyncio.run(checking)
-    verdict.apply_known(known, transports or TRANSPORTS)
+    verdict.apply_known({key: known[key].reason for key in known}, transports or TRANSPORTS)
     report = verdict.as_json()
     with redirect_stdout(sys.stderr if junit == STDOUT else sys.stdout):
         print_report = print_json if output == "json" else _print_text
@@ -82,19 +89,6 @@ def command(
         raise SystemExit(1)
     if verdict.incomplete:
         raise ToolError(one_line(f"there is no verdict: {verdict.incomplete}"))
-
-
-def _read_known(path: str) -> dict[tuple[str, str], str]:
-    """Return the reason for each known failure, by its id and binding."""
-    from acts_tool.language.known import read_known
-    from acts_tool.live.check.agent import CHECK_NAMES
-    from acts_tool.live.check.verdict import find_requirement
-
-    known = {key: one.reason for key, one in read_known(Disk(), absolute(path)).items()}
-    names = sorted({name for name, _ in known if not name.startswith("schema ")})
-    if unknown := [code(n) for n in names if n not in CHECK_NAMES and not find_requirement(n)]:
-        notice(one_line(f"Note: no check or requirement has the id {listed(unknown)}"))
-    return known
 
 
 def _as_junit(report: Json) -> bytes:
@@ -115,28 +109,6 @@ def _as_junit(report: Json) -> bytes:
     if report["incomplete"]:
         cases.append(Case("check", "verdict", "error", report["incomplete"]))
     return junit_xml(cases)
-
-
-def _extension_options(
-    uris: tuple[str, ...], a2ui: bool, catalogs: tuple[str, ...], schemas: tuple[str, ...]
-) -> "ExtensionOptions":
-    from acts_tool.core.schemas import read_json
-    from acts_tool.live.check.extensions import NEEDS_A2UI, ExtensionOptions, has_a2ui_core
-    from acts_tool.live.check.parts import DataSchema
-
-    if (a2ui or catalogs) and not has_a2ui_core():
-        raise ToolError(NEEDS_A2UI)
-    own_catalogs, own_schemas = [], []
-    for name in catalogs:
-        from acts_tool.live.check.a2ui_catalogs import load_catalog
-
-        own_catalogs.append(load_catalog(read_json(Disk(), absolute(name)), name))
-    for pair in schemas:
-        media_type, _, name = pair.partition("=")
-        if "/" not in media_type or not name:
-            raise click.BadParameter("write it as MIME=FILE", param_hint="--schema")
-        own_schemas.append(DataSchema(media_type, read_json(Disk(), absolute(name)), name))
-    return ExtensionOptions(uris, a2ui, tuple(own_catalogs), tuple(own_schemas))
 
 
 def label(result: str) -> str:

@@ -14,6 +14,7 @@ from acts_tool.core.wording import one_line
 
 if TYPE_CHECKING:
     from acts_tool.live.client.access import Access
+    from acts_tool.live.client.agent import AgentClient
 
 
 class Connection(NamedTuple):
@@ -55,6 +56,14 @@ class Connection(NamedTuple):
             notice(f"Using the stored token for {origin}")
         headers |= credential_headers(stored, ())
         return url, Access(headers, self.hosts, is_bound=bool(stored), tls=tls, query=query)
+
+    def connect(self, url: str | None) -> "AgentClient":
+        """Fetch the agent's card, and return a client for it."""
+        import asyncio
+
+        from acts_tool.live.client.agent import connect
+
+        return asyncio.run(connect(*self.resolve(url), self.timeout))
 
 
 def url_from(url: str | None, env: str | None) -> str:

@@ -51,17 +51,15 @@ def command(
     """
     from acts_tool.live.check.extensions import ExtensionOptions, Extensions
     from acts_tool.live.check.watch import Watch, preferred_binding
-    from acts_tool.live.client.agent import connect
 
     *urls, task = arguments
     if len(urls) > 1 or not task or not (urls or connection.env):
         raise click.UsageError("give the agent's URL or `--env NAME`, and the task's id")
-    url, access = connection.resolve(urls[0] if urls else None)
-    client = asyncio.run(connect(url, access, connection.timeout))
+    client = connection.connect(urls[0] if urls else None)
     extensions = Extensions(client.card, ExtensionOptions(uris))
     for uri, reason in extensions.active.items():
-        notice(access.masked(f"Activated {uri}, {reason}"))
-    show = partial(_print_json if output == "json" else _print_text, access=access)
+        notice(client.access.masked(f"Activated {uri}, {reason}"))
+    show = partial(_print_json if output == "json" else _print_text, access=client.access)
     binding = preferred_binding(client.card, transport)
     watch = Watch(client, binding, task, extensions.headers, show, interval, stop_at_input)
     code = 0

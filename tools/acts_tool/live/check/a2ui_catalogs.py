@@ -25,8 +25,8 @@ _MOST_ENVELOPES = 500  # each update walks its whole surface
 _IN_PIECES = ValidationConfig(
     allow_orphan_components=True, allow_dangling_references=True, allow_missing_root=True
 )
-_UPDATES = (ops.InternalUpdateComponentsOp, ops.InternalUpdateDataModelOp)
-_ON_SURFACE = (ops.InternalCreateSurfaceOp, ops.InternalDeleteSurfaceOp, *_UPDATES)
+_Update = ops.InternalUpdateComponentsOp | ops.InternalUpdateDataModelOp
+_OnSurface = ops.InternalCreateSurfaceOp | ops.InternalDeleteSurfaceOp | _Update
 _LIBRARY_PREFIX = re.compile(r"\[\w+\] |Invalid \S+ message: ")
 # The library lets these through on data that it did not foresee.
 _ERRORS = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
@@ -85,7 +85,7 @@ class _Renderer:
             return
         version = adapter.version.value.removeprefix("v")[:3]
         for operation in operations:
-            if not isinstance(operation, _ON_SURFACE):
+            if not isinstance(operation, _OnSurface):
                 continue
             surface = operation.surface_id
             if isinstance(operation, ops.InternalDeleteSurfaceOp):
@@ -94,7 +94,7 @@ class _Renderer:
                 continue
             self.last_update[surface] = at
             try:
-                yield from self.apply(operation, surface, version, at)
+                yield from self.apply(operation, version, at)
             except _ERRORS as error:
                 self.faulty.add(surface)
                 if isinstance(error, A2uiCatalogError) and "not found" in str(error):
@@ -104,15 +104,14 @@ class _Renderer:
                 else:
                     yield from _diagnostics(error, envelope, at)
 
-    def apply(
-        self, operation: ops.InternalOperation, name: str, version: str, at: KeyPath
-    ) -> Iterator[Diagnostic]:
+    def apply(self, operation: _OnSurface, version: str, at: KeyPath) -> Iterator[Diagnostic]:
         """Apply an operation to its surface. In 0.8, components come before their root is named."""
+        name = operation.surface_id
         surface = self.processor.model.get_surface(name)
         if surface and version == "0.8" and isinstance(operation, ops.InternalCreateSurfaceOp):
             surface.root_id = operation.root or surface.root_id
             return
-        if not surface and isinstance(operation, _UPDATES):
+        if not surface and isinstance(operation, _Update):
             catalog = basic_catalogs()[version].catalog_id
             self.processor.process_operation(ops.InternalCreateSurfaceOp(name, catalog))
             if version != "0.8":

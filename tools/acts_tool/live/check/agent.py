@@ -44,7 +44,7 @@ async def check_agent(
     timeout: float,
     text: str,
     transports: tuple[str, ...] = (),
-    wanted: ExtensionOptions = ExtensionOptions(),  # noqa: B008 (it is frozen)
+    wanted: ExtensionOptions = ExtensionOptions(),  # noqa: B008 (nothing changes it)
     verify: Verifier = note_unverified,
 ) -> Verdict:
     """Check the agent at `url` with the message `text`, on `transports` or on each binding."""
@@ -62,11 +62,8 @@ async def check_agent(
     extensions.report_activated(verdict)
     # Each id that we send is one that the agent gave, or one that we made up.
     judge = Judge(v0_3.V0_3 if client.is_old else versions.V1_0, card, absence=lambda _: "certain")
-    part, may_be_0_1 = {"text": text}, old.may_be_0_1(served.card)
-    sessions = [
-        Session(client, binding, verdict, extensions, judge, part, may_be_0_1)
-        for binding in _bindings(client, transports, verdict)
-    ]
+    bindings, part = _bindings(client, transports, verdict), {"text": text}
+    sessions = [Session(client, one, verdict, extensions, judge, part) for one in bindings]
     try:
         await _run_checks(sessions, verdict)
     finally:  # also on Ctrl-C
@@ -108,30 +105,25 @@ def _check_card(
     if place.endswith(prose.OLD_CARD_PATH) and place != url and version == operations.FIRST_VERSION:
         message = f"the card is at {prose.OLD_CARD_PATH}, and clients look at {prose.CARD_PATH}"
         outcomes.append(Outcome("warn", message, "card.well-known-path"))
-    notes = []
-    for found in verify(card):
-        outcome = Outcome.of_diagnostic(found)
-        if found.severity == "note":
-            notes.append(Outcome("pass" if found.rule is VERIFIED else "skip", outcome.message))
-        else:
-            outcomes.append(outcome)
+    signed = list(verify(card))
+    outcomes += [Outcome.of_diagnostic(each) for each in signed if each.severity != "note"]
     outcomes = [each._replace(exchange=fetched.lines) for each in outcomes]
     words = f"{code(card.get('name'))}, an agent of A2A {version}, at {place}"
     verdict.add("card", *with_pass(outcomes, words))
-    verdict.add("signature", *notes)
+    for note in (each for each in signed if each.severity == "note"):
+        message = Outcome.of_diagnostic(note).message
+        verdict.add("signature", Outcome("pass" if note.rule is VERIFIED else "skip", message))
 
 
 def _bindings(client: AgentClient, transports: tuple[str, ...], verdict: Verdict) -> list[str]:
     """Return the bindings to check, and report each other interface as skipped."""
     chosen = cards.usable_interfaces(client.card, transports, client.version)
-    others = [
-        code(f"{child(one, 'protocolBinding')} {child(one, 'protocolVersion')}")
-        for one in cards.declared_interfaces(client.card)
-        if one not in chosen.values()
-    ]
+    others = [one for one in cards.declared_interfaces(client.card) if one not in chosen.values()]
     if others and not transports:
+        names = [f"{child(i, 'protocolBinding')} {child(i, 'protocolVersion')}" for i in others]
         message = f"only the first {client.version} interface of each standard binding is checked"
-        verdict.add("interfaces", Outcome("skip", f"{message}, not {listed(others[:10])}"))
+        message += f", not {listed(map(code, names[:10]))}"
+        verdict.add("interfaces", Outcome("skip", message))
     bindings = []
     for binding in chosen:
         if client.is_old and binding not in OLD_BINDINGS:

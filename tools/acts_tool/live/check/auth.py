@@ -175,10 +175,8 @@ def _certificate_will_do(card: Json) -> bool:
 
 async def _try_wrong_credentials(session: Session) -> None:
     """Check that no message is served with a made-up value in each credential header."""
-    wrong = {
-        name: _CREDENTIAL.sub(r"\1acts-tool-invalid", value)
-        for name, value in session.client.access.headers.items()
-    }
+    headers = session.client.access.headers
+    wrong = {name: _CREDENTIAL.sub(r"\1acts-tool-invalid", headers[name]) for name in headers}
     client = session.client.with_headers(wrong)
     ping = await _as_stranger(session, GET, {"id": unknown_id()}, client)
     if not (ping and _is_answer(ping)):

@@ -1,12 +1,12 @@
 """Activate extensions, and check the parts that they add to a round trip."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.util import find_spec
-from typing import Any
 
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.errors import ToolError
+from acts_tool.core.schemas import read_json
+from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.values import Json, KeyPath, list_at
 from acts_tool.core.wording import code, needs_extra, plural
 from acts_tool.live.check import a2ui
@@ -29,18 +29,26 @@ def _can_activate(uri: Json) -> bool:
     return is_text and uri != "" and "," not in uri
 
 
-@dataclass(frozen=True)
 class ExtensionOptions:
-    """The extensions, catalogs and schemas that the user asks for."""
+    """The extensions that the user asks for, and the catalogs and schemas in the user's files."""
 
-    uris: tuple[str, ...] = ()
-    a2ui: bool = False
-    catalogs: tuple[Any, ...] = ()
-    schemas: tuple[DataSchema, ...] = ()
-
-    def __post_init__(self) -> None:
-        if not all(map(_can_activate, self.uris)):
+    def __init__(
+        self,
+        uris: Sequence[str] = (),
+        a2ui: bool = False,
+        catalogs: Sequence[str] = (),
+        schemas: Sequence[tuple[str, str]] = (),
+    ) -> None:
+        if not all(map(_can_activate, uris)):
             raise ToolError("an extension's URI is printable ASCII without a comma")
+        if (a2ui or catalogs) and not has_a2ui_core():
+            raise ToolError(NEEDS_A2UI)
+        self.uris, self.a2ui, self.catalogs = uris, a2ui, []
+        for file in catalogs:
+            from acts_tool.live.check.a2ui_catalogs import load_catalog
+
+            self.catalogs.append(load_catalog(read_json(Disk(), absolute(file)), file))
+        self.schemas = [DataSchema(of, read_json(Disk(), absolute(n)), n) for of, n in schemas]
 
 
 class Extensions:
@@ -116,7 +124,7 @@ class Extensions:
         if has_a2ui_core():
             from acts_tool.live.check.a2ui_catalogs import check_envelopes
 
-            yield from check_envelopes(envelopes, list(self.wanted.catalogs))
+            yield from check_envelopes(envelopes, self.wanted.catalogs)
         elif meant:
             yield a2ui.UNCHECKED.at((), NEEDS_A2UI)
 

@@ -7,6 +7,7 @@ import json
 
 from acts_tool.core.values import Json, child, list_at, lookup, show
 from acts_tool.core.wording import plural
+from acts_tool.live.check.card.old import may_be_0_1
 from acts_tool.live.check.parts import as_words, base_media_type
 from acts_tool.live.check.session import EndOfCheck, OwnTask, Session, unknown_id
 from acts_tool.live.check.verdict import Outcome, untried
@@ -36,7 +37,8 @@ async def send(session: Session) -> str | None:
     if switch_to_data(session, exchange):
         exchange = await session.ask(SEND, session.message(waits=not session.is_slow))
     session.message_error = exchange.error_kind
-    if session.may_be_0_1 and exchange.error_name == "MethodNotFoundError":
+    fetched = session.client.card_exchange
+    if exchange.error_name == "MethodNotFoundError" and fetched and may_be_0_1(fetched.body):
         message = "it has no `message/send`, so it may be of A2A 0.1, which is not checked"
         session.outcomes, session.is_open = [], False
         raise session.end(untried(message), exchange)
@@ -67,16 +69,7 @@ async def stream(session: Session) -> str | None:
         raise session.skip("the card does not declare streaming")
     exchange = await session.ask(STREAM, session.message(), 1 if session.is_slow else None)
     words = _round_trip(session, exchange)
-    if words and _is_cut_short(exchange) and "fail" not in session.results_for(exchange):
-        message, is_due = f"the stream closed while {words}", not session.client.is_old
-        raise session.end(Outcome("warn", message, is_untried=is_due), exchange)
     return words and f"{plural(len(exchange.events), 'event')}; {words}"
-
-
-def _is_cut_short(stream: Exchange) -> bool:
-    """Tell whether a stream closed on an unfinished task. A2A 0.3 only advises against that."""
-    shown = [states.state_of(e) for e in stream.events if states.state_of(e) or states.ends_task(e)]
-    return stream.is_complete and bool(shown) and shown[-1] in states.IN_PROGRESS
 
 
 def _round_trip(session: Session, exchange: Exchange) -> str | None:
@@ -184,9 +177,7 @@ async def cancel(session: Session) -> str | None:
     return "the unfinished task is canceled" if task.state in states.CANCELED else "it is accepted"
 
 
-async def _expect_refusals(
-    session: Session, calls: dict[str, PendingCall], words: str
-) -> str | None:
+async def _all_refused(session: Session, calls: dict[str, PendingCall], words: str) -> str | None:
     """Send calls, given by their descriptions. Return `words` if each is refused."""
     are_refused = bool(calls)
     for what, call in calls.items():
@@ -219,7 +210,7 @@ async def unknown_task(session: Session) -> str | None:
     if session.offers("pushNotifications"):
         calls["a list of an unknown task's push configs"] = prepare(LIST_CONFIGS, {"taskId": task})
     calls["a message to an unknown task"] = prepare(SEND, session.message(taskId=task))
-    return await _expect_refusals(session, calls, "each request about it is refused")
+    return await _all_refused(session, calls, "each request about it is refused")
 
 
 async def ended_task(session: Session) -> str | None:
@@ -233,7 +224,7 @@ async def ended_task(session: Session) -> str | None:
     if session.offers("streaming") and not session.client.is_old:  # 0.3 leaves this to the agent
         calls["a subscription to an ended task"] = prepare(SUBSCRIBE, {"id": task})
     calls["a message to an ended task"] = prepare(SEND, session.message(taskId=task))
-    return await _expect_refusals(session, calls, "it takes no further request")
+    return await _all_refused(session, calls, "it takes no further request")
 
 
 async def version(session: Session) -> str | None:
@@ -243,7 +234,7 @@ async def version(session: Session) -> str | None:
     else:
         call = session.prepare(LIST, {"contextId": unknown_id()}, version=_UNKNOWN_VERSION)
     calls = {f"A2A {_UNKNOWN_VERSION}": call}
-    return await _expect_refusals(session, calls, "an unknown one is refused")
+    return await _all_refused(session, calls, "an unknown one is refused")
 
 
 async def capabilities(session: Session) -> str | None:
@@ -259,7 +250,7 @@ async def capabilities(session: Session) -> str | None:
     if session.extensions.required:
         call = prepare(SEND, session.message(), headers={})
         calls["a message without a required extension"] = call
-    return await _expect_refusals(session, calls, "what the card does not allow is refused")
+    return await _all_refused(session, calls, "what the card does not allow is refused")
 
 
 async def invalid_request(session: Session) -> str | None:
@@ -273,4 +264,4 @@ async def invalid_request(session: Session) -> str | None:
         bodies = _BAD_JSONRPC | {"an unknown method": json.dumps(unknown).encode()}
         for what, body in bodies.items():
             calls[what] = empty.again(content=body, operation=None, params=None)
-    return await _expect_refusals(session, calls, "each is refused")
+    return await _all_refused(session, calls, "each is refused")

@@ -50,8 +50,6 @@ class Session:
     judge: Judge
     part: dict[str, Json]
     """The part that each message holds."""
-    may_be_0_1: bool
-    """Whether the card is of 0.x, and does not say that it is of 0.2 or 0.3."""
     tasks: dict[str, OwnTask] = field(default_factory=dict)
     task: OwnTask | None = None
     """The task of the latest round trip."""

@@ -23,6 +23,8 @@ _PARAMETER = re.compile(r'=\s*"?([^\s;,"=][^\s;,"]{3,})')
 """The value of a cookie or of another `name=value`, unless it is too short to be a secret."""
 _HEADER = re.compile(r"([\w.-]+):\s*([ -~]+)", re.ASCII)
 
+Headers = Mapping[str, str]
+
 
 def credential_headers(token: str | None, lines: Iterable[str]) -> dict[str, str]:
     """Return the headers for a Bearer token and for `NAME: VALUE` lines, by lower-case name."""
@@ -38,7 +40,7 @@ def credential_headers(token: str | None, lines: Iterable[str]) -> dict[str, str
 class Access:
     """The credentials for an agent, and the other hosts that may be called with them."""
 
-    headers: Mapping[str, str] = field(default_factory=dict)
+    headers: Headers = field(default_factory=dict)
     """The credentials, by lower-case header name."""
     hosts: tuple[str, ...] = ()
     """Each HOST or HOST:PORT that may be called besides the agent's own."""
@@ -97,10 +99,8 @@ class Access:
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         """Matches each spelling of a secret, and a header's value of any length after its name."""
-        in_header = [
-            f"(?<={re.escape(name)}: ){re.escape(value)}"
-            for name, value in self._credentials.items()
-        ]
+        headers = self._credentials.items()
+        in_header = [f"(?<={re.escape(name)}: ){re.escape(value)}" for name, value in headers]
         forms = [*map(re.escape, self._spellings), *in_header]
         return re.compile("|".join(forms) or "(?!)", re.IGNORECASE)
 
@@ -132,30 +132,19 @@ class Access:
 
     def admit(self, url: httpx.URL, source: str, home: httpx.URL, *, is_own: bool) -> None:
         """Raise unless the address is the agent's own or allowed, and as safe as `home` is."""
-        address = host_and_port(url)
         if url.scheme not in ("http", "https") or not url.host or url.userinfo:
             raise ClientError(f"{source} is not a plain http or https address")
-        if (
-            self.secrets
-            and (home.scheme, url.scheme) == ("https", "http")
-            and not is_localhost(url)
-        ):
-            raise ClientError(
-                f"{source} leads to {address} without TLS; "
-                "credentials for an https agent are never sent that way"
-            )
-        is_named_port = same_host(url, home) and address in self.hosts
-        if not is_own and self.is_bound and not is_named_port:
-            more = "" if same_host(url, home) else " and either `--token` or `--no-stored-token`"
-            raise ClientError(
-                f"{source} leads to {address}, which the stored token is not for; to trust it, "
-                f"add `--allow-host {address}`{more}"
-            )
+        address, is_same_host = host_and_port(url), same_host(url, home)
+        leads, advice = f"{source} leads to {address}", f"to trust it, add `--allow-host {address}`"
+        loses_tls = (home.scheme, url.scheme) == ("https", "http") and not is_localhost(url)
+        if self.secrets and loses_tls:
+            why = "credentials for an https agent are never sent that way"
+            raise ClientError(f"{leads} without TLS; {why}")
+        if not is_own and self.is_bound and not (is_same_host and address in self.hosts):
+            more = "" if is_same_host else " and either `--token` or `--no-stored-token`"
+            raise ClientError(f"{leads}, which the stored token is not for; {advice}{more}")
         if not is_own and not is_among(url, self.hosts):
-            raise ClientError(
-                f"{source} leads to {address}, which is not the address that you gave; "
-                f"to trust it, add `--allow-host {address}`"
-            )
+            raise ClientError(f"{leads}, which is not the address that you gave; {advice}")
 
     def may_follow(self, url: httpx.URL, home: httpx.URL) -> bool:
         """Return whether the URL is the agent's own. Another port is, unless we hold a secret."""

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
@@ -10,7 +10,7 @@ import httpx
 
 from acts_tool.core.values import MISSING, Json
 from acts_tool.core.wording import code
-from acts_tool.live.client.access import Access
+from acts_tool.live.client.access import Access, Headers
 from acts_tool.live.client.call import PendingCall, RateLimit
 from acts_tool.live.client.errors import BadReply, CardNotFound, ClientError
 from acts_tool.live.client.exchange import Exchange, Request
@@ -25,8 +25,6 @@ DEFAULT_TIMEOUT = 30
 OLD_BINDINGS = ("jsonrpc", "rest")
 """The bindings on which we speak 0.3."""
 _CARD_KEYS = {"supportedInterfaces", "skills"}
-
-Headers = Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -162,9 +160,8 @@ async def connect(url: str, access: Access, timeout: float = DEFAULT_TIMEOUT) ->
             return replace(client, url=home, card=card, card_exchange=exchange)
         misses += [] if is_guess else [exchange]
     telling = next((miss for miss in misses if miss.status in (*UNAUTHORIZED, *BUSY)), misses[0])
-    cause = (
-        "it is not a JSON object" if telling.status == 200 else f"the status is {telling.status}"
-    )
+    status = telling.status
+    cause = "it is not a JSON object" if status == 200 else f"the status is {status}"
     raise CardNotFound(access.masked(f"cannot get the card at {telling.request.url}: {cause}"))
 
 
@@ -189,10 +186,9 @@ def _refuse_repeated_keys(exchange: Exchange) -> None:
     """Raise if the card has a key twice, since readers differ on which of the two counts."""
 
     def check(pairs: list[tuple[str, Json]]) -> None:
-        for key, count in Counter(key for key, _ in pairs).items():
-            if count > 1:
-                message = f"the card at {exchange.request.url} has the duplicate key {code(key)}"
-                raise ClientError(exchange.access.masked(message))
+        if twice := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
+            message = f"the card at {exchange.request.url} has the duplicate key {code(twice[0])}"
+            raise ClientError(exchange.access.masked(message))
 
     json.loads(exchange.content, object_pairs_hook=check)
 

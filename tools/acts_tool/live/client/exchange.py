@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import AsyncGenerator, Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 import httpx
 
@@ -176,11 +176,9 @@ class Exchange:
             code = error.get("code")
             name = _BY_CODE.get(code, MISSING) if isinstance(code, int) else MISSING
             return AgentError(name, child(error, "message"), child(error, "data"))
-        names = (
-            _BY_REASON.get(str(detail.get("reason")))
-            for detail in entries_at(error, "details")
-            if str(detail.get("@type")).endswith("google.rpc.ErrorInfo")
-        )
+        details = entries_at(error, "details")
+        infos = (one for one in details if str(one.get("@type")).endswith("google.rpc.ErrorInfo"))
+        names = (_BY_REASON.get(str(info.get("reason"))) for info in infos)
         name = next(filter(None, names), MISSING)
         return AgentError(name, child(error, "message"), child(error, "details"))
 
@@ -227,13 +225,9 @@ def check_size(size: int) -> None:
 
 def parse_json(content: bytes) -> Json:
     """Parse strict JSON, or return MISSING. Raise OverLimit if it is nested too deeply."""
-
-    def refuse(constant: str) -> NoReturn:
-        raise ValueError(constant)
-
     too_deep = OverLimit(f"the agent sent JSON that is nested over {MAX_DEPTH} levels deep")
     try:
-        value = json.loads(content, parse_constant=refuse)
+        value = json.loads(content, parse_constant=int)  # which refuses NaN and Infinity
     except ValueError:
         return MISSING
     except RecursionError:

@@ -14,7 +14,7 @@ from google.protobuf.message import DecodeError
 from google.rpc import error_details_pb2, status_pb2  # type: ignore[import-untyped]
 
 from acts_tool.core.types import ANY, Type
-from acts_tool.core.values import Json
+from acts_tool.core.values import MISSING, Json
 from acts_tool.core.wording import letters
 from acts_tool.live.client import errors
 from acts_tool.live.client.exchange import MAX_BYTES, USER_AGENT, Events, Exchange
@@ -27,6 +27,7 @@ from acts_tool.protocol.wire import HTTP_STATUS_OF
 _DETAIL_TYPES = error_details_pb2.DESCRIPTOR.pool
 _UNKNOWN_FIELD = b"\xf8\xff\x03\x01"  # field 8191, which A2A does not use, holding 1
 _UNREADABLE = (DecodeError, json_format.Error, TypeError, ValueError)
+_NOT_ONE_MESSAGE = "the agent did not answer with exactly one message"
 _MAX_METADATA = 1024 * 1024
 _OUR_LIMITS = re.compile(rf"(?<!\d)({MAX_BYTES}|{_MAX_METADATA})(?!\d)")
 _SETTLED = (grpc.ChannelConnectivity.READY, grpc.ChannelConnectivity.TRANSIENT_FAILURE)
@@ -56,7 +57,6 @@ async def send(exchange: Exchange) -> Events:
         replies = stub(request, metadata=tuple(metadata))
         exchange.mark_sent()
         exchange.status, exchange.is_stream = 200, rpc.streaming
-        count = 0
         try:
             headers = await replies.initial_metadata()
             exchange.headers = {name: value for name, value in headers if isinstance(value, str)}
@@ -64,13 +64,12 @@ async def send(exchange: Exchange) -> Events:
                 exchange.count_bytes(len(content))
                 reply = _decode(content, method.output_type, rpc.response)
                 exchange.note(f"< {json.dumps(reply)}")
-                count += 1
                 if rpc.streaming:
                     yield reply
-                elif count == 1:
+                elif exchange.body is MISSING:
                     exchange.body = reply
                 else:
-                    break
+                    raise errors.MalformedReply(_NOT_ONE_MESSAGE)
         except grpc.aio.AioRpcError as error:
             if error.code() is grpc.StatusCode.UNAVAILABLE:
                 await asyncio.sleep(0.1)  # a lost connection shows in the channel's state late
@@ -78,8 +77,8 @@ async def send(exchange: Exchange) -> Events:
             return
         finally:
             replies.cancel()
-        if not rpc.streaming and count != 1:
-            raise errors.MalformedReply("the agent did not answer with exactly one message")
+        if not rpc.streaming and exchange.body is MISSING:
+            raise errors.MalformedReply(_NOT_ONE_MESSAGE)
 
 
 async def _connection_failure(channel: grpc.aio.Channel) -> str:

@@ -2,7 +2,7 @@
 
 import ssl
 import zlib
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from typing import Any
 
@@ -12,6 +12,7 @@ from socksio import SOCKSError
 
 from acts_tool.core.values import MISSING, Json, child
 from acts_tool.live.client import errors
+from acts_tool.live.client.access import Headers
 from acts_tool.live.client.exchange import MAX_BYTES, USER_AGENT, Events, Exchange, parse_json
 from acts_tool.live.client.tls import Tls, hung_up, tls_context, tls_error
 from acts_tool.live.client.urls import is_local, parse_url
@@ -83,15 +84,11 @@ def _result(exchange: Exchange, envelope: Json, what: str) -> dict[str, Json]:
     return result
 
 
-def _request(
-    method: str, url: httpx.URL, headers: Mapping[str, str], content: bytes | None
-) -> httpx.Request:
+def _request(method: str, url: httpx.URL, headers: Headers, content: bytes | None) -> httpx.Request:
     given = {name.lower() for name in headers}
-    headers = {k: value for k, value in _USUAL_HEADERS.items() if k not in given} | dict(headers)
-    encoded = [
-        (name.encode(errors="replace"), value.encode(errors="replace"))
-        for name, value in headers.items()
-    ]
+    usual = {name: value for name, value in _USUAL_HEADERS.items() if name not in given}
+    pairs = [*usual.items(), *headers.items()]
+    encoded = [(k.encode(errors="replace"), value.encode(errors="replace")) for k, value in pairs]
     return httpx.Request(method, url, headers=encoded, content=content)
 
 
@@ -99,10 +96,8 @@ def _connection(url: httpx.URL, tls: Tls) -> httpx.AsyncClient:
     try:
         return httpx.AsyncClient(verify=tls_context(tls), trust_env=not is_local(url))
     except (ValueError, httpx.InvalidURL):  # its text may hold the proxy's password
-        raise errors.ClientError(
-            "HTTP_PROXY, HTTPS_PROXY and ALL_PROXY must be http://, https:// or socks5:// URLs, "
-            "and NO_PROXY a list of hosts"
-        ) from None
+        rule = "HTTP_PROXY, HTTPS_PROXY and ALL_PROXY must be http://, https:// or socks5:// URLs"
+        raise errors.ClientError(f"{rule}, and NO_PROXY a list of hosts") from None
 
 
 @asynccontextmanager

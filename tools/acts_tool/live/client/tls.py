@@ -82,13 +82,10 @@ def tls_error(cause: str, address: str, tls: Tls) -> ClientError | None:
     if _UNTRUSTED.search(cause):
         why = re.search(r"verify[ _]failed: ([a-z][\w ,.'-]+\w)", cause, re.IGNORECASE)
         reason = why[1] if why else "it is not for this host, or its issuer is unknown"
-        return ClientError(
-            f"we do not trust the certificate of {address}: {reason}; "
-            "`--ca-cert FILE` names an authority to trust"
-        )
+        hint = "`--ca-cert FILE` names an authority to trust"
+        return ClientError(f"we do not trust the certificate of {address}: {reason}; {hint}")
     if _REFUSED.search(cause):
-        hint = "ours" if tls.client_cert else "none: see `--client-cert` and `--client-key`"
-        return ClientError(
-            f"{address} refuses the TLS handshake; as a client certificate it got {hint}"
-        )
+        sent = "ours" if tls.client_cert else "none: see `--client-cert` and `--client-key`"
+        message = f"{address} refuses the TLS handshake; as a client certificate it got {sent}"
+        return ClientError(message)
     return None

@@ -59,7 +59,7 @@ def check_links(owner: dict[str, Json], at: KeyPath, *keys: str) -> Iterator[Dia
 
 
 def check_endpoint(
-    text: str, at: KeyPath, served_from: str | None, requirement: str, is_web: bool = True
+    text: str, at: KeyPath, card_url: str, requirement: str, is_web: bool = True
 ) -> Iterator[Diagnostic]:
     """Check a URL that clients call. Unless it `is_web`, any scheme will do."""
     name, url = code(at[-1]), split_url(text)
@@ -69,7 +69,7 @@ def check_endpoint(
         return
     if "@" in url.netloc:
         yield INSECURE_URL.at(at, f"{name} holds a user or password", requirement="card.no-secrets")
-    source = split_url(served_from or "")
+    source = split_url(card_url)
     if _is_wildcard(url) or url.port == 0:
         what = "port 0" if url.port == 0 else code(url.hostname)
         message = f"{name} has {what}, which a server listens on and a client cannot call"
@@ -86,16 +86,14 @@ def check_endpoint(
         yield UNREACHABLE.at(at, message, requirement=requirement)
 
 
-def check_interface(
-    interface: dict[str, Json], at: KeyPath, served_from: str | None
-) -> Iterator[Diagnostic]:
+def check_interface(entry: dict[str, Json], at: KeyPath, card_url: str) -> Iterator[Diagnostic]:
     """Check an entry of `supportedInterfaces`: its binding, its version and its URL."""
-    if binding := text_at(interface, "protocolBinding"):
+    if binding := text_at(entry, "protocolBinding"):
         yield from _binding(binding, (*at, "protocolBinding"))
-    if version := text_at(interface, "protocolVersion"):
+    if version := text_at(entry, "protocolVersion"):
         yield from _version(version, (*at, "protocolVersion"))
-    if url := text_at(interface, "url"):
-        yield from _url(url, standard_binding(binding), (*at, "url"), served_from)
+    if url := text_at(entry, "url"):
+        yield from _url(url, standard_binding(binding), (*at, "url"), card_url)
 
 
 def _binding(name: str, at: KeyPath) -> Iterator[Diagnostic]:
@@ -118,18 +116,16 @@ def _version(version: str, at: KeyPath) -> Iterator[Diagnostic]:
         yield UNKNOWN_VALUE.at(at, message, hint, is_warning=True)
 
 
-def _url(
-    url: str, binding: str | None, at: KeyPath, served_from: str | None
-) -> Iterator[Diagnostic]:
+def _url(url: str, binding: str | None, at: KeyPath, card_url: str) -> Iterator[Diagnostic]:
     if binding == BINDINGS["grpc"]:  # SDKs take a bare host and port, or one of gRPC's targets
         target = url.removeprefix("dns:///")
         if not target.startswith("unix:"):
             target = target if "://" in target else f"grpc://{target}"
-            yield from check_endpoint(target, at, served_from, _URL, is_web=False)
+            yield from check_endpoint(target, at, card_url, _URL, is_web=False)
     elif binding:
-        yield from check_endpoint(url, at, served_from, _URL)
+        yield from check_endpoint(url, at, card_url, _URL)
         if url.endswith((CARD_PATH, OLD_CARD_PATH)):
             message = "`url` is the card's own address, not that of an interface"
             yield UNREACHABLE.at(at, message, is_warning=True)
     elif not is_uri(url) or "://" in url.replace(":///", ""):  # a custom binding may have no host
-        yield from check_endpoint(url, at, served_from, _URL, is_web=False)
+        yield from check_endpoint(url, at, card_url, _URL, is_web=False)

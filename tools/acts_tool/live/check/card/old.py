@@ -201,11 +201,8 @@ class Migration:
         new: dict[str, Json] = {}
         for name, scheme in schemes.items():
             wrapper = isinstance(scheme, dict) and SCHEME_OF_TYPE.get(str(scheme.get("type")))
-            if not wrapper:
-                new[name] = scheme
-                continue
-            if wrapper in scheme:  # written for both versions
-                new[name] = {wrapper: scheme[wrapper]}
+            if not wrapper or wrapper in scheme:  # not in 0.3's form, or written for both versions
+                new[name] = {wrapper: scheme[wrapper]} if wrapper else scheme
                 continue
             moved = MOVED_FIELDS["APIKeySecurityScheme"]
             fields = {moved.get(key, key): item for key, item in scheme.items() if key != "type"}

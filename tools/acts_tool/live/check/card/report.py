@@ -4,10 +4,13 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, NoReturn
 
 from acts_tool.core.diagnostics import Diagnostic
 from acts_tool.core.errors import ToolError
+from acts_tool.core.schemas import read_json
+from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.syntax.document import Document
 from acts_tool.core.syntax.failures import DUPLICATE_KEY
 from acts_tool.core.syntax.parse import decode, parse
@@ -15,8 +18,8 @@ from acts_tool.core.values import MAX_DEPTH, Json, dotted, is_too_deep
 from acts_tool.core.wording import listed
 from acts_tool.language.model import Test
 from acts_tool.language.preconditions import unfit_binding, unmet_precondition
-from acts_tool.live.check.card.old import card_version
-from acts_tool.live.check.card.rules import Verifier, check_card
+from acts_tool.live.check.card.old import Migration, card_version
+from acts_tool.live.check.card.rules import Verifier, check_card, note_unverified
 from acts_tool.protocol.cards import bindings_of
 from acts_tool.protocol.operations import FIRST_VERSION
 from acts_tool.protocol.prose import BINDINGS
@@ -31,7 +34,7 @@ class Card(NamedTuple):
     data: dict[str, Json]
     document: Document | None = None
     """The parsed file, which gives each finding its line."""
-    url: str | None = None
+    url: str = ""
     masked: Callable[[str], str] = str
     """Hides the credentials that a fetched card may echo."""
 
@@ -63,6 +66,26 @@ def parse_card(content: bytes, name: str) -> Card:
         is_unread = document.root is None and document.diagnostics
         refuse(document.diagnostics[0].message if is_unread else "it is not a JSON object")
     return Card(data, document)
+
+
+def verifier_from(jwks: str | None) -> Verifier:
+    """Return what verifies a card with the key set in this file, if one is given."""
+    if jwks is None:
+        return note_unverified
+    from acts_tool.live.check.card.signatures import load_keys, verify
+
+    return partial(verify, load_keys(read_json(Disk(), absolute(jwks)), jwks))
+
+
+def migration_report(old: Card) -> tuple[str, dict[str, list[str]]]:
+    """Return the masked text of the card as one of 1.0, and the lists to review, by title."""
+    new = Migration(old.data)
+    text = json.dumps(new.card, indent=2)
+    errors = [found for found in check_card(new.card, old.url) if found.severity == "error"]
+    to_fix = [f"{found.message} ({dotted(found.path) or 'the card'})" for found in errors]
+    if (shown := old.masked(text)) != text:
+        to_fix.append("`***` hides a credential or a part of the URL's query; write it back")
+    return shown, {"Not carried over": new.dropped, "To confirm": new.assumed, "To fix": to_fix}
 
 
 def _findings(card: Card, verify: Verifier) -> list[dict[str, Json]]:

@@ -46,14 +46,14 @@ Verifier: TypeAlias = Callable[[dict[str, Json]], Iterator[Diagnostic]]
 """Says of each signature of a card whether it holds."""
 
 
-def check_card(card: dict[str, Json], served_from: str | None = None) -> list[Diagnostic]:
-    """Hold a card to the version that it declares. `served_from` is its URL, if it was fetched."""
+def check_card(card: dict[str, Json], card_url: str = "") -> list[Diagnostic]:
+    """Hold a card to the version that it declares. `card_url` is given if it was fetched."""
     if old.card_version(card) == v0_3.VERSION:
-        return list(_check_old_card(card, served_from))
+        return list(_check_old_card(card, card_url))
     found = _check_types(card)
     if any(map(is_old_interface, declared_interfaces(card))):
         found = [_soften_old_field(card, diagnostic) for diagnostic in found]
-    return [*found, *_check_values(card, served_from)]
+    return [*found, *_check_values(card, card_url)]
 
 
 def _check_types(card: dict[str, Json]) -> list[Diagnostic]:
@@ -63,17 +63,17 @@ def _check_types(card: dict[str, Json]) -> list[Diagnostic]:
     return [*(diagnostic for diagnostic, _ in found), *check_shape(card, of, explained)]
 
 
-def _check_values(card: dict[str, Json], served_from: str | None) -> Iterator[Diagnostic]:
+def _check_values(card: dict[str, Json], card_url: str) -> Iterator[Diagnostic]:
     """Report what is well typed and still cannot work."""
     for at, value, of in walk_data(card, old.card_type(card), ()):
         if isinstance(value, dict):
             yield from _empty_fields(value, of, at)
-            yield from _check_object(card, value, of, at, served_from)
+            yield from _check_object(card, value, of, at, card_url)
         elif isinstance(value, list) and "array" in of.kinds:
             yield from _check_entries(value, of.element, at)
 
 
-def _check_old_card(card: dict[str, Json], served_from: str | None) -> Iterator[Diagnostic]:
+def _check_old_card(card: dict[str, Json], card_url: str) -> Iterator[Diagnostic]:
     """Hold a card to 0.3's types, check its values in 1.0's form, and note what 1.0 renames."""
     typed = list(v0_3.check_types(card, v0_3.model().type("AgentCard")))
     yield from typed
@@ -81,7 +81,7 @@ def _check_old_card(card: dict[str, Json], served_from: str | None) -> Iterator[
         message = "`preferredTransport` is missing, so clients assume `JSONRPC`"
         yield MISSING_FIELD.at((), message, is_warning=True, requirement="v0-3.preferred-transport")
     new = old.Migration(card).card | {"signatures": card.get("signatures")}
-    for found in _check_values(new, served_from):
+    for found in _check_values(new, card_url):
         path = _old_path(card, new, found.path)
         broken = v0_3.requirements().get(found.requirement or "")
         is_excused = found.requirement and not broken and found.rule is not BAD_SIGNATURE
@@ -158,7 +158,7 @@ def _empty_fields(value: dict[str, Json], of: Type, at: KeyPath) -> Iterator[Dia
 
 
 def _check_object(
-    card: Json, value: dict[str, Json], of: Type, at: KeyPath, served_from: str | None
+    card: Json, value: dict[str, Json], of: Type, at: KeyPath, card_url: str
 ) -> Iterator[Diagnostic]:
     match of.name:
         case "AgentCard":
@@ -167,7 +167,7 @@ def _check_object(
         case "AgentProvider":
             yield from addresses.check_links(value, at, "url")
         case "AgentInterface":
-            yield from addresses.check_interface(value, at, served_from)
+            yield from addresses.check_interface(value, at, card_url)
         case "AgentExtension":
             yield from _check_extension(value, at)
             yield from check_declaration(value, at)
@@ -184,7 +184,7 @@ def _check_object(
         case _ if at[0] == "securitySchemes":
             for key in of.fields:
                 if key.endswith("Url") and (url := text_at(value, key)):
-                    yield from addresses.check_endpoint(url, (*at, key), served_from, _MODEL)
+                    yield from addresses.check_endpoint(url, (*at, key), card_url, _MODEL)
 
 
 def _check_extension(extension: dict[str, Json], at: KeyPath) -> Iterator[Diagnostic]:

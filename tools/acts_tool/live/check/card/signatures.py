@@ -105,10 +105,8 @@ def _verify_one(
         hint = "the card changed after it was signed, or another key signed it"
         if form:
             message += f": it does not cover {listed(map(code, form.uncovered[:5]))}"
-            hint = (
-                "that was added after signing, or the signer left it out, as the Python SDK does "
-                "with all that is empty, such as a requirement without scopes"
-            )
+            hint = "that was added after signing, or the signer left it out, as the Python SDK does"
+            hint += " with all that is empty, such as a requirement without scopes"
         return BAD_SIGNATURE.at(at, message, hint, requirement="signature.canonical")
     message = f"the signature holds with {named}"
     if not form.is_lawful:
@@ -220,11 +218,8 @@ def _is_unknown(at: KeyPath, value: Json, owner: Type) -> bool:
 
 def _left_out(whole: Json, part: Json) -> tuple[str, ...]:
     """Return the outermost paths that `whole` has and `part` lacks."""
-    return tuple(
-        values.dotted(at)
-        for at, _ in values.descendants(whole)
-        if lookup(part, at) is MISSING and lookup(part, at[:-1]) is not MISSING
-    )
+    lacking = [at for at, _ in values.descendants(whole) if lookup(part, at) is MISSING]
+    return tuple(values.dotted(at) for at in lacking if lookup(part, at[:-1]) is not MISSING)
 
 
 def _implied_old_fields(card: dict[str, Json]) -> set[KeyPath]:
@@ -251,9 +246,7 @@ def _unwrapped(requirement: dict[str, Json]) -> Json:
     schemes = requirement.get("schemes", {})
     if not isinstance(schemes, dict):
         return schemes
-    return {
-        name: one.get("list", []) if isinstance(one, dict) else one for name, one in schemes.items()
-    }
+    return {k: one.get("list", []) if isinstance(one, dict) else one for k, one in schemes.items()}
 
 
 def _flattened(scheme: Json) -> list[tuple[str, Json]]:
