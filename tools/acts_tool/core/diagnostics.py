@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from textwrap import dedent
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 from acts_tool.core.edits import Edit
@@ -123,6 +122,8 @@ class Rule(NamedTuple):
 
     def example_marked(self, prefixes: Mapping[str, str]) -> str:
         """Return the example's lines that have one of these marks, each with its new prefix."""
+        from textwrap import dedent  # `lint` starts quicker without it
+
         lines = (line for line in dedent(self.example).splitlines() if line[:1] in prefixes)
         return "".join(f"{prefixes[line[0]]}{line[2:]}\n" for line in lines)
 

@@ -52,6 +52,8 @@ def frozen(value: Json) -> Hashable:
 
 def canonical(value: Json) -> str:
     """Return a text that is equal when the JSON is, in any process."""
+    if type(value) is str:
+        return repr(value)
     if isinstance(value, dict):
         entries = sorted([f"{key!r}:{canonical(item)}" for key, item in value.items()])
         return f"{{{','.join(entries)}}}"

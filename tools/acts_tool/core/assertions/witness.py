@@ -51,7 +51,7 @@ def witness(
     An optional value may be MISSING or null. An example holds only the fields that matter, and a
     template stands for itself in it. Examples are shared, so callers must not change them.
     """
-    demands = (constraint(tree, True),)
+    demands = tuple(constraint(part, True) for part in tree.conjuncts)
     try:
         return _Search(demands, wants_example).solve(demands, of, optional)
     except (_TooHardError, PatternTimeoutError):
@@ -121,7 +121,10 @@ class _Search:
 
     def choose(self, demands: list[Constraint], of: Type, null: bool) -> Json:
         """Try the ways to choose among the demands' alternatives, until one gives a value."""
-        is_set = "choice" in map(_FORM, demands) and any(map(rejects_null, demands))
+        forms = set(map(_FORM, demands))
+        if forms == {"field"}:  # the usual case, in which there is nothing to take apart
+            return self.plain(demands, of, null)
+        is_set = "choice" in forms and any(map(rejects_null, demands))
         root = Branch([], [], set(), is_set)
         stack: list[tuple[Branch, Constraint | None, list[Constraint]]] = [(root, None, demands)]
         verdict = EMPTY
@@ -162,7 +165,7 @@ class _Search:
         forms = set(map(_FORM, demands))
         if "payload" in forms:
             return self.first(self.choose(way, of, null) for way in _by_event_kind(demands, of))
-        if forms == {"field"} and not may_be_missing(demands):  # the usual case
+        if forms == {"field"} and not may_be_missing(demands):
             return self.object(demands, of) if "object" in of.kinds else EMPTY
         kinds = [kind for kind in SIMPLEST if kind in of.kinds or (null and kind == "null")]
         return self.first(self.of_kind(demands, kind, of) for kind in kinds)

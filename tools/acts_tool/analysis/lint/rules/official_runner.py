@@ -320,7 +320,9 @@ def _is_text(plain: str) -> bool:
 def _first_bare_tab(document: Document, root: Node) -> Iterator[Diagnostic]:
     """A file that is indented with tabs has thousands, so only the first is reported."""
     text = document.text
-    in_comments = {at for span in document.comments for at in range(*span)} if "\t" in text else ()
+    if "\t" not in text:
+        return
+    in_comments = {at for span in document.comments for at in range(*span)}
     for tabs in re.finditer(r"\t+", text):
         node = _place(root, tabs.start()).node
         is_quoted = node.children is None and node.style not in (PLAIN, ALIAS)
