@@ -198,3 +198,12 @@ def test_a_broken_rule_is_shown_and_changes_no_result(mock, attempt):
     [rule] = [rule for rule in done.entry["broken_rules"] if '"another"' in rule["message"]]
     assert (done.result, done.exit_code, rule["step_id"]) == ("pass", 0, "s2")
     assert f"RULE  {rule['requirement']} (A2A" in done.output
+
+
+def test_the_envelope_of_a_null_result_is_not_judged_as_a_task(mock, attempt):
+    def answer(request):
+        request.send({"jsonrpc": "2.0", "id": json.loads(request.body)["id"], "result": None})
+
+    done = attempt(mock(answer), [GET], transport="jsonrpc")
+    assert done.result == "fail" and "not a JSON object" in done.output
+    assert "RULE" not in done.output

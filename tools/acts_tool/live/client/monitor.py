@@ -100,6 +100,8 @@ def _answer(exchange: Exchange) -> Answer:
         error = exchange.error_in(envelopes[-1]) if envelopes else None
         unwrapped = [child(each, "result") if is_jsonrpc else each for each in envelopes]
         body, events = (unwrapped or [MISSING])[0], unwrapped[: -1 if error else None]
+    elif is_jsonrpc and envelopes and body is envelopes[-1]:  # it held no result to unwrap
+        body = MISSING
     is_streamed = exchange.is_stream and bool(events or not error)
     return Answer(
         exchange.status,
