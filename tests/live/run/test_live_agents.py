@@ -206,4 +206,5 @@ def test_the_envelope_of_a_null_result_is_not_judged_as_a_task(mock, attempt):
 
     done = attempt(mock(answer), [GET], transport="jsonrpc")
     assert done.result == "fail" and "not a JSON object" in done.output
-    assert "RULE" not in done.output
+    broken = [rule["requirement"] for rule in done.entry["broken_rules"]]
+    assert broken == ["get.unknown-task-not-found"]
