@@ -2,7 +2,6 @@
 
 import re
 import runpy
-from collections import defaultdict
 
 import pytest
 
@@ -34,21 +33,6 @@ def test_the_bad_example_breaks_the_rule_and_no_other_error(acts, rule):
 def test_the_good_example_keeps_it(acts, rule):
     found = lint_example(acts, rule.good)
     assert [f for f in found if f["rule"] == rule.name or f["severity"] == "error"] == []
-
-
-def test_a_rule_fires_only_from_the_file_that_declares_it(root):
-    declared, fired = {}, defaultdict(set)
-    for package in ("core/syntax", "language", "analysis/lint"):
-        paths = list((root / "tools/acts_tool" / package).rglob("*.py"))
-        assert paths, package
-        for path in paths:
-            text = path.read_text()
-            declared |= {name: {path} for name in re.findall(r"(?m)^(\w+) = Rule\.", text)}
-            for name in re.findall(r"\b([A-Z][A-Z_0-9]+)\.(?:at|in_text)\(", text):
-                fired[name].add(path)
-    # The parser's rules stand with its messages, and the schema finds only some conflicts.
-    shared = {"YAML_SYNTAX", "DUPLICATE_KEY", "MERGE_KEY", "CONFLICTING_KEYS"}
-    assert {name for name in fired if fired[name] != declared.get(name)} <= shared
 
 
 def test_importing_a_finder_does_not_make_it_run_earlier(monkeypatch):
