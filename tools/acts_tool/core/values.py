@@ -6,6 +6,8 @@ from enum import Enum
 from hashlib import sha256
 from typing import Any, TypeAlias, TypeVar
 
+from acts_tool.core.wording import shortened
+
 Json: TypeAlias = Any
 KeyPath: TypeAlias = tuple[str | int, ...]
 _Item = TypeVar("_Item")
@@ -140,4 +142,4 @@ def as_text(value: Json) -> str:
 def show(value: Json, limit: int = 80) -> str:
     """Return the value as JSON on one short line, for a message."""
     text = "missing" if value is MISSING else json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    return shortened(text, limit)
