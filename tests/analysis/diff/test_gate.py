@@ -365,14 +365,12 @@ def test_an_excuse_that_run_did_not_take_is_new_once_it_does(gate, tmp_path, idl
 
 
 @pytest.mark.parametrize("broken", ["corpus = [", 'corpus = "."\nignore = ["no-such-rule"]'])
-def test_broken_settings_count_only_if_they_named_the_corpus(acts, git, gate, tmp_path, broken):
+def test_broken_settings_count_only_if_they_named_the_corpus(
+    acts, git, gate, commit_project, tmp_path, broken
+):
     (tmp_path / SETTINGS).write_text(broken)
     assert gate(original_project()).exit_code == 0
-    write(tmp_path / "repo", original_project() | {f"acts/{SETTINGS}": ""})
-    os.chdir(tmp_path / "repo")
-    git(".", "init")
-    git(".", "add", ".")
-    git(".", "commit", "-m", "Start")
+    commit_project(original_project() | {f"acts/{SETTINGS}": ""})
     command = ("diff", "HEAD", "--path", "acts", "--fail-on", "weaker")
     assert acts(*command).exit_code == 0
     Path(SETTINGS).write_text(broken)
@@ -381,13 +379,9 @@ def test_broken_settings_count_only_if_they_named_the_corpus(acts, git, gate, tm
     assert acts(*command).exit_code == 0
 
 
-def test_the_gate_reads_each_revisions_own_settings(acts, git, tmp_path):
+def test_the_gate_reads_each_revisions_own_settings(acts, git, commit_project):
     files = original_project()
-    write(tmp_path / "repo", files | {"examples/a.acts.json": file_of("a", NEW_TEST)})
-    git(tmp_path / "repo", "init")
-    git(tmp_path / "repo", "add", ".")
-    git(tmp_path / "repo", "commit", "-m", "Start")
-    os.chdir(tmp_path / "repo")
+    commit_project(files | {"examples/a.acts.json": file_of("a", NEW_TEST)})
     git(".", "mv", "acts", "moved")
     Path(SETTINGS).write_text('corpus = "moved"')
     assert acts("diff", "HEAD", "--fail-on", "weaker").exit_code == 0
