@@ -14,7 +14,7 @@ from acts_tool.cli.outputs import STDOUT, junit_option, write_output
 from acts_tool.core.errors import ToolError
 from acts_tool.core.source.disk import Disk, absolute
 from acts_tool.core.values import Json
-from acts_tool.core.wording import code, listed, one_line, plural
+from acts_tool.core.wording import code, first_few, listed, one_line, plural
 from acts_tool.protocol.operations import TRANSPORTS
 
 _COLOURS = {"pass": "green", "fail": "red", "warn": "yellow", "skip": "cyan", "known": "magenta"}
@@ -169,4 +169,4 @@ def _excerpt(lines: list[str]) -> list[str]:
 
     kept = [one_line(line) for line in lines if is_relevant(line)]
     kept = [f"{line[:_MOST_COLUMNS]}…" if len(line) > _MOST_COLUMNS else line for line in kept]
-    return [*kept[:_MOST_LINES], "… `--format json` has more"] if len(kept) > _MOST_LINES else kept
+    return first_few(kept, _MOST_LINES, "… `--format json` has more")
