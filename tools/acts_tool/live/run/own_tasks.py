@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from acts_tool.core.assertions.events import payload
-from acts_tool.core.values import MISSING, Json, child, descendants, frozen, show
+from acts_tool.core.values import MISSING, Json, child, descendants, dict_at, frozen, show, text_at
 from acts_tool.live.client.agent import AgentClient
 from acts_tool.live.client.errors import ClientError
 from acts_tool.live.client.exchange import MAX_BYTES, Exchange, parse_json
@@ -26,16 +26,14 @@ _NO_BODY = re.compile(r"> |< \d{3} |< (?!data: )[\w-]+: ")
 def _task_id(value: Json) -> str | None:
     """Return the id of the task that an object is, or belongs to."""
     is_task = isinstance(value, dict) and value.keys() & {"status", "history", "artifacts"}
-    found = child(value, "id" if is_task and "id" in value else "taskId")
-    return found if isinstance(found, str) and found else None
+    return text_at(value, "id" if is_task and "id" in value else "taskId") or None
 
 
 def _messages_in(exchange: Exchange) -> list[Json]:
     """Return the messages that a request carries, also if it is a raw one."""
     with suppress(ClientError):
         sent = exchange.request.params or parse_json(exchange.request.content or b"")
-        found = (value for at, value in descendants(sent) if at[-1:] == ("message",))
-        return [message if isinstance(message, dict) else {} for message in found]
+        return [dict_at(value) for at, value in descendants(sent) if at[-1:] == ("message",)]
     return []
 
 
