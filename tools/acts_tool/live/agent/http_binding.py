@@ -45,8 +45,8 @@ def create_app(
     jsonrpc = sdk.create_jsonrpc_routes(hooked("jsonrpc"), "/", contexts, enable_v0_3_compat=legacy)
     rest = sdk.create_rest_routes(hooked("rest"), contexts, enable_v0_3_compat=legacy)
     cards = sdk.create_agent_card_routes(card, cache_control="public, max-age=300")
-    routes = [*served(cards, "card"), *served(jsonrpc, "jsonrpc"), *served(rest, "rest")]
-    return Starlette(routes=[*routes, Mount("/{tenant}", routes=served(rest, "rest"))])
+    routes, per_tenant = served(cards, "card") + served(jsonrpc, "jsonrpc"), served(rest, "rest")
+    return Starlette(routes=[*routes, *per_tenant, Mount("/{tenant}", routes=per_tenant)])
 
 
 def _token(request: Request) -> str:
